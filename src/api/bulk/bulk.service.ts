@@ -1,0 +1,41 @@
+import { Injectable } from '@nestjs/common';
+import { Problem } from '../../reporting/problem.js';
+import { NodeStore } from '../../store/node-store.js';
+import { Registry } from '../../store/registry.js';
+import { NodesService } from '../nodes/nodes.service.js';
+import type { BulkDto, BulkResultDto } from './bulk.dto.js';
+
+@Injectable()
+export class BulkService {
+  constructor(
+    private readonly registry: Registry,
+    private readonly nodes: NodesService,
+    private readonly nodeStore: NodeStore,
+  ) {}
+
+  /** A node that cannot take the action is reported, and holds up no other. */
+  async apply(body: BulkDto): Promise<BulkResultDto> {
+    const ids = body.filter
+      ? this.nodes.matching(body.filter).map((node) => node.id)
+      : [...new Set(body.ids)];
+    const items = ids.map((id) => {
+      const error = this.obstacle(id, body)?.toFault();
+      return { id, ok: !error, error };
+    });
+    await this.act(
+      items.filter((item) => item.ok).map((item) => item.id),
+      body,
+    );
+    return { items, total: items.length };
+  }
+
+  private obstacle(id: string, { action }: BulkDto): Problem | undefined {
+    const node = this.registry.nodes.get(id);
+    if (!node) return new Problem('node_not_found');
+    return action === 'enable' && !node.address ? new Problem('address_required') : undefined;
+  }
+
+  private act(ids: string[], body: BulkDto): Promise<void> {
+    return this.nodeStore.setEnabled(ids, body.action === 'enable');
+  }
+}

@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { faultSchema } from '../../reporting/problem.js';
+import { descriptionSchema, nameSchema } from '../../store/records.js';
+import { listOf, listQuerySchema, timestamp } from '../conventions.js';
+
+export const statusSchema = z.enum(['connected', 'disconnected', 'disabled']).meta({ id: 'NodeStatus' });
+
+export const nodeSchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    description: z.string(),
+    address: z.string().nullable().describe('With its secrets masked.'),
+    isEnabled: z.boolean(),
+    isConnected: z.boolean(),
+    status: statusSchema,
+    lastConnectedAt: timestamp.nullable(),
+    lastDisconnectedAt: timestamp.nullable(),
+    lastListedAt: timestamp.nullable().describe('When the endpoint last fetched the tool list.'),
+    lastError: faultSchema.nullable(),
+    failedAttempts: z.int(),
+    cannotConnect: z.boolean().describe('The quick attempts are spent, and the slow ones go on.'),
+    nextAttemptAt: timestamp.nullable(),
+    toolCount: z.int(),
+    servicesDown: z.array(z.string()).describe('The names of the bound services that are down.'),
+  })
+  .meta({ id: 'Node' });
+
+export const nodeListSchema = listOf(nodeSchema).extend({
+  counts: z.record(statusSchema, z.int()).describe('The nodes that match `q`, by status.'),
+});
+export const nodeQuerySchema = listQuerySchema.extend({ status: statusSchema.optional() });
+
+export const newNodeSchema = z.object({
+  name: nameSchema,
+  description: descriptionSchema.optional(),
+  address: z.string().max(8192).nullish(),
+});
+export const nodeEditSchema = newNodeSchema.partial();
+
+export type Status = z.infer<typeof statusSchema>;
+export type NodeDto = z.infer<typeof nodeSchema>;
+export type NodeListDto = z.infer<typeof nodeListSchema>;
+export type NodeQuery = z.infer<typeof nodeQuerySchema>;
+export type NewNodeDto = z.infer<typeof newNodeSchema>;
+export type NodeEditDto = z.infer<typeof nodeEditSchema>;

@@ -1,0 +1,95 @@
+import { Injectable } from '@nestjs/common';
+import { maskUrl } from '../../reporting/masking.js';
+import { Problem } from '../../reporting/problem.js';
+import { Settings } from '../../settings/settings.js';
+import { NodeStore } from '../../store/node-store.js';
+import { isInUse, type NodeRecord } from '../../store/records.js';
+import { Registry } from '../../store/registry.js';
+import { StatusStore } from '../../store/status-store.js';
+import { Toolsets } from '../../toolset/toolsets.js';
+import { isoOrNull, mentions, pageOf } from '../conventions.js';
+import type { NewNodeDto, NodeDto, NodeEditDto, NodeListDto, NodeQuery, Status } from './nodes.dto.js';
+
+@Injectable()
+export class NodesService {
+  constructor(
+    private readonly registry: Registry,
+    private readonly store: NodeStore,
+    private readonly statuses: StatusStore,
+    private readonly toolsets: Toolsets,
+    private readonly settings: Settings,
+  ) {}
+
+  list(query: NodeQuery): NodeListDto {
+    const counts = { connected: 0, disconnected: 0, disabled: 0 };
+    for (const node of this.matching({ q: query.q })) counts[this.statusOf(node)]++;
+    return { ...pageOf(this.matching(query), query, (node) => this.present(node)), counts };
+  }
+
+  matching({ q, status }: { q: string; status?: Status }): NodeRecord[] {
+    return [...this.registry.nodes.values()].filter(
+      (node) => mentions(node, q) && (!status || this.statusOf(node) === status),
+    );
+  }
+
+  get(id: string): NodeDto {
+    return this.present(this.registry.node(id));
+  }
+
+  async create(body: NewNodeDto): Promise<NodeDto> {
+    return this.present(await this.store.create(body));
+  }
+
+  async update(id: string, body: NodeEditDto): Promise<NodeDto> {
+    return this.present(await this.store.update(id, body));
+  }
+
+  delete(id: string): Promise<void> {
+    return this.store.delete([this.registry.node(id).id]);
+  }
+
+  async setEnabled(id: string, isEnabled: boolean): Promise<NodeDto> {
+    if (!this.registry.node(id).address && isEnabled) throw new Problem('address_required', {}, 'address');
+    await this.store.setEnabled([id], isEnabled);
+    return this.get(id);
+  }
+
+  async restart(id: string): Promise<NodeDto> {
+    await this.store.restart([this.registry.node(id).id]);
+    return this.get(id);
+  }
+
+  present(node: NodeRecord): NodeDto {
+    const { id, name, description, address, isEnabled } = node;
+    const seen = this.statuses.of(id);
+    const status = this.statusOf(node);
+    const services = node.bindings.flatMap(
+      ({ isActive, serviceId }) => (isActive && this.registry.services.get(serviceId)) || [],
+    );
+    return {
+      id,
+      name,
+      description,
+      address: address && maskUrl(address),
+      isEnabled,
+      isConnected: status === 'connected',
+      status,
+      lastConnectedAt: isoOrNull(seen.lastConnectedAt),
+      lastDisconnectedAt: isoOrNull(seen.lastDisconnectedAt),
+      lastListedAt: isoOrNull(seen.lastListedAt),
+      lastError: seen.lastError,
+      failedAttempts: seen.failedAttempts,
+      cannotConnect: isEnabled && seen.failedAttempts >= this.settings.retry.attempts,
+      nextAttemptAt: isEnabled ? isoOrNull(seen.nextAttemptAt) : null,
+      toolCount: this.toolsets.of(node).tools.length,
+      servicesDown: services
+        .filter((service) => isInUse(service) && service.health.state === 'down')
+        .map((service) => service.name),
+    };
+  }
+
+  private statusOf(node: NodeRecord): Status {
+    if (!node.isEnabled) return 'disabled';
+    return this.statuses.of(node.id).isConnected ? 'connected' : 'disconnected';
+  }
+}

@@ -1,0 +1,61 @@
+import { STATUS_CODES } from 'node:http';
+import {
+  type ArgumentsHost,
+  Catch,
+  type ExceptionFilter,
+  HttpException,
+  StandardSchemaValidationPipe,
+} from '@nestjs/common';
+import type { Response } from 'express';
+import type { z } from 'zod';
+import { isOutage } from '../database/outage.js';
+import { logError } from '../reporting/log.js';
+import { codeOf, Problem } from '../reporting/problem.js';
+import { inMib, limits } from '../settings/limits.js';
+import type { problemSchema } from './conventions.js';
+
+/** Prisma's codes for a unique value that was just taken, and for a row that was just deleted. */
+const LOST_RACE = new Set(['P2002', 'P2003', 'P2025']);
+
+export const validationPipe = new StandardSchemaValidationPipe({
+  exceptionFactory: ([issue]) => {
+    const field = issue?.path?.map((part) => String(typeof part === 'object' ? part.key : part)).join('.');
+    return new Problem('invalid_input', { reason: issue?.message ?? '' }, field || undefined);
+  },
+});
+
+/** Answers every failure as an RFC 9457 problem. */
+@Catch()
+export class ProblemFilter implements ExceptionFilter {
+  catch(error: unknown, host: ArgumentsHost): void {
+    const { status, code, message, field, params } = asProblem(error);
+    const response = host.switchToHttp().getResponse<Response>();
+    if (response.headersSent) return void response.end();
+    if (code === 'too_many_attempts') response.set('Retry-After', String(params.seconds));
+    const body: z.infer<typeof problemSchema> = {
+      type: 'about:blank',
+      title: STATUS_CODES[status] ?? 'Error',
+      status,
+      code,
+      detail: message,
+      field,
+      params,
+    };
+    response.status(status).type('application/problem+json').json(body);
+  }
+}
+
+export function asProblem(error: unknown): Problem {
+  if (error instanceof Problem) return error;
+  if (LOST_RACE.has(codeOf(error))) return new Problem('changed_meanwhile');
+  if (isOutage(error)) return new Problem('database_away');
+
+  const status =
+    error instanceof HttpException ? error.getStatus() : Number((error as { status?: number }).status);
+  if (status === 404) return new Problem('route_not_found');
+  if (status === 413) return new Problem('too_large', { limit: inMib(limits.inputBytes) });
+  // The parser's own message would quote the body, secrets and all.
+  if (status >= 400 && status < 500) return new Problem('invalid_json');
+  logError('A request', error);
+  return new Problem('internal_error');
+}

@@ -1,0 +1,45 @@
+import type { IncomingMessage } from 'node:http';
+import { Injectable } from '@nestjs/common';
+import { parse as parseCookies } from 'cookie';
+import { Problem } from '../reporting/problem.js';
+import { Settings } from '../settings/settings.js';
+import { digest, Tokens } from './tokens.js';
+
+export const LOGIN_COOKIE = 'switchboard_login';
+
+export const loginCookieOf = ({ headers }: IncomingMessage): string | undefined =>
+  parseCookies(headers.cookie ?? '')[LOGIN_COOKIE];
+
+/** Decides whether a request or a socket's upgrade comes from the admin. */
+@Injectable()
+export class Authenticator {
+  constructor(
+    private readonly tokens: Tokens,
+    private readonly settings: Settings,
+  ) {}
+
+  /** @throws Problem */
+  async assertAdmin(request: IncomingMessage): Promise<void> {
+    const key = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    if (key) {
+      if (digest(key) === digest(this.settings.apiKey ?? '') || (await this.tokens.find('key', key))) return;
+      throw new Problem('login_required');
+    }
+    const cookie = loginCookieOf(request);
+    const login = cookie && (await this.tokens.find('login', cookie));
+    if (!login) throw new Problem('login_required');
+    // Knowing where the login came from is what makes any proxy work, even one that rewrites Host.
+    if (request.headers.origin !== login.origin) this.assertOwnOrigin(request);
+  }
+
+  /** Browsers name the origin on every request that could change or read something across origins. */
+  private assertOwnOrigin({ headers }: IncomingMessage): void {
+    if (headers.origin === undefined) return;
+    const ownHosts = [
+      headers.host,
+      headers['x-forwarded-host'],
+      URL.parse(this.settings.publicUrl ?? '')?.host,
+    ];
+    if (!ownHosts.includes(URL.parse(headers.origin)?.host ?? 'none')) throw new Problem('foreign_origin');
+  }
+}

@@ -1,0 +1,54 @@
+import { hash, randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Database } from '../database/database.js';
+import type { Prisma, Token, TokenKind } from '../database/generated/client.js';
+import { ChangeBus } from '../store/change-bus.js';
+
+const DAY_MS = 86_400_000;
+export const LIFETIME_MS = { setup: 7 * DAY_MS, login: 30 * DAY_MS, key: undefined };
+
+export const digest = (secret: string): string => hash('sha256', secret);
+
+/** Set-up codes, login cookies and API keys: random secrets that are shown once and stored as hashes. */
+@Injectable()
+export class Tokens {
+  constructor(
+    private readonly database: Database,
+    private readonly bus: ChangeBus,
+  ) {}
+
+  async issue(
+    kind: TokenKind,
+    details: { name?: string; origin?: string } = {},
+  ): Promise<Token & { secret: string }> {
+    const secret = kind === 'key' ? `sb_${randomBytes(24).toString('hex')}` : randomBytes(16).toString('hex');
+    const lifetime = LIFETIME_MS[kind];
+    await this.database.token.deleteMany({ where: { expiresAt: { lt: new Date() } } });
+    const token = await this.database.token.create({
+      data: {
+        ...details,
+        kind,
+        hash: digest(secret),
+        prefix: kind === 'key' ? secret.slice(0, 7) : '',
+        expiresAt: lifetime ? new Date(Date.now() + lifetime) : null,
+      },
+    });
+    return { ...token, secret };
+  }
+
+  async find(kind: TokenKind, secret: string): Promise<Token | undefined> {
+    const token = await this.database.token.findUnique({ where: { hash: digest(secret), kind } });
+    return token && (!token.expiresAt || token.expiresAt > new Date()) ? token : undefined;
+  }
+
+  list(kind: TokenKind): Promise<Token[]> {
+    return this.database.token.findMany({ where: { kind }, orderBy: { createdAt: 'asc' } });
+  }
+
+  /** @returns how many were revoked */
+  async revoke(where: Prisma.TokenWhereInput): Promise<number> {
+    const { count } = await this.database.token.deleteMany({ where });
+    this.bus.emit('access');
+    return count;
+  }
+}

@@ -1,0 +1,32 @@
+import { Command } from 'commander';
+import { Problem, StartupError } from '../reporting/problem.js';
+import { product } from '../settings/product.js';
+import type { StartFlags } from './start.js';
+
+// Each command is loaded when it runs, so that `--help` does not wait for the gateway's code.
+const program = new Command('switchboard')
+  .description('Gives voice assistants their MCP tools.')
+  .version(product.version);
+
+const listening = (name: string): Command =>
+  program
+    .command(name)
+    .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
+    .option('--port <number>', 'the port to listen on (default: 8787)');
+
+listening('start')
+  .description('run the gateway and its dashboard')
+  .option('--config <file>', 'a config file with endpoint addresses and services')
+  .action(async (flags: StartFlags) => (await import('./start.js')).start(flags));
+
+listening('demo')
+  .description('run it in a throw-away home, with a simulated speaker and example services')
+  .action(async (flags: StartFlags) => (await import('./demo.js')).demo(flags));
+
+process.stderr.on('error', () => {});
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(error instanceof StartupError || error instanceof Problem ? error.message : error);
+  process.exit(1);
+}

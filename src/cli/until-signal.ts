@@ -1,0 +1,21 @@
+import { log, logError } from '../reporting/log.js';
+
+/** Keeps running until asked to stop, then stops in order. A second signal stops at once. */
+export function runUntilSignal(stop: () => Promise<void>): void {
+  let isStopping = false;
+  const onSignal = (): void => {
+    if (isStopping) process.exit(1);
+    isStopping = true;
+    log.info('Stopping: calls in flight may finish first');
+    stop().then(
+      () => process.exit(0),
+      (error) => {
+        logError('Stopping', error);
+        process.exit(1);
+      },
+    );
+  };
+  process.on('SIGINT', onSignal).on('SIGTERM', onSignal).on('SIGHUP', onSignal);
+  // One stray rejection must not take every speaker offline.
+  process.on('unhandledRejection', (error) => logError('A background task', error));
+}

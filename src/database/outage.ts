@@ -1,0 +1,9 @@
+import { codeOf, messageOf } from '../reporting/problem.js';
+
+/** Whether an error from pg or Prisma means that the server cannot be reached. */
+export const isOutage = (error: unknown): boolean =>
+  /^(ECONN|ETIMEDOUT|EPIPE|EHOSTUNREACH|ENOTFOUND|EAI_AGAIN|08|57P|P1001|P1002|P1008|P1017)/.test(
+    codeOf(error),
+  ) ||
+  // pg gives these no code.
+  /Connection terminated|timeout exceeded when trying to connect|Query read timeout/.test(messageOf(error));

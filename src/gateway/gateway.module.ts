@@ -1,0 +1,86 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { APP_FILTER, APP_GUARD, APP_PIPE } from '@nestjs/core';
+import { KeysController } from '../api/access/keys.controller.js';
+import { LoginController } from '../api/access/login.controller.js';
+import { AdminGuard } from '../api/admin.guard.js';
+import { BindingsController } from '../api/bindings/bindings.controller.js';
+import { BulkController } from '../api/bulk/bulk.controller.js';
+import { BulkService } from '../api/bulk/bulk.service.js';
+import { EventsGateway } from '../api/events/events.gateway.js';
+import { HealthController } from '../api/health/health.controller.js';
+import { NodesController } from '../api/nodes/nodes.controller.js';
+import { NodesService } from '../api/nodes/nodes.service.js';
+import { ProblemFilter, validationPipe } from '../api/problem.filter.js';
+import { ServicesController } from '../api/services/services.controller.js';
+import { ServicesService } from '../api/services/services.service.js';
+import { ToolsController } from '../api/tools/tools.controller.js';
+import { Admin } from '../auth/admin.js';
+import { Authenticator } from '../auth/authenticator.js';
+import { Tokens } from '../auth/tokens.js';
+import { Calls } from '../calls/calls.js';
+import { ConfigFiles } from '../config-files/config-files.js';
+import { Database, type Storage } from '../database/database.js';
+import { Sealer } from '../database/sealer.js';
+import { EndpointMethods } from '../sessions/endpoint-methods.js';
+import { McpSessionManager } from '../sessions/mcp-session-manager.js';
+import { Settings } from '../settings/settings.js';
+import { BindingStore } from '../store/binding-store.js';
+import { ChangeBus } from '../store/change-bus.js';
+import { NodeStore } from '../store/node-store.js';
+import { PropertyStore } from '../store/property-store.js';
+import { Registry } from '../store/registry.js';
+import { ServiceStore } from '../store/service-store.js';
+import { StatusStore } from '../store/status-store.js';
+import { Toolsets } from '../toolset/toolsets.js';
+import { Upstream } from '../upstream/upstream.js';
+
+/** Only wiring. The order of the folders, and not a tree of modules, keeps the parts apart. */
+@Module({
+  controllers: [
+    HealthController,
+    LoginController,
+    KeysController,
+    NodesController,
+    BulkController,
+    BindingsController,
+    ToolsController,
+    ServicesController,
+  ],
+  providers: [
+    { provide: APP_GUARD, useClass: AdminGuard },
+    { provide: APP_FILTER, useClass: ProblemFilter },
+    { provide: APP_PIPE, useValue: validationPipe },
+    EventsGateway,
+    NodesService,
+    BulkService,
+    ServicesService,
+    McpSessionManager,
+    EndpointMethods,
+    ConfigFiles,
+    Admin,
+    Authenticator,
+    Tokens,
+    Calls,
+    Upstream,
+    Toolsets,
+    NodeStore,
+    ServiceStore,
+    BindingStore,
+    StatusStore,
+    PropertyStore,
+    Registry,
+    ChangeBus,
+  ],
+})
+export class GatewayModule {
+  static with(settings: Settings, { database, sealer }: Storage): DynamicModule {
+    return {
+      module: GatewayModule,
+      providers: [
+        { provide: Settings, useValue: settings },
+        { provide: Database, useValue: database },
+        { provide: Sealer, useValue: sealer },
+      ],
+    };
+  }
+}

@@ -1,0 +1,46 @@
+import 'reflect-metadata';
+import type { INestApplicationContext } from '@nestjs/common';
+import { ConfigFiles } from '../config-files/config-files.js';
+import { openStorage } from '../database/database.js';
+import { lockHome } from '../database/home-lock.js';
+import { log } from '../reporting/log.js';
+import { McpSessionManager } from '../sessions/mcp-session-manager.js';
+import type { Settings } from '../settings/settings.js';
+import { Upstream } from '../upstream/upstream.js';
+import { GatewayModule } from './gateway.module.js';
+import { createApp } from './http-app.js';
+import { listen } from './listen.js';
+
+export interface Gateway {
+  /** The base of printed links. */
+  url: string;
+  app: INestApplicationContext;
+  stop(): Promise<void>;
+}
+
+/** Starts the parts from the bottom up. Whatever can refuse to start does so before anything is written. */
+export async function startGateway(settings: Settings): Promise<Gateway> {
+  log.level = settings.logLevel;
+  const unlockHome = settings.databaseUrl ? undefined : await lockHome(settings.home);
+  const listener = await listen(settings);
+  const storage = await openStorage(settings);
+
+  const app = await createApp(GatewayModule.with(settings, storage), listener.server);
+  await app.init();
+  await app.get(ConfigFiles).start();
+  app.get(Upstream).start();
+  app.get(McpSessionManager).start();
+  listener.serve(app.getHttpAdapter().getInstance());
+
+  return {
+    url: settings.publicUrl ?? listener.url,
+    app,
+    async stop() {
+      await app.get(McpSessionManager).stop();
+      await app.close();
+      await app.get(Upstream).stop();
+      await storage.close();
+      unlockHome?.();
+    },
+  };
+}

@@ -1,0 +1,61 @@
+import type { Server } from 'node:http';
+import type { DynamicModule } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
+import { WsAdapter } from '@nestjs/platform-ws';
+import type { NextFunction, Request, Response } from 'express';
+import { Authenticator } from '../auth/authenticator.js';
+import { Problem } from '../reporting/problem.js';
+import { isTooDeep, limits } from '../settings/limits.js';
+import { serveApiDocs } from './openapi.js';
+
+/** Lets Nest use a server that is already listening. */
+class AdoptingAdapter extends ExpressAdapter {
+  constructor(private readonly server: Server) {
+    super();
+  }
+
+  override initHttpServer(): void {
+    this.setHttpServer(this.server);
+  }
+}
+
+export async function createApp(module: DynamicModule, server: Server): Promise<NestExpressApplication> {
+  const app = await NestFactory.create<NestExpressApplication>(module, new AdoptingAdapter(server), {
+    logger: false,
+    bodyParser: false,
+    abortOnError: false,
+  });
+  app.disable('x-powered-by');
+  app.useWebSocketAdapter(new WsAdapter(app));
+  app.use(setSafetyHeaders);
+  // Only JSON is read, which a page on another origin cannot send without asking first.
+  app.useBodyParser('json', { limit: limits.inputBytes });
+  app.use(refuseOddInput);
+
+  const authenticator = app.get(Authenticator);
+  app.use('/api/docs', (request: Request, _: Response, next: NextFunction) =>
+    authenticator.assertAdmin(request).then(() => next(), next),
+  );
+  serveApiDocs(app);
+  return app;
+}
+
+function setSafetyHeaders(_: Request, response: Response, next: NextFunction): void {
+  response.set({
+    'X-Content-Type-Options': 'nosniff',
+    'X-Frame-Options': 'DENY',
+    'Referrer-Policy': 'same-origin',
+    'Cache-Control': 'no-store',
+  });
+  next();
+}
+
+function refuseOddInput(request: Request, _: Response, next: NextFunction): void {
+  if (request.body === undefined && Number(request.headers['content-length']) > 0)
+    throw new Problem('invalid_json');
+  if (isTooDeep(request.body)) throw new Problem('too_deep', { limit: limits.nesting });
+  if (request.url.includes('%00'))
+    throw new Problem('invalid_input', { reason: 'A URL cannot hold a NUL character.' });
+  next();
+}

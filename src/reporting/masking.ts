@@ -1,0 +1,108 @@
+import querystring from 'node:querystring';
+import { Problem } from './problem.js';
+
+/** Stands for a secret in everything that we show. An edit that sends it back keeps the secret. */
+export const MASK = '***';
+
+/** Shorter values would match ordinary words and numbers in a tool's result. */
+const MIN_SECRET_LENGTH = 6;
+
+const SECRET_NAME =
+  /(key|token|secret|passw(or)?d|pass|pwd|auth(orization)?|credentials?|cookie|sig(nature)?|^[as]k)$/i;
+
+/** Whether a value is a long run of letters and digits, as keys are and words, versions and paths are not. */
+function looksLikeKey(value: string): boolean {
+  if (!/^[\w+=.%~-]{12,}$/.test(value)) return false;
+  if (/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value) || /^(sk|pk|ms)[-_]/.test(value)) return true;
+  return value
+    .split(/[-_.]/)
+    .some((run) => run.length >= 12 && (run.match(/\d[a-z]|[a-z]\d/gi) ?? []).length >= 2);
+}
+
+/** Whether a named value is a credential, by its name or by its look. */
+export const isCredential = (name: string, value: string): boolean =>
+  (SECRET_NAME.test(name) && !/^(\.{0,2}\/|~|[a-z]:\\)[\w./\\ -]*$/i.test(value)) || looksLikeKey(value);
+
+/** Rewrites the parts of a URL that can hold a secret. Each part comes with a name for its place. */
+function replaceUrlParts(url: string, replace: (value: string, place: string) => string): string {
+  const [, scheme = '', user, host = '', path = '', query = ''] =
+    /^([^:/?]+:\/\/)?(?:([^/?]*)@)?([^/?]*)([^?]*)(.*)$/s.exec(url) ?? [];
+  const segments = path.split('/').map((segment, index) => replace(segment, `/${index}`));
+  const parameters = query.replace(
+    /(?<=[?&])([^=&]*=)?([^&]+)/g,
+    (_, name = '', value: string) => `${name}${replace(value, `?${name}`)}`,
+  );
+  return `${scheme}${user ? `${replace(user, '@')}@` : ''}${host}${segments.join('/')}${parameters}`;
+}
+
+/** Hides the user and password, every query value, and path segments that look like keys. */
+export const maskUrl = (url: string): string =>
+  replaceUrlParts(url, (value, place) => (place.startsWith('/') && !looksLikeKey(value) ? value : MASK));
+
+export const maskValues = (record: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(Object.keys(record).map((name) => [name, MASK]));
+
+/** Puts the stored secrets back where an edited URL still has masks. */
+export function unmaskUrl(edited: string, stored: string | null | undefined, field: string): string {
+  if (stored && edited === maskUrl(stored)) return stored;
+  const parts = new Map<string, string>();
+  replaceUrlParts(stored ?? '', (value, place) => (parts.set(place, value), value));
+  return replaceUrlParts(edited, (value, place) => unmask(value, parts.get(place), field));
+}
+
+export const unmaskValues = (
+  edited: Record<string, string>,
+  stored: Record<string, string> | undefined,
+  field: string,
+): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(edited).map(([name, value]) => [name, unmask(value, stored?.[name], field)]),
+  );
+
+export function unmask(edited: string, stored: string | undefined, field: string): string {
+  if (edited !== MASK) return edited;
+  if (stored === undefined) throw new Problem('mask_without_secret', {}, field);
+  return stored;
+}
+
+export function credentialsInUrl(url: string): string[] {
+  const found: string[] = [];
+  replaceUrlParts(url, (value, place) => {
+    if (place === '@') found.push(value, value.slice(value.indexOf(':') + 1));
+    else if (isCredential(place.replace(/^\?|=$/g, ''), value)) found.push(value);
+    return value;
+  });
+  return found;
+}
+
+/** The credentials among headers or variables. Of `Bearer abc`, that is `abc`. */
+export const credentialsInValues = (record: Record<string, string>): string[] =>
+  Object.entries(record).flatMap(([name, whole]) => {
+    if (/^[a-z][\w+.-]*:\/\//i.test(whole)) return credentialsInUrl(whole);
+    const value = whole.replace(/^(bearer|basic|token)\s+/i, '');
+    return value !== whole || isCredential(name, value) ? [value] : [];
+  });
+
+export type Redact = (text: string) => string;
+
+/** Builds a function that masks these secrets in free text, also where they were URL-encoded or JSON-escaped. */
+export function redactor(secrets: string[]): Redact {
+  const spellings = secrets
+    .flatMap((secret) => [secret, querystring.unescape(secret)])
+    .flatMap((secret) => [
+      secret,
+      querystring.escape(secret.toWellFormed()),
+      JSON.stringify(secret).slice(1, -1),
+    ])
+    .filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+  const longestFirst = [...new Set(spellings)].toSorted((a, b) => b.length - a.length);
+  return (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+}
+
+/** Redacts every string in a JSON value. */
+export function redactDeep<T>(value: T, redact: Redact): T {
+  if (typeof value === 'string') return redact(value) as T;
+  if (Array.isArray(value)) return value.map((item: unknown) => redactDeep(item, redact)) as T;
+  if (value === null || typeof value !== 'object') return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, redactDeep(item, redact)])) as T;
+}

@@ -1,0 +1,119 @@
+/**
+ * Everything that can go wrong, by its stable code: the HTTP status and a sentence that gives the cause and
+ * the remedy. `{{name}}` stands for a parameter. The dashboard translates by the same codes.
+ */
+export const problemCodes = {
+  // Requests
+  invalid_input: [400, '{{reason}}'],
+  invalid_json: [400, 'The body is not valid JSON. Send JSON with Content-Type: application/json.'],
+  too_deep: [400, 'The input is nested more than {{limit}} levels deep. Flatten it.'],
+  too_large: [413, 'The input is larger than the limit of {{limit}}. Send less at once.'],
+  route_not_found: [404, 'There is no such route. /api/docs lists them all.'],
+  database_away: [503, 'The database is not answering. Connected nodes keep working; try again shortly.'],
+  internal_error: [500, 'Switchboard hit an unexpected error. Its log has the details.'],
+
+  // Access
+  login_required: [401, 'Log in, or send an API key as "Authorization: Bearer KEY".'],
+  wrong_password: [403, 'The password is wrong.'],
+  wrong_setup_code: [
+    403,
+    'This set-up code is wrong or was already used. Restart Switchboard to print a new one.',
+  ],
+  setup_required: [409, 'No password is set yet. Open the link that Switchboard printed when it started.'],
+  foreign_origin: [
+    403,
+    'The request came from a page on another origin. Log in from that address, or use an API key.',
+  ],
+  too_many_attempts: [429, 'Too many attempts. Try again in {{seconds}} seconds.'],
+  key_not_found: [404, 'There is no such API key. It may have been revoked.'],
+
+  // Nodes, services and bindings
+  node_not_found: [404, 'There is no such node. It may have been deleted.'],
+  service_not_found: [404, 'There is no such service. It may have been deleted.'],
+  binding_not_found: [404, 'This node has no such binding. It may have been removed.'],
+  name_taken: [409, 'The name "{{name}}" is taken. Choose another.'],
+  address_taken: [
+    409,
+    'The node "{{name}}" already has this address. Bind more services to that node instead.',
+  ],
+  already_bound: [409, 'The service "{{name}}" is already bound to this node.'],
+  changed_meanwhile: [409, 'Another request changed this at the same moment. Try again.'],
+  address_required: [409, 'This node has no endpoint address. Add one, then enable it.'],
+  address_malformed: [
+    400,
+    'An endpoint address starts with wss:// or ws:// and has no spaces or "#". Copy it whole from the Xiaozhi console.',
+  ],
+  address_placeholder: [
+    400,
+    'This is a placeholder. Replace it with the endpoint address from the Xiaozhi console.',
+  ],
+  address_is_service_url: [
+    400,
+    'This looks like a service URL. An endpoint address starts with wss:// or ws://; add this one as a service.',
+  ],
+  url_malformed: [400, 'A service needs a url that starts with https:// or http://.'],
+  url_is_endpoint_address: [
+    400,
+    'This looks like an endpoint address. A service URL starts with https:// or http://; give this one to a node.',
+  ],
+  mask_without_secret: [400, 'This holds *** where no secret is stored. Enter the real value.'],
+  service_in_file: [409, 'This service is defined in a config file. Change it there.'],
+  service_disabled: [409, 'This service is switched off. Enable it first.'],
+
+  // Config files
+  config_unreadable: [
+    400,
+    'The config file {{path}} cannot be read ({{reason}}). Check its path and permissions.',
+  ],
+  config_syntax: [
+    400,
+    'The config is not valid JSON at line {{line}}, column {{column}} ({{reason}}). Correct it there.',
+  ],
+
+  // Reaching an endpoint or a service
+  host_not_found: [502, "The host name {{host}} was not found. Check its spelling and this machine's DNS."],
+  connection_refused: [
+    502,
+    '{{host}} refused the connection. Check that it is running and that the port is right.',
+  ],
+  tls_failed: [
+    502,
+    "The secure connection to {{host}} failed ({{reason}}). Check its certificate and this machine's clock.",
+  ],
+  connect_timeout: [504, '{{host}} did not answer in time. Check the network and any firewall.'],
+  network_failed: [502, 'The connection to {{host}} failed ({{reason}}). Check the network.'],
+
+  // An endpoint's socket
+  token_rejected: [
+    502,
+    'The endpoint rejected the token ({{reason}}). Copy a fresh address from the Xiaozhi console.',
+  ],
+  upgrade_refused: [502, 'The endpoint answered HTTP {{status}} and opened no WebSocket. Check the address.'],
+  endpoint_closed: [502, 'The endpoint closed the connection with code {{closeCode}} ({{reason}}).'],
+  endpoint_silent: [
+    504,
+    'The endpoint stopped answering pings. The network between may have dropped the connection.',
+  ],
+  frame_too_large: [502, 'The endpoint sent a frame larger than the limit of {{limit}}.'],
+  gateway_crashed: [503, 'Switchboard stopped without closing this connection.'],
+
+  // A service
+  service_rejected: [502, 'The service refused our credentials (HTTP {{status}}). Check its key.'],
+  service_http_error: [502, 'The service answered HTTP {{status}} ({{reason}}).'],
+  service_not_mcp: [
+    502,
+    'The URL answers, but not as an MCP server ({{reason}}). MCP URLs often end in /mcp or /sse.',
+  ],
+  service_timeout: [504, 'The service did not answer within {{seconds}} seconds.'],
+  service_broke_off: [502, 'The service broke off before its answer was complete.'],
+  service_error: [502, 'The service reported an error: {{reason}}'],
+  reply_too_large: [502, "The service's reply is larger than the limit of {{limit}}."],
+  catalog_too_large: [
+    502,
+    'The service lists more than the limit of {{limit}} entries. Have it offer fewer.',
+  ],
+  tool_malformed: [502, 'The tool {{name}} was left out, because its definition is malformed ({{reason}}).'],
+  cancelled: [499, 'The caller cancelled the request.'],
+} as const satisfies Record<string, readonly [status: number, sentence: string]>;
+
+export type ProblemCode = keyof typeof problemCodes;

@@ -1,0 +1,150 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { LimitFunction } from 'p-limit';
+import pRetry from 'p-retry';
+import { log, logError } from '../reporting/log.js';
+import type { Problem } from '../reporting/problem.js';
+import type { Settings } from '../settings/settings.js';
+import type { NodeRecord } from '../store/records.js';
+import type { NodeStatus, StatusStore } from '../store/status-store.js';
+import type { Toolsets } from '../toolset/toolsets.js';
+import type { Upstream } from '../upstream/upstream.js';
+import { retryDelay } from './backoff.js';
+import type { EndpointMethods } from './endpoint-methods.js';
+import { EndpointSocket } from './endpoint-socket.js';
+import { answer, parseRequest } from './json-rpc.js';
+
+/** A relay never feeds a socket that opened before it had finished with the previous one. */
+const PAUSE_BETWEEN_SOCKETS_MS = 500;
+
+export interface SessionContext {
+  settings: Settings;
+  statuses: StatusStore;
+  toolsets: Toolsets;
+  upstream: Upstream;
+  methods: EndpointMethods;
+  dials: LimitFunction;
+}
+
+/** Keeps one node's socket open, at one address, until it is stopped. */
+export class McpSession {
+  /** Resolves when the session has stopped and another may dial. */
+  readonly ended: Promise<void>;
+  private readonly stopping = new AbortController();
+  private socket?: EndpointSocket;
+  /** The fingerprint of the toolset that the open socket began with. */
+  private offered?: string;
+  private unanswered = 0;
+
+  constructor(
+    /** The manager keeps this current. */
+    public node: NodeRecord,
+    private readonly address: string,
+    private readonly context: SessionContext,
+    private predecessor?: McpSession,
+  ) {
+    this.ended = this.run();
+  }
+
+  get isStopped(): boolean {
+    return this.stopping.signal.aborted;
+  }
+
+  /** Whether the endpoint holds a list of tools that is no longer true. */
+  get isOutdated(): boolean {
+    return this.offered !== undefined && this.offered !== this.context.toolsets.of(this.node).fingerprint;
+  }
+
+  /** Dials no more, and closes the socket once its requests are answered or the grace has run out. */
+  stop(graceMs: number): void {
+    this.stopping.abort();
+    this.predecessor?.stop(graceMs);
+    if (this.unanswered === 0 || graceMs === 0) return this.socket?.close();
+    const deadline = setTimeout(() => this.socket?.close(), graceMs);
+    void this.ended.then(() => clearTimeout(deadline));
+  }
+
+  private async run(): Promise<void> {
+    const { signal } = this.stopping;
+    await this.predecessor?.ended;
+    this.predecessor = undefined;
+    await this.context.upstream.firstCatalogs(this.node.bindings.map((binding) => binding.serviceId));
+    try {
+      // The pauses are ours and not p-retry's, since the dashboard counts down to the next try.
+      while (!signal.aborted) {
+        const loss = await pRetry(() => this.connect(), {
+          retries: Infinity,
+          minTimeout: 0,
+          signal,
+          onFailedAttempt: ({ error, attemptNumber }) => this.pause(error as Problem, attemptNumber),
+        });
+        await this.pause(loss, 0);
+      }
+    } catch (error) {
+      if (!signal.aborted) logError(`The session of ${this.node.name}`, error);
+    }
+    this.report({ failedAttempts: 0, nextAttemptAt: null });
+    await sleep(PAUSE_BETWEEN_SOCKETS_MS);
+  }
+
+  /** Lasts as long as one socket. Resolves with why it ended if it held for a while, and otherwise rejects with that. */
+  private async connect(): Promise<Problem> {
+    const socket = await this.context.dials(() => this.dial());
+    if (!(await socket.opened)) throw await socket.closed;
+
+    const openedAt = performance.now();
+    this.offered = this.context.toolsets.of(this.node).fingerprint;
+    this.report({ isConnected: true, lastConnectedAt: new Date(), nextAttemptAt: null, failedAttempts: 0 });
+    log.info({ node: this.node.name }, 'Connected');
+
+    const loss = await socket.closed;
+    this.offered = undefined;
+    this.report({
+      isConnected: false,
+      lastDisconnectedAt: new Date(),
+      lastError: this.isStopped ? null : loss.toFault(),
+    });
+    if (this.isStopped) log.info({ node: this.node.name }, 'Closed');
+    if (performance.now() - openedAt < this.context.settings.stableMs) throw loss;
+    return loss;
+  }
+
+  private async dial(): Promise<EndpointSocket> {
+    this.stopping.signal.throwIfAborted();
+    const socket = new EndpointSocket(
+      this.address,
+      this.context.settings,
+      (frame) => void this.receive(socket, frame),
+    );
+    this.socket = socket;
+    await socket.opened;
+    return socket;
+  }
+
+  private async pause(cause: Problem, failedAttempts: number): Promise<void> {
+    const { signal } = this.stopping;
+    signal.throwIfAborted();
+    const { retry } = this.context.settings;
+    const delay = retryDelay(Math.max(failedAttempts, 1), retry);
+    this.report({ lastError: cause.toFault(), failedAttempts, nextAttemptAt: new Date(Date.now() + delay) });
+
+    const hasGivenUpHurrying = failedAttempts >= retry.attempts;
+    const state = hasGivenUpHurrying ? `Cannot connect after ${failedAttempts} attempts` : 'Disconnected';
+    log[hasGivenUpHurrying ? 'error' : 'warn'](
+      { node: this.node.name, code: cause.code },
+      `${state}: ${cause.message} Next try in ${(delay / 1000).toFixed(1)} s`,
+    );
+    await sleep(delay, undefined, { signal });
+  }
+
+  private async receive(socket: EndpointSocket, frame: string): Promise<void> {
+    const request = parseRequest(frame);
+    if (!request) return;
+    this.unanswered++;
+    socket.send(await answer(request, this.context.methods.of(this.node)));
+    if (--this.unanswered === 0 && this.isStopped) this.socket?.close();
+  }
+
+  private report(seen: Partial<NodeStatus>): void {
+    this.context.statuses.report(this.node.id, seen);
+  }
+}

@@ -1,0 +1,17 @@
+const MIB = 1024 * 1024;
+
+/** Input past one of these gets a quick refusal that names it. docs/settings.md lists them. */
+export const limits = {
+  inputBytes: 8 * MIB,
+  replyBytes: 32 * MIB,
+  catalogEntries: 2000,
+  nesting: 64,
+  callsPerNode: 64,
+} as const;
+
+export const inMib = (bytes: number): string => `${bytes / MIB} MiB`;
+
+export function isTooDeep(value: unknown, levelsLeft: number = limits.nesting): boolean {
+  if (value === null || typeof value !== 'object') return false;
+  return levelsLeft === 0 || Object.values(value).some((item) => isTooDeep(item, levelsLeft - 1));
+}

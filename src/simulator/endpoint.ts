@@ -1,0 +1,58 @@
+import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
+import { WebSocketServer } from 'ws';
+import { SimulatedAgent } from './agent.js';
+import { type Kind, traits } from './rules.js';
+
+/** Plays a Xiaozhi endpoint on loopback, as strictly as the real one of its kind. */
+export class SimulatedEndpoint {
+  private readonly agents = new Map<string, SimulatedAgent>();
+  private readonly server: WebSocketServer;
+
+  private constructor(
+    private readonly kind: Kind,
+    port: number,
+  ) {
+    this.server = new WebSocketServer({
+      host: '127.0.0.1',
+      port,
+      path: traits[kind].path,
+      // A relay lets any token through the upgrade, and only then closes.
+      verifyClient: ({ req }: { req: { url?: string } }) =>
+        kind === 'relay' || this.agents.has(tokenIn(req.url)),
+    }).on('connection', (socket, { url }) => {
+      const agent = this.agents.get(tokenIn(url));
+      if (agent) agent.accept(socket);
+      else socket.close(1008, 'token解密失败');
+    });
+  }
+
+  static async start(kind: Kind, port = 0): Promise<SimulatedEndpoint> {
+    const endpoint = new SimulatedEndpoint(kind, port);
+    await once(endpoint.server, 'listening');
+    return endpoint;
+  }
+
+  get port(): number {
+    return (this.server.address() as AddressInfo).port;
+  }
+
+  /** The address for a token, whether or not it is valid. */
+  addressOf(token: string): string {
+    return `ws://127.0.0.1:${this.port}${traits[this.kind].path}?token=${encodeURIComponent(token)}`;
+  }
+
+  /** The agent of a token, which from now on is valid. */
+  agent(token: string): SimulatedAgent {
+    const agent = this.agents.get(token) ?? new SimulatedAgent(this.kind, this.addressOf(token));
+    this.agents.set(token, agent);
+    return agent;
+  }
+
+  close(): Promise<void> {
+    for (const socket of this.server.clients) socket.terminate();
+    return new Promise((resolve) => this.server.close(() => resolve()));
+  }
+}
+
+const tokenIn = (url = ''): string => new URL(url, 'ws://endpoint').searchParams.get('token') ?? '';

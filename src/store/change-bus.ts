@@ -1,0 +1,15 @@
+import { EventEmitter } from 'node:events';
+import { Injectable } from '@nestjs/common';
+
+/** News that travels up from the store. When an event fires, memory already holds the new state. */
+@Injectable()
+export class ChangeBus extends EventEmitter<{
+  /** These nodes, or their bindings, were created, changed or deleted. */
+  nodes: [ids: string[]];
+  /** These services were created, changed, synced or deleted. */
+  services: [ids: string[]];
+  /** The sessions of these nodes saw something. */
+  statuses: [nodeIds: string[]];
+  /** A login or a key was revoked. */
+  access: [];
+}> {}

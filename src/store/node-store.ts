@@ -1,0 +1,86 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../database/database.js';
+import { Sealer } from '../database/sealer.js';
+import { unmaskUrl } from '../reporting/masking.js';
+import { Problem } from '../reporting/problem.js';
+import { parseAddress } from './addresses.js';
+import type { NodeRecord } from './records.js';
+import { Registry } from './registry.js';
+
+export interface NodeInput {
+  name: string;
+  description?: string;
+  /** Null or empty takes the address away. */
+  address?: string | null;
+}
+
+export const addressColumns = (
+  sealer: Sealer,
+  address: string,
+): { address: string; addressHash: string } => ({
+  address: sealer.seal(address),
+  addressHash: sealer.hash(address),
+});
+
+/** Writes nodes. Reads go to the registry. */
+@Injectable()
+export class NodeStore {
+  constructor(
+    private readonly database: Database,
+    private readonly sealer: Sealer,
+    private readonly registry: Registry,
+  ) {}
+
+  async create(input: NodeInput): Promise<NodeRecord> {
+    const { id } = await this.database.node.create({
+      data: { ...(await this.columns(input)), name: input.name },
+    });
+    await this.registry.announce({ nodeIds: [id] });
+    return this.registry.node(id);
+  }
+
+  async update(id: string, input: Partial<NodeInput>): Promise<NodeRecord> {
+    await this.database.node.update({
+      where: { id },
+      data: await this.columns(input, this.registry.node(id)),
+    });
+    await this.registry.announce({ nodeIds: [id] });
+    return this.registry.node(id);
+  }
+
+  /** Nodes without an address stay disabled. */
+  setEnabled(ids: string[], isEnabled: boolean): Promise<void> {
+    return this.write(ids, `UPDATE nodes SET "isEnabled" = $2 AND address IS NOT NULL`, isEnabled);
+  }
+
+  restart(ids: string[]): Promise<void> {
+    return this.write(ids, 'UPDATE nodes SET restarts = restarts + 1');
+  }
+
+  delete(ids: string[]): Promise<void> {
+    return this.write(ids, 'DELETE FROM nodes');
+  }
+
+  /** The ids travel as one array, since a statement holds only so many parameters. */
+  private async write(nodeIds: string[], statement: string, ...values: unknown[]): Promise<void> {
+    await this.database.pool.query(`${statement} WHERE id = ANY($1)`, [nodeIds, ...values]);
+    await this.registry.announce({ nodeIds });
+  }
+
+  private async columns(
+    { name, description, address }: Partial<NodeInput>,
+    stored?: NodeRecord,
+  ): Promise<Partial<NodeInput> & { addressHash?: string | null; isEnabled?: false }> {
+    if (name && name !== stored?.name && (await this.database.node.count({ where: { name } }))) {
+      throw new Problem('name_taken', { name }, 'name');
+    }
+    if (address === undefined) return { name, description };
+    if (!address?.trim()) return { name, description, address: null, addressHash: null, isEnabled: false };
+
+    const columns = addressColumns(this.sealer, unmaskUrl(parseAddress(address), stored?.address, 'address'));
+    const holder = await this.database.node.findUnique({ where: { addressHash: columns.addressHash } });
+    if (holder && holder.id !== stored?.id)
+      throw new Problem('address_taken', { name: holder.name }, 'address');
+    return { name, description, ...columns };
+  }
+}

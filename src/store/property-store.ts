@@ -1,0 +1,18 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../database/database.js';
+
+type PropertyKey = 'password' | 'config-file';
+
+/** Values of which a gateway has only one. */
+@Injectable()
+export class PropertyStore {
+  constructor(private readonly database: Database) {}
+
+  async get(key: PropertyKey): Promise<string | undefined> {
+    return (await this.database.property.findUnique({ where: { key } }))?.value;
+  }
+
+  async set(key: PropertyKey, value: string): Promise<void> {
+    await this.database.property.upsert({ where: { key }, create: { key, value }, update: { value } });
+  }
+}

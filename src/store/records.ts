@@ -1,0 +1,71 @@
+import type { Tool } from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import type { ServiceSource } from '../database/generated/enums.js';
+import { type Fault, faultSchema } from '../reporting/problem.js';
+import type { Definition } from './definition.js';
+
+export const nameSchema = z
+  .string()
+  .trim()
+  .min(1, 'A name is needed.')
+  .max(100, 'A name has at most 100 characters.')
+  .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'A name is one line of text.');
+
+export const descriptionSchema = z
+  .string()
+  .max(2000, 'A description has at most 2,000 characters.')
+  .overwrite((text) => text.replaceAll('\0', '').toWellFormed());
+
+// Records are never changed in place: a change makes a new one, so identity shows whether anything moved.
+
+export interface NodeRecord {
+  id: string;
+  name: string;
+  description: string;
+  address: string | null;
+  isEnabled: boolean;
+  restarts: number;
+  /** In order of creation. */
+  bindings: BindingRecord[];
+}
+
+export interface BindingRecord {
+  id: string;
+  serviceId: string;
+  isActive: boolean;
+  /** The service's own names of the selected tools, or null for all. */
+  tools: string[] | null;
+}
+
+export interface Catalog {
+  tools: Tool[];
+  /** Entries that were left out, and why. */
+  problems: Fault[];
+}
+
+export const healthSchema = z
+  .object({
+    state: z.enum(['unknown', 'up', 'down']),
+    since: z.iso.datetime().nullable(),
+    cause: faultSchema.nullable(),
+  })
+  .meta({ id: 'Health' });
+export type Health = z.infer<typeof healthSchema>;
+
+export interface ServiceRecord {
+  id: string;
+  source: ServiceSource;
+  name: string;
+  description: string;
+  definition: Definition;
+  isEnabled: boolean;
+  missingSince: Date | null;
+  catalog: Catalog;
+  /** Equal for equal catalogs. */
+  catalogHash: string;
+  syncedAt: Date | null;
+  health: Health;
+}
+
+/** Whether a service may be contacted and its tools offered. */
+export const isInUse = (service: ServiceRecord): boolean => service.isEnabled && !service.missingSince;

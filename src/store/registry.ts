@@ -1,0 +1,100 @@
+import { hash } from 'node:crypto';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import pLimit from 'p-limit';
+import { Database } from '../database/database.js';
+import { Sealer } from '../database/sealer.js';
+import { Problem } from '../reporting/problem.js';
+import { ChangeBus } from './change-bus.js';
+import type { Definition } from './definition.js';
+import type { Catalog, Health, NodeRecord, ServiceRecord } from './records.js';
+
+export interface Change {
+  nodeIds?: string[];
+  serviceIds?: string[];
+}
+
+/** The database's nodes and services, held in memory in order of creation, so that no read waits on Postgres. */
+@Injectable()
+export class Registry implements OnModuleInit {
+  readonly nodes = new Map<string, NodeRecord>();
+  readonly services = new Map<string, ServiceRecord>();
+  /** Loads take turns, so that an older read never overwrites a newer one. */
+  private readonly inTurn = pLimit(1);
+
+  constructor(
+    private readonly database: Database,
+    private readonly sealer: Sealer,
+    private readonly bus: ChangeBus,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    replace(this.services, [], await this.loadServices());
+    replace(this.nodes, [], await this.loadNodes());
+  }
+
+  node(id: string): NodeRecord {
+    const node = this.nodes.get(id);
+    if (!node) throw new Problem('node_not_found');
+    return node;
+  }
+
+  service(id: string): ServiceRecord {
+    const service = this.services.get(id);
+    if (!service) throw new Problem('service_not_found');
+    return service;
+  }
+
+  nodesBoundTo(serviceIds: string[]): NodeRecord[] {
+    return [...this.nodes.values()].filter((node) =>
+      node.bindings.some(({ serviceId }) => serviceIds.includes(serviceId)),
+    );
+  }
+
+  /** Call this after every write. When it resolves, memory is current and the bus has been told. */
+  announce({ nodeIds = [], serviceIds = [] }: Change): Promise<void> {
+    return this.inTurn(async () => {
+      const services = serviceIds.length ? await this.loadServices(serviceIds) : [];
+      const nodes = nodeIds.length ? await this.loadNodes(nodeIds) : [];
+      replace(this.services, serviceIds, services);
+      replace(this.nodes, nodeIds, nodes);
+      if (serviceIds.length) this.bus.emit('services', serviceIds);
+      if (nodeIds.length) this.bus.emit('nodes', nodeIds);
+    });
+  }
+
+  /** One statement, so that a node and its bindings are of the same moment, however many nodes there are. */
+  private async loadNodes(ids?: string[]): Promise<NodeRecord[]> {
+    const { rows } = await this.database.pool.query<NodeRecord>(
+      `SELECT id, name, description, address, "isEnabled", restarts,
+         (SELECT coalesce(json_agg(to_jsonb(b) - 'nodeId' - 'position' ORDER BY b.position), '[]')
+          FROM bindings b WHERE b."nodeId" = nodes.id) AS bindings
+       FROM nodes WHERE $1::text[] IS NULL OR id = ANY($1) ORDER BY position`,
+      [ids],
+    );
+    return rows.map((row) => ({ ...row, address: row.address && this.sealer.open(row.address) }));
+  }
+
+  private async loadServices(ids?: string[]): Promise<ServiceRecord[]> {
+    const rows = await this.database.service.findMany({
+      where: { id: ids && { in: ids } },
+      orderBy: { position: 'asc' },
+    });
+    return rows.map((row) => ({
+      ...row,
+      definition: JSON.parse(this.sealer.open(row.definition)) as Definition,
+      catalog: { tools: [], problems: [], ...(JSON.parse(row.catalog ?? '{}') as Partial<Catalog>) },
+      catalogHash: hash('sha256', row.catalog ?? ''),
+      health: (row.health as Health | null) ?? { state: 'unknown', since: null, cause: null },
+    }));
+  }
+}
+
+/** Swaps in the loaded records, each keeping its place, and drops those of `ids` that no longer exist. */
+function replace<T extends { id: string }>(records: Map<string, T>, ids: string[], loaded: T[]): void {
+  const gone = new Set(ids);
+  for (const record of loaded) {
+    records.set(record.id, record);
+    gone.delete(record.id);
+  }
+  for (const id of gone) records.delete(id);
+}

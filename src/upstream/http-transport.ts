@@ -1,0 +1,45 @@
+import {
+  INTERNAL_ERROR,
+  type JSONRPCMessage,
+  type RequestId,
+  StreamableHTTPClientTransport,
+  type TransportSendOptions,
+} from '@modelcontextprotocol/client';
+import type { Definition } from '../store/definition.js';
+import { brokeOff, type ServiceFailure } from './failure.js';
+import { serviceFetch } from './http-fetch.js';
+
+/** The SDK's Streamable HTTP, except that a request whose stream ends unanswered fails at once and does not hang. */
+export class HttpTransport extends StreamableHTTPClientTransport {
+  constructor({ url, headers }: Definition) {
+    super(new URL(url), {
+      fetch: serviceFetch({
+        url,
+        headers,
+        onStreamFailure: (body, failure) =>
+          this.fail((JSON.parse(body ?? '{}') as { id?: RequestId }).id, failure),
+      }),
+    });
+  }
+
+  override async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+    if (!('method' in message && 'id' in message)) return super.send(message, options);
+    return super.send(message, {
+      ...options,
+      onRequestStreamEnd: () => {
+        options?.onRequestStreamEnd?.();
+        this.fail(message.id);
+      },
+    });
+  }
+
+  /** The client ignores this for a request that was already answered. */
+  private fail(id: RequestId | undefined, failure?: ServiceFailure): void {
+    if (id === undefined) return;
+    this.onmessage?.({
+      jsonrpc: '2.0',
+      id,
+      error: { code: INTERNAL_ERROR, message: 'Stream ended', data: failure ?? brokeOff() },
+    });
+  }
+}

@@ -1,0 +1,54 @@
+import { once } from 'node:events';
+import { mkdtempSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const cleanups = [];
+
+/** Runs when the test file ends. */
+export const atEnd = (cleanup) => void cleanups.unshift(cleanup);
+
+export async function cleanUp() {
+  for (const cleanup of cleanups.splice(0)) await cleanup();
+}
+
+/** Resolves with the first outcome of `check` that is neither false, nor empty of value, nor a thrown error. */
+export async function until(check, timeoutMs = 30_000) {
+  for (const deadline = Date.now() + timeoutMs; ; await sleep(20)) {
+    try {
+      const value = await check();
+      if (value) return value;
+      throw new Error(`Never became true: ${check}`);
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+/** Waits until the expectations in `check` hold. */
+export const eventually = (check, timeoutMs?) => until(async () => (await check(), true), timeoutMs);
+
+export const scratchFolder = () => mkdtempSync(join(process.env.TEST_SCRATCH, 'x-'));
+
+let counter = 0;
+export const unique = (stem) => `${stem}-${++counter}`;
+
+/** Starts a server on loopback, and ends it with the test file. */
+export async function serve(server, port = 0) {
+  const sockets = new Set<any>();
+  server.on('connection', (socket) => sockets.add(socket.on('error', () => {})));
+  await once(server.listen(port, '127.0.0.1'), 'listening');
+  const close = () => {
+    for (const socket of sockets) socket.destroy();
+    return new Promise((resolve) => server.close(resolve));
+  };
+  atEnd(close);
+  return { port: server.address().port, close };
+}
+
+export async function freePort() {
+  const { port, close } = await serve(createServer());
+  await close();
+  return port;
+}

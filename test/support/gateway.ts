@@ -1,0 +1,155 @@
+import { once } from 'node:events';
+import { cpSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { WebSocket } from 'ws';
+import { SimulatedEndpoint } from '../../src/simulator/endpoint.js';
+import { atEnd, scratchFolder, unique, until } from './basics.js';
+import { Child } from './processes.js';
+
+export const API_KEY = 'admin-key-for-tests';
+export const QUICK = {
+  SWITCHBOARD_RETRY_FIRST_MS: '200',
+  SWITCHBOARD_RETRY_LONGEST_MS: '400',
+  SWITCHBOARD_SETTLE_MS: '200',
+};
+
+export const switchboard = (args, env = {}, options = {}) =>
+  new Child(process.execPath, [resolve('bin/switchboard.js'), ...args], { env, ...options });
+
+export function newHome() {
+  const home = scratchFolder();
+  cpSync(join(process.env.TEST_SCRATCH, 'empty-database'), join(home, 'database'), { recursive: true });
+  return home;
+}
+
+/** The built gateway as a process of its own, with a client for its API. */
+export class Gateway {
+  child: Child;
+  url: string;
+
+  constructor(readonly env) {}
+
+  static async start(env: any = {}, args = []) {
+    const home = env.SWITCHBOARD_HOME ?? (env.DATABASE_URL ? scratchFolder() : newHome());
+    return new Gateway({
+      SWITCHBOARD_HOME: home,
+      SWITCHBOARD_PORT: '0',
+      SWITCHBOARD_API_KEY: API_KEY,
+      ...QUICK,
+      ...env,
+    }).launch(args);
+  }
+
+  get home() {
+    return this.env.SWITCHBOARD_HOME;
+  }
+
+  async launch(args = [], env = {}) {
+    this.child = switchboard(['start', ...args], { ...this.env, ...env });
+    [, this.url] = await this.child.printed(/running at (http[^"]+)/);
+    return this;
+  }
+
+  stop() {
+    return this.child.kill('SIGTERM');
+  }
+
+  async restart(args?, env?) {
+    await this.stop();
+    return this.launch(args, env);
+  }
+
+  get logs() {
+    return this.child.output
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+  }
+
+  /** Resolves with any response. */
+  async request(method, path, body?, headers: any = { authorization: `Bearer ${API_KEY}` }) {
+    const isRaw = typeof body === 'string' || body === undefined;
+    const response = await fetch(this.url + path, {
+      method,
+      headers: { 'content-type': 'application/json', ...headers },
+      body: isRaw ? body : JSON.stringify(body),
+    });
+    const text = await response.text();
+    const isJson = response.headers.get('content-type')?.includes('json');
+    return {
+      status: response.status,
+      headers: response.headers,
+      text,
+      body: isJson ? JSON.parse(text) : undefined,
+    };
+  }
+
+  /** Resolves with the body of a response that succeeded. */
+  async api(method, path, body?) {
+    const response = await this.request(method, `/api${path}`, body);
+    if (response.status >= 400) throw new Error(`${method} ${path}: ${response.text}`);
+    return response.body;
+  }
+
+  node(id) {
+    return this.api('GET', `/mcp-servers/${id}`);
+  }
+
+  /** Resolves with the node, once `check` holds for it. */
+  nodeWhere(id, check) {
+    return until(async () => [await this.node(id)].find(check));
+  }
+
+  /** Adds a service, and waits until it is known to be up or down. */
+  async addService(definition) {
+    const { id } = await this.api('POST', '/mcp-services', { name: unique('service'), ...definition });
+    return this.serviceWhere(id, (service) => service.health.state !== 'unknown');
+  }
+
+  serviceWhere(id, check) {
+    return until(async () => [await this.api('GET', `/mcp-services/${id}`)].find(check));
+  }
+
+  bind(node, service, choices = {}) {
+    return this.api('POST', `/mcp-servers/${node.id}/bindings`, { serviceId: service.id, ...choices });
+  }
+
+  /** Adds a node with these services. One with an address is enabled. */
+  async addNode(fields: any = {}, services = []) {
+    const node = await this.api('POST', '/mcp-servers', { name: unique('node'), ...fields });
+    for (const service of services) await this.bind(node, service);
+    return fields.address ? this.api('POST', `/mcp-servers/${node.id}/enable`) : node;
+  }
+
+  /** Adds a node for a new agent of the endpoint, and waits until the agent has its tools. */
+  async connect(endpoint, services = [], fields = {}) {
+    const agent = endpoint.agent(unique('token'));
+    const node = await this.addNode({ address: agent.address, ...fields }, services);
+    await until(() => agent.tools);
+    return { agent, node };
+  }
+
+  call(node, name, args = {}) {
+    return this.api('POST', `/mcp-servers/${node.id}/call`, { name, arguments: args });
+  }
+
+  /** Opens the live feed, and collects its messages. */
+  async listen(headers: any = { authorization: `Bearer ${API_KEY}` }) {
+    const socket = new WebSocket(`${this.url.replace('http', 'ws')}/api/events`, { headers });
+    const messages = [];
+    socket.on('message', (data: Buffer) => messages.push(JSON.parse(data.toString())));
+    await once(socket, 'open');
+    atEnd(() => socket.terminate());
+    return { socket, messages };
+  }
+}
+
+export async function startEndpoint(kind: any = 'cloud', port?) {
+  const endpoint = await SimulatedEndpoint.start(kind, port);
+  atEnd(() => endpoint.close());
+  return endpoint;
+}
+
+/** The names of the tools that come from services. */
+export const namesOf = (tools) => tools?.map((tool) => tool.name).filter((name) => name !== 'continue_call');
+export const textOf = (result) => result.content.map((item) => item.text).join('\n');

@@ -1,0 +1,60 @@
+import { execFileSync } from 'node:child_process';
+import { chownSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import pg from 'pg';
+import { atEnd, freePort, scratchFolder, unique } from './basics.js';
+import { Child } from './processes.js';
+import { describeWith, programs } from './programs.js';
+
+const NOBODY = 65_534;
+
+/** A Postgres server of the test's own. */
+export async function startPostgres() {
+  const folder = scratchFolder();
+  const port = await freePort();
+  // Postgres refuses to run as root.
+  const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+  if (user.uid) chownSync(folder, NOBODY, NOBODY);
+  execFileSync(
+    programs.postgresql,
+    ['-D', folder, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--locale=C', '--no-sync'],
+    { ...user, cwd: folder },
+  );
+
+  let child;
+  const urlOf = (database) => `postgres://postgres@127.0.0.1:${port}/${database}`;
+  const server = {
+    async start() {
+      const settings = ['-D', folder, '-p', `${port}`, '-h', '127.0.0.1', '-k', '', '-F'];
+      child = new Child(join(dirname(realpathSync(programs.postgresql)), 'postgres'), settings, {
+        ...user,
+        cwd: folder,
+      });
+      atEnd(server.stop);
+      await child.printed(/ready to accept connections/);
+    },
+    stop: () => child.kill('SIGINT'),
+    async newDatabase() {
+      const name = unique('gateway');
+      await query(urlOf('postgres'), `CREATE DATABASE "${name}"`);
+      return urlOf(name);
+    },
+  };
+  await server.start();
+  return server;
+}
+
+export async function query(url, sql) {
+  const client = new pg.Client(url);
+  await client.connect();
+  return (await client.query(sql).finally(() => client.end())).rows;
+}
+
+/** Declares a suite once for each kind of database. `environment()` gives the variables for a new, empty one. */
+export function onBothDatabases(title, suite) {
+  describe(`${title}, on the embedded database`, () => suite(async () => ({})));
+  describeWith('postgresql')(`${title}, on a Postgres server`, () => {
+    let server;
+    suite(async () => ({ DATABASE_URL: await (server ??= await startPostgres()).newDatabase() }));
+  });
+}
