@@ -22,7 +22,9 @@ const layers = [
 const layerOf = (path) => layers.indexOf(path.split(sep)[0]);
 const faults = [];
 
-for (const file of readdirSync('src', { recursive: true }).filter((path) => path.endsWith('.ts'))) {
+for (const file of readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((path) =>
+  path.endsWith('.ts'),
+)) {
   const source = readFileSync(join('src', file), 'utf8');
   if (layerOf(file) < 0) faults.push(`${file} is in a folder that is not listed`);
   if (source.includes('forwardRef')) faults.push(`${file} uses forwardRef`);

@@ -52,7 +52,7 @@ onBothDatabases('a node with two services', (environment) => {
 
   test('is not shown as connected after a crash, and lists its stored tools while its service is away', async () => {
     const [gateway, endpoint, notes] = await Promise.all([
-      Gateway.start(await environment()),
+      environment().then((env) => Gateway.start(env)),
       startEndpoint(),
       ScriptedService.start(['add_note']),
     ]);

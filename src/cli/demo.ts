@@ -1,39 +1,76 @@
+import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { mkdtemp, writeFile } from 'node:fs/promises';
+import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { startGateway } from '../gateway/gateway.js';
+import type { Demo, DemoCallDto } from '../api/demo/demo.js';
+import { Admin } from '../auth/admin.js';
+import { type Gateway, startGateway } from '../gateway/gateway.js';
 import { announce } from '../reporting/log.js';
+import { Problem } from '../reporting/problem.js';
 import { Settings } from '../settings/settings.js';
+import type { SimulatedAgent } from '../simulator/agent.js';
 import { SimulatedEndpoint } from '../simulator/endpoint.js';
 import { startExampleService } from '../simulator/example-service.js';
+import { BindingStore } from '../store/binding-store.js';
+import { NodeStore } from '../store/node-store.js';
+import { ServiceStore } from '../store/service-store.js';
 import { type StartFlags, withFlags } from './start.js';
 import { runUntilSignal } from './until-signal.js';
 
 export async function demo(flags: StartFlags): Promise<void> {
   const home = await mkdtemp(join(tmpdir(), 'switchboard-demo-'));
   process.on('exit', () => rmSync(home, { recursive: true, force: true }));
-  const speaker = (await SimulatedEndpoint.start('cloud')).agent('kitchen');
-  const service = await startExampleService();
-  const config = join(home, 'config.json');
-  await writeFile(
-    config,
-    JSON.stringify({ mcpEndpoint: speaker.address, mcpServers: { home: { url: service.url } } }),
-  );
+  const endpoint = await SimulatedEndpoint.start('cloud');
+  const speaker = new Speaker(endpoint.agent('kitchen'));
 
   // The user's own database and endpoints stay out of it.
   const { SWITCHBOARD_HOST, SWITCHBOARD_PORT } = process.env;
   const gateway = await startGateway(
-    new Settings(
-      withFlags({ SWITCHBOARD_HOME: home, SWITCHBOARD_HOST, SWITCHBOARD_PORT }, { ...flags, config }),
-    ),
+    new Settings(withFlags({ SWITCHBOARD_HOME: home, SWITCHBOARD_HOST, SWITCHBOARD_PORT }, flags)),
+    speaker,
   );
   runUntilSignal(() => gateway.stop());
+  await furnish(gateway, endpoint);
 
-  announce(`The simulated speaker sees: ${(await speaker.listed()).map((tool) => tool.name).join(', ')}`);
   announce(
-    `It calls set_light and hears: ${await speaker.hear('set_light', { room: 'kitchen', percent: 80 })}`,
+    `The simulated speaker sees: ${(await speaker.agent.listed()).map((tool) => tool.name).join(', ')}`,
   );
-  announce(`It calls list_lights and hears: ${await speaker.hear('list_lights')}`);
-  announce(`Switchboard is running at ${gateway.url}`);
+  for (let calls = 0; calls < 2; calls++) {
+    const { tool, heard } = await speaker.speak();
+    announce(`It calls ${tool} and hears: ${heard}`);
+  }
+  const password = randomBytes(8).toString('hex');
+  await gateway.app.get(Admin).setPassword(password);
+  announce(`The demo is running at ${gateway.url}/nodes#demo=${password}`);
+}
+
+/** Adds the example service, and a node in each state. */
+async function furnish({ app }: Gateway, endpoint: SimulatedEndpoint): Promise<void> {
+  const { url } = await startExampleService();
+  const service = await app
+    .get(ServiceStore)
+    .create({ name: 'Sample home', description: 'Make-believe lights', url });
+  const nodes = [
+    { name: 'Kitchen', description: 'The simulated speaker', address: endpoint.addressOf('kitchen') },
+    { name: 'Study', description: 'Its token is wrong on purpose', address: endpoint.addressOf('revoked') },
+    { name: 'Bedroom', description: 'Press play to connect it', address: endpoint.agent('bedroom').address },
+  ];
+  const ids = [];
+  for (const node of nodes) ids.push((await app.get(NodeStore).create(node)).id);
+  await app.get(BindingStore).bindMany(ids, service.id);
+  await app.get(NodeStore).setEnabled(ids.slice(0, 2), true);
+}
+
+class Speaker implements Demo {
+  private calls = 0;
+
+  constructor(readonly agent: SimulatedAgent) {}
+
+  async speak(): Promise<DemoCallDto> {
+    if (!this.agent.tools) throw new Problem('demo_speaker_offline');
+    const percent = 80 - ((this.calls * 10) % 80);
+    const [tool, args] = this.calls++ % 2 ? ['list_lights', {}] : ['set_light', { room: 'kitchen', percent }];
+    return { tool, heard: await this.agent.hear(tool, args) };
+  }
 }

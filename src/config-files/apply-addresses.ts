@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Transaction } from '../database/database.js';
 import type { AddressSource } from '../database/generated/enums.js';
 import type { Sealer } from '../database/sealer.js';
-import { addressColumns } from '../store/node-store.js';
+import { type AddressedNode, freeNames, saveAddresses } from '../store/node-store.js';
 import { diffAddresses } from './address-diff.js';
 
 /**
@@ -36,43 +36,31 @@ export async function applyAddresses(
     new Map(existing.map((node) => [node.addressHash ?? '', node.id])),
   );
   const idsOf = (some: string[]): string[] => some.flatMap((hash) => nodeIds.get(hash) ?? []);
-  const columnsOf = (hash: string): ReturnType<typeof addressColumns> =>
-    addressColumns(sealer, addressOf.get(hash) ?? '');
 
   const names = freeNames(new Set(existing.map((node) => node.name)));
   for (const hash of created) nodeIds.set(hash, randomUUID());
-  const newNodes = created.map((hash) => ({
-    id: nodeIds.get(hash),
-    name: names.next().value,
-    ...columnsOf(hash),
-  }));
-  const swappedNodes = swapped.map((hash) => ({ id: nodeIds.get(hash), ...columnsOf(hash) }));
+  const addressed = (hash: string): AddressedNode => ({
+    id: nodeIds.get(hash) ?? '',
+    address: addressOf.get(hash) ?? '',
+  });
+  await saveAddresses(transaction, sealer, [
+    ...swapped.map(addressed),
+    ...created.map((hash) => ({ ...addressed(hash), name: names.next().value })),
+  ]);
+
+  const joinedIds = idsOf([...adopted, ...created]);
   const declared = hashes.map((addressHash, position) => ({
     source,
     addressHash,
     position,
     nodeId: nodeIds.get(addressHash),
   }));
-
-  // Rows travel as one JSON parameter, which is many times quicker than Prisma's createMany.
-  await transaction.$executeRaw`
-    INSERT INTO nodes (id, name, address, "addressHash", "isEnabled")
-    SELECT id, name, address, "addressHash", true FROM json_populate_recordset(NULL::nodes, ${JSON.stringify(newNodes)}::json)`;
-  await transaction.$executeRaw`
-    UPDATE nodes SET address = swap.address, "addressHash" = swap."addressHash"
-    FROM json_populate_recordset(NULL::nodes, ${JSON.stringify(swappedNodes)}::json) AS swap WHERE nodes.id = swap.id`;
-  await transaction.$executeRaw`UPDATE nodes SET "isEnabled" = true WHERE id = ANY(${idsOf(adopted)})`;
+  await transaction.$executeRaw`UPDATE nodes SET "isEnabled" = true WHERE id = ANY(${joinedIds})`;
   await transaction.declaredAddress.deleteMany({ where: { source } });
   await transaction.$executeRaw`
     INSERT INTO declared_addresses SELECT * FROM json_populate_recordset(NULL::declared_addresses, ${JSON.stringify(declared)}::json)`;
   await transaction.$executeRaw`
     UPDATE nodes SET "isEnabled" = false
     WHERE id = ANY(${orphanIds}) AND NOT EXISTS (SELECT FROM declared_addresses WHERE "nodeId" = nodes.id)`;
-
-  const joinedIds = idsOf([...adopted, ...created]);
   return { changedIds: [...joinedIds, ...idsOf(swapped), ...orphanIds], joinedIds };
-}
-
-function* freeNames(taken: Set<string>): Generator<string, never> {
-  for (let number = 1; ; number++) if (!taken.has(`agent-${number}`)) yield `agent-${number}`;
 }

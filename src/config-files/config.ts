@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { z } from 'zod';
-import { codeOf, Problem } from '../reporting/problem.js';
+import { codeOf, Problem, validate } from '../reporting/problem.js';
 import { parseAddress } from '../store/addresses.js';
 import { type Definition, definitionSchema, reviseDefinition } from '../store/definition.js';
 import { descriptionSchema, nameSchema } from '../store/records.js';
+import { decodeText } from '../store/text.js';
 
 export interface DeclaredService {
   name: string;
@@ -30,7 +31,7 @@ export async function readConfig(path: string): Promise<Config> {
   const bytes = await readFile(path).catch((error) => {
     throw new Problem('config_unreadable', { path, reason: codeOf(error) });
   });
-  const text = new TextDecoder().decode(bytes);
+  const text = decodeText(bytes);
   const errors: ParseError[] = [];
   const json: unknown = parse(text, errors, { allowTrailingComma: true });
   if (errors[0]) {
@@ -73,10 +74,4 @@ export function parseAddresses(texts: string[], field: string): Pick<Config, 'ad
     }
   }
   return { addresses: [...addresses], problems };
-}
-
-function validate<T>(schema: z.ZodType<T>, value: unknown): T {
-  const { data, error } = schema.safeParse(value);
-  if (error) throw new Problem('invalid_input', { reason: z.prettifyError(error) });
-  return data;
 }

@@ -6,6 +6,9 @@ import { AdminGuard } from '../api/admin.guard.js';
 import { BindingsController } from '../api/bindings/bindings.controller.js';
 import { BulkController } from '../api/bulk/bulk.controller.js';
 import { BulkService } from '../api/bulk/bulk.service.js';
+import { NodeImportService } from '../api/bulk/node-import.service.js';
+import { DemoController } from '../api/demo/demo.controller.js';
+import { Demo } from '../api/demo/demo.js';
 import { EventsGateway } from '../api/events/events.gateway.js';
 import { HealthController } from '../api/health/health.controller.js';
 import { NodesController } from '../api/nodes/nodes.controller.js';
@@ -45,6 +48,7 @@ import { Upstream } from '../upstream/upstream.js';
     BindingsController,
     ToolsController,
     ServicesController,
+    DemoController,
   ],
   providers: [
     { provide: APP_GUARD, useClass: AdminGuard },
@@ -54,6 +58,7 @@ import { Upstream } from '../upstream/upstream.js';
     NodesService,
     BulkService,
     ServicesService,
+    NodeImportService,
     McpSessionManager,
     EndpointMethods,
     ConfigFiles,
@@ -73,13 +78,14 @@ import { Upstream } from '../upstream/upstream.js';
   ],
 })
 export class GatewayModule {
-  static with(settings: Settings, { database, sealer }: Storage): DynamicModule {
+  static with(settings: Settings, { database, sealer }: Storage, demo?: Demo): DynamicModule {
     return {
       module: GatewayModule,
       providers: [
         { provide: Settings, useValue: settings },
         { provide: Database, useValue: database },
         { provide: Sealer, useValue: sealer },
+        ...(demo ? [{ provide: Demo, useValue: demo }] : []),
       ],
     };
   }

@@ -1,5 +1,6 @@
 import 'reflect-metadata';
 import type { INestApplicationContext } from '@nestjs/common';
+import type { Demo } from '../api/demo/demo.js';
 import { ConfigFiles } from '../config-files/config-files.js';
 import { openStorage } from '../database/database.js';
 import { lockHome } from '../database/home-lock.js';
@@ -19,13 +20,13 @@ export interface Gateway {
 }
 
 /** Starts the parts from the bottom up. Whatever can refuse to start does so before anything is written. */
-export async function startGateway(settings: Settings): Promise<Gateway> {
+export async function startGateway(settings: Settings, demo?: Demo): Promise<Gateway> {
   log.level = settings.logLevel;
   const unlockHome = settings.databaseUrl ? undefined : await lockHome(settings.home);
   const listener = await listen(settings);
   const storage = await openStorage(settings);
 
-  const app = await createApp(GatewayModule.with(settings, storage), listener.server);
+  const app = await createApp(GatewayModule.with(settings, storage, demo), listener.server);
   await app.init();
   await app.get(ConfigFiles).start();
   app.get(Upstream).start();

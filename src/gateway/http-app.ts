@@ -7,6 +7,7 @@ import type { NextFunction, Request, Response } from 'express';
 import { Authenticator } from '../auth/authenticator.js';
 import { Problem } from '../reporting/problem.js';
 import { isTooDeep, limits } from '../settings/limits.js';
+import { serveDashboard } from './dashboard.js';
 import { serveApiDocs } from './openapi.js';
 
 /** Lets Nest use a server that is already listening. */
@@ -29,8 +30,8 @@ export async function createApp(module: DynamicModule, server: Server): Promise<
   app.disable('x-powered-by');
   app.useWebSocketAdapter(new WsAdapter(app));
   app.use(setSafetyHeaders);
-  // Only JSON is read, which a page on another origin cannot send without asking first.
   app.useBodyParser('json', { limit: limits.inputBytes });
+  app.useBodyParser('raw', { limit: limits.inputBytes, type: ({ url }) => /\/import(\?|$)/.test(url ?? '') });
   app.use(refuseOddInput);
 
   const authenticator = app.get(Authenticator);
@@ -38,6 +39,7 @@ export async function createApp(module: DynamicModule, server: Server): Promise<
     authenticator.assertAdmin(request).then(() => next(), next),
   );
   serveApiDocs(app);
+  serveDashboard(app);
   return app;
 }
 
@@ -54,7 +56,7 @@ function setSafetyHeaders(_: Request, response: Response, next: NextFunction): v
 function refuseOddInput(request: Request, _: Response, next: NextFunction): void {
   if (request.body === undefined && Number(request.headers['content-length']) > 0)
     throw new Problem('invalid_json');
-  if (isTooDeep(request.body)) throw new Problem('too_deep', { limit: limits.nesting });
+  if (request.is('json') && isTooDeep(request.body)) throw new Problem('too_deep', { limit: limits.nesting });
   if (request.url.includes('%00'))
     throw new Problem('invalid_input', { reason: 'A URL cannot hold a NUL character.' });
   next();

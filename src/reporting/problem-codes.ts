@@ -58,9 +58,21 @@ export const problemCodes = {
   ],
   mask_without_secret: [400, 'This holds *** where no secret is stored. Enter the real value.'],
   service_in_file: [409, 'This service is defined in a config file. Change it there.'],
+  demo_speaker_offline: [409, 'The simulated speaker is not connected. Enable the node Kitchen first.'],
   service_disabled: [409, 'This service is switched off. Enable it first.'],
 
-  // Config files
+  // Imports and config files
+  import_empty: [
+    400,
+    'No endpoint address was found. Give one node on each line: a name, then an address that starts with wss://.',
+  ],
+  import_not_text: [400, 'This is not a text file. In a spreadsheet, choose "Save as" and then CSV.'],
+  import_open_quote: [400, 'A quotation mark on line {{line}} is never closed. Close it or remove it.'],
+  row_without_address: [
+    400,
+    'This row has no endpoint address. Add one that starts with wss://, or remove the row.',
+  ],
+  row_repeated: [400, 'Line {{line}} has the same name or address. Keep one of the two.'],
   config_unreadable: [
     400,
     'The config file {{path}} cannot be read ({{reason}}). Check its path and permissions.',

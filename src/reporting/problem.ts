@@ -45,6 +45,14 @@ export class Problem extends Error {
   }
 }
 
+/** @throws Problem for the first thing that is wrong */
+export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const [{ path, message }] = error.issues as [z.core.$ZodIssue];
+  throw new Problem('invalid_input', { reason: path.length ? `${path.join('.')}: ${message}` : message });
+}
+
 /** A reason not to start. The command prints its message, a single sentence, and nothing else. */
 export class StartupError extends Error {}
 

@@ -16,6 +16,12 @@ const options = {
   closeTimeout: 2000,
 } as ClientOptions;
 
+interface SocketEvents {
+  /** Called before the first frame, which can arrive in the same packet as the upgrade. */
+  onOpen: () => void;
+  onFrame: (frame: string) => void;
+}
+
 /** One WebSocket to an endpoint, from dial to close. It ends itself when the line goes silent. */
 export class EndpointSocket {
   /** Resolves when the dial has ended, with whether it succeeded. */
@@ -27,7 +33,7 @@ export class EndpointSocket {
   private cause?: Problem;
   private wasHeard = true;
 
-  constructor(address: string, { connectTimeoutMs, pingMs }: Settings, onFrame: (frame: string) => void) {
+  constructor(address: string, { connectTimeoutMs, pingMs }: Settings, { onOpen, onFrame }: SocketEvents) {
     const { host } = new URL(address);
     this.socket = new WebSocket(address, options)
       .on('message', (data: Buffer) => {
@@ -50,6 +56,7 @@ export class EndpointSocket {
       this.socket.once('open', () => {
         clearTimeout(this.timer);
         this.timer = setInterval(() => this.beat(), pingMs);
+        onOpen();
         resolve(true);
       });
     });

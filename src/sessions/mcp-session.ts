@@ -92,10 +92,6 @@ export class McpSession {
     if (!(await socket.opened)) throw await socket.closed;
 
     const openedAt = performance.now();
-    this.offered = this.context.toolsets.of(this.node).fingerprint;
-    this.report({ isConnected: true, lastConnectedAt: new Date(), nextAttemptAt: null, failedAttempts: 0 });
-    log.info({ node: this.node.name }, 'Connected');
-
     const loss = await socket.closed;
     this.offered = undefined;
     this.report({
@@ -110,11 +106,19 @@ export class McpSession {
 
   private async dial(): Promise<EndpointSocket> {
     this.stopping.signal.throwIfAborted();
-    const socket = new EndpointSocket(
-      this.address,
-      this.context.settings,
-      (frame) => void this.receive(socket, frame),
-    );
+    const socket = new EndpointSocket(this.address, this.context.settings, {
+      onOpen: () => {
+        this.offered = this.context.toolsets.of(this.node).fingerprint;
+        this.report({
+          isConnected: true,
+          lastConnectedAt: new Date(),
+          nextAttemptAt: null,
+          failedAttempts: 0,
+        });
+        log.info({ node: this.node.name }, 'Connected');
+      },
+      onFrame: (frame) => void this.receive(socket, frame),
+    });
     this.socket = socket;
     await socket.opened;
     return socket;

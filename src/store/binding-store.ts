@@ -52,6 +52,29 @@ export class BindingStore {
     await this.registry.announce({ nodeIds: [nodeId] });
   }
 
+  async bindMany(nodeIds: string[], serviceId: string): Promise<void> {
+    await bindAll(this.database, nodeIds, [this.registry.service(serviceId).id]);
+    await this.registry.announce({ nodeIds });
+  }
+
+  async unbindMany(nodeIds: string[], serviceId: string): Promise<void> {
+    const { id } = this.registry.service(serviceId);
+    await this.database
+      .$executeRaw`DELETE FROM bindings WHERE "nodeId" = ANY(${nodeIds}) AND "serviceId" = ${id}`;
+    await this.registry.announce({ nodeIds });
+  }
+
+  /** Gives each node the bindings of one node, with their choices. Its bindings to other services stay. */
+  async copy(nodeIds: string[], fromNodeId: string): Promise<void> {
+    const { id } = this.registry.node(fromNodeId);
+    await this.database.$executeRaw`
+      INSERT INTO bindings (id, "nodeId", "serviceId", "isActive", tools)
+      SELECT gen_random_uuid(), node.id, "serviceId", "isActive", tools
+      FROM unnest(${nodeIds}::text[]) AS node (id), bindings WHERE "nodeId" = ${id} ORDER BY position
+      ON CONFLICT ("nodeId", "serviceId") DO UPDATE SET "isActive" = excluded."isActive", tools = excluded.tools`;
+    await this.registry.announce({ nodeIds });
+  }
+
   private find(nodeId: string, id: string): BindingRecord {
     const binding = this.registry.node(nodeId).bindings.find((candidate) => candidate.id === id);
     if (!binding) throw new Problem('binding_not_found');

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '../database/database.js';
+import { Database, type Transaction } from '../database/database.js';
 import { Sealer } from '../database/sealer.js';
 import { unmaskUrl } from '../reporting/masking.js';
 import { Problem } from '../reporting/problem.js';
@@ -14,13 +14,38 @@ export interface NodeInput {
   address?: string | null;
 }
 
-export const addressColumns = (
-  sealer: Sealer,
-  address: string,
-): { address: string; addressHash: string } => ({
+export interface AddressedNode {
+  id: string;
+  /** Needed only by a node that is new. */
+  name?: string;
+  description?: string;
+  address: string;
+}
+
+const addressColumns = (sealer: Sealer, address: string): { address: string; addressHash: string } => ({
   address: sealer.seal(address),
   addressHash: sealer.hash(address),
 });
+
+/** Creates the nodes that are new, disabled, and gives the others their address. */
+export async function saveAddresses(
+  transaction: Transaction,
+  sealer: Sealer,
+  nodes: AddressedNode[],
+): Promise<void> {
+  // Rows travel as one JSON parameter, which is many times quicker than Prisma's createMany.
+  const rows = JSON.stringify(nodes.map((node) => ({ ...node, ...addressColumns(sealer, node.address) })));
+  await transaction.$executeRaw`
+    INSERT INTO nodes (id, name, description, address, "addressHash")
+    SELECT id, coalesce(name, id), coalesce(description, ''), address, "addressHash"
+    FROM json_populate_recordset(NULL::nodes, ${rows}::json)
+    ON CONFLICT (id) DO UPDATE SET address = excluded.address, "addressHash" = excluded."addressHash"`;
+}
+
+/** Names for nodes that came with only an address. */
+export function* freeNames(taken: { has(name: string): boolean }): Generator<string, never> {
+  for (let number = 1; ; number++) if (!taken.has(`agent-${number}`)) yield `agent-${number}`;
+}
 
 /** Writes nodes. Reads go to the registry. */
 @Injectable()
@@ -46,6 +71,11 @@ export class NodeStore {
     });
     await this.registry.announce({ nodeIds: [id] });
     return this.registry.node(id);
+  }
+
+  async saveAddresses(nodes: AddressedNode[]): Promise<void> {
+    await saveAddresses(this.database, this.sealer, nodes);
+    await this.registry.announce({ nodeIds: nodes.map((node) => node.id) });
   }
 
   /** Nodes without an address stay disabled. */

@@ -28,7 +28,8 @@ export class HttpTransport extends StreamableHTTPClientTransport {
       ...options,
       onRequestStreamEnd: () => {
         options?.onRequestStreamEnd?.();
-        this.fail(message.id);
+        // After any failure of the stream itself, which says more.
+        setImmediate(() => this.fail(message.id));
       },
     });
   }

@@ -1,3 +1,4 @@
+import { AxeBuilder } from '@axe-core/playwright';
 import { chromium } from 'playwright-core';
 import { atEnd } from './basics.js';
 import { programs } from './programs.js';
@@ -31,4 +32,68 @@ export async function openPage(options = {}) {
       strays.push(request.url());
   });
   return { page, strays };
+}
+
+export const PASSWORD = 'correct horse';
+
+export const byLanName = (gateway) => gateway.url.replace('127.0.0.1', LAN_HOST);
+
+/** Opens a page of the dashboard, logged in, by a name that is not localhost. */
+export async function openDashboard(gateway, path, options?) {
+  if (!(await gateway.api('GET', '/auth')).hasPassword) {
+    const [, code] = await gateway.child.printed(/setup#code=(\w+)/);
+    await gateway.api('POST', '/auth/setup', { code, password: PASSWORD });
+  }
+  const opened = await openPage(options);
+  await opened.page.goto(byLanName(gateway) + path);
+  await opened.page.locator('input[type=password]').fill(PASSWORD);
+  await opened.page.keyboard.press('Enter');
+  await opened.page.getByRole('banner').waitFor();
+  return opened;
+}
+
+export const button = (scope, name) => scope.getByRole('button', { name, exact: true });
+export const field = (scope, name) =>
+  scope.getByLabel(name, { exact: true }).and(scope.locator('input, textarea'));
+export const see = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor();
+
+export async function choose(page, label, option) {
+  await field(page, label).click();
+  await page.getByRole('option', { name: option, exact: true }).click();
+}
+
+/**
+ * Checks the screen in both themes, at desktop and phone width: no serious fault for axe, and no sideways scrolling.
+ * With SCREENSHOTS set to a folder, it also saves what it saw.
+ */
+export async function expectPresentable(page, name) {
+  const faults = [];
+  for (const [width, height] of [
+    [375, 740],
+    [1280, 800],
+  ]) {
+    await page.setViewportSize({ width, height });
+    for (const colorScheme of ['dark', 'light']) {
+      await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+      await page.locator(`html[data-mantine-color-scheme=${colorScheme}]`).waitFor();
+      await page.evaluate(() =>
+        Promise.allSettled(
+          document
+            .getAnimations()
+            .filter((each) => each.effect.getTiming().iterations === 1)
+            .map((each) => each.finished),
+        ),
+      );
+      const where = `${name}-${width}-${colorScheme}`;
+      if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${where}.png` });
+      if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
+        faults.push(`${where}: scrolls sideways`);
+      const { violations } = await new AxeBuilder({ page }).setLegacyMode().exclude('iframe').analyze();
+      for (const { id, impact, nodes } of violations) {
+        if (impact === 'serious' || impact === 'critical')
+          faults.push(`${where}: ${id} ${nodes[0].html.slice(-120)} ${nodes[0].any[0]?.message}`);
+      }
+    }
+  }
+  expect(faults).toEqual([]);
 }

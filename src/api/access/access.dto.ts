@@ -6,7 +6,7 @@ const password = z.string().max(1000);
 const newPassword = password.min(8, 'A password has at least 8 characters.');
 
 export const accessStateSchema = z
-  .object({ hasPassword: z.boolean(), isLoggedIn: z.boolean() })
+  .object({ hasPassword: z.boolean(), isLoggedIn: z.boolean(), isDemo: z.boolean() })
   .meta({ id: 'AccessState' });
 export const setupSchema = z.object({ code: z.string().trim().max(200), password: newPassword });
 export const loginSchema = z.object({ password });

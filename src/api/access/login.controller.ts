@@ -1,9 +1,11 @@
-import { Body, Controller, Get, Post, Put, Req } from '@nestjs/common';
+import { Body, Controller, Get, Optional, Post, Put, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import { Admin } from '../../auth/admin.js';
 import { Authenticator, LOGIN_COOKIE, loginCookieOf } from '../../auth/authenticator.js';
 import { digest, LIFETIME_MS, Tokens } from '../../auth/tokens.js';
+import { Problem } from '../../reporting/problem.js';
 import { Open, Route } from '../conventions.js';
+import { Demo } from '../demo/demo.js';
 import {
   type AccessStateDto,
   accessStateSchema,
@@ -21,6 +23,7 @@ export class LoginController {
     private readonly admin: Admin,
     private readonly tokens: Tokens,
     private readonly authenticator: Authenticator,
+    @Optional() private readonly demo?: Demo,
   ) {}
 
   @Get()
@@ -29,9 +32,12 @@ export class LoginController {
   async state(@Req() request: Request): Promise<AccessStateDto> {
     const isLoggedIn = await this.authenticator.assertAdmin(request).then(
       () => true,
-      () => false,
+      (error) => {
+        if (error instanceof Problem) return false;
+        throw error;
+      },
     );
-    return { hasPassword: await this.admin.hasPassword(), isLoggedIn };
+    return { hasPassword: await this.admin.hasPassword(), isLoggedIn, isDemo: this.demo !== undefined };
   }
 
   @Post('setup')

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Problem } from '../../reporting/problem.js';
+import { BindingStore } from '../../store/binding-store.js';
 import { NodeStore } from '../../store/node-store.js';
 import { Registry } from '../../store/registry.js';
 import { NodesService } from '../nodes/nodes.service.js';
@@ -11,6 +12,7 @@ export class BulkService {
     private readonly registry: Registry,
     private readonly nodes: NodesService,
     private readonly nodeStore: NodeStore,
+    private readonly bindingStore: BindingStore,
   ) {}
 
   /** A node that cannot take the action is reported, and holds up no other. */
@@ -36,6 +38,18 @@ export class BulkService {
   }
 
   private act(ids: string[], body: BulkDto): Promise<void> {
-    return this.nodeStore.setEnabled(ids, body.action === 'enable');
+    switch (body.action) {
+      case 'enable':
+      case 'disable':
+        return this.nodeStore.setEnabled(ids, body.action === 'enable');
+      case 'delete':
+        return this.nodeStore.delete(ids);
+      case 'bind':
+        return this.bindingStore.bindMany(ids, body.serviceId);
+      case 'unbind':
+        return this.bindingStore.unbindMany(ids, body.serviceId);
+      case 'copy-bindings':
+        return this.bindingStore.copy(ids, body.fromNodeId);
+    }
   }
 }

@@ -1,0 +1,54 @@
+import { QueryClient } from '@tanstack/react-query';
+import createFetchClient from 'openapi-fetch';
+import createQueryHooks from 'openapi-react-query';
+import type { components, paths } from './schema';
+
+export type Schemas = components['schemas'];
+
+export class ApiError extends Error {
+  constructor(readonly problem: Schemas['Problem']) {
+    super(problem.detail);
+  }
+}
+
+// The live feed says when to ask again. The gateway is reachable with no internet, whatever the browser thinks.
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    queries: { retry: false, refetchOnWindowFocus: false, networkMode: 'always' },
+    mutations: { networkMode: 'always' },
+  },
+});
+
+/** Asks again for what is on screen, from the routes that match. */
+export const refresh = (routes = /./): Promise<void> =>
+  queryClient.invalidateQueries({ predicate: ({ queryKey }) => routes.test(String(queryKey[1])) });
+
+/** A request that fails throws, and one that changes something refreshes the screen. */
+export const api = createFetchClient<paths>();
+api.use({
+  async onResponse({ request, response }) {
+    if (response.status === 401) void refresh(/^\/api\/auth$/);
+    if (!response.ok) throw new ApiError((await response.json()) as Schemas['Problem']);
+    if (request.method !== 'GET') void refresh();
+  },
+});
+
+export const { useQuery } = createQueryHooks(api);
+
+/** The options of a request to a route with an `{id}`. */
+export const byId = (id: string): { params: { path: { id: string } } } => ({ params: { path: { id } } });
+
+/** Asks a list route for all that it has. */
+export const ALL = { limit: 10_000 };
+
+/** The body of a response, which `api` has already checked. */
+export const dataOf = async <T>(response: Promise<{ data?: T }>): Promise<T> => (await response).data as T;
+
+/** The options that send pasted text, or a file's own bytes, so that the gateway decides its encoding. */
+export const upload = (
+  content: string | File,
+): { body: string; bodySerializer: () => string | File; headers: HeadersInit } => ({
+  body: '',
+  bodySerializer: () => content,
+  headers: { 'Content-Type': 'application/octet-stream' },
+});

@@ -1,0 +1,26 @@
+import { notifications } from '@mantine/notifications';
+import { t } from '../language';
+import { ApiError, type Schemas } from './client';
+import { chineseProblems } from './problems.zh';
+
+/** A fault in the reader's language. The gateway's own sentence is the English one. */
+export const explainFault = ({ code, message, params }: Schemas['Fault']): string =>
+  t(
+    message,
+    chineseProblems[code].replace(/{{(\w+)}}/g, (_, name: string) => String(params[name])),
+  );
+
+export const explainError = (error: unknown): string =>
+  error instanceof ApiError
+    ? explainFault({ ...error.problem, message: error.problem.detail })
+    : t(
+        'Switchboard cannot be reached. Check that it is running.',
+        '无法连接 Switchboard，请确认它正在运行。',
+      );
+
+/** For a request with no form to show its failure in. */
+export function report(request: Promise<unknown>): void {
+  request.catch((error) =>
+    notifications.show({ color: 'red', message: explainError(error), autoClose: 10_000 }),
+  );
+}

@@ -1,0 +1,40 @@
+import { MantineProvider } from '@mantine/core';
+import { ModalsProvider } from '@mantine/modals';
+import { Notifications } from '@mantine/notifications';
+import { QueryClientProvider } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { BrowserRouter, Route, Routes } from 'react-router';
+import { queryClient } from './api/client';
+import { useLanguage } from './language';
+import { NodePage } from './pages/node/node-page';
+import { NodesPage } from './pages/nodes/nodes-page';
+import { SettingsPage } from './pages/settings/settings-page';
+import { Landing } from './pages/welcome/landing';
+import { WelcomePage } from './pages/welcome/welcome-page';
+import { Gate } from './shell/gate';
+import { colourVariables, theme } from './theme';
+
+export function App(): ReactNode {
+  // A change of language renders everything below again, and keeps what was typed.
+  useLanguage();
+  return (
+    <MantineProvider theme={theme()} cssVariablesResolver={colourVariables} defaultColorScheme="auto">
+      <QueryClientProvider client={queryClient}>
+        <BrowserRouter>
+          <ModalsProvider>
+            <Notifications />
+            <Routes>
+              <Route element={<Gate />}>
+                <Route path="/welcome" element={<WelcomePage />} />
+                <Route path="/nodes" element={<NodesPage />} />
+                <Route path="/nodes/:id" element={<NodePage />} />
+                <Route path="/settings" element={<SettingsPage />} />
+                <Route path="*" element={<Landing />} />
+              </Route>
+            </Routes>
+          </ModalsProvider>
+        </BrowserRouter>
+      </QueryClientProvider>
+    </MantineProvider>
+  );
+}

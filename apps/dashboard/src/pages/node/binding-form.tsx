@@ -1,0 +1,69 @@
+import { Divider, Select, Stack, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import type { ReactNode } from 'react';
+import { ALL, api, byId, useQuery } from '../../api/client';
+import { t } from '../../language';
+import { Form, required } from '../../parts/form';
+
+const hostOf = (url: string): string => /\/\/(?:[^/]*@)?([^/?#]+)/.exec(url)?.[1] ?? '';
+
+/** Binds a service that exists, or a new one. */
+export function BindingForm({ nodeId, onDone }: { nodeId: string; onDone?: () => void }): ReactNode {
+  const services = useQuery('get', '/api/mcp-services', { params: { query: ALL } }).data?.items ?? [];
+  const bindings = useQuery('get', '/api/mcp-servers/{id}/bindings', byId(nodeId)).data?.items ?? [];
+  const unbound = services.filter(({ id }) => !bindings.some(({ serviceId }) => serviceId === id));
+  const form = useForm({
+    initialValues: { serviceId: null as string | null, url: '', name: '', description: '' },
+    validate: { url: (url, { serviceId }) => (serviceId ? null : required(url)) },
+  });
+
+  async function bind({ serviceId, ...service }: typeof form.values): Promise<void> {
+    const body = serviceId
+      ? { serviceId }
+      : { service: { ...service, name: service.name.trim() || hostOf(service.url) || 'service' } };
+    await api.POST('/api/mcp-servers/{id}/bindings', { ...byId(nodeId), body });
+    onDone?.();
+  }
+
+  return (
+    <Form form={form} submit={t('Add', '添加')} onSubmit={bind}>
+      {unbound.length > 0 && (
+        <Select
+          label={t('A service that you have', '已有的服务')}
+          searchable
+          clearable
+          clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
+          data={unbound.map(({ id, name }) => ({ value: id, label: name }))}
+          {...form.getInputProps('serviceId')}
+        />
+      )}
+      {!form.values.serviceId && (
+        <Stack>
+          {unbound.length > 0 && <Divider label={t('or a new one', '或新建一个')} />}
+          <TextInput
+            label={t('Service URL', '服务网址')}
+            description={t(
+              'A service offers tools, such as maps or your smart home. Its own page gives its MCP URL.',
+              '服务提供工具，例如地图或智能家居。它的说明页面会给出 MCP 网址。',
+            )}
+            placeholder="https://example.com/mcp"
+            autoFocus
+            data-autofocus
+            {...form.getInputProps('url')}
+          />
+          <TextInput
+            label={t('Name', '名称')}
+            placeholder={hostOf(form.values.url)}
+            maxLength={100}
+            {...form.getInputProps('name')}
+          />
+          <TextInput
+            label={t('Description', '描述')}
+            maxLength={2000}
+            {...form.getInputProps('description')}
+          />
+        </Stack>
+      )}
+    </Form>
+  );
+}

@@ -1,0 +1,77 @@
+import { Box, Group, Switch, Text } from '@mantine/core';
+import { Cable, Trash2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ALL, api, type Schemas, useQuery } from '../../api/client';
+import { report } from '../../api/explain';
+import { t } from '../../language';
+import { IconButton } from '../../parts/buttons';
+import { confirm } from '../../parts/dialogs';
+import { Empty, Loaded } from '../../parts/loaded';
+import { Rows } from '../../parts/page';
+import { ServiceHealth } from '../../parts/service-health';
+
+export function BindingList({ nodeId }: { nodeId: string }): ReactNode {
+  const bindings = useQuery('get', '/api/mcp-servers/{id}/bindings', {
+    params: { path: { id: nodeId }, query: ALL },
+  });
+  return (
+    <Loaded query={bindings}>
+      {({ items }) =>
+        items.length ? (
+          <Rows>
+            {items.map((binding) => (
+              <BindingRow key={binding.id} nodeId={nodeId} binding={binding} />
+            ))}
+          </Rows>
+        ) : (
+          <Empty
+            icon={Cable}
+            text={t(
+              'No service is bound yet. Add one to give this agent tools.',
+              '还没有绑定服务。添加一个服务，智能体就有工具可用了。',
+            )}
+          />
+        )
+      }
+    </Loaded>
+  );
+}
+
+function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Binding'] }): ReactNode {
+  const { name, url, description } = binding.service;
+  const params = { path: { id: nodeId, bindingId: binding.id } };
+  const setActive = (isActive: boolean): void =>
+    report(api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body: { isActive } }));
+  const remove = (): void =>
+    confirm(
+      t(`Remove ${name} from this node?`, `从该节点移除 ${name}？`),
+      t(
+        'The agent loses its tools, and the choices made for them. The service stays, for other nodes too.',
+        '智能体将失去它的工具及相关设置。服务本身会保留，其他节点不受影响。',
+      ),
+      t('Remove', '移除'),
+      () => api.DELETE('/api/mcp-servers/{id}/bindings/{bindingId}', { params }),
+    );
+
+  return (
+    <Group gap="sm">
+      <Box flex="1 1 12rem">
+        <Text fw={600}>{name}</Text>
+        <Text size="xs" c="dimmed">
+          {[description, url].filter(Boolean).join(' · ')}
+        </Text>
+      </Box>
+      <Box flex="1 1 10rem">
+        <ServiceHealth service={binding.service} />
+      </Box>
+      <Group gap={4} wrap="nowrap">
+        <Switch
+          aria-label={t(`Offer the tools of ${name}`, `提供 ${name} 的工具`)}
+          checked={binding.isActive}
+          onChange={({ target }) => setActive(target.checked)}
+        />
+        <IconButton icon={Trash2} label={t(`Remove ${name}`, `移除 ${name}`)} onClick={remove} />
+      </Group>
+    </Group>
+  );
+}

@@ -1,0 +1,94 @@
+import { Button, Card, Group, Stack, Tabs, Text } from '@mantine/core';
+import { Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useParams } from 'react-router';
+import { byId, type Schemas, useQuery } from '../../api/client';
+import { t } from '../../language';
+import { openDialog } from '../../parts/dialogs';
+import { Loaded } from '../../parts/loaded';
+import { Page, Section, useUrlState } from '../../parts/page';
+import { Ago } from '../../parts/time';
+import { NodeActions } from '../nodes/node-actions';
+import { NodeStatus, NodeTimes } from '../nodes/node-status';
+import { BindingForm } from './binding-form';
+import { BindingList } from './binding-list';
+import { Tester } from './tester';
+import { ToolList } from './tool-list';
+
+export function NodePage(): ReactNode {
+  const { id = '' } = useParams();
+  const query = useQuery('get', '/api/mcp-servers/{id}', byId(id));
+  return <Loaded query={query}>{(node) => <NodeDetails key={id} node={node} />}</Loaded>;
+}
+
+function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
+  const [{ tab = 'tools' }, setUrl] = useUrlState();
+  const tabs = [
+    { value: 'tools', label: t('Tools', '工具'), content: <ToolsTab node={node} /> },
+    { value: 'try', label: t('Try a tool', '试用工具'), content: <Tester nodeId={node.id} /> },
+  ];
+  return (
+    <Page title={node.name} hint={node.description} actions={<NodeActions node={node} />}>
+      <Card>
+        <Group justify="space-between" align="flex-start">
+          <Stack gap={4} flex="1 1 18rem">
+            <NodeStatus node={node} />
+            <Text size="xs" c="dimmed" ff="monospace">
+              {node.address}
+            </Text>
+          </Stack>
+          <NodeTimes node={node} />
+        </Group>
+      </Card>
+      <Tabs value={tab} onChange={(value) => setUrl({ tab: value })} keepMounted={false}>
+        <Tabs.List mb="md">
+          {tabs.map(({ value, label }) => (
+            <Tabs.Tab key={value} value={value}>
+              {label}
+            </Tabs.Tab>
+          ))}
+        </Tabs.List>
+        {tabs.map(({ value, content }) => (
+          <Tabs.Panel key={value} value={value}>
+            {content}
+          </Tabs.Panel>
+        ))}
+      </Tabs>
+    </Page>
+  );
+}
+
+function ToolsTab({ node }: { node: Schemas['Node'] }): ReactNode {
+  const [, setUrl] = useUrlState();
+  const add = (): void =>
+    openDialog(t('Add a service', '添加服务'), (close) => <BindingForm nodeId={node.id} onDone={close} />);
+  return (
+    <Stack>
+      <Section
+        title={t('Services', '服务')}
+        hint={t(
+          'Each service bound here gives the agent its tools.',
+          '绑定在这里的每个服务都会向智能体提供工具。',
+        )}
+        actions={
+          <Button leftSection={<Plus size={16} />} onClick={add}>
+            {t('Add a service', '添加服务')}
+          </Button>
+        }
+      >
+        <BindingList nodeId={node.id} />
+      </Section>
+      <Section
+        title={t('What the endpoint gets', '接入点收到的工具')}
+        hint={
+          <>
+            {t('It last fetched this list: ', '上次获取列表：')}
+            <Ago time={node.lastListedAt} />
+          </>
+        }
+      >
+        <ToolList nodeId={node.id} onTry={(tool) => setUrl({ tab: 'try', tool })} />
+      </Section>
+    </Stack>
+  );
+}

@@ -1,0 +1,97 @@
+import { Card, Group, Select, SimpleGrid, Stack, Text } from '@mantine/core';
+import { FlaskConical } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
+import { t } from '../../language';
+import { ArgumentsForm } from '../../parts/arguments-form';
+import { CallResult } from '../../parts/call-result';
+import { Empty, Loaded } from '../../parts/loaded';
+import { Section, useUrlState } from '../../parts/page';
+import { Chip } from '../../parts/tone';
+import { NoTools } from './tool-list';
+
+interface Outcome {
+  tool: string;
+  result: Schemas['CallResult'];
+  ms: number;
+}
+
+export function Tester({ nodeId }: { nodeId: string }): ReactNode {
+  const [url, setUrl] = useUrlState();
+  const [outcome, setOutcome] = useState<Outcome>();
+  const toolset = useQuery('get', '/api/mcp-servers/{id}/tools', byId(nodeId));
+
+  async function call(name: string, args: Record<string, unknown>): Promise<void> {
+    const started = performance.now();
+    const result = await dataOf(
+      api.POST('/api/mcp-servers/{id}/call', { ...byId(nodeId), body: { name, arguments: args } }),
+    );
+    setOutcome({ tool: name, result, ms: Math.round(performance.now() - started) });
+  }
+
+  return (
+    <Loaded query={toolset}>
+      {({ tools }) => {
+        const tool = tools.find(({ name }) => name === url.tool) ?? tools[0];
+        if (!tool)
+          return (
+            <Card>
+              <NoTools />
+            </Card>
+          );
+        return (
+          <SimpleGrid cols={{ base: 1, md: 2 }} style={{ alignItems: 'start' }}>
+            <Card>
+              <Stack>
+                <Select
+                  label={t('Tool', '工具')}
+                  searchable
+                  allowDeselect={false}
+                  data={tools.map(({ name }) => name)}
+                  value={tool.name}
+                  onChange={(name) => setUrl({ tool: name })}
+                />
+                <Text size="sm" c="dimmed">
+                  {tool.description}
+                </Text>
+                <ArgumentsForm
+                  key={tool.name}
+                  schema={tool.inputSchema}
+                  submit={t('Run', '运行')}
+                  onSubmit={(args) => call(tool.name, args)}
+                />
+              </Stack>
+            </Card>
+            <Section title={t('Result', '结果')}>
+              {outcome ? (
+                <Result {...outcome} />
+              ) : (
+                <Empty
+                  icon={FlaskConical}
+                  text={t(
+                    'Run the tool to see its answer. It really runs.',
+                    '运行工具即可看到回答。工具会被真实执行。',
+                  )}
+                />
+              )}
+            </Section>
+          </SimpleGrid>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+const Result = ({ tool, result, ms }: Outcome): ReactNode => (
+  <>
+    <Group gap="xs" role="status">
+      <Chip tone={result.isError ? 'bad' : 'good'}>
+        {result.isError ? t('Failed', '失败') : t('Succeeded', '成功')}
+      </Chip>
+      <Text size="sm" c="dimmed">
+        {tool} · {ms} ms
+      </Text>
+    </Group>
+    <CallResult result={result} />
+  </>
+);

@@ -1,0 +1,72 @@
+import { ActionIcon, Group, Menu } from '@mantine/core';
+import { Cable, EllipsisVertical, Pencil, Play, Power, RotateCw, Trash2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, useMatch, useNavigate } from 'react-router';
+import { api, byId, dataOf, type Schemas } from '../../api/client';
+import { report } from '../../api/explain';
+import { t } from '../../language';
+import { IconButton } from '../../parts/buttons';
+import { confirm, openDialog } from '../../parts/dialogs';
+import { NodeForm } from './node-form';
+
+export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
+  const navigate = useNavigate();
+  const isOnItsPage = useMatch('/nodes/:id');
+  const { id, name } = node;
+  const act = (action: 'enable' | 'disable' | 'restart'): void =>
+    report(api.POST(`/api/mcp-servers/{id}/${action}`, byId(id)));
+  const edit = (): void =>
+    openDialog(t('Edit node', '编辑节点'), (close) => <NodeForm node={node} onSaved={close} />);
+
+  async function askToDelete(): Promise<void> {
+    const { items } = await dataOf(api.GET('/api/mcp-servers/{id}/bindings', byId(id)));
+    const services = items.map(({ service }) => service.name);
+    confirm(
+      t(`Delete ${name}?`, `删除 ${name}？`),
+      services.length
+        ? t(
+            `Its agent loses the tools of ${services.join(', ')}. The services themselves stay.`,
+            `它的智能体将失去 ${services.join('、')} 的工具，这些服务本身会保留。`,
+          )
+        : t('No service is bound to it.', '它没有绑定任何服务。'),
+      t('Delete', '删除'),
+      () => api.DELETE('/api/mcp-servers/{id}', byId(id)).then(() => isOnItsPage && navigate('/nodes')),
+    );
+  }
+
+  return (
+    <Group gap={4} wrap="nowrap">
+      <IconButton
+        variant={node.isEnabled ? 'light' : 'filled'}
+        icon={node.isEnabled ? Power : Play}
+        label={node.isEnabled ? t(`Disable ${name}`, `停用 ${name}`) : t(`Enable ${name}`, `启用 ${name}`)}
+        onClick={() => act(node.isEnabled ? 'disable' : 'enable')}
+      />
+      <Menu position="bottom-end" withInitialFocusPlaceholder={false}>
+        <Menu.Target>
+          <ActionIcon variant="subtle" size="lg" aria-label={t(`More for ${name}`, `${name} 的更多操作`)}>
+            <EllipsisVertical size={18} />
+          </ActionIcon>
+        </Menu.Target>
+        <Menu.Dropdown>
+          <Menu.Item leftSection={<Cable size={16} />} component={Link} to={`/nodes/${id}`}>
+            {t('View bindings', '查看绑定')}
+          </Menu.Item>
+          <Menu.Item leftSection={<Pencil size={16} />} onClick={edit}>
+            {t('Edit', '编辑')}
+          </Menu.Item>
+          <Menu.Item
+            leftSection={<RotateCw size={16} />}
+            disabled={!node.isEnabled}
+            onClick={() => act('restart')}
+          >
+            {t('Reconnect', '重新连接')}
+          </Menu.Item>
+          <Menu.Item leftSection={<Trash2 size={16} />} color="red" onClick={() => report(askToDelete())}>
+            {t('Delete', '删除')}
+          </Menu.Item>
+        </Menu.Dropdown>
+      </Menu>
+    </Group>
+  );
+}

@@ -1,0 +1,126 @@
+import { Button, Card, Group, SegmentedControl, TextInput } from '@mantine/core';
+import { keepPreviousData } from '@tanstack/react-query';
+import { Plus, Search, SearchX, Speaker, Upload } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, useNavigate } from 'react-router';
+import { useQuery } from '../../api/client';
+import { t } from '../../language';
+import { openDialog } from '../../parts/dialogs';
+import { Empty, Loaded } from '../../parts/loaded';
+import { Page, useUrlState } from '../../parts/page';
+import { PAGE_SIZE, Pager } from '../../parts/pager';
+import { NodeForm } from './node-form';
+import { NodeImport } from './node-import';
+import { NodeList } from './node-list';
+import { statusLabel } from './node-status';
+
+const STATUSES = ['connected', 'disconnected', 'disabled'] as const;
+
+export function NodesPage(): ReactNode {
+  const navigate = useNavigate();
+  const [url, setUrl] = useUrlState();
+  const page = Number(url.page) || 1;
+  const filter = { q: url.q ?? '', status: STATUSES.find((status) => status === url.status) };
+  const nodes = useQuery(
+    'get',
+    '/api/mcp-servers',
+    { params: { query: { ...filter, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE } } },
+    { placeholderData: keepPreviousData },
+  );
+
+  const add = (): void =>
+    openDialog(t('Add a node', '添加节点'), (close) => (
+      <NodeForm
+        onSaved={({ id }) => {
+          close();
+          void navigate(`/nodes/${id}`);
+        }}
+      />
+    ));
+  const actions = (
+    <>
+      <Button
+        variant="default"
+        leftSection={<Upload size={16} />}
+        onClick={() => openDialog(t('Import nodes', '导入节点'), (close) => <NodeImport onDone={close} />)}
+      >
+        {t('Import', '导入')}
+      </Button>
+      <Button leftSection={<Plus size={16} />} onClick={add}>
+        {t('Add a node', '添加节点')}
+      </Button>
+    </>
+  );
+
+  return (
+    <Page
+      title={t('Nodes', '节点')}
+      hint={t(
+        'A node is one voice agent, with the tools that you give it.',
+        '一个节点就是一个语音智能体，以及你为它提供的工具。',
+      )}
+      actions={actions}
+    >
+      <Group gap="sm">
+        <TextInput
+          flex="1 1 12rem"
+          type="search"
+          aria-label={t('Search', '搜索')}
+          placeholder={t('Search', '搜索')}
+          leftSection={<Search size={16} />}
+          maxLength={200}
+          defaultValue={filter.q}
+          onChange={({ target }) => setUrl({ q: target.value, page: null })}
+        />
+        <SegmentedControl
+          size="xs"
+          aria-label={t('Status', '状态')}
+          value={filter.status ?? 'all'}
+          onChange={(status) => setUrl({ status: status === 'all' ? null : status, page: null })}
+          data={[
+            { value: 'all', label: t('All', '全部') },
+            ...STATUSES.map((value) => ({
+              value,
+              label: `${statusLabel(value)} ${nodes.data?.counts[value] ?? ''}`,
+            })),
+          ]}
+        />
+      </Group>
+      <Loaded query={nodes}>
+        {({ items, total }) =>
+          total ? (
+            <>
+              {/* A selection never outlives its filter, so that no action reaches nodes that are out of sight. */}
+              <NodeList key={JSON.stringify(filter)} nodes={items} total={total} filter={filter} />
+              <Pager page={page} total={total} onChange={(next) => setUrl({ page: `${next}` })} />
+            </>
+          ) : (
+            <Card>
+              {filter.q || filter.status ? (
+                <Empty
+                  icon={SearchX}
+                  text={t(
+                    'No node matches. Try other words or another status.',
+                    '没有匹配的节点，请换个关键词或状态。',
+                  )}
+                />
+              ) : (
+                <Empty
+                  icon={Speaker}
+                  text={t(
+                    'No nodes yet. Three short steps connect your first agent.',
+                    '还没有节点。只需三步即可连接第一个智能体。',
+                  )}
+                >
+                  <Button component={Link} to="/welcome">
+                    {t('Get started', '开始')}
+                  </Button>
+                </Empty>
+              )}
+            </Card>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,110 @@
+import { Anchor, Button, Group, Stack, Text, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { KeyRound, Plus, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { ALL, api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
+import { t } from '../../language';
+import { CopyButton, IconButton } from '../../parts/buttons';
+import { confirm, openDialog } from '../../parts/dialogs';
+import { Form, required } from '../../parts/form';
+import { Json } from '../../parts/json';
+import { Empty, Loaded } from '../../parts/loaded';
+import { Rows, Section } from '../../parts/page';
+import { Ago } from '../../parts/time';
+import { Notice } from '../../parts/tone';
+
+export function KeysSection(): ReactNode {
+  const keys = useQuery('get', '/api/keys', { params: { query: ALL } });
+  const title = t('Create a key', '创建密钥');
+  return (
+    <Section
+      title={t('API keys', 'API 密钥')}
+      hint={
+        <>
+          {t('For scripts and other programs. ', '供脚本和其他程序使用。')}
+          <Anchor href="/api/docs" inherit underline="always">
+            {t('API reference', 'API 文档')}
+          </Anchor>
+        </>
+      }
+      actions={
+        <Button leftSection={<Plus size={16} />} onClick={() => openDialog(title, () => <NewKey />)}>
+          {title}
+        </Button>
+      }
+    >
+      <Loaded query={keys}>
+        {({ items }) =>
+          items.length ? (
+            <Rows>
+              {items.map((apiKey) => (
+                <KeyRow key={apiKey.id} apiKey={apiKey} />
+              ))}
+            </Rows>
+          ) : (
+            <Empty
+              icon={KeyRound}
+              text={t(
+                'No keys yet. Create one for each program that uses the API.',
+                '还没有密钥。请为每个使用 API 的程序创建一个。',
+              )}
+            />
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+function KeyRow({ apiKey: { id, name, prefix, createdAt } }: { apiKey: Schemas['ApiKey'] }): ReactNode {
+  const revoke = (): void =>
+    confirm(
+      t(`Revoke ${name}?`, `撤销 ${name}？`),
+      t('Every program that uses this key stops working at once.', '使用该密钥的所有程序会立即失效。'),
+      t('Revoke', '撤销'),
+      () => api.DELETE('/api/keys/{id}', byId(id)),
+    );
+  return (
+    <Group justify="space-between" wrap="nowrap">
+      <div>
+        <Text fw={600}>{name}</Text>
+        <Text size="xs" c="dimmed">
+          {prefix}… · <Ago time={createdAt} />
+        </Text>
+      </div>
+      <IconButton icon={Trash2} label={t(`Revoke ${name}`, `撤销 ${name}`)} onClick={revoke} />
+    </Group>
+  );
+}
+
+function NewKey(): ReactNode {
+  const [key, setKey] = useState<string>();
+  const form = useForm({ initialValues: { name: '' }, validate: { name: required } });
+  if (key) {
+    return (
+      <Stack align="stretch">
+        <Notice tone="warn">
+          {t('Copy the key now. It is shown only this once.', '请立即复制，密钥只显示这一次。')}
+        </Notice>
+        <Json value={key} />
+        <Group justify="flex-end">
+          <CopyButton text={key} />
+        </Group>
+      </Stack>
+    );
+  }
+  return (
+    <Form
+      form={form}
+      submit={t('Create', '创建')}
+      onSubmit={async (body) => setKey((await dataOf(api.POST('/api/keys', { body }))).key)}
+    >
+      <TextInput
+        label={t('What is it for?', '用途')}
+        maxLength={100}
+        data-autofocus
+        {...form.getInputProps('name')}
+      />
+    </Form>
+  );
+}

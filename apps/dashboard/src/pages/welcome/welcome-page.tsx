@@ -1,0 +1,103 @@
+import { Anchor, Button, Card, Group, Stack, Stepper, Text } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { Play } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, useNavigate } from 'react-router';
+import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
+import { report } from '../../api/explain';
+import { t } from '../../language';
+import { Form, required } from '../../parts/form';
+import { Loaded } from '../../parts/loaded';
+import { Page, useUrlState } from '../../parts/page';
+import { BindingForm } from '../node/binding-form';
+import { BindingList } from '../node/binding-list';
+import { ToolList } from '../node/tool-list';
+import { NodeFields } from '../nodes/node-form';
+
+/** The guided first run. Its step follows from what exists, so a reload carries on where it was. */
+export function WelcomePage(): ReactNode {
+  const [{ node: id = '' }, setUrl] = useUrlState();
+  const node = useQuery('get', '/api/mcp-servers/{id}', byId(id), { enabled: Boolean(id) });
+  const bindings = useQuery('get', '/api/mcp-servers/{id}/bindings', byId(id), { enabled: Boolean(id) });
+  const step = !id ? 0 : bindings.data?.total ? 2 : 1;
+
+  return (
+    <Page
+      title={t('Give your agent its first tools', '为智能体添加第一批工具')}
+      actions={
+        <Anchor component={Link} to="/nodes" size="sm">
+          {t('Skip', '跳过')}
+        </Anchor>
+      }
+    >
+      <Card maw={760}>
+        <Stepper active={step} size="xs" mb="lg" allowNextStepsSelect={false} wrap={false}>
+          <Stepper.Step label={t('Agent', '智能体')} />
+          <Stepper.Step label={t('Service', '服务')} />
+          <Stepper.Step label={t('Tools', '工具')} />
+        </Stepper>
+        {step === 0 && <AgentStep onDone={(created) => setUrl({ node: created.id })} />}
+        {step === 1 && <Loaded query={bindings}>{() => <BindingForm nodeId={id} />}</Loaded>}
+        {step === 2 && <Loaded query={node}>{(data) => <ToolsStep node={data} />}</Loaded>}
+      </Card>
+    </Page>
+  );
+}
+
+function AgentStep({ onDone }: { onDone: (node: Schemas['Node']) => void }): ReactNode {
+  const form = useForm({
+    initialValues: { name: t('My speaker', '我的音箱'), address: '' },
+    validate: { name: required },
+  });
+
+  async function create({ name, address }: typeof form.values, button: string): Promise<void> {
+    const hasDevice = button !== 'no-device';
+    if (hasDevice && required(address)) return form.setFieldError('address', required(address));
+    onDone(
+      await dataOf(api.POST('/api/mcp-servers', { body: { name, address: hasDevice ? address : null } })),
+    );
+  }
+
+  const noDevice = (
+    <Button type="submit" name="no-device" variant="default">
+      {t('No device yet', '还没有设备')}
+    </Button>
+  );
+  return (
+    <Form form={form} submit={t('Next', '下一步')} onSubmit={create} actions={noDevice}>
+      <NodeFields
+        name={form.getInputProps('name')}
+        address={{ ...form.getInputProps('address'), autoFocus: true }}
+      />
+    </Form>
+  );
+}
+
+function ToolsStep({ node }: { node: Schemas['Node'] }): ReactNode {
+  const navigate = useNavigate();
+  const enable = (): Promise<void> =>
+    api.POST('/api/mcp-servers/{id}/enable', byId(node.id)).then(() => navigate(`/nodes/${node.id}`));
+  return (
+    <Stack>
+      <BindingList nodeId={node.id} />
+      <Text size="sm" c="dimmed">
+        {t(
+          'Your agent will get these tools. You can add more services later.',
+          '智能体将获得以下工具，之后还可以添加更多服务。',
+        )}
+      </Text>
+      <ToolList nodeId={node.id} />
+      <Group justify="flex-end" pos="sticky" bottom={0}>
+        {node.address ? (
+          <Button leftSection={<Play size={16} />} onClick={() => report(enable())}>
+            {t('Enable', '启用')}
+          </Button>
+        ) : (
+          <Button component={Link} to={`/nodes/${node.id}?tab=try`}>
+            {t('Try a tool', '试用工具')}
+          </Button>
+        )}
+      </Group>
+    </Stack>
+  );
+}

@@ -1,0 +1,138 @@
+import { SegmentedControl, Select, Text, Textarea, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { type ReactNode, useState } from 'react';
+import { t } from '../language';
+import { Form, required } from './form';
+import { isObject, parseJson } from './json';
+
+interface Property {
+  type?: string | string[];
+  description?: string;
+  enum?: unknown[];
+  default?: unknown;
+  anyOf?: Property[];
+}
+
+type Arguments = Record<string, unknown>;
+
+interface ArgumentsFormProps {
+  schema: { properties?: Record<string, Property | null>; required?: unknown };
+  initial?: Arguments;
+  submit: string;
+  onSubmit: (args: Arguments) => Promise<unknown>;
+}
+
+/** One field for each argument of a schema, or all of them as raw JSON. Each view takes over what the other holds. */
+export function ArgumentsForm({ schema, initial = {}, submit, onSubmit }: ArgumentsFormProps): ReactNode {
+  const fields = Object.entries(schema.properties ?? {}).map(([name, declared]) => {
+    // Python services declare an optional argument as "this type or null".
+    const property = { ...(Array.isArray(declared?.anyOf) && declared.anyOf[0]), ...declared };
+    return {
+      name,
+      property,
+      type: [property.type].flat()[0] ?? 'any',
+      isRequired: [schema.required].flat().includes(name),
+    };
+  });
+  const toTexts = (args: Arguments): string[] => fields.map(({ name }) => asText(args[name]));
+  const toArguments = (texts: string[]): Arguments =>
+    Object.fromEntries(
+      fields.flatMap(({ name, type }, index) => (texts[index] ? [[name, fromText(texts[index], type)]] : [])),
+    );
+
+  const [isRaw, setRaw] = useState(Object.keys(initial).some((name) => !schema.properties?.[name]));
+  const form = useForm({
+    initialValues: { texts: toTexts(initial), raw: JSON.stringify(initial, null, 2) },
+    validate: ({ texts, raw }) =>
+      isRaw
+        ? {
+            raw: isObject(parseJson(raw))
+              ? null
+              : t('This must be a JSON object.', '这里必须是一个 JSON 对象。'),
+          }
+        : Object.fromEntries(
+            fields.map(({ type, isRequired }, index) => [
+              `texts.${index}`,
+              faultIn(texts[index] ?? '', type, isRequired),
+            ]),
+          ),
+  });
+
+  function switchView(toRaw: boolean): void {
+    if (toRaw) form.setValues({ raw: JSON.stringify(toArguments(form.values.texts), null, 2) });
+    else if (form.validate().hasErrors) return;
+    else form.setValues({ texts: toTexts(parseJson(form.values.raw) as Arguments) });
+    setRaw(toRaw);
+  }
+
+  return (
+    <Form
+      form={form}
+      submit={submit}
+      onSubmit={({ texts, raw }) => onSubmit(isRaw ? (parseJson(raw) as Arguments) : toArguments(texts))}
+    >
+      <SegmentedControl
+        size="xs"
+        w="fit-content"
+        value={isRaw ? 'raw' : 'form'}
+        onChange={(view) => switchView(view === 'raw')}
+        data={[
+          { value: 'form', label: t('Form', '表单') },
+          { value: 'raw', label: 'JSON' },
+        ]}
+      />
+      {isRaw && (
+        <Textarea
+          label={t('Arguments', '参数')}
+          autosize
+          minRows={4}
+          spellCheck={false}
+          {...form.getInputProps('raw')}
+        />
+      )}
+      {!isRaw && fields.length === 0 && (
+        <Text size="sm" c="dimmed">
+          {t('It takes no arguments.', '不需要参数。')}
+        </Text>
+      )}
+      {!isRaw &&
+        fields.map(({ name, property, type, isRequired }, index) => {
+          const props = {
+            label: name,
+            description: asText(property.description),
+            withAsterisk: isRequired,
+            placeholder: asText(property.default),
+            ...form.getInputProps(`texts.${index}`),
+          };
+          const options = Array.isArray(property.enum) ? property.enum : type === 'boolean' && [true, false];
+          if (options) return <Select key={name} data={[...new Set(options.map(asText))]} {...props} />;
+          if (type === 'object' || type === 'array')
+            return (
+              <Textarea
+                key={name}
+                autosize
+                {...props}
+                placeholder={props.placeholder || (type === 'array' ? '["a", "b"]' : '{"a": 1}')}
+              />
+            );
+          return <TextInput key={name} {...props} />;
+        })}
+    </Form>
+  );
+}
+
+export const asText = (value: unknown): string =>
+  typeof value === 'string' ? value : value === undefined || value === null ? '' : JSON.stringify(value);
+
+export const fromText = (text: string, type: string): unknown =>
+  type === 'string' ? text : (parseJson(text) ?? text);
+
+function faultIn(text: string, type: string, isRequired: boolean): string | null {
+  if (!text) return isRequired ? required(text) : null;
+  const value = fromText(text, type);
+  if ((type === 'number' || type === 'integer') && typeof value !== 'number')
+    return t('This must be a number.', '这里必须是数字。');
+  if ((type === 'object' || type === 'array') && typeof value !== 'object')
+    return t('This must be JSON.', '这里必须是 JSON。');
+  return null;
+}

@@ -1,0 +1,40 @@
+import { FileInput, Textarea } from '@mantine/core';
+import type { UseFormReturnType } from '@mantine/form';
+import { FileUp } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { t } from '../language';
+
+export interface Source {
+  text: string;
+  file: File | null;
+}
+
+/** Pasted text, or a file in its place. */
+export const ImportSource = ({
+  form,
+  label,
+  example,
+}: {
+  form: UseFormReturnType<Source>;
+  label: string;
+  example: string;
+}): ReactNode => (
+  <>
+    <Textarea
+      label={label}
+      placeholder={example}
+      rows={6}
+      spellCheck={false}
+      disabled={form.values.file !== null}
+      data-autofocus
+      {...form.getInputProps('text')}
+    />
+    <FileInput
+      label={t('Or choose a file', '或选择文件')}
+      leftSection={<FileUp size={16} />}
+      clearable
+      clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
+      {...form.getInputProps('file')}
+    />
+  </>
+);

@@ -1,0 +1,78 @@
+import { Card, Group, Stack, Text, Title } from '@mantine/core';
+import { useDocumentTitle } from '@mantine/hooks';
+import type { ReactNode } from 'react';
+import { useSearchParams } from 'react-router';
+
+interface HeadedProps {
+  title: string;
+  hint?: ReactNode;
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+function Heading({
+  order,
+  title,
+  hint,
+  actions,
+}: Omit<HeadedProps, 'children'> & { order: 1 | 2 }): ReactNode {
+  return (
+    <Group justify="space-between" align="flex-start" gap="sm">
+      <div style={{ flex: '1 1 14rem' }}>
+        <Title order={order}>{title}</Title>
+        {hint && (
+          <Text c="dimmed" size="sm">
+            {hint}
+          </Text>
+        )}
+      </div>
+      {actions && <Group gap="xs">{actions}</Group>}
+    </Group>
+  );
+}
+
+export function Page({ children, ...heading }: HeadedProps): ReactNode {
+  useDocumentTitle(`${heading.title} · Switchboard`);
+  return (
+    <Stack>
+      <Heading order={1} {...heading} />
+      {children}
+    </Stack>
+  );
+}
+
+export function Section({ children, ...heading }: HeadedProps): ReactNode {
+  return (
+    <Card component="section">
+      <Stack>
+        <Heading order={2} {...heading} />
+        {children}
+      </Stack>
+    </Card>
+  );
+}
+
+export const Rows = ({ children }: { children: ReactNode }): ReactNode => (
+  <Card className="rows" padding={0}>
+    {children}
+  </Card>
+);
+
+/** State that lives in the URL, so that it survives a reload. An empty value takes its parameter away. */
+export function useUrlState(): [
+  Record<string, string | undefined>,
+  (changes: Record<string, string | null>) => void,
+] {
+  const [params, setParams] = useSearchParams();
+  const change = (changes: Record<string, string | null>): void => {
+    const entries = Object.entries({
+      ...Object.fromEntries(new URLSearchParams(location.search)),
+      ...changes,
+    });
+    setParams(
+      entries.filter((entry): entry is [string, string] => Boolean(entry[1])),
+      { replace: true },
+    );
+  };
+  return [Object.fromEntries(params), change];
+}

@@ -1,0 +1,28 @@
+import { Group, Stack, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import type { Schemas } from '../api/client';
+import { explainFault } from '../api/explain';
+import { count, t } from '../language';
+import { Chip, type Tone } from './tone';
+
+function stateOf(service: Schemas['Service']): [Tone, string] {
+  if (service.isMissing) return ['off', t('Not in its file', '已不在文件中')];
+  if (!service.isEnabled) return ['off', t('Off', '已停用')];
+  if (service.health.state === 'unknown') return ['off', t('Not checked yet', '尚未检查')];
+  return service.health.state === 'up' ? ['good', t('Working', '正常')] : ['bad', t('Down', '不可用')];
+}
+
+export function ServiceHealth({ service }: { service: Schemas['Service'] }): ReactNode {
+  const [tone, label] = stateOf(service);
+  return (
+    <Stack gap={4}>
+      <Group gap="xs">
+        <Chip tone={tone}>{label}</Chip>
+        <Text size="sm" c="dimmed">
+          {t(count(service.toolCount, 'tool'), `${service.toolCount} 个工具`)}
+        </Text>
+      </Group>
+      {tone === 'bad' && service.health.cause && <Text size="sm">{explainFault(service.health.cause)}</Text>}
+    </Stack>
+  );
+}

@@ -1,0 +1,40 @@
+import { useInterval } from '@mantine/hooks';
+import { type ReactNode, useState } from 'react';
+import { locale, t } from '../language';
+
+const UNITS = [
+  ['day', 86_400],
+  ['hour', 3600],
+  ['minute', 60],
+] as const;
+
+function useNow(everyMs: number): number {
+  const [, tick] = useState(0);
+  useInterval(() => tick(Date.now()), everyMs, { autoInvoke: true });
+  return Date.now();
+}
+
+export const fullTime = (iso: string): string => new Date(iso).toLocaleString(locale());
+
+export function Ago({ time }: { time: string | null }): ReactNode {
+  const now = useNow(20_000);
+  if (!time) return t('never', '从未');
+  const seconds = (now - Date.parse(time)) / 1000;
+  const unit = UNITS.find(([, length]) => seconds >= length);
+  const words = unit
+    ? new Intl.RelativeTimeFormat(locale(), { style: 'short' }).format(
+        -Math.floor(seconds / unit[1]),
+        unit[0],
+      )
+    : t('just now', '刚刚');
+  return (
+    <time dateTime={time} title={fullTime(time)}>
+      {words}
+    </time>
+  );
+}
+
+export function Countdown({ to }: { to: string }): ReactNode {
+  const seconds = Math.ceil((Date.parse(to) - useNow(1000)) / 1000);
+  return seconds > 0 ? t(`Next try in ${seconds} s`, `${seconds} 秒后重试`) : t('Trying now…', '正在重试…');
+}

@@ -1,0 +1,29 @@
+import { Card, Group, Stack } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { useQuery } from '../api/client';
+import { LoginForm } from '../pages/access/login-form';
+import { SetupForm } from '../pages/access/setup-form';
+import { Loaded } from '../parts/loaded';
+import { Brand, Preferences } from './preferences';
+import { Shell } from './shell';
+
+/** Shows the page that was asked for to the admin, and set-up or login at the same URL to anyone else. */
+export function Gate(): ReactNode {
+  const access = useQuery('get', '/api/auth');
+  if (access.data?.isLoggedIn) return <Shell isDemo={access.data.isDemo} />;
+  return (
+    <Stack component="main" maw={440} mx="auto" p="md" pt="12vh">
+      <Group justify="space-between">
+        <Brand />
+        <Group gap={0}>
+          <Preferences />
+        </Group>
+      </Group>
+      <Card>
+        <Loaded query={access}>
+          {({ hasPassword, isDemo }) => (hasPassword ? <LoginForm isDemo={isDemo} /> : <SetupForm />)}
+        </Loaded>
+      </Card>
+    </Stack>
+  );
+}

@@ -1,0 +1,35 @@
+import { Button, Group, Text, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
+import { useColorScheme } from '@mantine/hooks';
+import { Languages, Moon, Sun } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { switchLanguage, t } from '../language';
+import { IconButton } from '../parts/buttons';
+import logo from './logo.svg';
+
+export const Brand = (): ReactNode => (
+  <Group gap="xs" wrap="nowrap">
+    <img src={logo} alt="" width={28} height={28} />
+    <Text fw={700} size="lg" style={{ whiteSpace: 'nowrap' }}>
+      Switchboard
+    </Text>
+  </Group>
+);
+
+export function Preferences(): ReactNode {
+  const { setColorScheme } = useMantineColorScheme();
+  const system = useColorScheme();
+  const other = useComputedColorScheme() === 'dark' ? 'light' : 'dark';
+  return (
+    <>
+      <Button variant="subtle" px={8} leftSection={<Languages size={16} />} onClick={switchLanguage}>
+        {t('中文', 'EN')}
+      </Button>
+      <IconButton
+        icon={other === 'dark' ? Moon : Sun}
+        label={other === 'dark' ? t('Dark mode', '深色模式') : t('Light mode', '浅色模式')}
+        // Switching back to what the system has means following the system again.
+        onClick={() => setColorScheme(other === system ? 'auto' : other)}
+      />
+    </>
+  );
+}

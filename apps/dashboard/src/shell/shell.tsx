@@ -1,0 +1,82 @@
+import { AppShell, Burger, Group, NavLink, Stack } from '@mantine/core';
+import { useDisclosure } from '@mantine/hooks';
+import { LogOut, Settings, Speaker } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Outlet, NavLink as RouterLink } from 'react-router';
+import { api } from '../api/client';
+import { report } from '../api/explain';
+import { useLiveFeed } from '../api/live';
+import { t } from '../language';
+import { Notice } from '../parts/tone';
+import { DemoBanner } from './demo-banner';
+import { Brand, Preferences } from './preferences';
+
+export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
+  const isLive = useLiveFeed();
+  const [isMenuOpen, menu] = useDisclosure();
+  const pages = [
+    { to: '/nodes', icon: Speaker, label: t('Nodes', '节点') },
+    { to: '/settings', icon: Settings, label: t('Settings', '设置') },
+  ];
+
+  return (
+    <AppShell
+      header={{ height: 56 }}
+      navbar={{ width: 200, breakpoint: 'sm', collapsed: { mobile: !isMenuOpen } }}
+      padding="md"
+    >
+      <AppShell.Header>
+        <Group h="100%" px="sm" gap={0} wrap="nowrap">
+          <Burger
+            opened={isMenuOpen}
+            onClick={menu.toggle}
+            hiddenFrom="sm"
+            size="sm"
+            mr={6}
+            aria-label={t('Menu', '菜单')}
+          />
+          <Brand />
+          <Group ml="auto" gap={0} wrap="nowrap">
+            <Preferences />
+          </Group>
+        </Group>
+      </AppShell.Header>
+      {/* Hidden and not just moved aside, so that the keyboard skips a closed menu. */}
+      <AppShell.Navbar p="xs" display={{ base: isMenuOpen ? 'flex' : 'none', sm: 'flex' }}>
+        {pages.map(({ to, icon: Icon, label }) => (
+          <NavLink
+            key={to}
+            component={RouterLink}
+            to={to}
+            label={label}
+            leftSection={<Icon size={18} />}
+            onClick={menu.close}
+            bdrs="md"
+          />
+        ))}
+        <NavLink
+          component="button"
+          mt="auto"
+          bdrs="md"
+          label={t('Log out', '退出登录')}
+          leftSection={<LogOut size={18} />}
+          onClick={() => report(api.POST('/api/auth/logout'))}
+        />
+      </AppShell.Navbar>
+      <AppShell.Main>
+        <Stack maw={1200} mx="auto">
+          {isDemo && <DemoBanner />}
+          {!isLive && (
+            <Notice tone="warn">
+              {t(
+                'This page is out of date. Reconnecting to Switchboard…',
+                '页面内容已过时，正在重新连接 Switchboard…',
+              )}
+            </Notice>
+          )}
+          <Outlet />
+        </Stack>
+      </AppShell.Main>
+    </AppShell>
+  );
+}
