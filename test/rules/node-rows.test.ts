@@ -11,6 +11,7 @@ test.each([
   ['with a title and numbered rows', `设备清单,,\n序号,设备名称,接入点地址\n1,厨房,${A}\n2,Living room,${B}`],
   ['with semicolons and quotes', `sep=;\n"Endpoint";"Name"\n"${A}";"厨房"\n"${B}";"Living room"`],
   ['copied from a sheet', `1\t厨房\t${A}\n2\tLiving room\t${B}`],
+  ['from a chat window', '```csv\n' + `厨房,${A}\nLiving room,${B}\n` + '```'],
   ['typed', `  厨房：${A} \nLiving room ${B}`],
   ['typed with full-width commas', `厨房，${A}\n${B}，Living room`],
 ])('a list %s gives the same nodes', (_, text) => {

@@ -66,7 +66,7 @@ function readCells(text: string): { line: number; cells: string[] }[] {
     },
     on_record: (record: string[], { lines }) => {
       const cells = record.flatMap(splitTyped).map((cell) => cell.trim().replace(/^"(.*)"$/s, '$1'));
-      if (cells.some(Boolean) && !/^(# |sep=)/.test(cells[0] ?? '')) rows.push({ line, cells });
+      if (cells.some(Boolean) && !/^(# |sep=|```)/.test(cells[0] ?? '')) rows.push({ line, cells });
       line = lines + 1;
       return null;
     },

@@ -1,8 +1,8 @@
 import { AppShell, Burger, Group, NavLink, Stack } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { LogOut, Settings, Speaker } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { Outlet, NavLink as RouterLink } from 'react-router';
+import { type ReactNode, useEffect } from 'react';
+import { Outlet, NavLink as RouterLink, useLocation } from 'react-router';
 import { api } from '../api/client';
 import { report } from '../api/explain';
 import { useLiveFeed } from '../api/live';
@@ -14,6 +14,8 @@ import { Brand, Preferences } from './preferences';
 export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
   const isLive = useLiveFeed();
   const [isMenuOpen, menu] = useDisclosure();
+  const { pathname } = useLocation();
+  useEffect(() => void scrollTo(0, 0), [pathname]);
   const pages = [
     { to: '/nodes', icon: Speaker, label: t('Nodes', '节点') },
     { to: '/settings', icon: Settings, label: t('Settings', '设置') },

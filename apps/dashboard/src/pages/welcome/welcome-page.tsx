@@ -31,7 +31,18 @@ export function WelcomePage(): ReactNode {
       }
     >
       <Card maw={760}>
-        <Stepper active={step} size="xs" mb="lg" allowNextStepsSelect={false} wrap={false}>
+        <Stepper
+          active={step}
+          size="xs"
+          mb="lg"
+          allowNextStepsSelect={false}
+          wrap={false}
+          styles={{
+            stepLabel: { whiteSpace: 'nowrap' },
+            stepBody: { marginLeft: 6 },
+            separator: { marginInline: 6 },
+          }}
+        >
           <Stepper.Step label={t('Agent', '智能体')} />
           <Stepper.Step label={t('Service', '服务')} />
           <Stepper.Step label={t('Tools', '工具')} />
