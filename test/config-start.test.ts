@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually, scratchFolder } from './support/basics.js';
-import { Gateway, namesOf, startEndpoint, switchboard } from './support/gateway.js';
+import { Gateway, namesOf, startEndpoint } from './support/gateway.js';
 import { onBothDatabases } from './support/postgres.js';
 import { ScriptedService } from './support/scripted-service.js';
 
@@ -48,14 +48,4 @@ onBothDatabases('start --config', (environment) => {
     expect(await summary()).toEqual(['Kitchen off', 'agent-2 off', 'agent-1 on']);
     await sees(garage, ['dim']);
   });
-});
-
-test('a file that cannot be used stops the start, and says where it is wrong', async () => {
-  const SWITCHBOARD_HOME = scratchFolder();
-  const file = join(SWITCHBOARD_HOME, 'config.json');
-  writeFileSync(file, '{\n  "mcpServers": {\n    "a": { "url": "http://127.0.0.1:9/?key=secret');
-  const { code, errors } = await switchboard(['start', '--config', file], { SWITCHBOARD_HOME }).finished();
-  expect(code).toBe(1);
-  expect(errors).toContain('line 3');
-  expect(errors).not.toContain('secret');
 });

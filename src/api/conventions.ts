@@ -1,5 +1,6 @@
-import { applyDecorators, HttpCode, SetMetadata } from '@nestjs/common';
+import { applyDecorators, createParamDecorator, HttpCode, SetMetadata } from '@nestjs/common';
 import { ApiDefaultResponse, ApiOperation, ApiResponse } from '@nestjs/swagger';
+import type { Response } from 'express';
 import { z } from 'zod';
 import { faultSchema } from '../reporting/problem.js';
 
@@ -28,6 +29,14 @@ export const IS_OPEN = 'isOpen';
 /** Lets anyone use a route. All others are closed. */
 export const Open = (): MethodDecorator =>
   applyDecorators(SetMetadata(IS_OPEN, true), ApiOperation({ security: [] }));
+
+/** A signal that aborts when the caller leaves before the answer. */
+export const HangUp = createParamDecorator((_, context): AbortSignal => {
+  const response = context.switchToHttp().getResponse<Response>();
+  const hangUp = new AbortController();
+  response.once('close', () => response.writableFinished || hangUp.abort());
+  return hangUp.signal;
+});
 
 export const timestamp = z.iso.datetime();
 export const isoOrNull = (date: Date | null): string | null => date?.toISOString() ?? null;

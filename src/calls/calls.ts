@@ -55,7 +55,9 @@ export class Calls {
       const params = { name: route.original.name, arguments: args, _meta: meta };
       return {
         content: [],
-        ...(await this.upstream.client(service.id).request('tools/call', params, { signal })),
+        ...(await this.upstream
+          .client(service.id)
+          .request('tools/call', params, { signal, inputSchema: route.original.inputSchema })),
       };
     } catch (error) {
       if (!(error instanceof ServiceFailure)) throw error;

@@ -13,6 +13,7 @@ import type { SimulatedAgent } from '../simulator/agent.js';
 import { SimulatedEndpoint } from '../simulator/endpoint.js';
 import { startExampleService } from '../simulator/example-service.js';
 import { BindingStore } from '../store/binding-store.js';
+import { reviseDefinition } from '../store/definition.js';
 import { NodeStore } from '../store/node-store.js';
 import { ServiceStore } from '../store/service-store.js';
 import { type StartFlags, withFlags } from './start.js';
@@ -48,9 +49,11 @@ export async function demo(flags: StartFlags): Promise<void> {
 /** Adds the example service, and a node in each state. */
 async function furnish({ app }: Gateway, endpoint: SimulatedEndpoint): Promise<void> {
   const { url } = await startExampleService();
-  const service = await app
-    .get(ServiceStore)
-    .create({ name: 'Sample home', description: 'Make-believe lights', url });
+  const service = await app.get(ServiceStore).create({
+    name: 'Sample home',
+    description: 'Make-believe lights',
+    definition: reviseDefinition({ url }),
+  });
   const nodes = [
     { name: 'Kitchen', description: 'The simulated speaker', address: endpoint.addressOf('kitchen') },
     { name: 'Study', description: 'Its token is wrong on purpose', address: endpoint.addressOf('revoked') },

@@ -16,12 +16,22 @@ const listening = (name: string): Command =>
 
 listening('start')
   .description('run the gateway and its dashboard')
+  .argument('[script]', 'a program to run as a service, such as calculator.py')
   .option('--config <file>', 'a config file with endpoint addresses and services')
-  .action(async (flags: StartFlags) => (await import('./start.js')).start(flags));
+  .action(async (script: string | undefined, flags: StartFlags) =>
+    (await import('./start.js')).start(script, flags),
+  );
 
 listening('demo')
   .description('run it in a throw-away home, with a simulated speaker and example services')
   .action(async (flags: StartFlags) => (await import('./demo.js')).demo(flags));
+
+program
+  .command('check')
+  .description('print how a config file is understood, with secrets masked')
+  .argument('<file>')
+  .option('--json', 'print JSON, for scripts')
+  .action(async (file: string, flags: { json?: boolean }) => (await import('./check.js')).check(file, flags));
 
 process.stderr.on('error', () => {});
 try {

@@ -1,9 +1,13 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { Admin } from '../auth/admin.js';
 import { Tokens } from '../auth/tokens.js';
-import { readConfig } from '../config-files/config.js';
+import { envFileBeside } from '../config-files/entry.js';
 import { startGateway } from '../gateway/gateway.js';
 import { announce } from '../reporting/log.js';
+import { StartupError } from '../reporting/problem.js';
 import { type Environment, Settings } from '../settings/settings.js';
+import { readEnvFile } from '../store/env-file.js';
 import { runUntilSignal } from './until-signal.js';
 
 export interface StartFlags {
@@ -20,9 +24,30 @@ export const withFlags = (environment: Environment, flags: StartFlags): Environm
   MCP_CONFIG: flags.config ?? environment.MCP_CONFIG,
 });
 
-export async function start(flags: StartFlags): Promise<void> {
-  const settings = new Settings(withFlags(process.env, flags));
-  if (settings.configFile) await readConfig(settings.configFile);
+/**
+ * Adds the two variables that `mcp_pipe.py` takes from a `.env` beside the script or the config. The rest of
+ * that file is for the user's own programs: its DATABASE_URL is not ours.
+ */
+function withEnvFiles(environment: Environment, script?: string): Environment {
+  const besideScript = readEnvFile(script && envFileBeside(script));
+  const MCP_CONFIG =
+    environment.MCP_CONFIG ||
+    (script && besideScript.MCP_CONFIG && resolve(dirname(script), besideScript.MCP_CONFIG));
+  const besideConfig = readEnvFile(MCP_CONFIG && envFileBeside(MCP_CONFIG));
+  return {
+    ...environment,
+    MCP_CONFIG,
+    MCP_ENDPOINT: environment.MCP_ENDPOINT || besideScript.MCP_ENDPOINT || besideConfig.MCP_ENDPOINT,
+  };
+}
+
+export async function start(scriptArgument: string | undefined, flags: StartFlags): Promise<void> {
+  const script = scriptArgument && resolve(scriptArgument);
+  if (script && !existsSync(script))
+    throw new StartupError(`The script ${script} does not exist: check its path.`);
+  if (script && /\.jsonc?$/.test(script))
+    throw new StartupError('A config file is given with --config, and not as the script.');
+  const settings = new Settings(withEnvFiles(withFlags(process.env, flags), script), script);
   const gateway = await startGateway(settings);
   runUntilSignal(() => gateway.stop());
 

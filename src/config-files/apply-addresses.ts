@@ -2,20 +2,22 @@ import { randomUUID } from 'node:crypto';
 import type { Transaction } from '../database/database.js';
 import type { AddressSource } from '../database/generated/enums.js';
 import type { Sealer } from '../database/sealer.js';
+import { bindAll } from '../store/binding-store.js';
 import { type AddressedNode, freeNames, saveAddresses } from '../store/node-store.js';
 import { diffAddresses } from './address-diff.js';
 
 /**
  * Makes the nodes follow one source's addresses. Only the difference from its last version is applied, so
  * whatever the user has changed since stays.
- * @returns the nodes that changed, and among them those that are new to the source
+ * A node that is new to the source is enabled, and bound to the file's services.
+ * @returns the nodes that changed
  */
 export async function applyAddresses(
   transaction: Transaction,
   sealer: Sealer,
   source: AddressSource,
   addresses: string[],
-): Promise<{ changedIds: string[]; joinedIds: string[] }> {
+): Promise<string[]> {
   const addressOf = new Map(addresses.map((address) => [sealer.hash(address), address]));
   const hashes = [...addressOf.keys()];
   const before = await transaction.declaredAddress.findMany({
@@ -26,7 +28,7 @@ export async function applyAddresses(
     before.length === hashes.length &&
     before.every(({ addressHash }, index) => addressHash === hashes[index])
   ) {
-    return { changedIds: [], joinedIds: [] };
+    return [];
   }
 
   const existing = await transaction.node.findMany({ select: { id: true, name: true, addressHash: true } });
@@ -62,5 +64,15 @@ export async function applyAddresses(
   await transaction.$executeRaw`
     UPDATE nodes SET "isEnabled" = false
     WHERE id = ANY(${orphanIds}) AND NOT EXISTS (SELECT FROM declared_addresses WHERE "nodeId" = nodes.id)`;
-  return { changedIds: [...joinedIds, ...idsOf(swapped), ...orphanIds], joinedIds };
+  const services = await transaction.service.findMany({
+    select: { id: true },
+    where: { source: 'file', missingSince: null },
+    orderBy: { position: 'asc' },
+  });
+  await bindAll(
+    transaction,
+    joinedIds,
+    services.map(({ id }) => id),
+  );
+  return [...joinedIds, ...idsOf(swapped), ...orphanIds];
 }

@@ -1,37 +1,62 @@
 import type { Transaction } from '../database/database.js';
+import type { Service } from '../database/generated/client.js';
 import type { Sealer } from '../database/sealer.js';
 import { bindAll } from '../store/binding-store.js';
 import type { Change } from '../store/registry.js';
-import type { DeclaredService } from './config.js';
+import { UNSYNCED } from '../store/service-store.js';
+import type { DeclaredService } from './entry.js';
 
-/** Makes the file's rows follow the file. A service is bound to the declared nodes that it has not met before. */
+export interface Declaration {
+  source: 'system' | 'file';
+  services: DeclaredService[];
+  /** Whether an undeclared row stays as it is, because its entry, or its whole file, could not be read. */
+  isUnreadable: (name: string) => boolean;
+}
+
+/** Makes a file's rows follow the file. A service of the user's file is bound to the declared nodes that it has not met. */
 export async function applyServices(
   transaction: Transaction,
   sealer: Sealer,
-  declared: DeclaredService[],
+  { source, services, isUnreadable }: Declaration,
 ): Promise<Required<Change>> {
-  const source = 'file';
-  const rows = new Map(
-    (await transaction.service.findMany({ where: { source } })).map((row) => [row.name, row]),
+  const rows = await transaction.service.findMany({ where: { source } });
+  const names = new Set(services.map(({ name }) => name));
+  const vanished = new Set(
+    rows.filter(({ name, missingSince }) => !names.has(name) && !missingSince && !isUnreadable(name)),
   );
   const serviceIds: string[] = [];
   const nodeIds = new Set<string>();
 
-  for (const { name, description, definition } of declared) {
-    const row = rows.get(name);
-    rows.delete(name);
+  for (const { name, description, definition, isEnabled } of services) {
     const json = JSON.stringify(definition);
-    if (row && !row.missingSince && row.description === description && sealer.open(row.definition) === json)
+    const isSame = (row: Service): boolean => sealer.open(row.definition) === json;
+    // An entry that vanishes as its twin appears was renamed.
+    const row = rows.find((each) => each.name === name) ?? [...vanished].find(isSame);
+    const isNewcomer = !row || row.missingSince;
+    if (row) vanished.delete(row);
+    if (
+      !isNewcomer &&
+      row.name === name &&
+      row.description === description &&
+      row.declaredOn === isEnabled &&
+      isSame(row)
+    )
       continue;
 
-    const data = { description, definition: sealer.seal(json), missingSince: null };
-    const { id } = await transaction.service.upsert({
-      where: { source_name: { source, name } },
-      create: { source, name, ...data },
-      update: data,
-    });
+    const data = {
+      name,
+      description,
+      definition: sealer.seal(json),
+      missingSince: null,
+      declaredOn: isEnabled,
+      ...(row?.declaredOn !== isEnabled && { isEnabled }),
+      ...(row && !isSame(row) && UNSYNCED),
+    };
+    const { id } = await (row
+      ? transaction.service.update({ where: { id: row.id }, data })
+      : transaction.service.create({ data: { source, ...data } }));
     serviceIds.push(id);
-    if (row && !row.missingSince) continue;
+    if (!isNewcomer || source === 'system') continue;
 
     const unmet = await transaction.node.findMany({
       select: { id: true },
@@ -45,7 +70,7 @@ export async function applyServices(
     for (const node of unmet) nodeIds.add(node.id);
   }
 
-  const vanishedIds = [...rows.values()].filter((row) => !row.missingSince).map((row) => row.id);
+  const vanishedIds = [...vanished].map((row) => row.id);
   await transaction.service.updateMany({
     where: { id: { in: vanishedIds } },
     data: { missingSince: new Date() },

@@ -1,62 +1,158 @@
-import { Injectable } from '@nestjs/common';
+import { unwatchFile, watchFile } from 'node:fs';
+import { join } from 'node:path';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import pLimit from 'p-limit';
 import { Database } from '../database/database.js';
 import type { AddressSource } from '../database/generated/enums.js';
 import { Sealer } from '../database/sealer.js';
-import { log } from '../reporting/log.js';
-import type { Problem } from '../reporting/problem.js';
+import { log, logError } from '../reporting/log.js';
+import { Problem } from '../reporting/problem.js';
+import { packagePath } from '../settings/product.js';
 import { Settings } from '../settings/settings.js';
-import { bindAll } from '../store/binding-store.js';
+import { ChangeBus } from '../store/change-bus.js';
 import { PropertyStore } from '../store/property-store.js';
-import { Registry } from '../store/registry.js';
+import { type Change, Registry } from '../store/registry.js';
+import { UNSYNCED } from '../store/service-store.js';
 import { applyAddresses } from './apply-addresses.js';
-import { applyServices } from './apply-services.js';
-import { type Config, parseAddresses, readConfig } from './config.js';
+import { applyServices, type Declaration } from './apply-services.js';
+import { contextOf, isWritable, readConfigText } from './config-file.js';
+import { type Config, parseAddresses, parseConfig } from './config.js';
+import { type DeclaredService, envFileBeside } from './entry.js';
+import { scriptService } from './script.js';
 
-/** Applies the config file and MCP_ENDPOINT. One that is absent changes nothing. */
+/** Polling sees what file events miss: a replaced file, a file not yet there, a mount in a container. */
+const POLL_MS = 500;
+
+export interface FileState {
+  path: string;
+  /** Undefined while the file is missing or cannot be read. */
+  config?: Config;
+  error?: Problem;
+  isEditable: boolean;
+}
+
+/** Applies the shipped file, the user's file, the script and MCP_ENDPOINT. One that is absent or broken changes nothing. */
 @Injectable()
-export class ConfigFiles {
+export class ConfigFiles implements OnModuleDestroy {
+  state: FileState = { path: '', isEditable: false };
+  /** Readings and edits of the file take turns. */
+  readonly inTurn = pLimit(1);
+  script?: DeclaredService;
+  private readonly onFileChange = (): void =>
+    void this.inTurn(() => this.reload()).catch((error) => logError('Applying the config file', error));
+
   constructor(
     private readonly database: Database,
     private readonly sealer: Sealer,
     private readonly registry: Registry,
     private readonly properties: PropertyStore,
     private readonly settings: Settings,
+    private readonly bus: ChangeBus,
   ) {}
 
   async start(): Promise<void> {
-    const { configFile, endpoints } = this.settings;
-    if (configFile) await this.properties.set('config-file', configFile);
-    const path = configFile ?? (await this.properties.get('config-file'));
-    const config = path
-      ? await readConfig(path).catch((problem: Problem) => log.warn(problem.message))
-      : undefined;
-    if (config) await this.apply('file', config);
-    if (endpoints) await this.apply('environment', parseAddresses([endpoints], 'MCP_ENDPOINT'));
+    const { configFile, script, endpoints, home } = this.settings;
+    const shipped = parseConfig((await readConfigText(packagePath('.agents/.sys.mcp.json'))) ?? '', {
+      variables: {},
+    });
+    await this.apply({ source: 'system', services: shipped.services, isUnreadable: () => false });
+
+    const formerScript = await this.properties.get('script');
+    const scriptPath = await this.remember('script', script);
+    this.script = scriptPath ? scriptService(scriptPath) : undefined;
+    if (formerScript && formerScript !== scriptPath) {
+      await this.apply({
+        source: 'file',
+        services: [],
+        isUnreadable: (name) => name !== scriptService(formerScript).name,
+      });
+    }
+    // Its author may have changed its tools since the last start.
+    if (this.script)
+      await this.database.service.updateMany({
+        where: { source: 'file', name: this.script.name },
+        data: UNSYNCED,
+      });
+
+    this.state.path = (await this.remember('config-file', configFile)) ?? join(home, '.agents', '.mcp.json');
+    for (const path of this.watched)
+      watchFile(path, { interval: POLL_MS, persistent: false }, this.onFileChange);
+    await this.inTurn(() => this.reload());
+    await this.registry.announce({ serviceIds: [...this.registry.services.keys()] });
+    if (configFile && !this.state.config && !this.state.error)
+      log.warn(`The config file ${configFile} does not exist yet`);
+
+    if (!endpoints) return;
+    const { addresses, problems } = parseAddresses([endpoints], 'MCP_ENDPOINT');
+    warnOf(problems);
+    await this.apply(undefined, ['environment', addresses]);
   }
 
-  private async apply(
-    source: AddressSource,
-    { addresses, services, problems }: Omit<Config, 'services'> & Partial<Config>,
-  ): Promise<void> {
-    for (const { field, message } of problems) log.warn(`${field} was left out: ${message}`);
-    const change = await this.database.$transaction(async (transaction) => {
-      const change = services && (await applyServices(transaction, this.sealer, services));
-      const { changedIds, joinedIds } = await applyAddresses(transaction, this.sealer, source, addresses);
-      const fileServices = await transaction.service.findMany({
-        select: { id: true },
-        where: { source: 'file', missingSince: null },
-        orderBy: { position: 'asc' },
-      });
-      await bindAll(
-        transaction,
-        joinedIds,
-        fileServices.map(({ id }) => id),
-      );
-      return {
-        serviceIds: change?.serviceIds,
-        nodeIds: [...new Set([...(change?.nodeIds ?? []), ...changedIds])],
-      };
+  async onModuleDestroy(): Promise<void> {
+    for (const path of this.watched) unwatchFile(path, this.onFileChange);
+    await this.inTurn(() => {});
+  }
+
+  /** Reads the user's file and applies it. Call it in turn. */
+  async reload(): Promise<void> {
+    const { config, error } = (this.state = await readState(this.state.path));
+    if (error) log.warn(`${this.state.path} is not applied: ${error.message}`);
+    warnOf(config?.problems ?? []);
+
+    const declared = config?.services ?? [];
+    const script =
+      this.script && !declared.some(({ name }) => name === this.script?.name) ? [this.script] : [];
+    const isUnreadable = (name: string): boolean =>
+      !config || config.problems.some(({ field }) => field === name);
+    const lacksVariable = config?.problems.some(
+      ({ field, code }) => field === 'mcpEndpoint' && code === 'variable_missing',
+    );
+    await this.apply(
+      { source: 'file', services: [...script, ...declared], isUnreadable },
+      config && !lacksVariable ? ['file', config.addresses] : undefined,
+    );
+    this.bus.emit('config');
+  }
+
+  private get watched(): string[] {
+    return [this.state.path, envFileBeside(this.state.path)];
+  }
+
+  private async remember(
+    key: 'script' | 'config-file',
+    given: string | undefined,
+  ): Promise<string | undefined> {
+    if (given) await this.properties.set(key, given);
+    return given ?? this.properties.get(key);
+  }
+
+  private async apply(declaration?: Declaration, addresses?: [AddressSource, string[]]): Promise<void> {
+    const change = await this.database.$transaction(async (transaction): Promise<Change> => {
+      const { serviceIds, nodeIds = [] } = declaration
+        ? await applyServices(transaction, this.sealer, declaration)
+        : ({} as Change);
+      const changedIds = addresses ? await applyAddresses(transaction, this.sealer, ...addresses) : [];
+      return { serviceIds, nodeIds: [...new Set([...nodeIds, ...changedIds])] };
     });
     await this.registry.announce(change);
   }
+}
+
+async function readState(path: string): Promise<FileState> {
+  try {
+    const text = await readConfigText(path);
+    const config = text === undefined ? undefined : parseConfig(text, contextOf(path));
+    return {
+      path,
+      config,
+      isEditable: (!config || config.section !== undefined) && (await isWritable(path)),
+    };
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return { path, error, isEditable: false };
+  }
+}
+
+function warnOf(problems: Problem[]): void {
+  for (const { field, message } of problems) log.warn(`${field} was left out: ${message}`);
 }

@@ -7,6 +7,8 @@ import { BindingsController } from '../api/bindings/bindings.controller.js';
 import { BulkController } from '../api/bulk/bulk.controller.js';
 import { BulkService } from '../api/bulk/bulk.service.js';
 import { NodeImportService } from '../api/bulk/node-import.service.js';
+import { ConfigFileController } from '../api/config-file/config-file.controller.js';
+import { ConfigImportService } from '../api/config-file/config-import.service.js';
 import { DemoController } from '../api/demo/demo.controller.js';
 import { Demo } from '../api/demo/demo.js';
 import { EventsGateway } from '../api/events/events.gateway.js';
@@ -14,13 +16,16 @@ import { HealthController } from '../api/health/health.controller.js';
 import { NodesController } from '../api/nodes/nodes.controller.js';
 import { NodesService } from '../api/nodes/nodes.service.js';
 import { ProblemFilter, validationPipe } from '../api/problem.filter.js';
+import { ServiceWriter } from '../api/services/service-writer.js';
 import { ServicesController } from '../api/services/services.controller.js';
 import { ServicesService } from '../api/services/services.service.js';
+import { SignInController } from '../api/services/sign-in.controller.js';
 import { ToolsController } from '../api/tools/tools.controller.js';
 import { Admin } from '../auth/admin.js';
 import { Authenticator } from '../auth/authenticator.js';
 import { Tokens } from '../auth/tokens.js';
 import { Calls } from '../calls/calls.js';
+import { ConfigEditor } from '../config-files/config-editor.js';
 import { ConfigFiles } from '../config-files/config-files.js';
 import { Database, type Storage } from '../database/database.js';
 import { Sealer } from '../database/sealer.js';
@@ -29,12 +34,14 @@ import { McpSessionManager } from '../sessions/mcp-session-manager.js';
 import { Settings } from '../settings/settings.js';
 import { BindingStore } from '../store/binding-store.js';
 import { ChangeBus } from '../store/change-bus.js';
+import { GrantStore } from '../store/grant-store.js';
 import { NodeStore } from '../store/node-store.js';
 import { PropertyStore } from '../store/property-store.js';
 import { Registry } from '../store/registry.js';
 import { ServiceStore } from '../store/service-store.js';
 import { StatusStore } from '../store/status-store.js';
 import { Toolsets } from '../toolset/toolsets.js';
+import { SignIn } from '../upstream/oauth/sign-in.js';
 import { Upstream } from '../upstream/upstream.js';
 
 /** Only wiring. The order of the folders, and not a tree of modules, keeps the parts apart. */
@@ -48,6 +55,8 @@ import { Upstream } from '../upstream/upstream.js';
     BindingsController,
     ToolsController,
     ServicesController,
+    ConfigFileController,
+    SignInController,
     DemoController,
   ],
   providers: [
@@ -59,18 +68,23 @@ import { Upstream } from '../upstream/upstream.js';
     BulkService,
     ServicesService,
     NodeImportService,
+    ServiceWriter,
+    ConfigImportService,
     McpSessionManager,
     EndpointMethods,
+    ConfigEditor,
     ConfigFiles,
     Admin,
     Authenticator,
     Tokens,
     Calls,
+    SignIn,
     Upstream,
     Toolsets,
     NodeStore,
     ServiceStore,
     BindingStore,
+    GrantStore,
     StatusStore,
     PropertyStore,
     Registry,

@@ -6,7 +6,8 @@ import { WsAdapter } from '@nestjs/platform-ws';
 import type { NextFunction, Request, Response } from 'express';
 import { Authenticator } from '../auth/authenticator.js';
 import { Problem } from '../reporting/problem.js';
-import { isTooDeep, limits } from '../settings/limits.js';
+import { isTooDeep } from '../settings/json.js';
+import { limits } from '../settings/limits.js';
 import { serveDashboard } from './dashboard.js';
 import { serveApiDocs } from './openapi.js';
 

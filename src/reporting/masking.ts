@@ -10,6 +10,8 @@ const MIN_SECRET_LENGTH = 6;
 const SECRET_NAME =
   /(key|token|secret|passw(or)?d|pass|pwd|auth(orization)?|credentials?|cookie|sig(nature)?|^[as]k)$/i;
 
+const PATH = /^(\.{0,2}\/|~|[a-z]:\\)[^+=!@#$]*$/i;
+
 /** Whether a value is a long run of letters and digits, as keys are and words, versions and paths are not. */
 function looksLikeKey(value: string): boolean {
   if (!/^[\w+=.%~-]{12,}$/.test(value)) return false;
@@ -21,7 +23,7 @@ function looksLikeKey(value: string): boolean {
 
 /** Whether a named value is a credential, by its name or by its look. */
 export const isCredential = (name: string, value: string): boolean =>
-  (SECRET_NAME.test(name) && !/^(\.{0,2}\/|~|[a-z]:\\)[\w./\\ -]*$/i.test(value)) || looksLikeKey(value);
+  (SECRET_NAME.test(name) && !PATH.test(value)) || looksLikeKey(value);
 
 /** Rewrites the parts of a URL that can hold a secret. Each part comes with a name for its place. */
 function replaceUrlParts(url: string, replace: (value: string, place: string) => string): string {
@@ -82,6 +84,30 @@ export const credentialsInValues = (record: Record<string, string>): string[] =>
     const value = whole.replace(/^(bearer|basic|token)\s+/i, '');
     return value !== whole || isCredential(name, value) ? [value] : [];
   });
+
+/** The credentials on a command line: `--key abc`, `--key=abc`, `KEY=abc`, `Authorization: Bearer abc`, or in a URL. */
+export const credentialsInArgs = (args: string[]): string[] =>
+  args.flatMap((arg, index) => {
+    const [, name, value] = /^([\w-]+)(?:=|:(?!\/\/|\\) *)(.+)$/s.exec(arg) ?? [];
+    if (name && value) return credentialsInValues({ [name]: value });
+    const flag = args[index - 1]?.startsWith('-') ? args[index - 1] : '';
+    return arg && !arg.startsWith('-') ? credentialsInValues({ [flag ?? '']: arg }) : [];
+  });
+
+export function maskArgs(args: string[]): string[] {
+  const secrets = credentialsInArgs(args).filter(Boolean);
+  return args.map((arg) => secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), arg));
+}
+
+/** A masked argument is known by its masked form and, where several share that, by the argument before it. */
+export function unmaskArgs(edited: string[], stored: string[]): string[] {
+  const shown = maskArgs(stored);
+  return edited.map((arg, index) => {
+    if (!arg.includes(MASK)) return arg;
+    const place = shown.findIndex((each, at) => each === arg && shown[at - 1] === edited[index - 1]);
+    return unmask(MASK, stored[place < 0 ? shown.indexOf(arg) : place], 'args');
+  });
+}
 
 export type Redact = (text: string) => string;
 

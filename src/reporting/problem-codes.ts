@@ -57,9 +57,21 @@ export const problemCodes = {
     'This looks like an endpoint address. A service URL starts with https:// or http://; give this one to a node.',
   ],
   mask_without_secret: [400, 'This holds *** where no secret is stored. Enter the real value.'],
-  service_in_file: [409, 'This service is defined in a config file. Change it there.'],
+  command_required: [400, 'A stdio service needs a command to run.'],
+  secret_required: [400, 'This kind of sign-in needs its key or secret.'],
+  stdio_forbidden: [
+    403,
+    'This gateway runs no program that is added over the API. Put it in the config file, or unset SWITCHBOARD_ALLOW_STDIO.',
+  ],
+  service_read_only: [
+    409,
+    'This service comes with Switchboard or from its command line, so it can only be switched on and off.',
+  ],
   demo_speaker_offline: [409, 'The simulated speaker is not connected. Enable the node Kitchen first.'],
-  service_disabled: [409, 'This service is switched off. Enable it first.'],
+  service_disabled: [
+    409,
+    'This service is switched off, overridden or gone from its file. Enable it or put it back first.',
+  ],
 
   // Imports and config files
   import_empty: [
@@ -76,6 +88,18 @@ export const problemCodes = {
   config_unreadable: [
     400,
     'The config file {{path}} cannot be read ({{reason}}). Check its path and permissions.',
+  ],
+  config_read_only: [
+    409,
+    'The config file {{path}} is not writable, or is not valid JSON. Change it in an editor.',
+  ],
+  config_without_services: [
+    400,
+    'No service was found. Paste a config with "mcpServers", or an entry with a "url" or a "command".',
+  ],
+  variable_missing: [
+    400,
+    'The variable {{name}} is not set. Set it in the environment, or in a .env file beside the config.',
   ],
   config_syntax: [
     400,
@@ -124,7 +148,20 @@ export const problemCodes = {
     502,
     'The service lists more than the limit of {{limit}} entries. Have it offer fewer.',
   ],
-  tool_malformed: [502, 'The tool {{name}} was left out, because its definition is malformed ({{reason}}).'],
+  entry_malformed: [502, '{{name}} was left out, because its definition is malformed ({{reason}}).'],
+  program_not_started: [
+    502,
+    'The program {{command}} could not be started ({{reason}}). Install it, or give its full path.',
+  ],
+  folder_not_found: [502, 'The working folder {{path}} does not exist. Create it, or choose another.'],
+  program_exited: [502, 'The program ended ({{status}}). It last said: {{reason}}'],
+  program_silent: [
+    504,
+    'The program runs, but did not answer as an MCP server in time. It last said: {{reason}}',
+  ],
+  sign_in_required: [502, 'The service needs you to sign in again. Do so on the Services page.'],
+  sign_in_failed: [502, 'Signing in to the service failed ({{reason}}). Check its OAuth settings.'],
+  sign_in_unexpected: [400, 'This sign-in was not started here, or is already over. Start it again.'],
   cancelled: [499, 'The caller cancelled the request.'],
 } as const satisfies Record<string, readonly [status: number, sentence: string]>;
 

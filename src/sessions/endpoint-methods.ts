@@ -7,11 +7,12 @@ import {
 import { Injectable } from '@nestjs/common';
 import { Calls } from '../calls/calls.js';
 import { log } from '../reporting/log.js';
+import { isRecord } from '../settings/json.js';
 import { product } from '../settings/product.js';
 import type { NodeRecord } from '../store/records.js';
 import { StatusStore } from '../store/status-store.js';
 import { Toolsets } from '../toolset/toolsets.js';
-import { type Handlers, isRecord } from './json-rpc.js';
+import type { Handlers } from './json-rpc.js';
 
 /** The MCP server that an endpoint sees. No method depends on an earlier one, since relays skip the handshake. */
 @Injectable()

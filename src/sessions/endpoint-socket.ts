@@ -1,9 +1,11 @@
 import { createSecureContext } from 'node:tls';
+import { HttpsProxyAgent } from 'https-proxy-agent';
 import { type ClientOptions, WebSocket } from 'ws';
 import { credentialsInUrl, redactor } from '../reporting/masking.js';
 import { connectProblem, networkProblem } from '../reporting/network-problem.js';
 import { codeOf, Problem } from '../reporting/problem.js';
 import { inMib, limits } from '../settings/limits.js';
+import { proxyFor } from '../settings/proxy.js';
 import type { Settings } from '../settings/settings.js';
 
 const POLICY_VIOLATION = 1008;
@@ -34,8 +36,13 @@ export class EndpointSocket {
   private wasHeard = true;
 
   constructor(address: string, { connectTimeoutMs, pingMs }: Settings, { onOpen, onFrame }: SocketEvents) {
-    const { host } = new URL(address);
-    this.socket = new WebSocket(address, options)
+    const proxy = proxyFor(address);
+    // With a proxy, it is the proxy that refuses or cannot be found.
+    const { host } = new URL(proxy ?? address);
+    this.socket = new WebSocket(address, {
+      ...options,
+      agent: proxy ? new HttpsProxyAgent(proxy) : undefined,
+    })
       .on('message', (data: Buffer) => {
         this.wasHeard = true;
         onFrame(data.toString());

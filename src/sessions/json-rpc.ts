@@ -6,7 +6,8 @@ import {
   type RequestId,
 } from '@modelcontextprotocol/client';
 import { logError } from '../reporting/log.js';
-import { isTooDeep, limits } from '../settings/limits.js';
+import { isRecord, isTooDeep, parseJson } from '../settings/json.js';
+import { limits } from '../settings/limits.js';
 
 export interface Request {
   id: RequestId;
@@ -16,20 +17,12 @@ export interface Request {
 
 export type Handlers = Record<string, (request: Request) => object | Promise<object>>;
 
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  value !== null && typeof value === 'object' && !Array.isArray(value);
-
 /**
  * Picks a request out of a frame. The SDK's parser is too strict for real endpoints, which send
  * `params: null` and put ids on notifications.
  */
 export function parseRequest(frame: string): Request | undefined {
-  let message: unknown;
-  try {
-    message = JSON.parse(frame);
-  } catch {
-    return undefined;
-  }
+  const message = parseJson(frame);
   if (!isRecord(message)) return undefined;
   const { id, method, params } = message;
   if (typeof method !== 'string' || method.startsWith('notifications/')) return undefined;

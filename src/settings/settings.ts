@@ -37,6 +37,8 @@ export class Settings {
   readonly endpoints = this.read('MCP_ENDPOINT', text);
   readonly configFile = this.read('MCP_CONFIG', path);
 
+  readonly allowStdio = this.read('SWITCHBOARD_ALLOW_STDIO', z.stringbool('must be true or false')) ?? true;
+
   readonly retry = {
     firstMs: this.read('SWITCHBOARD_RETRY_FIRST_MS', milliseconds) ?? 1000,
     longestMs: this.read('SWITCHBOARD_RETRY_LONGEST_MS', milliseconds) ?? 30_000,
@@ -48,9 +50,14 @@ export class Settings {
   readonly connectTimeoutMs = this.read('SWITCHBOARD_CONNECT_TIMEOUT_MS', milliseconds) ?? 15_000;
   readonly settleMs = this.read('SWITCHBOARD_SETTLE_MS', milliseconds) ?? 1000;
   readonly healthCheckMs = this.read('SWITCHBOARD_HEALTH_CHECK_MS', milliseconds) ?? 30_000;
+  readonly syncMs = this.read('SWITCHBOARD_SYNC_MS', milliseconds) ?? 600_000;
 
   /** @throws StartupError naming every variable at fault */
-  constructor(readonly environment: Environment) {
+  constructor(
+    private readonly environment: Environment,
+    /** The program given to `switchboard start`, as an absolute path. */
+    readonly script?: string,
+  ) {
     if (this.faults.length) throw new StartupError(`${this.faults.join('; ')}.`);
   }
 

@@ -10,6 +10,8 @@ export class ChangeBus extends EventEmitter<{
   services: [ids: string[]];
   /** The sessions of these nodes saw something. */
   statuses: [nodeIds: string[]];
+  /** The config file was read again. */
+  config: [];
   /** A login or a key was revoked. */
   access: [];
 }> {}

@@ -1,4 +1,4 @@
-import type { Tool } from '@modelcontextprotocol/client';
+import type { Prompt, Resource, ResourceTemplateType, Tool } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import type { ServiceSource } from '../database/generated/enums.js';
 import { type Fault, faultSchema } from '../reporting/problem.js';
@@ -39,6 +39,9 @@ export interface BindingRecord {
 
 export interface Catalog {
   tools: Tool[];
+  prompts: Prompt[];
+  resources: Resource[];
+  resourceTemplates: ResourceTemplateType[];
   /** Entries that were left out, and why. */
   problems: Fault[];
 }
@@ -60,6 +63,8 @@ export interface ServiceRecord {
   definition: Definition;
   isEnabled: boolean;
   missingSince: Date | null;
+  /** The enabled system service of the same name, which serves in this one's place. */
+  overriddenBy?: string;
   catalog: Catalog;
   /** Equal for equal catalogs. */
   catalogHash: string;
@@ -68,4 +73,5 @@ export interface ServiceRecord {
 }
 
 /** Whether a service may be contacted and its tools offered. */
-export const isInUse = (service: ServiceRecord): boolean => service.isEnabled && !service.missingSince;
+export const isInUse = (service: ServiceRecord): boolean =>
+  service.isEnabled && !service.missingSince && !service.overriddenBy;

@@ -6,7 +6,7 @@ import { Sealer } from '../database/sealer.js';
 import { Problem } from '../reporting/problem.js';
 import { ChangeBus } from './change-bus.js';
 import type { Definition } from './definition.js';
-import type { Catalog, Health, NodeRecord, ServiceRecord } from './records.js';
+import { type Catalog, type Health, isInUse, type NodeRecord, type ServiceRecord } from './records.js';
 
 export interface Change {
   nodeIds?: string[];
@@ -29,6 +29,7 @@ export class Registry implements OnModuleInit {
 
   async onModuleInit(): Promise<void> {
     replace(this.services, [], await this.loadServices());
+    this.markOverridden();
     replace(this.nodes, [], await this.loadNodes());
   }
 
@@ -57,8 +58,21 @@ export class Registry implements OnModuleInit {
       const nodes = nodeIds.length ? await this.loadNodes(nodeIds) : [];
       replace(this.services, serviceIds, services);
       replace(this.nodes, nodeIds, nodes);
-      if (serviceIds.length) this.bus.emit('services', serviceIds);
+      if (serviceIds.length)
+        this.bus.emit('services', [...new Set([...serviceIds, ...this.markOverridden()])]);
       if (nodeIds.length) this.bus.emit('nodes', nodeIds);
+    });
+  }
+
+  /** @returns the services that are overridden, or just ceased to be, since what they offer may have changed */
+  private markOverridden(): string[] {
+    const all = [...this.services.values()];
+    const winners = all.filter((service) => service.source === 'system' && isInUse(service));
+    return all.flatMap((service) => {
+      const overriddenBy = winners.find(({ id, name }) => name === service.name && id !== service.id)?.id;
+      if (!overriddenBy && !service.overriddenBy) return [];
+      this.services.set(service.id, { ...service, overriddenBy });
+      return service.id;
     });
   }
 
@@ -79,10 +93,17 @@ export class Registry implements OnModuleInit {
       where: { id: ids && { in: ids } },
       orderBy: { position: 'asc' },
     });
-    return rows.map((row) => ({
+    return rows.map(({ grant, ...row }) => ({
       ...row,
       definition: JSON.parse(this.sealer.open(row.definition)) as Definition,
-      catalog: { tools: [], problems: [], ...(JSON.parse(row.catalog ?? '{}') as Partial<Catalog>) },
+      catalog: {
+        tools: [],
+        prompts: [],
+        resources: [],
+        resourceTemplates: [],
+        problems: [],
+        ...(JSON.parse(row.catalog ?? '{}') as Partial<Catalog>),
+      },
       catalogHash: hash('sha256', row.catalog ?? ''),
       health: (row.health as Health | null) ?? { state: 'unknown', since: null, cause: null },
     }));

@@ -1,16 +1,20 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import { Prisma } from '../database/generated/client.js';
 import { Sealer } from '../database/sealer.js';
-import { Problem } from '../reporting/problem.js';
-import { type Definition, reviseDefinition } from './definition.js';
+import type { Definition } from './definition.js';
 import type { Catalog, Health, ServiceRecord } from './records.js';
 import { Registry } from './registry.js';
 
-export interface ServiceInput extends Partial<Definition> {
+export interface ServiceFields {
   name: string;
-  description?: string;
+  description: string;
+  definition: Definition;
 }
+
+/** What is known of a service no longer holds once it is reached in another way. */
+export const UNSYNCED = { syncedAt: null, health: Prisma.DbNull };
 
 /** Writes services. Reads go to the registry. */
 @Injectable()
@@ -21,21 +25,23 @@ export class ServiceStore {
     private readonly registry: Registry,
   ) {}
 
-  async create({ name, description, ...input }: ServiceInput): Promise<ServiceRecord> {
-    const definition = this.sealer.seal(JSON.stringify(reviseDefinition(input)));
-    this.assertNameFree(name);
+  async create(fields: ServiceFields, isEnabled = true): Promise<ServiceRecord> {
+    const definition = this.sealer.seal(JSON.stringify(fields.definition));
     const { id } = await this.database.service.create({
-      data: { source: 'database', name, description, definition },
+      data: { source: 'database', name: fields.name, description: fields.description, definition, isEnabled },
     });
     await this.registry.announce({ serviceIds: [id] });
     return this.registry.service(id);
   }
 
-  async update(id: string, { name, description, ...input }: Partial<ServiceInput>): Promise<ServiceRecord> {
-    const stored = this.registry.service(id);
-    const definition = this.sealer.seal(JSON.stringify(reviseDefinition(input, stored.definition)));
-    if (name && name !== stored.name) this.assertNameFree(name);
-    return this.write(id, { name, description, definition });
+  async update(id: string, { name, description, definition }: ServiceFields): Promise<ServiceRecord> {
+    const isSame = isDeepStrictEqual(definition, this.registry.service(id).definition);
+    return this.write(id, {
+      name,
+      description,
+      definition: this.sealer.seal(JSON.stringify(definition)),
+      ...(!isSame && UNSYNCED),
+    });
   }
 
   /** What was known of its health is forgotten, since nothing checks a service that is off. */
@@ -64,12 +70,5 @@ export class ServiceStore {
     await this.database.service.updateMany({ where: { id }, data });
     await this.registry.announce({ serviceIds: [id] });
     return this.registry.service(id);
-  }
-
-  private assertNameFree(name: string): void {
-    const isTaken = [...this.registry.services.values()].some(
-      (service) => service.name === name && !service.missingSince,
-    );
-    if (isTaken) throw new Problem('name_taken', { name }, 'name');
   }
 }

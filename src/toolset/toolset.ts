@@ -37,9 +37,17 @@ export function compileToolset(bound: BoundService[]): Toolset {
         name = `${service.name}_${original.name}${count > 1 ? `_${count}` : ''}`;
       }
       taken.add(name);
+      const { toolsOff, toolDescriptions = {} } = service.definition;
+      if (toolsOff?.includes(original.name)) continue;
       if (!binding.isActive || !isInUse(service) || binding.tools?.includes(original.name) === false)
         continue;
-      tools.push({ ...original, name });
+      tools.push({
+        ...original,
+        name,
+        description: Object.hasOwn(toolDescriptions, original.name)
+          ? toolDescriptions[original.name]
+          : original.description,
+      });
       routes.set(name, { serviceId: service.id, original });
     }
   }

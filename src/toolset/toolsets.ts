@@ -26,11 +26,21 @@ export class Toolsets {
 
   private compile(node: NodeRecord): Toolset {
     const bound = node.bindings.flatMap(({ id: _, ...binding }): BoundService[] => {
-      const service = this.registry.services.get(binding.serviceId);
+      const winnerId = this.registry.services.get(binding.serviceId)?.overriddenBy;
+      if (node.bindings.some(({ serviceId }) => serviceId === winnerId)) return [];
+      const service = this.registry.services.get(winnerId ?? binding.serviceId);
       return service ? [{ binding, service }] : [];
     });
     const content = JSON.stringify(
-      bound.map(({ binding, service }) => [binding, service.name, service.catalogHash, isInUse(service)]),
+      bound.map(({ binding, service }) => [
+        binding,
+        service.id,
+        service.name,
+        service.catalogHash,
+        isInUse(service),
+        service.definition.toolsOff,
+        service.definition.toolDescriptions,
+      ]),
     );
     let toolset = this.byContent.get(content);
     if (!toolset) this.byContent.set(content, (toolset = compileToolset(bound)));

@@ -1,4 +1,3 @@
-import type { Tool } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { type Fault, Problem } from '../reporting/problem.js';
 import { limits } from '../settings/limits.js';
@@ -6,45 +5,82 @@ import type { Catalog } from '../store/records.js';
 import { ServiceFailure } from './failure.js';
 import type { ServiceClient } from './service-client.js';
 
-/** Only what the gateway relies on is checked. Everything else passes through. */
-const toolSchema = z.looseObject({
+const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
+const named = z.looseObject({
   name: z.string().min(1).max(1000),
-  description: z
-    .string()
-    .nullish()
-    .transform((text) => text ?? undefined),
-  inputSchema: z.looseObject({ type: z.literal('object').default('object') }).prefault({}),
+  title: optional(z.string()),
+  description: optional(z.string()),
 });
+
+/** Only what the gateway relies on is checked. Everything else passes through. */
+const kinds = {
+  tools: {
+    method: 'tools/list',
+    key: 'name',
+    schema: named.extend({
+      inputSchema: z.looseObject({ type: z.literal('object').default('object') }).prefault({}),
+    }),
+  },
+  prompts: {
+    method: 'prompts/list',
+    key: 'name',
+    schema: named.extend({ arguments: optional(z.array(named)) }),
+  },
+  resources: { method: 'resources/list', key: 'uri', schema: named.extend({ uri: z.string() }) },
+  resourceTemplates: {
+    method: 'resources/templates/list',
+    key: 'uriTemplate',
+    schema: named.extend({ uriTemplate: z.string() }),
+  },
+};
+type Kind = keyof typeof kinds;
 
 /** Reads everything that a service offers. A malformed entry is reported and hides no other. */
 export async function readCatalog(client: ServiceClient, timeoutMs: number): Promise<Catalog> {
   const { capabilities } = await client.connect();
-  const entries = await readPages(client, 'tools', timeoutMs).catch((failure: ServiceFailure) => {
-    // Some services list tools without declaring any, so we ask all of them.
-    if (capabilities.tools || failure.fate !== 'refused') throw failure;
-    return [];
-  });
-
-  const tools = new Map<string, Tool>();
   const problems: Fault[] = [];
-  entries.forEach((entry, index) => {
-    const { data: tool, error } = toolSchema.safeParse(entry);
-    if (tool && !tools.has(tool.name)) return void tools.set(tool.name, tool);
-    const name = z.object({ name: z.string() }).safeParse(entry).data?.name ?? `#${index + 1}`;
-    const [issue] = error?.issues ?? [];
-    const reason = issue ? `${issue.path.join('.')}: ${issue.message}` : 'its name is listed twice';
-    problems.push(new Problem('tool_malformed', { name, reason }).toFault());
-  });
-  return { tools: [...tools.values()], problems };
+
+  async function read<K extends Kind>(kind: K, isEssential = false): Promise<Catalog[K]> {
+    const entries = await readPages(client, kind, timeoutMs).catch((failure: ServiceFailure) => {
+      if (failure.problem.code === 'catalog_too_large' && kind !== 'tools')
+        problems.push(failure.problem.toFault());
+      else if (isEssential || failure.fate !== 'refused') throw failure;
+      return [];
+    });
+    return keepWellFormed(kind, entries, problems) as Catalog[K];
+  }
+
+  return {
+    // Some services list tools without declaring any, so all are asked.
+    tools: await read('tools', capabilities.tools !== undefined),
+    prompts: capabilities.prompts ? await read('prompts') : [],
+    resources: capabilities.resources ? await read('resources') : [],
+    resourceTemplates: capabilities.resources ? await read('resourceTemplates') : [],
+    problems,
+  };
 }
 
-async function readPages(client: ServiceClient, kind: 'tools', timeoutMs: number): Promise<unknown[]> {
+function keepWellFormed(kind: Kind, entries: unknown[], problems: Fault[]): unknown[] {
+  const { key, schema } = kinds[kind];
+  const kept = new Map<unknown, unknown>();
+  entries.forEach((entry, index) => {
+    const { data, error } = schema.safeParse(entry);
+    if (data && !kept.has(data[key])) return void kept.set(data[key], data);
+    const name = named.safeParse(entry).data?.name ?? `#${index + 1}`;
+    const [issue] = error?.issues ?? [];
+    const reason = issue ? `${issue.path.join('.')}: ${issue.message}` : 'it is listed twice';
+    problems.push(new Problem('entry_malformed', { name, reason }).toFault());
+  });
+  return [...kept.values()];
+}
+
+async function readPages(client: ServiceClient, kind: Kind, timeoutMs: number): Promise<unknown[]> {
   let entries: unknown[] = [];
   const cursors = new Set<unknown>();
   let cursor: unknown;
   do {
     cursors.add(cursor);
-    const page = await client.request(`${kind}/list`, cursor ? { cursor } : {}, { timeoutMs });
+    const page = await client.request(kinds[kind].method, cursor ? { cursor } : {}, { timeoutMs });
     if (!Array.isArray(page[kind])) {
       throw new ServiceFailure(new Problem('service_not_mcp', { reason: `no list of ${kind}` }), 'refused');
     }

@@ -1,74 +1,114 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Client, type Progress, type ServerCapabilities } from '@modelcontextprotocol/client';
+import { Client, type Progress, type ServerCapabilities, type Transport } from '@modelcontextprotocol/client';
+import pTimeout from 'p-timeout';
 import { z } from 'zod';
 import { type Redact, redactDeep } from '../reporting/masking.js';
 import { Problem } from '../reporting/problem.js';
-import { isTooDeep, limits } from '../settings/limits.js';
+import { isTooDeep, type JsonObject } from '../settings/json.js';
+import { limits } from '../settings/limits.js';
 import { product } from '../settings/product.js';
-import type { Definition } from '../store/definition.js';
-import { explain, ServiceFailure } from './failure.js';
-import { HttpTransport } from './http-transport.js';
+import { brokeOff, explain, ServiceFailure } from './failure.js';
+import { paramHeaders } from './param-headers.js';
+import { SseTransport } from './transports/sse.js';
+import { StdioTransport } from './transports/stdio.js';
+import { StreamableHttpTransport } from './transports/streamable-http.js';
+import type { Wire } from './transports/wires.js';
 
+const PROBE_MS = 3000;
 const GOODBYE_MS = 1000;
 
 /** The SDK's own schemas would reject a whole list for one odd entry, or a result after its tool has run. */
 const anyResult = z.looseObject({});
 
-export type Params = Record<string, unknown>;
-
 export interface RequestOptions {
   timeoutMs: number;
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
+  /** Of the tool that is called. */
+  inputSchema?: unknown;
+}
+
+interface ConnectionEvents {
+  onListChanged: () => void;
+  /** The other side ended it, or its program died. */
+  onLost: (cause: Problem) => void;
 }
 
 /** One MCP session with a service. It is never mended: after a break, a new one takes its place. */
 export class Connection {
-  private readonly client = new Client(product);
-  private readonly transport: HttpTransport;
+  private readonly client: Client;
+  private readonly transport: Transport;
   private inFlight = 0;
   private isRetired = false;
+  private closed?: Promise<void>;
 
   constructor(
-    definition: Definition,
+    wire: Wire,
     private readonly redact: Redact,
+    private readonly events: ConnectionEvents,
   ) {
-    this.transport = new HttpTransport(definition);
+    const onChange = { autoRefresh: false, onChanged: events.onListChanged };
+    this.transport = wire.transport();
+    this.client = new Client(product, {
+      versionNegotiation: wire.probes ? { mode: 'auto', probe: { timeoutMs: PROBE_MS } } : undefined,
+      listChanged: { tools: onChange, prompts: onChange, resources: onChange },
+    });
   }
 
   get capabilities(): ServerCapabilities {
     return this.client.getServerCapabilities() ?? {};
   }
 
-  /** @throws ServiceFailure */
+  get isModern(): boolean {
+    return this.client.getProtocolEra() === 'modern';
+  }
+
+  /** @throws Problem */
   async open(timeoutMs: number): Promise<void> {
     try {
-      await this.client.connect(this.transport, { timeout: timeoutMs });
+      // The SDK's own timeout does not cover opening an SSE stream.
+      const tooSlow = new Problem('service_timeout', { seconds: timeoutMs / 1000 });
+      await pTimeout(this.client.connect(this.transport, { timeout: timeoutMs }), {
+        milliseconds: timeoutMs,
+        message: tooSlow,
+      });
     } catch (error) {
-      throw new ServiceFailure(explain(error, { redact: this.redact, timeoutMs }).problem, 'unsent');
+      const { problem } = this.explain(error, timeoutMs);
+      void this.close();
+      const isSilent = problem.code === 'service_timeout' && this.transport instanceof StdioTransport;
+      throw isSilent ? new Problem('program_silent', { reason: this.transport.lastWords }) : problem;
     }
+    const onLost = (): void =>
+      void (this.closed || this.events.onLost(this.programFailure?.problem ?? brokeOff().problem));
+    this.client.onclose = onLost;
+    void this.client.autoOpenedSubscription?.closed.then(onLost);
   }
 
   /** Resolves with the result, secrets masked. @throws ServiceFailure */
   async request(
     method: string,
-    params: Params,
-    { timeoutMs, signal, onProgress }: RequestOptions,
-  ): Promise<Params> {
-    const hadSession = this.transport.sessionId !== undefined;
+    params: JsonObject,
+    { timeoutMs, signal, onProgress, inputSchema }: RequestOptions,
+  ): Promise<JsonObject> {
+    if (!this.client.transport) throw new ServiceFailure(brokeOff().problem, 'unsent');
+    const headers = this.isModern ? paramHeaders(inputSchema, params.arguments) : undefined;
     this.inFlight++;
     try {
       const result = await this.client.request({ method, params }, anyResult, {
         timeout: timeoutMs,
         signal,
         onprogress: onProgress,
+        headers,
       });
       if (isTooDeep(result))
         throw new ServiceFailure(new Problem('too_deep', { limit: limits.nesting }), 'abandoned');
       return redactDeep(result, this.redact);
     } catch (error) {
       if (signal?.aborted) throw new ServiceFailure(new Problem('cancelled'), 'abandoned');
-      throw explain(error, { redact: this.redact, timeoutMs, hadSession });
+      throw this.explain(
+        error,
+        timeoutMs,
+        this.transport.sessionId !== undefined || this.transport instanceof SseTransport,
+      );
     } finally {
       if (--this.inFlight === 0 && this.isRetired) void this.close();
     }
@@ -81,11 +121,24 @@ export class Connection {
   }
 
   /** It never rejects. */
-  async close(): Promise<void> {
-    await Promise.race([
-      this.transport.terminateSession().catch(() => {}),
-      sleep(GOODBYE_MS, undefined, { ref: false }),
-    ]);
-    await this.client.close().catch(() => {});
+  close(): Promise<void> {
+    return (this.closed ??= (async () => {
+      const goodbye =
+        this.transport instanceof StreamableHttpTransport
+          ? this.transport.terminateSession()
+          : Promise.resolve();
+      await pTimeout(goodbye, { milliseconds: GOODBYE_MS }).catch(() => {});
+      await this.transport.close().catch(() => {});
+    })());
+  }
+
+  private get programFailure(): ServiceFailure | undefined {
+    const problem = this.transport instanceof StdioTransport ? this.transport.endedBecause : undefined;
+    return problem && new ServiceFailure(problem, 'broken');
+  }
+
+  private explain(error: unknown, timeoutMs: number, hadSession = false): ServiceFailure {
+    const failure = explain(error, { redact: this.redact, timeoutMs, hadSession });
+    return failure.fate === 'broken' ? (this.programFailure ?? failure) : failure;
   }
 }

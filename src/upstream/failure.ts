@@ -35,6 +35,7 @@ export function explain(
   // Redacted before a problem clips the text, which could otherwise leave half a key behind.
   const reason = context.redact(messageOf(error));
 
+  if (error instanceof Problem) return new ServiceFailure(error, 'refused').redacted(context.redact);
   if (error instanceof ServiceFailure) return error.redacted(context.redact);
   if (error instanceof ProtocolError) {
     if (error.data instanceof ServiceFailure) return explain(error.data, context);

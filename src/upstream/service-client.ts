@@ -2,37 +2,56 @@ import { EventEmitter } from 'node:events';
 import pTimeout from 'p-timeout';
 import { type Redact, redactor } from '../reporting/masking.js';
 import { Problem } from '../reporting/problem.js';
+import type { JsonObject } from '../settings/json.js';
 import { credentialsIn, type Definition } from '../store/definition.js';
-import { Connection, type Params, type RequestOptions } from './connection.js';
+import { Connection, type RequestOptions } from './connection.js';
 import { ServiceFailure } from './failure.js';
+import type { AccessTokens } from './oauth/access-tokens.js';
+import { type Wire, wiresFor } from './transports/wires.js';
 
 /** How long a call to a service that is down waits to see whether it has come back. */
 const SECOND_CHANCE_MS = 2000;
+/** `npx` and `uvx` download a program the first time that they run it. */
+const PROGRAM_START_FACTOR = 8;
+/** Statuses that say "nothing of that kind here". */
+const NOT_MCP_STATUSES = new Set<unknown>([404, 405, 406, 415, 501]);
 
-/** The one client of a service. It connects when needed and again after any break, and sends no call twice. */
+/** The one client of a service. It connects when needed and again after any break, and runs no tool twice. */
 export class ServiceClient extends EventEmitter<{
-  /** A new session began, so the catalog may have changed. */
-  connected: [];
+  /** A session began, or the service announced a change. */
+  catalogStale: [];
   /** The service was reached, or with a problem, was not. */
   health: [Problem | undefined];
   /** A request ended in a way that leaves the service's health in doubt. */
   doubt: [];
+  /** The session ended by itself. */
+  lost: [Problem];
 }> {
-  readonly redact: Redact;
-  private current?: { connection: Connection; opened: Promise<void> };
+  private readonly redact: Redact;
+  private wires: Wire[];
+  /** Set from the start of a dial. */
+  private connection?: Connection;
+  private connecting?: Promise<Connection>;
   private downBecause?: Problem;
   private isRetired = false;
 
   constructor(
     readonly definition: Definition,
     private readonly connectTimeoutMs: number,
+    readonly tokens?: AccessTokens,
   ) {
     super();
-    this.redact = redactor(credentialsIn(definition));
+    const redactOwn = redactor(credentialsIn(definition));
+    this.redact = tokens ? (text) => tokens.redact(redactOwn(text)) : redactOwn;
+    this.wires = wiresFor(definition, this.redact, (fetch) => tokens?.authorize(fetch) ?? fetch);
   }
 
   /** @throws ServiceFailure */
-  async request(method: string, params: Params, options: Partial<RequestOptions> = {}): Promise<Params> {
+  async request(
+    method: string,
+    params: JsonObject,
+    options: Partial<RequestOptions> = {},
+  ): Promise<JsonObject> {
     for (let isLastTry = false; ; isLastTry = true) {
       const connection = await this.connectQuickly();
       try {
@@ -51,11 +70,12 @@ export class ServiceClient extends EventEmitter<{
   }
 
   /** @throws ServiceFailure */
-  async connect(): Promise<Connection> {
-    if (this.isRetired) throw new ServiceFailure(new Problem('changed_meanwhile'), 'unsent');
-    const { connection, opened } = (this.current ??= this.dial());
-    await opened;
-    return connection;
+  connect(): Promise<Connection> {
+    return (this.connecting ??= this.dial().catch((problem: Problem) => {
+      this.connecting = undefined;
+      this.setHealth(problem);
+      throw new ServiceFailure(problem, 'unsent');
+    }));
   }
 
   /** Records the verdict of a check. */
@@ -64,15 +84,15 @@ export class ServiceClient extends EventEmitter<{
     this.emit('health', problem);
   }
 
-  /** Takes no more requests, and lets those in flight finish. */
+  /** Starts no more sessions, and lets the requests in flight finish. */
   retire(): void {
     this.isRetired = true;
-    this.current?.connection.retire();
+    this.connection?.retire();
   }
 
   async close(): Promise<void> {
     this.isRetired = true;
-    await this.current?.connection.close();
+    await this.connection?.close();
   }
 
   private connectQuickly(): Promise<Connection> {
@@ -83,22 +103,50 @@ export class ServiceClient extends EventEmitter<{
     });
   }
 
-  private dial(): NonNullable<ServiceClient['current']> {
-    const connection = new Connection(this.definition, this.redact);
-    const opened = connection.open(this.connectTimeoutMs);
-    opened.then(
-      () => this.emit('connected'),
-      (failure: ServiceFailure) => {
-        this.discard(connection);
-        this.setHealth(failure.problem);
-      },
-    );
-    return { connection, opened };
+  /** Tries each wire that might do better than the last, and remembers the one that worked. */
+  private async dial(): Promise<Connection> {
+    const isProgram = this.definition.transport === 'stdio';
+    const problems: Problem[] = [];
+    for (const wire of this.wires) {
+      if (this.isRetired) throw new Problem('changed_meanwhile');
+      const connection = (this.connection = this.newConnection(wire));
+      try {
+        await connection.open(this.connectTimeoutMs * (isProgram ? PROGRAM_START_FACTOR : 1));
+        if (!wire.probes || connection.isModern) this.wires = [...new Set([wire, ...this.wires])];
+        this.emit('catalogStale');
+        return connection;
+      } catch (error) {
+        const problem = asNotMcp(error as Problem);
+        const mayBeTheProbe = wire.probes && ['service_timeout', 'service_broke_off'].includes(problem.code);
+        problems.push(problem);
+        if (
+          !mayBeTheProbe &&
+          !['service_not_mcp', 'service_http_error', 'service_error'].includes(problem.code)
+        )
+          throw problem;
+      }
+    }
+    // That the wrong wire finds nothing says less than any other failure.
+    throw problems.findLast(({ code }) => code !== 'service_not_mcp') ?? problems[0];
   }
 
-  private discard(connection: Connection): void {
-    if (this.current?.connection !== connection) return;
-    this.current = undefined;
+  private newConnection(wire: Wire): Connection {
+    const connection: Connection = new Connection(wire, this.redact, {
+      onListChanged: () => this.emit('catalogStale'),
+      onLost: (cause) => this.discard(connection) && this.emit('lost', cause),
+    });
+    return connection;
+  }
+
+  private discard(connection: Connection): boolean {
+    if (this.connection !== connection) return false;
+    this.connection = this.connecting = undefined;
     connection.retire();
+    return true;
   }
 }
+
+const asNotMcp = (problem: Problem): Problem =>
+  problem.code === 'service_http_error' && NOT_MCP_STATUSES.has(problem.params.status)
+    ? new Problem('service_not_mcp', { reason: `HTTP ${problem.params.status}` })
+    : problem;

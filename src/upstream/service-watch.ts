@@ -9,17 +9,20 @@ import { readCatalog } from './catalog.js';
 import { ServiceFailure } from './failure.js';
 import type { ServiceClient } from './service-client.js';
 
-const FIRST_RECHECK_MS = 1000;
+const FIRST_RECHECK_MS = 500;
+/** A service that loses this many sessions in quick succession counts as down between them. */
+const LOSSES_UNTIL_DOWN = 3;
 
-/** Keeps one service's stored catalog and health current. */
+/** Keeps one service's stored catalog and health current, and brings it back after a loss. */
 export class ServiceWatch {
   /** Settles when the first attempt to read the catalog has ended, either way. */
-  readonly firstCheck: Promise<void>;
+  readonly firstCheck?: Promise<void>;
   private readonly checks = pLimit(1);
   private readonly healthWrites = pLimit(1);
   private timer?: NodeJS.Timeout;
-  private isCatalogStale = true;
+  private catalogDueAt = 0;
   private failedChecks = 0;
+  private losses = { count: 0, lastAt: 0 };
   private isStopped = false;
 
   constructor(
@@ -29,12 +32,16 @@ export class ServiceWatch {
     private readonly settings: Settings,
   ) {
     client.on('health', (problem) => void this.saveHealth(problem));
-    client.on('doubt', () => this.checkSoon());
-    client.on('connected', () => {
-      this.isCatalogStale = true;
-      this.checkSoon();
+    client.on('doubt', () => this.checkIn(0));
+    client.on('lost', (cause) => this.onLoss(cause));
+    client.on('catalogStale', () => {
+      this.catalogDueAt = 0;
+      this.checkIn(0);
     });
-    this.firstCheck = this.checkQuietly();
+    // A program whose tools are known waits for its first call.
+    const mayWait =
+      service.definition.transport === 'stdio' && service.syncedAt && service.health.state === 'up';
+    if (!mayWait) this.firstCheck = this.checkQuietly();
   }
 
   /** Reads the catalog now. @throws Problem with the cause */
@@ -49,9 +56,22 @@ export class ServiceWatch {
     this.client.removeAllListeners();
   }
 
-  /** A check in progress sees for itself what its own requests stir up. */
-  private checkSoon(): void {
-    if (this.checks.activeCount + this.checks.pendingCount === 0) void this.checkQuietly();
+  private onLoss(cause: Problem): void {
+    const isAgain = Date.now() - this.losses.lastAt < this.settings.healthCheckMs + this.settings.stableMs;
+    this.losses = { count: isAgain ? this.losses.count + 1 : 1, lastAt: Date.now() };
+    log.warn({ service: this.service.name }, cause.message);
+    if (this.losses.count >= LOSSES_UNTIL_DOWN) void this.saveHealth(cause);
+    this.checkIn(FIRST_RECHECK_MS * 2 ** (this.losses.count - 1));
+  }
+
+  /** A check in progress plans the next one itself. */
+  private checkIn(delayMs: number): void {
+    if (this.isStopped) return;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(
+      () => this.checks.activeCount || void this.checkQuietly(),
+      Math.min(delayMs, this.settings.healthCheckMs),
+    );
   }
 
   private async checkQuietly(): Promise<void> {
@@ -60,47 +80,53 @@ export class ServiceWatch {
     );
   }
 
-  private async check(mustSync: boolean): Promise<Problem | undefined> {
-    clearTimeout(this.timer);
+  private async check(isAskedFor: boolean): Promise<Problem | undefined> {
+    const { lastAt } = this.losses;
     let problem: Problem | undefined;
     try {
-      await this.client.connect();
-      if (!mustSync && !this.isCatalogStale) await this.ping();
-      if (mustSync || this.isCatalogStale) await this.refreshCatalog();
+      const { isModern } = await this.client.connect();
+      if (isAskedFor || Date.now() >= this.catalogDueAt) await this.refreshCatalog(isAskedFor);
+      else await this.ping(isModern ? 'server/discover' : 'ping');
+      this.failedChecks = 0;
     } catch (error) {
+      this.failedChecks++;
       if (!(error instanceof ServiceFailure)) throw error;
       problem = error.problem;
     } finally {
-      const recheckMs = problem ? FIRST_RECHECK_MS * 2 ** this.failedChecks : Infinity;
-      this.failedChecks = problem ? this.failedChecks + 1 : 0;
-      if (!this.isStopped) {
-        this.timer = setTimeout(() => this.checkSoon(), Math.min(recheckMs, this.settings.healthCheckMs));
-      }
+      const setbacks = Math.max(this.failedChecks, lastAt === this.losses.lastAt ? 0 : this.losses.count);
+      this.checkIn(
+        setbacks
+          ? FIRST_RECHECK_MS * 2 ** setbacks
+          : Math.max(this.catalogDueAt - Date.now(), FIRST_RECHECK_MS),
+      );
     }
     this.client.setHealth(problem);
     await this.healthWrites(() => {});
     return problem;
   }
 
-  private async ping(): Promise<void> {
+  private async ping(method: string): Promise<void> {
     try {
-      await this.client.request('ping', {}, { timeoutMs: this.settings.connectTimeoutMs });
+      await this.client.request(method, {}, { timeoutMs: this.settings.connectTimeoutMs });
     } catch (error) {
-      // A service that does not know `ping` has still answered.
+      // A service that does not know the method has still answered.
       if ((error as ServiceFailure).problem.code !== 'service_error') throw error;
     }
   }
 
-  private async refreshCatalog(): Promise<void> {
-    this.isCatalogStale = false;
+  private async refreshCatalog(isAskedFor: boolean): Promise<void> {
+    // Set first, so that a change announced while we read is not lost.
+    this.catalogDueAt = Date.now() + this.settings.syncMs;
     try {
       const catalog = await readCatalog(this.client, this.settings.connectTimeoutMs);
-      if (this.isStopped) return;
-      await this.store.saveCatalog(this.service.id, catalog);
-      log.info({ service: this.service.name }, `Synced ${catalog.tools.length} tools`);
-      for (const { message } of catalog.problems) log.warn({ service: this.service.name }, message);
+      const { id, name, syncedAt, catalog: stored } = this.service;
+      if (this.isStopped || (!isAskedFor && syncedAt && JSON.stringify(catalog) === JSON.stringify(stored)))
+        return;
+      await this.store.saveCatalog(id, catalog);
+      log.info({ service: name }, `Synced ${catalog.tools.length} tools`);
+      for (const { message } of catalog.problems) log.warn({ service: name }, message);
     } catch (error) {
-      this.isCatalogStale = true;
+      this.catalogDueAt = 0;
       throw error;
     }
   }

@@ -4,9 +4,15 @@ import pTimeout from 'p-timeout';
 import { Problem } from '../reporting/problem.js';
 import { Settings } from '../settings/settings.js';
 import { ChangeBus } from '../store/change-bus.js';
-import { isInUse } from '../store/records.js';
+import type { Definition } from '../store/definition.js';
+import { GrantStore } from '../store/grant-store.js';
+import { type Catalog, isInUse } from '../store/records.js';
 import { Registry } from '../store/registry.js';
 import { ServiceStore } from '../store/service-store.js';
+import { readCatalog } from './catalog.js';
+import type { ServiceFailure } from './failure.js';
+import { AccessTokens } from './oauth/access-tokens.js';
+import { usesOAuth } from './oauth/authorization-server.js';
 import { ServiceClient } from './service-client.js';
 import { ServiceWatch } from './service-watch.js';
 
@@ -23,6 +29,7 @@ export class Upstream {
   constructor(
     private readonly registry: Registry,
     private readonly store: ServiceStore,
+    private readonly grants: GrantStore,
     private readonly settings: Settings,
     private readonly bus: ChangeBus,
   ) {}
@@ -46,11 +53,25 @@ export class Upstream {
     return this.watch(serviceId).sync();
   }
 
+  /** Reads the catalog of a definition that is not saved, and keeps nothing. `serviceId` lends it a sign-in. */
+  async test(definition: Definition, serviceId = ''): Promise<Catalog> {
+    const live = this.watches.get(serviceId)?.client;
+    const isLive = isDeepStrictEqual(live?.definition, definition);
+    const client = this.newClient(serviceId, definition, isLive ? live?.tokens : undefined);
+    try {
+      return await readCatalog(client, this.settings.connectTimeoutMs);
+    } catch (error) {
+      throw (error as ServiceFailure).problem;
+    } finally {
+      await client.close();
+    }
+  }
+
   /** Gives services that were never synced a short while to deliver their first catalog. */
   async firstCatalogs(serviceIds: string[]): Promise<void> {
     const awaited = serviceIds.flatMap((id) => {
       const watch = this.watches.get(id);
-      return watch && !watch.service.syncedAt ? [watch.firstCheck] : [];
+      return watch?.firstCheck && !watch.service.syncedAt ? [watch.firstCheck] : [];
     });
     if (awaited.length)
       await pTimeout(Promise.all(awaited), { milliseconds: FIRST_CATALOG_WAIT_MS, message: false });
@@ -74,7 +95,15 @@ export class Upstream {
     watch?.client.retire();
     this.watches.delete(id);
     if (!wanted) return;
-    const client = new ServiceClient(wanted.definition, this.settings.connectTimeoutMs);
-    this.watches.set(id, new ServiceWatch(wanted, client, this.store, this.settings));
+    this.watches.set(
+      id,
+      new ServiceWatch(wanted, this.newClient(id, wanted.definition), this.store, this.settings),
+    );
+  }
+
+  private newClient(id: string, definition: Definition, shared?: AccessTokens): ServiceClient {
+    const tokens =
+      shared ?? (usesOAuth(definition) ? new AccessTokens(id, definition, this.grants) : undefined);
+    return new ServiceClient(definition, this.settings.connectTimeoutMs, tokens);
   }
 }

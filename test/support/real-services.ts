@@ -1,6 +1,10 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { createServer } from 'node:http';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { freePort } from './basics.js';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
+import { freePort, serve } from './basics.js';
 import { Child } from './processes.js';
 
 export const scriptOf = (name) => resolve(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);
@@ -22,3 +26,41 @@ export async function startEverything(mode = 'streamableHttp') {
   await service.start();
   return service;
 }
+
+export const STDIO_SERVER = resolve('test/support/stdio-server.js');
+
+/** A service on the SDK's own server, speaking only the 2026-07-28 wire unless told otherwise. */
+export async function startModern(register, { legacy = 'reject', port = 0, ...options }: any = {}) {
+  const handler = createMcpHandler(
+    () => {
+      const server = new McpServer({ name: 'modern', version: '1' }, options);
+      register(server);
+      return server;
+    },
+    { legacy },
+  );
+  const handle = toNodeHandler(handler);
+  const listening = await serve(
+    createServer((request, response) => void handle(request, response)),
+    port,
+  );
+  return { ...listening, handler, url: `http://127.0.0.1:${listening.port}/mcp` };
+}
+
+/** The processes that a gateway has started, by a part of their command line. */
+export const childrenOf = (gateway, part) =>
+  execFileSync('ps', ['-A', '-o', 'pid=,ppid=,args='])
+    .toString()
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/))
+    .filter(
+      ([, parent, ...args]) => Number(parent) === gateway.child.process.pid && args.join(' ').includes(part),
+    )
+    .map(([pid]) => Number(pid));
+
+export const isRunning = (pid) =>
+  /^[^Z]/.test(
+    spawnSync('ps', ['-o', 'stat=', '-p', `${pid}`])
+      .stdout.toString()
+      .trim(),
+  );

@@ -8,6 +8,8 @@ import { queryClient } from './api/client';
 import { useLanguage } from './language';
 import { NodePage } from './pages/node/node-page';
 import { NodesPage } from './pages/nodes/nodes-page';
+import { ServicesPage } from './pages/services/services-page';
+import { SignedInPage } from './pages/services/sign-in';
 import { SettingsPage } from './pages/settings/settings-page';
 import { Landing } from './pages/welcome/landing';
 import { WelcomePage } from './pages/welcome/welcome-page';
@@ -28,6 +30,8 @@ export function App(): ReactNode {
                 <Route path="/welcome" element={<WelcomePage />} />
                 <Route path="/nodes" element={<NodesPage />} />
                 <Route path="/nodes/:id" element={<NodePage />} />
+                <Route path="/services" element={<ServicesPage />} />
+                <Route path="/services/signed-in" element={<SignedInPage />} />
                 <Route path="/settings" element={<SettingsPage />} />
                 <Route path="*" element={<Landing />} />
               </Route>

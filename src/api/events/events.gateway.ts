@@ -44,6 +44,7 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
         changes(ids, this.registry.services, (service) => this.services.present(service)),
       ),
     );
+    this.bus.on('config', () => this.push('config', () => ({})));
     this.bus.on('access', () => {
       for (const [socket, request] of this.listeners)
         this.authenticator.assertAdmin(request).catch(() => socket.close(ACCESS_REVOKED));

@@ -1,6 +1,8 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
 import { type List, listOf, type ListQuery, listQuerySchema, Route } from '../conventions.js';
 import {
+  type CatalogDto,
+  catalogSchema,
   type NewServiceDto,
   newServiceSchema,
   type ServiceDetailDto,
@@ -9,6 +11,8 @@ import {
   type ServiceEditDto,
   serviceEditSchema,
   serviceSchema,
+  type ServiceTestDto,
+  serviceTestSchema,
 } from './services.dto.js';
 import { ServicesService } from './services.service.js';
 
@@ -26,6 +30,12 @@ export class ServicesController {
   @Route('Add a service', serviceDetailSchema, 201)
   create(@Body({ schema: newServiceSchema }) body: NewServiceDto): Promise<ServiceDetailDto> {
     return this.services.create(body);
+  }
+
+  @Post('test')
+  @Route('Try a definition without saving it', catalogSchema)
+  test(@Body({ schema: serviceTestSchema }) body: ServiceTestDto): Promise<CatalogDto> {
+    return this.services.test(body);
   }
 
   @Get(':id')

@@ -1,18 +1,26 @@
 import { Injectable } from '@nestjs/common';
-import { Problem } from '../../reporting/problem.js';
-import { maskDefinition } from '../../store/definition.js';
+import { maskDefinition, reviseDefinition } from '../../store/definition.js';
 import type { ServiceRecord } from '../../store/records.js';
 import { Registry } from '../../store/registry.js';
 import { ServiceStore } from '../../store/service-store.js';
 import { Upstream } from '../../upstream/upstream.js';
 import { isoOrNull, type List, type ListQuery, pageOf } from '../conventions.js';
-import type { NewServiceDto, ServiceDetailDto, ServiceDto, ServiceEditDto } from './services.dto.js';
+import { ServiceWriter } from './service-writer.js';
+import type {
+  CatalogDto,
+  ServiceTestDto,
+  NewServiceDto,
+  ServiceDetailDto,
+  ServiceDto,
+  ServiceEditDto,
+} from './services.dto.js';
 
 @Injectable()
 export class ServicesService {
   constructor(
     private readonly registry: Registry,
     private readonly store: ServiceStore,
+    private readonly writer: ServiceWriter,
     private readonly upstream: Upstream,
   ) {}
 
@@ -26,22 +34,34 @@ export class ServicesService {
   }
 
   /** It waits briefly for the first sync, so that the answer can show the tools or the cause. */
-  async create(body: NewServiceDto): Promise<ServiceDetailDto> {
-    const { id } = await this.store.create(body);
+  async create({ name, description = '', source, ...input }: NewServiceDto): Promise<ServiceDetailDto> {
+    const id = await this.writer.create(
+      { name, description, definition: reviseDefinition(input), isEnabled: true },
+      source,
+    );
     await this.upstream.firstCatalogs([id]);
     return this.get(id);
   }
 
-  async update(id: string, body: ServiceEditDto): Promise<ServiceDetailDto> {
-    if (this.registry.service(id).source !== 'database') throw new Problem('service_in_file');
-    await this.store.update(id, body);
+  async update(id: string, edit: ServiceEditDto): Promise<ServiceDetailDto> {
+    const stored = this.registry.service(id);
+    const { name = stored.name, description = stored.description, ...input } = edit;
+    await this.writer.update(stored, {
+      name,
+      description,
+      definition: reviseDefinition(input, stored.definition),
+    });
     return this.get(id);
   }
 
-  async delete(id: string): Promise<void> {
-    const { source, missingSince } = this.registry.service(id);
-    if (source !== 'database' && !missingSince) throw new Problem('service_in_file');
-    await this.store.delete(id);
+  delete(id: string): Promise<void> {
+    return this.writer.delete(this.registry.service(id));
+  }
+
+  test({ id, ...input }: ServiceTestDto): Promise<CatalogDto> {
+    const definition = reviseDefinition(input, id ? this.registry.service(id).definition : undefined);
+    this.writer.assertAllowed(definition);
+    return this.upstream.test(definition, id);
   }
 
   async setEnabled(id: string, isEnabled: boolean): Promise<ServiceDetailDto> {
@@ -64,7 +84,9 @@ export class ServicesService {
       source,
       ...maskDefinition(service.definition),
       isEnabled,
+      isEditable: this.writer.isEditable(service),
       isMissing: service.missingSince !== null,
+      isOverridden: service.overriddenBy !== undefined,
       health,
       syncedAt: isoOrNull(service.syncedAt),
       toolCount: service.catalog.tools.length,

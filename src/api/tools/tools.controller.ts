@@ -2,7 +2,7 @@ import { Body, Controller, Get, Param, Post } from '@nestjs/common';
 import { Calls } from '../../calls/calls.js';
 import { Registry } from '../../store/registry.js';
 import { Toolsets } from '../../toolset/toolsets.js';
-import { Route } from '../conventions.js';
+import { HangUp, Route } from '../conventions.js';
 import {
   type CallDto,
   type CallResultDto,
@@ -35,7 +35,11 @@ export class ToolsController {
 
   @Post('call')
   @Route("Call one of a node's tools", callResultSchema)
-  call(@Param('id') id: string, @Body({ schema: callSchema }) body: CallDto): Promise<CallResultDto> {
-    return this.calls.call({ node: this.registry.node(id), ...body });
+  call(
+    @Param('id') id: string,
+    @Body({ schema: callSchema }) body: CallDto,
+    @HangUp() signal: AbortSignal,
+  ): Promise<CallResultDto> {
+    return this.calls.call({ node: this.registry.node(id), ...body, signal });
   }
 }

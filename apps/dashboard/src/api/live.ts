@@ -7,7 +7,11 @@ const RECONNECT_MS = 1000;
 const SILENCE_MS = 45_000;
 
 /** The routes whose answers each event outdates. */
-const OUTDATES: Record<string, RegExp> = { nodes: /mcp-serv/, services: /mcp-serv/ };
+const OUTDATES: Record<string, RegExp> = {
+  nodes: /mcp-serv/,
+  services: /mcp-serv/,
+  config: /config-file|mcp-services/,
+};
 
 const outdated = new Set<RegExp>();
 let isRefreshing = false;

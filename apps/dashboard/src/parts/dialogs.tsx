@@ -4,10 +4,11 @@ import type { ReactNode } from 'react';
 import { report } from '../api/explain';
 import { t } from '../language';
 
-export function openDialog(title: string, content: (close: () => void) => ReactNode): void {
+export function openDialog(title: string, content: (close: () => void) => ReactNode, size = 'lg'): void {
   // A stray click beside the dialog must not throw away what was typed.
   const id: string = modals.open({
     title,
+    size,
     closeOnClickOutside: false,
     children: content(() => modals.close(id)),
   });

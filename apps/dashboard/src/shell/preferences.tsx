@@ -1,6 +1,6 @@
 import { Button, Group, Text, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
 import { useColorScheme } from '@mantine/hooks';
-import { Languages, Moon, Sun } from 'lucide-react';
+import { Moon, Sun } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { switchLanguage, t } from '../language';
 import { IconButton } from '../parts/buttons';
@@ -21,7 +21,7 @@ export function Preferences(): ReactNode {
   const other = useComputedColorScheme() === 'dark' ? 'light' : 'dark';
   return (
     <>
-      <Button variant="subtle" px={8} leftSection={<Languages size={16} />} onClick={switchLanguage}>
+      <Button variant="subtle" px={8} onClick={switchLanguage}>
         {t('中文', 'EN')}
       </Button>
       <IconButton

@@ -1,12 +1,14 @@
 import { AppShell, Burger, Group, NavLink, Stack } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
-import { LogOut, Settings, Speaker } from 'lucide-react';
+import { Blocks, LogOut, Settings, Speaker } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { Outlet, NavLink as RouterLink, useLocation } from 'react-router';
 import { api } from '../api/client';
 import { report } from '../api/explain';
 import { useLiveFeed } from '../api/live';
 import { t } from '../language';
+import { openServicesDialog } from '../pages/services/services-page';
+import { IconButton } from '../parts/buttons';
 import { Notice } from '../parts/tone';
 import { DemoBanner } from './demo-banner';
 import { Brand, Preferences } from './preferences';
@@ -15,9 +17,12 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
   const isLive = useLiveFeed();
   const [isMenuOpen, menu] = useDisclosure();
   const { pathname } = useLocation();
-  useEffect(() => void scrollTo(0, 0), [pathname]);
+  useEffect(() => {
+    scrollTo(0, 0);
+  }, [pathname]);
   const pages = [
     { to: '/nodes', icon: Speaker, label: t('Nodes', '节点') },
+    { to: '/services', icon: Blocks, label: t('Services', '服务') },
     { to: '/settings', icon: Settings, label: t('Settings', '设置') },
   ];
 
@@ -39,6 +44,11 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
           />
           <Brand />
           <Group ml="auto" gap={0} wrap="nowrap">
+            <IconButton
+              icon={Blocks}
+              label={t('Open the services', '打开服务列表')}
+              onClick={openServicesDialog}
+            />
             <Preferences />
           </Group>
         </Group>

@@ -1,9 +1,11 @@
-import { Divider, Select, Stack, TextInput } from '@mantine/core';
+import { Button, Divider, Select, Stack, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { ALL, api, byId, useQuery } from '../../api/client';
+import { report } from '../../api/explain';
 import { t } from '../../language';
 import { Form, required } from '../../parts/form';
+import { ServiceWizard } from '../services/service-wizard';
 
 const hostOf = (url: string): string => /\/\/(?:[^/]*@)?([^/?#]+)/.exec(url)?.[1] ?? '';
 
@@ -11,22 +13,41 @@ const hostOf = (url: string): string => /\/\/(?:[^/]*@)?([^/?#]+)/.exec(url)?.[1
 export function BindingForm({ nodeId, onDone }: { nodeId: string; onDone?: () => void }): ReactNode {
   const services = useQuery('get', '/api/mcp-services', { params: { query: ALL } }).data?.items ?? [];
   const bindings = useQuery('get', '/api/mcp-servers/{id}/bindings', byId(nodeId)).data?.items ?? [];
-  const unbound = services.filter(({ id }) => !bindings.some(({ serviceId }) => serviceId === id));
+  const unbound = services.filter(
+    ({ id, isMissing }) => !isMissing && !bindings.some(({ serviceId }) => serviceId === id),
+  );
   const form = useForm({
     initialValues: { serviceId: null as string | null, url: '', name: '', description: '' },
     validate: { url: (url, { serviceId }) => (serviceId ? null : required(url)) },
   });
 
+  const [isInWizard, setInWizard] = useState(false);
+
+  async function bindAll(serviceIds: string[]): Promise<void> {
+    for (const serviceId of serviceIds)
+      await api.POST('/api/mcp-servers/bulk', { body: { action: 'bind', ids: [nodeId], serviceId } });
+    onDone?.();
+  }
+
   async function bind({ serviceId, ...service }: typeof form.values): Promise<void> {
     const body = serviceId
       ? { serviceId }
       : { service: { ...service, name: service.name.trim() || hostOf(service.url) || 'service' } };
+    // A built-in service is off only because nobody has wanted it yet.
+    if (serviceId && unbound.find(({ id }) => id === serviceId)?.source === 'system')
+      await api.POST('/api/mcp-services/{id}/enable', byId(serviceId));
     await api.POST('/api/mcp-servers/{id}/bindings', { ...byId(nodeId), body });
     onDone?.();
   }
 
+  if (isInWizard) return <ServiceWizard onSaved={(ids) => report(bindAll(ids))} />;
+  const more = (
+    <Button variant="default" onClick={() => setInWizard(true)}>
+      {t('Program, key or snippet…', '本地程序、密钥或配置片段…')}
+    </Button>
+  );
   return (
-    <Form form={form} submit={t('Add', '添加')} onSubmit={bind}>
+    <Form form={form} submit={t('Add', '添加')} onSubmit={bind} actions={more}>
       {unbound.length > 0 && (
         <Select
           label={t('A service that you have', '已有的服务')}

@@ -1,5 +1,5 @@
 import { Box, Group, Switch, Text } from '@mantine/core';
-import { Cable, Trash2 } from 'lucide-react';
+import { Cable, Pencil, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ALL, api, type Schemas, useQuery } from '../../api/client';
 import { report } from '../../api/explain';
@@ -8,7 +8,8 @@ import { IconButton } from '../../parts/buttons';
 import { confirm } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
-import { ServiceHealth } from '../../parts/service-health';
+import { ServiceHealth } from '../services/service-health';
+import { editService, targetOf } from '../services/service-row';
 
 export function BindingList({ nodeId }: { nodeId: string }): ReactNode {
   const bindings = useQuery('get', '/api/mcp-servers/{id}/bindings', {
@@ -38,7 +39,7 @@ export function BindingList({ nodeId }: { nodeId: string }): ReactNode {
 }
 
 function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Binding'] }): ReactNode {
-  const { name, url, description } = binding.service;
+  const { name, description, isEditable } = binding.service;
   const params = { path: { id: nodeId, bindingId: binding.id } };
   const setActive = (isActive: boolean): void =>
     report(api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body: { isActive } }));
@@ -58,7 +59,7 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
       <Box flex="1 1 12rem">
         <Text fw={600}>{name}</Text>
         <Text size="xs" c="dimmed">
-          {[description, url].filter(Boolean).join(' · ')}
+          {[description, targetOf(binding.service)].filter(Boolean).join(' · ')}
         </Text>
       </Box>
       <Box flex="1 1 10rem">
@@ -70,6 +71,13 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
           checked={binding.isActive}
           onChange={({ target }) => setActive(target.checked)}
         />
+        {isEditable && (
+          <IconButton
+            icon={Pencil}
+            label={t(`Edit ${name}`, `编辑 ${name}`)}
+            onClick={() => editService(binding.service)}
+          />
+        )}
         <IconButton icon={Trash2} label={t(`Remove ${name}`, `移除 ${name}`)} onClick={remove} />
       </Group>
     </Group>

@@ -1,37 +1,32 @@
 import {
+  type FetchLike,
   INTERNAL_ERROR,
   type JSONRPCMessage,
   type RequestId,
   StreamableHTTPClientTransport,
   type TransportSendOptions,
 } from '@modelcontextprotocol/client';
-import type { Definition } from '../store/definition.js';
-import { brokeOff, type ServiceFailure } from './failure.js';
-import { serviceFetch } from './http-fetch.js';
+import { brokeOff, type ServiceFailure } from '../failure.js';
+import type { FetchOptions } from './http-fetch.js';
 
 /** The SDK's Streamable HTTP, except that a request whose stream ends unanswered fails at once and does not hang. */
-export class HttpTransport extends StreamableHTTPClientTransport {
-  constructor({ url, headers }: Definition) {
+export class StreamableHttpTransport extends StreamableHTTPClientTransport {
+  constructor(url: string, makeFetch: (onStreamFailure: FetchOptions['onStreamFailure']) => FetchLike) {
     super(new URL(url), {
-      fetch: serviceFetch({
-        url,
-        headers,
-        onStreamFailure: (body, failure) =>
-          this.fail((JSON.parse(body ?? '{}') as { id?: RequestId }).id, failure),
-      }),
+      fetch: makeFetch((body, failure) =>
+        this.fail((JSON.parse(body ?? '{}') as { id?: RequestId }).id, failure),
+      ),
     });
   }
 
   override async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     if (!('method' in message && 'id' in message)) return super.send(message, options);
-    return super.send(message, {
-      ...options,
-      onRequestStreamEnd: () => {
-        options?.onRequestStreamEnd?.();
-        // After any failure of the stream itself, which says more.
-        setImmediate(() => this.fail(message.id));
-      },
-    });
+    const onRequestStreamEnd = (): void => {
+      options?.onRequestStreamEnd?.();
+      // After any failure of the stream itself, which says more.
+      setImmediate(() => this.fail(message.id));
+    };
+    return super.send(message, { ...options, onRequestStreamEnd });
   }
 
   /** The client ignores this for a request that was already answered. */

@@ -1,16 +1,26 @@
 import { STATUS_CODES } from 'node:http';
 import type { FetchLike } from '@modelcontextprotocol/client';
-import { Agent, type Dispatcher, request } from 'undici';
-import { connectProblem } from '../reporting/network-problem.js';
-import { Problem } from '../reporting/problem.js';
-import { inMib, limits } from '../settings/limits.js';
-import { product } from '../settings/product.js';
-import { brokeOff, ServiceFailure } from './failure.js';
+import { Agent, type Dispatcher, ProxyAgent, request } from 'undici';
+import { connectProblem } from '../../reporting/network-problem.js';
+import { Problem } from '../../reporting/problem.js';
+import { inMib, limits } from '../../settings/limits.js';
+import { product } from '../../settings/product.js';
+import { proxyFor } from '../../settings/proxy.js';
+import { brokeOff, ServiceFailure } from '../failure.js';
 
 // Calls have their own deadlines, and an event stream may stay quiet for hours.
-const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+const patient = { headersTimeout: 0, bodyTimeout: 0 };
+const dispatchers = new Map<string | undefined, Dispatcher>();
 
-interface FetchOptions {
+function dispatcherVia(proxy: string | undefined): Dispatcher {
+  const dispatcher =
+    dispatchers.get(proxy) ??
+    (proxy ? new ProxyAgent({ ...patient, uri: proxy, proxyTunnel: false }) : new Agent(patient));
+  dispatchers.set(proxy, dispatcher);
+  return dispatcher;
+}
+
+export interface FetchOptions {
   /** Headers go to this URL's origin only, never to where a redirect or OAuth discovery leads. */
   url: string;
   headers: Record<string, string>;
@@ -22,12 +32,13 @@ interface FetchOptions {
  * The `fetch` that the SDK's transports use. It costs a third of the global one, bounds replies, follows no
  * redirect, and throws failures that say whether the request was sent.
  */
-export function serviceFetch({ url, headers: ownHeaders, onStreamFailure }: FetchOptions): FetchLike {
+export function serviceFetch({ url, headers: secretHeaders, onStreamFailure }: FetchOptions): FetchLike {
   const { origin } = new URL(url);
-  const secretHeaders = Object.fromEntries(new Headers(ownHeaders));
+  const ownProxy = proxyFor(url);
 
   return async (input, init = {}) => {
     const target = new URL(input);
+    const proxy = target.origin === origin ? ownProxy : proxyFor(target.href);
     const body =
       init.body instanceof URLSearchParams ? init.body.toString() : (init.body as string | undefined);
     const headers = {
@@ -41,12 +52,12 @@ export function serviceFetch({ url, headers: ownHeaders, onStreamFailure }: Fetc
         headers,
         body,
         signal: init.signal,
-        dispatcher,
+        dispatcher: dispatcherVia(proxy),
       });
       return await toResponse(reply, (failure) => init.signal?.aborted || onStreamFailure?.(body, failure));
     } catch (error) {
       if (init.signal?.aborted) throw error;
-      const problem = connectProblem(error, target.host);
+      const problem = connectProblem(error, new URL(proxy ?? target).host);
       throw problem ? new ServiceFailure(problem, 'unsent') : asFailure(error);
     }
   };

@@ -1,0 +1,90 @@
+import { Box, Code, Stack, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { byId, useQuery } from '../../api/client';
+import { explainFault } from '../../api/explain';
+import { t } from '../../language';
+import { Loaded } from '../../parts/loaded';
+import { Notice } from '../../parts/tone';
+
+export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode {
+  const service = useQuery('get', '/api/mcp-services/{id}', byId(serviceId));
+  return (
+    <Loaded query={service}>
+      {({ tools, prompts, resources, resourceTemplates, problems }) => (
+        <Stack gap="sm" p="sm" bg="var(--page)" bdrs="md">
+          {problems.map((problem, index) => (
+            <Notice key={index} tone="warn">
+              {explainFault(problem)}
+            </Notice>
+          ))}
+          {tools.length + prompts.length + resources.length + resourceTemplates.length === 0 && (
+            <Text size="sm" c="dimmed">
+              {t(
+                'Nothing is known of it yet. Switch it on and press Sync.',
+                '还没有它的内容，请启用后点击“同步”。',
+              )}
+            </Text>
+          )}
+          <Entries title={t('Tools', '工具')}>
+            {tools.map((tool) => (
+              <Entry key={tool.name} name={tool.name} description={tool.description} />
+            ))}
+          </Entries>
+          <Entries title={t('Prompts', '提示词')}>
+            {prompts.map((prompt) => (
+              <Entry key={prompt.name} name={prompt.name} description={prompt.description}>
+                {prompt.arguments?.map(({ name, description, required }) => (
+                  <Text key={name} size="xs" c="dimmed" ml="md">
+                    <Code>
+                      {name}
+                      {required && ' *'}
+                    </Code>{' '}
+                    {description}
+                  </Text>
+                ))}
+              </Entry>
+            ))}
+          </Entries>
+          <Entries title={t('Resources', '资源')}>
+            {[
+              ...resources,
+              ...resourceTemplates.map((template) => ({ ...template, uri: template.uriTemplate })),
+            ].map(({ uri, name, description }) => (
+              <Entry key={uri} name={uri} description={description ?? name} />
+            ))}
+          </Entries>
+        </Stack>
+      )}
+    </Loaded>
+  );
+}
+
+const Entries = ({ title, children }: { title: string; children: ReactNode[] }): ReactNode =>
+  children.length > 0 && (
+    <Stack gap={6}>
+      <Text fw={650} size="sm">
+        {title} ({children.length})
+      </Text>
+      {children}
+    </Stack>
+  );
+
+const Entry = ({
+  name,
+  description,
+  children,
+}: {
+  name: string;
+  description?: string;
+  children?: ReactNode;
+}): ReactNode => (
+  <Box>
+    <Text size="sm" ff="monospace">
+      {name}
+    </Text>
+    <Text size="xs" c="dimmed" lineClamp={3}>
+      {description}
+    </Text>
+    {children}
+  </Box>
+);

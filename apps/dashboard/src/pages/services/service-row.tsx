@@ -1,0 +1,144 @@
+import { Anchor, Badge, Box, Button, Group, Stack, Switch, Text, UnstyledButton } from '@mantine/core';
+import { useDisclosure } from '@mantine/hooks';
+import { modals } from '@mantine/modals';
+import { ChevronDown, ChevronRight, Pencil, RefreshCw, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Link } from 'react-router';
+import { api, byId, type Schemas } from '../../api/client';
+import { report } from '../../api/explain';
+import { count, t } from '../../language';
+import { IconButton } from '../../parts/buttons';
+import { confirm, openDialog } from '../../parts/dialogs';
+import { ServiceCatalog } from './service-catalog';
+import { ServiceForm, sync } from './service-form';
+import { ServiceHealth } from './service-health';
+
+type Service = Schemas['Service'];
+
+export const targetOf = ({ url, command, args = [] }: Service): string => url ?? [command, ...args].join(' ');
+
+export function ServiceRow({ service }: { service: Service }): ReactNode {
+  const [isOpen, { toggle }] = useDisclosure();
+  const Chevron = isOpen ? ChevronDown : ChevronRight;
+  const source = {
+    system: t('Built in', '内置'),
+    file: t('Config file', '配置文件'),
+    database: t('Database', '数据库'),
+  }[service.source];
+  return (
+    <Stack gap="sm" role="group" aria-label={service.name}>
+      <Group gap="sm" align="flex-start">
+        <Stack gap={2} flex="3 1 16rem">
+          <Group gap={6}>
+            <UnstyledButton fw={600} onClick={toggle} aria-expanded={isOpen}>
+              <Chevron size={16} style={{ verticalAlign: -2 }} /> {service.name}
+            </UnstyledButton>
+            <Badge>{{ auto: 'HTTP', http: 'HTTP', sse: 'SSE', stdio: 'stdio' }[service.transport]}</Badge>
+            <Badge>{source}</Badge>
+          </Group>
+          <Text size="sm" c="dimmed" lineClamp={2}>
+            {service.description}
+          </Text>
+          <Text size="xs" c="dimmed" ff="monospace" lineClamp={2}>
+            {targetOf(service)}
+          </Text>
+          <UsedBy service={service} />
+        </Stack>
+        <Box flex="2 1 13rem">
+          <ServiceHealth service={service} />
+        </Box>
+        <ServiceActions service={service} />
+      </Group>
+      {isOpen && <ServiceCatalog serviceId={service.id} />}
+    </Stack>
+  );
+}
+
+const UsedBy = ({ service: { nodes, nodeCount } }: { service: Service }): ReactNode => (
+  <Text size="xs" c="dimmed">
+    {nodeCount ? t('Used by ', '使用者：') : t('No node uses it', '没有节点使用')}
+    {nodes.slice(0, 3).map(({ id, name }, index) => (
+      <span key={id}>
+        {index > 0 && ', '}
+        <Anchor
+          component={Link}
+          to={`/nodes/${id}`}
+          inherit
+          underline="always"
+          onClick={() => modals.closeAll()}
+        >
+          {name}
+        </Anchor>
+      </span>
+    ))}
+    {nodeCount > 3 && t(` and ${(nodeCount - 3).toLocaleString('en')} more`, ` 等 ${nodeCount} 个节点`)}
+  </Text>
+);
+
+export function SyncButton({ service }: { service: Service }): ReactNode {
+  const [isSyncing, setSyncing] = useState(false);
+  function onClick(): void {
+    setSyncing(true);
+    report(sync(service).finally(() => setSyncing(false)));
+  }
+  return (
+    <Button
+      size="xs"
+      variant="default"
+      leftSection={<RefreshCw size={14} />}
+      loading={isSyncing}
+      disabled={!service.isEnabled || service.isMissing || service.isOverridden}
+      onClick={onClick}
+    >
+      {t('Sync', '同步')}
+    </Button>
+  );
+}
+
+export const editService = (service: Service): void =>
+  openDialog(t(`Edit ${service.name}`, `编辑 ${service.name}`), (close) => (
+    <ServiceForm service={service} isProgram={service.transport === 'stdio'} onSaved={close} />
+  ));
+
+function ServiceActions({ service }: { service: Service }): ReactNode {
+  const { id, name, nodes, nodeCount } = service;
+  const users = nodes.map((node) => node.name).join(', ') + (nodeCount > nodes.length ? ', …' : '');
+  const remove = (): void =>
+    confirm(
+      t(`Delete ${name}?`, `删除 ${name}？`),
+      (nodeCount
+        ? t(
+            `Its tools are taken from ${count(nodeCount, 'node')}: ${users}.`,
+            `${nodeCount} 个节点将失去它的工具：${users}。`,
+          )
+        : t('No node uses it.', '没有节点使用它。')) +
+        (service.source === 'file' && !service.isMissing
+          ? t(' Its entry is removed from the config file.', '配置文件中的条目也会被移除。')
+          : ''),
+      t('Delete', '删除'),
+      () => api.DELETE('/api/mcp-services/{id}', byId(id)),
+    );
+
+  return (
+    <Group gap={6} wrap="nowrap" w={212}>
+      <Switch
+        aria-label={t(`Enable ${name}`, `启用 ${name}`)}
+        checked={service.isEnabled}
+        onChange={({ target }) =>
+          report(api.POST(`/api/mcp-services/{id}/${target.checked ? 'enable' : 'disable'}`, byId(id)))
+        }
+      />
+      <SyncButton service={service} />
+      {service.isEditable && (
+        <IconButton
+          icon={Pencil}
+          label={t(`Edit ${name}`, `编辑 ${name}`)}
+          onClick={() => editService(service)}
+        />
+      )}
+      {(service.isEditable || service.isMissing) && (
+        <IconButton icon={Trash2} label={t(`Delete ${name}`, `删除 ${name}`)} onClick={remove} />
+      )}
+    </Group>
+  );
+}

@@ -1,0 +1,125 @@
+import { Button, Card, Code, Group, Stack, Text, TextInput } from '@mantine/core';
+import { keepPreviousData } from '@tanstack/react-query';
+import { ClipboardPaste, Plus, Search, SearchX } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { ALL, useQuery } from '../../api/client';
+import { explainFault } from '../../api/explain';
+import { t } from '../../language';
+import { openDialog } from '../../parts/dialogs';
+import { Empty, Loaded } from '../../parts/loaded';
+import { Page, Rows } from '../../parts/page';
+import { Notice } from '../../parts/tone';
+import { ServiceImport } from './service-import';
+import { ServiceRow } from './service-row';
+import { ServiceWizard } from './service-wizard';
+
+export const ServicesPage = (): ReactNode => (
+  <Page
+    title={t('Services', '服务')}
+    hint={t(
+      'A service offers tools. Bind it to a node, and that agent can use them.',
+      '服务提供工具。把它绑定到节点，对应的智能体就能使用这些工具。',
+    )}
+  >
+    <Services />
+  </Page>
+);
+
+export const openServicesDialog = (): void => openDialog(t('Services', '服务'), () => <Services />, '70rem');
+
+function Services(): ReactNode {
+  const [q, setQ] = useState('');
+  const services = useQuery(
+    'get',
+    '/api/mcp-services',
+    { params: { query: { ...ALL, q } } },
+    { placeholderData: keepPreviousData },
+  );
+  return (
+    <Stack>
+      <Group gap="xs">
+        <TextInput
+          flex="1 1 12rem"
+          type="search"
+          aria-label={t('Search', '搜索')}
+          placeholder={t('Search', '搜索')}
+          leftSection={<Search size={16} />}
+          maxLength={200}
+          value={q}
+          onChange={({ target }) => setQ(target.value)}
+        />
+        <Button
+          variant="default"
+          leftSection={<ClipboardPaste size={16} />}
+          onClick={() =>
+            openDialog(t('Import a config', '导入配置'), (close) => <ServiceImport onDone={close} />)
+          }
+        >
+          {t('Import', '导入')}
+        </Button>
+        <Button
+          leftSection={<Plus size={16} />}
+          onClick={() =>
+            openDialog(t('Add a service', '添加服务'), (close) => <ServiceWizard onSaved={close} />)
+          }
+        >
+          {t('Add a service', '添加服务')}
+        </Button>
+      </Group>
+      <ConfigFileState />
+      <Loaded query={services}>
+        {({ items }) =>
+          items.length ? (
+            <Rows>
+              {items
+                .toSorted((a, b) => Number(a.source === 'system') - Number(b.source === 'system'))
+                .map((service) => (
+                  <ServiceRow key={service.id} service={service} />
+                ))}
+            </Rows>
+          ) : (
+            <Card>
+              <Empty
+                icon={SearchX}
+                text={t(
+                  'No service matches. Try other words, or add one.',
+                  '没有匹配的服务，请换个关键词或添加一个。',
+                )}
+              />
+            </Card>
+          )
+        }
+      </Loaded>
+    </Stack>
+  );
+}
+
+function ConfigFileState(): ReactNode {
+  const file = useQuery('get', '/api/config-file').data;
+  if (!file) return null;
+  return (
+    <>
+      <Text size="xs" c="dimmed">
+        {t('Config file: ', '配置文件：')}
+        <Code>{file.path}</Code>
+        {!file.isEditable && t(' (read-only)', '（只读）')}
+        {file.ignoredSections.length > 0 &&
+          t(' · Not used: ', ' · 未使用：') + file.ignoredSections.join(', ')}
+      </Text>
+      {file.error && (
+        <Notice tone="bad">
+          {explainFault(file.error)} {t('Its last good state keeps running.', '上一次正确的配置仍在运行。')}
+        </Notice>
+      )}
+      {file.problems.length > 0 && (
+        <Notice tone="warn">
+          {file.problems.slice(0, 20).map(({ entry, error }, index) => (
+            <div key={index}>
+              <b>{entry}</b>: {explainFault(error)}
+            </div>
+          ))}
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,3 @@
+-- AlterTable
+ALTER TABLE "services" ADD COLUMN     "declaredOn" BOOLEAN,
+ADD COLUMN     "grant" TEXT;

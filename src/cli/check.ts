@@ -1,0 +1,61 @@
+import { resolve } from 'node:path';
+import { contextOf, readConfigText } from '../config-files/config-file.js';
+import { parseConfig } from '../config-files/config.js';
+import { maskUrl } from '../reporting/masking.js';
+import { Problem } from '../reporting/problem.js';
+import { maskDefinition } from '../store/definition.js';
+
+interface Report {
+  endpoints: string[];
+  services: Record<string, unknown>[];
+  problems: { entry?: string; code: string; message: string }[];
+  ignoredSections: string[];
+}
+
+/** Prints how a file is understood, with secrets masked. It contacts nothing, and exits with 1 if anything is wrong. */
+export async function check(file: string, { json }: { json?: boolean }): Promise<void> {
+  const report = await read(resolve(file));
+  console.log(json ? JSON.stringify(report, null, 2) : describe(report));
+  if (report.problems.length) process.exitCode = 1;
+}
+
+async function read(path: string): Promise<Report> {
+  const present = ({ field, code, message }: Problem): Report['problems'][number] => ({
+    entry: field,
+    code,
+    message,
+  });
+  try {
+    const text = await readConfigText(path);
+    if (text === undefined) throw new Problem('config_unreadable', { path, reason: 'ENOENT' });
+    const { addresses, services, problems, ignoredSections } = parseConfig(text, contextOf(path));
+    if (addresses.length + services.length + problems.length === 0)
+      problems.push(new Problem('config_without_services'));
+    return {
+      endpoints: addresses.map(maskUrl),
+      services: services.map(({ definition, ...service }) => ({ ...service, ...maskDefinition(definition) })),
+      problems: problems.map(present),
+      ignoredSections,
+    };
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return { endpoints: [], services: [], problems: [present(error)], ignoredSections: [] };
+  }
+}
+
+function describe({ endpoints, services, problems, ignoredSections }: Report): string {
+  const details = (fields: object): string[] =>
+    Object.entries(fields)
+      .map(([field, value]) => `  ${field}: ${JSON.stringify(value)}`)
+      .filter((line) => !/: (undefined|""|\{\}|\[\])$/.test(line));
+  const lines = [
+    ...endpoints.map((address) => `Endpoint ${address}`),
+    ...services.flatMap(({ name, isEnabled, ...fields }) => [
+      `Service ${String(name)}${isEnabled ? '' : ' (switched off)'}`,
+      ...details(fields),
+    ]),
+    ...problems.map(({ entry, message }) => `Problem${entry ? ` in ${entry}` : ''}: ${message}`),
+    ...ignoredSections.map((section) => `Not carried over: ${section}`),
+  ];
+  return lines.map((line) => line.replace(/\p{Cc}/gu, ' ')).join('\n');
+}

@@ -1,0 +1,54 @@
+import { constants } from 'node:fs';
+import { access, mkdir, readFile, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { codeOf, Problem } from '../reporting/problem.js';
+import { inMib, limits } from '../settings/limits.js';
+import { readEnvFile, sharedEnvironment } from '../store/env-file.js';
+import { decodeText } from '../store/text.js';
+import { envFileBeside, type ReadingContext } from './entry.js';
+
+/** Undefined for a file that does not exist. @throws Problem */
+export async function readConfigText(path: string): Promise<string | undefined> {
+  try {
+    if ((await stat(path)).size <= limits.inputBytes) return decodeText(await readFile(path));
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw new Problem('config_unreadable', { path, reason: codeOf(error) });
+  }
+  throw new Problem('too_large', { limit: inMib(limits.inputBytes) });
+}
+
+/** The variables that a file can name: the environment's, those of a `.env` beside it, and VS Code's own. */
+export function contextOf(path: string): ReadingContext {
+  const envFile = envFileBeside(path);
+  const MCP_ENDPOINT = process.env.MCP_ENDPOINT ?? readEnvFile(envFile).MCP_ENDPOINT;
+  return {
+    path,
+    variables: {
+      ...sharedEnvironment(envFile),
+      MCP_ENDPOINT,
+      workspaceFolder: dirname(path).replace(/[\\/]\.vscode$/, ''),
+    },
+  };
+}
+
+/** A missing file counts as writable. One marked read-only does not, even for root. */
+export async function isWritable(path: string): Promise<boolean> {
+  try {
+    await Promise.all([access(path, constants.W_OK), access(dirname(path), constants.W_OK)]);
+    return ((await stat(path)).mode & 0o222) !== 0;
+  } catch (error) {
+    return codeOf(error) === 'ENOENT';
+  }
+}
+
+/** A new file is private, since it will hold keys. An existing one keeps its mode. */
+export async function writeConfigText(path: string, text: string, isNew: boolean): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFileAtomic(path, text, isNew ? { mode: 0o600 } : {});
+  } catch {
+    throw new Problem('config_read_only', { path });
+  }
+}

@@ -1,0 +1,116 @@
+import { dirname, join, resolve } from 'node:path';
+import { Problem, validate } from '../reporting/problem.js';
+import { isRecord, type JsonObject } from '../settings/json.js';
+import type { Environment } from '../settings/settings.js';
+import { definitionSchema, reviseDefinition } from '../store/definition.js';
+import { descriptionSchema, nameSchema } from '../store/records.js';
+import type { ServiceFields } from '../store/service-store.js';
+
+/** The keys under which other programs keep each field. We write the first. */
+export const SPELLINGS: Record<string, [string, ...string[]]> = {
+  transport: ['type', 'transport', 'transportType'],
+  url: ['url', 'baseUrl', 'serverUrl', 'httpUrl'],
+  description: ['description', 'des'],
+  env: ['env', 'environment'],
+  timeoutMs: ['timeoutMs', 'timeout'],
+  apiKey: ['api_key', 'apiKey'],
+};
+
+const TRANSPORTS: Record<string, string> = { streamablehttp: 'http', remote: 'auto', local: 'stdio' };
+
+const MODELSCOPE = /^https:\/\/([\w-]+\.)*modelscope\.(net|cn)\//;
+
+export const VARIABLE = /\$\{(?:env:)?([^{}]+?)(?::-([^{}]*))?\}/g;
+
+export interface DeclaredService extends ServiceFields {
+  isEnabled: boolean;
+}
+
+export interface ReadingContext {
+  variables: Environment;
+  /** The file, where there is one. Its folder is where its programs run. */
+  path?: string;
+}
+
+export const keyOf = (entry: JsonObject, field: string): string | undefined =>
+  (SPELLINGS[field] ?? [field]).find((key) => key in entry);
+
+export const looksLikeEntry = (value: unknown): value is JsonObject =>
+  isRecord(value) &&
+  ['url', 'command', 'transport'].some(
+    (field) => keyOf(value, field) && !isRecord(value[keyOf(value, field) ?? '']),
+  );
+
+/** Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}`, in every string. */
+export function expand(value: unknown, variables: Environment): unknown {
+  if (Array.isArray(value)) return value.map((item) => expand(item, variables));
+  if (isRecord(value)) return mapValues(value, (item) => expand(item, variables));
+  if (typeof value !== 'string') return value;
+  return value.replace(VARIABLE, (_, name: string, fallback?: string) => {
+    const found = (Object.hasOwn(variables, name) && variables[name]) || fallback;
+    if (found === undefined) throw new Problem('variable_missing', { name });
+    return found;
+  });
+}
+
+/** Reads one service, in any program's spelling. `defaults` is what the rest of the file says of it. @throws Problem */
+export function readEntry(
+  name: string,
+  entry: unknown,
+  defaults: JsonObject,
+  { variables, path }: ReadingContext,
+): DeclaredService {
+  const raw = isRecord(entry) ? entry : { url: entry };
+  const read = (field: string): unknown => expand(raw[keyOf(raw, field) ?? field], variables) ?? undefined;
+  const asText = (value: unknown): unknown =>
+    typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+  const texts = (value: unknown): unknown =>
+    isRecord(value) ? mapValues(value, (item) => asText(item ?? '')) : value;
+
+  const [command, ...args] = [read('command'), read('args') ?? []].flat().map(asText);
+  const kind = textOf(read('transport'))
+    .toLowerCase()
+    .replace(/[^a-z]/g, '');
+  const timeout = Number(textOf(read('timeoutMs'))) || undefined;
+  const apiKey =
+    read('apiKey') || (MODELSCOPE.test(textOf(read('url'))) && expand(defaults.modelscopeKey, variables));
+  const headers = texts(read('headers'));
+  const hasOwnKey = Object.keys(headers ?? {}).some((header) => header.toLowerCase() === 'authorization');
+
+  const input = validate(definitionSchema.partial(), {
+    transport: read('transport') ? (TRANSPORTS[kind] ?? kind) : undefined,
+    url: read('url'),
+    headers,
+    auth: read('auth') ?? (apiKey && !hasOwnKey ? { type: 'bearer', token: apiKey } : undefined),
+    command,
+    args,
+    env: texts(read('env')),
+    envFile: read('envFile'),
+    cwd: read('cwd'),
+    timeoutMs: timeout && Math.round(timeout < 1000 && !('timeoutMs' in raw) ? timeout * 1000 : timeout),
+    toolsOff: read('toolsOff') ?? read('disabledTools') ?? defaults.toolsOff,
+    toolDescriptions: read('toolDescriptions') ?? defaults.toolDescriptions,
+  });
+  if (path)
+    Object.assign(input, {
+      cwd: resolve(dirname(path), input.cwd ?? ''),
+      envFile: resolve(dirname(path), input.envFile ?? '.env'),
+    });
+
+  const says = (key: string, word: string): boolean => textOf(raw[key]).toLowerCase() === word;
+  return {
+    name: validate(nameSchema, name),
+    description: validate(descriptionSchema, raw[keyOf(raw, 'description') ?? ''] ?? ''),
+    definition: reviseDefinition(input),
+    isEnabled: !(says('disabled', 'true') || says('enabled', 'false') || says('isActive', 'false')),
+  };
+}
+
+/** Any value as text. Only a string, a number or a boolean gives text that means something. */
+export const textOf = (value: unknown): string =>
+  typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+
+export const envFileBeside = (path: string): string => join(dirname(path), '.env');
+
+export const mapValues = (record: JsonObject, change: (value: unknown) => unknown): JsonObject =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));

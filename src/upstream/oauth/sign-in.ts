@@ -1,0 +1,117 @@
+import { randomBytes } from 'node:crypto';
+import { exchangeAuthorization, registerClient, startAuthorization } from '@modelcontextprotocol/client';
+import { Injectable } from '@nestjs/common';
+import { Problem } from '../../reporting/problem.js';
+import { GrantStore } from '../../store/grant-store.js';
+import { Registry } from '../../store/registry.js';
+import {
+  audienceOf,
+  type AuthorizationServer,
+  dated,
+  discover,
+  type Grant,
+  oauthFetch,
+  type Registration,
+  signInProblem,
+  usesOAuth,
+} from './authorization-server.js';
+
+/** The query that the authorization server sends the browser back with. */
+export interface SignInAnswer {
+  state: string;
+  code?: string;
+  iss?: string;
+  error?: string;
+  error_description?: string;
+}
+
+/** OAuth's authorization code flow with PKCE. The grant in use stays until the new one is complete. */
+@Injectable()
+export class SignIn {
+  constructor(
+    private readonly registry: Registry,
+    private readonly grants: GrantStore,
+  ) {}
+
+  /** @returns the URL to send the browser to */
+  async begin(serviceId: string, redirectUri: string): Promise<string> {
+    const { definition } = this.registry.service(serviceId);
+    if (!usesOAuth(definition) || definition.auth.type !== 'oauth')
+      throw new Problem('invalid_input', { reason: 'This service does not use an OAuth sign-in.' });
+    try {
+      const server = await discover(definition);
+      const { clientId, clientSecret } = definition.auth;
+      // Without this scope, some servers give no refresh token.
+      const offline = server.metadata?.scopes_supported?.includes('offline_access') ? ['offline_access'] : [];
+      const scope = [...new Set([...(server.scope?.split(' ') ?? []), ...offline])].join(' ') || undefined;
+      const client = clientId
+        ? { client_id: clientId, client_secret: clientSecret }
+        : await register(server, redirectUri, scope);
+      const state = `${serviceId}.${randomBytes(16).toString('hex')}`;
+      const { authorizationUrl, codeVerifier } = await startAuthorization(server.url, {
+        metadata: server.metadata,
+        resource: server.resource,
+        clientInformation: client,
+        redirectUrl: redirectUri,
+        scope,
+        state,
+      });
+      if (!/^https?:$/.test(authorizationUrl.protocol))
+        throw new Error('the sign-in page is not a web address');
+
+      const pending = { server, client, state, codeVerifier, redirectUri, audience: audienceOf(definition) };
+      await this.grants.write(serviceId, {
+        ...(await this.grants.read<Grant>(serviceId)),
+        pending,
+      } satisfies Grant);
+      return authorizationUrl.href;
+    } catch (error) {
+      throw signInProblem(error, definition);
+    }
+  }
+
+  /** @returns the service that is now signed in */
+  async finish({ state, code, iss, error, error_description }: SignInAnswer): Promise<string> {
+    const service = this.registry.services.get(state.split('.')[0] ?? '');
+    const { pending, signedIn } = (service && (await this.grants.read<Grant>(service.id))) ?? {};
+    if (!service || pending?.state !== state) throw new Problem('sign_in_unexpected');
+    await this.grants.write(service.id, { signedIn } satisfies Grant);
+    if (!code) throw new Problem('sign_in_failed', { reason: error_description ?? error ?? 'no code' });
+
+    const { server, client, audience, codeVerifier, redirectUri } = pending;
+    const tokens = await exchangeAuthorization(server.url, {
+      metadata: server.metadata,
+      resource: server.resource,
+      clientInformation: client,
+      authorizationCode: code,
+      iss,
+      codeVerifier,
+      redirectUri,
+      fetchFn: oauthFetch,
+    }).catch((failure) => {
+      throw signInProblem(failure, service.definition, [code]);
+    });
+    await this.grants.write(service.id, {
+      signedIn: { server, client, audience, tokens: dated(tokens) },
+    } satisfies Grant);
+    return service.id;
+  }
+}
+
+const register = (
+  { url, metadata }: AuthorizationServer,
+  redirectUri: string,
+  scope?: string,
+): Promise<Registration['client']> =>
+  registerClient(url, {
+    metadata,
+    scope,
+    fetchFn: oauthFetch,
+    clientMetadata: {
+      client_name: 'Switchboard',
+      redirect_uris: [redirectUri],
+      grant_types: ['authorization_code', 'refresh_token'],
+      response_types: ['code'],
+      token_endpoint_auth_method: 'none',
+    },
+  });

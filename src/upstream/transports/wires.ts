@@ -1,0 +1,42 @@
+import type { FetchLike, Transport } from '@modelcontextprotocol/client';
+import type { Redact } from '../../reporting/masking.js';
+import { type Definition, headersOf } from '../../store/definition.js';
+import { type FetchOptions, serviceFetch } from './http-fetch.js';
+import { SseTransport } from './sse.js';
+import { StdioTransport } from './stdio.js';
+import { StreamableHttpTransport } from './streamable-http.js';
+
+/** One way to reach a service. */
+export interface Wire {
+  /** Whether to ask for the 2026-07-28 protocol before falling back to the 2025 handshake. */
+  probes: boolean;
+  transport(): Transport;
+}
+
+/** The ways worth trying, best first. */
+export function wiresFor(
+  definition: Definition,
+  redact: Redact,
+  authorize: (fetch: FetchLike) => FetchLike,
+): Wire[] {
+  if (definition.transport === 'stdio') {
+    const transport = (): Transport => new StdioTransport(definition, redact);
+    // Many programs die of a probe, and starting one twice is slow.
+    return [
+      { probes: false, transport },
+      { probes: true, transport },
+    ];
+  }
+  const { url } = definition;
+  const makeFetch = (onStreamFailure?: FetchOptions['onStreamFailure']): FetchLike =>
+    authorize(serviceFetch({ url, headers: headersOf(definition), onStreamFailure }));
+  const transport = (): Transport => new StreamableHttpTransport(url, makeFetch);
+  // Some services answer a probe with 500, a reset or silence.
+  const http = [
+    { probes: true, transport },
+    { probes: false, transport },
+  ];
+  const sse = [{ probes: false, transport: (): Transport => new SseTransport(url, makeFetch()) }];
+  const auto = /\/sse\/?$/.test(new URL(url).pathname) ? [...sse, ...http] : [...http, ...sse];
+  return { http, sse, auto }[definition.transport];
+}

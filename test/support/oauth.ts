@@ -1,0 +1,76 @@
+import { createServer } from 'node:http';
+import { jest } from '@jest/globals';
+import Provider from 'oidc-provider';
+import { serve } from './basics.js';
+import { ScriptedService } from './scripted-service.js';
+
+/** An MCP service that takes only tokens from a real authorization server, which rotates refresh tokens. */
+export async function startProtectedService() {
+  const scripted = await ScriptedService.start();
+  const server = createServer();
+  const issuer = `http://127.0.0.1:${(await serve(server)).port}`;
+  // It warns that its development defaults are not for production.
+  jest.spyOn(console, 'warn').mockImplementation(() => {});
+  const provider = new Provider(issuer, {
+    clients: [
+      {
+        client_id: 'robot',
+        client_secret: 'robot-secret',
+        grant_types: ['client_credentials'],
+        redirect_uris: [],
+        response_types: [],
+      },
+    ],
+    scopes: ['openid', 'offline_access', 'tools'],
+    rotateRefreshToken: true,
+    cookies: { keys: ['for tests'] },
+    ttl: Object.fromEntries(
+      ['AccessToken', 'ClientCredentials', 'Grant', 'Interaction', 'RefreshToken', 'Session'].map((kind) => [
+        kind,
+        3600,
+      ]),
+    ),
+    features: {
+      registration: { enabled: true },
+      clientCredentials: { enabled: true },
+      resourceIndicators: { enabled: true, getResourceServerInfo: () => ({ scope: 'tools' }) },
+    },
+  });
+  server.on('request', provider.callback());
+
+  const accepted = new Set();
+  const grants = [];
+  const refreshTokens = [];
+  provider.on('grant.success', ({ oidc, body }) => {
+    grants.push(oidc.params.grant_type);
+    accepted.add(`Bearer ${body.access_token}`);
+  });
+  provider.on('refresh_token.saved', (token) => refreshTokens.push(token));
+
+  const metadataUrl = scripted.url.replace('/mcp', '/about-this-resource');
+  scripted.intercept = (_, response, request) => {
+    if (request.url === '/about-this-resource') {
+      return response.writeHead(200, { 'content-type': 'application/json' }).end(
+        JSON.stringify({
+          resource: scripted.url,
+          authorization_servers: [issuer],
+          scopes_supported: ['tools'],
+        }),
+      );
+    }
+    return (
+      !accepted.has(request.headers.authorization) &&
+      response.writeHead(401, { 'www-authenticate': `Bearer resource_metadata="${metadataUrl}"` }).end()
+    );
+  };
+
+  return {
+    scripted,
+    grants,
+    accepted,
+    async revokeGrant() {
+      accepted.clear();
+      for (const token of refreshTokens) await token.destroy();
+    },
+  };
+}
