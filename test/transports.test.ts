@@ -64,7 +64,7 @@ test('the real servers answer through one node on all three transports, also aft
   const programs = childrenOf(gateway, '@modelcontextprotocol/server-');
   expect(programs).toHaveLength(3);
   for (const pid of programs) process.kill(pid, 'SIGKILL');
-  await Promise.all([http, sse].map((server) => server.child.kill().then(server.start)));
+  await Promise.all([http, sse].map((server) => server.child.kill().then(() => server.start())));
   await expectAnswers();
   expect(agent).toMatchObject({ connections: 1, faults: [] });
 });

@@ -71,7 +71,7 @@ export function readEntry(
   const kind = textOf(read('transport'))
     .toLowerCase()
     .replace(/[^a-z]/g, '');
-  const timeout = Number(textOf(read('timeoutMs'))) || undefined;
+  const timeout = Number(textOf(read('timeoutMs')));
   const apiKey =
     read('apiKey') || (MODELSCOPE.test(textOf(read('url'))) && expand(defaults.modelscopeKey, variables));
   const headers = texts(read('headers'));
@@ -87,7 +87,10 @@ export function readEntry(
     env: texts(read('env')),
     envFile: read('envFile'),
     cwd: read('cwd'),
-    timeoutMs: timeout && Math.round(timeout < 1000 && !('timeoutMs' in raw) ? timeout * 1000 : timeout),
+    timeoutMs:
+      timeout === 0
+        ? undefined
+        : Math.round(timeout < 1000 && !('timeoutMs' in raw) ? timeout * 1000 : timeout),
     toolsOff: read('toolsOff') ?? read('disabledTools') ?? defaults.toolsOff,
     toolDescriptions: read('toolDescriptions') ?? defaults.toolDescriptions,
   });

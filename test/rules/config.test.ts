@@ -70,6 +70,12 @@ test.each([
   expect(meaningOf(text)).toMatchObject({ services, problems: [] });
 });
 
+test('a time-out that is no number is named, and not passed over', () => {
+  expect(meaningOf('{ "a": { "command": "x", "timeout": "soon" } }').problems).toEqual([
+    expect.stringContaining('a: timeoutMs'),
+  ]);
+});
+
 test("the ModelScope key goes to ModelScope's hosts and no others", () => {
   const urls = [
     'https://mcp.api-inference.modelscope.net/1/sse',

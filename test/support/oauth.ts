@@ -68,7 +68,7 @@ export async function startProtectedService() {
     scripted,
     grants,
     accepted,
-    async revokeGrant() {
+    revokeGrant: async () => {
       accepted.clear();
       for (const token of refreshTokens) await token.destroy();
     },
