@@ -7,6 +7,7 @@ const layers = [
   'gateway',
   'api',
   'sessions',
+  'monitoring',
   'config-files',
   'auth',
   'calls',

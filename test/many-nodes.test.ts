@@ -27,7 +27,12 @@ onBothDatabases('many nodes at once', (environment) => {
       await gateway.addNode({ name: 'flat 2' }),
     ];
     const bulk = (body) => gateway.api('POST', '/mcp-servers/bulk', { filter: { q: 'flat' }, ...body });
-    await gateway.bind(model, notes, { tools: ['b'], isActive: false });
+    await gateway.bind(model, notes, {
+      tools: ['b'],
+      isActive: false,
+      fixedArguments: { room: 'hall' },
+      overrides: { b: { name: 'bee' } },
+    });
     await gateway.bind(first, notes);
 
     await bulk({ action: 'bind', serviceId: lights.id });
@@ -36,6 +41,10 @@ onBothDatabases('many nodes at once', (environment) => {
       ['notes', false, ['b']],
       ['lights', true, null],
     ]);
+    expect((await gateway.api('GET', `/mcp-servers/${first.id}/bindings`)).items[0]).toMatchObject({
+      fixedArguments: { room: 'hall' },
+      overrides: { b: { name: 'bee' } },
+    });
     await bulk({ action: 'unbind', serviceId: lights.id });
     expect(await bindingsOf(second)).toEqual([['notes', false, ['b']]]);
     expect((await bulk({ action: 'delete' })).total).toBe(2);

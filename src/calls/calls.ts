@@ -1,74 +1,53 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
-import { log } from '../reporting/log.js';
-import { limits } from '../settings/limits.js';
-import type { NodeRecord } from '../store/records.js';
-import { Registry } from '../store/registry.js';
-import { Toolsets } from '../toolset/toolsets.js';
-import { ServiceFailure } from '../upstream/failure.js';
-import { Upstream } from '../upstream/upstream.js';
+import { log, logError } from '../reporting/log.js';
+import { PreferenceStore } from '../store/preference-store.js';
+import { CONTINUE_CALL } from '../toolset/names.js';
+import { type Call, type Ending, failure } from './call.js';
+import { Router } from './router.js';
+import { Voice } from './voice.js';
 
-export interface Call {
-  node: NodeRecord;
-  name: string;
-  arguments: Record<string, unknown>;
-  meta?: Record<string, unknown>;
-  signal?: AbortSignal;
-}
-
-/** The one path that every tool call takes, from any front. */
+/** The one path that every tool call takes, from any front. A failure is a result too, whose text says what failed. */
 @Injectable()
 export class Calls {
-  private readonly inFlight = new Map<string, number>();
+  private readonly voice = new Voice();
 
   constructor(
-    private readonly registry: Registry,
-    private readonly toolsets: Toolsets,
-    private readonly upstream: Upstream,
+    private readonly router: Router,
+    private readonly preferences: PreferenceStore,
   ) {}
 
-  /** A failure is a result too, whose text says what failed. */
+  /** Resolves with the result as its service gave it. */
   async call(call: Call): Promise<CallToolResult> {
-    const { node, name } = call;
-    const started = performance.now();
-    const result = await this.route(call);
-    const ms = Math.round(performance.now() - started);
-    if (result.isError)
-      log.warn({ node: node.name, tool: name, ms }, `Call of ${name} failed after ${ms} ms`);
-    else log.info({ node: node.name, tool: name, ms }, `Called ${name} in ${ms} ms`);
-    return result;
+    if (call.view === 'voice' && call.name === CONTINUE_CALL) return this.callAsEndpoint(call, 0);
+    return (await this.run(call)).result;
   }
 
-  private async route({ node, name, arguments: args, meta, signal }: Call): Promise<CallToolResult> {
-    const route = this.toolsets.of(node).routes.get(name);
-    if (!route) return failed(`There is no tool named ${name.slice(0, 100)}.`);
-    const running = this.inFlight.get(node.id) ?? 0;
-    if (running >= limits.callsPerNode) {
-      return failed(
-        `${name} was not run: ${limits.callsPerNode} calls are already in flight, which is the limit.`,
-      );
-    }
+  /** Resolves with the result as the node's endpoint needs it. */
+  async callAsEndpoint(call: Call, requestId: string | number): Promise<CallToolResult> {
+    if (call.view !== 'voice') return this.call(call);
+    return (await this.voice.reply({ ...call, requestId }, () => this.run(call), this.preferences.t)).result;
+  }
 
-    const service = this.registry.service(route.serviceId);
-    this.inFlight.set(node.id, running + 1);
-    try {
-      const params = { name: route.original.name, arguments: args, _meta: meta };
-      return {
-        content: [],
-        ...(await this.upstream
-          .client(service.id)
-          .request('tools/call', params, { signal, inputSchema: route.original.inputSchema })),
-      };
-    } catch (error) {
-      if (!(error instanceof ServiceFailure)) throw error;
-      const doubt = error.fate === 'broken' || error.fate === 'abandoned' ? ' The tool may have run.' : '';
-      return failed(`The call to ${service.name} failed. ${error.message}${doubt}`);
-    } finally {
-      const left = (this.inFlight.get(node.id) ?? 1) - 1;
-      if (left) this.inFlight.set(node.id, left);
-      else this.inFlight.delete(node.id);
-    }
+  private async run(call: Call): Promise<Ending> {
+    const started = performance.now();
+    const ending = await this.router.run(call).catch((error) => {
+      logError('A call', error);
+      return failure(
+        'failed',
+        this.preferences.t('The call failed inside Switchboard.', '调用失败：Switchboard 内部出错。'),
+      );
+    });
+    const fields = {
+      node: call.node.name,
+      tool: call.name.slice(0, 100),
+      outcome: ending.outcome,
+      ms: Math.round(performance.now() - started),
+    };
+    log[ending.outcome === 'ok' ? 'info' : 'warn'](
+      fields,
+      `Called ${fields.tool}: ${fields.outcome} in ${fields.ms} ms`,
+    );
+    return ending;
   }
 }
-
-const failed = (text: string): CallToolResult => ({ content: [{ type: 'text', text }], isError: true });

@@ -11,10 +11,12 @@ import { ConfigFileController } from '../api/config-file/config-file.controller.
 import { ConfigImportService } from '../api/config-file/config-import.service.js';
 import { DemoController } from '../api/demo/demo.controller.js';
 import { Demo } from '../api/demo/demo.js';
+import { DiagnosisController } from '../api/diagnosis/diagnosis.controller.js';
 import { EventsGateway } from '../api/events/events.gateway.js';
 import { HealthController } from '../api/health/health.controller.js';
 import { NodesController } from '../api/nodes/nodes.controller.js';
 import { NodesService } from '../api/nodes/nodes.service.js';
+import { PreferencesController } from '../api/preferences/preferences.controller.js';
 import { ProblemFilter, validationPipe } from '../api/problem.filter.js';
 import { ServiceWriter } from '../api/services/service-writer.js';
 import { ServicesController } from '../api/services/services.controller.js';
@@ -25,6 +27,7 @@ import { Admin } from '../auth/admin.js';
 import { Authenticator } from '../auth/authenticator.js';
 import { Tokens } from '../auth/tokens.js';
 import { Calls } from '../calls/calls.js';
+import { Router } from '../calls/router.js';
 import { ConfigEditor } from '../config-files/config-editor.js';
 import { ConfigFiles } from '../config-files/config-files.js';
 import { Database, type Storage } from '../database/database.js';
@@ -36,6 +39,7 @@ import { BindingStore } from '../store/binding-store.js';
 import { ChangeBus } from '../store/change-bus.js';
 import { GrantStore } from '../store/grant-store.js';
 import { NodeStore } from '../store/node-store.js';
+import { PreferenceStore } from '../store/preference-store.js';
 import { PropertyStore } from '../store/property-store.js';
 import { Registry } from '../store/registry.js';
 import { ServiceStore } from '../store/service-store.js';
@@ -55,6 +59,8 @@ import { Upstream } from '../upstream/upstream.js';
     BindingsController,
     ToolsController,
     ServicesController,
+    PreferencesController,
+    DiagnosisController,
     ConfigFileController,
     SignInController,
     DemoController,
@@ -79,6 +85,7 @@ import { Upstream } from '../upstream/upstream.js';
     Tokens,
     Calls,
     SignIn,
+    Router,
     Upstream,
     Toolsets,
     NodeStore,
@@ -86,6 +93,7 @@ import { Upstream } from '../upstream/upstream.js';
     BindingStore,
     GrantStore,
     StatusStore,
+    PreferenceStore,
     PropertyStore,
     Registry,
     ChangeBus,

@@ -126,6 +126,10 @@ export const problemCodes = {
   ],
   upgrade_refused: [502, 'The endpoint answered HTTP {{status}} and opened no WebSocket. Check the address.'],
   endpoint_closed: [502, 'The endpoint closed the connection with code {{closeCode}} ({{reason}}).'],
+  endpoint_replaced: [
+    502,
+    'The endpoint closed the connection, because another one came with the same token.',
+  ],
   endpoint_silent: [
     504,
     'The endpoint stopped answering pings. The network between may have dropped the connection.',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { fillIn } from './language.js';
 import { type ProblemCode, problemCodes } from './problem-codes.js';
 
 const MAX_PARAM_LENGTH = 600;
@@ -27,9 +28,7 @@ export class Problem extends Error {
     for (const [name, value] of Object.entries(params)) {
       this.params[name] = typeof value === 'string' ? printable(value) : value;
     }
-    this.message = problemCodes[code][1].replace(/{{(\w+)}}/g, (_, name: string) =>
-      String(this.params[name]),
-    );
+    this.message = fillIn(problemCodes[code][1], this.params);
   }
 
   get status(): number {

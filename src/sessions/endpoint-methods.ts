@@ -9,10 +9,13 @@ import { Calls } from '../calls/calls.js';
 import { log } from '../reporting/log.js';
 import { isRecord } from '../settings/json.js';
 import { product } from '../settings/product.js';
-import type { NodeRecord } from '../store/records.js';
+import { dialectOf, type NodeRecord } from '../store/records.js';
 import { StatusStore } from '../store/status-store.js';
-import { Toolsets } from '../toolset/toolsets.js';
+import { endpointViewOf, Toolsets } from '../toolset/toolsets.js';
 import type { Handlers } from './json-rpc.js';
+
+/** A busy node must not rewrite its status with every call. */
+const CALL_STAMP_MS = 60_000;
 
 /** The MCP server that an endpoint sees. No method depends on an earlier one, since relays skip the handshake. */
 @Injectable()
@@ -29,7 +32,7 @@ export class EndpointMethods {
         protocolVersion:
           SUPPORTED_PROTOCOL_VERSIONS.find((version) => version === params.protocolVersion) ??
           LATEST_PROTOCOL_VERSION,
-        capabilities: { tools: {} },
+        capabilities: { tools: { listChanged: dialectOf(node) === 'standard' } },
         serverInfo: product,
       }),
 
@@ -42,15 +45,20 @@ export class EndpointMethods {
         return { tools };
       },
 
-      'tools/call': ({ params: { name, arguments: args, _meta } }) => {
+      'tools/call': ({ id, params: { name, arguments: args, _meta } }) => {
         if (typeof name !== 'string')
           throw new ProtocolError(INVALID_PARAMS, 'A call needs the name of a tool.');
-        return this.calls.call({
+        const { lastCalledAt } = this.statuses.of(node.id);
+        if (Date.now() - (lastCalledAt?.getTime() ?? 0) > CALL_STAMP_MS)
+          this.statuses.report(node.id, { lastCalledAt: new Date() });
+        const call = {
           node,
+          view: endpointViewOf(node),
           name,
           arguments: isRecord(args) ? args : {},
           meta: isRecord(_meta) ? _meta : undefined,
-        });
+        };
+        return this.calls.callAsEndpoint(call, id);
       },
     };
   }

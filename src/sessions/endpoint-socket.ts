@@ -98,6 +98,7 @@ const refusal = (status: number): Problem =>
 
 function closure(closeCode: number, said: string): Problem {
   const reason = said || 'no reason given';
+  if (said === '新连接替换') return new Problem('endpoint_replaced', { closeCode, reason });
   // A relay accepts any token at first, and then closes with this code.
   if (closeCode === POLICY_VIOLATION)
     return new Problem('token_rejected', { closeCode, reason: `close ${closeCode}, ${reason}` });

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { log } from '../reporting/log.js';
 import { Settings } from '../settings/settings.js';
 import { ChangeBus } from '../store/change-bus.js';
-import type { NodeRecord } from '../store/records.js';
+import { dialectOf, type NodeRecord } from '../store/records.js';
 import { Registry } from '../store/registry.js';
 import { StatusStore } from '../store/status-store.js';
 import { Toolsets } from '../toolset/toolsets.js';
@@ -21,7 +21,7 @@ const SPREAD_MS = 2;
 @Injectable()
 export class McpSessionManager {
   private readonly sessions = new Map<string, McpSession>();
-  private readonly plannedRestarts = new Map<string, NodeJS.Timeout>();
+  private readonly plannedUpdates = new Map<string, NodeJS.Timeout>();
   private readonly context: SessionContext;
   private isRunning = false;
 
@@ -36,6 +36,7 @@ export class McpSessionManager {
   ) {
     this.context = { settings, statuses, toolsets, upstream, methods, dials: pLimit(DIALS_AT_ONCE) };
     bus.on('nodes', (ids) => this.reconcile(ids));
+    bus.on('preferences', () => this.reconcile([...this.sessions.keys()]));
     bus.on('services', (ids) => this.reconcile(registry.nodesBoundTo(ids).map((node) => node.id)));
   }
 
@@ -47,7 +48,7 @@ export class McpSessionManager {
   /** Lets calls finish, and resolves when every socket is closed. */
   async stop(): Promise<void> {
     this.isRunning = false;
-    for (const timer of this.plannedRestarts.values()) clearTimeout(timer);
+    for (const timer of this.plannedUpdates.values()) clearTimeout(timer);
     for (const session of this.sessions.values()) session.stop(GRACE_MS);
     await Promise.all([...this.sessions.values()].map((session) => session.ended));
   }
@@ -59,16 +60,12 @@ export class McpSessionManager {
       const node = this.registry.nodes.get(id);
       const session = this.sessions.get(id);
       if (!node?.isEnabled) session?.stop(0);
-      else if (
-        !session ||
-        session.isStopped ||
-        session.node.address !== node.address ||
-        session.node.restarts !== node.restarts
-      )
-        this.begin(node);
+      else if (!session || session.isStopped || needsNewSocket(session.node, node)) this.begin(node);
       else {
         session.node = node;
-        if (session.isOutdated) this.planRestart(session, this.settings.settleMs + SPREAD_MS * restarts++);
+        // A relay asks again whenever a device connects, so it needs telling nothing.
+        if (dialectOf(node) !== 'relay' && session.isOutdated)
+          this.planUpdate(session, this.settings.settleMs + SPREAD_MS * restarts++);
       }
     }
   }
@@ -83,16 +80,20 @@ export class McpSessionManager {
     void session.ended.then(() => this.sessions.get(node.id) === session && this.sessions.delete(node.id));
   }
 
-  /** Each further edit puts the restart off, so a burst gives one, and an edit that is undone gives none. */
-  private planRestart(session: McpSession, delayMs: number): void {
+  /** Each further edit puts the update off, so a burst gives one, and an edit that is undone gives none. */
+  private planUpdate(session: McpSession, delayMs: number): void {
     const { id } = session.node;
-    clearTimeout(this.plannedRestarts.get(id));
-    const restart = (): void => {
-      this.plannedRestarts.delete(id);
+    clearTimeout(this.plannedUpdates.get(id));
+    const update = (): void => {
+      this.plannedUpdates.delete(id);
       if (session.isStopped || !session.isOutdated) return;
+      if (dialectOf(session.node) === 'standard') return session.announceTools();
       log.info({ node: session.node.name }, 'The tools changed, so the endpoint gets a new connection');
       this.begin(session.node);
     };
-    this.plannedRestarts.set(id, setTimeout(restart, delayMs));
+    this.plannedUpdates.set(id, setTimeout(update, delayMs));
   }
 }
+
+const needsNewSocket = (before: NodeRecord, now: NodeRecord): boolean =>
+  before.address !== now.address || before.restarts !== now.restarts || dialectOf(before) !== dialectOf(now);

@@ -16,6 +16,9 @@ import { answer, parseRequest } from './json-rpc.js';
 /** A relay never feeds a socket that opened before it had finished with the previous one. */
 const PAUSE_BETWEEN_SOCKETS_MS = 500;
 
+/** An endpoint that closes this soon after fetching the tools has probably been given too many. */
+const SOON_AFTER_LIST_MS = 5000;
+
 export interface SessionContext {
   settings: Settings;
   statuses: StatusStore;
@@ -52,6 +55,12 @@ export class McpSession {
   /** Whether the endpoint holds a list of tools that is no longer true. */
   get isOutdated(): boolean {
     return this.offered !== undefined && this.offered !== this.context.toolsets.of(this.node).fingerprint;
+  }
+
+  /** For an endpoint that can learn of new tools on the socket that it has. */
+  announceTools(): void {
+    this.offered = this.context.toolsets.of(this.node).fingerprint;
+    this.socket?.send(JSON.stringify({ jsonrpc: '2.0', method: 'notifications/tools/list_changed' }));
   }
 
   /** Dials no more, and closes the socket once its requests are answered or the grace has run out. */
@@ -94,9 +103,15 @@ export class McpSession {
     const openedAt = performance.now();
     const loss = await socket.closed;
     this.offered = undefined;
+    const { lastConnectedAt, lastListedAt, closesAfterList } = this.context.statuses.of(this.node.id);
+    const listedAt =
+      lastListedAt && lastConnectedAt && lastListedAt >= lastConnectedAt ? lastListedAt.getTime() : 0;
+    const isAfterList =
+      !this.isStopped && loss.code === 'endpoint_closed' && Date.now() - listedAt < SOON_AFTER_LIST_MS;
     this.report({
       isConnected: false,
       lastDisconnectedAt: new Date(),
+      closesAfterList: isAfterList ? closesAfterList + 1 : 0,
       lastError: this.isStopped ? null : loss.toFault(),
     });
     if (this.isStopped) log.info({ node: this.node.name }, 'Closed');

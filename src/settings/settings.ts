@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
@@ -38,6 +39,11 @@ export class Settings {
   readonly configFile = this.read('MCP_CONFIG', path);
 
   readonly allowStdio = this.read('SWITCHBOARD_ALLOW_STDIO', z.stringbool('must be true or false')) ?? true;
+
+  /** Docker leaves a file; Podman, systemd and Kubernetes set a variable. */
+  readonly isInContainer =
+    existsSync('/.dockerenv') ||
+    Boolean(this.environment.container ?? this.environment.KUBERNETES_SERVICE_HOST);
 
   readonly retry = {
     firstMs: this.read('SWITCHBOARD_RETRY_FIRST_MS', milliseconds) ?? 1000,

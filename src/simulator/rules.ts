@@ -38,7 +38,7 @@ export const traits = {
 };
 
 const CLOUD_BUILT_INS = new Set(['play_music', 'get_weather', 'get_current_time']);
-const RELAY_COMMANDS = new Set(['RESPONSE', 'REQLLM', 'NONE', 'NOTFOUND', 'ERROR']);
+const RELAY_COMMANDS = new Set(['RESPONSE', 'REQLLM', 'RECORD', 'NONE', 'NOTFOUND', 'ERROR']);
 
 export function faultsInHandshake(
   kind: Kind,

@@ -68,10 +68,10 @@ export class BindingStore {
   async copy(nodeIds: string[], fromNodeId: string): Promise<void> {
     const { id } = this.registry.node(fromNodeId);
     await this.database.$executeRaw`
-      INSERT INTO bindings (id, "nodeId", "serviceId", "isActive", tools)
-      SELECT gen_random_uuid(), node.id, "serviceId", "isActive", tools
+      INSERT INTO bindings (id, "nodeId", "serviceId", "isActive", tools, "fixedArguments", overrides)
+      SELECT gen_random_uuid(), node.id, "serviceId", "isActive", tools, "fixedArguments", overrides
       FROM unnest(${nodeIds}::text[]) AS node (id), bindings WHERE "nodeId" = ${id} ORDER BY position
-      ON CONFLICT ("nodeId", "serviceId") DO UPDATE SET "isActive" = excluded."isActive", tools = excluded.tools`;
+      ON CONFLICT ("nodeId", "serviceId") DO UPDATE SET "isActive" = excluded."isActive", tools, "fixedArguments", overrides = excluded.tools`;
     await this.registry.announce({ nodeIds });
   }
 
@@ -84,8 +84,10 @@ export class BindingStore {
 
 const columns = ({
   tools,
+  fixedArguments,
   ...rest
 }: BindingChoices): Omit<Prisma.BindingCreateManyInput, 'nodeId' | 'serviceId'> => ({
   ...rest,
+  fixedArguments: fixedArguments as Prisma.InputJsonObject | undefined,
   tools: tools === null ? Prisma.DbNull : tools,
 });

@@ -12,6 +12,7 @@ export class ChangeBus extends EventEmitter<{
   statuses: [nodeIds: string[]];
   /** The config file was read again. */
   config: [];
+  preferences: [];
   /** A login or a key was revoked. */
   access: [];
 }> {}

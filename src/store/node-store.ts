@@ -7,7 +7,7 @@ import { parseAddress } from './addresses.js';
 import type { NodeRecord } from './records.js';
 import { Registry } from './registry.js';
 
-export interface NodeInput {
+export interface NodeInput extends Partial<Pick<NodeRecord, 'dialect' | 'maxReplyBytes' | 'deadlineMs'>> {
   name: string;
   description?: string;
   /** Null or empty takes the address away. */
@@ -98,19 +98,20 @@ export class NodeStore {
   }
 
   private async columns(
-    { name, description, address }: Partial<NodeInput>,
+    { address, ...fields }: Partial<NodeInput>,
     stored?: NodeRecord,
   ): Promise<Partial<NodeInput> & { addressHash?: string | null; isEnabled?: false }> {
+    const { name } = fields;
     if (name && name !== stored?.name && (await this.database.node.count({ where: { name } }))) {
       throw new Problem('name_taken', { name }, 'name');
     }
-    if (address === undefined) return { name, description };
-    if (!address?.trim()) return { name, description, address: null, addressHash: null, isEnabled: false };
+    if (address === undefined) return fields;
+    if (!address?.trim()) return { ...fields, address: null, addressHash: null, isEnabled: false };
 
     const columns = addressColumns(this.sealer, unmaskUrl(parseAddress(address), stored?.address, 'address'));
     const holder = await this.database.node.findUnique({ where: { addressHash: columns.addressHash } });
     if (holder && holder.id !== stored?.id)
       throw new Problem('address_taken', { name: holder.name }, 'address');
-    return { name, description, ...columns };
+    return { ...fields, ...columns };
   }
 }

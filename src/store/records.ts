@@ -1,7 +1,8 @@
 import type { Prompt, Resource, ResourceTemplateType, Tool } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import type { ServiceSource } from '../database/generated/enums.js';
+import type { Dialect, ServiceSource } from '../database/generated/enums.js';
 import { type Fault, faultSchema } from '../reporting/problem.js';
+import type { JsonObject } from '../settings/json.js';
 import type { Definition } from './definition.js';
 
 export const nameSchema = z
@@ -24,6 +25,10 @@ export interface NodeRecord {
   description: string;
   address: string | null;
   isEnabled: boolean;
+  /** As set by hand. `dialectOf` gives the one in force. */
+  dialect: Dialect | null;
+  maxReplyBytes: number;
+  deadlineMs: number;
   restarts: number;
   /** In order of creation. */
   bindings: BindingRecord[];
@@ -35,7 +40,12 @@ export interface BindingRecord {
   isActive: boolean;
   /** The service's own names of the selected tools, or null for all. */
   tools: string[] | null;
+  fixedArguments: JsonObject;
+  overrides: Record<string, { name?: string; description?: string }>;
 }
+
+export const dialectOf = ({ dialect, address }: NodeRecord): Dialect =>
+  dialect ?? (address && /^[^?]*\/mcp_endpoint\//.test(address) ? 'relay' : 'cloud');
 
 export interface Catalog {
   tools: Tool[];

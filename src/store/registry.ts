@@ -6,7 +6,14 @@ import { Sealer } from '../database/sealer.js';
 import { Problem } from '../reporting/problem.js';
 import { ChangeBus } from './change-bus.js';
 import type { Definition } from './definition.js';
-import { type Catalog, type Health, isInUse, type NodeRecord, type ServiceRecord } from './records.js';
+import {
+  type BindingRecord,
+  type Catalog,
+  type Health,
+  isInUse,
+  type NodeRecord,
+  type ServiceRecord,
+} from './records.js';
 
 export interface Change {
   nodeIds?: string[];
@@ -45,6 +52,22 @@ export class Registry implements OnModuleInit {
     return service;
   }
 
+  /** Each binding with the service that serves it: its own, or the system service that overrides that. */
+  servedBindings({ bindings }: NodeRecord): { binding: BindingRecord; service: ServiceRecord }[] {
+    return bindings.flatMap((binding) => {
+      const winnerId = this.services.get(binding.serviceId)?.overriddenBy;
+      const service = this.services.get(winnerId ?? binding.serviceId);
+      return service && !bindings.some(({ serviceId }) => serviceId === winnerId) ? { binding, service } : [];
+    });
+  }
+
+  /** The services whose tools a node offers. */
+  activeServices(node: NodeRecord): ServiceRecord[] {
+    return this.servedBindings(node).flatMap(({ binding, service }) =>
+      binding.isActive && isInUse(service) ? service : [],
+    );
+  }
+
   nodesBoundTo(serviceIds: string[]): NodeRecord[] {
     return [...this.nodes.values()].filter((node) =>
       node.bindings.some(({ serviceId }) => serviceIds.includes(serviceId)),
@@ -79,7 +102,7 @@ export class Registry implements OnModuleInit {
   /** One statement, so that a node and its bindings are of the same moment, however many nodes there are. */
   private async loadNodes(ids?: string[]): Promise<NodeRecord[]> {
     const { rows } = await this.database.pool.query<NodeRecord>(
-      `SELECT id, name, description, address, "isEnabled", restarts,
+      `SELECT id, name, description, address, "isEnabled", dialect, "maxReplyBytes", "deadlineMs", restarts,
          (SELECT coalesce(json_agg(to_jsonb(b) - 'nodeId' - 'position' ORDER BY b.position), '[]')
           FROM bindings b WHERE b."nodeId" = nodes.id) AS bindings
        FROM nodes WHERE $1::text[] IS NULL OR id = ANY($1) ORDER BY position`,

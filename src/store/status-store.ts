@@ -14,6 +14,10 @@ export interface NodeStatus {
   lastDisconnectedAt: Date | null;
   /** When the endpoint last fetched the tool list. */
   lastListedAt: Date | null;
+  /** When a call last arrived from the endpoint, to the minute. */
+  lastCalledAt: Date | null;
+  /** How many connections in a row the endpoint ended just after it fetched the list. */
+  closesAfterList: number;
   lastError: Fault | null;
   /** Since a connection last held. */
   failedAttempts: number;
@@ -25,6 +29,8 @@ const NEVER_DIALLED: NodeStatus = {
   lastConnectedAt: null,
   lastDisconnectedAt: null,
   lastListedAt: null,
+  lastCalledAt: null,
+  closesAfterList: 0,
   lastError: null,
   failedAttempts: 0,
   nextAttemptAt: null,

@@ -1,22 +1,41 @@
 import { hash } from 'node:crypto';
 import type { Tool } from '@modelcontextprotocol/client';
+import type { Translate } from '../reporting/language.js';
+import { isRecord } from '../settings/json.js';
 import { type BindingRecord, isInUse, type ServiceRecord } from '../store/records.js';
+import { CONTINUE_CALL, Namer } from './names.js';
+import { flattenSchema, type Schema } from './schema.js';
 
-export interface BoundService {
-  binding: Omit<BindingRecord, 'id'>;
+/** Who is looking: a Xiaozhi endpoint, or a plain MCP client, for which nothing is adapted. */
+export type View = 'voice' | 'plain';
+
+export interface BoundService extends Pick<BindingRecord, 'isActive' | 'tools' | 'overrides'> {
   service: ServiceRecord;
+  /** Only their names, so that nodes which differ in the values still share a toolset. */
+  fixedNames: string[];
 }
 
-/** Where an exposed name leads. */
-export interface Route {
+export const LEFT_OUT_REASONS = ['switched_off', 'not_selected', 'off_in_config', 'app_only'] as const;
+
+/** One tool of a bound service, offered or not. */
+export interface Entry {
   serviceId: string;
-  /** The tool as its service declares it. */
+  /** As its service declares it. */
   original: Tool;
+  /** As this view shows it. */
+  tool: Tool;
+  /** Its flattened schema, fixed arguments included. */
+  schema: Schema;
+  tokens: number;
+  leftOut?: (typeof LEFT_OUT_REASONS)[number];
 }
 
 export interface Toolset {
   tools: Tool[];
-  routes: Map<string, Route>;
+  entries: Entry[];
+  /** The offered entries, by name. */
+  routes: Map<string, Entry>;
+  tokens: number;
   /** Equal for toolsets that an endpoint cannot tell apart. */
   fingerprint: string;
 }
@@ -25,31 +44,118 @@ export interface Toolset {
  * Works out what a node exposes. Names are given over all bindings and tools, in order, before switches and
  * selection apply, so that neither a switch nor a new binding moves a name.
  */
-export function compileToolset(bound: BoundService[]): Toolset {
-  const taken = new Set<string>();
-  const tools: Tool[] = [];
-  const routes = new Map<string, Route>();
+export function compileToolset(bound: BoundService[], view: View, t: Translate): Toolset {
+  const namer = new Namer(view === 'voice');
+  const entries = bound.flatMap((binding) => {
+    const { catalog, definition, id: serviceId, name: serviceName } = binding.service;
+    const overrides = new Map(Object.entries(binding.overrides));
+    const descriptions = new Map(Object.entries(definition.toolDescriptions ?? {}));
+    const names = namer.nameAll(
+      serviceName,
+      catalog.tools.map(({ name }) => ({
+        name: overrides.get(name)?.name ?? name,
+        isChosen: overrides.get(name)?.name !== undefined,
+      })),
+    );
 
-  for (const { binding, service } of bound) {
-    for (const original of service.catalog.tools) {
-      let name = original.name;
-      for (let count = 1; taken.has(name); count++) {
-        name = `${service.name}_${original.name}${count > 1 ? `_${count}` : ''}`;
-      }
-      taken.add(name);
-      const { toolsOff, toolDescriptions = {} } = service.definition;
-      if (toolsOff?.includes(original.name)) continue;
-      if (!binding.isActive || !isInUse(service) || binding.tools?.includes(original.name) === false)
-        continue;
-      tools.push({
-        ...original,
-        name,
-        description: Object.hasOwn(toolDescriptions, original.name)
-          ? toolDescriptions[original.name]
-          : original.description,
-      });
-      routes.set(name, { serviceId: service.id, original });
-    }
-  }
-  return { tools, routes, fingerprint: hash('sha256', JSON.stringify(tools)) };
+    return catalog.tools.map((original, index): Entry => {
+      const name = names[index] ?? original.name;
+      const description =
+        overrides.get(original.name)?.description ?? descriptions.get(original.name) ?? original.description;
+      const schema = flatSchemaOf(original);
+      const tool =
+        view === 'voice'
+          ? {
+              name,
+              description: description ?? original.title ?? original.name,
+              inputSchema: without(schema, binding.fixedNames),
+            }
+          : { ...original, name, description, inputSchema: withoutFixed(original, binding.fixedNames) };
+      return {
+        serviceId,
+        original,
+        tool,
+        schema,
+        tokens: estimateTokens(tool),
+        leftOut: whyLeftOut(original, binding),
+      };
+    });
+  });
+
+  const offered = entries.filter((entry) => !entry.leftOut);
+  const builtIns = view === 'voice' && offered.length ? [continueCall(t)] : [];
+  const tools = [...offered.map((entry) => entry.tool), ...builtIns];
+  const tokens = [...offered.map((entry) => entry.tokens), ...builtIns.map(estimateTokens)].reduce(
+    (sum, each) => sum + each,
+    0,
+  );
+  return {
+    tools,
+    entries,
+    routes: new Map(offered.map((entry) => [entry.tool.name, entry])),
+    tokens,
+    fingerprint: hash('sha256', JSON.stringify(tools)),
+  };
 }
+
+function whyLeftOut(tool: Tool, { service, isActive, tools }: BoundService): Entry['leftOut'] {
+  if (!isVisibleTo('model', tool)) return 'app_only';
+  if (service.definition.toolsOff?.includes(tool.name)) return 'off_in_config';
+  if (tools?.includes(tool.name) === false) return 'not_selected';
+  return isActive && isInUse(service) ? undefined : 'switched_off';
+}
+
+/** MCP Apps lets a tool say who may call it. One that does not say is for both. */
+export function isVisibleTo(caller: 'model' | 'app', { _meta }: Tool): boolean {
+  const visibility = isRecord(_meta?.ui) ? _meta.ui.visibility : undefined;
+  return !Array.isArray(visibility) || visibility.includes(caller);
+}
+
+const flatSchemas = new WeakMap<Tool, Schema>();
+
+function flatSchemaOf(tool: Tool): Schema {
+  const schema = flatSchemas.get(tool) ?? flattenSchema(tool.inputSchema);
+  flatSchemas.set(tool, schema);
+  return schema;
+}
+
+function without(schema: Schema, names: string[]): Tool['inputSchema'] {
+  const { properties = {}, required } = schema;
+  if (!names.some((name) => Object.hasOwn(properties, name))) return schema as Tool['inputSchema'];
+  const kept = Object.entries(properties).filter(([name]) => !names.includes(name));
+  return {
+    ...schema,
+    properties: Object.fromEntries(kept),
+    required: Array.isArray(required) ? required.filter((name) => !names.includes(name)) : undefined,
+  } as Tool['inputSchema'];
+}
+
+/** A fixed argument that hides behind a reference or an alternative can be taken only out of the flattened schema. */
+function withoutFixed(tool: Tool, names: string[]): Tool['inputSchema'] {
+  const flat = flatSchemaOf(tool);
+  if (!names.some((name) => Object.hasOwn(flat.properties ?? {}, name))) return tool.inputSchema;
+  const isComposed = ['$ref', 'allOf', 'anyOf', 'oneOf'].some((keyword) => keyword in tool.inputSchema);
+  return without(isComposed ? flat : (tool.inputSchema as Schema), names);
+}
+
+/** A rule of thumb: four ASCII characters to a token, and one for each other character. */
+function estimateTokens(tool: Tool): number {
+  const json = JSON.stringify(tool);
+  const others = json.replace(/[ -~]+/g, '').length;
+  return Math.ceil((json.length - others) / 4) + others;
+}
+
+const continueCall = (t: Translate): Tool => ({
+  name: CONTINUE_CALL,
+  description: t(
+    'When a reply ends with a ticket, this gets its next part, or the result of a call that was still running.',
+    '当回复以 ticket 结尾时，用此工具获取后续内容，或获取仍在运行的调用的结果。',
+  ),
+  inputSchema: {
+    type: 'object',
+    properties: {
+      ticket: { type: 'string', description: t('The id after the word "ticket".', '“ticket”后面的编号。') },
+    },
+    required: ['ticket'],
+  },
+});

@@ -87,6 +87,7 @@ describeWith('chromium')('the first run', () => {
     await button(page, '运行').press('Enter');
     await see(page, 'echo ran with {}');
 
+    expect((await gateway.api('GET', '/settings')).language).toBe('zh');
     await button(page, 'EN').press('Enter');
     await see(page, 'Succeeded');
     await button(page, 'Dark mode').press('Enter');

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LANGUAGES } from '../../reporting/language.js';
 import { nameSchema } from '../../store/records.js';
 import { timestamp } from '../conventions.js';
 
@@ -8,7 +9,11 @@ const newPassword = password.min(8, 'A password has at least 8 characters.');
 export const accessStateSchema = z
   .object({ hasPassword: z.boolean(), isLoggedIn: z.boolean(), isDemo: z.boolean() })
   .meta({ id: 'AccessState' });
-export const setupSchema = z.object({ code: z.string().trim().max(200), password: newPassword });
+export const setupSchema = z.object({
+  code: z.string().trim().max(200),
+  password: newPassword,
+  language: z.enum(LANGUAGES).optional(),
+});
 export const loginSchema = z.object({ password });
 export const passwordChangeSchema = z.object({ currentPassword: password, password: newPassword });
 

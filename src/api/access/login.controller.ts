@@ -4,6 +4,7 @@ import { Admin } from '../../auth/admin.js';
 import { Authenticator, LOGIN_COOKIE, loginCookieOf } from '../../auth/authenticator.js';
 import { digest, LIFETIME_MS, Tokens } from '../../auth/tokens.js';
 import { Problem } from '../../reporting/problem.js';
+import { PreferenceStore } from '../../store/preference-store.js';
 import { Open, Route } from '../conventions.js';
 import { Demo } from '../demo/demo.js';
 import {
@@ -23,6 +24,7 @@ export class LoginController {
     private readonly admin: Admin,
     private readonly tokens: Tokens,
     private readonly authenticator: Authenticator,
+    private readonly preferences: PreferenceStore,
     @Optional() private readonly demo?: Demo,
   ) {}
 
@@ -45,6 +47,7 @@ export class LoginController {
   @Route('Set the first password with the one-time code, and log in')
   async setUp(@Body({ schema: setupSchema }) body: SetupDto, @Req() request: Request): Promise<void> {
     await this.admin.setUp(body.code, body.password);
+    if (body.language) await this.preferences.update({ language: body.language });
     await this.giveCookie(request);
   }
 

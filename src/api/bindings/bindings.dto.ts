@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { limits } from '../../settings/limits.js';
+import { descriptionSchema, nameSchema } from '../../store/records.js';
 import { newServiceSchema, serviceSchema } from '../services/services.dto.js';
 
 const choicesSchema = z.object({
@@ -9,16 +10,27 @@ const choicesSchema = z.object({
     .max(limits.catalogEntries)
     .nullable()
     .describe("The service's own names of the tools to offer, or null for all."),
+  fixedArguments: z
+    .record(z.string(), z.unknown())
+    .describe('Given to every tool that has the parameter. The model neither sees nor can override them.'),
+  overrides: z
+    .record(z.string(), z.object({ name: nameSchema.optional(), description: descriptionSchema.optional() }))
+    .describe("Another name or description, by the service's own name of the tool."),
 });
 
 export const bindingSchema = z
   .object({ id: z.string(), serviceId: z.string(), ...choicesSchema.shape, service: serviceSchema })
   .meta({ id: 'Binding' });
 
-export const bindingEditSchema = choicesSchema.partial();
+export const bindingEditSchema = choicesSchema
+  .partial()
+  .refine(
+    (choices) => !/(?<!\\)(\\\\)*\\u(0000|d[89a-f])/.test(JSON.stringify(choices)),
+    'Text cannot hold a NUL or half a character.',
+  );
 
 export const newBindingSchema = bindingEditSchema
-  .extend({ serviceId: z.string().optional(), service: newServiceSchema.optional() })
+  .safeExtend({ serviceId: z.string().optional(), service: newServiceSchema.optional() })
   .refine(({ serviceId, service }) => !serviceId !== !service, {
     path: ['serviceId'],
     error: 'Give either serviceId, or service to create one.',

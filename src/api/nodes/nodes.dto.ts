@@ -1,9 +1,24 @@
 import { z } from 'zod';
 import { faultSchema } from '../../reporting/problem.js';
+import { limits } from '../../settings/limits.js';
 import { descriptionSchema, nameSchema } from '../../store/records.js';
 import { listOf, listQuerySchema, timestamp } from '../conventions.js';
 
 export const statusSchema = z.enum(['connected', 'disconnected', 'disabled']).meta({ id: 'NodeStatus' });
+
+const dialectSchema = z.enum(['cloud', 'relay', 'standard']);
+const voiceLimits = z.object({
+  maxReplyBytes: z
+    .int()
+    .min(1024)
+    .max(limits.replyBytes)
+    .describe('The largest frame that its endpoint takes.'),
+  deadlineMs: z
+    .int()
+    .min(100)
+    .max(3_600_000)
+    .describe('After this, a call that is still running gets a ticket.'),
+});
 
 export const nodeSchema = z
   .object({
@@ -11,6 +26,9 @@ export const nodeSchema = z
     name: z.string(),
     description: z.string(),
     address: z.string().nullable().describe('With its secrets masked.'),
+    dialect: dialectSchema,
+    isDialectDetected: z.boolean(),
+    ...voiceLimits.shape,
     isEnabled: z.boolean(),
     isConnected: z.boolean(),
     status: statusSchema,
@@ -21,7 +39,7 @@ export const nodeSchema = z
     failedAttempts: z.int(),
     cannotConnect: z.boolean().describe('The quick attempts are spent, and the slow ones go on.'),
     nextAttemptAt: timestamp.nullable(),
-    toolCount: z.int(),
+    toolCount: z.int().describe('Not counting the built-in one.'),
     servicesDown: z.array(z.string()).describe('The names of the bound services that are down.'),
   })
   .meta({ id: 'Node' });
@@ -35,6 +53,8 @@ export const newNodeSchema = z.object({
   name: nameSchema,
   description: descriptionSchema.optional(),
   address: z.string().max(8192).nullish(),
+  dialect: dialectSchema.nullish().describe('Null detects it from the address.'),
+  ...voiceLimits.partial().shape,
 });
 export const nodeEditSchema = newNodeSchema.partial();
 

@@ -3,7 +3,7 @@ import { maskUrl } from '../../reporting/masking.js';
 import { Problem } from '../../reporting/problem.js';
 import { Settings } from '../../settings/settings.js';
 import { NodeStore } from '../../store/node-store.js';
-import { isInUse, type NodeRecord } from '../../store/records.js';
+import { dialectOf, type NodeRecord } from '../../store/records.js';
 import { Registry } from '../../store/registry.js';
 import { StatusStore } from '../../store/status-store.js';
 import { Toolsets } from '../../toolset/toolsets.js';
@@ -60,17 +60,18 @@ export class NodesService {
   }
 
   present(node: NodeRecord): NodeDto {
-    const { id, name, description, address, isEnabled } = node;
+    const { id, name, description, address, maxReplyBytes, deadlineMs, isEnabled } = node;
     const seen = this.statuses.of(id);
     const status = this.statusOf(node);
-    const services = node.bindings.flatMap(
-      ({ isActive, serviceId }) => (isActive && this.registry.services.get(serviceId)) || [],
-    );
     return {
       id,
       name,
       description,
       address: address && maskUrl(address),
+      dialect: dialectOf(node),
+      isDialectDetected: node.dialect === null,
+      maxReplyBytes,
+      deadlineMs,
       isEnabled,
       isConnected: status === 'connected',
       status,
@@ -81,9 +82,10 @@ export class NodesService {
       failedAttempts: seen.failedAttempts,
       cannotConnect: isEnabled && seen.failedAttempts >= this.settings.retry.attempts,
       nextAttemptAt: isEnabled ? isoOrNull(seen.nextAttemptAt) : null,
-      toolCount: this.toolsets.of(node).tools.length,
-      servicesDown: services
-        .filter((service) => isInUse(service) && service.health.state === 'down')
+      toolCount: this.toolsets.of(node).routes.size,
+      servicesDown: this.registry
+        .activeServices(node)
+        .filter((service) => service.health.state === 'down')
         .map((service) => service.name),
     };
   }

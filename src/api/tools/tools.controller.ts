@@ -1,10 +1,12 @@
-import { Body, Controller, Get, Param, Post } from '@nestjs/common';
+import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { Calls } from '../../calls/calls.js';
 import { Registry } from '../../store/registry.js';
-import { Toolsets } from '../../toolset/toolsets.js';
+import { endpointViewOf, Toolsets } from '../../toolset/toolsets.js';
 import { HangUp, Route } from '../conventions.js';
 import {
   type CallDto,
+  type CallQuery,
+  callQuerySchema,
   type CallResultDto,
   callResultSchema,
   callSchema,
@@ -23,14 +25,16 @@ export class ToolsController {
   @Get('tools')
   @Route("List a node's tools as its endpoint gets them", toolListSchema)
   list(@Param('id') id: string): ToolListDto {
-    const { tools, routes } = this.toolsets.of(this.registry.node(id));
-    const origins = [...routes].map(([name, { serviceId, original }]) => ({
-      name,
+    const { tools, entries, tokens } = this.toolsets.of(this.registry.node(id));
+    const origins = entries.map(({ tool, serviceId, original, ...entry }) => ({
+      name: tool.name,
       serviceId,
       serviceName: this.registry.service(serviceId).name,
       originalName: original.name,
+      tokens: entry.tokens,
+      leftOut: entry.leftOut,
     }));
-    return { tools, origins };
+    return { tools, origins, tokens };
   }
 
   @Post('call')
@@ -38,8 +42,11 @@ export class ToolsController {
   call(
     @Param('id') id: string,
     @Body({ schema: callSchema }) body: CallDto,
+    @Query({ schema: callQuerySchema }) query: CallQuery,
     @HangUp() signal: AbortSignal,
   ): Promise<CallResultDto> {
-    return this.calls.call({ node: this.registry.node(id), ...body, signal });
+    const node = this.registry.node(id);
+    const call = { node, view: endpointViewOf(node), ...body, signal };
+    return query.as === 'endpoint' ? this.calls.callAsEndpoint(call, 0) : this.calls.call(call);
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LEFT_OUT_REASONS } from '../../toolset/toolset.js';
 
 const anyObject = z.record(z.string(), z.unknown());
 
@@ -20,9 +21,19 @@ export const toolListSchema = z.object({
         serviceId: z.string(),
         serviceName: z.string(),
         originalName: z.string(),
+        tokens: z.int(),
+        leftOut: z.enum(LEFT_OUT_REASONS).optional(),
       }),
     )
-    .describe('Where each tool comes from.'),
+    .describe('Every tool of the bound services, with why it is left out if it is.'),
+  tokens: z.int().describe('An estimate for the whole list.'),
+});
+
+export const callQuerySchema = z.object({
+  as: z
+    .enum(['service', 'endpoint'])
+    .default('service')
+    .describe('`endpoint` gives the reply as it is fitted to voice.'),
 });
 
 export const callSchema = z.object({ name: z.string(), arguments: anyObject.default({}) });
@@ -34,3 +45,4 @@ export const callResultSchema = z
 export type ToolListDto = z.infer<typeof toolListSchema>;
 export type CallDto = z.infer<typeof callSchema>;
 export type CallResultDto = z.infer<typeof callResultSchema>;
+export type CallQuery = z.infer<typeof callQuerySchema>;

@@ -1,14 +1,10 @@
 import { notifications } from '@mantine/notifications';
+import { sayFault } from '../../../../src/reporting/language';
 import { t } from '../language';
 import { ApiError, type Schemas } from './client';
-import { chineseProblems } from './problems.zh';
 
 /** A fault in the reader's language. The gateway's own sentence is the English one. */
-export const explainFault = ({ code, message, params }: Schemas['Fault']): string =>
-  t(
-    message,
-    chineseProblems[code].replace(/{{(\w+)}}/g, (_, name: string) => String(params[name])),
-  );
+export const explainFault = (fault: Schemas['Fault']): string => sayFault(t, fault);
 
 export const explainError = (error: unknown): string =>
   error instanceof ApiError

@@ -2,7 +2,7 @@ import { PasswordInput, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
 import { api } from '../../api/client';
-import { t } from '../../language';
+import { language, t } from '../../language';
 import { Form, longEnough, required } from '../../parts/form';
 import { Page } from '../../parts/page';
 
@@ -17,7 +17,7 @@ export function SetupForm(): ReactNode {
   });
 
   const setUp = ({ code, password }: typeof form.values): Promise<unknown> =>
-    api.POST('/api/auth/setup', { body: { code: codeIn(code), password } });
+    api.POST('/api/auth/setup', { body: { code: codeIn(code), password, language: language() } });
 
   return (
     <Page

@@ -1,15 +1,17 @@
 import { Box, Group, Switch, Text } from '@mantine/core';
-import { Cable, Pencil, Trash2 } from 'lucide-react';
+import { Cable, ListChecks, Pencil, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ALL, api, type Schemas, useQuery } from '../../api/client';
 import { report } from '../../api/explain';
 import { t } from '../../language';
+import { asText } from '../../parts/arguments-form';
 import { IconButton } from '../../parts/buttons';
-import { confirm } from '../../parts/dialogs';
+import { confirm, openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
 import { ServiceHealth } from '../services/service-health';
 import { editService, targetOf } from '../services/service-row';
+import { ToolChoices } from './tool-choices';
 
 export function BindingList({ nodeId }: { nodeId: string }): ReactNode {
   const bindings = useQuery('get', '/api/mcp-servers/{id}/bindings', {
@@ -43,6 +45,11 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
   const params = { path: { id: nodeId, bindingId: binding.id } };
   const setActive = (isActive: boolean): void =>
     report(api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body: { isActive } }));
+  const choose = t(`Choose the tools of ${name}`, `选择 ${name} 的工具`);
+  const choices = [
+    ...(binding.tools ? [t(`${binding.tools.length} selected`, `已选 ${binding.tools.length} 个`)] : []),
+    ...Object.entries(binding.fixedArguments).map(([key, value]) => `${key} = ${asText(value)}`),
+  ];
   const remove = (): void =>
     confirm(
       t(`Remove ${name} from this node?`, `从该节点移除 ${name}？`),
@@ -61,6 +68,7 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
         <Text size="xs" c="dimmed">
           {[description, targetOf(binding.service)].filter(Boolean).join(' · ')}
         </Text>
+        <Text size="xs">{choices.join(' · ')}</Text>
       </Box>
       <Box flex="1 1 10rem">
         <ServiceHealth service={binding.service} />
@@ -70,6 +78,17 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
           aria-label={t(`Offer the tools of ${name}`, `提供 ${name} 的工具`)}
           checked={binding.isActive}
           onChange={({ target }) => setActive(target.checked)}
+        />
+        <IconButton
+          icon={ListChecks}
+          label={choose}
+          onClick={() =>
+            openDialog(
+              choose,
+              (close) => <ToolChoices nodeId={nodeId} binding={binding} onDone={close} />,
+              'xl',
+            )
+          }
         />
         {isEditable && (
           <IconButton

@@ -12,7 +12,9 @@ import { NodeActions } from '../nodes/node-actions';
 import { NodeStatus, NodeTimes } from '../nodes/node-status';
 import { BindingForm } from './binding-form';
 import { BindingList } from './binding-list';
+import { Diagnosis } from './diagnosis';
 import { Tester } from './tester';
+import { TokenMeter } from './token-meter';
 import { ToolList } from './tool-list';
 
 export function NodePage(): ReactNode {
@@ -34,12 +36,13 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
           <Stack gap={4} flex="1 1 18rem">
             <NodeStatus node={node} />
             <Text size="xs" c="dimmed" ff="monospace">
-              {node.address}
+              {node.address && `${node.address} · ${node.dialect}`}
             </Text>
           </Stack>
           <NodeTimes node={node} />
         </Group>
       </Card>
+      <Diagnosis nodeId={node.id} />
       <Tabs value={tab} onChange={(value) => setUrl({ tab: value })} keepMounted={false}>
         <Tabs.List mb="md">
           {tabs.map(({ value, label }) => (
@@ -87,6 +90,7 @@ function ToolsTab({ node }: { node: Schemas['Node'] }): ReactNode {
           </>
         }
       >
+        <TokenMeter nodeId={node.id} />
         <ToolList nodeId={node.id} onTry={(tool) => setUrl({ tab: 'try', tool })} />
       </Section>
     </Stack>

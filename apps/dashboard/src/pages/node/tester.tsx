@@ -1,4 +1,4 @@
-import { Card, Group, Select, SimpleGrid, Stack, Text } from '@mantine/core';
+import { Card, Group, Select, SimpleGrid, Stack, Switch, Text } from '@mantine/core';
 import { FlaskConical } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
@@ -24,7 +24,10 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
   async function call(name: string, args: Record<string, unknown>): Promise<void> {
     const started = performance.now();
     const result = await dataOf(
-      api.POST('/api/mcp-servers/{id}/call', { ...byId(nodeId), body: { name, arguments: args } }),
+      api.POST('/api/mcp-servers/{id}/call', {
+        params: { path: { id: nodeId }, query: { as: url.as === 'endpoint' ? 'endpoint' : 'service' } },
+        body: { name, arguments: args },
+      }),
     );
     setOutcome({ tool: name, result, ms: Math.round(performance.now() - started) });
   }
@@ -54,6 +57,11 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
                 <Text size="sm" c="dimmed">
                   {tool.description}
                 </Text>
+                <Switch
+                  label={t('Show the reply as the endpoint gets it', '按接入点收到的样子显示回复')}
+                  checked={url.as === 'endpoint'}
+                  onChange={({ target }) => setUrl({ as: target.checked ? 'endpoint' : null })}
+                />
                 <ArgumentsForm
                   key={tool.name}
                   schema={tool.inputSchema}

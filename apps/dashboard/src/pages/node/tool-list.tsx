@@ -38,6 +38,11 @@ export function ToolList({ nodeId, onTry }: { nodeId: string; onTry?: (tool: str
                         {tool.name}
                       </Text>
                       <Badge>{origin?.serviceName ?? 'Switchboard'}</Badge>
+                      {origin && (
+                        <Text size="xs" c="dimmed">
+                          ≈ {origin.tokens} tokens
+                        </Text>
+                      )}
                       {origin && origin.originalName !== tool.name && (
                         <Text size="xs" c="dimmed">
                           {t('renamed from', '原名')} <Code>{origin.originalName}</Code>

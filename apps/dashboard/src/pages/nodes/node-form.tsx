@@ -1,4 +1,4 @@
-import { TextInput, type TextInputProps } from '@mantine/core';
+import { Group, NumberInput, Select, Text, TextInput, type TextInputProps } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
 import { api, byId, dataOf, type Schemas } from '../../api/client';
@@ -35,20 +35,64 @@ export function NodeForm({
       name: node?.name ?? '',
       address: node?.address ?? '',
       description: node?.description ?? '',
+      dialect: node && !node.isDialectDetected ? node.dialect : ('auto' as const),
+      maxReplyBytes: node?.maxReplyBytes ?? 8192,
+      seconds: (node?.deadlineMs ?? 25_000) / 1000,
     },
     validate: { name: required },
   });
-  const save = (body: typeof form.values): Promise<void> =>
-    dataOf(
-      node
-        ? api.PATCH('/api/mcp-servers/{id}', { ...byId(node.id), body })
-        : api.POST('/api/mcp-servers', { body }),
-    ).then(onSaved);
+  async function save({ dialect, seconds, ...fields }: typeof form.values): Promise<void> {
+    const body = {
+      ...fields,
+      dialect: dialect === 'auto' ? null : dialect,
+      deadlineMs: Math.round(seconds * 1000),
+    };
+    onSaved(
+      await dataOf(
+        node
+          ? api.PATCH('/api/mcp-servers/{id}', { ...byId(node.id), body })
+          : api.POST('/api/mcp-servers', { body }),
+      ),
+    );
+  }
+  const dialects = {
+    auto: t('Detect from the address', '根据地址识别'),
+    cloud: t('Xiaozhi cloud or Go server', '小智云或 Go 服务端'),
+    relay: t('Self-hosted relay', '自建中继'),
+    standard: t('Plain MCP, nothing adapted', '标准 MCP，不做适配'),
+  };
 
   return (
     <Form form={form} submit={t('Save', '保存')} onSubmit={save}>
       <NodeFields name={form.getInputProps('name')} address={form.getInputProps('address')} />
       <TextInput label={t('Description', '描述')} maxLength={2000} {...form.getInputProps('description')} />
+      <details>
+        <Text component="summary" size="sm" mb="xs" style={{ cursor: 'pointer' }}>
+          {t('Fitting to voice', '语音适配')}
+        </Text>
+        <Select
+          label={t('Kind of endpoint', '接入点类型')}
+          allowDeselect={false}
+          data={Object.entries(dialects).map(([value, label]) => ({ value, label }))}
+          {...form.getInputProps('dialect')}
+        />
+        <Group grow mt="sm" align="flex-end">
+          <NumberInput
+            label={t('Largest reply, in bytes', '单次回复上限（字节）')}
+            min={1024}
+            hideControls
+            allowDecimal={false}
+            {...form.getInputProps('maxReplyBytes')}
+          />
+          <NumberInput
+            label={t('Seconds until a ticket', '多少秒后发放 ticket')}
+            min={1}
+            max={3600}
+            hideControls
+            {...form.getInputProps('seconds')}
+          />
+        </Group>
+      </details>
     </Form>
   );
 }

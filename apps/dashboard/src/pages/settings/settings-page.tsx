@@ -2,12 +2,14 @@ import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { t } from '../../language';
 import { Page } from '../../parts/page';
+import { GeneralSection } from './general-section';
 import { KeysSection } from './keys-section';
 import { PasswordSection } from './password-section';
 
 export const SettingsPage = (): ReactNode => (
   <Page title={t('Settings', '设置')}>
     <Stack maw={760}>
+      <GeneralSection />
       <KeysSection />
       <PasswordSection />
     </Stack>

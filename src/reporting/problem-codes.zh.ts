@@ -1,7 +1,7 @@
-import type { Schemas } from './client';
+import type { ProblemCode } from './problem-codes.js';
 
 /** The type demands a sentence for every code that the gateway has. */
-export const chineseProblems: Record<Schemas['Fault']['code'], string> = {
+export const chineseProblems: Record<ProblemCode, string> = {
   invalid_input: '输入有误：{{reason}}',
   invalid_json: '请求内容不是有效的 JSON。请以 Content-Type: application/json 发送 JSON。',
   too_deep: '输入的嵌套超过 {{limit}} 层，请简化结构。',
@@ -59,6 +59,7 @@ export const chineseProblems: Record<Schemas['Fault']['code'], string> = {
   token_rejected: '接入点拒绝了令牌（{{reason}}），请从小智控制台重新复制地址。',
   upgrade_refused: '接入点返回 HTTP {{status}}，没有建立 WebSocket，请检查地址。',
   endpoint_closed: '接入点关闭了连接，代码 {{closeCode}}（{{reason}}）。',
+  endpoint_replaced: '接入点关闭了连接，因为有另一个连接使用了同一个令牌。',
   endpoint_silent: '接入点不再回应心跳，连接可能已被中间的网络断开。',
   frame_too_large: '接入点发来的数据帧超过 {{limit}} 的上限。',
   gateway_crashed: 'Switchboard 没有关闭这个连接就停止了。',

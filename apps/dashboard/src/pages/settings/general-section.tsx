@@ -1,0 +1,57 @@
+import { Group, NumberInput, Select } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { notifications } from '@mantine/notifications';
+import type { ReactNode } from 'react';
+import { api, type Schemas, useQuery } from '../../api/client';
+import { t } from '../../language';
+import { Form } from '../../parts/form';
+import { Loaded } from '../../parts/loaded';
+import { Section } from '../../parts/page';
+
+export const saySaved = (): unknown => notifications.show({ message: t('Saved.', '已保存。') });
+
+export function GeneralSection(): ReactNode {
+  const settings = useQuery('get', '/api/settings');
+  return (
+    <Section title={t('General', '常规')}>
+      <Loaded query={settings}>{(stored) => <GeneralForm stored={stored} />}</Loaded>
+    </Section>
+  );
+}
+
+function GeneralForm({ stored }: { stored: Schemas['Settings'] }): ReactNode {
+  const form = useForm({ initialValues: stored });
+  return (
+    <Form
+      form={form}
+      submit={t('Save', '保存')}
+      onSubmit={(body) => api.PATCH('/api/settings', { body }).then(saySaved)}
+    >
+      <Group align="flex-end">
+        <Select
+          flex="1 1 14rem"
+          label={t('Language of the speaker', '音箱的语言')}
+          description={t(
+            'For what Switchboard itself tells the model.',
+            'Switchboard 对模型说话时使用的语言。',
+          )}
+          allowDeselect={false}
+          data={[
+            { value: 'en', label: 'English' },
+            { value: 'zh', label: '简体中文' },
+          ]}
+          {...form.getInputProps('language')}
+        />
+        <NumberInput
+          flex="1 1 14rem"
+          label={t('Token budget', 'token 预算')}
+          description={t('A longer list of tools gets a warning.', '工具列表超过它时会给出警告。')}
+          min={100}
+          hideControls
+          allowDecimal={false}
+          {...form.getInputProps('tokenBudget')}
+        />
+      </Group>
+    </Form>
+  );
+}

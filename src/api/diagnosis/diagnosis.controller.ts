@@ -1,0 +1,43 @@
+import { Controller, Get, Param, Query } from '@nestjs/common';
+import { z } from 'zod';
+import { diagnose } from '../../monitoring/diagnosis.js';
+import { type Finding, findingSchema } from '../../monitoring/findings.js';
+import { LANGUAGES, translator } from '../../reporting/language.js';
+import { Settings } from '../../settings/settings.js';
+import { PreferenceStore } from '../../store/preference-store.js';
+import { Registry } from '../../store/registry.js';
+import { StatusStore } from '../../store/status-store.js';
+import { Toolsets } from '../../toolset/toolsets.js';
+import { Route } from '../conventions.js';
+
+const querySchema = z.object({ language: z.enum(LANGUAGES).default('en') });
+
+@Controller('api/mcp-servers/:id')
+export class DiagnosisController {
+  constructor(
+    private readonly registry: Registry,
+    private readonly statuses: StatusStore,
+    private readonly toolsets: Toolsets,
+    private readonly preferences: PreferenceStore,
+    private readonly settings: Settings,
+  ) {}
+
+  @Get('diagnosis')
+  @Route('Say what keeps a node from working, worst first', z.object({ findings: z.array(findingSchema) }))
+  diagnose(
+    @Param('id') id: string,
+    @Query({ schema: querySchema }) query: z.infer<typeof querySchema>,
+  ): { findings: Finding[] } {
+    const node = this.registry.node(id);
+    const evidence = {
+      node,
+      status: this.statuses.of(id),
+      services: this.registry.activeServices(node),
+      toolset: this.toolsets.of(node),
+      tokenBudget: this.preferences.current.tokenBudget,
+      isInContainer: this.settings.isInContainer,
+      now: Date.now(),
+    };
+    return { findings: diagnose(evidence, translator(query.language)) };
+  }
+}

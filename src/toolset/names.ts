@@ -1,0 +1,73 @@
+import { createRequire } from 'node:module';
+import type { pinyin } from 'pinyin-pro';
+
+const MAX_LENGTH = 64;
+const LEGAL = /^[A-Za-z0-9_-]{1,64}$/;
+
+export const CONTINUE_CALL = 'continue_call';
+
+/** A tool named like one of the cloud's own can make it discard the whole list. */
+const RESERVED = [CONTINUE_CALL, 'play_music', 'get_weather', 'get_current_time'];
+
+export interface NameRequest {
+  name: string;
+  /** A name that the user chose goes before one that a service chose. */
+  isChosen?: boolean;
+}
+
+/** Hands out distinct names, one service at a time. What was handed out never moves. */
+export class Namer {
+  private readonly taken = new Set<string>();
+
+  /** @param isStrict whether names must suit model APIs and voice endpoints */
+  constructor(private readonly isStrict: boolean) {
+    if (isStrict) for (const name of RESERVED) this.claim(name);
+  }
+
+  nameAll(serviceName: string, requests: NameRequest[]): string[] {
+    const names: (string | undefined)[] = [];
+    // Those that can stay as they are go first, so that a mended name never pushes one of them aside.
+    for (const pass of [true, false]) {
+      requests.forEach(({ name, isChosen = false }, index) => {
+        if (isChosen === pass && (!this.isStrict || LEGAL.test(name)) && this.claim(name))
+          names[index] = name;
+      });
+    }
+    return requests.map(({ name }, index) => names[index] ?? this.invent(serviceName, name));
+  }
+
+  private invent(serviceName: string, wanted: string): string {
+    const [prefix, name] = this.isStrict
+      ? [legalize(serviceName).slice(0, 24) || 'service', legalize(wanted) || 'tool']
+      : [serviceName, wanted];
+    const fit = (stem: string, suffix = ''): string =>
+      (this.isStrict ? stem.slice(0, MAX_LENGTH - suffix.length) : stem) + suffix;
+    let candidate = fit(name);
+    for (let count = 1; !this.claim(candidate); count++)
+      candidate = fit(`${prefix}_${name}`, count > 1 ? `_${count}` : '');
+    return candidate;
+  }
+
+  private claim(name: string): boolean {
+    // A relay takes names that differ only in punctuation for one.
+    const identity = this.isStrict ? name.replace(/[_-]/g, '') : name;
+    return !this.taken.has(identity) && Boolean(this.taken.add(identity));
+  }
+}
+
+function legalize(name: string): string {
+  const latin = name
+    .replace(/\p{Script=Han}+/gu, (chinese) => `_${toPinyin(chinese)}_`)
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '');
+  return latin
+    .split(/[^A-Za-z0-9-]+/)
+    .filter(Boolean)
+    .join('_');
+}
+
+/** Its dictionary takes some 17 MB, so it is loaded only when a Chinese name turns up. */
+function toPinyin(chinese: string): string {
+  const library = createRequire(import.meta.url)('pinyin-pro') as { pinyin: typeof pinyin };
+  return library.pinyin(chinese, { toneType: 'none', v: true, separator: '_' });
+}

@@ -1,0 +1,51 @@
+import { button, choose, expectPresentable, field, openDashboard, see } from '../support/browser.js';
+import { Gateway, startEndpoint } from '../support/gateway.js';
+import { describeWith } from '../support/programs.js';
+import { say, ScriptedService, tool } from '../support/scripted-service.js';
+
+describeWith('chromium')("a node's page", () => {
+  test('shows the diagnosis, edits the choices beside the meter, and tries a reply as the endpoint gets it', async () => {
+    const [gateway, endpoint, scripted] = await Promise.all([
+      Gateway.start(),
+      startEndpoint(),
+      ScriptedService.start([tool('dim', { room: { type: 'string' } }), 'erase', 'time']),
+    ]);
+    const node = await gateway.addNode({ name: 'Hall', address: endpoint.addressOf('wrong') }, [
+      await gateway.addService({ name: 'home', url: scripted.url }),
+    ]);
+    const { page } = await openDashboard(gateway, '/settings');
+    await field(page, 'Token budget').fill('150');
+    await button(page, 'Save').first().click();
+    await see(page, 'Saved.');
+    await page.goto(new URL(`/nodes/${node.id}`, page.url()).href);
+    await see(page, 'paste the new address');
+    await see(page, 'Past the budget');
+    await expectPresentable(page, 'diagnosis');
+
+    const dialog = page.getByRole('dialog');
+    await button(page, 'Choose the tools of home').click();
+    await see(dialog, 'Past the budget');
+    for (const name of ['erase', 'time']) await field(dialog, name).uncheck();
+    await dialog.getByText('Past the budget').waitFor({ state: 'detached' });
+    await field(page, 'Another name for dim').fill('light');
+    await button(page, 'Fix an argument').click();
+    await choose(page, 'Parameter', 'room');
+    await field(page, 'Value').fill('hall');
+    await expectPresentable(page, 'choices');
+    await button(dialog, 'Save').click();
+    await see(page, '1 selected · room = hall');
+
+    await button(page, 'More for Hall').click();
+    await page.getByRole('menuitem', { name: 'Edit' }).click();
+    await page.getByText('Fitting to voice').click();
+    await field(page, 'Largest reply, in bytes').fill('1024');
+    await button(dialog, 'Save').click();
+
+    scripted.onCall = () => say('word '.repeat(500));
+    await button(page, 'Try light').click();
+    await page.getByRole('switch').click();
+    await button(page, 'Run').click();
+    await see(page, /continue_call with ticket \w+/);
+    expect(scripted.runs).toMatchObject([{ name: 'dim', arguments: { room: 'hall' } }]);
+  });
+});

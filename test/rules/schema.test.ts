@@ -1,0 +1,149 @@
+import fc from 'fast-check';
+import { fitArguments, missingArguments, withFixedArguments } from '../../src/calls/arguments.js';
+import { faultsInTools } from '../../src/simulator/rules.js';
+import { flattenSchema } from '../../src/toolset/schema.js';
+
+const $defs = {
+  Room: { enum: ['hall', 'den'], description: 'A room' },
+  Tree: { type: 'object', properties: { left: { $ref: '#/$defs/Tree' } } },
+};
+const flat = (property, required = []) =>
+  flattenSchema({ type: 'object', properties: { a: property }, required, $defs });
+
+test.each([
+  [
+    { $ref: '#/$defs/Room', description: 'Where' },
+    { type: 'string', enum: ['hall', 'den'], description: 'Where' },
+  ],
+  [{ $ref: '#/$defs/Tree' }, { type: 'object', properties: { left: { type: 'object' } } }],
+  [
+    { anyOf: [{ type: 'integer' }, { type: 'null' }], default: null, description: null },
+    { type: 'integer', nullable: true },
+  ],
+  [{ type: ['string', 'number'] }, { anyOf: [{ type: 'string' }, { type: 'number' }] }],
+  [{ oneOf: [{ const: 'on' }, { const: 'off' }] }, { type: 'string', enum: ['on', 'off'] }],
+  [
+    { type: ['integer', 'null'], exclusiveMinimum: 0, exclusiveMaximum: 10 },
+    { type: 'integer', nullable: true, minimum: 1, maximum: 9 },
+  ],
+  [
+    { type: 'number', exclusiveMinimum: 0, description: 'Speed' },
+    { type: 'number', minimum: 0, description: 'Speed (> 0)' },
+  ],
+  [
+    { allOf: [{ properties: { x: true }, required: ['x'] }, { properties: { y: true } }] },
+    { type: 'object', properties: { x: {}, y: {} }, required: ['x'] },
+  ],
+])('%j is flattened to %j', (property, expected) => {
+  expect(flat(property).properties.a).toEqual(expected);
+});
+
+test('alternatives at the top become one object', () => {
+  const choice = (kind, more) => ({
+    properties: { kind: { const: kind }, [more]: { type: 'string' } },
+    required: ['kind', more],
+  });
+  expect(flattenSchema({ oneOf: [choice('a', 'x'), choice('b', 'y')] })).toEqual({
+    type: 'object',
+    properties: { kind: { type: 'string', enum: ['a', 'b'] }, x: { type: 'string' }, y: { type: 'string' } },
+    required: ['kind'],
+  });
+});
+
+test('references that multiply are cut off', () => {
+  const levels = Array.from({ length: 50 }, (_, n) => [
+    n,
+    {
+      properties: Object.fromEntries(['a', 'b', 'c', 'd'].map((key) => [key, { $ref: `#/$defs/${n + 1}` }])),
+    },
+  ]);
+  expect(
+    JSON.stringify(flattenSchema({ $ref: '#/$defs/0', $defs: Object.fromEntries(levels) })).length,
+  ).toBeLessThan(50_000);
+});
+
+test('any schema comes out readable by every endpoint', () => {
+  const { schema } = fc.letrec((self) => {
+    const many = fc.array(self('schema'), { maxLength: 3 });
+    const named = fc.dictionary(fc.constantFrom('a', 'b', 'type', 'constructor'), self('schema'));
+    const type = fc.constantFrom('string', 'integer', 'number', 'null', 'object', 'array', 'odd');
+    const keywords = {
+      type: fc.oneof(type, fc.array(type)),
+      description: fc.option(fc.string()),
+      exclusiveMinimum: fc.oneof(fc.integer(), fc.boolean()),
+      enum: fc.jsonValue({ maxDepth: 1 }),
+      required: fc.jsonValue({ maxDepth: 1 }),
+      $ref: fc.constantFrom('#', '#/$defs/a', '#/properties/b', 'https://example.test/s', '#/%'),
+      properties: named,
+      $defs: named,
+      items: fc.oneof(self('schema'), many),
+      anyOf: many,
+      allOf: many,
+      additionalProperties: self('schema'),
+    };
+    return {
+      schema: fc.oneof(
+        { maxDepth: 3 },
+        fc.jsonValue({ maxDepth: 0 }),
+        fc.record(keywords, { requiredKeys: [] }),
+      ),
+    };
+  });
+  fc.assert(
+    fc.property(schema, (source) => {
+      const tools = [{ name: 'a', inputSchema: flattenSchema(source) }];
+      expect([...faultsInTools('relay', tools), ...faultsInTools('go', tools)]).toEqual([]);
+    }),
+  );
+});
+
+test.each([
+  [{ type: 'string' }, '', {}],
+  [{ type: 'number' }, null, {}],
+  [{ type: ['string', 'null'] }, null, { a: null }],
+  [{ enum: ['', 'x'] }, '', { a: '' }],
+  [{ type: 'string', minLength: 0 }, '', { a: '' }],
+  [{ type: 'number' }, ' 21.5 ', { a: 21.5 }],
+  [{ type: 'integer' }, '2.5', { a: '2.5' }],
+  [{ type: 'integer' }, '9007199254740993', { a: '9007199254740993' }],
+  [{ type: 'boolean' }, 'False', { a: false }],
+  [{ type: ['string', 'number'] }, '7', { a: '7' }],
+  [{ type: 'string' }, '007', { a: '007' }],
+  [{ type: 'array', items: { type: 'integer' } }, '["1", 2]', { a: [1, 2] }],
+  [{ type: 'array', items: { type: 'string' } }, 'light', { a: ['light'] }],
+  [{ type: 'array', items: { type: 'string' } }, 'a, b', { a: 'a, b' }],
+  [{ properties: { b: { type: 'integer' }, c: {} } }, { b: '1', c: '', d: '' }, { a: { b: 1, d: '' } }],
+])('for an optional %j, %j gives %j', (property, value, expected) => {
+  expect(fitArguments({ a: value }, flat(property))).toEqual(expected);
+});
+
+test('a required text may be empty, and a required choice may not', () => {
+  const missing = (property) =>
+    missingArguments(fitArguments({ a: '' }, flat(property, ['a'])), flat(property, ['a']));
+  expect([missing({ type: 'string' }), missing({ $ref: '#/$defs/Room' })]).toEqual([
+    [],
+    ['a (hall | den; A room)'],
+  ]);
+});
+
+test('arguments that already fit are left alone', () => {
+  const schema = flattenSchema({
+    properties: {
+      s: { type: 'string' },
+      n: { type: 'number' },
+      l: { type: 'array', items: { type: 'string' } },
+    },
+  });
+  const args = fc.record(
+    { s: fc.string({ minLength: 1 }), n: fc.integer(), l: fc.array(fc.string()) },
+    { requiredKeys: [], noNullPrototype: true },
+  );
+  fc.assert(fc.property(args, (given) => void expect(fitArguments(given, schema)).toEqual(given)));
+});
+
+test('a fixed argument wins in any spelling, and goes only to a tool that has it', () => {
+  expect(withFixedArguments({ a: 1, A: 2, b: 3 }, { a: '9', other: 1 }, flat({ type: 'integer' }))).toEqual({
+    a: 9,
+    b: 3,
+  });
+});
