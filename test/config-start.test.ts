@@ -42,6 +42,13 @@ onBothDatabases('start --config', (environment) => {
     await sees(moved, ['dim']);
     await sees(garage, ['note', 'dim']);
 
+    // An address is saved half typed, and then whole again.
+    write([{ address: endpoint.addressOf('') }, study, hall], { lights: { url: lights.url } });
+    await sees(garage, ['dim']);
+    write([kitchen, study, hall], { lights: { url: lights.url } });
+    await sees(kitchen, ['dim']);
+    expect(await summary()).toEqual(['Kitchen on', 'agent-2 off', 'agent-1 on']);
+
     // An address is removed, and the variable is absent.
     write([study, hall], { lights: { url: lights.url } });
     await gateway.restart(['--config', file]);

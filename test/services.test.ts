@@ -31,6 +31,23 @@ describe('catalogs', () => {
     expect(problems.map(({ params }) => params.name)).toEqual(['broken', '#4', 'a']);
   });
 
+  test('a list that fails, a tool nested too deep, and a password that is also a word spoil no other tool', async () => {
+    const deep = tool('deep', JSON.parse(`${'{"a":'.repeat(70)}1${'}'.repeat(70)}`));
+    const scripted = await ScriptedService.start([deep, 'postgres_query']);
+    scripted.capabilities.resources = {};
+    scripted.intercept = ({ method }, response) =>
+      method?.startsWith('resources/') && response.writeHead(500).end();
+    const { tools, problems, health } = await gateway.addService({
+      url: scripted.url,
+      headers: { 'X-Password': 'postgres' },
+    });
+    expect([namesOf(tools), problems[0].params.name, health.state]).toEqual([
+      ['postgres_query'],
+      'deep',
+      'up',
+    ]);
+  });
+
   test('2,000 tools are taken and 2,001 refused', async () => {
     const scripted = await ScriptedService.start(Array.from({ length: 2000 }, (_, n) => `t${n}`));
     const service = await gateway.addService({ url: scripted.url });
@@ -144,6 +161,17 @@ describe('calls', () => {
     await scripted.listen();
     expect(await hear()).toBe('echo ran with {}');
     await gateway.serviceWhere(service.id, ({ health }) => health.state === 'up');
+  });
+
+  test('a session that hangs is given up for a new one, and its requests are closed', async () => {
+    const { scripted, hear } = await bound({ timeoutMs: 500 });
+    const hung = new Set(scripted.sessions);
+    let open = 0;
+    scripted.intercept = ({ id }, response, { headers }) =>
+      id !== undefined && hung.has(headers['mcp-session-id']) && (open++, response.on('close', () => open--));
+    expect(await hear()).toContain('may have run');
+    await until(() => scripted.count('initialize') === 2 && open === 0);
+    expect(await hear()).toBe('echo ran with {}');
   });
 
   test('a call that outlasts the timeout of its service is answered and cancelled', async () => {

@@ -33,7 +33,12 @@ async function read(path: string): Promise<Report> {
       problems.push(new Problem('config_without_services'));
     return {
       endpoints: addresses.map(maskUrl),
-      services: services.map(({ definition, ...service }) => ({ ...service, ...maskDefinition(definition) })),
+      services: services.map(({ name, description, isEnabled, definition }) => ({
+        name,
+        description,
+        isEnabled,
+        ...maskDefinition(definition),
+      })),
       problems: problems.map(present),
       ignoredSections,
     };

@@ -5,6 +5,7 @@ import type { Sealer } from '../database/sealer.js';
 import { bindAll } from '../store/binding-store.js';
 import { type AddressedNode, freeNames, saveAddresses } from '../store/node-store.js';
 import { diffAddresses } from './address-diff.js';
+import type { Config } from './config.js';
 
 /**
  * Makes the nodes follow one source's addresses. Only the difference from its last version is applied, so
@@ -16,7 +17,7 @@ export async function applyAddresses(
   transaction: Transaction,
   sealer: Sealer,
   source: AddressSource,
-  addresses: string[],
+  { addresses, problems }: Pick<Config, 'addresses' | 'problems'>,
 ): Promise<string[]> {
   const addressOf = new Map(addresses.map((address) => [sealer.hash(address), address]));
   const hashes = [...addressOf.keys()];
@@ -51,12 +52,20 @@ export async function applyAddresses(
   ]);
 
   const joinedIds = idsOf([...adopted, ...created]);
-  const declared = hashes.map((addressHash, position) => ({
-    source,
-    addressHash,
-    position,
-    nodeId: nodeIds.get(addressHash),
-  }));
+  // An address that cannot be read may be a replacement half typed, so its node waits for it.
+  const isInDoubt = problems.some(
+    ({ code, field = '' }) => /^mcp_?endpoint$/i.test(field) && code !== 'address_placeholder',
+  );
+  const waiting = isInDoubt ? before.filter(({ nodeId }) => nodeId && orphanIds.includes(nodeId)) : [];
+  const declared = [
+    ...hashes.map((addressHash, position) => ({
+      source,
+      addressHash,
+      position,
+      nodeId: nodeIds.get(addressHash),
+    })),
+    ...waiting,
+  ];
   await transaction.$executeRaw`UPDATE nodes SET "isEnabled" = true WHERE id = ANY(${joinedIds})`;
   await transaction.declaredAddress.deleteMany({ where: { source } });
   await transaction.$executeRaw`

@@ -15,17 +15,27 @@ export class ConfigEditor {
   constructor(private readonly files: ConfigFiles) {}
 
   add(service: DeclaredService): Promise<void> {
-    return this.edit(service.name, (text, { section = [], entries }) => {
+    return this.edit(service.name, (text, { section = [], entries }, { variables }) => {
       if (entries.some(({ name }) => name === service.name))
         throw new Problem('name_taken', { name: service.name }, 'name');
-      return addEntry(text, section, service);
+      return addEntry(text, section, service, variables);
     });
   }
 
   /** A rename is a step of its own, so that it is recognised as one and the bindings stay. */
-  async change(before: ServiceFields, after: ServiceFields): Promise<void> {
+  async change(
+    before: ServiceFields,
+    after: ServiceFields & Pick<DeclaredService, 'written'>,
+  ): Promise<void> {
     await this.edit(before.name, (text, config, { variables }) =>
-      changeEntry(text, entryOf(config, before.name), fieldsOf(before), fieldsOf(after), variables),
+      changeEntry(
+        text,
+        entryOf(config, before.name),
+        fieldsOf(before),
+        fieldsOf(after),
+        variables,
+        after.written,
+      ),
     );
     if (after.name !== before.name)
       await this.edit(after.name, (text, config) =>

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { constants } from 'node:fs';
 import { access, mkdir, readFile, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
@@ -33,11 +34,11 @@ export function contextOf(path: string): ReadingContext {
   };
 }
 
-/** A missing file counts as writable. One marked read-only does not, even for root. */
+/** A missing file counts as writable. One marked read-only does not, even for root, and nor does one that is not UTF-8. */
 export async function isWritable(path: string): Promise<boolean> {
   try {
     await Promise.all([access(path, constants.W_OK), access(dirname(path), constants.W_OK)]);
-    return ((await stat(path)).mode & 0o222) !== 0;
+    return ((await stat(path)).mode & 0o222) !== 0 && isUtf8(await readFile(path));
   } catch (error) {
     return codeOf(error) === 'ENOENT';
   }

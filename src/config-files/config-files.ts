@@ -83,9 +83,9 @@ export class ConfigFiles implements OnModuleDestroy {
       log.warn(`The config file ${configFile} does not exist yet`);
 
     if (!endpoints) return;
-    const { addresses, problems } = parseAddresses([endpoints], 'MCP_ENDPOINT');
-    warnOf(problems);
-    await this.apply(undefined, ['environment', addresses]);
+    const declared = parseAddresses([endpoints], 'MCP_ENDPOINT');
+    warnOf(declared.problems);
+    await this.apply(undefined, ['environment', declared]);
   }
 
   async onModuleDestroy(): Promise<void> {
@@ -104,12 +104,9 @@ export class ConfigFiles implements OnModuleDestroy {
       this.script && !declared.some(({ name }) => name === this.script?.name) ? [this.script] : [];
     const isUnreadable = (name: string): boolean =>
       !config || config.problems.some(({ field }) => field === name);
-    const lacksVariable = config?.problems.some(
-      ({ field, code }) => field === 'mcpEndpoint' && code === 'variable_missing',
-    );
     await this.apply(
       { source: 'file', services: [...script, ...declared], isUnreadable },
-      config && !lacksVariable ? ['file', config.addresses] : undefined,
+      config && ['file', config],
     );
     this.bus.emit('config');
   }
@@ -126,7 +123,10 @@ export class ConfigFiles implements OnModuleDestroy {
     return given ?? this.properties.get(key);
   }
 
-  private async apply(declaration?: Declaration, addresses?: [AddressSource, string[]]): Promise<void> {
+  private async apply(
+    declaration?: Declaration,
+    addresses?: [AddressSource, Pick<Config, 'addresses' | 'problems'>],
+  ): Promise<void> {
     const change = await this.database.$transaction(async (transaction): Promise<Change> => {
       const { serviceIds, nodeIds = [] } = declaration
         ? await applyServices(transaction, this.sealer, declaration)

@@ -14,9 +14,14 @@ import type { Environment } from '../settings/settings.js';
 import { DEFAULT_TIMEOUT_MS } from '../store/definition.js';
 import type { ServiceFields } from '../store/service-store.js';
 import { type RawEntry, valueAt } from './config.js';
-import { type DeclaredService, keyOf, mapValues, SPELLINGS, VARIABLE } from './entry.js';
+import { type DeclaredService, expand, keyOf, mapValues, SPELLINGS, textOf, VARIABLE } from './entry.js';
 
-export function addEntry(text: string, section: JSONPath, service: DeclaredService): string {
+export function addEntry(
+  text: string,
+  section: JSONPath,
+  service: DeclaredService,
+  variables: Environment,
+): string {
   const container = valueAt(parse(text), section);
   const at = [...section, Array.isArray(container) ? container.length : service.name];
   const value = {
@@ -28,7 +33,8 @@ export function addEntry(text: string, section: JSONPath, service: DeclaredServi
     { name: service.name, at, value },
     { timeoutMs: DEFAULT_TIMEOUT_MS },
     fieldsOf(service),
-    {},
+    variables,
+    service.written,
   );
 }
 
@@ -52,12 +58,10 @@ export function changeEntry(
   before: JsonObject,
   after: JsonObject,
   variables: Environment,
+  imported: JsonObject = {},
 ): string {
   const raw = isRecord(value) ? value : { url: value };
   let result = isRecord(value) ? text : set(text, at, raw);
-  const refer = referrer(raw, variables);
-  const write = (path: JSONPath, next: unknown): void =>
-    void (result = set(result, [...at, ...path], refer(next)));
   // A command given as a list holds its arguments too, so the two are written together.
   const isSplit = Array.isArray(raw.command);
 
@@ -65,11 +69,27 @@ export function changeEntry(
     const [old, next] = [before[field], after[field]];
     if (isDeepStrictEqual(old, next) && !(isSplit && ['command', 'args'].includes(field))) continue;
     const key = field === 'timeoutMs' ? field : (keyOf(raw, field) ?? SPELLINGS[field]?.[0] ?? field);
+    const spelt = [raw, imported].flatMap((entry) =>
+      [field, ...(field === 'auth' ? ['apiKey'] : [])].map((each) => entry[keyOf(entry, each) ?? each]),
+    );
+    const write = (path: JSONPath, changed: unknown): void => {
+      result = set(
+        result,
+        [...at, ...path],
+        withReferences(changed, stringsIn(isSplit ? [spelt, raw.command] : spelt), variables),
+      );
+    };
     if (field === 'auth' && keyOf(raw, 'apiKey')) write([keyOf(raw, 'apiKey') ?? ''], undefined);
     if (isRecord(old) && isRecord(next) && isRecord(raw[key])) {
       for (const name of new Set([...Object.keys(next), ...Object.keys(old)]))
         if (old[name] !== next[name]) write([key, name], next[name]);
-    } else write([key], isEmpty(next) || (field === 'transport' && next === 'auto') ? undefined : next);
+    } else
+      write(
+        [key],
+        (isEmpty(next) && !field.startsWith('tool')) || (field === 'transport' && next === 'auto')
+          ? undefined
+          : next,
+      );
   }
   return result;
 }
@@ -77,24 +97,24 @@ export function changeEntry(
 const isEmpty = (value: unknown): boolean =>
   value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
 
-/** Puts the entry's ${VAR} references back in place of their values, so that an edit writes no secret into the file. */
-function referrer(raw: JsonObject, variables: Environment): (value: unknown) => unknown {
-  const references = new Map(
-    [...JSON.stringify(raw).matchAll(VARIABLE)].map(([reference, name = '']) => [
-      variables[name] ?? '',
-      reference,
-    ]),
+const stringsIn = (value: unknown): string[] =>
+  typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
+
+/** Puts a field's ${VAR} references back in place of their values, so that an edit writes no secret into the file. */
+function withReferences(value: unknown, written: string[], variables: Environment): unknown {
+  if (Array.isArray(value)) return value.map((item) => withReferences(item, written, variables));
+  if (isRecord(value)) return mapValues(value, (item) => withReferences(item, written, variables));
+  if (typeof value !== 'string') return value;
+  const untouched = written.find((text) => expand(text, variables) === value);
+  if (untouched) return untouched;
+  // A short value would be found by chance in text that has nothing to do with it.
+  const references = written
+    .flatMap((text) => text.match(VARIABLE) ?? [])
+    .map((reference) => [textOf(expand(reference, variables)), reference] as const);
+  return references.reduce(
+    (text, [found, reference]) => (found.length >= 6 ? text.replaceAll(found, () => reference) : text),
+    value,
   );
-  references.delete('');
-  const values = [...references.keys()]
-    .toSorted((a, b) => b.length - a.length)
-    .map((value) => value.replace(/[^\w]/g, '\\$&'));
-  const pattern = new RegExp(`(?<![a-zA-Z0-9])(?:${values.join('|') || '(?!)'})(?![a-zA-Z0-9])`, 'g');
-  const refer = (value: unknown): unknown => {
-    if (typeof value === 'string') return value.replace(pattern, (found) => references.get(found) ?? found);
-    return Array.isArray(value) ? value.map(refer) : isRecord(value) ? mapValues(value, refer) : value;
-  };
-  return refer;
 }
 
 function set(text: string, path: JSONPath, value: unknown): string {

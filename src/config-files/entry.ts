@@ -14,16 +14,19 @@ export const SPELLINGS: Record<string, [string, ...string[]]> = {
   env: ['env', 'environment'],
   timeoutMs: ['timeoutMs', 'timeout'],
   apiKey: ['api_key', 'apiKey'],
+  toolsOff: ['toolsOff', 'disabledTools'],
 };
 
 const TRANSPORTS: Record<string, string> = { streamablehttp: 'http', remote: 'auto', local: 'stdio' };
 
 const MODELSCOPE = /^https:\/\/([\w-]+\.)*modelscope\.(net|cn)\//;
 
-export const VARIABLE = /\$\{(?:env:)?([^{}]+?)(?::-([^{}]*))?\}/g;
+export const VARIABLE = /\$\{(?:env:)?((?:input:)?[^{}:]+)(?::-([^{}]*))?\}/g;
 
 export interface DeclaredService extends ServiceFields {
   isEnabled: boolean;
+  /** The entry as it was written, with its ${VAR} references. */
+  written?: JsonObject;
 }
 
 export interface ReadingContext {
@@ -91,7 +94,7 @@ export function readEntry(
       timeout === 0
         ? undefined
         : Math.round(timeout < 1000 && !('timeoutMs' in raw) ? timeout * 1000 : timeout),
-    toolsOff: read('toolsOff') ?? read('disabledTools') ?? defaults.toolsOff,
+    toolsOff: read('toolsOff') ?? defaults.toolsOff,
     toolDescriptions: read('toolDescriptions') ?? defaults.toolDescriptions,
   });
   if (path)
@@ -105,6 +108,7 @@ export function readEntry(
     name: validate(nameSchema, name),
     description: validate(descriptionSchema, raw[keyOf(raw, 'description') ?? ''] ?? ''),
     definition: reviseDefinition(input),
+    written: raw,
     isEnabled: !(says('disabled', 'true') || says('enabled', 'false') || says('isActive', 'false')),
   };
 }

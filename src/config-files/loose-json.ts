@@ -4,8 +4,9 @@ import { isTooDeep } from '../settings/json.js';
 import { limits } from '../settings/limits.js';
 
 // Strings and comments come first, so that the punctuation inside them is left alone.
+// A closing quote is optional, so that a string which lacks one is passed over once and not searched again.
 const PIECES =
-  /"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[^]*?(?:\*\/|$)|[“”„][^“”"\n]*[“”"]|['‘][^'’\n]*['’]|[：，｛｝［］]|[^\S\n]|\p{Cf}/gu;
+  /"(?:[^"\\\n]+|\\.)*"?|\/\/.*|\/\*[^]*?(?:\*\/|$)|[“”„][^“”"\n]*[“”"]?|['‘][^'’\n]*['’]?|[：，｛｝［］]|[^\S\n]|\p{Cf}/gu;
 
 /**
  * Parses JSON as it arrives from editors, web pages and chat windows. Text that was cut short is never
@@ -51,7 +52,8 @@ function withoutFence(text: string): string {
 
 function mend(piece: string): string {
   if (piece.startsWith('/')) return piece.replace(/[^\n]/g, ' ');
-  if (piece.length === 1) return /[：，｛｝［］]/.test(piece) ? piece.normalize('NFKC') : ' ';
+  if (!/^["“”„'‘]/.test(piece)) return /[：，｛｝［］]/.test(piece) ? piece.normalize('NFKC') : ' ';
+  if (piece.length < 2 || !/["“”'’]$/.test(piece)) return piece;
   const inner = piece.slice(1, -1);
   // A backslash that escapes nothing shows a Windows path, pasted as it was.
   const isRawPath = inner.replace(/\\(["\\/bfnrt]|u[\da-f]{4})/g, '').includes('\\');

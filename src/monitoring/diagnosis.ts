@@ -124,7 +124,10 @@ function* ofConnection(
   }
   if (isConnected) return;
   const remedies = {
-    token_rejected: t('Edit this node and paste the new address. Its bindings stay.', '编辑这个节点并粘贴新地址，绑定会保留。'),
+    token_rejected: t(
+      'Edit this node and paste the new address. Its bindings stay.',
+      '编辑这个节点并粘贴新地址，绑定会保留。',
+    ),
     host_not_found: t(
       'Try the host name from this machine. Behind a proxy, set HTTPS_PROXY.',
       '请在本机测试该主机名。如需代理，请设置 HTTPS_PROXY。',
@@ -154,7 +157,8 @@ function* ofConnection(
           'Switchboard 会持续重试。如果一直如此，请检查接入点。',
         ),
   );
-  if (isInContainer && code === 'connection_refused' && isLoopback(node.address)) yield inContainer(t('The endpoint', '接入点'), t);
+  if (isInContainer && code === 'connection_refused' && isLoopback(node.address))
+    yield inContainer(t('The endpoint', '接入点'), t);
 }
 
 function* ofTraffic({ node, status, toolset }: Evidence, t: Translate): Iterable<Finding> {
@@ -218,7 +222,12 @@ function* ofServices({ services, isInContainer }: Evidence, t: Translate): Itera
         '请到“服务”页面修复。它的工具仍在列表中，调用时会提示服务不可用。',
       ),
     );
-    if (isInContainer && health.cause.code === 'connection_refused' && definition.transport !== 'stdio' && isLoopback(definition.url))
+    if (
+      isInContainer &&
+      health.cause.code === 'connection_refused' &&
+      definition.transport !== 'stdio' &&
+      isLoopback(definition.url)
+    )
       yield inContainer(name, t);
   }
 }

@@ -77,19 +77,38 @@ export function credentialsInUrl(url: string): string[] {
   return found;
 }
 
+/** `name=value` or `"name": "value"`, as in JSON, a connection string or a header. Quotes may be escaped. */
+const NAMED_VALUE =
+  /(?<![\w-])([\w-]{1,64})(\\?["']? ?[:=] ?(?:\\?["'])?(?:(?:Bearer|Basic) )?)((?<=["'])[^"'\\]+|[^\s"'\\;,&{}[\]]+)/gi;
+
+/** The values in a text whose names say that they are credentials. */
+export const credentialsInText = (text: string): string[] =>
+  [...text.matchAll(NAMED_VALUE)].flatMap(([, name = '', , value = '']) =>
+    SECRET_NAME.test(name) && !PATH.test(value) ? value : [],
+  );
+
+/** Masks those values where they stand, however short. */
+export const maskNamedValues = (text: string): string =>
+  text.replace(NAMED_VALUE, (whole, name: string, between: string, value: string) => {
+    if (SECRET_NAME.test(name) && !/^(true|false|null)$/.test(value)) return name + between + MASK;
+    return /[:=]/.test(value)
+      ? name + between + maskNamedValues(value.slice(0, 2000)) + value.slice(2000)
+      : whole;
+  });
+
 /** The credentials among headers or variables. Of `Bearer abc`, that is `abc`. */
 export const credentialsInValues = (record: Record<string, string>): string[] =>
   Object.entries(record).flatMap(([name, whole]) => {
     if (/^[a-z][\w+.-]*:\/\//i.test(whole)) return credentialsInUrl(whole);
     const value = whole.replace(/^(bearer|basic|token)\s+/i, '');
-    return value !== whole || isCredential(name, value) ? [value] : [];
+    return [...(value !== whole || isCredential(name, value) ? [value] : []), ...credentialsInText(whole)];
   });
 
 /** The credentials on a command line: `--key abc`, `--key=abc`, `KEY=abc`, `Authorization: Bearer abc`, or in a URL. */
 export const credentialsInArgs = (args: string[]): string[] =>
   args.flatMap((arg, index) => {
     const [, name, value] = /^([\w-]+)(?:=|:(?!\/\/|\\) *)(.+)$/s.exec(arg) ?? [];
-    if (name && value) return credentialsInValues({ [name]: value });
+    if (name && value) return [...credentialsInValues({ [name]: value }), ...credentialsInText(arg)];
     const flag = args[index - 1]?.startsWith('-') ? args[index - 1] : '';
     return arg && !arg.startsWith('-') ? credentialsInValues({ [flag ?? '']: arg }) : [];
   });
@@ -125,10 +144,17 @@ export function redactor(secrets: string[]): Redact {
   return (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
 }
 
-/** Redacts every string in a JSON value. */
-export function redactDeep<T>(value: T, redact: Redact): T {
+/** Redacts every string in a JSON value, but for the texts and lists under the `spared` keys. */
+export function redactDeep<T>(value: T, redact: Redact, spared?: Set<string>): T {
   if (typeof value === 'string') return redact(value) as T;
-  if (Array.isArray(value)) return value.map((item: unknown) => redactDeep(item, redact)) as T;
+  if (Array.isArray(value)) return value.map((item: unknown) => redactDeep(item, redact, spared)) as T;
   if (value === null || typeof value !== 'object') return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, redactDeep(item, redact)])) as T;
+  const isSpared = (key: string, item: unknown): boolean =>
+    Boolean(spared?.has(key)) && (typeof item === 'string' || Array.isArray(item));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [
+      key,
+      isSpared(key, item) ? item : redactDeep(item, redact, spared),
+    ]),
+  ) as T;
 }

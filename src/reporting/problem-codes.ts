@@ -91,7 +91,7 @@ export const problemCodes = {
   ],
   config_read_only: [
     409,
-    'The config file {{path}} is not writable, or is not valid JSON. Change it in an editor.',
+    'The config file {{path}} is not writable, or is not valid JSON in UTF-8. Change it in an editor.',
   ],
   config_without_services: [
     400,

@@ -108,5 +108,6 @@ function closure(closeCode: number, said: string): Problem {
 function socketProblem(error: Error, host: string): Problem {
   if (codeOf(error) === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH')
     return new Problem('frame_too_large', { limit: inMib(limits.inputBytes) });
+  if (codeOf(error) === 'EPROTO') return new Problem('tls_failed', { host, reason: 'EPROTO' });
   return connectProblem(error, host) ?? networkProblem(error, host);
 }

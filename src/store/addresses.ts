@@ -10,10 +10,11 @@ const isUrl = (text: string, scheme: RegExp): boolean => scheme.test(text) && UR
 export function parseAddress(pasted: string, field = 'address'): string {
   const address = tidy(pasted);
   if (/^https?:\/\//i.test(address)) throw new Problem('address_is_service_url', {}, field);
-  if (/<[^<>]*>|请填写|你的|your[-_ ]?(mcp|token|endpoint)|token=(x{3,}|\.{3}|…)?$/i.test(address)) {
+  if (/<[^<>]*>|请填写|你的|your[-_ ]?(mcp|token|endpoint)|token=(x{3,}|\.{3}|…)$/i.test(address)) {
     throw new Problem('address_placeholder', {}, field);
   }
-  if (!isUrl(address, /^wss?:\/\/[^\s#]+$/i)) throw new Problem('address_malformed', {}, field);
+  if (!isUrl(address, /^wss?:\/\/[^\s#]+$/i) || address.endsWith('token='))
+    throw new Problem('address_malformed', {}, field);
   return address;
 }
 

@@ -111,7 +111,7 @@ export function reviseDefinition(edit: DefinitionInput, stored: DefinitionInput 
 
   if (transport === 'stdio') {
     if (!given.command?.trim()) throw new Problem('command_required', {}, 'command');
-    const command = unmaskArgs(given.command.trim().split(' '), stored.command?.split(' ') ?? []).join(' ');
+    const command = unmaskArgs(wordsOf(given.command), wordsOf(stored.command ?? '')).join(' ');
     const args = unmaskArgs(given.args ?? [], stored.args ?? []);
     const env = unmaskValues(given.env ?? {}, stored.env, 'env');
     return asStored({
@@ -134,6 +134,9 @@ export function reviseDefinition(edit: DefinitionInput, stored: DefinitionInput 
     ...common,
   });
 }
+
+/** A command may be a whole line. Quotes stay with their words. */
+const wordsOf = (command: string): string[] => command.match(/(?:"[^"]*"?|[^\s"])+/g) ?? [];
 
 /** Without its undefined fields, so that it compares equal to what comes back from the database. */
 const asStored = (definition: Definition): Definition => JSON.parse(JSON.stringify(definition)) as Definition;
@@ -164,7 +167,7 @@ export function maskDefinition(definition: Definition): Definition {
   if (definition.transport === 'stdio') {
     return {
       ...definition,
-      command: maskArgs(definition.command.split(' ')).join(' '),
+      command: maskArgs(wordsOf(definition.command)).join(' '),
       args: maskArgs(definition.args),
       env: maskValues(definition.env),
     };
@@ -204,7 +207,7 @@ export const environmentOf = ({ env, envFile }: StdioDefinition): Record<string,
 export const credentialsIn = (definition: Definition): string[] =>
   definition.transport === 'stdio'
     ? [
-        ...credentialsInArgs([...definition.command.split(' '), ...definition.args]),
+        ...credentialsInArgs([...wordsOf(definition.command), ...definition.args]),
         ...credentialsInValues(environmentOf(definition)),
       ]
     : [

@@ -84,7 +84,16 @@ export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'pr
   );
   const merged = [...names].map((name) => [
     name,
-    intersect(union(anyOf.flatMap((choice) => Object.entries(choice.properties ?? {}).filter(([key]) => key === name).map(([, part]) => part))), properties?.[name] ?? {}),
+    intersect(
+      union(
+        anyOf.flatMap((choice) =>
+          Object.entries(choice.properties ?? {})
+            .filter(([key]) => key === name)
+            .map(([, part]) => part),
+        ),
+      ),
+      properties?.[name] ?? {},
+    ),
   ]);
   return {
     type: 'object',

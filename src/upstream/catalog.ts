@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Fault, Problem } from '../reporting/problem.js';
+import { isTooDeep, type JsonObject } from '../settings/json.js';
 import { limits } from '../settings/limits.js';
 import type { Catalog } from '../store/records.js';
 import { ServiceFailure } from './failure.js';
@@ -42,9 +43,8 @@ export async function readCatalog(client: ServiceClient, timeoutMs: number): Pro
 
   async function read<K extends Kind>(kind: K, isEssential = false): Promise<Catalog[K]> {
     const entries = await readPages(client, kind, timeoutMs).catch((failure: ServiceFailure) => {
-      if (failure.problem.code === 'catalog_too_large' && kind !== 'tools')
-        problems.push(failure.problem.toFault());
-      else if (isEssential || failure.fate !== 'refused') throw failure;
+      if (kind === 'tools' && (isEssential || failure.fate !== 'refused')) throw failure;
+      if (failure.fate !== 'refused') problems.push(failure.problem.toFault());
       return [];
     });
     return keepWellFormed(kind, entries, problems) as Catalog[K];
@@ -62,9 +62,13 @@ export async function readCatalog(client: ServiceClient, timeoutMs: number): Pro
 
 function keepWellFormed(kind: Kind, entries: unknown[], problems: Fault[]): unknown[] {
   const { key, schema } = kinds[kind];
+  const shallow = (schema as z.ZodType<JsonObject>).refine(
+    (entry) => !isTooDeep(entry),
+    `nested more than ${limits.nesting} levels deep`,
+  );
   const kept = new Map<unknown, unknown>();
   entries.forEach((entry, index) => {
-    const { data, error } = schema.safeParse(entry);
+    const { data, error } = shallow.safeParse(entry);
     if (data && !kept.has(data[key])) return void kept.set(data[key], data);
     const name = named.safeParse(entry).data?.name ?? `#${index + 1}`;
     const [issue] = error?.issues ?? [];

@@ -19,6 +19,9 @@ const GOODBYE_MS = 1000;
 /** The SDK's own schemas would reject a whole list for one odd entry, or a result after its tool has run. */
 const anyResult = z.looseObject({});
 
+/** Masking inside these would break a catalog, as a password `postgres` would the tool `postgres_query`. */
+const IDENTIFIERS = new Set(['name', 'required', 'type', '$ref', 'nextCursor']);
+
 export interface RequestOptions {
   timeoutMs: number;
   signal?: AbortSignal;
@@ -56,6 +59,10 @@ export class Connection {
 
   get capabilities(): ServerCapabilities {
     return this.client.getServerCapabilities() ?? {};
+  }
+
+  get isBusy(): boolean {
+    return this.inFlight > 0;
   }
 
   get isModern(): boolean {
@@ -99,6 +106,8 @@ export class Connection {
         onprogress: onProgress,
         headers,
       });
+      // A list's entries are checked one by one, so that a deep one hides no other.
+      if (method.endsWith('/list')) return redactDeep(result, this.redact, IDENTIFIERS);
       if (isTooDeep(result))
         throw new ServiceFailure(new Problem('too_deep', { limit: limits.nesting }), 'abandoned');
       return redactDeep(result, this.redact);

@@ -27,12 +27,14 @@ export class ServiceClient extends EventEmitter<{
   /** The session ended by itself. */
   lost: [Problem];
 }> {
-  private readonly redact: Redact;
+  readonly redact: Redact = (text) => this.tokens?.redact(this.redactOwn(text)) ?? this.redactOwn(text);
+  private redactOwn = redactor(credentialsIn(this.definition));
   private wires: Wire[];
   /** Set from the start of a dial. */
   private connection?: Connection;
   private connecting?: Promise<Connection>;
   private downBecause?: Problem;
+  private isOpen = false;
   private isRetired = false;
 
   constructor(
@@ -41,8 +43,6 @@ export class ServiceClient extends EventEmitter<{
     readonly tokens?: AccessTokens,
   ) {
     super();
-    const redactOwn = redactor(credentialsIn(definition));
-    this.redact = tokens ? (text) => tokens.redact(redactOwn(text)) : redactOwn;
     this.wires = wiresFor(definition, this.redact, (fetch) => tokens?.authorize(fetch) ?? fetch);
   }
 
@@ -78,8 +78,14 @@ export class ServiceClient extends EventEmitter<{
     }));
   }
 
-  /** Records the verdict of a check. */
+  /** A program that works on one thing at a time cannot answer a ping during a call. */
+  get mayBeBusy(): boolean {
+    return this.definition.transport === 'stdio' && Boolean(this.connection?.isBusy);
+  }
+
+  /** Records the verdict of a check. A session that has hung is given up, so that the next call gets a new one. */
   setHealth(problem: Problem | undefined): void {
+    if (problem?.code === 'service_timeout' && this.connection && this.isOpen) this.discard(this.connection);
     this.downBecause = problem;
     this.emit('health', problem);
   }
@@ -107,12 +113,16 @@ export class ServiceClient extends EventEmitter<{
   private async dial(): Promise<Connection> {
     const isProgram = this.definition.transport === 'stdio';
     const problems: Problem[] = [];
+    this.isOpen = false;
+    // A program's .env may have changed since it last started.
+    this.redactOwn = redactor(credentialsIn(this.definition));
     for (const wire of this.wires) {
       if (this.isRetired) throw new Problem('changed_meanwhile');
       const connection = (this.connection = this.newConnection(wire));
       try {
         await connection.open(this.connectTimeoutMs * (isProgram ? PROGRAM_START_FACTOR : 1));
         if (!wire.probes || connection.isModern) this.wires = [...new Set([wire, ...this.wires])];
+        this.isOpen = true;
         this.emit('catalogStale');
         return connection;
       } catch (error) {

@@ -85,8 +85,9 @@ export class ServiceWatch {
     let problem: Problem | undefined;
     try {
       const { isModern } = await this.client.connect();
-      if (isAskedFor || Date.now() >= this.catalogDueAt) await this.refreshCatalog(isAskedFor);
-      else await this.ping(isModern ? 'server/discover' : 'ping');
+      const isFree = !this.client.mayBeBusy;
+      if (isAskedFor || (isFree && Date.now() >= this.catalogDueAt)) await this.refreshCatalog(isAskedFor);
+      else if (isFree) await this.ping(isModern ? 'server/discover' : 'ping');
       this.failedChecks = 0;
     } catch (error) {
       this.failedChecks++;

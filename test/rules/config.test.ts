@@ -162,10 +162,26 @@ describe('editing', () => {
     expect(edited).toBe(text.replace('a.example', 'b.example'));
   });
 
+  test('an edit of one argument keeps the references of the others, and invents none', () => {
+    const source =
+      '{ "a": { "command": "x", "args": ["${DIR:-/data}", "old"], "env": { "D": "${DEBUG}" } } }';
+    const config = parseConfig(source, { variables: { DEBUG: '1' } });
+    const before = fieldsOf(config.services[0]);
+    const edited = changeEntry(
+      source,
+      config.entries[0],
+      before,
+      { ...before, args: ['/data', '1'] },
+      { DEBUG: '1' },
+    );
+    expect(JSON.parse(edited).a.args).toEqual(['${DIR:-/data}', '1']);
+  });
+
   test('adding, renaming and removing keep the comments of the neighbours', () => {
     const namesIn = (edited) => Object.keys(meaningOf(edited).services).toSorted();
-    const added = addEntry(text, section, { ...services[1], name: 'third' });
+    const added = addEntry(text, section, { ...services[1], name: 'third' }, variables);
     expect([namesIn(added), comments(added)]).toEqual([['first', 'second', 'third'], comments(text)]);
+    expect(added).not.toContain(variables.SEARCH_KEY);
     expect(renameEntry(text, entries[0], 'one')).toBe(text.replace('"first"', '"one"'));
     const removed = removeEntry(text, entries[1]);
     expect([namesIn(removed), comments(removed)]).toEqual([['first'], comments(text)]);
@@ -184,3 +200,12 @@ test.each([
 ])('on %s, %s %j is launched as %j', (platform: any, command, args, words) => {
   expect(commandLine({ command, args }, platform)).toEqual(words);
 });
+
+test.each(['‘', '„', '"\\"', ':-', '${', '/*', ' '])(
+  'a megabyte of %s is refused, and does not hang the reader',
+  (piece) => {
+    const junk = piece.repeat(1_000_000 / piece.length);
+    expect(meaningOf(`{${junk}`).problems).toHaveLength(1);
+    expect(meaningOf(JSON.stringify({ a: { url: `\${${junk}` } })).problems).toHaveLength(1);
+  },
+);

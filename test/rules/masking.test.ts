@@ -1,5 +1,12 @@
 import fc from 'fast-check';
-import { credentialsInValues, maskUrl, redactor, unmaskUrl } from '../../src/reporting/masking.js';
+import {
+  credentialsInValues,
+  maskArgs,
+  maskNamedValues,
+  maskUrl,
+  redactor,
+  unmaskUrl,
+} from '../../src/reporting/masking.js';
 
 test.each([
   ['wss://api.xiaozhi.me/mcp/?token=eyJhbGci.abc', 'wss://api.xiaozhi.me/mcp/?token=***'],
@@ -48,4 +55,12 @@ test('only what is a credential by name or look is masked in free text', () => {
   expect(redact('hunter two, hunter%20two, 0a1b2c3d4e5f6071, open-sesame, abcdefg')).toBe(
     '***, ***, ***, ***, ***',
   );
+});
+
+test.each([
+  ['{"apiKey":"plain words","city":"Oslo"}', '{"apiKey":"***","city":"Oslo"}'],
+  ['Server=db;User=sa;Password=Hunter2xyz', 'Server=db;User=sa;Password=***'],
+  ['"Authorization: Bearer a1b2c3"', '"Authorization: Bearer ***"'],
+])('in the argument or the logged body %s, the credential is masked', (text, masked) => {
+  expect([maskArgs([text])[0], maskNamedValues(text)]).toEqual([masked, masked]);
 });

@@ -13,6 +13,7 @@ export const say = (text) => ({ content: [{ type: 'text', text }] });
 /** An MCP service on the 2025 wire, written by hand so that a test can make it misbehave. */
 export class ScriptedService {
   pageSize = Infinity;
+  capabilities: any = { tools: {} };
   /** The status for a session that it does not know. */
   staleStatus = 404;
   /** Every message, with its HTTP headers. */
@@ -86,7 +87,7 @@ export class ScriptedService {
     if (method === 'initialize') {
       return {
         protocolVersion: '2025-06-18',
-        capabilities: { tools: {} },
+        capabilities: this.capabilities,
         serverInfo: { name: 'scripted', version: '1' },
       };
     }

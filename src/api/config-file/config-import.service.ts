@@ -4,7 +4,7 @@ import { parseConfig } from '../../config-files/config.js';
 import type { DeclaredService } from '../../config-files/entry.js';
 import { Problem } from '../../reporting/problem.js';
 import { BindingStore } from '../../store/binding-store.js';
-import { maskDefinition } from '../../store/definition.js';
+import { type DefinitionInput, maskDefinition, reviseDefinition } from '../../store/definition.js';
 import { sharedEnvironment } from '../../store/env-file.js';
 import { NodeImportService } from '../bulk/node-import.service.js';
 import { ServiceWriter } from '../services/service-writer.js';
@@ -58,10 +58,13 @@ export class ConfigImportService {
           outcome: 'create',
           id: preview ? undefined : await this.writer.create(service, source),
         };
-      if (isDeepStrictEqual(stored.definition, service.definition))
+      // A pasted program names no folder, and stays in the one that it had.
+      const { cwd, envFile } = stored.definition as DefinitionInput;
+      const definition = reviseDefinition({ cwd, envFile, ...service.definition });
+      if (isDeepStrictEqual(stored.definition, definition))
         return { ...item, outcome: 'unchanged', id: stored.id };
       if (!overwrite) return { ...item, outcome: 'conflict' };
-      if (!preview) await this.writer.update(stored, service);
+      if (!preview) await this.writer.update(stored, { ...service, definition });
       return { ...item, outcome: 'overwrite', id: stored.id };
     } catch (error) {
       if (!(error instanceof Problem)) throw error;

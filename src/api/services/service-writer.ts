@@ -48,7 +48,12 @@ export class ServiceWriter {
   async update(stored: ServiceRecord, fields: ServiceFields): Promise<void> {
     this.assertEditable(stored);
     this.assertAllowed(fields.definition);
-    if (fields.name !== stored.name) this.assertNameFree(fields.name);
+    // An entry that is missing from the file still holds its name, and the bindings that go with it.
+    const isTaken = [...this.registry.services.values()].some(
+      ({ id, source, name }) => name === fields.name && id !== stored.id && source !== 'system',
+    );
+    if (fields.name !== stored.name && isTaken)
+      throw new Problem('name_taken', { name: fields.name }, 'name');
     await (stored.source === 'file'
       ? this.editor.change(stored, fields)
       : this.store.update(stored.id, fields));

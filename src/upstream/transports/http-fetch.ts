@@ -54,7 +54,10 @@ export function serviceFetch({ url, headers: secretHeaders, onStreamFailure }: F
         signal: init.signal,
         dispatcher: dispatcherVia(proxy),
       });
-      return await toResponse(reply, (failure) => init.signal?.aborted || onStreamFailure?.(body, failure));
+      return await toResponse(
+        reply,
+        (failure) => init.signal?.aborted || onStreamFailure?.(body, failure),
+      ).catch((error) => Promise.reject(asFailure(error)));
     } catch (error) {
       if (init.signal?.aborted) throw error;
       const problem = connectProblem(error, new URL(proxy ?? target).host);

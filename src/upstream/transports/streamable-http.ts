@@ -9,6 +9,8 @@ import {
 import { brokeOff, type ServiceFailure } from '../failure.js';
 import type { FetchOptions } from './http-fetch.js';
 
+const NOTIFICATION_MS = 15_000;
+
 /** The SDK's Streamable HTTP, except that a request whose stream ends unanswered fails at once and does not hang. */
 export class StreamableHttpTransport extends StreamableHTTPClientTransport {
   constructor(url: string, makeFetch: (onStreamFailure: FetchOptions['onStreamFailure']) => FetchLike) {
@@ -19,14 +21,31 @@ export class StreamableHttpTransport extends StreamableHTTPClientTransport {
     });
   }
 
+  /** The requests whose responses have not begun. On the 2025 wire, the SDK leaves a cancelled one hanging. */
+  private readonly open = new Map<unknown, AbortController>();
+
   override async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
-    if (!('method' in message && 'id' in message)) return super.send(message, options);
+    if (!('method' in message)) return super.send(message, options);
+    if (!('id' in message)) {
+      if (message.method === 'notifications/cancelled') this.open.get(message.params?.requestId)?.abort();
+      return super.send(message, { ...options, requestSignal: AbortSignal.timeout(NOTIFICATION_MS) });
+    }
+    const { id } = message;
+    const exchange = new AbortController();
+    const forget = (): unknown => this.open.delete(id);
+    this.open.set(id, exchange);
     const onRequestStreamEnd = (): void => {
       options?.onRequestStreamEnd?.();
       // After any failure of the stream itself, which says more.
-      setImmediate(() => this.fail(message.id));
+      setImmediate(() => this.fail(id));
     };
-    return super.send(message, { ...options, onRequestStreamEnd });
+    await super
+      .send(message, {
+        ...options,
+        requestSignal: options?.requestSignal ?? exchange.signal,
+        onRequestStreamEnd,
+      })
+      .finally(forget);
   }
 
   /** The client ignores this for a request that was already answered. */
