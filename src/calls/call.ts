@@ -1,10 +1,13 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
+import type { Redact } from '../reporting/masking.js';
 import type { JsonObject } from '../settings/json.js';
-import type { NodeRecord } from '../store/records.js';
+import type { CallRecord } from '../store/activity/call-record.js';
+import type { NodeRecord, ServiceRecord } from '../store/records.js';
 import type { View } from '../toolset/toolset.js';
 
 export interface Call {
   node: NodeRecord;
+  front: CallRecord['front'];
   view: View;
   name: string;
   arguments: JsonObject;
@@ -13,16 +16,21 @@ export interface Call {
 }
 
 /** What was done to a call or its reply on the way. */
-export type Adaptation = 'renamed' | 'arguments' | 'cut' | 'ticket' | 'joined';
+export type Adaptation = CallRecord['adaptations'][number];
 
 /** How a call ended. */
 export interface Ending {
-  /** `error` is the tool's own; `failed` is the service's or the line's; `refused` never left the gateway. */
-  outcome: 'ok' | 'error' | 'failed' | 'refused';
+  outcome: CallRecord['outcome'];
   result: CallToolResult;
+  /** Whether the result's text is wholly the gateway's own. */
+  isOurText?: boolean;
+  /** Where it went, or would have gone, and with what. */
+  route?: { service: ServiceRecord; tool: string; arguments: JsonObject; redact: Redact };
 }
 
-export const failure = (outcome: Ending['outcome'], text: string): Ending => ({
+export const failure = (outcome: Ending['outcome'], text: string, route?: Ending['route']): Ending => ({
   outcome,
+  route,
+  isOurText: true,
   result: { content: [{ type: 'text', text }], isError: true },
 });

@@ -35,6 +35,13 @@ export class Router {
 
     const given = view === 'voice' ? fitArguments(call.arguments, entry.schema) : call.arguments;
     const args = withFixedArguments(given, served.binding.fixedArguments, entry.schema);
+    const client = this.upstream.client(entry.serviceId);
+    const route = {
+      service: served.service,
+      tool: entry.original.name,
+      arguments: args,
+      redact: client.redact,
+    };
     const missing = view === 'voice' ? missingArguments(args, entry.schema).join(', ') : '';
     if (missing)
       return failure(
@@ -43,6 +50,7 @@ export class Router {
           `The call failed, and ${name} was not run. Call it again, adding: ${missing}.`,
           `调用失败，${name} 没有执行。请补充以下参数后重新调用：${missing}。`,
         ),
+        route,
       );
 
     const running = this.inFlight.get(node.id) ?? 0;
@@ -53,27 +61,31 @@ export class Router {
           `The call failed: ${running} calls are already running, which is the limit. Try again shortly.`,
           `调用失败：已有 ${running} 个调用在运行，达到上限。请稍后再试。`,
         ),
+        route,
       );
     }
     this.inFlight.set(node.id, running + 1);
     try {
       const params = { name: entry.original.name, arguments: args, _meta: meta };
-      const result = await this.upstream
-        .client(entry.serviceId)
-        .request('tools/call', params, { signal, inputSchema: entry.original.inputSchema });
-      return { outcome: result.isError ? 'error' : 'ok', result: { content: [], ...result } };
+      const result = await client.request('tools/call', params, {
+        signal,
+        inputSchema: entry.original.inputSchema,
+      });
+      return { outcome: result.isError ? 'error' : 'ok', result: { content: [], ...result }, route };
     } catch (error) {
       if (!(error instanceof ServiceFailure)) throw error;
       const doubt =
         error.fate === 'broken' || error.fate === 'abandoned'
           ? t(' The tool may have run.', '工具可能已经执行。')
           : '';
-      return failure(
+      const ending = failure(
         'failed',
         t(`The call to ${served.service.name} failed. `, `调用服务“${served.service.name}”失败。`) +
           sayFault(t, error.problem) +
           doubt,
+        route,
       );
+      return { ...ending, isOurText: !('reason' in error.problem.params) };
     } finally {
       const left = (this.inFlight.get(node.id) ?? 1) - 1;
       if (left) this.inFlight.set(node.id, left);

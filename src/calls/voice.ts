@@ -20,6 +20,7 @@ export interface VoiceCall extends Call {
 export interface VoiceReply {
   result: CallToolResult;
   adaptations: Adaptation[];
+  isError?: boolean;
 }
 
 /** Fits replies to a voice endpoint: one text, within its size and its patience, with a ticket for whatever is left. */
@@ -50,8 +51,8 @@ export class Voice {
         run().then((ending) => speechOf(ending, t)),
         t,
       );
-    const { result, adaptations } = await this.deliver(call, twin, t, twinId);
-    return { result, adaptations: [...adaptations, 'joined'] };
+    const reply = await this.deliver(call, twin, t, twinId);
+    return { ...reply, adaptations: [...reply.adaptations, 'joined'] };
   }
 
   private async deliver(
@@ -74,7 +75,7 @@ export class Voice {
     const room = node.maxReplyBytes - FRAME_BYTES - Buffer.byteLength(JSON.stringify(call.requestId));
     const text = looksLikeCommand(speech.text) ? t('Result: ', '结果：') + speech.text : speech.text;
     if (text.length <= room && jsonBytes(text) <= room)
-      return { result: resultOf(call, { ...speech, text }), adaptations: [] };
+      return { result: resultOf(call, { ...speech, text }), adaptations: [], isError: speech.isError };
 
     // Only the reader of a ticket moves it on. Two callers who share a running call each get their own.
     const id =
@@ -87,7 +88,11 @@ export class Voice {
     );
     const part = fittingStart(text, room - jsonBytes(footer));
     this.tickets.put(node.id, id, { text: text.slice(part.length), isError: false });
-    return { result: resultOf(call, { ...speech, text: part + footer }), adaptations: ['cut'] };
+    return {
+      result: resultOf(call, { ...speech, text: part + footer }),
+      adaptations: ['cut'],
+      isError: speech.isError,
+    };
   }
 
   private hold(call: VoiceCall, running: Promise<Speech>): string {

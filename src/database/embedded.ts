@@ -10,7 +10,7 @@ import { MessageChannel, Worker } from 'node:worker_threads';
 import pg from 'pg';
 import { logError } from '../reporting/log.js';
 
-const MAINTENANCE_MS = 5 * 60_000;
+const MAINTENANCE_MS = 60_000;
 
 export interface Postgres {
   pool: pg.Pool;

@@ -2,7 +2,10 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_PIPE } from '@nestjs/core';
 import { KeysController } from '../api/access/keys.controller.js';
 import { LoginController } from '../api/access/login.controller.js';
+import { ActivityController } from '../api/activity/activity.controller.js';
+import { ActivityService } from '../api/activity/activity.service.js';
 import { AdminGuard } from '../api/admin.guard.js';
+import { AlertsController } from '../api/alerts/alerts.controller.js';
 import { BindingsController } from '../api/bindings/bindings.controller.js';
 import { BulkController } from '../api/bulk/bulk.controller.js';
 import { BulkService } from '../api/bulk/bulk.service.js';
@@ -32,12 +35,18 @@ import { ConfigEditor } from '../config-files/config-editor.js';
 import { ConfigFiles } from '../config-files/config-files.js';
 import { Database, type Storage } from '../database/database.js';
 import { Sealer } from '../database/sealer.js';
+import { Alerts } from '../monitoring/alerts.js';
+import { Metrics } from '../monitoring/metrics.js';
 import { EndpointMethods } from '../sessions/endpoint-methods.js';
 import { McpSessionManager } from '../sessions/mcp-session-manager.js';
 import { Settings } from '../settings/settings.js';
+import { ActivityReader } from '../store/activity/activity-reader.js';
+import { CallLog } from '../store/activity/call-log.js';
+import { Retention } from '../store/activity/retention.js';
 import { BindingStore } from '../store/binding-store.js';
 import { ChangeBus } from '../store/change-bus.js';
 import { GrantStore } from '../store/grant-store.js';
+import { LastAlive } from '../store/last-alive.js';
 import { NodeStore } from '../store/node-store.js';
 import { PreferenceStore } from '../store/preference-store.js';
 import { PropertyStore } from '../store/property-store.js';
@@ -59,6 +68,8 @@ import { Upstream } from '../upstream/upstream.js';
     BindingsController,
     ToolsController,
     ServicesController,
+    AlertsController,
+    ActivityController,
     PreferencesController,
     DiagnosisController,
     ConfigFileController,
@@ -76,8 +87,11 @@ import { Upstream } from '../upstream/upstream.js';
     NodeImportService,
     ServiceWriter,
     ConfigImportService,
+    ActivityService,
     McpSessionManager,
     EndpointMethods,
+    Alerts,
+    Metrics,
     ConfigEditor,
     ConfigFiles,
     Admin,
@@ -93,6 +107,10 @@ import { Upstream } from '../upstream/upstream.js';
     BindingStore,
     GrantStore,
     StatusStore,
+    CallLog,
+    Retention,
+    ActivityReader,
+    LastAlive,
     PreferenceStore,
     PropertyStore,
     Registry,

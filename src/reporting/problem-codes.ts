@@ -166,6 +166,10 @@ export const problemCodes = {
   sign_in_required: [502, 'The service needs you to sign in again. Do so on the Services page.'],
   sign_in_failed: [502, 'Signing in to the service failed ({{reason}}). Check its OAuth settings.'],
   sign_in_unexpected: [400, 'This sign-in was not started here, or is already over. Start it again.'],
+  webhook_refused: [
+    502,
+    'The webhook refused the message (HTTP {{status}}: {{reason}}). Check its URL, format and secret.',
+  ],
   cancelled: [499, 'The caller cancelled the request.'],
 } as const satisfies Record<string, readonly [status: number, sentence: string]>;
 

@@ -80,5 +80,6 @@ export const chineseProblems: Record<ProblemCode, string> = {
   sign_in_required: '这个服务需要重新登录，请到“服务”页面登录。',
   sign_in_failed: '登录服务失败（{{reason}}），请检查 OAuth 设置。',
   sign_in_unexpected: '这次登录不是从这里发起的，或已经结束。请重新开始。',
+  webhook_refused: 'Webhook 拒绝了消息（HTTP {{status}}：{{reason}}），请检查网址、格式和密钥。',
   cancelled: '调用方取消了请求。',
 };

@@ -53,6 +53,7 @@ export class EndpointMethods {
           this.statuses.report(node.id, { lastCalledAt: new Date() });
         const call = {
           node,
+          front: 'endpoint' as const,
           view: endpointViewOf(node),
           name,
           arguments: isRecord(args) ? args : {},

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
+import type { CallRecord } from './activity/call-record.js';
 
 /** News that travels up from the store. When an event fires, memory already holds the new state. */
 @Injectable()
@@ -10,6 +11,14 @@ export class ChangeBus extends EventEmitter<{
   services: [ids: string[]];
   /** The sessions of these nodes saw something. */
   statuses: [nodeIds: string[]];
+  /** A node that had been connected before is connected again. */
+  reconnect: [];
+  /** The history of connections has grown. */
+  history: [];
+  /** A call has ended. */
+  call: [record: CallRecord];
+  /** This many call records were stored. */
+  logged: [count: number];
   /** The config file was read again. */
   config: [];
   preferences: [];

@@ -15,11 +15,38 @@ export const preferencesSchema = z.object({
     .min(100)
     .max(1_000_000)
     .describe("Past this estimate, a node's list of tools gets a warning."),
+  storeBodies: z.boolean().describe('Whether the call log keeps arguments and results.'),
+  retentionDays: z.int().min(1).max(3650),
+  retentionCalls: z.int().min(100).max(100_000_000),
 });
 
-export type Preferences = z.infer<typeof preferencesSchema>;
+export const webhookSchema = z
+  .object({
+    url: z.string().max(2000),
+    format: z.enum(['json', 'feishu', 'dingtalk', 'wecom', 'slack']).default('json'),
+    secret: z
+      .string()
+      .trim()
+      .max(200)
+      .optional()
+      .describe('For a Feishu or DingTalk bot that checks signatures.'),
+    afterSeconds: z.int().min(1).max(86_400).default(120).describe('How long something must be down.'),
+  })
+  .meta({ id: 'Webhook' });
+export type Webhook = z.infer<typeof webhookSchema>;
 
-const DEFAULTS: Preferences = { language: 'en', tokenBudget: 8000 };
+export interface Preferences extends z.infer<typeof preferencesSchema> {
+  webhook: Webhook | null;
+}
+
+const DEFAULTS: Preferences = {
+  language: 'en',
+  tokenBudget: 8000,
+  storeBodies: true,
+  retentionDays: 30,
+  retentionCalls: 200_000,
+  webhook: null,
+};
 
 /** What the admin has chosen on the Settings page, held in memory and sealed in the database. */
 @Injectable()

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 
-type PropertyKey = 'password' | 'config-file' | 'script' | 'preferences';
+type PropertyKey = 'password' | 'config-file' | 'script' | 'preferences' | 'alive' | 'alerted';
 
 /** Values of which a gateway has only one. */
 @Injectable()

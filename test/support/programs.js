@@ -13,6 +13,7 @@ const find = (names, moreFolders = []) =>
 /** The installed programs that some suites need, by the name of Debian's package. */
 export const programs = {
   postgresql: find(['initdb'], postgresFolders),
+  prometheus: find(['promtool']),
   chromium: find(['chromium', 'chromium-browser', 'google-chrome']),
 };
 

@@ -3,15 +3,16 @@ import { ModalsProvider } from '@mantine/modals';
 import { Notifications } from '@mantine/notifications';
 import { QueryClientProvider } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { BrowserRouter, Route, Routes } from 'react-router';
+import { BrowserRouter, Navigate, Route, Routes } from 'react-router';
 import { queryClient } from './api/client';
 import { useLanguage } from './language';
+import { ActivityPage } from './pages/activity/activity-page';
 import { NodePage } from './pages/node/node-page';
 import { NodesPage } from './pages/nodes/nodes-page';
+import { OverviewPage } from './pages/overview/overview-page';
 import { ServicesPage } from './pages/services/services-page';
 import { SignedInPage } from './pages/services/sign-in';
 import { SettingsPage } from './pages/settings/settings-page';
-import { Landing } from './pages/welcome/landing';
 import { WelcomePage } from './pages/welcome/welcome-page';
 import { Gate } from './shell/gate';
 import { colourVariables, theme } from './theme';
@@ -33,7 +34,9 @@ export function App(): ReactNode {
                 <Route path="/services" element={<ServicesPage />} />
                 <Route path="/services/signed-in" element={<SignedInPage />} />
                 <Route path="/settings" element={<SettingsPage />} />
-                <Route path="*" element={<Landing />} />
+                <Route path="/activity" element={<ActivityPage />} />
+                <Route path="/" element={<OverviewPage />} />
+                <Route path="*" element={<Navigate to="/" replace />} />
               </Route>
             </Routes>
           </ModalsProvider>

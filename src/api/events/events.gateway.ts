@@ -45,6 +45,8 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
       ),
     );
     this.bus.on('config', () => this.push('config', () => ({})));
+    this.bus.on('logged', (count) => this.push('calls', () => ({ count })));
+    this.bus.on('history', () => this.push('history', () => ({})));
     this.bus.on('access', () => {
       for (const [socket, request] of this.listeners)
         this.authenticator.assertAdmin(request).catch(() => socket.close(ACCESS_REVOKED));

@@ -58,7 +58,6 @@ export const newNodeSchema = z.object({
 });
 export const nodeEditSchema = newNodeSchema.partial();
 
-export type Status = z.infer<typeof statusSchema>;
 export type NodeDto = z.infer<typeof nodeSchema>;
 export type NodeListDto = z.infer<typeof nodeListSchema>;
 export type NodeQuery = z.infer<typeof nodeQuerySchema>;

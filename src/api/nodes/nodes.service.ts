@@ -5,10 +5,10 @@ import { Settings } from '../../settings/settings.js';
 import { NodeStore } from '../../store/node-store.js';
 import { dialectOf, type NodeRecord } from '../../store/records.js';
 import { Registry } from '../../store/registry.js';
-import { StatusStore } from '../../store/status-store.js';
+import { type Status, StatusStore } from '../../store/status-store.js';
 import { Toolsets } from '../../toolset/toolsets.js';
 import { isoOrNull, mentions, pageOf } from '../conventions.js';
-import type { NewNodeDto, NodeDto, NodeEditDto, NodeListDto, NodeQuery, Status } from './nodes.dto.js';
+import type { NewNodeDto, NodeDto, NodeEditDto, NodeListDto, NodeQuery } from './nodes.dto.js';
 
 @Injectable()
 export class NodesService {
@@ -21,14 +21,13 @@ export class NodesService {
   ) {}
 
   list(query: NodeQuery): NodeListDto {
-    const counts = { connected: 0, disconnected: 0, disabled: 0 };
-    for (const node of this.matching({ q: query.q })) counts[this.statusOf(node)]++;
+    const counts = this.statuses.count(this.matching({ q: query.q }));
     return { ...pageOf(this.matching(query), query, (node) => this.present(node)), counts };
   }
 
   matching({ q, status }: { q: string; status?: Status }): NodeRecord[] {
     return [...this.registry.nodes.values()].filter(
-      (node) => mentions(node, q) && (!status || this.statusOf(node) === status),
+      (node) => mentions(node, q) && (!status || this.statuses.statusOf(node) === status),
     );
   }
 
@@ -62,7 +61,7 @@ export class NodesService {
   present(node: NodeRecord): NodeDto {
     const { id, name, description, address, maxReplyBytes, deadlineMs, isEnabled } = node;
     const seen = this.statuses.of(id);
-    const status = this.statusOf(node);
+    const status = this.statuses.statusOf(node);
     return {
       id,
       name,
@@ -88,10 +87,5 @@ export class NodesService {
         .filter((service) => service.health.state === 'down')
         .map((service) => service.name),
     };
-  }
-
-  private statusOf(node: NodeRecord): Status {
-    if (!node.isEnabled) return 'disabled';
-    return this.statuses.of(node.id).isConnected ? 'connected' : 'disconnected';
   }
 }

@@ -46,7 +46,7 @@ export class ToolsController {
     @HangUp() signal: AbortSignal,
   ): Promise<CallResultDto> {
     const node = this.registry.node(id);
-    const call = { node, view: endpointViewOf(node), ...body, signal };
+    const call = { node, front: 'api' as const, view: endpointViewOf(node), ...body, signal };
     return query.as === 'endpoint' ? this.calls.callAsEndpoint(call, 0) : this.calls.call(call);
   }
 }

@@ -10,6 +10,8 @@ const SILENCE_MS = 45_000;
 const OUTDATES: Record<string, RegExp> = {
   nodes: /mcp-serv/,
   services: /mcp-serv/,
+  calls: /calls|stats/,
+  history: /heartbeats|history/,
   config: /config-file|mcp-services/,
 };
 

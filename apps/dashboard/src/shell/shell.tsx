@@ -1,6 +1,6 @@
 import { AppShell, Burger, Group, NavLink, Stack } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
-import { Blocks, LogOut, Settings, Speaker } from 'lucide-react';
+import { Activity, Blocks, LayoutDashboard, LogOut, Settings, Speaker } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { Outlet, NavLink as RouterLink, useLocation } from 'react-router';
 import { api } from '../api/client';
@@ -21,8 +21,10 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
     scrollTo(0, 0);
   }, [pathname]);
   const pages = [
+    { to: '/', icon: LayoutDashboard, label: t('Overview', '概览') },
     { to: '/nodes', icon: Speaker, label: t('Nodes', '节点') },
     { to: '/services', icon: Blocks, label: t('Services', '服务') },
+    { to: '/activity', icon: Activity, label: t('Activity', '活动') },
     { to: '/settings', icon: Settings, label: t('Settings', '设置') },
   ];
 

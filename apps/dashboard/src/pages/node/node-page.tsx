@@ -8,10 +8,13 @@ import { openDialog } from '../../parts/dialogs';
 import { Loaded } from '../../parts/loaded';
 import { Page, Section, useUrlState } from '../../parts/page';
 import { Ago } from '../../parts/time';
+import { CallList } from '../activity/call-list';
+import { HeartbeatBar, useHeartbeats } from '../nodes/heartbeat-bar';
 import { NodeActions } from '../nodes/node-actions';
 import { NodeStatus, NodeTimes } from '../nodes/node-status';
 import { BindingForm } from './binding-form';
 import { BindingList } from './binding-list';
+import { ConnectionHistory } from './connection-history';
 import { Diagnosis } from './diagnosis';
 import { Tester } from './tester';
 import { TokenMeter } from './token-meter';
@@ -25,9 +28,16 @@ export function NodePage(): ReactNode {
 
 function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
   const [{ tab = 'tools' }, setUrl] = useUrlState();
+  const heartbeatOf = useHeartbeats([node.id]);
   const tabs = [
     { value: 'tools', label: t('Tools', '工具'), content: <ToolsTab node={node} /> },
     { value: 'try', label: t('Try a tool', '试用工具'), content: <Tester nodeId={node.id} /> },
+    { value: 'activity', label: t('Activity', '活动'), content: <CallList nodeId={node.id} /> },
+    {
+      value: 'history',
+      label: t('Connections', '连接记录'),
+      content: <ConnectionHistory nodeId={node.id} />,
+    },
   ];
   return (
     <Page title={node.name} hint={node.description} actions={<NodeActions node={node} />}>
@@ -39,7 +49,10 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
               {node.address && `${node.address} · ${node.dialect}`}
             </Text>
           </Stack>
-          <NodeTimes node={node} />
+          <div style={{ flex: '0 1 18rem' }}>
+            <HeartbeatBar heartbeat={heartbeatOf(node.id)} />
+            <NodeTimes node={node} />
+          </div>
         </Group>
       </Card>
       <Diagnosis nodeId={node.id} />

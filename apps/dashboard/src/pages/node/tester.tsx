@@ -1,10 +1,12 @@
 import { Card, Group, Select, SimpleGrid, Stack, Switch, Text } from '@mantine/core';
 import { FlaskConical } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { useLocation } from 'react-router';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
 import { ArgumentsForm } from '../../parts/arguments-form';
 import { CallResult } from '../../parts/call-result';
+import { isObject } from '../../parts/json';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Section, useUrlState } from '../../parts/page';
 import { Chip } from '../../parts/tone';
@@ -19,6 +21,7 @@ interface Outcome {
 export function Tester({ nodeId }: { nodeId: string }): ReactNode {
   const [url, setUrl] = useUrlState();
   const [outcome, setOutcome] = useState<Outcome>();
+  const [retried] = useState(useLocation().state as { tool: string; arguments: unknown } | null);
   const toolset = useQuery('get', '/api/mcp-servers/{id}/tools', byId(nodeId));
 
   async function call(name: string, args: Record<string, unknown>): Promise<void> {
@@ -65,6 +68,9 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
                 <ArgumentsForm
                   key={tool.name}
                   schema={tool.inputSchema}
+                  initial={
+                    retried?.tool === tool.name && isObject(retried.arguments) ? retried.arguments : undefined
+                  }
                   submit={t('Run', '运行')}
                   onSubmit={(args) => call(tool.name, args)}
                 />

@@ -5,6 +5,7 @@ import type { Schemas } from '../../api/client';
 import { count, t } from '../../language';
 import { Rows } from '../../parts/page';
 import { BulkActions, type Filter } from './bulk-actions';
+import { HeartbeatBar, useHeartbeats } from './heartbeat-bar';
 import { NodeActions } from './node-actions';
 import { NodeStatus, NodeTimes } from './node-status';
 
@@ -19,6 +20,7 @@ export function NodeList({
 }): ReactNode {
   const [selection, select] = useState<string[] | 'all'>([]);
   const shownIds = nodes.map((node) => node.id);
+  const heartbeatOf = useHeartbeats(shownIds);
   const ids = selection === 'all' ? shownIds : selection;
   const amount = selection === 'all' ? total : ids.length;
   const isPageSelected = shownIds.every((id) => ids.includes(id));
@@ -68,7 +70,10 @@ export function NodeList({
             </Text>
           </div>
           <NodeStatus node={node} />
-          <NodeTimes node={node} />
+          <div className="wide">
+            <HeartbeatBar heartbeat={heartbeatOf(node.id)} />
+            <NodeTimes node={node} />
+          </div>
           <NodeActions node={node} />
         </div>
       ))}

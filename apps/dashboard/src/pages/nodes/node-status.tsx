@@ -48,7 +48,7 @@ export function NodeStatus({ node }: { node: Schemas['Node'] }): ReactNode {
 }
 
 export const NodeTimes = ({ node }: { node: Schemas['Node'] }): ReactNode => (
-  <Text size="xs" c="dimmed" className="wide">
+  <Text size="xs" c="dimmed">
     {t('Last connected: ', '上次连接：')}
     <Ago time={node.lastConnectedAt} />
     <br />

@@ -1,4 +1,4 @@
-import { Group, NumberInput, Select } from '@mantine/core';
+import { Group, NumberInput, Select, Switch } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import type { ReactNode } from 'react';
@@ -50,6 +50,28 @@ function GeneralForm({ stored }: { stored: Schemas['Settings'] }): ReactNode {
           hideControls
           allowDecimal={false}
           {...form.getInputProps('tokenBudget')}
+        />
+      </Group>
+      <Switch
+        label={t('Store arguments and results in the call log', '在调用记录中保存参数和结果')}
+        description={t('They hold what people said at home.', '其中包含人们在家里说的话。')}
+        {...form.getInputProps('storeBodies', { type: 'checkbox' })}
+      />
+      <Group grow align="flex-end">
+        <NumberInput
+          label={t('Days to keep calls', '调用记录保留天数')}
+          min={1}
+          hideControls
+          allowDecimal={false}
+          {...form.getInputProps('retentionDays')}
+        />
+        <NumberInput
+          label={t('Most calls to keep', '最多保留的调用数')}
+          min={100}
+          hideControls
+          allowDecimal={false}
+          thousandSeparator=","
+          {...form.getInputProps('retentionCalls')}
         />
       </Group>
     </Form>

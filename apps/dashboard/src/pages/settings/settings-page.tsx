@@ -2,6 +2,7 @@ import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { t } from '../../language';
 import { Page } from '../../parts/page';
+import { AlertsSection } from './alerts-section';
 import { GeneralSection } from './general-section';
 import { KeysSection } from './keys-section';
 import { PasswordSection } from './password-section';
@@ -10,6 +11,7 @@ export const SettingsPage = (): ReactNode => (
   <Page title={t('Settings', '设置')}>
     <Stack maw={760}>
       <GeneralSection />
+      <AlertsSection />
       <KeysSection />
       <PasswordSection />
     </Stack>

@@ -1,0 +1,26 @@
+import type { ReactNode } from 'react';
+import { useQuery } from '../../api/client';
+import { count, t } from '../../language';
+import { Page } from '../../parts/page';
+import { Notice } from '../../parts/tone';
+import { CallList } from './call-list';
+
+export const ActivityPage = (): ReactNode => (
+  <Page title={t('Activity', '活动')} hint={t('Every tool call, as it happens.', '实时显示每一次工具调用。')}>
+    <DroppedRecords />
+    <CallList />
+  </Page>
+);
+
+export function DroppedRecords(): ReactNode {
+  const dropped = useQuery('get', '/api/stats').data?.droppedRecords;
+  if (!dropped) return null;
+  return (
+    <Notice tone="warn">
+      {t(
+        `${count(dropped, 'call')} ran but could not be logged, because the database did not keep up.`,
+        `有 ${dropped} 次调用已执行但未能记录，因为数据库来不及写入。`,
+      )}
+    </Notice>
+  );
+}

@@ -1,0 +1,87 @@
+import { Badge, Button, Group, Stack, Text } from '@mantine/core';
+import { modals } from '@mantine/modals';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Schemas } from '../../api/client';
+import { t } from '../../language';
+import { Json, parseJson } from '../../parts/json';
+import { fullTime } from '../../parts/time';
+import { Chip, type Tone } from '../../parts/tone';
+
+type Call = Schemas['Call'];
+
+export const outcomes = (): Record<Call['outcome'], [Tone, string]> => ({
+  ok: ['good', t('Succeeded', '成功')],
+  error: ['warn', t('Tool error', '工具报错')],
+  failed: ['bad', t('Failed', '失败')],
+  refused: ['off', t('Refused', '已拒绝')],
+});
+
+const frontLabel = (front: Call['front']): string =>
+  ({ endpoint: t('Speaker', '音箱'), api: t('Tester or API', '试用或 API') })[front];
+
+export const OutcomeChip = ({ call }: { call: Call }): ReactNode => (
+  <Chip tone={outcomes()[call.outcome][0]}>{outcomes()[call.outcome][1]}</Chip>
+);
+
+export function Adaptations({ call }: { call: Call }): ReactNode {
+  const labels = {
+    renamed: t('renamed', '已改名'),
+    arguments: t('arguments changed', '参数已调整'),
+    cut: t('cut', '已截断'),
+    ticket: t('got a ticket', '发放了 ticket'),
+    joined: t('joined a running call', '并入运行中的调用'),
+  };
+  return call.adaptations.map((adaptation) => <Badge key={adaptation}>{labels[adaptation]}</Badge>);
+}
+
+export const summaryOf = (call: Call): string =>
+  [fullTime(call.at), call.nodeName, call.serviceName, frontLabel(call.front), `${call.durationMs} ms`]
+    .filter(Boolean)
+    .join(' · ');
+
+export function CallDetails({ call }: { call: Call }): ReactNode {
+  const bodies = [
+    [t('What came in', '收到的参数'), call.arguments],
+    [t('What the service got', '发给服务的参数'), call.sentArguments],
+    [t('The result', '结果'), call.result ?? call.cause],
+    [t('What the endpoint got', '发给接入点的回复'), call.reply],
+  ];
+  return (
+    <Stack gap="sm">
+      <Group gap={6}>
+        <OutcomeChip call={call} />
+        <Adaptations call={call} />
+      </Group>
+      <Text size="sm" c="dimmed">
+        {summaryOf(call)}
+      </Text>
+      {call.arguments === null && (
+        <Text size="sm">
+          {t('Arguments and results were not being stored.', '当时未开启参数和结果的保存。')}
+        </Text>
+      )}
+      {bodies.map(
+        ([title, body]) =>
+          body && (
+            <div key={title}>
+              <Text size="sm" fw={600}>
+                {title}
+              </Text>
+              <Json value={parseJson(body) ?? body} />
+            </div>
+          ),
+      )}
+      {/* The arguments travel in the history's state, so that what was said at home stays out of URLs. */}
+      <Button
+        component={Link}
+        to={`/nodes/${call.nodeId}?tab=try&tool=${encodeURIComponent(call.tool)}`}
+        state={{ tool: call.tool, arguments: parseJson(call.arguments ?? '') }}
+        ml="auto"
+        onClick={() => modals.closeAll()}
+      >
+        {t('Try again in the tester', '在试用工具中重试')}
+      </Button>
+    </Stack>
+  );
+}

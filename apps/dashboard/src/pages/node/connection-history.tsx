@@ -1,0 +1,57 @@
+import { Text } from '@mantine/core';
+import { Unplug } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useQuery } from '../../api/client';
+import { explainFault } from '../../api/explain';
+import { t } from '../../language';
+import { Empty, Loaded } from '../../parts/loaded';
+import { Rows, Section } from '../../parts/page';
+import { fullTime } from '../../parts/time';
+import { percent } from '../nodes/heartbeat-bar';
+
+export function ConnectionHistory({ nodeId }: { nodeId: string }): ReactNode {
+  const history = useQuery('get', '/api/mcp-servers/{id}/history', { params: { path: { id: nodeId } } });
+  return (
+    <Loaded query={history}>
+      {({ items, uptime24h, uptime30d }) => (
+        <Section
+          title={t('Connections', '连接记录')}
+          hint={t(
+            `Uptime: ${percent(uptime24h)} over 24 hours, ${percent(uptime30d)} over 30 days.`,
+            `在线率：24 小时 ${percent(uptime24h)}，30 天 ${percent(uptime30d)}。`,
+          )}
+        >
+          {items.length === 0 ? (
+            <Empty
+              icon={Unplug}
+              text={t(
+                'It has not connected yet. Give it an address and enable it.',
+                '还没有连接过。请填写地址并启用。',
+              )}
+            />
+          ) : (
+            <Rows>
+              {items.map(({ connectedAt, disconnectedAt, cause }) => (
+                <div key={connectedAt}>
+                  <Text size="sm">
+                    {fullTime(connectedAt)} – {disconnectedAt ? fullTime(disconnectedAt) : t('now', '现在')}
+                  </Text>
+                  {disconnectedAt && (
+                    <Text size="xs" c={cause ? 'var(--warn)' : 'dimmed'}>
+                      {cause
+                        ? explainFault(cause)
+                        : t(
+                            'Switchboard closed it, for a change or a stop.',
+                            'Switchboard 因变更或停止而主动关闭。',
+                          )}
+                    </Text>
+                  )}
+                </div>
+              ))}
+            </Rows>
+          )}
+        </Section>
+      )}
+    </Loaded>
+  );
+}

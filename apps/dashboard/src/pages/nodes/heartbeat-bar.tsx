@@ -1,0 +1,39 @@
+import { Group, Text } from '@mantine/core';
+import { keepPreviousData } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { type Schemas, useQuery } from '../../api/client';
+import { t } from '../../language';
+
+export const percent = (share: number | null): string =>
+  share === null ? '–' : `${Math.floor(share * 1000) / 10}%`;
+
+export function useHeartbeats(nodeIds: string[]): (nodeId: string) => Schemas['Heartbeat'] | undefined {
+  const { data } = useQuery(
+    'get',
+    '/api/heartbeats',
+    { params: { query: { ids: nodeIds.join() } } },
+    { placeholderData: keepPreviousData },
+  );
+  return (nodeId) => data?.items.find((heartbeat) => heartbeat.nodeId === nodeId);
+}
+
+/** The last 24 hours in half hours. A beat's height tells its state too, for those who cannot tell the colours apart. */
+export function HeartbeatBar({ heartbeat }: { heartbeat?: Schemas['Heartbeat'] }): ReactNode {
+  const { beats = [], uptime24h = null } = heartbeat ?? {};
+  const label = t(
+    `Connected for ${percent(uptime24h)} of the last 24 hours`,
+    `过去 24 小时在线率 ${percent(uptime24h)}`,
+  );
+  return (
+    <Group gap={6} wrap="nowrap" h={20}>
+      <div className="heartbeat" role="img" aria-label={label} title={label}>
+        {beats.map((beat, index) => (
+          <span key={index} data-beat={beat} />
+        ))}
+      </div>
+      <Text size="xs" c="dimmed" w={42} flex="none">
+        {percent(uptime24h)}
+      </Text>
+    </Group>
+  );
+}

@@ -1,0 +1,58 @@
+import '@mantine/charts/styles.css';
+import { BarChart, LineChart } from '@mantine/charts';
+import { SimpleGrid } from '@mantine/core';
+import type { ReactNode } from 'react';
+import type { Schemas } from '../../api/client';
+import { locale, t } from '../../language';
+import { Section } from '../../parts/page';
+
+export default function Charts({
+  series,
+  isDaily,
+}: {
+  series: Schemas['Stats']['series'];
+  isDaily: boolean;
+}): ReactNode {
+  const format = new Intl.DateTimeFormat(
+    locale(),
+    isDaily ? { month: 'numeric', day: 'numeric' } : { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' },
+  );
+  const data = series.map((step) => ({
+    ...step,
+    when: format.format(new Date(step.at)),
+    succeeded: step.calls - step.failures,
+  }));
+  const common = {
+    data,
+    dataKey: 'when',
+    h: 200,
+    withLegend: true,
+    textColor: 'var(--mantine-color-dimmed)',
+    yAxisProps: { width: 48, allowDecimals: false },
+  };
+  return (
+    <SimpleGrid cols={{ base: 1, md: 2 }}>
+      <Section title={t('Calls', '调用次数')}>
+        <BarChart
+          {...common}
+          type="stacked"
+          series={[
+            { name: 'succeeded', label: t('Succeeded', '成功'), color: 'violet.5' },
+            { name: 'failures', label: t('Failed', '失败'), color: 'red.5' },
+          ]}
+        />
+      </Section>
+      <Section title={t('Latency, in ms', '耗时（毫秒）')}>
+        <LineChart
+          {...common}
+          curveType="linear"
+          connectNulls={false}
+          series={[
+            { name: 'meanMs', label: t('Mean', '平均'), color: 'violet.5' },
+            { name: 'maxMs', label: t('Slowest', '最慢'), color: 'yellow.7' },
+          ]}
+        />
+      </Section>
+    </SimpleGrid>
+  );
+}

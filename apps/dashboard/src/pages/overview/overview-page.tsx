@@ -1,0 +1,143 @@
+import { Anchor, Card, Group, SegmentedControl, SimpleGrid, Text } from '@mantine/core';
+import { keepPreviousData } from '@tanstack/react-query';
+import { ChartColumn } from 'lucide-react';
+import { lazy, type ReactNode, Suspense } from 'react';
+import { Link, Navigate } from 'react-router';
+import { type Schemas, useQuery } from '../../api/client';
+import { t } from '../../language';
+import { Empty, Loaded } from '../../parts/loaded';
+import { Page, Section, useUrlState } from '../../parts/page';
+import { Chip } from '../../parts/tone';
+import { DroppedRecords } from '../activity/activity-page';
+import { STATUS_TONES, statusLabel } from '../nodes/node-status';
+import { Attention } from './attention';
+
+// The charting library is as large as all the rest.
+const Charts = lazy(() => import('./charts'));
+
+export function OverviewPage(): ReactNode {
+  const [url, setUrl] = useUrlState();
+  const range = url.range === '30d' ? '30d' : '24h';
+  const nodes = useQuery(
+    'get',
+    '/api/mcp-servers',
+    { params: { query: { status: 'disconnected', limit: 5 } } },
+    { gcTime: 0 },
+  );
+  const stats = useQuery(
+    'get',
+    '/api/stats',
+    { params: { query: { range } } },
+    { placeholderData: keepPreviousData },
+  );
+  if (nodes.data && Object.values(nodes.data.counts).every((amount) => amount === 0))
+    return <Navigate to="/welcome" replace />;
+
+  const ranges = (
+    <SegmentedControl
+      size="xs"
+      value={range}
+      onChange={(value) => setUrl({ range: value })}
+      data={[
+        { value: '24h', label: t('24 hours', '24 小时') },
+        { value: '30d', label: t('30 days', '30 天') },
+      ]}
+    />
+  );
+  return (
+    <Page title={t('Overview', '概览')} actions={ranges}>
+      <Loaded query={nodes}>
+        {({ counts, items, total }) => (
+          <>
+            <SimpleGrid cols={{ base: 1, xs: 3 }} spacing="xs">
+              {(['connected', 'disconnected', 'disabled'] as const).map((status) => (
+                <Card key={status} component={Link} to={`/nodes?status=${status}`} py="sm">
+                  <Group justify="space-between">
+                    <Chip tone={STATUS_TONES[status]}>{statusLabel(status)}</Chip>
+                    <Text fz={26} fw={700}>
+                      {counts[status]?.toLocaleString('en')}
+                    </Text>
+                  </Group>
+                </Card>
+              ))}
+            </SimpleGrid>
+            <Attention nodes={items} total={total} />
+          </>
+        )}
+      </Loaded>
+      <DroppedRecords />
+      <Loaded query={stats}>
+        {({ series, slowest, mostFailing }) =>
+          series.some(({ calls }) => calls) ? (
+            <>
+              <Suspense>
+                <Charts series={series} isDaily={series.length > 24} />
+              </Suspense>
+              <SimpleGrid cols={{ base: 1, md: 2 }}>
+                <TopTools
+                  title={t('Slowest tools', '最慢的工具')}
+                  tools={slowest}
+                  figure={({ meanMs }) => `${meanMs} ms`}
+                />
+                <TopTools
+                  title={t('Most failing tools', '失败最多的工具')}
+                  tools={mostFailing}
+                  figure={({ failures, calls }) => `${failures} / ${calls}`}
+                />
+              </SimpleGrid>
+            </>
+          ) : (
+            <Card>
+              <Empty
+                icon={ChartColumn}
+                text={t(
+                  'No calls in this time. Ask a speaker to use a tool, and the charts begin.',
+                  '这段时间没有调用。让音箱使用一个工具，这里就会出现图表。',
+                )}
+              />
+            </Card>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+type ToolFigures = Schemas['Stats']['slowest'][number];
+
+const TopTools = ({
+  title,
+  tools,
+  figure,
+}: {
+  title: string;
+  tools: ToolFigures[];
+  figure: (tool: ToolFigures) => string;
+}): ReactNode => (
+  <Section title={title}>
+    {tools.length === 0 && (
+      <Text size="sm" c="dimmed">
+        {t('None.', '没有。')}
+      </Text>
+    )}
+    {tools.map((each) => (
+      <Group key={each.serviceName + each.tool} justify="space-between" wrap="nowrap">
+        <Text size="sm" c="dimmed">
+          <Anchor
+            component={Link}
+            to={`/activity?q=${encodeURIComponent(each.tool)}`}
+            ff="monospace"
+            inherit
+            underline="always"
+          >
+            {each.tool}
+          </Anchor>{' '}
+          · {each.serviceName}
+        </Text>
+        <Text size="sm" flex="none">
+          {figure(each)}
+        </Text>
+      </Group>
+    ))}
+  </Section>
+);

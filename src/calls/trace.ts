@@ -1,0 +1,66 @@
+import type { CallToolResult } from '@modelcontextprotocol/client';
+import { maskNamedValues, type Redact } from '../reporting/masking.js';
+import type { CallRecord } from '../store/activity/call-record.js';
+import type { Adaptation, Call, Ending } from './call.js';
+
+const BODY_CHARACTERS = 4000;
+const CAUSE_CHARACTERS = 400;
+/** Masking looks this far past the clip, so that no secret is left half visible. */
+const OVERLAP = 2000;
+
+export interface Trace {
+  call: Call;
+  ending: Ending;
+  startedAt: number;
+  /** What a voice endpoint got in the result's place. */
+  voice?: { result: CallToolResult; adaptations: Adaptation[] };
+}
+
+/** A call as the log keeps it: secrets masked, large bodies clipped, or no bodies at all. */
+export function recordOf({ call, ending, startedAt, voice }: Trace, storeBodies: boolean): CallRecord {
+  const { outcome, result, route } = ending;
+  const keep = (text: string | undefined, length = BODY_CHARACTERS): string | null =>
+    text === undefined ? null : fit(text, length, route?.redact);
+  const body = (text: string | undefined): string | null => (storeBodies ? keep(text) : null);
+
+  const given = JSON.stringify(call.arguments);
+  const sent = route && JSON.stringify(route.arguments);
+  const said = firstText(result);
+  const heard = voice && firstText(voice.result);
+  const adaptations = [...(voice?.adaptations ?? [])];
+  if (route && route.tool !== call.name) adaptations.push('renamed');
+  if (sent && sent !== given) adaptations.push('arguments');
+
+  return {
+    at: new Date(startedAt).toISOString(),
+    nodeId: call.node.id,
+    nodeName: call.node.name,
+    front: call.front,
+    serviceId: route?.service.id ?? null,
+    serviceName: route?.service.name ?? null,
+    tool: storable(call.name.slice(0, 100)),
+    outcome,
+    durationMs: Math.max(0, Date.now() - startedAt),
+    adaptations,
+    // A service's own words may repeat what was said at home.
+    cause: outcome === 'ok' || (!storeBodies && !ending.isOurText) ? null : keep(said, CAUSE_CHARACTERS),
+    arguments: body(given),
+    result: body(JSON.stringify(result)),
+    sentArguments: sent === given ? null : body(sent),
+    reply: heard === said ? null : body(heard),
+  };
+}
+
+function firstText({ content }: CallToolResult): string | undefined {
+  const { text } = (Array.isArray(content) && (content[0] as { text?: unknown } | undefined)) || {};
+  return typeof text === 'string' ? text : undefined;
+}
+
+function fit(text: string, length: number, redact?: Redact): string {
+  const start = text.slice(0, length + OVERLAP);
+  const masked = maskNamedValues(redact?.(start) ?? start);
+  return storable(text.length > length ? `${masked.slice(0, length)}… (${text.length} characters)` : masked);
+}
+
+/** Postgres takes neither a NUL nor half a character. */
+const storable = (text: string): string => text.replaceAll('\0', ' ').toWellFormed();

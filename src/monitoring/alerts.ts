@@ -1,0 +1,112 @@
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { sayFault } from '../reporting/language.js';
+import { log } from '../reporting/log.js';
+import { type Fault, messageOf } from '../reporting/problem.js';
+import { PreferenceStore, type Webhook } from '../store/preference-store.js';
+import { PropertyStore } from '../store/property-store.js';
+import { isInUse } from '../store/records.js';
+import { Registry } from '../store/registry.js';
+import { StatusStore } from '../store/status-store.js';
+import { planAlert, type Subject } from './alert-plan.js';
+import { callWebhook, textOfAlert } from './webhook.js';
+
+const MAX_TICK_MS = 5000;
+const MAX_RETRY_MS = 60_000;
+/** A connection that ends sooner than this was no recovery. */
+const MAX_HOLD_MS = 10_000;
+
+/** Calls the webhook when something has been down for the set time, and when it is back. */
+@Injectable()
+export class Alerts implements OnApplicationBootstrap, OnModuleDestroy {
+  private states = new Map<string, Subject>();
+  /** Stored, so that a restart neither repeats an alert nor forgets to tell of the recovery. */
+  private told = new Set<string>();
+  private timer?: NodeJS.Timeout;
+  private isStopped = false;
+
+  constructor(
+    private readonly registry: Registry,
+    private readonly statuses: StatusStore,
+    private readonly preferences: PreferenceStore,
+    private readonly properties: PropertyStore,
+  ) {}
+
+  async onApplicationBootstrap(): Promise<void> {
+    this.told = new Set(JSON.parse((await this.properties.get('alerted')) ?? '[]') as string[]);
+    this.tickIn(0);
+  }
+
+  onModuleDestroy(): void {
+    this.isStopped = true;
+    clearTimeout(this.timer);
+  }
+
+  test(webhook: Webhook): Promise<void> {
+    return callWebhook(
+      webhook,
+      { down: [], recovered: [] },
+      this.preferences.t('Switchboard: this is a test.', 'Switchboard：这是一条测试消息。'),
+    );
+  }
+
+  private tickIn(delayMs: number): void {
+    if (!this.isStopped) this.timer = setTimeout(() => void this.tick(), delayMs).unref();
+  }
+
+  private async tick(): Promise<void> {
+    const { webhook } = this.preferences.current;
+    if (!webhook) return this.tickIn(1000);
+    const afterMs = webhook.afterSeconds * 1000;
+    try {
+      await this.tell(webhook, afterMs);
+      this.tickIn(Math.min(afterMs / 4, MAX_TICK_MS));
+    } catch (error) {
+      log.warn(`An alert could not be sent, and will be tried again: ${messageOf(error)}`);
+      this.tickIn(Math.min(afterMs, MAX_RETRY_MS));
+    }
+  }
+
+  private async tell(webhook: Webhook, afterMs: number): Promise<void> {
+    const alert = planAlert(this.observe(Math.min(afterMs / 4, MAX_HOLD_MS)), this.told, afterMs, Date.now());
+    const hasNews = alert.down.length + alert.recovered.length > 0;
+    if (hasNews) await callWebhook(webhook, alert, textOfAlert(alert, this.preferences.t));
+
+    // What was disabled or deleted is neither down nor recovered.
+    const goneIds = [...this.told].filter((id) => !this.states.has(id));
+    for (const id of [...goneIds, ...alert.recovered.map((subject) => subject.id)]) this.told.delete(id);
+    for (const { id } of alert.down) this.told.add(id);
+    if (hasNews || goneIds.length) await this.properties.set('alerted', JSON.stringify([...this.told]));
+  }
+
+  private observe(holdMs: number): Subject[] {
+    const now = Date.now();
+    const before = this.states;
+    this.states = new Map();
+    const note = (
+      kind: Subject['kind'],
+      { id, name }: { id: string; name: string },
+      isDown: boolean,
+      fault: Fault | null,
+    ): void => {
+      const last = before.get(id);
+      const cause = isDown && fault ? sayFault(this.preferences.t, fault) : undefined;
+      this.states.set(id, {
+        kind,
+        id,
+        name,
+        isDown,
+        since: last?.isDown === isDown ? last.since : now,
+        cause,
+      });
+    };
+    for (const service of this.registry.services.values()) {
+      if (isInUse(service)) note('service', service, service.health.state === 'down', service.health.cause);
+    }
+    for (const node of this.registry.nodes.values()) {
+      const { isConnected, lastConnectedAt, lastError } = this.statuses.of(node.id);
+      if (node.isEnabled)
+        note('node', node, !isConnected || now - (lastConnectedAt?.getTime() ?? now) < holdMs, lastError);
+    }
+    return [...this.states.values()];
+  }
+}

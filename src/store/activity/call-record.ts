@@ -1,0 +1,25 @@
+import { z } from 'zod';
+
+export const callRecordSchema = z.object({
+  at: z.iso.datetime(),
+  nodeId: z.string(),
+  nodeName: z.string(),
+  front: z.enum(['endpoint', 'api']),
+  serviceId: z.string().nullable(),
+  serviceName: z.string().nullable(),
+  tool: z.string().describe('The name by which it was called.'),
+  outcome: z
+    .enum(['ok', 'error', 'failed', 'refused'])
+    .describe(
+      "`error` is the tool's own, `failed` is the service's or the line's, and `refused` never left the gateway.",
+    ),
+  durationMs: z.int(),
+  adaptations: z.array(z.enum(['renamed', 'arguments', 'cut', 'ticket', 'joined'])),
+  cause: z.string().nullable(),
+  arguments: z.string().nullable().describe('JSON, unless it is clipped.'),
+  result: z.string().nullable().describe('JSON, unless it is clipped.'),
+  sentArguments: z.string().nullable().describe('What the service got, where that differs.'),
+  reply: z.string().nullable().describe('What the endpoint got, where that differs.'),
+});
+
+export type CallRecord = z.infer<typeof callRecordSchema>;
