@@ -6,6 +6,7 @@ const layers = [
   'cli',
   'gateway',
   'api',
+  'mcp-http',
   'sessions',
   'monitoring',
   'config-files',

@@ -54,6 +54,27 @@ test('every route that is not declared open refuses a caller with no key', async
   await expect(gateway.listen({})).rejects.toThrow('401');
 });
 
+test("a node's key works on no route but its own", async () => {
+  const node = await gateway.addNode();
+  const { key } = await gateway.api('POST', '/keys', { name: 'host', nodeId: node.id });
+  const { paths } = await gateway.api('GET', '/docs/openapi.json');
+  const allowed = [];
+  for (const [path, operations] of Object.entries<any>(paths)) {
+    for (const [method, { security }] of Object.entries<any>(operations)) {
+      const { status } = await gateway.request(
+        method.toUpperCase(),
+        path.replace('{id}', node.id),
+        undefined,
+        { authorization: `Bearer ${key}` },
+      );
+      if (status !== 403 && !security) allowed.push(`${method} ${path}`);
+    }
+  }
+  expect(allowed).toEqual([]);
+  await expect(gateway.listen({ authorization: `Bearer ${key}` })).rejects.toThrow('403');
+  expect((await gateway.request('GET', `/api/keys?key=${API_KEY}`, undefined, {})).status).toBe(401);
+});
+
 test('a cookie works from its own origin, also behind a proxy, and from no other', async () => {
   const cookie = cookieOf(await logIn());
   expect(await statusWith({ cookie })).toBe(200);

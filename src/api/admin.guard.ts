@@ -2,7 +2,7 @@ import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/com
 import { Reflector } from '@nestjs/core';
 import type { Request } from 'express';
 import { Authenticator } from '../auth/authenticator.js';
-import { IS_OPEN } from './conventions.js';
+import { IS_OPEN, NODE_KEY } from './conventions.js';
 
 /** Closes every route that does not declare itself open. */
 @Injectable()
@@ -13,9 +13,12 @@ export class AdminGuard implements CanActivate {
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
-    if (!this.reflector.get<boolean>(IS_OPEN, context.getHandler())) {
-      await this.authenticator.assertAdmin(context.switchToHttp().getRequest<Request>());
-    }
+    if (this.reflector.get<boolean>(IS_OPEN, context.getHandler())) return true;
+    const request = context.switchToHttp().getRequest<Request<{ id?: string }>>();
+    const nodeKey = this.reflector.get<{ alsoInQuery?: boolean } | undefined>(NODE_KEY, context.getHandler());
+    const queryKey =
+      nodeKey?.alsoInQuery && typeof request.query.key === 'string' ? request.query.key : undefined;
+    await this.authenticator.assertAllowed(request, { nodeId: nodeKey && request.params.id, queryKey });
     return true;
   }
 }

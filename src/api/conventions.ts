@@ -30,6 +30,12 @@ export const IS_OPEN = 'isOpen';
 export const Open = (): MethodDecorator =>
   applyDecorators(SetMetadata(IS_OPEN, true), ApiOperation({ security: [] }));
 
+export const NODE_KEY = 'nodeKey';
+
+/** Lets in a key of the node that the route's `:id` names. */
+export const TakesNodeKey = (options: { alsoInQuery?: boolean } = {}): MethodDecorator =>
+  SetMetadata(NODE_KEY, options);
+
 /** A signal that aborts when the caller leaves before the answer. */
 export const HangUp = createParamDecorator((_, context): AbortSignal => {
   const response = context.switchToHttp().getResponse<Response>();

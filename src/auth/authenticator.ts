@@ -10,7 +10,7 @@ export const LOGIN_COOKIE = 'switchboard_login';
 export const loginCookieOf = ({ headers }: IncomingMessage): string | undefined =>
   parseCookies(headers.cookie ?? '')[LOGIN_COOKIE];
 
-/** Decides whether a request or a socket's upgrade comes from the admin. */
+/** Decides whether a request or a socket's upgrade may go on. */
 @Injectable()
 export class Authenticator {
   constructor(
@@ -18,12 +18,21 @@ export class Authenticator {
     private readonly settings: Settings,
   ) {}
 
-  /** @throws Problem */
-  async assertAdmin(request: IncomingMessage): Promise<void> {
-    const key = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
+  /**
+   * Lets the admin through, and with `nodeId` also a key of that node.
+   * @throws Problem
+   */
+  async assertAllowed(
+    request: IncomingMessage,
+    { nodeId, queryKey }: { nodeId?: string; queryKey?: string } = {},
+  ): Promise<void> {
+    const key = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? queryKey;
     if (key) {
-      if (digest(key) === digest(this.settings.apiKey ?? '') || (await this.tokens.find('key', key))) return;
-      throw new Problem('login_required');
+      if (digest(key) === digest(this.settings.apiKey ?? '')) return;
+      const token = await this.tokens.find('key', key);
+      if (!token) throw new Problem('login_required');
+      if (token.nodeId && token.nodeId !== nodeId) throw new Problem('key_out_of_scope');
+      return;
     }
     const cookie = loginCookieOf(request);
     const login = cookie && (await this.tokens.find('login', cookie));

@@ -19,7 +19,7 @@ export class Tokens {
 
   async issue(
     kind: TokenKind,
-    details: { name?: string; origin?: string } = {},
+    details: { name?: string; origin?: string; nodeId?: string } = {},
   ): Promise<Token & { secret: string }> {
     const secret = kind === 'key' ? `sb_${randomBytes(24).toString('hex')}` : randomBytes(16).toString('hex');
     const lifetime = LIFETIME_MS[kind];

@@ -4,6 +4,7 @@ import type { JsonObject } from '../settings/json.js';
 import type { CallRecord } from '../store/activity/call-record.js';
 import type { NodeRecord, ServiceRecord } from '../store/records.js';
 import type { View } from '../toolset/toolset.js';
+import type { CallerOptions } from '../upstream/connection.js';
 
 export interface Call {
   node: NodeRecord;
@@ -12,7 +13,9 @@ export interface Call {
   name: string;
   arguments: JsonObject;
   meta?: JsonObject;
-  signal?: AbortSignal;
+  caller?: CallerOptions;
+  /** Set for a call from an App: the service that the App belongs to. */
+  appOf?: string;
 }
 
 /** What was done to a call or its reply on the way. */

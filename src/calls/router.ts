@@ -1,8 +1,11 @@
+import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { sayFault } from '../reporting/language.js';
+import { isRecord, type JsonObject } from '../settings/json.js';
 import { limits } from '../settings/limits.js';
 import { PreferenceStore } from '../store/preference-store.js';
 import { Registry } from '../store/registry.js';
+import { routeForApp } from '../toolset/toolset.js';
 import { Toolsets } from '../toolset/toolsets.js';
 import { ServiceFailure } from '../upstream/failure.js';
 import { Upstream } from '../upstream/upstream.js';
@@ -23,9 +26,10 @@ export class Router {
 
   async run(call: Call): Promise<Ending> {
     const { t } = this.preferences;
-    const { node, view, meta, signal } = call;
+    const { node, view, meta, caller, appOf } = call;
     const name = call.name.slice(0, 100);
-    const entry = this.toolsets.of(node, view).routes.get(call.name);
+    const toolset = this.toolsets.of(node, view);
+    const entry = appOf ? routeForApp(toolset, appOf, call.name) : toolset.routes.get(call.name);
     const served = this.registry.servedBindings(node).find(({ service }) => service.id === entry?.serviceId);
     if (!entry || !served)
       return failure(
@@ -68,10 +72,14 @@ export class Router {
     try {
       const params = { name: entry.original.name, arguments: args, _meta: meta };
       const result = await client.request('tools/call', params, {
-        signal,
+        ...caller,
         inputSchema: entry.original.inputSchema,
       });
-      return { outcome: result.isError ? 'error' : 'ok', result: { content: [], ...result }, route };
+      return {
+        outcome: result.isError ? 'error' : 'ok',
+        result: withPublicLinks(result, (uri) => toolset.library.publicUri(entry.serviceId, uri)),
+        route,
+      };
     } catch (error) {
       if (!(error instanceof ServiceFailure)) throw error;
       const doubt =
@@ -92,4 +100,14 @@ export class Router {
       else this.inFlight.delete(node.id);
     }
   }
+}
+
+/** A link in a result must lead back to the service that gave it. Nothing else is touched. */
+function withPublicLinks(result: JsonObject, publicUri: (uri: string) => string): CallToolResult {
+  if (result.resultType === 'input_required') return result as CallToolResult;
+  const relink = (item: unknown): unknown =>
+    isRecord(item) && item.type === 'resource_link' && typeof item.uri === 'string'
+      ? { ...item, uri: publicUri(item.uri) }
+      : item;
+  return { ...result, content: [result.content ?? []].flat().map(relink) } as CallToolResult;
 }

@@ -8,6 +8,7 @@ import { Admin } from '../auth/admin.js';
 import { type Gateway, startGateway } from '../gateway/gateway.js';
 import { announce } from '../reporting/log.js';
 import { Problem } from '../reporting/problem.js';
+import { packagePath } from '../settings/product.js';
 import { Settings } from '../settings/settings.js';
 import type { SimulatedAgent } from '../simulator/agent.js';
 import { SimulatedEndpoint } from '../simulator/endpoint.js';
@@ -28,7 +29,17 @@ export async function demo(flags: StartFlags): Promise<void> {
   // The user's own database and endpoints stay out of it.
   const { SWITCHBOARD_HOST, SWITCHBOARD_PORT } = process.env;
   const gateway = await startGateway(
-    new Settings(withFlags({ SWITCHBOARD_HOME: home, SWITCHBOARD_HOST, SWITCHBOARD_PORT }, flags)),
+    new Settings(
+      withFlags(
+        {
+          SWITCHBOARD_HOME: home,
+          SWITCHBOARD_APPS_ORIGIN: 'http://apps.localhost',
+          SWITCHBOARD_HOST,
+          SWITCHBOARD_PORT,
+        },
+        flags,
+      ),
+    ),
     speaker,
   );
   runUntilSignal(() => gateway.stop());
@@ -46,7 +57,7 @@ export async function demo(flags: StartFlags): Promise<void> {
   announce(`The demo is running at ${gateway.url}/nodes#demo=${password}`);
 }
 
-/** Adds the example service, and a node in each state. */
+/** Adds the example services, and a node in each state. */
 async function furnish({ app }: Gateway, endpoint: SimulatedEndpoint): Promise<void> {
   const { url } = await startExampleService();
   const service = await app.get(ServiceStore).create({
@@ -54,6 +65,13 @@ async function furnish({ app }: Gateway, endpoint: SimulatedEndpoint): Promise<v
     description: 'Make-believe lights',
     definition: reviseDefinition({ url }),
   });
+  const program = reviseDefinition({
+    command: process.execPath,
+    args: [packagePath('examples/contacts/dist/server.js')],
+  });
+  const contacts = await app
+    .get(ServiceStore)
+    .create({ name: 'Sample contacts', description: 'The example with Apps', definition: program });
   const nodes = [
     { name: 'Kitchen', description: 'The simulated speaker', address: endpoint.addressOf('kitchen') },
     { name: 'Study', description: 'Its token is wrong on purpose', address: endpoint.addressOf('revoked') },
@@ -61,7 +79,7 @@ async function furnish({ app }: Gateway, endpoint: SimulatedEndpoint): Promise<v
   ];
   const ids = [];
   for (const node of nodes) ids.push((await app.get(NodeStore).create(node)).id);
-  await app.get(BindingStore).bindMany(ids, service.id);
+  for (const { id } of [service, contacts]) await app.get(BindingStore).bindMany(ids, id);
   await app.get(NodeStore).setEnabled(ids.slice(0, 2), true);
 }
 

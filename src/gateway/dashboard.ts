@@ -10,13 +10,14 @@ const POLICY =
   "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; media-src data:; base-uri 'none'";
 
 /** The files hold no data, so they are open. Each page's URL gives the same document. */
-export function serveDashboard(app: NestExpressApplication): void {
+export function serveDashboard(app: NestExpressApplication, appsOrigin?: string): void {
+  const policy = `${POLICY}; frame-src 'self' ${appsOrigin ? `${new URL(appsOrigin).hostname}:*` : ''}`;
   app.useStaticAssets(`${root}/assets`, {
     prefix: '/assets',
     setHeaders: (response: Response) => response.set('Cache-Control', 'public, max-age=31536000, immutable'),
   });
   app.use((request: Request, response: Response, next: NextFunction) => {
     if (!['GET', 'HEAD'].includes(request.method) || !PAGES.test(request.path)) return next();
-    response.set('Content-Security-Policy', POLICY).sendFile('index.html', { root });
+    response.set('Content-Security-Policy', policy).sendFile('index.html', { root });
   });
 }

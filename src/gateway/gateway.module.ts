@@ -6,17 +6,21 @@ import { ActivityController } from '../api/activity/activity.controller.js';
 import { ActivityService } from '../api/activity/activity.service.js';
 import { AdminGuard } from '../api/admin.guard.js';
 import { AlertsController } from '../api/alerts/alerts.controller.js';
+import { AppsController } from '../api/apps/apps.controller.js';
+import { AppsService } from '../api/apps/apps.service.js';
 import { BindingsController } from '../api/bindings/bindings.controller.js';
 import { BulkController } from '../api/bulk/bulk.controller.js';
 import { BulkService } from '../api/bulk/bulk.service.js';
 import { NodeImportService } from '../api/bulk/node-import.service.js';
 import { ConfigFileController } from '../api/config-file/config-file.controller.js';
 import { ConfigImportService } from '../api/config-file/config-import.service.js';
+import { ContentController } from '../api/content/content.controller.js';
 import { DemoController } from '../api/demo/demo.controller.js';
 import { Demo } from '../api/demo/demo.js';
 import { DiagnosisController } from '../api/diagnosis/diagnosis.controller.js';
 import { EventsGateway } from '../api/events/events.gateway.js';
 import { HealthController } from '../api/health/health.controller.js';
+import { McpController } from '../api/mcp/mcp.controller.js';
 import { NodesController } from '../api/nodes/nodes.controller.js';
 import { NodesService } from '../api/nodes/nodes.service.js';
 import { PreferencesController } from '../api/preferences/preferences.controller.js';
@@ -30,11 +34,14 @@ import { Admin } from '../auth/admin.js';
 import { Authenticator } from '../auth/authenticator.js';
 import { Tokens } from '../auth/tokens.js';
 import { Calls } from '../calls/calls.js';
+import { Content } from '../calls/content.js';
+import { McpMethods } from '../calls/mcp-methods.js';
 import { Router } from '../calls/router.js';
 import { ConfigEditor } from '../config-files/config-editor.js';
 import { ConfigFiles } from '../config-files/config-files.js';
 import { Database, type Storage } from '../database/database.js';
 import { Sealer } from '../database/sealer.js';
+import { McpHosts } from '../mcp-http/mcp-hosts.js';
 import { Alerts } from '../monitoring/alerts.js';
 import { Metrics } from '../monitoring/metrics.js';
 import { EndpointMethods } from '../sessions/endpoint-methods.js';
@@ -68,6 +75,9 @@ import { Upstream } from '../upstream/upstream.js';
     BindingsController,
     ToolsController,
     ServicesController,
+    AppsController,
+    ContentController,
+    McpController,
     AlertsController,
     ActivityController,
     PreferencesController,
@@ -88,6 +98,8 @@ import { Upstream } from '../upstream/upstream.js';
     ServiceWriter,
     ConfigImportService,
     ActivityService,
+    AppsService,
+    McpHosts,
     McpSessionManager,
     EndpointMethods,
     Alerts,
@@ -99,6 +111,8 @@ import { Upstream } from '../upstream/upstream.js';
     Tokens,
     Calls,
     SignIn,
+    McpMethods,
+    Content,
     Router,
     Upstream,
     Toolsets,

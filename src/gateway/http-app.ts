@@ -8,6 +8,8 @@ import { Authenticator } from '../auth/authenticator.js';
 import { Problem } from '../reporting/problem.js';
 import { isTooDeep } from '../settings/json.js';
 import { limits } from '../settings/limits.js';
+import { Settings } from '../settings/settings.js';
+import { appSandbox } from './app-sandbox.js';
 import { serveDashboard } from './dashboard.js';
 import { serveApiDocs } from './openapi.js';
 
@@ -30,17 +32,18 @@ export async function createApp(module: DynamicModule, server: Server): Promise<
   });
   app.disable('x-powered-by');
   app.useWebSocketAdapter(new WsAdapter(app));
-  app.use(setSafetyHeaders);
+  const { appsOrigin } = app.get(Settings);
+  app.use(setSafetyHeaders, appSandbox(appsOrigin));
   app.useBodyParser('json', { limit: limits.inputBytes });
   app.useBodyParser('raw', { limit: limits.inputBytes, type: ({ url }) => /\/import(\?|$)/.test(url ?? '') });
   app.use(refuseOddInput);
 
   const authenticator = app.get(Authenticator);
   app.use('/api/docs', (request: Request, _: Response, next: NextFunction) =>
-    authenticator.assertAdmin(request).then(() => next(), next),
+    authenticator.assertAllowed(request).then(() => next(), next),
   );
   serveApiDocs(app);
-  serveDashboard(app);
+  serveDashboard(app, appsOrigin);
   return app;
 }
 

@@ -24,6 +24,10 @@ export const problemCodes = {
     403,
     'The request came from a page on another origin. Log in from that address, or use an API key.',
   ],
+  key_out_of_scope: [
+    403,
+    "This key belongs to one node, and works only on that node's own routes. Use an admin key.",
+  ],
   too_many_attempts: [429, 'Too many attempts. Try again in {{seconds}} seconds.'],
   key_not_found: [404, 'There is no such API key. It may have been revoked.'],
 
@@ -31,6 +35,8 @@ export const problemCodes = {
   node_not_found: [404, 'There is no such node. It may have been deleted.'],
   service_not_found: [404, 'There is no such service. It may have been deleted.'],
   binding_not_found: [404, 'This node has no such binding. It may have been removed.'],
+  prompt_not_found: [404, 'This node has no such prompt. List its prompts again.'],
+  resource_not_found: [404, 'This node has no such resource. List its resources again.'],
   name_taken: [409, 'The name "{{name}}" is taken. Choose another.'],
   address_taken: [
     409,

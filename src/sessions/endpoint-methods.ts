@@ -1,18 +1,18 @@
 import {
-  INVALID_PARAMS,
   LATEST_PROTOCOL_VERSION,
-  ProtocolError,
+  type Progress,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { Calls } from '../calls/calls.js';
+import { callOf, MCP_CAPABILITIES, MCP_METHODS, McpMethods } from '../calls/mcp-methods.js';
 import { log } from '../reporting/log.js';
 import { isRecord } from '../settings/json.js';
 import { product } from '../settings/product.js';
-import { dialectOf, type NodeRecord } from '../store/records.js';
+import type { NodeRecord } from '../store/records.js';
 import { StatusStore } from '../store/status-store.js';
 import { endpointViewOf, Toolsets } from '../toolset/toolsets.js';
-import type { Handlers } from './json-rpc.js';
+import type { Exchange } from './dispatcher.js';
 
 /** A busy node must not rewrite its status with every call. */
 const CALL_STAMP_MS = 60_000;
@@ -23,44 +23,59 @@ export class EndpointMethods {
   constructor(
     private readonly toolsets: Toolsets,
     private readonly calls: Calls,
+    private readonly mcp: McpMethods,
     private readonly statuses: StatusStore,
   ) {}
 
-  of(node: NodeRecord): Handlers {
-    return {
-      initialize: ({ params }) => ({
-        protocolVersion:
-          SUPPORTED_PROTOCOL_VERSIONS.find((version) => version === params.protocolVersion) ??
-          LATEST_PROTOCOL_VERSION,
-        capabilities: { tools: { listChanged: dialectOf(node) === 'standard' } },
+  /** Undefined for a method that this node's endpoint does not have. */
+  answer(node: NodeRecord, exchange: Exchange): object | undefined {
+    const { id, method, params } = exchange.request;
+    const view = endpointViewOf(node);
+    if (method === 'ping') return {};
+    if (method === 'initialize') {
+      const protocolVersion =
+        SUPPORTED_PROTOCOL_VERSIONS.find((version) => version === params.protocolVersion) ??
+        LATEST_PROTOCOL_VERSION;
+      return {
+        protocolVersion,
+        capabilities: view === 'voice' ? { tools: {} } : MCP_CAPABILITIES,
         serverInfo: product,
-      }),
+      };
+    }
+    if (method === 'tools/list') return this.list(node);
+    if (method === 'tools/call') this.stampCall(node);
+    if (view === 'voice')
+      return method === 'tools/call'
+        ? this.calls.callAsEndpoint(callOf(params, { node, view, front: 'endpoint' }), id)
+        : undefined;
 
-      ping: () => ({}),
+    const known = MCP_METHODS.find((each) => each === method);
+    const progressToken = isRecord(params._meta) ? params._meta.progressToken : undefined;
+    const onProgress =
+      progressToken === undefined
+        ? undefined
+        : (progress: Progress): void =>
+            exchange.notify('notifications/progress', { ...progress, progressToken });
+    return (
+      known &&
+      this.mcp.answer(known, params, {
+        node,
+        view,
+        front: 'endpoint',
+        caller: { signal: exchange.cancellation(), onProgress },
+      })
+    );
+  }
 
-      'tools/list': () => {
-        const { tools } = this.toolsets.of(node);
-        this.statuses.report(node.id, { lastListedAt: new Date() });
-        log.info({ node: node.name }, `Listed ${tools.length} tools`);
-        return { tools };
-      },
+  private list(node: NodeRecord): object {
+    const { tools } = this.toolsets.of(node);
+    this.statuses.report(node.id, { lastListedAt: new Date() });
+    log.info({ node: node.name }, `Listed ${tools.length} tools`);
+    return { tools };
+  }
 
-      'tools/call': ({ id, params: { name, arguments: args, _meta } }) => {
-        if (typeof name !== 'string')
-          throw new ProtocolError(INVALID_PARAMS, 'A call needs the name of a tool.');
-        const { lastCalledAt } = this.statuses.of(node.id);
-        if (Date.now() - (lastCalledAt?.getTime() ?? 0) > CALL_STAMP_MS)
-          this.statuses.report(node.id, { lastCalledAt: new Date() });
-        const call = {
-          node,
-          front: 'endpoint' as const,
-          view: endpointViewOf(node),
-          name,
-          arguments: isRecord(args) ? args : {},
-          meta: isRecord(_meta) ? _meta : undefined,
-        };
-        return this.calls.callAsEndpoint(call, id);
-      },
-    };
+  private stampCall({ id }: NodeRecord): void {
+    if (Date.now() - (this.statuses.of(id).lastCalledAt?.getTime() ?? 0) > CALL_STAMP_MS)
+      this.statuses.report(id, { lastCalledAt: new Date() });
   }
 }

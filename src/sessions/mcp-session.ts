@@ -9,9 +9,9 @@ import type { NodeStatus, StatusStore } from '../store/status-store.js';
 import type { Toolsets } from '../toolset/toolsets.js';
 import type { Upstream } from '../upstream/upstream.js';
 import { retryDelay } from './backoff.js';
+import { Dispatcher } from './dispatcher.js';
 import type { EndpointMethods } from './endpoint-methods.js';
 import { EndpointSocket } from './endpoint-socket.js';
-import { answer, parseRequest } from './json-rpc.js';
 
 /** A relay never feeds a socket that opened before it had finished with the previous one. */
 const PAUSE_BETWEEN_SOCKETS_MS = 500;
@@ -36,7 +36,7 @@ export class McpSession {
   private socket?: EndpointSocket;
   /** The fingerprint of the toolset that the open socket began with. */
   private offered?: string;
-  private unanswered = 0;
+  private dispatcher?: Dispatcher;
 
   constructor(
     /** The manager keeps this current. */
@@ -60,14 +60,15 @@ export class McpSession {
   /** For an endpoint that can learn of new tools on the socket that it has. */
   announceTools(): void {
     this.offered = this.context.toolsets.of(this.node).fingerprint;
-    this.socket?.send(JSON.stringify({ jsonrpc: '2.0', method: 'notifications/tools/list_changed' }));
+    for (const kind of ['tools', 'prompts', 'resources'])
+      this.dispatcher?.notify(`notifications/${kind}/list_changed`);
   }
 
   /** Dials no more, and closes the socket once its requests are answered or the grace has run out. */
   stop(graceMs: number): void {
     this.stopping.abort();
     this.predecessor?.stop(graceMs);
-    if (this.unanswered === 0 || graceMs === 0) return this.socket?.close();
+    if (!this.dispatcher?.unanswered || graceMs === 0) return this.socket?.close();
     const deadline = setTimeout(() => this.socket?.close(), graceMs);
     void this.ended.then(() => clearTimeout(deadline));
   }
@@ -121,7 +122,11 @@ export class McpSession {
 
   private async dial(): Promise<EndpointSocket> {
     this.stopping.signal.throwIfAborted();
-    const socket = new EndpointSocket(this.address, this.context.settings, {
+    const dispatcher: Dispatcher = new Dispatcher(
+      (frame) => socket.send(frame),
+      (exchange) => this.context.methods.answer(this.node, exchange),
+    );
+    const socket: EndpointSocket = new EndpointSocket(this.address, this.context.settings, {
       onOpen: () => {
         this.offered = this.context.toolsets.of(this.node).fingerprint;
         this.report({
@@ -132,9 +137,13 @@ export class McpSession {
         });
         log.info({ node: this.node.name }, 'Connected');
       },
-      onFrame: (frame) => void this.receive(socket, frame),
+      onFrame: (frame) =>
+        void dispatcher
+          .receive(frame)
+          .then(() => this.isStopped && dispatcher.unanswered === 0 && socket.close()),
     });
     this.socket = socket;
+    this.dispatcher = dispatcher;
     await socket.opened;
     return socket;
   }
@@ -153,14 +162,6 @@ export class McpSession {
       `${state}: ${cause.message} Next try in ${(delay / 1000).toFixed(1)} s`,
     );
     await sleep(delay, undefined, { signal });
-  }
-
-  private async receive(socket: EndpointSocket, frame: string): Promise<void> {
-    const request = parseRequest(frame);
-    if (!request) return;
-    this.unanswered++;
-    socket.send(await answer(request, this.context.methods.of(this.node)));
-    if (--this.unanswered === 0 && this.isStopped) this.socket?.close();
   }
 
   private report(seen: Partial<NodeStatus>): void {

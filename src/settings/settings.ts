@@ -23,6 +23,10 @@ export class Settings {
   readonly host = this.read('SWITCHBOARD_HOST', text) ?? '127.0.0.1';
   readonly port = this.read('SWITCHBOARD_PORT', whole(0, 65_535)) ?? 8787;
   readonly publicUrl = this.read('SWITCHBOARD_PUBLIC_URL', webUrl)?.replace(/\/+$/, '');
+  readonly appsOrigin = this.read(
+    'SWITCHBOARD_APPS_ORIGIN',
+    webUrl.transform((url) => new URL(url).origin),
+  );
   readonly databaseUrl = this.read(
     'DATABASE_URL',
     text.regex(/^postgres(ql)?:\/\//, 'must start with postgres://'),

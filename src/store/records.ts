@@ -52,6 +52,8 @@ export interface Catalog {
   prompts: Prompt[];
   resources: Resource[];
   resourceTemplates: ResourceTemplateType[];
+  /** A service may have resources and list none. */
+  hasResources?: boolean;
   /** Entries that were left out, and why. */
   problems: Fault[];
 }

@@ -1,13 +1,14 @@
 import { hash } from 'node:crypto';
 import type { Tool } from '@modelcontextprotocol/client';
 import type { Translate } from '../reporting/language.js';
-import { isRecord } from '../settings/json.js';
 import { type BindingRecord, isInUse, type ServiceRecord } from '../store/records.js';
+import { appUriOf, isVisibleTo, withApp, withoutApp } from './apps.js';
+import { Library } from './library.js';
 import { CONTINUE_CALL, Namer } from './names.js';
 import { flattenSchema, type Schema } from './schema.js';
 
-/** Who is looking: a Xiaozhi endpoint, or a plain MCP client, for which nothing is adapted. */
-export type View = 'voice' | 'plain';
+/** Who is looking: a Xiaozhi endpoint, a plain MCP client, or a host that shows Apps. Only the first has anything adapted. */
+export type View = 'voice' | 'plain' | 'apps';
 
 export interface BoundService extends Pick<BindingRecord, 'isActive' | 'tools' | 'overrides'> {
   service: ServiceRecord;
@@ -35,6 +36,7 @@ export interface Toolset {
   entries: Entry[];
   /** The offered entries, by name. */
   routes: Map<string, Entry>;
+  library: Library;
   tokens: number;
   /** Equal for toolsets that an endpoint cannot tell apart. */
   fingerprint: string;
@@ -46,6 +48,11 @@ export interface Toolset {
  */
 export function compileToolset(bound: BoundService[], view: View, t: Translate): Toolset {
   const namer = new Namer(view === 'voice');
+  const library = new Library(
+    view === 'voice'
+      ? []
+      : bound.map(({ service, isActive }) => ({ service, isOffered: isActive && isInUse(service) })),
+  );
   const entries = bound.flatMap((binding) => {
     const { catalog, definition, id: serviceId, name: serviceName } = binding.service;
     const overrides = new Map(Object.entries(binding.overrides));
@@ -58,11 +65,20 @@ export function compileToolset(bound: BoundService[], view: View, t: Translate):
       })),
     );
 
+    // An App calls tools by their original names, so it would break, or reach another service, where one has changed.
+    const showsApps = view === 'apps' && catalog.tools.every(({ name }, index) => name === names[index]);
+
     return catalog.tools.map((original, index): Entry => {
       const name = names[index] ?? original.name;
       const description =
         overrides.get(original.name)?.description ?? descriptions.get(original.name) ?? original.description;
       const schema = flatSchemaOf(original);
+      const appUri = appUriOf(original);
+      const declared = !showsApps
+        ? withoutApp(original)
+        : appUri
+          ? withApp(original, library.publicUri(serviceId, appUri))
+          : original;
       const tool =
         view === 'voice'
           ? {
@@ -70,14 +86,14 @@ export function compileToolset(bound: BoundService[], view: View, t: Translate):
               description: description ?? original.title ?? original.name,
               inputSchema: without(schema, binding.fixedNames),
             }
-          : { ...original, name, description, inputSchema: withoutFixed(original, binding.fixedNames) };
+          : { ...declared, name, description, inputSchema: withoutFixed(original, binding.fixedNames) };
       return {
         serviceId,
         original,
         tool,
         schema,
         tokens: estimateTokens(tool),
-        leftOut: whyLeftOut(original, binding),
+        leftOut: whyLeftOut(original, binding, showsApps),
       };
     });
   });
@@ -92,24 +108,37 @@ export function compileToolset(bound: BoundService[], view: View, t: Translate):
   return {
     tools,
     entries,
+    library,
     routes: new Map(offered.map((entry) => [entry.tool.name, entry])),
     tokens,
-    fingerprint: hash('sha256', JSON.stringify(tools)),
+    fingerprint: hash(
+      'sha256',
+      JSON.stringify([tools, library.prompts, library.resources, library.resourceTemplates]),
+    ),
   };
 }
 
-function whyLeftOut(tool: Tool, { service, isActive, tools }: BoundService): Entry['leftOut'] {
-  if (!isVisibleTo('model', tool)) return 'app_only';
+function whyLeftOut(
+  tool: Tool,
+  { service, isActive, tools }: BoundService,
+  showsApps: boolean,
+): Entry['leftOut'] {
+  const isForModel = isVisibleTo('model', tool);
   if (service.definition.toolsOff?.includes(tool.name)) return 'off_in_config';
-  if (tools?.includes(tool.name) === false) return 'not_selected';
-  return isActive && isInUse(service) ? undefined : 'switched_off';
+  if (isForModel && tools?.includes(tool.name) === false) return 'not_selected';
+  if (!isActive || !isInUse(service)) return 'switched_off';
+  return isForModel || showsApps ? undefined : 'app_only';
 }
 
-/** MCP Apps lets a tool say who may call it. One that does not say is for both. */
-export function isVisibleTo(caller: 'model' | 'app', { _meta }: Tool): boolean {
-  const visibility = isRecord(_meta?.ui) ? _meta.ui.visibility : undefined;
-  return !Array.isArray(visibility) || visibility.includes(caller);
-}
+/** What an App of a service may call, by that service's own name. */
+export const routeForApp = ({ entries }: Toolset, serviceId: string, name: string): Entry | undefined =>
+  entries.find(
+    (entry) =>
+      entry.serviceId === serviceId &&
+      entry.original.name === name &&
+      isVisibleTo('app', entry.original) &&
+      (entry.leftOut ?? 'app_only') === 'app_only',
+  );
 
 const flatSchemas = new WeakMap<Tool, Schema>();
 

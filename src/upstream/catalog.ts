@@ -56,6 +56,7 @@ export async function readCatalog(client: ServiceClient, timeoutMs: number): Pro
     prompts: capabilities.prompts ? await read('prompts') : [],
     resources: capabilities.resources ? await read('resources') : [],
     resourceTemplates: capabilities.resources ? await read('resourceTemplates') : [],
+    hasResources: capabilities.resources !== undefined,
     problems,
   };
 }

@@ -1,4 +1,11 @@
-import { Client, type Progress, type ServerCapabilities, type Transport } from '@modelcontextprotocol/client';
+import {
+  Client,
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  type Progress,
+  type ServerCapabilities,
+  type Transport,
+} from '@modelcontextprotocol/client';
 import pTimeout from 'p-timeout';
 import { z } from 'zod';
 import { type Redact, redactDeep } from '../reporting/masking.js';
@@ -6,6 +13,7 @@ import { Problem } from '../reporting/problem.js';
 import { isTooDeep, type JsonObject } from '../settings/json.js';
 import { limits } from '../settings/limits.js';
 import { product } from '../settings/product.js';
+import { appsCapability } from '../toolset/apps.js';
 import { brokeOff, explain, ServiceFailure } from './failure.js';
 import { paramHeaders } from './param-headers.js';
 import { SseTransport } from './transports/sse.js';
@@ -22,10 +30,16 @@ const anyResult = z.looseObject({});
 /** Masking inside these would break a catalog, as a password `postgres` would the tool `postgres_query`. */
 const IDENTIFIERS = new Set(['name', 'required', 'type', '$ref', 'nextCursor']);
 
-export interface RequestOptions {
-  timeoutMs: number;
+/** What belongs to whoever asked. */
+export interface CallerOptions {
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
+  /** Set for a caller that can answer `input_required`, with its answers to the last one. */
+  input?: { capabilities: ClientCapabilities; inputResponses?: JsonObject; requestState?: unknown };
+}
+
+export interface RequestOptions extends CallerOptions {
+  timeoutMs: number;
   /** Of the tool that is called. */
   inputSchema?: unknown;
 }
@@ -52,6 +66,8 @@ export class Connection {
     const onChange = { autoRefresh: false, onChanged: events.onListChanged };
     this.transport = wire.transport();
     this.client = new Client(product, {
+      // Every node shares this client, so it declares Apps and each view filters.
+      capabilities: { extensions: appsCapability },
       versionNegotiation: wire.probes ? { mode: 'auto', probe: { timeoutMs: PROBE_MS } } : undefined,
       listChanged: { tools: onChange, prompts: onChange, resources: onChange },
     });
@@ -94,18 +110,23 @@ export class Connection {
   async request(
     method: string,
     params: JsonObject,
-    { timeoutMs, signal, onProgress, inputSchema }: RequestOptions,
+    { timeoutMs, signal, onProgress, input, inputSchema }: RequestOptions,
   ): Promise<JsonObject> {
     if (!this.client.transport) throw new ServiceFailure(brokeOff().problem, 'unsent');
     const headers = this.isModern ? paramHeaders(inputSchema, params.arguments) : undefined;
     this.inFlight++;
     try {
-      const result = await this.client.request({ method, params }, anyResult, {
-        timeout: timeoutMs,
-        signal,
-        onprogress: onProgress,
-        headers,
-      });
+      const result = await this.client.request(
+        { method, params: this.isModern && input ? withInput(params, input) : params },
+        anyResult,
+        {
+          timeout: timeoutMs,
+          signal,
+          onprogress: onProgress,
+          headers,
+          allowInputRequired: input !== undefined,
+        },
+      );
       // A list's entries are checked one by one, so that a deep one hides no other.
       if (method.endsWith('/list')) return redactDeep(result, this.redact, IDENTIFIERS);
       if (isTooDeep(result))
@@ -150,4 +171,17 @@ export class Connection {
     const failure = explain(error, { redact: this.redact, timeoutMs, hadSession });
     return failure.fate === 'broken' ? (this.programFailure ?? failure) : failure;
   }
+}
+
+/** On the 2026-07-28 wire each request states what its client can do, so it can state what this one caller can. */
+function withInput(
+  params: JsonObject,
+  { capabilities: { elicitation, sampling, roots }, ...answers }: NonNullable<CallerOptions['input']>,
+): JsonObject {
+  const capabilities = { elicitation, sampling, roots, extensions: appsCapability };
+  return {
+    ...params,
+    ...answers,
+    _meta: { ...(params._meta as JsonObject | undefined), [CLIENT_CAPABILITIES_META_KEY]: capabilities },
+  };
 }

@@ -10,7 +10,7 @@ const bound = (name, names, choices = {}): any => ({
     name,
     isEnabled: true,
     definition: {},
-    catalog: { tools: names.map((each) => tool(each)) },
+    catalog: { prompts: [], resources: [], resourceTemplates: [], tools: names.map((each) => tool(each)) },
   },
   isActive: true,
   tools: null,

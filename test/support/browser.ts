@@ -17,6 +17,8 @@ export async function openPage(options = {}) {
         `--host-resolver-rules=MAP ${LAN_HOST} 127.0.0.1, MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost`,
         '--disable-gpu',
         '--disable-quic',
+        '--use-fake-device-for-media-stream',
+        '--use-fake-ui-for-media-stream',
       ],
     });
     atEnd(() => browser.close());
@@ -39,13 +41,13 @@ export const PASSWORD = 'correct horse';
 export const byLanName = (gateway) => gateway.url.replace('127.0.0.1', LAN_HOST);
 
 /** Opens a page of the dashboard, logged in, by a name that is not localhost. */
-export async function openDashboard(gateway, path, options?) {
+export async function openDashboard(gateway, path, { base = byLanName(gateway) } = {}) {
   if (!(await gateway.api('GET', '/auth')).hasPassword) {
     const [, code] = await gateway.child.printed(/setup#code=(\w+)/);
     await gateway.api('POST', '/auth/setup', { code, password: PASSWORD });
   }
-  const opened = await openPage(options);
-  await opened.page.goto(byLanName(gateway) + path);
+  const opened = await openPage();
+  await opened.page.goto(base + path);
   await opened.page.locator('input[type=password]').fill(PASSWORD);
   await opened.page.keyboard.press('Enter');
   await opened.page.getByRole('banner').waitFor();

@@ -64,3 +64,5 @@ export const isRunning = (pid) =>
       .stdout.toString()
       .trim(),
   );
+
+export const CONTACTS = { command: process.execPath, args: [resolve('examples/contacts/dist/server.js')] };

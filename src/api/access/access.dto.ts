@@ -18,9 +18,23 @@ export const loginSchema = z.object({ password });
 export const passwordChangeSchema = z.object({ currentPassword: password, password: newPassword });
 
 export const keySchema = z
-  .object({ id: z.string(), name: z.string(), prefix: z.string(), createdAt: timestamp })
+  .object({
+    id: z.string(),
+    name: z.string(),
+    prefix: z.string(),
+    nodeId: z.string().nullable(),
+    nodeName: z.string().nullable(),
+    createdAt: timestamp,
+  })
   .meta({ id: 'ApiKey' });
-export const newKeySchema = z.object({ name: nameSchema });
+export const newKeySchema = z.object({
+  name: nameSchema,
+  nodeId: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('Makes it a key for this one node. Without, it is an admin key.'),
+});
 export const issuedKeySchema = keySchema.extend({ key: z.string().describe('Shown only this once.') });
 
 export type AccessStateDto = z.infer<typeof accessStateSchema>;

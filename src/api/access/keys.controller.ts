@@ -2,6 +2,7 @@ import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/commo
 import { Tokens } from '../../auth/tokens.js';
 import type { Token } from '../../database/generated/client.js';
 import { Problem } from '../../reporting/problem.js';
+import { Registry } from '../../store/registry.js';
 import { type List, listOf, type ListQuery, listQuerySchema, pageOf, Route } from '../conventions.js';
 import {
   type IssuedKeyDto,
@@ -12,33 +13,43 @@ import {
   newKeySchema,
 } from './access.dto.js';
 
-const present = ({ id, name, prefix, createdAt }: Token): KeyDto => ({
-  id,
-  name,
-  prefix,
-  createdAt: createdAt.toISOString(),
-});
-
 @Controller('api/keys')
 export class KeysController {
-  constructor(private readonly tokens: Tokens) {}
+  constructor(
+    private readonly tokens: Tokens,
+    private readonly registry: Registry,
+  ) {}
 
   @Get()
   @Route('List the API keys', listOf(keySchema))
   async list(@Query({ schema: listQuerySchema }) query: ListQuery): Promise<List<KeyDto>> {
-    return pageOf(await this.tokens.list('key'), query, present);
+    return pageOf(await this.tokens.list('key'), query, (token) => this.present(token));
   }
 
   @Post()
   @Route('Create an API key', issuedKeySchema, 201)
   async create(@Body({ schema: newKeySchema }) body: NewKeyDto): Promise<IssuedKeyDto> {
-    const token = await this.tokens.issue('key', body);
-    return { ...present(token), key: token.secret };
+    const token = await this.tokens.issue('key', {
+      name: body.name,
+      nodeId: body.nodeId && this.registry.node(body.nodeId).id,
+    });
+    return { ...this.present(token), key: token.secret };
   }
 
   @Delete(':id')
   @Route('Revoke an API key')
   async revoke(@Param('id') id: string): Promise<void> {
     if (!(await this.tokens.revoke({ kind: 'key', id }))) throw new Problem('key_not_found');
+  }
+
+  private present({ id, name, prefix, nodeId, createdAt }: Token): KeyDto {
+    return {
+      id,
+      name,
+      prefix,
+      nodeId,
+      nodeName: this.registry.nodes.get(nodeId ?? '')?.name ?? null,
+      createdAt: createdAt.toISOString(),
+    };
   }
 }

@@ -32,7 +32,7 @@ export class LoginController {
   @Open()
   @Route('Whether a password is set, and whether the caller is logged in', accessStateSchema)
   async state(@Req() request: Request): Promise<AccessStateDto> {
-    const isLoggedIn = await this.authenticator.assertAdmin(request).then(
+    const isLoggedIn = await this.authenticator.assertAllowed(request).then(
       () => true,
       (error) => {
         if (error instanceof Problem) return false;

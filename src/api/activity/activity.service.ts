@@ -57,13 +57,11 @@ export class ActivityService {
     );
     const over = (days: number): number | null =>
       uptime(stretches, this.statuses.of(nodeId).firstConnectedAt, days * DAY_MS, Date.now());
-    const items = stretches
-      .slice(offset, offset + limit)
-      .map(({ startedAt, endedAt, cause }) => ({
-        connectedAt: startedAt.toISOString(),
-        disconnectedAt: isoOrNull(endedAt),
-        cause,
-      }));
+    const items = stretches.slice(offset, offset + limit).map(({ startedAt, endedAt, cause }) => ({
+      connectedAt: startedAt.toISOString(),
+      disconnectedAt: isoOrNull(endedAt),
+      cause,
+    }));
     return { items, total: stretches.length, uptime24h: over(1), uptime30d: over(30) };
   }
 }

@@ -31,7 +31,7 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
       { req }: { req: IncomingMessage },
       decide: (isAllowed: boolean, status?: number) => void,
     ) =>
-      void this.authenticator.assertAdmin(req).then(
+      void this.authenticator.assertAllowed(req).then(
         () => decide(true),
         (error) => decide(false, asProblem(error).status),
       );
@@ -49,7 +49,7 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
     this.bus.on('history', () => this.push('history', () => ({})));
     this.bus.on('access', () => {
       for (const [socket, request] of this.listeners)
-        this.authenticator.assertAdmin(request).catch(() => socket.close(ACCESS_REVOKED));
+        this.authenticator.assertAllowed(request).catch(() => socket.close(ACCESS_REVOKED));
     });
     // Keeps proxies from closing a quiet socket, and lets a page notice a dead one.
     setInterval(() => this.push('heartbeat', () => ({})), HEARTBEAT_MS).unref();

@@ -30,7 +30,8 @@ export class ServicesService {
 
   get(id: string): ServiceDetailDto {
     const service = this.registry.service(id);
-    return { ...this.present(service), ...service.catalog };
+    const { hasResources, ...catalog } = service.catalog;
+    return { ...this.present(service), ...catalog };
   }
 
   /** It waits briefly for the first sync, so that the answer can show the tools or the cause. */

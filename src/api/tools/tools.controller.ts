@@ -1,6 +1,7 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { Calls } from '../../calls/calls.js';
 import { Registry } from '../../store/registry.js';
+import { appUriOf } from '../../toolset/apps.js';
 import { endpointViewOf, Toolsets } from '../../toolset/toolsets.js';
 import { HangUp, Route } from '../conventions.js';
 import {
@@ -33,6 +34,7 @@ export class ToolsController {
       originalName: original.name,
       tokens: entry.tokens,
       leftOut: entry.leftOut,
+      appUri: appUriOf(original),
     }));
     return { tools, origins, tokens };
   }
@@ -46,7 +48,7 @@ export class ToolsController {
     @HangUp() signal: AbortSignal,
   ): Promise<CallResultDto> {
     const node = this.registry.node(id);
-    const call = { node, front: 'api' as const, view: endpointViewOf(node), ...body, signal };
+    const call = { node, front: 'api' as const, view: endpointViewOf(node), ...body, caller: { signal } };
     return query.as === 'endpoint' ? this.calls.callAsEndpoint(call, 0) : this.calls.call(call);
   }
 }

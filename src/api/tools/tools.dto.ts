@@ -21,6 +21,7 @@ export const toolListSchema = z.object({
         serviceId: z.string(),
         serviceName: z.string(),
         originalName: z.string(),
+        appUri: z.string().optional(),
         tokens: z.int(),
         leftOut: z.enum(LEFT_OUT_REASONS).optional(),
       }),

@@ -18,7 +18,12 @@ export const outcomes = (): Record<Call['outcome'], [Tone, string]> => ({
 });
 
 const frontLabel = (front: Call['front']): string =>
-  ({ endpoint: t('Speaker', '音箱'), api: t('Tester or API', '试用或 API') })[front];
+  ({
+    endpoint: t('Speaker', '音箱'),
+    api: t('Tester or API', '试用或 API'),
+    mcp: t('MCP host', 'MCP 客户端'),
+    app: 'App',
+  })[front];
 
 export const OutcomeChip = ({ call }: { call: Call }): ReactNode => (
   <Chip tone={outcomes()[call.outcome][0]}>{outcomes()[call.outcome][1]}</Chip>

@@ -16,6 +16,8 @@ import { BindingForm } from './binding-form';
 import { BindingList } from './binding-list';
 import { ConnectionHistory } from './connection-history';
 import { Diagnosis } from './diagnosis';
+import { HostsTab } from './hosts-tab';
+import { LibraryTab } from './library-tab';
 import { Tester } from './tester';
 import { TokenMeter } from './token-meter';
 import { ToolList } from './tool-list';
@@ -32,6 +34,12 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
   const tabs = [
     { value: 'tools', label: t('Tools', '工具'), content: <ToolsTab node={node} /> },
     { value: 'try', label: t('Try a tool', '试用工具'), content: <Tester nodeId={node.id} /> },
+    {
+      value: 'library',
+      label: t('Prompts and resources', '提示词与资源'),
+      content: <LibraryTab nodeId={node.id} />,
+    },
+    { value: 'hosts', label: t('Use elsewhere', '在别处使用'), content: <HostsTab node={node} /> },
     { value: 'activity', label: t('Activity', '活动'), content: <CallList nodeId={node.id} /> },
     {
       value: 'history',

@@ -3,10 +3,11 @@ import { FlaskConical } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'react-router';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
+import { type AppOrigin, AppView, useAppTemplate } from '../../app-host/app-view';
 import { t } from '../../language';
 import { ArgumentsForm } from '../../parts/arguments-form';
 import { CallResult } from '../../parts/call-result';
-import { isObject } from '../../parts/json';
+import { isObject, Json } from '../../parts/json';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Section, useUrlState } from '../../parts/page';
 import { Chip } from '../../parts/tone';
@@ -14,6 +15,8 @@ import { NoTools } from './tool-list';
 
 interface Outcome {
   tool: string;
+  args: Record<string, unknown>;
+  at: number;
   result: Schemas['CallResult'];
   ms: number;
 }
@@ -24,6 +27,11 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
   const [retried] = useState(useLocation().state as { tool: string; arguments: unknown } | null);
   const toolset = useQuery('get', '/api/mcp-servers/{id}/tools', byId(nodeId));
 
+  const appOf = (name?: string): AppOrigin | undefined =>
+    toolset.data?.origins.find((origin) => origin.name === name && origin.appUri && url.as !== 'endpoint');
+  // Fetched while the form is filled in, so that the App is there with the result.
+  useAppTemplate(appOf(url.tool ?? toolset.data?.tools[0]?.name));
+
   async function call(name: string, args: Record<string, unknown>): Promise<void> {
     const started = performance.now();
     const result = await dataOf(
@@ -32,7 +40,7 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
         body: { name, arguments: args },
       }),
     );
-    setOutcome({ tool: name, result, ms: Math.round(performance.now() - started) });
+    setOutcome({ tool: name, args, at: started, result, ms: Math.round(performance.now() - started) });
   }
 
   return (
@@ -78,7 +86,7 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
             </Card>
             <Section title={t('Result', '结果')}>
               {outcome ? (
-                <Result {...outcome} />
+                <Result key={outcome.at} {...outcome} nodeId={nodeId} app={appOf(outcome.tool)} />
               ) : (
                 <Empty
                   icon={FlaskConical}
@@ -96,16 +104,35 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
   );
 }
 
-const Result = ({ tool, result, ms }: Outcome): ReactNode => (
-  <>
-    <Group gap="xs" role="status">
-      <Chip tone={result.isError ? 'bad' : 'good'}>
-        {result.isError ? t('Failed', '失败') : t('Succeeded', '成功')}
-      </Chip>
-      <Text size="sm" c="dimmed">
-        {tool} · {ms} ms
-      </Text>
-    </Group>
-    <CallResult result={result} />
-  </>
-);
+function Result({
+  tool,
+  args,
+  result,
+  ms,
+  nodeId,
+  app,
+}: Outcome & { nodeId: string; app?: AppOrigin }): ReactNode {
+  const [context, setContext] = useState<string>();
+  return (
+    <>
+      <Group gap="xs" role="status">
+        <Chip tone={result.isError ? 'bad' : 'good'}>
+          {result.isError ? t('Failed', '失败') : t('Succeeded', '成功')}
+        </Chip>
+        <Text size="sm" c="dimmed">
+          {tool} · {ms} ms
+        </Text>
+      </Group>
+      {app && <AppView nodeId={nodeId} app={app} input={args} result={result} onContext={setContext} />}
+      {context && (
+        <div>
+          <Text size="sm" fw={600}>
+            {t('The App would tell the model', 'App 会告诉模型')}
+          </Text>
+          <Json value={context} />
+        </div>
+      )}
+      <CallResult result={result} />
+    </>
+  );
+}

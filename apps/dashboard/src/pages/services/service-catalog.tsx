@@ -2,6 +2,7 @@ import { Box, Code, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { byId, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
+import { permissionNames } from '../../app-host/app-view';
 import { t } from '../../language';
 import { Loaded } from '../../parts/loaded';
 import { Notice } from '../../parts/tone';
@@ -25,6 +26,7 @@ export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode 
               )}
             </Text>
           )}
+          <Apps serviceId={serviceId} />
           <Entries title={t('Tools', '工具')}>
             {tools.map((tool) => (
               <Entry key={tool.name} name={tool.name} description={tool.description} />
@@ -56,6 +58,25 @@ export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode 
         </Stack>
       )}
     </Loaded>
+  );
+}
+
+function Apps({ serviceId }: { serviceId: string }): ReactNode {
+  const { items = [] } = useQuery('get', '/api/mcp-services/{id}/apps', byId(serviceId)).data ?? {};
+  return (
+    <Entries title="Apps">
+      {items.map(({ uri, tools, csp = {}, permissions = [], error }) => {
+        const reach = Object.entries(csp).flatMap(([kind, domains]) =>
+          domains.length ? `${kind}: ${domains.join(' ')}` : [],
+        );
+        const rules = `${t('Network: ', '网络：')}${reach.join('; ') || t('none', '无')} · ${t('Permissions: ', '权限：')}${permissionNames(permissions) || t('none', '无')}`;
+        return (
+          <Entry key={uri} name={uri} description={tools.join(', ')}>
+            <Text size="xs">{error ? explainFault(error) : rules}</Text>
+          </Entry>
+        );
+      })}
+    </Entries>
   );
 }
 

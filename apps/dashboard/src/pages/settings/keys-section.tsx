@@ -56,7 +56,11 @@ export function KeysSection(): ReactNode {
   );
 }
 
-function KeyRow({ apiKey: { id, name, prefix, createdAt } }: { apiKey: Schemas['ApiKey'] }): ReactNode {
+function KeyRow({
+  apiKey: { id, name, prefix, nodeName, createdAt },
+}: {
+  apiKey: Schemas['ApiKey'];
+}): ReactNode {
   const revoke = (): void =>
     confirm(
       t(`Revoke ${name}?`, `撤销 ${name}？`),
@@ -69,7 +73,9 @@ function KeyRow({ apiKey: { id, name, prefix, createdAt } }: { apiKey: Schemas['
       <div>
         <Text fw={600}>{name}</Text>
         <Text size="xs" c="dimmed">
-          {prefix}… · <Ago time={createdAt} />
+          {prefix}… ·{' '}
+          {nodeName === null ? t('Admin', '管理员') : t(`Only for ${nodeName}`, `仅限 ${nodeName}`)} ·{' '}
+          <Ago time={createdAt} />
         </Text>
       </div>
       <IconButton icon={Trash2} label={t(`Revoke ${name}`, `撤销 ${name}`)} onClick={revoke} />

@@ -1,0 +1,141 @@
+import { Autocomplete, Card, Select, SimpleGrid, Text } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { BookOpen } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
+import { t } from '../../language';
+import { ArgumentsForm } from '../../parts/arguments-form';
+import { CallResult } from '../../parts/call-result';
+import { Form, required } from '../../parts/form';
+import { Empty, Loaded } from '../../parts/loaded';
+import { Section } from '../../parts/page';
+
+type Items = Schemas['CallResult']['content'];
+
+export function LibraryTab({ nodeId }: { nodeId: string }): ReactNode {
+  const library = useQuery('get', '/api/mcp-servers/{id}/library', byId(nodeId));
+  const [prompt, setPrompt] = useState<Items>();
+  return (
+    <Loaded query={library}>
+      {({ prompts, resources, resourceTemplates }) => {
+        const uris = [
+          ...resources.map(({ uri }) => uri),
+          ...resourceTemplates.map(({ uriTemplate }) => uriTemplate),
+        ];
+        if (prompts.length + uris.length === 0) {
+          return (
+            <Card>
+              <Empty
+                icon={BookOpen}
+                text={t(
+                  'No bound service has prompts or resources. Speakers use only tools, so that is no fault.',
+                  '绑定的服务没有提示词或资源。音箱只使用工具，这并不是故障。',
+                )}
+              />
+            </Card>
+          );
+        }
+        return (
+          <SimpleGrid cols={{ base: 1, md: 2 }} style={{ alignItems: 'start' }}>
+            {prompts.length > 0 && (
+              <Section title={t('Prompts', '提示词')}>
+                <PromptPicker nodeId={nodeId} prompts={prompts} submit={t('Get', '获取')} onGot={setPrompt} />
+                {prompt && <CallResult result={{ content: prompt }} />}
+              </Section>
+            )}
+            {uris.length > 0 && <ResourceReader nodeId={nodeId} uris={uris} />}
+          </SimpleGrid>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+export function PromptPicker({
+  nodeId,
+  prompts,
+  submit,
+  onGot,
+}: {
+  nodeId: string;
+  prompts: Schemas['Library']['prompts'];
+  submit: string;
+  onGot: (items: Items) => void;
+}): ReactNode {
+  const [chosen, choose] = useState<string | null>(null);
+  const prompt = prompts.find(({ name }) => name === chosen) ?? prompts[0];
+  if (!prompt) return null;
+  const { name, description, arguments: parameters = [] } = prompt;
+  const schema = {
+    properties: Object.fromEntries(
+      parameters.map((each) => [each.name, { type: 'string', description: each.description }]),
+    ),
+    required: parameters.filter((each) => each.required).map((each) => each.name),
+  };
+
+  async function get(args: Record<string, unknown>): Promise<void> {
+    const { messages } = await dataOf(
+      api.POST('/api/mcp-servers/{id}/prompts/get', {
+        ...byId(nodeId),
+        body: { name, arguments: args as Record<string, string> },
+      }),
+    );
+    onGot(messages.map(({ content }) => content));
+  }
+
+  return (
+    <>
+      <Select
+        label={t('Prompt', '提示词')}
+        allowDeselect={false}
+        data={prompts.map((each) => each.name)}
+        value={name}
+        onChange={choose}
+      />
+      <Text size="sm" c="dimmed">
+        {description}
+      </Text>
+      <ArgumentsForm key={name} schema={schema} submit={submit} onSubmit={get} />
+    </>
+  );
+}
+
+function ResourceReader({ nodeId, uris }: { nodeId: string; uris: string[] }): ReactNode {
+  const [items, setItems] = useState<Items>();
+  const form = useForm({ initialValues: { uri: '' }, validate: { uri: required } });
+
+  async function read(body: { uri: string }): Promise<void> {
+    const { contents } = await dataOf(
+      api.POST('/api/mcp-servers/{id}/resources/read', { ...byId(nodeId), body }),
+    );
+    setItems(
+      contents.map(({ blob, ...item }) =>
+        blob === undefined
+          ? { ...item, type: 'text' }
+          : {
+              ...item,
+              type: String(item.mimeType).split('/')[0]?.replace('text', 'file') ?? 'file',
+              data: blob,
+            },
+      ),
+    );
+  }
+
+  return (
+    <Section title={t('Resources', '资源')}>
+      <Form form={form} submit={t('Read', '读取')} onSubmit={read}>
+        <Autocomplete
+          label="URI"
+          description={t(
+            'In a template, replace each {part} with a value.',
+            '模板中的每个 {部分} 都要换成具体的值。',
+          )}
+          limit={100}
+          data={[...new Set(uris)]}
+          {...form.getInputProps('uri')}
+        />
+      </Form>
+      {items && <CallResult result={{ content: items }} />}
+    </Section>
+  );
+}

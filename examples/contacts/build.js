@@ -1,0 +1,14 @@
+import { build } from 'vite';
+import { viteSingleFile } from 'vite-plugin-singlefile';
+
+await build({ logLevel: 'warn', build: { ssr: 'server.ts' } });
+
+// One build each, since a single file shares no code with another.
+for (const app of ['clock', 'list', 'form']) {
+  await build({
+    root: 'apps',
+    logLevel: 'warn',
+    plugins: [viteSingleFile()],
+    build: { outDir: '../dist', emptyOutDir: false, rollupOptions: { input: `apps/${app}.html` } },
+  });
+}
