@@ -7,6 +7,7 @@ const layers = [
   'gateway',
   'api',
   'mcp-http',
+  'chat',
   'sessions',
   'monitoring',
   'config-files',

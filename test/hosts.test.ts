@@ -61,7 +61,7 @@ describe.each(['the older SDK', 'the current SDK, 2025', 'the current SDK, 2026-
       const node = await gateway.addNode({}, services);
       const { key } = await gateway.api('POST', '/keys', { name: 'host', nodeId: node.id });
       const host: any = { node, changes: 0 };
-      const onChanged = () => void host.changes++;
+      const onChanged = () => host.changes++;
       const elicit = () => ({ action: 'accept', content: { size: 'large' } });
       const options: any = { capabilities: { elicitation: { form: {} }, ...capabilities } };
       const url = new URL(`${gateway.url}/mcp/${node.id}`);

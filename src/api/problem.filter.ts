@@ -8,6 +8,7 @@ import {
 } from '@nestjs/common';
 import type { Response } from 'express';
 import type { z } from 'zod';
+import { ProviderError } from '../chat/provider.js';
 import { isOutage } from '../database/outage.js';
 import { logError } from '../reporting/log.js';
 import { codeOf, Problem } from '../reporting/problem.js';
@@ -24,13 +25,29 @@ export const validationPipe = new StandardSchemaValidationPipe({
   },
 });
 
-/** Answers every failure as an RFC 9457 problem. */
+/** Answers every failure as an RFC 9457 problem, or under /openai in OpenAI's shape. */
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
   catch(error: unknown, host: ArgumentsHost): void {
-    const { status, code, message, field, params } = asProblem(error);
+    const problem = asProblem(error);
+    const { status, code, message, field, params } = problem;
     const response = host.switchToHttp().getResponse<Response>();
-    if (response.headersSent) return void response.end();
+    const openAiError =
+      problem instanceof ProviderError
+        ? problem.error
+        : {
+            message,
+            type: status < 500 ? 'invalid_request_error' : 'server_error',
+            param: field ?? null,
+            code,
+          };
+    const isOpenAi = response.req.path.startsWith('/openai/');
+    // A stream that has begun can only say so in its last event.
+    if (response.headersSent)
+      return void response.end(
+        `data: ${JSON.stringify({ error: isOpenAi ? openAiError : problem.toFault() })}\n\n`,
+      );
+    if (isOpenAi) return void response.status(status).json({ error: openAiError });
     if (code === 'too_many_attempts') response.set('Retry-After', String(params.seconds));
     const body: z.infer<typeof problemSchema> = {
       type: 'about:blank',

@@ -51,7 +51,7 @@ export class McpMethods {
     }
   }
 
-  private route(method: McpMethod, params: JsonObject, asker: Asker): object {
+  private async route(method: McpMethod, params: JsonObject, asker: Asker): Promise<object> {
     const { node, view, caller } = asker;
     const { tools, library } = this.toolsets.of(node, view);
     switch (method) {

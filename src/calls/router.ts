@@ -5,7 +5,7 @@ import { isRecord, type JsonObject } from '../settings/json.js';
 import { limits } from '../settings/limits.js';
 import { PreferenceStore } from '../store/preference-store.js';
 import { Registry } from '../store/registry.js';
-import { routeForApp } from '../toolset/toolset.js';
+import { isAdapted, routeForApp } from '../toolset/toolset.js';
 import { Toolsets } from '../toolset/toolsets.js';
 import { ServiceFailure } from '../upstream/failure.js';
 import { Upstream } from '../upstream/upstream.js';
@@ -37,7 +37,7 @@ export class Router {
         t(`The call failed: there is no tool named ${name}.`, `调用失败：没有名为 ${name} 的工具。`),
       );
 
-    const given = view === 'voice' ? fitArguments(call.arguments, entry.schema) : call.arguments;
+    const given = isAdapted(view) ? fitArguments(call.arguments, entry.schema) : call.arguments;
     const args = withFixedArguments(given, served.binding.fixedArguments, entry.schema);
     const client = this.upstream.client(entry.serviceId);
     const route = {
@@ -46,7 +46,7 @@ export class Router {
       arguments: args,
       redact: client.redact,
     };
-    const missing = view === 'voice' ? missingArguments(args, entry.schema).join(', ') : '';
+    const missing = isAdapted(view) ? missingArguments(args, entry.schema).join(', ') : '';
     if (missing)
       return failure(
         'refused',

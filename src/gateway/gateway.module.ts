@@ -12,6 +12,9 @@ import { BindingsController } from '../api/bindings/bindings.controller.js';
 import { BulkController } from '../api/bulk/bulk.controller.js';
 import { BulkService } from '../api/bulk/bulk.service.js';
 import { NodeImportService } from '../api/bulk/node-import.service.js';
+import { ConversationsController } from '../api/chat/conversations.controller.js';
+import { OpenAiController } from '../api/chat/openai.controller.js';
+import { ProviderController } from '../api/chat/provider.controller.js';
 import { ConfigFileController } from '../api/config-file/config-file.controller.js';
 import { ConfigImportService } from '../api/config-file/config-import.service.js';
 import { ContentController } from '../api/content/content.controller.js';
@@ -37,6 +40,8 @@ import { Calls } from '../calls/calls.js';
 import { Content } from '../calls/content.js';
 import { McpMethods } from '../calls/mcp-methods.js';
 import { Router } from '../calls/router.js';
+import { Playground } from '../chat/playground.js';
+import { ToolLoop } from '../chat/tool-loop.js';
 import { ConfigEditor } from '../config-files/config-editor.js';
 import { ConfigFiles } from '../config-files/config-files.js';
 import { Database, type Storage } from '../database/database.js';
@@ -52,6 +57,7 @@ import { CallLog } from '../store/activity/call-log.js';
 import { Retention } from '../store/activity/retention.js';
 import { BindingStore } from '../store/binding-store.js';
 import { ChangeBus } from '../store/change-bus.js';
+import { ConversationStore } from '../store/conversation-store.js';
 import { GrantStore } from '../store/grant-store.js';
 import { LastAlive } from '../store/last-alive.js';
 import { NodeStore } from '../store/node-store.js';
@@ -75,6 +81,9 @@ import { Upstream } from '../upstream/upstream.js';
     BindingsController,
     ToolsController,
     ServicesController,
+    ConversationsController,
+    ProviderController,
+    OpenAiController,
     AppsController,
     ContentController,
     McpController,
@@ -100,6 +109,8 @@ import { Upstream } from '../upstream/upstream.js';
     ActivityService,
     AppsService,
     McpHosts,
+    Playground,
+    ToolLoop,
     McpSessionManager,
     EndpointMethods,
     Alerts,
@@ -125,6 +136,7 @@ import { Upstream } from '../upstream/upstream.js';
     Retention,
     ActivityReader,
     LastAlive,
+    ConversationStore,
     PreferenceStore,
     PropertyStore,
     Registry,

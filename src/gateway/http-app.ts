@@ -34,6 +34,7 @@ export async function createApp(module: DynamicModule, server: Server): Promise<
   app.useWebSocketAdapter(new WsAdapter(app));
   const { appsOrigin } = app.get(Settings);
   app.use(setSafetyHeaders, appSandbox(appsOrigin));
+  app.use(['/openai', '/mcp', '/api/mcp-servers/:id/tools', '/api/mcp-servers/:id/call'], allowOtherOrigins);
   app.useBodyParser('json', { limit: limits.inputBytes });
   app.useBodyParser('raw', { limit: limits.inputBytes, type: ({ url }) => /\/import(\?|$)/.test(url ?? '') });
   app.use(refuseOddInput);
@@ -55,6 +56,20 @@ function setSafetyHeaders(_: Request, response: Response, next: NextFunction): v
     'Cache-Control': 'no-store',
   });
   next();
+}
+
+/** For the routes that take a node's key. With `*`, a browser lets a page read no answer to a request with a cookie. */
+function allowOtherOrigins({ method, headers }: Request, response: Response, next: NextFunction): void {
+  response.set({ 'Access-Control-Allow-Origin': '*', 'Access-Control-Expose-Headers': 'Mcp-Session-Id' });
+  if (method !== 'OPTIONS') return next();
+  const asked = headers['access-control-request-headers'] ?? '';
+  response
+    .set({
+      'Access-Control-Allow-Methods': 'GET, POST, DELETE',
+      'Access-Control-Allow-Headers': asked,
+      'Access-Control-Max-Age': '600',
+    })
+    .sendStatus(204);
 }
 
 function refuseOddInput(request: Request, _: Response, next: NextFunction): void {

@@ -112,6 +112,17 @@ export const problemCodes = {
     'The config is not valid JSON at line {{line}}, column {{column}} ({{reason}}). Correct it there.',
   ],
 
+  // Chat
+  provider_missing: [409, 'No chat provider is set. Add one in Settings.'],
+  provider_error: [502, 'The chat provider answered HTTP {{status}}: {{reason}}'],
+  provider_broke_off: [502, 'The chat provider gave no complete answer. Check its base URL, and try again.'],
+  too_many_rounds: [
+    422,
+    'The model still asked for tools after the limit of {{limit}} rounds. Ask for less at once.',
+  ],
+  conversation_not_found: [404, 'There is no such conversation. It may have been deleted.'],
+  conversation_too_long: [413, 'This conversation has grown past the limit of {{limit}}. Start a new one.'],
+
   // Reaching an endpoint or a service
   host_not_found: [502, "The host name {{host}} was not found. Check its spelling and this machine's DNS."],
   connection_refused: [

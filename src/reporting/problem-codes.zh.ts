@@ -53,6 +53,13 @@ export const chineseProblems: Record<ProblemCode, string> = {
   variable_missing: '变量 {{name}} 未设置。请在环境变量或配置文件旁的 .env 文件中设置。',
   config_syntax: '配置在第 {{line}} 行第 {{column}} 列不是有效的 JSON（{{reason}}），请在该处修正。',
 
+  provider_missing: '还没有设置模型服务商，请在“设置”中添加。',
+  provider_error: '模型服务商返回 HTTP {{status}}：{{reason}}',
+  provider_broke_off: '模型服务商没有给出完整的回答，请检查它的网址后重试。',
+  too_many_rounds: '达到 {{limit}} 轮的上限后模型仍在调用工具，请减少一次提出的要求。',
+  conversation_not_found: '没有这个对话，它可能已被删除。',
+  conversation_too_long: '这个对话已超过 {{limit}} 的上限，请新建一个。',
+
   host_not_found: '找不到主机 {{host}}，请检查拼写和本机的 DNS。',
   connection_refused: '{{host}} 拒绝了连接，请确认它正在运行且端口正确。',
   tls_failed: '与 {{host}} 的安全连接失败（{{reason}}），请检查它的证书和本机时间。',

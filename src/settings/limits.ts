@@ -7,6 +7,7 @@ export const limits = {
   catalogEntries: 2000,
   nesting: 64,
   callsPerNode: 64,
+  chatRounds: 10,
 } as const;
 
 export const inMib = (bytes: number): string => `${bytes / MIB} MiB`;

@@ -35,8 +35,15 @@ export const webhookSchema = z
   .meta({ id: 'Webhook' });
 export type Webhook = z.infer<typeof webhookSchema>;
 
+export interface ChatProvider {
+  baseUrl: string;
+  apiKey: string;
+  model: string;
+}
+
 export interface Preferences extends z.infer<typeof preferencesSchema> {
   webhook: Webhook | null;
+  chatProvider: ChatProvider | null;
 }
 
 const DEFAULTS: Preferences = {
@@ -46,6 +53,7 @@ const DEFAULTS: Preferences = {
   retentionDays: 30,
   retentionCalls: 200_000,
   webhook: null,
+  chatProvider: null,
 };
 
 /** What the admin has chosen on the Settings page, held in memory and sealed in the database. */

@@ -35,7 +35,7 @@ export class Library {
   private readonly offeredIds: string[] = [];
 
   constructor(bound: { service: ServiceRecord; isOffered: boolean }[]) {
-    const namer = new Namer(false);
+    const namer = new Namer('any');
     for (const { service, isOffered } of bound) {
       const { id: serviceId, catalog } = service;
       const { prompts, resources, resourceTemplates, tools } = catalog;

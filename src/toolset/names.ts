@@ -19,9 +19,12 @@ export interface NameRequest {
 export class Namer {
   private readonly taken = new Set<string>();
 
-  /** @param isStrict whether names must suit model APIs and voice endpoints */
-  constructor(private readonly isStrict: boolean) {
-    if (isStrict) for (const name of RESERVED) this.claim(name);
+  private readonly isStrict: boolean;
+
+  /** @param rules `model` names suit model APIs, and `voice` names Xiaozhi's endpoints too */
+  constructor(private readonly rules: 'any' | 'model' | 'voice') {
+    this.isStrict = rules !== 'any';
+    if (rules === 'voice') for (const name of RESERVED) this.claim(name);
   }
 
   nameAll(serviceName: string, requests: NameRequest[]): string[] {
@@ -50,7 +53,7 @@ export class Namer {
 
   private claim(name: string): boolean {
     // A relay takes names that differ only in punctuation for one.
-    const identity = this.isStrict ? name.replace(/[_-]/g, '') : name;
+    const identity = this.rules === 'voice' ? name.replace(/[_-]/g, '') : name;
     return !this.taken.has(identity) && Boolean(this.taken.add(identity));
   }
 }

@@ -7,8 +7,11 @@ import { Library } from './library.js';
 import { CONTINUE_CALL, Namer } from './names.js';
 import { flattenSchema, type Schema } from './schema.js';
 
-/** Who is looking: a Xiaozhi endpoint, a plain MCP client, or a host that shows Apps. Only the first has anything adapted. */
-export type View = 'voice' | 'plain' | 'apps';
+/** Who is looking: a Xiaozhi endpoint, a chat model, a plain MCP client, or a host that shows Apps. */
+export type View = 'voice' | 'chat' | 'plain' | 'apps';
+
+/** These views face a model directly, so names, schemas and arguments are adapted. */
+export const isAdapted = (view: View): boolean => view === 'voice' || view === 'chat';
 
 export interface BoundService extends Pick<BindingRecord, 'isActive' | 'tools' | 'overrides'> {
   service: ServiceRecord;
@@ -47,9 +50,9 @@ export interface Toolset {
  * selection apply, so that neither a switch nor a new binding moves a name.
  */
 export function compileToolset(bound: BoundService[], view: View, t: Translate): Toolset {
-  const namer = new Namer(view === 'voice');
+  const namer = new Namer(view === 'voice' ? 'voice' : view === 'chat' ? 'model' : 'any');
   const library = new Library(
-    view === 'voice'
+    isAdapted(view)
       ? []
       : bound.map(({ service, isActive }) => ({ service, isOffered: isActive && isInUse(service) })),
   );
@@ -79,14 +82,13 @@ export function compileToolset(bound: BoundService[], view: View, t: Translate):
         : appUri
           ? withApp(original, library.publicUri(serviceId, appUri))
           : original;
-      const tool =
-        view === 'voice'
-          ? {
-              name,
-              description: description ?? original.title ?? original.name,
-              inputSchema: without(schema, binding.fixedNames),
-            }
-          : { ...declared, name, description, inputSchema: withoutFixed(original, binding.fixedNames) };
+      const tool = isAdapted(view)
+        ? {
+            name,
+            description: description ?? original.title ?? original.name,
+            inputSchema: without(schema, binding.fixedNames),
+          }
+        : { ...declared, name, description, inputSchema: withoutFixed(original, binding.fixedNames) };
       return {
         serviceId,
         original,

@@ -2,7 +2,7 @@ import { MantineProvider } from '@mantine/core';
 import { ModalsProvider } from '@mantine/modals';
 import { Notifications } from '@mantine/notifications';
 import { QueryClientProvider } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { BrowserRouter, Navigate, Route, Routes } from 'react-router';
 import { queryClient } from './api/client';
 import { useLanguage } from './language';
@@ -16,6 +16,8 @@ import { SettingsPage } from './pages/settings/settings-page';
 import { WelcomePage } from './pages/welcome/welcome-page';
 import { Gate } from './shell/gate';
 import { colourVariables, theme } from './theme';
+
+const ChatPage = lazy(() => import('./pages/chat/chat-page'));
 
 export function App(): ReactNode {
   // A change of language renders everything below again, and keeps what was typed.
@@ -34,6 +36,14 @@ export function App(): ReactNode {
                 <Route path="/services" element={<ServicesPage />} />
                 <Route path="/services/signed-in" element={<SignedInPage />} />
                 <Route path="/settings" element={<SettingsPage />} />
+                <Route
+                  path="/chat"
+                  element={
+                    <Suspense>
+                      <ChatPage />
+                    </Suspense>
+                  }
+                />
                 <Route path="/activity" element={<ActivityPage />} />
                 <Route path="/" element={<OverviewPage />} />
                 <Route path="*" element={<Navigate to="/" replace />} />

@@ -1,9 +1,10 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { Calls } from '../../calls/calls.js';
+import { asFunction } from '../../chat/tool-loop.js';
 import { Registry } from '../../store/registry.js';
 import { appUriOf } from '../../toolset/apps.js';
 import { endpointViewOf, Toolsets } from '../../toolset/toolsets.js';
-import { HangUp, Route } from '../conventions.js';
+import { HangUp, Route, TakesNodeKey } from '../conventions.js';
 import {
   type CallDto,
   type CallQuery,
@@ -11,6 +12,8 @@ import {
   type CallResultDto,
   callResultSchema,
   callSchema,
+  type FormatQuery,
+  formatQuerySchema,
   type ToolListDto,
   toolListSchema,
 } from './tools.dto.js';
@@ -24,9 +27,13 @@ export class ToolsController {
   ) {}
 
   @Get('tools')
+  @TakesNodeKey()
   @Route("List a node's tools as its endpoint gets them", toolListSchema)
-  list(@Param('id') id: string): ToolListDto {
-    const { tools, entries, tokens } = this.toolsets.of(this.registry.node(id));
+  list(@Param('id') id: string, @Query({ schema: formatQuerySchema }) { format }: FormatQuery): ToolListDto {
+    const { tools, entries, tokens } = this.toolsets.of(
+      this.registry.node(id),
+      format === 'openai' ? 'chat' : undefined,
+    );
     const origins = entries.map(({ tool, serviceId, original, ...entry }) => ({
       name: tool.name,
       serviceId,
@@ -36,10 +43,11 @@ export class ToolsController {
       leftOut: entry.leftOut,
       appUri: appUriOf(original),
     }));
-    return { tools, origins, tokens };
+    return { tools: format === 'openai' ? tools.map(asFunction) : tools, origins, tokens };
   }
 
   @Post('call')
+  @TakesNodeKey()
   @Route("Call one of a node's tools", callResultSchema)
   call(
     @Param('id') id: string,
@@ -48,7 +56,15 @@ export class ToolsController {
     @HangUp() signal: AbortSignal,
   ): Promise<CallResultDto> {
     const node = this.registry.node(id);
-    const call = { node, front: 'api' as const, view: endpointViewOf(node), ...body, caller: { signal } };
+    const isOffered = (view?: 'chat'): boolean => this.toolsets.of(node, view).routes.has(body.name);
+    const isFunctionName = query.format ? query.format === 'openai' : !isOffered() && isOffered('chat');
+    const call = {
+      node,
+      front: 'api' as const,
+      view: isFunctionName ? ('chat' as const) : endpointViewOf(node),
+      ...body,
+      caller: { signal },
+    };
     return query.as === 'endpoint' ? this.calls.callAsEndpoint(call, 0) : this.calls.call(call);
   }
 }

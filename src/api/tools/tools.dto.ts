@@ -12,25 +12,39 @@ export const toolSchema = z
   })
   .meta({ id: 'Tool' });
 
-export const toolListSchema = z.object({
-  tools: z.array(toolSchema),
-  origins: z
-    .array(
-      z.object({
-        name: z.string(),
-        serviceId: z.string(),
-        serviceName: z.string(),
-        originalName: z.string(),
-        appUri: z.string().optional(),
-        tokens: z.int(),
-        leftOut: z.enum(LEFT_OUT_REASONS).optional(),
-      }),
-    )
-    .describe('Every tool of the bound services, with why it is left out if it is.'),
-  tokens: z.int().describe('An estimate for the whole list.'),
+const functionSchema = z.object({
+  type: z.literal('function'),
+  function: z.object({ name: z.string(), description: z.string().optional(), parameters: anyObject }),
 });
 
-export const callQuerySchema = z.object({
+export const formatQuerySchema = z.object({
+  format: z
+    .enum(['mcp', 'openai'])
+    .optional()
+    .describe('`openai` gives, and takes the names of, function definitions.'),
+});
+
+export const toolListSchema = z
+  .object({
+    tools: z.union([z.array(toolSchema), z.array(functionSchema)]),
+    origins: z
+      .array(
+        z.object({
+          name: z.string(),
+          serviceId: z.string(),
+          serviceName: z.string(),
+          originalName: z.string(),
+          appUri: z.string().optional(),
+          tokens: z.int(),
+          leftOut: z.enum(LEFT_OUT_REASONS).optional(),
+        }),
+      )
+      .describe('Every tool of the bound services, with why it is left out if it is.'),
+    tokens: z.int().describe('An estimate for the whole list.'),
+  })
+  .meta({ id: 'Toolset' });
+
+export const callQuerySchema = formatQuerySchema.extend({
   as: z
     .enum(['service', 'endpoint'])
     .default('service')
@@ -47,3 +61,4 @@ export type ToolListDto = z.infer<typeof toolListSchema>;
 export type CallDto = z.infer<typeof callSchema>;
 export type CallResultDto = z.infer<typeof callResultSchema>;
 export type CallQuery = z.infer<typeof callQuerySchema>;
+export type FormatQuery = z.infer<typeof formatQuerySchema>;

@@ -4,7 +4,7 @@ export const callRecordSchema = z.object({
   at: z.iso.datetime(),
   nodeId: z.string(),
   nodeName: z.string(),
-  front: z.enum(['endpoint', 'api', 'mcp', 'app']),
+  front: z.enum(['endpoint', 'api', 'mcp', 'app', 'chat']),
   serviceId: z.string().nullable(),
   serviceName: z.string().nullable(),
   tool: z.string().describe('The name by which it was called.'),

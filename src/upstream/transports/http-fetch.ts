@@ -1,4 +1,5 @@
 import { STATUS_CODES } from 'node:http';
+import { ReadableStream } from 'node:stream/web';
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { Agent, type Dispatcher, ProxyAgent, request } from 'undici';
 import { connectProblem } from '../../reporting/network-problem.js';
@@ -73,7 +74,8 @@ async function toResponse(
   const { statusCode: status, body } = reply;
   const init = { status, statusText: STATUS_CODES[status], headers: reply.headers as Record<string, string> };
   if (status === 200 && String(reply.headers['content-type']).startsWith('text/event-stream')) {
-    return new Response(boundedEvents(body, onFailure), init);
+    // Given the iterator itself, Node 20's Response crashes the process when a reader cancels just before the end.
+    return new Response(ReadableStream.from(boundedEvents(body, onFailure)), init);
   }
   const chunks: Buffer[] = [];
   let size = 0;

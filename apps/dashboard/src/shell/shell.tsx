@@ -1,6 +1,6 @@
 import { AppShell, Burger, Group, NavLink, Stack } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
-import { Activity, Blocks, LayoutDashboard, LogOut, Settings, Speaker } from 'lucide-react';
+import { Activity, Blocks, LayoutDashboard, LogOut, MessagesSquare, Settings, Speaker } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { Outlet, NavLink as RouterLink, useLocation } from 'react-router';
 import { api } from '../api/client';
@@ -25,6 +25,7 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
     { to: '/nodes', icon: Speaker, label: t('Nodes', '节点') },
     { to: '/services', icon: Blocks, label: t('Services', '服务') },
     { to: '/activity', icon: Activity, label: t('Activity', '活动') },
+    { to: '/chat', icon: MessagesSquare, label: t('Chat', '对话') },
     { to: '/settings', icon: Settings, label: t('Settings', '设置') },
   ];
 

@@ -23,6 +23,7 @@ const frontLabel = (front: Call['front']): string =>
     api: t('Tester or API', '试用或 API'),
     mcp: t('MCP host', 'MCP 客户端'),
     app: 'App',
+    chat: t('Chat', '对话'),
   })[front];
 
 export const OutcomeChip = ({ call }: { call: Call }): ReactNode => (

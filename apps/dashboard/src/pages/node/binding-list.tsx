@@ -40,6 +40,20 @@ export function BindingList({ nodeId }: { nodeId: string }): ReactNode {
   );
 }
 
+export const askToUnbind = (nodeId: string, { id, service: { name } }: Schemas['Binding']): void =>
+  confirm(
+    t(`Remove ${name} from this node?`, `从该节点移除 ${name}？`),
+    t(
+      'The agent loses its tools, and the choices made for them. The service stays, for other nodes too.',
+      '智能体将失去它的工具及相关设置。服务本身会保留，其他节点不受影响。',
+    ),
+    t('Remove', '移除'),
+    () =>
+      api.DELETE('/api/mcp-servers/{id}/bindings/{bindingId}', {
+        params: { path: { id: nodeId, bindingId: id } },
+      }),
+  );
+
 function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Binding'] }): ReactNode {
   const { name, description, isEditable } = binding.service;
   const params = { path: { id: nodeId, bindingId: binding.id } };
@@ -50,16 +64,6 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
     ...(binding.tools ? [t(`${binding.tools.length} selected`, `已选 ${binding.tools.length} 个`)] : []),
     ...Object.entries(binding.fixedArguments).map(([key, value]) => `${key} = ${asText(value)}`),
   ];
-  const remove = (): void =>
-    confirm(
-      t(`Remove ${name} from this node?`, `从该节点移除 ${name}？`),
-      t(
-        'The agent loses its tools, and the choices made for them. The service stays, for other nodes too.',
-        '智能体将失去它的工具及相关设置。服务本身会保留，其他节点不受影响。',
-      ),
-      t('Remove', '移除'),
-      () => api.DELETE('/api/mcp-servers/{id}/bindings/{bindingId}', { params }),
-    );
 
   return (
     <Group gap="sm">
@@ -97,7 +101,11 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
             onClick={() => editService(binding.service)}
           />
         )}
-        <IconButton icon={Trash2} label={t(`Remove ${name}`, `移除 ${name}`)} onClick={remove} />
+        <IconButton
+          icon={Trash2}
+          label={t(`Remove ${name}`, `移除 ${name}`)}
+          onClick={() => askToUnbind(nodeId, binding)}
+        />
       </Group>
     </Group>
   );

@@ -22,6 +22,8 @@ export function HostsTab({ node }: { node: Schemas['Node'] }): ReactNode {
     'Cursor, Cherry Studio': JSON.stringify({ mcpServers: { switchboard: server } }, null, 2),
     'Claude Code': `claude mcp add --transport http switchboard ${url} --header "Authorization: Bearer ${secret}"`,
     [t('A host that takes only a URL', '只能填写网址的客户端')]: `${url}?key=${secret}`,
+    [t('A chat app with an OpenAI base URL', '支持 OpenAI 接口地址的聊天应用')]:
+      `${location.origin}/openai/${node.id}/v1\n${secret}`,
   };
 
   return (

@@ -2,7 +2,7 @@ import { Card, Group, Select, SimpleGrid, Stack, Switch, Text } from '@mantine/c
 import { FlaskConical } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'react-router';
-import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
+import { api, dataOf, type Schemas } from '../../api/client';
 import { type AppOrigin, AppView, useAppTemplate } from '../../app-host/app-view';
 import { t } from '../../language';
 import { ArgumentsForm } from '../../parts/arguments-form';
@@ -11,7 +11,7 @@ import { isObject, Json } from '../../parts/json';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Section, useUrlState } from '../../parts/page';
 import { Chip } from '../../parts/tone';
-import { NoTools } from './tool-list';
+import { NoTools, useToolset } from './tool-list';
 
 interface Outcome {
   tool: string;
@@ -25,7 +25,7 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
   const [url, setUrl] = useUrlState();
   const [outcome, setOutcome] = useState<Outcome>();
   const [retried] = useState(useLocation().state as { tool: string; arguments: unknown } | null);
-  const toolset = useQuery('get', '/api/mcp-servers/{id}/tools', byId(nodeId));
+  const toolset = useToolset(nodeId);
 
   const appOf = (name?: string): AppOrigin | undefined =>
     toolset.data?.origins.find((origin) => origin.name === name && origin.appUri && url.as !== 'endpoint');

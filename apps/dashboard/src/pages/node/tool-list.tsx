@@ -1,13 +1,20 @@
 import { Badge, Button, Code, Group, Text } from '@mantine/core';
+import type { UseQueryResult } from '@tanstack/react-query';
 import { Braces, Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { byId, useQuery } from '../../api/client';
+import { byId, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
 import { IconButton } from '../../parts/buttons';
 import { openDialog } from '../../parts/dialogs';
 import { Json } from '../../parts/json';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
+
+type Toolset = Omit<Schemas['Toolset'], 'tools'> & { tools: Schemas['Tool'][] };
+
+/** The route gives another shape only when asked for it. */
+export const useToolset = (nodeId: string): UseQueryResult<Toolset, unknown> =>
+  useQuery('get', '/api/mcp-servers/{id}/tools', byId(nodeId)) as UseQueryResult<Toolset, unknown>;
 
 export const NoTools = (): ReactNode => (
   <Empty
@@ -20,7 +27,7 @@ export const NoTools = (): ReactNode => (
 );
 
 export function ToolList({ nodeId, onTry }: { nodeId: string; onTry?: (tool: string) => void }): ReactNode {
-  const toolset = useQuery('get', '/api/mcp-servers/{id}/tools', byId(nodeId));
+  const toolset = useToolset(nodeId);
   return (
     <Loaded query={toolset}>
       {({ tools, origins }) =>

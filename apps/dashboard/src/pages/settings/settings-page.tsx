@@ -6,11 +6,13 @@ import { AlertsSection } from './alerts-section';
 import { GeneralSection } from './general-section';
 import { KeysSection } from './keys-section';
 import { PasswordSection } from './password-section';
+import { ProviderSection } from './provider-section';
 
 export const SettingsPage = (): ReactNode => (
   <Page title={t('Settings', '设置')}>
     <Stack maw={760}>
       <GeneralSection />
+      <ProviderSection />
       <AlertsSection />
       <KeysSection />
       <PasswordSection />

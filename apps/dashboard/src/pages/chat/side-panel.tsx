@@ -1,0 +1,164 @@
+import { Button, Group, NumberInput, Select, Stack, Switch, Textarea, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { Pencil, Plus, Trash2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ALL, api, byId, type Schemas, useQuery } from '../../api/client';
+import { report } from '../../api/explain';
+import { t } from '../../language';
+import { IconButton } from '../../parts/buttons';
+import { openDialog } from '../../parts/dialogs';
+import { Form } from '../../parts/form';
+import { Loaded } from '../../parts/loaded';
+import { Section } from '../../parts/page';
+import { BindingForm } from '../node/binding-form';
+import { askToUnbind } from '../node/binding-list';
+import { ServiceHealth } from '../services/service-health';
+import { editService, SyncButton } from '../services/service-row';
+import { saySaved } from '../settings/general-section';
+
+type Conversation = Schemas['Conversation'];
+
+const change = ({ id }: Conversation, body: Partial<Conversation>): Promise<unknown> =>
+  api.PATCH('/api/conversations/{id}', { ...byId(id), body });
+
+export function SidePanel({ conversation }: { conversation: Conversation }): ReactNode {
+  const { nodeId, asSpeaker } = conversation;
+  const { items: nodes = [] } =
+    useQuery('get', '/api/mcp-servers', { params: { query: ALL } }, { staleTime: 'static', gcTime: 0 })
+      .data ?? {};
+  return (
+    <Stack>
+      <Section title={t('Tools', '工具')}>
+        <Select
+          label={t('Node', '节点')}
+          searchable
+          limit={50}
+          allowDeselect={false}
+          nothingFoundMessage={t('Add a node on the Nodes page', '请在“节点”页面添加节点')}
+          data={nodes.map(({ id, name }) => ({ value: id, label: name }))}
+          value={nodeId}
+          onChange={(chosen) => report(change(conversation, { nodeId: chosen }))}
+        />
+        <Switch
+          label={t('As the speaker hears it', '按音箱听到的方式')}
+          checked={asSpeaker}
+          onChange={({ target }) => report(change(conversation, { asSpeaker: target.checked }))}
+        />
+        {nodeId && <Services conversation={conversation} nodeId={nodeId} />}
+      </Section>
+      <Section title={t('Model', '模型')}>
+        <ModelForm conversation={conversation} />
+      </Section>
+    </Stack>
+  );
+}
+
+/** A switch here holds for this conversation alone. Adding, editing and removing change the node. */
+function Services({ conversation, nodeId }: { conversation: Conversation; nodeId: string }): ReactNode {
+  const bindings = useQuery('get', '/api/mcp-servers/{id}/bindings', {
+    params: { path: { id: nodeId }, query: ALL },
+  });
+  const { offServiceIds } = conversation;
+  const setOn = (id: string, isOn: boolean): void =>
+    report(
+      change(conversation, {
+        offServiceIds: isOn ? offServiceIds.filter((each) => each !== id) : [...offServiceIds, id],
+      }),
+    );
+  const add = t('Add a service', '添加服务');
+  return (
+    <>
+      <Loaded query={bindings}>
+        {({ items }) =>
+          items.map((binding) => {
+            const { service, isActive } = binding;
+            return (
+              <Stack key={binding.id} gap={6}>
+                <Switch
+                  label={service.name}
+                  fw={600}
+                  disabled={!isActive}
+                  checked={isActive && !offServiceIds.includes(service.id)}
+                  onChange={({ target }) => setOn(service.id, target.checked)}
+                />
+                <ServiceHealth service={service} />
+                <Group gap={4}>
+                  <SyncButton service={service} />
+                  {service.isEditable && (
+                    <IconButton
+                      icon={Pencil}
+                      label={t(`Edit ${service.name}`, `编辑 ${service.name}`)}
+                      onClick={() => editService(service)}
+                    />
+                  )}
+                  <IconButton
+                    icon={Trash2}
+                    label={t(`Remove ${service.name}`, `移除 ${service.name}`)}
+                    onClick={() => askToUnbind(nodeId, binding)}
+                  />
+                </Group>
+              </Stack>
+            );
+          })
+        }
+      </Loaded>
+      <Button
+        variant="default"
+        leftSection={<Plus size={16} />}
+        onClick={() => openDialog(add, (close) => <BindingForm nodeId={nodeId} onDone={close} />)}
+      >
+        {add}
+      </Button>
+    </>
+  );
+}
+
+function ModelForm({ conversation }: { conversation: Conversation }): ReactNode {
+  const { model, systemPrompt, temperature, maxTokens } = conversation;
+  const form = useForm({
+    initialValues: { model, systemPrompt, temperature: temperature ?? '', maxTokens: maxTokens ?? '' },
+  });
+  const orNull = (value: number | string): number | null => (value === '' ? null : Number(value));
+  return (
+    <Form
+      form={form}
+      submit={t('Save', '保存')}
+      onSubmit={(values) =>
+        change(conversation, {
+          ...values,
+          temperature: orNull(values.temperature),
+          maxTokens: orNull(values.maxTokens),
+        }).then(saySaved)
+      }
+    >
+      <TextInput
+        label={t('Model name', '模型名称')}
+        placeholder={useQuery('get', '/api/chat-provider').data?.model}
+        {...form.getInputProps('model')}
+      />
+      <Textarea
+        label={t('System prompt', '系统提示词')}
+        autosize
+        minRows={2}
+        maxRows={8}
+        {...form.getInputProps('systemPrompt')}
+      />
+      <Group grow>
+        <NumberInput
+          label={t('Temperature', '温度')}
+          min={0}
+          max={2}
+          hideControls
+          {...form.getInputProps('temperature')}
+        />
+        <NumberInput
+          label={t('Token limit', 'token 上限')}
+          min={1}
+          allowDecimal={false}
+          hideControls
+          {...form.getInputProps('maxTokens')}
+        />
+      </Group>
+    </Form>
+  );
+}

@@ -1,0 +1,56 @@
+// OpenAI's message format, as far as we read it. It imports nothing, since the dashboard uses it too.
+
+export interface ToolCall {
+  id: string;
+  type?: string;
+  function?: { name: string; arguments: string };
+}
+
+export interface Message {
+  role: string;
+  content?: unknown;
+  tool_calls?: ToolCall[];
+  tool_call_id?: string;
+  /** Such as `reasoning_content`, which a provider may need back. */
+  [field: string]: unknown;
+}
+
+type Fields = Record<string, unknown>;
+
+/** These arrive whole, and some providers repeat them in every chunk. */
+const WHOLE = new Set(['role', 'id', 'type', 'name', 'format']);
+
+const isFields = (value: unknown): value is Fields =>
+  value !== null && typeof value === 'object' && !Array.isArray(value);
+
+/** Adds a streamed delta to what came before it: texts are joined, and list items are matched by their `index`. */
+export function mergeDelta<T extends object>(before: T, delta: object): T {
+  const merged: Fields = { ...(before as Fields) };
+  for (const [key, value] of Object.entries(delta) as [string, unknown][]) {
+    const old = merged[key];
+    if (value === null || key === '__proto__') continue;
+    if (typeof value === 'string' && typeof old === 'string')
+      merged[key] = WHOLE.has(key) ? old || value : old + value;
+    else if (Array.isArray(value)) merged[key] = value.reduce(mergeItem, Array.isArray(old) ? old : []);
+    else merged[key] = isFields(value) && isFields(old) ? mergeDelta(old, value) : value;
+  }
+  return merged as T;
+}
+
+function mergeItem(items: unknown[], item: unknown): unknown[] {
+  if (!isFields(item)) return [...items, item];
+  // Some providers give every call the index 0, or none, and tell them apart only by id.
+  const place = items.findLastIndex(
+    (old) => isFields(old) && old.index === item.index && (!item.id || !old.id || old.id === item.id),
+  );
+  return place < 0 ? [...items, item] : items.with(place, mergeDelta(items[place] as Fields, item));
+}
+
+/** Sums two reports of usage, at every depth. */
+export function addUsage(total: unknown, more: unknown): unknown {
+  if (typeof total === 'number' && typeof more === 'number') return total + more;
+  if (!isFields(total) || !isFields(more)) return more ?? total;
+  return Object.fromEntries(
+    Object.keys({ ...total, ...more }).map((key) => [key, addUsage(total[key], more[key])]),
+  );
+}
