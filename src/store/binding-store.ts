@@ -71,7 +71,9 @@ export class BindingStore {
       INSERT INTO bindings (id, "nodeId", "serviceId", "isActive", tools, "fixedArguments", overrides)
       SELECT gen_random_uuid(), node.id, "serviceId", "isActive", tools, "fixedArguments", overrides
       FROM unnest(${nodeIds}::text[]) AS node (id), bindings WHERE "nodeId" = ${id} ORDER BY position
-      ON CONFLICT ("nodeId", "serviceId") DO UPDATE SET "isActive" = excluded."isActive", tools, "fixedArguments", overrides = excluded.tools`;
+      ON CONFLICT ("nodeId", "serviceId") DO UPDATE
+      SET "isActive" = excluded."isActive", tools = excluded.tools,
+        "fixedArguments" = excluded."fixedArguments", overrides = excluded.overrides`;
     await this.registry.announce({ nodeIds });
   }
 
