@@ -1,5 +1,4 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import pTimeout from 'p-timeout';
 import type { Translate } from '../reporting/language.js';
 import { isRecord } from '../settings/json.js';
 import { dialectOf } from '../store/records.js';
@@ -62,7 +61,7 @@ export class Voice {
     knownId?: string,
   ): Promise<VoiceReply> {
     const { node } = call;
-    const speech = await pTimeout(Promise.resolve(coming), { milliseconds: node.deadlineMs, message: false });
+    const speech = await within(node.deadlineMs, Promise.resolve(coming));
     if (!speech) {
       const id = knownId ?? this.hold(call, Promise.resolve(coming));
       const text = t(
@@ -104,6 +103,13 @@ export class Voice {
     return id;
   }
 }
+
+/** Undefined when time runs out. p-timeout builds an error with its stack for every call, which showed in the profile. */
+const within = <T>(ms: number, work: Promise<T>): Promise<T | undefined> =>
+  new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, ms, undefined);
+    work.finally(() => clearTimeout(timer)).then(resolve, reject);
+  });
 
 /** The same for the same arguments in any order. */
 const keyOf = ({ node, name, arguments: args }: Call): string =>

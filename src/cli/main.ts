@@ -1,7 +1,12 @@
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { Problem, StartupError } from '../reporting/problem.js';
 import { product } from '../settings/product.js';
 import type { StartFlags } from './start.js';
+
+// Left to itself, V8 optimises much of Postgres and Prisma just for starting them, and keeps the young heap at the
+// size that loading our modules took it to. Each costs a home server tens of megabytes.
+setFlagsFromString('--wasm-tiering-budget=200000000 --semi-space-growth-factor=1');
 
 // Each command is loaded when it runs, so that `--help` does not wait for the gateway's code.
 const program = new Command('switchboard')

@@ -55,6 +55,7 @@ async function create(home: string, folder: string): Promise<void> {
   }
   const draft = await mkdtemp(join(home, 'creating-'));
   await promisify(execFile)(process.execPath, [
+    '--liftoff-only',
     fileURLToPath(new URL('./embedded-init.js', import.meta.url)),
     draft,
   ]);

@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { createServer as createSecureServer, type ServerOptions } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { WebSocketServer } from 'ws';
 import { SimulatedAgent } from './agent.js';
@@ -7,15 +9,16 @@ import { type Kind, traits } from './rules.js';
 /** Plays a Xiaozhi endpoint on loopback, as strictly as the real one of its kind. */
 export class SimulatedEndpoint {
   private readonly agents = new Map<string, SimulatedAgent>();
+  private readonly http: Server;
   private readonly server: WebSocketServer;
 
   private constructor(
     private readonly kind: Kind,
-    port: number,
+    private readonly tls?: ServerOptions,
   ) {
+    this.http = tls ? createSecureServer(tls) : createServer();
     this.server = new WebSocketServer({
-      host: '127.0.0.1',
-      port,
+      server: this.http,
       path: traits[kind].path,
       // A relay lets any token through the upgrade, and only then closes.
       verifyClient: ({ req }: { req: { url?: string } }) =>
@@ -27,19 +30,19 @@ export class SimulatedEndpoint {
     });
   }
 
-  static async start(kind: Kind, port = 0): Promise<SimulatedEndpoint> {
-    const endpoint = new SimulatedEndpoint(kind, port);
-    await once(endpoint.server, 'listening');
+  static async start(kind: Kind, port = 0, tls?: ServerOptions): Promise<SimulatedEndpoint> {
+    const endpoint = new SimulatedEndpoint(kind, tls);
+    await once(endpoint.http.listen(port, '127.0.0.1'), 'listening');
     return endpoint;
   }
 
   get port(): number {
-    return (this.server.address() as AddressInfo).port;
+    return (this.http.address() as AddressInfo).port;
   }
 
   /** The address for a token, whether or not it is valid. */
   addressOf(token: string): string {
-    return `ws://127.0.0.1:${this.port}${traits[this.kind].path}?token=${encodeURIComponent(token)}`;
+    return `${this.tls ? 'wss' : 'ws'}://127.0.0.1:${this.port}${traits[this.kind].path}?token=${encodeURIComponent(token)}`;
   }
 
   /** The agent of a token, which from now on is valid. */
@@ -51,7 +54,8 @@ export class SimulatedEndpoint {
 
   close(): Promise<void> {
     for (const socket of this.server.clients) socket.terminate();
-    return new Promise((resolve) => this.server.close(() => resolve()));
+    this.http.closeAllConnections();
+    return new Promise((resolve) => this.http.close(() => resolve()));
   }
 }
 

@@ -43,7 +43,7 @@ export class ServiceClient extends EventEmitter<{
     readonly tokens?: AccessTokens,
   ) {
     super();
-    this.wires = wiresFor(definition, this.redact, (fetch) => tokens?.authorize(fetch) ?? fetch);
+    this.wires = wiresFor(definition, this.redact, tokens && ((fetch) => tokens.authorize(fetch)));
   }
 
   /** @throws ServiceFailure */

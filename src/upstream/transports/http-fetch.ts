@@ -1,13 +1,17 @@
+import type { EventEmitter } from 'node:events';
 import { STATUS_CODES } from 'node:http';
+import type { Readable } from 'node:stream';
 import { ReadableStream } from 'node:stream/web';
 import type { FetchLike } from '@modelcontextprotocol/client';
-import { Agent, type Dispatcher, ProxyAgent, request } from 'undici';
+import { Agent, type Dispatcher, ProxyAgent } from 'undici';
 import { connectProblem } from '../../reporting/network-problem.js';
 import { Problem } from '../../reporting/problem.js';
 import { inMib, limits } from '../../settings/limits.js';
 import { product } from '../../settings/product.js';
 import { proxyFor } from '../../settings/proxy.js';
 import { brokeOff, ServiceFailure } from '../failure.js';
+
+const USER_AGENT = `${product.name}/${product.version}`;
 
 // Calls have their own deadlines, and an event stream may stay quiet for hours.
 const patient = { headersTimeout: 0, bodyTimeout: 0 };
@@ -21,7 +25,7 @@ function dispatcherVia(proxy: string | undefined): Dispatcher {
   return dispatcher;
 }
 
-export interface FetchOptions {
+export interface HttpOptions {
   /** Headers go to this URL's origin only, never to where a redirect or OAuth discovery leads. */
   url: string;
   headers: Record<string, string>;
@@ -29,61 +33,86 @@ export interface FetchOptions {
   onStreamFailure?: (requestBody: string | undefined, failure: ServiceFailure) => void;
 }
 
-/**
- * The `fetch` that the SDK's transports use. It costs a third of the global one, bounds replies, follows no
- * redirect, and throws failures that say whether the request was sent.
- */
-export function serviceFetch({ url, headers: secretHeaders, onStreamFailure }: FetchOptions): FetchLike {
-  const { origin } = new URL(url);
+interface HttpRequest {
+  method: string;
+  headers: Record<string, string | undefined>;
+  body?: string;
+  /** An emitter of `abort` is far cheaper to make than a signal. */
+  signal?: AbortSignal | EventEmitter | null;
+}
+
+export interface HttpReply {
+  status: number;
+  headers: Dispatcher.ResponseData['headers'];
+  /** An event stream as it comes, and anything else whole. */
+  content: Buffer | AsyncIterable<Buffer>;
+}
+
+export type HttpSend = (target: URL, request: HttpRequest) => Promise<HttpReply>;
+
+/** HTTP that bounds replies, follows no redirect, and throws failures that say whether the request was sent. */
+export function httpSender({ url, headers: secretHeaders, onStreamFailure }: HttpOptions): HttpSend {
+  const ownOrigin = new URL(url).origin;
   const ownProxy = proxyFor(url);
 
-  return async (input, init = {}) => {
-    const target = new URL(input);
-    const proxy = target.origin === origin ? ownProxy : proxyFor(target.href);
-    const body =
-      init.body instanceof URLSearchParams ? init.body.toString() : (init.body as string | undefined);
-    const headers = {
-      'user-agent': `${product.name}/${product.version}`,
-      ...(target.origin === origin && secretHeaders),
-      ...Object.fromEntries(new Headers(init.headers)),
-    };
-    try {
-      const reply = await request(target, {
-        method: init.method,
-        headers,
-        body,
-        signal: init.signal,
-        dispatcher: dispatcherVia(proxy),
+  return async (target, { method, headers: given, body, signal }) => {
+    const { origin } = target;
+    const proxy = origin === ownOrigin ? ownProxy : proxyFor(target.href);
+    const headers = { 'user-agent': USER_AGENT, ...(origin === ownOrigin && secretHeaders), ...given };
+    const reply = await dispatcherVia(proxy)
+      .request({ origin, path: target.pathname + target.search, method, headers, body, signal })
+      .catch((error: Error) => {
+        if (isAbort(error)) throw error;
+        const problem = connectProblem(error, new URL(proxy ?? target).host);
+        throw problem ? new ServiceFailure(problem, 'unsent') : brokeOff();
       });
-      return await toResponse(
-        reply,
-        (failure) => init.signal?.aborted || onStreamFailure?.(body, failure),
-      ).catch((error) => Promise.reject(asFailure(error)));
-    } catch (error) {
-      if (init.signal?.aborted) throw error;
-      const problem = connectProblem(error, new URL(proxy ?? target).host);
-      throw problem ? new ServiceFailure(problem, 'unsent') : asFailure(error);
-    }
+    const isStream =
+      reply.statusCode === 200 && String(reply.headers['content-type']).startsWith('text/event-stream');
+    const content = isStream
+      ? boundedEvents(reply.body, (failure) => onStreamFailure?.(body, failure))
+      : await boundedWhole(reply.body);
+    return { status: reply.statusCode, headers: reply.headers, content };
   };
 }
 
-async function toResponse(
-  reply: Dispatcher.ResponseData,
-  onFailure: (failure: ServiceFailure) => void,
-): Promise<Response> {
-  const { statusCode: status, body } = reply;
-  const init = { status, statusText: STATUS_CODES[status], headers: reply.headers as Record<string, string> };
-  if (status === 200 && String(reply.headers['content-type']).startsWith('text/event-stream')) {
-    // Given the iterator itself, Node 20's Response crashes the process when a reader cancels just before the end.
-    return new Response(ReadableStream.from(boundedEvents(body, onFailure)), init);
-  }
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of body as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > limits.replyBytes) throw tooLarge();
-    chunks.push(chunk);
-  }
-  return new Response(size ? Buffer.concat(chunks) : null, init);
+/** The `fetch` that the SDK uses. It costs a third of the global one. */
+export const asFetch =
+  (send: HttpSend): FetchLike =>
+  async (input, { method = 'GET', headers, body, signal } = {}) => {
+    const text = body instanceof URLSearchParams ? body.toString() : (body as string | undefined);
+    return toResponse(
+      await send(new URL(input), {
+        method,
+        headers: Object.fromEntries(new Headers(headers)),
+        body: text,
+        signal,
+      }),
+    );
+  };
+
+export const serviceFetch = (options: HttpOptions): FetchLike => asFetch(httpSender(options));
+
+export function toResponse({ status, headers, content }: HttpReply): Response {
+  // Given the iterator itself, Node 20's Response crashes the process when a reader cancels just before the end.
+  const body = Buffer.isBuffer(content) ? (content.length ? content : null) : ReadableStream.from(content);
+  return new Response(body, {
+    status,
+    statusText: STATUS_CODES[status],
+    headers: headers as Record<string, string>,
+  });
+}
+
+function boundedWhole(body: Readable): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    body
+      .on('data', (chunk: Buffer) =>
+        (size += chunk.length) > limits.replyBytes ? body.destroy(tooLarge()) : chunks.push(chunk),
+      )
+      .on('end', () => resolve(Buffer.concat(chunks)))
+      .on('error', (error) => reject(asFailure(error)));
+  });
 }
 
 /** The limit holds for each event, since one stream may carry any number of them. */
@@ -100,10 +129,13 @@ async function* boundedEvents(
     }
   } catch (error) {
     // In a later turn, so that the events which did arrive are read first.
-    setImmediate(onFailure, asFailure(error));
+    if (!isAbort(error)) setImmediate(onFailure, asFailure(error));
     throw error;
   }
 }
+
+const isAbort = (error: unknown): boolean =>
+  error instanceof Error && ['AbortError', 'TimeoutError'].includes(error.name);
 
 const asFailure = (error: unknown): ServiceFailure => (error instanceof ServiceFailure ? error : brokeOff());
 

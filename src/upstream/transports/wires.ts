@@ -1,10 +1,10 @@
-import type { FetchLike, Transport } from '@modelcontextprotocol/client';
+import type { Transport } from '@modelcontextprotocol/client';
 import type { Redact } from '../../reporting/masking.js';
 import { type Definition, headersOf } from '../../store/definition.js';
-import { type FetchOptions, serviceFetch } from './http-fetch.js';
+import { serviceFetch } from './http-fetch.js';
 import { SseTransport } from './sse.js';
 import { StdioTransport } from './stdio.js';
-import { StreamableHttpTransport } from './streamable-http.js';
+import { type Authorize, StreamableHttpTransport } from './streamable-http.js';
 
 /** One way to reach a service. */
 export interface Wire {
@@ -14,11 +14,7 @@ export interface Wire {
 }
 
 /** The ways worth trying, best first. */
-export function wiresFor(
-  definition: Definition,
-  redact: Redact,
-  authorize: (fetch: FetchLike) => FetchLike,
-): Wire[] {
+export function wiresFor(definition: Definition, redact: Redact, authorize?: Authorize): Wire[] {
   if (definition.transport === 'stdio') {
     const transport = (): Transport => new StdioTransport(definition, redact);
     // Many programs die of a probe, and starting one twice is slow.
@@ -28,15 +24,17 @@ export function wiresFor(
     ];
   }
   const { url } = definition;
-  const makeFetch = (onStreamFailure?: FetchOptions['onStreamFailure']): FetchLike =>
-    authorize(serviceFetch({ url, headers: headersOf(definition), onStreamFailure }));
-  const transport = (): Transport => new StreamableHttpTransport(url, makeFetch);
+  const options = { url, headers: headersOf(definition) };
+  const fetch = serviceFetch(options);
+  const transport = (): Transport => new StreamableHttpTransport(options, authorize);
   // Some services answer a probe with 500, a reset or silence.
   const http = [
     { probes: true, transport },
     { probes: false, transport },
   ];
-  const sse = [{ probes: false, transport: (): Transport => new SseTransport(url, makeFetch()) }];
+  const sse = [
+    { probes: false, transport: (): Transport => new SseTransport(url, authorize?.(fetch) ?? fetch) },
+  ];
   const auto = /\/sse\/?$/.test(new URL(url).pathname) ? [...sse, ...http] : [...http, ...sse];
   return { http, sse, auto }[definition.transport];
 }

@@ -1,0 +1,182 @@
+// What every measurement needs: an endpoint, an instant service, and the program under test between them.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SimulatedEndpoint } from '../dist/simulator/endpoint.js';
+
+const KEY = 'bench';
+
+export async function until(check, timeoutMs = 600_000) {
+  for (const deadline = Date.now() + timeoutMs; !(await check()); await sleep(50)) {
+    if (Date.now() > deadline) throw new Error(`Gave up waiting for ${String(check)}`);
+  }
+}
+
+export async function listen(server) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return server.address().port;
+}
+
+async function startService() {
+  const inputSchema = {
+    type: 'object',
+    properties: { text: { type: 'string', description: 'Any text' } },
+    required: ['text'],
+  };
+  const service = {
+    lists: 0,
+    tools: Array.from({ length: 20 }, (_, n) => ({
+      name: `echo${n}`,
+      description: 'Repeats a text',
+      inputSchema,
+    })),
+  };
+  const results = {
+    initialize: ({ protocolVersion }) => ({
+      protocolVersion,
+      capabilities: { tools: {} },
+      serverInfo: { name: 'instant', version: '1' },
+    }),
+    'tools/list': () => (service.lists++, { tools: service.tools }),
+    'tools/call': (params) => ({ content: [{ type: 'text', text: params.arguments.text }] }),
+  };
+  service.server = createServer((request, response) => {
+    let body = '';
+    request
+      .on('data', (chunk) => (body += chunk))
+      .on('end', () => {
+        const { id, method, params } = JSON.parse(body || '{}');
+        if (id === undefined) return response.writeHead(method ? 202 : 405).end();
+        return response
+          .writeHead(200, { 'content-type': 'application/json' })
+          .end(JSON.stringify({ jsonrpc: '2.0', id, result: results[method]?.(params) ?? {} }));
+      });
+  });
+  service.url = `http://127.0.0.1:${await listen(service.server)}/mcp`;
+  return service;
+}
+
+function makeCertificate(folder) {
+  const [key, cert] = [join(folder, 'key.pem'), join(folder, 'cert.pem')];
+  const options = [
+    '-newkey',
+    'ec',
+    '-pkeyopt',
+    'ec_paramgen_curve:P-256',
+    '-nodes',
+    '-subj',
+    '/CN=bench',
+    '-addext',
+    'subjectAltName=IP:127.0.0.1',
+  ];
+  execFileSync('openssl', ['req', '-x509', ...options, '-keyout', key, '-out', cert], { stdio: 'ignore' });
+  return { key: readFileSync(key), cert: readFileSync(cert) };
+}
+
+/** Each gives the arguments to Node for a config file and a free port. */
+export const floor = (config) => [resolve('bench/floor.js'), config];
+export const gateway = (config, port) => [
+  resolve('bin/switchboard.js'),
+  'start',
+  '--config',
+  config,
+  '--port',
+  `${port}`,
+];
+
+/** Starts a program with this many nodes, waits until all have listed their tools, and hands the rig to `measure`. */
+export async function withRig(program, { nodes, isSecure, env, timeoutMs }, measure) {
+  const folder = mkdtempSync(join(tmpdir(), 'switchboard-bench-'));
+  const endpoint = await SimulatedEndpoint.start('cloud', 0, isSecure ? makeCertificate(folder) : undefined);
+  const service = await startService();
+  const agents = Array.from({ length: nodes }, (_, n) => endpoint.agent(`node-${n}`));
+  const spare = createServer();
+  const port = await listen(spare);
+  spare.close();
+  const config = join(folder, 'xiaozhi.config.json');
+  writeFileSync(
+    config,
+    JSON.stringify({
+      mcpEndpoint: agents.map(({ address }) => address),
+      mcpServers: { instant: { type: 'streamable-http', url: service.url } },
+      webUI: { port },
+    }),
+  );
+
+  const startedAt = performance.now();
+  const child = spawn(process.execPath, program(config, port), {
+    cwd: folder,
+    stdio: ['ignore', 'ignore', 'inherit'],
+    env: {
+      PATH: process.env.PATH,
+      HOME: folder,
+      SWITCHBOARD_API_KEY: KEY,
+      ...(isSecure && { NODE_EXTRA_CA_CERTS: join(folder, 'cert.pem') }),
+      ...env,
+    },
+  });
+  const exited = once(child, 'exit');
+  const proc = (file) => readFileSync(`/proc/${child.pid}/${file}`, 'utf8');
+  const request = (path, method, body) =>
+    fetch(`http://127.0.0.1:${port}${path}`, {
+      method,
+      body: JSON.stringify(body),
+      headers: { authorization: `Bearer ${KEY}`, 'content-type': 'application/json' },
+    });
+  const allListed = () =>
+    until(
+      () => child.exitCode !== null || agents.every(({ tools }) => tools?.length >= service.tools.length),
+      timeoutMs,
+    );
+  try {
+    await allListed();
+    const figures = await measure({
+      agents,
+      service,
+      allListed,
+      request,
+      api: async (path, method, body) => (await request(`/api${path}`, method, body)).json(),
+      listedSeconds: (performance.now() - startedAt) / 1000,
+      memoryMb: () => Number(/VmRSS:\s+(\d+)/.exec(proc('status'))[1]) / 1024,
+      cpuMs: () =>
+        proc('stat')
+          .split(') ')[1]
+          .split(' ')
+          .slice(11, 13)
+          .reduce((sum, ticks) => sum + ticks * 10, 0),
+    });
+    const [fault] = agents.flatMap(({ faults }) => faults);
+    if (fault) throw new Error(`The endpoint could not take ${fault}`);
+    return figures;
+  } finally {
+    child.kill('SIGKILL');
+    await exited;
+    await endpoint.close();
+    service.server.close();
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Each agent calls, checks the reply and calls again, for this long. Resolves with the time of every call. */
+export async function load(agents, seconds) {
+  const times = [];
+  const end = performance.now() + seconds * 1000;
+  await Promise.all(
+    agents.map(async (agent) => {
+      const names = agent.tools.map(({ name }) => name).filter((name) => name.includes('echo'));
+      for (let started = performance.now(); started < end; started = performance.now()) {
+        const text = `第 ${times.length} 句 ${started}`;
+        const heard = await agent.hear(names[times.length % names.length], { text });
+        if (heard !== text) throw new Error(`Expected "${text}", and heard "${heard}"`);
+        times.push(performance.now() - started);
+      }
+    }),
+  );
+  return times;
+}
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
