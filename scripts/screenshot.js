@@ -17,7 +17,7 @@ const demo = spawn(process.execPath, ['bin/switchboard.js', 'demo', '--port', '0
   stdio: ['ignore', 'pipe', 'inherit'],
 });
 try {
-  const page = await browser.newPage({ viewport: { width: 1180, height: 580 }, locale: 'en-US' });
+  const page = await browser.newPage({ viewport: { width: 1180, height: 620 }, locale: 'en-US' });
   await page.goto(await linkOf(demo));
   await page.getByText(/Next try in/).waitFor();
   await page.screenshot({ path: 'docs/dashboard.png' });
