@@ -1,6 +1,6 @@
-import { Button, Card, Group, Select, Stack, Text, TextInput, UnstyledButton } from '@mantine/core';
+import { Button, Card, Group, Select, Stack, Text, UnstyledButton } from '@mantine/core';
 import { keepPreviousData } from '@tanstack/react-query';
-import { Activity, Pause, Play, Search } from 'lucide-react';
+import { Activity, Pause, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ALL, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
@@ -8,6 +8,7 @@ import { openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows, useUrlState } from '../../parts/page';
 import { PAGE_SIZE, Pager } from '../../parts/pager';
+import { SearchField } from '../../parts/search-field';
 import { Adaptations, CallDetails, OutcomeChip, outcomes, summaryOf } from './call-details';
 
 /** Follows the call log live. Pausing fixes the end of the time shown, so it too survives a reload. */
@@ -49,15 +50,10 @@ export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
   return (
     <Stack>
       <Group gap="xs">
-        <TextInput
-          flex="2 1 12rem"
-          type="search"
-          aria-label={t('Search', '搜索')}
-          placeholder={t('Tool, node or service', '工具、节点或服务')}
-          leftSection={<Search size={16} />}
-          maxLength={200}
-          defaultValue={q}
-          onChange={({ target }) => setUrl({ q: target.value, page: null })}
+        <SearchField
+          initial={q}
+          hint={t('Tool, node or service', '工具、节点或服务')}
+          onSearch={(text) => setUrl({ q: text, page: null })}
         />
         <Select
           {...filter('service', t('Service', '服务'), service)}

@@ -1,6 +1,6 @@
-import { Button, Card, Group, SegmentedControl, TextInput } from '@mantine/core';
+import { Button, Card, Group, SegmentedControl } from '@mantine/core';
 import { keepPreviousData } from '@tanstack/react-query';
-import { Plus, Search, SearchX, Speaker, Upload } from 'lucide-react';
+import { Plus, SearchX, Speaker, Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { useQuery } from '../../api/client';
@@ -9,6 +9,7 @@ import { openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Page, useUrlState } from '../../parts/page';
 import { PAGE_SIZE, Pager } from '../../parts/pager';
+import { SearchField } from '../../parts/search-field';
 import { NodeForm } from './node-form';
 import { NodeImport } from './node-import';
 import { NodeList } from './node-list';
@@ -62,16 +63,7 @@ export function NodesPage(): ReactNode {
       actions={actions}
     >
       <Group gap="sm">
-        <TextInput
-          flex="1 1 12rem"
-          type="search"
-          aria-label={t('Search', '搜索')}
-          placeholder={t('Search', '搜索')}
-          leftSection={<Search size={16} />}
-          maxLength={200}
-          defaultValue={filter.q}
-          onChange={({ target }) => setUrl({ q: target.value, page: null })}
-        />
+        <SearchField initial={filter.q} onSearch={(q) => setUrl({ q, page: null })} />
         <SegmentedControl
           size="xs"
           aria-label={t('Status', '状态')}

@@ -1,6 +1,6 @@
-import { Button, Card, Code, Group, Stack, Text, TextInput } from '@mantine/core';
+import { Button, Card, Code, Group, Stack, Text } from '@mantine/core';
 import { keepPreviousData } from '@tanstack/react-query';
-import { ClipboardPaste, Plus, Search, SearchX } from 'lucide-react';
+import { ClipboardPaste, Plus, SearchX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { ALL, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
@@ -8,6 +8,7 @@ import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Page, Rows } from '../../parts/page';
+import { SearchField } from '../../parts/search-field';
 import { Notice } from '../../parts/tone';
 import { ServiceImport } from './service-import';
 import { ServiceRow } from './service-row';
@@ -38,16 +39,7 @@ function Services(): ReactNode {
   return (
     <Stack>
       <Group gap="xs">
-        <TextInput
-          flex="1 1 12rem"
-          type="search"
-          aria-label={t('Search', '搜索')}
-          placeholder={t('Search', '搜索')}
-          leftSection={<Search size={16} />}
-          maxLength={200}
-          value={q}
-          onChange={({ target }) => setQ(target.value)}
-        />
+        <SearchField onSearch={setQ} />
         <Button
           variant="default"
           leftSection={<ClipboardPaste size={16} />}

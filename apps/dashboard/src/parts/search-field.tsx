@@ -1,0 +1,23 @@
+import { TextInput } from '@mantine/core';
+import { Search } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { t } from '../language';
+
+interface SearchFieldProps {
+  initial?: string;
+  hint?: string;
+  onSearch: (text: string) => void;
+}
+
+export const SearchField = ({ initial, hint, onSearch }: SearchFieldProps): ReactNode => (
+  <TextInput
+    flex="2 1 12rem"
+    type="search"
+    aria-label={t('Search', '搜索')}
+    placeholder={hint ?? t('Search', '搜索')}
+    leftSection={<Search size={16} />}
+    maxLength={200}
+    defaultValue={initial}
+    onChange={({ target }) => onSearch(target.value)}
+  />
+);
