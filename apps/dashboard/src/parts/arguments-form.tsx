@@ -3,7 +3,7 @@ import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
 import { t } from '../language';
 import { Form, required } from './form';
-import { isObject, parseJson } from './json';
+import { isRecord, parseJson } from './json';
 
 interface Property {
   type?: string | string[];
@@ -46,7 +46,7 @@ export function ArgumentsForm({ schema, initial = {}, submit, onSubmit }: Argume
     validate: ({ texts, raw }) =>
       isRaw
         ? {
-            raw: isObject(parseJson(raw))
+            raw: isRecord(parseJson(raw))
               ? null
               : t('This must be a JSON object.', '这里必须是一个 JSON 对象。'),
           }

@@ -8,13 +8,4 @@ export const Json = ({ value }: { value: unknown }): ReactNode => (
   </Code>
 );
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  value !== null && typeof value === 'object' && !Array.isArray(value);
+export { isRecord, parseJson } from '../../../../src/settings/json';

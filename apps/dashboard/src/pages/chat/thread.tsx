@@ -8,7 +8,7 @@ import { byId, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
 import { asText } from '../../parts/arguments-form';
 import { openDialog } from '../../parts/dialogs';
-import { isObject } from '../../parts/json';
+import { isRecord } from '../../parts/json';
 import { Empty } from '../../parts/loaded';
 import { Notice } from '../../parts/tone';
 import { PromptPicker } from '../node/library-tab';
@@ -55,7 +55,7 @@ export function Thread({ conversation }: { conversation: Schemas['Conversation']
               [
                 old,
                 ...items.map((item) =>
-                  asText(item.text ?? (isObject(item.resource) ? item.resource.text : '')),
+                  asText(item.text ?? (isRecord(item.resource) ? item.resource.text : '')),
                 ),
               ]
                 .filter(Boolean)
@@ -145,7 +145,7 @@ export function Thread({ conversation }: { conversation: Schemas['Conversation']
 function Said({ message: { role, content, shown } }: { message: Message }): ReactNode {
   const text = asText(content);
   if (!text || role === 'tool') return null;
-  if (isObject(shown))
+  if (isRecord(shown))
     return (
       <Text size="xs" c="dimmed" ta="right">
         {t('From an App: ', '来自 App：')}

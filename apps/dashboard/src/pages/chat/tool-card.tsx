@@ -6,7 +6,7 @@ import { type Schemas, useQuery } from '../../api/client';
 import { AppView } from '../../app-host/app-view';
 import { t } from '../../language';
 import { CallResult } from '../../parts/call-result';
-import { isObject, Json } from '../../parts/json';
+import { isRecord, Json } from '../../parts/json';
 import { Chip } from '../../parts/tone';
 
 interface ToolCardProps {
@@ -68,7 +68,7 @@ export function ToolCard({
           <AppView
             nodeId={nodeId}
             app={app}
-            input={isObject(input) ? input : {}}
+            input={isRecord(input) ? input : {}}
             isPartial={isPartial}
             result={result}
             onContext={onContext}

@@ -7,7 +7,7 @@ import { type AppOrigin, AppView, useAppTemplate } from '../../app-host/app-view
 import { t } from '../../language';
 import { ArgumentsForm } from '../../parts/arguments-form';
 import { CallResult } from '../../parts/call-result';
-import { isObject, Json } from '../../parts/json';
+import { isRecord, Json } from '../../parts/json';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Section, useUrlState } from '../../parts/page';
 import { Chip } from '../../parts/tone';
@@ -77,7 +77,7 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
                   key={tool.name}
                   schema={tool.inputSchema}
                   initial={
-                    retried?.tool === tool.name && isObject(retried.arguments) ? retried.arguments : undefined
+                    retried?.tool === tool.name && isRecord(retried.arguments) ? retried.arguments : undefined
                   }
                   submit={t('Run', '运行')}
                   onSubmit={(args) => call(tool.name, args)}
