@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { scratchFolder, serve, until } from './support/basics.js';
 import { Gateway, startEndpoint, switchboard } from './support/gateway.js';
@@ -109,6 +110,15 @@ describe('running', () => {
     expect(await exited).toBe(0);
     expect([busy.closeCodes, idle.closeCodes]).toEqual([[1000], [1000]]);
     expect(scripted.received.at(-1).verb).toBe('DELETE');
+  });
+
+  test('a connection that a browser keeps open does not hold up the stop', async () => {
+    const gateway = await Gateway.start();
+    const { hostname, port } = new URL(gateway.url);
+    const spare = connect(Number(port), hostname).on('error', () => {});
+    await once(spare, 'connect');
+    await gateway.listen();
+    expect(await gateway.stop()).toBe(0);
   });
 
   test('a flood of log lines is thinned out and counted', async () => {

@@ -26,7 +26,7 @@ export async function startGateway(settings: Settings, demo?: Demo): Promise<Gat
   const listener = await listen(settings);
   const storage = await openStorage(settings);
 
-  const app = await createApp(GatewayModule.with(settings, storage, demo), listener.server);
+  const app = await createApp(GatewayModule.with(settings, storage, demo), listener);
   await app.init();
   await app.get(ConfigFiles).start();
   app.get(Upstream).start();

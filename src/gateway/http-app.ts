@@ -1,4 +1,3 @@
-import type { Server } from 'node:http';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
@@ -11,21 +10,26 @@ import { limits } from '../settings/limits.js';
 import { Settings } from '../settings/settings.js';
 import { appSandbox } from './app-sandbox.js';
 import { serveDashboard } from './dashboard.js';
+import type { Listener } from './listen.js';
 import { serveApiDocs } from './openapi.js';
 
 /** Lets Nest use a server that is already listening. */
 class AdoptingAdapter extends ExpressAdapter {
-  constructor(private readonly server: Server) {
+  constructor(private readonly listener: Listener) {
     super();
   }
 
   override initHttpServer(): void {
-    this.setHttpServer(this.server);
+    this.setHttpServer(this.listener.server);
+  }
+
+  override close(): Promise<void> {
+    return this.listener.close();
   }
 }
 
-export async function createApp(module: DynamicModule, server: Server): Promise<NestExpressApplication> {
-  const app = await NestFactory.create<NestExpressApplication>(module, new AdoptingAdapter(server), {
+export async function createApp(module: DynamicModule, listener: Listener): Promise<NestExpressApplication> {
+  const app = await NestFactory.create<NestExpressApplication>(module, new AdoptingAdapter(listener), {
     logger: false,
     bodyParser: false,
     abortOnError: false,

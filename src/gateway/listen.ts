@@ -1,8 +1,11 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener, type Server } from 'node:http';
+import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import pTimeout from 'p-timeout';
 import { codeOf, StartupError } from '../reporting/problem.js';
 import type { Settings } from '../settings/settings.js';
+
+const PATIENCE_MS = 5000;
 
 export interface Listener {
   server: Server;
@@ -10,13 +13,23 @@ export interface Listener {
   url: string;
   /** Until this is called, every request gets 503. */
   serve(handler: RequestListener): void;
+  /** Refuses new requests, and gives those in progress a while to end. */
+  close(): Promise<void>;
 }
+
+const unavailable =
+  (reason: string): RequestListener =>
+  (_, response) =>
+    response.writeHead(503, { 'retry-after': '1', connection: 'close' }).end(`Switchboard is ${reason}.\n`);
 
 /** Takes the port before the database is opened, so that a port in use stops the start with nothing changed. */
 export async function listen({ host, port }: Settings): Promise<Listener> {
-  let handle: RequestListener = (_, response) =>
-    response.writeHead(503, { 'retry-after': '1' }).end('Switchboard is starting.\n');
-  const server = createServer((request, response) => handle(request, response)).listen(port, host);
+  const unanswered = new Set<ServerResponse>();
+  let handle = unavailable('starting');
+  const server = createServer((request, response) => {
+    unanswered.add(response.once('close', () => unanswered.delete(response)));
+    handle(request, response);
+  }).listen(port, host);
   await once(server, 'listening').catch((error) => {
     throw new StartupError(
       codeOf(error) === 'EADDRINUSE'
@@ -29,5 +42,13 @@ export async function listen({ host, port }: Settings): Promise<Listener> {
     server,
     url: `http://${name}:${(server.address() as AddressInfo).port}`,
     serve: (handler) => (handle = handler),
+    // The server's own closing waits for connections, which a browser keeps open for as long as it likes.
+    async close() {
+      handle = unavailable('stopping');
+      server.close();
+      const answers = [...unanswered].map((response) => once(response, 'close'));
+      await pTimeout(Promise.allSettled(answers), { milliseconds: PATIENCE_MS, message: false });
+      server.closeAllConnections();
+    },
   };
 }

@@ -59,7 +59,10 @@ export const theme = (): MantineThemeOverride =>
         defaultProps: { size: 'lg', closeButtonProps: { 'aria-label': t('Close', '关闭') } },
         styles: { title: { fontWeight: 650 } },
       },
-      Notification: { defaultProps: { closeButtonProps: { 'aria-label': t('Close', '关闭') } } },
+      Notification: {
+        defaultProps: { closeButtonProps: { 'aria-label': t('Close', '关闭') } },
+        styles: { description: { color: 'var(--mantine-color-text)' } },
+      },
       PasswordInput: {
         defaultProps: { visibilityToggleButtonProps: { 'aria-label': t('Show the password', '显示密码') } },
       },
