@@ -1,17 +1,40 @@
-# A Postgres server for the gateway. See docs/storage.md.
+# The gateway and its Postgres. See docs/deployment.md.
 services:
+  gateway:
+    build:
+      context: .
+      args: [NODE_IMAGE, UV_IMAGE, NPM_CONFIG_REGISTRY]
+    restart: unless-stopped
+    stop_grace_period: 65s
+    depends_on:
+      postgres:
+        condition: service_healthy
+    environment:
+      DATABASE_URL: postgres://switchboard@postgres/switchboard
+      PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password and put it in .env}
+      SWITCHBOARD_SECRET_KEY: ${SWITCHBOARD_SECRET_KEY:?choose 32 or more random characters and put them in .env}
+      # These are passed on if they are set.
+      SWITCHBOARD_PUBLIC_URL:
+      SWITCHBOARD_API_KEY:
+      MCP_ENDPOINT:
+      NPM_CONFIG_REGISTRY:
+      UV_DEFAULT_INDEX:
+    extra_hosts: [host.docker.internal:host-gateway]
+    ports: ['8787:8787']
+    volumes: [home:/data]
+
   postgres:
     image: postgres:17-alpine
     restart: unless-stopped
     environment:
       POSTGRES_USER: switchboard
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password and set POSTGRES_PASSWORD}
-    ports:
-      - 127.0.0.1:5432:5432
-    volumes:
-      - postgres:/var/lib/postgresql/data
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password and put it in .env}
+    volumes: [postgres:/var/lib/postgresql/data]
     healthcheck:
-      test: [CMD, pg_isready, -U, switchboard]
+      # Over TCP, since the server that creates the database listens only on its socket.
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, switchboard]
       interval: 5s
+
 volumes:
+  home:
   postgres:

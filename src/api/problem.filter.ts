@@ -9,7 +9,7 @@ import {
 import type { Response } from 'express';
 import type { z } from 'zod';
 import { ProviderError } from '../chat/provider.js';
-import { isOutage } from '../database/outage.js';
+import { isOutage, isOutOfSpace } from '../database/outage.js';
 import { logError } from '../reporting/log.js';
 import { codeOf, Problem } from '../reporting/problem.js';
 import { inMib, limits } from '../settings/limits.js';
@@ -65,6 +65,7 @@ export class ProblemFilter implements ExceptionFilter {
 export function asProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;
   if (LOST_RACE.has(codeOf(error))) return new Problem('changed_meanwhile');
+  if (isOutOfSpace(error)) return new Problem('disk_full');
   if (isOutage(error)) return new Problem('database_away');
 
   const status =

@@ -3,36 +3,45 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import type { Prisma, Token, TokenKind } from '../database/generated/client.js';
 import { ChangeBus } from '../store/change-bus.js';
+import { Peers } from '../store/replicas/peers.js';
 
 const DAY_MS = 86_400_000;
 export const LIFETIME_MS = { setup: 7 * DAY_MS, login: 30 * DAY_MS, key: undefined };
 
 export const digest = (secret: string): string => hash('sha256', secret);
 
+export function newToken(kind: TokenKind): {
+  secret: string;
+  data: Pick<Token, 'kind' | 'hash' | 'prefix' | 'expiresAt'>;
+} {
+  const secret = kind === 'key' ? `sb_${randomBytes(24).toString('hex')}` : randomBytes(16).toString('hex');
+  const lifetime = LIFETIME_MS[kind];
+  const expiresAt = lifetime ? new Date(Date.now() + lifetime) : null;
+  return {
+    secret,
+    data: { kind, hash: digest(secret), prefix: kind === 'key' ? secret.slice(0, 7) : '', expiresAt },
+  };
+}
+
 /** Set-up codes, login cookies and API keys: random secrets that are shown once and stored as hashes. */
 @Injectable()
 export class Tokens {
   constructor(
     private readonly database: Database,
+    private readonly peers: Peers,
     private readonly bus: ChangeBus,
-  ) {}
+  ) {
+    peers.on('access', () => bus.emit('access'));
+  }
 
   async issue(
     kind: TokenKind,
     details: { name?: string; origin?: string; nodeId?: string } = {},
   ): Promise<Token & { secret: string }> {
-    const secret = kind === 'key' ? `sb_${randomBytes(24).toString('hex')}` : randomBytes(16).toString('hex');
-    const lifetime = LIFETIME_MS[kind];
+    const { secret, data } = newToken(kind);
     await this.database.token.deleteMany({ where: { expiresAt: { lt: new Date() } } });
-    const token = await this.database.token.create({
-      data: {
-        ...details,
-        kind,
-        hash: digest(secret),
-        prefix: kind === 'key' ? secret.slice(0, 7) : '',
-        expiresAt: lifetime ? new Date(Date.now() + lifetime) : null,
-      },
-    });
+    const token = await this.database.token.create({ data: { ...details, ...data } });
+    this.bus.emit('stored');
     return { ...token, secret };
   }
 
@@ -48,7 +57,9 @@ export class Tokens {
   /** @returns how many were revoked */
   async revoke(where: Prisma.TokenWhereInput): Promise<number> {
     const { count } = await this.database.token.deleteMany({ where });
+    this.bus.emit('stored');
     this.bus.emit('access');
+    await this.peers.tell('access');
     return count;
   }
 }

@@ -1,6 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
-import { sayFault } from '../reporting/language.js';
+import { sayFault, type Translate } from '../reporting/language.js';
 import { isRecord, type JsonObject } from '../settings/json.js';
 import { limits } from '../settings/limits.js';
 import { PreferenceStore } from '../store/preference-store.js';
@@ -11,11 +11,12 @@ import { ServiceFailure } from '../upstream/failure.js';
 import { Upstream } from '../upstream/upstream.js';
 import { fitArguments, missingArguments, withFixedArguments } from './arguments.js';
 import { type Call, type Ending, failure } from './call.js';
+import { InFlight } from './in-flight.js';
 
 /** Takes a call to the service that owns its tool, and brings back the result or the reason why there is none. */
 @Injectable()
 export class Router {
-  private readonly inFlight = new Map<string, number>();
+  readonly inFlight = new InFlight();
 
   constructor(
     private readonly registry: Registry,
@@ -57,24 +58,21 @@ export class Router {
         route,
       );
 
-    const running = this.inFlight.get(node.id) ?? 0;
-    if (running >= limits.callsPerNode) {
+    if (this.inFlight.on(node.id) >= limits.callsPerNode) {
       return failure(
         'refused',
         t(
-          `The call failed: ${running} calls are already running, which is the limit. Try again shortly.`,
-          `调用失败：已有 ${running} 个调用在运行，达到上限。请稍后再试。`,
+          `The call failed: ${limits.callsPerNode} calls are already running, which is the limit. Try again shortly.`,
+          `调用失败：已有 ${limits.callsPerNode} 个调用在运行，达到上限。请稍后再试。`,
         ),
         route,
       );
     }
-    this.inFlight.set(node.id, running + 1);
+
     try {
-      const params = { name: entry.original.name, arguments: args, _meta: meta };
-      const result = await client.request('tools/call', params, {
-        ...caller,
-        inputSchema: entry.original.inputSchema,
-      });
+      const params = { name: route.tool, arguments: args, _meta: meta };
+      const options = { ...caller, inputSchema: entry.original.inputSchema };
+      const result = await this.inFlight.count(node.id, client.request('tools/call', params, options));
       return {
         outcome: result.isError ? 'error' : 'ok',
         result: withPublicLinks(result, (uri) => toolset.library.publicUri(entry.serviceId, uri)),
@@ -82,24 +80,21 @@ export class Router {
       };
     } catch (error) {
       if (!(error instanceof ServiceFailure)) throw error;
-      const doubt =
-        error.fate === 'broken' || error.fate === 'abandoned'
-          ? t(' The tool may have run.', '工具可能已经执行。')
-          : '';
-      const ending = failure(
-        'failed',
-        t(`The call to ${served.service.name} failed. `, `调用服务“${served.service.name}”失败。`) +
-          sayFault(t, error.problem) +
-          doubt,
-        route,
-      );
-      return { ...ending, isOurText: !('reason' in error.problem.params) };
-    } finally {
-      const left = (this.inFlight.get(node.id) ?? 1) - 1;
-      if (left) this.inFlight.set(node.id, left);
-      else this.inFlight.delete(node.id);
+      return failed(error, route, t);
     }
   }
+}
+
+function failed(
+  { fate, problem }: ServiceFailure,
+  route: NonNullable<Ending['route']>,
+  t: Translate,
+): Ending {
+  const { name } = route.service;
+  const doubt =
+    fate === 'broken' || fate === 'abandoned' ? t(' The tool may have run.', '工具可能已经执行。') : '';
+  const text = t(`The call to ${name} failed. `, `调用服务“${name}”失败。`) + sayFault(t, problem) + doubt;
+  return { ...failure('failed', text, route), isOurText: !('reason' in problem.params) };
 }
 
 /** A link in a result must lead back to the service that gave it. Nothing else is touched. */

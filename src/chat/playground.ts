@@ -3,8 +3,11 @@ import type { Conversation } from '../database/generated/client.js';
 import { Problem } from '../reporting/problem.js';
 import { inMib, limits } from '../settings/limits.js';
 import { ConversationStore } from '../store/conversation-store.js';
+import { Turns } from '../store/replicas/turns.js';
 import { type Message, mergeDelta } from './messages.js';
 import { type ChatRequest, ToolLoop } from './tool-loop.js';
+
+const LONGEST_TURN_MS = 10 * 60_000;
 
 export interface Turn {
   /** Left out, the last answer is dropped and asked for again. */
@@ -19,20 +22,15 @@ export type TurnEvent = { messages: Message[] } | { delta: object } | { message:
 /** Runs the turns of stored conversations. A message's `shown` field is for the page, and never reaches the provider. */
 @Injectable()
 export class Playground {
-  private readonly running = new Map<string, Promise<void>>();
-
   constructor(
     private readonly store: ConversationStore,
     private readonly loop: ToolLoop,
+    private readonly turns: Turns,
   ) {}
 
   /** Whatever was said before a failure or a stop is kept. Turns of one conversation take turns. */
-  async take(id: string, turn: Turn, signal: AbortSignal, tell: (event: TurnEvent) => void): Promise<void> {
-    const mine = (this.running.get(id) ?? Promise.resolve())
-      .catch(() => {})
-      .then(() => this.run(id, turn, signal, tell));
-    this.running.set(id, mine);
-    await mine.finally(() => this.running.get(id) === mine && this.running.delete(id));
+  take(id: string, turn: Turn, signal: AbortSignal, tell: (event: TurnEvent) => void): Promise<void> {
+    return this.turns.take(`conversation ${id}`, () => this.run(id, turn, signal, tell), LONGEST_TURN_MS);
   }
 
   private async run(

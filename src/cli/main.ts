@@ -38,6 +38,26 @@ program
   .option('--json', 'print JSON, for scripts')
   .action(async (file: string, flags: { json?: boolean }) => (await import('./check.js')).check(file, flags));
 
+program
+  .command('backup')
+  .description('write all configuration to one file, under a passphrase')
+  .argument('<file>')
+  .action(async (file: string) => (await import('./backup.js')).backup(file));
+
+program
+  .command('restore')
+  .description('load a backup into the embedded database, or into the one at DATABASE_URL')
+  .argument('<file>')
+  .option('--force', 'replace the configuration that is there')
+  .action(async (file: string, flags: { force?: boolean }) =>
+    (await import('./restore.js')).restore(file, flags),
+  );
+
+program
+  .command('reset-password')
+  .description('clear the admin password, and print a link that sets a new one')
+  .action(async () => (await import('./reset-password.js')).resetPassword());
+
 process.stderr.on('error', () => {});
 try {
   await program.parseAsync();

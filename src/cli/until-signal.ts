@@ -1,4 +1,6 @@
+import pTimeout from 'p-timeout';
 import { log, logError } from '../reporting/log.js';
+import { limits } from '../settings/limits.js';
 
 /** Keeps running until asked to stop, then stops in order. A second signal stops at once. */
 export function runUntilSignal(stop: () => Promise<void>): void {
@@ -7,7 +9,8 @@ export function runUntilSignal(stop: () => Promise<void>): void {
     if (isStopping) process.exit(1);
     isStopping = true;
     log.info('Stopping: calls in flight may finish first');
-    stop().then(
+    // A database that neither answers nor refuses must not keep us alive.
+    pTimeout(stop(), { milliseconds: 2 * limits.graceMs }).then(
       () => process.exit(0),
       (error) => {
         logError('Stopping', error);

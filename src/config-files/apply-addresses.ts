@@ -61,6 +61,7 @@ export async function applyAddresses(
     ...hashes.map((addressHash, position) => ({
       source,
       addressHash,
+      address: sealer.seal(addressOf.get(addressHash) ?? ''),
       position,
       nodeId: nodeIds.get(addressHash),
     })),

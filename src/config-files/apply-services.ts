@@ -20,6 +20,11 @@ export async function applyServices(
   { source, services, isUnreadable }: Declaration,
 ): Promise<Required<Change>> {
   const rows = await transaction.service.findMany({ where: { source } });
+  // A restore on a machine without the file leaves its services in the database, until the file names them again.
+  const strays =
+    source === 'file'
+      ? await transaction.service.findMany({ where: { source: 'database', declaredOn: { not: null } } })
+      : [];
   const names = new Set(services.map(({ name }) => name));
   const vanished = new Set(
     rows.filter(({ name, missingSince }) => !names.has(name) && !missingSince && !isUnreadable(name)),
@@ -31,11 +36,12 @@ export async function applyServices(
     const json = JSON.stringify(definition);
     const isSame = (row: Service): boolean => sealer.open(row.definition) === json;
     // An entry that vanishes as its twin appears was renamed.
-    const row = rows.find((each) => each.name === name) ?? [...vanished].find(isSame);
+    const row = [...rows, ...strays].find((each) => each.name === name) ?? [...vanished].find(isSame);
     const isNewcomer = !row || row.missingSince;
     if (row) vanished.delete(row);
     if (
       !isNewcomer &&
+      row.source === source &&
       row.name === name &&
       row.description === description &&
       row.declaredOn === isEnabled &&
@@ -44,6 +50,7 @@ export async function applyServices(
       continue;
 
     const data = {
+      source,
       name,
       description,
       definition: sealer.seal(json),
@@ -54,7 +61,7 @@ export async function applyServices(
     };
     const { id } = await (row
       ? transaction.service.update({ where: { id: row.id }, data })
-      : transaction.service.create({ data: { source, ...data } }));
+      : transaction.service.create({ data }));
     serviceIds.push(id);
     if (!isNewcomer || source === 'system') continue;
 

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Problem } from '../reporting/problem.js';
+import { Ownership } from '../store/replicas/ownership.js';
 import type { ServiceFields } from '../store/service-store.js';
 import { contextOf, isWritable, readConfigText, writeConfigText } from './config-file.js';
 import { ConfigFiles } from './config-files.js';
@@ -12,7 +13,10 @@ const NEW_FILE = '{\n  "mcpServers": {}\n}\n';
 /** Edits the user's file, and only the file. The edit is then applied like any other change to it. */
 @Injectable()
 export class ConfigEditor {
-  constructor(private readonly files: ConfigFiles) {}
+  constructor(
+    private readonly files: ConfigFiles,
+    private readonly ownership: Ownership,
+  ) {}
 
   add(service: DeclaredService): Promise<void> {
     return this.edit(service.name, (text, { section = [], entries }, { variables }) => {
@@ -57,7 +61,8 @@ export class ConfigEditor {
       const context = contextOf(path);
       const stored = await readConfigText(path);
       const config = parseConfig(stored ?? NEW_FILE, context);
-      if (!config.section || !(await isWritable(path))) throw new Problem('config_read_only', { path });
+      if (!config.section || !this.ownership.isAlone || !(await isWritable(path)))
+        throw new Problem('config_read_only', { path });
 
       const text = change(stored ?? NEW_FILE, config, context);
       const problem = parseConfig(text, context).problems.find(({ field }) => field === name);

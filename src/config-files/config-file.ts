@@ -1,13 +1,16 @@
 import { isUtf8 } from 'node:buffer';
 import { constants } from 'node:fs';
 import { access, mkdir, readFile, stat } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { isOutOfSpace } from '../database/outage.js';
 import { codeOf, Problem } from '../reporting/problem.js';
 import { inMib, limits } from '../settings/limits.js';
 import { readEnvFile, sharedEnvironment } from '../store/env-file.js';
 import { decodeText } from '../store/text.js';
 import { envFileBeside, type ReadingContext } from './entry.js';
+
+export const defaultConfigPath = (home: string): string => join(home, '.agents', '.mcp.json');
 
 /** Undefined for a file that does not exist. @throws Problem */
 export async function readConfigText(path: string): Promise<string | undefined> {
@@ -49,7 +52,7 @@ export async function writeConfigText(path: string, text: string, isNew: boolean
   try {
     await mkdir(dirname(path), { recursive: true });
     await writeFileAtomic(path, text, isNew ? { mode: 0o600 } : {});
-  } catch {
-    throw new Problem('config_read_only', { path });
+  } catch (error) {
+    throw isOutOfSpace(error) ? new Problem('disk_full') : new Problem('config_read_only', { path });
   }
 }

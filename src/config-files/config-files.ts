@@ -1,21 +1,23 @@
 import { unwatchFile, watchFile } from 'node:fs';
-import { join } from 'node:path';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import pLimit from 'p-limit';
-import { Database } from '../database/database.js';
+import { Database, type Transaction } from '../database/database.js';
 import type { AddressSource } from '../database/generated/enums.js';
 import { Sealer } from '../database/sealer.js';
-import { log, logError } from '../reporting/log.js';
+import { log } from '../reporting/log.js';
 import { Problem } from '../reporting/problem.js';
 import { packagePath } from '../settings/product.js';
 import { Settings } from '../settings/settings.js';
+import { Batcher } from '../store/batcher.js';
 import { ChangeBus } from '../store/change-bus.js';
 import { PropertyStore } from '../store/property-store.js';
 import { type Change, Registry } from '../store/registry.js';
+import { Ownership } from '../store/replicas/ownership.js';
+import { Turns } from '../store/replicas/turns.js';
 import { UNSYNCED } from '../store/service-store.js';
 import { applyAddresses } from './apply-addresses.js';
 import { applyServices, type Declaration } from './apply-services.js';
-import { contextOf, isWritable, readConfigText } from './config-file.js';
+import { contextOf, defaultConfigPath, isWritable, readConfigText } from './config-file.js';
 import { type Config, parseAddresses, parseConfig } from './config.js';
 import { type DeclaredService, envFileBeside } from './entry.js';
 import { scriptService } from './script.js';
@@ -28,18 +30,18 @@ export interface FileState {
   /** Undefined while the file is missing or cannot be read. */
   config?: Config;
   error?: Problem;
-  isEditable: boolean;
+  isWritable: boolean;
 }
 
 /** Applies the shipped file, the user's file, the script and MCP_ENDPOINT. One that is absent or broken changes nothing. */
 @Injectable()
 export class ConfigFiles implements OnModuleDestroy {
-  state: FileState = { path: '', isEditable: false };
+  state: FileState = { path: '', isWritable: false };
   /** Readings and edits of the file take turns. */
   readonly inTurn = pLimit(1);
   script?: DeclaredService;
-  private readonly onFileChange = (): void =>
-    void this.inTurn(() => this.reload()).catch((error) => logError('Applying the config file', error));
+  private readonly reloads = new Batcher('the config file', 0, () => this.inTurn(() => this.reload()));
+  private readonly onFileChange = (): void => this.reloads.schedule();
 
   constructor(
     private readonly database: Database,
@@ -47,8 +49,15 @@ export class ConfigFiles implements OnModuleDestroy {
     private readonly registry: Registry,
     private readonly properties: PropertyStore,
     private readonly settings: Settings,
+    private readonly ownership: Ownership,
+    private readonly turns: Turns,
     private readonly bus: ChangeBus,
   ) {}
+
+  /** One replica's edit would not reach the files of the others. */
+  get isEditable(): boolean {
+    return this.state.isWritable && this.ownership.isAlone;
+  }
 
   async start(): Promise<void> {
     const { configFile, script, endpoints, home } = this.settings;
@@ -74,7 +83,7 @@ export class ConfigFiles implements OnModuleDestroy {
         data: UNSYNCED,
       });
 
-    this.state.path = (await this.remember('config-file', configFile)) ?? join(home, '.agents', '.mcp.json');
+    this.state.path = (await this.remember('config-file', configFile)) ?? defaultConfigPath(home);
     for (const path of this.watched)
       watchFile(path, { interval: POLL_MS, persistent: false }, this.onFileChange);
     await this.inTurn(() => this.reload());
@@ -127,14 +136,16 @@ export class ConfigFiles implements OnModuleDestroy {
     declaration?: Declaration,
     addresses?: [AddressSource, Pick<Config, 'addresses' | 'problems'>],
   ): Promise<void> {
-    const change = await this.database.$transaction(async (transaction): Promise<Change> => {
+    const write = async (transaction: Transaction): Promise<Change> => {
       const { serviceIds, nodeIds = [] } = declaration
         ? await applyServices(transaction, this.sealer, declaration)
         : ({} as Change);
       const changedIds = addresses ? await applyAddresses(transaction, this.sealer, ...addresses) : [];
       return { serviceIds, nodeIds: [...new Set([...nodeIds, ...changedIds])] };
-    });
-    await this.registry.announce(change);
+    };
+    await this.turns.take('config', async () =>
+      this.registry.announce(await this.database.$transaction(write)),
+    );
   }
 }
 
@@ -145,11 +156,11 @@ async function readState(path: string): Promise<FileState> {
     return {
       path,
       config,
-      isEditable: (!config || config.section !== undefined) && (await isWritable(path)),
+      isWritable: (!config || config.section !== undefined) && (await isWritable(path)),
     };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    return { path, error, isEditable: false };
+    return { path, error, isWritable: false };
   }
 }
 

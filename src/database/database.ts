@@ -1,13 +1,16 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import pg from 'pg';
 import { log } from '../reporting/log.js';
-import { codeOf, messageOf, StartupError } from '../reporting/problem.js';
+import { Problem, StartupError } from '../reporting/problem.js';
 import type { Settings } from '../settings/settings.js';
-import { openEmbedded, type Postgres } from './embedded.js';
 import { type Prisma, PrismaClient } from './generated/client.js';
 import { migrate } from './migrate.js';
+import { isOutOfSpace } from './outage.js';
+import { catchUpWith, openOrReplace } from './recovery.js';
 import type { Sealer } from './sealer.js';
 import { loadSealer } from './secret-key.js';
+import { openServer } from './server.js';
+import { readSnapshot } from './snapshot.js';
 
 export type Transaction = Prisma.TransactionClient;
 
@@ -29,20 +32,24 @@ export interface Storage {
 
 /** Opens and migrates the database. When it refuses, it has changed nothing. */
 export async function openStorage(settings: Settings): Promise<Storage> {
-  const postgres = settings.databaseUrl
-    ? await openServer(settings.databaseUrl)
-    : await openEmbedded(settings.home);
-  const client = await postgres.pool.connect();
+  const { databaseUrl, home } = settings;
+  const snapshot = databaseUrl ? undefined : await readSnapshot(home);
+  const postgres = await (databaseUrl ? openServer(databaseUrl) : openOrReplace(home, snapshot));
   try {
-    await client.query('BEGIN');
-    await migrate(client);
-    const sealer = await loadSealer(client, settings);
-    await client.query('COMMIT');
-    client.release();
+    const sealer = await inTransaction(postgres.pool, async (client) => {
+      await migrate(client);
+      const wasBehind = snapshot && (await catchUpWith(client, snapshot));
+      const found = await loadSealer(client, settings);
+      if (wasBehind)
+        log.warn(
+          'The configuration was restored from its snapshot, since the database had lost it or its latest changes',
+        );
+      return found;
+    });
     return { database: new Database(postgres.pool), sealer, close: () => postgres.close() };
   } catch (error) {
-    await client.query('ROLLBACK').finally(() => client.release());
     await postgres.close();
+    if (isOutOfSpace(error)) throw new Problem('disk_full');
     throw error instanceof pg.DatabaseError
       ? new StartupError(
           `The database cannot be prepared (${error.message}): give Switchboard an empty database that its user owns.`,
@@ -51,15 +58,21 @@ export async function openStorage(settings: Settings): Promise<Storage> {
   }
 }
 
-async function openServer(connectionString: string): Promise<Postgres> {
-  const pool = new pg.Pool({ connectionString, max: 8, connectionTimeoutMillis: 5000, keepAlive: true });
-  pool.on('error', (error) => log.warn(`Lost a database connection: ${error.message}`));
+export async function inTransaction<T>(
+  pool: pg.Pool,
+  work: (client: pg.PoolClient) => Promise<T>,
+): Promise<T> {
+  // A lost connection also fails the query that is under way.
+  const client = (await pool.connect()).once('error', () => {});
   try {
-    await pool.query('SELECT 1');
+    await client.query('BEGIN');
+    const result = await work(client);
+    await client.query('COMMIT');
+    return result;
   } catch (error) {
-    throw new StartupError(
-      `The database at DATABASE_URL cannot be opened (${messageOf(error) || codeOf(error)}): check that it runs and that the URL is right.`,
-    );
+    await client.query('ROLLBACK').catch(() => {});
+    throw error;
+  } finally {
+    client.release();
   }
-  return { pool, close: () => pool.end() };
 }

@@ -17,7 +17,7 @@ const postgres = await PGlite.create({
   ],
 });
 
-// There is one backend, so work takes turns. A rejection ends the thread, which the main thread reports.
+// There is one backend, so work takes turns. A rejection ends the thread, which the main thread starts again.
 let lastTurn = Promise.resolve();
 function takeTurn(work: () => Promise<void>): void {
   lastTurn = lastTurn.then(work);

@@ -1,14 +1,15 @@
 import { execFile } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { mkdtemp, readdir, rename, rm } from 'node:fs/promises';
+import { access, constants, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Duplex } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { MessageChannel, Worker } from 'node:worker_threads';
 import pg from 'pg';
-import { logError } from '../reporting/log.js';
+import { log, logError } from '../reporting/log.js';
+import { Problem } from '../reporting/problem.js';
+import { EmbeddedThread, isDiskFull } from './embedded-thread.js';
+import { unwritableHome } from './home-lock.js';
+import { WorkerSocket } from './worker-socket.js';
 
 const MAINTENANCE_MS = 60_000;
 
@@ -17,33 +18,41 @@ export interface Postgres {
   close(): Promise<void>;
 }
 
+export const databaseFolder = (home: string): string => join(home, 'database');
+
 /** Opens PGlite as an ordinary pool of one connection, so that both kinds of database share one code path. */
 export async function openEmbedded(home: string): Promise<Postgres> {
-  const folder = join(home, 'database');
+  const folder = databaseFolder(home);
   if (!existsSync(folder)) await create(home, folder);
-  const worker = new Worker(new URL('./embedded-worker.js', import.meta.url), { workerData: folder });
-  await once(worker, 'message');
-  worker.on('error', (error) => {
-    logError('The embedded database', error);
-    process.exit(1);
-  });
+  await access(folder, constants.R_OK | constants.W_OK).catch((error) =>
+    Promise.reject(unwritableHome(home, error)),
+  );
+  // PGlite would take such a folder for a new one, and write over it.
+  if (!existsSync(join(folder, 'PG_VERSION'))) throw new Error('files are missing');
+  const thread = new EmbeddedThread(folder);
+  await thread.start();
 
   const pool = new pg.Pool({
-    stream: () => new WorkerSocket(worker),
+    stream: () => new WorkerSocket(thread.worker),
     max: 1,
     idleTimeoutMillis: 0,
     ssl: false,
     user: 'postgres',
     database: 'postgres',
-  });
-  const maintenance = maintain(pool);
+  })
+    .on('error', () => {})
+    .on('connect', (client) =>
+      (client as unknown as pg.Client).connection.on('errorMessage', ({ severity }: pg.DatabaseError) => {
+        if (severity !== 'ERROR') thread.abort();
+      }),
+    );
+  const maintenance = maintain(pool, folder);
   return {
     pool,
     async close() {
       clearInterval(maintenance);
       await pool.end();
-      worker.postMessage('close');
-      await once(worker, 'exit');
+      await thread.close();
     },
   };
 }
@@ -63,10 +72,11 @@ async function create(home: string, folder: string): Promise<void> {
 }
 
 /** PGlite neither vacuums nor checkpoints by itself. An unused database is left alone. */
-function maintain(pool: pg.Pool): NodeJS.Timeout {
+function maintain(pool: pg.Pool, folder: string): NodeJS.Timeout {
   let wasUsed = false;
   pool.on('acquire', () => (wasUsed = true));
   const run = async (): Promise<void> => {
+    if (isDiskFull(folder)) return log.error(new Problem('disk_full').message);
     await pool.query('VACUUM (ANALYZE)');
     await pool.query('CHECKPOINT');
     wasUsed = false;
@@ -74,38 +84,4 @@ function maintain(pool: pg.Pool): NodeJS.Timeout {
   return setInterval(() => {
     if (wasUsed) run().catch((error) => logError('Database maintenance', error));
   }, MAINTENANCE_MS).unref();
-}
-
-/** As much of `net.Socket` as `pg` uses, over a message port. */
-class WorkerSocket extends Duplex {
-  private readonly channel = new MessageChannel();
-
-  constructor(private readonly worker: Worker) {
-    super();
-    this.channel.port1
-      .on('message', (bytes: Uint8Array) =>
-        this.push(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)),
-      )
-      .on('close', () => this.destroy());
-  }
-
-  connect(): void {
-    this.worker.postMessage(this.channel.port2, [this.channel.port2]);
-    process.nextTick(() => this.emit('connect'));
-  }
-
-  setNoDelay(): void {}
-  ref(): void {}
-  unref(): void {}
-  override _read(): void {}
-
-  override _writev(chunks: { chunk: Buffer }[], done: () => void): void {
-    this.channel.port1.postMessage(new Uint8Array(Buffer.concat(chunks.map(({ chunk }) => chunk))));
-    done();
-  }
-
-  override _destroy(error: Error | null, done: (error: Error | null) => void): void {
-    this.channel.port1.close();
-    done(error);
-  }
 }

@@ -29,13 +29,8 @@ export async function migrate(client: PoolClient): Promise<void> {
 
   const pending = shippedMigrations();
   for (const { name, checksum } of rows) {
-    const sql = pending.get(name);
-    if (sql === undefined) {
-      throw new StartupError(
-        `The database was written by a newer Switchboard (it has the migration ${name}): upgrade this one.`,
-      );
-    }
-    if (checksumOf(sql) !== checksum) {
+    assertKnownMigration(name, 'The database');
+    if (checksumOf(pending.get(name) ?? '') !== checksum) {
       throw new StartupError(
         `The migration ${name} differs from the one that this database ran: reinstall Switchboard.`,
       );
@@ -51,6 +46,13 @@ export async function migrate(client: PoolClient): Promise<void> {
       [randomUUID(), checksumOf(sql), name],
     );
   }
+}
+
+export function assertKnownMigration(name: string, subject: string): void {
+  if (!shippedMigrations().has(name))
+    throw new StartupError(
+      `${subject} was written by a newer Switchboard (it has the migration ${name}): upgrade this one.`,
+    );
 }
 
 function shippedMigrations(): Map<string, string> {

@@ -2,8 +2,12 @@ import { codeOf, messageOf } from '../reporting/problem.js';
 
 /** Whether an error from pg or Prisma means that the server cannot be reached. */
 export const isOutage = (error: unknown): boolean =>
-  /^(ECONN|ETIMEDOUT|EPIPE|EHOSTUNREACH|ENOTFOUND|EAI_AGAIN|08|57P|P1001|P1002|P1008|P1017)/.test(
+  /^(ECONN|ETIMEDOUT|EPIPE|EHOSTUNREACH|ENOTFOUND|EAI_AGAIN|08|57P|P1001|P1002|P1008|P1017|database_away)/.test(
     codeOf(error),
   ) ||
   // pg gives these no code.
   /Connection terminated|timeout exceeded when trying to connect|Query read timeout/.test(messageOf(error));
+
+/** Prisma keeps Postgres's code only in its message. */
+export const isOutOfSpace = (error: unknown): boolean =>
+  ['53100', 'ENOSPC', 'disk_full'].includes(codeOf(error)) || /\b53100\b/.test(messageOf(error));

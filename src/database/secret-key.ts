@@ -9,26 +9,32 @@ import type { Settings } from '../settings/settings.js';
 import { unwritableHome } from './home-lock.js';
 import { Sealer } from './sealer.js';
 
+/** The property by which a database knows its key. */
+export const KEY_CHECK = 'key-check';
+export const keyCheckOf = (sealer: Sealer): string => sealer.hash(KEY_CHECK);
+
 /** Finds the key that this database was sealed with. A new database takes the given key, or a generated one. */
-export async function loadSealer(client: PoolClient, { home, secretKey }: Settings): Promise<Sealer> {
-  const file = join(home, 'secret.key');
-  const { rows } = await client.query<{ value: string }>(
-    `SELECT value FROM properties WHERE key = 'key-check'`,
-  );
-  const expected = rows[0]?.value;
-
-  let key = secretKey ?? (existsSync(file) ? (await readFile(file, 'utf8')).trim() : undefined);
-  if (!key && !expected) key = await generateKey(home, file);
-  const sealer = new Sealer(key ?? '');
-  const check = sealer.hash('key-check');
-
-  if (!expected) await client.query(`INSERT INTO properties (key, value) VALUES ('key-check', $1)`, [check]);
-  else if (check !== expected) {
-    throw new StartupError(
-      `The secret key is not the one that sealed this database: set SWITCHBOARD_SECRET_KEY to the original key, or unset it and put the original file back at ${file}.`,
-    );
-  }
+export async function loadSealer(client: PoolClient, settings: Settings): Promise<Sealer> {
+  const { rows } = await client.query<{ value: string }>('SELECT value FROM properties WHERE key = $1', [
+    KEY_CHECK,
+  ]);
+  const sealer = await findSealer(settings, rows[0]?.value);
+  if (!rows[0]) await client.query('INSERT INTO properties VALUES ($1, $2)', [KEY_CHECK, keyCheckOf(sealer)]);
   return sealer;
+}
+
+export async function findSealer(
+  { home, secretKey }: Settings,
+  keyCheck: string | undefined,
+): Promise<Sealer> {
+  const file = join(home, 'secret.key');
+  const key = secretKey ?? (existsSync(file) ? (await readFile(file, 'utf8')).trim() : '');
+  if (!keyCheck) return new Sealer(key || (await generateKey(home, file)));
+  const sealer = new Sealer(key);
+  if (keyCheckOf(sealer) === keyCheck) return sealer;
+  throw new StartupError(
+    `The secret key is not the one that sealed this database: set SWITCHBOARD_SECRET_KEY to the original key, or unset it and put the original file back at ${file}.`,
+  );
 }
 
 async function generateKey(home: string, file: string): Promise<string> {

@@ -59,12 +59,17 @@ import { BindingStore } from '../store/binding-store.js';
 import { ChangeBus } from '../store/change-bus.js';
 import { ConversationStore } from '../store/conversation-store.js';
 import { GrantStore } from '../store/grant-store.js';
-import { LastAlive } from '../store/last-alive.js';
 import { NodeStore } from '../store/node-store.js';
 import { PreferenceStore } from '../store/preference-store.js';
 import { PropertyStore } from '../store/property-store.js';
 import { Registry } from '../store/registry.js';
+import { Leases } from '../store/replicas/leases.js';
+import { Ownership } from '../store/replicas/ownership.js';
+import { Peers } from '../store/replicas/peers.js';
+import { SoleOwner } from '../store/replicas/sole-owner.js';
+import { Turns } from '../store/replicas/turns.js';
 import { ServiceStore } from '../store/service-store.js';
+import { Snapshots } from '../store/snapshots.js';
 import { StatusStore } from '../store/status-store.js';
 import { Toolsets } from '../toolset/toolsets.js';
 import { SignIn } from '../upstream/oauth/sign-in.js';
@@ -135,10 +140,12 @@ import { Upstream } from '../upstream/upstream.js';
     CallLog,
     Retention,
     ActivityReader,
-    LastAlive,
+    Peers,
+    Turns,
     ConversationStore,
     PreferenceStore,
     PropertyStore,
+    Snapshots,
     Registry,
     ChangeBus,
   ],
@@ -151,6 +158,7 @@ export class GatewayModule {
         { provide: Settings, useValue: settings },
         { provide: Database, useValue: database },
         { provide: Sealer, useValue: sealer },
+        { provide: Ownership, useClass: settings.databaseUrl ? Leases : SoleOwner },
         ...(demo ? [{ provide: Demo, useValue: demo }] : []),
       ],
     };

@@ -1,12 +1,15 @@
 import 'reflect-metadata';
 import type { INestApplicationContext } from '@nestjs/common';
 import type { Demo } from '../api/demo/demo.js';
+import { Router } from '../calls/router.js';
 import { ConfigFiles } from '../config-files/config-files.js';
 import { openStorage } from '../database/database.js';
 import { lockHome } from '../database/home-lock.js';
 import { log } from '../reporting/log.js';
 import { McpSessionManager } from '../sessions/mcp-session-manager.js';
 import type { Settings } from '../settings/settings.js';
+import { Ownership } from '../store/replicas/ownership.js';
+import { Snapshots } from '../store/snapshots.js';
 import { Upstream } from '../upstream/upstream.js';
 import { GatewayModule } from './gateway.module.js';
 import { createApp } from './http-app.js';
@@ -22,26 +25,27 @@ export interface Gateway {
 /** Starts the parts from the bottom up. Whatever can refuse to start does so before anything is written. */
 export async function startGateway(settings: Settings, demo?: Demo): Promise<Gateway> {
   log.level = settings.logLevel;
-  const unlockHome = settings.databaseUrl ? undefined : await lockHome(settings.home);
+  const lock = settings.databaseUrl ? undefined : await lockHome(settings.home);
   const listener = await listen(settings);
   const storage = await openStorage(settings);
 
   const app = await createApp(GatewayModule.with(settings, storage, demo), listener);
   await app.init();
+  if (lock) lock.onKnock = () => app.get(Snapshots).flush();
   await app.get(ConfigFiles).start();
   app.get(Upstream).start();
-  app.get(McpSessionManager).start();
+  await app.get(Ownership).start(app.get(McpSessionManager));
   listener.serve(app.getHttpAdapter().getInstance());
 
   return {
     url: settings.publicUrl ?? listener.url,
     app,
     async stop() {
-      await app.get(McpSessionManager).stop();
+      await Promise.all([app.get(Ownership).stop(), app.get(Router).inFlight.drained()]);
       await app.close();
       await app.get(Upstream).stop();
       await storage.close();
-      unlockHome?.();
+      lock?.release();
     },
   };
 }

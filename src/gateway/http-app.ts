@@ -8,6 +8,7 @@ import { Problem } from '../reporting/problem.js';
 import { isTooDeep } from '../settings/json.js';
 import { limits } from '../settings/limits.js';
 import { Settings } from '../settings/settings.js';
+import { Peers } from '../store/replicas/peers.js';
 import { appSandbox } from './app-sandbox.js';
 import { serveDashboard } from './dashboard.js';
 import type { Listener } from './listen.js';
@@ -43,6 +44,11 @@ export async function createApp(module: DynamicModule, listener: Listener): Prom
   app.useBodyParser('raw', { limit: limits.inputBytes, type: ({ url }) => /\/import(\?|$)/.test(url ?? '') });
   app.use(refuseOddInput);
 
+  // So that a request sees what the one before it wrote, whichever replica that went to.
+  const peers = app.get(Peers);
+  app.use(['/api', '/mcp', '/openai'], (_: Request, __: Response, next: NextFunction) =>
+    peers.catchUp().then(() => next(), next),
+  );
   const authenticator = app.get(Authenticator);
   app.use('/api/docs', (request: Request, _: Response, next: NextFunction) =>
     authenticator.assertAllowed(request).then(() => next(), next),

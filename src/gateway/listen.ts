@@ -37,10 +37,9 @@ export async function listen({ host, port }: Settings): Promise<Listener> {
         : `Cannot listen on port ${port} of ${host} (${codeOf(error)}): choose another with --host or --port.`,
     );
   });
-  const name = host === '0.0.0.0' || host === '::' ? 'localhost' : host.includes(':') ? `[${host}]` : host;
   return {
     server,
-    url: `http://${name}:${(server.address() as AddressInfo).port}`,
+    url: urlOf(host, (server.address() as AddressInfo).port),
     serve: (handler) => (handle = handler),
     // The server's own closing waits for connections, which a browser keeps open for as long as it likes.
     async close() {
@@ -51,4 +50,9 @@ export async function listen({ host, port }: Settings): Promise<Listener> {
       server.closeAllConnections();
     },
   };
+}
+
+export function urlOf(host: string, port: number): string {
+  const name = host === '0.0.0.0' || host === '::' ? 'localhost' : host.includes(':') ? `[${host}]` : host;
+  return `http://${name}:${port}`;
 }

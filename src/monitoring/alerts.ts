@@ -6,6 +6,7 @@ import { PreferenceStore, type Webhook } from '../store/preference-store.js';
 import { PropertyStore } from '../store/property-store.js';
 import { isInUse } from '../store/records.js';
 import { Registry } from '../store/registry.js';
+import { Ownership } from '../store/replicas/ownership.js';
 import { StatusStore } from '../store/status-store.js';
 import { planAlert, type Subject } from './alert-plan.js';
 import { callWebhook, textOfAlert } from './webhook.js';
@@ -19,8 +20,8 @@ const MAX_HOLD_MS = 10_000;
 @Injectable()
 export class Alerts implements OnApplicationBootstrap, OnModuleDestroy {
   private states = new Map<string, Subject>();
-  /** Stored, so that a restart neither repeats an alert nor forgets to tell of the recovery. */
-  private told = new Set<string>();
+  /** Stored, so that a restart or a new leader neither repeats an alert nor forgets to tell of the recovery. */
+  private told?: Set<string>;
   private timer?: NodeJS.Timeout;
   private isStopped = false;
 
@@ -29,10 +30,10 @@ export class Alerts implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly statuses: StatusStore,
     private readonly preferences: PreferenceStore,
     private readonly properties: PropertyStore,
+    private readonly ownership: Ownership,
   ) {}
 
-  async onApplicationBootstrap(): Promise<void> {
-    this.told = new Set(JSON.parse((await this.properties.get('alerted')) ?? '[]') as string[]);
+  onApplicationBootstrap(): void {
     this.tickIn(0);
   }
 
@@ -55,7 +56,9 @@ export class Alerts implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async tick(): Promise<void> {
     const { webhook } = this.preferences.current;
-    if (!webhook) return this.tickIn(1000);
+    const { isLeader } = this.ownership;
+    if (!isLeader) this.forget();
+    if (!webhook || !isLeader) return this.tickIn(1000);
     const afterMs = webhook.afterSeconds * 1000;
     try {
       await this.tell(webhook, afterMs);
@@ -67,15 +70,23 @@ export class Alerts implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async tell(webhook: Webhook, afterMs: number): Promise<void> {
-    const alert = planAlert(this.observe(Math.min(afterMs / 4, MAX_HOLD_MS)), this.told, afterMs, Date.now());
+    const told = (this.told ??= new Set(
+      JSON.parse((await this.properties.get('alerted')) ?? '[]') as string[],
+    ));
+    const alert = planAlert(this.observe(Math.min(afterMs / 4, MAX_HOLD_MS)), told, afterMs, Date.now());
     const hasNews = alert.down.length + alert.recovered.length > 0;
     if (hasNews) await callWebhook(webhook, alert, textOfAlert(alert, this.preferences.t));
 
     // What was disabled or deleted is neither down nor recovered.
-    const goneIds = [...this.told].filter((id) => !this.states.has(id));
-    for (const id of [...goneIds, ...alert.recovered.map((subject) => subject.id)]) this.told.delete(id);
-    for (const { id } of alert.down) this.told.add(id);
-    if (hasNews || goneIds.length) await this.properties.set('alerted', JSON.stringify([...this.told]));
+    const goneIds = [...told].filter((id) => !this.states.has(id));
+    for (const id of [...goneIds, ...alert.recovered.map((subject) => subject.id)]) told.delete(id);
+    for (const { id } of alert.down) told.add(id);
+    if (hasNews || goneIds.length) await this.properties.set('alerted', JSON.stringify([...told]));
+  }
+
+  private forget(): void {
+    this.told = undefined;
+    this.states.clear();
   }
 
   private observe(holdMs: number): Subject[] {

@@ -4,6 +4,8 @@ import { CallLog } from '../store/activity/call-log.js';
 import { ChangeBus } from '../store/change-bus.js';
 import { isInUse } from '../store/records.js';
 import { Registry } from '../store/registry.js';
+import { Ownership } from '../store/replicas/ownership.js';
+import { SHARDS } from '../store/replicas/shards.js';
 import { StatusStore } from '../store/status-store.js';
 
 /** Figures for Prometheus. No label names a node, so their number does not grow with the nodes. */
@@ -21,6 +23,11 @@ export class Metrics {
     name: 'switchboard_service_up',
     help: 'Whether a service in use is healthy.',
     labelNames: ['service'],
+    registers: this.registers,
+  });
+  private readonly shards = new Gauge({
+    name: 'switchboard_shards',
+    help: 'How many of the 256 shards this process holds.',
     registers: this.registers,
   });
   private readonly reconnects = new Counter({
@@ -51,6 +58,7 @@ export class Metrics {
     private readonly registry: Registry,
     private readonly statuses: StatusStore,
     private readonly callLog: CallLog,
+    private readonly ownership: Ownership,
     bus: ChangeBus,
   ) {
     collectDefaultMetrics({ register: this.collection });
@@ -73,6 +81,7 @@ export class Metrics {
   text(): Promise<string> {
     for (const [status, count] of Object.entries(this.statuses.count(this.registry.nodes.values())))
       this.nodes.set({ status }, count);
+    this.shards.set(SHARDS.filter((shard) => this.ownership.keeps(shard)).length);
     this.services.reset();
     for (const service of this.registry.services.values()) {
       if (isInUse(service))

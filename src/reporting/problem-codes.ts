@@ -10,6 +10,10 @@ export const problemCodes = {
   too_large: [413, 'The input is larger than the limit of {{limit}}. Send less at once.'],
   route_not_found: [404, 'There is no such route. /api/docs lists them all.'],
   database_away: [503, 'The database is not answering. Connected nodes keep working; try again shortly.'],
+  disk_full: [
+    507,
+    'The disk is full, so nothing can be saved: free some space. Connected nodes keep working.',
+  ],
   internal_error: [500, 'Switchboard hit an unexpected error. Its log has the details.'],
 
   // Access

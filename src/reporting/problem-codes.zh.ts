@@ -8,6 +8,7 @@ export const chineseProblems: Record<ProblemCode, string> = {
   too_large: '输入超过 {{limit}} 的上限，请分批发送。',
   route_not_found: '没有这个接口，/api/docs 列出了全部接口。',
   database_away: '数据库没有响应。已连接的节点仍在工作，请稍后再试。',
+  disk_full: '磁盘已满，无法保存，请释放一些空间。已连接的节点仍在工作。',
   internal_error: 'Switchboard 遇到意外错误，详情见日志。',
 
   login_required: '请先登录。',

@@ -52,7 +52,7 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
   throw new Problem('invalid_input', { reason: path.length ? `${path.join('.')}: ${message}` : message });
 }
 
-/** A reason not to start. The command prints its message, a single sentence, and nothing else. */
+/** A reason why a command cannot run. The command prints its message, a single sentence, and nothing else. */
 export class StartupError extends Error {}
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -69,10 +69,14 @@ export class EndpointSocket {
     });
   }
 
+  get isOpen(): boolean {
+    return this.socket.readyState === WebSocket.OPEN;
+  }
+
   /** A frame for a socket that has closed is dropped. An endpoint that stops reading is given up on. */
   send(frame: string): void {
     if (this.socket.bufferedAmount > limits.replyBytes) this.abandon(new Problem('endpoint_silent'));
-    else if (this.socket.readyState === WebSocket.OPEN) this.socket.send(frame);
+    else if (this.isOpen) this.socket.send(frame);
   }
 
   close(): void {

@@ -1,10 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { log } from '../reporting/log.js';
+import { limits } from '../settings/limits.js';
 import { Settings } from '../settings/settings.js';
 import { ChangeBus } from '../store/change-bus.js';
 import { dialectOf, type NodeRecord } from '../store/records.js';
 import { Registry } from '../store/registry.js';
+import { Ownership, type Tenant } from '../store/replicas/ownership.js';
+import { Peers } from '../store/replicas/peers.js';
+import { type Shard, shardOf } from '../store/replicas/shards.js';
 import { StatusStore } from '../store/status-store.js';
 import { Toolsets } from '../toolset/toolsets.js';
 import { Upstream } from '../upstream/upstream.js';
@@ -12,54 +16,69 @@ import { EndpointMethods } from './endpoint-methods.js';
 import { McpSession, type SessionContext } from './mcp-session.js';
 
 const DIALS_AT_ONCE = 64;
-/** How long calls in flight may hold up a restart or a shutdown. */
-const GRACE_MS = 30_000;
 /** The gap between restarts when one change reaches many nodes. */
 const SPREAD_MS = 2;
 
-/** Compares the enabled nodes with the sessions that run, and starts, stops or restarts the difference. */
+/** Compares the enabled nodes of its shards with the sessions that run, and starts, stops or restarts the difference. */
 @Injectable()
-export class McpSessionManager {
+export class McpSessionManager implements Tenant {
   private readonly sessions = new Map<string, McpSession>();
   private readonly plannedUpdates = new Map<string, NodeJS.Timeout>();
   private readonly context: SessionContext;
-  private isRunning = false;
+  private readonly shards = new Set<Shard>();
 
   constructor(
     private readonly registry: Registry,
     private readonly settings: Settings,
+    private readonly statuses: StatusStore,
+    private readonly peers: Peers,
+    ownership: Ownership,
     bus: ChangeBus,
-    statuses: StatusStore,
     toolsets: Toolsets,
     upstream: Upstream,
     methods: EndpointMethods,
   ) {
-    this.context = { settings, statuses, toolsets, upstream, methods, dials: pLimit(DIALS_AT_ONCE) };
+    this.context = {
+      settings,
+      statuses,
+      ownership,
+      toolsets,
+      upstream,
+      methods,
+      dials: pLimit(DIALS_AT_ONCE),
+    };
     bus.on('nodes', (ids) => this.reconcile(ids));
     bus.on('preferences', () => this.reconcile([...this.sessions.keys()]));
     bus.on('services', (ids) => this.reconcile(registry.nodesBoundTo(ids).map((node) => node.id)));
   }
 
-  start(): void {
-    this.isRunning = true;
-    this.reconcile([...this.registry.nodes.keys()]);
+  async enter(lastAliveAt: Map<Shard, Date>): Promise<void> {
+    for (const shard of await this.statuses.adopt(lastAliveAt)) this.shards.add(shard);
+    this.reconcile([...this.registry.nodes.keys()].filter((id) => lastAliveAt.has(shardOf(id))));
+    await this.statuses.flush();
   }
 
-  /** Lets calls finish, and resolves when every socket is closed. */
-  async stop(): Promise<void> {
-    this.isRunning = false;
-    for (const timer of this.plannedUpdates.values()) clearTimeout(timer);
-    for (const session of this.sessions.values()) session.stop(GRACE_MS);
-    await Promise.all([...this.sessions.values()].map((session) => session.ended));
+  async leave(shard: Shard, isLost: boolean): Promise<void> {
+    const sessions = [...this.sessions.values()].filter(({ node }) => shardOf(node.id) === shard);
+    this.shards.delete(shard);
+    for (const session of sessions) session.stop(isLost ? 0 : limits.graceMs);
+    if (isLost) {
+      this.statuses.disown(shard);
+      // What the new holder has reported so far was ignored.
+      return this.peers.reconcileSoon();
+    }
+    await Promise.all(sessions.map((session) => session.ended));
+    await this.statuses.flush();
+    if (!this.shards.has(shard)) this.statuses.disown(shard);
   }
 
   private reconcile(ids: string[]): void {
-    if (!this.isRunning) return;
     let restarts = 0;
     for (const id of ids) {
       const node = this.registry.nodes.get(id);
       const session = this.sessions.get(id);
       if (!node?.isEnabled) session?.stop(0);
+      else if (!this.shards.has(shardOf(id))) continue;
       else if (!session || session.isStopped || needsNewSocket(session.node, node)) this.begin(node);
       else {
         session.node = node;
@@ -74,7 +93,7 @@ export class McpSessionManager {
   private begin(node: NodeRecord): void {
     if (!node.address) return;
     const predecessor = this.sessions.get(node.id);
-    predecessor?.stop(GRACE_MS);
+    predecessor?.stop(limits.graceMs);
     const session = new McpSession(node, node.address, this.context, predecessor);
     this.sessions.set(node.id, session);
     void session.ended.then(() => this.sessions.get(node.id) === session && this.sessions.delete(node.id));

@@ -5,6 +5,7 @@ import { log, logError } from '../reporting/log.js';
 import type { Problem } from '../reporting/problem.js';
 import type { Settings } from '../settings/settings.js';
 import type { NodeRecord } from '../store/records.js';
+import type { Ownership } from '../store/replicas/ownership.js';
 import type { NodeStatus, StatusStore } from '../store/status-store.js';
 import type { Toolsets } from '../toolset/toolsets.js';
 import type { Upstream } from '../upstream/upstream.js';
@@ -19,9 +20,12 @@ const PAUSE_BETWEEN_SOCKETS_MS = 500;
 /** An endpoint that closes this soon after fetching the tools has probably been given too many. */
 const SOON_AFTER_LIST_MS = 5000;
 
+const OWNERSHIP_CHECK_MS = 100;
+
 export interface SessionContext {
   settings: Settings;
   statuses: StatusStore;
+  ownership: Ownership;
   toolsets: Toolsets;
   upstream: Upstream;
   methods: EndpointMethods;
@@ -121,7 +125,9 @@ export class McpSession {
   }
 
   private async dial(): Promise<EndpointSocket> {
-    this.stopping.signal.throwIfAborted();
+    const { signal } = this.stopping;
+    while (!this.context.ownership.mayDial) await sleep(OWNERSHIP_CHECK_MS, undefined, { signal });
+    signal.throwIfAborted();
     const dispatcher: Dispatcher = new Dispatcher(
       (frame) => socket.send(frame),
       (exchange) => this.context.methods.answer(this.node, exchange),
@@ -137,15 +143,19 @@ export class McpSession {
         });
         log.info({ node: this.node.name }, 'Connected');
       },
-      onFrame: (frame) =>
-        void dispatcher
-          .receive(frame)
-          .then(() => this.isStopped && dispatcher.unanswered === 0 && socket.close()),
+      onFrame: (frame) => void this.receive(frame, socket, dispatcher),
     });
     this.socket = socket;
     this.dispatcher = dispatcher;
     await socket.opened;
     return socket;
+  }
+
+  private async receive(frame: string, socket: EndpointSocket, dispatcher: Dispatcher): Promise<void> {
+    // A call that lay here while we were frozen may since have been repeated to the node's new holder.
+    while (this.context.ownership.isInDoubt) await sleep(OWNERSHIP_CHECK_MS);
+    if (socket.isOpen) await dispatcher.receive(frame);
+    if (this.isStopped && dispatcher.unanswered === 0) socket.close();
   }
 
   private async pause(cause: Problem, failedAttempts: number): Promise<void> {

@@ -8,6 +8,9 @@ export const limits = {
   nesting: 64,
   callsPerNode: 64,
   chatRounds: 10,
+  backupBytes: 256 * MIB,
+  /** How long calls in flight may hold up a restart, a handover or a shutdown. */
+  graceMs: 30_000,
 } as const;
 
 export const inMib = (bytes: number): string => `${bytes / MIB} MiB`;

@@ -33,6 +33,7 @@ export class Settings {
   );
   readonly apiKey = this.read('SWITCHBOARD_API_KEY', text);
   readonly secretKey = this.read('SWITCHBOARD_SECRET_KEY', text.min(32, 'must have 32 or more characters'));
+  readonly backupPassphrase = this.read('SWITCHBOARD_BACKUP_PASSPHRASE', text);
   readonly logLevel =
     this.read(
       'SWITCHBOARD_LOG_LEVEL',

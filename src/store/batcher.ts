@@ -6,7 +6,7 @@ const RETRY_MS = 1000;
 /** Runs a write shortly after it is asked for, one at a time, and again for as long as it fails. */
 export class Batcher {
   private timer?: NodeJS.Timeout;
-  private running = Promise.resolve();
+  private running = Promise.resolve(true);
   private isFailing = false;
 
   constructor(
@@ -20,8 +20,8 @@ export class Batcher {
     this.timer ??= setTimeout(() => void this.flush(), delayMs).unref();
   }
 
-  /** Writes now. It never rejects. */
-  flush(): Promise<void> {
+  /** Writes now, and resolves with whether that worked. */
+  flush(): Promise<boolean> {
     return (this.running = this.running.then(async () => {
       clearTimeout(this.timer);
       this.timer = undefined;
@@ -34,6 +34,7 @@ export class Batcher {
         this.isFailing = true;
         this.schedule(RETRY_MS);
       }
+      return !this.isFailing;
     }));
   }
 }

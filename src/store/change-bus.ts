@@ -24,4 +24,6 @@ export class ChangeBus extends EventEmitter<{
   preferences: [];
   /** A login or a key was revoked. */
   access: [];
+  /** This process wrote something that a backup holds. */
+  stored: [];
 }> {}

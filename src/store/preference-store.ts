@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { z } from 'zod';
@@ -5,6 +6,8 @@ import { Sealer } from '../database/sealer.js';
 import { LANGUAGES, type Translate, translator } from '../reporting/language.js';
 import { ChangeBus } from './change-bus.js';
 import { PropertyStore } from './property-store.js';
+import { Peers } from './replicas/peers.js';
+import { Turns } from './replicas/turns.js';
 
 export const preferencesSchema = z.object({
   language: z
@@ -65,26 +68,43 @@ export class PreferenceStore implements OnModuleInit {
   constructor(
     private readonly properties: PropertyStore,
     private readonly sealer: Sealer,
+    private readonly turns: Turns,
+    private readonly peers: Peers,
     private readonly bus: ChangeBus,
-  ) {}
+  ) {
+    peers.on('preferences', () => this.reload());
+  }
 
   get t(): Translate {
     return translator(this.current.language);
   }
 
-  async onModuleInit(): Promise<void> {
-    const sealed = await this.properties.get('preferences');
-    if (sealed)
-      this.current = { ...DEFAULTS, ...(JSON.parse(this.sealer.open(sealed)) as Partial<Preferences>) };
+  onModuleInit(): Promise<void> {
+    return this.reload();
   }
 
   update(changes: Partial<Preferences>): Promise<Preferences> {
+    return this.turns.take('preferences', async () => {
+      await this.reload();
+      await this.properties.set(
+        'preferences',
+        this.sealer.seal(JSON.stringify({ ...this.current, ...changes })),
+      );
+      await Promise.all([this.peers.tell('preferences'), this.reload()]);
+      return this.current;
+    });
+  }
+
+  private reload(): Promise<void> {
     return this.inTurn(async () => {
-      const next = { ...this.current, ...changes };
-      await this.properties.set('preferences', this.sealer.seal(JSON.stringify(next)));
-      this.current = next;
+      const sealed = await this.properties.get('preferences');
+      const stored = {
+        ...DEFAULTS,
+        ...(JSON.parse(sealed ? this.sealer.open(sealed) : '{}') as Partial<Preferences>),
+      };
+      if (isDeepStrictEqual(stored, this.current)) return;
+      this.current = stored;
       this.bus.emit('preferences');
-      return next;
     });
   }
 }

@@ -1,12 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
+import { ChangeBus } from './change-bus.js';
 
-type PropertyKey = 'password' | 'config-file' | 'script' | 'preferences' | 'alive' | 'alerted';
+type PropertyKey = 'password' | 'config-file' | 'script' | 'preferences' | 'alerted';
 
 /** Values of which a gateway has only one. */
 @Injectable()
 export class PropertyStore {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly bus: ChangeBus,
+  ) {}
 
   async get(key: PropertyKey): Promise<string | undefined> {
     return (await this.database.property.findUnique({ where: { key } }))?.value;
@@ -14,5 +18,6 @@ export class PropertyStore {
 
   async set(key: PropertyKey, value: string): Promise<void> {
     await this.database.property.upsert({ where: { key }, create: { key, value }, update: { value } });
+    this.bus.emit('stored');
   }
 }

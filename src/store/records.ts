@@ -21,6 +21,7 @@ export const descriptionSchema = z
 
 export interface NodeRecord {
   id: string;
+  position: number;
   name: string;
   description: string;
   address: string | null;
@@ -69,6 +70,7 @@ export type Health = z.infer<typeof healthSchema>;
 
 export interface ServiceRecord {
   id: string;
+  position: number;
   source: ServiceSource;
   name: string;
   description: string;

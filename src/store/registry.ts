@@ -6,6 +6,7 @@ import { Sealer } from '../database/sealer.js';
 import { Problem } from '../reporting/problem.js';
 import { ChangeBus } from './change-bus.js';
 import type { Definition } from './definition.js';
+import { Mirror } from './mirror.js';
 import {
   type BindingRecord,
   type Catalog,
@@ -14,6 +15,7 @@ import {
   type NodeRecord,
   type ServiceRecord,
 } from './records.js';
+import { Peers } from './replicas/peers.js';
 
 export interface Change {
   nodeIds?: string[];
@@ -23,21 +25,24 @@ export interface Change {
 /** The database's nodes and services, held in memory in order of creation, so that no read waits on Postgres. */
 @Injectable()
 export class Registry implements OnModuleInit {
-  readonly nodes = new Map<string, NodeRecord>();
-  readonly services = new Map<string, ServiceRecord>();
+  readonly nodes = new Mirror<NodeRecord>();
+  readonly services = new Mirror<ServiceRecord>();
   /** Loads take turns, so that an older read never overwrites a newer one. */
   private readonly inTurn = pLimit(1);
 
   constructor(
     private readonly database: Database,
     private readonly sealer: Sealer,
+    private readonly peers: Peers,
     private readonly bus: ChangeBus,
-  ) {}
+  ) {
+    peers.on('services', (ids) => this.reloadServices(ids));
+    peers.on('nodes', (ids) => this.reloadNodes(ids));
+  }
 
   async onModuleInit(): Promise<void> {
-    replace(this.services, [], await this.loadServices());
-    this.markOverridden();
-    replace(this.nodes, [], await this.loadNodes());
+    await this.reloadServices();
+    await this.reloadNodes();
   }
 
   node(id: string): NodeRecord {
@@ -74,35 +79,39 @@ export class Registry implements OnModuleInit {
     );
   }
 
-  /** Call this after every write. When it resolves, memory is current and the bus has been told. */
-  announce({ nodeIds = [], serviceIds = [] }: Change): Promise<void> {
+  /** Call this after every write. When it resolves, memory is current, and the bus and the peers have been told. */
+  async announce({ nodeIds = [], serviceIds = [] }: Change): Promise<void> {
+    this.bus.emit('stored');
+    if (serviceIds.length)
+      await Promise.all([this.peers.tell('services', serviceIds), this.reloadServices(serviceIds)]);
+    if (nodeIds.length) await Promise.all([this.peers.tell('nodes', nodeIds), this.reloadNodes(nodeIds)]);
+  }
+
+  private reloadServices(ids?: string[]): Promise<void> {
     return this.inTurn(async () => {
-      const services = serviceIds.length ? await this.loadServices(serviceIds) : [];
-      const nodes = nodeIds.length ? await this.loadNodes(nodeIds) : [];
-      replace(this.services, serviceIds, services);
-      replace(this.nodes, nodeIds, nodes);
-      if (serviceIds.length)
-        this.bus.emit('services', [...new Set([...serviceIds, ...this.markOverridden()])]);
-      if (nodeIds.length) this.bus.emit('nodes', nodeIds);
+      const loaded = await this.loadServices(ids);
+      const others = ids ? [...this.services.values()].filter(({ id }) => !ids.includes(id)) : [];
+      const changedIds = this.services.update(withOverrides([...others, ...loaded]));
+      // What an overridden service offers changes with the one that serves in its place.
+      const overridden = [...this.services.values()].filter(({ overriddenBy = '' }) =>
+        changedIds.includes(overriddenBy),
+      );
+      if (changedIds.length)
+        this.bus.emit('services', [...new Set([...changedIds, ...overridden.map(({ id }) => id)])]);
     });
   }
 
-  /** @returns the services that are overridden, or just ceased to be, since what they offer may have changed */
-  private markOverridden(): string[] {
-    const all = [...this.services.values()];
-    const winners = all.filter((service) => service.source === 'system' && isInUse(service));
-    return all.flatMap((service) => {
-      const overriddenBy = winners.find(({ id, name }) => name === service.name && id !== service.id)?.id;
-      if (!overriddenBy && !service.overriddenBy) return [];
-      this.services.set(service.id, { ...service, overriddenBy });
-      return service.id;
+  private reloadNodes(ids?: string[]): Promise<void> {
+    return this.inTurn(async () => {
+      const changedIds = this.nodes.update(await this.loadNodes(ids), ids);
+      if (changedIds.length) this.bus.emit('nodes', changedIds);
     });
   }
 
   /** One statement, so that a node and its bindings are of the same moment, however many nodes there are. */
   private async loadNodes(ids?: string[]): Promise<NodeRecord[]> {
     const { rows } = await this.database.pool.query<NodeRecord>(
-      `SELECT id, name, description, address, "isEnabled", dialect, "maxReplyBytes", "deadlineMs", restarts,
+      `SELECT id, position, name, description, address, "isEnabled", dialect, "maxReplyBytes", "deadlineMs", restarts,
          (SELECT coalesce(json_agg(to_jsonb(b) - 'nodeId' - 'position' ORDER BY b.position), '[]')
           FROM bindings b WHERE b."nodeId" = nodes.id) AS bindings
        FROM nodes WHERE $1::text[] IS NULL OR id = ANY($1) ORDER BY position`,
@@ -133,12 +142,10 @@ export class Registry implements OnModuleInit {
   }
 }
 
-/** Swaps in the loaded records, each keeping its place, and drops those of `ids` that no longer exist. */
-function replace<T extends { id: string }>(records: Map<string, T>, ids: string[], loaded: T[]): void {
-  const gone = new Set(ids);
-  for (const record of loaded) {
-    records.set(record.id, record);
-    gone.delete(record.id);
-  }
-  for (const id of gone) records.delete(id);
+function withOverrides(services: ServiceRecord[]): ServiceRecord[] {
+  const winners = services.filter((service) => service.source === 'system' && isInUse(service));
+  return services.map((service) => ({
+    ...service,
+    overriddenBy: winners.find(({ id, name }) => name === service.name && id !== service.id)?.id,
+  }));
 }

@@ -1,13 +1,15 @@
-import { randomUUID } from 'node:crypto';
-import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import { type Fault, Problem } from '../reporting/problem.js';
 import type { Stretch } from './activity/activity-reader.js';
 import { Batcher } from './batcher.js';
 import { ChangeBus } from './change-bus.js';
-import { LastAlive } from './last-alive.js';
 import type { NodeRecord } from './records.js';
 import { Registry } from './registry.js';
+import { Ownership } from './replicas/ownership.js';
+import { Peers } from './replicas/peers.js';
+import { type Shard, shardOf } from './replicas/shards.js';
 
 const BATCH_MS = 100;
 /** While the database is away, history past this is given up. Each node's latest status never is. */
@@ -45,27 +47,29 @@ const NEVER_DIALLED: NodeStatus = {
   nextAttemptAt: null,
 };
 
+// A replica that has lost a shard, and does not know it yet, must not write over the new holder.
 const SAVE = `
-  WITH history AS (
+  WITH status AS (
+    SELECT status.* FROM json_populate_recordset(NULL::node_statuses, $1) AS status
+    JOIN nodes ON nodes.id = status."nodeId"
+    JOIN shards ON shards.id = left(nodes.id, 2) AND shards."replicaId" IS NOT DISTINCT FROM status."replicaId"
+  ), history AS (
     INSERT INTO connections
-    SELECT stretch.* FROM json_populate_recordset(NULL::connections, $2) AS stretch JOIN nodes ON nodes.id = stretch."nodeId"
+    SELECT * FROM json_populate_recordset(NULL::connections, $2) WHERE "nodeId" IN (SELECT "nodeId" FROM status)
     ON CONFLICT ("nodeId", "startedAt") DO UPDATE SET "endedAt" = excluded."endedAt", cause = excluded.cause
   )
-  INSERT INTO node_statuses
-  SELECT status.* FROM json_populate_recordset(NULL::node_statuses, $1) AS status JOIN nodes ON nodes.id = status."nodeId"
+  INSERT INTO node_statuses SELECT * FROM status
   ON CONFLICT ("nodeId") DO UPDATE
-  SET ${['processId', ...Object.keys(NEVER_DIALLED)].map((column) => `"${column}" = excluded."${column}"`).join(', ')}`;
+  SET ${['replicaId', ...Object.keys(NEVER_DIALLED)].map((column) => `"${column}" = excluded."${column}"`).join(', ')}`;
 
-const END_WHAT_A_CRASH_LEFT = `
-  WITH history AS (UPDATE connections SET "endedAt" = greatest("startedAt", $1), cause = $2 WHERE "endedAt" IS NULL)
-  UPDATE node_statuses SET "isConnected" = false, "lastDisconnectedAt" = greatest("lastConnectedAt", $1), "lastError" = $2
-  WHERE "isConnected"`;
-
-/** What sessions have seen, and the history of their connections. Memory is current at once, and the database follows in batches. */
+/**
+ * What sessions have seen, and the history of their connections. For the shards of this process, memory is current
+ * at once and the database follows in batches. For those of other replicas, memory follows the database.
+ */
 @Injectable()
-export class StatusStore implements OnModuleInit, OnApplicationShutdown {
-  private readonly processId = randomUUID();
+export class StatusStore {
   private readonly statuses = new Map<string, NodeStatus>();
+  private readonly ours = new Set<Shard>();
   private readonly unsaved = new Set<string>();
   private readonly unsavedStretches = new Map<string, Stretch>();
   private readonly batcher = new Batcher('node statuses', BATCH_MS, () => this.save());
@@ -73,26 +77,48 @@ export class StatusStore implements OnModuleInit, OnApplicationShutdown {
   constructor(
     private readonly database: Database,
     private readonly registry: Registry,
-    private readonly lastAlive: LastAlive,
+    private readonly ownership: Ownership,
+    private readonly peers: Peers,
     private readonly bus: ChangeBus,
-  ) {}
-
-  async onModuleInit(): Promise<void> {
-    await this.database.pool.query(END_WHAT_A_CRASH_LEFT, [
-      await this.lastAlive.takeOver(),
-      new Problem('gateway_crashed').toFault(),
-    ]);
-    const { rows } = await this.database.pool.query<NodeStatus & { nodeId: string }>(
-      'SELECT * FROM node_statuses',
+  ) {
+    peers.on('statuses', async (ids) =>
+      this.follow(await this.read('$1::text[] IS NULL OR "nodeId" = ANY($1)', ids)),
     );
-    for (const { nodeId, ...status } of rows) this.statuses.set(nodeId, { ...status, nextAttemptAt: null });
-
-    this.bus.on('nodes', (ids) => {
-      for (const id of ids) if (!this.registry.nodes.has(id)) this.statuses.delete(id);
+    peers.on('history', () => bus.emit('history'));
+    bus.on('nodes', (ids) => {
+      for (const id of ids) if (!registry.nodes.has(id)) this.statuses.delete(id);
     });
   }
 
-  onApplicationShutdown(): Promise<void> {
+  /**
+   * Takes over the statuses of some shards, and ends the connections that their last holder left open.
+   * @returns those that are still ours to take
+   */
+  async adopt(lastAliveAt: Map<Shard, Date>): Promise<Shard[]> {
+    const stored = await this.read('left("nodeId", 2) = ANY($1)', [...lastAliveAt.keys()]);
+    const shards = new Set(
+      [...lastAliveAt.keys()].filter((shard) => this.ownership.keeps(shard) && !this.ours.has(shard)),
+    );
+    const lastError = new Problem('gateway_crashed').toFault();
+    this.follow(stored);
+    for (const shard of shards) this.ours.add(shard);
+    for (const [nodeId, { isConnected, lastConnectedAt, nextAttemptAt }] of stored) {
+      if (!shards.has(shardOf(nodeId))) continue;
+      const lastDisconnectedAt = new Date(
+        Math.max(Number(lastConnectedAt), Number(lastAliveAt.get(shardOf(nodeId)))),
+      );
+      if (isConnected) this.report(nodeId, { isConnected: false, lastDisconnectedAt, lastError });
+      if (nextAttemptAt) this.report(nodeId, { nextAttemptAt: null });
+    }
+    return [...shards];
+  }
+
+  /** From now on, another replica speaks for this shard. */
+  disown(shard: Shard): void {
+    this.ours.delete(shard);
+  }
+
+  flush(): Promise<boolean> {
     return this.batcher.flush();
   }
 
@@ -112,7 +138,7 @@ export class StatusStore implements OnModuleInit, OnApplicationShutdown {
   }
 
   report(nodeId: string, seen: Partial<NodeStatus>): void {
-    if (!this.registry.nodes.has(nodeId)) return;
+    if (!this.registry.nodes.has(nodeId) || !this.ours.has(shardOf(nodeId))) return;
     const before = this.of(nodeId);
     const status = {
       ...before,
@@ -133,6 +159,26 @@ export class StatusStore implements OnModuleInit, OnApplicationShutdown {
       this.unsavedStretches.set(`${nodeId} ${startedAt.getTime()}`, { nodeId, startedAt, ...end });
   }
 
+  private async read(condition: string, values?: string[]): Promise<[string, NodeStatus][]> {
+    const { rows } = await this.database.pool.query<NodeStatus & { nodeId: string; replicaId: unknown }>(
+      `SELECT * FROM node_statuses WHERE ${condition}`,
+      [values],
+    );
+    return rows.map(({ nodeId, replicaId, ...status }) => [nodeId, status]);
+  }
+
+  private follow(stored: [string, NodeStatus][]): void {
+    const changed = stored.filter(
+      ([id, status]) => !this.ours.has(shardOf(id)) && !isDeepStrictEqual(status, this.statuses.get(id)),
+    );
+    for (const [id, status] of changed) this.statuses.set(id, status);
+    if (changed.length)
+      this.bus.emit(
+        'statuses',
+        changed.map(([id]) => id),
+      );
+  }
+
   private async save(): Promise<void> {
     const ids = [...this.unsaved];
     const stretches = [...this.unsavedStretches];
@@ -140,7 +186,7 @@ export class StatusStore implements OnModuleInit, OnApplicationShutdown {
     this.unsaved.clear();
     this.bus.emit('statuses', ids);
     try {
-      const rows = ids.map((nodeId) => ({ ...this.of(nodeId), nodeId, processId: this.processId }));
+      const rows = ids.map((nodeId) => ({ ...this.of(nodeId), nodeId, replicaId: this.ownership.replicaId }));
       await this.database.pool.query(SAVE, [
         JSON.stringify(rows),
         JSON.stringify(stretches.map(([, stretch]) => stretch)),
@@ -151,6 +197,9 @@ export class StatusStore implements OnModuleInit, OnApplicationShutdown {
     }
     for (const [key, saved] of stretches)
       if (this.unsavedStretches.get(key) === saved) this.unsavedStretches.delete(key);
-    if (stretches.length) this.bus.emit('history');
+    await this.peers.tell('statuses', ids);
+    if (!stretches.length) return;
+    this.bus.emit('history');
+    await this.peers.tell('history');
   }
 }

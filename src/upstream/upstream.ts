@@ -8,6 +8,7 @@ import type { Definition } from '../store/definition.js';
 import { GrantStore } from '../store/grant-store.js';
 import { type Catalog, isInUse } from '../store/records.js';
 import { Registry } from '../store/registry.js';
+import { Peers } from '../store/replicas/peers.js';
 import { ServiceStore } from '../store/service-store.js';
 import { readCatalog } from './catalog.js';
 import type { ServiceFailure } from './failure.js';
@@ -31,8 +32,11 @@ export class Upstream {
     private readonly store: ServiceStore,
     private readonly grants: GrantStore,
     private readonly settings: Settings,
+    private readonly peers: Peers,
     private readonly bus: ChangeBus,
-  ) {}
+  ) {
+    peers.on('grants', (ids = []) => ids.forEach((id) => this.forgetTokens(id)));
+  }
 
   start(): void {
     this.bus.on('services', this.onChange);
@@ -51,6 +55,11 @@ export class Upstream {
 
   sync(serviceId: string): Promise<void> {
     return this.watch(serviceId).sync();
+  }
+
+  announceSignIn(serviceId: string): Promise<void> {
+    this.forgetTokens(serviceId);
+    return this.peers.tell('grants', [serviceId]);
   }
 
   /** Reads the catalog of a definition that is not saved, and keeps nothing. `serviceId` lends it a sign-in. */
@@ -75,6 +84,10 @@ export class Upstream {
     });
     if (awaited.length)
       await pTimeout(Promise.all(awaited), { milliseconds: FIRST_CATALOG_WAIT_MS, message: false });
+  }
+
+  private forgetTokens(serviceId: string): void {
+    this.watches.get(serviceId)?.client.tokens?.forget();
   }
 
   private watch(serviceId: string): ServiceWatch {

@@ -74,3 +74,23 @@ export async function startProtectedService() {
     },
   };
 }
+
+/** Logs in and consents on the authorization server's own pages. Resolves with the query that it sends back. */
+export async function signInWithoutBrowser(url) {
+  const cookies = new Map();
+  const visit = async (target, form?) => {
+    const headers = { cookie: [...cookies.values()].join('; ') };
+    const response = await fetch(target, {
+      redirect: 'manual',
+      headers,
+      ...(form && { method: 'POST', body: new URLSearchParams(form) }),
+    });
+    for (const cookie of response.headers.getSetCookie())
+      cookies.set(cookie.split('=')[0], cookie.split(';')[0]);
+    return new URL(response.headers.get('location'), target);
+  };
+  let next = await visit(url);
+  for (const form of [{ prompt: 'login', login: 'mei', password: 'any' }, { prompt: 'consent' }])
+    next = await visit(await visit(next, form));
+  return Object.fromEntries(next.searchParams);
+}

@@ -22,14 +22,14 @@ export class ConfigFileController {
   @Get('config-file')
   @Route("The state of the user's config file", configFileSchema)
   state(): ConfigFileDto {
-    const { path, isEditable, error, config } = this.files.state;
+    const { path, error, config } = this.files.state;
     const problems = (config?.problems ?? []).map((problem) => ({
       entry: problem.field ?? '',
       error: problem.toFault(),
     }));
     return {
       path,
-      isEditable,
+      isEditable: this.files.isEditable,
       error: error?.toFault() ?? null,
       problems,
       ignoredSections: config?.ignoredSections ?? [],

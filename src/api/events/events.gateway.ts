@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { type OnGatewayConnection, type OnGatewayInit, WebSocketGateway } from '@nestjs/websockets';
 import type { WebSocket, WebSocketServer } from 'ws';
 import { Authenticator } from '../../auth/authenticator.js';
+import { Problem } from '../../reporting/problem.js';
 import { ChangeBus } from '../../store/change-bus.js';
 import { Registry } from '../../store/registry.js';
 import { NodesService } from '../nodes/nodes.service.js';
@@ -12,6 +13,7 @@ import { ServicesService } from '../services/services.service.js';
 const MAX_UNSENT_BYTES = 16 * 1024 * 1024;
 const HEARTBEAT_MS = 20_000;
 const ACCESS_REVOKED = 4401;
+const TRY_AGAIN_LATER = 1013;
 
 /** The live feed. docs/api.md describes its messages. */
 @WebSocketGateway({ path: '/api/events', maxPayload: 1024 })
@@ -49,7 +51,9 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
     this.bus.on('history', () => this.push('history', () => ({})));
     this.bus.on('access', () => {
       for (const [socket, request] of this.listeners)
-        this.authenticator.assertAllowed(request).catch(() => socket.close(ACCESS_REVOKED));
+        this.authenticator
+          .assertAllowed(request)
+          .catch((error) => socket.close(error instanceof Problem ? ACCESS_REVOKED : TRY_AGAIN_LATER));
     });
     // Keeps proxies from closing a quiet socket, and lets a page notice a dead one.
     setInterval(() => this.push('heartbeat', () => ({})), HEARTBEAT_MS).unref();

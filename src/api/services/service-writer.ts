@@ -75,10 +75,10 @@ export class ServiceWriter {
   }
 
   private obstacle({ source, name, missingSince }: ServiceRecord): Problem | undefined {
-    const { path, config, isEditable } = this.files.state;
+    const { path, config } = this.files.state;
     if (source === 'database') return undefined;
     if (missingSince) return new Problem('service_disabled');
     if (source === 'system' || name === this.files.script?.name) return new Problem('service_read_only');
-    return isEditable && config ? undefined : new Problem('config_read_only', { path });
+    return this.files.isEditable && config ? undefined : new Problem('config_read_only', { path });
   }
 }

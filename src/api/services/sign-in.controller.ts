@@ -2,7 +2,6 @@ import { Body, Controller, Param, Post, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import { Settings } from '../../settings/settings.js';
 import { SignIn, type SignInAnswer } from '../../upstream/oauth/sign-in.js';
-import { Upstream } from '../../upstream/upstream.js';
 import { Route } from '../conventions.js';
 import {
   type ServiceDetailDto,
@@ -17,7 +16,6 @@ import { ServicesService } from './services.service.js';
 export class SignInController {
   constructor(
     private readonly signIn: SignIn,
-    private readonly upstream: Upstream,
     private readonly services: ServicesService,
     private readonly settings: Settings,
   ) {}
@@ -32,8 +30,6 @@ export class SignInController {
   @Post('signed-in')
   @Route('Finish an OAuth sign-in, and sync the service', serviceDetailSchema)
   async finish(@Body({ schema: signInAnswerSchema }) answer: SignInAnswer): Promise<ServiceDetailDto> {
-    const id = await this.signIn.finish(answer);
-    this.upstream.client(id).tokens?.forget();
-    return this.services.sync(id);
+    return this.services.sync(await this.signIn.finish(answer));
   }
 }

@@ -2,6 +2,7 @@ import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Database } from '../../database/database.js';
 import { Batcher } from '../batcher.js';
 import { ChangeBus } from '../change-bus.js';
+import { Peers } from '../replicas/peers.js';
 import { type CallRecord, callRecordSchema } from './call-record.js';
 
 const BATCH_MS = 200;
@@ -39,12 +40,14 @@ export class CallLog implements OnApplicationShutdown {
 
   constructor(
     private readonly database: Database,
+    private readonly peers: Peers,
     private readonly bus: ChangeBus,
   ) {
     bus.on('call', (record) => this.add(record));
+    peers.on('calls', (counts = []) => counts.forEach((count) => bus.emit('logged', Number(count))));
   }
 
-  onApplicationShutdown(): Promise<void> {
+  onApplicationShutdown(): Promise<boolean> {
     return this.batcher.flush();
   }
 
@@ -65,6 +68,7 @@ export class CallLog implements OnApplicationShutdown {
       await this.database.pool.query(INSERT, [`[${batch.join()}]`]);
       for (const json of this.queue.splice(0, batch.length)) this.queuedCharacters -= json.length;
       this.bus.emit('logged', batch.length);
+      await this.peers.tell('calls', [`${batch.length}`]);
     }
   }
 }

@@ -22,7 +22,7 @@ import {
 
 const DEAD_GRANT = new Set(['invalid_grant', 'invalid_client', 'unauthorized_client']);
 
-/** A service's current access token. Renewals are shared, since two at once would destroy a rotating grant. */
+/** A service's current access token. Calls that need a new one share the renewal. */
 export class AccessTokens {
   private tokens?: Tokens;
   private renewal?: Promise<Tokens>;
@@ -70,11 +70,16 @@ export class AccessTokens {
   }
 
   private renew(refused?: string): Promise<Tokens> {
-    return this.definition.auth.type === 'oauth' ? this.refresh(refused) : this.askAsClient();
+    return this.definition.auth.type === 'oauth'
+      ? this.grants.revise<Grant, Tokens>(this.serviceId, (grant, save) => this.refresh(grant, save, refused))
+      : this.askAsClient();
   }
 
-  private async refresh(refused?: string): Promise<Tokens> {
-    const grant = await this.grants.read<Grant>(this.serviceId);
+  private async refresh(
+    grant: Grant | undefined,
+    save: (grant: Grant) => Promise<void>,
+    refused?: string,
+  ): Promise<Tokens> {
     if (grant?.signedIn?.audience !== audienceOf(this.definition)) throw new Problem('sign_in_required');
     const { server, client, tokens: stored } = grant.signedIn;
     const refreshToken = stored.refresh_token;
@@ -90,11 +95,11 @@ export class AccessTokens {
           fetchFn: oauthFetch,
         }),
       );
-      await this.grants.write(this.serviceId, { ...grant, signedIn: { ...grant.signedIn, tokens } });
+      await save({ ...grant, signedIn: { ...grant.signedIn, tokens } });
       return tokens;
     } catch (error) {
       if (!(error instanceof OAuthError && DEAD_GRANT.has(error.code))) throw error;
-      await this.grants.write(this.serviceId, { pending: grant.pending });
+      await save({ pending: grant.pending });
       throw new Problem('sign_in_required');
     }
   }

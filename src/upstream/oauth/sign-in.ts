@@ -4,6 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { Problem } from '../../reporting/problem.js';
 import { GrantStore } from '../../store/grant-store.js';
 import { Registry } from '../../store/registry.js';
+import { Upstream } from '../upstream.js';
 import {
   audienceOf,
   type AuthorizationServer,
@@ -31,6 +32,7 @@ export class SignIn {
   constructor(
     private readonly registry: Registry,
     private readonly grants: GrantStore,
+    private readonly upstream: Upstream,
   ) {}
 
   /** @returns the URL to send the browser to */
@@ -60,10 +62,7 @@ export class SignIn {
         throw new Error('the sign-in page is not a web address');
 
       const pending = { server, client, state, codeVerifier, redirectUri, audience: audienceOf(definition) };
-      await this.grants.write(serviceId, {
-        ...(await this.grants.read<Grant>(serviceId)),
-        pending,
-      } satisfies Grant);
+      await this.amend(serviceId, { pending });
       return authorizationUrl.href;
     } catch (error) {
       throw signInProblem(error, definition);
@@ -73,9 +72,16 @@ export class SignIn {
   /** @returns the service that is now signed in */
   async finish({ state, code, iss, error, error_description }: SignInAnswer): Promise<string> {
     const service = this.registry.services.get(state.split('.')[0] ?? '');
-    const { pending, signedIn } = (service && (await this.grants.read<Grant>(service.id))) ?? {};
-    if (!service || pending?.state !== state) throw new Problem('sign_in_unexpected');
-    await this.grants.write(service.id, { signedIn } satisfies Grant);
+    // A state is good for one answer.
+    const pending = await this.grants.revise<Grant, Grant['pending']>(
+      service?.id ?? '',
+      async (grant, save) => {
+        if (grant?.pending?.state !== state) return undefined;
+        await save({ signedIn: grant.signedIn });
+        return grant.pending;
+      },
+    );
+    if (!service || !pending) throw new Problem('sign_in_unexpected');
     if (!code) throw new Problem('sign_in_failed', { reason: error_description ?? error ?? 'no code' });
 
     const { server, client, audience, codeVerifier, redirectUri } = pending;
@@ -91,10 +97,13 @@ export class SignIn {
     }).catch((failure) => {
       throw signInProblem(failure, service.definition, [code]);
     });
-    await this.grants.write(service.id, {
-      signedIn: { server, client, audience, tokens: dated(tokens) },
-    } satisfies Grant);
+    await this.amend(service.id, { signedIn: { server, client, audience, tokens: dated(tokens) } });
+    await this.upstream.announceSignIn(service.id);
     return service.id;
+  }
+
+  private amend(serviceId: string, fields: Grant): Promise<void> {
+    return this.grants.revise<Grant, void>(serviceId, (grant, save) => save({ ...grant, ...fields }));
   }
 }
 

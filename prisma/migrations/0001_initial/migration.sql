@@ -1,4 +1,7 @@
 -- CreateEnum
+CREATE TYPE "Dialect" AS ENUM ('cloud', 'relay', 'standard');
+
+-- CreateEnum
 CREATE TYPE "ServiceSource" AS ENUM ('system', 'file', 'database');
 
 -- CreateEnum
@@ -16,6 +19,9 @@ CREATE TABLE "nodes" (
     "address" TEXT,
     "addressHash" TEXT,
     "isEnabled" BOOLEAN NOT NULL DEFAULT false,
+    "dialect" "Dialect",
+    "maxReplyBytes" INTEGER NOT NULL DEFAULT 8192,
+    "deadlineMs" INTEGER NOT NULL DEFAULT 25000,
     "restarts" INTEGER NOT NULL DEFAULT 0,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
@@ -25,11 +31,14 @@ CREATE TABLE "nodes" (
 -- CreateTable
 CREATE TABLE "node_statuses" (
     "nodeId" TEXT NOT NULL,
-    "processId" TEXT NOT NULL,
+    "replicaId" TEXT,
     "isConnected" BOOLEAN NOT NULL,
+    "firstConnectedAt" TIMESTAMPTZ(3),
     "lastConnectedAt" TIMESTAMPTZ(3),
     "lastDisconnectedAt" TIMESTAMPTZ(3),
     "lastListedAt" TIMESTAMPTZ(3),
+    "lastCalledAt" TIMESTAMPTZ(3),
+    "closesAfterList" INTEGER NOT NULL DEFAULT 0,
     "lastError" JSONB,
     "failedAttempts" INTEGER NOT NULL,
     "nextAttemptAt" TIMESTAMPTZ(3),
@@ -46,6 +55,8 @@ CREATE TABLE "services" (
     "description" TEXT NOT NULL DEFAULT '',
     "definition" TEXT NOT NULL,
     "isEnabled" BOOLEAN NOT NULL DEFAULT true,
+    "declaredOn" BOOLEAN,
+    "grant" TEXT,
     "missingSince" TIMESTAMPTZ(3),
     "catalog" TEXT,
     "syncedAt" TIMESTAMPTZ(3),
@@ -62,6 +73,8 @@ CREATE TABLE "bindings" (
     "serviceId" TEXT NOT NULL,
     "isActive" BOOLEAN NOT NULL DEFAULT true,
     "tools" JSONB,
+    "fixedArguments" JSONB NOT NULL DEFAULT '{}',
+    "overrides" JSONB NOT NULL DEFAULT '{}',
 
     CONSTRAINT "bindings_pkey" PRIMARY KEY ("id")
 );
@@ -70,6 +83,7 @@ CREATE TABLE "bindings" (
 CREATE TABLE "declared_addresses" (
     "source" "AddressSource" NOT NULL,
     "addressHash" TEXT NOT NULL,
+    "address" TEXT NOT NULL,
     "position" INTEGER NOT NULL,
     "nodeId" TEXT,
 
@@ -83,6 +97,7 @@ CREATE TABLE "tokens" (
     "hash" TEXT NOT NULL,
     "name" TEXT NOT NULL DEFAULT '',
     "prefix" TEXT NOT NULL DEFAULT '',
+    "nodeId" TEXT,
     "origin" TEXT,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "expiresAt" TIMESTAMPTZ(3),
@@ -96,6 +111,85 @@ CREATE TABLE "properties" (
     "value" TEXT NOT NULL,
 
     CONSTRAINT "properties_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "calls" (
+    "id" BIGSERIAL NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "nodeId" TEXT NOT NULL,
+    "nodeName" TEXT NOT NULL,
+    "front" TEXT NOT NULL,
+    "serviceId" TEXT,
+    "serviceName" TEXT,
+    "tool" TEXT NOT NULL,
+    "outcome" TEXT NOT NULL,
+    "durationMs" INTEGER NOT NULL,
+    "adaptations" TEXT[],
+    "cause" TEXT,
+    "arguments" TEXT,
+    "result" TEXT,
+    "sentArguments" TEXT,
+    "reply" TEXT,
+
+    CONSTRAINT "calls_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "call_hours" (
+    "hour" TIMESTAMPTZ(3) NOT NULL,
+    "serviceName" TEXT NOT NULL,
+    "tool" TEXT NOT NULL,
+    "calls" INTEGER NOT NULL,
+    "failures" INTEGER NOT NULL,
+    "totalMs" DOUBLE PRECISION NOT NULL,
+    "maxMs" INTEGER NOT NULL,
+
+    CONSTRAINT "call_hours_pkey" PRIMARY KEY ("hour","serviceName","tool")
+);
+
+-- CreateTable
+CREATE TABLE "connections" (
+    "nodeId" TEXT NOT NULL,
+    "startedAt" TIMESTAMPTZ(3) NOT NULL,
+    "endedAt" TIMESTAMPTZ(3),
+    "cause" JSONB,
+
+    CONSTRAINT "connections_pkey" PRIMARY KEY ("nodeId","startedAt")
+);
+
+-- CreateTable
+CREATE TABLE "conversations" (
+    "id" TEXT NOT NULL,
+    "title" TEXT NOT NULL DEFAULT '',
+    "nodeId" TEXT,
+    "model" TEXT NOT NULL DEFAULT '',
+    "systemPrompt" TEXT NOT NULL DEFAULT '',
+    "temperature" DOUBLE PRECISION,
+    "maxTokens" INTEGER,
+    "asSpeaker" BOOLEAN NOT NULL DEFAULT false,
+    "offServiceIds" TEXT[],
+    "messages" TEXT NOT NULL DEFAULT '[]',
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "conversations_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "replicas" (
+    "id" TEXT NOT NULL,
+    "renewedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "replicas_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "shards" (
+    "id" TEXT NOT NULL,
+    "replicaId" TEXT,
+    "renewedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "shards_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateIndex
@@ -119,6 +213,18 @@ CREATE INDEX "declared_addresses_nodeId_idx" ON "declared_addresses"("nodeId");
 -- CreateIndex
 CREATE UNIQUE INDEX "tokens_hash_key" ON "tokens"("hash");
 
+-- CreateIndex
+CREATE INDEX "tokens_nodeId_idx" ON "tokens"("nodeId");
+
+-- CreateIndex
+CREATE INDEX "calls_nodeId_id_idx" ON "calls"("nodeId", "id");
+
+-- CreateIndex
+CREATE INDEX "connections_endedAt_idx" ON "connections"("endedAt");
+
+-- CreateIndex
+CREATE INDEX "conversations_nodeId_idx" ON "conversations"("nodeId");
+
 -- AddForeignKey
 ALTER TABLE "node_statuses" ADD CONSTRAINT "node_statuses_nodeId_fkey" FOREIGN KEY ("nodeId") REFERENCES "nodes"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
@@ -130,3 +236,15 @@ ALTER TABLE "bindings" ADD CONSTRAINT "bindings_serviceId_fkey" FOREIGN KEY ("se
 
 -- AddForeignKey
 ALTER TABLE "declared_addresses" ADD CONSTRAINT "declared_addresses_nodeId_fkey" FOREIGN KEY ("nodeId") REFERENCES "nodes"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "tokens" ADD CONSTRAINT "tokens_nodeId_fkey" FOREIGN KEY ("nodeId") REFERENCES "nodes"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "connections" ADD CONSTRAINT "connections_nodeId_fkey" FOREIGN KEY ("nodeId") REFERENCES "nodes"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "conversations" ADD CONSTRAINT "conversations_nodeId_fkey" FOREIGN KEY ("nodeId") REFERENCES "nodes"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- The shards
+INSERT INTO "shards" ("id") SELECT lpad(to_hex(n), 2, '0') FROM generate_series(0, 255) AS n;

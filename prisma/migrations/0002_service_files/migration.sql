@@ -1,3 +1,0 @@
--- AlterTable
-ALTER TABLE "services" ADD COLUMN     "declaredOn" BOOLEAN,
-ADD COLUMN     "grant" TEXT;

@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { type Configuration, readConfiguration } from '../database/configuration.js';
+import { openStorage, type Storage } from '../database/database.js';
+import { lockHome } from '../database/home-lock.js';
+import { writeSnapshot } from '../database/snapshot.js';
+import { StartupError } from '../reporting/problem.js';
+import type { Settings } from '../settings/settings.js';
+import { CHANNEL } from '../store/replicas/peers.js';
+
+/** Opens the database for one command. The embedded one must not be in use. */
+export async function withStorage<T>(settings: Settings, work: (storage: Storage) => Promise<T>): Promise<T> {
+  const lock = settings.databaseUrl ? undefined : await lockHome(settings.home);
+  const storage = await openStorage(settings);
+  try {
+    return await work(storage);
+  } finally {
+    await storage.close();
+    lock?.release();
+  }
+}
+
+/** Call this after a write. It tells running replicas, or renews the snapshot. */
+export async function publish(
+  { databaseUrl, home }: Settings,
+  { database: { pool } }: Storage,
+): Promise<void> {
+  if (databaseUrl) await pool.query(`NOTIFY ${CHANNEL}`);
+  else await writeSnapshot(home, pool, await readConfiguration(pool));
+}
+
+/** A mistyped home would otherwise become a new, empty gateway. */
+export function assertHasData({ databaseUrl, home }: Settings): void {
+  if (databaseUrl || ['database', 'snapshots'].some((name) => existsSync(`${home}/${name}`))) return;
+  throw new StartupError(
+    `The home folder ${home} holds no gateway: set SWITCHBOARD_HOME or DATABASE_URL as for "switchboard start".`,
+  );
+}
+
+export function summaryOf({ tables: { nodes, services, bindings } }: Configuration): string {
+  const own = services.filter(({ source }) => source !== 'system');
+  return Object.entries({ node: nodes, service: own, binding: bindings })
+    .map(([name, { length }]) => `${length} ${name}${length === 1 ? '' : 's'}`)
+    .join(', ');
+}

@@ -1,0 +1,78 @@
+// What lets the services of a config file move to a machine that has neither that file nor its `.env`.
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Backup } from '../database/backup-file.js';
+import { type Configuration, propertyIn } from '../database/configuration.js';
+import type { Sealer } from '../database/sealer.js';
+import type { JsonObject } from '../settings/json.js';
+import type { Settings } from '../settings/settings.js';
+import type { Definition } from '../store/definition.js';
+import { readEnvFile } from '../store/env-file.js';
+import { defaultConfigPath } from './config-file.js';
+
+const definitionIn = (row: JsonObject, sealer: Sealer): Definition =>
+  JSON.parse(sealer.open(row.definition as string)) as Definition;
+
+export function envFilesOf({ tables }: Configuration, sealer: Sealer): Backup['envFiles'] {
+  const paths = tables.services.flatMap((row) => {
+    const definition = definitionIn(row, sealer);
+    return (definition.transport === 'stdio' && definition.envFile) || [];
+  });
+  return Object.fromEntries(
+    paths.map((path) => {
+      const { MCP_ENDPOINT, ...variables } = readEnvFile(path);
+      return [path, variables as Record<string, string>];
+    }),
+  );
+}
+
+/** Where the file is missing, its services go into the database. A file that names them later takes them back. */
+export function settleIn(
+  { configuration, envFiles }: Backup,
+  sealer: Sealer,
+  { configFile, home }: Settings,
+): Configuration {
+  const { tables } = configuration;
+  const hasFile = existsSync(
+    configFile ?? propertyIn(configuration, 'config-file') ?? defaultConfigPath(home),
+  );
+  const ownNames = new Set(
+    tables.services.filter(({ source }) => source === 'database').map(({ name }) => name),
+  );
+  const isLeftBehind = ({ key, value }: JsonObject): boolean =>
+    (key === 'config-file' || key === 'script') && !existsSync(value as string);
+
+  const services = tables.services.map((row) => ({
+    ...row,
+    definition: sealer.seal(JSON.stringify(withoutLostFiles(definitionIn(row, sealer), envFiles))),
+    source:
+      row.source === 'file' && !hasFile && !row.missingSince && !ownNames.has(row.name)
+        ? 'database'
+        : row.source,
+  }));
+  return {
+    ...configuration,
+    tables: {
+      ...tables,
+      services,
+      // Or the first file to appear here would be taken to have dropped them, which disables their nodes.
+      declared_addresses: tables.declared_addresses.filter(({ source }) => hasFile || source !== 'file'),
+      properties: tables.properties.filter((row) => !isLeftBehind(row)),
+    },
+  };
+}
+
+function withoutLostFiles(definition: Definition, envFiles: Backup['envFiles']): Definition {
+  if (definition.transport !== 'stdio' || !definition.envFile) return definition;
+  const { envFile, cwd, env } = definition;
+  const saved = envFiles[envFile] ?? {};
+  const hasFolder = existsSync(dirname(envFile));
+  if (hasFolder && (existsSync(envFile) || Object.keys(saved).length === 0)) return definition;
+  // A program runs in its file's folder only for want of another.
+  return {
+    ...definition,
+    env: { ...saved, ...env },
+    envFile: undefined,
+    cwd: !hasFolder && cwd === dirname(envFile) ? undefined : cwd,
+  };
+}

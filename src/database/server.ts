@@ -1,0 +1,35 @@
+import pg from 'pg';
+import { log } from '../reporting/log.js';
+import { codeOf, messageOf, StartupError } from '../reporting/problem.js';
+import type { Postgres } from './embedded.js';
+
+const CONNECT_TIMEOUT_MS = 5000;
+
+const poolOf = (connectionString: string, options: pg.PoolConfig): pg.Pool =>
+  new pg.Pool({
+    connectionString,
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    keepAlive: true,
+    ...options,
+  }).on('error', (error) => log.debug(`Lost a database connection: ${error.message}`));
+
+export async function openServer(databaseUrl: string): Promise<Postgres> {
+  const pool = poolOf(databaseUrl, { max: 8 });
+  try {
+    await pool.query('SELECT 1');
+  } catch (error) {
+    throw new StartupError(
+      `The database at DATABASE_URL cannot be opened (${messageOf(error) || codeOf(error)}): check that it runs and that the URL is right.`,
+    );
+  }
+  return { pool, close: () => pool.end() };
+}
+
+/** One lasting connection, which is made again after any failure. */
+export const ownConnection = (databaseUrl: string, timeoutMs: number): pg.Pool =>
+  poolOf(databaseUrl, {
+    max: 1,
+    idleTimeoutMillis: 0,
+    query_timeout: timeoutMs,
+    connectionTimeoutMillis: Math.min(timeoutMs, CONNECT_TIMEOUT_MS),
+  });

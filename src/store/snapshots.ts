@@ -1,0 +1,41 @@
+import { hash } from 'node:crypto';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { readConfiguration } from '../database/configuration.js';
+import { Database } from '../database/database.js';
+import { writeSnapshot } from '../database/snapshot.js';
+import { Settings } from '../settings/settings.js';
+import { Batcher } from './batcher.js';
+import { ChangeBus } from './change-bus.js';
+
+const DELAY_MS = 1000;
+
+/** On the embedded database, writes the snapshot soon after each change. */
+@Injectable()
+export class Snapshots implements OnApplicationShutdown {
+  private readonly batcher = new Batcher('the snapshot', DELAY_MS, () => this.save());
+  private written?: string;
+
+  constructor(
+    private readonly database: Database,
+    private readonly settings: Settings,
+    bus: ChangeBus,
+  ) {
+    if (!settings.databaseUrl) bus.on('stored', () => this.batcher.schedule());
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    if (!this.settings.databaseUrl) await this.flush();
+  }
+
+  /** @returns whether the snapshot is now current */
+  flush(): Promise<boolean> {
+    return this.batcher.flush();
+  }
+
+  private async save(): Promise<void> {
+    const configuration = await readConfiguration(this.database.pool);
+    const digest = hash('sha256', JSON.stringify(configuration));
+    if (digest !== this.written) await writeSnapshot(this.settings.home, this.database.pool, configuration);
+    this.written = digest;
+  }
+}

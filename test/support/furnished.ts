@@ -1,0 +1,105 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { scratchFolder, until } from './basics.js';
+import { Gateway, startEndpoint, textOf } from './gateway.js';
+import { ScriptedService } from './scripted-service.js';
+
+export const PASSWORD = 'correct horse';
+
+/** What the API says of all that the user has set up, without what is only observed or names a place. */
+export async function configurationOf(gateway) {
+  const stable = (value) =>
+    JSON.parse(
+      JSON.stringify(value, (key, item) =>
+        /^(last|next|failed|health|synced|isConnected|status|source$|isEditable|service$|env$|envFile|cwd)/.test(
+          key,
+        )
+          ? undefined
+          : item,
+      ),
+    );
+  const { items: nodes } = await gateway.api('GET', '/mcp-servers');
+  const paths = [
+    '/mcp-services',
+    '/keys',
+    '/settings',
+    '/alerts',
+    '/chat-provider',
+    ...nodes.map(({ id }) => `/mcp-servers/${id}/bindings`),
+  ];
+  return stable([nodes, ...(await Promise.all(paths.map((path) => gateway.api('GET', path))))]);
+}
+
+/** A gateway with something of every kind, and a check that another has all of it, secrets included. */
+export async function furnishedGateway(env = {}) {
+  const [endpoint, scripted] = await Promise.all([startEndpoint(), ScriptedService.start()]);
+  scripted.intercept = (_, response, { headers }) =>
+    headers['x-key'] !== 'service-secret' && response.writeHead(401).end();
+  const folder = join(scratchFolder(), 'config');
+  const file = join(folder, 'config.json');
+  const fromFile = endpoint.agent('file-token');
+  const program = {
+    command: process.execPath,
+    args: [
+      join(process.cwd(), 'node_modules/@modelcontextprotocol/server-everything/dist/index.js'),
+      'stdio',
+    ],
+  };
+  mkdirSync(folder);
+  writeFileSync(join(folder, '.env'), 'ROOM=attic\n');
+  writeFileSync(
+    file,
+    JSON.stringify({
+      mcpEndpoint: [fromFile.address, endpoint.addressOf('deleted')],
+      mcpServers: { everything: program },
+    }),
+  );
+
+  const gateway = await Gateway.start(env, ['--config', file]);
+  const [, code] = await gateway.child.printed(/setup#code=(\w+)/);
+  await gateway.api('POST', '/auth/setup', { code, password: PASSWORD, language: 'zh' });
+  const [declared, deleted] = (await gateway.api('GET', '/mcp-servers')).items;
+  await gateway.api('DELETE', `/mcp-servers/${deleted.id}`);
+  await gateway.serviceWhere(
+    (await gateway.api('GET', '/mcp-services?q=everything')).items[0].id,
+    ({ toolCount }) => toolCount,
+  );
+  const service = await gateway.addService({
+    name: '灯',
+    url: scripted.url,
+    headers: { 'X-Key': 'service-secret' },
+  });
+  const { agent, node } = await gateway.connect(endpoint, [], { name: '厨房', deadlineMs: 9000 });
+  await gateway.bind(node, service, {
+    tools: ['echo'],
+    fixedArguments: { room: 'hall' },
+    overrides: { echo: { name: 'say' } },
+  });
+  await gateway.api('PUT', '/chat-provider', {
+    baseUrl: scripted.url,
+    apiKey: 'provider-secret',
+    model: 'm',
+  });
+  const { key } = await gateway.api('POST', '/keys', { name: 'host', nodeId: node.id });
+  const before = await configurationOf(gateway);
+
+  async function expectWhole(other) {
+    expect(await configurationOf(other)).toEqual(before);
+    await other.nodeWhere(node.id, ({ isConnected }) => isConnected);
+    await until(() => agent.tools && fromFile.tools);
+    expect(await agent.hear('say')).toBe('echo ran with {}');
+    expect(textOf(await other.call(declared, 'get-env'))).toContain('"ROOM": "attic"');
+    expect(
+      (
+        await other.request('GET', `/api/mcp-servers/${node.id}/tools`, undefined, {
+          authorization: `Bearer ${key}`,
+        })
+      ).status,
+    ).toBe(200);
+    await other.api('POST', '/auth/login', { password: PASSWORD });
+    expect(
+      (await other.request('POST', '/api/mcp-servers', { name: 'twin', address: agent.address })).body.code,
+    ).toBe('address_taken');
+  }
+  return { gateway, expectWhole, folder, file, agent };
+}
