@@ -88,15 +88,31 @@ export const gateway = (config, port) => [
   `${port}`,
 ];
 
+export const onPostgres = (DATABASE_URL) => ({ DATABASE_URL, SWITCHBOARD_SECRET_KEY: 'a key for the benchmark and nothing else' });
+
+async function freePort() {
+  const spare = createServer();
+  return listen(spare).finally(() => spare.close());
+}
+
+function launch(args, cwd, env) {
+  const child = spawn(process.execPath, args, { cwd, env, stdio: ['ignore', 'ignore', 'inherit'] });
+  const proc = (file) => readFileSync(`/proc/${child.pid}/${file}`, 'utf8');
+  return {
+    child,
+    exited: once(child, 'exit'),
+    memoryMb: () => Number(/VmRSS:\s+(\d+)/.exec(proc('status'))[1]) / 1024,
+    cpuMs: () => proc('stat').split(') ')[1].split(' ').slice(11, 13).reduce((sum, ticks) => sum + ticks * 10, 0),
+  };
+}
+
 /** Starts a program with this many nodes, waits until all have listed their tools, and hands the rig to `measure`. */
 export async function withRig(program, { nodes, isSecure, env, timeoutMs }, measure) {
   const folder = mkdtempSync(join(tmpdir(), 'switchboard-bench-'));
   const endpoint = await SimulatedEndpoint.start('cloud', 0, isSecure ? makeCertificate(folder) : undefined);
   const service = await startService();
   const agents = Array.from({ length: nodes }, (_, n) => endpoint.agent(`node-${n}`));
-  const spare = createServer();
-  const port = await listen(spare);
-  spare.close();
+  const port = await freePort();
   const config = join(folder, 'xiaozhi.config.json');
   writeFileSync(
     config,
@@ -108,19 +124,19 @@ export async function withRig(program, { nodes, isSecure, env, timeoutMs }, meas
   );
 
   const startedAt = performance.now();
-  const child = spawn(process.execPath, program(config, port), {
-    cwd: folder,
-    stdio: ['ignore', 'ignore', 'inherit'],
-    env: {
-      PATH: process.env.PATH,
-      HOME: folder,
-      SWITCHBOARD_API_KEY: KEY,
-      ...(isSecure && { NODE_EXTRA_CA_CERTS: join(folder, 'cert.pem') }),
-      ...env,
-    },
-  });
-  const exited = once(child, 'exit');
-  const proc = (file) => readFileSync(`/proc/${child.pid}/${file}`, 'utf8');
+  const environment = { PATH: process.env.PATH, HOME: folder, SWITCHBOARD_API_KEY: KEY, ...(isSecure && { NODE_EXTRA_CA_CERTS: join(folder, 'cert.pem') }), ...env };
+  const started = [];
+  function start(onPort) {
+ started.push(launch(program(config, onPort), folder, environment));
+ return started.at(-1);
+ }
+  const { child, memoryMb, cpuMs } = start(port);
+  async function startAnother() {
+    const own = await freePort();
+    const another = start(own);
+    await until(() => fetch(`http://127.0.0.1:${own}/readyz`).then(({ ok }) => ok, () => false));
+    return another;
+  }
   const request = (path, method, body) =>
     fetch(`http://127.0.0.1:${port}${path}`, {
       method,
@@ -141,20 +157,16 @@ export async function withRig(program, { nodes, isSecure, env, timeoutMs }, meas
       request,
       api: async (path, method, body) => (await request(`/api${path}`, method, body)).json(),
       listedSeconds: (performance.now() - startedAt) / 1000,
-      memoryMb: () => Number(/VmRSS:\s+(\d+)/.exec(proc('status'))[1]) / 1024,
-      cpuMs: () =>
-        proc('stat')
-          .split(') ')[1]
-          .split(' ')
-          .slice(11, 13)
-          .reduce((sum, ticks) => sum + ticks * 10, 0),
+      memoryMb,
+      cpuMs,
+      startAnother,
     });
     const [fault] = agents.flatMap(({ faults }) => faults);
     if (fault) throw new Error(`The endpoint could not take ${fault}`);
     return figures;
   } finally {
-    child.kill('SIGKILL');
-    await exited;
+    for (const each of started) each.child.kill('SIGKILL');
+    await Promise.all(started.map(({ exited }) => exited));
     await endpoint.close();
     service.server.close();
     rmSync(folder, { recursive: true, force: true });

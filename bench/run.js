@@ -1,8 +1,9 @@
 // Measures the built gateway beside a floor, in one run. It reads /proc, so it needs Linux. See docs/performance.md.
 import { resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { floor, gateway, load, median, until, withRig } from './rig.js';
+import { replicas } from './replicas.js';
+import { compare, restedMemory, round, show } from './report.js';
+import { floor, gateway, load, median, onPostgres, until, withRig } from './rig.js';
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -15,14 +16,6 @@ const { values: flags, positionals } = parseArgs({
 });
 const NODES = Number(flags.nodes);
 const CALLERS = 32;
-/** V8 gives back what a start needed only after some idle seconds. */
-const REST_MS = 15_000;
-
-const round = (value) => (value >= 100 ? Math.round(value).toLocaleString('en') : value.toPrecision(3));
-const show = (what, value) => console.log(`  ${what}: ${value}`);
-const compare = (what, value, base) =>
-  show(what, `${round(value)}, which is ${round(value / base)} times the floor's ${round(base)}`);
-const restedMemory = (rig) => sleep(REST_MS).then(rig.memoryMb);
 
 async function calls() {
   const measure = (program) =>
@@ -53,7 +46,7 @@ async function calls() {
   if (flags.postgres)
     compare(
       'memory before load on a Postgres server, MB',
-      await withRig(gateway, { nodes: CALLERS, env: { DATABASE_URL: flags.postgres } }, restedMemory),
+      await withRig(gateway, { nodes: CALLERS, env: onPostgres(flags.postgres) }, restedMemory),
       base.memory,
     );
 }
@@ -128,7 +121,7 @@ function soak() {
   });
 }
 
-const parts = { calls, ws: () => scale(false), wss: () => scale(true), soak };
+const parts = { calls, ws: () => scale(false), wss: () => scale(true), replicas: () => replicas(flags.postgres), soak };
 for (const name of positionals.length ? positionals : Object.keys(parts)) {
   if (!parts[name])
     throw new Error(`There is no part ${name}. Choose from ${Object.keys(parts).join(', ')}.`);
