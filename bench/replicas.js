@@ -20,7 +20,8 @@ export async function replicas(DATABASE_URL) {
 
 async function failOver({ agents, startAnother, allListed }, database, signal) {
   const { child } = await startAnother();
-  const shares = 'SELECT FROM shards WHERE "replicaId" IS NOT NULL GROUP BY "replicaId" HAVING count(*) >= 85';
+  const shares =
+    'SELECT FROM shards WHERE "replicaId" IS NOT NULL GROUP BY "replicaId" HAVING count(*) >= 85';
   await until(async () => (await database.query(shares)).rowCount === 3);
   await allListed();
   // Nobody takes over within a lease of a stall or of the server's start.
@@ -32,13 +33,18 @@ async function failOver({ agents, startAnother, allListed }, database, signal) {
   const [before, startedAt] = [count(), performance.now()];
   child.kill(signal);
   await until(() => count() >= before + rows.length);
-  show(`${signal}, its ${rows.length} nodes connected again in, s`, round((performance.now() - startedAt) / 1000));
+  show(
+    `${signal}, its ${rows.length} nodes connected again in, s`,
+    round((performance.now() - startedAt) / 1000),
+  );
   child.kill('SIGKILL');
 }
 
 async function mirror({ api, startAnother }, database) {
   const few = await restedMemory(await startAnother());
-  const text = Array.from({ length: MIRRORED }, (_, n) => `idle-${n} ws://127.0.0.1:9/?token=${n}`).join('\n');
+  const text = Array.from({ length: MIRRORED }, (_, n) => `idle-${n} ws://127.0.0.1:9/?token=${n}`).join(
+    '\n',
+  );
   const serviceId = (await api('/mcp-services?q=instant')).items[0].id;
   await api('/mcp-servers/import', 'POST', { text });
   await api('/mcp-servers/bulk', 'POST', { action: 'bind', filter: { q: 'idle-' }, serviceId });
@@ -46,7 +52,10 @@ async function mirror({ api, startAnother }, database) {
     INSERT INTO node_statuses SELECT (jsonb_populate_record(status, jsonb_build_object('nodeId', nodes.id, 'isConnected', false))).*
     FROM nodes, (SELECT status FROM node_statuses status LIMIT 1) AS one WHERE name LIKE 'idle-%'`);
   const fresh = await startAnother();
-  show('memory for each node that it does not dial, KB', round((((await restedMemory(fresh)) - few) * 1024) / MIRRORED));
+  show(
+    'memory for each node that it does not dial, KB',
+    round((((await restedMemory(fresh)) - few) * 1024) / MIRRORED),
+  );
 
   const cpuBefore = fresh.cpuMs();
   await database.query('NOTIFY switchboard');

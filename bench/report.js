@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** V8 gives back what a start needed only after some idle seconds. */
 const REST_MS = 15_000;
 
-export const round = (value) => (value >= 100 ? Math.round(value).toLocaleString('en') : value.toPrecision(3));
+export const round = (value) =>
+  value >= 100 ? Math.round(value).toLocaleString('en') : value.toPrecision(3);
 export const show = (what, value) => console.log(`  ${what}: ${value}`);
 export const compare = (what, value, base) =>
   show(what, `${round(value)}, which is ${round(value / base)} times the floor's ${round(base)}`);

@@ -88,7 +88,10 @@ export const gateway = (config, port) => [
   `${port}`,
 ];
 
-export const onPostgres = (DATABASE_URL) => ({ DATABASE_URL, SWITCHBOARD_SECRET_KEY: 'a key for the benchmark and nothing else' });
+export const onPostgres = (DATABASE_URL) => ({
+  DATABASE_URL,
+  SWITCHBOARD_SECRET_KEY: 'a key for the benchmark and nothing else',
+});
 
 async function freePort() {
   const spare = createServer();
@@ -102,7 +105,12 @@ function launch(args, cwd, env) {
     child,
     exited: once(child, 'exit'),
     memoryMb: () => Number(/VmRSS:\s+(\d+)/.exec(proc('status'))[1]) / 1024,
-    cpuMs: () => proc('stat').split(') ')[1].split(' ').slice(11, 13).reduce((sum, ticks) => sum + ticks * 10, 0),
+    cpuMs: () =>
+      proc('stat')
+        .split(') ')[1]
+        .split(' ')
+        .slice(11, 13)
+        .reduce((sum, ticks) => sum + ticks * 10, 0),
   };
 }
 
@@ -124,17 +132,28 @@ export async function withRig(program, { nodes, isSecure, env, timeoutMs }, meas
   );
 
   const startedAt = performance.now();
-  const environment = { PATH: process.env.PATH, HOME: folder, SWITCHBOARD_API_KEY: KEY, ...(isSecure && { NODE_EXTRA_CA_CERTS: join(folder, 'cert.pem') }), ...env };
+  const environment = {
+    PATH: process.env.PATH,
+    HOME: folder,
+    SWITCHBOARD_API_KEY: KEY,
+    ...(isSecure && { NODE_EXTRA_CA_CERTS: join(folder, 'cert.pem') }),
+    ...env,
+  };
   const started = [];
   function start(onPort) {
- started.push(launch(program(config, onPort), folder, environment));
- return started.at(-1);
- }
+    started.push(launch(program(config, onPort), folder, environment));
+    return started.at(-1);
+  }
   const { child, memoryMb, cpuMs } = start(port);
   async function startAnother() {
     const own = await freePort();
     const another = start(own);
-    await until(() => fetch(`http://127.0.0.1:${own}/readyz`).then(({ ok }) => ok, () => false));
+    await until(() =>
+      fetch(`http://127.0.0.1:${own}/readyz`).then(
+        ({ ok }) => ok,
+        () => false,
+      ),
+    );
     return another;
   }
   const request = (path, method, body) =>

@@ -121,7 +121,13 @@ function soak() {
   });
 }
 
-const parts = { calls, ws: () => scale(false), wss: () => scale(true), replicas: () => replicas(flags.postgres), soak };
+const parts = {
+  calls,
+  ws: () => scale(false),
+  wss: () => scale(true),
+  replicas: () => replicas(flags.postgres),
+  soak,
+};
 for (const name of positionals.length ? positionals : Object.keys(parts)) {
   if (!parts[name])
     throw new Error(`There is no part ${name}. Choose from ${Object.keys(parts).join(', ')}.`);

@@ -11,7 +11,8 @@ import {
 } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { eventually, scratchFolder, until } from './support/basics.js';
-import { configurationOf, furnishedGateway, PASSWORD } from './support/furnished.js';
+import { PASSWORD } from './support/browser.js';
+import { configurationOf, furnishedGateway } from './support/furnished.js';
 import { Gateway, newHome, startEndpoint, switchboard } from './support/gateway.js';
 import { query, startPostgres } from './support/postgres.js';
 import { describeWith } from './support/programs.js';

@@ -1,12 +1,11 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
-import { dirname, join } from 'node:path';
-import { scratchFolder, serve, until } from './support/basics.js';
+import { join } from 'node:path';
+import { scratchFolder, serve, unique, until } from './support/basics.js';
 import { Gateway, startEndpoint, switchboard } from './support/gateway.js';
-import { query, startPostgres } from './support/postgres.js';
-import { describeWith, programs } from './support/programs.js';
+import { dump, query, startPostgres } from './support/postgres.js';
+import { describeWith } from './support/programs.js';
 import { ScriptedService } from './support/scripted-service.js';
 
 /** Resolves with the one sentence that a refused start prints. */
@@ -64,27 +63,20 @@ describe('starting', () => {
 });
 
 describeWith('postgresql')('on a Postgres server', () => {
-  test('a dump holds no secret, and a database from a newer version is refused and left as it is', async () => {
+  test('a database from a newer version is refused and left as it is', async () => {
     const DATABASE_URL = await (await startPostgres()).newDatabase();
-    const dump = () =>
-      execFileSync(join(dirname(programs.postgresql), 'pg_dump'), [DATABASE_URL])
-        .toString()
-        .replace(/^\\.*restrict.*$/gm, '');
     const gateway = await Gateway.start({ DATABASE_URL });
-    await gateway.addNode({ name: 'kitchen', address: 'ws://127.0.0.1:9/?token=planted' });
-    await gateway.addService({ url: 'http://127.0.0.1:9/?key=planted', headers: { 'X-Key': 'planted' } });
-    const { key } = await gateway.api('POST', '/keys', { name: 'script' });
+    await gateway.addNode({ name: 'kitchen' });
     await gateway.stop();
     await query(
       DATABASE_URL,
       `INSERT INTO _prisma_migrations (id, checksum, migration_name) VALUES ('x', 'x', '9999_future')`,
     );
 
-    const before = dump();
+    const before = dump(DATABASE_URL);
     expect(before).toContain('kitchen');
-    expect(before).not.toMatch(new RegExp(`planted|${key}`));
     expect(await refusal(gateway.env)).toContain('newer Switchboard');
-    expect(dump()).toBe(before);
+    expect(dump(DATABASE_URL)).toBe(before);
   });
 });
 
@@ -119,6 +111,35 @@ describe('running', () => {
     await once(spare, 'connect');
     await gateway.listen();
     expect(await gateway.stop()).toBe(0);
+  });
+
+  test('kill -9 in the middle of edits, with stdout closed, loses none that was acknowledged', async () => {
+    const gateway = await Gateway.start();
+    const acknowledged = { 'mcp-servers': [], 'mcp-services': [], keys: [] };
+    const fields = { 'mcp-services': { url: 'http://127.0.0.1:9/mcp', source: 'file' } };
+    for (let round = 1; round <= 3; round++) {
+      gateway.child.process.stdout.destroy();
+      const editors = Object.entries(acknowledged).map(async ([route, names]) => {
+        for (;;)
+          names.push(
+            (await gateway.api('POST', `/${route}`, { name: unique(route), ...fields[route] })).name,
+          );
+      });
+      const ended = Promise.allSettled(editors);
+      await until(() => acknowledged['mcp-services'].length >= round * 4);
+      await gateway.child.kill('SIGKILL');
+      await ended;
+
+      await gateway.launch();
+      expect(gateway.child.output).not.toContain('snapshot');
+      expect((await gateway.api('GET', '/config-file')).error).toBeNull();
+      for (const [route, names] of Object.entries(acknowledged)) {
+        const { items } = await gateway.api('GET', `/${route}?limit=10000`);
+        expect(items.filter(({ isMissing }) => !isMissing).map(({ name }) => name)).toEqual(
+          expect.arrayContaining(names),
+        );
+      }
+    }
   });
 
   test('a flood of log lines is thinned out and counted', async () => {

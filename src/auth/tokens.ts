@@ -2,10 +2,10 @@ import { hash, randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import type { Prisma, Token, TokenKind } from '../database/generated/client.js';
+import { DAY_MS } from '../settings/time.js';
 import { ChangeBus } from '../store/change-bus.js';
 import { Peers } from '../store/replicas/peers.js';
 
-const DAY_MS = 86_400_000;
 export const LIFETIME_MS = { setup: 7 * DAY_MS, login: 30 * DAY_MS, key: undefined };
 
 export const digest = (secret: string): string => hash('sha256', secret);

@@ -6,7 +6,6 @@ import type { NodeRecord } from '../store/records.js';
 import type { Library } from '../toolset/library.js';
 import { Toolsets } from '../toolset/toolsets.js';
 import type { CallerOptions } from '../upstream/connection.js';
-import { ServiceFailure } from '../upstream/failure.js';
 import { Upstream } from '../upstream/upstream.js';
 
 /** Routes a node's prompts, resources and completions to the services that own them. Each method throws a Problem. */
@@ -24,7 +23,7 @@ export class Content {
   async getPrompt(node: NodeRecord, params: JsonObject, caller: CallerOptions = {}): Promise<JsonObject> {
     const target = this.libraryOf(node).prompt(textIn(params.name));
     if (!target) throw new Problem('prompt_not_found');
-    return this.ask(
+    return this.upstream.ask(
       target.serviceId,
       'prompts/get',
       { name: target.id, arguments: params.arguments },
@@ -37,7 +36,7 @@ export class Content {
     let problem: unknown = new Problem('resource_not_found');
     for (const { serviceId, id } of this.libraryOf(node).resource(uri)) {
       try {
-        const result = await this.ask(serviceId, 'resources/read', { uri: id }, caller);
+        const result = await this.upstream.ask(serviceId, 'resources/read', { uri: id }, caller);
         const asAsked = (item: unknown): unknown =>
           isRecord(item) && item.uri === id ? { ...item, uri } : item;
         return Array.isArray(result.contents)
@@ -62,24 +61,12 @@ export class Content {
       : this.libraryOf(node).resource(textIn(uri))[0];
     if (!target) throw new Problem(isPrompt ? 'prompt_not_found' : 'resource_not_found');
     const params = { ref: { type, [isPrompt ? 'name' : 'uri']: target.id }, argument, context };
-    return this.ask(target.serviceId, 'completion/complete', params, caller).catch((problem: Problem) => {
-      // We offer completion for all services, also for those that have none.
-      if (problem.params.rpcCode === METHOD_NOT_FOUND) return { completion: { values: [] } };
-      throw problem;
-    });
-  }
-
-  private ask(
-    serviceId: string,
-    method: string,
-    params: JsonObject,
-    caller: CallerOptions,
-  ): Promise<JsonObject> {
     return this.upstream
-      .client(serviceId)
-      .request(method, params, caller)
-      .catch((error) => {
-        throw error instanceof ServiceFailure ? error.problem : error;
+      .ask(target.serviceId, 'completion/complete', params, caller)
+      .catch((problem: Problem) => {
+        // We offer completion for all services, also for those that have none.
+        if (problem.params.rpcCode === METHOD_NOT_FOUND) return { completion: { values: [] } };
+        throw problem;
       });
   }
 }

@@ -1,6 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { maskNamedValues, type Redact } from '../reporting/masking.js';
 import type { CallRecord } from '../store/activity/call-record.js';
+import { storable } from '../store/text.js';
 import type { Adaptation, Call, Ending } from './call.js';
 
 const BODY_CHARACTERS = 4000;
@@ -61,6 +62,3 @@ function fit(text: string, length: number, redact?: Redact): string {
   const masked = maskNamedValues(redact?.(start) ?? start);
   return storable(text.length > length ? `${masked.slice(0, length)}… (${text.length} characters)` : masked);
 }
-
-/** Postgres takes neither a NUL nor half a character. */
-const storable = (text: string): string => text.replaceAll('\0', ' ').toWellFormed();

@@ -1,4 +1,5 @@
-// OpenAI's message format, as far as we read it. It imports nothing, since the dashboard uses it too.
+// OpenAI's message format, as far as we read it. The dashboard uses it too.
+import { isRecord, type JsonObject } from '../settings/json.js';
 
 export interface ToolCall {
   id: string;
@@ -15,41 +16,36 @@ export interface Message {
   [field: string]: unknown;
 }
 
-type Fields = Record<string, unknown>;
-
 /** These arrive whole, and some providers repeat them in every chunk. */
 const WHOLE = new Set(['role', 'id', 'type', 'name', 'format']);
 
-const isFields = (value: unknown): value is Fields =>
-  value !== null && typeof value === 'object' && !Array.isArray(value);
-
 /** Adds a streamed delta to what came before it: texts are joined, and list items are matched by their `index`. */
 export function mergeDelta<T extends object>(before: T, delta: object): T {
-  const merged: Fields = { ...(before as Fields) };
+  const merged: JsonObject = { ...(before as JsonObject) };
   for (const [key, value] of Object.entries(delta) as [string, unknown][]) {
     const old = merged[key];
     if (value === null || key === '__proto__') continue;
     if (typeof value === 'string' && typeof old === 'string')
       merged[key] = WHOLE.has(key) ? old || value : old + value;
     else if (Array.isArray(value)) merged[key] = value.reduce(mergeItem, Array.isArray(old) ? old : []);
-    else merged[key] = isFields(value) && isFields(old) ? mergeDelta(old, value) : value;
+    else merged[key] = isRecord(value) && isRecord(old) ? mergeDelta(old, value) : value;
   }
   return merged as T;
 }
 
 function mergeItem(items: unknown[], item: unknown): unknown[] {
-  if (!isFields(item)) return [...items, item];
+  if (!isRecord(item)) return [...items, item];
   // Some providers give every call the index 0, or none, and tell them apart only by id.
   const place = items.findLastIndex(
-    (old) => isFields(old) && old.index === item.index && (!item.id || !old.id || old.id === item.id),
+    (old) => isRecord(old) && old.index === item.index && (!item.id || !old.id || old.id === item.id),
   );
-  return place < 0 ? [...items, item] : items.with(place, mergeDelta(items[place] as Fields, item));
+  return place < 0 ? [...items, item] : items.with(place, mergeDelta(items[place] as JsonObject, item));
 }
 
 /** Sums two reports of usage, at every depth. */
 export function addUsage(total: unknown, more: unknown): unknown {
   if (typeof total === 'number' && typeof more === 'number') return total + more;
-  if (!isFields(total) || !isFields(more)) return more ?? total;
+  if (!isRecord(total) || !isRecord(more)) return more ?? total;
   return Object.fromEntries(
     Object.keys({ ...total, ...more }).map((key) => [key, addUsage(total[key], more[key])]),
   );

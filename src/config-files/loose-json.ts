@@ -1,4 +1,4 @@
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { type Node, parseTree, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { Problem } from '../reporting/problem.js';
 import { isTooDeep } from '../settings/json.js';
 import { limits } from '../settings/limits.js';
@@ -15,7 +15,7 @@ const PIECES =
  */
 export function parseLooseJson(text: string): { value: unknown; isPlain: boolean } {
   const plain = parseJsonc(text);
-  if (!plain.error) return { value: plain.value, isPlain: true };
+  if (!plain.error) return { value: plain.value, isPlain: !hasTwinKeys(parseTree(text)) };
 
   const mended = asObject(withoutFence(text.replace(/\r\n?/g, '\n')).replace(PIECES, mend));
   const { value, error } = parseJsonc(mended);
@@ -37,6 +37,12 @@ function parseJsonc(text: string): { value: unknown; error?: ParseError } {
     // The parser recurses, so this is the stack running out.
   }
   throw new Problem('too_deep', { limit: limits.nesting });
+}
+
+/** Of two equal keys the last is read, but the first would be edited. */
+function hasTwinKeys({ type, children = [] }: Partial<Node> = {}): boolean {
+  const keys = type === 'object' ? children.map((property): unknown => property.children?.[0]?.value) : [];
+  return new Set(keys).size < keys.length || children.some(hasTwinKeys);
 }
 
 /** Keeps what is inside a Markdown fence, on the lines where it stood. */

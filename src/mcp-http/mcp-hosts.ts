@@ -12,13 +12,14 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type express from 'express';
 import { LRUCache } from 'lru-cache';
 import { McpMethods } from '../calls/mcp-methods.js';
+import { DAY_MS } from '../settings/time.js';
 import { ChangeBus } from '../store/change-bus.js';
 import { Registry } from '../store/registry.js';
 import { Toolsets } from '../toolset/toolsets.js';
 import { nodeServer } from './node-server.js';
 
 /** A host whose session has given way gets 404, and starts a new one. */
-const BOUNDS = { max: 2000, ttl: 24 * 3_600_000, updateAgeOnGet: true, ttlAutopurge: true };
+const BOUNDS = { max: 2000, ttl: DAY_MS, updateAgeOnGet: true, ttlAutopurge: true };
 
 interface Session {
   nodeId: string;

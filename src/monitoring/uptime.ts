@@ -1,6 +1,6 @@
+import { DAY_MS } from '../settings/time.js';
 import type { Stretch } from '../store/activity/activity-reader.js';
 
-export const DAY_MS = 86_400_000;
 export const BEATS = 48;
 
 /** A restart for new tools leaves a gap of about a second, which is no outage. */

@@ -18,7 +18,10 @@ export const problemCodes = {
 
   // Access
   login_required: [401, 'Log in, or send an API key as "Authorization: Bearer KEY".'],
-  wrong_password: [403, 'The password is wrong.'],
+  wrong_password: [
+    403,
+    'The password is wrong. If it is lost, run "switchboard reset-password" on the server.',
+  ],
   wrong_setup_code: [
     403,
     'This set-up code is wrong or was already used. Restart Switchboard to print a new one.',
@@ -101,7 +104,7 @@ export const problemCodes = {
   ],
   config_read_only: [
     409,
-    'The config file {{path}} is not writable, or is not valid JSON in UTF-8. Change it in an editor.',
+    'The config file {{path}} is read-only, is shared by replicas, repeats a key, or is not valid JSON in UTF-8. Change it in an editor.',
   ],
   config_without_services: [
     400,

@@ -12,7 +12,7 @@ export const chineseProblems: Record<ProblemCode, string> = {
   internal_error: 'Switchboard 遇到意外错误，详情见日志。',
 
   login_required: '请先登录。',
-  wrong_password: '密码不正确。',
+  wrong_password: '密码不正确。如果忘记了密码，请在服务器上运行“switchboard reset-password”。',
   wrong_setup_code: '设置码不正确或已被使用。重启 Switchboard 会打印新的设置码。',
   setup_required: '还没有设置密码，请打开 Switchboard 启动时打印的链接。',
   foreign_origin: '请求来自其他来源的页面。请从该地址登录，或使用 API 密钥。',
@@ -49,7 +49,8 @@ export const chineseProblems: Record<ProblemCode, string> = {
   row_without_address: '这一行没有接入点地址。请补上以 wss:// 开头的地址，或删除该行。',
   row_repeated: '与第 {{line}} 行的名称或地址重复，请只保留一行。',
   config_unreadable: '无法读取配置文件 {{path}}（{{reason}}），请检查路径和权限。',
-  config_read_only: '配置文件 {{path}} 不可写或不是 UTF-8 编码的有效 JSON，请用编辑器修改。',
+  config_read_only:
+    '配置文件 {{path}} 是只读的、由多个副本共用、含有重复的键，或不是 UTF-8 编码的有效 JSON，请用编辑器修改。',
   config_without_services: '没有找到服务。请粘贴含有 "mcpServers" 的配置，或含有 "url" 或 "command" 的条目。',
   variable_missing: '变量 {{name}} 未设置。请在环境变量或配置文件旁的 .env 文件中设置。',
   config_syntax: '配置在第 {{line}} 行第 {{column}} 列不是有效的 JSON（{{reason}}），请在该处修正。',

@@ -4,6 +4,7 @@ import type { Dialect, ServiceSource } from '../database/generated/enums.js';
 import { type Fault, faultSchema } from '../reporting/problem.js';
 import type { JsonObject } from '../settings/json.js';
 import type { Definition } from './definition.js';
+import { storable } from './text.js';
 
 export const nameSchema = z
   .string()
@@ -15,7 +16,7 @@ export const nameSchema = z
 export const descriptionSchema = z
   .string()
   .max(2000, 'A description has at most 2,000 characters.')
-  .overwrite((text) => text.replaceAll('\0', '').toWellFormed());
+  .overwrite(storable);
 
 // Records are never changed in place: a change makes a new one, so identity shows whether anything moved.
 

@@ -52,6 +52,8 @@ interface ConnectionEvents {
 
 /** One MCP session with a service. It is never mended: after a break, a new one takes its place. */
 export class Connection {
+  /** Whether its handshake has succeeded. */
+  isOpen = false;
   private readonly client: Client;
   private readonly transport: Transport;
   private inFlight = 0;
@@ -100,6 +102,7 @@ export class Connection {
       const isSilent = problem.code === 'service_timeout' && this.transport instanceof StdioTransport;
       throw isSilent ? new Problem('program_silent', { reason: this.transport.lastWords }) : problem;
     }
+    this.isOpen = true;
     const onLost = (): void =>
       void (this.closed || this.events.onLost(this.programFailure?.problem ?? brokeOff().problem));
     this.client.onclose = onLost;

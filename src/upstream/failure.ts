@@ -77,3 +77,7 @@ function explainStatus(status: number, text: string, hadSession = false): Servic
 }
 
 export const brokeOff = (): ServiceFailure => new ServiceFailure(new Problem('service_broke_off'), 'broken');
+
+export function throwCause(error: unknown): never {
+  throw error instanceof ServiceFailure ? error.problem : error;
+}

@@ -34,7 +34,6 @@ export class ServiceClient extends EventEmitter<{
   private connection?: Connection;
   private connecting?: Promise<Connection>;
   private downBecause?: Problem;
-  private isOpen = false;
   private isRetired = false;
 
   constructor(
@@ -85,7 +84,7 @@ export class ServiceClient extends EventEmitter<{
 
   /** Records the verdict of a check. A session that has hung is given up, so that the next call gets a new one. */
   setHealth(problem: Problem | undefined): void {
-    if (problem?.code === 'service_timeout' && this.connection && this.isOpen) this.discard(this.connection);
+    if (problem?.code === 'service_timeout' && this.connection?.isOpen) this.discard(this.connection);
     this.downBecause = problem;
     this.emit('health', problem);
   }
@@ -113,7 +112,6 @@ export class ServiceClient extends EventEmitter<{
   private async dial(): Promise<Connection> {
     const isProgram = this.definition.transport === 'stdio';
     const problems: Problem[] = [];
-    this.isOpen = false;
     // A program's .env may have changed since it last started.
     this.redactOwn = redactor(credentialsIn(this.definition));
     for (const wire of this.wires) {
@@ -122,7 +120,6 @@ export class ServiceClient extends EventEmitter<{
       try {
         await connection.open(this.connectTimeoutMs * (isProgram ? PROGRAM_START_FACTOR : 1));
         if (!wire.probes || connection.isModern) this.wires = [...new Set([wire, ...this.wires])];
-        this.isOpen = true;
         this.emit('catalogStale');
         return connection;
       } catch (error) {

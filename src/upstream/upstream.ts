@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import pTimeout from 'p-timeout';
 import { Problem } from '../reporting/problem.js';
+import type { JsonObject } from '../settings/json.js';
 import { Settings } from '../settings/settings.js';
 import { ChangeBus } from '../store/change-bus.js';
 import type { Definition } from '../store/definition.js';
@@ -11,7 +12,7 @@ import { Registry } from '../store/registry.js';
 import { Peers } from '../store/replicas/peers.js';
 import { ServiceStore } from '../store/service-store.js';
 import { readCatalog } from './catalog.js';
-import type { ServiceFailure } from './failure.js';
+import { throwCause } from './failure.js';
 import { AccessTokens } from './oauth/access-tokens.js';
 import { usesOAuth } from './oauth/authorization-server.js';
 import { ServiceClient } from './service-client.js';
@@ -53,6 +54,13 @@ export class Upstream {
     return this.watch(serviceId).client;
   }
 
+  /** A request other than a call, whose fate therefore does not matter. @throws Problem */
+  async ask(serviceId: string, ...request: Parameters<ServiceClient['request']>): Promise<JsonObject> {
+    return this.client(serviceId)
+      .request(...request)
+      .catch(throwCause);
+  }
+
   sync(serviceId: string): Promise<void> {
     return this.watch(serviceId).sync();
   }
@@ -67,13 +75,9 @@ export class Upstream {
     const live = this.watches.get(serviceId)?.client;
     const isLive = isDeepStrictEqual(live?.definition, definition);
     const client = this.newClient(serviceId, definition, isLive ? live?.tokens : undefined);
-    try {
-      return await readCatalog(client, this.settings.connectTimeoutMs);
-    } catch (error) {
-      throw (error as ServiceFailure).problem;
-    } finally {
-      await client.close();
-    }
+    return readCatalog(client, this.settings.connectTimeoutMs)
+      .catch(throwCause)
+      .finally(() => client.close());
   }
 
   /** Gives services that were never synced a short while to deliver their first catalog. */

@@ -135,6 +135,14 @@ test('any text gives a meaning or a problem', () => {
   expect(meaningOf('['.repeat(100_000)).problems).toEqual([expect.stringContaining('64 levels')]);
 });
 
+test('of two entries with one name the last is read, and the file is left to an editor', () => {
+  const { services, section } = parseConfig(
+    '{"mcpServers": {"a": {"command": "old"}, "a": {"command": "new"}}}',
+    { variables },
+  );
+  expect([services.map(({ definition }) => definition.command), section]).toEqual([['new'], undefined]);
+});
+
 describe('editing', () => {
   const text = `{
   // Mine

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { planAlert } from '../../src/monitoring/alert-plan.js';
-import { DAY_MS, heartbeat, uptime } from '../../src/monitoring/uptime.js';
+import { heartbeat, uptime } from '../../src/monitoring/uptime.js';
 import { webhookRequest } from '../../src/monitoring/webhook.js';
+import { DAY_MS } from '../../src/settings/time.js';
 
 const HOUR = 3_600_000;
 const now = 100 * DAY_MS;

@@ -2,8 +2,16 @@ import fc from 'fast-check';
 import { Mirror } from '../../src/store/mirror.js';
 import { fairShare } from '../../src/store/replicas/shards.js';
 
-const sharesOf = (ids) => ids.map((id) => fairShare(id, ids.filter((other) => other !== id)));
-const replicaIds = fc.uniqueArray(fc.string(), { minLength: 2, maxLength: 300, size: 'medium' }).map((ids) => ids.toSorted());
+const sharesOf = (ids) =>
+  ids.map((id) =>
+    fairShare(
+      id,
+      ids.filter((other) => other !== id),
+    ),
+  );
+const replicaIds = fc
+  .uniqueArray(fc.string(), { minLength: 2, maxLength: 300, size: 'medium' })
+  .map((ids) => ids.toSorted());
 
 test('shares are even and add up, and a leave lowers none, as a join raises none', () => {
   fc.assert(
@@ -12,7 +20,9 @@ test('shares are even and add up, and a leave lowers none, as a join raises none
       expect(shares.reduce((sum, share) => sum + share)).toBe(256);
       expect(Math.max(...shares) - Math.min(...shares)).toBeLessThan(2);
       const before = shares.toSpliced(pick % ids.length, 1);
-      expect(sharesOf(ids.toSpliced(pick % ids.length, 1)).filter((share, n) => share < before[n])).toEqual([]);
+      expect(sharesOf(ids.toSpliced(pick % ids.length, 1)).filter((share, n) => share < before[n])).toEqual(
+        [],
+      );
     }),
   );
 });

@@ -41,12 +41,12 @@ export const PASSWORD = 'correct horse';
 export const byLanName = (gateway) => gateway.url.replace('127.0.0.1', LAN_HOST);
 
 /** Opens a page of the dashboard, logged in, by a name that is not localhost. */
-export async function openDashboard(gateway, path, { base = byLanName(gateway) } = {}) {
+export async function openDashboard(gateway, path, { base = byLanName(gateway), ...options }: any = {}) {
   if (!(await gateway.api('GET', '/auth')).hasPassword) {
     const [, code] = await gateway.child.printed(/setup#code=(\w+)/);
     await gateway.api('POST', '/auth/setup', { code, password: PASSWORD });
   }
-  const opened = await openPage();
+  const opened = await openPage(options);
   await opened.page.goto(base + path);
   await opened.page.locator('input[type=password]').fill(PASSWORD);
   await opened.page.keyboard.press('Enter');

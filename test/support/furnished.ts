@@ -1,10 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder, until } from './basics.js';
+import { PASSWORD } from './browser.js';
 import { Gateway, startEndpoint, textOf } from './gateway.js';
 import { ScriptedService } from './scripted-service.js';
-
-export const PASSWORD = 'correct horse';
 
 /** What the API says of all that the user has set up, without what is only observed or names a place. */
 export async function configurationOf(gateway) {

@@ -50,6 +50,11 @@ export async function query(url, sql) {
   return (await client.query(sql).finally(() => client.end())).rows;
 }
 
+export const dump = (url) =>
+  execFileSync(join(dirname(realpathSync(programs.postgresql)), 'pg_dump'), [url])
+    .toString()
+    .replace(/^\\.*restrict.*$/gm, '');
+
 /** Declares a suite once for each kind of database. `environment()` gives the variables for a new, empty one. */
 export function onBothDatabases(title, suite) {
   describe(`${title}, on the embedded database`, () => suite(async () => ({})));

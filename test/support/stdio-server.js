@@ -39,6 +39,8 @@ function answer(method, params) {
   if (method === 'tools/list')
     return { tools: ['about', 'die'].map((name) => ({ name, inputSchema: { type: 'object' } })) };
   if (method !== 'tools/call') return {};
+  if (params.arguments?.bytes)
+    return { content: [{ type: 'text', text: 'x'.repeat(params.arguments.bytes) }] };
   if (params.name === 'die') throw new Error('Out of cheese');
   return {
     content: [

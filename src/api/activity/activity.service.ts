@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { DAY_MS, heartbeat, uptime } from '../../monitoring/uptime.js';
+import { heartbeat, uptime } from '../../monitoring/uptime.js';
+import { DAY_MS, HOUR_MS } from '../../settings/time.js';
 import { ActivityReader } from '../../store/activity/activity-reader.js';
 import { CallLog } from '../../store/activity/call-log.js';
 import { Registry } from '../../store/registry.js';
@@ -7,7 +8,6 @@ import { StatusStore } from '../../store/status-store.js';
 import { isoOrNull, type ListQuery } from '../conventions.js';
 import type { HeartbeatListDto, HistoryDto, StatsDto, StatsQuery } from './activity.dto.js';
 
-const HOUR_MS = 3_600_000;
 const RANGES = { '24h': { steps: 24, stepMs: HOUR_MS }, '30d': { steps: 30, stepMs: DAY_MS } };
 const NO_CALLS = { calls: 0, failures: 0, meanMs: null, maxMs: null };
 

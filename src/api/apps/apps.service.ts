@@ -6,7 +6,6 @@ import { limits } from '../../settings/limits.js';
 import { Settings } from '../../settings/settings.js';
 import { Registry } from '../../store/registry.js';
 import { appUriOf } from '../../toolset/apps.js';
-import { ServiceFailure } from '../../upstream/failure.js';
 import { Upstream } from '../../upstream/upstream.js';
 import { type AppListDto, declaredCspSchema, PERMISSIONS, type TemplateDto } from './apps.dto.js';
 
@@ -49,12 +48,12 @@ export class AppsService {
     const cached = this.templates.get(key);
     if (cached) return cached;
 
-    const { contents } = await this.upstream
-      .client(serviceId)
-      .request('resources/read', { uri }, { timeoutMs: this.settings.connectTimeoutMs })
-      .catch((error) => {
-        throw error instanceof ServiceFailure ? error.problem : error;
-      });
+    const { contents } = await this.upstream.ask(
+      serviceId,
+      'resources/read',
+      { uri },
+      { timeoutMs: this.settings.connectTimeoutMs },
+    );
     const { text, blob, _meta } = (Array.isArray(contents) && contents.find(isRecord)) || ({} as JsonObject);
     const html = typeof blob === 'string' ? Buffer.from(blob, 'base64').toString() : text;
     if (typeof html !== 'string') throw new Problem('resource_not_found');

@@ -6,6 +6,7 @@ import { Playground, type Turn } from '../../chat/playground.js';
 import type { Conversation } from '../../database/generated/client.js';
 import { ConversationStore } from '../../store/conversation-store.js';
 import { Registry } from '../../store/registry.js';
+import { storable } from '../../store/text.js';
 import {
   HangUp,
   type List,
@@ -18,11 +19,7 @@ import {
 } from '../conventions.js';
 import { sendEvent } from './event-writer.js';
 
-const text = (max: number): z.ZodString =>
-  z
-    .string()
-    .max(max)
-    .overwrite((value) => value.replaceAll('\0', '').toWellFormed());
+const text = (max: number): z.ZodString => z.string().max(max).overwrite(storable);
 
 const fieldsSchema = z.object({
   title: text(100),

@@ -1,10 +1,10 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Database } from '../../database/database.js';
+import { HOUR_MS } from '../../settings/time.js';
 import { Batcher } from '../batcher.js';
 import { ChangeBus } from '../change-bus.js';
 import { PreferenceStore } from '../preference-store.js';
 
-const HOUR_MS = 3_600_000;
 const MAX_CONNECTIONS = 1_000_000;
 
 /** Keeps the activity tables from growing: each hour, and whenever the log has grown by a twentieth of its limit. */

@@ -9,9 +9,9 @@ import { environmentOf, type StdioDefinition } from '../../store/definition.js';
 import { decodeText } from '../../store/text.js';
 import { ServiceFailure } from '../failure.js';
 import { commandLine } from './launch.js';
+import { MessageLines } from './message-lines.js';
 import { ProcessGroup } from './process-group.js';
 
-const NEWLINE = 0x0a;
 const STDERR_BYTES = 8192;
 const LAST_WORDS = { lines: 5, characters: 500 };
 
@@ -23,8 +23,7 @@ export class StdioTransport implements Transport {
   endedBecause?: Problem;
   private group?: ProcessGroup;
   private isClosing = false;
-  private line: Buffer[] = [];
-  private lineBytes = 0;
+  private readonly lines = new MessageLines();
   private stderr = Buffer.alloc(0);
 
   constructor(
@@ -36,9 +35,7 @@ export class StdioTransport implements Transport {
   get lastWords(): string {
     // A full buffer starts in mid-line, perhaps in mid-character or mid-key.
     const whole =
-      this.stderr.length < STDERR_BYTES
-        ? this.stderr
-        : this.stderr.subarray(this.stderr.indexOf(NEWLINE) + 1);
+      this.stderr.length < STDERR_BYTES ? this.stderr : this.stderr.subarray(this.stderr.indexOf('\n') + 1);
     const lines = this.redact(stripVTControlCharacters(decodeText(whole)))
       .split('\n')
       .map((line) => line.trim());
@@ -104,29 +101,9 @@ export class StdioTransport implements Transport {
   }
 
   private read(chunk: Buffer): void {
-    for (let rest = chunk; rest.length;) {
-      const at = rest.indexOf(NEWLINE);
-      const piece = at < 0 ? rest : rest.subarray(0, at);
-      if ((this.lineBytes += piece.length) > limits.replyBytes) {
-        this.endedBecause ??= new Problem('reply_too_large', { limit: inMib(limits.replyBytes) });
-        return void this.close();
-      }
-      this.line.push(piece);
-      if (at < 0) return;
-      this.deliver(Buffer.concat(this.line.splice(0)).toString());
-      this.lineBytes = 0;
-      rest = rest.subarray(at + 1);
-    }
-  }
-
-  /** Programs print banners and logs to stdout too, sometimes on the same line as a message. */
-  private deliver(line: string): void {
-    const start = line.startsWith('{') ? 0 : line.search(/{\s*"(jsonrpc|id|result|error|method)"/);
-    try {
-      const message = JSON.parse(line.slice(start)) as JSONRPCMessage;
-      if (message.jsonrpc) this.onmessage?.(message);
-    } catch {
-      // Noise.
-    }
+    for (const message of this.lines.read(chunk)) this.onmessage?.(message);
+    if (!this.lines.isOverflowing) return;
+    this.endedBecause ??= new Problem('reply_too_large', { limit: inMib(limits.replyBytes) });
+    void this.close();
   }
 }

@@ -1,4 +1,4 @@
-import { Button, Group, NumberInput, Select, Stack, Switch, Textarea, TextInput } from '@mantine/core';
+import { Button, Group, NumberInput, Stack, Switch, Textarea, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -10,6 +10,7 @@ import { openDialog } from '../../parts/dialogs';
 import { Form } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Section } from '../../parts/page';
+import { Picker } from '../../parts/picker';
 import { BindingForm } from '../node/binding-form';
 import { askToUnbind } from '../node/binding-list';
 import { ServiceHealth } from '../services/service-health';
@@ -23,19 +24,12 @@ const change = ({ id }: Conversation, body: Partial<Conversation>): Promise<unkn
 
 export function SidePanel({ conversation }: { conversation: Conversation }): ReactNode {
   const { nodeId, asSpeaker } = conversation;
-  const { items: nodes = [] } =
-    useQuery('get', '/api/mcp-servers', { params: { query: ALL } }, { staleTime: 'static', gcTime: 0 })
-      .data ?? {};
   return (
     <Stack>
       <Section title={t('Tools', '工具')}>
-        <Select
+        <Picker
+          route="/api/mcp-servers"
           label={t('Node', '节点')}
-          searchable
-          limit={50}
-          allowDeselect={false}
-          nothingFoundMessage={t('Add a node on the Nodes page', '请在“节点”页面添加节点')}
-          data={nodes.map(({ id, name }) => ({ value: id, label: name }))}
           value={nodeId}
           onChange={(chosen) => report(change(conversation, { nodeId: chosen }))}
         />

@@ -1,14 +1,14 @@
-import { Button, Group, Select } from '@mantine/core';
+import { Button, Group } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import type { ReactNode } from 'react';
-import { ALL, api, dataOf, type Schemas, useQuery } from '../../api/client';
+import { api, dataOf, type Schemas } from '../../api/client';
 import { explainFault, report } from '../../api/explain';
 import type { paths } from '../../api/schema';
 import { count, t } from '../../language';
 import { confirm, openDialog } from '../../parts/dialogs';
 import { Form, required } from '../../parts/form';
-import { Loaded } from '../../parts/loaded';
+import { type PickedFrom, Picker } from '../../parts/picker';
 
 export interface Filter {
   q: string;
@@ -37,7 +37,7 @@ export function BulkActions({
     onDone();
   }
 
-  const pick = (title: string, route: ChoiceProps['route'], action: (id: string) => Bulk): void =>
+  const pick = (title: string, route: PickedFrom, action: (id: string) => Bulk): void =>
     openDialog(title, (close) => <Choice route={route} onChoose={(id) => apply(action(id)).then(close)} />);
 
   const actions: [string, (label: string) => void][] = [
@@ -81,32 +81,25 @@ export function BulkActions({
   );
 }
 
-interface ChoiceProps {
-  route: '/api/mcp-services' | '/api/mcp-servers';
+function Choice({
+  route,
+  onChoose,
+}: {
+  route: PickedFrom;
   onChoose: (id: string) => Promise<void>;
-}
-
-function Choice({ route, onChoose }: ChoiceProps): ReactNode {
-  const options = useQuery('get', route, { params: { query: ALL } }, { staleTime: 'static', gcTime: 0 });
+}): ReactNode {
   const form = useForm({ initialValues: { id: '' }, validate: { id: required } });
   const isService = route === '/api/mcp-services';
   return (
-    <Loaded query={options}>
-      {({ items }) => (
-        <Form form={form} submit={t('Apply', '应用')} onSubmit={({ id }) => onChoose(id)}>
-          <Select
-            label={isService ? t('Service', '服务') : t('Copy from', '复制来源')}
-            description={
-              !isService && t('Their bindings to other services stay.', '它们与其他服务的绑定会保留。')
-            }
-            searchable
-            limit={50}
-            nothingFoundMessage={t('Nothing found', '没有找到')}
-            data={items.map(({ id, name }) => ({ value: id, label: name }))}
-            {...form.getInputProps('id')}
-          />
-        </Form>
-      )}
-    </Loaded>
+    <Form form={form} submit={t('Apply', '应用')} onSubmit={({ id }) => onChoose(id)}>
+      <Picker
+        route={route}
+        label={isService ? t('Service', '服务') : t('Copy from', '复制来源')}
+        description={
+          !isService && t('Their bindings to other services stay.', '它们与其他服务的绑定会保留。')
+        }
+        {...form.getInputProps('id')}
+      />
+    </Form>
   );
 }

@@ -1,0 +1,25 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    # On Debian, since Ubuntu offers Chromium only as a snap. The init process reaps the tests' orphans.
+    container:
+      image: node:${{ matrix.node }}-bookworm
+      options: --init
+    strategy:
+      fail-fast: false
+      matrix:
+        node: [20, 22, 24]
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v5
+      - run: .ci/run

@@ -1,0 +1,30 @@
+import { Select, type SelectProps } from '@mantine/core';
+import { keepPreviousData } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { byId, useQuery } from '../api/client';
+import { t } from '../language';
+import { PAGE_SIZE } from './pager';
+
+export type PickedFrom = '/api/mcp-servers' | '/api/mcp-services';
+
+/** Chooses a node or a service. The gateway does the searching, since there may be thousands. */
+export function Picker({ route, ...select }: { route: PickedFrom } & SelectProps): ReactNode {
+  const [search, setSearch] = useState('');
+  const chosen = useQuery('get', `${route}/{id}`, byId(select.value ?? ''), {
+    enabled: Boolean(select.value),
+  }).data;
+  const query = { q: search === chosen?.name ? '' : search.slice(0, 200), limit: PAGE_SIZE };
+  const found =
+    useQuery('get', route, { params: { query } }, { placeholderData: keepPreviousData }).data?.items ?? [];
+  const names = new Map([...found, ...(chosen ? [chosen] : [])].map(({ id, name }) => [id, name]));
+  return (
+    <Select
+      searchable
+      allowDeselect={false}
+      nothingFoundMessage={t('Nothing found', '没有找到')}
+      data={[...names].map(([value, label]) => ({ value, label }))}
+      onSearchChange={setSearch}
+      {...select}
+    />
+  );
+}

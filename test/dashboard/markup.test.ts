@@ -1,0 +1,100 @@
+import { until } from '../support/basics.js';
+import { expectPresentable, openDashboard, see } from '../support/browser.js';
+import { Gateway, startEndpoint } from '../support/gateway.js';
+import { describeWith } from '../support/programs.js';
+import { PROVIDER_KEY, startProvider } from '../support/provider.js';
+import { say, ScriptedService, tool } from '../support/scripted-service.js';
+
+const markup = (place) => `<i data-planted>${place}</i><img src=x onerror=planted()>`;
+
+describeWith('chromium')('every screen, in Chinese', () => {
+  let page, strays, node, conversation;
+  const visit = (path) => page.goto(new URL(path, page.url()).href);
+  const press = (name) => page.getByRole('button', { name }).first().click();
+
+  async function expectAsText(...places) {
+    for (const place of places) await see(page, markup(place));
+    expect([await page.locator('[data-planted], img[src=x]').count(), strays]).toEqual([0, []]);
+  }
+
+  beforeAll(async () => {
+    const [gateway, endpoint, provider, scripted] = await Promise.all([
+      Gateway.start({ SWITCHBOARD_RETRY_FIRST_MS: '600000', SWITCHBOARD_RETRY_LONGEST_MS: '600000' }),
+      startEndpoint(),
+      startProvider(),
+      ScriptedService.start([
+        {
+          ...tool(markup('tool'), { [markup('argument')]: { type: 'string', description: markup('hint') } }),
+          description: markup('purpose'),
+        },
+      ]),
+    ]);
+    const lists = { 'prompts/list': { prompts: [{ name: markup('prompt'), description: markup('about') }] } };
+    scripted.capabilities.prompts = {};
+    scripted.intercept = ({ id, method }, response) =>
+      lists[method] &&
+      response
+        .writeHead(200, { 'content-type': 'application/json' })
+        .end(JSON.stringify({ jsonrpc: '2.0', id, result: lists[method] }));
+    scripted.onCall = () => ({ ...say(markup('result')), isError: true });
+    const service = await gateway.addService({
+      name: markup('service'),
+      description: markup('offer'),
+      url: scripted.url,
+    });
+    let agent;
+    ({ agent, node } = await gateway.connect(endpoint, [service], {
+      name: markup('node'),
+      description: markup('room'),
+    }));
+    await agent.call(agent.tools[0].name, { said: markup('said') });
+    await gateway.api('POST', '/keys', { name: markup('key'), nodeId: node.id });
+    await gateway.api('PUT', '/chat-provider', {
+      baseUrl: provider.baseUrl,
+      apiKey: PROVIDER_KEY,
+      model: 'm',
+    });
+    conversation = await gateway.api('POST', '/conversations', { nodeId: node.id });
+    provider.calls([[agent.tools[0].name, {}]]);
+    await gateway.request('POST', `/api/conversations/${conversation.id}/turns`, {
+      text: markup('question'),
+    });
+    agent.drop(4004, markup('reason'));
+    await until(async () => (await gateway.api('GET', '/calls')).total === 2);
+    ({ page, strays } = await openDashboard(gateway, '/', { locale: 'zh-CN' }));
+  });
+
+  test.each([
+    ['/', ['node', 'reason', 'service']],
+    ['/nodes', ['node', 'room', 'reason']],
+    ['/nodes/NODE', ['node', 'service', 'offer', 'tool', 'purpose', 'reason']],
+    ['/nodes/NODE?tab=library', ['about']],
+    ['/nodes/NODE?tab=hosts', ['node']],
+    ['/nodes/NODE?tab=history', ['reason']],
+    ['/nodes/NODE?tab=try', ['argument', 'hint', 'purpose'], '运行', ['result']],
+    ['/services', ['service', 'offer', 'node'], markup('service'), ['tool', 'purpose', 'prompt', 'about']],
+    ['/activity', ['node', 'service', 'result'], /音箱/, ['said']],
+    ['/chat?id=CHAT', ['question', 'result', 'service']],
+    ['/settings', ['key', 'node']],
+  ])('%s keeps markup as text, and is presentable', async (...[path, places, opener, more]: any[]) => {
+    await visit(path.replace('NODE', node.id).replace('CHAT', conversation.id));
+    await expectAsText(...places);
+    if (opener) await press(opener).then(() => expectAsText(...more));
+    await expectPresentable(page, `zh${path.replace(/\W+/g, '-')}`);
+  });
+
+  test('dialogs keep it as text', async () => {
+    await visit(`/nodes/${node.id}`);
+    for (const [opener, places] of [
+      [/^选择 .* 的工具$/, ['tool']],
+      [/^移除 /, ['service']],
+      [/的定义$/, ['hint']],
+    ] as any) {
+      await press(opener);
+      for (const place of places) await see(page.getByRole('dialog'), markup(place));
+      await expectAsText();
+      await page.keyboard.press('Escape');
+      await page.getByRole('dialog').waitFor({ state: 'detached' });
+    }
+  });
+});
