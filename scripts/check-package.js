@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { whileRunning } from './running.js';
 
-const { name, version, devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { name, version, packages } = JSON.parse(readFileSync('package-lock.json', 'utf8'));
 const folder = mkdtempSync(join(tmpdir(), 'switchboard-package-'));
 const npm = (args, cwd) =>
   execFileSync('npm', [...args, '--loglevel=error'], { cwd, stdio: ['ignore', 'ignore', 'inherit'] });
@@ -19,21 +19,18 @@ const source = isFromGit ? `git+${pathToFileURL('.').href}` : `./${name}-${versi
 npm(['install', '--global', '--install-links', '--prefer-offline', '--prefix', folder, source], folder);
 
 const installed = join(folder, 'lib/node_modules', name);
-const ownFiles = readdirSync(installed)
-  .filter((entry) => entry !== 'node_modules')
-  .flatMap((entry) =>
-    entry.includes('.') && !entry.startsWith('.')
-      ? entry
-      : readdirSync(join(installed, entry), { recursive: true }),
-  );
+const ownFiles = readdirSync(installed, { recursive: true, encoding: 'utf8' }).filter(
+  (file) => !file.startsWith('node_modules'),
+);
 assert.deepEqual(
   ownFiles.filter((file) => /\btests?\b|\.tsx?$|\.env$/.test(file)),
   [],
 );
+const devOnly = Object.keys(packages[''].devDependencies)
+  .map((each) => `node_modules/${each}`)
+  .filter((path) => packages[path].dev || packages[path].devOptional);
 assert.deepEqual(
-  Object.keys(devDependencies).filter(
-    (each) => !each.startsWith('@types/') && existsSync(join(installed, 'node_modules', each)),
-  ),
+  devOnly.filter((path) => existsSync(join(installed, path))),
   [],
 );
 

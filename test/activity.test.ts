@@ -63,7 +63,7 @@ onBothDatabases('activity', (environment) => {
   });
 
   test('a slow call is logged when it ends, and the filters find each call', async () => {
-    const from = new Date().toISOString();
+    const [earlier] = await logged('', 1);
     scripted.onCall = () => ({ ...say('No such room'), isError: true });
     const release = scripted.hold();
     await agent.call('echo');
@@ -80,8 +80,8 @@ onBothDatabases('activity', (environment) => {
     for (const [query, count] of [
       [`serviceId=${service.id}`, 2],
       ['tool=echo', 1],
-      [`from=${from}`, 2],
-      [`to=${from}`, 1],
+      [`from=${slow.at}`, 2],
+      [`to=${earlier.at}`, 1],
       ['q=%25', 1],
       ['q=WEATHER', 1],
       ['limit=1', 3],
@@ -122,7 +122,10 @@ onBothDatabases('activity', (environment) => {
     const diedAt = new Date().toISOString();
     await endpoint.close();
     await gateway.launch();
-    const { items, uptime24h, uptime30d } = await history();
+    // On a server, the connection ends with the dead process's lease.
+    const { items, uptime24h, uptime30d } = await until(async () =>
+      [await history()].find((each) => each.items[0].cause),
+    );
     expect(items.map(({ cause }) => cause.code)).toEqual(['gateway_crashed', 'endpoint_closed']);
     expect(items[0].disconnectedAt <= diedAt).toBe(true);
     for (const share of [uptime24h, uptime30d]) expect(share > 0 && share < 1).toBe(true);
@@ -179,10 +182,15 @@ test('a listener that stops reading is dropped, and does not pile up messages', 
   const gateway = await Gateway.start();
   const text = `name,address,description\n${Array.from({ length: 2000 }, (_, n) => `${n},ws://127.0.0.1:9/${n},${'x'.repeat(2000)}`).join('\n')}`;
   await gateway.api('POST', '/mcp-servers/import', { text });
+  const [{ id: serviceId }] = (await gateway.api('GET', '/mcp-services')).items;
   const { socket, messages } = await gateway.listen();
   socket.pause();
   for (let round = 0; round < 12; round++)
-    await gateway.api('POST', '/mcp-servers/bulk', { action: 'disable', filter: {} });
+    await gateway.api('POST', '/mcp-servers/bulk', {
+      action: round % 2 ? 'unbind' : 'bind',
+      serviceId,
+      filter: {},
+    });
   const closed = once(socket, 'close');
   socket.resume();
   expect((await closed)[0]).toBe(1006);

@@ -194,3 +194,9 @@ describeWith('chromium')('from a page on another origin', () => {
     expect(await ask('/bindings')).toBe('blocked');
   });
 });
+
+test('a call that the token limit cut off before its arguments is not run', async () => {
+  provider.calls([['get_weather', '']], { finish: 'length' });
+  const { choices } = await client.chat.completions.create({ model: 'scripted', messages });
+  expect([choices[0].message.content, scripted.runs]).toEqual([expect.stringContaining('Call it again'), []]);
+});

@@ -197,6 +197,42 @@ describe.each(['the older SDK', 'the current SDK, 2025', 'the current SDK, 2026-
       expect(other.changes).toBe(0);
     });
 
+    test('copes with a service that writes null for what it leaves out, and sees no secret in its progress', async () => {
+      const scripted = await ScriptedService.start([
+        { name: 'odd', annotations: null, inputSchema: { type: 'object', required: null } },
+      ]);
+      let finish;
+      scripted.intercept = ({ id, method, params }, response) => {
+        if (method !== 'tools/call') return false;
+        const event = (message) => `data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`;
+        const progress = {
+          progressToken: params._meta.progressToken,
+          progress: 1,
+          message: 'Using own-secret',
+        };
+        finish = () =>
+          response.end(
+            event({
+              id,
+              result: { content: [{ type: 'text', text: 'done', annotations: null }], isError: null },
+            }),
+          );
+        return response
+          .writeHead(200, { 'content-type': 'text/event-stream' })
+          .write(event({ method: 'notifications/progress', params: progress }));
+      };
+      const { client } = await connect([
+        await gateway.addService({ url: scripted.url, headers: { 'X-Key': 'own-secret' } }),
+      ]);
+      const said = [];
+      const options = { onprogress: ({ message }) => (said.push(message), finish()) };
+      expect(namesOf((await client.listTools()).tools)).toEqual(['odd']);
+      expect(
+        textOf(await client.callTool({ name: 'odd' }, ...(isOlder ? [undefined, options] : [options]))),
+      ).toBe('done');
+      expect(said).toEqual(['Using ***']);
+    });
+
     test('gets Apps and their tools only if it supports them, and only while their names are unchanged', async () => {
       const view = async ({ client }) => {
         const { tools } = await client.listTools();
@@ -249,6 +285,25 @@ test("a node's key and its session are of no use on another node", async () => {
     await post(mine, hello, { authorization: '' }),
   ];
   expect(answers.map(({ status }) => status)).toEqual([200, 403, 404, 401]);
+});
+
+test("a node's key reaches the tools of Apps only with a tool that has one, and learns of no tool that is left out", async () => {
+  const node = await gateway.addNode();
+  const binding = await gateway.bind(node, contacts, { tools: [] });
+  const { key } = await gateway.api('POST', '/keys', { name: 'host', nodeId: node.id });
+  const asApp = async () =>
+    textOf(
+      await gateway.api('POST', `/mcp-servers/${node.id}/apps/${contacts.id}/call`, {
+        name: 'update_contact',
+      }),
+    );
+  expect(await asApp()).toContain('no tool named');
+  await gateway.api('PATCH', `/mcp-servers/${node.id}/bindings/${binding.id}`, { tools: ['edit_contact'] });
+  expect(await asApp()).not.toContain('no tool named');
+  const { body } = await gateway.request('GET', `/api/mcp-servers/${node.id}/tools`, undefined, {
+    authorization: `Bearer ${key}`,
+  });
+  expect(namesOf(body.origins)).toEqual(['edit_contact']);
 });
 
 test('a standard socket has prompts, resources, progress and cancellation, and a voice socket has none of them', async () => {

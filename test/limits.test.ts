@@ -104,6 +104,7 @@ describe('each limit, just under and far over, with the heap capped', () => {
     const program = await gateway.addService({
       command: process.execPath,
       args: [resolve('test/support/stdio-server.js')],
+      env: { NODE_OPTIONS: '' },
     });
     const own = await gateway.addNode({}, [program]);
     expect(textOf(await gateway.call(own, 'about', { bytes: 32 * MIB - 200 })).length).toBe(32 * MIB - 200);

@@ -1,6 +1,6 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import type { Request } from 'express';
+import type { Request, Response } from 'express';
 import { Authenticator } from '../auth/authenticator.js';
 import { IS_OPEN, NODE_KEY } from './conventions.js';
 
@@ -18,7 +18,10 @@ export class AdminGuard implements CanActivate {
     const nodeKey = this.reflector.get<{ alsoInQuery?: boolean } | undefined>(NODE_KEY, context.getHandler());
     const queryKey =
       nodeKey?.alsoInQuery && typeof request.query.key === 'string' ? request.query.key : undefined;
-    await this.authenticator.assertAllowed(request, { nodeId: nodeKey && request.params.id, queryKey });
+    context.switchToHttp().getResponse<Response>().locals.caller = await this.authenticator.assertAllowed(
+      request,
+      { nodeId: nodeKey && request.params.id, queryKey },
+    );
     return true;
   }
 }

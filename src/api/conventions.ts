@@ -36,6 +36,11 @@ export const NODE_KEY = 'nodeKey';
 export const TakesNodeKey = (options: { alsoInQuery?: boolean } = {}): MethodDecorator =>
   SetMetadata(NODE_KEY, options);
 
+/** Whether the guard let in the admin, and not a node's key. */
+export const IsAdmin = createParamDecorator(
+  (_, context): boolean => context.switchToHttp().getResponse<Response>().locals.caller === 'admin',
+);
+
 /** A signal that aborts when the caller leaves before the answer. */
 export const HangUp = createParamDecorator((_, context): AbortSignal => {
   const response = context.switchToHttp().getResponse<Response>();

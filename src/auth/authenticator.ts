@@ -20,25 +20,27 @@ export class Authenticator {
 
   /**
    * Lets the admin through, and with `nodeId` also a key of that node.
+   * @returns who was let through
    * @throws Problem
    */
   async assertAllowed(
     request: IncomingMessage,
     { nodeId, queryKey }: { nodeId?: string; queryKey?: string } = {},
-  ): Promise<void> {
+  ): Promise<'admin' | 'node'> {
     const key = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? queryKey;
     if (key) {
-      if (digest(key) === digest(this.settings.apiKey ?? '')) return;
+      if (digest(key) === digest(this.settings.apiKey ?? '')) return 'admin';
       const token = await this.tokens.find('key', key);
       if (!token) throw new Problem('login_required');
       if (token.nodeId && token.nodeId !== nodeId) throw new Problem('key_out_of_scope');
-      return;
+      return token.nodeId ? 'node' : 'admin';
     }
     const cookie = loginCookieOf(request);
     const login = cookie && (await this.tokens.find('login', cookie));
     if (!login) throw new Problem('login_required');
     // Knowing where the login came from is what makes any proxy work, even one that rewrites Host.
     if (request.headers.origin !== login.origin) this.assertOwnOrigin(request);
+    return 'admin';
   }
 
   /** Browsers name the origin on every request that could change or read something across origins. */

@@ -7,16 +7,16 @@ const SERVER_COMMANDS = new Set<unknown>(['RESPONSE', 'REQLLM', 'RECORD', 'NONE'
 /** Best first: a paragraph, a line, a sentence, a clause, a word. */
 const BOUNDARIES = [/\n\s*\n/g, /\n/g, /[。！？]|[.!?]\s/g, /[，；、]|[,;]\s?/g, /\s/g];
 
+/** A data URL, or the bytes of an MCP item that is repeated as JSON. */
+const BASE64 = /data:[\w.+/-]{1,80};base64,[\w+/=]+|(?<="(?:data|blob)": ?")[\w+/=]{64}[\w+/=]*(?=")/g;
+
 /** All that a result says, as one text with no base64 in it. */
 export function textOfResult({ content, structuredContent }: JsonObject, t: Translate): string {
   const items = [content ?? []].flat().map((item: unknown) => (isRecord(item) ? item : { text: item }));
   const parts = items.map((item) => textOfItem(item, t));
-  if (structuredContent !== undefined && !items.some(({ text }) => text))
+  if ((structuredContent ?? null) !== null && !items.some(({ text }) => text))
     parts.unshift(JSON.stringify(structuredContent));
-  const text = parts
-    .filter(Boolean)
-    .join('\n')
-    .replace(/data:[\w.+/-]{1,80};base64,[\w+/=]+/g, t('[a file]', '[文件]'));
+  const text = parts.filter(Boolean).join('\n').replace(BASE64, t('[a file]', '[文件]'));
   return (
     text.toWellFormed() || t('The tool finished, and returned nothing.', '工具已执行完毕，没有返回内容。')
   );

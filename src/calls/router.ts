@@ -1,7 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { sayFault, type Translate } from '../reporting/language.js';
-import { isRecord, type JsonObject } from '../settings/json.js';
+import { isRecord, type JsonObject, withoutNulls } from '../settings/json.js';
 import { limits } from '../settings/limits.js';
 import { PreferenceStore } from '../store/preference-store.js';
 import { Registry } from '../store/registry.js';
@@ -97,12 +97,15 @@ function failed(
   return { ...failure('failed', text, route), isOurText: !('reason' in problem.params) };
 }
 
-/** A link in a result must lead back to the service that gave it. Nothing else is touched. */
+/** A link in a result must lead back to the service that gave it. Apart from nulls, nothing else is touched. */
 function withPublicLinks(result: JsonObject, publicUri: (uri: string) => string): CallToolResult {
   if (result.resultType === 'input_required') return result as CallToolResult;
   const relink = (item: unknown): unknown =>
     isRecord(item) && item.type === 'resource_link' && typeof item.uri === 'string'
       ? { ...item, uri: publicUri(item.uri) }
       : item;
-  return { ...result, content: [result.content ?? []].flat().map(relink) } as CallToolResult;
+  return {
+    ...withoutNulls(result),
+    content: [result.content ?? []].flat().map((item) => relink(withoutNulls(item))),
+  } as CallToolResult;
 }

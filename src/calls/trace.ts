@@ -1,5 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { maskNamedValues, type Redact } from '../reporting/masking.js';
+import { namedValueMasker } from '../reporting/masking.js';
 import type { CallRecord } from '../store/activity/call-record.js';
 import { storable } from '../store/text.js';
 import type { Adaptation, Call, Ending } from './call.js';
@@ -8,6 +8,8 @@ const BODY_CHARACTERS = 4000;
 const CAUSE_CHARACTERS = 400;
 /** Masking looks this far past the clip, so that no secret is left half visible. */
 const OVERLAP = 2000;
+
+const maskNames = namedValueMasker(BODY_CHARACTERS + OVERLAP);
 
 export interface Trace {
   call: Call;
@@ -20,10 +22,12 @@ export interface Trace {
 /** A call as the log keeps it: secrets masked, large bodies clipped, or no bodies at all. */
 export function recordOf({ call, ending, startedAt, voice }: Trace, storeBodies: boolean): CallRecord {
   const { outcome, result, route } = ending;
-  const keep = (text: string | undefined, length = BODY_CHARACTERS): string | null =>
-    text === undefined ? null : fit(text, length, route?.redact);
-  const body = (text: string | undefined): string | null => (storeBodies ? keep(text) : null);
-
+  const mask = (name: string, value: unknown): unknown =>
+    maskNames(name, typeof value === 'string' && route ? route.redact(value) : value);
+  const words = (text?: string, length?: number): string | null =>
+    text === undefined ? null : clip(mask('', text) as string, length);
+  const body = (value?: object): string | null =>
+    storeBodies && value ? clip(JSON.stringify(value, mask)) : null;
   const given = JSON.stringify(call.arguments);
   const sent = route && JSON.stringify(route.arguments);
   const said = firstText(result);
@@ -44,11 +48,11 @@ export function recordOf({ call, ending, startedAt, voice }: Trace, storeBodies:
     durationMs: Math.max(0, Date.now() - startedAt),
     adaptations,
     // A service's own words may repeat what was said at home.
-    cause: outcome === 'ok' || (!storeBodies && !ending.isOurText) ? null : keep(said, CAUSE_CHARACTERS),
-    arguments: body(given),
-    result: body(JSON.stringify(result)),
-    sentArguments: sent === given ? null : body(sent),
-    reply: heard === said ? null : body(heard),
+    cause: outcome === 'ok' || (!storeBodies && !ending.isOurText) ? null : words(said, CAUSE_CHARACTERS),
+    arguments: body(call.arguments),
+    result: body(result),
+    sentArguments: sent === given ? null : body(route?.arguments),
+    reply: heard === said || !storeBodies ? null : words(heard),
   };
 }
 
@@ -57,8 +61,5 @@ function firstText({ content }: CallToolResult): string | undefined {
   return typeof text === 'string' ? text : undefined;
 }
 
-function fit(text: string, length: number, redact?: Redact): string {
-  const start = text.slice(0, length + OVERLAP);
-  const masked = maskNamedValues(redact?.(start) ?? start);
-  return storable(text.length > length ? `${masked.slice(0, length)}… (${text.length} characters)` : masked);
-}
+const clip = (text: string, length = BODY_CHARACTERS): string =>
+  storable(text.length > length ? `${text.slice(0, length)}… (${text.length} characters)` : text);

@@ -35,9 +35,16 @@ export function mergeDelta<T extends object>(before: T, delta: object): T {
 
 function mergeItem(items: unknown[], item: unknown): unknown[] {
   if (!isRecord(item)) return [...items, item];
-  // Some providers give every call the index 0, or none, and tell them apart only by id.
+  // Some providers give every call the index 0, or none, and tell them apart only by id or by name.
+  const agree = (a: unknown, b: unknown): boolean => !a || !b || a === b;
+  const nameOf = (call: JsonObject): unknown => isRecord(call.function) && call.function.name;
   const place = items.findLastIndex(
-    (old) => isRecord(old) && old.index === item.index && (!item.id || !old.id || old.id === item.id),
+    (old) =>
+      isRecord(old) &&
+      old.index === item.index &&
+      agree(old.id, item.id) &&
+      agree(old.type, item.type) &&
+      agree(nameOf(old), nameOf(item)),
   );
   return place < 0 ? [...items, item] : items.with(place, mergeDelta(items[place] as JsonObject, item));
 }

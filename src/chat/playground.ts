@@ -42,10 +42,9 @@ export class Playground {
     const conversation = await this.store.get(id);
     const { nodeId, asSpeaker, offServiceIds } = conversation;
     if (!nodeId) throw new Problem('node_not_found');
-    if (Buffer.byteLength(conversation.messages) > limits.inputBytes)
-      throw new Problem('conversation_too_long', { limit: inMib(limits.inputBytes) });
-
     const messages = JSON.parse(conversation.messages) as Message[];
+    if (text !== undefined && Buffer.byteLength(conversation.messages) > limits.inputBytes)
+      throw new Problem('conversation_too_long', { limit: inMib(limits.inputBytes) });
     if (text === undefined) messages.length = messages.findLastIndex(({ role }) => role === 'user') + 1;
     else
       messages.push(

@@ -20,6 +20,9 @@ export class ProviderError extends Problem {
   }
 }
 
+export const firstChoice = ({ choices }: JsonObject): JsonObject | undefined =>
+  Array.isArray(choices) ? choices.find(isRecord) : undefined;
+
 /** An OpenAI-compatible API. Each method throws a Problem. */
 export class Provider {
   constructor(readonly settings: ChatProvider) {}
@@ -36,13 +39,19 @@ export class Provider {
       const asDelta = ({ message, ...choice }: JsonObject): JsonObject => ({ ...choice, delta: message });
       return yield { ...whole, choices: Array.isArray(choices) ? choices.filter(isRecord).map(asDelta) : [] };
     }
+    let isFinished = false;
     try {
       for await (const { data } of response.body
         .pipeThrough(new TextDecoderStream())
         .pipeThrough(new EventSourceParserStream())) {
         if (data.trim() === '[DONE]') return;
-        if (data) yield this.read(data);
+        if (!data) continue;
+        const chunk = this.read(data);
+        isFinished ||= Boolean(firstChoice(chunk)?.finish_reason);
+        yield chunk;
       }
+      // A stream that just stops may have stopped in the middle of a call's arguments.
+      if (!isFinished) throw new Problem('provider_broke_off');
     } catch (error) {
       throw error instanceof Problem
         ? error

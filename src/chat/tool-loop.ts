@@ -11,7 +11,7 @@ import type { NodeRecord } from '../store/records.js';
 import { Registry } from '../store/registry.js';
 import { endpointViewOf, Toolsets } from '../toolset/toolsets.js';
 import { addUsage, type Message, mergeDelta, type ToolCall } from './messages.js';
-import { Provider } from './provider.js';
+import { firstChoice, Provider } from './provider.js';
 
 export interface ChatRequest extends JsonObject {
   messages: Message[];
@@ -97,9 +97,11 @@ export class ToolLoop {
         };
       }
       if (round === limits.chatRounds) break;
-      const running = calls.map((call) => this.runTool(call, node, ours, options));
-      messages.push(message);
-      yield { type: 'calls', message };
+      const wasCut = choice.finish_reason === 'length' || choice.finish_reason === 'content_filter';
+      const running = calls.map((call) => this.runTool(call, argumentsOf(call, wasCut), node, ours, options));
+      const sendable = { ...message, tool_calls: calls.map(withReadableArguments) };
+      messages.push(sendable);
+      yield { type: 'calls', message: sendable };
       for (const pending of running) {
         const event = await pending;
         messages.push(event.message);
@@ -112,6 +114,7 @@ export class ToolLoop {
   /** Whatever goes wrong goes back to the model, which can try again. */
   private async runTool(
     { id, function: asked }: ToolCall,
+    args: JsonObject | undefined,
     node: NodeRecord,
     ours: Tool[],
     { asSpeaker, signal }: ChatOptions,
@@ -119,13 +122,12 @@ export class ToolLoop {
     const { t } = this.preferences;
     const started = performance.now();
     const name = asked?.name ?? '';
-    const args = isRecord(asked?.arguments) ? asked.arguments : parseJson(asked?.arguments || '{}');
     const refusal = (text: string): CallToolResult => ({ content: [{ type: 'text', text }], isError: true });
 
     let result: CallToolResult;
     if (!ours.some((tool) => tool.name === name))
       result = refusal(t(`There is no tool named ${name}.`, `没有名为 ${name} 的工具。`));
-    else if (!isRecord(args) || isTooDeep(args))
+    else if (!args)
       result = refusal(
         t(
           'The arguments are not a valid JSON object. Call it again.',
@@ -153,9 +155,6 @@ interface Round {
   choice: JsonObject;
 }
 
-const firstChoice = ({ choices }: JsonObject): JsonObject | undefined =>
-  Array.isArray(choices) ? choices.find(isRecord) : undefined;
-
 async function whole(provider: Provider, body: JsonObject, signal: AbortSignal): Promise<Round> {
   const completion = await provider.json('/chat/completions', body, signal);
   const choice = firstChoice(completion);
@@ -179,10 +178,21 @@ async function* streamed(
     message = mergeDelta(message, delta);
     yield { type: 'delta', chunk, delta };
   }
-  // A stream that just stops may have stopped in the middle of a call's arguments.
-  if (!finishReason) throw new Problem('provider_broke_off');
+  finishReason ||= 'tool_calls' in message ? 'tool_calls' : 'stop';
   return { completion, choice: { index: 0, message, finish_reason: finishReason } };
 }
+
+/** No arguments at all mean `{}`, unless the model was cut off before it could write them. */
+function argumentsOf({ function: asked }: ToolCall, wasCut: boolean): JsonObject | undefined {
+  const args = isRecord(asked?.arguments)
+    ? asked.arguments
+    : parseJson(asked?.arguments || (wasCut ? '' : '{}'));
+  return isRecord(args) && !isTooDeep(args) ? args : undefined;
+}
+
+/** Some providers parse the arguments in the history that they are sent. */
+const withReadableArguments = (call: ToolCall): ToolCall =>
+  argumentsOf(call, true) ? call : { ...call, function: { name: '', ...call.function, arguments: '{}' } };
 
 /** The message as a provider takes it back: its calls with ids, and without their place in a stream. */
 function tidy(given: unknown): Message {
@@ -194,8 +204,8 @@ function tidy(given: unknown): Message {
   }));
   return {
     role: 'assistant',
-    content: null,
     ...rest,
+    content: rest.content ?? (toolCalls.length ? null : ''),
     ...(toolCalls.length > 0 && { tool_calls: toolCalls }),
   };
 }

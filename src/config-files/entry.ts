@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import { Problem, validate } from '../reporting/problem.js';
-import { isRecord, type JsonObject } from '../settings/json.js';
+import { isRecord, type JsonObject, mapValues } from '../settings/json.js';
 import type { Environment } from '../settings/settings.js';
 import { definitionSchema, reviseDefinition } from '../store/definition.js';
 import { descriptionSchema, nameSchema } from '../store/records.js';
@@ -118,6 +118,3 @@ export const textOf = (value: unknown): string =>
   typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
 
 export const envFileBeside = (path: string): string => join(dirname(path), '.env');
-
-export const mapValues = (record: JsonObject, change: (value: unknown) => unknown): JsonObject =>
-  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));

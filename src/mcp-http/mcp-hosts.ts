@@ -21,6 +21,8 @@ import { nodeServer } from './node-server.js';
 /** A host whose session has given way gets 404, and starts a new one. */
 const BOUNDS = { max: 2000, ttl: DAY_MS, updateAgeOnGet: true, ttlAutopurge: true };
 
+const SESSIONS_PER_NODE = 100;
+
 interface Session {
   nodeId: string;
   server: Server;
@@ -75,6 +77,9 @@ export class McpHosts implements OnModuleDestroy {
 
   private async serveSession(nodeId: string, request: Request, parsedBody: unknown): Promise<Response> {
     if (isInitializeRequest(parsedBody)) {
+      // So that one node's key cannot crowd out the hosts of the others. The most recently used come first.
+      const own = [...this.sessions].filter(([, session]) => session.nodeId === nodeId);
+      for (const [id] of own.slice(SESSIONS_PER_NODE - 1)) this.sessions.delete(id);
       const server = this.newServer(nodeId);
       const transport: Session['transport'] = new WebStandardStreamableHTTPServerTransport({
         sessionIdGenerator: randomUUID,

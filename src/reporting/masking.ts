@@ -79,7 +79,7 @@ export function credentialsInUrl(url: string): string[] {
 
 /** `name=value` or `"name": "value"`, as in JSON, a connection string or a header. Quotes may be escaped. */
 const NAMED_VALUE =
-  /(?<![\w-])([\w-]{1,64})(\\?["']? ?[:=] ?(?:\\?["'])?(?:(?:Bearer|Basic) )?)((?<=["'])[^"'\\]+|[^\s"'\\;,&{}[\]]+)/gi;
+  /(?<![\w-])([\w-]{1,64})(\\?["']? ?[:=] ?(?:\\?["'])?(?:(?:Bearer|Basic) )?)((?<=")[^"\\]+|(?<=')[^'\\]+|[^\s"'\\;,&{}[\]]+)/gi;
 
 /** The values in a text whose names say that they are credentials. */
 export const credentialsInText = (text: string): string[] =>
@@ -95,6 +95,15 @@ export const maskNamedValues = (text: string): string =>
       ? name + between + maskNamedValues(value.slice(0, 2000)) + value.slice(2000)
       : whole;
   });
+
+/** A replacer for `JSON.stringify` that does the same. Of each text it reads only so many characters. */
+export const namedValueMasker =
+  (length: number) =>
+  (name: string, value: unknown): unknown => {
+    if (typeof value !== 'string' && typeof value !== 'number') return value;
+    if (SECRET_NAME.test(name)) return MASK;
+    return typeof value === 'string' ? maskNamedValues(value.slice(0, length)) + value.slice(length) : value;
+  };
 
 /** The credentials among headers or variables. Of `Bearer abc`, that is `abc`. */
 export const credentialsInValues = (record: Record<string, string>): string[] =>

@@ -18,3 +18,12 @@ export function isTooDeep(value: unknown, levelsLeft: number = limits.nesting): 
   if (value === null || typeof value !== 'object') return false;
   return levelsLeft === 0 || Object.values(value).some((item) => isTooDeep(item, levelsLeft - 1));
 }
+
+/** Programs in some languages write null for a field that they leave out, which MCP's own clients then refuse. */
+export const withoutNulls = <T>(value: T): T =>
+  isRecord(value) && Object.values(value).includes(null)
+    ? (Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null)) as T)
+    : value;
+
+export const mapValues = (record: JsonObject, change: (value: unknown) => unknown): JsonObject =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));

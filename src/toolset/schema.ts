@@ -16,6 +16,8 @@ export interface Schema extends JsonObject {
 /** References can multiply without end, so inlining stops here. What lies beyond keeps only its type and description. */
 const MAX_DEPTH = 12;
 const MAX_PARTS = 1000;
+/** So many of a tool's own parameters each get so many parts, whatever those before them took. */
+const RESERVE = { parameters: 100, parts: 20 };
 
 const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 const KEPT = {
@@ -37,6 +39,7 @@ const KEPT = {
 /** Rewrites a tool's input schema with the same meaning. A relay keeps only the three top-level keys that this returns. */
 export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'properties' | 'required'>> {
   let partsLeft = MAX_PARTS;
+  let reservesLeft = RESERVE.parameters;
 
   function flatten(source: unknown, depth: number, references: unknown[]): Schema {
     if (!isRecord(source)) return {};
@@ -49,15 +52,19 @@ export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'pr
       schema.properties = Object.fromEntries(
         Object.entries(source.properties)
           .filter(([, part]) => part !== false)
-          .map(([name, part]) => [name, inner(part)]),
+          .map(([name, part]) => {
+            if (depth === 0 && reservesLeft-- > 0) partsLeft = Math.max(partsLeft, RESERVE.parts);
+            return [name, inner(part)];
+          }),
       );
     }
     if (Array.isArray(source.required))
       schema.required = source.required.filter((name) => typeof name === 'string');
     if (isRecord(source.additionalProperties))
       schema.additionalProperties = inner(source.additionalProperties);
+    if (source.patternProperties) delete schema.additionalProperties;
     const items = [source.prefixItems, source.items].flat().filter(isRecord);
-    if (items.length || schema.type === 'array') schema.items = union(items.map((part) => inner(part)));
+    if (items.length) schema.items = union(items.map((part) => inner(part)));
 
     if (typeof source.$ref === 'string') {
       const target = resolve(root, source.$ref);
@@ -69,7 +76,8 @@ export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'pr
     for (const part of listIn(source.allOf)) schema = intersect(inner(part, 0), schema);
     const types = Array.isArray(source.type) ? source.type.map((type: unknown) => ({ type })) : undefined;
     for (const choices of [source.anyOf, source.oneOf, types].map(listIn)) {
-      if (choices.length) schema = intersect(union(choices.map((part) => inner(part, 0))), schema);
+      if (choices.length)
+        schema = intersect(union(choices.filter(isPossible).map((part) => inner(part, 0))), schema);
     }
     return withInclusiveBounds(source, { ...impliedType(schema), ...schema });
   }
@@ -104,10 +112,15 @@ export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'pr
 
 const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
+/** zod-to-json-schema writes "left out" as a choice that nothing fits. */
+const isPossible = (choice: unknown): boolean =>
+  choice !== false && JSON.stringify(isRecord(choice) && choice.not) !== '{}';
+
 /** The keywords that hold no further schema. */
 function ownKeywords(source: JsonObject): Schema {
   const schema: Schema = {};
   if (typeof source.type === 'string' && TYPES.includes(source.type)) schema.type = source.type;
+  if (schema.type === 'array') schema.items = {};
   for (const [kind, keywords] of Object.entries(KEPT)) {
     for (const keyword of keywords) if (typeof source[keyword] === kind) schema[keyword] = source[keyword];
   }
@@ -158,7 +171,7 @@ function union(choices: Schema[]): Schema {
   const [first] = real;
   if (real.length < 2) return { ...first, ...nullable };
   const type = first?.type && real.every((choice) => choice.type === first.type) ? { type: first.type } : {};
-  const isList = real.every((choice) => choice.enum && !choice.description);
+  const isList = real.every((choice) => choice.enum && !choice.description && !choice.title);
   return {
     ...type,
     ...(isList && type.type ? { enum: real.flatMap((choice) => choice.enum) } : { anyOf: real }),

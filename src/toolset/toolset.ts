@@ -31,6 +31,8 @@ export interface Entry {
   /** Its flattened schema, fixed arguments included. */
   schema: Schema;
   tokens: number;
+  /** Whether its service's Apps may call it. */
+  isOpenToApps: boolean;
   leftOut?: (typeof LEFT_OUT_REASONS)[number];
 }
 
@@ -89,13 +91,16 @@ export function compileToolset(bound: BoundService[], view: View, t: Translate):
             inputSchema: without(schema, binding.fixedNames),
           }
         : { ...declared, name, description, inputSchema: withoutFixed(original, binding.fixedNames) };
+      const obstacle = obstacleTo(original, binding);
+      const isHidden = !isVisibleTo('model', original) && (obstacle || !showsApps);
       return {
         serviceId,
         original,
         tool,
         schema,
         tokens: estimateTokens(tool),
-        leftOut: whyLeftOut(original, binding, showsApps),
+        isOpenToApps: !obstacle && isVisibleTo('app', original),
+        leftOut: isHidden ? 'app_only' : obstacle,
       };
     });
   });
@@ -120,26 +125,18 @@ export function compileToolset(bound: BoundService[], view: View, t: Translate):
   };
 }
 
-function whyLeftOut(
-  tool: Tool,
-  { service, isActive, tools }: BoundService,
-  showsApps: boolean,
-): Entry['leftOut'] {
-  const isForModel = isVisibleTo('model', tool);
+function obstacleTo(tool: Tool, { service, isActive, tools }: BoundService): Entry['leftOut'] {
+  // A tool that is only for Apps comes with any selected tool that has one.
+  const deciding = isVisibleTo('model', tool) ? [tool] : service.catalog.tools.filter(appUriOf);
   if (service.definition.toolsOff?.includes(tool.name)) return 'off_in_config';
-  if (isForModel && tools?.includes(tool.name) === false) return 'not_selected';
-  if (!isActive || !isInUse(service)) return 'switched_off';
-  return isForModel || showsApps ? undefined : 'app_only';
+  if (tools && !deciding.some(({ name }) => tools.includes(name))) return 'not_selected';
+  return isActive && isInUse(service) ? undefined : 'switched_off';
 }
 
 /** What an App of a service may call, by that service's own name. */
 export const routeForApp = ({ entries }: Toolset, serviceId: string, name: string): Entry | undefined =>
   entries.find(
-    (entry) =>
-      entry.serviceId === serviceId &&
-      entry.original.name === name &&
-      isVisibleTo('app', entry.original) &&
-      (entry.leftOut ?? 'app_only') === 'app_only',
+    (entry) => entry.serviceId === serviceId && entry.original.name === name && entry.isOpenToApps,
   );
 
 const flatSchemas = new WeakMap<Tool, Schema>();

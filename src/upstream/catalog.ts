@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Fault, Problem } from '../reporting/problem.js';
-import { isTooDeep, type JsonObject } from '../settings/json.js';
+import { isRecord, isTooDeep, type JsonObject, mapValues, withoutNulls } from '../settings/json.js';
 import { limits } from '../settings/limits.js';
 import type { Catalog } from '../store/records.js';
 import { ServiceFailure } from './failure.js';
@@ -69,7 +69,7 @@ function keepWellFormed(kind: Kind, entries: unknown[], problems: Fault[]): unkn
   );
   const kept = new Map<unknown, unknown>();
   entries.forEach((entry, index) => {
-    const { data, error } = shallow.safeParse(entry);
+    const { data, error } = shallow.safeParse(tidy(entry));
     if (data && !kept.has(data[key])) return void kept.set(data[key], data);
     const name = named.safeParse(entry).data?.name ?? `#${index + 1}`;
     const [issue] = error?.issues ?? [];
@@ -78,6 +78,13 @@ function keepWellFormed(kind: Kind, entries: unknown[], problems: Fault[]): unkn
   });
   return [...kept.values()];
 }
+
+const tidy = (entry: unknown): unknown =>
+  isRecord(entry)
+    ? withoutNulls(
+        mapValues(entry, (field) => (Array.isArray(field) ? field.map(withoutNulls) : withoutNulls(field))),
+      )
+    : entry;
 
 async function readPages(client: ServiceClient, kind: Kind, timeoutMs: number): Promise<unknown[]> {
   let entries: unknown[] = [];

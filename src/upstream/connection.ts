@@ -125,7 +125,7 @@ export class Connection {
         {
           timeout: timeoutMs,
           signal,
-          onprogress: onProgress,
+          onprogress: onProgress && ((progress) => onProgress(redactDeep(progress, this.redact))),
           headers,
           allowInputRequired: input !== undefined,
         },

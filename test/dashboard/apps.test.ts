@@ -124,6 +124,8 @@ describeWith('chromium').each([
       );
 
     expect(textOf(await ask('tools/call', { name: 'idle' }))).toBe('mine');
+    // On a real origin it could reach into its proxy, and into other Apps.
+    expect(await inside.evaluate(() => origin)).toBe('null');
     for (const name of ['unlock_door', 'update_contact', 'model_only'])
       expect(textOf(await ask('tools/call', { name }))).toContain('no tool named');
     expect(other.runs).toEqual([]);
@@ -148,7 +150,6 @@ describeWith('chromium').each([
           .catch(() => 'blocked'),
       ),
     ).toBe('blocked');
-    expect(await inside.evaluate(() => origin)).toMatch(hasOrigin ? /^http:\/\/apps\.localhost:/ : /^null$/);
     const viaAppsHost = await gateway.request('GET', '/api/keys', undefined, {
       'x-forwarded-host': 'apps.localhost',
     });

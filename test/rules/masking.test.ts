@@ -4,6 +4,7 @@ import {
   maskArgs,
   maskNamedValues,
   maskUrl,
+  namedValueMasker,
   redactor,
   unmaskUrl,
 } from '../../src/reporting/masking.js';
@@ -63,4 +64,21 @@ test.each([
   ['"Authorization: Bearer a1b2c3"', '"Authorization: Bearer ***"'],
 ])('in the argument or the logged body %s, the credential is masked', (text, masked) => {
   expect([maskArgs([text])[0], maskNamedValues(text)]).toEqual([masked, masked]);
+});
+
+test('a body keeps its shape, and loses the values whose names are those of secrets', () => {
+  const body = {
+    pin_key: 5,
+    password: "it's",
+    text: 'password="hunter22"',
+    inner: `{"token":"it's"}`,
+    room: 'hall',
+  };
+  expect(JSON.parse(JSON.stringify(body, namedValueMasker(100)))).toEqual({
+    pin_key: '***',
+    password: '***',
+    text: 'password="***"',
+    inner: '{"token":"***"}',
+    room: 'hall',
+  });
 });

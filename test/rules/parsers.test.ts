@@ -65,7 +65,7 @@ describe("a provider's event stream", () => {
         async (texts, end, places) => {
           const events = [...texts.map((content) => JSON.stringify({ content })), '[DONE]'];
           const chunks = await chunksOf(
-            events.map((data) => `: ping${end}data: ${data}${end}${end}`).join(''),
+            events.map((data) => `data: ${data}${end}${end}: ping${end}`).join(''),
             places,
           );
           expect(chunks.reduce(mergeDelta, { content: '' }).content).toBe(texts.join(''));
@@ -95,6 +95,11 @@ describe("a provider's event stream", () => {
       }),
     );
   });
+});
+
+test('two streamed calls that have neither index nor id stay two', () => {
+  const calls = ['a', 'b'].map((name) => ({ id: '', function: { name, arguments: '{}' } }));
+  expect(mergeDelta({}, { tool_calls: calls })).toEqual({ tool_calls: calls });
 });
 
 test('any list of nodes gives rows or an explained failure', () => {

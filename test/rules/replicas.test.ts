@@ -34,7 +34,7 @@ test('a mirror is in order of creation whatever the order of the news, and repor
       const rows = positions.map((position) => ({ id: `${position}`, position }));
       for (const row of rows) expect(mirror.update([row], [row.id])).toEqual([row.id]);
       expect([...mirror.values()]).toEqual(rows.toSorted((a, b) => a.position - b.position));
-      expect(mirror.update(structuredClone(rows.slice(1)))).toEqual([rows[0].id]);
+      expect(mirror.update(rows.slice(1).map((row) => ({ ...row })))).toEqual([rows[0].id]);
       expect(mirror.size).toBe(rows.length - 1);
     }),
   );

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { fittingStart } from '../../src/calls/replies.js';
+import { fittingStart, textOfResult } from '../../src/calls/replies.js';
 import { Voice } from '../../src/calls/voice.js';
 import { translator } from '../../src/reporting/language.js';
 import { say } from '../support/scripted-service.js';
@@ -111,5 +111,13 @@ test('a failure is plain from its text, and keeps its flag except on a relay', a
   expect(await reply(failed)).toEqual({ ...say('The tool failed: No such room'), isError: true });
   expect(await reply(failed, { dialect: 'relay', language: 'zh' })).toEqual(
     say('工具执行失败：No such room'),
+  );
+});
+
+test('an image that is repeated as structured content is still only mentioned', () => {
+  const content = [{ type: 'image', mimeType: 'image/png', data: 'QUJD'.repeat(5000) }];
+  expect(textOfResult({ content, structuredContent: { content } }, translator('en'))).not.toContain('QUJD');
+  expect(textOfResult({ content: [], structuredContent: null }, translator('en'))).toContain(
+    'returned nothing',
   );
 });

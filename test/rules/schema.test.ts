@@ -20,6 +20,23 @@ test.each([
     { anyOf: [{ type: 'integer' }, { type: 'null' }], default: null, description: null },
     { type: 'integer', nullable: true },
   ],
+  [{ anyOf: [{ not: {} }, { type: 'number' }] }, { type: 'number' }],
+  [{ type: 'object', patternProperties: { x: {} }, additionalProperties: false }, { type: 'object' }],
+  [
+    {
+      oneOf: [
+        { const: 'r1', title: 'Hall' },
+        { const: 'r2', title: 'Den' },
+      ],
+    },
+    {
+      type: 'string',
+      anyOf: [
+        { type: 'string', enum: ['r1'], title: 'Hall' },
+        { type: 'string', enum: ['r2'], title: 'Den' },
+      ],
+    },
+  ],
   [{ type: ['string', 'number'] }, { anyOf: [{ type: 'string' }, { type: 'number' }] }],
   [{ oneOf: [{ const: 'on' }, { const: 'off' }] }, { type: 'string', enum: ['on', 'off'] }],
   [
@@ -146,4 +163,15 @@ test('a fixed argument wins in any spelling, and goes only to a tool that has it
     a: 9,
     b: 3,
   });
+});
+
+test('one parameter that is too large to inline leaves the others their types', () => {
+  const names = ['a', 'b', 'c', 'd', 'e', 'f', 'g'];
+  const properties = Object.fromEntries(names.map((name) => [name, { $ref: `#/$defs/${name}` }]));
+  const tangle = Object.fromEntries(names.map((name) => [name, { type: 'object', properties }]));
+  const schema = flattenSchema({
+    properties: { filter: properties.a, limit: { type: ['integer', 'null'] } },
+    $defs: tangle,
+  });
+  expect(schema.properties.limit).toEqual({ type: 'integer', nullable: true });
 });

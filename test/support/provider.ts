@@ -22,6 +22,8 @@ function faultIn({ tools, tool_choice, messages, model, stream, stream_options }
     return 'invalid function name';
   let unanswered = [];
   for (const message of [...messages, { role: 'end' }]) {
+    if (message.tool_calls?.some((call) => !/^{.*}$/s.test(call.function.arguments)))
+      return 'invalid arguments';
     if ('shown' in message) return 'unknown field in a message';
     if (
       message.role === 'tool' &&
@@ -59,7 +61,7 @@ export async function startProvider() {
     if (faultIn(body)) return refuse(400, faultIn(body));
     response.on('close', () => response.writableFinished || provider.hangUps++);
 
-    const { text = '', calls = [], pause, cut, status } = provider.script(body);
+    const { text = '', calls = [], pause, cut, status, finish } = provider.script(body);
     if (status) return refuse(status, 'Slow down', 'rate_limit_exceeded');
     const round = provider.requests.length;
     const toolCalls = calls.map(([name, args], n) => ({
@@ -68,7 +70,7 @@ export async function startProvider() {
       function: { name, arguments: typeof args === 'string' ? args : JSON.stringify(args) },
     }));
     const head = { id: `chatcmpl-${round}`, created: round, model: body.model };
-    const finish_reason = calls.length ? 'tool_calls' : 'stop';
+    const finish_reason = finish ?? (calls.length ? 'tool_calls' : 'stop');
     if (!body.stream) {
       const message = {
         role: 'assistant',

@@ -3,7 +3,10 @@ import { faultSchema } from '../../reporting/problem.js';
 import { callRecordSchema } from '../../store/activity/call-record.js';
 import { listOf, listQuerySchema, timestamp } from '../conventions.js';
 
-const moment = z.iso.datetime({ offset: true }).optional();
+const moment = z.iso
+  .datetime({ offset: true })
+  .refine((time) => time >= '1970' && time < '9999', 'A time lies between 1970 and 9998.')
+  .optional();
 
 export const callListSchema = listOf(callRecordSchema.extend({ id: z.string() }).meta({ id: 'Call' }));
 export const callQuerySchema = listQuerySchema.extend({

@@ -4,7 +4,7 @@ import { asFunction } from '../../chat/tool-loop.js';
 import { Registry } from '../../store/registry.js';
 import { appUriOf } from '../../toolset/apps.js';
 import { endpointViewOf, Toolsets } from '../../toolset/toolsets.js';
-import { HangUp, Route, TakesNodeKey } from '../conventions.js';
+import { HangUp, IsAdmin, Route, TakesNodeKey } from '../conventions.js';
 import {
   type CallDto,
   type CallQuery,
@@ -29,20 +29,26 @@ export class ToolsController {
   @Get('tools')
   @TakesNodeKey()
   @Route("List a node's tools as its endpoint gets them", toolListSchema)
-  list(@Param('id') id: string, @Query({ schema: formatQuerySchema }) { format }: FormatQuery): ToolListDto {
+  list(
+    @Param('id') id: string,
+    @Query({ schema: formatQuerySchema }) { format }: FormatQuery,
+    @IsAdmin() isAdmin: boolean,
+  ): ToolListDto {
     const { tools, entries, tokens } = this.toolsets.of(
       this.registry.node(id),
       format === 'openai' ? 'chat' : undefined,
     );
-    const origins = entries.map(({ tool, serviceId, original, ...entry }) => ({
-      name: tool.name,
-      serviceId,
-      serviceName: this.registry.service(serviceId).name,
-      originalName: original.name,
-      tokens: entry.tokens,
-      leftOut: entry.leftOut,
-      appUri: appUriOf(original),
-    }));
+    const origins = entries
+      .filter(({ leftOut }) => isAdmin || !leftOut)
+      .map(({ tool, serviceId, original, ...entry }) => ({
+        name: tool.name,
+        serviceId,
+        serviceName: this.registry.service(serviceId).name,
+        originalName: original.name,
+        tokens: entry.tokens,
+        leftOut: entry.leftOut,
+        appUri: appUriOf(original),
+      }));
     return { tools: format === 'openai' ? tools.map(asFunction) : tools, origins, tokens };
   }
 

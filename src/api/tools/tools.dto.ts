@@ -39,7 +39,9 @@ export const toolListSchema = z
           leftOut: z.enum(LEFT_OUT_REASONS).optional(),
         }),
       )
-      .describe('Every tool of the bound services, with why it is left out if it is.'),
+      .describe(
+        'Every tool of the bound services, with why it is left out if it is. A node key sees only those offered.',
+      ),
     tokens: z.int().describe('An estimate for the whole list.'),
   })
   .meta({ id: 'Toolset' });

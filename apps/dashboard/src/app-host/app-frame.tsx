@@ -65,10 +65,12 @@ export default function AppFrame({
       'sizechange',
       (size) => size.height && setHeight(Math.min(size.height, MAX_HEIGHT)),
     );
-    host.addEventListener(
-      'sandboxready',
-      () => void host.sendSandboxResourceReady({ html: template.html, permissions }),
-    );
+    // A second one would come from a proxy that the App has reloaded under a policy of its own choosing.
+    let isSent = false;
+    host.addEventListener('sandboxready', () => {
+      if (!isSent) void host.sendSandboxResourceReady({ html: template.html, permissions });
+      isSent = true;
+    });
     host.addEventListener('initialized', () => setBridge(host));
 
     const inner = iframe.contentWindow as Window;
@@ -105,7 +107,7 @@ export default function AppFrame({
     <iframe
       ref={frame}
       title={t("The tool's App", '工具的 App')}
-      sandbox={`allow-scripts allow-forms${template.appsOrigin ? ' allow-same-origin' : ''}`}
+      sandbox={`allow-scripts allow-forms${granted.length ? ' allow-same-origin' : ''}`}
       allow={allow}
       style={{
         height,

@@ -1,4 +1,5 @@
 import { Stack, Switch, Text } from '@mantine/core';
+import { useWindowEvent } from '@mantine/hooks';
 import type { UseQueryResult } from '@tanstack/react-query';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { type Schemas, useQuery } from '../api/client';
@@ -7,6 +8,8 @@ import { Loaded } from '../parts/loaded';
 
 // The bridge brings the whole MCP protocol with it, which most pages never need.
 const AppFrame = lazy(() => import('./app-frame'));
+
+const ALLOWED = 'switchboard-app-allowed';
 
 export interface AppOrigin {
   serviceId: string;
@@ -49,6 +52,12 @@ export const permissionNames = (permissions: Template['permissions']): string =>
 /** A tool's own interface. It gets a permission only if it declared it and the user agrees. */
 export function AppView(props: AppProps): ReactNode {
   const [isAllowed, setAllowed] = useState(false);
+  // Permissions need a real origin, on which two Apps could reach into each other. So one App has them at a time.
+  useWindowEvent(ALLOWED, () => setAllowed(false));
+  function allow(isOn: boolean): void {
+    if (isOn) dispatchEvent(new Event(ALLOWED));
+    setAllowed(isOn);
+  }
   return (
     <Loaded query={useAppTemplate(props.app)}>
       {(template) => {
@@ -62,7 +71,7 @@ export function AppView(props: AppProps): ReactNode {
                   `允许此 App 使用：${wanted}。App 会重新加载。`,
                 )}
                 checked={isAllowed}
-                onChange={({ target }) => setAllowed(target.checked)}
+                onChange={({ target }) => allow(target.checked)}
               />
             )}
             {wanted && !template.appsOrigin && (

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Schemas } from '../../api/client';
 import { t } from '../../language';
-import { Json, parseJson } from '../../parts/json';
+import { isRecord, Json, parseJson } from '../../parts/json';
 import { fullTime } from '../../parts/time';
 import { Chip, type Tone } from '../../parts/tone';
 
@@ -82,7 +82,7 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
       <Button
         component={Link}
         to={`/nodes/${call.nodeId}?tab=try&tool=${encodeURIComponent(call.tool)}`}
-        state={{ tool: call.tool, arguments: parseJson(call.arguments ?? '') }}
+        state={{ tool: call.tool, arguments: retriable(call.arguments) }}
         ml="auto"
         onClick={() => modals.closeAll()}
       >
@@ -90,4 +90,10 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
       </Button>
     </Stack>
   );
+}
+
+/** A masked value is left for the user to enter again. */
+function retriable(logged: string | null): unknown {
+  const args = parseJson(logged ?? '');
+  return isRecord(args) && Object.fromEntries(Object.entries(args).filter(([, value]) => value !== '***'));
 }
