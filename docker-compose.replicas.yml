@@ -1,8 +1,11 @@
 # Three replicas behind a proxy. See docs/replicas.md.
+name: switchboard
+
 services:
   gateway:
     extends: { file: docker-compose.yml, service: gateway }
     deploy:
+      # deploy/Caddyfile names each of them.
       replicas: 3
     environment:
       MCP_CONFIG: /config/config.json

@@ -1,4 +1,6 @@
 # The gateway and its Postgres. See docs/deployment.md.
+name: switchboard
+
 services:
   gateway:
     build:

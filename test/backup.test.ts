@@ -102,12 +102,21 @@ describe('a backup of a running embedded gateway', () => {
     await other.stop();
   });
 
-  describeWith('postgresql')('on a Postgres server, on a machine without the config file', () => {
+  describeWith('postgresql')('on a Postgres server, on a machine with another config file', () => {
     let target;
 
     beforeAll(async () => {
       renameSync(source.folder, `${source.folder}-moved`);
-      target = await Gateway.start({ DATABASE_URL: await (await startPostgres()).newDatabase() });
+      const MCP_CONFIG = join(scratchFolder(), 'config.json');
+      writeFileSync(MCP_CONFIG, '{"mcpServers": {}}');
+      const env = {
+        DATABASE_URL: await (await startPostgres()).newDatabase(),
+        SWITCHBOARD_HOME: scratchFolder(),
+        MCP_CONFIG,
+      };
+      expect(await refusal(['backup', backup], env)).toContain('holds no gateway');
+      target = await Gateway.start(env);
+      expect(await refusal(['backup', backup], env)).toContain('is kept as it is');
     });
 
     test('loads all or nothing', async () => {
@@ -125,6 +134,7 @@ describe('a backup of a running embedded gateway', () => {
       writeFileSync(backup, `\uFEFF${readFileSync(backup, 'utf8').replaceAll('\n', '\r\n')}`, 'utf16le');
       await succeeds(['restore', backup], target.env);
       await source.expectWhole(target);
+      await source.expectWhole(await target.restart());
       await target.addNode({ name: 'newest' });
       expect((await target.api('GET', '/mcp-servers')).items.at(-1).name).toBe('newest');
       expect(await succeeds(['backup', backup], target.env)).toContain('3 nodes');
@@ -147,6 +157,9 @@ describe('the embedded database after a power cut', () => {
     readdirSync(join(folder, path))
       .map((name) => join(folder, path, name))
       .filter((file) => statSync(file).isFile());
+  // A table with a few rows takes one page, and its index two.
+  const tablesWith = (text) =>
+    filesIn('base/5').filter((file) => statSync(file).size === 8192 && readFileSync(file).includes(text));
   const setAside = () => readdirSync(gateway.home).filter((name) => name.startsWith('database-damaged-'));
 
   beforeAll(async () => {
@@ -161,20 +174,7 @@ describe('the embedded database after a power cut', () => {
 
   test.each([
     ['has lost its log', () => filesIn('pg_wal').forEach((file) => truncateSync(file, 0))],
-    // Files past this number are our own tables and indexes. Those of one page are tables.
-    [
-      'has empty tables',
-      () =>
-        filesIn('base/5')
-          .filter(
-            (file) =>
-              /\/\d{5}$/.test(file) &&
-              Number(file.slice(-5)) >= 16_384 &&
-              statSync(file).size === 8192 &&
-              readFileSync(file).includes('厨房'),
-          )
-          .forEach((file) => truncateSync(file, 0)),
-    ],
+    ['has empty tables', () => tablesWith('厨房').forEach((file) => truncateSync(file, 0))],
   ])('one that %s is set aside, and comes back whole', async (_, damage) => {
     const before = setAside().length;
     damage();
@@ -193,6 +193,17 @@ describe('the embedded database after a power cut', () => {
     renameSync(`${folder}-earlier`, folder);
     expect(await (await gateway.launch()).node(node.id)).toEqual(node);
     expect((await gateway.api('GET', '/calls')).total).toBeGreaterThan(0);
+    await gateway.stop();
+  });
+
+  test('one that has lost a single page gets its change back', async () => {
+    const [file] = tablesWith('agent-1').filter((each) => !readFileSync(each).includes('get-env'));
+    const earlier = readFileSync(file);
+    const [{ id }] = (await (await gateway.launch()).api('GET', '/mcp-servers')).items;
+    await gateway.api('PATCH', `/mcp-servers/${id}`, { description: 'Edited' });
+    await gateway.stop();
+    writeFileSync(file, earlier);
+    expect((await (await gateway.launch()).node(id)).description).toBe('Edited');
     await gateway.stop();
   });
 

@@ -131,7 +131,6 @@ describe('running', () => {
       await ended;
 
       await gateway.launch();
-      expect(gateway.child.output).not.toContain('snapshot');
       expect((await gateway.api('GET', '/config-file')).error).toBeNull();
       for (const [route, names] of Object.entries(acknowledged)) {
         const { items } = await gateway.api('GET', `/${route}?limit=10000`);

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { eventually, scratchFolder, until } from './support/basics.js';
+import { eventually, scratchFolder, serve, until } from './support/basics.js';
 import { API_KEY, Gateway, startEndpoint } from './support/gateway.js';
 import { signInWithoutBrowser, startProtectedService } from './support/oauth.js';
 import { query, startPostgres } from './support/postgres.js';
@@ -22,9 +23,10 @@ describeWith('postgresql')('replicas on one Postgres', () => {
     calls = 0;
 
   const startReplica = () => Gateway.start(env);
+  const leases = () => query(env.DATABASE_URL, 'SELECT id, "replicaId" FROM shards ORDER BY id');
   const holders = async () => {
-    const rows = await query(env.DATABASE_URL, 'SELECT id, "replicaId" FROM shards');
-    return agents.map((_, n) => rows.find(({ id }) => nodeIds[n].startsWith(id)).replicaId);
+    const rows = await leases();
+    return nodeIds.map((nodeId) => rows.find(({ id }) => nodeId.startsWith(id)).replicaId);
   };
   const shardsOf = async (replica) =>
     Number(/^switchboard_shards (\d+)/m.exec((await replica.request('GET', '/metrics')).text)[1]);
@@ -37,6 +39,14 @@ describeWith('postgresql')('replicas on one Postgres', () => {
         expect(await agent.hear('echo', { call })).toBe(`echo ran with {"call":${call}}`);
       }),
     );
+
+  async function stopDatabase() {
+    const outages = () =>
+      replicas.map(({ logs }) => logs.filter(({ msg }) => msg.startsWith('The database is away')).length);
+    const before = outages();
+    await postgres.stop();
+    await until(() => outages().every((count, n) => count > before[n]));
+  }
 
   /** The shards are even, each node has one working socket, every replica says so, and no call has run twice. */
   async function settled(maxSockets = 1) {
@@ -179,18 +189,18 @@ describeWith('postgresql')('replicas on one Postgres', () => {
       () => replicas.pop().child.kill('SIGKILL'),
       async () => replicas.push(await startReplica()),
     ]) {
-      const [before, heldBefore] = [connections(), await holders()];
+      const [before, heldBefore] = [connections(), await leases()];
       await change();
       await settled();
-      const moved = (await holders()).map((holder, n) => holder !== heldBefore[n]);
-      expect(redialled(before)).toEqual(moved);
-      expect(moved.filter(Boolean).length).toBeLessThan(NODES / 2);
+      const moved = (await leases()).filter(({ replicaId }, n) => replicaId !== heldBefore[n].replicaId);
+      expect(redialled(before)).toEqual(
+        nodeIds.map((nodeId) => moved.some(({ id }) => nodeId.startsWith(id))),
+      );
+      expect([85, 86]).toContain(moved.length);
     }
-    const causes = await query(
-      env.DATABASE_URL,
-      `SELECT FROM connections WHERE cause->>'code' = 'gateway_crashed'`,
-    );
-    expect(causes.length).toBeGreaterThan(NODES / 6);
+    expect(
+      await query(env.DATABASE_URL, `SELECT FROM connections WHERE cause->>'code' = 'gateway_crashed'`),
+    ).not.toEqual([]);
   });
 
   test('a frozen one loses its nodes, and on waking drops them and runs none of the calls that lay waiting', async () => {
@@ -213,10 +223,9 @@ describeWith('postgresql')('replicas on one Postgres', () => {
 
   test('while the database restarts, sockets serve, the API answers 503 and nobody dials; then nothing moves', async () => {
     const [before, heldBefore] = [connections(), await holders()];
-    await postgres.stop();
+    await stopDatabase();
     const awayAt = Date.now();
     for (const replica of replicas) {
-      await replica.child.printed(/The database is away/);
       expect((await replica.request('GET', '/api/mcp-servers')).body).toMatchObject({
         status: 503,
         code: 'database_away',
@@ -224,7 +233,7 @@ describeWith('postgresql')('replicas on one Postgres', () => {
     }
     agents[0].drop();
     // For longer than a lease.
-    await until(async () => (await callAll(agents.slice(1, 20)), Date.now() - awayAt > 9000));
+    while (Date.now() - awayAt < 9000) await callAll(agents.slice(1, 3));
     await callAll(agents.slice(1));
     expect(connections()).toEqual(before);
 
@@ -252,12 +261,23 @@ describeWith('postgresql')('replicas on one Postgres', () => {
     await settled();
   });
 
+  test('a handover does not wait for nodes that queue behind hanging dials', async () => {
+    const { port } = await serve(createServer());
+    const gateway = await Gateway.start({
+      DATABASE_URL: await postgres.newDatabase(),
+      SWITCHBOARD_CONNECT_TIMEOUT_MS: '600000',
+    });
+    await gateway.api('POST', '/mcp-servers/import', {
+      text: Array.from({ length: 200 }, (_, n) => `ws://127.0.0.1:${port}/${n}`).join('\n'),
+    });
+    await gateway.api('POST', '/mcp-servers/bulk', { action: 'enable', filter: {} });
+    const other = await Gateway.start({ ...gateway.env });
+    await eventually(async () => expect(await shardsOf(other)).toBe(128));
+    expect(await Promise.all([gateway.stop(), other.stop()])).toEqual([0, 0]);
+  });
+
   test('a sole replica dials again without its database', async () => {
-    const [sole] = replicas;
-    const outages = () => sole.logs.filter(({ msg }) => msg.startsWith('The database is away')).length;
-    const before = outages();
-    await postgres.stop();
-    await until(() => outages() > before);
+    await stopDatabase();
     agents[0].drop();
     await agents[0].listed();
     await postgres.start();

@@ -2,22 +2,19 @@ import { readFile } from 'node:fs/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { envFilesOf } from '../config-files/moving.js';
 import { looksLikeBackup, writeBackup } from '../database/backup-file.js';
-import { type Configuration, propertyIn, readConfiguration } from '../database/configuration.js';
+import { type Configuration, isBlank, propertyIn, readConfiguration } from '../database/configuration.js';
 import { HomeInUse, knock } from '../database/home-lock.js';
+import { assertKnownMigration } from '../database/migrate.js';
 import type { Sealer } from '../database/sealer.js';
 import { findSealer, KEY_CHECK } from '../database/secret-key.js';
+import { openServer } from '../database/server.js';
 import { readSnapshot } from '../database/snapshot.js';
-import { codeOf, StartupError } from '../reporting/problem.js';
+import { codeOf, messageOf, StartupError } from '../reporting/problem.js';
 import { inMib, limits } from '../settings/limits.js';
 import { Settings } from '../settings/settings.js';
 import { decodeText } from '../store/text.js';
 import { newPassphrase } from './passphrase.js';
 import { assertHasData, summaryOf, withStorage } from './with-storage.js';
-
-interface Reading {
-  configuration: Configuration;
-  sealer: Sealer;
-}
 
 export async function backup(file: string): Promise<void> {
   const settings = new Settings(process.env);
@@ -27,9 +24,11 @@ export async function backup(file: string): Promise<void> {
     throw new StartupError(`The file ${file} exists and is not a backup: choose another name.`);
 
   const passphrase = await newPassphrase(settings);
-  const { configuration, sealer } = await fromDatabase(settings).catch((error) =>
-    error instanceof HomeInUse ? fromSnapshot(settings) : Promise.reject(error),
-  );
+  const { configuration, sealer } = await read(settings);
+  if (existing && isBlank(configuration))
+    throw new StartupError(
+      `The gateway is empty, so ${file} is kept as it is: check SWITCHBOARD_HOME and DATABASE_URL.`,
+    );
   const text = writeBackup(
     { configuration, envFiles: envFilesOf(configuration, sealer) },
     sealer,
@@ -47,18 +46,35 @@ export async function backup(file: string): Promise<void> {
   console.log(`Wrote ${summaryOf(configuration)} to ${file}. Without its passphrase it cannot be opened.`);
 }
 
-const fromDatabase = (settings: Settings): Promise<Reading> =>
-  withStorage(settings, async ({ database, sealer }) => ({
-    configuration: await readConfiguration(database.pool),
-    sealer,
-  }));
+async function read(settings: Settings): Promise<{ configuration: Configuration; sealer: Sealer }> {
+  const configuration = settings.databaseUrl
+    ? await fromServer(settings.databaseUrl)
+    : await withStorage(settings, ({ database }) => readConfiguration(database.pool)).catch((error) =>
+        error instanceof HomeInUse ? fromSnapshot(settings.home) : Promise.reject(error),
+      );
+  return { configuration, sealer: await findSealer(settings, propertyIn(configuration, KEY_CHECK)) };
+}
 
-async function fromSnapshot(settings: Settings): Promise<Reading> {
-  const isCurrent = await knock(settings.home);
-  const configuration = await readSnapshot(settings.home);
-  if (!configuration)
+/** It migrates nothing, since older replicas may be running. */
+async function fromServer(databaseUrl: string): Promise<Configuration> {
+  const server = await openServer(databaseUrl);
+  const configuration = await readConfiguration(server.pool)
+    .catch((error) => {
+      throw new StartupError(
+        `The database at DATABASE_URL holds no gateway that can be read (${messageOf(error)}): check the URL.`,
+      );
+    })
+    .finally(() => server.close());
+  assertKnownMigration(configuration.migration, 'The database');
+  return configuration;
+}
+
+async function fromSnapshot(home: string): Promise<Configuration> {
+  const isCurrent = await knock(home);
+  const snapshot = await readSnapshot(home);
+  if (!snapshot)
     throw new StartupError('The gateway has not written a snapshot yet: try again once it has started.');
   if (!isCurrent)
     console.error('The gateway could not renew its snapshot, so the latest changes may be missing.');
-  return { configuration, sealer: await findSealer(settings, propertyIn(configuration, KEY_CHECK)) };
+  return snapshot;
 }

@@ -14,7 +14,7 @@ import { publish, summaryOf, withStorage } from './with-storage.js';
 export async function restore(file: string, { force }: { force?: boolean }): Promise<void> {
   const settings = new Settings(process.env);
   const backup = readBackup(await readText(file))(await passphraseOf(settings));
-  const configuration = settleIn(backup, backup.sealer, settings);
+  const configuration = await settleIn(backup, backup.sealer, settings);
 
   await withStorage(settings, async (storage) => {
     await inTransaction(storage.database.pool, async (client) => {

@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { type Configuration, readConfiguration } from '../database/configuration.js';
 import { openStorage, type Storage } from '../database/database.js';
+import { databaseFolder } from '../database/embedded.js';
 import { lockHome } from '../database/home-lock.js';
 import { writeSnapshot } from '../database/snapshot.js';
 import { StartupError } from '../reporting/problem.js';
@@ -10,6 +11,7 @@ import { CHANNEL } from '../store/replicas/peers.js';
 /** Opens the database for one command. The embedded one must not be in use. */
 export async function withStorage<T>(settings: Settings, work: (storage: Storage) => Promise<T>): Promise<T> {
   const lock = settings.databaseUrl ? undefined : await lockHome(settings.home);
+  if (lock) assertNotIntruding(settings.home);
   const storage = await openStorage(settings);
   try {
     return await work(storage);
@@ -17,6 +19,15 @@ export async function withStorage<T>(settings: Settings, work: (storage: Storage
     await storage.close();
     lock?.release();
   }
+}
+
+/** Root would leave files behind that the gateway's own user cannot open. */
+function assertNotIntruding(home: string): void {
+  const owner = statSync(databaseFolder(home), { throwIfNoEntry: false })?.uid;
+  if (owner && process.getuid?.() === 0)
+    throw new StartupError(
+      `The database in ${home} belongs to another user: run this as that user, as with "sudo -u '#${owner}'".`,
+    );
 }
 
 /** Call this after a write. It tells running replicas, or renews the snapshot. */

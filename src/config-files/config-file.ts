@@ -8,6 +8,7 @@ import { codeOf, Problem } from '../reporting/problem.js';
 import { inMib, limits } from '../settings/limits.js';
 import { readEnvFile, sharedEnvironment } from '../store/env-file.js';
 import { decodeText } from '../store/text.js';
+import { type Config, parseConfig } from './config.js';
 import { envFileBeside, type ReadingContext } from './entry.js';
 
 export const defaultConfigPath = (home: string): string => join(home, '.agents', '.mcp.json');
@@ -54,5 +55,28 @@ export async function writeConfigText(path: string, text: string, isNew: boolean
     await writeFileAtomic(path, text, isNew ? { mode: 0o600 } : {});
   } catch (error) {
     throw isOutOfSpace(error) ? new Problem('disk_full') : new Problem('config_read_only', { path });
+  }
+}
+
+export interface FileState {
+  path: string;
+  /** Undefined while the file is missing or cannot be read. */
+  config?: Config;
+  error?: Problem;
+  isWritable: boolean;
+}
+
+export async function readState(path: string): Promise<FileState> {
+  try {
+    const text = await readConfigText(path);
+    const config = text === undefined ? undefined : parseConfig(text, contextOf(path));
+    return {
+      path,
+      config,
+      isWritable: (!config || config.section !== undefined) && (await isWritable(path)),
+    };
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return { path, error, isWritable: false };
   }
 }

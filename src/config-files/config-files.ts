@@ -5,7 +5,7 @@ import { Database, type Transaction } from '../database/database.js';
 import type { AddressSource } from '../database/generated/enums.js';
 import { Sealer } from '../database/sealer.js';
 import { log } from '../reporting/log.js';
-import { Problem } from '../reporting/problem.js';
+import type { Problem } from '../reporting/problem.js';
 import { packagePath } from '../settings/product.js';
 import { Settings } from '../settings/settings.js';
 import { Batcher } from '../store/batcher.js';
@@ -17,21 +17,13 @@ import { Turns } from '../store/replicas/turns.js';
 import { UNSYNCED } from '../store/service-store.js';
 import { applyAddresses } from './apply-addresses.js';
 import { applyServices, type Declaration } from './apply-services.js';
-import { contextOf, defaultConfigPath, isWritable, readConfigText } from './config-file.js';
+import { defaultConfigPath, type FileState, readConfigText, readState } from './config-file.js';
 import { type Config, parseAddresses, parseConfig } from './config.js';
 import { type DeclaredService, envFileBeside } from './entry.js';
 import { scriptService } from './script.js';
 
 /** Polling sees what file events miss: a replaced file, a file not yet there, a mount in a container. */
 const POLL_MS = 500;
-
-export interface FileState {
-  path: string;
-  /** Undefined while the file is missing or cannot be read. */
-  config?: Config;
-  error?: Problem;
-  isWritable: boolean;
-}
 
 /** Applies the shipped file, the user's file, the script and MCP_ENDPOINT. One that is absent or broken changes nothing. */
 @Injectable()
@@ -146,21 +138,6 @@ export class ConfigFiles implements OnModuleDestroy {
     await this.turns.take('config', async () =>
       this.registry.announce(await this.database.$transaction(write)),
     );
-  }
-}
-
-async function readState(path: string): Promise<FileState> {
-  try {
-    const text = await readConfigText(path);
-    const config = text === undefined ? undefined : parseConfig(text, contextOf(path));
-    return {
-      path,
-      config,
-      isWritable: (!config || config.section !== undefined) && (await isWritable(path)),
-    };
-  } catch (error) {
-    if (!(error instanceof Problem)) throw error;
-    return { path, error, isWritable: false };
   }
 }
 

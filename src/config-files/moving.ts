@@ -8,7 +8,7 @@ import type { JsonObject } from '../settings/json.js';
 import type { Settings } from '../settings/settings.js';
 import type { Definition } from '../store/definition.js';
 import { readEnvFile } from '../store/env-file.js';
-import { defaultConfigPath } from './config-file.js';
+import { defaultConfigPath, readState } from './config-file.js';
 
 const definitionIn = (row: JsonObject, sealer: Sealer): Definition =>
   JSON.parse(sealer.open(row.definition as string)) as Definition;
@@ -26,18 +26,22 @@ export function envFilesOf({ tables }: Configuration, sealer: Sealer): Backup['e
   );
 }
 
-/** Where the file is missing, its services go into the database. A file that names them later takes them back. */
-export function settleIn(
+/** Services that this machine's file does not name go into the database. A file that names them later takes them back. */
+export async function settleIn(
   { configuration, envFiles }: Backup,
   sealer: Sealer,
   { configFile, home }: Settings,
-): Configuration {
+): Promise<Configuration> {
   const { tables } = configuration;
-  const hasFile = existsSync(
+  const { config } = await readState(
     configFile ?? propertyIn(configuration, 'config-file') ?? defaultConfigPath(home),
   );
-  const ownNames = new Set(
-    tables.services.filter(({ source }) => source === 'database').map(({ name }) => name),
+  const listed = new Set<unknown>(config?.addresses.map((address) => sealer.hash(address)));
+  const stayingNames = new Set(
+    [
+      ...(config?.entries ?? []),
+      ...tables.services.filter(({ source, missingSince }) => source === 'database' || missingSince),
+    ].map(({ name }) => name),
   );
   const isLeftBehind = ({ key, value }: JsonObject): boolean =>
     (key === 'config-file' || key === 'script') && !existsSync(value as string);
@@ -45,18 +49,17 @@ export function settleIn(
   const services = tables.services.map((row) => ({
     ...row,
     definition: sealer.seal(JSON.stringify(withoutLostFiles(definitionIn(row, sealer), envFiles))),
-    source:
-      row.source === 'file' && !hasFile && !row.missingSince && !ownNames.has(row.name)
-        ? 'database'
-        : row.source,
+    source: row.source === 'file' && !stayingNames.has(row.name) ? 'database' : row.source,
   }));
   return {
     ...configuration,
     tables: {
       ...tables,
       services,
-      // Or the first file to appear here would be taken to have dropped them, which disables their nodes.
-      declared_addresses: tables.declared_addresses.filter(({ source }) => hasFile || source !== 'file'),
+      // Or the file would be taken to have dropped the others, which disables their nodes.
+      declared_addresses: tables.declared_addresses.filter(
+        ({ source, addressHash }) => source !== 'file' || listed.has(addressHash),
+      ),
       properties: tables.properties.filter((row) => !isLeftBehind(row)),
     },
   };

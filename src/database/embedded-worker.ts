@@ -9,6 +9,8 @@ const postgres = await PGlite.create({
   startParams: [
     ...PGlite.defaultStartParams,
     '-c',
+    'timezone=UTC',
+    '-c',
     'shared_buffers=16MB',
     '-c',
     'max_wal_size=64MB',

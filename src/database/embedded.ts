@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { access, constants, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
+import { mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
@@ -8,7 +8,6 @@ import pg from 'pg';
 import { log, logError } from '../reporting/log.js';
 import { Problem } from '../reporting/problem.js';
 import { EmbeddedThread, isDiskFull } from './embedded-thread.js';
-import { unwritableHome } from './home-lock.js';
 import { WorkerSocket } from './worker-socket.js';
 
 const MAINTENANCE_MS = 60_000;
@@ -24,9 +23,6 @@ export const databaseFolder = (home: string): string => join(home, 'database');
 export async function openEmbedded(home: string): Promise<Postgres> {
   const folder = databaseFolder(home);
   if (!existsSync(folder)) await create(home, folder);
-  await access(folder, constants.R_OK | constants.W_OK).catch((error) =>
-    Promise.reject(unwritableHome(home, error)),
-  );
   // PGlite would take such a folder for a new one, and write over it.
   if (!existsSync(join(folder, 'PG_VERSION'))) throw new Error('files are missing');
   const thread = new EmbeddedThread(folder);

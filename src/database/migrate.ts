@@ -1,9 +1,10 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { PoolClient } from 'pg';
+import type { PoolClient, QueryConfig } from 'pg';
 import { StartupError } from '../reporting/problem.js';
 import { packagePath } from '../settings/product.js';
+import { DAY_MS } from '../settings/time.js';
 
 // The lock, the table and the checksum are those of `prisma migrate deploy`, so that Prisma's tools accept our work.
 const PRISMA_LOCK = 72_707_369;
@@ -39,7 +40,7 @@ export async function migrate(client: PoolClient): Promise<void> {
   }
 
   for (const [name, sql] of pending) {
-    await client.query(sql);
+    await client.query({ text: sql, query_timeout: DAY_MS } as QueryConfig);
     await client.query(
       `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
        VALUES ($1, $2, $3, now(), 1)`,

@@ -4,17 +4,23 @@ import { codeOf, messageOf, StartupError } from '../reporting/problem.js';
 import type { Postgres } from './embedded.js';
 
 const CONNECT_TIMEOUT_MS = 5000;
+/** After a failover, a connection may stay silent and never close. */
+const QUERY_TIMEOUT_MS = 60_000;
+/** Prisma reads every time as UTC, and a frozen replica must not keep its locks. */
+const SESSION_SETTINGS = `SET timezone = 'UTC'; SET idle_in_transaction_session_timeout = '60s'`;
 
 const poolOf = (connectionString: string, options: pg.PoolConfig): pg.Pool =>
   new pg.Pool({
     connectionString,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    onConnect: (client) => client.query(SESSION_SETTINGS),
     ...options,
   }).on('error', (error) => log.debug(`Lost a database connection: ${error.message}`));
 
 export async function openServer(databaseUrl: string): Promise<Postgres> {
-  const pool = poolOf(databaseUrl, { max: 8 });
+  const pool = poolOf(databaseUrl, { max: 8, query_timeout: QUERY_TIMEOUT_MS });
   try {
     await pool.query('SELECT 1');
   } catch (error) {

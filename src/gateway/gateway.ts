@@ -1,11 +1,13 @@
 import 'reflect-metadata';
+import { access, constants } from 'node:fs/promises';
 import type { INestApplicationContext } from '@nestjs/common';
 import type { Demo } from '../api/demo/demo.js';
 import { Router } from '../calls/router.js';
 import { ConfigFiles } from '../config-files/config-files.js';
 import { openStorage } from '../database/database.js';
-import { lockHome } from '../database/home-lock.js';
+import { lockHome, unwritableHome } from '../database/home-lock.js';
 import { log } from '../reporting/log.js';
+import { codeOf } from '../reporting/problem.js';
 import { McpSessionManager } from '../sessions/mcp-session-manager.js';
 import type { Settings } from '../settings/settings.js';
 import { Ownership } from '../store/replicas/ownership.js';
@@ -28,6 +30,10 @@ export async function startGateway(settings: Settings, demo?: Demo): Promise<Gat
   const lock = settings.databaseUrl ? undefined : await lockHome(settings.home);
   const listener = await listen(settings);
   const storage = await openStorage(settings);
+  // With a server we can do without the home, but the programs that we run may not.
+  await access(settings.home, constants.W_OK).catch(
+    (error) => codeOf(error) === 'ENOENT' || log.warn(unwritableHome(settings.home, error).message),
+  );
 
   const app = await createApp(GatewayModule.with(settings, storage, demo), listener);
   await app.init();

@@ -3,6 +3,7 @@ import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
 import { WsAdapter } from '@nestjs/platform-ws';
 import type { NextFunction, Request, Response } from 'express';
+import pTimeout from 'p-timeout';
 import { Authenticator } from '../auth/authenticator.js';
 import { Problem } from '../reporting/problem.js';
 import { isTooDeep } from '../settings/json.js';
@@ -13,6 +14,8 @@ import { appSandbox } from './app-sandbox.js';
 import { serveDashboard } from './dashboard.js';
 import type { Listener } from './listen.js';
 import { serveApiDocs } from './openapi.js';
+
+const CATCH_UP_MS = 15_000;
 
 /** Lets Nest use a server that is already listening. */
 class AdoptingAdapter extends ExpressAdapter {
@@ -47,7 +50,10 @@ export async function createApp(module: DynamicModule, listener: Listener): Prom
   // So that a request sees what the one before it wrote, whichever replica that went to.
   const peers = app.get(Peers);
   app.use(['/api', '/mcp', '/openai'], (_: Request, __: Response, next: NextFunction) =>
-    peers.catchUp().then(() => next(), next),
+    pTimeout(peers.catchUp(), {
+      milliseconds: CATCH_UP_MS,
+      fallback: () => Promise.reject(new Problem('database_away')),
+    }).then(() => next(), next),
   );
   const authenticator = app.get(Authenticator);
   app.use('/api/docs', (request: Request, _: Response, next: NextFunction) =>

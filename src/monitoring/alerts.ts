@@ -2,6 +2,7 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { sayFault } from '../reporting/language.js';
 import { log } from '../reporting/log.js';
 import { type Fault, messageOf } from '../reporting/problem.js';
+import { Batcher } from '../store/batcher.js';
 import { PreferenceStore, type Webhook } from '../store/preference-store.js';
 import { PropertyStore } from '../store/property-store.js';
 import { isInUse } from '../store/records.js';
@@ -22,6 +23,9 @@ export class Alerts implements OnApplicationBootstrap, OnModuleDestroy {
   private states = new Map<string, Subject>();
   /** Stored, so that a restart or a new leader neither repeats an alert nor forgets to tell of the recovery. */
   private told?: Set<string>;
+  private readonly saving = new Batcher('what was alerted', 0, async () => {
+    if (this.told) await this.properties.set('alerted', JSON.stringify([...this.told]));
+  });
   private timer?: NodeJS.Timeout;
   private isStopped = false;
 
@@ -81,7 +85,7 @@ export class Alerts implements OnApplicationBootstrap, OnModuleDestroy {
     const goneIds = [...told].filter((id) => !this.states.has(id));
     for (const id of [...goneIds, ...alert.recovered.map((subject) => subject.id)]) told.delete(id);
     for (const { id } of alert.down) told.add(id);
-    if (hasNews || goneIds.length) await this.properties.set('alerted', JSON.stringify([...told]));
+    if (hasNews || goneIds.length) await this.saving.flush();
   }
 
   private forget(): void {

@@ -102,7 +102,7 @@ export class McpSession {
 
   /** Lasts as long as one socket. Resolves with why it ended if it held for a while, and otherwise rejects with that. */
   private async connect(): Promise<Problem> {
-    const socket = await this.context.dials(() => this.dial());
+    const socket = await this.dialInTurn();
     if (!(await socket.opened)) throw await socket.closed;
 
     const openedAt = performance.now();
@@ -122,6 +122,18 @@ export class McpSession {
     if (this.isStopped) log.info({ node: this.node.name }, 'Closed');
     if (performance.now() - openedAt < this.context.settings.stableMs) throw loss;
     return loss;
+  }
+
+  /** A session that is stopped leaves the queue at once, since a handover waits for its end. */
+  private dialInTurn(): Promise<EndpointSocket> {
+    const { signal } = this.stopping;
+    return new Promise((resolve, reject) => {
+      signal.addEventListener('abort', reject);
+      void this.context.dials(() => {
+        signal.removeEventListener('abort', reject);
+        return this.dial().then(resolve, reject);
+      });
+    });
   }
 
   private async dial(): Promise<EndpointSocket> {

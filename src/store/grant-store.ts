@@ -1,12 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import { Sealer } from '../database/sealer.js';
+import { Batcher } from './batcher.js';
 import { ChangeBus } from './change-bus.js';
 import { Turns } from './replicas/turns.js';
 
 /** Each service's OAuth registration and tokens, sealed. */
 @Injectable()
 export class GrantStore {
+  /** A refresh token that has rotated exists nowhere else, so it waits here while the database cannot take it. */
+  private readonly unsaved = new Map<string, string>();
+  private readonly batcher = new Batcher('an OAuth grant', 0, () => this.save());
+
   constructor(
     private readonly database: Database,
     private readonly sealer: Sealer,
@@ -22,17 +27,24 @@ export class GrantStore {
     serviceId: string,
     change: (grant: Grant | undefined, save: (grant: Grant) => Promise<void>) => Promise<Result>,
   ): Promise<Result> {
-    const where = { id: serviceId };
     const save = async (grant: Grant): Promise<void> => {
-      await this.database.service.updateMany({
-        where,
-        data: { grant: this.sealer.seal(JSON.stringify(grant)) },
-      });
-      this.bus.emit('stored');
+      this.unsaved.set(serviceId, this.sealer.seal(JSON.stringify(grant)));
+      await this.batcher.flush();
     };
     return this.turns.take(`grant ${serviceId}`, async () => {
-      const row = await this.database.service.findUnique({ where, select: { grant: true } });
-      return change(row?.grant ? (JSON.parse(this.sealer.open(row.grant)) as Grant) : undefined, save);
+      const sealed =
+        this.unsaved.get(serviceId) ??
+        (await this.database.service.findUnique({ where: { id: serviceId }, select: { grant: true } }))
+          ?.grant;
+      return change(sealed ? (JSON.parse(this.sealer.open(sealed)) as Grant) : undefined, save);
     });
+  }
+
+  private async save(): Promise<void> {
+    for (const [id, grant] of this.unsaved) {
+      await this.database.service.updateMany({ where: { id }, data: { grant } });
+      if (this.unsaved.get(id) === grant) this.unsaved.delete(id);
+      this.bus.emit('stored');
+    }
   }
 }

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { readConfiguration } from '../database/configuration.js';
 import { Database } from '../database/database.js';
-import { writeSnapshot } from '../database/snapshot.js';
+import { markSnapshot, writeSnapshot } from '../database/snapshot.js';
 import { Settings } from '../settings/settings.js';
 import { Batcher } from './batcher.js';
 import { ChangeBus } from './change-bus.js';
@@ -14,13 +14,14 @@ const DELAY_MS = 1000;
 export class Snapshots implements OnApplicationShutdown {
   private readonly batcher = new Batcher('the snapshot', DELAY_MS, () => this.save());
   private written?: string;
+  private changes = 0;
 
   constructor(
     private readonly database: Database,
     private readonly settings: Settings,
     bus: ChangeBus,
   ) {
-    if (!settings.databaseUrl) bus.on('stored', () => this.batcher.schedule());
+    if (!settings.databaseUrl) bus.on('stored', () => this.onChange());
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -32,10 +33,18 @@ export class Snapshots implements OnApplicationShutdown {
     return this.batcher.flush();
   }
 
+  private onChange(): void {
+    this.changes++;
+    markSnapshot(this.settings.home, false);
+    this.batcher.schedule();
+  }
+
   private async save(): Promise<void> {
+    const { changes } = this;
     const configuration = await readConfiguration(this.database.pool);
     const digest = hash('sha256', JSON.stringify(configuration));
     if (digest !== this.written) await writeSnapshot(this.settings.home, this.database.pool, configuration);
     this.written = digest;
+    markSnapshot(this.settings.home, changes === this.changes);
   }
 }

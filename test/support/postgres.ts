@@ -25,7 +25,19 @@ export async function startPostgres() {
   const urlOf = (database) => `postgres://postgres@127.0.0.1:${port}/${database}`;
   const server = {
     async start() {
-      const settings = ['-D', folder, '-p', `${port}`, '-h', '127.0.0.1', '-k', '', '-F'];
+      const settings = [
+        '-D',
+        folder,
+        '-p',
+        `${port}`,
+        '-h',
+        '127.0.0.1',
+        '-k',
+        '',
+        '-F',
+        '-c',
+        'timezone=Asia/Shanghai',
+      ];
       child = new Child(join(dirname(realpathSync(programs.postgresql)), 'postgres'), settings, {
         ...user,
         cwd: folder,

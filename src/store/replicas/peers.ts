@@ -76,12 +76,13 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
   /** Resolves when memory holds all that was told before this call. It rejects while the database is away. */
   async catchUp(): Promise<void> {
     if (!this.connection) return;
-    await (this.next ??= this.inTurn(async () => {
+    this.next ??= this.inTurn(async () => {
       this.next = undefined;
       // Postgres delivers a session's pending notifications before it ends its answer to any statement.
       await this.connection?.query(`LISTEN ${CHANNEL}`);
       await this.read();
-    }));
+    });
+    await this.next;
   }
 
   reconcileSoon(): void {
