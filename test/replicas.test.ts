@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { eventually, scratchFolder, serve, until } from './support/basics.js';
-import { API_KEY, Gateway, startEndpoint } from './support/gateway.js';
+import { API_KEY, Gateway, namesOf, startEndpoint } from './support/gateway.js';
 import { signInWithoutBrowser, startProtectedService } from './support/oauth.js';
 import { query, startPostgres } from './support/postgres.js';
 import { describeWith } from './support/programs.js';
@@ -279,7 +279,7 @@ describeWith('postgresql')('replicas on one Postgres', () => {
   test('a sole replica dials again without its database', async () => {
     await stopDatabase();
     agents[0].drop();
-    await agents[0].listed();
+    expect(namesOf(await agents[0].listed())).toEqual(['echo']);
     await postgres.start();
     await settled();
   });

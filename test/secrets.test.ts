@@ -104,7 +104,7 @@ describeWith('postgresql')('a distinct secret in each field', () => {
         '/api/mcp-servers/import?preview=true',
         { text: `hall ${endpoint.addressOf(plant('row'))}\n${agent.address}` },
       ],
-      ['/api/mcp-services/import?preview=true', { text: JSON.stringify({ mcpServers: { ...definitions } }) }],
+      ['/api/mcp-services/import?preview=true', { text: JSON.stringify({ mcpServers: definitions }) }],
       ['/api/mcp-services', `{"url": "${url}?key=${plant('unparsed')}`],
       ...services.flatMap(({ id }) => [
         ['/api/mcp-services/test', { id }],

@@ -1,7 +1,8 @@
 import { createServer } from 'node:net';
+import fc from 'fast-check';
 import { eventually, freePort, serve, unique, until } from './support/basics.js';
 import { Gateway, namesOf, startEndpoint } from './support/gateway.js';
-import { say, ScriptedService } from './support/scripted-service.js';
+import { say, ScriptedService, tool } from './support/scripted-service.js';
 
 let gateway, cloud, relay;
 
@@ -253,3 +254,58 @@ describe('changes', () => {
     expect(agent).toMatchObject({ connections: 2, faults: [] });
   });
 });
+
+test.each(['cloud', 'standard'])(
+  'on a %s socket, any request gets exactly one reply, and none an internal error',
+  async (dialect) => {
+    const scripted = await ScriptedService.start([
+      tool('echo', { n: { type: 'integer' }, list: { type: 'array' } }),
+    ]);
+    const { agent } = await gateway.connect(relay, [await gateway.addService({ url: scripted.url })], {
+      dialect,
+    });
+    const methods = [
+      'initialize',
+      'tools/list',
+      'tools/call',
+      'prompts/get',
+      'resources/read',
+      'completion/complete',
+    ];
+    const value = fc.oneof(
+      fc.jsonValue({ maxDepth: 2 }),
+      fc.dictionary(
+        fc.constantFrom('n', 'list', 'ticket', 'type', 'progressToken', '__proto__'),
+        fc.jsonValue({ maxDepth: 1 }),
+      ),
+    );
+    const params = fc.record(
+      {
+        name: fc.oneof(fc.constantFrom('echo', 'continue_call'), value),
+        arguments: value,
+        _meta: value,
+        uri: value,
+        ref: value,
+      },
+      { requiredKeys: [] },
+    );
+    await fc.assert(
+      fc.asyncProperty(
+        fc.constantFrom(...methods),
+        fc.oneof(params, value),
+        fc.string({ unit: 'binary' }),
+        async (method, sent, noise) => {
+          agent.line.socket.send(noise);
+          const outcome = await agent.line.request(method, sent).catch((error) => error);
+          expect(
+            outcome instanceof Error
+              ? [-32_601, -32_602].includes((outcome as any).code)
+              : !JSON.stringify(outcome).includes('inside Switchboard'),
+          ).toBe(true);
+        },
+      ),
+      { numRuns: 1000 },
+    );
+    expect([agent.faults.filter((fault) => fault.startsWith('a reply')), agent.connections]).toEqual([[], 1]);
+  },
+);

@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import { envFilesOf } from '../config-files/moving.js';
 import { looksLikeBackup, writeBackup } from '../database/backup-file.js';
@@ -12,14 +12,14 @@ import { readSnapshot } from '../database/snapshot.js';
 import { codeOf, messageOf, StartupError } from '../reporting/problem.js';
 import { inMib, limits } from '../settings/limits.js';
 import { Settings } from '../settings/settings.js';
-import { decodeText } from '../store/text.js';
+import { readBackupText } from './backup-text.js';
 import { newPassphrase } from './passphrase.js';
 import { assertHasData, summaryOf, withStorage } from './with-storage.js';
 
 export async function backup(file: string): Promise<void> {
   const settings = new Settings(process.env);
   assertHasData(settings);
-  const existing = decodeText(await readFile(file).catch(() => Buffer.of()));
+  const existing = existsSync(file) && (await readBackupText(file));
   if (existing && !looksLikeBackup(existing))
     throw new StartupError(`The file ${file} exists and is not a backup: choose another name.`);
 

@@ -22,7 +22,8 @@ export type Backup = z.infer<typeof backupSchema>;
 const sealerOf = (passphrase: string, salt: string): Sealer =>
   new Sealer(scryptSync(passphrase.normalize('NFKC'), salt, 32, SCRYPT).toString('hex'));
 
-export const looksLikeBackup = (text: string): boolean => text.slice(0, 200).includes(`"${FORMAT}"`);
+export const looksLikeBackup = (text: string): boolean =>
+  new RegExp(`"format"\\s*:\\s*"${FORMAT}"`).test(text);
 
 /** `sealer` is that of the database. The file needs only its passphrase. */
 export function writeBackup({ configuration, envFiles }: Backup, sealer: Sealer, passphrase: string): string {

@@ -15,6 +15,7 @@ const poolOf = (connectionString: string, options: pg.PoolConfig): pg.Pool =>
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
+    // oxlint-disable-next-line no-misused-promises -- pg waits for it, which its types do not say.
     onConnect: (client) => client.query(SESSION_SETTINGS),
     ...options,
   }).on('error', (error) => log.debug(`Lost a database connection: ${error.message}`));

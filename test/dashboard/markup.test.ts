@@ -12,9 +12,10 @@ describeWith('chromium')('every screen, in Chinese', () => {
   const visit = (path) => page.goto(new URL(path, page.url()).href);
   const press = (name) => page.getByRole('button', { name }).first().click();
 
-  async function expectAsText(...places) {
-    for (const place of places) await see(page, markup(place));
-    expect([await page.locator('[data-planted], img[src=x]').count(), strays]).toEqual([0, []]);
+  /** Waits for each text, and gives what the page made of any of them. */
+  async function elementsFrom(places, scope = page) {
+    for (const place of places) await see(scope, markup(place));
+    return [...(await page.locator('[data-planted], img[src=x]').all()), ...strays];
   }
 
   beforeAll(async () => {
@@ -78,8 +79,9 @@ describeWith('chromium')('every screen, in Chinese', () => {
     ['/settings', ['key', 'node']],
   ])('%s keeps markup as text, and is presentable', async (...[path, places, opener, more]: any[]) => {
     await visit(path.replace('NODE', node.id).replace('CHAT', conversation.id));
-    await expectAsText(...places);
-    if (opener) await press(opener).then(() => expectAsText(...more));
+    expect(await elementsFrom(places)).toEqual([]);
+    if (opener) await press(opener);
+    expect(await elementsFrom(more ?? [])).toEqual([]);
     await expectPresentable(page, `zh${path.replace(/\W+/g, '-')}`);
   });
 
@@ -91,8 +93,7 @@ describeWith('chromium')('every screen, in Chinese', () => {
       [/的定义$/, ['hint']],
     ] as any) {
       await press(opener);
-      for (const place of places) await see(page.getByRole('dialog'), markup(place));
-      await expectAsText();
+      expect(await elementsFrom(places, page.getByRole('dialog'))).toEqual([]);
       await page.keyboard.press('Escape');
       await page.getByRole('dialog').waitFor({ state: 'detached' });
     }

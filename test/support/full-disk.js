@@ -10,5 +10,5 @@ fs.writeSync = (descriptor, ...rest) => {
     throw Object.assign(new Error('No space left on device'), { code: 'ENOSPC' });
   return writeSync(descriptor, ...rest);
 };
-fs.statfsSync = (path) => ({ ...statfsSync(path), ...(isFull() && { bavail: 0 }) });
+fs.statfsSync = (path) => Object.assign(statfsSync(path), isFull() && { bavail: 0 });
 syncBuiltinESMExports();
