@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { eventually, until } from './support/basics.js';
 import { Gateway, startEndpoint } from './support/gateway.js';
-import { onBothDatabases, startPostgres } from './support/postgres.js';
+import { onBothDatabases, query, startPostgres } from './support/postgres.js';
 import { describeWith, programs } from './support/programs.js';
 import { say, ScriptedService, tool } from './support/scripted-service.js';
 
@@ -129,6 +129,18 @@ onBothDatabases('activity', (environment) => {
     expect(items.map(({ cause }) => cause.code)).toEqual(['gateway_crashed', 'endpoint_closed']);
     expect(items[0].disconnectedAt <= diedAt).toBe(true);
     for (const share of [uptime24h, uptime30d]) expect(share > 0 && share < 1).toBe(true);
+  });
+});
+
+describeWith('postgresql')('old records', () => {
+  test('are pruned by age', async () => {
+    const DATABASE_URL = await (await startPostgres()).newDatabase();
+    const { gateway, agent, logged } = await setUp({ DATABASE_URL });
+    for (const name of ['echo', 'other']) await agent.call(name);
+    await logged('', 2);
+    await query(DATABASE_URL, `UPDATE calls SET at = now() - interval '8 days' WHERE tool = 'other'`);
+    await gateway.api('PATCH', '/settings', { retentionDays: 7 });
+    expect(await logged('', 1)).toMatchObject([{ tool: 'echo' }]);
   });
 });
 

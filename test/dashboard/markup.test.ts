@@ -88,7 +88,7 @@ describeWith('chromium')('every screen, in Chinese', () => {
   test('dialogs keep it as text', async () => {
     await visit(`/nodes/${node.id}`);
     for (const [opener, places] of [
-      [/^选择 .* 的工具$/, ['tool']],
+      [/^选择工具/, ['tool']],
       [/^移除 /, ['service']],
       [/的定义$/, ['hint']],
     ] as any) {

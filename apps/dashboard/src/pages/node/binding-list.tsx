@@ -1,4 +1,4 @@
-import { Box, Group, Switch, Text } from '@mantine/core';
+import { Box, Button, Group, Switch, Text } from '@mantine/core';
 import { Cable, ListChecks, Pencil, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ALL, api, type Schemas, useQuery } from '../../api/client';
@@ -59,7 +59,7 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
   const params = { path: { id: nodeId, bindingId: binding.id } };
   const setActive = (isActive: boolean): void =>
     report(api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body: { isActive } }));
-  const choose = t(`Choose the tools of ${name}`, `选择 ${name} 的工具`);
+  const choose = t(`Choose the tools of ${name}`, `选择工具：${name}`);
   const choices = [
     ...(binding.tools ? [t(`${binding.tools.length} selected`, `已选 ${binding.tools.length} 个`)] : []),
     ...Object.entries(binding.fixedArguments).map(([key, value]) => `${key} = ${asText(value)}`),
@@ -83,9 +83,11 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
           checked={binding.isActive}
           onChange={({ target }) => setActive(target.checked)}
         />
-        <IconButton
-          icon={ListChecks}
-          label={choose}
+        <Button
+          size="xs"
+          variant="default"
+          leftSection={<ListChecks size={14} />}
+          aria-label={choose}
           onClick={() =>
             openDialog(
               choose,
@@ -93,7 +95,9 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
               'xl',
             )
           }
-        />
+        >
+          {t('Choose the tools', '选择工具')}
+        </Button>
         {isEditable && (
           <IconButton
             icon={Pencil}
