@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { Mirror } from '../../src/store/mirror.js';
+import { isKnownDead, newReplicaId } from '../../src/store/replicas/replica-id.js';
 import { fairShare } from '../../src/store/replicas/shards.js';
 
 const sharesOf = (ids) =>
@@ -38,4 +40,12 @@ test('a mirror is in order of creation whatever the order of the news, and repor
       expect(mirror.size).toBe(rows.length - 1);
     }),
   );
+});
+
+test('a replica is known to be dead only if it ran here and its process is gone', () => {
+  const gonePid = execFileSync(process.execPath, ['-p', 'process.pid'], { encoding: 'utf8' }).trim();
+  const [time, here] = newReplicaId().split('-');
+  expect(isKnownDead(newReplicaId())).toBe(false);
+  expect(isKnownDead(`${time}-elsewhere-${gonePid}`)).toBe(false);
+  expect(isKnownDead(`${time}-${here}-${gonePid}`)).toBe(process.platform === 'linux');
 });

@@ -1,5 +1,5 @@
-import { randomBytes } from 'node:crypto';
 import { ownConnection } from '../../database/server.js';
+import { isKnownDead, newReplicaId } from './replica-id.js';
 import type { Shard } from './shards.js';
 
 export const LEASE_MS = 8000;
@@ -27,6 +27,10 @@ const CLAIM = `
   UPDATE shards SET "replicaId" = $1, "renewedAt" = now() FROM vacant WHERE shards.id = vacant.id
   RETURNING vacant.id, vacant."renewedAt"`;
 
+const FORGET = `
+  WITH freed AS (UPDATE shards SET "replicaId" = NULL WHERE "replicaId" = ANY($1))
+  DELETE FROM replicas WHERE id = ANY($1) OR "renewedAt" < now() - interval '1 day'`;
+
 interface Renewal {
   shards: Shard[];
   /** The other replicas that want a share. */
@@ -38,15 +42,17 @@ interface Renewal {
  * Each step is one statement, so that a frozen replica holds no lock.
  */
 export class LeaseTable {
-  readonly replicaId = `${Date.now()}-${randomBytes(4).toString('hex')}`;
+  readonly replicaId = newReplicaId();
   private readonly connection;
 
   constructor(databaseUrl: string) {
     this.connection = ownConnection(databaseUrl, TIMEOUT_MS);
   }
 
+  /** Lets a gateway that is started again after a crash carry on, without waiting for its own old leases. */
   async forgetTheDead(): Promise<void> {
-    await this.connection.query(`DELETE FROM replicas WHERE "renewedAt" < now() - interval '1 day'`);
+    const { rows } = await this.connection.query<{ id: string }>('SELECT id FROM replicas');
+    await this.connection.query(FORGET, [rows.map(({ id }) => id).filter(isKnownDead)]);
   }
 
   /** Gives some shards back, and renews all others that nobody has taken. */

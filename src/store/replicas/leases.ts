@@ -21,6 +21,7 @@ export class Leases extends Ownership {
   private readonly held = new Map<Shard, 'kept' | 'leaving' | 'empty'>();
   private tenant?: Tenant;
   private running?: Promise<void>;
+  private entering?: Promise<void>;
   private wake?: () => void;
   private isStopping = false;
   private failures = 0;
@@ -62,6 +63,8 @@ export class Leases extends Ownership {
     await this.table.forgetTheDead();
     await this.round();
     this.running = this.run();
+    // So that the first answer of the API shows no connection that a crash has left behind.
+    await this.entering;
   }
 
   async stop(): Promise<void> {
@@ -120,7 +123,10 @@ export class Leases extends Ownership {
     if (shards.size === 0) return;
     for (const shard of shards.keys()) this.held.set(shard, 'kept');
     log.info(`Took ${shards.size} of the ${SHARDS.length} shards`);
-    void pRetry(async () => this.tenant?.enter(shards), { retries: Infinity, maxTimeout: RENEW_MS });
+    this.entering = pRetry(async () => this.tenant?.enter(shards), {
+      retries: Infinity,
+      maxTimeout: RENEW_MS,
+    });
   }
 
   private lose(shards: Shard[]): void {
