@@ -226,10 +226,12 @@ test('a full disk fails a write clearly, the sockets keep serving, and it recove
 
   writeFileSync(FULL_DISK, '');
   for (let attempt = 0; attempt < 3; attempt++) {
-    expect((await gateway.request('POST', '/api/mcp-servers', { name: 'late' })).body).toMatchObject({
-      status: 507,
-      code: 'disk_full',
-    });
+    // Only one of these meets the full disk. The others wait behind it.
+    const writes = ['late', 'later', 'last'].map((name) =>
+      gateway.request('POST', '/api/mcp-servers', { name }),
+    );
+    for (const { body } of await Promise.all(writes))
+      expect(body).toMatchObject({ status: 507, code: 'disk_full' });
     expect(await agent.hear('echo')).toBe('echo ran with {}');
   }
 

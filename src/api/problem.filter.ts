@@ -9,10 +9,12 @@ import {
 import type { Response } from 'express';
 import type { z } from 'zod';
 import { ProviderError } from '../chat/provider.js';
+import { isDiskFull } from '../database/embedded-thread.js';
 import { isOutage, isOutOfSpace } from '../database/outage.js';
 import { logError } from '../reporting/log.js';
 import { codeOf, Problem } from '../reporting/problem.js';
 import { inMib, limits } from '../settings/limits.js';
+import { Settings } from '../settings/settings.js';
 import type { problemSchema } from './conventions.js';
 
 /** Prisma's codes for a unique value that was just taken, and for a row that was just deleted. */
@@ -28,8 +30,10 @@ export const validationPipe = new StandardSchemaValidationPipe({
 /** Answers every failure as an RFC 9457 problem, or under /openai in OpenAI's shape. */
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
+  constructor(private readonly settings: Settings) {}
+
   catch(error: unknown, host: ArgumentsHost): void {
-    const problem = asProblem(error);
+    const problem = this.explain(asProblem(error));
     const { status, code, message, field, params } = problem;
     const response = host.switchToHttp().getResponse<Response>();
     const openAiError =
@@ -59,6 +63,14 @@ export class ProblemFilter implements ExceptionFilter {
       params,
     };
     response.status(status).type('application/problem+json').json(body);
+  }
+
+  /** One write to a full disk ends the embedded database, and the requests behind it only see it go. */
+  private explain(problem: Problem): Problem {
+    const { databaseUrl, home } = this.settings;
+    return problem.code === 'database_away' && !databaseUrl && isDiskFull(home)
+      ? new Problem('disk_full')
+      : problem;
   }
 }
 

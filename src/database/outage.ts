@@ -6,7 +6,9 @@ export const isOutage = (error: unknown): boolean =>
     codeOf(error),
   ) ||
   // pg gives these no code.
-  /Connection terminated|timeout exceeded when trying to connect|Query read timeout/.test(messageOf(error));
+  /Connection terminated|is not queryable|timeout exceeded when trying to connect|Query read timeout/.test(
+    messageOf(error),
+  );
 
 /** Prisma keeps Postgres's code only in its message. */
 export const isOutOfSpace = (error: unknown): boolean =>
