@@ -1,4 +1,4 @@
-import { freePort } from '../support/basics.js';
+import { freePort, until } from '../support/basics.js';
 import {
   button,
   choose,
@@ -144,6 +144,28 @@ describeWith('chromium')('managing a gateway', () => {
     await button(page, 'Revoke backup script').click();
     await button(dialog(), 'Revoke').click();
     await see(page, 'No keys yet');
+  });
+
+  test('a change that comes while a page is still loading is shown', async () => {
+    const { page: slow } = await openDashboard(gateway, '/settings');
+    let feed, deliver;
+    await slow.routeWebSocket(/events/, (socket) => (feed = socket));
+    await slow.route(
+      /mcp-servers\?q=latecomer/,
+      async (route) => {
+        const json = await gateway.api('GET', '/mcp-servers?q=latecomer');
+        deliver = () => route.fulfill({ json });
+      },
+      { times: 1 },
+    );
+    await slow.goto(new URL('/nodes?q=latecomer', slow.url()).href);
+    await until(() => feed && deliver);
+    await gateway.addNode({ name: 'latecomer' });
+    feed.send('{"event":"nodes"}');
+    await slow.evaluate(() => new Promise(requestAnimationFrame));
+    await deliver();
+    await see(slow.getByRole('link'), 'latecomer');
+    await slow.close();
   });
 
   test('the password is changed, and logging out asks for it', async () => {

@@ -1,4 +1,4 @@
-import { QueryClient } from '@tanstack/react-query';
+import { type Query, QueryClient } from '@tanstack/react-query';
 import createFetchClient from 'openapi-fetch';
 import createQueryHooks from 'openapi-react-query';
 import type { components, paths } from './schema';
@@ -20,8 +20,13 @@ export const queryClient = new QueryClient({
 });
 
 /** Asks again for what is on screen, from the routes that match. */
-export const refresh = (routes = /./): Promise<void> =>
-  queryClient.invalidateQueries({ predicate: ({ queryKey }) => routes.test(String(queryKey[1])) });
+export async function refresh(routes = /./): Promise<void> {
+  const predicate = ({ queryKey }: Query): boolean => routes.test(String(queryKey[1]));
+  // Invalidating does not repeat a first request that is under way, though its answer may be too old.
+  const isLoading = queryClient.isFetching({ predicate: (query) => predicate(query) && !query.state.data });
+  await queryClient.invalidateQueries({ predicate });
+  if (isLoading) await queryClient.invalidateQueries({ predicate });
+}
 
 /** A request that fails throws, and one that changes something refreshes the screen. */
 export const api = createFetchClient<paths>();

@@ -10,7 +10,7 @@ const SILENCE_MS = 45_000;
 const OUTDATES: Record<string, RegExp> = {
   nodes: /mcp-serv/,
   services: /mcp-serv/,
-  calls: /calls|stats/,
+  calls: /calls|stats|diagnosis/,
   history: /heartbeats|history/,
   config: /config-file|mcp-services/,
 };
