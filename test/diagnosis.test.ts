@@ -2,7 +2,7 @@ import { createServer } from 'node:net';
 import { WebSocket } from 'ws';
 import { atEnd, eventually, freePort, serve, unique, until } from './support/basics.js';
 import { Gateway, startEndpoint } from './support/gateway.js';
-import { ScriptedService } from './support/scripted-service.js';
+import { ScriptedService, tool } from './support/scripted-service.js';
 
 let gateway, cloud, relay, service;
 
@@ -105,10 +105,63 @@ test('what is wrong with the services and their tools is found', async () => {
   const own = await gateway.addService({ name: 'weather', url: scripted.url });
   await gateway.bind(node, own, { tools: ['get_weather'] });
   expect((await finds(node, 'tools_renamed')).evidence).toContain('get_weather → weather_get_weather');
-  expect((await finds(node, 'tools_left_out')).evidence).toContain('spare, broken');
+  expect((await findingsOf(node)).filter(({ code }) => code === 'tools_left_out')).toMatchObject([
+    { evidence: 'Left out of weather: spare', remedy: expect.stringContaining('Not selected') },
+    { evidence: 'Left out of weather: broken', remedy: expect.stringContaining('malformed') },
+  ]);
   await scripted.stop();
   await gateway.request('POST', `/api/mcp-services/${own.id}/sync`);
-  await eventually(async () =>
-    expect((await codesOf(node)).slice(0, 2)).toEqual(['service_down', 'localhost_in_container']),
-  );
+  expect((await finds(node, 'service_down')).remedy).toContain('stay listed');
+  expect(await finds(node, 'localhost_in_container')).toMatchObject({ severity: 'info' });
+
+  const neverUp = await gateway.addNode({}, [await gateway.addService({ url: scripted.url })]);
+  expect((await finds(neverUp, 'service_down')).remedy).not.toContain('stay listed');
+  expect(await finds(neverUp, 'localhost_in_container')).toMatchObject({ severity: 'error' });
+});
+
+test.each([
+  ['the binding is off', 'switched off on this node', {}, { isActive: false }],
+  ['it is not selected', 'Not selected', {}, { tools: [] }],
+  ['the config turns it off', 'Off for every node', { toolsOff: ['dim'] }, {}],
+  ['the service is off', 'The service is off', { isEnabled: false }, {}],
+])(
+  'when %s, the diagnosis and the log say so, and the caller is not told',
+  async (_, why, { isEnabled = true, ...fields }: any, choices) => {
+    const own = await gateway.addService({ url: (await ScriptedService.start(['dim'])).url, ...fields });
+    if (!isEnabled) await gateway.api('POST', `/mcp-services/${own.id}/disable`);
+    const agent = cloud.agent(unique('token'));
+    const node = await gateway.addNode({}, [service]);
+    await gateway.bind(node, own, choices);
+    await gateway.api('PATCH', `/mcp-servers/${node.id}`, { address: agent.address });
+    await gateway.api('POST', `/mcp-servers/${node.id}/enable`);
+    await until(() => agent.tools);
+    expect(await finds(node, 'tools_left_out')).toMatchObject({
+      evidence: `Left out of ${own.name}: dim`,
+      remedy: expect.stringContaining(why),
+    });
+
+    expect(await agent.hear('dim')).toBe('The call failed: there is no tool named dim.');
+    expect((await finds(node, 'last_call_failed')).evidence).toMatch(
+      new RegExp(`to dim, failed. ${own.name}: .*${why}`),
+    );
+    await agent.hear('echo');
+    await eventually(async () => expect(await codesOf(node)).toEqual(['tools_left_out']));
+  },
+);
+
+test('a fixed argument that a tool cannot take is found', async () => {
+  const scripted = await ScriptedService.start([
+    tool('dim', { room: { enum: ['hall', 'study'] }, level: { enum: [1, 2] } }),
+  ]);
+  const own = await gateway.addService({ name: 'lamps', url: scripted.url });
+  const complaints = async (fixedArguments) => {
+    const node = await gateway.addNode();
+    await gateway.bind(node, own, { fixedArguments });
+    return (await findingsOf(node)).flatMap(({ code, evidence }) =>
+      code === 'fixed_argument_unfit' ? evidence : [],
+    );
+  };
+  expect(await complaints({ room: 'hall', level: '2' })).toEqual([]);
+  expect(await complaints({ room: 'Hall' })).toEqual(['lamps: in dim, room must be one of: hall, study']);
+  expect(await complaints({ Room: 'hall' })).toEqual(['lamps: no tool has a parameter Room.']);
 });

@@ -242,6 +242,7 @@ describe('stdio', () => {
   test.each([
     ['is missing', { command: 'no-such-program' }, 'no-such-program could not be started (ENOENT)'],
     ['has no folder', { ...program(STDIO_SERVER), cwd: '/no/such/folder' }, '/no/such/folder does not exist'],
+    ['has a mistyped path', program('/no/such.js'), "It last said: Error: Cannot find module '/no/such.js'"],
     [
       'crashes in GBK',
       { ...program(STDIO_SERVER, 'gbk-crash'), env: { API_KEY: 'env-secret' } },

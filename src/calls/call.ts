@@ -27,6 +27,8 @@ export interface Ending {
   result: CallToolResult;
   /** Whether the result's text is wholly the gateway's own. */
   isOurText?: boolean;
+  /** What the log says in place of that text, where the caller must not be told. */
+  cause?: string;
   /** Where it went, or would have gone, and with what. */
   route?: { service: ServiceRecord; tool: string; arguments: JsonObject; redact: Redact };
 }

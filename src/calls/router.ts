@@ -5,7 +5,8 @@ import { isRecord, type JsonObject, withoutNulls } from '../settings/json.js';
 import { limits } from '../settings/limits.js';
 import { PreferenceStore } from '../store/preference-store.js';
 import { Registry } from '../store/registry.js';
-import { isAdapted, routeForApp } from '../toolset/toolset.js';
+import { explainLeftOut } from '../toolset/left-out.js';
+import { isAdapted, routeForApp, type Toolset } from '../toolset/toolset.js';
 import { Toolsets } from '../toolset/toolsets.js';
 import { ServiceFailure } from '../upstream/failure.js';
 import { Upstream } from '../upstream/upstream.js';
@@ -32,11 +33,7 @@ export class Router {
     const toolset = this.toolsets.of(node, view);
     const entry = appOf ? routeForApp(toolset, appOf, call.name) : toolset.routes.get(call.name);
     const served = this.registry.servedBindings(node).find(({ service }) => service.id === entry?.serviceId);
-    if (!entry || !served)
-      return failure(
-        'refused',
-        t(`The call failed: there is no tool named ${name}.`, `调用失败：没有名为 ${name} 的工具。`),
-      );
+    if (!entry || !served) return this.unknownTool(call, toolset);
 
     const given = isAdapted(view) ? fitArguments(call.arguments, entry.schema) : call.arguments;
     const args = withFixedArguments(given, served.binding.fixedArguments, entry.schema);
@@ -82,6 +79,20 @@ export class Router {
       if (!(error instanceof ServiceFailure)) throw error;
       return failed(error, route, t);
     }
+  }
+
+  private unknownTool(call: Call, { entries }: Toolset): Ending {
+    const { t } = this.preferences;
+    const name = call.name.slice(0, 100);
+    const ending = failure(
+      'refused',
+      t(`The call failed: there is no tool named ${name}.`, `调用失败：没有名为 ${name} 的工具。`),
+    );
+    const { serviceId, leftOut } = entries.find(({ tool }) => tool.name === call.name) ?? {};
+    const served = this.registry.servedBindings(call.node).find(({ service }) => service.id === serviceId);
+    return served && leftOut
+      ? { ...ending, cause: `${served.service.name}: ${explainLeftOut(leftOut, served.binding, t)}` }
+      : ending;
   }
 }
 

@@ -48,7 +48,10 @@ export function recordOf({ call, ending, startedAt, voice }: Trace, storeBodies:
     durationMs: Math.max(0, Date.now() - startedAt),
     adaptations,
     // A service's own words may repeat what was said at home.
-    cause: outcome === 'ok' || (!storeBodies && !ending.isOurText) ? null : words(said, CAUSE_CHARACTERS),
+    cause:
+      outcome === 'ok' || (!storeBodies && !ending.isOurText)
+        ? null
+        : words(ending.cause ?? said, CAUSE_CHARACTERS),
     arguments: body(call.arguments),
     result: body(result),
     sentArguments: sent === given ? null : body(route?.arguments),

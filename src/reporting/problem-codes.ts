@@ -112,7 +112,7 @@ export const problemCodes = {
   ],
   variable_missing: [
     400,
-    'The variable {{name}} is not set. Set it in the environment, or in a .env file beside the config.',
+    'The variable {{name}} is not set. Add a line "{{name}}=…" to a .env file beside the config file, which needs no restart, or set it in the environment.',
   ],
   config_syntax: [
     400,

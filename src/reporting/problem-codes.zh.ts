@@ -52,7 +52,8 @@ export const chineseProblems: Record<ProblemCode, string> = {
   config_read_only:
     '配置文件 {{path}} 是只读的、由多个副本共用、含有重复的键，或不是 UTF-8 编码的有效 JSON，请用编辑器修改。',
   config_without_services: '没有找到服务。请粘贴含有 "mcpServers" 的配置，或含有 "url" 或 "command" 的条目。',
-  variable_missing: '变量 {{name}} 未设置。请在环境变量或配置文件旁的 .env 文件中设置。',
+  variable_missing:
+    '变量 {{name}} 未设置。请在配置文件所在目录的 .env 文件里加一行“{{name}}=…”（无需重启），或设置环境变量。',
   config_syntax: '配置在第 {{line}} 行第 {{column}} 列不是有效的 JSON（{{reason}}），请在该处修正。',
 
   provider_missing: '还没有设置模型服务商，请在“设置”中添加。',

@@ -59,7 +59,7 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 
 /** The `code` that Node, undici, pg and Prisma put on their errors. */
 export const codeOf = (error: unknown): string =>
-  error instanceof Object && 'code' in error ? String(error.code) : '';
+  typeof error === 'object' && error && 'code' in error ? String(error.code) : '';
 
 /** Parameters quote other programs, whose text must not break a log line or a Postgres column. */
 const printable = (text: string): string =>

@@ -3,6 +3,7 @@ import type { Tool } from '@modelcontextprotocol/client';
 import type { Translate } from '../reporting/language.js';
 import { type BindingRecord, isInUse, type ServiceRecord } from '../store/records.js';
 import { appUriOf, isVisibleTo, withApp, withoutApp } from './apps.js';
+import type { LeftOutReason } from './left-out.js';
 import { Library } from './library.js';
 import { CONTINUE_CALL, Namer } from './names.js';
 import { flattenSchema, type Schema } from './schema.js';
@@ -19,8 +20,6 @@ export interface BoundService extends Pick<BindingRecord, 'isActive' | 'tools' |
   fixedNames: string[];
 }
 
-export const LEFT_OUT_REASONS = ['switched_off', 'not_selected', 'off_in_config', 'app_only'] as const;
-
 /** One tool of a bound service, offered or not. */
 export interface Entry {
   serviceId: string;
@@ -33,7 +32,7 @@ export interface Entry {
   tokens: number;
   /** Whether its service's Apps may call it. */
   isOpenToApps: boolean;
-  leftOut?: (typeof LEFT_OUT_REASONS)[number];
+  leftOut?: LeftOutReason;
 }
 
 export interface Toolset {

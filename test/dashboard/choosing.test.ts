@@ -8,7 +8,7 @@ describeWith('chromium')("a node's page", () => {
     const [gateway, endpoint, scripted] = await Promise.all([
       Gateway.start(),
       startEndpoint(),
-      ScriptedService.start([tool('dim', { room: { type: 'string' } }), 'erase', 'time']),
+      ScriptedService.start([tool('dim', { room: { enum: ['hall', 'study'] } }), 'erase', 'time']),
     ]);
     const node = await gateway.addNode({ name: 'Hall', address: endpoint.addressOf('wrong') }, [
       await gateway.addService({ name: 'home', url: scripted.url }),
@@ -30,10 +30,10 @@ describeWith('chromium')("a node's page", () => {
     await field(page, 'Another name for dim').fill('light');
     await button(page, 'Fix an argument').click();
     await choose(page, 'Parameter', 'room');
-    await field(page, 'Value').fill('hall');
+    await choose(page, 'Value', 'hall');
     await expectPresentable(page, 'choices');
     await button(dialog, 'Save').click();
-    await see(page, '1 selected · room = hall');
+    await see(page, '1 of 3 offered · room = hall');
 
     await button(page, 'More for Hall').click();
     await page.getByRole('menuitem', { name: 'Edit' }).click();
@@ -47,5 +47,12 @@ describeWith('chromium')("a node's page", () => {
     await button(page, 'Run').click();
     await see(page, /continue_call with ticket \w+/);
     expect(scripted.runs).toMatchObject([{ name: 'dim', arguments: { room: 'hall' } }]);
+
+    await page.getByRole('tab', { name: 'Tools' }).click();
+    await page.getByRole('switch', { name: 'Offer the tools of home' }).press('Space');
+    await see(page, 'Off on this node');
+    await button(page, 'Disable Hall').click();
+    await see(page, 'Press Enable to connect it');
+    await expectPresentable(page, 'switched-off');
   });
 });

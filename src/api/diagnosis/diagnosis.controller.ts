@@ -1,9 +1,11 @@
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { z } from 'zod';
-import { diagnose } from '../../monitoring/diagnosis.js';
-import { type Finding, findingSchema } from '../../monitoring/findings.js';
+import { diagnose } from '../../monitoring/diagnosis/diagnose.js';
+import { type Finding, findingSchema } from '../../monitoring/diagnosis/findings.js';
 import { LANGUAGES, translator } from '../../reporting/language.js';
 import { Settings } from '../../settings/settings.js';
+import { HOUR_MS } from '../../settings/time.js';
+import { ActivityReader } from '../../store/activity/activity-reader.js';
 import { PreferenceStore } from '../../store/preference-store.js';
 import { Registry } from '../../store/registry.js';
 import { StatusStore } from '../../store/status-store.js';
@@ -17,6 +19,7 @@ export class DiagnosisController {
   constructor(
     private readonly registry: Registry,
     private readonly statuses: StatusStore,
+    private readonly activity: ActivityReader,
     private readonly toolsets: Toolsets,
     private readonly preferences: PreferenceStore,
     private readonly settings: Settings,
@@ -24,15 +27,18 @@ export class DiagnosisController {
 
   @Get('diagnosis')
   @Route('Say what keeps a node from working, worst first', z.object({ findings: z.array(findingSchema) }))
-  diagnose(
+  async diagnose(
     @Param('id') id: string,
     @Query({ schema: querySchema }) query: z.infer<typeof querySchema>,
-  ): { findings: Finding[] } {
+  ): Promise<{ findings: Finding[] }> {
     const node = this.registry.node(id);
+    const status = this.statuses.of(id);
+    const wasCalledLately = Date.now() - Number(status.lastCalledAt) < HOUR_MS;
     const evidence = {
       node,
-      status: this.statuses.of(id),
-      services: this.registry.activeServices(node),
+      status,
+      bound: this.registry.servedBindings(node),
+      lastCall: wasCalledLately ? await this.activity.lastEndpointCall(id) : undefined,
       toolset: this.toolsets.of(node),
       tokenBudget: this.preferences.current.tokenBudget,
       isInContainer: this.settings.isInContainer,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { LEFT_OUT_REASONS } from '../../toolset/toolset.js';
+import { LEFT_OUT_REASONS } from '../../toolset/left-out.js';
 
 const anyObject = z.record(z.string(), z.unknown());
 

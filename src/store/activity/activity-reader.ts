@@ -65,6 +65,16 @@ export class ActivityReader {
     };
   }
 
+  async lastEndpointCall(
+    nodeId: string,
+  ): Promise<Pick<CallRecord, 'tool' | 'outcome' | 'cause'> | undefined> {
+    const { rows } = await this.database.pool.query<CallRecord>(
+      `SELECT tool, outcome, cause FROM calls WHERE "nodeId" = $1 AND front = 'endpoint' ORDER BY id DESC LIMIT 1`,
+      [nodeId],
+    );
+    return rows[0];
+  }
+
   /** The figures of each step that has calls, by its number from `since`. */
   async series(since: Date, stepMs: number): Promise<Map<number, Figures>> {
     const { rows } = await this.database.pool.query<Figures & { step: number }>(

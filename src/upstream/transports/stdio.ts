@@ -14,6 +14,8 @@ import { ProcessGroup } from './process-group.js';
 
 const STDERR_BYTES = 8192;
 const LAST_WORDS = { lines: 5, characters: 500 };
+/** What Node prints around an error, which would crowd out the message. */
+const NODE_TRACE = /^(at .*[:(]|Node\.js v\d|node:internal\/|throw err;|code: '\w+',?$|requireStack: )/;
 
 /** MCP over a child's stdin and stdout. Unlike the SDK's, it stops the whole process group and can say why a child died. */
 export class StdioTransport implements Transport {
@@ -39,8 +41,7 @@ export class StdioTransport implements Transport {
     const lines = this.redact(stripVTControlCharacters(decodeText(whole)))
       .split('\n')
       .map((line) => line.trim());
-    // Node ends its errors with a stack and its version, which would crowd out the message.
-    const telling = lines.filter((line) => /\p{L}/u.test(line) && !/^(at .*[:(]|Node\.js v\d)/.test(line));
+    const telling = lines.filter((line) => /\p{L}/u.test(line) && !NODE_TRACE.test(line));
     return telling.slice(-LAST_WORDS.lines).join(' | ').slice(-LAST_WORDS.characters) || '-';
   }
 

@@ -5,6 +5,7 @@ import { ALL, api, byId, useQuery } from '../../api/client';
 import { report } from '../../api/explain';
 import { t } from '../../language';
 import { Form, required } from '../../parts/form';
+import { ownFirst } from '../services/service-row';
 import { ServiceWizard } from '../services/service-wizard';
 
 const hostOf = (url: string): string => /\/\/(?:[^/]*@)?([^/?#]+)/.exec(url)?.[1] ?? '';
@@ -54,7 +55,7 @@ export function BindingForm({ nodeId, onDone }: { nodeId: string; onDone?: () =>
           searchable
           clearable
           clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
-          data={unbound.map(({ id, name }) => ({ value: id, label: name }))}
+          data={ownFirst(unbound).map(({ id, name }) => ({ value: id, label: name }))}
           {...form.getInputProps('serviceId')}
         />
       )}

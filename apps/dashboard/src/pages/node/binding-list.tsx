@@ -9,9 +9,11 @@ import { IconButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
+import { Chip } from '../../parts/tone';
 import { ServiceHealth } from '../services/service-health';
 import { editService, targetOf } from '../services/service-row';
 import { ToolChoices } from './tool-choices';
+import { useOrigins } from './tool-list';
 
 export function BindingList({ nodeId }: { nodeId: string }): ReactNode {
   const bindings = useQuery('get', '/api/mcp-servers/{id}/bindings', {
@@ -60,8 +62,12 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
   const setActive = (isActive: boolean): void =>
     report(api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body: { isActive } }));
   const choose = t(`Choose the tools of ${name}`, `选择工具：${name}`);
+  const origins = useOrigins(nodeId, binding);
+  const offered = origins.filter(({ leftOut }) => !leftOut).length;
   const choices = [
-    ...(binding.tools ? [t(`${binding.tools.length} selected`, `已选 ${binding.tools.length} 个`)] : []),
+    ...(offered < origins.length
+      ? [t(`${offered} of ${origins.length} offered`, `提供 ${origins.length} 个中的 ${offered} 个`)]
+      : []),
     ...Object.entries(binding.fixedArguments).map(([key, value]) => `${key} = ${asText(value)}`),
   ];
 
@@ -75,7 +81,11 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
         <Text size="xs">{choices.join(' · ')}</Text>
       </Box>
       <Box flex="1 1 10rem">
-        <ServiceHealth service={binding.service} />
+        {binding.isActive ? (
+          <ServiceHealth service={binding.service} />
+        ) : (
+          <Chip tone="off">{t('Off on this node', '已在此节点关闭')}</Chip>
+        )}
       </Box>
       <Group gap={4} wrap="nowrap">
         <Switch

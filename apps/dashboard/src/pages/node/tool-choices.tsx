@@ -1,20 +1,26 @@
-import { Autocomplete, Button, Checkbox, Group, Stack, Switch, Text, TextInput, Title } from '@mantine/core';
+import { Checkbox, Group, Stack, Switch, Text, TextInput, Title } from '@mantine/core';
 import { useForm } from '@mantine/form';
-import { Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api, byId, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
 import { asText } from '../../parts/arguments-form';
-import { IconButton } from '../../parts/buttons';
 import { Form, required } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
+import { FixedArguments } from './fixed-arguments';
 import { TokenMeter } from './token-meter';
+import { useOrigins, useToolset } from './tool-list';
 
 interface Props {
   nodeId: string;
   binding: Schemas['Binding'];
   onDone: () => void;
+}
+
+export interface Choices {
+  selected: Schemas['Binding']['tools'];
+  overrides: Schemas['Binding']['overrides'];
+  fixed: { name: string; text: string }[];
 }
 
 export function ToolChoices(props: Props): ReactNode {
@@ -23,11 +29,9 @@ export function ToolChoices(props: Props): ReactNode {
 }
 
 function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schemas['Tool'][] }): ReactNode {
-  const origins =
-    useQuery('get', '/api/mcp-servers/{id}/tools', byId(nodeId)).data?.origins.filter(
-      ({ serviceId }) => serviceId === binding.serviceId,
-    ) ?? [];
-  const form = useForm({
+  const origins = useOrigins(nodeId, binding);
+  const listed = useToolset(nodeId).data?.tools;
+  const form = useForm<Choices>({
     // Choices for a tool that is absent just now are in these values too, and so outlast the save.
     initialValues: {
       selected: binding.tools,
@@ -46,9 +50,6 @@ function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schema
         (Number(binding.isActive && isSelected(originalName) && !isBarred(leftOut)) - Number(!leftOut)),
     0,
   );
-  const parameters = [
-    ...new Set(tools.flatMap(({ inputSchema }) => Object.keys(inputSchema.properties ?? {}))),
-  ];
 
   function select(name: string, isOn: boolean): void {
     const others = (selected ?? tools.map((tool) => tool.name)).filter((each) => each !== name);
@@ -77,40 +78,7 @@ function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schema
 
   return (
     <Form form={form} submit={t('Save', '保存')} onSubmit={save}>
-      <div>
-        <Title order={3}>{t('Fixed arguments', '固定参数')}</Title>
-        <Text size="sm" c="dimmed">
-          {t(
-            'Such as a room. Every tool that has the parameter gets this value, and the model cannot see or change it.',
-            '例如房间。含有该参数的工具都会收到这个值，模型看不到也改不了。',
-          )}
-        </Text>
-      </div>
-      {fixed.map((_, index) => (
-        <Group key={index} gap="xs" wrap="nowrap" align="flex-end">
-          <Autocomplete
-            flex={1}
-            label={t('Parameter', '参数')}
-            data={parameters}
-            {...form.getInputProps(`fixed.${index}.name`)}
-          />
-          <TextInput flex={1} label={t('Value', '值')} {...form.getInputProps(`fixed.${index}.text`)} />
-          <IconButton
-            icon={Trash2}
-            label={t('Remove', '移除')}
-            onClick={() => form.removeListItem('fixed', index)}
-          />
-        </Group>
-      ))}
-      <Button
-        variant="default"
-        size="xs"
-        w="fit-content"
-        leftSection={<Plus size={14} />}
-        onClick={() => form.insertListItem('fixed', { name: '', text: '' })}
-      >
-        {t('Fix an argument', '添加固定参数')}
-      </Button>
+      <FixedArguments form={form} tools={tools} />
 
       <Title order={3}>{t('Tools', '工具')}</Title>
       <TokenMeter nodeId={nodeId} change={change} />
@@ -157,7 +125,11 @@ function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schema
                     flex="3 1 14rem"
                     maxLength={2000}
                     aria-label={t(`Another description for ${name}`, `${name} 的新描述`)}
-                    placeholder={description ?? t('Description', '描述')}
+                    placeholder={
+                      listed?.find((tool) => tool.name === origin?.name)?.description ??
+                      description ??
+                      t('Description', '描述')
+                    }
                     value={overrides[name]?.description ?? ''}
                     onChange={({ target }) => override(name, 'description', target.value)}
                   />

@@ -16,6 +16,10 @@ type Toolset = Omit<Schemas['Toolset'], 'tools'> & { tools: Schemas['Tool'][] };
 export const useToolset = (nodeId: string): UseQueryResult<Toolset, unknown> =>
   useQuery('get', '/api/mcp-servers/{id}/tools', byId(nodeId)) as UseQueryResult<Toolset, unknown>;
 
+/** Every tool of one binding, offered or not. */
+export const useOrigins = (nodeId: string, binding: Schemas['Binding']): Toolset['origins'] =>
+  useToolset(nodeId).data?.origins.filter(({ serviceId }) => serviceId === binding.serviceId) ?? [];
+
 export const NoTools = (): ReactNode => (
   <Empty
     icon={Wrench}

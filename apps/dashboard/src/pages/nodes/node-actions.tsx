@@ -1,4 +1,4 @@
-import { ActionIcon, Group, Menu } from '@mantine/core';
+import { ActionIcon, Button, Group, Menu } from '@mantine/core';
 import { Cable, EllipsisVertical, Pencil, Play, Power, RotateCw, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useMatch, useNavigate } from 'react-router';
@@ -15,6 +15,8 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
   const { id, name } = node;
   const act = (action: 'enable' | 'disable' | 'restart'): void =>
     report(api.POST(`/api/mcp-servers/{id}/${action}`, byId(id)));
+  const toggle = (): void => act(node.isEnabled ? 'disable' : 'enable');
+  const label = node.isEnabled ? t(`Disable ${name}`, `停用 ${name}`) : t(`Enable ${name}`, `启用 ${name}`);
   const edit = (): void =>
     openDialog(t('Edit node', '编辑节点'), (close) => <NodeForm node={node} onSaved={close} />);
 
@@ -36,12 +38,18 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
 
   return (
     <Group gap={4} wrap="nowrap">
-      <IconButton
-        variant={node.isEnabled ? 'light' : 'filled'}
-        icon={node.isEnabled ? Power : Play}
-        label={node.isEnabled ? t(`Disable ${name}`, `停用 ${name}`) : t(`Enable ${name}`, `启用 ${name}`)}
-        onClick={() => act(node.isEnabled ? 'disable' : 'enable')}
-      />
+      {isOnItsPage && !node.isEnabled ? (
+        <Button leftSection={<Play size={16} />} aria-label={label} onClick={toggle}>
+          {t('Enable', '启用')}
+        </Button>
+      ) : (
+        <IconButton
+          variant={node.isEnabled ? 'light' : 'filled'}
+          icon={node.isEnabled ? Power : Play}
+          label={label}
+          onClick={toggle}
+        />
+      )}
       <Menu position="bottom-end" withInitialFocusPlaceholder={false}>
         <Menu.Target>
           <ActionIcon variant="subtle" size="lg" aria-label={t(`More for ${name}`, `${name} 的更多操作`)}>

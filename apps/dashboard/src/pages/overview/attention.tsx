@@ -11,9 +11,11 @@ import { Notice } from '../../parts/tone';
 export function Attention({ nodes, total }: { nodes: Schemas['Node'][]; total: number }): ReactNode {
   const services = useQuery('get', '/api/mcp-services', { params: { query: ALL } }).data?.items ?? [];
   const file = useQuery('get', '/api/config-file').data;
-  const fileFault = file?.error ?? file?.problems[0]?.error;
   const matters = [
-    ...(fileFault ? [{ name: t('Config file', '配置文件'), to: '/services', fault: fileFault }] : []),
+    ...(file?.error ? [{ name: t('Config file', '配置文件'), to: '/services', fault: file.error }] : []),
+    ...(file?.problems ?? [])
+      .slice(0, 5)
+      .map(({ entry, error }) => ({ name: entry, to: '/services', fault: error })),
     ...services
       .filter((each) => each.isEnabled && !each.isMissing && !each.isOverridden && each.health.cause)
       .map(({ name, health }) => ({ name, to: '/services', fault: health.cause })),
@@ -22,8 +24,8 @@ export function Attention({ nodes, total }: { nodes: Schemas['Node'][]; total: n
   if (matters.length === 0) return <Notice tone="good">{t('Nothing needs attention.', '一切正常。')}</Notice>;
   return (
     <Section title={t('Needs attention', '需要处理')}>
-      {matters.map(({ name, to, fault }) => (
-        <Text key={to + name} size="sm">
+      {matters.map(({ name, to, fault }, index) => (
+        <Text key={index} size="sm">
           <Anchor component={Link} to={to} inherit fw={600} underline="always">
             {name}
           </Anchor>{' '}

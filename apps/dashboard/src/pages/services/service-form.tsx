@@ -1,4 +1,4 @@
-import { Button, Group, Radio, Select, Textarea, TextInput } from '@mantine/core';
+import { Button, Group, Radio, Select, Text, Textarea, TextInput } from '@mantine/core';
 import { useForm, type UseFormReturnType } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import { type ReactNode, useState } from 'react';
@@ -69,6 +69,11 @@ export function ServiceForm({
       {isProgram ? <ProgramFields form={form} /> : <HttpFields form={form} />}
       <TextInput label={t('Description', '描述')} maxLength={2000} {...form.getInputProps('description')} />
       {!service && <PlaceField {...form.getInputProps('source')} />}
+      {service?.source === 'file' && (
+        <Text size="sm" c="dimmed">
+          {t('Saving changes its entry in your config file.', '保存会修改它在配置文件中的条目。')}
+        </Text>
+      )}
       {tested && (
         <Notice tone="good">
           {t(`It works, and has ${count(tested.length, 'tool')}: `, `连接正常，共 ${tested.length} 个工具：`)}

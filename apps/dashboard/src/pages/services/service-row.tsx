@@ -17,6 +17,9 @@ type Service = Schemas['Service'];
 
 export const targetOf = ({ url, command, args = [] }: Service): string => url ?? [command, ...args].join(' ');
 
+export const ownFirst = (services: Service[]): Service[] =>
+  services.toSorted((a, b) => Number(a.source === 'system') - Number(b.source === 'system'));
+
 export function ServiceRow({ service }: { service: Service }): ReactNode {
   const [isOpen, { toggle }] = useDisclosure();
   const Chevron = isOpen ? ChevronDown : ChevronRight;

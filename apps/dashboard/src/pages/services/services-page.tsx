@@ -11,7 +11,7 @@ import { Page, Rows } from '../../parts/page';
 import { SearchField } from '../../parts/search-field';
 import { Notice } from '../../parts/tone';
 import { ServiceImport } from './service-import';
-import { ServiceRow } from './service-row';
+import { ownFirst, ServiceRow } from './service-row';
 import { ServiceWizard } from './service-wizard';
 
 export const ServicesPage = (): ReactNode => (
@@ -63,11 +63,9 @@ function Services(): ReactNode {
         {({ items }) =>
           items.length ? (
             <Rows>
-              {items
-                .toSorted((a, b) => Number(a.source === 'system') - Number(b.source === 'system'))
-                .map((service) => (
-                  <ServiceRow key={service.id} service={service} />
-                ))}
+              {ownFirst(items).map((service) => (
+                <ServiceRow key={service.id} service={service} />
+              ))}
             </Rows>
           ) : (
             <Card>

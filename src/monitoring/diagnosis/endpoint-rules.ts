@@ -1,30 +1,11 @@
-import { sayFault, type Translate } from '../reporting/language.js';
-import { isRecord, parseJson } from '../settings/json.js';
-import { dialectOf, type NodeRecord, type ServiceRecord } from '../store/records.js';
-import type { NodeStatus } from '../store/status-store.js';
-import type { Toolset } from '../toolset/toolset.js';
-import { type Finding, finding } from './findings.js';
+import { sayFault, type Translate } from '../../reporting/language.js';
+import { isRecord, parseJson } from '../../settings/json.js';
+import { dialectOf } from '../../store/records.js';
+import type { Evidence } from './evidence.js';
+import { type Finding, finding, inContainer, isLoopback, selectFewer } from './findings.js';
 
 /** How long a loss still counts as evidence once the node is connected again. */
 const RECENT_MS = 2 * 60_000;
-const SEVERITIES = ['error', 'warning', 'info'];
-
-export interface Evidence {
-  node: NodeRecord;
-  status: NodeStatus;
-  /** Those whose tools it offers. */
-  services: ServiceRecord[];
-  toolset: Toolset;
-  tokenBudget: number;
-  isInContainer: boolean;
-  now: number;
-}
-
-/** Says what keeps a node from working, worst first. It reads what was stored, and contacts nothing. */
-export const diagnose = (evidence: Evidence, t: Translate): Finding[] =>
-  [ofAddress, ofConnection, ofTraffic, ofServices, ofTools]
-    .flatMap((rules) => [...rules(evidence, t)])
-    .toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
 
 const copyAgain = (t: Translate): string =>
   t(
@@ -32,7 +13,7 @@ const copyAgain = (t: Translate): string =>
     '请从小智控制台重新复制完整地址，绑定会保留。',
   );
 
-function* ofAddress({ node, status, now }: Evidence, t: Translate): Iterable<Finding> {
+export function* ofAddress({ node, status, now }: Evidence, t: Translate): Iterable<Finding> {
   if (!node.address) {
     return yield finding(
       'address_missing',
@@ -47,9 +28,9 @@ function* ofAddress({ node, status, now }: Evidence, t: Translate): Iterable<Fin
   if (!node.isEnabled)
     yield finding(
       'node_disabled',
-      'info',
+      'warning',
       t('This node is disabled.', '这个节点已停用。'),
-      t('Press play to connect it.', '点击启用按钮即可连接。'),
+      t('Press Enable to connect it.', '点击“启用”即可连接。'),
     );
   if (status.isConnected) return;
 
@@ -94,7 +75,7 @@ function* ofAddress({ node, status, now }: Evidence, t: Translate): Iterable<Fin
   }
 }
 
-function* ofConnection(
+export function* ofConnection(
   { node, status, toolset, isInContainer, now }: Evidence,
   t: Translate,
 ): Iterable<Finding> {
@@ -158,11 +139,20 @@ function* ofConnection(
         ),
   );
   if (isInContainer && code === 'connection_refused' && isLoopback(node.address))
-    yield inContainer(t('The endpoint', '接入点'), t);
+    yield inContainer(t('The endpoint', '接入点'), status.lastConnectedAt !== null, t);
 }
 
-function* ofTraffic({ node, status, toolset }: Evidence, t: Translate): Iterable<Finding> {
+export function* ofTraffic({ node, status, toolset, lastCall }: Evidence, t: Translate): Iterable<Finding> {
   const { isConnected, lastConnectedAt, lastListedAt, lastCalledAt } = status;
+  if (lastCall && lastCall.outcome !== 'ok') {
+    yield finding(
+      'last_call_failed',
+      'warning',
+      t(`The last call, to ${lastCall.tool}, failed. `, `最近一次调用（${lastCall.tool}）失败了。`) +
+        (lastCall.cause ?? ''),
+      t('Activity shows what came in and what went out.', '“活动”里有这次调用的输入和输出。'),
+    );
+  }
   if (!node.isEnabled || !isConnected) return;
   if (!lastListedAt || (lastConnectedAt && lastListedAt < lastConnectedAt)) {
     const isRelay = dialectOf(node) === 'relay';
@@ -198,110 +188,3 @@ function* ofTraffic({ node, status, toolset }: Evidence, t: Translate): Iterable
     );
   }
 }
-
-function* ofServices({ services, isInContainer }: Evidence, t: Translate): Iterable<Finding> {
-  if (services.length === 0) {
-    yield finding(
-      'no_active_binding',
-      'warning',
-      t(
-        'No service is bound and switched on, so the agent has no tools.',
-        '没有已绑定且启用的服务，智能体没有工具可用。',
-      ),
-      t('Add a service, or switch one on.', '请添加或启用一个服务。'),
-    );
-  }
-  for (const { name, health, definition } of services) {
-    if (!health.cause) continue;
-    yield finding(
-      'service_down',
-      'error',
-      `${name}: ${sayFault(t, health.cause)}`,
-      t(
-        'Repair it on the Services page. Its tools stay listed, and calls to them say that it is down.',
-        '请到“服务”页面修复。它的工具仍在列表中，调用时会提示服务不可用。',
-      ),
-    );
-    if (
-      isInContainer &&
-      health.cause.code === 'connection_refused' &&
-      definition.transport !== 'stdio' &&
-      isLoopback(definition.url)
-    )
-      yield inContainer(name, t);
-  }
-}
-
-function* ofTools(
-  { toolset: { entries, tokens }, services, tokenBudget }: Evidence,
-  t: Translate,
-): Iterable<Finding> {
-  if (tokens > tokenBudget) {
-    yield finding(
-      'too_many_tools',
-      'warning',
-      t(
-        `The list takes about ${tokens} tokens, past the budget of ${tokenBudget}.`,
-        `工具列表约占 ${tokens} 个 token，超过了 ${tokenBudget} 的预算。`,
-      ),
-      selectFewer(t),
-    );
-  }
-  const renamed = entries
-    .filter(({ tool, original, leftOut }) => !leftOut && tool.name !== original.name)
-    .map(({ tool, original }) => `${original.name} → ${tool.name}`);
-  if (renamed.length) {
-    yield finding(
-      'tools_renamed',
-      'info',
-      t('Renamed: ', '已改名：') + some(renamed),
-      t(
-        "Use the new names in the agent's prompt, or choose others under the binding.",
-        '请在智能体的提示词里使用新名称，或在绑定中另取名称。',
-      ),
-    );
-  }
-  const malformed = services.flatMap(({ catalog }) =>
-    catalog.problems.flatMap(({ params }) => params.name ?? []),
-  );
-  const leftOut = [
-    ...entries
-      .filter((entry) => entry.leftOut && entry.leftOut !== 'switched_off')
-      .map(({ original }) => original.name),
-    ...malformed.map(String),
-  ];
-  if (leftOut.length) {
-    yield finding(
-      'tools_left_out',
-      'info',
-      t('Left out: ', '未提供：') + some(leftOut),
-      t(
-        'These are unselected, off in the config, for Apps only, or malformed. The binding and the Services page say which.',
-        '它们未被选中、在配置中关闭、仅供 App 使用或定义有误。详见绑定和“服务”页面。',
-      ),
-    );
-  }
-}
-
-const some = (names: string[]): string =>
-  names.slice(0, 10).join(', ') + (names.length > 10 ? `, … (${names.length})` : '');
-
-const selectFewer = (t: Translate): string =>
-  t('Select fewer tools, or shorten their descriptions.', '请少选一些工具，或缩短它们的描述。');
-
-const isLoopback = (url: string | null): boolean =>
-  /^(localhost|127\.[\d.]+|\[::1\])$/.test(URL.parse(url ?? '')?.hostname ?? '');
-
-const inContainer = (subject: string, t: Translate): Finding =>
-  finding(
-    'localhost_in_container',
-    'error',
-    t(
-      `${subject} is given as localhost, which inside this container is the container itself.`,
-      `${subject} 的地址是 localhost，而在容器里它指的是容器自身。`,
-    ),
-    t(
-      "Use the host's LAN address, host.docker.internal, or the other container's name.",
-      '请改用宿主机的局域网地址、host.docker.internal 或对方容器的名称。',
-    ),
-  );

@@ -1,0 +1,74 @@
+import { Autocomplete, Button, Group, Text, Title } from '@mantine/core';
+import type { UseFormReturnType } from '@mantine/form';
+import { Plus, Trash2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Schemas } from '../../api/client';
+import { t } from '../../language';
+import { asText } from '../../parts/arguments-form';
+import { IconButton } from '../../parts/buttons';
+import type { Choices } from './tool-choices';
+
+interface Props {
+  form: UseFormReturnType<Choices>;
+  tools: Schemas['Tool'][];
+}
+
+/** Suggests the names and values that the tools declare. */
+export function FixedArguments({ form, tools }: Props): ReactNode {
+  const parameters = tools.flatMap(({ inputSchema }) =>
+    Object.entries<{ enum?: unknown } | null>({ ...(inputSchema.properties as object) }),
+  );
+  const valuesOf = (name: string): string[] => [
+    ...new Set(
+      parameters.flatMap(([each, schema]) =>
+        each === name.trim() && Array.isArray(schema?.enum) ? schema.enum.map(asText) : [],
+      ),
+    ),
+  ];
+  return (
+    <>
+      <div>
+        <Title order={3}>{t('Fixed arguments', '固定参数')}</Title>
+        <Text size="sm" c="dimmed">
+          {t(
+            'Such as a room. Every tool that has the parameter gets this value, and the model cannot see or change it.',
+            '例如房间。含有该参数的工具都会收到这个值，模型看不到也改不了。',
+          )}
+        </Text>
+      </div>
+      {form.values.fixed.map(({ name }, index) => (
+        <Group key={index} gap="xs" wrap="nowrap" align="flex-end">
+          <Autocomplete
+            flex={1}
+            label={t('Parameter', '参数')}
+            data={[...new Set(parameters.map(([each]) => each))]}
+            autoCapitalize="none"
+            {...form.getInputProps(`fixed.${index}.name`)}
+          />
+          <Autocomplete
+            flex={1}
+            label={t('Value', '值')}
+            data={valuesOf(name)}
+            filter={({ options }) => options}
+            autoCapitalize="none"
+            {...form.getInputProps(`fixed.${index}.text`)}
+          />
+          <IconButton
+            icon={Trash2}
+            label={t('Remove', '移除')}
+            onClick={() => form.removeListItem('fixed', index)}
+          />
+        </Group>
+      ))}
+      <Button
+        variant="default"
+        size="xs"
+        w="fit-content"
+        leftSection={<Plus size={14} />}
+        onClick={() => form.insertListItem('fixed', { name: '', text: '' })}
+      >
+        {t('Fix an argument', '添加固定参数')}
+      </Button>
+    </>
+  );
+}
