@@ -94,6 +94,34 @@ async function disturb({ agents, service, api, allListed }) {
   );
 }
 
+/** What the dashboard's pages ask for, once the call log is as full as its default lets it be. */
+function log() {
+  return withRig(gateway, { nodes: CALLERS }, async ({ agents, api }) => {
+    while ((await api('/calls?limit=1')).total < 200_000) await load(agents, 5);
+    const ids = (await api('/mcp-servers')).items.map(({ id }) => id);
+    console.log(`${round((await api('/calls?limit=1')).total)} calls in the log; median of five, ms`);
+    const queries = {
+      'the newest calls': '/calls',
+      "one node's": `/calls?nodeId=${ids[0]}`,
+      "one tool's": '/calls?tool=echo7',
+      'an outcome that none has': '/calls?outcome=failed',
+      'a search that finds nothing': '/calls?q=nothing',
+      'the overview': '/stats?range=30d',
+      heartbeats: `/heartbeats?ids=${ids.join()}`,
+      'a diagnosis': `/mcp-servers/${ids[0]}/diagnosis`,
+    };
+    for (const [name, path] of Object.entries(queries)) {
+      const times = [];
+      while (times.length < 5) {
+        const askedAt = performance.now();
+        await api(path);
+        times.push(performance.now() - askedAt);
+      }
+      show(name, round(median(times)));
+    }
+  });
+}
+
 /** Calls go on while other nodes are dropped and edited. Each sample is taken when all are connected again. */
 function soak() {
   console.log(`${flags.minutes} minutes of calls, drops and edits`);
@@ -123,6 +151,7 @@ function soak() {
 
 const parts = {
   calls,
+  log,
   ws: () => scale(false),
   wss: () => scale(true),
   replicas: () => replicas(flags.postgres),
