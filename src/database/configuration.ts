@@ -26,16 +26,25 @@ export type Configuration = z.infer<typeof configurationSchema>;
 
 export type Queryable = Pick<pg.Pool, 'query'>;
 
-/** One statement, so that all of it is of the same moment. */
+/**
+ * One statement, so that all of it is of the same moment. It is read row by row, since the embedded database never
+ * gives back the memory that one large value takes.
+ */
 export async function readConfiguration(database: Queryable): Promise<Configuration> {
-  const tables = tableNames.map(
+  const selects = tableNames.map(
     (table) =>
-      `'${table}', array(SELECT to_jsonb(t) - 'health' - 'syncedAt' FROM ${table} t WHERE ${TABLES[table]} ORDER BY 1)`,
+      `SELECT '${table}', to_jsonb(t) - 'health' - 'syncedAt' FROM ${table} t WHERE ${TABLES[table]}`,
   );
-  const { rows } = await database.query<Configuration>(
-    `SELECT max(migration_name) AS migration, json_build_object(${tables.join()}) AS tables FROM _prisma_migrations`,
+  const { rows } = await database.query<{ source: string; value: unknown }>(
+    `SELECT 'migration' AS source, to_jsonb(max(migration_name)) AS value FROM _prisma_migrations
+     UNION ALL ${selects.join(' UNION ALL ')} ORDER BY value`,
   );
-  return rows[0] as Configuration;
+  const from = (wanted: string): unknown[] =>
+    rows.filter(({ source }) => source === wanted).map(({ value }) => value);
+  return {
+    migration: from('migration')[0],
+    tables: Object.fromEntries(tableNames.map((table) => [table, from(table)])),
+  } as Configuration;
 }
 
 /** Replaces the configuration, and ends every login. A node that stays keeps its history. Call it in a transaction. */
