@@ -53,13 +53,18 @@ async function calls() {
 
 async function scale(isSecure) {
   console.log(`${round(NODES)} nodes on ${isSecure ? 'wss' : 'ws'}:`);
-  const measure = async (rig) => ({ seconds: rig.listedSeconds, memory: await restedMemory(rig) });
+  const measure = async (rig) => ({
+    seconds: rig.listedSeconds,
+    atOnce: rig.memoryMb(),
+    memory: await restedMemory(rig),
+  });
   const floorSeconds = await withRig(floor, { nodes: NODES, isSecure }, (rig) => rig.listedSeconds);
   const tenth = await withRig(gateway, { nodes: NODES / 10, isSecure }, measure);
   await withRig(gateway, { nodes: NODES, isSecure }, async (rig) => {
     const all = await measure(rig);
     compare('first start to all listed, s', all.seconds, floorSeconds);
     show('the same with a tenth of the nodes, s', round(tenth.seconds));
+    show('memory once all are listed, and after a rest, MB', `${round(all.atOnce)}, ${round(all.memory)}`);
     show('memory for each further node, KB', round(((all.memory - tenth.memory) * 1024) / (NODES * 0.9)));
     if (!isSecure) await disturb(rig);
   });
