@@ -62,11 +62,11 @@ export async function isBehind(database: Queryable, snapshot: Snapshot): Promise
   const { rows } = await database.query<{ key: string; value: string }>('SELECT * FROM properties');
   const stored = new Map(rows.map(({ key, value }) => [key, value]));
   const isStranger = stored.has(KEY_CHECK) && stored.get(KEY_CHECK) !== propertyIn(snapshot, KEY_CHECK);
+  if (isStranger) return false;
   const revision = Number(stored.get('snapshot') ?? 0);
-  if (isStranger || revision !== snapshot.revision) return !isStranger && revision < snapshot.revision;
+  if (revision !== snapshot.revision) return revision < snapshot.revision;
+  if (!snapshot.isCurrent) return false;
   // Pages reach the disk in any order, so the revision may have outlived a change that came before it.
   const { migration, tables } = await readConfiguration(database);
-  return (
-    snapshot.isCurrent && migration === snapshot.migration && !isDeepStrictEqual(tables, snapshot.tables)
-  );
+  return migration === snapshot.migration && !isDeepStrictEqual(tables, snapshot.tables);
 }
