@@ -1,6 +1,6 @@
 import type { JSONPath } from 'jsonc-parser';
 import { Problem } from '../reporting/problem.js';
-import { isRecord, type JsonObject } from '../settings/json.js';
+import { isRecord, type JsonObject, textOf } from '../settings/json.js';
 import { parseAddress } from '../store/addresses.js';
 import {
   type DeclaredService,
@@ -9,7 +9,6 @@ import {
   looksLikeEntry,
   type ReadingContext,
   readEntry,
-  textOf,
 } from './entry.js';
 import { parseLooseJson } from './loose-json.js';
 

@@ -9,12 +9,12 @@ import {
   parse,
   parseTree,
 } from 'jsonc-parser';
-import { isRecord, type JsonObject, mapValues } from '../settings/json.js';
+import { isRecord, type JsonObject, mapValues, textOf } from '../settings/json.js';
 import type { Environment } from '../settings/settings.js';
 import { DEFAULT_TIMEOUT_MS } from '../store/definition.js';
 import type { ServiceFields } from '../store/service-store.js';
 import { type RawEntry, valueAt } from './config.js';
-import { type DeclaredService, expand, keyOf, SPELLINGS, textOf, VARIABLE } from './entry.js';
+import { type DeclaredService, expand, keyOf, SPELLINGS, VARIABLE } from './entry.js';
 
 export function addEntry(
   text: string,

@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import { Problem, validate } from '../reporting/problem.js';
-import { isRecord, type JsonObject, mapValues } from '../settings/json.js';
+import { isRecord, type JsonObject, mapValues, textOf } from '../settings/json.js';
 import type { Environment } from '../settings/settings.js';
 import { definitionSchema, reviseDefinition } from '../store/definition.js';
 import { descriptionSchema, nameSchema } from '../store/records.js';
@@ -112,9 +112,5 @@ export function readEntry(
     isEnabled: !(says('disabled', 'true') || says('enabled', 'false') || says('isActive', 'false')),
   };
 }
-
-/** Any value as text. Only a string, a number or a boolean gives text that means something. */
-export const textOf = (value: unknown): string =>
-  typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
 
 export const envFileBeside = (path: string): string => join(dirname(path), '.env');

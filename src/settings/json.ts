@@ -14,6 +14,10 @@ export function parseJson(text: string): unknown {
   }
 }
 
+/** Any value as text. Only a string, a number or a boolean gives text that means something. */
+export const textOf = (value: unknown): string =>
+  typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+
 export function isTooDeep(value: unknown, levelsLeft: number = limits.nesting): boolean {
   if (value === null || typeof value !== 'object') return false;
   return levelsLeft === 0 || Object.values(value).some((item) => isTooDeep(item, levelsLeft - 1));

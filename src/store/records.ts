@@ -90,3 +90,7 @@ export interface ServiceRecord {
 /** Whether a service may be contacted and its tools offered. */
 export const isInUse = (service: ServiceRecord): boolean =>
   service.isEnabled && !service.missingSince && !service.overriddenBy;
+
+/** Whether a node offers the tools of a service that is bound to it. */
+export const isOffered = ({ isActive }: Pick<BindingRecord, 'isActive'>, service: ServiceRecord): boolean =>
+  isActive && isInUse(service);

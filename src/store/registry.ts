@@ -12,6 +12,7 @@ import {
   type Catalog,
   type Health,
   isInUse,
+  isOffered,
   type NodeRecord,
   type ServiceRecord,
 } from './records.js';
@@ -69,7 +70,7 @@ export class Registry implements OnModuleInit {
   /** The services whose tools a node offers. */
   activeServices(node: NodeRecord): ServiceRecord[] {
     return this.servedBindings(node).flatMap(({ binding, service }) =>
-      binding.isActive && isInUse(service) ? service : [],
+      isOffered(binding, service) ? service : [],
     );
   }
 

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Tool } from '@modelcontextprotocol/client';
 import type { Translate } from '../reporting/language.js';
-import { type BindingRecord, isInUse, type ServiceRecord } from '../store/records.js';
+import { type BindingRecord, isOffered, type ServiceRecord } from '../store/records.js';
 import { appUriOf, isVisibleTo, withApp, withoutApp } from './apps.js';
 import type { LeftOutReason } from './left-out.js';
 import { Library } from './library.js';
@@ -55,7 +55,10 @@ export function compileToolset(bound: BoundService[], view: View, t: Translate):
   const library = new Library(
     isAdapted(view)
       ? []
-      : bound.map(({ service, isActive }) => ({ service, isOffered: isActive && isInUse(service) })),
+      : bound.map((binding) => ({
+          service: binding.service,
+          isOffered: isOffered(binding, binding.service),
+        })),
   );
   const entries = bound.flatMap((binding) => {
     const { catalog, definition, id: serviceId, name: serviceName } = binding.service;
@@ -124,12 +127,13 @@ export function compileToolset(bound: BoundService[], view: View, t: Translate):
   };
 }
 
-function obstacleTo(tool: Tool, { service, isActive, tools }: BoundService): Entry['leftOut'] {
+function obstacleTo(tool: Tool, binding: BoundService): Entry['leftOut'] {
+  const { service, tools } = binding;
   // A tool that is only for Apps comes with any selected tool that has one.
   const deciding = isVisibleTo('model', tool) ? [tool] : service.catalog.tools.filter(appUriOf);
   if (service.definition.toolsOff?.includes(tool.name)) return 'off_in_config';
   if (tools && !deciding.some(({ name }) => tools.includes(name))) return 'not_selected';
-  return isActive && isInUse(service) ? undefined : 'switched_off';
+  return isOffered(binding, service) ? undefined : 'switched_off';
 }
 
 /** What an App of a service may call, by that service's own name. */

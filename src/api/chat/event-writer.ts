@@ -1,4 +1,5 @@
 import type { Response } from 'express';
+import { textOf } from '../../settings/json.js';
 import { limits } from '../../settings/limits.js';
 
 /** Writes server-sent events. The status stays open until the first, so that an early failure keeps its own. */
@@ -9,5 +10,5 @@ export function sendEvent(response: Response, data: object | '[DONE]'): void {
       'X-Accel-Buffering': 'no',
     });
   if (response.writableLength > limits.replyBytes) response.destroy();
-  else response.write(`data: ${typeof data === 'string' ? data : JSON.stringify(data)}\n\n`);
+  else response.write(`data: ${textOf(data)}\n\n`);
 }

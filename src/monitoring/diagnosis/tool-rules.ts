@@ -1,12 +1,13 @@
 import { sayFault, type Translate } from '../../reporting/language.js';
-import { isInUse } from '../../store/records.js';
+import { textOf } from '../../settings/json.js';
+import { isOffered } from '../../store/records.js';
 import { explainLeftOut, LEFT_OUT_REASONS } from '../../toolset/left-out.js';
 import type { Entry } from '../../toolset/toolset.js';
 import type { Evidence } from './evidence.js';
 import { type Finding, finding, inContainer, isLoopback, selectFewer } from './findings.js';
 
 export function* ofServices({ bound, isInContainer }: Evidence, t: Translate): Iterable<Finding> {
-  const active = bound.filter(({ binding, service }) => binding.isActive && isInUse(service));
+  const active = bound.filter(({ binding, service }) => isOffered(binding, service));
   if (active.length === 0) {
     yield finding(
       'no_active_binding',
@@ -62,8 +63,8 @@ function misfitOf(name: string, value: unknown, entries: Entry[], t: Translate):
   const takers = entries.filter(({ schema }) => Object.hasOwn(schema.properties ?? {}, name));
   if (takers.length === 0) return t(`no tool has a parameter ${name}.`, `没有工具含有参数 ${name}。`);
   for (const { original, schema, leftOut } of takers) {
-    const allowed = schema.properties?.[name]?.enum?.map(asText);
-    if (!leftOut && allowed && !allowed.includes(asText(value)))
+    const allowed = schema.properties?.[name]?.enum?.map(textOf);
+    if (!leftOut && allowed && !allowed.includes(textOf(value)))
       return (
         t(`in ${original.name}, ${name} must be one of: `, `${original.name} 的 ${name} 只能是：`) +
         some(allowed)
@@ -127,5 +128,3 @@ export function* ofTools(
 
 const some = (names: string[]): string =>
   names.slice(0, 10).join(', ') + (names.length > 10 ? `, … (${names.length})` : '');
-
-const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
