@@ -198,9 +198,11 @@ describeWith('postgresql')('replicas on one Postgres', () => {
       );
       expect([85, 86]).toContain(moved.length);
     }
-    expect(
-      await query(env.DATABASE_URL, `SELECT FROM connections WHERE cause->>'code' = 'gateway_crashed'`),
-    ).not.toEqual([]);
+    const causes = await query(
+      env.DATABASE_URL,
+      `SELECT FROM connections WHERE cause->>'code' = 'gateway_crashed'`,
+    );
+    expect(causes.length).toBeGreaterThan(NODES / 6);
   });
 
   test('a frozen one loses its nodes, and on waking drops them and runs none of the calls that lay waiting', async () => {
