@@ -185,24 +185,25 @@ describeWith('postgresql')('replicas on one Postgres', () => {
   });
 
   test("a killed one's nodes move, and no others; one that joins takes its share, and no more", async () => {
-    for (const change of [
-      () => replicas.pop().child.kill('SIGKILL'),
-      async () => replicas.push(await startReplica()),
-    ]) {
+    // Shards are even, but nodes need not be: an empty shard is handed over sooner than one with sockets to close.
+    async function nodesMovedBy(change) {
       const [before, heldBefore] = [connections(), await leases()];
       await change();
       await settled();
       const moved = (await leases()).filter(({ replicaId }, n) => replicaId !== heldBefore[n].replicaId);
-      expect(redialled(before)).toEqual(
-        nodeIds.map((nodeId) => moved.some(({ id }) => nodeId.startsWith(id))),
-      );
+      const hasMoved = (nodeId) => moved.some(({ id }) => nodeId.startsWith(id));
+      expect(redialled(before)).toEqual(nodeIds.map(hasMoved));
       expect([85, 86]).toContain(moved.length);
+      return nodeIds.filter(hasMoved);
     }
-    const causes = await query(
+
+    const orphans = await nodesMovedBy(() => replicas.pop().child.kill('SIGKILL'));
+    await nodesMovedBy(async () => replicas.push(await startReplica()));
+    const crashed = await query(
       env.DATABASE_URL,
-      `SELECT FROM connections WHERE cause->>'code' = 'gateway_crashed'`,
+      `SELECT "nodeId" FROM connections WHERE cause->>'code' = 'gateway_crashed'`,
     );
-    expect(causes.length).toBeGreaterThan(NODES / 6);
+    expect(crashed.map(({ nodeId }) => nodeId).toSorted()).toEqual(orphans.toSorted());
   });
 
   test('a frozen one loses its nodes, and on waking drops them and runs none of the calls that lay waiting', async () => {
