@@ -2,25 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 
-const layers = [
-  'cli',
-  'gateway',
-  'api',
-  'mcp-http',
-  'chat',
-  'sessions',
-  'monitoring',
-  'config-files',
-  'auth',
-  'calls',
-  'upstream',
-  'toolset',
-  'store',
-  'database',
-  'settings',
-  'reporting',
-  'simulator',
-];
+const layers = ['cli', 'app', 'features', 'fronts', 'engine', 'platform', 'contracts', 'simulator'];
 
 const layerOf = (path) => layers.indexOf(path.split(sep)[0]);
 const faults = [];

@@ -2,8 +2,8 @@
 import { writeFile } from 'node:fs/promises';
 import { NestFactory } from '@nestjs/core';
 import openapiTypescript, { astToString } from 'openapi-typescript';
-import { GatewayModule } from '../dist/gateway/gateway.module.js';
-import { describeApi } from '../dist/gateway/openapi.js';
+import { GatewayModule } from '../dist/app/app.module.js';
+import { describeApi } from '../dist/app/openapi.js';
 
 // A preview builds no provider, so it needs no settings and no database.
 const app = await NestFactory.create(GatewayModule.with({}, { database: {}, sealer: {} }), {

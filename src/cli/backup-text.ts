@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
-import { codeOf, StartupError } from '../reporting/problem.js';
-import { inMib, limits } from '../settings/limits.js';
-import { decodeText } from '../store/text.js';
+import { codeOf, StartupError } from '../platform/errors/problem.js';
+import { inMib, limits } from '../platform/settings/limits.js';
+import { decodeText } from '../platform/text.js';
 
 export async function readBackupText(file: string): Promise<string> {
   try {

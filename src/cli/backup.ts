@@ -1,17 +1,22 @@
 import { existsSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
-import { envFilesOf } from '../config-files/moving.js';
-import { looksLikeBackup, writeBackup } from '../database/backup-file.js';
-import { type Configuration, isBlank, propertyIn, readConfiguration } from '../database/configuration.js';
-import { HomeInUse, knock } from '../database/home-lock.js';
-import { assertKnownMigration } from '../database/migrate.js';
-import type { Sealer } from '../database/sealer.js';
-import { findSealer, KEY_CHECK } from '../database/secret-key.js';
-import { openServer } from '../database/server.js';
-import { readSnapshot } from '../database/snapshot.js';
-import { codeOf, messageOf, StartupError } from '../reporting/problem.js';
-import { inMib, limits } from '../settings/limits.js';
-import { Settings } from '../settings/settings.js';
+import { looksLikeBackup, writeBackup } from '../features/backup/backup-file.js';
+import { envFilesOf } from '../features/backup/relocate.js';
+import {
+  type Configuration,
+  isBlank,
+  propertyIn,
+  readConfiguration,
+} from '../platform/database/configuration.js';
+import { HomeInUse, knock } from '../platform/database/home-lock.js';
+import { assertKnownMigration } from '../platform/database/migrate.js';
+import { findSealer, KEY_CHECK } from '../platform/database/secret-key.js';
+import { openServer } from '../platform/database/server.js';
+import { readSnapshot } from '../platform/database/snapshot.js';
+import { codeOf, messageOf, StartupError } from '../platform/errors/problem.js';
+import type { Sealer } from '../platform/secrets/sealer.js';
+import { inMib, limits } from '../platform/settings/limits.js';
+import { Settings } from '../platform/settings/settings.js';
 import { readBackupText } from './backup-text.js';
 import { newPassphrase } from './passphrase.js';
 import { assertHasData, summaryOf, withStorage } from './with-storage.js';

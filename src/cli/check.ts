@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import { contextOf, readConfigText } from '../config-files/config-file.js';
-import { parseConfig } from '../config-files/config.js';
-import { maskUrl } from '../reporting/masking.js';
-import { Problem } from '../reporting/problem.js';
-import { maskDefinition } from '../store/definition.js';
+import { maskDefinition } from '../engine/state/definition.js';
+import { contextOf, readConfigText } from '../features/config-files/config-file.js';
+import { parseConfig } from '../features/config-files/config.js';
+import { Problem } from '../platform/errors/problem.js';
+import { maskUrl } from '../platform/secrets/masking.js';
 
 interface Report {
   endpoints: string[];

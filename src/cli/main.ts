@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
-import { Problem, StartupError } from '../reporting/problem.js';
-import { product } from '../settings/product.js';
+import { Problem, StartupError } from '../platform/errors/problem.js';
+import { product } from '../platform/settings/product.js';
 import type { StartFlags } from './start.js';
 
 // Left to itself, V8 optimises much of Postgres and Prisma just for starting them, and keeps the young heap at the

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
-import { StartupError } from '../reporting/problem.js';
-import type { Settings } from '../settings/settings.js';
+import { StartupError } from '../platform/errors/problem.js';
+import type { Settings } from '../platform/settings/settings.js';
 
 const MIN_LENGTH = 8;
 

@@ -1,6 +1,6 @@
-import { newToken } from '../auth/tokens.js';
-import { urlOf } from '../gateway/listen.js';
-import { Settings } from '../settings/settings.js';
+import { urlOf } from '../app/listen.js';
+import { newToken } from '../features/accounts/tokens.js';
+import { Settings } from '../platform/settings/settings.js';
 import { assertHasData, publish, withStorage } from './with-storage.js';
 
 /** Forgets the password and ends every login, which leaves the gateway as it was before set-up. API keys stay. */

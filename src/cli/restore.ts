@@ -1,9 +1,14 @@
-import { settleIn } from '../config-files/moving.js';
-import { readBackup } from '../database/backup-file.js';
-import { isBlank, readConfiguration, reseal, writeConfiguration } from '../database/configuration.js';
-import { inTransaction } from '../database/database.js';
-import { StartupError } from '../reporting/problem.js';
-import { Settings } from '../settings/settings.js';
+import { readBackup } from '../features/backup/backup-file.js';
+import { settleIn } from '../features/backup/relocate.js';
+import {
+  isBlank,
+  readConfiguration,
+  reseal,
+  writeConfiguration,
+} from '../platform/database/configuration.js';
+import { inTransaction } from '../platform/database/database.js';
+import { StartupError } from '../platform/errors/problem.js';
+import { Settings } from '../platform/settings/settings.js';
 import { readBackupText } from './backup-text.js';
 import { passphraseOf } from './passphrase.js';
 import { publish, summaryOf, withStorage } from './with-storage.js';

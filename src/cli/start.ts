@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { Admin } from '../auth/admin.js';
-import { Tokens } from '../auth/tokens.js';
-import { envFileBeside } from '../config-files/entry.js';
-import { startGateway } from '../gateway/gateway.js';
-import { announce } from '../reporting/log.js';
-import { StartupError } from '../reporting/problem.js';
-import { type Environment, Settings } from '../settings/settings.js';
-import { readEnvFile } from '../store/env-file.js';
+import { startGateway } from '../app/gateway.js';
+import { Admin } from '../features/accounts/admin.js';
+import { Tokens } from '../features/accounts/tokens.js';
+import { envFileBeside } from '../features/config-files/entry.js';
+import { StartupError } from '../platform/errors/problem.js';
+import { announce } from '../platform/logging/log.js';
+import { readEnvFile } from '../platform/settings/env-file.js';
+import { type Environment, Settings } from '../platform/settings/settings.js';
 import { runUntilSignal } from './until-signal.js';
 
 export interface StartFlags {

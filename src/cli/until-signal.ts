@@ -1,6 +1,6 @@
 import pTimeout from 'p-timeout';
-import { log, logError } from '../reporting/log.js';
-import { limits } from '../settings/limits.js';
+import { log, logError } from '../platform/logging/log.js';
+import { limits } from '../platform/settings/limits.js';
 
 /** Keeps running until asked to stop, then stops in order. A second signal stops at once. */
 export function runUntilSignal(stop: () => Promise<void>): void {

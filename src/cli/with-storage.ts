@@ -1,12 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
-import { type Configuration, readConfiguration } from '../database/configuration.js';
-import { openStorage, type Storage } from '../database/database.js';
-import { databaseFolder } from '../database/embedded.js';
-import { lockHome } from '../database/home-lock.js';
-import { writeSnapshot } from '../database/snapshot.js';
-import { StartupError } from '../reporting/problem.js';
-import type { Settings } from '../settings/settings.js';
-import { CHANNEL } from '../store/replicas/peers.js';
+import { CHANNEL } from '../platform/cluster/peers.js';
+import { type Configuration, readConfiguration } from '../platform/database/configuration.js';
+import { openStorage, type Storage } from '../platform/database/database.js';
+import { databaseFolder } from '../platform/database/embedded.js';
+import { lockHome } from '../platform/database/home-lock.js';
+import { writeSnapshot } from '../platform/database/snapshot.js';
+import { StartupError } from '../platform/errors/problem.js';
+import type { Settings } from '../platform/settings/settings.js';
 
 /** Opens the database for one command. The embedded one must not be in use. */
 export async function withStorage<T>(settings: Settings, work: (storage: Storage) => Promise<T>): Promise<T> {

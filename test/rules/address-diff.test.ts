@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { diffAddresses } from '../../src/config-files/address-diff.js';
+import { diffAddresses } from '../../src/features/config-files/address-diff.js';
 
 const declared = (hashes) => hashes.map((addressHash) => ({ addressHash, nodeId: `node-${addressHash}` }));
 const diff = (before, now) =>

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { retryDelay } from '../../src/sessions/backoff.js';
-import { Settings } from '../../src/settings/settings.js';
+import { retryDelay } from '../../src/fronts/sessions/backoff.js';
+import { Settings } from '../../src/platform/settings/settings.js';
 
 const { retry } = new Settings({});
 

@@ -1,9 +1,15 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { parseConfig } from '../../src/config-files/config.js';
-import { addEntry, changeEntry, fieldsOf, removeEntry, renameEntry } from '../../src/config-files/edits.js';
-import { Problem } from '../../src/reporting/problem.js';
-import { commandLine } from '../../src/upstream/transports/launch.js';
+import { commandLine } from '../../src/engine/upstream/transports/launch.js';
+import { parseConfig } from '../../src/features/config-files/config.js';
+import {
+  addEntry,
+  changeEntry,
+  fieldsOf,
+  removeEntry,
+  renameEntry,
+} from '../../src/features/config-files/edits.js';
+import { Problem } from '../../src/platform/errors/problem.js';
 
 const sample = (name) => readFileSync(`test/samples/${name}`, 'utf8');
 const { environment: variables, ...expected } = JSON.parse(sample('expected.json'));

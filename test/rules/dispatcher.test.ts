@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { Dispatcher } from '../../src/sessions/dispatcher.js';
+import { Dispatcher } from '../../src/fronts/sessions/dispatcher.js';
 
 async function repliesTo(frame) {
   const sent = [];

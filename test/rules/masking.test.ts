@@ -7,7 +7,7 @@ import {
   namedValueMasker,
   redactor,
   unmaskUrl,
-} from '../../src/reporting/masking.js';
+} from '../../src/platform/secrets/masking.js';
 
 test.each([
   ['wss://api.xiaozhi.me/mcp/?token=eyJhbGci.abc', 'wss://api.xiaozhi.me/mcp/?token=***'],

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { planAlert } from '../../src/monitoring/alert-plan.js';
-import { heartbeat, uptime } from '../../src/monitoring/uptime.js';
-import { webhookRequest } from '../../src/monitoring/webhook.js';
-import { DAY_MS } from '../../src/settings/time.js';
+import { heartbeat, uptime } from '../../src/features/activity/uptime.js';
+import { planAlert } from '../../src/features/alerts/alert-plan.js';
+import { webhookRequest } from '../../src/features/alerts/webhook.js';
+import { DAY_MS } from '../../src/platform/time.js';
 
 const HOUR = 3_600_000;
 const now = 100 * DAY_MS;

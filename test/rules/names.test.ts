@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { translator } from '../../src/reporting/language.js';
+import { translator } from '../../src/contracts/language.js';
+import { compileToolset } from '../../src/engine/toolset/toolset.js';
 import { faultsInTools } from '../../src/simulator/rules.js';
-import { compileToolset } from '../../src/toolset/toolset.js';
 import { tool } from '../support/scripted-service.js';
 
 const bound = (name, names, choices = {}): any => ({

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { readNodeRows } from '../../src/api/bulk/node-rows.js';
-import { Problem } from '../../src/reporting/problem.js';
-import { decodeText } from '../../src/store/text.js';
+import { readNodeRows } from '../../src/features/fleet/node-rows.js';
+import { Problem } from '../../src/platform/errors/problem.js';
+import { decodeText } from '../../src/platform/text.js';
 
 const [A, B] = ['wss://voice.example/mcp/?token=a%2B=', 'wss://voice.example/mcp/?token=b'];
 

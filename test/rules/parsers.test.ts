@@ -1,13 +1,13 @@
 import { createServer } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
-import { readNodeRows } from '../../src/api/bulk/node-rows.js';
-import { mergeDelta } from '../../src/chat/messages.js';
-import { Provider } from '../../src/chat/provider.js';
-import { readBackup, writeBackup } from '../../src/database/backup-file.js';
-import { Sealer } from '../../src/database/sealer.js';
-import { Problem, StartupError } from '../../src/reporting/problem.js';
-import { MessageLines } from '../../src/upstream/transports/message-lines.js';
+import { mergeDelta } from '../../src/contracts/chat-messages.js';
+import { MessageLines } from '../../src/engine/upstream/transports/message-lines.js';
+import { readBackup, writeBackup } from '../../src/features/backup/backup-file.js';
+import { readNodeRows } from '../../src/features/fleet/node-rows.js';
+import { Provider } from '../../src/fronts/openai/provider.js';
+import { Problem, StartupError } from '../../src/platform/errors/problem.js';
+import { Sealer } from '../../src/platform/secrets/sealer.js';
 import { serve } from '../support/basics.js';
 
 const cuts = fc.array(fc.nat(), { maxLength: 8 });

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
-import { Mirror } from '../../src/store/mirror.js';
-import { isKnownDead, newReplicaId } from '../../src/store/replicas/replica-id.js';
-import { fairShare } from '../../src/store/replicas/shards.js';
+import { Mirror } from '../../src/engine/state/mirror.js';
+import { isKnownDead, newReplicaId } from '../../src/platform/cluster/replica-id.js';
+import { fairShare } from '../../src/platform/cluster/shards.js';
 
 const sharesOf = (ids) =>
   ids.map((id) =>

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { fittingStart, textOfResult } from '../../src/calls/replies.js';
-import { Voice } from '../../src/calls/voice.js';
-import { translator } from '../../src/reporting/language.js';
+import { translator } from '../../src/contracts/language.js';
+import { fittingStart, textOfResult } from '../../src/engine/calls/replies.js';
+import { Voice } from '../../src/engine/calls/voice.js';
 import { say } from '../support/scripted-service.js';
 
 const FOOTER = /\n\n\[(?:Cut here|未完)\][^\n]* ticket (\w{6})$/;

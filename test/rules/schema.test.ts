@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { fitArguments, missingArguments, withFixedArguments } from '../../src/calls/arguments.js';
+import { fitArguments, missingArguments, withFixedArguments } from '../../src/engine/calls/arguments.js';
+import { flattenSchema } from '../../src/engine/toolset/schema.js';
 import { faultsInTools } from '../../src/simulator/rules.js';
-import { flattenSchema } from '../../src/toolset/schema.js';
 
 const $defs = {
   Room: { enum: ['hall', 'den'], description: 'A room' },

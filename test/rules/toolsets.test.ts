@@ -1,6 +1,6 @@
-import { translator } from '../../src/reporting/language.js';
-import { ChangeBus } from '../../src/store/change-bus.js';
-import { Toolsets } from '../../src/toolset/toolsets.js';
+import { translator } from '../../src/contracts/language.js';
+import { ChangeBus } from '../../src/engine/state/change-bus.js';
+import { Toolsets } from '../../src/engine/toolset/toolsets.js';
 import { tool } from '../support/scripted-service.js';
 
 test('nodes that differ only in their fixed values share one toolset, compiled once for each change', () => {

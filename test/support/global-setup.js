@@ -17,7 +17,7 @@ export default function setUp() {
   chmodSync(process.env.TEST_SCRATCH, 0o755);
   // Creating an embedded database takes seconds, so most tests start from a copy of this one.
   execFileSync(process.execPath, [
-    'dist/database/embedded-init.js',
+    'dist/platform/database/embedded-init.js',
     join(process.env.TEST_SCRATCH, 'empty-database'),
   ]);
 }

@@ -1,5 +1,5 @@
 import { notifications } from '@mantine/notifications';
-import { sayFault } from '../../../../src/reporting/language';
+import { sayFault } from '../../../../src/contracts/language';
 import { t } from '../language';
 import { ApiError, type Schemas } from './client';
 

@@ -8,4 +8,4 @@ export const Json = ({ value }: { value: unknown }): ReactNode => (
   </Code>
 );
 
-export { isRecord, parseJson } from '../../../../src/settings/json';
+export { isRecord, parseJson } from '../../../../src/contracts/json';

@@ -3,7 +3,7 @@ import { MessagesSquare } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import Markdown from 'react-markdown';
 import remarkGfm from 'remark-gfm';
-import type { Message } from '../../../../../src/chat/messages';
+import type { Message } from '../../../../../src/contracts/chat-messages';
 import { byId, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
 import { asText } from '../../parts/arguments-form';

@@ -1,7 +1,7 @@
 import { Card, Group, Stack, Text } from '@mantine/core';
 import { parse } from 'jsonc-parser';
 import type { ReactNode } from 'react';
-import type { Message, ToolCall } from '../../../../../src/chat/messages';
+import type { Message, ToolCall } from '../../../../../src/contracts/chat-messages';
 import { type Schemas, useQuery } from '../../api/client';
 import { AppView } from '../../app-host/app-view';
 import { t } from '../../language';

@@ -1,6 +1,6 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { useEffect, useRef, useState } from 'react';
-import { type Message, mergeDelta } from '../../../../../src/chat/messages';
+import { type Message, mergeDelta } from '../../../../../src/contracts/chat-messages';
 import { api, byId, type Schemas } from '../../api/client';
 import { explainError, explainFault } from '../../api/explain';
 

@@ -1,0 +1,98 @@
+import type { DynamicModule } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
+import { WsAdapter } from '@nestjs/platform-ws';
+import type { NextFunction, Request, Response } from 'express';
+import pTimeout from 'p-timeout';
+import { isTooDeep } from '../contracts/json.js';
+import { Authenticator } from '../features/accounts/authenticator.js';
+import { appSandbox } from '../features/apps/app-sandbox.js';
+import { Peers } from '../platform/cluster/peers.js';
+import { Problem } from '../platform/errors/problem.js';
+import { limits } from '../platform/settings/limits.js';
+import { Settings } from '../platform/settings/settings.js';
+import { serveDashboard } from './dashboard.js';
+import type { Listener } from './listen.js';
+import { serveApiDocs } from './openapi.js';
+
+const CATCH_UP_MS = 15_000;
+
+/** Lets Nest use a server that is already listening. */
+class AdoptingAdapter extends ExpressAdapter {
+  constructor(private readonly listener: Listener) {
+    super();
+  }
+
+  override initHttpServer(): void {
+    this.setHttpServer(this.listener.server);
+  }
+
+  override close(): Promise<void> {
+    return this.listener.close();
+  }
+}
+
+export async function createApp(module: DynamicModule, listener: Listener): Promise<NestExpressApplication> {
+  const app = await NestFactory.create<NestExpressApplication>(module, new AdoptingAdapter(listener), {
+    logger: false,
+    bodyParser: false,
+    abortOnError: false,
+  });
+  app.disable('x-powered-by');
+  app.useWebSocketAdapter(new WsAdapter(app));
+  const { appsOrigin } = app.get(Settings);
+  app.use(setSafetyHeaders, appSandbox(appsOrigin));
+  app.use(['/openai', '/mcp', '/api/mcp-servers/:id/tools', '/api/mcp-servers/:id/call'], allowOtherOrigins);
+  app.useBodyParser('json', { limit: limits.inputBytes });
+  app.useBodyParser('raw', { limit: limits.inputBytes, type: ({ url }) => /\/import(\?|$)/.test(url ?? '') });
+  app.use(refuseOddInput);
+
+  // So that a request sees what the one before it wrote, whichever replica that went to.
+  const peers = app.get(Peers);
+  app.use(['/api', '/mcp', '/openai'], (_: Request, __: Response, next: NextFunction) =>
+    pTimeout(peers.catchUp(), {
+      milliseconds: CATCH_UP_MS,
+      fallback: () => Promise.reject(new Problem('database_away')),
+    }).then(() => next(), next),
+  );
+  const authenticator = app.get(Authenticator);
+  app.use('/api/docs', (request: Request, _: Response, next: NextFunction) =>
+    authenticator.assertAllowed(request).then(() => next(), next),
+  );
+  serveApiDocs(app);
+  serveDashboard(app, appsOrigin);
+  return app;
+}
+
+function setSafetyHeaders(_: Request, response: Response, next: NextFunction): void {
+  response.set({
+    'X-Content-Type-Options': 'nosniff',
+    'X-Frame-Options': 'DENY',
+    'Referrer-Policy': 'same-origin',
+    'Cache-Control': 'no-store',
+  });
+  next();
+}
+
+/** For the routes that take a node's key. With `*`, a browser lets a page read no answer to a request with a cookie. */
+function allowOtherOrigins({ method, headers }: Request, response: Response, next: NextFunction): void {
+  response.set({ 'Access-Control-Allow-Origin': '*', 'Access-Control-Expose-Headers': 'Mcp-Session-Id' });
+  if (method !== 'OPTIONS') return next();
+  const asked = headers['access-control-request-headers'] ?? '';
+  response
+    .set({
+      'Access-Control-Allow-Methods': 'GET, POST, DELETE',
+      'Access-Control-Allow-Headers': asked,
+      'Access-Control-Max-Age': '600',
+    })
+    .sendStatus(204);
+}
+
+function refuseOddInput(request: Request, _: Response, next: NextFunction): void {
+  if (request.body === undefined && Number(request.headers['content-length']) > 0)
+    throw new Problem('invalid_json');
+  if (request.is('json') && isTooDeep(request.body)) throw new Problem('too_deep', { limit: limits.nesting });
+  if (request.url.includes('%00'))
+    throw new Problem('invalid_input', { reason: 'A URL cannot hold a NUL character.' });
+  next();
+}

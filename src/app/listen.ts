@@ -1,0 +1,58 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import pTimeout from 'p-timeout';
+import { codeOf, StartupError } from '../platform/errors/problem.js';
+import type { Settings } from '../platform/settings/settings.js';
+
+const PATIENCE_MS = 5000;
+
+export interface Listener {
+  server: Server;
+  /** Where a browser on this machine finds us. */
+  url: string;
+  /** Until this is called, every request gets 503. */
+  serve(handler: RequestListener): void;
+  /** Refuses new requests, and gives those in progress a while to end. */
+  close(): Promise<void>;
+}
+
+const unavailable =
+  (reason: string): RequestListener =>
+  (_, response) =>
+    response.writeHead(503, { 'retry-after': '1', connection: 'close' }).end(`Switchboard is ${reason}.\n`);
+
+/** Takes the port before the database is opened, so that a port in use stops the start with nothing changed. */
+export async function listen({ host, port }: Settings): Promise<Listener> {
+  const unanswered = new Set<ServerResponse>();
+  let handle = unavailable('starting');
+  const server = createServer((request, response) => {
+    unanswered.add(response.once('close', () => unanswered.delete(response)));
+    handle(request, response);
+  }).listen(port, host);
+  await once(server, 'listening').catch((error) => {
+    throw new StartupError(
+      codeOf(error) === 'EADDRINUSE'
+        ? `Port ${port} is already in use on ${host}: stop the program that has it, or choose another with --port.`
+        : `Cannot listen on port ${port} of ${host} (${codeOf(error)}): choose another with --host or --port.`,
+    );
+  });
+  return {
+    server,
+    url: urlOf(host, (server.address() as AddressInfo).port),
+    serve: (handler) => (handle = handler),
+    // The server's own closing waits for connections, which a browser keeps open for as long as it likes.
+    async close() {
+      handle = unavailable('stopping');
+      server.close();
+      const answers = [...unanswered].map((response) => once(response, 'close'));
+      await pTimeout(Promise.allSettled(answers), { milliseconds: PATIENCE_MS, message: false });
+      server.closeAllConnections();
+    },
+  };
+}
+
+export function urlOf(host: string, port: number): string {
+  const name = host === '0.0.0.0' || host === '::' ? 'localhost' : host.includes(':') ? `[${host}]` : host;
+  return `http://${name}:${port}`;
+}

@@ -1,0 +1,59 @@
+// OpenAI's message format, as far as we read it. The dashboard uses it too.
+import { isRecord, type JsonObject } from './json.js';
+
+export interface ToolCall {
+  id: string;
+  type?: string;
+  function?: { name: string; arguments: string };
+}
+
+export interface Message {
+  role: string;
+  content?: unknown;
+  tool_calls?: ToolCall[];
+  tool_call_id?: string;
+  /** Such as `reasoning_content`, which a provider may need back. */
+  [field: string]: unknown;
+}
+
+/** These arrive whole, and some providers repeat them in every chunk. */
+const WHOLE = new Set(['role', 'id', 'type', 'name', 'format']);
+
+/** Adds a streamed delta to what came before it: texts are joined, and list items are matched by their `index`. */
+export function mergeDelta<T extends object>(before: T, delta: object): T {
+  const merged: JsonObject = { ...(before as JsonObject) };
+  for (const [key, value] of Object.entries(delta) as [string, unknown][]) {
+    const old = merged[key];
+    if (value === null || key === '__proto__') continue;
+    if (typeof value === 'string' && typeof old === 'string')
+      merged[key] = WHOLE.has(key) ? old || value : old + value;
+    else if (Array.isArray(value)) merged[key] = value.reduce(mergeItem, Array.isArray(old) ? old : []);
+    else merged[key] = isRecord(value) && isRecord(old) ? mergeDelta(old, value) : value;
+  }
+  return merged as T;
+}
+
+function mergeItem(items: unknown[], item: unknown): unknown[] {
+  if (!isRecord(item)) return [...items, item];
+  // Some providers give every call the index 0, or none, and tell them apart only by id or by name.
+  const agree = (a: unknown, b: unknown): boolean => !a || !b || a === b;
+  const nameOf = (call: JsonObject): unknown => isRecord(call.function) && call.function.name;
+  const place = items.findLastIndex(
+    (old) =>
+      isRecord(old) &&
+      old.index === item.index &&
+      agree(old.id, item.id) &&
+      agree(old.type, item.type) &&
+      agree(nameOf(old), nameOf(item)),
+  );
+  return place < 0 ? [...items, item] : items.with(place, mergeDelta(items[place] as JsonObject, item));
+}
+
+/** Sums two reports of usage, at every depth. */
+export function addUsage(total: unknown, more: unknown): unknown {
+  if (typeof total === 'number' && typeof more === 'number') return total + more;
+  if (!isRecord(total) || !isRecord(more)) return more ?? total;
+  return Object.fromEntries(
+    Object.keys({ ...total, ...more }).map((key) => [key, addUsage(total[key], more[key])]),
+  );
+}

@@ -1,0 +1,33 @@
+import { limits } from '../platform/settings/limits.js';
+
+export type JsonObject = Record<string, unknown>;
+
+export const isRecord = (value: unknown): value is JsonObject =>
+  value !== null && typeof value === 'object' && !Array.isArray(value);
+
+/** Undefined for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Any value as text. Only a string, a number or a boolean gives text that means something. */
+export const textOf = (value: unknown): string =>
+  typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+
+export function isTooDeep(value: unknown, levelsLeft: number = limits.nesting): boolean {
+  if (value === null || typeof value !== 'object') return false;
+  return levelsLeft === 0 || Object.values(value).some((item) => isTooDeep(item, levelsLeft - 1));
+}
+
+/** Programs in some languages write null for a field that they leave out, which MCP's own clients then refuse. */
+export const withoutNulls = <T>(value: T): T =>
+  isRecord(value) && Object.values(value).includes(null)
+    ? (Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null)) as T)
+    : value;
+
+export const mapValues = (record: JsonObject, change: (value: unknown) => unknown): JsonObject =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));

@@ -1,0 +1,57 @@
+import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
+import type { Translate } from '../../contracts/language.js';
+
+/** The values of `action` that the Python server acts on. Any other makes it report an error. */
+const SERVER_COMMANDS = new Set<unknown>(['RESPONSE', 'REQLLM', 'RECORD', 'NONE', 'NOTFOUND', 'ERROR']);
+
+/** Best first: a paragraph, a line, a sentence, a clause, a word. */
+const BOUNDARIES = [/\n\s*\n/g, /\n/g, /[。！？]|[.!?]\s/g, /[，；、]|[,;]\s?/g, /\s/g];
+
+/** A data URL, or the bytes of an MCP item that is repeated as JSON. */
+const BASE64 = /data:[\w.+/-]{1,80};base64,[\w+/=]+|(?<="(?:data|blob)": ?")[\w+/=]{64}[\w+/=]*(?=")/g;
+
+/** All that a result says, as one text with no base64 in it. */
+export function textOfResult({ content, structuredContent }: JsonObject, t: Translate): string {
+  const items = [content ?? []].flat().map((item: unknown) => (isRecord(item) ? item : { text: item }));
+  const parts = items.map((item) => textOfItem(item, t));
+  if ((structuredContent ?? null) !== null && !items.some(({ text }) => text))
+    parts.unshift(JSON.stringify(structuredContent));
+  const text = parts.filter(Boolean).join('\n').replace(BASE64, t('[a file]', '[文件]'));
+  return (
+    text.toWellFormed() || t('The tool finished, and returned nothing.', '工具已执行完毕，没有返回内容。')
+  );
+}
+
+function textOfItem(item: JsonObject, t: Translate): string {
+  const { text, name, uri, description } = isRecord(item.resource) ? item.resource : item;
+  if (typeof text === 'string') return text;
+  if (item.type === 'image') return t('[An image, which cannot be shown here]', '[一张图片，无法在此显示]');
+  if (item.type === 'audio') return t('[Audio, which cannot be played here]', '[一段音频，无法在此播放]');
+  const about = [name, description, uri].filter((part) => typeof part === 'string').join(' ');
+  return about ? `[${t('A file', '文件')}: ${about}]` : (JSON.stringify(text) ?? '');
+}
+
+/** Whether an endpoint would mistake this text for a command to itself. */
+export function looksLikeCommand(text: string): boolean {
+  const value = text.includes('"action"') ? parseJson(text) : undefined;
+  return isRecord(value) && 'action' in value && !SERVER_COMMANDS.has(value.action);
+}
+
+/** What a text takes up inside a JSON string. */
+export const jsonBytes = (text: string): number => Buffer.byteLength(JSON.stringify(text)) - 2;
+
+/** The longest start of a text that fits, ending at a natural boundary if there is one in its second half. */
+export function fittingStart(text: string, maxBytes: number): string {
+  let length = 0;
+  let bytes = 0;
+  for (const character of text) {
+    if ((bytes += jsonBytes(character)) > maxBytes && length > 0) break;
+    length += character.length;
+  }
+  const start = text.slice(0, length);
+  if (length === text.length) return start;
+  const ends = BOUNDARIES.map((boundary) => [...start.matchAll(boundary)].at(-1)).map((match) =>
+    match ? match.index + match[0].length : 0,
+  );
+  return start.slice(0, ends.find((end) => end > length / 2) ?? length);
+}

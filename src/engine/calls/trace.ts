@@ -1,0 +1,68 @@
+import type { CallToolResult } from '@modelcontextprotocol/client';
+import { namedValueMasker } from '../../platform/secrets/masking.js';
+import { storable } from '../../platform/text.js';
+import type { CallRecord } from '../state/call-record.js';
+import type { Adaptation, Call, Ending } from './call.js';
+
+const BODY_CHARACTERS = 4000;
+const CAUSE_CHARACTERS = 400;
+/** Masking looks this far past the clip, so that no secret is left half visible. */
+const OVERLAP = 2000;
+
+const maskNames = namedValueMasker(BODY_CHARACTERS + OVERLAP);
+
+export interface Trace {
+  call: Call;
+  ending: Ending;
+  startedAt: number;
+  /** What a voice endpoint got in the result's place. */
+  voice?: { result: CallToolResult; adaptations: Adaptation[] };
+}
+
+/** A call as the log keeps it: secrets masked, large bodies clipped, or no bodies at all. */
+export function recordOf({ call, ending, startedAt, voice }: Trace, storeBodies: boolean): CallRecord {
+  const { outcome, result, route } = ending;
+  const mask = (name: string, value: unknown): unknown =>
+    maskNames(name, typeof value === 'string' && route ? route.redact(value) : value);
+  const words = (text?: string, length?: number): string | null =>
+    text === undefined ? null : clip(mask('', text) as string, length);
+  const body = (value?: object): string | null =>
+    storeBodies && value ? clip(JSON.stringify(value, mask)) : null;
+  const given = JSON.stringify(call.arguments);
+  const sent = route && JSON.stringify(route.arguments);
+  const said = firstText(result);
+  const heard = voice && firstText(voice.result);
+  const adaptations = [...(voice?.adaptations ?? [])];
+  if (route && route.tool !== call.name) adaptations.push('renamed');
+  if (sent && sent !== given) adaptations.push('arguments');
+
+  return {
+    at: new Date(startedAt).toISOString(),
+    nodeId: call.node.id,
+    nodeName: call.node.name,
+    front: call.front,
+    serviceId: route?.service.id ?? null,
+    serviceName: route?.service.name ?? null,
+    tool: storable(call.name.slice(0, 100)),
+    outcome,
+    durationMs: Math.max(0, Date.now() - startedAt),
+    adaptations,
+    // A service's own words may repeat what was said at home.
+    cause:
+      outcome === 'ok' || (!storeBodies && !ending.isOurText)
+        ? null
+        : words(ending.cause ?? said, CAUSE_CHARACTERS),
+    arguments: body(call.arguments),
+    result: body(result),
+    sentArguments: sent === given ? null : body(route?.arguments),
+    reply: heard === said || !storeBodies ? null : words(heard),
+  };
+}
+
+function firstText({ content }: CallToolResult): string | undefined {
+  const { text } = (Array.isArray(content) && (content[0] as { text?: unknown } | undefined)) || {};
+  return typeof text === 'string' ? text : undefined;
+}
+
+const clip = (text: string, length = BODY_CHARACTERS): string =>
+  storable(text.length > length ? `${text.slice(0, length)}… (${text.length} characters)` : text);

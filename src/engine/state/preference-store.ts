@@ -1,0 +1,110 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import pLimit from 'p-limit';
+import { z } from 'zod';
+import { LANGUAGES, type Translate, translator } from '../../contracts/language.js';
+import { Peers } from '../../platform/cluster/peers.js';
+import { Turns } from '../../platform/cluster/turns.js';
+import { Sealer } from '../../platform/secrets/sealer.js';
+import { ChangeBus } from './change-bus.js';
+import { PropertyStore } from './property-store.js';
+
+export const preferencesSchema = z.object({
+  language: z
+    .enum(LANGUAGES)
+    .describe('Of the sentences that the gateway writes for the model and the speaker.'),
+  tokenBudget: z
+    .int()
+    .min(100)
+    .max(1_000_000)
+    .describe("Past this estimate, a node's list of tools gets a warning."),
+  storeBodies: z.boolean().describe('Whether the call log keeps arguments and results.'),
+  retentionDays: z.int().min(1).max(3650),
+  retentionCalls: z.int().min(100).max(100_000_000),
+});
+
+export const webhookSchema = z
+  .object({
+    url: z.string().max(2000),
+    format: z.enum(['json', 'feishu', 'dingtalk', 'wecom', 'slack']).default('json'),
+    secret: z
+      .string()
+      .trim()
+      .max(200)
+      .optional()
+      .describe('For a Feishu or DingTalk bot that checks signatures.'),
+    afterSeconds: z.int().min(1).max(86_400).default(120).describe('How long something must be down.'),
+  })
+  .meta({ id: 'Webhook' });
+export type Webhook = z.infer<typeof webhookSchema>;
+
+export interface ChatProvider {
+  baseUrl: string;
+  apiKey: string;
+  model: string;
+}
+
+export interface Preferences extends z.infer<typeof preferencesSchema> {
+  webhook: Webhook | null;
+  chatProvider: ChatProvider | null;
+}
+
+const DEFAULTS: Preferences = {
+  language: 'en',
+  tokenBudget: 8000,
+  storeBodies: true,
+  retentionDays: 30,
+  retentionCalls: 200_000,
+  webhook: null,
+  chatProvider: null,
+};
+
+/** What the admin has chosen on the Settings page, held in memory and sealed in the database. */
+@Injectable()
+export class PreferenceStore implements OnModuleInit {
+  current = DEFAULTS;
+  private readonly inTurn = pLimit(1);
+
+  constructor(
+    private readonly properties: PropertyStore,
+    private readonly sealer: Sealer,
+    private readonly turns: Turns,
+    private readonly peers: Peers,
+    private readonly bus: ChangeBus,
+  ) {
+    peers.on('preferences', () => this.reload());
+  }
+
+  get t(): Translate {
+    return translator(this.current.language);
+  }
+
+  onModuleInit(): Promise<void> {
+    return this.reload();
+  }
+
+  update(changes: Partial<Preferences>): Promise<Preferences> {
+    return this.turns.take('preferences', async () => {
+      await this.reload();
+      await this.properties.set(
+        'preferences',
+        this.sealer.seal(JSON.stringify({ ...this.current, ...changes })),
+      );
+      await Promise.all([this.peers.tell('preferences'), this.reload()]);
+      return this.current;
+    });
+  }
+
+  private reload(): Promise<void> {
+    return this.inTurn(async () => {
+      const sealed = await this.properties.get('preferences');
+      const stored = {
+        ...DEFAULTS,
+        ...(JSON.parse(sealed ? this.sealer.open(sealed) : '{}') as Partial<Preferences>),
+      };
+      if (isDeepStrictEqual(stored, this.current)) return;
+      this.current = stored;
+      this.bus.emit('preferences');
+    });
+  }
+}

@@ -1,0 +1,23 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../../platform/database/database.js';
+import { ChangeBus } from './change-bus.js';
+
+type PropertyKey = 'password' | 'config-file' | 'script' | 'preferences' | 'alerted';
+
+/** Values of which a gateway has only one. */
+@Injectable()
+export class PropertyStore {
+  constructor(
+    private readonly database: Database,
+    private readonly bus: ChangeBus,
+  ) {}
+
+  async get(key: PropertyKey): Promise<string | undefined> {
+    return (await this.database.property.findUnique({ where: { key } }))?.value;
+  }
+
+  async set(key: PropertyKey, value: string): Promise<void> {
+    await this.database.property.upsert({ where: { key }, create: { key, value }, update: { value } });
+    this.bus.emit('stored');
+  }
+}

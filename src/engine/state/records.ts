@@ -1,0 +1,96 @@
+import type { Prompt, Resource, ResourceTemplateType, Tool } from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import type { JsonObject } from '../../contracts/json.js';
+import type { Dialect, ServiceSource } from '../../platform/database/generated/enums.js';
+import { type Fault, faultSchema } from '../../platform/errors/problem.js';
+import { storable } from '../../platform/text.js';
+import type { Definition } from './definition.js';
+
+export const nameSchema = z
+  .string()
+  .trim()
+  .min(1, 'A name is needed.')
+  .max(100, 'A name has at most 100 characters.')
+  .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'A name is one line of text.');
+
+export const descriptionSchema = z
+  .string()
+  .max(2000, 'A description has at most 2,000 characters.')
+  .overwrite(storable);
+
+// Records are never changed in place: a change makes a new one, so identity shows whether anything moved.
+
+export interface NodeRecord {
+  id: string;
+  position: number;
+  name: string;
+  description: string;
+  address: string | null;
+  isEnabled: boolean;
+  /** As set by hand. `dialectOf` gives the one in force. */
+  dialect: Dialect | null;
+  maxReplyBytes: number;
+  deadlineMs: number;
+  restarts: number;
+  /** In order of creation. */
+  bindings: BindingRecord[];
+}
+
+export interface BindingRecord {
+  id: string;
+  serviceId: string;
+  isActive: boolean;
+  /** The service's own names of the selected tools, or null for all. */
+  tools: string[] | null;
+  fixedArguments: JsonObject;
+  overrides: Record<string, { name?: string; description?: string }>;
+}
+
+export const dialectOf = ({ dialect, address }: NodeRecord): Dialect =>
+  dialect ?? (address && /^[^?]*\/mcp_endpoint\//.test(address) ? 'relay' : 'cloud');
+
+export interface Catalog {
+  tools: Tool[];
+  prompts: Prompt[];
+  resources: Resource[];
+  resourceTemplates: ResourceTemplateType[];
+  /** A service may have resources and list none. */
+  hasResources?: boolean;
+  /** Entries that were left out, and why. */
+  problems: Fault[];
+}
+
+export const healthSchema = z
+  .object({
+    state: z.enum(['unknown', 'up', 'down']),
+    since: z.iso.datetime().nullable(),
+    cause: faultSchema.nullable(),
+  })
+  .meta({ id: 'Health' });
+export type Health = z.infer<typeof healthSchema>;
+
+export interface ServiceRecord {
+  id: string;
+  position: number;
+  source: ServiceSource;
+  name: string;
+  description: string;
+  definition: Definition;
+  isEnabled: boolean;
+  missingSince: Date | null;
+  /** The enabled system service of the same name, which serves in this one's place. */
+  overriddenBy?: string;
+  catalog: Catalog;
+  /** Equal for equal catalogs. */
+  catalogHash: string;
+  syncedAt: Date | null;
+  health: Health;
+}
+
+/** Whether a service may be contacted and its tools offered. */
+export const isInUse = (service: ServiceRecord): boolean =>
+  service.isEnabled && !service.missingSince && !service.overriddenBy;
+
+/** Whether a node offers the tools of a service that is bound to it. */
+export const isOffered = ({ isActive }: Pick<BindingRecord, 'isActive'>, service: ServiceRecord): boolean =>
+  isActive && isInUse(service);

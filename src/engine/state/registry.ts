@@ -1,0 +1,152 @@
+import { hash } from 'node:crypto';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import pLimit from 'p-limit';
+import { Peers } from '../../platform/cluster/peers.js';
+import { Database } from '../../platform/database/database.js';
+import { Problem } from '../../platform/errors/problem.js';
+import { Sealer } from '../../platform/secrets/sealer.js';
+import { ChangeBus } from './change-bus.js';
+import type { Definition } from './definition.js';
+import { Mirror } from './mirror.js';
+import {
+  type BindingRecord,
+  type Catalog,
+  type Health,
+  isInUse,
+  isOffered,
+  type NodeRecord,
+  type ServiceRecord,
+} from './records.js';
+
+export interface Change {
+  nodeIds?: string[];
+  serviceIds?: string[];
+}
+
+/** The database's nodes and services, held in memory in order of creation, so that no read waits on Postgres. */
+@Injectable()
+export class Registry implements OnModuleInit {
+  readonly nodes = new Mirror<NodeRecord>();
+  readonly services = new Mirror<ServiceRecord>();
+  /** Loads take turns, so that an older read never overwrites a newer one. */
+  private readonly inTurn = pLimit(1);
+
+  constructor(
+    private readonly database: Database,
+    private readonly sealer: Sealer,
+    private readonly peers: Peers,
+    private readonly bus: ChangeBus,
+  ) {
+    peers.on('services', (ids) => this.reloadServices(ids));
+    peers.on('nodes', (ids) => this.reloadNodes(ids));
+  }
+
+  async onModuleInit(): Promise<void> {
+    await this.reloadServices();
+    await this.reloadNodes();
+  }
+
+  node(id: string): NodeRecord {
+    const node = this.nodes.get(id);
+    if (!node) throw new Problem('node_not_found');
+    return node;
+  }
+
+  service(id: string): ServiceRecord {
+    const service = this.services.get(id);
+    if (!service) throw new Problem('service_not_found');
+    return service;
+  }
+
+  /** Each binding with the service that serves it: its own, or the system service that overrides that. */
+  servedBindings({ bindings }: NodeRecord): { binding: BindingRecord; service: ServiceRecord }[] {
+    return bindings.flatMap((binding) => {
+      const winnerId = this.services.get(binding.serviceId)?.overriddenBy;
+      const service = this.services.get(winnerId ?? binding.serviceId);
+      return service && !bindings.some(({ serviceId }) => serviceId === winnerId) ? { binding, service } : [];
+    });
+  }
+
+  /** The services whose tools a node offers. */
+  activeServices(node: NodeRecord): ServiceRecord[] {
+    return this.servedBindings(node).flatMap(({ binding, service }) =>
+      isOffered(binding, service) ? service : [],
+    );
+  }
+
+  nodesBoundTo(serviceIds: string[]): NodeRecord[] {
+    return [...this.nodes.values()].filter((node) =>
+      node.bindings.some(({ serviceId }) => serviceIds.includes(serviceId)),
+    );
+  }
+
+  /** Call this after every write. When it resolves, memory is current, and the bus and the peers have been told. */
+  async announce({ nodeIds = [], serviceIds = [] }: Change): Promise<void> {
+    this.bus.emit('stored');
+    if (serviceIds.length)
+      await Promise.all([this.peers.tell('services', serviceIds), this.reloadServices(serviceIds)]);
+    if (nodeIds.length) await Promise.all([this.peers.tell('nodes', nodeIds), this.reloadNodes(nodeIds)]);
+  }
+
+  private reloadServices(ids?: string[]): Promise<void> {
+    return this.inTurn(async () => {
+      const loaded = await this.loadServices(ids);
+      const others = ids ? [...this.services.values()].filter(({ id }) => !ids.includes(id)) : [];
+      const changedIds = this.services.update(withOverrides([...others, ...loaded]));
+      // What an overridden service offers changes with the one that serves in its place.
+      const overridden = [...this.services.values()].filter(({ overriddenBy = '' }) =>
+        changedIds.includes(overriddenBy),
+      );
+      if (changedIds.length)
+        this.bus.emit('services', [...new Set([...changedIds, ...overridden.map(({ id }) => id)])]);
+    });
+  }
+
+  private reloadNodes(ids?: string[]): Promise<void> {
+    return this.inTurn(async () => {
+      const changedIds = this.nodes.update(await this.loadNodes(ids), ids);
+      if (changedIds.length) this.bus.emit('nodes', changedIds);
+    });
+  }
+
+  /** One statement, so that a node and its bindings are of the same moment, however many nodes there are. */
+  private async loadNodes(ids?: string[]): Promise<NodeRecord[]> {
+    const { rows } = await this.database.pool.query<NodeRecord>(
+      `SELECT id, position, name, description, address, "isEnabled", dialect, "maxReplyBytes", "deadlineMs", restarts,
+         (SELECT coalesce(json_agg(to_jsonb(b) - 'nodeId' - 'position' ORDER BY b.position), '[]')
+          FROM bindings b WHERE b."nodeId" = nodes.id) AS bindings
+       FROM nodes WHERE $1::text[] IS NULL OR id = ANY($1) ORDER BY position`,
+      [ids],
+    );
+    return rows.map((row) => ({ ...row, address: row.address && this.sealer.open(row.address) }));
+  }
+
+  private async loadServices(ids?: string[]): Promise<ServiceRecord[]> {
+    const rows = await this.database.service.findMany({
+      where: { id: ids && { in: ids } },
+      orderBy: { position: 'asc' },
+    });
+    return rows.map(({ grant, ...row }) => ({
+      ...row,
+      definition: JSON.parse(this.sealer.open(row.definition)) as Definition,
+      catalog: {
+        tools: [],
+        prompts: [],
+        resources: [],
+        resourceTemplates: [],
+        problems: [],
+        ...(JSON.parse(row.catalog ?? '{}') as Partial<Catalog>),
+      },
+      catalogHash: hash('sha256', row.catalog ?? ''),
+      health: (row.health as Health | null) ?? { state: 'unknown', since: null, cause: null },
+    }));
+  }
+}
+
+function withOverrides(services: ServiceRecord[]): ServiceRecord[] {
+  const winners = services.filter((service) => service.source === 'system' && isInUse(service));
+  return services.map((service) => ({
+    ...service,
+    overriddenBy: winners.find(({ id, name }) => name === service.name && id !== service.id)?.id,
+  }));
+}

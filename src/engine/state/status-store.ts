@@ -1,0 +1,205 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import type { Stretch } from '../../features/activity/activity.repository.js';
+import { Ownership } from '../../platform/cluster/ownership.js';
+import { Peers } from '../../platform/cluster/peers.js';
+import { type Shard, shardOf } from '../../platform/cluster/shards.js';
+import { Batcher } from '../../platform/database/batcher.js';
+import { Database } from '../../platform/database/database.js';
+import { type Fault, Problem } from '../../platform/errors/problem.js';
+import { ChangeBus } from './change-bus.js';
+import type { NodeRecord } from './records.js';
+import { Registry } from './registry.js';
+
+const BATCH_MS = 100;
+/** While the database is away, history past this is given up. Each node's latest status never is. */
+const MAX_UNSAVED_STRETCHES = 200_000;
+
+export type Status = 'connected' | 'disconnected' | 'disabled';
+
+export interface NodeStatus {
+  isConnected: boolean;
+  firstConnectedAt: Date | null;
+  lastConnectedAt: Date | null;
+  lastDisconnectedAt: Date | null;
+  /** When the endpoint last fetched the tool list. */
+  lastListedAt: Date | null;
+  /** When a call last arrived from the endpoint, to the minute. */
+  lastCalledAt: Date | null;
+  /** How many connections in a row the endpoint ended just after it fetched the list. */
+  closesAfterList: number;
+  lastError: Fault | null;
+  /** Since a connection last held. */
+  failedAttempts: number;
+  nextAttemptAt: Date | null;
+}
+
+const NEVER_DIALLED: NodeStatus = {
+  isConnected: false,
+  firstConnectedAt: null,
+  lastConnectedAt: null,
+  lastDisconnectedAt: null,
+  lastListedAt: null,
+  lastCalledAt: null,
+  closesAfterList: 0,
+  lastError: null,
+  failedAttempts: 0,
+  nextAttemptAt: null,
+};
+
+// A replica that has lost a shard, and does not know it yet, must not write over the new holder.
+const SAVE = `
+  WITH status AS (
+    SELECT status.* FROM json_populate_recordset(NULL::node_statuses, $1) AS status
+    JOIN nodes ON nodes.id = status."nodeId"
+    JOIN shards ON shards.id = left(nodes.id, 2) AND shards."replicaId" IS NOT DISTINCT FROM status."replicaId"
+  ), history AS (
+    INSERT INTO connections
+    SELECT * FROM json_populate_recordset(NULL::connections, $2) WHERE "nodeId" IN (SELECT "nodeId" FROM status)
+    ON CONFLICT ("nodeId", "startedAt") DO UPDATE SET "endedAt" = excluded."endedAt", cause = excluded.cause
+  )
+  INSERT INTO node_statuses SELECT * FROM status
+  ON CONFLICT ("nodeId") DO UPDATE
+  SET ${['replicaId', ...Object.keys(NEVER_DIALLED)].map((column) => `"${column}" = excluded."${column}"`).join(', ')}`;
+
+/**
+ * What sessions have seen, and the history of their connections. For the shards of this process, memory is current
+ * at once and the database follows in batches. For those of other replicas, memory follows the database.
+ */
+@Injectable()
+export class StatusStore {
+  private readonly statuses = new Map<string, NodeStatus>();
+  private readonly ours = new Set<Shard>();
+  private readonly unsaved = new Set<string>();
+  private readonly unsavedStretches = new Map<string, Stretch>();
+  private readonly batcher = new Batcher('node statuses', BATCH_MS, () => this.save());
+
+  constructor(
+    private readonly database: Database,
+    private readonly registry: Registry,
+    private readonly ownership: Ownership,
+    private readonly peers: Peers,
+    private readonly bus: ChangeBus,
+  ) {
+    peers.on('statuses', async (ids) =>
+      this.follow(await this.read('$1::text[] IS NULL OR "nodeId" = ANY($1)', ids)),
+    );
+    peers.on('history', () => bus.emit('history'));
+    bus.on('nodes', (ids) => {
+      for (const id of ids) if (!registry.nodes.has(id)) this.statuses.delete(id);
+    });
+  }
+
+  /**
+   * Takes over the statuses of some shards, and ends the connections that their last holder left open.
+   * @returns those that are still ours to take
+   */
+  async adopt(lastAliveAt: Map<Shard, Date>): Promise<Shard[]> {
+    const stored = await this.read('left("nodeId", 2) = ANY($1)', [...lastAliveAt.keys()]);
+    const shards = new Set(
+      [...lastAliveAt.keys()].filter((shard) => this.ownership.keeps(shard) && !this.ours.has(shard)),
+    );
+    const lastError = new Problem('gateway_crashed').toFault();
+    this.follow(stored);
+    for (const shard of shards) this.ours.add(shard);
+    for (const [nodeId, { isConnected, lastConnectedAt, nextAttemptAt }] of stored) {
+      if (!shards.has(shardOf(nodeId))) continue;
+      const lastDisconnectedAt = new Date(
+        Math.max(Number(lastConnectedAt), Number(lastAliveAt.get(shardOf(nodeId)))),
+      );
+      if (isConnected) this.report(nodeId, { isConnected: false, lastDisconnectedAt, lastError });
+      if (nextAttemptAt) this.report(nodeId, { nextAttemptAt: null });
+    }
+    return [...shards];
+  }
+
+  /** From now on, another replica speaks for this shard. */
+  disown(shard: Shard): void {
+    this.ours.delete(shard);
+  }
+
+  flush(): Promise<boolean> {
+    return this.batcher.flush();
+  }
+
+  of(nodeId: string): NodeStatus {
+    return this.statuses.get(nodeId) ?? NEVER_DIALLED;
+  }
+
+  statusOf(node: NodeRecord): Status {
+    if (!node.isEnabled) return 'disabled';
+    return this.of(node.id).isConnected ? 'connected' : 'disconnected';
+  }
+
+  count(nodes: Iterable<NodeRecord>): Record<Status, number> {
+    const counts = { connected: 0, disconnected: 0, disabled: 0 };
+    for (const node of nodes) counts[this.statusOf(node)]++;
+    return counts;
+  }
+
+  report(nodeId: string, seen: Partial<NodeStatus>): void {
+    if (!this.registry.nodes.has(nodeId) || !this.ours.has(shardOf(nodeId))) return;
+    const before = this.of(nodeId);
+    const status = {
+      ...before,
+      ...seen,
+      firstConnectedAt: before.firstConnectedAt ?? seen.lastConnectedAt ?? null,
+    };
+    this.statuses.set(nodeId, status);
+    this.unsaved.add(nodeId);
+    this.batcher.schedule();
+
+    const { isConnected, lastConnectedAt: startedAt } = status;
+    if (isConnected === before.isConnected || !startedAt) return;
+    if (isConnected && before.lastConnectedAt) this.bus.emit('reconnect');
+    const end = isConnected
+      ? { endedAt: null, cause: null }
+      : { endedAt: status.lastDisconnectedAt, cause: status.lastError };
+    if (this.unsavedStretches.size < MAX_UNSAVED_STRETCHES)
+      this.unsavedStretches.set(`${nodeId} ${startedAt.getTime()}`, { nodeId, startedAt, ...end });
+  }
+
+  private async read(condition: string, values?: string[]): Promise<[string, NodeStatus][]> {
+    const { rows } = await this.database.pool.query<NodeStatus & { nodeId: string; replicaId: unknown }>(
+      `SELECT * FROM node_statuses WHERE ${condition}`,
+      [values],
+    );
+    return rows.map(({ nodeId, replicaId, ...status }) => [nodeId, status]);
+  }
+
+  private follow(stored: [string, NodeStatus][]): void {
+    const changed = stored.filter(
+      ([id, status]) => !this.ours.has(shardOf(id)) && !isDeepStrictEqual(status, this.statuses.get(id)),
+    );
+    for (const [id, status] of changed) this.statuses.set(id, status);
+    if (changed.length)
+      this.bus.emit(
+        'statuses',
+        changed.map(([id]) => id),
+      );
+  }
+
+  private async save(): Promise<void> {
+    const ids = [...this.unsaved];
+    const stretches = [...this.unsavedStretches];
+    if (!ids.length) return;
+    this.unsaved.clear();
+    this.bus.emit('statuses', ids);
+    try {
+      const rows = ids.map((nodeId) => ({ ...this.of(nodeId), nodeId, replicaId: this.ownership.replicaId }));
+      await this.database.pool.query(SAVE, [
+        JSON.stringify(rows),
+        JSON.stringify(stretches.map(([, stretch]) => stretch)),
+      ]);
+    } catch (error) {
+      for (const id of ids) this.unsaved.add(id);
+      throw error;
+    }
+    for (const [key, saved] of stretches)
+      if (this.unsavedStretches.get(key) === saved) this.unsavedStretches.delete(key);
+    await this.peers.tell('statuses', ids);
+    if (!stretches.length) return;
+    this.bus.emit('history');
+    await this.peers.tell('history');
+  }
+}

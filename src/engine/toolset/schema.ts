@@ -1,0 +1,221 @@
+import { unescape } from 'node:querystring';
+import { isRecord, type JsonObject } from '../../contracts/json.js';
+
+/** A JSON Schema that every endpoint can read: no references, at most one type, and no exclusive bounds. */
+export interface Schema extends JsonObject {
+  type?: string;
+  nullable?: boolean;
+  description?: string;
+  enum?: unknown[];
+  properties?: Record<string, Schema>;
+  required?: string[];
+  items?: Schema;
+  anyOf?: Schema[];
+}
+
+/** References can multiply without end, so inlining stops here. What lies beyond keeps only its type and description. */
+const MAX_DEPTH = 12;
+const MAX_PARTS = 1000;
+/** So many of a tool's own parameters each get so many parts, whatever those before them took. */
+const RESERVE = { parameters: 100, parts: 20 };
+
+const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
+const KEPT = {
+  string: ['description', 'title', 'format', 'pattern'],
+  number: [
+    'minimum',
+    'maximum',
+    'multipleOf',
+    'minLength',
+    'maxLength',
+    'minItems',
+    'maxItems',
+    'minProperties',
+    'maxProperties',
+  ],
+  boolean: ['uniqueItems', 'additionalProperties', 'nullable'],
+};
+
+/** Rewrites a tool's input schema with the same meaning. A relay keeps only the three top-level keys that this returns. */
+export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'properties' | 'required'>> {
+  let partsLeft = MAX_PARTS;
+  let reservesLeft = RESERVE.parameters;
+
+  function flatten(source: unknown, depth: number, references: unknown[]): Schema {
+    if (!isRecord(source)) return {};
+    const isCut = depth > MAX_DEPTH || --partsLeft < 0;
+    const inner = (part: unknown, deeper = 1): Schema => flatten(part, depth + deeper, references);
+    let schema = ownKeywords(source);
+    if (isCut) return schema;
+
+    if (isRecord(source.properties)) {
+      schema.properties = Object.fromEntries(
+        Object.entries(source.properties)
+          .filter(([, part]) => part !== false)
+          .map(([name, part]) => {
+            if (depth === 0 && reservesLeft-- > 0) partsLeft = Math.max(partsLeft, RESERVE.parts);
+            return [name, inner(part)];
+          }),
+      );
+    }
+    if (Array.isArray(source.required))
+      schema.required = source.required.filter((name) => typeof name === 'string');
+    if (isRecord(source.additionalProperties))
+      schema.additionalProperties = inner(source.additionalProperties);
+    if (source.patternProperties) delete schema.additionalProperties;
+    const items = [source.prefixItems, source.items].flat().filter(isRecord);
+    if (items.length) schema.items = union(items.map((part) => inner(part)));
+
+    if (typeof source.$ref === 'string') {
+      const target = resolve(root, source.$ref);
+      const inlined = references.includes(target)
+        ? ownKeywords(isRecord(target) ? target : {})
+        : flatten(target, depth, [...references, target]);
+      schema = intersect(inlined, schema);
+    }
+    for (const part of listIn(source.allOf)) schema = intersect(inner(part, 0), schema);
+    const types = Array.isArray(source.type) ? source.type.map((type: unknown) => ({ type })) : undefined;
+    for (const choices of [source.anyOf, source.oneOf, types].map(listIn)) {
+      if (choices.length)
+        schema = intersect(union(choices.filter(isPossible).map((part) => inner(part, 0))), schema);
+    }
+    return withInclusiveBounds(source, { ...impliedType(schema), ...schema });
+  }
+
+  const { properties, required = [], anyOf = [] } = flatten(root, 0, [root]);
+  // Of alternatives at the top, any argument may be given, and only those common to all are required.
+  const common = (anyOf[0]?.required ?? []).filter((name) =>
+    anyOf.every((choice) => choice.required?.includes(name)),
+  );
+  const names = new Set(
+    [properties, ...anyOf.map((choice) => choice.properties)].flatMap((each) => Object.keys(each ?? {})),
+  );
+  const merged = [...names].map((name) => [
+    name,
+    intersect(
+      union(
+        anyOf.flatMap((choice) =>
+          Object.entries(choice.properties ?? {})
+            .filter(([key]) => key === name)
+            .map(([, part]) => part),
+        ),
+      ),
+      properties?.[name] ?? {},
+    ),
+  ]);
+  return {
+    type: 'object',
+    properties: Object.fromEntries(merged) as Record<string, Schema>,
+    required: [...new Set([...required, ...common])],
+  };
+}
+
+const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** zod-to-json-schema writes "left out" as a choice that nothing fits. */
+const isPossible = (choice: unknown): boolean =>
+  choice !== false && JSON.stringify(isRecord(choice) && choice.not) !== '{}';
+
+/** The keywords that hold no further schema. */
+function ownKeywords(source: JsonObject): Schema {
+  const schema: Schema = {};
+  if (typeof source.type === 'string' && TYPES.includes(source.type)) schema.type = source.type;
+  if (schema.type === 'array') schema.items = {};
+  for (const [kind, keywords] of Object.entries(KEPT)) {
+    for (const keyword of keywords) if (typeof source[keyword] === kind) schema[keyword] = source[keyword];
+  }
+  if (source.default !== undefined && source.default !== null) schema.default = source.default;
+  const values = 'const' in source ? [source.const] : listIn(source.enum);
+  if (values.some((value) => value !== null)) schema.enum = values.filter((value) => value !== null);
+  if (values.includes(null)) Object.assign(schema, schema.enum ? { nullable: true } : { type: 'null' });
+  return schema;
+}
+
+function resolve(root: unknown, reference: string): unknown {
+  if (!reference.startsWith('#')) return undefined;
+  const keys = reference
+    .split('/')
+    .slice(1)
+    .map((key) => unescape(key).replaceAll('~1', '/').replaceAll('~0', '~'));
+  return keys.reduce<unknown>(
+    (part, key) => (part && typeof part === 'object' ? (part as JsonObject)[key] : undefined),
+    root,
+  );
+}
+
+/** A schema for values that fit both. Where they disagree, the second is the more specific. */
+function intersect(first: Schema, second: Schema): Schema {
+  const schema = { ...first, ...second };
+  if (first.properties && second.properties) {
+    const shared = Object.entries(second.properties).map(
+      ([name, part]) => [name, intersect(first.properties?.[name] ?? {}, part)] as const,
+    );
+    schema.properties = { ...first.properties, ...Object.fromEntries(shared) };
+  }
+  if (first.required && second.required)
+    schema.required = [...new Set([...first.required, ...second.required])];
+  if (first.items && second.items) schema.items = intersect(first.items, second.items);
+  return schema;
+}
+
+/** A schema for values that fit any of these. "Or null" becomes a flag, and a choice of constants becomes one list. */
+function union(choices: Schema[]): Schema {
+  const real = [
+    ...new Map(
+      choices.filter(({ type }) => type !== 'null').map((choice) => [JSON.stringify(choice), choice]),
+    ).values(),
+  ];
+  const nullable = choices.some((choice) => choice.type === 'null' || choice.nullable)
+    ? { nullable: true }
+    : {};
+  const [first] = real;
+  if (real.length < 2) return { ...first, ...nullable };
+  const type = first?.type && real.every((choice) => choice.type === first.type) ? { type: first.type } : {};
+  const isList = real.every((choice) => choice.enum && !choice.description && !choice.title);
+  return {
+    ...type,
+    ...(isList && type.type ? { enum: real.flatMap((choice) => choice.enum) } : { anyOf: real }),
+    ...nullable,
+  };
+}
+
+function impliedType(schema: Schema): Schema {
+  const kinds = new Set(schema.enum?.map((value): string => typeof value));
+  const [type] = schema.properties
+    ? ['object']
+    : schema.items
+      ? ['array']
+      : kinds.size === 1 && !kinds.has('object')
+        ? kinds
+        : [];
+  return type && !schema.anyOf ? { type } : {};
+}
+
+/** An integer's bound moves by one. A number's cannot, so the description says the rest. */
+function withInclusiveBounds(source: JsonObject, schema: Schema): Schema {
+  const sides = [
+    {
+      key: 'minimum',
+      exclusive: source.exclusiveMinimum,
+      sign: '>',
+      next: (bound: number) => Math.floor(bound) + 1,
+      tighter: Math.max,
+    },
+    {
+      key: 'maximum',
+      exclusive: source.exclusiveMaximum,
+      sign: '<',
+      next: (bound: number) => Math.ceil(bound) - 1,
+      tighter: Math.min,
+    },
+  ];
+  for (const { key, exclusive, sign, next, tighter } of sides) {
+    const bound = exclusive === true ? source[key] : exclusive;
+    if (typeof bound !== 'number') continue;
+    const inclusive = schema.type === 'integer' ? next(bound) : bound;
+    schema[key] = tighter(inclusive, (schema[key] as number | undefined) ?? inclusive);
+    if (schema.type !== 'integer')
+      schema.description = `${schema.description ?? ''} (${sign} ${bound})`.trim();
+  }
+  return schema;
+}

@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import { isRecord, isTooDeep, type JsonObject, mapValues, withoutNulls } from '../../contracts/json.js';
+import { type Fault, Problem } from '../../platform/errors/problem.js';
+import { limits } from '../../platform/settings/limits.js';
+import type { Catalog } from '../state/records.js';
+import { ServiceFailure } from './failure.js';
+import type { ServiceClient } from './service-client.js';
+
+const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
+const named = z.looseObject({
+  name: z.string().min(1).max(1000),
+  title: optional(z.string()),
+  description: optional(z.string()),
+});
+
+/** Only what the gateway relies on is checked. Everything else passes through. */
+const kinds = {
+  tools: {
+    method: 'tools/list',
+    key: 'name',
+    schema: named.extend({
+      inputSchema: z.looseObject({ type: z.literal('object').default('object') }).prefault({}),
+    }),
+  },
+  prompts: {
+    method: 'prompts/list',
+    key: 'name',
+    schema: named.extend({ arguments: optional(z.array(named)) }),
+  },
+  resources: { method: 'resources/list', key: 'uri', schema: named.extend({ uri: z.string() }) },
+  resourceTemplates: {
+    method: 'resources/templates/list',
+    key: 'uriTemplate',
+    schema: named.extend({ uriTemplate: z.string() }),
+  },
+};
+type Kind = keyof typeof kinds;
+
+/** Reads everything that a service offers. A malformed entry is reported and hides no other. */
+export async function readCatalog(client: ServiceClient, timeoutMs: number): Promise<Catalog> {
+  const { capabilities } = await client.connect();
+  const problems: Fault[] = [];
+
+  async function read<K extends Kind>(kind: K, isEssential = false): Promise<Catalog[K]> {
+    const entries = await readPages(client, kind, timeoutMs).catch((failure: ServiceFailure) => {
+      if (kind === 'tools' && (isEssential || failure.fate !== 'refused')) throw failure;
+      if (failure.fate !== 'refused') problems.push(failure.problem.toFault());
+      return [];
+    });
+    return keepWellFormed(kind, entries, problems) as Catalog[K];
+  }
+
+  return {
+    // Some services list tools without declaring any, so all are asked.
+    tools: await read('tools', capabilities.tools !== undefined),
+    prompts: capabilities.prompts ? await read('prompts') : [],
+    resources: capabilities.resources ? await read('resources') : [],
+    resourceTemplates: capabilities.resources ? await read('resourceTemplates') : [],
+    hasResources: capabilities.resources !== undefined,
+    problems,
+  };
+}
+
+function keepWellFormed(kind: Kind, entries: unknown[], problems: Fault[]): unknown[] {
+  const { key, schema } = kinds[kind];
+  const shallow = (schema as z.ZodType<JsonObject>).refine(
+    (entry) => !isTooDeep(entry),
+    `nested more than ${limits.nesting} levels deep`,
+  );
+  const kept = new Map<unknown, unknown>();
+  entries.forEach((entry, index) => {
+    const { data, error } = shallow.safeParse(tidy(entry));
+    if (data && !kept.has(data[key])) return void kept.set(data[key], data);
+    const name = named.safeParse(entry).data?.name ?? `#${index + 1}`;
+    const [issue] = error?.issues ?? [];
+    const reason = issue ? `${issue.path.join('.')}: ${issue.message}` : 'it is listed twice';
+    problems.push(new Problem('entry_malformed', { name, reason }).toFault());
+  });
+  return [...kept.values()];
+}
+
+const tidy = (entry: unknown): unknown =>
+  isRecord(entry)
+    ? withoutNulls(
+        mapValues(entry, (field) => (Array.isArray(field) ? field.map(withoutNulls) : withoutNulls(field))),
+      )
+    : entry;
+
+async function readPages(client: ServiceClient, kind: Kind, timeoutMs: number): Promise<unknown[]> {
+  let entries: unknown[] = [];
+  const cursors = new Set<unknown>();
+  let cursor: unknown;
+  do {
+    cursors.add(cursor);
+    const page = await client.request(kinds[kind].method, cursor ? { cursor } : {}, { timeoutMs });
+    if (!Array.isArray(page[kind])) {
+      throw new ServiceFailure(new Problem('service_not_mcp', { reason: `no list of ${kind}` }), 'refused');
+    }
+    entries = entries.concat(page[kind]);
+    if (Math.max(entries.length, cursors.size) > limits.catalogEntries) {
+      throw new ServiceFailure(
+        new Problem('catalog_too_large', { limit: limits.catalogEntries }),
+        'abandoned',
+      );
+    }
+    cursor = page.nextCursor;
+  } while (cursor && !cursors.has(cursor));
+  return entries;
+}

@@ -1,0 +1,190 @@
+import {
+  Client,
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  type Progress,
+  type ServerCapabilities,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import pTimeout from 'p-timeout';
+import { z } from 'zod';
+import { isTooDeep, type JsonObject } from '../../contracts/json.js';
+import { Problem } from '../../platform/errors/problem.js';
+import { type Redact, redactDeep } from '../../platform/secrets/masking.js';
+import { limits } from '../../platform/settings/limits.js';
+import { product } from '../../platform/settings/product.js';
+import { appsCapability } from '../toolset/apps.js';
+import { brokeOff, explain, ServiceFailure } from './failure.js';
+import { paramHeaders } from './param-headers.js';
+import { SseTransport } from './transports/sse.js';
+import { StdioTransport } from './transports/stdio.js';
+import { StreamableHttpTransport } from './transports/streamable-http.js';
+import type { Wire } from './transports/wires.js';
+
+const PROBE_MS = 3000;
+const GOODBYE_MS = 1000;
+
+/** The SDK's own schemas would reject a whole list for one odd entry, or a result after its tool has run. */
+const anyResult = z.looseObject({});
+
+/** Masking inside these would break a catalog, as a password `postgres` would the tool `postgres_query`. */
+const IDENTIFIERS = new Set(['name', 'required', 'type', '$ref', 'nextCursor']);
+
+/** What belongs to whoever asked. */
+export interface CallerOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  /** Set for a caller that can answer `input_required`, with its answers to the last one. */
+  input?: { capabilities: ClientCapabilities; inputResponses?: JsonObject; requestState?: unknown };
+}
+
+export interface RequestOptions extends CallerOptions {
+  timeoutMs: number;
+  /** Of the tool that is called. */
+  inputSchema?: unknown;
+}
+
+interface ConnectionEvents {
+  onListChanged: () => void;
+  /** The other side ended it, or its program died. */
+  onLost: (cause: Problem) => void;
+}
+
+/** One MCP session with a service. It is never mended: after a break, a new one takes its place. */
+export class Connection {
+  /** Whether its handshake has succeeded. */
+  isOpen = false;
+  private readonly client: Client;
+  private readonly transport: Transport;
+  private inFlight = 0;
+  private isRetired = false;
+  private closed?: Promise<void>;
+
+  constructor(
+    wire: Wire,
+    private readonly redact: Redact,
+    private readonly events: ConnectionEvents,
+  ) {
+    const onChange = { autoRefresh: false, onChanged: events.onListChanged };
+    this.transport = wire.transport();
+    this.client = new Client(product, {
+      // Every node shares this client, so it declares Apps and each view filters.
+      capabilities: { extensions: appsCapability },
+      versionNegotiation: wire.probes ? { mode: 'auto', probe: { timeoutMs: PROBE_MS } } : undefined,
+      listChanged: { tools: onChange, prompts: onChange, resources: onChange },
+    });
+  }
+
+  get capabilities(): ServerCapabilities {
+    return this.client.getServerCapabilities() ?? {};
+  }
+
+  get isBusy(): boolean {
+    return this.inFlight > 0;
+  }
+
+  get isModern(): boolean {
+    return this.client.getProtocolEra() === 'modern';
+  }
+
+  /** @throws Problem */
+  async open(timeoutMs: number): Promise<void> {
+    try {
+      // The SDK's own timeout does not cover opening an SSE stream.
+      const tooSlow = new Problem('service_timeout', { seconds: timeoutMs / 1000 });
+      await pTimeout(this.client.connect(this.transport, { timeout: timeoutMs }), {
+        milliseconds: timeoutMs,
+        message: tooSlow,
+      });
+    } catch (error) {
+      const { problem } = this.explain(error, timeoutMs);
+      void this.close();
+      const isSilent = problem.code === 'service_timeout' && this.transport instanceof StdioTransport;
+      throw isSilent ? new Problem('program_silent', { reason: this.transport.lastWords }) : problem;
+    }
+    this.isOpen = true;
+    const onLost = (): void =>
+      void (this.closed || this.events.onLost(this.programFailure?.problem ?? brokeOff().problem));
+    this.client.onclose = onLost;
+    void this.client.autoOpenedSubscription?.closed.then(onLost);
+  }
+
+  /** Resolves with the result, secrets masked. @throws ServiceFailure */
+  async request(
+    method: string,
+    params: JsonObject,
+    { timeoutMs, signal, onProgress, input, inputSchema }: RequestOptions,
+  ): Promise<JsonObject> {
+    if (!this.client.transport) throw new ServiceFailure(brokeOff().problem, 'unsent');
+    const headers = this.isModern ? paramHeaders(inputSchema, params.arguments) : undefined;
+    this.inFlight++;
+    try {
+      const result = await this.client.request(
+        { method, params: this.isModern && input ? withInput(params, input) : params },
+        anyResult,
+        {
+          timeout: timeoutMs,
+          signal,
+          onprogress: onProgress && ((progress) => onProgress(redactDeep(progress, this.redact))),
+          headers,
+          allowInputRequired: input !== undefined,
+        },
+      );
+      // A list's entries are checked one by one, so that a deep one hides no other.
+      if (method.endsWith('/list')) return redactDeep(result, this.redact, IDENTIFIERS);
+      if (isTooDeep(result))
+        throw new ServiceFailure(new Problem('too_deep', { limit: limits.nesting }), 'abandoned');
+      return redactDeep(result, this.redact);
+    } catch (error) {
+      if (signal?.aborted) throw new ServiceFailure(new Problem('cancelled'), 'abandoned');
+      throw this.explain(
+        error,
+        timeoutMs,
+        this.transport.sessionId !== undefined || this.transport instanceof SseTransport,
+      );
+    } finally {
+      if (--this.inFlight === 0 && this.isRetired) void this.close();
+    }
+  }
+
+  /** Closes once the requests in flight have ended, since closing under them would hide their fate. */
+  retire(): void {
+    this.isRetired = true;
+    if (this.inFlight === 0) void this.close();
+  }
+
+  /** It never rejects. */
+  close(): Promise<void> {
+    return (this.closed ??= (async () => {
+      const goodbye =
+        this.transport instanceof StreamableHttpTransport
+          ? this.transport.terminateSession()
+          : Promise.resolve();
+      await pTimeout(goodbye, { milliseconds: GOODBYE_MS }).catch(() => {});
+      await this.transport.close().catch(() => {});
+    })());
+  }
+
+  private get programFailure(): ServiceFailure | undefined {
+    const problem = this.transport instanceof StdioTransport ? this.transport.endedBecause : undefined;
+    return problem && new ServiceFailure(problem, 'broken');
+  }
+
+  private explain(error: unknown, timeoutMs: number, hadSession = false): ServiceFailure {
+    const failure = explain(error, { redact: this.redact, timeoutMs, hadSession });
+    return failure.fate === 'broken' ? (this.programFailure ?? failure) : failure;
+  }
+}
+
+/** On the 2026-07-28 wire each request states what its client can do, so it can state what this one caller can. */
+function withInput(
+  params: JsonObject,
+  { capabilities: { elicitation, sampling, roots }, ...answers }: NonNullable<CallerOptions['input']>,
+): JsonObject {
+  const capabilities = { elicitation, sampling, roots, extensions: appsCapability };
+  return {
+    ...params,
+    ...answers,
+    _meta: { ...(params._meta as JsonObject | undefined), [CLIENT_CAPABILITIES_META_KEY]: capabilities },
+  };
+}

@@ -1,0 +1,97 @@
+import {
+  type AuthorizationServerMetadata,
+  checkResourceAllowed,
+  discoverAuthorizationServerMetadata,
+  discoverOAuthServerInfo,
+  extractWWWAuthenticateParams,
+  type FetchLike,
+  type OAuthClientInformationMixed,
+  type OAuthTokens,
+} from '@modelcontextprotocol/client';
+import { messageOf, Problem } from '../../../../platform/errors/problem.js';
+import { redactor } from '../../../../platform/secrets/masking.js';
+import { type Auth, credentialsIn, type Definition, type HttpDefinition } from '../../../state/definition.js';
+import { ServiceFailure } from '../../failure.js';
+import { serviceFetch } from '../http-fetch.js';
+
+const TIMEOUT_MS = 15_000;
+
+export type OAuthDefinition = HttpDefinition & {
+  auth: Extract<Auth, { type: 'oauth' | 'client_credentials' }>;
+};
+
+export const usesOAuth = (definition: Definition): definition is OAuthDefinition =>
+  definition.transport !== 'stdio' &&
+  (definition.auth?.type === 'oauth' || definition.auth?.type === 'client_credentials');
+
+export interface AuthorizationServer {
+  url: string;
+  metadata?: AuthorizationServerMetadata;
+  resource?: string;
+  scope?: string;
+}
+
+export interface Registration {
+  server: AuthorizationServer;
+  client: OAuthClientInformationMixed;
+}
+
+export interface Tokens extends OAuthTokens {
+  /** When to renew them, a little before they expire. */
+  renewAt?: number;
+}
+
+/** What is stored for a service that a person signs in to. */
+export interface Grant {
+  /** Tokens are never sent to a service other than the one that they were given for. */
+  signedIn?: Registration & { audience: string; tokens: Tokens };
+  pending?: Registration & { audience: string; state: string; codeVerifier: string; redirectUri: string };
+}
+
+export const audienceOf = ({ url, auth }: OAuthDefinition): string =>
+  JSON.stringify([url.split('?')[0], auth.clientId, auth.issuer]);
+
+export const dated = (tokens: OAuthTokens): Tokens => ({
+  ...tokens,
+  renewAt: tokens.expires_in ? Date.now() + tokens.expires_in * 1000 * 0.9 : undefined,
+});
+
+/** It carries none of the service's own headers. */
+export const oauthFetch: FetchLike = (url, init) =>
+  serviceFetch({ url: String(url), headers: {} })(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+
+/** Asks the service who issues its tokens. */
+export async function discover({ url, auth }: OAuthDefinition): Promise<AuthorizationServer> {
+  if (auth.issuer) {
+    return {
+      url: auth.issuer,
+      scope: auth.scope,
+      metadata: await discoverAuthorizationServerMetadata(auth.issuer, { fetchFn: oauthFetch }),
+    };
+  }
+  const refusal = await oauthFetch(url, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: '{}',
+  });
+  const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(refusal);
+  const found = await discoverOAuthServerInfo(url, { resourceMetadataUrl, fetchFn: oauthFetch });
+  const resource = found.resourceMetadata?.resource;
+  if (resource && !checkResourceAllowed({ requestedResource: url, configuredResource: resource })) {
+    throw new Error(`the service asks for tokens that are meant for ${resource}`);
+  }
+  return {
+    url: found.authorizationServerUrl,
+    metadata: found.authorizationServerMetadata,
+    resource,
+    scope: auth.scope || scope || found.resourceMetadata?.scopes_supported?.join(' '),
+  };
+}
+
+export function signInProblem(error: unknown, definition: Definition, moreSecrets: string[] = []): Problem {
+  if (error instanceof ServiceFailure) return error.problem;
+  if (error instanceof Problem) return error;
+  return new Problem('sign_in_failed', {
+    reason: redactor([...credentialsIn(definition), ...moreSecrets])(messageOf(error)),
+  });
+}

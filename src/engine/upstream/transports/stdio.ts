@@ -1,0 +1,110 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
+import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
+import { codeOf, Problem } from '../../../platform/errors/problem.js';
+import type { Redact } from '../../../platform/secrets/masking.js';
+import { inMib, limits } from '../../../platform/settings/limits.js';
+import { decodeText } from '../../../platform/text.js';
+import { environmentOf, type StdioDefinition } from '../../state/definition.js';
+import { ServiceFailure } from '../failure.js';
+import { commandLine } from './launch.js';
+import { MessageLines } from './message-lines.js';
+import { ProcessGroup } from './process-group.js';
+
+const STDERR_BYTES = 8192;
+const LAST_WORDS = { lines: 5, characters: 500 };
+/** What Node prints around an error, which would crowd out the message. */
+const NODE_TRACE = /^(at .*[:(]|Node\.js v\d|node:internal\/|throw err;|code: '\w+',?$|requireStack: )/;
+
+/** MCP over a child's stdin and stdout. Unlike the SDK's, it stops the whole process group and can say why a child died. */
+export class StdioTransport implements Transport {
+  onmessage?: Transport['onmessage'];
+  onclose?: Transport['onclose'];
+  /** Why the child is gone, unless it was we who stopped it. */
+  endedBecause?: Problem;
+  private group?: ProcessGroup;
+  private isClosing = false;
+  private readonly lines = new MessageLines();
+  private stderr = Buffer.alloc(0);
+
+  constructor(
+    private readonly definition: StdioDefinition,
+    private readonly redact: Redact,
+  ) {}
+
+  /** The last lines of stderr, secrets masked. */
+  get lastWords(): string {
+    // A full buffer starts in mid-line, perhaps in mid-character or mid-key.
+    const whole =
+      this.stderr.length < STDERR_BYTES ? this.stderr : this.stderr.subarray(this.stderr.indexOf('\n') + 1);
+    const lines = this.redact(stripVTControlCharacters(decodeText(whole)))
+      .split('\n')
+      .map((line) => line.trim());
+    const telling = lines.filter((line) => /\p{L}/u.test(line) && !NODE_TRACE.test(line));
+    return telling.slice(-LAST_WORDS.lines).join(' | ').slice(-LAST_WORDS.characters) || '-';
+  }
+
+  async start(): Promise<void> {
+    const { cwd } = this.definition;
+    if (cwd && !existsSync(cwd)) throw new Problem('folder_not_found', { path: cwd });
+    const words = commandLine(this.definition);
+    const group = (this.group = new ProcessGroup(words, { cwd, env: environmentOf(this.definition) }));
+    const child = group.leader;
+    child.on(
+      'error',
+      (error) =>
+        (this.endedBecause ??= new Problem('program_not_started', {
+          command: words[0],
+          reason: codeOf(error),
+        })),
+    );
+    child.stdin?.on('error', () => {});
+    child.stdout?.on('data', (chunk: Buffer) => this.read(chunk));
+    child.stderr?.on(
+      'data',
+      (chunk: Buffer) => (this.stderr = Buffer.concat([this.stderr, chunk]).subarray(-STDERR_BYTES)),
+    );
+    // What the child started may still hold its pipes open.
+    child.once(
+      'exit',
+      () =>
+        void group
+          .stop()
+          .then(() => setTimeout(() => [child.stdout, child.stderr].forEach((pipe) => pipe?.destroy()), 200)),
+    );
+    child.once('close', (code, signal) => {
+      if (!this.isClosing)
+        this.endedBecause ??= new Problem('program_exited', {
+          status: signal ?? `code ${code}`,
+          reason: this.lastWords,
+        });
+      this.onclose?.();
+    });
+    await once(child, 'spawn').catch(() => Promise.reject(this.endedBecause));
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    const child = this.group?.leader;
+    const error = await new Promise((resolve) =>
+      child?.stdin?.write(`${JSON.stringify(message)}\n`, resolve),
+    );
+    if (error)
+      throw new ServiceFailure(
+        this.endedBecause ?? new Problem('program_exited', { status: codeOf(error), reason: this.lastWords }),
+        'unsent',
+      );
+  }
+
+  async close(): Promise<void> {
+    this.isClosing = true;
+    await this.group?.stop();
+  }
+
+  private read(chunk: Buffer): void {
+    for (const message of this.lines.read(chunk)) this.onmessage?.(message);
+    if (!this.lines.isOverflowing) return;
+    this.endedBecause ??= new Problem('reply_too_large', { limit: inMib(limits.replyBytes) });
+    void this.close();
+  }
+}

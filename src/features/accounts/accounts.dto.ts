@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { LANGUAGES } from '../../contracts/language.js';
+import { nameSchema } from '../../engine/state/records.js';
+import { timestamp } from '../../platform/http/conventions.js';
+
+const password = z.string().max(1000);
+const newPassword = password.min(8, 'A password has at least 8 characters.');
+
+export const accessStateSchema = z
+  .object({ hasPassword: z.boolean(), isLoggedIn: z.boolean(), isDemo: z.boolean() })
+  .meta({ id: 'AccessState' });
+export const setupSchema = z.object({
+  code: z.string().trim().max(200),
+  password: newPassword,
+  language: z.enum(LANGUAGES).optional(),
+});
+export const loginSchema = z.object({ password });
+export const passwordChangeSchema = z.object({ currentPassword: password, password: newPassword });
+
+export const keySchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    prefix: z.string(),
+    nodeId: z.string().nullable(),
+    nodeName: z.string().nullable(),
+    createdAt: timestamp,
+  })
+  .meta({ id: 'ApiKey' });
+export const newKeySchema = z.object({
+  name: nameSchema,
+  nodeId: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('Makes it a key for this one node. Without, it is an admin key.'),
+});
+export const issuedKeySchema = keySchema.extend({ key: z.string().describe('Shown only this once.') });
+
+export type AccessStateDto = z.infer<typeof accessStateSchema>;
+export type SetupDto = z.infer<typeof setupSchema>;
+export type LoginDto = z.infer<typeof loginSchema>;
+export type PasswordChangeDto = z.infer<typeof passwordChangeSchema>;
+export type KeyDto = z.infer<typeof keySchema>;
+export type NewKeyDto = z.infer<typeof newKeySchema>;
+export type IssuedKeyDto = z.infer<typeof issuedKeySchema>;

@@ -1,0 +1,56 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { PropertyStore } from '../../engine/state/property-store.js';
+import { Problem } from '../../platform/errors/problem.js';
+import { hashPassword, matchesHash } from './password.js';
+import { digest, Tokens } from './tokens.js';
+
+const ATTEMPTS_PER_WINDOW = 10;
+const WINDOW_MS = 60_000;
+
+/** The admin's password: setting it with a one-time code, checking it, and changing it. */
+@Injectable()
+export class Admin {
+  private readonly attempts = new LRUCache<string, number>({
+    max: 10_000,
+    ttl: WINDOW_MS,
+    noUpdateTTL: true,
+  });
+
+  constructor(
+    private readonly properties: PropertyStore,
+    private readonly tokens: Tokens,
+  ) {}
+
+  async hasPassword(): Promise<boolean> {
+    return (await this.properties.get('password')) !== undefined;
+  }
+
+  async setUp(code: string, password: string): Promise<void> {
+    // Of two requests with a right code, only one gets to revoke the codes.
+    const isRight = (await this.tokens.find('setup', code)) && (await this.tokens.revoke({ kind: 'setup' }));
+    if (!isRight || (await this.hasPassword())) throw new Problem('wrong_setup_code', {}, 'code');
+    await this.setPassword(password);
+  }
+
+  /** Attempts are counted before the slow hash, so that sending many at once gains nothing. */
+  async verify(password: string, clientAddress: string, field = 'password'): Promise<void> {
+    const attempts = (this.attempts.get(clientAddress) ?? 0) + 1;
+    this.attempts.set(clientAddress, attempts);
+    if (attempts > ATTEMPTS_PER_WINDOW) {
+      throw new Problem('too_many_attempts', {
+        seconds: Math.ceil(this.attempts.getRemainingTTL(clientAddress) / 1000),
+      });
+    }
+    const stored = await this.properties.get('password');
+    if (!stored) throw new Problem('setup_required');
+    if (!(await matchesHash(password, stored))) throw new Problem('wrong_password', {}, field);
+    this.attempts.delete(clientAddress);
+  }
+
+  /** Ends every login but the given one. API keys stay valid. */
+  async setPassword(password: string, keptLogin = ''): Promise<void> {
+    await this.properties.set('password', await hashPassword(password));
+    await this.tokens.revoke({ kind: 'login', hash: { not: digest(keptLogin) } });
+  }
+}

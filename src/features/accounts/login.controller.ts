@@ -1,0 +1,85 @@
+import { Body, Controller, Get, Optional, Post, Put, Req } from '@nestjs/common';
+import type { Request } from 'express';
+import { Demo } from '../../app/demo.js';
+import { PreferenceStore } from '../../engine/state/preference-store.js';
+import { Problem } from '../../platform/errors/problem.js';
+import { Open, Route } from '../../platform/http/conventions.js';
+import {
+  type AccessStateDto,
+  accessStateSchema,
+  type LoginDto,
+  loginSchema,
+  type PasswordChangeDto,
+  passwordChangeSchema,
+  type SetupDto,
+  setupSchema,
+} from './accounts.dto.js';
+import { Admin } from './admin.js';
+import { Authenticator, LOGIN_COOKIE, loginCookieOf } from './authenticator.js';
+import { digest, LIFETIME_MS, Tokens } from './tokens.js';
+
+@Controller('api/auth')
+export class LoginController {
+  constructor(
+    private readonly admin: Admin,
+    private readonly tokens: Tokens,
+    private readonly authenticator: Authenticator,
+    private readonly preferences: PreferenceStore,
+    @Optional() private readonly demo?: Demo,
+  ) {}
+
+  @Get()
+  @Open()
+  @Route('Whether a password is set, and whether the caller is logged in', accessStateSchema)
+  async state(@Req() request: Request): Promise<AccessStateDto> {
+    const isLoggedIn = await this.authenticator.assertAllowed(request).then(
+      () => true,
+      (error) => {
+        if (error instanceof Problem) return false;
+        throw error;
+      },
+    );
+    return { hasPassword: await this.admin.hasPassword(), isLoggedIn, isDemo: this.demo !== undefined };
+  }
+
+  @Post('setup')
+  @Open()
+  @Route('Set the first password with the one-time code, and log in')
+  async setUp(@Body({ schema: setupSchema }) body: SetupDto, @Req() request: Request): Promise<void> {
+    await this.admin.setUp(body.code, body.password);
+    if (body.language) await this.preferences.update({ language: body.language });
+    await this.giveCookie(request);
+  }
+
+  @Post('login')
+  @Open()
+  @Route('Log in')
+  async logIn(@Body({ schema: loginSchema }) body: LoginDto, @Req() request: Request): Promise<void> {
+    await this.admin.verify(body.password, request.ip ?? '');
+    await this.giveCookie(request);
+  }
+
+  @Post('logout')
+  @Route('Log out')
+  async logOut(@Req() request: Request): Promise<void> {
+    await this.tokens.revoke({ kind: 'login', hash: digest(loginCookieOf(request) ?? '') });
+    request.res?.clearCookie(LOGIN_COOKIE);
+  }
+
+  @Put('password')
+  @Route('Change the password, which ends every other login')
+  async changePassword(
+    @Body({ schema: passwordChangeSchema }) body: PasswordChangeDto,
+    @Req() request: Request,
+  ): Promise<void> {
+    await this.admin.verify(body.currentPassword, request.ip ?? '', 'currentPassword');
+    await this.admin.setPassword(body.password, loginCookieOf(request));
+  }
+
+  private async giveCookie({ headers: { origin }, res }: Request): Promise<void> {
+    const { secret } = await this.tokens.issue('login', { origin });
+    // A browser on plain HTTP, as on a home network, would throw a secure cookie away.
+    const secure = origin?.startsWith('https:');
+    res?.cookie(LOGIN_COOKIE, secret, { httpOnly: true, sameSite: 'lax', secure, maxAge: LIFETIME_MS.login });
+  }
+}

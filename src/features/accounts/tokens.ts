@@ -1,0 +1,65 @@
+import { hash, randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { ChangeBus } from '../../engine/state/change-bus.js';
+import { Peers } from '../../platform/cluster/peers.js';
+import { Database } from '../../platform/database/database.js';
+import type { Prisma, Token, TokenKind } from '../../platform/database/generated/client.js';
+import { DAY_MS } from '../../platform/time.js';
+
+export const LIFETIME_MS = { setup: 7 * DAY_MS, login: 30 * DAY_MS, key: undefined };
+
+export const digest = (secret: string): string => hash('sha256', secret);
+
+export function newToken(kind: TokenKind): {
+  secret: string;
+  data: Pick<Token, 'kind' | 'hash' | 'prefix' | 'expiresAt'>;
+} {
+  const secret = kind === 'key' ? `sb_${randomBytes(24).toString('hex')}` : randomBytes(16).toString('hex');
+  const lifetime = LIFETIME_MS[kind];
+  const expiresAt = lifetime ? new Date(Date.now() + lifetime) : null;
+  return {
+    secret,
+    data: { kind, hash: digest(secret), prefix: kind === 'key' ? secret.slice(0, 7) : '', expiresAt },
+  };
+}
+
+/** Set-up codes, login cookies and API keys: random secrets that are shown once and stored as hashes. */
+@Injectable()
+export class Tokens {
+  constructor(
+    private readonly database: Database,
+    private readonly peers: Peers,
+    private readonly bus: ChangeBus,
+  ) {
+    peers.on('access', () => bus.emit('access'));
+  }
+
+  async issue(
+    kind: TokenKind,
+    details: { name?: string; origin?: string; nodeId?: string } = {},
+  ): Promise<Token & { secret: string }> {
+    const { secret, data } = newToken(kind);
+    await this.database.token.deleteMany({ where: { expiresAt: { lt: new Date() } } });
+    const token = await this.database.token.create({ data: { ...details, ...data } });
+    this.bus.emit('stored');
+    return { ...token, secret };
+  }
+
+  async find(kind: TokenKind, secret: string): Promise<Token | undefined> {
+    const token = await this.database.token.findUnique({ where: { hash: digest(secret), kind } });
+    return token && (!token.expiresAt || token.expiresAt > new Date()) ? token : undefined;
+  }
+
+  list(kind: TokenKind): Promise<Token[]> {
+    return this.database.token.findMany({ where: { kind }, orderBy: { createdAt: 'asc' } });
+  }
+
+  /** @returns how many were revoked */
+  async revoke(where: Prisma.TokenWhereInput): Promise<number> {
+    const { count } = await this.database.token.deleteMany({ where });
+    this.bus.emit('stored');
+    this.bus.emit('access');
+    await this.peers.tell('access');
+    return count;
+  }
+}

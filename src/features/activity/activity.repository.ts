@@ -1,0 +1,106 @@
+import { Injectable } from '@nestjs/common';
+import type { CallRecord } from '../../engine/state/call-record.js';
+import { Database } from '../../platform/database/database.js';
+import type { Prisma } from '../../platform/database/generated/client.js';
+import type { Fault } from '../../platform/errors/problem.js';
+
+export interface CallFilter extends Partial<Pick<CallRecord, 'nodeId' | 'tool' | 'outcome'>> {
+  serviceId?: string;
+  from?: string;
+  to?: string;
+  q: string;
+  limit: number;
+  offset: number;
+}
+
+export interface Figures {
+  calls: number;
+  failures: number;
+  meanMs: number;
+  maxMs: number;
+}
+
+export interface Stretch {
+  nodeId: string;
+  startedAt: Date;
+  endedAt: Date | null;
+  cause: Fault | null;
+}
+
+const FIGURES = `sum(calls)::float AS calls, sum(failures)::float AS failures, round(sum("totalMs") / sum(calls)) AS "meanMs", max("maxMs") AS "maxMs"`;
+
+/** Reads the call log, its roll-up and the connection history. */
+@Injectable()
+export class ActivityReader {
+  constructor(private readonly database: Database) {}
+
+  /** Newest first. */
+  async calls({
+    q,
+    from,
+    to,
+    limit,
+    offset,
+    ...equal
+  }: CallFilter): Promise<{ items: (CallRecord & { id: string })[]; total: number }> {
+    const mentions = { contains: q.trim().replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' } as const;
+    const where: Prisma.CallWhereInput = {
+      ...equal,
+      at: { gte: from, lte: to },
+      OR: q.trim() ? [{ tool: mentions }, { nodeName: mentions }, { serviceName: mentions }] : undefined,
+    };
+    const rows = await this.database.call.findMany({
+      where,
+      orderBy: { id: 'desc' },
+      take: limit,
+      skip: offset,
+    });
+    const total =
+      offset === 0 && rows.length < limit ? rows.length : await this.database.call.count({ where });
+    return {
+      items: rows.map(
+        (row) => ({ ...row, id: String(row.id), at: row.at.toISOString() }) as CallRecord & { id: string },
+      ),
+      total,
+    };
+  }
+
+  async lastEndpointCall(
+    nodeId: string,
+  ): Promise<Pick<CallRecord, 'tool' | 'outcome' | 'cause'> | undefined> {
+    const { rows } = await this.database.pool.query<CallRecord>(
+      `SELECT tool, outcome, cause FROM calls WHERE "nodeId" = $1 AND front = 'endpoint' ORDER BY id DESC LIMIT 1`,
+      [nodeId],
+    );
+    return rows[0];
+  }
+
+  /** The figures of each step that has calls, by its number from `since`. */
+  async series(since: Date, stepMs: number): Promise<Map<number, Figures>> {
+    const { rows } = await this.database.pool.query<Figures & { step: number }>(
+      `SELECT floor(extract(epoch FROM hour - $1::timestamptz) * 1000 / $2)::int AS step, ${FIGURES} FROM call_hours WHERE hour >= $1 GROUP BY 1`,
+      [since, stepMs],
+    );
+    return new Map(rows.map(({ step, ...figures }) => [step, figures]));
+  }
+
+  async topTools(
+    since: Date,
+    by: 'meanMs' | 'failures',
+  ): Promise<(Figures & { serviceName: string; tool: string })[]> {
+    const { rows } = await this.database.pool.query<Figures & { serviceName: string; tool: string }>(
+      `SELECT "serviceName", tool, ${FIGURES} FROM call_hours WHERE hour >= $1 AND tool <> '' GROUP BY 1, 2 ORDER BY "${by}" DESC, 1, 2 LIMIT 5`,
+      [since],
+    );
+    return rows.filter((row) => row[by] > 0);
+  }
+
+  /** The connections that reach into the time after `since`, newest first. */
+  async stretches(nodeIds: string[], since: Date): Promise<Stretch[]> {
+    const { rows } = await this.database.pool.query<Stretch>(
+      `SELECT * FROM connections WHERE "nodeId" = ANY($1) AND ("endedAt" IS NULL OR "endedAt" > $2) ORDER BY "startedAt" DESC`,
+      [nodeIds, since],
+    );
+    return rows;
+  }
+}

@@ -1,0 +1,74 @@
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { type CallRecord, callRecordSchema } from '../../engine/state/call-record.js';
+import { ChangeBus } from '../../engine/state/change-bus.js';
+import { Peers } from '../../platform/cluster/peers.js';
+import { Batcher } from '../../platform/database/batcher.js';
+import { Database } from '../../platform/database/database.js';
+
+const BATCH_MS = 200;
+const BATCH_RECORDS = 2000;
+/** Enough for the seconds in which the embedded database is busy pruning. */
+const MAX_QUEUED = { records: 50_000, characters: 32 * 1024 * 1024 };
+
+const COLUMNS = Object.keys(callRecordSchema.shape)
+  .map((column) => `"${column}"`)
+  .join(', ');
+
+// One statement, so that the log and its roll-up agree even when a write fails and is tried again.
+const INSERT = `
+  WITH logged AS (
+    INSERT INTO calls (${COLUMNS}) SELECT ${COLUMNS} FROM json_populate_recordset(NULL::calls, $1)
+    RETURNING at, "serviceName", tool, outcome, "durationMs"
+  )
+  INSERT INTO call_hours AS old
+  SELECT date_trunc('hour', at, 'UTC'), coalesce("serviceName", ''), CASE WHEN "serviceName" IS NULL THEN '' ELSE tool END,
+    count(*), count(*) FILTER (WHERE outcome <> 'ok'), sum("durationMs"), max("durationMs")
+  FROM logged GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
+  ON CONFLICT (hour, "serviceName", tool) DO UPDATE
+  SET calls = old.calls + excluded.calls, failures = old.failures + excluded.failures,
+    "totalMs" = old."totalMs" + excluded."totalMs", "maxMs" = greatest(old."maxMs", excluded."maxMs")`;
+
+/** Writes call records in batches, off the call path. When the database cannot keep up, records are dropped and counted. */
+@Injectable()
+export class CallLog implements OnApplicationShutdown {
+  /** Since this process started. */
+  dropped = 0;
+  /** Each record as JSON, which is smaller than the record and ready to send. */
+  private readonly queue: string[] = [];
+  private queuedCharacters = 0;
+  private readonly batcher = new Batcher('the call log', BATCH_MS, () => this.save());
+
+  constructor(
+    private readonly database: Database,
+    private readonly peers: Peers,
+    private readonly bus: ChangeBus,
+  ) {
+    bus.on('call', (record) => this.add(record));
+    peers.on('calls', (counts = []) => counts.forEach((count) => bus.emit('logged', Number(count))));
+  }
+
+  onApplicationShutdown(): Promise<boolean> {
+    return this.batcher.flush();
+  }
+
+  private add(record: CallRecord): void {
+    if (this.queue.length >= MAX_QUEUED.records || this.queuedCharacters >= MAX_QUEUED.characters) {
+      this.dropped++;
+      return;
+    }
+    const json = JSON.stringify(record);
+    this.queue.push(json);
+    this.queuedCharacters += json.length;
+    this.batcher.schedule();
+  }
+
+  private async save(): Promise<void> {
+    for (let left = this.queue.length; left > 0; left -= BATCH_RECORDS) {
+      const batch = this.queue.slice(0, BATCH_RECORDS);
+      await this.database.pool.query(INSERT, [`[${batch.join()}]`]);
+      for (const json of this.queue.splice(0, batch.length)) this.queuedCharacters -= json.length;
+      this.bus.emit('logged', batch.length);
+      await this.peers.tell('calls', [`${batch.length}`]);
+    }
+  }
+}

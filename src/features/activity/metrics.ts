@@ -1,0 +1,94 @@
+import { Injectable } from '@nestjs/common';
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry as Collection } from 'prom-client';
+import { ChangeBus } from '../../engine/state/change-bus.js';
+import { isInUse } from '../../engine/state/records.js';
+import { Registry } from '../../engine/state/registry.js';
+import { StatusStore } from '../../engine/state/status-store.js';
+import { Ownership } from '../../platform/cluster/ownership.js';
+import { SHARDS } from '../../platform/cluster/shards.js';
+import { CallLog } from './call-log.js';
+
+/** Figures for Prometheus. No label names a node, so their number does not grow with the nodes. */
+@Injectable()
+export class Metrics {
+  private readonly collection = new Collection();
+  private readonly registers = [this.collection];
+  private readonly nodes = new Gauge({
+    name: 'switchboard_nodes',
+    help: 'Nodes by status.',
+    labelNames: ['status'],
+    registers: this.registers,
+  });
+  private readonly services = new Gauge({
+    name: 'switchboard_service_up',
+    help: 'Whether a service in use is healthy.',
+    labelNames: ['service'],
+    registers: this.registers,
+  });
+  private readonly shards = new Gauge({
+    name: 'switchboard_shards',
+    help: 'How many of the 256 shards this process holds.',
+    registers: this.registers,
+  });
+  private readonly reconnects = new Counter({
+    name: 'switchboard_reconnects_total',
+    help: 'Connections made by nodes that had been connected before.',
+    registers: this.registers,
+  });
+  private readonly calls = new Counter({
+    name: 'switchboard_calls_total',
+    help: 'Tool calls.',
+    labelNames: ['service', 'outcome'],
+    registers: this.registers,
+  });
+  private readonly dropped = new Counter({
+    name: 'switchboard_dropped_records_total',
+    help: 'Call records that the database could not take in time.',
+    registers: this.registers,
+  });
+  private readonly durations = new Histogram({
+    name: 'switchboard_call_duration_seconds',
+    help: 'How long tool calls took.',
+    labelNames: ['service'],
+    buckets: [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25, 60],
+    registers: this.registers,
+  });
+
+  constructor(
+    private readonly registry: Registry,
+    private readonly statuses: StatusStore,
+    private readonly callLog: CallLog,
+    private readonly ownership: Ownership,
+    bus: ChangeBus,
+  ) {
+    collectDefaultMetrics({ register: this.collection });
+    // promtool refuses gauges that are named like counters.
+    for (const kind of ['resources', 'handles', 'requests'])
+      this.collection.removeSingleMetric(`nodejs_active_${kind}_total`);
+
+    bus.on('reconnect', () => this.reconnects.inc());
+    bus.on('call', ({ serviceName, outcome, durationMs }) => {
+      const service = serviceName ?? '';
+      this.calls.inc({ service, outcome });
+      this.durations.observe({ service }, durationMs / 1000);
+    });
+  }
+
+  get contentType(): string {
+    return this.collection.contentType;
+  }
+
+  text(): Promise<string> {
+    for (const [status, count] of Object.entries(this.statuses.count(this.registry.nodes.values())))
+      this.nodes.set({ status }, count);
+    this.shards.set(SHARDS.filter((shard) => this.ownership.keeps(shard)).length);
+    this.services.reset();
+    for (const service of this.registry.services.values()) {
+      if (isInUse(service))
+        this.services.set({ service: service.name }, Number(service.health.state !== 'down'));
+    }
+    this.dropped.reset();
+    this.dropped.inc(this.callLog.dropped);
+    return this.collection.metrics();
+  }
+}

@@ -1,0 +1,56 @@
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { ChangeBus } from '../../engine/state/change-bus.js';
+import { PreferenceStore } from '../../engine/state/preference-store.js';
+import { Batcher } from '../../platform/database/batcher.js';
+import { Database } from '../../platform/database/database.js';
+import { HOUR_MS } from '../../platform/time.js';
+
+const MAX_CONNECTIONS = 1_000_000;
+
+/** Keeps the activity tables from growing: each hour, and whenever the log has grown by a twentieth of its limit. */
+@Injectable()
+export class Retention implements OnModuleInit, OnApplicationShutdown {
+  private readonly calls = new Batcher('the pruned call log', 0, () => this.pruneCalls());
+  private readonly rest = new Batcher('the pruned history', 0, () => this.pruneRest());
+  private timer?: NodeJS.Timeout;
+  private loggedSince = 0;
+
+  constructor(
+    private readonly database: Database,
+    private readonly preferences: PreferenceStore,
+    private readonly bus: ChangeBus,
+  ) {}
+
+  onModuleInit(): void {
+    const pruneAll = (): void => [this.calls, this.rest].forEach((job) => job.schedule());
+    this.timer = setInterval(pruneAll, HOUR_MS).unref();
+    this.bus.on('preferences', pruneAll).on('logged', (count) => {
+      if ((this.loggedSince += count) >= this.preferences.current.retentionCalls / 20) this.calls.schedule();
+    });
+    pruneAll();
+  }
+
+  onApplicationShutdown(): void {
+    clearInterval(this.timer);
+  }
+
+  private async pruneCalls(): Promise<void> {
+    this.loggedSince = 0;
+    await this.database.pool.query('DELETE FROM calls WHERE id <= (SELECT max(id) FROM calls) - $1', [
+      this.preferences.current.retentionCalls,
+    ]);
+  }
+
+  private async pruneRest(): Promise<void> {
+    const { pool } = this.database;
+    await pool.query(`DELETE FROM calls WHERE at < now() - make_interval(days => $1)`, [
+      this.preferences.current.retentionDays,
+    ]);
+    await pool.query(`DELETE FROM call_hours WHERE hour < now() - interval '400 days'`);
+    await pool.query(
+      `DELETE FROM connections WHERE "endedAt" < greatest(now() - interval '31 days',
+         (SELECT "endedAt" FROM connections WHERE "endedAt" IS NOT NULL ORDER BY "endedAt" DESC OFFSET $1 LIMIT 1))`,
+      [MAX_CONNECTIONS],
+    );
+  }
+}

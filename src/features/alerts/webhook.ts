@@ -1,0 +1,99 @@
+import { createHmac } from 'node:crypto';
+import { isRecord, parseJson } from '../../contracts/json.js';
+import type { Translate } from '../../contracts/language.js';
+import type { Webhook } from '../../engine/state/preference-store.js';
+import { ServiceFailure } from '../../engine/upstream/failure.js';
+import { serviceFetch } from '../../engine/upstream/http/http-fetch.js';
+import { Problem } from '../../platform/errors/problem.js';
+import { redactor } from '../../platform/secrets/masking.js';
+import type { Alert, Subject } from './alert-plan.js';
+
+const TIMEOUT_MS = 10_000;
+const LISTED = 10;
+/** WeCom's limit, which is the lowest. */
+const MAX_TEXT_BYTES = 2048;
+
+/** Every message starts with our name, so that it can serve as a bot's required keyword. */
+export function textOfAlert({ down, recovered }: Alert, t: Translate): string {
+  const section = (subjects: Subject[], heading: string): string[] => {
+    const lines = subjects
+      .slice(0, LISTED)
+      .map(
+        ({ kind, name, cause }) =>
+          `- ${kind === 'node' ? t('Node', '节点') : t('Service', '服务')} ${name}${cause ? `: ${cause}` : ''}`,
+      );
+    return subjects.length ? [heading, ...lines, ...(subjects.length > LISTED ? ['- …'] : [])] : [];
+  };
+  return [
+    ...section(down, t(`Switchboard: ${down.length} down`, `Switchboard：${down.length} 项故障`)),
+    ...section(
+      recovered,
+      t(`Switchboard: ${recovered.length} recovered`, `Switchboard：${recovered.length} 项已恢复`),
+    ),
+  ].join('\n');
+}
+
+export function webhookRequest(
+  { url, format, secret }: Webhook,
+  alert: Alert,
+  whole: string,
+  now: number,
+): { url: string; body: object } {
+  const sign = (key: string, data: string): string => createHmac('sha256', key).update(data).digest('base64');
+  // In a chat, angle brackets could mention everyone or hide a link.
+  const safe = whole.replaceAll('<', '‹').replaceAll('>', '›');
+  const text = safe.slice(0, new TextEncoder().encodeInto(safe, new Uint8Array(MAX_TEXT_BYTES)).read);
+  const seconds = `${Math.floor(now / 1000)}`;
+
+  if (format === 'slack') return { url, body: { text: text.replaceAll('&', '&amp;'), mrkdwn: false } };
+  if (format === 'feishu')
+    return {
+      url,
+      body: {
+        msg_type: 'text',
+        content: { text },
+        ...(secret && { timestamp: seconds, sign: sign(`${seconds}\n${secret}`, '') }),
+      },
+    };
+  if (format === 'json') {
+    const list = (subjects: Subject[]): object[] =>
+      subjects.map(({ kind, id, name, since, cause }) => ({
+        kind,
+        id,
+        name,
+        since: new Date(since).toISOString(),
+        cause,
+      }));
+    return { url, body: { text: whole, down: list(alert.down), recovered: list(alert.recovered) } };
+  }
+  const signature =
+    format === 'dingtalk' &&
+    secret &&
+    `${url.includes('?') ? '&' : '?'}timestamp=${now}&sign=${encodeURIComponent(sign(secret, `${now}\n${secret}`))}`;
+  return { url: url + (signature || ''), body: { msgtype: 'text', text: { content: text } } };
+}
+
+/** @throws Problem */
+export async function callWebhook(webhook: Webhook, alert: Alert, text: string): Promise<void> {
+  const { url, body } = webhookRequest(webhook, alert, text, Date.now());
+  const { host, pathname, searchParams } = new URL(url);
+  const init = {
+    method: 'POST',
+    headers: { 'content-type': 'application/json; charset=utf-8' },
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  };
+  const response = await serviceFetch({ url, headers: {} })(url, init).catch((error) => {
+    throw error instanceof ServiceFailure ? error.problem : new Problem('connect_timeout', { host });
+  });
+
+  // The Chinese services refuse with HTTP 200, and a code in the body.
+  const said = await response.text();
+  const answer = webhook.format === 'json' ? undefined : parseJson(said);
+  if (response.ok && !(isRecord(answer) && (answer.errcode || answer.code))) return;
+  const redact = redactor([...pathname.split('/'), ...searchParams.values(), webhook.secret ?? '']);
+  throw new Problem('webhook_refused', {
+    status: response.status,
+    reason: redact(said).slice(0, 200) || '-',
+  });
+}

@@ -1,0 +1,75 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { isRecord, type JsonObject } from '../../contracts/json.js';
+import { Registry } from '../../engine/state/registry.js';
+import { appUriOf } from '../../engine/toolset/apps.js';
+import { Upstream } from '../../engine/upstream/upstream.js';
+import { Problem } from '../../platform/errors/problem.js';
+import { limits } from '../../platform/settings/limits.js';
+import { Settings } from '../../platform/settings/settings.js';
+import { type AppListDto, declaredCspSchema, PERMISSIONS, type TemplateDto } from './apps.dto.js';
+
+@Injectable()
+export class AppsService {
+  private readonly templates = new LRUCache<string, TemplateDto>({
+    maxSize: limits.replyBytes,
+    sizeCalculation: ({ html }) => html.length + 1,
+    ttl: 10 * 60_000,
+  });
+
+  constructor(
+    private readonly registry: Registry,
+    private readonly upstream: Upstream,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Reads each App's template to see what it asks for, and runs none. */
+  async list(serviceId: string): Promise<AppListDto> {
+    const { tools } = this.registry.service(serviceId).catalog;
+    const items: AppListDto['items'] = [];
+    for (const uri of new Set(tools.flatMap((tool) => appUriOf(tool) ?? []))) {
+      const rules = await this.template(serviceId, uri).then(
+        ({ csp, permissions }) => ({ csp, permissions }),
+        (problem: Problem) => ({ error: problem.toFault() }),
+      );
+      items.push({
+        uri,
+        tools: tools.filter((tool) => appUriOf(tool) === uri).map(({ name }) => name),
+        ...rules,
+      });
+    }
+    return { items, total: items.length };
+  }
+
+  /** Cached until the service is synced again, for ten minutes at most. */
+  async template(serviceId: string, uri: string): Promise<TemplateDto> {
+    const { catalog, syncedAt } = this.registry.service(serviceId);
+    const key = `${serviceId} ${syncedAt?.getTime()} ${uri}`;
+    const cached = this.templates.get(key);
+    if (cached) return cached;
+
+    const { contents } = await this.upstream.ask(
+      serviceId,
+      'resources/read',
+      { uri },
+      { timeoutMs: this.settings.connectTimeoutMs },
+    );
+    const { text, blob, _meta } = (Array.isArray(contents) && contents.find(isRecord)) || ({} as JsonObject);
+    const html = typeof blob === 'string' ? Buffer.from(blob, 'base64').toString() : text;
+    if (typeof html !== 'string') throw new Problem('resource_not_found');
+
+    // The rules stand with the content, or else with the entry in the list.
+    const { csp, permissions } =
+      [_meta, catalog.resources.find((listed) => listed.uri === uri)?._meta]
+        .map((meta) => isRecord(meta) && meta.ui)
+        .find(isRecord) ?? {};
+    const template = {
+      html,
+      csp: declaredCspSchema.parse(csp),
+      permissions: PERMISSIONS.filter((name) => isRecord(permissions) && permissions[name]),
+      appsOrigin: this.settings.appsOrigin ?? null,
+    };
+    this.templates.set(key, template);
+    return template;
+  }
+}

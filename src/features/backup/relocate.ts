@@ -1,0 +1,81 @@
+// What lets the services of a config file move to a machine that has neither that file nor its `.env`.
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { JsonObject } from '../../contracts/json.js';
+import type { Definition } from '../../engine/state/definition.js';
+import { type Configuration, propertyIn } from '../../platform/database/configuration.js';
+import type { Sealer } from '../../platform/secrets/sealer.js';
+import { readEnvFile } from '../../platform/settings/env-file.js';
+import type { Settings } from '../../platform/settings/settings.js';
+import { defaultConfigPath, readState } from '../config-files/config-file.js';
+import type { Backup } from './backup-file.js';
+
+const definitionIn = (row: JsonObject, sealer: Sealer): Definition =>
+  JSON.parse(sealer.open(row.definition as string)) as Definition;
+
+export function envFilesOf({ tables }: Configuration, sealer: Sealer): Backup['envFiles'] {
+  const paths = tables.services.flatMap((row) => {
+    const definition = definitionIn(row, sealer);
+    return (definition.transport === 'stdio' && definition.envFile) || [];
+  });
+  return Object.fromEntries(
+    paths.map((path) => {
+      const { MCP_ENDPOINT, ...variables } = readEnvFile(path);
+      return [path, variables as Record<string, string>];
+    }),
+  );
+}
+
+/** Services that this machine's file does not name go into the database. A file that names them later takes them back. */
+export async function settleIn(
+  { configuration, envFiles }: Backup,
+  sealer: Sealer,
+  { configFile, home }: Settings,
+): Promise<Configuration> {
+  const { tables } = configuration;
+  const { config } = await readState(
+    configFile ?? propertyIn(configuration, 'config-file') ?? defaultConfigPath(home),
+  );
+  const listed = new Set<unknown>(config?.addresses.map((address) => sealer.hash(address)));
+  const stayingNames = new Set(
+    [
+      ...(config?.entries ?? []),
+      ...tables.services.filter(({ source, missingSince }) => source === 'database' || missingSince),
+    ].map(({ name }) => name),
+  );
+  const isLeftBehind = ({ key, value }: JsonObject): boolean =>
+    (key === 'config-file' || key === 'script') && !existsSync(value as string);
+
+  const services = tables.services.map((row) => ({
+    ...row,
+    definition: sealer.seal(JSON.stringify(withoutLostFiles(definitionIn(row, sealer), envFiles))),
+    source: row.source === 'file' && !stayingNames.has(row.name) ? 'database' : row.source,
+  }));
+  return {
+    ...configuration,
+    tables: {
+      ...tables,
+      services,
+      // Or the file would be taken to have dropped the others, which disables their nodes.
+      declared_addresses: tables.declared_addresses.filter(
+        ({ source, addressHash }) => source !== 'file' || listed.has(addressHash),
+      ),
+      properties: tables.properties.filter((row) => !isLeftBehind(row)),
+    },
+  };
+}
+
+function withoutLostFiles(definition: Definition, envFiles: Backup['envFiles']): Definition {
+  if (definition.transport !== 'stdio' || !definition.envFile) return definition;
+  const { envFile, cwd, env } = definition;
+  const saved = envFiles[envFile] ?? {};
+  const hasFolder = existsSync(dirname(envFile));
+  if (hasFolder && (existsSync(envFile) || Object.keys(saved).length === 0)) return definition;
+  // A program runs in its file's folder only for want of another.
+  return {
+    ...definition,
+    env: { ...saved, ...env },
+    envFile: undefined,
+    cwd: !hasFolder && cwd === dirname(envFile) ? undefined : cwd,
+  };
+}

@@ -1,0 +1,50 @@
+import { hash } from 'node:crypto';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { ChangeBus } from '../../engine/state/change-bus.js';
+import { Batcher } from '../../platform/database/batcher.js';
+import { readConfiguration } from '../../platform/database/configuration.js';
+import { Database } from '../../platform/database/database.js';
+import { markSnapshot, writeSnapshot } from '../../platform/database/snapshot.js';
+import { Settings } from '../../platform/settings/settings.js';
+
+const DELAY_MS = 1000;
+
+/** On the embedded database, writes the snapshot soon after each change. */
+@Injectable()
+export class Snapshots implements OnApplicationShutdown {
+  private readonly batcher = new Batcher('the snapshot', DELAY_MS, () => this.save());
+  private written?: string;
+  private changes = 0;
+
+  constructor(
+    private readonly database: Database,
+    private readonly settings: Settings,
+    bus: ChangeBus,
+  ) {
+    if (!settings.databaseUrl) bus.on('stored', () => this.onChange());
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    if (!this.settings.databaseUrl) await this.flush();
+  }
+
+  /** @returns whether the snapshot is now current */
+  flush(): Promise<boolean> {
+    return this.batcher.flush();
+  }
+
+  private onChange(): void {
+    this.changes++;
+    markSnapshot(this.settings.home, false);
+    this.batcher.schedule();
+  }
+
+  private async save(): Promise<void> {
+    const { changes } = this;
+    const configuration = await readConfiguration(this.database.pool);
+    const digest = hash('sha256', JSON.stringify(configuration));
+    if (digest !== this.written) await writeSnapshot(this.settings.home, this.database.pool, configuration);
+    this.written = digest;
+    markSnapshot(this.settings.home, changes === this.changes);
+  }
+}

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
+import { limits } from '../../platform/settings/limits.js';
+import { newServiceSchema, serviceSchema } from '../services/services.dto.js';
+
+const choicesSchema = z.object({
+  isActive: z.boolean(),
+  tools: z
+    .array(z.string())
+    .max(limits.catalogEntries)
+    .nullable()
+    .describe("The service's own names of the tools to offer, or null for all."),
+  fixedArguments: z
+    .record(z.string(), z.unknown())
+    .describe('Given to every tool that has the parameter. The model neither sees nor can override them.'),
+  overrides: z
+    .record(z.string(), z.object({ name: nameSchema.optional(), description: descriptionSchema.optional() }))
+    .describe("Another name or description, by the service's own name of the tool."),
+});
+
+export const bindingSchema = z
+  .object({ id: z.string(), serviceId: z.string(), ...choicesSchema.shape, service: serviceSchema })
+  .meta({ id: 'Binding' });
+
+export const bindingEditSchema = choicesSchema
+  .partial()
+  .refine(
+    (choices) => !/(?<!\\)(\\\\)*\\u(0000|d[89a-f])/.test(JSON.stringify(choices)),
+    'Text cannot hold a NUL or half a character.',
+  );
+
+export const newBindingSchema = bindingEditSchema
+  .safeExtend({ serviceId: z.string().optional(), service: newServiceSchema.optional() })
+  .refine(({ serviceId, service }) => !serviceId !== !service, {
+    path: ['serviceId'],
+    error: 'Give either serviceId, or service to create one.',
+  });
+
+export type BindingDto = z.infer<typeof bindingSchema>;
+export type BindingEditDto = z.infer<typeof bindingEditSchema>;
+export type NewBindingDto = z.infer<typeof newBindingSchema>;

@@ -1,0 +1,86 @@
+import type { Change } from '../../engine/state/registry.js';
+import { UNSYNCED } from '../../engine/state/service-store.js';
+import type { Transaction } from '../../platform/database/database.js';
+import type { Service } from '../../platform/database/generated/client.js';
+import type { Sealer } from '../../platform/secrets/sealer.js';
+import { bindAll } from '../bindings/bindings.repository.js';
+import type { DeclaredService } from './entry.js';
+
+export interface Declaration {
+  source: 'system' | 'file';
+  services: DeclaredService[];
+  /** Whether an undeclared row stays as it is, because its entry, or its whole file, could not be read. */
+  isUnreadable: (name: string) => boolean;
+}
+
+/** Makes a file's rows follow the file. A service of the user's file is bound to the declared nodes that it has not met. */
+export async function applyServices(
+  transaction: Transaction,
+  sealer: Sealer,
+  { source, services, isUnreadable }: Declaration,
+): Promise<Required<Change>> {
+  const rows = await transaction.service.findMany({ where: { source } });
+  // A restore on a machine without the file leaves its services in the database, until the file names them again.
+  const strays =
+    source === 'file'
+      ? await transaction.service.findMany({ where: { source: 'database', declaredOn: { not: null } } })
+      : [];
+  const names = new Set(services.map(({ name }) => name));
+  const vanished = new Set(
+    rows.filter(({ name, missingSince }) => !names.has(name) && !missingSince && !isUnreadable(name)),
+  );
+  const serviceIds: string[] = [];
+  const nodeIds = new Set<string>();
+
+  for (const { name, description, definition, isEnabled } of services) {
+    const json = JSON.stringify(definition);
+    const isSame = (row: Service): boolean => sealer.open(row.definition) === json;
+    // An entry that vanishes as its twin appears was renamed.
+    const row = [...rows, ...strays].find((each) => each.name === name) ?? [...vanished].find(isSame);
+    const isNewcomer = !row || row.missingSince;
+    if (row) vanished.delete(row);
+    if (
+      !isNewcomer &&
+      row.source === source &&
+      row.name === name &&
+      row.description === description &&
+      row.declaredOn === isEnabled &&
+      isSame(row)
+    )
+      continue;
+
+    const data = {
+      source,
+      name,
+      description,
+      definition: sealer.seal(json),
+      missingSince: null,
+      declaredOn: isEnabled,
+      ...(row?.declaredOn !== isEnabled && { isEnabled }),
+      ...(row && !isSame(row) && UNSYNCED),
+    };
+    const { id } = await (row
+      ? transaction.service.update({ where: { id: row.id }, data })
+      : transaction.service.create({ data }));
+    serviceIds.push(id);
+    if (!isNewcomer || source === 'system') continue;
+
+    const unmet = await transaction.node.findMany({
+      select: { id: true },
+      where: { declarations: { some: {} }, createdAt: { gte: row?.missingSince ?? undefined } },
+    });
+    await bindAll(
+      transaction,
+      unmet.map((node) => node.id),
+      [id],
+    );
+    for (const node of unmet) nodeIds.add(node.id);
+  }
+
+  const vanishedIds = [...vanished].map((row) => row.id);
+  await transaction.service.updateMany({
+    where: { id: { in: vanishedIds } },
+    data: { missingSince: new Date() },
+  });
+  return { serviceIds: [...serviceIds, ...vanishedIds], nodeIds: [...nodeIds] };
+}

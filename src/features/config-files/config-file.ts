@@ -1,0 +1,82 @@
+import { isUtf8 } from 'node:buffer';
+import { constants } from 'node:fs';
+import { access, mkdir, readFile, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { isOutOfSpace } from '../../platform/database/outage.js';
+import { codeOf, Problem } from '../../platform/errors/problem.js';
+import { readEnvFile, sharedEnvironment } from '../../platform/settings/env-file.js';
+import { inMib, limits } from '../../platform/settings/limits.js';
+import { decodeText } from '../../platform/text.js';
+import { type Config, parseConfig } from './config.js';
+import { envFileBeside, type ReadingContext } from './entry.js';
+
+export const defaultConfigPath = (home: string): string => join(home, '.agents', '.mcp.json');
+
+/** Undefined for a file that does not exist. @throws Problem */
+export async function readConfigText(path: string): Promise<string | undefined> {
+  try {
+    if ((await stat(path)).size <= limits.inputBytes) return decodeText(await readFile(path));
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw new Problem('config_unreadable', { path, reason: codeOf(error) });
+  }
+  throw new Problem('too_large', { limit: inMib(limits.inputBytes) });
+}
+
+/** The variables that a file can name: the environment's, those of a `.env` beside it, and VS Code's own. */
+export function contextOf(path: string): ReadingContext {
+  const envFile = envFileBeside(path);
+  const MCP_ENDPOINT = process.env.MCP_ENDPOINT ?? readEnvFile(envFile).MCP_ENDPOINT;
+  return {
+    path,
+    variables: {
+      ...sharedEnvironment(envFile),
+      MCP_ENDPOINT,
+      workspaceFolder: dirname(path).replace(/[\\/]\.vscode$/, ''),
+    },
+  };
+}
+
+/** A missing file counts as writable. One marked read-only does not, even for root, and nor does one that is not UTF-8. */
+export async function isWritable(path: string): Promise<boolean> {
+  try {
+    await Promise.all([access(path, constants.W_OK), access(dirname(path), constants.W_OK)]);
+    return ((await stat(path)).mode & 0o222) !== 0 && isUtf8(await readFile(path));
+  } catch (error) {
+    return codeOf(error) === 'ENOENT';
+  }
+}
+
+/** A new file is private, since it will hold keys. An existing one keeps its mode. */
+export async function writeConfigText(path: string, text: string, isNew: boolean): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFileAtomic(path, text, isNew ? { mode: 0o600 } : {});
+  } catch (error) {
+    throw isOutOfSpace(error) ? new Problem('disk_full') : new Problem('config_read_only', { path });
+  }
+}
+
+export interface FileState {
+  path: string;
+  /** Undefined while the file is missing or cannot be read. */
+  config?: Config;
+  error?: Problem;
+  isWritable: boolean;
+}
+
+export async function readState(path: string): Promise<FileState> {
+  try {
+    const text = await readConfigText(path);
+    const config = text === undefined ? undefined : parseConfig(text, contextOf(path));
+    return {
+      path,
+      config,
+      isWritable: (!config || config.section !== undefined) && (await isWritable(path)),
+    };
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return { path, error, isWritable: false };
+  }
+}

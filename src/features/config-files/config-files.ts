@@ -1,0 +1,146 @@
+import { unwatchFile, watchFile } from 'node:fs';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import pLimit from 'p-limit';
+import { ChangeBus } from '../../engine/state/change-bus.js';
+import { PropertyStore } from '../../engine/state/property-store.js';
+import { type Change, Registry } from '../../engine/state/registry.js';
+import { UNSYNCED } from '../../engine/state/service-store.js';
+import { Ownership } from '../../platform/cluster/ownership.js';
+import { Turns } from '../../platform/cluster/turns.js';
+import { Batcher } from '../../platform/database/batcher.js';
+import { Database, type Transaction } from '../../platform/database/database.js';
+import type { AddressSource } from '../../platform/database/generated/enums.js';
+import type { Problem } from '../../platform/errors/problem.js';
+import { log } from '../../platform/logging/log.js';
+import { Sealer } from '../../platform/secrets/sealer.js';
+import { packagePath } from '../../platform/settings/product.js';
+import { Settings } from '../../platform/settings/settings.js';
+import { applyAddresses } from './apply-addresses.js';
+import { applyServices, type Declaration } from './apply-services.js';
+import { defaultConfigPath, type FileState, readConfigText, readState } from './config-file.js';
+import { type Config, parseAddresses, parseConfig } from './config.js';
+import { type DeclaredService, envFileBeside } from './entry.js';
+import { scriptService } from './script.js';
+
+/** Polling sees what file events miss: a replaced file, a file not yet there, a mount in a container. */
+const POLL_MS = 500;
+
+/** Applies the shipped file, the user's file, the script and MCP_ENDPOINT. One that is absent or broken changes nothing. */
+@Injectable()
+export class ConfigFiles implements OnModuleDestroy {
+  state: FileState = { path: '', isWritable: false };
+  /** Readings and edits of the file take turns. */
+  readonly inTurn = pLimit(1);
+  script?: DeclaredService;
+  private readonly reloads = new Batcher('the config file', 0, () => this.inTurn(() => this.reload()));
+  private readonly onFileChange = (): void => this.reloads.schedule();
+
+  constructor(
+    private readonly database: Database,
+    private readonly sealer: Sealer,
+    private readonly registry: Registry,
+    private readonly properties: PropertyStore,
+    private readonly settings: Settings,
+    private readonly ownership: Ownership,
+    private readonly turns: Turns,
+    private readonly bus: ChangeBus,
+  ) {}
+
+  /** One replica's edit would not reach the files of the others. */
+  get isEditable(): boolean {
+    return this.state.isWritable && this.ownership.isAlone;
+  }
+
+  async start(): Promise<void> {
+    const { configFile, script, endpoints, home } = this.settings;
+    const shipped = parseConfig((await readConfigText(packagePath('.agents/.sys.mcp.json'))) ?? '', {
+      variables: {},
+    });
+    await this.apply({ source: 'system', services: shipped.services, isUnreadable: () => false });
+
+    const formerScript = await this.properties.get('script');
+    const scriptPath = await this.remember('script', script);
+    this.script = scriptPath ? scriptService(scriptPath) : undefined;
+    if (formerScript && formerScript !== scriptPath) {
+      await this.apply({
+        source: 'file',
+        services: [],
+        isUnreadable: (name) => name !== scriptService(formerScript).name,
+      });
+    }
+    // Its author may have changed its tools since the last start.
+    if (this.script)
+      await this.database.service.updateMany({
+        where: { source: 'file', name: this.script.name },
+        data: UNSYNCED,
+      });
+
+    this.state.path = (await this.remember('config-file', configFile)) ?? defaultConfigPath(home);
+    for (const path of this.watched)
+      watchFile(path, { interval: POLL_MS, persistent: false }, this.onFileChange);
+    await this.inTurn(() => this.reload());
+    await this.registry.announce({ serviceIds: [...this.registry.services.keys()] });
+    if (configFile && !this.state.config && !this.state.error)
+      log.warn(`The config file ${configFile} does not exist yet`);
+
+    if (!endpoints) return;
+    const declared = parseAddresses([endpoints], 'MCP_ENDPOINT');
+    warnOf(declared.problems);
+    await this.apply(undefined, ['environment', declared]);
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    for (const path of this.watched) unwatchFile(path, this.onFileChange);
+    await this.inTurn(() => {});
+  }
+
+  /** Reads the user's file and applies it. Call it in turn. */
+  async reload(): Promise<void> {
+    const { config, error } = (this.state = await readState(this.state.path));
+    if (error) log.warn(`${this.state.path} is not applied: ${error.message}`);
+    warnOf(config?.problems ?? []);
+
+    const declared = config?.services ?? [];
+    const script =
+      this.script && !declared.some(({ name }) => name === this.script?.name) ? [this.script] : [];
+    const isUnreadable = (name: string): boolean =>
+      !config || config.problems.some(({ field }) => field === name);
+    await this.apply(
+      { source: 'file', services: [...script, ...declared], isUnreadable },
+      config && ['file', config],
+    );
+    this.bus.emit('config');
+  }
+
+  private get watched(): string[] {
+    return [this.state.path, envFileBeside(this.state.path)];
+  }
+
+  private async remember(
+    key: 'script' | 'config-file',
+    given: string | undefined,
+  ): Promise<string | undefined> {
+    if (given) await this.properties.set(key, given);
+    return given ?? this.properties.get(key);
+  }
+
+  private async apply(
+    declaration?: Declaration,
+    addresses?: [AddressSource, Pick<Config, 'addresses' | 'problems'>],
+  ): Promise<void> {
+    const write = async (transaction: Transaction): Promise<Change> => {
+      const { serviceIds, nodeIds = [] } = declaration
+        ? await applyServices(transaction, this.sealer, declaration)
+        : ({} as Change);
+      const changedIds = addresses ? await applyAddresses(transaction, this.sealer, ...addresses) : [];
+      return { serviceIds, nodeIds: [...new Set([...nodeIds, ...changedIds])] };
+    };
+    await this.turns.take('config', async () =>
+      this.registry.announce(await this.database.$transaction(write)),
+    );
+  }
+}
+
+function warnOf(problems: Problem[]): void {
+  for (const { field, message } of problems) log.warn(`${field} was left out: ${message}`);
+}

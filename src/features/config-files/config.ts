@@ -1,0 +1,145 @@
+import type { JSONPath } from 'jsonc-parser';
+import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
+import { Problem } from '../../platform/errors/problem.js';
+import { parseAddress } from '../../platform/http/addresses.js';
+import {
+  type DeclaredService,
+  expand,
+  keyOf,
+  looksLikeEntry,
+  type ReadingContext,
+  readEntry,
+} from './entry.js';
+import { parseLooseJson } from './loose-json.js';
+
+const SECTIONS = [['mcpServers'], ['servers'], ['mcp_servers'], ['mcp', 'servers'], ['mcp']];
+const OTHER_KNOWN_KEYS = ['mcpEndpoint', 'mcpServerConfig', 'modelscope', '$schema'];
+
+/** An entry as it is written, and where. */
+export interface RawEntry {
+  name: string;
+  at: JSONPath;
+  value: unknown;
+}
+
+export interface Config {
+  addresses: string[];
+  services: DeclaredService[];
+  /** What was left out. Each problem's field is the name of its entry. */
+  problems: Problem[];
+  /** Top-level keys that mean nothing to us. */
+  ignoredSections: string[];
+  entries: RawEntry[];
+  /** Where a new entry goes, if the text can be edited in place. */
+  section?: JSONPath;
+}
+
+/**
+ * The one reader of configs, for files, imports and `switchboard check`. One bad entry is named, and the rest load.
+ * @throws Problem when the text as a whole cannot be read
+ */
+export function parseConfig(text: string, context: ReadingContext): Config {
+  const { value, isPlain } = parseLooseJson(text);
+  if (!isRecord(value) && !Array.isArray(value)) throw new Problem('config_without_services');
+  const root = isRecord(value) ? value : {};
+  const { section, entries } = findEntries(value);
+  const { addresses, problems } = parseAddresses(
+    [root.mcpEndpoint ?? []].flat(),
+    'mcpEndpoint',
+    context.variables,
+  );
+
+  const services = new Map<string, DeclaredService>();
+  for (const { name, value: entry } of entries) {
+    try {
+      const service = readEntry(name, entry, defaultsFor(name, root), context);
+      if (services.has(service.name)) throw new Problem('name_taken', { name });
+      services.set(service.name, service);
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      problems.push(error.at(name));
+    }
+  }
+
+  const used = new Set([...OTHER_KNOWN_KEYS, section?.[0], ...entries.map(({ at }) => at[0])]);
+  const ignoredSections = section ? Object.keys(root).filter((key) => !used.has(key)) : [];
+  return {
+    addresses,
+    services: [...services.values()],
+    problems,
+    ignoredSections,
+    entries,
+    section: isPlain ? section : undefined,
+  };
+}
+
+/** Each text holds one address, or several parted by commas, semicolons or white space. */
+export function parseAddresses(
+  texts: unknown[],
+  field: string,
+  variables: ReadingContext['variables'] = {},
+): Pick<Config, 'addresses' | 'problems'> {
+  const addresses = new Set<string>();
+  const problems: Problem[] = [];
+  const attempt = (step: () => void): void => {
+    try {
+      step();
+    } catch (error) {
+      problems.push((error as Problem).at(field));
+    }
+  };
+  for (const text of texts) {
+    attempt(() => {
+      const pieces = textOf(expand(text, variables)).split(/(?<![\s,;，；])[\s,;，；]+(?=wss?:|$)/i);
+      for (const piece of pieces.filter(Boolean)) attempt(() => addresses.add(parseAddress(piece)));
+    });
+  }
+  return { addresses: [...addresses], problems };
+}
+
+function findEntries(root: JsonObject | unknown[]): Pick<Config, 'entries' | 'section'> {
+  if (looksLikeEntry(root)) return { entries: [{ name: nameOf(root), at: [], value: root }] };
+  for (const section of SECTIONS) {
+    const found = valueAt(root, section);
+    if (isRecord(found) || Array.isArray(found)) return { section, entries: entriesOf(found, section) };
+  }
+  const bare = entriesOf(root, []).filter(({ value }) => looksLikeEntry(value));
+  return { section: bare.length || Array.isArray(root) ? [] : ['mcpServers'], entries: bare };
+}
+
+const entriesOf = (container: JsonObject | unknown[], section: JSONPath): RawEntry[] =>
+  Array.isArray(container)
+    ? container.map((value, index) => ({ name: nameOf(value), at: [...section, index], value }))
+    : Object.entries(container).map(([name, value]) => ({
+        name: name.trim(),
+        at: [...section, name],
+        value,
+      }));
+
+/** For an entry that no key names. */
+function nameOf(entry: unknown): string {
+  if (!isRecord(entry)) return 'service';
+  const candidates = [entry.name, entry.id, URL.parse(textOf(entry[keyOf(entry, 'url') ?? '']))?.hostname];
+  return candidates.find((name) => typeof name === 'string')?.trim() ?? 'service';
+}
+
+export const valueAt = (root: unknown, path: JSONPath): unknown =>
+  path.reduce<unknown>(
+    (value, key) => (value && typeof value === 'object' ? (value as JsonObject)[key] : undefined),
+    root,
+  );
+
+/** What xiaozhi-client keeps outside the entry: its ModelScope key, and its choices for each tool. */
+function defaultsFor(name: string, root: JsonObject): JsonObject {
+  const tools = Object.entries(valueAt(root, ['mcpServerConfig', name, 'tools']) ?? {});
+  const toolsOff = tools.filter(([, choice]) => valueAt(choice, ['enable']) === false).map(([tool]) => tool);
+  const descriptions = tools
+    .map(([tool, choice]) => [tool, valueAt(choice, ['description'])])
+    .filter(([, description]) => description);
+  const key = valueAt(root, ['modelscope', 'apiKey']);
+  return {
+    modelscopeKey: typeof key === 'string' && !key.startsWith('<') ? key : undefined,
+    toolsOff: toolsOff.length ? toolsOff : undefined,
+    toolDescriptions: descriptions.length ? Object.fromEntries(descriptions) : undefined,
+  };
+}

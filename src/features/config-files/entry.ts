@@ -1,0 +1,116 @@
+import { dirname, join, resolve } from 'node:path';
+import { isRecord, type JsonObject, mapValues, textOf } from '../../contracts/json.js';
+import { definitionSchema, reviseDefinition } from '../../engine/state/definition.js';
+import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
+import type { ServiceFields } from '../../engine/state/service-store.js';
+import { Problem, validate } from '../../platform/errors/problem.js';
+import type { Environment } from '../../platform/settings/settings.js';
+
+/** The keys under which other programs keep each field. We write the first. */
+export const SPELLINGS: Record<string, [string, ...string[]]> = {
+  transport: ['type', 'transport', 'transportType'],
+  url: ['url', 'baseUrl', 'serverUrl', 'httpUrl'],
+  description: ['description', 'des'],
+  env: ['env', 'environment'],
+  timeoutMs: ['timeoutMs', 'timeout'],
+  apiKey: ['api_key', 'apiKey'],
+  toolsOff: ['toolsOff', 'disabledTools'],
+};
+
+const TRANSPORTS: Record<string, string> = { streamablehttp: 'http', remote: 'auto', local: 'stdio' };
+
+const MODELSCOPE = /^https:\/\/([\w-]+\.)*modelscope\.(net|cn)\//;
+
+export const VARIABLE = /\$\{(?:env:)?((?:input:)?[^{}:]+)(?::-([^{}]*))?\}/g;
+
+export interface DeclaredService extends ServiceFields {
+  isEnabled: boolean;
+  /** The entry as it was written, with its ${VAR} references. */
+  written?: JsonObject;
+}
+
+export interface ReadingContext {
+  variables: Environment;
+  /** The file, where there is one. Its folder is where its programs run. */
+  path?: string;
+}
+
+export const keyOf = (entry: JsonObject, field: string): string | undefined =>
+  (SPELLINGS[field] ?? [field]).find((key) => key in entry);
+
+export const looksLikeEntry = (value: unknown): value is JsonObject =>
+  isRecord(value) &&
+  ['url', 'command', 'transport'].some(
+    (field) => keyOf(value, field) && !isRecord(value[keyOf(value, field) ?? '']),
+  );
+
+/** Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}`, in every string. */
+export function expand(value: unknown, variables: Environment): unknown {
+  if (Array.isArray(value)) return value.map((item) => expand(item, variables));
+  if (isRecord(value)) return mapValues(value, (item) => expand(item, variables));
+  if (typeof value !== 'string') return value;
+  return value.replace(VARIABLE, (_, name: string, fallback?: string) => {
+    const found = (Object.hasOwn(variables, name) && variables[name]) || fallback;
+    if (found === undefined) throw new Problem('variable_missing', { name });
+    return found;
+  });
+}
+
+/** Reads one service, in any program's spelling. `defaults` is what the rest of the file says of it. @throws Problem */
+export function readEntry(
+  name: string,
+  entry: unknown,
+  defaults: JsonObject,
+  { variables, path }: ReadingContext,
+): DeclaredService {
+  const raw = isRecord(entry) ? entry : { url: entry };
+  const read = (field: string): unknown => expand(raw[keyOf(raw, field) ?? field], variables) ?? undefined;
+  const asText = (value: unknown): unknown =>
+    typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+  const texts = (value: unknown): unknown =>
+    isRecord(value) ? mapValues(value, (item) => asText(item ?? '')) : value;
+
+  const [command, ...args] = [read('command'), read('args') ?? []].flat().map(asText);
+  const kind = textOf(read('transport'))
+    .toLowerCase()
+    .replace(/[^a-z]/g, '');
+  const timeout = Number(textOf(read('timeoutMs')));
+  const apiKey =
+    read('apiKey') || (MODELSCOPE.test(textOf(read('url'))) && expand(defaults.modelscopeKey, variables));
+  const headers = texts(read('headers'));
+  const hasOwnKey = Object.keys(headers ?? {}).some((header) => header.toLowerCase() === 'authorization');
+
+  const input = validate(definitionSchema.partial(), {
+    transport: read('transport') ? (TRANSPORTS[kind] ?? kind) : undefined,
+    url: read('url'),
+    headers,
+    auth: read('auth') ?? (apiKey && !hasOwnKey ? { type: 'bearer', token: apiKey } : undefined),
+    command,
+    args,
+    env: texts(read('env')),
+    envFile: read('envFile'),
+    cwd: read('cwd'),
+    timeoutMs:
+      timeout === 0
+        ? undefined
+        : Math.round(timeout < 1000 && !('timeoutMs' in raw) ? timeout * 1000 : timeout),
+    toolsOff: read('toolsOff') ?? defaults.toolsOff,
+    toolDescriptions: read('toolDescriptions') ?? defaults.toolDescriptions,
+  });
+  if (path)
+    Object.assign(input, {
+      cwd: resolve(dirname(path), input.cwd ?? ''),
+      envFile: resolve(dirname(path), input.envFile ?? '.env'),
+    });
+
+  const says = (key: string, word: string): boolean => textOf(raw[key]).toLowerCase() === word;
+  return {
+    name: validate(nameSchema, name),
+    description: validate(descriptionSchema, raw[keyOf(raw, 'description') ?? ''] ?? ''),
+    definition: reviseDefinition(input),
+    written: raw,
+    isEnabled: !(says('disabled', 'true') || says('enabled', 'false') || says('isActive', 'false')),
+  };
+}
+
+export const envFileBeside = (path: string): string => join(dirname(path), '.env');

@@ -1,0 +1,13 @@
+import type { Translate } from '../../contracts/language.js';
+import { ofAddress, ofConnection, ofTraffic } from './endpoint-rules.js';
+import type { Evidence } from './evidence.js';
+import type { Finding } from './findings.js';
+import { ofFixedArguments, ofServices, ofTools } from './tool-rules.js';
+
+const SEVERITIES = ['error', 'warning', 'info'];
+
+/** Says what keeps a node from working, worst first. It reads what was stored, and contacts nothing. */
+export const diagnose = (evidence: Evidence, t: Translate): Finding[] =>
+  [ofAddress, ofConnection, ofTraffic, ofServices, ofFixedArguments, ofTools]
+    .flatMap((rules) => [...rules(evidence, t)])
+    .toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));

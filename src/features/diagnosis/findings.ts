@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import type { Translate } from '../../contracts/language.js';
+
+export const findingSchema = z
+  .object({
+    code: z.enum([
+      'address_missing',
+      'address_malformed',
+      'address_placeholder',
+      'node_disabled',
+      'token_expired',
+      'token_rejected',
+      'host_not_found',
+      'connection_refused',
+      'tls_failed',
+      'connect_timeout',
+      'connection_failed',
+      'another_bridge',
+      'closed_after_list',
+      'never_listed',
+      'localhost_in_container',
+      'no_active_binding',
+      'service_down',
+      'too_many_tools',
+      'tools_renamed',
+      'tools_left_out',
+      'fixed_argument_unfit',
+      'no_calls',
+      'last_call_failed',
+    ]),
+    severity: z.enum(['error', 'warning', 'info']),
+    evidence: z.string(),
+    remedy: z.string(),
+  })
+  .meta({ id: 'Finding' });
+
+export type Finding = z.infer<typeof findingSchema>;
+
+export const finding = (
+  code: Finding['code'],
+  severity: Finding['severity'],
+  evidence: string,
+  remedy: string,
+): Finding => ({ code, severity, evidence, remedy });
+
+export const selectFewer = (t: Translate): string =>
+  t('Select fewer tools, or shorten their descriptions.', '请少选一些工具，或缩短它们的描述。');
+
+export const isLoopback = (url: string | null): boolean =>
+  /^(localhost|127\.[\d.]+|\[::1\])$/.test(URL.parse(url ?? '')?.hostname ?? '');
+
+/** An address that has worked before is more likely right, and merely down. */
+export const inContainer = (subject: string, hasWorked: boolean, t: Translate): Finding =>
+  finding(
+    'localhost_in_container',
+    hasWorked ? 'info' : 'error',
+    t(
+      `${subject} is given as localhost, which inside this container is the container itself.`,
+      `${subject} 的地址是 localhost，而在容器里它指的是容器自身。`,
+    ),
+    t(
+      "If it runs elsewhere, use the host's LAN address, host.docker.internal, or the other container's name.",
+      '如果它运行在容器之外，请改用宿主机的局域网地址、host.docker.internal 或对方容器的名称。',
+    ),
+  );

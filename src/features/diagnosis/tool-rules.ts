@@ -1,0 +1,130 @@
+import { textOf } from '../../contracts/json.js';
+import { sayFault, type Translate } from '../../contracts/language.js';
+import { isOffered } from '../../engine/state/records.js';
+import { explainLeftOut, LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
+import type { Entry } from '../../engine/toolset/toolset.js';
+import type { Evidence } from './evidence.js';
+import { type Finding, finding, inContainer, isLoopback, selectFewer } from './findings.js';
+
+export function* ofServices({ bound, isInContainer }: Evidence, t: Translate): Iterable<Finding> {
+  const active = bound.filter(({ binding, service }) => isOffered(binding, service));
+  if (active.length === 0) {
+    yield finding(
+      'no_active_binding',
+      'warning',
+      t(
+        'No service is bound and switched on, so the agent has no tools.',
+        '没有已绑定且启用的服务，智能体没有工具可用。',
+      ),
+      t('Add a service, or switch one on.', '请添加或启用一个服务。'),
+    );
+  }
+  for (const { service } of active) {
+    const { name, health, definition, catalog, syncedAt } = service;
+    if (!health.cause) continue;
+    const meanwhile = t(
+      ' Its tools stay listed, and calls to them say that it is down.',
+      '它的工具仍在列表中，调用时会提示服务不可用。',
+    );
+    yield finding(
+      'service_down',
+      'error',
+      `${name}: ${sayFault(t, health.cause)}`,
+      t('Repair it on the Services page.', '请到“服务”页面修复。') + (catalog.tools.length ? meanwhile : ''),
+    );
+    if (
+      isInContainer &&
+      health.cause.code === 'connection_refused' &&
+      definition.transport !== 'stdio' &&
+      isLoopback(definition.url)
+    )
+      yield inContainer(name, syncedAt !== null, t);
+  }
+}
+
+/** The model cannot correct a fixed value, and gets to choose a parameter whose fixed name is misspelt. */
+export function* ofFixedArguments({ bound, toolset }: Evidence, t: Translate): Iterable<Finding> {
+  for (const { binding, service } of bound) {
+    const entries = toolset.entries.filter(({ serviceId }) => serviceId === service.id);
+    for (const [name, value] of Object.entries(binding.fixedArguments)) {
+      const misfit = entries.length > 0 && misfitOf(name, value, entries, t);
+      if (!misfit) continue;
+      yield finding(
+        'fixed_argument_unfit',
+        'warning',
+        `${service.name}: ${misfit}`,
+        t('Correct the fixed argument under "Choose the tools".', '请在“选择工具”里更正这个固定参数。'),
+      );
+    }
+  }
+}
+
+function misfitOf(name: string, value: unknown, entries: Entry[], t: Translate): string | undefined {
+  const takers = entries.filter(({ schema }) => Object.hasOwn(schema.properties ?? {}, name));
+  if (takers.length === 0) return t(`no tool has a parameter ${name}.`, `没有工具含有参数 ${name}。`);
+  for (const { original, schema, leftOut } of takers) {
+    const allowed = schema.properties?.[name]?.enum?.map(textOf);
+    if (!leftOut && allowed && !allowed.includes(textOf(value)))
+      return (
+        t(`in ${original.name}, ${name} must be one of: `, `${original.name} 的 ${name} 只能是：`) +
+        some(allowed)
+      );
+  }
+  return undefined;
+}
+
+export function* ofTools(
+  { toolset: { entries, tokens }, bound, tokenBudget }: Evidence,
+  t: Translate,
+): Iterable<Finding> {
+  if (tokens > tokenBudget) {
+    yield finding(
+      'too_many_tools',
+      'warning',
+      t(
+        `The list takes about ${tokens} tokens, past the budget of ${tokenBudget}.`,
+        `工具列表约占 ${tokens} 个 token，超过了 ${tokenBudget} 的预算。`,
+      ),
+      selectFewer(t),
+    );
+  }
+  for (const { binding, service } of bound) {
+    const own = entries.filter(({ serviceId }) => serviceId === service.id);
+    const leftOut = (names: string[], why: string): Finding[] =>
+      names.length
+        ? [
+            finding(
+              'tools_left_out',
+              'info',
+              t(`Left out of ${service.name}: `, `${service.name} 未提供：`) + some(names),
+              why,
+            ),
+          ]
+        : [];
+    for (const reason of LEFT_OUT_REASONS) {
+      const names = own.flatMap((entry) => (entry.leftOut === reason ? entry.original.name : []));
+      yield* leftOut(names, explainLeftOut(reason, binding, t));
+    }
+    yield* leftOut(
+      service.catalog.problems.flatMap(({ params }) => params.name ?? []).map(String),
+      t('The definition is malformed. The Services page says how.', '定义有误，详见“服务”页面。'),
+    );
+
+    const renamed = own
+      .filter((entry) => !entry.leftOut && entry.tool.name !== entry.original.name)
+      .map(({ tool, original }) => `${original.name} → ${tool.name}`);
+    if (!renamed.length) continue;
+    yield finding(
+      'tools_renamed',
+      'info',
+      t(`Renamed in ${service.name}: `, `${service.name} 已改名：`) + some(renamed),
+      t(
+        "Use the new names in the agent's prompt, or choose others under the binding.",
+        '请在智能体的提示词里使用新名称，或在绑定中另取名称。',
+      ),
+    );
+  }
+}
+
+const some = (names: string[]): string =>
+  names.slice(0, 10).join(', ') + (names.length > 10 ? `, … (${names.length})` : '');

@@ -1,0 +1,37 @@
+import { Body, Controller, Post, Query } from '@nestjs/common';
+import { Route } from '../../platform/http/conventions.js';
+import {
+  type BulkDto,
+  type BulkResultDto,
+  bulkResultSchema,
+  bulkSchema,
+  type NodeImportDto,
+  nodeImportSchema,
+} from './bulk.dto.js';
+import { BulkService } from './bulk.service.js';
+import { ImportBody, type ImportQuery, importQuerySchema, importText } from './import-body.js';
+import { NodeImportService } from './node-import.service.js';
+
+@Controller('api/mcp-servers')
+export class BulkController {
+  constructor(
+    private readonly bulk: BulkService,
+    private readonly importer: NodeImportService,
+  ) {}
+
+  @Post('bulk')
+  @Route('Act on many nodes, with a result for each', bulkResultSchema)
+  apply(@Body({ schema: bulkSchema }) body: BulkDto): Promise<BulkResultDto> {
+    return this.bulk.apply(body);
+  }
+
+  @Post('import')
+  @ImportBody()
+  @Route('Import lines or a CSV of names and addresses, with a result for each row', nodeImportSchema)
+  import(
+    @Body() body: unknown,
+    @Query({ schema: importQuerySchema }) query: ImportQuery,
+  ): Promise<NodeImportDto> {
+    return this.importer.import(importText(body), query);
+  }
+}

@@ -1,0 +1,74 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { type DefinitionInput, maskDefinition, reviseDefinition } from '../../engine/state/definition.js';
+import { Problem } from '../../platform/errors/problem.js';
+import { sharedEnvironment } from '../../platform/settings/env-file.js';
+import { BindingStore } from '../bindings/bindings.repository.js';
+import type { ServiceImportDto, ServiceImportQuery } from '../config-files/config-file.dto.js';
+import { parseConfig } from '../config-files/config.js';
+import type { DeclaredService } from '../config-files/entry.js';
+import { ServiceWriter } from '../services/service-writer.js';
+import { NodeImportService } from './node-import.service.js';
+
+type Item = ServiceImportDto['items'][number];
+
+@Injectable()
+export class ConfigImportService {
+  constructor(
+    private readonly writer: ServiceWriter,
+    private readonly nodeImport: NodeImportService,
+    private readonly bindings: BindingStore,
+  ) {}
+
+  async import(text: string, query: ServiceImportQuery): Promise<ServiceImportDto> {
+    const { services, addresses, problems, ignoredSections } = parseConfig(text, {
+      variables: sharedEnvironment(),
+    });
+    if (services.length + addresses.length + problems.length === 0)
+      throw new Problem('config_without_services', {}, 'text');
+
+    const items: Item[] = [];
+    for (const service of services) items.push(await this.importOne(service, query));
+    for (const problem of problems)
+      items.push({ name: problem.field ?? '', outcome: 'error', error: problem.toFault() });
+
+    const nodes = addresses.length ? (await this.nodeImport.import(addresses.join('\n'), query)).items : [];
+    const newIds = query.preview
+      ? []
+      : nodes.flatMap(({ id, outcome }) => (id && outcome === 'create' ? id : []));
+    for (const { id } of newIds.length ? items : []) if (id) await this.bindings.bindMany(newIds, id);
+    return { items, total: items.length, nodes, ignoredSections };
+  }
+
+  private async importOne(
+    service: DeclaredService,
+    { preview, overwrite, source }: ServiceImportQuery,
+  ): Promise<Item> {
+    const masked = maskDefinition(service.definition);
+    const item = {
+      name: service.name,
+      target: masked.transport === 'stdio' ? [masked.command, ...masked.args].join(' ') : masked.url,
+    };
+    const stored = this.writer.named(service.name);
+    try {
+      this.writer.assertAllowed(service.definition);
+      if (!stored)
+        return {
+          ...item,
+          outcome: 'create',
+          id: preview ? undefined : await this.writer.create(service, source),
+        };
+      // A pasted program names no folder, and stays in the one that it had.
+      const { cwd, envFile } = stored.definition as DefinitionInput;
+      const definition = reviseDefinition({ cwd, envFile, ...service.definition });
+      if (isDeepStrictEqual(stored.definition, definition))
+        return { ...item, outcome: 'unchanged', id: stored.id };
+      if (!overwrite) return { ...item, outcome: 'conflict' };
+      if (!preview) await this.writer.update(stored, { ...service, definition });
+      return { ...item, outcome: 'overwrite', id: stored.id };
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      return { ...item, outcome: 'error', error: error.toFault() };
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { descriptionSchema, nameSchema, type NodeRecord } from '../../engine/state/records.js';
+import { Registry } from '../../engine/state/registry.js';
+import { Problem, validate } from '../../platform/errors/problem.js';
+import { parseAddress } from '../../platform/http/addresses.js';
+import { maskUrl, unmaskUrl } from '../../platform/secrets/masking.js';
+import { type AddressedNode, freeNames, NodeStore } from '../nodes/nodes.repository.js';
+import type { NodeImportDto } from './bulk.dto.js';
+import type { ImportQuery } from './import-body.js';
+import { type NodeRow, readNodeRows } from './node-rows.js';
+
+type Item = NodeImportDto['items'][number];
+
+@Injectable()
+export class NodeImportService {
+  constructor(
+    private readonly registry: Registry,
+    private readonly store: NodeStore,
+  ) {}
+
+  /** A known name gets the new address and keeps its bindings. A wrong row is reported and holds up no other. */
+  async import(text: string, { preview }: ImportQuery): Promise<NodeImportDto> {
+    const rows = readNodeRows(text);
+    if (!rows.length) throw new Problem('import_empty', {}, 'text');
+    const plan = new ImportPlan([...this.registry.nodes.values()], rows);
+    const items = rows.map((row) => plan.add(row));
+    if (!preview) await this.store.saveAddresses(plan.writes);
+    return { items, total: items.length };
+  }
+}
+
+class ImportPlan {
+  readonly writes: AddressedNode[] = [];
+  private readonly byName: Map<string, NodeRecord>;
+  private readonly byAddress: Map<string | null, NodeRecord>;
+  private readonly spareNames: Generator<string, never>;
+  /** The line that first gave each name and each address. */
+  private readonly lines = new Map<string, number>();
+
+  constructor(nodes: NodeRecord[], rows: NodeRow[]) {
+    this.byName = new Map(nodes.map((node) => [node.name, node]));
+    this.byAddress = new Map(nodes.map((node) => [node.address, node]));
+    this.spareNames = freeNames(new Set([...nodes, ...rows].map(({ name }) => name)));
+  }
+
+  add(row: NodeRow): Item {
+    try {
+      return { line: row.line, address: maskUrl(row.address), ...this.decide(row) };
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      // In a wrong row, a token may stand in any cell.
+      return {
+        line: row.line,
+        name: maskUrl(row.name).slice(0, 100),
+        address: maskUrl(row.address),
+        outcome: 'error',
+        error: error.toFault(),
+      };
+    }
+  }
+
+  private decide(row: NodeRow): Pick<Item, 'id' | 'name' | 'outcome'> {
+    if (!row.address) throw new Problem('row_without_address');
+    const address = unmaskUrl(parseAddress(row.address), this.byName.get(row.name)?.address, 'address');
+    const holder = this.byAddress.get(address);
+    const name = validate(nameSchema, row.name || holder?.name || this.spareNames.next().value);
+    const description = validate(descriptionSchema.optional(), row.description);
+    const line = this.lines.get(name) ?? this.lines.get(address);
+    if (line) throw new Problem('row_repeated', { line });
+    if (holder && holder.name !== name) throw new Problem('address_taken', { name: holder.name });
+    this.lines.set(name, row.line).set(address, row.line);
+    if (holder) return { id: holder.id, name, outcome: 'unchanged' };
+
+    const known = this.byName.get(name);
+    const id = known?.id ?? randomUUID();
+    this.writes.push({ id, name, description, address });
+    return { id, name, outcome: known ? 'update' : 'create' };
+  }
+}

@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { definitionSchema } from '../../engine/state/definition.js';
+import { descriptionSchema, healthSchema, nameSchema } from '../../engine/state/records.js';
+import { faultSchema } from '../../platform/errors/problem.js';
+import { timestamp } from '../../platform/http/conventions.js';
+import { toolSchema } from '../tools/tools.dto.js';
+
+export const serviceSchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    description: z.string(),
+    source: z.enum(['system', 'file', 'database']),
+    ...definitionSchema.shape,
+    isEnabled: z.boolean(),
+    isEditable: z.boolean(),
+    isMissing: z.boolean().describe('Its file no longer lists it.'),
+    isOverridden: z
+      .boolean()
+      .describe('An enabled system service has the same name, and serves in its place.'),
+    health: healthSchema,
+    syncedAt: timestamp.nullable(),
+    toolCount: z.int(),
+    nodeCount: z.int(),
+    nodes: z
+      .array(z.object({ id: z.string(), name: z.string() }))
+      .describe('The first ten nodes that use it.'),
+  })
+  .meta({ id: 'Service' });
+
+const described = z.looseObject({ name: z.string(), description: z.string().optional() });
+
+export const catalogSchema = z.object({
+  tools: z.array(toolSchema),
+  prompts: z.array(
+    described.extend({
+      arguments: z.array(described.extend({ required: z.boolean().optional() })).optional(),
+    }),
+  ),
+  resources: z.array(described.extend({ uri: z.string() })),
+  resourceTemplates: z.array(described.extend({ uriTemplate: z.string() })),
+  problems: z.array(faultSchema).describe('Entries that were left out.'),
+});
+
+export const serviceDetailSchema = serviceSchema.extend(catalogSchema.shape).meta({ id: 'ServiceDetail' });
+
+export const placeSchema = z.enum(['database', 'file']).default('database').describe('Where to keep it.');
+
+export const serviceEditSchema = z
+  .object({ name: nameSchema, description: descriptionSchema, ...definitionSchema.shape })
+  .partial();
+export const newServiceSchema = serviceEditSchema
+  .extend({ name: nameSchema, source: placeSchema })
+  .meta({ id: 'NewService' });
+export const serviceTestSchema = definitionSchema.partial().extend({
+  id: z.string().optional().describe('The service whose secrets fill in what is masked or left out.'),
+});
+
+export const signInStartSchema = z.object({ url: z.string().describe('Where to send the browser.') });
+export const signInAnswerSchema = z
+  .object({
+    state: z.string(),
+    code: z.string(),
+    iss: z.string(),
+    error: z.string(),
+    error_description: z.string(),
+  })
+  .partial()
+  .required({ state: true });
+
+export type ServiceDto = z.infer<typeof serviceSchema>;
+export type CatalogDto = z.infer<typeof catalogSchema>;
+export type ServiceDetailDto = z.infer<typeof serviceDetailSchema>;
+export type NewServiceDto = z.infer<typeof newServiceSchema>;
+export type ServiceEditDto = z.infer<typeof serviceEditSchema>;
+export type ServiceTestDto = z.infer<typeof serviceTestSchema>;

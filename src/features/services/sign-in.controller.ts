@@ -1,0 +1,35 @@
+import { Body, Controller, Param, Post, Req } from '@nestjs/common';
+import type { Request } from 'express';
+import { Route } from '../../platform/http/conventions.js';
+import { Settings } from '../../platform/settings/settings.js';
+import {
+  type ServiceDetailDto,
+  serviceDetailSchema,
+  signInAnswerSchema,
+  signInStartSchema,
+} from './services.dto.js';
+import { ServicesService } from './services.service.js';
+import { SignIn, type SignInAnswer } from './sign-in.service.js';
+
+/** The browser comes back to a page of the dashboard, which posts the answer here, so no route has to be open. */
+@Controller('api/mcp-services')
+export class SignInController {
+  constructor(
+    private readonly signIn: SignIn,
+    private readonly services: ServicesService,
+    private readonly settings: Settings,
+  ) {}
+
+  @Post(':id/sign-in')
+  @Route('Begin an OAuth sign-in', signInStartSchema)
+  async begin(@Param('id') id: string, @Req() request: Request): Promise<{ url: string }> {
+    const base = this.settings.publicUrl ?? request.headers.origin ?? `${request.protocol}://${request.host}`;
+    return { url: await this.signIn.begin(id, `${base}/services/signed-in`) };
+  }
+
+  @Post('signed-in')
+  @Route('Finish an OAuth sign-in, and sync the service', serviceDetailSchema)
+  async finish(@Body({ schema: signInAnswerSchema }) answer: SignInAnswer): Promise<ServiceDetailDto> {
+    return this.services.sync(await this.signIn.finish(answer));
+  }
+}

@@ -1,0 +1,126 @@
+import { randomBytes } from 'node:crypto';
+import { exchangeAuthorization, registerClient, startAuthorization } from '@modelcontextprotocol/client';
+import { Injectable } from '@nestjs/common';
+import { Registry } from '../../engine/state/registry.js';
+import {
+  audienceOf,
+  type AuthorizationServer,
+  dated,
+  discover,
+  type Grant,
+  oauthFetch,
+  type Registration,
+  signInProblem,
+  usesOAuth,
+} from '../../engine/upstream/http/oauth/authorization-server.js';
+import { GrantStore } from '../../engine/upstream/http/oauth/grant-store.js';
+import { Upstream } from '../../engine/upstream/upstream.js';
+import { Problem } from '../../platform/errors/problem.js';
+
+/** The query that the authorization server sends the browser back with. */
+export interface SignInAnswer {
+  state: string;
+  code?: string;
+  iss?: string;
+  error?: string;
+  error_description?: string;
+}
+
+/** OAuth's authorization code flow with PKCE. The grant in use stays until the new one is complete. */
+@Injectable()
+export class SignIn {
+  constructor(
+    private readonly registry: Registry,
+    private readonly grants: GrantStore,
+    private readonly upstream: Upstream,
+  ) {}
+
+  /** @returns the URL to send the browser to */
+  async begin(serviceId: string, redirectUri: string): Promise<string> {
+    const { definition } = this.registry.service(serviceId);
+    if (!usesOAuth(definition) || definition.auth.type !== 'oauth')
+      throw new Problem('invalid_input', { reason: 'This service does not use an OAuth sign-in.' });
+    try {
+      const server = await discover(definition);
+      const { clientId, clientSecret } = definition.auth;
+      // Without this scope, some servers give no refresh token.
+      const offline = server.metadata?.scopes_supported?.includes('offline_access') ? ['offline_access'] : [];
+      const scope = [...new Set([...(server.scope?.split(' ') ?? []), ...offline])].join(' ') || undefined;
+      const client = clientId
+        ? { client_id: clientId, client_secret: clientSecret }
+        : await register(server, redirectUri, scope);
+      const state = `${serviceId}.${randomBytes(16).toString('hex')}`;
+      const { authorizationUrl, codeVerifier } = await startAuthorization(server.url, {
+        metadata: server.metadata,
+        resource: server.resource,
+        clientInformation: client,
+        redirectUrl: redirectUri,
+        scope,
+        state,
+      });
+      if (!/^https?:$/.test(authorizationUrl.protocol))
+        throw new Error('the sign-in page is not a web address');
+
+      const pending = { server, client, state, codeVerifier, redirectUri, audience: audienceOf(definition) };
+      await this.amend(serviceId, { pending });
+      return authorizationUrl.href;
+    } catch (error) {
+      throw signInProblem(error, definition);
+    }
+  }
+
+  /** @returns the service that is now signed in */
+  async finish({ state, code, iss, error, error_description }: SignInAnswer): Promise<string> {
+    const service = this.registry.services.get(state.split('.')[0] ?? '');
+    // A state is good for one answer.
+    const pending = await this.grants.revise<Grant, Grant['pending']>(
+      service?.id ?? '',
+      async (grant, save) => {
+        if (grant?.pending?.state !== state) return undefined;
+        await save({ signedIn: grant.signedIn });
+        return grant.pending;
+      },
+    );
+    if (!service || !pending) throw new Problem('sign_in_unexpected');
+    if (!code) throw new Problem('sign_in_failed', { reason: error_description ?? error ?? 'no code' });
+
+    const { server, client, audience, codeVerifier, redirectUri } = pending;
+    const tokens = await exchangeAuthorization(server.url, {
+      metadata: server.metadata,
+      resource: server.resource,
+      clientInformation: client,
+      authorizationCode: code,
+      iss,
+      codeVerifier,
+      redirectUri,
+      fetchFn: oauthFetch,
+    }).catch((failure) => {
+      throw signInProblem(failure, service.definition, [code]);
+    });
+    await this.amend(service.id, { signedIn: { server, client, audience, tokens: dated(tokens) } });
+    await this.upstream.announceSignIn(service.id);
+    return service.id;
+  }
+
+  private amend(serviceId: string, fields: Grant): Promise<void> {
+    return this.grants.revise<Grant, void>(serviceId, (grant, save) => save({ ...grant, ...fields }));
+  }
+}
+
+const register = (
+  { url, metadata }: AuthorizationServer,
+  redirectUri: string,
+  scope?: string,
+): Promise<Registration['client']> =>
+  registerClient(url, {
+    metadata,
+    scope,
+    fetchFn: oauthFetch,
+    clientMetadata: {
+      client_name: 'Switchboard',
+      redirect_uris: [redirectUri],
+      grant_types: ['authorization_code', 'refresh_token'],
+      response_types: ['code'],
+      token_endpoint_auth_method: 'none',
+    },
+  });

@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
+
+const anyObject = z.record(z.string(), z.unknown());
+
+export const toolSchema = z
+  .looseObject({
+    name: z.string(),
+    title: z.string().optional(),
+    description: z.string().optional(),
+    inputSchema: anyObject,
+  })
+  .meta({ id: 'Tool' });
+
+const functionSchema = z.object({
+  type: z.literal('function'),
+  function: z.object({ name: z.string(), description: z.string().optional(), parameters: anyObject }),
+});
+
+export const formatQuerySchema = z.object({
+  format: z
+    .enum(['mcp', 'openai'])
+    .optional()
+    .describe('`openai` gives, and takes the names of, function definitions.'),
+});
+
+export const toolListSchema = z
+  .object({
+    tools: z.union([z.array(toolSchema), z.array(functionSchema)]),
+    origins: z
+      .array(
+        z.object({
+          name: z.string(),
+          serviceId: z.string(),
+          serviceName: z.string(),
+          originalName: z.string(),
+          appUri: z.string().optional(),
+          tokens: z.int(),
+          leftOut: z.enum(LEFT_OUT_REASONS).optional(),
+        }),
+      )
+      .describe(
+        'Every tool of the bound services, with why it is left out if it is. A node key sees only those offered.',
+      ),
+    tokens: z.int().describe('An estimate for the whole list.'),
+  })
+  .meta({ id: 'Toolset' });
+
+export const callQuerySchema = formatQuerySchema.extend({
+  as: z
+    .enum(['service', 'endpoint'])
+    .default('service')
+    .describe('`endpoint` gives the reply as it is fitted to voice.'),
+});
+
+export const callSchema = z.object({ name: z.string(), arguments: anyObject.default({}) });
+
+export const callResultSchema = z
+  .looseObject({ content: z.array(z.looseObject({ type: z.string() })), isError: z.boolean().optional() })
+  .meta({ id: 'CallResult' });
+
+export type ToolListDto = z.infer<typeof toolListSchema>;
+export type CallDto = z.infer<typeof callSchema>;
+export type CallResultDto = z.infer<typeof callResultSchema>;
+export type CallQuery = z.infer<typeof callQuerySchema>;
+export type FormatQuery = z.infer<typeof formatQuerySchema>;

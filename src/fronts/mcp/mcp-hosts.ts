@@ -1,0 +1,134 @@
+import { randomUUID } from 'node:crypto';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import {
+  createMcpHandler,
+  isInitializeRequest,
+  isLegacyRequest,
+  type McpHttpHandler,
+  type Server,
+  WebStandardStreamableHTTPServerTransport,
+} from '@modelcontextprotocol/server';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import type express from 'express';
+import { LRUCache } from 'lru-cache';
+import { McpMethods } from '../../engine/calls/mcp-methods.js';
+import { ChangeBus } from '../../engine/state/change-bus.js';
+import { Registry } from '../../engine/state/registry.js';
+import { Toolsets } from '../../engine/toolset/toolsets.js';
+import { DAY_MS } from '../../platform/time.js';
+import { nodeServer } from './node-server.js';
+
+/** A host whose session has given way gets 404, and starts a new one. */
+const BOUNDS = { max: 2000, ttl: DAY_MS, updateAgeOnGet: true, ttlAutopurge: true };
+
+const SESSIONS_PER_NODE = 100;
+
+interface Session {
+  nodeId: string;
+  server: Server;
+  transport: WebStandardStreamableHTTPServerTransport;
+}
+
+/** Serves nodes to MCP hosts over Streamable HTTP: with sessions on the 2025 wire, and without on 2026-07-28. */
+@Injectable()
+export class McpHosts implements OnModuleDestroy {
+  private readonly sessions = new LRUCache<string, Session>({
+    ...BOUNDS,
+    dispose: ({ server }) => void server.close(),
+  });
+  /** Each node that a host has used, with the toolset that its hosts last heard of. */
+  private readonly served = new LRUCache<string, { modern: McpHttpHandler; fingerprint: string }>({
+    ...BOUNDS,
+    dispose: ({ modern }) => void modern.close(),
+  });
+
+  constructor(
+    private readonly registry: Registry,
+    private readonly toolsets: Toolsets,
+    private readonly methods: McpMethods,
+    bus: ChangeBus,
+  ) {
+    bus.on('nodes', () => this.announceChanges()).on('services', () => this.announceChanges());
+  }
+
+  onModuleDestroy(): void {
+    this.sessions.clear();
+    this.served.clear();
+  }
+
+  serve(nodeId: string, request: express.Request, response: express.Response): Promise<void> {
+    const modern = this.modernHandler(nodeId);
+    const parsedBody: unknown = request.body;
+    const fetch = async (web: Request): Promise<Response> =>
+      (await isLegacyRequest(web, parsedBody))
+        ? this.serveSession(nodeId, web, parsedBody)
+        : modern.fetch(web, { parsedBody });
+    return toNodeHandler({ fetch })(request, response, parsedBody);
+  }
+
+  private modernHandler(nodeId: string): McpHttpHandler {
+    const known = this.served.get(nodeId);
+    if (known) return known.modern;
+    const fingerprint = this.fingerprintOf(nodeId);
+    const modern = createMcpHandler(() => this.newServer(nodeId), { legacy: 'reject' });
+    this.served.set(nodeId, { modern, fingerprint });
+    return modern;
+  }
+
+  private async serveSession(nodeId: string, request: Request, parsedBody: unknown): Promise<Response> {
+    if (isInitializeRequest(parsedBody)) {
+      // So that one node's key cannot crowd out the hosts of the others. The most recently used come first.
+      const own = [...this.sessions].filter(([, session]) => session.nodeId === nodeId);
+      for (const [id] of own.slice(SESSIONS_PER_NODE - 1)) this.sessions.delete(id);
+      const server = this.newServer(nodeId);
+      const transport: Session['transport'] = new WebStandardStreamableHTTPServerTransport({
+        sessionIdGenerator: randomUUID,
+        onsessioninitialized: (id) => void this.sessions.set(id, { nodeId, server, transport }),
+        onsessionclosed: (id) => void this.sessions.delete(id),
+      });
+      await server.connect(transport);
+      return transport.handleRequest(request, { parsedBody });
+    }
+    const id = request.headers.get('mcp-session-id');
+    const session = this.sessions.get(id ?? '');
+    if (session?.nodeId === nodeId) return session.transport.handleRequest(request, { parsedBody });
+    return Response.json(
+      {
+        jsonrpc: '2.0',
+        id: null,
+        error: { code: -32_001, message: 'No such session. Send initialize first.' },
+      },
+      { status: id ? 404 : 400 },
+    );
+  }
+
+  private newServer(nodeId: string): Server {
+    return nodeServer(() => this.registry.node(nodeId), this.methods);
+  }
+
+  private fingerprintOf(nodeId: string): string {
+    return this.toolsets.of(this.registry.node(nodeId), 'apps').fingerprint;
+  }
+
+  private announceChanges(): void {
+    const changed = new Set<string>();
+    for (const [nodeId, known] of Array.from(this.served)) {
+      if (!this.registry.nodes.has(nodeId)) this.served.delete(nodeId);
+      else if (known.fingerprint !== this.fingerprintOf(nodeId)) {
+        known.fingerprint = this.fingerprintOf(nodeId);
+        changed.add(nodeId);
+        for (const kind of ['tools', 'prompts', 'resources'] as const)
+          known.modern.bus.publish({ kind: `${kind}_list_changed` });
+      }
+    }
+    for (const [id, { nodeId, server }] of Array.from(this.sessions)) {
+      if (!this.registry.nodes.has(nodeId)) this.sessions.delete(id);
+      else if (changed.has(nodeId))
+        void Promise.allSettled([
+          server.sendToolListChanged(),
+          server.sendPromptListChanged(),
+          server.sendResourceListChanged(),
+        ]);
+    }
+  }
+}

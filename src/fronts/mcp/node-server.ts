@@ -1,0 +1,50 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  type Progress,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import type { JsonObject } from '../../contracts/json.js';
+import { MCP_CAPABILITIES, MCP_METHODS, type McpMethods } from '../../engine/calls/mcp-methods.js';
+import type { NodeRecord } from '../../engine/state/records.js';
+import { APPS_EXTENSION, appsCapability } from '../../engine/toolset/apps.js';
+import { product } from '../../platform/settings/product.js';
+
+/** The SDK's server for one host, answering from the node as it is at each request. */
+export function nodeServer(currentNode: () => NodeRecord, methods: McpMethods): Server {
+  const server = new Server(product, { capabilities: { ...MCP_CAPABILITIES, extensions: appsCapability } });
+
+  async function handle(
+    { method, params = {} }: { method: (typeof MCP_METHODS)[number]; params?: JsonObject },
+    { mcpReq }: ServerContext,
+  ): Promise<object> {
+    const { signal, envelope, _meta, inputResponses } = mcpReq;
+    // On the 2026-07-28 wire a host states these with every request, and before that once.
+    const capabilities = ((envelope as JsonObject | undefined)?.[CLIENT_CAPABILITIES_META_KEY] ??
+      server.getClientCapabilities() ??
+      {}) as ClientCapabilities;
+    const progressToken = _meta?.progressToken;
+    const onProgress =
+      progressToken === undefined
+        ? undefined
+        : (progress: Progress): void =>
+            void mcpReq
+              .notify({ method: 'notifications/progress', params: { ...progress, progressToken } })
+              .catch(() => {});
+    return methods.answer(method, params, {
+      node: currentNode(),
+      front: 'mcp',
+      view: capabilities.extensions?.[APPS_EXTENSION] ? 'apps' : 'plain',
+      caller: {
+        signal,
+        onProgress,
+        input: { capabilities, inputResponses, requestState: mcpReq.requestState() },
+      },
+    });
+  }
+
+  // Results are the services' own, which no type of ours can vouch for.
+  for (const method of MCP_METHODS) server.setRequestHandler(method, handle as never);
+  return server;
+}

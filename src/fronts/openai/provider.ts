@@ -1,0 +1,99 @@
+import { EventSourceParserStream } from 'eventsource-parser/stream';
+import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
+import type { ChatProvider } from '../../engine/state/preference-store.js';
+import { ServiceFailure } from '../../engine/upstream/failure.js';
+import { serviceFetch } from '../../engine/upstream/http/http-fetch.js';
+import { Problem } from '../../platform/errors/problem.js';
+import { credentialsInUrl, redactDeep, redactor } from '../../platform/secrets/masking.js';
+
+/** A provider's own error, which keeps its status and its body. */
+export class ProviderError extends Problem {
+  constructor(
+    private readonly providerStatus: number,
+    readonly error: JsonObject,
+  ) {
+    super('provider_error', { status: providerStatus, reason: String(error.message) });
+  }
+
+  override get status(): number {
+    return this.providerStatus;
+  }
+}
+
+export const firstChoice = ({ choices }: JsonObject): JsonObject | undefined =>
+  Array.isArray(choices) ? choices.find(isRecord) : undefined;
+
+/** An OpenAI-compatible API. Each method throws a Problem. */
+export class Provider {
+  constructor(readonly settings: ChatProvider) {}
+
+  async json(path: string, body: JsonObject | undefined, signal: AbortSignal): Promise<JsonObject> {
+    return this.read(await (await this.send(path, body, signal)).text());
+  }
+
+  async *stream(body: JsonObject, signal: AbortSignal): AsyncIterable<JsonObject> {
+    const response = await this.send('/chat/completions', body, signal);
+    if (!response.body || !response.headers.get('content-type')?.startsWith('text/event-stream')) {
+      // Some answer whole although asked to stream.
+      const { choices, ...whole } = this.read(await response.text());
+      const asDelta = ({ message, ...choice }: JsonObject): JsonObject => ({ ...choice, delta: message });
+      return yield { ...whole, choices: Array.isArray(choices) ? choices.filter(isRecord).map(asDelta) : [] };
+    }
+    let isFinished = false;
+    try {
+      for await (const { data } of response.body
+        .pipeThrough(new TextDecoderStream())
+        .pipeThrough(new EventSourceParserStream())) {
+        if (data.trim() === '[DONE]') return;
+        if (!data) continue;
+        const chunk = this.read(data);
+        isFinished ||= Boolean(firstChoice(chunk)?.finish_reason);
+        yield chunk;
+      }
+      // A stream that just stops may have stopped in the middle of a call's arguments.
+      if (!isFinished) throw new Problem('provider_broke_off');
+    } catch (error) {
+      throw error instanceof Problem
+        ? error
+        : new Problem(signal.aborted ? 'cancelled' : 'provider_broke_off');
+    }
+  }
+
+  private async send(path: string, body: JsonObject | undefined, signal: AbortSignal): Promise<Response> {
+    const { baseUrl, apiKey } = this.settings;
+    const url = baseUrl.replace(/\/*(?=\?|$)/, path);
+    const headers = {
+      'content-type': 'application/json',
+      ...(apiKey && { authorization: `Bearer ${apiKey}` }),
+    };
+    const response = await serviceFetch({ url, headers })(url, {
+      method: body ? 'POST' : 'GET',
+      body: JSON.stringify(body),
+      signal,
+    }).catch((error) => {
+      throw error instanceof ServiceFailure ? error.problem : new Problem('cancelled');
+    });
+    if (response.ok) return response;
+    throw this.errorOf(response.status < 400 ? 502 : response.status, await response.text());
+  }
+
+  private read(text: string): JsonObject {
+    const value = parseJson(text);
+    if (!isRecord(value) || value.error) throw this.errorOf(502, text);
+    return value;
+  }
+
+  private errorOf(status: number, text: string): ProviderError {
+    const redact = redactor([this.settings.apiKey, ...credentialsInUrl(this.settings.baseUrl)]);
+    const [body] = [parseJson(text)].flat();
+    const given = isRecord(body) ? (body.error ?? body) : redact(text).slice(0, 200);
+    const error = {
+      message: `HTTP ${status}`,
+      type: 'provider_error',
+      param: null,
+      code: null,
+      ...(isRecord(given) ? given : given ? { message: given } : {}),
+    };
+    return new ProviderError(status, redactDeep(error, redact));
+  }
+}

@@ -1,0 +1,211 @@
+import { randomUUID } from 'node:crypto';
+import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
+import { Injectable } from '@nestjs/common';
+import { addUsage, type Message, mergeDelta, type ToolCall } from '../../contracts/chat-messages.js';
+import { isRecord, isTooDeep, type JsonObject, parseJson } from '../../contracts/json.js';
+import { Calls } from '../../engine/calls/calls.js';
+import { textOfResult } from '../../engine/calls/replies.js';
+import { PreferenceStore } from '../../engine/state/preference-store.js';
+import type { NodeRecord } from '../../engine/state/records.js';
+import { Registry } from '../../engine/state/registry.js';
+import { endpointViewOf, Toolsets } from '../../engine/toolset/toolsets.js';
+import { Problem } from '../../platform/errors/problem.js';
+import { limits } from '../../platform/settings/limits.js';
+import { firstChoice, Provider } from './provider.js';
+
+export interface ChatRequest extends JsonObject {
+  messages: Message[];
+  tools?: { function?: { name: string } }[] | null;
+}
+
+export interface ChatOptions {
+  nodeId: string;
+  signal: AbortSignal;
+  /** Gives the model the tools and the replies that the node's endpoint gets. */
+  asSpeaker?: boolean;
+  offServiceIds?: string[];
+}
+
+export type ChatEvent =
+  | { type: 'delta'; chunk: JsonObject; delta: JsonObject }
+  /** The model asks for tools of ours. */
+  | { type: 'calls'; message: Message }
+  | { type: 'result'; message: Message; result: CallToolResult; ms: number }
+  /** Always last. Any calls in its message are for the caller's own tools. */
+  | { type: 'answer'; completion: JsonObject; choice: JsonObject; message: Message; usage: unknown };
+
+export const asFunction = ({
+  name,
+  description,
+  inputSchema,
+}: Tool): { type: 'function'; function: { name: string; description?: string; parameters: JsonObject } } => ({
+  type: 'function',
+  function: { name, description, parameters: inputSchema },
+});
+
+/** Talks to the provider, and runs the node's tools for it, until the model answers. */
+@Injectable()
+export class ToolLoop {
+  constructor(
+    private readonly registry: Registry,
+    private readonly toolsets: Toolsets,
+    private readonly calls: Calls,
+    private readonly preferences: PreferenceStore,
+  ) {}
+
+  get provider(): Provider {
+    const settings = this.preferences.current.chatProvider;
+    if (!settings) throw new Problem('provider_missing');
+    return new Provider(settings);
+  }
+
+  async *run({ tools: given, ...request }: ChatRequest, options: ChatOptions): AsyncIterable<ChatEvent> {
+    const { provider } = this;
+    const node = this.registry.node(options.nodeId);
+    const theirs = new Set(given?.map((tool) => tool.function?.name));
+    const isTheirs = (call: ToolCall): boolean => !call.function || theirs.has(call.function.name);
+    const { tools, routes } = this.toolsets.of(node, options.asSpeaker ? endpointViewOf(node) : 'chat');
+    const ours = tools.filter(
+      ({ name }) => !theirs.has(name) && !options.offServiceIds?.includes(routes.get(name)?.serviceId ?? ''),
+    );
+    const offered = [...(given ?? []), ...ours.map(asFunction)];
+    const messages = [...request.messages];
+    let usage: unknown;
+
+    for (let round = 1; round <= limits.chatRounds; round++) {
+      // A choice that forces a tool holds for one round, or the model could never answer.
+      const toolChoice = round === 1 ? request.tool_choice : round === limits.chatRounds ? 'none' : undefined;
+      const toolFields = offered.length
+        ? { tools: offered, tool_choice: toolChoice }
+        : { tool_choice: undefined, parallel_tool_calls: undefined };
+      const body = { ...request, model: request.model || provider.settings.model, messages, ...toolFields };
+      const { completion, choice } = request.stream
+        ? yield* streamed(provider, body, options.signal)
+        : await whole(provider, body, options.signal);
+      usage = addUsage(usage, completion.usage);
+
+      const message = tidy(choice.message);
+      const calls = message.tool_calls ?? [];
+      // Ours are not run beside the caller's: their results could not be handed on, and the model would ask again.
+      if (calls.length === 0 || calls.some(isTheirs)) {
+        return yield {
+          type: 'answer',
+          completion,
+          choice,
+          usage,
+          message: calls.length ? { ...message, tool_calls: calls.filter(isTheirs) } : message,
+        };
+      }
+      if (round === limits.chatRounds) break;
+      const wasCut = choice.finish_reason === 'length' || choice.finish_reason === 'content_filter';
+      const running = calls.map((call) => this.runTool(call, argumentsOf(call, wasCut), node, ours, options));
+      const sendable = { ...message, tool_calls: calls.map(withReadableArguments) };
+      messages.push(sendable);
+      yield { type: 'calls', message: sendable };
+      for (const pending of running) {
+        const event = await pending;
+        messages.push(event.message);
+        yield event;
+      }
+    }
+    throw new Problem('too_many_rounds', { limit: limits.chatRounds });
+  }
+
+  /** Whatever goes wrong goes back to the model, which can try again. */
+  private async runTool(
+    { id, function: asked }: ToolCall,
+    args: JsonObject | undefined,
+    node: NodeRecord,
+    ours: Tool[],
+    { asSpeaker, signal }: ChatOptions,
+  ): Promise<ChatEvent & { type: 'result' }> {
+    const { t } = this.preferences;
+    const started = performance.now();
+    const name = asked?.name ?? '';
+    const refusal = (text: string): CallToolResult => ({ content: [{ type: 'text', text }], isError: true });
+
+    let result: CallToolResult;
+    if (!ours.some((tool) => tool.name === name))
+      result = refusal(t(`There is no tool named ${name}.`, `没有名为 ${name} 的工具。`));
+    else if (!args)
+      result = refusal(
+        t(
+          'The arguments are not a valid JSON object. Call it again.',
+          '参数不是有效的 JSON 对象，请重新调用。',
+        ),
+      );
+    else {
+      const call = { node, front: 'chat' as const, name, arguments: args, caller: { signal } };
+      result = await (asSpeaker
+        ? this.calls.callAsEndpoint({ ...call, view: endpointViewOf(node) }, 0)
+        : this.calls.call({ ...call, view: 'chat' }));
+    }
+    const content = (result.isError && !asSpeaker ? t('Error: ', '错误：') : '') + textOfResult(result, t);
+    return {
+      type: 'result',
+      message: { role: 'tool', tool_call_id: id, content },
+      result,
+      ms: Math.round(performance.now() - started),
+    };
+  }
+}
+
+interface Round {
+  completion: JsonObject;
+  choice: JsonObject;
+}
+
+async function whole(provider: Provider, body: JsonObject, signal: AbortSignal): Promise<Round> {
+  const completion = await provider.json('/chat/completions', body, signal);
+  const choice = firstChoice(completion);
+  if (!choice) throw new Problem('provider_broke_off');
+  return { completion, choice };
+}
+
+async function* streamed(
+  provider: Provider,
+  body: JsonObject,
+  signal: AbortSignal,
+): AsyncGenerator<ChatEvent, Round> {
+  let completion: JsonObject = {};
+  let message = {};
+  let finishReason: unknown;
+  for await (const chunk of provider.stream(body, signal)) {
+    const { delta, finish_reason } = firstChoice(chunk) ?? {};
+    completion = { ...completion, ...chunk, usage: chunk.usage ?? completion.usage };
+    finishReason ||= finish_reason;
+    if (!isRecord(delta)) continue;
+    message = mergeDelta(message, delta);
+    yield { type: 'delta', chunk, delta };
+  }
+  finishReason ||= 'tool_calls' in message ? 'tool_calls' : 'stop';
+  return { completion, choice: { index: 0, message, finish_reason: finishReason } };
+}
+
+/** No arguments at all mean `{}`, unless the model was cut off before it could write them. */
+function argumentsOf({ function: asked }: ToolCall, wasCut: boolean): JsonObject | undefined {
+  const args = isRecord(asked?.arguments)
+    ? asked.arguments
+    : parseJson(asked?.arguments || (wasCut ? '' : '{}'));
+  return isRecord(args) && !isTooDeep(args) ? args : undefined;
+}
+
+/** Some providers parse the arguments in the history that they are sent. */
+const withReadableArguments = (call: ToolCall): ToolCall =>
+  argumentsOf(call, true) ? call : { ...call, function: { name: '', ...call.function, arguments: '{}' } };
+
+/** The message as a provider takes it back: its calls with ids, and without their place in a stream. */
+function tidy(given: unknown): Message {
+  const { tool_calls: calls, ...rest } = isRecord(given) ? given : ({} as JsonObject);
+  const toolCalls = (Array.isArray(calls) ? calls.filter(isRecord) : []).map(({ index, ...call }) => ({
+    type: 'function',
+    ...call,
+    id: typeof call.id === 'string' && call.id ? call.id : `call_${randomUUID()}`,
+  }));
+  return {
+    role: 'assistant',
+    ...rest,
+    content: rest.content ?? (toolCalls.length ? null : ''),
+    ...(toolCalls.length > 0 && { tool_calls: toolCalls }),
+  };
+}

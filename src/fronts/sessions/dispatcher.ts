@@ -1,0 +1,82 @@
+import {
+  INTERNAL_ERROR,
+  INVALID_PARAMS,
+  METHOD_NOT_FOUND,
+  ProtocolError,
+  type RequestId,
+} from '@modelcontextprotocol/client';
+import { isRecord, isTooDeep, type JsonObject, parseJson } from '../../contracts/json.js';
+import { logError } from '../../platform/logging/log.js';
+import { limits } from '../../platform/settings/limits.js';
+
+export interface Exchange {
+  request: { id: RequestId; method: string; params: JsonObject };
+  notify(method: string, params?: object): void;
+  /** Makes the request one that the endpoint can cancel. */
+  cancellation(): AbortSignal;
+}
+
+/**
+ * JSON-RPC on one socket: each request gets exactly one reply, and anything else gets none. The SDK's own is too
+ * strict for real endpoints, which send `params: null` and put ids on notifications.
+ */
+export class Dispatcher {
+  unanswered = 0;
+  private cancellable?: Map<unknown, AbortController>;
+
+  constructor(
+    private readonly send: (frame: string) => void,
+    /** Gives the result or a promise of it, or nothing for an unknown method. */
+    private readonly handle: (exchange: Exchange) => object | undefined,
+  ) {}
+
+  /** Resolves when the frame is dealt with. It never rejects. */
+  async receive(frame: string): Promise<void> {
+    const message = parseJson(frame);
+    if (!isRecord(message) || typeof message.method !== 'string') return;
+    const { id, method } = message;
+    const params = isRecord(message.params) ? message.params : {};
+    if (method === 'notifications/cancelled') this.cancellable?.get(params.requestId)?.abort();
+    if (method.startsWith('notifications/') || (typeof id !== 'string' && typeof id !== 'number')) return;
+
+    this.unanswered++;
+    this.send(await this.answer({ id, method, params }));
+    this.cancellable?.delete(id);
+    this.unanswered--;
+  }
+
+  notify(method: string, params?: object): void {
+    this.send(JSON.stringify({ jsonrpc: '2.0', method, params }));
+  }
+
+  private async answer(request: Exchange['request']): Promise<string> {
+    const { id, method, params } = request;
+    try {
+      if (isTooDeep(params))
+        throw new ProtocolError(
+          INVALID_PARAMS,
+          `The request is nested past the limit of ${limits.nesting} levels.`,
+        );
+      const result = await Promise.resolve(
+        this.handle({
+          request,
+          notify: (...args) => this.notify(...args),
+          cancellation: () => this.makeCancellable(id),
+        }),
+      );
+      if (!result) throw new ProtocolError(METHOD_NOT_FOUND, 'Method not found');
+      return JSON.stringify({ jsonrpc: '2.0', id, result });
+    } catch (error) {
+      const isExpected = error instanceof ProtocolError;
+      if (!isExpected) logError(`Answering ${method}`, error);
+      const { code, message } = isExpected ? error : { code: INTERNAL_ERROR, message: 'Internal error' };
+      return JSON.stringify({ jsonrpc: '2.0', id, error: { code, message } });
+    }
+  }
+
+  private makeCancellable(id: RequestId): AbortSignal {
+    const controller = new AbortController();
+    (this.cancellable ??= new Map()).set(id, controller);
+    return controller.signal;
+  }
+}

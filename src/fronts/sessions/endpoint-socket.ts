@@ -1,0 +1,117 @@
+import { createSecureContext } from 'node:tls';
+import { HttpsProxyAgent } from 'https-proxy-agent';
+import { type ClientOptions, WebSocket } from 'ws';
+import { connectProblem, networkProblem } from '../../platform/errors/network-problem.js';
+import { codeOf, Problem } from '../../platform/errors/problem.js';
+import { credentialsInUrl, redactor } from '../../platform/secrets/masking.js';
+import { inMib, limits } from '../../platform/settings/limits.js';
+import { proxyFor } from '../../platform/settings/proxy.js';
+import type { Settings } from '../../platform/settings/settings.js';
+
+const POLICY_VIOLATION = 1008;
+
+// Compression and a TLS context of its own would each multiply what a socket costs in memory.
+const options = {
+  perMessageDeflate: false,
+  secureContext: createSecureContext(),
+  maxPayload: limits.inputBytes,
+  closeTimeout: 2000,
+} as ClientOptions;
+
+interface SocketEvents {
+  /** Called before the first frame, which can arrive in the same packet as the upgrade. */
+  onOpen: () => void;
+  onFrame: (frame: string) => void;
+}
+
+/** One WebSocket to an endpoint, from dial to close. It ends itself when the line goes silent. */
+export class EndpointSocket {
+  /** Resolves when the dial has ended, with whether it succeeded. */
+  readonly opened: Promise<boolean>;
+  /** Resolves when the socket is fully closed, with the reason. */
+  readonly closed: Promise<Problem>;
+  private readonly socket: WebSocket;
+  private timer: NodeJS.Timeout;
+  private cause?: Problem;
+  private wasHeard = true;
+
+  constructor(address: string, { connectTimeoutMs, pingMs }: Settings, { onOpen, onFrame }: SocketEvents) {
+    const proxy = proxyFor(address);
+    // With a proxy, it is the proxy that refuses or cannot be found.
+    const { host } = new URL(proxy ?? address);
+    this.socket = new WebSocket(address, {
+      ...options,
+      agent: proxy ? new HttpsProxyAgent(proxy) : undefined,
+    })
+      .on('message', (data: Buffer) => {
+        this.wasHeard = true;
+        onFrame(data.toString());
+      })
+      .on('pong', () => (this.wasHeard = true))
+      .on('unexpected-response', (_, { statusCode }) => this.abandon(refusal(statusCode ?? 0)))
+      .on('error', (error) => (this.cause ??= socketProblem(error, host)));
+    this.timer = setTimeout(() => this.abandon(new Problem('connect_timeout', { host })), connectTimeoutMs);
+
+    this.closed = new Promise((resolve) => {
+      this.socket.once('close', (closeCode, reason) => {
+        clearTimeout(this.timer);
+        resolve(this.cause ?? closure(closeCode, redactor(credentialsInUrl(address))(reason.toString())));
+      });
+    });
+    this.opened = new Promise((resolve) => {
+      void this.closed.then(() => resolve(false));
+      this.socket.once('open', () => {
+        clearTimeout(this.timer);
+        this.timer = setInterval(() => this.beat(), pingMs);
+        onOpen();
+        resolve(true);
+      });
+    });
+  }
+
+  get isOpen(): boolean {
+    return this.socket.readyState === WebSocket.OPEN;
+  }
+
+  /** A frame for a socket that has closed is dropped. An endpoint that stops reading is given up on. */
+  send(frame: string): void {
+    if (this.socket.bufferedAmount > limits.replyBytes) this.abandon(new Problem('endpoint_silent'));
+    else if (this.isOpen) this.socket.send(frame);
+  }
+
+  close(): void {
+    this.socket.close(1000);
+  }
+
+  private beat(): void {
+    if (!this.wasHeard) return this.abandon(new Problem('endpoint_silent'));
+    this.wasHeard = false;
+    this.socket.ping();
+  }
+
+  private abandon(cause: Problem): void {
+    this.cause ??= cause;
+    this.socket.terminate();
+  }
+}
+
+const refusal = (status: number): Problem =>
+  status === 401 || status === 403
+    ? new Problem('token_rejected', { reason: `HTTP ${status}` })
+    : new Problem('upgrade_refused', { status });
+
+function closure(closeCode: number, said: string): Problem {
+  const reason = said || 'no reason given';
+  if (said === '新连接替换') return new Problem('endpoint_replaced', { closeCode, reason });
+  // A relay accepts any token at first, and then closes with this code.
+  if (closeCode === POLICY_VIOLATION)
+    return new Problem('token_rejected', { closeCode, reason: `close ${closeCode}, ${reason}` });
+  return new Problem('endpoint_closed', { closeCode, reason });
+}
+
+function socketProblem(error: Error, host: string): Problem {
+  if (codeOf(error) === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH')
+    return new Problem('frame_too_large', { limit: inMib(limits.inputBytes) });
+  if (codeOf(error) === 'EPROTO') return new Problem('tls_failed', { host, reason: 'EPROTO' });
+  return connectProblem(error, host) ?? networkProblem(error, host);
+}

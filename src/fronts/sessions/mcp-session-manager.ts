@@ -1,0 +1,118 @@
+import { Injectable } from '@nestjs/common';
+import pLimit from 'p-limit';
+import { ChangeBus } from '../../engine/state/change-bus.js';
+import { dialectOf, type NodeRecord } from '../../engine/state/records.js';
+import { Registry } from '../../engine/state/registry.js';
+import { StatusStore } from '../../engine/state/status-store.js';
+import { Toolsets } from '../../engine/toolset/toolsets.js';
+import { Upstream } from '../../engine/upstream/upstream.js';
+import { Ownership, type Tenant } from '../../platform/cluster/ownership.js';
+import { Peers } from '../../platform/cluster/peers.js';
+import { type Shard, shardOf } from '../../platform/cluster/shards.js';
+import { log } from '../../platform/logging/log.js';
+import { limits } from '../../platform/settings/limits.js';
+import { Settings } from '../../platform/settings/settings.js';
+import { EndpointMethods } from './endpoint-methods.js';
+import { McpSession, type SessionContext } from './mcp-session.js';
+
+const DIALS_AT_ONCE = 64;
+/** The gap between restarts when one change reaches many nodes. */
+const SPREAD_MS = 2;
+
+/** Compares the enabled nodes of its shards with the sessions that run, and starts, stops or restarts the difference. */
+@Injectable()
+export class McpSessionManager implements Tenant {
+  private readonly sessions = new Map<string, McpSession>();
+  private readonly plannedUpdates = new Map<string, NodeJS.Timeout>();
+  private readonly context: SessionContext;
+  private readonly shards = new Set<Shard>();
+
+  constructor(
+    private readonly registry: Registry,
+    private readonly settings: Settings,
+    private readonly statuses: StatusStore,
+    private readonly peers: Peers,
+    ownership: Ownership,
+    bus: ChangeBus,
+    toolsets: Toolsets,
+    upstream: Upstream,
+    methods: EndpointMethods,
+  ) {
+    this.context = {
+      settings,
+      statuses,
+      ownership,
+      toolsets,
+      upstream,
+      methods,
+      dials: pLimit(DIALS_AT_ONCE),
+    };
+    bus.on('nodes', (ids) => this.reconcile(ids));
+    bus.on('preferences', () => this.reconcile([...this.sessions.keys()]));
+    bus.on('services', (ids) => this.reconcile(registry.nodesBoundTo(ids).map((node) => node.id)));
+  }
+
+  async enter(lastAliveAt: Map<Shard, Date>): Promise<void> {
+    for (const shard of await this.statuses.adopt(lastAliveAt)) this.shards.add(shard);
+    this.reconcile([...this.registry.nodes.keys()].filter((id) => lastAliveAt.has(shardOf(id))));
+    await this.statuses.flush();
+  }
+
+  async leave(shard: Shard, isLost: boolean): Promise<void> {
+    const sessions = [...this.sessions.values()].filter(({ node }) => shardOf(node.id) === shard);
+    this.shards.delete(shard);
+    for (const session of sessions) session.stop(isLost ? 0 : limits.graceMs);
+    if (isLost) {
+      this.statuses.disown(shard);
+      // What the new holder has reported so far was ignored.
+      return this.peers.reconcileSoon();
+    }
+    await Promise.all(sessions.map((session) => session.ended));
+    await this.statuses.flush();
+    if (!this.shards.has(shard)) this.statuses.disown(shard);
+  }
+
+  private reconcile(ids: string[]): void {
+    let restarts = 0;
+    for (const id of ids) {
+      const node = this.registry.nodes.get(id);
+      const session = this.sessions.get(id);
+      if (!node?.isEnabled) session?.stop(0);
+      else if (!this.shards.has(shardOf(id))) continue;
+      else if (!session || session.isStopped || needsNewSocket(session.node, node)) this.begin(node);
+      else {
+        session.node = node;
+        // A relay asks again whenever a device connects, so it needs telling nothing.
+        if (dialectOf(node) !== 'relay' && session.isOutdated)
+          this.planUpdate(session, this.settings.settleMs + SPREAD_MS * restarts++);
+      }
+    }
+  }
+
+  /** Replaces the node's session, if it has one. The new one dials only after the old one has ended. */
+  private begin(node: NodeRecord): void {
+    if (!node.address) return;
+    const predecessor = this.sessions.get(node.id);
+    predecessor?.stop(limits.graceMs);
+    const session = new McpSession(node, node.address, this.context, predecessor);
+    this.sessions.set(node.id, session);
+    void session.ended.then(() => this.sessions.get(node.id) === session && this.sessions.delete(node.id));
+  }
+
+  /** Each further edit puts the update off, so a burst gives one, and an edit that is undone gives none. */
+  private planUpdate(session: McpSession, delayMs: number): void {
+    const { id } = session.node;
+    clearTimeout(this.plannedUpdates.get(id));
+    const update = (): void => {
+      this.plannedUpdates.delete(id);
+      if (session.isStopped || !session.isOutdated) return;
+      if (dialectOf(session.node) === 'standard') return session.announceTools();
+      log.info({ node: session.node.name }, 'The tools changed, so the endpoint gets a new connection');
+      this.begin(session.node);
+    };
+    this.plannedUpdates.set(id, setTimeout(update, delayMs));
+  }
+}
+
+const needsNewSocket = (before: NodeRecord, now: NodeRecord): boolean =>
+  before.address !== now.address || before.restarts !== now.restarts || dialectOf(before) !== dialectOf(now);

@@ -1,0 +1,155 @@
+import { Injectable } from '@nestjs/common';
+import pRetry from 'p-retry';
+import { codeOf, messageOf } from '../errors/problem.js';
+import { log } from '../logging/log.js';
+import { Settings } from '../settings/settings.js';
+import { LEASE_MS, LeaseTable } from './lease-table.js';
+import { Ownership, type Tenant } from './ownership.js';
+import { Peers } from './peers.js';
+import { fairShare, type Shard, SHARDS } from './shards.js';
+
+const RENEW_MS = 2000;
+/** One failure may be only a stale connection, or a timer that fired on waking. */
+const FAILURES_UNTIL_AWAY = 2;
+
+/** On a Postgres server, keeps this replica's fair share of the shards. docs/replicas.md gives the rules. */
+@Injectable()
+export class Leases extends Ownership {
+  isAlone = true;
+  private readonly table: LeaseTable;
+  /** A shard is given back only once it is empty of sockets, and is renewed until then. */
+  private readonly held = new Map<Shard, 'kept' | 'leaving' | 'empty'>();
+  private tenant?: Tenant;
+  private running?: Promise<void>;
+  private entering?: Promise<void>;
+  private wake?: () => void;
+  private isStopping = false;
+  private failures = 0;
+  // By this process's monotonic clock.
+  private renewedAt?: number;
+  private mayTakeOverAt = 0;
+
+  constructor(
+    settings: Settings,
+    private readonly peers: Peers,
+  ) {
+    super();
+    this.table = new LeaseTable(settings.databaseUrl ?? '');
+    peers.on('shards', () => this.wake?.());
+  }
+
+  get replicaId(): string {
+    return this.table.replicaId;
+  }
+
+  get mayDial(): boolean {
+    return this.isAway ? this.isAlone && this.held.size === SHARDS.length : !this.isInDoubt;
+  }
+
+  get isInDoubt(): boolean {
+    return !this.isAway && performance.now() - (this.renewedAt ?? -Infinity) > LEASE_MS;
+  }
+
+  private get isAway(): boolean {
+    return this.failures >= FAILURES_UNTIL_AWAY;
+  }
+
+  keeps(shard: Shard): boolean {
+    return this.held.get(shard) === 'kept';
+  }
+
+  async start(tenant: Tenant): Promise<void> {
+    this.tenant = tenant;
+    await this.table.forgetTheDead();
+    await this.round();
+    this.running = this.run();
+    // So that the first answer of the API shows no connection that a crash has left behind.
+    await this.entering;
+  }
+
+  async stop(): Promise<void> {
+    this.isStopping = true;
+    this.shrinkTo(0);
+    this.wake?.();
+    await this.running;
+    await this.table.close();
+  }
+
+  private async run(): Promise<void> {
+    for (let isLast = false; !isLast;) {
+      const isUrgent = this.isAway
+        ? false
+        : this.failures > 0 || this.isInDoubt || this.inState('empty').length > 0;
+      await new Promise<void>((resolve) => setTimeout((this.wake = resolve), isUrgent ? 0 : RENEW_MS));
+      isLast = this.isStopping && this.inState('empty').length === this.held.size;
+      await this.round();
+    }
+  }
+
+  private async round(): Promise<void> {
+    try {
+      await this.renew();
+      if (this.isAway) log.info('The database is back');
+      this.failures = 0;
+    } catch (error) {
+      if (++this.failures === FAILURES_UNTIL_AWAY)
+        log.warn(`The database is away, and open sockets keep serving: ${messageOf(error) || codeOf(error)}`);
+    }
+  }
+
+  private async renew(): Promise<void> {
+    const startedAt = performance.now();
+    const released = this.inState('empty');
+    const { shards, otherIds } = await this.table.renew(released, this.isStopping);
+
+    // Whatever kept us from renewing may have kept the others too.
+    if (this.failures || startedAt - (this.renewedAt ?? startedAt) > LEASE_MS / 2)
+      this.mayTakeOverAt = performance.now() + LEASE_MS;
+    this.renewedAt = startedAt;
+    this.isAlone = otherIds.length === 0;
+    for (const shard of released) this.held.delete(shard);
+    if (released.length) void this.peers.tell('shards');
+    this.lose([...this.held.keys()].filter((shard) => !shards.includes(shard)));
+    // These were claimed by a statement whose answer did not arrive.
+    this.gain(new Map(shards.filter((shard) => !this.held.has(shard)).map((shard) => [shard, new Date(0)])));
+
+    const share = this.isStopping ? 0 : fairShare(this.replicaId, otherIds);
+    this.shrinkTo(share);
+    if (this.held.size < share)
+      this.gain(await this.table.claim(share - this.held.size, performance.now() >= this.mayTakeOverAt));
+  }
+
+  private gain(shards: Map<Shard, Date>): void {
+    if (shards.size === 0) return;
+    for (const shard of shards.keys()) this.held.set(shard, 'kept');
+    log.info(`Took ${shards.size} of the ${SHARDS.length} shards`);
+    this.entering = pRetry(async () => this.tenant?.enter(shards), {
+      retries: Infinity,
+      maxTimeout: RENEW_MS,
+    });
+  }
+
+  private lose(shards: Shard[]): void {
+    if (shards.length)
+      log.warn(`Lost ${shards.length} shards to other replicas, and is dropping their sockets`);
+    for (const shard of shards) {
+      this.held.delete(shard);
+      void this.tenant?.leave(shard, true);
+    }
+  }
+
+  /** The highest go first, so that the leader stays the leader. */
+  private shrinkTo(share: number): void {
+    for (const shard of this.inState('kept').toSorted().slice(share)) {
+      this.held.set(shard, 'leaving');
+      void this.tenant?.leave(shard, false).then(() => {
+        if (this.held.get(shard) === 'leaving') this.held.set(shard, 'empty');
+        this.wake?.();
+      });
+    }
+  }
+
+  private inState(wanted: 'kept' | 'empty'): Shard[] {
+    return [...this.held].flatMap(([shard, state]) => (state === wanted ? shard : []));
+  }
+}

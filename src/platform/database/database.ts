@@ -1,0 +1,78 @@
+import { PrismaPg } from '@prisma/adapter-pg';
+import pg from 'pg';
+import { Problem, StartupError } from '../errors/problem.js';
+import { log } from '../logging/log.js';
+import type { Sealer } from '../secrets/sealer.js';
+import type { Settings } from '../settings/settings.js';
+import { type Prisma, PrismaClient } from './generated/client.js';
+import { migrate } from './migrate.js';
+import { isOutOfSpace } from './outage.js';
+import { catchUpWith, openOrReplace } from './recovery.js';
+import { loadSealer } from './secret-key.js';
+import { openServer } from './server.js';
+import { readSnapshot } from './snapshot.js';
+
+export type Transaction = Prisma.TransactionClient;
+
+/**
+ * Prisma on either kind of Postgres. The embedded kind has one connection, so inside a transaction use only
+ * that transaction, and do no network work.
+ */
+export class Database extends PrismaClient {
+  constructor(readonly pool: pg.Pool) {
+    super({ adapter: new PrismaPg(pool), transactionOptions: { maxWait: 60_000, timeout: 120_000 } });
+  }
+}
+
+export interface Storage {
+  database: Database;
+  sealer: Sealer;
+  close(): Promise<void>;
+}
+
+/** Opens and migrates the database. When it refuses, it has changed nothing. */
+export async function openStorage(settings: Settings): Promise<Storage> {
+  const { databaseUrl, home } = settings;
+  const snapshot = databaseUrl ? undefined : await readSnapshot(home);
+  const postgres = await (databaseUrl ? openServer(databaseUrl) : openOrReplace(home, snapshot));
+  try {
+    const sealer = await inTransaction(postgres.pool, async (client) => {
+      await migrate(client);
+      const wasBehind = snapshot && (await catchUpWith(client, snapshot));
+      const found = await loadSealer(client, settings);
+      if (wasBehind)
+        log.warn(
+          'The configuration was restored from its snapshot, since the database had lost it or its latest changes',
+        );
+      return found;
+    });
+    return { database: new Database(postgres.pool), sealer, close: () => postgres.close() };
+  } catch (error) {
+    await postgres.close();
+    if (isOutOfSpace(error)) throw new Problem('disk_full');
+    throw error instanceof pg.DatabaseError
+      ? new StartupError(
+          `The database cannot be prepared (${error.message}): give Switchboard an empty database that its user owns.`,
+        )
+      : error;
+  }
+}
+
+export async function inTransaction<T>(
+  pool: pg.Pool,
+  work: (client: pg.PoolClient) => Promise<T>,
+): Promise<T> {
+  // A lost connection also fails the query that is under way.
+  const client = (await pool.connect()).once('error', () => {});
+  try {
+    await client.query('BEGIN');
+    const result = await work(client);
+    await client.query('COMMIT');
+    return result;
+  } catch (error) {
+    await client.query('ROLLBACK').catch(() => {});
+    throw error;
+  } finally {
+    client.release();
+  }
+}

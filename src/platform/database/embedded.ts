@@ -1,0 +1,83 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { mkdtemp, readdir, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import pg from 'pg';
+import { Problem } from '../errors/problem.js';
+import { log, logError } from '../logging/log.js';
+import { EmbeddedThread, isDiskFull } from './embedded-thread.js';
+import { WorkerSocket } from './worker-socket.js';
+
+const MAINTENANCE_MS = 60_000;
+
+export interface Postgres {
+  pool: pg.Pool;
+  close(): Promise<void>;
+}
+
+export const databaseFolder = (home: string): string => join(home, 'database');
+
+/** Opens PGlite as an ordinary pool of one connection, so that both kinds of database share one code path. */
+export async function openEmbedded(home: string): Promise<Postgres> {
+  const folder = databaseFolder(home);
+  if (!existsSync(folder)) await create(home, folder);
+  // PGlite would take such a folder for a new one, and write over it.
+  if (!existsSync(join(folder, 'PG_VERSION'))) throw new Error('files are missing');
+  const thread = new EmbeddedThread(folder);
+  await thread.start();
+
+  const pool = new pg.Pool({
+    stream: () => new WorkerSocket(thread.worker),
+    max: 1,
+    idleTimeoutMillis: 0,
+    ssl: false,
+    user: 'postgres',
+    database: 'postgres',
+  })
+    .on('error', () => {})
+    .on('connect', (client) =>
+      (client as unknown as pg.Client).connection.on('errorMessage', ({ severity }: pg.DatabaseError) => {
+        if (severity !== 'ERROR') thread.abort();
+      }),
+    );
+  const maintenance = maintain(pool, folder);
+  return {
+    pool,
+    async close() {
+      clearInterval(maintenance);
+      await pool.end();
+      await thread.close();
+    },
+  };
+}
+
+/** The folder gets its name only when it is complete, so a start that is cut short leaves nothing half made. */
+async function create(home: string, folder: string): Promise<void> {
+  for (const name of await readdir(home)) {
+    if (name.startsWith('creating-')) await rm(join(home, name), { recursive: true, force: true });
+  }
+  const draft = await mkdtemp(join(home, 'creating-'));
+  await promisify(execFile)(process.execPath, [
+    '--liftoff-only',
+    fileURLToPath(new URL('./embedded-init.js', import.meta.url)),
+    draft,
+  ]);
+  await rename(draft, folder);
+}
+
+/** PGlite neither vacuums nor checkpoints by itself. An unused database is left alone. */
+function maintain(pool: pg.Pool, folder: string): NodeJS.Timeout {
+  let wasUsed = false;
+  pool.on('acquire', () => (wasUsed = true));
+  const run = async (): Promise<void> => {
+    if (isDiskFull(folder)) return log.error(new Problem('disk_full').message);
+    await pool.query('VACUUM (ANALYZE)');
+    await pool.query('CHECKPOINT');
+    wasUsed = false;
+  };
+  return setInterval(() => {
+    if (wasUsed) run().catch((error) => logError('Database maintenance', error));
+  }, MAINTENANCE_MS).unref();
+}

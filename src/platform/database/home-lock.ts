@@ -1,0 +1,88 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdir, realpath, rm } from 'node:fs/promises';
+import { connect, createServer, type Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import lockfile from 'proper-lockfile';
+import { codeOf, StartupError } from '../errors/problem.js';
+
+const MAX_SOCKET_PATH_BYTES = 100;
+const KNOCK_TIMEOUT_MS = 15_000;
+
+export class HomeInUse extends StartupError {}
+
+export interface HomeLock {
+  /** Does what a process that knocks is waiting for, and says whether that worked. */
+  onKnock?: () => Promise<boolean>;
+  release(): void;
+}
+
+/**
+ * Keeps other processes out of the home, since two on one embedded database corrupt it. The lock is a
+ * listening socket: a frozen holder keeps it, and a killed one loses it at once.
+ */
+export async function lockHome(home: string): Promise<HomeLock> {
+  try {
+    await mkdir(home, { recursive: true, mode: 0o700 });
+    // Two processes that start together must not both clear away a dead holder's socket.
+    const endTurn = await lockfile.lock(home, {
+      lockfilePath: join(home, 'starting.lock'),
+      stale: 5000,
+      retries: { retries: 40, minTimeout: 200, factor: 1 },
+    });
+    return await listenAlone(home).finally(endTurn);
+  } catch (error) {
+    throw error instanceof StartupError ? error : unwritableHome(home, error);
+  }
+}
+
+export const unwritableHome = (home: string, error: unknown): StartupError =>
+  new StartupError(
+    `The home folder ${home} cannot be written (${codeOf(error)}): ${
+      codeOf(error) === 'ENOSPC'
+        ? 'free some space'
+        : `make it writable for this user, as with "chown -R ${process.getuid?.() ?? 'USER'} ${home}"`
+    }, or set SWITCHBOARD_HOME to another folder.`,
+  );
+
+async function listenAlone(home: string): Promise<HomeLock> {
+  const path = socketPath(await realpath(home));
+  const probe = connect(path);
+  const isHeld = await once(probe, 'connect').then(
+    () => true,
+    (error) => codeOf(error) === 'EAGAIN',
+  );
+  probe.destroy();
+  if (isHeld) {
+    throw new HomeInUse(
+      `Another Switchboard is using the home folder ${home}: stop it, or set SWITCHBOARD_HOME to another folder.`,
+    );
+  }
+  if (process.platform !== 'win32') await rm(path, { force: true });
+  const lock: HomeLock = { release: () => void server.close() };
+  const answer = async (socket: Socket): Promise<void> =>
+    void socket.on('error', () => {}).end((await lock.onKnock?.()) ? 'done' : '');
+  const server = createServer((socket) => void answer(socket))
+    .listen(path)
+    .unref();
+  await once(server, 'listening');
+  return lock;
+}
+
+/** Asks the holder of a home to renew its snapshot. @returns whether it did */
+export async function knock(home: string): Promise<boolean> {
+  const socket = connect({
+    path: socketPath(await realpath(home)),
+    signal: AbortSignal.timeout(KNOCK_TIMEOUT_MS),
+  });
+  return (await text(socket).catch(() => '')) === 'done';
+}
+
+function socketPath(home: string): string {
+  const name = `switchboard-${createHash('sha256').update(home).digest('hex').slice(0, 16)}`;
+  if (process.platform === 'win32') return `\\\\.\\pipe\\${name}`;
+  const inHome = join(home, 'lock');
+  return Buffer.byteLength(inHome) <= MAX_SOCKET_PATH_BYTES ? inHome : join(tmpdir(), name);
+}

@@ -1,0 +1,81 @@
+import { access, constants, readdir, rename } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf, Problem, StartupError } from '../errors/problem.js';
+import { log } from '../logging/log.js';
+import { type Queryable, writeConfiguration } from './configuration.js';
+import { isDiskFull } from './embedded-thread.js';
+import { databaseFolder, openEmbedded, type Postgres } from './embedded.js';
+import { unwritableHome } from './home-lock.js';
+import { assertKnownMigration } from './migrate.js';
+import { isBehind, type Snapshot } from './snapshot.js';
+
+/** Opens the embedded database. A damaged one is set aside for a new one, if there is a snapshot to fill that. */
+export async function openOrReplace(home: string, snapshot: Snapshot | undefined): Promise<Postgres> {
+  try {
+    return await openChecked(home);
+  } catch (error) {
+    if (isDiskFull(home)) throw new Problem('disk_full');
+    const folder = databaseFolder(home);
+    await assertWritable(home, folder);
+    const damage = `The embedded database does not open (${messageOf(error).split('\n')[0]?.slice(0, 200)})`;
+    if (!snapshot)
+      throw new StartupError(`${damage}, and has no snapshot: move ${folder} away, and restore a backup.`);
+    assertKnownMigration(snapshot.migration, 'The database');
+    const aside = `${folder}-damaged-${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`;
+    await rename(folder, aside);
+    log.error(`${damage}. It is set aside as ${aside}, with its call log, history and conversations`);
+    return openEmbedded(home);
+  }
+}
+
+/** @returns whether the database needed it */
+export async function catchUpWith(client: Queryable, snapshot: Snapshot): Promise<boolean> {
+  if (!(await isBehind(client, snapshot))) return false;
+  assertKnownMigration(snapshot.migration, 'The snapshot');
+  await writeConfiguration(client, snapshot);
+  // Of the tables that a restore rewrites, this one alone keeps its rows, and with them any stale entries in its indexes.
+  await client.query('REINDEX TABLE nodes');
+  await client.query(
+    `INSERT INTO properties VALUES ('snapshot', $1) ON CONFLICT (key) DO UPDATE SET value = excluded.value`,
+    [snapshot.revision],
+  );
+  return true;
+}
+
+async function openChecked(home: string): Promise<Postgres> {
+  const postgres = await openEmbedded(home);
+  try {
+    await checkTables(postgres.pool);
+    return postgres;
+  } catch (error) {
+    await postgres.close();
+    throw error;
+  }
+}
+
+/** After a power cut a table's file may be empty or short, which shows only against its index. */
+async function checkTables(database: Queryable): Promise<void> {
+  const { rows: tables } = await database.query<{ name: string }>(
+    `SELECT quote_ident(tablename) AS name FROM pg_tables WHERE schemaname = 'public'`,
+  );
+  const count = async (name: string, what: string, avoided: string): Promise<unknown> => {
+    await database.query(`SET enable_bitmapscan = off; SET enable_${avoided} = off`);
+    const { rows } = await database.query<{ count: string }>(`SELECT count(${what}) FROM ${name} AS whole`);
+    await database.query(`RESET enable_bitmapscan; RESET enable_${avoided}`);
+    return rows[0]?.count;
+  };
+  for (const { name } of tables) {
+    // Reading whole rows also reaches the files that hold long values. The call log is too large for that.
+    const inTable = await count(name, name === 'calls' ? '*' : 'whole::text', 'indexonlyscan');
+    if (inTable !== (await count(name, '*', 'seqscan'))) throw new Error(`${name} disagrees with its index`);
+  }
+}
+
+async function assertWritable(home: string, folder: string): Promise<void> {
+  try {
+    for (const name of ['.', ...(await readdir(folder, { recursive: true }))])
+      await access(join(folder, name), constants.R_OK | constants.W_OK);
+  } catch (error) {
+    throw unwritableHome(home, error);
+  }
+}

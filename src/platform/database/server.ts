@@ -1,0 +1,42 @@
+import pg from 'pg';
+import { codeOf, messageOf, StartupError } from '../errors/problem.js';
+import { log } from '../logging/log.js';
+import type { Postgres } from './embedded.js';
+
+const CONNECT_TIMEOUT_MS = 5000;
+/** After a failover, a connection may stay silent and never close. */
+const QUERY_TIMEOUT_MS = 60_000;
+/** Prisma reads every time as UTC, and a frozen replica must not keep its locks. */
+const SESSION_SETTINGS = `SET timezone = 'UTC'; SET idle_in_transaction_session_timeout = '60s'`;
+
+const poolOf = (connectionString: string, options: pg.PoolConfig): pg.Pool =>
+  new pg.Pool({
+    connectionString,
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    // oxlint-disable-next-line no-misused-promises -- pg waits for it, which its types do not say.
+    onConnect: (client) => client.query(SESSION_SETTINGS),
+    ...options,
+  }).on('error', (error) => log.debug(`Lost a database connection: ${error.message}`));
+
+export async function openServer(databaseUrl: string): Promise<Postgres> {
+  const pool = poolOf(databaseUrl, { max: 8, query_timeout: QUERY_TIMEOUT_MS });
+  try {
+    await pool.query('SELECT 1');
+  } catch (error) {
+    throw new StartupError(
+      `The database at DATABASE_URL cannot be opened (${messageOf(error) || codeOf(error)}): check that it runs and that the URL is right.`,
+    );
+  }
+  return { pool, close: () => pool.end() };
+}
+
+/** One lasting connection, which is made again after any failure. */
+export const ownConnection = (databaseUrl: string, timeoutMs: number): pg.Pool =>
+  poolOf(databaseUrl, {
+    max: 1,
+    idleTimeoutMillis: 0,
+    query_timeout: timeoutMs,
+    connectionTimeoutMillis: Math.min(timeoutMs, CONNECT_TIMEOUT_MS),
+  });

@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { fillIn } from '../../contracts/language.js';
+import { type ProblemCode, problemCodes } from '../../contracts/problem-codes.js';
+
+const MAX_PARAM_LENGTH = 600;
+
+/** A problem as plain data, fit to store and to send. */
+export const faultSchema = z
+  .object({
+    code: z.enum(Object.keys(problemCodes) as ProblemCode[]),
+    message: z.string(),
+    params: z.record(z.string(), z.union([z.string(), z.number()])),
+  })
+  .meta({ id: 'Fault' });
+export type Fault = z.infer<typeof faultSchema>;
+
+/** An expected failure, which can be explained to the user. Callers tell problems apart by `code`. */
+export class Problem extends Error {
+  readonly params: Fault['params'] = {};
+
+  constructor(
+    readonly code: ProblemCode,
+    params: Fault['params'] = {},
+    /** The input at fault, as a dotted path. */
+    readonly field?: string,
+  ) {
+    super();
+    for (const [name, value] of Object.entries(params)) {
+      this.params[name] = typeof value === 'string' ? printable(value) : value;
+    }
+    this.message = fillIn(problemCodes[code][1], this.params);
+  }
+
+  get status(): number {
+    return problemCodes[this.code][0];
+  }
+
+  at(field: string): Problem {
+    return new Problem(this.code, this.params, field);
+  }
+
+  toFault(): Fault {
+    return { code: this.code, message: this.message, params: this.params };
+  }
+}
+
+/** @throws Problem for the first thing that is wrong */
+export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const [{ path, message }] = error.issues as [z.core.$ZodIssue];
+  throw new Problem('invalid_input', { reason: path.length ? `${path.join('.')}: ${message}` : message });
+}
+
+/** A reason why a command cannot run. The command prints its message, a single sentence, and nothing else. */
+export class StartupError extends Error {}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The `code` that Node, undici, pg and Prisma put on their errors. */
+export const codeOf = (error: unknown): string =>
+  typeof error === 'object' && error && 'code' in error ? String(error.code) : '';
+
+/** Parameters quote other programs, whose text must not break a log line or a Postgres column. */
+const printable = (text: string): string =>
+  text
+    .slice(0, MAX_PARAM_LENGTH)
+    .replace(/\p{Cc}+/gu, ' ')
+    .trim()
+    .toWellFormed();

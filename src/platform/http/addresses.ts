@@ -1,0 +1,26 @@
+import { Problem } from '../errors/problem.js';
+
+/** Drops what copying brings along: spaces, quotes and invisible characters. */
+const tidy = (pasted: string): string =>
+  pasted.replace(/\p{Cf}/gu, '').replace(/^[\s"'`“”‘’]+|(?<![\s"'`“”‘’])[\s"'`“”‘’]+$/g, '');
+
+const isUrl = (text: string, scheme: RegExp): boolean => scheme.test(text) && URL.canParse(text);
+
+/** Checks an endpoint address. What comes back is dialled untouched. */
+export function parseAddress(pasted: string, field = 'address'): string {
+  const address = tidy(pasted);
+  if (/^https?:\/\//i.test(address)) throw new Problem('address_is_service_url', {}, field);
+  if (/<[^<>]*>|请填写|你的|your[-_ ]?(mcp|token|endpoint)|token=(x{3,}|\.{3}|…)$/i.test(address)) {
+    throw new Problem('address_placeholder', {}, field);
+  }
+  if (!isUrl(address, /^wss?:\/\/[^\s#]+$/i) || address.endsWith('token='))
+    throw new Problem('address_malformed', {}, field);
+  return address;
+}
+
+export function parseServiceUrl(pasted: string, field = 'url'): string {
+  const url = tidy(pasted);
+  if (/^wss?:\/\//i.test(url)) throw new Problem('url_is_endpoint_address', {}, field);
+  if (!isUrl(url, /^https?:\/\/\S+$/i)) throw new Problem('url_malformed', {}, field);
+  return url;
+}

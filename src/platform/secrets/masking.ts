@@ -1,0 +1,169 @@
+import querystring from 'node:querystring';
+import { Problem } from '../errors/problem.js';
+
+/** Stands for a secret in everything that we show. An edit that sends it back keeps the secret. */
+export const MASK = '***';
+
+/** Shorter values would match ordinary words and numbers in a tool's result. */
+const MIN_SECRET_LENGTH = 6;
+
+const SECRET_NAME =
+  /(key|token|secret|passw(or)?d|pass|pwd|auth(orization)?|credentials?|cookie|sig(nature)?|^[as]k)$/i;
+
+const PATH = /^(\.{0,2}\/|~|[a-z]:\\)[^+=!@#$]*$/i;
+
+/** Whether a value is a long run of letters and digits, as keys are and words, versions and paths are not. */
+function looksLikeKey(value: string): boolean {
+  if (!/^[\w+=.%~-]{12,}$/.test(value)) return false;
+  if (/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value) || /^(sk|pk|ms)[-_]/.test(value)) return true;
+  return value
+    .split(/[-_.]/)
+    .some((run) => run.length >= 12 && (run.match(/\d[a-z]|[a-z]\d/gi) ?? []).length >= 2);
+}
+
+/** Whether a named value is a credential, by its name or by its look. */
+export const isCredential = (name: string, value: string): boolean =>
+  (SECRET_NAME.test(name) && !PATH.test(value)) || looksLikeKey(value);
+
+/** Rewrites the parts of a URL that can hold a secret. Each part comes with a name for its place. */
+function replaceUrlParts(url: string, replace: (value: string, place: string) => string): string {
+  const [, scheme = '', user, host = '', path = '', query = ''] =
+    /^([^:/?]+:\/\/)?(?:([^/?]*)@)?([^/?]*)([^?]*)(.*)$/s.exec(url) ?? [];
+  const segments = path.split('/').map((segment, index) => replace(segment, `/${index}`));
+  const parameters = query.replace(
+    /(?<=[?&])([^=&]*=)?([^&]+)/g,
+    (_, name = '', value: string) => `${name}${replace(value, `?${name}`)}`,
+  );
+  return `${scheme}${user ? `${replace(user, '@')}@` : ''}${host}${segments.join('/')}${parameters}`;
+}
+
+/** Hides the user and password, every query value, and path segments that look like keys. */
+export const maskUrl = (url: string): string =>
+  replaceUrlParts(url, (value, place) => (place.startsWith('/') && !looksLikeKey(value) ? value : MASK));
+
+export const maskValues = (record: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(Object.keys(record).map((name) => [name, MASK]));
+
+/** Puts the stored secrets back where an edited URL still has masks. */
+export function unmaskUrl(edited: string, stored: string | null | undefined, field: string): string {
+  if (stored && edited === maskUrl(stored)) return stored;
+  const parts = new Map<string, string>();
+  replaceUrlParts(stored ?? '', (value, place) => (parts.set(place, value), value));
+  return replaceUrlParts(edited, (value, place) => unmask(value, parts.get(place), field));
+}
+
+export const unmaskValues = (
+  edited: Record<string, string>,
+  stored: Record<string, string> | undefined,
+  field: string,
+): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(edited).map(([name, value]) => [name, unmask(value, stored?.[name], field)]),
+  );
+
+export function unmask(edited: string, stored: string | undefined, field: string): string {
+  if (edited !== MASK) return edited;
+  if (stored === undefined) throw new Problem('mask_without_secret', {}, field);
+  return stored;
+}
+
+export function credentialsInUrl(url: string): string[] {
+  const found: string[] = [];
+  replaceUrlParts(url, (value, place) => {
+    if (place === '@') found.push(value, value.slice(value.indexOf(':') + 1));
+    else if (isCredential(place.replace(/^\?|=$/g, ''), value)) found.push(value);
+    return value;
+  });
+  return found;
+}
+
+/** `name=value` or `"name": "value"`, as in JSON, a connection string or a header. Quotes may be escaped. */
+const NAMED_VALUE =
+  /(?<![\w-])([\w-]{1,64})(\\?["']? ?[:=] ?(?:\\?["'])?(?:(?:Bearer|Basic) )?)((?<=")[^"\\]+|(?<=')[^'\\]+|[^\s"'\\;,&{}[\]]+)/gi;
+
+/** The values in a text whose names say that they are credentials. */
+export const credentialsInText = (text: string): string[] =>
+  [...text.matchAll(NAMED_VALUE)].flatMap(([, name = '', , value = '']) =>
+    SECRET_NAME.test(name) && !PATH.test(value) ? value : [],
+  );
+
+/** Masks those values where they stand, however short. */
+export const maskNamedValues = (text: string): string =>
+  text.replace(NAMED_VALUE, (whole, name: string, between: string, value: string) => {
+    if (SECRET_NAME.test(name) && !/^(true|false|null)$/.test(value)) return name + between + MASK;
+    return /[:=]/.test(value)
+      ? name + between + maskNamedValues(value.slice(0, 2000)) + value.slice(2000)
+      : whole;
+  });
+
+/** A replacer for `JSON.stringify` that does the same. Of each text it reads only so many characters. */
+export const namedValueMasker =
+  (length: number) =>
+  (name: string, value: unknown): unknown => {
+    if (typeof value !== 'string' && typeof value !== 'number') return value;
+    if (SECRET_NAME.test(name)) return MASK;
+    return typeof value === 'string' ? maskNamedValues(value.slice(0, length)) + value.slice(length) : value;
+  };
+
+/** The credentials among headers or variables. Of `Bearer abc`, that is `abc`. */
+export const credentialsInValues = (record: Record<string, string>): string[] =>
+  Object.entries(record).flatMap(([name, whole]) => {
+    if (/^[a-z][\w+.-]*:\/\//i.test(whole)) return credentialsInUrl(whole);
+    const value = whole.replace(/^(bearer|basic|token)\s+/i, '');
+    return [...(value !== whole || isCredential(name, value) ? [value] : []), ...credentialsInText(whole)];
+  });
+
+/** The credentials on a command line: `--key abc`, `--key=abc`, `KEY=abc`, `Authorization: Bearer abc`, or in a URL. */
+export const credentialsInArgs = (args: string[]): string[] =>
+  args.flatMap((arg, index) => {
+    const [, name, value] = /^([\w-]+)(?:=|:(?!\/\/|\\) *)(.+)$/s.exec(arg) ?? [];
+    if (name && value) return [...credentialsInValues({ [name]: value }), ...credentialsInText(arg)];
+    const flag = args[index - 1]?.startsWith('-') ? args[index - 1] : '';
+    return arg && !arg.startsWith('-') ? credentialsInValues({ [flag ?? '']: arg }) : [];
+  });
+
+export function maskArgs(args: string[]): string[] {
+  const secrets = credentialsInArgs(args).filter(Boolean);
+  return args.map((arg) => secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), arg));
+}
+
+/** A masked argument is known by its masked form and, where several share that, by the argument before it. */
+export function unmaskArgs(edited: string[], stored: string[]): string[] {
+  const shown = maskArgs(stored);
+  return edited.map((arg, index) => {
+    if (!arg.includes(MASK)) return arg;
+    const place = shown.findIndex((each, at) => each === arg && shown[at - 1] === edited[index - 1]);
+    return unmask(MASK, stored[place < 0 ? shown.indexOf(arg) : place], 'args');
+  });
+}
+
+export type Redact = (text: string) => string;
+
+/** Builds a function that masks these secrets in free text, also where they were URL-encoded or JSON-escaped. */
+export function redactor(secrets: string[]): Redact {
+  const spellings = secrets
+    .flatMap((secret) => [secret, querystring.unescape(secret)])
+    .flatMap((secret) => [
+      secret,
+      querystring.escape(secret.toWellFormed()),
+      JSON.stringify(secret).slice(1, -1),
+    ])
+    .filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+  const longestFirst = [...new Set(spellings)].toSorted((a, b) => b.length - a.length);
+  return (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+}
+
+/** Redacts every string in a JSON value, but for the texts and lists under the `spared` keys. */
+export function redactDeep<T>(value: T, redact: Redact, spared?: Set<string>): T {
+  if (typeof value === 'string') return redact(value) as T;
+  if (Array.isArray(value)) return value.map((item: unknown) => redactDeep(item, redact, spared)) as T;
+  if (value === null || typeof value !== 'object') return value;
+  const isSpared = (key: string, item: unknown): boolean =>
+    Boolean(spared?.has(key)) && (typeof item === 'string' || Array.isArray(item));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [
+      key,
+      isSpared(key, item) ? item : redactDeep(item, redact, spared),
+    ]),
+  ) as T;
+}

@@ -1,0 +1,22 @@
+import { readFileSync } from 'node:fs';
+import { parseEnv } from 'node:util';
+import { decodeText } from '../text.js';
+import type { Environment } from './settings.js';
+
+const OURS = /^(SWITCHBOARD_.*|DATABASE_URL|PGPASSWORD|POSTGRES_PASSWORD|MCP_ENDPOINT|MCP_CONFIG)$/i;
+
+/** A file that is absent or unreadable has no variables. */
+export function readEnvFile(path: string | undefined): Environment {
+  try {
+    return path ? (parseEnv(decodeText(readFileSync(path))) as Environment) : {};
+  } catch {
+    return {};
+  }
+}
+
+/** What services and config files may see: our environment without our own settings and secrets, over a `.env` file. */
+export function sharedEnvironment(envFile?: string): Record<string, string> {
+  const { MCP_ENDPOINT, ...fromFile } = readEnvFile(envFile);
+  const inherited = Object.entries(process.env).filter(([name]) => !OURS.test(name));
+  return { ...fromFile, ...Object.fromEntries(inherited) } as Record<string, string>;
+}

@@ -1,0 +1,82 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { StartupError } from '../errors/problem.js';
+
+export type Environment = Record<string, string | undefined>;
+
+const text = z.string();
+const path = text.transform((value) => resolve(value.replace(/^~(?=$|[\\/])/, homedir())));
+const whole = (min: number, max: number): z.ZodType<number> => {
+  const error = `must be a whole number from ${min} to ${max}`;
+  return z.coerce.number({ error }).int({ error }).min(min, { error }).max(max, { error });
+};
+const milliseconds = whole(1, 86_400_000);
+const webUrl = z.url({ protocol: /^https?$/, error: 'must be an http:// or https:// URL' });
+
+/** Everything that the environment and the flags decide, checked once. docs/settings.md describes each. */
+export class Settings {
+  private readonly faults: string[] = [];
+
+  readonly home = this.read('SWITCHBOARD_HOME', path) ?? join(homedir(), '.switchboard');
+  readonly host = this.read('SWITCHBOARD_HOST', text) ?? '127.0.0.1';
+  readonly port = this.read('SWITCHBOARD_PORT', whole(0, 65_535)) ?? 8787;
+  readonly publicUrl = this.read('SWITCHBOARD_PUBLIC_URL', webUrl)?.replace(/\/+$/, '');
+  readonly appsOrigin = this.read(
+    'SWITCHBOARD_APPS_ORIGIN',
+    webUrl.transform((url) => new URL(url).origin),
+  );
+  readonly databaseUrl = this.read(
+    'DATABASE_URL',
+    text.regex(/^postgres(ql)?:\/\//, 'must start with postgres://'),
+  );
+  readonly apiKey = this.read('SWITCHBOARD_API_KEY', text);
+  readonly secretKey = this.read('SWITCHBOARD_SECRET_KEY', text.min(32, 'must have 32 or more characters'));
+  readonly backupPassphrase = this.read('SWITCHBOARD_BACKUP_PASSPHRASE', text);
+  readonly logLevel =
+    this.read(
+      'SWITCHBOARD_LOG_LEVEL',
+      z.enum(['debug', 'info', 'warn', 'error'], 'must be debug, info, warn or error'),
+    ) ?? 'info';
+
+  readonly endpoints = this.read('MCP_ENDPOINT', text);
+  readonly configFile = this.read('MCP_CONFIG', path);
+
+  readonly allowStdio = this.read('SWITCHBOARD_ALLOW_STDIO', z.stringbool('must be true or false')) ?? true;
+
+  /** Docker leaves a file; Podman, systemd and Kubernetes set a variable. */
+  readonly isInContainer =
+    existsSync('/.dockerenv') ||
+    Boolean(this.environment.container ?? this.environment.KUBERNETES_SERVICE_HOST);
+
+  readonly retry = {
+    firstMs: this.read('SWITCHBOARD_RETRY_FIRST_MS', milliseconds) ?? 1000,
+    longestMs: this.read('SWITCHBOARD_RETRY_LONGEST_MS', milliseconds) ?? 30_000,
+    attempts: this.read('SWITCHBOARD_RETRY_ATTEMPTS', whole(1, 1000)) ?? 10,
+    slowMs: this.read('SWITCHBOARD_RETRY_SLOW_MS', milliseconds) ?? 60_000,
+  };
+  readonly stableMs = this.read('SWITCHBOARD_STABLE_MS', milliseconds) ?? 30_000;
+  readonly pingMs = this.read('SWITCHBOARD_PING_MS', milliseconds) ?? 20_000;
+  readonly connectTimeoutMs = this.read('SWITCHBOARD_CONNECT_TIMEOUT_MS', milliseconds) ?? 15_000;
+  readonly settleMs = this.read('SWITCHBOARD_SETTLE_MS', milliseconds) ?? 1000;
+  readonly healthCheckMs = this.read('SWITCHBOARD_HEALTH_CHECK_MS', milliseconds) ?? 30_000;
+  readonly syncMs = this.read('SWITCHBOARD_SYNC_MS', milliseconds) ?? 600_000;
+
+  /** @throws StartupError naming every variable at fault */
+  constructor(
+    private readonly environment: Environment,
+    /** The program given to `switchboard start`, as an absolute path. */
+    readonly script?: string,
+  ) {
+    if (this.faults.length) throw new StartupError(`${this.faults.join('; ')}.`);
+  }
+
+  private read<T>(name: string, schema: z.ZodType<T>): T | undefined {
+    const value = this.environment[name]?.trim();
+    if (!value) return undefined;
+    const { data, error } = schema.safeParse(value);
+    if (error) this.faults.push(`${name} ${error.issues[0]?.message}`);
+    return data;
+  }
+}
