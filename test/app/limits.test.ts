@@ -1,0 +1,175 @@
+import { truncateSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Readable } from 'node:stream';
+import { scratchFolder, until } from '../support/basics.js';
+import { Gateway, startEndpoint, switchboard, textOf } from '../support/gateway.js';
+import { PROVIDER_KEY, startProvider } from '../support/provider.js';
+import { say, ScriptedService, tool } from '../support/scripted-service.js';
+
+const MIB = 1024 * 1024;
+const CAPPED = { NODE_OPTIONS: '--max-old-space-size=320' };
+const nested = (levels) => '{"a":'.repeat(levels) + 1 + '}'.repeat(levels);
+const fileOf = (content, size = 0) => {
+  const path = join(scratchFolder(), 'file.json');
+  writeFileSync(path, content);
+  if (size) truncateSync(path, size);
+  return path;
+};
+
+describe('each limit, just under and far over, with the heap capped', () => {
+  let gateway, scripted, service, agent, node;
+
+  beforeAll(async () => {
+    [gateway, scripted] = await Promise.all([Gateway.start(CAPPED), ScriptedService.start()]);
+    service = await gateway.addService({ url: scripted.url });
+    ({ agent, node } = await gateway.connect(await startEndpoint('relay'), [service]));
+  });
+
+  afterEach(async () => {
+    scripted.intercept = undefined;
+    scripted.onCall = () => say('still here');
+    await agent.listed();
+    expect(await agent.hear('echo')).toBe('still here');
+  });
+
+  test('8 MiB for a request', async () => {
+    const post = (bytes) => gateway.request('POST', '/api/mcp-servers', '{"name": "padded"}'.padEnd(bytes));
+    expect((await post(8 * MIB)).status).toBe(201);
+    expect((await post(100 * MIB)).body.detail).toContain('limit of 8 MiB');
+  });
+
+  test('8 MiB for a frame', async () => {
+    expect(await agent.line.request('ping', { padding: 'x'.repeat(8 * MIB - 200) })).toEqual({});
+    await expect(agent.line.request('ping', { padding: 'x'.repeat(100 * MIB) })).rejects.toBeDefined();
+    await gateway.nodeWhere(node.id, ({ lastError }) => lastError?.message.includes('limit of 8 MiB'));
+    await until(() => agent.connections === 2);
+  });
+
+  test('8 MiB and 64 levels for a config file', async () => {
+    const check = async (...file) =>
+      (await switchboard(['check', fileOf(...file)], CAPPED).finished()).output;
+    const config = (extra) => `{"mcpServers": {"a": {"command": "x"}}, "extra": ${extra}}`;
+    expect(await check(config(nested(63)).padEnd(8 * MIB))).toContain('Service a');
+    expect(await check('{', 3000 * MIB)).toContain('limit of 8 MiB');
+    expect(await check(config(nested(1_000_000)))).toContain('64 levels');
+  });
+
+  test('64 levels for a request, a frame and a reply', async () => {
+    const post = (levels) =>
+      gateway.request(
+        'POST',
+        `/api/mcp-servers/${node.id}/call`,
+        `{"name": "echo", "arguments": ${nested(levels)}}`,
+      );
+    expect(textOf((await post(63)).body)).toBe('still here');
+    expect((await post(1_000_000)).body.detail).toContain('64 levels');
+
+    expect(await agent.line.request('ping', JSON.parse(nested(64)))).toEqual({});
+    const { socket } = agent.line;
+    const reply = new Promise((settle) => socket.once('message', (frame) => settle(String(frame))));
+    socket.send(`{"jsonrpc": "2.0", "id": "deep", "method": "ping", "params": ${nested(1_000_000)}}`);
+    expect(await reply).toContain('64 levels');
+
+    const replyWith = (levels) => {
+      scripted.intercept = ({ id, method }, response) =>
+        method === 'tools/call' &&
+        response
+          .writeHead(200, { 'content-type': 'application/json' })
+          .end(
+            `{"jsonrpc": "2.0", "id": ${id}, "result": {"content": [], "structuredContent": ${nested(levels)}}}`,
+          );
+      return agent.hear('echo');
+    };
+    expect(await replyWith(63)).toBe(nested(63));
+    expect(await replyWith(1_000_000)).toContain('64 levels');
+  });
+
+  test.each(['application/json', 'text/event-stream'])('32 MiB for a reply in %s', async (type) => {
+    const replyWith = (mebibytes) => {
+      function* parts(id) {
+        yield `${type === 'application/json' ? '' : 'data: '}{"jsonrpc": "2.0", "id": ${id}, "result": {"content": [{"type": "text", "text": "`;
+        for (let sent = 0; sent < mebibytes; sent++) yield 'x'.repeat(MIB - 8);
+        yield '"}]}}\n\n';
+      }
+      scripted.intercept = ({ id, method }, response) =>
+        method === 'tools/call' &&
+        Readable.from(parts(id)).pipe(response.writeHead(200, { 'content-type': type }));
+      return agent.hear('echo');
+    };
+    expect(await replyWith(32)).toMatch(/^x{1000}[^]*ticket \w+$/);
+    expect(await replyWith(Infinity)).toContain('limit of 32 MiB');
+  });
+
+  test("32 MiB for a program's reply", async () => {
+    const program = await gateway.addService({
+      command: process.execPath,
+      args: [resolve('test/support/stdio-server.js')],
+      env: { NODE_OPTIONS: '' },
+    });
+    const own = await gateway.addNode({}, [program]);
+    expect(textOf(await gateway.call(own, 'about', { bytes: 32 * MIB - 200 })).length).toBe(32 * MIB - 200);
+    expect(textOf(await gateway.call(own, 'about', { bytes: 200 * MIB }))).toContain('limit of 32 MiB');
+  });
+
+  test('2,000 tools in a catalog', async () => {
+    const withTools = async (length) => {
+      const { url } = await ScriptedService.start(Array.from({ length }, (_, n) => tool(`t${n}`)));
+      return gateway.request('POST', '/api/mcp-services/test', { url });
+    };
+    expect((await withTools(2000)).body.tools).toHaveLength(2000);
+    expect((await withTools(200_000)).body.detail).toContain('limit of 2000');
+  });
+
+  test('64 calls in flight', async () => {
+    const release = scripted.hold();
+    const heard = [];
+    const calls = Array.from({ length: 5000 }, (_, n) =>
+      agent.hear('echo', { n }).then((text) => heard.push(text)),
+    );
+    await until(() => heard.length === 5000 - 64);
+    release();
+    await Promise.all(calls);
+    expect(new Set(heard.slice(0, -64))).toEqual(
+      new Set([expect.stringContaining('64 calls are already running')]),
+    );
+    expect(heard.slice(-64)).toEqual(Array(64).fill('still here'));
+  });
+
+  test('10 rounds with the model, and 8 MiB for a conversation', async () => {
+    const provider = await startProvider();
+    await gateway.api('PUT', '/chat-provider', {
+      baseUrl: provider.baseUrl,
+      apiKey: PROVIDER_KEY,
+      model: 'm',
+    });
+    const chat = (rounds) => {
+      provider.script = ({ messages }) =>
+        messages.length < 2 * rounds - 1 ? { calls: [['echo', {}]] } : { text: 'done' };
+      return gateway.request('POST', `/openai/${node.id}/v1/chat/completions`, {
+        messages: [{ role: 'user', content: 'Go' }],
+      });
+    };
+    expect((await chat(10)).body.choices[0].message.content).toBe('done');
+    expect((await chat(Infinity)).body.error.message).toContain('limit of 10 rounds');
+
+    provider.script = () => ({ text: 'done' });
+    const { id } = await gateway.api('POST', '/conversations', { nodeId: node.id });
+    const take = async () =>
+      (
+        await gateway.request('POST', `/api/conversations/${id}/turns`, { text: 'x'.repeat(8 * MIB - 1000) })
+      ).text.slice(-300);
+    expect([await take(), await take(), await take()]).toEqual(
+      ['done', 'done', 'limit of 8 MiB'].map((text) => expect.stringContaining(text)),
+    );
+  });
+});
+
+test('256 MiB for a backup, with the heap capped', async () => {
+  const restore = async (size) => {
+    const file = fileOf('{"format": "switchboard-backup",', size);
+    return (await switchboard(['restore', file], { ...CAPPED, SWITCHBOARD_HOME: scratchFolder() }).finished())
+      .errors;
+  };
+  expect(await restore(256 * MIB)).toContain('cut off');
+  expect(await restore(3000 * MIB)).toContain('limit of 256 MiB');
+});

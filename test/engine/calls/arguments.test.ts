@@ -1,0 +1,58 @@
+import fc from 'fast-check';
+import { fitArguments, missingArguments, withFixedArguments } from '../../../src/engine/calls/arguments.js';
+import { flattenSchema } from '../../../src/engine/toolset/schema.js';
+
+const $defs = { Room: { enum: ['hall', 'den'], description: 'A room' } };
+const flat = (property, required = []) =>
+  flattenSchema({ type: 'object', properties: { a: property }, required, $defs });
+
+test.each([
+  [{ type: 'string' }, '', {}],
+  [{ type: 'number' }, null, {}],
+  [{ type: ['string', 'null'] }, null, { a: null }],
+  [{ enum: ['', 'x'] }, '', { a: '' }],
+  [{ type: 'string', minLength: 0 }, '', { a: '' }],
+  [{ type: 'number' }, ' 21.5 ', { a: 21.5 }],
+  [{ type: 'integer' }, '2.5', { a: '2.5' }],
+  [{ type: 'integer' }, '9007199254740993', { a: '9007199254740993' }],
+  [{ type: 'boolean' }, 'False', { a: false }],
+  [{ type: ['string', 'number'] }, '7', { a: '7' }],
+  [{ type: 'string' }, '007', { a: '007' }],
+  [{ type: 'array', items: { type: 'integer' } }, '["1", 2]', { a: [1, 2] }],
+  [{ type: 'array', items: { type: 'string' } }, 'light', { a: ['light'] }],
+  [{ type: 'array', items: { type: 'string' } }, 'a, b', { a: 'a, b' }],
+  [{ properties: { b: { type: 'integer' }, c: {} } }, { b: '1', c: '', d: '' }, { a: { b: 1, d: '' } }],
+])('for an optional %j, %j gives %j', (property, value, expected) => {
+  expect(fitArguments({ a: value }, flat(property))).toEqual(expected);
+});
+
+test('a required text may be empty, and a required choice may not', () => {
+  const missing = (property) =>
+    missingArguments(fitArguments({ a: '' }, flat(property, ['a'])), flat(property, ['a']));
+  expect([missing({ type: 'string' }), missing({ $ref: '#/$defs/Room' })]).toEqual([
+    [],
+    ['a (hall | den; A room)'],
+  ]);
+});
+
+test('arguments that already fit are left alone', () => {
+  const schema = flattenSchema({
+    properties: {
+      s: { type: 'string' },
+      n: { type: 'number' },
+      l: { type: 'array', items: { type: 'string' } },
+    },
+  });
+  const args = fc.record(
+    { s: fc.string({ minLength: 1 }), n: fc.integer(), l: fc.array(fc.string()) },
+    { requiredKeys: [], noNullPrototype: true },
+  );
+  fc.assert(fc.property(args, (given) => void expect(fitArguments(given, schema)).toEqual(given)));
+});
+
+test('a fixed argument wins in any spelling, and goes only to a tool that has it', () => {
+  expect(withFixedArguments({ a: 1, A: 2, b: 3 }, { a: '9', other: 1 }, flat({ type: 'integer' }))).toEqual({
+    a: 9,
+    b: 3,
+  });
+});

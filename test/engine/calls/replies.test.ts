@@ -1,0 +1,123 @@
+import fc from 'fast-check';
+import { translator } from '../../../src/contracts/language.js';
+import { fittingStart, textOfResult } from '../../../src/engine/calls/replies.js';
+import { Voice } from '../../../src/engine/calls/voice.js';
+import { say } from '../../support/scripted-service.js';
+
+const FOOTER = /\n\n\[(?:Cut here|未完)\][^\n]* ticket (\w{6})$/;
+const voice = new Voice();
+
+async function reply(
+  result,
+  { name = 'tool', args = {}, requestId = 1, language = 'en', ...fields }: any = {},
+) {
+  const node = { id: 'node', dialect: 'cloud', maxReplyBytes: 8192, deadlineMs: 60_000, ...fields };
+  const ending: any = { outcome: result?.isError ? 'error' : 'ok', result };
+  return (
+    await voice.reply(
+      { node, view: 'voice', name, arguments: args, requestId },
+      async () => ending,
+      translator(language),
+    )
+  ).result as any;
+}
+
+test('any text fits its frames, and its parts join to the whole', async () => {
+  const unit = fc.oneof(
+    fc.constantFrom('今天晴。', '\n', '\n\n', '"', '\\', '\u0001', '👩‍🎨', 'Fine. ', 'x'.repeat(300)),
+    fc.string({ unit: 'binary' }),
+  );
+  const options = fc.record({
+    maxReplyBytes: fc.integer({ min: 1024, max: 3000 }),
+    requestId: fc.oneof(fc.nat(), fc.string({ maxLength: 60 })),
+    language: fc.constantFrom('en', 'zh'),
+  });
+  await fc.assert(
+    fc.asyncProperty(
+      fc.string({ unit, minLength: 1, maxLength: 200, size: 'max' }).filter(Boolean),
+      options,
+      async (text, chosen) => {
+        let heard = '';
+        for (let result = await reply(say(text), chosen); result;) {
+          expect(
+            Buffer.byteLength(JSON.stringify({ jsonrpc: '2.0', id: chosen.requestId, result })),
+          ).toBeLessThanOrEqual(chosen.maxReplyBytes);
+          expect(result.content[0].text.isWellFormed()).toBe(true);
+          const ticket = FOOTER.exec(result.content[0].text)?.[1];
+          heard += result.content[0].text.replace(FOOTER, '');
+          result = ticket && (await reply(undefined, { ...chosen, name: 'continue_call', args: { ticket } }));
+        }
+        expect(heard).toBe(text);
+      },
+    ),
+    { numRuns: 150 },
+  );
+});
+
+test('any result becomes one text item', async () => {
+  const item = fc.oneof(
+    fc.jsonValue(),
+    fc.record({
+      type: fc.constantFrom('text', 'image', 'resource'),
+      text: fc.jsonValue(),
+      resource: fc.jsonValue(),
+    }),
+  );
+  await fc.assert(
+    fc.asyncProperty(
+      fc.record(
+        { content: fc.oneof(fc.array(item), fc.jsonValue()), structuredContent: fc.jsonValue() },
+        { requiredKeys: [] },
+      ),
+      async (result) => {
+        expect(await reply(result)).toEqual({
+          content: [{ type: 'text', text: expect.stringMatching(/[^]/) }],
+        });
+      },
+    ),
+  );
+});
+
+test.each([
+  ['One two. Three four. Five', 22, 'One two. Three four. '],
+  ['第一句话。第二句话。第三句话。', 36, '第一句话。第二句话。'],
+  ['Hi. Abcdefghijklmnop', 12, 'Hi. Abcdefgh'],
+])('%j is cut within %d bytes as %j', (text, bytes, start) => {
+  expect(fittingStart(text, bytes)).toBe(start);
+});
+
+test.each([
+  [
+    {
+      content: [
+        ...say('A').content,
+        { type: 'image', data: 'QUJD' },
+        { type: 'resource', resource: { uri: 'x:1', text: 'B' } },
+        { type: 'resource_link', name: 'C', uri: 'x:2' },
+      ],
+    },
+    'A\n[An image, which cannot be shown here]\nB\n[A file: C x:2]',
+  ],
+  [{ content: [], structuredContent: { degrees: 21 } }, '{"degrees":21}'],
+  [say('See data:image/png;base64,QUJD== here'), 'See [a file] here'],
+  [say('{"action":"turn_on"}'), 'Result: {"action":"turn_on"}'],
+  [say('{"action":"RESPONSE","response":"Hi"}'), '{"action":"RESPONSE","response":"Hi"}'],
+])('%j is heard as %j', async (result, text) => {
+  expect(await reply(result)).toEqual(say(text));
+});
+
+test('a failure is plain from its text, and keeps its flag except on a relay', async () => {
+  const failed = { ...say('No such room'), isError: true };
+  expect(await reply(failed)).toEqual({ ...say('The tool failed: No such room'), isError: true });
+  expect(await reply(failed, { dialect: 'relay', language: 'zh' })).toEqual(
+    say('工具执行失败：No such room'),
+  );
+});
+
+test('an image that is repeated as structured content is still only mentioned', () => {
+  const content = [{ type: 'image', mimeType: 'image/png', data: 'QUJD'.repeat(5000) }];
+  expect(textOfResult({ content, structuredContent: { content } }, translator('en'))).not.toContain('QUJD');
+  expect(textOfResult({ content: [], structuredContent: null }, translator('en'))).toContain(
+    'returned nothing',
+  );
+});

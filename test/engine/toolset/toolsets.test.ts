@@ -1,0 +1,31 @@
+import { translator } from '../../../src/contracts/language.js';
+import { ChangeBus } from '../../../src/engine/state/change-bus.js';
+import { Toolsets } from '../../../src/engine/toolset/toolsets.js';
+import { tool } from '../../support/scripted-service.js';
+
+test('nodes that differ only in their fixed values share one toolset, compiled once for each change', () => {
+  const serviceWith = (names) => ({
+    id: 'home',
+    name: 'home',
+    isEnabled: true,
+    definition: {},
+    catalog: { tools: names.map((name) => tool(name)) },
+    catalogHash: names.join(),
+  });
+  let service = serviceWith(['dim']);
+  const bus = new ChangeBus();
+  const registry: any = {
+    servedBindings: ({ bindings }) => bindings.map((binding) => ({ binding, service })),
+  };
+  const toolsets = new Toolsets(registry, { current: { language: 'en' }, t: translator('en') } as any, bus);
+  const nodes = Array.from({ length: 10_000 }, (_, n): any => ({
+    bindings: [{ id: n, isActive: true, tools: null, overrides: {}, fixedArguments: { room: n } }],
+  }));
+  const distinct = () =>
+    [...new Set(nodes.map((node) => toolsets.of(node)))].map(({ routes }) => [...routes.keys()]);
+
+  expect(distinct()).toEqual([['dim']]);
+  service = serviceWith(['dim', 'time']);
+  bus.emit('services', ['home']);
+  expect(distinct()).toEqual([['dim', 'time']]);
+});

@@ -1,0 +1,11 @@
+import { commandLine } from '../../../src/engine/upstream/transports/launch.js';
+
+test.each([
+  ['linux', 'cmd', ['/c', 'npx', '-y', 'a'], ['npx', '-y', 'a']],
+  ['linux', 'npx.cmd', ['a'], ['npx', 'a']],
+  ['win32', 'cmd', ['/c', 'npx'], ['cmd', '/c', 'npx']],
+  ['linux', 'uvx a --dir "My Music"', [], ['uvx', 'a', '--dir', 'My Music']],
+  ['win32', 'C:\\Program Files\\a.exe', [], ['C:\\Program Files\\a.exe']],
+])('on %s, %s %j is launched as %j', (platform: any, command, args, words) => {
+  expect(commandLine({ command, args }, platform)).toEqual(words);
+});

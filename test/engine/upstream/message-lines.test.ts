@@ -1,0 +1,21 @@
+import fc from 'fast-check';
+import { MessageLines } from '../../../src/engine/upstream/transports/message-lines.js';
+import { anyText, cuts, inPieces } from '../../support/arbitraries.js';
+
+test("a program's messages are each read once, through any noise and however the pipe cuts them", () => {
+  const line = fc.record({
+    noise: fc.oneof(anyText, fc.json()),
+    prefix: anyText.filter((text) => !text.includes('{')),
+    text: anyText,
+  });
+  fc.assert(
+    fc.property(fc.array(line), cuts, (lines, places) => {
+      const messages = lines.map(({ text }, id) => ({ jsonrpc: '2.0', id, result: { text } }));
+      const output = lines
+        .map(({ noise, prefix }, n) => `${noise}\n${prefix}${JSON.stringify(messages[n])}\r\n`)
+        .join('');
+      const reader = new MessageLines();
+      expect(inPieces(output, places).flatMap((piece) => reader.read(piece))).toEqual(messages);
+    }),
+  );
+});

@@ -1,0 +1,61 @@
+import { until } from '../../support/basics.js';
+import { Gateway, startEndpoint } from '../../support/gateway.js';
+import { ScriptedService } from '../../support/scripted-service.js';
+import { startWebhook } from '../../support/webhook.js';
+
+let gateway, hook;
+
+beforeAll(async () => {
+  [gateway, hook] = await Promise.all([
+    Gateway.start({ SWITCHBOARD_HEALTH_CHECK_MS: '200', SWITCHBOARD_RETRY_SLOW_MS: '400' }),
+    startWebhook(),
+  ]);
+});
+
+test('the test button reports a refusal, also one that comes with HTTP 200, and the URL stays secret', async () => {
+  const { webhook } = await gateway.api('PUT', '/alerts', {
+    url: hook.url,
+    format: 'dingtalk',
+    secret: 'signing',
+  });
+  expect(JSON.stringify(webhook)).not.toMatch(/plainsecret|signing/);
+  hook.answer = '{"errcode":310000,"errmsg":"sign not match for plainsecret"}';
+  const { body } = await gateway.request('POST', '/api/alerts/test', webhook);
+  expect(body).toMatchObject({
+    code: 'webhook_refused',
+    detail: expect.stringContaining('sign not match for ***'),
+  });
+  expect(hook.received.splice(0)[0].url).toMatch(/^\/hook\/plainsecret\?timestamp=\d{13}&sign=/);
+  await gateway.api('DELETE', '/alerts');
+});
+
+test('a mass outage gives one message, though the webhook fails and the gateway restarts, and its end gives another', async () => {
+  const [endpoint, scripted] = await Promise.all([startEndpoint(), ScriptedService.start()]);
+  const { port } = endpoint;
+  const tokens = Array.from({ length: 30 }, (_, n) => `t${n}`);
+  await gateway.addService({ name: 'lights', url: scripted.url });
+  await gateway.api('POST', '/mcp-servers/import', {
+    text: tokens.map((token) => endpoint.agent(token).address).join('\n'),
+  });
+  await gateway.api('POST', '/mcp-servers/bulk', { action: 'enable', filter: {} });
+  await Promise.all(tokens.map((token) => endpoint.agent(token).listed()));
+  await gateway.api('PUT', '/alerts', { url: hook.url, afterSeconds: 4 });
+  const delivered = () => hook.received.filter(({ status }) => status === 200).map(({ body }) => body);
+
+  hook.status = 500;
+  await Promise.all([endpoint.close(), scripted.stop()]);
+  await until(() => hook.received.length);
+  hook.status = 200;
+  const [outage] = await until(() => delivered().length && delivered());
+  expect(outage.text).toMatch(/^Switchboard: 31 down\n- Service lights: .*refused/);
+
+  await gateway.restart();
+  const back = await startEndpoint('cloud', port);
+  for (const token of tokens) back.agent(token);
+  await scripted.listen();
+  await until(() => delivered().length > 1);
+  expect(delivered().map(({ down, recovered }) => [down.length, recovered.length])).toEqual([
+    [31, 0],
+    [0, 31],
+  ]);
+});

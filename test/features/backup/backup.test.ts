@@ -1,0 +1,242 @@
+import {
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
+import { join, resolve } from 'node:path';
+import { eventually, scratchFolder, until } from '../../support/basics.js';
+import { PASSWORD } from '../../support/browser.js';
+import { configurationOf, furnishedGateway } from '../../support/furnished.js';
+import { Gateway, newHome, startEndpoint, switchboard } from '../../support/gateway.js';
+import { query, startPostgres } from '../../support/postgres.js';
+import { describeWith } from '../../support/programs.js';
+import { ScriptedService } from '../../support/scripted-service.js';
+
+const run = (args, env) =>
+  switchboard(args, { SWITCHBOARD_BACKUP_PASSPHRASE: '一句很长的 passphrase', ...env }).finished();
+
+async function succeeds(args, env) {
+  const { code, output, errors } = await run(args, env);
+  expect({ code, errors }).toEqual({ code: 0, errors: '' });
+  return output;
+}
+
+async function refusal(args, env) {
+  const { code, errors } = await run(args, env);
+  expect([code, errors]).toEqual([1, expect.stringMatching(/^[^\n]+\.\n$/)]);
+  return errors;
+}
+
+describe('a backup of a running embedded gateway', () => {
+  let source, backup;
+
+  beforeAll(async () => {
+    source = await furnishedGateway();
+    backup = join(scratchFolder(), '备份 1.json');
+    expect(await succeeds(['backup', backup], source.gateway.env)).toContain(
+      '2 nodes, 2 services, 2 bindings',
+    );
+  });
+
+  test('is private, shows nothing, and is written over no other kind of file', async () => {
+    expect(statSync(backup).mode & 0o077).toBe(0);
+    expect(Buffer.from(JSON.parse(readFileSync(backup, 'utf8')).data, 'base64').toString()).not.toMatch(
+      /厨房|attic|secret/,
+    );
+    expect(await refusal(['backup', source.file], source.gateway.env)).toContain('is not a backup');
+    expect(
+      await refusal(['backup', backup], { ...source.gateway.env, SWITCHBOARD_BACKUP_PASSPHRASE: '' }),
+    ).toContain('set SWITCHBOARD_BACKUP_PASSPHRASE');
+    expect(await refusal(['backup', backup], { SWITCHBOARD_HOME: scratchFolder() })).toContain(
+      'holds no gateway',
+    );
+  });
+
+  test('restore and reset-password wait for the gateway to stop', async () => {
+    for (const args of [['restore', backup, '--force'], ['reset-password']])
+      expect(await refusal(args, source.gateway.env)).toContain('Another Switchboard is using');
+    await source.gateway.stop();
+  });
+
+  test('a wrong passphrase, a cut-off file and a newer version are explained, and nothing is made', async () => {
+    const env = { SWITCHBOARD_HOME: join(scratchFolder(), 'home') };
+    const text = readFileSync(backup, 'utf8');
+    const variant = (content) => (
+      writeFileSync(`${backup}.variant`, content),
+      ['restore', `${backup}.variant`]
+    );
+    expect(await refusal(['restore', backup], { ...env, SWITCHBOARD_BACKUP_PASSPHRASE: 'other' })).toContain(
+      'passphrase is wrong',
+    );
+    expect(await refusal(variant(text.slice(0, -500)), env)).toContain('cut off');
+    expect(await refusal(variant(text.replace('"version": 1', '"version": 2')), env)).toContain(
+      'newer Switchboard',
+    );
+    expect(await refusal(['restore', source.file], env)).toContain('not a Switchboard backup');
+    expect(existsSync(env.SWITCHBOARD_HOME)).toBe(false);
+  });
+
+  test('replaces later changes only with --force, and a deleted node stays deleted under another key', async () => {
+    const env = { SWITCHBOARD_HOME: newHome() };
+    const other = await Gateway.start(env);
+    await other.addNode({ name: '厨房' });
+    await other.stop();
+    expect(await refusal(['restore', backup], env)).toContain('add --force');
+    await succeeds(['restore', backup, '--force'], env);
+    await source.expectWhole(await other.launch());
+    await other.stop();
+
+    const [, code] = /setup#code=(\w+)/.exec(await succeeds(['reset-password'], env));
+    await other.launch();
+    expect((await other.request('POST', '/api/auth/login', { password: PASSWORD })).body.code).toBe(
+      'setup_required',
+    );
+    await other.api('POST', '/auth/setup', { code, password: 'a new password' });
+    expect((await other.api('GET', '/keys')).total).toBe(1);
+    await other.stop();
+  });
+
+  describeWith('postgresql')('on a Postgres server, on a machine with another config file', () => {
+    let target;
+
+    beforeAll(async () => {
+      renameSync(source.folder, `${source.folder}-moved`);
+      const MCP_CONFIG = join(scratchFolder(), 'config.json');
+      writeFileSync(MCP_CONFIG, '{"mcpServers": {}}');
+      const env = {
+        DATABASE_URL: await (await startPostgres()).newDatabase(),
+        SWITCHBOARD_HOME: scratchFolder(),
+        MCP_CONFIG,
+      };
+      expect(await refusal(['backup', backup], env)).toContain('holds no gateway');
+      target = await Gateway.start(env);
+      expect(await refusal(['backup', backup], env)).toContain('is kept as it is');
+    });
+
+    test('loads all or nothing', async () => {
+      const before = await configurationOf(target);
+      await query(
+        target.env.DATABASE_URL,
+        'ALTER TABLE tokens ADD CONSTRAINT sabotage CHECK (false) NOT VALID',
+      );
+      expect((await run(['restore', backup], target.env)).code).toBe(1);
+      await query(target.env.DATABASE_URL, 'ALTER TABLE tokens DROP CONSTRAINT sabotage');
+      expect(await configurationOf(await target.restart())).toEqual(before);
+    });
+
+    test('restores whole while the gateway runs, also as Notepad saves it', async () => {
+      writeFileSync(backup, `\uFEFF${readFileSync(backup, 'utf8').replaceAll('\n', '\r\n')}`, 'utf16le');
+      await succeeds(['restore', backup], target.env);
+      await source.expectWhole(target);
+      await source.expectWhole(await target.restart());
+      await target.addNode({ name: 'newest' });
+      expect((await target.api('GET', '/mcp-servers')).items.at(-1).name).toBe('newest');
+      expect(await succeeds(['backup', backup], target.env)).toContain('3 nodes');
+    });
+
+    test("keeps the file's services editable, until a file names them again", async () => {
+      const programs = async () => (await target.api('GET', '/mcp-services?q=everything')).items;
+      const [stray] = await programs();
+      expect(stray).toMatchObject({ source: 'database', isEditable: true });
+      await target.restart(['--config', join(`${source.folder}-moved`, 'config.json')]);
+      expect(await programs()).toMatchObject([{ id: stray.id, source: 'file' }]);
+      await target.stop();
+    });
+  });
+});
+
+describe('the embedded database after a power cut', () => {
+  let source, gateway, folder;
+  const filesIn = (path) =>
+    readdirSync(join(folder, path))
+      .map((name) => join(folder, path, name))
+      .filter((file) => statSync(file).isFile());
+  // A table with a few rows takes one page, and its index two.
+  const tablesWith = (text) =>
+    filesIn('base/5').filter((file) => statSync(file).size === 8192 && readFileSync(file).includes(text));
+  const setAside = () => readdirSync(gateway.home).filter((name) => name.startsWith('database-damaged-'));
+
+  beforeAll(async () => {
+    source = await furnishedGateway();
+    ({ gateway } = source);
+    folder = join(gateway.home, 'database');
+    await until(() =>
+      readFileSync(join(gateway.home, 'snapshots/configuration.json'), 'utf8').includes('"host"'),
+    );
+    await gateway.child.kill('SIGKILL');
+  });
+
+  test.each([
+    ['has lost its log', () => filesIn('pg_wal').forEach((file) => truncateSync(file, 0))],
+    ['has empty tables', () => tablesWith('厨房').forEach((file) => truncateSync(file, 0))],
+  ])('one that %s is set aside, and comes back whole', async (_, damage) => {
+    const before = setAside().length;
+    damage();
+    await source.expectWhole(await gateway.launch());
+    expect(gateway.child.output).toMatch(/set aside as .*database-damaged-[^]*restored from its snapshot/);
+    expect(setAside().length).toBe(before + 1);
+    await gateway.stop();
+  });
+
+  test('one that opens, but without its latest changes, gets them back and keeps its call log', async () => {
+    cpSync(folder, `${folder}-earlier`, { recursive: true });
+    const node = await (await gateway.launch()).addNode();
+    expect(gateway.child.output).not.toContain('snapshot');
+    await gateway.stop();
+    rmSync(folder, { recursive: true });
+    renameSync(`${folder}-earlier`, folder);
+    expect(await (await gateway.launch()).node(node.id)).toEqual(node);
+    expect((await gateway.api('GET', '/calls')).total).toBeGreaterThan(0);
+    await gateway.stop();
+  });
+
+  test('one that has lost a single page gets its change back', async () => {
+    const [file] = tablesWith('agent-1').filter((each) => !readFileSync(each).includes('get-env'));
+    const earlier = readFileSync(file);
+    const [{ id }] = (await (await gateway.launch()).api('GET', '/mcp-servers')).items;
+    await gateway.api('PATCH', `/mcp-servers/${id}`, { description: 'Edited' });
+    await gateway.stop();
+    writeFileSync(file, earlier);
+    expect((await (await gateway.launch()).node(id)).description).toBe('Edited');
+    await gateway.stop();
+  });
+
+  test('one with no snapshot is left as it is', async () => {
+    rmSync(join(gateway.home, 'snapshots'), { recursive: true });
+    truncateSync(join(folder, 'global/pg_control'), 0);
+    expect(await refusal(['start'], gateway.env)).toContain('restore a backup');
+    expect(existsSync(folder)).toBe(true);
+  });
+});
+
+test('a full disk fails a write clearly, the sockets keep serving, and it recovers unaided', async () => {
+  const FULL_DISK = join(scratchFolder(), 'full');
+  const gateway = await Gateway.start({
+    FULL_DISK,
+    NODE_OPTIONS: `--import=${resolve('test/support/full-disk.js')}`,
+  });
+  const service = await gateway.addService({ url: (await ScriptedService.start()).url });
+  const { agent, node } = await gateway.connect(await startEndpoint(), [service]);
+
+  writeFileSync(FULL_DISK, '');
+  for (let attempt = 0; attempt < 3; attempt++) {
+    // Only one of these meets the full disk. The others wait behind it.
+    const writes = ['late', 'later', 'last'].map((name) =>
+      gateway.request('POST', '/api/mcp-servers', { name }),
+    );
+    for (const { body } of await Promise.all(writes))
+      expect(body).toMatchObject({ status: 507, code: 'disk_full' });
+    expect(await agent.hear('echo')).toBe('echo ran with {}');
+  }
+
+  rmSync(FULL_DISK);
+  await until(() => gateway.addNode({ name: 'late' }));
+  await eventually(async () => expect((await gateway.api('GET', `/calls?nodeId=${node.id}`)).total).toBe(3));
+  expect([agent.connections, await gateway.stop()]).toEqual([1, 0]);
+});

@@ -1,0 +1,69 @@
+import fc from 'fast-check';
+import { readNodeRows } from '../../../src/features/fleet/node-rows.js';
+import { Problem } from '../../../src/platform/errors/problem.js';
+import { decodeText } from '../../../src/platform/text.js';
+import { attempt, textFrom } from '../../support/arbitraries.js';
+
+const [A, B] = ['wss://voice.example/mcp/?token=a%2B=', 'wss://voice.example/mcp/?token=b'];
+
+test.each([
+  ['plain', `厨房,${A}\nLiving room,${B}`],
+  ['with headings and Windows line ends', `\uFEFFname,address\r\n厨房,${A}\r\n\r\n,\r\nLiving room,${B}\r\n`],
+  ['with a title and numbered rows', `设备清单,,\n序号,设备名称,接入点地址\n1,厨房,${A}\n2,Living room,${B}`],
+  ['with semicolons and quotes', `sep=;\n"Endpoint";"Name"\n"${A}";"厨房"\n"${B}";"Living room"`],
+  ['copied from a sheet', `1\t厨房\t${A}\n2\tLiving room\t${B}`],
+  ['from a chat window', '```csv\n' + `厨房,${A}\nLiving room,${B}\n` + '```'],
+  ['typed', `  厨房：${A} \nLiving room ${B}`],
+  ['typed with full-width commas', `厨房，${A}\n${B}，Living room`],
+])('a list %s gives the same nodes', (_, text) => {
+  expect(readNodeRows(text).map(({ name, address }) => [name, address])).toEqual([
+    ['厨房', A],
+    ['Living room', B],
+  ]);
+});
+
+test('a quoted name keeps its comma, and rows know their line', () => {
+  expect(readNodeRows(`name,url,note\n\n"Hall, east",${A},"two\nlines"\nlonely`)).toEqual([
+    { line: 3, name: 'Hall, east', address: A, description: 'two\nlines' },
+    { line: 5, name: 'lonely', address: '' },
+  ]);
+});
+
+test('a quote that never closes is named by its line', () => {
+  expect(() => readNodeRows(`a,${A}\n"b,${B}`)).toThrow('line 2');
+});
+
+test.each([
+  ['UTF-8 with a mark', Buffer.from('\uFEFF厨房')],
+  ['UTF-16', Buffer.from('\uFEFF厨房', 'utf16le')],
+  ['UTF-16, big end first', Buffer.from('\uFEFF厨房', 'utf16le').swap16()],
+  ['GBK', Buffer.from([0xb3, 0xf8, 0xb7, 0xbf])],
+])('%s is decoded', (_, bytes) => {
+  expect(decodeText(bytes)).toBe('厨房');
+});
+
+test('any text gives rows or a problem', () => {
+  const pieces = fc.array(
+    fc.oneof(fc.constantFrom(A, ',', ';', '"', '\n', '\r', '\t', 'address', ' '), fc.string()),
+  );
+  const read = (text) => {
+    try {
+      return Array.isArray(readNodeRows(text));
+    } catch (error) {
+      return error instanceof Problem;
+    }
+  };
+  fc.assert(fc.property(pieces, (parts) => void expect(read(parts.join(''))).toBe(true)));
+});
+
+test('any list of nodes gives rows or an explained failure', () => {
+  fc.assert(
+    fc.property(
+      textFrom('wss://a/?token=1', ',', ';', '\t', '"', '\n', '\r', ' ', '地址', 'name', '：', '#', '\uFEFF'),
+      (text) => {
+        const outcome = attempt(() => readNodeRows(text));
+        expect(outcome instanceof Problem || Array.isArray(outcome)).toBe(true);
+      },
+    ),
+  );
+});
