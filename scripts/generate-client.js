@@ -2,11 +2,11 @@
 import { writeFile } from 'node:fs/promises';
 import { NestFactory } from '@nestjs/core';
 import openapiTypescript, { astToString } from 'openapi-typescript';
-import { GatewayModule } from '../dist/app/app.module.js';
+import { AppModule } from '../dist/app/app.module.js';
 import { describeApi } from '../dist/app/openapi.js';
 
 // A preview builds no provider, so it needs no settings and no database.
-const app = await NestFactory.create(GatewayModule.with({}, { database: {}, sealer: {} }), {
+const app = await NestFactory.create(AppModule.with({}, { database: {}, sealer: {} }), {
   preview: true,
   logger: ['error'],
 });

@@ -4,7 +4,7 @@ import { Calls } from '../engine/calls/calls.js';
 import { Content } from '../engine/calls/content.js';
 import { McpMethods } from '../engine/calls/mcp-methods.js';
 import { Router } from '../engine/calls/router.js';
-import { ChangeBus } from '../engine/state/change-bus.js';
+import { EventBus } from '../engine/state/event-bus.js';
 import { PreferenceStore } from '../engine/state/preference-store.js';
 import { PropertyStore } from '../engine/state/property-store.js';
 import { Registry } from '../engine/state/registry.js';
@@ -13,39 +13,39 @@ import { StatusStore } from '../engine/state/status-store.js';
 import { Toolsets } from '../engine/toolset/toolsets.js';
 import { GrantStore } from '../engine/upstream/http/oauth/grant-store.js';
 import { Upstream } from '../engine/upstream/upstream.js';
-import { AdminGuard } from '../features/accounts/access.guard.js';
-import { Admin } from '../features/accounts/admin.js';
+import { AccessGuard } from '../features/accounts/access.guard.js';
 import { Authenticator } from '../features/accounts/authenticator.js';
 import { KeysController } from '../features/accounts/keys.controller.js';
 import { LoginController } from '../features/accounts/login.controller.js';
-import { Tokens } from '../features/accounts/tokens.js';
+import { PasswordService } from '../features/accounts/password.service.js';
+import { TokensRepository } from '../features/accounts/tokens.repository.js';
 import { ActivityController } from '../features/activity/activity.controller.js';
-import { ActivityReader } from '../features/activity/activity.repository.js';
+import { ActivityRepository } from '../features/activity/activity.repository.js';
 import { ActivityService } from '../features/activity/activity.service.js';
 import { CallLog } from '../features/activity/call-log.js';
 import { Metrics } from '../features/activity/metrics.js';
 import { Retention } from '../features/activity/retention.js';
-import { Alerts } from '../features/alerts/alert-monitor.js';
+import { AlertMonitor } from '../features/alerts/alert-monitor.js';
 import { AlertsController } from '../features/alerts/alerts.controller.js';
 import { AppsController } from '../features/apps/apps.controller.js';
 import { AppsService } from '../features/apps/apps.service.js';
-import { Snapshots } from '../features/backup/snapshot-writer.js';
+import { SnapshotWriter } from '../features/backup/snapshot-writer.js';
 import { BindingsController } from '../features/bindings/bindings.controller.js';
-import { BindingStore } from '../features/bindings/bindings.repository.js';
+import { BindingsRepository } from '../features/bindings/bindings.repository.js';
 import { ConversationsController } from '../features/chat/conversations.controller.js';
-import { ConversationStore } from '../features/chat/conversations.repository.js';
-import { Playground } from '../features/chat/playground.js';
+import { ConversationsRepository } from '../features/chat/conversations.repository.js';
+import { PlaygroundService } from '../features/chat/playground.service.js';
 import { ProviderController } from '../features/chat/provider.controller.js';
 import { ConfigEditor } from '../features/config-files/config-editor.js';
 import { ConfigFileController } from '../features/config-files/config-file.controller.js';
-import { ConfigFiles } from '../features/config-files/config-files.js';
+import { ConfigLoader } from '../features/config-files/config-loader.js';
 import { DiagnosisController } from '../features/diagnosis/diagnosis.controller.js';
 import { BulkController } from '../features/fleet/bulk.controller.js';
 import { BulkService } from '../features/fleet/bulk.service.js';
 import { ConfigImportService } from '../features/fleet/config-import.service.js';
 import { NodeImportService } from '../features/fleet/node-import.service.js';
 import { NodesController } from '../features/nodes/nodes.controller.js';
-import { NodeStore } from '../features/nodes/nodes.repository.js';
+import { NodesRepository } from '../features/nodes/nodes.repository.js';
 import { NodesService } from '../features/nodes/nodes.service.js';
 import { PreferencesController } from '../features/preferences/preferences.controller.js';
 import { ServiceWriter } from '../features/services/service-writer.js';
@@ -61,11 +61,11 @@ import { OpenAiController } from '../fronts/openai/openai.controller.js';
 import { ToolLoop } from '../fronts/openai/tool-loop.js';
 import { EndpointMethods } from '../fronts/sessions/endpoint-methods.js';
 import { McpSessionManager } from '../fronts/sessions/mcp-session-manager.js';
+import { DistributedLock } from '../platform/cluster/distributed-lock.js';
 import { Leases } from '../platform/cluster/leases.js';
 import { Ownership } from '../platform/cluster/ownership.js';
 import { Peers } from '../platform/cluster/peers.js';
 import { SoleOwner } from '../platform/cluster/sole-owner.js';
-import { Turns } from '../platform/cluster/turns.js';
 import { Database, type Storage } from '../platform/database/database.js';
 import { Sealer } from '../platform/secrets/sealer.js';
 import { Settings } from '../platform/settings/settings.js';
@@ -101,7 +101,7 @@ import { ProblemFilter, validationPipe } from './problem.filter.js';
     DemoController,
   ],
   providers: [
-    { provide: APP_GUARD, useClass: AdminGuard },
+    { provide: APP_GUARD, useClass: AccessGuard },
     { provide: APP_FILTER, useClass: ProblemFilter },
     { provide: APP_PIPE, useValue: validationPipe },
     EventsGateway,
@@ -114,17 +114,17 @@ import { ProblemFilter, validationPipe } from './problem.filter.js';
     ActivityService,
     AppsService,
     McpHosts,
-    Playground,
+    PlaygroundService,
     ToolLoop,
     McpSessionManager,
     EndpointMethods,
-    Alerts,
+    AlertMonitor,
     Metrics,
     ConfigEditor,
-    ConfigFiles,
-    Admin,
+    ConfigLoader,
+    PasswordService,
     Authenticator,
-    Tokens,
+    TokensRepository,
     Calls,
     SignIn,
     McpMethods,
@@ -132,28 +132,28 @@ import { ProblemFilter, validationPipe } from './problem.filter.js';
     Router,
     Upstream,
     Toolsets,
-    NodeStore,
+    NodesRepository,
     ServiceStore,
-    BindingStore,
+    BindingsRepository,
     GrantStore,
     StatusStore,
     CallLog,
     Retention,
-    ActivityReader,
+    ActivityRepository,
     Peers,
-    Turns,
-    ConversationStore,
+    DistributedLock,
+    ConversationsRepository,
     PreferenceStore,
     PropertyStore,
-    Snapshots,
+    SnapshotWriter,
     Registry,
-    ChangeBus,
+    EventBus,
   ],
 })
-export class GatewayModule {
+export class AppModule {
   static with(settings: Settings, { database, sealer }: Storage, demo?: Demo): DynamicModule {
     return {
-      module: GatewayModule,
+      module: AppModule,
       providers: [
         { provide: Settings, useValue: settings },
         { provide: Database, useValue: database },

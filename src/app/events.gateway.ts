@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { type OnGatewayConnection, type OnGatewayInit, WebSocketGateway } from '@nestjs/websockets';
 import type { WebSocket, WebSocketServer } from 'ws';
-import { ChangeBus } from '../engine/state/change-bus.js';
+import { EventBus } from '../engine/state/event-bus.js';
 import { Registry } from '../engine/state/registry.js';
 import { Authenticator } from '../features/accounts/authenticator.js';
 import { NodesService } from '../features/nodes/nodes.service.js';
@@ -25,7 +25,7 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
     private readonly registry: Registry,
     private readonly nodes: NodesService,
     private readonly services: ServicesService,
-    private readonly bus: ChangeBus,
+    private readonly bus: EventBus,
   ) {}
 
   afterInit(server: WebSocketServer): void {

@@ -3,8 +3,8 @@ import { access, constants } from 'node:fs/promises';
 import type { INestApplicationContext } from '@nestjs/common';
 import { Router } from '../engine/calls/router.js';
 import { Upstream } from '../engine/upstream/upstream.js';
-import { Snapshots } from '../features/backup/snapshot-writer.js';
-import { ConfigFiles } from '../features/config-files/config-files.js';
+import { SnapshotWriter } from '../features/backup/snapshot-writer.js';
+import { ConfigLoader } from '../features/config-files/config-loader.js';
 import { McpSessionManager } from '../fronts/sessions/mcp-session-manager.js';
 import { Ownership } from '../platform/cluster/ownership.js';
 import { openStorage } from '../platform/database/database.js';
@@ -12,7 +12,7 @@ import { lockHome, unwritableHome } from '../platform/database/home-lock.js';
 import { codeOf } from '../platform/errors/problem.js';
 import { log } from '../platform/logging/log.js';
 import type { Settings } from '../platform/settings/settings.js';
-import { GatewayModule } from './app.module.js';
+import { AppModule } from './app.module.js';
 import type { Demo } from './demo.js';
 import { createApp } from './http-app.js';
 import { listen } from './listen.js';
@@ -35,10 +35,10 @@ export async function startGateway(settings: Settings, demo?: Demo): Promise<Gat
     (error) => codeOf(error) === 'ENOENT' || log.warn(unwritableHome(settings.home, error).message),
   );
 
-  const app = await createApp(GatewayModule.with(settings, storage, demo), listener);
+  const app = await createApp(AppModule.with(settings, storage, demo), listener);
   await app.init();
-  if (lock) lock.onKnock = () => app.get(Snapshots).flush();
-  await app.get(ConfigFiles).start();
+  if (lock) lock.onSnapshotRequest = () => app.get(SnapshotWriter).flush();
+  await app.get(ConfigLoader).start();
   app.get(Upstream).start();
   await app.get(Ownership).start(app.get(McpSessionManager));
   listener.serve(app.getHttpAdapter().getInstance());

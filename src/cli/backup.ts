@@ -8,7 +8,7 @@ import {
   propertyIn,
   readConfiguration,
 } from '../platform/database/configuration.js';
-import { HomeInUse, knock } from '../platform/database/home-lock.js';
+import { HomeInUse, requestSnapshot } from '../platform/database/home-lock.js';
 import { assertKnownMigration } from '../platform/database/migrate.js';
 import { findSealer, KEY_CHECK } from '../platform/database/secret-key.js';
 import { openServer } from '../platform/database/server.js';
@@ -75,7 +75,7 @@ async function fromServer(databaseUrl: string): Promise<Configuration> {
 }
 
 async function fromSnapshot(home: string): Promise<Configuration> {
-  const isCurrent = await knock(home);
+  const isCurrent = await requestSnapshot(home);
   const snapshot = await readSnapshot(home);
   if (!snapshot)
     throw new StartupError('The gateway has not written a snapshot yet: try again once it has started.');

@@ -7,9 +7,9 @@ import type { Demo, DemoCallDto } from '../app/demo.js';
 import { type Gateway, startGateway } from '../app/gateway.js';
 import { reviseDefinition } from '../engine/state/definition.js';
 import { ServiceStore } from '../engine/state/service-store.js';
-import { Admin } from '../features/accounts/admin.js';
-import { BindingStore } from '../features/bindings/bindings.repository.js';
-import { NodeStore } from '../features/nodes/nodes.repository.js';
+import { PasswordService } from '../features/accounts/password.service.js';
+import { BindingsRepository } from '../features/bindings/bindings.repository.js';
+import { NodesRepository } from '../features/nodes/nodes.repository.js';
 import { Problem } from '../platform/errors/problem.js';
 import { announce } from '../platform/logging/log.js';
 import { packagePath } from '../platform/settings/product.js';
@@ -43,7 +43,7 @@ export async function demo(flags: StartFlags): Promise<void> {
     speaker,
   );
   runUntilSignal(() => gateway.stop());
-  await furnish(gateway, endpoint);
+  await addExamples(gateway, endpoint);
 
   announce(
     `The simulated speaker sees: ${(await speaker.agent.listed()).map((tool) => tool.name).join(', ')}`,
@@ -53,12 +53,12 @@ export async function demo(flags: StartFlags): Promise<void> {
     announce(`It calls ${tool} and hears: ${heard}`);
   }
   const password = randomBytes(8).toString('hex');
-  await gateway.app.get(Admin).setPassword(password);
+  await gateway.app.get(PasswordService).setPassword(password);
   announce(`The demo is running at ${gateway.url}/nodes#demo=${password}`);
 }
 
 /** Adds the example services, and a node in each state. */
-async function furnish({ app }: Gateway, endpoint: SimulatedEndpoint): Promise<void> {
+async function addExamples({ app }: Gateway, endpoint: SimulatedEndpoint): Promise<void> {
   const { url } = await startExampleService();
   const service = await app.get(ServiceStore).create({
     name: 'Sample home',
@@ -78,9 +78,9 @@ async function furnish({ app }: Gateway, endpoint: SimulatedEndpoint): Promise<v
     { name: 'Bedroom', description: 'Press play to connect it', address: endpoint.agent('bedroom').address },
   ];
   const ids = [];
-  for (const node of nodes) ids.push((await app.get(NodeStore).create(node)).id);
-  for (const { id } of [service, contacts]) await app.get(BindingStore).bindMany(ids, id);
-  await app.get(NodeStore).setEnabled(ids.slice(0, 2), true);
+  for (const node of nodes) ids.push((await app.get(NodesRepository).create(node)).id);
+  for (const { id } of [service, contacts]) await app.get(BindingsRepository).bindMany(ids, id);
+  await app.get(NodesRepository).setEnabled(ids.slice(0, 2), true);
 }
 
 class Speaker implements Demo {

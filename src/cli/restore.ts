@@ -1,5 +1,5 @@
 import { readBackup } from '../features/backup/backup-file.js';
-import { settleIn } from '../features/backup/relocate.js';
+import { relocate } from '../features/backup/relocate.js';
 import {
   isBlank,
   readConfiguration,
@@ -17,7 +17,7 @@ import { publish, summaryOf, withStorage } from './with-storage.js';
 export async function restore(file: string, { force }: { force?: boolean }): Promise<void> {
   const settings = new Settings(process.env);
   const backup = readBackup(await readBackupText(file))(await passphraseOf(settings));
-  const configuration = await settleIn(backup, backup.sealer, settings);
+  const configuration = await relocate(backup, backup.sealer, settings);
 
   await withStorage(settings, async (storage) => {
     await inTransaction(storage.database.pool, async (client) => {

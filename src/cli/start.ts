@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { startGateway } from '../app/gateway.js';
-import { Admin } from '../features/accounts/admin.js';
-import { Tokens } from '../features/accounts/tokens.js';
+import { PasswordService } from '../features/accounts/password.service.js';
+import { TokensRepository } from '../features/accounts/tokens.repository.js';
 import { envFileBeside } from '../features/config-files/entry.js';
 import { StartupError } from '../platform/errors/problem.js';
 import { announce } from '../platform/logging/log.js';
@@ -51,8 +51,8 @@ export async function start(scriptArgument: string | undefined, flags: StartFlag
   const gateway = await startGateway(settings);
   runUntilSignal(() => gateway.stop());
 
-  if (!(await gateway.app.get(Admin).hasPassword())) {
-    const { secret } = await gateway.app.get(Tokens).issue('setup');
+  if (!(await gateway.app.get(PasswordService).hasPassword())) {
+    const { secret } = await gateway.app.get(TokensRepository).issue('setup');
     announce(`Set the admin password with this one-time link: ${gateway.url}/setup#code=${secret}`);
   }
   announce(`Switchboard is running at ${gateway.url}`);

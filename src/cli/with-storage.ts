@@ -11,7 +11,7 @@ import type { Settings } from '../platform/settings/settings.js';
 /** Opens the database for one command. The embedded one must not be in use. */
 export async function withStorage<T>(settings: Settings, work: (storage: Storage) => Promise<T>): Promise<T> {
   const lock = settings.databaseUrl ? undefined : await lockHome(settings.home);
-  if (lock) assertNotIntruding(settings.home);
+  if (lock) assertNotRootInUsersHome(settings.home);
   const storage = await openStorage(settings);
   try {
     return await work(storage);
@@ -22,7 +22,7 @@ export async function withStorage<T>(settings: Settings, work: (storage: Storage
 }
 
 /** Root would leave files behind that the gateway's own user cannot open. */
-function assertNotIntruding(home: string): void {
+function assertNotRootInUsersHome(home: string): void {
   const owner = statSync(databaseFolder(home), { throwIfNoEntry: false })?.uid;
   if (owner && process.getuid?.() === 0)
     throw new StartupError(

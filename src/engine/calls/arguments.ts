@@ -1,7 +1,7 @@
 import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
 import type { Schema } from '../toolset/schema.js';
 
-/** Mends what voice models habitually get wrong: a blank for "not given", and a string for everything. */
+/** Corrects what voice models habitually get wrong: a blank for "not given", and a string for everything. */
 export function fitArguments(args: JsonObject, schema: Schema): JsonObject {
   const fitted = Object.entries(args).flatMap(([name, value]) => {
     const property = propertyOf(schema, name);

@@ -22,7 +22,7 @@ export interface Call {
 export type Adaptation = CallRecord['adaptations'][number];
 
 /** How a call ended. */
-export interface Ending {
+export interface CallOutcome {
   outcome: CallRecord['outcome'];
   result: CallToolResult;
   /** Whether the result's text is wholly the gateway's own. */
@@ -33,7 +33,11 @@ export interface Ending {
   route?: { service: ServiceRecord; tool: string; arguments: JsonObject; redact: Redact };
 }
 
-export const failure = (outcome: Ending['outcome'], text: string, route?: Ending['route']): Ending => ({
+export const failure = (
+  outcome: CallOutcome['outcome'],
+  text: string,
+  route?: CallOutcome['route'],
+): CallOutcome => ({
   outcome,
   route,
   isOurText: true,

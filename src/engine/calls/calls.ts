@@ -1,10 +1,10 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { log, logError } from '../../platform/logging/log.js';
-import { ChangeBus } from '../state/change-bus.js';
+import { EventBus } from '../state/event-bus.js';
 import { PreferenceStore } from '../state/preference-store.js';
 import { CONTINUE_CALL } from '../toolset/names.js';
-import { type Call, type Ending, failure } from './call.js';
+import { type Call, type CallOutcome, failure } from './call.js';
 import { Router } from './router.js';
 import { recordOf, type Trace } from './trace.js';
 import { Voice } from './voice.js';
@@ -17,7 +17,7 @@ export class Calls {
   constructor(
     private readonly router: Router,
     private readonly preferences: PreferenceStore,
-    private readonly bus: ChangeBus,
+    private readonly bus: EventBus,
   ) {}
 
   /** Resolves with the result as its service gave it. */
@@ -33,20 +33,21 @@ export class Calls {
   async callAsEndpoint(call: Call, requestId: string | number): Promise<CallToolResult> {
     if (call.view !== 'voice') return this.call(call);
     const startedAt = Date.now();
-    let running: Promise<Ending> | undefined;
+    let running: Promise<CallOutcome> | undefined;
     const voice = await this.voice.reply(
       { ...call, requestId },
       () => (running = this.run(call)),
       this.preferences.t,
     );
     const ended =
-      running ?? Promise.resolve<Ending>({ outcome: voice.isError ? 'error' : 'ok', result: voice.result });
+      running ??
+      Promise.resolve<CallOutcome>({ outcome: voice.isError ? 'error' : 'ok', result: voice.result });
     // After the reply has gone out.
     void ended.then((ending) => setImmediate(() => this.record({ call, ending, startedAt, voice })));
     return voice.result;
   }
 
-  private run(call: Call): Promise<Ending> {
+  private run(call: Call): Promise<CallOutcome> {
     return this.router.run(call).catch((error) => {
       logError('A call', error);
       return failure(

@@ -7,7 +7,7 @@ import type { Call } from './call.js';
 import { Calls } from './calls.js';
 import { Content } from './content.js';
 
-export type Asker = Pick<Call, 'node' | 'front' | 'view' | 'caller'>;
+export type CallContext = Pick<Call, 'node' | 'front' | 'view' | 'caller'>;
 
 /** What a node offers to a plain MCP client. It always declares all of it, since a binding can be added at any time. */
 export const MCP_CAPABILITIES = {
@@ -39,9 +39,9 @@ export class McpMethods {
   ) {}
 
   /** @throws ProtocolError */
-  async answer(method: McpMethod, params: JsonObject, asker: Asker): Promise<object> {
+  async answer(method: McpMethod, params: JsonObject, context: CallContext): Promise<object> {
     try {
-      return await this.route(method, params, asker);
+      return await this.route(method, params, context);
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       throw new ProtocolError(
@@ -51,14 +51,14 @@ export class McpMethods {
     }
   }
 
-  private async route(method: McpMethod, params: JsonObject, asker: Asker): Promise<object> {
-    const { node, view, caller } = asker;
+  private async route(method: McpMethod, params: JsonObject, context: CallContext): Promise<object> {
+    const { node, view, caller } = context;
     const { tools, library } = this.toolsets.of(node, view);
     switch (method) {
       case 'tools/list':
         return { tools };
       case 'tools/call':
-        return this.calls.call(callOf(params, asker));
+        return this.calls.call(callOf(params, context));
       case 'prompts/list':
         return { prompts: library.prompts };
       case 'prompts/get':
@@ -75,7 +75,7 @@ export class McpMethods {
   }
 }
 
-export function callOf({ name, arguments: args, _meta }: JsonObject, asker: Asker): Call {
+export function callOf({ name, arguments: args, _meta }: JsonObject, context: CallContext): Call {
   if (typeof name !== 'string') throw new ProtocolError(INVALID_PARAMS, 'A call needs the name of a tool.');
   // These speak of the caller's own connection. Its progress token would be taken for another caller's.
   const meta = isRecord(_meta)
@@ -84,7 +84,7 @@ export function callOf({ name, arguments: args, _meta }: JsonObject, asker: Aske
       )
     : [];
   return {
-    ...asker,
+    ...context,
     name,
     arguments: isRecord(args) ? args : {},
     meta: meta.length ? Object.fromEntries(meta) : undefined,

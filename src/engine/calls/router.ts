@@ -11,7 +11,7 @@ import { Toolsets } from '../toolset/toolsets.js';
 import { ServiceFailure } from '../upstream/failure.js';
 import { Upstream } from '../upstream/upstream.js';
 import { fitArguments, missingArguments, withFixedArguments } from './arguments.js';
-import { type Call, type Ending, failure } from './call.js';
+import { type Call, type CallOutcome, failure } from './call.js';
 import { InFlight } from './in-flight.js';
 
 /** Takes a call to the service that owns its tool, and brings back the result or the reason why there is none. */
@@ -26,7 +26,7 @@ export class Router {
     private readonly preferences: PreferenceStore,
   ) {}
 
-  async run(call: Call): Promise<Ending> {
+  async run(call: Call): Promise<CallOutcome> {
     const { t } = this.preferences;
     const { node, view, meta, caller, appOf } = call;
     const name = call.name.slice(0, 100);
@@ -81,7 +81,7 @@ export class Router {
     }
   }
 
-  private unknownTool(call: Call, { entries }: Toolset): Ending {
+  private unknownTool(call: Call, { entries }: Toolset): CallOutcome {
     const { t } = this.preferences;
     const name = call.name.slice(0, 100);
     const ending = failure(
@@ -97,13 +97,15 @@ export class Router {
 }
 
 function failed(
-  { fate, problem }: ServiceFailure,
-  route: NonNullable<Ending['route']>,
+  { delivery, problem }: ServiceFailure,
+  route: NonNullable<CallOutcome['route']>,
   t: Translate,
-): Ending {
+): CallOutcome {
   const { name } = route.service;
   const doubt =
-    fate === 'broken' || fate === 'abandoned' ? t(' The tool may have run.', '工具可能已经执行。') : '';
+    delivery === 'broken' || delivery === 'abandoned'
+      ? t(' The tool may have run.', '工具可能已经执行。')
+      : '';
   const text = t(`The call to ${name} failed. `, `调用服务“${name}”失败。`) + sayFault(t, problem) + doubt;
   return { ...failure('failed', text, route), isOurText: !('reason' in problem.params) };
 }

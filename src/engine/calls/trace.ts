@@ -2,7 +2,7 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import { namedValueMasker } from '../../platform/secrets/masking.js';
 import { storable } from '../../platform/text.js';
 import type { CallRecord } from '../state/call-record.js';
-import type { Adaptation, Call, Ending } from './call.js';
+import type { Adaptation, Call, CallOutcome } from './call.js';
 
 const BODY_CHARACTERS = 4000;
 const CAUSE_CHARACTERS = 400;
@@ -13,7 +13,7 @@ const maskNames = namedValueMasker(BODY_CHARACTERS + OVERLAP);
 
 export interface Trace {
   call: Call;
-  ending: Ending;
+  ending: CallOutcome;
   startedAt: number;
   /** What a voice endpoint got in the result's place. */
   voice?: { result: CallToolResult; adaptations: Adaptation[] };

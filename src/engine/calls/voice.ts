@@ -3,7 +3,7 @@ import { isRecord } from '../../contracts/json.js';
 import type { Translate } from '../../contracts/language.js';
 import { dialectOf } from '../state/records.js';
 import { CONTINUE_CALL } from '../toolset/names.js';
-import type { Adaptation, Call, Ending } from './call.js';
+import type { Adaptation, Call, CallOutcome } from './call.js';
 import { fittingStart, jsonBytes, looksLikeCommand, textOfResult } from './replies.js';
 import { type Speech, TICKET_LENGTH, Tickets } from './tickets.js';
 
@@ -29,7 +29,7 @@ export class Voice {
   private readonly overdue = new Map<string, string>();
 
   /** Calls `run`, unless this asks after a call that has run or is running. */
-  async reply(call: VoiceCall, run: () => Promise<Ending>, t: Translate): Promise<VoiceReply> {
+  async reply(call: VoiceCall, run: () => Promise<CallOutcome>, t: Translate): Promise<VoiceReply> {
     const { node } = call;
     if (call.name === CONTINUE_CALL) {
       // Models pass the whole phrase too, and in any case.
@@ -120,7 +120,7 @@ const keyOf = ({ node, name, arguments: args }: Call): string =>
   );
 
 /** A failure must be plain from its text, since a relay drops the flag. The gateway's own sentences already are. */
-const speechOf = ({ outcome, result }: Ending, t: Translate): Speech => ({
+const speechOf = ({ outcome, result }: CallOutcome, t: Translate): Speech => ({
   text: (outcome === 'error' ? t('The tool failed: ', '工具执行失败：') : '') + textOfResult(result, t),
   isError: outcome !== 'ok',
 });

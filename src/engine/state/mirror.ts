@@ -12,7 +12,7 @@ export class Mirror<T extends { id: string; position: number }> extends Map<stri
     const gone = new Set(askedIds);
     for (const { id } of found) gone.delete(id);
     const changed = found.filter((record) => !isDeepStrictEqual(record, this.get(record.id)));
-    // News of two replicas' rows can arrive in either order.
+    // Rows that two replicas created can arrive in either order.
     let isOutOfOrder = false;
     for (const record of changed) {
       isOutOfOrder ||= record.position !== this.get(record.id)?.position && record.position < this.highest;

@@ -3,10 +3,10 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { LANGUAGES, type Translate, translator } from '../../contracts/language.js';
+import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Peers } from '../../platform/cluster/peers.js';
-import { Turns } from '../../platform/cluster/turns.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
-import { ChangeBus } from './change-bus.js';
+import { EventBus } from './event-bus.js';
 import { PropertyStore } from './property-store.js';
 
 export const preferencesSchema = z.object({
@@ -63,16 +63,16 @@ const DEFAULTS: Preferences = {
 @Injectable()
 export class PreferenceStore implements OnModuleInit {
   current = DEFAULTS;
-  private readonly inTurn = pLimit(1);
+  private readonly serially = pLimit(1);
 
   constructor(
     private readonly properties: PropertyStore,
     private readonly sealer: Sealer,
-    private readonly turns: Turns,
+    private readonly lock: DistributedLock,
     private readonly peers: Peers,
-    private readonly bus: ChangeBus,
+    private readonly bus: EventBus,
   ) {
-    peers.on('preferences', () => this.reload());
+    peers.subscribe('preferences', () => this.reload());
   }
 
   get t(): Translate {
@@ -84,19 +84,19 @@ export class PreferenceStore implements OnModuleInit {
   }
 
   update(changes: Partial<Preferences>): Promise<Preferences> {
-    return this.turns.take('preferences', async () => {
+    return this.lock.run('preferences', async () => {
       await this.reload();
       await this.properties.set(
         'preferences',
         this.sealer.seal(JSON.stringify({ ...this.current, ...changes })),
       );
-      await Promise.all([this.peers.tell('preferences'), this.reload()]);
+      await Promise.all([this.peers.publish('preferences'), this.reload()]);
       return this.current;
     });
   }
 
   private reload(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.serially(async () => {
       const sealed = await this.properties.get('preferences');
       const stored = {
         ...DEFAULTS,

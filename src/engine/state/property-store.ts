@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../platform/database/database.js';
-import { ChangeBus } from './change-bus.js';
+import { EventBus } from './event-bus.js';
 
 type PropertyKey = 'password' | 'config-file' | 'script' | 'preferences' | 'alerted';
 
@@ -9,7 +9,7 @@ type PropertyKey = 'password' | 'config-file' | 'script' | 'preferences' | 'aler
 export class PropertyStore {
   constructor(
     private readonly database: Database,
-    private readonly bus: ChangeBus,
+    private readonly bus: EventBus,
   ) {}
 
   async get(key: PropertyKey): Promise<string | undefined> {

@@ -5,8 +5,8 @@ import { Peers } from '../../platform/cluster/peers.js';
 import { Database } from '../../platform/database/database.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
-import { ChangeBus } from './change-bus.js';
 import type { Definition } from './definition.js';
+import { EventBus } from './event-bus.js';
 import { Mirror } from './mirror.js';
 import {
   type BindingRecord,
@@ -28,17 +28,17 @@ export interface Change {
 export class Registry implements OnModuleInit {
   readonly nodes = new Mirror<NodeRecord>();
   readonly services = new Mirror<ServiceRecord>();
-  /** Loads take turns, so that an older read never overwrites a newer one. */
-  private readonly inTurn = pLimit(1);
+  /** Loads run one at a time, so that an older read never overwrites a newer one. */
+  private readonly serially = pLimit(1);
 
   constructor(
     private readonly database: Database,
     private readonly sealer: Sealer,
     private readonly peers: Peers,
-    private readonly bus: ChangeBus,
+    private readonly bus: EventBus,
   ) {
-    peers.on('services', (ids) => this.reloadServices(ids));
-    peers.on('nodes', (ids) => this.reloadNodes(ids));
+    peers.subscribe('services', (ids) => this.reloadServices(ids));
+    peers.subscribe('nodes', (ids) => this.reloadNodes(ids));
   }
 
   async onModuleInit(): Promise<void> {
@@ -84,12 +84,12 @@ export class Registry implements OnModuleInit {
   async announce({ nodeIds = [], serviceIds = [] }: Change): Promise<void> {
     this.bus.emit('stored');
     if (serviceIds.length)
-      await Promise.all([this.peers.tell('services', serviceIds), this.reloadServices(serviceIds)]);
-    if (nodeIds.length) await Promise.all([this.peers.tell('nodes', nodeIds), this.reloadNodes(nodeIds)]);
+      await Promise.all([this.peers.publish('services', serviceIds), this.reloadServices(serviceIds)]);
+    if (nodeIds.length) await Promise.all([this.peers.publish('nodes', nodeIds), this.reloadNodes(nodeIds)]);
   }
 
   private reloadServices(ids?: string[]): Promise<void> {
-    return this.inTurn(async () => {
+    return this.serially(async () => {
       const loaded = await this.loadServices(ids);
       const others = ids ? [...this.services.values()].filter(({ id }) => !ids.includes(id)) : [];
       const changedIds = this.services.update(withOverrides([...others, ...loaded]));
@@ -103,7 +103,7 @@ export class Registry implements OnModuleInit {
   }
 
   private reloadNodes(ids?: string[]): Promise<void> {
-    return this.inTurn(async () => {
+    return this.serially(async () => {
       const changedIds = this.nodes.update(await this.loadNodes(ids), ids);
       if (changedIds.length) this.bus.emit('nodes', changedIds);
     });

@@ -1,19 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import type { Stretch } from '../../features/activity/activity.repository.js';
+import type { ConnectionPeriod } from '../../features/activity/activity.repository.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { type Shard, shardOf } from '../../platform/cluster/shards.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { Database } from '../../platform/database/database.js';
 import { type Fault, Problem } from '../../platform/errors/problem.js';
-import { ChangeBus } from './change-bus.js';
+import { EventBus } from './event-bus.js';
 import type { NodeRecord } from './records.js';
 import { Registry } from './registry.js';
 
 const BATCH_MS = 100;
 /** While the database is away, history past this is given up. Each node's latest status never is. */
-const MAX_UNSAVED_STRETCHES = 200_000;
+const MAX_UNSAVED_PERIODS = 200_000;
 
 export type Status = 'connected' | 'disconnected' | 'disabled';
 
@@ -71,7 +71,7 @@ export class StatusStore {
   private readonly statuses = new Map<string, NodeStatus>();
   private readonly ours = new Set<Shard>();
   private readonly unsaved = new Set<string>();
-  private readonly unsavedStretches = new Map<string, Stretch>();
+  private readonly unsavedPeriods = new Map<string, ConnectionPeriod>();
   private readonly batcher = new Batcher('node statuses', BATCH_MS, () => this.save());
 
   constructor(
@@ -79,12 +79,12 @@ export class StatusStore {
     private readonly registry: Registry,
     private readonly ownership: Ownership,
     private readonly peers: Peers,
-    private readonly bus: ChangeBus,
+    private readonly bus: EventBus,
   ) {
-    peers.on('statuses', async (ids) =>
+    peers.subscribe('statuses', async (ids) =>
       this.follow(await this.read('$1::text[] IS NULL OR "nodeId" = ANY($1)', ids)),
     );
-    peers.on('history', () => bus.emit('history'));
+    peers.subscribe('history', () => bus.emit('history'));
     bus.on('nodes', (ids) => {
       for (const id of ids) if (!registry.nodes.has(id)) this.statuses.delete(id);
     });
@@ -155,8 +155,8 @@ export class StatusStore {
     const end = isConnected
       ? { endedAt: null, cause: null }
       : { endedAt: status.lastDisconnectedAt, cause: status.lastError };
-    if (this.unsavedStretches.size < MAX_UNSAVED_STRETCHES)
-      this.unsavedStretches.set(`${nodeId} ${startedAt.getTime()}`, { nodeId, startedAt, ...end });
+    if (this.unsavedPeriods.size < MAX_UNSAVED_PERIODS)
+      this.unsavedPeriods.set(`${nodeId} ${startedAt.getTime()}`, { nodeId, startedAt, ...end });
   }
 
   private async read(condition: string, values?: string[]): Promise<[string, NodeStatus][]> {
@@ -181,7 +181,7 @@ export class StatusStore {
 
   private async save(): Promise<void> {
     const ids = [...this.unsaved];
-    const stretches = [...this.unsavedStretches];
+    const periods = [...this.unsavedPeriods];
     if (!ids.length) return;
     this.unsaved.clear();
     this.bus.emit('statuses', ids);
@@ -189,17 +189,17 @@ export class StatusStore {
       const rows = ids.map((nodeId) => ({ ...this.of(nodeId), nodeId, replicaId: this.ownership.replicaId }));
       await this.database.pool.query(SAVE, [
         JSON.stringify(rows),
-        JSON.stringify(stretches.map(([, stretch]) => stretch)),
+        JSON.stringify(periods.map(([, period]) => period)),
       ]);
     } catch (error) {
       for (const id of ids) this.unsaved.add(id);
       throw error;
     }
-    for (const [key, saved] of stretches)
-      if (this.unsavedStretches.get(key) === saved) this.unsavedStretches.delete(key);
-    await this.peers.tell('statuses', ids);
-    if (!stretches.length) return;
+    for (const [key, saved] of periods)
+      if (this.unsavedPeriods.get(key) === saved) this.unsavedPeriods.delete(key);
+    await this.peers.publish('statuses', ids);
+    if (!periods.length) return;
     this.bus.emit('history');
-    await this.peers.tell('history');
+    await this.peers.publish('history');
   }
 }

@@ -29,7 +29,7 @@ export class Namer {
 
   nameAll(serviceName: string, requests: NameRequest[]): string[] {
     const names: (string | undefined)[] = [];
-    // Those that can stay as they are go first, so that a mended name never pushes one of them aside.
+    // Those that can stay as they are go first, so that a corrected name never pushes one of them aside.
     for (const pass of [true, false]) {
       requests.forEach(({ name, isChosen = false }, index) => {
         if (isChosen === pass && (!this.isStrict || LEGAL.test(name)) && this.claim(name))

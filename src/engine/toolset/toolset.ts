@@ -93,7 +93,7 @@ export function compileToolset(bound: BoundService[], view: View, t: Translate):
             inputSchema: without(schema, binding.fixedNames),
           }
         : { ...declared, name, description, inputSchema: withoutFixed(original, binding.fixedNames) };
-      const obstacle = obstacleTo(original, binding);
+      const obstacle = reasonLeftOut(original, binding);
       const isHidden = !isVisibleTo('model', original) && (obstacle || !showsApps);
       return {
         serviceId,
@@ -127,7 +127,7 @@ export function compileToolset(bound: BoundService[], view: View, t: Translate):
   };
 }
 
-function obstacleTo(tool: Tool, binding: BoundService): Entry['leftOut'] {
+function reasonLeftOut(tool: Tool, binding: BoundService): Entry['leftOut'] {
   const { service, tools } = binding;
   // A tool that is only for Apps comes with any selected tool that has one.
   const deciding = isVisibleTo('model', tool) ? [tool] : service.catalog.tools.filter(appUriOf);

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { ChangeBus } from '../state/change-bus.js';
+import { EventBus } from '../state/event-bus.js';
 import { PreferenceStore } from '../state/preference-store.js';
 import { dialectOf, isInUse, type NodeRecord } from '../state/records.js';
 import { Registry } from '../state/registry.js';
@@ -18,7 +18,7 @@ export class Toolsets {
   constructor(
     private readonly registry: Registry,
     private readonly preferences: PreferenceStore,
-    bus: ChangeBus,
+    bus: EventBus,
   ) {
     const forget = (): unknown => (this.byNode = new WeakMap());
     bus.prependListener('services', forget).prependListener('preferences', forget);

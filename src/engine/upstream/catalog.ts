@@ -43,8 +43,8 @@ export async function readCatalog(client: ServiceClient, timeoutMs: number): Pro
 
   async function read<K extends Kind>(kind: K, isEssential = false): Promise<Catalog[K]> {
     const entries = await readPages(client, kind, timeoutMs).catch((failure: ServiceFailure) => {
-      if (kind === 'tools' && (isEssential || failure.fate !== 'refused')) throw failure;
-      if (failure.fate !== 'refused') problems.push(failure.problem.toFault());
+      if (kind === 'tools' && (isEssential || failure.delivery !== 'refused')) throw failure;
+      if (failure.delivery !== 'refused') problems.push(failure.problem.toFault());
       return [];
     });
     return keepWellFormed(kind, entries, problems) as Catalog[K];

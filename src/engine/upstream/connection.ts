@@ -22,7 +22,7 @@ import { StreamableHttpTransport } from './transports/streamable-http.js';
 import type { Wire } from './transports/wires.js';
 
 const PROBE_MS = 3000;
-const GOODBYE_MS = 1000;
+const TERMINATE_MS = 1000;
 
 /** The SDK's own schemas would reject a whole list for one odd entry, or a result after its tool has run. */
 const anyResult = z.looseObject({});
@@ -50,7 +50,7 @@ interface ConnectionEvents {
   onLost: (cause: Problem) => void;
 }
 
-/** One MCP session with a service. It is never mended: after a break, a new one takes its place. */
+/** One MCP session with a service. It is never reopened: after a break, a new one takes its place. */
 export class Connection {
   /** Whether its handshake has succeeded. */
   isOpen = false;
@@ -100,7 +100,7 @@ export class Connection {
       const { problem } = this.explain(error, timeoutMs);
       void this.close();
       const isSilent = problem.code === 'service_timeout' && this.transport instanceof StdioTransport;
-      throw isSilent ? new Problem('program_silent', { reason: this.transport.lastWords }) : problem;
+      throw isSilent ? new Problem('program_silent', { reason: this.transport.stderrTail }) : problem;
     }
     this.isOpen = true;
     const onLost = (): void =>
@@ -147,7 +147,7 @@ export class Connection {
     }
   }
 
-  /** Closes once the requests in flight have ended, since closing under them would hide their fate. */
+  /** Closes once the requests in flight have ended, since closing under them would hide whether they were delivered. */
   retire(): void {
     this.isRetired = true;
     if (this.inFlight === 0) void this.close();
@@ -156,11 +156,11 @@ export class Connection {
   /** It never rejects. */
   close(): Promise<void> {
     return (this.closed ??= (async () => {
-      const goodbye =
+      const terminating =
         this.transport instanceof StreamableHttpTransport
           ? this.transport.terminateSession()
           : Promise.resolve();
-      await pTimeout(goodbye, { milliseconds: GOODBYE_MS }).catch(() => {});
+      await pTimeout(terminating, { milliseconds: TERMINATE_MS }).catch(() => {});
       await this.transport.close().catch(() => {});
     })());
   }
@@ -172,7 +172,7 @@ export class Connection {
 
   private explain(error: unknown, timeoutMs: number, hadSession = false): ServiceFailure {
     const failure = explain(error, { redact: this.redact, timeoutMs, hadSession });
-    return failure.fate === 'broken' ? (this.programFailure ?? failure) : failure;
+    return failure.delivery === 'broken' ? (this.programFailure ?? failure) : failure;
   }
 }
 

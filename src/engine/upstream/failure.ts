@@ -3,18 +3,18 @@ import { messageOf, Problem } from '../../platform/errors/problem.js';
 import { type Redact, redactDeep } from '../../platform/secrets/masking.js';
 
 /**
- * What became of a request that gave no result.
+ * How far a request got that gave no result.
  * - `unsent`: the service did not take it, so sending it again cannot run a tool twice.
  * - `refused`: the service answered with an error.
  * - `abandoned`: we stopped waiting. It may have run.
  * - `broken`: the exchange broke. It may have run, and the connection is suspect.
  */
-export type Fate = 'unsent' | 'refused' | 'abandoned' | 'broken';
+export type Delivery = 'unsent' | 'refused' | 'abandoned' | 'broken';
 
 export class ServiceFailure extends Error {
   constructor(
     readonly problem: Problem,
-    readonly fate: Fate,
+    readonly delivery: Delivery,
   ) {
     super(problem.message);
   }
@@ -22,7 +22,7 @@ export class ServiceFailure extends Error {
   redacted(redact: Redact): ServiceFailure {
     return new ServiceFailure(
       new Problem(this.problem.code, redactDeep(this.problem.params, redact)),
-      this.fate,
+      this.delivery,
     );
   }
 }

@@ -59,10 +59,10 @@ export class ServiceClient extends EventEmitter<{
           timeoutMs: options.timeoutMs ?? this.definition.timeoutMs,
         });
       } catch (error) {
-        const { fate } = error as ServiceFailure;
-        if (fate === 'unsent' || fate === 'broken') this.discard(connection);
-        if (fate === 'unsent' && !isLastTry) continue;
-        if (fate !== 'refused') this.emit('doubt');
+        const { delivery } = error as ServiceFailure;
+        if (delivery === 'unsent' || delivery === 'broken') this.discard(connection);
+        if (delivery === 'unsent' && !isLastTry) continue;
+        if (delivery !== 'refused') this.emit('doubt');
         throw error;
       }
     }

@@ -5,8 +5,8 @@ import type { JsonObject } from '../../contracts/json.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { Settings } from '../../platform/settings/settings.js';
-import { ChangeBus } from '../state/change-bus.js';
 import type { Definition } from '../state/definition.js';
+import { EventBus } from '../state/event-bus.js';
 import { type Catalog, isInUse } from '../state/records.js';
 import { Registry } from '../state/registry.js';
 import { ServiceStore } from '../state/service-store.js';
@@ -16,14 +16,14 @@ import { AccessTokens } from './http/oauth/access-tokens.js';
 import { usesOAuth } from './http/oauth/authorization-server.js';
 import { GrantStore } from './http/oauth/grant-store.js';
 import { ServiceClient } from './service-client.js';
-import { ServiceWatch } from './service-watch.js';
+import { ServiceMonitor } from './service-monitor.js';
 
 const FIRST_CATALOG_WAIT_MS = 3000;
 
 /** Keeps one live client for each service in use, however many nodes bind it. */
 @Injectable()
 export class Upstream {
-  private readonly watches = new Map<string, ServiceWatch>();
+  private readonly watches = new Map<string, ServiceMonitor>();
   private readonly onChange = (ids: Iterable<string>): void => {
     for (const id of ids) this.reconcile(id);
   };
@@ -34,9 +34,9 @@ export class Upstream {
     private readonly grants: GrantStore,
     private readonly settings: Settings,
     private readonly peers: Peers,
-    private readonly bus: ChangeBus,
+    private readonly bus: EventBus,
   ) {
-    peers.on('grants', (ids = []) => ids.forEach((id) => this.forgetTokens(id)));
+    peers.subscribe('grants', (ids = []) => ids.forEach((id) => this.forgetTokens(id)));
   }
 
   start(): void {
@@ -54,7 +54,7 @@ export class Upstream {
     return this.watch(serviceId).client;
   }
 
-  /** A request other than a call, whose fate therefore does not matter. @throws Problem */
+  /** A request other than a call, so it does not matter whether a failed one was delivered. @throws Problem */
   async ask(serviceId: string, ...request: Parameters<ServiceClient['request']>): Promise<JsonObject> {
     return this.client(serviceId)
       .request(...request)
@@ -67,7 +67,7 @@ export class Upstream {
 
   announceSignIn(serviceId: string): Promise<void> {
     this.forgetTokens(serviceId);
-    return this.peers.tell('grants', [serviceId]);
+    return this.peers.publish('grants', [serviceId]);
   }
 
   /** Reads the catalog of a definition that is not saved, and keeps nothing. `serviceId` lends it a sign-in. */
@@ -94,7 +94,7 @@ export class Upstream {
     this.watches.get(serviceId)?.client.tokens?.forget();
   }
 
-  private watch(serviceId: string): ServiceWatch {
+  private watch(serviceId: string): ServiceMonitor {
     const watch = this.watches.get(this.registry.service(serviceId).id);
     if (!watch) throw new Problem('service_disabled');
     return watch;
@@ -114,7 +114,7 @@ export class Upstream {
     if (!wanted) return;
     this.watches.set(
       id,
-      new ServiceWatch(wanted, this.newClient(id, wanted.definition), this.store, this.settings),
+      new ServiceMonitor(wanted, this.newClient(id, wanted.definition), this.store, this.settings),
     );
   }
 

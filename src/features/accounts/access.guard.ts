@@ -6,7 +6,7 @@ import { Authenticator } from './authenticator.js';
 
 /** Closes every route that does not declare itself open. */
 @Injectable()
-export class AdminGuard implements CanActivate {
+export class AccessGuard implements CanActivate {
   constructor(
     private readonly reflector: Reflector,
     private readonly authenticator: Authenticator,

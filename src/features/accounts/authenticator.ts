@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { parse as parseCookies } from 'cookie';
 import { Problem } from '../../platform/errors/problem.js';
 import { Settings } from '../../platform/settings/settings.js';
-import { digest, Tokens } from './tokens.js';
+import { digest, TokensRepository } from './tokens.repository.js';
 
 export const LOGIN_COOKIE = 'switchboard_login';
 
@@ -14,7 +14,7 @@ export const loginCookieOf = ({ headers }: IncomingMessage): string | undefined 
 @Injectable()
 export class Authenticator {
   constructor(
-    private readonly tokens: Tokens,
+    private readonly tokens: TokensRepository,
     private readonly settings: Settings,
   ) {}
 

@@ -18,12 +18,12 @@ import {
   type NewKeyDto,
   newKeySchema,
 } from './accounts.dto.js';
-import { Tokens } from './tokens.js';
+import { TokensRepository } from './tokens.repository.js';
 
 @Controller('api/keys')
 export class KeysController {
   constructor(
-    private readonly tokens: Tokens,
+    private readonly tokens: TokensRepository,
     private readonly registry: Registry,
   ) {}
 

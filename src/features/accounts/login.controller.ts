@@ -14,15 +14,15 @@ import {
   type SetupDto,
   setupSchema,
 } from './accounts.dto.js';
-import { Admin } from './admin.js';
 import { Authenticator, LOGIN_COOKIE, loginCookieOf } from './authenticator.js';
-import { digest, LIFETIME_MS, Tokens } from './tokens.js';
+import { PasswordService } from './password.service.js';
+import { digest, LIFETIME_MS, TokensRepository } from './tokens.repository.js';
 
 @Controller('api/auth')
 export class LoginController {
   constructor(
-    private readonly admin: Admin,
-    private readonly tokens: Tokens,
+    private readonly admin: PasswordService,
+    private readonly tokens: TokensRepository,
     private readonly authenticator: Authenticator,
     private readonly preferences: PreferenceStore,
     @Optional() private readonly demo?: Demo,

@@ -18,14 +18,14 @@ import {
   statsQuerySchema,
   statsSchema,
 } from './activity.dto.js';
-import { ActivityReader } from './activity.repository.js';
+import { ActivityRepository } from './activity.repository.js';
 import { ActivityService } from './activity.service.js';
 import { Metrics } from './metrics.js';
 
 @Controller()
 export class ActivityController {
   constructor(
-    private readonly reader: ActivityReader,
+    private readonly reader: ActivityRepository,
     private readonly activity: ActivityService,
     private readonly metrics: Metrics,
   ) {}

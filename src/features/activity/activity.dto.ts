@@ -44,7 +44,7 @@ export const statsSchema = z
 const uptime = z.number().nullable().describe('From 0 to 1.');
 
 export const heartbeatQuerySchema = z.object({
-  ids: z.string().max(4000).describe('Up to 100 node ids, parted by commas.'),
+  ids: z.string().max(4000).describe('Up to 100 node ids, separated by commas.'),
 });
 export const heartbeatListSchema = listOf(
   z

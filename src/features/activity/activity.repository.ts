@@ -20,7 +20,7 @@ export interface Figures {
   maxMs: number;
 }
 
-export interface Stretch {
+export interface ConnectionPeriod {
   nodeId: string;
   startedAt: Date;
   endedAt: Date | null;
@@ -31,7 +31,7 @@ const FIGURES = `sum(calls)::float AS calls, sum(failures)::float AS failures, r
 
 /** Reads the call log, its roll-up and the connection history. */
 @Injectable()
-export class ActivityReader {
+export class ActivityRepository {
   constructor(private readonly database: Database) {}
 
   /** Newest first. */
@@ -96,8 +96,8 @@ export class ActivityReader {
   }
 
   /** The connections that reach into the time after `since`, newest first. */
-  async stretches(nodeIds: string[], since: Date): Promise<Stretch[]> {
-    const { rows } = await this.database.pool.query<Stretch>(
+  async periods(nodeIds: string[], since: Date): Promise<ConnectionPeriod[]> {
+    const { rows } = await this.database.pool.query<ConnectionPeriod>(
       `SELECT * FROM connections WHERE "nodeId" = ANY($1) AND ("endedAt" IS NULL OR "endedAt" > $2) ORDER BY "startedAt" DESC`,
       [nodeIds, since],
     );

@@ -4,7 +4,7 @@ import { StatusStore } from '../../engine/state/status-store.js';
 import { isoOrNull, type ListQuery } from '../../platform/http/conventions.js';
 import { DAY_MS, HOUR_MS } from '../../platform/time.js';
 import type { HeartbeatListDto, HistoryDto, StatsDto, StatsQuery } from './activity.dto.js';
-import { ActivityReader } from './activity.repository.js';
+import { ActivityRepository } from './activity.repository.js';
 import { CallLog } from './call-log.js';
 import { heartbeat, uptime } from './uptime.js';
 
@@ -14,7 +14,7 @@ const NO_CALLS = { calls: 0, failures: 0, meanMs: null, maxMs: null };
 @Injectable()
 export class ActivityService {
   constructor(
-    private readonly reader: ActivityReader,
+    private readonly reader: ActivityRepository,
     private readonly callLog: CallLog,
     private readonly registry: Registry,
     private readonly statuses: StatusStore,
@@ -36,32 +36,32 @@ export class ActivityService {
   }
 
   async heartbeats(nodeIds: string[]): Promise<HeartbeatListDto> {
-    const all = await this.reader.stretches(nodeIds, new Date(Date.now() - DAY_MS));
+    const all = await this.reader.periods(nodeIds, new Date(Date.now() - DAY_MS));
     const now = Date.now();
     const items = nodeIds.map((nodeId) => {
-      const stretches = all.filter((stretch) => stretch.nodeId === nodeId);
+      const periods = all.filter((period) => period.nodeId === nodeId);
       const { firstConnectedAt } = this.statuses.of(nodeId);
       return {
         nodeId,
-        beats: heartbeat(stretches, firstConnectedAt, now),
-        uptime24h: uptime(stretches, firstConnectedAt, DAY_MS, now),
+        beats: heartbeat(periods, firstConnectedAt, now),
+        uptime24h: uptime(periods, firstConnectedAt, DAY_MS, now),
       };
     });
     return { items, total: items.length };
   }
 
   async history(nodeId: string, { limit, offset }: ListQuery): Promise<HistoryDto> {
-    const stretches = await this.reader.stretches(
+    const periods = await this.reader.periods(
       [this.registry.node(nodeId).id],
       new Date(Date.now() - 30 * DAY_MS),
     );
     const over = (days: number): number | null =>
-      uptime(stretches, this.statuses.of(nodeId).firstConnectedAt, days * DAY_MS, Date.now());
-    const items = stretches.slice(offset, offset + limit).map(({ startedAt, endedAt, cause }) => ({
+      uptime(periods, this.statuses.of(nodeId).firstConnectedAt, days * DAY_MS, Date.now());
+    const items = periods.slice(offset, offset + limit).map(({ startedAt, endedAt, cause }) => ({
       connectedAt: startedAt.toISOString(),
       disconnectedAt: isoOrNull(endedAt),
       cause,
     }));
-    return { items, total: stretches.length, uptime24h: over(1), uptime30d: over(30) };
+    return { items, total: periods.length, uptime24h: over(1), uptime30d: over(30) };
   }
 }

@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { type CallRecord, callRecordSchema } from '../../engine/state/call-record.js';
-import { ChangeBus } from '../../engine/state/change-bus.js';
+import { EventBus } from '../../engine/state/event-bus.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { Database } from '../../platform/database/database.js';
@@ -41,10 +41,10 @@ export class CallLog implements OnApplicationShutdown {
   constructor(
     private readonly database: Database,
     private readonly peers: Peers,
-    private readonly bus: ChangeBus,
+    private readonly bus: EventBus,
   ) {
     bus.on('call', (record) => this.add(record));
-    peers.on('calls', (counts = []) => counts.forEach((count) => bus.emit('logged', Number(count))));
+    peers.subscribe('calls', (counts = []) => counts.forEach((count) => bus.emit('logged', Number(count))));
   }
 
   onApplicationShutdown(): Promise<boolean> {
@@ -68,7 +68,7 @@ export class CallLog implements OnApplicationShutdown {
       await this.database.pool.query(INSERT, [`[${batch.join()}]`]);
       for (const json of this.queue.splice(0, batch.length)) this.queuedCharacters -= json.length;
       this.bus.emit('logged', batch.length);
-      await this.peers.tell('calls', [`${batch.length}`]);
+      await this.peers.publish('calls', [`${batch.length}`]);
     }
   }
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry as Collection } from 'prom-client';
-import { ChangeBus } from '../../engine/state/change-bus.js';
+import { EventBus } from '../../engine/state/event-bus.js';
 import { isInUse } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { StatusStore } from '../../engine/state/status-store.js';
@@ -59,7 +59,7 @@ export class Metrics {
     private readonly statuses: StatusStore,
     private readonly callLog: CallLog,
     private readonly ownership: Ownership,
-    bus: ChangeBus,
+    bus: EventBus,
   ) {
     collectDefaultMetrics({ register: this.collection });
     // promtool refuses gauges that are named like counters.

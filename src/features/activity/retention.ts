@@ -1,5 +1,5 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
-import { ChangeBus } from '../../engine/state/change-bus.js';
+import { EventBus } from '../../engine/state/event-bus.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { Database } from '../../platform/database/database.js';
@@ -18,7 +18,7 @@ export class Retention implements OnModuleInit, OnApplicationShutdown {
   constructor(
     private readonly database: Database,
     private readonly preferences: PreferenceStore,
-    private readonly bus: ChangeBus,
+    private readonly bus: EventBus,
   ) {}
 
   onModuleInit(): void {

@@ -1,5 +1,5 @@
 import { DAY_MS } from '../../platform/time.js';
-import type { Stretch } from './activity.repository.js';
+import type { ConnectionPeriod } from './activity.repository.js';
 
 export const BEATS = 48;
 
@@ -9,8 +9,8 @@ const HARMLESS_GAP_MS = 5000;
 /** `mixed` is connected for a part of the time, or with a loss. `none` is before the node first connected. */
 export type Beat = 'up' | 'mixed' | 'down' | 'none';
 
-const connectedMs = (stretches: Stretch[], from: number, to: number): number =>
-  stretches.reduce(
+const connectedMs = (periods: ConnectionPeriod[], from: number, to: number): number =>
+  periods.reduce(
     (sum, { startedAt, endedAt }) =>
       sum + Math.max(0, Math.min(endedAt?.getTime() ?? to, to) - Math.max(startedAt.getTime(), from)),
     0,
@@ -18,24 +18,24 @@ const connectedMs = (stretches: Stretch[], from: number, to: number): number =>
 
 /** The share of a period for which a node was connected, counted from its first connection. Null if it never had one. */
 export function uptime(
-  stretches: Stretch[],
+  periods: ConnectionPeriod[],
   firstAt: Date | null,
   periodMs: number,
   now: number,
 ): number | null {
   const from = Math.max(now - periodMs, firstAt?.getTime() ?? now);
-  return from < now ? connectedMs(stretches, from, now) / (now - from) : null;
+  return from < now ? connectedMs(periods, from, now) / (now - from) : null;
 }
 
 /** The last 24 hours in equal steps, oldest first. */
-export const heartbeat = (stretches: Stretch[], firstAt: Date | null, now: number): Beat[] =>
+export const heartbeat = (periods: ConnectionPeriod[], firstAt: Date | null, now: number): Beat[] =>
   Array.from({ length: BEATS }, (_, index) => {
     const to = now - ((BEATS - 1 - index) * DAY_MS) / BEATS;
     const from = Math.max(to - DAY_MS / BEATS, firstAt?.getTime() ?? Infinity);
     if (from >= to) return 'none';
-    const connected = connectedMs(stretches, from, to);
+    const connected = connectedMs(periods, from, to);
     if (connected === 0) return 'down';
-    const wasLost = stretches.some(
+    const wasLost = periods.some(
       ({ endedAt, cause }) => cause && endedAt && endedAt.getTime() >= from && endedAt.getTime() <= to,
     );
     return wasLost || to - from - connected > HARMLESS_GAP_MS ? 'mixed' : 'up';

@@ -19,12 +19,12 @@ const MAX_HOLD_MS = 10_000;
 
 /** Calls the webhook when something has been down for the set time, and when it is back. */
 @Injectable()
-export class Alerts implements OnApplicationBootstrap, OnModuleDestroy {
+export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
   private states = new Map<string, Subject>();
-  /** Stored, so that a restart or a new leader neither repeats an alert nor forgets to tell of the recovery. */
-  private told?: Set<string>;
+  /** Stored, so that a restart or a new leader neither repeats an alert nor misses the recovery. */
+  private alerted?: Set<string>;
   private readonly saving = new Batcher('what was alerted', 0, async () => {
-    if (this.told) await this.properties.set('alerted', JSON.stringify([...this.told]));
+    if (this.alerted) await this.properties.set('alerted', JSON.stringify([...this.alerted]));
   });
   private timer?: NodeJS.Timeout;
   private isStopped = false;
@@ -65,7 +65,7 @@ export class Alerts implements OnApplicationBootstrap, OnModuleDestroy {
     if (!webhook || !isLeader) return this.tickIn(1000);
     const afterMs = webhook.afterSeconds * 1000;
     try {
-      await this.tell(webhook, afterMs);
+      await this.sendAlerts(webhook, afterMs);
       this.tickIn(Math.min(afterMs / 4, MAX_TICK_MS));
     } catch (error) {
       log.warn(`An alert could not be sent, and will be tried again: ${messageOf(error)}`);
@@ -73,23 +73,23 @@ export class Alerts implements OnApplicationBootstrap, OnModuleDestroy {
     }
   }
 
-  private async tell(webhook: Webhook, afterMs: number): Promise<void> {
-    const told = (this.told ??= new Set(
+  private async sendAlerts(webhook: Webhook, afterMs: number): Promise<void> {
+    const alerted = (this.alerted ??= new Set(
       JSON.parse((await this.properties.get('alerted')) ?? '[]') as string[],
     ));
-    const alert = planAlert(this.observe(Math.min(afterMs / 4, MAX_HOLD_MS)), told, afterMs, Date.now());
+    const alert = planAlert(this.observe(Math.min(afterMs / 4, MAX_HOLD_MS)), alerted, afterMs, Date.now());
     const hasNews = alert.down.length + alert.recovered.length > 0;
     if (hasNews) await callWebhook(webhook, alert, textOfAlert(alert, this.preferences.t));
 
     // What was disabled or deleted is neither down nor recovered.
-    const goneIds = [...told].filter((id) => !this.states.has(id));
-    for (const id of [...goneIds, ...alert.recovered.map((subject) => subject.id)]) told.delete(id);
-    for (const { id } of alert.down) told.add(id);
+    const goneIds = [...alerted].filter((id) => !this.states.has(id));
+    for (const id of [...goneIds, ...alert.recovered.map((subject) => subject.id)]) alerted.delete(id);
+    for (const { id } of alert.down) alerted.add(id);
     if (hasNews || goneIds.length) await this.saving.flush();
   }
 
   private forget(): void {
-    this.told = undefined;
+    this.alerted = undefined;
     this.states.clear();
   }
 

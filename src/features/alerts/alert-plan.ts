@@ -18,19 +18,19 @@ export interface Alert {
 const MAX_GATHER_MS = 90_000;
 
 /**
- * Decides what to tell now, given the ids that were already told to be down. Those that fail or recover at about
+ * Decides what to send now, given the ids that were already reported as down. Those that fail or recover at about
  * the same time go into one message.
  */
-export function planAlert(subjects: Subject[], told: Set<string>, afterMs: number, now: number): Alert {
-  const untold = subjects.filter(({ id, isDown }) => isDown && !told.has(id));
-  const isDue = untold.some(({ since }) => now - since >= afterMs);
+export function planAlert(subjects: Subject[], alerted: Set<string>, afterMs: number, now: number): Alert {
+  const unalerted = subjects.filter(({ id, isDown }) => isDown && !alerted.has(id));
+  const isDue = unalerted.some(({ since }) => now - since >= afterMs);
 
-  const back = subjects.filter(({ id, isDown }) => !isDown && told.has(id));
-  const areAllBack = !subjects.some(({ id, isDown }) => isDown && told.has(id));
+  const back = subjects.filter(({ id, isDown }) => !isDown && alerted.has(id));
+  const areAllBack = !subjects.some(({ id, isDown }) => isDown && alerted.has(id));
   const hasGathered = back.some(({ since }) => now - since >= Math.min(afterMs, MAX_GATHER_MS));
 
   return {
-    down: isDue ? untold.filter(({ since }) => now - since >= afterMs / 2) : [],
+    down: isDue ? unalerted.filter(({ since }) => now - since >= afterMs / 2) : [],
     recovered: areAllBack || hasGathered ? back : [],
   };
 }

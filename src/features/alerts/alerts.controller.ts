@@ -4,7 +4,7 @@ import { PreferenceStore, type Webhook, webhookSchema } from '../../engine/state
 import { parseServiceUrl } from '../../platform/http/addresses.js';
 import { Route } from '../../platform/http/conventions.js';
 import { MASK, unmask } from '../../platform/secrets/masking.js';
-import { Alerts } from './alert-monitor.js';
+import { AlertMonitor } from './alert-monitor.js';
 
 const stateSchema = z.object({ webhook: webhookSchema.nullable() });
 type StateDto = z.infer<typeof stateSchema>;
@@ -16,7 +16,7 @@ const maskWebhookUrl = (url: string): string => `${new URL(url).origin}/${MASK}`
 export class AlertsController {
   constructor(
     private readonly preferences: PreferenceStore,
-    private readonly alerts: Alerts,
+    private readonly alerts: AlertMonitor,
   ) {}
 
   @Get()

@@ -2,7 +2,7 @@ import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { z } from 'zod';
 import { Calls } from '../../engine/calls/calls.js';
 import { Registry } from '../../engine/state/registry.js';
-import { HangUp, Route } from '../../platform/http/conventions.js';
+import { DisconnectSignal, Route } from '../../platform/http/conventions.js';
 import { type CallDto, type CallResultDto, callResultSchema, callSchema } from '../tools/tools.dto.js';
 import { type AppListDto, appListSchema, type TemplateDto, templateSchema } from './apps.dto.js';
 import { AppsService } from './apps.service.js';
@@ -39,7 +39,7 @@ export class AppsController {
     @Param('id') id: string,
     @Param('serviceId') appOf: string,
     @Body({ schema: callSchema }) body: CallDto,
-    @HangUp() signal: AbortSignal,
+    @DisconnectSignal() signal: AbortSignal,
   ): Promise<CallResultDto> {
     return this.calls.call({
       node: this.registry.node(id),

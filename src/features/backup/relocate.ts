@@ -27,7 +27,7 @@ export function envFilesOf({ tables }: Configuration, sealer: Sealer): Backup['e
 }
 
 /** Services that this machine's file does not name go into the database. A file that names them later takes them back. */
-export async function settleIn(
+export async function relocate(
   { configuration, envFiles }: Backup,
   sealer: Sealer,
   { configFile, home }: Settings,

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { ChangeBus } from '../../engine/state/change-bus.js';
+import { EventBus } from '../../engine/state/event-bus.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { readConfiguration } from '../../platform/database/configuration.js';
 import { Database } from '../../platform/database/database.js';
@@ -11,7 +11,7 @@ const DELAY_MS = 1000;
 
 /** On the embedded database, writes the snapshot soon after each change. */
 @Injectable()
-export class Snapshots implements OnApplicationShutdown {
+export class SnapshotWriter implements OnApplicationShutdown {
   private readonly batcher = new Batcher('the snapshot', DELAY_MS, () => this.save());
   private written?: string;
   private changes = 0;
@@ -19,7 +19,7 @@ export class Snapshots implements OnApplicationShutdown {
   constructor(
     private readonly database: Database,
     private readonly settings: Settings,
-    bus: ChangeBus,
+    bus: EventBus,
   ) {
     if (!settings.databaseUrl) bus.on('stored', () => this.onChange());
   }

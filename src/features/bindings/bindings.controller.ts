@@ -18,13 +18,13 @@ import {
   type NewBindingDto,
   newBindingSchema,
 } from './bindings.dto.js';
-import { BindingStore } from './bindings.repository.js';
+import { BindingsRepository } from './bindings.repository.js';
 
 @Controller('api/mcp-servers/:id/bindings')
 export class BindingsController {
   constructor(
     private readonly registry: Registry,
-    private readonly store: BindingStore,
+    private readonly store: BindingsRepository,
     private readonly services: ServicesService,
   ) {}
 

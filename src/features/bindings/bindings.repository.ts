@@ -23,7 +23,7 @@ export async function bindAll(
 
 /** Writes bindings. Reads go to the registry, where they are part of their node. */
 @Injectable()
-export class BindingStore {
+export class BindingsRepository {
   constructor(
     private readonly database: Database,
     private readonly registry: Registry,

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { Registry } from '../../engine/state/registry.js';
 import type { Conversation } from '../../platform/database/generated/client.js';
 import {
-  HangUp,
+  DisconnectSignal,
   type List,
   listOf,
   type ListQuery,
@@ -16,8 +16,8 @@ import {
 } from '../../platform/http/conventions.js';
 import { sendEvent } from '../../platform/http/server-sent-events.js';
 import { storable } from '../../platform/text.js';
-import { ConversationStore } from './conversations.repository.js';
-import { Playground, type Turn } from './playground.js';
+import { ConversationsRepository } from './conversations.repository.js';
+import { PlaygroundService, type Turn } from './playground.service.js';
 
 const text = (max: number): z.ZodString => z.string().max(max).overwrite(storable);
 
@@ -52,8 +52,8 @@ const present = ({ messages, updatedAt, ...fields }: Conversation): Conversation
 @Controller('api/conversations')
 export class ConversationsController {
   constructor(
-    private readonly store: ConversationStore,
-    private readonly playground: Playground,
+    private readonly store: ConversationsRepository,
+    private readonly playground: PlaygroundService,
     private readonly registry: Registry,
   ) {}
 
@@ -110,7 +110,7 @@ export class ConversationsController {
   async take(
     @Param('id') id: string,
     @Body({ schema: turnSchema }) turn: Turn,
-    @HangUp() signal: AbortSignal,
+    @DisconnectSignal() signal: AbortSignal,
     @Res() response: Response,
   ): Promise<void> {
     await this.playground.take(id, turn, signal, (event) => sendEvent(response, event));

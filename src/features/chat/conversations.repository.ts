@@ -6,7 +6,7 @@ import { Problem } from '../../platform/errors/problem.js';
 export type ConversationFields = Omit<Conversation, 'id' | 'updatedAt'>;
 
 @Injectable()
-export class ConversationStore {
+export class ConversationsRepository {
   constructor(private readonly database: Database) {}
 
   /** Without their messages, the latest first. */

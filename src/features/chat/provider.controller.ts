@@ -4,7 +4,7 @@ import { type ChatProvider, PreferenceStore } from '../../engine/state/preferenc
 import { Provider } from '../../fronts/openai/provider.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { parseServiceUrl } from '../../platform/http/addresses.js';
-import { HangUp, Route } from '../../platform/http/conventions.js';
+import { DisconnectSignal, Route } from '../../platform/http/conventions.js';
 import { MASK, maskUrl, unmask, unmaskUrl } from '../../platform/secrets/masking.js';
 
 const providerSchema = z
@@ -48,7 +48,10 @@ export class ProviderController {
 
   @Post('test')
   @Route('Ask a provider for one short answer, without saving it')
-  async test(@Body({ schema: editSchema }) body: EditDto, @HangUp() signal: AbortSignal): Promise<void> {
+  async test(
+    @Body({ schema: editSchema }) body: EditDto,
+    @DisconnectSignal() signal: AbortSignal,
+  ): Promise<void> {
     const request = { model: body.model, messages: [{ role: 'user', content: 'Say OK.' }] };
     const { choices } = await new Provider(this.unmasked(body))
       .json('/chat/completions', request, signal)

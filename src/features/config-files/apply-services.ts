@@ -13,7 +13,7 @@ export interface Declaration {
   isUnreadable: (name: string) => boolean;
 }
 
-/** Makes a file's rows follow the file. A service of the user's file is bound to the declared nodes that it has not met. */
+/** Makes a file's rows follow the file. A service of the user's file that is new, or back, is bound to the declared nodes that were added while it was absent. */
 export async function applyServices(
   transaction: Transaction,
   sealer: Sealer,
@@ -21,7 +21,7 @@ export async function applyServices(
 ): Promise<Required<Change>> {
   const rows = await transaction.service.findMany({ where: { source } });
   // A restore on a machine without the file leaves its services in the database, until the file names them again.
-  const strays =
+  const restored =
     source === 'file'
       ? await transaction.service.findMany({ where: { source: 'database', declaredOn: { not: null } } })
       : [];
@@ -35,12 +35,12 @@ export async function applyServices(
   for (const { name, description, definition, isEnabled } of services) {
     const json = JSON.stringify(definition);
     const isSame = (row: Service): boolean => sealer.open(row.definition) === json;
-    // An entry that vanishes as its twin appears was renamed.
-    const row = [...rows, ...strays].find((each) => each.name === name) ?? [...vanished].find(isSame);
-    const isNewcomer = !row || row.missingSince;
+    // An entry that vanishes while an equal one appears was renamed.
+    const row = [...rows, ...restored].find((each) => each.name === name) ?? [...vanished].find(isSame);
+    const isNew = !row || row.missingSince;
     if (row) vanished.delete(row);
     if (
-      !isNewcomer &&
+      !isNew &&
       row.source === source &&
       row.name === name &&
       row.description === description &&
@@ -63,18 +63,18 @@ export async function applyServices(
       ? transaction.service.update({ where: { id: row.id }, data })
       : transaction.service.create({ data }));
     serviceIds.push(id);
-    if (!isNewcomer || source === 'system') continue;
+    if (!isNew || source === 'system') continue;
 
-    const unmet = await transaction.node.findMany({
+    const unbound = await transaction.node.findMany({
       select: { id: true },
       where: { declarations: { some: {} }, createdAt: { gte: row?.missingSince ?? undefined } },
     });
     await bindAll(
       transaction,
-      unmet.map((node) => node.id),
+      unbound.map((node) => node.id),
       [id],
     );
-    for (const node of unmet) nodeIds.add(node.id);
+    for (const node of unbound) nodeIds.add(node.id);
   }
 
   const vanishedIds = [...vanished].map((row) => row.id);

@@ -3,7 +3,7 @@ import type { ServiceFields } from '../../engine/state/service-store.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { contextOf, isWritable, readConfigText, writeConfigText } from './config-file.js';
-import { ConfigFiles } from './config-files.js';
+import { ConfigLoader } from './config-loader.js';
 import { type Config, parseConfig, type RawEntry } from './config.js';
 import { addEntry, changeEntry, fieldsOf, removeEntry, renameEntry } from './edits.js';
 import type { DeclaredService, ReadingContext } from './entry.js';
@@ -14,7 +14,7 @@ const NEW_FILE = '{\n  "mcpServers": {}\n}\n';
 @Injectable()
 export class ConfigEditor {
   constructor(
-    private readonly files: ConfigFiles,
+    private readonly files: ConfigLoader,
     private readonly ownership: Ownership,
   ) {}
 
@@ -56,7 +56,7 @@ export class ConfigEditor {
     name: string,
     change: (text: string, config: Config, context: ReadingContext) => string,
   ): Promise<void> {
-    return this.files.inTurn(async () => {
+    return this.files.serially(async () => {
       const { path } = this.files.state;
       const context = contextOf(path);
       const stored = await readConfigText(path);

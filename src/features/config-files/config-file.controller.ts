@@ -10,12 +10,12 @@ import {
   serviceImportQuerySchema,
   serviceImportSchema,
 } from './config-file.dto.js';
-import { ConfigFiles } from './config-files.js';
+import { ConfigLoader } from './config-loader.js';
 
 @Controller('api')
 export class ConfigFileController {
   constructor(
-    private readonly files: ConfigFiles,
+    private readonly files: ConfigLoader,
     private readonly importer: ConfigImportService,
   ) {}
 

@@ -73,7 +73,7 @@ export function parseConfig(text: string, context: ReadingContext): Config {
   };
 }
 
-/** Each text holds one address, or several parted by commas, semicolons or white space. */
+/** Each text holds one address, or several separated by commas, semicolons or white space. */
 export function parseAddresses(
   texts: unknown[],
   field: string,

@@ -15,12 +15,12 @@ const PIECES =
  */
 export function parseLooseJson(text: string): { value: unknown; isPlain: boolean } {
   const plain = parseJsonc(text);
-  if (!plain.error) return { value: plain.value, isPlain: !hasTwinKeys(parseTree(text)) };
+  if (!plain.error) return { value: plain.value, isPlain: !hasDuplicateKeys(parseTree(text)) };
 
-  const mended = asObject(withoutFence(text.replace(/\r\n?/g, '\n')).replace(PIECES, mend));
-  const { value, error } = parseJsonc(mended);
+  const repaired = asObject(withoutFence(text.replace(/\r\n?/g, '\n')).replace(PIECES, repair));
+  const { value, error } = parseJsonc(repaired);
   if (!error) return { value, isPlain: false };
-  const lines = mended.slice(0, error.offset).split('\n');
+  const lines = repaired.slice(0, error.offset).split('\n');
   throw new Problem('config_syntax', {
     line: lines.length,
     column: (lines.at(-1)?.length ?? 0) + 1,
@@ -40,9 +40,9 @@ function parseJsonc(text: string): { value: unknown; error?: ParseError } {
 }
 
 /** Of two equal keys the last is read, but the first would be edited. */
-function hasTwinKeys({ type, children = [] }: Partial<Node> = {}): boolean {
+function hasDuplicateKeys({ type, children = [] }: Partial<Node> = {}): boolean {
   const keys = type === 'object' ? children.map((property): unknown => property.children?.[0]?.value) : [];
-  return new Set(keys).size < keys.length || children.some(hasTwinKeys);
+  return new Set(keys).size < keys.length || children.some(hasDuplicateKeys);
 }
 
 /** Keeps what is inside a Markdown fence, on the lines where it stood. */
@@ -56,7 +56,7 @@ function withoutFence(text: string): string {
     : lines.map((line, index) => (index > opening && index < closing ? line : '')).join('\n');
 }
 
-function mend(piece: string): string {
+function repair(piece: string): string {
   if (piece.startsWith('/')) return piece.replace(/[^\n]/g, ' ');
   if (!/^["“”„'‘]/.test(piece)) return /[：，｛｝［］]/.test(piece) ? piece.normalize('NFKC') : ' ';
   if (piece.length < 2 || !/["“”'’]$/.test(piece)) return piece;

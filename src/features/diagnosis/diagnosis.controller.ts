@@ -8,7 +8,7 @@ import { Toolsets } from '../../engine/toolset/toolsets.js';
 import { Route } from '../../platform/http/conventions.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { HOUR_MS } from '../../platform/time.js';
-import { ActivityReader } from '../activity/activity.repository.js';
+import { ActivityRepository } from '../activity/activity.repository.js';
 import { diagnose } from './diagnose.js';
 import { type Finding, findingSchema } from './findings.js';
 
@@ -19,7 +19,7 @@ export class DiagnosisController {
   constructor(
     private readonly registry: Registry,
     private readonly statuses: StatusStore,
-    private readonly activity: ActivityReader,
+    private readonly activity: ActivityRepository,
     private readonly toolsets: Toolsets,
     private readonly preferences: PreferenceStore,
     private readonly settings: Settings,

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Registry } from '../../engine/state/registry.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { BindingStore } from '../bindings/bindings.repository.js';
-import { NodeStore } from '../nodes/nodes.repository.js';
+import { BindingsRepository } from '../bindings/bindings.repository.js';
+import { NodesRepository } from '../nodes/nodes.repository.js';
 import { NodesService } from '../nodes/nodes.service.js';
 import type { BulkDto, BulkResultDto } from './bulk.dto.js';
 
@@ -11,8 +11,8 @@ export class BulkService {
   constructor(
     private readonly registry: Registry,
     private readonly nodes: NodesService,
-    private readonly nodeStore: NodeStore,
-    private readonly bindingStore: BindingStore,
+    private readonly nodeStore: NodesRepository,
+    private readonly bindingStore: BindingsRepository,
   ) {}
 
   /** A node that cannot take the action is reported, and holds up no other. */

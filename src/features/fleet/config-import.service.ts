@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { type DefinitionInput, maskDefinition, reviseDefinition } from '../../engine/state/definition.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { sharedEnvironment } from '../../platform/settings/env-file.js';
-import { BindingStore } from '../bindings/bindings.repository.js';
+import { BindingsRepository } from '../bindings/bindings.repository.js';
 import type { ServiceImportDto, ServiceImportQuery } from '../config-files/config-file.dto.js';
 import { parseConfig } from '../config-files/config.js';
 import type { DeclaredService } from '../config-files/entry.js';
@@ -17,7 +17,7 @@ export class ConfigImportService {
   constructor(
     private readonly writer: ServiceWriter,
     private readonly nodeImport: NodeImportService,
-    private readonly bindings: BindingStore,
+    private readonly bindings: BindingsRepository,
   ) {}
 
   async import(text: string, query: ServiceImportQuery): Promise<ServiceImportDto> {

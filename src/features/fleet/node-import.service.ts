@@ -5,7 +5,7 @@ import { Registry } from '../../engine/state/registry.js';
 import { Problem, validate } from '../../platform/errors/problem.js';
 import { parseAddress } from '../../platform/http/addresses.js';
 import { maskUrl, unmaskUrl } from '../../platform/secrets/masking.js';
-import { type AddressedNode, freeNames, NodeStore } from '../nodes/nodes.repository.js';
+import { type AddressedNode, freeNames, NodesRepository } from '../nodes/nodes.repository.js';
 import type { NodeImportDto } from './bulk.dto.js';
 import type { ImportQuery } from './import-body.js';
 import { type NodeRow, readNodeRows } from './node-rows.js';
@@ -16,7 +16,7 @@ type Item = NodeImportDto['items'][number];
 export class NodeImportService {
   constructor(
     private readonly registry: Registry,
-    private readonly store: NodeStore,
+    private readonly store: NodesRepository,
   ) {}
 
   /** A known name gets the new address and keeps its bindings. A wrong row is reported and holds up no other. */

@@ -49,7 +49,7 @@ export function* freeNames(taken: { has(name: string): boolean }): Generator<str
 
 /** Writes nodes. Reads go to the registry. */
 @Injectable()
-export class NodeStore {
+export class NodesRepository {
   constructor(
     private readonly database: Database,
     private readonly sealer: Sealer,

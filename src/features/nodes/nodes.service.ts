@@ -8,13 +8,13 @@ import { isoOrNull, mentions, pageOf } from '../../platform/http/conventions.js'
 import { maskUrl } from '../../platform/secrets/masking.js';
 import { Settings } from '../../platform/settings/settings.js';
 import type { NewNodeDto, NodeDto, NodeEditDto, NodeListDto, NodeQuery } from './nodes.dto.js';
-import { NodeStore } from './nodes.repository.js';
+import { NodesRepository } from './nodes.repository.js';
 
 @Injectable()
 export class NodesService {
   constructor(
     private readonly registry: Registry,
-    private readonly store: NodeStore,
+    private readonly store: NodesRepository,
     private readonly statuses: StatusStore,
     private readonly toolsets: Toolsets,
     private readonly settings: Settings,

@@ -6,7 +6,7 @@ import { type ServiceFields, ServiceStore } from '../../engine/state/service-sto
 import { Problem } from '../../platform/errors/problem.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { ConfigEditor } from '../config-files/config-editor.js';
-import { ConfigFiles } from '../config-files/config-files.js';
+import { ConfigLoader } from '../config-files/config-loader.js';
 import type { DeclaredService } from '../config-files/entry.js';
 
 /** Saves a service where it is kept: in the database, or in the user's config file. */
@@ -15,7 +15,7 @@ export class ServiceWriter {
   constructor(
     private readonly registry: Registry,
     private readonly store: ServiceStore,
-    private readonly files: ConfigFiles,
+    private readonly files: ConfigLoader,
     private readonly editor: ConfigEditor,
     private readonly settings: Settings,
   ) {}

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { JsonObject } from '../../contracts/json.js';
 import { Content } from '../../engine/calls/content.js';
 import { Registry } from '../../engine/state/registry.js';
-import { HangUp, Route } from '../../platform/http/conventions.js';
+import { DisconnectSignal, Route } from '../../platform/http/conventions.js';
 import { catalogSchema } from '../services/services.dto.js';
 
 const librarySchema = catalogSchema
@@ -37,7 +37,7 @@ export class ContentController {
   getPrompt(
     @Param('id') id: string,
     @Body({ schema: promptRequestSchema }) body: JsonObject,
-    @HangUp() signal: AbortSignal,
+    @DisconnectSignal() signal: AbortSignal,
   ): Promise<JsonObject> {
     return this.content.getPrompt(this.registry.node(id), body, { signal });
   }
@@ -47,7 +47,7 @@ export class ContentController {
   readResource(
     @Param('id') id: string,
     @Body({ schema: z.object({ uri: z.string() }) }) body: JsonObject,
-    @HangUp() signal: AbortSignal,
+    @DisconnectSignal() signal: AbortSignal,
   ): Promise<JsonObject> {
     return this.content.readResource(this.registry.node(id), body, { signal });
   }

@@ -4,7 +4,7 @@ import { Registry } from '../../engine/state/registry.js';
 import { appUriOf } from '../../engine/toolset/apps.js';
 import { endpointViewOf, Toolsets } from '../../engine/toolset/toolsets.js';
 import { asFunction } from '../../fronts/openai/tool-loop.js';
-import { HangUp, IsAdmin, Route, TakesNodeKey } from '../../platform/http/conventions.js';
+import { DisconnectSignal, IsAdmin, Route, TakesNodeKey } from '../../platform/http/conventions.js';
 import {
   type CallDto,
   type CallQuery,
@@ -59,7 +59,7 @@ export class ToolsController {
     @Param('id') id: string,
     @Body({ schema: callSchema }) body: CallDto,
     @Query({ schema: callQuerySchema }) query: CallQuery,
-    @HangUp() signal: AbortSignal,
+    @DisconnectSignal() signal: AbortSignal,
   ): Promise<CallResultDto> {
     const node = this.registry.node(id);
     const isOffered = (view?: 'chat'): boolean => this.toolsets.of(node, view).routes.has(body.name);

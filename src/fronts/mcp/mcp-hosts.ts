@@ -12,7 +12,7 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type express from 'express';
 import { LRUCache } from 'lru-cache';
 import { McpMethods } from '../../engine/calls/mcp-methods.js';
-import { ChangeBus } from '../../engine/state/change-bus.js';
+import { EventBus } from '../../engine/state/event-bus.js';
 import { Registry } from '../../engine/state/registry.js';
 import { Toolsets } from '../../engine/toolset/toolsets.js';
 import { DAY_MS } from '../../platform/time.js';
@@ -46,7 +46,7 @@ export class McpHosts implements OnModuleDestroy {
     private readonly registry: Registry,
     private readonly toolsets: Toolsets,
     private readonly methods: McpMethods,
-    bus: ChangeBus,
+    bus: EventBus,
   ) {
     bus.on('nodes', () => this.announceChanges()).on('services', () => this.announceChanges());
   }

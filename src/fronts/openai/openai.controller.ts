@@ -3,7 +3,7 @@ import type { Response } from 'express';
 import { z } from 'zod';
 import { isRecord } from '../../contracts/json.js';
 import { Registry } from '../../engine/state/registry.js';
-import { HangUp, Route, TakesNodeKey } from '../../platform/http/conventions.js';
+import { DisconnectSignal, Route, TakesNodeKey } from '../../platform/http/conventions.js';
 import { sendEvent } from '../../platform/http/server-sent-events.js';
 import { asChunks, asCompletion } from './openai-format.js';
 import { type ChatRequest, ToolLoop } from './tool-loop.js';
@@ -29,7 +29,7 @@ export class OpenAiController {
   async complete(
     @Param('id') nodeId: string,
     @Body({ schema: requestSchema }) body: ChatRequest,
-    @HangUp() signal: AbortSignal,
+    @DisconnectSignal() signal: AbortSignal,
     @Res() response: Response,
   ): Promise<void> {
     const events = this.loop.run(body, { nodeId, signal });
@@ -46,7 +46,7 @@ export class OpenAiController {
   @Get('models')
   @TakesNodeKey()
   @Route("List the provider's models", passedThrough)
-  models(@Param('id') id: string, @HangUp() signal: AbortSignal): Promise<object> {
+  models(@Param('id') id: string, @DisconnectSignal() signal: AbortSignal): Promise<object> {
     this.registry.node(id);
     const { provider } = this.loop;
     return provider.json('/models', undefined, signal).catch((problem: { status: number }) => {

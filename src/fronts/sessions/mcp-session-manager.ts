@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
-import { ChangeBus } from '../../engine/state/change-bus.js';
+import { EventBus } from '../../engine/state/event-bus.js';
 import { dialectOf, type NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { StatusStore } from '../../engine/state/status-store.js';
 import { Toolsets } from '../../engine/toolset/toolsets.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
-import { Ownership, type Tenant } from '../../platform/cluster/ownership.js';
+import { Ownership, type ShardHandler } from '../../platform/cluster/ownership.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { type Shard, shardOf } from '../../platform/cluster/shards.js';
 import { log } from '../../platform/logging/log.js';
@@ -21,7 +21,7 @@ const SPREAD_MS = 2;
 
 /** Compares the enabled nodes of its shards with the sessions that run, and starts, stops or restarts the difference. */
 @Injectable()
-export class McpSessionManager implements Tenant {
+export class McpSessionManager implements ShardHandler {
   private readonly sessions = new Map<string, McpSession>();
   private readonly plannedUpdates = new Map<string, NodeJS.Timeout>();
   private readonly context: SessionContext;
@@ -33,7 +33,7 @@ export class McpSessionManager implements Tenant {
     private readonly statuses: StatusStore,
     private readonly peers: Peers,
     ownership: Ownership,
-    bus: ChangeBus,
+    bus: EventBus,
     toolsets: Toolsets,
     upstream: Upstream,
     methods: EndpointMethods,
@@ -52,13 +52,13 @@ export class McpSessionManager implements Tenant {
     bus.on('services', (ids) => this.reconcile(registry.nodesBoundTo(ids).map((node) => node.id)));
   }
 
-  async enter(lastAliveAt: Map<Shard, Date>): Promise<void> {
+  async acquire(lastAliveAt: Map<Shard, Date>): Promise<void> {
     for (const shard of await this.statuses.adopt(lastAliveAt)) this.shards.add(shard);
     this.reconcile([...this.registry.nodes.keys()].filter((id) => lastAliveAt.has(shardOf(id))));
     await this.statuses.flush();
   }
 
-  async leave(shard: Shard, isLost: boolean): Promise<void> {
+  async release(shard: Shard, isLost: boolean): Promise<void> {
     const sessions = [...this.sessions.values()].filter(({ node }) => shardOf(node.id) === shard);
     this.shards.delete(shard);
     for (const session of sessions) session.stop(isLost ? 0 : limits.graceMs);
@@ -82,7 +82,7 @@ export class McpSessionManager implements Tenant {
       else if (!session || session.isStopped || needsNewSocket(session.node, node)) this.begin(node);
       else {
         session.node = node;
-        // A relay asks again whenever a device connects, so it needs telling nothing.
+        // A relay asks again whenever a device connects, so it needs no update.
         if (dialectOf(node) !== 'relay' && session.isOutdated)
           this.planUpdate(session, this.settings.settleMs + SPREAD_MS * restarts++);
       }

@@ -102,7 +102,7 @@ export class McpSession {
 
   /** Lasts as long as one socket. Resolves with why it ended if it held for a while, and otherwise rejects with that. */
   private async connect(): Promise<Problem> {
-    const socket = await this.dialInTurn();
+    const socket = await this.queueDial();
     if (!(await socket.opened)) throw await socket.closed;
 
     const openedAt = performance.now();
@@ -125,7 +125,7 @@ export class McpSession {
   }
 
   /** A session that is stopped leaves the queue at once, since a handover waits for its end. */
-  private dialInTurn(): Promise<EndpointSocket> {
+  private queueDial(): Promise<EndpointSocket> {
     const { signal } = this.stopping;
     return new Promise((resolve, reject) => {
       signal.addEventListener('abort', reject);
@@ -177,9 +177,9 @@ export class McpSession {
     const delay = retryDelay(Math.max(failedAttempts, 1), retry);
     this.report({ lastError: cause.toFault(), failedAttempts, nextAttemptAt: new Date(Date.now() + delay) });
 
-    const hasGivenUpHurrying = failedAttempts >= retry.attempts;
-    const state = hasGivenUpHurrying ? `Cannot connect after ${failedAttempts} attempts` : 'Disconnected';
-    log[hasGivenUpHurrying ? 'error' : 'warn'](
+    const isRetryingSlowly = failedAttempts >= retry.attempts;
+    const state = isRetryingSlowly ? `Cannot connect after ${failedAttempts} attempts` : 'Disconnected';
+    log[isRetryingSlowly ? 'error' : 'warn'](
       { node: this.node.name, code: cause.code },
       `${state}: ${cause.message} Next try in ${(delay / 1000).toFixed(1)} s`,
     );

@@ -50,7 +50,7 @@ export class LeaseTable {
   }
 
   /** Lets a gateway that is started again after a crash carry on, without waiting for its own old leases. */
-  async forgetTheDead(): Promise<void> {
+  async releaseDeadReplicas(): Promise<void> {
     const { rows } = await this.connection.query<{ id: string }>('SELECT id FROM replicas');
     await this.connection.query(FORGET, [rows.map(({ id }) => id).filter(isKnownDead)]);
   }

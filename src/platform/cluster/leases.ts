@@ -4,7 +4,7 @@ import { codeOf, messageOf } from '../errors/problem.js';
 import { log } from '../logging/log.js';
 import { Settings } from '../settings/settings.js';
 import { LEASE_MS, LeaseTable } from './lease-table.js';
-import { Ownership, type Tenant } from './ownership.js';
+import { Ownership, type ShardHandler } from './ownership.js';
 import { Peers } from './peers.js';
 import { fairShare, type Shard, SHARDS } from './shards.js';
 
@@ -19,9 +19,9 @@ export class Leases extends Ownership {
   private readonly table: LeaseTable;
   /** A shard is given back only once it is empty of sockets, and is renewed until then. */
   private readonly held = new Map<Shard, 'kept' | 'leaving' | 'empty'>();
-  private tenant?: Tenant;
+  private handler?: ShardHandler;
   private running?: Promise<void>;
-  private entering?: Promise<void>;
+  private acquiring?: Promise<void>;
   private wake?: () => void;
   private isStopping = false;
   private failures = 0;
@@ -35,7 +35,7 @@ export class Leases extends Ownership {
   ) {
     super();
     this.table = new LeaseTable(settings.databaseUrl ?? '');
-    peers.on('shards', () => this.wake?.());
+    peers.subscribe('shards', () => this.wake?.());
   }
 
   get replicaId(): string {
@@ -58,13 +58,13 @@ export class Leases extends Ownership {
     return this.held.get(shard) === 'kept';
   }
 
-  async start(tenant: Tenant): Promise<void> {
-    this.tenant = tenant;
-    await this.table.forgetTheDead();
+  async start(handler: ShardHandler): Promise<void> {
+    this.handler = handler;
+    await this.table.releaseDeadReplicas();
     await this.round();
     this.running = this.run();
     // So that the first answer of the API shows no connection that a crash has left behind.
-    await this.entering;
+    await this.acquiring;
   }
 
   async stop(): Promise<void> {
@@ -108,7 +108,7 @@ export class Leases extends Ownership {
     this.renewedAt = startedAt;
     this.isAlone = otherIds.length === 0;
     for (const shard of released) this.held.delete(shard);
-    if (released.length) void this.peers.tell('shards');
+    if (released.length) void this.peers.publish('shards');
     this.lose([...this.held.keys()].filter((shard) => !shards.includes(shard)));
     // These were claimed by a statement whose answer did not arrive.
     this.gain(new Map(shards.filter((shard) => !this.held.has(shard)).map((shard) => [shard, new Date(0)])));
@@ -123,7 +123,7 @@ export class Leases extends Ownership {
     if (shards.size === 0) return;
     for (const shard of shards.keys()) this.held.set(shard, 'kept');
     log.info(`Took ${shards.size} of the ${SHARDS.length} shards`);
-    this.entering = pRetry(async () => this.tenant?.enter(shards), {
+    this.acquiring = pRetry(async () => this.handler?.acquire(shards), {
       retries: Infinity,
       maxTimeout: RENEW_MS,
     });
@@ -134,7 +134,7 @@ export class Leases extends Ownership {
       log.warn(`Lost ${shards.length} shards to other replicas, and is dropping their sockets`);
     for (const shard of shards) {
       this.held.delete(shard);
-      void this.tenant?.leave(shard, true);
+      void this.handler?.release(shard, true);
     }
   }
 
@@ -142,7 +142,7 @@ export class Leases extends Ownership {
   private shrinkTo(share: number): void {
     for (const shard of this.inState('kept').toSorted().slice(share)) {
       this.held.set(shard, 'leaving');
-      void this.tenant?.leave(shard, false).then(() => {
+      void this.handler?.release(shard, false).then(() => {
         if (this.held.get(shard) === 'leaving') this.held.set(shard, 'empty');
         this.wake?.();
       });

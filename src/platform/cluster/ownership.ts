@@ -1,11 +1,11 @@
 import type { Shard } from './shards.js';
 
-/** Whoever holds the sockets of the shards. */
-export interface Tenant {
+/** Opens and closes the sockets of a shard when this process gains or loses it. */
+export interface ShardHandler {
   /** Each shard comes with the time at which its previous holder was last known to run. */
-  enter(shards: Map<Shard, Date>): Promise<void>;
+  acquire(shards: Map<Shard, Date>): Promise<void>;
   /** Resolves when the shard's sockets are closed. One that is lost already has another holder. */
-  leave(shard: Shard, isLost: boolean): Promise<void>;
+  release(shard: Shard, isLost: boolean): Promise<void>;
 }
 
 /** Which nodes this process dials. */
@@ -19,8 +19,8 @@ export abstract class Ownership {
   abstract readonly isInDoubt: boolean;
 
   abstract keeps(shard: Shard): boolean;
-  abstract start(tenant: Tenant): Promise<void>;
-  /** Resolves when the tenant has left every shard. */
+  abstract start(handler: ShardHandler): Promise<void>;
+  /** Resolves when the handler has released every shard. */
   abstract stop(): Promise<void>;
 
   /** True in one process at a time, which does what must be done only once. */

@@ -18,16 +18,16 @@ const RECONCILE_MS = 60_000;
 type Topic =
   'services' | 'nodes' | 'statuses' | 'history' | 'calls' | 'preferences' | 'access' | 'grants' | 'shards';
 /** With no ids, anything may have changed. */
-type Reader = (ids?: string[]) => unknown;
+type Subscriber = (ids?: string[]) => unknown;
 
-/** News between the replicas on a Postgres server, as ids. On the embedded database it does nothing. */
+/** Tells the other replicas on a Postgres server which rows have changed, by LISTEN/NOTIFY. On the embedded database it does nothing. */
 @Injectable()
 export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
   private readonly sender = randomUUID();
-  private readonly readers: [Topic, Reader][] = [];
-  private readonly inTurn = pLimit(1);
+  private readonly subscribers: [Topic, Subscriber][] = [];
+  private readonly serially = pLimit(1);
   private readonly connection?: pg.Pool;
-  private news = new Map<Topic, string[]>();
+  private pending = new Map<Topic, string[]>();
   private reconcileAt = 0;
   private next?: Promise<void>;
   private timer?: NodeJS.Timeout;
@@ -39,27 +39,27 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
     if (!databaseUrl) return;
     this.connection = ownConnection(databaseUrl, TIMEOUT_MS).on('connect', (client) => {
       this.reconcileAt = 0;
-      client.on('notification', ({ payload }) => this.hear(payload));
+      client.on('notification', ({ payload }) => this.receive(payload));
     });
   }
 
   async onApplicationBootstrap(): Promise<void> {
     await this.catchUp();
-    if (this.connection) this.timer = setInterval(() => this.catchUpQuietly(), CHECK_MS).unref();
+    if (this.connection) this.timer = setInterval(() => this.catchUpInBackground(), CHECK_MS).unref();
   }
 
   async onApplicationShutdown(): Promise<void> {
     clearInterval(this.timer);
-    await this.inTurn(() => this.connection?.end());
+    await this.serially(() => this.connection?.end());
   }
 
-  /** Readers run one at a time, in the order in which they were added. */
-  on(topic: Topic, reader: Reader): void {
-    this.readers.push([topic, reader]);
+  /** Subscribers run one at a time, in the order in which they were added. */
+  subscribe(topic: Topic, subscriber: Subscriber): void {
+    this.subscribers.push([topic, subscriber]);
   }
 
   /** It never rejects, since the next reconcile makes up for a notification that is lost. */
-  async tell(topic: Topic, ids: string[] = []): Promise<void> {
+  async publish(topic: Topic, ids: string[] = []): Promise<void> {
     if (!this.connection) return;
     const payloads = Array.from({ length: Math.ceil(ids.length / IDS_PER_NOTIFICATION) || 1 }, (_, n) =>
       JSON.stringify([
@@ -73,45 +73,45 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
       .catch(() => {});
   }
 
-  /** Resolves when memory holds all that was told before this call. It rejects while the database is away. */
+  /** Resolves when memory holds all that was published before this call. It rejects while the database is away. */
   async catchUp(): Promise<void> {
     if (!this.connection) return;
-    this.next ??= this.inTurn(async () => {
+    this.next ??= this.serially(async () => {
       this.next = undefined;
       // Postgres delivers a session's pending notifications before it ends its answer to any statement.
       await this.connection?.query(`LISTEN ${CHANNEL}`);
-      await this.read();
+      await this.deliver();
     });
     await this.next;
   }
 
   reconcileSoon(): void {
     this.reconcileAt = 0;
-    this.catchUpQuietly();
+    this.catchUpInBackground();
   }
 
-  private catchUpQuietly(): void {
+  private catchUpInBackground(): void {
     this.catchUp().catch(() => {});
   }
 
-  private hear(payload = ''): void {
+  private receive(payload = ''): void {
     const message = parseJson(payload);
     if (!Array.isArray(message)) return this.reconcileSoon();
     const [sender, topic, ids] = message as [string, Topic, string[]];
     if (sender === this.sender) return;
-    this.news.set(topic, (this.news.get(topic) ?? []).concat(ids));
-    this.catchUpQuietly();
+    this.pending.set(topic, (this.pending.get(topic) ?? []).concat(ids));
+    this.catchUpInBackground();
   }
 
-  private async read(): Promise<void> {
-    const { news } = this;
+  private async deliver(): Promise<void> {
+    const { pending } = this;
     const isAll = performance.now() >= this.reconcileAt;
-    this.news = new Map();
+    this.pending = new Map();
     if (isAll) this.reconcileAt = performance.now() + RECONCILE_MS;
     try {
-      for (const [topic, reader] of this.readers) {
-        if (news.has(topic)) await reader(news.get(topic));
-        if (isAll) await reader();
+      for (const [topic, subscriber] of this.subscribers) {
+        if (pending.has(topic)) await subscriber(pending.get(topic));
+        if (isAll) await subscriber();
       }
     } catch (error) {
       this.reconcileAt = 0;

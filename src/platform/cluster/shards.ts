@@ -12,6 +12,6 @@ export const shardOf = (nodeId: string): Shard => nodeId.slice(0, 2);
  */
 export function fairShare(id: string, otherIds: string[]): number {
   const replicas = otherIds.length + 1;
-  const elders = otherIds.filter((other) => other < id).length;
-  return Math.floor(SHARDS.length / replicas) + Number(elders < SHARDS.length % replicas);
+  const olderReplicas = otherIds.filter((other) => other < id).length;
+  return Math.floor(SHARDS.length / replicas) + Number(olderReplicas < SHARDS.length % replicas);
 }

@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../settings/settings.js';
-import { Ownership, type Tenant } from './ownership.js';
+import { Ownership, type ShardHandler } from './ownership.js';
 import { SHARDS } from './shards.js';
 
 const BEAT_MS = 10_000;
@@ -15,26 +15,26 @@ export class SoleOwner extends Ownership {
   readonly isAlone = true;
   readonly mayDial = true;
   readonly isInDoubt = false;
-  private tenant?: Tenant;
+  private handler?: ShardHandler;
 
   constructor(private readonly settings: Settings) {
     super();
   }
 
   keeps(): boolean {
-    return this.tenant !== undefined;
+    return this.handler !== undefined;
   }
 
-  async start(tenant: Tenant): Promise<void> {
+  async start(handler: ShardHandler): Promise<void> {
     // A file's time stamp tells when a crashed process last ran, and lets an idle database stay unwritten.
     const file = join(this.settings.home, 'alive');
     const lastAliveAt = statSync(file, { throwIfNoEntry: false })?.mtime ?? new Date(0);
     setInterval(() => void writeFile(file, '').catch(() => {}), BEAT_MS).unref();
-    this.tenant = tenant;
-    await tenant.enter(new Map(SHARDS.map((shard) => [shard, lastAliveAt])));
+    this.handler = handler;
+    await handler.acquire(new Map(SHARDS.map((shard) => [shard, lastAliveAt])));
   }
 
   async stop(): Promise<void> {
-    await Promise.all(SHARDS.map(async (shard) => this.tenant?.leave(shard, false)));
+    await Promise.all(SHARDS.map(async (shard) => this.handler?.release(shard, false)));
   }
 }

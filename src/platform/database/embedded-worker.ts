@@ -19,18 +19,18 @@ const postgres = await PGlite.create({
   ],
 });
 
-// There is one backend, so work takes turns. A rejection ends the thread, which the main thread starts again.
-let lastTurn = Promise.resolve();
-function takeTurn(work: () => Promise<void>): void {
-  lastTurn = lastTurn.then(work);
+// There is one backend, so requests run one at a time. A rejection ends the thread, which the main thread starts again.
+let queue = Promise.resolve();
+function enqueue(work: () => Promise<void>): void {
+  queue = queue.then(work);
 }
 
 function serve(connection: MessagePort): void {
-  takeTurn(async () => {
+  enqueue(async () => {
     if (postgres.isInTransaction()) await postgres.exec('ROLLBACK');
   });
   connection.on('message', (request: Uint8Array) =>
-    takeTurn(async () => {
+    enqueue(async () => {
       // Passing Terminate on would end the only backend.
       if (request[0] === TERMINATE) return connection.close();
       const chunks: Buffer[] = [];
@@ -43,7 +43,7 @@ function serve(connection: MessagePort): void {
 }
 
 parentPort?.on('message', (message: MessagePort | 'close') => {
-  if (message === 'close') takeTurn(() => postgres.close().then(() => process.exit(0)));
+  if (message === 'close') enqueue(() => postgres.close().then(() => process.exit(0)));
   else serve(message);
 });
 parentPort?.postMessage('ready');

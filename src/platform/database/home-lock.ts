@@ -9,13 +9,13 @@ import lockfile from 'proper-lockfile';
 import { codeOf, StartupError } from '../errors/problem.js';
 
 const MAX_SOCKET_PATH_BYTES = 100;
-const KNOCK_TIMEOUT_MS = 15_000;
+const SNAPSHOT_TIMEOUT_MS = 15_000;
 
 export class HomeInUse extends StartupError {}
 
 export interface HomeLock {
-  /** Does what a process that knocks is waiting for, and says whether that worked. */
-  onKnock?: () => Promise<boolean>;
+  /** Called when another process connects to the lock. Renews the snapshot, and says whether that worked. */
+  onSnapshotRequest?: () => Promise<boolean>;
   release(): void;
 }
 
@@ -27,12 +27,12 @@ export async function lockHome(home: string): Promise<HomeLock> {
   try {
     await mkdir(home, { recursive: true, mode: 0o700 });
     // Two processes that start together must not both clear away a dead holder's socket.
-    const endTurn = await lockfile.lock(home, {
+    const unlock = await lockfile.lock(home, {
       lockfilePath: join(home, 'starting.lock'),
       stale: 5000,
       retries: { retries: 40, minTimeout: 200, factor: 1 },
     });
-    return await listenAlone(home).finally(endTurn);
+    return await listenExclusively(home).finally(unlock);
   } catch (error) {
     throw error instanceof StartupError ? error : unwritableHome(home, error);
   }
@@ -47,7 +47,7 @@ export const unwritableHome = (home: string, error: unknown): StartupError =>
     }, or set SWITCHBOARD_HOME to another folder.`,
   );
 
-async function listenAlone(home: string): Promise<HomeLock> {
+async function listenExclusively(home: string): Promise<HomeLock> {
   const path = socketPath(await realpath(home));
   const probe = connect(path);
   const isHeld = await once(probe, 'connect').then(
@@ -63,7 +63,7 @@ async function listenAlone(home: string): Promise<HomeLock> {
   if (process.platform !== 'win32') await rm(path, { force: true });
   const lock: HomeLock = { release: () => void server.close() };
   const answer = async (socket: Socket): Promise<void> =>
-    void socket.on('error', () => {}).end((await lock.onKnock?.()) ? 'done' : '');
+    void socket.on('error', () => {}).end((await lock.onSnapshotRequest?.()) ? 'done' : '');
   const server = createServer((socket) => void answer(socket))
     .listen(path)
     .unref();
@@ -72,10 +72,10 @@ async function listenAlone(home: string): Promise<HomeLock> {
 }
 
 /** Asks the holder of a home to renew its snapshot. @returns whether it did */
-export async function knock(home: string): Promise<boolean> {
+export async function requestSnapshot(home: string): Promise<boolean> {
   const socket = connect({
     path: socketPath(await realpath(home)),
-    signal: AbortSignal.timeout(KNOCK_TIMEOUT_MS),
+    signal: AbortSignal.timeout(SNAPSHOT_TIMEOUT_MS),
   });
   return (await text(socket).catch(() => '')) === 'done';
 }

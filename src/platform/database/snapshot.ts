@@ -57,12 +57,12 @@ export async function writeSnapshot(
   await folder.sync().finally(() => folder.close());
 }
 
-/** Whether the database has lost changes that the snapshot has. One that was sealed with another key is a stranger. */
+/** Whether the database has lost changes that the snapshot has. A snapshot sealed with another key is not of this database. */
 export async function isBehind(database: Queryable, snapshot: Snapshot): Promise<boolean> {
   const { rows } = await database.query<{ key: string; value: string }>('SELECT * FROM properties');
   const stored = new Map(rows.map(({ key, value }) => [key, value]));
-  const isStranger = stored.has(KEY_CHECK) && stored.get(KEY_CHECK) !== propertyIn(snapshot, KEY_CHECK);
-  if (isStranger) return false;
+  const hasOtherKey = stored.has(KEY_CHECK) && stored.get(KEY_CHECK) !== propertyIn(snapshot, KEY_CHECK);
+  if (hasOtherKey) return false;
   const revision = Number(stored.get('snapshot') ?? 0);
   if (revision !== snapshot.revision) return revision < snapshot.revision;
   if (!snapshot.isCurrent) return false;

@@ -42,7 +42,7 @@ export const IsAdmin = createParamDecorator(
 );
 
 /** A signal that aborts when the caller leaves before the answer. */
-export const HangUp = createParamDecorator((_, context): AbortSignal => {
+export const DisconnectSignal = createParamDecorator((_, context): AbortSignal => {
   const response = context.switchToHttp().getResponse<Response>();
   const hangUp = new AbortController();
   response.once('close', () => response.writableFinished || hangUp.abort());

@@ -1,5 +1,5 @@
 import { translator } from '../../../src/contracts/language.js';
-import { ChangeBus } from '../../../src/engine/state/change-bus.js';
+import { EventBus } from '../../../src/engine/state/event-bus.js';
 import { Toolsets } from '../../../src/engine/toolset/toolsets.js';
 import { tool } from '../../support/scripted-service.js';
 
@@ -13,7 +13,7 @@ test('nodes that differ only in their fixed values share one toolset, compiled o
     catalogHash: names.join(),
   });
   let service = serviceWith(['dim']);
-  const bus = new ChangeBus();
+  const bus = new EventBus();
   const registry: any = {
     servedBindings: ({ bindings }) => bindings.map((binding) => ({ binding, service })),
   };

@@ -4,18 +4,18 @@ import { DAY_MS } from '../../../src/platform/time.js';
 
 const HOUR = 3_600_000;
 const now = 100 * DAY_MS;
-const stretch = (fromHours, toHours?, cause = null): any => ({
+const period = (fromHours, toHours?, cause = null): any => ({
   startedAt: new Date(now - fromHours * HOUR),
   endedAt: toHours === undefined ? null : new Date(now - toHours * HOUR),
   cause,
 });
 
 test('uptime and the heartbeat count from the first connection', () => {
-  const stretches = [stretch(3, 2.25, { code: 'endpoint_silent' }), stretch(1)];
-  const first = stretches[0].startedAt;
-  expect(uptime(stretches, first, DAY_MS, now)).toBeCloseTo(1.75 / 3);
+  const periods = [period(3, 2.25, { code: 'endpoint_silent' }), period(1)];
+  const first = periods[0].startedAt;
+  expect(uptime(periods, first, DAY_MS, now)).toBeCloseTo(1.75 / 3);
   expect(uptime([], null, DAY_MS, now)).toBeNull();
-  expect(heartbeat(stretches, first, now).slice(-8)).toEqual([
+  expect(heartbeat(periods, first, now).slice(-8)).toEqual([
     'none',
     'none',
     'up',
@@ -31,8 +31,8 @@ test('uptime stays between none and all of the time', () => {
   fc.assert(
     fc.property(fc.uniqueArray(fc.integer({ min: 1, max: 1000 }), { minLength: 1 }), (hours) => {
       const edges = hours.toSorted((a, b) => b - a);
-      const stretches = edges.flatMap((edge, index) => (index % 2 ? [] : stretch(edge, edges[index + 1])));
-      const share = uptime(stretches, stretches[0].startedAt, DAY_MS, now);
+      const periods = edges.flatMap((edge, index) => (index % 2 ? [] : period(edge, edges[index + 1])));
+      const share = uptime(periods, periods[0].startedAt, DAY_MS, now);
       expect(share >= 0 && share <= 1).toBe(true);
     }),
   );

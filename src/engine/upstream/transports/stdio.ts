@@ -13,7 +13,7 @@ import { MessageLines } from './message-lines.js';
 import { ProcessGroup } from './process-group.js';
 
 const STDERR_BYTES = 8192;
-const LAST_WORDS = { lines: 5, characters: 500 };
+const STDERR_TAIL = { lines: 5, characters: 500 };
 /** What Node prints around an error, which would crowd out the message. */
 const NODE_TRACE = /^(at .*[:(]|Node\.js v\d|node:internal\/|throw err;|code: '\w+',?$|requireStack: )/;
 
@@ -34,7 +34,7 @@ export class StdioTransport implements Transport {
   ) {}
 
   /** The last lines of stderr, secrets masked. */
-  get lastWords(): string {
+  get stderrTail(): string {
     // A full buffer starts in mid-line, perhaps in mid-character or mid-key.
     const whole =
       this.stderr.length < STDERR_BYTES ? this.stderr : this.stderr.subarray(this.stderr.indexOf('\n') + 1);
@@ -42,7 +42,7 @@ export class StdioTransport implements Transport {
       .split('\n')
       .map((line) => line.trim());
     const telling = lines.filter((line) => /\p{L}/u.test(line) && !NODE_TRACE.test(line));
-    return telling.slice(-LAST_WORDS.lines).join(' | ').slice(-LAST_WORDS.characters) || '-';
+    return telling.slice(-STDERR_TAIL.lines).join(' | ').slice(-STDERR_TAIL.characters) || '-';
   }
 
   async start(): Promise<void> {
@@ -77,7 +77,7 @@ export class StdioTransport implements Transport {
       if (!this.isClosing)
         this.endedBecause ??= new Problem('program_exited', {
           status: signal ?? `code ${code}`,
-          reason: this.lastWords,
+          reason: this.stderrTail,
         });
       this.onclose?.();
     });
@@ -91,7 +91,8 @@ export class StdioTransport implements Transport {
     );
     if (error)
       throw new ServiceFailure(
-        this.endedBecause ?? new Problem('program_exited', { status: codeOf(error), reason: this.lastWords }),
+        this.endedBecause ??
+          new Problem('program_exited', { status: codeOf(error), reason: this.stderrTail }),
         'unsent',
       );
   }

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { Turns } from '../../../../platform/cluster/turns.js';
+import { DistributedLock } from '../../../../platform/cluster/distributed-lock.js';
 import { Batcher } from '../../../../platform/database/batcher.js';
 import { Database } from '../../../../platform/database/database.js';
 import { Sealer } from '../../../../platform/secrets/sealer.js';
-import { ChangeBus } from '../../../state/change-bus.js';
+import { EventBus } from '../../../state/event-bus.js';
 
 /** Each service's OAuth registration and tokens, sealed. */
 @Injectable()
@@ -15,8 +15,8 @@ export class GrantStore {
   constructor(
     private readonly database: Database,
     private readonly sealer: Sealer,
-    private readonly turns: Turns,
-    private readonly bus: ChangeBus,
+    private readonly lock: DistributedLock,
+    private readonly bus: EventBus,
   ) {}
 
   /**
@@ -31,7 +31,7 @@ export class GrantStore {
       this.unsaved.set(serviceId, this.sealer.seal(JSON.stringify(grant)));
       await this.batcher.flush();
     };
-    return this.turns.take(`grant ${serviceId}`, async () => {
+    return this.lock.run(`grant ${serviceId}`, async () => {
       const sealed =
         this.unsaved.get(serviceId) ??
         (await this.database.service.findUnique({ where: { id: serviceId }, select: { grant: true } }))

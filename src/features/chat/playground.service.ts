@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { type Message, mergeDelta } from '../../contracts/chat-messages.js';
 import { type ChatRequest, ToolLoop } from '../../fronts/openai/tool-loop.js';
-import { Turns } from '../../platform/cluster/turns.js';
+import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import type { Conversation } from '../../platform/database/generated/client.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { inMib, limits } from '../../platform/settings/limits.js';
-import { ConversationStore } from './conversations.repository.js';
+import { ConversationsRepository } from './conversations.repository.js';
 
 const LONGEST_TURN_MS = 10 * 60_000;
 
@@ -16,28 +16,28 @@ export interface Turn {
   appContext?: string;
 }
 
-/** What the page is told: the messages so far, and then each piece and each finished message. */
+/** What the page receives: the messages so far, and then each piece and each finished message. */
 export type TurnEvent = { messages: Message[] } | { delta: object } | { message: Message };
 
 /** Runs the turns of stored conversations. A message's `shown` field is for the page, and never reaches the provider. */
 @Injectable()
-export class Playground {
+export class PlaygroundService {
   constructor(
-    private readonly store: ConversationStore,
+    private readonly store: ConversationsRepository,
     private readonly loop: ToolLoop,
-    private readonly turns: Turns,
+    private readonly lock: DistributedLock,
   ) {}
 
-  /** Whatever was said before a failure or a stop is kept. Turns of one conversation take turns. */
-  take(id: string, turn: Turn, signal: AbortSignal, tell: (event: TurnEvent) => void): Promise<void> {
-    return this.turns.take(`conversation ${id}`, () => this.run(id, turn, signal, tell), LONGEST_TURN_MS);
+  /** Whatever was said before a failure or a stop is kept. A conversation runs one turn at a time. */
+  take(id: string, turn: Turn, signal: AbortSignal, emit: (event: TurnEvent) => void): Promise<void> {
+    return this.lock.run(`conversation ${id}`, () => this.run(id, turn, signal, emit), LONGEST_TURN_MS);
   }
 
   private async run(
     id: string,
     { text, appContext }: Turn,
     signal: AbortSignal,
-    tell: (event: TurnEvent) => void,
+    emit: (event: TurnEvent) => void,
   ): Promise<void> {
     const conversation = await this.store.get(id);
     const { nodeId, asSpeaker, offServiceIds } = conversation;
@@ -64,14 +64,14 @@ export class Playground {
           .toWellFormed(),
       messages: JSON.stringify(messages),
     });
-    tell({ messages });
+    emit({ messages });
 
     let draft: Partial<Message> = {};
     try {
       for await (const event of this.loop.run(request, { nodeId, signal, asSpeaker, offServiceIds })) {
         if (event.type === 'delta') {
           draft = mergeDelta(draft, event.delta);
-          tell({ delta: event.delta });
+          emit({ delta: event.delta });
           continue;
         }
         const message =
@@ -82,7 +82,7 @@ export class Playground {
         messages.push(message);
         // Calls are saved only together with their results, since a provider refuses a history in which one is missing.
         if (event.type === 'answer') await save();
-        tell({ message });
+        emit({ message });
       }
     } catch (error) {
       if (draft.content) messages.push({ role: 'assistant', content: draft.content });

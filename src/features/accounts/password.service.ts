@@ -2,15 +2,15 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { PropertyStore } from '../../engine/state/property-store.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { hashPassword, matchesHash } from './password.js';
-import { digest, Tokens } from './tokens.js';
+import { hashPassword, matchesHash } from './password-hash.js';
+import { digest, TokensRepository } from './tokens.repository.js';
 
 const ATTEMPTS_PER_WINDOW = 10;
 const WINDOW_MS = 60_000;
 
 /** The admin's password: setting it with a one-time code, checking it, and changing it. */
 @Injectable()
-export class Admin {
+export class PasswordService {
   private readonly attempts = new LRUCache<string, number>({
     max: 10_000,
     ttl: WINDOW_MS,
@@ -19,7 +19,7 @@ export class Admin {
 
   constructor(
     private readonly properties: PropertyStore,
-    private readonly tokens: Tokens,
+    private readonly tokens: TokensRepository,
   ) {}
 
   async hasPassword(): Promise<boolean> {

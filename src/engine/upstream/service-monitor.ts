@@ -14,7 +14,7 @@ const FIRST_RECHECK_MS = 500;
 const LOSSES_UNTIL_DOWN = 3;
 
 /** Keeps one service's stored catalog and health current, and brings it back after a loss. */
-export class ServiceWatch {
+export class ServiceMonitor {
   /** Settles when the first attempt to read the catalog has ended, either way. */
   readonly firstCheck?: Promise<void>;
   private readonly checks = pLimit(1);

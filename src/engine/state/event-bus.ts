@@ -4,7 +4,7 @@ import type { CallRecord } from './call-record.js';
 
 /** News that travels up from the store. When an event fires, memory already holds the new state. */
 @Injectable()
-export class ChangeBus extends EventEmitter<{
+export class EventBus extends EventEmitter<{
   /** These nodes, or their bindings, were created, changed or deleted. */
   nodes: [ids: string[]];
   /** These services were created, changed, synced or deleted. */

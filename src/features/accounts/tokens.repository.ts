@@ -1,6 +1,6 @@
 import { hash, randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { ChangeBus } from '../../engine/state/change-bus.js';
+import { EventBus } from '../../engine/state/event-bus.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Database } from '../../platform/database/database.js';
 import type { Prisma, Token, TokenKind } from '../../platform/database/generated/client.js';
@@ -25,13 +25,13 @@ export function newToken(kind: TokenKind): {
 
 /** Set-up codes, login cookies and API keys: random secrets that are shown once and stored as hashes. */
 @Injectable()
-export class Tokens {
+export class TokensRepository {
   constructor(
     private readonly database: Database,
     private readonly peers: Peers,
-    private readonly bus: ChangeBus,
+    private readonly bus: EventBus,
   ) {
-    peers.on('access', () => bus.emit('access'));
+    peers.subscribe('access', () => bus.emit('access'));
   }
 
   async issue(
@@ -59,7 +59,7 @@ export class Tokens {
     const { count } = await this.database.token.deleteMany({ where });
     this.bus.emit('stored');
     this.bus.emit('access');
-    await this.peers.tell('access');
+    await this.peers.publish('access');
     return count;
   }
 }

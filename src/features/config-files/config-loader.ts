@@ -1,12 +1,12 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import pLimit from 'p-limit';
-import { ChangeBus } from '../../engine/state/change-bus.js';
+import { EventBus } from '../../engine/state/event-bus.js';
 import { PropertyStore } from '../../engine/state/property-store.js';
 import { type Change, Registry } from '../../engine/state/registry.js';
 import { UNSYNCED } from '../../engine/state/service-store.js';
+import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
-import { Turns } from '../../platform/cluster/turns.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { Database, type Transaction } from '../../platform/database/database.js';
 import type { AddressSource } from '../../platform/database/generated/enums.js';
@@ -27,12 +27,12 @@ const POLL_MS = 500;
 
 /** Applies the shipped file, the user's file, the script and MCP_ENDPOINT. One that is absent or broken changes nothing. */
 @Injectable()
-export class ConfigFiles implements OnModuleDestroy {
+export class ConfigLoader implements OnModuleDestroy {
   state: FileState = { path: '', isWritable: false };
-  /** Readings and edits of the file take turns. */
-  readonly inTurn = pLimit(1);
+  /** Runs the reads and the edits of the file one at a time. */
+  readonly serially = pLimit(1);
   script?: DeclaredService;
-  private readonly reloads = new Batcher('the config file', 0, () => this.inTurn(() => this.reload()));
+  private readonly reloads = new Batcher('the config file', 0, () => this.serially(() => this.reload()));
   private readonly onFileChange = (): void => this.reloads.schedule();
 
   constructor(
@@ -42,8 +42,8 @@ export class ConfigFiles implements OnModuleDestroy {
     private readonly properties: PropertyStore,
     private readonly settings: Settings,
     private readonly ownership: Ownership,
-    private readonly turns: Turns,
-    private readonly bus: ChangeBus,
+    private readonly lock: DistributedLock,
+    private readonly bus: EventBus,
   ) {}
 
   /** One replica's edit would not reach the files of the others. */
@@ -78,7 +78,7 @@ export class ConfigFiles implements OnModuleDestroy {
     this.state.path = (await this.remember('config-file', configFile)) ?? defaultConfigPath(home);
     for (const path of this.watched)
       watchFile(path, { interval: POLL_MS, persistent: false }, this.onFileChange);
-    await this.inTurn(() => this.reload());
+    await this.serially(() => this.reload());
     await this.registry.announce({ serviceIds: [...this.registry.services.keys()] });
     if (configFile && !this.state.config && !this.state.error)
       log.warn(`The config file ${configFile} does not exist yet`);
@@ -91,10 +91,10 @@ export class ConfigFiles implements OnModuleDestroy {
 
   async onModuleDestroy(): Promise<void> {
     for (const path of this.watched) unwatchFile(path, this.onFileChange);
-    await this.inTurn(() => {});
+    await this.serially(() => {});
   }
 
-  /** Reads the user's file and applies it. Call it in turn. */
+  /** Reads the user's file and applies it. Call this only inside `serially`. */
   async reload(): Promise<void> {
     const { config, error } = (this.state = await readState(this.state.path));
     if (error) log.warn(`${this.state.path} is not applied: ${error.message}`);
@@ -135,7 +135,7 @@ export class ConfigFiles implements OnModuleDestroy {
       const changedIds = addresses ? await applyAddresses(transaction, this.sealer, ...addresses) : [];
       return { serviceIds, nodeIds: [...new Set([...nodeIds, ...changedIds])] };
     };
-    await this.turns.take('config', async () =>
+    await this.lock.run('config', async () =>
       this.registry.announce(await this.database.$transaction(write)),
     );
   }
