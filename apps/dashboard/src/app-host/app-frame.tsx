@@ -8,7 +8,7 @@ import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'rea
 import { api, dataOf, type Schemas } from '../api/client';
 import { locale, t } from '../language';
 import { confirm } from '../parts/dialogs';
-import type { AppProps } from './app-view';
+import type { AppProps } from './app-props';
 
 const MAX_HEIGHT = 1600;
 

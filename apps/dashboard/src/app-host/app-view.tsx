@@ -5,26 +5,12 @@ import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { type Schemas, useQuery } from '../api/client';
 import { t } from '../language';
 import { Loaded } from '../parts/loaded';
+import type { AppOrigin, AppProps } from './app-props';
 
 // The bridge brings the whole MCP protocol with it, which most pages never need.
 const AppFrame = lazy(() => import('./app-frame'));
 
 const ALLOWED = 'switchboard-app-allowed';
-
-export interface AppOrigin {
-  serviceId: string;
-  appUri?: string;
-}
-
-export interface AppProps {
-  nodeId: string;
-  app: AppOrigin;
-  input: Record<string, unknown>;
-  /** Whether the model is still writing the input. */
-  isPartial?: boolean;
-  result?: Schemas['CallResult'];
-  onContext: (text: string) => void;
-}
 
 type Template = Schemas['AppTemplate'];
 

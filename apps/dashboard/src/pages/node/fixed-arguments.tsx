@@ -6,7 +6,7 @@ import type { Schemas } from '../../api/client';
 import { t } from '../../language';
 import { asText } from '../../parts/arguments-form';
 import { IconButton } from '../../parts/buttons';
-import type { Choices } from './tool-choices';
+import type { Choices } from './choices';
 
 interface Props {
   form: UseFormReturnType<Choices>;

@@ -7,6 +7,7 @@ import { asText } from '../../parts/arguments-form';
 import { Form, required } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
+import type { Choices } from './choices';
 import { FixedArguments } from './fixed-arguments';
 import { TokenMeter } from './token-meter';
 import { useOrigins, useToolset } from './tool-list';
@@ -15,12 +16,6 @@ interface Props {
   nodeId: string;
   binding: Schemas['Binding'];
   onDone: () => void;
-}
-
-export interface Choices {
-  selected: Schemas['Binding']['tools'];
-  overrides: Schemas['Binding']['overrides'];
-  fixed: { name: string; text: string }[];
 }
 
 export function ToolChoices(props: Props): ReactNode {
