@@ -42,6 +42,7 @@ import { ConfigLoader } from '../features/config-files/config-loader.js';
 import { DiagnosisController } from '../features/diagnosis/diagnosis.controller.js';
 import { BulkController } from '../features/fleet/bulk.controller.js';
 import { BulkService } from '../features/fleet/bulk.service.js';
+import { ConfigImportController } from '../features/fleet/config-import.controller.js';
 import { ConfigImportService } from '../features/fleet/config-import.service.js';
 import { NodeImportService } from '../features/fleet/node-import.service.js';
 import { NodesController } from '../features/nodes/nodes.controller.js';
@@ -97,6 +98,7 @@ import { ProblemFilter, validationPipe } from './problem.filter.js';
     PreferencesController,
     DiagnosisController,
     ConfigFileController,
+    ConfigImportController,
     SignInController,
     DemoController,
   ],

@@ -4,12 +4,11 @@ import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-ex
 import { WsAdapter } from '@nestjs/platform-ws';
 import type { NextFunction, Request, Response } from 'express';
 import pTimeout from 'p-timeout';
-import { isTooDeep } from '../contracts/json.js';
 import { Authenticator } from '../features/accounts/authenticator.js';
 import { appSandbox } from '../features/apps/app-sandbox.js';
 import { Peers } from '../platform/cluster/peers.js';
 import { Problem } from '../platform/errors/problem.js';
-import { limits } from '../platform/settings/limits.js';
+import { isTooDeep, limits } from '../platform/settings/limits.js';
 import { Settings } from '../platform/settings/settings.js';
 import { serveDashboard } from './dashboard.js';
 import type { Listener } from './listen.js';

@@ -39,6 +39,7 @@ export async function demo(flags: StartFlags): Promise<void> {
         },
         flags,
       ),
+      { isDemo: true },
     ),
     speaker,
   );

@@ -47,7 +47,7 @@ export async function start(scriptArgument: string | undefined, flags: StartFlag
     throw new StartupError(`The script ${script} does not exist: check its path.`);
   if (script && /\.jsonc?$/.test(script))
     throw new StartupError('A config file is given with --config, and not as the script.');
-  const settings = new Settings(withEnvFiles(withFlags(process.env, flags), script), script);
+  const settings = new Settings(withEnvFiles(withFlags(process.env, flags), script), { script });
   const gateway = await startGateway(settings);
   runUntilSignal(() => gateway.stop());
 

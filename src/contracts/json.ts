@@ -1,5 +1,3 @@
-import { limits } from '../platform/settings/limits.js';
-
 export type JsonObject = Record<string, unknown>;
 
 export const isRecord = (value: unknown): value is JsonObject =>
@@ -17,11 +15,6 @@ export function parseJson(text: string): unknown {
 /** Any value as text. Only a string, a number or a boolean gives text that means something. */
 export const textOf = (value: unknown): string =>
   typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
-
-export function isTooDeep(value: unknown, levelsLeft: number = limits.nesting): boolean {
-  if (value === null || typeof value !== 'object') return false;
-  return levelsLeft === 0 || Object.values(value).some((item) => isTooDeep(item, levelsLeft - 1));
-}
 
 /** Programs in some languages write null for a field that they leave out, which MCP's own clients then refuse. */
 export const withoutNulls = <T>(value: T): T =>

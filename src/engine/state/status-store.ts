@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import type { ConnectionPeriod } from '../../features/activity/activity.repository.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { type Shard, shardOf } from '../../platform/cluster/shards.js';
@@ -34,7 +33,15 @@ export interface NodeStatus {
   nextAttemptAt: Date | null;
 }
 
-const NEVER_DIALLED: NodeStatus = {
+/** One connection of a node, from open to close. */
+export interface ConnectionPeriod {
+  nodeId: string;
+  startedAt: Date;
+  endedAt: Date | null;
+  cause: Fault | null;
+}
+
+export const NEVER_DIALLED: NodeStatus = {
   isConnected: false,
   firstConnectedAt: null,
   lastConnectedAt: null,

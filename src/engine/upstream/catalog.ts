@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { isRecord, isTooDeep, type JsonObject, mapValues, withoutNulls } from '../../contracts/json.js';
+import { isRecord, type JsonObject, mapValues, withoutNulls } from '../../contracts/json.js';
 import { type Fault, Problem } from '../../platform/errors/problem.js';
-import { limits } from '../../platform/settings/limits.js';
+import { isTooDeep, limits } from '../../platform/settings/limits.js';
 import type { Catalog } from '../state/records.js';
 import { ServiceFailure } from './failure.js';
 import type { ServiceClient } from './service-client.js';

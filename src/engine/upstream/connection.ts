@@ -8,10 +8,10 @@ import {
 } from '@modelcontextprotocol/client';
 import pTimeout from 'p-timeout';
 import { z } from 'zod';
-import { isTooDeep, type JsonObject } from '../../contracts/json.js';
+import type { JsonObject } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { type Redact, redactDeep } from '../../platform/secrets/masking.js';
-import { limits } from '../../platform/settings/limits.js';
+import { isTooDeep, limits } from '../../platform/settings/limits.js';
 import { product } from '../../platform/settings/product.js';
 import { appsCapability } from '../toolset/apps.js';
 import { brokeOff, explain, ServiceFailure } from './failure.js';

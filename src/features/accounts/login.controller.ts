@@ -1,9 +1,9 @@
-import { Body, Controller, Get, Optional, Post, Put, Req } from '@nestjs/common';
+import { Body, Controller, Get, Post, Put, Req } from '@nestjs/common';
 import type { Request } from 'express';
-import { Demo } from '../../app/demo.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { Open, Route } from '../../platform/http/conventions.js';
+import { Settings } from '../../platform/settings/settings.js';
 import {
   type AccessStateDto,
   accessStateSchema,
@@ -25,7 +25,7 @@ export class LoginController {
     private readonly tokens: TokensRepository,
     private readonly authenticator: Authenticator,
     private readonly preferences: PreferenceStore,
-    @Optional() private readonly demo?: Demo,
+    private readonly settings: Settings,
   ) {}
 
   @Get()
@@ -39,7 +39,7 @@ export class LoginController {
         throw error;
       },
     );
-    return { hasPassword: await this.admin.hasPassword(), isLoggedIn, isDemo: this.demo !== undefined };
+    return { hasPassword: await this.admin.hasPassword(), isLoggedIn, isDemo: this.settings.isDemo };
   }
 
   @Post('setup')

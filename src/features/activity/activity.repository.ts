@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { CallRecord } from '../../engine/state/call-record.js';
+import type { ConnectionPeriod } from '../../engine/state/status-store.js';
 import { Database } from '../../platform/database/database.js';
 import type { Prisma } from '../../platform/database/generated/client.js';
-import type { Fault } from '../../platform/errors/problem.js';
 
 export interface CallFilter extends Partial<Pick<CallRecord, 'nodeId' | 'tool' | 'outcome'>> {
   serviceId?: string;
@@ -18,13 +18,6 @@ export interface Figures {
   failures: number;
   meanMs: number;
   maxMs: number;
-}
-
-export interface ConnectionPeriod {
-  nodeId: string;
-  startedAt: Date;
-  endedAt: Date | null;
-  cause: Fault | null;
 }
 
 const FIGURES = `sum(calls)::float AS calls, sum(failures)::float AS failures, round(sum("totalMs") / sum(calls)) AS "meanMs", max("maxMs") AS "maxMs"`;

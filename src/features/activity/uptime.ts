@@ -1,5 +1,5 @@
+import type { ConnectionPeriod } from '../../engine/state/status-store.js';
 import { DAY_MS } from '../../platform/time.js';
-import type { ConnectionPeriod } from './activity.repository.js';
 
 export const BEATS = 48;
 

@@ -1,25 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { BindingRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
-import { Database, type Transaction } from '../../platform/database/database.js';
+import { Database } from '../../platform/database/database.js';
 import { Prisma } from '../../platform/database/generated/client.js';
 import { Problem } from '../../platform/errors/problem.js';
+import { bindAll } from '../nodes/provisioning.js';
 
 export type BindingChoices = Partial<Omit<BindingRecord, 'id' | 'serviceId'>>;
-
-/** Binds each service to each node, in the order of `serviceIds`. Bindings that exist are left as they are. */
-export async function bindAll(
-  transaction: Transaction,
-  nodeIds: string[],
-  serviceIds: string[],
-): Promise<void> {
-  await transaction.$executeRaw`
-    INSERT INTO bindings (id, "nodeId", "serviceId")
-    SELECT gen_random_uuid(), node.id, service.id
-    FROM unnest(${nodeIds}::text[]) AS node (id), unnest(${serviceIds}::text[]) WITH ORDINALITY AS service (id, place)
-    ORDER BY service.place
-    ON CONFLICT DO NOTHING`;
-}
 
 /** Writes bindings. Reads go to the registry, where they are part of their node. */
 @Injectable()

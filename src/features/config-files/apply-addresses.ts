@@ -2,8 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Transaction } from '../../platform/database/database.js';
 import type { AddressSource } from '../../platform/database/generated/enums.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
-import { bindAll } from '../bindings/bindings.repository.js';
-import { type AddressedNode, freeNames, saveAddresses } from '../nodes/nodes.repository.js';
+import { type AddressedNode, bindAll, freeNames, saveAddresses } from '../nodes/provisioning.js';
 import { diffAddresses } from './address-diff.js';
 import type { Config } from './config.js';
 

@@ -3,7 +3,7 @@ import { UNSYNCED } from '../../engine/state/service-store.js';
 import type { Transaction } from '../../platform/database/database.js';
 import type { Service } from '../../platform/database/generated/client.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
-import { bindAll } from '../bindings/bindings.repository.js';
+import { bindAll } from '../nodes/provisioning.js';
 import type { DeclaredService } from './entry.js';
 
 export interface Declaration {

@@ -1,23 +1,11 @@
-import { Body, Controller, Get, Post, Query } from '@nestjs/common';
+import { Controller, Get } from '@nestjs/common';
 import { Route } from '../../platform/http/conventions.js';
-import { ConfigImportService } from '../fleet/config-import.service.js';
-import { ImportBody, importText } from '../fleet/import-body.js';
-import {
-  type ConfigFileDto,
-  configFileSchema,
-  type ServiceImportDto,
-  type ServiceImportQuery,
-  serviceImportQuerySchema,
-  serviceImportSchema,
-} from './config-file.dto.js';
+import { type ConfigFileDto, configFileSchema } from './config-file.dto.js';
 import { ConfigLoader } from './config-loader.js';
 
 @Controller('api')
 export class ConfigFileController {
-  constructor(
-    private readonly files: ConfigLoader,
-    private readonly importer: ConfigImportService,
-  ) {}
+  constructor(private readonly files: ConfigLoader) {}
 
   @Get('config-file')
   @Route("The state of the user's config file", configFileSchema)
@@ -34,15 +22,5 @@ export class ConfigFileController {
       problems,
       ignoredSections: config?.ignoredSections ?? [],
     };
-  }
-
-  @Post('mcp-services/import')
-  @ImportBody()
-  @Route("Import another program's config, or a snippet of one", serviceImportSchema)
-  import(
-    @Body() body: unknown,
-    @Query({ schema: serviceImportQuerySchema }) query: ServiceImportQuery,
-  ): Promise<ServiceImportDto> {
-    return this.importer.import(importText(body), query);
   }
 }

@@ -1,7 +1,6 @@
-import { type Node, parseTree, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import { isTooDeep } from '../../contracts/json.js';
+import { type Node, parse, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { Problem } from '../../platform/errors/problem.js';
-import { limits } from '../../platform/settings/limits.js';
+import { isTooDeep, limits } from '../../platform/settings/limits.js';
 
 // Strings and comments come first, so that the punctuation inside them is left alone.
 // A closing quote is optional, so that a string which lacks one is passed over once and not searched again.

@@ -4,10 +4,10 @@ import { type DefinitionInput, maskDefinition, reviseDefinition } from '../../en
 import { Problem } from '../../platform/errors/problem.js';
 import { sharedEnvironment } from '../../platform/settings/env-file.js';
 import { BindingsRepository } from '../bindings/bindings.repository.js';
-import type { ServiceImportDto, ServiceImportQuery } from '../config-files/config-file.dto.js';
 import { parseConfig } from '../config-files/config.js';
 import type { DeclaredService } from '../config-files/entry.js';
 import { ServiceWriter } from '../services/service-writer.js';
+import type { ServiceImportDto, ServiceImportQuery } from './config-import.dto.js';
 import { NodeImportService } from './node-import.service.js';
 
 type Item = ServiceImportDto['items'][number];

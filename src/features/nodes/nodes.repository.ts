@@ -1,50 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import type { NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
-import { Database, type Transaction } from '../../platform/database/database.js';
+import { Database } from '../../platform/database/database.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { parseAddress } from '../../platform/http/addresses.js';
 import { unmaskUrl } from '../../platform/secrets/masking.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
+import { addressColumns, type AddressedNode, saveAddresses } from './provisioning.js';
 
 export interface NodeInput extends Partial<Pick<NodeRecord, 'dialect' | 'maxReplyBytes' | 'deadlineMs'>> {
   name: string;
   description?: string;
   /** Null or empty takes the address away. */
   address?: string | null;
-}
-
-export interface AddressedNode {
-  id: string;
-  /** Needed only by a node that is new. */
-  name?: string;
-  description?: string;
-  address: string;
-}
-
-const addressColumns = (sealer: Sealer, address: string): { address: string; addressHash: string } => ({
-  address: sealer.seal(address),
-  addressHash: sealer.hash(address),
-});
-
-/** Creates the nodes that are new, disabled, and gives the others their address. */
-export async function saveAddresses(
-  transaction: Transaction,
-  sealer: Sealer,
-  nodes: AddressedNode[],
-): Promise<void> {
-  // Rows travel as one JSON parameter, which is many times quicker than Prisma's createMany.
-  const rows = JSON.stringify(nodes.map((node) => ({ ...node, ...addressColumns(sealer, node.address) })));
-  await transaction.$executeRaw`
-    INSERT INTO nodes (id, name, description, address, "addressHash")
-    SELECT id, coalesce(name, id), coalesce(description, ''), address, "addressHash"
-    FROM json_populate_recordset(NULL::nodes, ${rows}::json)
-    ON CONFLICT (id) DO UPDATE SET address = excluded.address, "addressHash" = excluded."addressHash"`;
-}
-
-/** Names for nodes that came with only an address. */
-export function* freeNames(taken: { has(name: string): boolean }): Generator<string, never> {
-  for (let number = 1; ; number++) if (!taken.has(`agent-${number}`)) yield `agent-${number}`;
 }
 
 /** Writes nodes. Reads go to the registry. */

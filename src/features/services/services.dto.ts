@@ -3,7 +3,6 @@ import { definitionSchema } from '../../engine/state/definition.js';
 import { descriptionSchema, healthSchema, nameSchema } from '../../engine/state/records.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { timestamp } from '../../platform/http/conventions.js';
-import { toolSchema } from '../tools/tools.dto.js';
 
 export const serviceSchema = z
   .object({
@@ -27,6 +26,15 @@ export const serviceSchema = z
       .describe('The first ten nodes that use it.'),
   })
   .meta({ id: 'Service' });
+
+export const toolSchema = z
+  .looseObject({
+    name: z.string(),
+    title: z.string().optional(),
+    description: z.string().optional(),
+    inputSchema: z.record(z.string(), z.unknown()),
+  })
+  .meta({ id: 'Tool' });
 
 const described = z.looseObject({ name: z.string(), description: z.string().optional() });
 

@@ -1,16 +1,8 @@
 import { z } from 'zod';
 import { LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
+import { toolSchema } from '../services/services.dto.js';
 
 const anyObject = z.record(z.string(), z.unknown());
-
-export const toolSchema = z
-  .looseObject({
-    name: z.string(),
-    title: z.string().optional(),
-    description: z.string().optional(),
-    inputSchema: anyObject,
-  })
-  .meta({ id: 'Tool' });
 
 const functionSchema = z.object({
   type: z.literal('function'),

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
-import { addUsage, type Message, mergeDelta, type ToolCall } from '../../contracts/chat-messages.js';
-import { isRecord, isTooDeep, type JsonObject, parseJson } from '../../contracts/json.js';
+import { addUsage, mergeDelta, type Message, type ToolCall } from '../../contracts/chat-messages.js';
+import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
 import { Calls } from '../../engine/calls/calls.js';
 import { textOfResult } from '../../engine/calls/replies.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
@@ -10,7 +10,7 @@ import type { NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { endpointViewOf, Toolsets } from '../../engine/toolset/toolsets.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { limits } from '../../platform/settings/limits.js';
+import { isTooDeep, limits } from '../../platform/settings/limits.js';
 import { firstChoice, Provider } from './provider.js';
 
 export interface ChatRequest extends JsonObject {

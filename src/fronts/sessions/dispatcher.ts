@@ -5,9 +5,9 @@ import {
   ProtocolError,
   type RequestId,
 } from '@modelcontextprotocol/client';
-import { isRecord, isTooDeep, type JsonObject, parseJson } from '../../contracts/json.js';
+import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
 import { logError } from '../../platform/logging/log.js';
-import { limits } from '../../platform/settings/limits.js';
+import { isTooDeep, limits } from '../../platform/settings/limits.js';
 
 export interface Exchange {
   request: { id: RequestId; method: string; params: JsonObject };

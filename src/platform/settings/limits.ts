@@ -14,3 +14,8 @@ export const limits = {
 } as const;
 
 export const inMib = (bytes: number): string => `${bytes / MIB} MiB`;
+
+export function isTooDeep(value: unknown, levelsLeft: number = limits.nesting): boolean {
+  if (value === null || typeof value !== 'object') return false;
+  return levelsLeft === 0 || Object.values(value).some((item) => isTooDeep(item, levelsLeft - 1));
+}

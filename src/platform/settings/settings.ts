@@ -63,12 +63,17 @@ export class Settings {
   readonly healthCheckMs = this.read('SWITCHBOARD_HEALTH_CHECK_MS', milliseconds) ?? 30_000;
   readonly syncMs = this.read('SWITCHBOARD_SYNC_MS', milliseconds) ?? 600_000;
 
+  /** The program given to `switchboard start`, as an absolute path. */
+  readonly script?: string;
+  readonly isDemo: boolean;
+
   /** @throws StartupError naming every variable at fault */
   constructor(
     private readonly environment: Environment,
-    /** The program given to `switchboard start`, as an absolute path. */
-    readonly script?: string,
+    { script, isDemo = false }: { script?: string; isDemo?: boolean } = {},
   ) {
+    this.script = script;
+    this.isDemo = isDemo;
     if (this.faults.length) throw new StartupError(`${this.faults.join('; ')}.`);
   }
 
