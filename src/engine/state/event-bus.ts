@@ -1,10 +1,9 @@
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
+import { logError } from '../../platform/logging/log.js';
 import type { CallRecord } from './call-record.js';
 
-/** News that travels up from the store. When an event fires, memory already holds the new state. */
-@Injectable()
-export class EventBus extends EventEmitter<{
+interface Events {
   /** These nodes, or their bindings, were created, changed or deleted. */
   nodes: [ids: string[]];
   /** These services were created, changed, synced or deleted. */
@@ -26,4 +25,42 @@ export class EventBus extends EventEmitter<{
   access: [];
   /** This process wrote something that a backup holds. */
   stored: [];
-}> {}
+}
+
+type Listener<Name extends keyof Events> = (...args: Events[Name]) => unknown;
+
+/**
+ * Tells the rest of this process what has changed. When an event fires, memory already holds the new state.
+ * A listener's error is logged, and reaches neither the code that emitted the event nor the other listeners.
+ */
+@Injectable()
+export class EventBus {
+  private readonly emitter = new EventEmitter().setMaxListeners(0);
+
+  on<Name extends keyof Events>(name: Name, listener: Listener<Name>): this {
+    this.emitter.on(name, isolated(name, listener));
+    return this;
+  }
+
+  /** For a cache that the other listeners read, and that must therefore be cleared before they run. */
+  onFirst<Name extends keyof Events>(name: Name, listener: Listener<Name>): this {
+    this.emitter.prependListener(name, isolated(name, listener));
+    return this;
+  }
+
+  emit<Name extends keyof Events>(name: Name, ...args: Events[Name]): void {
+    this.emitter.emit(name, ...args);
+  }
+}
+
+const isolated =
+  <Name extends keyof Events>(name: Name, listener: Listener<Name>) =>
+  (...args: Events[Name]): void => {
+    const report = (error: unknown): void => logError(`A listener for ${name}`, error);
+    try {
+      const result = listener(...args);
+      if (result instanceof Promise) result.catch(report);
+    } catch (error) {
+      report(error);
+    }
+  };

@@ -21,7 +21,7 @@ export class Toolsets {
     bus: EventBus,
   ) {
     const forget = (): unknown => (this.byNode = new WeakMap());
-    bus.prependListener('services', forget).prependListener('preferences', forget);
+    bus.onFirst('services', forget).onFirst('preferences', forget);
   }
 
   /** By default, as its endpoint sees it. */

@@ -24,8 +24,9 @@ const FIRST_CATALOG_WAIT_MS = 3000;
 @Injectable()
 export class Upstream {
   private readonly watches = new Map<string, ServiceMonitor>();
+  private isStopped = false;
   private readonly onChange = (ids: Iterable<string>): void => {
-    for (const id of ids) this.reconcile(id);
+    if (!this.isStopped) for (const id of ids) this.reconcile(id);
   };
 
   constructor(
@@ -45,7 +46,7 @@ export class Upstream {
   }
 
   async stop(): Promise<void> {
-    this.bus.off('services', this.onChange);
+    this.isStopped = true;
     for (const watch of this.watches.values()) watch.stop();
     await Promise.all([...this.watches.values()].map(({ client }) => client.close()));
   }
