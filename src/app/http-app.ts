@@ -2,6 +2,7 @@ import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
 import { WsAdapter } from '@nestjs/platform-ws';
+import cors from 'cors';
 import type { NextFunction, Request, Response } from 'express';
 import pTimeout from 'p-timeout';
 import { Authenticator } from '../features/accounts/authenticator.js';
@@ -15,6 +16,13 @@ import type { Listener } from './listen.js';
 import { serveApiDocs } from './openapi.js';
 
 const CATCH_UP_MS = 15_000;
+
+/** For the routes that take a node's key. With `*`, a browser lets a page read no answer to a request with a cookie. */
+const allowOtherOrigins = cors({
+  methods: 'GET, POST, DELETE',
+  exposedHeaders: 'Mcp-Session-Id',
+  maxAge: 600,
+});
 
 /** Lets Nest use a server that is already listening. */
 class AdoptingAdapter extends ExpressAdapter {
@@ -71,20 +79,6 @@ function setSafetyHeaders(_: Request, response: Response, next: NextFunction): v
     'Cache-Control': 'no-store',
   });
   next();
-}
-
-/** For the routes that take a node's key. With `*`, a browser lets a page read no answer to a request with a cookie. */
-function allowOtherOrigins({ method, headers }: Request, response: Response, next: NextFunction): void {
-  response.set({ 'Access-Control-Allow-Origin': '*', 'Access-Control-Expose-Headers': 'Mcp-Session-Id' });
-  if (method !== 'OPTIONS') return next();
-  const asked = headers['access-control-request-headers'] ?? '';
-  response
-    .set({
-      'Access-Control-Allow-Methods': 'GET, POST, DELETE',
-      'Access-Control-Allow-Headers': asked,
-      'Access-Control-Max-Age': '600',
-    })
-    .sendStatus(204);
 }
 
 function refuseOddInput(request: Request, _: Response, next: NextFunction): void {

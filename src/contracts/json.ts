@@ -21,6 +21,3 @@ export const withoutNulls = <T>(value: T): T =>
   isRecord(value) && Object.values(value).includes(null)
     ? (Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null)) as T)
     : value;
-
-export const mapValues = (record: JsonObject, change: (value: unknown) => unknown): JsonObject =>
-  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));

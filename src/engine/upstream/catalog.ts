@@ -1,5 +1,6 @@
+import { mapValues } from 'es-toolkit/object';
 import { z } from 'zod';
-import { isRecord, type JsonObject, mapValues, withoutNulls } from '../../contracts/json.js';
+import { isRecord, type JsonObject, withoutNulls } from '../../contracts/json.js';
 import { type Fault, Problem } from '../../platform/errors/problem.js';
 import { isTooDeep, limits } from '../../platform/settings/limits.js';
 import type { Catalog } from '../state/records.js';

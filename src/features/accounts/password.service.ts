@@ -1,21 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
+import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
 import { PropertyStore } from '../../engine/state/property-store.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { hashPassword, matchesHash } from './password-hash.js';
 import { digest, TokensRepository } from './tokens.repository.js';
 
-const ATTEMPTS_PER_WINDOW = 10;
-const WINDOW_MS = 60_000;
-
 /** The admin's password: setting it with a one-time code, checking it, and changing it. */
 @Injectable()
 export class PasswordService {
-  private readonly attempts = new LRUCache<string, number>({
-    max: 10_000,
-    ttl: WINDOW_MS,
-    noUpdateTTL: true,
-  });
+  private readonly attempts = new RateLimiterMemory({ points: 10, duration: 60 });
 
   constructor(
     private readonly properties: PropertyStore,
@@ -35,17 +28,13 @@ export class PasswordService {
 
   /** Attempts are counted before the slow hash, so that sending many at once gains nothing. */
   async verify(password: string, clientAddress: string, field = 'password'): Promise<void> {
-    const attempts = (this.attempts.get(clientAddress) ?? 0) + 1;
-    this.attempts.set(clientAddress, attempts);
-    if (attempts > ATTEMPTS_PER_WINDOW) {
-      throw new Problem('too_many_attempts', {
-        seconds: Math.ceil(this.attempts.getRemainingTTL(clientAddress) / 1000),
-      });
-    }
+    await this.attempts.consume(clientAddress).catch(({ msBeforeNext }: RateLimiterRes) => {
+      throw new Problem('too_many_attempts', { seconds: Math.ceil(msBeforeNext / 1000) });
+    });
     const stored = await this.properties.get('password');
     if (!stored) throw new Problem('setup_required');
     if (!(await matchesHash(password, stored))) throw new Problem('wrong_password', {}, field);
-    this.attempts.delete(clientAddress);
+    await this.attempts.delete(clientAddress);
   }
 
   /** Ends every login but the given one. API keys stay valid. */

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit/math';
 import type { ConnectionPeriod } from '../../engine/state/status-store.js';
 import { DAY_MS } from '../../platform/time.js';
 
@@ -10,10 +11,8 @@ const HARMLESS_GAP_MS = 5000;
 export type Beat = 'up' | 'mixed' | 'down' | 'none';
 
 const connectedMs = (periods: ConnectionPeriod[], from: number, to: number): number =>
-  periods.reduce(
-    (sum, { startedAt, endedAt }) =>
-      sum + Math.max(0, Math.min(endedAt?.getTime() ?? to, to) - Math.max(startedAt.getTime(), from)),
-    0,
+  sumBy(periods, ({ startedAt, endedAt }) =>
+    Math.max(0, Math.min(endedAt?.getTime() ?? to, to) - Math.max(startedAt.getTime(), from)),
   );
 
 /** The share of a period for which a node was connected, counted from its first connection. Null if it never had one. */

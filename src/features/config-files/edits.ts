@@ -1,5 +1,6 @@
 // Changes to a config's text. Each touches only what it must, so comments, unknown keys and ${VAR} references stay.
 import { isDeepStrictEqual } from 'node:util';
+import { mapValues } from 'es-toolkit/object';
 import {
   applyEdits,
   findNodeAtLocation,
@@ -9,7 +10,7 @@ import {
   parse,
   parseTree,
 } from 'jsonc-parser';
-import { isRecord, type JsonObject, mapValues, textOf } from '../../contracts/json.js';
+import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
 import { DEFAULT_TIMEOUT_MS } from '../../engine/state/definition.js';
 import type { ServiceFields } from '../../engine/state/service-store.js';
 import type { Environment } from '../../platform/settings/settings.js';

@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
-import { isRecord, type JsonObject, mapValues, textOf } from '../../contracts/json.js';
+import { mapValues } from 'es-toolkit/object';
+import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
 import { definitionSchema, reviseDefinition } from '../../engine/state/definition.js';
 import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
 import type { ServiceFields } from '../../engine/state/service-store.js';

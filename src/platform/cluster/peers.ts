@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
+import { chunk } from 'es-toolkit/array';
 import pLimit from 'p-limit';
 import type pg from 'pg';
 import { parseJson } from '../../contracts/json.js';
@@ -61,13 +62,8 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
   /** It never rejects, since the next reconcile makes up for a notification that is lost. */
   async publish(topic: Topic, ids: string[] = []): Promise<void> {
     if (!this.connection) return;
-    const payloads = Array.from({ length: Math.ceil(ids.length / IDS_PER_NOTIFICATION) || 1 }, (_, n) =>
-      JSON.stringify([
-        this.sender,
-        topic,
-        ids.slice(n * IDS_PER_NOTIFICATION, (n + 1) * IDS_PER_NOTIFICATION),
-      ]),
-    );
+    const batches = ids.length ? chunk(ids, IDS_PER_NOTIFICATION) : [[]];
+    const payloads = batches.map((batch) => JSON.stringify([this.sender, topic, batch]));
     await this.database.pool
       .query(`SELECT pg_notify('${CHANNEL}', unnest($1::text[]))`, [payloads])
       .catch(() => {});

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { sumBy } from 'es-toolkit/math';
 import { destination, type Level, pino } from 'pino';
 
 /** How many lines of one level are written in a second. The rest are counted. */
@@ -35,10 +36,7 @@ export const log = pino(
 );
 
 function endSecond(): void {
-  const omitted = [...linesThisSecond.values()].reduce(
-    (sum, lines) => sum + Math.max(0, lines - LINES_PER_SECOND),
-    0,
-  );
+  const omitted = sumBy([...linesThisSecond.values()], (lines) => Math.max(0, lines - LINES_PER_SECOND));
   linesThisSecond.clear();
   if (omitted) log.warn({ omitted }, `${omitted} lines of the last second were left out`);
 }

@@ -1,4 +1,5 @@
 import querystring from 'node:querystring';
+import { mapValues } from 'es-toolkit/object';
 import { Problem } from '../errors/problem.js';
 
 /** Stands for a secret in everything that we show. An edit that sends it back keeps the secret. */
@@ -42,7 +43,7 @@ export const maskUrl = (url: string): string =>
   replaceUrlParts(url, (value, place) => (place.startsWith('/') && !looksLikeKey(value) ? value : MASK));
 
 export const maskValues = (record: Record<string, string>): Record<string, string> =>
-  Object.fromEntries(Object.keys(record).map((name) => [name, MASK]));
+  mapValues(record, () => MASK);
 
 /** Puts the stored secrets back where an edited URL still has masks. */
 export function unmaskUrl(edited: string, stored: string | null | undefined, field: string): string {
@@ -56,10 +57,7 @@ export const unmaskValues = (
   edited: Record<string, string>,
   stored: Record<string, string> | undefined,
   field: string,
-): Record<string, string> =>
-  Object.fromEntries(
-    Object.entries(edited).map(([name, value]) => [name, unmask(value, stored?.[name], field)]),
-  );
+): Record<string, string> => mapValues(edited, (value, name) => unmask(value, stored?.[name], field));
 
 export function unmask(edited: string, stored: string | undefined, field: string): string {
   if (edited !== MASK) return edited;

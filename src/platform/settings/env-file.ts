@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
+import { omitBy } from 'es-toolkit/object';
 import { decodeText } from '../text.js';
 import type { Environment } from './settings.js';
 
@@ -17,6 +18,8 @@ export function readEnvFile(path: string | undefined): Environment {
 /** What services and config files may see: our environment without our own settings and secrets, over a `.env` file. */
 export function sharedEnvironment(envFile?: string): Record<string, string> {
   const { MCP_ENDPOINT, ...fromFile } = readEnvFile(envFile);
-  const inherited = Object.entries(process.env).filter(([name]) => !OURS.test(name));
-  return { ...fromFile, ...Object.fromEntries(inherited) } as Record<string, string>;
+  return { ...fromFile, ...omitBy(process.env, (_, name) => OURS.test(String(name))) } as Record<
+    string,
+    string
+  >;
 }
