@@ -1,6 +1,6 @@
 import { Controller, Optional, Post } from '@nestjs/common';
 import { Problem } from '../platform/errors/problem.js';
-import { Route } from '../platform/http/conventions.js';
+import { Route } from '../platform/http/route.js';
 import { Demo, type DemoCallDto, demoCallSchema } from './demo.js';
 
 @Controller('api/demo')
@@ -8,7 +8,7 @@ export class DemoController {
   constructor(@Optional() private readonly demo?: Demo) {}
 
   @Post('call')
-  @Route('Make the simulated speaker call a tool. Only the demo has one', demoCallSchema)
+  @Route('node.write', 'Make the simulated speaker call a tool. Only the demo has one', demoCallSchema)
   speak(): Promise<DemoCallDto> {
     if (!this.demo) throw new Problem('route_not_found');
     return this.demo.speak();

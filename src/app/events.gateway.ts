@@ -1,12 +1,14 @@
 import type { IncomingMessage } from 'node:http';
 import { type OnGatewayConnection, type OnGatewayInit, WebSocketGateway } from '@nestjs/websockets';
+import { memoize } from 'es-toolkit/function';
+import pLimit from 'p-limit';
 import type { WebSocket, WebSocketServer } from 'ws';
 import { EventBus } from '../engine/state/event-bus.js';
-import { Registry } from '../engine/state/registry.js';
 import { Authenticator } from '../features/accounts/authenticator.js';
 import { NodesService } from '../features/nodes/nodes.service.js';
 import { ServicesService } from '../features/services/services.service.js';
 import { Problem } from '../platform/errors/problem.js';
+import type { Principal } from '../platform/http/principal.js';
 import { asProblem } from './problem.filter.js';
 
 /** A listener that falls this far behind is dropped. It reconnects and reads the state afresh. */
@@ -19,10 +21,12 @@ const TRY_AGAIN_LATER = 1013;
 @WebSocketGateway({ path: '/api/events', maxPayload: 1024 })
 export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayConnection<WebSocket> {
   private readonly listeners = new Map<WebSocket, IncomingMessage>();
+  private readonly principals = new WeakMap<IncomingMessage, Principal>();
+  /** So that an older read of a service never arrives after a newer one. */
+  private readonly serially = pLimit(1);
 
   constructor(
     private readonly authenticator: Authenticator,
-    private readonly registry: Registry,
     private readonly nodes: NodesService,
     private readonly services: ServicesService,
     private readonly bus: EventBus,
@@ -33,18 +37,19 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
       { req }: { req: IncomingMessage },
       decide: (isAllowed: boolean, status?: number) => void,
     ) =>
-      void this.authenticator.assertAllowed(req).then(
-        () => decide(true),
+      void this.authenticator.authorize(req, 'feed.read').then(
+        (principal) => {
+          this.principals.set(req, principal);
+          decide(true);
+        },
         (error) => decide(false, asProblem(error).status),
       );
 
-    const pushNodes = (ids: string[]): void =>
-      this.push('nodes', () => changes(ids, this.registry.nodes, (node) => this.nodes.present(node)));
+    const pushNodes = (ids: string[]): Promise<void> =>
+      this.push('nodes', (principal) => this.nodes.changes(principal, ids));
     this.bus.on('nodes', pushNodes).on('statuses', pushNodes);
     this.bus.on('services', (ids) =>
-      this.push('services', () =>
-        changes(ids, this.registry.services, (service) => this.services.present(service)),
-      ),
+      this.serially(() => this.push('services', (principal) => this.services.changes(principal, ids))),
     );
     this.bus.on('config', () => this.push('config', () => ({})));
     this.bus.on('logged', (count) => this.push('calls', () => ({ count })));
@@ -52,11 +57,11 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
     this.bus.on('access', () => {
       for (const [socket, request] of this.listeners)
         this.authenticator
-          .assertAllowed(request)
+          .authorize(request, 'feed.read')
           .catch((error) => socket.close(error instanceof Problem ? ACCESS_REVOKED : TRY_AGAIN_LATER));
     });
     // Keeps proxies from closing a quiet socket, and lets a page notice a dead one.
-    setInterval(() => this.push('heartbeat', () => ({})), HEARTBEAT_MS).unref();
+    setInterval(() => void this.push('heartbeat', () => ({})), HEARTBEAT_MS).unref();
   }
 
   handleConnection(socket: WebSocket, request: IncomingMessage): void {
@@ -64,21 +69,20 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
     socket.once('close', () => this.listeners.delete(socket));
   }
 
-  private push(event: string, describe: () => object): void {
-    if (this.listeners.size === 0) return;
-    const message = JSON.stringify({ event, data: describe() });
-    for (const socket of this.listeners.keys()) {
-      if (socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate();
-      else socket.send(message);
-    }
+  /** Listeners with the same principal share one message. */
+  private async push(
+    event: string,
+    describe: (principal: Principal) => object | Promise<object>,
+  ): Promise<void> {
+    const messageFor = memoize(async (principal: Principal) =>
+      JSON.stringify({ event, data: await describe(principal) }),
+    );
+    await Promise.all(
+      [...this.listeners].map(async ([socket, request]) => {
+        const principal = this.principals.get(request);
+        if (!principal || socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate();
+        else socket.send(await messageFor(principal));
+      }),
+    );
   }
 }
-
-const changes = <T, Dto>(
-  ids: string[],
-  records: Map<string, T>,
-  present: (record: T) => Dto,
-): { items: Dto[]; deletedIds: string[] } => ({
-  items: ids.flatMap((id) => records.get(id) ?? []).map(present),
-  deletedIds: ids.filter((id) => !records.has(id)),
-});

@@ -64,7 +64,7 @@ export async function createApp(module: DynamicModule, listener: Listener): Prom
   );
   const authenticator = app.get(Authenticator);
   app.use('/api/docs', (request: Request, _: Response, next: NextFunction) =>
-    authenticator.assertAllowed(request).then(() => next(), next),
+    authenticator.authorize(request, 'docs.read').then(() => next(), next),
   );
   serveApiDocs(app);
   serveDashboard(app, appsOrigin);

@@ -12,7 +12,7 @@ import { ProviderError } from '../fronts/openai/provider.js';
 import { isDiskFull } from '../platform/database/embedded-thread.js';
 import { isOutage, isOutOfSpace } from '../platform/database/outage.js';
 import { codeOf, Problem } from '../platform/errors/problem.js';
-import type { problemSchema } from '../platform/http/conventions.js';
+import { problemSchema } from '../platform/http/route.js';
 import { logError } from '../platform/logging/log.js';
 import { inMib, limits } from '../platform/settings/limits.js';
 import { Settings } from '../platform/settings/settings.js';

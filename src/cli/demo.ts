@@ -6,11 +6,13 @@ import { join } from 'node:path';
 import type { Demo, DemoCallDto } from '../app/demo.js';
 import { type Gateway, startGateway } from '../app/gateway.js';
 import { reviseDefinition } from '../engine/state/definition.js';
-import { ServiceStore } from '../engine/state/service-store.js';
 import { PasswordService } from '../features/accounts/password.service.js';
 import { BindingsRepository } from '../features/bindings/bindings.repository.js';
 import { NodesRepository } from '../features/nodes/nodes.repository.js';
+import { NodesService } from '../features/nodes/nodes.service.js';
+import { ServicesRepository } from '../features/services/services.repository.js';
 import { Problem } from '../platform/errors/problem.js';
+import { ADMIN } from '../platform/http/principal.js';
 import { announce } from '../platform/logging/log.js';
 import { packagePath } from '../platform/settings/product.js';
 import { Settings } from '../platform/settings/settings.js';
@@ -61,26 +63,26 @@ export async function demo(flags: StartFlags): Promise<void> {
 /** Adds the example services, and a node in each state. */
 async function addExamples({ app }: Gateway, endpoint: SimulatedEndpoint): Promise<void> {
   const { url } = await startExampleService();
-  const service = await app.get(ServiceStore).create({
-    name: 'Sample home',
-    description: 'Make-believe lights',
-    definition: reviseDefinition({ url }),
-  });
-  const program = reviseDefinition({
-    command: process.execPath,
-    args: [packagePath('examples/contacts/dist/server.js')],
-  });
-  const contacts = await app
-    .get(ServiceStore)
-    .create({ name: 'Sample contacts', description: 'The example with Apps', definition: program });
+  const services = [
+    { name: 'Sample home', description: 'Make-believe lights', url },
+    {
+      name: 'Sample contacts',
+      description: 'The example with Apps',
+      command: process.execPath,
+      args: [packagePath('examples/contacts/dist/server.js')],
+    },
+  ];
   const nodes = [
     { name: 'Kitchen', description: 'The simulated speaker', address: endpoint.addressOf('kitchen') },
     { name: 'Study', description: 'Its token is wrong on purpose', address: endpoint.addressOf('revoked') },
     { name: 'Bedroom', description: 'Press play to connect it', address: endpoint.agent('bedroom').address },
   ];
   const ids = [];
-  for (const node of nodes) ids.push((await app.get(NodesRepository).create(node)).id);
-  for (const { id } of [service, contacts]) await app.get(BindingsRepository).bindMany(ids, id);
+  for (const node of nodes) ids.push((await app.get(NodesService).create(ADMIN, node)).id);
+  for (const { name, description, ...input } of services) {
+    const fields = { name, description, definition: reviseDefinition(input) };
+    await app.get(BindingsRepository).bindMany(ids, await app.get(ServicesRepository).create(fields, true));
+  }
   await app.get(NodesRepository).setEnabled(ids.slice(0, 2), true);
 }
 

@@ -48,6 +48,7 @@ export function breaksBetween(before, now) {
       const [next, at] = [now.paths[path]?.[method], `${method} ${path}`];
       if (!next) return [`${at} is gone`];
       return [
+        ...(next.operationId === old.operationId ? [] : [`${at} has another operationId`]),
         ...compare(queryOf(old), queryOf(next), true, `${at} parameters`),
         ...compare(bodyOf(old.requestBody), bodyOf(next.requestBody), true, `${at} body`),
         ...Object.keys(old.responses).flatMap((status) =>

@@ -47,7 +47,7 @@ const authSchema = z
     oauthClient.extend({ type: z.literal('client_credentials'), clientId: text.min(1) }),
   ])
   .meta({ id: 'Auth' });
-export type Auth = z.infer<typeof authSchema>;
+export type HttpAuth = z.infer<typeof authSchema>;
 
 export const definitionSchema = z.object({
   transport: z.enum(['auto', 'http', 'sse', 'stdio']).describe('`auto` tries Streamable HTTP and SSE.'),
@@ -79,7 +79,7 @@ export interface HttpDefinition extends Common {
   transport: 'auto' | 'http' | 'sse';
   url: string;
   headers: Record<string, string>;
-  auth?: Auth;
+  auth?: HttpAuth;
 }
 
 export interface StdioDefinition extends Common {
@@ -148,14 +148,14 @@ const SECRET_FIELDS = {
   client_credentials: 'clientSecret',
 } as const;
 
-const secretOf = (auth?: Auth | null): string | undefined =>
+const secretOf = (auth?: HttpAuth | null): string | undefined =>
   auth ? (auth as Record<string, string>)[SECRET_FIELDS[auth.type]] : undefined;
-const withSecret = (auth: Auth, secret: string | undefined): Auth => ({
+const withSecret = (auth: HttpAuth, secret: string | undefined): HttpAuth => ({
   ...auth,
   [SECRET_FIELDS[auth.type]]: secret,
 });
 
-function reviseAuth(edit: Auth, stored?: Auth | null): Auth {
+function reviseAuth(edit: HttpAuth, stored?: HttpAuth | null): HttpAuth {
   const kept = stored?.type === edit.type ? secretOf(stored) : undefined;
   const secret = unmask(secretOf(edit) ?? kept ?? '', kept, 'auth').replace(/^Bearer +/i, '');
   if (!secret && (edit.type === 'bearer' || edit.type === 'client_credentials'))

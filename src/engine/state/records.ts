@@ -94,3 +94,10 @@ export const isInUse = (service: ServiceRecord): boolean =>
 /** Whether a node offers the tools of a service that is bound to it. */
 export const isOffered = ({ isActive }: Pick<BindingRecord, 'isActive'>, service: ServiceRecord): boolean =>
   isActive && isInUse(service);
+
+/** What a person or a file says of a service. */
+export interface ServiceFields {
+  name: string;
+  description: string;
+  definition: Definition;
+}

@@ -3,27 +3,28 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Database } from '../../platform/database/database.js';
+import { sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
+import { canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
-import type { Definition } from './definition.js';
 import { EventBus } from './event-bus.js';
 import { Mirror } from './mirror.js';
 import {
   type BindingRecord,
   type Catalog,
-  type Health,
   isInUse,
   isOffered,
   type NodeRecord,
   type ServiceRecord,
 } from './records.js';
+import { NODE_COLUMNS, openNode, openService } from './rows.js';
 
 export interface Change {
   nodeIds?: string[];
   serviceIds?: string[];
 }
 
-/** The database's nodes and services, held in memory in order of creation, so that no read waits on Postgres. */
+/** The database's nodes and services, held in memory in order of creation, so that no call waits on Postgres. */
 @Injectable()
 export class Registry implements OnModuleInit {
   readonly nodes = new Mirror<NodeRecord>();
@@ -50,6 +51,12 @@ export class Registry implements OnModuleInit {
     const node = this.nodes.get(id);
     if (!node) throw new Problem('node_not_found');
     return node;
+  }
+
+  /** For a front, which serves a request from memory. */
+  visibleNode(principal: Principal, id: string): NodeRecord {
+    if (!canSeeNode(principal, id)) throw new Problem('node_not_found');
+    return this.node(id);
   }
 
   service(id: string): ServiceRecord {
@@ -109,16 +116,11 @@ export class Registry implements OnModuleInit {
     });
   }
 
-  /** One statement, so that a node and its bindings are of the same moment, however many nodes there are. */
   private async loadNodes(ids?: string[]): Promise<NodeRecord[]> {
-    const { rows } = await this.database.pool.query<NodeRecord>(
-      `SELECT id, position, name, description, address, "isEnabled", dialect, "maxReplyBytes", "deadlineMs", restarts,
-         (SELECT coalesce(json_agg(to_jsonb(b) - 'nodeId' - 'position' ORDER BY b.position), '[]')
-          FROM bindings b WHERE b."nodeId" = nodes.id) AS bindings
-       FROM nodes WHERE $1::text[] IS NULL OR id = ANY($1) ORDER BY position`,
-      [ids],
+    const rows = await this.database.rows<NodeRecord>(
+      sql`SELECT ${NODE_COLUMNS} FROM nodes WHERE ${ids ? sql`id = ANY(${ids})` : sql`true`} ORDER BY position`,
     );
-    return rows.map((row) => ({ ...row, address: row.address && this.sealer.open(row.address) }));
+    return rows.map((row) => openNode(row, this.sealer));
   }
 
   private async loadServices(ids?: string[]): Promise<ServiceRecord[]> {
@@ -127,8 +129,7 @@ export class Registry implements OnModuleInit {
       orderBy: { position: 'asc' },
     });
     return rows.map(({ grant, ...row }) => ({
-      ...row,
-      definition: JSON.parse(this.sealer.open(row.definition)) as Definition,
+      ...openService(row, this.sealer),
       catalog: {
         tools: [],
         prompts: [],
@@ -138,7 +139,6 @@ export class Registry implements OnModuleInit {
         ...(JSON.parse(row.catalog ?? '{}') as Partial<Catalog>),
       },
       catalogHash: hash('sha256', row.catalog ?? ''),
-      health: (row.health as Health | null) ?? { state: 'unknown', since: null, cause: null },
     }));
   }
 }

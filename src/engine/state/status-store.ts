@@ -54,6 +54,9 @@ export const NEVER_DIALLED: NodeStatus = {
   nextAttemptAt: null,
 };
 
+export const statusOf = ({ isEnabled }: NodeRecord, { isConnected }: NodeStatus): Status =>
+  !isEnabled ? 'disabled' : isConnected ? 'connected' : 'disconnected';
+
 // A replica that has lost a shard, and does not know it yet, must not write over the new holder.
 const SAVE = `
   WITH status AS (
@@ -125,23 +128,13 @@ export class StatusStore {
     this.ours.delete(shard);
   }
 
+  /** Call this before a query that reads `node_statuses`. */
   flush(): Promise<boolean> {
     return this.batcher.flush();
   }
 
   of(nodeId: string): NodeStatus {
     return this.statuses.get(nodeId) ?? NEVER_DIALLED;
-  }
-
-  statusOf(node: NodeRecord): Status {
-    if (!node.isEnabled) return 'disabled';
-    return this.of(node.id).isConnected ? 'connected' : 'disconnected';
-  }
-
-  count(nodes: Iterable<NodeRecord>): Record<Status, number> {
-    const counts = { connected: 0, disconnected: 0, disabled: 0 };
-    for (const node of nodes) counts[this.statusOf(node)]++;
-    return counts;
   }
 
   report(nodeId: string, seen: Partial<NodeStatus>): void {

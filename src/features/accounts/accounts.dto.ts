@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LANGUAGES } from '../../contracts/language.js';
 import { nameSchema } from '../../engine/state/records.js';
-import { timestamp } from '../../platform/http/conventions.js';
+import { timestamp } from '../../platform/http/dto.js';
 
 const password = z.string().max(1000);
 const newPassword = password.min(8, 'A password has at least 8 characters.');

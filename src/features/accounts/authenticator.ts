@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { parse as parseCookies } from 'cookie';
 import { Problem } from '../../platform/errors/problem.js';
+import { ADMIN, hasPermission, type Permission, type Principal } from '../../platform/http/principal.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { digest, TokensRepository } from './tokens.repository.js';
 
@@ -10,7 +11,7 @@ export const LOGIN_COOKIE = 'switchboard_login';
 export const loginCookieOf = ({ headers }: IncomingMessage): string | undefined =>
   parseCookies(headers.cookie ?? '')[LOGIN_COOKIE];
 
-/** Decides whether a request or a socket's upgrade may go on. */
+/** Finds out who makes a request or a socket's upgrade, from its key or its cookie. */
 @Injectable()
 export class Authenticator {
   constructor(
@@ -18,29 +19,27 @@ export class Authenticator {
     private readonly settings: Settings,
   ) {}
 
-  /**
-   * Lets the admin through, and with `nodeId` also a key of that node.
-   * @returns who was let through
-   * @throws Problem
-   */
-  async assertAllowed(
-    request: IncomingMessage,
-    { nodeId, queryKey }: { nodeId?: string; queryKey?: string } = {},
-  ): Promise<'admin' | 'node'> {
+  /** @throws Problem unless the request's principal has the permission */
+  async authorize(request: IncomingMessage, permission: Permission, queryKey?: string): Promise<Principal> {
+    const principal = await this.identify(request, queryKey);
+    if (!hasPermission(principal, permission)) throw new Problem('key_out_of_scope');
+    return principal;
+  }
+
+  private async identify(request: IncomingMessage, queryKey?: string): Promise<Principal> {
     const key = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? queryKey;
     if (key) {
-      if (digest(key) === digest(this.settings.apiKey ?? '')) return 'admin';
+      if (digest(key) === digest(this.settings.apiKey ?? '')) return ADMIN;
       const token = await this.tokens.find('key', key);
       if (!token) throw new Problem('login_required');
-      if (token.nodeId && token.nodeId !== nodeId) throw new Problem('key_out_of_scope');
-      return token.nodeId ? 'node' : 'admin';
+      return token.nodeId ? { role: 'node', nodeId: token.nodeId } : ADMIN;
     }
     const cookie = loginCookieOf(request);
     const login = cookie && (await this.tokens.find('login', cookie));
     if (!login) throw new Problem('login_required');
     // Knowing where the login came from is what makes any proxy work, even one that rewrites Host.
     if (request.headers.origin !== login.origin) this.assertOwnOrigin(request);
-    return 'admin';
+    return ADMIN;
   }
 
   /** Browsers name the origin on every request that could change or read something across origins. */

@@ -2,7 +2,8 @@ import { Body, Controller, Get, Post, Put, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { Open, Route } from '../../platform/http/conventions.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
 import { Settings } from '../../platform/settings/settings.js';
 import {
   type AccessStateDto,
@@ -21,7 +22,7 @@ import { digest, LIFETIME_MS, TokensRepository } from './tokens.repository.js';
 @Controller('api/auth')
 export class LoginController {
   constructor(
-    private readonly admin: PasswordService,
+    private readonly passwords: PasswordService,
     private readonly tokens: TokensRepository,
     private readonly authenticator: Authenticator,
     private readonly preferences: PreferenceStore,
@@ -29,51 +30,48 @@ export class LoginController {
   ) {}
 
   @Get()
-  @Open()
-  @Route('Whether a password is set, and whether the caller is logged in', accessStateSchema)
+  @Route('public', 'Whether a password is set, and whether the caller is logged in', accessStateSchema)
   async state(@Req() request: Request): Promise<AccessStateDto> {
-    const isLoggedIn = await this.authenticator.assertAllowed(request).then(
+    const isLoggedIn = await this.authenticator.authorize(request, 'account.manage').then(
       () => true,
       (error) => {
         if (error instanceof Problem) return false;
         throw error;
       },
     );
-    return { hasPassword: await this.admin.hasPassword(), isLoggedIn, isDemo: this.settings.isDemo };
+    return { hasPassword: await this.passwords.hasPassword(), isLoggedIn, isDemo: this.settings.isDemo };
   }
 
   @Post('setup')
-  @Open()
-  @Route('Set the first password with the one-time code, and log in')
+  @Route('public', 'Set the first password with the one-time code, and log in')
   async setUp(@Body({ schema: setupSchema }) body: SetupDto, @Req() request: Request): Promise<void> {
-    await this.admin.setUp(body.code, body.password);
+    await this.passwords.setUp(body.code, body.password);
     if (body.language) await this.preferences.update({ language: body.language });
     await this.giveCookie(request);
   }
 
   @Post('login')
-  @Open()
-  @Route('Log in')
+  @Route('public', 'Log in')
   async logIn(@Body({ schema: loginSchema }) body: LoginDto, @Req() request: Request): Promise<void> {
-    await this.admin.verify(body.password, request.ip ?? '');
+    await this.passwords.verify(body.password, request.ip ?? '');
     await this.giveCookie(request);
   }
 
   @Post('logout')
-  @Route('Log out')
+  @Route('account.manage', 'Log out')
   async logOut(@Req() request: Request): Promise<void> {
     await this.tokens.revoke({ kind: 'login', hash: digest(loginCookieOf(request) ?? '') });
     request.res?.clearCookie(LOGIN_COOKIE);
   }
 
   @Put('password')
-  @Route('Change the password, which ends every other login')
+  @Route('account.manage', 'Change the password, which ends every other login')
   async changePassword(
+    @Auth() principal: Principal,
     @Body({ schema: passwordChangeSchema }) body: PasswordChangeDto,
     @Req() request: Request,
   ): Promise<void> {
-    await this.admin.verify(body.currentPassword, request.ip ?? '', 'currentPassword');
-    await this.admin.setPassword(body.password, loginCookieOf(request));
+    await this.passwords.change(principal, body, request.ip ?? '', loginCookieOf(request));
   }
 
   private async giveCookie({ headers: { origin }, res }: Request): Promise<void> {

@@ -2,6 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
 import { PropertyStore } from '../../engine/state/property-store.js';
 import { Problem } from '../../platform/errors/problem.js';
+import type { Principal } from '../../platform/http/principal.js';
+import type { PasswordChangeDto } from './accounts.dto.js';
 import { hashPassword, matchesHash } from './password-hash.js';
 import { digest, TokensRepository } from './tokens.repository.js';
 
@@ -35,6 +37,17 @@ export class PasswordService {
     if (!stored) throw new Problem('setup_required');
     if (!(await matchesHash(password, stored))) throw new Problem('wrong_password', {}, field);
     await this.attempts.delete(clientAddress);
+  }
+
+  /** @throws Problem unless the current password is right */
+  async change(
+    _principal: Principal,
+    { currentPassword, password }: PasswordChangeDto,
+    clientAddress: string,
+    keptLogin?: string,
+  ): Promise<void> {
+    await this.verify(currentPassword, clientAddress, 'currentPassword');
+    await this.setPassword(password, keptLogin);
   }
 
   /** Ends every login but the given one. API keys stay valid. */

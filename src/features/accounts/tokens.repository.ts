@@ -4,9 +4,16 @@ import { EventBus } from '../../engine/state/event-bus.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Database } from '../../platform/database/database.js';
 import type { Prisma, Token, TokenKind } from '../../platform/database/generated/client.js';
+import { contains, sql } from '../../platform/database/sql.js';
+import type { List, ListQuery } from '../../platform/http/dto.js';
+import { nodeScope, type Principal } from '../../platform/http/principal.js';
 import { DAY_MS } from '../../platform/time.js';
 
 export const LIFETIME_MS = { setup: 7 * DAY_MS, login: 30 * DAY_MS, key: undefined };
+
+export interface StoredKey extends Pick<Token, 'id' | 'name' | 'prefix' | 'nodeId' | 'createdAt'> {
+  nodeName: string | null;
+}
 
 export const digest = (secret: string): string => hash('sha256', secret);
 
@@ -50,8 +57,15 @@ export class TokensRepository {
     return token && (!token.expiresAt || token.expiresAt > new Date()) ? token : undefined;
   }
 
-  list(kind: TokenKind): Promise<Token[]> {
-    return this.database.token.findMany({ where: { kind }, orderBy: { createdAt: 'asc' } });
+  /** Oldest first. */
+  listKeys(principal: Principal, query: ListQuery): Promise<List<StoredKey>> {
+    return this.database.page(
+      sql`SELECT t.id, t.name, prefix, "nodeId", nodes.name AS "nodeName", t."createdAt"
+          FROM tokens t LEFT JOIN nodes ON nodes.id = "nodeId"
+          WHERE kind = 'key' AND ${nodeScope(principal, sql`"nodeId"`)} AND ${contains(sql`t.name`, query.q)}
+          ORDER BY t."createdAt", t.id`,
+      query,
+    );
   }
 
   /** @returns how many were revoked */

@@ -2,7 +2,9 @@ import { Controller, Get, Param, Query, Res } from '@nestjs/common';
 import { ApiProduces } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { z } from 'zod';
-import { type ListQuery, listQuerySchema, Route } from '../../platform/http/conventions.js';
+import { type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
 import {
   type CallListDto,
   callListSchema,
@@ -18,50 +20,61 @@ import {
   statsQuerySchema,
   statsSchema,
 } from './activity.dto.js';
-import { ActivityRepository } from './activity.repository.js';
 import { ActivityService } from './activity.service.js';
 import { Metrics } from './metrics.js';
 
 @Controller()
 export class ActivityController {
   constructor(
-    private readonly reader: ActivityRepository,
     private readonly activity: ActivityService,
     private readonly metrics: Metrics,
   ) {}
 
   @Get('api/calls')
-  @Route('List the logged calls, newest first', callListSchema)
-  calls(@Query({ schema: callQuerySchema }) query: CallQuery): Promise<CallListDto> {
-    return this.reader.calls(query);
+  @Route('activity.read', 'List the logged calls, newest first', callListSchema)
+  calls(
+    @Auth() principal: Principal,
+    @Query({ schema: callQuerySchema }) query: CallQuery,
+  ): Promise<CallListDto> {
+    return this.activity.calls(principal, query);
   }
 
   @Get('api/stats')
-  @Route('Get the rolled-up figures of calls', statsSchema)
-  stats(@Query({ schema: statsQuerySchema }) query: StatsQuery): Promise<StatsDto> {
-    return this.activity.stats(query);
+  @Route('activity.read', 'Get the rolled-up figures of calls', statsSchema)
+  stats(
+    @Auth() principal: Principal,
+    @Query({ schema: statsQuerySchema }) query: StatsQuery,
+  ): Promise<StatsDto> {
+    return this.activity.stats(principal, query);
   }
 
   @Get('api/heartbeats')
-  @Route('Get the last 24 hours of some nodes', heartbeatListSchema)
-  heartbeats(@Query({ schema: heartbeatQuerySchema }) { ids }: { ids: string }): Promise<HeartbeatListDto> {
-    return this.activity.heartbeats(ids.split(',').filter(Boolean));
+  @Route('activity.read', 'Get the last 24 hours of some nodes', heartbeatListSchema)
+  heartbeats(
+    @Auth() principal: Principal,
+    @Query({ schema: heartbeatQuerySchema }) { ids }: { ids: string },
+  ): Promise<HeartbeatListDto> {
+    return this.activity.heartbeats(principal, ids.split(',').filter(Boolean));
   }
 
   @Get('api/mcp-servers/:id/history')
-  @Route("List a node's connections of the last 30 days, newest first", historySchema)
+  @Route('activity.read', "List a node's connections of the last 30 days, newest first", historySchema)
   history(
+    @Auth() principal: Principal,
     @Param('id') id: string,
     @Query({ schema: listQuerySchema }) query: ListQuery,
   ): Promise<HistoryDto> {
-    return this.activity.history(id, query);
+    return this.activity.history(principal, id, query);
   }
 
   @Get('metrics')
   @ApiProduces('text/plain')
-  @Route('Get metrics for Prometheus', z.string())
-  async scrape(@Res({ passthrough: true }) response: Response): Promise<string> {
+  @Route('activity.read', 'Get metrics for Prometheus', z.string())
+  async scrape(
+    @Auth() principal: Principal,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<string> {
     response.type(this.metrics.contentType);
-    return this.metrics.text();
+    return this.metrics.text(principal);
   }
 }

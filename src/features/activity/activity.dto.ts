@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { callRecordSchema } from '../../engine/state/call-record.js';
 import { faultSchema } from '../../platform/errors/problem.js';
-import { listOf, listQuerySchema, timestamp } from '../../platform/http/conventions.js';
+import { listOf, listQuerySchema, timestamp } from '../../platform/http/dto.js';
 
 const moment = z.iso
   .datetime({ offset: true })

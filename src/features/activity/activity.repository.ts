@@ -3,6 +3,7 @@ import type { CallRecord } from '../../engine/state/call-record.js';
 import type { ConnectionPeriod } from '../../engine/state/status-store.js';
 import { Database } from '../../platform/database/database.js';
 import type { Prisma } from '../../platform/database/generated/client.js';
+import type { Principal } from '../../platform/http/principal.js';
 
 export interface CallFilter extends Partial<Pick<CallRecord, 'nodeId' | 'tool' | 'outcome'>> {
   serviceId?: string;
@@ -28,17 +29,14 @@ export class ActivityRepository {
   constructor(private readonly database: Database) {}
 
   /** Newest first. */
-  async calls({
-    q,
-    from,
-    to,
-    limit,
-    offset,
-    ...equal
-  }: CallFilter): Promise<{ items: (CallRecord & { id: string })[]; total: number }> {
+  async calls(
+    principal: Principal,
+    { q, from, to, limit, offset, ...equal }: CallFilter,
+  ): Promise<{ items: (CallRecord & { id: string })[]; total: number }> {
     const mentions = { contains: q.trim().replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' } as const;
     const where: Prisma.CallWhereInput = {
       ...equal,
+      AND: { nodeId: principal.nodeId },
       at: { gte: from, lte: to },
       OR: q.trim() ? [{ tool: mentions }, { nodeName: mentions }, { serviceName: mentions }] : undefined,
     };

@@ -1,9 +1,17 @@
 import { Injectable } from '@nestjs/common';
-import { Registry } from '../../engine/state/registry.js';
 import { StatusStore } from '../../engine/state/status-store.js';
-import { isoOrNull, type ListQuery } from '../../platform/http/conventions.js';
+import { isoOrNull, type ListQuery } from '../../platform/http/dto.js';
+import { canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { DAY_MS, HOUR_MS } from '../../platform/time.js';
-import type { HeartbeatListDto, HistoryDto, StatsDto, StatsQuery } from './activity.dto.js';
+import { NodesRepository } from '../nodes/nodes.repository.js';
+import type {
+  CallListDto,
+  CallQuery,
+  HeartbeatListDto,
+  HistoryDto,
+  StatsDto,
+  StatsQuery,
+} from './activity.dto.js';
 import { ActivityRepository } from './activity.repository.js';
 import { CallLog } from './call-log.js';
 import { heartbeat, uptime } from './uptime.js';
@@ -14,29 +22,35 @@ const NO_CALLS = { calls: 0, failures: 0, meanMs: null, maxMs: null };
 @Injectable()
 export class ActivityService {
   constructor(
-    private readonly reader: ActivityRepository,
+    private readonly repository: ActivityRepository,
     private readonly callLog: CallLog,
-    private readonly registry: Registry,
+    private readonly nodes: NodesRepository,
     private readonly statuses: StatusStore,
   ) {}
 
-  async stats({ range }: StatsQuery): Promise<StatsDto> {
+  /** Newest first. */
+  calls(principal: Principal, query: CallQuery): Promise<CallListDto> {
+    return this.repository.calls(principal, query);
+  }
+
+  async stats(_principal: Principal, { range }: StatsQuery): Promise<StatsDto> {
     const { steps, stepMs } = RANGES[range];
     const since = new Date((Math.floor(Date.now() / HOUR_MS) + 1) * HOUR_MS - steps * stepMs);
-    const figures = await this.reader.series(since, stepMs);
+    const figures = await this.repository.series(since, stepMs);
     return {
       series: Array.from({ length: steps }, (_, step) => ({
         at: new Date(since.getTime() + step * stepMs).toISOString(),
         ...(figures.get(step) ?? NO_CALLS),
       })),
-      slowest: await this.reader.topTools(since, 'meanMs'),
-      mostFailing: await this.reader.topTools(since, 'failures'),
+      slowest: await this.repository.topTools(since, 'meanMs'),
+      mostFailing: await this.repository.topTools(since, 'failures'),
       droppedRecords: this.callLog.dropped,
     };
   }
 
-  async heartbeats(nodeIds: string[]): Promise<HeartbeatListDto> {
-    const all = await this.reader.periods(nodeIds, new Date(Date.now() - DAY_MS));
+  async heartbeats(principal: Principal, ids: string[]): Promise<HeartbeatListDto> {
+    const nodeIds = ids.filter((id) => canSeeNode(principal, id));
+    const all = await this.repository.periods(nodeIds, new Date(Date.now() - DAY_MS));
     const now = Date.now();
     const items = nodeIds.map((nodeId) => {
       const periods = all.filter((period) => period.nodeId === nodeId);
@@ -50,11 +64,9 @@ export class ActivityService {
     return { items, total: items.length };
   }
 
-  async history(nodeId: string, { limit, offset }: ListQuery): Promise<HistoryDto> {
-    const periods = await this.reader.periods(
-      [this.registry.node(nodeId).id],
-      new Date(Date.now() - 30 * DAY_MS),
-    );
+  async history(principal: Principal, nodeId: string, { limit, offset }: ListQuery): Promise<HistoryDto> {
+    await this.nodes.find(principal, nodeId);
+    const periods = await this.repository.periods([nodeId], new Date(Date.now() - 30 * DAY_MS));
     const over = (days: number): number | null =>
       uptime(periods, this.statuses.of(nodeId).firstConnectedAt, days * DAY_MS, Date.now());
     const items = periods.slice(offset, offset + limit).map(({ startedAt, endedAt, cause }) => ({

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry as Collection } from 'prom-client';
+import { collectDefaultMetrics, Registry as Collection, Counter, Gauge, Histogram } from 'prom-client';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { isInUse } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
-import { StatusStore } from '../../engine/state/status-store.js';
+import { statusOf, StatusStore } from '../../engine/state/status-store.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { SHARDS } from '../../platform/cluster/shards.js';
+import type { Principal } from '../../platform/http/principal.js';
 import { CallLog } from './call-log.js';
 
 /** Figures for Prometheus. No label names a node, so their number does not grow with the nodes. */
@@ -78,9 +79,11 @@ export class Metrics {
     return this.collection.contentType;
   }
 
-  text(): Promise<string> {
-    for (const [status, count] of Object.entries(this.statuses.count(this.registry.nodes.values())))
-      this.nodes.set({ status }, count);
+  /** From memory, so that a gateway whose database is away can still be watched. */
+  text(_principal: Principal): Promise<string> {
+    const counts = { connected: 0, disconnected: 0, disabled: 0 };
+    for (const node of this.registry.nodes.values()) counts[statusOf(node, this.statuses.of(node.id))]++;
+    for (const [status, count] of Object.entries(counts)) this.nodes.set({ status }, count);
     this.shards.set(SHARDS.filter((shard) => this.ownership.keeps(shard)).length);
     this.services.reset();
     for (const service of this.registry.services.values()) {

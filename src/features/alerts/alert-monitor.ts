@@ -2,14 +2,12 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { sayFault } from '../../contracts/language.js';
 import { PreferenceStore, type Webhook } from '../../engine/state/preference-store.js';
 import { PropertyStore } from '../../engine/state/property-store.js';
-import { isInUse } from '../../engine/state/records.js';
-import { Registry } from '../../engine/state/registry.js';
-import { StatusStore } from '../../engine/state/status-store.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { Batcher } from '../../platform/database/batcher.js';
-import { type Fault, messageOf } from '../../platform/errors/problem.js';
+import { messageOf } from '../../platform/errors/problem.js';
 import { log } from '../../platform/logging/log.js';
 import { planAlert, type Subject } from './alert-plan.js';
+import { AlertsRepository } from './alerts.repository.js';
 import { callWebhook, textOfAlert } from './webhook.js';
 
 const MAX_TICK_MS = 5000;
@@ -30,8 +28,7 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
   private isStopped = false;
 
   constructor(
-    private readonly registry: Registry,
-    private readonly statuses: StatusStore,
+    private readonly repository: AlertsRepository,
     private readonly preferences: PreferenceStore,
     private readonly properties: PropertyStore,
     private readonly ownership: Ownership,
@@ -44,14 +41,6 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
   onModuleDestroy(): void {
     this.isStopped = true;
     clearTimeout(this.timer);
-  }
-
-  test(webhook: Webhook): Promise<void> {
-    return callWebhook(
-      webhook,
-      { down: [], recovered: [] },
-      this.preferences.t('Switchboard: this is a test.', 'Switchboard：这是一条测试消息。'),
-    );
   }
 
   private tickIn(delayMs: number): void {
@@ -77,7 +66,8 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
     const alerted = (this.alerted ??= new Set(
       JSON.parse((await this.properties.get('alerted')) ?? '[]') as string[],
     ));
-    const alert = planAlert(this.observe(Math.min(afterMs / 4, MAX_HOLD_MS)), alerted, afterMs, Date.now());
+    const subjects = await this.observe(alerted, Math.min(afterMs / 4, MAX_HOLD_MS));
+    const alert = planAlert(subjects, alerted, afterMs, Date.now());
     const hasNews = alert.down.length + alert.recovered.length > 0;
     if (hasNews) await callWebhook(webhook, alert, textOfAlert(alert, this.preferences.t));
 
@@ -93,35 +83,17 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
     this.states.clear();
   }
 
-  private observe(holdMs: number): Subject[] {
+  private async observe(alerted: Set<string>, holdMs: number): Promise<Subject[]> {
     const now = Date.now();
-    const before = this.states;
-    this.states = new Map();
-    const note = (
-      kind: Subject['kind'],
-      { id, name }: { id: string; name: string },
-      isDown: boolean,
-      fault: Fault | null,
-    ): void => {
-      const last = before.get(id);
+    const candidates = await this.repository.candidates([...alerted], new Date(now - holdMs));
+    const subjects = candidates.map(({ kind, id, name, connectedAt, fault, ...candidate }): Subject => {
+      const isDown = candidate.isDown || now - Number(connectedAt) < holdMs;
+      const last = this.states.get(id);
+      const since = last?.isDown === isDown ? last.since : now;
       const cause = isDown && fault ? sayFault(this.preferences.t, fault) : undefined;
-      this.states.set(id, {
-        kind,
-        id,
-        name,
-        isDown,
-        since: last?.isDown === isDown ? last.since : now,
-        cause,
-      });
-    };
-    for (const service of this.registry.services.values()) {
-      if (isInUse(service)) note('service', service, service.health.state === 'down', service.health.cause);
-    }
-    for (const node of this.registry.nodes.values()) {
-      const { isConnected, lastConnectedAt, lastError } = this.statuses.of(node.id);
-      if (node.isEnabled)
-        note('node', node, !isConnected || now - (lastConnectedAt?.getTime() ?? now) < holdMs, lastError);
-    }
-    return [...this.states.values()];
+      return { kind, id, name, isDown, since, cause };
+    });
+    this.states = new Map(subjects.map((subject) => [subject.id, subject]));
+    return subjects;
   }
 }

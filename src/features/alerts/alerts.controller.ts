@@ -1,56 +1,35 @@
 import { Body, Controller, Delete, Get, Post, Put } from '@nestjs/common';
-import { z } from 'zod';
-import { PreferenceStore, type Webhook, webhookSchema } from '../../engine/state/preference-store.js';
-import { parseServiceUrl } from '../../platform/http/addresses.js';
-import { Route } from '../../platform/http/conventions.js';
-import { MASK, unmask } from '../../platform/secrets/masking.js';
-import { AlertMonitor } from './alert-monitor.js';
-
-const stateSchema = z.object({ webhook: webhookSchema.nullable() });
-type StateDto = z.infer<typeof stateSchema>;
-
-/** Any part of a webhook's path or query may be its key. */
-const maskWebhookUrl = (url: string): string => `${new URL(url).origin}/${MASK}`;
+import { type Webhook, webhookSchema } from '../../engine/state/preference-store.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
+import { type AlertStateDto, alertStateSchema } from './alerts.dto.js';
+import { AlertsService } from './alerts.service.js';
 
 @Controller('api/alerts')
 export class AlertsController {
-  constructor(
-    private readonly preferences: PreferenceStore,
-    private readonly alerts: AlertMonitor,
-  ) {}
+  constructor(private readonly alerts: AlertsService) {}
 
   @Get()
-  @Route('Get the webhook for alerts', stateSchema)
-  get(): StateDto {
-    const { webhook } = this.preferences.current;
-    return {
-      webhook: webhook && { ...webhook, url: maskWebhookUrl(webhook.url), secret: webhook.secret && MASK },
-    };
+  @Route('settings.read', 'Get the webhook for alerts', alertStateSchema)
+  get(@Auth() principal: Principal): AlertStateDto {
+    return this.alerts.get(principal);
   }
 
   @Put()
-  @Route('Set the webhook', stateSchema)
-  async set(@Body({ schema: webhookSchema }) body: Webhook): Promise<StateDto> {
-    await this.preferences.update({ webhook: this.unmasked(body) });
-    return this.get();
+  @Route('settings.write', 'Set the webhook', alertStateSchema)
+  set(@Auth() principal: Principal, @Body({ schema: webhookSchema }) body: Webhook): Promise<AlertStateDto> {
+    return this.alerts.set(principal, body);
   }
 
   @Delete()
-  @Route('Stop sending alerts')
-  async delete(): Promise<void> {
-    await this.preferences.update({ webhook: null });
+  @Route('settings.write', 'Stop sending alerts')
+  delete(@Auth() principal: Principal): Promise<void> {
+    return this.alerts.delete(principal);
   }
 
   @Post('test')
-  @Route('Send a test message to a webhook, without saving it')
-  test(@Body({ schema: webhookSchema }) body: Webhook): Promise<void> {
-    return this.alerts.test(this.unmasked(body));
-  }
-
-  private unmasked(edit: Webhook): Webhook {
-    const stored = this.preferences.current.webhook;
-    const keptUrl = stored && edit.url === maskWebhookUrl(stored.url) ? stored.url : undefined;
-    const url = edit.url.includes(MASK) ? unmask(MASK, keptUrl, 'url') : parseServiceUrl(edit.url);
-    return { ...edit, url, secret: unmask(edit.secret ?? stored?.secret ?? '', stored?.secret, 'secret') };
+  @Route('settings.write', 'Send a test message to a webhook, without saving it')
+  test(@Auth() principal: Principal, @Body({ schema: webhookSchema }) body: Webhook): Promise<void> {
+    return this.alerts.test(principal, body);
   }
 }

@@ -1,53 +1,49 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { z } from 'zod';
-import { Calls } from '../../engine/calls/calls.js';
-import { Registry } from '../../engine/state/registry.js';
-import { DisconnectSignal, Route } from '../../platform/http/conventions.js';
+import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
 import { type CallDto, type CallResultDto, callResultSchema, callSchema } from '../tools/tools.dto.js';
 import { type AppListDto, appListSchema, type TemplateDto, templateSchema } from './apps.dto.js';
 import { AppsService } from './apps.service.js';
 
 @Controller('api')
 export class AppsController {
-  constructor(
-    private readonly apps: AppsService,
-    private readonly registry: Registry,
-    private readonly calls: Calls,
-  ) {}
+  constructor(private readonly apps: AppsService) {}
 
   @Get('mcp-services/:id/apps')
-  @Route("List a service's Apps, with the policy and the permissions that each asks for", appListSchema)
-  list(@Param('id') id: string): Promise<AppListDto> {
-    return this.apps.list(id);
+  @Route(
+    'service.read',
+    "List a service's Apps, with the policy and the permissions that each asks for",
+    appListSchema,
+  )
+  list(@Auth() principal: Principal, @Param('id') id: string): Promise<AppListDto> {
+    return this.apps.list(principal, id);
   }
 
   @Get('mcp-services/:id/apps/template')
-  @Route("Get an App's template", templateSchema)
+  @Route('app.use', "Get an App's template", templateSchema)
   template(
+    @Auth() principal: Principal,
     @Param('id') id: string,
     @Query({ schema: z.object({ uri: z.string() }) }) { uri }: { uri: string },
   ): Promise<TemplateDto> {
-    return this.apps.template(id, uri);
+    return this.apps.template(principal, id, uri);
   }
 
   @Post('mcp-servers/:id/apps/:serviceId/call')
   @Route(
+    'app.use',
     "Call a tool for an App: one of its own service, by the service's name for it, and visible to Apps",
     callResultSchema,
   )
   call(
+    @Auth() principal: Principal,
     @Param('id') id: string,
-    @Param('serviceId') appOf: string,
+    @Param('serviceId') serviceId: string,
     @Body({ schema: callSchema }) body: CallDto,
     @DisconnectSignal() signal: AbortSignal,
   ): Promise<CallResultDto> {
-    return this.calls.call({
-      node: this.registry.node(id),
-      front: 'app',
-      view: 'plain',
-      appOf,
-      ...body,
-      caller: { signal },
-    });
+    return this.apps.call(principal, id, serviceId, body, signal);
   }
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { faultSchema } from '../../platform/errors/problem.js';
-import { listOf } from '../../platform/http/conventions.js';
+import { listOf } from '../../platform/http/dto.js';
 
 /** A host, perhaps with a wildcard, a scheme, a port or a path. Anything else could smuggle in a keyword or a directive. */
 const SOURCE = /^((https?|wss?):\/\/)?(\*\.)?[a-z\d][a-z\d.-]*(:(\d+|\*))?(\/[\w./~%-]*)?$/i;

@@ -1,12 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { isRecord, type JsonObject } from '../../contracts/json.js';
+import { Calls } from '../../engine/calls/calls.js';
 import { Registry } from '../../engine/state/registry.js';
 import { appUriOf } from '../../engine/toolset/apps.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { Problem } from '../../platform/errors/problem.js';
+import type { Principal } from '../../platform/http/principal.js';
 import { limits } from '../../platform/settings/limits.js';
 import { Settings } from '../../platform/settings/settings.js';
+import { ServicesRepository } from '../services/services.repository.js';
+import type { CallDto, CallResultDto } from '../tools/tools.dto.js';
 import { type AppListDto, declaredCspSchema, PERMISSIONS, type TemplateDto } from './apps.dto.js';
 
 @Injectable()
@@ -18,17 +22,20 @@ export class AppsService {
   });
 
   constructor(
+    private readonly services: ServicesRepository,
     private readonly registry: Registry,
+    private readonly calls: Calls,
     private readonly upstream: Upstream,
     private readonly settings: Settings,
   ) {}
 
   /** Reads each App's template to see what it asks for, and runs none. */
-  async list(serviceId: string): Promise<AppListDto> {
+  async list(principal: Principal, serviceId: string): Promise<AppListDto> {
+    await this.services.find(principal, serviceId);
     const { tools } = this.registry.service(serviceId).catalog;
     const items: AppListDto['items'] = [];
     for (const uri of new Set(tools.flatMap((tool) => appUriOf(tool) ?? []))) {
-      const rules = await this.template(serviceId, uri).then(
+      const rules = await this.readTemplate(serviceId, uri).then(
         ({ csp, permissions }) => ({ csp, permissions }),
         (problem: Problem) => ({ error: problem.toFault() }),
       );
@@ -41,8 +48,31 @@ export class AppsService {
     return { items, total: items.length };
   }
 
+  async template(principal: Principal, serviceId: string, uri: string): Promise<TemplateDto> {
+    await this.services.find(principal, serviceId);
+    return this.readTemplate(serviceId, uri);
+  }
+
+  call(
+    principal: Principal,
+    nodeId: string,
+    serviceId: string,
+    body: CallDto,
+    signal: AbortSignal,
+  ): Promise<CallResultDto> {
+    const node = this.registry.visibleNode(principal, nodeId);
+    return this.calls.call({
+      node,
+      front: 'app',
+      view: 'plain',
+      appOf: serviceId,
+      ...body,
+      caller: { signal },
+    });
+  }
+
   /** Cached until the service is synced again, for ten minutes at most. */
-  async template(serviceId: string, uri: string): Promise<TemplateDto> {
+  private async readTemplate(serviceId: string, uri: string): Promise<TemplateDto> {
     const { catalog, syncedAt } = this.registry.service(serviceId);
     const key = `${serviceId} ${syncedAt?.getTime()} ${uri}`;
     const cached = this.templates.get(key);

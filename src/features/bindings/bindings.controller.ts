@@ -1,15 +1,7 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
-import type { BindingRecord } from '../../engine/state/records.js';
-import { Registry } from '../../engine/state/registry.js';
-import {
-  type List,
-  listOf,
-  type ListQuery,
-  listQuerySchema,
-  pageOf,
-  Route,
-} from '../../platform/http/conventions.js';
-import { ServicesService } from '../services/services.service.js';
+import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
 import {
   type BindingDto,
   type BindingEditDto,
@@ -18,54 +10,50 @@ import {
   type NewBindingDto,
   newBindingSchema,
 } from './bindings.dto.js';
-import { BindingsRepository } from './bindings.repository.js';
+import { BindingsService } from './bindings.service.js';
 
 @Controller('api/mcp-servers/:id/bindings')
 export class BindingsController {
-  constructor(
-    private readonly registry: Registry,
-    private readonly store: BindingsRepository,
-    private readonly services: ServicesService,
-  ) {}
+  constructor(private readonly bindings: BindingsService) {}
 
   @Get()
-  @Route("List a node's bindings, oldest first", listOf(bindingSchema))
-  list(@Param('id') id: string, @Query({ schema: listQuerySchema }) query: ListQuery): List<BindingDto> {
-    const named = this.registry
-      .node(id)
-      .bindings.map((binding) => ({ binding, name: this.registry.service(binding.serviceId).name }));
-    return pageOf(named, query, ({ binding }) => this.present(binding));
+  @Route('node.read', "List a node's bindings, oldest first", listOf(bindingSchema))
+  list(
+    @Auth() principal: Principal,
+    @Param('id') id: string,
+    @Query({ schema: listQuerySchema }) query: ListQuery,
+  ): Promise<List<BindingDto>> {
+    return this.bindings.list(principal, id, query);
   }
 
   @Post()
-  @Route('Bind a service, or create one and bind it', bindingSchema, 201)
-  async create(
+  @Route('node.write', 'Bind a service, or create one and bind it', bindingSchema, 201)
+  create(
+    @Auth() principal: Principal,
     @Param('id') id: string,
     @Body({ schema: newBindingSchema }) body: NewBindingDto,
   ): Promise<BindingDto> {
-    const node = this.registry.node(id);
-    const { service, serviceId = '', ...choices } = body;
-    const created = service && (await this.services.create(service));
-    return this.present(await this.store.create(node.id, created?.id ?? serviceId, choices));
+    return this.bindings.create(principal, id, body);
   }
 
   @Patch(':bindingId')
-  @Route('Change a binding', bindingSchema)
-  async update(
+  @Route('node.write', 'Change a binding', bindingSchema)
+  update(
+    @Auth() principal: Principal,
     @Param('id') id: string,
     @Param('bindingId') bindingId: string,
     @Body({ schema: bindingEditSchema }) body: BindingEditDto,
   ): Promise<BindingDto> {
-    return this.present(await this.store.update(id, bindingId, body));
+    return this.bindings.update(principal, id, bindingId, body);
   }
 
   @Delete(':bindingId')
-  @Route('Remove a binding. Its service stays')
-  delete(@Param('id') id: string, @Param('bindingId') bindingId: string): Promise<void> {
-    return this.store.delete(id, bindingId);
-  }
-
-  private present(binding: BindingRecord): BindingDto {
-    return { ...binding, service: this.services.present(this.registry.service(binding.serviceId)) };
+  @Route('node.write', 'Remove a binding. Its service stays')
+  delete(
+    @Auth() principal: Principal,
+    @Param('id') id: string,
+    @Param('bindingId') bindingId: string,
+  ): Promise<void> {
+    return this.bindings.delete(principal, id, bindingId);
   }
 }

@@ -1,7 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../platform/database/database.js';
 import type { Conversation } from '../../platform/database/generated/client.js';
+import { contains, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
+import type { List, ListQuery } from '../../platform/http/dto.js';
+import { nodeScope, type Principal } from '../../platform/http/principal.js';
 
 export type ConversationFields = Omit<Conversation, 'id' | 'updatedAt'>;
 
@@ -9,13 +12,22 @@ export type ConversationFields = Omit<Conversation, 'id' | 'updatedAt'>;
 export class ConversationsRepository {
   constructor(private readonly database: Database) {}
 
-  /** Without their messages, the latest first. */
-  list(): Promise<Omit<Conversation, 'messages'>[]> {
-    return this.database.conversation.findMany({ omit: { messages: true }, orderBy: { updatedAt: 'desc' } });
+  /** The latest first. */
+  list(
+    principal: Principal,
+    query: ListQuery,
+  ): Promise<List<Pick<Conversation, 'id' | 'title' | 'updatedAt'>>> {
+    return this.database.page(
+      sql`SELECT id, title, "updatedAt" FROM conversations
+          WHERE ${nodeScope(principal, sql`"nodeId"`)} AND ${contains(sql`title`, query.q)}
+          ORDER BY "updatedAt" DESC, id`,
+      query,
+    );
   }
 
-  async get(id: string): Promise<Conversation> {
-    const conversation = await this.database.conversation.findUnique({ where: { id } });
+  /** @throws Problem */
+  async find({ nodeId }: Principal, id: string): Promise<Conversation> {
+    const conversation = await this.database.conversation.findUnique({ where: { id, nodeId } });
     if (!conversation) throw new Problem('conversation_not_found');
     return conversation;
   }
@@ -25,11 +37,11 @@ export class ConversationsRepository {
   }
 
   /** One that was deleted meanwhile stays deleted. */
-  async update(id: string, data: Partial<ConversationFields>): Promise<void> {
-    await this.database.conversation.updateMany({ where: { id }, data });
+  async update({ nodeId }: Principal, id: string, data: Partial<ConversationFields>): Promise<void> {
+    await this.database.conversation.updateMany({ where: { id, nodeId }, data });
   }
 
-  async delete(id: string): Promise<void> {
-    await this.database.conversation.deleteMany({ where: { id } });
+  async delete({ nodeId }: Principal, id: string): Promise<void> {
+    await this.database.conversation.deleteMany({ where: { id, nodeId } });
   }
 }

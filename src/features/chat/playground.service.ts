@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { type Message, mergeDelta } from '../../contracts/chat-messages.js';
+import { mergeDelta, type Message } from '../../contracts/chat-messages.js';
 import { type ChatRequest, ToolLoop } from '../../fronts/openai/tool-loop.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import type { Conversation } from '../../platform/database/generated/client.js';
 import { Problem } from '../../platform/errors/problem.js';
+import type { Principal } from '../../platform/http/principal.js';
 import { inMib, limits } from '../../platform/settings/limits.js';
 import { ConversationsRepository } from './conversations.repository.js';
 
@@ -23,23 +24,34 @@ export type TurnEvent = { messages: Message[] } | { delta: object } | { message:
 @Injectable()
 export class PlaygroundService {
   constructor(
-    private readonly store: ConversationsRepository,
+    private readonly repository: ConversationsRepository,
     private readonly loop: ToolLoop,
     private readonly lock: DistributedLock,
   ) {}
 
   /** Whatever was said before a failure or a stop is kept. A conversation runs one turn at a time. */
-  take(id: string, turn: Turn, signal: AbortSignal, emit: (event: TurnEvent) => void): Promise<void> {
-    return this.lock.run(`conversation ${id}`, () => this.run(id, turn, signal, emit), LONGEST_TURN_MS);
+  take(
+    principal: Principal,
+    id: string,
+    turn: Turn,
+    signal: AbortSignal,
+    emit: (event: TurnEvent) => void,
+  ): Promise<void> {
+    return this.lock.run(
+      `conversation ${id}`,
+      () => this.run(principal, id, turn, signal, emit),
+      LONGEST_TURN_MS,
+    );
   }
 
   private async run(
+    principal: Principal,
     id: string,
     { text, appContext }: Turn,
     signal: AbortSignal,
     emit: (event: TurnEvent) => void,
   ): Promise<void> {
-    const conversation = await this.store.get(id);
+    const conversation = await this.repository.find(principal, id);
     const { nodeId, asSpeaker, offServiceIds } = conversation;
     if (!nodeId) throw new Problem('node_not_found');
     const messages = JSON.parse(conversation.messages) as Message[];
@@ -54,8 +66,9 @@ export class PlaygroundService {
     if (messages.length === 0)
       throw new Problem('invalid_input', { reason: 'There is nothing to retry. Send a text.' }, 'text');
     const request = this.requestOf(conversation, messages);
-    const save = (): Promise<void> => this.store.update(id, { messages: JSON.stringify(messages) });
-    await this.store.update(id, {
+    const save = (): Promise<void> =>
+      this.repository.update(principal, id, { messages: JSON.stringify(messages) });
+    await this.repository.update(principal, id, {
       title:
         conversation.title ||
         text
@@ -68,7 +81,12 @@ export class PlaygroundService {
 
     let draft: Partial<Message> = {};
     try {
-      for await (const event of this.loop.run(request, { nodeId, signal, asSpeaker, offServiceIds })) {
+      for await (const event of this.loop.run(principal, request, {
+        nodeId,
+        signal,
+        asSpeaker,
+        offServiceIds,
+      })) {
         if (event.type === 'delta') {
           draft = mergeDelta(draft, event.delta);
           emit({ delta: event.delta });

@@ -1,74 +1,43 @@
 import { Body, Controller, Delete, Get, Post, Put } from '@nestjs/common';
-import { z } from 'zod';
-import { type ChatProvider, PreferenceStore } from '../../engine/state/preference-store.js';
-import { Provider } from '../../fronts/openai/provider.js';
-import { Problem } from '../../platform/errors/problem.js';
-import { parseServiceUrl } from '../../platform/http/addresses.js';
-import { DisconnectSignal, Route } from '../../platform/http/conventions.js';
-import { MASK, maskUrl, unmask, unmaskUrl } from '../../platform/secrets/masking.js';
-
-const providerSchema = z
-  .object({ baseUrl: z.string(), apiKey: z.string(), model: z.string() })
-  .meta({ id: 'ChatProvider', description: 'All empty while none is set.' });
-
-const editSchema = z.object({
-  baseUrl: z.string().max(2000),
-  apiKey: z
-    .string()
-    .trim()
-    .regex(/^[\x20-\x7e]*$/, 'A key holds only printable ASCII characters.')
-    .optional(),
-  model: z.string().trim().min(1, 'A default model is needed.').max(200),
-});
-type EditDto = z.infer<typeof editSchema>;
+import type { ChatProvider } from '../../engine/state/preference-store.js';
+import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
+import { type ProviderEditDto, providerEditSchema, providerSchema } from './chat.dto.js';
+import { ProviderService } from './provider.service.js';
 
 @Controller('api/chat-provider')
 export class ProviderController {
-  constructor(private readonly preferences: PreferenceStore) {}
+  constructor(private readonly provider: ProviderService) {}
 
   @Get()
-  @Route('Get the chat provider', providerSchema)
-  get(): ChatProvider {
-    const { baseUrl = '', apiKey = '', model = '' } = this.preferences.current.chatProvider ?? {};
-    return { baseUrl: maskUrl(baseUrl), apiKey: apiKey && MASK, model };
+  @Route('settings.read', 'Get the chat provider', providerSchema)
+  get(@Auth() principal: Principal): ChatProvider {
+    return this.provider.get(principal);
   }
 
   @Put()
-  @Route('Set the chat provider', providerSchema)
-  async set(@Body({ schema: editSchema }) body: EditDto): Promise<ChatProvider> {
-    await this.preferences.update({ chatProvider: this.unmasked(body) });
-    return this.get();
+  @Route('settings.write', 'Set the chat provider', providerSchema)
+  set(
+    @Auth() principal: Principal,
+    @Body({ schema: providerEditSchema }) body: ProviderEditDto,
+  ): Promise<ChatProvider> {
+    return this.provider.set(principal, body);
   }
 
   @Delete()
-  @Route('Forget the chat provider and its key')
-  async delete(): Promise<void> {
-    await this.preferences.update({ chatProvider: null });
+  @Route('settings.write', 'Forget the chat provider and its key')
+  delete(@Auth() principal: Principal): Promise<void> {
+    return this.provider.delete(principal);
   }
 
   @Post('test')
-  @Route('Ask a provider for one short answer, without saving it')
-  async test(
-    @Body({ schema: editSchema }) body: EditDto,
+  @Route('settings.write', 'Ask a provider for one short answer, without saving it')
+  test(
+    @Auth() principal: Principal,
+    @Body({ schema: providerEditSchema }) body: ProviderEditDto,
     @DisconnectSignal() signal: AbortSignal,
   ): Promise<void> {
-    const request = { model: body.model, messages: [{ role: 'user', content: 'Say OK.' }] };
-    const { choices } = await new Provider(this.unmasked(body))
-      .json('/chat/completions', request, signal)
-      .catch((problem: Problem) => {
-        // As our own status, the provider's 401 would say that the admin is logged out.
-        throw new Problem(problem.code, problem.params);
-      });
-    if (!choices) throw new Problem('provider_broke_off');
-  }
-
-  private unmasked({ baseUrl, apiKey, model }: EditDto): ChatProvider {
-    const stored = this.preferences.current.chatProvider;
-    const url = unmaskUrl(parseServiceUrl(baseUrl, 'baseUrl'), stored?.baseUrl, 'baseUrl');
-    return {
-      baseUrl: url.replace(/\/chat\/completions\/?$/, ''),
-      apiKey: unmask(apiKey ?? stored?.apiKey ?? '', stored?.apiKey, 'apiKey'),
-      model,
-    };
+    return this.provider.test(principal, body, signal);
   }
 }

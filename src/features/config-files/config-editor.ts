@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { ServiceFields } from '../../engine/state/service-store.js';
+import type { ServiceFields } from '../../engine/state/records.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { contextOf, isWritable, readConfigText, writeConfigText } from './config-file.js';

@@ -1,5 +1,6 @@
 import { Body, Controller, Post, Query } from '@nestjs/common';
-import { Route } from '../../platform/http/conventions.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
 import {
   type BulkDto,
   type BulkResultDto,
@@ -20,18 +21,23 @@ export class BulkController {
   ) {}
 
   @Post('bulk')
-  @Route('Act on many nodes, with a result for each', bulkResultSchema)
-  apply(@Body({ schema: bulkSchema }) body: BulkDto): Promise<BulkResultDto> {
-    return this.bulk.apply(body);
+  @Route('node.write', 'Act on many nodes, with a result for each', bulkResultSchema)
+  apply(@Auth() principal: Principal, @Body({ schema: bulkSchema }) body: BulkDto): Promise<BulkResultDto> {
+    return this.bulk.apply(principal, body);
   }
 
   @Post('import')
   @ImportBody()
-  @Route('Import lines or a CSV of names and addresses, with a result for each row', nodeImportSchema)
+  @Route(
+    'node.write',
+    'Import lines or a CSV of names and addresses, with a result for each row',
+    nodeImportSchema,
+  )
   import(
+    @Auth() principal: Principal,
     @Body() body: unknown,
     @Query({ schema: importQuerySchema }) query: ImportQuery,
   ): Promise<NodeImportDto> {
-    return this.importer.import(importText(body), query);
+    return this.importer.import(principal, importText(body), query);
   }
 }

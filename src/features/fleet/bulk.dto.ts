@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { faultSchema } from '../../platform/errors/problem.js';
-import { listOf } from '../../platform/http/conventions.js';
+import { listOf } from '../../platform/http/dto.js';
 import { nodeQuerySchema } from '../nodes/nodes.dto.js';
 
 const selection = z.object({

@@ -1,55 +1,50 @@
 import { Injectable } from '@nestjs/common';
-import { Registry } from '../../engine/state/registry.js';
 import { Problem } from '../../platform/errors/problem.js';
+import type { Principal } from '../../platform/http/principal.js';
 import { BindingsRepository } from '../bindings/bindings.repository.js';
-import { NodesRepository } from '../nodes/nodes.repository.js';
-import { NodesService } from '../nodes/nodes.service.js';
+import { type NodeIdentity, NodesRepository } from '../nodes/nodes.repository.js';
+import { ServicesRepository } from '../services/services.repository.js';
 import type { BulkDto, BulkResultDto } from './bulk.dto.js';
 
 @Injectable()
 export class BulkService {
   constructor(
-    private readonly registry: Registry,
-    private readonly nodes: NodesService,
-    private readonly nodeStore: NodesRepository,
-    private readonly bindingStore: BindingsRepository,
+    private readonly nodes: NodesRepository,
+    private readonly services: ServicesRepository,
+    private readonly bindings: BindingsRepository,
   ) {}
 
   /** A node that cannot take the action is reported, and holds up no other. */
-  async apply(body: BulkDto): Promise<BulkResultDto> {
-    const ids = body.filter
-      ? this.nodes.matching(body.filter).map((node) => node.id)
-      : [...new Set(body.ids)];
-    const items = ids.map((id) => {
-      const error = this.obstacle(id, body)?.toFault();
+  async apply(principal: Principal, body: BulkDto): Promise<BulkResultDto> {
+    const found = await this.nodes.identities(principal, body.filter ?? body.ids ?? []);
+    const byId = new Map(found.map((node) => [node.id, node]));
+    const items = [...new Set(body.ids ?? byId.keys())].map((id) => {
+      const error = whyNot(byId.get(id), body)?.toFault();
       return { id, ok: !error, error };
     });
-    await this.act(
-      items.filter((item) => item.ok).map((item) => item.id),
-      body,
-    );
+    const ids = items.filter((item) => item.ok).map((item) => item.id);
+    await this.act(principal, ids, body);
     return { items, total: items.length };
   }
 
-  private obstacle(id: string, { action }: BulkDto): Problem | undefined {
-    const node = this.registry.nodes.get(id);
-    if (!node) return new Problem('node_not_found');
-    return action === 'enable' && !node.address ? new Problem('address_required') : undefined;
-  }
-
-  private act(ids: string[], body: BulkDto): Promise<void> {
+  private async act(principal: Principal, ids: string[], body: BulkDto): Promise<void> {
     switch (body.action) {
       case 'enable':
       case 'disable':
-        return this.nodeStore.setEnabled(ids, body.action === 'enable');
+        return this.nodes.setEnabled(ids, body.action === 'enable');
       case 'delete':
-        return this.nodeStore.delete(ids);
+        return this.nodes.delete(ids);
       case 'bind':
-        return this.bindingStore.bindMany(ids, body.serviceId);
+        return this.bindings.bindMany(ids, (await this.services.find(principal, body.serviceId)).id);
       case 'unbind':
-        return this.bindingStore.unbindMany(ids, body.serviceId);
+        return this.bindings.unbindMany(ids, (await this.services.find(principal, body.serviceId)).id);
       case 'copy-bindings':
-        return this.bindingStore.copy(ids, body.fromNodeId);
+        return this.bindings.copy(ids, (await this.nodes.find(principal, body.fromNodeId)).id);
     }
   }
+}
+
+function whyNot(node: NodeIdentity | undefined, { action }: BulkDto): Problem | undefined {
+  if (!node) return new Problem('node_not_found');
+  return action === 'enable' && !node.address ? new Problem('address_required') : undefined;
 }

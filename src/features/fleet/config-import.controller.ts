@@ -1,6 +1,7 @@
 import { Body, Controller, Post, Query } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
-import { Route } from '../../platform/http/conventions.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
 import {
   type ServiceImportDto,
   type ServiceImportQuery,
@@ -17,13 +18,14 @@ export class ConfigImportController {
 
   @Post('mcp-services/import')
   @ImportBody()
+  @Route('service.write', "Import another program's config, or a snippet of one", serviceImportSchema)
   // Generated clients know it by this name.
   @ApiOperation({ operationId: 'ConfigFileController_import' })
-  @Route("Import another program's config, or a snippet of one", serviceImportSchema)
   import(
+    @Auth() principal: Principal,
     @Body() body: unknown,
     @Query({ schema: serviceImportQuerySchema }) query: ServiceImportQuery,
   ): Promise<ServiceImportDto> {
-    return this.importer.import(importText(body), query);
+    return this.importer.import(principal, importText(body), query);
   }
 }

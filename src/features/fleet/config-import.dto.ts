@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { faultSchema } from '../../platform/errors/problem.js';
-import { listOf } from '../../platform/http/conventions.js';
+import { listOf } from '../../platform/http/dto.js';
 import { ignoredSections } from '../config-files/config-file.dto.js';
 import { placeSchema } from '../services/services.dto.js';
 import { nodeImportSchema } from './bulk.dto.js';

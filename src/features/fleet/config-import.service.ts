@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { type DefinitionInput, maskDefinition, reviseDefinition } from '../../engine/state/definition.js';
 import { Problem } from '../../platform/errors/problem.js';
+import type { Principal } from '../../platform/http/principal.js';
 import { sharedEnvironment } from '../../platform/settings/env-file.js';
 import { BindingsRepository } from '../bindings/bindings.repository.js';
 import { parseConfig } from '../config-files/config.js';
@@ -20,7 +21,7 @@ export class ConfigImportService {
     private readonly bindings: BindingsRepository,
   ) {}
 
-  async import(text: string, query: ServiceImportQuery): Promise<ServiceImportDto> {
+  async import(principal: Principal, text: string, query: ServiceImportQuery): Promise<ServiceImportDto> {
     const { services, addresses, problems, ignoredSections } = parseConfig(text, {
       variables: sharedEnvironment(),
     });
@@ -28,11 +29,13 @@ export class ConfigImportService {
       throw new Problem('config_without_services', {}, 'text');
 
     const items: Item[] = [];
-    for (const service of services) items.push(await this.importOne(service, query));
+    for (const service of services) items.push(await this.importOne(principal, service, query));
     for (const problem of problems)
       items.push({ name: problem.field ?? '', outcome: 'error', error: problem.toFault() });
 
-    const nodes = addresses.length ? (await this.nodeImport.import(addresses.join('\n'), query)).items : [];
+    const nodes = addresses.length
+      ? (await this.nodeImport.import(principal, addresses.join('\n'), query)).items
+      : [];
     const newIds = query.preview
       ? []
       : nodes.flatMap(({ id, outcome }) => (id && outcome === 'create' ? id : []));
@@ -41,6 +44,7 @@ export class ConfigImportService {
   }
 
   private async importOne(
+    principal: Principal,
     service: DeclaredService,
     { preview, overwrite, source }: ServiceImportQuery,
   ): Promise<Item> {
@@ -49,14 +53,14 @@ export class ConfigImportService {
       name: service.name,
       target: masked.transport === 'stdio' ? [masked.command, ...masked.args].join(' ') : masked.url,
     };
-    const stored = this.writer.named(service.name);
+    const stored = await this.writer.named(principal, service.name);
     try {
       this.writer.assertAllowed(service.definition);
       if (!stored)
         return {
           ...item,
           outcome: 'create',
-          id: preview ? undefined : await this.writer.create(service, source),
+          id: preview ? undefined : await this.writer.create(principal, service, source),
         };
       // A pasted program names no folder, and stays in the one that it had.
       const { cwd, envFile } = stored.definition as DefinitionInput;
@@ -64,7 +68,7 @@ export class ConfigImportService {
       if (isDeepStrictEqual(stored.definition, definition))
         return { ...item, outcome: 'unchanged', id: stored.id };
       if (!overwrite) return { ...item, outcome: 'conflict' };
-      if (!preview) await this.writer.update(stored, { ...service, definition });
+      if (!preview) await this.writer.update(principal, stored, { ...service, definition });
       return { ...item, outcome: 'overwrite', id: stored.id };
     } catch (error) {
       if (!(error instanceof Problem)) throw error;

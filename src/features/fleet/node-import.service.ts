@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { descriptionSchema, nameSchema, type NodeRecord } from '../../engine/state/records.js';
-import { Registry } from '../../engine/state/registry.js';
+import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
 import { Problem, validate } from '../../platform/errors/problem.js';
 import { parseAddress } from '../../platform/http/addresses.js';
+import type { Principal } from '../../platform/http/principal.js';
 import { maskUrl, unmaskUrl } from '../../platform/secrets/masking.js';
-import { NodesRepository } from '../nodes/nodes.repository.js';
+import { Sealer } from '../../platform/secrets/sealer.js';
+import { type NodeIdentity, NodesRepository } from '../nodes/nodes.repository.js';
 import { type AddressedNode, freeNames } from '../nodes/provisioning.js';
 import type { NodeImportDto } from './bulk.dto.js';
 import type { ImportQuery } from './import-body.js';
@@ -16,32 +17,36 @@ type Item = NodeImportDto['items'][number];
 @Injectable()
 export class NodeImportService {
   constructor(
-    private readonly registry: Registry,
-    private readonly store: NodesRepository,
+    private readonly nodes: NodesRepository,
+    private readonly sealer: Sealer,
   ) {}
 
   /** A known name gets the new address and keeps its bindings. A wrong row is reported and holds up no other. */
-  async import(text: string, { preview }: ImportQuery): Promise<NodeImportDto> {
+  async import(principal: Principal, text: string, { preview }: ImportQuery): Promise<NodeImportDto> {
     const rows = readNodeRows(text);
     if (!rows.length) throw new Problem('import_empty', {}, 'text');
-    const plan = new ImportPlan([...this.registry.nodes.values()], rows);
+    const plan = new ImportPlan(await this.nodes.identities(principal), rows, this.sealer);
     const items = rows.map((row) => plan.add(row));
-    if (!preview) await this.store.saveAddresses(plan.writes);
+    if (!preview) await this.nodes.saveAddresses(plan.writes);
     return { items, total: items.length };
   }
 }
 
 class ImportPlan {
   readonly writes: AddressedNode[] = [];
-  private readonly byName: Map<string, NodeRecord>;
-  private readonly byAddress: Map<string | null, NodeRecord>;
+  private readonly byName: Map<string, NodeIdentity>;
+  private readonly byAddressHash: Map<string | null, NodeIdentity>;
   private readonly spareNames: Generator<string, never>;
   /** The line that first gave each name and each address. */
   private readonly lines = new Map<string, number>();
 
-  constructor(nodes: NodeRecord[], rows: NodeRow[]) {
+  constructor(
+    nodes: NodeIdentity[],
+    rows: NodeRow[],
+    private readonly sealer: Sealer,
+  ) {
     this.byName = new Map(nodes.map((node) => [node.name, node]));
-    this.byAddress = new Map(nodes.map((node) => [node.address, node]));
+    this.byAddressHash = new Map(nodes.map((node) => [node.addressHash, node]));
     this.spareNames = freeNames(new Set([...nodes, ...rows].map(({ name }) => name)));
   }
 
@@ -63,8 +68,9 @@ class ImportPlan {
 
   private decide(row: NodeRow): Pick<Item, 'id' | 'name' | 'outcome'> {
     if (!row.address) throw new Problem('row_without_address');
-    const address = unmaskUrl(parseAddress(row.address), this.byName.get(row.name)?.address, 'address');
-    const holder = this.byAddress.get(address);
+    const sealed = this.byName.get(row.name)?.address;
+    const address = unmaskUrl(parseAddress(row.address), sealed && this.sealer.open(sealed), 'address');
+    const holder = this.byAddressHash.get(this.sealer.hash(address));
     const name = validate(nameSchema, row.name || holder?.name || this.spareNames.next().value);
     const description = validate(descriptionSchema.optional(), row.description);
     const line = this.lines.get(name) ?? this.lines.get(address);

@@ -1,5 +1,6 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
-import { Route } from '../../platform/http/conventions.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
 import {
   type NewNodeDto,
   newNodeSchema,
@@ -19,50 +20,57 @@ export class NodesController {
   constructor(private readonly nodes: NodesService) {}
 
   @Get()
-  @Route('List the nodes', nodeListSchema)
-  list(@Query({ schema: nodeQuerySchema }) query: NodeQuery): NodeListDto {
-    return this.nodes.list(query);
+  @Route('node.read', 'List the nodes', nodeListSchema)
+  list(
+    @Auth() principal: Principal,
+    @Query({ schema: nodeQuerySchema }) query: NodeQuery,
+  ): Promise<NodeListDto> {
+    return this.nodes.list(principal, query);
   }
 
   @Post()
-  @Route('Create a node, disabled', nodeSchema, 201)
-  create(@Body({ schema: newNodeSchema }) body: NewNodeDto): Promise<NodeDto> {
-    return this.nodes.create(body);
+  @Route('node.write', 'Create a node, disabled', nodeSchema, 201)
+  create(@Auth() principal: Principal, @Body({ schema: newNodeSchema }) body: NewNodeDto): Promise<NodeDto> {
+    return this.nodes.create(principal, body);
   }
 
   @Get(':id')
-  @Route('Get a node', nodeSchema)
-  get(@Param('id') id: string): NodeDto {
-    return this.nodes.get(id);
+  @Route('node.read', 'Get a node', nodeSchema)
+  get(@Auth() principal: Principal, @Param('id') id: string): Promise<NodeDto> {
+    return this.nodes.get(principal, id);
   }
 
   @Patch(':id')
-  @Route('Change a node. Its bindings stay', nodeSchema)
-  update(@Param('id') id: string, @Body({ schema: nodeEditSchema }) body: NodeEditDto): Promise<NodeDto> {
-    return this.nodes.update(id, body);
+  @Route('node.write', 'Change a node. Its bindings stay', nodeSchema)
+  update(
+    @Auth() principal: Principal,
+    @Param('id') id: string,
+    @Body({ schema: nodeEditSchema }) body: NodeEditDto,
+  ): Promise<NodeDto> {
+    return this.nodes.update(principal, id, body);
   }
 
   @Delete(':id')
-  @Route('Delete a node and its bindings')
-  delete(@Param('id') id: string): Promise<void> {
-    return this.nodes.delete(id);
+  @Route('node.write', 'Delete a node and its bindings')
+  delete(@Auth() principal: Principal, @Param('id') id: string): Promise<void> {
+    return this.nodes.delete(principal, id);
   }
 
   @Post(':id/enable')
-  @Route('Connect the node, and keep it connected', nodeSchema)
-  enable(@Param('id') id: string): Promise<NodeDto> {
-    return this.nodes.setEnabled(id, true);
+  @Route('node.write', 'Connect the node, and keep it connected', nodeSchema)
+  enable(@Auth() principal: Principal, @Param('id') id: string): Promise<NodeDto> {
+    return this.nodes.setEnabled(principal, id, true);
   }
 
   @Post(':id/disable')
-  @Route('Close its socket at once', nodeSchema)
-  disable(@Param('id') id: string): Promise<NodeDto> {
-    return this.nodes.setEnabled(id, false);
+  @Route('node.write', 'Close its socket at once', nodeSchema)
+  disable(@Auth() principal: Principal, @Param('id') id: string): Promise<NodeDto> {
+    return this.nodes.setEnabled(principal, id, false);
   }
 
   @Post(':id/restart')
-  @Route('Let its calls finish, then dial again', nodeSchema)
-  restart(@Param('id') id: string): Promise<NodeDto> {
-    return this.nodes.restart(id);
+  @Route('node.write', 'Let its calls finish, then dial again', nodeSchema)
+  restart(@Auth() principal: Principal, @Param('id') id: string): Promise<NodeDto> {
+    return this.nodes.restart(principal, id);
   }
 }

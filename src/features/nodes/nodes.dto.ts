@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
 import { faultSchema } from '../../platform/errors/problem.js';
-import { listOf, listQuerySchema, timestamp } from '../../platform/http/conventions.js';
+import { listOf, listQuerySchema, timestamp } from '../../platform/http/dto.js';
 import { limits } from '../../platform/settings/limits.js';
 
 export const statusSchema = z.enum(['connected', 'disconnected', 'disabled']).meta({ id: 'NodeStatus' });

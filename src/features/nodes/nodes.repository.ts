@@ -1,44 +1,112 @@
 import { Injectable } from '@nestjs/common';
 import type { NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
+import { NODE_COLUMNS, openNode } from '../../engine/state/rows.js';
+import { NEVER_DIALLED, type NodeStatus, type Status, StatusStore } from '../../engine/state/status-store.js';
 import { Database } from '../../platform/database/database.js';
+import type { Node, Prisma } from '../../platform/database/generated/client.js';
+import { contains, type Paging, type Sql, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { parseAddress } from '../../platform/http/addresses.js';
-import { unmaskUrl } from '../../platform/secrets/masking.js';
+import { nodeScope, type Principal } from '../../platform/http/principal.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
-import { addressColumns, type AddressedNode, saveAddresses } from './provisioning.js';
+import { type AddressedNode, saveAddresses } from './provisioning.js';
 
-export interface NodeInput extends Partial<Pick<NodeRecord, 'dialect' | 'maxReplyBytes' | 'deadlineMs'>> {
-  name: string;
-  description?: string;
-  /** Null or empty takes the address away. */
-  address?: string | null;
+export type NodeColumns = Omit<Prisma.NodeCreateManyInput, 'id'>;
+
+export interface NodeFilter {
+  q: string;
+  status?: Status;
 }
 
-/** Writes nodes. Reads go to the registry. */
+export interface NodeWithStatus {
+  node: NodeRecord;
+  seen: NodeStatus;
+}
+
+/** What tells nodes apart. The address is still sealed. */
+export type NodeIdentity = Pick<Node, 'id' | 'name' | 'address' | 'addressHash'>;
+
+const WITH_STATUSES = sql`nodes LEFT JOIN node_statuses ON "nodeId" = id`;
+/** `statusOf`, in a query. */
+const STATUS = sql`CASE WHEN NOT "isEnabled" THEN 'disabled' WHEN "isConnected" THEN 'connected' ELSE 'disconnected' END`;
+
+const visibleTo = (principal: Principal): Sql => nodeScope(principal, sql`nodes.id`);
+
+const matching = (principal: Principal, { q, status }: NodeFilter): Sql => sql`
+  ${visibleTo(principal)} AND ${contains(sql`name || chr(10) || description`, q)}
+  AND ${status ? sql`${STATUS} = ${status}` : sql`true`}`;
+
+/** Reads are scoped by the principal. Writes take ids that a read has given. */
 @Injectable()
 export class NodesRepository {
   constructor(
     private readonly database: Database,
     private readonly sealer: Sealer,
     private readonly registry: Registry,
+    private readonly statuses: StatusStore,
   ) {}
 
-  async create(input: NodeInput): Promise<NodeRecord> {
-    const { id } = await this.database.node.create({
-      data: { ...(await this.columns(input)), name: input.name },
-    });
-    await this.registry.announce({ nodeIds: [id] });
-    return this.registry.node(id);
+  /** @throws Problem */
+  async find(principal: Principal, id: string): Promise<NodeRecord> {
+    const [row] = await this.database.rows<NodeRecord>(
+      sql`SELECT ${NODE_COLUMNS} FROM nodes WHERE id = ${id} AND ${visibleTo(principal)}`,
+    );
+    if (!row) throw new Problem('node_not_found');
+    return openNode(row, this.sealer);
   }
 
-  async update(id: string, input: Partial<NodeInput>): Promise<NodeRecord> {
-    await this.database.node.update({
-      where: { id },
-      data: await this.columns(input, this.registry.node(id)),
-    });
+  /** Oldest first. The counts are of the nodes that match `q`, whatever their status. */
+  async list(
+    principal: Principal,
+    { limit, offset, ...filter }: NodeFilter & Paging,
+  ): Promise<{ items: NodeWithStatus[]; counts: Record<Status, number> }> {
+    await this.statuses.flush();
+    // The page is picked first, so that bindings are read only for its nodes.
+    const rows = await this.database.rows<NodeRecord & NodeStatus & { nodeId: string | null }>(sql`
+      SELECT ${NODE_COLUMNS}, node_statuses.* FROM ${WITH_STATUSES}
+      WHERE id IN (
+        SELECT id FROM ${WITH_STATUSES} WHERE ${matching(principal, filter)}
+        ORDER BY position LIMIT ${limit} OFFSET ${offset})
+      ORDER BY position`);
+    const groups = await this.database.rows<{ status: Status; count: number }>(sql`
+      SELECT ${STATUS} AS status, count(*)::int FROM ${WITH_STATUSES}
+      WHERE ${matching(principal, { q: filter.q })} GROUP BY 1`);
+
+    const counts = { connected: 0, disconnected: 0, disabled: 0 };
+    for (const { status, count } of groups) counts[status] = count;
+    const items = rows.map((row) => ({
+      node: openNode(row, this.sealer),
+      seen: row.nodeId ? row : NEVER_DIALLED,
+    }));
+    return { items, counts };
+  }
+
+  /** Oldest first: those with these ids, or those that match a filter. */
+  async identities(principal: Principal, which: string[] | NodeFilter = { q: '' }): Promise<NodeIdentity[]> {
+    await this.statuses.flush();
+    const condition = Array.isArray(which)
+      ? sql`id = ANY(${which}) AND ${visibleTo(principal)}`
+      : matching(principal, which);
+    return this.database.rows(
+      sql`SELECT id, name, address, "addressHash" FROM ${WITH_STATUSES} WHERE ${condition} ORDER BY position`,
+    );
+  }
+
+  /** Names and addresses are unique among all nodes, so this is not scoped. */
+  holderOf(where: { name: string } | { addressHash: string }): Promise<Pick<Node, 'id' | 'name'> | null> {
+    return this.database.node.findUnique({ where, select: { id: true, name: true } });
+  }
+
+  /** @returns its id */
+  async create(data: NodeColumns): Promise<string> {
+    const { id } = await this.database.node.create({ data });
     await this.registry.announce({ nodeIds: [id] });
-    return this.registry.node(id);
+    return id;
+  }
+
+  async update(id: string, data: Partial<NodeColumns>): Promise<void> {
+    await this.database.node.update({ where: { id }, data });
+    await this.registry.announce({ nodeIds: [id] });
   }
 
   async saveAddresses(nodes: AddressedNode[]): Promise<void> {
@@ -48,38 +116,20 @@ export class NodesRepository {
 
   /** Nodes without an address stay disabled. */
   setEnabled(ids: string[], isEnabled: boolean): Promise<void> {
-    return this.write(ids, `UPDATE nodes SET "isEnabled" = $2 AND address IS NOT NULL`, isEnabled);
+    return this.write(ids, sql`UPDATE nodes SET "isEnabled" = ${isEnabled} AND address IS NOT NULL`);
   }
 
   restart(ids: string[]): Promise<void> {
-    return this.write(ids, 'UPDATE nodes SET restarts = restarts + 1');
+    return this.write(ids, sql`UPDATE nodes SET restarts = restarts + 1`);
   }
 
   delete(ids: string[]): Promise<void> {
-    return this.write(ids, 'DELETE FROM nodes');
+    return this.write(ids, sql`DELETE FROM nodes`);
   }
 
   /** The ids travel as one array, since a statement holds only so many parameters. */
-  private async write(nodeIds: string[], statement: string, ...values: unknown[]): Promise<void> {
-    await this.database.pool.query(`${statement} WHERE id = ANY($1)`, [nodeIds, ...values]);
+  private async write(nodeIds: string[], statement: Sql): Promise<void> {
+    await this.database.rows(sql`${statement} WHERE id = ANY(${nodeIds})`);
     await this.registry.announce({ nodeIds });
-  }
-
-  private async columns(
-    { address, ...fields }: Partial<NodeInput>,
-    stored?: NodeRecord,
-  ): Promise<Partial<NodeInput> & { addressHash?: string | null; isEnabled?: false }> {
-    const { name } = fields;
-    if (name && name !== stored?.name && (await this.database.node.count({ where: { name } }))) {
-      throw new Problem('name_taken', { name }, 'name');
-    }
-    if (address === undefined) return fields;
-    if (!address?.trim()) return { ...fields, address: null, addressHash: null, isEnabled: false };
-
-    const columns = addressColumns(this.sealer, unmaskUrl(parseAddress(address), stored?.address, 'address'));
-    const holder = await this.database.node.findUnique({ where: { addressHash: columns.addressHash } });
-    if (holder && holder.id !== stored?.id)
-      throw new Problem('address_taken', { name: holder.name }, 'address');
-    return { ...fields, ...columns };
   }
 }

@@ -1,67 +1,103 @@
 import { Injectable } from '@nestjs/common';
+import { sumBy } from 'es-toolkit/math';
 import { dialectOf, type NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
-import { type Status, StatusStore } from '../../engine/state/status-store.js';
+import { statusOf, StatusStore } from '../../engine/state/status-store.js';
 import { Toolsets } from '../../engine/toolset/toolsets.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { isoOrNull, mentions, pageOf } from '../../platform/http/conventions.js';
-import { maskUrl } from '../../platform/secrets/masking.js';
+import { parseAddress } from '../../platform/http/addresses.js';
+import { type Changes, isoOrNull } from '../../platform/http/dto.js';
+import { canSeeNode, type Principal } from '../../platform/http/principal.js';
+import { maskUrl, unmaskUrl } from '../../platform/secrets/masking.js';
+import { Sealer } from '../../platform/secrets/sealer.js';
 import { Settings } from '../../platform/settings/settings.js';
 import type { NewNodeDto, NodeDto, NodeEditDto, NodeListDto, NodeQuery } from './nodes.dto.js';
-import { NodesRepository } from './nodes.repository.js';
+import { type NodeColumns, NodesRepository } from './nodes.repository.js';
+import { addressColumns } from './provisioning.js';
 
 @Injectable()
 export class NodesService {
   constructor(
+    private readonly repository: NodesRepository,
+    private readonly sealer: Sealer,
     private readonly registry: Registry,
-    private readonly store: NodesRepository,
     private readonly statuses: StatusStore,
     private readonly toolsets: Toolsets,
     private readonly settings: Settings,
   ) {}
 
-  list(query: NodeQuery): NodeListDto {
-    const counts = this.statuses.count(this.matching({ q: query.q }));
-    return { ...pageOf(this.matching(query), query, (node) => this.present(node)), counts };
+  async list(principal: Principal, query: NodeQuery): Promise<NodeListDto> {
+    const { items, counts } = await this.repository.list(principal, query);
+    return {
+      items: items.map(({ node, seen }) => this.present(node, seen)),
+      total: query.status ? counts[query.status] : sumBy(Object.values(counts), Number),
+      counts,
+    };
   }
 
-  matching({ q, status }: { q: string; status?: Status }): NodeRecord[] {
-    return [...this.registry.nodes.values()].filter(
-      (node) => mentions(node, q) && (!status || this.statuses.statusOf(node) === status),
-    );
+  async get(principal: Principal, id: string): Promise<NodeDto> {
+    return this.present(await this.repository.find(principal, id));
   }
 
-  get(id: string): NodeDto {
-    return this.present(this.registry.node(id));
+  /** For the live feed. It reads memory, so that statuses still arrive while the database is away. */
+  changes(principal: Principal, ids: string[]): Changes<NodeDto> {
+    const visible = ids.filter((id) => canSeeNode(principal, id));
+    return {
+      items: visible.flatMap((id) => this.registry.nodes.get(id) ?? []).map((node) => this.present(node)),
+      deletedIds: visible.filter((id) => !this.registry.nodes.has(id)),
+    };
   }
 
-  async create(body: NewNodeDto): Promise<NodeDto> {
-    return this.present(await this.store.create(body));
+  async create(principal: Principal, body: NewNodeDto): Promise<NodeDto> {
+    const id = await this.repository.create({ ...(await this.columnsOf(body)), name: body.name });
+    return this.get(principal, id);
   }
 
-  async update(id: string, body: NodeEditDto): Promise<NodeDto> {
-    return this.present(await this.store.update(id, body));
+  async update(principal: Principal, id: string, body: NodeEditDto): Promise<NodeDto> {
+    const stored = await this.repository.find(principal, id);
+    await this.repository.update(id, await this.columnsOf(body, stored));
+    return this.get(principal, id);
   }
 
-  delete(id: string): Promise<void> {
-    return this.store.delete([this.registry.node(id).id]);
+  async delete(principal: Principal, id: string): Promise<void> {
+    await this.repository.find(principal, id);
+    await this.repository.delete([id]);
   }
 
-  async setEnabled(id: string, isEnabled: boolean): Promise<NodeDto> {
-    if (!this.registry.node(id).address && isEnabled) throw new Problem('address_required', {}, 'address');
-    await this.store.setEnabled([id], isEnabled);
-    return this.get(id);
+  async setEnabled(principal: Principal, id: string, isEnabled: boolean): Promise<NodeDto> {
+    const { address } = await this.repository.find(principal, id);
+    if (isEnabled && !address) throw new Problem('address_required', {}, 'address');
+    await this.repository.setEnabled([id], isEnabled);
+    return this.get(principal, id);
   }
 
-  async restart(id: string): Promise<NodeDto> {
-    await this.store.restart([this.registry.node(id).id]);
-    return this.get(id);
+  async restart(principal: Principal, id: string): Promise<NodeDto> {
+    await this.repository.find(principal, id);
+    await this.repository.restart([id]);
+    return this.get(principal, id);
   }
 
-  present(node: NodeRecord): NodeDto {
+  /** An address that is null or empty is taken away, which disables the node. */
+  private async columnsOf(
+    { address, ...fields }: NodeEditDto,
+    stored?: NodeRecord,
+  ): Promise<Partial<NodeColumns>> {
+    const { name } = fields;
+    if (name && name !== stored?.name && (await this.repository.holderOf({ name })))
+      throw new Problem('name_taken', { name }, 'name');
+    if (address === undefined) return fields;
+    if (!address?.trim()) return { ...fields, address: null, addressHash: null, isEnabled: false };
+
+    const columns = addressColumns(this.sealer, unmaskUrl(parseAddress(address), stored?.address, 'address'));
+    const holder = await this.repository.holderOf({ addressHash: columns.addressHash });
+    if (holder && holder.id !== stored?.id)
+      throw new Problem('address_taken', { name: holder.name }, 'address');
+    return { ...fields, ...columns };
+  }
+
+  private present(node: NodeRecord, seen = this.statuses.of(node.id)): NodeDto {
     const { id, name, description, address, maxReplyBytes, deadlineMs, isEnabled } = node;
-    const seen = this.statuses.of(id);
-    const status = this.statuses.statusOf(node);
+    const status = statusOf(node, seen);
     return {
       id,
       name,

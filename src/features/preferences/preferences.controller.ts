@@ -1,26 +1,26 @@
 import { Body, Controller, Get, Patch } from '@nestjs/common';
-import type { z } from 'zod';
-import { preferencesSchema, PreferenceStore } from '../../engine/state/preference-store.js';
-import { Route } from '../../platform/http/conventions.js';
-
-const shownSchema = preferencesSchema.meta({ id: 'Settings' });
-type SettingsDto = z.infer<typeof shownSchema>;
+import { preferencesSchema } from '../../engine/state/preference-store.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
+import { type SettingsDto, settingsSchema } from './preferences.dto.js';
+import { PreferencesService } from './preferences.service.js';
 
 @Controller('api/settings')
 export class PreferencesController {
-  constructor(private readonly preferences: PreferenceStore) {}
+  constructor(private readonly preferences: PreferencesService) {}
 
   @Get()
-  @Route('Get the settings', shownSchema)
-  get(): SettingsDto {
-    return shownSchema.parse(this.preferences.current);
+  @Route('settings.read', 'Get the settings', settingsSchema)
+  get(@Auth() principal: Principal): SettingsDto {
+    return this.preferences.get(principal);
   }
 
   @Patch()
-  @Route('Change some settings', shownSchema)
-  async update(
+  @Route('settings.write', 'Change some settings', settingsSchema)
+  update(
+    @Auth() principal: Principal,
     @Body({ schema: preferencesSchema.partial() }) body: Partial<SettingsDto>,
   ): Promise<SettingsDto> {
-    return shownSchema.parse(await this.preferences.update(body));
+    return this.preferences.update(principal, body);
   }
 }

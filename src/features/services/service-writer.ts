@@ -1,34 +1,31 @@
 import { Injectable } from '@nestjs/common';
 import type { Definition } from '../../engine/state/definition.js';
-import type { ServiceRecord } from '../../engine/state/records.js';
-import { Registry } from '../../engine/state/registry.js';
-import { type ServiceFields, ServiceStore } from '../../engine/state/service-store.js';
+import type { ServiceFields } from '../../engine/state/records.js';
 import { Problem } from '../../platform/errors/problem.js';
+import type { Principal } from '../../platform/http/principal.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { ConfigEditor } from '../config-files/config-editor.js';
 import { ConfigLoader } from '../config-files/config-loader.js';
 import type { DeclaredService } from '../config-files/entry.js';
+import { ServicesRepository, type StoredService } from './services.repository.js';
 
 /** Saves a service where it is kept: in the database, or in the user's config file. */
 @Injectable()
 export class ServiceWriter {
   constructor(
-    private readonly registry: Registry,
-    private readonly store: ServiceStore,
+    private readonly repository: ServicesRepository,
     private readonly files: ConfigLoader,
     private readonly editor: ConfigEditor,
     private readonly settings: Settings,
   ) {}
 
-  /** The user's own service of this name. A system service may share it. */
-  named(name: string): ServiceRecord | undefined {
-    return [...this.registry.services.values()].find(
-      (service) => service.name === name && service.source !== 'system' && !service.missingSince,
-    );
+  /** The user's own service of this name, unless it is missing from its file. */
+  async named(principal: Principal, name: string): Promise<StoredService | undefined> {
+    return (await this.repository.named(principal, name)).find(({ missingSince }) => !missingSince);
   }
 
-  isEditable(service: ServiceRecord): boolean {
-    return !this.obstacle(service);
+  isEditable(service: StoredService): boolean {
+    return !this.whyReadOnly(service);
   }
 
   assertAllowed({ transport }: Definition): void {
@@ -37,44 +34,39 @@ export class ServiceWriter {
   }
 
   /** @returns its id */
-  async create(service: DeclaredService, place: 'database' | 'file'): Promise<string> {
+  async create(principal: Principal, service: DeclaredService, place: 'database' | 'file'): Promise<string> {
+    const { name } = service;
     this.assertAllowed(service.definition);
-    this.assertNameFree(service.name);
-    if (place === 'database') return (await this.store.create(service, service.isEnabled)).id;
+    if (await this.named(principal, name)) throw new Problem('name_taken', { name }, 'name');
+    if (place === 'database') return this.repository.create(service, service.isEnabled);
     await this.editor.add(service);
-    return this.named(service.name)?.id ?? '';
+    return (await this.named(principal, name))?.id ?? '';
   }
 
-  async update(stored: ServiceRecord, fields: ServiceFields): Promise<void> {
+  async update(principal: Principal, stored: StoredService, fields: ServiceFields): Promise<void> {
+    const { name } = fields;
     this.assertEditable(stored);
     this.assertAllowed(fields.definition);
     // An entry that is missing from the file still holds its name, and the bindings that go with it.
-    const isTaken = [...this.registry.services.values()].some(
-      ({ id, source, name }) => name === fields.name && id !== stored.id && source !== 'system',
-    );
-    if (fields.name !== stored.name && isTaken)
-      throw new Problem('name_taken', { name: fields.name }, 'name');
+    if (name !== stored.name && (await this.repository.named(principal, name)).length)
+      throw new Problem('name_taken', { name }, 'name');
     await (stored.source === 'file'
       ? this.editor.change(stored, fields)
-      : this.store.update(stored.id, fields));
+      : this.repository.update(stored, fields));
   }
 
-  async delete(stored: ServiceRecord): Promise<void> {
+  async delete(stored: StoredService): Promise<void> {
     if (!stored.missingSince) this.assertEditable(stored);
     if (!stored.missingSince && stored.source === 'file') await this.editor.remove(stored.name);
-    await this.store.delete(stored.id);
+    await this.repository.delete(stored.id);
   }
 
-  private assertNameFree(name: string): void {
-    if (this.named(name)) throw new Problem('name_taken', { name }, 'name');
+  private assertEditable(service: StoredService): void {
+    const problem = this.whyReadOnly(service);
+    if (problem) throw problem;
   }
 
-  private assertEditable(service: ServiceRecord): void {
-    const obstacle = this.obstacle(service);
-    if (obstacle) throw obstacle;
-  }
-
-  private obstacle({ source, name, missingSince }: ServiceRecord): Problem | undefined {
+  private whyReadOnly({ source, name, missingSince }: StoredService): Problem | undefined {
     const { path, config } = this.files.state;
     if (source === 'database') return undefined;
     if (missingSince) return new Problem('service_disabled');

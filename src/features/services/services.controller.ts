@@ -1,11 +1,7 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
-import {
-  type List,
-  listOf,
-  type ListQuery,
-  listQuerySchema,
-  Route,
-} from '../../platform/http/conventions.js';
+import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
 import {
   type CatalogDto,
   catalogSchema,
@@ -27,59 +23,73 @@ export class ServicesController {
   constructor(private readonly services: ServicesService) {}
 
   @Get()
-  @Route('List the services', listOf(serviceSchema))
-  list(@Query({ schema: listQuerySchema }) query: ListQuery): List<ServiceDto> {
-    return this.services.list(query);
+  @Route('service.read', 'List the services', listOf(serviceSchema))
+  list(
+    @Auth() principal: Principal,
+    @Query({ schema: listQuerySchema }) query: ListQuery,
+  ): Promise<List<ServiceDto>> {
+    return this.services.list(principal, query);
   }
 
   @Post()
-  @Route('Add a service', serviceDetailSchema, 201)
-  create(@Body({ schema: newServiceSchema }) body: NewServiceDto): Promise<ServiceDetailDto> {
-    return this.services.create(body);
+  @Route('service.write', 'Add a service', serviceDetailSchema, 201)
+  create(
+    @Auth() principal: Principal,
+    @Body({ schema: newServiceSchema }) body: NewServiceDto,
+  ): Promise<ServiceDetailDto> {
+    return this.services.create(principal, body);
   }
 
   @Post('test')
-  @Route('Try a definition without saving it', catalogSchema)
-  test(@Body({ schema: serviceTestSchema }) body: ServiceTestDto): Promise<CatalogDto> {
-    return this.services.test(body);
+  @Route('service.write', 'Try a definition without saving it', catalogSchema)
+  test(
+    @Auth() principal: Principal,
+    @Body({ schema: serviceTestSchema }) body: ServiceTestDto,
+  ): Promise<CatalogDto> {
+    return this.services.test(principal, body);
   }
 
   @Get(':id')
-  @Route('Get a service and its catalog', serviceDetailSchema)
-  get(@Param('id') id: string): ServiceDetailDto {
-    return this.services.get(id);
+  @Route('service.read', 'Get a service and its catalog', serviceDetailSchema)
+  get(@Auth() principal: Principal, @Param('id') id: string): Promise<ServiceDetailDto> {
+    return this.services.get(principal, id);
   }
 
   @Patch(':id')
-  @Route('Change a service. A secret that is left out or left masked is kept', serviceDetailSchema)
+  @Route(
+    'service.write',
+    'Change a service. A secret that is left out or left masked is kept',
+    serviceDetailSchema,
+  )
   update(
+    @Auth() principal: Principal,
     @Param('id') id: string,
     @Body({ schema: serviceEditSchema }) body: ServiceEditDto,
   ): Promise<ServiceDetailDto> {
-    return this.services.update(id, body);
+    return this.services.update(principal, id, body);
   }
 
   @Delete(':id')
-  @Route('Delete a service and its bindings')
-  delete(@Param('id') id: string): Promise<void> {
-    return this.services.delete(id);
+  @Route('service.write', 'Delete a service and its bindings')
+  delete(@Auth() principal: Principal, @Param('id') id: string): Promise<void> {
+    return this.services.delete(principal, id);
   }
 
   @Post(':id/sync')
-  @Route('Read its catalog again', serviceDetailSchema)
-  sync(@Param('id') id: string): Promise<ServiceDetailDto> {
-    return this.services.sync(id);
+  @Route('service.write', 'Read its catalog again', serviceDetailSchema)
+  sync(@Auth() principal: Principal, @Param('id') id: string): Promise<ServiceDetailDto> {
+    return this.services.sync(principal, id);
   }
 
   @Post(':id/enable')
-  @Route('Switch it on', serviceDetailSchema)
-  enable(@Param('id') id: string): Promise<ServiceDetailDto> {
-    return this.services.setEnabled(id, true);
+  @Route('service.write', 'Switch it on', serviceDetailSchema)
+  enable(@Auth() principal: Principal, @Param('id') id: string): Promise<ServiceDetailDto> {
+    return this.services.setEnabled(principal, id, true);
   }
 
   @Post(':id/disable')
-  @Route('Switch it off for every node', serviceDetailSchema)
-  disable(@Param('id') id: string): Promise<ServiceDetailDto> {
-    return this.services.setEnabled(id, false);
+  @Route('service.write', 'Switch it off for every node', serviceDetailSchema)
+  disable(@Auth() principal: Principal, @Param('id') id: string): Promise<ServiceDetailDto> {
+    return this.services.setEnabled(principal, id, false);
   }
 }

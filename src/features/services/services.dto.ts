@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { definitionSchema } from '../../engine/state/definition.js';
 import { descriptionSchema, healthSchema, nameSchema } from '../../engine/state/records.js';
 import { faultSchema } from '../../platform/errors/problem.js';
-import { timestamp } from '../../platform/http/conventions.js';
+import { timestamp } from '../../platform/http/dto.js';
 
 export const serviceSchema = z
   .object({

@@ -1,83 +1,95 @@
 import { Injectable } from '@nestjs/common';
 import { maskDefinition, reviseDefinition } from '../../engine/state/definition.js';
-import type { ServiceRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
-import { ServiceStore } from '../../engine/state/service-store.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
-import { isoOrNull, type List, type ListQuery, pageOf } from '../../platform/http/conventions.js';
+import { type Changes, isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
+import type { Principal } from '../../platform/http/principal.js';
 import { ServiceWriter } from './service-writer.js';
 import type {
   CatalogDto,
-  ServiceTestDto,
   NewServiceDto,
   ServiceDetailDto,
   ServiceDto,
   ServiceEditDto,
+  ServiceTestDto,
 } from './services.dto.js';
+import { ServicesRepository, type StoredService } from './services.repository.js';
 
 @Injectable()
 export class ServicesService {
   constructor(
-    private readonly registry: Registry,
-    private readonly store: ServiceStore,
+    private readonly repository: ServicesRepository,
     private readonly writer: ServiceWriter,
+    private readonly registry: Registry,
     private readonly upstream: Upstream,
   ) {}
 
-  list(query: ListQuery): List<ServiceDto> {
-    return pageOf(this.registry.services.values(), query, (service) => this.present(service));
+  async list(principal: Principal, query: ListQuery): Promise<List<ServiceDto>> {
+    const { items, total } = await this.repository.list(principal, query);
+    return { items: items.map((service) => this.present(service)), total };
   }
 
-  get(id: string): ServiceDetailDto {
-    const service = this.registry.service(id);
-    const { hasResources, ...catalog } = service.catalog;
+  async getMany(principal: Principal, ids: string[]): Promise<ServiceDto[]> {
+    return (await this.repository.findMany(principal, ids)).map((service) => this.present(service));
+  }
+
+  async get(principal: Principal, id: string): Promise<ServiceDetailDto> {
+    const service = await this.repository.find(principal, id);
+    const { hasResources, ...catalog } = this.registry.service(id).catalog;
     return { ...this.present(service), ...catalog };
   }
 
+  /** For the live feed. */
+  async changes(principal: Principal, ids: string[]): Promise<Changes<ServiceDto>> {
+    const items = await this.getMany(principal, ids);
+    return { items, deletedIds: ids.filter((id) => !items.some((item) => item.id === id)) };
+  }
+
   /** It waits briefly for the first sync, so that the answer can show the tools or the cause. */
-  async create({ name, description = '', source, ...input }: NewServiceDto): Promise<ServiceDetailDto> {
-    const id = await this.writer.create(
-      { name, description, definition: reviseDefinition(input), isEnabled: true },
-      source,
-    );
+  async create(
+    principal: Principal,
+    { name, description = '', source, ...input }: NewServiceDto,
+  ): Promise<ServiceDetailDto> {
+    const service = { name, description, definition: reviseDefinition(input), isEnabled: true };
+    const id = await this.writer.create(principal, service, source);
     await this.upstream.firstCatalogs([id]);
-    return this.get(id);
+    return this.get(principal, id);
   }
 
-  async update(id: string, edit: ServiceEditDto): Promise<ServiceDetailDto> {
-    const stored = this.registry.service(id);
+  async update(principal: Principal, id: string, edit: ServiceEditDto): Promise<ServiceDetailDto> {
+    const stored = await this.repository.find(principal, id);
     const { name = stored.name, description = stored.description, ...input } = edit;
-    await this.writer.update(stored, {
-      name,
-      description,
-      definition: reviseDefinition(input, stored.definition),
-    });
-    return this.get(id);
+    const definition = reviseDefinition(input, stored.definition);
+    await this.writer.update(principal, stored, { name, description, definition });
+    return this.get(principal, id);
   }
 
-  delete(id: string): Promise<void> {
-    return this.writer.delete(this.registry.service(id));
+  async delete(principal: Principal, id: string): Promise<void> {
+    await this.writer.delete(await this.repository.find(principal, id));
   }
 
-  test({ id, ...input }: ServiceTestDto): Promise<CatalogDto> {
-    const definition = reviseDefinition(input, id ? this.registry.service(id).definition : undefined);
+  async test(principal: Principal, { id, ...input }: ServiceTestDto): Promise<CatalogDto> {
+    const stored = id ? await this.repository.find(principal, id) : undefined;
+    const definition = reviseDefinition(input, stored?.definition);
     this.writer.assertAllowed(definition);
     return this.upstream.test(definition, id);
   }
 
-  async setEnabled(id: string, isEnabled: boolean): Promise<ServiceDetailDto> {
-    await this.store.setEnabled(id, isEnabled);
-    return this.get(id);
+  async setEnabled(principal: Principal, id: string, isEnabled: boolean): Promise<ServiceDetailDto> {
+    await this.repository.find(principal, id);
+    await this.repository.setEnabled(id, isEnabled);
+    return this.get(principal, id);
   }
 
-  async sync(id: string): Promise<ServiceDetailDto> {
+  async sync(principal: Principal, id: string): Promise<ServiceDetailDto> {
+    await this.repository.find(principal, id);
     await this.upstream.sync(id);
-    return this.get(id);
+    return this.get(principal, id);
   }
 
-  present(service: ServiceRecord): ServiceDto {
-    const { id, name, description, source, isEnabled, health } = service;
-    const nodes = this.registry.nodesBoundTo([id]);
+  private present(service: StoredService): ServiceDto {
+    const { id, name, description, source, isEnabled, health, nodeCount, nodes } = service;
+    const served = this.registry.services.get(id);
     return {
       id,
       name,
@@ -87,12 +99,12 @@ export class ServicesService {
       isEnabled,
       isEditable: this.writer.isEditable(service),
       isMissing: service.missingSince !== null,
-      isOverridden: service.overriddenBy !== undefined,
+      isOverridden: served?.overriddenBy !== undefined,
       health,
       syncedAt: isoOrNull(service.syncedAt),
-      toolCount: service.catalog.tools.length,
-      nodeCount: nodes.length,
-      nodes: nodes.slice(0, 10).map((node) => ({ id: node.id, name: node.name })),
+      toolCount: served?.catalog.tools.length ?? 0,
+      nodeCount,
+      nodes,
     };
   }
 }

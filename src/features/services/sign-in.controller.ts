@@ -1,6 +1,7 @@
 import { Body, Controller, Param, Post, Req } from '@nestjs/common';
 import type { Request } from 'express';
-import { Route } from '../../platform/http/conventions.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
 import { Settings } from '../../platform/settings/settings.js';
 import {
   type ServiceDetailDto,
@@ -9,27 +10,34 @@ import {
   signInStartSchema,
 } from './services.dto.js';
 import { ServicesService } from './services.service.js';
-import { SignIn, type SignInAnswer } from './sign-in.service.js';
+import { type SignInAnswer, SignInService } from './sign-in.service.js';
 
 /** The browser comes back to a page of the dashboard, which posts the answer here, so no route has to be open. */
 @Controller('api/mcp-services')
 export class SignInController {
   constructor(
-    private readonly signIn: SignIn,
+    private readonly signIn: SignInService,
     private readonly services: ServicesService,
     private readonly settings: Settings,
   ) {}
 
   @Post(':id/sign-in')
-  @Route('Begin an OAuth sign-in', signInStartSchema)
-  async begin(@Param('id') id: string, @Req() request: Request): Promise<{ url: string }> {
+  @Route('service.write', 'Begin an OAuth sign-in', signInStartSchema)
+  async begin(
+    @Auth() principal: Principal,
+    @Param('id') id: string,
+    @Req() request: Request,
+  ): Promise<{ url: string }> {
     const base = this.settings.publicUrl ?? request.headers.origin ?? `${request.protocol}://${request.host}`;
-    return { url: await this.signIn.begin(id, `${base}/services/signed-in`) };
+    return { url: await this.signIn.begin(principal, id, `${base}/services/signed-in`) };
   }
 
   @Post('signed-in')
-  @Route('Finish an OAuth sign-in, and sync the service', serviceDetailSchema)
-  async finish(@Body({ schema: signInAnswerSchema }) answer: SignInAnswer): Promise<ServiceDetailDto> {
-    return this.services.sync(await this.signIn.finish(answer));
+  @Route('service.write', 'Finish an OAuth sign-in, and sync the service', serviceDetailSchema)
+  async finish(
+    @Auth() principal: Principal,
+    @Body({ schema: signInAnswerSchema }) answer: SignInAnswer,
+  ): Promise<ServiceDetailDto> {
+    return this.services.sync(principal, await this.signIn.finish(principal, answer));
   }
 }

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { exchangeAuthorization, registerClient, startAuthorization } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
-import { Registry } from '../../engine/state/registry.js';
 import {
   audienceOf,
   type AuthorizationServer,
@@ -16,6 +15,8 @@ import {
 import { GrantStore } from '../../engine/upstream/http/oauth/grant-store.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { Problem } from '../../platform/errors/problem.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { ServicesRepository } from './services.repository.js';
 
 /** The query that the authorization server sends the browser back with. */
 export interface SignInAnswer {
@@ -28,16 +29,16 @@ export interface SignInAnswer {
 
 /** OAuth's authorization code flow with PKCE. The grant in use stays until the new one is complete. */
 @Injectable()
-export class SignIn {
+export class SignInService {
   constructor(
-    private readonly registry: Registry,
+    private readonly repository: ServicesRepository,
     private readonly grants: GrantStore,
     private readonly upstream: Upstream,
   ) {}
 
   /** @returns the URL to send the browser to */
-  async begin(serviceId: string, redirectUri: string): Promise<string> {
-    const { definition } = this.registry.service(serviceId);
+  async begin(principal: Principal, serviceId: string, redirectUri: string): Promise<string> {
+    const { definition } = await this.repository.find(principal, serviceId);
     if (!usesOAuth(definition) || definition.auth.type !== 'oauth')
       throw new Problem('invalid_input', { reason: 'This service does not use an OAuth sign-in.' });
     try {
@@ -70,8 +71,11 @@ export class SignIn {
   }
 
   /** @returns the service that is now signed in */
-  async finish({ state, code, iss, error, error_description }: SignInAnswer): Promise<string> {
-    const service = this.registry.services.get(state.split('.')[0] ?? '');
+  async finish(
+    principal: Principal,
+    { state, code, iss, error, error_description }: SignInAnswer,
+  ): Promise<string> {
+    const [service] = await this.repository.findMany(principal, state.split('.', 1));
     // A state is good for one answer.
     const pending = await this.grants.revise<Grant, Grant['pending']>(
       service?.id ?? '',

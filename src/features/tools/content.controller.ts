@@ -1,54 +1,47 @@
 import { Body, Controller, Get, Param, Post } from '@nestjs/common';
 import { z } from 'zod';
 import type { JsonObject } from '../../contracts/json.js';
-import { Content } from '../../engine/calls/content.js';
-import { Registry } from '../../engine/state/registry.js';
-import { DisconnectSignal, Route } from '../../platform/http/conventions.js';
-import { catalogSchema } from '../services/services.dto.js';
-
-const librarySchema = catalogSchema
-  .pick({ prompts: true, resources: true, resourceTemplates: true })
-  .meta({ id: 'Library' });
-const promptRequestSchema = z.object({
-  name: z.string(),
-  arguments: z.record(z.string(), z.string()).optional(),
-});
-const promptSchema = z.looseObject({
-  messages: z.array(z.looseObject({ role: z.string(), content: z.looseObject({ type: z.string() }) })),
-});
-const resourceSchema = z.looseObject({ contents: z.array(z.looseObject({ uri: z.string() })) });
+import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
+import {
+  type LibraryDto,
+  librarySchema,
+  promptRequestSchema,
+  promptSchema,
+  resourceSchema,
+} from './content.dto.js';
+import { ContentService } from './content.service.js';
 
 @Controller('api/mcp-servers/:id')
 export class ContentController {
-  constructor(
-    private readonly registry: Registry,
-    private readonly content: Content,
-  ) {}
+  constructor(private readonly content: ContentService) {}
 
   @Get('library')
-  @Route("List a node's prompts and resources", librarySchema)
-  list(@Param('id') id: string): z.infer<typeof librarySchema> {
-    const { prompts, resources, resourceTemplates } = this.content.libraryOf(this.registry.node(id));
-    return { prompts, resources, resourceTemplates };
+  @Route('node.read', "List a node's prompts and resources", librarySchema)
+  list(@Auth() principal: Principal, @Param('id') id: string): LibraryDto {
+    return this.content.list(principal, id);
   }
 
   @Post('prompts/get')
-  @Route('Get a prompt', promptSchema)
+  @Route('library.use', 'Get a prompt', promptSchema)
   getPrompt(
+    @Auth() principal: Principal,
     @Param('id') id: string,
     @Body({ schema: promptRequestSchema }) body: JsonObject,
     @DisconnectSignal() signal: AbortSignal,
   ): Promise<JsonObject> {
-    return this.content.getPrompt(this.registry.node(id), body, { signal });
+    return this.content.getPrompt(principal, id, body, signal);
   }
 
   @Post('resources/read')
-  @Route('Read a resource', resourceSchema)
+  @Route('library.use', 'Read a resource', resourceSchema)
   readResource(
+    @Auth() principal: Principal,
     @Param('id') id: string,
     @Body({ schema: z.object({ uri: z.string() }) }) body: JsonObject,
     @DisconnectSignal() signal: AbortSignal,
   ): Promise<JsonObject> {
-    return this.content.readResource(this.registry.node(id), body, { signal });
+    return this.content.readResource(principal, id, body, signal);
   }
 }

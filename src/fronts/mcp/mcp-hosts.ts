@@ -15,6 +15,7 @@ import { McpMethods } from '../../engine/calls/mcp-methods.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { Registry } from '../../engine/state/registry.js';
 import { Toolsets } from '../../engine/toolset/toolsets.js';
+import type { Principal } from '../../platform/http/principal.js';
 import { DAY_MS } from '../../platform/time.js';
 import { nodeServer } from './node-server.js';
 
@@ -56,7 +57,13 @@ export class McpHosts implements OnModuleDestroy {
     this.served.clear();
   }
 
-  serve(nodeId: string, request: express.Request, response: express.Response): Promise<void> {
+  serve(
+    principal: Principal,
+    nodeId: string,
+    request: express.Request,
+    response: express.Response,
+  ): Promise<void> {
+    this.registry.visibleNode(principal, nodeId);
     const modern = this.modernHandler(nodeId);
     const parsedBody: unknown = request.body;
     const fetch = async (web: Request): Promise<Response> =>

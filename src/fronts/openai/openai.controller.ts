@@ -2,8 +2,9 @@ import { Body, Controller, Get, Param, Post, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import { z } from 'zod';
 import { isRecord } from '../../contracts/json.js';
-import { Registry } from '../../engine/state/registry.js';
-import { DisconnectSignal, Route, TakesNodeKey } from '../../platform/http/conventions.js';
+import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
 import { sendEvent } from '../../platform/http/server-sent-events.js';
 import { asChunks, asCompletion } from './openai-format.js';
 import { type ChatRequest, ToolLoop } from './tool-loop.js';
@@ -18,21 +19,18 @@ const requestSchema = z.looseObject({
 
 @Controller('openai/:id/v1')
 export class OpenAiController {
-  constructor(
-    private readonly loop: ToolLoop,
-    private readonly registry: Registry,
-  ) {}
+  constructor(private readonly loop: ToolLoop) {}
 
   @Post('chat/completions')
-  @TakesNodeKey()
-  @Route("OpenAI's chat completion, with the node's tools added and run", passedThrough)
+  @Route('chat.complete', "OpenAI's chat completion, with the node's tools added and run", passedThrough)
   async complete(
+    @Auth() principal: Principal,
     @Param('id') nodeId: string,
     @Body({ schema: requestSchema }) body: ChatRequest,
     @DisconnectSignal() signal: AbortSignal,
     @Res() response: Response,
   ): Promise<void> {
-    const events = this.loop.run(body, { nodeId, signal });
+    const events = this.loop.run(principal, body, { nodeId, signal });
     if (!body.stream) return void response.json(await asCompletion(events));
     for await (const chunk of asChunks(
       events,
@@ -44,18 +42,12 @@ export class OpenAiController {
   }
 
   @Get('models')
-  @TakesNodeKey()
-  @Route("List the provider's models", passedThrough)
-  models(@Param('id') id: string, @DisconnectSignal() signal: AbortSignal): Promise<object> {
-    this.registry.node(id);
-    const { provider } = this.loop;
-    return provider.json('/models', undefined, signal).catch((problem: { status: number }) => {
-      // Some providers have no such list.
-      if (problem.status !== 404) throw problem;
-      return {
-        object: 'list',
-        data: [{ id: provider.settings.model, object: 'model', created: 0, owned_by: 'provider' }],
-      };
-    });
+  @Route('chat.complete', "List the provider's models", passedThrough)
+  models(
+    @Auth() principal: Principal,
+    @Param('id') id: string,
+    @DisconnectSignal() signal: AbortSignal,
+  ): Promise<object> {
+    return this.loop.models(principal, id, signal);
   }
 }

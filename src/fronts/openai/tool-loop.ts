@@ -10,6 +10,7 @@ import type { NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { endpointViewOf, Toolsets } from '../../engine/toolset/toolsets.js';
 import { Problem } from '../../platform/errors/problem.js';
+import type { Principal } from '../../platform/http/principal.js';
 import { isTooDeep, limits } from '../../platform/settings/limits.js';
 import { firstChoice, Provider } from './provider.js';
 
@@ -59,9 +60,26 @@ export class ToolLoop {
     return new Provider(settings);
   }
 
-  async *run({ tools: given, ...request }: ChatRequest, options: ChatOptions): AsyncIterable<ChatEvent> {
+  models(principal: Principal, nodeId: string, signal: AbortSignal): Promise<object> {
+    this.registry.visibleNode(principal, nodeId);
     const { provider } = this;
-    const node = this.registry.node(options.nodeId);
+    return provider.json('/models', undefined, signal).catch((problem: { status: number }) => {
+      // Some providers have no such list.
+      if (problem.status !== 404) throw problem;
+      return {
+        object: 'list',
+        data: [{ id: provider.settings.model, object: 'model', created: 0, owned_by: 'provider' }],
+      };
+    });
+  }
+
+  async *run(
+    principal: Principal,
+    { tools: given, ...request }: ChatRequest,
+    options: ChatOptions,
+  ): AsyncIterable<ChatEvent> {
+    const { provider } = this;
+    const node = this.registry.visibleNode(principal, options.nodeId);
     const theirs = new Set(given?.map((tool) => tool.function?.name));
     const isTheirs = (call: ToolCall): boolean => !call.function || theirs.has(call.function.name);
     const { tools, routes } = this.toolsets.of(node, options.asSpeaker ? endpointViewOf(node) : 'chat');

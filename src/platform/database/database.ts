@@ -4,6 +4,7 @@ import { Problem, StartupError } from '../errors/problem.js';
 import { log } from '../logging/log.js';
 import type { Sealer } from '../secrets/sealer.js';
 import type { Settings } from '../settings/settings.js';
+import { storable } from '../text.js';
 import { type Prisma, PrismaClient } from './generated/client.js';
 import { migrate } from './migrate.js';
 import { isOutOfSpace } from './outage.js';
@@ -11,6 +12,7 @@ import { catchUpWith, openOrReplace } from './recovery.js';
 import { loadSealer } from './secret-key.js';
 import { openServer } from './server.js';
 import { readSnapshot } from './snapshot.js';
+import { type Paging, type Sql, sql } from './sql.js';
 
 export type Transaction = Prisma.TransactionClient;
 
@@ -21,6 +23,23 @@ export type Transaction = Prisma.TransactionClient;
 export class Database extends PrismaClient {
   constructor(readonly pool: pg.Pool) {
     super({ adapter: new PrismaPg(pool), transactionOptions: { maxWait: 60_000, timeout: 120_000 } });
+  }
+
+  /** Text that Postgres cannot hold is in no row, so it finds nothing and is no error. */
+  async rows<Row>({ text, values }: Sql): Promise<Row[]> {
+    const clean = (value: unknown): unknown =>
+      typeof value === 'string' ? storable(value) : Array.isArray(value) ? value.map(clean) : value;
+    return (await this.pool.query(text, values.map(clean))).rows as Row[];
+  }
+
+  /** One page of an ordered query, with the number of all its rows. */
+  async page<Row>(query: Sql, { limit, offset }: Paging): Promise<{ items: Row[]; total: number }> {
+    const items = await this.rows<Row>(sql`${query} LIMIT ${limit} OFFSET ${offset}`);
+    if (offset === 0 && items.length < limit) return { items, total: items.length };
+    const [all] = await this.rows<{ total: number }>(
+      sql`SELECT count(*)::int AS total FROM (${query}) AS found`,
+    );
+    return { items, total: all?.total ?? 0 };
   }
 }
 

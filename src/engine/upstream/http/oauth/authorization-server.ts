@@ -10,14 +10,19 @@ import {
 } from '@modelcontextprotocol/client';
 import { messageOf, Problem } from '../../../../platform/errors/problem.js';
 import { redactor } from '../../../../platform/secrets/masking.js';
-import { type Auth, credentialsIn, type Definition, type HttpDefinition } from '../../../state/definition.js';
+import {
+  type HttpAuth,
+  credentialsIn,
+  type Definition,
+  type HttpDefinition,
+} from '../../../state/definition.js';
 import { ServiceFailure } from '../../failure.js';
 import { serviceFetch } from '../http-fetch.js';
 
 const TIMEOUT_MS = 15_000;
 
 export type OAuthDefinition = HttpDefinition & {
-  auth: Extract<Auth, { type: 'oauth' | 'client_credentials' }>;
+  auth: Extract<HttpAuth, { type: 'oauth' | 'client_credentials' }>;
 };
 
 export const usesOAuth = (definition: Definition): definition is OAuthDefinition =>

@@ -1,0 +1,34 @@
+import { Global, Module } from '@nestjs/common';
+import { Calls } from './calls/calls.js';
+import { Content } from './calls/content.js';
+import { McpMethods } from './calls/mcp-methods.js';
+import { Router } from './calls/router.js';
+import { EventBus } from './state/event-bus.js';
+import { PreferenceStore } from './state/preference-store.js';
+import { PropertyStore } from './state/property-store.js';
+import { Registry } from './state/registry.js';
+import { ServiceStore } from './state/service-store.js';
+import { StatusStore } from './state/status-store.js';
+import { Toolsets } from './toolset/toolsets.js';
+import { GrantStore } from './upstream/http/oauth/grant-store.js';
+import { Upstream } from './upstream/upstream.js';
+
+const shared = [
+  Calls,
+  Content,
+  McpMethods,
+  Router,
+  Upstream,
+  GrantStore,
+  Toolsets,
+  Registry,
+  StatusStore,
+  PreferenceStore,
+  PropertyStore,
+  EventBus,
+];
+
+/** Global, since every front and nearly every feature uses it. */
+@Global()
+@Module({ providers: [...shared, ServiceStore], exports: shared })
+export class EngineModule {}

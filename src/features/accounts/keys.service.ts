@@ -1,0 +1,40 @@
+import { Injectable } from '@nestjs/common';
+import { Problem } from '../../platform/errors/problem.js';
+import type { List, ListQuery } from '../../platform/http/dto.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { NodesRepository } from '../nodes/nodes.repository.js';
+import type { IssuedKeyDto, KeyDto, NewKeyDto } from './accounts.dto.js';
+import { type StoredKey, TokensRepository } from './tokens.repository.js';
+
+@Injectable()
+export class KeysService {
+  constructor(
+    private readonly tokens: TokensRepository,
+    private readonly nodes: NodesRepository,
+  ) {}
+
+  async list(principal: Principal, query: ListQuery): Promise<List<KeyDto>> {
+    const { items, total } = await this.tokens.listKeys(principal, query);
+    return { items: items.map(present), total };
+  }
+
+  async create(principal: Principal, { name, nodeId = principal.nodeId }: NewKeyDto): Promise<IssuedKeyDto> {
+    const node = nodeId === undefined ? undefined : await this.nodes.find(principal, nodeId);
+    const token = await this.tokens.issue('key', { name, nodeId });
+    return { ...present({ ...token, nodeName: node?.name ?? null }), key: token.secret };
+  }
+
+  async revoke(principal: Principal, id: string): Promise<void> {
+    if (!(await this.tokens.revoke({ kind: 'key', id, nodeId: principal.nodeId })))
+      throw new Problem('key_not_found');
+  }
+}
+
+const present = ({ id, name, prefix, nodeId, nodeName, createdAt }: StoredKey): KeyDto => ({
+  id,
+  name,
+  prefix,
+  nodeId,
+  nodeName,
+  createdAt: createdAt.toISOString(),
+});

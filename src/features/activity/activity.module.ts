@@ -1,0 +1,16 @@
+import { Module } from '@nestjs/common';
+import { NodesModule } from '../nodes/nodes.module.js';
+import { ActivityController } from './activity.controller.js';
+import { ActivityRepository } from './activity.repository.js';
+import { ActivityService } from './activity.service.js';
+import { CallLog } from './call-log.js';
+import { Metrics } from './metrics.js';
+import { Retention } from './retention.js';
+
+@Module({
+  imports: [NodesModule],
+  controllers: [ActivityController],
+  providers: [ActivityService, ActivityRepository, CallLog, Metrics, Retention],
+  exports: [ActivityRepository],
+})
+export class ActivityModule {}

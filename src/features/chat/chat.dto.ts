@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { timestamp } from '../../platform/http/dto.js';
+import { storable } from '../../platform/text.js';
+
+const text = (max: number): z.ZodString => z.string().max(max).overwrite(storable);
+
+export const conversationFieldsSchema = z.object({
+  title: text(100),
+  nodeId: text(100).min(1).nullable(),
+  model: text(200).describe("Empty for the provider's default."),
+  systemPrompt: text(100_000),
+  temperature: z.number().min(0).max(2).nullable(),
+  maxTokens: z.int().min(1).max(10_000_000).nullable(),
+  asSpeaker: z.boolean().describe("Gives the model the tools and the replies that the node's endpoint gets."),
+  offServiceIds: z.array(text(100)).max(1000),
+});
+export const conversationSummarySchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  updatedAt: timestamp,
+});
+export const conversationSchema = conversationFieldsSchema
+  .extend({ ...conversationSummarySchema.shape, messages: z.array(z.looseObject({ role: z.string() })) })
+  .meta({ id: 'Conversation' });
+export const turnSchema = z.object({
+  text: z.string().min(1).optional().describe('Left out, the last answer is asked for again.'),
+  appContext: z.string().optional(),
+});
+
+export type ConversationFieldsDto = Partial<z.infer<typeof conversationFieldsSchema>>;
+export type ConversationDto = z.infer<typeof conversationSchema>;
+
+export type ConversationSummaryDto = z.infer<typeof conversationSummarySchema>;
+
+export const providerSchema = z
+  .object({ baseUrl: z.string(), apiKey: z.string(), model: z.string() })
+  .meta({ id: 'ChatProvider', description: 'All empty while none is set.' });
+
+export const providerEditSchema = z.object({
+  baseUrl: z.string().max(2000),
+  apiKey: z
+    .string()
+    .trim()
+    .regex(/^[\x20-\x7e]*$/, 'A key holds only printable ASCII characters.')
+    .optional(),
+  model: z.string().trim().min(1, 'A default model is needed.').max(200),
+});
+export type ProviderEditDto = z.infer<typeof providerEditSchema>;

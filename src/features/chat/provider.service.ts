@@ -1,0 +1,48 @@
+import { Injectable } from '@nestjs/common';
+import { type ChatProvider, PreferenceStore } from '../../engine/state/preference-store.js';
+import { Provider } from '../../fronts/openai/provider.js';
+import { Problem } from '../../platform/errors/problem.js';
+import { parseServiceUrl } from '../../platform/http/addresses.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { MASK, maskUrl, unmask, unmaskUrl } from '../../platform/secrets/masking.js';
+import type { ProviderEditDto } from './chat.dto.js';
+
+@Injectable()
+export class ProviderService {
+  constructor(private readonly preferences: PreferenceStore) {}
+
+  get(_principal: Principal): ChatProvider {
+    const { baseUrl = '', apiKey = '', model = '' } = this.preferences.current.chatProvider ?? {};
+    return { baseUrl: maskUrl(baseUrl), apiKey: apiKey && MASK, model };
+  }
+
+  async set(principal: Principal, body: ProviderEditDto): Promise<ChatProvider> {
+    await this.preferences.update({ chatProvider: this.unmasked(body) });
+    return this.get(principal);
+  }
+
+  async delete(_principal: Principal): Promise<void> {
+    await this.preferences.update({ chatProvider: null });
+  }
+
+  async test(_principal: Principal, body: ProviderEditDto, signal: AbortSignal): Promise<void> {
+    const request = { model: body.model, messages: [{ role: 'user', content: 'Say OK.' }] };
+    const { choices } = await new Provider(this.unmasked(body))
+      .json('/chat/completions', request, signal)
+      .catch((problem: Problem) => {
+        // As our own status, the provider's 401 would say that the admin is logged out.
+        throw new Problem(problem.code, problem.params);
+      });
+    if (!choices) throw new Problem('provider_broke_off');
+  }
+
+  private unmasked({ baseUrl, apiKey, model }: ProviderEditDto): ChatProvider {
+    const stored = this.preferences.current.chatProvider;
+    const url = unmaskUrl(parseServiceUrl(baseUrl, 'baseUrl'), stored?.baseUrl, 'baseUrl');
+    return {
+      baseUrl: url.replace(/\/chat\/completions\/?$/, ''),
+      apiKey: unmask(apiKey ?? stored?.apiKey ?? '', stored?.apiKey, 'apiKey'),
+      model,
+    };
+  }
+}

@@ -1,0 +1,12 @@
+import { Module } from '@nestjs/common';
+import { ConfigEditor } from './config-editor.js';
+import { ConfigFileController } from './config-file.controller.js';
+import { ConfigFileService } from './config-file.service.js';
+import { ConfigLoader } from './config-loader.js';
+
+@Module({
+  controllers: [ConfigFileController],
+  providers: [ConfigFileService, ConfigEditor, ConfigLoader],
+  exports: [ConfigEditor, ConfigLoader],
+})
+export class ConfigFilesModule {}

@@ -1,0 +1,43 @@
+import { Injectable } from '@nestjs/common';
+import { type Language, translator } from '../../contracts/language.js';
+import { PreferenceStore } from '../../engine/state/preference-store.js';
+import { Registry } from '../../engine/state/registry.js';
+import { StatusStore } from '../../engine/state/status-store.js';
+import { Toolsets } from '../../engine/toolset/toolsets.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Settings } from '../../platform/settings/settings.js';
+import { HOUR_MS } from '../../platform/time.js';
+import { ActivityRepository } from '../activity/activity.repository.js';
+import { NodesRepository } from '../nodes/nodes.repository.js';
+import { diagnose } from './diagnose.js';
+import type { Finding } from './findings.js';
+
+@Injectable()
+export class DiagnosisService {
+  constructor(
+    private readonly nodes: NodesRepository,
+    private readonly registry: Registry,
+    private readonly statuses: StatusStore,
+    private readonly activity: ActivityRepository,
+    private readonly toolsets: Toolsets,
+    private readonly preferences: PreferenceStore,
+    private readonly settings: Settings,
+  ) {}
+
+  async diagnose(principal: Principal, id: string, language: Language): Promise<{ findings: Finding[] }> {
+    const node = await this.nodes.find(principal, id);
+    const status = this.statuses.of(id);
+    const wasCalledLately = Date.now() - Number(status.lastCalledAt) < HOUR_MS;
+    const evidence = {
+      node,
+      status,
+      bound: this.registry.servedBindings(node),
+      lastCall: wasCalledLately ? await this.activity.lastEndpointCall(id) : undefined,
+      toolset: this.toolsets.of(node),
+      tokenBudget: this.preferences.current.tokenBudget,
+      isInContainer: this.settings.isInContainer,
+      now: Date.now(),
+    };
+    return { findings: diagnose(evidence, translator(language)) };
+  }
+}

@@ -1,0 +1,111 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import type { ServiceFields, ServiceRecord } from '../../engine/state/records.js';
+import { Registry } from '../../engine/state/registry.js';
+import { openService } from '../../engine/state/rows.js';
+import { UNSYNCED } from '../../engine/state/service-store.js';
+import { Database } from '../../platform/database/database.js';
+import { Prisma } from '../../platform/database/generated/client.js';
+import { contains, type Sql, sql } from '../../platform/database/sql.js';
+import { Problem } from '../../platform/errors/problem.js';
+import type { List, ListQuery } from '../../platform/http/dto.js';
+import { nodeScope, type Principal } from '../../platform/http/principal.js';
+import { Sealer } from '../../platform/secrets/sealer.js';
+
+/** A service without its catalog, and with the nodes that use it. */
+export interface StoredService extends Omit<ServiceRecord, 'catalog' | 'catalogHash' | 'overriddenBy'> {
+  nodeCount: number;
+  /** The first ten. */
+  nodes: { id: string; name: string }[];
+}
+
+type Row = Omit<StoredService, 'definition'> & { definition: string };
+
+/** A node's key sees the services that are bound to its node. */
+const visibleTo = (principal: Principal): Sql =>
+  principal.role === 'admin'
+    ? sql`true`
+    : sql`id IN (SELECT "serviceId" FROM bindings WHERE "nodeId" = ${principal.nodeId})`;
+
+function select(principal: Principal, condition: Sql): Sql {
+  const bound = sql`bindings WHERE "serviceId" = services.id AND ${nodeScope(principal, sql`"nodeId"`)}`;
+  return sql`
+    SELECT id, position, source, name, description, definition, "isEnabled", "missingSince", "syncedAt", health,
+      (SELECT count(*)::int FROM ${bound}) AS "nodeCount",
+      array(SELECT json_build_object('id', nodes.id, 'name', nodes.name) FROM nodes
+            WHERE nodes.id IN (SELECT "nodeId" FROM ${bound}) ORDER BY nodes.position LIMIT 10) AS nodes
+    FROM services WHERE ${visibleTo(principal)} AND ${condition} ORDER BY position`;
+}
+
+/** Reads are scoped by the principal. Writes take what a read has given. */
+@Injectable()
+export class ServicesRepository {
+  constructor(
+    private readonly database: Database,
+    private readonly sealer: Sealer,
+    private readonly registry: Registry,
+  ) {}
+
+  /** @throws Problem */
+  async find(principal: Principal, id: string): Promise<StoredService> {
+    const [service] = await this.findMany(principal, [id]);
+    if (!service) throw new Problem('service_not_found');
+    return service;
+  }
+
+  findMany(principal: Principal, ids: string[]): Promise<StoredService[]> {
+    return this.read(principal, sql`id = ANY(${ids})`);
+  }
+
+  /** The user's own services of this name, in the database and in the file. A system service may share it. */
+  named(principal: Principal, name: string): Promise<StoredService[]> {
+    return this.read(principal, sql`name = ${name} AND source <> 'system'`);
+  }
+
+  async list(principal: Principal, query: ListQuery): Promise<List<StoredService>> {
+    const condition = contains(sql`name || chr(10) || description`, query.q);
+    const { items, total } = await this.database.page<Row>(select(principal, condition), query);
+    return { items: items.map((row) => openService(row, this.sealer)), total };
+  }
+
+  /** @returns its id */
+  async create(fields: ServiceFields, isEnabled: boolean): Promise<string> {
+    const { id } = await this.database.service.create({
+      data: { source: 'database', ...this.columnsOf(fields), isEnabled },
+    });
+    await this.registry.announce({ serviceIds: [id] });
+    return id;
+  }
+
+  update(stored: StoredService, fields: ServiceFields): Promise<void> {
+    const isSame = isDeepStrictEqual(fields.definition, stored.definition);
+    return this.write(stored.id, { ...this.columnsOf(fields), ...(!isSame && UNSYNCED) });
+  }
+
+  /** What was known of its health is forgotten, since nothing checks a service that is off. */
+  setEnabled(id: string, isEnabled: boolean): Promise<void> {
+    return this.write(id, { isEnabled, health: isEnabled ? undefined : Prisma.DbNull });
+  }
+
+  async delete(id: string): Promise<void> {
+    await this.database.service.deleteMany({ where: { id } });
+    await this.registry.announce({
+      serviceIds: [id],
+      nodeIds: this.registry.nodesBoundTo([id]).map((node) => node.id),
+    });
+  }
+
+  private async read(principal: Principal, condition: Sql): Promise<StoredService[]> {
+    const rows = await this.database.rows<Row>(select(principal, condition));
+    return rows.map((row) => openService(row, this.sealer));
+  }
+
+  private columnsOf({ name, description, definition }: ServiceFields): Record<keyof ServiceFields, string> {
+    return { name, description, definition: this.sealer.seal(JSON.stringify(definition)) };
+  }
+
+  private async write(id: string, data: Prisma.ServiceUpdateManyMutationInput): Promise<void> {
+    await this.database.service.updateMany({ where: { id }, data });
+    await this.registry.announce({ serviceIds: [id] });
+  }
+}

@@ -1,0 +1,11 @@
+import { Module } from '@nestjs/common';
+import { ContentController } from './content.controller.js';
+import { ContentService } from './content.service.js';
+import { ToolsController } from './tools.controller.js';
+import { ToolsService } from './tools.service.js';
+
+@Module({
+  controllers: [ToolsController, ContentController],
+  providers: [ToolsService, ContentService],
+})
+export class ToolsModule {}

@@ -1,0 +1,28 @@
+// What the requests and the responses of all features have in common.
+import { z } from 'zod';
+
+export const timestamp = z.iso.datetime();
+export const isoOrNull = (date: Date | null): string | null => date?.toISOString() ?? null;
+
+export const listQuerySchema = z.object({
+  q: z.string().max(200).default('').describe('Text to look for.'),
+  limit: z.coerce.number().int().min(1).max(10_000).default(100),
+  offset: z.coerce.number().int().min(0).default(0),
+});
+export type ListQuery = z.infer<typeof listQuerySchema>;
+
+export interface List<T> {
+  items: T[];
+  total: number;
+}
+
+export const listOf = <T extends z.ZodType>(
+  item: T,
+): z.ZodObject<{ items: z.ZodArray<T>; total: z.ZodInt }> =>
+  z.object({ items: z.array(item), total: z.int() });
+
+/** What the live feed says of the things that have changed. */
+export interface Changes<T> {
+  items: T[];
+  deletedIds: string[];
+}

@@ -1,0 +1,47 @@
+import { type Sql, sql } from '../database/sql.js';
+
+/** Who makes a request. Every feature's method takes one first, and finds only what it may see. */
+export type Principal =
+  | { role: 'admin'; nodeId?: undefined }
+  /** A key of one node. */
+  | { role: 'node'; nodeId: string };
+
+export const ADMIN: Principal = { role: 'admin' };
+
+const PERMISSIONS = [
+  'account.manage',
+  'activity.read',
+  'app.use',
+  'chat.complete',
+  'conversation.read',
+  'conversation.write',
+  'docs.read',
+  'feed.read',
+  'key.read',
+  'key.write',
+  'library.use',
+  'node.read',
+  'node.write',
+  'service.read',
+  'service.write',
+  'settings.read',
+  'settings.write',
+  'tool.call',
+  'tool.list',
+] as const;
+export type Permission = (typeof PERMISSIONS)[number];
+
+const GRANTS: Record<Principal['role'], readonly Permission[]> = {
+  admin: PERMISSIONS,
+  node: ['tool.list', 'tool.call', 'chat.complete'],
+};
+
+export const hasPermission = ({ role }: Principal, permission: Permission): boolean =>
+  GRANTS[role].includes(permission);
+
+export const canSeeNode = (principal: Principal, nodeId: string | undefined): boolean =>
+  principal.role === 'admin' || principal.nodeId === nodeId;
+
+/** `canSeeNode` as a condition of a query, on a column that holds a node's id. */
+export const nodeScope = (principal: Principal, column: Sql): Sql =>
+  principal.role === 'admin' ? sql`true` : sql`${column} = ${principal.nodeId}`;

@@ -1,0 +1,25 @@
+import { type DynamicModule, Global, Module } from '@nestjs/common';
+import { DistributedLock } from './cluster/distributed-lock.js';
+import { Leases } from './cluster/leases.js';
+import { Ownership } from './cluster/ownership.js';
+import { Peers } from './cluster/peers.js';
+import { SoleOwner } from './cluster/sole-owner.js';
+import { Database, type Storage } from './database/database.js';
+import { Sealer } from './secrets/sealer.js';
+import { Settings } from './settings/settings.js';
+
+@Global()
+@Module({})
+export class PlatformModule {
+  static with(settings: Settings, { database, sealer }: Storage): DynamicModule {
+    const providers = [
+      { provide: Settings, useValue: settings },
+      { provide: Database, useValue: database },
+      { provide: Sealer, useValue: sealer },
+      { provide: Ownership, useClass: settings.databaseUrl ? Leases : SoleOwner },
+      DistributedLock,
+      Peers,
+    ];
+    return { module: PlatformModule, providers, exports: providers };
+  }
+}
