@@ -1,23 +1,75 @@
-// Holds the shape of src/: a folder imports only from those below it in this list.
+// Holds the shape of the code. docs/architecture.md gives the rules.
 import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, sep } from 'node:path';
+import { posix } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import ts from 'typescript';
 
-const layers = ['cli', 'app', 'features', 'fronts', 'engine', 'platform', 'contracts', 'simulator'];
+const DASHBOARD = 'apps/dashboard/src';
+/** From the top down. */
+const STOREYS = ['cli', 'app', 'features', 'fronts', 'engine', 'platform', 'contracts', 'simulator'];
+/** It holds every node of every user, so a controller must go through a service, which knows who is asking. */
+const MIRROR = 'src/engine/state/registry';
 
-const layerOf = (path) => layers.indexOf(path.split(sep)[0]);
-const faults = [];
+const withoutExtension = (path) => path.replace(/\.(tsx?|js)$/, '');
+const storeyOf = (path) => (path.startsWith('src/') ? path.split('/')[1] : undefined);
 
-for (const file of readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((path) =>
-  path.endsWith('.ts'),
-)) {
-  const source = readFileSync(join('src', file), 'utf8');
-  if (layerOf(file) < 0) faults.push(`${file} is in a folder that is not listed`);
-  if (source.includes('forwardRef')) faults.push(`${file} uses forwardRef`);
-  for (const [, target] of source.matchAll(/(?:from|import)\s*\(?'(\.[^']+)'/g)) {
-    if (layerOf(join(dirname(file), target)) < layerOf(file))
-      faults.push(`${file} imports upwards: ${target}`);
-  }
+function importFault(file, target) {
+  const [from, to] = [storeyOf(file), storeyOf(target)];
+  if (file.startsWith(DASHBOARD))
+    return !target.startsWith(DASHBOARD) && to !== 'contracts' && 'reaches outside contracts/';
+  if (STOREYS.indexOf(to) < STOREYS.indexOf(from)) return 'points up';
+  if (to === 'simulator' && !['cli', 'simulator'].includes(from))
+    return 'makes the simulator a part of the gateway';
+  return file.endsWith('.controller') && target === MIRROR && "gives a controller the engine's mirror";
 }
 
-for (const fault of faults) console.error(`src/${fault}`);
-process.exit(faults.length ? 1 : 0);
+/** The two files or folders, side by side in one folder, that an import leads from and to. */
+function siblingsOf(file, target) {
+  const [from, to] = [file.split('/'), target.split('/')];
+  const depth = from.findIndex((name, index) => name !== to[index]) + 1;
+  return [from.slice(0, depth).join('/'), to.slice(0, depth).join('/')];
+}
+
+function circlesIn(edges) {
+  const circles = [];
+  const done = new Set();
+  function visit(name, trail) {
+    if (trail.includes(name)) circles.push([...trail.slice(trail.indexOf(name)), name]);
+    else if (!done.has(name)) {
+      for (const next of edges.get(name) ?? []) visit(next, [...trail, name]);
+      done.add(name);
+    }
+  }
+  for (const name of edges.keys()) visit(name, []);
+  return circles;
+}
+
+/** @param sources the text of each file, by its path from the root */
+export function faultsIn(sources) {
+  const faults = [];
+  const edges = new Map();
+  for (const [path, source] of Object.entries(sources)) {
+    const file = withoutExtension(path);
+    if (storeyOf(file) && !STOREYS.includes(storeyOf(file))) faults.push(`${path} is in no storey`);
+    if (storeyOf(file) && source.includes('forwardRef')) faults.push(`${path} uses forwardRef`);
+    for (const { fileName } of ts.preProcessFile(source).importedFiles) {
+      if (!fileName.startsWith('.')) continue;
+      const target = withoutExtension(posix.join(posix.dirname(path), fileName));
+      const fault = importFault(file, target);
+      if (fault) faults.push(`${path}: the import of ${fileName} ${fault}`);
+      const [from, to] = siblingsOf(file, target);
+      edges.set(from, (edges.get(from) ?? new Set()).add(to));
+    }
+  }
+  return [...faults, ...circlesIn(edges).map((circle) => `A circle: ${circle.join(' → ')}`)];
+}
+
+if (import.meta.url === pathToFileURL(process.argv[1]).href) {
+  const paths = ['src', DASHBOARD]
+    .flatMap((root) => readdirSync(root, { recursive: true }).map((name) => `${root}/${name}`))
+    .map((path) => path.replaceAll('\\', '/'))
+    .filter((path) => /\.tsx?$/.test(path) && !path.includes('/generated/'));
+  const faults = faultsIn(Object.fromEntries(paths.map((path) => [path, readFileSync(path, 'utf8')])));
+  for (const fault of faults) console.error(fault);
+  process.exitCode = faults.length ? 1 : 0;
+}
