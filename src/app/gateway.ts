@@ -1,7 +1,7 @@
 import 'reflect-metadata';
 import { access, constants } from 'node:fs/promises';
 import type { INestApplicationContext } from '@nestjs/common';
-import { Router } from '../engine/calls/router.js';
+import { Calls } from '../engine/calls/calls.js';
 import { Upstream } from '../engine/upstream/upstream.js';
 import { SnapshotWriter } from '../features/backup/snapshot-writer.js';
 import { ConfigLoader } from '../features/config-files/config-loader.js';
@@ -47,7 +47,7 @@ export async function startGateway(settings: Settings, demo?: Demo): Promise<Gat
     url: settings.publicUrl ?? listener.url,
     app,
     async stop() {
-      await Promise.all([app.get(Ownership).stop(), app.get(Router).inFlight.drained()]);
+      await Promise.all([app.get(Ownership).stop(), app.get(Calls).inFlight.drained()]);
       await app.close();
       await app.get(Upstream).stop();
       await storage.close();

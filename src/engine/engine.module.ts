@@ -1,15 +1,15 @@
 import { Global, Module } from '@nestjs/common';
+import { BUILT_INS } from './calls/built-ins/index.js';
 import { Calls } from './calls/calls.js';
 import { Content } from './calls/content.js';
 import { McpMethods } from './calls/mcp-methods.js';
-import { Router } from './calls/router.js';
 import { EventBus } from './state/event-bus.js';
 import { PreferenceStore } from './state/preference-store.js';
 import { PropertyStore } from './state/property-store.js';
 import { Registry } from './state/registry.js';
 import { ServiceStore } from './state/service-store.js';
 import { StatusStore } from './state/status-store.js';
-import { Toolsets } from './toolset/toolsets.js';
+import { BUILT_IN_TOOLS, Toolsets } from './toolset/toolsets.js';
 import { GrantStore } from './upstream/http/oauth/grant-store.js';
 import { Upstream } from './upstream/upstream.js';
 
@@ -17,7 +17,7 @@ const shared = [
   Calls,
   Content,
   McpMethods,
-  Router,
+
   Upstream,
   GrantStore,
   Toolsets,
@@ -30,5 +30,8 @@ const shared = [
 
 /** Global, since every front and nearly every feature uses it. */
 @Global()
-@Module({ providers: [...shared, ServiceStore], exports: shared })
+@Module({
+  providers: [...shared, ServiceStore, { provide: BUILT_IN_TOOLS, useValue: BUILT_INS }],
+  exports: shared,
+})
 export class EngineModule {}

@@ -1,5 +1,15 @@
 import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
+import { isAdapted } from '../toolset/entries.js';
 import type { Schema } from '../toolset/schema.js';
+import type { Call, ResolvedTool } from './call.js';
+
+/** Corrects a model's arguments, and fills in those that the binding fixes. */
+export function prepareArguments(call: Call, tool: ResolvedTool): JsonObject {
+  const given = isAdapted(call.view) ? fitArguments(call.arguments, tool.schema) : call.arguments;
+  return tool.kind === 'service'
+    ? withFixedArguments(given, tool.binding.fixedArguments, tool.schema)
+    : given;
+}
 
 /** Corrects what voice models habitually get wrong: a blank for "not given", and a string for everything. */
 export function fitArguments(args: JsonObject, schema: Schema): JsonObject {

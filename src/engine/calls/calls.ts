@@ -1,66 +1,81 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
+import type { Translate } from '../../contracts/language.js';
 import { log, logError } from '../../platform/logging/log.js';
 import { EventBus } from '../state/event-bus.js';
 import { PreferenceStore } from '../state/preference-store.js';
-import { CONTINUE_CALL } from '../toolset/names.js';
-import { type Call, type CallOutcome, failure } from './call.js';
-import { Router } from './router.js';
-import { recordOf, type Trace } from './trace.js';
+import { Registry } from '../state/registry.js';
+import { Toolsets } from '../toolset/toolsets.js';
+import { Upstream } from '../upstream/upstream.js';
+import { prepareArguments } from './arguments.js';
+import type { BuiltIn } from './built-ins/built-in.js';
+import { type Call, type CallOutcome, type Continuation, failure, type Reply } from './call.js';
+import { InFlight } from './in-flight.js';
+import { recordOf, type Trace } from './record.js';
+import { resolveTool, unknownTool } from './resolve.js';
+import { checkRules } from './rules.js';
+import { runAtService } from './run.js';
+import { Tickets } from './tickets.js';
 import { Voice } from './voice.js';
 
-/** The one path that every tool call takes, from any front. A failure is a result too, whose text says what failed. */
+/**
+ * The one path that every tool call takes, from any front:
+ * resolve the tool, prepare its arguments, check the rules, run it, shape the reply, record the call.
+ */
 @Injectable()
 export class Calls {
-  private readonly voice = new Voice();
+  readonly inFlight = new InFlight();
+  private readonly tickets = new Tickets();
+  private readonly voice = new Voice(this.tickets);
 
   constructor(
-    private readonly router: Router,
+    private readonly registry: Registry,
+    private readonly toolsets: Toolsets,
+    private readonly upstream: Upstream,
     private readonly preferences: PreferenceStore,
     private readonly bus: EventBus,
   ) {}
 
-  /** Resolves with the result as its service gave it. */
+  /** A failure is a result too, whose text says what failed. */
   async call(call: Call): Promise<CallToolResult> {
-    if (call.view === 'voice' && call.name === CONTINUE_CALL) return this.callAsEndpoint(call, 0);
     const startedAt = Date.now();
-    const ending = await this.run(call);
-    setImmediate(() => this.record({ call, ending, startedAt }));
-    return ending.result;
-  }
-
-  /** Resolves with the result as the node's endpoint needs it. A call that gets a ticket is recorded when it ends. */
-  async callAsEndpoint(call: Call, requestId: string | number): Promise<CallToolResult> {
-    if (call.view !== 'voice') return this.call(call);
-    const startedAt = Date.now();
-    let running: Promise<CallOutcome> | undefined;
-    const voice = await this.voice.reply(
-      { ...call, requestId },
-      () => (running = this.run(call)),
-      this.preferences.t,
+    const { t } = this.preferences;
+    const running = this.execute(call, t).catch((error) => internalFailure(error, t));
+    const reply = await this.voice.shapeReply(call, running, t);
+    // After the reply has gone out. A call that got a ticket is recorded when it ends.
+    void running.then((ran) =>
+      setImmediate(() => this.record({ call, outcome: outcomeOf(ran, reply), reply, startedAt })),
     );
-    const ended =
-      running ??
-      Promise.resolve<CallOutcome>({ outcome: voice.isError ? 'error' : 'ok', result: voice.result });
-    // After the reply has gone out.
-    void ended.then((ending) => setImmediate(() => this.record({ call, ending, startedAt, voice })));
-    return voice.result;
+    return reply.result;
   }
 
-  private run(call: Call): Promise<CallOutcome> {
-    return this.router.run(call).catch((error) => {
-      logError('A call', error);
-      return failure(
-        'failed',
-        this.preferences.t('The call failed inside Switchboard.', '调用失败：Switchboard 内部出错。'),
-      );
-    });
+  private async execute(call: Call, t: Translate): Promise<CallOutcome | Continuation> {
+    // It took its steps when it first came, and must not run again.
+    const earlier = this.voice.earlierRun(call);
+    if (earlier) return earlier;
+
+    const toolset = this.toolsets.of(call.node, call.view);
+    const served = this.registry.servedBindings(call.node);
+    const tool = resolveTool(call, toolset, served);
+    if (!tool) return unknownTool(call, toolset, served, t);
+    const args = prepareArguments(call, tool);
+    const refusal = checkRules({ call, tool, args }, { t, callsInFlight: this.inFlight.on(call.node.id) });
+
+    if (tool.kind === 'built-in')
+      return refusal ?? (tool.builtIn as BuiltIn).run({ call, tool, args }, { tickets: this.tickets, t });
+    const client = this.upstream.client(tool.serviceId);
+    const outcome =
+      refusal ?? (await this.inFlight.count(call.node.id, runAtService({ call, tool, args }, client, t)));
+    return {
+      ...outcome,
+      route: { service: tool.service, tool: tool.original.name, arguments: args, redact: client.redact },
+    };
   }
 
   private record(trace: Trace): void {
     const record = recordOf(trace, this.preferences.current.storeBodies);
     const { nodeName: node, tool, outcome, durationMs: ms } = record;
-    const why = trace.ending.isOurText ? ` ${record.cause}` : '';
+    const why = trace.outcome.isOurText ? ` ${record.cause}` : '';
     log[outcome === 'ok' ? 'info' : 'warn'](
       { node, tool, outcome, ms },
       `Called ${tool}: ${outcome} in ${ms} ms.${why}`,
@@ -68,3 +83,12 @@ export class Calls {
     this.bus.emit('call', record);
   }
 }
+
+function internalFailure(error: unknown, t: Translate): CallOutcome {
+  logError('A call', error);
+  return failure('failed', t('The call failed inside Switchboard.', '调用失败：Switchboard 内部出错。'));
+}
+
+/** A continuation has no result of its own, and is recorded with its reply. */
+const outcomeOf = (ran: CallOutcome | Continuation, { result, isError }: Reply): CallOutcome =>
+  ran.status === 'continued' ? { status: isError ? 'error' : 'ok', result } : ran;

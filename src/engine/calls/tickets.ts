@@ -6,7 +6,7 @@ const MAX_TICKETS = 20_000;
 const MAX_CHARACTERS = 48 * 1024 * 1024;
 /** Nothing here can be misheard or misread as something else in it. */
 const ALPHABET = 'acdefhjkmnprtwxy34679';
-export const TICKET_LENGTH = 6;
+const TICKET_LENGTH = 6;
 
 /** What the model is to be told, or what is left of it. */
 export interface Speech {

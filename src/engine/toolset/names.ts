@@ -4,10 +4,8 @@ import type { pinyin } from 'pinyin-pro';
 const MAX_LENGTH = 64;
 const LEGAL = /^[A-Za-z0-9_-]{1,64}$/;
 
-export const CONTINUE_CALL = 'continue_call';
-
 /** A tool named like one of the cloud's own can make it discard the whole list. */
-const RESERVED = [CONTINUE_CALL, 'play_music', 'get_weather', 'get_current_time'];
+const CLOUD_NAMES = ['play_music', 'get_weather', 'get_current_time'];
 
 export interface NameRequest {
   name: string;
@@ -22,9 +20,12 @@ export class Namer {
   private readonly isStrict: boolean;
 
   /** @param rules `model` names suit model APIs, and `voice` names Xiaozhi's endpoints too */
-  constructor(private readonly rules: 'any' | 'model' | 'voice') {
+  constructor(
+    private readonly rules: 'any' | 'model' | 'voice',
+    reserved: string[] = [],
+  ) {
     this.isStrict = rules !== 'any';
-    if (rules === 'voice') for (const name of RESERVED) this.claim(name);
+    for (const name of [...reserved, ...(rules === 'voice' ? CLOUD_NAMES : [])]) this.claim(name);
   }
 
   nameAll(serviceName: string, requests: NameRequest[]): string[] {

@@ -1,18 +1,21 @@
 import { hash } from 'node:crypto';
 import type { Tool } from '@modelcontextprotocol/client';
+import { sumBy } from 'es-toolkit/math';
 import type { Translate } from '../../contracts/language.js';
 import { type BindingRecord, isOffered, type ServiceRecord } from '../state/records.js';
 import { appUriOf, isVisibleTo, withApp, withoutApp } from './apps.js';
+import {
+  type BuiltInEntry,
+  type BuiltInTool,
+  isAdapted,
+  type ServiceEntry,
+  type Toolset,
+  type View,
+} from './entries.js';
 import type { LeftOutReason } from './left-out.js';
 import { Library } from './library.js';
-import { CONTINUE_CALL, Namer } from './names.js';
+import { Namer } from './names.js';
 import { flattenSchema, type Schema } from './schema.js';
-
-/** Who is looking: a Xiaozhi endpoint, a chat model, a plain MCP client, or a host that shows Apps. */
-export type View = 'voice' | 'chat' | 'plain' | 'apps';
-
-/** These views face a model directly, so names, schemas and arguments are adapted. */
-export const isAdapted = (view: View): boolean => view === 'voice' || view === 'chat';
 
 export interface BoundService extends Pick<BindingRecord, 'isActive' | 'tools' | 'overrides'> {
   service: ServiceRecord;
@@ -20,38 +23,21 @@ export interface BoundService extends Pick<BindingRecord, 'isActive' | 'tools' |
   fixedNames: string[];
 }
 
-/** One tool of a bound service, offered or not. */
-export interface Entry {
-  serviceId: string;
-  /** As its service declares it. */
-  original: Tool;
-  /** As this view shows it. */
-  tool: Tool;
-  /** Its flattened schema, fixed arguments included. */
-  schema: Schema;
-  tokens: number;
-  /** Whether its service's Apps may call it. */
-  isOpenToApps: boolean;
-  leftOut?: LeftOutReason;
-}
-
-export interface Toolset {
-  tools: Tool[];
-  entries: Entry[];
-  /** The offered entries, by name. */
-  routes: Map<string, Entry>;
-  library: Library;
-  tokens: number;
-  /** Equal for toolsets that an endpoint cannot tell apart. */
-  fingerprint: string;
-}
-
 /**
  * Works out what a node exposes. Names are given over all bindings and tools, in order, before switches and
  * selection apply, so that neither a switch nor a new binding moves a name.
  */
-export function compileToolset(bound: BoundService[], view: View, t: Translate): Toolset {
-  const namer = new Namer(view === 'voice' ? 'voice' : view === 'chat' ? 'model' : 'any');
+export function compileToolset(
+  bound: BoundService[],
+  view: View,
+  t: Translate,
+  allBuiltIns: BuiltInTool[],
+): Toolset {
+  const builtIns = allBuiltIns.filter(({ views }) => views.includes(view));
+  const namer = new Namer(
+    view === 'voice' ? 'voice' : view === 'chat' ? 'model' : 'any',
+    builtIns.map(({ name }) => name),
+  );
   const library = new Library(
     isAdapted(view)
       ? []
@@ -75,7 +61,7 @@ export function compileToolset(bound: BoundService[], view: View, t: Translate):
     // An App calls tools by their original names, so it would break, or reach another service, where one has changed.
     const showsApps = view === 'apps' && catalog.tools.every(({ name }, index) => name === names[index]);
 
-    return catalog.tools.map((original, index): Entry => {
+    return catalog.tools.map((original, index): ServiceEntry => {
       const name = names[index] ?? original.name;
       const description =
         overrides.get(original.name)?.description ?? descriptions.get(original.name) ?? original.description;
@@ -93,33 +79,34 @@ export function compileToolset(bound: BoundService[], view: View, t: Translate):
             inputSchema: without(schema, binding.fixedNames),
           }
         : { ...declared, name, description, inputSchema: withoutFixed(original, binding.fixedNames) };
-      const obstacle = reasonLeftOut(original, binding);
-      const isHidden = !isVisibleTo('model', original) && (obstacle || !showsApps);
+      const reason = reasonLeftOut(original, binding);
+      const isHidden = !isVisibleTo('model', original) && (reason || !showsApps);
+      const leftOut = isHidden ? 'app_only' : reason;
       return {
+        kind: 'service',
         serviceId,
         original,
         tool,
         schema,
         tokens: estimateTokens(tool),
-        isOpenToApps: !obstacle && isVisibleTo('app', original),
-        leftOut: isHidden ? 'app_only' : obstacle,
+        isOpenToApps: !reason && isVisibleTo('app', original),
+        isListed: !leftOut,
+        leftOut,
       };
     });
   });
 
   const offered = entries.filter((entry) => !entry.leftOut);
-  const builtIns = view === 'voice' && offered.length ? [continueCall(t)] : [];
-  const tools = [...offered.map((entry) => entry.tool), ...builtIns];
-  const tokens = [...offered.map((entry) => entry.tokens), ...builtIns.map(estimateTokens)].reduce(
-    (sum, each) => sum + each,
-    0,
-  );
+  const callable = [...offered, ...builtIns.map((builtIn) => entryOf(builtIn, offered, t))];
+  const listed = callable.filter((entry) => entry.isListed);
+  const tools = listed.map((entry) => entry.tool);
   return {
     tools,
+    routes: new Map(callable.map((entry) => [entry.tool.name, entry])),
     entries,
+    offeredCount: offered.length,
     library,
-    routes: new Map(offered.map((entry) => [entry.tool.name, entry])),
-    tokens,
+    tokens: sumBy(listed, (entry) => entry.tokens),
     fingerprint: hash(
       'sha256',
       JSON.stringify([tools, library.prompts, library.resources, library.resourceTemplates]),
@@ -127,7 +114,19 @@ export function compileToolset(bound: BoundService[], view: View, t: Translate):
   };
 }
 
-function reasonLeftOut(tool: Tool, binding: BoundService): Entry['leftOut'] {
+function entryOf(builtIn: BuiltInTool, offered: ServiceEntry[], t: Translate): BuiltInEntry {
+  const tool = { name: builtIn.name, ...builtIn.describe(t) };
+  return {
+    kind: 'built-in',
+    builtIn,
+    tool,
+    schema: flatSchemaOf(tool),
+    tokens: estimateTokens(tool),
+    isListed: builtIn.isListed(offered),
+  };
+}
+
+function reasonLeftOut(tool: Tool, binding: BoundService): LeftOutReason | undefined {
   const { service, tools } = binding;
   // A tool that is only for Apps comes with any selected tool that has one.
   const deciding = isVisibleTo('model', tool) ? [tool] : service.catalog.tools.filter(appUriOf);
@@ -137,7 +136,11 @@ function reasonLeftOut(tool: Tool, binding: BoundService): Entry['leftOut'] {
 }
 
 /** What an App of a service may call, by that service's own name. */
-export const routeForApp = ({ entries }: Toolset, serviceId: string, name: string): Entry | undefined =>
+export const routeForApp = (
+  { entries }: Toolset,
+  serviceId: string,
+  name: string,
+): ServiceEntry | undefined =>
   entries.find(
     (entry) => entry.serviceId === serviceId && entry.original.name === name && entry.isOpenToApps,
   );
@@ -175,18 +178,3 @@ function estimateTokens(tool: Tool): number {
   const others = json.replace(/[ -~]+/g, '').length;
   return Math.ceil((json.length - others) / 4) + others;
 }
-
-const continueCall = (t: Translate): Tool => ({
-  name: CONTINUE_CALL,
-  description: t(
-    'When a reply ends with a ticket, this gets its next part, or the result of a call that was still running.',
-    '当回复以 ticket 结尾时，用此工具获取后续内容，或获取仍在运行的调用的结果。',
-  ),
-  inputSchema: {
-    type: 'object',
-    properties: {
-      ticket: { type: 'string', description: t('The id after the word "ticket".', '“ticket”后面的编号。') },
-    },
-    required: ['ticket'],
-  },
-});

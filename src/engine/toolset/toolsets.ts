@@ -1,13 +1,17 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { EventBus } from '../state/event-bus.js';
 import { PreferenceStore } from '../state/preference-store.js';
 import { dialectOf, isInUse, type NodeRecord } from '../state/records.js';
 import { Registry } from '../state/registry.js';
-import { type BoundService, compileToolset, type Toolset, type View } from './toolset.js';
+import type { BuiltInTool, Toolset, View } from './entries.js';
+import { type BoundService, compileToolset } from './toolset.js';
 
 export const endpointViewOf = (node: NodeRecord): View =>
   dialectOf(node) === 'standard' ? 'plain' : 'voice';
+
+/** The token under which the built-in tools are given, since they are defined above this folder. */
+export const BUILT_IN_TOOLS = Symbol('built-in tools');
 
 /** Gives each node's toolset. Nodes with equal bindings share one, compiled once. */
 @Injectable()
@@ -19,6 +23,7 @@ export class Toolsets {
     private readonly registry: Registry,
     private readonly preferences: PreferenceStore,
     bus: EventBus,
+    @Inject(BUILT_IN_TOOLS) private readonly builtIns: BuiltInTool[],
   ) {
     const forget = (): unknown => (this.byNode = new WeakMap());
     bus.onFirst('services', forget).onFirst('preferences', forget);
@@ -55,7 +60,8 @@ export class Toolsets {
       ]),
     ]);
     let toolset = this.byContent.get(content);
-    if (!toolset) this.byContent.set(content, (toolset = compileToolset(bound, view, this.preferences.t)));
+    if (!toolset)
+      this.byContent.set(content, (toolset = compileToolset(bound, view, this.preferences.t, this.builtIns)));
     return toolset;
   }
 }

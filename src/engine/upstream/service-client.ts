@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import type { Tool } from '@modelcontextprotocol/client';
 import pTimeout from 'p-timeout';
 import type { JsonObject } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -66,6 +67,15 @@ export class ServiceClient extends EventEmitter<{
         throw error;
       }
     }
+  }
+
+  /** @throws ServiceFailure */
+  callTool(
+    { name, inputSchema }: Tool,
+    args: JsonObject,
+    { meta, ...options }: RequestOptions & { meta?: JsonObject },
+  ): Promise<JsonObject> {
+    return this.request('tools/call', { name, arguments: args, _meta: meta }, { ...options, inputSchema });
   }
 
   /** @throws ServiceFailure */

@@ -1,7 +1,7 @@
 import type { CallRecord } from '../../engine/state/call-record.js';
 import type { BindingRecord, NodeRecord, ServiceRecord } from '../../engine/state/records.js';
 import type { NodeStatus } from '../../engine/state/status-store.js';
-import type { Toolset } from '../../engine/toolset/toolset.js';
+import type { Toolset } from '../../engine/toolset/entries.js';
 
 /** All that a diagnosis knows. */
 export interface Evidence {

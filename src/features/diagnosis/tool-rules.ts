@@ -1,8 +1,8 @@
 import { textOf } from '../../contracts/json.js';
 import { sayFault, type Translate } from '../../contracts/language.js';
 import { isOffered } from '../../engine/state/records.js';
+import type { ServiceEntry } from '../../engine/toolset/entries.js';
 import { explainLeftOut, LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
-import type { Entry } from '../../engine/toolset/toolset.js';
 import type { Evidence } from './evidence.js';
 import { type Finding, finding, inContainer, isLoopback, selectFewer } from './findings.js';
 
@@ -59,7 +59,7 @@ export function* ofFixedArguments({ bound, toolset }: Evidence, t: Translate): I
   }
 }
 
-function misfitOf(name: string, value: unknown, entries: Entry[], t: Translate): string | undefined {
+function misfitOf(name: string, value: unknown, entries: ServiceEntry[], t: Translate): string | undefined {
   const takers = entries.filter(({ schema }) => Object.hasOwn(schema.properties ?? {}, name));
   if (takers.length === 0) return t(`no tool has a parameter ${name}.`, `没有工具含有参数 ${name}。`);
   for (const { original, schema, leftOut } of takers) {

@@ -117,7 +117,7 @@ export class NodesService {
       failedAttempts: seen.failedAttempts,
       cannotConnect: isEnabled && seen.failedAttempts >= this.settings.retry.attempts,
       nextAttemptAt: isEnabled ? isoOrNull(seen.nextAttemptAt) : null,
-      toolCount: this.toolsets.of(node).routes.size,
+      toolCount: this.toolsets.of(node).offeredCount,
       servicesDown: this.registry
         .activeServices(node)
         .filter((service) => service.health.state === 'down')

@@ -44,13 +44,13 @@ export class ToolsService {
     const node = this.registry.visibleNode(principal, nodeId);
     const isOffered = (view?: 'chat'): boolean => this.toolsets.of(node, view).routes.has(body.name);
     const isFunctionName = query.format ? query.format === 'openai' : !isOffered() && isOffered('chat');
-    const call = {
+    return this.calls.call({
       node,
-      front: 'api' as const,
-      view: isFunctionName ? ('chat' as const) : endpointViewOf(node),
+      front: 'api',
+      view: isFunctionName ? 'chat' : endpointViewOf(node),
       ...body,
       caller: { signal },
-    };
-    return query.as === 'endpoint' ? this.calls.callAsEndpoint(call, 0) : this.calls.call(call);
+      frameId: query.as === 'endpoint' ? 0 : undefined,
+    });
   }
 }

@@ -83,9 +83,12 @@ export class ToolLoop {
     const theirs = new Set(given?.map((tool) => tool.function?.name));
     const isTheirs = (call: ToolCall): boolean => !call.function || theirs.has(call.function.name);
     const { tools, routes } = this.toolsets.of(node, options.asSpeaker ? endpointViewOf(node) : 'chat');
-    const ours = tools.filter(
-      ({ name }) => !theirs.has(name) && !options.offServiceIds?.includes(routes.get(name)?.serviceId ?? ''),
-    );
+    const ours = tools.filter(({ name }) => {
+      const entry = routes.get(name);
+      return (
+        !theirs.has(name) && !(entry?.kind === 'service' && options.offServiceIds?.includes(entry.serviceId))
+      );
+    });
     const offered = [...(given ?? []), ...ours.map(asFunction)];
     const messages = [...request.messages];
     let usage: unknown;
@@ -154,9 +157,9 @@ export class ToolLoop {
       );
     else {
       const call = { node, front: 'chat' as const, name, arguments: args, caller: { signal } };
-      result = await (asSpeaker
-        ? this.calls.callAsEndpoint({ ...call, view: endpointViewOf(node) }, 0)
-        : this.calls.call({ ...call, view: 'chat' }));
+      result = await this.calls.call(
+        asSpeaker ? { ...call, view: endpointViewOf(node), frameId: 0 } : { ...call, view: 'chat' },
+      );
     }
     const content = (result.isError && !asSpeaker ? t('Error: ', '错误：') : '') + textOfResult(result, t);
     return {

@@ -46,7 +46,7 @@ export class EndpointMethods {
     if (method === 'tools/call') this.stampCall(node);
     if (view === 'voice')
       return method === 'tools/call'
-        ? this.calls.callAsEndpoint(callOf(params, { node, view, front: 'endpoint' }), id)
+        ? this.calls.call(callOf(params, { node, view, front: 'endpoint', frameId: id }))
         : undefined;
 
     const known = MCP_METHODS.find((each) => each === method);

@@ -1,25 +1,27 @@
 import fc from 'fast-check';
 import { translator } from '../../../src/contracts/language.js';
+import { continueCall } from '../../../src/engine/calls/built-ins/continue-call.js';
 import { fittingStart, textOfResult } from '../../../src/engine/calls/replies.js';
+import { Tickets } from '../../../src/engine/calls/tickets.js';
 import { Voice } from '../../../src/engine/calls/voice.js';
 import { say } from '../../support/scripted-service.js';
 
 const FOOTER = /\n\n\[(?:Cut here|未完)\][^\n]* ticket (\w{6})$/;
-const voice = new Voice();
+const tickets = new Tickets();
+const voice = new Voice(tickets);
 
 async function reply(
   result,
   { name = 'tool', args = {}, requestId = 1, language = 'en', ...fields }: any = {},
 ) {
   const node = { id: 'node', dialect: 'cloud', maxReplyBytes: 8192, deadlineMs: 60_000, ...fields };
-  const ending: any = { outcome: result?.isError ? 'error' : 'ok', result };
-  return (
-    await voice.reply(
-      { node, view: 'voice', name, arguments: args, requestId },
-      async () => ending,
-      translator(language),
-    )
-  ).result as any;
+  const call: any = { node, view: 'voice', name, arguments: args, frameId: requestId };
+  const t = translator(language);
+  const ran: any =
+    name === continueCall.name
+      ? continueCall.run({ call, args } as any, { tickets, t })
+      : { status: result?.isError ? 'error' : 'ok', result };
+  return (await voice.shapeReply(call, Promise.resolve(ran), t)).result as any;
 }
 
 test('any text fits its frames, and its parts join to the whole', async () => {

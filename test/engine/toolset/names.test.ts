@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { translator } from '../../../src/contracts/language.js';
+import { BUILT_INS } from '../../../src/engine/calls/built-ins/index.js';
 import { compileToolset } from '../../../src/engine/toolset/toolset.js';
 import { faultsInTools } from '../../../src/simulator/rules.js';
 import { tool } from '../../support/scripted-service.js';
@@ -18,8 +19,9 @@ const bound = (name, names, choices = {}): any => ({
   fixedNames: [],
   ...choices,
 });
-const compile = (services) => compileToolset(services, 'voice', translator('en'));
-const namesOf = (services) => [...compile(services).routes.keys()];
+const compile = (services) => compileToolset(services, 'voice', translator('en'), BUILT_INS);
+const offeredIn = ({ routes }) => [...routes.values()].filter(({ kind }) => kind === 'service');
+const namesOf = (services) => offeredIn(compile(services)).map((entry) => entry.tool.name);
 
 test.each([
   [
@@ -63,7 +65,7 @@ test('any set of names comes out legal, distinct and routed', () => {
     fc.property(services, (all) => {
       const { tools, routes } = compile(all);
       expect([...faultsInTools('cloud', tools as any), ...faultsInTools('relay', tools as any)]).toEqual([]);
-      expect([...routes.values()].map(({ serviceId, original }) => [serviceId, original.name])).toEqual(
+      expect(offeredIn({ routes }).map(({ serviceId, original }) => [serviceId, original.name])).toEqual(
         all.flatMap(({ service }) => service.catalog.tools.map((each) => [service.id, each.name])),
       );
     }),
@@ -80,4 +82,23 @@ test('neither adding a binding nor switching one off moves a name', () => {
       expect(names.slice(names.length - rest.length)).toEqual(rest);
     }),
   );
+});
+
+test('a built-in is callable in its views, also where it is not listed, and costs tokens only where it is', () => {
+  const summary = ({ tools, routes, tokens }) => [
+    tools.map((each) => each.name),
+    [...routes.keys()],
+    tokens > 0,
+  ];
+  expect(summary(compile([]))).toEqual([[], ['continue_call'], false]);
+  expect(summary(compile([bound('s', ['a'])]))).toEqual([
+    ['a', 'continue_call'],
+    ['a', 'continue_call'],
+    true,
+  ]);
+  expect(summary(compileToolset([bound('s', ['a'])], 'chat', translator('en'), BUILT_INS))).toEqual([
+    ['a'],
+    ['a'],
+    true,
+  ]);
 });

@@ -17,7 +17,12 @@ test('nodes that differ only in their fixed values share one toolset, compiled o
   const registry: any = {
     servedBindings: ({ bindings }) => bindings.map((binding) => ({ binding, service })),
   };
-  const toolsets = new Toolsets(registry, { current: { language: 'en' }, t: translator('en') } as any, bus);
+  const toolsets = new Toolsets(
+    registry,
+    { current: { language: 'en' }, t: translator('en') } as any,
+    bus,
+    [],
+  );
   const nodes = Array.from({ length: 10_000 }, (_, n): any => ({
     bindings: [{ id: n, isActive: true, tools: null, overrides: {}, fixedArguments: { room: n } }],
   }));

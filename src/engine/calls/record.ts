@@ -2,7 +2,7 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import { namedValueMasker } from '../../platform/secrets/masking.js';
 import { storable } from '../../platform/text.js';
 import type { CallRecord } from '../state/call-record.js';
-import type { Adaptation, Call, CallOutcome } from './call.js';
+import { type Call, type CallOutcome, type Reply, shortNameOf } from './call.js';
 
 const BODY_CHARACTERS = 4000;
 const CAUSE_CHARACTERS = 400;
@@ -13,15 +13,14 @@ const maskNames = namedValueMasker(BODY_CHARACTERS + OVERLAP);
 
 export interface Trace {
   call: Call;
-  ending: CallOutcome;
+  outcome: CallOutcome;
+  reply: Reply;
   startedAt: number;
-  /** What a voice endpoint got in the result's place. */
-  voice?: { result: CallToolResult; adaptations: Adaptation[] };
 }
 
 /** A call as the log keeps it: secrets masked, large bodies clipped, or no bodies at all. */
-export function recordOf({ call, ending, startedAt, voice }: Trace, storeBodies: boolean): CallRecord {
-  const { outcome, result, route } = ending;
+export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies: boolean): CallRecord {
+  const { status, result, route } = outcome;
   const mask = (name: string, value: unknown): unknown =>
     maskNames(name, typeof value === 'string' && route ? route.redact(value) : value);
   const words = (text?: string, length?: number): string | null =>
@@ -31,8 +30,8 @@ export function recordOf({ call, ending, startedAt, voice }: Trace, storeBodies:
   const given = JSON.stringify(call.arguments);
   const sent = route && JSON.stringify(route.arguments);
   const said = firstText(result);
-  const heard = voice && firstText(voice.result);
-  const adaptations = [...(voice?.adaptations ?? [])];
+  const heard = firstText(reply.result);
+  const adaptations = [...reply.adaptations];
   if (route && route.tool !== call.name) adaptations.push('renamed');
   if (sent && sent !== given) adaptations.push('arguments');
 
@@ -43,15 +42,15 @@ export function recordOf({ call, ending, startedAt, voice }: Trace, storeBodies:
     front: call.front,
     serviceId: route?.service.id ?? null,
     serviceName: route?.service.name ?? null,
-    tool: storable(call.name.slice(0, 100)),
-    outcome,
+    tool: storable(shortNameOf(call)),
+    outcome: status,
     durationMs: Math.max(0, Date.now() - startedAt),
     adaptations,
     // A service's own words may repeat what was said at home.
     cause:
-      outcome === 'ok' || (!storeBodies && !ending.isOurText)
+      status === 'ok' || (!storeBodies && !outcome.isOurText)
         ? null
-        : words(ending.cause ?? said, CAUSE_CHARACTERS),
+        : words(outcome.cause ?? said, CAUSE_CHARACTERS),
     arguments: body(call.arguments),
     result: body(result),
     sentArguments: sent === given ? null : body(route?.arguments),

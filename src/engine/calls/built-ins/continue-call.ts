@@ -1,0 +1,50 @@
+import { textOf } from '../../../contracts/json.js';
+import type { Translate } from '../../../contracts/language.js';
+import type { BuiltIn } from './built-in.js';
+
+const name = 'continue_call';
+
+/** Gets what did not fit a voice reply: its next part, or the result of a call that was still running. */
+export const continueCall: BuiltIn = {
+  name,
+  views: ['voice'],
+  isListed: (offered) => offered.length > 0,
+
+  describe: (t) => ({
+    description: t(
+      'When a reply ends with a ticket, this gets its next part, or the result of a call that was still running.',
+      '当回复以 ticket 结尾时，用此工具获取后续内容，或获取仍在运行的调用的结果。',
+    ),
+    inputSchema: {
+      type: 'object',
+      properties: {
+        ticket: { type: 'string', description: t('The id after the word "ticket".', '“ticket”后面的编号。') },
+      },
+      required: ['ticket'],
+    },
+  }),
+
+  run({ call, args }, { tickets, t }) {
+    // Models pass the whole phrase too, and in any case.
+    const ticketId = /(\w+)\W*$/.exec(textOf(args.ticket).slice(-40).toLowerCase())?.[1] ?? '';
+    const speech = tickets.get(call.node.id, ticketId);
+    if (speech) return { status: 'continued', speech, ticketId };
+    const text = t(
+      'The call failed: this ticket is unknown or has expired.',
+      '调用失败：这个 ticket 不存在或已过期。',
+    );
+    return { status: 'continued', speech: { text, isError: true } };
+  },
+};
+
+export const stillRunningText = (ticketId: string, t: Translate): string =>
+  t(
+    `The call is still running. Do not repeat it. To get its result, call ${name} with ticket ${ticketId}`,
+    `调用仍在运行，请不要重复调用。要获取结果，请调用 ${name} 并传入 ticket ${ticketId}`,
+  );
+
+export const cutHereText = (ticketId: string, t: Translate): string =>
+  t(
+    `\n\n[Cut here] For the rest, call ${name} with ticket ${ticketId}`,
+    `\n\n[未完] 要获取后续内容，请调用 ${name} 并传入 ticket ${ticketId}`,
+  );

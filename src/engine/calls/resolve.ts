@@ -1,0 +1,34 @@
+import type { Translate } from '../../contracts/language.js';
+import type { BindingRecord, ServiceRecord } from '../state/records.js';
+import type { Toolset } from '../toolset/entries.js';
+import { explainLeftOut } from '../toolset/left-out.js';
+import { routeForApp } from '../toolset/toolset.js';
+import { type Call, type CallOutcome, failure, type ResolvedTool, shortNameOf } from './call.js';
+
+type Served = { binding: BindingRecord; service: ServiceRecord }[];
+
+/** The tool that a call names, if the node lets this caller call it. */
+export function resolveTool(
+  { name, appOf }: Call,
+  toolset: Toolset,
+  served: Served,
+): ResolvedTool | undefined {
+  const entry = appOf ? routeForApp(toolset, appOf, name) : toolset.routes.get(name);
+  if (entry?.kind !== 'service') return entry;
+  const bound = served.find(({ service }) => service.id === entry.serviceId);
+  return bound && { ...entry, ...bound, library: toolset.library };
+}
+
+/** The log says why a tool is left out. The caller is not told that it exists. */
+export function unknownTool(call: Call, { entries }: Toolset, served: Served, t: Translate): CallOutcome {
+  const name = shortNameOf(call);
+  const outcome = failure(
+    'refused',
+    t(`The call failed: there is no tool named ${name}.`, `调用失败：没有名为 ${name} 的工具。`),
+  );
+  const { serviceId, leftOut } = entries.find(({ tool }) => tool.name === call.name) ?? {};
+  const bound = served.find(({ service }) => service.id === serviceId);
+  return bound && leftOut
+    ? { ...outcome, cause: `${bound.service.name}: ${explainLeftOut(leftOut, bound.binding, t)}` }
+    : outcome;
+}

@@ -1,0 +1,49 @@
+import type { CallToolResult } from '@modelcontextprotocol/client';
+import { isRecord, type JsonObject, withoutNulls } from '../../contracts/json.js';
+import { sayFault, type Translate } from '../../contracts/language.js';
+import type { ServiceRecord } from '../state/records.js';
+import { ServiceFailure } from '../upstream/failure.js';
+import { ServiceClient } from '../upstream/service-client.js';
+import { type CallOutcome, failure, type PreparedCall, type ServiceTool } from './call.js';
+
+/** Takes a call to the service that owns its tool, and brings back the result or the reason why there is none. */
+export async function runAtService(
+  { call, tool, args }: PreparedCall<ServiceTool>,
+  client: ServiceClient,
+  t: Translate,
+): Promise<CallOutcome> {
+  const { service, original, library } = tool;
+  try {
+    const options = { ...call.caller, meta: call.meta, timeoutMs: service.definition.timeoutMs };
+    const result = await client.callTool(original, args, options);
+    return {
+      status: result.isError ? 'error' : 'ok',
+      result: withPublicLinks(result, (uri) => library.publicUri(service.id, uri)),
+    };
+  } catch (error) {
+    if (!(error instanceof ServiceFailure)) throw error;
+    return failed(error, service, t);
+  }
+}
+
+function failed({ delivery, problem }: ServiceFailure, { name }: ServiceRecord, t: Translate): CallOutcome {
+  const mayHaveRun = delivery === 'broken' || delivery === 'abandoned';
+  const text =
+    t(`The call to ${name} failed. `, `调用服务“${name}”失败。`) +
+    sayFault(t, problem) +
+    (mayHaveRun ? t(' The tool may have run.', '工具可能已经执行。') : '');
+  return { ...failure('failed', text), isOurText: !('reason' in problem.params) };
+}
+
+/** A link in a result must lead back to the service that gave it. Apart from nulls, nothing else is touched. */
+function withPublicLinks(result: JsonObject, publicUri: (uri: string) => string): CallToolResult {
+  if (result.resultType === 'input_required') return result as CallToolResult;
+  const relink = (item: unknown): unknown =>
+    isRecord(item) && item.type === 'resource_link' && typeof item.uri === 'string'
+      ? { ...item, uri: publicUri(item.uri) }
+      : item;
+  return {
+    ...withoutNulls(result),
+    content: [result.content ?? []].flat().map((item) => relink(withoutNulls(item))),
+  } as CallToolResult;
+}

@@ -1,0 +1,65 @@
+import type { Tool } from '@modelcontextprotocol/client';
+import type { Translate } from '../../contracts/language.js';
+import type { LeftOutReason } from './left-out.js';
+import { Library } from './library.js';
+import type { Schema } from './schema.js';
+
+/** Who is looking: a Xiaozhi endpoint, a chat model, a plain MCP client, or a host that shows Apps. */
+export type View = 'voice' | 'chat' | 'plain' | 'apps';
+
+/** These views face a model directly, so names, schemas and arguments are adapted. */
+export const isAdapted = (view: View): boolean => view === 'voice' || view === 'chat';
+
+interface Entry {
+  /** As this view shows it. */
+  tool: Tool;
+  /** Its flattened schema, fixed arguments included. */
+  schema: Schema;
+  tokens: number;
+  /** Whether `tools/list` names it. One that is not listed may still be callable. */
+  isListed: boolean;
+}
+
+/** One tool of a bound service, offered or not. */
+export interface ServiceEntry extends Entry {
+  kind: 'service';
+  serviceId: string;
+  /** As its service declares it. */
+  original: Tool;
+  /** Whether its service's Apps may call it. */
+  isOpenToApps: boolean;
+  /** Set if the node does not offer it, which makes it neither listed nor callable by its name. */
+  leftOut?: LeftOutReason;
+}
+
+export interface BuiltInEntry extends Entry {
+  kind: 'built-in';
+  builtIn: BuiltInTool;
+}
+
+/** What a toolset needs to know of a tool that the gateway itself provides. */
+export interface BuiltInTool {
+  /** No service's tool gets this name in these views. */
+  name: string;
+  /** The views in which it can be called. */
+  views: View[];
+  /** @param offered the tools of the services that the node offers */
+  isListed(offered: ServiceEntry[]): boolean;
+  describe(t: Translate): Pick<Tool, 'description' | 'inputSchema'>;
+}
+
+export interface Toolset {
+  /** What is listed. */
+  tools: Tool[];
+  /** What can be called, by name. */
+  routes: Map<string, ServiceEntry | BuiltInEntry>;
+  /** Every tool of the bound services, offered or not. */
+  entries: ServiceEntry[];
+  /** How many of them are offered. */
+  offeredCount: number;
+  library: Library;
+  /** Of what is listed. */
+  tokens: number;
+  /** Equal for toolsets that an endpoint cannot tell apart. */
+  fingerprint: string;
+}
