@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { maskDefinition } from '../engine/state/definition.js';
+import { maskDefinition } from '../engine/upstream/definition.js';
 import { contextOf, readConfigText } from '../features/config-files/config-file.js';
 import { parseConfig } from '../features/config-files/config.js';
 import { Problem } from '../platform/errors/problem.js';

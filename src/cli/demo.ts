@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Demo, DemoCallDto } from '../app/demo.js';
 import { type Gateway, startGateway } from '../app/gateway.js';
-import { reviseDefinition } from '../engine/state/definition.js';
+import { reviseDefinition } from '../engine/upstream/definition.js';
 import { PasswordService } from '../features/accounts/password.service.js';
 import { BindingsRepository } from '../features/bindings/bindings.repository.js';
 import { NodesRepository } from '../features/nodes/nodes.repository.js';

@@ -4,7 +4,7 @@ import type { JsonObject } from '../../contracts/json.js';
 import type { Dialect, ServiceSource } from '../../platform/database/generated/enums.js';
 import { type Fault, faultSchema } from '../../platform/errors/problem.js';
 import { storable } from '../../platform/text.js';
-import type { Definition } from './definition.js';
+import type { Definition } from '../upstream/definition.js';
 
 export const nameSchema = z
   .string()

@@ -5,9 +5,9 @@ import { log, logError } from '../../platform/logging/log.js';
 import type { Settings } from '../../platform/settings/settings.js';
 import type { Health, ServiceRecord } from '../state/records.js';
 import type { ServiceStore } from '../state/service-store.js';
-import { readCatalog } from './catalog.js';
 import { ServiceFailure } from './failure.js';
-import type { ServiceClient } from './service-client.js';
+import { readCatalog } from './mcp/catalog.js';
+import type { ServiceClient } from './mcp/mcp-client.js';
 
 const FIRST_RECHECK_MS = 500;
 /** A service that loses this many sessions in quick succession counts as down between them. */

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { JsonObject } from '../../contracts/json.js';
-import type { Definition } from '../../engine/state/definition.js';
+import type { Definition } from '../../engine/upstream/definition.js';
 import { type Configuration, propertyIn } from '../../platform/database/configuration.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
 import { readEnvFile } from '../../platform/settings/env-file.js';

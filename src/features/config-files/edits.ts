@@ -11,8 +11,8 @@ import {
   parseTree,
 } from 'jsonc-parser';
 import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
-import { DEFAULT_TIMEOUT_MS } from '../../engine/state/definition.js';
 import type { ServiceFields } from '../../engine/state/records.js';
+import { DEFAULT_TIMEOUT_MS } from '../../engine/upstream/definition.js';
 import type { Environment } from '../../platform/settings/settings.js';
 import { type RawEntry, valueAt } from './config.js';
 import { type DeclaredService, expand, keyOf, SPELLINGS, VARIABLE } from './entry.js';

@@ -1,8 +1,8 @@
 import { dirname, join, resolve } from 'node:path';
 import { mapValues } from 'es-toolkit/object';
 import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
-import { definitionSchema, reviseDefinition } from '../../engine/state/definition.js';
 import { descriptionSchema, nameSchema, type ServiceFields } from '../../engine/state/records.js';
+import { definitionSchema, reviseDefinition } from '../../engine/upstream/definition.js';
 import { Problem, validate } from '../../platform/errors/problem.js';
 import type { Environment } from '../../platform/settings/settings.js';
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { type DefinitionInput, maskDefinition, reviseDefinition } from '../../engine/state/definition.js';
+import { type DefinitionInput, maskDefinition, reviseDefinition } from '../../engine/upstream/definition.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { sharedEnvironment } from '../../platform/settings/env-file.js';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { Definition } from '../../engine/state/definition.js';
 import type { ServiceFields } from '../../engine/state/records.js';
+import type { Definition } from '../../engine/upstream/definition.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Settings } from '../../platform/settings/settings.js';

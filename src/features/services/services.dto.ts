@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { definitionSchema } from '../../engine/state/definition.js';
 import { descriptionSchema, healthSchema, nameSchema } from '../../engine/state/records.js';
+import { definitionSchema } from '../../engine/upstream/definition.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { timestamp } from '../../platform/http/dto.js';
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { maskDefinition, reviseDefinition } from '../../engine/state/definition.js';
 import { Registry } from '../../engine/state/registry.js';
+import { maskDefinition, reviseDefinition } from '../../engine/upstream/definition.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { type Changes, isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';

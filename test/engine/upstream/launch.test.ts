@@ -1,4 +1,4 @@
-import { commandLine } from '../../../src/engine/upstream/transports/launch.js';
+import { commandLine } from '../../../src/engine/upstream/drivers/program/launch.js';
 
 test.each([
   ['linux', 'cmd', ['/c', 'npx', '-y', 'a'], ['npx', '-y', 'a']],

@@ -10,12 +10,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { messageOf, Problem } from '../../../../platform/errors/problem.js';
 import { redactor } from '../../../../platform/secrets/masking.js';
-import {
-  type HttpAuth,
-  credentialsIn,
-  type Definition,
-  type HttpDefinition,
-} from '../../../state/definition.js';
+import { type HttpAuth, credentialsIn, type Definition, type HttpDefinition } from '../../definition.js';
 import { ServiceFailure } from '../../failure.js';
 import { serviceFetch } from '../http-fetch.js';
 

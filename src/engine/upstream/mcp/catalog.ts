@@ -1,11 +1,11 @@
 import { mapValues } from 'es-toolkit/object';
 import { z } from 'zod';
-import { isRecord, type JsonObject, withoutNulls } from '../../contracts/json.js';
-import { type Fault, Problem } from '../../platform/errors/problem.js';
-import { isTooDeep, limits } from '../../platform/settings/limits.js';
-import type { Catalog } from '../state/records.js';
-import { ServiceFailure } from './failure.js';
-import type { ServiceClient } from './service-client.js';
+import { isRecord, type JsonObject, withoutNulls } from '../../../contracts/json.js';
+import { type Fault, Problem } from '../../../platform/errors/problem.js';
+import { isTooDeep, limits } from '../../../platform/settings/limits.js';
+import type { Catalog } from '../../state/records.js';
+import { ServiceFailure } from '../failure.js';
+import type { ServiceClient } from './mcp-client.js';
 
 const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
 const named = z.looseObject({

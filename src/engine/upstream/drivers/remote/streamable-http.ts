@@ -9,8 +9,8 @@ import {
   StreamableHTTPClientTransport,
   type TransportSendOptions,
 } from '@modelcontextprotocol/client';
-import { parseJson } from '../../../contracts/json.js';
-import { brokeOff, type ServiceFailure } from '../failure.js';
+import { parseJson } from '../../../../contracts/json.js';
+import { brokeOff, type ServiceFailure } from '../../failure.js';
 import {
   asFetch,
   type HttpOptions,
@@ -18,7 +18,7 @@ import {
   type HttpSend,
   httpSender,
   toResponse,
-} from '../http/http-fetch.js';
+} from '../../http/http-fetch.js';
 
 const NOTIFICATION_MS = 15_000;
 const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };

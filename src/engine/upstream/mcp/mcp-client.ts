@@ -1,14 +1,14 @@
 import { EventEmitter } from 'node:events';
 import type { Tool } from '@modelcontextprotocol/client';
 import pTimeout from 'p-timeout';
-import type { JsonObject } from '../../contracts/json.js';
-import { Problem } from '../../platform/errors/problem.js';
-import { type Redact, redactor } from '../../platform/secrets/masking.js';
-import { credentialsIn, type Definition } from '../state/definition.js';
+import type { JsonObject } from '../../../contracts/json.js';
+import { Problem } from '../../../platform/errors/problem.js';
+import { type Redact, redactor } from '../../../platform/secrets/masking.js';
+import { credentialsIn, type Definition } from '../definition.js';
+import { ServiceFailure } from '../failure.js';
+import type { AccessTokens } from '../http/oauth/access-tokens.js';
 import { Connection, type RequestOptions } from './connection.js';
-import { ServiceFailure } from './failure.js';
-import type { AccessTokens } from './http/oauth/access-tokens.js';
-import { type Wire, wiresFor } from './transports/wires.js';
+import { type Wire, wiresFor } from './wire.js';
 
 /** How long a call to a service that is down waits to see whether it has come back. */
 const SECOND_CHANCE_MS = 2000;

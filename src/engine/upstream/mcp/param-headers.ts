@@ -1,4 +1,4 @@
-import { isRecord } from '../../contracts/json.js';
+import { isRecord } from '../../../contracts/json.js';
 
 /** On the 2026-07-28 wire, an argument whose schema has `x-mcp-header` travels in a header too. */
 export function paramHeaders(schema: unknown, value: unknown): Record<string, string> {

@@ -1,10 +1,10 @@
 import type { Transport } from '@modelcontextprotocol/client';
 import type { Redact } from '../../../platform/secrets/masking.js';
-import { type Definition, headersOf } from '../../state/definition.js';
+import { type Definition, headersOf } from '../definition.js';
+import { StdioTransport } from '../drivers/program/stdio.js';
+import { SseTransport } from '../drivers/remote/sse.js';
+import { type Authorize, StreamableHttpTransport } from '../drivers/remote/streamable-http.js';
 import { serviceFetch } from '../http/http-fetch.js';
-import { SseTransport } from './sse.js';
-import { StdioTransport } from './stdio.js';
-import { type Authorize, StreamableHttpTransport } from './streamable-http.js';
 
 /** One way to reach a service. */
 export interface Wire {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { StdioDefinition } from '../../state/definition.js';
+import type { StdioDefinition } from '../../definition.js';
 
 /** The program and arguments that a definition means on this system, since configs travel between systems. */
 export function commandLine(

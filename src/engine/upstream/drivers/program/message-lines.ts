@@ -1,6 +1,6 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
-import { isRecord, parseJson } from '../../../contracts/json.js';
-import { limits } from '../../../platform/settings/limits.js';
+import { isRecord, parseJson } from '../../../../contracts/json.js';
+import { limits } from '../../../../platform/settings/limits.js';
 
 const NEWLINE = 0x0a;
 
