@@ -1,8 +1,7 @@
-import { Injectable } from '@nestjs/common';
 import pRetry from 'p-retry';
 import { codeOf, messageOf } from '../errors/problem.js';
 import { log } from '../logging/log.js';
-import { Settings } from '../settings/settings.js';
+import type { Clock } from '../time.js';
 import { LEASE_MS, LeaseTable } from './lease-table.js';
 import { Ownership, type ShardHandler } from './ownership.js';
 import { Peers } from './peers.js';
@@ -13,10 +12,8 @@ const RENEW_MS = 2000;
 const FAILURES_UNTIL_AWAY = 2;
 
 /** On a Postgres server, keeps this replica's fair share of the shards. docs/replicas.md gives the rules. */
-@Injectable()
 export class Leases extends Ownership {
   isAlone = true;
-  private readonly table: LeaseTable;
   /** A shard is given back only once it is empty of sockets, and is renewed until then. */
   private readonly held = new Map<Shard, 'kept' | 'leaving' | 'empty'>();
   private handler?: ShardHandler;
@@ -25,16 +22,15 @@ export class Leases extends Ownership {
   private wake?: () => void;
   private isStopping = false;
   private failures = 0;
-  // By this process's monotonic clock.
   private renewedAt?: number;
   private mayTakeOverAt = 0;
 
   constructor(
-    settings: Settings,
+    private readonly table: LeaseTable,
     private readonly peers: Peers,
+    private readonly clock: Clock,
   ) {
     super();
-    this.table = new LeaseTable(settings.databaseUrl ?? '');
     peers.subscribe('shards', () => this.wake?.());
   }
 
@@ -47,7 +43,7 @@ export class Leases extends Ownership {
   }
 
   get isInDoubt(): boolean {
-    return !this.isAway && performance.now() - (this.renewedAt ?? -Infinity) > LEASE_MS;
+    return !this.isAway && this.clock.now() - (this.renewedAt ?? -Infinity) > LEASE_MS;
   }
 
   private get isAway(): boolean {
@@ -80,7 +76,7 @@ export class Leases extends Ownership {
       const isUrgent = this.isAway
         ? false
         : this.failures > 0 || this.isInDoubt || this.inState('empty').length > 0;
-      await new Promise<void>((resolve) => setTimeout((this.wake = resolve), isUrgent ? 0 : RENEW_MS));
+      await new Promise<void>((resolve) => this.clock.after(isUrgent ? 0 : RENEW_MS, (this.wake = resolve)));
       isLast = this.isStopping && this.inState('empty').length === this.held.size;
       await this.round();
     }
@@ -98,13 +94,13 @@ export class Leases extends Ownership {
   }
 
   private async renew(): Promise<void> {
-    const startedAt = performance.now();
+    const startedAt = this.clock.now();
     const released = this.inState('empty');
     const { shards, otherIds } = await this.table.renew(released, this.isStopping);
 
     // Whatever kept us from renewing may have kept the others too.
     if (this.failures || startedAt - (this.renewedAt ?? startedAt) > LEASE_MS / 2)
-      this.mayTakeOverAt = performance.now() + LEASE_MS;
+      this.mayTakeOverAt = this.clock.now() + LEASE_MS;
     this.renewedAt = startedAt;
     this.isAlone = otherIds.length === 0;
     for (const shard of released) this.held.delete(shard);
@@ -116,7 +112,7 @@ export class Leases extends Ownership {
     const share = this.isStopping ? 0 : fairShare(this.replicaId, otherIds);
     this.shrinkTo(share);
     if (this.held.size < share)
-      this.gain(await this.table.claim(share - this.held.size, performance.now() >= this.mayTakeOverAt));
+      this.gain(await this.table.claim(share - this.held.size, this.clock.now() >= this.mayTakeOverAt));
   }
 
   private gain(shards: Map<Shard, Date>): void {

@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Injectable } from '@nestjs/common';
 import { Settings } from '../settings/settings.js';
 import { Ownership, type ShardHandler } from './ownership.js';
 import { SHARDS } from './shards.js';
@@ -9,7 +8,6 @@ import { SHARDS } from './shards.js';
 const BEAT_MS = 10_000;
 
 /** The embedded database has one process, which owns every node. */
-@Injectable()
 export class SoleOwner extends Ownership {
   readonly replicaId = null;
   readonly isAlone = true;
