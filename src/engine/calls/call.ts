@@ -5,7 +5,7 @@ import type { CallRecord } from '../state/call-record.js';
 import type { BindingRecord, NodeRecord, ServiceRecord } from '../state/records.js';
 import type { BuiltInEntry, ServiceEntry, View } from '../toolset/entries.js';
 import { Library } from '../toolset/library.js';
-import type { CallerOptions } from '../upstream/mcp/connection.js';
+import type { CallerOptions } from '../upstream/driver.js';
 import type { Speech } from './tickets.js';
 
 export interface Call {

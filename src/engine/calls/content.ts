@@ -5,7 +5,7 @@ import { Problem } from '../../platform/errors/problem.js';
 import type { NodeRecord } from '../state/records.js';
 import type { Library } from '../toolset/library.js';
 import { Toolsets } from '../toolset/toolsets.js';
-import type { CallerOptions } from '../upstream/mcp/connection.js';
+import type { CallerOptions } from '../upstream/driver.js';
 import { Upstream } from '../upstream/upstream.js';
 
 /** Routes a node's prompts, resources and completions to the services that own them. Each method throws a Problem. */

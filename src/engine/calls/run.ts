@@ -2,8 +2,8 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import { isRecord, type JsonObject, withoutNulls } from '../../contracts/json.js';
 import { sayFault, type Translate } from '../../contracts/language.js';
 import type { ServiceRecord } from '../state/records.js';
+import type { ServiceClient } from '../upstream/driver.js';
 import { ServiceFailure } from '../upstream/failure.js';
-import { ServiceClient } from '../upstream/mcp/mcp-client.js';
 import { type CallOutcome, failure, type PreparedCall, type ServiceTool } from './call.js';
 
 /** Takes a call to the service that owns its tool, and brings back the result or the reason why there is none. */

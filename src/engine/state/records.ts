@@ -1,10 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Prompt, Resource, ResourceTemplateType, Tool } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Dialect, ServiceSource } from '../../platform/database/generated/enums.js';
 import { type Fault, faultSchema } from '../../platform/errors/problem.js';
 import { storable } from '../../platform/text.js';
-import type { Definition } from '../upstream/definition.js';
 
 export const nameSchema = z
   .string()
@@ -48,6 +48,31 @@ export interface BindingRecord {
 
 export const dialectOf = ({ dialect, address }: NodeRecord): Dialect =>
   dialect ?? (address && /^[^?]*\/mcp_endpoint\//.test(address) ? 'relay' : 'cloud');
+
+/** How to reach a service. Its other fields are its driver's, and a change to any of them needs a new connection. */
+export interface ConnectionConfig {
+  transport: string;
+}
+
+/** What is offered of a service. It changes without touching the connection. */
+export interface Offer {
+  timeoutMs: number;
+  toolsOff?: string[];
+  toolDescriptions?: Record<string, string>;
+}
+
+/** Stored flat, and sealed whole. */
+export type Definition = ConnectionConfig & Offer;
+
+export const connectionOf = ({
+  timeoutMs,
+  toolsOff,
+  toolDescriptions,
+  ...config
+}: Definition): ConnectionConfig => config;
+
+export const isSameConnection = (a: Definition, b: Definition): boolean =>
+  isDeepStrictEqual(connectionOf(a), connectionOf(b));
 
 export interface Catalog {
   tools: Tool[];

@@ -1,8 +1,7 @@
 // How rows become records, for the mirror and for the queries of features alike.
 import { sql } from '../../platform/database/sql.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
-import type { Definition } from '../upstream/definition.js';
-import type { Health, NodeRecord, ServiceRecord } from './records.js';
+import type { Definition, Health, NodeRecord, ServiceRecord } from './records.js';
 
 /** The bindings come in the same statement, so that they are of the same moment as their node. */
 export const NODE_COLUMNS = sql`

@@ -1,29 +1,34 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import pTimeout from 'p-timeout';
 import type { JsonObject } from '../../contracts/json.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { Settings } from '../../platform/settings/settings.js';
+import { systemClock } from '../../platform/time.js';
 import { EventBus } from '../state/event-bus.js';
-import { type Catalog, isInUse } from '../state/records.js';
+import { type Catalog, connectionOf, type Definition, isInUse, isSameConnection } from '../state/records.js';
 import { Registry } from '../state/registry.js';
 import { ServiceStore } from '../state/service-store.js';
-import type { Definition } from './definition.js';
+import type { RequestOptions, ServiceClient } from './driver.js';
+import { driverOf } from './drivers/index.js';
 import { throwCause } from './failure.js';
 import { AccessTokens } from './http/oauth/access-tokens.js';
 import { usesOAuth } from './http/oauth/authorization-server.js';
 import { GrantStore } from './http/oauth/grant-store.js';
-import { readCatalog } from './mcp/catalog.js';
-import { ServiceClient } from './mcp/mcp-client.js';
 import { ServiceMonitor } from './service-monitor.js';
 
 const FIRST_CATALOG_WAIT_MS = 3000;
 
+interface LiveService {
+  client: ServiceClient;
+  monitor: ServiceMonitor;
+  tokens?: AccessTokens;
+}
+
 /** Keeps one live client for each service in use, however many nodes bind it. */
 @Injectable()
 export class Upstream {
-  private readonly watches = new Map<string, ServiceMonitor>();
+  private readonly live = new Map<string, LiveService>();
   private isStopped = false;
   private readonly onChange = (ids: Iterable<string>): void => {
     if (!this.isStopped) for (const id of ids) this.reconcile(id);
@@ -47,23 +52,29 @@ export class Upstream {
 
   async stop(): Promise<void> {
     this.isStopped = true;
-    for (const watch of this.watches.values()) watch.stop();
-    await Promise.all([...this.watches.values()].map(({ client }) => client.close()));
+    for (const { monitor } of this.live.values()) monitor.stop();
+    await Promise.all([...this.live.values()].map(({ client }) => client.close()));
   }
 
   client(serviceId: string): ServiceClient {
-    return this.watch(serviceId).client;
+    return this.find(serviceId).client;
   }
 
   /** A request other than a call, so it does not matter whether a failed one was delivered. @throws Problem */
-  async ask(serviceId: string, ...request: Parameters<ServiceClient['request']>): Promise<JsonObject> {
+  async ask(
+    serviceId: string,
+    method: string,
+    params: JsonObject,
+    options: Partial<RequestOptions>,
+  ): Promise<JsonObject> {
+    const { timeoutMs } = this.registry.service(serviceId).definition;
     return this.client(serviceId)
-      .request(...request)
+      .request(method, params, { timeoutMs, ...options })
       .catch(throwCause);
   }
 
   sync(serviceId: string): Promise<void> {
-    return this.watch(serviceId).sync();
+    return this.find(serviceId).monitor.sync();
   }
 
   announceSignIn(serviceId: string): Promise<void> {
@@ -73,10 +84,14 @@ export class Upstream {
 
   /** Reads the catalog of a definition that is not saved, and keeps nothing. `serviceId` lends it a sign-in. */
   async test(definition: Definition, serviceId = ''): Promise<Catalog> {
-    const live = this.watches.get(serviceId)?.client;
-    const isLive = isDeepStrictEqual(live?.definition, definition);
-    const client = this.newClient(serviceId, definition, isLive ? live?.tokens : undefined);
-    return readCatalog(client, this.settings.connectTimeoutMs)
+    const live = this.live.get(serviceId);
+    const isLive = live && isSameConnection(live.monitor.service.definition, definition);
+    const client = this.createClient(
+      definition,
+      isLive ? live.tokens : this.createTokens(serviceId, definition),
+    );
+    return client
+      .readCatalog()
       .catch(throwCause)
       .finally(() => client.close());
   }
@@ -84,44 +99,48 @@ export class Upstream {
   /** Gives services that were never synced a short while to deliver their first catalog. */
   async firstCatalogs(serviceIds: string[]): Promise<void> {
     const awaited = serviceIds.flatMap((id) => {
-      const watch = this.watches.get(id);
-      return watch?.firstCheck && !watch.service.syncedAt ? [watch.firstCheck] : [];
+      const monitor = this.live.get(id)?.monitor;
+      return monitor?.firstCheck && !monitor.service.syncedAt ? [monitor.firstCheck] : [];
     });
     if (awaited.length)
       await pTimeout(Promise.all(awaited), { milliseconds: FIRST_CATALOG_WAIT_MS, message: false });
   }
 
   private forgetTokens(serviceId: string): void {
-    this.watches.get(serviceId)?.client.tokens?.forget();
+    this.live.get(serviceId)?.tokens?.forget();
   }
 
-  private watch(serviceId: string): ServiceMonitor {
-    const watch = this.watches.get(this.registry.service(serviceId).id);
-    if (!watch) throw new Problem('service_disabled');
-    return watch;
+  private find(serviceId: string): LiveService {
+    const live = this.live.get(this.registry.service(serviceId).id);
+    if (!live) throw new Problem('service_disabled');
+    return live;
   }
 
+  /** A change to what is offered keeps the connection, and with it a program's state. */
   private reconcile(id: string): void {
     const service = this.registry.services.get(id);
     const wanted = service && isInUse(service) ? service : undefined;
-    const watch = this.watches.get(id);
-    if (wanted && watch && isDeepStrictEqual(watch.client.definition, wanted.definition)) {
-      watch.service = wanted;
+    const live = this.live.get(id);
+    if (wanted && live && isSameConnection(live.monitor.service.definition, wanted.definition)) {
+      live.monitor.service = wanted;
       return;
     }
-    watch?.stop();
-    watch?.client.retire();
-    this.watches.delete(id);
+    live?.monitor.stop();
+    live?.client.retire();
+    this.live.delete(id);
     if (!wanted) return;
-    this.watches.set(
-      id,
-      new ServiceMonitor(wanted, this.newClient(id, wanted.definition), this.store, this.settings),
-    );
+    const tokens = this.createTokens(id, wanted.definition);
+    const client = this.createClient(wanted.definition, tokens);
+    const monitor = new ServiceMonitor(wanted, client, this.store, this.settings, systemClock);
+    this.live.set(id, { client, monitor, tokens });
   }
 
-  private newClient(id: string, definition: Definition, shared?: AccessTokens): ServiceClient {
-    const tokens =
-      shared ?? (usesOAuth(definition) ? new AccessTokens(id, definition, this.grants) : undefined);
-    return new ServiceClient(definition, this.settings.connectTimeoutMs, tokens);
+  private createTokens(serviceId: string, definition: Definition): AccessTokens | undefined {
+    return usesOAuth(definition) ? new AccessTokens(serviceId, definition, this.grants) : undefined;
+  }
+
+  private createClient(definition: Definition, tokens?: AccessTokens): ServiceClient {
+    const { connectTimeoutMs } = this.settings;
+    return driverOf(definition).createClient(connectionOf(definition), { connectTimeoutMs, tokens });
   }
 }

@@ -1,8 +1,8 @@
 // What lets the services of a config file move to a machine that has neither that file nor its `.env`.
 import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
 import type { JsonObject } from '../../contracts/json.js';
-import type { Definition } from '../../engine/upstream/definition.js';
+import type { Definition } from '../../engine/state/records.js';
+import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { type Configuration, propertyIn } from '../../platform/database/configuration.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
 import { readEnvFile } from '../../platform/settings/env-file.js';
@@ -16,7 +16,7 @@ const definitionIn = (row: JsonObject, sealer: Sealer): Definition =>
 export function envFilesOf({ tables }: Configuration, sealer: Sealer): Backup['envFiles'] {
   const paths = tables.services.flatMap((row) => {
     const definition = definitionIn(row, sealer);
-    return (definition.transport === 'stdio' && definition.envFile) || [];
+    return driverOf(definition).localFiles?.envFileOf(definition) ?? [];
   });
   return Object.fromEntries(
     paths.map((path) => {
@@ -66,16 +66,7 @@ export async function relocate(
 }
 
 function withoutLostFiles(definition: Definition, envFiles: Backup['envFiles']): Definition {
-  if (definition.transport !== 'stdio' || !definition.envFile) return definition;
-  const { envFile, cwd, env } = definition;
-  const saved = envFiles[envFile] ?? {};
-  const hasFolder = existsSync(dirname(envFile));
-  if (hasFolder && (existsSync(envFile) || Object.keys(saved).length === 0)) return definition;
-  // A program runs in its file's folder only for want of another.
-  return {
-    ...definition,
-    env: { ...saved, ...env },
-    envFile: undefined,
-    cwd: !hasFolder && cwd === dirname(envFile) ? undefined : cwd,
-  };
+  const { localFiles } = driverOf(definition);
+  const variables = envFiles[localFiles?.envFileOf(definition) ?? ''] ?? {};
+  return { ...definition, ...localFiles?.relocate(definition, variables) };
 }

@@ -1,4 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Definition, isSameConnection } from '../../engine/state/records.js';
 import type { Change } from '../../engine/state/registry.js';
+import { openService } from '../../engine/state/rows.js';
 import { UNSYNCED } from '../../engine/state/service-store.js';
 import type { Transaction } from '../../platform/database/database.js';
 import type { Service } from '../../platform/database/generated/client.js';
@@ -29,12 +32,12 @@ export async function applyServices(
   const vanished = new Set(
     rows.filter(({ name, missingSince }) => !names.has(name) && !missingSince && !isUnreadable(name)),
   );
+  const definitionOf = (row: Service): Definition => openService(row, sealer).definition;
   const serviceIds: string[] = [];
   const nodeIds = new Set<string>();
 
   for (const { name, description, definition, isEnabled } of services) {
-    const json = JSON.stringify(definition);
-    const isSame = (row: Service): boolean => sealer.open(row.definition) === json;
+    const isSame = (row: Service): boolean => isDeepStrictEqual(definitionOf(row), definition);
     // An entry that vanishes while an equal one appears was renamed.
     const row = [...rows, ...restored].find((each) => each.name === name) ?? [...vanished].find(isSame);
     const isNew = !row || row.missingSince;
@@ -53,11 +56,11 @@ export async function applyServices(
       source,
       name,
       description,
-      definition: sealer.seal(json),
+      definition: sealer.seal(JSON.stringify(definition)),
       missingSince: null,
       declaredOn: isEnabled,
       ...(row?.declaredOn !== isEnabled && { isEnabled }),
-      ...(row && !isSame(row) && UNSYNCED),
+      ...(row && !isSameConnection(definitionOf(row), definition) && UNSYNCED),
     };
     const { id } = await (row
       ? transaction.service.update({ where: { id: row.id }, data })

@@ -2,7 +2,12 @@ import { dirname, join, resolve } from 'node:path';
 import { mapValues } from 'es-toolkit/object';
 import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
 import { descriptionSchema, nameSchema, type ServiceFields } from '../../engine/state/records.js';
-import { definitionSchema, reviseDefinition } from '../../engine/upstream/definition.js';
+import {
+  type DefinitionInput,
+  definitionSchema,
+  driverFields,
+  reviseDefinition,
+} from '../../engine/upstream/definition.js';
 import { Problem, validate } from '../../platform/errors/problem.js';
 import type { Environment } from '../../platform/settings/settings.js';
 
@@ -80,16 +85,15 @@ export function readEntry(
   const headers = texts(read('headers'));
   const hasOwnKey = Object.keys(headers ?? {}).some((header) => header.toLowerCase() === 'authorization');
 
-  const input = validate(definitionSchema.partial(), {
+  const input = validate<DefinitionInput>(definitionSchema.partial(), {
+    // A field needs a line of its own below only where other programs write it in another way.
+    ...mapValues(driverFields, (_, field) => read(field)),
     transport: read('transport') ? (TRANSPORTS[kind] ?? kind) : undefined,
-    url: read('url'),
     headers,
     auth: read('auth') ?? (apiKey && !hasOwnKey ? { type: 'bearer', token: apiKey } : undefined),
     command,
     args,
     env: texts(read('env')),
-    envFile: read('envFile'),
-    cwd: read('cwd'),
     timeoutMs:
       timeout === 0
         ? undefined
@@ -99,8 +103,8 @@ export function readEntry(
   });
   if (path)
     Object.assign(input, {
-      cwd: resolve(dirname(path), input.cwd ?? ''),
-      envFile: resolve(dirname(path), input.envFile ?? '.env'),
+      cwd: resolve(dirname(path), textOf(input.cwd)),
+      envFile: resolve(dirname(path), textOf(input.envFile ?? '.env')),
     });
 
   const says = (key: string, word: string): boolean => textOf(raw[key]).toLowerCase() === word;

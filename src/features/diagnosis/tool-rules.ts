@@ -3,6 +3,7 @@ import { sayFault, type Translate } from '../../contracts/language.js';
 import { isOffered } from '../../engine/state/records.js';
 import type { ServiceEntry } from '../../engine/toolset/entries.js';
 import { explainLeftOut, LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
+import { describeTarget } from '../../engine/upstream/definition.js';
 import type { Evidence } from './evidence.js';
 import { type Finding, finding, inContainer, isLoopback, selectFewer } from './findings.js';
 
@@ -32,12 +33,7 @@ export function* ofServices({ bound, isInContainer }: Evidence, t: Translate): I
       `${name}: ${sayFault(t, health.cause)}`,
       t('Repair it on the Services page.', '请到“服务”页面修复。') + (catalog.tools.length ? meanwhile : ''),
     );
-    if (
-      isInContainer &&
-      health.cause.code === 'connection_refused' &&
-      definition.transport !== 'stdio' &&
-      isLoopback(definition.url)
-    )
+    if (isInContainer && health.cause.code === 'connection_refused' && isLoopback(describeTarget(definition)))
       yield inContainer(name, syncedAt !== null, t);
   }
 }

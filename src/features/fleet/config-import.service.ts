@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { type DefinitionInput, maskDefinition, reviseDefinition } from '../../engine/upstream/definition.js';
+import { pick } from 'es-toolkit/object';
+import { type DefinitionInput, describeTarget, reviseDefinition } from '../../engine/upstream/definition.js';
+import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { sharedEnvironment } from '../../platform/settings/env-file.js';
@@ -48,11 +50,7 @@ export class ConfigImportService {
     service: DeclaredService,
     { preview, overwrite, source }: ServiceImportQuery,
   ): Promise<Item> {
-    const masked = maskDefinition(service.definition);
-    const item = {
-      name: service.name,
-      target: masked.transport === 'stdio' ? [masked.command, ...masked.args].join(' ') : masked.url,
-    };
+    const item = { name: service.name, target: describeTarget(service.definition) };
     const stored = await this.writer.named(principal, service.name);
     try {
       this.writer.assertAllowed(service.definition);
@@ -63,8 +61,11 @@ export class ConfigImportService {
           id: preview ? undefined : await this.writer.create(principal, service, source),
         };
       // A pasted program names no folder, and stays in the one that it had.
-      const { cwd, envFile } = stored.definition as DefinitionInput;
-      const definition = reviseDefinition({ cwd, envFile, ...service.definition });
+      const paths = pick(
+        stored.definition as DefinitionInput,
+        driverOf(stored.definition).localFiles?.fields ?? [],
+      );
+      const definition = reviseDefinition({ ...paths, ...service.definition });
       if (isDeepStrictEqual(stored.definition, definition))
         return { ...item, outcome: 'unchanged', id: stored.id };
       if (!overwrite) return { ...item, outcome: 'conflict' };

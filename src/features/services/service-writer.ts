@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { ServiceFields } from '../../engine/state/records.js';
-import type { Definition } from '../../engine/upstream/definition.js';
+import type { Definition, ServiceFields } from '../../engine/state/records.js';
+import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Settings } from '../../platform/settings/settings.js';
@@ -28,8 +28,8 @@ export class ServiceWriter {
     return !this.whyReadOnly(service);
   }
 
-  assertAllowed({ transport }: Definition): void {
-    if (transport === 'stdio' && !this.settings.allowStdio)
+  assertAllowed(definition: Definition): void {
+    if (driverOf(definition).runsProgram && !this.settings.allowStdio)
       throw new Problem('stdio_forbidden', {}, 'command');
   }
 

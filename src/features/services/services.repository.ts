@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import type { ServiceFields, ServiceRecord } from '../../engine/state/records.js';
+import { isSameConnection, type ServiceFields, type ServiceRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { openService } from '../../engine/state/rows.js';
 import { UNSYNCED } from '../../engine/state/service-store.js';
@@ -78,7 +77,7 @@ export class ServicesRepository {
   }
 
   update(stored: StoredService, fields: ServiceFields): Promise<void> {
-    const isSame = isDeepStrictEqual(fields.definition, stored.definition);
+    const isSame = isSameConnection(fields.definition, stored.definition);
     return this.write(stored.id, { ...this.columnsOf(fields), ...(!isSame && UNSYNCED) });
   }
 

@@ -86,6 +86,8 @@ export class SignInService {
       },
     );
     if (!service || !pending) throw new Problem('sign_in_unexpected');
+    const { definition } = service;
+    if (!usesOAuth(definition)) throw new Problem('sign_in_unexpected');
     if (!code) throw new Problem('sign_in_failed', { reason: error_description ?? error ?? 'no code' });
 
     const { server, client, audience, codeVerifier, redirectUri } = pending;
@@ -99,7 +101,7 @@ export class SignInService {
       redirectUri,
       fetchFn: oauthFetch,
     }).catch((failure) => {
-      throw signInProblem(failure, service.definition, [code]);
+      throw signInProblem(failure, definition, [code]);
     });
     await this.amend(service.id, { signedIn: { server, client, audience, tokens: dated(tokens) } });
     await this.upstream.announceSignIn(service.id);

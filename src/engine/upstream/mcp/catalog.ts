@@ -1,3 +1,4 @@
+import type { ServerCapabilities } from '@modelcontextprotocol/client';
 import { mapValues } from 'es-toolkit/object';
 import { z } from 'zod';
 import { isRecord, type JsonObject, withoutNulls } from '../../../contracts/json.js';
@@ -5,7 +6,6 @@ import { type Fault, Problem } from '../../../platform/errors/problem.js';
 import { isTooDeep, limits } from '../../../platform/settings/limits.js';
 import type { Catalog } from '../../state/records.js';
 import { ServiceFailure } from '../failure.js';
-import type { ServiceClient } from './mcp-client.js';
 
 const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
 const named = z.looseObject({
@@ -37,13 +37,14 @@ const kinds = {
 };
 type Kind = keyof typeof kinds;
 
+type Ask = (method: string, params: JsonObject) => Promise<JsonObject>;
+
 /** Reads everything that a service offers. A malformed entry is reported and hides no other. */
-export async function readCatalog(client: ServiceClient, timeoutMs: number): Promise<Catalog> {
-  const { capabilities } = await client.connect();
+export async function readCatalog(capabilities: ServerCapabilities, ask: Ask): Promise<Catalog> {
   const problems: Fault[] = [];
 
   async function read<K extends Kind>(kind: K, isEssential = false): Promise<Catalog[K]> {
-    const entries = await readPages(client, kind, timeoutMs).catch((failure: ServiceFailure) => {
+    const entries = await readPages(ask, kind).catch((failure: ServiceFailure) => {
       if (kind === 'tools' && (isEssential || failure.delivery !== 'refused')) throw failure;
       if (failure.delivery !== 'refused') problems.push(failure.problem.toFault());
       return [];
@@ -87,13 +88,13 @@ const tidy = (entry: unknown): unknown =>
       )
     : entry;
 
-async function readPages(client: ServiceClient, kind: Kind, timeoutMs: number): Promise<unknown[]> {
+async function readPages(ask: Ask, kind: Kind): Promise<unknown[]> {
   let entries: unknown[] = [];
   const cursors = new Set<unknown>();
   let cursor: unknown;
   do {
     cursors.add(cursor);
-    const page = await client.request(kinds[kind].method, cursor ? { cursor } : {}, { timeoutMs });
+    const page = await ask(kinds[kind].method, cursor ? { cursor } : {});
     if (!Array.isArray(page[kind])) {
       throw new ServiceFailure(new Problem('service_not_mcp', { reason: `no list of ${kind}` }), 'refused');
     }

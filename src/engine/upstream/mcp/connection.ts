@@ -1,11 +1,4 @@
-import {
-  Client,
-  CLIENT_CAPABILITIES_META_KEY,
-  type ClientCapabilities,
-  type Progress,
-  type ServerCapabilities,
-  type Transport,
-} from '@modelcontextprotocol/client';
+import { Client, CLIENT_CAPABILITIES_META_KEY, type ServerCapabilities } from '@modelcontextprotocol/client';
 import pTimeout from 'p-timeout';
 import { z } from 'zod';
 import type { JsonObject } from '../../../contracts/json.js';
@@ -14,12 +7,10 @@ import { type Redact, redactDeep } from '../../../platform/secrets/masking.js';
 import { isTooDeep, limits } from '../../../platform/settings/limits.js';
 import { product } from '../../../platform/settings/product.js';
 import { appsCapability } from '../../toolset/apps.js';
-import { StdioTransport } from '../drivers/program/stdio.js';
-import { SseTransport } from '../drivers/remote/sse.js';
-import { StreamableHttpTransport } from '../drivers/remote/streamable-http.js';
+import type { CallerOptions, RequestOptions } from '../driver.js';
 import { brokeOff, explain, ServiceFailure } from '../failure.js';
 import { paramHeaders } from './param-headers.js';
-import type { Wire } from './wire.js';
+import type { McpTransport, Wire } from './wire.js';
 
 const PROBE_MS = 3000;
 const TERMINATE_MS = 1000;
@@ -30,16 +21,7 @@ const anyResult = z.looseObject({});
 /** Masking inside these would break a catalog, as a password `postgres` would the tool `postgres_query`. */
 const IDENTIFIERS = new Set(['name', 'required', 'type', '$ref', 'nextCursor']);
 
-/** What belongs to whoever asked. */
-export interface CallerOptions {
-  signal?: AbortSignal;
-  onProgress?: (progress: Progress) => void;
-  /** Set for a caller that can answer `input_required`, with its answers to the last one. */
-  input?: { capabilities: ClientCapabilities; inputResponses?: JsonObject; requestState?: unknown };
-}
-
-export interface RequestOptions extends CallerOptions {
-  timeoutMs: number;
+export interface McpRequestOptions extends RequestOptions {
   /** Of the tool that is called. */
   inputSchema?: unknown;
 }
@@ -55,7 +37,7 @@ export class Connection {
   /** Whether its handshake has succeeded. */
   isOpen = false;
   private readonly client: Client;
-  private readonly transport: Transport;
+  private readonly transport: McpTransport;
   private inFlight = 0;
   private isRetired = false;
   private closed?: Promise<void>;
@@ -66,7 +48,7 @@ export class Connection {
     private readonly events: ConnectionEvents,
   ) {
     const onChange = { autoRefresh: false, onChanged: events.onListChanged };
-    this.transport = wire.transport();
+    this.transport = wire.createTransport(redact);
     this.client = new Client(product, {
       // Every node shares this client, so it declares Apps and each view filters.
       capabilities: { extensions: appsCapability },
@@ -99,12 +81,11 @@ export class Connection {
     } catch (error) {
       const { problem } = this.explain(error, timeoutMs);
       void this.close();
-      const isSilent = problem.code === 'service_timeout' && this.transport instanceof StdioTransport;
-      throw isSilent ? new Problem('program_silent', { reason: this.transport.stderrTail }) : problem;
+      throw (problem.code === 'service_timeout' && this.transport.explainSilence?.()) || problem;
     }
     this.isOpen = true;
     const onLost = (): void =>
-      void (this.closed || this.events.onLost(this.programFailure?.problem ?? brokeOff().problem));
+      void (this.closed || this.events.onLost(this.transport.endedBecause ?? brokeOff().problem));
     this.client.onclose = onLost;
     void this.client.autoOpenedSubscription?.closed.then(onLost);
   }
@@ -113,7 +94,7 @@ export class Connection {
   async request(
     method: string,
     params: JsonObject,
-    { timeoutMs, signal, onProgress, input, inputSchema }: RequestOptions,
+    { timeoutMs, signal, onProgress, input, inputSchema }: McpRequestOptions,
   ): Promise<JsonObject> {
     if (!this.client.transport) throw new ServiceFailure(brokeOff().problem, 'unsent');
     const headers = this.isModern ? paramHeaders(inputSchema, params.arguments) : undefined;
@@ -140,7 +121,7 @@ export class Connection {
       throw this.explain(
         error,
         timeoutMs,
-        this.transport.sessionId !== undefined || this.transport instanceof SseTransport,
+        this.transport.sessionId !== undefined || this.transport.hasImplicitSession,
       );
     } finally {
       if (--this.inFlight === 0 && this.isRetired) void this.close();
@@ -156,23 +137,18 @@ export class Connection {
   /** It never rejects. */
   close(): Promise<void> {
     return (this.closed ??= (async () => {
-      const terminating =
-        this.transport instanceof StreamableHttpTransport
-          ? this.transport.terminateSession()
-          : Promise.resolve();
+      const terminating = this.transport.terminateSession?.() ?? Promise.resolve();
       await pTimeout(terminating, { milliseconds: TERMINATE_MS }).catch(() => {});
       await this.transport.close().catch(() => {});
     })());
   }
 
-  private get programFailure(): ServiceFailure | undefined {
-    const problem = this.transport instanceof StdioTransport ? this.transport.endedBecause : undefined;
-    return problem && new ServiceFailure(problem, 'broken');
-  }
-
   private explain(error: unknown, timeoutMs: number, hadSession = false): ServiceFailure {
     const failure = explain(error, { redact: this.redact, timeoutMs, hadSession });
-    return failure.delivery === 'broken' ? (this.programFailure ?? failure) : failure;
+    const { endedBecause } = this.transport;
+    return failure.delivery === 'broken' && endedBecause
+      ? new ServiceFailure(endedBecause, 'broken')
+      : failure;
   }
 }
 

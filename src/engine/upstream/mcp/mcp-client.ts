@@ -4,61 +4,50 @@ import pTimeout from 'p-timeout';
 import type { JsonObject } from '../../../contracts/json.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { type Redact, redactor } from '../../../platform/secrets/masking.js';
-import { credentialsIn, type Definition } from '../definition.js';
+import type { Catalog } from '../../state/records.js';
+import type { ClientContext, ClientEvents, RequestOptions, ServiceClient } from '../driver.js';
 import { ServiceFailure } from '../failure.js';
-import type { AccessTokens } from '../http/oauth/access-tokens.js';
-import { Connection, type RequestOptions } from './connection.js';
-import { type Wire, wiresFor } from './wire.js';
+import { readCatalog } from './catalog.js';
+import { Connection, type McpRequestOptions } from './connection.js';
+import type { Wire } from './wire.js';
 
 /** How long a call to a service that is down waits to see whether it has come back. */
 const SECOND_CHANCE_MS = 2000;
-/** `npx` and `uvx` download a program the first time that they run it. */
-const PROGRAM_START_FACTOR = 8;
 /** Statuses that say "nothing of that kind here". */
 const NOT_MCP_STATUSES = new Set<unknown>([404, 405, 406, 415, 501]);
 
-/** The one client of a service. It connects when needed and again after any break, and runs no tool twice. */
-export class ServiceClient extends EventEmitter<{
-  /** A session began, or the service announced a change. */
-  catalogStale: [];
-  /** The service was reached, or with a problem, was not. */
-  health: [Problem | undefined];
-  /** A request ended in a way that leaves the service's health in doubt. */
-  doubt: [];
-  /** The session ended by itself. */
-  lost: [Problem];
-}> {
-  readonly redact: Redact = (text) => this.tokens?.redact(this.redactOwn(text)) ?? this.redactOwn(text);
-  private redactOwn = redactor(credentialsIn(this.definition));
-  private wires: Wire[];
+export interface McpClientOptions extends ClientContext {
+  /** The ways worth trying, best first. */
+  wires: Wire[];
+  /** Every secret that the service is given, and so might echo. It is asked again at each dial. */
+  secrets(): string[];
+  /** For the handshake, where that takes longer than `connectTimeoutMs`. */
+  startTimeoutMs?: number;
+  /** A program that works on one thing at a time cannot answer a ping during a call. */
+  mayBeSingleThreaded?: boolean;
+}
+
+/** The client of a service that speaks MCP, on whichever wire works. */
+export class McpClient extends EventEmitter<ClientEvents> implements ServiceClient {
+  readonly redact: Redact = (text) =>
+    this.options.tokens?.redact(this.redactOwn(text)) ?? this.redactOwn(text);
+  private redactOwn = redactor(this.options.secrets());
+  private wires = this.options.wires;
   /** Set from the start of a dial. */
   private connection?: Connection;
   private connecting?: Promise<Connection>;
   private downBecause?: Problem;
   private isRetired = false;
 
-  constructor(
-    readonly definition: Definition,
-    private readonly connectTimeoutMs: number,
-    readonly tokens?: AccessTokens,
-  ) {
+  constructor(private readonly options: McpClientOptions) {
     super();
-    this.wires = wiresFor(definition, this.redact, tokens && ((fetch) => tokens.authorize(fetch)));
   }
 
-  /** @throws ServiceFailure */
-  async request(
-    method: string,
-    params: JsonObject,
-    options: Partial<RequestOptions> = {},
-  ): Promise<JsonObject> {
+  async request(method: string, params: JsonObject, options: McpRequestOptions): Promise<JsonObject> {
     for (let isLastTry = false; ; isLastTry = true) {
       const connection = await this.connectQuickly();
       try {
-        return await connection.request(method, params, {
-          ...options,
-          timeoutMs: options.timeoutMs ?? this.definition.timeoutMs,
-        });
+        return await connection.request(method, params, options);
       } catch (error) {
         const { delivery } = error as ServiceFailure;
         if (delivery === 'unsent' || delivery === 'broken') this.discard(connection);
@@ -69,7 +58,6 @@ export class ServiceClient extends EventEmitter<{
     }
   }
 
-  /** @throws ServiceFailure */
   callTool(
     { name, inputSchema }: Tool,
     args: JsonObject,
@@ -78,7 +66,6 @@ export class ServiceClient extends EventEmitter<{
     return this.request('tools/call', { name, arguments: args, _meta: meta }, { ...options, inputSchema });
   }
 
-  /** @throws ServiceFailure */
   connect(): Promise<Connection> {
     return (this.connecting ??= this.dial().catch((problem: Problem) => {
       this.connecting = undefined;
@@ -87,19 +74,33 @@ export class ServiceClient extends EventEmitter<{
     }));
   }
 
-  /** A program that works on one thing at a time cannot answer a ping during a call. */
-  get mayBeBusy(): boolean {
-    return this.definition.transport === 'stdio' && Boolean(this.connection?.isBusy);
+  async readCatalog(): Promise<Catalog> {
+    const { capabilities } = await this.connect();
+    const timeoutMs = this.options.connectTimeoutMs;
+    return readCatalog(capabilities, (method, params) => this.request(method, params, { timeoutMs }));
   }
 
-  /** Records the verdict of a check. A session that has hung is given up, so that the next call gets a new one. */
+  async ping(): Promise<void> {
+    const method = (await this.connect()).isModern ? 'server/discover' : 'ping';
+    try {
+      await this.request(method, {}, { timeoutMs: this.options.connectTimeoutMs });
+    } catch (error) {
+      // A service that does not know the method has still answered.
+      if ((error as ServiceFailure).problem.code !== 'service_error') throw error;
+    }
+  }
+
+  get mayBeBusy(): boolean {
+    return Boolean(this.options.mayBeSingleThreaded && this.connection?.isBusy);
+  }
+
+  /** A session that has hung is given up, so that the next call gets a new one. */
   setHealth(problem: Problem | undefined): void {
     if (problem?.code === 'service_timeout' && this.connection?.isOpen) this.discard(this.connection);
     this.downBecause = problem;
     this.emit('health', problem);
   }
 
-  /** Starts no more sessions, and lets the requests in flight finish. */
   retire(): void {
     this.isRetired = true;
     this.connection?.retire();
@@ -120,15 +121,14 @@ export class ServiceClient extends EventEmitter<{
 
   /** Tries each wire that might do better than the last, and remembers the one that worked. */
   private async dial(): Promise<Connection> {
-    const isProgram = this.definition.transport === 'stdio';
     const problems: Problem[] = [];
     // A program's .env may have changed since it last started.
-    this.redactOwn = redactor(credentialsIn(this.definition));
+    this.redactOwn = redactor(this.options.secrets());
     for (const wire of this.wires) {
       if (this.isRetired) throw new Problem('changed_meanwhile');
       const connection = (this.connection = this.newConnection(wire));
       try {
-        await connection.open(this.connectTimeoutMs * (isProgram ? PROGRAM_START_FACTOR : 1));
+        await connection.open(this.options.startTimeoutMs ?? this.options.connectTimeoutMs);
         if (!wire.probes || connection.isModern) this.wires = [...new Set([wire, ...this.wires])];
         this.emit('catalogStale');
         return connection;

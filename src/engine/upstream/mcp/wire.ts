@@ -1,40 +1,21 @@
 import type { Transport } from '@modelcontextprotocol/client';
+import { Problem } from '../../../platform/errors/problem.js';
 import type { Redact } from '../../../platform/secrets/masking.js';
-import { type Definition, headersOf } from '../definition.js';
-import { StdioTransport } from '../drivers/program/stdio.js';
-import { SseTransport } from '../drivers/remote/sse.js';
-import { type Authorize, StreamableHttpTransport } from '../drivers/remote/streamable-http.js';
-import { serviceFetch } from '../http/http-fetch.js';
 
-/** One way to reach a service. */
+/** The SDK's transport, with what some can tell beyond that. */
+export interface McpTransport extends Transport {
+  /** Why it ended, unless we ended it. */
+  readonly endedBecause?: Problem;
+  /** Set if it has a session, though no `sessionId`. */
+  readonly hasImplicitSession?: boolean;
+  /** A better cause than a time-out for a handshake that got no answer. */
+  explainSilence?(): Problem;
+  terminateSession?(): Promise<void>;
+}
+
+/** One way to reach a service: a transport, and how the protocol's version is chosen on it. */
 export interface Wire {
   /** Whether to ask for the 2026-07-28 protocol before falling back to the 2025 handshake. */
   probes: boolean;
-  transport(): Transport;
-}
-
-/** The ways worth trying, best first. */
-export function wiresFor(definition: Definition, redact: Redact, authorize?: Authorize): Wire[] {
-  if (definition.transport === 'stdio') {
-    const transport = (): Transport => new StdioTransport(definition, redact);
-    // Many programs die of a probe, and starting one twice is slow.
-    return [
-      { probes: false, transport },
-      { probes: true, transport },
-    ];
-  }
-  const { url } = definition;
-  const options = { url, headers: headersOf(definition) };
-  const fetch = serviceFetch(options);
-  const transport = (): Transport => new StreamableHttpTransport(options, authorize);
-  // Some services answer a probe with 500, a reset or silence.
-  const http = [
-    { probes: true, transport },
-    { probes: false, transport },
-  ];
-  const sse = [
-    { probes: false, transport: (): Transport => new SseTransport(url, authorize?.(fetch) ?? fetch) },
-  ];
-  const auto = /\/sse\/?$/.test(new URL(url).pathname) ? [...sse, ...http] : [...http, ...sse];
-  return { http, sse, auto }[definition.transport];
+  createTransport(redact: Redact): McpTransport;
 }

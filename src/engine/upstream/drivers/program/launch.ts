@@ -1,9 +1,24 @@
 import { existsSync } from 'node:fs';
-import type { StdioDefinition } from '../../definition.js';
+import { sharedEnvironment } from '../../../../platform/settings/env-file.js';
 
-/** The program and arguments that a definition means on this system, since configs travel between systems. */
+export interface ProgramConfig {
+  transport: 'stdio';
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  envFile?: string;
+  cwd?: string;
+}
+
+export const environmentOf = ({ env, envFile }: ProgramConfig): Record<string, string> => ({
+  ...sharedEnvironment(envFile),
+  PYTHONUTF8: '1',
+  ...env,
+});
+
+/** The program and arguments that a config means on this system, since configs travel between systems. */
 export function commandLine(
-  { command, args }: Pick<StdioDefinition, 'command' | 'args'>,
+  { command, args }: Pick<ProgramConfig, 'command' | 'args'>,
   platform = process.platform,
 ): [string, ...string[]] {
   // Some people write the whole line as the command.

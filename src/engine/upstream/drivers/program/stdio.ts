@@ -6,9 +6,9 @@ import { codeOf, Problem } from '../../../../platform/errors/problem.js';
 import type { Redact } from '../../../../platform/secrets/masking.js';
 import { inMib, limits } from '../../../../platform/settings/limits.js';
 import { decodeText } from '../../../../platform/text.js';
-import { environmentOf, type StdioDefinition } from '../../definition.js';
 import { ServiceFailure } from '../../failure.js';
-import { commandLine } from './launch.js';
+import type { McpTransport } from '../../mcp/wire.js';
+import { commandLine, environmentOf, type ProgramConfig } from './launch.js';
 import { MessageLines } from './message-lines.js';
 import { ProcessGroup } from './process-group.js';
 
@@ -18,7 +18,7 @@ const STDERR_TAIL = { lines: 5, characters: 500 };
 const NODE_TRACE = /^(at .*[:(]|Node\.js v\d|node:internal\/|throw err;|code: '\w+',?$|requireStack: )/;
 
 /** MCP over a child's stdin and stdout. Unlike the SDK's, it stops the whole process group and can say why a child died. */
-export class StdioTransport implements Transport {
+export class StdioTransport implements McpTransport {
   onmessage?: Transport['onmessage'];
   onclose?: Transport['onclose'];
   /** Why the child is gone, unless it was we who stopped it. */
@@ -29,12 +29,12 @@ export class StdioTransport implements Transport {
   private stderr = Buffer.alloc(0);
 
   constructor(
-    private readonly definition: StdioDefinition,
+    private readonly config: ProgramConfig,
     private readonly redact: Redact,
   ) {}
 
   /** The last lines of stderr, secrets masked. */
-  get stderrTail(): string {
+  private get stderrTail(): string {
     // A full buffer starts in mid-line, perhaps in mid-character or mid-key.
     const whole =
       this.stderr.length < STDERR_BYTES ? this.stderr : this.stderr.subarray(this.stderr.indexOf('\n') + 1);
@@ -45,11 +45,15 @@ export class StdioTransport implements Transport {
     return telling.slice(-STDERR_TAIL.lines).join(' | ').slice(-STDERR_TAIL.characters) || '-';
   }
 
+  explainSilence(): Problem {
+    return new Problem('program_silent', { reason: this.stderrTail });
+  }
+
   async start(): Promise<void> {
-    const { cwd } = this.definition;
+    const { cwd } = this.config;
     if (cwd && !existsSync(cwd)) throw new Problem('folder_not_found', { path: cwd });
-    const words = commandLine(this.definition);
-    const group = (this.group = new ProcessGroup(words, { cwd, env: environmentOf(this.definition) }));
+    const words = commandLine(this.config);
+    const group = (this.group = new ProcessGroup(words, { cwd, env: environmentOf(this.config) }));
     const child = group.leader;
     child.on(
       'error',

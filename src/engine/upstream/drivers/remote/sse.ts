@@ -11,6 +11,7 @@ import {
  * is a session that was never initialized.
  */
 export class SseTransport extends SSEClientTransport {
+  readonly hasImplicitSession = true;
   /** The SDK flattens into text whatever goes wrong with opening the stream. */
   private openingError?: unknown;
 

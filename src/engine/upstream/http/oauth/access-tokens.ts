@@ -13,7 +13,7 @@ import {
   dated,
   discover,
   type Grant,
-  type OAuthDefinition,
+  type OAuthTarget,
   oauthFetch,
   signInProblem,
   type Tokens,
@@ -29,7 +29,7 @@ export class AccessTokens {
 
   constructor(
     private readonly serviceId: string,
-    private readonly definition: OAuthDefinition,
+    private readonly target: OAuthTarget,
     private readonly grants: GrantStore,
   ) {}
 
@@ -63,14 +63,14 @@ export class AccessTokens {
       return (this.tokens = await this.renewal).access_token;
     } catch (error) {
       throw new ServiceFailure(
-        signInProblem(error, this.definition, [this.tokens?.refresh_token ?? '']),
+        signInProblem(error, this.target, [this.tokens?.refresh_token ?? '']),
         'unsent',
       );
     }
   }
 
   private renew(refused?: string): Promise<Tokens> {
-    return this.definition.auth.type === 'oauth'
+    return this.target.auth.type === 'oauth'
       ? this.grants.revise<Grant, Tokens>(this.serviceId, (grant, save) => this.refresh(grant, save, refused))
       : this.askAsClient();
   }
@@ -80,7 +80,7 @@ export class AccessTokens {
     save: (grant: Grant) => Promise<void>,
     refused?: string,
   ): Promise<Tokens> {
-    if (grant?.signedIn?.audience !== audienceOf(this.definition)) throw new Problem('sign_in_required');
+    if (grant?.signedIn?.audience !== audienceOf(this.target)) throw new Problem('sign_in_required');
     const { server, client, tokens: stored } = grant.signedIn;
     const refreshToken = stored.refresh_token;
     if (isUsable(stored, refused)) return stored;
@@ -105,8 +105,8 @@ export class AccessTokens {
   }
 
   private async askAsClient(): Promise<Tokens> {
-    const { clientId = '', clientSecret = '' } = this.definition.auth;
-    const { url, metadata, resource, scope } = await discover(this.definition);
+    const { clientId = '', clientSecret = '' } = this.target.auth;
+    const { url, metadata, resource, scope } = await discover(this.target);
     const provider = new ClientCredentialsProvider({
       clientId,
       clientSecret,

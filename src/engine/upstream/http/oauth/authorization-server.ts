@@ -10,19 +10,20 @@ import {
 } from '@modelcontextprotocol/client';
 import { messageOf, Problem } from '../../../../platform/errors/problem.js';
 import { redactor } from '../../../../platform/secrets/masking.js';
-import { type HttpAuth, credentialsIn, type Definition, type HttpDefinition } from '../../definition.js';
 import { ServiceFailure } from '../../failure.js';
 import { serviceFetch } from '../http-fetch.js';
+import { type HttpAuth, type HttpTarget, secretsOfHttpTarget } from '../http-target.js';
 
 const TIMEOUT_MS = 15_000;
 
-export type OAuthDefinition = HttpDefinition & {
+export interface OAuthTarget extends HttpTarget {
   auth: Extract<HttpAuth, { type: 'oauth' | 'client_credentials' }>;
-};
+}
 
-export const usesOAuth = (definition: Definition): definition is OAuthDefinition =>
-  definition.transport !== 'stdio' &&
-  (definition.auth?.type === 'oauth' || definition.auth?.type === 'client_credentials');
+export function usesOAuth(config: object): config is OAuthTarget {
+  const { auth } = config as Partial<HttpTarget>;
+  return auth?.type === 'oauth' || auth?.type === 'client_credentials';
+}
 
 export interface AuthorizationServer {
   url: string;
@@ -48,7 +49,7 @@ export interface Grant {
   pending?: Registration & { audience: string; state: string; codeVerifier: string; redirectUri: string };
 }
 
-export const audienceOf = ({ url, auth }: OAuthDefinition): string =>
+export const audienceOf = ({ url, auth }: OAuthTarget): string =>
   JSON.stringify([url.split('?')[0], auth.clientId, auth.issuer]);
 
 export const dated = (tokens: OAuthTokens): Tokens => ({
@@ -61,7 +62,7 @@ export const oauthFetch: FetchLike = (url, init) =>
   serviceFetch({ url: String(url), headers: {} })(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
 
 /** Asks the service who issues its tokens. */
-export async function discover({ url, auth }: OAuthDefinition): Promise<AuthorizationServer> {
+export async function discover({ url, auth }: OAuthTarget): Promise<AuthorizationServer> {
   if (auth.issuer) {
     return {
       url: auth.issuer,
@@ -88,10 +89,10 @@ export async function discover({ url, auth }: OAuthDefinition): Promise<Authoriz
   };
 }
 
-export function signInProblem(error: unknown, definition: Definition, moreSecrets: string[] = []): Problem {
+export function signInProblem(error: unknown, target: HttpTarget, moreSecrets: string[] = []): Problem {
   if (error instanceof ServiceFailure) return error.problem;
   if (error instanceof Problem) return error;
   return new Problem('sign_in_failed', {
-    reason: redactor([...credentialsIn(definition), ...moreSecrets])(messageOf(error)),
+    reason: redactor([...secretsOfHttpTarget(target), ...moreSecrets])(messageOf(error)),
   });
 }

@@ -1,0 +1,95 @@
+import type { EventEmitter } from 'node:events';
+import type { ClientCapabilities, Progress, Tool } from '@modelcontextprotocol/client';
+import type { z } from 'zod';
+import type { JsonObject } from '../../contracts/json.js';
+import { Problem } from '../../platform/errors/problem.js';
+import type { Redact } from '../../platform/secrets/masking.js';
+import type { Catalog, ConnectionConfig } from '../state/records.js';
+import { AccessTokens } from './http/oauth/access-tokens.js';
+
+/** A kind of service: its fields, its secrets, its catalog and its call. Nothing outside a driver asks which kind it is. */
+export interface Driver<Config extends ConnectionConfig = ConnectionConfig> {
+  /** The values of `transport` that mean this kind. The first is its default. */
+  transports: [Config['transport'], ...Config['transport'][]];
+  /** All optional. The API and config files take them beside those of the other kinds. */
+  fields: z.ZodRawShape;
+  /** A definition that has this field, and names no transport, is of this kind. */
+  impliedBy: string;
+  /** Such a service can be forbidden, and is not started just to check its health. */
+  runsProgram?: boolean;
+  /**
+   * Makes a whole config of what a user gave. A masked secret comes from the stored one, which may be of another kind.
+   * @throws Problem
+   */
+  revise(given: Partial<Config> & Pick<Config, 'transport'>, stored: Partial<Config>): Config;
+  mask(config: Config): Config;
+  /** Its URL or its command line. */
+  targetOf(config: Config): string;
+  /** It must contact nothing until it is used. */
+  createClient(config: Config, context: ClientContext): ServiceClient;
+  localFiles?: LocalFiles<Config>;
+}
+
+/** For a kind that names files on this machine. */
+interface LocalFiles<Config> {
+  /** The fields that hold paths, which a pasted config does not know. */
+  fields: string[];
+  /** The `.env` file whose variables a backup takes along. */
+  envFileOf(config: Config): string | undefined;
+  /** The config for a machine that may lack those files, given the variables that the backup has. */
+  relocate(config: Config, variables: Record<string, string>): Config;
+}
+
+export interface ClientContext {
+  connectTimeoutMs: number;
+  /** Set if the config asks for OAuth. */
+  tokens?: AccessTokens;
+}
+
+/** What belongs to whoever asked. */
+export interface CallerOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  /** Set for a caller that can answer `input_required`, with its answers to the last one. */
+  input?: { capabilities: ClientCapabilities; inputResponses?: JsonObject; requestState?: unknown };
+}
+
+export interface RequestOptions extends CallerOptions {
+  timeoutMs: number;
+}
+
+export interface ClientEvents {
+  /** A session began, or the service announced a change. */
+  catalogStale: [];
+  /** The service was reached, or with a problem, was not. */
+  health: [Problem | undefined];
+  /** A request ended in a way that leaves the service's health in doubt. */
+  doubt: [];
+  /** The session ended by itself. */
+  lost: [Problem];
+}
+
+/**
+ * The one client of a service, which every node shares. It connects when needed and again after any break, runs no tool
+ * twice, and masks the service's secrets in all that it returns. Whatever contacts the service throws a ServiceFailure.
+ */
+export interface ServiceClient extends EventEmitter<ClientEvents> {
+  readonly redact: Redact;
+  /** Whether a check must wait, since the service may be unable to answer one during a call. */
+  readonly mayBeBusy: boolean;
+  connect(): Promise<unknown>;
+  ping(): Promise<void>;
+  readCatalog(): Promise<Catalog>;
+  callTool(
+    tool: Tool,
+    args: JsonObject,
+    options: RequestOptions & { meta?: JsonObject },
+  ): Promise<JsonObject>;
+  /** An MCP request for a prompt, a resource or a completion. */
+  request(method: string, params: JsonObject, options: RequestOptions): Promise<JsonObject>;
+  /** Records the verdict of a check, and emits it as `health`. */
+  setHealth(problem: Problem | undefined): void;
+  /** Starts nothing new, and lets the requests in flight finish. */
+  retire(): void;
+  close(): Promise<void>;
+}

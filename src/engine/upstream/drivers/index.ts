@@ -1,0 +1,13 @@
+import type { ConnectionConfig } from '../../state/records.js';
+import type { Driver } from '../driver.js';
+import { programDriver } from './program/program-driver.js';
+import { remoteDriver } from './remote/remote-driver.js';
+
+/** Every kind of service. The first is the default, and of two that a definition implies, the later wins. */
+export const DRIVERS: [Driver, ...Driver[]] = [remoteDriver, programDriver];
+
+export function driverOf({ transport }: ConnectionConfig): Driver {
+  const driver = DRIVERS.find(({ transports }) => transports.includes(transport));
+  if (!driver) throw new Error(`No driver has the transport ${transport}`);
+  return driver;
+}

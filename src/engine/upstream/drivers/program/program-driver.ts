@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { z } from 'zod';
+import { Problem } from '../../../../platform/errors/problem.js';
+import {
+  credentialsInArgs,
+  credentialsInValues,
+  maskArgs,
+  maskValues,
+  unmaskArgs,
+  unmaskValues,
+} from '../../../../platform/secrets/masking.js';
+import type { Driver } from '../../driver.js';
+import { fieldText } from '../../field-text.js';
+import { McpClient } from '../../mcp/mcp-client.js';
+import { environmentOf, type ProgramConfig } from './launch.js';
+import { StdioTransport } from './stdio.js';
+
+/** `npx` and `uvx` download a program the first time that they run it. */
+const START_TIMEOUT_FACTOR = 8;
+
+/** An MCP server that the gateway runs, and speaks to over stdin and stdout. */
+export const programDriver: Driver<ProgramConfig> = {
+  transports: ['stdio'],
+  fields: {
+    command: fieldText.optional(),
+    args: z.array(fieldText).optional(),
+    env: z.record(fieldText, fieldText).optional(),
+    envFile: fieldText.optional().describe('A .env file with more variables for the program.'),
+    cwd: fieldText.optional(),
+  },
+  impliedBy: 'command',
+  runsProgram: true,
+
+  revise({ transport, command, args = [], env = {}, envFile, cwd }, stored) {
+    if (!command?.trim()) throw new Problem('command_required', {}, 'command');
+    return {
+      transport,
+      command: unmaskArgs(wordsOf(command), wordsOf(stored.command ?? '')).join(' '),
+      args: unmaskArgs(args, stored.args ?? []),
+      env: unmaskValues(env, stored.env, 'env'),
+      envFile: envFile || undefined,
+      cwd: cwd || undefined,
+    };
+  },
+
+  mask: (config) => ({
+    ...config,
+    command: maskArgs(wordsOf(config.command)).join(' '),
+    args: maskArgs(config.args),
+    env: maskValues(config.env),
+  }),
+
+  targetOf: ({ command, args }) => [command, ...args].join(' '),
+
+  createClient: (config, { connectTimeoutMs }) =>
+    new McpClient({
+      connectTimeoutMs,
+      startTimeoutMs: connectTimeoutMs * START_TIMEOUT_FACTOR,
+      mayBeSingleThreaded: true,
+      // Many programs die of a probe, and starting one twice is slow.
+      wires: [false, true].map((probes) => ({
+        probes,
+        createTransport: (redact) => new StdioTransport(config, redact),
+      })),
+      secrets: () => [
+        ...credentialsInArgs([...wordsOf(config.command), ...config.args]),
+        ...credentialsInValues(environmentOf(config)),
+      ],
+    }),
+
+  localFiles: { fields: ['cwd', 'envFile'], envFileOf: ({ envFile }) => envFile, relocate: withoutLostFiles },
+};
+
+/** A command may be a whole line. Quotes stay with their words. */
+const wordsOf = (command: string): string[] => command.match(/(?:"[^"]*"?|[^\s"])+/g) ?? [];
+
+function withoutLostFiles(config: ProgramConfig, variables: Record<string, string>): ProgramConfig {
+  const { envFile, cwd, env } = config;
+  if (!envFile) return config;
+  const hasFolder = existsSync(dirname(envFile));
+  if (hasFolder && (existsSync(envFile) || Object.keys(variables).length === 0)) return config;
+  return {
+    ...config,
+    env: { ...variables, ...env },
+    envFile: undefined,
+    // A program runs in its file's folder only for want of another.
+    cwd: !hasFolder && cwd === dirname(envFile) ? undefined : cwd,
+  };
+}

@@ -1,0 +1,115 @@
+// The fields of any service that is reached over HTTP.
+import querystring from 'node:querystring';
+import { z } from 'zod';
+import { Problem } from '../../../platform/errors/problem.js';
+import { parseServiceUrl } from '../../../platform/http/addresses.js';
+import {
+  credentialsInUrl,
+  credentialsInValues,
+  MASK,
+  maskUrl,
+  maskValues,
+  unmask,
+  unmaskUrl,
+  unmaskValues,
+} from '../../../platform/secrets/masking.js';
+import { fieldText } from '../field-text.js';
+
+const headerValue = z
+  .string()
+  .trim()
+  .regex(/^[\t\x20-\x7e]*$/, 'A header or a key holds only printable ASCII characters.');
+const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/);
+
+const oauthClient = z.object({
+  clientId: fieldText.optional().describe('Left out, the gateway registers itself.'),
+  clientSecret: fieldText.optional(),
+  scope: fieldText.optional(),
+  issuer: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe('The authorization server, where the service does not name it.'),
+});
+
+const authSchema = z
+  .discriminatedUnion('type', [
+    z.object({ type: z.literal('bearer'), token: headerValue.optional() }),
+    z.object({ type: z.literal('basic'), username: fieldText, password: fieldText.optional() }),
+    oauthClient.extend({ type: z.literal('oauth') }),
+    oauthClient.extend({ type: z.literal('client_credentials'), clientId: fieldText.min(1) }),
+  ])
+  .meta({ id: 'Auth' });
+export type HttpAuth = z.infer<typeof authSchema>;
+
+export const httpTargetFields = {
+  url: fieldText.optional(),
+  headers: z
+    .record(headerName, headerValue, {
+      error: (issue) =>
+        issue.code === 'invalid_key' ? 'A header name holds only letters, digits and dashes.' : undefined,
+    })
+    .optional(),
+  auth: authSchema.nullish(),
+};
+
+export interface HttpTarget {
+  url: string;
+  headers: Record<string, string>;
+  auth?: HttpAuth | null;
+}
+
+export const reviseHttpTarget = (given: Partial<HttpTarget>, stored: Partial<HttpTarget>): HttpTarget => ({
+  url: unmaskUrl(parseServiceUrl(given.url ?? ''), stored.url, 'url'),
+  headers: unmaskValues(given.headers ?? {}, stored.headers, 'headers'),
+  auth: given.auth ? reviseAuth(given.auth, stored.auth) : undefined,
+});
+
+export const maskHttpTarget = ({ url, headers, auth }: HttpTarget): HttpTarget => ({
+  url: maskUrl(url),
+  headers: maskValues(headers),
+  auth: auth && withSecret(auth, secretOf(auth) && MASK),
+});
+
+export const secretsOfHttpTarget = (target: HttpTarget): string[] => [
+  ...credentialsInUrl(target.url),
+  ...credentialsInValues(headersOf(target)),
+  secretOf(target.auth) ?? '',
+];
+
+/** The headers that every request carries, with fixed credentials among them. */
+export function headersOf({ url, headers, auth }: HttpTarget): Record<string, string> {
+  const { username, password } = new URL(url);
+  const basic =
+    auth?.type === 'basic'
+      ? `${auth.username}:${auth.password ?? ''}`
+      : username && querystring.unescape(`${username}:${password}`);
+  const authorization =
+    auth?.type === 'bearer'
+      ? `Bearer ${auth.token}`
+      : basic && `Basic ${Buffer.from(basic).toString('base64')}`;
+  const all = new Headers(headers);
+  if (authorization) all.set('authorization', authorization);
+  return Object.fromEntries(all);
+}
+
+const SECRET_FIELDS = {
+  bearer: 'token',
+  basic: 'password',
+  oauth: 'clientSecret',
+  client_credentials: 'clientSecret',
+} as const;
+
+const secretOf = (auth?: HttpAuth | null): string | undefined =>
+  auth ? (auth as Record<string, string>)[SECRET_FIELDS[auth.type]] : undefined;
+const withSecret = (auth: HttpAuth, secret: string | undefined): HttpAuth => ({
+  ...auth,
+  [SECRET_FIELDS[auth.type]]: secret,
+});
+
+function reviseAuth(edit: HttpAuth, stored?: HttpAuth | null): HttpAuth {
+  const kept = stored?.type === edit.type ? secretOf(stored) : undefined;
+  const secret = unmask(secretOf(edit) ?? kept ?? '', kept, 'auth').replace(/^Bearer +/i, '');
+  if (!secret && (edit.type === 'bearer' || edit.type === 'client_credentials'))
+    throw new Problem('secret_required', {}, 'auth');
+  return withSecret(edit, secret || undefined);
+}
