@@ -1,6 +1,5 @@
 import { once } from 'node:events';
-import { cpSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { WebSocket } from 'ws';
 import { SimulatedEndpoint } from '../../src/simulator/endpoint.js';
 import { atEnd, scratchFolder, unique, until } from './basics.js';
@@ -13,14 +12,13 @@ export const QUICK = {
   SWITCHBOARD_SETTLE_MS: '200',
 };
 
-export const switchboard = (args, env = {}, options = {}) =>
-  new Child(process.execPath, [resolve('bin/switchboard.js'), ...args], { env, ...options });
+export const switchboard = (args, env: any = {}, options = {}) =>
+  new Child(process.execPath, [resolve(env.TEST_PACKAGE ?? '', 'bin/switchboard.js'), ...args], {
+    env,
+    ...options,
+  });
 
-export function newHome() {
-  const home = scratchFolder();
-  cpSync(join(process.env.TEST_SCRATCH, 'empty-database'), join(home, 'database'), { recursive: true });
-  return home;
-}
+export const newHome = scratchFolder;
 
 /** The built gateway as a process of its own, with a client for its API. */
 export class Gateway {

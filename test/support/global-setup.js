@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -15,9 +14,4 @@ export default function setUp() {
   }
   process.env.TEST_SCRATCH = mkdtempSync(join(tmpdir(), 'switchboard-test-'));
   chmodSync(process.env.TEST_SCRATCH, 0o755);
-  // Creating an embedded database takes seconds, so most tests start from a copy of this one.
-  execFileSync(process.execPath, [
-    'dist/platform/database/embedded-init.js',
-    join(process.env.TEST_SCRATCH, 'empty-database'),
-  ]);
 }

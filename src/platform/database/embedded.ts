@@ -1,13 +1,12 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import pg from 'pg';
-import { Problem } from '../errors/problem.js';
+import { codeOf, messageOf, Problem, StartupError } from '../errors/problem.js';
 import { log, logError } from '../logging/log.js';
+import { packagePath } from '../settings/product.js';
 import { EmbeddedThread, isDiskFull } from './embedded-thread.js';
+import { unwritableHome } from './home-lock.js';
 import { WorkerSocket } from './worker-socket.js';
 
 const MAINTENANCE_MS = 60_000;
@@ -19,10 +18,9 @@ export interface Postgres {
 
 export const databaseFolder = (home: string): string => join(home, 'database');
 
-/** Opens PGlite as an ordinary pool of one connection, so that both kinds of database share one code path. */
+/** Opens an existing PGlite as an ordinary pool of one connection, so that both kinds of database share one code path. */
 export async function openEmbedded(home: string): Promise<Postgres> {
   const folder = databaseFolder(home);
-  if (!existsSync(folder)) await create(home, folder);
   // PGlite would take such a folder for a new one, and write over it.
   if (!existsSync(join(folder, 'PG_VERSION'))) throw new Error('files are missing');
   const thread = new EmbeddedThread(folder);
@@ -53,18 +51,27 @@ export async function openEmbedded(home: string): Promise<Postgres> {
   };
 }
 
-/** The folder gets its name only when it is complete, so a start that is cut short leaves nothing half made. */
-async function create(home: string, folder: string): Promise<void> {
-  for (const name of await readdir(home)) {
-    if (name.startsWith('creating-')) await rm(join(home, name), { recursive: true, force: true });
+/**
+ * Unpacks the empty database that the build has made. The folder gets its name only when it is complete, so a start
+ * that is cut short leaves nothing half made.
+ * @throws StartupError
+ */
+export async function createEmbedded(home: string): Promise<void> {
+  const file = packagePath('prisma/empty-database.tgz');
+  const { extract } = await import('tar');
+  try {
+    for (const name of await readdir(home)) {
+      if (name.startsWith('creating-')) await rm(join(home, name), { recursive: true, force: true });
+    }
+    const draft = await mkdtemp(join(home, 'creating-'));
+    extract({ file, cwd: draft, sync: true, strict: true, preserveOwner: false });
+    await rename(draft, databaseFolder(home));
+  } catch (error) {
+    if (/^(EACCES|EPERM|EROFS|ENOSPC|EDQUOT)$/.test(codeOf(error))) throw unwritableHome(home, error);
+    throw new StartupError(
+      `The empty database cannot be unpacked from ${file} (${messageOf(error)}): reinstall Switchboard, or in a clone run "npm run build".`,
+    );
   }
-  const draft = await mkdtemp(join(home, 'creating-'));
-  await promisify(execFile)(process.execPath, [
-    '--liftoff-only',
-    fileURLToPath(new URL('./embedded-init.js', import.meta.url)),
-    draft,
-  ]);
-  await rename(draft, folder);
 }
 
 /** PGlite neither vacuums nor checkpoints by itself. An unused database is left alone. */

@@ -41,7 +41,7 @@ export async function lockHome(home: string): Promise<HomeLock> {
 export const unwritableHome = (home: string, error: unknown): StartupError =>
   new StartupError(
     `The home folder ${home} cannot be written (${codeOf(error)}): ${
-      codeOf(error) === 'ENOSPC'
+      ['ENOSPC', 'EDQUOT'].includes(codeOf(error))
         ? 'free some space'
         : `make it writable for this user, as with "chown -R ${process.getuid?.() ?? 'USER'} ${home}"`
     }, or set SWITCHBOARD_HOME to another folder.`,

@@ -13,3 +13,9 @@ export const isOutage = (error: unknown): boolean =>
 /** Prisma keeps Postgres's code only in its message. */
 export const isOutOfSpace = (error: unknown): boolean =>
   ['53100', 'ENOSPC', 'disk_full'].includes(codeOf(error)) || /\b53100\b/.test(messageOf(error));
+
+/** How a thread, V8 and WebAssembly say so. */
+export const isOutOfMemory = (error: unknown): boolean =>
+  /ENOMEM|OUT_OF_MEMORY|out of memory|(could not|cannot|failed to) allocate|allocation failed/i.test(
+    `${codeOf(error)} ${messageOf(error)}`,
+  );

@@ -1,21 +1,28 @@
+import { existsSync } from 'node:fs';
 import { access, constants, readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, Problem, StartupError } from '../errors/problem.js';
 import { log } from '../logging/log.js';
 import { type Queryable, writeConfiguration } from './configuration.js';
 import { isDiskFull } from './embedded-thread.js';
-import { databaseFolder, openEmbedded, type Postgres } from './embedded.js';
+import { createEmbedded, databaseFolder, openEmbedded, type Postgres } from './embedded.js';
 import { unwritableHome } from './home-lock.js';
 import { assertKnownMigration } from './migrate.js';
+import { isOutOfMemory } from './outage.js';
 import { isBehind, type Snapshot } from './snapshot.js';
 
-/** Opens the embedded database. A damaged one is set aside for a new one, if there is a snapshot to fill that. */
+/** Opens the embedded database, and creates it if there is none. A damaged one is set aside for a new one, if there is a snapshot to fill that. */
 export async function openOrReplace(home: string, snapshot: Snapshot | undefined): Promise<Postgres> {
+  const folder = databaseFolder(home);
+  if (!existsSync(folder)) await createEmbedded(home);
   try {
     return await openChecked(home);
   } catch (error) {
     if (isDiskFull(home)) throw new Problem('disk_full');
-    const folder = databaseFolder(home);
+    if (isOutOfMemory(error))
+      throw new StartupError(
+        'There is too little memory to open the embedded database: free about 300 MB, or set DATABASE_URL to use a Postgres server.',
+      );
     await assertWritable(home, folder);
     const damage = `The embedded database does not open (${messageOf(error).split('\n')[0]?.slice(0, 200)})`;
     if (!snapshot)
@@ -24,6 +31,7 @@ export async function openOrReplace(home: string, snapshot: Snapshot | undefined
     const aside = `${folder}-damaged-${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`;
     await rename(folder, aside);
     log.error(`${damage}. It is set aside as ${aside}, with its call log, history and conversations`);
+    await createEmbedded(home);
     return openEmbedded(home);
   }
 }
