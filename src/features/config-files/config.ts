@@ -2,15 +2,9 @@ import type { JSONPath } from 'jsonc-parser';
 import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { parseAddress } from '../../platform/http/addresses.js';
-import {
-  type DeclaredService,
-  expand,
-  keyOf,
-  looksLikeEntry,
-  type ReadingContext,
-  readEntry,
-} from './entry.js';
+import { type DeclaredService, keyOf, looksLikeEntry, readEntry, type ReadingContext } from './entry.js';
 import { parseLooseJson } from './loose-json.js';
+import { expand } from './variables.js';
 
 const SECTIONS = [['mcpServers'], ['servers'], ['mcp_servers'], ['mcp', 'servers'], ['mcp']];
 const OTHER_KNOWN_KEYS = ['mcpEndpoint', 'mcpServerConfig', 'modelscope', '$schema'];

@@ -1,21 +1,14 @@
 // Changes to a config's text. Each touches only what it must, so comments, unknown keys and ${VAR} references stay.
 import { isDeepStrictEqual } from 'node:util';
-import { mapValues } from 'es-toolkit/object';
-import {
-  applyEdits,
-  findNodeAtLocation,
-  type JSONPath,
-  modify,
-  type Node,
-  parse,
-  parseTree,
-} from 'jsonc-parser';
-import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
+import { type JSONPath, parse } from 'jsonc-parser';
+import { isRecord, type JsonObject } from '../../contracts/json.js';
 import type { ServiceFields } from '../../engine/state/records.js';
 import { DEFAULT_TIMEOUT_MS } from '../../engine/upstream/definition.js';
 import type { Environment } from '../../platform/settings/settings.js';
 import { type RawEntry, valueAt } from './config.js';
-import { type DeclaredService, expand, keyOf, SPELLINGS, VARIABLE } from './entry.js';
+import { type DeclaredService, keyOf, SPELLINGS } from './entry.js';
+import { renameKey, setValue } from './jsonc-edits.js';
+import { restoreReferences } from './variables.js';
 
 export function addEntry(
   text: string,
@@ -30,7 +23,7 @@ export function addEntry(
     ...(!service.isEnabled && { disabled: true }),
   };
   return changeEntry(
-    set(text, at, value),
+    setValue(text, at, value),
     { name: service.name, at, value },
     { timeoutMs: DEFAULT_TIMEOUT_MS },
     fieldsOf(service),
@@ -39,11 +32,11 @@ export function addEntry(
   );
 }
 
-export const removeEntry = (text: string, { at }: RawEntry): string => set(text, at, undefined);
+export const removeEntry = (text: string, { at }: RawEntry): string => setValue(text, at, undefined);
 
 export function renameEntry(text: string, { name: oldName, at }: RawEntry, name: string): string {
   const renamed =
-    typeof at.at(-1) === 'number' ? set(text, [...at, 'name'], name) : renameKey(text, at, name);
+    typeof at.at(-1) === 'number' ? setValue(text, [...at, 'name'], name) : renameKey(text, at, name);
   return renameKey(renamed, ['mcpServerConfig', oldName], name);
 }
 
@@ -52,7 +45,10 @@ export const fieldsOf = ({ description, definition }: ServiceFields): JsonObject
   ...definition,
 });
 
-/** Writes the fields in which `after` differs from `before`, under the keys that the entry already uses. */
+/**
+ * Writes the fields in which `after` differs from `before`, under the keys that the entry already uses.
+ * @param imported the entry as another file wrote it, whose ${VAR} references are kept too
+ */
 export function changeEntry(
   text: string,
   { at, value }: RawEntry,
@@ -61,120 +57,55 @@ export function changeEntry(
   variables: Environment,
   imported: JsonObject = {},
 ): string {
-  const raw = isRecord(value) ? value : { url: value };
-  let result = isRecord(value) ? text : set(text, at, raw);
-  // A command given as a list holds its arguments too, so the two are written together.
-  const isSplit = Array.isArray(raw.command);
+  // An entry that is only a URL becomes an object first.
+  const entry = isRecord(value) ? value : { url: value };
+  let result = isRecord(value) ? text : setValue(text, at, entry);
 
-  for (const field of new Set([...Object.keys(after), ...Object.keys(before)])) {
-    const [old, next] = [before[field], after[field]];
-    if (isDeepStrictEqual(old, next) && !(isSplit && ['command', 'args'].includes(field))) continue;
-    const key = field === 'timeoutMs' ? field : (keyOf(raw, field) ?? SPELLINGS[field]?.[0] ?? field);
-    const spelt = [raw, imported].flatMap((entry) =>
-      [field, ...(field === 'auth' ? ['apiKey'] : [])].map((each) => entry[keyOf(entry, each) ?? each]),
-    );
-    const write = (path: JSONPath, changed: unknown): void => {
-      result = set(
-        result,
-        [...at, ...path],
-        withReferences(changed, stringsIn(isSplit ? [spelt, raw.command] : spelt), variables),
-      );
-    };
-    if (field === 'auth' && keyOf(raw, 'apiKey')) write([keyOf(raw, 'apiKey') ?? ''], undefined);
-    if (isRecord(old) && isRecord(next) && isRecord(raw[key])) {
-      for (const name of new Set([...Object.keys(next), ...Object.keys(old)]))
-        if (old[name] !== next[name]) write([key, name], next[name]);
-    } else
-      write(
-        [key],
-        (isEmpty(next) && !field.startsWith('tool')) || (field === 'transport' && next === 'auto')
-          ? undefined
-          : next,
-      );
+  for (const field of changedFields(entry, before, after)) {
+    const written = [entry, imported].map((each) => writtenFor(each, field));
+    for (const [path, next] of editsOf(entry, field, before[field], after[field]))
+      result = setValue(result, [...at, ...path], restoreReferences(next, written, variables));
   }
   return result;
 }
 
-const isEmpty = (value: unknown): boolean =>
-  value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
+const keysOfBoth = (first: JsonObject, second: JsonObject): string[] => Object.keys({ ...first, ...second });
 
-const stringsIn = (value: unknown): string[] =>
-  typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
-
-/** Puts a field's ${VAR} references back in place of their values, so that an edit writes no secret into the file. */
-function withReferences(value: unknown, written: string[], variables: Environment): unknown {
-  if (Array.isArray(value)) return value.map((item) => withReferences(item, written, variables));
-  if (isRecord(value)) return mapValues(value, (item) => withReferences(item, written, variables));
-  if (typeof value !== 'string') return value;
-  const untouched = written.find((text) => expand(text, variables) === value);
-  if (untouched) return untouched;
-  // A short value would be found by chance in text that has nothing to do with it.
-  const references = written
-    .flatMap((text) => text.match(VARIABLE) ?? [])
-    .map((reference) => [textOf(expand(reference, variables)), reference] as const);
-  return references.reduce(
-    (text, [found, reference]) => (found.length >= 6 ? text.replaceAll(found, () => reference) : text),
-    value,
+function changedFields(entry: JsonObject, before: JsonObject, after: JsonObject): string[] {
+  // A command given as a list holds its arguments too, so the two are written together.
+  const alwaysWritten = Array.isArray(entry.command) ? ['command', 'args'] : [];
+  return keysOfBoth(after, before).filter(
+    (field) => alwaysWritten.includes(field) || !isDeepStrictEqual(before[field], after[field]),
   );
 }
 
-function set(text: string, path: JSONPath, value: unknown): string {
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const formattingOptions = { insertSpaces: !indent.startsWith('\t'), tabSize: indent.length };
-  const node = nodeAt(text, path);
-  if (value === undefined)
-    return node ? remove(text, node.parent?.type === 'property' ? node.parent : node) : text;
-  // A new key goes first, since the library would put it between the last key and the comment that follows that.
-  const hasTrailingComment = /\/[/*]/.test(tailOf(text, nodeAt(text, path.slice(0, -1))));
-  return applyEdits(
-    text,
-    modify(text, path, value, {
-      formattingOptions,
-      getInsertionIndex: hasTrailingComment ? () => 0 : undefined,
-    }),
-  );
+/** What an entry says of a field, under any of the keys that can hold a part of it. */
+function writtenFor(entry: JsonObject, field: string): unknown[] {
+  const fields = field === 'auth' ? [field, 'apiKey'] : [field];
+  const values = fields.map((each) => entry[keyOf(entry, each) ?? each]);
+  return Array.isArray(entry.command) ? [values, entry.command] : values;
 }
 
-/** The library's own removal takes the neighbours' comments with it. */
-function remove(text: string, node: Node): string {
-  const siblings = node.parent?.children ?? [];
-  const previous = siblings[siblings.indexOf(node) - 1];
-  const end = endOf(node);
-  const ownComma = commaAfter(text, end);
-  const comma = ownComma ?? (previous && commaAfter(text, endOf(previous)));
-  const start = text.slice(0, node.offset).replace(/\r?\n[ \t]*$/, '').length;
-  const isAloneOnLine = /^,?[ \t]*\r?\n/.test(text.slice(end, end + 200));
-  const cuts = [
-    {
-      offset: isAloneOnLine ? start : node.offset,
-      length: end - (isAloneOnLine ? start : node.offset),
-      content: '',
-    },
-  ];
-  return applyEdits(text, comma === undefined ? cuts : [...cuts, { offset: comma, length: 1, content: '' }]);
+/** Each path in the entry with its new value, which is undefined for a key to remove. */
+function* editsOf(
+  entry: JsonObject,
+  field: string,
+  old: unknown,
+  next: unknown,
+): Iterable<[JSONPath, unknown]> {
+  // Other programs' `timeout` may be in seconds.
+  const key = field === 'timeoutMs' ? field : (keyOf(entry, field) ?? SPELLINGS[field]?.[0] ?? field);
+  const apiKey = keyOf(entry, 'apiKey');
+  if (field === 'auth' && apiKey) yield [[apiKey], undefined];
+
+  if (isRecord(old) && isRecord(next) && isRecord(entry[key])) {
+    for (const name of keysOfBoth(next, old)) if (old[name] !== next[name]) yield [[key, name], next[name]];
+  } else yield [[key], isDefault(field, next) ? undefined : next];
 }
 
-function commaAfter(text: string, offset: number): number | undefined {
-  const gap = /^(?:\s|\/\/.*\n|\/\*[^]*?\*\/)*/.exec(text.slice(offset).replaceAll('\r', ' '))?.[0] ?? '';
-  return text[offset + gap.length] === ',' ? offset + gap.length : undefined;
-}
-
-function renameKey(text: string, path: JSONPath, name: string): string {
-  const key = nodeAt(text, path)?.parent?.children?.[0];
-  return key
-    ? applyEdits(text, [{ offset: key.offset, length: key.length, content: JSON.stringify(name) }])
-    : text;
-}
-
-function nodeAt(text: string, path: JSONPath): Node | undefined {
-  const tree = parseTree(text);
-  return tree && findNodeAtLocation(tree, path);
-}
-
-const endOf = (node: Node): number => node.offset + node.length;
-
-/** What stands between a container's last child and its closing bracket. */
-function tailOf(text: string, container: Node | undefined): string {
-  const last = container?.children?.at(-1);
-  return container && last ? text.slice(endOf(last), endOf(container)) : '';
+function isDefault(field: string, value: unknown): boolean {
+  if (field === 'transport') return value === 'auto';
+  // Left out, these would fall back to xiaozhi-client's `mcpServerConfig`.
+  if (field === 'toolsOff' || field === 'toolDescriptions') return false;
+  return value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
 }

@@ -8,8 +8,9 @@ import {
   driverFields,
   reviseDefinition,
 } from '../../engine/upstream/definition.js';
-import { Problem, validate } from '../../platform/errors/problem.js';
+import { validate } from '../../platform/errors/problem.js';
 import type { Environment } from '../../platform/settings/settings.js';
+import { expand } from './variables.js';
 
 /** The keys under which other programs keep each field. We write the first. */
 export const SPELLINGS: Record<string, [string, ...string[]]> = {
@@ -25,8 +26,6 @@ export const SPELLINGS: Record<string, [string, ...string[]]> = {
 const TRANSPORTS: Record<string, string> = { streamablehttp: 'http', remote: 'auto', local: 'stdio' };
 
 const MODELSCOPE = /^https:\/\/([\w-]+\.)*modelscope\.(net|cn)\//;
-
-export const VARIABLE = /\$\{(?:env:)?((?:input:)?[^{}:]+)(?::-([^{}]*))?\}/g;
 
 export interface DeclaredService extends ServiceFields {
   isEnabled: boolean;
@@ -48,18 +47,6 @@ export const looksLikeEntry = (value: unknown): value is JsonObject =>
   ['url', 'command', 'transport'].some(
     (field) => keyOf(value, field) && !isRecord(value[keyOf(value, field) ?? '']),
   );
-
-/** Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}`, in every string. */
-export function expand(value: unknown, variables: Environment): unknown {
-  if (Array.isArray(value)) return value.map((item) => expand(item, variables));
-  if (isRecord(value)) return mapValues(value, (item) => expand(item, variables));
-  if (typeof value !== 'string') return value;
-  return value.replace(VARIABLE, (_, name: string, fallback?: string) => {
-    const found = (Object.hasOwn(variables, name) && variables[name]) || fallback;
-    if (found === undefined) throw new Problem('variable_missing', { name });
-    return found;
-  });
-}
 
 /** Reads one service, in any program's spelling. `defaults` is what the rest of the file says of it. @throws Problem */
 export function readEntry(
