@@ -7,6 +7,7 @@ import {
   isBlank,
   propertyIn,
   readConfiguration,
+  upgrade,
 } from '../platform/database/configuration.js';
 import { HomeInUse, requestSnapshot } from '../platform/database/home-lock.js';
 import { assertKnownMigration } from '../platform/database/migrate.js';
@@ -57,28 +58,34 @@ async function read(settings: Settings): Promise<{ configuration: Configuration;
     : await withStorage(settings, ({ database }) => readConfiguration(database.pool)).catch((error) =>
         error instanceof HomeInUse ? fromSnapshot(settings.home) : Promise.reject(error),
       );
-  return { configuration, sealer: await findSealer(settings, propertyIn(configuration, KEY_CHECK)) };
+  // A running gateway may be older than this command.
+  return {
+    configuration: upgrade(configuration),
+    sealer: await findSealer(settings, propertyIn(configuration, KEY_CHECK)),
+  };
 }
 
 /** It migrates nothing, since older replicas may be running. */
 async function fromServer(databaseUrl: string): Promise<Configuration> {
   const server = await openServer(databaseUrl);
-  const configuration = await readConfiguration(server.pool)
+  return readConfiguration(server.pool)
     .catch((error) => {
+      if (error instanceof StartupError) throw error;
       throw new StartupError(
         `The database at DATABASE_URL holds no gateway that can be read (${messageOf(error)}): check the URL.`,
       );
     })
     .finally(() => server.close());
-  assertKnownMigration(configuration.migration, 'The database');
-  return configuration;
 }
 
 async function fromSnapshot(home: string): Promise<Configuration> {
   const isCurrent = await requestSnapshot(home);
-  const snapshot = await readSnapshot(home);
+  const snapshot = await readSnapshot(home).catch((error) => {
+    throw new StartupError(`${messageOf(error)}: stop the gateway, and run this again.`);
+  });
   if (!snapshot)
     throw new StartupError('The gateway has not written a snapshot yet: try again once it has started.');
+  assertKnownMigration(snapshot.migration, 'The snapshot');
   if (!isCurrent)
     console.error('The gateway could not renew its snapshot, so the latest changes may be missing.');
   return snapshot;

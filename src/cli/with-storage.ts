@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { CHANNEL } from '../platform/cluster/peers.js';
-import { type Configuration, readConfiguration } from '../platform/database/configuration.js';
+import { type Configuration, readConfiguration, rowsOf } from '../platform/database/configuration.js';
 import { openStorage, type Storage } from '../platform/database/database.js';
 import { databaseFolder } from '../platform/database/embedded.js';
 import { lockHome } from '../platform/database/home-lock.js';
@@ -47,9 +47,13 @@ export function assertHasData({ databaseUrl, home }: Settings): void {
   );
 }
 
-export function summaryOf({ tables: { nodes, services, bindings } }: Configuration): string {
-  const own = services.filter(({ source }) => source !== 'system');
-  return Object.entries({ node: nodes, service: own, binding: bindings })
+export function summaryOf(configuration: Configuration): string {
+  const own = rowsOf(configuration, 'services').filter(({ source }) => source !== 'system');
+  return Object.entries({
+    node: rowsOf(configuration, 'nodes'),
+    service: own,
+    binding: rowsOf(configuration, 'bindings'),
+  })
     .map(([name, { length }]) => `${length} ${name}${length === 1 ? '' : 's'}`)
     .join(', ');
 }

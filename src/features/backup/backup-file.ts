@@ -1,7 +1,7 @@
 import { hash, randomBytes, scryptSync } from 'node:crypto';
 import { z } from 'zod';
 import { parseJson } from '../../contracts/json.js';
-import { configurationSchema, reseal } from '../../platform/database/configuration.js';
+import { configurationSchema, reseal, upgrade } from '../../platform/database/configuration.js';
 import { assertKnownMigration } from '../../platform/database/migrate.js';
 import { StartupError } from '../../platform/errors/problem.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
@@ -43,7 +43,7 @@ export function writeBackup({ configuration, envFiles }: Backup, sealer: Sealer,
 
 /**
  * Checks all that can be checked without the passphrase.
- * @returns a function that opens the backup, and gives the sealer of the secrets in it
+ * @returns a function that opens the backup, with its rows upgraded to this version, and gives the sealer of its secrets
  * @throws StartupError, as that function does
  */
 export function readBackup(text: string): (passphrase: string) => Backup & { sealer: Sealer } {
@@ -66,7 +66,8 @@ export function readBackup(text: string): (passphrase: string) => Backup & { sea
       .object({ configuration: z.object({ migration: z.string() }) })
       .parse(content).configuration;
     assertKnownMigration(migration, 'The backup');
-    return { ...backupSchema.parse(content), sealer };
+    const { configuration, envFiles } = backupSchema.parse(content);
+    return { configuration: upgrade(configuration), envFiles, sealer };
   };
 }
 

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Definition } from '../../engine/state/records.js';
 import { driverOf } from '../../engine/upstream/drivers/index.js';
-import { type Configuration, propertyIn } from '../../platform/database/configuration.js';
+import { type Configuration, propertyIn, rowsOf } from '../../platform/database/configuration.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
 import { readEnvFile } from '../../platform/settings/env-file.js';
 import type { Settings } from '../../platform/settings/settings.js';
@@ -13,8 +13,8 @@ import type { Backup } from './backup-file.js';
 const definitionIn = (row: JsonObject, sealer: Sealer): Definition =>
   JSON.parse(sealer.open(row.definition as string)) as Definition;
 
-export function envFilesOf({ tables }: Configuration, sealer: Sealer): Backup['envFiles'] {
-  const paths = tables.services.flatMap((row) => {
+export function envFilesOf(configuration: Configuration, sealer: Sealer): Backup['envFiles'] {
+  const paths = rowsOf(configuration, 'services').flatMap((row) => {
     const definition = definitionIn(row, sealer);
     return driverOf(definition).localFiles?.envFileOf(definition) ?? [];
   });
@@ -32,7 +32,6 @@ export async function relocate(
   sealer: Sealer,
   { configFile, home }: Settings,
 ): Promise<Configuration> {
-  const { tables } = configuration;
   const { config } = await readState(
     configFile ?? propertyIn(configuration, 'config-file') ?? defaultConfigPath(home),
   );
@@ -40,13 +39,15 @@ export async function relocate(
   const stayingNames = new Set(
     [
       ...(config?.entries ?? []),
-      ...tables.services.filter(({ source, missingSince }) => source === 'database' || missingSince),
+      ...rowsOf(configuration, 'services').filter(
+        ({ source, missingSince }) => source === 'database' || missingSince,
+      ),
     ].map(({ name }) => name),
   );
   const isLeftBehind = ({ key, value }: JsonObject): boolean =>
     (key === 'config-file' || key === 'script') && !existsSync(value as string);
 
-  const services = tables.services.map((row) => ({
+  const services = rowsOf(configuration, 'services').map((row) => ({
     ...row,
     definition: sealer.seal(JSON.stringify(withoutLostFiles(definitionIn(row, sealer), envFiles))),
     source: row.source === 'file' && !stayingNames.has(row.name) ? 'database' : row.source,
@@ -54,13 +55,13 @@ export async function relocate(
   return {
     ...configuration,
     tables: {
-      ...tables,
+      ...configuration.tables,
       services,
       // Or the file would be taken to have dropped the others, which disables their nodes.
-      declared_addresses: tables.declared_addresses.filter(
+      declared_addresses: rowsOf(configuration, 'declared_addresses').filter(
         ({ source, addressHash }) => source !== 'file' || listed.has(addressHash),
       ),
-      properties: tables.properties.filter((row) => !isLeftBehind(row)),
+      properties: rowsOf(configuration, 'properties').filter((row) => !isLeftBehind(row)),
     },
   };
 }

@@ -2,109 +2,119 @@ import pg from 'pg';
 import { z } from 'zod';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Sealer } from '../secrets/sealer.js';
-import { KEY_CHECK, keyCheckOf } from './secret-key.js';
-
-/** Each table that a backup holds, parents first, with which of its rows. */
-const TABLES = {
-  nodes: 'true',
-  services: 'true',
-  bindings: 'true',
-  declared_addresses: 'true',
-  tokens: `kind = 'key'`,
-  properties: `key NOT IN ('alerted', 'snapshot')`,
-};
-const tableNames = Object.keys(TABLES) as (keyof typeof TABLES)[];
-
-export const configurationSchema = z.object({
-  /** The last one that the database had run. */
-  migration: z.string(),
-  tables: z.record(z.enum(tableNames), z.array(z.record(z.string(), z.unknown()))),
-});
+import { assertKnownMigration, isKnownMigration, migrationsAfter } from './migrate.js';
+import { type Rows, type Table, TABLES, tablesAt } from './tables.js';
 
 /** All that the user has set up, as rows, with the secrets sealed. What was only observed is not part of it. */
-export type Configuration = z.infer<typeof configurationSchema>;
+export interface Configuration {
+  /** The last one that the database had run, and so the version of the rows. */
+  migration: string;
+  tables: Rows;
+}
 
 export type Queryable = Pick<pg.Pool, 'query'>;
 
-/**
- * One statement, so that all of it is of the same moment. It is read row by row, since the embedded database never
- * gives back the memory that one large value takes.
- */
+export const configurationSchema = z
+  .object({ migration: z.string(), tables: z.record(z.string(), z.array(z.record(z.string(), z.unknown()))) })
+  .refine(
+    ({ migration, tables }) =>
+      !isKnownMigration(migration) || tablesAt(migration).every(({ name }) => tables[name]),
+    'a table is missing',
+  );
+
+export const rowsOf = ({ tables }: Configuration, table: string): JsonObject[] => tables[table] ?? [];
+
+/** Reads a database of this version or an older one, and gives the rows as that version has them. */
 export async function readConfiguration(database: Queryable): Promise<Configuration> {
-  const selects = tableNames.map(
-    (table) =>
-      `SELECT '${table}', to_jsonb(t) - 'health' - 'syncedAt' FROM ${table} t WHERE ${TABLES[table]}`,
+  const { rows: history } = await database.query<{ latest: string | null }>(
+    'SELECT max(migration_name) AS latest FROM _prisma_migrations',
   );
-  const { rows } = await database.query<{ source: string; value: unknown }>(
-    `SELECT 'migration' AS source, to_jsonb(max(migration_name)) AS value FROM _prisma_migrations
-     UNION ALL ${selects.join(' UNION ALL ')} ORDER BY value`,
+  const migration = history[0]?.latest;
+  if (!migration) throw new Error('it has run no migration');
+  assertKnownMigration(migration, 'The database');
+  const tables = tablesAt(migration);
+  const selects = tables.map(
+    ({ name, where = 'true', observed = [] }) =>
+      `SELECT '${name}' AS source, to_jsonb(t) - '{${observed.join()}}'::text[] AS value FROM ${name} t WHERE ${where}`,
   );
-  const from = (wanted: string): unknown[] =>
-    rows.filter(({ source }) => source === wanted).map(({ value }) => value);
-  return {
-    migration: from('migration')[0],
-    tables: Object.fromEntries(tableNames.map((table) => [table, from(table)])),
-  } as Configuration;
+  // One statement, so that all of it is of the same moment. It comes row by row, since the embedded database never
+  // gives back the memory that one large value takes.
+  const { rows } = await database.query<{ source: string; value: JsonObject }>(
+    `${selects.join(' UNION ALL ')} ORDER BY value`,
+  );
+  const rowsIn = (table: string): JsonObject[] =>
+    rows.filter(({ source }) => source === table).map(({ value }) => value);
+  return { migration, tables: Object.fromEntries(tables.map(({ name }) => [name, rowsIn(name)])) };
 }
 
-/** Replaces the configuration, and ends every login. A node that stays keeps its history. Call it in a transaction. */
-export async function writeConfiguration(client: Queryable, { tables }: Configuration): Promise<void> {
-  await client.query('DELETE FROM nodes WHERE id <> ALL($1)', [tables.nodes.map(({ id }) => id)]);
-  // Two nodes may have swapped a name or an address since.
-  await client.query(`
-    UPDATE nodes SET name = id, "addressHash" = NULL;
-    DELETE FROM services; DELETE FROM declared_addresses; DELETE FROM tokens; DELETE FROM properties WHERE ${TABLES.properties}`);
+/** Brings the rows of an older version up to this one, a migration at a time. */
+export const upgrade = (configuration: Configuration): Configuration =>
+  migrationsAfter(configuration.migration).reduce<Configuration>(({ tables: before }, migration) => {
+    const upgraded = tablesAt(migration).map(({ name, upgrades }) => {
+      const rows = before[name] ?? [];
+      return [name, upgrades?.[migration]?.(rows, before) ?? rows] as const;
+    });
+    return { migration, tables: { ...before, ...Object.fromEntries(upgraded) } };
+  }, configuration);
 
-  for (const table of tableNames) {
-    // Only the columns that the rows have, so that those of later versions take their defaults.
-    const columns = Object.keys(tables[table][0] ?? {}).map(pg.escapeIdentifier);
-    if (columns.length === 0) continue;
-    const update = `ON CONFLICT (id) DO UPDATE SET ${columns.map((column) => `${column} = excluded.${column}`).join()}`;
-    await client.query(
-      `INSERT INTO ${table} (${columns.join()}) SELECT ${columns.join()} FROM json_populate_recordset(NULL::${table}, $1)
-       ${table === 'nodes' ? update : ''}`,
-      [JSON.stringify(tables[table])],
-    );
-    if (columns.includes('"position"') && columns.includes('"id"')) {
-      const sequence = `pg_get_serial_sequence('${table}', 'position')`;
-      await client.query(
-        `SELECT setval(${sequence}, greatest(max(position), nextval(${sequence}))) FROM ${table}`,
-      );
-    }
+/** Replaces the configuration with one of this version. Call it in a transaction. */
+export async function writeConfiguration(client: Queryable, configuration: Configuration): Promise<void> {
+  for (const table of TABLES.toReversed()) await clear(client, table, rowsOf(configuration, table.name));
+  for (const table of TABLES) await insert(client, table, rowsOf(configuration, table.name));
+}
+
+async function clear(client: Queryable, table: Table, coming: JsonObject[]): Promise<void> {
+  const { name, where = 'true', replaces = where, updatesInPlace } = table;
+  if (!updatesInPlace) return void (await client.query(`DELETE FROM ${name} WHERE ${replaces}`));
+  const keptIds = coming.map(({ id }) => id);
+  await client.query(`DELETE FROM ${name} WHERE (${replaces}) AND id <> ALL($1)`, [keptIds]);
+  await client.query(`UPDATE ${name} SET ${updatesInPlace} WHERE ${replaces}`);
+}
+
+async function insert(client: Queryable, { name, updatesInPlace }: Table, rows: JsonObject[]): Promise<void> {
+  if (rows.length === 0) return;
+  const { rows: columns } = await client.query<{ column: string; sequence: string | null }>(
+    `SELECT quote_ident(attname) AS column, pg_get_serial_sequence($1::text, attname) AS sequence
+     FROM pg_attribute WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped`,
+    [name],
+  );
+  // Only the columns that the rows have, so that those of later versions take their defaults.
+  const given = [...new Set(rows.flatMap(Object.keys))].map(pg.escapeIdentifier).join();
+  const update = `ON CONFLICT (id) DO UPDATE SET ${columns.map(({ column }) => `${column} = excluded.${column}`).join()}`;
+  await client.query(
+    `INSERT INTO ${name} (${given}) SELECT ${given} FROM json_populate_recordset(NULL::${name}, $1) ${updatesInPlace ? update : ''}`,
+    [JSON.stringify(rows)],
+  );
+  for (const { column, sequence } of columns) {
+    if (sequence)
+      await client.query(`SELECT setval($1, greatest(max(${column}), nextval($1))) FROM ${name}`, [sequence]);
   }
 }
 
-export const propertyIn = ({ tables }: Configuration, key: string): string | undefined =>
-  tables.properties.find((row) => row.key === key)?.value as string | undefined;
+export const propertyIn = (configuration: Configuration, key: string): string | undefined =>
+  rowsOf(configuration, 'properties').find((row) => row.key === key)?.value as string | undefined;
 
 export const isBlank = (configuration: Configuration): boolean =>
-  configuration.tables.nodes.length + configuration.tables.tokens.length === 0 &&
-  configuration.tables.services.every(({ source }) => source === 'system') &&
+  ['nodes', 'tokens'].every((table) => rowsOf(configuration, table).length === 0) &&
+  rowsOf(configuration, 'services').every(({ source }) => source === 'system') &&
   !['password', 'preferences'].some((key) => propertyIn(configuration, key));
 
-/** The same configuration under another key. */
-export function reseal({ migration, tables }: Configuration, from: Sealer, to: Sealer): Configuration {
-  const moved = (sealed: unknown): unknown =>
-    typeof sealed === 'string' ? to.seal(from.open(sealed)) : sealed;
-  const addressed = (row: JsonObject): JsonObject =>
-    typeof row.address === 'string'
-      ? { ...row, address: moved(row.address), addressHash: to.hash(from.open(row.address)) }
-      : row;
-  return {
-    migration,
-    tables: {
-      ...tables,
-      nodes: tables.nodes.map(addressed),
-      declared_addresses: tables.declared_addresses.map(addressed),
-      services: tables.services.map((row) => ({
-        ...row,
-        definition: moved(row.definition),
-        grant: moved(row.grant),
-      })),
-      properties: tables.properties.map(({ key, value }) => ({
-        key,
-        value: key === KEY_CHECK ? keyCheckOf(to) : key === 'preferences' ? moved(value) : value,
-      })),
-    },
-  };
+/** A configuration of this version under another key. */
+export function reseal(configuration: Configuration, from: Sealer, to: Sealer): Configuration {
+  const tables = TABLES.map((table) => {
+    const rows = rowsOf(configuration, table.name).map((row) => resealRow(table, row, from, to));
+    return [table.name, rows] as const;
+  });
+  return { migration: configuration.migration, tables: Object.fromEntries(tables) };
+}
+
+function resealRow(table: Table, row: JsonObject, from: Sealer, to: Sealer): JsonObject {
+  const result = { ...row };
+  for (const column of table.sealed ?? []) {
+    if (typeof row[column] === 'string') result[column] = to.seal(from.open(row[column]));
+  }
+  for (const [column, source] of Object.entries(table.hashed ?? {})) {
+    if (typeof row[source] === 'string') result[column] = to.hash(from.open(row[source]));
+  }
+  return table.reseal?.(result, from, to) ?? result;
 }

@@ -8,10 +8,9 @@ import { storable } from '../text.js';
 import { type Prisma, PrismaClient } from './generated/client.js';
 import { migrate } from './migrate.js';
 import { isOutOfSpace } from './outage.js';
-import { catchUpWith, openOrReplace } from './recovery.js';
+import { catchUpWith, openWithSnapshot } from './recovery.js';
 import { loadSealer } from './secret-key.js';
 import { openServer } from './server.js';
-import { readSnapshot } from './snapshot.js';
 import { type Paging, type Sql, sql } from './sql.js';
 
 export type Transaction = Prisma.TransactionClient;
@@ -52,8 +51,9 @@ export interface Storage {
 /** Opens and migrates the database. When it refuses, it has changed nothing. */
 export async function openStorage(settings: Settings): Promise<Storage> {
   const { databaseUrl, home } = settings;
-  const snapshot = databaseUrl ? undefined : await readSnapshot(home);
-  const postgres = await (databaseUrl ? openServer(databaseUrl) : openOrReplace(home, snapshot));
+  const { postgres, snapshot } = databaseUrl
+    ? { postgres: await openServer(databaseUrl), snapshot: undefined }
+    : await openWithSnapshot(home);
   try {
     const sealer = await inTransaction(postgres.pool, async (client) => {
       await migrate(client);

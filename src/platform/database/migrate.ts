@@ -49,8 +49,14 @@ export async function migrate(client: PoolClient): Promise<void> {
   }
 }
 
+export const isKnownMigration = (name: string): boolean => shippedMigrations().has(name);
+
+/** Oldest first. */
+export const migrationsAfter = (name: string): string[] =>
+  [...shippedMigrations().keys()].filter((each) => each > name);
+
 export function assertKnownMigration(name: string, subject: string): void {
-  if (!shippedMigrations().has(name))
+  if (!isKnownMigration(name))
     throw new StartupError(
       `${subject} was written by a newer Switchboard (it has the migration ${name}): upgrade this one.`,
     );

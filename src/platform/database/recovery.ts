@@ -3,16 +3,39 @@ import { access, constants, readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, Problem, StartupError } from '../errors/problem.js';
 import { log } from '../logging/log.js';
-import { type Queryable, writeConfiguration } from './configuration.js';
+import { type Queryable, upgrade, writeConfiguration } from './configuration.js';
 import { isDiskFull } from './embedded-thread.js';
 import { createEmbedded, databaseFolder, openEmbedded, type Postgres } from './embedded.js';
 import { unwritableHome } from './home-lock.js';
 import { assertKnownMigration } from './migrate.js';
 import { isOutOfMemory } from './outage.js';
-import { isBehind, type Snapshot } from './snapshot.js';
+import { isBehind, readSnapshot, type Snapshot, snapshotPath, UnreadableSnapshot } from './snapshot.js';
+import { TABLES } from './tables.js';
+
+/**
+ * Opens the embedded database, and gives the snapshot that it may have to catch up with. One that cannot be read is set
+ * aside if the database is sound. Otherwise it is all that is left, and the start is refused.
+ */
+export async function openWithSnapshot(home: string): Promise<{ postgres: Postgres; snapshot?: Snapshot }> {
+  try {
+    const snapshot = await readSnapshot(home);
+    return { postgres: await openOrReplace(home, snapshot), snapshot };
+  } catch (error) {
+    if (!(error instanceof UnreadableSnapshot)) throw error;
+    if (!existsSync(databaseFolder(home)))
+      throw new StartupError(
+        `${error.message}, and there is no database: repair it, or move it away and restore a backup.`,
+      );
+    const postgres = await openOrReplace(home, undefined);
+    log.error(
+      `${error.message}. It is set aside as ${await setAside(snapshotPath(home))}, and the database is used as it is`,
+    );
+    return { postgres };
+  }
+}
 
 /** Opens the embedded database, and creates it if there is none. A damaged one is set aside for a new one, if there is a snapshot to fill that. */
-export async function openOrReplace(home: string, snapshot: Snapshot | undefined): Promise<Postgres> {
+async function openOrReplace(home: string, snapshot: Snapshot | undefined): Promise<Postgres> {
   const folder = databaseFolder(home);
   if (!existsSync(folder)) await createEmbedded(home);
   try {
@@ -26,10 +49,11 @@ export async function openOrReplace(home: string, snapshot: Snapshot | undefined
     await assertWritable(home, folder);
     const damage = `The embedded database does not open (${messageOf(error).split('\n')[0]?.slice(0, 200)})`;
     if (!snapshot)
-      throw new StartupError(`${damage}, and has no snapshot: move ${folder} away, and restore a backup.`);
+      throw new StartupError(
+        `${damage}, and has no snapshot that can be read: move ${folder} away, and restore a backup.`,
+      );
     assertKnownMigration(snapshot.migration, 'The database');
-    const aside = `${folder}-damaged-${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`;
-    await rename(folder, aside);
+    const aside = await setAside(folder);
     log.error(`${damage}. It is set aside as ${aside}, with its call log, history and conversations`);
     await createEmbedded(home);
     return openEmbedded(home);
@@ -40,14 +64,22 @@ export async function openOrReplace(home: string, snapshot: Snapshot | undefined
 export async function catchUpWith(client: Queryable, snapshot: Snapshot): Promise<boolean> {
   if (!(await isBehind(client, snapshot))) return false;
   assertKnownMigration(snapshot.migration, 'The snapshot');
-  await writeConfiguration(client, snapshot);
-  // Of the tables that a restore rewrites, this one alone keeps its rows, and with them any stale entries in its indexes.
-  await client.query('REINDEX TABLE nodes');
+  await writeConfiguration(client, upgrade(snapshot));
+  // A table that keeps its rows also keeps any stale entries in its indexes.
+  for (const { name, updatesInPlace } of TABLES)
+    if (updatesInPlace) await client.query(`REINDEX TABLE ${name}`);
   await client.query(
     `INSERT INTO properties VALUES ('snapshot', $1) ON CONFLICT (key) DO UPDATE SET value = excluded.value`,
     [snapshot.revision],
   );
   return true;
+}
+
+/** @returns its new path */
+async function setAside(path: string): Promise<string> {
+  const aside = `${path}-damaged-${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`;
+  await rename(path, aside);
+  return aside;
 }
 
 async function openChecked(home: string): Promise<Postgres> {

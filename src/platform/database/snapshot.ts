@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { parseJson } from '../../contracts/json.js';
+import { codeOf } from '../errors/problem.js';
 import {
   type Configuration,
   configurationSchema,
@@ -14,7 +15,7 @@ import {
 } from './configuration.js';
 import { KEY_CHECK } from './secret-key.js';
 
-const snapshotSchema = configurationSchema.extend({ revision: z.int() });
+const snapshotSchema = configurationSchema.safeExtend({ revision: z.int() });
 
 /** A copy of the embedded database's configuration that is really on the disk. PGlite never calls fsync. */
 export type Snapshot = z.infer<typeof snapshotSchema> & {
@@ -22,14 +23,27 @@ export type Snapshot = z.infer<typeof snapshotSchema> & {
   isCurrent: boolean;
 };
 
-const pathIn = (home: string): string => join(home, 'snapshots', 'configuration.json');
+export const snapshotPath = (home: string): string => join(home, 'snapshots', 'configuration.json');
 
 const currentMarkIn = (home: string): string => join(home, 'snapshots', 'current');
 
-/** Undefined if there is none that can be read. */
+/** Its message is the start of a sentence, since what to do about it depends on the database. */
+export class UnreadableSnapshot extends Error {}
+
+/**
+ * Its rows are those of the version that wrote it.
+ * @returns undefined if there is none
+ * @throws UnreadableSnapshot
+ */
 export async function readSnapshot(home: string): Promise<Snapshot | undefined> {
-  const { data } = snapshotSchema.safeParse(parseJson(await readFile(pathIn(home), 'utf8').catch(() => '')));
-  return data && { ...data, isCurrent: existsSync(currentMarkIn(home)) };
+  const path = snapshotPath(home);
+  const unreadable = (reason: string): Error =>
+    new UnreadableSnapshot(`The snapshot ${path} cannot be read (${reason})`);
+  if (!existsSync(path)) return undefined;
+  const text = await readFile(path, 'utf8').catch((error) => Promise.reject(unreadable(codeOf(error))));
+  const { data } = snapshotSchema.safeParse(parseJson(text));
+  if (!data) throw unreadable('it is cut off or damaged');
+  return { ...data, isCurrent: existsSync(currentMarkIn(home)) };
 }
 
 /** Synchronous, so that the mark is gone before a change is acknowledged. Removing it needs no room on the disk. */
@@ -48,7 +62,7 @@ export async function writeSnapshot(
     `INSERT INTO properties VALUES ('snapshot', '1')
      ON CONFLICT (key) DO UPDATE SET value = properties.value::bigint + 1 RETURNING value::float AS revision`,
   );
-  const path = pathIn(home);
+  const path = snapshotPath(home);
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   await writeFileAtomic(path, JSON.stringify({ ...rows[0], ...configuration }), { mode: 0o600 });
   if (process.platform === 'win32') return;

@@ -1,0 +1,81 @@
+// The one description of each table, which backups, restores and snapshots all follow.
+import type { JsonObject } from '../../contracts/json.js';
+import type { Sealer } from '../secrets/sealer.js';
+import type { Prisma } from './generated/client.js';
+import { KEY_CHECK, keyCheckOf } from './secret-key.js';
+
+export type Rows = Record<string, JsonObject[]>;
+
+export interface Table {
+  name: string;
+  /** The migration that created it. An older backup has none of its rows. */
+  since: string;
+  /** Which rows are configuration, where not all are. */
+  where?: string;
+  /** Which rows a restore deletes, where those are others. */
+  replaces?: string;
+  /** Columns that are only observed, and so left out. */
+  observed?: string[];
+  sealed?: string[];
+  /** Columns that hold a keyed hash, each with the sealed column whose text it is of. */
+  hashed?: Record<string, string>;
+  /** For a table in which it depends on the row what is sealed. */
+  reseal?(row: JsonObject, from: Sealer, to: Sealer): JsonObject;
+  /**
+   * Set where a restore updates rows by `id` and does not replace them, so that the history which refers to them stays.
+   * It is the assignment that frees their unique columns first, since two rows may have swapped values.
+   */
+  updatesInPlace?: string;
+  /**
+   * By migration: what it does to existing rows, for those of an older backup. A new column that takes its default
+   * needs none. `before` has every table as it was before that migration.
+   */
+  upgrades?: Record<string, (rows: JsonObject[], before: Rows) => JsonObject[]>;
+}
+
+/** Parents first. Null is for a table that holds no configuration. A new model does not compile until it stands here. */
+const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
+  Node: {
+    name: 'nodes',
+    since: '0001_initial',
+    sealed: ['address'],
+    hashed: { addressHash: 'address' },
+    updatesInPlace: `name = id, "addressHash" = NULL`,
+  },
+  Service: {
+    name: 'services',
+    since: '0001_initial',
+    observed: ['health', 'syncedAt'],
+    sealed: ['definition', 'grant'],
+  },
+  Binding: { name: 'bindings', since: '0001_initial' },
+  DeclaredAddress: {
+    name: 'declared_addresses',
+    since: '0001_initial',
+    sealed: ['address'],
+    hashed: { addressHash: 'address' },
+  },
+  // A restore ends every login.
+  Token: { name: 'tokens', since: '0001_initial', where: `kind = 'key'`, replaces: 'true' },
+  Property: {
+    name: 'properties',
+    since: '0001_initial',
+    where: `key NOT IN ('alerted', 'snapshot')`,
+    reseal(row, from, to) {
+      if (row.key === KEY_CHECK) return { ...row, value: keyCheckOf(to) };
+      return row.key === 'preferences' ? { ...row, value: to.seal(from.open(row.value as string)) } : row;
+    },
+  },
+  Call: null,
+  CallHour: null,
+  Connection: null,
+  Conversation: null,
+  NodeStatus: null,
+  Replica: null,
+  Shard: null,
+};
+
+export const TABLES = Object.values(BY_MODEL).filter((table) => table !== null);
+
+/** The tables that a database had after this migration. */
+export const tablesAt = (migration: string): Table[] => TABLES.filter(({ since }) => since <= migration);

@@ -1,0 +1,137 @@
+import { execFileSync } from 'node:child_process';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { brotliDecompressSync } from 'node:zlib';
+import { scratchFolder } from '../../support/basics.js';
+import { Gateway, switchboard } from '../../support/gateway.js';
+import { copyPackage } from '../../support/package-copy.js';
+import { query, startPostgres } from '../../support/postgres.js';
+import { describeWith } from '../../support/programs.js';
+
+const FIXTURES = 'test/fixtures/0.1.0';
+const { secretKey, passphrase } = JSON.parse(readFileSync(join(FIXTURES, 'keys.json'), 'utf8'));
+const KEYS = { SWITCHBOARD_SECRET_KEY: secretKey, SWITCHBOARD_BACKUP_PASSPHRASE: passphrase };
+
+const run = (args, env) => switchboard(args, env).finished();
+const snapshotIn = (home) => join(home, 'snapshots/configuration.json');
+const nodeNames = async (gateway) => (await gateway.api('GET', '/mcp-servers')).items.map(({ name }) => name);
+
+function releasedHome(...folders) {
+  const home = scratchFolder();
+  const input = brotliDecompressSync(readFileSync(join(FIXTURES, 'home.tar.br')));
+  execFileSync('tar', ['-x', '-C', home, ...folders], { input });
+  return home;
+}
+
+describe('a later version, with a new table and a new column', () => {
+  let TEST_PACKAGE;
+  const upgraded = {
+    rooms: [{ id: 'Downstairs', code: null }],
+    nodes: [expect.objectContaining({ name: '厨房', floor: 1 })],
+  };
+
+  beforeAll(() => {
+    TEST_PACKAGE = copyPackage();
+    const folder = join(TEST_PACKAGE, 'prisma/migrations/9000_rooms');
+    mkdirSync(folder);
+    writeFileSync(
+      join(folder, 'migration.sql'),
+      `CREATE TABLE rooms (id text PRIMARY KEY, code text);
+       INSERT INTO rooms SELECT description FROM nodes;
+       ALTER TABLE nodes ADD COLUMN floor int NOT NULL DEFAULT 1`,
+    );
+    appendFileSync(
+      join(TEST_PACKAGE, 'dist/platform/database/tables.js'),
+      `TABLES.push({
+         name: 'rooms', since: '9000_rooms', sealed: ['code'],
+         upgrades: { '9000_rooms': (_, { nodes }) => nodes.map(({ description }) => ({ id: description })) },
+       });`,
+    );
+  });
+
+  test.each([
+    ['database', ['database', 'snapshots']],
+    ['snapshot', ['snapshots']],
+    ['backup', []],
+  ])('gets the same rows from the %s of 0.1.0', async (source, folders) => {
+    const SWITCHBOARD_HOME = folders.length ? releasedHome(...folders) : scratchFolder();
+    const env = { ...KEYS, TEST_PACKAGE, SWITCHBOARD_HOME };
+    if (source === 'backup') await run(['restore', join(FIXTURES, 'backup.json')], env);
+    const gateway = await Gateway.start(env);
+    expect(await nodeNames(gateway)).toEqual(['厨房']);
+    await gateway.stop();
+    expect(JSON.parse(readFileSync(snapshotIn(SWITCHBOARD_HOME), 'utf8'))).toMatchObject({
+      migration: '9000_rooms',
+      tables: upgraded,
+    });
+  });
+
+  test('leaves a snapshot that this version refuses, and does not write over', async () => {
+    const env = { ...KEYS, SWITCHBOARD_HOME: releasedHome('snapshots') };
+    await (await Gateway.start({ ...env, TEST_PACKAGE })).stop();
+    rmSync(join(env.SWITCHBOARD_HOME, 'database'), { recursive: true });
+    const before = readFileSync(snapshotIn(env.SWITCHBOARD_HOME), 'utf8');
+    expect((await run(['start', '--port', '0'], env)).errors).toContain(
+      'The snapshot was written by a newer',
+    );
+    expect(readFileSync(snapshotIn(env.SWITCHBOARD_HOME), 'utf8')).toBe(before);
+  });
+
+  describeWith('postgresql')('on a Postgres server', () => {
+    test('backs up a database that it has not migrated, and a restore resets the new column', async () => {
+      const DATABASE_URL = await (await startPostgres()).newDatabase();
+      const env = { ...KEYS, DATABASE_URL, SWITCHBOARD_HOME: scratchFolder() };
+      const later = { ...env, TEST_PACKAGE };
+      const file = join(scratchFolder(), 'backup.json');
+      await run(['restore', join(FIXTURES, 'backup.json')], env);
+      expect((await run(['backup', file], later)).output).toContain('1 node, 1 service, 1 binding');
+      expect(await query(DATABASE_URL, `SELECT to_regclass('rooms') AS rooms`)).toEqual([{ rooms: null }]);
+
+      await (await Gateway.start(later)).stop();
+      await query(DATABASE_URL, `UPDATE nodes SET floor = 7; UPDATE rooms SET id = 'Attic'`);
+      expect((await run(['restore', file, '--force'], later)).code).toBe(0);
+      expect({
+        rooms: await query(DATABASE_URL, 'SELECT * FROM rooms'),
+        nodes: await query(DATABASE_URL, 'SELECT * FROM nodes'),
+      }).toEqual(upgraded);
+    });
+  });
+});
+
+describe.each([
+  ['is cut off', (path) => truncateSync(path, 500)],
+  ['lacks a table', (path) => writeFileSync(path, readFileSync(path, 'utf8').replace('"nodes"', '"nodez"'))],
+])('a snapshot that %s', (_, damage) => {
+  test('is reported and kept, and a sound database is used as it is', async () => {
+    const SWITCHBOARD_HOME = releasedHome();
+    damage(snapshotIn(SWITCHBOARD_HOME));
+    const gateway = await Gateway.start({ ...KEYS, SWITCHBOARD_HOME });
+    expect(gateway.child.output).toMatch(
+      /The snapshot .* cannot be read \(it is cut off or damaged\). It is set aside as/,
+    );
+    expect(await nodeNames(gateway)).toEqual(['厨房']);
+    expect(readdirSync(join(SWITCHBOARD_HOME, 'snapshots'))).toContainEqual(
+      expect.stringMatching(/^configuration.json-damaged-/),
+    );
+  });
+
+  test('stops the start where there is no database, which would otherwise be empty', async () => {
+    const SWITCHBOARD_HOME = releasedHome('snapshots');
+    damage(snapshotIn(SWITCHBOARD_HOME));
+    const { code, errors } = await run(['start', '--port', '0'], { ...KEYS, SWITCHBOARD_HOME });
+    expect([code, errors]).toEqual([
+      1,
+      expect.stringMatching(/cannot be read .* and there is no database: .*backup.\n$/),
+    ]);
+    expect(existsSync(join(SWITCHBOARD_HOME, 'database'))).toBe(false);
+  });
+});
