@@ -13,7 +13,18 @@ export async function cleanUp() {
   for (const cleanup of cleanups.splice(0)) await cleanup();
 }
 
-/** Resolves with the first outcome of `check` that is neither false, nor empty of value, nor a thrown error. */
+const PROGRAMMING_ERRORS = new Set(['TypeError', 'ReferenceError', 'SyntaxError', 'RangeError']);
+/** The messages of the TypeErrors by which `fetch` says that it got no response, or only a part of one. */
+const FETCH_FAILURES = new Set(['fetch failed', 'terminated']);
+
+// By name, since under Jest the errors of Node's core come from another realm and fail `instanceof`.
+const isProgrammingError = (error) =>
+  PROGRAMMING_ERRORS.has(error?.name) && !FETCH_FAILURES.has(error.message);
+
+/**
+ * Resolves with the first truthy outcome of `check`. A thrown error means "not yet", unless it is a programming
+ * error: that rejects at once, so `check` must not read a property of what may still be missing.
+ */
 export async function until(check, timeoutMs = 30_000) {
   for (const deadline = Date.now() + timeoutMs; ; await sleep(20)) {
     try {
@@ -21,7 +32,7 @@ export async function until(check, timeoutMs = 30_000) {
       if (value) return value;
       throw new Error(`Never became true: ${check}`);
     } catch (error) {
-      if (Date.now() > deadline) throw error;
+      if (isProgrammingError(error) || Date.now() > deadline) throw error;
     }
   }
 }

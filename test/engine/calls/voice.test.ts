@@ -136,7 +136,7 @@ test('choices hide, rename and fix, for each node its own, and outlast the absen
 test('the sentences follow the language setting, and the tester can hear them as the endpoint would', async () => {
   const { agent, scripted, node } = await connected(['echo'], { maxReplyBytes: 1024 });
   await gateway.api('PATCH', '/settings', { language: 'zh' });
-  await eventually(() => expect(agent.tools.at(-1).description).toContain('获取后续内容'));
+  await eventually(() => expect(agent.tools?.at(-1).description).toContain('获取后续内容'));
   scripted.onCall = () => say('word '.repeat(500));
   expect(textOf(await gateway.call(node, 'echo'))).toHaveLength(2500);
   expect(

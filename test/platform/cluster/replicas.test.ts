@@ -29,7 +29,7 @@ describeWith('postgresql')('replicas on one Postgres', () => {
     return nodeIds.map((nodeId) => rows.find(({ id }) => nodeId.startsWith(id)).replicaId);
   };
   const shardsOf = async (replica) =>
-    Number(/^switchboard_shards (\d+)/m.exec((await replica.request('GET', '/metrics')).text)[1]);
+    Number(/^switchboard_shards (\d+)/m.exec((await replica.request('GET', '/metrics')).text)?.[1]);
   const connections = () => agents.map((agent) => agent.connections);
   const redialled = (before) => connections().map((count, n) => count > before[n]);
   const callAll = (some = agents) =>
