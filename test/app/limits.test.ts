@@ -21,6 +21,7 @@ describe('each limit, just under and far over, with the heap capped', () => {
 
   beforeAll(async () => {
     [gateway, scripted] = await Promise.all([Gateway.start(CAPPED), ScriptedService.start()]);
+    scripted.onCall = () => say('still here');
     service = await gateway.addService({ url: scripted.url });
     ({ agent, node } = await gateway.connect(await startEndpoint('relay'), [service]));
   });

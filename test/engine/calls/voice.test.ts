@@ -11,6 +11,8 @@ beforeAll(async () => {
   everything = await gateway.addService({ url: everything.url });
 });
 
+afterEach(() => gateway.api('PATCH', '/settings', { language: 'en' }));
+
 async function connected(tools?, fields?, endpoint = cloud) {
   const scripted = await ScriptedService.start(tools);
   const service = await gateway.addService({ url: scripted.url });

@@ -12,25 +12,31 @@ const cookieOf = (setCookie) => setCookie.split(';')[0];
 const statusWith = async (headers) =>
   (await gateway.request('POST', '/api/mcp-servers/bulk', { action: 'disable', ids: [] }, headers)).status;
 
+async function startWithPassword() {
+  const started = await Gateway.start();
+  const [, code] = await started.child.printed(/setup#code=(\w+)/);
+  await started.api('POST', '/auth/setup', { code, password });
+  return started;
+}
+
 beforeAll(async () => {
-  gateway = await Gateway.start();
+  gateway = await startWithPassword();
 });
 
 test('every start prints a link until one of them has set the password, once', async () => {
-  expect(gateway.url).toMatch(/^http:\/\/127\.0\.0\.1:/);
-  const setUp = (code) => gateway.request('POST', '/api/auth/setup', { code, password }, {});
-  const [, first] = await gateway.child.printed(/setup#code=(\w+)/);
-  await gateway.restart();
-  const [, second] = await gateway.child.printed(/setup#code=(\w+)/);
+  const own = await Gateway.start();
+  expect(own.url).toMatch(/^http:\/\/127\.0\.0\.1:/);
+  const setUp = (code) => own.request('POST', '/api/auth/setup', { code, password }, {});
+  const [, first] = await own.child.printed(/setup#code=(\w+)/);
+  await own.restart();
+  const [, second] = await own.child.printed(/setup#code=(\w+)/);
 
-  expect((await gateway.request('POST', '/api/auth/login', { password }, {})).body.code).toBe(
-    'setup_required',
-  );
+  expect((await own.request('POST', '/api/auth/login', { password }, {})).body.code).toBe('setup_required');
   expect((await setUp('guess')).body.code).toBe('wrong_setup_code');
   expect((await setUp(second)).headers.get('set-cookie')).toMatch(/HttpOnly; SameSite=Lax/);
   expect([(await setUp(second)).status, (await setUp(first)).status]).toEqual([403, 403]);
-  await gateway.restart();
-  expect(gateway.child.output).not.toContain('setup#code');
+  await own.restart();
+  expect(own.child.output).not.toContain('setup#code');
 });
 
 test('every route that is not declared open refuses a caller with no key', async () => {
@@ -132,8 +138,10 @@ describeWith('chromium')('in a browser', () => {
 });
 
 test('guessing the password is rate-limited, also when the guesses come at once', async () => {
+  // The limit lasts a minute, and would lock the other tests out.
+  const own = await startWithPassword();
   const responses = await Promise.all(
-    Array.from({ length: 15 }, () => gateway.request('POST', '/api/auth/login', { password: 'guess' }, {})),
+    Array.from({ length: 15 }, () => own.request('POST', '/api/auth/login', { password: 'guess' }, {})),
   );
   const limited = responses.filter(({ status }) => status === 429);
   expect(limited).toHaveLength(5);

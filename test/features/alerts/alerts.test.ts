@@ -6,11 +6,14 @@ import { startWebhook } from '../../support/webhook.js';
 let gateway, hook;
 
 beforeAll(async () => {
-  [gateway, hook] = await Promise.all([
-    Gateway.start({ SWITCHBOARD_HEALTH_CHECK_MS: '200', SWITCHBOARD_RETRY_SLOW_MS: '400' }),
-    startWebhook(),
-  ]);
+  gateway = await Gateway.start({ SWITCHBOARD_HEALTH_CHECK_MS: '200', SWITCHBOARD_RETRY_SLOW_MS: '400' });
 });
+
+beforeEach(async () => {
+  hook = await startWebhook();
+});
+
+afterEach(() => gateway.api('DELETE', '/alerts'));
 
 test('the test button reports a refusal, also one that comes with HTTP 200, and the URL stays secret', async () => {
   const { webhook } = await gateway.api('PUT', '/alerts', {
@@ -26,7 +29,6 @@ test('the test button reports a refusal, also one that comes with HTTP 200, and 
     detail: expect.stringContaining('sign not match for ***'),
   });
   expect(hook.received.splice(0)[0].url).toMatch(/^\/hook\/plainsecret\?timestamp=\d{13}&sign=/);
-  await gateway.api('DELETE', '/alerts');
 });
 
 test('a mass outage gives one message, though the webhook fails and the gateway restarts, and its end gives another', async () => {

@@ -20,6 +20,8 @@ onBothDatabases('many nodes at once', (environment) => {
     lights = await gateway.addService({ name: 'lights', url });
   });
 
+  afterEach(() => gateway.api('POST', '/mcp-servers/bulk', { action: 'delete', filter: {} }));
+
   test('bind, copy, unbind and delete', async () => {
     const [model, first, second] = [
       await gateway.addNode(),

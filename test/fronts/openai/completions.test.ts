@@ -10,6 +10,12 @@ let gateway, provider, scripted, node, key, client;
 const messages = [{ role: 'user', content: '天气怎么样？' }];
 const clientOf = ({ id }, apiKey) =>
   new OpenAI({ baseURL: `${gateway.url}/openai/${id}/v1`, apiKey, maxRetries: 0 });
+const setProvider = () =>
+  gateway.api('PUT', '/chat-provider', {
+    baseUrl: provider.baseUrl,
+    apiKey: PROVIDER_KEY,
+    model: 'scripted',
+  });
 
 beforeAll(async () => {
   [gateway, provider, scripted] = await Promise.all([
@@ -23,9 +29,12 @@ beforeAll(async () => {
 });
 
 beforeEach(() => {
+  provider.script = () => ({ text: 'OK' });
   scripted.runs.length = 0;
   scripted.onCall = ({ name, arguments: { city } }) => say(`${city ?? name}: 晴`);
 });
+
+afterEach(() => gateway.api('DELETE', '/chat-provider'));
 
 test('without a provider it says so; a wrong key keeps its status and is not echoed; the right one is kept', async () => {
   await expect(client.models.list()).rejects.toMatchObject({ status: 409, code: 'provider_missing' });
@@ -60,6 +69,8 @@ describe.each([true, false])('with stream %s', (stream) => {
           .finalChatCompletion()
       : client.chat.completions.create(body, options);
   };
+
+  beforeEach(setProvider);
 
   test('two calls run in parallel, the model answers from them, and usage is summed', async () => {
     provider.calls([
@@ -146,6 +157,7 @@ describe.each([true, false])('with stream %s', (stream) => {
 });
 
 test('a stream that is cut in the middle of a call runs nothing, and ends with an error', async () => {
+  await setProvider();
   provider.calls([['get_weather', { city: 'Oslo' }]], { cut: true });
   await expect(
     client.chat.completions.stream({ model: 'scripted', messages }).finalChatCompletion(),
@@ -154,6 +166,7 @@ test('a stream that is cut in the middle of a call runs nothing, and ends with a
 });
 
 test('a node with no tools sends no tools field, and the default model fills in', async () => {
+  await setProvider();
   provider.script = () => ({ text: 'Hi' });
   await clientOf(await gateway.addNode(), gateway.env.SWITCHBOARD_API_KEY).chat.completions.create({
     messages,
@@ -196,6 +209,7 @@ describeWith('chromium')('from a page on another origin', () => {
 });
 
 test('a call that the token limit cut off before its arguments is not run', async () => {
+  await setProvider();
   provider.calls([['get_weather', '']], { finish: 'length' });
   const { choices } = await client.chat.completions.create({ model: 'scripted', messages });
   expect([choices[0].message.content, scripted.runs]).toEqual([expect.stringContaining('Call it again'), []]);

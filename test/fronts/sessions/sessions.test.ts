@@ -4,7 +4,7 @@ import { eventually, freePort, serve, unique, until } from '../../support/basics
 import { Gateway, namesOf, startEndpoint } from '../../support/gateway.js';
 import { say, ScriptedService, tool } from '../../support/scripted-service.js';
 
-let gateway, cloud, relay;
+let gateway, cloud, relay, flooded;
 
 beforeAll(async () => {
   [gateway, cloud, relay] = await Promise.all([
@@ -261,7 +261,9 @@ test.each(['cloud', 'standard'])(
     const scripted = await ScriptedService.start([
       tool('echo', { n: { type: 'integer' }, list: { type: 'array' } }),
     ]);
-    const { agent } = await gateway.connect(relay, [await gateway.addService({ url: scripted.url })], {
+    // A flood of requests thins out the log, which other tests read on the shared gateway.
+    flooded ??= await Gateway.start();
+    const { agent } = await flooded.connect(relay, [await flooded.addService({ url: scripted.url })], {
       dialect,
     });
     const methods = [
