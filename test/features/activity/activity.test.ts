@@ -32,18 +32,29 @@ async function setUp(env?, fields?) {
 }
 
 onBothDatabases('activity', (environment) => {
-  let gateway, scripted, service, agent, node, logged, endpoint;
+  const FIELDS = { deadlineMs: 1000 };
+  let shared;
 
   beforeAll(async () => {
-    ({ gateway, scripted, service, agent, node, logged, endpoint } = await setUp(await environment(), {
-      deadlineMs: 1000,
-    }));
+    shared = await setUp(await environment());
   });
 
+  afterEach(() => shared.gateway.api('PATCH', '/settings', { storeBodies: true }));
+
+  /** A new node on the shared gateway, for a test that reads only what concerns that node. */
+  async function withOwnNode() {
+    const endpoint = await startEndpoint();
+    return { ...shared, endpoint, ...(await shared.gateway.connect(endpoint, [shared.service], FIELDS)) };
+  }
+
+  /** A new gateway, for a test that counts the whole log. */
+  const withOwnGateway = async () => setUp(await environment(), FIELDS);
+
   test('a call is logged with what came in, what went out and what was adapted, masked and clipped', async () => {
+    const { scripted, service, agent, node, logged } = await withOwnNode();
     scripted.onCall = () => say(`\0\ud800${'晴。'.repeat(5000)}`);
     await agent.call('home_1_get_weather', { days: '3', password: 'abc', note: 'service-secret' });
-    const [call] = await logged('', 1);
+    const [call] = await logged(`nodeId=${node.id}`, 1);
     expect(call).toMatchObject({
       nodeId: node.id,
       nodeName: node.name,
@@ -63,6 +74,8 @@ onBothDatabases('activity', (environment) => {
   });
 
   test('a slow call is logged when it ends, and the filters find each call', async () => {
+    const { gateway, scripted, service, agent, logged } = await withOwnGateway();
+    await agent.call('home_1_get_weather');
     const [earlier] = await logged('', 1);
     scripted.onCall = () => ({ ...say('No such room'), isError: true });
     const release = scripted.hold();
@@ -90,6 +103,7 @@ onBothDatabases('activity', (environment) => {
   });
 
   test('with bodies off, nothing that was said is stored', async () => {
+    const { gateway, scripted, agent, logged } = await withOwnNode();
     await gateway.api('PATCH', '/settings', { storeBodies: false });
     scripted.onCall = () => Promise.reject(new Error('Cannot play private song'));
     await agent.call('echo', { song: 'private song' });
@@ -97,6 +111,16 @@ onBothDatabases('activity', (environment) => {
   });
 
   test('the log is pruned by count, and the rolled-up figures outlast it', async () => {
+    const { gateway, scripted, agent, logged } = await withOwnGateway();
+    // The calls that pruning takes first: one that is fine, one with an error, one failed and one refused.
+    await agent.call('home_1_get_weather');
+    scripted.onCall = () => ({ ...say('No such room'), isError: true });
+    await agent.call('echo');
+    scripted.onCall = () => Promise.reject(new Error('No signal'));
+    await agent.call('echo');
+    await gateway.call(await gateway.addNode(), 'unknown');
+    await logged('', 4);
+
     await gateway.api('PATCH', '/settings', { retentionCalls: 100 });
     scripted.onCall = () => say('fine');
     for (let batch = 0; batch < 4; batch++)
@@ -110,6 +134,7 @@ onBothDatabases('activity', (environment) => {
   });
 
   test('history has each loss with its cause, and the time after a crash is not counted as up', async () => {
+    const { gateway, endpoint, agent, node } = await withOwnNode();
     const history = () => gateway.api('GET', `/mcp-servers/${node.id}/history`);
     agent.drop(4004, 'Busy');
     await until(async () => (await history()).total === 2);
