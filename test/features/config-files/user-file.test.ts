@@ -1,5 +1,5 @@
 import { chmodSync, copyFileSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { eventually, scratchFolder, until } from '../../support/basics.js';
 import { Gateway, namesOf, startEndpoint, switchboard, textOf } from '../../support/gateway.js';
 import { STDIO_SERVER } from '../../support/real-services.js';
@@ -25,6 +25,27 @@ describe("the user's file", () => {
     file = join(gateway.home, '.agents/.mcp.json');
   });
 
+  /** Saves a service to the file, and binds it to a new `node`. */
+  async function saveAndBind(name) {
+    node = await gateway.addNode({}, [await gateway.addService({ name, url: scripted.url, source: 'file' })]);
+  }
+
+  // Each test starts with no file, and with no services but the built-in ones.
+  afterEach(async () => {
+    const added = async () =>
+      (await gateway.api('GET', '/mcp-services')).items.filter(({ source }) => source !== 'system');
+    // The service of a file can be deleted whatever state the file was left in, once it is missing from it.
+    if ((await added()).some(({ source }) => source === 'file')) {
+      rmSync(file, { force: true });
+      write({});
+      await until(async () =>
+        (await added()).every(({ source, isMissing }) => source !== 'file' || isMissing),
+      );
+    }
+    for (const { id } of await added()) await gateway.api('DELETE', `/mcp-services/${id}`);
+    rmSync(dirname(file), { recursive: true, force: true });
+  });
+
   test('the built-in services are off and cannot be changed', async () => {
     const { items } = await gateway.api('GET', '/mcp-services');
     expect(items.map(({ name, source, isEnabled }) => [name, source, isEnabled])).toEqual(
@@ -37,13 +58,13 @@ describe("the user's file", () => {
   });
 
   test('the first save creates it, for its owner alone', async () => {
-    const service = await gateway.addService({ name: 'notes', url: scripted.url, source: 'file' });
+    await gateway.addService({ name: 'notes', url: scripted.url, source: 'file' });
     expect(JSON.parse(readFileSync(file, 'utf8'))).toEqual({ mcpServers: { notes: { url: scripted.url } } });
     expect(statSync(file).mode & 0o077).toBe(0);
-    node = await gateway.addNode({}, [service]);
   });
 
   test('a change applies without a restart, and a dashboard edit keeps its comments, references and bindings', async () => {
+    await saveAndBind('notes');
     write({ notes: { url: scripted.url, headers: { 'X-Key': '${NOTES_KEY}' }, colour: 'blue' } });
     await until(() => scripted.received.at(-1).headers['x-key'] === 'from-the-environment');
     const { id, headers } = await named('notes');
@@ -61,6 +82,7 @@ describe("the user's file", () => {
   });
 
   test('a file that stops parsing, loses a variable or is deleted leaves the last good state running', async () => {
+    await saveAndBind('memo');
     writeFileSync(file, '{\n  "mcpServers": {\n    "memo": { "url": "http://127.0');
     await eventually(async () =>
       expect(await state()).toMatchObject({
@@ -83,6 +105,7 @@ describe("the user's file", () => {
   });
 
   test('an entry that vanishes keeps its bindings for its return', async () => {
+    await saveAndBind('memo');
     write({});
     await until(async () => (await named('memo')).isMissing);
     expect(await tools()).toEqual([]);
@@ -91,6 +114,7 @@ describe("the user's file", () => {
   });
 
   test('the switch lasts until the file changes its own mind', async () => {
+    await saveAndBind('memo');
     const { id } = await named('memo');
     await gateway.api('POST', `/mcp-services/${id}/disable`);
     const afterWriting = async (description, more = {}) => {
@@ -105,6 +129,7 @@ describe("the user's file", () => {
   });
 
   test('a file that is not writable is read-only', async () => {
+    await saveAndBind('memo');
     chmodSync(file, 0o444);
     await until(async () => !(await named('memo')).isEditable);
     expect(
@@ -116,6 +141,7 @@ describe("the user's file", () => {
   });
 
   test('an enabled built-in service overrides its namesake, and its switch outlasts a restart', async () => {
+    await saveAndBind('memo');
     const own = await gateway.api('PATCH', `/mcp-services/${(await named('memo')).id}`, { name: 'nuget' });
     const { id } = await named('nuget', 'system');
     await gateway.api('POST', `/mcp-services/${id}/enable`);
