@@ -42,26 +42,32 @@ describe('a backup of a running embedded gateway', () => {
     expect(await succeeds(['backup', backup], source.gateway.env)).toContain(
       '2 nodes, 2 services, 2 bindings',
     );
-  });
-
-  test('is private, shows nothing, and is written over no other kind of file', async () => {
-    expect(statSync(backup).mode & 0o077).toBe(0);
-    expect(Buffer.from(JSON.parse(readFileSync(backup, 'utf8')).data, 'base64').toString()).not.toMatch(
-      /厨房|attic|secret/,
-    );
-    expect(await refusal(['backup', source.file], source.gateway.env)).toContain('is not a backup');
-    expect(
-      await refusal(['backup', backup], { ...source.gateway.env, SWITCHBOARD_BACKUP_PASSPHRASE: '' }),
-    ).toContain('set SWITCHBOARD_BACKUP_PASSPHRASE');
-    expect(await refusal(['backup', backup], { SWITCHBOARD_HOME: scratchFolder() })).toContain(
-      'holds no gateway',
-    );
-  });
-
-  test('restore and reset-password wait for the gateway to stop', async () => {
-    for (const args of [['restore', backup, '--force'], ['reset-password']])
-      expect(await refusal(args, source.gateway.env)).toContain('Another Switchboard is using');
+    // A gateway that is restored from the backup dials the same agents.
     await source.gateway.stop();
+  });
+
+  describe('while that gateway runs', () => {
+    beforeAll(() => source.gateway.launch());
+    afterAll(() => source.gateway.stop());
+
+    test('is private, shows nothing, and is written over no other kind of file', async () => {
+      expect(statSync(backup).mode & 0o077).toBe(0);
+      expect(Buffer.from(JSON.parse(readFileSync(backup, 'utf8')).data, 'base64').toString()).not.toMatch(
+        /厨房|attic|secret/,
+      );
+      expect(await refusal(['backup', source.file], source.gateway.env)).toContain('is not a backup');
+      expect(
+        await refusal(['backup', backup], { ...source.gateway.env, SWITCHBOARD_BACKUP_PASSPHRASE: '' }),
+      ).toContain('set SWITCHBOARD_BACKUP_PASSPHRASE');
+      expect(await refusal(['backup', backup], { SWITCHBOARD_HOME: scratchFolder() })).toContain(
+        'holds no gateway',
+      );
+    });
+
+    test('restore and reset-password wait for the gateway to stop', async () => {
+      for (const args of [['restore', backup, '--force'], ['reset-password']])
+        expect(await refusal(args, source.gateway.env)).toContain('Another Switchboard is using');
+    });
   });
 
   test('a wrong passphrase, a cut-off file and a newer version are explained, and nothing is made', async () => {
@@ -103,23 +109,28 @@ describe('a backup of a running embedded gateway', () => {
   });
 
   describeWith('postgresql')('on a Postgres server, on a machine with another config file', () => {
-    let target;
+    let postgres, target;
+
+    async function emptyMachine() {
+      const MCP_CONFIG = join(scratchFolder(), 'config.json');
+      writeFileSync(MCP_CONFIG, '{"mcpServers": {}}');
+      return { DATABASE_URL: await postgres.newDatabase(), SWITCHBOARD_HOME: scratchFolder(), MCP_CONFIG };
+    }
 
     beforeAll(async () => {
       renameSync(source.folder, `${source.folder}-moved`);
-      const MCP_CONFIG = join(scratchFolder(), 'config.json');
-      writeFileSync(MCP_CONFIG, '{"mcpServers": {}}');
-      const env = {
-        DATABASE_URL: await (await startPostgres()).newDatabase(),
-        SWITCHBOARD_HOME: scratchFolder(),
-        MCP_CONFIG,
-      };
+      postgres = await startPostgres();
+    });
+
+    afterEach(() => target?.stop());
+    afterAll(() => renameSync(`${source.folder}-moved`, source.folder));
+
+    test('is not written over from an empty database, and loads all or nothing', async () => {
+      const env = await emptyMachine();
       expect(await refusal(['backup', backup], env)).toContain('holds no gateway');
       target = await Gateway.start(env);
       expect(await refusal(['backup', backup], env)).toContain('is kept as it is');
-    });
 
-    test('loads all or nothing', async () => {
       const before = await configurationOf(target);
       await query(
         target.env.DATABASE_URL,
@@ -131,28 +142,34 @@ describe('a backup of a running embedded gateway', () => {
     });
 
     test('restores whole while the gateway runs, also as Notepad saves it', async () => {
-      writeFileSync(backup, `\uFEFF${readFileSync(backup, 'utf8').replaceAll('\n', '\r\n')}`, 'utf16le');
-      await succeeds(['restore', backup], target.env);
+      target = await Gateway.start(await emptyMachine());
+      const saved = join(scratchFolder(), '备份 2.json');
+      writeFileSync(saved, `\uFEFF${readFileSync(backup, 'utf8').replaceAll('\n', '\r\n')}`, 'utf16le');
+      await succeeds(['restore', saved], target.env);
       await source.expectWhole(target);
       await source.expectWhole(await target.restart());
       await target.addNode({ name: 'newest' });
       expect((await target.api('GET', '/mcp-servers')).items.at(-1).name).toBe('newest');
-      expect(await succeeds(['backup', backup], target.env)).toContain('3 nodes');
+      expect(await succeeds(['backup', saved], target.env)).toContain('3 nodes');
     });
 
     test("keeps the file's services editable, until a file names them again", async () => {
+      const env = await emptyMachine();
+      await succeeds(['restore', backup], env);
+      target = await Gateway.start(env);
       const programs = async () => (await target.api('GET', '/mcp-services?q=everything')).items;
       const [stray] = await programs();
       expect(stray).toMatchObject({ source: 'database', isEditable: true });
       await target.restart(['--config', join(`${source.folder}-moved`, 'config.json')]);
       expect(await programs()).toMatchObject([{ id: stray.id, source: 'file' }]);
-      await target.stop();
     });
   });
 });
 
 describe('the embedded database after a power cut', () => {
   let source, gateway, folder;
+  /** The home as a kill left it, with its changes only in the log, and as a stop did, with them in the tables. */
+  const homes: any = {};
   const filesIn = (path) =>
     readdirSync(join(folder, path))
       .map((name) => join(folder, path, name))
@@ -162,20 +179,39 @@ describe('the embedded database after a power cut', () => {
     filesIn('base/5').filter((file) => statSync(file).size === 8192 && readFileSync(file).includes(text));
   const setAside = () => readdirSync(gateway.home).filter((name) => name.startsWith('database-damaged-'));
 
+  function copyOf(home) {
+    const copy = scratchFolder();
+    cpSync(home, copy, { recursive: true, filter: (path) => !statSync(path).isSocket() });
+    return copy;
+  }
+
+  /** Sets `gateway`, not yet launched, and `folder` to a copy of one of the homes. */
+  function startFrom(state) {
+    gateway = new Gateway({ ...source.gateway.env, SWITCHBOARD_HOME: copyOf(homes[state]) });
+    folder = join(gateway.home, 'database');
+  }
+
   beforeAll(async () => {
     source = await furnishedGateway();
-    ({ gateway } = source);
-    folder = join(gateway.home, 'database');
+    const original = source.gateway;
     await until(() =>
-      readFileSync(join(gateway.home, 'snapshots/configuration.json'), 'utf8').includes('"host"'),
+      readFileSync(join(original.home, 'snapshots/configuration.json'), 'utf8').includes('"host"'),
     );
-    await gateway.child.kill('SIGKILL');
+    await original.child.kill('SIGKILL');
+    homes.killed = copyOf(original.home);
+    // This also puts calls into the call log.
+    await source.expectWhole(await original.launch());
+    await original.stop();
+    homes.stopped = original.home;
   });
 
+  afterEach(() => gateway.child?.kill());
+
   test.each([
-    ['has lost its log', () => filesIn('pg_wal').forEach((file) => truncateSync(file, 0))],
-    ['has empty tables', () => tablesWith('厨房').forEach((file) => truncateSync(file, 0))],
-  ])('one that %s is set aside, and comes back whole', async (_, damage) => {
+    ['has lost its log', 'killed', () => filesIn('pg_wal').forEach((file) => truncateSync(file, 0))],
+    ['has empty tables', 'stopped', () => tablesWith('厨房').forEach((file) => truncateSync(file, 0))],
+  ])('one that %s is set aside, and comes back whole', async (_, state, damage) => {
+    startFrom(state);
     const before = setAside().length;
     damage();
     await source.expectWhole(await gateway.launch());
@@ -185,6 +221,7 @@ describe('the embedded database after a power cut', () => {
   });
 
   test('one that opens, but without its latest changes, gets them back and keeps its call log', async () => {
+    startFrom('stopped');
     cpSync(folder, `${folder}-earlier`, { recursive: true });
     const node = await (await gateway.launch()).addNode();
     expect(gateway.child.output).not.toContain('snapshot');
@@ -197,6 +234,7 @@ describe('the embedded database after a power cut', () => {
   });
 
   test('one that has lost a single page gets its change back', async () => {
+    startFrom('stopped');
     const [file] = tablesWith('agent-1').filter((each) => !readFileSync(each).includes('get-env'));
     const earlier = readFileSync(file);
     const [{ id }] = (await (await gateway.launch()).api('GET', '/mcp-servers')).items;
@@ -208,6 +246,7 @@ describe('the embedded database after a power cut', () => {
   });
 
   test('one with no snapshot is left as it is', async () => {
+    startFrom('stopped');
     rmSync(join(gateway.home, 'snapshots'), { recursive: true });
     truncateSync(join(folder, 'global/pg_control'), 0);
     expect(await refusal(['start'], gateway.env)).toContain('restore a backup');
