@@ -19,6 +19,7 @@ describeWith('postgresql')('replicas on one Postgres', () => {
     endpoints,
     agents,
     nodeIds,
+    namesAtStart,
     replicas,
     calls = 0;
 
@@ -40,13 +41,15 @@ describeWith('postgresql')('replicas on one Postgres', () => {
       }),
     );
 
-  async function stopDatabase() {
-    const outages = () =>
-      replicas.map(({ logs }) => logs.filter(({ msg }) => msg.startsWith('The database is away')).length);
-    const before = outages();
-    await postgres.stop();
-    await until(() => outages().every((count, n) => count > before[n]));
+  /** Makes a change, and waits until every replica has logged that it noticed. */
+  async function noticed(change, message) {
+    const counts = () => replicas.map(({ logs }) => logs.filter(({ msg }) => msg.startsWith(message)).length);
+    const before = counts();
+    await change();
+    await until(() => counts().every((count, n) => count > before[n]));
   }
+  const stopDatabase = () => noticed(postgres.stop, 'The database is away');
+  const startDatabase = () => noticed(postgres.start, 'The database is back');
 
   /** The shards are even, each node has one working socket, every replica says so, and no call has run twice. */
   async function settled(maxSockets = 1) {
@@ -68,6 +71,13 @@ describeWith('postgresql')('replicas on one Postgres', () => {
     expect(agents.flatMap(({ faults }) => faults)).toEqual([]);
   }
 
+  /** Starts or stops replicas until this many run, however many another test has left, and lets them settle. */
+  async function runReplicas(count) {
+    await Promise.all(replicas.splice(count).map((replica) => replica.stop()));
+    replicas.push(...(await Promise.all(Array.from({ length: count - replicas.length }, startReplica))));
+    await settled();
+  }
+
   beforeAll(async () => {
     [postgres, scripted, ...endpoints] = await Promise.all([
       startPostgres(),
@@ -85,14 +95,15 @@ describeWith('postgresql')('replicas on one Postgres', () => {
       }),
     );
     env = { DATABASE_URL: await postgres.newDatabase(), SWITCHBOARD_SECRET_KEY: 'k'.repeat(32), MCP_CONFIG };
-  });
-
-  test('three that start together migrate once, apply the file once, and share the nodes', async () => {
     replicas = await Promise.all([startReplica(), startReplica(), startReplica()]);
     const { items } = await replicas[0].api('GET', '/mcp-servers?limit=1000');
     nodeIds = items.map(({ id }) => id);
-    expect(items.map(({ name }) => name)).toEqual(agents.map((_, n) => `agent-${n + 1}`));
-    await settled();
+    namesAtStart = items.map(({ name }) => name);
+  });
+
+  test('three that start together migrate once, apply the file once, and share the nodes', async () => {
+    expect(namesAtStart).toEqual(agents.map((_, n) => `agent-${n + 1}`));
+    await runReplicas(3);
     expect(
       await query(
         env.DATABASE_URL,
@@ -103,6 +114,7 @@ describeWith('postgresql')('replicas on one Postgres', () => {
   });
 
   test('what one is told, the next request to another sees', async () => {
+    await runReplicas(3);
     const [a, b, c] = replicas;
     const feed = await c.listen();
     for (let round = 0; round < 20; round++) {
@@ -137,6 +149,7 @@ describeWith('postgresql')('replicas on one Postgres', () => {
   });
 
   test('a session of the 2025 wire is known only to its own replica', async () => {
+    await runReplicas(3);
     const post = (replica, method, params, headers = {}) =>
       replica.request(
         'POST',
@@ -157,6 +170,7 @@ describeWith('postgresql')('replicas on one Postgres', () => {
   });
 
   test('a rotating OAuth grant is refreshed once, and an alert is sent once', async () => {
+    await runReplicas(3);
     const [guarded, hook] = await Promise.all([startProtectedService(), startWebhook()]);
     const service = await replicas[0].addService({ url: guarded.scripted.url, auth: { type: 'oauth' } });
     const { url } = await replicas[1].api('POST', `/mcp-services/${service.id}/sign-in`);
@@ -197,6 +211,7 @@ describeWith('postgresql')('replicas on one Postgres', () => {
       return nodeIds.filter(hasMoved);
     }
 
+    await runReplicas(3);
     const orphans = await nodesMovedBy(() => replicas.pop().child.kill('SIGKILL'));
     await nodesMovedBy(async () => replicas.push(await startReplica()));
     const crashed = await query(
@@ -207,6 +222,7 @@ describeWith('postgresql')('replicas on one Postgres', () => {
   });
 
   test('a frozen one loses its nodes, and on waking drops them and runs none of the calls that lay waiting', async () => {
+    await runReplicas(3);
     const frozen = replicas.pop();
     const [before, lines] = [connections(), agents.map(({ line }) => line)];
     frozen.child.process.kill('SIGSTOP');
@@ -222,9 +238,12 @@ describeWith('postgresql')('replicas on one Postgres', () => {
     expect(scripted.runs.filter((run) => run.arguments.call === 'stale')).toEqual([]);
     replicas.push(frozen);
     await settled();
+    // A freeze is recorded as a crash, and the test of a killed replica reads all such records.
+    await query(env.DATABASE_URL, `DELETE FROM connections WHERE cause->>'code' = 'gateway_crashed'`);
   });
 
   test('while the database restarts, sockets serve, the API answers 503 and nobody dials; then nothing moves', async () => {
+    await runReplicas(3);
     const [before, heldBefore] = [connections(), await holders()];
     await stopDatabase();
     const awayAt = Date.now();
@@ -240,7 +259,7 @@ describeWith('postgresql')('replicas on one Postgres', () => {
     await callAll(agents.slice(1));
     expect(connections()).toEqual(before);
 
-    await postgres.start();
+    await startDatabase();
     await settled();
     expect(await holders()).toEqual(heldBefore);
     expect(redialled(before)).toEqual(agents.map((_, n) => n === 0));
@@ -250,6 +269,7 @@ describeWith('postgresql')('replicas on one Postgres', () => {
   });
 
   test('SIGTERM hands the nodes over after their calls finish', async () => {
+    await runReplicas(3);
     const runs = scripted.runs.length;
     const release = scripted.hold();
     const busy = callAll(agents.slice(0, 30));
@@ -280,10 +300,13 @@ describeWith('postgresql')('replicas on one Postgres', () => {
   });
 
   test('a sole replica dials again without its database', async () => {
+    await runReplicas(1);
+    // The file is editable once the replica knows that it is alone.
+    await until(async () => (await replicas[0].api('GET', '/config-file')).isEditable);
     await stopDatabase();
     agents[0].drop();
     expect(namesOf(await agents[0].listed())).toEqual(['echo']);
-    await postgres.start();
+    await startDatabase();
     await settled();
   });
 });
