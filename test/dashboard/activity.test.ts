@@ -8,8 +8,13 @@ import { startWebhook } from '../support/webhook.js';
 describeWith('chromium')('what happened', () => {
   let gateway, scripted, agent, page, strays;
   const go = (name) => page.getByRole('navigation').getByRole('link', { name }).click();
+  const failToDim = () => {
+    scripted.onCall = () => ({ ...say('<i>No</i> such room'), isError: true });
+    return agent.call('dim', { room: 'attic' });
+  };
 
-  beforeAll(async () => {
+  // These screens show the calls and the figures of the whole gateway, and nothing clears those.
+  beforeEach(async () => {
     [gateway, scripted] = await Promise.all([
       Gateway.start(),
       ScriptedService.start([tool('dim', { room: { type: 'string' } }), 'time']),
@@ -22,12 +27,15 @@ describeWith('chromium')('what happened', () => {
     ({ page, strays } = await openDashboard(gateway, '/activity'));
   });
 
-  afterEach(() => expect(strays).toEqual([]));
+  afterEach(async () => {
+    await page.close();
+    await gateway.child.kill();
+    expect(strays).toEqual([]);
+  });
 
   test('a failing call appears live with its cause, can be opened and tried again, and a pause holds the list', async () => {
     await see(page, 'No call has arrived');
-    scripted.onCall = () => ({ ...say('<i>No</i> such room'), isError: true });
-    await agent.call('dim', { room: 'attic' });
+    await failToDim();
     await see(page, '<i>No</i> such room');
 
     await button(page, 'Pause').click();
@@ -52,6 +60,7 @@ describeWith('chromium')('what happened', () => {
   });
 
   test("a dropped socket appears in the heartbeat bar, and in the node's history", async () => {
+    await failToDim();
     await go('Nodes');
     await page.locator('.node-row [data-beat=up]').waitFor();
     agent.drop(4004, 'Busy');
@@ -64,6 +73,10 @@ describeWith('chromium')('what happened', () => {
   });
 
   test('the overview shows what needs attention, the charts and the failing tools', async () => {
+    await failToDim();
+    scripted.onCall = () => say('Noon');
+    await agent.call('time');
+    await until(async () => (await gateway.api('GET', '/calls')).total === 2);
     await go('Overview');
     await see(page, 'Nothing needs attention');
     await scripted.stop();

@@ -59,6 +59,7 @@ describeWith('chromium').each([
   });
 
   test('the service page lists what each App asks for, and runs none', async () => {
+    await page.goto(new URL('/services', page.url()).href);
     for (const name of ['contacts', 'idle']) await button(page, name).click();
     await see(page, 'Network: none · Permissions: camera');
     await see(page, `connectDomains: ${allowedUrl}`);

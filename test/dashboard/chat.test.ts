@@ -6,13 +6,17 @@ import { PROVIDER_KEY, startProvider } from '../support/provider.js';
 import { CONTACTS, startEverything } from '../support/real-services.js';
 
 describeWith('chromium')('the playground', () => {
-  let gateway, provider, page, strays;
+  let gateway, provider, node, page, strays;
   const offered = () => provider.requests.at(-1).tools.map((tool) => tool.function.name);
   const say = async (text) => {
     await field(page, 'Message').fill(text);
     await button(page, 'Send').click();
   };
+  const openChat = () => page.goto(new URL('/chat', page.url()).href);
+  const setProvider = () =>
+    gateway.api('PUT', '/chat-provider', { baseUrl: provider.baseUrl, apiKey: PROVIDER_KEY, model: 'm' });
   const startNew = async () => {
+    await openChat();
     await button(page, 'New conversation').click();
     await see(page, 'Ask what you would ask the speaker');
   };
@@ -30,16 +34,22 @@ describeWith('chromium')('the playground', () => {
       startProvider(),
       startEverything(),
     ]);
-    await gateway.addNode({ name: 'Hall' }, [
+    node = await gateway.addNode({ name: 'Hall' }, [
       await gateway.addService({ name: 'everything', url: everything.url }),
       await gateway.addService({ name: 'contacts', ...CONTACTS }),
     ]);
     ({ page, strays } = await openDashboard(gateway, '/chat'));
   });
 
-  afterEach(() => expect(strays).toEqual([]));
+  afterEach(async () => {
+    provider.script = () => ({ text: 'OK' });
+    provider.hangUps = 0;
+    await gateway.api('DELETE', '/chat-provider');
+    expect(strays).toEqual([]);
+  });
 
   test('with no provider it leads to the settings, where one is tested and saved', async () => {
+    await openChat();
     await page.getByRole('link', { name: 'Set a provider' }).click();
     await button(page, 'Ollama').click();
     expect(await field(page, 'Base URL').inputValue()).toContain('11434');
@@ -52,9 +62,13 @@ describeWith('chromium')('the playground', () => {
     await field(page, 'API key').press('Enter');
     await see(page, 'Saved.');
     await page.getByRole('link', { name: 'Chat', exact: true }).click();
+    await button(page, 'New conversation').click();
+    await say('Hello');
+    await see(page.getByRole('log'), 'OK');
   });
 
   test('a conversation has its own tools and settings, shows a call as a card, and keeps markup as text', async () => {
+    await setProvider();
     await startNew();
     await flip('contacts');
     await field(page, 'System prompt').fill('Be brief');
@@ -82,6 +96,9 @@ describeWith('chromium')('the playground', () => {
   });
 
   test('another has other tools, and shows an App that follows the input as it is written', async () => {
+    await setProvider();
+    await startNew();
+    await flip('contacts');
     await startNew();
     await flip('everything');
     let resume;
@@ -105,7 +122,12 @@ describeWith('chromium')('the playground', () => {
   });
 
   test('stop keeps what was said, retry asks again as the speaker hears it, and a prompt can be inserted', async () => {
-    await choose(page, 'Conversation', 'Add them');
+    await setProvider();
+    const { id } = await gateway.api('POST', '/conversations', { nodeId: node.id });
+    provider.calls([['get-sum', { a: 2, b: 40 }]]);
+    await gateway.api('POST', `/conversations/${id}/turns`, { text: 'Sum them' });
+    await startNew();
+    await choose(page, 'Conversation', 'Sum them');
     await see(page, /is 42/);
     await button(page, 'Insert a prompt').click();
     await button(page, 'Insert').click();

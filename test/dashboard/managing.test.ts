@@ -17,15 +17,24 @@ describeWith('chromium')('managing a gateway', () => {
   const dialog = () => page.getByRole('dialog');
   const total = async (query = '') => (await gateway.api('GET', `/mcp-servers?${query}`)).total;
   const open = (path) => page.goto(new URL(path, page.url()).href);
+  const addNotes = async () =>
+    gateway.addService({ name: 'Notes', url: (await ScriptedService.start()).url });
 
   beforeAll(async () => {
     gateway = await Gateway.start({ SWITCHBOARD_PORT: `${await freePort()}` });
     ({ page, strays } = await openDashboard(gateway, '/nodes'));
   });
 
+  beforeEach(async () => {
+    await gateway.api('POST', '/mcp-servers/bulk', { action: 'delete', filter: {} });
+    for (const { id } of (await gateway.api('GET', '/mcp-services?q=Notes')).items)
+      await gateway.api('DELETE', `/mcp-services/${id}`);
+  });
+
   afterEach(() => expect(strays).toEqual([]));
 
   test('a GBK file is previewed with its errors by row, and then imported', async () => {
+    await open('/nodes');
     await see(page, 'No nodes yet');
     await expectPresentable(page, 'nodes-empty');
     await button(page, 'Import').click();
@@ -45,6 +54,8 @@ describeWith('chromium')('managing a gateway', () => {
   });
 
   test('a form keeps what was typed, and shows the error at its field', async () => {
+    await gateway.addNode({ name: '厨房' });
+    await open('/nodes');
     await button(page, 'Add a node').click();
     await field(page, 'Name').fill('厨房');
     await field(page, 'Description').fill('<img src=x onerror=alert(1)>');
@@ -58,8 +69,9 @@ describeWith('chromium')('managing a gateway', () => {
   });
 
   test('a binding is added and switched off, and deleting its node asks first and names it', async () => {
-    const scripted = await ScriptedService.start();
-    await gateway.addService({ name: 'Notes', url: scripted.url });
+    await gateway.addNode({ name: '厨房' });
+    await open(`/nodes/${(await gateway.addNode({ name: '<b>Hall</b>' })).id}`);
+    await addNotes();
     await button(page, 'Add a service').click();
     await choose(page, 'A service that you have', 'Notes');
     await button(dialog(), 'Add').click();
@@ -80,6 +92,8 @@ describeWith('chromium')('managing a gateway', () => {
   });
 
   test('with 10,000 nodes it shows one page, and acts on all that match', async () => {
+    await gateway.addNode({ name: '厨房' });
+    await addNotes();
     const text = Array.from(
       { length: 10_000 },
       (_, n) => `${n % 10 ? 'flat' : 'shop'} ${n}, ws://127.0.0.1:9/?token=${n}`,
@@ -169,6 +183,8 @@ describeWith('chromium')('managing a gateway', () => {
   });
 
   test('the password is changed, and logging out asks for it', async () => {
+    // On a gateway of its own, since the other tests log in with the first password.
+    const { page, strays } = await openDashboard(await Gateway.start(), '/settings');
     await field(page, 'Current password').fill(PASSWORD);
     await field(page, 'New password').fill('another password');
     await button(page, 'Change the password').click();
@@ -181,5 +197,6 @@ describeWith('chromium')('managing a gateway', () => {
     await button(page, 'Log in').click();
     await see(page, 'API keys');
     expect(page.url()).toContain('/settings');
+    expect(strays).toEqual([]);
   });
 });

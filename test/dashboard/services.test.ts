@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { freePort, until } from '../support/basics.js';
 import { button, choose, expectPresentable, field, openDashboard, see } from '../support/browser.js';
 import { Gateway, textOf } from '../support/gateway.js';
 import { startProtectedService } from '../support/oauth.js';
@@ -8,7 +9,7 @@ import { scriptOf } from '../support/real-services.js';
 import { ScriptedService } from '../support/scripted-service.js';
 
 describeWith('chromium')('the services', () => {
-  let gateway, page;
+  let gateway, file, page;
   const row = (name) => page.getByRole('group', { name, exact: true });
   const dialog = () => page.getByRole('dialog');
   const add = async (kind) => {
@@ -17,8 +18,17 @@ describeWith('chromium')('the services', () => {
   };
 
   beforeAll(async () => {
-    gateway = await Gateway.start();
+    // The port is fixed, so that the page outlasts a restart.
+    gateway = await Gateway.start({ SWITCHBOARD_PORT: `${await freePort()}` });
+    file = join(gateway.home, '.agents/.mcp.json');
     ({ page } = await openDashboard(gateway, '/services'));
+  });
+
+  beforeEach(async () => {
+    const isBroken = async () => (await gateway.api('GET', '/config-file')).error;
+    if (await isBroken()) writeFileSync(file, '{"mcpServers": {}}');
+    await until(async () => !(await isBroken()));
+    await page.goto(new URL('/services', page.url()).href);
   });
 
   test('a program is tested, saved to the file, and opened to show what it offers', async () => {
@@ -35,7 +45,7 @@ describeWith('chromium')('the services', () => {
     await expectPresentable(page, 'service-form');
     await button(page, 'Save & Sync').click();
     await see(page, /Synced \d+ tools/);
-    expect(readFileSync(join(gateway.home, '.agents/.mcp.json'), 'utf8')).toContain('"stdio"');
+    expect(readFileSync(file, 'utf8')).toContain('"stdio"');
 
     await button(page, 'everything').click();
     for (const text of ['Returns the sum', 'args-prompt', 'city *', 'demo://resource'])
@@ -61,13 +71,16 @@ describeWith('chromium')('the services', () => {
   });
 
   test('a broken file shows its line, also in the dialog that the toolbar opens', async () => {
-    writeFileSync(join(gateway.home, '.agents/.mcp.json'), '{\n"mcpServers": {\n');
+    await gateway.addService({ name: 'notes', url: (await ScriptedService.start()).url, source: 'file' });
+    await button(page, 'Edit notes').waitFor();
+    writeFileSync(file, '{\n"mcpServers": {\n');
     await see(page, 'not valid JSON at line');
     await expectPresentable(page, 'services');
     await page.getByRole('link', { name: 'Settings' }).click();
     await button(page, 'Open the services').click();
     await see(dialog(), '(read-only)');
-    expect(await button(dialog(), 'Edit everything').count()).toBe(0);
+    await see(dialog(), 'notes');
+    expect(await button(dialog(), 'Edit notes').count()).toBe(0);
     await button(dialog(), 'Close').click();
     await page.getByRole('link', { name: 'Services' }).click();
   });
