@@ -140,34 +140,45 @@ describe('staying connected', () => {
     await until(() => agent.connections === 2 && agent.tools);
   });
 
-  test('dials that hang time out, and at most 64 run at once', async () => {
+  /** Enables 100 nodes at once, all with addresses on one port. */
+  async function enableHundred(owner, port) {
+    const ids = [];
+    for (let n = 0; n < 100; n++) {
+      const fields = { name: `hanging-${n}`, address: `ws://127.0.0.1:${port}/?token=${n}` };
+      ids.push((await owner.api('POST', '/mcp-servers', fields)).id);
+    }
+    await owner.api('POST', '/mcp-servers/bulk', { action: 'enable', ids });
+    return ids;
+  }
+
+  test('dials that hang time out, and make room for those that wait', async () => {
     let open = 0;
-    let mostOpen = 0;
     const { port } = await serve(
       createServer((socket) => {
         open++;
-        // Counted a turn later, when the closes that came with this connection have been seen too.
-        setImmediate(() => (mostOpen = Math.max(mostOpen, open)));
         socket.resume().on('end', () => open--);
       }),
     );
-    const ids = [];
-    for (let n = 0; n < 100; n++) {
-      ids.push(
-        (
-          await gateway.api('POST', '/mcp-servers', {
-            name: `hanging-${n}`,
-            address: `ws://127.0.0.1:${port}/?token=${n}`,
-          })
-        ).id,
-      );
-    }
-    await gateway.api('POST', '/mcp-servers/bulk', { action: 'enable', ids });
-    await failsWith({ id: ids[99] }, 'connect_timeout');
+    const ids = await enableHundred(gateway, port);
+    expect((await failsWith({ id: ids[99] }, 'connect_timeout')).isConnected).toBe(false);
     await gateway.api('POST', '/mcp-servers/bulk', { action: 'disable', filter: { q: 'hanging-' } });
     await until(() => open === 0);
-    expect(mostOpen).toBeGreaterThan(32);
-    expect(mostOpen).toBeLessThanOrEqual(70);
+  });
+
+  test('at most 64 dials run at once, and each that ends lets one more begin', async () => {
+    // No other node takes a place on this gateway, and no dial ends but those that the test ends.
+    const own = await Gateway.start({ SWITCHBOARD_CONNECT_TIMEOUT_MS: '600000' });
+    const held = [];
+    const { port } = await serve(createServer((socket) => held.push(socket)));
+    await enableHundred(own, port);
+    for (let ended = 0; ended < 36; ended++) {
+      await until(() => held.length >= 64);
+      // A dial that began along with the 64th reaches the server before the answer to a later request does.
+      await own.api('GET', '/settings');
+      expect(held.length).toBe(64);
+      held.shift().destroy();
+    }
+    await own.stop();
   });
 });
 
