@@ -1,7 +1,7 @@
 import { truncateSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Readable } from 'node:stream';
-import { scratchFolder, until } from '../support/basics.js';
+import { eventually, scratchFolder, until } from '../support/basics.js';
 import { Gateway, startEndpoint, switchboard, textOf } from '../support/gateway.js';
 import { PROVIDER_KEY, startProvider } from '../support/provider.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
@@ -41,9 +41,13 @@ describe('each limit, just under and far over, with the heap capped', () => {
 
   test('8 MiB for a frame', async () => {
     expect(await agent.line.request('ping', { padding: 'x'.repeat(8 * MIB - 200) })).toEqual({});
-    await expect(agent.line.request('ping', { padding: 'x'.repeat(100 * MIB) })).rejects.toBeDefined();
+    // On a slow machine the gateway hangs up before the whole frame is written.
+    await expect(agent.line.request('ping', { padding: 'x'.repeat(100 * MIB) })).rejects.toThrow(
+      /^(The socket closed before the reply|write (EPIPE|ECONNRESET))$/,
+    );
     await gateway.nodeWhere(node.id, ({ lastError }) => lastError?.message.includes('limit of 8 MiB'));
     await until(() => agent.connections === 2);
+    await eventually(() => expect(agent.closeCodes).toEqual([1009]));
   });
 
   test('8 MiB and 64 levels for a config file', async () => {

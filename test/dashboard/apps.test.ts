@@ -115,14 +115,10 @@ describeWith('chromium').each([
         { jsonrpc: '2.0', id: `${method} ${JSON.stringify(params)}`, method, params },
       );
     const fetched = (url, init?) =>
-      inside.evaluate(
-        (__, args) =>
-          fetch(args.url, args.init).then(
-            ({ status }) => status,
-            () => 'blocked',
-          ),
-        { url, init },
-      );
+      inside.evaluate((__, args) => fetch(args.url, args.init).then(({ status }) => status, String), {
+        url,
+        init,
+      });
 
     expect(textOf(await ask('tools/call', { name: 'idle' }))).toBe('mine');
     // On a real origin it could reach into its proxy, and into other Apps.
@@ -136,7 +132,7 @@ describeWith('chromium').each([
       await fetched(`${allowedUrl}/yes`),
       await fetched(`${forbiddenUrl}/no`),
       await fetched(`${api}/keys`, { credentials: 'include' }),
-    ]).toEqual([200, 'blocked', 'blocked']);
+    ]).toEqual([200, 'TypeError: Failed to fetch', 'TypeError: Failed to fetch']);
     await fetched(`${api}/mcp-servers/import`, {
       method: 'POST',
       mode: 'no-cors',
@@ -148,9 +144,9 @@ describeWith('chromium').each([
       await inside.evaluate(() =>
         Promise.resolve()
           .then(() => top.document.title)
-          .catch(() => 'blocked'),
+          .catch((error) => error.name),
       ),
-    ).toBe('blocked');
+    ).toBe('SecurityError');
     const viaAppsHost = await gateway.request('GET', '/api/keys', undefined, {
       'x-forwarded-host': 'apps.localhost',
     });

@@ -186,11 +186,16 @@ describe.each(['the older SDK', 'the current SDK, 2025', 'the current SDK, 2026-
 
       scripted.hold();
       const cancel = new AbortController();
-      const waiting = host.call('wait', {}, { signal: cancel.signal }).catch(() => 'cancelled');
+      const waiting = host.call('wait', {}, { signal: cancel.signal }).catch((error) => error);
       await until(() => scripted.runs.length);
-      cancel.abort();
+      cancel.abort('No longer needed');
       await until(() => scripted.count('notifications/cancelled'));
-      expect([await waiting, textOf(await host.call('order'))]).toEqual(['cancelled', 'tea large']);
+      expect(await waiting).toMatchObject(
+        isOlder
+          ? { name: 'McpError', code: -32_001, message: 'MCP error -32001: No longer needed' }
+          : { name: 'SdkError', code: 'REQUEST_TIMEOUT', message: 'No longer needed' },
+      );
+      expect(textOf(await host.call('order'))).toBe('tea large');
 
       await gateway.bind(host.node, contacts);
       await until(() => host.changes);
@@ -291,15 +296,15 @@ test("a node's key reaches the tools of Apps only with a tool that has one, and 
   const node = await gateway.addNode();
   const binding = await gateway.bind(node, contacts, { tools: [] });
   const { key } = await gateway.api('POST', '/keys', { name: 'host', nodeId: node.id });
-  const asApp = async () =>
-    textOf(
-      await gateway.api('POST', `/mcp-servers/${node.id}/apps/${contacts.id}/call`, {
-        name: 'update_contact',
-      }),
-    );
-  expect(await asApp()).toContain('no tool named');
+  const edit = { id: 1, name: 'Saved by an App', email: 'app@example.test', phone: '555-0100' };
+  const asApp = () =>
+    gateway.api('POST', `/mcp-servers/${node.id}/apps/${contacts.id}/call`, {
+      name: 'update_contact',
+      arguments: edit,
+    });
+  expect(textOf(await asApp())).toBe('The call failed: there is no tool named update_contact.');
   await gateway.api('PATCH', `/mcp-servers/${node.id}/bindings/${binding.id}`, { tools: ['edit_contact'] });
-  expect(await asApp()).not.toContain('no tool named');
+  expect((await asApp()).structuredContent).toEqual({ contact: edit });
   const { body } = await gateway.request('GET', `/api/mcp-servers/${node.id}/tools`, undefined, {
     authorization: `Bearer ${key}`,
   });

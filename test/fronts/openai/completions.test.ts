@@ -1,4 +1,4 @@
-import OpenAI from 'openai';
+import OpenAI, { APIUserAbortError } from 'openai';
 import { until } from '../../support/basics.js';
 import { openPage } from '../../support/browser.js';
 import { Gateway, textOf } from '../../support/gateway.js';
@@ -148,11 +148,11 @@ describe.each([true, false])('with stream %s', (stream) => {
     scripted.hold();
     const cancelled = scripted.count('notifications/cancelled');
     const hangUp = new AbortController();
-    const pending = complete({}, { signal: hangUp.signal }).catch(() => 'aborted');
+    const pending = complete({}, { signal: hangUp.signal }).catch((error) => error);
     await until(() => scripted.runs.length);
     hangUp.abort();
     await until(() => scripted.count('notifications/cancelled') > cancelled);
-    expect([await pending, provider.requests.length]).toEqual(['aborted', 1]);
+    expect([await pending, provider.requests.length]).toEqual([expect.any(APIUserAbortError), 1]);
   });
 });
 
@@ -185,11 +185,7 @@ describeWith('chromium')('from a page on another origin', () => {
     await page.goto(scripted.url.replace('/mcp', '/page'));
     const ask = (path, body?) =>
       page.evaluate(
-        ([url, init]) =>
-          fetch(url, init).then(
-            (response) => response.json(),
-            () => 'blocked',
-          ),
+        ([url, init]) => fetch(url, init).then((response) => response.json(), String),
         [
           `${gateway.url}/api/mcp-servers/${node.id}${path}`,
           {
@@ -204,7 +200,7 @@ describeWith('chromium')('from a page on another origin', () => {
       { function: { name: 'cha_xun' } },
     ]);
     expect(textOf(await ask('/call', '{"name":"get_weather","arguments":{"city":"Oslo"}}'))).toBe('Oslo: 晴');
-    expect(await ask('/bindings')).toBe('blocked');
+    expect(await ask('/bindings')).toBe('TypeError: Failed to fetch');
   });
 });
 

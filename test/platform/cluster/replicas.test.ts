@@ -229,12 +229,20 @@ describeWith('postgresql')('replicas on one Postgres', () => {
     await settled(2);
     const stale = lines.filter((_, n) => redialled(before)[n] && n % 2 === 0);
     expect(stale.length).toBeGreaterThan(0);
+    // The endpoint may already be closing a socket, if one of its pings fell into the freeze.
+    const expected = stale.map(({ socket }) =>
+      socket.readyState === socket.OPEN
+        ? 'The socket closed before the reply'
+        : expect.stringMatching(/^WebSocket is not open/),
+    );
     const outcomes = stale.map((line) =>
-      line.request('tools/call', { name: 'echo', arguments: { call: 'stale' } }).catch(() => 'dropped'),
+      line
+        .request('tools/call', { name: 'echo', arguments: { call: 'stale' } })
+        .catch((error) => error.message),
     );
 
     frozen.child.process.kill('SIGCONT');
-    expect(new Set(await Promise.all(outcomes))).toEqual(new Set(['dropped']));
+    expect(await Promise.all(outcomes)).toEqual(expected);
     expect(scripted.runs.filter((run) => run.arguments.call === 'stale')).toEqual([]);
     replicas.push(frozen);
     await settled();
