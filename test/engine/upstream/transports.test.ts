@@ -160,7 +160,11 @@ describe('HTTP', () => {
         url: scripted.url.replace('//', `//${userInfo}`),
         ...definition,
       });
-      await gateway.api('PATCH', `/mcp-services/${service.id}`, { ...service, timeoutMs: 5000 });
+      // A new header needs a new connection, which is made with the stored credentials.
+      await gateway.api('PATCH', `/mcp-services/${service.id}`, {
+        ...service,
+        headers: { ...service.headers, 'X-Room': 'hall' },
+      });
       await until(() => scripted.count('initialize') === 2);
       expect(new Set(scripted.received.map(({ headers }) => headers.authorization))).toEqual(
         new Set([header]),
