@@ -230,10 +230,9 @@ describeWith('postgresql')('replicas on one Postgres', () => {
     const stale = lines.filter((_, n) => redialled(before)[n] && n % 2 === 0);
     expect(stale.length).toBeGreaterThan(0);
     // The endpoint may already be closing a socket, if one of its pings fell into the freeze.
+    const notOpen = expect.stringMatching(/^WebSocket is not open/);
     const expected = stale.map(({ socket }) =>
-      socket.readyState === socket.OPEN
-        ? 'The socket closed before the reply'
-        : expect.stringMatching(/^WebSocket is not open/),
+      socket.readyState === socket.OPEN ? 'The socket closed before the reply' : notOpen,
     );
     const outcomes = stale.map((line) =>
       line
