@@ -6,6 +6,6 @@ const REST_MS = 50_000;
 export const round = (value) =>
   value >= 100 ? Math.round(value).toLocaleString('en') : value.toPrecision(3);
 export const show = (what, value) => console.log(`  ${what}: ${value}`);
-export const compare = (what, value, base) =>
-  show(what, `${round(value)}, which is ${round(value / base)} times the floor's ${round(base)}`);
+export const compare = (what, value, base, baseName = 'the floor') =>
+  show(what, `${round(value)}, which is ${round(value / base)} times ${baseName}'s ${round(base)}`);
 export const restedMemory = (rig) => sleep(REST_MS).then(rig.memoryMb);

@@ -105,6 +105,7 @@ function launch(args, cwd, env) {
     child,
     exited: once(child, 'exit'),
     memoryMb: () => Number(/VmRSS:\s+(\d+)/.exec(proc('status'))[1]) / 1024,
+    peakMb: () => Number(/VmHWM:\s+(\d+)/.exec(proc('status'))[1]) / 1024,
     cpuMs: () =>
       proc('stat')
         .split(') ')[1]
@@ -144,7 +145,7 @@ export async function withRig(program, { nodes, isSecure, env, timeoutMs }, meas
     started.push(launch(program(config, onPort), folder, environment));
     return started.at(-1);
   }
-  const { child, memoryMb, cpuMs } = start(port);
+  const { child, memoryMb, peakMb, cpuMs } = start(port);
   async function startAnother() {
     const own = await freePort();
     const another = start(own);
@@ -177,6 +178,7 @@ export async function withRig(program, { nodes, isSecure, env, timeoutMs }, meas
       api: async (path, method, body) => (await request(`/api${path}`, method, body)).json(),
       listedSeconds: (performance.now() - startedAt) / 1000,
       memoryMb,
+      peakMb,
       cpuMs,
       startAnother,
     });

@@ -1,5 +1,7 @@
 // Measures the built gateway beside a floor, in one run. It reads /proc, so it needs Linux. See docs/performance.md.
-import { resolve } from 'node:path';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { replicas } from './replicas.js';
 import { compare, restedMemory, round, show } from './report.js';
@@ -49,6 +51,19 @@ async function calls() {
       await withRig(gateway, { nodes: CALLERS, env: onPostgres(flags.postgres) }, restedMemory),
       base.memory,
     );
+}
+
+/** A start has no child process, so the peak of the one process is the whole. */
+async function start() {
+  const SWITCHBOARD_HOME = mkdtempSync(join(tmpdir(), 'switchboard-bench-'));
+  const measure = () =>
+    withRig(gateway, { nodes: 1, env: { SWITCHBOARD_HOME } }, (rig) => [rig.listedSeconds, rig.peakMb()]);
+  const [first, later] = [await measure(), await measure()];
+  rmSync(SWITCHBOARD_HOME, { recursive: true });
+  console.log('A first start with one node');
+  ['until its tools are listed, s', 'peak memory, MB'].forEach((what, n) =>
+    compare(what, first[n], later[n], 'a later start'),
+  );
 }
 
 async function scale(isSecure) {
@@ -155,6 +170,7 @@ function soak() {
 }
 
 const parts = {
+  start,
   calls,
   log,
   ws: () => scale(false),

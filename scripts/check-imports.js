@@ -66,7 +66,9 @@ export function faultsIn(sources) {
 
 if (import.meta.url === pathToFileURL(process.argv[1]).href) {
   const paths = ['src', DASHBOARD]
-    .flatMap((root) => readdirSync(root, { recursive: true }).map((name) => `${root}/${name}`))
+    .flatMap((root) =>
+      readdirSync(root, { recursive: true, encoding: 'utf8' }).map((name) => `${root}/${name}`),
+    )
     .map((path) => path.replaceAll('\\', '/'))
     .filter((path) => /\.tsx?$/.test(path) && !path.includes('/generated/'));
   const faults = faultsIn(Object.fromEntries(paths.map((path) => [path, readFileSync(path, 'utf8')])));

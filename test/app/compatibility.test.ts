@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
 import { breaksBetween } from '../support/api-breaks.js';
 import { eventually, scratchFolder } from '../support/basics.js';
-import { Gateway, newHome, startEndpoint, switchboard } from '../support/gateway.js';
+import { Gateway, startEndpoint, switchboard } from '../support/gateway.js';
 import { onBothDatabases } from '../support/postgres.js';
 import { startProvider } from '../support/provider.js';
 import { ScriptedService, tool } from '../support/scripted-service.js';
@@ -63,7 +63,7 @@ describe.each(readdirSync('test/fixtures'))('what version %s left', (version) =>
   onBothDatabases('its backup', (environment) => {
     test('restores whole', async () => {
       const env = {
-        SWITCHBOARD_HOME: newHome(),
+        SWITCHBOARD_HOME: scratchFolder(),
         SWITCHBOARD_BACKUP_PASSPHRASE: passphrase,
         ...(await environment()),
       };

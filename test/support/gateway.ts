@@ -18,8 +18,6 @@ export const switchboard = (args, env: any = {}, options = {}) =>
     ...options,
   });
 
-export const newHome = scratchFolder;
-
 /** The built gateway as a process of its own, with a client for its API. */
 export class Gateway {
   child: Child;
@@ -28,7 +26,7 @@ export class Gateway {
   constructor(readonly env) {}
 
   static async start(env: any = {}, args = []) {
-    const home = env.SWITCHBOARD_HOME ?? (env.DATABASE_URL ? scratchFolder() : newHome());
+    const home = env.SWITCHBOARD_HOME ?? scratchFolder();
     return new Gateway({
       SWITCHBOARD_HOME: home,
       SWITCHBOARD_PORT: '0',

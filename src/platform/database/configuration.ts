@@ -65,7 +65,10 @@ export async function writeConfiguration(client: Queryable, configuration: Confi
 
 async function clear(client: Queryable, table: Table, coming: JsonObject[]): Promise<void> {
   const { name, where = 'true', replaces = where, updatesInPlace } = table;
-  if (!updatesInPlace) return void (await client.query(`DELETE FROM ${name} WHERE ${replaces}`));
+  if (!updatesInPlace) {
+    await client.query(`DELETE FROM ${name} WHERE ${replaces}`);
+    return;
+  }
   const keptIds = coming.map(({ id }) => id);
   await client.query(`DELETE FROM ${name} WHERE (${replaces}) AND id <> ALL($1)`, [keptIds]);
   await client.query(`UPDATE ${name} SET ${updatesInPlace} WHERE ${replaces}`);

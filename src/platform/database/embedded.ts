@@ -64,7 +64,8 @@ export async function createEmbedded(home: string): Promise<void> {
       if (name.startsWith('creating-')) await rm(join(home, name), { recursive: true, force: true });
     }
     const draft = await mkdtemp(join(home, 'creating-'));
-    extract({ file, cwd: draft, sync: true, strict: true, preserveOwner: false });
+    // Read at once, all 40 MB of it would stand in memory.
+    extract({ file, cwd: draft, sync: true, maxReadSize: 16 * 1024, strict: true, preserveOwner: false });
     await rename(draft, databaseFolder(home));
   } catch (error) {
     if (/^(EACCES|EPERM|EROFS|ENOSPC|EDQUOT)$/.test(codeOf(error))) throw unwritableHome(home, error);

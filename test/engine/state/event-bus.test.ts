@@ -16,8 +16,8 @@ test.each([
     const heard = [];
     const bus = new EventBus()
       .on('nodes', broken)
-      .on('nodes', (ids) => heard.push(`later ${ids}`))
-      .onFirst('nodes', (ids) => heard.push(`first ${ids}`));
+      .on('nodes', ([id]) => heard.push(`later ${id}`))
+      .onFirst('nodes', ([id]) => heard.push(`first ${id}`));
 
     bus.emit('nodes', ['a']);
     expect(heard).toEqual(['first a', 'later a']);

@@ -13,7 +13,7 @@ import { join, resolve } from 'node:path';
 import { eventually, scratchFolder, until } from '../../support/basics.js';
 import { PASSWORD } from '../../support/browser.js';
 import { configurationOf, furnishedGateway } from '../../support/furnished.js';
-import { Gateway, newHome, startEndpoint, switchboard } from '../../support/gateway.js';
+import { Gateway, startEndpoint, switchboard } from '../../support/gateway.js';
 import { query, startPostgres } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 import { ScriptedService } from '../../support/scripted-service.js';
@@ -89,7 +89,7 @@ describe('a backup of a running embedded gateway', () => {
   });
 
   test('replaces later changes only with --force, and a deleted node stays deleted under another key', async () => {
-    const env = { SWITCHBOARD_HOME: newHome() };
+    const env = { SWITCHBOARD_HOME: scratchFolder() };
     const other = await Gateway.start(env);
     await other.addNode({ name: '厨房' });
     await other.stop();
