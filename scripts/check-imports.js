@@ -6,18 +6,18 @@ import ts from 'typescript';
 
 const DASHBOARD = 'apps/dashboard/src';
 /** From the top down. */
-const STOREYS = ['cli', 'app', 'features', 'fronts', 'engine', 'platform', 'contracts', 'simulator'];
+const LAYERS = ['cli', 'app', 'features', 'fronts', 'engine', 'platform', 'contracts', 'simulator'];
 /** It holds every node of every user, so a controller must go through a service, which knows who is asking. */
 const MIRROR = 'src/engine/state/registry';
 
 const withoutExtension = (path) => path.replace(/\.(tsx?|js)$/, '');
-const storeyOf = (path) => (path.startsWith('src/') ? path.split('/')[1] : undefined);
+const layerOf = (path) => (path.startsWith('src/') ? path.split('/')[1] : undefined);
 
 function importFault(file, target) {
-  const [from, to] = [storeyOf(file), storeyOf(target)];
+  const [from, to] = [layerOf(file), layerOf(target)];
   if (file.startsWith(DASHBOARD))
     return !target.startsWith(DASHBOARD) && to !== 'contracts' && 'reaches outside contracts/';
-  if (STOREYS.indexOf(to) < STOREYS.indexOf(from)) return 'points up';
+  if (LAYERS.indexOf(to) < LAYERS.indexOf(from)) return 'points up';
   if (to === 'simulator' && !['cli', 'simulator'].includes(from))
     return 'makes the simulator a part of the gateway';
   return file.endsWith('.controller') && target === MIRROR && "gives a controller the engine's mirror";
@@ -50,8 +50,8 @@ export function faultsIn(sources) {
   const edges = new Map();
   for (const [path, source] of Object.entries(sources)) {
     const file = withoutExtension(path);
-    if (storeyOf(file) && !STOREYS.includes(storeyOf(file))) faults.push(`${path} is in no storey`);
-    if (storeyOf(file) && source.includes('forwardRef')) faults.push(`${path} uses forwardRef`);
+    if (layerOf(file) && !LAYERS.includes(layerOf(file))) faults.push(`${path} is in no layer`);
+    if (layerOf(file) && source.includes('forwardRef')) faults.push(`${path} uses forwardRef`);
     for (const { fileName } of ts.preProcessFile(source).importedFiles) {
       if (!fileName.startsWith('.')) continue;
       const target = withoutExtension(posix.join(posix.dirname(path), fileName));

@@ -81,7 +81,12 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
       [...this.listeners].map(async ([socket, request]) => {
         const principal = this.principals.get(request);
         if (!principal || socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate();
-        else socket.send(await messageFor(principal));
+        // One that has missed an event reconnects, and reads the state afresh.
+        else
+          await messageFor(principal).then(
+            (message) => socket.send(message),
+            () => socket.close(TRY_AGAIN_LATER),
+          );
       }),
     );
   }

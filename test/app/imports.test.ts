@@ -13,7 +13,7 @@ test.each([
   [{ 'apps/dashboard/src/a.tsx': from('../../../src/platform/text') }, 'outside contracts/'],
   [{ 'src/features/a/a.controller.ts': from('../../engine/state/registry.js') }, 'mirror'],
   [{ 'src/engine/a.ts': from('../simulator/rules.js') }, 'simulator'],
-  [{ 'src/utils/a.ts': '' }, 'no storey'],
+  [{ 'src/utils/a.ts': '' }, 'no layer'],
 ])('the import check refuses %j', (sources, fault) => {
   expect(faultsIn(sources)).toEqual([expect.stringContaining(fault)]);
 });

@@ -12,7 +12,7 @@ import { describeWith } from '../support/programs.js';
 const NOWHERE = 'http://127.0.0.1:9/mcp';
 
 onBothDatabases('lists', (environment) => {
-  const names = ['Küche', 'КУХНЯ', '厨房 100%', 'a_b', 'a\\b', 'Straße'];
+  const names = ['Küche', 'КУХНЯ', '厨房 100%', 'a_b', 'a\\b', 'Straße', 'İzmir Işık', 'ΣΟΦΟΣ'];
   let gateway, paths;
 
   beforeAll(async () => {
@@ -43,6 +43,10 @@ onBothDatabases('lists', (environment) => {
     ['a_', ['a_b']],
     ['\\', ['a\\b']],
     ['AßE', ['Straße']],
+    ['İzmir Işık', ['İzmir Işık']],
+    ['σοφος', ['ΣΟΦΟΣ']],
+    ['.*', []],
+    ['[(', []],
     ["' OR true --", []],
   ])('a search for %j finds %j in each', async (q, found) => {
     for (const path of paths) {
@@ -65,7 +69,7 @@ onBothDatabases('lists', (environment) => {
   test('an id or a filter that Postgres cannot hold finds nothing', async () => {
     const bulk = (body) => gateway.request('POST', '/api/mcp-servers/bulk', { action: 'disable', ...body });
     expect((await bulk({ ids: ['a\0'] })).body.items[0].error.code).toBe('node_not_found');
-    expect((await bulk({ filter: { q: 'x\0\ud800' } })).body.total).toBe(0);
+    expect((await bulk({ filter: { q: '\0' } })).body.total).toBe(0);
     expect((await bulk({ action: 'bind', ids: [], serviceId: '\0' })).body.code).toBe('service_not_found');
   });
 });

@@ -85,9 +85,9 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async observe(alerted: Set<string>, holdMs: number): Promise<Subject[]> {
     const now = Date.now();
-    const candidates = await this.repository.candidates([...alerted], new Date(now - holdMs));
-    const subjects = candidates.map(({ kind, id, name, connectedAt, fault, ...candidate }): Subject => {
-      const isDown = candidate.isDown || now - Number(connectedAt) < holdMs;
+    const observations = await this.repository.observe([...alerted], new Date(now - holdMs));
+    const subjects = observations.map(({ kind, id, name, connectedAt, fault, ...observed }): Subject => {
+      const isDown = observed.isDown || now - Number(connectedAt) < holdMs;
       const last = this.states.get(id);
       const since = last?.isDown === isDown ? last.since : now;
       const cause = isDown && fault ? sayFault(this.preferences.t, fault) : undefined;

@@ -1,24 +1,28 @@
 import { Injectable } from '@nestjs/common';
 import { EventBus } from '../../engine/state/event-bus.js';
+import { isInUse } from '../../engine/state/records.js';
+import { Registry } from '../../engine/state/registry.js';
 import { StatusStore } from '../../engine/state/status-store.js';
 import { Database } from '../../platform/database/database.js';
+import { isOutage, isOutOfSpace } from '../../platform/database/outage.js';
 import { sql } from '../../platform/database/sql.js';
 import type { Fault } from '../../platform/errors/problem.js';
 import type { Subject } from './alert-plan.js';
 
-/** A node or a service that is meant to work, as the database has it. */
-export interface Candidate extends Pick<Subject, 'kind' | 'id' | 'name' | 'isDown'> {
+/** The state of a node or a service that is meant to work. */
+export interface Observation extends Pick<Subject, 'kind' | 'id' | 'name' | 'isDown'> {
   connectedAt: Date | null;
   fault: Fault | null;
 }
 
 @Injectable()
 export class AlertsRepository {
-  private cached?: { key: string; candidates: Candidate[] };
+  private cached?: { key: string; observations: Observation[] };
   private changes = 0;
 
   constructor(
     private readonly database: Database,
+    private readonly registry: Registry,
     private readonly statuses: StatusStore,
     bus: EventBus,
   ) {
@@ -28,13 +32,21 @@ export class AlertsRepository {
 
   /**
    * Those that are down, were reported as down, or connected after `since`: services first, then oldest first.
-   * It asks again only after a change, so that an idle database stays idle.
+   * A full disk or a lost database must not also silence the alerts, so then the engine's memory answers.
    */
-  async candidates(alertedIds: string[], since: Date): Promise<Candidate[]> {
+  observe(alertedIds: string[], since: Date): Promise<Observation[]> {
+    return this.query(alertedIds, since).catch((error) => {
+      if (!isOutage(error) && !isOutOfSpace(error)) throw error;
+      return this.fromMemory();
+    });
+  }
+
+  /** It asks again only after a change, so that an idle database stays idle. */
+  private async query(alertedIds: string[], since: Date): Promise<Observation[]> {
     await this.statuses.flush();
     const key = [this.changes, ...alertedIds].join();
-    if (this.cached?.key === key) return this.cached.candidates;
-    const candidates = await this.database.rows<Candidate>(sql`
+    if (this.cached?.key === key) return this.cached.observations;
+    const observations = await this.database.rows<Observation>(sql`
       SELECT * FROM (
         SELECT 'service' AS kind, id, name, position, coalesce(health->>'state' = 'down', false) AS "isDown",
           NULL AS "connectedAt", health->'cause' AS fault
@@ -44,8 +56,37 @@ export class AlertsRepository {
         SELECT 'node', id, name, position, "isConnected" IS NOT TRUE, "lastConnectedAt", "lastError"
         FROM nodes LEFT JOIN node_statuses ON "nodeId" = id WHERE "isEnabled"
       ) AS subjects
-      WHERE "isDown" OR id = ANY(${alertedIds}) OR "connectedAt" > ${since} ORDER BY kind DESC, position`);
-    this.cached = { key, candidates };
-    return candidates;
+      WHERE "isDown" OR id = ANY(${alertedIds}) OR "connectedAt" > ${since} ORDER BY kind = 'node', position`);
+    this.cached = { key, observations };
+    return observations;
+  }
+
+  private fromMemory(): Observation[] {
+    const services = [...this.registry.services.values()]
+      .filter(isInUse)
+      .map(({ id, name, health }): Observation => {
+        return {
+          kind: 'service',
+          id,
+          name,
+          isDown: health.state === 'down',
+          connectedAt: null,
+          fault: health.cause,
+        };
+      });
+    const nodes = [...this.registry.nodes.values()]
+      .filter((node) => node.isEnabled)
+      .map(({ id, name }): Observation => {
+        const { isConnected, lastConnectedAt, lastError } = this.statuses.of(id);
+        return {
+          kind: 'node',
+          id,
+          name,
+          isDown: !isConnected,
+          connectedAt: lastConnectedAt,
+          fault: lastError,
+        };
+      });
+    return [...services, ...nodes];
   }
 }

@@ -57,7 +57,7 @@ export async function relocate(
     tables: {
       ...configuration.tables,
       services,
-      // Or the file would be taken to have dropped the others, which disables their nodes.
+      // An address that this machine's file lacks would count as removed from it, which disables its node.
       declared_addresses: rowsOf(configuration, 'declared_addresses').filter(
         ({ source, addressHash }) => source !== 'file' || listed.has(addressHash),
       ),

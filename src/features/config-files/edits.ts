@@ -93,7 +93,7 @@ function* editsOf(
   old: unknown,
   next: unknown,
 ): Iterable<[JSONPath, unknown]> {
-  // Other programs' `timeout` may be in seconds.
+  // Always under our own key, since a small `timeout` is read as seconds.
   const key = field === 'timeoutMs' ? field : (keyOf(entry, field) ?? SPELLINGS[field]?.[0] ?? field);
   const apiKey = keyOf(entry, 'apiKey');
   if (field === 'auth' && apiKey) yield [[apiKey], undefined];

@@ -8,6 +8,7 @@ import {
   driverFields,
   reviseDefinition,
 } from '../../engine/upstream/definition.js';
+import { DRIVERS } from '../../engine/upstream/drivers/index.js';
 import { validate } from '../../platform/errors/problem.js';
 import type { Environment } from '../../platform/settings/settings.js';
 import { expand } from './variables.js';
@@ -23,7 +24,17 @@ export const SPELLINGS: Record<string, [string, ...string[]]> = {
   toolsOff: ['toolsOff', 'disabledTools'],
 };
 
-const TRANSPORTS: Record<string, string> = { streamablehttp: 'http', remote: 'auto', local: 'stdio' };
+const simplified = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, '');
+
+/** Our own names of the transports and those of other programs, by their simplified spelling. */
+const TRANSPORTS: Record<string, string> = {
+  ...Object.fromEntries(
+    DRIVERS.flatMap(({ transports }) => transports).map((name) => [simplified(name), name]),
+  ),
+  streamablehttp: 'http',
+  remote: 'auto',
+  local: 'stdio',
+};
 
 const MODELSCOPE = /^https:\/\/([\w-]+\.)*modelscope\.(net|cn)\//;
 
@@ -44,7 +55,7 @@ export const keyOf = (entry: JsonObject, field: string): string | undefined =>
 
 export const looksLikeEntry = (value: unknown): value is JsonObject =>
   isRecord(value) &&
-  ['url', 'command', 'transport'].some(
+  ['transport', ...DRIVERS.map(({ impliedBy }) => impliedBy)].some(
     (field) => keyOf(value, field) && !isRecord(value[keyOf(value, field) ?? '']),
   );
 
@@ -63,9 +74,7 @@ export function readEntry(
     isRecord(value) ? mapValues(value, (item) => asText(item ?? '')) : value;
 
   const [command, ...args] = [read('command'), read('args') ?? []].flat().map(asText);
-  const kind = textOf(read('transport'))
-    .toLowerCase()
-    .replace(/[^a-z]/g, '');
+  const kind = simplified(textOf(read('transport')));
   const timeout = Number(textOf(read('timeoutMs')));
   const apiKey =
     read('apiKey') || (MODELSCOPE.test(textOf(read('url'))) && expand(defaults.modelscopeKey, variables));

@@ -71,7 +71,7 @@ async function clear(client: Queryable, table: Table, coming: JsonObject[]): Pro
   }
   const keptIds = coming.map(({ id }) => id);
   await client.query(`DELETE FROM ${name} WHERE (${replaces}) AND id <> ALL($1)`, [keptIds]);
-  await client.query(`UPDATE ${name} SET ${updatesInPlace} WHERE ${replaces}`);
+  await client.query(`UPDATE ${name} SET ${updatesInPlace.freeUnique} WHERE ${replaces}`);
 }
 
 async function insert(client: Queryable, { name, updatesInPlace }: Table, rows: JsonObject[]): Promise<void> {
@@ -98,9 +98,7 @@ export const propertyIn = (configuration: Configuration, key: string): string | 
   rowsOf(configuration, 'properties').find((row) => row.key === key)?.value as string | undefined;
 
 export const isBlank = (configuration: Configuration): boolean =>
-  ['nodes', 'tokens'].every((table) => rowsOf(configuration, table).length === 0) &&
-  rowsOf(configuration, 'services').every(({ source }) => source === 'system') &&
-  !['password', 'preferences'].some((key) => propertyIn(configuration, key));
+  TABLES.every(({ name, isAutomatic }) => rowsOf(configuration, name).every((row) => isAutomatic?.(row)));
 
 /** A configuration of this version under another key. */
 export function reseal(configuration: Configuration, from: Sealer, to: Sealer): Configuration {

@@ -24,7 +24,7 @@ export class Database extends PrismaClient {
     super({ adapter: new PrismaPg(pool), transactionOptions: { maxWait: 60_000, timeout: 120_000 } });
   }
 
-  /** Text that Postgres cannot hold is in no row, so it finds nothing and is no error. */
+  /** Characters that Postgres cannot hold are replaced, so that an id with one is unknown and not an error. */
   async rows<Row>({ text, values }: Sql): Promise<Row[]> {
     const clean = (value: unknown): unknown =>
       typeof value === 'string' ? storable(value) : Array.isArray(value) ? value.map(clean) : value;

@@ -1,3 +1,4 @@
+import { storable } from '../text.js';
 import { Prisma } from './generated/client.js';
 
 /** A piece of a query. What is put into it travels as a parameter, unless it is such a piece itself. */
@@ -11,9 +12,14 @@ export interface Paging {
 
 /** Whether a text holds `q`, in any case. `lower` and ILIKE would fold only ASCII in a database with the C locale. */
 export function contains(text: Sql, q: string): Sql {
-  const wanted = q.trim().toLowerCase();
-  if (!wanted) return sql`true`;
-  const letters = Array.from(wanted).filter((letter) => Array.from(letter.toUpperCase()).length === 1);
-  const capitals = letters.map((letter) => letter.toUpperCase()).join('');
-  return sql`strpos(translate(${text}, ${capitals}, ${letters.join('')}), ${wanted}) > 0`;
+  if (storable(q) !== q) return sql`false`;
+  return q.trim() ? sql`(${text}) ~ ${Array.from(q.trim(), patternOf).join('')}` : sql`true`;
+}
+
+/** A regular expression for one character, in any of its cases. */
+function patternOf(character: string): string {
+  if (/[^\w\P{ASCII}]/u.test(character)) return `\\${character}`;
+  const [lower, upper] = [character.toLowerCase(), character.toUpperCase()];
+  const cases = new Set([character, lower, upper, lower.toUpperCase(), upper.toLowerCase()]);
+  return `[${[...cases].filter((each) => Array.from(each).length === 1).join('')}]`;
 }

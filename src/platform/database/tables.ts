@@ -12,10 +12,12 @@ export interface Table {
   since: string;
   /** Which rows are configuration, where not all are. */
   where?: string;
-  /** Which rows a restore deletes, where those are others. */
+  /** Which rows a restore deletes. By default, those of `where`. */
   replaces?: string;
   /** Columns that are only observed, and so left out. */
   observed?: string[];
+  /** For rows that a gateway has before anyone has set it up. Any other row makes a restore ask for `--force`. */
+  isAutomatic?: (row: JsonObject) => boolean;
   sealed?: string[];
   /** Columns that hold a keyed hash, each with the sealed column whose text it is of. */
   hashed?: Record<string, string>;
@@ -23,9 +25,9 @@ export interface Table {
   reseal?(row: JsonObject, from: Sealer, to: Sealer): JsonObject;
   /**
    * Set where a restore updates rows by `id` and does not replace them, so that the history which refers to them stays.
-   * It is the assignment that frees their unique columns first, since two rows may have swapped values.
+   * `freeUnique` is the SQL assignment that runs first, since two rows may have swapped a unique value.
    */
-  updatesInPlace?: string;
+  updatesInPlace?: { freeUnique: string };
   /**
    * By migration: what it does to existing rows, for those of an older backup. A new column that takes its default
    * needs none. `before` has every table as it was before that migration.
@@ -40,18 +42,20 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
     since: '0001_initial',
     sealed: ['address'],
     hashed: { addressHash: 'address' },
-    updatesInPlace: `name = id, "addressHash" = NULL`,
+    updatesInPlace: { freeUnique: `name = id, "addressHash" = NULL` },
   },
   Service: {
     name: 'services',
     since: '0001_initial',
     observed: ['health', 'syncedAt'],
+    isAutomatic: ({ source }) => source === 'system',
     sealed: ['definition', 'grant'],
   },
   Binding: { name: 'bindings', since: '0001_initial' },
   DeclaredAddress: {
     name: 'declared_addresses',
     since: '0001_initial',
+    isAutomatic: () => true,
     sealed: ['address'],
     hashed: { addressHash: 'address' },
   },
@@ -61,6 +65,7 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
     name: 'properties',
     since: '0001_initial',
     where: `key NOT IN ('alerted', 'snapshot')`,
+    isAutomatic: ({ key }) => key !== 'password' && key !== 'preferences',
     reseal(row, from, to) {
       if (row.key === KEY_CHECK) return { ...row, value: keyCheckOf(to) };
       return row.key === 'preferences' ? { ...row, value: to.seal(from.open(row.value as string)) } : row;

@@ -1,4 +1,6 @@
-import { until } from '../../support/basics.js';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { scratchFolder, until } from '../../support/basics.js';
 import { Gateway, startEndpoint } from '../../support/gateway.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 import { startWebhook } from '../../support/webhook.js';
@@ -60,4 +62,20 @@ test('a mass outage gives one message, though the webhook fails and the gateway 
     [31, 0],
     [0, 31],
   ]);
+});
+
+test('an outage is reported while the disk is full', async () => {
+  const FULL_DISK = join(scratchFolder(), 'full');
+  const [own, endpoint, ownHook] = await Promise.all([
+    Gateway.start({ FULL_DISK, NODE_OPTIONS: `--import=${resolve('test/support/full-disk.js')}` }),
+    startEndpoint(),
+    startWebhook(),
+  ]);
+  const { node } = await own.connect(endpoint);
+  await own.api('PUT', '/alerts', { url: ownHook.url, afterSeconds: 3 });
+  await until(() => existsSync(join(own.home, 'snapshots/current')));
+  writeFileSync(FULL_DISK, '');
+  await endpoint.close();
+  await until(() => ownHook.received.length);
+  expect(ownHook.received[0].body.down).toMatchObject([{ id: node.id, cause: expect.any(String) }]);
 });

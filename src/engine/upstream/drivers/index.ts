@@ -3,7 +3,7 @@ import type { Driver } from '../driver.js';
 import { programDriver } from './program/program-driver.js';
 import { remoteDriver } from './remote/remote-driver.js';
 
-/** Every kind of service. The first is the default, and of two that a definition implies, the later wins. */
+/** Every kind of service. The first is the default. A definition with the `impliedBy` fields of two is of the later one. */
 export const DRIVERS: [Driver, ...Driver[]] = [remoteDriver, programDriver];
 
 export function driverOf({ transport }: ConnectionConfig): Driver {

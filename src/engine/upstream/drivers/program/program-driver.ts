@@ -58,7 +58,7 @@ export const programDriver: Driver<ProgramConfig> = {
       connectTimeoutMs,
       startTimeoutMs: connectTimeoutMs * START_TIMEOUT_FACTOR,
       mayBeSingleThreaded: true,
-      // Many programs die of a probe, and starting one twice is slow.
+      // The 2025 handshake comes first: many programs exit on a method that they do not know, and starting one twice is slow.
       wires: [false, true].map((probes) => ({
         probes,
         createTransport: (redact) => new StdioTransport(config, redact),
@@ -84,7 +84,7 @@ function withoutLostFiles(config: ProgramConfig, variables: Record<string, strin
     ...config,
     env: { ...variables, ...env },
     envFile: undefined,
-    // A program runs in its file's folder only for want of another.
+    // The config file's folder was only the default, and this machine does not have it.
     cwd: !hasFolder && cwd === dirname(envFile) ? undefined : cwd,
   };
 }
