@@ -76,11 +76,11 @@ test("a node's key works on no route but its own", async () => {
       if (status !== 403 && !security) allowed.push(`${method} ${path}`);
     }
   }
-  expect(allowed).toEqual([
+  expect(allowed.toSorted()).toEqual([
     'get /api/mcp-servers/{id}/tools',
+    'get /openai/{id}/v1/models',
     'post /api/mcp-servers/{id}/call',
     'post /openai/{id}/v1/chat/completions',
-    'get /openai/{id}/v1/models',
   ]);
   await expect(gateway.listen({ authorization: `Bearer ${key}` })).rejects.toThrow('403');
   expect((await gateway.request('GET', `/api/keys?key=${API_KEY}`, undefined, {})).status).toBe(401);

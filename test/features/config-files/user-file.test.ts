@@ -108,7 +108,7 @@ describe("the user's file", () => {
     await saveAndBind('memo');
     write({});
     await until(async () => (await named('memo')).isMissing);
-    expect(await tools()).toEqual([]);
+    await eventually(async () => expect(await tools()).toEqual([]));
     write({ memo: { url: scripted.url } });
     await eventually(async () => expect(await tools()).toEqual(['echo']));
   });
