@@ -21,3 +21,9 @@ export const withoutNulls = <T>(value: T): T =>
   isRecord(value) && Object.values(value).includes(null)
     ? (Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null)) as T)
     : value;
+
+/** JSON that is the same for equal values, whatever the order of their keys. */
+export const canonicalJson = (value: unknown): string =>
+  JSON.stringify(value, (_, item: unknown) =>
+    isRecord(item) ? Object.fromEntries(Object.entries(item).toSorted(([a], [b]) => (a < b ? -1 : 1))) : item,
+  );

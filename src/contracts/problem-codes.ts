@@ -6,6 +6,14 @@ export const problemCodes = {
   // Requests
   invalid_input: [400, '{{reason}}'],
   invalid_json: [400, 'The body is not valid JSON. Send JSON with Content-Type: application/json.'],
+  invalid_url: [
+    400,
+    'The URL has a % that starts no valid character. Encode it as UTF-8, and write a plain % as %25.',
+  ],
+  request_unreadable: [
+    400,
+    'The request cannot be read ({{reason}}). Check its headers, and send the body in UTF-8.',
+  ],
   too_deep: [400, 'The input is nested more than {{limit}} levels deep. Flatten it.'],
   too_large: [413, 'The input is larger than the limit of {{limit}}. Send less at once.'],
   route_not_found: [404, 'There is no such route. /api/docs lists them all.'],
@@ -93,6 +101,14 @@ export const problemCodes = {
   ],
   import_not_text: [400, 'This is not a text file. In a spreadsheet, choose "Save as" and then CSV.'],
   import_open_quote: [400, 'A quotation mark on line {{line}} is never closed. Close it or remove it.'],
+  import_too_many_errors: [
+    400,
+    'More than {{limit}} rows are wrong, the first on line {{line}}, so nothing was imported. Check that this is the right file.',
+  ],
+  import_long_line: [
+    400,
+    'Line {{line}} is longer than the limit of {{limit}} characters. Give one node on each line.',
+  ],
   row_without_address: [
     400,
     'This row has no endpoint address. Add one that starts with wss://, or remove the row.',
@@ -109,6 +125,10 @@ export const problemCodes = {
   config_without_services: [
     400,
     'No service was found. Paste a config with "mcpServers", or an entry with a "url" or a "command".',
+  ],
+  config_too_many_errors: [
+    400,
+    'More than {{limit}} entries are wrong, so none was read. Check that this is the right file.',
   ],
   variable_missing: [
     400,
@@ -158,6 +178,10 @@ export const problemCodes = {
     504,
     'The endpoint stopped answering pings. The network between may have dropped the connection.',
   ],
+  endpoint_deaf: [
+    502,
+    'The relay kept the connection open, but passed nothing on to it. That follows a network reset, or another bridge on the same token.',
+  ],
   frame_too_large: [502, 'The endpoint sent a frame larger than the limit of {{limit}}.'],
   gateway_crashed: [503, 'Switchboard stopped without closing this connection.'],
 
@@ -172,9 +196,17 @@ export const problemCodes = {
   service_broke_off: [502, 'The service broke off before its answer was complete.'],
   service_error: [502, 'The service reported an error: {{reason}}'],
   reply_too_large: [502, "The service's reply is larger than the limit of {{limit}}."],
+  replies_too_large: [
+    502,
+    'Large replies that arrive together passed the limit of {{limit}}. Ask for less, or for one at a time.',
+  ],
   catalog_too_large: [
     502,
     'The service lists more than the limit of {{limit}} entries. Have it offer fewer.',
+  ],
+  catalog_too_big: [
+    502,
+    "The service's lists are together larger than the limit of {{limit}}. Have it offer less.",
   ],
   entry_malformed: [502, '{{name}} was left out, because its definition is malformed ({{reason}}).'],
   program_not_started: [

@@ -4,6 +4,8 @@ import type { ProblemCode } from './problem-codes.js';
 export const chineseProblems: Record<ProblemCode, string> = {
   invalid_input: '输入有误：{{reason}}',
   invalid_json: '请求内容不是有效的 JSON。请以 Content-Type: application/json 发送 JSON。',
+  invalid_url: '网址里的 % 后面不是有效的字符编码。请按 UTF-8 编码，普通的 % 要写成 %25。',
+  request_unreadable: '无法读取这个请求（{{reason}}）。请检查请求头，并以 UTF-8 发送内容。',
   too_deep: '输入的嵌套超过 {{limit}} 层，请简化结构。',
   too_large: '输入超过 {{limit}} 的上限，请分批发送。',
   route_not_found: '没有这个接口，/api/docs 列出了全部接口。',
@@ -46,12 +48,16 @@ export const chineseProblems: Record<ProblemCode, string> = {
   import_empty: '没有找到接入点地址。每行写一个节点：先写名称，再写以 wss:// 开头的地址。',
   import_not_text: '这不是文本文件。请在表格软件里选择“另存为”CSV。',
   import_open_quote: '第 {{line}} 行的引号没有闭合，请补全或删除。',
+  import_too_many_errors:
+    '有误的行超过 {{limit}} 行（最早在第 {{line}} 行），因此没有导入任何内容。请确认文件是否正确。',
+  import_long_line: '第 {{line}} 行超过 {{limit}} 个字符的上限，请每行只写一个节点。',
   row_without_address: '这一行没有接入点地址。请补上以 wss:// 开头的地址，或删除该行。',
   row_repeated: '与第 {{line}} 行的名称或地址重复，请只保留一行。',
   config_unreadable: '无法读取配置文件 {{path}}（{{reason}}），请检查路径和权限。',
   config_read_only:
     '配置文件 {{path}} 是只读的、由多个副本共用、含有重复的键，或不是 UTF-8 编码的有效 JSON，请用编辑器修改。',
   config_without_services: '没有找到服务。请粘贴含有 "mcpServers" 的配置，或含有 "url" 或 "command" 的条目。',
+  config_too_many_errors: '有误的条目超过 {{limit}} 个，因此没有读取任何条目。请确认文件是否正确。',
   variable_missing:
     '变量 {{name}} 未设置。请在配置文件所在目录的 .env 文件里加一行“{{name}}=…”（无需重启），或设置环境变量。',
   config_syntax: '配置在第 {{line}} 行第 {{column}} 列不是有效的 JSON（{{reason}}），请在该处修正。',
@@ -74,6 +80,8 @@ export const chineseProblems: Record<ProblemCode, string> = {
   endpoint_closed: '接入点关闭了连接，代码 {{closeCode}}（{{reason}}）。',
   endpoint_replaced: '接入点关闭了连接，因为有另一个连接使用了同一个令牌。',
   endpoint_silent: '接入点不再回应心跳，连接可能已被中间的网络断开。',
+  endpoint_deaf:
+    '中继保持着连接，却不再转发任何消息。这通常发生在网络重置之后，或有其他桥接程序使用了同一个令牌。',
   frame_too_large: '接入点发来的数据帧超过 {{limit}} 的上限。',
   gateway_crashed: 'Switchboard 没有关闭这个连接就停止了。',
 
@@ -84,7 +92,9 @@ export const chineseProblems: Record<ProblemCode, string> = {
   service_broke_off: '服务在回答完成前中断了。',
   service_error: '服务报告了错误：{{reason}}',
   reply_too_large: '服务的回复超过 {{limit}} 的上限。',
+  replies_too_large: '同时到达的大回复合计超过 {{limit}} 的上限。请减少请求的数据量，或逐个请求。',
   catalog_too_large: '服务列出的条目超过 {{limit}} 个的上限，请减少它提供的条目。',
+  catalog_too_big: '服务的各个列表合计超过 {{limit}} 的上限，请减少它提供的内容。',
   entry_malformed: '{{name}} 的定义有误（{{reason}}），已被略过。',
   program_not_started: '无法启动程序 {{command}}（{{reason}}）。请先安装，或填写完整路径。',
   folder_not_found: '工作目录 {{path}} 不存在，请创建或另选一个。',

@@ -1,3 +1,5 @@
+import { setImmediate } from 'node:timers/promises';
+
 export const HOUR_MS = 3_600_000;
 export const DAY_MS = 24 * HOUR_MS;
 
@@ -16,3 +18,15 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+const SLICE_MS = 20;
+
+/** For a long loop to await at each step. It lets other work run whenever the loop has had the thread for a while. */
+export function createPacer(): () => Promise<void> {
+  let sliceEnd = performance.now() + SLICE_MS;
+  return async () => {
+    if (performance.now() < sliceEnd) return;
+    await setImmediate();
+    sliceEnd = performance.now() + SLICE_MS;
+  };
+}

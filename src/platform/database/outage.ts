@@ -19,3 +19,12 @@ export const isOutOfMemory = (error: unknown): boolean =>
   /ENOMEM|OUT_OF_MEMORY|out of memory|(could not|cannot|failed to) allocate|allocation failed/i.test(
     `${codeOf(error)} ${messageOf(error)}`,
   );
+
+/** Whether another write has just taken a unique value, deleted a row that this one needs, or deadlocked with it. */
+export const isLostRace = (error: unknown): boolean =>
+  /^(P2002|P2003|P2025|P2034)$/.test(codeOf(error)) || /^(23505|23503|40P01)$/.test(sqlStateOf(error));
+
+/** Whether Postgres refuses the values themselves, so that sending them again cannot help. */
+export const isBadData = (error: unknown): boolean => /^(22|23|54)\w{3}$/.test(sqlStateOf(error));
+
+const sqlStateOf = (error: unknown): string => /Code: `(\w{5})`/.exec(messageOf(error))?.[1] ?? codeOf(error);

@@ -4,7 +4,12 @@ const MIB = 1024 * 1024;
 export const limits = {
   inputBytes: 8 * MIB,
   replyBytes: 32 * MIB,
+  /** The large replies that are arriving at one time, from one service and from all. */
+  arrivingBytes: { perService: 40 * MIB, total: 64 * MIB },
   catalogEntries: 2000,
+  catalogBytes: 8 * MIB,
+  importErrors: 1000,
+  importLineLength: 65_536,
   nesting: 64,
   callsPerNode: 64,
   chatRounds: 10,
@@ -17,5 +22,6 @@ export const inMib = (bytes: number): string => `${bytes / MIB} MiB`;
 
 export function isTooDeep(value: unknown, levelsLeft: number = limits.nesting): boolean {
   if (value === null || typeof value !== 'object') return false;
-  return levelsLeft === 0 || Object.values(value).some((item) => isTooDeep(item, levelsLeft - 1));
+  const items: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  return levelsLeft === 0 || items.some((item) => isTooDeep(item, levelsLeft - 1));
 }

@@ -58,6 +58,7 @@ export class Settings {
   };
   readonly stableMs = this.read('SWITCHBOARD_STABLE_MS', milliseconds) ?? 30_000;
   readonly pingMs = this.read('SWITCHBOARD_PING_MS', milliseconds) ?? 20_000;
+  readonly probeMs = this.read('SWITCHBOARD_PROBE_MS', milliseconds) ?? 60_000;
   readonly connectTimeoutMs = this.read('SWITCHBOARD_CONNECT_TIMEOUT_MS', milliseconds) ?? 15_000;
   readonly settleMs = this.read('SWITCHBOARD_SETTLE_MS', milliseconds) ?? 1000;
   readonly healthCheckMs = this.read('SWITCHBOARD_HEALTH_CHECK_MS', milliseconds) ?? 30_000;
