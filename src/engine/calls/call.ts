@@ -1,6 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { JsonObject } from '../../contracts/json.js';
-import type { Redact } from '../../platform/secrets/masking.js';
+import type { Redact } from '../../platform/secrets/redaction.js';
 import type { CallRecord } from '../state/call-record.js';
 import type { BindingRecord, NodeRecord, ServiceRecord } from '../state/records.js';
 import type { BuiltInEntry, ServiceEntry, View } from '../toolset/entries.js';

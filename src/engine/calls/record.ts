@@ -1,5 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { namedValueMasker } from '../../platform/secrets/masking.js';
+import { maskNamedValue } from '../../platform/secrets/masking.js';
 import { storable } from '../../platform/text.js';
 import type { CallRecord } from '../state/call-record.js';
 import { type Call, type CallOutcome, type Reply, shortNameOf } from './call.js';
@@ -9,12 +9,13 @@ const CAUSE_CHARACTERS = 400;
 /** Masking looks this far past the clip, so that no secret is left half visible. */
 const OVERLAP = 2000;
 
-const maskNames = namedValueMasker(BODY_CHARACTERS + OVERLAP);
+const READ_CHARACTERS = BODY_CHARACTERS + OVERLAP;
 
 export interface Trace {
   call: Call;
   outcome: CallOutcome;
   reply: Reply;
+  /** On the monotonic clock, since the other can jump during a call. */
   startedAt: number;
 }
 
@@ -22,11 +23,14 @@ export interface Trace {
 export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies: boolean): CallRecord {
   const { status, result, route } = outcome;
   const mask = (name: string, value: unknown): unknown =>
-    maskNames(name, typeof value === 'string' && route ? route.redact(value) : value);
+    maskNamedValue(name, typeof value === 'string' && route ? route.redact(value) : value);
   const words = (text?: string, length?: number): string | null =>
-    text === undefined ? null : clip(mask('', text) as string, length);
-  const body = (value?: object): string | null =>
-    storeBodies && value ? clip(JSON.stringify(value, mask)) : null;
+    text === undefined ? null : clip(mask('', text.slice(0, READ_CHARACTERS)) as string, text, length);
+  const body = (value?: object): string | null => {
+    if (!storeBodies || !value) return null;
+    const json = JSON.stringify(value);
+    return clip(JSON.stringify(json.length > READ_CHARACTERS ? startOf(value) : value, mask), json);
+  };
   const given = JSON.stringify(call.arguments);
   const sent = route && JSON.stringify(route.arguments);
   const said = firstText(result);
@@ -35,8 +39,10 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
   if (route && route.tool !== call.name) adaptations.push('renamed');
   if (sent && sent !== given) adaptations.push('arguments');
 
+  const durationMs = Math.round(performance.now() - startedAt);
+
   return {
-    at: new Date(startedAt).toISOString(),
+    at: new Date(Date.now() - durationMs).toISOString(),
     nodeId: call.node.id,
     nodeName: call.node.name,
     front: call.front,
@@ -44,7 +50,7 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
     serviceName: route?.service.name ?? null,
     tool: storable(shortNameOf(call)),
     outcome: status,
-    durationMs: Math.max(0, Date.now() - startedAt),
+    durationMs,
     adaptations,
     // A service's own words may repeat what was said at home.
     cause:
@@ -63,5 +69,31 @@ function firstText({ content }: CallToolResult): string | undefined {
   return typeof text === 'string' ? text : undefined;
 }
 
-const clip = (text: string, length = BODY_CHARACTERS): string =>
-  storable(text.length > length ? `${text.slice(0, length)}… (${text.length} characters)` : text);
+/** A copy of a value's first characters, since masking the whole of a large one would hold up every node. */
+function startOf(whole: unknown): unknown {
+  let left = READ_CHARACTERS;
+  function take(value: unknown): unknown {
+    left -= 2;
+    if (typeof value === 'string') {
+      // Each text gets the overlap, so that none is cut within a secret that would be shown.
+      const start = value.slice(0, Math.max(left, 0) + OVERLAP);
+      left -= start.length;
+      return start;
+    }
+    if (value === null || typeof value !== 'object') return value;
+    const entries: [string | number, unknown][] = [];
+    for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+      if (left <= 0) break;
+      if (typeof key === 'string') left -= key.length;
+      entries.push([key, take(item)]);
+    }
+    return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+  }
+  return take(whole);
+}
+
+/** @param masked the start of `whole`, masked */
+function clip(masked: string, whole: string, length = BODY_CHARACTERS): string {
+  if (masked.length <= length && whole.length <= READ_CHARACTERS) return storable(masked);
+  return storable(`${masked.slice(0, length)}… (${whole.length} characters)`);
+}

@@ -3,7 +3,7 @@ import type { ClientCapabilities, Progress, Tool } from '@modelcontextprotocol/c
 import type { z } from 'zod';
 import type { JsonObject } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
-import type { Redact } from '../../platform/secrets/masking.js';
+import type { Redact } from '../../platform/secrets/redaction.js';
 import type { Catalog, ConnectionConfig } from '../state/records.js';
 import { AccessTokens } from './http/oauth/access-tokens.js';
 

@@ -1,6 +1,6 @@
 import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
 import { messageOf, Problem } from '../../platform/errors/problem.js';
-import { type Redact, redactDeep } from '../../platform/secrets/masking.js';
+import { type Redact, redactDeep } from '../../platform/secrets/redaction.js';
 
 /**
  * How far a request got that gave no result.

@@ -4,7 +4,8 @@ import type { ChatProvider } from '../../engine/state/preference-store.js';
 import { ServiceFailure } from '../../engine/upstream/failure.js';
 import { serviceFetch } from '../../engine/upstream/http/http-fetch.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { credentialsInUrl, redactDeep, redactor } from '../../platform/secrets/masking.js';
+import { credentialsInUrl } from '../../platform/secrets/masking.js';
+import { redactDeep, redactor } from '../../platform/secrets/redaction.js';
 
 /** A provider's own error, which keeps its status and its body. */
 export class ProviderError extends Problem {

@@ -1,15 +1,20 @@
-import querystring from 'node:querystring';
 import { mapValues } from 'es-toolkit/object';
 import { Problem } from '../errors/problem.js';
 
 /** Stands for a secret in everything that we show. An edit that sends it back keeps the secret. */
 export const MASK = '***';
 
-/** Shorter values would match ordinary words and numbers in a tool's result. */
-const MIN_SECRET_LENGTH = 6;
-
 const SECRET_NAME =
   /(key|token|secret|passw(or)?d|pass|pwd|auth(orization)?|credentials?|cookie|sig(nature)?|^[as]k)$/i;
+
+/** Names that end like a secret's and are none. Any other with such an ending counts as one, so that `AMAPKEY` does. */
+const HARMLESS_NAME =
+  /((by|com|over|under|sur|tres|high|low|band)pass|(hot|mon|don|tur|hoc|joc|whis)key|(sort|primary|foreign|partition|cache|public|shortcut|hot)[-_ ]?key)$/i;
+
+/** Settings that a name such as `AUTH` or `USE_TOKEN` takes. */
+const SWITCH = /^(true|false|null|none|enabled?|disabled?|default|required|optional|bearer|oauth2?)$/i;
+
+const isSecretName = (name: string): boolean => SECRET_NAME.test(name) && !HARMLESS_NAME.test(name);
 
 const PATH = /^(\.{0,2}\/|~|[a-z]:\\)[^+=!@#$]*$/i;
 
@@ -22,9 +27,12 @@ function looksLikeKey(value: string): boolean {
     .some((run) => run.length >= 12 && (run.match(/\d[a-z]|[a-z]\d/gi) ?? []).length >= 2);
 }
 
+const isNamedSecret = (name: string, value: string): boolean =>
+  isSecretName(name) && !PATH.test(value) && !SWITCH.test(value);
+
 /** Whether a named value is a credential, by its name or by its look. */
 export const isCredential = (name: string, value: string): boolean =>
-  (SECRET_NAME.test(name) && !PATH.test(value)) || looksLikeKey(value);
+  isNamedSecret(name, value) || looksLikeKey(value);
 
 /** Rewrites the parts of a URL that can hold a secret. Each part comes with a name for its place. */
 function replaceUrlParts(url: string, replace: (value: string, place: string) => string): string {
@@ -76,32 +84,46 @@ export function credentialsInUrl(url: string): string[] {
 }
 
 /** `name=value` or `"name": "value"`, as in JSON, a connection string or a header. Quotes may be escaped. */
-const NAMED_VALUE =
-  /(?<![\w-])([\w-]{1,64})(\\?["']? ?[:=] ?(?:\\?["'])?(?:(?:Bearer|Basic) )?)((?<=")[^"\\]+|(?<=')[^'\\]+|[^\s"'\\;,&{}[\]]+)/gi;
+const NAME = /(?<![\w-])([\w-]{1,64})\\?["']? ?[:=] ?(?:\\?["'])?(?:(?:Bearer|Basic) )?/;
+const VALUE = /(?<=")[^"\\]+|(?<=')[^'\\]+|[^\s"'\\;,&{}[\]]+/;
+const NAMED_VALUE = new RegExp(`${NAME.source}(${VALUE.source})`, 'gi');
 
 /** The values in a text whose names say that they are credentials. */
 export const credentialsInText = (text: string): string[] =>
-  [...text.matchAll(NAMED_VALUE)].flatMap(([, name = '', , value = '']) =>
-    SECRET_NAME.test(name) && !PATH.test(value) ? value : [],
+  [...text.matchAll(NAMED_VALUE)].flatMap(([, name = '', value = '']) =>
+    isNamedSecret(name, value) ? value : [],
   );
 
-/** Masks those values where they stand, however short. */
-export const maskNamedValues = (text: string): string =>
-  text.replace(NAMED_VALUE, (whole, name: string, between: string, value: string) => {
-    if (SECRET_NAME.test(name) && !/^(true|false|null)$/.test(value)) return name + between + MASK;
-    return /[:=]/.test(value)
-      ? name + between + maskNamedValues(value.slice(0, 2000)) + value.slice(2000)
-      : whole;
-  });
+/** In what a tool is sent or says, a bare `key` is mostly a button or an entry of a map, so its value decides. */
+const isSecretInCall = (name: string, value: string): boolean =>
+  name.toLowerCase() === 'key'
+    ? !/^[\p{L}\s_+.:/-]*\d{0,4}$/u.test(value) || looksLikeKey(value)
+    : isSecretName(name) && !SWITCH.test(value);
 
-/** A replacer for `JSON.stringify` that does the same. Of each text it reads only so many characters. */
-export const namedValueMasker =
-  (length: number) =>
-  (name: string, value: unknown): unknown => {
-    if (typeof value !== 'string' && typeof value !== 'number') return value;
-    if (SECRET_NAME.test(name)) return MASK;
-    return typeof value === 'string' ? maskNamedValues(value.slice(0, length)) + value.slice(length) : value;
-  };
+/** Masks those values where they stand, however short. One may stand inside another value, as in `url=…?token=abc`. */
+export function maskNamedValues(text: string): string {
+  const names = new RegExp(NAME.source, 'gi');
+  const value = new RegExp(VALUE.source, 'y');
+  let masked = '';
+  let done = 0;
+  for (let match; (match = names.exec(text));) {
+    const [, name = ''] = match;
+    if (!isSecretName(name)) continue;
+    value.lastIndex = names.lastIndex;
+    const [found] = value.exec(text) ?? [];
+    if (!found || !isSecretInCall(name, found)) continue;
+    masked += text.slice(done, names.lastIndex) + MASK;
+    done = names.lastIndex = value.lastIndex;
+  }
+  return masked + text.slice(done);
+}
+
+/** A replacer for `JSON.stringify` that does the same. */
+export function maskNamedValue(name: string, value: unknown): unknown {
+  if (typeof value !== 'string' && typeof value !== 'number') return value;
+  if (isSecretInCall(name, String(value))) return MASK;
+  return typeof value === 'string' ? maskNamedValues(value) : value;
+}
 
 /** The credentials among headers or variables. Of `Bearer abc`, that is `abc`. */
 export const credentialsInValues = (record: Record<string, string>): string[] =>
@@ -133,35 +155,4 @@ export function unmaskArgs(edited: string[], stored: string[]): string[] {
     const place = shown.findIndex((each, at) => each === arg && shown[at - 1] === edited[index - 1]);
     return unmask(MASK, stored[place < 0 ? shown.indexOf(arg) : place], 'args');
   });
-}
-
-export type Redact = (text: string) => string;
-
-/** Builds a function that masks these secrets in free text, also where they were URL-encoded or JSON-escaped. */
-export function redactor(secrets: string[]): Redact {
-  const spellings = secrets
-    .flatMap((secret) => [secret, querystring.unescape(secret)])
-    .flatMap((secret) => [
-      secret,
-      querystring.escape(secret.toWellFormed()),
-      JSON.stringify(secret).slice(1, -1),
-    ])
-    .filter((secret) => secret.length >= MIN_SECRET_LENGTH);
-  const longestFirst = [...new Set(spellings)].toSorted((a, b) => b.length - a.length);
-  return (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
-}
-
-/** Redacts every string in a JSON value, but for the texts and lists under the `spared` keys. */
-export function redactDeep<T>(value: T, redact: Redact, spared?: Set<string>): T {
-  if (typeof value === 'string') return redact(value) as T;
-  if (Array.isArray(value)) return value.map((item: unknown) => redactDeep(item, redact, spared)) as T;
-  if (value === null || typeof value !== 'object') return value;
-  const isSpared = (key: string, item: unknown): boolean =>
-    Boolean(spared?.has(key)) && (typeof item === 'string' || Array.isArray(item));
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [
-      key,
-      isSpared(key, item) ? item : redactDeep(item, redact, spared),
-    ]),
-  ) as T;
 }

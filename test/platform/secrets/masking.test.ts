@@ -4,10 +4,10 @@ import {
   maskArgs,
   maskNamedValues,
   maskUrl,
-  namedValueMasker,
-  redactor,
+  maskNamedValue,
   unmaskUrl,
 } from '../../../src/platform/secrets/masking.js';
+import { redactDeep, redactor } from '../../../src/platform/secrets/redaction.js';
 
 test.each([
   ['wss://api.xiaozhi.me/mcp/?token=eyJhbGci.abc', 'wss://api.xiaozhi.me/mcp/?token=***'],
@@ -74,11 +74,66 @@ test('a body keeps its shape, and loses the values whose names are those of secr
     inner: `{"token":"it's"}`,
     room: 'hall',
   };
-  expect(JSON.parse(JSON.stringify(body, namedValueMasker(100)))).toEqual({
+  expect(JSON.parse(JSON.stringify(body, maskNamedValue))).toEqual({
     pin_key: '***',
     password: '***',
     text: 'password="***"',
     inner: '{"token":"***"}',
     room: 'hall',
   });
+});
+
+test.each([
+  [{ PROXY_BYPASS: 'localhost' }, 'http://localhost:3000'],
+  [{ COMPASS: 'northwest', HOTKEY: 'Control', SORT_KEY: 'created' }, 'northwest Control created'],
+  [{ AUTH: 'disabled', USE_TOKEN: 'enabled' }, 'The alarm is disabled, and the light enabled'],
+  [{ DB_PASSWORD: 'postgres' }, 'postgresql at postgres://db/notes'],
+])('the variables %j leave %j alone', (variables, text) => {
+  expect(redactor(credentialsInValues(variables))(text)).toBe(text);
+});
+
+test.each(['AMAPKEY', 'DBPASS', 'PGPASSWORD', 'apiKey', 'KEY'])(
+  '%s is still the name of a secret',
+  (name) => {
+    expect(redactor(credentialsInValues({ [name]: 'sunshine' }))('Refused sunshine.')).toBe('Refused ***.');
+  },
+);
+
+test('a password that is a word stays in enums and URIs, except as a credential, and any other secret nowhere', () => {
+  const redact = redactor(['postgres', 'k3y-4-real']);
+  const engine = { enum: ['postgres', 'sqlite'], default: 'postgres' };
+  const schema = { uri: 'postgres://db/postgres/schema' };
+  expect(
+    redactDeep(
+      {
+        engine,
+        password: { default: 'postgres' },
+        resources: [
+          schema,
+          { uri: 'postgres://me:postgres@db/?password=postgres' },
+          { uri: 'x://k3y-4-real' },
+        ],
+        other: { enum: ['k3y-4-real'] },
+      },
+      redact,
+    ),
+  ).toEqual({
+    engine,
+    password: { default: '***' },
+    resources: [schema, { uri: 'postgres://me:***@db/?password=***' }, { uri: 'x://***' }],
+    other: { enum: ['***'] },
+  });
+});
+
+test.each([
+  [{ key: 'volume_up', hotkey: 'F5', monkey: 'Bobo', text: 'key=Enter' }, undefined],
+  [{ key: 'F5' }, undefined],
+  [{ key: '0a1b2c3d4e5f6071' }, { key: '***' }],
+  [{ key: 'sk-abcdefghijklmnop' }, { key: '***' }],
+  [
+    { api_key: 'volume_up', url: 'next=/a?token=abc&b=1' },
+    { api_key: '***', url: 'next=/a?token=***&b=1' },
+  ],
+])('the log keeps %j as %j', (body, masked) => {
+  expect(JSON.parse(JSON.stringify(body, maskNamedValue))).toEqual(masked ?? body);
 });

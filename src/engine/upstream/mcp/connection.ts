@@ -3,7 +3,7 @@ import pTimeout from 'p-timeout';
 import { z } from 'zod';
 import type { JsonObject } from '../../../contracts/json.js';
 import { Problem } from '../../../platform/errors/problem.js';
-import { type Redact, redactDeep } from '../../../platform/secrets/masking.js';
+import { type Redact, redactDeep } from '../../../platform/secrets/redaction.js';
 import { isTooDeep, limits } from '../../../platform/settings/limits.js';
 import { product } from '../../../platform/settings/product.js';
 import { appsCapability } from '../../toolset/apps.js';

@@ -3,7 +3,7 @@ import type { Tool } from '@modelcontextprotocol/client';
 import pTimeout from 'p-timeout';
 import type { JsonObject } from '../../../contracts/json.js';
 import { Problem } from '../../../platform/errors/problem.js';
-import { type Redact, redactor } from '../../../platform/secrets/masking.js';
+import { type Redact, redactor } from '../../../platform/secrets/redaction.js';
 import type { Catalog } from '../../state/records.js';
 import type { ClientContext, ClientEvents, RequestOptions, ServiceClient } from '../driver.js';
 import { ServiceFailure } from '../failure.js';
@@ -29,8 +29,10 @@ export interface McpClientOptions extends ClientContext {
 
 /** The client of a service that speaks MCP, on whichever wire works. */
 export class McpClient extends EventEmitter<ClientEvents> implements ServiceClient {
-  readonly redact: Redact = (text) =>
-    this.options.tokens?.redact(this.redactOwn(text)) ?? this.redactOwn(text);
+  readonly redact: Redact = (text, isIdentifier) => {
+    const rest = this.redactOwn(text, isIdentifier);
+    return this.options.tokens?.redact(rest) ?? rest;
+  };
   private redactOwn = redactor(this.options.secrets());
   private wires = this.options.wires;
   /** Set from the start of a dial. */

@@ -1,6 +1,6 @@
 import type { Transport } from '@modelcontextprotocol/client';
 import { Problem } from '../../../platform/errors/problem.js';
-import type { Redact } from '../../../platform/secrets/masking.js';
+import type { Redact } from '../../../platform/secrets/redaction.js';
 
 /** The SDK's transport, with what some can tell beyond that. */
 export interface McpTransport extends Transport {

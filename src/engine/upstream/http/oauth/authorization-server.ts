@@ -9,7 +9,7 @@ import {
   type OAuthTokens,
 } from '@modelcontextprotocol/client';
 import { messageOf, Problem } from '../../../../platform/errors/problem.js';
-import { redactor } from '../../../../platform/secrets/masking.js';
+import { redactor } from '../../../../platform/secrets/redaction.js';
 import { ServiceFailure } from '../../failure.js';
 import { serviceFetch } from '../http-fetch.js';
 import { type HttpAuth, type HttpTarget, secretsOfHttpTarget } from '../http-target.js';
