@@ -1,9 +1,10 @@
 import { randomInt } from 'node:crypto';
-import { LRUCache } from 'lru-cache';
+import type { Clock } from '../../platform/time.js';
 
 const LIFETIME_MS = 15 * 60_000;
-const MAX_TICKETS = 20_000;
 const MAX_CHARACTERS = 48 * 1024 * 1024;
+/** What a ticket is taken to cost beside its text, so that the one limit also bounds their number. */
+const OVERHEAD_CHARACTERS = 1024;
 /** Nothing here can be misheard or misread as something else in it. */
 const ALPHABET = 'acdefhjkmnprtwxy34679';
 const TICKET_LENGTH = 6;
@@ -14,29 +15,68 @@ export interface Speech {
   isError: boolean;
 }
 
-/** Results that did not fit their reply, in time or in size. The least recently used give way first. */
+interface Ticket {
+  speech: Speech | Promise<Speech>;
+  /** Zero while its call is running. */
+  size: number;
+  cancelExpiry?: () => void;
+}
+
+/** One node's tickets, the one that was put longest ago first. */
+class NodeTickets extends Map<string, Ticket> {
+  characters = 0;
+}
+
+/**
+ * Results that did not fit their reply, in time or in size. When room runs out, the node that holds the most gives way,
+ * so none can use up the room of the others. The ticket of a running call never expires or gives way.
+ */
 export class Tickets {
-  private readonly held = new LRUCache<string, Speech | Promise<Speech>>({
-    max: MAX_TICKETS,
-    maxSize: MAX_CHARACTERS,
-    sizeCalculation: (speech) => (speech instanceof Promise ? 1 : speech.text.length + 1),
-    ttl: LIFETIME_MS,
-    ttlAutopurge: true,
-  });
+  private readonly byNode = new Map<string, NodeTickets>();
+  private characters = 0;
+
+  constructor(private readonly clock: Clock) {}
 
   newId(nodeId: string): string {
     const id = Array.from({ length: TICKET_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
     return this.get(nodeId, id) ? this.newId(nodeId) : id;
   }
 
-  /** The ticket of a call that is still running does not expire. Its time starts when the result arrives. */
-  put(nodeId: string, id: string, speech: Speech | Promise<Speech>): void {
-    const isRunning = speech instanceof Promise;
-    this.held.set(`${nodeId} ${id}`, speech, { ttl: isRunning ? 0 : LIFETIME_MS });
-    if (isRunning) void speech.then((done) => this.put(nodeId, id, done));
+  get(nodeId: string, id: string): Speech | Promise<Speech> | undefined {
+    return this.byNode.get(nodeId)?.get(id)?.speech;
   }
 
-  get(nodeId: string, id: string): Speech | Promise<Speech> | undefined {
-    return this.held.get(`${nodeId} ${id}`);
+  put(nodeId: string, id: string, speech: Speech | Promise<Speech>): void {
+    // What is left of a text keeps the whole of it in memory.
+    const formerSize = this.delete(nodeId, id);
+    const own = this.byNode.get(nodeId) ?? new NodeTickets();
+    this.byNode.set(nodeId, own);
+    if (speech instanceof Promise) {
+      own.set(id, { speech, size: 0 });
+      return void speech.then((done) => this.put(nodeId, id, done));
+    }
+    const size = Math.max(formerSize, speech.text.length + OVERHEAD_CHARACTERS);
+    own.set(id, { speech, size, cancelExpiry: this.clock.after(LIFETIME_MS, () => this.delete(nodeId, id)) });
+    own.characters += size;
+    this.characters += size;
+    while (this.characters > MAX_CHARACTERS) this.evict();
+  }
+
+  private evict(): void {
+    const [nodeId, largest] = [...this.byNode].reduce((a, b) => (b[1].characters > a[1].characters ? b : a));
+    for (const [id, { size }] of largest) if (size) return void this.delete(nodeId, id);
+  }
+
+  /** @returns the room that it took */
+  private delete(nodeId: string, id: string): number {
+    const own = this.byNode.get(nodeId);
+    const ticket = own?.get(id);
+    if (!own || !ticket) return 0;
+    ticket.cancelExpiry?.();
+    own.delete(id);
+    own.characters -= ticket.size;
+    this.characters -= ticket.size;
+    if (own.size === 0) this.byNode.delete(nodeId);
+    return ticket.size;
   }
 }

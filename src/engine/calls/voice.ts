@@ -1,9 +1,10 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { isRecord } from '../../contracts/json.js';
 import type { Translate } from '../../contracts/language.js';
+import type { Clock } from '../../platform/time.js';
 import { dialectOf } from '../state/records.js';
 import { cutHereText, stillRunningText } from './built-ins/continue-call.js';
 import type { Call, CallOutcome, Continuation, Reply } from './call.js';
+import { LateCalls } from './late-calls.js';
 import { fittingStart, jsonBytes, looksLikeCommand, textOfResult } from './replies.js';
 import { type Speech, Tickets } from './tickets.js';
 
@@ -15,16 +16,23 @@ const isSpoken = ({ view, frameId }: Call): boolean => view === 'voice' && frame
 
 /** Fits replies to a voice endpoint: one text, within its size and its deadline, with a ticket for whatever is left. */
 export class Voice {
-  /** The tickets of the calls that are past their deadline and still running, by node, tool and arguments. */
-  private readonly overdue = new Map<string, string>();
+  private readonly lateCalls: LateCalls;
 
-  constructor(private readonly tickets: Tickets) {}
+  constructor(
+    private readonly tickets: Tickets,
+    clock: Clock,
+  ) {
+    this.lateCalls = new LateCalls(clock);
+  }
 
-  /** The overdue call that this one repeats, if there is one. */
-  earlierRun(call: Call): Continuation | undefined {
-    const ticketId = this.overdue.size && isSpoken(call) ? this.overdue.get(keyOf(call)) : undefined;
-    const speech = ticketId && this.tickets.get(call.node.id, ticketId);
-    return speech ? { status: 'continued', speech, ticketId, isRepeat: true } : undefined;
+  /** For a repeat of a call that is still running, or whose result was never fetched: that call. */
+  earlierRun(call: Call, t: Translate): Continuation | undefined {
+    const late = isSpoken(call) ? this.lateCalls.find(call) : undefined;
+    if (!late) return undefined;
+    const { ticketId, hasEnded } = late;
+    const held = this.tickets.get(call.node.id, ticketId);
+    const speech = hasEnded || !held ? asEarlierResult(held, t) : held;
+    return { status: 'continued', speech, ticketId, isRepeat: true };
   }
 
   /** A result that is not for voice passes as it is. What a ticket holds is always for voice. */
@@ -47,7 +55,8 @@ export class Voice {
   private async resume(call: Call, continuation: Continuation, t: Translate): Promise<Reply> {
     const { ticketId = '', isRepeat } = continuation;
     const speech = await within(call.node.deadlineMs, Promise.resolve(continuation.speech));
-    // Only the reader of a ticket moves it on. Two callers who share a running call each get their own.
+    if (speech) this.lateCalls.forget(call.node.id, ticketId);
+    // The rest of a long result stays under the ticket that was named. A repeat gets a new one, since another caller may be reading that.
     const reply = speech ? this.fit(call, speech, t, isRepeat ? '' : ticketId) : stillRunning(ticketId, t);
     return isRepeat ? { ...reply, adaptations: [...reply.adaptations, 'joined'] } : reply;
   }
@@ -70,12 +79,21 @@ export class Voice {
 
   private hold(call: Call, running: Promise<Speech>): string {
     const id = this.tickets.newId(call.node.id);
-    const key = keyOf(call);
     this.tickets.put(call.node.id, id, running);
-    this.overdue.set(key, id);
-    void running.then(() => this.overdue.get(key) === id && this.overdue.delete(key));
+    this.lateCalls.add(call, id, running);
     return id;
   }
+}
+
+async function asEarlierResult(held: Speech | Promise<Speech> | undefined, t: Translate): Promise<Speech> {
+  const speech = await held;
+  const lead = t(
+    'This was not run again: the same call was made a moment ago, and has finished. ',
+    '没有再次执行：同样的调用刚才已经发出，并且已经结束。',
+  );
+  if (!speech)
+    return { text: lead + t('Its result is no longer held.', '它的结果已不再保留。'), isError: false };
+  return { ...speech, text: lead + t("The earlier call's result: ", '之前那次调用的结果：') + speech.text };
 }
 
 const stillRunning = (ticketId: string, t: Translate): Reply => ({
@@ -89,14 +107,6 @@ const within = <T>(ms: number, work: Promise<T>): Promise<T | undefined> =>
     const timer = setTimeout(resolve, ms, undefined);
     work.finally(() => clearTimeout(timer)).then(resolve, reject);
   });
-
-/** The same for the same arguments in any order. */
-const keyOf = ({ node, name, arguments: args }: Call): string =>
-  JSON.stringify([node.id, name, args], (_, value: unknown) =>
-    isRecord(value)
-      ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
-      : value,
-  );
 
 /** A failure must be plain from its text, since a relay drops the flag. The gateway's own sentences already are. */
 function speechOf(ran: CallOutcome | Continuation, t: Translate): Speech | Promise<Speech> {

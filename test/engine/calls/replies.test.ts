@@ -4,11 +4,12 @@ import { continueCall } from '../../../src/engine/calls/built-ins/continue-call.
 import { fittingStart, textOfResult } from '../../../src/engine/calls/replies.js';
 import { Tickets } from '../../../src/engine/calls/tickets.js';
 import { Voice } from '../../../src/engine/calls/voice.js';
+import { ManualClock } from '../../support/clock.js';
 import { say } from '../../support/scripted-service.js';
 
 const FOOTER = /\n\n\[(?:Cut here|未完)\][^\n]* ticket (\w{6})$/;
-const tickets = new Tickets();
-const voice = new Voice(tickets);
+const tickets = new Tickets(new ManualClock());
+const voice = new Voice(tickets, new ManualClock());
 
 async function reply(
   result,

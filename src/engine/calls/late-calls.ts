@@ -1,0 +1,52 @@
+import { hash } from 'node:crypto';
+import { canonicalJson } from '../../contracts/json.js';
+import type { Clock } from '../../platform/time.js';
+import { dialectOf } from '../state/records.js';
+import type { Call } from './call.js';
+
+/** How long after it has ended a call that nobody has fetched still answers its repeat. */
+const UNFETCHED_MS = 2 * 60_000;
+
+interface LateCall {
+  ticketId: string;
+  hasEnded: boolean;
+}
+
+/** The calls that outlasted their deadline, and whose result the caller does not have yet. Such a call must not run again. */
+export class LateCalls {
+  private readonly byKey = new Map<string, LateCall>();
+  private readonly keysByTicket = new Map<string, string>();
+
+  constructor(private readonly clock: Clock) {}
+
+  /** The late call that this one repeats. */
+  find(call: Call): LateCall | undefined {
+    return this.byKey.size ? this.byKey.get(keyOf(call)) : undefined;
+  }
+
+  add(call: Call, ticketId: string, running: Promise<unknown>): void {
+    const [key, nodeId] = [keyOf(call), call.node.id];
+    const late = { ticketId, hasEnded: false };
+    this.byKey.set(key, late);
+    this.keysByTicket.set(`${nodeId} ${ticketId}`, key);
+    void running.then(() => {
+      late.hasEnded = true;
+      this.clock.after(UNFETCHED_MS, () => this.forget(nodeId, ticketId));
+    });
+  }
+
+  /** Call this when a ticket's result is handed over. From then on, the same call is a new one. */
+  forget(nodeId: string, ticketId: string): void {
+    const key = this.keysByTicket.get(`${nodeId} ${ticketId}`) ?? '';
+    this.keysByTicket.delete(`${nodeId} ${ticketId}`);
+    if (this.byKey.get(key)?.ticketId === ticketId) this.byKey.delete(key);
+  }
+}
+
+/** A relay starts each request id with a uuid of the device's connection. No other endpoint tells devices apart. */
+const deviceOf = ({ node, frameId }: Call): string | undefined =>
+  dialectOf(node) === 'relay' ? /^(.+?)_[ns]_/.exec(String(frameId))?.[1] : undefined;
+
+/** Equal for the same call, with its arguments in any order, from the same caller as far as that is known. */
+const keyOf = (call: Call): string =>
+  hash('sha256', canonicalJson([call.node.id, call.front, deviceOf(call), call.name, call.arguments]));

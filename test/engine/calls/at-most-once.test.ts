@@ -1,0 +1,115 @@
+import { randomUUID } from 'node:crypto';
+import fc from 'fast-check';
+import { translator } from '../../../src/contracts/language.js';
+import { Tickets } from '../../../src/engine/calls/tickets.js';
+import { Voice } from '../../../src/engine/calls/voice.js';
+import { until } from '../../support/basics.js';
+import { ManualClock } from '../../support/clock.js';
+import { Gateway, startEndpoint } from '../../support/gateway.js';
+import { say, ScriptedService } from '../../support/scripted-service.js';
+
+const MIB = 1024 * 1024;
+const ticketIn = (text) => /ticket (\w+)$/.exec(text)?.[1];
+
+describe('a slow order', () => {
+  let gateway;
+
+  beforeAll(async () => {
+    gateway = await Gateway.start();
+  });
+
+  async function shop(kind = 'cloud') {
+    const scripted = await ScriptedService.start(['order']);
+    scripted.onCall = () => say('Ordered');
+    const service = await gateway.addService({ url: scripted.url });
+    const { agent, node } = await gateway.connect(await startEndpoint(kind), [service], { deadlineMs: 200 });
+    const ended = () => until(async () => (await gateway.api('GET', `/calls?nodeId=${node.id}`)).total);
+    return { scripted, agent, ended, order: (device?) => agent.hear('order', { tea: 1 }, device) };
+  }
+
+  test('runs once for each device of a relay, however often each repeats it', async () => {
+    const { scripted, order } = await shop('relay');
+    const [first, second] = [randomUUID(), randomUUID()];
+    scripted.hold();
+    const tickets = [];
+    for (const device of [first, second, first, second]) tickets.push(ticketIn(await order(device)));
+    await until(() => scripted.runs.length >= 2);
+    expect([new Set(tickets).size, tickets.slice(2), scripted.runs.length]).toEqual([
+      2,
+      tickets.slice(0, 2),
+      2,
+    ]);
+  });
+
+  test('that has ended unfetched answers its repeat, says so, and only then runs again', async () => {
+    const { scripted, order, ended } = await shop();
+    const release = scripted.hold();
+    await order();
+    release();
+    await ended();
+    expect(await order()).toMatch(/^This was not run again.*The earlier call's result: Ordered$/);
+    expect(scripted.runs.length).toBe(1);
+    await order();
+    await until(() => scripted.runs.length === 2);
+  });
+
+  test("keeps its ticket while another node's large replies fill all the room", async () => {
+    const { scripted, order } = await shop();
+    const large = await ScriptedService.start();
+    large.onCall = () => say('x'.repeat(5 * MIB));
+    const other = await gateway.connect(await startEndpoint(), [
+      await gateway.addService({ url: large.url }),
+    ]);
+    scripted.hold();
+    const ticket = ticketIn(await order());
+    for (let n = 0; n < 11; n++) await other.agent.hear('echo');
+    expect([ticketIn(await order()), scripted.runs.length]).toEqual([ticket, 1]);
+  });
+});
+
+test.each([
+  [119_000, /earlier call's result: Ordered/],
+  [121_000, /^new$/],
+])('%d ms after an unfetched call has ended, its repeat gives %s', async (waitMs, heard) => {
+  const clock = new ManualClock();
+  const t = translator('en');
+  const voice = new Voice(new Tickets(clock), clock);
+  const node = { id: 'a', dialect: 'cloud', deadlineMs: 1, maxReplyBytes: 8192 };
+  const call: any = { node, view: 'voice', name: 'order', arguments: {}, frameId: 1 };
+  let end;
+  await voice.shapeReply(call, new Promise((resolve) => (end = resolve)), t);
+  await clock.advance(600_000);
+  end({ status: 'ok', result: say('Ordered') });
+  await clock.advance(waitMs);
+  expect((await voice.earlierRun(call, t)?.speech)?.text ?? 'new').toMatch(heard);
+});
+
+test('whatever other nodes hold, running tickets and small ones stay, and the whole stays within its room', () => {
+  const text = 'x'.repeat(32 * MIB);
+  fc.assert(
+    fc.property(fc.array(fc.tuple(fc.constantFrom('b', 'c'), fc.nat(32)), { maxLength: 40 }), (puts) => {
+      const tickets = new Tickets(new ManualClock());
+      tickets.put('a', 'small', { text: text.slice(0, MIB), isError: false });
+      tickets.put('b', 'running', new Promise(() => {}));
+      puts.forEach(([node, size], n) =>
+        tickets.put(node, `${n}`, { text: text.slice(0, size * MIB), isError: false }),
+      );
+      const held = puts.filter(([node], n) => tickets.get(node, `${n}`) !== undefined);
+      expect([tickets.get('a', 'small'), tickets.get('b', 'running')].map(Boolean)).toEqual([true, true]);
+      expect(held.reduce((sum, [, size]) => sum + size, 1)).toBeLessThanOrEqual(48);
+    }),
+  );
+});
+
+test('a ticket expires 15 minutes after its result has come', async () => {
+  const clock = new ManualClock();
+  const tickets = new Tickets(clock);
+  let end;
+  tickets.put('a', 'id', new Promise((resolve) => (end = resolve)));
+  await clock.advance(3_600_000);
+  end({ text: 'Done', isError: false });
+  await clock.advance(899_000);
+  expect(tickets.get('a', 'id')).toMatchObject({ text: 'Done' });
+  await clock.advance(2000);
+  expect(tickets.get('a', 'id')).toBeUndefined();
+});
