@@ -2,6 +2,7 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import type { Translate } from '../../contracts/language.js';
 import { log, logError } from '../../platform/logging/log.js';
+import { systemClock } from '../../platform/time.js';
 import { EventBus } from '../state/event-bus.js';
 import { PreferenceStore } from '../state/preference-store.js';
 import { Registry } from '../state/registry.js';
@@ -25,8 +26,8 @@ import { Voice } from './voice.js';
 @Injectable()
 export class Calls {
   readonly inFlight = new InFlight();
-  private readonly tickets = new Tickets();
-  private readonly voice = new Voice(this.tickets);
+  private readonly tickets = new Tickets(systemClock);
+  private readonly voice = new Voice(this.tickets, systemClock);
 
   constructor(
     private readonly registry: Registry,
@@ -38,7 +39,7 @@ export class Calls {
 
   /** A failure is a result too, whose text says what failed. */
   async call(call: Call): Promise<CallToolResult> {
-    const startedAt = Date.now();
+    const startedAt = performance.now();
     const { t } = this.preferences;
     const running = this.execute(call, t).catch((error) => internalFailure(error, t));
     const reply = await this.voice.shapeReply(call, running, t);
@@ -50,8 +51,8 @@ export class Calls {
   }
 
   private async execute(call: Call, t: Translate): Promise<CallOutcome | Continuation> {
-    // It took its steps when it first came, and must not run again.
-    const earlier = this.voice.earlierRun(call);
+    // A repeat of a late call gets that call's result, and must not run again.
+    const earlier = this.voice.earlierRun(call, t);
     if (earlier) return earlier;
 
     const toolset = this.toolsets.of(call.node, call.view);

@@ -4,6 +4,9 @@ import { EventBus } from '../../engine/state/event-bus.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { Database } from '../../platform/database/database.js';
+import { isBadData } from '../../platform/database/outage.js';
+import { codeOf } from '../../platform/errors/problem.js';
+import { log } from '../../platform/logging/log.js';
 
 const BATCH_MS = 200;
 const BATCH_RECORDS = 2000;
@@ -64,11 +67,31 @@ export class CallLog implements OnApplicationShutdown {
 
   private async save(): Promise<void> {
     for (let left = this.queue.length; left > 0; left -= BATCH_RECORDS) {
-      const batch = this.queue.slice(0, BATCH_RECORDS);
-      await this.database.pool.query(INSERT, [`[${batch.join()}]`]);
-      for (const json of this.queue.splice(0, batch.length)) this.queuedCharacters -= json.length;
-      this.bus.emit('logged', batch.length);
-      await this.peers.publish('calls', [`${batch.length}`]);
+      await this.saveFirst(Math.min(left, BATCH_RECORDS));
     }
+  }
+
+  /** A batch that Postgres refuses is halved, until the record at fault is alone and can be dropped. */
+  private async saveFirst(count: number): Promise<void> {
+    try {
+      await this.database.pool.query(INSERT, [`[${this.queue.slice(0, count).join()}]`]);
+    } catch (error) {
+      if (!isBadData(error)) throw error;
+      if (count > 1) {
+        for (const half of [Math.floor(count / 2), Math.ceil(count / 2)]) await this.saveFirst(half);
+        return;
+      }
+      // Its message may quote the record.
+      log.error(`A call record cannot be stored, and is dropped (Postgres error ${codeOf(error)})`);
+      this.dropped++;
+      return this.remove(1);
+    }
+    this.remove(count);
+    this.bus.emit('logged', count);
+    await this.peers.publish('calls', [`${count}`]);
+  }
+
+  private remove(count: number): void {
+    for (const json of this.queue.splice(0, count)) this.queuedCharacters -= json.length;
   }
 }

@@ -67,7 +67,7 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
       JSON.parse((await this.properties.get('alerted')) ?? '[]') as string[],
     ));
     const subjects = await this.observe(alerted, Math.min(afterMs / 4, MAX_HOLD_MS));
-    const alert = planAlert(subjects, alerted, afterMs, Date.now());
+    const alert = planAlert(subjects, alerted, afterMs, performance.now());
     const hasNews = alert.down.length + alert.recovered.length > 0;
     if (hasNews) await callWebhook(webhook, alert, textOfAlert(alert, this.preferences.t));
 
@@ -87,9 +87,9 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
     const now = Date.now();
     const observations = await this.repository.observe([...alerted], new Date(now - holdMs));
     const subjects = observations.map(({ kind, id, name, connectedAt, fault, ...observed }): Subject => {
-      const isDown = observed.isDown || now - Number(connectedAt) < holdMs;
+      const isDown = observed.isDown || Math.abs(now - Number(connectedAt)) < holdMs;
       const last = this.states.get(id);
-      const since = last?.isDown === isDown ? last.since : now;
+      const since = last?.isDown === isDown ? last.since : performance.now();
       const cause = isDown && fault ? sayFault(this.preferences.t, fault) : undefined;
       return { kind, id, name, isDown, since, cause };
     });

@@ -4,7 +4,7 @@ export interface Subject {
   id: string;
   name: string;
   isDown: boolean;
-  /** When it went down, or came back. */
+  /** When it went down or came back, on the monotonic clock. */
   since: number;
   cause?: string;
 }

@@ -5,7 +5,7 @@ import type { Webhook } from '../../engine/state/preference-store.js';
 import { ServiceFailure } from '../../engine/upstream/failure.js';
 import { serviceFetch } from '../../engine/upstream/http/http-fetch.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { redactor } from '../../platform/secrets/masking.js';
+import { redactor } from '../../platform/secrets/redaction.js';
 import type { Alert, Subject } from './alert-plan.js';
 
 const TIMEOUT_MS = 10_000;
@@ -61,7 +61,7 @@ export function webhookRequest(
         kind,
         id,
         name,
-        since: new Date(since).toISOString(),
+        since: new Date(now - (performance.now() - since)).toISOString(),
         cause,
       }));
     return { url, body: { text: whole, down: list(alert.down), recovered: list(alert.recovered) } };

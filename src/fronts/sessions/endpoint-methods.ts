@@ -75,7 +75,8 @@ export class EndpointMethods {
   }
 
   private stampCall({ id }: NodeRecord): void {
-    if (Date.now() - (this.statuses.of(id).lastCalledAt?.getTime() ?? 0) > CALL_STAMP_MS)
+    // The clock may have been set back.
+    if (Math.abs(Date.now() - Number(this.statuses.of(id).lastCalledAt)) > CALL_STAMP_MS)
       this.statuses.report(id, { lastCalledAt: new Date() });
   }
 }
