@@ -1,5 +1,7 @@
 import { unescape } from 'node:querystring';
-import { isRecord, type JsonObject } from '../../contracts/json.js';
+import { memoize } from 'es-toolkit/function';
+import { sumBy } from 'es-toolkit/math';
+import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
 
 /** A JSON Schema that every endpoint can read: no references, at most one type, and no exclusive bounds. */
 export interface Schema extends JsonObject {
@@ -13,11 +15,13 @@ export interface Schema extends JsonObject {
   anyOf?: Schema[];
 }
 
-/** References can multiply without end, so inlining stops here. What lies beyond keeps only its type and description. */
+/** References can multiply without end, so inlining stops here. What lies beyond keeps no schema within it. */
 const MAX_DEPTH = 12;
 const MAX_PARTS = 1000;
-/** So many of a tool's own parameters each get so many parts, whatever those before them took. */
-const RESERVE = { parameters: 100, parts: 20 };
+/** What is reached through references may take this much: a base, and a multiple of the schema's own size. */
+const INLINED_BYTES = { base: 8192, factor: 4 };
+/** So many of a tool's own parameters each get so many parts and bytes, whatever those before them took. */
+const RESERVE = { parameters: 100, parts: 20, bytes: 300 };
 
 const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 const KEPT = {
@@ -39,10 +43,19 @@ const KEPT = {
 /** Rewrites a tool's input schema with the same meaning. A relay keeps only the three top-level keys that this returns. */
 export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'properties' | 'required'>> {
   let partsLeft = MAX_PARTS;
+  let bytesLeft = INLINED_BYTES.base + INLINED_BYTES.factor * textOf(root).length;
   let reservesLeft = RESERVE.parameters;
+  const costOf = memoize(ownBytes);
+
+  function canInline(source: JsonObject): boolean {
+    if (costOf(source) > bytesLeft) return false;
+    bytesLeft -= costOf(source);
+    return true;
+  }
 
   function flatten(source: unknown, depth: number, references: unknown[]): Schema {
     if (!isRecord(source)) return {};
+    if (references.length > 1 && !canInline(source)) return typeOf(source);
     const isCut = depth > MAX_DEPTH || --partsLeft < 0;
     const inner = (part: unknown, deeper = 1): Schema => flatten(part, depth + deeper, references);
     let schema = ownKeywords(source);
@@ -53,7 +66,10 @@ export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'pr
         Object.entries(source.properties)
           .filter(([, part]) => part !== false)
           .map(([name, part]) => {
-            if (depth === 0 && reservesLeft-- > 0) partsLeft = Math.max(partsLeft, RESERVE.parts);
+            if (depth === 0 && reservesLeft-- > 0) {
+              partsLeft = Math.max(partsLeft, RESERVE.parts);
+              bytesLeft = Math.max(bytesLeft, RESERVE.bytes);
+            }
             return [name, inner(part)];
           }),
       );
@@ -68,9 +84,11 @@ export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'pr
 
     if (typeof source.$ref === 'string') {
       const target = resolve(root, source.$ref);
-      const inlined = references.includes(target)
-        ? ownKeywords(isRecord(target) ? target : {})
-        : flatten(target, depth, [...references, target]);
+      // A reference that leads back to itself is cut at once.
+      const inlined = flatten(target, references.includes(target) ? Infinity : depth, [
+        ...references,
+        target,
+      ]);
       schema = intersect(inlined, schema);
     }
     for (const part of listIn(source.allOf)) schema = intersect(inner(part, 0), schema);
@@ -82,26 +100,27 @@ export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'pr
     return withInclusiveBounds(source, { ...impliedType(schema), ...schema });
   }
 
-  const { properties, required = [], anyOf = [] } = flatten(root, 0, [root]);
-  // Of alternatives at the top, any argument may be given, and only those common to all are required.
+  return asOneObject(flatten(root, 0, [root]));
+}
+
+/** Of alternatives at the top, any argument may be given, and only those common to all are required. */
+function asOneObject({
+  properties = {},
+  required = [],
+  anyOf = [],
+}: Schema): ReturnType<typeof flattenSchema> {
+  const requiredByEach = anyOf.map((choice) => new Set(choice.required));
   const common = (anyOf[0]?.required ?? []).filter((name) =>
-    anyOf.every((choice) => choice.required?.includes(name)),
+    requiredByEach.every((names) => names.has(name)),
   );
-  const names = new Set(
-    [properties, ...anyOf.map((choice) => choice.properties)].flatMap((each) => Object.keys(each ?? {})),
-  );
-  const merged = [...names].map((name) => [
+  const choicesByName = new Map<string, Schema[]>(Object.keys(properties).map((name) => [name, []]));
+  for (const [name, part] of anyOf.flatMap((choice) => Object.entries(choice.properties ?? {}))) {
+    if (!choicesByName.has(name)) choicesByName.set(name, []);
+    choicesByName.get(name)?.push(part);
+  }
+  const merged = [...choicesByName].map(([name, choices]) => [
     name,
-    intersect(
-      union(
-        anyOf.flatMap((choice) =>
-          Object.entries(choice.properties ?? {})
-            .filter(([key]) => key === name)
-            .map(([, part]) => part),
-        ),
-      ),
-      properties?.[name] ?? {},
-    ),
+    intersect(union(choices), properties[name] ?? {}),
   ]);
   return {
     type: 'object',
@@ -110,17 +129,30 @@ export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'pr
   };
 }
 
+/** What one copy of a part takes, without the schemas within it but with room for their names and types. */
+function ownBytes(source: JsonObject): number {
+  const names = Object.keys(isRecord(source.properties) ? source.properties : {});
+  const children = sumBy(
+    [names, source.anyOf, source.oneOf, source.allOf, source.type, source.items, source.prefixItems],
+    (list) => listIn(list).length,
+  );
+  return textOf([ownKeywords(source), names, source.required]).length + 20 * children;
+}
+
 const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /** zod-to-json-schema writes "left out" as a choice that nothing fits. */
 const isPossible = (choice: unknown): boolean =>
   choice !== false && JSON.stringify(isRecord(choice) && choice.not) !== '{}';
 
+function typeOf({ type }: JsonObject): Schema {
+  if (typeof type !== 'string' || !TYPES.includes(type)) return {};
+  return type === 'array' ? { type, items: {} } : { type };
+}
+
 /** The keywords that hold no further schema. */
 function ownKeywords(source: JsonObject): Schema {
-  const schema: Schema = {};
-  if (typeof source.type === 'string' && TYPES.includes(source.type)) schema.type = source.type;
-  if (schema.type === 'array') schema.items = {};
+  const schema = typeOf(source);
   for (const [kind, keywords] of Object.entries(KEPT)) {
     for (const keyword of keywords) if (typeof source[keyword] === kind) schema[keyword] = source[keyword];
   }

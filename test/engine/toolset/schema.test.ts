@@ -123,3 +123,26 @@ test('one parameter that is too large to inline leaves the others their types', 
   });
   expect(schema.properties.limit).toEqual({ type: 'integer', nullable: true });
 });
+
+test('references to large parts are inlined within a multiple of the size of the schema, and later parameters keep theirs', () => {
+  const fan = (target) => ({
+    type: 'object',
+    properties: Object.fromEntries(
+      Array.from({ length: 22 }, (_, n) => [`p${n}`, { $ref: `#/$defs/${target}` }]),
+    ),
+  });
+  const cities = Array.from({ length: 1500 }, (_, n) => `city number ${n}`);
+  for (const leaf of [{ enum: cities }, { description: cities.join() }, { default: cities.join() }]) {
+    const source = {
+      properties: { ...fan('Inner').properties, room: { $ref: '#/$defs/Room' } },
+      $defs: { ...$defs, Inner: fan('Leaf'), Leaf: { type: 'string', ...leaf } },
+    };
+    const { properties } = flattenSchema(source);
+    expect(JSON.stringify(properties).length).toBeLessThan(6 * JSON.stringify(source).length);
+    expect([properties.p0.properties.p0, properties.p0.properties.p21]).toEqual([
+      { type: 'string', ...leaf },
+      { type: 'string' },
+    ]);
+    expect([properties.p21.type, properties.room.enum]).toEqual(['object', ['hall', 'den']]);
+  }
+});
