@@ -23,7 +23,7 @@ interface Events {
   preferences: [];
   /** A login or a key was revoked. */
   access: [];
-  /** This process wrote something that a backup holds. */
+  /** This process wrote something that a backup holds. Without this the snapshot is not renewed, and a restart undoes the write. */
   stored: [];
 }
 
@@ -43,7 +43,7 @@ export class EventBus {
   }
 
   /** For a cache that the other listeners read, and that must therefore be cleared before they run. */
-  onFirst<Name extends keyof Events>(name: Name, listener: Listener<Name>): this {
+  prependListener<Name extends keyof Events>(name: Name, listener: Listener<Name>): this {
     this.emitter.prependListener(name, isolated(name, listener));
     return this;
   }

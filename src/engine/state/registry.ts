@@ -70,7 +70,8 @@ export class Registry implements OnModuleInit {
     return bindings.flatMap((binding) => {
       const winnerId = this.services.get(binding.serviceId)?.overriddenBy;
       const service = this.services.get(winnerId ?? binding.serviceId);
-      return service && !bindings.some(({ serviceId }) => serviceId === winnerId) ? { binding, service } : [];
+      const isWinnerBound = winnerId && bindings.some(({ serviceId }) => serviceId === winnerId);
+      return service && !isWinnerBound ? { binding, service } : [];
     });
   }
 
@@ -128,20 +129,24 @@ export class Registry implements OnModuleInit {
       where: { id: ids && { in: ids } },
       orderBy: { position: 'asc' },
     });
-    return rows.map(({ grant, ...row }) => ({
-      ...openService(row, this.sealer),
-      catalog: {
-        tools: [],
-        prompts: [],
-        resources: [],
-        resourceTemplates: [],
-        problems: [],
-        ...(JSON.parse(row.catalog ?? '{}') as Partial<Catalog>),
-      },
-      catalogHash: hash('sha256', row.catalog ?? ''),
-    }));
+    return rows.map(({ grant, ...row }) => {
+      const catalogHash = hash('sha256', row.catalog ?? '');
+      // What is derived from a tool is cached by its identity, which a change of health must not end.
+      const known = this.services.get(row.id);
+      const catalog = known?.catalogHash === catalogHash ? known.catalog : parseCatalog(row.catalog);
+      return { ...openService(row, this.sealer), catalog, catalogHash };
+    });
   }
 }
+
+const parseCatalog = (json: string | null): Catalog => ({
+  tools: [],
+  prompts: [],
+  resources: [],
+  resourceTemplates: [],
+  problems: [],
+  ...(JSON.parse(json ?? '{}') as Partial<Catalog>),
+});
 
 function withOverrides(services: ServiceRecord[]): ServiceRecord[] {
   const winners = services.filter((service) => service.source === 'system' && isInUse(service));

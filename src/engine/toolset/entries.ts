@@ -16,6 +16,8 @@ interface Entry {
   /** Its flattened schema, fixed arguments included. */
   schema: Schema;
   tokens: number;
+  /** Equal for tools that are shown alike. */
+  digest: string;
   /** Whether `tools/list` names it. One that is not listed may still be callable. */
   isListed: boolean;
 }

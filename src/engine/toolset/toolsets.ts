@@ -1,8 +1,14 @@
+import { hash } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import { EventBus } from '../state/event-bus.js';
 import { PreferenceStore } from '../state/preference-store.js';
-import { dialectOf, isInUse, type NodeRecord } from '../state/records.js';
+import {
+  type BindingRecord,
+  dialectOf,
+  isInUse,
+  type NodeRecord,
+  type ServiceRecord,
+} from '../state/records.js';
 import { Registry } from '../state/registry.js';
 import type { BuiltInTool, Toolset, View } from './entries.js';
 import { type BoundService, compileToolset } from './toolset.js';
@@ -13,11 +19,20 @@ export const endpointViewOf = (node: NodeRecord): View =>
 /** The token under which the built-in tools are given, since they are defined above this folder. */
 export const BUILT_IN_TOOLS = Symbol('built-in tools');
 
-/** Gives each node's toolset. Nodes with equal bindings share one, compiled once. */
+/** Gives each node's toolset. Nodes with equal bindings share one, which is compiled again only when it would differ. */
 @Injectable()
 export class Toolsets {
-  private readonly byContent = new LRUCache<string, Toolset>({ max: 256 });
-  private byNode = new WeakMap<NodeRecord, Partial<Record<View, Toolset>>>();
+  /** Each lives for as long as a node has it. */
+  private readonly byContent = new Map<string, WeakRef<Toolset>>();
+  private readonly cleanUp = new FinalizationRegistry<string>((key) => {
+    if (!this.byContent.get(key)?.deref()) this.byContent.delete(key);
+  });
+  private readonly byNode = new WeakMap<
+    NodeRecord,
+    Partial<Record<View, { toolset: Toolset; changes: number }>>
+  >();
+  /** How often a service or the language may have changed. */
+  private changes = 0;
 
   constructor(
     private readonly registry: Registry,
@@ -25,43 +40,67 @@ export class Toolsets {
     bus: EventBus,
     @Inject(BUILT_IN_TOOLS) private readonly builtIns: BuiltInTool[],
   ) {
-    const forget = (): unknown => (this.byNode = new WeakMap());
-    bus.onFirst('services', forget).onFirst('preferences', forget);
+    for (const event of ['services', 'preferences'] as const)
+      bus.prependListener(event, () => this.changes++);
   }
 
   /** By default, as its endpoint sees it. */
   of(node: NodeRecord, view = endpointViewOf(node)): Toolset {
-    const views = this.byNode.get(node) ?? {};
-    if (!views[view]) this.byNode.set(node, views);
-    return (views[view] ??= this.compile(node, view));
-  }
-
-  private compile(node: NodeRecord, view: View): Toolset {
-    const bound = this.registry
-      .servedBindings(node)
-      .map(({ binding: { isActive, tools, overrides, fixedArguments }, service }): BoundService => ({
-        service,
-        isActive,
-        tools,
-        overrides,
-        fixedNames: Object.keys(fixedArguments),
-      }));
-    const content = JSON.stringify([
-      view,
-      this.preferences.current.language,
-      bound.map(({ service, ...choices }) => [
-        choices,
-        service.id,
-        service.name,
-        service.catalogHash,
-        isInUse(service),
-        service.definition.toolsOff,
-        service.definition.toolDescriptions,
-      ]),
-    ]);
-    let toolset = this.byContent.get(content);
-    if (!toolset)
-      this.byContent.set(content, (toolset = compileToolset(bound, view, this.preferences.t, this.builtIns)));
+    const views = this.byNode.get(node);
+    const known = views?.[view];
+    if (known?.changes === this.changes) return known.toolset;
+    const toolset = this.findOrCompile(node, view);
+    this.byNode.set(node, { ...views, [view]: { toolset, changes: this.changes } });
     return toolset;
   }
+
+  private findOrCompile(node: NodeRecord, view: View): Toolset {
+    const served = this.registry.servedBindings(node);
+    const content = served.map(
+      ({ binding, service }) => JSON.stringify(choicesOf(binding)) + offerKeyOf(service),
+    );
+    const key = hash('sha256', [view, this.preferences.current.language, ...content].join());
+    const shared = this.byContent.get(key)?.deref();
+    if (shared) return shared;
+
+    const bound = served.map(({ binding, service }) => ({ service, ...choicesOf(binding) }));
+    const toolset = compileToolset(bound, view, this.preferences.t, this.builtIns);
+    this.byContent.set(key, new WeakRef(toolset));
+    this.cleanUp.register(toolset, key);
+    return toolset;
+  }
+}
+
+const choicesOf = ({
+  isActive,
+  tools,
+  overrides,
+  fixedArguments,
+}: BindingRecord): Omit<BoundService, 'service'> => ({
+  isActive,
+  tools,
+  overrides,
+  fixedNames: Object.keys(fixedArguments),
+});
+
+const offerKeys = new WeakMap<ServiceRecord, string>();
+
+/** Equal for services that give the same toolset, whatever their health. */
+function offerKeyOf(service: ServiceRecord): string {
+  const { id, name, catalogHash, definition } = service;
+  const key =
+    offerKeys.get(service) ??
+    hash(
+      'sha256',
+      JSON.stringify([
+        id,
+        name,
+        catalogHash,
+        isInUse(service),
+        definition.toolsOff,
+        definition.toolDescriptions,
+      ]),
+    );
+  offerKeys.set(service, key);
+  return key;
 }

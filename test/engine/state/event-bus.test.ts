@@ -17,7 +17,7 @@ test.each([
     const bus = new EventBus()
       .on('nodes', broken)
       .on('nodes', ([id]) => heard.push(`later ${id}`))
-      .onFirst('nodes', ([id]) => heard.push(`first ${id}`));
+      .prependListener('nodes', ([id]) => heard.push(`first ${id}`));
 
     bus.emit('nodes', ['a']);
     expect(heard).toEqual(['first a', 'later a']);

@@ -34,3 +34,36 @@ test('nodes that differ only in their fixed values share one toolset, compiled o
   bus.emit('services', ['home']);
   expect(distinct()).toEqual([['dim', 'time']]);
 });
+
+test("a thousand selections outlast another service's event and a change of health, and share their entries", () => {
+  const tools = Array.from({ length: 10 }, (_, n) => tool(`t${n}`));
+  let service: any = {
+    id: 'home',
+    name: 'home',
+    isEnabled: true,
+    definition: {},
+    catalog: { tools },
+    catalogHash: 'a',
+  };
+  const bus = new EventBus();
+  const registry: any = {
+    servedBindings: ({ bindings }) => bindings.map((binding) => ({ binding, service })),
+  };
+  const toolsets = new Toolsets(
+    registry,
+    { current: { language: 'en' }, t: translator('en') } as any,
+    bus,
+    [],
+  );
+  const nodes = Array.from({ length: 1000 }, (_, n): any => {
+    const selected = tools.filter((__, bit) => n & (1 << bit)).map(({ name }) => name);
+    return { bindings: [{ isActive: true, tools: selected, overrides: {}, fixedArguments: {} }] };
+  });
+  const before = nodes.map((node) => toolsets.of(node));
+  expect([new Set(before).size, new Set(before.flatMap(({ entries }) => entries)).size]).toEqual([1000, 20]);
+
+  bus.emit('services', ['other']);
+  service = { ...service, health: { state: 'down' } };
+  bus.emit('services', ['home']);
+  expect(nodes.filter((node, n) => toolsets.of(node) !== before[n])).toEqual([]);
+});
