@@ -54,7 +54,7 @@ export interface ConnectionConfig {
   transport: string;
 }
 
-/** What is offered of a service. It changes without touching the connection. */
+/** Which of a service's tools are offered, and how long a call may run. It changes without touching the connection. */
 export interface Offer {
   timeoutMs: number;
   toolsOff?: string[];
@@ -81,6 +81,8 @@ export interface Catalog {
   resourceTemplates: ResourceTemplateType[];
   /** A service may have resources and list none. */
   hasResources?: boolean;
+  /** Set while it keeps changing, and its changes are therefore taken over less often. */
+  isUnstable?: boolean;
   /** Entries that were left out, and why. */
   problems: Fault[];
 }

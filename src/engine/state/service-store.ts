@@ -15,8 +15,9 @@ export class ServiceStore {
     private readonly registry: Registry,
   ) {}
 
-  saveCatalog(id: string, catalog: Catalog): Promise<void> {
-    return this.write(id, { catalog: JSON.stringify(catalog), syncedAt: new Date() });
+  /** Without a catalog, it records only that the stored one was confirmed. */
+  saveCatalog(id: string, catalog?: Catalog): Promise<void> {
+    return this.write(id, { catalog: catalog && JSON.stringify(catalog), syncedAt: new Date() });
   }
 
   saveHealth(id: string, health: Health): Promise<void> {

@@ -5,11 +5,19 @@ const FIRST_RECHECK_MS = 500;
 /** A service that loses this many sessions in quick succession counts as down between them. */
 const LOSSES_UNTIL_DOWN = 3;
 
+/** After this many changes in a row, a catalog counts as unstable. */
+const CHANGES_UNTIL_UNSTABLE = 4;
+/** How long an unstable catalog is left unread, at first. It doubles with each further change, up to `syncMs`. */
+const FIRST_HOLD_MS = 30_000;
+
 export type CheckIntervals = Pick<Settings, 'healthCheckMs' | 'stableMs' | 'syncMs'>;
 
 /** Decides when a service is checked next, and whether that check reads its catalog. */
 export class CheckSchedule {
   private catalogDueAt = -Infinity;
+  /** The changes of the catalog since it was last seen to rest. */
+  private changes = 0;
+  private lastChangeAt = -Infinity;
   private failedChecks = 0;
   /** The sessions lost in quick succession. */
   private losses = 0;
@@ -22,7 +30,11 @@ export class CheckSchedule {
   ) {}
 
   get isCatalogDue(): boolean {
-    return this.clock.now() >= this.catalogDueAt;
+    return this.clock.now() >= this.nextReadAt;
+  }
+
+  get isCatalogUnstable(): boolean {
+    return this.changes >= CHANGES_UNTIL_UNSTABLE;
   }
 
   get isFlapping(): boolean {
@@ -35,6 +47,15 @@ export class CheckSchedule {
 
   markCatalogRead(): void {
     this.catalogDueAt = this.clock.now() + this.intervals.syncMs;
+  }
+
+  /** For a reading that nobody asked for. Each change costs every cloud node that binds the service a new socket. */
+  recordReading(hasChanged: boolean): void {
+    const now = this.clock.now();
+    if (hasChanged) {
+      this.changes++;
+      this.lastChangeAt = now;
+    } else if (now - this.lastChangeAt >= FIRST_HOLD_MS) this.changes = 0;
   }
 
   /** @returns the delay until the next check */
@@ -56,8 +77,17 @@ export class CheckSchedule {
     this.failedChecks = hasPassed ? 0 : this.failedChecks + 1;
     const failures = Math.max(this.failedChecks, this.wasLostDuringCheck ? this.losses : 0);
     if (failures) return this.backoff(failures);
-    const untilCatalog = Math.max(this.catalogDueAt - this.clock.now(), FIRST_RECHECK_MS);
+    const untilCatalog = Math.max(this.nextReadAt - this.clock.now(), FIRST_RECHECK_MS);
     return Math.min(untilCatalog, this.intervals.healthCheckMs);
+  }
+
+  private get nextReadAt(): number {
+    if (!this.isCatalogUnstable) return this.catalogDueAt;
+    const holdMs = Math.min(
+      FIRST_HOLD_MS * 2 ** (this.changes - CHANGES_UNTIL_UNSTABLE),
+      this.intervals.syncMs,
+    );
+    return Math.max(this.catalogDueAt, this.lastChangeAt + holdMs);
   }
 
   private backoff(doublings: number): number {

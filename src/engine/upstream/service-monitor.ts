@@ -3,12 +3,13 @@ import pLimit from 'p-limit';
 import type { Problem } from '../../platform/errors/problem.js';
 import { log, logError } from '../../platform/logging/log.js';
 import type { Clock } from '../../platform/time.js';
-import type { Health, ServiceRecord } from '../state/records.js';
+import type { Catalog, Health, ServiceRecord } from '../state/records.js';
 import type { ServiceStore } from '../state/service-store.js';
 import { type CheckIntervals, CheckSchedule } from './check-schedule.js';
 import type { ServiceClient } from './driver.js';
 import { driverOf } from './drivers/index.js';
 import { ServiceFailure } from './failure.js';
+import { isSameCatalog } from './same-catalog.js';
 
 /** Keeps one service's stored catalog and health current, and brings it back after a loss. */
 export class ServiceMonitor {
@@ -44,7 +45,7 @@ export class ServiceMonitor {
 
   /** Reads the catalog now. @throws Problem with the cause */
   async sync(): Promise<void> {
-    const problem = await this.check(() => this.refreshCatalog({ savesUnchanged: true }));
+    const problem = await this.check(() => this.refreshCatalog({ isAskedFor: true }));
     if (problem) throw problem;
   }
 
@@ -99,24 +100,34 @@ export class ServiceMonitor {
 
   private async refreshOrPing(): Promise<void> {
     if (this.client.mayBeBusy) return;
-    await (this.schedule.isCatalogDue ? this.refreshCatalog({ savesUnchanged: false }) : this.client.ping());
+    await (this.schedule.isCatalogDue ? this.refreshCatalog({ isAskedFor: false }) : this.client.ping());
   }
 
-  private async refreshCatalog({ savesUnchanged }: { savesUnchanged: boolean }): Promise<void> {
+  private async refreshCatalog({ isAskedFor }: { isAskedFor: boolean }): Promise<void> {
     // Marked first, so that a change announced while we read is not lost.
     this.schedule.markCatalogRead();
     try {
-      const catalog = await this.client.readCatalog();
-      const { id, name, syncedAt, catalog: stored } = this.service;
-      const isUnchanged = syncedAt && JSON.stringify(catalog) === JSON.stringify(stored);
-      if (this.isStopped || (isUnchanged && !savesUnchanged)) return;
-      await this.store.saveCatalog(id, catalog);
-      log.info({ service: name }, `Synced ${catalog.tools.length} tools`);
-      for (const { message } of catalog.problems) log.warn({ service: name }, message);
+      await this.saveCatalog(await this.client.readCatalog(), isAskedFor);
     } catch (error) {
       this.schedule.markCatalogStale();
       throw error;
     }
+  }
+
+  /** One that only has another order is left as it is stored, so that no node gets a new socket or new names for it. */
+  private async saveCatalog(catalog: Catalog, isAskedFor: boolean): Promise<void> {
+    if (this.isStopped) return;
+    const { id, name, syncedAt, catalog: stored } = this.service;
+    const hasChanged = !isSameCatalog(catalog, stored);
+    if (syncedAt && !(isAskedFor && hasChanged)) this.schedule.recordReading(hasChanged);
+    const isUnstable = this.schedule.isCatalogUnstable || undefined;
+    const isNew = hasChanged || isUnstable !== stored.isUnstable;
+    if (!isNew && syncedAt && !isAskedFor) return;
+
+    await this.store.saveCatalog(id, isNew ? { ...(hasChanged ? catalog : stored), isUnstable } : undefined);
+    log.info({ service: name }, `Synced ${catalog.tools.length} tools`);
+    if (isUnstable) log.warn({ service: name }, 'Its catalog keeps changing, so it is read less often');
+    for (const { message } of catalog.problems) log.warn({ service: name }, message);
   }
 
   private saveHealth(problem: Problem | undefined): Promise<void> {

@@ -11,11 +11,11 @@ log.level = 'silent';
 /** A monitor with the default intervals. `checks` has each probe with its second, and `states` each stored health. */
 function watch(fields = {}) {
   const clock = new ManualClock();
-  const [checks, states] = [[], []];
+  const [checks, states, saved] = [[], [], []];
   const probe = (kind) => async () => {
     checks.push(`${kind} ${clock.now() / 1000}`);
     if (client.problem) throw new ServiceFailure(client.problem, 'unsent');
-    return { tools: [], problems: [] };
+    return { tools: client.tools ?? [], problems: [] };
   };
   const client: any = Object.assign(new EventEmitter(), {
     connect: async () => {},
@@ -25,12 +25,20 @@ function watch(fields = {}) {
   });
   const update = (changes) => void (monitor.service = { ...monitor.service, ...changes });
   const store: any = {
-    saveCatalog: async (_, catalog) => update({ catalog, syncedAt: new Date() }),
+    saveCatalog: async (_, catalog) => {
+      if (catalog) saved.push(clock.now() / 1000);
+      update({ catalog: catalog ?? monitor.service.catalog, syncedAt: new Date() });
+    },
     saveHealth: async (_, health) => (states.push(health.state), update({ health })),
   };
-  const service: any = { definition: { transport: 'auto' }, health: { state: 'unknown' }, ...fields };
+  const service: any = {
+    definition: { transport: 'auto' },
+    catalog: {},
+    health: { state: 'unknown' },
+    ...fields,
+  };
   const monitor = new ServiceMonitor(service, client, store, new Settings({}), clock);
-  return { clock, client, monitor, checks, states };
+  return { clock, client, monitor, checks, states, saved };
 }
 
 test('a healthy service is pinged every 30 s, its catalog is read every 10 minutes, and its health is stored once', async () => {
@@ -93,4 +101,20 @@ test('a sync rejects with the cause, and a monitor that is stopped checks no mor
   monitor.stop();
   await clock.advance(3_600_000);
   expect(checks).toEqual(['catalog 0', 'catalog 0']);
+});
+
+test('a catalog that keeps changing is taken over ever less often, until it has come to rest', async () => {
+  const { clock, client, monitor, saved } = watch();
+  for (let second = 1; second <= 2000; second++) {
+    await clock.advance(1000);
+    client.tools = [{ name: 'time', description: `It is ${second}` }];
+    client.emit('catalogStale');
+  }
+  expect(saved).toEqual([0, 1, 2, 3, 4, 34, 94, 214, 454, 934, 1534]);
+  expect(monitor.service.catalog.isUnstable).toBe(true);
+
+  await monitor.sync();
+  expect(monitor.service.catalog.tools).toEqual(client.tools);
+  await clock.advance(1_200_000);
+  expect(monitor.service.catalog.isUnstable).toBeUndefined();
 });

@@ -3,7 +3,7 @@ import { mapValues } from 'es-toolkit/object';
 import { z } from 'zod';
 import { isRecord, type JsonObject, withoutNulls } from '../../../contracts/json.js';
 import { type Fault, Problem } from '../../../platform/errors/problem.js';
-import { isTooDeep, limits } from '../../../platform/settings/limits.js';
+import { inMib, isTooDeep, limits } from '../../../platform/settings/limits.js';
 import type { Catalog } from '../../state/records.js';
 import { ServiceFailure } from '../failure.js';
 
@@ -42,9 +42,19 @@ type Ask = (method: string, params: JsonObject) => Promise<JsonObject>;
 /** Reads everything that a service offers. A malformed entry is reported and hides no other. */
 export async function readCatalog(capabilities: ServerCapabilities, ask: Ask): Promise<Catalog> {
   const problems: Fault[] = [];
+  let bytesLeft: number = limits.catalogBytes;
+
+  const askWithinLimit: Ask = async (method, params) => {
+    const page = await ask(method, params);
+    if ((bytesLeft -= Buffer.byteLength(JSON.stringify(page))) >= 0) return page;
+    throw new ServiceFailure(
+      new Problem('catalog_too_big', { limit: inMib(limits.catalogBytes) }),
+      'abandoned',
+    );
+  };
 
   async function read<K extends Kind>(kind: K, isEssential = false): Promise<Catalog[K]> {
-    const entries = await readPages(ask, kind).catch((failure: ServiceFailure) => {
+    const entries = await readPages(askWithinLimit, kind).catch((failure: ServiceFailure) => {
       if (kind === 'tools' && (isEssential || failure.delivery !== 'refused')) throw failure;
       if (failure.delivery !== 'refused') problems.push(failure.problem.toFault());
       return [];
