@@ -71,7 +71,9 @@ describe('each limit, just under and far over, with the heap capped', () => {
 
     expect(await agent.line.request('ping', JSON.parse(nested(64)))).toEqual({});
     const { socket } = agent.line;
-    const reply = new Promise((settle) => socket.once('message', (frame) => settle(String(frame))));
+    const reply = new Promise((settle) =>
+      socket.on('message', (frame) => frame.includes('"deep"') && settle(String(frame))),
+    );
     socket.send(`{"jsonrpc": "2.0", "id": "deep", "method": "ping", "params": ${nested(1_000_000)}}`);
     expect(await reply).toContain('64 levels');
 
@@ -123,6 +125,99 @@ describe('each limit, just under and far over, with the heap capped', () => {
     };
     expect((await withTools(2000)).body.tools).toHaveLength(2000);
     expect((await withTools(200_000)).body.detail).toContain('limit of 2000');
+  });
+
+  test('8 MiB for a catalog', async () => {
+    const withPages = async (pages) => {
+      const own = await ScriptedService.start();
+      own.intercept = ({ id, method, params }, response) => {
+        const page = Number(params?.cursor ?? 1);
+        const tools = [{ ...tool(`t${page}`), description: 'x'.repeat(MIB / 4 - 200) }];
+        const result = { tools, nextCursor: page < pages ? `${page + 1}` : undefined };
+        return (
+          method === 'tools/list' &&
+          response
+            .writeHead(200, { 'content-type': 'application/json' })
+            .end(JSON.stringify({ jsonrpc: '2.0', id, result }))
+        );
+      };
+      return (await gateway.request('POST', '/api/mcp-services/test', { url: own.url })).body;
+    };
+    expect((await withPages(32)).tools).toHaveLength(32);
+    expect(await withPages(Infinity)).toMatchObject({ code: 'catalog_too_big', params: { limit: '8 MiB' } });
+  });
+
+  test('references that would multiply a schema a thousandfold', async () => {
+    const fan = (target) =>
+      Object.fromEntries(Array.from({ length: 22 }, (_, n) => [`p${n}`, { $ref: `#/$defs/${target}` }]));
+    const City = {
+      type: 'string',
+      enum: Array.from({ length: 1500 }, (_, n) => `a city with a long name, number ${n}`),
+    };
+    const $defs = { City, Inner: { type: 'object', properties: fan('City') } };
+    const own = await ScriptedService.start(
+      Array.from({ length: 30 }, (_, n) => tool(`t${n}`, fan('Inner'), { $defs })),
+    );
+    const other = await gateway.connect(await startEndpoint(), [await gateway.addService({ url: own.url })]);
+    expect([other.agent.tools.length, await other.agent.hear('t29')]).toEqual([31, 't29 ran with {}']);
+  });
+
+  test.each([
+    ['application/json', 1, '40 MiB'],
+    ['text/event-stream', 1, '40 MiB'],
+    ['application/json', 32, '64 MiB'],
+    ['text/event-stream', 32, '64 MiB'],
+  ])('32 large replies at once in %s, from %d services, are held to %s', async (type, services, limit) => {
+    const own = await ScriptedService.start();
+    const waiting = [];
+    function* parts(id) {
+      yield `${type === 'application/json' ? '' : 'data: '}{"jsonrpc": "2.0", "id": ${id}, "result": {"content": [{"type": "text", "text": "`;
+      for (let sent = 0; sent < 30; sent++) yield 'x'.repeat(MIB);
+      yield '"}]}}\n\n';
+    }
+    own.intercept = ({ id, method }, response) => {
+      if (method !== 'tools/call') return false;
+      waiting.push(() => Readable.from(parts(id)).pipe(response.writeHead(200, { 'content-type': type })));
+      if (waiting.length === 32) for (const send of waiting) send();
+      return true;
+    };
+    const bound = [];
+    while (bound.length < services)
+      bound.push(await gateway.addService({ url: `${own.url}/${bound.length}` }));
+    const caller = (await gateway.connect(await startEndpoint(), bound)).agent;
+    const heard = await Promise.all(
+      Array.from({ length: 32 }, (_, n) => caller.hear(caller.tools[n % services].name)),
+    );
+    expect(
+      new Set(
+        heard.map((text) =>
+          text.startsWith('xxx') ? 'answered' : (/limit of (\d+ MiB).*may have run/.exec(text)?.[1] ?? text),
+        ),
+      ),
+    ).toEqual(new Set(['answered', limit]));
+    for (const { id } of bound) await gateway.api('DELETE', `/mcp-services/${id}`);
+  });
+
+  test('1,000 wrong entries and 65,536 characters in a line of an import', async () => {
+    const post = async (route, text) =>
+      (await gateway.request('POST', `/api/${route}/import?preview=true`, { text })).body;
+    const nodes = (row, count) => post('mcp-servers', `a,ws://127.0.0.1:9/a\n${row.repeat(count)}`);
+    const services = (count) => post('mcp-services', JSON.stringify({ mcpServers: Array(count).fill(1) }));
+    expect([
+      (await nodes('x\n', 1000)).total,
+      (await nodes('x', 65_536)).total,
+      (await services(1000)).total,
+    ]).toEqual([1001, 2, 1000]);
+    for (const [row, count] of [
+      ['x\n', 2_500_000],
+      ['1,https://shop.example/a\n', 300_000],
+      ['b,ws://127.0.0.1:9/a\n', 100_000],
+    ])
+      expect((await nodes(row, count)).detail).toContain(
+        'More than 1000 rows are wrong, the first on line 2',
+      );
+    expect((await nodes(',', 8_000_000)).detail).toContain('Line 2 is longer than the limit of 65536');
+    expect((await services(500_000)).detail).toContain('More than 1000 entries');
   });
 
   test('64 calls in flight', async () => {

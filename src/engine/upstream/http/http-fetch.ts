@@ -5,11 +5,10 @@ import { ReadableStream } from 'node:stream/web';
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
 import { connectProblem } from '../../../platform/errors/network-problem.js';
-import { Problem } from '../../../platform/errors/problem.js';
-import { inMib, limits } from '../../../platform/settings/limits.js';
 import { product } from '../../../platform/settings/product.js';
 import { proxyFor } from '../../../platform/settings/proxy.js';
 import { brokeOff, ServiceFailure } from '../failure.js';
+import { ReplyMeter } from '../reply-meter.js';
 
 const USER_AGENT = `${product.name}/${product.version}`;
 
@@ -69,8 +68,8 @@ export function httpSender({ url, headers: secretHeaders, onStreamFailure }: Htt
     const isStream =
       reply.statusCode === 200 && String(reply.headers['content-type']).startsWith('text/event-stream');
     const content = isStream
-      ? boundedEvents(reply.body, (failure) => onStreamFailure?.(body, failure))
-      : await boundedWhole(reply.body);
+      ? boundedEvents(reply.body, new ReplyMeter(url), (failure) => onStreamFailure?.(body, failure))
+      : await boundedWhole(reply.body, new ReplyMeter(url));
     return { status: reply.statusCode, headers: reply.headers, content };
   };
 }
@@ -102,35 +101,39 @@ export function toResponse({ status, headers, content }: HttpReply): Response {
   });
 }
 
-function boundedWhole(body: Readable): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
+function boundedWhole(body: Readable, meter: ReplyMeter): Promise<Buffer> {
+  return new Promise<Buffer>((resolve, reject) => {
     const chunks: Buffer[] = [];
-    let size = 0;
     body
-      .on('data', (chunk: Buffer) =>
-        (size += chunk.length) > limits.replyBytes ? body.destroy(tooLarge()) : chunks.push(chunk),
-      )
-      .on('end', () => resolve(Buffer.concat(chunks)))
+      .on('data', (chunk: Buffer) => {
+        const problem = meter.add(chunk.length);
+        if (problem) body.destroy(new ServiceFailure(problem, 'abandoned'));
+        else chunks.push(chunk);
+      })
+      .on('end', () => resolve(Buffer.concat(chunks.splice(0))))
       .on('error', (error) => reject(asFailure(error)));
-  });
+  }).finally(() => meter.reset());
 }
 
 /** The limit holds for each event, since one stream may carry any number of them. */
 async function* boundedEvents(
   body: AsyncIterable<Buffer>,
+  meter: ReplyMeter,
   onFailure: (failure: ServiceFailure) => void,
 ): AsyncIterable<Buffer> {
-  let size = 0;
   try {
     for await (const chunk of body) {
-      if ((size += chunk.length) > limits.replyBytes) throw tooLarge();
-      if (chunk.includes('\n\n') || chunk.includes('\r\n\r\n')) size = 0;
+      const problem = meter.add(chunk.length);
+      if (problem) throw new ServiceFailure(problem, 'abandoned');
+      if (chunk.includes('\n\n') || chunk.includes('\r\n\r\n')) meter.reset();
       yield chunk;
     }
   } catch (error) {
     // In a later turn, so that the events which did arrive are read first.
     if (!isAbort(error)) setImmediate(onFailure, asFailure(error));
     throw error;
+  } finally {
+    meter.reset();
   }
 }
 
@@ -138,6 +141,3 @@ const isAbort = (error: unknown): boolean =>
   error instanceof Error && ['AbortError', 'TimeoutError'].includes(error.name);
 
 const asFailure = (error: unknown): ServiceFailure => (error instanceof ServiceFailure ? error : brokeOff());
-
-const tooLarge = (): ServiceFailure =>
-  new ServiceFailure(new Problem('reply_too_large', { limit: inMib(limits.replyBytes) }), 'abandoned');

@@ -3,8 +3,7 @@ import { existsSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { codeOf, Problem } from '../../../../platform/errors/problem.js';
-import type { Redact } from '../../../../platform/secrets/masking.js';
-import { inMib, limits } from '../../../../platform/settings/limits.js';
+import type { Redact } from '../../../../platform/secrets/redaction.js';
 import { decodeText } from '../../../../platform/text.js';
 import { ServiceFailure } from '../../failure.js';
 import type { McpTransport } from '../../mcp/wire.js';
@@ -78,6 +77,7 @@ export class StdioTransport implements McpTransport {
           .then(() => setTimeout(() => [child.stdout, child.stderr].forEach((pipe) => pipe?.destroy()), 200)),
     );
     child.once('close', (code, signal) => {
+      this.lines.close();
       if (!this.isClosing)
         this.endedBecause ??= new Problem('program_exited', {
           status: signal ?? `code ${code}`,
@@ -108,8 +108,8 @@ export class StdioTransport implements McpTransport {
 
   private read(chunk: Buffer): void {
     for (const message of this.lines.read(chunk)) this.onmessage?.(message);
-    if (!this.lines.isOverflowing) return;
-    this.endedBecause ??= new Problem('reply_too_large', { limit: inMib(limits.replyBytes) });
+    if (!this.lines.overflow) return;
+    this.endedBecause ??= this.lines.overflow;
     void this.close();
   }
 }

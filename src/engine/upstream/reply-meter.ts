@@ -1,0 +1,47 @@
+import { Problem } from '../../platform/errors/problem.js';
+import { inMib, limits } from '../../platform/settings/limits.js';
+
+/** A reply up to this size is never refused for the sake of others. */
+const SMALL_BYTES = 256 * 1024;
+
+const bytesByService = new Map<unknown, number>();
+let totalBytes = 0;
+
+/** Counts the bytes of one reply while it arrives, against its own limit and against those of all replies together. */
+export class ReplyMeter {
+  private bytes = 0;
+
+  /** @param service anything that is equal for the replies of one service */
+  constructor(private readonly service: unknown) {}
+
+  /** @returns the limit that the reply has now passed, after which it must be given up */
+  add(bytes: number): Problem | undefined {
+    const { perService, total } = limits.arrivingBytes;
+    const ofService = this.count(bytes);
+    if (this.bytes <= SMALL_BYTES) return undefined;
+    if (this.bytes > limits.replyBytes) return this.refuse('reply_too_large', limits.replyBytes);
+    if (ofService > perService) return this.refuse('replies_too_large', perService);
+    return totalBytes > total ? this.refuse('replies_too_large', total) : undefined;
+  }
+
+  /** Call this when the reply is complete or given up. The meter can then count another. */
+  reset(): void {
+    this.count(-this.bytes);
+  }
+
+  private refuse(code: 'reply_too_large' | 'replies_too_large', limit: number): Problem {
+    // At once, so that the other replies are not refused for bytes that are already given up.
+    this.reset();
+    return new Problem(code, { limit: inMib(limit) });
+  }
+
+  /** @returns the service's new sum */
+  private count(bytes: number): number {
+    const ofService = (bytesByService.get(this.service) ?? 0) + bytes;
+    if (ofService) bytesByService.set(this.service, ofService);
+    else bytesByService.delete(this.service);
+    this.bytes += bytes;
+    totalBytes += bytes;
+    return ofService;
+  }
+}
