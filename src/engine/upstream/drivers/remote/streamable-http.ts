@@ -7,6 +7,7 @@ import {
   type JSONRPCRequest,
   type RequestId,
   StreamableHTTPClientTransport,
+  type Transport,
   type TransportSendOptions,
 } from '@modelcontextprotocol/client';
 import { parseJson } from '../../../../contracts/json.js';
@@ -21,13 +22,15 @@ import {
 } from '../../http/http-fetch.js';
 
 const NOTIFICATION_MS = 15_000;
+/** A service that ends its stream within this time after the answer keeps its connection for the next request. */
+const LINGER_MS = 1000;
 const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 
 export type Authorize = (fetch: FetchLike) => FetchLike;
 
 /**
  * The SDK's Streamable HTTP, with three differences. A request whose stream ends unanswered fails at once. One that
- * is cancelled is closed, on the 2025 wire too. And the common case of a call skips the SDK's web objects.
+ * is answered or cancelled is closed, if its service leaves it open. And the common case of a call skips the SDK's web objects.
  */
 export class StreamableHttpTransport extends StreamableHTTPClientTransport {
   /** What closes each request that is still open. */
@@ -48,6 +51,14 @@ export class StreamableHttpTransport extends StreamableHTTPClientTransport {
       onStreamFailure: (body, failure) =>
         this.fail((JSON.parse(body ?? '{}') as { id?: RequestId }).id, failure),
     });
+    // The client sets this handler, and may set another later. The SDK has no other way to see an answer.
+    let observed: Transport['onmessage'];
+    Object.defineProperty(this, 'onmessage', {
+      get: () => observed,
+      set: (handler: Transport['onmessage']) => {
+        observed = handler && this.closingAnswered(handler);
+      },
+    });
   }
 
   override async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
@@ -57,13 +68,19 @@ export class StreamableHttpTransport extends StreamableHTTPClientTransport {
       return super.send(message, { ...options, requestSignal: AbortSignal.timeout(NOTIFICATION_MS) });
     }
     // On the 2026-07-28 wire the SDK brings a signal, and headers, of its own.
-    if (options?.requestSignal) return this.sendBySdk(message, options);
-    if (message.method === 'tools/call' && !this.authorize) return this.sendDirectly(message, options);
+    const ownSignal = options?.requestSignal;
+    if (message.method === 'tools/call' && !this.authorize && !ownSignal)
+      return this.sendDirectly(message, options);
     const exchange = new AbortController();
     this.closers.set(message.id, () => exchange.abort());
-    await this.sendBySdk(message, { ...options, requestSignal: exchange.signal }).finally(() =>
-      this.closers.delete(message.id),
-    );
+    ownSignal?.addEventListener('abort', () => this.closeRequest(message.id));
+    if (ownSignal?.aborted) this.closeRequest(message.id);
+    try {
+      await this.sendBySdk(message, { ...options, requestSignal: exchange.signal });
+    } catch (error) {
+      this.closers.delete(message.id);
+      throw error;
+    }
   }
 
   override async close(): Promise<void> {
@@ -85,6 +102,7 @@ export class StreamableHttpTransport extends StreamableHTTPClientTransport {
     try {
       const reply = await this.sendHttp(this.target, { method: 'POST', headers, body, signal });
       isStreaming = !Buffer.isBuffer(reply.content);
+      if (!isStreaming) this.closers.delete(message.id);
       const answer =
         reply.status === 200 && Buffer.isBuffer(reply.content) && parseJson(reply.content.toString());
       if (isJSONRPCResultResponse(answer)) return this.onmessage?.(answer);
@@ -110,6 +128,14 @@ export class StreamableHttpTransport extends StreamableHTTPClientTransport {
     if (reply && this.handedOver.delete(init?.body)) return toResponse(reply);
     const fetch = asFetch(this.sendHttp);
     return (this.authorize?.(fetch) ?? fetch)(input, init);
+  }
+
+  private closingAnswered(handler: NonNullable<Transport['onmessage']>): Transport['onmessage'] {
+    return (message, extra) => {
+      if (!('method' in message) && this.closers.has(message.id))
+        setTimeout(() => this.closeRequest(message.id), LINGER_MS);
+      handler(message, extra);
+    };
   }
 
   private closeRequest(id: unknown): void {
