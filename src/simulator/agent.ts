@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import type { WebSocket } from 'ws';
 import { Line } from './line.js';
@@ -26,6 +27,10 @@ export class SimulatedAgent extends EventEmitter<{ listed: [] }> {
   connections = 0;
   /** A relay sends nothing until a device connects. */
   hasDevice = true;
+  /** How many requests have come from the devices' side of a relay. */
+  deviceRequests = 0;
+  /** The one socket to which a relay passes requests. */
+  private registered?: Line;
   private lastClosedAt = -Infinity;
 
   constructor(
@@ -41,13 +46,21 @@ export class SimulatedAgent extends EventEmitter<{ listed: [] }> {
     return line;
   }
 
+  private get reachableLine(): Line {
+    if (this.isDeaf) throw new Error('The relay has no socket registered');
+    return this.line;
+  }
+
   accept(socket: WebSocket): void {
     const isTooSoon = this.kind === 'relay' && performance.now() - this.lastClosedAt < RELAY_CLEAN_UP_MS;
     if (isTooSoon) this.faults.push('a socket opened before the previous one was cleaned up');
-    if (this.kind === 'relay') for (const old of this.lines) old.socket.close(1000, '新连接替换');
+    const replaced = this.kind === 'relay' ? this.registered : undefined;
+    replaced?.socket.close(1000, '新连接替换');
 
     const line = new Line(socket, this.kind, (fault) => this.faults.push(fault));
     this.lines.push(line);
+    // The handler of the socket that is replaced ends by unregistering the agent, and so its successor.
+    this.registered = isTooSoon || replaced ? undefined : line;
     this.connections++;
     this.tools = undefined;
     const { pingMs } = traits[this.kind];
@@ -57,16 +70,47 @@ export class SimulatedAgent extends EventEmitter<{ listed: [] }> {
     socket.once('close', (code) => {
       clearInterval(pings);
       this.lines.splice(this.lines.indexOf(line), 1);
+      if (this.registered === line) this.registered = undefined;
       this.closeCodes.push(code);
       this.lastClosedAt = performance.now();
       if (this.lines.length === 0) this.tools = undefined;
     });
-    if (this.hasDevice && !isTooSoon) this.handshake().catch(() => socket.close(4004));
+    if (this.hasDevice && this.registered) this.handshake().catch(() => socket.close(4004));
+  }
+
+  /** Serves a socket on the devices' side of a relay, whose requests go to the registered socket. */
+  acceptDevice(socket: WebSocket): void {
+    socket.on('error', () => socket.terminate());
+    socket.on('message', (frame: Buffer) => {
+      const { id, method, params } = JSON.parse(frame.toString()) as {
+        id: number;
+        method: string;
+        params?: object;
+      };
+      const reply = (outcome: object): void =>
+        socket.send(JSON.stringify({ jsonrpc: '2.0', id, ...outcome }));
+      this.deviceRequests++;
+      if (!this.registered) return reply({ error: { code: -32_001, message: '工具端未连接' } });
+      this.registered.request(method, params, randomUUID()).then(
+        (result) => reply({ result }),
+        () => socket.close(),
+      );
+    });
+  }
+
+  /** Whether a relay has sockets of this agent open, and passes requests to none. */
+  get isDeaf(): boolean {
+    return this.kind === 'relay' && this.lines.length > 0 && !this.registered;
+  }
+
+  /** Makes a relay forget its socket without closing it. */
+  unregister(): void {
+    this.registered = this.tools = undefined;
   }
 
   /** What happens on a new socket, and on a relay each time that a device connects. */
   async handshake(): Promise<Tool[]> {
-    const { line, kind } = this;
+    const { reachableLine: line, kind } = this;
     const hello = {
       protocolVersion: traits[kind].protocolVersion,
       capabilities: {},
@@ -92,19 +136,24 @@ export class SimulatedAgent extends EventEmitter<{ listed: [] }> {
     return this.tools;
   }
 
-  async call(name: string, args: Record<string, unknown> = {}): Promise<ToolResult> {
+  /** @param device on a relay, the uuid of the device's connection */
+  async call(name: string, args: Record<string, unknown> = {}, device?: string): Promise<ToolResult> {
     const extras = this.kind === 'cloud' && {
       serialNumber: '',
       _meta: { agentId: 1, serialNumber: '', clientId: '', speakerId: '' },
     };
-    const result = await this.line.request<ToolResult>('tools/call', { name, arguments: args, ...extras });
+    const result = await this.reachableLine.request<ToolResult>(
+      'tools/call',
+      { name, arguments: args, ...extras },
+      device,
+    );
     this.faults.push(...faultsInResult(this.kind, result));
     return result;
   }
 
   /** The text that the model would read. */
-  async hear(name: string, args?: Record<string, unknown>): Promise<string> {
-    return (await this.call(name, args)).content[0]?.text ?? '';
+  async hear(name: string, args?: Record<string, unknown>, device?: string): Promise<string> {
+    return (await this.call(name, args, device)).content[0]?.text ?? '';
   }
 
   drop(code = 4004, reason = ''): void {

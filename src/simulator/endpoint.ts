@@ -8,6 +8,8 @@ import { type Kind, traits } from './rules.js';
 
 /** Plays a Xiaozhi endpoint on loopback, as strictly as the real one of its kind. */
 export class SimulatedEndpoint {
+  /** False for a relay behind a proxy that passes on only the path for tools. */
+  servesDevices = true;
   private readonly agents = new Map<string, SimulatedAgent>();
   private readonly http: Server;
   private readonly server: WebSocketServer;
@@ -19,15 +21,22 @@ export class SimulatedEndpoint {
     this.http = tls ? createSecureServer(tls) : createServer();
     this.server = new WebSocketServer({
       server: this.http,
-      path: traits[kind].path,
-      // A relay lets any token through the upgrade, and only then closes.
-      verifyClient: ({ req }: { req: { url?: string } }) =>
-        kind === 'relay' || this.agents.has(tokenIn(req.url)),
+      verifyClient: ({ req }, decide) => {
+        const isKnownPath = pathIn(req.url) === traits[kind].path || this.isDevicePath(req.url);
+        if (!isKnownPath) decide(false, 400);
+        // A relay lets any token through the upgrade, and only then closes.
+        else decide(kind === 'relay' || this.agents.has(tokenIn(req.url)), 401);
+      },
     }).on('connection', (socket, { url }) => {
       const agent = this.agents.get(tokenIn(url));
-      if (agent) agent.accept(socket);
-      else socket.close(1008, 'token解密失败');
+      if (!agent) socket.close(1008, 'token解密失败');
+      else if (this.isDevicePath(url)) agent.acceptDevice(socket);
+      else agent.accept(socket);
     });
+  }
+
+  private isDevicePath(url?: string): boolean {
+    return this.kind === 'relay' && this.servesDevices && pathIn(url) === '/mcp_endpoint/call/';
   }
 
   static async start(kind: Kind, port = 0, tls?: ServerOptions): Promise<SimulatedEndpoint> {
@@ -59,4 +68,5 @@ export class SimulatedEndpoint {
   }
 }
 
+const pathIn = (url = ''): string => new URL(url, 'ws://endpoint').pathname;
 const tokenIn = (url = ''): string => new URL(url, 'ws://endpoint').searchParams.get('token') ?? '';

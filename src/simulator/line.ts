@@ -37,8 +37,8 @@ export class Line {
   }
 
   /** Rejects on a JSON-RPC error, a closed socket, or when a real endpoint would give up. */
-  request<T>(method: string, params?: unknown): Promise<T> {
-    const id = this.kind === 'relay' ? `${this.device}_n_${this.nextId++}` : this.nextId++;
+  request<T>(method: string, params?: unknown, device: string = this.device): Promise<T> {
+    const id = this.kind === 'relay' ? `${device}_n_${this.nextId++}` : this.nextId++;
     const timeoutMs = method === 'tools/call' ? traits[this.kind].callTimeoutMs : 10_000;
     return new Promise((resolve, reject) => {
       const settle = (reply: Reply | Error): void => {
