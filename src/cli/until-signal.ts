@@ -19,6 +19,6 @@ export function runUntilSignal(stop: () => Promise<void>): void {
     );
   };
   process.on('SIGINT', onSignal).on('SIGTERM', onSignal).on('SIGHUP', onSignal);
-  // One stray rejection must not take every speaker offline.
-  process.on('unhandledRejection', (error) => logError('A background task', error));
+  // One stray error must not take every speaker offline. Node reports an unhandled rejection as one too.
+  process.on('uncaughtException', (error) => logError('A background task', error));
 }

@@ -3,7 +3,9 @@ import { HttpsProxyAgent } from 'https-proxy-agent';
 import { type ClientOptions, WebSocket } from 'ws';
 import { connectProblem, networkProblem } from '../../platform/errors/network-problem.js';
 import { codeOf, Problem } from '../../platform/errors/problem.js';
-import { credentialsInUrl, redactor } from '../../platform/secrets/masking.js';
+import { logError } from '../../platform/logging/log.js';
+import { credentialsInUrl } from '../../platform/secrets/masking.js';
+import { redactor } from '../../platform/secrets/redaction.js';
 import { inMib, limits } from '../../platform/settings/limits.js';
 import { proxyFor } from '../../platform/settings/proxy.js';
 import type { Settings } from '../../platform/settings/settings.js';
@@ -30,6 +32,7 @@ export class EndpointSocket {
   readonly opened: Promise<boolean>;
   /** Resolves when the socket is fully closed, with the reason. */
   readonly closed: Promise<Problem>;
+  framesReceived = 0;
   private readonly socket: WebSocket;
   private timer: NodeJS.Timeout;
   private cause?: Problem;
@@ -45,7 +48,8 @@ export class EndpointSocket {
     })
       .on('message', (data: Buffer) => {
         this.wasHeard = true;
-        onFrame(data.toString());
+        this.framesReceived++;
+        this.guard(() => onFrame(data.toString()));
       })
       .on('pong', () => (this.wasHeard = true))
       .on('unexpected-response', (_, { statusCode }) => this.abandon(refusal(statusCode ?? 0)))
@@ -63,7 +67,7 @@ export class EndpointSocket {
       this.socket.once('open', () => {
         clearTimeout(this.timer);
         this.timer = setInterval(() => this.beat(), pingMs);
-        onOpen();
+        this.guard(onOpen);
         resolve(true);
       });
     });
@@ -79,8 +83,20 @@ export class EndpointSocket {
     else if (this.isOpen) this.socket.send(frame);
   }
 
-  close(): void {
+  /** Closes in good order. With a cause, that is the reason which `closed` gives. */
+  close(cause?: Problem): void {
+    this.cause ??= cause;
     this.socket.close(1000);
+  }
+
+  /** What a handler throws ends this socket, and not the process. */
+  private guard(handler: () => void): void {
+    try {
+      handler();
+    } catch (error) {
+      logError("Serving an endpoint's socket", error);
+      this.close(new Problem('internal_error'));
+    }
   }
 
   private beat(): void {

@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import pLimit from 'p-limit';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { dialectOf, type NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
@@ -13,17 +12,15 @@ import { log } from '../../platform/logging/log.js';
 import { limits } from '../../platform/settings/limits.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { EndpointMethods } from './endpoint-methods.js';
+import { HostQueues } from './host-queues.js';
 import { McpSession, type SessionContext } from './mcp-session.js';
-
-const DIALS_AT_ONCE = 64;
-/** The gap between restarts when one change reaches many nodes. */
-const SPREAD_MS = 2;
+import { ToolUpdates } from './tool-updates.js';
 
 /** Compares the enabled nodes of its shards with the sessions that run, and starts, stops or restarts the difference. */
 @Injectable()
 export class McpSessionManager implements ShardHandler {
   private readonly sessions = new Map<string, McpSession>();
-  private readonly plannedUpdates = new Map<string, NodeJS.Timeout>();
+  private readonly updates = new ToolUpdates(this.settings.settleMs, (session) => this.updateTools(session));
   private readonly context: SessionContext;
   private readonly shards = new Set<Shard>();
 
@@ -45,7 +42,8 @@ export class McpSessionManager implements ShardHandler {
       toolsets,
       upstream,
       methods,
-      dials: pLimit(DIALS_AT_ONCE),
+      dials: new HostQueues(),
+      probes: new HostQueues(),
     };
     bus.on('nodes', (ids) => this.reconcile(ids));
     bus.on('preferences', () => this.reconcile([...this.sessions.keys()]));
@@ -73,7 +71,6 @@ export class McpSessionManager implements ShardHandler {
   }
 
   private reconcile(ids: string[]): void {
-    let restarts = 0;
     for (const id of ids) {
       const node = this.registry.nodes.get(id);
       const session = this.sessions.get(id);
@@ -83,8 +80,7 @@ export class McpSessionManager implements ShardHandler {
       else {
         session.node = node;
         // A relay asks again whenever a device connects, so it needs no update.
-        if (dialectOf(node) !== 'relay' && session.isOutdated)
-          this.planUpdate(session, this.settings.settleMs + SPREAD_MS * restarts++);
+        if (dialectOf(node) !== 'relay') this.updates.check(session);
       }
     }
   }
@@ -99,18 +95,10 @@ export class McpSessionManager implements ShardHandler {
     void session.ended.then(() => this.sessions.get(node.id) === session && this.sessions.delete(node.id));
   }
 
-  /** Each further edit puts the update off, so a burst gives one, and an edit that is undone gives none. */
-  private planUpdate(session: McpSession, delayMs: number): void {
-    const { id } = session.node;
-    clearTimeout(this.plannedUpdates.get(id));
-    const update = (): void => {
-      this.plannedUpdates.delete(id);
-      if (session.isStopped || !session.isOutdated) return;
-      if (dialectOf(session.node) === 'standard') return session.announceTools();
-      log.info({ node: session.node.name }, 'The tools changed, so the endpoint gets a new connection');
-      this.begin(session.node);
-    };
-    this.plannedUpdates.set(id, setTimeout(update, delayMs));
+  private updateTools(session: McpSession): void {
+    if (dialectOf(session.node) === 'standard') return session.announceTools();
+    log.info({ node: session.node.name }, 'The tools changed, so the endpoint gets a new connection');
+    this.begin(session.node);
   }
 }
 
