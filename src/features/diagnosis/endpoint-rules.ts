@@ -1,6 +1,7 @@
 import { isRecord, parseJson } from '../../contracts/json.js';
 import { sayFault, type Translate } from '../../contracts/language.js';
 import { dialectOf } from '../../engine/state/records.js';
+import type { NodeStatus } from '../../engine/state/status-store.js';
 import type { Evidence } from './evidence.js';
 import { type Finding, finding, inContainer, isLoopback, selectFewer } from './findings.js';
 
@@ -12,6 +13,13 @@ const copyAgain = (t: Translate): string =>
     'Copy the whole address from the Xiaozhi console again. The bindings stay.',
     '请从小智控制台重新复制完整地址，绑定会保留。',
   );
+
+/** Another vendor may use this path for tools, which shows once it has asked for them. */
+const isDeviceAddress = ({ node, status }: Pick<Evidence, 'node' | 'status'>): boolean =>
+  /^[^?]*\/call\/?(\?|$)/.test(node.address ?? '') && !(status.isConnected && wasListed(status));
+
+const wasListed = ({ lastListedAt, lastConnectedAt }: NodeStatus): boolean =>
+  lastListedAt !== null && Number(lastListedAt) >= Number(lastConnectedAt);
 
 export function* ofAddress({ node, status, now }: Evidence, t: Translate): Iterable<Finding> {
   if (!node.address) {
@@ -32,6 +40,21 @@ export function* ofAddress({ node, status, now }: Evidence, t: Translate): Itera
       t('This node is disabled.', '这个节点已停用。'),
       t('Press Enable to connect it.', '点击“启用”即可连接。'),
     );
+  // A relay accepts this connection, and then never asks for tools.
+  if (isDeviceAddress({ node, status })) {
+    return yield finding(
+      'address_malformed',
+      'error',
+      t(
+        'This is the address that devices use, with /call/ in its path.',
+        '这是设备使用的地址，路径里是 /call/。',
+      ),
+      t(
+        'Edit this node, and replace /call/ with /mcp/ in its address.',
+        '请编辑这个节点，把地址里的 /call/ 换成 /mcp/。',
+      ),
+    );
+  }
   if (status.isConnected) return;
 
   const { hostname, pathname, searchParams } = new URL(node.address);
@@ -48,18 +71,11 @@ export function* ofAddress({ node, status, now }: Evidence, t: Translate): Itera
     );
   }
   const parts = token?.startsWith('eyJ') ? token.split('.') : undefined;
-  if (
-    (!token && /\/mcp\/?$/.test(pathname)) ||
-    (parts && parts.length !== 3) ||
-    pathname.endsWith('/call/')
-  ) {
+  if ((!token && /\/mcp\/?$/.test(pathname)) || (parts && parts.length !== 3)) {
     return yield finding(
       'address_malformed',
       'error',
-      t(
-        'The address has no token, only a part of one, or the path that devices use.',
-        '地址里没有令牌、令牌不完整，或者是设备使用的路径。',
-      ),
+      t('The address has no token, or only a part of one.', '地址里没有令牌，或者令牌不完整。'),
       copyAgain(t),
     );
   }
@@ -92,6 +108,17 @@ export function* ofConnection(
       t(
         'Stop the other bridge, or the other Switchboard, that uses this address.',
         '请停止使用这个地址的其他桥接程序或其他 Switchboard。',
+      ),
+    );
+  }
+  if (lastError.code === 'endpoint_deaf') {
+    return yield finding(
+      'relay_deaf',
+      isConnected ? 'warning' : 'error',
+      said,
+      t(
+        'Switchboard connects again by itself. If this keeps happening, stop any other bridge that uses this address.',
+        'Switchboard 会自动重新连接。如果反复出现，请停止使用这个地址的其他桥接程序。',
       ),
     );
   }
@@ -143,7 +170,7 @@ export function* ofConnection(
 }
 
 export function* ofTraffic({ node, status, toolset, lastCall }: Evidence, t: Translate): Iterable<Finding> {
-  const { isConnected, lastConnectedAt, lastListedAt, lastCalledAt } = status;
+  const { isConnected, lastCalledAt } = status;
   if (lastCall && lastCall.outcome !== 'ok') {
     yield finding(
       'last_call_failed',
@@ -153,8 +180,8 @@ export function* ofTraffic({ node, status, toolset, lastCall }: Evidence, t: Tra
       t('Activity shows what came in and what went out.', '“活动”里有这次调用的输入和输出。'),
     );
   }
-  if (!node.isEnabled || !isConnected) return;
-  if (!lastListedAt || (lastConnectedAt && lastListedAt < lastConnectedAt)) {
+  if (!node.isEnabled || !isConnected || isDeviceAddress({ node, status })) return;
+  if (!wasListed(status)) {
     const isRelay = dialectOf(node) === 'relay';
     const remedy = isRelay
       ? t(

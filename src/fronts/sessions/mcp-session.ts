@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { LimitFunction } from 'p-limit';
 import pRetry from 'p-retry';
 import type { NodeRecord } from '../../engine/state/records.js';
 import type { NodeStatus, StatusStore } from '../../engine/state/status-store.js';
@@ -13,12 +12,17 @@ import { retryDelay } from './backoff.js';
 import { Dispatcher } from './dispatcher.js';
 import type { EndpointMethods } from './endpoint-methods.js';
 import { EndpointSocket } from './endpoint-socket.js';
+import { HostQueues } from './host-queues.js';
+import { closeWhenDeaf, deviceAddressOf } from './relay-probe.js';
 
 /** A relay never feeds a socket that opened before it had finished with the previous one. */
 const PAUSE_BETWEEN_SOCKETS_MS = 500;
 
 /** An endpoint that closes this soon after fetching the tools has probably been given too many. */
 const SOON_AFTER_LIST_MS = 5000;
+
+/** A relay that calls this many sockets in a row deaf may say so of any, and is then probed only now and then. */
+const MAX_DEAF_IN_A_ROW = 3;
 
 const OWNERSHIP_CHECK_MS = 100;
 
@@ -29,7 +33,8 @@ export interface SessionContext {
   toolsets: Toolsets;
   upstream: Upstream;
   methods: EndpointMethods;
-  dials: LimitFunction;
+  dials: HostQueues;
+  probes: HostQueues;
 }
 
 /** Keeps one node's socket open, at one address, until it is stopped. */
@@ -41,6 +46,7 @@ export class McpSession {
   /** The fingerprint of the toolset that the open socket began with. */
   private offered?: string;
   private dispatcher?: Dispatcher;
+  private deafInARow = 0;
 
   constructor(
     /** The manager keeps this current. */
@@ -106,13 +112,17 @@ export class McpSession {
     if (!(await socket.opened)) throw await socket.closed;
 
     const openedAt = performance.now();
+    this.probeRelay(socket);
     const loss = await socket.closed;
+    this.deafInARow = loss.code === 'endpoint_deaf' && socket.framesReceived === 0 ? this.deafInARow + 1 : 0;
     this.offered = undefined;
     const { lastConnectedAt, lastListedAt, closesAfterList } = this.context.statuses.of(this.node.id);
     const listedAt =
       lastListedAt && lastConnectedAt && lastListedAt >= lastConnectedAt ? lastListedAt.getTime() : 0;
     const isAfterList =
-      !this.isStopped && loss.code === 'endpoint_closed' && Date.now() - listedAt < SOON_AFTER_LIST_MS;
+      !this.isStopped &&
+      loss.code === 'endpoint_closed' &&
+      Math.abs(Date.now() - listedAt) < SOON_AFTER_LIST_MS;
     this.report({
       isConnected: false,
       lastDisconnectedAt: new Date(),
@@ -124,12 +134,24 @@ export class McpSession {
     return loss;
   }
 
+  private probeRelay(socket: EndpointSocket): void {
+    const deviceAddress = deviceAddressOf(this.address);
+    if (!deviceAddress) return;
+    closeWhenDeaf(socket, {
+      deviceAddress,
+      settings: this.context.settings,
+      queues: this.context.probes,
+      startsEarly: this.deafInARow < MAX_DEAF_IN_A_ROW,
+      isBusy: () => Boolean(this.dispatcher?.unanswered),
+    });
+  }
+
   /** A session that is stopped leaves the queue at once, since a handover waits for its end. */
   private queueDial(): Promise<EndpointSocket> {
     const { signal } = this.stopping;
     return new Promise((resolve, reject) => {
       signal.addEventListener('abort', reject);
-      void this.context.dials(() => {
+      void this.context.dials.run(this.address, () => {
         signal.removeEventListener('abort', reject);
         return this.dial().then(resolve, reject);
       });
