@@ -1,5 +1,5 @@
 import { type DynamicModule, Module } from '@nestjs/common';
-import { APP_FILTER, APP_PIPE } from '@nestjs/core';
+import { APP_FILTER, APP_INTERCEPTOR, APP_PIPE } from '@nestjs/core';
 import { EngineModule } from '../engine/engine.module.js';
 import { AccountsModule } from '../features/accounts/accounts.module.js';
 import { ActivityModule } from '../features/activity/activity.module.js';
@@ -19,6 +19,7 @@ import { McpModule } from '../fronts/mcp/mcp.module.js';
 import { OpenAiModule } from '../fronts/openai/openai.module.js';
 import { SessionsModule } from '../fronts/sessions/sessions.module.js';
 import type { Storage } from '../platform/database/database.js';
+import { WarningsInterceptor } from '../platform/http/warnings.js';
 import { PlatformModule } from '../platform/platform.module.js';
 import { Settings } from '../platform/settings/settings.js';
 import { DemoController } from './demo.controller.js';
@@ -52,6 +53,7 @@ import { ProblemFilter, validationPipe } from './problem.filter.js';
   providers: [
     { provide: APP_FILTER, useClass: ProblemFilter },
     { provide: APP_PIPE, useValue: validationPipe },
+    { provide: APP_INTERCEPTOR, useClass: WarningsInterceptor },
     EventsGateway,
   ],
 })

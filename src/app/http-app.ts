@@ -48,11 +48,11 @@ export async function createApp(module: DynamicModule, listener: Listener): Prom
   app.disable('x-powered-by');
   app.useWebSocketAdapter(new WsAdapter(app));
   const { appsOrigin } = app.get(Settings);
-  app.use(setSafetyHeaders, appSandbox(appsOrigin));
+  app.use(setSafetyHeaders, refuseOddUrl, appSandbox(appsOrigin));
   app.use(['/openai', '/mcp', '/api/mcp-servers/:id/tools', '/api/mcp-servers/:id/call'], allowOtherOrigins);
   app.useBodyParser('json', { limit: limits.inputBytes });
   app.useBodyParser('raw', { limit: limits.inputBytes, type: ({ url }) => /\/import(\?|$)/.test(url ?? '') });
-  app.use(refuseOddInput);
+  app.use(refuseOddBody);
 
   // So that a request sees what the one before it wrote, whichever replica that went to.
   const peers = app.get(Peers);
@@ -81,11 +81,20 @@ function setSafetyHeaders(_: Request, response: Response, next: NextFunction): v
   next();
 }
 
-function refuseOddInput(request: Request, _: Response, next: NextFunction): void {
+function refuseOddUrl({ url, path }: Request, _: Response, next: NextFunction): void {
+  if (url.includes('%00'))
+    throw new Problem('invalid_input', { reason: 'A URL cannot hold a NUL character.' });
+  try {
+    decodeURIComponent(path);
+  } catch {
+    throw new Problem('invalid_url');
+  }
+  next();
+}
+
+function refuseOddBody(request: Request, _: Response, next: NextFunction): void {
   if (request.body === undefined && Number(request.headers['content-length']) > 0)
     throw new Problem('invalid_json');
   if (request.is('json') && isTooDeep(request.body)) throw new Problem('too_deep', { limit: limits.nesting });
-  if (request.url.includes('%00'))
-    throw new Problem('invalid_input', { reason: 'A URL cannot hold a NUL character.' });
   next();
 }

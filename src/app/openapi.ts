@@ -1,5 +1,9 @@
 import type { INestApplication } from '@nestjs/common';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
+import { z } from 'zod';
+import { isRecord, textOf } from '../contracts/json.js';
+import { valueAt } from '../features/config-files/config.js';
+import { warningsSchema } from '../platform/http/warnings.js';
 import { product } from '../platform/settings/product.js';
 
 export function describeApi(app: INestApplication): OpenAPIObject {
@@ -11,7 +15,27 @@ export function describeApi(app: INestApplication): OpenAPIObject {
     .addBearerAuth({ type: 'http', scheme: 'bearer', bearerFormat: 'API key' })
     .addSecurityRequirements('bearer')
     .build();
-  return SwaggerModule.createDocument(app, outline);
+  return withWarningsDocumented(SwaggerModule.createDocument(app, outline));
+}
+
+/** Any JSON object that the API answers with may have `warnings`. */
+function withWarningsDocumented(document: OpenAPIObject): OpenAPIObject {
+  const schemas = document.components?.schemas ?? {};
+  const { $schema, ...warnings } = z.toJSONSchema(warningsSchema);
+  schemas.Warnings = warnings as (typeof schemas)[string];
+  const operations = Object.entries(document.paths).flatMap(([path, item]) =>
+    path.startsWith('/api/') ? Object.values(item) : [],
+  );
+  for (const status of ['200', '201']) {
+    for (const operation of operations) {
+      const given = valueAt(operation, ['responses', status, 'content', 'application/json', 'schema']);
+      const schema =
+        isRecord(given) && given.$ref ? schemas[textOf(given.$ref).split('/').at(-1) ?? ''] : given;
+      if (isRecord(schema) && isRecord(schema.properties))
+        schema.properties.warnings = { $ref: '#/components/schemas/Warnings' };
+    }
+  }
+  return document;
 }
 
 /** The page's files come from the installed package, and its online validator is off. */

@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import {
   type ArgumentsHost,
+  BadRequestException,
   Catch,
   type ExceptionFilter,
   HttpException,
@@ -10,15 +11,12 @@ import type { Response } from 'express';
 import type { z } from 'zod';
 import { ProviderError } from '../fronts/openai/provider.js';
 import { isDiskFull } from '../platform/database/embedded-thread.js';
-import { isOutage, isOutOfSpace } from '../platform/database/outage.js';
-import { codeOf, Problem } from '../platform/errors/problem.js';
+import { isLostRace, isOutage, isOutOfSpace } from '../platform/database/outage.js';
+import { messageOf, Problem } from '../platform/errors/problem.js';
 import { problemSchema } from '../platform/http/route.js';
 import { logError } from '../platform/logging/log.js';
 import { inMib, limits } from '../platform/settings/limits.js';
 import { Settings } from '../platform/settings/settings.js';
-
-/** Prisma's codes for a unique value that was just taken, and for a row that was just deleted. */
-const LOST_RACE = new Set(['P2002', 'P2003', 'P2025']);
 
 export const validationPipe = new StandardSchemaValidationPipe({
   exceptionFactory: ([issue]) => {
@@ -76,7 +74,7 @@ export class ProblemFilter implements ExceptionFilter {
 
 export function asProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;
-  if (LOST_RACE.has(codeOf(error))) return new Problem('changed_meanwhile');
+  if (isLostRace(error)) return new Problem('changed_meanwhile');
   if (isOutOfSpace(error)) return new Problem('disk_full');
   if (isOutage(error)) return new Problem('database_away');
 
@@ -84,8 +82,9 @@ export function asProblem(error: unknown): Problem {
     error instanceof HttpException ? error.getStatus() : Number((error as { status?: number }).status);
   if (status === 404) return new Problem('route_not_found');
   if (status === 413) return new Problem('too_large', { limit: inMib(limits.inputBytes) });
-  // The parser's own message would quote the body, secrets and all.
-  if (status >= 400 && status < 500) return new Problem('invalid_json');
+  // The JSON parser's own message would quote the body, secrets and all.
+  if (error instanceof BadRequestException) return new Problem('invalid_json');
+  if (status >= 400 && status < 500) return new Problem('request_unreadable', { reason: messageOf(error) });
   logError('A request', error);
   return new Problem('internal_error');
 }

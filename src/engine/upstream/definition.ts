@@ -1,7 +1,7 @@
 // A service's definition, whatever its kind.
 import { z } from 'zod';
-import type { JsonObject } from '../../contracts/json.js';
-import type { Definition } from '../state/records.js';
+import { type JsonObject, textOf } from '../../contracts/json.js';
+import type { ConnectionConfig, Definition } from '../state/records.js';
 import { driverOf, DRIVERS } from './drivers/index.js';
 import { fieldText } from './field-text.js';
 
@@ -51,3 +51,10 @@ export const maskDefinition = (definition: Definition): Definition => ({
 /** Its URL or its command line, with secrets masked. */
 export const describeTarget = (definition: Definition): string =>
   driverOf(definition).targetOf(maskDefinition(definition));
+
+/** The fields of an edit that hold something, and belong to another kind than the definition that came of it. */
+export const unusedFields = (edit: DefinitionInput, definition: ConnectionConfig): string[] =>
+  Object.keys(driverFields).filter(
+    (field) =>
+      !(field in driverOf(definition).fields) && !['', '[]', '{}', 'null'].includes(textOf(edit[field])),
+  );

@@ -3,8 +3,9 @@ import type { BindingRecord } from '../../engine/state/records.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
+import { withWarnings } from '../../platform/http/warnings.js';
 import { NodesRepository } from '../nodes/nodes.repository.js';
-import { ServicesService } from '../services/services.service.js';
+import { ServicesService, unusedFieldWarnings } from '../services/services.service.js';
 import type { BindingDto, BindingEditDto, NewBindingDto } from './bindings.dto.js';
 import { BindingsRepository } from './bindings.repository.js';
 
@@ -28,9 +29,10 @@ export class BindingsService {
     const { id, name } = await (service
       ? this.services.create(principal, service)
       : this.services.get(principal, serviceId));
-    if (bindings.some((binding) => binding.serviceId === id))
+    if (bindings.some((each) => each.serviceId === id))
       throw new Problem('already_bound', { name }, 'serviceId');
-    return this.get(principal, nodeId, await this.repository.create(nodeId, id, choices));
+    const binding = await this.get(principal, nodeId, await this.repository.create(nodeId, id, choices));
+    return withWarnings(binding, unusedFieldWarnings(service ?? {}, binding.service, 'service.'));
   }
 
   async update(principal: Principal, nodeId: string, id: string, body: BindingEditDto): Promise<BindingDto> {

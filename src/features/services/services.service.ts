@@ -1,9 +1,16 @@
 import { Injectable } from '@nestjs/common';
+import type { ConnectionConfig } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
-import { maskDefinition, reviseDefinition } from '../../engine/upstream/definition.js';
+import {
+  type DefinitionInput,
+  maskDefinition,
+  reviseDefinition,
+  unusedFields,
+} from '../../engine/upstream/definition.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { type Changes, isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
+import { type Warning, withWarnings } from '../../platform/http/warnings.js';
 import { ServiceWriter } from './service-writer.js';
 import type {
   CatalogDto,
@@ -35,7 +42,7 @@ export class ServicesService {
 
   async get(principal: Principal, id: string): Promise<ServiceDetailDto> {
     const service = await this.repository.find(principal, id);
-    const { hasResources, ...catalog } = this.registry.service(id).catalog;
+    const { hasResources, isUnstable, ...catalog } = this.registry.service(id).catalog;
     return { ...this.present(service), ...catalog };
   }
 
@@ -51,21 +58,23 @@ export class ServicesService {
     { name, description = '', source, ...input }: NewServiceDto,
   ): Promise<ServiceDetailDto> {
     const service = { name, description, definition: reviseDefinition(input), isEnabled: true };
-    const id = await this.writer.create(principal, service, source);
+    const id = await this.writer.exclusively(() => this.writer.create(principal, service, source));
     await this.upstream.firstCatalogs([id]);
-    return this.get(principal, id);
+    return warnOfUnused(await this.get(principal, id), input);
   }
 
   async update(principal: Principal, id: string, edit: ServiceEditDto): Promise<ServiceDetailDto> {
-    const stored = await this.repository.find(principal, id);
-    const { name = stored.name, description = stored.description, ...input } = edit;
-    const definition = reviseDefinition(input, stored.definition);
-    await this.writer.update(principal, stored, { name, description, definition });
-    return this.get(principal, id);
+    await this.writer.exclusively(async () => {
+      const stored = await this.repository.find(principal, id);
+      const { name = stored.name, description = stored.description, ...input } = edit;
+      const definition = reviseDefinition(input, stored.definition);
+      await this.writer.update(principal, stored, { name, description, definition });
+    });
+    return warnOfUnused(await this.get(principal, id), edit);
   }
 
   async delete(principal: Principal, id: string): Promise<void> {
-    await this.writer.delete(await this.repository.find(principal, id));
+    await this.writer.exclusively(async () => this.writer.delete(await this.repository.find(principal, id)));
   }
 
   async test(principal: Principal, { id, ...input }: ServiceTestDto): Promise<CatalogDto> {
@@ -108,3 +117,17 @@ export class ServicesService {
     };
   }
 }
+
+const warnOfUnused = (service: ServiceDetailDto, given: DefinitionInput): ServiceDetailDto =>
+  withWarnings(service, unusedFieldWarnings(given, service));
+
+export const unusedFieldWarnings = (
+  given: DefinitionInput,
+  service: ConnectionConfig,
+  prefix = '',
+): Warning[] =>
+  unusedFields(given, service).map((field) => ({
+    code: 'unused_field',
+    field: prefix + field,
+    message: `A service with the transport ${service.transport} does not use "${field}", so it was not kept.`,
+  }));

@@ -1,0 +1,95 @@
+import { type CallHandler, type ExecutionContext, type NestInterceptor, SetMetadata } from '@nestjs/common';
+import { ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
+import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
+import type { Request, Response } from 'express';
+import { map, type Observable } from 'rxjs';
+import { z } from 'zod';
+import { isRecord, type JsonObject } from '../../contracts/json.js';
+
+const MAX_WARNINGS = 100;
+
+export const warningsSchema = z
+  .array(
+    z.object({
+      code: z.enum(['unknown_field', 'unknown_parameter', 'unused_field']),
+      message: z.string(),
+      field: z.string(),
+    }),
+  )
+  .describe('What the request held that had no effect. Left out if there was nothing.');
+export type Warning = z.infer<typeof warningsSchema>[number];
+
+const BODY_SCHEMA = 'bodySchema';
+
+/** For a route that reads its body itself: the fields that it knows. */
+export const KnownFields = (schema: z.ZodType): MethodDecorator => SetMetadata(BODY_SCHEMA, schema);
+
+/** The dotted paths that parsing has left out. */
+function* droppedPaths(given: unknown, parsed: unknown, path = ''): Generator<string> {
+  if (!given || !parsed || typeof given !== 'object' || typeof parsed !== 'object') return;
+  for (const [key, value] of Object.entries(given)) {
+    if (!Object.hasOwn(parsed, key)) yield path + key;
+    else if (value !== (parsed as JsonObject)[key])
+      yield* droppedPaths(value, (parsed as JsonObject)[key], `${path}${key}.`);
+  }
+}
+
+function unknownIn(given: unknown, schema: z.ZodType = z.object({})): string[] {
+  const paths: string[] = [];
+  for (const path of isRecord(given) && !Buffer.isBuffer(given)
+    ? droppedPaths(given, schema.safeParse(given).data)
+    : [])
+    if (paths.push(path.slice(0, 200).toWellFormed()) >= MAX_WARNINGS) break;
+  return paths;
+}
+
+function schemaOf(context: ExecutionContext, part: RouteParamtypes): z.ZodType | undefined {
+  const parameters: unknown = Reflect.getMetadata(
+    ROUTE_ARGS_METADATA,
+    context.getClass(),
+    context.getHandler().name,
+  );
+  return Object.entries((parameters ?? {}) as Record<string, { schema?: z.ZodType }>).find(([key]) =>
+    key.startsWith(`${part}:`),
+  )?.[1].schema;
+}
+
+/**
+ * Names what a request to the API held and its route does not know: in `warnings`, and in a header, since not every
+ * response has a JSON body. A field that is mistyped would otherwise be taken for its default, in silence.
+ */
+export class WarningsInterceptor implements NestInterceptor {
+  intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
+    const request = context.switchToHttp().getRequest<Request>();
+    if (!/^\/api\//i.test(request.path)) return next.handle();
+    const bodySchema =
+      schemaOf(context, RouteParamtypes.BODY) ??
+      (Reflect.getMetadata(BODY_SCHEMA, context.getHandler()) as z.ZodType | undefined);
+    const warnings = [
+      ...unknownIn(request.body, bodySchema).map((field) => ignored('unknown_field', 'field', field)),
+      ...unknownIn(request.query, schemaOf(context, RouteParamtypes.QUERY)).map((field) =>
+        ignored('unknown_parameter', 'parameter', field),
+      ),
+    ];
+    if (warnings.length === 0) return next.handle();
+
+    const names = warnings
+      .slice(0, 10)
+      .map(({ field }) => encodeURIComponent(field.slice(0, 30).toWellFormed()));
+    context.switchToHttp().getResponse<Response>().set('Switchboard-Ignored', names.join());
+    return next.handle().pipe(map((body: unknown) => withWarnings(body, warnings)));
+  }
+}
+
+const ignored = (code: Warning['code'], kind: string, field: string): Warning => ({
+  code,
+  field,
+  message: `This route takes no ${kind} "${field}", so it had no effect. /api/docs lists those that it takes.`,
+});
+
+/** A tool's result may have a `warnings` of its own, which is not overwritten. */
+export function withWarnings<T>(body: T, warnings: Warning[]): T {
+  if (!isRecord(body) || warnings.length === 0) return body;
+  const own: unknown = body.warnings ?? [];
+  return Array.isArray(own) ? { ...body, warnings: [...(own as unknown[]), ...warnings] } : body;
+}
