@@ -2,6 +2,7 @@ import type { JSONPath } from 'jsonc-parser';
 import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { parseAddress } from '../../platform/http/addresses.js';
+import { limits } from '../../platform/settings/limits.js';
 import { type DeclaredService, keyOf, looksLikeEntry, readEntry, type ReadingContext } from './entry.js';
 import { parseLooseJson } from './loose-json.js';
 import { expand } from './variables.js';
@@ -51,7 +52,7 @@ export function parseConfig(text: string, context: ReadingContext): Config {
       services.set(service.name, service);
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
-      problems.push(error.at(name));
+      report(problems, error.at(name));
     }
   }
 
@@ -79,7 +80,7 @@ export function parseAddresses(
     try {
       step();
     } catch (error) {
-      problems.push((error as Problem).at(field));
+      report(problems, (error as Problem).at(field));
     }
   };
   for (const text of texts) {
@@ -89,6 +90,11 @@ export function parseAddresses(
     });
   }
   return { addresses: [...addresses], problems };
+}
+
+function report(problems: Problem[], problem: Problem): void {
+  if (problems.push(problem) > limits.importErrors)
+    throw new Problem('config_too_many_errors', { limit: limits.importErrors });
 }
 
 function findEntries(root: JsonObject | unknown[]): Pick<Config, 'entries' | 'section'> {

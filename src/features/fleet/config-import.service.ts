@@ -31,7 +31,8 @@ export class ConfigImportService {
       throw new Problem('config_without_services', {}, 'text');
 
     const items: Item[] = [];
-    for (const service of services) items.push(await this.importOne(principal, service, query));
+    for (const service of services)
+      items.push(await this.writer.exclusively(() => this.importOne(principal, service, query)));
     for (const problem of problems)
       items.push({ name: problem.field ?? '', outcome: 'error', error: problem.toFault() });
 

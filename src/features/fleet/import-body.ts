@@ -2,6 +2,7 @@ import { applyDecorators } from '@nestjs/common';
 import { ApiBody, ApiConsumes } from '@nestjs/swagger';
 import { z } from 'zod';
 import { Problem } from '../../platform/errors/problem.js';
+import { KnownFields } from '../../platform/http/warnings.js';
 import { decodeText } from '../../platform/text.js';
 
 export const importQuerySchema = z.object({
@@ -9,9 +10,12 @@ export const importQuerySchema = z.object({
 });
 export type ImportQuery = z.infer<typeof importQuerySchema>;
 
+const textBodySchema = z.object({ text: z.string() });
+
 /** Documents a body that is `{ text }`, or a file's own bytes. */
 export const ImportBody = (): MethodDecorator =>
   applyDecorators(
+    KnownFields(textBodySchema),
     ApiConsumes('application/json', 'application/octet-stream'),
     ApiBody({
       schema: {
@@ -24,9 +28,7 @@ export const ImportBody = (): MethodDecorator =>
   );
 
 export function importText(body: unknown): string {
-  const text = Buffer.isBuffer(body)
-    ? decodeText(body)
-    : (z.object({ text: z.string() }).safeParse(body).data?.text ?? '');
+  const text = Buffer.isBuffer(body) ? decodeText(body) : (textBodySchema.safeParse(body).data?.text ?? '');
   if (text.includes('\0')) throw new Problem('import_not_text', {}, 'text');
   return text;
 }

@@ -1,16 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
+import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem, validate } from '../../platform/errors/problem.js';
 import { parseAddress } from '../../platform/http/addresses.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { maskUrl, unmaskUrl } from '../../platform/secrets/masking.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
+import { createPacer } from '../../platform/time.js';
 import { type NodeIdentity, NodesRepository } from '../nodes/nodes.repository.js';
 import { type AddressedNode, freeNames } from '../nodes/provisioning.js';
 import type { NodeImportDto } from './bulk.dto.js';
 import type { ImportQuery } from './import-body.js';
-import { type NodeRow, readNodeRows } from './node-rows.js';
+import { assertFewErrors, type NodeRow, readNodeRows } from './node-rows.js';
 
 type Item = NodeImportDto['items'][number];
 
@@ -19,16 +21,20 @@ export class NodeImportService {
   constructor(
     private readonly nodes: NodesRepository,
     private readonly sealer: Sealer,
+    private readonly lock: DistributedLock,
   ) {}
 
   /** A known name gets the new address and keeps its bindings. A wrong row is reported and holds up no other. */
   async import(principal: Principal, text: string, { preview }: ImportQuery): Promise<NodeImportDto> {
-    const rows = readNodeRows(text);
+    const rows = await readNodeRows(text);
     if (!rows.length) throw new Problem('import_empty', {}, 'text');
-    const plan = new ImportPlan(await this.nodes.identities(principal), rows, this.sealer);
-    const items = rows.map((row) => plan.add(row));
-    if (!preview) await this.nodes.saveAddresses(plan.writes);
-    return { items, total: items.length };
+    // Of two equal imports at once, the second must find what the first has made.
+    return this.lock.run('node import', async () => {
+      const plan = new ImportPlan(await this.nodes.identities(principal), rows, this.sealer);
+      const items = await plan.addAll(rows);
+      if (!preview) await this.nodes.saveAddresses(plan.writes);
+      return { items, total: items.length };
+    });
   }
 }
 
@@ -50,7 +56,21 @@ class ImportPlan {
     this.spareNames = freeNames(new Set([...nodes, ...rows].map(({ name }) => name)));
   }
 
-  add(row: NodeRow): Item {
+  async addAll(rows: NodeRow[]): Promise<Item[]> {
+    const pace = createPacer();
+    const items: Item[] = [];
+    const wrongLines: number[] = [];
+    for (const row of rows) {
+      const item = this.add(row);
+      items.push(item);
+      if (item.error) wrongLines.push(item.line);
+      assertFewErrors(wrongLines);
+      await pace();
+    }
+    return items;
+  }
+
+  private add(row: NodeRow): Item {
     try {
       return { line: row.line, address: maskUrl(row.address), ...this.decide(row) };
     } catch (error) {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { readNodeRows } from '../../../src/features/fleet/node-rows.js';
 import { Problem } from '../../../src/platform/errors/problem.js';
 import { decodeText } from '../../../src/platform/text.js';
-import { attempt, textFrom } from '../../support/arbitraries.js';
+import { textFrom } from '../../support/arbitraries.js';
 
 const [A, B] = ['wss://voice.example/mcp/?token=a%2B=', 'wss://voice.example/mcp/?token=b'];
 
@@ -15,22 +15,22 @@ test.each([
   ['from a chat window', '```csv\n' + `厨房,${A}\nLiving room,${B}\n` + '```'],
   ['typed', `  厨房：${A} \nLiving room ${B}`],
   ['typed with full-width commas', `厨房，${A}\n${B}，Living room`],
-])('a list %s gives the same nodes', (_, text) => {
-  expect(readNodeRows(text).map(({ name, address }) => [name, address])).toEqual([
+])('a list %s gives the same nodes', async (_, text) => {
+  expect((await readNodeRows(text)).map(({ name, address }) => [name, address])).toEqual([
     ['厨房', A],
     ['Living room', B],
   ]);
 });
 
-test('a quoted name keeps its comma, and rows know their line', () => {
-  expect(readNodeRows(`name,url,note\n\n"Hall, east",${A},"two\nlines"\nlonely`)).toEqual([
+test('a quoted name keeps its comma, and rows know their line', async () => {
+  expect(await readNodeRows(`name,url,note\n\n"Hall, east",${A},"two\nlines"\nlonely`)).toEqual([
     { line: 3, name: 'Hall, east', address: A, description: 'two\nlines' },
     { line: 5, name: 'lonely', address: '' },
   ]);
 });
 
-test('a quote that never closes is named by its line', () => {
-  expect(() => readNodeRows(`a,${A}\n"b,${B}`)).toThrow('line 2');
+test('a quote that never closes is named by its line', async () => {
+  await expect(readNodeRows(`a,${A}\n"b,${B}`)).rejects.toThrow('line 2');
 });
 
 test.each([
@@ -42,28 +42,37 @@ test.each([
   expect(decodeText(bytes)).toBe('厨房');
 });
 
-test('any text gives rows or a problem', () => {
+test('any text gives rows or a problem', async () => {
   const pieces = fc.array(
     fc.oneof(fc.constantFrom(A, ',', ';', '"', '\n', '\r', '\t', 'address', ' '), fc.string()),
   );
-  const read = (text) => {
+  const read = async (text) => {
     try {
-      return Array.isArray(readNodeRows(text));
+      return Array.isArray(await readNodeRows(text));
     } catch (error) {
       return error instanceof Problem;
     }
   };
-  fc.assert(fc.property(pieces, (parts) => void expect(read(parts.join(''))).toBe(true)));
+  await fc.assert(
+    fc.asyncProperty(pieces, async (parts) => void expect(await read(parts.join(''))).toBe(true)),
+  );
 });
 
-test('any list of nodes gives rows or an explained failure', () => {
-  fc.assert(
-    fc.property(
+test('any list of nodes gives rows or an explained failure', async () => {
+  await fc.assert(
+    fc.asyncProperty(
       textFrom('wss://a/?token=1', ',', ';', '\t', '"', '\n', '\r', ' ', '地址', 'name', '：', '#', '\uFEFF'),
-      (text) => {
-        const outcome = attempt(() => readNodeRows(text));
+      async (text) => {
+        const outcome = await readNodeRows(text).catch((error) => error);
         expect(outcome instanceof Problem || Array.isArray(outcome)).toBe(true);
       },
     ),
+  );
+});
+
+test('a long list is read whole, with its lines and its quoted line breaks', async () => {
+  const rows = await readNodeRows(Array.from({ length: 3000 }, (_, n) => `"厨\n房${n}",${A}${n}`).join('\n'));
+  expect(rows).toEqual(
+    Array.from({ length: 3000 }, (_, n) => ({ line: 2 * n + 1, name: `厨\n房${n}`, address: `${A}${n}` })),
   );
 });
