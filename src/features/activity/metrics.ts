@@ -86,10 +86,10 @@ export class Metrics {
     for (const [status, count] of Object.entries(counts)) this.nodes.set({ status }, count);
     this.shards.set(SHARDS.filter((shard) => this.ownership.keeps(shard)).length);
     this.services.reset();
-    for (const service of this.registry.services.values()) {
-      if (isInUse(service))
-        this.services.set({ service: service.name }, Number(service.health.state !== 'down'));
-    }
+    const inUse = [...this.registry.services.values()].filter(isInUse);
+    // A file that is edited by hand can take a name that the database has. One that is down must show.
+    const down = new Set(inUse.filter(({ health }) => health.state === 'down').map(({ name }) => name));
+    for (const { name } of inUse) this.services.set({ service: name }, Number(!down.has(name)));
     this.dropped.reset();
     this.dropped.inc(this.callLog.dropped);
     return this.collection.metrics();

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Definition, ServiceFields } from '../../engine/state/records.js';
 import { driverOf } from '../../engine/upstream/drivers/index.js';
+import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Settings } from '../../platform/settings/settings.js';
@@ -17,7 +18,16 @@ export class ServiceWriter {
     private readonly files: ConfigLoader,
     private readonly editor: ConfigEditor,
     private readonly settings: Settings,
+    private readonly lock: DistributedLock,
   ) {}
+
+  /**
+   * Call `create`, `update` and `delete` only inside this, together with the reads that they rest on. A definition is
+   * written whole, and no index keeps a name from being in both the file and the database.
+   */
+  exclusively<T>(work: () => Promise<T>): Promise<T> {
+    return this.lock.run('services', work);
+  }
 
   /** The user's own service of this name, unless it is missing from its file. */
   async named(principal: Principal, name: string): Promise<StoredService | undefined> {
