@@ -1,4 +1,5 @@
 import { mapValues } from 'es-toolkit/object';
+import { words } from 'es-toolkit/string';
 import { Problem } from '../errors/problem.js';
 
 /** Stands for a secret in everything that we show. An edit that sends it back keeps the secret. */
@@ -7,14 +8,24 @@ export const MASK = '***';
 const SECRET_NAME =
   /(key|token|secret|passw(or)?d|pass|pwd|auth(orization)?|credentials?|cookie|sig(nature)?|^[as]k)$/i;
 
-/** Names that end like a secret's and are none. Any other with such an ending counts as one, so that `AMAPKEY` does. */
-const HARMLESS_NAME =
-  /((by|com|over|under|sur|tres|high|low|band)pass|(hot|mon|don|tur|hoc|joc|whis)key|(sort|primary|foreign|partition|cache|public|shortcut|hot)[-_ ]?key)$/i;
+/** Last words that end like a secret's name and are mostly none. Any other with such an ending is one, as `AMAPKEY` is. */
+const HARMLESS_WORD =
+  /(^| )((by|com|over|under|sur|tres|high|low|band)pass|(mon|don|tur|hoc|joc|whis)key|(sort|primary|foreign|partition|cache|public|shortcut|hot) ?key)$/i;
 
 /** Settings that a name such as `AUTH` or `USE_TOKEN` takes. */
 const SWITCH = /^(true|false|null|none|enabled?|disabled?|default|required|optional|bearer|oauth2?)$/i;
 
-const isSecretName = (name: string): boolean => SECRET_NAME.test(name) && !HARMLESS_NAME.test(name);
+/** Whether a value has a long run in which letters change often with digits, or with capitals. */
+const hasRandomRun = (value: string): boolean =>
+  (value.match(/[a-z\d+/]{12,}/gi) ?? []).some(
+    (run) => (run.match(/\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z]/g) ?? []).length >= 4,
+  );
+
+/** Under a harmless name the value decides, since some services do call their secret a primary key or a bypass. */
+const hasSecretName = (name: string, value: string): boolean =>
+  SECRET_NAME.test(name) &&
+  !SWITCH.test(value) &&
+  (!HARMLESS_WORD.test(words(name).join(' ')) || hasRandomRun(value));
 
 const PATH = /^(\.{0,2}\/|~|[a-z]:\\)[^+=!@#$]*$/i;
 
@@ -28,7 +39,7 @@ function looksLikeKey(value: string): boolean {
 }
 
 const isNamedSecret = (name: string, value: string): boolean =>
-  isSecretName(name) && !PATH.test(value) && !SWITCH.test(value);
+  hasSecretName(name, value) && !PATH.test(value);
 
 /** Whether a named value is a credential, by its name or by its look. */
 export const isCredential = (name: string, value: string): boolean =>
@@ -97,8 +108,8 @@ export const credentialsInText = (text: string): string[] =>
 /** In what a tool is sent or says, a bare `key` is mostly a button or an entry of a map, so its value decides. */
 const isSecretInCall = (name: string, value: string): boolean =>
   name.toLowerCase() === 'key'
-    ? !/^[\p{L}\s_+.:/-]*\d{0,4}$/u.test(value) || looksLikeKey(value)
-    : isSecretName(name) && !SWITCH.test(value);
+    ? !/^[\p{L}\s_+.:/-]*\d{0,4}$/u.test(value) || looksLikeKey(value) || hasRandomRun(value)
+    : hasSecretName(name, value);
 
 /** Masks those values where they stand, however short. One may stand inside another value, as in `url=…?token=abc`. */
 export function maskNamedValues(text: string): string {
@@ -108,7 +119,7 @@ export function maskNamedValues(text: string): string {
   let done = 0;
   for (let match; (match = names.exec(text));) {
     const [, name = ''] = match;
-    if (!isSecretName(name)) continue;
+    if (!SECRET_NAME.test(name)) continue;
     value.lastIndex = names.lastIndex;
     const [found] = value.exec(text) ?? [];
     if (!found || !isSecretInCall(name, found)) continue;

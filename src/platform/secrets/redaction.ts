@@ -41,18 +41,18 @@ export function redactor(secrets: string[]): Redact {
     let rest = text;
     for (const secret of longestFirst) {
       if (rest.includes(secret))
-        rest = rest.replaceAll(WORD.test(secret) ? wordPattern(secret, isIdentifier) : secret, MASK);
+        rest = rest.replaceAll(
+          WORD.test(secret) ? wordPattern(secret, isIdentifier && !/\s/.test(text)) : secret,
+          MASK,
+        );
     }
     return rest;
   };
 }
 
-/** Never as part of a longer word, nor as the scheme of a URL. */
+/** Never as the start of a longer word, nor as the scheme of a URL. Anything may come before it, as in `-psecret`. */
 function wordPattern(word: string, isIdentifier = false): RegExp {
-  return new RegExp(
-    isIdentifier ? `(?<=:)${word}(?=@)|(?<==)${word}(?![a-z])` : `(?<![a-z])${word}(?![a-z]|://)`,
-    'g',
-  );
+  return new RegExp(isIdentifier ? `(?<=:)${word}(?=@)|(?<==)${word}(?![a-z])` : `${word}(?![a-z]|://)`, 'g');
 }
 
 /**

@@ -137,3 +137,23 @@ test.each([
 ])('the log keeps %j as %j', (body, masked) => {
   expect(JSON.parse(JSON.stringify(body, maskNamedValue))).toEqual(masked ?? body);
 });
+
+test.each([
+  ['MOONSHOT_KEY', 'abcdefghijklmnop'],
+  ['screenshotKey', 'abcdefghijklmnop'],
+  ['airflowPass', 'Hunter2!x'],
+  ['X-Primary-Key', 'C2y6yDjf5/R+ob0N8A7Cgv30VRDJIWEHLM=='],
+  ['x-vercel-protection-bypass', 'a1b2c3d4e5f6a7b8c9d0e1f2'],
+  ['key', 'QwErTyUiOpAsDfGhJkLz'],
+])('%s only resembles a harmless name, so %s is masked', (name, value) => {
+  expect(maskNamedValue(name, value)).toBe('***');
+  expect(maskArgs([`--${name}`, value])).toEqual([`--${name}`, '***']);
+});
+
+test('a password that is a word is masked whatever comes before it', () => {
+  const said = { text: 'mysql -psunshine "a\\nsunshine" root%3asunshine%40db', format: 'password: sunshine' };
+  expect(redactDeep(said, redactor(['sunshine']))).toEqual({
+    text: 'mysql -p*** "a\\n***" root%3a***%40db',
+    format: 'password: ***',
+  });
+});
