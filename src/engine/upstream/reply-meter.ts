@@ -21,7 +21,9 @@ export class ReplyMeter {
     if (this.bytes <= SMALL_BYTES) return undefined;
     if (this.bytes > limits.replyBytes) return this.refuse('reply_too_large', limits.replyBytes);
     if (ofService > perService) return this.refuse('replies_too_large', perService);
-    return totalBytes > total ? this.refuse('replies_too_large', total) : undefined;
+    // Only a service that holds more than its share gives way, so that it cannot crowd out the others.
+    const isOverShare = totalBytes > total && ofService > total / bytesByService.size;
+    return isOverShare ? this.refuse('replies_too_large', total) : undefined;
   }
 
   /** Call this when the reply is complete or given up. The meter can then count another. */
