@@ -21,7 +21,8 @@ export async function listen(server) {
   return server.address().port;
 }
 
-async function startService() {
+/** An instant service. Its `tools` can be changed, and a `result`, as JSON in a Buffer, answers every call. */
+export async function startService() {
   const inputSchema = {
     type: 'object',
     properties: { text: { type: 'string', description: 'Any text' } },
@@ -51,9 +52,13 @@ async function startService() {
       .on('end', () => {
         const { id, method, params } = JSON.parse(body || '{}');
         if (id === undefined) return response.writeHead(method ? 202 : 405).end();
-        return response
-          .writeHead(200, { 'content-type': 'application/json' })
-          .end(JSON.stringify({ jsonrpc: '2.0', id, result: results[method]?.(params) ?? {} }));
+        response.writeHead(200, { 'content-type': 'application/json' });
+        if (method === 'tools/call' && service.result) {
+          response.write(`{"jsonrpc":"2.0","id":${id},"result":`);
+          response.write(service.result);
+          return response.end('}');
+        }
+        return response.end(JSON.stringify({ jsonrpc: '2.0', id, result: results[method]?.(params) ?? {} }));
       });
   });
   service.url = `http://127.0.0.1:${await listen(service.server)}/mcp`;
@@ -171,6 +176,7 @@ export async function withRig(program, { nodes, isSecure, env, timeoutMs }, meas
   try {
     await allListed();
     const figures = await measure({
+      endpoint,
       agents,
       service,
       allListed,

@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { replicas } from './replicas.js';
 import { compare, restedMemory, round, show } from './report.js';
 import { floor, gateway, load, median, onPostgres, until, withRig } from './rig.js';
+import { stalls } from './stalls.js';
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -173,6 +174,7 @@ const parts = {
   start,
   calls,
   log,
+  stalls,
   ws: () => scale(false),
   wss: () => scale(true),
   replicas: () => replicas(flags.postgres),
