@@ -20,6 +20,8 @@ export interface Call {
   appOf?: string;
   /** Set for a reply that goes to the node's endpoint, or is to look as if it did: the id of its frame, which takes up room. */
   frameId?: string | number;
+  /** Whether the socket that it came on has closed, so that no reply can arrive. */
+  isCallerGone?: () => boolean;
 }
 
 /** The tool of a service, with all that a call needs to reach it. */

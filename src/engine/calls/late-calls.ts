@@ -14,20 +14,21 @@ interface LateCall {
 
 /** The calls that outlasted their deadline, and whose result the caller does not have yet. Such a call must not run again. */
 export class LateCalls {
-  private readonly byKey = new Map<string, LateCall>();
+  /** Equal calls that began before any of them was late have each run. */
+  private readonly byKey = new Map<string, LateCall[]>();
   private readonly keysByTicket = new Map<string, string>();
 
   constructor(private readonly clock: Clock) {}
 
   /** The late call that this one repeats. */
   find(call: Call): LateCall | undefined {
-    return this.byKey.size ? this.byKey.get(keyOf(call)) : undefined;
+    return this.byKey.size ? this.byKey.get(keyOf(call))?.[0] : undefined;
   }
 
   add(call: Call, ticketId: string, running: Promise<unknown>): void {
     const [key, nodeId] = [keyOf(call), call.node.id];
     const late = { ticketId, hasEnded: false };
-    this.byKey.set(key, late);
+    this.byKey.set(key, [...(this.byKey.get(key) ?? []), late]);
     this.keysByTicket.set(`${nodeId} ${ticketId}`, key);
     void running.then(() => {
       late.hasEnded = true;
@@ -39,7 +40,9 @@ export class LateCalls {
   forget(nodeId: string, ticketId: string): void {
     const key = this.keysByTicket.get(`${nodeId} ${ticketId}`) ?? '';
     this.keysByTicket.delete(`${nodeId} ${ticketId}`);
-    if (this.byKey.get(key)?.ticketId === ticketId) this.byKey.delete(key);
+    const others = this.byKey.get(key)?.filter((late) => late.ticketId !== ticketId);
+    if (others?.length) this.byKey.set(key, others);
+    else this.byKey.delete(key);
   }
 }
 

@@ -7,7 +7,7 @@ import type { Call } from './call.js';
 import { Calls } from './calls.js';
 import { Content } from './content.js';
 
-export type CallContext = Pick<Call, 'node' | 'front' | 'view' | 'caller' | 'frameId'>;
+export type CallContext = Pick<Call, 'node' | 'front' | 'view' | 'caller' | 'frameId' | 'isCallerGone'>;
 
 /** What a node offers to a plain MCP client. It always declares all of it, since a binding can be added at any time. */
 export const MCP_CAPABILITIES = {

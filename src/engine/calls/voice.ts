@@ -38,7 +38,8 @@ export class Voice {
   /** A result that is not for voice passes as it is. What a ticket holds is always for voice. */
   async shapeReply(call: Call, running: Promise<CallOutcome | Continuation>, t: Translate): Promise<Reply> {
     const ran = await (isSpoken(call) ? within(call.node.deadlineMs, running) : running);
-    if (!ran)
+    // A result that cannot be delivered waits for the caller's repeat, as a late one does.
+    if (!ran || (ran.status !== 'continued' && ran.status !== 'refused' && call.isCallerGone?.()))
       return stillRunning(
         this.hold(
           call,
@@ -55,6 +56,7 @@ export class Voice {
   private async resume(call: Call, continuation: Continuation, t: Translate): Promise<Reply> {
     const { ticketId = '', isRepeat } = continuation;
     const speech = await within(call.node.deadlineMs, Promise.resolve(continuation.speech));
+    if (call.isCallerGone?.()) return stillRunning(ticketId, t);
     if (speech) this.lateCalls.forget(call.node.id, ticketId);
     // The rest of a long result stays under the ticket that was named. A repeat gets a new one, since another caller may be reading that.
     const reply = speech ? this.fit(call, speech, t, isRepeat ? '' : ticketId) : stillRunning(ticketId, t);

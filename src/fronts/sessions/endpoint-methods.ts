@@ -28,7 +28,7 @@ export class EndpointMethods {
   ) {}
 
   /** Undefined for a method that this node's endpoint does not have. */
-  answer(node: NodeRecord, exchange: Exchange): object | undefined {
+  answer(node: NodeRecord, exchange: Exchange, isCallerGone: () => boolean): object | undefined {
     const { id, method, params } = exchange.request;
     const view = endpointViewOf(node);
     if (method === 'ping') return {};
@@ -46,7 +46,7 @@ export class EndpointMethods {
     if (method === 'tools/call') this.stampCall(node);
     if (view === 'voice')
       return method === 'tools/call'
-        ? this.calls.call(callOf(params, { node, view, front: 'endpoint', frameId: id }))
+        ? this.calls.call(callOf(params, { node, view, front: 'endpoint', frameId: id, isCallerGone }))
         : undefined;
 
     const known = MCP_METHODS.find((each) => each === method);

@@ -164,7 +164,7 @@ export class McpSession {
     signal.throwIfAborted();
     const dispatcher: Dispatcher = new Dispatcher(
       (frame) => socket.send(frame),
-      (exchange) => this.context.methods.answer(this.node, exchange),
+      (exchange) => this.context.methods.answer(this.node, exchange, () => !socket.isOpen),
     );
     const socket: EndpointSocket = new EndpointSocket(this.address, this.context.settings, {
       onOpen: () => {

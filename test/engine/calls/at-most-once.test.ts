@@ -24,7 +24,7 @@ describe('a slow order', () => {
     const service = await gateway.addService({ url: scripted.url });
     const { agent, node } = await gateway.connect(await startEndpoint(kind), [service], { deadlineMs: 200 });
     const ended = () => until(async () => (await gateway.api('GET', `/calls?nodeId=${node.id}`)).total);
-    return { scripted, agent, ended, order: (device?) => agent.hear('order', { tea: 1 }, device) };
+    return { scripted, agent, node, ended, order: (device?) => agent.hear('order', { tea: 1 }, device) };
   }
 
   test('runs once for each device of a relay, however often each repeats it', async () => {
@@ -51,6 +51,44 @@ describe('a slow order', () => {
     expect(scripted.runs.length).toBe(1);
     await order();
     await until(() => scripted.runs.length === 2);
+  });
+
+  test.each([
+    ['its own reply', false],
+    ['the fetching of its ticket', true],
+  ])('is not run again after the socket has dropped under %s', async (_, hasTicket) => {
+    const { scripted, agent, node, order, ended } = await shop();
+    const release = scripted.hold();
+    const ticket = hasTicket && ticketIn(await order());
+    await gateway.api('PATCH', `/mcp-servers/${node.id}`, { deadlineMs: 60_000 });
+    const lost = (ticket ? agent.hear('continue_call', { ticket }) : order()).catch(() => 'lost');
+    await agent.line.request('ping');
+    agent.drop();
+    await until(() => agent.connections === 2 && agent.tools);
+    release();
+    await ended();
+    expect([await lost, await order(), scripted.runs.length]).toEqual([
+      'lost',
+      expect.stringMatching(/earlier call's result: Ordered$/),
+      1,
+    ]);
+  });
+
+  test('still joins its repeat after an equal call has ended and was fetched', async () => {
+    const { scripted, agent, order } = await shop();
+    const ends = [];
+    scripted.onCall = () => new Promise((resolve) => ends.push(() => resolve(say('Ordered'))));
+    const first = order();
+    const tickets = (await Promise.all([first, order()])).map(ticketIn);
+    await until(() => ends.length === 2);
+    ends[1]();
+    await until(async () => {
+      for (const ticket of tickets)
+        if ((await agent.hear('continue_call', { ticket })) === 'Ordered') return true;
+      return false;
+    });
+    expect(tickets).toContain(ticketIn(await order()));
+    expect(scripted.runs.length).toBe(2);
   });
 
   test("keeps its ticket while another node's large replies fill all the room", async () => {
