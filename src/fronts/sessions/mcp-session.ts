@@ -106,7 +106,7 @@ export class McpSession {
     await sleep(PAUSE_BETWEEN_SOCKETS_MS);
   }
 
-  /** Lasts as long as one socket. Resolves with why it ended if it held for a while, and otherwise rejects with that. */
+  /** Lasts as long as one socket. Resolves with why it ended if it held for a while or was deaf, and otherwise rejects with that. */
   private async connect(): Promise<Problem> {
     const socket = await this.queueDial();
     if (!(await socket.opened)) throw await socket.closed;
@@ -130,7 +130,9 @@ export class McpSession {
       lastError: this.isStopped ? null : loss.toFault(),
     });
     if (this.isStopped) log.info({ node: this.node.name }, 'Closed');
-    if (performance.now() - openedAt < this.context.settings.stableMs) throw loss;
+    // A deaf socket often ends an outage, whose pauses it must not inherit.
+    const isCurable = loss.code === 'endpoint_deaf' && this.deafInARow < MAX_DEAF_IN_A_ROW;
+    if (!isCurable && performance.now() - openedAt < this.context.settings.stableMs) throw loss;
     return loss;
   }
 

@@ -79,3 +79,13 @@ test("the devices' address gets a finding although it connects, and is not calle
     ]),
   );
 });
+
+test('a deaf socket is no failed attempt, so its replacement does not wait out a slow pause', async () => {
+  const own = await Gateway.start({ SWITCHBOARD_RETRY_ATTEMPTS: '1', SWITCHBOARD_RETRY_SLOW_MS: '600000' });
+  const agent = Object.assign(relay.agent(unique('token')), { hasDevice: false });
+  const bridge = new WebSocket(agent.address);
+  atEnd(() => bridge.terminate());
+  await until(() => agent.lines.length);
+  await own.addNode({ address: agent.address });
+  await eventually(() => expect(agent.connections).toBe(3));
+});
