@@ -16,6 +16,9 @@ interface Presentation extends Pick<ServiceEntry, 'serviceId' | 'isOpenToApps' |
   appUri?: string;
 }
 
+/** For one tool. Past it, the presentations that no toolset uses any more are let go, with the others. */
+const MAX_PRESENTATIONS = 64;
+
 const entries = new WeakMap<Tool, Map<string, ServiceEntry>>();
 
 /** Toolsets that present a tool alike share its entry, so a further selection or catalog costs little time or memory. */
@@ -23,6 +26,7 @@ export function serviceEntry(original: Tool, presentation: Presentation): Servic
   const known = entries.get(original) ?? new Map<string, ServiceEntry>();
   const key = JSON.stringify(Object.values(presentation));
   const entry = known.get(key) ?? createEntry(original, presentation);
+  if (known.size > MAX_PRESENTATIONS) known.clear();
   entries.set(original, known.set(key, entry));
   return entry;
 }

@@ -18,6 +18,7 @@ export interface Schema extends JsonObject {
 /** References can multiply without end, so inlining stops here. What lies beyond keeps no schema within it. */
 const MAX_DEPTH = 12;
 const MAX_PARTS = 1000;
+const MAX_REFERENCES_IN_A_ROW = 30;
 /** What is reached through references may take this much: a base, and a multiple of the schema's own size. */
 const INLINED_BYTES = { base: 8192, factor: 4 };
 /** So many of a tool's own parameters each get so many parts and bytes, whatever those before them took. */
@@ -46,6 +47,7 @@ export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'pr
   let bytesLeft = INLINED_BYTES.base + INLINED_BYTES.factor * textOf(root).length;
   let reservesLeft = RESERVE.parameters;
   const costOf = memoize(ownBytes);
+  const bareOf = memoize((source: JsonObject) => typeOf({ ...impliedType(ownKeywords(source)), ...source }));
 
   function canInline(source: JsonObject): boolean {
     if (costOf(source) > bytesLeft) return false;
@@ -55,8 +57,8 @@ export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'pr
 
   function flatten(source: unknown, depth: number, references: unknown[]): Schema {
     if (!isRecord(source)) return {};
-    if (references.length > 1 && !canInline(source)) return typeOf(source);
-    const isCut = depth > MAX_DEPTH || --partsLeft < 0;
+    if (references.length > 1 && !canInline(source)) return bareOf(source);
+    const isCut = depth > MAX_DEPTH || references.length > MAX_REFERENCES_IN_A_ROW || --partsLeft < 0;
     const inner = (part: unknown, deeper = 1): Schema => flatten(part, depth + deeper, references);
     let schema = ownKeywords(source);
     if (isCut) return schema;
@@ -91,13 +93,18 @@ export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'pr
       ]);
       schema = intersect(inlined, schema);
     }
-    for (const part of listIn(source.allOf)) schema = intersect(inner(part, 0), schema);
+    schema = intersectAll([
+      ...listIn(source.allOf)
+        .map((part) => inner(part, 0))
+        .toReversed(),
+      schema,
+    ]);
     const types = Array.isArray(source.type) ? source.type.map((type: unknown) => ({ type })) : undefined;
     for (const choices of [source.anyOf, source.oneOf, types].map(listIn)) {
       if (choices.length)
         schema = intersect(union(choices.filter(isPossible).map((part) => inner(part, 0))), schema);
     }
-    return withInclusiveBounds(source, { ...impliedType(schema), ...schema });
+    return withInclusiveBounds(source, { ...(!schema.type && impliedType(schema)), ...schema });
   }
 
   return asOneObject(flatten(root, 0, [root]));
@@ -143,7 +150,7 @@ const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []
 
 /** zod-to-json-schema writes "left out" as a choice that nothing fits. */
 const isPossible = (choice: unknown): boolean =>
-  choice !== false && JSON.stringify(isRecord(choice) && choice.not) !== '{}';
+  choice !== false && !(isRecord(choice) && isRecord(choice.not) && Object.keys(choice.not).length === 0);
 
 function typeOf({ type }: JsonObject): Schema {
   if (typeof type !== 'string' || !TYPES.includes(type)) return {};
@@ -188,6 +195,13 @@ function intersect(first: Schema, second: Schema): Schema {
     schema.required = [...new Set([...first.required, ...second.required])];
   if (first.items && second.items) schema.items = intersect(first.items, second.items);
   return schema;
+}
+
+/** By halves, since one after the other would copy a large part once for each small one. */
+function intersectAll(parts: Schema[]): Schema {
+  if (parts.length < 2) return parts[0] ?? {};
+  const half = parts.length >> 1;
+  return intersect(intersectAll(parts.slice(0, half)), intersectAll(parts.slice(half)));
 }
 
 /** A schema for values that fit any of these. "Or null" becomes a flag, and a choice of constants becomes one list. */

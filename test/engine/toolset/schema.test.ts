@@ -146,3 +146,11 @@ test('references to large parts are inlined within a multiple of the size of the
     expect([properties.p21.type, properties.room.enum]).toEqual(['object', ['hall', 'den']]);
   }
 });
+
+test('an enum that is too large to inline again keeps the type of its values', () => {
+  const country = { enum: Array.from({ length: 250 }, (_, n) => `country_${n}`) };
+  const properties = Object.fromEntries(
+    Array.from({ length: 12 }, (_, n) => [`p${n}`, { $ref: '#/$defs/country' }]),
+  );
+  expect(flattenSchema({ properties, $defs: { country } }).properties.p11).toEqual({ type: 'string' });
+});
