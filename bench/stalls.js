@@ -19,6 +19,16 @@ const cases = {
     return async () => stage.connect([await stage.addService({ tools })]);
   },
 
+  async 'an allOf of 900 parts beside 20,000 required names'(stage, isAwkward) {
+    const parts = range(900, () => ({ required: ['a'] }));
+    const tools = [
+      tool('strict', {
+        it: { required: range(20_000, (n) => `p${n}`), [isAwkward ? 'allOf' : 'examples']: parts },
+      }),
+    ];
+    return async () => stage.connect([await stage.addService({ tools })]);
+  },
+
   'a reply of 4 MiB of a:a:…': (stage, isAwkward) =>
     stage.prepareReply(fill(isAwkward ? 'a:' : 'Some words. ', 4 * MIB)),
 
@@ -30,6 +40,15 @@ const cases = {
   async 'a wrong CSV of 8 MB'({ api }, isAwkward) {
     const text = isAwkward ? fill('a,b\n', 6e6) : fill('a', 7.5e6);
     return () => api('/mcp-servers/import?preview=true', 'POST', { text });
+  },
+
+  async 'a config of 3,000 services'({ api }, isAwkward) {
+    const entries = range(3000, (n) => ({ name: `s${n}`, url: 'http://127.0.0.1:9/mcp' }));
+    const text = JSON.stringify({
+      mcpServers: entries.slice(0, isAwkward ? undefined : 1),
+      other: isAwkward ? [] : entries,
+    });
+    return () => api('/mcp-services/import?preview=true', 'POST', { text });
   },
 
   async "another service's change, with 1,000 different selections of 500 tools"(stage, isAwkward) {

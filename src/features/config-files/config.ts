@@ -64,7 +64,7 @@ export function parseConfig(text: string, context: ReadingContext): Config {
     problems,
     ignoredSections,
     entries,
-    section: isPlain ? section : undefined,
+    section: isPlain() ? section : undefined,
   };
 }
 

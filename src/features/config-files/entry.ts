@@ -36,6 +36,8 @@ const TRANSPORTS: Record<string, string> = {
   local: 'stdio',
 };
 
+const inputSchema = definitionSchema.partial();
+
 const MODELSCOPE = /^https:\/\/([\w-]+\.)*modelscope\.(net|cn)\//;
 
 export interface DeclaredService extends ServiceFields {
@@ -81,7 +83,7 @@ export function readEntry(
   const headers = texts(read('headers'));
   const hasOwnKey = Object.keys(headers ?? {}).some((header) => header.toLowerCase() === 'authorization');
 
-  const input = validate<DefinitionInput>(definitionSchema.partial(), {
+  const input = validate<DefinitionInput>(inputSchema, {
     // A field needs a line of its own below only where other programs write it in another way.
     ...mapValues(driverFields, (_, field) => read(field)),
     transport: read('transport') ? (TRANSPORTS[kind] ?? kind) : undefined,

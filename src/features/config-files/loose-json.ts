@@ -1,4 +1,5 @@
 import { type Node, parse, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { parseJson } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { isTooDeep, limits } from '../../platform/settings/limits.js';
 
@@ -12,13 +13,13 @@ const PIECES =
  * completed, since half a URL would look like a whole one.
  * @returns the value, and whether the text is plain JSON with comments, which can be edited in place
  */
-export function parseLooseJson(text: string): { value: unknown; isPlain: boolean } {
+export function parseLooseJson(text: string): { value: unknown; isPlain: () => boolean } {
   const plain = parseJsonc(text);
-  if (!plain.error) return { value: plain.value, isPlain: !hasDuplicateKeys(parseTree(text)) };
+  if (!plain.error) return { value: plain.value, isPlain: () => !hasDuplicateKeys(parseTree(text)) };
 
   const repaired = asObject(withoutFence(text.replace(/\r\n?/g, '\n')).replace(PIECES, repair));
   const { value, error } = parseJsonc(repaired);
-  if (!error) return { value, isPlain: false };
+  if (!error) return { value, isPlain: () => false };
   const lines = repaired.slice(0, error.offset).split('\n');
   throw new Problem('config_syntax', {
     line: lines.length,
@@ -30,7 +31,8 @@ export function parseLooseJson(text: string): { value: unknown; isPlain: boolean
 function parseJsonc(text: string): { value: unknown; error?: ParseError } {
   const errors: ParseError[] = [];
   try {
-    const value: unknown = parse(text, errors, { allowTrailingComma: true });
+    // The native parser is many times as quick on a large text.
+    const value: unknown = parseJson(text) ?? parse(text, errors, { allowTrailingComma: true });
     if (!isTooDeep(value)) return { value, error: errors[0] };
   } catch {
     // The parser recurses, so this is the stack running out.
