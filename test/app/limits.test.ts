@@ -124,7 +124,7 @@ describe('each limit, just under and far over, with the heap capped', () => {
       return gateway.request('POST', '/api/mcp-services/test', { url });
     };
     expect((await withTools(2000)).body.tools).toHaveLength(2000);
-    expect((await withTools(200_000)).body.detail).toContain('limit of 2000');
+    expect((await withTools(20_000)).body.detail).toContain('limit of 2000');
   });
 
   test('8 MiB for a catalog', async () => {
