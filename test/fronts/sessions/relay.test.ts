@@ -80,12 +80,18 @@ test("the devices' address gets a finding although it connects, and is not calle
   );
 });
 
-test('a deaf socket is no failed attempt, so its replacement does not wait out a slow pause', async () => {
-  const own = await Gateway.start({ SWITCHBOARD_RETRY_ATTEMPTS: '1', SWITCHBOARD_RETRY_SLOW_MS: '600000' });
+test('a deaf socket is no failed attempt, so it does not lengthen the pauses of an outage', async () => {
+  const own = await Gateway.start({
+    SWITCHBOARD_RETRY_FIRST_MS: '60000',
+    SWITCHBOARD_RETRY_LONGEST_MS: '60000',
+  });
   const agent = Object.assign(relay.agent(unique('token')), { hasDevice: false });
   const bridge = new WebSocket(agent.address);
   atEnd(() => bridge.terminate());
   await until(() => agent.lines.length);
-  await own.addNode({ address: agent.address });
-  await eventually(() => expect(agent.connections).toBe(3));
+  const { id } = await own.addNode({ address: agent.address });
+  expect(await own.nodeWhere(id, ({ nextAttemptAt }) => nextAttemptAt)).toMatchObject({
+    lastError: { code: 'endpoint_deaf' },
+    failedAttempts: 0,
+  });
 });
