@@ -13,7 +13,7 @@ export const translator =
     language === 'zh' ? chinese : english;
 
 export const fillIn = (sentence: string, params: Record<string, string | number>): string =>
-  sentence.replace(/{{(\w+)}}/g, (_, name: string) => String(params[name]));
+  sentence.replace(/{{(\w+)}}/g, (_, name: string) => String(params[name] ?? '-'));
 
 export const sayFault = (
   t: Translate,

@@ -158,9 +158,17 @@ export const problemCodes = {
   ],
   tls_failed: [
     502,
-    "The secure connection to {{host}} failed ({{reason}}). Check its certificate and this machine's clock.",
+    "The secure connection to {{host}} failed ({{reason}}). Check its certificate and this machine's clock. A service or a node can trust a certificate of your own by its fingerprint.",
   ],
   connect_timeout: [504, '{{host}} did not answer in time. Check the network and any firewall.'],
+  proxy_rejected: [
+    502,
+    'The proxy {{proxy}} wants a user and a password (HTTP 407). Write them into HTTPS_PROXY and HTTP_PROXY, as http://user:password@{{proxy}}.',
+  ],
+  proxy_failed: [
+    502,
+    'The proxy {{proxy}} answered HTTP {{status}} for {{host}}. Check that it runs and that the proxy can reach it, or list it in NO_PROXY.',
+  ],
   network_failed: [502, 'The connection to {{host}} failed ({{reason}}). Check the network.'],
 
   // An endpoint's socket
@@ -186,12 +194,32 @@ export const problemCodes = {
   gateway_crashed: [503, 'Switchboard stopped without closing this connection.'],
 
   // A service
-  service_rejected: [502, 'The service refused our credentials (HTTP {{status}}). Check its key.'],
+  service_rejected: [
+    502,
+    'The service refused our credentials (HTTP {{status}}: {{reason}}). Check its key.',
+  ],
   service_http_error: [502, 'The service answered HTTP {{status}} ({{reason}}).'],
   service_not_mcp: [
     502,
     'The URL answers, but not as an MCP server ({{reason}}). MCP URLs often end in /mcp or /sse.',
   ],
+  service_unreadable: [
+    502,
+    'The service sent an answer that cannot be read ({{reason}}). Check its log, and any proxy in front of it.',
+  ],
+  service_redirects: [
+    502,
+    'The URL redirects to {{url}} (HTTP {{status}}), and credentials are not sent on. If that is the service, enter it as the URL. If it is a login page, the service needs a key.',
+  ],
+  sse_address_foreign: [
+    502,
+    "The service's stream asks for messages at {{address}}, which is on another host. Enter {{url}} as the URL if this machine can reach that, or tell the service its public address.",
+  ],
+  sse_address_missing: [
+    502,
+    "The service's stream asks for messages at {{address}}, which answers HTTP {{status}}. A proxy in front of it may not pass that path on: enter the service's own URL, or its Streamable HTTP one.",
+  ],
+  task_unfinished: [502, "The service's task gave no result ({{status}}: {{reason}})."],
   service_timeout: [504, 'The service did not answer within {{seconds}} seconds.'],
   service_broke_off: [502, 'The service broke off before its answer was complete.'],
   service_error: [502, 'The service reported an error: {{reason}}'],
@@ -221,6 +249,22 @@ export const problemCodes = {
   ],
   sign_in_required: [502, 'The service needs you to sign in again. Do so on the Services page.'],
   sign_in_failed: [502, 'Signing in to the service failed ({{reason}}). Check its OAuth settings.'],
+  sign_in_unsupported: [
+    502,
+    'Switchboard cannot register with this service for a sign-in. Enter a client ID, or choose API key. For Home Assistant, the key is a long-lived access token, from the Security tab of your profile.',
+  ],
+  sign_in_insecure: [
+    502,
+    "This sign-in would send its tokens over plain HTTP. Use the service's https:// URL, or choose API key. For Home Assistant, the key is a long-lived access token, from the Security tab of your profile.",
+  ],
+  scope_needs_sign_in: [
+    502,
+    'The service needs a further permission (scope {{scope}}). Sign in again on the Services page, which then asks for it.',
+  ],
+  scope_missing: [
+    502,
+    'The service needs a further permission (scope {{scope}}). Add it to the scope in its settings.',
+  ],
   sign_in_unexpected: [400, 'This sign-in was not started here, or is already over. Start it again.'],
   webhook_refused: [
     502,

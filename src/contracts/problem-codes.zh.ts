@@ -71,8 +71,13 @@ export const chineseProblems: Record<ProblemCode, string> = {
 
   host_not_found: '找不到主机 {{host}}，请检查拼写和本机的 DNS。',
   connection_refused: '{{host}} 拒绝了连接，请确认它正在运行且端口正确。',
-  tls_failed: '与 {{host}} 的安全连接失败（{{reason}}），请检查它的证书和本机时间。',
+  tls_failed:
+    '与 {{host}} 的安全连接失败（{{reason}}），请检查它的证书和本机时间。如果是你自己的证书，可以让服务或节点按指纹信任它。',
   connect_timeout: '{{host}} 没有及时响应，请检查网络和防火墙。',
+  proxy_rejected:
+    '代理 {{proxy}} 需要用户名和密码（HTTP 407）。请写入 HTTPS_PROXY 和 HTTP_PROXY，格式为 http://user:password@{{proxy}}。',
+  proxy_failed:
+    '代理 {{proxy}} 对 {{host}} 返回了 HTTP {{status}}。请确认它在运行且代理能访问它，或把它加入 NO_PROXY。',
   network_failed: '与 {{host}} 的连接失败（{{reason}}），请检查网络。',
 
   token_rejected: '接入点拒绝了令牌（{{reason}}），请从小智控制台重新复制地址。',
@@ -85,9 +90,17 @@ export const chineseProblems: Record<ProblemCode, string> = {
   frame_too_large: '接入点发来的数据帧超过 {{limit}} 的上限。',
   gateway_crashed: 'Switchboard 没有关闭这个连接就停止了。',
 
-  service_rejected: '服务拒绝了我们的凭据（HTTP {{status}}），请检查密钥。',
+  service_rejected: '服务拒绝了我们的凭据（HTTP {{status}}：{{reason}}），请检查密钥。',
   service_http_error: '服务返回 HTTP {{status}}（{{reason}}）。',
   service_not_mcp: '这个网址有响应，但不是 MCP 服务（{{reason}}）。MCP 网址通常以 /mcp 或 /sse 结尾。',
+  service_unreadable: '服务发来的回答无法读取（{{reason}}）。请查看它的日志，以及它前面的代理。',
+  service_redirects:
+    '这个网址重定向到 {{url}}（HTTP {{status}}），凭据不会被转发。如果那就是服务，请改填该网址；如果是登录页，说明服务需要密钥。',
+  sse_address_foreign:
+    '服务的事件流要求把消息发到另一个主机上的 {{address}}。如果本机能访问，请把网址改为 {{url}}；否则请为服务设置它的公开地址。',
+  sse_address_missing:
+    '服务的事件流要求把消息发到 {{address}}，但那里返回 HTTP {{status}}。它前面的代理可能没有转发这个路径：请改填服务自己的网址，或它的 Streamable HTTP 网址。',
+  task_unfinished: '服务的任务没有给出结果（{{status}}：{{reason}}）。',
   service_timeout: '服务在 {{seconds}} 秒内没有响应。',
   service_broke_off: '服务在回答完成前中断了。',
   service_error: '服务报告了错误：{{reason}}',
@@ -102,6 +115,12 @@ export const chineseProblems: Record<ProblemCode, string> = {
   program_silent: '程序在运行，但没有及时按 MCP 协议响应。它最后的输出是：{{reason}}',
   sign_in_required: '这个服务需要重新登录，请到“服务”页面登录。',
   sign_in_failed: '登录服务失败（{{reason}}），请检查 OAuth 设置。',
+  sign_in_unsupported:
+    'Switchboard 无法向这个服务注册以完成登录。请填写客户端 ID，或改用“API 密钥”。Home Assistant 的密钥是长期访问令牌，可在个人资料的“安全”页创建。',
+  sign_in_insecure:
+    '这次登录会通过明文 HTTP 传送令牌。请使用服务的 https:// 网址，或改用“API 密钥”。Home Assistant 的密钥是长期访问令牌，可在个人资料的“安全”页创建。',
+  scope_needs_sign_in: '服务需要更多权限（{{scope}}）。请到“服务”页面重新登录，届时会申请该权限。',
+  scope_missing: '服务需要更多权限（{{scope}}）。请把它加入服务设置里的权限范围。',
   sign_in_unexpected: '这次登录不是从这里发起的，或已经结束。请重新开始。',
   webhook_refused: 'Webhook 拒绝了消息（HTTP {{status}}：{{reason}}），请检查网址、格式和密钥。',
   cancelled: '调用方取消了请求。',

@@ -129,6 +129,13 @@ export class Gateway {
     return this.api('POST', `/mcp-servers/${node.id}/call`, { name, arguments: args });
   }
 
+  /** Adds a service and a node that binds it. `hear` gives the text of a call. */
+  async nodeWith(definition) {
+    const service = await this.addService(definition);
+    const node = await this.addNode({}, [service]);
+    return { service, node, hear: async (name, args?) => textOf(await this.call(node, name, args)) };
+  }
+
   /** Opens the live feed, and collects its messages. */
   async listen(headers: any = { authorization: `Bearer ${API_KEY}` }) {
     const socket = new WebSocket(`${this.url.replace('http', 'ws')}/api/events`, { headers });
@@ -140,8 +147,8 @@ export class Gateway {
   }
 }
 
-export async function startEndpoint(kind: any = 'cloud', port?) {
-  const endpoint = await SimulatedEndpoint.start(kind, port);
+export async function startEndpoint(kind: any = 'cloud', port?, tls?) {
+  const endpoint = await SimulatedEndpoint.start(kind, port, tls);
   atEnd(() => endpoint.close());
   return endpoint;
 }

@@ -21,7 +21,7 @@ export async function startProtectedService() {
         response_types: [],
       },
     ],
-    scopes: ['openid', 'offline_access', 'tools'],
+    scopes: ['openid', 'offline_access', 'tools', 'doors'],
     rotateRefreshToken: true,
     cookies: { keys: ['for tests'] },
     ttl: Object.fromEntries(
@@ -33,7 +33,7 @@ export async function startProtectedService() {
     features: {
       registration: { enabled: true },
       clientCredentials: { enabled: true },
-      resourceIndicators: { enabled: true, getResourceServerInfo: () => ({ scope: 'tools' }) },
+      resourceIndicators: { enabled: true, getResourceServerInfo: () => ({ scope: 'tools doors' }) },
     },
   });
   server.on('request', provider.callback());
@@ -66,6 +66,8 @@ export async function startProtectedService() {
 
   return {
     scripted,
+    issuer,
+    provider,
     grants,
     accepted,
     revokeGrant: async () => {

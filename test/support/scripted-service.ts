@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { text as readText } from 'node:stream/consumers';
 import { serve } from './basics.js';
 
@@ -24,19 +25,26 @@ export class ScriptedService {
   /** Takes a request over by returning true. */
   intercept: any;
   onCall: any = ({ name, arguments: args }) => say(`${name} ran with ${JSON.stringify(args)}`);
+  /** Sends an answer. */
+  reply: any = (answer, response) =>
+    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
   port = 0;
   stop: any;
 
-  constructor(public tools) {}
+  constructor(
+    public tools,
+    public tls?,
+  ) {}
 
-  static start(tools: any[] = ['echo']) {
+  static start(tools: any[] = ['echo'], tls?) {
     return new ScriptedService(
       tools.map((entry) => (typeof entry === 'string' ? tool(entry) : entry)),
+      tls,
     ).listen();
   }
 
   get url() {
-    return `http://127.0.0.1:${this.port}/mcp`;
+    return `${this.tls ? 'https' : 'http'}://127.0.0.1:${this.port}/mcp`;
   }
 
   count(method) {
@@ -54,7 +62,8 @@ export class ScriptedService {
 
   async listen() {
     this.sessions.clear();
-    const server = createServer((request, response) => void this.handle(request, response));
+    const server = this.tls ? createSecureServer(this.tls) : createServer();
+    server.on('request', (request, response) => void this.handle(request, response));
     ({ port: this.port, close: this.stop } = await serve(server, this.port));
     return this;
   }
@@ -76,11 +85,9 @@ export class ScriptedService {
 
     const outcome = await this.answer(message).then(
       (result) => ({ result }),
-      (error) => ({ error: { code: -32_000, message: error.message } }),
+      ({ code = -32_000, message: text, data }) => ({ error: { code, message: text, data } }),
     );
-    response
-      .writeHead(200, { 'content-type': 'application/json' })
-      .end(JSON.stringify({ jsonrpc: '2.0', id: message.id, ...outcome }));
+    this.reply({ jsonrpc: '2.0', id: message.id, ...outcome }, response, message);
   }
 
   private async answer({ method, params }) {

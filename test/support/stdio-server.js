@@ -19,10 +19,17 @@ if (vice === 'gbk-crash') {
     process.on('SIGTERM', () => {});
     setInterval(() => {}, 1000);
   }
+  if (vice === 'slow-to-save')
+    process.stdin.on('end', () => setTimeout(() => appendFileSync(process.env.STARTS_FILE, 'saved\n'), 300));
   console.log('Welcome to the server {v1}\n{"level":"info"}');
   createInterface(process.stdin).on('line', (line) => {
     const { id, method, params } = JSON.parse(line);
-    if (id !== undefined)
+    if (vice === 'deaf-to-ping' && method !== 'initialize')
+      appendFileSync(process.env.STARTS_FILE, `${method}\n`);
+    if (vice === 'deaf-to-ping' && method === 'ping') return;
+    if (params?.arguments?.confuse)
+      console.log('{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"I am confused"}}');
+    else if (id !== undefined)
       process.stdout.write(
         `working... ${JSON.stringify({ jsonrpc: '2.0', id, result: answer(method, params) })}\r\n`,
       );
@@ -44,7 +51,15 @@ function answer(method, params) {
   if (params.name === 'die') throw new Error('Out of cheese');
   return {
     content: [
-      { type: 'text', text: JSON.stringify({ pid: process.pid, cwd: process.cwd(), env: process.env }) },
+      {
+        type: 'text',
+        text: JSON.stringify({
+          pid: process.pid,
+          cwd: process.cwd(),
+          env: process.env,
+          args: process.argv.slice(2),
+        }),
+      },
     ],
   };
 }

@@ -26,6 +26,7 @@ export interface NodeRecord {
   name: string;
   description: string;
   address: string | null;
+  trustedCertificate: string | null;
   isEnabled: boolean;
   /** As set by hand. `dialectOf` gives the one in force. */
   dialect: Dialect | null;

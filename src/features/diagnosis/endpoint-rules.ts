@@ -145,8 +145,8 @@ export function* ofConnection(
       '请启动接入点，或更正地址中的端口。',
     ),
     tls_failed: t(
-      'Use ws:// if it has no TLS. For a private certificate, set NODE_EXTRA_CA_CERTS.',
-      '如果它没有启用 TLS，请改用 ws://。使用自签证书时请设置 NODE_EXTRA_CA_CERTS。',
+      'Use ws:// if it has no TLS. If the certificate is your own, check its fingerprint and trust it.',
+      '如果它没有启用 TLS，请改用 ws://。如果是自签证书，请核对指纹后信任它。',
     ),
     connect_timeout: t(
       'Allow the connection in the firewall. Behind a proxy, set HTTPS_PROXY.',

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { listOf, listQuerySchema, timestamp } from '../../platform/http/dto.js';
+import { fingerprintSchema } from '../../platform/network/fingerprint.js';
 import { limits } from '../../platform/settings/limits.js';
 
 export const statusSchema = z.enum(['connected', 'disconnected', 'disabled']).meta({ id: 'NodeStatus' });
@@ -26,6 +27,7 @@ export const nodeSchema = z
     name: z.string(),
     description: z.string(),
     address: z.string().nullable().describe('With its secrets masked.'),
+    trustedCertificate: fingerprintSchema.nullable(),
     dialect: dialectSchema,
     isDialectDetected: z.boolean(),
     ...voiceLimits.shape,
@@ -53,6 +55,7 @@ export const newNodeSchema = z.object({
   name: nameSchema,
   description: descriptionSchema.optional(),
   address: z.string().max(8192).nullish(),
+  trustedCertificate: fingerprintSchema.nullish(),
   dialect: dialectSchema.nullish().describe('Null detects it from the address.'),
   ...voiceLimits.partial().shape,
 });

@@ -103,6 +103,7 @@ export class NodesService {
       name,
       description,
       address: address && maskUrl(address),
+      trustedCertificate: node.trustedCertificate,
       dialect: dialectOf(node),
       isDialectDetected: node.dialect === null,
       maxReplyBytes,

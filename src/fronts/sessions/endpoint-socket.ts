@@ -1,24 +1,30 @@
-import { createSecureContext } from 'node:tls';
-import { HttpsProxyAgent } from 'https-proxy-agent';
+import type { Socket } from 'node:net';
 import { type ClientOptions, WebSocket } from 'ws';
-import { connectProblem, networkProblem } from '../../platform/errors/network-problem.js';
 import { codeOf, Problem } from '../../platform/errors/problem.js';
 import { logError } from '../../platform/logging/log.js';
+import { dial } from '../../platform/network/dial.js';
+import { networkProblem } from '../../platform/network/network-problem.js';
+import { proxyFor } from '../../platform/network/proxy.js';
 import { credentialsInUrl } from '../../platform/secrets/masking.js';
 import { redactor } from '../../platform/secrets/redaction.js';
 import { inMib, limits } from '../../platform/settings/limits.js';
-import { proxyFor } from '../../platform/settings/proxy.js';
 import type { Settings } from '../../platform/settings/settings.js';
 
 const POLICY_VIOLATION = 1008;
 
-// Compression and a TLS context of its own would each multiply what a socket costs in memory.
+// Compression would multiply what a socket costs in memory.
 const options = {
   perMessageDeflate: false,
-  secureContext: createSecureContext(),
   maxPayload: limits.inputBytes,
   closeTimeout: 2000,
 } as ClientOptions;
+
+export interface EndpointTarget {
+  address: string;
+  trustedCertificate?: string | null;
+}
+
+type Connected = (error: Error | null, socket?: Socket) => void;
 
 interface SocketEvents {
   /** Called before the first frame, which can arrive in the same packet as the upgrade. */
@@ -37,14 +43,19 @@ export class EndpointSocket {
   private timer: NodeJS.Timeout;
   private cause?: Problem;
   private wasHeard = true;
+  /** Set while the connection is being made. */
+  private dialling?: AbortController;
 
-  constructor(address: string, { connectTimeoutMs, pingMs }: Settings, { onOpen, onFrame }: SocketEvents) {
-    const proxy = proxyFor(address);
-    // With a proxy, it is the proxy that refuses or cannot be found.
-    const { host } = new URL(proxy ?? address);
+  constructor(
+    target: EndpointTarget,
+    { connectTimeoutMs, pingMs }: Settings,
+    { onOpen, onFrame }: SocketEvents,
+  ) {
+    const { address } = target;
+    const { host } = new URL(address);
     this.socket = new WebSocket(address, {
       ...options,
-      agent: proxy ? new HttpsProxyAgent(proxy) : undefined,
+      createConnection: ((_: unknown, done: Connected) => this.connect(target, done)) as never,
     })
       .on('message', (data: Buffer) => {
         this.wasHeard = true;
@@ -59,6 +70,7 @@ export class EndpointSocket {
     this.closed = new Promise((resolve) => {
       this.socket.once('close', (closeCode, reason) => {
         clearTimeout(this.timer);
+        this.dialling?.abort();
         resolve(this.cause ?? closure(closeCode, redactor(credentialsInUrl(address))(reason.toString())));
       });
     });
@@ -87,6 +99,14 @@ export class EndpointSocket {
   close(cause?: Problem): void {
     this.cause ??= cause;
     this.socket.close(1000);
+  }
+
+  private connect({ address, trustedCertificate }: EndpointTarget, done: Connected): void {
+    const url = new URL(address);
+    const { signal } = (this.dialling = new AbortController());
+    dial(url, { signal, proxy: proxyFor(url), trustedCertificate })
+      .finally(() => (this.dialling = undefined))
+      .then((socket) => done(null, socket), done);
   }
 
   /** What a handler throws ends this socket, and not the process. */
@@ -128,6 +148,5 @@ function closure(closeCode: number, said: string): Problem {
 function socketProblem(error: Error, host: string): Problem {
   if (codeOf(error) === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH')
     return new Problem('frame_too_large', { limit: inMib(limits.inputBytes) });
-  if (codeOf(error) === 'EPROTO') return new Problem('tls_failed', { host, reason: 'EPROTO' });
-  return connectProblem(error, host) ?? networkProblem(error, host);
+  return networkProblem(error, host);
 }

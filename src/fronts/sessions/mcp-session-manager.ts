@@ -103,4 +103,7 @@ export class McpSessionManager implements ShardHandler {
 }
 
 const needsNewSocket = (before: NodeRecord, now: NodeRecord): boolean =>
-  before.address !== now.address || before.restarts !== now.restarts || dialectOf(before) !== dialectOf(now);
+  before.address !== now.address ||
+  before.trustedCertificate !== now.trustedCertificate ||
+  before.restarts !== now.restarts ||
+  dialectOf(before) !== dialectOf(now);

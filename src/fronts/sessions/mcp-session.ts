@@ -140,7 +140,7 @@ export class McpSession {
     const deviceAddress = deviceAddressOf(this.address);
     if (!deviceAddress) return;
     closeWhenDeaf(socket, {
-      deviceAddress,
+      device: { address: deviceAddress, trustedCertificate: this.node.trustedCertificate },
       settings: this.context.settings,
       queues: this.context.probes,
       startsEarly: this.deafInARow < MAX_DEAF_IN_A_ROW,
@@ -168,7 +168,8 @@ export class McpSession {
       (frame) => socket.send(frame),
       (exchange) => this.context.methods.answer(this.node, exchange, () => !socket.isOpen),
     );
-    const socket: EndpointSocket = new EndpointSocket(this.address, this.context.settings, {
+    const target = { address: this.address, trustedCertificate: this.node.trustedCertificate };
+    const socket: EndpointSocket = new EndpointSocket(target, this.context.settings, {
       onOpen: () => {
         this.offered = this.context.toolsets.of(this.node).fingerprint;
         this.report({

@@ -3,7 +3,7 @@
 import { isRecord, parseJson } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { Settings } from '../../platform/settings/settings.js';
-import { EndpointSocket } from './endpoint-socket.js';
+import { EndpointSocket, type EndpointTarget } from './endpoint-socket.js';
 import { HostQueues } from './host-queues.js';
 
 const TOOL_NOT_CONNECTED = -32_001;
@@ -20,9 +20,9 @@ export function deviceAddressOf(address: string): string | undefined {
 }
 
 /** Connects as a device would, and sends a ping, which the relay passes to the socket that it has registered. */
-async function probe(deviceAddress: string, settings: Settings): Promise<Verdict> {
+async function probe(device: EndpointTarget, settings: Settings): Promise<Verdict> {
   let verdict: Verdict = 'unknown';
-  const socket: EndpointSocket = new EndpointSocket(deviceAddress, settings, {
+  const socket: EndpointSocket = new EndpointSocket(device, settings, {
     onOpen: () => socket.send(PING),
     onFrame: (frame) => {
       const reply = parseJson(frame);
@@ -39,7 +39,8 @@ async function probe(deviceAddress: string, settings: Settings): Promise<Verdict
 }
 
 export interface ProbeOptions {
-  deviceAddress: string;
+  /** Where devices connect. */
+  device: EndpointTarget;
   settings: Settings;
   queues: HostQueues;
   /** Whether to probe soon after the dial, and not only now and then. */
@@ -50,7 +51,7 @@ export interface ProbeOptions {
 
 /** Probes for as long as the socket is open, and closes it if it is deaf. A probe that cannot be made changes nothing. */
 export function closeWhenDeaf(socket: EndpointSocket, options: ProbeOptions): void {
-  const { deviceAddress, settings, queues } = options;
+  const { device, settings, queues } = options;
   const delays = options.startsEarly ? [...EARLY_DELAYS_MS] : [];
   let timer: NodeJS.Timeout;
 
@@ -60,10 +61,7 @@ export function closeWhenDeaf(socket: EndpointSocket, options: ProbeOptions): vo
 
   async function check(): Promise<void> {
     const { framesReceived } = socket;
-    const verdict = await queues.run(
-      deviceAddress,
-      async () => socket.isOpen && probe(deviceAddress, settings),
-    );
+    const verdict = await queues.run(device.address, async () => socket.isOpen && probe(device, settings));
     if (!socket.isOpen) return;
     if (verdict !== 'deaf' || socket.framesReceived > framesReceived) return plan();
     if (!options.isBusy()) return socket.close(new Problem('endpoint_deaf'));

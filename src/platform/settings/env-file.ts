@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { omitBy } from 'es-toolkit/object';
 import { decodeText } from '../text.js';
+import { expandHome } from './home-path.js';
 import type { Environment } from './settings.js';
 
 const OURS = /^(SWITCHBOARD_.*|DATABASE_URL|PGPASSWORD|POSTGRES_PASSWORD|MCP_ENDPOINT|MCP_CONFIG)$/i;
@@ -9,7 +10,7 @@ const OURS = /^(SWITCHBOARD_.*|DATABASE_URL|PGPASSWORD|POSTGRES_PASSWORD|MCP_END
 /** A file that is absent or unreadable has no variables. */
 export function readEnvFile(path: string | undefined): Environment {
   try {
-    return path ? (parseEnv(decodeText(readFileSync(path))) as Environment) : {};
+    return path ? (parseEnv(decodeText(readFileSync(expandHome(path)))) as Environment) : {};
   } catch {
     return {};
   }

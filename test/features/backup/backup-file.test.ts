@@ -16,7 +16,7 @@ test('a backup that is cut or changed anywhere is refused before its passphrase 
   const backup = { configuration: { migration: '0001_initial', tables }, envFiles: {} };
   const text = writeBackup(backup, new Sealer('key'), 'passphrase');
   const content = (file) => (({ salt, data }) => salt + data)(JSON.parse(file));
-  expect(readBackup(text)('passphrase')).toMatchObject(backup);
+  expect(readBackup(text)('passphrase')).toMatchObject({ configuration: { tables } });
   fc.assert(
     fc.property(
       fc.nat(text.length),

@@ -38,7 +38,7 @@ test('changes that never stop put a restart off, but not for ever', async () => 
 test.each(['onOpen', 'onFrame'])('what %s throws ends its own socket, with a cause', async (handler) => {
   const { address } = (await startEndpoint()).agent('token');
   const fail = () => JSON.parse('broken');
-  const socket = new EndpointSocket(address, new Settings({}), {
+  const socket = new EndpointSocket({ address }, new Settings({}), {
     onOpen() {},
     onFrame() {},
     [handler]: fail,
