@@ -1,5 +1,9 @@
 import { existsSync } from 'node:fs';
+import { mapValues } from 'es-toolkit/object';
 import { sharedEnvironment } from '../../../../platform/settings/env-file.js';
+import { expandHome } from '../../../../platform/settings/home-path.js';
+
+const SHELL = /(^|[\\/])((ba|da|z|k|a|fi)?sh|cmd|powershell|pwsh)(\.exe)?$/i;
 
 export interface ProgramConfig {
   transport: 'stdio';
@@ -13,20 +17,33 @@ export interface ProgramConfig {
 export const environmentOf = ({ env, envFile }: ProgramConfig): Record<string, string> => ({
   ...sharedEnvironment(envFile),
   PYTHONUTF8: '1',
-  ...env,
+  // A lone ~ or one inside a value may be part of a password.
+  ...mapValues(env, (value) => (value.startsWith('~/') ? expandHome(value) : value)),
 });
 
 /** The program and arguments that a config means on this system, since configs travel between systems. */
 export function commandLine(
-  { command, args }: Pick<ProgramConfig, 'command' | 'args'>,
+  { command, args, env = {} }: Pick<ProgramConfig, 'command' | 'args'> & Partial<Pick<ProgramConfig, 'env'>>,
   platform = process.platform,
 ): [string, ...string[]] {
   // Some people write the whole line as the command.
-  const isWholeLine = args.length === 0 && /^[\w.-]+\s/.test(command) && !existsSync(command);
+  const isWholeLine =
+    args.length === 0 && /^(~\/\S*|[\w.-]+)\s/.test(command) && !existsSync(expandHome(command));
   const words = isWholeLine
     ? (command.match(/"[^"]*"|\S+/g) ?? []).map((word) => word.replace(/^"(.*)"$/, '$1'))
     : [command, ...args];
   const [program = command, ...rest] =
     platform !== 'win32' && /^cmd(\.exe)? \/c /i.test(words.join(' ')) ? words.slice(2) : words;
-  return [platform === 'win32' ? program : program.replace(/\.cmd$/i, ''), ...rest];
+  // A shell fills in variables itself, and a value put into its script would be taken for code.
+  const filled = SHELL.test(program) ? rest : rest.map((arg) => withVariables(arg, env));
+  return [
+    expandHome(platform === 'win32' ? program : program.replace(/\.cmd$/i, '')),
+    ...filled.map(expandHome),
+  ];
 }
+
+/** Filled in only now, so that a stored argument holds no value of `env`, which is secret. */
+const withVariables = (arg: string, env: Record<string, string>): string =>
+  arg.replace(/\$\{(\w+)\}/g, (reference, name: string) =>
+    Object.hasOwn(env, name) ? String(env[name]) : reference,
+  );

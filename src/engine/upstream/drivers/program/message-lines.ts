@@ -1,6 +1,7 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
-import { isRecord, parseJson } from '../../../../contracts/json.js';
+import { parseJson } from '../../../../contracts/json.js';
 import { Problem } from '../../../../platform/errors/problem.js';
+import { messagesIn } from '../../mcp/envelope.js';
 import { ReplyMeter } from '../../reply-meter.js';
 
 const NEWLINE = 0x0a;
@@ -34,8 +35,7 @@ export class MessageLines {
   private endLine(): JSONRPCMessage[] {
     const line = Buffer.concat(this.pieces.splice(0)).toString();
     this.meter.reset();
-    const start = line.startsWith('{') ? 0 : line.search(/{\s*"(jsonrpc|id|result|error|method)"/);
-    const message = start < 0 ? undefined : parseJson(line.slice(start));
-    return isRecord(message) && message.jsonrpc ? [message as JSONRPCMessage] : [];
+    const start = /^\[?{/.test(line) ? 0 : line.search(/{\s*"(jsonrpc|id|result|error|method)"/);
+    return start < 0 ? [] : messagesIn(parseJson(line.slice(start)));
   }
 }

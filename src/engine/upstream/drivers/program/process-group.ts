@@ -1,18 +1,19 @@
 import { type ChildProcess, spawnSync } from 'node:child_process';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
 import { codeOf } from '../../../../platform/errors/problem.js';
 import { log } from '../../../../platform/logging/log.js';
 
-const PATIENCE_MS = 1000;
+/** How long a program has to end by itself after its stdin has closed, and again after SIGTERM. */
+const PATIENCE_MS = 2000;
 const isWindows = process.platform === 'win32';
 
 /**
  * Waits for the end of its stdin, which comes when the gateway dies in any way, and then ends the group. It asks every
  * tenth of a second whether the group is still there, so it never signals an id that has passed to another process.
  */
-const WATCHDOG = `read -r _; kill -s TERM -- "-$1" || exit
-for _ in 1 2 3 4 5 6 7 8 9 10; do command -p sleep 0.1; kill -s 0 -- "-$1" || exit; done; kill -s KILL -- "-$1"`;
+const WATCHDOG = `pause() { for _ in 1 2 3 4 5 6 7 8 9 10; do command -p sleep 0.1; kill -s 0 -- "-$1" || exit; done; }
+read -r _; pause "$1"; kill -s TERM -- "-$1"; pause "$1"; kill -s KILL -- "-$1"`;
 
 const living = new Set<ProcessGroup>();
 process.on('exit', () => {
@@ -22,13 +23,22 @@ process.on('exit', () => {
 /** A child with all that it starts. Signalling only the child would leave the server behind `npx` running. */
 export class ProcessGroup {
   readonly leader: ChildProcess;
+  readonly program: string;
   private readonly watchdog?: ChildProcess;
   private stopped?: Promise<void>;
+
+  /** A program that is still saving its files, or holds its port, must be gone before the same one starts again. */
+  static async predecessorsGone([program]: string[]): Promise<void> {
+    // A service's old program is told to stop in the same turn as its new one is told to start.
+    await nextTurn();
+    await Promise.all([...living].flatMap((group) => (group.program === program && group.stopped) || []));
+  }
 
   constructor(
     [program, ...args]: [string, ...string[]],
     options: { cwd?: string; env: Record<string, string> },
   ) {
+    this.program = program;
     this.leader = spawn(program, args, { ...options, detached: !isWindows, windowsHide: true });
     living.add(this);
     // Windows itself ends the children of a process that dies.
@@ -42,17 +52,13 @@ export class ProcessGroup {
     );
   }
 
-  /** Asks first by closing stdin and with SIGTERM, and then kills what is left. */
+  /** Asks by closing stdin, then with SIGTERM, and then kills what is left. */
   stop(): Promise<void> {
     return (this.stopped ??= (async () => {
-      this.leader.stdin?.end();
-      const deadline = performance.now() + PATIENCE_MS;
-      for (
-        let isAlive = this.signal('SIGTERM');
-        isAlive && performance.now() < deadline;
-        isAlive = this.signal(0)
-      )
-        await sleep(25);
+      const { leader } = this;
+      leader.stdin?.end();
+      await patiently(() => Boolean(leader.pid) && leader.exitCode === null && leader.signalCode === null);
+      if (this.signal('SIGTERM')) await patiently(() => this.signal(0));
       this.signal('SIGKILL');
       this.watchdog?.kill('SIGKILL');
       living.delete(this);
@@ -74,4 +80,9 @@ export class ProcessGroup {
       return false;
     }
   }
+}
+
+async function patiently(isAlive: () => boolean): Promise<void> {
+  for (const deadline = performance.now() + PATIENCE_MS; isAlive() && performance.now() < deadline;)
+    await sleep(25);
 }

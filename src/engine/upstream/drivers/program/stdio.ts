@@ -4,8 +4,10 @@ import { stripVTControlCharacters } from 'node:util';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { codeOf, Problem } from '../../../../platform/errors/problem.js';
 import type { Redact } from '../../../../platform/secrets/redaction.js';
+import { expandHome } from '../../../../platform/settings/home-path.js';
 import { decodeText } from '../../../../platform/text.js';
 import { ServiceFailure } from '../../failure.js';
+import { OpenRequests } from '../../mcp/envelope.js';
 import type { McpTransport } from '../../mcp/wire.js';
 import { commandLine, environmentOf, type ProgramConfig } from './launch.js';
 import { MessageLines } from './message-lines.js';
@@ -25,6 +27,7 @@ export class StdioTransport implements McpTransport {
   private group?: ProcessGroup;
   private isClosing = false;
   private readonly lines = new MessageLines();
+  private readonly requests = new OpenRequests();
   private stderr = Buffer.alloc(0);
 
   constructor(
@@ -49,9 +52,11 @@ export class StdioTransport implements McpTransport {
   }
 
   async start(): Promise<void> {
-    const { cwd } = this.config;
+    const cwd = this.config.cwd && expandHome(this.config.cwd);
     if (cwd && !existsSync(cwd)) throw new Problem('folder_not_found', { path: cwd });
     const words = commandLine(this.config);
+    await ProcessGroup.predecessorsGone(words);
+    if (this.isClosing) throw new Problem('changed_meanwhile');
     const group = (this.group = new ProcessGroup(words, { cwd, env: environmentOf(this.config) }));
     const child = group.leader;
     child.on(
@@ -90,6 +95,7 @@ export class StdioTransport implements McpTransport {
 
   async send(message: JSONRPCMessage): Promise<void> {
     const child = this.group?.leader;
+    this.requests.sent(message);
     const error = await new Promise((resolve) =>
       child?.stdin?.write(`${JSON.stringify(message)}\n`, resolve),
     );
@@ -107,7 +113,7 @@ export class StdioTransport implements McpTransport {
   }
 
   private read(chunk: Buffer): void {
-    for (const message of this.lines.read(chunk)) this.onmessage?.(message);
+    for (const message of this.lines.read(chunk)) this.onmessage?.(this.requests.received(message));
     if (!this.lines.overflow) return;
     this.endedBecause ??= this.lines.overflow;
     void this.close();

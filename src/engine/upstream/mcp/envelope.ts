@@ -1,0 +1,90 @@
+// Services depart from JSON-RPC in small ways, and the SDK drops whatever is not exact. These mend what has a plain meaning.
+import {
+  DEFAULT_NEGOTIATED_PROTOCOL_VERSION,
+  INTERNAL_ERROR,
+  type JSONRPCErrorResponse,
+  type JSONRPCMessage,
+  type RequestId,
+  SUPPORTED_PROTOCOL_VERSIONS,
+} from '@modelcontextprotocol/client';
+import { isRecord, type JsonObject, textOf, withoutNulls } from '../../../contracts/json.js';
+import { isTooDeep } from '../../../platform/settings/limits.js';
+
+const jsonrpc = '2.0';
+
+/** The messages in a parsed body, event or line. An answer whose id is null comes without one. */
+export const messagesIn = (value: unknown): JSONRPCMessage[] =>
+  [value]
+    .flat()
+    .flatMap((item) => (isRecord(item) && (item.jsonrpc || 'id' in item) ? (mend(item) ?? []) : []));
+
+function mend({ id, method, params, result, error, ...rest }: JsonObject): JSONRPCMessage | undefined {
+  const head = typeof id === 'string' || typeof id === 'number' ? { jsonrpc, id } : { jsonrpc };
+  if (typeof method === 'string')
+    return { ...head, method, ...(isRecord(params) && { params: withoutNulls(params) }) } as JSONRPCMessage;
+  if (error) return { ...head, error: errorOf(error) } as JSONRPCMessage;
+  if (result === undefined && !rest.jsonrpc) return undefined;
+  return { ...head, result: resultOf(result ?? {}) } as JSONRPCMessage;
+}
+
+/** A result that is no object is taken as a text. One that is too deep to write is left for the connection to refuse. */
+function resultOf(result: unknown): JsonObject {
+  if (isRecord(result)) return withoutNulls(result);
+  return { content: isTooDeep(result) ? result : [{ type: 'text', text: textOf(result) }] };
+}
+
+export function errorOf(error: unknown): JSONRPCErrorResponse['error'] {
+  const { code, message, data } = isRecord(error) ? error : ({} as JsonObject);
+  return {
+    code: typeof code !== 'object' && Number.isSafeInteger(Number(code)) ? Number(code) : INTERNAL_ERROR,
+    message: isTooDeep(message ?? error) ? '-' : textOf(message ?? error),
+    data: data ?? undefined,
+  };
+}
+
+/** Ends a request with a failure of ours. The client ignores it for one that was already answered. */
+export const failureMessage = (id: RequestId, failure: Error): JSONRPCMessage => ({
+  jsonrpc,
+  id,
+  error: { code: INTERNAL_ERROR, message: failure.message, data: failure },
+});
+
+/** Lists and calls are alike in every version, so a service that names an unknown one is still spoken to. */
+export const mendHandshake = ({ protocolVersion, capabilities, serverInfo }: JsonObject): JsonObject => ({
+  protocolVersion:
+    SUPPORTED_PROTOCOL_VERSIONS.find((known) => known === protocolVersion) ??
+    DEFAULT_NEGOTIATED_PROTOCOL_VERSION,
+  capabilities: Object.fromEntries(
+    Object.entries(isRecord(capabilities) ? capabilities : {})
+      .filter(([, declared]) => declared)
+      .map(([name, declared]) => [name, isRecord(declared) ? declared : {}]),
+  ),
+  serverInfo: { name: '', version: '', ...(isRecord(serverInfo) && withoutNulls(serverInfo)) },
+});
+
+/** On a channel that all requests share, finds the request that an error without an id belongs to, where only one can. */
+export class OpenRequests {
+  private readonly ids = new Map<string, RequestId>();
+  /** Some services answer a notification with such an error. */
+  private mayAnswerNotification = false;
+
+  sent(message: JSONRPCMessage): void {
+    if (!('method' in message)) return;
+    if ('id' in message) return void this.ids.set(String(message.id), message.id);
+    this.mayAnswerNotification = true;
+    if (message.method === 'notifications/cancelled') this.forget(message.params?.requestId);
+  }
+
+  forget(id: unknown): void {
+    this.ids.delete(String(id));
+  }
+
+  received(message: JSONRPCMessage): JSONRPCMessage {
+    if ('method' in message) return message;
+    const isPlain = 'error' in message && this.ids.size === 1 && !this.mayAnswerNotification;
+    const id = message.id ?? (isPlain ? [...this.ids.values()][0] : undefined);
+    this.mayAnswerNotification = false;
+    this.forget(id);
+    return { ...message, id } as JSONRPCMessage;
+  }
+}
