@@ -1,5 +1,13 @@
 import { randomBytes } from 'node:crypto';
-import { exchangeAuthorization, registerClient, startAuthorization } from '@modelcontextprotocol/client';
+import {
+  assertSecureTokenEndpoint,
+  computeScopeUnion,
+  exchangeAuthorization,
+  type FetchLike,
+  registerClient,
+  resolveClientMetadata,
+  startAuthorization,
+} from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import {
   audienceOf,
@@ -42,14 +50,25 @@ export class SignInService {
     if (!usesOAuth(definition) || definition.auth.type !== 'oauth')
       throw new Problem('invalid_input', { reason: 'This service does not use an OAuth sign-in.' });
     try {
-      const server = await discover(definition);
+      const fetchFn = oauthFetch(definition);
+      const server = await discover(definition).catch((error: Error) => {
+        // Home Assistant describes its sign-in with relative addresses and no issuer, unless it knows its own URL.
+        throw error.name === 'ZodError' ? new Problem('sign_in_unsupported') : error;
+      });
       const { clientId, clientSecret } = definition.auth;
+      if (!clientId && server.metadata && !server.metadata.registration_endpoint)
+        throw new Problem('sign_in_unsupported');
+      assertSafe(server);
       // Without this scope, some servers give no refresh token.
-      const offline = server.metadata?.scopes_supported?.includes('offline_access') ? ['offline_access'] : [];
-      const scope = [...new Set([...(server.scope?.split(' ') ?? []), ...offline])].join(' ') || undefined;
+      const offline = server.metadata?.scopes_supported?.find((name) => name === 'offline_access');
+      const moreScope = await this.grants.revise<Grant, string | undefined>(
+        serviceId,
+        async (grant) => grant?.moreScope,
+      );
+      const scope = computeScopeUnion(server.scope, moreScope, offline);
       const client = clientId
         ? { client_id: clientId, client_secret: clientSecret }
-        : await register(server, redirectUri, scope);
+        : await register(server, redirectUri, fetchFn, scope);
       const state = `${serviceId}.${randomBytes(16).toString('hex')}`;
       const { authorizationUrl, codeVerifier } = await startAuthorization(server.url, {
         metadata: server.metadata,
@@ -81,7 +100,7 @@ export class SignInService {
       service?.id ?? '',
       async (grant, save) => {
         if (grant?.pending?.state !== state) return undefined;
-        await save({ signedIn: grant.signedIn });
+        await save({ ...grant, pending: undefined });
         return grant.pending;
       },
     );
@@ -99,7 +118,7 @@ export class SignInService {
       iss,
       codeVerifier,
       redirectUri,
-      fetchFn: oauthFetch,
+      fetchFn: oauthFetch(definition),
     }).catch((failure) => {
       throw signInProblem(failure, definition, [code]);
     });
@@ -113,20 +132,33 @@ export class SignInService {
   }
 }
 
+/** The SDK would refuse only when the person has already signed in. */
+function assertSafe({ url, metadata }: AuthorizationServer): void {
+  try {
+    assertSecureTokenEndpoint(metadata?.token_endpoint ?? url);
+  } catch {
+    throw new Problem('sign_in_insecure');
+  }
+}
+
 const register = (
   { url, metadata }: AuthorizationServer,
-  redirectUri: string,
+  redirectUrl: string,
+  fetchFn: FetchLike,
   scope?: string,
 ): Promise<Registration['client']> =>
   registerClient(url, {
     metadata,
     scope,
-    fetchFn: oauthFetch,
-    clientMetadata: {
-      client_name: 'Switchboard',
-      redirect_uris: [redirectUri],
-      grant_types: ['authorization_code', 'refresh_token'],
-      response_types: ['code'],
-      token_endpoint_auth_method: 'none',
-    },
+    fetchFn,
+    // This adds the grant types, and the `application_type` that suits the redirect URI.
+    clientMetadata: resolveClientMetadata({
+      redirectUrl,
+      clientMetadata: {
+        client_name: 'Switchboard',
+        redirect_uris: [redirectUrl],
+        response_types: ['code'],
+        token_endpoint_auth_method: 'none',
+      },
+    }),
   });

@@ -1,6 +1,7 @@
 import {
   ClientCredentialsProvider,
-  type FetchLike,
+  computeScopeUnion,
+  extractWWWAuthenticateParams,
   fetchToken,
   OAuthError,
   refreshAuthorization,
@@ -8,6 +9,7 @@ import {
 import { Problem } from '../../../../platform/errors/problem.js';
 import { MASK } from '../../../../platform/secrets/masking.js';
 import { ServiceFailure } from '../../failure.js';
+import { discard, type HttpReply, type HttpSend } from '../http-sender.js';
 import {
   audienceOf,
   dated,
@@ -20,6 +22,7 @@ import {
 } from './authorization-server.js';
 import type { GrantStore } from './grant-store.js';
 
+const MAX_SCOPE_LENGTH = 4096;
 const DEAD_GRANT = new Set(['invalid_grant', 'invalid_client', 'unauthorized_client']);
 
 /** A service's current access token. Calls that need a new one share the renewal. */
@@ -33,17 +36,19 @@ export class AccessTokens {
     private readonly grants: GrantStore,
   ) {}
 
-  /** Makes a fetch carry the token, and try a new one when the service refuses it. */
-  authorize(fetch: FetchLike): FetchLike {
-    return async (url, init) => {
-      const send = (token: string): Promise<Response> =>
-        fetch(url, {
-          ...init,
-          headers: { ...Object.fromEntries(new Headers(init?.headers)), authorization: `Bearer ${token}` },
-        });
+  /** Makes requests carry the token, and try a new one when the service refuses it. */
+  authorize(sendHttp: HttpSend): HttpSend {
+    return async (url, request) => {
+      const send = (token: string): Promise<HttpReply> =>
+        sendHttp(url, { ...request, headers: { ...request.headers, authorization: `Bearer ${token}` } });
       const token = await this.current();
-      const response = await send(token);
-      return response.status === 401 ? send(await this.current(token)) : response;
+      let reply = await send(token);
+      if (reply.status === 401) {
+        discard(reply);
+        reply = await send(await this.current(token));
+      }
+      if (reply.status === 403) await this.assertScope(reply);
+      return reply;
     };
   }
 
@@ -54,6 +59,24 @@ export class AccessTokens {
   /** After a sign-in, the stored tokens are newer than these. */
   forget(): void {
     this.tokens = undefined;
+  }
+
+  /** A scope that the service misses is stored, for the next sign-in to ask for. */
+  private async assertScope(reply: HttpReply): Promise<void> {
+    const headers = { 'www-authenticate': String(reply.headers['www-authenticate'] ?? '') };
+    const { error, scope } = extractWWWAuthenticateParams(new Response(null, { headers }));
+    if (error !== 'insufficient_scope') return;
+    discard(reply);
+    const isSignIn = this.target.auth.type === 'oauth';
+    if (isSignIn)
+      await this.grants.revise<Grant, void>(this.serviceId, async (grant, save) => {
+        const moreScope = computeScopeUnion(grant?.moreScope, scope)?.slice(0, MAX_SCOPE_LENGTH);
+        if (moreScope !== grant?.moreScope) await save({ ...grant, moreScope });
+      });
+    throw new ServiceFailure(
+      new Problem(isSignIn ? 'scope_needs_sign_in' : 'scope_missing', { scope: scope ?? '?' }),
+      'refused',
+    );
   }
 
   private async current(refused?: string): Promise<string> {
@@ -92,14 +115,14 @@ export class AccessTokens {
           resource: server.resource,
           clientInformation: client,
           refreshToken,
-          fetchFn: oauthFetch,
+          fetchFn: oauthFetch(this.target),
         }),
       );
       await save({ ...grant, signedIn: { ...grant.signedIn, tokens } });
       return tokens;
     } catch (error) {
       if (!(error instanceof OAuthError && DEAD_GRANT.has(error.code))) throw error;
-      await save({ pending: grant.pending });
+      await save({ ...grant, signedIn: undefined });
       throw new Problem('sign_in_required');
     }
   }
@@ -112,7 +135,9 @@ export class AccessTokens {
       clientSecret,
       expectedIssuer: metadata?.issuer ?? url,
     });
-    return dated(await fetchToken(provider, url, { metadata, resource, scope, fetchFn: oauthFetch }));
+    return dated(
+      await fetchToken(provider, url, { metadata, resource, scope, fetchFn: oauthFetch(this.target) }),
+    );
   }
 }
 

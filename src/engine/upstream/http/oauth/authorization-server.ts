@@ -2,6 +2,7 @@ import {
   type AuthorizationServerMetadata,
   checkResourceAllowed,
   discoverAuthorizationServerMetadata,
+  discoverOAuthProtectedResourceMetadata,
   discoverOAuthServerInfo,
   extractWWWAuthenticateParams,
   type FetchLike,
@@ -15,6 +16,8 @@ import { serviceFetch } from '../http-fetch.js';
 import { type HttpAuth, type HttpTarget, secretsOfHttpTarget } from '../http-target.js';
 
 const TIMEOUT_MS = 15_000;
+/** Microsoft Entra takes the audience from the scope, and refuses a `resource` that differs from it. */
+const ENTRA = /^https:\/\/login\.(partner\.)?microsoftonline\./;
 
 export interface OAuthTarget extends HttpTarget {
   auth: Extract<HttpAuth, { type: 'oauth' | 'client_credentials' }>;
@@ -47,6 +50,8 @@ export interface Grant {
   /** Tokens are never sent to a service other than the one that they were given for. */
   signedIn?: Registration & { audience: string; tokens: Tokens };
   pending?: Registration & { audience: string; state: string; codeVerifier: string; redirectUri: string };
+  /** What the service has asked for since, beyond the scope that it announces. */
+  moreScope?: string;
 }
 
 export const audienceOf = ({ url, auth }: OAuthTarget): string =>
@@ -58,25 +63,28 @@ export const dated = (tokens: OAuthTokens): Tokens => ({
 });
 
 /** It carries none of the service's own headers. */
-export const oauthFetch: FetchLike = (url, init) =>
-  serviceFetch({ url: String(url), headers: {} })(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+export const oauthFetch =
+  ({ trustedCertificate }: HttpTarget): FetchLike =>
+  (url, init) =>
+    serviceFetch({ url: String(url), headers: {}, trustedCertificate })(url, {
+      ...init,
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
 
-/** Asks the service who issues its tokens. */
-export async function discover({ url, auth }: OAuthTarget): Promise<AuthorizationServer> {
+/** Asks the service who issues its tokens, unless its settings say so. */
+export async function discover(target: OAuthTarget): Promise<AuthorizationServer> {
+  const { url, auth } = target;
+  const fetchFn = oauthFetch(target);
   if (auth.issuer) {
     return {
       url: auth.issuer,
       scope: auth.scope,
-      metadata: await discoverAuthorizationServerMetadata(auth.issuer, { fetchFn: oauthFetch }),
+      metadata: await discoverAuthorizationServerMetadata(auth.issuer, { fetchFn }),
+      resource: ENTRA.test(auth.issuer) ? undefined : await resourceOf(url, fetchFn),
     };
   }
-  const refusal = await oauthFetch(url, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json' },
-    body: '{}',
-  });
-  const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(refusal);
-  const found = await discoverOAuthServerInfo(url, { resourceMetadataUrl, fetchFn: oauthFetch });
+  const { resourceMetadataUrl, scope } = await challengeOf(url, fetchFn);
+  const found = await discoverOAuthServerInfo(url, { resourceMetadataUrl, fetchFn });
   const resource = found.resourceMetadata?.resource;
   if (resource && !checkResourceAllowed({ requestedResource: url, configuredResource: resource })) {
     throw new Error(`the service asks for tokens that are meant for ${resource}`);
@@ -87,6 +95,29 @@ export async function discover({ url, auth }: OAuthTarget): Promise<Authorizatio
     resource,
     scope: auth.scope || scope || found.resourceMetadata?.scopes_supported?.join(' '),
   };
+}
+
+const challengeOf = async (
+  url: string,
+  fetch: FetchLike,
+): Promise<{ resourceMetadataUrl?: URL; scope?: string }> =>
+  extractWWWAuthenticateParams(
+    await fetch(url, { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{}' }),
+  );
+
+/** The name by which a service wants its tokens, or else its URL without anything secret. */
+async function resourceOf(url: string, fetch: FetchLike): Promise<string> {
+  const declared = await challengeOf(url, fetch)
+    .then(({ resourceMetadataUrl }) =>
+      discoverOAuthProtectedResourceMetadata(url, { resourceMetadataUrl }, fetch),
+    )
+    .then(
+      ({ resource }) =>
+        checkResourceAllowed({ requestedResource: url, configuredResource: resource }) && resource,
+    )
+    .catch(() => undefined);
+  const { origin, pathname } = new URL(url);
+  return declared || origin + pathname;
 }
 
 export function signInProblem(error: unknown, target: HttpTarget, moreSecrets: string[] = []): Problem {
