@@ -1,0 +1,72 @@
+// A tool may answer with a task, and have its result fetched later.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { clamp } from 'es-toolkit/math';
+import { isRecord, type JsonObject, textOf } from '../../../contracts/json.js';
+import { Problem } from '../../../platform/errors/problem.js';
+import type { RequestOptions } from '../driver.js';
+import { ServiceError, ServiceFailure } from '../failure.js';
+import { errorOf } from './envelope.js';
+
+const POLL_MS = { usual: 1000, least: 50, most: 30_000 };
+const CANCEL_MS = 2000;
+
+type Ask = (method: string, params: JsonObject, options: RequestOptions) => Promise<JsonObject>;
+
+/** The task in a call's result, as either wire has it. */
+export function taskIn(result: JsonObject): JsonObject | undefined {
+  const task = result.resultType === 'task' ? result : result.task;
+  return isRecord(task) && typeof task.taskId === 'string' && 'status' in task ? task : undefined;
+}
+
+/**
+ * Waits for a task's result, and cancels a task that is given up on.
+ * @throws ServiceFailure, which is never `unsent`, since the tool has started
+ */
+export async function resultOfTask(
+  { taskId, ...created }: JsonObject,
+  ask: Ask,
+  { timeoutMs, signal, isModern }: RequestOptions & { isModern: boolean },
+): Promise<JsonObject> {
+  const deadline = performance.now() + timeoutMs;
+  const timeLeft = (): number => Math.max(deadline - performance.now(), 1);
+  const askOfTask = (method: string): Promise<JsonObject> =>
+    ask(method, { taskId }, { signal, timeoutMs: timeLeft() });
+
+  let task: JsonObject = { ...created, status: 'working' };
+  try {
+    while (task.status === 'working') {
+      const pauseMs = Number(task.pollInterval ?? task.pollIntervalMs ?? POLL_MS.usual) || POLL_MS.usual;
+      await sleep(Math.min(clamp(pauseMs, POLL_MS.least, POLL_MS.most), timeLeft()), undefined, { signal });
+      if (performance.now() >= deadline) throw new Error('The time is up');
+      task = await askOfTask('tasks/get');
+    }
+    if (task.status === 'input_required' && isModern) throw endedWithout(task);
+  } catch (error) {
+    await ask('tasks/cancel', { taskId }, { timeoutMs: CANCEL_MS }).catch(() => {});
+    if (signal?.aborted) throw new ServiceFailure(new Problem('cancelled'), 'abandoned');
+    const isLate = !(error instanceof ServiceFailure) || error.problem.code === 'service_timeout';
+    throw isLate
+      ? new ServiceFailure(new Problem('service_timeout', { seconds: timeoutMs / 1000 }), 'abandoned')
+      : started(error);
+  }
+
+  if (!isModern)
+    return askOfTask('tasks/result').catch((failure: ServiceFailure) => {
+      throw failure.delivery === 'refused' && task.status !== 'completed' && task.statusMessage
+        ? endedWithout(task)
+        : started(failure);
+    });
+  if (isRecord(task.result)) return task.result;
+  throw task.error
+    ? new ServiceFailure(new ServiceError(errorOf(task.error)), 'abandoned')
+    : endedWithout(task);
+}
+
+const started = ({ problem, delivery }: ServiceFailure): ServiceFailure =>
+  new ServiceFailure(problem, delivery === 'unsent' || delivery === 'broken' ? 'broken' : 'abandoned');
+
+const endedWithout = ({ status, statusMessage = '-' }: JsonObject): ServiceFailure =>
+  new ServiceFailure(
+    new Problem('task_unfinished', { status: textOf(status), reason: textOf(statusMessage) }),
+    'abandoned',
+  );
