@@ -44,6 +44,8 @@ export interface ClientContext {
   connectTimeoutMs: number;
   /** Set if the config asks for OAuth. */
   tokens?: AccessTokens;
+  /** Set if the service must not be contacted. Every attempt then fails with it. */
+  refusal?: Problem;
 }
 
 /** What belongs to whoever asked. */

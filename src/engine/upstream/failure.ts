@@ -1,6 +1,15 @@
-import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
+import {
+  type JSONRPCErrorResponse,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+} from '@modelcontextprotocol/client';
+import { isRecord, parseJson, textOf } from '../../contracts/json.js';
 import { messageOf, Problem } from '../../platform/errors/problem.js';
 import { type Redact, redactDeep } from '../../platform/secrets/redaction.js';
+import { isTooDeep } from '../../platform/settings/limits.js';
+import { errorOf } from './mcp/envelope.js';
 
 /**
  * How far a request got that gave no result.
@@ -27,6 +36,28 @@ export class ServiceFailure extends Error {
   }
 }
 
+export type RpcError = JSONRPCErrorResponse['error'];
+
+/** A service's own JSON-RPC error, which an MCP host gets as it is. */
+export class ServiceError extends Problem {
+  constructor(readonly rpcError: RpcError) {
+    super('service_error', { reason: rpcError.message, rpcCode: rpcError.code });
+  }
+}
+
+export const rpcFailure = ({ code, message, data }: RpcError): ProtocolError =>
+  new ProtocolError(code, message, data);
+
+/** What a JSON body complains of: in a JSON-RPC error, or as web APIs do, of which some refuse a key with HTTP 200. */
+export function complaintIn(text: string): RpcError | undefined {
+  const body = parseJson(text);
+  if (!isRecord(body) || isTooDeep(body)) return undefined;
+  if (body.error) return errorOf(body.error);
+  const hasCode = ['code', 'status', 'errcode', 'success'].some((key) => key in body);
+  const said = body.message ?? body.msg ?? body.errmsg ?? body.info;
+  return hasCode && said ? errorOf(textOf(said)) : undefined;
+}
+
 /** Explains whatever the SDK threw. No secret is left in the result. */
 export function explain(
   error: unknown,
@@ -39,15 +70,12 @@ export function explain(
   if (error instanceof ServiceFailure) return error.redacted(context.redact);
   if (error instanceof ProtocolError) {
     if (error.data instanceof ServiceFailure) return explain(error.data, context);
-    return new ServiceFailure(new Problem('service_error', { reason, rpcCode: error.code }), 'refused');
+    const data: unknown = isTooDeep(error.data) ? undefined : redactDeep(error.data, context.redact);
+    return new ServiceFailure(new ServiceError({ code: error.code, message: reason, data }), 'refused');
   }
   if (error instanceof SdkHttpError) {
     const body = typeof error.data.text === 'string' ? context.redact(error.data.text) : '';
-    return explainStatus(
-      error.status,
-      /^\s*(<|$)/.test(body) ? (error.statusText ?? '') : body,
-      context.hadSession,
-    );
+    return new ServiceFailure(statusProblem(error, body), deliveryOf(error.status, context.hadSession));
   }
   if (error instanceof Error && error.cause instanceof Error) return explain(error.cause, context);
   if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) {
@@ -60,20 +88,27 @@ export function explain(
   // A parser's message quotes a fragment of the input, and a fragment of a key cannot be recognised.
   const isUnreadable = error instanceof Error && ['SyntaxError', 'ZodError'].includes(error.name);
   return new ServiceFailure(
-    new Problem('service_not_mcp', { reason: isUnreadable ? 'not JSON-RPC' : reason }),
+    new Problem('service_unreadable', { reason: isUnreadable ? 'not JSON-RPC' : reason }),
     'broken',
   );
 }
 
-function explainStatus(status: number, text: string, hadSession = false): ServiceFailure {
-  const problem =
-    status === 401 || status === 403
-      ? new Problem('service_rejected', { status })
-      : new Problem('service_http_error', { status, reason: text.slice(0, 200) || 'no details' });
+function statusProblem({ status, statusText }: SdkHttpError, body: string): Problem {
+  const complaint = complaintIn(body);
+  const rpcCode = complaint && body.includes('"jsonrpc"') ? { rpcCode: complaint.code } : undefined;
+  const text = complaint && rpcCode ? complaint.message : /^\s*(<|$)/.test(body) ? statusText : body;
+  const reason = text?.slice(0, 200) || 'no details';
+  return new Problem(status === 401 || status === 403 ? 'service_rejected' : 'service_http_error', {
+    status,
+    reason,
+    ...rpcCode,
+  });
+}
+
+function deliveryOf(status: number, hadSession = false): Delivery {
   // Services say any of these three when they have forgotten a session.
-  if (status === 401 || (hadSession && (status === 400 || status === 404)))
-    return new ServiceFailure(problem, 'unsent');
-  return new ServiceFailure(problem, status >= 500 ? 'broken' : 'refused');
+  if (status === 401 || (hadSession && (status === 400 || status === 404))) return 'unsent';
+  return status >= 500 ? 'broken' : 'refused';
 }
 
 export const brokeOff = (): ServiceFailure => new ServiceFailure(new Problem('service_broke_off'), 'broken');

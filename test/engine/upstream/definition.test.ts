@@ -57,10 +57,12 @@ describe('an edit of what a service offers', () => {
       await edit(offer);
       const edited = await gateway.serviceWhere(id, ({ timeoutMs }) => timeoutMs === 9000);
       expect([edited.health.state, edited.syncedAt >= syncedAt]).toEqual(['up', true]);
-      expect((await gateway.api('GET', `/mcp-servers/${node.id}/tools`)).tools).toMatchObject([
-        { name: 'about', description: 'Tells all' },
-        { name: 'continue_call' },
-      ]);
+      await eventually(async () =>
+        expect((await gateway.api('GET', `/mcp-servers/${node.id}/tools`)).tools).toMatchObject([
+          { name: 'about', description: 'Tells all' },
+          { name: 'continue_call' },
+        ]),
+      );
       expect((await about()).pid).toBe(pid);
 
       await edit({ ...offer, env: { ROOM: 'hall' } });

@@ -24,12 +24,6 @@ beforeAll(async () => {
 
 const program = (...args) => ({ command: process.execPath, args });
 
-async function nodeWith(definition) {
-  const service = await gateway.addService(definition);
-  const node = await gateway.addNode({}, [service]);
-  return { service, hear: async (name, args?) => textOf(await gateway.call(node, name, args)), node };
-}
-
 test('the real servers answer through one node on all three transports, also after each is killed', async () => {
   const folder = scratchFolder();
   writeFileSync(join(folder, 'note.txt'), 'Buy rice');
@@ -81,7 +75,7 @@ describe('HTTP', () => {
         );
     };
     const modern = await startModern(register);
-    const { service, hear } = await nodeWith({ url: modern.url });
+    const { service, hear } = await gateway.nodeWith({ url: modern.url });
     expect(await hear('locate', { city: '上海' })).toBe('上海');
 
     names.push('second');
@@ -102,7 +96,7 @@ describe('HTTP', () => {
   ])('a service that answers the probe with %s is spoken to on the 2025 wire', async (_, misbehave) => {
     const scripted = await ScriptedService.start();
     scripted.intercept = ({ method }, response) => method === 'server/discover' && misbehave(response);
-    const { hear } = await nodeWith({ url: scripted.url });
+    const { hear } = await gateway.nodeWith({ url: scripted.url });
     scripted.sessions.clear();
     expect(await hear('echo')).toBe('echo ran with {}');
     expect(scripted.count('server/discover')).toBe(1);
@@ -122,7 +116,7 @@ describe('HTTP', () => {
         if (request.method === 'GET') streams.push(() => (upstream.destroy(), response.end()));
       }),
     );
-    const { service, hear } = await nodeWith({ url: `http://127.0.0.1:${port}/tools` });
+    const { service, hear } = await gateway.nodeWith({ url: `http://127.0.0.1:${port}/tools` });
     expect(await hear('echo', { message: 'one' })).toBe('Echo: one');
     streams[0]();
     await until(() => gateway.logs.some((line) => line.service === service.name && line.level === 'warn'));
@@ -175,7 +169,7 @@ describe('HTTP', () => {
   test('client credentials get a token, and calls that find it refused share one renewal', async () => {
     const { scripted, grants, accepted } = await startProtectedService();
     const auth = { type: 'client_credentials', clientId: 'robot', clientSecret: 'robot-secret' };
-    const { hear } = await nodeWith({ url: scripted.url, auth });
+    const { hear } = await gateway.nodeWith({ url: scripted.url, auth });
     accepted.clear();
     scripted.onCall = () => say([...accepted].join());
     expect(await Promise.all([hear('echo'), hear('echo'), hear('echo')])).toEqual(
@@ -191,7 +185,7 @@ describe('HTTP', () => {
 
   test('a caller that hangs up cancels the call at the service', async () => {
     const scripted = await ScriptedService.start();
-    const { node } = await nodeWith({ url: scripted.url });
+    const { node } = await gateway.nodeWith({ url: scripted.url });
     scripted.hold();
     const hangUp = new AbortController();
     const headers = { authorization: `Bearer ${API_KEY}`, 'content-type': 'application/json' };
@@ -211,7 +205,7 @@ describe('HTTP', () => {
 describe('stdio', () => {
   test('a noisy program runs in its folder, with our environment less our settings, and with its secrets masked', async () => {
     const cwd = scratchFolder();
-    const { service, hear } = await nodeWith({
+    const { service, hear } = await gateway.nodeWith({
       ...program(STDIO_SERVER, '--api-key', 'arg-secret'),
       cwd,
       env: { PRECISION: '4', API_KEY: 'env-secret' },
@@ -238,7 +232,7 @@ describe('stdio', () => {
   });
 
   test('a program that dies in a call says why, and the next call succeeds', async () => {
-    const { hear } = await nodeWith(program(STDIO_SERVER));
+    const { hear } = await gateway.nodeWith(program(STDIO_SERVER));
     expect(await hear('die')).toMatch(/Out of cheese.*may have run/);
     expect(await hear('about')).toContain('pid');
   });

@@ -3,6 +3,7 @@ import querystring from 'node:querystring';
 import { z } from 'zod';
 import { Problem } from '../../../platform/errors/problem.js';
 import { parseServiceUrl } from '../../../platform/http/addresses.js';
+import { fingerprintSchema } from '../../../platform/network/fingerprint.js';
 import {
   credentialsInUrl,
   credentialsInValues,
@@ -50,18 +51,21 @@ export const httpTargetFields = {
     })
     .optional(),
   auth: authSchema.nullish(),
+  trustedCertificate: fingerprintSchema.nullish(),
 };
 
 export interface HttpTarget {
   url: string;
   headers: Record<string, string>;
   auth?: HttpAuth | null;
+  trustedCertificate?: string | null;
 }
 
 export const reviseHttpTarget = (given: Partial<HttpTarget>, stored: Partial<HttpTarget>): HttpTarget => ({
   url: unmaskUrl(parseServiceUrl(given.url ?? ''), stored.url, 'url'),
   headers: unmaskValues(given.headers ?? {}, stored.headers, 'headers'),
   auth: given.auth ? reviseAuth(given.auth, stored.auth) : undefined,
+  trustedCertificate: given.trustedCertificate ?? undefined,
 });
 
 export const maskHttpTarget = ({ url, headers, auth }: HttpTarget): HttpTarget => ({

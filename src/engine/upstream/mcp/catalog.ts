@@ -1,4 +1,5 @@
-import type { ServerCapabilities } from '@modelcontextprotocol/client';
+import { isDeepStrictEqual } from 'node:util';
+import type { Tool } from '@modelcontextprotocol/client';
 import { mapValues } from 'es-toolkit/object';
 import { z } from 'zod';
 import { isRecord, type JsonObject, withoutNulls } from '../../../contracts/json.js';
@@ -6,6 +7,8 @@ import { type Fault, Problem } from '../../../platform/errors/problem.js';
 import { inMib, isTooDeep, limits } from '../../../platform/settings/limits.js';
 import type { Catalog } from '../../state/records.js';
 import { ServiceFailure } from '../failure.js';
+import type { Connection } from './connection.js';
+import { paramHeaderFault } from './param-headers.js';
 
 const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
 const named = z.looseObject({
@@ -40,7 +43,10 @@ type Kind = keyof typeof kinds;
 type Ask = (method: string, params: JsonObject) => Promise<JsonObject>;
 
 /** Reads everything that a service offers. A malformed entry is reported and hides no other. */
-export async function readCatalog(capabilities: ServerCapabilities, ask: Ask): Promise<Catalog> {
+export async function readCatalog(
+  { capabilities, hasParamHeaders }: Pick<Connection, 'capabilities' | 'hasParamHeaders'>,
+  ask: Ask,
+): Promise<Catalog> {
   const problems: Fault[] = [];
   let bytesLeft: number = limits.catalogBytes;
 
@@ -62,9 +68,15 @@ export async function readCatalog(capabilities: ServerCapabilities, ask: Ask): P
     return keepWellFormed(kind, entries, problems) as Catalog[K];
   }
 
+  function suitsWire({ name, inputSchema }: Tool): boolean {
+    const reason = hasParamHeaders && paramHeaderFault(inputSchema);
+    if (reason) problems.push(new Problem('entry_malformed', { name, reason }).toFault());
+    return !reason;
+  }
+
   return {
     // Some services list tools without declaring any, so all are asked.
-    tools: await read('tools', capabilities.tools !== undefined),
+    tools: (await read('tools', capabilities.tools !== undefined)).filter(suitsWire),
     prompts: capabilities.prompts ? await read('prompts') : [],
     resources: capabilities.resources ? await read('resources') : [],
     resourceTemplates: capabilities.resources ? await read('resourceTemplates') : [],
@@ -104,18 +116,30 @@ async function readPages(ask: Ask, kind: Kind): Promise<unknown[]> {
   let cursor: unknown;
   do {
     cursors.add(cursor);
-    const page = await ask(kinds[kind].method, cursor ? { cursor } : {});
-    if (!Array.isArray(page[kind])) {
-      throw new ServiceFailure(new Problem('service_not_mcp', { reason: `no list of ${kind}` }), 'refused');
-    }
-    entries = entries.concat(page[kind]);
+    // An empty cursor is one, but some services mean the end by it. They then start over, or refuse it.
+    const mayBeEnd = cursor !== undefined && !cursor;
+    const page = await ask(kinds[kind].method, cursor === undefined ? {} : { cursor }).catch(
+      (failure: ServiceFailure) => {
+        if (mayBeEnd && failure.delivery !== 'abandoned') return {} as JsonObject;
+        throw failure;
+      },
+    );
+    // Programs in Go write an empty list as null, or leave it out.
+    const list = page[kind] ?? [];
+    if (!Array.isArray(list))
+      throw new ServiceFailure(
+        new Problem('service_unreadable', { reason: `no list of ${kind}` }),
+        'refused',
+      );
+    if (mayBeEnd && entries.some((entry) => isDeepStrictEqual(entry, list[0]))) break;
+    entries = entries.concat(list);
     if (Math.max(entries.length, cursors.size) > limits.catalogEntries) {
       throw new ServiceFailure(
         new Problem('catalog_too_large', { limit: limits.catalogEntries }),
         'abandoned',
       );
     }
-    cursor = page.nextCursor;
-  } while (cursor && !cursors.has(cursor));
+    cursor = page.nextCursor ?? undefined;
+  } while (!cursors.has(cursor));
   return entries;
 }

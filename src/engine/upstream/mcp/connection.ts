@@ -1,4 +1,10 @@
-import { Client, CLIENT_CAPABILITIES_META_KEY, type ServerCapabilities } from '@modelcontextprotocol/client';
+import {
+  Client,
+  CLIENT_CAPABILITIES_META_KEY,
+  type RequestOptions as SdkOptions,
+  type ServerCapabilities,
+} from '@modelcontextprotocol/client';
+import { TASKS_EXTENSION_ID, TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
 import pTimeout from 'p-timeout';
 import { z } from 'zod';
 import type { JsonObject } from '../../../contracts/json.js';
@@ -9,7 +15,9 @@ import { product } from '../../../platform/settings/product.js';
 import { appsCapability } from '../../toolset/apps.js';
 import type { CallerOptions, RequestOptions } from '../driver.js';
 import { brokeOff, explain, ServiceFailure } from '../failure.js';
+import { mendHandshake } from './envelope.js';
 import { paramHeaders } from './param-headers.js';
+import { resultOfTask, taskIn } from './tasks.js';
 import type { McpTransport, Wire } from './wire.js';
 
 const PROBE_MS = 3000;
@@ -24,6 +32,18 @@ const IDENTIFIERS = new Set(['name', 'required', 'type', '$ref', 'nextCursor']);
 export interface McpRequestOptions extends RequestOptions {
   /** Of the tool that is called. */
   inputSchema?: unknown;
+  /** Whether that tool runs only as a task. */
+  requiresTask?: boolean;
+}
+
+/** The SDK's client, but for its check of the handshake's answer. */
+class TolerantClient extends Client {
+  override request(...args: [request: { method: string }, ...rest: unknown[]]): Promise<never> {
+    const [request, options] = args;
+    if (request.method !== 'initialize')
+      return super.request(...(args as unknown as Parameters<Client['request']>)) as Promise<never>;
+    return super.request(request, anyResult, options as SdkOptions).then(mendHandshake) as Promise<never>;
+  }
 }
 
 interface ConnectionEvents {
@@ -49,7 +69,8 @@ export class Connection {
   ) {
     const onChange = { autoRefresh: false, onChanged: events.onListChanged };
     this.transport = wire.createTransport(redact);
-    this.client = new Client(product, {
+    this.client = new TolerantClient(product, {
+      extensions: [new TasksClientExtension()],
       // Every node shares this client, so it declares Apps and each view filters.
       capabilities: { extensions: appsCapability },
       versionNegotiation: wire.probes ? { mode: 'auto', probe: { timeoutMs: PROBE_MS } } : undefined,
@@ -69,10 +90,15 @@ export class Connection {
     return this.client.getProtocolEra() === 'modern';
   }
 
+  /** Whether arguments may have to travel in headers. */
+  get hasParamHeaders(): boolean {
+    return this.isModern && this.transport.hasPerRequestStream === true;
+  }
+
   /** @throws Problem */
   async open(timeoutMs: number): Promise<void> {
     try {
-      // The SDK's own timeout does not cover opening an SSE stream.
+      // The SDK's own timeout does not cover the start of a transport.
       const tooSlow = new Problem('service_timeout', { seconds: timeoutMs / 1000 });
       await pTimeout(this.client.connect(this.transport, { timeout: timeoutMs }), {
         milliseconds: timeoutMs,
@@ -91,14 +117,29 @@ export class Connection {
   }
 
   /** Resolves with the result, secrets masked. @throws ServiceFailure */
-  async request(
+  async request(method: string, params: JsonObject, options: McpRequestOptions): Promise<JsonObject> {
+    const { isModern } = this;
+    const asTask = options.requiresTask && !isModern ? { task: { ttl: options.timeoutMs } } : undefined;
+    this.inFlight++;
+    try {
+      const result = await this.exchange(method, asTask ? { ...params, ...asTask } : params, options);
+      const task = method === 'tools/call' && (asTask || result.resultType === 'task') && taskIn(result);
+      // A task belongs to the session that began it.
+      return task
+        ? await resultOfTask(task, (...ask) => this.exchange(...ask), { ...options, isModern })
+        : result;
+    } finally {
+      if (--this.inFlight === 0 && this.isRetired) void this.close();
+    }
+  }
+
+  private async exchange(
     method: string,
     params: JsonObject,
     { timeoutMs, signal, onProgress, input, inputSchema }: McpRequestOptions,
   ): Promise<JsonObject> {
     if (!this.client.transport) throw new ServiceFailure(brokeOff().problem, 'unsent');
-    const headers = this.isModern ? paramHeaders(inputSchema, params.arguments) : undefined;
-    this.inFlight++;
+    const headers = this.hasParamHeaders ? paramHeaders(inputSchema, params.arguments) : undefined;
     try {
       const result = await this.client.request(
         { method, params: this.isModern && input ? withInput(params, input) : params },
@@ -118,13 +159,11 @@ export class Connection {
       return redactDeep(result, this.redact);
     } catch (error) {
       if (signal?.aborted) throw new ServiceFailure(new Problem('cancelled'), 'abandoned');
-      throw this.explain(
-        error,
-        timeoutMs,
-        this.transport.sessionId !== undefined || this.transport.hasImplicitSession,
-      );
-    } finally {
-      if (--this.inFlight === 0 && this.isRetired) void this.close();
+      const hadSession = this.transport.sessionId !== undefined || this.transport.hasImplicitSession;
+      const failure = this.explain(error, timeoutMs, hadSession);
+      // After a handshake, the URL is known to be right.
+      if (failure.problem.code !== 'service_not_mcp') throw failure;
+      throw new ServiceFailure(new Problem('service_unreadable', failure.problem.params), failure.delivery);
     }
   }
 
@@ -157,7 +196,12 @@ function withInput(
   params: JsonObject,
   { capabilities: { elicitation, sampling, roots }, ...answers }: NonNullable<CallerOptions['input']>,
 ): JsonObject {
-  const capabilities = { elicitation, sampling, roots, extensions: appsCapability };
+  const capabilities = {
+    elicitation,
+    sampling,
+    roots,
+    extensions: { ...appsCapability, [TASKS_EXTENSION_ID]: {} },
+  };
   return {
     ...params,
     ...answers,

@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { Tool } from '@modelcontextprotocol/client';
 import pTimeout from 'p-timeout';
 import type { JsonObject } from '../../../contracts/json.js';
+import type { ProblemCode } from '../../../contracts/problem-codes.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { type Redact, redactor } from '../../../platform/secrets/redaction.js';
 import type { Catalog } from '../../state/records.js';
@@ -15,6 +16,15 @@ import type { Wire } from './wire.js';
 const SECOND_CHANCE_MS = 2000;
 /** Statuses that say "nothing of that kind here". */
 const NOT_MCP_STATUSES = new Set<unknown>([404, 405, 406, 415, 501]);
+/** After these failures of a handshake, another wire may do better. */
+const WRONG_WIRE = new Set<ProblemCode>([
+  'service_not_mcp',
+  'service_unreadable',
+  'service_http_error',
+  'service_error',
+  'service_redirects',
+]);
+const UPSET_BY_PROBE = new Set<ProblemCode>(['service_timeout', 'service_broke_off', 'proxy_failed']);
 
 export interface McpClientOptions extends ClientContext {
   /** The ways worth trying, best first. */
@@ -40,6 +50,7 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
   private connecting?: Promise<Connection>;
   private downBecause?: Problem;
   private isRetired = false;
+  private checkMethod?: 'ping' | 'tools/list';
 
   constructor(private readonly options: McpClientOptions) {
     super();
@@ -61,11 +72,16 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
   }
 
   callTool(
-    { name, inputSchema }: Tool,
+    { name, inputSchema, execution }: Tool,
     args: JsonObject,
     { meta, ...options }: RequestOptions & { meta?: JsonObject },
   ): Promise<JsonObject> {
-    return this.request('tools/call', { name, arguments: args, _meta: meta }, { ...options, inputSchema });
+    const requiresTask = execution?.taskSupport === 'required';
+    return this.request(
+      'tools/call',
+      { name, arguments: args, _meta: meta },
+      { ...options, inputSchema, requiresTask },
+    );
   }
 
   connect(): Promise<Connection> {
@@ -77,19 +93,19 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
   }
 
   async readCatalog(): Promise<Catalog> {
-    const { capabilities } = await this.connect();
     const timeoutMs = this.options.connectTimeoutMs;
-    return readCatalog(capabilities, (method, params) => this.request(method, params, { timeoutMs }));
+    return readCatalog(await this.connect(), (method, params) => this.request(method, params, { timeoutMs }));
   }
 
+  /** A service that has never answered a ping may not know the method, and is asked for its tools instead. */
   async ping(): Promise<void> {
-    const method = (await this.connect()).isModern ? 'server/discover' : 'ping';
-    try {
-      await this.request(method, {}, { timeoutMs: this.options.connectTimeoutMs });
-    } catch (error) {
-      // A service that does not know the method has still answered.
-      if ((error as ServiceFailure).problem.code !== 'service_error') throw error;
-    }
+    const ping = (await this.connect()).isModern ? 'server/discover' : 'ping';
+    if (this.checkMethod) return this.expectAnswer(this.checkMethod === 'ping' ? ping : this.checkMethod);
+    this.checkMethod = await this.expectAnswer(ping).then(
+      () => 'ping' as const,
+      async () =>
+        this.mayBeBusy ? undefined : this.expectAnswer('tools/list').then(() => 'tools/list' as const),
+    );
   }
 
   get mayBeBusy(): boolean {
@@ -113,6 +129,15 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
     await this.connection?.close();
   }
 
+  private async expectAnswer(method: string): Promise<void> {
+    try {
+      await this.request(method, {}, { timeoutMs: this.options.connectTimeoutMs });
+    } catch (error) {
+      // A service that does not know the method has still answered.
+      if ((error as ServiceFailure).problem.code !== 'service_error') throw error;
+    }
+  }
+
   private connectQuickly(): Promise<Connection> {
     if (!this.downBecause) return this.connect();
     return pTimeout(this.connect(), {
@@ -123,7 +148,9 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
 
   /** Tries each wire that might do better than the last, and remembers the one that worked. */
   private async dial(): Promise<Connection> {
+    if (this.options.refusal) throw this.options.refusal;
     const problems: Problem[] = [];
+    const probeProblems: Problem[] = [];
     // A program's .env may have changed since it last started.
     this.redactOwn = redactor(this.options.secrets());
     for (const wire of this.wires) {
@@ -136,17 +163,13 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
         return connection;
       } catch (error) {
         const problem = asNotMcp(error as Problem);
-        const mayBeTheProbe = wire.probes && ['service_timeout', 'service_broke_off'].includes(problem.code);
-        problems.push(problem);
-        if (
-          !mayBeTheProbe &&
-          !['service_not_mcp', 'service_http_error', 'service_error'].includes(problem.code)
-        )
+        if (!WRONG_WIRE.has(problem.code) && !(wire.probes && UPSET_BY_PROBE.has(problem.code)))
           throw problem;
+        (wire.probes ? probeProblems : problems).push(problem);
       }
     }
     // That the wrong wire finds nothing says less than any other failure.
-    throw problems.findLast(({ code }) => code !== 'service_not_mcp') ?? problems[0];
+    throw [...problems, ...probeProblems].find(({ code }) => code !== 'service_not_mcp') ?? problems[0];
   }
 
   private newConnection(wire: Wire): Connection {
@@ -165,7 +188,11 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
   }
 }
 
-const asNotMcp = (problem: Problem): Problem =>
-  problem.code === 'service_http_error' && NOT_MCP_STATUSES.has(problem.params.status)
-    ? new Problem('service_not_mcp', { reason: `HTTP ${problem.params.status}` })
+/** A refusal in JSON-RPC comes from an MCP server, and keeps its reason, unless it is only of the HTTP method. */
+function asNotMcp(problem: Problem): Problem {
+  const { status, rpcCode } = problem.params;
+  const isNotMcp = NOT_MCP_STATUSES.has(status) && (rpcCode === undefined || status === 405);
+  return problem.code === 'service_http_error' && isNotMcp
+    ? new Problem('service_not_mcp', { reason: `HTTP ${status}` })
     : problem;
+}

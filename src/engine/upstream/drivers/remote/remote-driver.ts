@@ -1,5 +1,5 @@
-import type { Driver } from '../../driver.js';
-import { serviceFetch } from '../../http/http-fetch.js';
+import type { ClientContext, Driver } from '../../driver.js';
+import { httpSender } from '../../http/http-sender.js';
 import {
   headersOf,
   type HttpTarget,
@@ -8,11 +8,10 @@ import {
   reviseHttpTarget,
   secretsOfHttpTarget,
 } from '../../http/http-target.js';
-import { AccessTokens } from '../../http/oauth/access-tokens.js';
 import { McpClient } from '../../mcp/mcp-client.js';
 import type { Wire } from '../../mcp/wire.js';
 import { SseTransport } from './sse.js';
-import { type Authorize, StreamableHttpTransport } from './streamable-http.js';
+import { StreamableHttpTransport } from './streamable-http.js';
 
 interface RemoteConfig extends HttpTarget {
   transport: 'auto' | 'http' | 'sse';
@@ -29,22 +28,21 @@ export const remoteDriver: Driver<RemoteConfig> = {
   createClient: (config, context) =>
     new McpClient({
       ...context,
-      wires: wiresFor(config, context.tokens),
+      wires: wiresFor(config, context),
       secrets: () => secretsOfHttpTarget(config),
     }),
 };
 
-function wiresFor(config: RemoteConfig, tokens?: AccessTokens): Wire[] {
-  const { url } = config;
-  const options = { url, headers: headersOf(config) };
-  const authorize: Authorize | undefined = tokens && ((fetch) => tokens.authorize(fetch));
-  const fetch = serviceFetch(options);
+function wiresFor(config: RemoteConfig, { tokens, connectTimeoutMs }: ClientContext): Wire[] {
+  const url = new URL(config.url);
+  const plain = httpSender({ ...config, headers: headersOf(config), connectTimeoutMs });
+  const send = tokens?.authorize(plain) ?? plain;
   // Some services answer a probe with 500, a reset or silence.
   const http = [true, false].map((probes) => ({
     probes,
-    createTransport: () => new StreamableHttpTransport(options, authorize),
+    createTransport: () => new StreamableHttpTransport(url, send),
   }));
-  const sse = [{ probes: false, createTransport: () => new SseTransport(url, authorize?.(fetch) ?? fetch) }];
-  const auto = /\/sse\/?$/.test(new URL(url).pathname) ? [...sse, ...http] : [...http, ...sse];
+  const sse = [{ probes: false, createTransport: () => new SseTransport(url, send) }];
+  const auto = /\/sse\/?$/.test(url.pathname) ? [...sse, ...http] : [...http, ...sse];
   return { http, sse, auto }[config.transport];
 }

@@ -1,155 +1,233 @@
 import { EventEmitter } from 'node:events';
-import {
-  type FetchLike,
-  INTERNAL_ERROR,
-  isJSONRPCResultResponse,
-  type JSONRPCMessage,
-  type JSONRPCRequest,
-  type RequestId,
-  StreamableHTTPClientTransport,
-  type Transport,
-  type TransportSendOptions,
+import { setTimeout as sleep } from 'node:timers/promises';
+import type {
+  JSONRPCMessage,
+  RequestId,
+  Transport,
+  TransportSendOptions,
 } from '@modelcontextprotocol/client';
+import { SdkHttpError } from '@modelcontextprotocol/client';
+import { clamp } from 'es-toolkit/math';
 import { parseJson } from '../../../../contracts/json.js';
-import { brokeOff, type ServiceFailure } from '../../failure.js';
-import {
-  asFetch,
-  type HttpOptions,
-  type HttpReply,
-  type HttpSend,
-  httpSender,
-  toResponse,
-} from '../../http/http-fetch.js';
+import { brokeOff, complaintIn, ServiceFailure } from '../../failure.js';
+import { discard, type HttpReply, type HttpRequest, type HttpSend } from '../../http/http-sender.js';
+import { failureMessage, messagesIn } from '../../mcp/envelope.js';
+import type { McpTransport } from '../../mcp/wire.js';
+import { notMcp, readEvents, refusalOf } from './replies.js';
+import { modernHeadersOf } from './request-headers.js';
 
 const NOTIFICATION_MS = 15_000;
 /** A service that ends its stream within this time after the answer keeps its connection for the next request. */
 const LINGER_MS = 1000;
+/** The pause before a stream is opened again, unless the service names one within these bounds. */
+const RETRY_MS = { usual: 1000, least: 50, most: 30_000 };
+const MAX_FAILED_RESUMPTIONS = 3;
 const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 
-export type Authorize = (fetch: FetchLike) => FetchLike;
+/** One request with the streams that carry its answer or, without an id, the stream of the service's own messages. */
+class Exchange extends EventEmitter {
+  /** With the event `abort`, this makes it a signal that undici takes. */
+  aborted = false;
+  isAnswered = false;
+  lastEventId?: string;
+  retryMs = RETRY_MS.usual;
+  linger?: NodeJS.Timeout;
+
+  constructor(readonly id?: RequestId) {
+    super();
+  }
+
+  get isOver(): boolean {
+    return this.aborted || this.isAnswered;
+  }
+
+  abort(): void {
+    this.aborted = true;
+    this.emit('abort');
+  }
+}
 
 /**
- * The SDK's Streamable HTTP, with three differences. A request whose stream ends unanswered fails at once. One that
- * is answered or cancelled is closed, if its service leaves it open. And the common case of a call skips the SDK's web objects.
+ * Streamable HTTP, on both wires. Unlike the SDK's it mends envelopes, fails a request whose stream is lost, closes one
+ * that is answered or cancelled, and uses no web streams, which took most of a call's time.
  */
-export class StreamableHttpTransport extends StreamableHTTPClientTransport {
-  /** What closes each request that is still open. */
-  private readonly closers = new Map<unknown, () => void>();
-  /** Replies that we have already fetched and that the SDK is about to ask for, by the request's body. */
-  private readonly handedOver = new Map<unknown, HttpReply>();
-  private readonly target: URL;
-  private readonly sendHttp: HttpSend;
+export class StreamableHttpTransport implements McpTransport {
+  readonly hasPerRequestStream = true;
+  onmessage?: Transport['onmessage'];
+  onclose?: Transport['onclose'];
+  sessionId?: string;
+  private protocolVersion?: string;
+  /** By the id as text, since some services answer 1 with "1". */
+  private readonly exchanges = new Map<string, Exchange>();
 
   constructor(
-    options: HttpOptions,
-    private readonly authorize?: Authorize,
-  ) {
-    super(new URL(options.url), { fetch: (input, init) => this.fetch(input, init) });
-    this.target = new URL(options.url);
-    this.sendHttp = httpSender({
-      ...options,
-      onStreamFailure: (body, failure) =>
-        this.fail((JSON.parse(body ?? '{}') as { id?: RequestId }).id, failure),
-    });
-    // The client sets this handler, and may set another later. The SDK has no other way to see an answer.
-    let observed: Transport['onmessage'];
-    Object.defineProperty(this, 'onmessage', {
-      get: () => observed,
-      set: (handler: Transport['onmessage']) => {
-        observed = handler && this.closingAnswered(handler);
-      },
-    });
+    private readonly url: URL,
+    private readonly sendHttp: HttpSend,
+  ) {}
+
+  async start(): Promise<void> {}
+
+  setProtocolVersion(version: string): void {
+    this.protocolVersion = version;
   }
 
-  override async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
-    if (!('method' in message)) return super.send(message, options);
-    if (!('id' in message)) {
-      if (message.method === 'notifications/cancelled') this.closeRequest(message.params?.requestId);
-      return super.send(message, { ...options, requestSignal: AbortSignal.timeout(NOTIFICATION_MS) });
-    }
-    // On the 2026-07-28 wire the SDK brings a signal, and headers, of its own.
-    const ownSignal = options?.requestSignal;
-    if (message.method === 'tools/call' && !this.authorize && !ownSignal)
-      return this.sendDirectly(message, options);
-    const exchange = new AbortController();
-    this.closers.set(message.id, () => exchange.abort());
-    ownSignal?.addEventListener('abort', () => this.closeRequest(message.id));
-    if (ownSignal?.aborted) this.closeRequest(message.id);
+  /** Resolves when the service has taken the message. */
+  async send(message: JSONRPCMessage, options: TransportSendOptions = {}): Promise<void> {
+    if (!('method' in message && 'id' in message)) return this.notify(message);
+    const exchange = this.open(message.id);
+    options.requestSignal?.addEventListener('abort', () => this.end(exchange));
+    if (options.requestSignal?.aborted) return this.end(exchange);
     try {
-      await this.sendBySdk(message, { ...options, requestSignal: exchange.signal });
+      const reply = await this.post(message, exchange, options.headers);
+      if (message.method === 'initialize')
+        this.sessionId = reply.headers['mcp-session-id']?.toString() || undefined;
+      void this.readAnswer(reply, exchange);
     } catch (error) {
-      this.closers.delete(message.id);
-      throw error;
+      this.end(exchange);
+      const answer = modernHeadersOf(message) && answerIn(error, message.id);
+      if (!answer) throw error;
+      this.onmessage?.(answer);
     }
   }
 
-  override async close(): Promise<void> {
-    await super.close();
-    for (const id of this.closers.keys()) this.closeRequest(id);
+  async terminateSession(): Promise<void> {
+    if (this.sessionId)
+      discard(await this.request({ method: 'DELETE', headers: {}, signal: this.open('end') }));
   }
 
-  /** Headers, Response and their streams took a fifth of a call's time. Any reply but a plain result is still the SDK's to read. */
-  private async sendDirectly(message: JSONRPCRequest, options?: TransportSendOptions): Promise<void> {
-    const body = JSON.stringify(message);
-    const signal = new EventEmitter();
-    const headers = {
-      ...POST_HEADERS,
-      'mcp-session-id': this.sessionId,
-      'mcp-protocol-version': this.protocolVersion,
-    };
-    let isStreaming = false;
-    this.closers.set(message.id, () => signal.emit('abort'));
-    try {
-      const reply = await this.sendHttp(this.target, { method: 'POST', headers, body, signal });
-      isStreaming = !Buffer.isBuffer(reply.content);
-      if (!isStreaming) this.closers.delete(message.id);
-      const answer =
-        reply.status === 200 && Buffer.isBuffer(reply.content) && parseJson(reply.content.toString());
-      if (isJSONRPCResultResponse(answer)) return this.onmessage?.(answer);
-      this.handedOver.set(body, reply);
-      await this.sendBySdk(message, options).finally(() => this.handedOver.delete(body));
-    } finally {
-      if (!isStreaming) this.closers.delete(message.id);
-    }
+  async close(): Promise<void> {
+    for (const exchange of this.exchanges.values()) this.end(exchange);
+    this.onclose?.();
   }
 
-  private sendBySdk(message: JSONRPCRequest, options?: TransportSendOptions): Promise<void> {
-    const onRequestStreamEnd = (): void => {
-      this.closers.delete(message.id);
-      options?.onRequestStreamEnd?.();
-      // After any failure of the stream itself, which says more.
-      setImmediate(() => this.fail(message.id));
-    };
-    return super.send(message, { ...options, onRequestStreamEnd });
-  }
-
-  private async fetch(...[input, init]: Parameters<FetchLike>): Promise<Response> {
-    const reply = this.handedOver.get(init?.body);
-    if (reply && this.handedOver.delete(init?.body)) return toResponse(reply);
-    const fetch = asFetch(this.sendHttp);
-    return (this.authorize?.(fetch) ?? fetch)(input, init);
-  }
-
-  private closingAnswered(handler: NonNullable<Transport['onmessage']>): Transport['onmessage'] {
-    return (message, extra) => {
-      if (!('method' in message) && this.closers.has(message.id))
-        setTimeout(() => this.closeRequest(message.id), LINGER_MS);
-      handler(message, extra);
-    };
-  }
-
-  private closeRequest(id: unknown): void {
-    this.closers.get(id)?.();
-    this.closers.delete(id);
-  }
-
-  /** The client ignores this for a request that was already answered. */
-  private fail(id: RequestId | undefined, failure?: ServiceFailure): void {
-    if (id === undefined) return;
-    this.onmessage?.({
-      jsonrpc: '2.0',
-      id,
-      error: { code: INTERNAL_ERROR, message: 'Stream ended', data: failure ?? brokeOff() },
+  private async notify(message: JSONRPCMessage): Promise<void> {
+    const { method, params } = 'method' in message ? message : { method: '', params: undefined };
+    if (method === 'notifications/cancelled') this.end(this.exchanges.get(String(params?.requestId)));
+    const reply = await this.post(message, AbortSignal.timeout(NOTIFICATION_MS)).catch((error: unknown) => {
+      // Services that know no notifications refuse them, and work all the same.
+      if (!(error instanceof SdkHttpError)) throw error;
     });
+    if (reply) discard(reply);
+    if (method === 'notifications/initialized') void this.listen();
   }
+
+  private async listen(): Promise<void> {
+    const exchange = this.open();
+    await this.follow(exchange, 0).catch(() => {});
+    this.end(exchange);
+  }
+
+  /** It never rejects. */
+  private async readAnswer(reply: HttpReply, exchange: Exchange): Promise<void> {
+    const { id = '' } = exchange;
+    try {
+      const text = await this.read(reply, exchange);
+      if (text !== undefined && !exchange.isOver) {
+        // The answer may then come on the stream of the service's own messages.
+        if (reply.status === 202) return;
+        const error = complaintIn(text);
+        if (!error) throw notMcp(reply, text);
+        this.deliver({ jsonrpc: '2.0', id, error }, exchange);
+      }
+      if (exchange.lastEventId) await this.follow(exchange, exchange.retryMs);
+      if (!exchange.isOver) throw brokeOff();
+    } catch (error) {
+      if (!exchange.isOver)
+        this.onmessage?.(failureMessage(id, error instanceof ServiceFailure ? error : brokeOff()));
+    }
+    this.end(exchange);
+  }
+
+  /** Opens the exchange's stream, from its last event on, for as long as the service gives one. That sends no request again. */
+  private async follow(exchange: Exchange, firstPauseMs: number): Promise<void> {
+    for (
+      let failures = 0, pauseMs = firstPauseMs;
+      failures < MAX_FAILED_RESUMPTIONS;
+      pauseMs = exchange.retryMs
+    ) {
+      if (!exchange.isOver) await sleep(pauseMs);
+      if (exchange.isOver) return;
+      const headers = { accept: 'text/event-stream', 'last-event-id': exchange.lastEventId };
+      const reply = await this.request({ method: 'GET', headers, signal: exchange }).catch(() => undefined);
+      if (reply?.status === 200) {
+        if (await this.read(reply, exchange)) return;
+        failures = 0;
+        continue;
+      }
+      if (reply) discard(reply);
+      // 409 means that the service has not yet noticed the end of the last stream.
+      if (reply && reply.status < 500 && reply.status !== 409) return;
+      failures++;
+    }
+  }
+
+  /**
+   * Delivers the messages of a reply. A stream that is cut counts as ended.
+   * @returns its text, if it is no event stream
+   */
+  private async read(reply: HttpReply, exchange: Exchange): Promise<string | undefined> {
+    const deliver = (json: string): number =>
+      messagesIn(parseJson(json)).map((each) => this.deliver(each, exchange)).length;
+    const text = await readEvents(reply, {
+      onRetry: (ms) => (exchange.retryMs = clamp(ms, RETRY_MS.least, RETRY_MS.most)),
+      onEvent: ({ id, data }) => {
+        // The id of an event that was cut short must not be resumed from.
+        if (!data || deliver(data)) exchange.lastEventId = id ?? exchange.lastEventId;
+      },
+    }).catch((error: unknown) => {
+      if (error instanceof ServiceFailure && error.delivery !== 'broken') throw error;
+      return undefined;
+    });
+    if (text) deliver(text);
+    return text;
+  }
+
+  /** An answer without an id belongs to the request on whose stream it comes. */
+  private deliver(message: JSONRPCMessage, carrier: Exchange): void {
+    if ('method' in message) return this.onmessage?.(message);
+    const id = message.id ?? carrier.id;
+    const exchange = id === undefined ? undefined : this.exchanges.get(String(id));
+    if (!exchange || exchange.isAnswered) return;
+    exchange.isAnswered = true;
+    exchange.linger = setTimeout(() => this.end(exchange), LINGER_MS);
+    this.onmessage?.({ ...message, id: exchange.id } as JSONRPCMessage);
+  }
+
+  private async post(
+    message: JSONRPCMessage,
+    signal: HttpRequest['signal'],
+    more?: HttpRequest['headers'],
+  ): Promise<HttpReply> {
+    const headers = { ...more, ...POST_HEADERS, ...modernHeadersOf(message) };
+    const reply = await this.request({ method: 'POST', headers, body: JSON.stringify(message), signal });
+    if (reply.status >= 300) throw await refusalOf(reply);
+    return reply;
+  }
+
+  private request(request: HttpRequest): Promise<HttpReply> {
+    const session = this.sessionId ? { 'mcp-session-id': this.sessionId } : undefined;
+    const version = this.protocolVersion ? { 'mcp-protocol-version': this.protocolVersion } : undefined;
+    return this.sendHttp(this.url, { ...request, headers: { ...session, ...version, ...request.headers } });
+  }
+
+  private open(id?: RequestId): Exchange {
+    const exchange = new Exchange(id);
+    this.exchanges.set(String(id), exchange);
+    return exchange;
+  }
+
+  private end(exchange?: Exchange): void {
+    if (!exchange || exchange.aborted) return;
+    clearTimeout(exchange.linger);
+    this.exchanges.delete(String(exchange.id));
+    exchange.abort();
+  }
+}
+
+/** On the 2026-07-28 wire, some errors of a request come with the status 400. */
+function answerIn(error: unknown, id: RequestId): JSONRPCMessage | undefined {
+  if (!(error instanceof SdkHttpError) || error.status !== 400) return undefined;
+  return messagesIn(parseJson(String(error.data.text))).find(
+    (message) => 'error' in message && message.id === id,
+  );
 }

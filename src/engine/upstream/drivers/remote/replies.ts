@@ -1,0 +1,76 @@
+// What both HTTP transports make of a reply.
+import { STATUS_CODES } from 'node:http';
+import { SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
+import { createParser, type ParserCallbacks } from 'eventsource-parser';
+import { Problem } from '../../../../platform/errors/problem.js';
+import { maskUrl } from '../../../../platform/secrets/masking.js';
+import { ServiceFailure } from '../../failure.js';
+import { readBody, readWhole } from '../../http/http-body.js';
+import { type HttpReply, redirectOf } from '../../http/http-sender.js';
+
+const EVENT_STREAM = /^\s*(event|data|id|retry)?:/;
+/** Enough characters to tell by. */
+const START_LENGTH = 6;
+
+/**
+ * Reads a reply as an event stream if it starts like one, since its content type is often missing or wrong.
+ * @returns its text, if it is anything else
+ * @throws ServiceFailure
+ */
+export async function readEvents(
+  reply: HttpReply,
+  { onEvent, onRetry }: Pick<ParserCallbacks, 'onEvent' | 'onRetry'>,
+): Promise<string | undefined> {
+  const decoder = new TextDecoder();
+  let hasEnded = false;
+  const parser = createParser({ onRetry, onEvent: (event) => ((hasEnded = true), onEvent?.(event)) });
+  let text = '';
+  let start = '';
+  await readBody(reply, (chunk) => {
+    const piece = decoder.decode(chunk, { stream: true });
+    text += piece;
+    if (start.length < START_LENGTH) start = (start + piece).trimStart().slice(0, START_LENGTH);
+    if (!EVENT_STREAM.test(start)) return false;
+    // Comments that keep a stream alive must not add up to a reply that is too large.
+    hasEnded = /\n\r?\n$/.test(text.slice(-3));
+    parser.feed(text);
+    text = '';
+    return hasEnded;
+  });
+  if (!EVENT_STREAM.test(start)) return text;
+  // Some services leave out the blank line after their last event.
+  parser.feed('\n\n');
+  return undefined;
+}
+
+/** The error for a status other than 2xx. The SDK decides from its own class which protocol a service speaks. */
+export async function refusalOf(reply: HttpReply): Promise<Error> {
+  const { status, url } = reply;
+  const text = new TextDecoder().decode(await readWhole(reply));
+  const next = redirectOf(reply);
+  if (next) {
+    // A service behind a proxy that ends TLS often believes that it is on plain HTTP.
+    if (url.protocol === 'https:' && next.hostname === url.hostname) next.protocol = 'https:';
+    return new ServiceFailure(
+      new Problem('service_redirects', { status, url: maskUrl(next.href) }),
+      'refused',
+    );
+  }
+  const statusText = STATUS_CODES[status];
+  return new SdkHttpError(SdkErrorCode.ClientHttpNotImplemented, `HTTP ${status}`, {
+    status,
+    statusText,
+    text,
+  });
+}
+
+/** For a body that holds no message. */
+export function notMcp({ headers }: HttpReply, text: string): ServiceFailure {
+  const type = String(headers['content-type'] ?? 'no content type').split(';')[0];
+  const reason = !text.trim()
+    ? 'an empty reply'
+    : /^\s*</.test(text)
+      ? 'a web page'
+      : `${type}, not JSON-RPC`;
+  return new ServiceFailure(new Problem('service_not_mcp', { reason }), 'broken');
+}

@@ -1,0 +1,85 @@
+// Reads the body of a reply: unpacked, and within the limits on replies.
+import { pipeline, type Readable, type Transform } from 'node:stream';
+import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import { codeOf, Problem } from '../../../platform/errors/problem.js';
+import { brokeOff, ServiceFailure } from '../failure.js';
+import { ReplyMeter } from '../reply-meter.js';
+import { discard, type HttpReply, isAbort } from './http-sender.js';
+
+const DECOMPRESSORS = new Map<string, () => Transform>([
+  ['gzip', createUnzip],
+  ['x-gzip', createUnzip],
+  ['deflate', createUnzip],
+  ['br', createBrotliDecompress],
+]);
+
+/** We ask for no compression, but some servers and proxies apply it anyway. */
+function unpacked(reply: HttpReply): Readable {
+  const encoding = String(reply.headers['content-encoding'] ?? '').toLowerCase();
+  if (encoding === 'zstd') {
+    discard(reply);
+    throw unreadable('it is compressed with zstd');
+  }
+  const decompressor = DECOMPRESSORS.get(encoding);
+  return decompressor && reply.headers['content-length'] !== '0'
+    ? pipeline(reply.body, decompressor(), () => {})
+    : reply.body;
+}
+
+/**
+ * Hands each chunk to `take`, which returns true where a message has ended in it: the limit holds for each message,
+ * since one stream may carry any number of them.
+ * @throws ServiceFailure
+ */
+export async function readBody(reply: HttpReply, take: (chunk: Buffer) => boolean): Promise<void> {
+  const meter = new ReplyMeter(reply.service);
+  const body = unpacked(reply);
+  try {
+    await new Promise((resolve, reject) => {
+      body
+        .on('data', (chunk: Buffer) => {
+          const problem = meter.add(chunk.length);
+          if (problem) body.destroy(new ServiceFailure(problem, 'abandoned'));
+          else if (take(chunk)) meter.reset();
+        })
+        .on('end', resolve)
+        .on('error', reject);
+    });
+  } catch (error) {
+    throw asFailure(error);
+  } finally {
+    meter.reset();
+  }
+}
+
+/** @throws ServiceFailure */
+export async function readWhole(reply: HttpReply): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  await readBody(reply, (chunk) => (chunks.push(chunk), false));
+  return Buffer.concat(chunks);
+}
+
+/** An event stream for a reader that sets its own pace. */
+export async function* streamOf(reply: HttpReply): AsyncIterable<Buffer> {
+  const meter = new ReplyMeter(reply.service);
+  try {
+    for await (const chunk of unpacked(reply) as AsyncIterable<Buffer>) {
+      const problem = meter.add(chunk.length);
+      if (problem) throw new ServiceFailure(problem, 'abandoned');
+      if (chunk.includes('\n\n') || chunk.includes('\r\n\r\n')) meter.reset();
+      yield chunk;
+    }
+  } finally {
+    meter.reset();
+  }
+}
+
+function asFailure(error: unknown): unknown {
+  if (error instanceof ServiceFailure || isAbort(error)) return error;
+  return /^(Z_DATA_ERROR|ERR__ERROR_FORMAT)/.test(codeOf(error))
+    ? unreadable('its compression is damaged')
+    : brokeOff();
+}
+
+const unreadable = (reason: string): ServiceFailure =>
+  new ServiceFailure(new Problem('service_unreadable', { reason }), 'abandoned');
