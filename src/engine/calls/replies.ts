@@ -1,8 +1,11 @@
-import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
+import { isRecord, type JsonObject, parseJson, textOf } from '../../contracts/json.js';
 import type { Translate } from '../../contracts/language.js';
+import { unsaidPart } from './structured-content.js';
 
 /** The values of `action` that the Python server acts on. Any other makes it report an error. */
 const SERVER_COMMANDS = new Set<unknown>(['RESPONSE', 'REQLLM', 'RECORD', 'NONE', 'NOTFOUND', 'ERROR']);
+
+const ITEM_TYPES = new Set<unknown>(['text', 'image', 'audio', 'resource', 'resource_link']);
 
 /** Best first: a paragraph, a line, a sentence, a clause, a word. */
 const BOUNDARIES = [/\n\s*\n/g, /\n/g, /[。！？]|[.!?]\s/g, /[，；、]|[,;]\s?/g, /\s/g];
@@ -12,14 +15,23 @@ const BASE64 = /data:[\w.+/-]{1,80};base64,[\w+/=]+|(?<="(?:data|blob)": ?")[\w+
 
 /** All that a result says, as one text with no base64 in it. */
 export function textOfResult({ content, structuredContent }: JsonObject, t: Translate): string {
-  const items = [content ?? []].flat().map((item: unknown) => (isRecord(item) ? item : { text: item }));
+  const items = [content ?? []].flat().map((item: unknown) => asKnownItem(item) as JsonObject);
   const parts = items.map((item) => textOfItem(item, t));
-  if ((structuredContent ?? null) !== null && !items.some(({ text }) => text))
-    parts.unshift(JSON.stringify(structuredContent));
+  const texts = items.flatMap((item) => (typeof item.text === 'string' && item.text) || []);
+  // Anything after a command would keep the server from recognising it.
+  if ((structuredContent ?? null) !== null && !texts.some((text) => SERVER_COMMANDS.has(actionOf(text))))
+    parts.push(JSON.stringify(unsaidPart(structuredContent, items, texts)));
   const text = parts.filter(Boolean).join('\n').replace(BASE64, t('[a file]', '[文件]'));
   return (
     text.toWellFormed() || t('The tool finished, and returned nothing.', '工具已执行完毕，没有返回内容。')
   );
+}
+
+/** An item of a type that MCP does not define, which a client would refuse, becomes a text that holds it. */
+export function asKnownItem<Item>(item: Item): Item | { type: 'text'; text: string } {
+  if (isRecord(item) && ITEM_TYPES.has(item.type)) return item;
+  const { type, text, annotations, ...rest } = isRecord(item) ? item : ({ text: item } as JsonObject);
+  return { type: 'text', text: textOf(Object.keys(rest).length || text === undefined ? item : text) };
 }
 
 function textOfItem(item: JsonObject, t: Translate): string {
@@ -31,10 +43,15 @@ function textOfItem(item: JsonObject, t: Translate): string {
   return about ? `[${t('A file', '文件')}: ${about}]` : (JSON.stringify(text) ?? '');
 }
 
+function actionOf(text: string): unknown {
+  const value = text.includes('"action"') ? parseJson(text) : undefined;
+  return isRecord(value) ? value.action : undefined;
+}
+
 /** Whether an endpoint would mistake this text for a command to itself. */
 export function looksLikeCommand(text: string): boolean {
-  const value = text.includes('"action"') ? parseJson(text) : undefined;
-  return isRecord(value) && 'action' in value && !SERVER_COMMANDS.has(value.action);
+  const action = actionOf(text);
+  return action !== undefined && !SERVER_COMMANDS.has(action);
 }
 
 /** What a text takes up inside a JSON string. */
