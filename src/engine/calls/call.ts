@@ -6,6 +6,7 @@ import type { BindingRecord, NodeRecord, ServiceRecord } from '../state/records.
 import type { BuiltInEntry, ServiceEntry, View } from '../toolset/entries.js';
 import { Library } from '../toolset/library.js';
 import type { CallerOptions } from '../upstream/driver.js';
+import type { RpcError } from '../upstream/failure.js';
 import type { Speech } from './tickets.js';
 
 export interface Call {
@@ -48,6 +49,8 @@ export interface CallOutcome {
   isOurText?: boolean;
   /** What the log says in place of that text, where the caller must not be told. */
   cause?: string;
+  /** Set where an MCP client is due a JSON-RPC error in place of the result. */
+  rpcError?: RpcError;
   /** Where it went, or would have gone, and with what. */
   route?: { service: ServiceRecord; tool: string; arguments: JsonObject; redact: Redact };
 }
@@ -65,7 +68,7 @@ export interface Continuation {
 export type Adaptation = CallRecord['adaptations'][number];
 
 /** What the caller gets. */
-export interface Reply {
+export interface Reply extends Pick<CallOutcome, 'rpcError'> {
   result: CallToolResult;
   adaptations: Adaptation[];
   /** Also where the result lacks the flag, as on a relay. */

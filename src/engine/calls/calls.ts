@@ -39,6 +39,10 @@ export class Calls {
 
   /** A failure is a result too, whose text says what failed. */
   async call(call: Call): Promise<CallToolResult> {
+    return (await this.reply(call)).result;
+  }
+
+  async reply(call: Call): Promise<Reply> {
     const startedAt = performance.now();
     const { t } = this.preferences;
     const running = this.execute(call, t).catch((error) => internalFailure(error, t));
@@ -47,7 +51,7 @@ export class Calls {
     void running.then((ran) =>
       setImmediate(() => this.record({ call, outcome: outcomeOf(ran, reply), reply, startedAt })),
     );
-    return reply.result;
+    return reply;
   }
 
   private async execute(call: Call, t: Translate): Promise<CallOutcome | Continuation> {

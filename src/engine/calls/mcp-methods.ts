@@ -3,9 +3,11 @@ import { Injectable } from '@nestjs/common';
 import { isRecord, type JsonObject } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { Toolsets } from '../toolset/toolsets.js';
+import { rpcFailure, ServiceError } from '../upstream/failure.js';
 import type { Call } from './call.js';
 import { Calls } from './calls.js';
 import { Content } from './content.js';
+import { asKnownItem } from './replies.js';
 
 export type CallContext = Pick<Call, 'node' | 'front' | 'view' | 'caller' | 'frameId' | 'isCallerGone'>;
 
@@ -43,11 +45,9 @@ export class McpMethods {
     try {
       return await this.route(method, params, context);
     } catch (error) {
+      if (error instanceof ServiceError) throw rpcFailure(error.rpcError);
       if (!(error instanceof Problem)) throw error;
-      throw new ProtocolError(
-        Number(error.params.rpcCode ?? (error.status < 500 ? INVALID_PARAMS : INTERNAL_ERROR)),
-        error.message,
-      );
+      throw new ProtocolError(error.status < 500 ? INVALID_PARAMS : INTERNAL_ERROR, error.message);
     }
   }
 
@@ -58,7 +58,7 @@ export class McpMethods {
       case 'tools/list':
         return { tools };
       case 'tools/call':
-        return this.calls.call(callOf(params, context));
+        return this.callTool(callOf(params, context));
       case 'prompts/list':
         return { prompts: library.prompts };
       case 'prompts/get':
@@ -72,6 +72,12 @@ export class McpMethods {
       case 'completion/complete':
         return this.content.complete(node, params, caller);
     }
+  }
+
+  private async callTool(call: Call): Promise<object> {
+    const { result, rpcError } = await this.calls.reply(call);
+    if (rpcError) throw rpcFailure(rpcError);
+    return Array.isArray(result.content) ? { ...result, content: result.content.map(asKnownItem) } : result;
   }
 }
 

@@ -1,3 +1,4 @@
+import { INVALID_PARAMS } from '@modelcontextprotocol/client';
 import type { Translate } from '../../contracts/language.js';
 import type { BindingRecord, ServiceRecord } from '../state/records.js';
 import type { Toolset } from '../toolset/entries.js';
@@ -22,10 +23,11 @@ export function resolveTool(
 /** The log says why a tool is left out. The caller is not told that it exists. */
 export function unknownTool(call: Call, { entries }: Toolset, served: Served, t: Translate): CallOutcome {
   const name = shortNameOf(call);
-  const outcome = failure(
-    'refused',
-    t(`The call failed: there is no tool named ${name}.`, `调用失败：没有名为 ${name} 的工具。`),
+  const message = t(
+    `The call failed: there is no tool named ${name}.`,
+    `调用失败：没有名为 ${name} 的工具。`,
   );
+  const outcome = { ...failure('refused', message), rpcError: { code: INVALID_PARAMS, message } };
   const { serviceId, leftOut } = entries.find(({ tool }) => tool.name === call.name) ?? {};
   const bound = served.find(({ service }) => service.id === serviceId);
   return bound && leftOut

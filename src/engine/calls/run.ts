@@ -3,7 +3,7 @@ import { isRecord, type JsonObject, withoutNulls } from '../../contracts/json.js
 import { sayFault, type Translate } from '../../contracts/language.js';
 import type { ServiceRecord } from '../state/records.js';
 import type { ServiceClient } from '../upstream/driver.js';
-import { ServiceFailure } from '../upstream/failure.js';
+import { ServiceError, ServiceFailure } from '../upstream/failure.js';
 import { type CallOutcome, failure, type PreparedCall, type ServiceTool } from './call.js';
 
 /** Takes a call to the service that owns its tool, and brings back the result or the reason why there is none. */
@@ -32,7 +32,8 @@ function failed({ delivery, problem }: ServiceFailure, { name }: ServiceRecord, 
     t(`The call to ${name} failed. `, `调用服务“${name}”失败。`) +
     sayFault(t, problem) +
     (mayHaveRun ? t(' The tool may have run.', '工具可能已经执行。') : '');
-  return { ...failure('failed', text), isOurText: !('reason' in problem.params) };
+  const rpcError = problem instanceof ServiceError && delivery !== 'unsent' ? problem.rpcError : undefined;
+  return { ...failure('failed', text), isOurText: !('reason' in problem.params), rpcError };
 }
 
 /** A link in a result must lead back to the service that gave it. Apart from nulls, nothing else is touched. */

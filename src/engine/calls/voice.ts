@@ -50,7 +50,7 @@ export class Voice {
     if (ran.status === 'continued') return this.resume(call, ran, t);
     return isSpoken(call)
       ? this.fit(call, await speechOf(ran, t), t)
-      : { result: ran.result, adaptations: [] };
+      : { result: ran.result, rpcError: ran.rpcError, adaptations: [] };
   }
 
   private async resume(call: Call, continuation: Continuation, t: Translate): Promise<Reply> {

@@ -1,15 +1,15 @@
 import {
+  INTERNAL_ERROR,
   type JSONRPCErrorResponse,
   ProtocolError,
   SdkError,
   SdkErrorCode,
   SdkHttpError,
 } from '@modelcontextprotocol/client';
-import { isRecord, parseJson, textOf } from '../../contracts/json.js';
+import { isRecord, type JsonObject, parseJson, textOf } from '../../contracts/json.js';
 import { messageOf, Problem } from '../../platform/errors/problem.js';
 import { type Redact, redactDeep } from '../../platform/secrets/redaction.js';
 import { isTooDeep } from '../../platform/settings/limits.js';
-import { errorOf } from './mcp/envelope.js';
 
 /**
  * How far a request got that gave no result.
@@ -43,6 +43,16 @@ export class ServiceError extends Problem {
   constructor(readonly rpcError: RpcError) {
     super('service_error', { reason: rpcError.message, rpcCode: rpcError.code });
   }
+}
+
+/** A JSON-RPC error from whatever a service wrote in its place. */
+export function errorOf(error: unknown): RpcError {
+  const { code, message, data } = isRecord(error) ? error : ({} as JsonObject);
+  return {
+    code: typeof code !== 'object' && Number.isSafeInteger(Number(code)) ? Number(code) : INTERNAL_ERROR,
+    message: isTooDeep(message ?? error) ? '-' : textOf(message ?? error),
+    data: data ?? undefined,
+  };
 }
 
 export const rpcFailure = ({ code, message, data }: RpcError): ProtocolError =>

@@ -1,14 +1,23 @@
 import {
   CLIENT_CAPABILITIES_META_KEY,
   type ClientCapabilities,
+  type ListToolsResult,
   type Progress,
+  type ProtocolError,
+  ProtocolErrorCode,
   Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { JsonObject } from '../../contracts/json.js';
-import { MCP_CAPABILITIES, MCP_METHODS, type McpMethods } from '../../engine/calls/mcp-methods.js';
+import {
+  MCP_CAPABILITIES,
+  MCP_METHODS,
+  type McpMethod,
+  type McpMethods,
+} from '../../engine/calls/mcp-methods.js';
 import type { NodeRecord } from '../../engine/state/records.js';
 import { APPS_EXTENSION, appsCapability } from '../../engine/toolset/apps.js';
+import { paramHeaderFault } from '../../engine/upstream/mcp/param-headers.js';
 import { product } from '../../platform/settings/product.js';
 
 /** The SDK's server for one host, answering from the node as it is at each request. */
@@ -16,7 +25,7 @@ export function nodeServer(currentNode: () => NodeRecord, methods: McpMethods): 
   const server = new Server(product, { capabilities: { ...MCP_CAPABILITIES, extensions: appsCapability } });
 
   async function handle(
-    { method, params = {} }: { method: (typeof MCP_METHODS)[number]; params?: JsonObject },
+    { method, params = {} }: { method: McpMethod; params?: JsonObject },
     { mcpReq }: ServerContext,
   ): Promise<object> {
     const { signal, envelope, _meta, inputResponses } = mcpReq;
@@ -32,7 +41,7 @@ export function nodeServer(currentNode: () => NodeRecord, methods: McpMethods): 
             void mcpReq
               .notify({ method: 'notifications/progress', params: { ...progress, progressToken } })
               .catch(() => {});
-    return methods.answer(method, params, {
+    const answering = methods.answer(method, params, {
       node: currentNode(),
       front: 'mcp',
       view: capabilities.extensions?.[APPS_EXTENSION] ? 'apps' : 'plain',
@@ -42,9 +51,26 @@ export function nodeServer(currentNode: () => NodeRecord, methods: McpMethods): 
         input: { capabilities, inputResponses, requestState: mcpReq.requestState() },
       },
     });
+    return envelope ? forModernWire(method, answering) : answering;
   }
 
   // Results are the services' own, which no type of ours can vouch for.
   for (const method of MCP_METHODS) server.setRequestHandler(method, handle as never);
   return server;
+}
+
+/** A service on an older wire may offer what the 2026-07-28 wire forbids. */
+async function forModernWire(method: McpMethod, answering: Promise<object>): Promise<object> {
+  const answer = await answering.catch((error: ProtocolError) => {
+    if (method !== 'tools/call' || error.code !== Number(ProtocolErrorCode.UrlElicitationRequired))
+      throw error;
+    return {
+      content: [{ type: 'text', text: `${error.message}\n${JSON.stringify(error.data)}` }],
+      isError: true,
+    };
+  });
+  if (method !== 'tools/list') return answer;
+  return {
+    tools: (answer as ListToolsResult).tools.filter(({ inputSchema }) => !paramHeaderFault(inputSchema)),
+  };
 }

@@ -69,8 +69,10 @@ export class Dispatcher {
     } catch (error) {
       const isExpected = error instanceof ProtocolError;
       if (!isExpected) logError(`Answering ${method}`, error);
-      const { code, message } = isExpected ? error : { code: INTERNAL_ERROR, message: 'Internal error' };
-      return JSON.stringify({ jsonrpc: '2.0', id, error: { code, message } });
+      const { code, message, data } = isExpected
+        ? error
+        : new ProtocolError(INTERNAL_ERROR, 'Internal error');
+      return JSON.stringify({ jsonrpc: '2.0', id, error: { code, message, data } });
     }
   }
 

@@ -6,7 +6,7 @@ import { inputRequired, ResourceTemplate } from '@modelcontextprotocol/server';
 import { atEnd, until } from '../../support/basics.js';
 import { Gateway, namesOf, startEndpoint, textOf } from '../../support/gateway.js';
 import { CONTACTS, startEverything, startModern } from '../../support/real-services.js';
-import { say, ScriptedService } from '../../support/scripted-service.js';
+import { say, ScriptedService, tool } from '../../support/scripted-service.js';
 
 const APPS = { extensions: { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } } };
 let gateway, everything, contacts, twins, asking;
@@ -238,6 +238,35 @@ describe.each(['the older SDK', 'the current SDK, 2025', 'the current SDK, 2026-
       expect(said).toEqual(['Using ***']);
     });
 
+    test("gets a service's JSON-RPC error with its data, -32602 for an unknown tool, and an unknown item as text", async () => {
+      const scripted = await ScriptedService.start();
+      const { call } = await connect([
+        await gateway.addService({ url: scripted.url, headers: { 'X-Key': 'own-secret' } }),
+      ]);
+      const elicitations = [
+        { mode: 'url', elicitationId: '1', message: 'Sign in', url: 'https://pay.example/1' },
+      ];
+      scripted.onCall = () =>
+        Promise.reject({ code: -32_001, message: 'Pay first', data: { due: 3, key: 'own-secret' } });
+      await expect(call('echo')).rejects.toMatchObject({ code: -32_001, data: { due: 3, key: '***' } });
+      scripted.onCall = () =>
+        Promise.reject({ code: -32_042, message: 'Visit this', data: { elicitations } });
+      expect(await call('echo').catch((error) => error)).toMatchObject(
+        kind.includes('2026')
+          ? { isError: true, content: [{ text: expect.stringContaining('https://pay.example/1') }] }
+          : { code: -32_042, data: { elicitations } },
+      );
+      await expect(call('none')).rejects.toMatchObject({ code: -32_602 });
+      scripted.onCall = () => ({ content: [{ type: 'table', rows: [] }] });
+      expect(textOf(await call('echo'))).toBe('{"type":"table","rows":[]}');
+    });
+
+    test('calls a tool that requires a task as any other', async () => {
+      const { client, call } = await connect([everything]);
+      await client.listTools();
+      expect(textOf(await call('simulate-research-query', { topic: 'tides' }))).toContain('Report: tides');
+    });
+
     test('gets Apps and their tools only if it supports them, and only while their names are unchanged', async () => {
       const view = async ({ client }) => {
         const { tools } = await client.listTools();
@@ -249,10 +278,8 @@ describe.each(['the older SDK', 'the current SDK, 2025', 'the current SDK, 2026-
         [false, false],
         [true, true],
       ]);
-      expect([
-        textOf(await plain.call('update_contact', edit)),
-        textOf(await rich.call('update_contact', edit)),
-      ]).toEqual([expect.stringContaining('no tool named'), expect.stringContaining(kind)]);
+      await expect(plain.call('update_contact', edit)).rejects.toThrow('no tool named');
+      expect(textOf(await rich.call('update_contact', edit))).toContain(kind);
       expect((await rich.client.readResource({ uri: 'ui://contacts/form.html' })).contents[0]).toMatchObject({
         mimeType: 'text/html;profile=mcp-app',
         _meta: { ui: { permissions: { camera: {} } } },
@@ -266,6 +293,31 @@ describe.each(['the older SDK', 'the current SDK, 2025', 'the current SDK, 2026-
     });
   },
 );
+
+test('a tool with an invalid x-mcp-header is not listed on the 2026-07-28 wire', async () => {
+  const scripted = await ScriptedService.start([
+    'good',
+    tool('bad', { a: { type: 'object', 'x-mcp-header': 'A' } }),
+  ]);
+  const { node } = await gateway.nodeWith({ url: scripted.url });
+  const version = '2026-07-28';
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': version,
+    'io.modelcontextprotocol/clientCapabilities': {},
+  };
+  const { body } = await gateway.request(
+    'POST',
+    `/mcp/${node.id}`,
+    { jsonrpc: '2.0', id: 1, method: 'tools/list', params: { _meta } },
+    {
+      authorization: `Bearer ${gateway.env.SWITCHBOARD_API_KEY}`,
+      accept: 'application/json, text/event-stream',
+      'mcp-protocol-version': version,
+      'mcp-method': 'tools/list',
+    },
+  );
+  expect(namesOf(body.result.tools)).toEqual(['good']);
+});
 
 test("a node's key and its session are of no use on another node", async () => {
   const [mine, other] = [await gateway.addNode(), await gateway.addNode()];

@@ -2,13 +2,13 @@
 import {
   DEFAULT_NEGOTIATED_PROTOCOL_VERSION,
   INTERNAL_ERROR,
-  type JSONRPCErrorResponse,
   type JSONRPCMessage,
   type RequestId,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/client';
 import { isRecord, type JsonObject, textOf, withoutNulls } from '../../../contracts/json.js';
 import { isTooDeep } from '../../../platform/settings/limits.js';
+import { errorOf } from '../failure.js';
 
 const jsonrpc = '2.0';
 
@@ -31,15 +31,6 @@ function mend({ id, method, params, result, error, ...rest }: JsonObject): JSONR
 function resultOf(result: unknown): JsonObject {
   if (isRecord(result)) return withoutNulls(result);
   return { content: isTooDeep(result) ? result : [{ type: 'text', text: textOf(result) }] };
-}
-
-export function errorOf(error: unknown): JSONRPCErrorResponse['error'] {
-  const { code, message, data } = isRecord(error) ? error : ({} as JsonObject);
-  return {
-    code: typeof code !== 'object' && Number.isSafeInteger(Number(code)) ? Number(code) : INTERNAL_ERROR,
-    message: isTooDeep(message ?? error) ? '-' : textOf(message ?? error),
-    data: data ?? undefined,
-  };
 }
 
 /** Ends a request with a failure of ours. The client ignores it for one that was already answered. */

@@ -4,8 +4,7 @@ import { clamp } from 'es-toolkit/math';
 import { isRecord, type JsonObject, textOf } from '../../../contracts/json.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import type { RequestOptions } from '../driver.js';
-import { ServiceError, ServiceFailure } from '../failure.js';
-import { errorOf } from './envelope.js';
+import { errorOf, ServiceError, ServiceFailure } from '../failure.js';
 
 const POLL_MS = { usual: 1000, least: 50, most: 30_000 };
 const CANCEL_MS = 2000;
