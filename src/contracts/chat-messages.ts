@@ -1,5 +1,5 @@
 // OpenAI's message format, as far as we read it. The dashboard uses it too.
-import { isRecord, type JsonObject } from './json.js';
+import { isRecord, type JsonObject, parseJson } from './json.js';
 
 export interface ToolCall {
   id: string;
@@ -26,28 +26,52 @@ export function mergeDelta<T extends object>(before: T, delta: object): T {
     const old = merged[key];
     if (value === null || key === '__proto__') continue;
     if (typeof value === 'string' && typeof old === 'string')
-      merged[key] = WHOLE.has(key) ? old || value : old + value;
+      merged[key] = WHOLE.has(key)
+        ? old || value
+        : key === 'arguments'
+          ? joinArguments(old, value)
+          : old + value;
     else if (Array.isArray(value)) merged[key] = value.reduce(mergeItem, Array.isArray(old) ? old : []);
     else merged[key] = isRecord(value) && isRecord(old) ? mergeDelta(old, value) : value;
   }
   return merged as T;
 }
 
+/** Whether a piece starts new arguments, after those that were already whole. */
+const startsAnew = (old: string, piece: string): boolean => /^\s*{/.test(piece) && isRecord(parseJson(old));
+
+/** Gemini sends `{}` before the real arguments, and others after them. */
+const joinArguments = (old: string, piece: string): string =>
+  !startsAnew(old, piece) ? old + piece : piece === '{}' ? old : piece;
+
 function mergeItem(items: unknown[], item: unknown): unknown[] {
   if (!isRecord(item)) return [...items, item];
   // Some providers give every call the index 0, or none, and tell them apart only by id or by name.
   const agree = (a: unknown, b: unknown): boolean => !a || !b || a === b;
-  const nameOf = (call: JsonObject): unknown => isRecord(call.function) && call.function.name;
   const place = items.findLastIndex(
     (old) =>
       isRecord(old) &&
       old.index === item.index &&
       agree(old.id, item.id) &&
       agree(old.type, item.type) &&
-      agree(nameOf(old), nameOf(item)),
+      agree(functionOf(old).name, functionOf(item).name),
   );
-  return place < 0 ? [...items, item] : items.with(place, mergeDelta(items[place] as JsonObject, item));
+  const old = items[place] as JsonObject | undefined;
+  if (!old) return [...items, item];
+  if (!isNextCall(old, item)) return items.with(place, mergeDelta(old, item));
+  return [...items, { ...item, function: { ...functionOf(item), name: functionOf(old).name } }];
 }
+
+/** Others tell two calls of one tool apart by nothing, so a call ends where its arguments are whole. */
+function isNextCall(old: JsonObject, item: JsonObject): boolean {
+  const { name, arguments: piece } = functionOf(item);
+  const before = functionOf(old).arguments;
+  if (typeof piece !== 'string' || typeof before !== 'string' || !startsAnew(before, piece)) return false;
+  if (piece === before || piece === '{}') return Boolean(name) && !item.id;
+  return before !== '{}';
+}
+
+const functionOf = (call: JsonObject): JsonObject => (isRecord(call.function) ? call.function : {});
 
 /** Sums two reports of usage, at every depth. */
 export function addUsage(total: unknown, more: unknown): unknown {

@@ -71,3 +71,82 @@ test('two streamed calls that have neither index nor id stay two', () => {
   const calls = ['a', 'b'].map((name) => ({ id: '', function: { name, arguments: '{}' } }));
   expect(mergeDelta({}, { tool_calls: calls })).toEqual({ tool_calls: calls });
 });
+
+test.each<any>([
+  [
+    '`{}` and then the real arguments',
+    [
+      ['1', 'f', '{}'],
+      ['', '', '{"a":'],
+      ['', '', '1}'],
+    ],
+    ['{"a":1}'],
+  ],
+  [
+    'the same with the id and the name again',
+    [
+      ['1', 'f', '{}'],
+      ['1', 'f', '{"a":1}'],
+    ],
+    ['{"a":1}'],
+  ],
+  [
+    'the real arguments and then `{}`',
+    [
+      ['1', 'f', '{"a":1}'],
+      ['', '', '{}'],
+    ],
+    ['{"a":1}'],
+  ],
+  [
+    'an empty object inside the arguments',
+    [
+      ['1', 'f', '{"a":'],
+      ['', '', '{}'],
+      ['', '', '}'],
+    ],
+    ['{"a":{}}'],
+  ],
+  [
+    'a whole call that is repeated under its id',
+    [
+      ['1', 'f', '{"a":1}'],
+      ['1', 'f', '{"a":1}'],
+    ],
+    ['{"a":1}'],
+  ],
+  [
+    'a name in a last, empty piece',
+    [
+      ['', 'f', '{"a":1}'],
+      ['', 'f', ''],
+    ],
+    ['{"a":1}'],
+  ],
+  [
+    'whole calls with empty ids',
+    [
+      ['', 'f', '{"a":1}'],
+      ['', 'f', '{"a":2}'],
+      ['', 'f', '{"a":2}'],
+    ],
+    ['{"a":1}', '{"a":2}', '{"a":2}'],
+  ],
+  [
+    'a second call in pieces',
+    [
+      ['', 'f', '{"a":1}'],
+      ['', 'f', ''],
+      ['', '', '{"a"'],
+      ['', '', ':2}'],
+    ],
+    ['{"a":1}', '{"a":2}'],
+  ],
+])('streamed calls are merged from %s', (_, pieces, expected) => {
+  const deltas = pieces.map(([id, name, text]) => ({
+    tool_calls: [{ index: 0, id, function: { name, arguments: text } }],
+  }));
+  expect(deltas.reduce(mergeDelta, {}).tool_calls.map((call) => call.function)).toEqual(
+    expected.map((text) => ({ name: 'f', arguments: text })),
+  );
+});
