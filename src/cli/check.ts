@@ -9,6 +9,7 @@ interface Report {
   endpoints: string[];
   services: Record<string, unknown>[];
   problems: { entry?: string; code: string; message: string }[];
+  warnings: Report['problems'];
   ignoredSections: string[];
 }
 
@@ -28,7 +29,7 @@ async function read(path: string): Promise<Report> {
   try {
     const text = await readConfigText(path);
     if (text === undefined) throw new Problem('config_unreadable', { path, reason: 'ENOENT' });
-    const { addresses, services, problems, ignoredSections } = parseConfig(text, contextOf(path));
+    const { addresses, services, problems, warnings, ignoredSections } = parseConfig(text, contextOf(path));
     if (addresses.length + services.length + problems.length === 0)
       problems.push(new Problem('config_without_services'));
     return {
@@ -40,15 +41,16 @@ async function read(path: string): Promise<Report> {
         ...maskDefinition(definition),
       })),
       problems: problems.map(present),
+      warnings: warnings.map(present),
       ignoredSections,
     };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    return { endpoints: [], services: [], problems: [present(error)], ignoredSections: [] };
+    return { endpoints: [], services: [], problems: [present(error)], warnings: [], ignoredSections: [] };
   }
 }
 
-function describe({ endpoints, services, problems, ignoredSections }: Report): string {
+function describe({ endpoints, services, problems, warnings, ignoredSections }: Report): string {
   const details = (fields: object): string[] =>
     Object.entries(fields)
       .map(([field, value]) => `  ${field}: ${JSON.stringify(value)}`)
@@ -60,6 +62,7 @@ function describe({ endpoints, services, problems, ignoredSections }: Report): s
       ...details(fields),
     ]),
     ...problems.map(({ entry, message }) => `Problem${entry ? ` in ${entry}` : ''}: ${message}`),
+    ...warnings.map(({ entry, message }) => `Warning in ${entry}: ${message}`),
     ...ignoredSections.map((section) => `Not carried over: ${section}`),
   ];
   return lines.map((line) => line.replace(/\p{Cc}/gu, ' ')).join('\n');

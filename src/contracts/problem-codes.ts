@@ -134,6 +134,19 @@ export const problemCodes = {
     400,
     'The variable {{name}} is not set. Add a line "{{name}}=…" to a .env file beside the config file, which needs no restart, or set it in the environment.',
   ],
+  key_ignored: [400, '"{{key}}" is not carried over, and has no effect here.'],
+  reference_unfilled: [
+    400,
+    '{{reference}} in "{{key}}" is not filled in, and is used as it stands. For a variable, set it and write ${NAME}.',
+  ],
+  address_left_out: [
+    400,
+    'This endpoint is switched off, or gets only a group of the services, so it is left out. Add it as a node, and choose its services.',
+  ],
+  config_toml_syntax: [
+    400,
+    'The config is not valid TOML at line {{line}}, column {{column}}. Correct it there.',
+  ],
   config_syntax: [
     400,
     'The config is not valid JSON at line {{line}}, column {{column}} ({{reason}}). Correct it there.',

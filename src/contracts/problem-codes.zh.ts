@@ -60,6 +60,12 @@ export const chineseProblems: Record<ProblemCode, string> = {
   config_too_many_errors: '有误的条目超过 {{limit}} 个，因此没有读取任何条目。请确认文件是否正确。',
   variable_missing:
     '变量 {{name}} 未设置。请在配置文件所在目录的 .env 文件里加一行“{{name}}=…”（无需重启），或设置环境变量。',
+  key_ignored: '“{{key}}”不会被导入，在这里不起作用。',
+  reference_unfilled:
+    '“{{key}}”里的 {{reference}} 没有被替换，将按原样使用。如果它是变量，请设置该变量并写成 ${NAME}。',
+  address_left_out:
+    '这个接入点已停用，或只使用一部分服务（分组），因此没有导入。请把它添加为节点并选择服务。',
+  config_toml_syntax: '配置不是有效的 TOML（第 {{line}} 行第 {{column}} 列），请在那里更正。',
   config_syntax: '配置在第 {{line}} 行第 {{column}} 列不是有效的 JSON（{{reason}}），请在该处修正。',
 
   provider_missing: '还没有设置模型服务商，请在“设置”中添加。',

@@ -53,12 +53,15 @@ export const dialectOf = ({ dialect, address }: NodeRecord): Dialect =>
 /** How to reach a service. Its other fields are its driver's, and a change to any of them needs a new connection. */
 export interface ConnectionConfig {
   transport: string;
+  /** Variables that its config entry names and that were not set. It is not contacted while there are any. */
+  unsetVariables?: string[];
 }
 
 /** Which of a service's tools are offered, and how long a call may run. It changes without touching the connection. */
 export interface Offer {
   timeoutMs: number;
   toolsOff?: string[];
+  toolsOnly?: string[] | null;
   toolDescriptions?: Record<string, string>;
 }
 
@@ -68,6 +71,7 @@ export type Definition = ConnectionConfig & Offer;
 export const connectionOf = ({
   timeoutMs,
   toolsOff,
+  toolsOnly,
   toolDescriptions,
   ...config
 }: Definition): ConnectionConfig => config;

@@ -19,6 +19,7 @@ export const definitionSchema = z.object({
   ...driverFields,
   timeoutMs: z.int().min(1).max(86_400_000).describe('How long a call may run.'),
   toolsOff: z.array(fieldText).optional().describe('Tools that no node gets.'),
+  toolsOnly: z.array(fieldText).nullish().describe('If given, no node gets any other tool.'),
   toolDescriptions: z
     .record(fieldText, fieldText)
     .optional()
@@ -30,10 +31,15 @@ export type DefinitionInput = Partial<Definition> & JsonObject;
 /** Makes a definition from what a user gave. What they left out or left masked comes from the stored one. */
 export function reviseDefinition(edit: DefinitionInput, stored?: Definition): Definition {
   const given = { ...stored, ...edit, transport: edit.transport ?? impliedTransport(edit, stored) };
-  const { timeoutMs = DEFAULT_TIMEOUT_MS, toolsOff, toolDescriptions } = given;
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, toolsOff, toolsOnly, toolDescriptions } = given;
   const config = driverOf(given).revise(given, stored ?? {});
+  // An edit that puts a value in place of a reference settles that variable.
+  const unset = given.unsetVariables?.filter((name) => JSON.stringify(config).includes(`\${${name}}`));
+  const offer = { timeoutMs, toolsOff, toolsOnly: toolsOnly ?? undefined, toolDescriptions };
   // Without its undefined fields, so that it compares equal to what comes back from the database.
-  return JSON.parse(JSON.stringify({ ...config, timeoutMs, toolsOff, toolDescriptions })) as Definition;
+  return JSON.parse(
+    JSON.stringify({ ...config, ...offer, unsetVariables: unset?.length ? unset : undefined }),
+  ) as Definition;
 }
 
 /** A service keeps its transport, unless the edit gives a field that only another kind has. */

@@ -141,6 +141,8 @@ export class Upstream {
 
   private createClient(definition: Definition, tokens?: AccessTokens): ServiceClient {
     const { connectTimeoutMs } = this.settings;
-    return driverOf(definition).createClient(connectionOf(definition), { connectTimeoutMs, tokens });
+    const [name] = definition.unsetVariables ?? [];
+    const refusal = name ? new Problem('variable_missing', { name }) : undefined;
+    return driverOf(definition).createClient(connectionOf(definition), { connectTimeoutMs, tokens, refusal });
   }
 }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '../../platform/http/principal.js';
+import { warningOf } from '../../platform/http/warnings.js';
 import type { ConfigFileDto } from './config-file.dto.js';
 import { ConfigLoader } from './config-loader.js';
 
@@ -18,6 +19,7 @@ export class ConfigFileService {
       isEditable: this.files.isEditable,
       error: error?.toFault() ?? null,
       problems,
+      warnings: config?.warnings.map(warningOf) ?? [],
       ignoredSections: config?.ignoredSections ?? [],
     };
   }

@@ -99,6 +99,7 @@ export class ConfigLoader implements OnModuleDestroy {
     const { config, error } = (this.state = await readState(this.state.path));
     if (error) log.warn(`${this.state.path} is not applied: ${error.message}`);
     warnOf(config?.problems ?? []);
+    for (const { field, message } of config?.warnings ?? []) log.warn(`${field}: ${message}`);
 
     const declared = config?.services ?? [];
     const script =

@@ -3,12 +3,21 @@ import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { parseAddress } from '../../platform/http/addresses.js';
 import { limits } from '../../platform/settings/limits.js';
-import { type DeclaredService, keyOf, looksLikeEntry, readEntry, type ReadingContext } from './entry.js';
-import { parseLooseJson } from './loose-json.js';
+import { type DeclaredService, looksLikeEntry, readEntry, type ReadingContext } from './entry.js';
+import { parseText } from './formats.js';
+import { hubAddresses, toolChoices } from './other-clients.js';
+import { keyOf } from './spellings.js';
 import { expand } from './variables.js';
 
-const SECTIONS = [['mcpServers'], ['servers'], ['mcp_servers'], ['mcp', 'servers'], ['mcp']];
-const OTHER_KNOWN_KEYS = ['mcpEndpoint', 'mcpServerConfig', 'modelscope', '$schema'];
+const SECTIONS = [
+  ['mcpServers'],
+  ['servers'],
+  ['mcp_servers'],
+  ['context_servers'],
+  ['mcp', 'servers'],
+  ['mcp'],
+];
+const OTHER_KNOWN_KEYS = ['mcpEndpoint', 'mcpServerConfig', 'modelscope', 'xiaozhi', '$schema'];
 
 /** An entry as it is written, and where. */
 export interface RawEntry {
@@ -22,6 +31,8 @@ export interface Config {
   services: DeclaredService[];
   /** What was left out. Each problem's field is the name of its entry. */
   problems: Problem[];
+  /** What was passed over in the entries that were read. Each one's field is the name of its entry. */
+  warnings: Problem[];
   /** Top-level keys that mean nothing to us. */
   ignoredSections: string[];
   entries: RawEntry[];
@@ -34,12 +45,13 @@ export interface Config {
  * @throws Problem when the text as a whole cannot be read
  */
 export function parseConfig(text: string, context: ReadingContext): Config {
-  const { value, isPlain } = parseLooseJson(text);
+  const { value, isPlain } = parseText(text);
   if (!isRecord(value) && !Array.isArray(value)) throw new Problem('config_without_services');
   const root = isRecord(value) ? value : {};
   const { section, entries } = findEntries(value);
+  const hub = hubAddresses(root.xiaozhi);
   const { addresses, problems } = parseAddresses(
-    [root.mcpEndpoint ?? []].flat(),
+    [root.mcpEndpoint ?? [], hub.addresses].flat(),
     'mcpEndpoint',
     context.variables,
   );
@@ -58,11 +70,18 @@ export function parseConfig(text: string, context: ReadingContext): Config {
 
   const used = new Set([...OTHER_KNOWN_KEYS, section?.[0], ...entries.map(({ at }) => at[0])]);
   const ignoredSections = section ? Object.keys(root).filter((key) => !used.has(key)) : [];
+  const besideSection =
+    section?.length === 2 ? Object.keys(root.mcp as object).filter((key) => key !== 'servers') : [];
+  const warnings = [
+    ...hub.leftOut.map((name) => new Problem('address_left_out', {}, name)),
+    ...[...services.values()].flatMap((service) => service.warnings ?? []),
+  ];
   return {
     addresses,
     services: [...services.values()],
     problems,
-    ignoredSections,
+    warnings,
+    ignoredSections: [...ignoredSections, ...besideSection.map((key) => `mcp.${key}`), ...hub.ignored],
     entries,
     section: isPlain() ? section : undefined,
   };
@@ -131,15 +150,9 @@ export const valueAt = (root: unknown, path: JSONPath): unknown =>
 
 /** What xiaozhi-client keeps outside the entry: its ModelScope key, and its choices for each tool. */
 function defaultsFor(name: string, root: JsonObject): JsonObject {
-  const tools = Object.entries(valueAt(root, ['mcpServerConfig', name, 'tools']) ?? {});
-  const toolsOff = tools.filter(([, choice]) => valueAt(choice, ['enable']) === false).map(([tool]) => tool);
-  const descriptions = tools
-    .map(([tool, choice]) => [tool, valueAt(choice, ['description'])])
-    .filter(([, description]) => description);
   const key = valueAt(root, ['modelscope', 'apiKey']);
   return {
     modelscopeKey: typeof key === 'string' && !key.startsWith('<') ? key : undefined,
-    toolsOff: toolsOff.length ? toolsOff : undefined,
-    toolDescriptions: descriptions.length ? Object.fromEntries(descriptions) : undefined,
+    ...toolChoices(valueAt(root, ['mcpServerConfig', name, 'tools'])),
   };
 }

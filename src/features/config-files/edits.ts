@@ -6,8 +6,9 @@ import type { ServiceFields } from '../../engine/state/records.js';
 import { DEFAULT_TIMEOUT_MS } from '../../engine/upstream/definition.js';
 import type { Environment } from '../../platform/settings/settings.js';
 import { type RawEntry, valueAt } from './config.js';
-import { type DeclaredService, keyOf, SPELLINGS } from './entry.js';
+import type { DeclaredService } from './entry.js';
 import { renameKey, setValue } from './jsonc-edits.js';
+import { keyOf, SPELLINGS } from './spellings.js';
 import { restoreReferences } from './variables.js';
 
 export function addEntry(
@@ -34,13 +35,21 @@ export function addEntry(
 
 export const removeEntry = (text: string, { at }: RawEntry): string => setValue(text, at, undefined);
 
-export function renameEntry(text: string, { name: oldName, at }: RawEntry, name: string): string {
-  const renamed =
-    typeof at.at(-1) === 'number' ? setValue(text, [...at, 'name'], name) : renameKey(text, at, name);
-  return renameKey(renamed, ['mcpServerConfig', oldName], name);
+export function renameEntry(text: string, { name: oldName, at, value }: RawEntry, name: string): string {
+  let result = text;
+  // xiaozhi-mcphub's choices would otherwise stop applying, and a tool that is off would come on.
+  for (const key of Object.keys(valueAt(value, ['tools']) ?? {}))
+    if (key.startsWith(`${oldName}-`))
+      result = renameKey(result, [...at, 'tools', key], name + key.slice(oldName.length));
+  result =
+    typeof at.at(-1) === 'number' ? setValue(result, [...at, 'name'], name) : renameKey(result, at, name);
+  return renameKey(result, ['mcpServerConfig', oldName], name);
 }
 
-export const fieldsOf = ({ description, definition }: ServiceFields): JsonObject => ({
+export const fieldsOf = ({
+  description,
+  definition: { unsetVariables, ...definition },
+}: ServiceFields): JsonObject => ({
   description,
   ...definition,
 });
@@ -72,8 +81,12 @@ export function changeEntry(
 const keysOfBoth = (first: JsonObject, second: JsonObject): string[] => Object.keys({ ...first, ...second });
 
 function changedFields(entry: JsonObject, before: JsonObject, after: JsonObject): string[] {
-  // A command given as a list holds its arguments too, so the two are written together.
-  const alwaysWritten = Array.isArray(entry.command) ? ['command', 'args'] : [];
+  // A command given as a list or an object holds more fields, which are written together with it.
+  const alwaysWritten = Array.isArray(entry.command)
+    ? ['command', 'args']
+    : isRecord(entry.command)
+      ? ['command', 'args', 'env']
+      : [];
   return keysOfBoth(after, before).filter(
     (field) => alwaysWritten.includes(field) || !isDeepStrictEqual(before[field], after[field]),
   );
@@ -83,7 +96,7 @@ function changedFields(entry: JsonObject, before: JsonObject, after: JsonObject)
 function writtenFor(entry: JsonObject, field: string): unknown[] {
   const fields = field === 'auth' ? [field, 'apiKey'] : [field];
   const values = fields.map((each) => entry[keyOf(entry, each) ?? each]);
-  return Array.isArray(entry.command) ? [values, entry.command] : values;
+  return typeof entry.command === 'object' ? [values, entry.command] : values;
 }
 
 /** Each path in the entry with its new value, which is undefined for a key to remove. */
@@ -105,7 +118,7 @@ function* editsOf(
 
 function isDefault(field: string, value: unknown): boolean {
   if (field === 'transport') return value === 'auto';
-  // Left out, these would fall back to xiaozhi-client's `mcpServerConfig`.
-  if (field === 'toolsOff' || field === 'toolDescriptions') return false;
+  // Left out, these would fall back to what another program's keys say.
+  if (['toolsOff', 'toolsOnly', 'toolDescriptions'].includes(field)) return false;
   return value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
 }

@@ -7,22 +7,15 @@ import {
   definitionSchema,
   driverFields,
   reviseDefinition,
+  unusedFields,
 } from '../../engine/upstream/definition.js';
 import { DRIVERS } from '../../engine/upstream/drivers/index.js';
-import { validate } from '../../platform/errors/problem.js';
+import { Problem, validate } from '../../platform/errors/problem.js';
+import { expandHome } from '../../platform/settings/home-path.js';
 import type { Environment } from '../../platform/settings/settings.js';
-import { expand } from './variables.js';
-
-/** The keys under which other programs keep each field. We write the first. */
-export const SPELLINGS: Record<string, [string, ...string[]]> = {
-  transport: ['type', 'transport', 'transportType'],
-  url: ['url', 'baseUrl', 'serverUrl', 'httpUrl'],
-  description: ['description', 'des'],
-  env: ['env', 'environment'],
-  timeoutMs: ['timeoutMs', 'timeout'],
-  apiKey: ['api_key', 'apiKey'],
-  toolsOff: ['toolsOff', 'disabledTools'],
-};
+import { EntryReader } from './entry-reader.js';
+import { translateEntry } from './other-clients.js';
+import { keyOf, SWITCHES } from './spellings.js';
 
 const simplified = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, '');
 
@@ -38,12 +31,17 @@ const TRANSPORTS: Record<string, string> = {
 
 const inputSchema = definitionSchema.partial();
 
+/** Stands for a URL that is none until its variable is set. */
+const UNSET_URL = 'http://unset.invalid/?';
+
 const MODELSCOPE = /^https:\/\/([\w-]+\.)*modelscope\.(net|cn)\//;
 
 export interface DeclaredService extends ServiceFields {
   isEnabled: boolean;
   /** The entry as it was written, with its ${VAR} references. */
   written?: JsonObject;
+  /** What was not carried over. */
+  warnings?: Problem[];
 }
 
 export interface ReadingContext {
@@ -52,66 +50,78 @@ export interface ReadingContext {
   path?: string;
 }
 
-export const keyOf = (entry: JsonObject, field: string): string | undefined =>
-  (SPELLINGS[field] ?? [field]).find((key) => key in entry);
-
 export const looksLikeEntry = (value: unknown): value is JsonObject =>
   isRecord(value) &&
   ['transport', ...DRIVERS.map(({ impliedBy }) => impliedBy)].some(
     (field) => keyOf(value, field) && !isRecord(value[keyOf(value, field) ?? '']),
   );
 
-/** Reads one service, in any program's spelling. `defaults` is what the rest of the file says of it. @throws Problem */
+/** Reads one service, in any program's spelling. `fromFile` is what the rest of the file says of it. @throws Problem */
 export function readEntry(
   name: string,
-  entry: unknown,
-  defaults: JsonObject,
+  given: unknown,
+  fromFile: JsonObject,
   { variables, path }: ReadingContext,
 ): DeclaredService {
-  const raw = isRecord(entry) ? entry : { url: entry };
-  const read = (field: string): unknown => expand(raw[keyOf(raw, field) ?? field], variables) ?? undefined;
-  const asText = (value: unknown): unknown =>
-    typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
-  const texts = (value: unknown): unknown =>
-    isRecord(value) ? mapValues(value, (item) => asText(item ?? '')) : value;
+  const written = isRecord(given) ? given : { url: given };
+  const { entry, defaults } = translateEntry(name, written);
+  const isEnabled = !Object.entries(SWITCHES).some(([key, off]) => textOf(entry[key]).toLowerCase() === off);
+  const reader = new EntryReader(entry, variables);
+  const fields = fieldsIn(reader, { ...fromFile, ...defaults });
 
-  const [command, ...args] = [read('command'), read('args') ?? []].flat().map(asText);
-  const kind = simplified(textOf(read('transport')));
-  const timeout = Number(textOf(read('timeoutMs')));
-  const apiKey =
-    read('apiKey') || (MODELSCOPE.test(textOf(read('url'))) && expand(defaults.modelscopeKey, variables));
-  const headers = texts(read('headers'));
-  const hasOwnKey = Object.keys(headers ?? {}).some((header) => header.toLowerCase() === 'authorization');
+  // An entry that is off may wait for its variables.
+  const [unset] = reader.unset;
+  if (unset && isEnabled) throw new Problem('variable_missing', { name: unset });
+  if (unset && typeof fields.url === 'string' && !/^https?:$/.test(URL.parse(fields.url)?.protocol ?? ''))
+    fields.url = UNSET_URL + fields.url;
+  const input = validate<DefinitionInput>(inputSchema, fields);
+  const inFolder = (file: unknown): string => resolve(dirname(path ?? ''), expandHome(textOf(file)));
+  const paths = path && { cwd: inFolder(input.cwd), envFile: inFolder(input.envFile ?? '.env') };
+  const definition = reviseDefinition({ ...input, ...paths, unsetVariables: [...reader.unset] });
 
-  const input = validate<DefinitionInput>(inputSchema, {
-    // A field needs a line of its own below only where other programs write it in another way.
-    ...mapValues(driverFields, (_, field) => read(field)),
-    transport: read('transport') ? (TRANSPORTS[kind] ?? kind) : undefined,
-    headers,
-    auth: read('auth') ?? (apiKey && !hasOwnKey ? { type: 'bearer', token: apiKey } : undefined),
-    command,
-    args,
-    env: texts(read('env')),
-    timeoutMs:
-      timeout === 0
-        ? undefined
-        : Math.round(timeout < 1000 && !('timeoutMs' in raw) ? timeout * 1000 : timeout),
-    toolsOff: read('toolsOff') ?? defaults.toolsOff,
-    toolDescriptions: read('toolDescriptions') ?? defaults.toolDescriptions,
-  });
-  if (path)
-    Object.assign(input, {
-      cwd: resolve(dirname(path), textOf(input.cwd)),
-      envFile: resolve(dirname(path), textOf(input.envFile ?? '.env')),
-    });
-
-  const says = (key: string, word: string): boolean => textOf(raw[key]).toLowerCase() === word;
   return {
     name: validate(nameSchema, name),
-    description: validate(descriptionSchema, raw[keyOf(raw, 'description') ?? ''] ?? ''),
-    definition: reviseDefinition(input),
-    written: raw,
-    isEnabled: !(says('disabled', 'true') || says('enabled', 'false') || says('isActive', 'false')),
+    description: validate(descriptionSchema, entry[keyOf(entry, 'description') ?? ''] ?? ''),
+    definition,
+    written,
+    isEnabled,
+    warnings: reader.warnings(name, unusedFields(input, definition)),
+  };
+}
+
+const asText = (value: unknown): unknown =>
+  typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+const asTexts = (value: unknown): unknown =>
+  isRecord(value) ? mapValues(value, (item) => asText(item ?? '')) : value;
+
+function fieldsIn(reader: EntryReader, defaults: JsonObject): JsonObject {
+  const read = (field: string): unknown => reader.read(field) ?? reader.fill(defaults[field]);
+  const [command, ...args] = [read('command'), read('args') ?? []].flat().map(asText);
+  const kind = simplified(textOf(read('transport')));
+  const own = asTexts(reader.read('headers'));
+  const headers = defaults.headers
+    ? { ...(own as object), ...(reader.fill(defaults.headers) as object) }
+    : own;
+  const hasOwnKey = Object.keys(headers ?? {}).some((header) => header.toLowerCase() === 'authorization');
+  const apiKey = (): unknown =>
+    read('apiKey') || (MODELSCOPE.test(textOf(read('url'))) && read('modelscopeKey'));
+  const token = !read('auth') && !hasOwnKey && apiKey();
+  const timeout = Number(textOf(read('timeoutMs')));
+  const isSeconds = timeout < 1000 && keyOf(reader.entry, 'timeoutMs') === 'timeout';
+
+  return {
+    // A field needs a line of its own below only where other programs write it in another way.
+    ...mapValues(driverFields, (_, field) => read(field)),
+    transport: kind ? (TRANSPORTS[kind] ?? kind) : undefined,
+    headers,
+    auth: token ? { type: 'bearer', token } : read('auth'),
+    command,
+    args,
+    env: asTexts(read('env')),
+    timeoutMs: timeout === 0 ? undefined : Math.round(isSeconds ? timeout * 1000 : timeout),
+    toolsOff: read('toolsOff'),
+    toolsOnly: read('toolsOnly'),
+    toolDescriptions: read('toolDescriptions'),
   };
 }
 

@@ -47,7 +47,7 @@ function hasDuplicateKeys({ type, children = [] }: Partial<Node> = {}): boolean 
 }
 
 /** Keeps what is inside a Markdown fence, on the lines where it stood. */
-function withoutFence(text: string): string {
+export function withoutFence(text: string): string {
   const lines = text.split('\n');
   const [opening, closing = lines.length] = lines.flatMap((line, index) =>
     line.trimStart().startsWith('```') ? [index] : [],

@@ -1,23 +1,58 @@
-// The ${VAR} references of a config file.
+// The references to variables in a config file.
+import { homedir } from 'node:os';
 import { mapValues } from 'es-toolkit/object';
 import { isRecord, textOf } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Environment } from '../../platform/settings/settings.js';
 
-const VARIABLE = /\$\{(?:env:)?((?:input:)?[^{}:]+)(?::-([^{}]*))?\}/g;
+/** `${NAME}`, `${env:NAME}`, `${NAME:-default}` and OpenCode's `{env:NAME}`. */
+const BRACED = /(?:\$\{(?!\{)(?:env:)?|\{env:)((?:input:)?[^{}:]+)(?::-([^{}]*))?\}/;
+/** `$NAME` and `%NAME%` can also be part of a password, so they count only at the start of a value, and only if set. */
+const BARE = /(?<=^|^Bearer )(?:\$([A-Z_][A-Z\d_]*)|%([A-Z_][A-Z\d_]*)%)(?=$|[\\/])/;
+const VARIABLE = new RegExp(`${BRACED.source}|${BARE.source}`, 'g');
+
+/** What looks like a reference in some client's spelling. */
+const REFERENCE =
+  /\$\{\{[\w. ]{1,80}\}\}|\$\{[\w.:-]{1,80}\}|\{file:[^{}]{1,200}\}|\{\{[\w. ]{1,80}\}\}|\$env:\w+|(?<![\w$])\$[A-Z_][A-Z\d_]{2,}\b|%[A-Z_][A-Z\d_]{2,}%/g;
 
 /** A shorter value would be found by chance in text that has nothing to do with it. */
 const MIN_VALUE_LENGTH = 6;
 
-/** Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}`, in every string. */
-export const expand = (value: unknown, variables: Environment): unknown =>
+function refuse(name: string): never {
+  throw new Problem('variable_missing', { name });
+}
+
+/**
+ * Fills in the references in every string.
+ * @param onUnset is told of a variable that is not set, whose reference then stays as `${NAME}`
+ */
+export const expand = (
+  value: unknown,
+  variables: Environment,
+  onUnset: (name: string) => void = refuse,
+): unknown =>
   mapStrings(value, (text) =>
-    text.replace(VARIABLE, (_, name: string, fallback?: string) => {
-      const found = (Object.hasOwn(variables, name) && variables[name]) || fallback;
-      if (found === undefined) throw new Problem('variable_missing', { name });
-      return found;
-    }),
+    text.replace(
+      VARIABLE,
+      (reference, braced?: string, fallback?: string, dollar?: string, percent?: string) => {
+        const name = braced ?? dollar ?? percent ?? '';
+        const found =
+          (Object.hasOwn(variables, name) && variables[name]) || (name === 'userHome' ? homedir() : fallback);
+        if (found !== undefined || !braced) return found ?? reference;
+        onUnset(name);
+        return `\${${name}}`;
+      },
+    ),
   );
+
+/** The references in a value as it is written that `expand` leaves alone. */
+export const unfilledIn = (written: unknown, variables: Environment): string[] =>
+  stringsIn(written).flatMap((text) => {
+    const rest = text.replace(VARIABLE, (reference, braced?: string) =>
+      braced || expand(reference, variables) !== reference ? ' ' : reference,
+    );
+    return rest.match(REFERENCE) ?? [];
+  });
 
 /**
  * Puts references back in place of their values, so that an edit writes no secret into the file.
@@ -25,13 +60,18 @@ export const expand = (value: unknown, variables: Environment): unknown =>
  */
 export function restoreReferences(value: unknown, written: unknown, variables: Environment): unknown {
   const originals = stringsIn(written);
+  const filled = (text: string): string => textOf(expand(text, variables, () => {}));
   return mapStrings(value, (text) => {
-    const unchanged = originals.find((original) => expand(original, variables) === text);
+    const unchanged = originals.find((original) => filled(original) === text);
     if (unchanged) return unchanged;
     let result = text;
-    for (const reference of originals.flatMap((original) => original.match(VARIABLE) ?? [])) {
-      const found = textOf(expand(reference, variables));
-      if (found.length >= MIN_VALUE_LENGTH) result = result.replaceAll(found, () => reference);
+    for (const [reference, braced, , dollar, percent] of originals.flatMap((original) => [
+      ...original.matchAll(VARIABLE),
+    ])) {
+      const found = filled(reference);
+      // A bare reference would not be filled in the middle of a text.
+      if (found.length >= MIN_VALUE_LENGTH && found !== reference)
+        result = result.replaceAll(found, () => (braced ? reference : `\${${dollar ?? percent}}`));
     }
     return result;
   });

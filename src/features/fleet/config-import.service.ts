@@ -5,6 +5,7 @@ import { type DefinitionInput, describeTarget, reviseDefinition } from '../../en
 import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
+import { warningOf, withWarnings } from '../../platform/http/warnings.js';
 import { sharedEnvironment } from '../../platform/settings/env-file.js';
 import { BindingsRepository } from '../bindings/bindings.repository.js';
 import { parseConfig } from '../config-files/config.js';
@@ -24,10 +25,10 @@ export class ConfigImportService {
   ) {}
 
   async import(principal: Principal, text: string, query: ServiceImportQuery): Promise<ServiceImportDto> {
-    const { services, addresses, problems, ignoredSections } = parseConfig(text, {
+    const { services, addresses, problems, warnings, ignoredSections } = parseConfig(text, {
       variables: sharedEnvironment(),
     });
-    if (services.length + addresses.length + problems.length === 0)
+    if (services.length + addresses.length + problems.length + warnings.length === 0)
       throw new Problem('config_without_services', {}, 'text');
 
     const items: Item[] = [];
@@ -43,7 +44,7 @@ export class ConfigImportService {
       ? []
       : nodes.flatMap(({ id, outcome }) => (id && outcome === 'create' ? id : []));
     for (const { id } of newIds.length ? items : []) if (id) await this.bindings.bindMany(newIds, id);
-    return { items, total: items.length, nodes, ignoredSections };
+    return withWarnings({ items, total: items.length, nodes, ignoredSections }, warnings.map(warningOf));
   }
 
   private async importOne(

@@ -11,6 +11,10 @@ export const serviceSchema = z
     description: z.string(),
     source: z.enum(['system', 'file', 'database']),
     ...definitionSchema.shape,
+    unsetVariables: z
+      .array(z.string())
+      .optional()
+      .describe('Variables that it waits for. It is not contacted until they have values.'),
     isEnabled: z.boolean(),
     isEditable: z.boolean(),
     isMissing: z.boolean().describe('Its file no longer lists it.'),

@@ -5,19 +5,31 @@ import type { Request, Response } from 'express';
 import { map, type Observable } from 'rxjs';
 import { z } from 'zod';
 import { isRecord, type JsonObject } from '../../contracts/json.js';
+import { faultSchema, type Problem } from '../errors/problem.js';
 
 const MAX_WARNINGS = 100;
 
 export const warningsSchema = z
   .array(
     z.object({
-      code: z.enum(['unknown_field', 'unknown_parameter', 'unused_field']),
+      code: z.enum([
+        'unknown_field',
+        'unknown_parameter',
+        'unused_field',
+        'key_ignored',
+        'reference_unfilled',
+        'address_left_out',
+      ]),
       message: z.string(),
-      field: z.string(),
+      field: z.string().describe('In a config, the name of the entry.'),
+      params: faultSchema.shape.params.optional(),
     }),
   )
   .describe('What the request held that had no effect. Left out if there was nothing.');
 export type Warning = z.infer<typeof warningsSchema>[number];
+
+export const warningOf = (problem: Problem): Warning =>
+  ({ ...problem.toFault(), field: problem.field }) as Warning;
 
 const BODY_SCHEMA = 'bodySchema';
 

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { api, dataOf, type Schemas, upload } from '../../api/client';
 import { report } from '../../api/explain';
 import { t } from '../../language';
+import { ConfigWarnings } from '../../parts/config-warnings';
 import { Form } from '../../parts/form';
 import { countChanges, ImportPreview } from '../../parts/import-preview';
 import { ImportSource, type Source } from '../../parts/import-source';
@@ -55,6 +56,7 @@ export function ServiceImport({ onDone }: { onDone: (serviceIds: string[]) => vo
           onChange={({ target }) => report(send(true, target.checked))}
         />
       )}
+      <ConfigWarnings warnings={plan?.warnings} />
       {Boolean(plan?.ignoredSections.length) && (
         <Text size="sm">
           {t('Not carried over: ', '不会导入：')}

@@ -5,6 +5,7 @@ import { type ReactNode, useState } from 'react';
 import { ALL, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
 import { t } from '../../language';
+import { ConfigWarnings } from '../../parts/config-warnings';
 import { openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Page, Rows } from '../../parts/page';
@@ -110,6 +111,7 @@ function ConfigFileState(): ReactNode {
           ))}
         </Notice>
       )}
+      <ConfigWarnings warnings={file.warnings} />
     </>
   );
 }

@@ -53,10 +53,10 @@ export const programDriver: Driver<ProgramConfig> = {
 
   targetOf: ({ command, args }) => [command, ...args].join(' '),
 
-  createClient: (config, { connectTimeoutMs }) =>
+  createClient: (config, context) =>
     new McpClient({
-      connectTimeoutMs,
-      startTimeoutMs: connectTimeoutMs * START_TIMEOUT_FACTOR,
+      ...context,
+      startTimeoutMs: context.connectTimeoutMs * START_TIMEOUT_FACTOR,
       mayBeSingleThreaded: true,
       // The 2025 handshake comes first: many programs exit on a method that they do not know, and starting one twice is slow.
       wires: [false, true].map((probes) => ({

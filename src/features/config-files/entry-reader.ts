@@ -1,0 +1,61 @@
+import { mapValues, pickBy } from 'es-toolkit/object';
+import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
+import { Problem } from '../../platform/errors/problem.js';
+import type { Environment } from '../../platform/settings/settings.js';
+import { keyOf, SWITCHES } from './spellings.js';
+import { expand, unfilledIn } from './variables.js';
+
+/** For one entry. Each is an error with a stack, which is slow to make. */
+const MAX_WARNINGS = 50;
+
+/** Reads the fields of an entry with their variables filled in, and knows afterwards what it has not read. */
+export class EntryReader {
+  readonly unset = new Set<string>();
+  private readonly keysRead = new Set<string>();
+  private readonly ownEnv: JsonObject;
+  private readonly variables: Environment;
+
+  constructor(
+    readonly entry: JsonObject,
+    private readonly outer: Environment,
+  ) {
+    const env = entry[keyOf(entry, 'env') ?? ''];
+    this.ownEnv = isRecord(env) ? env : {};
+    const plain = pickBy(this.ownEnv, (value, key) => !outer[key] && !/[$%{]/.test(textOf(value)));
+    this.variables = isRecord(env) ? { ...outer, ...mapValues(plain, textOf) } : outer;
+  }
+
+  read(field: string): unknown {
+    const key = keyOf(this.entry, field) ?? field;
+    this.keysRead.add(key);
+    if (field !== 'args') return this.fill(this.entry[key]);
+    // A program's own variables are filled in when it starts, since arguments are shown and variables are secret.
+    return expand(
+      this.entry[key],
+      this.outer,
+      (name) => Object.hasOwn(this.ownEnv, name) || this.unset.add(name),
+    );
+  }
+
+  fill(value: unknown): unknown {
+    return expand(value, this.variables, (name) => this.unset.add(name)) ?? undefined;
+  }
+
+  /** @param unused the fields that were read, and that this kind of service does not have */
+  warnings(name: string, unused: string[]): Problem[] {
+    const { entry, keysRead } = this;
+    const harmless = ['name', 'id', keyOf(entry, 'description'), ...Object.keys(SWITCHES)];
+    const unusedKeys = unused.map((field) => keyOf(entry, field) ?? keyOf(entry, 'apiKey'));
+    return Object.keys(entry)
+      .filter((key) => !harmless.includes(key))
+      .flatMap((key): Record<string, string>[] =>
+        keysRead.has(key) && !unusedKeys.includes(key)
+          ? [...new Set(unfilledIn(entry[key], key === 'args' ? this.outer : this.variables))].map(
+              (reference) => ({ key, reference }),
+            )
+          : [{ key }],
+      )
+      .slice(0, MAX_WARNINGS)
+      .map((params) => new Problem(params.reference ? 'reference_unfilled' : 'key_ignored', params, name));
+  }
+}

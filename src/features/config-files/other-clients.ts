@@ -1,0 +1,81 @@
+// What other programs write in a shape of their own. A key that only has another name is in `SPELLINGS`.
+import { mapKeys, mapValues, omitBy } from 'es-toolkit/object';
+import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
+
+const referenceTo = (variable: unknown): string => `\${${textOf(variable)}}`;
+const isAbsent = (value: unknown): boolean => value === undefined;
+
+/** The keys of a nested object, as dotted keys of its parent. */
+const dotted = (parent: string, nested: JsonObject): JsonObject =>
+  mapKeys(nested, (_, key) => `${parent}.${key}`);
+
+/**
+ * An entry in our shape. What is not understood stays in it, to be named.
+ * @returns also the fields that apply only where the entry has no key for them
+ */
+export function translateEntry(name: string, given: JsonObject): { entry: JsonObject; defaults: JsonObject } {
+  const {
+    tools,
+    options,
+    tool_timeout_sec: seconds,
+    bearer_token_env_var: keyVariable,
+    env_http_headers,
+    ...entry
+  } = given;
+  const { timeout, ...otherOptions } = isRecord(options) ? options : ({} as JsonObject);
+  const defaults = {
+    // xiaozhi-mcphub puts the service's name before each tool's.
+    ...(isRecord(tools) &&
+      toolChoices(
+        mapKeys(tools, (_, key) => (key.startsWith(`${name}-`) ? key.slice(name.length + 1) : key)),
+      )),
+    // Copilot lists the tools that are allowed.
+    toolsOnly: Array.isArray(tools) && !tools.includes('*') ? tools : undefined,
+    timeoutMs: seconds === undefined ? timeout : Number(seconds) * 1000,
+    apiKey: keyVariable === undefined ? undefined : referenceTo(keyVariable),
+    headers: isRecord(env_http_headers) ? mapValues(env_http_headers, referenceTo) : undefined,
+  };
+  const rest = isRecord(options) ? dotted('options', otherOptions) : omitBy({ options }, isAbsent);
+  return { entry: { ...entry, ...rest, ...zedCommand(entry.command) }, defaults: omitBy(defaults, isAbsent) };
+}
+
+function zedCommand(command: unknown): JsonObject | undefined {
+  if (!isRecord(command)) return undefined;
+  const { path, ...rest } = command;
+  return { ...rest, command: path };
+}
+
+/** From a map of tools to their switch and description, as both Xiaozhi bridges keep it. */
+export function toolChoices(tools: unknown): JsonObject {
+  const choices = Object.entries(isRecord(tools) ? tools : {}).map(([tool, choice]) => ({
+    tool,
+    ...(isRecord(choice)
+      ? { isOn: choice.enabled ?? choice.enable, description: choice.description }
+      : { isOn: choice, description: undefined }),
+  }));
+  const off = choices.filter(({ isOn }) => textOf(isOn) === 'false').map(({ tool }) => tool);
+  const descriptions = choices.flatMap(({ tool, description }) => (description ? [[tool, description]] : []));
+  return {
+    ...(off.length > 0 && { toolsOff: off }),
+    ...(descriptions.length > 0 && { toolDescriptions: Object.fromEntries(descriptions) as unknown }),
+  };
+}
+
+/** xiaozhi-mcphub's addresses. One that is off, or limited to a group, must not become a node with every service. */
+export function hubAddresses(xiaozhi: unknown): {
+  addresses: unknown[];
+  leftOut: string[];
+  ignored: string[];
+} {
+  const { enabled, webSocketUrl, endpoints, ...rest } = isRecord(xiaozhi) ? xiaozhi : ({} as JsonObject);
+  const all = [{ webSocketUrl }, ...(Array.isArray(endpoints) ? endpoints.filter(isRecord) : [])].filter(
+    (each) => each.webSocketUrl,
+  ) as JsonObject[];
+  const isUsed = (endpoint: JsonObject): boolean =>
+    enabled !== false && endpoint.enabled !== false && !endpoint.groupId;
+  return {
+    addresses: all.filter(isUsed).map((each) => each.webSocketUrl),
+    leftOut: all.filter((each) => !isUsed(each)).map(({ name = 'xiaozhi' }) => textOf(name)),
+    ignored: Object.keys(dotted('xiaozhi', rest)),
+  };
+}
