@@ -18,7 +18,7 @@ function faultIn({ tools, tool_choice, messages, model, stream, stream_options }
   if (tool_choice && !tools) return 'tool_choice is only allowed when tools are specified';
   if (stream_options && !stream) return 'stream_options is only allowed when stream is enabled';
   const names = tools?.map((tool) => tool.function.name) ?? [];
-  if (names.some((name) => !/^[\w-]{1,64}$/.test(name)) || new Set(names).size < names.length)
+  if (names.some((name) => !/^[a-z_][\w-]{0,63}$/i.test(name)) || new Set(names).size < names.length)
     return 'invalid function name';
   let unanswered = [];
   for (const message of [...messages, { role: 'end' }]) {
@@ -61,7 +61,8 @@ export async function startProvider() {
     if (faultIn(body)) return refuse(400, faultIn(body));
     response.on('close', () => response.writableFinished || provider.hangUps++);
 
-    const { text = '', calls = [], pause, cut, status, finish } = provider.script(body);
+    const { text = '', calls = [], pause, cut, status, finish, refusal } = provider.script(body);
+    if (refusal) return refuse(400, refusal);
     if (status) return refuse(status, 'Slow down', 'rate_limit_exceeded');
     const round = provider.requests.length;
     const toolCalls = calls.map(([name, args], n) => ({

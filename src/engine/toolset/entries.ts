@@ -13,6 +13,8 @@ export const isAdapted = (view: View): boolean => view === 'voice' || view === '
 interface Entry {
   /** As this view shows it. */
   tool: Tool;
+  /** A name that is not listed, and by which it can be called too. */
+  alias?: string;
   /** Its flattened schema, fixed arguments included. */
   schema: Schema;
   tokens: number;

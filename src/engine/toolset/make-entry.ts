@@ -6,7 +6,7 @@ import type { BuiltInEntry, BuiltInTool, ServiceEntry } from './entries.js';
 import { flattenSchema, type Schema } from './schema.js';
 
 /** All that a binding and a view decide about one tool. */
-interface Presentation extends Pick<ServiceEntry, 'serviceId' | 'isOpenToApps' | 'leftOut'> {
+interface Presentation extends Pick<ServiceEntry, 'serviceId' | 'alias' | 'isOpenToApps' | 'leftOut'> {
   name: string;
   /** Set where it replaces the service's own. */
   description?: string;
@@ -32,7 +32,7 @@ export function serviceEntry(original: Tool, presentation: Presentation): Servic
 }
 
 function createEntry(original: Tool, presentation: Presentation): ServiceEntry {
-  const { serviceId, isOpenToApps, leftOut } = presentation;
+  const { serviceId, alias, isOpenToApps, leftOut } = presentation;
   const tool = present(original, presentation);
   const schema = flatSchemaOf(original);
   return {
@@ -40,6 +40,7 @@ function createEntry(original: Tool, presentation: Presentation): ServiceEntry {
     serviceId,
     original,
     tool,
+    alias,
     schema,
     ...measure(tool),
     isOpenToApps,
@@ -62,7 +63,9 @@ function present(original: Tool, presentation: Presentation): Tool {
     : appUri
       ? withApp(original, appUri)
       : original;
-  return { ...declared, name, description, inputSchema: withoutFixed(original, fixedNames) };
+  // The gateway waits for a task itself, so its callers make ordinary calls.
+  const { execution, ...callable } = declared;
+  return { ...callable, name, description, inputSchema: withoutFixed(original, fixedNames) };
 }
 
 export function builtInEntry(builtIn: BuiltInTool, offered: ServiceEntry[], t: Translate): BuiltInEntry {

@@ -40,6 +40,11 @@ export class Namer {
     return requests.map(({ name }, index) => names[index] ?? this.invent(serviceName, name));
   }
 
+  /** Gemini refuses a whole request over one name that starts with anything else. */
+  withLetterFirst(name: string): string {
+    return /^[A-Za-z_]/.test(name) ? name : this.invent('tool', `tool_${name}`);
+  }
+
   private invent(serviceName: string, wanted: string): string {
     const [prefix, name] = this.isStrict
       ? [legalize(serviceName).slice(0, 24) || 'service', legalize(wanted) || 'tool']

@@ -39,14 +39,18 @@ export function compileToolset(
           isOffered: isOffered(binding, binding.service),
         })),
   );
-  const entries = bound.flatMap((binding) => entriesOf(binding, view, namer, library));
+  const entries = bound
+    .map((binding) => ({ binding, names: namesOf(binding, namer) }))
+    .flatMap(({ binding, names }) => entriesOf(binding, names, view, namer, library));
   const offered = entries.filter((entry) => !entry.leftOut);
   const callable = [...offered, ...builtIns.map((builtIn) => builtInEntry(builtIn, offered, t))];
   const listed = callable.filter((entry) => entry.isListed);
   const tools = listed.map((entry) => entry.tool);
   return {
     tools,
-    routes: new Map(callable.map((entry) => [entry.tool.name, entry])),
+    routes: new Map(
+      callable.flatMap((entry) => [entry.tool.name, entry.alias ?? []].flat().map((name) => [name, entry])),
+    ),
     entries,
     offeredCount: offered.length,
     library,
@@ -63,17 +67,27 @@ export function compileToolset(
   };
 }
 
-function entriesOf(binding: BoundService, view: View, namer: Namer, library: Library): ServiceEntry[] {
-  const { catalog, definition, id: serviceId, name: serviceName } = binding.service;
-  const overrides = new Map(Object.entries(binding.overrides));
-  const descriptions = new Map(Object.entries(definition.toolDescriptions ?? {}));
-  const names = namer.nameAll(
-    serviceName,
-    catalog.tools.map(({ name }) => ({
-      name: overrides.get(name)?.name ?? name,
-      isChosen: overrides.get(name)?.name !== undefined,
+function namesOf({ service, overrides }: BoundService, namer: Namer): string[] {
+  const chosen = new Map(Object.entries(overrides).map(([tool, { name }]) => [tool, name]));
+  return namer.nameAll(
+    service.name,
+    service.catalog.tools.map(({ name }) => ({
+      name: chosen.get(name) ?? name,
+      isChosen: chosen.get(name) !== undefined,
     })),
   );
+}
+
+function entriesOf(
+  binding: BoundService,
+  names: string[],
+  view: View,
+  namer: Namer,
+  library: Library,
+): ServiceEntry[] {
+  const { catalog, definition, id: serviceId } = binding.service;
+  const overrides = new Map(Object.entries(binding.overrides));
+  const descriptions = new Map(Object.entries(definition.toolDescriptions ?? {}));
   // An App calls tools by their original names, so it would break, or reach another service, where one has changed.
   const showsApps = view === 'apps' && catalog.tools.every(({ name }, index) => name === names[index]);
   const whyLeftOut = reasonsIn(binding);
@@ -82,9 +96,12 @@ function entriesOf(binding: BoundService, view: View, namer: Namer, library: Lib
     const appUri = showsApps ? appUriOf(original) : undefined;
     const reason = whyLeftOut(original);
     const isHidden = !isVisibleTo('model', original) && (reason || !showsApps);
+    const given = names[index] ?? original.name;
+    const name = view === 'chat' ? namer.withLetterFirst(given) : given;
     return serviceEntry(original, {
       serviceId,
-      name: names[index] ?? original.name,
+      name,
+      alias: name === given ? undefined : given,
       description: overrides.get(original.name)?.description ?? descriptions.get(original.name),
       fixedNames: binding.fixedNames,
       isAdapted: isAdapted(view),
@@ -99,12 +116,13 @@ function entriesOf(binding: BoundService, view: View, namer: Namer, library: Lib
 function reasonsIn(binding: BoundService): (tool: Tool) => LeftOutReason | undefined {
   const { service, tools } = binding;
   const off = new Set(service.definition.toolsOff);
+  const only = service.definition.toolsOnly && new Set(service.definition.toolsOnly);
   const selected = new Set(tools);
   const hasSelectedApp = service.catalog.tools.some((tool) => selected.has(tool.name) && appUriOf(tool));
   return (tool) => {
     // A tool that is only for Apps comes with any selected tool that has one.
     const isSelected = isVisibleTo('model', tool) ? selected.has(tool.name) : hasSelectedApp;
-    if (off.has(tool.name)) return 'off_in_config';
+    if (off.has(tool.name) || (only && !only.has(tool.name))) return 'off_in_config';
     if (tools && !isSelected) return 'not_selected';
     return isOffered(binding, service) ? undefined : 'switched_off';
   };

@@ -98,6 +98,7 @@ function offerKeyOf(service: ServiceRecord): string {
         catalogHash,
         isInUse(service),
         definition.toolsOff,
+        definition.toolsOnly,
         definition.toolDescriptions,
       ]),
     );

@@ -113,16 +113,11 @@ export class PlaygroundService {
     { model, systemPrompt, temperature, maxTokens }: Conversation,
     messages: Message[],
   ): ChatRequest {
-    // OpenAI's newer models refuse the older name, and most other providers know only that one.
-    const limitName =
-      new URL(this.loop.provider.settings.baseUrl).hostname === 'api.openai.com'
-        ? 'max_completion_tokens'
-        : 'max_tokens';
     return {
       model,
       stream: true,
       temperature: temperature ?? undefined,
-      [limitName]: maxTokens ?? undefined,
+      max_tokens: maxTokens ?? undefined,
       messages: [
         ...(systemPrompt ? [{ role: 'system', content: systemPrompt }] : []),
         ...messages.map(({ shown, ...message }) => message),

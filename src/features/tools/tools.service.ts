@@ -3,7 +3,7 @@ import { Calls } from '../../engine/calls/calls.js';
 import { Registry } from '../../engine/state/registry.js';
 import { appUriOf } from '../../engine/toolset/apps.js';
 import { endpointViewOf, Toolsets } from '../../engine/toolset/toolsets.js';
-import { asFunction } from '../../fronts/openai/tool-loop.js';
+import { asFunction } from '../../fronts/openai/tool-offer.js';
 import { hasPermission, type Principal } from '../../platform/http/principal.js';
 import type { CallDto, CallQuery, CallResultDto, FormatQuery, ToolListDto } from './tools.dto.js';
 

@@ -6,6 +6,7 @@ import { serviceFetch } from '../../engine/upstream/http/http-fetch.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { credentialsInUrl } from '../../platform/secrets/masking.js';
 import { redactDeep, redactor } from '../../platform/secrets/redaction.js';
+import { type Quirk, quirkBehind } from './quirks.js';
 
 /** A provider's own error, which keeps its status and its body. */
 export class ProviderError extends Problem {
@@ -26,6 +27,9 @@ export const firstChoice = ({ choices }: JsonObject): JsonObject | undefined =>
 
 /** An OpenAI-compatible API. Each method throws a Problem. */
 export class Provider {
+  /** Those that it has shown so far. */
+  private readonly quirks: Quirk[] = [];
+
   constructor(readonly settings: ChatProvider) {}
 
   async json(path: string, body: JsonObject | undefined, signal: AbortSignal): Promise<JsonObject> {
@@ -60,7 +64,8 @@ export class Provider {
     }
   }
 
-  private async send(path: string, body: JsonObject | undefined, signal: AbortSignal): Promise<Response> {
+  private async send(path: string, given: JsonObject | undefined, signal: AbortSignal): Promise<Response> {
+    const body = given && this.quirks.reduce((mended, { mend }) => mend(mended), given);
     const { baseUrl, apiKey } = this.settings;
     const url = baseUrl.replace(/\/*(?=\?|$)/, path);
     const headers = {
@@ -75,7 +80,12 @@ export class Provider {
       throw error instanceof ServiceFailure ? error.problem : new Problem('cancelled');
     });
     if (response.ok) return response;
-    throw this.errorOf(response.status < 400 ? 502 : response.status, await response.text());
+    const { status } = response;
+    const text = await response.text();
+    const quirk = body && (status === 400 || status === 422) && quirkBehind(text, body);
+    if (!quirk) throw this.errorOf(status < 400 ? 502 : status, text);
+    this.quirks.push(quirk);
+    return this.send(path, given, signal);
   }
 
   private read(text: string): JsonObject {

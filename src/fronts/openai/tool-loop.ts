@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
+import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { addUsage, mergeDelta, type Message, type ToolCall } from '../../contracts/chat-messages.js';
 import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
@@ -13,10 +13,11 @@ import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { isTooDeep, limits } from '../../platform/settings/limits.js';
 import { firstChoice, Provider } from './provider.js';
+import { type FunctionTool, NO_TOOLS, ToolOffer } from './tool-offer.js';
 
 export interface ChatRequest extends JsonObject {
   messages: Message[];
-  tools?: { function?: { name: string } }[] | null;
+  tools?: FunctionTool[] | null;
 }
 
 export interface ChatOptions {
@@ -34,15 +35,6 @@ export type ChatEvent =
   | { type: 'result'; message: Message; result: CallToolResult; ms: number }
   /** Always last. Any calls in its message are for the caller's own tools. */
   | { type: 'answer'; completion: JsonObject; choice: JsonObject; message: Message; usage: unknown };
-
-export const asFunction = ({
-  name,
-  description,
-  inputSchema,
-}: Tool): { type: 'function'; function: { name: string; description?: string; parameters: JsonObject } } => ({
-  type: 'function',
-  function: { name, description, parameters: inputSchema },
-});
 
 /** Talks to the provider, and runs the node's tools for it, until the model answers. */
 @Injectable()
@@ -80,32 +72,29 @@ export class ToolLoop {
   ): AsyncIterable<ChatEvent> {
     const { provider } = this;
     const node = this.registry.visibleNode(principal, options.nodeId);
-    const theirs = new Set(given?.map((tool) => tool.function?.name));
-    const isTheirs = (call: ToolCall): boolean => !call.function || theirs.has(call.function.name);
-    const { tools, routes } = this.toolsets.of(node, options.asSpeaker ? endpointViewOf(node) : 'chat');
-    const ours = tools.filter(({ name }) => {
-      const entry = routes.get(name);
-      return (
-        !theirs.has(name) && !(entry?.kind === 'service' && options.offServiceIds?.includes(entry.serviceId))
-      );
-    });
-    const offered = [...(given ?? []), ...ours.map(asFunction)];
+    const toolset = this.toolsets.of(node, options.asSpeaker ? endpointViewOf(node) : 'chat');
+    const offer = new ToolOffer(toolset, given ?? [], options.offServiceIds);
+    const isTheirs = (call: ToolCall): boolean => offer.isTheirs(call);
     const messages = [...request.messages];
     let usage: unknown;
 
-    for (let round = 1; round <= limits.chatRounds; round++) {
-      // A choice that forces a tool holds for one round, or the model could never answer.
-      const toolChoice = round === 1 ? request.tool_choice : round === limits.chatRounds ? 'none' : undefined;
-      const toolFields = offered.length
-        ? { tools: offered, tool_choice: toolChoice }
-        : { tool_choice: undefined, parallel_tool_calls: undefined };
+    async function* ask(toolFields: JsonObject): AsyncGenerator<ChatEvent, Round & { message: Message }> {
       const body = { ...request, model: request.model || provider.settings.model, messages, ...toolFields };
-      const { completion, choice } = request.stream
+      const round = request.stream
         ? yield* streamed(provider, body, options.signal)
         : await whole(provider, body, options.signal);
-      usage = addUsage(usage, completion.usage);
+      usage = addUsage(usage, round.completion.usage);
+      return { ...round, message: tidy(round.choice.message) };
+    }
 
-      const message = tidy(choice.message);
+    for (let round = 1; ; round++) {
+      // A choice that forces a tool holds for one round, or the model could never answer.
+      const toolChoice = round === 1 ? request.tool_choice : round === limits.chatRounds ? 'none' : undefined;
+      let answer = yield* ask(offer.fieldsFor(toolChoice));
+      // Ollama ignores the choice.
+      if (toolChoice === 'none' && answer.message.tool_calls) answer = yield* ask(NO_TOOLS);
+
+      const { completion, choice, message } = answer;
       const calls = message.tool_calls ?? [];
       // Ours are not run beside the caller's: their results could not be handed on, and the model would ask again.
       if (calls.length === 0 || calls.some(isTheirs)) {
@@ -117,9 +106,11 @@ export class ToolLoop {
           message: calls.length ? { ...message, tool_calls: calls.filter(isTheirs) } : message,
         };
       }
-      if (round === limits.chatRounds) break;
+      if (toolChoice === 'none') throw new Problem('too_many_rounds', { limit: round });
       const wasCut = choice.finish_reason === 'length' || choice.finish_reason === 'content_filter';
-      const running = calls.map((call) => this.runTool(call, argumentsOf(call, wasCut), node, ours, options));
+      const running = calls.map((call) =>
+        this.runTool(call, argumentsOf(call, wasCut), node, offer, options),
+      );
       const sendable = { ...message, tool_calls: calls.map(withReadableArguments) };
       messages.push(sendable);
       yield { type: 'calls', message: sendable };
@@ -129,7 +120,6 @@ export class ToolLoop {
         yield event;
       }
     }
-    throw new Problem('too_many_rounds', { limit: limits.chatRounds });
   }
 
   /** Whatever goes wrong goes back to the model, which can try again. */
@@ -137,7 +127,7 @@ export class ToolLoop {
     { id, function: asked }: ToolCall,
     args: JsonObject | undefined,
     node: NodeRecord,
-    ours: Tool[],
+    offer: ToolOffer,
     { asSpeaker, signal }: ChatOptions,
   ): Promise<ChatEvent & { type: 'result' }> {
     const { t } = this.preferences;
@@ -146,7 +136,7 @@ export class ToolLoop {
     const refusal = (text: string): CallToolResult => ({ content: [{ type: 'text', text }], isError: true });
 
     let result: CallToolResult;
-    if (!ours.some((tool) => tool.name === name))
+    if (!offer.ownTool(name))
       result = refusal(t(`There is no tool named ${name}.`, `没有名为 ${name} 的工具。`));
     else if (!args)
       result = refusal(

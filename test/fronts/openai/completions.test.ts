@@ -131,8 +131,46 @@ describe.each([true, false])('with stream %s', (stream) => {
     provider.requests.length = 0;
     provider.script = () => ({ calls: [['cha_xun', {}]] });
     await expect(complete()).rejects.toThrow('10 rounds');
-    expect([provider.requests.at(-1).tool_choice, scripted.runs.length]).toEqual(['none', 9]);
+    expect([provider.requests[9].tool_choice, scripted.runs.length]).toEqual(['none', 9]);
   });
+
+  test.each([
+    ['is told to use none', 'none', 0],
+    ['has had its ten rounds', 'auto', 9],
+  ])('a model that ignores the choice, as on Ollama, answers when it %s', async (_, tool_choice, runs) => {
+    provider.script = ({ tools }) => (tools ? { calls: [['cha_xun', {}]] } : { text: 'Enough' });
+    expect((await complete({ tool_choice })).choices[0].message.content).toBe('Enough');
+    expect(scripted.runs).toHaveLength(runs);
+  });
+
+  test.each<any>([
+    [
+      "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
+      (body) => body.max_completion_tokens === 50 && !body.max_tokens,
+    ],
+    [
+      'The `reasoning_content` in the thinking mode must be passed back to the API.',
+      (body) => body.messages.every((each) => each.role !== 'assistant' || 'reasoning_content' in each),
+    ],
+    [
+      "Function tools with reasoning_effort are not supported. Set reasoning_effort to 'none'.",
+      (body) => body.reasoning_effort === 'none',
+    ],
+    ['This model does not support tool_choice.', (body) => !body.tool_choice],
+  ])(
+    'a request that is refused with "%s" is mended, once for all its rounds',
+    async (refusal, isAccepted) => {
+      provider.calls([['cha_xun', {}]]);
+      const { script } = provider;
+      provider.script = (body) => (isAccepted(body) ? script(body) : { refusal });
+      const history = [...messages, { role: 'assistant', content: '哪里？' }, ...messages];
+      const { choices } = await complete({ messages: history, max_tokens: 50, tool_choice: 'auto' });
+      expect([choices[0].message.content, provider.requests.length]).toEqual(['查询: 晴', 3]);
+
+      provider.script = () => ({ refusal });
+      await expect(complete({ messages: history, max_tokens: 50 })).rejects.toThrow(refusal);
+    },
+  );
 
   test("a provider's error keeps its status and its shape", async () => {
     provider.script = () => ({ status: 429 });
@@ -209,4 +247,31 @@ test('a call that the token limit cut off before its arguments is not run', asyn
   provider.calls([['get_weather', '']], { finish: 'length' });
   const { choices } = await client.chat.completions.create({ model: 'scripted', messages });
   expect([choices[0].message.content, scripted.runs]).toEqual([expect.stringContaining('Call it again'), []]);
+});
+
+test('a name that starts with a digit is renamed for chat alone, and the old name still works', async () => {
+  await setProvider();
+  const services = await Promise.all(
+    [['search'], ['search', 'other']].map((tools) => ScriptedService.start(tools)),
+  );
+  const own = await gateway.addNode({}, [
+    await gateway.addService({ url: services[0].url }),
+    await gateway.addService({ name: '12306', url: services[1].url }),
+  ]);
+  provider.calls([
+    ['tool_12306_search', {}],
+    ['12306_search', {}],
+  ]);
+  const tool_choice = { type: 'function', function: { name: '12306_search' } };
+  await clientOf(own, gateway.env.SWITCHBOARD_API_KEY).chat.completions.create({
+    messages,
+    tool_choice,
+  } as any);
+  expect(provider.requests.map(({ tools }) => tools.map((each) => each.function.name))).toEqual([
+    ['tool_12306_search'],
+    ['search', 'tool_12306_search', 'other'],
+  ]);
+  await gateway.api('POST', `/mcp-servers/${own.id}/call?format=openai`, { name: '12306_search' });
+  expect(services[1].runs).toHaveLength(3);
+  expect((await gateway.api('GET', `/mcp-servers/${own.id}/tools`)).tools[1].name).toBe('12306_search');
 });

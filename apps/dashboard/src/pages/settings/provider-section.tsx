@@ -11,8 +11,8 @@ import { Section } from '../../parts/page';
 import { saySaved } from './general-section';
 
 const PRESETS = {
-  OpenAI: { baseUrl: 'https://api.openai.com/v1', model: 'gpt-4.1-mini' },
-  DeepSeek: { baseUrl: 'https://api.deepseek.com', model: 'deepseek-v4-flash' },
+  OpenAI: { baseUrl: 'https://api.openai.com/v1', model: 'gpt-6-luna' },
+  DeepSeek: { baseUrl: 'https://api.deepseek.com', model: 'deepseek-flash' },
   Qwen: { baseUrl: 'https://dashscope.aliyuncs.com/compatible-mode/v1', model: 'qwen-plus' },
   Ollama: { baseUrl: 'http://localhost:11434/v1', model: 'qwen3' },
 };
