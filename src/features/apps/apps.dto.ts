@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { listOf } from '../../platform/http/dto.js';
+import { catalogSchema } from '../services/services.dto.js';
 
 /** A host, perhaps with a wildcard, a scheme, a port or a path. Anything else could smuggle in a keyword or a directive. */
 const SOURCE = /^((https?|wss?):\/\/)?(\*\.)?[a-z\d][a-z\d.-]*(:(\d+|\*))?(\/[\w./~%-]*)?$/i;
@@ -44,5 +45,8 @@ export const appListSchema = listOf(
   rules.partial().extend({ uri: z.string(), tools: z.array(z.string()), error: faultSchema.optional() }),
 );
 
+export const appResourcesSchema = catalogSchema.pick({ resources: true, resourceTemplates: true });
+
+export type AppResourcesDto = z.infer<typeof appResourcesSchema>;
 export type TemplateDto = z.infer<typeof templateSchema>;
 export type AppListDto = z.infer<typeof appListSchema>;

@@ -2,6 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { isRecord, type JsonObject } from '../../contracts/json.js';
 import { Calls } from '../../engine/calls/calls.js';
+import { Content } from '../../engine/calls/content.js';
+import { isOffered, type NodeRecord, type ServiceRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { appUriOf } from '../../engine/toolset/apps.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
@@ -11,7 +13,13 @@ import { limits } from '../../platform/settings/limits.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { ServicesRepository } from '../services/services.repository.js';
 import type { CallDto, CallResultDto } from '../tools/tools.dto.js';
-import { type AppListDto, declaredCspSchema, PERMISSIONS, type TemplateDto } from './apps.dto.js';
+import {
+  type AppListDto,
+  type AppResourcesDto,
+  declaredCspSchema,
+  PERMISSIONS,
+  type TemplateDto,
+} from './apps.dto.js';
 
 @Injectable()
 export class AppsService {
@@ -25,6 +33,7 @@ export class AppsService {
     private readonly services: ServicesRepository,
     private readonly registry: Registry,
     private readonly calls: Calls,
+    private readonly content: Content,
     private readonly upstream: Upstream,
     private readonly settings: Settings,
   ) {}
@@ -69,6 +78,35 @@ export class AppsService {
       ...body,
       caller: { signal },
     });
+  }
+
+  resources(principal: Principal, nodeId: string, serviceId: string): AppResourcesDto {
+    const { catalog } = this.offeredService(this.registry.visibleNode(principal, nodeId), serviceId);
+    return { resources: catalog.resources, resourceTemplates: catalog.resourceTemplates };
+  }
+
+  /** Only the App's own service is asked, whoever else has that URI. */
+  readResource(
+    principal: Principal,
+    nodeId: string,
+    serviceId: string,
+    uri: string,
+    signal: AbortSignal,
+  ): Promise<JsonObject> {
+    const node = this.registry.visibleNode(principal, nodeId);
+    const { id } = this.offeredService(node, serviceId);
+    // A link in a result has the URI that the node gives it.
+    const target = this.content
+      .libraryOf(node)
+      .resource(uri)
+      .find((each) => each.serviceId === id);
+    return this.upstream.ask(id, 'resources/read', { uri: target?.id ?? uri }, { signal });
+  }
+
+  private offeredService(node: NodeRecord, serviceId: string): ServiceRecord {
+    const bound = this.registry.servedBindings(node).find(({ service }) => service.id === serviceId);
+    if (!bound || !isOffered(bound.binding, bound.service)) throw new Problem('resource_not_found');
+    return bound.service;
   }
 
   /** Cached until the service is synced again, for ten minutes at most. */

@@ -1,14 +1,11 @@
 import { useComputedColorScheme } from '@mantine/core';
-import {
-  AppBridge,
-  buildAllowAttribute,
-  PostMessageTransport,
-} from '@modelcontextprotocol/ext-apps/app-bridge';
-import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
+import { AppBridge, PostMessageTransport } from '@modelcontextprotocol/ext-apps/app-bridge';
+import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
 import { locale, t } from '../language';
 import { confirm } from '../parts/dialogs';
 import type { AppProps } from './app-props';
+import { createFrame, removeFrame, sandboxUrl } from './frame-element';
 
 const MAX_HEIGHT = 1600;
 
@@ -20,12 +17,13 @@ export default function AppFrame({
   app,
   input,
   isPartial,
+  isCancelled,
   result,
   onContext,
   template,
   granted,
 }: AppProps & { template: Template; granted: Template['permissions'] }): ReactNode {
-  const frame = useRef<HTMLIFrameElement>(null);
+  const holder = useRef<HTMLDivElement>(null);
   const [bridge, setBridge] = useState<AppBridge>();
   const [height, setHeight] = useState(160);
   const theme = useComputedColorScheme();
@@ -33,22 +31,38 @@ export default function AppFrame({
   const tellModel = useEffectEvent(onContext);
 
   // Once for each frame: an App that must change starts again under a new key.
-  const connect = useEffectEvent((iframe: HTMLIFrameElement): AppBridge => {
+  const connect = useEffectEvent((): (() => void) => {
+    const iframe = createFrame(template, permissions);
+    holder.current?.append(iframe);
+    const path = { id: nodeId, serviceId: app.serviceId };
     // It gets no client, which it would use unchecked. Each call goes to the gateway, which decides.
     const host = new AppBridge(
       null,
       { name: 'switchboard', version: '1' },
-      { serverTools: {}, openLinks: {}, updateModelContext: { text: {} } },
+      { serverTools: {}, serverResources: {}, openLinks: {}, updateModelContext: { text: {} } },
       { hostContext: { theme, locale: locale(), displayMode: 'inline' } },
     );
     host.oncalltool = async ({ name, arguments: args }, { mcpReq: { signal } }) =>
       (await dataOf(
         api.POST('/api/mcp-servers/{id}/apps/{serviceId}/call', {
-          params: { path: { id: nodeId, serviceId: app.serviceId } },
+          params: { path },
           body: { name, arguments: args },
           signal,
         }),
       )) as ToolResult;
+    const listResources = (): Promise<never> =>
+      dataOf(
+        api.GET('/api/mcp-servers/{id}/apps/{serviceId}/resources', { params: { path } }),
+      ) as Promise<never>;
+    host.onlistresources = host.onlistresourcetemplates = listResources;
+    host.onreadresource = ({ uri }, { mcpReq: { signal } }) =>
+      dataOf(
+        api.POST('/api/mcp-servers/{id}/apps/{serviceId}/resources/read', {
+          params: { path },
+          body: { uri },
+          signal,
+        }),
+      ) as Promise<never>;
     host.onopenlink = async ({ url }) => ({ isError: !offerLink(url) });
     host.onupdatemodelcontext = async ({ content = [], structuredContent }) => {
       tellModel(
@@ -75,13 +89,11 @@ export default function AppFrame({
 
     const inner = iframe.contentWindow as Window;
     void host.connect(new PostMessageTransport(inner, inner)).then(() => (iframe.src = sandboxUrl(template)));
-    return host;
+    return () => void removeFrame(iframe, host);
   });
 
-  useEffect(() => {
-    const host = connect(frame.current as HTMLIFrameElement);
-    return () => void host.close();
-  }, []);
+  // A layout effect ends while the frame is still in the page.
+  useLayoutEffect(() => connect(), []);
 
   const inputJson = JSON.stringify(input);
   useEffect(() => {
@@ -95,37 +107,19 @@ export default function AppFrame({
   }, [bridge, resultJson]);
 
   useEffect(() => {
+    if (isCancelled) void bridge?.sendToolCancelled({ reason: 'The call was stopped.' });
+  }, [bridge, isCancelled]);
+
+  useEffect(() => {
     bridge?.setHostContext({ theme, locale: locale(), displayMode: 'inline' });
   }, [bridge, theme]);
 
-  // `allow` would name the origin that the frame has now, and it has none yet.
-  const allow = buildAllowAttribute(permissions).replace(
-    /(?<=\w)(?=;|$)/g,
-    ` ${new URL(sandboxUrl(template)).origin}`,
-  );
   return (
-    <iframe
-      ref={frame}
-      title={t("The tool's App", '工具的 App')}
-      sandbox={`allow-scripts allow-forms${granted.length ? ' allow-same-origin' : ''}`}
-      allow={allow}
-      style={{
-        height,
-        width: '100%',
-        boxSizing: 'content-box',
-        border: 0,
-        borderRadius: 8,
-        outline: '1px solid var(--mantine-color-default-border)',
-      }}
+    <div
+      ref={holder}
+      style={{ height, borderRadius: 8, outline: '1px solid var(--mantine-color-default-border)' }}
     />
   );
-}
-
-function sandboxUrl({ appsOrigin, csp }: Template): string {
-  const url = new URL('/app-sandbox', appsOrigin ?? location.origin);
-  url.port ||= location.port;
-  url.searchParams.set('csp', JSON.stringify(csp));
-  return url.href;
 }
 
 function offerLink(url: string): boolean {

@@ -11,6 +11,8 @@ export interface AppProps {
   input: Record<string, unknown>;
   /** Whether the model is still writing the input. */
   isPartial?: boolean;
+  /** Whether the call ended without a result. */
+  isCancelled?: boolean;
   result?: Schemas['CallResult'];
   onContext: (text: string) => void;
 }

@@ -27,6 +27,7 @@ export function Thread({ conversation }: { conversation: Schemas['Conversation']
   const { prompts = [] } =
     useQuery('get', '/api/mcp-servers/{id}/library', byId(nodeId), { enabled: Boolean(nodeId) }).data ?? {};
   const all = draft ? [...messages, draft] : messages;
+  const turnStart = messages.findLastIndex(({ role }) => role === 'user');
 
   useEffect(() => {
     if (isFollowing.current) viewport.current?.scrollTo({ top: viewport.current.scrollHeight });
@@ -103,7 +104,7 @@ export function Thread({ conversation }: { conversation: Schemas['Conversation']
                   call={call}
                   answer={messages.slice(index).find(({ tool_call_id }) => tool_call_id === call.id)}
                   isPartial={message === draft}
-                  isRunning={isRunning}
+                  isRunning={isRunning && index > turnStart}
                   onContext={setAppContext}
                 />
               ))}

@@ -70,6 +70,7 @@ export function ToolCard({
             app={app}
             input={isRecord(input) ? input : {}}
             isPartial={isPartial}
+            isCancelled={!result && !isRunning}
             result={result}
             onContext={onContext}
           />
