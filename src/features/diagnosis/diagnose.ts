@@ -2,12 +2,12 @@ import type { Translate } from '../../contracts/language.js';
 import { ofAddress, ofConnection, ofTraffic } from './endpoint-rules.js';
 import type { Evidence } from './evidence.js';
 import type { Finding } from './findings.js';
-import { ofFixedArguments, ofServices, ofTools } from './tool-rules.js';
+import { ofFixedArguments, ofReservedNames, ofServices, ofTools } from './tool-rules.js';
 
 const SEVERITIES = ['error', 'warning', 'info'];
 
 /** Says what keeps a node from working, worst first. It reads what was stored, and contacts nothing. */
 export const diagnose = (evidence: Evidence, t: Translate): Finding[] =>
-  [ofAddress, ofConnection, ofTraffic, ofServices, ofFixedArguments, ofTools]
+  [ofAddress, ofConnection, ofTraffic, ofServices, ofFixedArguments, ofReservedNames, ofTools]
     .flatMap((rules) => [...rules(evidence, t)])
     .toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));

@@ -25,6 +25,7 @@ export const findingSchema = z
       'catalog_unstable',
       'too_many_tools',
       'tools_renamed',
+      'tool_name_reserved',
       'tools_left_out',
       'fixed_argument_unfit',
       'no_calls',

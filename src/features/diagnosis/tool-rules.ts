@@ -1,11 +1,14 @@
 import { textOf } from '../../contracts/json.js';
 import { sayFault, type Translate } from '../../contracts/language.js';
-import { isOffered } from '../../engine/state/records.js';
+import { dialectOf, isOffered } from '../../engine/state/records.js';
 import type { ServiceEntry } from '../../engine/toolset/entries.js';
 import { explainLeftOut, LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
 import { describeTarget } from '../../engine/upstream/definition.js';
 import type { Evidence } from './evidence.js';
 import { type Finding, finding, inContainer, isLoopback, selectFewer } from './findings.js';
+
+/** Tools of the Python server itself. Replacing one can be meant, so ours keep their names. */
+const RELAY_NAMES = ['direct_answer', 'handle_exit_intent', 'get_lunar', 'web_search'];
 
 export function* ofServices({ bound, isInContainer }: Evidence, t: Translate): Iterable<Finding> {
   const active = bound.filter(({ binding, service }) => isOffered(binding, service));
@@ -131,6 +134,29 @@ export function* ofTools(
       t(
         "Use the new names in the agent's prompt, or choose others under the binding.",
         '请在智能体的提示词里使用新名称，或在绑定中另取名称。',
+      ),
+    );
+  }
+}
+
+export function* ofReservedNames({ node, toolset }: Evidence, t: Translate): Iterable<Finding> {
+  if (dialectOf(node) !== 'relay') return;
+  for (const name of RELAY_NAMES.filter((each) => toolset.routes.has(each))) {
+    yield finding(
+      'tool_name_reserved',
+      'warning',
+      name === 'direct_answer'
+        ? t(
+            `The Python server answers ${name} itself, so your tool of that name is never called.`,
+            `Python 服务端会自行处理 ${name}，因此你的同名工具永远不会被调用。`,
+          )
+        : t(
+            `Your tool ${name} replaces the Python server's own tool of that name.`,
+            `你的工具 ${name} 会取代 Python 服务端自带的同名工具。`,
+          ),
+      t(
+        'Unless that is meant, give it another name under "Choose the tools".',
+        '如果这不是你的本意，请在“选择工具”里给它另取名称。',
       ),
     );
   }

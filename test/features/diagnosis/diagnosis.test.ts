@@ -165,3 +165,18 @@ test('a fixed argument that a tool cannot take is found', async () => {
   expect(await complaints({ room: 'Hall' })).toEqual(['lamps: in dim, room must be one of: hall, study']);
   expect(await complaints({ Room: 'hall' })).toEqual(['lamps: no tool has a parameter Room.']);
 });
+
+test("a tool with one of the Python server's own names is found on a relay, and only there", async () => {
+  const named = await gateway.addService({
+    url: (await ScriptedService.start(['direct_answer', 'web_search', 'echo'])).url,
+  });
+  const found = async (dialect) =>
+    (await findingsOf(await gateway.addNode({ dialect }, [named])))
+      .filter(({ code }) => code === 'tool_name_reserved')
+      .map(({ evidence }) => evidence);
+  expect(await found('relay')).toEqual([
+    expect.stringMatching(/direct_answer.*never called/),
+    expect.stringContaining('web_search replaces'),
+  ]);
+  expect(await found('cloud')).toEqual([]);
+});
