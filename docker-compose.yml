@@ -17,8 +17,17 @@ services:
       SWITCHBOARD_SECRET_KEY: ${SWITCHBOARD_SECRET_KEY:?choose 32 or more random characters and put them in .env}
       # These are passed on if they are set.
       SWITCHBOARD_PUBLIC_URL:
+      SWITCHBOARD_APPS_ORIGIN:
       SWITCHBOARD_API_KEY:
       MCP_ENDPOINT:
+      HTTP_PROXY:
+      HTTPS_PROXY:
+      ALL_PROXY:
+      NO_PROXY:
+      http_proxy:
+      https_proxy:
+      all_proxy:
+      no_proxy:
       NPM_CONFIG_REGISTRY:
       UV_DEFAULT_INDEX:
     extra_hosts: [host.docker.internal:host-gateway]

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chownSync, realpathSync } from 'node:fs';
+import { appendFileSync, chownSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pg from 'pg';
 import { atEnd, freePort, scratchFolder, unique } from './basics.js';
@@ -9,7 +9,7 @@ import { describeWith, programs } from './programs.js';
 const NOBODY = 65_534;
 
 /** A Postgres server of the test's own. */
-export async function startPostgres() {
+export async function startPostgres(certificate?) {
   const folder = scratchFolder();
   const port = await freePort();
   // Postgres refuses to run as root.
@@ -20,6 +20,16 @@ export async function startPostgres() {
     ['-D', folder, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--locale=C', '--no-sync'],
     { ...user, cwd: folder },
   );
+  if (certificate) {
+    for (const [name, content] of Object.entries<any>({
+      'server.key': certificate.key,
+      'server.crt': certificate.cert,
+    })) {
+      writeFileSync(join(folder, name), content, { mode: 0o600 });
+      if (user.uid) chownSync(join(folder, name), NOBODY, NOBODY);
+    }
+    appendFileSync(join(folder, 'postgresql.conf'), 'ssl = on\n');
+  }
 
   let child;
   const urlOf = (database) => `postgres://postgres@127.0.0.1:${port}/${database}`;

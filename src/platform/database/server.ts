@@ -26,10 +26,21 @@ export async function openServer(databaseUrl: string): Promise<Postgres> {
     await pool.query('SELECT 1');
   } catch (error) {
     throw new StartupError(
-      `The database at DATABASE_URL cannot be opened (${messageOf(error) || codeOf(error)}): check that it runs and that the URL is right.`,
+      `The database at DATABASE_URL cannot be opened (${messageOf(error) || codeOf(error)}): ${remedyFor(error)}.`,
     );
   }
   return { pool, close: () => pool.end() };
+}
+
+function remedyFor(error: unknown): string {
+  // Unlike psql, the driver checks the certificate with `sslmode=require` too.
+  if (/CERT|UNABLE_TO_VERIFY/.test(codeOf(error)))
+    return 'add sslmode=verify-full&sslrootcert=FILE with its certificate to the URL, or use sslmode=no-verify to encrypt without checking';
+  if (/does not support SSL/.test(messageOf(error)))
+    return 'use sslmode=disable in the URL, or switch TLS on in the server';
+  if (/no encryption|SSL off/.test(messageOf(error)))
+    return 'if it requires TLS, add sslmode=require to the URL';
+  return 'check that it runs and that the URL is right';
 }
 
 /** One lasting connection, which is made again after any failure. */
