@@ -3,6 +3,7 @@ import { useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
 import { api, byId, dataOf, type Schemas } from '../../api/client';
 import { t } from '../../language';
+import { CertificateField } from '../../parts/certificate';
 import { Form, required } from '../../parts/form';
 
 export const NodeFields = ({ name, address }: Record<'name' | 'address', TextInputProps>): ReactNode => (
@@ -35,6 +36,7 @@ export function NodeForm({
       name: node?.name ?? '',
       address: node?.address ?? '',
       description: node?.description ?? '',
+      trustedCertificate: node?.trustedCertificate ?? '',
       dialect: node && !node.isDialectDetected ? node.dialect : ('auto' as const),
       maxReplyBytes: node?.maxReplyBytes ?? 8192,
       seconds: (node?.deadlineMs ?? 25_000) / 1000,
@@ -44,6 +46,7 @@ export function NodeForm({
   async function save({ dialect, seconds, ...fields }: typeof form.values): Promise<void> {
     const body = {
       ...fields,
+      trustedCertificate: fields.trustedCertificate.trim() || null,
       dialect: dialect === 'auto' ? null : dialect,
       deadlineMs: Math.round(seconds * 1000),
     };
@@ -66,6 +69,7 @@ export function NodeForm({
     <Form form={form} submit={t('Save', '保存')} onSubmit={save}>
       <NodeFields name={form.getInputProps('name')} address={form.getInputProps('address')} />
       <TextInput label={t('Description', '描述')} maxLength={2000} {...form.getInputProps('description')} />
+      {node?.trustedCertificate && <CertificateField {...form.getInputProps('trustedCertificate')} />}
       <details>
         <Text component="summary" size="sm" mb="xs" style={{ cursor: 'pointer' }}>
           {t('Fitting to voice', '语音适配')}

@@ -1,8 +1,9 @@
 import { Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { Schemas } from '../../api/client';
+import { api, byId, type Schemas } from '../../api/client';
 import { explainFault } from '../../api/explain';
 import { count, t } from '../../language';
+import { TrustButton } from '../../parts/certificate';
 import { Ago, Countdown } from '../../parts/time';
 import { Chip } from '../../parts/tone';
 
@@ -37,6 +38,14 @@ export function NodeStatus({ node }: { node: Schemas['Node'] }): ReactNode {
           {node.cannotConnect && <b>{t('Cannot connect. ', '无法连接。')}</b>}
           {explainFault(node.lastError)}
         </Text>
+      )}
+      {isDown && (
+        <TrustButton
+          fault={node.lastError}
+          onTrust={(trustedCertificate) =>
+            api.PATCH('/api/mcp-servers/{id}', { ...byId(node.id), body: { trustedCertificate } })
+          }
+        />
       )}
       {node.servicesDown.length > 0 && (
         <Text size="sm" c="var(--warn)">

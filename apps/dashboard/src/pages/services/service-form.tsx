@@ -5,6 +5,7 @@ import { type ReactNode, useState } from 'react';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { report } from '../../api/explain';
 import { count, t } from '../../language';
+import { CertificateField } from '../../parts/certificate';
 import { Form, required } from '../../parts/form';
 import { Notice } from '../../parts/tone';
 import { definitionOf, isPairs, type ServiceValues, valuesOf } from './service-values';
@@ -220,6 +221,9 @@ function HttpFields({ form }: Fields): ReactNode {
         spellCheck={false}
         {...form.getInputProps('headers')}
       />
+      {(/^\s*https:/i.test(form.values.url) || form.values.trustedCertificate) && (
+        <CertificateField {...form.getInputProps('trustedCertificate')} />
+      )}
     </>
   );
 }

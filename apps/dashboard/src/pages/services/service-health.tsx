@@ -1,8 +1,9 @@
 import { Button, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { Schemas } from '../../api/client';
+import { api, byId, type Schemas } from '../../api/client';
 import { explainFault, report } from '../../api/explain';
 import { count, t } from '../../language';
+import { TrustButton } from '../../parts/certificate';
 import { Chip, type Tone } from '../../parts/tone';
 import { signIn } from './sign-in';
 
@@ -30,9 +31,22 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
           {t('The built-in service of this name is used in its place.', '同名的内置服务代替了它。')}
         </Text>
       )}
-      {tone === 'bad' && service.auth?.type === 'oauth' && (
-        <Button size="xs" w="fit-content" onClick={() => report(signIn(service.id))}>
-          {t('Sign in', '登录')}
+      {tone === 'bad' && service.isEditable && (
+        <TrustButton
+          fault={service.health.cause}
+          onTrust={(trustedCertificate) =>
+            api.PATCH('/api/mcp-services/{id}', { ...byId(service.id), body: { trustedCertificate } })
+          }
+        />
+      )}
+      {(tone === 'bad' || tone === 'good') && service.auth?.type === 'oauth' && (
+        <Button
+          size="xs"
+          w="fit-content"
+          variant={tone === 'bad' ? 'filled' : 'default'}
+          onClick={() => report(signIn(service.id))}
+        >
+          {tone === 'bad' ? t('Sign in', '登录') : t('Sign in again', '重新登录')}
         </Button>
       )}
     </Stack>

@@ -12,7 +12,8 @@ export interface ServiceValues extends Record<
   | 'cwd'
   | 'user'
   | 'scope'
-  | 'issuer',
+  | 'issuer'
+  | 'trustedCertificate',
   string
 > {
   source: 'database' | 'file';
@@ -51,6 +52,7 @@ export function valuesOf(service: Partial<Schemas['Service']>, isProgram: boolea
     user: auth.username ?? auth.clientId ?? '',
     scope: auth.scope ?? '',
     issuer: auth.issuer ?? '',
+    trustedCertificate: service.trustedCertificate ?? '',
     command: service.command ?? '',
     args: service.args?.join('\n') ?? '',
     env: toLines(service.env, '='),
@@ -62,7 +64,13 @@ export function definitionOf(values: ServiceValues): Omit<Schemas['NewService'],
   const { transport, command, cwd, url } = values;
   if (transport === 'stdio')
     return { transport, command, cwd, args: linesOf(values.args), env: toRecord(values.env) };
-  return { transport, url, headers: toRecord(values.headers), auth: authOf(values) };
+  return {
+    transport,
+    url,
+    headers: toRecord(values.headers),
+    auth: authOf(values),
+    trustedCertificate: values.trustedCertificate.trim() || null,
+  };
 }
 
 function authOf({
