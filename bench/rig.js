@@ -21,7 +21,7 @@ export async function listen(server) {
   return server.address().port;
 }
 
-/** An instant service. Its `tools` can be changed, and a `result`, as JSON in a Buffer, answers every call. */
+/** An instant service. Its `tools` can be changed, a `result`, as JSON in a Buffer, answers every call, and with `streams` it sends events. */
 export async function startService() {
   const inputSchema = {
     type: 'object',
@@ -52,13 +52,16 @@ export async function startService() {
       .on('end', () => {
         const { id, method, params } = JSON.parse(body || '{}');
         if (id === undefined) return response.writeHead(method ? 202 : 405).end();
-        response.writeHead(200, { 'content-type': 'application/json' });
+        response.writeHead(200, {
+          'content-type': service.streams ? 'text/event-stream' : 'application/json',
+        });
         if (method === 'tools/call' && service.result) {
           response.write(`{"jsonrpc":"2.0","id":${id},"result":`);
           response.write(service.result);
           return response.end('}');
         }
-        return response.end(JSON.stringify({ jsonrpc: '2.0', id, result: results[method]?.(params) ?? {} }));
+        const answer = JSON.stringify({ jsonrpc: '2.0', id, result: results[method]?.(params) ?? {} });
+        return response.end(service.streams ? `event: message\ndata: ${answer}\n\n` : answer);
       });
   });
   service.url = `http://127.0.0.1:${await listen(service.server)}/mcp`;

@@ -54,6 +54,20 @@ async function calls() {
     );
 }
 
+function streams() {
+  return withRig(gateway, { nodes: CALLERS }, async ({ agents, service, cpuMs }) => {
+    async function cpuPerCall(isStreamed) {
+      service.streams = isStreamed;
+      await load(agents, 3);
+      const before = cpuMs();
+      const { length } = await load(agents, 8);
+      return ((cpuMs() - before) * 1000) / length;
+    }
+    console.log('A service that answers with an event stream');
+    compare('CPU per call, µs', await cpuPerCall(true), await cpuPerCall(false), 'a JSON answer');
+  });
+}
+
 /** A start has no child process, so the peak of the one process is the whole. */
 async function start() {
   const SWITCHBOARD_HOME = mkdtempSync(join(tmpdir(), 'switchboard-bench-'));
@@ -173,6 +187,7 @@ function soak() {
 const parts = {
   start,
   calls,
+  streams,
   log,
   stalls,
   ws: () => scale(false),
