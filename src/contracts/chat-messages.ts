@@ -62,13 +62,13 @@ function mergeItem(items: unknown[], item: unknown): unknown[] {
   return [...items, { ...item, function: { ...functionOf(item), name: functionOf(old).name } }];
 }
 
-/** Others tell two calls of one tool apart by nothing, so a call ends where its arguments are whole. */
+/** Others tell two calls of one tool apart by nothing, so a call without an id ends where its arguments are whole. */
 function isNextCall(old: JsonObject, item: JsonObject): boolean {
   const { name, arguments: piece } = functionOf(item);
   const before = functionOf(old).arguments;
-  if (typeof piece !== 'string' || typeof before !== 'string' || !startsAnew(before, piece)) return false;
-  if (piece === before || piece === '{}') return Boolean(name) && !item.id;
-  return before !== '{}';
+  if (old.id || typeof piece !== 'string' || typeof before !== 'string' || !startsAnew(before, piece))
+    return false;
+  return piece === '{}' ? Boolean(name) && before === '{}' : before !== '{}';
 }
 
 const functionOf = (call: JsonObject): JsonObject => (isRecord(call.function) ? call.function : {});

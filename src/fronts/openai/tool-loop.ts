@@ -73,7 +73,7 @@ export class ToolLoop {
     const { provider } = this;
     const node = this.registry.visibleNode(principal, options.nodeId);
     const toolset = this.toolsets.of(node, options.asSpeaker ? endpointViewOf(node) : 'chat');
-    const offer = new ToolOffer(toolset, given ?? [], options.offServiceIds);
+    const offer = new ToolOffer(toolset, given ?? [], request.tool_choice, options.offServiceIds);
     const isTheirs = (call: ToolCall): boolean => offer.isTheirs(call);
     const messages = [...request.messages];
     let usage: unknown;
@@ -107,9 +107,10 @@ export class ToolLoop {
         };
       }
       if (toolChoice === 'none') throw new Problem('too_many_rounds', { limit: round });
+      const isOffered = (name: string): boolean => Boolean(offer.ownTool(name, toolChoice));
       const wasCut = choice.finish_reason === 'length' || choice.finish_reason === 'content_filter';
       const running = calls.map((call) =>
-        this.runTool(call, argumentsOf(call, wasCut), node, offer, options),
+        this.runTool(call, argumentsOf(call, wasCut), node, isOffered, options),
       );
       const sendable = { ...message, tool_calls: calls.map(withReadableArguments) };
       messages.push(sendable);
@@ -127,7 +128,7 @@ export class ToolLoop {
     { id, function: asked }: ToolCall,
     args: JsonObject | undefined,
     node: NodeRecord,
-    offer: ToolOffer,
+    isOffered: (name: string) => boolean,
     { asSpeaker, signal }: ChatOptions,
   ): Promise<ChatEvent & { type: 'result' }> {
     const { t } = this.preferences;
@@ -136,8 +137,7 @@ export class ToolLoop {
     const refusal = (text: string): CallToolResult => ({ content: [{ type: 'text', text }], isError: true });
 
     let result: CallToolResult;
-    if (!offer.ownTool(name))
-      result = refusal(t(`There is no tool named ${name}.`, `没有名为 ${name} 的工具。`));
+    if (!isOffered(name)) result = refusal(t(`There is no tool named ${name}.`, `没有名为 ${name} 的工具。`));
     else if (!args)
       result = refusal(
         t(

@@ -172,6 +172,18 @@ describe.each([true, false])('with stream %s', (stream) => {
     },
   );
 
+  test.each([
+    { type: 'function', function: { name: 'cha_xun' } },
+    {
+      type: 'allowed_tools',
+      allowed_tools: { mode: 'auto', tools: [{ type: 'function', function: { name: 'cha_xun' } }] },
+    },
+  ])('a choice of the type $type keeps any other tool from running', async (tool_choice) => {
+    provider.calls([['get_weather', { city: 'Oslo' }]]);
+    expect((await complete({ tool_choice })).choices[0].message.content).toContain('no tool named');
+    expect(scripted.runs).toEqual([]);
+  });
+
   test("a provider's error keeps its status and its shape", async () => {
     provider.script = () => ({ status: 429 });
     await expect(complete()).rejects.toMatchObject({

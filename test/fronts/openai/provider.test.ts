@@ -116,6 +116,23 @@ test.each<any>([
     ['{"a":1}'],
   ],
   [
+    'pieces and then the whole under one id',
+    [
+      ['1', 'f', '{"a": '],
+      ['', '', '1}'],
+      ['1', 'f', '{"a":1}'],
+    ],
+    ['{"a":1}'],
+  ],
+  [
+    '`{}` twice, the first with an id',
+    [
+      ['1', 'f', '{}'],
+      ['', 'f', '{}'],
+    ],
+    ['{}'],
+  ],
+  [
     'a name in a last, empty piece',
     [
       ['', 'f', '{"a":1}'],
