@@ -8,6 +8,9 @@ import { expand, unfilledIn } from './variables.js';
 /** For one entry. Each is an error with a stack, which is slow to make. */
 const MAX_WARNINGS = 50;
 
+/** These are masked wherever they are shown, so only they take the entry's own variables, and `$NAME`. */
+const SECRET_FIELDS = new Set(['env', 'headers', 'apiKey', 'auth']);
+
 /** Reads the fields of an entry with their variables filled in, and knows afterwards what it has not read. */
 export class EntryReader {
   readonly unset = new Set<string>();
@@ -28,29 +31,28 @@ export class EntryReader {
   read(field: string): unknown {
     const key = keyOf(this.entry, field) ?? field;
     this.keysRead.add(key);
-    if (field !== 'args') return this.fill(this.entry[key]);
-    // A program's own variables are filled in when it starts, since arguments are shown and variables are secret.
-    return expand(
-      this.entry[key],
-      this.outer,
-      (name) => Object.hasOwn(this.ownEnv, name) || this.unset.add(name),
-    );
+    if (SECRET_FIELDS.has(field)) return this.fill(this.entry[key]);
+    // A program's own variables are filled into its arguments when it starts.
+    const onUnset = (name: string): unknown =>
+      (field === 'args' && Object.hasOwn(this.ownEnv, name)) || this.unset.add(name);
+    return expand(this.entry[key], this.outer, onUnset) ?? undefined;
   }
 
   fill(value: unknown): unknown {
-    return expand(value, this.variables, (name) => this.unset.add(name)) ?? undefined;
+    return expand(value, this.variables, (name) => this.unset.add(name), true) ?? undefined;
   }
 
   /** @param unused the fields that were read, and that this kind of service does not have */
   warnings(name: string, unused: string[]): Problem[] {
     const { entry, keysRead } = this;
     const harmless = ['name', 'id', keyOf(entry, 'description'), ...Object.keys(SWITCHES)];
+    const secretKeys = [...SECRET_FIELDS].map((field) => keyOf(entry, field));
     const unusedKeys = unused.map((field) => keyOf(entry, field) ?? keyOf(entry, 'apiKey'));
     return Object.keys(entry)
       .filter((key) => !harmless.includes(key))
       .flatMap((key): Record<string, string>[] =>
         keysRead.has(key) && !unusedKeys.includes(key)
-          ? [...new Set(unfilledIn(entry[key], key === 'args' ? this.outer : this.variables))].map(
+          ? [...new Set(unfilledIn(entry[key], secretKeys.includes(key) ? this.variables : {}))].map(
               (reference) => ({ key, reference }),
             )
           : [{ key }],

@@ -15,7 +15,7 @@ import { expandHome } from '../../platform/settings/home-path.js';
 import type { Environment } from '../../platform/settings/settings.js';
 import { EntryReader } from './entry-reader.js';
 import { translateEntry } from './other-clients.js';
-import { keyOf, SWITCHES } from './spellings.js';
+import { isSwitchedOff, keyOf, OFF_LISTS } from './spellings.js';
 
 const simplified = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, '');
 
@@ -65,9 +65,9 @@ export function readEntry(
 ): DeclaredService {
   const written = isRecord(given) ? given : { url: given };
   const { entry, defaults } = translateEntry(name, written);
-  const isEnabled = !Object.entries(SWITCHES).some(([key, off]) => textOf(entry[key]).toLowerCase() === off);
+  const isEnabled = !isSwitchedOff(entry);
   const reader = new EntryReader(entry, variables);
-  const fields = fieldsIn(reader, { ...fromFile, ...defaults });
+  const fields = fieldsIn(reader, { ...fromFile, ...defaults }, [fromFile.toolsOff, defaults.toolsOff]);
 
   // An entry that is off may wait for its variables.
   const [unset] = reader.unset;
@@ -94,7 +94,10 @@ const asText = (value: unknown): unknown =>
 const asTexts = (value: unknown): unknown =>
   isRecord(value) ? mapValues(value, (item) => asText(item ?? '')) : value;
 
-function fieldsIn(reader: EntryReader, defaults: JsonObject): JsonObject {
+const joined = (lists: unknown[]): unknown[] | undefined =>
+  lists.some(Boolean) ? [...new Set(lists.filter(Boolean).flat())] : undefined;
+
+function fieldsIn(reader: EntryReader, defaults: JsonObject, offElsewhere: unknown[]): JsonObject {
   const read = (field: string): unknown => reader.read(field) ?? reader.fill(defaults[field]);
   const [command, ...args] = [read('command'), read('args') ?? []].flat().map(asText);
   const kind = simplified(textOf(read('transport')));
@@ -119,7 +122,7 @@ function fieldsIn(reader: EntryReader, defaults: JsonObject): JsonObject {
     args,
     env: asTexts(read('env')),
     timeoutMs: timeout === 0 ? undefined : Math.round(isSeconds ? timeout * 1000 : timeout),
-    toolsOff: read('toolsOff'),
+    toolsOff: reader.read('toolsOff') ?? joined([...OFF_LISTS.map(read), ...offElsewhere]),
     toolsOnly: read('toolsOnly'),
     toolDescriptions: read('toolDescriptions'),
   };

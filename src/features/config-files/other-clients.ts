@@ -1,6 +1,7 @@
 // What other programs write in a shape of their own. A key that only has another name is in `SPELLINGS`.
 import { mapKeys, mapValues, omitBy } from 'es-toolkit/object';
 import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
+import { isSwitchedOff, SWITCHES } from './spellings.js';
 
 const referenceTo = (variable: unknown): string => `\${${textOf(variable)}}`;
 const isAbsent = (value: unknown): boolean => value === undefined;
@@ -23,6 +24,7 @@ export function translateEntry(name: string, given: JsonObject): { entry: JsonOb
     ...entry
   } = given;
   const { timeout, ...otherOptions } = isRecord(options) ? options : ({} as JsonObject);
+  const isList = Array.isArray(tools) && tools.every((tool) => typeof tool === 'string');
   const defaults = {
     // xiaozhi-mcphub puts the service's name before each tool's.
     ...(isRecord(tools) &&
@@ -30,14 +32,25 @@ export function translateEntry(name: string, given: JsonObject): { entry: JsonOb
         mapKeys(tools, (_, key) => (key.startsWith(`${name}-`) ? key.slice(name.length + 1) : key)),
       )),
     // Copilot lists the tools that are allowed.
-    toolsOnly: Array.isArray(tools) && !tools.includes('*') ? tools : undefined,
+    toolsOnly: isList && !tools.includes('*') ? tools : undefined,
     timeoutMs: seconds === undefined ? timeout : Number(seconds) * 1000,
     apiKey: keyVariable === undefined ? undefined : referenceTo(keyVariable),
     headers: isRecord(env_http_headers) ? mapValues(env_http_headers, referenceTo) : undefined,
   };
-  const rest = isRecord(options) ? dotted('options', otherOptions) : omitBy({ options }, isAbsent);
-  return { entry: { ...entry, ...rest, ...zedCommand(entry.command) }, defaults: omitBy(defaults, isAbsent) };
+  const rest = {
+    ...(isRecord(options) ? dotted('options', otherOptions) : { options }),
+    ...(isRecord(tools) ? dotted('tools', omitBy(tools, isChoice)) : { tools: isList ? undefined : tools }),
+  };
+  return {
+    entry: { ...entry, ...omitBy(rest, isAbsent), ...zedCommand(entry.command) },
+    defaults: omitBy(defaults, isAbsent),
+  };
 }
+
+const isChoice = (choice: unknown): boolean =>
+  typeof choice === 'boolean' ||
+  (isRecord(choice) &&
+    Object.keys(choice).every((key) => key in SWITCHES || key === 'enable' || key === 'description'));
 
 function zedCommand(command: unknown): JsonObject | undefined {
   if (!isRecord(command)) return undefined;
@@ -50,10 +63,10 @@ export function toolChoices(tools: unknown): JsonObject {
   const choices = Object.entries(isRecord(tools) ? tools : {}).map(([tool, choice]) => ({
     tool,
     ...(isRecord(choice)
-      ? { isOn: choice.enabled ?? choice.enable, description: choice.description }
-      : { isOn: choice, description: undefined }),
+      ? { isOff: isSwitchedOff({ enabled: choice.enable, ...choice }), description: choice.description }
+      : { isOff: choice === false, description: undefined }),
   }));
-  const off = choices.filter(({ isOn }) => textOf(isOn) === 'false').map(({ tool }) => tool);
+  const off = choices.filter(({ isOff }) => isOff).map(({ tool }) => tool);
   const descriptions = choices.flatMap(({ tool, description }) => (description ? [[tool, description]] : []));
   return {
     ...(off.length > 0 && { toolsOff: off }),
@@ -67,12 +80,13 @@ export function hubAddresses(xiaozhi: unknown): {
   leftOut: string[];
   ignored: string[];
 } {
-  const { enabled, webSocketUrl, endpoints, ...rest } = isRecord(xiaozhi) ? xiaozhi : ({} as JsonObject);
+  const { enabled, webSocketUrl, endpoints, ...rest } =
+    isRecord(xiaozhi) && !('command' in xiaozhi || 'url' in xiaozhi) ? xiaozhi : ({} as JsonObject);
   const all = [{ webSocketUrl }, ...(Array.isArray(endpoints) ? endpoints.filter(isRecord) : [])].filter(
     (each) => each.webSocketUrl,
   ) as JsonObject[];
   const isUsed = (endpoint: JsonObject): boolean =>
-    enabled !== false && endpoint.enabled !== false && !endpoint.groupId;
+    !isSwitchedOff({ enabled }) && !isSwitchedOff(endpoint) && !endpoint.groupId;
   return {
     addresses: all.filter(isUsed).map((each) => each.webSocketUrl),
     leftOut: all.filter((each) => !isUsed(each)).map(({ name = 'xiaozhi' }) => textOf(name)),

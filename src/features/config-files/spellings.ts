@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../contracts/json.js';
+import { type JsonObject, textOf } from '../../contracts/json.js';
 
 /** The keys under which other programs keep each field. We write the first. */
 export const SPELLINGS: Record<string, [string, ...string[]]> = {
@@ -9,12 +9,17 @@ export const SPELLINGS: Record<string, [string, ...string[]]> = {
   env: ['env', 'environment'],
   timeoutMs: ['timeoutMs', 'timeout'],
   apiKey: ['api_key', 'apiKey'],
-  toolsOff: ['toolsOff', 'disabledTools', 'disabled_tools', 'excludeTools'],
   toolsOnly: ['toolsOnly', 'enabled_tools', 'includeTools'],
 };
 
+/** All of these lists count, unless the entry has our own `toolsOff`. */
+export const OFF_LISTS = ['disabledTools', 'disabled_tools', 'excludeTools'];
+
 /** The value by which each key switches an entry off. */
 export const SWITCHES = { disabled: 'true', enabled: 'false', isActive: 'false' };
+
+export const isSwitchedOff = (thing: JsonObject): boolean =>
+  Object.entries(SWITCHES).some(([key, off]) => textOf(thing[key]).toLowerCase() === off);
 
 export const keyOf = (entry: JsonObject, field: string): string | undefined =>
   (SPELLINGS[field] ?? [field]).find((key) => key in entry);

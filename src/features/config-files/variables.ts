@@ -13,7 +13,7 @@ const VARIABLE = new RegExp(`${BRACED.source}|${BARE.source}`, 'g');
 
 /** What looks like a reference in some client's spelling. */
 const REFERENCE =
-  /\$\{\{[\w. ]{1,80}\}\}|\$\{[\w.:-]{1,80}\}|\{file:[^{}]{1,200}\}|\{\{[\w. ]{1,80}\}\}|\$env:\w+|(?<![\w$])\$[A-Z_][A-Z\d_]{2,}\b|%[A-Z_][A-Z\d_]{2,}%/g;
+  /\$\{\{[\w. ]{1,80}\}\}|\$\{[\w.:-]{1,80}\}|\{file:[^{}]{1,200}\}|\{\{[\w. ]{1,80}\}\}|\$env:\w+|\$\([\w ./~-]{1,80}\)|(?<![^\s=:/])\$([A-Z_][A-Z\d_]{2,}|[a-z]+(_[a-z]+)+)\b|%[A-Z_][A-Za-z_]{2}\w*%/g;
 
 /** A shorter value would be found by chance in text that has nothing to do with it. */
 const MIN_VALUE_LENGTH = 6;
@@ -30,11 +30,13 @@ export const expand = (
   value: unknown,
   variables: Environment,
   onUnset: (name: string) => void = refuse,
+  takesBare = false,
 ): unknown =>
   mapStrings(value, (text) =>
     text.replace(
       VARIABLE,
       (reference, braced?: string, fallback?: string, dollar?: string, percent?: string) => {
+        if (!braced && !takesBare) return reference;
         const name = braced ?? dollar ?? percent ?? '';
         const found =
           (Object.hasOwn(variables, name) && variables[name]) || (name === 'userHome' ? homedir() : fallback);
@@ -49,9 +51,10 @@ export const expand = (
 export const unfilledIn = (written: unknown, variables: Environment): string[] =>
   stringsIn(written).flatMap((text) => {
     const rest = text.replace(VARIABLE, (reference, braced?: string) =>
-      braced || expand(reference, variables) !== reference ? ' ' : reference,
+      braced || expand(reference, variables, refuse, true) !== reference ? ' ' : reference,
     );
-    return rest.match(REFERENCE) ?? [];
+    // One with digits may be a password that only looks like a reference.
+    return (rest.match(REFERENCE) ?? []).map((reference) => reference.replace(/^([$%])\w*\d\w*/, '$1…'));
   });
 
 /**
@@ -60,7 +63,7 @@ export const unfilledIn = (written: unknown, variables: Environment): string[] =
  */
 export function restoreReferences(value: unknown, written: unknown, variables: Environment): unknown {
   const originals = stringsIn(written);
-  const filled = (text: string): string => textOf(expand(text, variables, () => {}));
+  const filled = (text: string): string => textOf(expand(text, variables, () => {}, true));
   return mapStrings(value, (text) => {
     const unchanged = originals.find((original) => filled(original) === text);
     if (unchanged) return unchanged;

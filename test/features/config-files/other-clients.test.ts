@@ -32,6 +32,16 @@ test.each<any>([
     },
     { auth: { token: 'made-up-0003' }, headers: { A: '1', B: 'made-up-0003' }, toolsOnly: [] },
   ],
+  [
+    'a mixed',
+    {
+      url,
+      disabledTools: [],
+      excludeTools: ['x'],
+      tools: { 'a-y': { enabled: 'False' }, z: { disabled: true } },
+    },
+    { toolsOff: ['x', 'y', 'z'] },
+  ],
   ['Copilot', { url, tools: ['x'] }, { toolsOnly: ['x'] }],
   ['OpenCode', { type: 'local', command: ['x', '{env:KEY}'] }, { command: 'x', args: ['made-up-0003'] }],
   [
@@ -58,6 +68,9 @@ test.each<any>([
     { url, alwaysAllow: ['x'], options: { timeout: 5000, maxTotalTimeout: 1 } },
     ['a alwaysAllow', 'a options.maxTotalTimeout'],
   ],
+  [{ url, tools: [{ name: 'x' }] }, ['a tools']],
+  [{ url, tools: { exclude: ['x'], y: { approval_mode: 'ask' } } }, ['a tools.exclude', 'a tools.y']],
+  [{ command: 'sh', args: ['-c', '$KEY'], env: { PASSWORD: '$UPER_99' } }, ['a $KEY', 'a $…']],
   [{ url, serverUrl: url, env: { A: '1' } }, ['a serverUrl', 'a env']],
   [{ command: 'x', headers: { A: '1' }, apiKey: 'k' }, ['a headers', 'a apiKey']],
   [{ url, apiKey: 'k', headers: { Authorization: 'Bearer j' } }, ['a apiKey']],
