@@ -4,7 +4,8 @@ import { isTooDeep } from '../../platform/settings/limits.js';
 
 /** Each is searched for in the whole text, so past this many they count as not said. */
 const MAX_VALUES_IN_PROSE = 200;
-const INSIDE_WORD = /^[A-Za-z\d]{2}$/;
+/** Of the four characters around a place, whether it is inside a word or a number. */
+const INSIDE = /^.[A-Za-z\d]{2}|^\d\.\d|^.\d\.\d/s;
 
 /** A result's `structuredContent`, unless its items already say every value in it, as JSON or in prose. */
 export function unsaidPart(structured: unknown, items: unknown[], texts: string[]): unknown {
@@ -13,7 +14,10 @@ export function unsaidPart(structured: unknown, items: unknown[], texts: string[
   const said = new Set(valuesIn([items, json]));
   const missing = valuesIn(structured).filter((value) => !said.has(value));
   const prose = texts.join('\n');
-  if (missing.length <= MAX_VALUES_IN_PROSE && missing.every((value) => mentions(prose, value)))
+  if (
+    missing.length <= MAX_VALUES_IN_PROSE &&
+    missing.every((value) => mentions(prose, value, missing.filter((each) => each === value).length))
+  )
     return undefined;
   return isRecord(structured) ? omitBy(structured, (field) => texts.includes(field as string)) : structured;
 }
@@ -25,10 +29,12 @@ function valuesIn(value: unknown, found: string[] = []): string[] {
   return found;
 }
 
-/** "21" is not said by "2021". */
-function mentions(prose: string, value: string): boolean {
-  const splitsWord = (at: number): boolean => INSIDE_WORD.test(prose.charAt(at - 1) + prose.charAt(at));
-  for (let at = prose.indexOf(value); at >= 0; at = prose.indexOf(value, at + value.length))
-    if (!splitsWord(at) && !splitsWord(at + value.length)) return true;
-  return false;
+/** "21" is said neither by "2021" nor by "21.5". */
+function mentions(prose: string, value: string, times: number): boolean {
+  const isInside = (at: number): boolean =>
+    INSIDE.test([-2, -1, 0, 1].map((step) => prose[at + step] ?? ' ').join(''));
+  let left = times;
+  for (let at = prose.indexOf(value); at >= 0 && left > 0; at = prose.indexOf(value, at + value.length))
+    if (!isInside(at) && !isInside(at + value.length)) left--;
+  return left === 0;
 }
