@@ -85,7 +85,10 @@ export function explain(
   }
   if (error instanceof SdkHttpError) {
     const body = typeof error.data.text === 'string' ? context.redact(error.data.text) : '';
-    return new ServiceFailure(statusProblem(error, body), deliveryOf(error.status, context.hadSession));
+    return new ServiceFailure(
+      statusProblem(error, body),
+      deliveryOf(error.status, context.hadSession && !isOwnError(body)),
+    );
   }
   if (error instanceof Error && error.cause instanceof Error) return explain(error.cause, context);
   if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) {
@@ -113,6 +116,12 @@ function statusProblem({ status, statusText }: SdkHttpError, body: string): Prob
     reason,
     ...rpcCode,
   });
+}
+
+/** An error that answers the request by its id, and says nothing of a session, may come from the tool. */
+function isOwnError(body: string): boolean {
+  const answer = parseJson(body);
+  return isRecord(answer) && typeof answer.id === 'number' && !/session|initiali[sz]/i.test(body);
 }
 
 function deliveryOf(status: number, hadSession = false): Delivery {

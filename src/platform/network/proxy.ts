@@ -1,18 +1,26 @@
 import { BlockList, isIP } from 'node:net';
 import querystring from 'node:querystring';
+import { once } from 'es-toolkit/function';
 import { Problem } from '../errors/problem.js';
+import { log } from '../logging/log.js';
 import type { Environment } from '../settings/settings.js';
 
 export const hostnameOf = ({ hostname }: URL): string => hostname.replace(/^\[|\]$/g, '');
 export const isSecure = ({ protocol }: URL): boolean => protocol === 'https:' || protocol === 'wss:';
 export const portOf = (url: URL): number => Number(url.port) || (isSecure(url) ? 443 : 80);
 
+const warnOfUnusable = once(() =>
+  log.warn(
+    'A proxy variable is not used, since it is SOCKS or no URL. Give an HTTP proxy, with its password percent-encoded.',
+  ),
+);
+
 /** The proxy that HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY choose for a URL. SOCKS is not spoken. */
 export function proxyFor(url: URL, environment: Environment = process.env): URL | undefined {
   const read = (name: string): string => (environment[name] || environment[name.toUpperCase()] || '').trim();
   const given = read(isSecure(url) ? 'https_proxy' : 'http_proxy') || read('all_proxy');
   const proxy = given ? URL.parse(given.includes('://') ? given : `http://${given}`) : null;
-  if (!proxy || !/^https?:$/.test(proxy.protocol)) return undefined;
+  if (!proxy || !/^https?:$/.test(proxy.protocol)) return void (given && warnOfUnusable());
   const exemptions = read('no_proxy')
     .toLowerCase()
     .split(/[\s,;]+/);

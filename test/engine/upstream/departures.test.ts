@@ -38,6 +38,8 @@ test.each<any>([
   ['no `jsonrpc`', JSON_TYPE, (answer) => json({ ...answer, jsonrpc: undefined })],
   ['the id as text', JSON_TYPE, (answer) => json({ ...answer, id: String(answer.id) })],
   ['`error: null`', JSON_TYPE, (answer) => json({ ...answer, error: null })],
+  ['an empty `_meta` as PHP writes it', JSON_TYPE, (answer) => withResult(answer, { _meta: [] })],
+  ['a stray line before its events', STREAM_TYPE, (answer) => `ping\n\ndata: ${json(answer)}\n\n`],
   ['a further key', JSON_TYPE, (answer) => json({ ...answer, traceId: 'a' })],
   ['a batch of one', JSON_TYPE, (answer) => json([answer])],
   [
@@ -84,6 +86,22 @@ test.each<any>([
     '32 MiB',
   ],
   ['damaged compression', 200, { 'content-encoding': 'gzip' }, 'not gzip', 'compression is damaged'],
+  ['an error event', 200, STREAM_TYPE, 'event: error\ndata: {"error":"Quota used up"}\n\n', 'Quota used up'],
+  [
+    'an error beside its envelope',
+    200,
+    {},
+    json({ jsonrpc: '2.0', code: 401, message: 'Bad key' }),
+    'Bad key',
+  ],
+  [
+    'an error of its own with HTTP 400',
+    400,
+    {},
+    json({ jsonrpc: '2.0', id: 2, error: { code: -1, message: 'Half done' } }),
+    'Half done',
+  ],
+  ['a redirect that may follow its effect', 301, { location: '/other' }, '', 'redirects to'],
   ['a web page', 200, {}, '<html>Wait</html>', 'cannot be read (a web page)'],
 ])('a call that is answered with %s keeps its true cause', async (_, status, headers, body, cause) => {
   const scripted = await ScriptedService.start();
@@ -106,11 +124,12 @@ test('a handshake that is refused with an id of null keeps its reason', async ()
 });
 
 describe('a redirect', () => {
-  test.each([301, 307, 308])('%i on the same host is followed', async (status) => {
+  test.each([301, 302, 307, 308])('%i on the same host is followed', async (status) => {
     const scripted = await ScriptedService.start();
     scripted.intercept = (_, response, { url }) =>
       url === '/mcp' && response.writeHead(status, { location: '/mcp/' }).end();
-    expect(namesOf((await tryOut({ url: scripted.url })).tools)).toEqual(['echo']);
+    const { hear } = await gateway.nodeWith({ url: scripted.url });
+    expect(await hear('echo')).toBe('echo ran with {}');
   });
 
   test('to another host is named, and that host gets nothing', async () => {
@@ -156,9 +175,13 @@ describe('a stream that is cut in a call', () => {
     return [await hear('echo'), scripted.runs.length];
   }
 
-  test.each(['id: a1\nretry: 50\ndata:\n\n', 'id: a1\nretry: 50\ndata:\n\nid: a2\ndata: {"jsonrpc":'])(
-    'after %j is resumed, and the call is not sent again',
-    async (event) => expect(await cutAfter(event)).toEqual(['echo ran with {}', 1]),
+  test.each([
+    'id: a1\n\n',
+    'id: a1\ndata: keepalive\n\n',
+    'id: a1\nretry: 50\ndata:\n\n',
+    'id: a1\nretry: 50\ndata:\n\nid: a2\ndata: {"jsonrpc":',
+  ])('after %j is resumed, and the call is not sent again', async (event) =>
+    expect(await cutAfter(event)).toEqual(['echo ran with {}', 1]),
   );
 
   test.each([': no ids\n\n', 'id: forgotten\nretry: 50\ndata:\n\n'])(

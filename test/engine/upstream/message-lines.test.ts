@@ -19,3 +19,11 @@ test("a program's messages are each read once, through any noise and however the
     }),
   );
 });
+
+test('a JSON log line is no answer, unless the handshake also came without `jsonrpc`', () => {
+  const read = (...lines) =>
+    new MessageLines().read(Buffer.from(`${lines.map((line) => JSON.stringify(line)).join('\n')}\n`));
+  const bare = { id: 1, result: { started: true } };
+  expect(read(bare, { id: null, error: 'cache miss' }, [bare])).toEqual([]);
+  expect(read({ id: 0, result: { protocolVersion: '2024-11-05' } }, bare)).toHaveLength(2);
+});

@@ -23,6 +23,8 @@ export interface HttpRequest {
   method: string;
   headers: Record<string, string | undefined>;
   body?: string;
+  /** Whether it would do no harm to send it twice. */
+  isHarmless?: boolean;
   /** An emitter of `abort` is far cheaper to make than a signal. */
   signal?: AbortSignal | EventEmitter | null;
 }
@@ -58,9 +60,7 @@ export function httpSender(options: HttpOptions): HttpSend {
     let reply = await sendOnce(target, request);
     for (let count = 0; count < MAX_REDIRECTS; count++) {
       const next = redirectOf(reply);
-      // After a 302 or a 303, a POST may already have had its effect.
-      const isRepeatable = request.method === 'GET' || (reply.status !== 302 && reply.status !== 303);
-      if (!next || !isRepeatable || !isSameHost(reply.url, next)) break;
+      if (!next || !mayFollow(request, reply, next)) break;
       discard(reply);
       reply = await sendOnce(next, request);
     }
@@ -73,6 +73,14 @@ export const redirectOf = ({ status, headers, url }: HttpReply): URL | null =>
 
 export function discard({ body }: Pick<HttpReply, 'body'>): void {
   void (body as Dispatcher.ResponseData['body']).dump().catch(() => {});
+}
+
+function mayFollow({ method, isHarmless }: HttpRequest, { status, url }: HttpReply, next: URL): boolean {
+  if (next.href === url.href || !isSameHost(url, next)) return false;
+  if (method === 'GET' || status === 307 || status === 308) return true;
+  // After the other statuses a POST may have had its effect, and a 302 to another path is mostly a login page.
+  const withoutSlash = ({ pathname }: URL): string => pathname.replace(/\/$/, '');
+  return Boolean(isHarmless) && (status === 301 || withoutSlash(next) === withoutSlash(url));
 }
 
 /** The same origin, or its upgrade to HTTPS. */
@@ -115,9 +123,11 @@ function routeTo(origin: URL, options: HttpOptions): HttpSend {
   };
 }
 
+/** A 503 is often the service's own, unless a proxy has signed it. */
 const isFromProxy = ({ statusCode, headers }: Dispatcher.ResponseData): boolean =>
   statusCode === 407 ||
-  ([502, 503, 504].includes(statusCode) && !String(headers['content-type']).includes('json'));
+  (statusCode === 503 && 'x-squid-error' in headers) ||
+  ([502, 504].includes(statusCode) && !String(headers['content-type']).includes('json'));
 
 const agents = new Map<string, Agent>();
 

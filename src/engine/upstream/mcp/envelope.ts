@@ -23,13 +23,16 @@ function mend({ id, method, params, result, error, ...rest }: JsonObject): JSONR
   if (typeof method === 'string')
     return { ...head, method, ...(isRecord(params) && { params: withoutNulls(params) }) } as JSONRPCMessage;
   if (error) return { ...head, error: errorOf(error) } as JSONRPCMessage;
-  if (result === undefined && !rest.jsonrpc) return undefined;
+  if (result === undefined)
+    return rest.jsonrpc && rest.message ? ({ ...head, error: errorOf(rest) } as JSONRPCMessage) : undefined;
   return { ...head, result: resultOf(result ?? {}) } as JSONRPCMessage;
 }
 
 /** A result that is no object is taken as a text. One that is too deep to write is left for the connection to refuse. */
 function resultOf(result: unknown): JsonObject {
-  if (isRecord(result)) return withoutNulls(result);
+  // PHP writes an empty object as a list.
+  if (isRecord(result))
+    return withoutNulls(Array.isArray(result._meta) ? { ...result, _meta: null } : result);
   return { content: isTooDeep(result) ? result : [{ type: 'text', text: textOf(result) }] };
 }
 
@@ -70,7 +73,17 @@ export class OpenRequests {
     this.ids.delete(String(id));
   }
 
-  received(message: JSONRPCMessage): JSONRPCMessage {
+  deliver(messages: JSONRPCMessage[], onmessage?: (message: JSONRPCMessage) => void): void {
+    for (const message of messages) {
+      try {
+        onmessage?.(this.received(message));
+      } catch {
+        // The SDK writes out a message that it does not expect, and runs out of stack on a deep one.
+      }
+    }
+  }
+
+  private received(message: JSONRPCMessage): JSONRPCMessage {
     if ('method' in message) return message;
     const isPlain = 'error' in message && this.ids.size === 1 && !this.mayAnswerNotification;
     const id = message.id ?? (isPlain ? [...this.ids.values()][0] : undefined);

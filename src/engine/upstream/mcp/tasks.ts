@@ -7,6 +7,8 @@ import type { RequestOptions } from '../driver.js';
 import { errorOf, ServiceError, ServiceFailure } from '../failure.js';
 
 const POLL_MS = { usual: 1000, least: 50, most: 30_000 };
+/** How many polls may break off. Asking again runs nothing. */
+const MAX_BREAKS = 5;
 const CANCEL_MS = 2000;
 
 type Ask = (method: string, params: JsonObject, options: RequestOptions) => Promise<JsonObject>;
@@ -32,15 +34,22 @@ export async function resultOfTask(
     ask(method, { taskId }, { signal, timeoutMs: timeLeft() });
 
   let task: JsonObject = { ...created, status: 'working' };
+  let breaks = 0;
   try {
     while (task.status === 'working') {
       const pauseMs = Number(task.pollInterval ?? task.pollIntervalMs ?? POLL_MS.usual) || POLL_MS.usual;
       await sleep(Math.min(clamp(pauseMs, POLL_MS.least, POLL_MS.most), timeLeft()), undefined, { signal });
       if (performance.now() >= deadline) throw new Error('The time is up');
-      task = await askOfTask('tasks/get');
+      task = await askOfTask('tasks/get').catch((failure: ServiceFailure) => {
+        if (failure.delivery !== 'broken' || ++breaks > MAX_BREAKS) throw failure;
+        return task;
+      });
     }
-    if (task.status === 'input_required' && isModern) throw endedWithout(task);
+    if (!isModern) return await askOfTask('tasks/result');
+    if (task.status === 'input_required') throw endedWithout(task);
   } catch (error) {
+    if (task.status === 'failed' || task.status === 'cancelled')
+      throw task.statusMessage ? endedWithout(task) : started(error as ServiceFailure);
     await ask('tasks/cancel', { taskId }, { timeoutMs: CANCEL_MS }).catch(() => {});
     if (signal?.aborted) throw new ServiceFailure(new Problem('cancelled'), 'abandoned');
     const isLate = !(error instanceof ServiceFailure) || error.problem.code === 'service_timeout';
@@ -49,12 +58,6 @@ export async function resultOfTask(
       : started(error);
   }
 
-  if (!isModern)
-    return askOfTask('tasks/result').catch((failure: ServiceFailure) => {
-      throw failure.delivery === 'refused' && task.status !== 'completed' && task.statusMessage
-        ? endedWithout(task)
-        : started(failure);
-    });
   if (isRecord(task.result)) return task.result;
   throw task.error
     ? new ServiceFailure(new ServiceError(errorOf(task.error)), 'abandoned')

@@ -3,6 +3,8 @@ import { mapValues } from 'es-toolkit/object';
 import { sharedEnvironment } from '../../../../platform/settings/env-file.js';
 import { expandHome } from '../../../../platform/settings/home-path.js';
 
+/** Their arguments name paths on another machine. */
+const REMOTE = /(^|[\\/])(ssh|wsl|kubectl|adb)(\.exe)?$/i;
 const SHELL = /(^|[\\/])((ba|da|z|k|a|fi)?sh|cmd|powershell|pwsh)(\.exe)?$/i;
 
 export interface ProgramConfig {
@@ -35,10 +37,11 @@ export function commandLine(
   const [program = command, ...rest] =
     platform !== 'win32' && /^cmd(\.exe)? \/c /i.test(words.join(' ')) ? words.slice(2) : words;
   // A shell fills in variables itself, and a value put into its script would be taken for code.
-  const filled = SHELL.test(program) ? rest : rest.map((arg) => withVariables(arg, env));
+  const hasScript = SHELL.test(program) && rest.some((arg) => /^(-[a-z]*c|-command|\/[ck])$/i.test(arg));
+  const filled = hasScript ? rest : rest.map((arg) => withVariables(arg, env));
   return [
     expandHome(platform === 'win32' ? program : program.replace(/\.cmd$/i, '')),
-    ...filled.map(expandHome),
+    ...(REMOTE.test(program) ? filled : filled.map(expandHome)),
   ];
 }
 

@@ -1,5 +1,5 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
-import { parseJson } from '../../../../contracts/json.js';
+import { isRecord, parseJson } from '../../../../contracts/json.js';
 import { Problem } from '../../../../platform/errors/problem.js';
 import { messagesIn } from '../../mcp/envelope.js';
 import { ReplyMeter } from '../../reply-meter.js';
@@ -11,6 +11,8 @@ export class MessageLines {
   /** Set once a line has passed a limit on replies. Nothing is read after that. */
   overflow?: Problem;
   private pieces: Buffer[] = [];
+  /** Unless its handshake lacked `jsonrpc`, a line without it is the program's log. */
+  private omitsVersion = false;
   private readonly meter = new ReplyMeter(this);
 
   /** @returns the messages that this chunk completes */
@@ -36,6 +38,10 @@ export class MessageLines {
     const line = Buffer.concat(this.pieces.splice(0)).toString();
     this.meter.reset();
     const start = /^\[?{/.test(line) ? 0 : line.search(/{\s*"(jsonrpc|id|result|error|method)"/);
-    return start < 0 ? [] : messagesIn(parseJson(line.slice(start)));
+    const items = start < 0 ? [] : [parseJson(line.slice(start))].flat().filter(isRecord);
+    this.omitsVersion ||= items.some(
+      ({ jsonrpc, result }) => !jsonrpc && isRecord(result) && 'protocolVersion' in result,
+    );
+    return messagesIn(items.filter(({ jsonrpc }) => jsonrpc || this.omitsVersion));
   }
 }

@@ -113,7 +113,7 @@ export class StdioTransport implements McpTransport {
   }
 
   private read(chunk: Buffer): void {
-    for (const message of this.lines.read(chunk)) this.onmessage?.(this.requests.received(message));
+    this.requests.deliver(this.lines.read(chunk), this.onmessage);
     if (!this.lines.overflow) return;
     this.endedBecause ??= this.lines.overflow;
     void this.close();

@@ -9,6 +9,8 @@ import { readBody, readWhole } from '../../http/http-body.js';
 import { type HttpReply, redirectOf } from '../../http/http-sender.js';
 
 const EVENT_STREAM = /^\s*(event|data|id|retry)?:/;
+const NOT_A_DOCUMENT = /^[^{[<]/;
+const ID_LINE = /^id:.{0,999}\r?\n/gm;
 /** Enough characters to tell by. */
 const START_LENGTH = 6;
 
@@ -23,22 +25,35 @@ export async function readEvents(
 ): Promise<string | undefined> {
   const decoder = new TextDecoder();
   let hasEnded = false;
-  const parser = createParser({ onRetry, onEvent: (event) => ((hasEnded = true), onEvent?.(event)) });
+  let isFlushing = false;
+  const parser = createParser({
+    onRetry,
+    onEvent(event) {
+      hasEnded = true;
+      // An event that the stream ended in may be cut short, so it must not be resumed from.
+      onEvent?.(isFlushing ? { ...event, id: undefined } : event);
+    },
+  });
+  const pattern = String(reply.headers['content-type']).startsWith('text/event-stream')
+    ? NOT_A_DOCUMENT
+    : EVENT_STREAM;
   let text = '';
   let start = '';
   await readBody(reply, (chunk) => {
     const piece = decoder.decode(chunk, { stream: true });
     text += piece;
     if (start.length < START_LENGTH) start = (start + piece).trimStart().slice(0, START_LENGTH);
-    if (!EVENT_STREAM.test(start)) return false;
+    if (!pattern.test(start)) return false;
     // Comments that keep a stream alive must not add up to a reply that is too large.
     hasEnded = /\n\r?\n$/.test(text.slice(-3));
-    parser.feed(text);
+    // The parser passes over an event that has only an id.
+    parser.feed(text.replace(ID_LINE, '$&data:\n'));
     text = '';
     return hasEnded;
   });
-  if (!EVENT_STREAM.test(start)) return text;
+  if (!pattern.test(start)) return text;
   // Some services leave out the blank line after their last event.
+  isFlushing = true;
   parser.feed('\n\n');
   return undefined;
 }

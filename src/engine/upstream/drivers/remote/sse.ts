@@ -36,7 +36,7 @@ export class SseTransport implements McpTransport {
     if (reply.status >= 300) throw await refusalOf(reply);
     const announced = await new Promise<string>((resolve, reject) => {
       readEvents(reply, {
-        onEvent: ({ event, data }) => (event === 'endpoint' ? resolve(data) : this.receive(data)),
+        onEvent: ({ event, data }) => (event === 'endpoint' ? resolve(data.trim()) : this.receive(data)),
       })
         .then((text) => {
           const complaint = text && complaintIn(text);
@@ -84,7 +84,7 @@ export class SseTransport implements McpTransport {
   }
 
   private receive(json: string): void {
-    for (const message of messagesIn(parseJson(json))) this.onmessage?.(this.requests.received(message));
+    this.requests.deliver(messagesIn(parseJson(json)), this.onmessage);
   }
 }
 

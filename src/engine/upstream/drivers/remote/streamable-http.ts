@@ -9,7 +9,7 @@ import type {
 import { SdkHttpError } from '@modelcontextprotocol/client';
 import { clamp } from 'es-toolkit/math';
 import { parseJson } from '../../../../contracts/json.js';
-import { brokeOff, complaintIn, ServiceFailure } from '../../failure.js';
+import { brokeOff, complaintIn, errorOf, ServiceFailure } from '../../failure.js';
 import { discard, type HttpReply, type HttpRequest, type HttpSend } from '../../http/http-sender.js';
 import { failureMessage, messagesIn } from '../../mcp/envelope.js';
 import type { McpTransport } from '../../mcp/wire.js';
@@ -22,6 +22,7 @@ const LINGER_MS = 1000;
 /** The pause before a stream is opened again, unless the service names one within these bounds. */
 const RETRY_MS = { usual: 1000, least: 50, most: 30_000 };
 const MAX_FAILED_RESUMPTIONS = 3;
+const HANDSHAKES = new Set(['initialize', 'server/discover']);
 const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 
 /** One request with the streams that carry its answer or, without an id, the stream of the service's own messages. */
@@ -61,7 +62,7 @@ export class StreamableHttpTransport implements McpTransport {
   private readonly exchanges = new Map<string, Exchange>();
 
   constructor(
-    private readonly url: URL,
+    private url: URL,
     private readonly sendHttp: HttpSend,
   ) {}
 
@@ -150,8 +151,9 @@ export class StreamableHttpTransport implements McpTransport {
       const headers = { accept: 'text/event-stream', 'last-event-id': exchange.lastEventId };
       const reply = await this.request({ method: 'GET', headers, signal: exchange }).catch(() => undefined);
       if (reply?.status === 200) {
-        if (await this.read(reply, exchange)) return;
-        failures = 0;
+        const text = await this.read(reply, exchange);
+        if (text) return;
+        failures = text === '' ? failures + 1 : 0;
         continue;
       }
       if (reply) discard(reply);
@@ -170,9 +172,10 @@ export class StreamableHttpTransport implements McpTransport {
       messagesIn(parseJson(json)).map((each) => this.deliver(each, exchange)).length;
     const text = await readEvents(reply, {
       onRetry: (ms) => (exchange.retryMs = clamp(ms, RETRY_MS.least, RETRY_MS.most)),
-      onEvent: ({ id, data }) => {
-        // The id of an event that was cut short must not be resumed from.
-        if (!data || deliver(data)) exchange.lastEventId = id ?? exchange.lastEventId;
+      onEvent: ({ id, event, data }) => {
+        exchange.lastEventId = id ?? exchange.lastEventId;
+        const error = deliver(data) === 0 && event === 'error' && (complaintIn(data) ?? errorOf(data.trim()));
+        if (error) this.deliver({ jsonrpc: '2.0', error }, exchange);
       },
     }).catch((error: unknown) => {
       if (error instanceof ServiceFailure && error.delivery !== 'broken') throw error;
@@ -199,8 +202,17 @@ export class StreamableHttpTransport implements McpTransport {
     more?: HttpRequest['headers'],
   ): Promise<HttpReply> {
     const headers = { ...more, ...POST_HEADERS, ...modernHeadersOf(message) };
-    const reply = await this.request({ method: 'POST', headers, body: JSON.stringify(message), signal });
+    const isHarmless = 'method' in message && HANDSHAKES.has(message.method);
+    const reply = await this.request({
+      method: 'POST',
+      headers,
+      body: JSON.stringify(message),
+      signal,
+      isHarmless,
+    });
     if (reply.status >= 300) throw await refusalOf(reply);
+    // Calls then go straight to where the handshake was sent on.
+    if (isHarmless) this.url = reply.url;
     return reply;
   }
 

@@ -10,6 +10,7 @@ import {
   type OAuthTokens,
 } from '@modelcontextprotocol/client';
 import { messageOf, Problem } from '../../../../platform/errors/problem.js';
+import { maskUrl } from '../../../../platform/secrets/masking.js';
 import { redactor } from '../../../../platform/secrets/redaction.js';
 import { ServiceFailure } from '../../failure.js';
 import { serviceFetch } from '../http-fetch.js';
@@ -117,7 +118,7 @@ async function resourceOf(url: string, fetch: FetchLike): Promise<string> {
     )
     .catch(() => undefined);
   const { origin, pathname } = new URL(url);
-  return declared || origin + pathname;
+  return declared || (maskUrl(origin + pathname) === origin + pathname ? origin + pathname : origin);
 }
 
 export function signInProblem(error: unknown, target: HttpTarget, moreSecrets: string[] = []): Problem {
