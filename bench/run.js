@@ -63,6 +63,7 @@ function streams() {
       const { length } = await load(agents, 8);
       return ((cpuMs() - before) * 1000) / length;
     }
+    await cpuPerCall(false);
     console.log('A service that answers with an event stream');
     compare('CPU per call, µs', await cpuPerCall(true), await cpuPerCall(false), 'a JSON answer');
   });
