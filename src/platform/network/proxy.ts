@@ -20,7 +20,10 @@ export function proxyFor(url: URL, environment: Environment = process.env): URL 
   const read = (name: string): string => (environment[name] || environment[name.toUpperCase()] || '').trim();
   const given = read(isSecure(url) ? 'https_proxy' : 'http_proxy') || read('all_proxy');
   const proxy = given ? URL.parse(given.includes('://') ? given : `http://${given}`) : null;
-  if (!proxy || !/^https?:$/.test(proxy.protocol)) return void (given && warnOfUnusable());
+  if (!proxy || !/^https?:$/.test(proxy.protocol)) {
+    if (given) warnOfUnusable();
+    return undefined;
+  }
   const exemptions = read('no_proxy')
     .toLowerCase()
     .split(/[\s,;]+/);

@@ -251,10 +251,12 @@ describe.each(['the older SDK', 'the current SDK, 2025', 'the current SDK, 2026-
       await expect(call('echo')).rejects.toMatchObject({ code: -32_001, data: { due: 3, key: '***' } });
       scripted.onCall = () =>
         Promise.reject({ code: -32_042, message: 'Visit this', data: { elicitations } });
+      const asResult = {
+        isError: true,
+        content: [{ text: expect.stringContaining('https://pay.example/1') }],
+      };
       expect(await call('echo').catch((error) => error)).toMatchObject(
-        kind.includes('2026')
-          ? { isError: true, content: [{ text: expect.stringContaining('https://pay.example/1') }] }
-          : { code: -32_042, data: { elicitations } },
+        kind.includes('2026') ? asResult : { code: -32_042, data: { elicitations } },
       );
       await expect(call('none')).rejects.toMatchObject({ code: -32_602 });
       scripted.onCall = () => ({ content: [{ type: 'table', rows: [] }] });
