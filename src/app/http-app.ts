@@ -8,7 +8,8 @@ import pTimeout from 'p-timeout';
 import { Authenticator } from '../features/accounts/authenticator.js';
 import { appSandbox } from '../features/apps/app-sandbox.js';
 import { Peers } from '../platform/cluster/peers.js';
-import { Problem } from '../platform/errors/problem.js';
+import { reason } from '../platform/errors/input-reason.js';
+import { invalidInput, Problem } from '../platform/errors/problem.js';
 import { isTooDeep, limits } from '../platform/settings/limits.js';
 import { Settings } from '../platform/settings/settings.js';
 import { serveDashboard } from './dashboard.js';
@@ -83,7 +84,7 @@ function setSafetyHeaders(_: Request, response: Response, next: NextFunction): v
 
 function refuseOddUrl({ url, path }: Request, _: Response, next: NextFunction): void {
   if (url.includes('%00'))
-    throw new Problem('invalid_input', { reason: 'A URL cannot hold a NUL character.' });
+    throw invalidInput(reason('A URL cannot hold a NUL character.', '网址不能包含 NUL 字符。'));
   try {
     decodeURIComponent(path);
   } catch {

@@ -12,7 +12,7 @@ import type { z } from 'zod';
 import { ProviderError } from '../fronts/openai/provider.js';
 import { isDiskFull } from '../platform/database/embedded-thread.js';
 import { isLostRace, isOutage, isOutOfSpace } from '../platform/database/outage.js';
-import { messageOf, Problem } from '../platform/errors/problem.js';
+import { invalidInput, messageOf, Problem } from '../platform/errors/problem.js';
 import { problemSchema } from '../platform/http/route.js';
 import { logError } from '../platform/logging/log.js';
 import { inMib, limits } from '../platform/settings/limits.js';
@@ -21,7 +21,7 @@ import { Settings } from '../platform/settings/settings.js';
 export const validationPipe = new StandardSchemaValidationPipe({
   exceptionFactory: ([issue]) => {
     const field = issue?.path?.map((part) => String(typeof part === 'object' ? part.key : part)).join('.');
-    return new Problem('invalid_input', { reason: issue?.message ?? '' }, field || undefined);
+    return invalidInput(issue as z.core.$ZodIssue, field || undefined);
   },
 });
 

@@ -58,6 +58,14 @@ export const problemCodes = {
     'The node "{{name}}" already has this address. Bind more services to that node instead.',
   ],
   already_bound: [409, 'The service "{{name}}" is already bound to this node.'],
+  edit_conflict: [
+    409,
+    '"{{field}}" was changed elsewhere after you read it, so nothing was saved. It is now: {{value}}',
+  ],
+  conversation_moved_on: [
+    409,
+    'This conversation has gone on elsewhere, so nothing was sent. Read what is new, and send again.',
+  ],
   changed_meanwhile: [409, 'Another request changed this at the same moment. Try again.'],
   address_required: [409, 'This node has no endpoint address. Add one, then enable it.'],
   address_malformed: [
@@ -72,7 +80,7 @@ export const problemCodes = {
     400,
     'This looks like a service URL. An endpoint address starts with wss:// or ws://; add this one as a service.',
   ],
-  url_malformed: [400, 'A service needs a url that starts with https:// or http://.'],
+  url_malformed: [400, 'This needs a url that starts with https:// or http://.'],
   url_is_endpoint_address: [
     400,
     'This looks like an endpoint address. A service URL starts with https:// or http://; give this one to a node.',
@@ -114,6 +122,14 @@ export const problemCodes = {
     'This row has no endpoint address. Add one that starts with wss://, or remove the row.',
   ],
   row_repeated: [400, 'Line {{line}} has the same name or address. Keep one of the two.'],
+  config_missing: [
+    409,
+    'The config file {{path}} is gone. Put it back, or create it with {} in it to let its services and addresses go.',
+  ],
+  config_section_unknown: [
+    400,
+    'This key holds services, but only "mcpServers" is read. Correct its name. The services that were running stay.',
+  ],
   config_unreadable: [
     400,
     'The config file {{path}} cannot be read ({{reason}}). Check its path and permissions.',
@@ -155,6 +171,10 @@ export const problemCodes = {
   // Chat
   provider_missing: [409, 'No chat provider is set. Add one in Settings.'],
   provider_error: [502, 'The chat provider answered HTTP {{status}}: {{reason}}'],
+  provider_timeout: [
+    504,
+    'The provider gave no answer within {{seconds}} seconds. Check its URL, and that the model is loaded.',
+  ],
   provider_broke_off: [502, 'The chat provider gave no complete answer. Check its base URL, and try again.'],
   too_many_rounds: [
     422,

@@ -2,7 +2,7 @@ import type { ProblemCode } from './problem-codes.js';
 
 /** The type demands a sentence for every code that the gateway has. */
 export const chineseProblems: Record<ProblemCode, string> = {
-  invalid_input: '输入有误：{{reason}}',
+  invalid_input: '{{reasonZh}}',
   invalid_json: '请求内容不是有效的 JSON。请以 Content-Type: application/json 发送 JSON。',
   invalid_url: '网址里的 % 后面不是有效的字符编码。请按 UTF-8 编码，普通的 % 要写成 %25。',
   request_unreadable: '无法读取这个请求（{{reason}}）。请检查请求头，并以 UTF-8 发送内容。',
@@ -30,12 +30,14 @@ export const chineseProblems: Record<ProblemCode, string> = {
   name_taken: '名称“{{name}}”已被使用，请换一个。',
   address_taken: '节点“{{name}}”已在使用这个地址，请把服务绑定到该节点。',
   already_bound: '服务“{{name}}”已经绑定到这个节点。',
+  edit_conflict: '“{{field}}”已在别处被修改，因此没有保存。它现在是：{{value}}',
+  conversation_moved_on: '这个对话已在别处继续，因此没有发送。请先查看新内容，再重新发送。',
   changed_meanwhile: '另一个请求同时修改了这项内容，请重试。',
   address_required: '这个节点还没有接入点地址，请先添加地址再启用。',
   address_malformed: '接入点地址以 wss:// 或 ws:// 开头，不含空格和“#”。请从小智控制台完整复制。',
   address_placeholder: '这只是占位文字，请换成小智控制台里的接入点地址。',
   address_is_service_url: '这看起来是服务网址。接入点地址以 wss:// 或 ws:// 开头；请把它添加为服务。',
-  url_malformed: '服务需要一个以 https:// 或 http:// 开头的网址。',
+  url_malformed: '这里需要一个以 https:// 或 http:// 开头的网址。',
   url_is_endpoint_address: '这看起来是接入点地址。服务网址以 https:// 或 http:// 开头；请把它填到节点上。',
   mask_without_secret: '这里填的是 ***，但没有已保存的密钥。请输入真实的值。',
   command_required: '本地程序类型的服务需要填写要运行的命令。',
@@ -53,6 +55,10 @@ export const chineseProblems: Record<ProblemCode, string> = {
   import_long_line: '第 {{line}} 行超过 {{limit}} 个字符的上限，请每行只写一个节点。',
   row_without_address: '这一行没有接入点地址。请补上以 wss:// 开头的地址，或删除该行。',
   row_repeated: '与第 {{line}} 行的名称或地址重复，请只保留一行。',
+  config_missing:
+    '配置文件 {{path}} 不见了。请把它放回原处；如果不再需要其中的服务和地址，请新建一个内容为 {} 的文件。',
+  config_section_unknown:
+    '这个键里有服务，但只有“mcpServers”会被读取，请更正它的名称。正在运行的服务会保留。',
   config_unreadable: '无法读取配置文件 {{path}}（{{reason}}），请检查路径和权限。',
   config_read_only:
     '配置文件 {{path}} 是只读的、由多个副本共用、含有重复的键，或不是 UTF-8 编码的有效 JSON，请用编辑器修改。',
@@ -70,6 +76,7 @@ export const chineseProblems: Record<ProblemCode, string> = {
 
   provider_missing: '还没有设置模型服务商，请在“设置”中添加。',
   provider_error: '模型服务商返回 HTTP {{status}}：{{reason}}',
+  provider_timeout: '模型服务商在 {{seconds}} 秒内没有回答。请检查接口地址，并确认模型已加载。',
   provider_broke_off: '模型服务商没有给出完整的回答，请检查它的网址后重试。',
   too_many_rounds: '达到 {{limit}} 轮的上限后模型仍在调用工具，请减少一次提出的要求。',
   conversation_not_found: '没有这个对话，它可能已被删除。',

@@ -1,7 +1,11 @@
 import { z } from 'zod';
+import { reason } from '../../platform/errors/input-reason.js';
 
 /** Any text in a service's definition. */
 export const fieldText = z
   .string()
   .max(65_536)
-  .refine((value) => !value.includes('\0'), 'Text cannot hold a NUL character.');
+  .refine(
+    (value) => !value.includes('\0'),
+    reason('Text cannot hold a NUL character.', '文本不能包含 NUL 字符。'),
+  );

@@ -1,10 +1,14 @@
 import { z } from 'zod';
 import { LANGUAGES } from '../../contracts/language.js';
 import { nameSchema } from '../../engine/state/records.js';
+import { reason } from '../../platform/errors/input-reason.js';
 import { timestamp } from '../../platform/http/dto.js';
 
 const password = z.string().max(1000);
-const newPassword = password.min(8, 'A password has at least 8 characters.');
+const newPassword = password.min(
+  8,
+  reason('A password has at least 8 characters.', '密码至少需要 8 个字符。'),
+);
 
 export const accessStateSchema = z
   .object({ hasPassword: z.boolean(), isLoggedIn: z.boolean(), isDemo: z.boolean() })

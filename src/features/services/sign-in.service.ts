@@ -22,7 +22,8 @@ import {
 } from '../../engine/upstream/http/oauth/authorization-server.js';
 import { GrantStore } from '../../engine/upstream/http/oauth/grant-store.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
-import { Problem } from '../../platform/errors/problem.js';
+import { reason } from '../../platform/errors/input-reason.js';
+import { invalidInput, Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { ServicesRepository } from './services.repository.js';
 
@@ -48,7 +49,9 @@ export class SignInService {
   async begin(principal: Principal, serviceId: string, redirectUri: string): Promise<string> {
     const { definition } = await this.repository.find(principal, serviceId);
     if (!usesOAuth(definition) || definition.auth.type !== 'oauth')
-      throw new Problem('invalid_input', { reason: 'This service does not use an OAuth sign-in.' });
+      throw invalidInput(
+        reason('This service does not use an OAuth sign-in.', '这个服务不使用 OAuth 登录。'),
+      );
     try {
       const fetchFn = oauthFetch(definition);
       const server = await discover(definition).catch((error: Error) => {

@@ -64,7 +64,11 @@ export class ToolOffer {
     const name = this.chosenName(choice);
     const chosen = all.filter((tool) => name && tool.function?.name === name);
     if (name && chosen.length === 0)
-      throw new Problem('invalid_input', { reason: `There is no tool named ${name}.` }, 'tool_choice');
+      throw new Problem(
+        'invalid_input',
+        { reason: `There is no tool named ${name}.`, reasonZh: `没有名为 ${name} 的工具。` },
+        'tool_choice',
+      );
     return chosen.length
       ? { tools: chosen, tool_choice: { type: 'function', function: { name } } }
       : { tools: all, tool_choice: choice };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { fillIn } from '../../contracts/language.js';
 import { type ProblemCode, problemCodes } from '../../contracts/problem-codes.js';
+import { reasonParams } from './input-reason.js';
 
 const MAX_PARAM_LENGTH = 600;
 
@@ -44,12 +45,18 @@ export class Problem extends Error {
   }
 }
 
+export const invalidInput = (cause: z.core.$ZodIssue | string, field?: string): Problem =>
+  new Problem('invalid_input', reasonParams(cause), field);
+
 /** @throws Problem for the first thing that is wrong */
 export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
-  const [{ path, message }] = error.issues as [z.core.$ZodIssue];
-  throw new Problem('invalid_input', { reason: path.length ? `${path.join('.')}: ${message}` : message });
+  const [issue] = error.issues as [z.core.$ZodIssue];
+  throw new Problem(
+    'invalid_input',
+    reasonParams(issue, issue.path.length ? `${issue.path.join('.')}: ` : ''),
+  );
 }
 
 /** A reason why a command cannot run. The command prints its message, a single sentence, and nothing else. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { reason } from '../errors/input-reason.js';
 
 /** A certificate's SHA-256 fingerprint, pasted from a browser or from OpenSSL, in the form that Node gives it. */
 export const fingerprintSchema = z
@@ -10,7 +11,13 @@ export const fingerprintSchema = z
       .toUpperCase()
       .replace(/..(?!$)/g, '$&:'),
   )
-  .regex(/^[\dA-F]{2}(:[\dA-F]{2}){31}$/, "A certificate's SHA-256 fingerprint has 64 hexadecimal digits.")
+  .regex(
+    /^[\dA-F]{2}(:[\dA-F]{2}){31}$/,
+    reason(
+      "A certificate's SHA-256 fingerprint has 64 hexadecimal digits.",
+      '证书的 SHA-256 指纹由 64 位十六进制数字组成。',
+    ),
+  )
   .describe(
     'The SHA-256 fingerprint of one certificate that is trusted here, though no authority vouches for it.',
   );
