@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
+import { reason } from '../../platform/errors/input-reason.js';
+import { expectedField } from '../../platform/http/expected.js';
 import { limits } from '../../platform/settings/limits.js';
 import { newServiceSchema, serviceSchema } from '../services/services.dto.js';
 
@@ -22,18 +24,23 @@ export const bindingSchema = z
   .object({ id: z.string(), serviceId: z.string(), ...choicesSchema.shape, service: serviceSchema })
   .meta({ id: 'Binding' });
 
-export const bindingEditSchema = choicesSchema
+const someChoices = choicesSchema
   .partial()
   .refine(
     (choices) => !/(?<!\\)(\\\\)*\\u(0000|d[89a-f])/.test(JSON.stringify(choices)),
-    'Text cannot hold a NUL or half a character.',
+    reason('Text cannot hold a NUL or half a character.', '文本不能包含 NUL 或不完整的字符。'),
   );
 
-export const newBindingSchema = bindingEditSchema
+export const bindingEditSchema = someChoices.safeExtend(expectedField);
+
+export const newBindingSchema = someChoices
   .safeExtend({ serviceId: z.string().optional(), service: newServiceSchema.optional() })
   .refine(({ serviceId, service }) => !serviceId !== !service, {
     path: ['serviceId'],
-    error: 'Give either serviceId, or service to create one.',
+    error: reason(
+      'Give either serviceId, or service to create one.',
+      '请提供 serviceId，或提供 service 以新建服务。',
+    ),
   });
 
 export type BindingDto = z.infer<typeof bindingSchema>;

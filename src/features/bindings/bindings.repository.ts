@@ -3,7 +3,7 @@ import type { BindingRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { Database } from '../../platform/database/database.js';
 import { Prisma } from '../../platform/database/generated/client.js';
-import { contains, sql } from '../../platform/database/sql.js';
+import { contains, type Sql, sql } from '../../platform/database/sql.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
 import { bindAll } from '../nodes/provisioning.js';
 
@@ -55,6 +55,20 @@ export class BindingsRepository {
     await this.registry.announce({ nodeIds });
   }
 
+  /** Those of the nodes that have made choices for this service. */
+  withChoicesFor(nodeIds: string[], serviceId: string): Promise<string[]> {
+    return this.withChoices(nodeIds, sql`"serviceId" = ${serviceId}`);
+  }
+
+  /** Those of the nodes whose choices `copy` would replace. */
+  withChoicesUnlike(nodeIds: string[], fromNodeId: string): Promise<string[]> {
+    return this.withChoices(
+      nodeIds,
+      sql`EXISTS (SELECT FROM bindings AS source WHERE "nodeId" = ${fromNodeId} AND "serviceId" = own."serviceId"
+      AND ("isActive", tools, "fixedArguments", overrides) IS DISTINCT FROM (own."isActive", own.tools, own."fixedArguments", own.overrides))`,
+    );
+  }
+
   /** Gives each node the bindings of one node, with their choices. Its bindings to other services stay. */
   async copy(nodeIds: string[], fromNodeId: string): Promise<void> {
     await this.database.$executeRaw`
@@ -65,6 +79,13 @@ export class BindingsRepository {
       SET "isActive" = excluded."isActive", tools = excluded.tools,
         "fixedArguments" = excluded."fixedArguments", overrides = excluded.overrides`;
     await this.registry.announce({ nodeIds });
+  }
+
+  private async withChoices(nodeIds: string[], condition: Sql): Promise<string[]> {
+    const rows = await this.database.rows<{ nodeId: string }>(sql`
+      SELECT "nodeId" FROM bindings AS own WHERE "nodeId" = ANY(${nodeIds}) AND ${condition}
+      AND (NOT "isActive" OR tools IS NOT NULL OR "fixedArguments" <> '{}' OR overrides <> '{}')`);
+    return rows.map(({ nodeId }) => nodeId);
   }
 }
 

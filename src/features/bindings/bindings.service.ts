@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { BindingRecord } from '../../engine/state/records.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
+import { assertUnchanged } from '../../platform/http/expected.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { withWarnings } from '../../platform/http/warnings.js';
 import { NodesRepository } from '../nodes/nodes.repository.js';
@@ -35,8 +36,13 @@ export class BindingsService {
     return withWarnings(binding, unusedFieldWarnings(service ?? {}, binding.service, 'service.'));
   }
 
-  async update(principal: Principal, nodeId: string, id: string, body: BindingEditDto): Promise<BindingDto> {
-    await this.find(principal, nodeId, id);
+  async update(
+    principal: Principal,
+    nodeId: string,
+    id: string,
+    { expected, ...body }: BindingEditDto,
+  ): Promise<BindingDto> {
+    assertUnchanged(await this.find(principal, nodeId, id), expected);
     await this.repository.update(nodeId, id, body);
     return this.get(principal, nodeId, id);
   }

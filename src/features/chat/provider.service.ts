@@ -3,13 +3,18 @@ import { type ChatProvider, PreferenceStore } from '../../engine/state/preferenc
 import { Provider } from '../../fronts/openai/provider.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { parseServiceUrl } from '../../platform/http/addresses.js';
+import { assertUnchanged } from '../../platform/http/expected.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { MASK, maskUrl, unmask, unmaskUrl } from '../../platform/secrets/masking.js';
+import { Settings } from '../../platform/settings/settings.js';
 import type { ProviderEditDto } from './chat.dto.js';
 
 @Injectable()
 export class ProviderService {
-  constructor(private readonly preferences: PreferenceStore) {}
+  constructor(
+    private readonly preferences: PreferenceStore,
+    private readonly settings: Settings,
+  ) {}
 
   get(_principal: Principal): ChatProvider {
     const { baseUrl = '', apiKey = '', model = '' } = this.preferences.current.chatProvider ?? {};
@@ -17,6 +22,7 @@ export class ProviderService {
   }
 
   async set(principal: Principal, body: ProviderEditDto): Promise<ChatProvider> {
+    assertUnchanged(this.get(principal), body.expected);
     await this.preferences.update({ chatProvider: this.unmasked(body) });
     return this.get(principal);
   }
@@ -27,9 +33,13 @@ export class ProviderService {
 
   async test(_principal: Principal, body: ProviderEditDto, signal: AbortSignal): Promise<void> {
     const request = { model: body.model, messages: [{ role: 'user', content: 'Say OK.' }] };
+    // A local model may first have to load.
+    const timeoutMs = 2 * this.settings.connectTimeoutMs;
+    const deadline = AbortSignal.timeout(timeoutMs);
     const { choices } = await new Provider(this.unmasked(body))
-      .json('/chat/completions', request, signal)
+      .json('/chat/completions', request, AbortSignal.any([signal, deadline]))
       .catch((problem: Problem) => {
+        if (deadline.aborted) throw new Problem('provider_timeout', { seconds: timeoutMs / 1000 });
         // As our own status, the provider's 401 would say that the admin is logged out.
         throw new Problem(problem.code, problem.params);
       });

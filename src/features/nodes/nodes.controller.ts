@@ -7,12 +7,16 @@ import {
   type NodeDto,
   type NodeEditDto,
   nodeEditSchema,
+  nodeFilterSchema,
   type NodeListDto,
   nodeListSchema,
+  type NodeNamesDto,
+  nodeNamesSchema,
   type NodeQuery,
   nodeQuerySchema,
   nodeSchema,
 } from './nodes.dto.js';
+import type { NodeFilter } from './nodes.repository.js';
 import { NodesService } from './nodes.service.js';
 
 @Controller('api/mcp-servers')
@@ -26,6 +30,15 @@ export class NodesController {
     @Query({ schema: nodeQuerySchema }) query: NodeQuery,
   ): Promise<NodeListDto> {
     return this.nodes.list(principal, query);
+  }
+
+  @Get('names')
+  @Route('node.read', 'List the ids and names of all nodes that match, for a bulk action', nodeNamesSchema)
+  names(
+    @Auth() principal: Principal,
+    @Query({ schema: nodeFilterSchema }) filter: NodeFilter,
+  ): Promise<NodeNamesDto> {
+    return this.nodes.names(principal, filter);
   }
 
   @Post()

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { listOf, listQuerySchema, timestamp } from '../../platform/http/dto.js';
+import { expectedField } from '../../platform/http/expected.js';
 import { fingerprintSchema } from '../../platform/network/fingerprint.js';
 import { limits } from '../../platform/settings/limits.js';
 
@@ -51,7 +52,12 @@ export const nodeListSchema = listOf(nodeSchema).extend({
 });
 export const nodeQuerySchema = listQuerySchema.extend({ status: statusSchema.optional() });
 
-export const newNodeSchema = z.object({
+export const nodeFilterSchema = nodeQuerySchema.pick({ q: true, status: true });
+export const nodeNamesSchema = listOf(
+  z.object({ id: z.string(), name: z.string() }).meta({ id: 'NodeName' }),
+);
+
+const nodeFields = z.object({
   name: nameSchema,
   description: descriptionSchema.optional(),
   address: z.string().max(8192).nullish(),
@@ -59,10 +65,12 @@ export const newNodeSchema = z.object({
   dialect: dialectSchema.nullish().describe('Null detects it from the address.'),
   ...voiceLimits.partial().shape,
 });
-export const nodeEditSchema = newNodeSchema.partial();
+export const newNodeSchema = nodeFields.meta({ id: 'NewNode' });
+export const nodeEditSchema = nodeFields.partial().extend(expectedField);
 
 export type NodeDto = z.infer<typeof nodeSchema>;
 export type NodeListDto = z.infer<typeof nodeListSchema>;
 export type NodeQuery = z.infer<typeof nodeQuerySchema>;
+export type NodeNamesDto = z.infer<typeof nodeNamesSchema>;
 export type NewNodeDto = z.infer<typeof newNodeSchema>;
 export type NodeEditDto = z.infer<typeof nodeEditSchema>;

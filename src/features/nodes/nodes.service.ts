@@ -7,12 +7,20 @@ import { Toolsets } from '../../engine/toolset/toolsets.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { parseAddress } from '../../platform/http/addresses.js';
 import { type Changes, isoOrNull } from '../../platform/http/dto.js';
+import { assertUnchanged } from '../../platform/http/expected.js';
 import { canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { maskUrl, unmaskUrl } from '../../platform/secrets/masking.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { Settings } from '../../platform/settings/settings.js';
-import type { NewNodeDto, NodeDto, NodeEditDto, NodeListDto, NodeQuery } from './nodes.dto.js';
-import { type NodeColumns, NodesRepository } from './nodes.repository.js';
+import {
+  type NewNodeDto,
+  type NodeDto,
+  type NodeEditDto,
+  type NodeListDto,
+  type NodeNamesDto,
+  type NodeQuery,
+} from './nodes.dto.js';
+import { type NodeColumns, type NodeFilter, NodesRepository } from './nodes.repository.js';
 import { addressColumns } from './provisioning.js';
 
 @Injectable()
@@ -35,6 +43,11 @@ export class NodesService {
     };
   }
 
+  async names(principal: Principal, filter: NodeFilter): Promise<NodeNamesDto> {
+    const items = (await this.repository.identities(principal, filter)).map(({ id, name }) => ({ id, name }));
+    return { items, total: items.length };
+  }
+
   async get(principal: Principal, id: string): Promise<NodeDto> {
     return this.present(await this.repository.find(principal, id));
   }
@@ -53,8 +66,9 @@ export class NodesService {
     return this.get(principal, id);
   }
 
-  async update(principal: Principal, id: string, body: NodeEditDto): Promise<NodeDto> {
+  async update(principal: Principal, id: string, { expected, ...body }: NodeEditDto): Promise<NodeDto> {
     const stored = await this.repository.find(principal, id);
+    assertUnchanged(this.present(stored), expected);
     await this.repository.update(id, await this.columnsOf(body, stored));
     return this.get(principal, id);
   }

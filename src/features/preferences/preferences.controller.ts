@@ -1,8 +1,12 @@
 import { Body, Controller, Get, Patch } from '@nestjs/common';
-import { preferencesSchema } from '../../engine/state/preference-store.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
-import { type SettingsDto, settingsSchema } from './preferences.dto.js';
+import {
+  type SettingsDto,
+  type SettingsEditDto,
+  settingsEditSchema,
+  settingsSchema,
+} from './preferences.dto.js';
 import { PreferencesService } from './preferences.service.js';
 
 @Controller('api/settings')
@@ -19,7 +23,7 @@ export class PreferencesController {
   @Route('settings.write', 'Change some settings', settingsSchema)
   update(
     @Auth() principal: Principal,
-    @Body({ schema: preferencesSchema.partial() }) body: Partial<SettingsDto>,
+    @Body({ schema: settingsEditSchema }) body: SettingsEditDto,
   ): Promise<SettingsDto> {
     return this.preferences.update(principal, body);
   }

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
+import { assertUnchanged } from '../../platform/http/expected.js';
 import type { Principal } from '../../platform/http/principal.js';
-import { type SettingsDto, settingsSchema } from './preferences.dto.js';
+import { type SettingsDto, type SettingsEditDto, settingsSchema } from './preferences.dto.js';
 
 @Injectable()
 export class PreferencesService {
@@ -12,7 +13,8 @@ export class PreferencesService {
     return settingsSchema.parse(this.store.current);
   }
 
-  async update(principal: Principal, changes: Partial<SettingsDto>): Promise<SettingsDto> {
+  async update(principal: Principal, { expected, ...changes }: SettingsEditDto): Promise<SettingsDto> {
+    assertUnchanged(this.get(principal), expected);
     await this.store.update(changes);
     return this.get(principal);
   }

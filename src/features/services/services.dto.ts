@@ -3,6 +3,7 @@ import { descriptionSchema, healthSchema, nameSchema } from '../../engine/state/
 import { definitionSchema } from '../../engine/upstream/definition.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { timestamp } from '../../platform/http/dto.js';
+import { expectedField } from '../../platform/http/expected.js';
 
 export const serviceSchema = z
   .object({
@@ -58,10 +59,11 @@ export const serviceDetailSchema = serviceSchema.extend(catalogSchema.shape).met
 
 export const placeSchema = z.enum(['database', 'file']).default('database').describe('Where to keep it.');
 
-export const serviceEditSchema = z
+const serviceFields = z
   .object({ name: nameSchema, description: descriptionSchema, ...definitionSchema.shape })
   .partial();
-export const newServiceSchema = serviceEditSchema
+export const serviceEditSchema = serviceFields.extend(expectedField);
+export const newServiceSchema = serviceFields
   .extend({ name: nameSchema, source: placeSchema })
   .meta({ id: 'NewService' });
 export const serviceTestSchema = definitionSchema.partial().extend({

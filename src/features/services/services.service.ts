@@ -9,6 +9,7 @@ import {
 } from '../../engine/upstream/definition.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { type Changes, isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
+import { assertUnchanged } from '../../platform/http/expected.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { type Warning, withWarnings } from '../../platform/http/warnings.js';
 import { ServiceWriter } from './service-writer.js';
@@ -63,9 +64,14 @@ export class ServicesService {
     return warnOfUnused(await this.get(principal, id), input);
   }
 
-  async update(principal: Principal, id: string, edit: ServiceEditDto): Promise<ServiceDetailDto> {
+  async update(
+    principal: Principal,
+    id: string,
+    { expected, ...edit }: ServiceEditDto,
+  ): Promise<ServiceDetailDto> {
     await this.writer.exclusively(async () => {
       const stored = await this.repository.find(principal, id);
+      assertUnchanged(this.present(stored), expected);
       const { name = stored.name, description = stored.description, ...input } = edit;
       const definition = reviseDefinition(input, stored.definition);
       await this.writer.update(principal, stored, { name, description, definition });
