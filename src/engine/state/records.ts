@@ -3,19 +3,20 @@ import type { Prompt, Resource, ResourceTemplateType, Tool } from '@modelcontext
 import { z } from 'zod';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Dialect, ServiceSource } from '../../platform/database/generated/enums.js';
+import { reason } from '../../platform/errors/input-reason.js';
 import { type Fault, faultSchema } from '../../platform/errors/problem.js';
 import { storable } from '../../platform/text.js';
 
 export const nameSchema = z
   .string()
   .trim()
-  .min(1, 'A name is needed.')
-  .max(100, 'A name has at most 100 characters.')
-  .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'A name is one line of text.');
+  .min(1, reason('A name is needed.', '请填写名称。'))
+  .max(100, reason('A name has at most 100 characters.', '名称最多 100 个字符。'))
+  .regex(/^[^\p{Cc}\p{Cs}]*$/u, reason('A name is one line of text.', '名称只能是一行文本。'));
 
 export const descriptionSchema = z
   .string()
-  .max(2000, 'A description has at most 2,000 characters.')
+  .max(2000, reason('A description has at most 2,000 characters.', '描述最多 2,000 个字符。'))
   .overwrite(storable);
 
 // Records are never changed in place: a change makes a new one, so identity shows whether anything moved.
@@ -66,13 +67,14 @@ export interface Offer {
 }
 
 /** Stored flat, and sealed whole. */
-export type Definition = ConnectionConfig & Offer;
+export type Definition = ConnectionConfig & Offer & { plainNames?: string[] };
 
 export const connectionOf = ({
   timeoutMs,
   toolsOff,
   toolsOnly,
   toolDescriptions,
+  plainNames,
   ...config
 }: Definition): ConnectionConfig => config;
 

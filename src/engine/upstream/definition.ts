@@ -1,4 +1,5 @@
 // A service's definition, whatever its kind.
+import { omitBy } from 'es-toolkit/object';
 import { z } from 'zod';
 import { type JsonObject, textOf } from '../../contracts/json.js';
 import type { ConnectionConfig, Definition } from '../state/records.js';
@@ -18,6 +19,10 @@ export const definitionSchema = z.object({
     .describe('`auto` tries Streamable HTTP and SSE.'),
   ...driverFields,
   timeoutMs: z.int().min(1).max(86_400_000).describe('How long a call may run.'),
+  plainNames: z
+    .array(fieldText)
+    .optional()
+    .describe('Headers or variables that are shown and not masked, unless they look like credentials.'),
   toolsOff: z.array(fieldText).optional().describe('Tools that no node gets.'),
   toolsOnly: z.array(fieldText).nullish().describe('If given, no node gets any other tool.'),
   toolDescriptions: z
@@ -31,15 +36,14 @@ export type DefinitionInput = Partial<Definition> & JsonObject;
 /** Makes a definition from what a user gave. What they left out or left masked comes from the stored one. */
 export function reviseDefinition(edit: DefinitionInput, stored?: Definition): Definition {
   const given = { ...stored, ...edit, transport: edit.transport ?? impliedTransport(edit, stored) };
-  const { timeoutMs = DEFAULT_TIMEOUT_MS, toolsOff, toolsOnly, toolDescriptions } = given;
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, toolsOff, toolsOnly, toolDescriptions, plainNames } = given;
   const config = driverOf(given).revise(given, stored ?? {});
   // An edit that puts a value in place of a reference settles that variable.
   const unset = given.unsetVariables?.filter((name) => JSON.stringify(config).includes(`\${${name}}`));
   const offer = { timeoutMs, toolsOff, toolsOnly: toolsOnly ?? undefined, toolDescriptions };
+  const lists = omitBy({ plainNames, unsetVariables: unset }, (names) => !names?.length);
   // Without its undefined fields, so that it compares equal to what comes back from the database.
-  return JSON.parse(
-    JSON.stringify({ ...config, ...offer, unsetVariables: unset?.length ? unset : undefined }),
-  ) as Definition;
+  return JSON.parse(JSON.stringify({ ...config, ...offer, ...lists })) as Definition;
 }
 
 /** A service keeps its transport, unless the edit gives a field that only another kind has. */
@@ -51,7 +55,7 @@ function impliedTransport(edit: DefinitionInput, stored?: Definition): string {
 
 export const maskDefinition = (definition: Definition): Definition => ({
   ...definition,
-  ...driverOf(definition).mask(definition),
+  ...driverOf(definition).mask(definition, definition.plainNames),
 });
 
 /** Its URL or its command line, with secrets masked. */

@@ -22,7 +22,8 @@ export interface Driver<Config extends ConnectionConfig = ConnectionConfig> {
    * @throws Problem
    */
   revise(given: Partial<Config> & Pick<Config, 'transport'>, stored: Partial<Config>): Config;
-  mask(config: Config): Config;
+  /** @param plainNames the headers or variables whose values may be shown */
+  mask(config: Config, plainNames?: string[]): Config;
   /** Its URL or its command line. */
   targetOf(config: Config): string;
   /** It must contact nothing until it is used. */

@@ -1,5 +1,6 @@
 import { mapValues } from 'es-toolkit/object';
 import { words } from 'es-toolkit/string';
+import { escapeRegExp } from 'es-toolkit/string';
 import { Problem } from '../errors/problem.js';
 
 /** Stands for a secret in everything that we show. An edit that sends it back keeps the secret. */
@@ -61,8 +62,14 @@ function replaceUrlParts(url: string, replace: (value: string, place: string) =>
 export const maskUrl = (url: string): string =>
   replaceUrlParts(url, (value, place) => (place.startsWith('/') && !looksLikeKey(value) ? value : MASK));
 
-export const maskValues = (record: Record<string, string>): Record<string, string> =>
-  mapValues(record, () => MASK);
+/** A value that is marked as plain is shown, unless it holds a credential. */
+export const maskValues = (
+  record: Record<string, string>,
+  plainNames: string[] = [],
+): Record<string, string> =>
+  mapValues(record, (value, name) =>
+    plainNames.includes(name) && credentialsInValues({ [name]: value }).length === 0 ? value : MASK,
+  );
 
 /** Puts the stored secrets back where an edited URL still has masks. */
 export function unmaskUrl(edited: string, stored: string | null | undefined, field: string): string {
@@ -158,12 +165,33 @@ export function maskArgs(args: string[]): string[] {
   return args.map((arg) => secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), arg));
 }
 
-/** A masked argument is known by its masked form and, where several share that, by the argument before it. */
+/**
+ * A masked argument is known by its masked form and, where several share that, by the argument before it. One that was
+ * edited around its masks gets the secrets of the one stored argument that has left the list.
+ */
 export function unmaskArgs(edited: string[], stored: string[]): string[] {
   const shown = maskArgs(stored);
+  const gone = shown.flatMap((arg, at) => (arg.includes(MASK) && !edited.includes(arg) ? at : []));
   return edited.map((arg, index) => {
     if (!arg.includes(MASK)) return arg;
     const place = shown.findIndex((each, at) => each === arg && shown[at - 1] === edited[index - 1]);
-    return unmask(MASK, stored[place < 0 ? shown.indexOf(arg) : place], 'args');
+    const source = gone.length === 1 ? gone[0] : gone.find((at) => at === index);
+    const kept =
+      stored[place < 0 ? shown.indexOf(arg) : place] ??
+      (source === undefined ? undefined : refill(arg, shown[source] ?? '', stored[source] ?? ''));
+    return unmask(MASK, kept, 'args');
   });
+}
+
+/** Each mask must keep the characters on both sides of it, or it may be the start of a new secret. */
+function refill(edited: string, shown: string, stored: string): string | undefined {
+  const [before, after] = [shown.split(MASK), edited.split(MASK)];
+  const edges = (parts: string[]): string =>
+    parts
+      .slice(1)
+      .map((part, at) => `${parts[at]?.slice(-1)} ${part.charAt(0)}`)
+      .join();
+  if (edges(before) !== edges(after)) return undefined;
+  const secrets = new RegExp(`^${before.map(escapeRegExp).join('(.+?)')}$`, 's').exec(stored)?.slice(1);
+  return secrets && after.map((part, at) => part + (secrets[at] ?? '')).join('');
 }

@@ -2,9 +2,10 @@ import fc from 'fast-check';
 import {
   credentialsInValues,
   maskArgs,
+  maskNamedValue,
   maskNamedValues,
   maskUrl,
-  maskNamedValue,
+  unmaskArgs,
   unmaskUrl,
 } from '../../../src/platform/secrets/masking.js';
 import { redactDeep, redactor } from '../../../src/platform/secrets/redaction.js';
@@ -156,4 +157,14 @@ test('a password that is a word is masked whatever comes before it', () => {
     text: 'mysql -p*** "a\\n***" root%3a***%40db',
     format: 'password: ***',
   });
+});
+
+test('an argument is edited around its masked password, and text that follows a mask is no secret', () => {
+  const stored = ['--db', 'postgres://mei:hunter2@old.example/app'];
+  const [flag, shown] = maskArgs(stored);
+  expect(unmaskArgs([flag, shown.replace('/app', '/shop')], stored)).toEqual([
+    flag,
+    'postgres://mei:hunter2@old.example/shop',
+  ]);
+  expect(() => unmaskArgs(['--key=***newkey'], ['--key=oldkey'])).toThrow('***');
 });

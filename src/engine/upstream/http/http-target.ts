@@ -1,6 +1,7 @@
 // The fields of any service that is reached over HTTP.
 import querystring from 'node:querystring';
 import { z } from 'zod';
+import { reason } from '../../../platform/errors/input-reason.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { parseServiceUrl } from '../../../platform/http/addresses.js';
 import { fingerprintSchema } from '../../../platform/network/fingerprint.js';
@@ -19,7 +20,13 @@ import { fieldText } from '../field-text.js';
 const headerValue = z
   .string()
   .trim()
-  .regex(/^[\t\x20-\x7e]*$/, 'A header or a key holds only printable ASCII characters.');
+  .regex(
+    /^[\t\x20-\x7e]*$/,
+    reason(
+      'A header or a key holds only printable ASCII characters.',
+      '请求头和密钥只能包含可打印的 ASCII 字符。',
+    ),
+  );
 const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/);
 
 const oauthClient = z.object({
@@ -47,7 +54,12 @@ export const httpTargetFields = {
   headers: z
     .record(headerName, headerValue, {
       error: (issue) =>
-        issue.code === 'invalid_key' ? 'A header name holds only letters, digits and dashes.' : undefined,
+        issue.code === 'invalid_key'
+          ? reason(
+              'A header name holds only letters, digits and dashes.',
+              '请求头名称只能包含字母、数字和短横线。',
+            )
+          : undefined,
     })
     .optional(),
   auth: authSchema.nullish(),
@@ -68,9 +80,9 @@ export const reviseHttpTarget = (given: Partial<HttpTarget>, stored: Partial<Htt
   trustedCertificate: given.trustedCertificate ?? undefined,
 });
 
-export const maskHttpTarget = ({ url, headers, auth }: HttpTarget): HttpTarget => ({
+export const maskHttpTarget = ({ url, headers, auth }: HttpTarget, plainNames?: string[]): HttpTarget => ({
   url: maskUrl(url),
-  headers: maskValues(headers),
+  headers: maskValues(headers, plainNames),
   auth: auth && withSecret(auth, secretOf(auth) && MASK),
 });
 

@@ -44,11 +44,11 @@ export const programDriver: Driver<ProgramConfig> = {
     };
   },
 
-  mask: (config) => ({
+  mask: (config, plainNames) => ({
     ...config,
     command: maskArgs(wordsOf(config.command)).join(' '),
     args: maskArgs(config.args),
-    env: maskValues(config.env),
+    env: maskValues(config.env, plainNames),
   }),
 
   targetOf: ({ command, args }) => [command, ...args].join(' '),

@@ -23,7 +23,7 @@ export const remoteDriver: Driver<RemoteConfig> = {
   fields: httpTargetFields,
   impliedBy: 'url',
   revise: (given, stored) => ({ transport: given.transport, ...reviseHttpTarget(given, stored) }),
-  mask: (config) => ({ ...config, ...maskHttpTarget(config) }),
+  mask: (config, plainNames) => ({ ...config, ...maskHttpTarget(config, plainNames) }),
   targetOf: ({ url }) => url,
   createClient: (config, context) =>
     new McpClient({
