@@ -60,6 +60,7 @@ export class ConfigEditor {
       const { path } = this.files.state;
       const context = contextOf(path);
       const stored = await readConfigText(path);
+      if (stored === undefined && this.files.state.error) throw this.files.state.error;
       const config = parseConfig(stored ?? NEW_FILE, context);
       if (!config.section || !this.ownership.isAlone || !(await isWritable(path)))
         throw new Problem('config_read_only', { path });

@@ -24,6 +24,13 @@ export async function readConfigText(path: string): Promise<string | undefined> 
   throw new Problem('too_large', { limit: inMib(limits.inputBytes) });
 }
 
+/** Changes when the file does. */
+export const versionOf = (path: string): Promise<string | undefined> =>
+  stat(path).then(
+    ({ ino, size, ctimeMs }) => `${ino} ${size} ${ctimeMs}`,
+    () => undefined,
+  );
+
 /** The variables that a file can name: the environment's, those of a `.env` beside it, and VS Code's own. */
 export function contextOf(path: string): ReadingContext {
   const envFile = envFileBeside(path);

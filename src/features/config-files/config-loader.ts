@@ -10,14 +10,14 @@ import { Ownership } from '../../platform/cluster/ownership.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { Database, type Transaction } from '../../platform/database/database.js';
 import type { AddressSource } from '../../platform/database/generated/enums.js';
-import type { Problem } from '../../platform/errors/problem.js';
+import { Problem } from '../../platform/errors/problem.js';
 import { log } from '../../platform/logging/log.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { packagePath } from '../../platform/settings/product.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { applyAddresses } from './apply-addresses.js';
 import { applyServices, type Declaration } from './apply-services.js';
-import { defaultConfigPath, type FileState, readConfigText, readState } from './config-file.js';
+import { defaultConfigPath, type FileState, readConfigText, readState, versionOf } from './config-file.js';
 import { type Config, parseAddresses, parseConfig } from './config.js';
 import { type DeclaredService, envFileBeside } from './entry.js';
 import { scriptService } from './script.js';
@@ -32,6 +32,7 @@ export class ConfigLoader implements OnModuleDestroy {
   /** Runs the reads and the edits of the file one at a time. */
   readonly serially = pLimit(1);
   script?: DeclaredService;
+  private readVersion?: string;
   private readonly reloads = new Batcher('the config file', 0, () => this.serially(() => this.reload()));
   private readonly onFileChange = (): void => this.reloads.schedule();
 
@@ -94,9 +95,20 @@ export class ConfigLoader implements OnModuleDestroy {
     await this.serially(() => {});
   }
 
+  /** Applies a change that polling has not yet seen, so that an edit never rests on an older file. */
+  catchUp(): Promise<void> {
+    return this.serially(async () => {
+      if ((await versionOf(this.state.path)) !== this.readVersion) await this.reload();
+    });
+  }
+
   /** Reads the user's file and applies it. Call this only inside `serially`. */
   async reload(): Promise<void> {
-    const { config, error } = (this.state = await readState(this.state.path));
+    this.readVersion = await versionOf(this.state.path);
+    const state = await readState(this.state.path);
+    if (!state.config && !state.error && (await this.hasDeclarations()))
+      Object.assign(state, { error: new Problem('config_missing', { path: state.path }), isWritable: false });
+    const { config, error } = (this.state = state);
     if (error) log.warn(`${this.state.path} is not applied: ${error.message}`);
     warnOf(config?.problems ?? []);
     for (const { field, message } of config?.warnings ?? []) log.warn(`${field}: ${message}`);
@@ -105,12 +117,22 @@ export class ConfigLoader implements OnModuleDestroy {
     const script =
       this.script && !declared.some(({ name }) => name === this.script?.name) ? [this.script] : [];
     const isUnreadable = (name: string): boolean =>
-      !config || config.problems.some(({ field }) => field === name);
+      !config ||
+      config.problems.some(({ field, code }) => field === name || code === 'config_section_unknown');
     await this.apply(
       { source: 'file', services: [...script, ...declared], isUnreadable },
       config && ['file', config],
     );
     this.bus.emit('config');
+  }
+
+  /** Whether anything that runs came from the file, and would go with a new one. */
+  private async hasDeclarations(): Promise<boolean> {
+    const { service, declaredAddress } = this.database;
+    const where = { source: 'file' as const, missingSince: null, name: { not: this.script?.name } };
+    return Boolean(
+      (await service.count({ where })) || (await declaredAddress.count({ where: { source: 'file' } })),
+    );
   }
 
   private get watched(): string[] {

@@ -56,6 +56,9 @@ export function parseConfig(text: string, context: ReadingContext): Config {
     context.variables,
   );
 
+  const misspelt = entries.length || section?.some((key) => key in root) ? undefined : sectionLike(root);
+  if (misspelt) problems.push(new Problem('config_section_unknown', {}, misspelt));
+
   const services = new Map<string, DeclaredService>();
   for (const { name, value: entry } of entries) {
     try {
@@ -83,7 +86,7 @@ export function parseConfig(text: string, context: ReadingContext): Config {
     warnings,
     ignoredSections: [...ignoredSections, ...besideSection.map((key) => `mcp.${key}`), ...hub.ignored],
     entries,
-    section: isPlain() ? section : undefined,
+    section: !misspelt && isPlain() ? section : undefined,
   };
 }
 
@@ -125,6 +128,14 @@ function findEntries(root: JsonObject | unknown[]): Pick<Config, 'entries' | 'se
   const bare = entriesOf(root, []).filter(({ value }) => looksLikeEntry(value));
   return { section: bare.length || Array.isArray(root) ? [] : ['mcpServers'], entries: bare };
 }
+
+const sectionLike = (root: JsonObject): string | undefined =>
+  Object.keys(root).find(
+    (key) =>
+      /mcp|serv/i.test(key) &&
+      typeof root[key] === 'object' &&
+      Object.values(root[key] ?? {}).some(looksLikeEntry),
+  );
 
 const entriesOf = (container: JsonObject | unknown[], section: JSONPath): RawEntry[] =>
   Array.isArray(container)

@@ -7,7 +7,7 @@ import { DEFAULT_TIMEOUT_MS } from '../../engine/upstream/definition.js';
 import type { Environment } from '../../platform/settings/settings.js';
 import { type RawEntry, valueAt } from './config.js';
 import type { DeclaredService } from './entry.js';
-import { renameKey, setValue } from './jsonc-edits.js';
+import { renameKey, setItems, setValue } from './jsonc-edits.js';
 import { keyOf, SPELLINGS } from './spellings.js';
 import { restoreReferences } from './variables.js';
 
@@ -72,8 +72,14 @@ export function changeEntry(
 
   for (const field of changedFields(entry, before, after)) {
     const written = [entry, imported].map((each) => writtenFor(each, field));
-    for (const [path, next] of editsOf(entry, field, before[field], after[field]))
-      result = setValue(result, [...at, ...path], restoreReferences(next, written, variables));
+    const asWritten = (next: unknown): unknown => restoreReferences(next, written, variables);
+    for (const [path, next] of editsOf(entry, field, before[field], after[field])) {
+      const old = valueAt(entry, path);
+      result =
+        Array.isArray(old) && Array.isArray(next)
+          ? setItems(result, [...at, ...path], old, asWritten(next) as unknown[])
+          : setValue(result, [...at, ...path], asWritten(next));
+    }
   }
   return result;
 }

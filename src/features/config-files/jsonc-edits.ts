@@ -19,6 +19,23 @@ export function setValue(text: string, path: JSONPath, value: unknown): string {
   );
 }
 
+/** Makes a list hold other items, and leaves those that stay where they are, with their comments. */
+export function setItems(text: string, path: JSONPath, before: unknown[], after: unknown[]): string {
+  let [start, end] = [0, 0];
+  const shared = Math.min(before.length, after.length);
+  while (start < shared && before[start] === after[start]) start++;
+  while (start + end < shared && before.at(-1 - end) === after.at(-1 - end)) end++;
+
+  let result = text;
+  for (let at = start; at < shared - end; at++)
+    if (before[at] !== after[at]) result = setValue(result, [...path, at], after[at]);
+  for (let left = before.length - shared; left > 0; left--)
+    result = setValue(result, [...path, shared - end], undefined);
+  for (let at = shared - end; at < after.length - end; at++)
+    result = applyEdits(result, modify(result, [...path, at], after[at], { isArrayInsertion: true }));
+  return result;
+}
+
 /** The library's own removal takes the neighbours' comments with it. */
 function remove(text: string, node: Node): string {
   const end = endOf(node);

@@ -26,7 +26,10 @@ export class ServiceWriter {
    * written whole, and no index keeps a name from being in both the file and the database.
    */
   exclusively<T>(work: () => Promise<T>): Promise<T> {
-    return this.lock.run('services', work);
+    return this.lock.run('services', async () => {
+      await this.files.catchUp();
+      return work();
+    });
   }
 
   /** The user's own service of this name, unless it is missing from its file. */
@@ -81,6 +84,7 @@ export class ServiceWriter {
     if (source === 'database') return undefined;
     if (missingSince) return new Problem('service_disabled');
     if (source === 'system' || name === this.files.script?.name) return new Problem('service_read_only');
+    if (this.files.state.error?.code === 'config_missing') return this.files.state.error;
     return this.files.isEditable && config ? undefined : new Problem('config_read_only', { path });
   }
 }

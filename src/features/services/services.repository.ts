@@ -26,11 +26,15 @@ const visibleTo = (principal: Principal): Sql =>
     ? sql`true`
     : sql`id IN (SELECT "serviceId" FROM bindings WHERE "nodeId" = ${principal.nodeId})`;
 
+/** An enabled system service also serves the nodes of the services that share its name. */
+const SERVED_IDS = sql`services.id || array(SELECT namesake.id FROM services namesake WHERE namesake.name = services.name
+  AND services.source = 'system' AND services."isEnabled" AND services."missingSince" IS NULL)`;
+
 function select(principal: Principal, condition: Sql): Sql {
-  const bound = sql`bindings WHERE "serviceId" = services.id AND ${nodeScope(principal, sql`"nodeId"`)}`;
+  const bound = sql`bindings WHERE "serviceId" = ANY(${SERVED_IDS}) AND ${nodeScope(principal, sql`"nodeId"`)}`;
   return sql`
     SELECT id, position, source, name, description, definition, "isEnabled", "missingSince", "syncedAt", health,
-      (SELECT count(*)::int FROM ${bound}) AS "nodeCount",
+      (SELECT count(DISTINCT "nodeId")::int FROM ${bound}) AS "nodeCount",
       array(SELECT json_build_object('id', nodes.id, 'name', nodes.name) FROM nodes
             WHERE nodes.id IN (SELECT "nodeId" FROM ${bound}) ORDER BY nodes.position LIMIT 10) AS nodes
     FROM services WHERE ${visibleTo(principal)} AND ${condition} ORDER BY position`;

@@ -100,7 +100,7 @@ describe("the user's file", () => {
       ]),
     );
     rmSync(file);
-    await eventually(async () => expect((await state()).problems).toEqual([]));
+    await eventually(async () => expect((await state()).error?.code).toBe('config_missing'));
     expect(await tools()).toEqual(['echo']);
   });
 
@@ -147,6 +147,7 @@ describe("the user's file", () => {
     await gateway.api('POST', `/mcp-services/${id}/enable`);
     await gateway.restart();
     expect([(await named('nuget')).isOverridden, await tools()]).toEqual([true, []]);
+    expect((await named('nuget', 'system')).nodes).toMatchObject([{ id: node.id }]);
     await gateway.api('POST', `/mcp-services/${id}/disable`);
     expect([(await named('nuget')).isOverridden, await tools()]).toEqual([false, ['echo']]);
     await gateway.api('DELETE', `/mcp-services/${own.id}`);
