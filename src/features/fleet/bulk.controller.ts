@@ -1,16 +1,19 @@
 import { Body, Controller, Post, Query } from '@nestjs/common';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
+import { encodingOf } from '../../platform/text.js';
 import {
   type BulkDto,
   type BulkResultDto,
   bulkResultSchema,
   bulkSchema,
   type NodeImportDto,
+  type NodeImportQuery,
+  nodeImportQuerySchema,
   nodeImportSchema,
 } from './bulk.dto.js';
 import { BulkService } from './bulk.service.js';
-import { ImportBody, type ImportQuery, importQuerySchema, importText } from './import-body.js';
+import { ImportBody, importText, type PreviewQuery, previewQuerySchema } from './import-body.js';
 import { NodeImportService } from './node-import.service.js';
 
 @Controller('api/mcp-servers')
@@ -22,8 +25,12 @@ export class BulkController {
 
   @Post('bulk')
   @Route('node.write', 'Act on many nodes, with a result for each', bulkResultSchema)
-  apply(@Auth() principal: Principal, @Body({ schema: bulkSchema }) body: BulkDto): Promise<BulkResultDto> {
-    return this.bulk.apply(principal, body);
+  apply(
+    @Auth() principal: Principal,
+    @Body({ schema: bulkSchema }) body: BulkDto,
+    @Query({ schema: previewQuerySchema }) { preview }: PreviewQuery,
+  ): Promise<BulkResultDto> {
+    return preview ? this.bulk.preview(principal, body) : this.bulk.apply(principal, body);
   }
 
   @Post('import')
@@ -33,11 +40,12 @@ export class BulkController {
     'Import lines or a CSV of names and addresses, with a result for each row',
     nodeImportSchema,
   )
-  import(
+  async import(
     @Auth() principal: Principal,
     @Body() body: unknown,
-    @Query({ schema: importQuerySchema }) query: ImportQuery,
+    @Query({ schema: nodeImportQuerySchema }) query: NodeImportQuery,
   ): Promise<NodeImportDto> {
-    return this.importer.import(principal, importText(body), query);
+    const encoding = Buffer.isBuffer(body) ? (query.encoding ?? encodingOf(body)) : undefined;
+    return { ...(await this.importer.import(principal, importText(body, encoding), query)), encoding };
   }
 }

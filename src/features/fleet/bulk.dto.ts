@@ -1,14 +1,13 @@
 import { z } from 'zod';
+import { reason } from '../../platform/errors/input-reason.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { listOf } from '../../platform/http/dto.js';
-import { nodeQuerySchema } from '../nodes/nodes.dto.js';
+import { nodeFilterSchema } from '../nodes/nodes.dto.js';
+import { previewQuerySchema } from './import-body.js';
 
 const selection = z.object({
   ids: z.array(z.string()).optional().describe('The nodes to act on.'),
-  filter: nodeQuerySchema
-    .pick({ q: true, status: true })
-    .optional()
-    .describe('Or all nodes that match. `{}` is every node.'),
+  filter: nodeFilterSchema.optional().describe('Or all nodes that match. `{}` is every node.'),
 });
 
 export const bulkSchema = z
@@ -17,11 +16,51 @@ export const bulkSchema = z
     selection.extend({ action: z.enum(['bind', 'unbind']), serviceId: z.string() }),
     selection.extend({ action: z.literal('copy-bindings'), fromNodeId: z.string() }),
   ])
-  .refine(({ ids, filter }) => !ids !== !filter, { path: ['ids'], error: 'Give either ids or filter.' });
+  .refine(({ ids, filter }) => !ids !== !filter, {
+    path: ['ids'],
+    error: reason('Give either ids or filter.', '请提供 ids 或 filter 中的一个。'),
+  });
 
 export const bulkResultSchema = listOf(
-  z.object({ id: z.string(), ok: z.boolean(), error: faultSchema.optional() }),
+  z.object({
+    id: z.string(),
+    ok: z.boolean(),
+    error: faultSchema.optional(),
+    losesChoices: z
+      .boolean()
+      .optional()
+      .describe(
+        'In a preview: its own selection, names, fixed arguments or switch would be replaced or removed.',
+      ),
+  }),
 ).meta({ id: 'BulkResult' });
+
+const ENCODINGS = [
+  'utf-8',
+  'gb18030',
+  'big5',
+  'shift_jis',
+  'euc-kr',
+  'windows-1250',
+  'windows-1251',
+  'windows-1252',
+  'utf-16le',
+  'utf-16be',
+] as const;
+
+export const nodeImportQuerySchema = previewQuerySchema.extend({
+  encoding: z
+    .enum(ENCODINGS)
+    .meta({ id: 'Encoding' })
+    .optional()
+    .describe('Of a file. Left out, it is UTF-8, UTF-16 by its mark, or else GBK.'),
+  nameColumn: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .optional()
+    .describe('The column with the names, counted from 1, or 0 for none.'),
+});
 
 export const nodeImportSchema = listOf(
   z.object({
@@ -32,8 +71,21 @@ export const nodeImportSchema = listOf(
     id: z.string().optional(),
     error: faultSchema.optional(),
   }),
-).meta({ id: 'NodeImport' });
+)
+  .extend({
+    columns: z
+      .array(
+        z.object({
+          label: z.string().describe('Its heading, or its first value.'),
+          use: z.enum(['name', 'address', 'description']).nullable(),
+        }),
+      )
+      .describe('Empty for lines that form no table.'),
+    encoding: z.string().optional().describe('That a file was read in.'),
+  })
+  .meta({ id: 'NodeImport' });
 
+export type NodeImportQuery = z.infer<typeof nodeImportQuerySchema>;
 export type NodeImportDto = z.infer<typeof nodeImportSchema>;
 export type BulkDto = z.infer<typeof bulkSchema>;
 export type BulkResultDto = z.infer<typeof bulkResultSchema>;

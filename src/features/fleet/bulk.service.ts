@@ -16,15 +16,41 @@ export class BulkService {
 
   /** A node that cannot take the action is reported, and holds up no other. */
   async apply(principal: Principal, body: BulkDto): Promise<BulkResultDto> {
+    const items = await this.plan(principal, body);
+    await this.act(
+      principal,
+      items.filter((item) => item.ok).map((item) => item.id),
+      body,
+    );
+    return { items, total: items.length };
+  }
+
+  async preview(principal: Principal, body: BulkDto): Promise<BulkResultDto> {
+    const planned = await this.plan(principal, body);
+    const losing = new Set(
+      await this.losingChoices(
+        principal,
+        planned.map(({ id }) => id),
+        body,
+      ),
+    );
+    const items = planned.map((item) => ({ ...item, losesChoices: item.ok && losing.has(item.id) }));
+    return { items, total: items.length };
+  }
+
+  private async plan(principal: Principal, body: BulkDto): Promise<BulkResultDto['items']> {
     const found = await this.nodes.identities(principal, body.filter ?? body.ids ?? []);
     const byId = new Map(found.map((node) => [node.id, node]));
-    const items = [...new Set(body.ids ?? byId.keys())].map((id) => {
+    return [...new Set(body.ids ?? byId.keys())].map((id) => {
       const error = whyNot(byId.get(id), body)?.toFault();
       return { id, ok: !error, error };
     });
-    const ids = items.filter((item) => item.ok).map((item) => item.id);
-    await this.act(principal, ids, body);
-    return { items, total: items.length };
+  }
+
+  private async losingChoices(principal: Principal, ids: string[], body: BulkDto): Promise<string[]> {
+    if (body.action === 'unbind') return this.bindings.withChoicesFor(ids, body.serviceId);
+    if (body.action !== 'copy-bindings') return [];
+    return this.bindings.withChoicesUnlike(ids, (await this.nodes.find(principal, body.fromNodeId)).id);
   }
 
   private async act(principal: Principal, ids: string[], body: BulkDto): Promise<void> {

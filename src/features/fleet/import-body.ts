@@ -5,10 +5,10 @@ import { Problem } from '../../platform/errors/problem.js';
 import { KnownFields } from '../../platform/http/warnings.js';
 import { decodeText } from '../../platform/text.js';
 
-export const importQuerySchema = z.object({
+export const previewQuerySchema = z.object({
   preview: z.stringbool().default(false).describe('Says what would happen, and changes nothing.'),
 });
-export type ImportQuery = z.infer<typeof importQuerySchema>;
+export type PreviewQuery = z.infer<typeof previewQuerySchema>;
 
 const textBodySchema = z.object({ text: z.string() });
 
@@ -27,8 +27,10 @@ export const ImportBody = (): MethodDecorator =>
     }),
   );
 
-export function importText(body: unknown): string {
-  const text = Buffer.isBuffer(body) ? decodeText(body) : (textBodySchema.safeParse(body).data?.text ?? '');
+export function importText(body: unknown, encoding?: string): string {
+  const text = Buffer.isBuffer(body)
+    ? decodeText(body, encoding)
+    : (textBodySchema.safeParse(body).data?.text ?? '');
   if (text.includes('\0')) throw new Problem('import_not_text', {}, 'text');
   return text;
 }

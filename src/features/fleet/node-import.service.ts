@@ -10,9 +10,9 @@ import { Sealer } from '../../platform/secrets/sealer.js';
 import { createPacer } from '../../platform/time.js';
 import { type NodeIdentity, NodesRepository } from '../nodes/nodes.repository.js';
 import { type AddressedNode, freeNames } from '../nodes/provisioning.js';
-import type { NodeImportDto } from './bulk.dto.js';
-import type { ImportQuery } from './import-body.js';
-import { assertFewErrors, type NodeRow, readNodeRows } from './node-rows.js';
+import type { NodeImportDto, NodeImportQuery } from './bulk.dto.js';
+import { type NodeRow, readNodeRows } from './node-rows.js';
+import { assertFewErrors } from './sheet.js';
 
 type Item = NodeImportDto['items'][number];
 
@@ -25,15 +25,19 @@ export class NodeImportService {
   ) {}
 
   /** A known name gets the new address and keeps its bindings. A wrong row is reported and holds up no other. */
-  async import(principal: Principal, text: string, { preview }: ImportQuery): Promise<NodeImportDto> {
-    const rows = await readNodeRows(text);
+  async import(
+    principal: Principal,
+    text: string,
+    { preview, nameColumn }: NodeImportQuery,
+  ): Promise<NodeImportDto> {
+    const { rows, columns } = await readNodeRows(text, nameColumn);
     if (!rows.length) throw new Problem('import_empty', {}, 'text');
     // Of two equal imports at once, the second must find what the first has made.
     return this.lock.run('node import', async () => {
       const plan = new ImportPlan(await this.nodes.identities(principal), rows, this.sealer);
       const items = await plan.addAll(rows);
       if (!preview) await this.nodes.saveAddresses(plan.writes);
-      return { items, total: items.length };
+      return { items, total: items.length, columns };
     });
   }
 }

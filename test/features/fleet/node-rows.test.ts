@@ -5,6 +5,7 @@ import { decodeText } from '../../../src/platform/text.js';
 import { textFrom } from '../../support/arbitraries.js';
 
 const [A, B] = ['wss://voice.example/mcp/?token=a%2B=', 'wss://voice.example/mcp/?token=b'];
+const rowsOf = async (text, column?) => (await readNodeRows(text, column)).rows;
 
 test.each([
   ['plain', `厨房,${A}\nLiving room,${B}`],
@@ -13,24 +14,43 @@ test.each([
   ['with semicolons and quotes', `sep=;\n"Endpoint";"Name"\n"${A}";"厨房"\n"${B}";"Living room"`],
   ['copied from a sheet', `1\t厨房\t${A}\n2\tLiving room\t${B}`],
   ['from a chat window', '```csv\n' + `厨房,${A}\nLiving room,${B}\n` + '```'],
+  ['with a floor beside the room', `房间号,接入点地址,楼层\n厨房,${A},1\nLiving room,${B},1`],
+  ['with the floor first', `Floor,Address,Room\nGround,${A},厨房\nGround,${B},Living room`],
   ['typed', `  厨房：${A} \nLiving room ${B}`],
   ['typed with full-width commas', `厨房，${A}\n${B}，Living room`],
 ])('a list %s gives the same nodes', async (_, text) => {
-  expect((await readNodeRows(text)).map(({ name, address }) => [name, address])).toEqual([
+  expect((await rowsOf(text)).map(({ name, address }) => [name, address])).toEqual([
     ['厨房', A],
     ['Living room', B],
   ]);
 });
 
 test('a quoted name keeps its comma, and rows know their line', async () => {
-  expect(await readNodeRows(`name,url,note\n\n"Hall, east",${A},"two\nlines"\nlonely`)).toEqual([
+  expect(await rowsOf(`name,url,note\n\n"Hall, east",${A},"two\nlines"\nlonely`)).toEqual([
     { line: 3, name: 'Hall, east', address: A, description: 'two\nlines' },
     { line: 5, name: 'lonely', address: '' },
   ]);
 });
 
+test('numbers and a leading # are names too, and the person may choose another column', async () => {
+  const names = async (text, column?) => (await rowsOf(text, column)).map(({ name }) => name);
+  const sheet = `房间号,接入点地址,楼层\n101,${A},一楼\n102,${B},一楼`;
+  expect(await names(`# 1 Lobby,${A}\n# 2 Bar,${B}`)).toEqual(['# 1 Lobby', '# 2 Bar']);
+  expect([await names(sheet), await names(sheet, 3), await names(sheet, 0)]).toEqual([
+    ['101', '102'],
+    ['一楼', '一楼'],
+    ['', ''],
+  ]);
+  expect((await readNodeRows(sheet)).columns).toEqual([
+    { label: '房间号', use: 'name' },
+    { label: '接入点地址', use: 'address' },
+    { label: '楼层', use: null },
+  ]);
+  expect(JSON.stringify((await readNodeRows(`a,${B}`)).columns)).not.toContain('token=b');
+});
+
 test('a quote that never closes is named by its line', async () => {
-  await expect(readNodeRows(`a,${A}\n"b,${B}`)).rejects.toThrow('line 2');
+  await expect(rowsOf(`a,${A}\n"b,${B}`)).rejects.toThrow('line 2');
 });
 
 test.each([
@@ -48,7 +68,7 @@ test('any text gives rows or a problem', async () => {
   );
   const read = async (text) => {
     try {
-      return Array.isArray(await readNodeRows(text));
+      return Array.isArray(await rowsOf(text));
     } catch (error) {
       return error instanceof Problem;
     }
@@ -63,7 +83,7 @@ test('any list of nodes gives rows or an explained failure', async () => {
     fc.asyncProperty(
       textFrom('wss://a/?token=1', ',', ';', '\t', '"', '\n', '\r', ' ', '地址', 'name', '：', '#', '\uFEFF'),
       async (text) => {
-        const outcome = await readNodeRows(text).catch((error) => error);
+        const outcome = await rowsOf(text).catch((error) => error);
         expect(outcome instanceof Problem || Array.isArray(outcome)).toBe(true);
       },
     ),
@@ -71,7 +91,7 @@ test('any list of nodes gives rows or an explained failure', async () => {
 });
 
 test('a long list is read whole, with its lines and its quoted line breaks', async () => {
-  const rows = await readNodeRows(Array.from({ length: 3000 }, (_, n) => `"厨\n房${n}",${A}${n}`).join('\n'));
+  const rows = await rowsOf(Array.from({ length: 3000 }, (_, n) => `"厨\n房${n}",${A}${n}`).join('\n'));
   expect(rows).toEqual(
     Array.from({ length: 3000 }, (_, n) => ({ line: 2 * n + 1, name: `厨\n房${n}`, address: `${A}${n}` })),
   );
