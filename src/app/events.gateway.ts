@@ -7,6 +7,7 @@ import { EventBus } from '../engine/state/event-bus.js';
 import { Authenticator } from '../features/accounts/authenticator.js';
 import { NodesService } from '../features/nodes/nodes.service.js';
 import { ServicesService } from '../features/services/services.service.js';
+import { Peers } from '../platform/cluster/peers.js';
 import { Problem } from '../platform/errors/problem.js';
 import type { Principal } from '../platform/http/principal.js';
 import { asProblem } from './problem.filter.js';
@@ -30,6 +31,7 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
     private readonly nodes: NodesService,
     private readonly services: ServicesService,
     private readonly bus: EventBus,
+    private readonly peers: Peers,
   ) {}
 
   afterInit(server: WebSocketServer): void {
@@ -54,6 +56,16 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
     this.bus.on('config', () => this.push('config', () => ({})));
     this.bus.on('logged', (count) => this.push('calls', () => ({ count })));
     this.bus.on('history', () => this.push('history', () => ({})));
+    this.bus.on('preferences', () => this.push('settings', () => ({})));
+    this.bus.on('outdated', (subject, isEverywhere) =>
+      Promise.all([
+        this.push(subject, () => ({})),
+        isEverywhere && this.peers.publish('outdated', [subject]),
+      ]),
+    );
+    this.peers.subscribe('outdated', (subjects = []) => {
+      for (const subject of new Set(subjects)) void this.push(subject, () => ({}));
+    });
     this.bus.on('access', () => {
       for (const [socket, request] of this.listeners)
         this.authenticator

@@ -17,6 +17,8 @@ export interface Call {
   arguments: JsonObject;
   meta?: JsonObject;
   caller?: CallerOptions;
+  /** Set where the front itself refuses the call, which is then only answered and recorded. */
+  refusal?: string;
   /** Set for a call from an App: the service that the App belongs to. */
   appOf?: string;
   /** Set for a reply that goes to the node's endpoint, or is to look as if it did: the id of its frame, which takes up room. */

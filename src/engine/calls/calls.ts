@@ -1,5 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
+import { without } from 'es-toolkit/array';
 import type { Translate } from '../../contracts/language.js';
 import { log, logError } from '../../platform/logging/log.js';
 import { systemClock } from '../../platform/time.js';
@@ -47,6 +48,7 @@ export class Calls {
     const { t } = this.preferences;
     const running = this.execute(call, t).catch((error) => internalFailure(error, t));
     const reply = await this.voice.shapeReply(call, running, t);
+    if (call.isCallerGone?.()) reply.adaptations = [...without(reply.adaptations, 'ticket'), 'undelivered'];
     // After the reply has gone out. A call that got a ticket is recorded when it ends.
     void running.then((ran) =>
       setImmediate(() => this.record({ call, outcome: outcomeOf(ran, reply), reply, startedAt })),
@@ -55,6 +57,7 @@ export class Calls {
   }
 
   private async execute(call: Call, t: Translate): Promise<CallOutcome | Continuation> {
+    if (call.refusal) return failure('refused', call.refusal);
     // A repeat of a late call gets that call's result, and must not run again.
     const earlier = this.voice.earlierRun(call, t);
     if (earlier) return earlier;
@@ -64,13 +67,17 @@ export class Calls {
     const tool = resolveTool(call, toolset, served);
     if (!tool) return unknownTool(call, toolset, served, t);
     const args = prepareArguments(call, tool);
-    const refusal = checkRules({ call, tool, args }, { t, callsInFlight: this.inFlight.on(call.node.id) });
+    const refusal = checkRules(
+      { call, tool, args },
+      { t, callsInFlight: this.inFlight.countOf(call.node.id) },
+    );
 
     if (tool.kind === 'built-in')
       return refusal ?? (tool.builtIn as BuiltIn).run({ call, tool, args }, { tickets: this.tickets, t });
     const client = this.upstream.client(tool.serviceId);
     const outcome =
-      refusal ?? (await this.inFlight.count(call.node.id, runAtService({ call, tool, args }, client, t)));
+      refusal ??
+      (await this.inFlight.track({ call, tool, args }, runAtService({ call, tool, args }, client, t)));
     return {
       ...outcome,
       route: { service: tool.service, tool: tool.original.name, arguments: args, redact: client.redact },

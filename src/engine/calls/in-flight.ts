@@ -1,29 +1,40 @@
 import { EventEmitter, once } from 'node:events';
 import pTimeout from 'p-timeout';
 import { limits } from '../../platform/settings/limits.js';
+import type { PreparedCall, ServiceTool } from './call.js';
 
-/** Counts the calls that are running, by node. */
-export class InFlight {
+export interface RunningCall extends PreparedCall<ServiceTool> {
+  /** On the monotonic clock. */
+  startedAt: number;
+}
+
+/** The calls that are running at services. `busy` comes when the first begins, and `drained` when the last has ended. */
+export class InFlight extends EventEmitter<{ busy: []; drained: [] }> {
+  /** Oldest first. */
+  readonly calls = new Set<RunningCall>();
   private readonly counts = new Map<string, number>();
-  private readonly events = new EventEmitter<{ drained: [] }>();
 
-  on(nodeId: string): number {
+  countOf(nodeId: string): number {
     return this.counts.get(nodeId) ?? 0;
   }
 
-  async count<T>(nodeId: string, call: Promise<T>): Promise<T> {
-    this.counts.set(nodeId, this.on(nodeId) + 1);
+  async track<T>({ call, tool, args }: PreparedCall<ServiceTool>, outcome: Promise<T>): Promise<T> {
+    const running = { call, tool, args, startedAt: performance.now() };
+    const { id } = call.node;
+    this.counts.set(id, this.countOf(id) + 1);
+    if (this.calls.add(running).size === 1) this.emit('busy');
     try {
-      return await call;
+      return await outcome;
     } finally {
-      if (this.on(nodeId) > 1) this.counts.set(nodeId, this.on(nodeId) - 1);
-      else if (this.counts.delete(nodeId) && this.counts.size === 0) this.events.emit('drained');
+      if (this.countOf(id) > 1) this.counts.set(id, this.countOf(id) - 1);
+      else this.counts.delete(id);
+      if (this.calls.delete(running) && this.calls.size === 0) this.emit('drained');
     }
   }
 
   /** Resolves when no call runs, or when the grace has run out. */
   async drained(): Promise<void> {
-    if (this.counts.size)
-      await pTimeout(once(this.events, 'drained'), { milliseconds: limits.graceMs, message: false });
+    if (this.calls.size)
+      await pTimeout(once(this, 'drained'), { milliseconds: limits.graceMs, message: false });
   }
 }

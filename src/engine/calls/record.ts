@@ -60,7 +60,7 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
     arguments: body(call.arguments),
     result: body(result),
     sentArguments: sent === given ? null : body(route?.arguments),
-    reply: heard === said || !storeBodies ? null : words(heard),
+    reply: heard === said || !storeBodies || adaptations.includes('undelivered') ? null : words(heard),
   };
 }
 

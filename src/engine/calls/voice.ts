@@ -39,7 +39,10 @@ export class Voice {
   async shapeReply(call: Call, running: Promise<CallOutcome | Continuation>, t: Translate): Promise<Reply> {
     const ran = await (isSpoken(call) ? within(call.node.deadlineMs, running) : running);
     // A result that cannot be delivered waits for the caller's repeat, as a late one does.
-    if (!ran || (ran.status !== 'continued' && ran.status !== 'refused' && call.isCallerGone?.()))
+    if (
+      !ran ||
+      (ran.status !== 'continued' && ran.status !== 'refused' && isSpoken(call) && call.isCallerGone?.())
+    )
       return stillRunning(
         this.hold(
           call,

@@ -14,7 +14,9 @@ export const callRecordSchema = z.object({
       "`error` is the tool's own, `failed` is the service's or the line's, and `refused` never left the gateway.",
     ),
   durationMs: z.int(),
-  adaptations: z.array(z.enum(['renamed', 'arguments', 'cut', 'ticket', 'joined'])),
+  adaptations: z
+    .array(z.enum(['renamed', 'arguments', 'cut', 'ticket', 'joined', 'undelivered']))
+    .describe('`undelivered` means that the socket had closed before the reply.'),
   cause: z.string().nullable(),
   arguments: z.string().nullable().describe('JSON, unless it is clipped.'),
   result: z.string().nullable().describe('JSON, unless it is clipped.'),

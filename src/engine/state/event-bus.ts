@@ -21,6 +21,8 @@ interface Events {
   /** The config file was read again. */
   config: [];
   preferences: [];
+  /** An open page should read this again. With `isEverywhere`, also on the other replicas. */
+  outdated: [subject: 'running' | 'conversations' | 'settings', isEverywhere?: boolean];
   /** A login or a key was revoked. */
   access: [];
   /** This process wrote something that a backup holds. Without this the snapshot is not renewed, and a restart undoes the write. */

@@ -1,14 +1,35 @@
 import { z } from 'zod';
 import { callRecordSchema } from '../../engine/state/call-record.js';
+import { reason } from '../../platform/errors/input-reason.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { listOf, listQuerySchema, timestamp } from '../../platform/http/dto.js';
+import { isTimeZone } from './calendar.js';
 
 const moment = z.iso
   .datetime({ offset: true })
-  .refine((time) => time >= '1970' && time < '9999', 'A time lies between 1970 and 9998.')
+  .refine(
+    (time) => time >= '1970' && time < '9999',
+    reason('A time lies between 1970 and 9998.', '时间必须在 1970 年到 9998 年之间。'),
+  )
   .optional();
 
-export const callListSchema = listOf(callRecordSchema.extend({ id: z.string() }).meta({ id: 'Call' }));
+const callSchema = callRecordSchema.extend({ id: z.string() });
+const runningCallSchema = callSchema
+  .pick({
+    id: true,
+    at: true,
+    nodeId: true,
+    nodeName: true,
+    front: true,
+    serviceId: true,
+    serviceName: true,
+    tool: true,
+  })
+  .meta({ id: 'RunningCall' });
+
+export const callListSchema = listOf(callSchema.meta({ id: 'Call' })).extend({
+  running: z.array(runningCallSchema).describe('Calls that have not ended. `total` does not count them.'),
+});
 export const callQuerySchema = listQuerySchema.extend({
   limit: z.coerce.number().int().min(1).max(1000).default(100),
   nodeId: z.string().optional(),
@@ -21,16 +42,28 @@ export const callQuerySchema = listQuerySchema.extend({
 
 const figures = z.object({
   calls: z.int(),
-  failures: z.int(),
+  failures: z.int().describe('Every outcome other than `ok`.'),
   meanMs: z.number().nullable(),
   maxMs: z.int().nullable(),
 });
 const topTools = z.array(figures.extend({ serviceName: z.string(), tool: z.string() }));
 
-export const statsQuerySchema = z.object({ range: z.enum(['24h', '30d']).default('24h') });
+export const statsQuerySchema = z.object({
+  range: z.enum(['24h', '30d']).default('24h'),
+  timeZone: z
+    .string()
+    .refine(
+      isTimeZone,
+      reason('A time zone has a name such as Asia/Shanghai.', '时区名称的形式如 Asia/Shanghai。'),
+    )
+    .optional()
+    .describe('With it, the steps of `30d` are calendar days in this zone.'),
+});
 export const statsSchema = z
   .object({
-    series: z.array(figures.extend({ at: timestamp })).describe('By hour or by 24 hours, oldest first.'),
+    series: z
+      .array(figures.extend({ at: timestamp }))
+      .describe('By hour, by 24 hours or by day, oldest first.'),
     slowest: topTools,
     mostFailing: topTools,
     droppedRecords: z
@@ -65,6 +98,7 @@ export const historySchema = listOf(
 ).extend({ uptime24h: uptime, uptime30d: uptime });
 
 export type CallListDto = z.infer<typeof callListSchema>;
+export type RunningCallDto = z.infer<typeof runningCallSchema>;
 export type CallQuery = z.infer<typeof callQuerySchema>;
 export type StatsQuery = z.infer<typeof statsQuerySchema>;
 export type StatsDto = z.infer<typeof statsSchema>;

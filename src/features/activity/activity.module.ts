@@ -6,11 +6,12 @@ import { ActivityService } from './activity.service.js';
 import { CallLog } from './call-log.js';
 import { Metrics } from './metrics.js';
 import { Retention } from './retention.js';
+import { RunningCalls } from './running-calls.js';
 
 @Module({
   imports: [NodesModule],
   controllers: [ActivityController],
-  providers: [ActivityService, ActivityRepository, CallLog, Metrics, Retention],
+  providers: [ActivityService, ActivityRepository, CallLog, Metrics, Retention, RunningCalls],
   exports: [ActivityRepository],
 })
 export class ActivityModule {}

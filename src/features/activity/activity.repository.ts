@@ -21,6 +21,8 @@ export interface Figures {
   maxMs: number;
 }
 
+const SEARCHED = ['tool', 'nodeName', 'serviceName', 'cause', 'arguments', 'sentArguments', 'result'];
+
 const FIGURES = `sum(calls)::float AS calls, sum(failures)::float AS failures, round(sum("totalMs") / sum(calls)) AS "meanMs", max("maxMs") AS "maxMs"`;
 
 /** Reads the call log, its roll-up and the connection history. */
@@ -38,7 +40,7 @@ export class ActivityRepository {
       ...equal,
       AND: { nodeId: principal.nodeId },
       at: { gte: from, lte: to },
-      OR: q.trim() ? [{ tool: mentions }, { nodeName: mentions }, { serviceName: mentions }] : undefined,
+      OR: q.trim() ? SEARCHED.map((column) => ({ [column]: mentions })) : undefined,
     };
     const rows = await this.database.call.findMany({
       where,
@@ -66,11 +68,11 @@ export class ActivityRepository {
     return rows[0];
   }
 
-  /** The figures of each step that has calls, by its number from `since`. */
-  async series(since: Date, stepMs: number): Promise<Map<number, Figures>> {
+  /** The figures of each step that has calls, by the index of its start. */
+  async series(starts: Date[]): Promise<Map<number, Figures>> {
     const { rows } = await this.database.pool.query<Figures & { step: number }>(
-      `SELECT floor(extract(epoch FROM hour - $1::timestamptz) * 1000 / $2)::int AS step, ${FIGURES} FROM call_hours WHERE hour >= $1 GROUP BY 1`,
-      [since, stepMs],
+      `SELECT width_bucket(hour, $2::timestamptz[]) - 1 AS step, ${FIGURES} FROM call_hours WHERE hour >= $1 GROUP BY 1`,
+      [starts[0], starts],
     );
     return new Map(rows.map(({ step, ...figures }) => [step, figures]));
   }

@@ -13,7 +13,9 @@ import type {
   StatsQuery,
 } from './activity.dto.js';
 import { ActivityRepository } from './activity.repository.js';
+import { dayStarts, stepStarts } from './calendar.js';
 import { CallLog } from './call-log.js';
+import { RunningCalls } from './running-calls.js';
 import { heartbeat, uptime } from './uptime.js';
 
 const RANGES = { '24h': { steps: 24, stepMs: HOUR_MS }, '30d': { steps: 30, stepMs: DAY_MS } };
@@ -24,24 +26,29 @@ export class ActivityService {
   constructor(
     private readonly repository: ActivityRepository,
     private readonly callLog: CallLog,
+    private readonly running: RunningCalls,
     private readonly nodes: NodesRepository,
     private readonly statuses: StatusStore,
   ) {}
 
   /** Newest first. */
-  calls(principal: Principal, query: CallQuery): Promise<CallListDto> {
-    return this.repository.calls(principal, query);
+  async calls(principal: Principal, query: CallQuery): Promise<CallListDto> {
+    const running = this.running.list(principal, query);
+    // A call that has just ended must be in one of the two lists.
+    await this.callLog.flush();
+    return { ...(await this.repository.calls(principal, query)), running };
   }
 
-  async stats(_principal: Principal, { range }: StatsQuery): Promise<StatsDto> {
+  async stats(_principal: Principal, { range, timeZone }: StatsQuery): Promise<StatsDto> {
     const { steps, stepMs } = RANGES[range];
-    const since = new Date((Math.floor(Date.now() / HOUR_MS) + 1) * HOUR_MS - steps * stepMs);
-    const figures = await this.repository.series(since, stepMs);
+    const starts =
+      range === '30d' && timeZone
+        ? dayStarts(steps, timeZone, Date.now())
+        : stepStarts(steps, stepMs, Date.now());
+    const [since = new Date()] = starts;
+    const figures = await this.repository.series(starts);
     return {
-      series: Array.from({ length: steps }, (_, step) => ({
-        at: new Date(since.getTime() + step * stepMs).toISOString(),
-        ...(figures.get(step) ?? NO_CALLS),
-      })),
+      series: starts.map((start, step) => ({ at: start.toISOString(), ...(figures.get(step) ?? NO_CALLS) })),
       slowest: await this.repository.topTools(since, 'meanMs'),
       mostFailing: await this.repository.topTools(since, 'failures'),
       droppedRecords: this.callLog.dropped,

@@ -51,6 +51,10 @@ export class CallLog implements OnApplicationShutdown {
   }
 
   onApplicationShutdown(): Promise<boolean> {
+    return this.flush();
+  }
+
+  flush(): Promise<boolean> {
     return this.batcher.flush();
   }
 

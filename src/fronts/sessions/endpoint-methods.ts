@@ -62,6 +62,7 @@ export class EndpointMethods {
         node,
         view,
         front: 'endpoint',
+        isCallerGone,
         caller: { signal: exchange.cancellation(), onProgress },
       })
     );

@@ -10,14 +10,26 @@ import { Settings } from '../settings/settings.js';
 
 /** A notification with no payload makes every replica read everything again. */
 export const CHANNEL = 'switchboard';
-/** A payload holds 8,000 bytes. */
-const IDS_PER_NOTIFICATION = 190;
+/** A payload holds 8,000 bytes, with its sender and its topic. */
+const PAYLOAD_BYTES = 7800;
 const TIMEOUT_MS = 5000;
 const CHECK_MS = 2000;
 const RECONCILE_MS = 60_000;
 
-type Topic =
-  'services' | 'nodes' | 'statuses' | 'history' | 'calls' | 'preferences' | 'access' | 'grants' | 'shards';
+export type Topic =
+  | 'services'
+  | 'nodes'
+  | 'statuses'
+  | 'history'
+  | 'calls'
+  | 'preferences'
+  | 'access'
+  | 'grants'
+  | 'shards'
+  | 'running-calls'
+  | 'turns'
+  | 'stop-turns'
+  | 'outdated';
 /** With no ids, anything may have changed. */
 type Subscriber = (ids?: string[]) => unknown;
 
@@ -62,7 +74,8 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
   /** It never rejects, since the next reconcile makes up for a notification that is lost. */
   async publish(topic: Topic, ids: string[] = []): Promise<void> {
     if (!this.connection) return;
-    const batches = ids.length ? chunk(ids, IDS_PER_NOTIFICATION) : [[]];
+    const longest = ids.reduce((most, id) => Math.max(most, Buffer.byteLength(JSON.stringify(id)) + 1), 1);
+    const batches = ids.length ? chunk(ids, Math.ceil(PAYLOAD_BYTES / longest) - 1 || 1) : [[]];
     const payloads = batches.map((batch) => JSON.stringify([this.sender, topic, batch]));
     await this.database.pool
       .query(`SELECT pg_notify('${CHANNEL}', unnest($1::text[]))`, [payloads])

@@ -1,0 +1,54 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { shortNameOf } from '../../engine/calls/call.js';
+import { Calls } from '../../engine/calls/calls.js';
+import type { RunningCall } from '../../engine/calls/in-flight.js';
+import { EventBus } from '../../engine/state/event-bus.js';
+import { Peers } from '../../platform/cluster/peers.js';
+import { Roster } from '../../platform/cluster/roster.js';
+import { canSeeNode, type Principal } from '../../platform/http/principal.js';
+import type { CallQuery, RunningCallDto } from './activity.dto.js';
+
+/** The calls that have begun and are not yet in the log, on all replicas. */
+@Injectable()
+export class RunningCalls {
+  private readonly described = new WeakMap<RunningCall, RunningCallDto>();
+  private readonly roster: Roster<RunningCallDto>;
+
+  constructor({ inFlight }: Calls, peers: Peers, bus: EventBus) {
+    const own = (): RunningCallDto[] => [...inFlight.calls].map((running) => this.describe(running));
+    this.roster = new Roster('running-calls', peers, own, () => bus.emit('outdated', 'running'));
+    inFlight.on('busy', () => this.roster.shareSoon());
+  }
+
+  /** Newest first. They have no outcome yet, so a filter by one finds none. */
+  list(principal: Principal, { q, from, to, limit, outcome, ...query }: CallQuery): RunningCallDto[] {
+    const matches = (call: RunningCallDto): boolean =>
+      canSeeNode(principal, call.nodeId) &&
+      (['nodeId', 'serviceId', 'tool'] as const).every(
+        (field) => (query[field] ?? call[field]) === call[field],
+      ) &&
+      !(Date.parse(call.at) < Date.parse(from ?? '') || Date.parse(call.at) > Date.parse(to ?? '')) &&
+      [call.tool, call.nodeName, call.serviceName].some((text) =>
+        text?.toLowerCase().includes(q.trim().toLowerCase()),
+      );
+    const found = outcome ? [] : this.roster.list().filter(matches);
+    return found.toSorted((a, b) => b.at.localeCompare(a.at)).slice(0, limit);
+  }
+
+  private describe(running: RunningCall): RunningCallDto {
+    const { call, tool, startedAt } = running;
+    const described = this.described.get(running) ?? {
+      id: randomUUID(),
+      at: new Date(Date.now() - (performance.now() - startedAt)).toISOString(),
+      nodeId: call.node.id,
+      nodeName: call.node.name,
+      front: call.front,
+      serviceId: tool.service.id,
+      serviceName: tool.service.name,
+      tool: shortNameOf(call),
+    };
+    this.described.set(running, described);
+    return described;
+  }
+}
