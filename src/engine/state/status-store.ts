@@ -79,6 +79,8 @@ const SAVE = `
 @Injectable()
 export class StatusStore {
   private readonly statuses = new Map<string, NodeStatus>();
+  /** The address that each node's last error is about. */
+  private readonly failedAddresses = new Map<string, string | null>();
   private readonly ours = new Set<Shard>();
   private readonly unsaved = new Set<string>();
   private readonly unsavedPeriods = new Map<string, ConnectionPeriod>();
@@ -96,7 +98,7 @@ export class StatusStore {
     );
     peers.subscribe('history', () => bus.emit('history'));
     bus.on('nodes', (ids) => {
-      for (const id of ids) if (!registry.nodes.has(id)) this.statuses.delete(id);
+      for (const id of ids) this.forgetOutdated(id);
     });
   }
 
@@ -145,7 +147,7 @@ export class StatusStore {
       ...seen,
       firstConnectedAt: before.firstConnectedAt ?? seen.lastConnectedAt ?? null,
     };
-    this.statuses.set(nodeId, status);
+    this.set(nodeId, status);
     this.unsaved.add(nodeId);
     this.batcher.schedule();
 
@@ -157,6 +159,19 @@ export class StatusStore {
       : { endedAt: status.lastDisconnectedAt, cause: status.lastError };
     if (this.unsavedPeriods.size < MAX_UNSAVED_PERIODS)
       this.unsavedPeriods.set(`${nodeId} ${startedAt.getTime()}`, { nodeId, startedAt, ...end });
+  }
+
+  private set(nodeId: string, status: NodeStatus): void {
+    this.statuses.set(nodeId, status);
+    if (status.lastError) this.failedAddresses.set(nodeId, this.registry.nodes.get(nodeId)?.address ?? null);
+    else this.failedAddresses.delete(nodeId);
+  }
+
+  private forgetOutdated(nodeId: string): void {
+    const node = this.registry.nodes.get(nodeId);
+    if (!node) for (const map of [this.statuses, this.failedAddresses]) map.delete(nodeId);
+    else if (this.failedAddresses.has(nodeId) && this.failedAddresses.get(nodeId) !== node.address)
+      this.report(nodeId, { lastError: null, closesAfterList: 0, failedAttempts: 0, nextAttemptAt: null });
   }
 
   private async read(condition: string, values?: string[]): Promise<[string, NodeStatus][]> {
@@ -171,7 +186,7 @@ export class StatusStore {
     const changed = stored.filter(
       ([id, status]) => !this.ours.has(shardOf(id)) && !isDeepStrictEqual(status, this.statuses.get(id)),
     );
-    for (const [id, status] of changed) this.statuses.set(id, status);
+    for (const [id, status] of changed) this.set(id, status);
     if (changed.length)
       this.bus.emit(
         'statuses',

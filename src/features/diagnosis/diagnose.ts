@@ -6,8 +6,8 @@ import { ofFixedArguments, ofReservedNames, ofServices, ofTools } from './tool-r
 
 const SEVERITIES = ['error', 'warning', 'info'];
 
-/** Says what keeps a node from working, worst first. It reads what was stored, and contacts nothing. */
+/** Says what keeps a node from working, worst first and facts before guesses. It reads what was stored, and contacts nothing. */
 export const diagnose = (evidence: Evidence, t: Translate): Finding[] =>
-  [ofAddress, ofConnection, ofTraffic, ofServices, ofFixedArguments, ofReservedNames, ofTools]
+  [ofAddress, ofConnection, ofServices, ofFixedArguments, ofReservedNames, ofTools, ofTraffic]
     .flatMap((rules) => [...rules(evidence, t)])
     .toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));

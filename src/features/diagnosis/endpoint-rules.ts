@@ -8,6 +8,9 @@ import { type Finding, finding, inContainer, isLoopback, selectFewer } from './f
 /** How long a loss still counts as evidence once the node is connected again. */
 const RECENT_MS = 2 * 60_000;
 
+/** A connection that has lasted this long was not closed over its list of tools. */
+const HELD_MS = 6000;
+
 const copyAgain = (t: Translate): string =>
   t(
     'Copy the whole address from the Xiaozhi console again. The bindings stay.',
@@ -122,7 +125,8 @@ export function* ofConnection(
       ),
     );
   }
-  if (closesAfterList >= 2) {
+  const hasHeld = isConnected && now - Number(status.lastConnectedAt) > HELD_MS;
+  if (closesAfterList >= 2 && lastError.code === 'endpoint_closed' && !hasHeld) {
     const { length } = toolset.tools;
     const evidence = t(
       `The endpoint closed ${closesAfterList} times in a row just after fetching the list of ${length} tools.`,

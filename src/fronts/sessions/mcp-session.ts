@@ -109,7 +109,10 @@ export class McpSession {
   /** Lasts as long as one socket. Resolves with why it ended if it held for a while or was deaf, and otherwise rejects with that. */
   private async connect(): Promise<Problem> {
     const socket = await this.queueDial();
-    if (!(await socket.opened)) throw await socket.closed;
+    if (!(await socket.opened)) {
+      this.report({ closesAfterList: 0 });
+      throw await socket.closed;
+    }
 
     const openedAt = performance.now();
     this.probeRelay(socket);

@@ -88,6 +88,21 @@ test('an endpoint that closes after each list is found, and so is a list past th
   await gateway.api('DELETE', `/mcp-servers/${node.id}`);
 });
 
+test('quick drops and then a refusal are not blamed on the list, and a new address has no error yet', async () => {
+  const endpoint = await startEndpoint();
+  const agent = endpoint.agent(unique('token'));
+  agent.on('listed', () => agent.drop());
+  const node = await gateway.addNode({ address: agent.address }, [service]);
+  await finds(node, 'closed_after_list');
+  await endpoint.close();
+  await finds(node, 'connection_refused');
+  expect(await codesOf(node)).not.toContain('closed_after_list');
+
+  await gateway.api('POST', `/mcp-servers/${node.id}/disable`);
+  await gateway.api('PATCH', `/mcp-servers/${node.id}`, { address: cloud.addressOf('another') });
+  await gateway.nodeWhere(node.id, ({ lastError }) => !lastError);
+});
+
 test.each([
   ['relay', 'info'],
   ['cloud', 'warning'],
