@@ -1,13 +1,15 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { sayFault } from '../../contracts/language.js';
+import { EventBus } from '../../engine/state/event-bus.js';
 import { PreferenceStore, type Webhook } from '../../engine/state/preference-store.js';
 import { PropertyStore } from '../../engine/state/property-store.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { Batcher } from '../../platform/database/batcher.js';
-import { messageOf } from '../../platform/errors/problem.js';
+import { messageOf, type Problem } from '../../platform/errors/problem.js';
 import { log } from '../../platform/logging/log.js';
-import { planAlert, type Subject } from './alert-plan.js';
+import { type Alert, planAlert, type Subject } from './alert-plan.js';
 import { AlertsRepository } from './alerts.repository.js';
+import { DeliveryStore } from './delivery-store.js';
 import { callWebhook, textOfAlert } from './webhook.js';
 
 const MAX_TICK_MS = 5000;
@@ -32,7 +34,11 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly preferences: PreferenceStore,
     private readonly properties: PropertyStore,
     private readonly ownership: Ownership,
-  ) {}
+    private readonly deliveries: DeliveryStore,
+    bus: EventBus,
+  ) {
+    bus.on('preferences', () => preferences.current.webhook || this.forget());
+  }
 
   onApplicationBootstrap(): void {
     this.tickIn(0);
@@ -69,13 +75,23 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
     const subjects = await this.observe(alerted, Math.min(afterMs / 4, MAX_HOLD_MS));
     const alert = planAlert(subjects, alerted, afterMs, performance.now());
     const hasNews = alert.down.length + alert.recovered.length > 0;
-    if (hasNews) await callWebhook(webhook, alert, textOfAlert(alert, this.preferences.t));
+    if (hasNews) await this.deliver(webhook, alert);
 
     // What was disabled or deleted is neither down nor recovered.
     const goneIds = [...alerted].filter((id) => !this.states.has(id));
     for (const id of [...goneIds, ...alert.recovered.map((subject) => subject.id)]) alerted.delete(id);
     for (const { id } of alert.down) alerted.add(id);
     if (hasNews || goneIds.length) await this.saving.flush();
+  }
+
+  /** It does not wait for the database, whose absence must not hold up an alert. */
+  private async deliver(webhook: Webhook, alert: Alert): Promise<void> {
+    const failure = await callWebhook(webhook, alert, textOfAlert(alert, this.preferences.t)).then(
+      () => undefined,
+      (problem: Problem) => problem,
+    );
+    this.deliveries.record(failure?.toFault()).catch(() => {});
+    if (failure) throw failure;
   }
 
   private forget(): void {

@@ -2,7 +2,12 @@ import { Body, Controller, Delete, Get, Post, Put } from '@nestjs/common';
 import { type Webhook, webhookSchema } from '../../engine/state/preference-store.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
-import { type AlertStateDto, alertStateSchema } from './alerts.dto.js';
+import {
+  type AlertStateDto,
+  alertStateSchema,
+  type WebhookEditDto,
+  webhookEditSchema,
+} from './alerts.dto.js';
 import { AlertsService } from './alerts.service.js';
 
 @Controller('api/alerts')
@@ -11,13 +16,16 @@ export class AlertsController {
 
   @Get()
   @Route('settings.read', 'Get the webhook for alerts', alertStateSchema)
-  get(@Auth() principal: Principal): AlertStateDto {
+  get(@Auth() principal: Principal): Promise<AlertStateDto> {
     return this.alerts.get(principal);
   }
 
   @Put()
   @Route('settings.write', 'Set the webhook', alertStateSchema)
-  set(@Auth() principal: Principal, @Body({ schema: webhookSchema }) body: Webhook): Promise<AlertStateDto> {
+  set(
+    @Auth() principal: Principal,
+    @Body({ schema: webhookEditSchema }) body: WebhookEditDto,
+  ): Promise<AlertStateDto> {
     return this.alerts.set(principal, body);
   }
 

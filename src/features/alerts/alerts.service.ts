@@ -1,9 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { PreferenceStore, type Webhook } from '../../engine/state/preference-store.js';
+import { PropertyStore } from '../../engine/state/property-store.js';
 import { parseServiceUrl } from '../../platform/http/addresses.js';
+import { assertUnchanged } from '../../platform/http/expected.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { MASK, unmask } from '../../platform/secrets/masking.js';
-import type { AlertStateDto } from './alerts.dto.js';
+import { type AlertStateDto, type WebhookEditDto } from './alerts.dto.js';
+import { DeliveryStore } from './delivery-store.js';
 import { callWebhook } from './webhook.js';
 
 /** Any part of a webhook's path or query may be its key. */
@@ -11,17 +14,29 @@ const maskWebhookUrl = (url: string): string => `${new URL(url).origin}/${MASK}`
 
 @Injectable()
 export class AlertsService {
-  constructor(private readonly preferences: PreferenceStore) {}
+  constructor(
+    private readonly preferences: PreferenceStore,
+    private readonly properties: PropertyStore,
+    private readonly deliveries: DeliveryStore,
+  ) {}
 
-  get(_principal: Principal): AlertStateDto {
+  async get(_principal: Principal): Promise<AlertStateDto> {
     const { webhook } = this.preferences.current;
+    if (!webhook) return { webhook };
     return {
-      webhook: webhook && { ...webhook, url: maskWebhookUrl(webhook.url), secret: webhook.secret && MASK },
+      webhook: { ...webhook, url: maskWebhookUrl(webhook.url), secret: webhook.secret && MASK },
+      undelivered: await this.deliveries.undelivered(),
     };
   }
 
-  async set(principal: Principal, webhook: Webhook): Promise<AlertStateDto> {
-    await this.preferences.update({ webhook: this.unmasked(webhook) });
+  async set(principal: Principal, { expected, ...edit }: WebhookEditDto): Promise<AlertStateDto> {
+    const { webhook: before } = await this.get(principal);
+    assertUnchanged(before ?? {}, expected);
+    const webhook = this.unmasked(edit);
+    // What was reported before alerts were turned off is no longer waited for.
+    if (!before) await this.properties.set('alerted', '[]');
+    await this.preferences.update({ webhook });
+    await this.deliveries.record();
     return this.get(principal);
   }
 

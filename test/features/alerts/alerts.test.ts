@@ -79,3 +79,26 @@ test('an outage is reported while the disk is full', async () => {
   await until(() => ownHook.received.length);
   expect(ownHook.received[0].body.down).toMatchObject([{ id: node.id, cause: expect.any(String) }]);
 });
+
+test('a failed delivery shows until one succeeds, and alerts that are set up again send no old recovery', async () => {
+  const [own, endpoint] = await Promise.all([Gateway.start(), startEndpoint()]);
+  const { port } = endpoint;
+  const { node, agent } = await own.connect(endpoint);
+  const undelivered = async () => (await own.api('GET', '/alerts')).undelivered;
+  const setUp = () => own.api('PUT', '/alerts', { url: hook.url, afterSeconds: 1 });
+  hook.status = 500;
+  await setUp();
+  await endpoint.close();
+  expect((await until(undelivered)).error.code).toBe('webhook_refused');
+  hook.status = 200;
+  await until(async () => !(await undelivered()));
+
+  await own.api('DELETE', '/alerts');
+  (await startEndpoint('cloud', port)).agent(new URL(agent.address).searchParams.get('token'));
+  await own.nodeWhere(node.id, ({ status }) => status === 'connected');
+  hook.received.length = 0;
+  await setUp();
+  await own.addNode({ name: 'other', address: 'ws://127.0.0.1:9/?token=a' });
+  await until(() => hook.received.length);
+  expect(hook.received[0].body).toMatchObject({ down: [{ name: 'other' }], recovered: [] });
+});
