@@ -12,8 +12,22 @@ export interface Message {
   content?: unknown;
   tool_calls?: ToolCall[];
   tool_call_id?: string;
+  shown?: Shown;
   /** Such as `reasoning_content`, which a provider may need back. */
   [field: string]: unknown;
+}
+
+/** What the playground keeps in a message's `shown` field. It is for the page, and never reaches the provider. */
+export interface Shown {
+  isFromApp?: boolean;
+  result?: JsonObject;
+  ms?: number;
+  /** Set for a call that gave no result: it was `stopped`, `lost` with the gateway, or goes on under a `ticket`. */
+  callState?: 'stopped' | 'lost' | 'ticket';
+  /** Set for an answer that is not whole. */
+  cutBy?: 'length' | 'content_filter' | 'stop' | 'failure';
+  /** On the last message of a turn that failed. */
+  error?: { code: string; message: string; params: Record<string, string | number> };
 }
 
 /** These arrive whole, and some providers repeat them in every chunk. */

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { reason } from '../../platform/errors/input-reason.js';
 import { timestamp } from '../../platform/http/dto.js';
+import { expectedField } from '../../platform/http/expected.js';
 import { storable } from '../../platform/text.js';
 
 const text = (max: number): z.ZodString => z.string().max(max).overwrite(storable);
@@ -14,20 +16,42 @@ export const conversationFieldsSchema = z.object({
   asSpeaker: z.boolean().describe("Gives the model the tools and the replies that the node's endpoint gets."),
   offServiceIds: z.array(text(100)).max(1000),
 });
+export const conversationEditSchema = conversationFieldsSchema.partial().extend({
+  ...expectedField,
+  switches: z
+    .record(text(100), z.boolean())
+    .optional()
+    .describe('Switches services on or off by their ids, and leaves the others.'),
+});
 export const conversationSummarySchema = z.object({
   id: z.string(),
   title: z.string(),
   updatedAt: timestamp,
 });
 export const conversationSchema = conversationFieldsSchema
-  .extend({ ...conversationSummarySchema.shape, messages: z.array(z.looseObject({ role: z.string() })) })
+  .extend({
+    ...conversationSummarySchema.shape,
+    messages: z.array(z.looseObject({ role: z.string() })),
+    isRunning: z.boolean().describe('Whether a turn is running.'),
+  })
   .meta({ id: 'Conversation' });
 export const turnSchema = z.object({
-  text: z.string().min(1).optional().describe('Left out, the last answer is asked for again.'),
+  text: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('Left out, the last answer is asked for again. The results of tools stay.'),
   appContext: z.string().optional(),
+  after: z
+    .int()
+    .optional()
+    .describe('How many messages you have seen. If there are more, or a turn is running, nothing is sent.'),
+  isDetached: z.boolean().optional().describe('The turn goes on when the caller hangs up.'),
 });
 
 export type ConversationFieldsDto = Partial<z.infer<typeof conversationFieldsSchema>>;
+export type ConversationEditDto = z.infer<typeof conversationEditSchema>;
+export type TurnDto = z.infer<typeof turnSchema>;
 export type ConversationDto = z.infer<typeof conversationSchema>;
 
 export type ConversationSummaryDto = z.infer<typeof conversationSummarySchema>;
@@ -37,12 +61,16 @@ export const providerSchema = z
   .meta({ id: 'ChatProvider', description: 'All empty while none is set.' });
 
 export const providerEditSchema = z.object({
+  ...expectedField,
   baseUrl: z.string().max(2000),
   apiKey: z
     .string()
     .trim()
-    .regex(/^[\x20-\x7e]*$/, 'A key holds only printable ASCII characters.')
+    .regex(
+      /^[\x20-\x7e]*$/,
+      reason('A key holds only printable ASCII characters.', '密钥只能包含可打印的 ASCII 字符。'),
+    )
     .optional(),
-  model: z.string().trim().min(1, 'A default model is needed.').max(200),
+  model: z.string().trim().min(1, reason('A default model is needed.', '请填写默认模型。')).max(200),
 });
 export type ProviderEditDto = z.infer<typeof providerEditSchema>;

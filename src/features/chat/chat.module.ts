@@ -7,10 +7,17 @@ import { ConversationsService } from './conversations.service.js';
 import { PlaygroundService } from './playground.service.js';
 import { ProviderController } from './provider.controller.js';
 import { ProviderService } from './provider.service.js';
+import { RunningTurns } from './running-turns.js';
 
 @Module({
   imports: [NodesModule, OpenAiModule],
   controllers: [ConversationsController, ProviderController],
-  providers: [ConversationsService, ConversationsRepository, PlaygroundService, ProviderService],
+  providers: [
+    ConversationsService,
+    ConversationsRepository,
+    PlaygroundService,
+    ProviderService,
+    RunningTurns,
+  ],
 })
 export class ChatModule {}

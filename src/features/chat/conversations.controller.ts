@@ -9,15 +9,18 @@ import { Auth, Route } from '../../platform/http/route.js';
 import { sendEvent } from '../../platform/http/server-sent-events.js';
 import {
   type ConversationDto,
+  type ConversationEditDto,
+  conversationEditSchema,
   type ConversationFieldsDto,
   conversationFieldsSchema,
   conversationSchema,
   type ConversationSummaryDto,
   conversationSummarySchema,
+  type TurnDto,
   turnSchema,
 } from './chat.dto.js';
 import { ConversationsService } from './conversations.service.js';
-import { PlaygroundService, type Turn } from './playground.service.js';
+import { PlaygroundService } from './playground.service.js';
 
 @Controller('api/conversations')
 export class ConversationsController {
@@ -55,7 +58,7 @@ export class ConversationsController {
   update(
     @Auth() principal: Principal,
     @Param('id') id: string,
-    @Body({ schema: conversationFieldsSchema.partial() }) body: ConversationFieldsDto,
+    @Body({ schema: conversationEditSchema }) body: ConversationEditDto,
   ): Promise<ConversationDto> {
     return this.conversations.update(principal, id, body);
   }
@@ -66,13 +69,23 @@ export class ConversationsController {
     return this.conversations.delete(principal, id);
   }
 
+  @Post(':id/stop')
+  @Route('conversation.write', 'Stop the turn that is running, and its tools')
+  stop(@Auth() principal: Principal, @Param('id') id: string): Promise<void> {
+    return this.conversations.stop(principal, id);
+  }
+
   @Post(':id/turns')
   @ApiProduces('text/event-stream')
-  @Route('conversation.write', 'Say something, and stream the answer. Hanging up stops it', z.string())
+  @Route(
+    'conversation.write',
+    'Say something, and stream the answer. Hanging up stops it, unless it is detached',
+    z.string(),
+  )
   async take(
     @Auth() principal: Principal,
     @Param('id') id: string,
-    @Body({ schema: turnSchema }) turn: Turn,
+    @Body({ schema: turnSchema }) turn: TurnDto,
     @DisconnectSignal() signal: AbortSignal,
     @Res() response: Response,
   ): Promise<void> {

@@ -1,127 +1,149 @@
 import { Injectable } from '@nestjs/common';
-import { mergeDelta, type Message } from '../../contracts/chat-messages.js';
-import { type ChatRequest, ToolLoop } from '../../fronts/openai/tool-loop.js';
+import { mergeDelta, type Message, type Shown } from '../../contracts/chat-messages.js';
+import { EventBus } from '../../engine/state/event-bus.js';
+import { PreferenceStore } from '../../engine/state/preference-store.js';
+import { type ChatEvent, type ChatRequest, ToolLoop } from '../../fronts/openai/tool-loop.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import type { Conversation } from '../../platform/database/generated/client.js';
-import { Problem } from '../../platform/errors/problem.js';
+import { reason } from '../../platform/errors/input-reason.js';
+import { invalidInput, Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { inMib, limits } from '../../platform/settings/limits.js';
+import { storable } from '../../platform/text.js';
+import type { TurnDto } from './chat.dto.js';
 import { ConversationsRepository } from './conversations.repository.js';
+import { withAllResults, withoutError, withoutLastAnswer } from './history.js';
+import { RunningTurns } from './running-turns.js';
 
 const LONGEST_TURN_MS = 10 * 60_000;
-
-export interface Turn {
-  /** Left out, the last answer is dropped and asked for again. */
-  text?: string;
-  /** What an App last wanted the model to know. */
-  appContext?: string;
-}
 
 /** What the page receives: the messages so far, and then each piece and each finished message. */
 export type TurnEvent = { messages: Message[] } | { delta: object } | { message: Message };
 
-/** Runs the turns of stored conversations. A message's `shown` field is for the page, and never reaches the provider. */
+/** Runs the turns of stored conversations. */
 @Injectable()
 export class PlaygroundService {
   constructor(
     private readonly repository: ConversationsRepository,
     private readonly loop: ToolLoop,
+    private readonly turns: RunningTurns,
     private readonly lock: DistributedLock,
+    private readonly preferences: PreferenceStore,
+    private readonly bus: EventBus,
   ) {}
 
-  /** Whatever was said before a failure or a stop is kept. A conversation runs one turn at a time. */
-  take(
+  /** Each message is stored as it ends, so a failure, a stop or a crash loses none. A conversation runs one turn at a time. */
+  async take(
     principal: Principal,
     id: string,
-    turn: Turn,
-    signal: AbortSignal,
+    turn: TurnDto,
+    hangUp: AbortSignal,
     emit: (event: TurnEvent) => void,
   ): Promise<void> {
-    return this.lock.run(
-      `conversation ${id}`,
-      () => this.run(principal, id, turn, signal, emit),
-      LONGEST_TURN_MS,
-    );
+    if (turn.after !== undefined && this.turns.has(id)) throw new Problem('conversation_moved_on');
+    const run = (stop: AbortSignal): Promise<void> => {
+      const signal = AbortSignal.any([stop, turn.isDetached ? AbortSignal.timeout(LONGEST_TURN_MS) : hangUp]);
+      return this.run(principal, id, turn, signal, emit);
+    };
+    return this.lock.run(`conversation ${id}`, () => this.turns.track(id, run), LONGEST_TURN_MS);
   }
 
   private async run(
     principal: Principal,
     id: string,
-    { text, appContext }: Turn,
+    turn: TurnDto,
     signal: AbortSignal,
     emit: (event: TurnEvent) => void,
   ): Promise<void> {
     const conversation = await this.repository.find(principal, id);
     const { nodeId, asSpeaker, offServiceIds } = conversation;
     if (!nodeId) throw new Problem('node_not_found');
-    const messages = JSON.parse(conversation.messages) as Message[];
-    if (text !== undefined && Buffer.byteLength(conversation.messages) > limits.inputBytes)
-      throw new Problem('conversation_too_long', { limit: inMib(limits.inputBytes) });
-    if (text === undefined) messages.length = messages.findLastIndex(({ role }) => role === 'user') + 1;
-    else
-      messages.push(
-        ...(appContext ? [{ role: 'user', content: appContext, shown: { isFromApp: true } }] : []),
-        { role: 'user', content: text },
-      );
-    if (messages.length === 0)
-      throw new Problem('invalid_input', { reason: 'There is nothing to retry. Send a text.' }, 'text');
-    const request = this.requestOf(conversation, messages);
-    const save = (): Promise<void> =>
-      this.repository.update(principal, id, { messages: JSON.stringify(messages) });
-    await this.repository.update(principal, id, {
-      title:
-        conversation.title ||
-        text
-          ?.slice(0, 60)
-          .replace(/\p{Cc}/gu, ' ')
-          .toWellFormed(),
-      messages: JSON.stringify(messages),
-    });
+    const messages = this.startOf(conversation, turn);
+    const save = async (title?: string): Promise<void> => {
+      await this.repository.update(principal, id, { title, messages: JSON.stringify(messages) });
+      this.bus.emit('outdated', 'conversations', true);
+    };
+    await save(
+      conversation.title || (turn.text && storable(turn.text.slice(0, 60).replace(/\p{Cc}/gu, ' '))),
+    );
     emit({ messages });
 
     let draft: Partial<Message> = {};
     try {
-      for await (const event of this.loop.run(principal, request, {
-        nodeId,
-        signal,
-        asSpeaker,
-        offServiceIds,
-      })) {
+      const options = { nodeId, signal, asSpeaker, offServiceIds };
+      for await (const event of this.loop.run(principal, requestOf(conversation, messages), options)) {
         if (event.type === 'delta') {
           draft = mergeDelta(draft, event.delta);
           emit({ delta: event.delta });
           continue;
         }
-        const message =
-          event.type === 'result'
-            ? { ...event.message, shown: { result: event.result, ms: event.ms } }
-            : event.message;
+        const message = { ...event.message, shown: shownOf(event, signal) };
         draft = {};
         messages.push(message);
-        // Calls are saved only together with their results, since a provider refuses a history in which one is missing.
-        if (event.type === 'answer') await save();
+        await save();
         emit({ message });
       }
     } catch (error) {
-      if (draft.content) messages.push({ role: 'assistant', content: draft.content });
+      if (draft.content)
+        messages.push({
+          role: 'assistant',
+          content: draft.content,
+          shown: { cutBy: signal.aborted ? 'stop' : 'failure' },
+        });
+      const last = messages.at(-1);
+      if (last && error instanceof Problem && !signal.aborted)
+        last.shown = { ...last.shown, error: error.toFault() };
       await save();
-      throw error;
+      if (!signal.aborted) throw error;
     }
   }
 
-  private requestOf(
-    { model, systemPrompt, temperature, maxTokens }: Conversation,
-    messages: Message[],
-  ): ChatRequest {
-    return {
-      model,
-      stream: true,
-      temperature: temperature ?? undefined,
-      max_tokens: maxTokens ?? undefined,
-      messages: [
-        ...(systemPrompt ? [{ role: 'system', content: systemPrompt }] : []),
-        ...messages.map(({ shown, ...message }) => message),
-      ],
-    };
+  /** The messages that a turn starts from. */
+  private startOf(conversation: Conversation, { text, appContext, after }: TurnDto): Message[] {
+    const stored = withAllResults(JSON.parse(conversation.messages) as Message[], this.preferences.t).map(
+      withoutError,
+    );
+    if ((after ?? stored.length) !== stored.length) throw new Problem('conversation_moved_on');
+    if (text === undefined) {
+      if (stored.length === 0)
+        throw invalidInput(
+          reason('There is nothing to retry. Send a text.', '没有可以重试的内容，请先发送消息。'),
+          'text',
+        );
+      return withoutLastAnswer(stored);
+    }
+    if (Buffer.byteLength(conversation.messages) > limits.inputBytes)
+      throw new Problem('conversation_too_long', { limit: inMib(limits.inputBytes) });
+    const fromApp = appContext ? [{ role: 'user', content: appContext, shown: { isFromApp: true } }] : [];
+    return [...stored, ...fromApp, { role: 'user', content: text }];
   }
+}
+
+const requestOf = (
+  { model, systemPrompt, temperature, maxTokens }: Conversation,
+  messages: Message[],
+): ChatRequest => ({
+  model,
+  stream: true,
+  temperature: temperature ?? undefined,
+  max_tokens: maxTokens ?? undefined,
+  messages: [
+    ...(systemPrompt ? [{ role: 'system', content: systemPrompt }] : []),
+    ...messages.map(({ shown, ...message }) => message),
+  ],
+});
+
+function shownOf(event: ChatEvent, signal: AbortSignal): Shown | undefined {
+  if (event.type === 'result') {
+    // A relay's reply carries no flag.
+    const { result, isError = result.isError, adaptations } = event.reply;
+    const callState = adaptations.includes('ticket')
+      ? 'ticket'
+      : isError && signal.aborted
+        ? 'stopped'
+        : undefined;
+    return { result: { ...result, isError }, ms: event.ms, callState };
+  }
+  const cutBy = event.type === 'answer' && event.choice.finish_reason;
+  return cutBy === 'length' || cutBy === 'content_filter' ? { cutBy } : undefined;
 }

@@ -27,6 +27,7 @@ export const toolListSchema = z
           serviceName: z.string(),
           originalName: z.string(),
           appUri: z.string().optional(),
+          isReadOnly: z.boolean().optional().describe('Set if its service says that it changes nothing.'),
           tokens: z.int(),
           leftOut: z.enum(LEFT_OUT_REASONS).optional(),
         }),

@@ -30,6 +30,7 @@ export class ToolsService {
         tokens: entry.tokens,
         leftOut: entry.leftOut,
         appUri: appUriOf(original),
+        isReadOnly: original.annotations?.readOnlyHint === true || undefined,
       }));
     return { tools: format === 'openai' ? tools.map(asFunction) : tools, origins, tokens };
   }

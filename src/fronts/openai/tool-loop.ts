@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { addUsage, mergeDelta, type Message, type ToolCall } from '../../contracts/chat-messages.js';
 import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
+import type { Reply } from '../../engine/calls/call.js';
 import { Calls } from '../../engine/calls/calls.js';
 import { textOfResult } from '../../engine/calls/replies.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
@@ -32,7 +32,7 @@ export type ChatEvent =
   | { type: 'delta'; chunk: JsonObject; delta: JsonObject }
   /** The model asks for tools of ours. */
   | { type: 'calls'; message: Message }
-  | { type: 'result'; message: Message; result: CallToolResult; ms: number }
+  | { type: 'result'; message: Message; reply: Reply; ms: number }
   /** Always last. Any calls in its message are for the caller's own tools. */
   | { type: 'answer'; completion: JsonObject; choice: JsonObject; message: Message; usage: unknown };
 
@@ -109,17 +109,14 @@ export class ToolLoop {
       if (toolChoice === 'none') throw new Problem('too_many_rounds', { limit: round });
       const isOffered = (name: string): boolean => Boolean(offer.ownTool(name, toolChoice));
       const wasCut = choice.finish_reason === 'length' || choice.finish_reason === 'content_filter';
+      const sendable = { ...message, tool_calls: calls.map(withReadableArguments) };
+      // Before they run, so that a listener can store them first.
+      yield { type: 'calls', message: sendable };
       const running = calls.map((call) =>
         this.runTool(call, argumentsOf(call, wasCut), node, isOffered, options),
       );
-      const sendable = { ...message, tool_calls: calls.map(withReadableArguments) };
-      messages.push(sendable);
-      yield { type: 'calls', message: sendable };
-      for (const pending of running) {
-        const event = await pending;
-        messages.push(event.message);
-        yield event;
-      }
+      yield* asTheyEnd(running);
+      messages.push(sendable, ...(await Promise.all(running)).map((event) => event.message));
     }
   }
 
@@ -134,30 +131,37 @@ export class ToolLoop {
     const { t } = this.preferences;
     const started = performance.now();
     const name = asked?.name ?? '';
-    const refusal = (text: string): CallToolResult => ({ content: [{ type: 'text', text }], isError: true });
-
-    let result: CallToolResult;
-    if (!isOffered(name)) result = refusal(t(`There is no tool named ${name}.`, `没有名为 ${name} 的工具。`));
-    else if (!args)
-      result = refusal(
-        t(
-          'The arguments are not a valid JSON object. Call it again.',
-          '参数不是有效的 JSON 对象，请重新调用。',
-        ),
-      );
-    else {
-      const call = { node, front: 'chat' as const, name, arguments: args, caller: { signal } };
-      result = await this.calls.call(
-        asSpeaker ? { ...call, view: endpointViewOf(node), frameId: 0 } : { ...call, view: 'chat' },
-      );
-    }
+    const refusal = !isOffered(name)
+      ? t(`There is no tool named ${name}.`, `没有名为 ${name} 的工具。`)
+      : args
+        ? undefined
+        : t(
+            'The arguments are not a valid JSON object. Call it again.',
+            '参数不是有效的 JSON 对象，请重新调用。',
+          );
+    const call = { node, front: 'chat' as const, name, arguments: args ?? {}, refusal, caller: { signal } };
+    const reply = await this.calls.reply(
+      asSpeaker ? { ...call, view: endpointViewOf(node), frameId: 0 } : { ...call, view: 'chat' },
+    );
+    const { result } = reply;
     const content = (result.isError && !asSpeaker ? t('Error: ', '错误：') : '') + textOfResult(result, t);
     return {
       type: 'result',
       message: { role: 'tool', tool_call_id: id, content },
-      result,
+      reply,
       ms: Math.round(performance.now() - started),
     };
+  }
+}
+
+async function* asTheyEnd<T>(promises: Promise<T>[]): AsyncIterable<T> {
+  const waiting = new Map(
+    promises.map((promise, index) => [index, promise.then((value) => ({ index, value }))]),
+  );
+  while (waiting.size) {
+    const { index, value } = await Promise.race(waiting.values());
+    waiting.delete(index);
+    yield value;
   }
 }
 
