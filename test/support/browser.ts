@@ -64,6 +64,20 @@ export async function choose(page, label, option) {
   await page.getByRole('option', { name: option, exact: true }).click();
 }
 
+/** Keeps the live feed from a page, as a sleeping phone or a bad network does. Call it before the page loads. */
+export const muteFeed = (page) => page.routeWebSocket(/events/, () => {});
+
+/** Holds back the page's requests that match, until the returned function is called. */
+export async function holdRequests(page, method, url) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(url, async (route) => {
+    if (route.request().method() === method) await released;
+    await route.continue();
+  });
+  return release;
+}
+
 /**
  * Checks the screen in both themes, at desktop and phone width: no serious fault for axe, and no sideways scrolling.
  * With SCREENSHOTS set to a folder, it also saves what it saw.

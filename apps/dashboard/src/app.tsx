@@ -25,7 +25,8 @@ export function App(): ReactNode {
   return (
     <MantineProvider theme={theme()} cssVariablesResolver={colourVariables} defaultColorScheme="auto">
       <QueryClientProvider client={queryClient}>
-        <BrowserRouter>
+        {/* Fields show what is in the URL, so it must change in step with typing. */}
+        <BrowserRouter useTransitions={false}>
           <ModalsProvider>
             <Notifications />
             <Routes>

@@ -1,6 +1,7 @@
 import { type Query, QueryClient } from '@tanstack/react-query';
 import createFetchClient from 'openapi-fetch';
 import createQueryHooks from 'openapi-react-query';
+import { setClock } from './clock';
 import type { components, paths } from './schema';
 
 export type Schemas = components['schemas'];
@@ -28,13 +29,19 @@ export async function refresh(routes = /./): Promise<void> {
   if (isLoading) await queryClient.invalidateQueries({ predicate });
 }
 
+let lastRefresh = Promise.resolve();
+
+/** Resolves when the screen shows the last change that this page made. */
+export const refreshed = (): Promise<void> => lastRefresh;
+
 /** A request that fails throws, and one that changes something refreshes the screen. */
 export const api = createFetchClient<paths>();
 api.use({
   async onResponse({ request, response }) {
+    setClock(response.headers.get('date'));
     if (response.status === 401) void refresh(/^\/api\/auth$/);
     if (!response.ok) throw new ApiError((await response.json()) as Schemas['Problem']);
-    if (request.method !== 'GET') void refresh();
+    if (request.method !== 'GET') lastRefresh = refresh();
   },
 });
 

@@ -12,7 +12,12 @@ const OUTDATES: Record<string, RegExp> = {
   services: /mcp-serv/,
   calls: /calls|stats|diagnosis/,
   history: /heartbeats|history/,
+  running: /calls/,
   config: /config-file|mcp-services/,
+  conversations: /conversations/,
+  settings: /settings|alerts|chat-provider/,
+  // What changes with time alone, or has no event.
+  heartbeat: /heartbeats|history|stats|diagnosis|keys/,
 };
 
 const outdated = new Set<RegExp>();

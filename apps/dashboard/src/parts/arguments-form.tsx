@@ -3,7 +3,7 @@ import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
 import { t } from '../language';
 import { Form, required } from './form';
-import { isRecord, parseJson } from './json';
+import { isRecord, isSame, parseJson } from './json';
 
 interface Property {
   type?: string | string[];
@@ -15,32 +15,44 @@ interface Property {
 
 type Arguments = Record<string, unknown>;
 
+interface ArgumentsSchema {
+  properties?: Record<string, Property | null>;
+  required?: unknown;
+}
+
 interface ArgumentsFormProps {
-  schema: { properties?: Record<string, Property | null>; required?: unknown };
+  schema: ArgumentsSchema;
   initial?: Arguments;
   submit: string;
   onSubmit: (args: Arguments) => Promise<unknown>;
 }
 
-/** One field for each argument of a schema, or all of them as raw JSON. Each view takes over what the other holds. */
-export function ArgumentsForm({ schema, initial = {}, submit, onSubmit }: ArgumentsFormProps): ReactNode {
-  const fields = Object.entries(schema.properties ?? {}).map(([name, declared]) => {
+export const fieldsOf = (
+  schema: ArgumentsSchema,
+): { name: string; property: Property; type: string; isRequired: boolean }[] =>
+  Object.entries(schema.properties ?? {}).map(([name, declared]) => {
     // Python services declare an optional argument as "this type or null".
     const property = { ...(Array.isArray(declared?.anyOf) && declared.anyOf[0]), ...declared };
     return {
       name,
       property,
-      type: [property.type].flat()[0] ?? 'any',
+      type: asText([property.type].flat()[0]) || 'any',
       isRequired: [schema.required].flat().includes(name),
     };
   });
+
+/** One field for each argument of a schema, or all of them as raw JSON. Each view takes over what the other holds. */
+export function ArgumentsForm({ schema, initial = {}, submit, onSubmit }: ArgumentsFormProps): ReactNode {
+  const fields = fieldsOf(schema);
   const toTexts = (args: Arguments): string[] => fields.map(({ name }) => asText(args[name]));
   const toArguments = (texts: string[]): Arguments =>
     Object.fromEntries(
       fields.flatMap(({ name, type }, index) => (texts[index] ? [[name, fromText(texts[index], type)]] : [])),
     );
 
-  const [isRaw, setRaw] = useState(Object.keys(initial).some((name) => !schema.properties?.[name]));
+  const fitsFields = (args: Arguments): boolean => isSame(toArguments(toTexts(args)), args);
+
+  const [isRaw, setRaw] = useState(!fitsFields(initial));
   const form = useForm({
     initialValues: { texts: toTexts(initial), raw: JSON.stringify(initial, null, 2) },
     validate: ({ texts, raw }) =>
@@ -61,6 +73,11 @@ export function ArgumentsForm({ schema, initial = {}, submit, onSubmit }: Argume
   function switchView(toRaw: boolean): void {
     if (toRaw) form.setValues({ raw: JSON.stringify(toArguments(form.values.texts), null, 2) });
     else if (form.validate().hasErrors) return;
+    else if (!fitsFields(parseJson(form.values.raw) as Arguments))
+      return form.setFieldError(
+        'raw',
+        t('The form cannot hold all of these arguments.', '表单无法容纳其中的部分参数。'),
+      );
     else form.setValues({ texts: toTexts(parseJson(form.values.raw) as Arguments) });
     setRaw(toRaw);
   }
@@ -124,7 +141,7 @@ export function ArgumentsForm({ schema, initial = {}, submit, onSubmit }: Argume
 export const asText = (value: unknown): string =>
   typeof value === 'string' ? value : value === undefined || value === null ? '' : JSON.stringify(value);
 
-export const fromText = (text: string, type: string): unknown =>
+const fromText = (text: string, type: string): unknown =>
   type === 'string' ? text : (parseJson(text) ?? text);
 
 function faultIn(text: string, type: string, isRequired: boolean): string | null {

@@ -1,10 +1,11 @@
 import { Button, Group, Stack } from '@mantine/core';
-import type { UseFormReturnType } from '@mantine/form';
-import { type ReactNode, useState } from 'react';
+import type { FormErrors, UseFormReturnType } from '@mantine/form';
+import { type ReactNode, type SubmitEvent, useRef, useState } from 'react';
 import { ApiError } from '../api/client';
 import { explainError } from '../api/explain';
 import { t } from '../language';
-import { Notice } from './tone';
+import { busy } from './actions';
+import { Chip, Notice } from './tone';
 
 interface FormProps<Values> {
   form: UseFormReturnType<Values>;
@@ -13,50 +14,76 @@ interface FormProps<Values> {
   onSubmit: (values: Values, button: string) => Promise<unknown>;
   /** More buttons, left of the main one. */
   actions?: ReactNode;
+  isUnsaved?: boolean;
   children: ReactNode;
 }
 
-/** When saving fails, what was typed stays, and the error shows at its field or else above the buttons. */
+/** It sends once at a time. When that fails, what was typed stays, and the error shows at its field or else above the buttons. */
 export function Form<Values extends object>({
   form,
   submit,
   onSubmit,
   actions,
+  isUnsaved,
   children,
 }: FormProps<Values>): ReactNode {
-  const [error, setError] = useState<unknown>();
+  const element = useRef<HTMLFormElement>(null);
+  const [error, setError] = useState<string>();
 
-  async function save(values: Values, button: string): Promise<void> {
+  const inputOf = (field: unknown): HTMLInputElement | null | undefined =>
+    element.current?.querySelector(`[data-path="${CSS.escape(String(field))}"]`);
+
+  /** Returns false for a field that is not on screen. */
+  function reveal(field: string): boolean {
+    const input = inputOf(field);
+    input?.closest('details')?.setAttribute('open', '');
+    input?.focus();
+    return Boolean(input);
+  }
+
+  function showFailure(failure: unknown, values: Values): void {
+    const problem = failure instanceof ApiError ? failure.problem : undefined;
+    const field = problem?.field?.split('.').find((part) => part in values && reveal(part));
+    if (field) return form.setFieldError(field, explainError(failure));
+    if (problem?.code !== 'edit_conflict')
+      return setError((problem?.field ? `${problem.field}: ` : '') + explainError(failure));
+    const label = inputOf(problem.params.field)?.labels?.[0]?.textContent ?? problem.params.field;
+    setError(
+      t(
+        `"${label}" was changed elsewhere, so nothing was saved. Save again to replace that change. It is now: ${problem.params.value}`,
+        `“${label}”已在别处被修改，因此没有保存。再次保存会覆盖那次修改。它现在是：${problem.params.value}`,
+      ),
+    );
+  }
+
+  function showInvalid(errors: FormErrors): void {
+    const [first] = Object.keys(errors);
+    if (first && !Object.keys(errors).some(reveal)) setError(`${first}: ${errors[first] as string}`);
+  }
+
+  function send(event: SubmitEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    if (form.submitting) return;
     setError(undefined);
-    try {
-      await onSubmit(values, button);
-    } catch (failure) {
-      const field =
-        failure instanceof ApiError
-          ? failure.problem.field?.split('.').find((part) => part in values)
-          : undefined;
-      if (!field) return setError(failure);
-      form.setFieldError(field, explainError(failure));
-      form.getInputNode(field)?.focus();
-    }
+    const button = event.nativeEvent.submitter?.getAttribute('name') ?? '';
+    form.onSubmit(
+      (values) => onSubmit(values, button).catch((failure) => showFailure(failure, values)),
+      showInvalid,
+    )(event);
   }
 
   return (
-    <form
-      noValidate
-      onSubmit={form.onSubmit((values, event) =>
-        save(values, (event?.nativeEvent as SubmitEvent | undefined)?.submitter?.getAttribute('name') ?? ''),
-      )}
-    >
+    <form ref={element} noValidate onSubmit={send}>
       <Stack>
         {children}
-        {error !== undefined && <Notice tone="bad">{explainError(error)}</Notice>}
+        {error && <Notice tone="bad">{error}</Notice>}
         {/* First in the document, so that Enter presses the main button. */}
         <Group style={{ flexDirection: 'row-reverse' }} gap="sm">
-          <Button type="submit" loading={form.submitting}>
+          <Button type="submit" {...busy(form.submitting)}>
             {submit}
           </Button>
           {actions}
+          {isUnsaved && <Chip tone="warn">{t('Not saved', '尚未保存')}</Chip>}
         </Group>
       </Stack>
     </form>

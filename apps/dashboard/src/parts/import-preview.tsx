@@ -1,10 +1,11 @@
 import { Group, ScrollArea, Text } from '@mantine/core';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { Schemas } from '../api/client';
 import { explainFault } from '../api/explain';
 import { t } from '../language';
+import { isSame } from './json';
 import { Rows } from './page';
-import { Chip, type Tone } from './tone';
+import { Chip, Notice, type Tone } from './tone';
 
 const SHOWN_ROWS = 100;
 
@@ -17,7 +18,7 @@ const outcomes = (): Record<PreviewRow['outcome'], [Tone, string]> => ({
   error: ['bad', t('Error', '错误')],
 });
 
-export interface PreviewRow {
+interface PreviewRow {
   outcome: 'create' | 'update' | 'overwrite' | 'conflict' | 'unchanged' | 'error';
   name: string;
   line?: number;
@@ -26,11 +27,58 @@ export interface PreviewRow {
   error?: Schemas['Fault'];
 }
 
-export const countChanges = (rows: PreviewRow[] = []): number =>
+const countChanges = (rows: PreviewRow[] = []): number =>
   rows.filter(({ outcome }) => ['create', 'update', 'overwrite'].includes(outcome)).length;
 
+interface Preview<Plan> {
+  plan?: Plan;
+  /** How many things it would create or change. */
+  changes: number;
+  view: ReactNode;
+  show: (plan?: Plan) => void;
+  /** Imports if that would still do what is shown, and otherwise shows what it would do. Gives the result of a whole import. */
+  advance: (send: (isPreview: boolean) => Promise<Plan>) => Promise<Plan | undefined>;
+}
+
+export function usePreview<Plan>(rowsOf: (plan: Plan) => PreviewRow[]): Preview<Plan> {
+  const [{ plan, note }, setState] = useState<{ plan?: Plan; note?: string }>({});
+  const changes = countChanges(plan && rowsOf(plan));
+  const effectsOf = (each: Plan): unknown =>
+    rowsOf(each).map(({ outcome, name, target, address }) => [outcome, name, target, address]);
+
+  async function advance(send: (isPreview: boolean) => Promise<Plan>): Promise<Plan | undefined> {
+    const current = await send(true);
+    if (!plan || !changes) setState({ plan: current });
+    else if (!isSame(effectsOf(current), effectsOf(plan)))
+      setState({
+        plan: current,
+        note: t(
+          'Something has changed since the preview, so nothing was imported. Check it again.',
+          '预览之后情况有变，因此没有导入。请重新检查。',
+        ),
+      });
+    else {
+      const result = await send(false);
+      if (countChanges(rowsOf(result)) >= changes) return result;
+      setState({
+        plan: result,
+        note: t('Not all of it was imported. This is what happened.', '没有全部导入，结果如下。'),
+      });
+    }
+    return undefined;
+  }
+
+  const view = plan && (
+    <>
+      {note && <Notice tone="warn">{note}</Notice>}
+      <ImportPreview rows={rowsOf(plan)} />
+    </>
+  );
+  return { plan, changes, view, show: (next) => setState({ plan: next }), advance };
+}
+
 /** What an import would do, errors first. */
-export function ImportPreview({ rows }: { rows: PreviewRow[] }): ReactNode {
+function ImportPreview({ rows }: { rows: PreviewRow[] }): ReactNode {
   const errorsFirst = rows.toSorted((a, b) => Number(!a.error) - Number(!b.error));
   const tally = Object.entries(outcomes()).flatMap(([outcome, [, label]]) => {
     const amount = rows.filter((row) => row.outcome === outcome).length;

@@ -5,9 +5,9 @@ import type { ReactNode } from 'react';
 import { ApiError } from '../api/client';
 import { explainError } from '../api/explain';
 import { t } from '../language';
-import { Notice } from './tone';
+import { Notice, type Tone } from './tone';
 
-/** Shows a query's loading and error states. What was loaded stays on screen through an outage. */
+/** Shows a query's loading and error states. What was loaded stays on screen through an outage, marked as old. */
 export function Loaded<T>({
   query,
   children,
@@ -15,24 +15,33 @@ export function Loaded<T>({
   query: UseQueryResult<T, unknown>;
   children: (data: T) => ReactNode;
 }): ReactNode {
-  const isGone = query.error instanceof ApiError && query.error.problem.status === 404;
-  if (query.data !== undefined && !isGone) return children(query.data);
-  if (!query.error) {
-    return (
-      <Center p="xl">
-        <Loader role="status" aria-label={t('Loading', '加载中')} />
-      </Center>
-    );
-  }
-  return (
-    <Notice tone="bad">
+  const { data, error } = query;
+  const problem = error instanceof ApiError ? error.problem : undefined;
+  const failure = (tone: Tone, prefix?: string): ReactNode => (
+    <Notice tone={tone}>
       <Group justify="space-between">
-        {explainError(query.error)}
+        {prefix}
+        {explainError(error)}
         <Button size="xs" variant="default" onClick={() => void query.refetch()}>
           {t('Try again', '重试')}
         </Button>
       </Group>
     </Notice>
+  );
+  if (data !== undefined && problem?.status !== 404) {
+    // While the gateway cannot be reached at all, the page's own banner says so.
+    return (
+      <>
+        {problem && failure('warn', t('This may be out of date. ', '以下内容可能已过时。'))}
+        {children(data)}
+      </>
+    );
+  }
+  if (error) return failure('bad');
+  return (
+    <Center p="xl">
+      <Loader role="status" aria-label={t('Loading', '加载中')} />
+    </Center>
   );
 }
 

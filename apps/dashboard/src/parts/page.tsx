@@ -1,6 +1,6 @@
 import { Card, Group, Stack, Text, Title } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
-import type { ReactNode } from 'react';
+import { Children, type ReactNode } from 'react';
 import { useSearchParams } from 'react-router';
 
 interface HeadedProps {
@@ -52,9 +52,20 @@ export function Section({ children, ...heading }: HeadedProps): ReactNode {
   );
 }
 
-export const Rows = ({ children }: { children: ReactNode }): ReactNode => (
+export const Rows = ({ header, children }: { header?: ReactNode; children: ReactNode }): ReactNode => (
   <Card className="rows" padding={0}>
-    {children}
+    {header && <div className="row">{header}</div>}
+    <div role="list">
+      {Children.map(
+        children,
+        (child) =>
+          child && (
+            <div role="listitem" className="row">
+              {child}
+            </div>
+          ),
+      )}
+    </div>
   </Card>
 );
 

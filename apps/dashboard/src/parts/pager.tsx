@@ -23,6 +23,7 @@ export function Pager({
       mx="auto"
       size="sm"
       hideWithOnePage
+      data-repeatable
       value={page}
       total={pages}
       onChange={onChange}

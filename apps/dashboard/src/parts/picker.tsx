@@ -1,7 +1,7 @@
 import { Select, type SelectProps } from '@mantine/core';
 import { keepPreviousData } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { byId, useQuery } from '../api/client';
+import { ApiError, byId, useQuery } from '../api/client';
 import { t } from '../language';
 import { PAGE_SIZE } from './pager';
 
@@ -10,13 +10,15 @@ export type PickedFrom = '/api/mcp-servers' | '/api/mcp-services';
 /** Chooses a node or a service. The gateway does the searching, since there may be thousands. */
 export function Picker({ route, ...select }: { route: PickedFrom } & SelectProps): ReactNode {
   const [search, setSearch] = useState('');
-  const chosen = useQuery('get', `${route}/{id}`, byId(select.value ?? ''), {
+  const { data: chosen, error } = useQuery('get', `${route}/{id}`, byId(select.value ?? ''), {
     enabled: Boolean(select.value),
-  }).data;
+  });
   const query = { q: search === chosen?.name ? '' : search.slice(0, 200), limit: PAGE_SIZE };
   const found =
     useQuery('get', route, { params: { query } }, { placeholderData: keepPreviousData }).data?.items ?? [];
   const names = new Map([...found, ...(chosen ? [chosen] : [])].map(({ id, name }) => [id, name]));
+  if (select.value && error instanceof ApiError && error.problem.status === 404)
+    names.set(select.value, t('(deleted)', '（已删除）'));
   return (
     <Select
       searchable

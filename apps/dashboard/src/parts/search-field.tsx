@@ -4,12 +4,12 @@ import type { ReactNode } from 'react';
 import { t } from '../language';
 
 interface SearchFieldProps {
-  initial?: string;
+  value: string;
   hint?: string;
   onSearch: (text: string) => void;
 }
 
-export const SearchField = ({ initial, hint, onSearch }: SearchFieldProps): ReactNode => (
+export const SearchField = ({ value, hint, onSearch }: SearchFieldProps): ReactNode => (
   <TextInput
     flex="2 1 12rem"
     type="search"
@@ -17,7 +17,7 @@ export const SearchField = ({ initial, hint, onSearch }: SearchFieldProps): Reac
     placeholder={hint ?? t('Search', '搜索')}
     leftSection={<Search size={16} />}
     maxLength={200}
-    defaultValue={initial}
+    value={value}
     onChange={({ target }) => onSearch(target.value)}
   />
 );

@@ -1,5 +1,6 @@
 import { useInterval } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
+import { now as gatewayNow } from '../api/clock';
 import { locale, t } from '../language';
 
 const UNITS = [
@@ -11,7 +12,7 @@ const UNITS = [
 function useNow(everyMs: number): number {
   const [, tick] = useState(0);
   useInterval(() => tick(Date.now()), everyMs, { autoInvoke: true });
-  return Date.now();
+  return gatewayNow();
 }
 
 export const fullTime = (iso: string): string => new Date(iso).toLocaleString(locale());

@@ -1,5 +1,6 @@
 import { AppShell, Burger, Group, NavLink, Stack } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
+import { modals } from '@mantine/modals';
 import { Activity, Blocks, LayoutDashboard, LogOut, MessagesSquare, Settings, Speaker } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { Outlet, NavLink as RouterLink, useLocation } from 'react-router';
@@ -20,6 +21,8 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
   useEffect(() => {
     scrollTo(0, 0);
   }, [pathname]);
+  // A dialog may show a new key, which must not outlast the login.
+  useEffect(() => () => modals.closeAll(), []);
   const pages = [
     { to: '/', icon: LayoutDashboard, label: t('Overview', '概览') },
     { to: '/nodes', icon: Speaker, label: t('Nodes', '节点') },
@@ -36,6 +39,9 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
       padding="md"
     >
       <AppShell.Header>
+        <a className="skip-link" href="#main">
+          {t('Skip to the content', '跳到正文')}
+        </a>
         <Group h="100%" px="sm" gap={0} wrap="nowrap">
           <Burger
             opened={isMenuOpen}
@@ -78,7 +84,7 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
           onClick={() => report(api.POST('/api/auth/logout'))}
         />
       </AppShell.Navbar>
-      <AppShell.Main>
+      <AppShell.Main id="main">
         <Stack maw={1200} mx="auto">
           {isDemo && <DemoBanner />}
           {!isLive && (

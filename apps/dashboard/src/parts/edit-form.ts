@@ -1,0 +1,84 @@
+import { useForm, type UseFormInput, type UseFormReturnType } from '@mantine/form';
+import { useEffect, useEffectEvent, useState } from 'react';
+import { ApiError, refresh } from '../api/client';
+import { isSame } from './json';
+
+type Fields = Record<string, unknown>;
+
+interface EditOptions<Stored, Values extends object, Body> extends Pick<
+  UseFormInput<Values>,
+  'validate' | 'onValuesChange'
+> {
+  /** The thing as the gateway last gave it. */
+  stored: Stored;
+  toValues: (stored: Stored) => Values;
+  /** Its fields have the names that they have in `stored`. */
+  toBody: (values: Values) => Body;
+}
+
+interface Edit<Stored, Values extends object, Body> {
+  form: UseFormReturnType<Values>;
+  isUnsaved: boolean;
+  /** Sends the fields that were changed. */
+  patch: (send: (body: Partial<Body> & { expected: Fields }) => Promise<Stored>) => Promise<Stored>;
+  /** Sends all fields, for a route that replaces the whole. */
+  put: (send: (body: Body & { expected: Fields }) => Promise<Stored>) => Promise<Stored>;
+}
+
+const differences = <T extends object>(edited: T, original: T): Partial<T> =>
+  Object.fromEntries(
+    Object.entries(edited).filter(([key, value]) => !isSame(value, original[key as keyof T])),
+  ) as Partial<T>;
+
+/**
+ * A form for something that others may change too. Untouched, it follows their changes. A save names what the person saw
+ * of each field that it sends. If the gateway finds one changed, the form keeps what was typed, for the person to save again.
+ */
+export function useEditForm<Stored extends object, Values extends object, Body extends object>({
+  stored,
+  toValues,
+  toBody,
+  ...options
+}: EditOptions<Stored, Values, Body>): Edit<Stored, Values, Body> {
+  const [seen, setSeen] = useState(stored);
+  const [hasConflict, setConflict] = useState(false);
+  const form = useForm<Values>({ initialValues: toValues(stored), ...options });
+  const isUnsaved = !isSame(form.values, toValues(seen));
+
+  /** Shows a newer version, with what was typed since `since` on top of it. */
+  function rebase(version: Stored, since: Values): void {
+    const values = { ...toValues(version), ...differences(form.getValues(), since) };
+    if (!isSame(values, form.getValues())) form.setValues(values);
+    setSeen(version);
+    setConflict(false);
+  }
+
+  const follow = useEffectEvent(() => {
+    if (!isSame(stored, seen) && (hasConflict || !isUnsaved)) rebase(stored, toValues(seen));
+  });
+  useEffect(() => follow(), [stored, hasConflict]);
+
+  async function save<Sent extends object>(
+    body: Sent,
+    send: (body: Sent & { expected: Fields }) => Promise<Stored>,
+  ): Promise<Stored> {
+    const submitted = form.getValues();
+    const expected = Object.fromEntries(Object.keys(body).map((key) => [key, (seen as Fields)[key] ?? null]));
+    try {
+      const saved = await send({ ...body, expected });
+      rebase(saved, submitted);
+      return saved;
+    } catch (error) {
+      if (error instanceof ApiError && error.problem.code === 'edit_conflict')
+        await refresh().then(() => setConflict(true));
+      throw error;
+    }
+  }
+
+  return {
+    form,
+    isUnsaved,
+    patch: (send) => save(differences(toBody(form.getValues()), toBody(toValues(seen))), send),
+    put: (send) => save(toBody(form.getValues()), send),
+  };
+}

@@ -1,0 +1,94 @@
+import { Button, Group, Input, Text, TextInput, type TextInputProps } from '@mantine/core';
+import { Lock } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { t } from '../language';
+
+/** What the gateway shows in place of a secret. Sent back, it keeps the secret. */
+export const MASK = '***';
+
+const originOf = (href: string): string => Object.assign(document.createElement('a'), { href }).origin;
+
+/** Whether a typed URL leads to another server than the stored one, which must not get the stored secrets. */
+export const isElsewhere = (typed: string, stored: string): boolean =>
+  Boolean(typed.trim() && stored) && originOf(typed) !== originOf(stored);
+
+/** What a secret's field holds, once the stored one is withheld from another server. */
+export const unlessWithheld = (value: string, isWithheld: boolean): string =>
+  isWithheld && value === MASK ? '' : value;
+
+export interface SecretInputProps extends Omit<TextInputProps, 'label' | 'value' | 'onChange'> {
+  label: string;
+  value?: string;
+  onChange: (value: string) => void;
+  /** As the gateway shows it. Without a mask in it, this is an ordinary field. */
+  stored?: string | null;
+  isWithheld?: boolean;
+}
+
+/** A stored secret can be kept or replaced, but its mask is never text to type into. */
+export function SecretInput({
+  value = '',
+  onChange,
+  stored,
+  isWithheld,
+  ...props
+}: SecretInputProps): ReactNode {
+  // Once one of the two buttons is pressed, the focus goes to what replaces it.
+  const [hasSwitched, setSwitched] = useState(false);
+  const { label, description, error, flex } = props;
+  const isStored = Boolean(stored?.includes(MASK));
+  const switchTo = (text: string): void => {
+    setSwitched(true);
+    onChange(text);
+  };
+
+  if (isStored && value === stored && !isWithheld) {
+    return (
+      <Input.Wrapper
+        {...{ label, description, error, flex }}
+        labelElement="div"
+        role="group"
+        aria-label={label}
+      >
+        <Group gap="xs" wrap="nowrap" mih={36}>
+          <Lock size={14} style={{ flex: 'none' }} />
+          <Text size="sm" c="dimmed">
+            {value === MASK ? t('Stored', '已保存') : t(`Stored: ${value}`, `已保存：${value}`)}
+          </Text>
+          <Button
+            size="compact-sm"
+            variant="default"
+            flex="none"
+            autoFocus={hasSwitched}
+            onClick={() => switchTo('')}
+          >
+            {t('Replace', '更换')}
+          </Button>
+        </Group>
+      </Input.Wrapper>
+    );
+  }
+  const withheld = t('The address has changed, so enter this again.', '地址已更改，请重新输入。');
+  const keep = (input: ReactNode): ReactNode => (
+    <Group gap="xs" wrap="nowrap">
+      <div style={{ flex: 1 }}>{input}</div>
+      {isStored && !isWithheld && (
+        <Button size="compact-sm" variant="default" flex="none" onClick={() => switchTo(stored ?? '')}>
+          {t('Keep the old one', '保留原值')}
+        </Button>
+      )}
+    </Group>
+  );
+  return (
+    <TextInput
+      autoComplete="off"
+      spellCheck={false}
+      autoFocus={hasSwitched && !isWithheld}
+      {...props}
+      description={isStored && isWithheld ? withheld : description}
+      value={unlessWithheld(value, Boolean(isWithheld))}
+      onChange={({ target }) => onChange(target.value)}
+      inputContainer={keep}
+    />
+  );
+}
