@@ -1,32 +1,43 @@
-import { Button, Group } from '@mantine/core';
+import { Button, Checkbox, Group, Text } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
-import type { ReactNode } from 'react';
-import { api, dataOf, type Schemas } from '../../api/client';
-import { explainFault, report } from '../../api/explain';
+import { type ReactNode, useState } from 'react';
+import { api, dataOf } from '../../api/client';
+import { explainFault } from '../../api/explain';
 import type { paths } from '../../api/schema';
 import { count, t } from '../../language';
+import { ActionButton } from '../../parts/actions';
 import { confirm, openDialog } from '../../parts/dialogs';
 import { Form, required } from '../../parts/form';
+import { isSame } from '../../parts/json';
 import { type PickedFrom, Picker } from '../../parts/picker';
+import { Notice } from '../../parts/tone';
+import { keysOf } from './node-actions';
+import type { NamedNode } from './use-selection';
 
-export interface Filter {
-  q: string;
-  status?: Schemas['NodeStatus'];
-}
 type Bulk = paths['/api/mcp-servers/bulk']['post']['requestBody']['content']['application/json'];
 
-export function BulkActions({
-  target,
-  amount,
-  onDone,
-}: {
-  target: Pick<Bulk, 'ids' | 'filter'>;
-  amount: number;
-  onDone: () => void;
-}): ReactNode {
-  async function apply(action: Bulk): Promise<void> {
-    const { items } = await dataOf(api.POST('/api/mcp-servers/bulk', { body: { ...target, ...action } }));
+const NAMED_NODES = 10;
+
+function namesOf(nodes: NamedNode[]): string {
+  const names = nodes
+    .slice(0, NAMED_NODES)
+    .map(({ name }) => name)
+    .join(t(', ', '、'));
+  const more = nodes.length - NAMED_NODES;
+  return more > 0
+    ? t(`${names} and ${more.toLocaleString('en')} more`, `${names} 等 ${nodes.length} 个节点`)
+    : names;
+}
+
+const idsOf = (nodes: NamedNode[]): string[] => nodes.map(({ id }) => id);
+
+/** A dialog acts on the nodes that it names, whatever happens to the list behind it. */
+export function BulkActions({ nodes, onDone }: { nodes: NamedNode[]; onDone: () => void }): ReactNode {
+  async function apply(action: Bulk, targets = nodes): Promise<void> {
+    const { items } = await dataOf(
+      api.POST('/api/mcp-servers/bulk', { body: { ...action, ids: idsOf(targets) } }),
+    );
     const faults = items.flatMap(({ error }) => error ?? []);
     const done = items.length - faults.length;
     notifications.show({
@@ -37,61 +48,96 @@ export function BulkActions({
     onDone();
   }
 
-  const pick = (title: string, route: PickedFrom, action: (id: string) => Bulk): void =>
-    openDialog(title, (close) => <Choice route={route} onChoose={(id) => apply(action(id)).then(close)} />);
+  const askToDelete = async (): Promise<void> =>
+    confirm(
+      t(`Delete ${count(nodes.length, 'node')}?`, `删除 ${nodes.length} 个节点？`),
+      t(
+        `${namesOf(nodes)}. Their agents lose all tools, and their bindings are removed. The services stay.`,
+        `${namesOf(nodes)}。这些智能体将失去全部工具，绑定也会被移除，服务本身会保留。`,
+      ) + (await keysOf(idsOf(nodes))),
+      t('Delete', '删除'),
+      () => apply({ action: 'delete' }),
+    );
 
-  const actions: [string, (label: string) => void][] = [
-    [t('Enable', '启用'), () => report(apply({ action: 'enable' }))],
-    [t('Disable', '停用'), () => report(apply({ action: 'disable' }))],
-    [
-      t('Bind', '绑定'),
-      (label) => pick(label, '/api/mcp-services', (serviceId) => ({ action: 'bind', serviceId })),
-    ],
-    [
-      t('Unbind', '解绑'),
-      (label) => pick(label, '/api/mcp-services', (serviceId) => ({ action: 'unbind', serviceId })),
-    ],
+  const choices: [string, PickedFrom, (id: string) => Bulk][] = [
+    [t('Bind', '绑定'), '/api/mcp-services', (serviceId) => ({ action: 'bind', serviceId })],
+    [t('Unbind', '解绑'), '/api/mcp-services', (serviceId) => ({ action: 'unbind', serviceId })],
     [
       t('Copy bindings', '复制绑定'),
-      (label) => pick(label, '/api/mcp-servers', (fromNodeId) => ({ action: 'copy-bindings', fromNodeId })),
-    ],
-    [
-      t('Delete', '删除'),
-      (label) =>
-        confirm(
-          t(`Delete ${count(amount, 'node')}?`, `删除 ${amount} 个节点？`),
-          t(
-            'Their agents lose all tools, and their bindings are removed. The services stay.',
-            '这些智能体将失去全部工具，绑定也会被移除，服务本身会保留。',
-          ),
-          label,
-          () => apply({ action: 'delete' }),
-        ),
+      '/api/mcp-servers',
+      (fromNodeId) => ({ action: 'copy-bindings', fromNodeId }),
     ],
   ];
+  const look = { size: 'xs', variant: 'default' };
 
   return (
     <Group gap={6} ml="auto">
-      {actions.map(([label, act]) => (
-        <Button key={label} size="xs" variant="default" onClick={() => act(label)}>
+      <ActionButton {...look} action={() => apply({ action: 'enable' })}>
+        {t('Enable', '启用')}
+      </ActionButton>
+      <ActionButton {...look} action={() => apply({ action: 'disable' })}>
+        {t('Disable', '停用')}
+      </ActionButton>
+      {choices.map(([label, route, actionOf]) => (
+        <Button
+          key={label}
+          {...look}
+          onClick={() =>
+            openDialog(label, (close) => (
+              <Choice
+                {...{ nodes, route, actionOf }}
+                onApply={(action, targets) => apply(action, targets).then(close)}
+              />
+            ))
+          }
+        >
           {label}
         </Button>
       ))}
+      <ActionButton {...look} action={askToDelete}>
+        {t('Delete', '删除')}
+      </ActionButton>
     </Group>
   );
 }
 
-function Choice({
-  route,
-  onChoose,
-}: {
+interface ChoiceProps {
+  nodes: NamedNode[];
   route: PickedFrom;
-  onChoose: (id: string) => Promise<void>;
-}): ReactNode {
-  const form = useForm({ initialValues: { id: '' }, validate: { id: required } });
+  actionOf: (id: string) => Bulk;
+  onApply: (action: Bulk, targets: NamedNode[]) => Promise<void>;
+}
+
+/** Asks for the service or the node that an action needs, and asks again if some nodes would lose choices of their own. */
+function Choice({ nodes, route, actionOf, onApply }: ChoiceProps): ReactNode {
+  const [losing, setLosing] = useState<NamedNode[]>([]);
+  const [isSparing, setSparing] = useState(true);
+  const form = useForm({
+    initialValues: { id: '' },
+    validate: { id: required },
+    onValuesChange: () => setLosing([]),
+  });
   const isService = route === '/api/mcp-services';
+
+  async function submit({ id }: { id: string }): Promise<void> {
+    const action = actionOf(id);
+    const { items } = await dataOf(
+      api.POST('/api/mcp-servers/bulk', {
+        params: { query: { preview: 'true' } },
+        body: { ...action, ids: idsOf(nodes) },
+      }),
+    );
+    const atRisk = new Set(items.filter((item) => item.losesChoices).map((item) => item.id));
+    const found = nodes.filter((node) => atRisk.has(node.id));
+    if (found.length > 0 && !isSame(found, losing)) return setLosing(found);
+    return onApply(action, isSparing ? nodes.filter((node) => !atRisk.has(node.id)) : nodes);
+  }
+
   return (
-    <Form form={form} submit={t('Apply', '应用')} onSubmit={({ id }) => onChoose(id)}>
+    <Form form={form} submit={t('Apply', '应用')} onSubmit={submit}>
+      <Text size="sm">
+        {t(`For ${count(nodes.length, 'node')}: `, `${nodes.length} 个节点：`) + namesOf(nodes)}
+      </Text>
       <Picker
         route={route}
         label={isService ? t('Service', '服务') : t('Copy from', '复制来源')}
@@ -100,6 +146,21 @@ function Choice({
         }
         {...form.getInputProps('id')}
       />
+      {losing.length > 0 && (
+        <>
+          <Notice tone="warn">
+            {t(
+              `${count(losing.length, 'node')} would lose choices made for them, such as a fixed room or hidden tools: `,
+              `${losing.length} 个节点会失去各自的设置，例如固定的房间或隐藏的工具：`,
+            ) + namesOf(losing)}
+          </Notice>
+          <Checkbox
+            label={t('Leave these nodes as they are', '不改动这些节点')}
+            checked={isSparing}
+            onChange={({ target }) => setSparing(target.checked)}
+          />
+        </>
+      )}
     </Form>
   );
 }

@@ -2,12 +2,22 @@ import { ActionIcon, Button, Group, Menu } from '@mantine/core';
 import { Cable, EllipsisVertical, Pencil, Play, Power, RotateCw, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useMatch, useNavigate } from 'react-router';
-import { api, byId, dataOf, type Schemas } from '../../api/client';
+import { ALL, api, byId, dataOf, type Schemas } from '../../api/client';
 import { report } from '../../api/explain';
-import { t } from '../../language';
+import { count, t } from '../../language';
 import { IconButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
 import { NodeForm } from './node-form';
+
+/** For the question before nodes are deleted: a sentence on the API keys that go with them, if there are any. */
+export async function keysOf(nodeIds: string[]): Promise<string> {
+  const { items } = await dataOf(api.GET('/api/keys', { params: { query: ALL } }));
+  const ids = new Set<string | null>(nodeIds);
+  const amount = items.filter(({ nodeId }) => ids.has(nodeId)).length;
+  return amount
+    ? t(` This also revokes ${count(amount, 'API key')}.`, `同时会撤销 ${amount} 个 API 密钥。`)
+    : '';
+}
 
 export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
   const navigate = useNavigate();
@@ -25,12 +35,12 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
     const services = items.map(({ service }) => service.name);
     confirm(
       t(`Delete ${name}?`, `删除 ${name}？`),
-      services.length
+      (services.length
         ? t(
             `Its agent loses the tools of ${services.join(', ')}. The services themselves stay.`,
             `它的智能体将失去 ${services.join('、')} 的工具，这些服务本身会保留。`,
           )
-        : t('No service is bound to it.', '它没有绑定任何服务。'),
+        : t('No service is bound to it.', '它没有绑定任何服务。')) + (await keysOf([id])),
       t('Delete', '删除'),
       () => api.DELETE('/api/mcp-servers/{id}', byId(id)).then(() => isOnItsPage && navigate('/nodes')),
     );

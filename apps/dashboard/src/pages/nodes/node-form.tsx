@@ -1,62 +1,85 @@
 import { Group, NumberInput, Select, Text, TextInput, type TextInputProps } from '@mantine/core';
-import { useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
-import { api, byId, dataOf, type Schemas } from '../../api/client';
+import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
 import { CertificateField } from '../../parts/certificate';
+import { useEditForm } from '../../parts/edit-form';
 import { Form, required } from '../../parts/form';
+import { SecretInput, type SecretInputProps } from '../../parts/secret-input';
 
-export const NodeFields = ({ name, address }: Record<'name' | 'address', TextInputProps>): ReactNode => (
+type Node = Schemas['Node'];
+
+export const NodeFields = ({
+  name,
+  address,
+}: {
+  name: TextInputProps;
+  address: Omit<SecretInputProps, 'label'>;
+}): ReactNode => (
   <>
     <TextInput label={t('Name', '名称')} maxLength={100} data-autofocus {...name} />
-    <TextInput
+    <SecretInput
       label={t('Endpoint address', '接入点地址')}
       description={t(
         'In the Xiaozhi console, open your agent, choose "Configure role", and copy the address under "MCP endpoint".',
         '在小智控制台打开智能体，进入“配置角色”，复制“MCP 接入点”里的地址。',
       )}
       placeholder="wss://api.xiaozhi.me/mcp/?token=…"
-      autoComplete="off"
-      spellCheck={false}
       {...address}
     />
   </>
 );
 
+interface NodeValues extends Record<'name' | 'address' | 'description' | 'trustedCertificate', string> {
+  dialect: Node['dialect'] | 'auto';
+  maxReplyBytes: number;
+  /** In seconds. It has the API's name, so that the gateway's refusal shows at this field. */
+  deadlineMs: number;
+}
+
+const toValues = (node: Partial<Node>): NodeValues => ({
+  name: node.name ?? '',
+  address: node.address ?? '',
+  description: node.description ?? '',
+  trustedCertificate: node.trustedCertificate ?? '',
+  dialect: (!node.isDialectDetected && node.dialect) || 'auto',
+  maxReplyBytes: node.maxReplyBytes ?? 8192,
+  deadlineMs: (node.deadlineMs ?? 25_000) / 1000,
+});
+
+const toBody = (values: NodeValues): Schemas['NewNode'] => ({
+  ...values,
+  trustedCertificate: values.trustedCertificate.trim() || null,
+  dialect: values.dialect === 'auto' ? null : values.dialect,
+  deadlineMs: Math.round(values.deadlineMs * 1000),
+});
+
+const NEW_NODE: Partial<Node> = {};
+
 /** Edits the given node, or adds one. */
-export function NodeForm({
-  node,
-  onSaved,
-}: {
-  node?: Schemas['Node'];
-  onSaved: (node: Schemas['Node']) => void;
-}): ReactNode {
-  const form = useForm({
-    initialValues: {
-      name: node?.name ?? '',
-      address: node?.address ?? '',
-      description: node?.description ?? '',
-      trustedCertificate: node?.trustedCertificate ?? '',
-      dialect: node && !node.isDialectDetected ? node.dialect : ('auto' as const),
-      maxReplyBytes: node?.maxReplyBytes ?? 8192,
-      seconds: (node?.deadlineMs ?? 25_000) / 1000,
+export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node) => void }): ReactNode {
+  const stored: Partial<Node> =
+    useQuery('get', '/api/mcp-servers/{id}', byId(node?.id ?? ''), { enabled: Boolean(node), gcTime: 0 })
+      .data ??
+    node ??
+    NEW_NODE;
+  const { form, patch } = useEditForm({
+    stored,
+    toValues,
+    toBody,
+    validate: {
+      name: required,
+      deadlineMs: (seconds) =>
+        seconds > 0 && seconds <= 3600
+          ? null
+          : t('This must be from 1 to 3,600.', '必须在 1 到 3,600 之间。'),
     },
-    validate: { name: required },
   });
-  async function save({ dialect, seconds, ...fields }: typeof form.values): Promise<void> {
-    const body = {
-      ...fields,
-      trustedCertificate: fields.trustedCertificate.trim() || null,
-      dialect: dialect === 'auto' ? null : dialect,
-      deadlineMs: Math.round(seconds * 1000),
-    };
-    onSaved(
-      await dataOf(
-        node
-          ? api.PATCH('/api/mcp-servers/{id}', { ...byId(node.id), body })
-          : api.POST('/api/mcp-servers', { body }),
-      ),
-    );
+  async function save(values: NodeValues): Promise<void> {
+    const saved = node
+      ? await patch((body) => dataOf(api.PATCH('/api/mcp-servers/{id}', { ...byId(node.id), body })))
+      : await dataOf(api.POST('/api/mcp-servers', { body: toBody(values) }));
+    onSaved(saved as Node);
   }
   const dialects = {
     auto: t('Detect from the address', '根据地址识别'),
@@ -67,9 +90,12 @@ export function NodeForm({
 
   return (
     <Form form={form} submit={t('Save', '保存')} onSubmit={save}>
-      <NodeFields name={form.getInputProps('name')} address={form.getInputProps('address')} />
+      <NodeFields
+        name={form.getInputProps('name')}
+        address={{ ...form.getInputProps('address'), stored: stored.address }}
+      />
       <TextInput label={t('Description', '描述')} maxLength={2000} {...form.getInputProps('description')} />
-      {node?.trustedCertificate && <CertificateField {...form.getInputProps('trustedCertificate')} />}
+      {stored.trustedCertificate && <CertificateField {...form.getInputProps('trustedCertificate')} />}
       <details>
         <Text component="summary" size="sm" mb="xs" style={{ cursor: 'pointer' }}>
           {t('Fitting to voice', '语音适配')}
@@ -93,7 +119,7 @@ export function NodeForm({
             min={1}
             max={3600}
             hideControls
-            {...form.getInputProps('seconds')}
+            {...form.getInputProps('deadlineMs')}
           />
         </Group>
       </details>

@@ -1,28 +1,56 @@
+import { Group, Select } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import { type ReactNode, useState } from 'react';
 import { api, dataOf, type Schemas, upload } from '../../api/client';
+import { report } from '../../api/explain';
 import { count, t } from '../../language';
 import { Form } from '../../parts/form';
-import { countChanges, ImportPreview } from '../../parts/import-preview';
+import { usePreview } from '../../parts/import-preview';
 import { ImportSource, type Source } from '../../parts/import-source';
 
+type Plan = Schemas['NodeImport'];
+
+/** What the person chose in place of what the gateway took. */
+interface Reading {
+  encoding?: Schemas['Encoding'];
+  nameColumn?: number;
+}
+
+const encodings = (): Record<Schemas['Encoding'], string> => ({
+  'utf-8': 'UTF-8',
+  gb18030: t('GBK (Simplified Chinese)', 'GBK（简体中文）'),
+  big5: t('Big5 (Traditional Chinese)', 'Big5（繁体中文）'),
+  shift_jis: t('Shift JIS (Japanese)', 'Shift JIS（日文）'),
+  'euc-kr': t('EUC-KR (Korean)', 'EUC-KR（韩文）'),
+  'windows-1252': t('Windows-1252 (Western)', 'Windows-1252（西欧）'),
+  'windows-1250': t('Windows-1250 (Central European)', 'Windows-1250（中欧）'),
+  'windows-1251': t('Windows-1251 (Cyrillic)', 'Windows-1251（西里尔文）'),
+  'utf-16le': 'UTF-16 LE',
+  'utf-16be': 'UTF-16 BE',
+});
+
 export function NodeImport({ onDone }: { onDone: () => void }): ReactNode {
-  const [rows, setRows] = useState<Schemas['NodeImport']['items']>();
+  const { plan, changes, view, show, advance } = usePreview<Plan>(({ items }) => items);
+  const [reading, setReading] = useState<Reading>({});
   const form = useForm<Source>({
     initialValues: { text: '', file: null },
-    onValuesChange: () => setRows(undefined),
+    onValuesChange: () => [show(), setReading({})],
   });
-  const changes = countChanges(rows);
 
-  async function send({ text, file }: Source): Promise<void> {
-    const { items } = await dataOf(
+  const send = (isPreview: boolean, query = reading): Promise<Plan> =>
+    dataOf(
       api.POST('/api/mcp-servers/import', {
-        ...upload(file ?? text),
-        params: { query: { preview: `${!changes}` } },
+        ...upload(form.values.file ?? form.values.text),
+        params: { query: { ...query, preview: `${isPreview}` } },
       }),
     );
-    if (!changes) return setRows(items);
+  async function reread(choice: Reading): Promise<void> {
+    show(await send(true, { ...reading, ...choice }));
+    setReading({ ...reading, ...choice });
+  }
+  async function submit(): Promise<void> {
+    if (!(await advance(send))) return;
     notifications.show({
       message: t(
         `Imported ${count(changes, 'node')}. New ones stay disabled until you enable them.`,
@@ -38,7 +66,7 @@ export function NodeImport({ onDone }: { onDone: () => void }): ReactNode {
       submit={
         changes ? t(`Import ${count(changes, 'node')}`, `导入 ${changes} 个节点`) : t('Preview', '预览')
       }
-      onSubmit={send}
+      onSubmit={submit}
     >
       <ImportSource
         form={form}
@@ -48,7 +76,52 @@ export function NodeImport({ onDone }: { onDone: () => void }): ReactNode {
         )}
         example={`${t('Kitchen', '厨房')}, wss://api.xiaozhi.me/mcp/?token=…`}
       />
-      {rows && <ImportPreview rows={rows} />}
+      {plan && (
+        <ReadingFields
+          plan={plan}
+          isFile={form.values.file !== null}
+          onChoose={(choice) => report(reread(choice))}
+        />
+      )}
+      {view}
     </Form>
+  );
+}
+
+function ReadingFields({
+  plan: { columns, encoding },
+  isFile,
+  onChoose,
+}: {
+  plan: Plan;
+  isFile: boolean;
+  onChoose: (choice: Reading) => void;
+}): ReactNode {
+  const candidates = columns.flatMap(({ label, use }, index) =>
+    use === 'address' ? [] : { value: `${index + 1}`, label: `${index + 1}: ${label}` },
+  );
+  return (
+    <Group>
+      {candidates.length > 0 && (
+        <Select
+          flex="1 1 12rem"
+          label={t('Column with the names', '名称所在的列')}
+          allowDeselect={false}
+          data={[...candidates, { value: '0', label: t('None: number the nodes', '无：自动编号') }]}
+          value={`${columns.findIndex(({ use }) => use === 'name') + 1}`}
+          onChange={(column) => onChoose({ nameColumn: Number(column) })}
+        />
+      )}
+      {isFile && (
+        <Select
+          flex="1 1 12rem"
+          label={t('Encoding of the file', '文件编码')}
+          allowDeselect={false}
+          data={Object.entries(encodings()).map(([value, label]) => ({ value, label }))}
+          value={encoding}
+          onChange={(chosen) => onChoose({ encoding: chosen as Reading['encoding'] })}
+        />
+      )}
+    </Group>
   );
 }

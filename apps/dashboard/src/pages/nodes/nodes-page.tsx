@@ -63,7 +63,7 @@ export function NodesPage(): ReactNode {
       actions={actions}
     >
       <Group gap="sm">
-        <SearchField initial={filter.q} onSearch={(q) => setUrl({ q, page: null })} />
+        <SearchField value={filter.q} onSearch={(q) => setUrl({ q, page: null })} />
         <SegmentedControl
           size="xs"
           aria-label={t('Status', '状态')}
@@ -82,7 +82,7 @@ export function NodesPage(): ReactNode {
         {({ items, total }) =>
           total ? (
             <>
-              {/* A selection never outlives its filter, so that no action reaches nodes that are out of sight. */}
+              {/* A selection never outlives its filter. */}
               <NodeList key={JSON.stringify(filter)} nodes={items} total={total} filter={filter} />
               <Pager page={page} total={total} onChange={(next) => setUrl({ page: `${next}` })} />
             </>

@@ -4,8 +4,8 @@ import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
-import { report } from '../../api/explain';
 import { t } from '../../language';
+import { ActionButton } from '../../parts/actions';
 import { Form, required } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Page, useUrlState } from '../../parts/page';
@@ -100,9 +100,9 @@ function ToolsStep({ node }: { node: Schemas['Node'] }): ReactNode {
       <ToolList nodeId={node.id} />
       <Group justify="flex-end" pos="sticky" bottom={0}>
         {node.address ? (
-          <Button leftSection={<Play size={16} />} onClick={() => report(enable())}>
+          <ActionButton leftSection={<Play size={16} />} action={enable}>
             {t('Enable', '启用')}
-          </Button>
+          </ActionButton>
         ) : (
           <Button component={Link} to={`/nodes/${node.id}?tab=try`}>
             {t('Try a tool', '试用工具')}
