@@ -4,6 +4,7 @@ import { byId, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
 import { permissionNames } from '../../app-host/app-view';
 import { t } from '../../language';
+import { asText, fieldsOf } from '../../parts/arguments-form';
 import { Loaded } from '../../parts/loaded';
 import { Notice } from '../../parts/tone';
 
@@ -29,20 +30,23 @@ export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode 
           <Apps serviceId={serviceId} />
           <Entries title={t('Tools', '工具')}>
             {tools.map((tool) => (
-              <Entry key={tool.name} name={tool.name} description={tool.description} />
+              <Entry key={tool.name} name={tool.name} description={tool.description}>
+                {fieldsOf(tool.inputSchema).map(({ name, type, isRequired, property }) => (
+                  <Argument
+                    key={name}
+                    name={`${name}: ${type}`}
+                    required={isRequired}
+                    description={asText(property.description)}
+                  />
+                ))}
+              </Entry>
             ))}
           </Entries>
           <Entries title={t('Prompts', '提示词')}>
             {prompts.map((prompt) => (
               <Entry key={prompt.name} name={prompt.name} description={prompt.description}>
                 {prompt.arguments?.map(({ name, description, required }) => (
-                  <Text key={name} size="xs" c="dimmed" ml="md">
-                    <Code>
-                      {name}
-                      {required && ' *'}
-                    </Code>{' '}
-                    {description}
-                  </Text>
+                  <Argument key={name} {...{ name, description, required }} />
                 ))}
               </Entry>
             ))}
@@ -86,7 +90,9 @@ const Entries = ({ title, children }: { title: string; children: ReactNode[] }):
       <Text fw={650} size="sm">
         {title} ({children.length})
       </Text>
-      {children}
+      <Stack gap={6} role="list" aria-label={title}>
+        {children}
+      </Stack>
     </Stack>
   );
 
@@ -99,7 +105,7 @@ const Entry = ({
   description?: string;
   children?: ReactNode;
 }): ReactNode => (
-  <Box>
+  <Box role="listitem">
     <Text size="sm" ff="monospace">
       {name}
     </Text>
@@ -108,4 +114,22 @@ const Entry = ({
     </Text>
     {children}
   </Box>
+);
+
+const Argument = ({
+  name,
+  description,
+  required,
+}: {
+  name: string;
+  description?: string;
+  required?: boolean;
+}): ReactNode => (
+  <Text size="xs" c="dimmed" ml="md" lineClamp={2}>
+    <Code>
+      {name}
+      {required && ' *'}
+    </Code>{' '}
+    {description}
+  </Text>
 );

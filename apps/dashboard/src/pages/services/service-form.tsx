@@ -1,17 +1,29 @@
-import { Button, Group, Radio, Select, Text, Textarea, TextInput } from '@mantine/core';
-import { useForm, type UseFormReturnType } from '@mantine/form';
+import { Button, Group, Radio, Text, TextInput } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
 import { type ReactNode, useState } from 'react';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { report } from '../../api/explain';
 import { count, t } from '../../language';
-import { CertificateField } from '../../parts/certificate';
+import { useEditForm } from '../../parts/edit-form';
 import { Form, required } from '../../parts/form';
+import { unlessWithheld } from '../../parts/secret-input';
 import { Notice } from '../../parts/tone';
-import { definitionOf, isPairs, type ServiceValues, valuesOf } from './service-values';
+import { HttpFields, ProgramFields } from './service-fields';
+import { definitionOf, isMoved, isPairs, type ServiceValues, valuesOf } from './service-values';
 import { signIn } from './sign-in';
 
-type Fields = { form: UseFormReturnType<ServiceValues> };
+type Service = Schemas['Service'];
+
+const NEW_SERVICE = {};
+
+const toBody = (values: ServiceValues): Schemas['NewService'] => ({
+  ...definitionOf(values),
+  name: values.name,
+  description: values.description,
+});
+
+const enteredAgain = (value: string, values: ServiceValues): string | null =>
+  isMoved(values) ? required(unlessWithheld(value, true)) : null;
 
 const pairs = (text: string): string | null =>
   isPairs(text) ? null : t('Each line needs a name and a value.', '每行都需要名称和值。');
@@ -22,39 +34,53 @@ export function ServiceForm({
   isProgram,
   onSaved,
 }: {
-  service?: Schemas['Service'];
+  service?: Service;
   isProgram: boolean;
   onSaved: (id: string) => void;
 }): ReactNode {
   const [tested, setTested] = useState<string[]>();
-  const form = useForm<ServiceValues>({
-    initialValues: valuesOf(service ?? {}, isProgram),
-    validate: { name: required, headers: pairs, env: pairs, [isProgram ? 'command' : 'url']: required },
+  const stored: Partial<Service> =
+    useQuery('get', '/api/mcp-services/{id}', byId(service?.id ?? ''), {
+      enabled: Boolean(service),
+      gcTime: 0,
+    }).data ??
+    service ??
+    NEW_SERVICE;
+  const { form, patch } = useEditForm({
+    stored,
+    toValues: (each) => valuesOf(each, isProgram),
+    toBody,
+    validate: {
+      name: required,
+      headers: pairs,
+      env: pairs,
+      entries: { value: enteredAgain },
+      [isProgram ? 'command' : 'url']: required,
+    },
     onValuesChange: () => setTested(undefined),
   });
+  const Fields = form.values.transport === 'stdio' ? ProgramFields : HttpFields;
 
   async function submit(values: ServiceValues, button: string): Promise<void> {
-    const { name, description, source } = values;
-    const definition = definitionOf(values);
+    setTested(undefined);
     if (button === 'test') {
       const { tools } = await dataOf(
-        api.POST('/api/mcp-services/test', { body: { ...definition, id: service?.id } }),
+        api.POST('/api/mcp-services/test', { body: { ...definitionOf(values), id: service?.id } }),
       );
-      return setTested(tools.map((tool) => tool.name));
+      return setTested(form.getValues() === values ? tools.map((tool) => tool.name) : undefined);
     }
-    const body = { ...definition, name, description };
-    const saved = await dataOf(
-      service
-        ? api.PATCH('/api/mcp-services/{id}', { ...byId(service.id), body })
-        : api.POST('/api/mcp-services', { body: { ...body, source } }),
-    );
+    const saved = (await (service
+      ? patch((body) => dataOf(api.PATCH('/api/mcp-services/{id}', { ...byId(service.id), body })))
+      : dataOf(
+          api.POST('/api/mcp-services', { body: { ...toBody(values), source: values.source } }),
+        ))) as Service;
     onSaved(saved.id);
     if (saved.isEnabled)
       report(saved.health.cause?.code === 'sign_in_required' ? signIn(saved.id) : sync(saved));
   }
 
   const test = (
-    <Button type="submit" name="test" variant="default" disabled={form.submitting}>
+    <Button type="submit" name="test" variant="default" aria-disabled={form.submitting}>
       {t('Test', '测试')}
     </Button>
   );
@@ -67,7 +93,7 @@ export function ServiceForm({
         data-autofocus
         {...form.getInputProps('name')}
       />
-      {isProgram ? <ProgramFields form={form} /> : <HttpFields form={form} />}
+      <Fields form={form} stored={valuesOf(stored, isProgram)} />
       <TextInput label={t('Description', '描述')} maxLength={2000} {...form.getInputProps('description')} />
       {!service && <PlaceField {...form.getInputProps('source')} />}
       {service?.source === 'file' && (
@@ -86,7 +112,7 @@ export function ServiceForm({
   );
 }
 
-export async function sync({ id, name }: Schemas['Service']): Promise<void> {
+export async function sync({ id, name }: Service): Promise<void> {
   const { toolCount } = await dataOf(api.POST('/api/mcp-services/{id}/sync', byId(id)));
   notifications.show({
     title: name,
@@ -110,120 +136,5 @@ export function PlaceField(props: {
         <Radio value="file" label={t('The config file', '配置文件')} disabled={!file?.isEditable} />
       </Group>
     </Radio.Group>
-  );
-}
-
-const ProgramFields = ({ form }: Fields): ReactNode => (
-  <>
-    <TextInput
-      label={t('Command', '命令')}
-      placeholder="npx"
-      spellCheck={false}
-      {...form.getInputProps('command')}
-    />
-    <Textarea
-      label={t('Arguments, one on each line', '参数，每行一个')}
-      placeholder={'-y\n@modelcontextprotocol/server-memory'}
-      autosize
-      minRows={2}
-      spellCheck={false}
-      {...form.getInputProps('args')}
-    />
-    <Textarea
-      label={t('Variables, one on each line', '环境变量，每行一个')}
-      placeholder="API_KEY=…"
-      autosize
-      spellCheck={false}
-      {...form.getInputProps('env')}
-    />
-    <TextInput label={t('Working folder', '工作目录')} spellCheck={false} {...form.getInputProps('cwd')} />
-  </>
-);
-
-function HttpFields({ form }: Fields): ReactNode {
-  const { authType } = form.values;
-  const isOAuth = authType === 'oauth' || authType === 'client_credentials';
-  const authTypes = {
-    none: t('None', '无'),
-    bearer: t('API key', 'API 密钥'),
-    basic: t('User and password', '用户名和密码'),
-    oauth: t('OAuth, in the browser', 'OAuth（浏览器登录）'),
-    client_credentials: t('OAuth, client credentials', 'OAuth（客户端凭据）'),
-  };
-  const optional = authType === 'oauth' ? t('Optional', '可选') : undefined;
-  return (
-    <>
-      <TextInput
-        label={t('URL', '网址')}
-        placeholder="https://example.com/mcp"
-        spellCheck={false}
-        {...form.getInputProps('url')}
-      />
-      <Group grow>
-        <Select
-          label={t('Transport', '传输方式')}
-          allowDeselect={false}
-          data={[
-            { value: 'auto', label: t('Detect', '自动识别') },
-            { value: 'http', label: 'Streamable HTTP' },
-            { value: 'sse', label: 'SSE' },
-          ]}
-          {...form.getInputProps('transport')}
-        />
-        <Select
-          label={t('Sign-in', '认证方式')}
-          allowDeselect={false}
-          data={Object.entries(authTypes).map(([value, label]) => ({ value, label }))}
-          {...form.getInputProps('authType')}
-        />
-      </Group>
-      {(isOAuth || authType === 'basic') && (
-        <TextInput
-          label={isOAuth ? t('Client ID', '客户端 ID') : t('User', '用户名')}
-          placeholder={optional}
-          autoComplete="off"
-          {...form.getInputProps('user')}
-        />
-      )}
-      {authType !== 'none' && (
-        <TextInput
-          label={
-            isOAuth
-              ? t('Client secret', '客户端密钥')
-              : authType === 'basic'
-                ? t('Password', '密码')
-                : t('Key', '密钥')
-          }
-          placeholder={optional}
-          autoComplete="off"
-          spellCheck={false}
-          {...form.getInputProps('auth')}
-        />
-      )}
-      {isOAuth && (
-        <Group grow>
-          <TextInput
-            label={t('Scope', '权限范围')}
-            placeholder={t('Optional', '可选')}
-            {...form.getInputProps('scope')}
-          />
-          <TextInput
-            label={t('Issuer URL', '授权服务器网址')}
-            placeholder={t('Optional', '可选')}
-            {...form.getInputProps('issuer')}
-          />
-        </Group>
-      )}
-      <Textarea
-        label={t('Headers, one on each line', '请求头，每行一个')}
-        placeholder="X-Api-Key: …"
-        autosize
-        spellCheck={false}
-        {...form.getInputProps('headers')}
-      />
-      {(/^\s*https:/i.test(form.values.url) || form.values.trustedCertificate) && (
-        <CertificateField {...form.getInputProps('trustedCertificate')} />
-      )}
-    </>
   );
 }

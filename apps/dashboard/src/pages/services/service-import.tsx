@@ -6,41 +6,40 @@ import { report } from '../../api/explain';
 import { t } from '../../language';
 import { ConfigWarnings } from '../../parts/config-warnings';
 import { Form } from '../../parts/form';
-import { countChanges, ImportPreview } from '../../parts/import-preview';
+import { usePreview } from '../../parts/import-preview';
 import { ImportSource, type Source } from '../../parts/import-source';
 import { PlaceField } from './service-form';
 
 export function ServiceImport({ onDone }: { onDone: (serviceIds: string[]) => void }): ReactNode {
-  const [plan, setPlan] = useState<Schemas['ServiceImport']>();
+  const { plan, changes, view, show, advance } = usePreview<Schemas['ServiceImport']>(({ items, nodes }) => [
+    ...items,
+    ...nodes.map((node) => ({ ...node, line: undefined })),
+  ]);
   const [source, setSource] = useState<'database' | 'file'>('database');
   const [overwrite, setOverwrite] = useState(false);
-  const form = useForm<Source>({
-    initialValues: { text: '', file: null },
-    onValuesChange: () => setPlan(undefined),
-  });
-  const rows = plan && [...plan.items, ...plan.nodes.map((node) => ({ ...node, line: undefined }))];
-  const changes = countChanges(rows);
+  const form = useForm<Source>({ initialValues: { text: '', file: null }, onValuesChange: () => show() });
 
-  async function send(preview: boolean, replaces = overwrite): Promise<void> {
-    const query = { preview: `${preview}`, overwrite: `${replaces}`, source };
-    const result = await dataOf(
+  const send = (isPreview: boolean, replaces = overwrite): Promise<Schemas['ServiceImport']> =>
+    dataOf(
       api.POST('/api/mcp-services/import', {
         ...upload(form.values.file ?? form.values.text),
-        params: { query },
+        params: { query: { preview: `${isPreview}`, overwrite: `${replaces}`, source } },
       }),
     );
+  async function submit(): Promise<void> {
+    const result = await advance(send);
+    if (result) onDone(result.items.flatMap(({ id }) => id ?? []));
+  }
+  function chooseOverwrite(replaces: boolean): void {
     setOverwrite(replaces);
-    setPlan(result);
-    // Something that failed only when it was saved stays on screen.
-    if (!preview && countChanges([...result.items, ...result.nodes]) >= changes)
-      onDone(result.items.flatMap(({ id }) => id ?? []));
+    report(send(true, replaces).then(show));
   }
 
   return (
     <Form
       form={form}
       submit={changes ? t(`Import ${changes}`, `导入 ${changes} 项`) : t('Preview', '预览')}
-      onSubmit={() => send(!changes)}
+      onSubmit={submit}
     >
       <ImportSource
         form={form}
@@ -48,12 +47,12 @@ export function ServiceImport({ onDone }: { onDone: (serviceIds: string[]) => vo
         example={'{ "mcpServers": { "maps": { "url": "https://…" } } }'}
       />
       <PlaceField value={source} onChange={setSource} />
-      {rows && <ImportPreview rows={rows} />}
-      {rows?.some(({ outcome }) => outcome === 'conflict' || outcome === 'overwrite') && (
+      {view}
+      {plan?.items.some(({ outcome }) => outcome === 'conflict' || outcome === 'overwrite') && (
         <Checkbox
           label={t('Replace the services whose names are taken', '替换同名的服务')}
           checked={overwrite}
-          onChange={({ target }) => report(send(true, target.checked))}
+          onChange={({ target }) => chooseOverwrite(target.checked)}
         />
       )}
       <ConfigWarnings warnings={plan?.warnings} />

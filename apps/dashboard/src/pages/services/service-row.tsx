@@ -1,12 +1,12 @@
-import { Anchor, Badge, Box, Button, Group, Stack, Switch, Text, UnstyledButton } from '@mantine/core';
+import { Anchor, Badge, Box, Group, Stack, Text, UnstyledButton } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { modals } from '@mantine/modals';
 import { ChevronDown, ChevronRight, Pencil, RefreshCw, Trash2 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api, byId, type Schemas } from '../../api/client';
-import { report } from '../../api/explain';
 import { count, t } from '../../language';
+import { ActionButton, ActionSwitch } from '../../parts/actions';
 import { IconButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
 import { ServiceCatalog } from './service-catalog';
@@ -78,25 +78,17 @@ const UsedBy = ({ service: { nodes, nodeCount } }: { service: Service }): ReactN
   </Text>
 );
 
-export function SyncButton({ service }: { service: Service }): ReactNode {
-  const [isSyncing, setSyncing] = useState(false);
-  function onClick(): void {
-    setSyncing(true);
-    report(sync(service).finally(() => setSyncing(false)));
-  }
-  return (
-    <Button
-      size="xs"
-      variant="default"
-      leftSection={<RefreshCw size={14} />}
-      loading={isSyncing}
-      disabled={!service.isEnabled || service.isMissing || service.isOverridden}
-      onClick={onClick}
-    >
-      {t('Sync', '同步')}
-    </Button>
-  );
-}
+export const SyncButton = ({ service }: { service: Service }): ReactNode => (
+  <ActionButton
+    size="xs"
+    variant="default"
+    leftSection={<RefreshCw size={14} />}
+    disabled={!service.isEnabled || service.isMissing || service.isOverridden}
+    action={() => sync(service)}
+  >
+    {t('Sync', '同步')}
+  </ActionButton>
+);
 
 export const editService = (service: Service): void =>
   openDialog(t(`Edit ${service.name}`, `编辑 ${service.name}`), (close) => (
@@ -124,12 +116,10 @@ function ServiceActions({ service }: { service: Service }): ReactNode {
 
   return (
     <Group gap={6} wrap="nowrap" w={212}>
-      <Switch
+      <ActionSwitch
         aria-label={t(`Enable ${name}`, `启用 ${name}`)}
         checked={service.isEnabled}
-        onChange={({ target }) =>
-          report(api.POST(`/api/mcp-services/{id}/${target.checked ? 'enable' : 'disable'}`, byId(id)))
-        }
+        action={(isOn) => api.POST(`/api/mcp-services/{id}/${isOn ? 'enable' : 'disable'}`, byId(id))}
       />
       <SyncButton service={service} />
       {service.isEditable && (

@@ -1,4 +1,6 @@
 import type { Schemas } from '../../api/client';
+import { parseJson } from '../../parts/json';
+import { isElsewhere, unlessWithheld } from '../../parts/secret-input';
 
 /** A service as its form holds it: flat, with lists and maps as lines of text. */
 export interface ServiceValues extends Record<
@@ -21,12 +23,17 @@ export interface ServiceValues extends Record<
   authType: Schemas['Auth']['type'] | 'none';
   /** The secret of whichever kind of sign-in is chosen. */
   auth: string;
+  /** The headers or variables that it has. Those in `headers` and `env` are new. */
+  entries: Entry[];
+  storedUrl: string;
 }
 
-const toLines = (record: Record<string, string> = {}, sign: string): string =>
-  Object.entries(record)
-    .map((pair) => pair.join(sign))
-    .join('\n');
+interface Entry {
+  name: string;
+  value: string;
+  isPlain: boolean;
+}
+
 const linesOf = (text: string): string[] =>
   text
     .split('\n')
@@ -35,6 +42,14 @@ const linesOf = (text: string): string[] =>
 const pairOf = (line: string): string[] | undefined => /^([^:=：]+?)\s*[:=：]\s*(.*)$/.exec(line)?.slice(1);
 const toRecord = (text: string): Record<string, string> =>
   Object.fromEntries(linesOf(text).map((line) => pairOf(line) ?? [line, '']));
+
+/** An argument that a line cannot hold as it is stands in JSON's quotes: an empty one, or one with line breaks or outer spaces. */
+const toLine = (arg: string): string =>
+  arg && arg === arg.trim() && !/[\r\n]/.test(arg) && fromLine(arg) === arg ? arg : JSON.stringify(arg);
+function fromLine(line: string): string {
+  const quoted = parseJson(line);
+  return typeof quoted === 'string' ? quoted : line;
+}
 
 export const isPairs = (text: string): boolean => linesOf(text).every(pairOf);
 
@@ -46,7 +61,13 @@ export function valuesOf(service: Partial<Schemas['Service']>, isProgram: boolea
     source: 'database',
     transport: service.transport ?? (isProgram ? 'stdio' : 'auto'),
     url: service.url ?? '',
-    headers: toLines(service.headers, ': '),
+    storedUrl: service.url ?? '',
+    entries: Object.entries({ ...service.headers, ...service.env }).map(([name, value]) => ({
+      name,
+      value,
+      isPlain: Boolean(service.plainNames?.includes(name)),
+    })),
+    headers: '',
     authType: service.auth?.type ?? 'none',
     auth: auth.token ?? auth.password ?? auth.clientSecret ?? '',
     user: auth.username ?? auth.clientId ?? '',
@@ -54,21 +75,36 @@ export function valuesOf(service: Partial<Schemas['Service']>, isProgram: boolea
     issuer: auth.issuer ?? '',
     trustedCertificate: service.trustedCertificate ?? '',
     command: service.command ?? '',
-    args: service.args?.join('\n') ?? '',
-    env: toLines(service.env, '='),
+    args: service.args?.map(toLine).join('\n') ?? '',
+    env: '',
     cwd: service.cwd ?? '',
   };
 }
 
+/** Whether the URL now leads to a server that must not get the stored secrets. */
+export const isMoved = ({ url, storedUrl }: ServiceValues): boolean => isElsewhere(url, storedUrl);
+
 export function definitionOf(values: ServiceValues): Omit<Schemas['NewService'], 'name'> {
-  const { transport, command, cwd, url } = values;
+  const { transport, command, cwd, url, entries } = values;
+  const kept = Object.fromEntries(
+    entries.map(({ name, value }) => [name, unlessWithheld(value, isMoved(values))]),
+  );
+  const plainNames = entries.filter(({ isPlain }) => isPlain).map(({ name }) => name);
   if (transport === 'stdio')
-    return { transport, command, cwd, args: linesOf(values.args), env: toRecord(values.env) };
+    return {
+      transport,
+      command,
+      cwd,
+      args: linesOf(values.args).map(fromLine),
+      env: { ...kept, ...toRecord(values.env) },
+      plainNames,
+    };
   return {
     transport,
     url,
-    headers: toRecord(values.headers),
-    auth: authOf(values),
+    headers: { ...kept, ...toRecord(values.headers) },
+    plainNames,
+    auth: authOf({ ...values, auth: unlessWithheld(values.auth, isMoved(values)) }),
     trustedCertificate: values.trustedCertificate.trim() || null,
   };
 }

@@ -40,7 +40,7 @@ function Services(): ReactNode {
   return (
     <Stack>
       <Group gap="xs">
-        <SearchField onSearch={setQ} />
+        <SearchField value={q} onSearch={setQ} />
         <Button
           variant="default"
           leftSection={<ClipboardPaste size={16} />}

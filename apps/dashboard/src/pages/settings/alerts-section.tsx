@@ -1,13 +1,17 @@
-import { Button, Group, NumberInput, Select, TextInput } from '@mantine/core';
-import { useForm } from '@mantine/form';
+import { Button, Group, NumberInput, Select } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
 import type { ReactNode } from 'react';
-import { api, type Schemas, useQuery } from '../../api/client';
-import { report } from '../../api/explain';
+import { api, dataOf, type Schemas, useQuery } from '../../api/client';
+import { explainFault } from '../../api/explain';
 import { t } from '../../language';
+import { confirm } from '../../parts/dialogs';
+import { useEditForm } from '../../parts/edit-form';
 import { Form, required } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Section } from '../../parts/page';
+import { SecretInput } from '../../parts/secret-input';
+import { fullTime } from '../../parts/time';
+import { Notice } from '../../parts/tone';
 import { saySaved } from './general-section';
 
 export function AlertsSection(): ReactNode {
@@ -21,15 +25,34 @@ export function AlertsSection(): ReactNode {
       )}
     >
       <Loaded query={alerts}>
-        {({ webhook }) => <WebhookForm key={`${Boolean(webhook)}`} stored={webhook} />}
+        {({ webhook, undelivered }) => (
+          <>
+            {undelivered && <Notice tone="bad">{explainUndelivered(undelivered)}</Notice>}
+            <WebhookForm stored={webhook ?? NO_WEBHOOK} />
+          </>
+        )}
       </Loaded>
     </Section>
   );
 }
 
-function WebhookForm({ stored }: { stored: Schemas['Webhook'] | null }): ReactNode {
-  const form = useForm<Schemas['Webhook']>({
-    initialValues: { url: '', format: 'json', secret: '', afterSeconds: 120, ...stored },
+export const explainUndelivered = ({ since, error }: { since: string; error: Schemas['Fault'] }): string =>
+  t(`No alert has been delivered since ${fullTime(since)}. `, `自 ${fullTime(since)} 起告警未能送达。`) +
+  explainFault(error);
+
+const NO_WEBHOOK = {};
+
+function WebhookForm({ stored }: { stored: Partial<Schemas['Webhook']> }): ReactNode {
+  const { form, isUnsaved, put } = useEditForm({
+    stored,
+    toValues: (webhook): Schemas['Webhook'] => ({
+      url: '',
+      format: 'json',
+      secret: '',
+      afterSeconds: 120,
+      ...webhook,
+    }),
+    toBody: (values) => values,
     validate: { url: required },
   });
   const formats = {
@@ -40,30 +63,40 @@ function WebhookForm({ stored }: { stored: Schemas['Webhook'] | null }): ReactNo
     slack: 'Slack',
   };
 
-  async function submit(body: Schemas['Webhook'], button: string): Promise<unknown> {
-    if (button !== 'test') return api.PUT('/api/alerts', { body }).then(saySaved);
-    await api.POST('/api/alerts/test', { body });
+  async function submit(values: Schemas['Webhook'], button: string): Promise<unknown> {
+    if (button !== 'test')
+      return put(async (body) => (await dataOf(api.PUT('/api/alerts', { body }))).webhook ?? NO_WEBHOOK).then(
+        saySaved,
+      );
+    await api.POST('/api/alerts/test', { body: values });
     return notifications.show({ message: t('The test message was accepted.', '测试消息已发出。') });
   }
+
+  const turnOff = (): void =>
+    confirm(
+      t('Turn alerts off?', '关闭告警？'),
+      t('The webhook URL and its secret are forgotten.', 'Webhook 网址和密钥将被删除。'),
+      t('Turn off', '关闭告警'),
+      () => api.DELETE('/api/alerts'),
+    );
 
   const actions = (
     <>
       <Button type="submit" name="test" variant="default">
         {t('Send a test', '发送测试')}
       </Button>
-      {stored && (
-        <Button variant="default" onClick={() => report(api.DELETE('/api/alerts'))}>
+      {stored.url && (
+        <Button variant="default" onClick={turnOff}>
           {t('Turn off', '关闭告警')}
         </Button>
       )}
     </>
   );
   return (
-    <Form form={form} submit={t('Save', '保存')} onSubmit={submit} actions={actions}>
-      <TextInput
+    <Form form={form} submit={t('Save', '保存')} onSubmit={submit} actions={actions} isUnsaved={isUnsaved}>
+      <SecretInput
         label={t('Webhook URL', 'Webhook 网址')}
-        autoComplete="off"
-        spellCheck={false}
+        stored={stored.url}
         {...form.getInputProps('url')}
       />
       <Group grow align="flex-end">
@@ -82,13 +115,13 @@ function WebhookForm({ stored }: { stored: Schemas['Webhook'] | null }): ReactNo
         />
       </Group>
       {['feishu', 'dingtalk'].includes(form.values.format ?? '') && (
-        <TextInput
+        <SecretInput
           label={t('Signing secret', '签名密钥')}
           description={t(
             'If the bot asks for a keyword instead, use "Switchboard".',
             '如果机器人使用关键词校验，请填写关键词“Switchboard”。',
           )}
-          autoComplete="off"
+          stored={stored.secret}
           {...form.getInputProps('secret')}
         />
       )}

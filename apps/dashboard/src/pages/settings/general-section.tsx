@@ -1,9 +1,9 @@
 import { Group, NumberInput, Select, Switch } from '@mantine/core';
-import { useForm } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import type { ReactNode } from 'react';
-import { api, type Schemas, useQuery } from '../../api/client';
+import { api, dataOf, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
+import { useEditForm } from '../../parts/edit-form';
 import { Form } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Section } from '../../parts/page';
@@ -20,12 +20,17 @@ export function GeneralSection(): ReactNode {
 }
 
 function GeneralForm({ stored }: { stored: Schemas['Settings'] }): ReactNode {
-  const form = useForm({ initialValues: stored });
+  const { form, isUnsaved, patch } = useEditForm({
+    stored,
+    toValues: (settings) => settings,
+    toBody: (values) => values,
+  });
   return (
     <Form
       form={form}
       submit={t('Save', '保存')}
-      onSubmit={(body) => api.PATCH('/api/settings', { body }).then(saySaved)}
+      isUnsaved={isUnsaved}
+      onSubmit={() => patch((body) => dataOf(api.PATCH('/api/settings', { body }))).then(saySaved)}
     >
       <Group align="flex-end">
         <Select

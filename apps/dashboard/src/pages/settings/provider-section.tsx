@@ -1,13 +1,14 @@
 import { Button, Group, TextInput } from '@mantine/core';
-import { useForm } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import type { ReactNode } from 'react';
-import { api, type Schemas, useQuery } from '../../api/client';
+import { api, dataOf, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
 import { confirm } from '../../parts/dialogs';
+import { useEditForm } from '../../parts/edit-form';
 import { Form, required } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Section } from '../../parts/page';
+import { isElsewhere, SecretInput, unlessWithheld } from '../../parts/secret-input';
 import { saySaved } from './general-section';
 
 const PRESETS = {
@@ -27,19 +28,27 @@ export function ProviderSection(): ReactNode {
         '任何兼容 OpenAI 的接口，供“对话”页面和聊天应用使用。音箱不需要它。',
       )}
     >
-      <Loaded query={provider}>
-        {(stored) => <ProviderForm key={`${Boolean(stored.baseUrl)}`} stored={stored} />}
-      </Loaded>
+      <Loaded query={provider}>{(stored) => <ProviderForm stored={stored} />}</Loaded>
     </Section>
   );
 }
 
 function ProviderForm({ stored }: { stored: Schemas['ChatProvider'] }): ReactNode {
-  const form = useForm({ initialValues: stored, validate: { baseUrl: required, model: required } });
+  const toBody = (values: Schemas['ChatProvider']): Schemas['ChatProvider'] => ({
+    ...values,
+    apiKey: unlessWithheld(values.apiKey, isElsewhere(values.baseUrl, stored.baseUrl)),
+  });
+  const { form, isUnsaved, put } = useEditForm({
+    stored,
+    toValues: (provider) => provider,
+    toBody,
+    validate: { baseUrl: required, model: required },
+  });
 
-  async function submit(body: Schemas['ChatProvider'], button: string): Promise<unknown> {
-    if (button !== 'test') return api.PUT('/api/chat-provider', { body }).then(saySaved);
-    await api.POST('/api/chat-provider/test', { body });
+  async function submit(values: Schemas['ChatProvider'], button: string): Promise<unknown> {
+    if (button !== 'test')
+      return put((body) => dataOf(api.PUT('/api/chat-provider', { body }))).then(saySaved);
+    await api.POST('/api/chat-provider/test', { body: toBody(values) });
     return notifications.show({ message: t('The model answered.', '模型已回答。') });
   }
   const remove = (): void =>
@@ -63,7 +72,7 @@ function ProviderForm({ stored }: { stored: Schemas['ChatProvider'] }): ReactNod
     </>
   );
   return (
-    <Form form={form} submit={t('Save', '保存')} onSubmit={submit} actions={actions}>
+    <Form form={form} submit={t('Save', '保存')} onSubmit={submit} actions={actions} isUnsaved={isUnsaved}>
       <Group gap={6}>
         {/* One provider's key must not go to another. */}
         {Object.entries(PRESETS).map(([name, preset]) => (
@@ -77,15 +86,21 @@ function ProviderForm({ stored }: { stored: Schemas['ChatProvider'] }): ReactNod
           </Button>
         ))}
       </Group>
-      <TextInput label={t('Base URL', '接口地址')} spellCheck={false} {...form.getInputProps('baseUrl')} />
-      <Group grow>
-        <TextInput
+      <SecretInput
+        label={t('Base URL', '接口地址')}
+        stored={stored.baseUrl}
+        {...form.getInputProps('baseUrl')}
+      />
+      <Group align="flex-end">
+        <SecretInput
+          flex="1 1 14rem"
           label={t('API key', 'API 密钥')}
-          autoComplete="off"
-          spellCheck={false}
+          stored={stored.apiKey}
+          isWithheld={isElsewhere(form.values.baseUrl, stored.baseUrl)}
           {...form.getInputProps('apiKey')}
         />
         <TextInput
+          flex="1 1 14rem"
           label={t('Default model', '默认模型')}
           spellCheck={false}
           {...form.getInputProps('model')}
