@@ -2,6 +2,7 @@ import { until } from '../support/basics.js';
 import { button, choose, expectPresentable, field, openDashboard, see } from '../support/browser.js';
 import { Gateway, startEndpoint } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
+import { PROVIDER_KEY, startProvider } from '../support/provider.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
 import { startWebhook } from '../support/webhook.js';
 
@@ -57,6 +58,118 @@ describeWith('chromium')('what happened', () => {
     await expectPresentable(page, 'call');
     await page.getByRole('link', { name: 'Try again in the tester' }).click();
     expect(await field(page, 'room').inputValue()).toBe('attic');
+  });
+
+  test('a running call shows, and the list is filtered by node, by time and by what was said', async () => {
+    const release = scripted.hold();
+    const reply = agent.call('dim', { room: 'attic' });
+    await see(page.getByRole('listitem'), 'Running…');
+    await expectPresentable(page, 'activity-running');
+    release();
+    await reply;
+    await see(page, 'Succeeded');
+    expect(await page.getByText('Running…').count()).toBe(0);
+
+    await gateway.addNode({ name: 'Porch' });
+    for (const filter of [
+      () => choose(page, 'Node', 'Porch'),
+      () => field(page, 'To').fill('2020-01-01T08:00'),
+      () => field(page, 'From').fill('2999-01-01T08:00'),
+      () => field(page, 'Search').fill('cellar'),
+    ]) {
+      await go('Activity');
+      await field(page, 'Search').fill('attic');
+      await field(page, 'From').fill('2020-01-01T08:00');
+      await see(page, 'Succeeded');
+      await filter();
+      await see(page, 'No call matches');
+    }
+  });
+
+  test('the tester opens the tool that was called or none, and gets no masked or clipped argument', async () => {
+    const provider = await startProvider();
+    await gateway.api('PUT', '/chat-provider', {
+      baseUrl: provider.baseUrl,
+      apiKey: PROVIDER_KEY,
+      model: 'm',
+    });
+    const shop = await ScriptedService.start([
+      'unlock_door',
+      tool('3d.print', { part: { type: 'string' }, login: { type: 'object' } }),
+    ]);
+    const node = await gateway.addNode({}, [await gateway.addService({ url: shop.url })]);
+    const [ownName, chatName] = await Promise.all(
+      ['mcp', 'openai'].map(
+        async (format) =>
+          (await gateway.api('GET', `/mcp-servers/${node.id}/tools?format=${format}`)).origins[1].name,
+      ),
+    );
+    expect(chatName).not.toBe(ownName);
+    provider.calls([
+      [chatName, { part: 'hook', login: { password: 'hunter2' } }],
+      ['make_tea', {}],
+    ]);
+    const { id } = await gateway.api('POST', '/conversations', { nodeId: node.id });
+    await gateway.api('POST', `/conversations/${id}/turns`, { text: 'Print' });
+    await gateway.call(node, ownName, { part: 'x'.repeat(5000) });
+    const tryAgain = async (name) => {
+      await go('Activity');
+      await page.getByRole('button', { name }).click();
+      await page.getByRole('link', { name: 'Try again in the tester' }).click();
+      await see(page, 'The log does not hold all arguments');
+      await button(page, 'Run').click();
+      await see(page, 'Succeeded');
+      return shop.runs.at(-1);
+    };
+
+    expect(await tryAgain(/print.*Tester or API/)).toMatchObject({ name: '3d.print' });
+    expect((await tryAgain(/print.*Chat/)).arguments).toEqual({ part: 'hook' });
+    expect(shop.runs.at(-2).arguments).toEqual({});
+    await go('Activity');
+    await page.getByRole('button', { name: /Refused.*make_tea/ }).click();
+    await see(page, 'It cannot be tried again');
+    await page.goto(new URL(`/nodes/${node.id}?tab=try&tool=make_tea`, page.url()).href);
+    await see(page, 'does not offer make_tea');
+    expect(await button(page, 'Run').count()).toBe(0);
+  });
+
+  test('the tester drops its old result when the next run fails', async () => {
+    await go('Nodes');
+    await page.getByRole('link', { name: 'Hall' }).click();
+    await button(page, 'Try time').click();
+    await button(page, 'Run').click();
+    await see(page, 'time ran with');
+    await page.route(/\/call\?/, (route) => route.abort());
+    await button(page, 'Run').click();
+    await see(page, 'cannot be reached');
+    expect(await page.getByText('time ran with').count()).toBe(0);
+  });
+
+  test("uptime follows the feed's heartbeat, and times follow the gateway's clock", async () => {
+    let feed;
+    await page.routeWebSocket(/events/, (socket) => (feed = socket));
+    await page.clock.setSystemTime(Date.now() + 3 * 3_600_000);
+    await page.goto(new URL('/nodes', page.url()).href);
+    await see(page, 'Last connected: just now');
+    await see(page, '100%');
+    await page.route(/heartbeats/, async (route) => {
+      const { items } = await gateway.api('GET', `/heartbeats${new URL(route.request().url()).search}`);
+      await route.fulfill({ json: { items: items.map((each) => ({ ...each, uptime24h: 0.11 })) } });
+    });
+    feed.send('{"event":"heartbeat"}');
+    await page.getByRole('img', { name: 'Connected for 11%' }).waitFor();
+    expect(await page.getByText('3 hr').count()).toBe(0);
+  });
+
+  test('an alert that could not be delivered needs attention', async () => {
+    const hook = Object.assign(await startWebhook(), { status: 500 });
+    await gateway.api('PUT', '/alerts', { url: hook.url, afterSeconds: 1 });
+    await gateway.addNode({ address: 'ws://127.0.0.1:9/?token=a' });
+    await go('Overview');
+    await see(page, 'No alert has been delivered since');
+    await page.getByRole('link', { name: 'Alerts' }).click();
+    await see(page.getByRole('alert'), 'No alert has been delivered since');
+    expect(hook.received).not.toEqual([]);
   });
 
   test("a dropped socket appears in the heartbeat bar, and in the node's history", async () => {

@@ -1,12 +1,11 @@
-import { Badge, Button, Group, Stack, Text } from '@mantine/core';
-import { modals } from '@mantine/modals';
+import { Badge, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import type { Schemas } from '../../api/client';
 import { t } from '../../language';
-import { isRecord, Json, parseJson } from '../../parts/json';
+import { Json, parseJson } from '../../parts/json';
 import { fullTime } from '../../parts/time';
-import { Chip, type Tone } from '../../parts/tone';
+import { Chip, Notice, type Tone } from '../../parts/tone';
+import { TryAgain } from './try-again';
 
 type Call = Schemas['Call'];
 
@@ -37,12 +36,19 @@ export function Adaptations({ call }: { call: Call }): ReactNode {
     cut: t('cut', '已截断'),
     ticket: t('got a ticket', '发放了 ticket'),
     joined: t('joined a running call', '并入运行中的调用'),
+    undelivered: t('reply not delivered', '回复未送达'),
   };
   return call.adaptations.map((adaptation) => <Badge key={adaptation}>{labels[adaptation]}</Badge>);
 }
 
-export const summaryOf = (call: Call): string =>
-  [fullTime(call.at), call.nodeName, call.serviceName, frontLabel(call.front), `${call.durationMs} ms`]
+export const summaryOf = (call: Schemas['RunningCall'] & { durationMs?: number }): string =>
+  [
+    fullTime(call.at),
+    call.nodeName,
+    call.serviceName,
+    frontLabel(call.front),
+    call.durationMs !== undefined && `${call.durationMs} ms`,
+  ]
     .filter(Boolean)
     .join(' · ');
 
@@ -62,6 +68,14 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
       <Text size="sm" c="dimmed">
         {summaryOf(call)}
       </Text>
+      {call.adaptations.includes('undelivered') && (
+        <Notice tone="warn">
+          {t(
+            'The connection had closed before the reply was ready, so the speaker never got it.',
+            '回复就绪前连接已经断开，音箱没有收到它。',
+          )}
+        </Notice>
+      )}
       {call.arguments === null && (
         <Text size="sm">
           {t('Arguments and results were not being stored.', '当时未开启参数和结果的保存。')}
@@ -78,22 +92,7 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
             </div>
           ),
       )}
-      {/* The arguments travel in the history's state, so that what was said at home stays out of URLs. */}
-      <Button
-        component={Link}
-        to={`/nodes/${call.nodeId}?tab=try&tool=${encodeURIComponent(call.tool)}`}
-        state={{ tool: call.tool, arguments: retriable(call.arguments) }}
-        ml="auto"
-        onClick={() => modals.closeAll()}
-      >
-        {t('Try again in the tester', '在试用工具中重试')}
-      </Button>
+      <TryAgain call={call} />
     </Stack>
   );
-}
-
-/** A masked value is left for the user to enter again. */
-function retriable(logged: string | null): unknown {
-  const args = parseJson(logged ?? '');
-  return isRecord(args) && Object.fromEntries(Object.entries(args).filter(([, value]) => value !== '***'));
 }

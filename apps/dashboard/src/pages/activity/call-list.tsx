@@ -1,26 +1,37 @@
-import { Button, Card, Group, Select, Stack, Text, UnstyledButton } from '@mantine/core';
+import { Button, Card, Group, Stack, Text, UnstyledButton } from '@mantine/core';
 import { keepPreviousData } from '@tanstack/react-query';
 import { Activity, Pause, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ALL, type Schemas, useQuery } from '../../api/client';
+import { type Schemas, useQuery } from '../../api/client';
+import { now } from '../../api/clock';
 import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows, useUrlState } from '../../parts/page';
 import { PAGE_SIZE, Pager } from '../../parts/pager';
-import { SearchField } from '../../parts/search-field';
-import { Adaptations, CallDetails, OutcomeChip, outcomes, summaryOf } from './call-details';
+import { Chip } from '../../parts/tone';
+import { Adaptations, CallDetails, OutcomeChip, summaryOf } from './call-details';
+import { CallFilters } from './call-filters';
+
+const MINUTE_MS = 60_000;
+
+/** A local time as the API takes it. A year that is still being typed gives none. */
+function instantOf(local = '', plusMs = 0): string | undefined {
+  const time = Date.parse(local) + plusMs;
+  return time > 0 ? new Date(time).toISOString() : undefined;
+}
 
 /** Follows the call log live. Pausing fixes the end of the time shown, so it too survives a reload. */
 export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
-  const [{ q = '', service, outcome, until, page: pageText }, setUrl] = useUrlState();
+  const [{ q = '', node, service, outcome, from, to, until, page: pageText }, setUrl] = useUrlState();
   const page = Number(pageText) || 1;
   const query = {
     q,
-    nodeId,
+    nodeId: nodeId ?? node,
     serviceId: service,
     outcome: outcome as Schemas['Call']['outcome'],
-    to: until,
+    from: instantOf(from),
+    to: [instantOf(to, MINUTE_MS - 1), until].toSorted()[0],
     limit: PAGE_SIZE,
     offset: (page - 1) * PAGE_SIZE,
   };
@@ -30,52 +41,34 @@ export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
     { params: { query } },
     { placeholderData: keepPreviousData, staleTime: until ? 'static' : 0 },
   );
-  const services = useQuery('get', '/api/mcp-services', { params: { query: ALL } }).data?.items ?? [];
-  // The newest call's own time, since this browser's clock may differ from the gateway's.
-  const now = (): string =>
+  const newest = (): string =>
     calls.data?.items
       .map(({ at }) => at)
       .toSorted()
-      .at(-1) ?? new Date().toISOString();
-  const filter = (key: string, label: string, value?: string): object => ({
-    flex: '1 1 8rem',
-    'aria-label': label,
-    placeholder: label,
-    value: value ?? null,
-    clearable: true,
-    clearButtonProps: { 'aria-label': t('Clear', '清除') },
-    onChange: (chosen: string | null) => setUrl({ [key]: chosen, page: null }),
-  });
+      .at(-1) ?? new Date(now()).toISOString();
+  // A paused list would go on saying that they run.
+  const running = until ? [] : (calls.data?.running ?? []);
 
   return (
     <Stack>
-      <Group gap="xs">
-        <SearchField
-          initial={q}
-          hint={t('Tool, node or service', '工具、节点或服务')}
-          onSearch={(text) => setUrl({ q: text, page: null })}
-        />
-        <Select
-          {...filter('service', t('Service', '服务'), service)}
-          data={services.map(({ id, name }) => ({ value: id, label: name }))}
-        />
-        <Select
-          {...filter('outcome', t('Outcome', '结果'), outcome)}
-          data={Object.entries(outcomes()).map(([value, [, label]]) => ({ value, label }))}
-        />
+      <CallFilters hasNode={Boolean(nodeId)}>
         <Button
+          ml="auto"
           variant={until ? 'filled' : 'default'}
           leftSection={until ? <Play size={16} /> : <Pause size={16} />}
-          onClick={() => setUrl({ until: until ? null : now(), page: null })}
+          onClick={() => setUrl({ until: until ? null : newest(), page: null })}
         >
           {until ? t('Resume', '继续') : t('Pause', '暂停')}
         </Button>
-      </Group>
+      </CallFilters>
       <Loaded query={calls}>
         {({ items, total }) =>
-          total ? (
+          total + running.length ? (
             <>
               <Rows>
+                {running.map((call) => (
+                  <RunningRow key={`running ${call.id}`} call={call} />
+                ))}
                 {items.map((call) => (
                   <CallRow key={call.id} call={call} />
                 ))}
@@ -83,7 +76,7 @@ export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
               <Pager
                 page={page}
                 total={total}
-                onChange={(next) => setUrl({ page: `${next}`, until: until ?? now() })}
+                onChange={(next) => setUrl({ page: `${next}`, until: until ?? newest() })}
               />
             </>
           ) : (
@@ -91,7 +84,7 @@ export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
               <Empty
                 icon={Activity}
                 text={
-                  q || service || outcome
+                  q || node || service || outcome || from || to || until
                     ? t('No call matches. Try fewer filters.', '没有匹配的调用，请减少筛选条件。')
                     : t(
                         'No call has arrived. If the assistant says that it did something, it did not call a tool.',
@@ -108,7 +101,11 @@ export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
 }
 
 const CallRow = ({ call }: { call: Schemas['Call'] }): ReactNode => (
-  <UnstyledButton p="sm" onClick={() => openDialog(call.tool, () => <CallDetails call={call} />)}>
+  <UnstyledButton
+    w="100%"
+    display="block"
+    onClick={() => openDialog(call.tool, () => <CallDetails call={call} />)}
+  >
     <Group gap="xs">
       <OutcomeChip call={call} />
       <Text size="sm" ff="monospace" fw={600}>
@@ -125,4 +122,16 @@ const CallRow = ({ call }: { call: Schemas['Call'] }): ReactNode => (
       </Text>
     )}
   </UnstyledButton>
+);
+
+const RunningRow = ({ call }: { call: Schemas['RunningCall'] }): ReactNode => (
+  <Group gap="xs">
+    <Chip tone="off">{t('Running…', '运行中…')}</Chip>
+    <Text size="sm" ff="monospace" fw={600}>
+      {call.tool}
+    </Text>
+    <Text size="xs" c="dimmed" ml="auto">
+      {summaryOf(call)}
+    </Text>
+  </Group>
 );

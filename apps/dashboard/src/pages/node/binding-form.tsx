@@ -3,6 +3,7 @@ import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
 import { ALL, api, byId, useQuery } from '../../api/client';
 import { report } from '../../api/explain';
+import { useBindings } from '../../api/node-queries';
 import { t } from '../../language';
 import { Form, required } from '../../parts/form';
 import { ownFirst } from '../services/service-row';
@@ -13,7 +14,7 @@ const hostOf = (url: string): string => /\/\/(?:[^/]*@)?([^/?#]+)/.exec(url)?.[1
 /** Binds a service that exists, or a new one. */
 export function BindingForm({ nodeId, onDone }: { nodeId: string; onDone?: () => void }): ReactNode {
   const services = useQuery('get', '/api/mcp-services', { params: { query: ALL } }).data?.items ?? [];
-  const bindings = useQuery('get', '/api/mcp-servers/{id}/bindings', byId(nodeId)).data?.items ?? [];
+  const bindings = useBindings(nodeId).data?.items ?? [];
   const unbound = services.filter(
     ({ id, isMissing }) => !isMissing && !bindings.some(({ serviceId }) => serviceId === id),
   );

@@ -1,9 +1,10 @@
-import { Box, Button, Group, Switch, Text } from '@mantine/core';
+import { Box, Button, Group, Text } from '@mantine/core';
 import { Cable, ListChecks, Pencil, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ALL, api, type Schemas, useQuery } from '../../api/client';
-import { report } from '../../api/explain';
+import { api, type Schemas } from '../../api/client';
+import { useBindings, useOrigins } from '../../api/node-queries';
 import { t } from '../../language';
+import { ActionSwitch } from '../../parts/actions';
 import { asText } from '../../parts/arguments-form';
 import { IconButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
@@ -13,12 +14,9 @@ import { Chip } from '../../parts/tone';
 import { ServiceHealth } from '../services/service-health';
 import { editService, targetOf } from '../services/service-row';
 import { ToolChoices } from './tool-choices';
-import { useOrigins } from './tool-list';
 
 export function BindingList({ nodeId }: { nodeId: string }): ReactNode {
-  const bindings = useQuery('get', '/api/mcp-servers/{id}/bindings', {
-    params: { path: { id: nodeId }, query: ALL },
-  });
+  const bindings = useBindings(nodeId);
   return (
     <Loaded query={bindings}>
       {({ items }) =>
@@ -59,8 +57,6 @@ export const askToUnbind = (nodeId: string, { id, service: { name } }: Schemas['
 function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Binding'] }): ReactNode {
   const { name, description, isEditable } = binding.service;
   const params = { path: { id: nodeId, bindingId: binding.id } };
-  const setActive = (isActive: boolean): void =>
-    report(api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body: { isActive } }));
   const choose = t(`Choose the tools of ${name}`, `选择工具：${name}`);
   const origins = useOrigins(nodeId, binding);
   const offered = origins.filter(({ leftOut }) => !leftOut).length;
@@ -88,10 +84,12 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
         )}
       </Box>
       <Group gap={4} wrap="nowrap">
-        <Switch
+        <ActionSwitch
           aria-label={t(`Offer the tools of ${name}`, `提供 ${name} 的工具`)}
           checked={binding.isActive}
-          onChange={({ target }) => setActive(target.checked)}
+          action={(isActive) =>
+            api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body: { isActive } })
+          }
         />
         <Button
           size="xs"

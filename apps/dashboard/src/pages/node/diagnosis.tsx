@@ -20,7 +20,7 @@ export function Diagnosis({ nodeId }: { nodeId: string }): ReactNode {
         <details>
           <Text component="summary" size="sm" c="dimmed" mb="xs" style={{ cursor: 'pointer' }}>
             {t(`Diagnosis: ${count(notes.length, 'note')}. `, `诊断：${notes.length} 条提示。`)}
-            {notes.find(({ code }) => code === 'no_calls')?.evidence}
+            {notes[0]?.evidence}
           </Text>
           <Findings findings={notes} />
         </details>

@@ -1,9 +1,9 @@
-import { Button, Group, Text } from '@mantine/core';
+import { Group, Text } from '@mantine/core';
 import { KeyRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api, dataOf, type Schemas } from '../../api/client';
-import { report } from '../../api/explain';
 import { t } from '../../language';
+import { ActionButton } from '../../parts/actions';
 import { CopyButton } from '../../parts/buttons';
 import { Json } from '../../parts/json';
 import { Section } from '../../parts/page';
@@ -35,9 +35,9 @@ export function HostsTab({ node }: { node: Schemas['Node'] }): ReactNode {
       )}
       actions={
         !key && (
-          <Button leftSection={<KeyRound size={16} />} onClick={() => report(create())}>
+          <ActionButton leftSection={<KeyRound size={16} />} action={create}>
             {t('Create a key', '创建密钥')}
-          </Button>
+          </ActionButton>
         )
       }
     >

@@ -39,7 +39,13 @@ export function LibraryTab({ nodeId }: { nodeId: string }): ReactNode {
           <SimpleGrid cols={{ base: 1, md: 2 }} style={{ alignItems: 'start' }}>
             {prompts.length > 0 && (
               <Section title={t('Prompts', '提示词')}>
-                <PromptPicker nodeId={nodeId} prompts={prompts} submit={t('Get', '获取')} onGot={setPrompt} />
+                <PromptPicker
+                  nodeId={nodeId}
+                  prompts={prompts}
+                  submit={t('Get', '获取')}
+                  onGot={setPrompt}
+                  onOutdated={() => setPrompt(undefined)}
+                />
                 {prompt && <CallResult result={{ content: prompt }} />}
               </Section>
             )}
@@ -56,11 +62,14 @@ export function PromptPicker({
   prompts,
   submit,
   onGot,
+  onOutdated,
 }: {
   nodeId: string;
   prompts: Schemas['Library']['prompts'];
   submit: string;
   onGot: (items: Items) => void;
+  /** What was got before no longer answers what the form asks. */
+  onOutdated?: () => void;
 }): ReactNode {
   const [chosen, choose] = useState<string | null>(null);
   const prompt = prompts.find(({ name }) => name === chosen) ?? prompts[0];
@@ -74,6 +83,7 @@ export function PromptPicker({
   };
 
   async function get(args: Record<string, unknown>): Promise<void> {
+    onOutdated?.();
     const { messages } = await dataOf(
       api.POST('/api/mcp-servers/{id}/prompts/get', {
         ...byId(nodeId),
@@ -90,7 +100,7 @@ export function PromptPicker({
         allowDeselect={false}
         data={prompts.map((each) => each.name)}
         value={name}
-        onChange={choose}
+        onChange={(next) => [choose(next), onOutdated?.()]}
       />
       <Text size="sm" c="dimmed">
         {description}
@@ -105,6 +115,7 @@ function ResourceReader({ nodeId, uris }: { nodeId: string; uris: string[] }): R
   const form = useForm({ initialValues: { uri: '' }, validate: { uri: required } });
 
   async function read(body: { uri: string }): Promise<void> {
+    setItems(undefined);
     const { contents } = await dataOf(
       api.POST('/api/mcp-servers/{id}/resources/read', { ...byId(nodeId), body }),
     );

@@ -1,16 +1,15 @@
 import { Checkbox, Group, Stack, Switch, Text, TextInput, Title } from '@mantine/core';
-import { useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
-import { api, byId, type Schemas, useQuery } from '../../api/client';
+import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
+import { useBindings, useOrigins, useToolset } from '../../api/node-queries';
 import { t } from '../../language';
-import { asText } from '../../parts/arguments-form';
+import { useEditForm } from '../../parts/edit-form';
 import { Form, required } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
-import type { Choices } from './choices';
+import { bodyOf, choicesOf } from './choices';
 import { FixedArguments } from './fixed-arguments';
 import { TokenMeter } from './token-meter';
-import { useOrigins, useToolset } from './tool-list';
 
 interface Props {
   nodeId: string;
@@ -18,24 +17,26 @@ interface Props {
   onDone: () => void;
 }
 
-export function ToolChoices(props: Props): ReactNode {
-  const service = useQuery('get', '/api/mcp-services/{id}', byId(props.binding.serviceId));
-  return <Loaded query={service}>{({ tools }) => <ChoicesForm {...props} tools={tools} />}</Loaded>;
+export function ToolChoices({ nodeId, binding, onDone }: Props): ReactNode {
+  const service = useQuery('get', '/api/mcp-services/{id}', byId(binding.serviceId));
+  const current = useBindings(nodeId).data?.items.find(({ id }) => id === binding.id) ?? binding;
+  return (
+    <Loaded query={service}>
+      {({ tools }) => <ChoicesForm {...{ nodeId, tools, onDone }} binding={current} />}
+    </Loaded>
+  );
 }
 
 function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schemas['Tool'][] }): ReactNode {
   const origins = useOrigins(nodeId, binding);
   const listed = useToolset(nodeId).data?.tools;
-  const form = useForm<Choices>({
-    // Choices for a tool that is absent just now are in these values too, and so outlast the save.
-    initialValues: {
-      selected: binding.tools,
-      overrides: binding.overrides,
-      fixed: Object.entries(binding.fixedArguments).map(([name, value]) => ({ name, text: asText(value) })),
-    },
+  const { form, patch } = useEditForm({
+    stored: binding,
+    toValues: choicesOf,
+    toBody: bodyOf,
     validate: { fixed: { name: required } },
   });
-  const { selected, overrides, fixed } = form.values;
+  const { selected, overrides } = form.values;
   const isSelected = (name: string): boolean => selected?.includes(name) ?? true;
   const isBarred = (reason?: string): boolean => reason === 'app_only' || reason === 'off_in_config';
   const change = origins.reduce(
@@ -57,17 +58,8 @@ function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schema
     });
 
   async function save(): Promise<void> {
-    // The gateway converts a text to each tool's own type. A value that was not touched keeps the type that it had.
-    const fixedArguments = Object.fromEntries(
-      fixed.map(({ name, text }) => [
-        name.trim(),
-        text && text === asText(binding.fixedArguments[name]) ? binding.fixedArguments[name] : text,
-      ]),
-    );
-    await api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', {
-      params: { path: { id: nodeId, bindingId: binding.id } },
-      body: { tools: selected, overrides, fixedArguments },
-    });
+    const params = { path: { id: nodeId, bindingId: binding.id } };
+    await patch((body) => dataOf(api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body })));
     onDone();
   }
 

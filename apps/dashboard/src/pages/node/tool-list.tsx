@@ -1,24 +1,13 @@
 import { Badge, Button, Code, Group, Text } from '@mantine/core';
-import type { UseQueryResult } from '@tanstack/react-query';
 import { Braces, Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { byId, type Schemas, useQuery } from '../../api/client';
+import { useToolset } from '../../api/node-queries';
 import { t } from '../../language';
 import { IconButton } from '../../parts/buttons';
 import { openDialog } from '../../parts/dialogs';
 import { Json } from '../../parts/json';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
-
-type Toolset = Omit<Schemas['Toolset'], 'tools'> & { tools: Schemas['Tool'][] };
-
-/** The route gives another shape only when asked for it. */
-export const useToolset = (nodeId: string): UseQueryResult<Toolset, unknown> =>
-  useQuery('get', '/api/mcp-servers/{id}/tools', byId(nodeId)) as UseQueryResult<Toolset, unknown>;
-
-/** Every tool of one binding, offered or not. */
-export const useOrigins = (nodeId: string, binding: Schemas['Binding']): Toolset['origins'] =>
-  useToolset(nodeId).data?.origins.filter(({ serviceId }) => serviceId === binding.serviceId) ?? [];
 
 export const NoTools = (): ReactNode => (
   <Empty

@@ -38,7 +38,11 @@ export default function Charts({
           type="stacked"
           series={[
             { name: 'succeeded', label: t('Succeeded', '成功'), color: 'violet.5' },
-            { name: 'failures', label: t('Failed', '失败'), color: 'red.5' },
+            {
+              name: 'failures',
+              label: t('Tool error, failed or refused', '工具报错、失败或被拒绝'),
+              color: 'red.5',
+            },
           ]}
         />
       </Section>

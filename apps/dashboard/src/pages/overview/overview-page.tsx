@@ -27,7 +27,7 @@ export function OverviewPage(): ReactNode {
   const stats = useQuery(
     'get',
     '/api/stats',
-    { params: { query: { range } } },
+    { params: { query: { range, timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone } } },
     { placeholderData: keepPreviousData },
   );
   if (nodes.data && Object.values(nodes.data.counts).every((amount) => amount === 0))
@@ -80,7 +80,7 @@ export function OverviewPage(): ReactNode {
                   figure={({ meanMs }) => `${meanMs} ms`}
                 />
                 <TopTools
-                  title={t('Most failing tools', '失败最多的工具')}
+                  title={t('Tools that most often did not succeed', '未成功次数最多的工具')}
                   tools={mostFailing}
                   figure={({ failures, calls }) => `${failures} / ${calls}`}
                 />
