@@ -3,8 +3,8 @@ import { MessagesSquare, Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { ALL, api, byId, dataOf, useQuery } from '../../api/client';
-import { report } from '../../api/explain';
 import { t } from '../../language';
+import { ActionButton } from '../../parts/actions';
 import { IconButton } from '../../parts/buttons';
 import { confirm } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
@@ -45,7 +45,8 @@ export default function ChatPage(): ReactNode {
                   flex="1 1 12rem"
                   aria-label={t('Conversation', '对话')}
                   placeholder={t('Earlier conversations', '历史对话')}
-                  limit={100}
+                  searchable
+                  nothingFoundMessage={t('Nothing found', '没有找到')}
                   data={items.map((each) => ({
                     value: each.id,
                     label: each.title || t('Untitled', '未命名'),
@@ -61,9 +62,9 @@ export default function ChatPage(): ReactNode {
                     onClick={() => remove(id)}
                   />
                 )}
-                <Button leftSection={<Plus size={16} />} onClick={() => report(start())}>
+                <ActionButton leftSection={<Plus size={16} />} action={start}>
                   {t('New conversation', '新对话')}
-                </Button>
+                </ActionButton>
               </Group>
               {id ? (
                 <Conversation key={id} id={id} />

@@ -1,12 +1,15 @@
-import { Button, Group, NumberInput, Stack, Switch, Textarea, TextInput } from '@mantine/core';
-import { useForm } from '@mantine/form';
+import { Button, Group, NumberInput, Stack, Textarea, TextInput } from '@mantine/core';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ALL, api, byId, type Schemas, useQuery } from '../../api/client';
+import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { report } from '../../api/explain';
+import { useBindings } from '../../api/node-queries';
+import type { paths } from '../../api/schema';
 import { t } from '../../language';
+import { ActionSwitch } from '../../parts/actions';
 import { IconButton } from '../../parts/buttons';
 import { openDialog } from '../../parts/dialogs';
+import { useEditForm } from '../../parts/edit-form';
 import { Form } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Section } from '../../parts/page';
@@ -19,8 +22,10 @@ import { saySaved } from '../settings/general-section';
 
 type Conversation = Schemas['Conversation'];
 
-const change = ({ id }: Conversation, body: Partial<Conversation>): Promise<unknown> =>
-  api.PATCH('/api/conversations/{id}', { ...byId(id), body });
+type Change = paths['/api/conversations/{id}']['patch']['requestBody']['content']['application/json'];
+
+const change = ({ id }: Conversation, body: Change): Promise<Conversation> =>
+  dataOf(api.PATCH('/api/conversations/{id}', { ...byId(id), body }));
 
 export function SidePanel({ conversation }: { conversation: Conversation }): ReactNode {
   const { nodeId, asSpeaker } = conversation;
@@ -33,10 +38,10 @@ export function SidePanel({ conversation }: { conversation: Conversation }): Rea
           value={nodeId}
           onChange={(chosen) => report(change(conversation, { nodeId: chosen }))}
         />
-        <Switch
+        <ActionSwitch
           label={t('As the speaker hears it', '按音箱听到的方式')}
           checked={asSpeaker}
-          onChange={({ target }) => report(change(conversation, { asSpeaker: target.checked }))}
+          action={(isOn) => change(conversation, { asSpeaker: isOn })}
         />
         {nodeId && <Services conversation={conversation} nodeId={nodeId} />}
       </Section>
@@ -49,16 +54,8 @@ export function SidePanel({ conversation }: { conversation: Conversation }): Rea
 
 /** A switch here holds for this conversation alone. Adding, editing and removing change the node. */
 function Services({ conversation, nodeId }: { conversation: Conversation; nodeId: string }): ReactNode {
-  const bindings = useQuery('get', '/api/mcp-servers/{id}/bindings', {
-    params: { path: { id: nodeId }, query: ALL },
-  });
+  const bindings = useBindings(nodeId);
   const { offServiceIds } = conversation;
-  const setOn = (id: string, isOn: boolean): void =>
-    report(
-      change(conversation, {
-        offServiceIds: isOn ? offServiceIds.filter((each) => each !== id) : [...offServiceIds, id],
-      }),
-    );
   const add = t('Add a service', '添加服务');
   return (
     <>
@@ -68,12 +65,12 @@ function Services({ conversation, nodeId }: { conversation: Conversation; nodeId
             const { service, isActive } = binding;
             return (
               <Stack key={binding.id} gap={6}>
-                <Switch
+                <ActionSwitch
                   label={service.name}
                   fw={600}
                   disabled={!isActive}
                   checked={isActive && !offServiceIds.includes(service.id)}
-                  onChange={({ target }) => setOn(service.id, target.checked)}
+                  action={(isOn) => change(conversation, { switches: { [service.id]: isOn } })}
                 />
                 <ServiceHealth service={service} />
                 <Group gap={4}>
@@ -108,22 +105,27 @@ function Services({ conversation, nodeId }: { conversation: Conversation; nodeId
 }
 
 function ModelForm({ conversation }: { conversation: Conversation }): ReactNode {
-  const { model, systemPrompt, temperature, maxTokens } = conversation;
-  const form = useForm({
-    initialValues: { model, systemPrompt, temperature: temperature ?? '', maxTokens: maxTokens ?? '' },
-  });
   const orNull = (value: number | string): number | null => (value === '' ? null : Number(value));
+  const { form, isUnsaved, patch } = useEditForm({
+    stored: conversation,
+    toValues: ({ model, systemPrompt, temperature, maxTokens }) => ({
+      model,
+      systemPrompt,
+      temperature: temperature ?? '',
+      maxTokens: maxTokens ?? '',
+    }),
+    toBody: (values) => ({
+      ...values,
+      temperature: orNull(values.temperature),
+      maxTokens: orNull(values.maxTokens),
+    }),
+  });
   return (
     <Form
       form={form}
       submit={t('Save', '保存')}
-      onSubmit={(values) =>
-        change(conversation, {
-          ...values,
-          temperature: orNull(values.temperature),
-          maxTokens: orNull(values.maxTokens),
-        }).then(saySaved)
-      }
+      isUnsaved={isUnsaved}
+      onSubmit={() => patch((body) => change(conversation, body)).then(saySaved)}
     >
       <TextInput
         label={t('Model name', '模型名称')}

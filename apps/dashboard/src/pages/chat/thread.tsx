@@ -1,42 +1,45 @@
-import { Button, Card, Group, Paper, ScrollArea, Stack, Text, Textarea, Typography } from '@mantine/core';
+import { Button, Card, Group, ScrollArea, Stack, Text, Textarea } from '@mantine/core';
 import { MessagesSquare } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
-import Markdown from 'react-markdown';
-import remarkGfm from 'remark-gfm';
-import type { Message } from '../../../../../src/contracts/chat-messages';
-import { byId, type Schemas, useQuery } from '../../api/client';
+import { api, byId, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
+import { ActionButton, busy } from '../../parts/actions';
 import { asText } from '../../parts/arguments-form';
 import { openDialog } from '../../parts/dialogs';
 import { isRecord } from '../../parts/json';
 import { Empty } from '../../parts/loaded';
 import { Notice } from '../../parts/tone';
 import { PromptPicker } from '../node/library-tab';
+import { Said } from './said';
 import { ToolCard } from './tool-card';
 import { useTurns } from './use-turns';
 
 const NEAR_END_PX = 200;
 
 export function Thread({ conversation }: { conversation: Schemas['Conversation'] }): ReactNode {
-  const { messages, draft, error, isRunning, take, stop } = useTurns(conversation);
   const [text, setText] = useState('');
   const [appContext, setAppContext] = useState<string>();
+  const turns = useTurns(conversation, (sent) => {
+    setText((typed) => (typed.startsWith(sent) ? typed.slice(sent.length) : typed));
+    setAppContext(undefined);
+  });
+  const { messages, draft, error, isSending, isRunning, retry } = turns;
   const viewport = useRef<HTMLDivElement>(null);
   const isFollowing = useRef(true);
   const nodeId = conversation.nodeId ?? '';
   const { prompts = [] } =
     useQuery('get', '/api/mcp-servers/{id}/library', byId(nodeId), { enabled: Boolean(nodeId) }).data ?? {};
   const all = draft ? [...messages, draft] : messages;
-  const turnStart = messages.findLastIndex(({ role }) => role === 'user');
+  const [firstNew] = useState(messages.length);
 
   useEffect(() => {
     if (isFollowing.current) viewport.current?.scrollTo({ top: viewport.current.scrollHeight });
   }, [messages, draft]);
 
   function send(): void {
-    if (!text.trim() || isRunning || !nodeId) return;
+    if (!text.trim() || isSending || isRunning || !nodeId) return;
     isFollowing.current = true;
-    take({ text, appContext }, () => [setText(''), setAppContext(undefined)]);
+    turns.send({ text, appContext });
   }
   function onKeyDown(event: KeyboardEvent): void {
     // An Enter that ends typing in pinyin is not one that sends.
@@ -94,22 +97,32 @@ export function Thread({ conversation }: { conversation: Schemas['Conversation']
               }
             />
           )}
-          {all.map((message, index) => (
-            <Stack key={index} gap="xs" display={message.role === 'tool' ? 'none' : undefined}>
-              <Said message={message} />
-              {message.tool_calls?.map((call, place) => (
-                <ToolCard
-                  key={place}
-                  conversation={conversation}
-                  call={call}
-                  answer={messages.slice(index).find(({ tool_call_id }) => tool_call_id === call.id)}
-                  isPartial={message === draft}
-                  isRunning={isRunning && index > turnStart}
-                  onContext={setAppContext}
-                />
-              ))}
-            </Stack>
-          ))}
+          {all.map(
+            (message, index) =>
+              message.role !== 'tool' && (
+                <Stack key={index} gap="xs">
+                  <Said message={message} isPartial={message === draft} />
+                  {message.tool_calls?.map((call, place, calls) => (
+                    <ToolCard
+                      key={place}
+                      conversation={conversation}
+                      call={call}
+                      answer={messages
+                        .slice(index + 1, index + 1 + calls.length)
+                        .find(({ tool_call_id }) => tool_call_id === call.id)}
+                      isPartial={message === draft}
+                      isOld={index < firstNew}
+                      onContext={setAppContext}
+                    />
+                  ))}
+                </Stack>
+              ),
+          )}
+          {isRunning && !draft && (
+            <Text size="sm" c="dimmed">
+              {t('Answering…', '正在回答…')}
+            </Text>
+          )}
         </Stack>
       </ScrollArea>
       <Stack gap="xs" mt="sm">
@@ -129,59 +142,22 @@ export function Thread({ conversation }: { conversation: Schemas['Conversation']
               {t('Insert a prompt', '插入提示词')}
             </Button>
           )}
-          {!isRunning && messages.length > 0 && (
-            <Button variant="default" onClick={() => take({})}>
+          {!isSending && !isRunning && retry && (
+            <Button variant="default" onClick={retry}>
               {t('Retry', '重试')}
             </Button>
           )}
-          <Button disabled={!nodeId} onClick={isRunning ? stop : send}>
-            {isRunning ? t('Stop', '停止') : t('Send', '发送')}
-          </Button>
+          {isRunning ? (
+            <ActionButton action={() => api.POST('/api/conversations/{id}/stop', byId(conversation.id))}>
+              {t('Stop', '停止')}
+            </ActionButton>
+          ) : (
+            <Button disabled={!nodeId} {...busy(isSending)} onClick={send}>
+              {t('Send', '发送')}
+            </Button>
+          )}
         </Group>
       </Stack>
     </Card>
-  );
-}
-
-function Said({ message: { role, content, shown } }: { message: Message }): ReactNode {
-  const text = asText(content);
-  if (!text || role === 'tool') return null;
-  if (isRecord(shown))
-    return (
-      <Text size="xs" c="dimmed" ta="right">
-        {t('From an App: ', '来自 App：')}
-        {text}
-      </Text>
-    );
-  if (role === 'user')
-    return (
-      <Paper
-        bg="var(--mantine-primary-color-light)"
-        px="sm"
-        py={6}
-        ml="auto"
-        maw="85%"
-        style={{ whiteSpace: 'pre-wrap' }}
-      >
-        {text}
-      </Paper>
-    );
-  // Markup stays text, and an image would tell its host what was said.
-  return (
-    <Typography>
-      <Markdown
-        remarkPlugins={[remarkGfm]}
-        disallowedElements={['img']}
-        components={{
-          a: ({ href, children }) => (
-            <a href={href} target="_blank" rel="noreferrer" style={{ textDecoration: 'underline' }}>
-              {children}
-            </a>
-          ),
-        }}
-      >
-        {text}
-      </Markdown>
-    </Typography>
   );
 }

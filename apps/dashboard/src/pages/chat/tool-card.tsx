@@ -2,20 +2,37 @@ import { Card, Group, Stack, Text } from '@mantine/core';
 import { parse } from 'jsonc-parser';
 import type { ReactNode } from 'react';
 import type { Message, ToolCall } from '../../../../../src/contracts/chat-messages';
-import { type Schemas, useQuery } from '../../api/client';
+import type { Schemas } from '../../api/client';
+import { useToolset } from '../../api/node-queries';
 import { AppView } from '../../app-host/app-view';
 import { t } from '../../language';
 import { CallResult } from '../../parts/call-result';
 import { isRecord, Json } from '../../parts/json';
-import { Chip } from '../../parts/tone';
+import { Chip, type Tone } from '../../parts/tone';
 
 interface ToolCardProps {
   conversation: Schemas['Conversation'];
   call: ToolCall;
   answer?: Message;
   isPartial: boolean;
-  isRunning: boolean;
+  /** Whether it was there when the conversation was opened. */
+  isOld: boolean;
   onContext: (text: string) => void;
+}
+
+function stateOf(answer?: Message): [tone: Tone, label: string, note?: string] {
+  if (!answer) return ['off', t('Running…', '运行中…')];
+  const { result, callState } = answer.shown ?? {};
+  const mayHaveRun = t('The tool may have run.', '工具可能已经执行。');
+  if (callState === 'lost')
+    return [
+      'warn',
+      t('No result', '没有结果'),
+      t('Switchboard stopped during this call. ', 'Switchboard 在调用过程中停止了。') + mayHaveRun,
+    ];
+  if (callState === 'ticket') return ['off', t('Got a ticket', '发放了 ticket')];
+  if (callState === 'stopped' || !result) return ['off', t('Stopped', '已停止'), mayHaveRun];
+  return result.isError ? ['bad', t('Failed', '失败')] : ['good', t('Succeeded', '成功')];
 }
 
 export function ToolCard({
@@ -23,17 +40,11 @@ export function ToolCard({
   call,
   answer,
   isPartial,
-  isRunning,
+  isOld,
   onContext,
 }: ToolCardProps): ReactNode {
   const { name = '', arguments: written = '' } = call.function ?? {};
-  const { origins } =
-    useQuery(
-      'get',
-      '/api/mcp-servers/{id}/tools',
-      { params: { path: { id: nodeId ?? '' }, query: { format: 'openai' } } },
-      { enabled: Boolean(nodeId) },
-    ).data ?? {};
+  const { origins } = useToolset(nodeId ?? '', 'openai').data ?? {};
   const app = origins?.find(
     (origin) =>
       origin.name === name &&
@@ -42,18 +53,18 @@ export function ToolCard({
       !asSpeaker &&
       !offServiceIds.includes(origin.serviceId),
   );
-  const { result, ms } = (answer?.shown ?? {}) as { result?: Schemas['CallResult']; ms?: number };
+  const { ms, callState } = answer?.shown ?? {};
+  const result =
+    callState === 'stopped' ? undefined : (answer?.shown?.result as Schemas['CallResult'] | undefined);
+  const [tone, label, note] = stateOf(answer);
   // This parser gives what there is so far of JSON that is still being written.
   const input: unknown = typeof written === 'string' ? parse(written) : written;
-  const waiting = isRunning ? t('Running…', '运行中…') : t('Stopped', '已停止');
 
   return (
     <Card padding="sm" role="group" aria-label={name}>
       <Stack gap="xs">
         <Group gap="xs">
-          <Chip tone={!result ? 'off' : result.isError ? 'bad' : 'good'}>
-            {!result ? waiting : result.isError ? t('Failed', '失败') : t('Succeeded', '成功')}
-          </Chip>
+          <Chip tone={tone}>{label}</Chip>
           <Text size="sm" ff="monospace" fw={600}>
             {name}
           </Text>
@@ -64,13 +75,16 @@ export function ToolCard({
           )}
         </Group>
         {written && written !== '{}' && <Json value={written} />}
+        {note && <Text size="sm">{note}</Text>}
         {app && nodeId && (
           <AppView
             nodeId={nodeId}
             app={app}
             input={isRecord(input) ? input : {}}
             isPartial={isPartial}
-            isCancelled={!result && !isRunning}
+            format="openai"
+            isOld={isOld}
+            isCancelled={answer && !result}
             result={result}
             onContext={onContext}
           />

@@ -1,7 +1,7 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { useEffect, useRef, useState } from 'react';
 import { type Message, mergeDelta } from '../../../../../src/contracts/chat-messages';
-import { api, byId, type Schemas } from '../../api/client';
+import { api, byId, refresh, type Schemas } from '../../api/client';
 import { explainError, explainFault } from '../../api/explain';
 
 interface TurnEvent {
@@ -11,70 +11,90 @@ interface TurnEvent {
   error?: Schemas['Fault'];
 }
 
-interface Turns {
-  messages: Message[];
-  /** The message that the model is writing. */
-  draft?: Message;
-  error?: string;
-  isRunning: boolean;
-  /** With no text, it retries. `onAccepted` is called once the text is stored. */
-  take: (turn: { text?: string; appContext?: string }, onAccepted?: () => void) => void;
-  stop: () => void;
+interface Turn {
+  text?: string;
+  appContext?: string;
+  /** How many messages were on screen. */
+  after: number;
 }
 
-export function useTurns(conversation: Schemas['Conversation']): Turns {
-  const [state, setState] = useState<Omit<Turns, 'take' | 'stop'>>({
-    messages: conversation.messages,
-    isRunning: false,
-  });
-  const running = useRef<AbortController>(undefined);
-  const stop = (): void => running.current?.abort();
-  useEffect(() => stop, []);
+/** The turn that this page is following. */
+interface Stream {
+  /** Absent until the gateway has stored the text. */
+  messages?: Message[];
+  /** The message that the model is writing. */
+  draft?: Message;
+}
 
-  const apply = ({ messages, delta, message, error }: TurnEvent): void =>
-    setState((old) => ({
-      ...old,
-      messages: messages ?? (message ? [...old.messages, message] : old.messages),
-      draft: delta ? mergeDelta(old.draft ?? { role: 'assistant' }, delta) : error && old.draft,
-      error: error && explainFault(error),
+interface Turns extends Stream {
+  messages: Message[];
+  error?: string;
+  isSending: boolean;
+  /** Also true for a turn that another page began. */
+  isRunning: boolean;
+  send: (turn: Omit<Turn, 'after'>) => void;
+  /** Sends a message again that did not arrive, or else asks for the last answer again. Absent if there is neither. */
+  retry?: () => void;
+}
+
+/** The gateway runs a turn to its end whether or not this page stays. `onAccepted` is called once a text is stored. */
+export function useTurns(conversation: Schemas['Conversation'], onAccepted: (text: string) => void): Turns {
+  const [stream, setStream] = useState<Stream>();
+  const [failure, setFailure] = useState<{ text: string; unsent?: Turn }>();
+  const following = useRef<AbortController>(undefined);
+  useEffect(() => () => following.current?.abort(), []);
+  if (conversation.isRunning && !stream && failure && !failure.unsent) setFailure(undefined);
+
+  function apply({ messages, delta, message, error }: TurnEvent): void {
+    if (error) return setFailure({ text: explainFault(error) });
+    setStream((old) => ({
+      messages: messages ?? (message ? [...(old?.messages ?? []), message] : old?.messages),
+      draft: delta && mergeDelta(old?.draft ?? { role: 'assistant' }, delta),
     }));
+  }
 
-  async function run(
-    body: Parameters<Turns['take']>[0],
-    signal: AbortSignal,
-    onAccepted?: () => void,
-  ): Promise<void> {
+  async function run(turn: Turn, signal: AbortSignal): Promise<void> {
     const { response } = await api.POST('/api/conversations/{id}/turns', {
       ...byId(conversation.id),
-      body,
+      body: { ...turn, isDetached: true },
       parseAs: 'stream',
       signal,
     });
-    onAccepted?.();
+    if (turn.text) onAccepted(turn.text);
     const reader = response.body
       ?.pipeThrough(new TextDecoderStream())
       .pipeThrough(new EventSourceParserStream())
       .getReader();
-    for (let next = await reader?.read(); next?.value; next = await reader?.read())
-      apply(JSON.parse(next.value.data) as TurnEvent);
+    // If the line breaks, the turn goes on, and the live feed brings the rest.
+    const read = (): Promise<string | undefined> | undefined =>
+      reader?.read().then(
+        ({ value }) => value?.data,
+        () => undefined,
+      );
+    for (let data = await read(); data; data = await read()) apply(JSON.parse(data) as TurnEvent);
   }
 
-  const take: Turns['take'] = (turn, onAccepted) => {
-    const { signal } = (running.current = new AbortController());
-    setState((old) => ({ messages: old.messages, isRunning: true }));
-    void run(turn, signal, onAccepted)
-      .catch((error) =>
-        setState((old) => ({ ...old, error: signal.aborted ? undefined : explainError(error) })),
-      )
-      // As the gateway does, keep the words of an answer that was cut short.
-      .finally(() =>
-        setState(({ messages, draft, error }) => ({
-          messages: draft?.content ? [...messages, { role: 'assistant', content: draft.content }] : messages,
-          error,
-          isRunning: false,
-        })),
-      );
-  };
+  function take(turn: Turn): void {
+    following.current = new AbortController();
+    setStream({});
+    setFailure(undefined);
+    void run(turn, following.current.signal)
+      .catch((error) => setFailure({ text: explainError(error), unsent: turn }))
+      .then(() => refresh(/conversations/))
+      .finally(() => setStream(undefined));
+  }
 
-  return { ...state, take, stop };
+  const messages = stream?.messages ?? (conversation.messages as Message[]);
+  const storedError = messages.at(-1)?.shown?.error as Schemas['Fault'] | undefined;
+  const after = messages.length;
+  const repeated = failure?.unsent?.text ? failure.unsent : after > 0 && { after };
+  return {
+    messages,
+    draft: stream?.draft,
+    error: failure?.text ?? (storedError && !stream ? explainFault(storedError) : undefined),
+    isSending: Boolean(stream && !stream.messages),
+    isRunning: stream ? Boolean(stream.messages) : conversation.isRunning,
+    send: (turn) => take({ ...turn, after }),
+    retry: repeated ? () => take(repeated) : undefined,
+  };
 }
