@@ -55,7 +55,7 @@ server.registerTool('show_clock', { description: 'Shows the time.', _meta: app('
 
 server.registerTool(
   'list_contacts',
-  { description: 'Shows all contacts as cards.', _meta: app('list') },
+  { description: 'Shows all contacts as cards.', annotations: { readOnlyHint: true }, _meta: app('list') },
   () => answer(contacts.map(describe).join('\n'), { contacts }),
 );
 
@@ -64,6 +64,7 @@ server.registerTool(
   {
     description: 'Shows a form to edit a contact and take its photo.',
     inputSchema: byId,
+    annotations: { readOnlyHint: true },
     _meta: app('form', { camera: {} }),
   },
   ({ id }) => answerWith(contactById(id)),

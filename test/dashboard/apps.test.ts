@@ -179,3 +179,54 @@ describeWith('chromium')("a node's page", () => {
     expect((await gateway.api('GET', '/keys')).items).toMatchObject([{ nodeId: node.id }]);
   });
 });
+
+describeWith('chromium')('an App that starts again for a permission', () => {
+  let gateway, page;
+  const allow = () => page.getByRole('switch', { name: /Allow this App: camera/ }).click();
+
+  beforeAll(async () => {
+    gateway = await Gateway.start({ SWITCHBOARD_APPS_ORIGIN: 'http://apps.localhost' });
+    ({ page } = await openDashboard(gateway, '/', { base: gateway.url.replace('127.0.0.1', 'localhost') }));
+  });
+
+  test('starts from a new result, so that its next save keeps the earlier one', async () => {
+    const { node } = await gateway.nodeWith(CONTACTS);
+    const app = await run(page, node, 'edit_contact', () => page.getByLabel('id *').fill('1'));
+    await app.getByLabel('name').fill('Edited Sample');
+    await button(app, 'Save').click();
+    await see(app, 'Saved.');
+    await allow();
+    await app.getByText('Saved.').waitFor({ state: 'detached' });
+    await app.getByLabel('phone').fill('555-0123');
+    await button(app, 'Save').click();
+    await see(app, 'Saved.');
+    const { structuredContent } = await gateway.call(node, 'list_contacts');
+    expect(structuredContent.contacts[0]).toMatchObject({ name: 'Edited Sample', phone: '555-0123' });
+  });
+
+  test('asks before it runs a tool again that may change something', async () => {
+    let runs = 0;
+    const { url } = await startModern((server) => {
+      server.registerResource('order', 'ui://order', {}, () => ({
+        contents: [
+          { uri: 'ui://order', text: '<p>Order</p>', _meta: { ui: { permissions: { camera: {} } } } },
+        ],
+      }));
+      server.registerTool('order', { _meta: { ui: { resourceUri: 'ui://order' } } }, () => say(`${++runs}`));
+      server.registerTool('amend', {}, () => say('amended'));
+    });
+    const { node } = await gateway.nodeWith({ url });
+    const inside = (await run(page, node, 'order')).getByText('Order');
+    const called = page.waitForResponse(/apps\/.*\/call/);
+    await inside.evaluate(() =>
+      parent.postMessage({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'amend' } }, '*'),
+    );
+    await called;
+    await allow();
+    await see(page, 'needs a new result');
+    expect(runs).toBe(1);
+    await button(page, 'Run order again').click();
+    await inside.waitFor();
+    expect(runs).toBe(2);
+  });
+});

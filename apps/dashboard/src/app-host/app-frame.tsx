@@ -22,7 +22,8 @@ export default function AppFrame({
   onContext,
   template,
   granted,
-}: AppProps & { template: Template; granted: Template['permissions'] }): ReactNode {
+  onCall,
+}: AppProps & { template: Template; granted: Template['permissions']; onCall: () => void }): ReactNode {
   const holder = useRef<HTMLDivElement>(null);
   const [bridge, setBridge] = useState<AppBridge>();
   const [height, setHeight] = useState(160);
@@ -42,14 +43,16 @@ export default function AppFrame({
       { serverTools: {}, serverResources: {}, openLinks: {}, updateModelContext: { text: {} } },
       { hostContext: { theme, locale: locale(), displayMode: 'inline' } },
     );
-    host.oncalltool = async ({ name, arguments: args }, { mcpReq: { signal } }) =>
-      (await dataOf(
+    host.oncalltool = async ({ name, arguments: args }, { mcpReq: { signal } }) => {
+      onCall();
+      return (await dataOf(
         api.POST('/api/mcp-servers/{id}/apps/{serviceId}/call', {
           params: { path },
           body: { name, arguments: args },
           signal,
         }),
       )) as ToolResult;
+    };
     const listResources = (): Promise<never> =>
       dataOf(
         api.GET('/api/mcp-servers/{id}/apps/{serviceId}/resources', { params: { path } }),

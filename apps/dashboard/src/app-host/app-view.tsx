@@ -1,10 +1,13 @@
-import { Stack, Switch, Text } from '@mantine/core';
+import { Group, Stack, Switch, Text } from '@mantine/core';
 import { useWindowEvent } from '@mantine/hooks';
 import type { UseQueryResult } from '@tanstack/react-query';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
-import { type Schemas, useQuery } from '../api/client';
+import { lazy, type ReactNode, Suspense, useReducer, useRef, useState } from 'react';
+import { api, dataOf, type Schemas, useQuery } from '../api/client';
+import { report } from '../api/explain';
 import { t } from '../language';
+import { ActionButton } from '../parts/actions';
 import { Loaded } from '../parts/loaded';
+import { Notice } from '../parts/tone';
 import type { AppOrigin, AppProps } from './app-props';
 
 // The bridge brings the whole MCP protocol with it, which most pages never need.
@@ -37,13 +40,50 @@ export const permissionNames = (permissions: Template['permissions']): string =>
 
 /** A tool's own interface. It gets a permission only if it declared it and the user agrees. */
 export function AppView(props: AppProps): ReactNode {
+  const { nodeId, app, format, input, isOld } = props;
   const [isAllowed, setAllowed] = useState(false);
+  const [newer, setNewer] = useState<Schemas['CallResult']>();
+  const [isOutdated, setOutdated] = useState(false);
+  const [starts, countStart] = useReducer((earlier: number) => earlier + 1, 0);
+  const hasCalled = useRef(false);
+
+  async function runAgain(): Promise<void> {
+    const params = { path: { id: nodeId }, query: { format } };
+    setNewer(
+      await dataOf(
+        api.POST('/api/mcp-servers/{id}/call', { params, body: { name: app.name, arguments: input } }),
+      ),
+    );
+    hasCalled.current = false;
+    setOutdated(false);
+    countStart();
+  }
+  /** An App that has called a tool may have changed what its result shows, and would save the old values back. */
+  function restart(isOn: boolean): void {
+    setAllowed(isOn);
+    if (!hasCalled.current) return;
+    setOutdated(true);
+    if (app.isReadOnly) report(runAgain());
+  }
   // Permissions need a real origin, on which two Apps could reach into each other. So one App has them at a time.
-  useWindowEvent(ALLOWED, () => setAllowed(false));
+  useWindowEvent(ALLOWED, () => isAllowed && restart(false));
   function allow(isOn: boolean): void {
     if (isOn) dispatchEvent(new Event(ALLOWED));
-    setAllowed(isOn);
+    restart(isOn);
   }
+
+  const warning = isOutdated
+    ? t(
+        'The App may have changed what it showed, so it needs a new result to start again.',
+        'App 可能已修改它显示的内容，需要新的结果才能重新加载。',
+      )
+    : isOld &&
+      props.result &&
+      !newer &&
+      t(
+        'This App shows the result from then. Things may have changed since.',
+        '这个 App 显示的是当时的结果，之后可能已有变化。',
+      );
   return (
     <Loaded query={useAppTemplate(props.app)}>
       {(template) => {
@@ -68,13 +108,27 @@ export function AppView(props: AppProps): ReactNode {
                 )}
               </Text>
             )}
+            {warning && (
+              <Notice tone={isOutdated ? 'warn' : 'off'} py="xs">
+                <Group justify="space-between" gap="xs">
+                  {warning}
+                  <ActionButton size="xs" variant="default" action={runAgain}>
+                    {t(`Run ${app.name} again`, `重新运行 ${app.name}`)}
+                  </ActionButton>
+                </Group>
+              </Notice>
+            )}
             <Suspense>
-              <AppFrame
-                key={`${isAllowed}`}
-                {...props}
-                template={template}
-                granted={isAllowed ? template.permissions : []}
-              />
+              {!isOutdated && (
+                <AppFrame
+                  key={`${isAllowed} ${starts}`}
+                  {...props}
+                  result={newer ?? props.result}
+                  template={template}
+                  granted={isAllowed ? template.permissions : []}
+                  onCall={() => (hasCalled.current = true)}
+                />
+              )}
             </Suspense>
           </Stack>
         );
