@@ -66,9 +66,12 @@ function chooseColumns(headings: string[], table: string[][]): Columns {
   const [first = []] = table;
   const address = addressIn(first);
   const description = find(HEADINGS.description);
-  if (find(HEADINGS.name) >= 0) return { address, description, name: find(HEADINGS.name) };
+  const named = find(HEADINGS.name);
+  const names = table.map((cells) => cells[named]).filter(Boolean);
+  // A heading such as "Floor name" is given away by its values.
+  if (named >= 0 && new Set(names).size >= names.length * 0.6) return { address, description, name: named };
   if (table.some((cells) => addressIn(cells) !== address))
-    return { address: find(HEADINGS.address), description };
+    return { address: find(HEADINGS.address), description, name: named < 0 ? undefined : named };
 
   // Names differ from each other, which floors and the like do not.
   const candidates = (headings.length ? headings : first).slice(0, MAX_COLUMNS).map((_, index) => {
@@ -77,7 +80,7 @@ function chooseColumns(headings: string[], table: string[][]): Columns {
       ROW_NUMBER_HEADING.test(headings[index] ?? '') && values.every((value) => /^\d*$/.test(value));
     const distinct = new Set(values.filter(Boolean)).size;
     // One name that is missing or repeated must not hand the choice to the row numbers.
-    return { index, distinct, rank: isRowNumber ? table.length * 0.6 : distinct };
+    return { index, distinct, rank: isRowNumber ? distinct * 0.6 : distinct };
   });
   const [best] = candidates
     .filter(({ index, distinct }) => distinct > 0 && index !== address && index !== description)

@@ -25,8 +25,9 @@ export async function readCells(text: string): Promise<CellRow[]> {
     on_record: (record: string[], { lines }) => {
       const cells = record.flatMap(splitTyped).map((cell) => cell.trim().replace(/^"(.*)"$/s, '$1'));
       const hasAddress = cells.some((cell) => /^[^:]{0,9}wss?:/i.test(cell));
-      // `# 1 Lobby` is a name where an address follows.
-      const isComment = /^(sep=|```)/.test(cells[0] ?? '') || (cells[0]?.startsWith('# ') && !hasAddress);
+      // `# 1 Lobby` is a name where an address follows, but `# old: wss://…` is a line commented out.
+      const comment = hasAddress ? /^\s*# (?!\d).*wss?:/i : /^\s*# /;
+      const isComment = /^(sep=|```)/.test(cells[0] ?? '') || comment.test(record[0] ?? '');
       if (cells.some(Boolean) && !isComment) {
         rows.push({ line, cells });
         if (!hasAddress) wrongLines.push(line);

@@ -49,6 +49,15 @@ test('numbers and a leading # are names too, and the person may choose another c
   expect(JSON.stringify((await readNodeRows(`a,${B}`)).columns)).not.toContain('token=b');
 });
 
+test.each([
+  [`1,101,${A}\n1,102,${B}`, ['101', '102']],
+  [`房间号,接入点地址,楼层名称\n101,${A},一楼\n102,${B},一楼`, ['101', '102']],
+  [`# old: ${A}\nKitchen: ${B}`, ['Kitchen']],
+  [`# ${A}\n# 1 Lobby ${B}`, ['# 1 Lobby']],
+])('floors and lines commented out give no names: %j', async (text, names) => {
+  expect((await rowsOf(text)).map(({ name }) => name)).toEqual(names);
+});
+
 test('a quote that never closes is named by its line', async () => {
   await expect(rowsOf(`a,${A}\n"b,${B}`)).rejects.toThrow('line 2');
 });
