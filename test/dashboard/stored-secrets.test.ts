@@ -77,6 +77,34 @@ describeWith('chromium')('a stored secret', () => {
     expect(second.received[0].headers).toMatchObject({ 'x-key': 'three', authorization: 'Bearer four' });
   });
 
+  test.each(['Test', 'Save & Sync'])(
+    'goes to no host that a dialog did not show with it, on %s',
+    async (action) => {
+      const [first, second] = await Promise.all([ScriptedService.start(), ScriptedService.start()]);
+      const name = `moved ${action.length}`;
+      const { id } = await gateway.addService({
+        name,
+        url: first.url,
+        auth: { type: 'bearer', token: 'first' },
+      });
+      await edit(name);
+      if (action === 'Test') await field(page, 'Description').fill('Typed');
+      else {
+        await button(stored('Key'), 'Replace').click();
+        await page.keyboard.type('first-again');
+      }
+      await gateway.api('PATCH', `/mcp-services/${id}`, {
+        url: second.url,
+        auth: { type: 'bearer', token: 'second' },
+      });
+      await button(page, action).click();
+      await until(async () => (await field(page, 'URL').inputValue()) === second.url);
+      const keysAt = ({ received }) => received.map(({ headers }) => headers.authorization);
+      expect(keysAt(first)).not.toContain('Bearer second');
+      expect(keysAt(second)).not.toContain('Bearer first-again');
+    },
+  );
+
   test('of the provider does not go to a newly typed address', async () => {
     const [first, second] = await Promise.all([startProvider(), startProvider()]);
     await gateway.api('PUT', '/chat-provider', { baseUrl: first.baseUrl, apiKey: PROVIDER_KEY, model: 'm' });

@@ -31,7 +31,8 @@ export class ProviderService {
     await this.preferences.update({ chatProvider: null });
   }
 
-  async test(_principal: Principal, body: ProviderEditDto, signal: AbortSignal): Promise<void> {
+  async test(principal: Principal, body: ProviderEditDto, signal: AbortSignal): Promise<void> {
+    assertUnchanged(this.get(principal), body.expected);
     const request = { model: body.model, messages: [{ role: 'user', content: 'Say OK.' }] };
     // A local model may first have to load.
     const timeoutMs = 2 * this.settings.connectTimeoutMs;

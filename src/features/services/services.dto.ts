@@ -67,6 +67,7 @@ export const newServiceSchema = serviceFields
   .extend({ name: nameSchema, source: placeSchema })
   .meta({ id: 'NewService' });
 export const serviceTestSchema = definitionSchema.partial().extend({
+  ...expectedField,
   id: z.string().optional().describe('The service whose secrets fill in what is masked or left out.'),
 });
 

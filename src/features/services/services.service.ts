@@ -83,8 +83,9 @@ export class ServicesService {
     await this.writer.exclusively(async () => this.writer.delete(await this.repository.find(principal, id)));
   }
 
-  async test(principal: Principal, { id, ...input }: ServiceTestDto): Promise<CatalogDto> {
+  async test(principal: Principal, { id, expected, ...input }: ServiceTestDto): Promise<CatalogDto> {
     const stored = id ? await this.repository.find(principal, id) : undefined;
+    if (stored) assertUnchanged(this.present(stored), expected);
     const definition = reviseDefinition(input, stored?.definition);
     this.writer.assertAllowed(definition);
     return this.upstream.test(definition, id);

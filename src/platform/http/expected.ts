@@ -12,14 +12,18 @@ export const expectedField = {
     ),
 };
 
-/**
- * @param current the thing as the API shows it, so that no guess at a secret can be tested
- * @throws Problem
- */
-export function assertUnchanged(current: object, expected: JsonObject = {}): void {
-  for (const [field, seen] of Object.entries(expected)) {
-    const value = Object.hasOwn(current, field) ? (current as JsonObject)[field] : undefined;
-    if (canonicalJson(value ?? null) !== canonicalJson(seen))
-      throw new Problem('edit_conflict', { field, value: textOf(value ?? '') || '""' });
-  }
+const valueOf = (thing: object, field: string): unknown =>
+  Object.hasOwn(thing, field) ? (thing as JsonObject)[field] : undefined;
+
+/** @param current the thing as the API shows it, so that no guess at a secret can be tested */
+export const changedField = (current: object, expected: JsonObject = {}): string | undefined =>
+  Object.keys(expected).find(
+    (field) => canonicalJson(valueOf(current, field) ?? null) !== canonicalJson(expected[field]),
+  );
+
+/** @throws Problem */
+export function assertUnchanged(current: object, expected?: JsonObject): void {
+  const field = changedField(current, expected);
+  if (field !== undefined)
+    throw new Problem('edit_conflict', { field, value: textOf(valueOf(current, field) ?? '') || '""' });
 }

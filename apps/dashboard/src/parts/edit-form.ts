@@ -14,6 +14,8 @@ interface EditOptions<Stored, Values extends object, Body> extends Pick<
   toValues: (stored: Stored) => Values;
   /** Its fields have the names that they have in `stored`. */
   toBody: (values: Values) => Body;
+  /** Fields that mean something only together, as an address and its key. To send one is to rely on all. */
+  linked?: string[];
 }
 
 interface Edit<Stored, Values extends object, Body> {
@@ -23,6 +25,8 @@ interface Edit<Stored, Values extends object, Body> {
   patch: (send: (body: Partial<Body> & { expected: Fields }) => Promise<Stored>) => Promise<Stored>;
   /** Sends all fields, for a route that replaces the whole. */
   put: (send: (body: Body & { expected: Fields }) => Promise<Stored>) => Promise<Stored>;
+  /** For a request that saves nothing, but relies on the linked fields as they were seen. */
+  tryOut: <Result>(send: (expected: Fields) => Promise<Result>) => Promise<Result>;
 }
 
 const differences = <T extends object>(edited: T, original: T): Partial<T> =>
@@ -38,6 +42,7 @@ export function useEditForm<Stored extends object, Values extends object, Body e
   stored,
   toValues,
   toBody,
+  linked = [],
   ...options
 }: EditOptions<Stored, Values, Body>): Edit<Stored, Values, Body> {
   const [seen, setSeen] = useState(stored);
@@ -58,16 +63,12 @@ export function useEditForm<Stored extends object, Values extends object, Body e
   });
   useEffect(() => follow(), [stored, hasConflict]);
 
-  async function save<Sent extends object>(
-    body: Sent,
-    send: (body: Sent & { expected: Fields }) => Promise<Stored>,
-  ): Promise<Stored> {
-    const submitted = form.getValues();
-    const expected = Object.fromEntries(Object.keys(body).map((key) => [key, (seen as Fields)[key] ?? null]));
+  async function relyingOn<Result>(
+    fields: string[],
+    send: (expected: Fields) => Promise<Result>,
+  ): Promise<Result> {
     try {
-      const saved = await send({ ...body, expected });
-      rebase(saved, submitted);
-      return saved;
+      return await send(Object.fromEntries(fields.map((key) => [key, (seen as Fields)[key] ?? null])));
     } catch (error) {
       if (error instanceof ApiError && error.problem.code === 'edit_conflict')
         await refresh().then(() => setConflict(true));
@@ -75,10 +76,22 @@ export function useEditForm<Stored extends object, Values extends object, Body e
     }
   }
 
+  async function save<Sent extends object>(
+    body: Sent,
+    send: (body: Sent & { expected: Fields }) => Promise<Stored>,
+  ): Promise<Stored> {
+    const submitted = form.getValues();
+    const fields = [...Object.keys(body), ...(linked.some((key) => key in body) ? linked : [])];
+    const saved = await relyingOn(fields, (expected) => send({ ...body, expected }));
+    rebase(saved, submitted);
+    return saved;
+  }
+
   return {
     form,
     isUnsaved,
     patch: (send) => save(differences(toBody(form.getValues()), toBody(toValues(seen))), send),
     put: (send) => save(toBody(form.getValues()), send),
+    tryOut: (send) => relyingOn(linked, send),
   };
 }

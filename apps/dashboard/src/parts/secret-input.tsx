@@ -69,6 +69,7 @@ export function SecretInput({
     );
   }
   const withheld = t('The address has changed, so enter this again.', '地址已更改，请重新输入。');
+  const emptied = t('Left empty, the stored value is removed.', '留空将删除已保存的值。');
   const keep = (input: ReactNode): ReactNode => (
     <Group gap="xs" wrap="nowrap">
       <div style={{ flex: 1 }}>{input}</div>
@@ -85,6 +86,7 @@ export function SecretInput({
       spellCheck={false}
       autoFocus={hasSwitched && !isWithheld}
       {...props}
+      placeholder={isStored && !isWithheld ? emptied : props.placeholder}
       description={isStored && isWithheld ? withheld : description}
       value={unlessWithheld(value, Boolean(isWithheld))}
       onChange={({ target }) => onChange(target.value)}

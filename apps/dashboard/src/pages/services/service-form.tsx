@@ -46,10 +46,11 @@ export function ServiceForm({
     }).data ??
     service ??
     NEW_SERVICE;
-  const { form, patch } = useEditForm({
+  const { form, patch, tryOut } = useEditForm({
     stored,
     toValues: (each) => valuesOf(each, isProgram),
     toBody,
+    linked: ['url', 'auth', 'headers'],
     validate: {
       name: required,
       headers: pairs,
@@ -64,8 +65,12 @@ export function ServiceForm({
   async function submit(values: ServiceValues, button: string): Promise<void> {
     setTested(undefined);
     if (button === 'test') {
-      const { tools } = await dataOf(
-        api.POST('/api/mcp-services/test', { body: { ...definitionOf(values), id: service?.id } }),
+      const { tools } = await tryOut((expected) =>
+        dataOf(
+          api.POST('/api/mcp-services/test', {
+            body: { ...definitionOf(values), id: service?.id, expected },
+          }),
+        ),
       );
       return setTested(form.getValues() === values ? tools.map((tool) => tool.name) : undefined);
     }

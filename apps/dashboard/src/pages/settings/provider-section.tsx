@@ -38,17 +38,20 @@ function ProviderForm({ stored }: { stored: Schemas['ChatProvider'] }): ReactNod
     ...values,
     apiKey: unlessWithheld(values.apiKey, isElsewhere(values.baseUrl, stored.baseUrl)),
   });
-  const { form, isUnsaved, put } = useEditForm({
+  const { form, isUnsaved, put, tryOut } = useEditForm({
     stored,
     toValues: (provider) => provider,
     toBody,
+    linked: ['baseUrl', 'apiKey'],
     validate: { baseUrl: required, model: required },
   });
 
   async function submit(values: Schemas['ChatProvider'], button: string): Promise<unknown> {
     if (button !== 'test')
       return put((body) => dataOf(api.PUT('/api/chat-provider', { body }))).then(saySaved);
-    await api.POST('/api/chat-provider/test', { body: toBody(values) });
+    await tryOut((expected) =>
+      api.POST('/api/chat-provider/test', { body: { ...toBody(values), expected } }),
+    );
     return notifications.show({ message: t('The model answered.', '模型已回答。') });
   }
   const remove = (): void =>
