@@ -167,6 +167,63 @@ describeWith('chromium')('a turn of the playground', () => {
     expect(off.toSorted()).toEqual(services.map((service) => service.id).toSorted());
   });
 
+  test('Retry sends the text as it now stands in the box, after what another tab has added', async () => {
+    provider.script = () => ({ text: 'Hello' });
+    await muteFeed(page);
+    await page.reload();
+    await field(page, 'Message').waitFor();
+    await gateway.api('POST', `/conversations/${id}/turns`, { text: 'Hi' });
+    await send('Ten teas');
+    await see(log(), 'Hello');
+    await field(page, 'Message').fill('One tea');
+    provider.script = () => ({ text: 'Coming' });
+    await button(page, 'Retry').click();
+    await see(log(), 'Coming');
+    expect(asked()).toEqual(['Hi', 'One tea']);
+  });
+
+  test('a text that arrived although its reply was lost leaves the box', async () => {
+    await page.route(/turns/, async (route) => {
+      await gateway.api('POST', `/conversations/${id}/turns`, route.request().postDataJSON());
+      await route.abort();
+    });
+    await send('Order tea');
+    await until(async () => (await field(page, 'Message').inputValue()) === '');
+    expect(await page.getByText('cannot be reached').count()).toBe(0);
+  });
+
+  test('nothing is sent with other tools than those on the screen', async () => {
+    await muteFeed(page);
+    await page.reload();
+    const release = await holdRequests(page, 'PATCH', /conversations/);
+    await page.getByRole('switch', { name: 'shop' }).click();
+    await field(page, 'Message').fill('Order tea');
+    await page.keyboard.press('Enter');
+    release();
+    await button(page, 'Send').click({ trial: true });
+    await gateway.api('PATCH', `/conversations/${id}`, { offServiceIds: [] });
+    await button(page, 'Send').click();
+    await page.getByRole('alert').filter({ hasText: 'elsewhere' }).waitFor();
+    expect((await gateway.api('GET', `/conversations/${id}`)).messages).toEqual([]);
+  });
+
+  test('a failure goes once another tab has had its answer, and a restart is not called a stop', async () => {
+    provider.script = () => ({ status: 429 });
+    await send('One');
+    await button(page, 'Retry').waitFor();
+    await see(page, 'HTTP 429');
+    provider.script = () => ({ text: 'Fine' });
+    await gateway.api('POST', `/conversations/${id}/turns`, {});
+    await page.getByText('HTTP 429').waitFor({ state: 'detached' });
+
+    provider.script = () => ({ text: 'Once upon a time', pause: new Promise(() => {}) });
+    await send('A story');
+    await see(log(), 'Once upon');
+    await gateway.child.kill('SIGTERM');
+    await gateway.launch();
+    await see(log(), 'This answer broke off');
+  });
+
   test('reasoning, an empty answer, a cut one and an unsaved prompt all show', async () => {
     provider.script = () => ({ text: '' });
     await send('One');

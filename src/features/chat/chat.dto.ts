@@ -36,6 +36,9 @@ export const conversationSchema = conversationFieldsSchema
   })
   .meta({ id: 'Conversation' });
 export const turnSchema = z.object({
+  expected: expectedField.expected.describe(
+    '`nodeId`, `asSpeaker` and `offServiceIds` as you last read them. If any has changed since, nothing is sent.',
+  ),
   text: z
     .string()
     .min(1)

@@ -7,6 +7,7 @@ import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import type { Conversation } from '../../platform/database/generated/client.js';
 import { reason } from '../../platform/errors/input-reason.js';
 import { invalidInput, Problem } from '../../platform/errors/problem.js';
+import { changedField } from '../../platform/http/expected.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { inMib, limits } from '../../platform/settings/limits.js';
 import { storable } from '../../platform/text.js';
@@ -57,6 +58,8 @@ export class PlaygroundService {
   ): Promise<void> {
     const conversation = await this.repository.find(principal, id);
     const { nodeId, asSpeaker, offServiceIds } = conversation;
+    if (changedField({ nodeId, asSpeaker, offServiceIds }, turn.expected))
+      throw new Problem('conversation_moved_on');
     if (!nodeId) throw new Problem('node_not_found');
     const messages = this.startOf(conversation, turn);
     const save = async (title?: string): Promise<void> => {
@@ -84,11 +87,12 @@ export class PlaygroundService {
         emit({ message });
       }
     } catch (error) {
+      const isStopped = signal.aborted && (signal.reason as Error).name === 'AbortError';
       if (draft.content)
         messages.push({
           role: 'assistant',
           content: draft.content,
-          shown: { cutBy: signal.aborted ? 'stop' : 'failure' },
+          shown: { cutBy: isStopped ? 'stop' : 'failure' },
         });
       const last = messages.at(-1);
       if (last && error instanceof Problem && !signal.aborted)

@@ -19,7 +19,7 @@ export class RunningTurns implements OnModuleDestroy {
   }
 
   onModuleDestroy(): void {
-    for (const turn of this.own.values()) turn.abort();
+    for (const turn of this.own.values()) turn.abort(new Error('Switchboard is stopping.'));
   }
 
   has(conversationId: string): boolean {

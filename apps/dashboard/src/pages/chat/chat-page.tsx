@@ -1,15 +1,15 @@
 import { Button, Card, Group, Select } from '@mantine/core';
 import { MessagesSquare, Plus, Trash2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
-import { ALL, api, byId, dataOf, useQuery } from '../../api/client';
+import { ALL, api, byId, dataOf, refreshed, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
 import { ActionButton } from '../../parts/actions';
 import { IconButton } from '../../parts/buttons';
 import { confirm } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Page, useUrlState } from '../../parts/page';
-import { SidePanel } from './side-panel';
+import { type Change, SidePanel } from './side-panel';
 import { Thread } from './thread';
 
 export default function ChatPage(): ReactNode {
@@ -103,12 +103,25 @@ export default function ChatPage(): ReactNode {
 
 function Conversation({ id }: { id: string }): ReactNode {
   const conversation = useQuery('get', '/api/conversations/{id}', byId(id), { gcTime: 0 });
+  const [pendingChanges, setPendingChanges] = useState(0);
+
+  async function change(body: Change): Promise<Schemas['Conversation']> {
+    setPendingChanges((count) => count + 1);
+    try {
+      const changed = await dataOf(api.PATCH('/api/conversations/{id}', { ...byId(id), body }));
+      await refreshed();
+      return changed;
+    } finally {
+      setPendingChanges((count) => count - 1);
+    }
+  }
+
   return (
     <Loaded query={conversation}>
       {(data) => (
         <div className="chat">
-          <Thread conversation={data} />
-          <SidePanel conversation={data} />
+          <Thread conversation={data} isChanging={pendingChanges > 0} />
+          <SidePanel conversation={data} change={change} />
         </div>
       )}
     </Loaded>

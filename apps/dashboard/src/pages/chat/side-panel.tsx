@@ -1,7 +1,7 @@
 import { Button, Group, NumberInput, Stack, Textarea, TextInput } from '@mantine/core';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
+import { type Schemas, useQuery } from '../../api/client';
 import { report } from '../../api/explain';
 import { useBindings } from '../../api/node-queries';
 import type { paths } from '../../api/schema';
@@ -22,12 +22,14 @@ import { saySaved } from '../settings/general-section';
 
 type Conversation = Schemas['Conversation'];
 
-type Change = paths['/api/conversations/{id}']['patch']['requestBody']['content']['application/json'];
+export type Change = paths['/api/conversations/{id}']['patch']['requestBody']['content']['application/json'];
 
-const change = ({ id }: Conversation, body: Change): Promise<Conversation> =>
-  dataOf(api.PATCH('/api/conversations/{id}', { ...byId(id), body }));
+interface Props {
+  conversation: Conversation;
+  change: (body: Change) => Promise<Conversation>;
+}
 
-export function SidePanel({ conversation }: { conversation: Conversation }): ReactNode {
+export function SidePanel({ conversation, change }: Props): ReactNode {
   const { nodeId, asSpeaker } = conversation;
   return (
     <Stack>
@@ -36,24 +38,24 @@ export function SidePanel({ conversation }: { conversation: Conversation }): Rea
           route="/api/mcp-servers"
           label={t('Node', '节点')}
           value={nodeId}
-          onChange={(chosen) => report(change(conversation, { nodeId: chosen }))}
+          onChange={(chosen) => report(change({ nodeId: chosen }))}
         />
         <ActionSwitch
           label={t('As the speaker hears it', '按音箱听到的方式')}
           checked={asSpeaker}
-          action={(isOn) => change(conversation, { asSpeaker: isOn })}
+          action={(isOn) => change({ asSpeaker: isOn })}
         />
-        {nodeId && <Services conversation={conversation} nodeId={nodeId} />}
+        {nodeId && <Services conversation={conversation} change={change} nodeId={nodeId} />}
       </Section>
       <Section title={t('Model', '模型')}>
-        <ModelForm conversation={conversation} />
+        <ModelForm conversation={conversation} change={change} />
       </Section>
     </Stack>
   );
 }
 
 /** A switch here holds for this conversation alone. Adding, editing and removing change the node. */
-function Services({ conversation, nodeId }: { conversation: Conversation; nodeId: string }): ReactNode {
+function Services({ conversation, change, nodeId }: Props & { nodeId: string }): ReactNode {
   const bindings = useBindings(nodeId);
   const { offServiceIds } = conversation;
   const add = t('Add a service', '添加服务');
@@ -70,7 +72,7 @@ function Services({ conversation, nodeId }: { conversation: Conversation; nodeId
                   fw={600}
                   disabled={!isActive}
                   checked={isActive && !offServiceIds.includes(service.id)}
-                  action={(isOn) => change(conversation, { switches: { [service.id]: isOn } })}
+                  action={(isOn) => change({ switches: { [service.id]: isOn } })}
                 />
                 <ServiceHealth service={service} />
                 <Group gap={4}>
@@ -104,7 +106,7 @@ function Services({ conversation, nodeId }: { conversation: Conversation; nodeId
   );
 }
 
-function ModelForm({ conversation }: { conversation: Conversation }): ReactNode {
+function ModelForm({ conversation, change }: Props): ReactNode {
   const orNull = (value: number | string): number | null => (value === '' ? null : Number(value));
   const { form, isUnsaved, patch } = useEditForm({
     stored: conversation,
@@ -125,7 +127,7 @@ function ModelForm({ conversation }: { conversation: Conversation }): ReactNode 
       form={form}
       submit={t('Save', '保存')}
       isUnsaved={isUnsaved}
-      onSubmit={() => patch((body) => change(conversation, body)).then(saySaved)}
+      onSubmit={() => patch(change).then(saySaved)}
     >
       <TextInput
         label={t('Model name', '模型名称')}

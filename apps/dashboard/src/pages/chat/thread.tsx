@@ -16,14 +16,22 @@ import { useTurns } from './use-turns';
 
 const NEAR_END_PX = 200;
 
-export function Thread({ conversation }: { conversation: Schemas['Conversation'] }): ReactNode {
+/** While `isChanging`, the page shows a choice of tools that the gateway has not taken yet, so nothing is sent. */
+export function Thread({
+  conversation,
+  isChanging,
+}: {
+  conversation: Schemas['Conversation'];
+  isChanging: boolean;
+}): ReactNode {
   const [text, setText] = useState('');
   const [appContext, setAppContext] = useState<string>();
   const turns = useTurns(conversation, (sent) => {
     setText((typed) => (typed.startsWith(sent) ? typed.slice(sent.length) : typed));
     setAppContext(undefined);
   });
-  const { messages, draft, error, isSending, isRunning, retry } = turns;
+  const { messages, draft, error, isRunning, isUnsent } = turns;
+  const isWaiting = turns.isSending || isChanging;
   const viewport = useRef<HTMLDivElement>(null);
   const isFollowing = useRef(true);
   const nodeId = conversation.nodeId ?? '';
@@ -37,7 +45,7 @@ export function Thread({ conversation }: { conversation: Schemas['Conversation']
   }, [messages, draft]);
 
   function send(): void {
-    if (!text.trim() || isSending || isRunning || !nodeId) return;
+    if (!text.trim() || isWaiting || isRunning || !nodeId) return;
     isFollowing.current = true;
     turns.send({ text, appContext });
   }
@@ -142,8 +150,8 @@ export function Thread({ conversation }: { conversation: Schemas['Conversation']
               {t('Insert a prompt', '插入提示词')}
             </Button>
           )}
-          {!isSending && !isRunning && retry && (
-            <Button variant="default" onClick={retry}>
+          {!isWaiting && !isRunning && (isUnsent ? text.trim() !== '' : messages.length > 0) && (
+            <Button variant="default" onClick={isUnsent ? send : () => turns.send({})}>
               {t('Retry', '重试')}
             </Button>
           )}
@@ -152,7 +160,7 @@ export function Thread({ conversation }: { conversation: Schemas['Conversation']
               {t('Stop', '停止')}
             </ActionButton>
           ) : (
-            <Button disabled={!nodeId} {...busy(isSending)} onClick={send}>
+            <Button disabled={!nodeId} {...busy(isWaiting)} onClick={send}>
               {t('Send', '发送')}
             </Button>
           )}

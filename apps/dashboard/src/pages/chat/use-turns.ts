@@ -32,9 +32,10 @@ interface Turns extends Stream {
   isSending: boolean;
   /** Also true for a turn that another page began. */
   isRunning: boolean;
+  /** Without a text, it asks for the last answer again. */
   send: (turn: Omit<Turn, 'after'>) => void;
-  /** Sends a message again that did not arrive, or else asks for the last answer again. Absent if there is neither. */
-  retry?: () => void;
+  /** Whether the last text failed to arrive. */
+  isUnsent: boolean;
 }
 
 /** The gateway runs a turn to its end whether or not this page stays. `onAccepted` is called once a text is stored. */
@@ -43,7 +44,18 @@ export function useTurns(conversation: Schemas['Conversation'], onAccepted: (tex
   const [failure, setFailure] = useState<{ text: string; unsent?: Turn }>();
   const following = useRef<AbortController>(undefined);
   useEffect(() => () => following.current?.abort(), []);
-  if (conversation.isRunning && !stream && failure && !failure.unsent) setFailure(undefined);
+  const messages = stream?.messages ?? (conversation.messages as Message[]);
+  const storedError = messages.at(-1)?.shown?.error as Schemas['Fault'] | undefined;
+  const { unsent } = failure ?? {};
+  if (!stream && failure && !unsent && (conversation.isRunning || storedError)) setFailure(undefined);
+  // Only the reply was lost. A text left in the box would be sent twice.
+  if (
+    unsent?.text &&
+    messages.slice(unsent.after).some((each) => each.role === 'user' && each.content === unsent.text)
+  ) {
+    setFailure(undefined);
+    onAccepted(unsent.text);
+  }
 
   function apply({ messages, delta, message, error }: TurnEvent): void {
     if (error) return setFailure({ text: explainFault(error) });
@@ -54,9 +66,10 @@ export function useTurns(conversation: Schemas['Conversation'], onAccepted: (tex
   }
 
   async function run(turn: Turn, signal: AbortSignal): Promise<void> {
+    const { nodeId, asSpeaker, offServiceIds } = conversation;
     const { response } = await api.POST('/api/conversations/{id}/turns', {
       ...byId(conversation.id),
-      body: { ...turn, isDetached: true },
+      body: { ...turn, isDetached: true, expected: { nodeId, asSpeaker, offServiceIds } },
       parseAs: 'stream',
       signal,
     });
@@ -84,17 +97,13 @@ export function useTurns(conversation: Schemas['Conversation'], onAccepted: (tex
       .finally(() => setStream(undefined));
   }
 
-  const messages = stream?.messages ?? (conversation.messages as Message[]);
-  const storedError = messages.at(-1)?.shown?.error as Schemas['Fault'] | undefined;
-  const after = messages.length;
-  const repeated = failure?.unsent?.text ? failure.unsent : after > 0 && { after };
   return {
     messages,
     draft: stream?.draft,
     error: failure?.text ?? (storedError && !stream ? explainFault(storedError) : undefined),
     isSending: Boolean(stream && !stream.messages),
     isRunning: stream ? Boolean(stream.messages) : conversation.isRunning,
-    send: (turn) => take({ ...turn, after }),
-    retry: repeated ? () => take(repeated) : undefined,
+    isUnsent: Boolean(unsent?.text),
+    send: (turn) => take({ ...turn, after: messages.length }),
   };
 }
