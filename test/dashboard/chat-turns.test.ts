@@ -224,6 +224,33 @@ describeWith('chromium')('a turn of the playground', () => {
     await see(log(), 'This answer broke off');
   });
 
+  test('an answer stays on the page from its first word to the end of the turn', async () => {
+    let resume;
+    provider.script = () => ({ text: 'Hello', pause: new Promise((resolve) => (resume = resolve)) });
+    // As on a busy machine, where timers lose every race against rendering.
+    await page.addInitScript(
+      '{ const { setTimeout: later } = window; window.setTimeout = (run, ms) => later(run, ms || 100); }',
+    );
+    await muteFeed(page);
+    await page.reload();
+    const removed = await log().evaluateHandle((element) => {
+      const texts = [];
+      new MutationObserver((changes) =>
+        texts.push(
+          ...changes.flatMap(({ removedNodes }) => [...removedNodes].map((each) => each.textContent)),
+        ),
+      ).observe(element, { childList: true, subtree: true });
+      return texts;
+    });
+    const reread = page.waitForResponse((response) => response.url().endsWith(id));
+    await send('One');
+    await Promise.all([reread, see(log(), 'Hel')]);
+    resume();
+    await button(page, 'Retry').waitFor();
+    await see(log(), 'Hello');
+    expect((await removed.jsonValue()).filter((text) => text.includes('想一想'))).toEqual([]);
+  });
+
   test('reasoning, an empty answer, a cut one and an unsaved prompt all show', async () => {
     provider.script = () => ({ text: '' });
     await send('One');

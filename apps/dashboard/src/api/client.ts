@@ -1,4 +1,4 @@
-import { type Query, QueryClient } from '@tanstack/react-query';
+import { notifyManager, type Query, QueryClient } from '@tanstack/react-query';
 import createFetchClient from 'openapi-fetch';
 import createQueryHooks from 'openapi-react-query';
 import { setClock } from './clock';
@@ -27,6 +27,8 @@ export async function refresh(routes = /./): Promise<void> {
   const isLoading = queryClient.isFetching({ predicate: (query) => predicate(query) && !query.state.data });
   await queryClient.invalidateQueries({ predicate });
   if (isLoading) await queryClient.invalidateQueries({ predicate });
+  // Components hear of the answers a tick later. Until then, what waited for this would show the older data again.
+  await new Promise<void>((resolve) => notifyManager.schedule(resolve));
 }
 
 let lastRefresh = Promise.resolve();
