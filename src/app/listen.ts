@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
 import pTimeout from 'p-timeout';
 import { codeOf, StartupError } from '../platform/errors/problem.js';
 import type { Settings } from '../platform/settings/settings.js';
@@ -11,7 +12,7 @@ export interface Listener {
   server: Server;
   /** Where a browser on this machine finds us. */
   url: string;
-  /** Until this is called, every request gets 503. */
+  /** Until this is called, every request gets 503 and no WebSocket opens. */
   serve(handler: RequestListener): void;
   /** Refuses new requests, and gives those in progress a while to end. */
   close(): Promise<void>;
@@ -30,6 +31,9 @@ export async function listen({ host, port }: Settings): Promise<Listener> {
     unanswered.add(response.once('close', () => unanswered.delete(response)));
     handle(request, response);
   }).listen(port, host);
+  // A page reads everything afresh when its live feed opens, so the feed must not open before the API does.
+  const refuseUpgrade = (_: unknown, socket: Duplex): void => void socket.destroy();
+  server.on('upgrade', refuseUpgrade);
   await once(server, 'listening').catch((error) => {
     throw new StartupError(
       codeOf(error) === 'EADDRINUSE'
@@ -40,7 +44,10 @@ export async function listen({ host, port }: Settings): Promise<Listener> {
   return {
     server,
     url: urlOf(host, (server.address() as AddressInfo).port),
-    serve: (handler) => (handle = handler),
+    serve(handler) {
+      handle = handler;
+      server.off('upgrade', refuseUpgrade);
+    },
     // The server's own closing waits for connections, which a browser keeps open for as long as it likes.
     async close() {
       handle = unavailable('stopping');
