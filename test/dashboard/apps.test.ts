@@ -6,7 +6,8 @@ import { describeWith } from '../support/programs.js';
 import { CONTACTS, scriptOf, startEverything, startModern } from '../support/real-services.js';
 import { say, ScriptedService } from '../support/scripted-service.js';
 
-const appIn = (page) => page.frameLocator('iframe').frameLocator('iframe');
+// A frame that is being torn down lingers out of sight.
+const appIn = (page) => page.frameLocator('iframe:visible').frameLocator('iframe');
 
 async function run(page, node, tool, fill?) {
   await page.goto(new URL(`/nodes/${node.id}?tab=try&tool=${tool}`, page.url()).href);
@@ -80,6 +81,7 @@ describeWith('chromium').each([
     await see(app, 'The camera is not available');
     if (hasOrigin) {
       await page.getByRole('switch', { name: /Allow this App: camera/ }).click();
+      await page.locator('iframe[allow*=camera]').waitFor();
       await button(app, 'Use the camera').click();
       await button(app, 'Take the photo').click();
     } else {
@@ -196,7 +198,7 @@ describeWith('chromium')('an App that starts again for a permission', () => {
     await button(app, 'Save').click();
     await see(app, 'Saved.');
     await allow();
-    await app.getByText('Saved.').waitFor({ state: 'detached' });
+    await page.locator('iframe[allow*=camera]').waitFor();
     await app.getByLabel('phone').fill('555-0123');
     await button(app, 'Save').click();
     await see(app, 'Saved.');
