@@ -18,7 +18,12 @@ import { logError } from '../platform/logging/log.js';
 import { inMib, limits } from '../platform/settings/limits.js';
 import { Settings } from '../platform/settings/settings.js';
 
-export const validationPipe = new StandardSchemaValidationPipe({
+class ValidationPipe extends StandardSchemaValidationPipe {
+  /** Nest would drop a rule or an argument named `prototype` in silence. zod already keeps `__proto__` out of what it builds. */
+  protected override stripProtoKeys(): void {}
+}
+
+export const validationPipe = new ValidationPipe({
   exceptionFactory: ([issue]) => {
     const field = issue?.path?.map((part) => String(typeof part === 'object' ? part.key : part)).join('.');
     return invalidInput(issue as z.core.$ZodIssue, field || undefined);
