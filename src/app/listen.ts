@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import pTimeout from 'p-timeout';
 import { codeOf, StartupError } from '../platform/errors/problem.js';
+import { urlOf } from '../platform/http/addresses.js';
 import type { Settings } from '../platform/settings/settings.js';
 
 const PATIENCE_MS = 5000;
@@ -57,9 +58,4 @@ export async function listen({ host, port }: Settings): Promise<Listener> {
       server.closeAllConnections();
     },
   };
-}
-
-export function urlOf(host: string, port: number): string {
-  const name = host === '0.0.0.0' || host === '::' ? 'localhost' : host.includes(':') ? `[${host}]` : host;
-  return `http://${name}:${port}`;
 }

@@ -1,5 +1,5 @@
-import { urlOf } from '../app/listen.js';
 import { newToken } from '../features/accounts/tokens.repository.js';
+import { urlOf } from '../platform/http/addresses.js';
 import { Settings } from '../platform/settings/settings.js';
 import { assertHasData, publish, withStorage } from './with-storage.js';
 

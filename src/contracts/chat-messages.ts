@@ -22,8 +22,8 @@ export interface Shown {
   isFromApp?: boolean;
   result?: JsonObject;
   ms?: number;
-  /** Set for a call that gave no result: it was `stopped`, `lost` with the gateway, or goes on under a `ticket`. */
-  callState?: 'stopped' | 'lost' | 'ticket';
+  /** Set for a call that gave no result: it was `stopped`, `lost` with the gateway, is `held` by a rule, or goes on under a `ticket`. */
+  callState?: 'stopped' | 'lost' | 'held' | 'ticket';
   /** Set for an answer that is not whole. */
   cutBy?: 'length' | 'content_filter' | 'stop' | 'failure';
   /** On the last message of a turn that failed. */

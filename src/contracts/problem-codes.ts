@@ -58,6 +58,35 @@ export const problemCodes = {
     'The node "{{name}}" already has this address. Bind more services to that node instead.',
   ],
   already_bound: [409, 'The service "{{name}}" is already bound to this node.'],
+  rule_tool_unknown: [
+    400,
+    'The service has no tool {{name}}, so it can have no rule. The nearest is {{nearest}}.',
+  ],
+  rule_without_catalog: [
+    400,
+    'No tools of this service are known, so the rule for {{name}} cannot be checked. Get the service working, and save again.',
+  ],
+  rule_unfit: [400, 'The rule for {{name}} cannot be applied. {{reason}}'],
+  tool_withheld: [400, '{{name}} is withheld, because a rule does not fit it. {{reason}}'],
+  fixed_argument_unfit: [400, 'A fixed argument does not fit. {{reason}}'],
+  webhook_missing: [
+    400,
+    'There is no webhook, so requests for approval appear only in the dashboard. Add one under Settings.',
+  ],
+  public_url_missing: [
+    400,
+    "An approval's link will open only on this machine. Set SWITCHBOARD_PUBLIC_URL to an address that a phone can reach.",
+  ],
+  time_zone_missing: [
+    400,
+    "No time zone is set, so hours and days follow this machine's, which is {{timeZone}}. Choose one under Settings.",
+  ],
+  approval_not_found: [404, 'There is no such approval. Its link is incomplete, or more than a day old.'],
+  approval_decided: [409, 'This request has already been decided, so nothing was changed.'],
+  approval_expired: [
+    409,
+    'This request was not decided within ten minutes, and has expired. The speaker must ask again.',
+  ],
   edit_conflict: [
     409,
     '"{{field}}" was changed elsewhere after you read it, so nothing was saved. It is now: {{value}}',

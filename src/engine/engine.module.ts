@@ -3,6 +3,11 @@ import { BUILT_INS } from './calls/built-ins/index.js';
 import { Calls } from './calls/calls.js';
 import { Content } from './calls/content.js';
 import { McpMethods } from './calls/mcp-methods.js';
+import { Approvals } from './calls/rules/approvals.js';
+import { CallCounts } from './calls/rules/call-counts.js';
+import { Confirmations } from './calls/rules/confirmations.js';
+import { Gate } from './calls/rules/gate.js';
+import { ApprovalStore } from './state/approval-store.js';
 import { EventBus } from './state/event-bus.js';
 import { PreferenceStore } from './state/preference-store.js';
 import { PropertyStore } from './state/property-store.js';
@@ -22,6 +27,7 @@ const shared = [
   GrantStore,
   Toolsets,
   Registry,
+  ApprovalStore,
   StatusStore,
   PreferenceStore,
   PropertyStore,
@@ -31,7 +37,15 @@ const shared = [
 /** Global, since every front and nearly every feature uses it. */
 @Global()
 @Module({
-  providers: [...shared, ServiceStore, { provide: BUILT_IN_TOOLS, useValue: BUILT_INS }],
+  providers: [
+    ...shared,
+    Gate,
+    Approvals,
+    CallCounts,
+    Confirmations,
+    ServiceStore,
+    { provide: BUILT_IN_TOOLS, useValue: BUILT_INS },
+  ],
   exports: shared,
 })
 export class EngineModule {}

@@ -1,42 +1,59 @@
-import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
+import type { JsonObject } from '../../contracts/json.js';
+import type { KeyedRule } from '../../contracts/rules.js';
+import type { Schema } from '../../contracts/schema.js';
 import { isAdapted } from '../toolset/entries.js';
-import type { Schema } from '../toolset/schema.js';
+import { boundsByName } from '../toolset/tool-rules.js';
+import { convert, fitArguments, hasParameter, propertyOf } from '../toolset/values.js';
 import type { Call, ResolvedTool } from './call.js';
 
-/** Corrects a model's arguments, and fills in those that the binding fixes. */
+/** Corrects a model's arguments, and fills in what the binding and its rules give. */
 export function prepareArguments(call: Call, tool: ResolvedTool): JsonObject {
   const given = isAdapted(call.view) ? fitArguments(call.arguments, tool.schema) : call.arguments;
   return tool.kind === 'service'
-    ? withFixedArguments(given, tool.binding.fixedArguments, tool.schema)
+    ? withBoundArguments(given, tool.binding.fixedArguments, tool.rules, tool.schema)
     : given;
 }
 
-/** Corrects what voice models habitually get wrong: a blank for "not given", and a string for everything. */
-export function fitArguments(args: JsonObject, schema: Schema): JsonObject {
-  const fitted = Object.entries(args).flatMap(([name, value]) => {
-    const property = propertyOf(schema, name);
-    const isBlank =
-      (value === null && !property.nullable) ||
-      (value === '' && !allowsEmpty(property, schema.required?.includes(name)));
-    return isBlank ? [] : [[name, convert(value, property)]];
-  });
-  return Object.fromEntries(fitted) as JsonObject;
+export const isEmpty = (value: unknown): boolean =>
+  (value ?? '') === '' || (Array.isArray(value) && value.length === 0);
+
+/**
+ * Gives each parameter that the binding fixes or a rule names its value: the rule's fixed one, the binding's, the
+ * caller's unless it is hidden, or the default.
+ */
+export function withBoundArguments(
+  args: JsonObject,
+  fixedArguments: JsonObject,
+  rules: KeyedRule[],
+  schema: Schema,
+): JsonObject {
+  const fixed = new Map(Object.entries(fixedArguments).filter(([name]) => hasParameter(schema, name)));
+  if (fixed.size + rules.length === 0) return args;
+  const bounds = boundsByName(rules);
+  const names = new Set([...fixed.keys(), ...bounds.keys()]);
+  // Some services match names whatever their case.
+  const folded = new Set([...names].map(fold));
+  const result = new Map(
+    Object.entries(args).filter(([key]) => hasParameter(schema, key) || !folded.has(fold(key))),
+  );
+  for (const name of names) {
+    const own = bounds.get(name) ?? [];
+    const given = own.some(({ isHidden }) => isHidden) ? undefined : result.get(name);
+    const candidates = [
+      ...own.map(({ value }) => value),
+      fixed.get(name),
+      ...(isEmpty(given) ? own.map((bound) => bound.default).toReversed() : []),
+      given,
+    ];
+    const value = candidates.find((each) => each !== undefined);
+    if (value === undefined) result.delete(name);
+    else result.set(name, convert(value, propertyOf(schema, name)));
+  }
+  return Object.fromEntries(result);
 }
 
-/** Gives each fixed argument to a tool that has that parameter, whatever the caller sent in its place. */
-export function withFixedArguments(args: JsonObject, fixed: JsonObject, schema: Schema): JsonObject {
-  const names = Object.keys(fixed).filter((name) => Object.hasOwn(schema.properties ?? {}, name));
-  if (names.length === 0) return args;
-  // Some services match names whatever their case.
-  const isRival = (key: string): boolean =>
-    !Object.hasOwn(schema.properties ?? {}, key) &&
-    names.some((name) => name.toLowerCase() === key.toLowerCase());
-  const own = Object.entries(args).filter(([key]) => !isRival(key));
-  return Object.fromEntries([
-    ...own,
-    ...names.map((name) => [name, convert(fixed[name], propertyOf(schema, name))]),
-  ]) as JsonObject;
-}
+/** Through upper case, which also joins the long s and the Kelvin sign to their letters, as Go's JSON does. */
+const fold = (name: string): string => name.toUpperCase().toLowerCase();
 
 /** The required arguments that are absent, each with what the model needs to know of it. */
 export const missingArguments = (args: JsonObject, schema: Schema): string[] =>
@@ -47,53 +64,3 @@ export const missingArguments = (args: JsonObject, schema: Schema): string[] =>
       const hints = [values?.slice(0, 20).join(' | ') ?? type, description?.slice(0, 200)].filter(Boolean);
       return hints.length ? `${name} (${hints.join('; ')})` : name;
     });
-
-const propertyOf = ({ properties = {} }: Schema, name: string): Schema =>
-  (Object.hasOwn(properties, name) && properties[name]) || {};
-
-function allowsEmpty(property: Schema, isRequired = false): boolean {
-  if (property.enum) return property.enum.includes('');
-  if (
-    property.minLength === 0 ||
-    property.default === '' ||
-    property.anyOf?.some((choice) => allowsEmpty(choice))
-  )
-    return true;
-  return isRequired && (property.type ?? 'string') === 'string';
-}
-
-/** Converts only where the schema leaves no doubt. Anything else goes to the service as it came. */
-function convert(value: unknown, schema: Schema): unknown {
-  const meant = typeof value === 'string' ? fromString(value, schema) : value;
-  if (schema.type === 'string' && typeof meant === 'number') return String(meant);
-  if (Array.isArray(meant) && schema.items)
-    return meant.map((item: unknown) => convert(item, schema.items ?? {}));
-  return isRecord(meant) && schema.properties && !schema.anyOf ? fitNested(meant, schema) : meant;
-}
-
-/** Keys that a nested schema does not declare are the user's data, blank or not. */
-function fitNested(value: JsonObject, schema: Schema): JsonObject {
-  const entries = Object.entries(value);
-  const isDeclared = ([name]: [string, unknown]): boolean => Object.hasOwn(schema.properties ?? {}, name);
-  return {
-    ...fitArguments(Object.fromEntries(entries.filter(isDeclared)), schema),
-    ...Object.fromEntries(entries.filter((entry) => !isDeclared(entry))),
-  };
-}
-
-function fromString(text: string, { type, items }: Schema): unknown {
-  if (type === undefined || type === 'string') return text;
-  const parsed = parseJson(type === 'boolean' ? text.toLowerCase() : text);
-  // Past this size a number loses digits.
-  const isNumber = typeof parsed === 'number' && Math.abs(parsed) <= Number.MAX_SAFE_INTEGER;
-  const fits = {
-    number: isNumber,
-    integer: Number.isSafeInteger(parsed),
-    boolean: typeof parsed === 'boolean',
-    array: Array.isArray(parsed),
-    object: isRecord(parsed),
-  };
-  if (fits[type as keyof typeof fits]) return parsed;
-  // With a separator in it, it might be one item or several.
-  return type === 'array' && items?.type === 'string' && !/[,，、;；[\n]/.test(text) ? [text] : text;
-}

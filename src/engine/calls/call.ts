@@ -1,10 +1,10 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { JsonObject } from '../../contracts/json.js';
+import type { KeyedRule } from '../../contracts/rules.js';
 import type { Redact } from '../../platform/secrets/redaction.js';
 import type { CallRecord } from '../state/call-record.js';
-import type { BindingRecord, NodeRecord, ServiceRecord } from '../state/records.js';
-import type { BuiltInEntry, ServiceEntry, View } from '../toolset/entries.js';
-import { Library } from '../toolset/library.js';
+import { type BindingRecord, dialectOf, type NodeRecord, type ServiceRecord } from '../state/records.js';
+import type { BuiltInEntry, ServiceEntry, Toolset, View } from '../toolset/entries.js';
 import type { CallerOptions } from '../upstream/driver.js';
 import type { RpcError } from '../upstream/failure.js';
 import type { Speech } from './tickets.js';
@@ -25,13 +25,23 @@ export interface Call {
   frameId?: string | number;
   /** Whether the socket that it came on has closed, so that no reply can arrive. */
   isCallerGone?: () => boolean;
+  /** Set for a model's call in chat. On `/openai` a conversation has no id, and is known by its messages. */
+  chat?: { conversationId?: string; userMessages: unknown[] };
+  /** Set for a call that was held, and that someone has now agreed to. */
+  consent?: Consent;
+}
+
+export interface Consent {
+  verdict: 'confirm' | 'approve';
+  /** What the person agreed to: a tool, by its service's own name, and the arguments that it would get. */
+  target: { serviceId: string; tool: string; args: JsonObject };
+  approvedBy?: string;
 }
 
 /** The tool of a service, with all that a call needs to reach it. */
-export interface ServiceTool extends ServiceEntry {
+interface ServiceTool extends ServiceEntry, Pick<Toolset, 'library' | 'builtInNames'> {
   binding: BindingRecord;
   service: ServiceRecord;
-  library: Library;
 }
 
 export type ResolvedTool = ServiceTool | BuiltInEntry;
@@ -42,6 +52,11 @@ export interface PreparedCall<Tool extends ResolvedTool = ResolvedTool> {
   tool: Tool;
   args: JsonObject;
 }
+
+export type ServiceCall = PreparedCall<ServiceTool>;
+
+export const isForService = (prepared: PreparedCall): prepared is ServiceCall =>
+  prepared.tool.kind === 'service';
 
 /** How a call ended. */
 export interface CallOutcome {
@@ -55,6 +70,12 @@ export interface CallOutcome {
   rpcError?: RpcError;
   /** Where it went, or would have gone, and with what. */
   route?: { service: ServiceRecord; tool: string; arguments: JsonObject; redact: Redact };
+  /** Set where the service did not take it. */
+  isUnsent?: boolean;
+  /** The part of a rule that refused it, held it, or asked for the consent that it had. */
+  rule?: KeyedRule;
+  /** Set where a built-in made another call, which is recorded in its place. */
+  forwarded?: Call;
 }
 
 /** In place of an outcome of its own, a call may go on with what an earlier call has left under a ticket. */
@@ -75,6 +96,8 @@ export interface Reply extends Pick<CallOutcome, 'rpcError'> {
   adaptations: Adaptation[];
   /** Also where the result lacks the flag, as on a relay. */
   isError?: boolean;
+  /** Whether the call waits for a person. */
+  isHeld?: boolean;
 }
 
 export const failure = (status: CallOutcome['status'], text: string): CallOutcome => ({
@@ -85,3 +108,9 @@ export const failure = (status: CallOutcome['status'], text: string): CallOutcom
 
 /** A caller may send a name of any length. */
 export const shortNameOf = ({ name }: Call): string => name.slice(0, 100);
+
+/** A relay starts each request id with a uuid of the device's connection. No other endpoint tells devices apart. */
+export const deviceOf = ({ node, frameId }: Call): string | undefined =>
+  dialectOf(node) === 'relay' ? /^(.+?)_[ns]_/.exec(String(frameId))?.[1] : undefined;
+
+export const isSpoken = ({ view, frameId }: Call): boolean => view === 'voice' && frameId !== undefined;

@@ -1,21 +1,39 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { without } from 'es-toolkit/array';
+import type { JsonObject } from '../../contracts/json.js';
 import type { Translate } from '../../contracts/language.js';
+import { isOutage, isOutOfSpace } from '../../platform/database/outage.js';
 import { log, logError } from '../../platform/logging/log.js';
 import { systemClock } from '../../platform/time.js';
+import { isFailure } from '../state/call-record.js';
 import { EventBus } from '../state/event-bus.js';
 import { PreferenceStore } from '../state/preference-store.js';
 import { Registry } from '../state/registry.js';
+import type { BuiltInEntry } from '../toolset/entries.js';
 import { Toolsets } from '../toolset/toolsets.js';
 import { Upstream } from '../upstream/upstream.js';
 import { prepareArguments } from './arguments.js';
 import type { BuiltIn } from './built-ins/built-in.js';
-import { type Call, type CallOutcome, type Continuation, failure, type Reply } from './call.js';
+import {
+  type Call,
+  type CallOutcome,
+  type Continuation,
+  failure,
+  isForService,
+  type PreparedCall,
+  type Reply,
+  type ServiceCall,
+} from './call.js';
 import { InFlight } from './in-flight.js';
 import { recordOf, type Trace } from './record.js';
+import { textOfResult } from './replies.js';
 import { resolveTool, unknownTool } from './resolve.js';
-import { checkRules } from './rules.js';
+import { Approvals } from './rules/approvals.js';
+import { CallCounts } from './rules/call-counts.js';
+import { type CheckContext, checkRules, type Ruling } from './rules/checks.js';
+import { Confirmations } from './rules/confirmations.js';
+import { Gate, mayRun, refusalOf } from './rules/gate.js';
 import { runAtService } from './run.js';
 import { Tickets } from './tickets.js';
 import { Voice } from './voice.js';
@@ -34,6 +52,10 @@ export class Calls {
     private readonly registry: Registry,
     private readonly toolsets: Toolsets,
     private readonly upstream: Upstream,
+    private readonly gate: Gate,
+    private readonly counts: CallCounts,
+    private readonly confirmations: Confirmations,
+    private readonly approvals: Approvals,
     private readonly preferences: PreferenceStore,
     private readonly bus: EventBus,
   ) {}
@@ -56,39 +78,104 @@ export class Calls {
     return reply;
   }
 
+  /** For a call whose caller has had its reply, as when it is approved. */
+  async runDetached(call: Call): Promise<CallOutcome> {
+    const startedAt = performance.now();
+    const { t } = this.preferences;
+    const outcome = await this.forward(call, t).catch((error) => internalFailure(error, t));
+    this.record({ call, outcome, reply: { result: outcome.result, adaptations: [] }, startedAt });
+    return outcome;
+  }
+
+  /** What the rules would do with a call now. It runs nothing, asks nobody and counts nothing. */
+  async dryRun(call: Call): Promise<Ruling & { args?: JsonObject }> {
+    const context = this.contextOf(call);
+    const prepared = this.prepare(call, context.t);
+    if ('status' in prepared)
+      return { verdict: 'refuse', text: prepared.cause ?? textOfResult(prepared.result, context.t) };
+    const ruling = checkRules(prepared, context);
+    const isCounted = ruling.verdict !== 'refuse' && isForService(prepared);
+    return {
+      ...((isCounted && (await this.counts.check(prepared, context))) || ruling),
+      args: prepared.args,
+    };
+  }
+
   private async execute(call: Call, t: Translate): Promise<CallOutcome | Continuation> {
     if (call.refusal) return failure('refused', call.refusal);
     // A repeat of a late call gets that call's result, and must not run again.
     const earlier = this.voice.earlierRun(call, t);
     if (earlier) return earlier;
 
+    const prepared = this.prepare(call, t);
+    if ('status' in prepared) return prepared;
+    return isForService(prepared) ? this.callService(prepared) : this.callBuiltIn(prepared, t);
+  }
+
+  /** Takes a call that the gateway makes for a caller through the same steps. It names a service's tool. */
+  private async forward(call: Call, t: Translate): Promise<CallOutcome> {
+    const prepared = this.prepare(call, t);
+    const outcome = 'status' in prepared ? prepared : await this.callService(prepared as ServiceCall);
+    return { ...outcome, forwarded: call };
+  }
+
+  /** @returns a refusal if there is no such tool */
+  private prepare(call: Call, t: Translate): PreparedCall | CallOutcome {
     const toolset = this.toolsets.of(call.node, call.view);
     const served = this.registry.servedBindings(call.node);
     const tool = resolveTool(call, toolset, served);
-    if (!tool) return unknownTool(call, toolset, served, t);
-    const args = prepareArguments(call, tool);
-    const refusal = checkRules(
-      { call, tool, args },
-      { t, callsInFlight: this.inFlight.countOf(call.node.id) },
-    );
+    return tool ? { call, tool, args: prepareArguments(call, tool) } : unknownTool(call, toolset, served, t);
+  }
 
-    if (tool.kind === 'built-in')
-      return refusal ?? (tool.builtIn as BuiltIn).run({ call, tool, args }, { tickets: this.tickets, t });
+  private contextOf({ node }: Call): CheckContext {
+    const { t, timeZone } = this.preferences;
+    return { t, timeZone, now: Date.now(), callsInFlight: this.inFlight.countOf(node.id) };
+  }
+
+  private async callService(prepared: ServiceCall): Promise<CallOutcome> {
+    const { call, tool, args } = prepared;
+    const context = this.contextOf(call);
+    const ruling: Ruling = call.refusal
+      ? { verdict: 'refuse', text: call.refusal }
+      : checkRules(prepared, context);
     const client = this.upstream.client(tool.serviceId);
-    const outcome =
-      refusal ??
-      (await this.inFlight.track({ call, tool, args }, runAtService({ call, tool, args }, client, t)));
-    return {
-      ...outcome,
-      route: { service: tool.service, tool: tool.original.name, arguments: args, redact: client.redact },
-    };
+    const run = (): Promise<CallOutcome> => runAtService(prepared, client, context.t);
+    const route = { service: tool.service, tool: tool.original.name, arguments: args, redact: client.redact };
+    try {
+      // Without a wait in between, or a burst could pass the limit of calls in flight.
+      const reply = mayRun(prepared, ruling)
+        ? undefined
+        : await this.gate.stop(prepared, ruling, context, client.redact);
+      const outcome =
+        reply ?? (await this.inFlight.track(prepared, this.gate.withinLimits(prepared, context, run)));
+      return { rule: ruling.rule, ...outcome, route };
+    } catch (error) {
+      return { ...internalFailure(error, context.t), route };
+    }
+  }
+
+  private async callBuiltIn(prepared: PreparedCall, t: Translate): Promise<CallOutcome | Continuation> {
+    const ruling = checkRules(prepared, this.contextOf(prepared.call));
+    if (ruling.verdict === 'refuse') return refusalOf(ruling);
+    const { tickets, confirmations, approvals } = this;
+    const builtIn = (prepared.tool as BuiltInEntry).builtIn as BuiltIn;
+    return builtIn.run(prepared, {
+      tickets,
+      confirmations,
+      approvals,
+      forward: (call) => this.forward(call, t),
+      t,
+    });
   }
 
   private record(trace: Trace): void {
-    const record = recordOf(trace, this.preferences.current.storeBodies);
+    const record = recordOf(
+      { ...trace, call: trace.outcome.forwarded ?? trace.call },
+      this.preferences.current.storeBodies,
+    );
     const { nodeName: node, tool, outcome, durationMs: ms } = record;
-    const why = trace.outcome.isOurText ? ` ${record.cause}` : '';
-    log[outcome === 'ok' ? 'info' : 'warn'](
+    const why = trace.outcome.isOurText && record.cause ? ` ${record.cause}` : '';
+    log[isFailure(outcome) ? 'warn' : 'info'](
       { node, tool, outcome, ms },
       `Called ${tool}: ${outcome} in ${ms} ms.${why}`,
     );
@@ -97,6 +184,15 @@ export class Calls {
 }
 
 function internalFailure(error: unknown, t: Translate): CallOutcome {
+  // Only a rule makes a call wait for the database, and it does so before the tool runs.
+  if (isOutage(error) || isOutOfSpace(error))
+    return failure(
+      'failed',
+      t(
+        'The call failed, and nothing was run now: its rule needs the database, which is not available. Try again shortly.',
+        '调用失败，本次没有执行：它的规则需要用到数据库，而数据库暂时不可用。请稍后再试。',
+      ),
+    );
   logError('A call', error);
   return failure('failed', t('The call failed inside Switchboard.', '调用失败：Switchboard 内部出错。'));
 }

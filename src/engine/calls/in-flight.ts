@@ -1,9 +1,9 @@
 import { EventEmitter, once } from 'node:events';
 import pTimeout from 'p-timeout';
 import { limits } from '../../platform/settings/limits.js';
-import type { PreparedCall, ServiceTool } from './call.js';
+import type { ServiceCall } from './call.js';
 
-export interface RunningCall extends PreparedCall<ServiceTool> {
+export interface RunningCall extends ServiceCall {
   /** On the monotonic clock. */
   startedAt: number;
 }
@@ -18,7 +18,7 @@ export class InFlight extends EventEmitter<{ busy: []; drained: [] }> {
     return this.counts.get(nodeId) ?? 0;
   }
 
-  async track<T>({ call, tool, args }: PreparedCall<ServiceTool>, outcome: Promise<T>): Promise<T> {
+  async track<T>({ call, tool, args }: ServiceCall, outcome: Promise<T>): Promise<T> {
     const running = { call, tool, args, startedAt: performance.now() };
     const { id } = call.node;
     this.counts.set(id, this.countOf(id) + 1);

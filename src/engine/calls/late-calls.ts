@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
 import { canonicalJson } from '../../contracts/json.js';
 import type { Clock } from '../../platform/time.js';
-import { dialectOf } from '../state/records.js';
-import type { Call } from './call.js';
+import { type Call, deviceOf } from './call.js';
 
 /** How long after it has ended a call that nobody has fetched still answers its repeat. */
 const UNFETCHED_MS = 2 * 60_000;
@@ -45,10 +44,6 @@ export class LateCalls {
     else this.byKey.delete(key);
   }
 }
-
-/** A relay starts each request id with a uuid of the device's connection. No other endpoint tells devices apart. */
-const deviceOf = ({ node, frameId }: Call): string | undefined =>
-  dialectOf(node) === 'relay' ? /^(.+?)_[ns]_/.exec(String(frameId))?.[1] : undefined;
 
 /** Equal for the same call, with its arguments in any order, from the same caller as far as that is known. */
 const keyOf = (call: Call): string =>

@@ -1,7 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { maskNamedValue } from '../../platform/secrets/masking.js';
 import { storable } from '../../platform/text.js';
-import type { CallRecord } from '../state/call-record.js';
+import { type CallRecord, isFailure } from '../state/call-record.js';
 import { type Call, type CallOutcome, type Reply, shortNameOf } from './call.js';
 
 const BODY_CHARACTERS = 4000;
@@ -54,13 +54,15 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
     adaptations,
     // A service's own words may repeat what was said at home.
     cause:
-      status === 'ok' || (!storeBodies && !outcome.isOurText)
+      !isFailure(status) || (!storeBodies && !outcome.isOurText)
         ? null
         : words(outcome.cause ?? said, CAUSE_CHARACTERS),
     arguments: body(call.arguments),
     result: body(result),
     sentArguments: sent === given ? null : body(route?.arguments),
     reply: heard === said || !storeBodies || adaptations.includes('undelivered') ? null : words(heard),
+    rule: outcome.rule ?? null,
+    approvedBy: call.consent?.approvedBy ?? null,
   };
 }
 

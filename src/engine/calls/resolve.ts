@@ -1,23 +1,28 @@
 import { INVALID_PARAMS } from '@modelcontextprotocol/client';
 import type { Translate } from '../../contracts/language.js';
 import type { BindingRecord, ServiceRecord } from '../state/records.js';
-import type { Toolset } from '../toolset/entries.js';
+import type { BuiltInEntry, ServiceEntry, Toolset } from '../toolset/entries.js';
 import { explainLeftOut } from '../toolset/left-out.js';
-import { routeForApp } from '../toolset/toolset.js';
 import { type Call, type CallOutcome, failure, type ResolvedTool, shortNameOf } from './call.js';
 
 type Served = { binding: BindingRecord; service: ServiceRecord }[];
 
 /** The tool that a call names, if the node lets this caller call it. */
-export function resolveTool(
-  { name, appOf }: Call,
-  toolset: Toolset,
-  served: Served,
-): ResolvedTool | undefined {
-  const entry = appOf ? routeForApp(toolset, appOf, name) : toolset.routes.get(name);
+export function resolveTool(call: Call, toolset: Toolset, served: Served): ResolvedTool | undefined {
+  const entry = entryFor(call, toolset);
   if (entry?.kind !== 'service') return entry;
   const bound = served.find(({ service }) => service.id === entry.serviceId);
-  return bound && { ...entry, ...bound, library: toolset.library };
+  return bound && { ...entry, ...bound, library: toolset.library, builtInNames: toolset.builtInNames };
+}
+
+/** An App knows its service's own names. So does a consent, since a listed name may have moved to another tool. */
+function entryFor({ name, appOf, consent }: Call, toolset: Toolset): ServiceEntry | BuiltInEntry | undefined {
+  const listed = toolset.routes.get(name);
+  const { serviceId = appOf, tool = name } = consent?.target ?? {};
+  if (!serviceId) return listed;
+  const entry = toolset.entries.find((each) => each.serviceId === serviceId && each.original.name === tool);
+  if (entry) return (appOf ? entry.isOpenToApps : !entry.leftOut) ? entry : undefined;
+  return !consent && listed?.kind === 'built-in' ? listed : undefined;
 }
 
 /** The log says why a tool is left out. The caller is not told that it exists. */

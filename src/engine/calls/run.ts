@@ -4,11 +4,11 @@ import { sayFault, type Translate } from '../../contracts/language.js';
 import type { ServiceRecord } from '../state/records.js';
 import type { ServiceClient } from '../upstream/driver.js';
 import { ServiceError, ServiceFailure } from '../upstream/failure.js';
-import { type CallOutcome, failure, type PreparedCall, type ServiceTool } from './call.js';
+import { type CallOutcome, failure, type ServiceCall } from './call.js';
 
 /** Takes a call to the service that owns its tool, and brings back the result or the reason why there is none. */
 export async function runAtService(
-  { call, tool, args }: PreparedCall<ServiceTool>,
+  { call, tool, args }: ServiceCall,
   client: ServiceClient,
   t: Translate,
 ): Promise<CallOutcome> {
@@ -33,7 +33,12 @@ function failed({ delivery, problem }: ServiceFailure, { name }: ServiceRecord, 
     sayFault(t, problem) +
     (mayHaveRun ? t(' The tool may have run.', '工具可能已经执行。') : '');
   const rpcError = problem instanceof ServiceError && delivery !== 'unsent' ? problem.rpcError : undefined;
-  return { ...failure('failed', text), isOurText: !('reason' in problem.params), rpcError };
+  return {
+    ...failure('failed', text),
+    isOurText: !('reason' in problem.params),
+    rpcError,
+    isUnsent: delivery === 'unsent',
+  };
 }
 
 /** A link in a result must lead back to the service that gave it. Apart from nulls, nothing else is touched. */

@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { textOf } from '../../contracts/json.js';
 import type { Clock } from '../../platform/time.js';
 
 const LIFETIME_MS = 15 * 60_000;
@@ -8,6 +9,15 @@ const OVERHEAD_CHARACTERS = 1024;
 /** Nothing here can be misheard or misread as something else in it. */
 const ALPHABET = 'acdefhjkmnprtwxy34679';
 const TICKET_LENGTH = 6;
+/** Longer, so that none equals one in the memory of some process. */
+export const STORED_TICKET_LENGTH = 7;
+
+export const randomTicket = (length: number): string =>
+  Array.from({ length }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+
+/** Models pass the whole phrase too, and in any case. */
+export const ticketIn = (given: unknown): string =>
+  /(\w+)\W*$/.exec(textOf(given).slice(-40).toLowerCase())?.[1] ?? '';
 
 /** What the model is to be told, or what is left of it. */
 export interface Speech {
@@ -38,7 +48,7 @@ export class Tickets {
   constructor(private readonly clock: Clock) {}
 
   newId(nodeId: string): string {
-    const id = Array.from({ length: TICKET_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+    const id = randomTicket(TICKET_LENGTH);
     return this.get(nodeId, id) ? this.newId(nodeId) : id;
   }
 

@@ -1,9 +1,10 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { Translate } from '../../contracts/language.js';
 import type { Clock } from '../../platform/time.js';
+import { isFailure } from '../state/call-record.js';
 import { dialectOf } from '../state/records.js';
 import { cutHereText, stillRunningText } from './built-ins/continue-call.js';
-import type { Call, CallOutcome, Continuation, Reply } from './call.js';
+import { type Call, type CallOutcome, type Continuation, isSpoken, type Reply } from './call.js';
 import { LateCalls } from './late-calls.js';
 import { fittingStart, jsonBytes, looksLikeCommand, textOfResult } from './replies.js';
 import { type Speech, Tickets } from './tickets.js';
@@ -12,7 +13,7 @@ import { type Speech, Tickets } from './tickets.js';
 const FRAME_BYTES = '{"jsonrpc":"2.0","id":,"result":{"content":[{"type":"text","text":""}],"isError":true}}'
   .length;
 
-const isSpoken = ({ view, frameId }: Call): boolean => view === 'voice' && frameId !== undefined;
+const NOT_RUN = new Set(['continued', 'refused', 'held']);
 
 /** Fits replies to a voice endpoint: one text, within its size and its deadline, with a ticket for whatever is left. */
 export class Voice {
@@ -39,10 +40,7 @@ export class Voice {
   async shapeReply(call: Call, running: Promise<CallOutcome | Continuation>, t: Translate): Promise<Reply> {
     const ran = await (isSpoken(call) ? within(call.node.deadlineMs, running) : running);
     // A result that cannot be delivered waits for the caller's repeat, as a late one does.
-    if (
-      !ran ||
-      (ran.status !== 'continued' && ran.status !== 'refused' && isSpoken(call) && call.isCallerGone?.())
-    )
+    if (!ran || (!NOT_RUN.has(ran.status) && isSpoken(call) && call.isCallerGone?.()))
       return stillRunning(
         this.hold(
           call,
@@ -51,9 +49,10 @@ export class Voice {
         t,
       );
     if (ran.status === 'continued') return this.resume(call, ran, t);
-    return isSpoken(call)
+    const reply: Reply = isSpoken(call)
       ? this.fit(call, await speechOf(ran, t), t)
       : { result: ran.result, rpcError: ran.rpcError, adaptations: [] };
+    return ran.status === 'held' ? { ...reply, isHeld: true } : reply;
   }
 
   private async resume(call: Call, continuation: Continuation, t: Translate): Promise<Reply> {
@@ -117,7 +116,7 @@ const within = <T>(ms: number, work: Promise<T>): Promise<T | undefined> =>
 function speechOf(ran: CallOutcome | Continuation, t: Translate): Speech | Promise<Speech> {
   if (ran.status === 'continued') return ran.speech;
   const prefix = ran.status === 'error' ? t('The tool failed: ', '工具执行失败：') : '';
-  return { text: prefix + textOfResult(ran.result, t), isError: ran.status !== 'ok' };
+  return { text: prefix + textOfResult(ran.result, t), isError: isFailure(ran.status) };
 }
 
 /** With `isError`, a relay throws the text away and speaks a stock phrase. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { keyedRuleSchema } from './rule-schema.js';
 
 export const callRecordSchema = z.object({
   at: z.iso.datetime(),
@@ -9,9 +10,9 @@ export const callRecordSchema = z.object({
   serviceName: z.string().nullable(),
   tool: z.string().describe('The name by which it was called.'),
   outcome: z
-    .enum(['ok', 'error', 'failed', 'refused'])
+    .enum(['ok', 'error', 'failed', 'refused', 'held'])
     .describe(
-      "`error` is the tool's own, `failed` is the service's or the line's, and `refused` never left the gateway.",
+      "`error` is the tool's own, `failed` is the service's or the line's, `refused` never left the gateway, and `held` waits for a confirmation or an approval.",
     ),
   durationMs: z.int(),
   adaptations: z
@@ -22,6 +23,10 @@ export const callRecordSchema = z.object({
   result: z.string().nullable().describe('JSON, unless it is clipped.'),
   sentArguments: z.string().nullable().describe('What the service got, where that differs.'),
   reply: z.string().nullable().describe('What the endpoint got, where that differs.'),
+  rule: keyedRuleSchema.nullable(),
+  approvedBy: z.string().nullable().describe('`admin`, or `link` for whoever held the link.'),
 });
 
 export type CallRecord = z.infer<typeof callRecordSchema>;
+
+export const isFailure = (outcome: CallRecord['outcome']): boolean => outcome !== 'ok' && outcome !== 'held';

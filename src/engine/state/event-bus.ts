@@ -16,13 +16,15 @@ interface Events {
   history: [];
   /** A call has ended. */
   call: [record: CallRecord];
+  /** This process has asked for an approval. Its link's token is known only here. */
+  approval: [id: string, token: string];
   /** This many call records were stored. */
   logged: [count: number];
   /** The config file was read again. */
   config: [];
   preferences: [];
   /** An open page should read this again. With `isEverywhere`, also on the other replicas. */
-  outdated: [subject: 'running' | 'conversations' | 'settings', isEverywhere?: boolean];
+  outdated: [subject: 'running' | 'approvals' | 'conversations' | 'settings', isEverywhere?: boolean];
   /** A login or a key was revoked. */
   access: [];
   /** This process wrote something that a backup holds. Without this the snapshot is not renewed, and a restart undoes the write. */

@@ -3,6 +3,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { LANGUAGES, type Translate, translator } from '../../contracts/language.js';
+import { MACHINE_TIME_ZONE, timeZoneSchema } from '../../platform/calendar.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
@@ -21,6 +22,9 @@ export const preferencesSchema = z.object({
   storeBodies: z.boolean().describe('Whether the call log keeps arguments and results.'),
   retentionDays: z.int().min(1).max(3650),
   retentionCalls: z.int().min(100).max(100_000_000),
+  timeZone: timeZoneSchema
+    .nullable()
+    .describe("For the hours and the daily limits of rules. With null, the machine's."),
 });
 
 export const webhookSchema = z
@@ -55,6 +59,7 @@ const DEFAULTS: Preferences = {
   storeBodies: true,
   retentionDays: 30,
   retentionCalls: 200_000,
+  timeZone: null,
   webhook: null,
   chatProvider: null,
 };
@@ -77,6 +82,10 @@ export class PreferenceStore implements OnModuleInit {
 
   get t(): Translate {
     return translator(this.current.language);
+  }
+
+  get timeZone(): string {
+    return this.current.timeZone ?? MACHINE_TIME_ZONE;
   }
 
   onModuleInit(): Promise<void> {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Prompt, Resource, ResourceTemplateType, Tool } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import type { JsonObject } from '../../contracts/json.js';
+import type { Rules } from '../../contracts/rules.js';
 import type { Dialect, ServiceSource } from '../../platform/database/generated/enums.js';
 import { reason } from '../../platform/errors/input-reason.js';
 import { type Fault, faultSchema } from '../../platform/errors/problem.js';
@@ -46,6 +47,9 @@ export interface BindingRecord {
   tools: string[] | null;
   fixedArguments: JsonObject;
   overrides: Record<string, { name?: string; description?: string }>;
+  rules: Rules;
+  /** The tools that someone has looked at. Any other is held back. Null while there are no rules. */
+  reviewedTools: string[] | null;
 }
 
 export const dialectOf = ({ dialect, address }: NodeRecord): Dialect =>

@@ -1,8 +1,9 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import type { Translate } from '../../contracts/language.js';
+import type { Schema } from '../../contracts/schema.js';
 import type { LeftOutReason } from './left-out.js';
 import { Library } from './library.js';
-import type { Schema } from './schema.js';
+import type { ToolRules } from './tool-rules.js';
 
 /** Who is looking: a Xiaozhi endpoint, a chat model, a plain MCP client, or a host that shows Apps. */
 export type View = 'voice' | 'chat' | 'plain' | 'apps';
@@ -25,7 +26,7 @@ interface Entry {
 }
 
 /** One tool of a bound service, offered or not. */
-export interface ServiceEntry extends Entry {
+export interface ServiceEntry extends Entry, ToolRules {
   kind: 'service';
   serviceId: string;
   /** As its service declares it. */
@@ -43,12 +44,11 @@ export interface BuiltInEntry extends Entry {
 
 /** What a toolset needs to know of a tool that the gateway itself provides. */
 export interface BuiltInTool {
-  /** No service's tool gets this name in these views. */
   name: string;
-  /** The views in which it can be called. */
-  views: View[];
-  /** @param offered the tools of the services that the node offers */
-  isListed(offered: ServiceEntry[]): boolean;
+  /** The view in which no service's tool gets this name. In any other, the built-in gives way. */
+  reservedIn?: View;
+  /** It is listed if the offered tools need it, and callable if any tool of the bound services does. */
+  isNeeded(entries: ServiceEntry[], view: View): boolean;
   describe(t: Translate): Pick<Tool, 'description' | 'inputSchema'>;
 }
 
@@ -57,6 +57,8 @@ export interface Toolset {
   tools: Tool[];
   /** What can be called, by name. */
   routes: Map<string, ServiceEntry | BuiltInEntry>;
+  /** The name that each built-in has here, by its own. */
+  builtInNames: Record<string, string>;
   /** Every tool of the bound services, offered or not. */
   entries: ServiceEntry[];
   /** How many of them are offered. */

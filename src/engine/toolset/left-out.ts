@@ -1,8 +1,19 @@
 import type { Translate } from '../../contracts/language.js';
 import type { BindingRecord } from '../state/records.js';
 
-export const LEFT_OUT_REASONS = ['switched_off', 'not_selected', 'off_in_config', 'app_only'] as const;
+export const LEFT_OUT_REASONS = [
+  'switched_off',
+  'not_selected',
+  'off_in_config',
+  'app_only',
+  'not_reviewed',
+  'rule_unfit',
+] as const;
 export type LeftOutReason = (typeof LEFT_OUT_REASONS)[number];
+
+/** Whether the rules keep it back, and not a choice that someone made. */
+export const isWithheld = (reason?: LeftOutReason): boolean =>
+  reason === 'not_reviewed' || reason === 'rule_unfit';
 
 /** Why a node does not offer a tool, and where that is changed. For the admin, and never for a caller. */
 export const explainLeftOut = (reason: LeftOutReason, { isActive }: BindingRecord, t: Translate): string =>
@@ -22,4 +33,12 @@ export const explainLeftOut = (reason: LeftOutReason, { isActive }: BindingRecor
     ),
     off_in_config: t("Off for every node, in the service's config.", '已在服务的配置中对所有节点关闭。'),
     app_only: t("Only for the service's own Apps.", '仅供该服务自己的 App 使用。'),
+    not_reviewed: t(
+      'It appeared after the rules were made, and is held back until someone has looked. See "Choose the tools".',
+      '它是在设置规则之后才出现的，有人查看之前不会提供。详见“选择工具”。',
+    ),
+    rule_unfit: t(
+      'Its rule does not fit it, so it is withheld. Correct the rule under "Choose the tools".',
+      '它的规则已不适用，因此暂不提供。请在“选择工具”里更正规则。',
+    ),
   })[reason];

@@ -1,12 +1,16 @@
 import { hash } from 'node:crypto';
 import type { Tool } from '@modelcontextprotocol/client';
 import type { Translate } from '../../contracts/language.js';
+import { flattenSchema, type Schema } from '../../contracts/schema.js';
 import { withApp, withoutApp } from './apps.js';
 import type { BuiltInEntry, BuiltInTool, ServiceEntry } from './entries.js';
-import { flattenSchema, type Schema } from './schema.js';
+import { listedSchema } from './listed-schema.js';
 
 /** All that a binding and a view decide about one tool. */
-interface Presentation extends Pick<ServiceEntry, 'serviceId' | 'alias' | 'isOpenToApps' | 'leftOut'> {
+interface Presentation extends Pick<
+  ServiceEntry,
+  'serviceId' | 'alias' | 'isOpenToApps' | 'leftOut' | 'rules' | 'misfit'
+> {
   name: string;
   /** Set where it replaces the service's own. */
   description?: string;
@@ -32,7 +36,7 @@ export function serviceEntry(original: Tool, presentation: Presentation): Servic
 }
 
 function createEntry(original: Tool, presentation: Presentation): ServiceEntry {
-  const { serviceId, alias, isOpenToApps, leftOut } = presentation;
+  const { serviceId, alias, isOpenToApps, leftOut, rules, misfit } = presentation;
   const tool = present(original, presentation);
   const schema = flatSchemaOf(original);
   return {
@@ -46,16 +50,19 @@ function createEntry(original: Tool, presentation: Presentation): ServiceEntry {
     isOpenToApps,
     isListed: !leftOut,
     leftOut,
+    rules,
+    misfit,
   };
 }
 
 function present(original: Tool, presentation: Presentation): Tool {
-  const { name, description = original.description, fixedNames, appUri } = presentation;
+  const { name, description = original.description, fixedNames, rules, appUri } = presentation;
+  const flat = flatSchemaOf(original);
   if (presentation.isAdapted) {
     return {
       name,
       description: description ?? original.title ?? original.name,
-      inputSchema: without(flatSchemaOf(original), fixedNames),
+      inputSchema: listedSchema(flat, fixedNames, rules),
     };
   }
   const declared = !presentation.showsApps
@@ -65,46 +72,33 @@ function present(original: Tool, presentation: Presentation): Tool {
       : original;
   // The gateway waits for a task itself, so its callers make ordinary calls.
   const { execution, ...callable } = declared;
-  return { ...callable, name, description, inputSchema: withoutFixed(original, fixedNames) };
+  const inputSchema = listedSchema(flat, fixedNames, rules, original.inputSchema as Schema);
+  return { ...callable, name, description, inputSchema };
 }
 
-export function builtInEntry(builtIn: BuiltInTool, offered: ServiceEntry[], t: Translate): BuiltInEntry {
-  const tool = { name: builtIn.name, ...builtIn.describe(t) };
+export function builtInEntry(
+  builtIn: BuiltInTool,
+  name: string,
+  isListed: boolean,
+  t: Translate,
+): BuiltInEntry {
+  const tool = { name, ...builtIn.describe(t) };
   return {
     kind: 'built-in',
     builtIn,
     tool,
     schema: flatSchemaOf(tool),
     ...measure(tool),
-    isListed: builtIn.isListed(offered),
+    isListed,
   };
 }
 
 const flatSchemas = new WeakMap<Tool, Schema>();
 
-function flatSchemaOf(tool: Tool): Schema {
+export function flatSchemaOf(tool: Tool): Schema {
   const schema = flatSchemas.get(tool) ?? flattenSchema(tool.inputSchema);
   flatSchemas.set(tool, schema);
   return schema;
-}
-
-function without(schema: Schema, names: string[]): Tool['inputSchema'] {
-  const { properties = {}, required } = schema;
-  if (!names.some((name) => Object.hasOwn(properties, name))) return schema as Tool['inputSchema'];
-  const kept = Object.entries(properties).filter(([name]) => !names.includes(name));
-  return {
-    ...schema,
-    properties: Object.fromEntries(kept),
-    required: Array.isArray(required) ? required.filter((name) => !names.includes(name)) : undefined,
-  } as Tool['inputSchema'];
-}
-
-/** A fixed argument that hides behind a reference or an alternative can be taken only out of the flattened schema. */
-function withoutFixed(tool: Tool, names: string[]): Tool['inputSchema'] {
-  const flat = flatSchemaOf(tool);
-  if (!names.some((name) => Object.hasOwn(flat.properties ?? {}, name))) return tool.inputSchema;
-  const isComposed = ['$ref', 'allOf', 'anyOf', 'oneOf'].some((keyword) => keyword in tool.inputSchema);
-  return without(isComposed ? flat : (tool.inputSchema as Schema), names);
 }
 
 /** The estimate is a rule of thumb: four ASCII characters to a token, and one for each other character. */

@@ -5,12 +5,16 @@ import type { Translate } from '../../contracts/language.js';
 import { type BindingRecord, isOffered, type ServiceRecord } from '../state/records.js';
 import { appUriOf, isVisibleTo } from './apps.js';
 import { type BuiltInTool, isAdapted, type ServiceEntry, type Toolset, type View } from './entries.js';
-import type { LeftOutReason } from './left-out.js';
+import { isWithheld, type LeftOutReason } from './left-out.js';
 import { Library } from './library.js';
-import { builtInEntry, serviceEntry } from './make-entry.js';
+import { builtInEntry, flatSchemaOf, serviceEntry } from './make-entry.js';
 import { Namer } from './names.js';
+import { misfitOfAll, rulesForTool } from './tool-rules.js';
 
-export interface BoundService extends Pick<BindingRecord, 'isActive' | 'tools' | 'overrides'> {
+export interface BoundService extends Pick<
+  BindingRecord,
+  'isActive' | 'tools' | 'overrides' | 'rules' | 'reviewedTools'
+> {
   service: ServiceRecord;
   /** Only their names, so that nodes which differ in the values still share a toolset. */
   fixedNames: string[];
@@ -24,13 +28,10 @@ export function compileToolset(
   bound: BoundService[],
   view: View,
   t: Translate,
-  allBuiltIns: BuiltInTool[],
+  builtIns: BuiltInTool[],
 ): Toolset {
-  const builtIns = allBuiltIns.filter(({ views }) => views.includes(view));
-  const namer = new Namer(
-    view === 'voice' ? 'voice' : view === 'chat' ? 'model' : 'any',
-    builtIns.map(({ name }) => name),
-  );
+  const reserved = builtIns.flatMap(({ name, reservedIn }) => (reservedIn === view ? name : []));
+  const namer = new Namer(view === 'voice' ? 'voice' : view === 'chat' ? 'model' : 'any', reserved);
   const library = new Library(
     isAdapted(view)
       ? []
@@ -43,7 +44,15 @@ export function compileToolset(
     .map((binding) => ({ binding, names: namesOf(binding, namer) }))
     .flatMap(({ binding, names }) => entriesOf(binding, names, view, namer, library));
   const offered = entries.filter((entry) => !entry.leftOut);
-  const callable = [...offered, ...builtIns.map((builtIn) => builtInEntry(builtIn, offered, t))];
+  const own = builtIns
+    .filter((builtIn) => reserved.includes(builtIn.name) || builtIn.isNeeded(entries, view))
+    .map((builtIn) => {
+      const [name = builtIn.name] = reserved.includes(builtIn.name)
+        ? []
+        : namer.nameAll('switchboard', [builtIn]);
+      return builtInEntry(builtIn, name, builtIn.isNeeded(offered, view), t);
+    });
+  const callable = [...offered, ...own];
   const listed = callable.filter((entry) => entry.isListed);
   const tools = listed.map((entry) => entry.tool);
   return {
@@ -51,6 +60,7 @@ export function compileToolset(
     routes: new Map(
       callable.flatMap((entry) => [entry.tool.name, entry.alias ?? []].flat().map((name) => [name, entry])),
     ),
+    builtInNames: Object.fromEntries(own.map(({ builtIn, tool }) => [builtIn.name, tool.name])),
     entries,
     offeredCount: offered.length,
     library,
@@ -91,10 +101,13 @@ function entriesOf(
   // An App calls tools by their original names, so it would break, or reach another service, where one has changed.
   const showsApps = view === 'apps' && catalog.tools.every(({ name }, index) => name === names[index]);
   const whyLeftOut = reasonsIn(binding);
+  const commonMisfit = misfitOfAll(binding.rules, catalog.tools.map(flatSchemaOf));
 
   return catalog.tools.map((original, index) => {
     const appUri = showsApps ? appUriOf(original) : undefined;
-    const reason = whyLeftOut(original);
+    const own = rulesForTool(original.name, flatSchemaOf(original), binding.rules, binding.fixedNames);
+    const misfit = own.misfit ?? commonMisfit;
+    const reason = whyLeftOut(original) ?? (misfit && 'rule_unfit');
     const isHidden = !isVisibleTo('model', original) && (reason || !showsApps);
     const given = names[index] ?? original.name;
     const name = view === 'chat' ? namer.withLetterFirst(given) : given;
@@ -104,17 +117,20 @@ function entriesOf(
       alias: name === given ? undefined : given,
       description: overrides.get(original.name)?.description ?? descriptions.get(original.name),
       fixedNames: binding.fixedNames,
+      rules: own.rules,
+      misfit,
       isAdapted: isAdapted(view),
       showsApps,
       appUri: appUri && library.publicUri(serviceId, appUri),
       isOpenToApps: !reason && isVisibleTo('app', original),
-      leftOut: isHidden ? 'app_only' : reason,
+      leftOut: isHidden && !isWithheld(reason) ? 'app_only' : reason,
     });
   });
 }
 
 function reasonsIn(binding: BoundService): (tool: Tool) => LeftOutReason | undefined {
-  const { service, tools } = binding;
+  const { service, tools, reviewedTools } = binding;
+  const reviewed = reviewedTools && new Set(reviewedTools);
   const off = new Set(service.definition.toolsOff);
   const only = service.definition.toolsOnly && new Set(service.definition.toolsOnly);
   const selected = new Set(tools);
@@ -124,16 +140,7 @@ function reasonsIn(binding: BoundService): (tool: Tool) => LeftOutReason | undef
     const isSelected = isVisibleTo('model', tool) ? selected.has(tool.name) : hasSelectedApp;
     if (off.has(tool.name) || (only && !only.has(tool.name))) return 'off_in_config';
     if (tools && !isSelected) return 'not_selected';
-    return isOffered(binding, service) ? undefined : 'switched_off';
+    if (!isOffered(binding, service)) return 'switched_off';
+    return reviewed && !reviewed.has(tool.name) ? 'not_reviewed' : undefined;
   };
 }
-
-/** What an App of a service may call, by that service's own name. */
-export const routeForApp = (
-  { entries }: Toolset,
-  serviceId: string,
-  name: string,
-): ServiceEntry | undefined =>
-  entries.find(
-    (entry) => entry.serviceId === serviceId && entry.original.name === name && entry.isOpenToApps,
-  );

@@ -76,10 +76,14 @@ const choicesOf = ({
   tools,
   overrides,
   fixedArguments,
+  rules,
+  reviewedTools,
 }: BindingRecord): Omit<BoundService, 'service'> => ({
   isActive,
   tools,
   overrides,
+  rules,
+  reviewedTools,
   fixedNames: Object.keys(fixedArguments),
 });
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { callRecordSchema } from '../../engine/state/call-record.js';
+import { timeZoneSchema } from '../../platform/calendar.js';
 import { reason } from '../../platform/errors/input-reason.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { listOf, listQuerySchema, timestamp } from '../../platform/http/dto.js';
-import { isTimeZone } from './calendar.js';
 
 const moment = z.iso
   .datetime({ offset: true })
@@ -42,7 +42,7 @@ export const callQuerySchema = listQuerySchema.extend({
 
 const figures = z.object({
   calls: z.int(),
-  failures: z.int().describe('Every outcome other than `ok`.'),
+  failures: z.int().describe('Every outcome other than `ok` and `held`.'),
   meanMs: z.number().nullable(),
   maxMs: z.int().nullable(),
 });
@@ -50,14 +50,7 @@ const topTools = z.array(figures.extend({ serviceName: z.string(), tool: z.strin
 
 export const statsQuerySchema = z.object({
   range: z.enum(['24h', '30d']).default('24h'),
-  timeZone: z
-    .string()
-    .refine(
-      isTimeZone,
-      reason('A time zone has a name such as Asia/Shanghai.', '时区名称的形式如 Asia/Shanghai。'),
-    )
-    .optional()
-    .describe('With it, the steps of `30d` are calendar days in this zone.'),
+  timeZone: timeZoneSchema.optional().describe('With it, the steps of `30d` are calendar days in this zone.'),
 });
 export const statsSchema = z
   .object({

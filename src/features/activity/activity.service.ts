@@ -13,7 +13,7 @@ import type {
   StatsQuery,
 } from './activity.dto.js';
 import { ActivityRepository } from './activity.repository.js';
-import { dayStarts, stepStarts } from './calendar.js';
+import { dayStarts, stepStarts } from '../../platform/calendar.js';
 import { CallLog } from './call-log.js';
 import { RunningCalls } from './running-calls.js';
 import { heartbeat, uptime } from './uptime.js';

@@ -25,7 +25,7 @@ const INSERT = `
   )
   INSERT INTO call_hours AS old
   SELECT date_trunc('hour', at, 'UTC'), coalesce("serviceName", ''), CASE WHEN "serviceName" IS NULL THEN '' ELSE tool END,
-    count(*), count(*) FILTER (WHERE outcome <> 'ok'), sum("durationMs"), max("durationMs")
+    count(*), count(*) FILTER (WHERE outcome NOT IN ('ok', 'held')), sum("durationMs"), max("durationMs")
   FROM logged GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
   ON CONFLICT (hour, "serviceName", tool) DO UPDATE
   SET calls = old.calls + excluded.calls, failures = old.failures + excluded.failures,

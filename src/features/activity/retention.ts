@@ -7,7 +7,7 @@ import { HOUR_MS } from '../../platform/time.js';
 
 const MAX_CONNECTIONS = 1_000_000;
 
-/** Keeps the activity tables from growing: each hour, and whenever the log has grown by a twentieth of its limit. */
+/** Keeps the tables of what has happened from growing: each hour, and whenever the log has grown by a twentieth of its limit. */
 @Injectable()
 export class Retention implements OnModuleInit, OnApplicationShutdown {
   private readonly calls = new Batcher('the pruned call log', 0, () => this.pruneCalls());
@@ -46,6 +46,9 @@ export class Retention implements OnModuleInit, OnApplicationShutdown {
     await pool.query(`DELETE FROM calls WHERE at < now() - make_interval(days => $1)`, [
       this.preferences.current.retentionDays,
     ]);
+    await pool.query(`DELETE FROM confirmations WHERE "askedAt" < now() - interval '1 hour'`);
+    await pool.query(`DELETE FROM approvals WHERE "createdAt" < now() - interval '1 day'`);
+    await pool.query(`DELETE FROM counted_calls WHERE at < now() - interval '2 days'`);
     await pool.query(`DELETE FROM call_hours WHERE hour < now() - interval '400 days'`);
     await pool.query(
       `DELETE FROM connections WHERE "endedAt" < greatest(now() - interval '31 days',

@@ -5,12 +5,12 @@ import { PreferenceStore, type Webhook } from '../../engine/state/preference-sto
 import { PropertyStore } from '../../engine/state/property-store.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { Batcher } from '../../platform/database/batcher.js';
-import { messageOf, type Problem } from '../../platform/errors/problem.js';
+import { messageOf } from '../../platform/errors/problem.js';
 import { log } from '../../platform/logging/log.js';
-import { type Alert, planAlert, type Subject } from './alert-plan.js';
+import { planAlert, type Subject } from './alert-plan.js';
 import { AlertsRepository } from './alerts.repository.js';
-import { DeliveryStore } from './delivery-store.js';
-import { callWebhook, textOfAlert } from './webhook.js';
+import { Deliveries } from './deliveries.js';
+import { textOfAlert } from './webhook.js';
 
 const MAX_TICK_MS = 5000;
 const MAX_RETRY_MS = 60_000;
@@ -34,7 +34,7 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly preferences: PreferenceStore,
     private readonly properties: PropertyStore,
     private readonly ownership: Ownership,
-    private readonly deliveries: DeliveryStore,
+    private readonly deliveries: Deliveries,
     bus: EventBus,
   ) {
     bus.on('preferences', () => preferences.current.webhook || this.forget());
@@ -75,23 +75,13 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
     const subjects = await this.observe(alerted, Math.min(afterMs / 4, MAX_HOLD_MS));
     const alert = planAlert(subjects, alerted, afterMs, performance.now());
     const hasNews = alert.down.length + alert.recovered.length > 0;
-    if (hasNews) await this.deliver(webhook, alert);
+    if (hasNews) await this.deliveries.send(webhook, alert, textOfAlert(alert, this.preferences.t));
 
     // What was disabled or deleted is neither down nor recovered.
     const goneIds = [...alerted].filter((id) => !this.states.has(id));
     for (const id of [...goneIds, ...alert.recovered.map((subject) => subject.id)]) alerted.delete(id);
     for (const { id } of alert.down) alerted.add(id);
     if (hasNews || goneIds.length) await this.saving.flush();
-  }
-
-  /** It does not wait for the database, whose absence must not hold up an alert. */
-  private async deliver(webhook: Webhook, alert: Alert): Promise<void> {
-    const failure = await callWebhook(webhook, alert, textOfAlert(alert, this.preferences.t)).then(
-      () => undefined,
-      (problem: Problem) => problem,
-    );
-    this.deliveries.record(failure?.toFault()).catch(() => {});
-    if (failure) throw failure;
   }
 
   private forget(): void {

@@ -3,10 +3,11 @@ import { AlertMonitor } from './alert-monitor.js';
 import { AlertsController } from './alerts.controller.js';
 import { AlertsRepository } from './alerts.repository.js';
 import { AlertsService } from './alerts.service.js';
-import { DeliveryStore } from './delivery-store.js';
+import { Deliveries } from './deliveries.js';
 
 @Module({
   controllers: [AlertsController],
-  providers: [AlertsService, AlertsRepository, AlertMonitor, DeliveryStore],
+  providers: [AlertsService, AlertsRepository, AlertMonitor, Deliveries],
+  exports: [Deliveries],
 })
 export class AlertsModule {}

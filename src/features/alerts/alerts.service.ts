@@ -6,7 +6,7 @@ import { assertUnchanged } from '../../platform/http/expected.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { MASK, unmask } from '../../platform/secrets/masking.js';
 import { type AlertStateDto, type WebhookEditDto } from './alerts.dto.js';
-import { DeliveryStore } from './delivery-store.js';
+import { Deliveries } from './deliveries.js';
 import { callWebhook } from './webhook.js';
 
 /** Any part of a webhook's path or query may be its key. */
@@ -17,7 +17,7 @@ export class AlertsService {
   constructor(
     private readonly preferences: PreferenceStore,
     private readonly properties: PropertyStore,
-    private readonly deliveries: DeliveryStore,
+    private readonly deliveries: Deliveries,
   ) {}
 
   async get(_principal: Principal): Promise<AlertStateDto> {

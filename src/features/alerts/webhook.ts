@@ -13,6 +13,11 @@ const LISTED = 10;
 /** WeCom's limit, which is the lowest. */
 const MAX_TEXT_BYTES = 2048;
 
+/** What a JSON webhook gets beside the text. */
+export interface News extends Alert {
+  approvals?: object[];
+}
+
 /** Every message starts with our name, so that it can serve as a bot's required keyword. */
 export function textOfAlert({ down, recovered }: Alert, t: Translate): string {
   const section = (subjects: Subject[], heading: string): string[] => {
@@ -35,7 +40,7 @@ export function textOfAlert({ down, recovered }: Alert, t: Translate): string {
 
 export function webhookRequest(
   { url, format, secret }: Webhook,
-  alert: Alert,
+  { down, recovered, approvals = [] }: News,
   whole: string,
   now: number,
 ): { url: string; body: object } {
@@ -64,7 +69,7 @@ export function webhookRequest(
         since: new Date(now - (performance.now() - since)).toISOString(),
         cause,
       }));
-    return { url, body: { text: whole, down: list(alert.down), recovered: list(alert.recovered) } };
+    return { url, body: { text: whole, down: list(down), recovered: list(recovered), approvals } };
   }
   const signature =
     format === 'dingtalk' &&
@@ -74,8 +79,8 @@ export function webhookRequest(
 }
 
 /** @throws Problem */
-export async function callWebhook(webhook: Webhook, alert: Alert, text: string): Promise<void> {
-  const { url, body } = webhookRequest(webhook, alert, text, Date.now());
+export async function callWebhook(webhook: Webhook, news: News, text: string): Promise<void> {
+  const { url, body } = webhookRequest(webhook, news, text, Date.now());
   const { host, pathname, searchParams } = new URL(url);
   const init = {
     method: 'POST',

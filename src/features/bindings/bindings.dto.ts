@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
+import { ruleSchema } from '../../engine/state/rule-schema.js';
 import { reason } from '../../platform/errors/input-reason.js';
 import { expectedField } from '../../platform/http/expected.js';
 import { limits } from '../../platform/settings/limits.js';
@@ -18,6 +19,16 @@ const choicesSchema = z.object({
   overrides: z
     .record(z.string(), z.object({ name: nameSchema.optional(), description: descriptionSchema.optional() }))
     .describe("Another name or description, by the service's own name of the tool."),
+  rules: z
+    .record(z.string(), ruleSchema)
+    .describe("What the node may do, by the service's own name of the tool, or `*` for all."),
+  reviewedTools: z
+    .array(z.string())
+    .max(limits.catalogEntries)
+    .nullable()
+    .describe(
+      'With rules, any other tool is held back. It starts as the catalog, and gains the tools that an edit selects or gives a rule. Null without rules.',
+    ),
 });
 
 export const bindingSchema = z

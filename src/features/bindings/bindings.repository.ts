@@ -9,6 +9,11 @@ import { bindAll } from '../nodes/provisioning.js';
 
 export type BindingChoices = Partial<Omit<BindingRecord, 'id' | 'serviceId'>>;
 
+const CHOICES = ['isActive', 'tools', 'fixedArguments', 'overrides', 'rules', 'reviewedTools'];
+
+const choicesIn = (table?: string): Sql =>
+  Prisma.raw(CHOICES.map((column) => `${table ? `${table}.` : ''}"${column}"`).join());
+
 /** It takes the ids of nodes and services that the caller has found. A node's record holds its bindings. */
 @Injectable()
 export class BindingsRepository {
@@ -20,7 +25,7 @@ export class BindingsRepository {
   /** Those whose service's name holds `q`, oldest first. */
   list(nodeId: string, query: ListQuery): Promise<List<BindingRecord>> {
     return this.database.page(
-      sql`SELECT b.id, "serviceId", "isActive", tools, "fixedArguments", overrides
+      sql`SELECT b.id, "serviceId", ${choicesIn('b')}
           FROM bindings b JOIN services ON services.id = "serviceId"
           WHERE "nodeId" = ${nodeId} AND ${contains(sql`name`, query.q)} ORDER BY b.position`,
       query,
@@ -65,26 +70,24 @@ export class BindingsRepository {
     return this.withChoices(
       nodeIds,
       sql`EXISTS (SELECT FROM bindings AS source WHERE "nodeId" = ${fromNodeId} AND "serviceId" = own."serviceId"
-      AND ("isActive", tools, "fixedArguments", overrides) IS DISTINCT FROM (own."isActive", own.tools, own."fixedArguments", own.overrides))`,
+      AND (${choicesIn('source')}) IS DISTINCT FROM (${choicesIn('own')}))`,
     );
   }
 
   /** Gives each node the bindings of one node, with their choices. Its bindings to other services stay. */
   async copy(nodeIds: string[], fromNodeId: string): Promise<void> {
     await this.database.$executeRaw`
-      INSERT INTO bindings (id, "nodeId", "serviceId", "isActive", tools, "fixedArguments", overrides)
-      SELECT gen_random_uuid(), node.id, "serviceId", "isActive", tools, "fixedArguments", overrides
+      INSERT INTO bindings (id, "nodeId", "serviceId", ${choicesIn()})
+      SELECT gen_random_uuid(), node.id, "serviceId", ${choicesIn()}
       FROM unnest(${nodeIds}::text[]) AS node (id), bindings WHERE "nodeId" = ${fromNodeId} ORDER BY position
-      ON CONFLICT ("nodeId", "serviceId") DO UPDATE
-      SET "isActive" = excluded."isActive", tools = excluded.tools,
-        "fixedArguments" = excluded."fixedArguments", overrides = excluded.overrides`;
+      ON CONFLICT ("nodeId", "serviceId") DO UPDATE SET (${choicesIn()}) = (${choicesIn('excluded')})`;
     await this.registry.announce({ nodeIds });
   }
 
   private async withChoices(nodeIds: string[], condition: Sql): Promise<string[]> {
     const rows = await this.database.rows<{ nodeId: string }>(sql`
       SELECT "nodeId" FROM bindings AS own WHERE "nodeId" = ANY(${nodeIds}) AND ${condition}
-      AND (NOT "isActive" OR tools IS NOT NULL OR "fixedArguments" <> '{}' OR overrides <> '{}')`);
+      AND (NOT "isActive" OR tools IS NOT NULL OR "fixedArguments" <> '{}' OR overrides <> '{}' OR rules <> '{}')`);
     return rows.map(({ nodeId }) => nodeId);
   }
 }
@@ -92,9 +95,13 @@ export class BindingsRepository {
 const columns = ({
   tools,
   fixedArguments,
+  rules,
+  reviewedTools,
   ...rest
 }: BindingChoices): Omit<Prisma.BindingCreateManyInput, 'nodeId' | 'serviceId'> => ({
   ...rest,
   fixedArguments: fixedArguments as Prisma.InputJsonObject | undefined,
+  rules: rules as Prisma.InputJsonObject | undefined,
+  reviewedTools: reviewedTools === null ? Prisma.DbNull : reviewedTools,
   tools: tools === null ? Prisma.DbNull : tools,
 });

@@ -1,14 +1,21 @@
+import type { Tool } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
+import { PreferenceStore } from '../../engine/state/preference-store.js';
 import type { BindingRecord } from '../../engine/state/records.js';
+import { Registry } from '../../engine/state/registry.js';
+import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
 import { assertUnchanged } from '../../platform/http/expected.js';
 import type { Principal } from '../../platform/http/principal.js';
-import { withWarnings } from '../../platform/http/warnings.js';
+import { type Warning, warningOf, withWarnings } from '../../platform/http/warnings.js';
+import { Settings } from '../../platform/settings/settings.js';
 import { NodesRepository } from '../nodes/nodes.repository.js';
 import { ServicesService, unusedFieldWarnings } from '../services/services.service.js';
 import type { BindingDto, BindingEditDto, NewBindingDto } from './bindings.dto.js';
-import { BindingsRepository } from './bindings.repository.js';
+import { type BindingChoices, BindingsRepository } from './bindings.repository.js';
+import { unmetNeeds } from './rule-needs.js';
+import { assertRulesFit, NO_CHOICES, reviewedAfter, warningsFor } from './vet-choices.js';
 
 @Injectable()
 export class BindingsService {
@@ -16,6 +23,10 @@ export class BindingsService {
     private readonly repository: BindingsRepository,
     private readonly nodes: NodesRepository,
     private readonly services: ServicesService,
+    private readonly registry: Registry,
+    private readonly preferences: PreferenceStore,
+    private readonly settings: Settings,
+    private readonly lock: DistributedLock,
   ) {}
 
   async list(principal: Principal, nodeId: string, query: ListQuery): Promise<List<BindingDto>> {
@@ -32,24 +43,61 @@ export class BindingsService {
       : this.services.get(principal, serviceId));
     if (bindings.some((each) => each.serviceId === id))
       throw new Problem('already_bound', { name }, 'serviceId');
-    const binding = await this.get(principal, nodeId, await this.repository.create(nodeId, id, choices));
-    return withWarnings(binding, unusedFieldWarnings(service ?? {}, binding.service, 'service.'));
+    const catalog = this.catalogOf(id);
+    try {
+      assertRulesFit(NO_CHOICES, { ...NO_CHOICES, ...choices }, catalog);
+    } catch (error) {
+      if (service) await this.services.delete(principal, id);
+      throw error;
+    }
+    const reviewedTools = reviewedAfter(NO_CHOICES, choices, catalog);
+    const binding = await this.get(
+      principal,
+      nodeId,
+      await this.repository.create(nodeId, id, { ...choices, reviewedTools }),
+    );
+    return withWarnings(binding, [
+      ...unusedFieldWarnings(service ?? {}, binding.service, 'service.'),
+      ...this.warningsOf(choices, binding),
+    ]);
   }
 
-  async update(
+  /** One at a time, since the tools that count as looked at follow from the binding as it was. */
+  update(
     principal: Principal,
     nodeId: string,
     id: string,
-    { expected, ...body }: BindingEditDto,
+    { expected, ...edit }: BindingEditDto,
   ): Promise<BindingDto> {
-    assertUnchanged(await this.find(principal, nodeId, id), expected);
-    await this.repository.update(nodeId, id, body);
-    return this.get(principal, nodeId, id);
+    return this.lock.run(`binding ${id}`, async () => {
+      const before = await this.find(principal, nodeId, id);
+      assertUnchanged(before, expected);
+      const catalog = this.catalogOf(before.serviceId);
+      assertRulesFit(before, { ...before, ...edit }, catalog);
+      await this.repository.update(nodeId, id, {
+        ...edit,
+        reviewedTools: reviewedAfter(before, edit, catalog),
+      });
+      const binding = await this.get(principal, nodeId, id);
+      return withWarnings(binding, this.warningsOf(edit, binding));
+    });
   }
 
   async delete(principal: Principal, nodeId: string, id: string): Promise<void> {
     await this.find(principal, nodeId, id);
     await this.repository.delete(nodeId, id);
+  }
+
+  /** Of the service that really serves the binding. */
+  private catalogOf(serviceId: string): Tool[] {
+    return this.registry.service(this.registry.service(serviceId).overriddenBy ?? serviceId).catalog.tools;
+  }
+
+  private warningsOf(edit: BindingChoices, binding: BindingRecord): Warning[] {
+    return [
+      ...unmetNeeds(edit.rules ?? {}, this.preferences.current, this.settings.publicUrl),
+      ...warningsFor(edit, binding, this.catalogOf(binding.serviceId)),
+    ].map(warningOf);
   }
 
   private async get(principal: Principal, nodeId: string, id: string): Promise<BindingDto> {

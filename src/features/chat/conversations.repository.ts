@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Message } from '../../contracts/chat-messages.js';
 import { Database } from '../../platform/database/database.js';
 import type { Conversation } from '../../platform/database/generated/client.js';
 import { contains, sql } from '../../platform/database/sql.js';
@@ -39,6 +40,14 @@ export class ConversationsRepository {
   /** One that was deleted meanwhile stays deleted. */
   async update({ nodeId }: Principal, id: string, data: Partial<ConversationFields>): Promise<void> {
     await this.database.conversation.updateMany({ where: { id, nodeId }, data });
+  }
+
+  /** In plain SQL, since Prisma would hold several copies of a large conversation. */
+  async saveMessages(principal: Principal, id: string, messages: Message[], title?: string): Promise<void> {
+    await this.database.rows(sql`
+      UPDATE conversations SET messages = ${JSON.stringify(messages)}, title = coalesce(${title ?? null}, title),
+        "updatedAt" = ${new Date()}
+      WHERE id = ${id} AND ${nodeScope(principal, sql`"nodeId"`)}`);
   }
 
   async delete({ nodeId }: Principal, id: string): Promise<void> {

@@ -63,7 +63,7 @@ export class PlaygroundService {
     if (!nodeId) throw new Problem('node_not_found');
     const messages = this.startOf(conversation, turn);
     const save = async (title?: string): Promise<void> => {
-      await this.repository.update(principal, id, { title, messages: JSON.stringify(messages) });
+      await this.repository.saveMessages(principal, id, messages, title);
       this.bus.emit('outdated', 'conversations', true);
     };
     await save(
@@ -73,7 +73,7 @@ export class PlaygroundService {
 
     let draft: Partial<Message> = {};
     try {
-      const options = { nodeId, signal, asSpeaker, offServiceIds };
+      const options = { nodeId, signal, asSpeaker, offServiceIds, conversationId: id };
       for await (const event of this.loop.run(principal, requestOf(conversation, messages), options)) {
         if (event.type === 'delta') {
           draft = mergeDelta(draft, event.delta);
@@ -140,7 +140,8 @@ const requestOf = (
 function shownOf(event: ChatEvent, signal: AbortSignal): Shown | undefined {
   if (event.type === 'result') {
     // A relay's reply carries no flag.
-    const { result, isError = result.isError, adaptations } = event.reply;
+    const { result, isError = result.isError, adaptations, isHeld } = event.reply;
+    if (isHeld) return { result, ms: event.ms, callState: 'held' };
     const callState = adaptations.includes('ticket')
       ? 'ticket'
       : isError && signal.aborted

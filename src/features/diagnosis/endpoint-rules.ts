@@ -1,9 +1,11 @@
 import { isRecord, parseJson } from '../../contracts/json.js';
 import { sayFault, type Translate } from '../../contracts/language.js';
+import { isFailure } from '../../engine/state/call-record.js';
 import { dialectOf } from '../../engine/state/records.js';
 import type { NodeStatus } from '../../engine/state/status-store.js';
+import { isLoopback } from '../../platform/http/addresses.js';
 import type { Evidence } from './evidence.js';
-import { type Finding, finding, inContainer, isLoopback, selectFewer } from './findings.js';
+import { type Finding, finding, inContainer, selectFewer } from './findings.js';
 
 /** How long a loss still counts as evidence once the node is connected again. */
 const RECENT_MS = 2 * 60_000;
@@ -175,7 +177,7 @@ export function* ofConnection(
 
 export function* ofTraffic({ node, status, toolset, lastCall }: Evidence, t: Translate): Iterable<Finding> {
   const { isConnected, lastCalledAt } = status;
-  if (lastCall && lastCall.outcome !== 'ok') {
+  if (lastCall && isFailure(lastCall.outcome)) {
     yield finding(
       'last_call_failed',
       'warning',

@@ -28,12 +28,16 @@ export const findingSchema = z
       'tool_name_reserved',
       'tools_left_out',
       'fixed_argument_unfit',
+      'tools_held_back',
+      'rule_unfit',
+      'rule_without_tool',
       'no_calls',
       'last_call_failed',
     ]),
     severity: z.enum(['error', 'warning', 'info']),
     evidence: z.string(),
     remedy: z.string(),
+    bindingId: z.string().optional().describe('Set where the remedy is an edit of this binding.'),
   })
   .meta({ id: 'Finding' });
 
@@ -49,9 +53,6 @@ export const finding = (
 export const selectFewer = (t: Translate): string =>
   t('Select fewer tools, or shorten their descriptions.', '请少选一些工具，或缩短它们的描述。');
 
-export const isLoopback = (url: string | null): boolean =>
-  /^(localhost|127\.[\d.]+|\[::1\])$/.test(URL.parse(url ?? '')?.hostname ?? '');
-
 /** An address that has worked before is more likely right, and merely down. */
 export const inContainer = (subject: string, hasWorked: boolean, t: Translate): Finding =>
   finding(
@@ -66,3 +67,6 @@ export const inContainer = (subject: string, hasWorked: boolean, t: Translate): 
       '如果它运行在容器之外，请改用宿主机的局域网地址、host.docker.internal 或对方容器的名称。',
     ),
   );
+
+export const some = (names: string[]): string =>
+  names.slice(0, 10).join(', ') + (names.length > 10 ? `, … (${names.length})` : '');

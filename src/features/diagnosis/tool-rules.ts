@@ -1,11 +1,10 @@
-import { textOf } from '../../contracts/json.js';
 import { sayFault, type Translate } from '../../contracts/language.js';
 import { dialectOf, isOffered } from '../../engine/state/records.js';
-import type { ServiceEntry } from '../../engine/toolset/entries.js';
-import { explainLeftOut, LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
+import { explainLeftOut, isWithheld, LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
 import { describeTarget } from '../../engine/upstream/definition.js';
+import { isLoopback } from '../../platform/http/addresses.js';
 import type { Evidence } from './evidence.js';
-import { type Finding, finding, inContainer, isLoopback, selectFewer } from './findings.js';
+import { type Finding, finding, inContainer, selectFewer, some } from './findings.js';
 
 /** Tools of the Python server itself. Replacing one can be meant, so ours keep their names. */
 const RELAY_NAMES = ['direct_answer', 'handle_exit_intent', 'get_lunar', 'web_search'];
@@ -55,37 +54,6 @@ export function* ofServices({ bound, isInContainer }: Evidence, t: Translate): I
   }
 }
 
-/** The model cannot correct a fixed value, and gets to choose a parameter whose fixed name is misspelt. */
-export function* ofFixedArguments({ bound, toolset }: Evidence, t: Translate): Iterable<Finding> {
-  for (const { binding, service } of bound) {
-    const entries = toolset.entries.filter(({ serviceId }) => serviceId === service.id);
-    for (const [name, value] of Object.entries(binding.fixedArguments)) {
-      const misfit = entries.length > 0 && misfitOf(name, value, entries, t);
-      if (!misfit) continue;
-      yield finding(
-        'fixed_argument_unfit',
-        'warning',
-        `${service.name}: ${misfit}`,
-        t('Correct the fixed argument under "Choose the tools".', '请在“选择工具”里更正这个固定参数。'),
-      );
-    }
-  }
-}
-
-function misfitOf(name: string, value: unknown, entries: ServiceEntry[], t: Translate): string | undefined {
-  const takers = entries.filter(({ schema }) => Object.hasOwn(schema.properties ?? {}, name));
-  if (takers.length === 0) return t(`no tool has a parameter ${name}.`, `没有工具含有参数 ${name}。`);
-  for (const { original, schema, leftOut } of takers) {
-    const allowed = schema.properties?.[name]?.enum?.map(textOf);
-    if (!leftOut && allowed && !allowed.includes(textOf(value)))
-      return (
-        t(`in ${original.name}, ${name} must be one of: `, `${original.name} 的 ${name} 只能是：`) +
-        some(allowed)
-      );
-  }
-  return undefined;
-}
-
 export function* ofTools(
   { toolset: { entries, tokens }, bound, tokenBudget }: Evidence,
   t: Translate,
@@ -114,7 +82,7 @@ export function* ofTools(
             ),
           ]
         : [];
-    for (const reason of LEFT_OUT_REASONS) {
+    for (const reason of LEFT_OUT_REASONS.filter((each) => !isWithheld(each))) {
       const names = own.flatMap((entry) => (entry.leftOut === reason ? entry.original.name : []));
       yield* leftOut(names, explainLeftOut(reason, binding, t));
     }
@@ -161,6 +129,3 @@ export function* ofReservedNames({ node, toolset }: Evidence, t: Translate): Ite
     );
   }
 }
-
-const some = (names: string[]): string =>
-  names.slice(0, 10).join(', ') + (names.length > 10 ? `, … (${names.length})` : '');

@@ -30,7 +30,7 @@ export const bulkResultSchema = listOf(
       .boolean()
       .optional()
       .describe(
-        'In a preview: its own selection, names, fixed arguments or switch would be replaced or removed.',
+        'In a preview: its own selection, names, fixed arguments, rules or switch would be replaced or removed.',
       ),
   }),
 ).meta({ id: 'BulkResult' });

@@ -11,6 +11,8 @@ import {
   callSchema,
   type FormatQuery,
   formatQuerySchema,
+  type RulingDto,
+  rulingSchema,
   type ToolListDto,
   toolListSchema,
 } from './tools.dto.js';
@@ -40,5 +42,16 @@ export class ToolsController {
     @DisconnectSignal() signal: AbortSignal,
   ): Promise<CallResultDto> {
     return this.tools.call(principal, id, body, query, signal);
+  }
+
+  @Post('check')
+  @Route('node.read', 'Say what the rules would do with a call, without running it', rulingSchema)
+  check(
+    @Auth() principal: Principal,
+    @Param('id') id: string,
+    @Body({ schema: callSchema }) body: CallDto,
+    @Query({ schema: formatQuerySchema }) query: FormatQuery,
+  ): Promise<RulingDto> {
+    return this.tools.check(principal, id, body, query);
   }
 }

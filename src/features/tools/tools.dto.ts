@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { VERDICTS } from '../../contracts/rules.js';
+import { keyedRuleSchema } from '../../engine/state/rule-schema.js';
 import { LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
 import { toolSchema } from '../services/services.dto.js';
 
@@ -52,6 +54,16 @@ export const callResultSchema = z
   .looseObject({ content: z.array(z.looseObject({ type: z.string() })), isError: z.boolean().optional() })
   .meta({ id: 'CallResult' });
 
+export const rulingSchema = z
+  .object({
+    verdict: z.enum(VERDICTS),
+    arguments: anyObject.optional().describe('What the service would get.'),
+    rule: keyedRuleSchema.optional(),
+    reason: z.string().optional().describe('Why it would be refused.'),
+  })
+  .meta({ id: 'Ruling' });
+
+export type RulingDto = z.infer<typeof rulingSchema>;
 export type ToolListDto = z.infer<typeof toolListSchema>;
 export type CallDto = z.infer<typeof callSchema>;
 export type CallResultDto = z.infer<typeof callResultSchema>;

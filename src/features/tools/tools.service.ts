@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
+import type { Call } from '../../engine/calls/call.js';
 import { Calls } from '../../engine/calls/calls.js';
 import { Registry } from '../../engine/state/registry.js';
 import { appUriOf } from '../../engine/toolset/apps.js';
 import { endpointViewOf, Toolsets } from '../../engine/toolset/toolsets.js';
 import { asFunction } from '../../fronts/openai/tool-offer.js';
 import { hasPermission, type Principal } from '../../platform/http/principal.js';
-import type { CallDto, CallQuery, CallResultDto, FormatQuery, ToolListDto } from './tools.dto.js';
+import type { CallDto, CallQuery, CallResultDto, FormatQuery, RulingDto, ToolListDto } from './tools.dto.js';
 
 @Injectable()
 export class ToolsService {
@@ -42,16 +43,24 @@ export class ToolsService {
     query: CallQuery,
     signal: AbortSignal,
   ): Promise<CallResultDto> {
-    const node = this.registry.visibleNode(principal, nodeId);
-    const isOffered = (view?: 'chat'): boolean => this.toolsets.of(node, view).routes.has(body.name);
-    const isFunctionName = query.format ? query.format === 'openai' : !isOffered() && isOffered('chat');
     return this.calls.call({
-      node,
-      front: 'api',
-      view: isFunctionName ? 'chat' : endpointViewOf(node),
-      ...body,
+      ...this.callOf(principal, nodeId, body, query),
       caller: { signal },
       frameId: query.as === 'endpoint' ? 0 : undefined,
     });
+  }
+
+  async check(principal: Principal, nodeId: string, body: CallDto, query: FormatQuery): Promise<RulingDto> {
+    const { verdict, args, rule, text } = await this.calls.dryRun(
+      this.callOf(principal, nodeId, body, query),
+    );
+    return { verdict, arguments: args, rule, reason: verdict === 'refuse' ? text : undefined };
+  }
+
+  private callOf(principal: Principal, nodeId: string, body: CallDto, { format }: FormatQuery): Call {
+    const node = this.registry.visibleNode(principal, nodeId);
+    const isOffered = (view?: 'chat'): boolean => this.toolsets.of(node, view).routes.has(body.name);
+    const isFunctionName = format ? format === 'openai' : !isOffered() && isOffered('chat');
+    return { node, front: 'api', view: isFunctionName ? 'chat' : endpointViewOf(node), ...body };
   }
 }

@@ -2,11 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { addUsage, mergeDelta, type Message, type ToolCall } from '../../contracts/chat-messages.js';
 import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
-import type { Reply } from '../../engine/calls/call.js';
+import type { Call, Reply } from '../../engine/calls/call.js';
 import { Calls } from '../../engine/calls/calls.js';
 import { textOfResult } from '../../engine/calls/replies.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
-import type { NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { endpointViewOf, Toolsets } from '../../engine/toolset/toolsets.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -26,6 +25,8 @@ export interface ChatOptions {
   /** Gives the model the tools and the replies that the node's endpoint gets. */
   asSpeaker?: boolean;
   offServiceIds?: string[];
+  /** Set for a stored conversation, whose messages hold the results of our tools. */
+  conversationId?: string;
 }
 
 export type ChatEvent =
@@ -76,6 +77,8 @@ export class ToolLoop {
     const offer = new ToolOffer(toolset, given ?? [], request.tool_choice, options.offServiceIds);
     const isTheirs = (call: ToolCall): boolean => offer.isTheirs(call);
     const messages = [...request.messages];
+    const userMessages = messages.filter(({ role }) => role === 'user').map(({ content }) => content);
+    const chat = { conversationId: options.conversationId, userMessages };
     let usage: unknown;
 
     async function* ask(toolFields: JsonObject): AsyncGenerator<ChatEvent, Round & { message: Message }> {
@@ -113,7 +116,7 @@ export class ToolLoop {
       // Before they run, so that a listener can store them first.
       yield { type: 'calls', message: sendable };
       const running = calls.map((call) =>
-        this.runTool(call, argumentsOf(call, wasCut), node, isOffered, options),
+        this.runTool(call, argumentsOf(call, wasCut), { node, chat }, isOffered, options),
       );
       yield* asTheyEnd(running);
       messages.push(sendable, ...(await Promise.all(running)).map((event) => event.message));
@@ -124,7 +127,7 @@ export class ToolLoop {
   private async runTool(
     { id, function: asked }: ToolCall,
     args: JsonObject | undefined,
-    node: NodeRecord,
+    origin: Pick<Call, 'node' | 'chat'>,
     isOffered: (name: string) => boolean,
     { asSpeaker, signal }: ChatOptions,
   ): Promise<ChatEvent & { type: 'result' }> {
@@ -139,9 +142,16 @@ export class ToolLoop {
             'The arguments are not a valid JSON object. Call it again.',
             '参数不是有效的 JSON 对象，请重新调用。',
           );
-    const call = { node, front: 'chat' as const, name, arguments: args ?? {}, refusal, caller: { signal } };
+    const call = {
+      ...origin,
+      front: 'chat' as const,
+      name,
+      arguments: args ?? {},
+      refusal,
+      caller: { signal },
+    };
     const reply = await this.calls.reply(
-      asSpeaker ? { ...call, view: endpointViewOf(node), frameId: 0 } : { ...call, view: 'chat' },
+      asSpeaker ? { ...call, view: endpointViewOf(origin.node), frameId: 0 } : { ...call, view: 'chat' },
     );
     const { result } = reply;
     const content = (result.isError && !asSpeaker ? t('Error: ', '错误：') : '') + textOfResult(result, t);

@@ -71,10 +71,13 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
       return row.key === 'preferences' ? { ...row, value: to.seal(from.open(row.value as string)) } : row;
     },
   },
+  Approval: null,
   Call: null,
   CallHour: null,
+  Confirmation: null,
   Connection: null,
   Conversation: null,
+  CountedCall: null,
   NodeStatus: null,
   Replica: null,
   Shard: null,

@@ -24,3 +24,12 @@ export function parseServiceUrl(pasted: string, field = 'url'): string {
   if (!isUrl(url, /^https?:\/\/\S+$/i)) throw new Problem('url_malformed', {}, field);
   return url;
 }
+
+export const isLoopback = (url: string | null): boolean =>
+  /^(localhost|127\.[\d.]+|\[::1\])$/.test(URL.parse(url ?? '')?.hostname ?? '');
+
+/** Where a browser on this machine finds a server that listens there. */
+export function urlOf(host: string, port: number): string {
+  const name = host === '0.0.0.0' || host === '::' ? 'localhost' : host.includes(':') ? `[${host}]` : host;
+  return `http://${name}:${port}`;
+}

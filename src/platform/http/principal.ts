@@ -12,6 +12,8 @@ const PERMISSIONS = [
   'account.manage',
   'activity.read',
   'app.use',
+  'approval.decide',
+  'approval.read',
   'chat.complete',
   'conversation.read',
   'conversation.write',

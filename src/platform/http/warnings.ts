@@ -19,13 +19,20 @@ export const warningsSchema = z
         'key_ignored',
         'reference_unfilled',
         'address_left_out',
+        'fixed_argument_unfit',
+        'tool_withheld',
+        'webhook_missing',
+        'public_url_missing',
+        'time_zone_missing',
       ]),
       message: z.string(),
       field: z.string().describe('In a config, the name of the entry.'),
       params: faultSchema.shape.params.optional(),
     }),
   )
-  .describe('What the request held that had no effect. Left out if there was nothing.');
+  .describe(
+    'What the request held that had no effect, or may not have the one that was meant. Left out if there was nothing.',
+  );
 export type Warning = z.infer<typeof warningsSchema>[number];
 
 export const warningOf = (problem: Problem): Warning =>

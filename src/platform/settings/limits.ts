@@ -12,6 +12,12 @@ export const limits = {
   importLineLength: 65_536,
   nesting: 64,
   callsPerNode: 64,
+  allowedValues: 1000,
+  /** The arguments of a call that waits for a person. */
+  heldBytes: MIB / 4,
+  /** For each node. */
+  pendingApprovals: 5,
+  pendingConfirmations: 200,
   chatRounds: 10,
   backupBytes: 256 * MIB,
   /** How long calls in flight may hold up a restart, a handover or a shutdown. */

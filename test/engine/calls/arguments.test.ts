@@ -1,6 +1,7 @@
 import fc from 'fast-check';
-import { fitArguments, missingArguments, withFixedArguments } from '../../../src/engine/calls/arguments.js';
-import { flattenSchema } from '../../../src/engine/toolset/schema.js';
+import { missingArguments, withBoundArguments } from '../../../src/engine/calls/arguments.js';
+import { flattenSchema } from '../../../src/contracts/schema.js';
+import { fitArguments } from '../../../src/engine/toolset/values.js';
 
 const $defs = { Room: { enum: ['hall', 'den'], description: 'A room' } };
 const flat = (property, required = []) =>
@@ -51,7 +52,9 @@ test('arguments that already fit are left alone', () => {
 });
 
 test('a fixed argument wins in any spelling, and goes only to a tool that has it', () => {
-  expect(withFixedArguments({ a: 1, A: 2, b: 3 }, { a: '9', other: 1 }, flat({ type: 'integer' }))).toEqual({
+  expect(
+    withBoundArguments({ a: 1, A: 2, b: 3 }, { a: '9', other: 1 }, [], flat({ type: 'integer' })),
+  ).toEqual({
     a: 9,
     b: 3,
   });

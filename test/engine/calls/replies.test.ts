@@ -20,7 +20,7 @@ async function reply(
   const t = translator(language);
   const ran: any =
     name === continueCall.name
-      ? continueCall.run({ call, args } as any, { tickets, t })
+      ? await continueCall.run({ call, args } as any, { tickets, t, approvals: { follow() {} } } as any)
       : { status: result?.isError ? 'error' : 'ok', result };
   return (await voice.shapeReply(call, Promise.resolve(ran), t)).result as any;
 }

@@ -17,6 +17,7 @@ const bound = (name, names, choices = {}): any => ({
   tools: null,
   overrides: {},
   fixedNames: [],
+  rules: {},
   ...choices,
 });
 const compile = (services) => compileToolset(services, 'voice', translator('en'), BUILT_INS);

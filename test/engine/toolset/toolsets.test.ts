@@ -24,7 +24,7 @@ test('nodes that differ only in their fixed values share one toolset, compiled o
     [],
   );
   const nodes = Array.from({ length: 10_000 }, (_, n): any => ({
-    bindings: [{ id: n, isActive: true, tools: null, overrides: {}, fixedArguments: { room: n } }],
+    bindings: [{ id: n, isActive: true, tools: null, overrides: {}, rules: {}, fixedArguments: { room: n } }],
   }));
   const distinct = () =>
     [...new Set(nodes.map((node) => toolsets.of(node)))].map(({ routes }) => [...routes.keys()]);
@@ -57,7 +57,7 @@ test("a thousand selections outlast another service's event and a change of heal
   );
   const nodes = Array.from({ length: 1000 }, (_, n): any => {
     const selected = tools.filter((__, bit) => n & (1 << bit)).map(({ name }) => name);
-    return { bindings: [{ isActive: true, tools: selected, overrides: {}, fixedArguments: {} }] };
+    return { bindings: [{ isActive: true, tools: selected, overrides: {}, rules: {}, fixedArguments: {} }] };
   });
   const before = nodes.map((node) => toolsets.of(node));
   expect([new Set(before).size, new Set(before.flatMap(({ entries }) => entries)).size]).toEqual([1000, 20]);

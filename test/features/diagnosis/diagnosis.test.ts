@@ -177,8 +177,12 @@ test('a fixed argument that a tool cannot take is found', async () => {
     );
   };
   expect(await complaints({ room: 'hall', level: '2' })).toEqual([]);
-  expect(await complaints({ room: 'Hall' })).toEqual(['lamps: in dim, room must be one of: hall, study']);
-  expect(await complaints({ Room: 'hall' })).toEqual(['lamps: no tool has a parameter Room.']);
+  expect(await complaints({ room: 'Hall' })).toEqual([
+    'lamps: The value does not fit room in dim, which takes: hall | study.',
+  ]);
+  expect(await complaints({ Room: 'hall' })).toEqual([
+    'lamps: No tool has a parameter Room. The nearest is room.',
+  ]);
 });
 
 test("a tool with one of the Python server's own names is found on a relay, and only there", async () => {

@@ -1,14 +1,28 @@
 import type { Translate } from '../../../contracts/language.js';
 import type { BuiltInTool } from '../../toolset/entries.js';
-import type { CallOutcome, Continuation, PreparedCall } from '../call.js';
-import { Tickets } from '../tickets.js';
+import type { Call, CallOutcome, Continuation, PreparedCall } from '../call.js';
+import type { Approvals } from '../rules/approvals.js';
+import type { Confirmations } from '../rules/confirmations.js';
+import type { Tickets } from '../tickets.js';
 
 /** A tool that the gateway itself provides. Its calls take the same steps as any other. */
 export interface BuiltIn extends BuiltInTool {
-  run(call: PreparedCall, context: BuiltInContext): CallOutcome | Continuation;
+  run(call: PreparedCall, context: BuiltInContext): Promise<CallOutcome | Continuation>;
 }
 
 export interface BuiltInContext {
   tickets: Tickets;
+  confirmations: Confirmations;
+  approvals: Approvals;
+  /** Makes another call, which takes every step and is recorded in place of the built-in's. */
+  forward: (call: Call) => Promise<CallOutcome>;
   t: Translate;
 }
+
+export const ticketSchema = (t: Translate): ReturnType<BuiltIn['describe']>['inputSchema'] => ({
+  type: 'object',
+  properties: {
+    ticket: { type: 'string', description: t('The id after the word "ticket".', '“ticket”后面的编号。') },
+  },
+  required: ['ticket'],
+});

@@ -1,34 +1,30 @@
-import { textOf } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
-import type { BuiltIn } from './built-in.js';
+import { canGive } from '../../toolset/tool-rules.js';
+import { ticketIn } from '../tickets.js';
+import { type BuiltIn, ticketSchema } from './built-in.js';
 
 const name = 'continue_call';
 
-/** Gets what did not fit a voice reply: its next part, or the result of a call that was still running. */
+/** Gets what a reply could not hold: its next part, or the result of a call that was still running or held for approval. */
 export const continueCall: BuiltIn = {
   name,
-  views: ['voice'],
-  isListed: (offered) => offered.length > 0,
+  reservedIn: 'voice',
+  isNeeded: (entries, view) => entries.some(({ rules }) => view === 'voice' || canGive(rules, 'approve')),
 
   describe: (t) => ({
     description: t(
       'When a reply ends with a ticket, this gets its next part, or the result of a call that was still running.',
       '当回复以 ticket 结尾时，用此工具获取后续内容，或获取仍在运行的调用的结果。',
     ),
-    inputSchema: {
-      type: 'object',
-      properties: {
-        ticket: { type: 'string', description: t('The id after the word "ticket".', '“ticket”后面的编号。') },
-      },
-      required: ['ticket'],
-    },
+    inputSchema: ticketSchema(t),
   }),
 
-  run({ call, args }, { tickets, t }) {
-    // Models pass the whole phrase too, and in any case.
-    const ticketId = /(\w+)\W*$/.exec(textOf(args.ticket).slice(-40).toLowerCase())?.[1] ?? '';
+  async run({ call, args }, { tickets, approvals, t }) {
+    const ticketId = ticketIn(args.ticket);
     const speech = tickets.get(call.node.id, ticketId);
     if (speech) return { status: 'continued', speech, ticketId };
+    const approval = await approvals.follow(call, ticketId, call.name, t);
+    if (approval) return approval;
     const text = t(
       'The call failed: this ticket is unknown or has expired.',
       '调用失败：这个 ticket 不存在或已过期。',

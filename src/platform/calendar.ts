@@ -1,14 +1,44 @@
-import { DAY_MS, HOUR_MS } from '../../platform/time.js';
+import { memoize } from 'es-toolkit/function';
+import { z } from 'zod';
+import { reason } from './errors/input-reason.js';
+import { DAY_MS, HOUR_MS } from './time.js';
 
 /** Every zone's day starts on a quarter of an hour. */
 const QUARTER_MS = HOUR_MS / 4;
 
-export function isTimeZone(timeZone: string): boolean {
+function isTimeZone(timeZone: string): boolean {
   try {
     return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
   } catch {
     return false;
   }
+}
+
+export const timeZoneSchema = z
+  .string()
+  .refine(
+    isTimeZone,
+    reason('A time zone has a name such as Asia/Shanghai.', '时区名称的形式如 Asia/Shanghai。'),
+  );
+
+export const MACHINE_TIME_ZONE = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** Making one takes some fifty times as long as using it. */
+const clockIn = memoize(
+  (timeZone: string) =>
+    new Intl.DateTimeFormat('en-GB', {
+      timeZone,
+      weekday: 'short',
+      hour: '2-digit',
+      minute: '2-digit',
+      hourCycle: 'h23',
+    }),
+);
+
+/** What a clock on the wall shows: the day as `mon`, and the time as `07:30`. */
+export function wallClock(timeZone: string, now: number): { day: string; time: string } {
+  const text = clockIn(timeZone).format(now);
+  return { day: text.slice(0, 3).toLowerCase(), time: text.slice(-5) };
 }
 
 /** The starts of the last steps of equal length, oldest first. The last one ends with the current hour. */

@@ -1,7 +1,7 @@
-import { unescape } from 'node:querystring';
 import { memoize } from 'es-toolkit/function';
 import { sumBy } from 'es-toolkit/math';
-import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
+import { attempt } from 'es-toolkit/util';
+import { isRecord, type JsonObject, textOf } from './json.js';
 
 /** A JSON Schema that every endpoint can read: no references, at most one type, and no exclusive bounds. */
 export interface Schema extends JsonObject {
@@ -175,7 +175,9 @@ function resolve(root: unknown, reference: string): unknown {
   const keys = reference
     .split('/')
     .slice(1)
-    .map((key) => unescape(key).replaceAll('~1', '/').replaceAll('~0', '~'));
+    .map((key) =>
+      (attempt(() => decodeURIComponent(key))[1] ?? key).replaceAll('~1', '/').replaceAll('~0', '~'),
+    );
   return keys.reduce<unknown>(
     (part, key) => (part && typeof part === 'object' ? (part as JsonObject)[key] : undefined),
     root,
@@ -265,3 +267,7 @@ function withInclusiveBounds(source: JsonObject, schema: Schema): Schema {
   }
   return schema;
 }
+
+/** The schemas that a single value may have, as the parameter itself or as an item of its list. */
+export const itemSchemasOf = (property: Schema): Schema[] =>
+  property.anyOf?.flatMap(itemSchemasOf) ?? [property.type === 'array' ? (property.items ?? {}) : property];

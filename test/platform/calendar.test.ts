@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { dayStarts } from '../../../src/features/activity/calendar.js';
+import { dayStarts } from '../../src/platform/calendar.js';
 
 const ZONES = [
   'UTC',

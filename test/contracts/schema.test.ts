@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { flattenSchema } from '../../../src/engine/toolset/schema.js';
-import { faultsInTools } from '../../../src/simulator/rules.js';
+import { flattenSchema } from '../../src/contracts/schema.js';
+import { faultsInTools } from '../../src/simulator/rules.js';
 
 const $defs = {
   Room: { enum: ['hall', 'den'], description: 'A room' },

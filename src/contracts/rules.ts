@@ -1,0 +1,161 @@
+// What a binding permits, and how a rule reads as sentences. docs/rules.md says what each field does.
+import { textOf } from './json.js';
+import type { Translate } from './language.js';
+
+/** From the most lenient to the strictest. */
+export const VERDICTS = ['allow', 'confirm', 'approve', 'refuse'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
+export type Day = (typeof DAYS)[number];
+
+export const PERIODS = ['minute', 'hour', 'day'] as const;
+
+/** In place of a tool's name. */
+export const ALL_TOOLS = '*';
+
+/** The key in the `_meta` of a held call's reply, under which a program finds a `Held`. */
+export const HELD_META = 'switchboard/held';
+
+export interface Held {
+  verdict: 'confirm' | 'approve';
+  /** The built-in tool that takes the ticket. */
+  tool: string;
+  ticket: string;
+}
+
+export interface Bound {
+  value?: unknown;
+  default?: unknown;
+  allowed?: (string | number | boolean)[];
+  min?: number;
+  max?: number;
+  isHidden?: boolean;
+}
+
+export interface Hours {
+  from: string;
+  to: string;
+  days?: Day[];
+}
+
+export interface Limit {
+  calls: number;
+  per: (typeof PERIODS)[number];
+}
+
+export interface Rule {
+  access?: Exclude<Verdict, 'refuse'>;
+  arguments?: Record<string, Bound>;
+  otherwise?: Exclude<Verdict, 'allow'>;
+  hours?: Hours;
+  limit?: Limit;
+}
+
+/** By the service's own name of the tool, or `*`. */
+export type Rules = Record<string, Rule>;
+
+/** A rule or a part of one, with the key under which it stands. */
+export interface KeyedRule extends Rule {
+  tool: string;
+}
+
+export const ruleAt = (rules: Rules, tool: string): Rule | undefined =>
+  Object.hasOwn(rules, tool) ? rules[tool] : undefined;
+
+export const isStricter = (a: Verdict, b: Verdict): boolean => VERDICTS.indexOf(a) > VERDICTS.indexOf(b);
+
+export const strictest = <V extends Verdict>(first: V, ...others: (V | undefined)[]): V =>
+  others.reduce<V>((found, each) => (each && isStricter(each, found) ? each : found), first);
+
+/** Whether a value can be out of this bound. */
+export const isRange = ({ allowed, min, max }: Bound): boolean => (allowed ?? min ?? max) !== undefined;
+
+/** Of a list, each item must be. */
+export const isWithin = (value: unknown, { allowed, min, max }: Bound): boolean =>
+  [value]
+    .flat()
+    .every(
+      (item) =>
+        (!allowed || (allowed as unknown[]).includes(item)) &&
+        (min === undefined || (typeof item === 'number' && item >= min)) &&
+        (max === undefined || (typeof item === 'number' && item <= max)),
+    );
+
+export function describeRule(rule: Rule, t: Translate): string[] {
+  const { access = 'allow', otherwise = 'refuse', hours, limit } = rule;
+  const bounds = Object.entries(rule.arguments ?? {});
+  return [
+    {
+      allow: '',
+      confirm: t('The speaker must ask first.', '音箱必须先向用户确认。'),
+      approve: t('Each call needs approval.', '每次调用都需要审批。'),
+    }[access],
+    ...bounds.flatMap(([name, bound]) => describeBound(name, bound, t)),
+    bounds.some(([, bound]) => isRange(bound)) &&
+      {
+        refuse: t('Anything else is refused.', '超出范围则拒绝。'),
+        approve: t('Anything else needs approval.', '超出范围则需要审批。'),
+        confirm: t('For anything else, the speaker must ask first.', '超出范围则须先向用户确认。'),
+      }[otherwise],
+    hours && describeHours(hours, t),
+    limit && describeLimit(limit, t),
+  ].filter((sentence): sentence is string => Boolean(sentence));
+}
+
+function describeBound(name: string, bound: Bound, t: Translate): string[] {
+  const [value, usual] = [bound.value, bound.default].map((each) => listed([each].flat(), t));
+  return [
+    bound.value !== undefined && t(`${name} is always ${value}.`, `${name} 固定为 ${value}。`),
+    bound.isHidden && t(`${name} is hidden from the model.`, `${name} 对模型隐藏。`),
+    bound.default !== undefined && t(`${name} is ${usual} by default.`, `${name} 默认为 ${usual}。`),
+    ...describeRange(name, bound, t),
+  ].filter((sentence) => typeof sentence === 'string');
+}
+
+export function describeRange(name: string, { allowed, min, max }: Bound, t: Translate): string[] {
+  const values = allowed?.map(textOf).join(t(' or ', ' 或 '));
+  const sentences = allowed ? [t(`${name} must be ${values}.`, `${name} 只能是 ${values}。`)] : [];
+  if (min !== undefined && max !== undefined)
+    sentences.push(t(`${name} must be from ${min} to ${max}.`, `${name} 必须在 ${min} 到 ${max} 之间。`));
+  else if (min !== undefined)
+    sentences.push(t(`${name} must be at least ${min}.`, `${name} 不能小于 ${min}。`));
+  else if (max !== undefined)
+    sentences.push(t(`${name} must be at most ${max}.`, `${name} 不能大于 ${max}。`));
+  return sentences;
+}
+
+export function describeHours({ from, to, days }: Hours, t: Translate): string {
+  const names = listed(
+    DAYS.filter((day) => days?.includes(day)).map((day) => nameOfDay(day, t)),
+    t,
+  );
+  return days
+    ? t(`It works from ${from} to ${to} on ${names}.`, `仅在${names}的 ${from} 至 ${to} 可用。`)
+    : t(`It works from ${from} to ${to}.`, `仅在 ${from} 至 ${to} 可用。`);
+}
+
+export function describeLimit({ calls, per }: Limit, t: Translate): string {
+  const period = {
+    minute: t('a minute', '每分钟'),
+    hour: t('an hour', '每小时'),
+    day: t('a day', '每天'),
+  }[per];
+  return t(
+    `The limit is ${calls === 1 ? 'one call' : `${calls} calls`} ${period}.`,
+    `${period}最多调用 ${calls} 次。`,
+  );
+}
+
+export const nameOfDay = (day: Day, t: Translate): string =>
+  ({
+    mon: t('Monday', '周一'),
+    tue: t('Tuesday', '周二'),
+    wed: t('Wednesday', '周三'),
+    thu: t('Thursday', '周四'),
+    fri: t('Friday', '周五'),
+    sat: t('Saturday', '周六'),
+    sun: t('Sunday', '周日'),
+  })[day];
+
+const listed = (values: unknown[], t: Translate): string => values.map(textOf).join(t(', ', '、'));

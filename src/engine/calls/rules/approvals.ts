@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import type { Translate } from '../../../contracts/language.js';
+import { Sealer } from '../../../platform/secrets/sealer.js';
+import { limits } from '../../../platform/settings/limits.js';
+import { type ApprovalRequest, type ApprovalState, ApprovalStore } from '../../state/approval-store.js';
+import { type Call, type CallOutcome, failure, type ServiceCall } from '../call.js';
+import { randomTicket, STORED_TICKET_LENGTH } from '../tickets.js';
+import { notRun } from './checks.js';
+import { hashCall, heldOutcome, repeatsInPlaceOfTickets, sealCall } from './held-call.js';
+
+const POLL_MS = 250;
+/** A person may be slow, and the speaker should say so and not fall silent. */
+const PENDING_WAIT_MS = 5000;
+/** Of the node's deadline, so that the reply carries the stored ticket and not one of this process. */
+const DEADLINE_SHARE = 0.7;
+
+/** Approvals as the caller meets them: it asks, and hears what has become of its call. */
+@Injectable()
+export class Approvals {
+  constructor(
+    private readonly store: ApprovalStore,
+    private readonly sealer: Sealer,
+  ) {}
+
+  async ask(prepared: ServiceCall, request: ApprovalRequest, t: Translate): Promise<CallOutcome> {
+    const { call } = prepared;
+    const fields = {
+      nodeId: call.node.id,
+      callHash: hashCall(prepared, this.sealer),
+      ticket: randomTicket(STORED_TICKET_LENGTH),
+      call: sealCall(prepared, this.sealer),
+    };
+    const ticket = await this.store.create(fields, request);
+    if (ticket)
+      return this.tell(call, { ticket, status: 'pending', outcome: null }, continueNameOf(prepared), t);
+    const reason = t(
+      `It needs approval, and ${limits.pendingApprovals} calls are already waiting for that. Try again when one has been decided.`,
+      `它需要审批，而已有 ${limits.pendingApprovals} 个调用在等待审批。请等其中一个处理完再试。`,
+    );
+    return failure('refused', notRun(call, [reason], t));
+  }
+
+  /** For a repeat of a call that waits for approval or is running: how that one stands. */
+  async join(prepared: ServiceCall, t: Translate): Promise<CallOutcome | undefined> {
+    const { call } = prepared;
+    const callHash = hashCall(prepared, this.sealer);
+    const state = await this.store.openFor(call.node.id, callHash, repeatsInPlaceOfTickets(call));
+    return state && this.tell(call, state, continueNameOf(prepared), t);
+  }
+
+  /** Waits a while for the end of the node's approval with this ticket, on whichever replica it runs. */
+  async follow(
+    call: Call,
+    ticket: string,
+    continueName: string,
+    t: Translate,
+  ): Promise<CallOutcome | undefined> {
+    if (ticket.length !== STORED_TICKET_LENGTH) return undefined;
+    const startedAt = performance.now();
+    const longestMs = call.node.deadlineMs * DEADLINE_SHARE;
+    for (;;) {
+      const state = await this.store.byTicket(call.node.id, ticket);
+      if (!state) return undefined;
+      const patienceMs =
+        state.status === 'pending' ? PENDING_WAIT_MS : state.outcome === 'running' ? Infinity : 0;
+      const isGone = call.caller?.signal?.aborted || call.isCallerGone?.();
+      if (isGone || performance.now() - startedAt + POLL_MS > Math.min(patienceMs, longestMs))
+        return this.tell(call, state, continueName, t);
+      await sleep(POLL_MS);
+    }
+  }
+
+  private async tell(
+    call: Call,
+    state: ApprovalState,
+    continueName: string,
+    t: Translate,
+  ): Promise<CallOutcome> {
+    const { ticket, status, outcome, result } = state;
+    if (status === 'pending' || outcome === 'running') {
+      const news =
+        status === 'pending'
+          ? t(
+              "It has not been run yet: it needs the owner's approval, which has been asked for. Tell the user so. ",
+              '尚未执行：此操作需要主人审批，已经发出请求。请把这一点告诉用户。',
+            )
+          : t(
+              'It was approved, and is still running. Do not repeat it. ',
+              '已获批准，仍在运行，请不要重复调用。',
+            );
+      const lead = news + t('To learn how it ends,', '要了解结果，请');
+      return heldOutcome(call, lead, { verdict: 'approve', tool: continueName, ticket }, t);
+    }
+    await this.store.markFetched(call.node.id, ticket);
+    if (result && outcome && outcome !== 'lost') return { status: outcome, result };
+    if (status === 'approved')
+      return failure(
+        'failed',
+        t(
+          'The call failed: it was approved, but Switchboard stopped before it ended. The tool may have run.',
+          '调用失败：已获批准，但 Switchboard 在它结束前停止了。工具可能已经执行。',
+        ),
+      );
+    return failure('refused', status === 'denied' ? deniedText(t) : expiredText(t));
+  }
+}
+
+const continueNameOf = ({ tool }: ServiceCall): string => tool.builtInNames.continue_call ?? '';
+
+export const deniedText = (t: Translate): string =>
+  t('It was not run: the owner has denied it.', '没有执行：主人拒绝了这个请求。');
+
+const expiredText = (t: Translate): string =>
+  t('It was not run: nobody approved it within ten minutes.', '没有执行：十分钟内没有人批准。');

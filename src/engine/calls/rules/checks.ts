@@ -1,0 +1,134 @@
+// What can be said of a call from the call itself and the clock.
+import { canonicalJson } from '../../../contracts/json.js';
+import type { Translate } from '../../../contracts/language.js';
+import {
+  type Bound,
+  describeHours,
+  describeRange,
+  isRange,
+  isStricter,
+  isWithin,
+  type KeyedRule,
+  type Verdict,
+} from '../../../contracts/rules.js';
+import { wallClock } from '../../../platform/calendar.js';
+import { limits } from '../../../platform/settings/limits.js';
+import { isAdapted } from '../../toolset/entries.js';
+import { fits, propertyOf } from '../../toolset/values.js';
+import { isEmpty, missingArguments } from '../arguments.js';
+import { type Call, type PreparedCall, shortNameOf } from '../call.js';
+import { isOpen, sayNextOpening } from './hours.js';
+
+export interface CheckContext {
+  t: Translate;
+  now: number;
+  timeZone: string;
+  /** How many of the node's calls are running at services. */
+  callsInFlight: number;
+}
+
+export interface Ruling {
+  verdict: Verdict;
+  /** What the caller is told, if it is refused. */
+  text?: string;
+  /** The part of the binding's rule that gave the verdict. */
+  rule?: KeyedRule;
+}
+
+/** @returns what it has against the call, if anything */
+type Check = (call: PreparedCall, context: CheckContext) => Ruling[];
+
+/** A refusal that can be spoken: what was not done, and why. */
+export const notRun = (call: Call, reasons: string[], t: Translate): string =>
+  [t(`${shortNameOf(call)} was refused, and not run.`, `${shortNameOf(call)} 被拒绝，没有执行。`), ...reasons]
+    .filter(Boolean)
+    .join(t(' ', ''));
+
+const rulesOf = ({ tool }: PreparedCall): KeyedRule[] => (tool.kind === 'service' ? tool.rules : []);
+
+const hasRequiredArguments: Check = ({ call, tool, args }, { t }) => {
+  const missing = isAdapted(call.view) ? missingArguments(args, tool.schema).join(', ') : '';
+  if (!missing) return [];
+  const name = shortNameOf(call);
+  const text = t(
+    `The call failed, and ${name} was not run. Call it again, adding: ${missing}.`,
+    `调用失败，${name} 没有执行。请补充以下参数后重新调用：${missing}。`,
+  );
+  return [{ verdict: 'refuse', text }];
+};
+
+/** A built-in is exempt, so that a node at its limit can still fetch its results. */
+const isWithinCallLimit: Check = ({ tool }, { t, callsInFlight }) => {
+  if (tool.kind === 'built-in' || callsInFlight < limits.callsPerNode) return [];
+  const text = t(
+    `The call failed: ${limits.callsPerNode} calls are already running, which is the limit. Try again shortly.`,
+    `调用失败：已有 ${limits.callsPerNode} 个调用在运行，达到上限。请稍后再试。`,
+  );
+  return [{ verdict: 'refuse', text }];
+};
+
+/** A fixed value or a default may have changed while the call was held. */
+const isWhatWasAgreed: Check = ({ call, args }, { t }) => {
+  if (!call.consent || canonicalJson(call.consent.target.args) === canonicalJson(args)) return [];
+  const reason = t(
+    'Its settings have changed since it was asked for. Make the call again.',
+    '发起请求之后，它的设置发生了变化。请重新调用。',
+  );
+  return [{ verdict: 'refuse', text: notRun(call, [reason], t) }];
+};
+
+const isWithinHours: Check = (prepared, { t, now, timeZone }) => {
+  const timed = rulesOf(prepared).flatMap(({ tool, hours }) => (hours ? { tool, hours } : []));
+  if (timed.length === 0) return [];
+  const clock = wallClock(timeZone, now);
+  const rule = timed.find(({ hours }) => !isOpen(hours, clock));
+  if (!rule) return [];
+  const next = sayNextOpening(
+    timed.map(({ hours }) => hours),
+    clock,
+    t,
+  );
+  return [{ verdict: 'refuse', text: notRun(prepared.call, [describeHours(rule.hours, t), next], t), rule }];
+};
+
+const isWithinBounds: Check = (prepared, { t }) =>
+  rulesOf(prepared).flatMap(({ tool, arguments: bounds = {}, otherwise = 'refuse' }) => {
+    const broken = Object.entries(bounds).filter(
+      ([name, bound]) => isRange(bound) && !holds(prepared, name, bound),
+    );
+    if (broken.length === 0) return [];
+    const reasons = broken.flatMap(([name, bound]) => describeRange(name, bound, t));
+    const rule = { tool, arguments: Object.fromEntries(broken), otherwise };
+    return { verdict: otherwise, text: notRun(prepared.call, reasons, t), rule };
+  });
+
+function holds({ tool, args }: PreparedCall, name: string, bound: Bound): boolean {
+  const value = Object.hasOwn(args, name) ? args[name] : undefined;
+  // A service could read a list in place of one value as anything.
+  const isStrayList = Array.isArray(value) && !fits([], propertyOf(tool.schema, name));
+  return !isEmpty(value) && !isStrayList && isWithin(value, bound);
+}
+
+const hasAccess: Check = (prepared) =>
+  rulesOf(prepared).flatMap(({ tool, access }) =>
+    access ? { verdict: access, rule: { tool, access } } : [],
+  );
+
+/** Made for every call on every front. */
+const CHECKS = [
+  hasRequiredArguments,
+  isWithinCallLimit,
+  isWhatWasAgreed,
+  isWithinHours,
+  isWithinBounds,
+  hasAccess,
+];
+
+const ALLOWED: Ruling = { verdict: 'allow' };
+
+/** @returns the strictest ruling, and of equals the first */
+export const checkRules = (call: PreparedCall, context: CheckContext): Ruling =>
+  CHECKS.flatMap((check) => check(call, context)).reduce(
+    (found, each) => (isStricter(each.verdict, found.verdict) ? each : found),
+    ALLOWED,
+  );

@@ -1,0 +1,82 @@
+import { Injectable } from '@nestjs/common';
+import { canonicalJson } from '../../../contracts/json.js';
+import { Database } from '../../../platform/database/database.js';
+import { type Sql, sql } from '../../../platform/database/sql.js';
+import { Sealer } from '../../../platform/secrets/sealer.js';
+import { limits } from '../../../platform/settings/limits.js';
+import { type Call, deviceOf, type ServiceCall } from '../call.js';
+import { randomTicket, STORED_TICKET_LENGTH } from '../tickets.js';
+import { hashCall, type HeldCall, openCall, sealCall } from './held-call.js';
+
+// By the database's clock, which all replicas share.
+const EXPIRED_BEFORE = sql`now() - interval '2 minutes'`;
+const EARLY_AFTER = sql`now() - interval '3 seconds'`;
+
+/** The calls that wait for their caller's yes. They are stored, since the answer may reach another replica. */
+@Injectable()
+export class Confirmations {
+  constructor(
+    private readonly database: Database,
+    private readonly sealer: Sealer,
+  ) {}
+
+  /** Asking again keeps the ticket, so that one yes cannot run the call twice. @returns the ticket */
+  async ask(prepared: ServiceCall): Promise<string> {
+    const { call } = prepared;
+    const nodeId = call.node.id;
+    const [row] = await this.database.rows<{ ticket: string }>(sql`
+      INSERT INTO confirmations AS old ("nodeId", "callerHash", "callHash", ticket, call, turn)
+      VALUES (${nodeId}, ${this.hashCaller(call)}, ${hashCall(prepared, this.sealer)}, ${randomTicket(STORED_TICKET_LENGTH)},
+        ${sealCall(prepared, this.sealer)}, ${this.turnsOf(call).at(-1) ?? null})
+      ON CONFLICT ("nodeId", "callerHash", "callHash") DO UPDATE SET call = excluded.call, turn = excluded.turn,
+        "askedAt" = now(), ticket = CASE WHEN old."askedAt" < ${EXPIRED_BEFORE} THEN excluded.ticket ELSE old.ticket END
+      RETURNING ticket`);
+    await this.database.rows(sql`
+      DELETE FROM confirmations WHERE "nodeId" = ${nodeId} AND "askedAt" < (SELECT "askedAt" FROM confirmations
+        WHERE "nodeId" = ${nodeId} ORDER BY "askedAt" DESC OFFSET ${limits.pendingConfirmations - 1} LIMIT 1)`);
+    return row?.ticket ?? '';
+  }
+
+  /** Uses up this caller's ticket, unless it comes too early to be a person's answer. */
+  take(call: Call, ticket: string): Promise<HeldCall | 'early' | undefined> {
+    return this.takeWhere(call, sql`ticket = ${ticket}`);
+  }
+
+  /** Uses up the ticket that the same call got before the user's last message. @returns whether there was one */
+  async takeByRepeat(prepared: ServiceCall): Promise<boolean> {
+    const held = await this.takeWhere(prepared.call, sql`"callHash" = ${hashCall(prepared, this.sealer)}`);
+    return typeof held === 'object';
+  }
+
+  private async takeWhere(call: Call, condition: Sql): Promise<HeldCall | 'early' | undefined> {
+    const turns = this.turnsOf(call);
+    const isAnswered = call.chat ? sql`turn = ANY(${turns.slice(0, -1)})` : sql`"askedAt" <= ${EARLY_AFTER}`;
+    const isOwn = sql`"nodeId" = ${call.node.id} AND "callerHash" = ${this.hashCaller(call)} AND ${condition}
+      AND "askedAt" >= ${EXPIRED_BEFORE} AND (turn IS NULL OR turn = ANY(${turns}))`;
+    const [taken] = await this.database.rows<{ call: string }>(
+      sql`DELETE FROM confirmations WHERE ${isOwn} AND ${isAnswered} RETURNING call`,
+    );
+    if (taken) return openCall(taken.call, this.sealer);
+    const waiting = await this.database.rows(sql`SELECT FROM confirmations WHERE ${isOwn}`);
+    return waiting.length ? 'early' : undefined;
+  }
+
+  private hashCaller(call: Call): string {
+    return this.sealer.hash(
+      JSON.stringify([call.front, deviceOf(call), call.chat?.conversationId, call.appOf]),
+    );
+  }
+
+  /**
+   * A mark for each message of the user: its content, and how often they had said that before. It stays the same when
+   * a client drops the oldest messages.
+   */
+  private turnsOf({ chat }: Call): string[] {
+    const counts = new Map<string, number>();
+    return (chat?.userMessages ?? []).map((content) => {
+      const text = canonicalJson(content ?? '');
+      counts.set(text, (counts.get(text) ?? 0) + 1);
+      return this.sealer.hash(`${counts.get(text)} ${text}`);
+    });
+  }
+}

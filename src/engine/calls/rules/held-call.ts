@@ -1,0 +1,69 @@
+// What confirmations and approvals have in common.
+import { canonicalJson, type JsonObject, textOf } from '../../../contracts/json.js';
+import type { Translate } from '../../../contracts/language.js';
+import { type Held, HELD_META } from '../../../contracts/rules.js';
+import type { Sealer } from '../../../platform/secrets/sealer.js';
+import { type Call, type CallOutcome, type Consent, isSpoken, type ServiceCall } from '../call.js';
+
+const SAID_CHARACTERS = 200;
+
+/** All that is stored of a call that waits for a person. */
+export interface HeldCall
+  extends Pick<Call, 'front' | 'view' | 'name' | 'arguments' | 'meta' | 'appOf'>, Pick<Consent, 'target'> {}
+
+const targetOf = ({ tool, args }: ServiceCall): Consent['target'] => ({
+  serviceId: tool.serviceId,
+  tool: tool.original.name,
+  args,
+});
+
+export function sealCall(prepared: ServiceCall, sealer: Sealer): string {
+  const { front, view, name, arguments: given, meta, appOf } = prepared.call;
+  const held: HeldCall = { front, view, name, arguments: given, meta, appOf, target: targetOf(prepared) };
+  return sealer.seal(JSON.stringify(held));
+}
+
+export const openCall = (sealed: string, sealer: Sealer): HeldCall =>
+  JSON.parse(sealer.open(sealed)) as HeldCall;
+
+/** Equal for calls that would send the same to the same tool. */
+export const hashCall = (prepared: ServiceCall, sealer: Sealer): string =>
+  sealer.hash(canonicalJson(targetOf(prepared)));
+
+/** The call again. Nothing of the request that agreed to it, not even its `_meta`, reaches the service. */
+export const withConsent = (
+  { target, meta, ...call }: HeldCall,
+  verdict: Consent['verdict'],
+  approvedBy?: string,
+): Omit<Call, 'node'> => ({ ...call, meta, consent: { verdict, target, approvedBy } });
+
+/** On `/openai`, whose callers never see a ticket, repeating a call takes the place of the built-in tools. */
+export const repeatsInPlaceOfTickets = ({ chat }: Call): boolean =>
+  chat !== undefined && !chat.conversationId;
+
+/**
+ * A model gets it as an ordinary answer to act on. A program gets it flagged, since the call has not run and has no
+ * result in the tool's output schema.
+ * @param lead leads up to "call <tool> with ticket <id>"
+ */
+export function heldOutcome(call: Call, lead: string, held: Held, t: Translate): CallOutcome {
+  const text = lead + t(` call ${held.tool} with ticket `, `调用 ${held.tool} 并传入 ticket `) + held.ticket;
+  return {
+    status: 'held',
+    isOurText: true,
+    result: {
+      content: [{ type: 'text', text }],
+      ...(!isSpoken(call) && !call.chat && { isError: true }),
+      _meta: { [HELD_META]: held },
+    },
+  };
+}
+
+/** Arguments as a person can be told them. */
+export function sayArguments(args: JsonObject, t: Translate): string {
+  const said = Object.entries(args).map(([name, value]) => {
+    const text = `${name}: ${textOf(value)}`.replace(/\s+/g, ' ');
+    return text.length > SAID_CHARACTERS ? `${text.slice(0, SAID_CHARACTERS).toWellFormed()}…` : text;
+  });
+  return said.join(t(', ', '，')) || t('no arguments', '无参数');
+}

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { DAYS, PERIODS } from '../../contracts/rules.js';
+import { reason } from '../../platform/errors/input-reason.js';
+import { limits } from '../../platform/settings/limits.js';
+
+const timeOfDay = (pattern: RegExp): z.ZodString =>
+  z.string().regex(pattern, reason('A time of day looks like 07:30.', '时间的格式如 07:30。'));
+
+const boundSchema = z
+  .strictObject({
+    value: z.unknown().optional().describe('Always sent. The model does not see the parameter.'),
+    default: z.unknown().optional().describe('Sent when the argument is absent or empty.'),
+    allowed: z
+      .array(z.union([z.string(), z.number(), z.boolean()]))
+      .min(1)
+      .max(limits.allowedValues)
+      .optional()
+      .describe('For a list, each item must be one of these.'),
+    min: z.number().optional(),
+    max: z.number().optional(),
+    isHidden: z.boolean().optional().describe('The model does not see it, and what it sends is dropped.'),
+  })
+  .refine(({ min = -Infinity, max = Infinity }) => min <= max, {
+    path: ['min'],
+    error: reason('The minimum is larger than the maximum.', '最小值不能大于最大值。'),
+  });
+
+const hoursSchema = z
+  .strictObject({
+    from: timeOfDay(/^([01]\d|2[0-3]):[0-5]\d$/),
+    to: timeOfDay(/^(([01]\d|2[0-3]):[0-5]\d|24:00)$/).describe('One before `from` is on the next day.'),
+    days: z.array(z.enum(DAYS)).min(1).max(7).optional().describe('The days on which the hours begin.'),
+  })
+  .refine(({ from, to }) => from !== to, {
+    path: ['to'],
+    error: reason(
+      'The hours end when they begin. For a whole day, give 00:00 and 24:00.',
+      '开始和结束时间不能相同。如需全天，请填 00:00 和 24:00。',
+    ),
+  });
+
+const ruleFields = z.strictObject({
+  access: z.enum(['allow', 'confirm', 'approve']).optional().describe('For a call within bounds.'),
+  arguments: z.record(z.string(), boundSchema).optional(),
+  otherwise: z.enum(['refuse', 'confirm', 'approve']).optional().describe('For a call out of bounds.'),
+  hours: hoursSchema.optional().describe('In the `timeZone` of the settings.'),
+  limit: z
+    .strictObject({ calls: z.int().min(1).max(1_000_000), per: z.enum(PERIODS) })
+    .optional()
+    .describe('For each node. Under `*`, all tools count together.'),
+});
+
+export const ruleSchema = ruleFields.meta({ id: 'Rule' });
+
+export const keyedRuleSchema = ruleFields
+  .extend({ tool: z.string().describe('The key under which it stands.') })
+  .meta({ id: 'KeyedRule', description: 'The part of a rule that acted.' });

@@ -1,0 +1,63 @@
+// A tool's input schema as a binding shows it.
+import type { Tool } from '@modelcontextprotocol/client';
+import { type Bound, isRange, isWithin, type KeyedRule } from '../../contracts/rules.js';
+import type { Schema } from '../../contracts/schema.js';
+import { boundsByName } from './tool-rules.js';
+import { fits, hasParameter, propertyOf } from './values.js';
+
+/**
+ * Leaves out what is fixed or hidden, and shows the defaults and the bounds whose breach is refused.
+ * @param declared the schema to start from, if it is not the flattened one
+ */
+export function listedSchema(
+  flat: Schema,
+  fixedNames: string[],
+  rules: KeyedRule[],
+  declared: Schema = flat,
+): Tool['inputSchema'] {
+  const bounds = boundsByName(rules);
+  const names = [...new Set([...fixedNames, ...bounds.keys()])].filter((name) => hasParameter(flat, name));
+  if (names.length === 0) return declared as Tool['inputSchema'];
+  // A parameter behind a reference or an alternative can be changed only in the flattened schema.
+  const base = ['$ref', 'allOf', 'anyOf', 'oneOf'].some((keyword) => keyword in declared) ? flat : declared;
+  const properties = new Map(Object.entries(base.properties ?? {}));
+  const required = new Set(Array.isArray(base.required) ? base.required : []);
+  const enforced = boundsByName(rules.filter(({ otherwise }) => otherwise === 'refuse'));
+
+  for (const name of names) {
+    const own = bounds.get(name) ?? [];
+    if (fixedNames.includes(name) || own.some(({ value, isHidden }) => value !== undefined || isHidden)) {
+      properties.delete(name);
+      required.delete(name);
+      continue;
+    }
+    const ranges = enforced.get(name)?.filter(isRange) ?? [];
+    const usual = own.findLast((bound) => bound.default !== undefined)?.default;
+    const narrowed = ranges.reduce(narrow, propertyOf(flat, name));
+    properties.set(name, usual === undefined ? narrowed : { ...narrowed, default: usual });
+    if (usual !== undefined) required.delete(name);
+    else if (ranges.length) required.add(name);
+  }
+  return {
+    ...base,
+    properties: Object.fromEntries(properties),
+    required: required.size || Array.isArray(base.required) ? [...required] : undefined,
+  } as Tool['inputSchema'];
+}
+
+/** The service's own default goes, since a bounded argument that is absent never reaches the service. */
+function narrow({ nullable, default: _, ...schema }: Schema, bound: Bound): Schema {
+  if (schema.anyOf) {
+    const choices = schema.anyOf.map((choice) => narrow(choice, bound));
+    return { ...schema, anyOf: choices.filter(({ enum: values }) => values?.length !== 0) };
+  }
+  if (schema.type === 'array') return { ...schema, items: narrow(schema.items ?? {}, bound) };
+  const { allowed, min, max } = bound;
+  const values = (schema.enum ?? allowed)?.filter((value) => isWithin(value, bound) && fits(value, schema));
+  return {
+    ...schema,
+    ...(values && { enum: values }),
+    ...(min !== undefined && { minimum: Math.max(min, Number(schema.minimum ?? min)) }),
+    ...(max !== undefined && { maximum: Math.min(max, Number(schema.maximum ?? max)) }),
+  };
+}

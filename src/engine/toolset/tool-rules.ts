@@ -1,0 +1,164 @@
+// A binding's rules as they apply to one tool.
+import { textOf } from '../../contracts/json.js';
+import type { Translate } from '../../contracts/language.js';
+import { nearestNames } from '../../contracts/nearest.js';
+import {
+  ALL_TOOLS,
+  type Bound,
+  isRange,
+  isWithin,
+  type KeyedRule,
+  ruleAt,
+  type Rules,
+  strictest,
+  type Verdict,
+} from '../../contracts/rules.js';
+import { itemSchemasOf, type Schema } from '../../contracts/schema.js';
+import { convert, fits, hasParameter, propertyOf } from './values.js';
+
+/** Why a rule cannot be applied to a tool. */
+export interface Misfit {
+  /** The key under which the rule stands. */
+  rule: string;
+  parameter: string;
+  kind: 'unknown' | 'value' | 'default' | 'allowed' | 'range' | 'hidden';
+  /** For `unknown`, the nearest name. For a value, what the parameter takes. */
+  hint?: string;
+}
+
+export interface ToolRules {
+  /** That of `*` first. Each has only the bounds that concern the tool, with values of the parameter's type. */
+  rules: KeyedRule[];
+  misfit?: Misfit;
+}
+
+/** @param fixedNames the parameters to which the binding itself gives a value */
+export function rulesForTool(name: string, schema: Schema, all: Rules, fixedNames: string[]): ToolRules {
+  const [general, own] = [ruleAt(all, ALL_TOOLS), name === ALL_TOOLS ? undefined : ruleAt(all, name)];
+  const rules = [general && { tool: ALL_TOOLS, ...general }, own && { tool: name, ...own }]
+    .filter((rule) => rule !== undefined)
+    .map((rule, _, both): KeyedRule => {
+      const bounds = Object.entries(rule.arguments ?? {})
+        .filter(([parameter]) => rule.tool !== ALL_TOOLS || hasParameter(schema, parameter))
+        .map(([parameter, bound]) => [parameter, fitBound(bound, propertyOf(schema, parameter))] as const);
+      // Neither rule loosens the other, and going out of bounds is never the easier way.
+      const asked = both.flatMap(({ access, otherwise }) => [
+        access === 'allow' ? undefined : access,
+        otherwise,
+      ]);
+      const otherwise = strictest(rule.otherwise ?? 'refuse', ...asked);
+      return { ...rule, arguments: Object.fromEntries(bounds), otherwise };
+    });
+  const [misfit] = misfitsOf(rules, schema, fixedNames);
+  return { rules, misfit };
+}
+
+/** The bounds that these rules put on each parameter, in the order of the rules. */
+export function boundsByName(rules: KeyedRule[]): Map<string, Bound[]> {
+  const bounds = new Map<string, Bound[]>();
+  for (const [name, bound] of rules.flatMap((rule) => Object.entries(rule.arguments ?? {})))
+    bounds.set(name, [...(bounds.get(name) ?? []), bound]);
+  return bounds;
+}
+
+/** Whether some call under these rules gets this verdict. */
+export const canGive = (rules: KeyedRule[], verdict: Verdict): boolean =>
+  rules.some(
+    (rule) =>
+      rule.access === verdict ||
+      (rule.otherwise === verdict && Object.values(rule.arguments ?? {}).some(isRange)),
+  );
+
+/** A bound under `*` whose parameter no tool has. It may have been renamed, so the rule fits none of them. */
+export function misfitOfAll(all: Rules, schemas: Schema[]): Misfit | undefined {
+  const parameter = Object.keys(ruleAt(all, ALL_TOOLS)?.arguments ?? {}).find(
+    (name) => !schemas.some((schema) => hasParameter(schema, name)),
+  );
+  return parameter === undefined ? undefined : unknownParameter(ALL_TOOLS, parameter, schemas);
+}
+
+/** One list of allowed values can serve tools that each take only some of them. */
+function fitBound(bound: Bound, property: Schema): Bound {
+  const fitted = { ...bound };
+  if (bound.value !== undefined) fitted.value = convert(bound.value, property);
+  if (bound.default !== undefined) fitted.default = convert(bound.default, property);
+  if (!bound.allowed) return fitted;
+
+  const taken = (values: unknown[]): unknown[] =>
+    values.flatMap((value) => {
+      const schema = itemSchemasOf(property).find((each) => fits(convert(value, each), each));
+      return schema ? [convert(value, schema)] : [];
+    });
+  fitted.allowed = taken(bound.allowed) as Bound['allowed'];
+  if (fitted.default === undefined) return fitted;
+  // A default that is not allowed stays as it is, to be found as a misfit.
+  const wanted = [bound.default].flat();
+  if (!wanted.every((item) => bound.allowed?.some((each) => textOf(each) === textOf(item)))) return fitted;
+  const items = taken(wanted);
+  return { ...fitted, default: items.length > 0 && Array.isArray(fitted.default) ? items : items[0] };
+}
+
+function* misfitsOf(rules: KeyedRule[], schema: Schema, fixedNames: string[]): Iterable<Misfit> {
+  const bounds = boundsByName(rules);
+  for (const { tool: rule, arguments: own = {}, otherwise } of rules) {
+    for (const [parameter, bound] of Object.entries(own)) {
+      if (!hasParameter(schema, parameter)) yield unknownParameter(rule, parameter, [schema]);
+      const property = propertyOf(schema, parameter);
+      const misfit = (kind: Misfit['kind']): Misfit => ({ rule, parameter, kind, hint: kindsOf(property) });
+      for (const kind of ['value', 'default'] as const) {
+        const value = bound[kind];
+        if (value !== undefined && !(fits(value, property) && isWithin(value, bound))) yield misfit(kind);
+      }
+      if (bound.allowed?.length === 0 && otherwise === 'refuse') yield misfit('allowed');
+      if ((bound.min ?? bound.max) !== undefined && !itemSchemasOf(property).some(takesNumbers))
+        yield misfit('range');
+      const isGiven =
+        fixedNames.includes(parameter) ||
+        bounds.get(parameter)?.some((each) => each.value !== undefined || each.default !== undefined);
+      if (bound.isHidden && schema.required?.includes(parameter) && !isGiven) yield misfit('hidden');
+    }
+  }
+}
+
+function unknownParameter(rule: string, parameter: string, schemas: Schema[]): Misfit {
+  const names = new Set(schemas.flatMap(({ properties = {} }) => Object.keys(properties)));
+  return { rule, parameter, kind: 'unknown', hint: nearestNames(parameter, [...names])[0] };
+}
+
+const takesNumbers = ({ type = 'number' }: Schema): boolean => type === 'number' || type === 'integer';
+
+/** What a parameter takes, in the words of its schema. */
+export const kindsOf = (property: Schema): string =>
+  itemSchemasOf(property)
+    .map(({ enum: values, type = 'any', minimum, maximum }) => {
+      const range = (minimum ?? maximum) === undefined ? '' : ` ${textOf(minimum)}…${textOf(maximum)}`;
+      return values?.slice(0, 10).map(textOf).join(' | ') ?? type + range;
+    })
+    .join(' | ');
+
+export function explainMisfit({ kind, parameter, hint }: Misfit, t: Translate): string {
+  const takes = t(` It takes: ${hint}.`, `它接受：${hint}。`);
+  return {
+    unknown:
+      t(`There is no parameter ${parameter}.`, `没有 ${parameter} 这个参数。`) +
+      (hint ? t(` The nearest is ${hint}.`, `最接近的是 ${hint}。`) : ''),
+    value:
+      t(
+        `The fixed value does not fit ${parameter} or its bounds.`,
+        `固定值不符合 ${parameter} 的类型或范围。`,
+      ) + takes,
+    default:
+      t(`The default does not fit ${parameter} or its bounds.`, `默认值不符合 ${parameter} 的类型或范围。`) +
+      takes,
+    allowed: t(`None of the allowed values fits ${parameter}.`, `允许的值都不适用于 ${parameter}。`) + takes,
+    range:
+      t(
+        `${parameter} is not a number, so it can have no minimum or maximum.`,
+        `${parameter} 不是数字，不能设置最小值或最大值。`,
+      ) + takes,
+    hidden: t(
+      `${parameter} is required, so it can be hidden only with a value or a default.`,
+      `${parameter} 是必填参数，只有设置了固定值或默认值才能隐藏。`,
+    ),
+  }[kind];
+}

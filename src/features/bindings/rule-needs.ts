@@ -1,0 +1,20 @@
+import type { Rules } from '../../contracts/rules.js';
+import type { Preferences } from '../../engine/state/preference-store.js';
+import { MACHINE_TIME_ZONE } from '../../platform/calendar.js';
+import { Problem } from '../../platform/errors/problem.js';
+import { isLoopback } from '../../platform/http/addresses.js';
+
+/** What these rules rely on, and the gateway lacks. */
+export function* unmetNeeds(
+  rules: Rules,
+  { webhook, timeZone }: Preferences,
+  publicUrl?: string,
+): Iterable<Problem> {
+  const all = Object.values(rules);
+  if (all.some(({ access, otherwise }) => access === 'approve' || otherwise === 'approve')) {
+    if (!webhook) yield new Problem('webhook_missing', {}, 'rules');
+    if (!publicUrl || isLoopback(publicUrl)) yield new Problem('public_url_missing', {}, 'rules');
+  }
+  if (!timeZone && all.some(({ hours, limit }) => hours || limit?.per === 'day'))
+    yield new Problem('time_zone_missing', { timeZone: MACHINE_TIME_ZONE }, 'rules');
+}

@@ -1,0 +1,91 @@
+// What an edit of a binding means for the tools that its service has now.
+import { isDeepStrictEqual } from 'node:util';
+import type { Tool } from '@modelcontextprotocol/client';
+import { difference } from 'es-toolkit/array';
+import { type Translate, translator } from '../../contracts/language.js';
+import { nearestNames } from '../../contracts/nearest.js';
+import { ALL_TOOLS, ruleAt } from '../../contracts/rules.js';
+import type { BindingRecord } from '../../engine/state/records.js';
+import { explainFixedArgument } from '../../engine/toolset/fixed-arguments.js';
+import { flatSchemaOf } from '../../engine/toolset/make-entry.js';
+import { explainMisfit, type Misfit, misfitOfAll, rulesForTool } from '../../engine/toolset/tool-rules.js';
+import { Problem } from '../../platform/errors/problem.js';
+import type { BindingChoices } from './bindings.repository.js';
+
+export type Choices = Pick<BindingRecord, 'tools' | 'fixedArguments' | 'rules' | 'reviewedTools'>;
+
+export const NO_CHOICES: Choices = { tools: null, fixedArguments: {}, rules: {}, reviewedTools: null };
+
+/**
+ * A rule that is saved as it was may have stopped fitting. It withholds its tool, and does not block other edits.
+ * @throws Problem for a new or changed rule that cannot be applied
+ */
+export function assertRulesFit(before: Choices, after: Choices, catalog: Tool[]): void {
+  for (const [name, rule] of Object.entries(after.rules)) {
+    if (isDeepStrictEqual(rule, ruleAt(before.rules, name))) continue;
+    const tool = catalog.find((each) => each.name === name);
+    if (!tool && name !== ALL_TOOLS) {
+      const [nearest] = nearestNames(
+        name,
+        catalog.map((each) => each.name),
+      );
+      throw new Problem(
+        nearest ? 'rule_tool_unknown' : 'rule_without_catalog',
+        { name, nearest: nearest ?? '' },
+        `rules.${name}`,
+      );
+    }
+    const misfit = tool ? misfitOf(tool, after) : misfitOfAll(after.rules, catalog.map(flatSchemaOf));
+    if (misfit?.rule === name)
+      throw new Problem(
+        'rule_unfit',
+        { name, ...reasonsOf((t) => explainMisfit(misfit, t)) },
+        fieldOf(misfit),
+      );
+  }
+}
+
+/** A tool counts as looked at when it is there as the first rule is made, or when an edit selects it or gives it a rule. */
+export function reviewedAfter(before: Choices, edit: BindingChoices, catalog: Tool[]): string[] | null {
+  const rules = edit.rules ?? before.rules;
+  if (Object.keys(rules).length === 0) return null;
+  const names = catalog.map(({ name }) => name);
+  const known = new Set(edit.reviewedTools ?? before.reviewedTools ?? names);
+  const named = new Set([
+    ...difference(edit.tools ?? [], before.tools ?? []),
+    ...Object.keys(edit.rules ?? {}),
+  ]);
+  // One that has gone is forgotten, or it could come back after its rule was removed.
+  const isKept = (name: string): boolean => names.length === 0 || ruleAt(rules, name) !== undefined;
+  return [
+    ...new Set([...names.filter((name) => known.has(name) || named.has(name)), ...[...known].filter(isKept)]),
+  ];
+}
+
+/** What is saved, and will not do what was meant. */
+export function* warningsFor(edit: BindingChoices, after: Choices, catalog: Tool[]): Iterable<Problem> {
+  const isSelected = ({ name }: Tool): boolean => after.tools?.includes(name) ?? true;
+  for (const fixed of Object.entries(edit.fixedArguments ?? {})) {
+    const reasons = reasonsOf((t) => explainFixedArgument(fixed, catalog, isSelected, t) ?? '');
+    if (reasons.reason) yield new Problem('fixed_argument_unfit', reasons, `fixedArguments.${fixed[0]}`);
+  }
+  for (const tool of edit.rules ? catalog.filter(isSelected) : []) {
+    const misfit = misfitOf(tool, after);
+    if (misfit)
+      yield new Problem(
+        'tool_withheld',
+        { name: tool.name, ...reasonsOf((t) => explainMisfit(misfit, t)) },
+        fieldOf(misfit),
+      );
+  }
+}
+
+const misfitOf = (tool: Tool, { rules, fixedArguments }: Choices): Misfit | undefined =>
+  rulesForTool(tool.name, flatSchemaOf(tool), rules, Object.keys(fixedArguments)).misfit;
+
+const fieldOf = ({ rule, parameter }: Misfit): string => `rules.${rule}.arguments.${parameter}`;
+
+const reasonsOf = (say: (t: Translate) => string): { reason: string; reasonZh: string } => ({
+  reason: say(translator('en')),
+  reasonZh: say(translator('zh')),
+});
