@@ -4,6 +4,7 @@ import { EngineModule } from '../engine/engine.module.js';
 import { AccountsModule } from '../features/accounts/accounts.module.js';
 import { ActivityModule } from '../features/activity/activity.module.js';
 import { AlertsModule } from '../features/alerts/alerts.module.js';
+import { ApprovalsModule } from '../features/approvals/approvals.module.js';
 import { AppsModule } from '../features/apps/apps.module.js';
 import { BackupModule } from '../features/backup/backup.module.js';
 import { BindingsModule } from '../features/bindings/bindings.module.js';
@@ -34,6 +35,7 @@ import { ProblemFilter, validationPipe } from './problem.filter.js';
     AccountsModule,
     ActivityModule,
     AlertsModule,
+    ApprovalsModule,
     AppsModule,
     BackupModule,
     BindingsModule,

@@ -3,7 +3,8 @@ import type { NextFunction, Request, Response } from 'express';
 import { packagePath } from '../platform/settings/product.js';
 
 const root = packagePath('apps/dashboard/dist');
-const PAGES = /^\/(setup|welcome|nodes(\/[^/]+)?|services(\/signed-in)?|activity|chat|settings)?\/?$/;
+const PAGES =
+  /^\/(setup|welcome|nodes(\/[^/]+)?|services(\/signed-in)?|activity|approvals|approve|chat|settings)?\/?$/;
 
 // Mantine sets styles inline. Scripts come from us alone.
 const POLICY =

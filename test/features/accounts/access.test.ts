@@ -54,6 +54,9 @@ test('every route that is not declared open refuses a caller with no key', async
     'get /api/auth',
     'post /api/auth/setup',
     'post /api/auth/login',
+    'post /api/approval-link',
+    'post /api/approval-link/approve',
+    'post /api/approval-link/deny',
   ]);
   for (const path of ['/api/docs', '/api/docs/openapi.json'])
     expect((await gateway.request('GET', path, undefined, {})).status).toBe(401);

@@ -1,0 +1,68 @@
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { Translate } from '../../contracts/language.js';
+import { sayArguments } from '../../engine/calls/rules/held-call.js';
+import { EventBus } from '../../engine/state/event-bus.js';
+import { PreferenceStore } from '../../engine/state/preference-store.js';
+import { messageOf } from '../../platform/errors/problem.js';
+import { urlOf } from '../../platform/http/addresses.js';
+import { ADMIN } from '../../platform/http/principal.js';
+import { log } from '../../platform/logging/log.js';
+import { Settings } from '../../platform/settings/settings.js';
+import { Deliveries } from '../alerts/deliveries.js';
+import type { ApprovalDto } from './approvals.dto.js';
+import { ApprovalsRepository } from './approvals.repository.js';
+
+/** Before each attempt. Together they stay within an approval's ten minutes. */
+const DELAYS_MS = [0, 2000, 10_000, 30_000, 60_000, 120_000, 240_000];
+
+/** Sends each new approval to the webhook, with its link, and tries again for as long as it is pending. */
+@Injectable()
+export class ApprovalNotifier {
+  constructor(
+    private readonly repository: ApprovalsRepository,
+    private readonly deliveries: Deliveries,
+    private readonly preferences: PreferenceStore,
+    private readonly settings: Settings,
+    private readonly http: HttpAdapterHost,
+    bus: EventBus,
+  ) {
+    bus.on('approval', (id, token) => this.notify(id, `${this.baseUrl}/approve#${token}`));
+  }
+
+  private get baseUrl(): string {
+    const { port } = (this.http.httpAdapter.getHttpServer() as Server).address() as AddressInfo;
+    return this.settings.publicUrl ?? urlOf(this.settings.host, port);
+  }
+
+  private async notify(id: string, url: string): Promise<void> {
+    for (const delayMs of DELAYS_MS) {
+      await sleep(delayMs, undefined, { ref: false });
+      try {
+        return await this.send(id, url);
+      } catch (error) {
+        log.warn(`A request for approval could not be sent to the webhook: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  private async send(id: string, url: string): Promise<void> {
+    const { current, t } = this.preferences;
+    if (!current.webhook) return;
+    const approval = await this.repository.find(ADMIN, id);
+    if (approval.status !== 'pending') return;
+    const news = { down: [], recovered: [], approvals: [{ ...approval, url }] };
+    await this.deliveries.send(current.webhook, news, textOf(approval, url, t));
+  }
+}
+
+/** The link comes before the arguments, which a model wrote, and which a chat's limit may cut. */
+const textOf = ({ nodeName, tool, arguments: args }: ApprovalDto, url: string, t: Translate): string =>
+  [
+    t(`Switchboard: ${nodeName} asks to run ${tool}`, `Switchboard：${nodeName} 请求执行 ${tool}`),
+    t(`Approve or deny within ten minutes: ${url}`, `请在十分钟内批准或拒绝：${url}`),
+    sayArguments(args, t),
+  ].join('\n');

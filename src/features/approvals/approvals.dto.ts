@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { APPROVAL_STATUSES } from '../../engine/state/approval-store.js';
+import { callRecordSchema } from '../../engine/state/call-record.js';
+import { keyedRuleSchema } from '../../engine/state/rule-schema.js';
+import { listQuerySchema, timestamp } from '../../platform/http/dto.js';
+
+export const approvalSchema = z
+  .object({
+    id: z.string(),
+    nodeId: z.string(),
+    nodeName: z.string(),
+    serviceName: z.string(),
+    tool: z.string(),
+    arguments: z.record(z.string(), z.unknown()).describe('What the service would get, with secrets masked.'),
+    rule: keyedRuleSchema.optional(),
+    status: z.enum(APPROVAL_STATUSES),
+    createdAt: timestamp,
+    expiresAt: timestamp,
+    decidedBy: callRecordSchema.shape.approvedBy,
+    outcome: z
+      .enum([...callRecordSchema.shape.outcome.options, 'running', 'lost'])
+      .nullable()
+      .describe('Of an approved call. It is `lost` if Switchboard stopped while it ran.'),
+    cause: z.string().optional().describe('Why an approved call was refused after all.'),
+  })
+  .meta({ id: 'Approval' });
+
+export const approvalQuerySchema = listQuerySchema.extend({
+  q: listQuerySchema.shape.q.describe("Text in the node's name."),
+  limit: z.coerce.number().int().min(1).max(1000).default(100),
+  nodeId: z.string().optional(),
+  status: z.enum(APPROVAL_STATUSES).optional(),
+});
+
+export const linkSchema = z.strictObject({
+  token: z.string().max(200).describe('What follows the # in the link.'),
+});
+
+export type ApprovalDto = z.infer<typeof approvalSchema>;
+export type ApprovalQuery = z.infer<typeof approvalQuerySchema>;
+export type LinkDto = z.infer<typeof linkSchema>;

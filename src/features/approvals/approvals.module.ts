@@ -1,0 +1,13 @@
+import { Module } from '@nestjs/common';
+import { AlertsModule } from '../alerts/alerts.module.js';
+import { ApprovalNotifier } from './approval-notifier.js';
+import { ApprovalLinkController, ApprovalsController } from './approvals.controller.js';
+import { ApprovalsRepository } from './approvals.repository.js';
+import { ApprovalsService } from './approvals.service.js';
+
+@Module({
+  imports: [AlertsModule],
+  controllers: [ApprovalsController, ApprovalLinkController],
+  providers: [ApprovalsService, ApprovalsRepository, ApprovalNotifier],
+})
+export class ApprovalsModule {}

@@ -1,0 +1,83 @@
+import type { CallToolResult } from '@modelcontextprotocol/client';
+import { Injectable } from '@nestjs/common';
+import { type HeldCall, openCall } from '../../engine/calls/rules/held-call.js';
+import {
+  APPROVAL_OUTCOME,
+  APPROVAL_STATUS,
+  type ApprovalRequest,
+  IS_PENDING,
+} from '../../engine/state/approval-store.js';
+import { Database } from '../../platform/database/database.js';
+import { contains, type Sql, sql } from '../../platform/database/sql.js';
+import { Problem } from '../../platform/errors/problem.js';
+import type { List } from '../../platform/http/dto.js';
+import { nodeScope, type Principal } from '../../platform/http/principal.js';
+import { Sealer } from '../../platform/secrets/sealer.js';
+import type { ApprovalDto, ApprovalQuery } from './approvals.dto.js';
+
+interface Row extends Pick<ApprovalDto, 'id' | 'nodeId' | 'nodeName' | 'status' | 'decidedBy' | 'outcome'> {
+  createdAt: Date;
+  expiresAt: Date;
+  request: string;
+  refusal: string | null;
+}
+
+const SELECT = sql`
+  SELECT a.id, "nodeId", name AS "nodeName", ${APPROVAL_STATUS} AS status, a."createdAt", "expiresAt", "decidedBy",
+    ${APPROVAL_OUTCOME} AS outcome, request, CASE WHEN outcome = 'refused' THEN result END AS refusal
+  FROM approvals a JOIN nodes ON nodes.id = "nodeId"`;
+
+@Injectable()
+export class ApprovalsRepository {
+  constructor(
+    private readonly database: Database,
+    private readonly sealer: Sealer,
+  ) {}
+
+  /** The pending ones first, and then the newest. */
+  async list(
+    principal: Principal,
+    { q, nodeId, status, ...paging }: ApprovalQuery,
+  ): Promise<List<ApprovalDto>> {
+    const { items, total } = await this.database.page<Row>(
+      sql`${SELECT} WHERE ${nodeScope(principal, sql`"nodeId"`)} AND ${contains(sql`name`, q)}
+        AND ${nodeId ? sql`"nodeId" = ${nodeId}` : sql`true`} AND ${status ? sql`${APPROVAL_STATUS} = ${status}` : sql`true`}
+        ORDER BY ${IS_PENDING} DESC, a."createdAt" DESC, a.id`,
+      paging,
+    );
+    return { items: items.map((row) => this.open(row)), total };
+  }
+
+  find(principal: Principal, id: string): Promise<ApprovalDto> {
+    return this.findWhere(sql`a.id = ${id} AND ${nodeScope(principal, sql`"nodeId"`)}`);
+  }
+
+  findByToken(token: string): Promise<ApprovalDto> {
+    return this.findWhere(sql`"linkHash" = ${this.sealer.hash(token)}`);
+  }
+
+  /** Of several that race, one wins. @returns its call, if this one did */
+  async decide(id: string, isApproved: boolean, decidedBy: string): Promise<HeldCall | undefined> {
+    const [row] = await this.database.rows<{ call: string }>(sql`
+      UPDATE approvals SET "isApproved" = ${isApproved}, "decidedBy" = ${decidedBy}, "aliveAt" = now()
+      WHERE id = ${id} AND ${IS_PENDING} RETURNING call`);
+    return row && openCall(row.call, this.sealer);
+  }
+
+  private async findWhere(condition: Sql): Promise<ApprovalDto> {
+    const [row] = await this.database.rows<Row>(sql`${SELECT} WHERE ${condition}`);
+    if (!row) throw new Problem('approval_not_found');
+    return this.open(row);
+  }
+
+  private open({ request, refusal, createdAt, expiresAt, ...row }: Row): ApprovalDto {
+    const [said] = refusal ? (JSON.parse(this.sealer.open(refusal)) as CallToolResult).content : [];
+    return {
+      ...row,
+      ...(JSON.parse(this.sealer.open(request)) as ApprovalRequest),
+      createdAt: createdAt.toISOString(),
+      expiresAt: expiresAt.toISOString(),
+      cause: said?.type === 'text' ? said.text : undefined,
+    };
+  }
+}

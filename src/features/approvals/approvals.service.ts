@@ -1,0 +1,75 @@
+import { Injectable } from '@nestjs/common';
+import pTimeout from 'p-timeout';
+import type { Call } from '../../engine/calls/call.js';
+import { Calls } from '../../engine/calls/calls.js';
+import { deniedText } from '../../engine/calls/rules/approvals.js';
+import { withConsent } from '../../engine/calls/rules/held-call.js';
+import { ApprovalStore } from '../../engine/state/approval-store.js';
+import { EventBus } from '../../engine/state/event-bus.js';
+import { PreferenceStore } from '../../engine/state/preference-store.js';
+import { Registry } from '../../engine/state/registry.js';
+import { Problem } from '../../platform/errors/problem.js';
+import type { List } from '../../platform/http/dto.js';
+import type { Principal } from '../../platform/http/principal.js';
+import type { ApprovalDto, ApprovalQuery } from './approvals.dto.js';
+import { ApprovalsRepository } from './approvals.repository.js';
+
+/** So that the answer to most approvals already says how the call ended. */
+const WAIT_FOR_OUTCOME_MS = 2000;
+
+@Injectable()
+export class ApprovalsService {
+  constructor(
+    private readonly repository: ApprovalsRepository,
+    private readonly store: ApprovalStore,
+    private readonly registry: Registry,
+    private readonly calls: Calls,
+    private readonly preferences: PreferenceStore,
+    private readonly bus: EventBus,
+  ) {}
+
+  list(principal: Principal, query: ApprovalQuery): Promise<List<ApprovalDto>> {
+    return this.repository.list(principal, query);
+  }
+
+  decide(principal: Principal, id: string, isApproved: boolean): Promise<ApprovalDto> {
+    return this.settle(() => this.repository.find(principal, id), isApproved, principal.role);
+  }
+
+  /** A link's token stands in for a principal, for its one approval. */
+  getByLink(token: string): Promise<ApprovalDto> {
+    return this.repository.findByToken(token);
+  }
+
+  decideByLink(token: string, isApproved: boolean): Promise<ApprovalDto> {
+    return this.settle(() => this.repository.findByToken(token), isApproved, 'link');
+  }
+
+  private async settle(
+    read: () => Promise<ApprovalDto>,
+    isApproved: boolean,
+    by: string,
+  ): Promise<ApprovalDto> {
+    const { id, nodeId } = await read();
+    const held = await this.repository.decide(id, isApproved, by);
+    if (!held)
+      throw new Problem((await read()).status === 'expired' ? 'approval_expired' : 'approval_decided');
+    this.bus.emit('outdated', 'approvals', true);
+
+    const call = {
+      node: this.registry.node(nodeId),
+      ...withConsent(held, 'approve', isApproved ? by : undefined),
+    };
+    const running = this.calls.runDetached({ ...call, refusal: this.refusalOf(call, isApproved) });
+    if (isApproved)
+      await pTimeout(this.store.track(id, running), { milliseconds: WAIT_FOR_OUTCOME_MS, message: false });
+    return read();
+  }
+
+  private refusalOf({ front, node }: Call, isApproved: boolean): string | undefined {
+    const { t } = this.preferences;
+    if (!isApproved) return deniedText(t);
+    if (front !== 'endpoint' || node.isEnabled) return undefined;
+    return t('It was not run: its node has been disabled.', '没有执行：它的节点已被停用。');
+  }
+}
