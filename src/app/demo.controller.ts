@@ -13,4 +13,11 @@ export class DemoController {
     if (!this.demo) throw new Problem('route_not_found');
     return this.demo.speak();
   }
+
+  @Post('door')
+  @Route('node.write', 'Make the simulated speaker ask for what needs approval', demoCallSchema)
+  askForDoor(): Promise<DemoCallDto> {
+    if (!this.demo) throw new Problem('route_not_found');
+    return this.demo.askForDoor();
+  }
 }

@@ -7,4 +7,6 @@ export type DemoCallDto = z.infer<typeof demoCallSchema>;
 export abstract class Demo {
   /** Makes the simulated speaker call a tool over its socket. */
   abstract speak(): Promise<DemoCallDto>;
+  /** Makes it call the tool that needs approval. */
+  abstract askForDoor(): Promise<DemoCallDto>;
 }

@@ -5,9 +5,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Demo, DemoCallDto } from '../app/demo.js';
 import { type Gateway, startGateway } from '../app/gateway.js';
+import type { Rules } from '../contracts/rules.js';
 import { reviseDefinition } from '../engine/upstream/definition.js';
+import { Upstream } from '../engine/upstream/upstream.js';
 import { PasswordService } from '../features/accounts/password.service.js';
-import { BindingsRepository } from '../features/bindings/bindings.repository.js';
+import { BindingsService } from '../features/bindings/bindings.service.js';
 import { NodesRepository } from '../features/nodes/nodes.repository.js';
 import { NodesService } from '../features/nodes/nodes.service.js';
 import { ServicesRepository } from '../features/services/services.repository.js';
@@ -21,6 +23,8 @@ import { SimulatedEndpoint } from '../simulator/endpoint.js';
 import { startExampleService } from '../simulator/example-service.js';
 import { type StartFlags, withFlags } from './start.js';
 import { runUntilSignal } from './until-signal.js';
+
+const DOOR_RULES: Rules = { unlock_door: { access: 'approve' } };
 
 export async function demo(flags: StartFlags): Promise<void> {
   const home = await mkdtemp(join(tmpdir(), 'switchboard-demo-'));
@@ -64,7 +68,7 @@ export async function demo(flags: StartFlags): Promise<void> {
 async function addExamples({ app }: Gateway, endpoint: SimulatedEndpoint): Promise<void> {
   const { url } = await startExampleService();
   const services = [
-    { name: 'Sample home', description: 'Make-believe lights', url },
+    { name: 'Sample home', description: 'Make-believe lights, and a door', url, rules: DOOR_RULES },
     {
       name: 'Sample contacts',
       description: 'The example with Apps',
@@ -79,9 +83,11 @@ async function addExamples({ app }: Gateway, endpoint: SimulatedEndpoint): Promi
   ];
   const ids = [];
   for (const node of nodes) ids.push((await app.get(NodesService).create(ADMIN, node)).id);
-  for (const { name, description, ...input } of services) {
+  for (const { name, description, rules, ...input } of services) {
     const fields = { name, description, definition: reviseDefinition(input) };
-    await app.get(BindingsRepository).bindMany(ids, await app.get(ServicesRepository).create(fields, true));
+    const serviceId = await app.get(ServicesRepository).create(fields, true);
+    await app.get(Upstream).firstCatalogs([serviceId]);
+    for (const id of ids) await app.get(BindingsService).create(ADMIN, id, { serviceId, rules: rules ?? {} });
   }
   await app.get(NodesRepository).setEnabled(ids.slice(0, 2), true);
 }
@@ -91,10 +97,19 @@ class Speaker implements Demo {
 
   constructor(readonly agent: SimulatedAgent) {}
 
-  async speak(): Promise<DemoCallDto> {
-    if (!this.agent.tools) throw new Problem('demo_speaker_offline');
+  speak(): Promise<DemoCallDto> {
     const percent = 80 - ((this.calls * 10) % 80);
-    const [tool, args] = this.calls++ % 2 ? ['list_lights', {}] : ['set_light', { room: 'kitchen', percent }];
+    return this.calls++ % 2
+      ? this.call('list_lights', {})
+      : this.call('set_light', { room: 'kitchen', percent });
+  }
+
+  askForDoor(): Promise<DemoCallDto> {
+    return this.call('unlock_door', { door: 'front' });
+  }
+
+  private async call(tool: string, args: Record<string, unknown>): Promise<DemoCallDto> {
+    if (!this.agent.tools) throw new Problem('demo_speaker_offline');
     return { tool, heard: await this.agent.hear(tool, args) };
   }
 }

@@ -28,6 +28,15 @@ export async function startExampleService(): Promise<{ url: string; close(): voi
           .join(', '),
       ),
     );
+    home.registerTool(
+      'unlock_door',
+      {
+        description: 'Unlocks a door.',
+        inputSchema: z.object({ door: z.enum(['front', 'garden']) }),
+        annotations: { destructiveHint: true },
+      },
+      ({ door }) => say(`The ${door} door is unlocked.`),
+    );
     return home;
   });
   const serve = toNodeHandler(handler);
