@@ -71,6 +71,8 @@ export const strictest = <V extends Verdict>(first: V, ...others: (V | undefined
 /** Whether a value can be out of this bound. */
 export const isRange = ({ allowed, min, max }: Bound): boolean => (allowed ?? min ?? max) !== undefined;
 
+export const needsTimeZone = ({ hours, limit }: Rule): boolean => Boolean(hours) || limit?.per === 'day';
+
 /** Of a list, each item must be. */
 export const isWithin = (value: unknown, { allowed, min, max }: Bound): boolean =>
   [value]

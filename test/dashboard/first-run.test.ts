@@ -113,6 +113,10 @@ describeWith('chromium')('the first run', () => {
     await expectPresentable(page, 'nodes');
     await button(page, 'Make the speaker call a tool').click();
     await see(page, 'The kitchen light is now at');
+    await button(page, 'Make it ask for the door').click();
+    await button(page, 'Decide').click();
+    await button(page, 'Approve').click();
+    await see(page, 'It has run.');
     expect(strays).toEqual([]);
   });
 });

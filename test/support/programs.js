@@ -17,5 +17,5 @@ export const programs = {
   chromium: find(['chromium', 'chromium-browser', 'google-chrome']),
 };
 
-/** `describe` where the program is installed, and `describe.skip` where it is not. */
-export const describeWith = (name) => (programs[name] ? describe : describe.skip);
+/** `describe` where the programs are installed, and `describe.skip` where one is not. */
+export const describeWith = (...names) => (names.every((name) => programs[name]) ? describe : describe.skip);

@@ -7,6 +7,8 @@ import { BrowserRouter, Navigate, Route, Routes } from 'react-router';
 import { queryClient } from './api/client';
 import { useLanguage } from './language';
 import { ActivityPage } from './pages/activity/activity-page';
+import { ApprovalsPage } from './pages/approvals/approvals-page';
+import { ApprovalLinkPage } from './pages/approvals/link-page';
 import { NodePage } from './pages/node/node-page';
 import { NodesPage } from './pages/nodes/nodes-page';
 import { OverviewPage } from './pages/overview/overview-page';
@@ -14,7 +16,7 @@ import { ServicesPage } from './pages/services/services-page';
 import { SignedInPage } from './pages/services/sign-in';
 import { SettingsPage } from './pages/settings/settings-page';
 import { WelcomePage } from './pages/welcome/welcome-page';
-import { Gate } from './shell/gate';
+import { Gate, Outside } from './shell/gate';
 import { colourVariables, theme } from './theme';
 
 const ChatPage = lazy(() => import('./pages/chat/chat-page'));
@@ -30,6 +32,14 @@ export function App(): ReactNode {
           <ModalsProvider>
             <Notifications />
             <Routes>
+              <Route
+                path="/approve"
+                element={
+                  <Outside top="md">
+                    <ApprovalLinkPage />
+                  </Outside>
+                }
+              />
               <Route element={<Gate />}>
                 <Route path="/welcome" element={<WelcomePage />} />
                 <Route path="/nodes" element={<NodesPage />} />
@@ -46,6 +56,7 @@ export function App(): ReactNode {
                   }
                 />
                 <Route path="/activity" element={<ActivityPage />} />
+                <Route path="/approvals" element={<ApprovalsPage />} />
                 <Route path="/" element={<OverviewPage />} />
                 <Route path="*" element={<Navigate to="/" replace />} />
               </Route>

@@ -25,6 +25,12 @@ export class ApprovalsController {
     return this.approvals.list(principal, query);
   }
 
+  @Get(':id')
+  @Route('approval.read', 'Get an approval', approvalSchema)
+  get(@Auth() principal: Principal, @Param('id') id: string): Promise<ApprovalDto> {
+    return this.approvals.get(principal, id);
+  }
+
   @Post(':id/approve')
   @Route('approval.decide', 'Approve a call, which then runs once', approvalSchema)
   approve(@Auth() principal: Principal, @Param('id') id: string): Promise<ApprovalDto> {

@@ -32,6 +32,10 @@ export class ApprovalsService {
     return this.repository.list(principal, query);
   }
 
+  get(principal: Principal, id: string): Promise<ApprovalDto> {
+    return this.repository.find(principal, id);
+  }
+
   decide(principal: Principal, id: string, isApproved: boolean): Promise<ApprovalDto> {
     return this.settle(() => this.repository.find(principal, id), isApproved, principal.role);
   }

@@ -1,4 +1,4 @@
-import type { Rules } from '../../contracts/rules.js';
+import { needsTimeZone, type Rules } from '../../contracts/rules.js';
 import type { Preferences } from '../../engine/state/preference-store.js';
 import { MACHINE_TIME_ZONE } from '../../platform/calendar.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -15,6 +15,6 @@ export function* unmetNeeds(
     if (!webhook) yield new Problem('webhook_missing', {}, 'rules');
     if (!publicUrl || isLoopback(publicUrl)) yield new Problem('public_url_missing', {}, 'rules');
   }
-  if (!timeZone && all.some(({ hours, limit }) => hours || limit?.per === 'day'))
+  if (!timeZone && all.some(needsTimeZone))
     yield new Problem('time_zone_missing', { timeZone: MACHINE_TIME_ZONE }, 'rules');
 }

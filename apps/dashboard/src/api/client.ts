@@ -36,14 +36,17 @@ let lastRefresh = Promise.resolve();
 /** Resolves when the screen shows the last change that this page made. */
 export const refreshed = (): Promise<void> => lastRefresh;
 
+/** These are posted only because they take a body. */
+const READS = /^\/api\/(approval-link|mcp-servers\/{id}\/check)$/;
+
 /** A request that fails throws, and one that changes something refreshes the screen. */
 export const api = createFetchClient<paths>();
 api.use({
-  async onResponse({ request, response }) {
+  async onResponse({ request, response, schemaPath }) {
     setClock(response.headers.get('date'));
     if (response.status === 401) void refresh(/^\/api\/auth$/);
     if (!response.ok) throw new ApiError((await response.json()) as Schemas['Problem']);
-    if (request.method !== 'GET') lastRefresh = refresh();
+    if (request.method !== 'GET' && !READS.test(schemaPath)) lastRefresh = refresh();
   },
 });
 

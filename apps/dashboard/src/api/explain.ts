@@ -6,6 +6,9 @@ import { ApiError, type Schemas } from './client';
 /** A fault in the reader's language. The gateway's own sentence is the English one. */
 export const explainFault = (fault: Schemas['Fault']): string => sayFault(t, fault);
 
+export const explainWarning = (warning: Schemas['Warnings'][number]): string =>
+  warning.params ? explainFault(warning as Schemas['Fault']) : warning.message;
+
 export const explainError = (error: unknown): string =>
   error instanceof ApiError
     ? explainFault({ ...error.problem, message: error.problem.detail })

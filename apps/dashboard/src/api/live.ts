@@ -8,16 +8,17 @@ const SILENCE_MS = 45_000;
 
 /** The routes whose answers each event outdates. */
 const OUTDATES: Record<string, RegExp> = {
-  nodes: /mcp-serv/,
+  nodes: /mcp-serv|approvals/,
   services: /mcp-serv/,
   calls: /calls|stats|diagnosis/,
   history: /heartbeats|history/,
   running: /calls/,
+  approvals: /approvals/,
   config: /config-file|mcp-services/,
   conversations: /conversations/,
   settings: /settings|alerts|chat-provider/,
   // What changes with time alone, or has no event.
-  heartbeat: /heartbeats|history|stats|diagnosis|keys/,
+  heartbeat: /heartbeats|history|stats|diagnosis|keys|approvals/,
 };
 
 const outdated = new Set<RegExp>();

@@ -9,7 +9,7 @@ const UNITS = [
   ['minute', 60],
 ] as const;
 
-function useNow(everyMs: number): number {
+export function useNow(everyMs: number): number {
   const [, tick] = useState(0);
   useInterval(() => tick(Date.now()), everyMs, { autoInvoke: true });
   return gatewayNow();

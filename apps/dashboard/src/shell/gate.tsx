@@ -12,18 +12,23 @@ export function Gate(): ReactNode {
   const access = useQuery('get', '/api/auth');
   if (access.data?.isLoggedIn) return <Shell isDemo={access.data.isDemo} />;
   return (
-    <Stack component="main" maw={440} mx="auto" p="md" pt="12vh">
-      <Group justify="space-between">
-        <Brand />
-        <Group gap={0}>
-          <Preferences />
-        </Group>
-      </Group>
-      <Card>
-        <Loaded query={access}>
-          {({ hasPassword, isDemo }) => (hasPassword ? <LoginForm isDemo={isDemo} /> : <SetupForm />)}
-        </Loaded>
-      </Card>
-    </Stack>
+    <Outside>
+      <Loaded query={access}>
+        {({ hasPassword, isDemo }) => (hasPassword ? <LoginForm isDemo={isDemo} /> : <SetupForm />)}
+      </Loaded>
+    </Outside>
   );
 }
+
+/** The frame of a page that needs no login. */
+export const Outside = ({ top = '12vh', children }: { top?: string; children: ReactNode }): ReactNode => (
+  <Stack component="main" maw={440} mx="auto" p="md" pt={top}>
+    <Group justify="space-between">
+      <Brand />
+      <Group gap={0}>
+        <Preferences />
+      </Group>
+    </Group>
+    <Card>{children}</Card>
+  </Stack>
+);

@@ -1,13 +1,23 @@
 import { AppShell, Burger, Group, NavLink, Stack } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { modals } from '@mantine/modals';
-import { Activity, Blocks, LayoutDashboard, LogOut, MessagesSquare, Settings, Speaker } from 'lucide-react';
+import {
+  Activity,
+  Blocks,
+  LayoutDashboard,
+  LogOut,
+  MessagesSquare,
+  Settings,
+  ShieldCheck,
+  Speaker,
+} from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { Outlet, NavLink as RouterLink, useLocation } from 'react-router';
 import { api } from '../api/client';
 import { report } from '../api/explain';
 import { useLiveFeed } from '../api/live';
 import { t } from '../language';
+import { PendingApprovals, useHasApprovals } from '../pages/approvals/approvals-page';
 import { openServicesDialog } from '../pages/services/services-page';
 import { IconButton } from '../parts/buttons';
 import { Notice } from '../parts/tone';
@@ -16,6 +26,7 @@ import { Brand, Preferences } from './preferences';
 
 export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
   const isLive = useLiveFeed();
+  const hasApprovals = useHasApprovals();
   const [isMenuOpen, menu] = useDisclosure();
   const { pathname } = useLocation();
   useEffect(() => {
@@ -28,6 +39,7 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
     { to: '/nodes', icon: Speaker, label: t('Nodes', '节点') },
     { to: '/services', icon: Blocks, label: t('Services', '服务') },
     { to: '/activity', icon: Activity, label: t('Activity', '活动') },
+    ...(hasApprovals ? [{ to: '/approvals', icon: ShieldCheck, label: t('Approvals', '审批') }] : []),
     { to: '/chat', icon: MessagesSquare, label: t('Chat', '对话') },
     { to: '/settings', icon: Settings, label: t('Settings', '设置') },
   ];
@@ -95,6 +107,7 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
               )}
             </Notice>
           )}
+          <PendingApprovals />
           <Outlet />
         </Stack>
       </AppShell.Main>

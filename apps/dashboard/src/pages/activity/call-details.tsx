@@ -3,8 +3,10 @@ import type { ReactNode } from 'react';
 import type { Schemas } from '../../api/client';
 import { t } from '../../language';
 import { Json, parseJson } from '../../parts/json';
+import { ActingRule } from '../../parts/rule-sentences';
 import { fullTime } from '../../parts/time';
 import { Chip, Notice, type Tone } from '../../parts/tone';
+import { deciderName } from '../approvals/approval-details';
 import { TryAgain } from './try-again';
 
 type Call = Schemas['Call'];
@@ -14,6 +16,7 @@ export const outcomes = (): Record<Call['outcome'], [Tone, string]> => ({
   error: ['warn', t('Tool error', '工具报错')],
   failed: ['bad', t('Failed', '失败')],
   refused: ['off', t('Refused', '已拒绝')],
+  held: ['off', t('Held by a rule', '被规则暂缓')],
 });
 
 const frontLabel = (front: Call['front']): string =>
@@ -38,7 +41,11 @@ export function Adaptations({ call }: { call: Call }): ReactNode {
     joined: t('joined a running call', '并入运行中的调用'),
     undelivered: t('reply not delivered', '回复未送达'),
   };
-  return call.adaptations.map((adaptation) => <Badge key={adaptation}>{labels[adaptation]}</Badge>);
+  const approval =
+    call.approvedBy &&
+    t(`approved by ${deciderName(call.approvedBy)}`, `由${deciderName(call.approvedBy)}批准`);
+  const badges = [...call.adaptations.map((adaptation) => labels[adaptation]), approval];
+  return badges.map((label) => label && <Badge key={label}>{label}</Badge>);
 }
 
 export const summaryOf = (call: Schemas['RunningCall'] & { durationMs?: number }): string =>
@@ -76,6 +83,7 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
           )}
         </Notice>
       )}
+      <ActingRule rule={call.rule} />
       {call.arguments === null && (
         <Text size="sm">
           {t('Arguments and results were not being stored.', '当时未开启参数和结果的保存。')}

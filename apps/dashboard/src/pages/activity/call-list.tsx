@@ -9,6 +9,7 @@ import { openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows, useUrlState } from '../../parts/page';
 import { PAGE_SIZE, Pager } from '../../parts/pager';
+import { RuleSentences } from '../../parts/rule-sentences';
 import { Chip } from '../../parts/tone';
 import { Adaptations, CallDetails, OutcomeChip, summaryOf } from './call-details';
 import { CallFilters } from './call-filters';
@@ -121,6 +122,7 @@ const CallRow = ({ call }: { call: Schemas['Call'] }): ReactNode => (
         {call.cause}
       </Text>
     )}
+    {!call.cause && call.rule && <RuleSentences rule={call.rule} mt={4} c="dimmed" lineClamp={2} />}
   </UnstyledButton>
 );
 

@@ -1,0 +1,23 @@
+import { isRecord } from '../../../../src/contracts/json';
+import { type Held, HELD_META } from '../../../../src/contracts/rules';
+import type { Schemas } from './client';
+
+type Result = Schemas['CallResult'];
+
+const RETRY_MS = 500;
+
+/** Set if a rule has held the call for a person. */
+export const heldIn = ({ _meta }: Result): Held | undefined =>
+  isRecord(_meta) ? (_meta[HELD_META] as Held | undefined) : undefined;
+
+/** For a person's own click, which can come sooner than the gateway takes a model's word for it. */
+export async function sendConfirmation(
+  { tool, ticket }: Held,
+  call: (name: string, args: Record<string, unknown>) => Promise<Result>,
+): Promise<Result> {
+  for (;;) {
+    const result = await call(tool, { ticket });
+    if (heldIn(result)?.ticket !== ticket) return result;
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+}

@@ -1,0 +1,132 @@
+import { Button, Card, Group, Text, UnstyledButton } from '@mantine/core';
+import { keepPreviousData } from '@tanstack/react-query';
+import { ShieldCheck } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, useLocation } from 'react-router';
+import { api, byId, type Schemas, useQuery } from '../../api/client';
+import { t } from '../../language';
+import { asText } from '../../parts/arguments-form';
+import { openDialog } from '../../parts/dialogs';
+import { Empty, Loaded } from '../../parts/loaded';
+import { Page, Rows, useUrlState } from '../../parts/page';
+import { PAGE_SIZE, Pager } from '../../parts/pager';
+import { Ago } from '../../parts/time';
+import { Notice } from '../../parts/tone';
+import { ApprovalDetails, endOf, requestOf, StatusChip } from './approval-details';
+
+type Approval = Schemas['Approval'];
+
+/** In a dialog of its own, since a list moves under the finger when another request arrives. */
+const openApproval = (approval: Approval): void =>
+  openDialog(requestOf(approval), () => <LiveApproval id={approval.id} />, 'md');
+
+function LiveApproval({ id }: { id: string }): ReactNode {
+  return (
+    <Loaded query={useQuery('get', '/api/approvals/{id}', byId(id))}>
+      {(approval) => (
+        <ApprovalDetails
+          approval={approval}
+          decide={(action) => api.POST(`/api/approvals/{id}/${action}`, byId(id))}
+        />
+      )}
+    </Loaded>
+  );
+}
+
+/** Whether there has been an approval in the last day. Until then the menu does not mention them. */
+export const useHasApprovals = (): boolean =>
+  Boolean(useQuery('get', '/api/approvals', { params: { query: { limit: 1 } } }).data?.total);
+
+export function PendingApprovals(): ReactNode {
+  const { items = [], total } =
+    useQuery('get', '/api/approvals', { params: { query: { status: 'pending', limit: 1 } } }).data ?? {};
+  const { pathname } = useLocation();
+  const [newest] = items;
+  if (!newest || pathname === '/approvals') return null;
+  return (
+    <Notice tone="warn" py="xs">
+      <Group justify="space-between" gap="xs">
+        {total === 1
+          ? requestOf(newest)
+          : t(`${total} calls are waiting for approval`, `有 ${total} 个调用在等待审批`)}
+        {total === 1 ? (
+          <Button size="xs" onClick={() => openApproval(newest)}>
+            {t('Decide', '去处理')}
+          </Button>
+        ) : (
+          <Button size="xs" component={Link} to="/approvals">
+            {t('Decide', '去处理')}
+          </Button>
+        )}
+      </Group>
+    </Notice>
+  );
+}
+
+export function ApprovalsPage(): ReactNode {
+  const [url, setUrl] = useUrlState();
+  const page = Number(url.page) || 1;
+  const query = { limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE };
+  const approvals = useQuery(
+    'get',
+    '/api/approvals',
+    { params: { query } },
+    { placeholderData: keepPreviousData },
+  );
+  return (
+    <Page
+      title={t('Approvals', '审批')}
+      hint={t(
+        'The calls that rules have held for you in the last day.',
+        '最近一天里按规则需要你审批的调用。',
+      )}
+    >
+      <Loaded query={approvals}>
+        {({ items, total }) =>
+          total ? (
+            <>
+              <Rows>
+                {items.map((approval) => (
+                  <ApprovalRow key={approval.id} approval={approval} />
+                ))}
+              </Rows>
+              <Pager page={page} total={total} onChange={(next) => setUrl({ page: `${next}` })} />
+            </>
+          ) : (
+            <Card>
+              <Empty
+                icon={ShieldCheck}
+                text={t(
+                  'Nothing has asked for approval. To guard a tool, open its node, and then "Choose the tools".',
+                  '还没有需要审批的调用。要保护某个工具，请打开节点，再点击“选择工具”。',
+                )}
+              />
+            </Card>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+const ApprovalRow = ({ approval }: { approval: Approval }): ReactNode => (
+  <UnstyledButton w="100%" display="block" onClick={() => openApproval(approval)}>
+    <Group gap="xs">
+      <StatusChip approval={approval} />
+      <Text size="sm" fw={600}>
+        {requestOf(approval)}
+      </Text>
+      <Text size="xs" c="dimmed" ml="auto">
+        <Ago time={approval.createdAt} />
+      </Text>
+    </Group>
+    <Text size="sm" mt={4} lineClamp={2}>
+      {Object.entries(approval.arguments)
+        .map(([name, value]) => `${name}: ${asText(value)}`)
+        .join(' · ')}
+    </Text>
+    <Text size="sm" c="dimmed">
+      {endOf(approval)?.[1]}
+    </Text>
+  </UnstyledButton>
+);

@@ -1,0 +1,26 @@
+import { Text, type TextProps } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { ALL_TOOLS, describeRule, type KeyedRule, type Rule } from '../../../../src/contracts/rules';
+import { t } from '../language';
+
+const sentencesOf = (rule: Rule): string => describeRule(rule, t).join(t(' ', ''));
+
+export const RuleSentences = ({ rule = {}, ...props }: { rule?: Rule } & TextProps): ReactNode =>
+  sentencesOf(rule) && (
+    <Text size="sm" {...props}>
+      {sentencesOf(rule)}
+    </Text>
+  );
+
+/** The part of a rule that decided what became of a call. */
+export const ActingRule = ({ rule }: { rule?: KeyedRule | null }): ReactNode =>
+  rule && (
+    <div>
+      <Text size="sm" fw={600}>
+        {rule.tool === ALL_TOOLS
+          ? t('The rule for all tools', '适用于全部工具的规则')
+          : t(`The rule for ${rule.tool}`, `${rule.tool} 的规则`)}
+      </Text>
+      <RuleSentences rule={rule} />
+    </div>
+  );
