@@ -5,6 +5,7 @@ import { api, dataOf, type Schemas } from '../api/client';
 import { locale, t } from '../language';
 import { confirm } from '../parts/dialogs';
 import type { AppProps } from './app-props';
+import { callAskingFirst } from './ask-first';
 import { createFrame, removeFrame, sandboxUrl } from './frame-element';
 
 const MAX_HEIGHT = 1600;
@@ -45,13 +46,15 @@ export default function AppFrame({
     );
     host.oncalltool = async ({ name, arguments: args }, { mcpReq: { signal } }) => {
       onCall();
-      return (await dataOf(
-        api.POST('/api/mcp-servers/{id}/apps/{serviceId}/call', {
-          params: { path },
-          body: { name, arguments: args },
-          signal,
-        }),
-      )) as ToolResult;
+      const send = (tool: string, given = {}): Promise<Schemas['CallResult']> =>
+        dataOf(
+          api.POST('/api/mcp-servers/{id}/apps/{serviceId}/call', {
+            params: { path },
+            body: { name: tool, arguments: given },
+            signal,
+          }),
+        );
+      return (await callAskingFirst(name, args, send)) as ToolResult;
     };
     const listResources = (): Promise<never> =>
       dataOf(

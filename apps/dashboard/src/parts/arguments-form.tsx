@@ -24,7 +24,8 @@ interface ArgumentsFormProps {
   schema: ArgumentsSchema;
   initial?: Arguments;
   submit: string;
-  onSubmit: (args: Arguments) => Promise<unknown>;
+  onSubmit: (args: Arguments, button: string) => Promise<unknown>;
+  actions?: ReactNode;
 }
 
 export const fieldsOf = (
@@ -42,7 +43,13 @@ export const fieldsOf = (
   });
 
 /** One field for each argument of a schema, or all of them as raw JSON. Each view takes over what the other holds. */
-export function ArgumentsForm({ schema, initial = {}, submit, onSubmit }: ArgumentsFormProps): ReactNode {
+export function ArgumentsForm({
+  schema,
+  initial = {},
+  submit,
+  onSubmit,
+  actions,
+}: ArgumentsFormProps): ReactNode {
   const fields = fieldsOf(schema);
   const toTexts = (args: Arguments): string[] => fields.map(({ name }) => asText(args[name]));
   const toArguments = (texts: string[]): Arguments =>
@@ -86,7 +93,10 @@ export function ArgumentsForm({ schema, initial = {}, submit, onSubmit }: Argume
     <Form
       form={form}
       submit={submit}
-      onSubmit={({ texts, raw }) => onSubmit(isRaw ? (parseJson(raw) as Arguments) : toArguments(texts))}
+      actions={actions}
+      onSubmit={({ texts, raw }, button) =>
+        onSubmit(isRaw ? (parseJson(raw) as Arguments) : toArguments(texts), button)
+      }
     >
       <SegmentedControl
         size="xs"

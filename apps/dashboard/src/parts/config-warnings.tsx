@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
-import { explainFault } from '../api/explain';
+import { explainWarning } from '../api/explain';
 import { t } from '../language';
 import { Notice } from './tone';
 
@@ -16,8 +16,7 @@ export const ConfigWarnings = ({ warnings = [] }: { warnings?: Schemas['Warnings
       >
         {warnings.map((warning, index) => (
           <div key={index}>
-            <b>{warning.field}</b>:{' '}
-            {warning.params ? explainFault(warning as Schemas['Fault']) : warning.message}
+            <b>{warning.field}</b>: {explainWarning(warning)}
           </div>
         ))}
       </div>

@@ -1,7 +1,7 @@
 import { Progress, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { byId, useQuery } from '../../api/client';
-import { t } from '../../language';
+import { byId, useQuery } from '../api/client';
+import { t } from '../language';
 
 /** The size of a node's list against the budget. `change` is what unsaved choices would add to it. */
 export function TokenMeter({ nodeId, change = 0 }: { nodeId: string; change?: number }): ReactNode {

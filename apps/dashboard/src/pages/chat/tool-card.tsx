@@ -30,6 +30,7 @@ function stateOf(answer?: Message): [tone: Tone, label: string, note?: string] {
       t('No result', '没有结果'),
       t('Switchboard stopped during this call. ', 'Switchboard 在调用过程中停止了。') + mayHaveRun,
     ];
+  if (callState === 'held') return ['warn', t('Held by a rule', '被规则暂缓')];
   if (callState === 'ticket') return ['off', t('Got a ticket', '发放了 ticket')];
   if (callState === 'stopped' || !result) return ['off', t('Stopped', '已停止'), mayHaveRun];
   return result.isError ? ['bad', t('Failed', '失败')] : ['good', t('Succeeded', '成功')];
@@ -51,6 +52,7 @@ export function ToolCard({
       origin.appUri &&
       !origin.leftOut &&
       !asSpeaker &&
+      answer?.shown?.callState !== 'held' &&
       !offServiceIds.includes(origin.serviceId),
   );
   const { ms, callState } = answer?.shown ?? {};

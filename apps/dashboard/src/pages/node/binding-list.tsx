@@ -3,17 +3,17 @@ import { Cable, ListChecks, Pencil, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api, type Schemas } from '../../api/client';
 import { useBindings, useOrigins } from '../../api/node-queries';
-import { t } from '../../language';
+import { count, t } from '../../language';
 import { ActionSwitch } from '../../parts/actions';
 import { asText } from '../../parts/arguments-form';
 import { IconButton } from '../../parts/buttons';
-import { confirm, openDialog } from '../../parts/dialogs';
+import { confirm } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
 import { Chip } from '../../parts/tone';
 import { ServiceHealth } from '../services/service-health';
 import { editService, targetOf } from '../services/service-row';
-import { ToolChoices } from './tool-choices';
+import { chooseTools, choosingTitle } from './choices/tool-choices';
 
 export function BindingList({ nodeId }: { nodeId: string }): ReactNode {
   const bindings = useBindings(nodeId);
@@ -44,8 +44,8 @@ export const askToUnbind = (nodeId: string, { id, service: { name } }: Schemas['
   confirm(
     t(`Remove ${name} from this node?`, `从该节点移除 ${name}？`),
     t(
-      'The agent loses its tools, and the choices made for them. The service stays, for other nodes too.',
-      '智能体将失去它的工具及相关设置。服务本身会保留，其他节点不受影响。',
+      'The agent loses its tools, and the choices and rules made for them. The service stays, for other nodes too.',
+      '智能体将失去它的工具及相关设置和规则。服务本身会保留，其他节点不受影响。',
     ),
     t('Remove', '移除'),
     () =>
@@ -57,13 +57,14 @@ export const askToUnbind = (nodeId: string, { id, service: { name } }: Schemas['
 function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Binding'] }): ReactNode {
   const { name, description, isEditable } = binding.service;
   const params = { path: { id: nodeId, bindingId: binding.id } };
-  const choose = t(`Choose the tools of ${name}`, `选择工具：${name}`);
+  const rules = Object.keys(binding.rules).length;
   const origins = useOrigins(nodeId, binding);
   const offered = origins.filter(({ leftOut }) => !leftOut).length;
   const choices = [
     ...(offered < origins.length
       ? [t(`${offered} of ${origins.length} offered`, `提供 ${origins.length} 个中的 ${offered} 个`)]
       : []),
+    ...(rules ? [t(count(rules, 'rule'), `${rules} 条规则`)] : []),
     ...Object.entries(binding.fixedArguments).map(([key, value]) => `${key} = ${asText(value)}`),
   ];
 
@@ -95,14 +96,8 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
           size="xs"
           variant="default"
           leftSection={<ListChecks size={14} />}
-          aria-label={choose}
-          onClick={() =>
-            openDialog(
-              choose,
-              (close) => <ToolChoices nodeId={nodeId} binding={binding} onDone={close} />,
-              'xl',
-            )
-          }
+          aria-label={choosingTitle(binding)}
+          onClick={() => chooseTools(nodeId, binding)}
         >
           {t('Choose the tools', '选择工具')}
         </Button>

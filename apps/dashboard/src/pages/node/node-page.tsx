@@ -8,6 +8,7 @@ import { openDialog } from '../../parts/dialogs';
 import { Loaded } from '../../parts/loaded';
 import { Page, Section, useUrlState } from '../../parts/page';
 import { Ago } from '../../parts/time';
+import { TokenMeter } from '../../parts/token-meter';
 import { CallList } from '../activity/call-list';
 import { HeartbeatBar, useHeartbeats } from '../nodes/heartbeat-bar';
 import { NodeActions } from '../nodes/node-actions';
@@ -19,7 +20,6 @@ import { Diagnosis } from './diagnosis';
 import { HostsTab } from './hosts-tab';
 import { LibraryTab } from './library-tab';
 import { Tester } from './tester';
-import { TokenMeter } from './token-meter';
 import { ToolList } from './tool-list';
 
 export function NodePage(): ReactNode {

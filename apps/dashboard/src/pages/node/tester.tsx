@@ -1,32 +1,26 @@
-import { Card, Group, Select, SimpleGrid, Stack, Switch, Text } from '@mantine/core';
+import { Button, Card, Select, SimpleGrid, Stack, Switch, Text } from '@mantine/core';
 import { FlaskConical } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'react-router';
-import { api, dataOf, type Schemas } from '../../api/client';
-import { useToolset } from '../../api/node-queries';
+import type { Held } from '../../../../../src/contracts/rules';
+import { api, byId, dataOf, type Schemas } from '../../api/client';
+import { sendConfirmation } from '../../api/held';
+import { useBindings, useToolset } from '../../api/node-queries';
 import type { AppOrigin } from '../../app-host/app-props';
-import { AppView, useAppTemplate } from '../../app-host/app-view';
+import { useAppTemplate } from '../../app-host/app-view';
 import { t } from '../../language';
 import { ArgumentsForm } from '../../parts/arguments-form';
-import { CallResult } from '../../parts/call-result';
-import { Json } from '../../parts/json';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Section, useUrlState } from '../../parts/page';
-import { Chip, Notice } from '../../parts/tone';
+import { Notice } from '../../parts/tone';
 import type { Retry } from '../activity/try-again';
+import { type Outcome, Result, Ruling } from './test-result';
 import { NoTools } from './tool-list';
-
-interface Outcome {
-  tool: string;
-  args: Record<string, unknown>;
-  at: number;
-  result: Schemas['CallResult'];
-  ms: number;
-}
 
 export function Tester({ nodeId }: { nodeId: string }): ReactNode {
   const [url, setUrl] = useUrlState();
-  const [outcome, setOutcome] = useState<Outcome>();
+  const [outcome, setOutcome] = useState<Outcome | Schemas['Ruling']>();
+  const hasRules = useBindings(nodeId).data?.items.some(({ rules }) => Object.keys(rules).length > 0);
   const [retry] = useState(useLocation().state as Retry | null);
   const toolset = useToolset(nodeId);
   // Once it is on screen, no other tool takes its place unasked.
@@ -39,17 +33,38 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
   // Fetched while the form is filled in, so that the App is there with the result.
   useAppTemplate(appOf(name));
 
-  async function call(tool: string, args: Record<string, unknown>): Promise<void> {
-    setOutcome(undefined);
-    const started = performance.now();
-    const result = await dataOf(
+  const send = (tool: string, args: Record<string, unknown>): Promise<Schemas['CallResult']> =>
+    dataOf(
       api.POST('/api/mcp-servers/{id}/call', {
         params: { path: { id: nodeId }, query: { as: url.as === 'endpoint' ? 'endpoint' : 'service' } },
         body: { name: tool, arguments: args },
       }),
     );
+
+  async function show(
+    { tool, args }: Pick<Outcome, 'tool' | 'args'>,
+    running: Promise<Schemas['CallResult']>,
+  ): Promise<void> {
+    const started = performance.now();
+    const result = await running;
     setOutcome({ tool, args, at: started, result, ms: Math.round(performance.now() - started) });
   }
+
+  async function submit(tool: string, args: Record<string, unknown>, button: string): Promise<void> {
+    setOutcome(undefined);
+    if (button !== 'check') return show({ tool, args }, send(tool, args));
+    const body = { name: tool, arguments: args };
+    setOutcome(await dataOf(api.POST('/api/mcp-servers/{id}/check', { ...byId(nodeId), body })));
+  }
+
+  const goOn = (held: Held): Promise<Schemas['CallResult']> =>
+    held.verdict === 'confirm' ? sendConfirmation(held, send) : send(held.tool, { ticket: held.ticket });
+
+  const check = hasRules && (
+    <Button type="submit" name="check" variant="default">
+      {t('Check the rules', '检查规则')}
+    </Button>
+  );
 
   return (
     <Loaded query={toolset}>
@@ -97,15 +112,24 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
                     schema={tool.inputSchema}
                     initial={retried?.arguments}
                     submit={t('Run', '运行')}
-                    onSubmit={(args) => call(tool.name, args)}
+                    actions={check}
+                    onSubmit={(args, button) => submit(tool.name, args, button)}
                   />
                 )}
               </Stack>
             </Card>
             <Section title={t('Result', '结果')}>
-              {outcome ? (
-                <Result key={outcome.at} {...outcome} nodeId={nodeId} app={appOf(outcome.tool)} />
-              ) : (
+              {outcome && 'verdict' in outcome && <Ruling ruling={outcome} />}
+              {outcome && 'result' in outcome && (
+                <Result
+                  key={outcome.at}
+                  {...outcome}
+                  nodeId={nodeId}
+                  app={appOf(outcome.tool)}
+                  onGoOn={(held) => show(outcome, goOn(held))}
+                />
+              )}
+              {!outcome && (
                 <Empty
                   icon={FlaskConical}
                   text={t(
@@ -119,38 +143,5 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
         );
       }}
     </Loaded>
-  );
-}
-
-function Result({
-  tool,
-  args,
-  result,
-  ms,
-  nodeId,
-  app,
-}: Outcome & { nodeId: string; app?: AppOrigin }): ReactNode {
-  const [context, setContext] = useState<string>();
-  return (
-    <>
-      <Group gap="xs" role="status">
-        <Chip tone={result.isError ? 'bad' : 'good'}>
-          {result.isError ? t('Failed', '失败') : t('Succeeded', '成功')}
-        </Chip>
-        <Text size="sm" c="dimmed">
-          {tool} · {ms} ms
-        </Text>
-      </Group>
-      {app && <AppView nodeId={nodeId} app={app} input={args} result={result} onContext={setContext} />}
-      {context && (
-        <div>
-          <Text size="sm" fw={600}>
-            {t('The App would tell the model', 'App 会告诉模型')}
-          </Text>
-          <Json value={context} />
-        </div>
-      )}
-      <CallResult result={result} />
-    </>
   );
 }

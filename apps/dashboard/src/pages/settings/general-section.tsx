@@ -7,6 +7,7 @@ import { useEditForm } from '../../parts/edit-form';
 import { Form } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Section } from '../../parts/page';
+import { TimeZoneSelect } from '../../parts/time-zone-select';
 
 export const saySaved = (): unknown => notifications.show({ message: t('Saved.', '已保存。') });
 
@@ -55,6 +56,11 @@ function GeneralForm({ stored }: { stored: Schemas['Settings'] }): ReactNode {
           hideControls
           allowDecimal={false}
           {...form.getInputProps('tokenBudget')}
+        />
+        <TimeZoneSelect
+          flex="1 1 14rem"
+          placeholder={t("The server's own", '跟随服务器')}
+          {...form.getInputProps('timeZone')}
         />
       </Group>
       <Switch

@@ -2,10 +2,10 @@ import { Autocomplete, Button, Group, Text, Title } from '@mantine/core';
 import type { UseFormReturnType } from '@mantine/form';
 import { Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Schemas } from '../../api/client';
-import { t } from '../../language';
-import { asText } from '../../parts/arguments-form';
-import { IconButton } from '../../parts/buttons';
+import type { Schemas } from '../../../api/client';
+import { t } from '../../../language';
+import { asText } from '../../../parts/arguments-form';
+import { IconButton } from '../../../parts/buttons';
 import type { Choices } from './choices';
 
 interface Props {

@@ -1,15 +1,24 @@
-import { Checkbox, Group, Stack, Switch, Text, TextInput, Title } from '@mantine/core';
-import type { ReactNode } from 'react';
-import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
-import { useBindings, useOrigins, useToolset } from '../../api/node-queries';
-import { t } from '../../language';
-import { useEditForm } from '../../parts/edit-form';
-import { Form, required } from '../../parts/form';
-import { Loaded } from '../../parts/loaded';
-import { Rows } from '../../parts/page';
-import { bodyOf, choicesOf } from './choices';
+import { Button, Stack, Switch, Text, Title } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { ALL_TOOLS, needsTimeZone, ruleAt } from '../../../../../../src/contracts/rules';
+import { api, byId, dataOf, type Schemas, useQuery } from '../../../api/client';
+import { explainWarning } from '../../../api/explain';
+import { useBindings, useOrigins, useToolset } from '../../../api/node-queries';
+import { t } from '../../../language';
+import { openDialog } from '../../../parts/dialogs';
+import { useEditForm } from '../../../parts/edit-form';
+import { Form, required } from '../../../parts/form';
+import { Loaded } from '../../../parts/loaded';
+import { Rows } from '../../../parts/page';
+import { BROWSER_TIME_ZONE, TimeZoneSelect } from '../../../parts/time-zone-select';
+import { TokenMeter } from '../../../parts/token-meter';
+import { Notice } from '../../../parts/tone';
+import { CatalogChanges } from './catalog-changes';
+import { bodyOf, type Choices, choicesOf, isTicked, withTicks } from './choices';
 import { FixedArguments } from './fixed-arguments';
-import { TokenMeter } from './token-meter';
+import { Presets } from './presets';
+import { RuleRow } from './rule-row';
+import { ToolRow } from './tool-row';
 
 interface Props {
   nodeId: string;
@@ -17,7 +26,17 @@ interface Props {
   onDone: () => void;
 }
 
-export function ToolChoices({ nodeId, binding, onDone }: Props): ReactNode {
+export const choosingTitle = ({ service: { name } }: Schemas['Binding']): string =>
+  t(`Choose the tools of ${name}`, `选择工具：${name}`);
+
+export const chooseTools = (nodeId: string, binding: Schemas['Binding']): void =>
+  openDialog(
+    choosingTitle(binding),
+    (close) => <ToolChoices nodeId={nodeId} binding={binding} onDone={close} />,
+    'xl',
+  );
+
+function ToolChoices({ nodeId, binding, onDone }: Props): ReactNode {
   const service = useQuery('get', '/api/mcp-services/{id}', byId(binding.serviceId));
   const current = useBindings(nodeId).data?.items.find(({ id }) => id === binding.id) ?? binding;
   return (
@@ -28,104 +47,104 @@ export function ToolChoices({ nodeId, binding, onDone }: Props): ReactNode {
 }
 
 function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schemas['Tool'][] }): ReactNode {
-  const origins = useOrigins(nodeId, binding);
-  const listed = useToolset(nodeId).data?.tools;
-  const { form, patch } = useEditForm({
+  const origins = new Map(useOrigins(nodeId, binding).map((origin) => [origin.originalName, origin]));
+  const descriptions = new Map(
+    useToolset(nodeId).data?.tools.map(({ name, description }) => [name, description]),
+  );
+  const settings = useQuery('get', '/api/settings').data;
+  const [timeZone, setTimeZone] = useState(BROWSER_TIME_ZONE);
+  const [warnings, setWarnings] = useState<Schemas['Warnings']>([]);
+  const { form, patch, isUnsaved } = useEditForm({
     stored: binding,
     toValues: choicesOf,
     toBody: bodyOf,
     validate: { fixed: { name: required } },
   });
-  const { selected, overrides } = form.values;
-  const isSelected = (name: string): boolean => selected?.includes(name) ?? true;
+  const choices = form.values;
+  const onChange = (changes: Partial<Choices>): void => form.setValues(changes);
+  const names = tools.map(({ name }) => name);
+  const asksTimeZone = settings?.timeZone === null && Object.values(choices.rules).some(needsTimeZone);
+
   const isBarred = (reason?: string): boolean => reason === 'app_only' || reason === 'off_in_config';
-  const change = origins.reduce(
+  const change = [...origins.values()].reduce(
     (sum, { originalName, tokens, leftOut }) =>
       sum +
       tokens *
-        (Number(binding.isActive && isSelected(originalName) && !isBarred(leftOut)) - Number(!leftOut)),
+        (Number(binding.isActive && isTicked(choices, originalName) && !isBarred(leftOut)) -
+          Number(!leftOut)),
     0,
   );
 
-  function select(name: string, isOn: boolean): void {
-    const others = (selected ?? tools.map((tool) => tool.name)).filter((each) => each !== name);
-    form.setFieldValue('selected', isOn ? [...others, name] : others);
-  }
-  const override = (name: string, key: 'name' | 'description', text: string): void =>
-    form.setFieldValue('overrides', {
-      ...overrides,
-      [name]: { ...overrides[name], [key]: text || undefined },
-    });
-
   async function save(): Promise<void> {
+    setWarnings([]);
+    if (asksTimeZone) await api.PATCH('/api/settings', { body: { timeZone, expected: { timeZone: null } } });
     const params = { path: { id: nodeId, bindingId: binding.id } };
-    await patch((body) => dataOf(api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body })));
-    onDone();
+    const saved: Schemas['Binding'] & { warnings?: Schemas['Warnings'] } = await patch((body) =>
+      dataOf(api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body })),
+    );
+    if (saved.warnings) setWarnings(saved.warnings);
+    else onDone();
   }
 
   return (
     <Form form={form} submit={t('Save', '保存')} onSubmit={save}>
+      <CatalogChanges names={names} choices={choices} onChange={onChange} />
       <FixedArguments form={form} tools={tools} />
 
       <Title order={3}>{t('Tools', '工具')}</Title>
       <TokenMeter nodeId={nodeId} change={change} />
+      <Presets tools={tools} choices={choices} onChange={onChange} />
       <Switch
-        label={t('All tools, also those added later', '全部工具，包括以后新增的')}
-        checked={selected === null}
+        label={
+          Object.keys(choices.rules).length
+            ? t(
+                'All tools. With rules, one that is added later waits until you have looked',
+                '全部工具。设有规则时，以后新增的工具要等你查看后才提供',
+              )
+            : t('All tools, also those added later', '全部工具，包括以后新增的')
+        }
+        checked={choices.selected === null}
         onChange={({ target }) => form.setFieldValue('selected', target.checked ? null : [])}
       />
       <Rows>
-        {tools.map(({ name, description }) => {
-          const origin = origins.find(({ originalName }) => originalName === name);
-          const note = {
-            app_only: t('for Apps only', '仅供 App 使用'),
-            off_in_config: t('off in the config', '已在配置中关闭'),
-          }[origin?.leftOut as string];
-          const isOn = isSelected(name) && !note;
-          return (
-            <Stack key={name} gap={6}>
-              <Group justify="space-between" wrap="nowrap">
-                <Checkbox
-                  label={name}
-                  ff="monospace"
-                  disabled={Boolean(note)}
-                  checked={isOn}
-                  onChange={({ target }) => select(name, target.checked)}
-                />
-                <Text size="xs" c="dimmed" flex="none">
-                  {note ?? `≈ ${origin?.tokens ?? 0} tokens`}
-                </Text>
-              </Group>
-              {isOn && (
-                <Group gap={6}>
-                  <TextInput
-                    size="xs"
-                    flex="1 1 9rem"
-                    maxLength={64}
-                    aria-label={t(`Another name for ${name}`, `${name} 的别名`)}
-                    placeholder={t('Another name', '别名')}
-                    value={overrides[name]?.name ?? ''}
-                    onChange={({ target }) => override(name, 'name', target.value)}
-                  />
-                  <TextInput
-                    size="xs"
-                    flex="3 1 14rem"
-                    maxLength={2000}
-                    aria-label={t(`Another description for ${name}`, `${name} 的新描述`)}
-                    placeholder={
-                      listed?.find((tool) => tool.name === origin?.name)?.description ??
-                      description ??
-                      t('Description', '描述')
-                    }
-                    value={overrides[name]?.description ?? ''}
-                    onChange={({ target }) => override(name, 'description', target.value)}
-                  />
-                </Group>
-              )}
-            </Stack>
-          );
-        })}
+        <RuleRow
+          name={ALL_TOOLS}
+          tools={tools}
+          rule={ruleAt(choices.rules, ALL_TOOLS)}
+          onChange={(rule) => onChange({ rules: { ...choices.rules, [ALL_TOOLS]: rule } })}
+          heading={
+            <Text size="sm" fw={600} flex={1}>
+              {t('For every tool', '对每个工具')}
+            </Text>
+          }
+        />
+        {tools.map((tool) => (
+          <ToolRow
+            key={tool.name}
+            tool={tool}
+            origin={origins.get(tool.name)}
+            description={descriptions.get(origins.get(tool.name)?.name ?? '')}
+            choices={choices}
+            onTick={(isOn) => onChange(withTicks(choices, [tool.name], isOn, names))}
+            onChange={onChange}
+          />
+        ))}
       </Rows>
+      {asksTimeZone && (
+        <TimeZoneSelect value={timeZone} onChange={(chosen) => setTimeZone(chosen ?? timeZone)} />
+      )}
+      {warnings.length > 0 && !isUnsaved && (
+        <Notice tone="warn" title={t('Saved, but please note', '已保存，但请注意')}>
+          <Stack gap="xs" align="flex-start">
+            {warnings.map((warning, index) => (
+              <div key={index}>{explainWarning(warning)}</div>
+            ))}
+            <Button size="xs" variant="default" onClick={onDone}>
+              {t('Done', '完成')}
+            </Button>
+          </Stack>
+        </Notice>
+      )}
     </Form>
   );
 }

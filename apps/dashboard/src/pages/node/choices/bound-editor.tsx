@@ -1,0 +1,172 @@
+import { Fieldset, Group, MultiSelect, NumberInput, Select, TagsInput, TextInput } from '@mantine/core';
+import { Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Bound } from '../../../../../../src/contracts/rules';
+import { itemSchemasOf, type Schema } from '../../../../../../src/contracts/schema';
+import { t } from '../../../language';
+import { asText } from '../../../parts/arguments-form';
+import { IconButton } from '../../../parts/buttons';
+
+const WIDTH = '1 1 9rem';
+
+interface Props {
+  name: string;
+  property: Schema;
+  bound: Bound;
+  /** With nothing, the bound is removed. */
+  onChange: (bound?: Bound) => void;
+}
+
+/** One parameter's bound, with the fields that its type calls for. */
+export function BoundEditor({ name, property, bound, onChange }: Props): ReactNode {
+  const [wasFixed, setFixed] = useState(bound.value !== undefined);
+  const mode = wasFixed || bound.value !== undefined ? 'fixed' : bound.isHidden ? 'hidden' : 'free';
+  const set = (changes: Bound): void => onChange({ ...bound, ...changes });
+  const isNumber = takesNumber(property);
+
+  function switchTo(chosen: string | null): void {
+    setFixed(chosen === 'fixed');
+    onChange(chosen === 'hidden' ? { isHidden: true } : {});
+  }
+
+  return (
+    <Fieldset legend={name} p="xs" pt={0} miw={0} styles={{ legend: { fontFamily: 'monospace' } }}>
+      <Group gap="xs" align="flex-end">
+        <Select
+          size="xs"
+          flex={WIDTH}
+          label={t('Its value', '取值方式')}
+          allowDeselect={false}
+          value={mode}
+          onChange={switchTo}
+          data={[
+            { value: 'free', label: t('The model chooses', '由模型选择') },
+            { value: 'fixed', label: t('Always the same', '始终固定') },
+            { value: 'hidden', label: t('Hidden from the model', '对模型隐藏') },
+          ]}
+        />
+        {(bound.allowed || (mode === 'free' && (!isNumber || optionsOf(property)))) && (
+          <ListInput
+            label={t('Allowed values', '允许的值')}
+            property={property}
+            value={bound.allowed}
+            onChange={(allowed) => set({ allowed })}
+          />
+        )}
+        {((bound.min ?? bound.max) !== undefined || (mode === 'free' && isNumber)) && (
+          <>
+            <NumberField label={t('Minimum', '最小值')} value={bound.min} onChange={(min) => set({ min })} />
+            <NumberField label={t('Maximum', '最大值')} value={bound.max} onChange={(max) => set({ max })} />
+          </>
+        )}
+        <ValueInput
+          key={mode}
+          label={mode === 'fixed' ? t('Fixed value', '固定值') : t('Default', '默认值')}
+          property={property}
+          value={mode === 'fixed' ? bound.value : bound.default}
+          onChange={(value) => set(mode === 'fixed' ? { value } : { default: value })}
+        />
+        <IconButton
+          icon={Trash2}
+          label={t(`Remove the bound on ${name}`, `移除对 ${name} 的限制`)}
+          onClick={() => onChange()}
+        />
+      </Group>
+    </Fieldset>
+  );
+}
+
+const takesNumber = (property: Schema): boolean =>
+  itemSchemasOf(property).some(({ type }) => type === 'number' || type === 'integer');
+
+/** Nothing if the parameter also takes values that it does not list. */
+function optionsOf(property: Schema): string[] | undefined {
+  const lists = itemSchemasOf(property).map(
+    ({ type, enum: values }) => values ?? (type === 'boolean' && [true, false]),
+  );
+  return lists.every(Boolean) ? lists.flat().map(asText) : undefined;
+}
+
+interface InputProps<Value> {
+  label: string;
+  property: Schema;
+  value: unknown;
+  onChange: (value?: Value) => void;
+}
+
+/** The gateway converts a text to the parameter's type. */
+function ValueInput(props: InputProps<unknown>): ReactNode {
+  const { label, property, value, onChange } = props;
+  const options = optionsOf(property);
+  const common = { size: 'xs', flex: WIDTH, label };
+  if (property.type === 'array' || Array.isArray(value)) return <ListInput {...props} />;
+  if (options)
+    return (
+      <Select
+        {...common}
+        data={[...new Set([...options, asText(value)])].filter(Boolean)}
+        value={asText(value) || null}
+        onChange={(chosen) => onChange(chosen ?? undefined)}
+      />
+    );
+  return (
+    <TextInput
+      {...common}
+      autoCapitalize="none"
+      inputMode={takesNumber(property) ? 'decimal' : undefined}
+      value={asText(value)}
+      onChange={({ target }) => onChange(target.value || undefined)}
+    />
+  );
+}
+
+function ListInput({ label, property, value = [], onChange }: InputProps<string[]>): ReactNode {
+  const options = optionsOf(property);
+  const texts = [value].flat().map(asText);
+  const common = {
+    size: 'xs',
+    flex: '2 1 11rem',
+    label,
+    value: texts,
+    onChange: (chosen: string[]) => onChange(chosen.length ? chosen : undefined),
+  };
+  return options ? (
+    <MultiSelect {...common} data={[...new Set([...options, ...texts])]} />
+  ) : (
+    <TagsInput
+      {...common}
+      autoCapitalize="none"
+      splitChars={[',', '，']}
+      placeholder={texts.length ? undefined : t('Type, then Enter', '输入后按回车')}
+    />
+  );
+}
+
+/** It keeps what is typed to itself, since `-` and `1.` are on the way to a number. */
+export function NumberField({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value?: number;
+  onChange: (value?: number) => void;
+}): ReactNode {
+  const [typed, setTyped] = useState<string | number>('');
+  return (
+    <NumberInput
+      size="xs"
+      flex="1 1 5rem"
+      label={label}
+      hideControls
+      value={numberIn(typed) === value ? typed : (value ?? '')}
+      onChange={(text) => {
+        setTyped(text);
+        onChange(numberIn(text));
+      }}
+    />
+  );
+}
+
+const numberIn = (text: string | number): number | undefined =>
+  text === '' || Number.isNaN(Number(text)) ? undefined : Number(text);

@@ -1,0 +1,110 @@
+import { Button, Group, Select, Stack, Text } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { nearestNames } from '../../../../../../src/contracts/nearest';
+import { ALL_TOOLS, ruleAt } from '../../../../../../src/contracts/rules';
+import { count, t } from '../../../language';
+import { RuleSentences } from '../../../parts/rule-sentences';
+import { Notice } from '../../../parts/tone';
+import { type Choices, isHeldBack, withTicks } from './choices';
+
+interface Props {
+  /** Of the tools in the catalog. */
+  names: string[];
+  choices: Choices;
+  onChange: (changes: Partial<Choices>) => void;
+}
+
+/** What the service has changed since its rules were made: tools that have gone, and then those that have come. */
+export function CatalogChanges(props: Props): ReactNode {
+  const { names, choices, onChange } = props;
+  const gone = Object.keys(choices.rules).filter((name) => name !== ALL_TOOLS && !names.includes(name));
+  const fresh = names.filter((name) => isHeldBack(choices, name) && choices.selected === null);
+  // A new tool may be an old one under another name, which must not be offered without its rule.
+  const hasStrandedRules = names.length > 0 && gone.length > 0;
+  return (
+    <>
+      {hasStrandedRules && gone.map((name) => <StrandedRule key={name} name={name} {...props} />)}
+      {fresh.length > 0 && (
+        <Notice tone="warn" py="xs">
+          <Stack gap="xs">
+            {t(
+              `${count(fresh.length, 'tool')} came after the rules were made, and will be offered only when ticked.`,
+              `有 ${fresh.length} 个工具是在设置规则之后才出现的，勾选后才会提供。`,
+            )}
+            <Group gap="xs">
+              {!hasStrandedRules && (
+                <Button
+                  size="xs"
+                  variant="default"
+                  onClick={() => onChange(withTicks(choices, fresh, true, names))}
+                >
+                  {t('Tick the new tools', '勾选全部新工具')}
+                </Button>
+              )}
+              <Button
+                size="xs"
+                variant="default"
+                onClick={() => onChange(withTicks(choices, fresh, false, names))}
+              >
+                {t('Leave them off', '都不提供')}
+              </Button>
+            </Group>
+          </Stack>
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function StrandedRule({ name, names, choices, onChange }: Props & { name: string }): ReactNode {
+  const { [name]: rule = {}, ...others } = choices.rules;
+  const free = names.filter((each) => !ruleAt(choices.rules, each));
+  const [chosen, choose] = useState<string | null>(null);
+  const target = free.find((each) => each === chosen) ?? nearestNames(name, free)[0];
+  const wasSelected = choices.selected?.includes(name) ?? true;
+  return (
+    <Notice tone="warn" py="xs" role="group" aria-label={name}>
+      <Stack gap={6}>
+        <Text size="sm" fw={600}>
+          {t(
+            `${name} has a rule, but the service no longer has that tool.`,
+            `${name} 设有规则，但服务已不再提供这个工具。`,
+          )}
+        </Text>
+        <RuleSentences rule={rule} />
+        <Group gap="xs">
+          {target && (
+            <>
+              <Select
+                size="xs"
+                flex="1 1 12rem"
+                aria-label={t('Its new name', '它的新名称')}
+                searchable
+                limit={50}
+                allowDeselect={false}
+                data={[...new Set([target, ...free])]}
+                value={target}
+                onChange={choose}
+              />
+              <Button
+                size="xs"
+                variant="default"
+                onClick={() =>
+                  onChange({
+                    ...withTicks(choices, [target], wasSelected, names),
+                    rules: { ...others, [target]: rule },
+                  })
+                }
+              >
+                {t('Move the rule there', '把规则移到这里')}
+              </Button>
+            </>
+          )}
+          <Button size="xs" variant="default" onClick={() => onChange({ rules: others })}>
+            {t('Remove the rule', '删除规则')}
+          </Button>
+        </Group>
+      </Stack>
+    </Notice>
+  );
+}

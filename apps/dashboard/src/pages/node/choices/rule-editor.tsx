@@ -1,0 +1,165 @@
+import { Checkbox, Group, Select, Stack, Switch, TextInput } from '@mantine/core';
+import type { ReactNode } from 'react';
+import {
+  type Bound,
+  type Day,
+  DAYS,
+  type Hours,
+  isRange,
+  type Limit,
+  nameOfDay,
+  type Rule,
+} from '../../../../../../src/contracts/rules';
+import type { Schema } from '../../../../../../src/contracts/schema';
+import { t } from '../../../language';
+import { BoundEditor, NumberField } from './bound-editor';
+
+interface Props {
+  label: string;
+  rule: Rule;
+  parameters: Map<string, Schema>;
+  onChange: (rule: Rule) => void;
+}
+
+const askingOptions = (): { value: string; label: string }[] => [
+  { value: 'confirm', label: t('Ask the user first', '先向用户确认') },
+  { value: 'approve', label: t('Wait for my approval', '等待我审批') },
+];
+
+export function RuleEditor({ label, rule, parameters, onChange }: Props): ReactNode {
+  const bounds = new Map(Object.entries(rule.arguments ?? {}));
+  const unbounded = [...parameters.keys()].filter((name) => !bounds.has(name));
+  const set = (changes: Rule): void => onChange({ ...rule, ...changes });
+
+  function setBound(name: string, bound?: Bound): void {
+    const changed = new Map(bounds);
+    if (bound) changed.set(name, bound);
+    else changed.delete(name);
+    set({ arguments: Object.fromEntries(changed), ...(changed.size === 0 && { otherwise: undefined }) });
+  }
+
+  return (
+    <Stack gap="xs" role="group" aria-label={label} className="rule-editor">
+      <Group gap="xs" align="flex-start">
+        <Select
+          size="xs"
+          flex="1 1 12rem"
+          label={t('When it is called', '被调用时')}
+          allowDeselect={false}
+          data={[{ value: 'allow', label: t('Run it', '直接执行') }, ...askingOptions()]}
+          value={rule.access ?? 'allow'}
+          onChange={(access) => set({ access: access === 'allow' ? undefined : (access as Rule['access']) })}
+          description={
+            rule.access === 'confirm' &&
+            t(
+              'This guards against mishearing, and not against a child who says yes.',
+              '这能防止听错，但防不了孩子自己回答“是”。',
+            )
+          }
+          inputWrapperOrder={['label', 'input', 'description']}
+        />
+        {unbounded.length > 0 && (
+          <Select
+            size="xs"
+            flex="1 1 12rem"
+            label={t('Bound an argument', '限制一个参数')}
+            placeholder={t('Choose one', '请选择')}
+            data={unbounded}
+            value={null}
+            onChange={(name) => name && setBound(name, {})}
+          />
+        )}
+      </Group>
+      {[...bounds].map(([name, bound]) => (
+        <BoundEditor
+          key={name}
+          name={name}
+          property={parameters.get(name) ?? {}}
+          bound={bound}
+          onChange={(changed) => setBound(name, changed)}
+        />
+      ))}
+      {(rule.otherwise || [...bounds.values()].some(isRange)) && (
+        <Select
+          size="xs"
+          label={t('When an argument is out of bounds', '参数超出范围时')}
+          allowDeselect={false}
+          data={[{ value: 'refuse', label: t('Refuse the call', '拒绝调用') }, ...askingOptions()]}
+          value={rule.otherwise ?? 'refuse'}
+          onChange={(verdict) =>
+            set({ otherwise: verdict === 'refuse' ? undefined : (verdict as Rule['otherwise']) })
+          }
+        />
+      )}
+      <Switch
+        label={t('Only at certain hours', '仅在特定时段可用')}
+        checked={Boolean(rule.hours)}
+        onChange={({ target }) => set({ hours: target.checked ? { from: '07:00', to: '21:00' } : undefined })}
+      />
+      {rule.hours && <HoursEditor hours={rule.hours} onChange={(hours) => set({ hours })} />}
+      <Switch
+        label={t('Only so many calls', '限制调用次数')}
+        checked={Boolean(rule.limit)}
+        onChange={({ target }) => set({ limit: target.checked ? { calls: 10, per: 'day' } : undefined })}
+      />
+      {rule.limit && <LimitEditor limit={rule.limit} onChange={(limit) => set({ limit })} />}
+    </Stack>
+  );
+}
+
+/** A time field has no 24:00, so it shows the end of the day as 00:00. */
+const HoursEditor = ({ hours, onChange }: { hours: Hours; onChange: (hours: Hours) => void }): ReactNode => (
+  <>
+    <Group gap="xs" grow>
+      <TextInput
+        size="xs"
+        type="time"
+        label={t('From', '从')}
+        value={hours.from}
+        onChange={({ target }) => onChange({ ...hours, from: target.value })}
+      />
+      <TextInput
+        size="xs"
+        type="time"
+        label={t('To', '到')}
+        value={hours.to.replace('24:', '00:')}
+        onChange={({ target }) => onChange({ ...hours, to: target.value.replace('00:00', '24:00') })}
+      />
+    </Group>
+    <Checkbox.Group
+      aria-label={t('Days', '星期')}
+      value={hours.days ?? [...DAYS]}
+      onChange={(days) =>
+        days.length && onChange({ ...hours, days: days.length < DAYS.length ? (days as Day[]) : undefined })
+      }
+    >
+      <Group gap="xs">
+        {DAYS.map((day) => (
+          <Checkbox key={day} size="xs" value={day} label={nameOfDay(day, t)} />
+        ))}
+      </Group>
+    </Checkbox.Group>
+  </>
+);
+
+const LimitEditor = ({ limit, onChange }: { limit: Limit; onChange: (limit: Limit) => void }): ReactNode => (
+  <Group gap="xs" grow>
+    <NumberField
+      label={t('Calls', '次数')}
+      value={limit.calls || undefined}
+      onChange={(calls = 0) => onChange({ ...limit, calls })}
+    />
+    <Select
+      size="xs"
+      label={t('Per', '周期')}
+      allowDeselect={false}
+      data={[
+        { value: 'minute', label: t('Minute', '每分钟') },
+        { value: 'hour', label: t('Hour', '每小时') },
+        { value: 'day', label: t('Day', '每天') },
+      ]}
+      value={limit.per}
+      onChange={(per) => onChange({ ...limit, per: per as Limit['per'] })}
+    />
+  </Group>
+);

@@ -1,0 +1,93 @@
+import { Button, Checkbox, Group, Text, TextInput } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { saysDestructive } from '../../../../../../src/contracts/rule-presets';
+import { ALL_TOOLS, type Rule, ruleAt } from '../../../../../../src/contracts/rules';
+import type { Schemas } from '../../../api/client';
+import { t } from '../../../language';
+import { Chip } from '../../../parts/tone';
+import { type Choices, isHeldBack, isTicked } from './choices';
+import { RuleRow } from './rule-row';
+
+interface Props {
+  tool: Schemas['Tool'];
+  origin?: Schemas['Toolset']['origins'][number];
+  /** As the node lists it now. */
+  description?: string;
+  choices: Choices;
+  onTick: (isOn: boolean) => void;
+  onChange: (changes: Partial<Choices>) => void;
+}
+
+export function ToolRow({ tool, origin, description, choices, onTick, onChange }: Props): ReactNode {
+  const { name } = tool;
+  const { overrides, rules } = choices;
+  const rule = ruleAt(rules, name);
+  const note = {
+    app_only: t('for Apps only', '仅供 App 使用'),
+    off_in_config: t('off in the config', '已在配置中关闭'),
+  }[origin?.leftOut as string];
+  const isOn = isTicked(choices, name) && !note;
+  const isGuarded = [rule, ruleAt(rules, ALL_TOOLS)].some((each) => (each?.access ?? 'allow') !== 'allow');
+
+  const setRule = (changed: Rule): void => onChange({ rules: { ...rules, [name]: changed } });
+  const override = (key: 'name' | 'description', text: string): void =>
+    onChange({ overrides: { ...overrides, [name]: { ...overrides[name], [key]: text || undefined } } });
+
+  const heading = (
+    <Group gap={6} flex={1}>
+      <Checkbox
+        label={name}
+        ff="monospace"
+        disabled={Boolean(note)}
+        checked={isOn}
+        onChange={({ target }) => onTick(target.checked)}
+      />
+      {isHeldBack(choices, name) && <Chip tone="warn">{t('New', '新增')}</Chip>}
+      {origin?.leftOut === 'rule_unfit' && <Chip tone="bad">{t('Its rule does not fit', '规则不适用')}</Chip>}
+      <Text size="xs" c="dimmed" ml="auto">
+        {note ?? `≈ ${origin?.tokens ?? 0} tokens`}
+      </Text>
+    </Group>
+  );
+  return (
+    <RuleRow name={name} tools={[tool]} rule={rule} onChange={setRule} heading={heading}>
+      {isHeldBack(choices, name) && (
+        <Text size="sm" c="dimmed" lineClamp={3}>
+          {tool.description}
+        </Text>
+      )}
+      {isOn && (
+        <Group gap={6}>
+          <TextInput
+            size="xs"
+            flex="1 1 9rem"
+            maxLength={64}
+            aria-label={t(`Another name for ${name}`, `${name} 的别名`)}
+            placeholder={t('Another name', '别名')}
+            value={Object.hasOwn(overrides, name) ? (overrides[name]?.name ?? '') : ''}
+            onChange={({ target }) => override('name', target.value)}
+          />
+          <TextInput
+            size="xs"
+            flex="3 1 14rem"
+            maxLength={2000}
+            aria-label={t(`Another description for ${name}`, `${name} 的新描述`)}
+            placeholder={description ?? tool.description ?? t('Description', '描述')}
+            value={overrides[name]?.description ?? ''}
+            onChange={({ target }) => override('description', target.value)}
+          />
+        </Group>
+      )}
+      {isOn && saysDestructive(tool) && !isGuarded && (
+        <Group gap="xs">
+          <Text size="sm" c="var(--warn)">
+            {t('It says that it is destructive.', '它声明自己的操作具有破坏性。')}
+          </Text>
+          <Button size="compact-xs" variant="default" onClick={() => setRule({ ...rule, access: 'confirm' })}>
+            {t('Ask the user first', '先向用户确认')}
+          </Button>
+        </Group>
+      )}
+    </RuleRow>
+  );
+}

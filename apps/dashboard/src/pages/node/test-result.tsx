@@ -1,0 +1,99 @@
+import { Group, Text } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import type { Held } from '../../../../../src/contracts/rules';
+import type { Schemas } from '../../api/client';
+import { heldIn } from '../../api/held';
+import type { AppOrigin } from '../../app-host/app-props';
+import { AppView } from '../../app-host/app-view';
+import { t } from '../../language';
+import { ActionButton } from '../../parts/actions';
+import { CallResult } from '../../parts/call-result';
+import { Json } from '../../parts/json';
+import { ActingRule } from '../../parts/rule-sentences';
+import { Chip, type Tone } from '../../parts/tone';
+
+export interface Outcome {
+  tool: string;
+  args: Record<string, unknown>;
+  at: number;
+  result: Schemas['CallResult'];
+  ms: number;
+}
+
+interface ResultProps extends Outcome {
+  nodeId: string;
+  app?: AppOrigin;
+  /** Takes a held call's ticket to the built-in tool that it is for. */
+  onGoOn: (held: Held) => Promise<void>;
+}
+
+function stateOf(result: Schemas['CallResult']): [Tone, string] {
+  if (heldIn(result)) return ['warn', t('Held by a rule', '被规则暂缓')];
+  if (result.isError) return ['bad', t('Failed', '失败')];
+  // An endpoint's reply says so only in its last words.
+  const hasTicket = /_call (with|并传入) ticket \w+$/.test(String(result.content.at(-1)?.text));
+  return hasTicket ? ['off', t('Got a ticket', '发放了 ticket')] : ['good', t('Succeeded', '成功')];
+}
+
+export function Result({ tool, args, result, ms, nodeId, app, onGoOn }: ResultProps): ReactNode {
+  const [context, setContext] = useState<string>();
+  const [tone, label] = stateOf(result);
+  const held = heldIn(result);
+  return (
+    <>
+      <Group gap="xs" role="status">
+        <Chip tone={tone}>{label}</Chip>
+        <Text size="sm" c="dimmed">
+          {tool} · {ms} ms
+        </Text>
+      </Group>
+      {app && !held && (
+        <AppView nodeId={nodeId} app={app} input={args} result={result} onContext={setContext} />
+      )}
+      {context && (
+        <div>
+          <Text size="sm" fw={600}>
+            {t('The App would tell the model', 'App 会告诉模型')}
+          </Text>
+          <Json value={context} />
+        </div>
+      )}
+      <CallResult result={result} />
+      {held && (
+        <ActionButton variant="default" w="fit-content" action={() => onGoOn(held)}>
+          {held.verdict === 'confirm' ? t('Confirm it', '确认执行') : t('See how it ends', '查看结果')}
+        </ActionButton>
+      )}
+    </>
+  );
+}
+
+export function Ruling({ ruling }: { ruling: Schemas['Ruling'] }): ReactNode {
+  const verdicts: Record<typeof ruling.verdict, [Tone, string]> = {
+    allow: ['good', t('It would run', '会直接执行')],
+    confirm: ['warn', t('The user would be asked first', '会先向用户确认')],
+    approve: ['warn', t('It would wait for approval', '会等待审批')],
+    refuse: ['bad', t('It would be refused', '会被拒绝')],
+  };
+  const [tone, label] = verdicts[ruling.verdict];
+  return (
+    <>
+      <Group gap="xs" role="status">
+        <Chip tone={tone}>{label}</Chip>
+        <Text size="sm" c="dimmed">
+          {t('Nothing was run.', '没有执行任何操作。')}
+        </Text>
+      </Group>
+      {ruling.reason && <Json value={ruling.reason} />}
+      <ActingRule rule={ruling.rule} />
+      {ruling.arguments && (
+        <div>
+          <Text size="sm" fw={600}>
+            {t('The arguments, with what is filled in', '补全之后的参数')}
+          </Text>
+          <Json value={ruling.arguments} />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,177 @@
+import { eventually } from '../support/basics.js';
+import { button, choose, expectPresentable, field, openDashboard, see } from '../support/browser.js';
+import { Gateway, textOf } from '../support/gateway.js';
+import { homeAssistantTools, startHomeAssistant } from '../support/home-assistant.js';
+import { describeWith } from '../support/programs.js';
+import { scriptOf } from '../support/real-services.js';
+import { nodeWithShop } from '../support/shop.js';
+
+describeWith('chromium')('rules in the dashboard', () => {
+  let gateway;
+
+  beforeAll(async () => {
+    gateway = await Gateway.start();
+  });
+
+  const bindingOf = async (node) => (await gateway.api('GET', `/mcp-servers/${node.id}/bindings`)).items[0];
+  const pick = async (scope, label, option) => {
+    await field(scope, label).click();
+    await scope.page().getByRole('option', { name: option, exact: true }).click();
+  };
+
+  test('are made from the schema, read as sentences, and are checked in the tester', async () => {
+    const { node, service, shop } = await nodeWithShop(gateway, {});
+    const { page, strays } = await openDashboard(gateway, `/nodes/${node.id}`, {
+      timezoneId: 'Asia/Shanghai',
+    });
+    await button(page, `Choose the tools of ${service.name}`).click();
+    await button(page, 'Ask the user first').click();
+    await button(page, 'Rules for place_order').click();
+    const editor = page.getByRole('group', { name: 'Rules for place_order' });
+    const bound = async (name) => {
+      await pick(editor, 'Bound an argument', name);
+      return editor.getByRole('group', { name, exact: true });
+    };
+    const quantity = await bound('quantity');
+    await field(quantity, 'Minimum').pressSequentially('-1.5');
+    await field(quantity, 'Maximum').fill('3');
+    await field(quantity, 'Default').fill('5');
+    const fixed = await bound('shop');
+    await pick(fixed, 'Its value', 'Always the same');
+    await field(fixed, 'Fixed value').fill('12');
+    await pick(await bound('coupon'), 'Its value', 'Hidden from the model');
+    await bound('item');
+    await pick(editor, 'When an argument is out of bounds', 'Wait for my approval');
+    await editor.getByRole('switch', { name: 'Only at certain hours' }).press('Space');
+    await field(editor, 'From').fill('00:00');
+    await field(editor, 'To').fill('00:00');
+    await editor.getByRole('switch', { name: 'Only so many calls' }).press('Space');
+    await field(editor, 'Calls').fill('2');
+    await see(page, 'shop is always 12. coupon is hidden from the model. Anything else needs approval.');
+    await quantity.scrollIntoViewIfNeeded();
+    await expectPresentable(page, 'rule-editor');
+
+    expect(await field(page, 'Time zone').inputValue()).toBe('Asia/Shanghai');
+    await button(page, 'Save').click();
+    await see(page, 'The default does not fit quantity or its bounds.');
+    await field(quantity, 'Default').fill('1');
+    await button(page, 'Save').click();
+    await see(page, 'There is no webhook');
+    await expectPresentable(page, 'rule-warnings');
+    await button(page, 'Done').click();
+    await see(page, '2 rules');
+    expect([(await bindingOf(node)).rules, (await gateway.api('GET', '/settings')).timeZone]).toEqual([
+      {
+        cancel_order: { access: 'confirm' },
+        place_order: {
+          arguments: {
+            quantity: { min: -1.5, max: 3, default: '1' },
+            shop: { value: '12' },
+            coupon: { isHidden: true },
+          },
+          otherwise: 'approve',
+          hours: { from: '00:00', to: '24:00' },
+          limit: { calls: 2, per: 'day' },
+        },
+      },
+      'Asia/Shanghai',
+    ]);
+
+    await button(page, 'Try place_order').click();
+    await field(page, 'item *').fill('tea');
+    await field(page, 'quantity').fill('500');
+    await button(page, 'Check the rules').click();
+    await see(page, 'It would wait for approval');
+    await expectPresentable(page, 'rule-check');
+    await choose(page, 'Tool', 'cancel_order');
+    await button(page, 'Run').click();
+    await see(page, 'Held by a rule');
+    expect(shop.runs).toEqual([]);
+    await button(page, 'Confirm it').click();
+    await see(page, 'Succeeded');
+    expect([shop.runs.length, strays]).toEqual([1, []]);
+  });
+
+  test('offer lights and fans only for Home Assistant, and follow it when it renames its tools', async () => {
+    const home = await startHomeAssistant(false);
+    const service = await gateway.addService({ name: 'home', url: home.url });
+    const node = await gateway.addNode({ name: 'Nursery' }, [service]);
+    const { page } = await openDashboard(gateway, `/nodes/${node.id}`);
+    await button(page, 'Choose the tools of home').click();
+    await button(page, 'Lights and fans only').click();
+    await field(page, 'Room').fill('Nursery');
+    await field(page, 'Room').press('Enter');
+    await see(page, 'domain must be light or fan. area is Nursery by default.');
+    await expectPresentable(page, 'presets');
+    await button(page, 'Save').click();
+    await see(page, '5 of 8 offered');
+    expect(textOf(await gateway.call(node, 'HassTurnOff'))).toBe('Night light, Ceiling fan');
+
+    const { id, rules } = await bindingOf(node);
+    const all = { tools: null, rules: { HassTurnOff: rules.HassTurnOff } };
+    await gateway.api('PATCH', `/mcp-servers/${node.id}/bindings/${id}`, all);
+    home.tools = homeAssistantTools();
+    await gateway.api('POST', `/mcp-services/${service.id}/sync`);
+    await see(page, 'are held back');
+    await expectPresentable(page, 'held-back');
+    await button(page, 'Look at the tools').first().click();
+    expect(await field(page, 'Its new name').inputValue()).toBe('intent__HassTurnOff');
+    await expectPresentable(page, 'renamed');
+    await button(page, 'Move the rule there').click();
+    await field(page, 'light__HassLightSet').check();
+    await button(page, 'Leave them off').click();
+    await button(page, 'Save').click();
+    await see(page, '2 of 8 offered');
+    expect(await button(page, 'Look at the tools').count()).toBe(0);
+    expect(textOf(await gateway.call(node, 'intent__HassTurnOff', { area: 'Hall' }))).toBe('Hall light');
+  });
+
+  test("make the page ask before an App's call", async () => {
+    const service = await gateway.addService({
+      command: process.execPath,
+      args: [scriptOf('basic-react'), '--stdio'],
+    });
+    const node = await gateway.addNode();
+    const { id } = await gateway.bind(node, service);
+    const { page } = await openDashboard(gateway, `/nodes/${node.id}?tab=try&tool=get-time`);
+    await button(page, 'Run').click();
+    const app = page.frameLocator('iframe:visible').frameLocator('iframe');
+    await see(app, /^\d{4}-\d\d-\d\dT/);
+    await gateway.api('PATCH', `/mcp-servers/${node.id}/bindings/${id}`, {
+      rules: { '*': { access: 'confirm' } },
+    });
+    const ran = async () =>
+      (await gateway.api('GET', `/calls?nodeId=${node.id}&outcome=ok`)).items.filter(
+        ({ front }) => front === 'app',
+      );
+    for (const answer of ['Cancel', 'Run']) {
+      await button(app, 'Get Server Time').click();
+      await button(page.getByRole('dialog', { name: 'Let the App run get-time?' }), answer).click();
+      await page.getByRole('dialog').waitFor({ state: 'detached' });
+    }
+    await eventually(async () =>
+      expect(await ran()).toMatchObject([{ tool: 'get-time', rule: { tool: '*' } }]),
+    );
+  });
+
+  test('select only the tools that read, and a tab that missed a new rule does not undo it', async () => {
+    const { node, service, edit } = await nodeWithShop(gateway, {});
+    const { page } = await openDashboard(gateway, `/nodes/${node.id}`, { locale: 'zh-CN' });
+    await button(page, `选择工具：${service.name}`).click();
+    await button(page, '只选只读工具').click();
+    await button(page, '全部工具的规则').click();
+    await page.getByRole('switch', { name: '仅在特定时段可用' }).press('Space');
+    await field(page, '周日').uncheck();
+    await see(page, '仅在周一、周二、周三、周四、周五、周六的 07:00 至 21:00 可用。');
+    await expectPresentable(page, 'rule-editor-zh');
+    await edit({ rules: { list_orders: { access: 'approve' } } });
+    await button(page, '保存').click();
+    await see(page, '已在别处被修改');
+    expect(await bindingOf(node)).toMatchObject({
+      tools: null,
+      rules: { list_orders: { access: 'approve' } },
+    });
+    await button(page, '保存').click();
+    await see(page, '提供 3 个中的 1 个');
+  });
+});
