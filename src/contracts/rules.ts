@@ -93,7 +93,8 @@ export function describeRule(rule: Rule, t: Translate): string[] {
       confirm: t('The speaker must ask first.', '音箱必须先向用户确认。'),
       approve: t('Each call needs approval.', '每次调用都需要审批。'),
     }[access],
-    ...bounds.flatMap(([name, bound]) => describeBound(name, bound, t)),
+    ...bounds.flatMap(([name, bound]) => describeFilling(name, bound, t)),
+    ...bounds.flatMap(([name, bound]) => describeRange(name, bound, t)),
     bounds.some(([, bound]) => isRange(bound)) &&
       {
         refuse: t('Anything else is refused.', '超出范围则拒绝。'),
@@ -105,13 +106,12 @@ export function describeRule(rule: Rule, t: Translate): string[] {
   ].filter((sentence): sentence is string => Boolean(sentence));
 }
 
-function describeBound(name: string, bound: Bound, t: Translate): string[] {
+function describeFilling(name: string, bound: Bound, t: Translate): string[] {
   const [value, usual] = [bound.value, bound.default].map((each) => listed([each].flat(), t));
   return [
     bound.value !== undefined && t(`${name} is always ${value}.`, `${name} 固定为 ${value}。`),
     bound.isHidden && t(`${name} is hidden from the model.`, `${name} 对模型隐藏。`),
     bound.default !== undefined && t(`${name} is ${usual} by default.`, `${name} 默认为 ${usual}。`),
-    ...describeRange(name, bound, t),
   ].filter((sentence) => typeof sentence === 'string');
 }
 

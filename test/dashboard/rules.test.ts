@@ -47,7 +47,10 @@ describeWith('chromium')('rules in the dashboard', () => {
     await field(editor, 'To').fill('00:00');
     await editor.getByRole('switch', { name: 'Only so many calls' }).press('Space');
     await field(editor, 'Calls').fill('2');
-    await see(page, 'shop is always 12. coupon is hidden from the model. Anything else needs approval.');
+    await see(
+      page,
+      'shop is always 12. coupon is hidden from the model. quantity must be from -1.5 to 3. Anything else needs approval.',
+    );
     await quantity.scrollIntoViewIfNeeded();
     await expectPresentable(page, 'rule-editor');
 
@@ -101,7 +104,7 @@ describeWith('chromium')('rules in the dashboard', () => {
     await button(page, 'Lights and fans only').click();
     await field(page, 'Room').fill('Nursery');
     await field(page, 'Room').press('Enter');
-    await see(page, 'domain must be light or fan. area is Nursery by default.');
+    await see(page, 'area is Nursery by default. domain must be light or fan.');
     await expectPresentable(page, 'presets');
     await button(page, 'Save').click();
     await see(page, '5 of 8 offered');

@@ -98,7 +98,8 @@ const isWithinBounds: Check = (prepared, { t }) =>
     );
     if (broken.length === 0) return [];
     const reasons = broken.flatMap(([name, bound]) => describeRange(name, bound, t));
-    const rule = { tool, arguments: Object.fromEntries(broken), otherwise };
+    const ranges = broken.map(([name, { allowed, min, max }]) => [name, { allowed, min, max }] as const);
+    const rule = { tool, arguments: Object.fromEntries(ranges), otherwise };
     return { verdict: otherwise, text: notRun(prepared.call, reasons, t), rule };
   });
 

@@ -139,7 +139,7 @@ function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schema
             {warnings.map((warning, index) => (
               <div key={index}>{explainWarning(warning)}</div>
             ))}
-            <Button size="xs" variant="default" onClick={onDone}>
+            <Button size="xs" variant="default" autoFocus onClick={onDone}>
               {t('Done', '完成')}
             </Button>
           </Stack>
