@@ -68,6 +68,10 @@ export const problemCodes = {
   ],
   rule_unfit: [400, 'The rule for {{name}} cannot be applied. {{reason}}'],
   tool_withheld: [400, '{{name}} is withheld, because a rule does not fit it. {{reason}}'],
+  bounds_contradict: [
+    400,
+    'For {{parameter}} of {{name}}, its own rule, the rule for all tools and the fixed argument do not agree. Change one of them.',
+  ],
   fixed_argument_unfit: [400, 'A fixed argument does not fit. {{reason}}'],
   webhook_missing: [
     400,

@@ -34,6 +34,8 @@ export const chineseProblems: Record<ProblemCode, string> = {
   rule_without_catalog: '还没有获取到该服务的工具，无法检查 {{name}} 的规则。请先让服务正常运行，再保存。',
   rule_unfit: '{{name}} 的规则无法应用。{{reasonZh}}',
   tool_withheld: '{{name}} 暂不提供，因为有规则不适用于它。{{reasonZh}}',
+  bounds_contradict:
+    '对于 {{name}} 的 {{parameter}}，它自己的规则、全部工具的规则和固定参数互相矛盾。请修改其中之一。',
   fixed_argument_unfit: '有固定参数不适用。{{reasonZh}}',
   webhook_missing: '还没有设置 Webhook，审批请求只会显示在控制台里。可在“设置”中添加。',
   public_url_missing: '审批链接只能在本机打开。请把 SWITCHBOARD_PUBLIC_URL 设为手机能访问的地址。',

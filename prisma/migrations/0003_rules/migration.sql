@@ -1,5 +1,5 @@
 -- AlterTable
-ALTER TABLE "bindings" ADD COLUMN     "reviewedTools" JSONB,
+ALTER TABLE "bindings" ADD COLUMN     "reviews" JSONB,
 ADD COLUMN     "rules" JSONB NOT NULL DEFAULT '{}';
 
 -- AlterTable
@@ -35,7 +35,7 @@ CREATE TABLE "approvals" (
     "aliveAt" TIMESTAMPTZ(3),
     "result" TEXT,
     "outcome" TEXT,
-    "isFetched" BOOLEAN NOT NULL DEFAULT false,
+    "isAwaited" BOOLEAN NOT NULL DEFAULT false,
 
     CONSTRAINT "approvals_pkey" PRIMARY KEY ("id")
 );

@@ -48,8 +48,8 @@ export interface BindingRecord {
   fixedArguments: JsonObject;
   overrides: Record<string, { name?: string; description?: string }>;
   rules: Rules;
-  /** The tools that someone has looked at. Any other is held back. Null while there are no rules. */
-  reviewedTools: string[] | null;
+  /** The tools that someone has looked at, each with its parameters that `*` bounded then. Null while there are no rules. */
+  reviews: { tool: string; bounded: string[] }[] | null;
 }
 
 export const dialectOf = ({ dialect, address }: NodeRecord): Dialect =>

@@ -9,11 +9,12 @@ import { isWithheld, type LeftOutReason } from './left-out.js';
 import { Library } from './library.js';
 import { builtInEntry, flatSchemaOf, serviceEntry } from './make-entry.js';
 import { Namer } from './names.js';
+import { reviewedToolsOf } from './review.js';
 import { misfitOfAll, rulesForTool } from './tool-rules.js';
 
 export interface BoundService extends Pick<
   BindingRecord,
-  'isActive' | 'tools' | 'overrides' | 'rules' | 'reviewedTools'
+  'isActive' | 'tools' | 'overrides' | 'rules' | 'reviews'
 > {
   service: ServiceRecord;
   /** Only their names, so that nodes which differ in the values still share a toolset. */
@@ -107,7 +108,8 @@ function entriesOf(
     const appUri = showsApps ? appUriOf(original) : undefined;
     const own = rulesForTool(original.name, flatSchemaOf(original), binding.rules, binding.fixedNames);
     const misfit = own.misfit ?? commonMisfit;
-    const reason = whyLeftOut(original) ?? (misfit && 'rule_unfit');
+    const chosen = whyLeftOut(original);
+    const reason = misfit && (!chosen || chosen === 'not_reviewed') ? 'rule_unfit' : chosen;
     const isHidden = !isVisibleTo('model', original) && (reason || !showsApps);
     const given = names[index] ?? original.name;
     const name = view === 'chat' ? namer.withLetterFirst(given) : given;
@@ -129,7 +131,8 @@ function entriesOf(
 }
 
 function reasonsIn(binding: BoundService): (tool: Tool) => LeftOutReason | undefined {
-  const { service, tools, reviewedTools } = binding;
+  const { service, tools } = binding;
+  const reviewedTools = reviewedToolsOf(binding, service.catalog.tools);
   const reviewed = reviewedTools && new Set(reviewedTools);
   const off = new Set(service.definition.toolsOff);
   const only = service.definition.toolsOnly && new Set(service.definition.toolsOnly);

@@ -77,13 +77,13 @@ const choicesOf = ({
   overrides,
   fixedArguments,
   rules,
-  reviewedTools,
+  reviews,
 }: BindingRecord): Omit<BoundService, 'service'> => ({
   isActive,
   tools,
   overrides,
   rules,
-  reviewedTools,
+  reviews,
   fixedNames: Object.keys(fixedArguments),
 });
 

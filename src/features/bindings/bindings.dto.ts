@@ -27,7 +27,7 @@ const choicesSchema = z.object({
     .max(limits.catalogEntries)
     .nullable()
     .describe(
-      'With rules, any other tool is held back. It starts as the catalog, and gains the tools that an edit selects or gives a rule. Null without rules.',
+      'With rules, any other tool is held back. It starts as the catalog. An edit that leaves it out adds the tools that it selects or gives a rule. Null without rules.',
     ),
 });
 

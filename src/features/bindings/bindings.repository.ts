@@ -9,7 +9,7 @@ import { bindAll } from '../nodes/provisioning.js';
 
 export type BindingChoices = Partial<Omit<BindingRecord, 'id' | 'serviceId'>>;
 
-const CHOICES = ['isActive', 'tools', 'fixedArguments', 'overrides', 'rules', 'reviewedTools'];
+const CHOICES = ['isActive', 'tools', 'fixedArguments', 'overrides', 'rules', 'reviews'];
 
 const choicesIn = (table?: string): Sql =>
   Prisma.raw(CHOICES.map((column) => `${table ? `${table}.` : ''}"${column}"`).join());
@@ -96,12 +96,12 @@ const columns = ({
   tools,
   fixedArguments,
   rules,
-  reviewedTools,
+  reviews,
   ...rest
 }: BindingChoices): Omit<Prisma.BindingCreateManyInput, 'nodeId' | 'serviceId'> => ({
   ...rest,
   fixedArguments: fixedArguments as Prisma.InputJsonObject | undefined,
   rules: rules as Prisma.InputJsonObject | undefined,
-  reviewedTools: reviewedTools === null ? Prisma.DbNull : reviewedTools,
+  reviews: reviews === null ? Prisma.DbNull : reviews,
   tools: tools === null ? Prisma.DbNull : tools,
 });

@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import type { BindingRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
+import { reviewedToolsOf } from '../../engine/toolset/review.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
@@ -15,7 +16,7 @@ import { ServicesService, unusedFieldWarnings } from '../services/services.servi
 import type { BindingDto, BindingEditDto, NewBindingDto } from './bindings.dto.js';
 import { type BindingChoices, BindingsRepository } from './bindings.repository.js';
 import { unmetNeeds } from './rule-needs.js';
-import { assertRulesFit, NO_CHOICES, reviewedAfter, warningsFor } from './vet-choices.js';
+import { assertRulesFit, NO_CHOICES, reviewsAfter, warningsFor } from './vet-choices.js';
 
 @Injectable()
 export class BindingsService {
@@ -37,7 +38,7 @@ export class BindingsService {
 
   async create(principal: Principal, nodeId: string, body: NewBindingDto): Promise<BindingDto> {
     const { bindings } = await this.nodes.find(principal, nodeId);
-    const { service, serviceId = '', ...choices } = body;
+    const { service, serviceId = '', reviewedTools, ...choices } = body;
     const { id, name } = await (service
       ? this.services.create(principal, service)
       : this.services.get(principal, serviceId));
@@ -50,11 +51,11 @@ export class BindingsService {
       if (service) await this.services.delete(principal, id);
       throw error;
     }
-    const reviewedTools = reviewedAfter(NO_CHOICES, choices, catalog);
+    const reviews = reviewsAfter(NO_CHOICES, { ...choices, reviewedTools }, catalog);
     const binding = await this.get(
       principal,
       nodeId,
-      await this.repository.create(nodeId, id, { ...choices, reviewedTools }),
+      await this.repository.create(nodeId, id, { ...choices, reviews }),
     );
     return withWarnings(binding, [
       ...unusedFieldWarnings(service ?? {}, binding.service, 'service.'),
@@ -67,16 +68,16 @@ export class BindingsService {
     principal: Principal,
     nodeId: string,
     id: string,
-    { expected, ...edit }: BindingEditDto,
+    { expected, reviewedTools, ...edit }: BindingEditDto,
   ): Promise<BindingDto> {
     return this.lock.run(`binding ${id}`, async () => {
       const before = await this.find(principal, nodeId, id);
-      assertUnchanged(before, expected);
       const catalog = this.catalogOf(before.serviceId);
+      assertUnchanged({ ...before, reviewedTools: reviewedToolsOf(before, catalog) }, expected);
       assertRulesFit(before, { ...before, ...edit }, catalog);
       await this.repository.update(nodeId, id, {
         ...edit,
-        reviewedTools: reviewedAfter(before, edit, catalog),
+        reviews: reviewsAfter(before, { ...edit, reviewedTools }, catalog),
       });
       const binding = await this.get(principal, nodeId, id);
       return withWarnings(binding, this.warningsOf(edit, binding));
@@ -93,7 +94,7 @@ export class BindingsService {
     return this.registry.service(this.registry.service(serviceId).overriddenBy ?? serviceId).catalog.tools;
   }
 
-  private warningsOf(edit: BindingChoices, binding: BindingRecord): Warning[] {
+  private warningsOf(edit: BindingChoices, binding: BindingDto): Warning[] {
     return [
       ...unmetNeeds(edit.rules ?? {}, this.preferences.current, this.settings.publicUrl),
       ...warningsFor(edit, binding, this.catalogOf(binding.serviceId)),
@@ -116,9 +117,10 @@ export class BindingsService {
   private async present(principal: Principal, bindings: BindingRecord[]): Promise<BindingDto[]> {
     const ids = bindings.map(({ serviceId }) => serviceId);
     const services = await this.services.getMany(principal, ids);
-    return bindings.flatMap((binding) => {
+    return bindings.flatMap(({ reviews, ...binding }) => {
       const service = services.find(({ id }) => id === binding.serviceId);
-      return service ? { ...binding, service } : [];
+      if (!service) return [];
+      return { ...binding, reviewedTools: reviewedToolsOf({ reviews }, this.catalogOf(service.id)), service };
     });
   }
 }

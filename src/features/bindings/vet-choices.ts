@@ -8,13 +8,16 @@ import { ALL_TOOLS, ruleAt } from '../../contracts/rules.js';
 import type { BindingRecord } from '../../engine/state/records.js';
 import { explainFixedArgument } from '../../engine/toolset/fixed-arguments.js';
 import { flatSchemaOf } from '../../engine/toolset/make-entry.js';
+import { boundedByAll, reviewedToolsOf } from '../../engine/toolset/review.js';
 import { explainMisfit, type Misfit, misfitOfAll, rulesForTool } from '../../engine/toolset/tool-rules.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { BindingChoices } from './bindings.repository.js';
+import { contradictionIn } from './contradictions.js';
 
-export type Choices = Pick<BindingRecord, 'tools' | 'fixedArguments' | 'rules' | 'reviewedTools'>;
+type Choices = Pick<BindingRecord, 'tools' | 'fixedArguments' | 'rules'>;
+type Reviews = Pick<BindingRecord, 'reviews'>;
 
-export const NO_CHOICES: Choices = { tools: null, fixedArguments: {}, rules: {}, reviewedTools: null };
+export const NO_CHOICES: Choices & Reviews = { tools: null, fixedArguments: {}, rules: {}, reviews: null };
 
 /**
  * A rule that is saved as it was may have stopped fitting. It withholds its tool, and does not block other edits.
@@ -45,21 +48,31 @@ export function assertRulesFit(before: Choices, after: Choices, catalog: Tool[])
   }
 }
 
-/** A tool counts as looked at when it is there as the first rule is made, or when an edit selects it or gives it a rule. */
-export function reviewedAfter(before: Choices, edit: BindingChoices, catalog: Tool[]): string[] | null {
+/**
+ * Unless the edit names them, a tool counts as looked at when it is there as the first rule is made, or when the edit
+ * selects it or changes its rule.
+ */
+export function reviewsAfter(
+  before: Choices & Reviews,
+  edit: BindingChoices & { reviewedTools?: string[] | null },
+  catalog: Tool[],
+): Reviews['reviews'] {
   const rules = edit.rules ?? before.rules;
   if (Object.keys(rules).length === 0) return null;
-  const names = catalog.map(({ name }) => name);
-  const known = new Set(edit.reviewedTools ?? before.reviewedTools ?? names);
-  const named = new Set([
+  const tools = new Map(catalog.map((tool) => [tool.name, tool]));
+  const reviewed = edit.reviewedTools ?? [
+    ...(reviewedToolsOf(before, catalog) ?? tools.keys()),
     ...difference(edit.tools ?? [], before.tools ?? []),
-    ...Object.keys(edit.rules ?? {}),
-  ]);
-  // One that has gone is forgotten, or it could come back after its rule was removed.
-  const isKept = (name: string): boolean => names.length === 0 || ruleAt(rules, name) !== undefined;
-  return [
-    ...new Set([...names.filter((name) => known.has(name) || named.has(name)), ...[...known].filter(isKept)]),
+    ...Object.keys(rules).filter((name) => !isDeepStrictEqual(rules[name], ruleAt(before.rules, name))),
   ];
+  const earlier = new Map(before.reviews?.map((review) => [review.tool, review]));
+  return [...new Set(reviewed)].flatMap((name) => {
+    const tool = tools.get(name);
+    if (tool) return { tool: name, bounded: boundedByAll(tool, rules) };
+    // One that has gone is forgotten, or it could come back after its rule was removed.
+    const isKept = name !== ALL_TOOLS && (tools.size === 0 || ruleAt(rules, name) !== undefined);
+    return isKept ? (earlier.get(name) ?? { tool: name, bounded: [] }) : [];
+  });
 }
 
 /** What is saved, and will not do what was meant. */
@@ -69,8 +82,11 @@ export function* warningsFor(edit: BindingChoices, after: Choices, catalog: Tool
     const reasons = reasonsOf((t) => explainFixedArgument(fixed, catalog, isSelected, t) ?? '');
     if (reasons.reason) yield new Problem('fixed_argument_unfit', reasons, `fixedArguments.${fixed[0]}`);
   }
-  for (const tool of edit.rules ? catalog.filter(isSelected) : []) {
+  for (const tool of (edit.rules ?? edit.fixedArguments) ? catalog.filter(isSelected) : []) {
     const misfit = misfitOf(tool, after);
+    const parameter = misfit ? undefined : contradictionIn(tool, after);
+    if (parameter)
+      yield new Problem('bounds_contradict', { name: tool.name, parameter }, `rules.${tool.name}`);
     if (misfit)
       yield new Problem(
         'tool_withheld',

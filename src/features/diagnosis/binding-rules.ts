@@ -27,8 +27,8 @@ function* ofWithheldTools({ binding }: Served, entries: Entries, t: Translate): 
       'tools_held_back',
       'warning',
       t(
-        'These appeared after its rules were made, and are held back: ',
-        '这些工具是在设置规则之后才出现的，暂不提供：',
+        'These appeared after its rules were made, or have lost a bounded parameter, and are held back: ',
+        '这些工具是在设置规则之后才出现的，或少了受限的参数，暂不提供：',
       ) + some(fresh),
       t(
         'Look at them, give them the rules that they need, and save.',

@@ -21,6 +21,7 @@ export const warningsSchema = z
         'address_left_out',
         'fixed_argument_unfit',
         'tool_withheld',
+        'bounds_contradict',
         'webhook_missing',
         'public_url_missing',
         'time_zone_missing',

@@ -141,3 +141,47 @@ test('a built-in is listed only where a rule needs it, and gives way to a tool o
   ]);
   expect(await hear('confirm_call')).toMatch(/call switchboard_confirm_call with ticket \w+$/);
 });
+
+test('a tool that loses a parameter which * bounds is held back until someone has looked', async () => {
+  const { shop, service, node, hear, edit } = await nodeWithShop(gateway, {
+    '*': { arguments: { quantity: { max: 3 } } },
+  });
+  shop.tools = [tool('place_order', { qty: { type: 'integer' } }), tool('list_orders', { quantity: {} })];
+  await gateway.api('POST', `/mcp-services/${service.id}/sync`);
+  expect([await hear('place_order', { qty: 500 }), shop.runs]).toEqual([
+    expect.stringContaining('no tool named'),
+    [],
+  ]);
+  expect((await edit({ isActive: true })).body.reviewedTools).toEqual(['list_orders']);
+  await edit({ reviewedTools: ['list_orders', 'place_order'] });
+  expect(namesOf(await toolsOf(node))).toContain('place_order');
+});
+
+test('a rule does not release a held-back tool that the edit leaves unreviewed, nor does a later edit', async () => {
+  const { shop, service, node, edit } = await nodeWithShop(gateway, onOrder({ quantity: { max: 3 } }));
+  shop.tools = [...shop.tools, tool('pay')];
+  await gateway.api('POST', `/mcp-services/${service.id}/sync`);
+  const rules = { pay: { limit: { calls: 1, per: 'day' } } };
+  await edit({ rules, reviewedTools: ['place_order'] });
+  await edit({ rules: { ...rules, ...onOrder({ quantity: { max: 4 } }) } });
+  expect(namesOf(await toolsOf(node))).toEqual(['place_order']);
+});
+
+test.each([
+  [{ shop: 7 }, undefined, { max: 3 }, true],
+  [{}, { value: 1 }, { value: 2 }, true],
+  [{}, { allowed: [1] }, { allowed: [2] }, true],
+  [{}, { max: 1 }, { min: 2 }, true],
+  [{}, { default: 5 }, { max: 3 }, true],
+  [{}, { max: 3 }, { isHidden: true }, true],
+  [{ shop: 7 }, undefined, { value: 2 }, false],
+  [{}, { max: 5 }, { min: 2, max: 9 }, false],
+  [{}, { allowed: [1, 2] }, { min: 2 }, false],
+])(
+  'fixed %j, for all %j and its own %j contradict each other: %s',
+  async (fixedArguments, all, own, does) => {
+    const rules = { ...(all && { '*': { arguments: { shop: all } } }), ...onOrder({ shop: own }) };
+    const { body } = await (await nodeWithShop(gateway, {})).edit({ fixedArguments, rules });
+    expect(body.warnings?.map(({ code }) => code)).toEqual(does ? ['bounds_contradict'] : undefined);
+  },
+);
