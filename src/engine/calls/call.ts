@@ -74,6 +74,7 @@ export interface CallOutcome {
   isUnsent?: boolean;
   /** The part of a rule that refused it, held it, or asked for the consent that it had. */
   rule?: KeyedRule;
+  adaptations?: Adaptation[];
   /** Set where a built-in made another call, which is recorded in its place. */
   forwarded?: Call;
 }

@@ -34,6 +34,7 @@ import { CallCounts } from './rules/call-counts.js';
 import { type CheckContext, checkRules, type Ruling } from './rules/checks.js';
 import { Confirmations } from './rules/confirmations.js';
 import { Gate, mayRun, refusalOf } from './rules/gate.js';
+import { shownArguments } from './rules/held-call.js';
 import { runAtService } from './run.js';
 import { Tickets } from './tickets.js';
 import { Voice } from './voice.js';
@@ -97,7 +98,9 @@ export class Calls {
     const isCounted = ruling.verdict !== 'refuse' && isForService(prepared);
     return {
       ...((isCounted && (await this.counts.check(prepared, context))) || ruling),
-      args: prepared.args,
+      args: isForService(prepared)
+        ? shownArguments(prepared, this.upstream.client(prepared.tool.serviceId).redact)
+        : prepared.args,
     };
   }
 
@@ -163,7 +166,10 @@ export class Calls {
       tickets,
       confirmations,
       approvals,
-      forward: (call) => this.forward(call, t),
+      forward: (call) => {
+        this.voice.standsFor(prepared.call, call);
+        return this.forward(call, t);
+      },
       t,
     });
   }

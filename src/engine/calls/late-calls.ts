@@ -15,7 +15,7 @@ interface LateCall {
 export class LateCalls {
   /** Equal calls that began before any of them was late have each run. */
   private readonly byKey = new Map<string, LateCall[]>();
-  private readonly keysByTicket = new Map<string, string>();
+  private readonly keysByTicket = new Map<string, string[]>();
 
   constructor(private readonly clock: Clock) {}
 
@@ -28,7 +28,8 @@ export class LateCalls {
     const [key, nodeId] = [keyOf(call), call.node.id];
     const late = { ticketId, hasEnded: false };
     this.byKey.set(key, [...(this.byKey.get(key) ?? []), late]);
-    this.keysByTicket.set(`${nodeId} ${ticketId}`, key);
+    const ticket = `${nodeId} ${ticketId}`;
+    this.keysByTicket.set(ticket, [...(this.keysByTicket.get(ticket) ?? []), key]);
     void running.then(() => {
       late.hasEnded = true;
       this.clock.after(UNFETCHED_MS, () => this.forget(nodeId, ticketId));
@@ -37,11 +38,12 @@ export class LateCalls {
 
   /** Call this when a ticket's result is handed over. From then on, the same call is a new one. */
   forget(nodeId: string, ticketId: string): void {
-    const key = this.keysByTicket.get(`${nodeId} ${ticketId}`) ?? '';
+    for (const key of this.keysByTicket.get(`${nodeId} ${ticketId}`) ?? []) {
+      const others = this.byKey.get(key)?.filter((late) => late.ticketId !== ticketId);
+      if (others?.length) this.byKey.set(key, others);
+      else this.byKey.delete(key);
+    }
     this.keysByTicket.delete(`${nodeId} ${ticketId}`);
-    const others = this.byKey.get(key)?.filter((late) => late.ticketId !== ticketId);
-    if (others?.length) this.byKey.set(key, others);
-    else this.byKey.delete(key);
   }
 }
 

@@ -35,7 +35,7 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
   const sent = route && JSON.stringify(route.arguments);
   const said = firstText(result);
   const heard = firstText(reply.result);
-  const adaptations = [...reply.adaptations];
+  const adaptations = [...reply.adaptations, ...(outcome.adaptations ?? [])];
   if (route && route.tool !== call.name) adaptations.push('renamed');
   if (sent && sent !== given) adaptations.push('arguments');
 

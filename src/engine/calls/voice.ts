@@ -18,6 +18,7 @@ const NOT_RUN = new Set(['continued', 'refused', 'held']);
 /** Fits replies to a voice endpoint: one text, within its size and its deadline, with a ticket for whatever is left. */
 export class Voice {
   private readonly lateCalls: LateCalls;
+  private readonly forwarded = new WeakMap<Call, Call>();
 
   constructor(
     private readonly tickets: Tickets,
@@ -34,6 +35,11 @@ export class Voice {
     const held = this.tickets.get(call.node.id, ticketId);
     const speech = hasEnded || !held ? asEarlierResult(held, t) : held;
     return { status: 'continued', speech, ticketId, isRepeat: true };
+  }
+
+  /** If the call is late, a repeat of the one that it has made joins it too. */
+  standsFor(call: Call, made: Call): void {
+    this.forwarded.set(call, made);
   }
 
   /** A result that is not for voice passes as it is. What a ticket holds is always for voice. */
@@ -85,6 +91,8 @@ export class Voice {
     const id = this.tickets.newId(call.node.id);
     this.tickets.put(call.node.id, id, running);
     this.lateCalls.add(call, id, running);
+    const made = this.forwarded.get(call);
+    if (made) this.lateCalls.add(made, id, running);
     return id;
   }
 }

@@ -94,17 +94,17 @@ export class ApprovalStore implements OnApplicationShutdown {
     return this.find(nodeId, sql`ticket = ${ticket}`);
   }
 
-  /** @param orUntold also one that has ended lately, and whose caller does not know how */
+  /** @param orUntold also one that has ended lately, and is still awaited */
   openFor(nodeId: string, callHash: string, orUntold: boolean): Promise<ApprovalState | undefined> {
-    const isUntold = sql`${orUntold} AND NOT "isFetched" AND "isApproved" IS NOT NULL AND "aliveAt" > now() - interval '10 minutes'`;
+    const isUntold = sql`${orUntold} AND "isAwaited" AND "isApproved" IS NOT NULL AND "aliveAt" > now() - interval '10 minutes'`;
     return this.find(
       nodeId,
       sql`"callHash" = ${callHash} AND (${IS_PENDING} OR ${IS_RUNNING} OR ${isUntold})`,
     );
   }
 
-  async markFetched(nodeId: string, ticket: string): Promise<void> {
-    await this.database.approval.updateMany({ where: { nodeId, ticket }, data: { isFetched: true } });
+  async setAwaited(nodeId: string, ticket: string, isAwaited: boolean): Promise<void> {
+    await this.database.approval.updateMany({ where: { nodeId, ticket }, data: { isAwaited } });
   }
 
   /** Shows that an approved call is alive for as long as it runs, and then stores its end. */

@@ -3,6 +3,7 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { atEnd, until } from '../../support/basics.js';
 import { API_KEY, Gateway, startEndpoint, textOf } from '../../support/gateway.js';
 import { PROVIDER_KEY, startProvider } from '../../support/provider.js';
+import { ScriptedService, tool } from '../../support/scripted-service.js';
 import { nodeWithShop, ticketIn } from '../../support/shop.js';
 
 const RULES = { place_order: { access: 'confirm', arguments: { shop: { value: 12 } } } };
@@ -143,11 +144,42 @@ test('on /openai, the same call after a later message of the user confirms it', 
     return (await gateway.request('POST', `/openai/${node.id}/v1/chat/completions`, { messages })).body
       .choices[0].message.content;
   };
-  const ASKS = expect.stringContaining('Ask the user');
+  const ASKS = expect.stringMatching(/Ask the user.*make the original call again/);
   expect([await say(['Tea']), await say(['Tea'])]).toEqual([ASKS, ASKS]);
   expect(await say(['Tea', 'Yes'], { ...TEA, quantity: 500 })).toEqual(ASKS);
   expect(await say(['Tea', 'Yes'])).toBe('Ordered 2 tea');
   expect(await say(['Tea', 'Yes'])).toEqual(ASKS);
   expect(await say(['Tea', 'Yes', 'Yes'])).toBe('Ordered 2 tea');
   expect([await say(['Tea']), await say(['Hello', 'Yes']), shop.runs.length]).toEqual([ASKS, ASKS, 2]);
+});
+
+test("a code that the owner has set is neither spoken nor shown, and the caller's own is", async () => {
+  const panel = await ScriptedService.start([tool('disarm', { code: {}, userPin: {}, zip_code: {} })]);
+  const node = await gateway.addNode();
+  await gateway.bind(node, await gateway.addService({ url: panel.url }), {
+    fixedArguments: { code: '4711' },
+    rules: { disarm: { access: 'confirm', arguments: { userPin: { value: '9042' } } } },
+  });
+  const call = { name: 'disarm', arguments: { zip_code: '100000' } };
+  expect(textOf(await gateway.call(node, call.name, call.arguments))).toContain(
+    '(zip_code: 100000, code: ***, userPin: ***)',
+  );
+  expect((await gateway.api('POST', `/mcp-servers/${node.id}/check`, call)).arguments).toEqual({
+    zip_code: '100000',
+    code: '***',
+    userPin: '***',
+  });
+});
+
+test('a repeat of a confirmed call that is still running joins it', async () => {
+  const endpoint = await startEndpoint();
+  const { shop, agent } = await nodeWithShop(gateway, RULES, { endpoint, deadlineMs: 500 });
+  const ticket = ticketIn(await agent.hear('place_order', TEA));
+  const release = shop.hold();
+  const running = await onceAnswered(() => agent.hear('confirm_call', { ticket }));
+  expect([running, await agent.hear('place_order', TEA)]).toEqual([
+    expect.stringContaining('still running'),
+    running,
+  ]);
+  release();
 });

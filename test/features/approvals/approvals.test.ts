@@ -150,18 +150,22 @@ describe('on one gateway', () => {
       apiKey: PROVIDER_KEY,
       model: 'm',
     });
-    const { shop, node, approvals } = await nodeWithShop(gateway, RULES);
+    const { shop, node, approvals, hear } = await nodeWithShop(gateway, RULES);
     provider.calls([['place_order', LARGE]]);
     const body = { messages: [{ role: 'user', content: 'Tea' }] };
     const ask = async () =>
       (await gateway.request('POST', `/openai/${node.id}/v1/chat/completions`, body)).body.choices[0].message
         .content;
-    await ask();
-    await gateway.api('POST', `/approvals/${(await approvals())[0].id}/approve`);
+    const approve = async () => gateway.api('POST', `/approvals/${(await approvals())[0].id}/approve`);
+    await hear('place_order', LARGE);
+    await approve();
+    // That result is another caller's.
+    expect(await ask()).toContain('not been run yet');
+    await approve();
     expect([await ask(), await ask(), shop.runs.length]).toEqual([
-      'Ordered 500 tea',
+      expect.stringMatching(/not run again.*Ordered 500 tea/s),
       expect.stringContaining('not been run yet'),
-      1,
+      2,
     ]);
   });
 });

@@ -1,6 +1,6 @@
 import { canGive } from '../../toolset/tool-rules.js';
 import { failure } from '../call.js';
-import { heldOutcome, withConsent } from '../rules/held-call.js';
+import { heldOutcome, repeatsInPlaceOfTickets, withConsent } from '../rules/held-call.js';
 import { ticketIn } from '../tickets.js';
 import { type BuiltIn, ticketSchema } from './built-in.js';
 
@@ -28,12 +28,13 @@ export const confirmCall: BuiltIn = {
       );
       return heldOutcome(call, lead, { verdict: 'confirm', tool: call.name, ticket }, t);
     }
+    const remedy = t(' To confirm a call, make the original call again.', '要确认调用，请重复原来的调用。');
     return failure(
       'refused',
       t(
         'The call failed, and nothing was run now: this ticket was already used, is older than two minutes, or is unknown.',
         '调用失败，本次没有执行任何操作：这个 ticket 已经用过、已超过两分钟，或者不存在。',
-      ),
+      ) + (repeatsInPlaceOfTickets(call) ? remedy : ''),
     );
   },
 };

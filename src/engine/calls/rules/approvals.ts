@@ -46,7 +46,14 @@ export class Approvals {
     const { call } = prepared;
     const callHash = hashCall(prepared, this.sealer);
     const state = await this.store.openFor(call.node.id, callHash, repeatsInPlaceOfTickets(call));
-    return state && this.tell(call, state, continueNameOf(prepared), t);
+    if (!state) return undefined;
+    const outcome = await this.tell(call, state, continueNameOf(prepared), t);
+    const text = t(
+      'This was not run again: the same call was approved earlier. Its result:',
+      '没有再次执行：同样的调用之前已获批准。它的结果：',
+    );
+    const content = [...(state.result ? [{ type: 'text', text } as const] : []), ...outcome.result.content];
+    return { ...outcome, result: { ...outcome.result, content }, adaptations: ['joined'] };
   }
 
   /** Waits a while for the end of the node's approval with this ticket, on whichever replica it runs. */
@@ -78,7 +85,9 @@ export class Approvals {
     t: Translate,
   ): Promise<CallOutcome> {
     const { ticket, status, outcome, result } = state;
-    if (status === 'pending' || outcome === 'running') {
+    const isOpen = status === 'pending' || outcome === 'running';
+    if (repeatsInPlaceOfTickets(call)) await this.store.setAwaited(call.node.id, ticket, isOpen);
+    if (isOpen) {
       const news =
         status === 'pending'
           ? t(
@@ -92,7 +101,6 @@ export class Approvals {
       const lead = news + t('To learn how it ends,', '要了解结果，请');
       return heldOutcome(call, lead, { verdict: 'approve', tool: continueName, ticket }, t);
     }
-    await this.store.markFetched(call.node.id, ticket);
     if (result && outcome && outcome !== 'lost') return { status: outcome, result };
     if (status === 'approved')
       return failure(

@@ -97,7 +97,10 @@ const isWithinBounds: Check = (prepared, { t }) =>
       ([name, bound]) => isRange(bound) && !holds(prepared, name, bound),
     );
     if (broken.length === 0) return [];
-    const reasons = broken.flatMap(([name, bound]) => describeRange(name, bound, t));
+    const reasons = broken.flatMap(([name, bound]) => [
+      isEmpty(prepared.args[name]) ? t(`${name} was not given.`, `没有提供 ${name}。`) : '',
+      ...describeRange(name, bound, t),
+    ]);
     const ranges = broken.map(([name, { allowed, min, max }]) => [name, { allowed, min, max }] as const);
     const rule = { tool, arguments: Object.fromEntries(ranges), otherwise };
     return { verdict: otherwise, text: notRun(prepared.call, reasons, t), rule };

@@ -1,15 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import type { JsonObject } from '../../../contracts/json.js';
 import { isStricter } from '../../../contracts/rules.js';
-import { maskNamedValue } from '../../../platform/secrets/masking.js';
-import { type Redact, redactDeep } from '../../../platform/secrets/redaction.js';
+import type { Redact } from '../../../platform/secrets/redaction.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { type CallOutcome, failure, type ServiceCall, shortNameOf } from '../call.js';
 import { Approvals } from './approvals.js';
 import { CallCounts, isLimited } from './call-counts.js';
 import { type CheckContext, notRun, type Ruling } from './checks.js';
 import { Confirmations } from './confirmations.js';
-import { heldOutcome, repeatsInPlaceOfTickets, sayArguments } from './held-call.js';
+import { heldOutcome, repeatsInPlaceOfTickets, sayArguments, shownArguments } from './held-call.js';
 
 export const refusalOf = ({ text = '', rule }: Ruling): CallOutcome => ({
   ...failure('refused', text),
@@ -39,7 +37,7 @@ export class Gate {
     context: CheckContext,
     redact: Redact,
   ): Promise<CallOutcome | undefined> {
-    const { call, tool, args } = prepared;
+    const { call, tool } = prepared;
     const { t } = context;
     if (ruling.verdict === 'refuse') return refusalOf(ruling);
     if (ruling.verdict === 'approve') {
@@ -51,7 +49,7 @@ export class Gate {
     const refusal = checkSize(prepared, context) ?? (await this.counts.check(prepared, context));
     if (refusal) return refusalOf(refusal);
     const name = shortNameOf(call);
-    const shown = JSON.parse(JSON.stringify(redactDeep(args, redact), maskNamedValue)) as JsonObject;
+    const shown = shownArguments(prepared, redact);
     if (ruling.verdict === 'approve') {
       const request = { tool: name, serviceName: tool.service.name, arguments: shown, rule: ruling.rule };
       return this.approvals.ask(prepared, request, t);
@@ -70,7 +68,7 @@ export class Gate {
     );
   }
 
-  /** Runs a call if its limits leave room. One that the service never took does not count. */
+  /** Runs a call if its limits leave room. One that the service never took, or sent back for more input, does not count. */
   async withinLimits(
     prepared: ServiceCall,
     context: CheckContext,
@@ -80,7 +78,7 @@ export class Gate {
     const count = await this.counts.take(prepared, context);
     if (typeof count === 'object') return refusalOf(count);
     const outcome = await run();
-    if (outcome.isUnsent) await this.counts.takeBack(count);
+    if (outcome.isUnsent || outcome.result.resultType === 'input_required') await this.counts.takeBack(count);
     return outcome;
   }
 }

@@ -1,9 +1,20 @@
 // What confirmations and approvals have in common.
+import { mapValues } from 'es-toolkit/object';
+import { words } from 'es-toolkit/string';
 import { canonicalJson, type JsonObject, textOf } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
 import { type Held, HELD_META } from '../../../contracts/rules.js';
+import { MASK, maskNamedValue } from '../../../platform/secrets/masking.js';
+import { type Redact, redactDeep } from '../../../platform/secrets/redaction.js';
 import type { Sealer } from '../../../platform/secrets/sealer.js';
-import { type Call, type CallOutcome, type Consent, isSpoken, type ServiceCall } from '../call.js';
+import {
+  type Call,
+  type CallOutcome,
+  type Consent,
+  isSpoken,
+  type PreparedCall,
+  type ServiceCall,
+} from '../call.js';
 
 const SAID_CHARACTERS = 200;
 
@@ -47,7 +58,11 @@ export const repeatsInPlaceOfTickets = ({ chat }: Call): boolean =>
  * @param lead leads up to "call <tool> with ticket <id>"
  */
 export function heldOutcome(call: Call, lead: string, held: Held, t: Translate): CallOutcome {
-  const text = lead + t(` call ${held.tool} with ticket `, `调用 ${held.tool} 并传入 ticket `) + held.ticket;
+  const repeat = repeatsInPlaceOfTickets(call)
+    ? t(' make the original call again, or', '重复原来的调用，或')
+    : '';
+  const text =
+    lead + repeat + t(` call ${held.tool} with ticket `, `调用 ${held.tool} 并传入 ticket `) + held.ticket;
   return {
     status: 'held',
     isOurText: true,
@@ -57,6 +72,15 @@ export function heldOutcome(call: Call, lead: string, held: Held, t: Translate):
       _meta: { [HELD_META]: held },
     },
   };
+}
+
+/** With secrets masked. A code that the owner has set is one: it opens a door, and the caller does not know it. */
+export function shownArguments({ call, args }: PreparedCall, redact: Redact): JsonObject {
+  const masked = JSON.parse(JSON.stringify(redactDeep(args, redact), maskNamedValue)) as JsonObject;
+  const isOwnersCode = (name: string): boolean =>
+    /^(pin|(pin|pass)?code)$/i.test(words(name).at(-1) ?? '') &&
+    textOf(call.arguments[name]) !== textOf(args[name]);
+  return mapValues(masked, (value, name) => (isOwnersCode(name) ? MASK : value));
 }
 
 /** Arguments as a person can be told them. */
