@@ -4,6 +4,7 @@ import { Gateway, textOf } from '../support/gateway.js';
 import { homeAssistantTools, startHomeAssistant } from '../support/home-assistant.js';
 import { describeWith } from '../support/programs.js';
 import { scriptOf } from '../support/real-services.js';
+import { tool } from '../support/scripted-service.js';
 import { nodeWithShop } from '../support/shop.js';
 
 describeWith('chromium')('rules in the dashboard', () => {
@@ -176,5 +177,28 @@ describeWith('chromium')('rules in the dashboard', () => {
     });
     await button(page, '保存').click();
     await see(page, '提供 3 个中的 1 个');
+    expect(Object.keys((await bindingOf(node)).rules).toSorted()).toEqual(['*', 'list_orders']);
+  });
+
+  test('a new tool stays off while it is not ticked, and a fixed value cannot be left empty', async () => {
+    const { shop, node, service } = await nodeWithShop(gateway, { list_orders: { access: 'confirm' } });
+    shop.tools = [...shop.tools, tool('pay', { to: { type: 'string' } })];
+    await gateway.api('POST', `/mcp-services/${service.id}/sync`);
+    const { page } = await openDashboard(gateway, `/nodes/${node.id}`);
+    await button(page, `Choose the tools of ${service.name}`).click();
+    await button(page, 'Rules for pay').click();
+    const editor = page.getByRole('group', { name: 'Rules for pay' });
+    await pick(editor, 'Bound an argument', 'to');
+    await pick(editor, 'Its value', 'Always the same');
+    await button(page, 'Save').click();
+    await see(page, 'give to its fixed value');
+    await field(page, 'Fixed value').fill('Ann');
+    await button(page, 'Save').click();
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    const { rules, reviewedTools } = await bindingOf(node);
+    expect([rules.pay, reviewedTools.includes('pay')]).toEqual([
+      { arguments: { to: { value: 'Ann' } } },
+      false,
+    ]);
   });
 });

@@ -1,7 +1,7 @@
 import { useForm, type UseFormInput, type UseFormReturnType } from '@mantine/form';
 import { useEffect, useEffectEvent, useState } from 'react';
 import { ApiError, refresh } from '../api/client';
-import { isSame } from './json';
+import { isRecord, isSame } from './json';
 
 type Fields = Record<string, unknown>;
 
@@ -34,6 +34,17 @@ const differences = <T extends object>(edited: T, original: T): Partial<T> =>
     Object.entries(edited).filter(([key, value]) => !isSame(value, original[key as keyof T])),
   ) as Partial<T>;
 
+/** Their version with my changes on top, key by key, so that a change to one entry undoes none to another. */
+function merge(theirs: unknown, mine: unknown, base: unknown = {}): unknown {
+  if (!isRecord(theirs) || !isRecord(mine) || !isRecord(base)) return mine;
+  const changed = Object.keys({ ...base, ...mine }).filter((key) => !isSame(mine[key], base[key]));
+  const kept = Object.entries(theirs).filter(([key]) => !changed.includes(key));
+  const own = changed
+    .filter((key) => key in mine)
+    .map((key) => [key, merge(theirs[key], mine[key], base[key])]);
+  return Object.fromEntries([...kept, ...own]);
+}
+
 /**
  * A form for something that others may change too. Untouched, it follows their changes. A save names what the person saw
  * of each field that it sends. If the gateway finds one changed, the form keeps what was typed, for the person to save again.
@@ -52,7 +63,7 @@ export function useEditForm<Stored extends object, Values extends object, Body e
 
   /** Shows a newer version, with what was typed since `since` on top of it. */
   function rebase(version: Stored, since: Values): void {
-    const values = { ...toValues(version), ...differences(form.getValues(), since) };
+    const values = merge(toValues(version), form.getValues(), since) as Values;
     if (!isSame(values, form.getValues())) form.setValues(values);
     setSeen(version);
     setConflict(false);

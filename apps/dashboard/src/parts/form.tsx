@@ -47,7 +47,14 @@ export function Form<Values extends object>({
     if (field) return form.setFieldError(field, explainError(failure));
     if (problem?.code !== 'edit_conflict')
       return setError((problem?.field ? `${problem.field}: ` : '') + explainError(failure));
-    const label = inputOf(problem.params.field)?.labels?.[0]?.textContent ?? problem.params.field;
+    const label = inputOf(problem.params.field)?.labels?.[0]?.textContent;
+    if (!label)
+      return setError(
+        t(
+          'This was changed elsewhere, so nothing was saved. Your changes now stand on top of that version. Look it over, and save again.',
+          '内容已在别处被修改，因此没有保存。现在显示的是那个版本加上你的修改，请检查后再次保存。',
+        ),
+      );
     setError(
       t(
         `"${label}" was changed elsewhere, so nothing was saved. Save again to replace that change. It is now: ${problem.params.value}`,

@@ -38,7 +38,7 @@ export function Adaptations({ call }: { call: Call }): ReactNode {
     arguments: t('arguments changed', '参数已调整'),
     cut: t('cut', '已截断'),
     ticket: t('got a ticket', '发放了 ticket'),
-    joined: t('joined a running call', '并入运行中的调用'),
+    joined: t('joined an earlier call', '并入之前的调用'),
     undelivered: t('reply not delivered', '回复未送达'),
   };
   const approval =

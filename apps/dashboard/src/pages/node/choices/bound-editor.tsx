@@ -19,15 +19,11 @@ interface Props {
 
 /** One parameter's bound, with the fields that its type calls for. */
 export function BoundEditor({ name, property, bound, onChange }: Props): ReactNode {
-  const [wasFixed, setFixed] = useState(bound.value !== undefined);
-  const mode = wasFixed || bound.value !== undefined ? 'fixed' : bound.isHidden ? 'hidden' : 'free';
+  const mode = bound.value !== undefined ? 'fixed' : bound.isHidden ? 'hidden' : 'free';
   const set = (changes: Bound): void => onChange({ ...bound, ...changes });
   const isNumber = takesNumber(property);
-
-  function switchTo(chosen: string | null): void {
-    setFixed(chosen === 'fixed');
-    onChange(chosen === 'hidden' ? { isHidden: true } : {});
-  }
+  const switchTo = (chosen: string | null): void =>
+    onChange(chosen === 'fixed' ? { value: '' } : chosen === 'hidden' ? { isHidden: true } : {});
 
   return (
     <Fieldset legend={name} p="xs" pt={0} miw={0} styles={{ legend: { fontFamily: 'monospace' } }}>
@@ -63,8 +59,8 @@ export function BoundEditor({ name, property, bound, onChange }: Props): ReactNo
           key={mode}
           label={mode === 'fixed' ? t('Fixed value', '固定值') : t('Default', '默认值')}
           property={property}
-          value={mode === 'fixed' ? bound.value : bound.default}
-          onChange={(value) => set(mode === 'fixed' ? { value } : { default: value })}
+          value={mode === 'fixed' ? (bound.value === '' ? undefined : bound.value) : bound.default}
+          onChange={(value) => set(mode === 'fixed' ? { value: value ?? '' } : { default: value })}
         />
         <IconButton
           icon={Trash2}

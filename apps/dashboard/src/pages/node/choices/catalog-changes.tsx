@@ -28,8 +28,8 @@ export function CatalogChanges(props: Props): ReactNode {
         <Notice tone="warn" py="xs">
           <Stack gap="xs">
             {t(
-              `${count(fresh.length, 'tool')} came after the rules were made, and will be offered only when ticked.`,
-              `有 ${fresh.length} 个工具是在设置规则之后才出现的，勾选后才会提供。`,
+              `${count(fresh.length, 'tool')} came or changed after the rules were made, and will be offered only when ticked.`,
+              `有 ${fresh.length} 个工具是在设置规则之后才出现或变化的，勾选后才会提供。`,
             )}
             <Group gap="xs">
               {!hasStrandedRules && (

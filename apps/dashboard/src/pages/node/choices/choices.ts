@@ -1,5 +1,6 @@
-import { type Rule, type Rules } from '../../../../../../src/contracts/rules';
+import { type Rule, ruleAt, type Rules } from '../../../../../../src/contracts/rules';
 import type { Schemas } from '../../../api/client';
+import { t } from '../../../language';
 import { asText } from '../../../parts/arguments-form';
 
 /** The form in which a binding's tools are chosen. */
@@ -57,6 +58,15 @@ const isBlank = (fields: object): boolean => Object.values(fields).every((value)
 
 const withoutBlanks = <Value extends object>(entries: [string, Value][]): Record<string, Value> =>
   Object.fromEntries(entries.filter(([, value]) => !isBlank(value)));
+
+/** Names a parameter that was made always the same, and given no value. */
+export function missingValueIn(rules: Rules, stored: Rules): string | undefined {
+  for (const [tool, rule] of Object.entries(rules))
+    for (const [name, { value }] of Object.entries(rule.arguments ?? {}))
+      if (value === '' && ruleAt(stored, tool)?.arguments?.[name]?.value !== '')
+        return t(`${tool}: give ${name} its fixed value.`, `${tool}：请填写 ${name} 的固定值。`);
+  return undefined;
+}
 
 /** A binding without rules holds nothing back. */
 export const isHeldBack = ({ reviewed, rules }: Choices, tool: string): boolean =>

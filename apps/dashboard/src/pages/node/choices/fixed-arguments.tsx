@@ -31,8 +31,8 @@ export function FixedArguments({ form, tools }: Props): ReactNode {
         <Title order={3}>{t('Fixed arguments', '固定参数')}</Title>
         <Text size="sm" c="dimmed">
           {t(
-            'Such as a room. Every tool that has the parameter gets this value, and the model cannot see or change it.',
-            '例如房间。含有该参数的工具都会收到这个值，模型看不到也改不了。',
+            'Such as a room. Every tool that has the parameter gets this value, unless its rule fixes another. The model cannot see or change it.',
+            '例如房间。含有该参数的工具都会收到这个值，除非规则固定了别的值。模型看不到也改不了。',
           )}
         </Text>
       </div>

@@ -14,7 +14,7 @@ import { BROWSER_TIME_ZONE, TimeZoneSelect } from '../../../parts/time-zone-sele
 import { TokenMeter } from '../../../parts/token-meter';
 import { Notice } from '../../../parts/tone';
 import { CatalogChanges } from './catalog-changes';
-import { bodyOf, type Choices, choicesOf, isTicked, withTicks } from './choices';
+import { bodyOf, type Choices, choicesOf, isTicked, missingValueIn, withTicks } from './choices';
 import { FixedArguments } from './fixed-arguments';
 import { Presets } from './presets';
 import { RuleRow } from './rule-row';
@@ -58,7 +58,8 @@ function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schema
     stored: binding,
     toValues: choicesOf,
     toBody: bodyOf,
-    validate: { fixed: { name: required } },
+    linked: ['tools', 'rules', 'reviewedTools'],
+    validate: { fixed: { name: required }, rules: (rules) => missingValueIn(rules, binding.rules) },
   });
   const choices = form.values;
   const onChange = (changes: Partial<Choices>): void => form.setValues(changes);
@@ -79,9 +80,12 @@ function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schema
     setWarnings([]);
     if (asksTimeZone) await api.PATCH('/api/settings', { body: { timeZone, expected: { timeZone: null } } });
     const params = { path: { id: nodeId, bindingId: binding.id } };
-    const saved: Schemas['Binding'] & { warnings?: Schemas['Warnings'] } = await patch((body) =>
-      dataOf(api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body })),
-    );
+    const saved: Schemas['Binding'] & { warnings?: Schemas['Warnings'] } = await patch((changes) => {
+      // What is ticked on screen is what was looked at, whatever else the edit names.
+      const isReview = 'rules' in changes || 'tools' in changes;
+      const body = isReview ? { ...changes, reviewedTools: choices.reviewed ?? names } : changes;
+      return dataOf(api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body }));
+    });
     if (saved.warnings) setWarnings(saved.warnings);
     else onDone();
   }

@@ -42,7 +42,7 @@ export function ToolRow({ tool, origin, description, choices, onTick, onChange }
         checked={isOn}
         onChange={({ target }) => onTick(target.checked)}
       />
-      {isHeldBack(choices, name) && <Chip tone="warn">{t('New', '新增')}</Chip>}
+      {isHeldBack(choices, name) && <Chip tone="warn">{t('New or changed', '新增或有变化')}</Chip>}
       {origin?.leftOut === 'rule_unfit' && <Chip tone="bad">{t('Its rule does not fit', '规则不适用')}</Chip>}
       <Text size="xs" c="dimmed" ml="auto">
         {note ?? `≈ ${origin?.tokens ?? 0} tokens`}
