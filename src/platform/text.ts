@@ -10,3 +10,7 @@ export const decodeText = (bytes: Uint8Array, encoding = encodingOf(bytes)): str
 
 /** Postgres takes neither a NUL nor half a character. */
 export const storable = (text: string): string => text.replaceAll('\0', ' ').toWellFormed();
+
+/** With an ellipsis where it is cut. */
+export const clip = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;

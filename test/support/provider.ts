@@ -15,8 +15,10 @@ const USAGE = {
 function faultIn({ tools, tool_choice, messages, model, stream, stream_options }) {
   if (!model) return 'model is required';
   if (tools?.length === 0) return 'tools is too short';
-  if (tool_choice && !tools) return 'tool_choice is only allowed when tools are specified';
   if (stream_options && !stream) return 'stream_options is only allowed when stream is enabled';
+  if (tools?.length > 128)
+    return `Invalid 'tools': array too long. Expected an array with maximum length 128, but got ${tools.length}.`;
+  if (tool_choice && !tools) return 'tool_choice is only allowed when tools are specified';
   const names = tools?.map((tool) => tool.function.name) ?? [];
   if (names.some((name) => !/^[a-z_][\w-]{0,63}$/i.test(name)) || new Set(names).size < names.length)
     return 'invalid function name';

@@ -3,8 +3,8 @@ import type { KeyedRule } from '../../contracts/rules.js';
 import type { Schema } from '../../contracts/schema.js';
 import { isAdapted } from '../toolset/entries.js';
 import { boundsByName } from '../toolset/tool-rules.js';
-import { convert, fitArguments, hasParameter, propertyOf } from '../toolset/values.js';
-import type { Call, ResolvedTool } from './call.js';
+import { convert, fitArguments, fits, hasParameter, propertyOf } from '../toolset/values.js';
+import type { Call, PreparedCall, ResolvedTool } from './call.js';
 
 /** Corrects a model's arguments, and fills in what the binding and its rules give. */
 export function prepareArguments(call: Call, tool: ResolvedTool): JsonObject {
@@ -64,3 +64,11 @@ export const missingArguments = (args: JsonObject, schema: Schema): string[] =>
       const hints = [values?.slice(0, 20).join(' | ') ?? type, description?.slice(0, 200)].filter(Boolean);
       return hints.length ? `${name} (${hints.join('; ')})` : name;
     });
+
+/** The caller's arguments that would be sent, and that the tool does not have or cannot take. */
+export function unfitArguments({ call, tool: { schema }, args }: PreparedCall): string[] {
+  const takesAny = Boolean(schema.additionalProperties) || !Object.keys(schema.properties ?? {}).length;
+  return Object.keys(args)
+    .filter((name) => Object.hasOwn(call.arguments, name))
+    .filter((name) => (hasParameter(schema, name) ? !fits(args[name], propertyOf(schema, name)) : !takesAny));
+}

@@ -29,6 +29,8 @@ export interface Call {
   chat?: { conversationId?: string; userMessages: unknown[] };
   /** Set for a call that was held, and that someone has now agreed to. */
   consent?: Consent;
+  /** Set for a call that came through `use_tool`, whose caller may not have seen the tool's parameters. */
+  isRedirected?: boolean;
 }
 
 export interface Consent {
@@ -115,3 +117,11 @@ export const deviceOf = ({ node, frameId }: Call): string | undefined =>
   dialectOf(node) === 'relay' ? /^(.+?)_[ns]_/.exec(String(frameId))?.[1] : undefined;
 
 export const isSpoken = ({ view, frameId }: Call): boolean => view === 'voice' && frameId !== undefined;
+
+/** A reply's frame, but for its id and its text. */
+const FRAME_BYTES = '{"jsonrpc":"2.0","id":,"result":{"content":[{"type":"text","text":""}],"isError":true}}'
+  .length;
+
+/** How many bytes the text of one reply may take, as it stands in a JSON string. */
+export const roomFor = ({ node, frameId = 0 }: Pick<Call, 'node' | 'frameId'>): number =>
+  node.maxReplyBytes - FRAME_BYTES - Buffer.byteLength(JSON.stringify(frameId));

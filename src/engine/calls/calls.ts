@@ -14,7 +14,7 @@ import type { BuiltInEntry } from '../toolset/entries.js';
 import { Toolsets } from '../toolset/toolsets.js';
 import { Upstream } from '../upstream/upstream.js';
 import { prepareArguments } from './arguments.js';
-import type { BuiltIn } from './built-ins/built-in.js';
+import type { BuiltIn, Redirect } from './built-ins/built-in.js';
 import {
   type Call,
   type CallOutcome,
@@ -66,8 +66,9 @@ export class Calls {
     return (await this.reply(call)).result;
   }
 
-  async reply(call: Call): Promise<Reply> {
+  async reply(given: Call): Promise<Reply> {
     const startedAt = performance.now();
+    const call = this.redirect(given);
     const { t } = this.preferences;
     const running = this.execute(call, t).catch((error) => internalFailure(error, t));
     const reply = await this.voice.shapeReply(call, running, t);
@@ -89,7 +90,9 @@ export class Calls {
   }
 
   /** What the rules would do with a call now. It runs nothing, asks nobody and counts nothing. */
-  async dryRun(call: Call): Promise<Ruling & { args?: JsonObject }> {
+  async dryRun(given: Call): Promise<Ruling & { args?: JsonObject }> {
+    const call = this.redirect(given);
+    if (call.refusal) return { verdict: 'refuse', text: call.refusal };
     const context = this.contextOf(call);
     const prepared = this.prepare(call, context.t);
     if ('status' in prepared)
@@ -102,6 +105,14 @@ export class Calls {
         ? shownArguments(prepared, this.upstream.client(prepared.tool.serviceId).redact)
         : prepared.args,
     };
+  }
+
+  /** Before any other step, so that a call through `use_tool` and the same call by name are one. */
+  private redirect(call: Call): Call {
+    const entry = this.toolsets.of(call.node, call.view).routes.get(call.name);
+    return !call.refusal && entry?.kind === 'built-in' && 'redirect' in entry.builtIn
+      ? this.redirect((entry.builtIn as Redirect).redirect(call, this.preferences.t))
+      : call;
   }
 
   private async execute(call: Call, t: Translate): Promise<CallOutcome | Continuation> {
@@ -163,6 +174,7 @@ export class Calls {
     const { tickets, confirmations, approvals } = this;
     const builtIn = (prepared.tool as BuiltInEntry).builtIn as BuiltIn;
     return builtIn.run(prepared, {
+      toolset: this.toolsets.of(prepared.call.node, prepared.call.view),
       tickets,
       confirmations,
       approvals,

@@ -1,5 +1,6 @@
 import { INVALID_PARAMS } from '@modelcontextprotocol/client';
 import type { Translate } from '../../contracts/language.js';
+import { nearestNames } from '../../contracts/nearest.js';
 import type { BindingRecord, ServiceRecord } from '../state/records.js';
 import type { BuiltInEntry, ServiceEntry, Toolset } from '../toolset/entries.js';
 import { explainLeftOut } from '../toolset/left-out.js';
@@ -26,12 +27,18 @@ function entryFor({ name, appOf, consent }: Call, toolset: Toolset): ServiceEntr
 }
 
 /** The log says why a tool is left out. The caller is not told that it exists. */
-export function unknownTool(call: Call, { entries }: Toolset, served: Served, t: Translate): CallOutcome {
+export function unknownTool(
+  call: Call,
+  { entries, offered }: Toolset,
+  served: Served,
+  t: Translate,
+): CallOutcome {
   const name = shortNameOf(call);
-  const message = t(
-    `The call failed: there is no tool named ${name}.`,
-    `调用失败：没有名为 ${name} 的工具。`,
-  );
+  const names = call.isRedirected ? offered.map(({ tool }) => tool.name) : [];
+  const nearest = nearestNames(name, names, 5).join(', ');
+  const message =
+    t(`The call failed: there is no tool named ${name}.`, `调用失败：没有名为 ${name} 的工具。`) +
+    (nearest && t(` The nearest names: ${nearest}`, `最接近的名称：${nearest}`));
   const outcome = { ...failure('refused', message), rpcError: { code: INVALID_PARAMS, message } };
   const { serviceId, leftOut } = entries.find(({ tool }) => tool.name === call.name) ?? {};
   const bound = served.find(({ service }) => service.id === serviceId);

@@ -1,13 +1,34 @@
-import type { CallToolResult } from '@modelcontextprotocol/client';
+import { type CallToolResult, INVALID_PARAMS } from '@modelcontextprotocol/client';
 import { isRecord, type JsonObject, withoutNulls } from '../../contracts/json.js';
 import { sayFault, type Translate } from '../../contracts/language.js';
 import type { ServiceRecord } from '../state/records.js';
 import type { ServiceClient } from '../upstream/driver.js';
 import { ServiceError, ServiceFailure } from '../upstream/failure.js';
-import { type CallOutcome, failure, type ServiceCall } from './call.js';
+import { type CallOutcome, failure, roomFor, type ServiceCall } from './call.js';
+import { fittingSignature } from './signature.js';
 
 /** Takes a call to the service that owns its tool, and brings back the result or the reason why there is none. */
 export async function runAtService(
+  prepared: ServiceCall,
+  client: ServiceClient,
+  t: Translate,
+): Promise<CallOutcome> {
+  const outcome = await send(prepared, client, t);
+  const mayBeArguments = outcome.status === 'error' || outcome.rpcError?.code === INVALID_PARAMS;
+  return prepared.call.isRedirected && mayBeArguments ? withSignature(outcome, prepared, t) : outcome;
+}
+
+/** For a model that may have guessed the parameters. */
+function withSignature(outcome: CallOutcome, { call, tool }: ServiceCall, t: Translate): CallOutcome {
+  const text =
+    t('The tool is described as: ', '该工具的说明：') + fittingSignature(tool.tool, roomFor(call) / 2);
+  return {
+    ...outcome,
+    result: { ...outcome.result, content: [...outcome.result.content, { type: 'text', text }] },
+  };
+}
+
+async function send(
   { call, tool, args }: ServiceCall,
   client: ServiceClient,
   t: Translate,

@@ -4,14 +4,10 @@ import type { Clock } from '../../platform/time.js';
 import { isFailure } from '../state/call-record.js';
 import { dialectOf } from '../state/records.js';
 import { cutHereText, stillRunningText } from './built-ins/continue-call.js';
-import { type Call, type CallOutcome, type Continuation, isSpoken, type Reply } from './call.js';
+import { type Call, type CallOutcome, type Continuation, isSpoken, type Reply, roomFor } from './call.js';
 import { LateCalls } from './late-calls.js';
 import { fittingStart, jsonBytes, looksLikeCommand, textOfResult } from './replies.js';
 import { type Speech, Tickets } from './tickets.js';
-
-/** A reply's frame, but for its id and its text. */
-const FRAME_BYTES = '{"jsonrpc":"2.0","id":,"result":{"content":[{"type":"text","text":""}],"isError":true}}'
-  .length;
 
 const NOT_RUN = new Set(['continued', 'refused', 'held']);
 
@@ -73,9 +69,9 @@ export class Voice {
 
   /** What does not fit stays under the given ticket, or under a new one. */
   private fit(call: Call, speech: Speech, t: Translate, ticketId?: string): Reply {
-    const { node, frameId = 0 } = call;
+    const { node } = call;
     const { isError } = speech;
-    const room = node.maxReplyBytes - FRAME_BYTES - Buffer.byteLength(JSON.stringify(frameId));
+    const room = roomFor(call);
     const text = looksLikeCommand(speech.text) ? t('Result: ', '结果：') + speech.text : speech.text;
     if (text.length <= room && jsonBytes(text) <= room)
       return { result: resultOf(call, { text, isError }), adaptations: [], isError };

@@ -18,7 +18,9 @@ export const preferencesSchema = z.object({
     .int()
     .min(100)
     .max(1_000_000)
-    .describe("Past this estimate, a node's list of tools gets a warning."),
+    .describe(
+      'Past this estimate, a node\'s list of tools is folded, or with `listing: "all"` gets a warning.',
+    ),
   storeBodies: z.boolean().describe('Whether the call log keeps arguments and results.'),
   retentionDays: z.int().min(1).max(3650),
   retentionCalls: z.int().min(100).max(100_000_000),

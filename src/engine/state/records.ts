@@ -3,7 +3,7 @@ import type { Prompt, Resource, ResourceTemplateType, Tool } from '@modelcontext
 import { z } from 'zod';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Rules } from '../../contracts/rules.js';
-import type { Dialect, ServiceSource } from '../../platform/database/generated/enums.js';
+import type { Dialect, Listing, ServiceSource } from '../../platform/database/generated/enums.js';
 import { reason } from '../../platform/errors/input-reason.js';
 import { type Fault, faultSchema } from '../../platform/errors/problem.js';
 import { storable } from '../../platform/text.js';
@@ -20,6 +20,12 @@ export const descriptionSchema = z
   .max(2000, reason('A description has at most 2,000 characters.', '描述最多 2,000 个字符。'))
   .overwrite(storable);
 
+export const listingSchema = z
+  .enum(['all', 'fit'])
+  .describe(
+    'With `fit`, the tools that the token budget has no room for stand behind `find_tools` and `use_tool`.',
+  );
+
 // Records are never changed in place: a change makes a new one, so identity shows whether anything moved.
 
 export interface NodeRecord {
@@ -32,6 +38,7 @@ export interface NodeRecord {
   isEnabled: boolean;
   /** As set by hand. `dialectOf` gives the one in force. */
   dialect: Dialect | null;
+  listing: Listing;
   maxReplyBytes: number;
   deadlineMs: number;
   restarts: number;
@@ -46,7 +53,7 @@ export interface BindingRecord {
   /** The service's own names of the selected tools, or null for all. */
   tools: string[] | null;
   fixedArguments: JsonObject;
-  overrides: Record<string, { name?: string; description?: string }>;
+  overrides: Record<string, { name?: string; description?: string; isPinned?: boolean }>;
   rules: Rules;
   /** The tools that someone has looked at, each with its parameters that `*` bounded then. Null while there are no rules. */
   reviews: { tool: string; bounded: string[] }[] | null;

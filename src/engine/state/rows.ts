@@ -6,7 +6,7 @@ import type { Definition, Health, NodeRecord, ServiceRecord } from './records.js
 /** The bindings come in the same statement, so that they are of the same moment as their node. */
 export const NODE_COLUMNS = sql`
   id, position, name, description, address, "trustedCertificate", "isEnabled", dialect, "maxReplyBytes", "deadlineMs",
-  restarts,
+  listing, restarts,
   (SELECT coalesce(json_agg(to_jsonb(b) - 'nodeId' - 'position' ORDER BY b.position), '[]')
    FROM bindings b WHERE b."nodeId" = nodes.id) AS bindings`;
 

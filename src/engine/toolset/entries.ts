@@ -1,6 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import type { Translate } from '../../contracts/language.js';
 import type { Schema } from '../../contracts/schema.js';
+import type { ServiceRecord } from '../state/records.js';
 import type { LeftOutReason } from './left-out.js';
 import { Library } from './library.js';
 import type { ToolRules } from './tool-rules.js';
@@ -21,8 +22,6 @@ interface Entry {
   tokens: number;
   /** Equal for tools that are shown alike. */
   digest: string;
-  /** Whether `tools/list` names it. One that is not listed may still be callable. */
-  isListed: boolean;
 }
 
 /** One tool of a bound service, offered or not. */
@@ -33,6 +32,8 @@ export interface ServiceEntry extends Entry, ToolRules {
   original: Tool;
   /** Whether its service's Apps may call it. */
   isOpenToApps: boolean;
+  /** Whether it goes before others into a list that has no room for all. */
+  isPinned: boolean;
   /** Set if the node does not offer it, which makes it neither listed nor callable by its name. */
   leftOut?: LeftOutReason;
 }
@@ -47,10 +48,21 @@ export interface BuiltInTool {
   name: string;
   /** The view in which no service's tool gets this name. In any other, the built-in gives way. */
   reservedIn?: View;
-  /** It is listed if the offered tools need it, and callable if any tool of the bound services does. */
-  isNeeded(entries: ServiceEntry[], view: View): boolean;
-  describe(t: Translate): Pick<Tool, 'description' | 'inputSchema'>;
+  /**
+   * It is listed if the offered tools need it, and callable if any tool of the bound services does, or would in a
+   * folded list.
+   */
+  isNeeded(entries: ServiceEntry[], list: { view: View; isFolded: boolean }): boolean;
+  describe(t: Translate, list: ListFacts): Pick<Tool, 'description' | 'inputSchema'>;
 }
+
+/** What a built-in's description may say of the list that it is in. */
+export interface ListFacts extends Pick<Toolset, 'builtInNames'> {
+  /** The tools that stand behind the search. */
+  directory: string;
+}
+
+export type ServiceLabel = Pick<ServiceRecord, 'id' | 'name' | 'description'>;
 
 export interface Toolset {
   /** What is listed. */
@@ -61,8 +73,10 @@ export interface Toolset {
   builtInNames: Record<string, string>;
   /** Every tool of the bound services, offered or not. */
   entries: ServiceEntry[];
-  /** How many of them are offered. */
-  offeredCount: number;
+  /** Those of them that can be called, whether they are listed or stand behind the search. */
+  offered: ServiceEntry[];
+  /** In the order of their bindings. */
+  services: ServiceLabel[];
   library: Library;
   /** Of what is listed. */
   tokens: number;

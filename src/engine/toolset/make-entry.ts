@@ -3,13 +3,14 @@ import type { Tool } from '@modelcontextprotocol/client';
 import type { Translate } from '../../contracts/language.js';
 import { flattenSchema, type Schema } from '../../contracts/schema.js';
 import { withApp, withoutApp } from './apps.js';
-import type { BuiltInEntry, BuiltInTool, ServiceEntry } from './entries.js';
+import type { BuiltInEntry, BuiltInTool, ListFacts, ServiceEntry } from './entries.js';
 import { listedSchema } from './listed-schema.js';
+import { tokensIn } from './tokens.js';
 
 /** All that a binding and a view decide about one tool. */
 interface Presentation extends Pick<
   ServiceEntry,
-  'serviceId' | 'alias' | 'isOpenToApps' | 'leftOut' | 'rules' | 'misfit'
+  'serviceId' | 'alias' | 'isOpenToApps' | 'isPinned' | 'leftOut' | 'rules' | 'misfit'
 > {
   name: string;
   /** Set where it replaces the service's own. */
@@ -36,7 +37,7 @@ export function serviceEntry(original: Tool, presentation: Presentation): Servic
 }
 
 function createEntry(original: Tool, presentation: Presentation): ServiceEntry {
-  const { serviceId, alias, isOpenToApps, leftOut, rules, misfit } = presentation;
+  const { serviceId, alias, isOpenToApps, isPinned, leftOut, rules, misfit } = presentation;
   const tool = present(original, presentation);
   const schema = flatSchemaOf(original);
   return {
@@ -48,7 +49,7 @@ function createEntry(original: Tool, presentation: Presentation): ServiceEntry {
     schema,
     ...measure(tool),
     isOpenToApps,
-    isListed: !leftOut,
+    isPinned,
     leftOut,
     rules,
     misfit,
@@ -76,21 +77,9 @@ function present(original: Tool, presentation: Presentation): Tool {
   return { ...callable, name, description, inputSchema };
 }
 
-export function builtInEntry(
-  builtIn: BuiltInTool,
-  name: string,
-  isListed: boolean,
-  t: Translate,
-): BuiltInEntry {
-  const tool = { name, ...builtIn.describe(t) };
-  return {
-    kind: 'built-in',
-    builtIn,
-    tool,
-    schema: flatSchemaOf(tool),
-    ...measure(tool),
-    isListed,
-  };
+export function builtInEntry(builtIn: BuiltInTool, list: ListFacts, t: Translate): BuiltInEntry {
+  const tool = { name: list.builtInNames[builtIn.name] ?? builtIn.name, ...builtIn.describe(t, list) };
+  return { kind: 'built-in', builtIn, tool, schema: flatSchemaOf(tool), ...measure(tool) };
 }
 
 const flatSchemas = new WeakMap<Tool, Schema>();
@@ -101,9 +90,7 @@ export function flatSchemaOf(tool: Tool): Schema {
   return schema;
 }
 
-/** The estimate is a rule of thumb: four ASCII characters to a token, and one for each other character. */
 function measure(tool: Tool): Pick<ServiceEntry, 'tokens' | 'digest'> {
   const json = JSON.stringify(tool);
-  const others = json.replace(/[ -~]+/g, '').length;
-  return { tokens: Math.ceil((json.length - others) / 4) + others, digest: hash('sha256', json, 'base64') };
+  return { tokens: Math.ceil(tokensIn(json)), digest: hash('sha256', json, 'base64') };
 }

@@ -4,7 +4,15 @@ import { sumBy } from 'es-toolkit/math';
 import type { Translate } from '../../contracts/language.js';
 import { type BindingRecord, isOffered, type ServiceRecord } from '../state/records.js';
 import { appUriOf, isVisibleTo } from './apps.js';
-import { type BuiltInTool, isAdapted, type ServiceEntry, type Toolset, type View } from './entries.js';
+import {
+  type BuiltInEntry,
+  type BuiltInTool,
+  isAdapted,
+  type ServiceEntry,
+  type Toolset,
+  type View,
+} from './entries.js';
+import { type Budget, fold, isWithinBudget } from './fold.js';
 import { isWithheld, type LeftOutReason } from './left-out.js';
 import { Library } from './library.js';
 import { builtInEntry, flatSchemaOf, serviceEntry } from './make-entry.js';
@@ -24,12 +32,14 @@ export interface BoundService extends Pick<
 /**
  * Works out what a node exposes. Names are given over all bindings and tools, in order, before switches and
  * selection apply, so that neither a switch nor a new binding moves a name.
+ * @param budget if given, a list that would pass it is folded
  */
 export function compileToolset(
   bound: BoundService[],
   view: View,
   t: Translate,
   builtIns: BuiltInTool[],
+  budget?: Budget,
 ): Toolset {
   const reserved = builtIns.flatMap(({ name, reservedIn }) => (reservedIn === view ? name : []));
   const namer = new Namer(view === 'voice' ? 'voice' : view === 'chat' ? 'model' : 'any', reserved);
@@ -45,25 +55,43 @@ export function compileToolset(
     .map((binding) => ({ binding, names: namesOf(binding, namer) }))
     .flatMap(({ binding, names }) => entriesOf(binding, names, view, namer, library));
   const offered = entries.filter((entry) => !entry.leftOut);
-  const own = builtIns
-    .filter((builtIn) => reserved.includes(builtIn.name) || builtIn.isNeeded(entries, view))
-    .map((builtIn) => {
-      const [name = builtIn.name] = reserved.includes(builtIn.name)
-        ? []
-        : namer.nameAll('switchboard', [builtIn]);
-      return builtInEntry(builtIn, name, builtIn.isNeeded(offered, view), t);
-    });
-  const callable = [...offered, ...own];
-  const listed = callable.filter((entry) => entry.isListed);
-  const tools = listed.map((entry) => entry.tool);
+  const services = bound.map(({ service: { id, name, description } }) => ({ id, name, description }));
+
+  const callable = builtIns.filter(
+    (builtIn) =>
+      reserved.includes(builtIn.name) || builtIn.isNeeded(entries, { view, isFolded: Boolean(budget) }),
+  );
+  const builtInNames = Object.fromEntries(
+    callable.map(({ name }) => [
+      name,
+      reserved.includes(name) ? name : (namer.nameAll('switchboard', [{ name }])[0] ?? name),
+    ]),
+  );
+  const entryOf = (builtIn: BuiltInTool, directory = ''): BuiltInEntry =>
+    builtInEntry(builtIn, { builtInNames, directory }, t);
+  const own = callable.map((builtIn) => entryOf(builtIn));
+  const needed = (isFolded: boolean): BuiltInEntry[] =>
+    own.filter(({ builtIn }) => builtIn.isNeeded(offered, { view, isFolded }));
+
+  let listed = [...offered, ...needed(false)];
+  if (budget && !isWithinBudget(listed, budget)) {
+    const { listed: kept, directory } = fold(needed(true), offered, services, budget);
+    listed = [
+      ...offered.filter((entry) => kept.has(entry)),
+      ...own.filter((entry) => kept.has(entry)).map(({ builtIn }) => entryOf(builtIn, directory)),
+    ];
+  }
   return {
-    tools,
+    tools: listed.map((entry) => entry.tool),
     routes: new Map(
-      callable.flatMap((entry) => [entry.tool.name, entry.alias ?? []].flat().map((name) => [name, entry])),
+      [...offered, ...own].flatMap((entry) =>
+        [entry.tool.name, entry.alias ?? []].flat().map((name) => [name, entry]),
+      ),
     ),
-    builtInNames: Object.fromEntries(own.map(({ builtIn, tool }) => [builtIn.name, tool.name])),
+    builtInNames,
     entries,
-    offeredCount: offered.length,
+    offered,
+    services,
     library,
     tokens: sumBy(listed, (entry) => entry.tokens),
     fingerprint: hash(
@@ -124,6 +152,7 @@ function entriesOf(
       isAdapted: isAdapted(view),
       showsApps,
       appUri: appUri && library.publicUri(serviceId, appUri),
+      isPinned: overrides.get(original.name)?.isPinned ?? false,
       isOpenToApps: !reason && isVisibleTo('app', original),
       leftOut: isHidden && !isWithheld(reason) ? 'app_only' : reason,
     });

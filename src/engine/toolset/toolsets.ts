@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
+import { limits } from '../../platform/settings/limits.js';
 import { EventBus } from '../state/event-bus.js';
 import { PreferenceStore } from '../state/preference-store.js';
 import {
@@ -10,7 +11,7 @@ import {
   type ServiceRecord,
 } from '../state/records.js';
 import { Registry } from '../state/registry.js';
-import type { BuiltInTool, Toolset, View } from './entries.js';
+import { type BuiltInTool, isAdapted, type Toolset, type View } from './entries.js';
 import { type BoundService, compileToolset } from './toolset.js';
 
 export const endpointViewOf = (node: NodeRecord): View =>
@@ -31,7 +32,7 @@ export class Toolsets {
     NodeRecord,
     Partial<Record<View, { toolset: Toolset; changes: number }>>
   >();
-  /** How often a service or the language may have changed. */
+  /** How often a service or a setting may have changed. */
   private changes = 0;
 
   constructor(
@@ -49,22 +50,26 @@ export class Toolsets {
     const views = this.byNode.get(node);
     const known = views?.[view];
     if (known?.changes === this.changes) return known.toolset;
-    const toolset = this.findOrCompile(node, view);
+    const toolset = this.within(node, view, view === 'chat' ? limits.chatTools : Infinity);
     this.byNode.set(node, { ...views, [view]: { toolset, changes: this.changes } });
     return toolset;
   }
 
-  private findOrCompile(node: NodeRecord, view: View): Toolset {
+  /** As `of`, and a node that fits its list also keeps it to this many tools. */
+  within(node: NodeRecord, view: View, maxTools: number): Toolset {
+    const { language, tokenBudget } = this.preferences.current;
+    const budget =
+      node.listing === 'fit' && isAdapted(view) ? { tokens: tokenBudget, tools: maxTools } : undefined;
     const served = this.registry.servedBindings(node);
     const content = served.map(
       ({ binding, service }) => JSON.stringify(choicesOf(binding)) + offerKeyOf(service),
     );
-    const key = hash('sha256', [view, this.preferences.current.language, ...content].join());
+    const key = hash('sha256', [view, language, budget?.tokens, budget?.tools, ...content].join());
     const shared = this.byContent.get(key)?.deref();
     if (shared) return shared;
 
     const bound = served.map(({ binding, service }) => ({ service, ...choicesOf(binding) }));
-    const toolset = compileToolset(bound, view, this.preferences.t, this.builtIns);
+    const toolset = compileToolset(bound, view, this.preferences.t, this.builtIns, budget);
     this.byContent.set(key, new WeakRef(toolset));
     this.cleanUp.register(toolset, key);
     return toolset;
@@ -91,7 +96,7 @@ const offerKeys = new WeakMap<ServiceRecord, string>();
 
 /** Equal for services that give the same toolset, whatever their health. */
 function offerKeyOf(service: ServiceRecord): string {
-  const { id, name, catalogHash, definition } = service;
+  const { id, name, description, catalogHash, definition } = service;
   const key =
     offerKeys.get(service) ??
     hash(
@@ -99,6 +104,7 @@ function offerKeyOf(service: ServiceRecord): string {
       JSON.stringify([
         id,
         name,
+        description,
         catalogHash,
         isInUse(service),
         definition.toolsOff,

@@ -6,6 +6,12 @@ import { expectedField } from '../../platform/http/expected.js';
 import { limits } from '../../platform/settings/limits.js';
 import { newServiceSchema, serviceSchema } from '../services/services.dto.js';
 
+const overrideSchema = z.object({
+  name: nameSchema.optional(),
+  description: descriptionSchema.optional(),
+  isPinned: z.boolean().optional().describe('It goes first into a list that has no room for all tools.'),
+});
+
 const choicesSchema = z.object({
   isActive: z.boolean(),
   tools: z
@@ -16,9 +22,7 @@ const choicesSchema = z.object({
   fixedArguments: z
     .record(z.string(), z.unknown())
     .describe('Given to every tool that has the parameter. The model neither sees nor can override them.'),
-  overrides: z
-    .record(z.string(), z.object({ name: nameSchema.optional(), description: descriptionSchema.optional() }))
-    .describe("Another name or description, by the service's own name of the tool."),
+  overrides: z.record(z.string(), overrideSchema).describe("By the service's own name of the tool."),
   rules: z
     .record(z.string(), ruleSchema)
     .describe("What the node may do, by the service's own name of the tool, or `*` for all."),

@@ -134,7 +134,9 @@ export function* ofConnection(
       `The endpoint closed ${closesAfterList} times in a row just after fetching the list of ${length} tools.`,
       `接入点连续 ${closesAfterList} 次在获取 ${length} 个工具的列表后立即断开。`,
     );
-    return yield finding('closed_after_list', 'error', evidence, selectFewer(t));
+    const lowerBudget = t('Lower the token budget in Settings.', '请在“设置”里调低 token 预算。');
+    const isFitted = node.listing === 'fit' && dialectOf(node) !== 'standard';
+    return yield finding('closed_after_list', 'error', evidence, isFitted ? lowerBudget : selectFewer(t));
   }
   if (isConnected) return;
   const remedies = {

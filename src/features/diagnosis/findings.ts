@@ -24,6 +24,7 @@ export const findingSchema = z
       'service_down',
       'catalog_unstable',
       'too_many_tools',
+      'budget_too_small',
       'tools_renamed',
       'tool_name_reserved',
       'tools_left_out',

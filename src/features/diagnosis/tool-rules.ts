@@ -4,7 +4,7 @@ import { explainLeftOut, isWithheld, LEFT_OUT_REASONS } from '../../engine/tools
 import { describeTarget } from '../../engine/upstream/definition.js';
 import { isLoopback } from '../../platform/http/addresses.js';
 import type { Evidence } from './evidence.js';
-import { type Finding, finding, inContainer, selectFewer, some } from './findings.js';
+import { type Finding, finding, inContainer, some } from './findings.js';
 
 /** Tools of the Python server itself. Replacing one can be meant, so ours keep their names. */
 const RELAY_NAMES = ['direct_answer', 'handle_exit_intent', 'get_lunar', 'web_search'];
@@ -54,21 +54,7 @@ export function* ofServices({ bound, isInContainer }: Evidence, t: Translate): I
   }
 }
 
-export function* ofTools(
-  { toolset: { entries, tokens }, bound, tokenBudget }: Evidence,
-  t: Translate,
-): Iterable<Finding> {
-  if (tokens > tokenBudget) {
-    yield finding(
-      'too_many_tools',
-      'warning',
-      t(
-        `The list takes about ${tokens} tokens, past the budget of ${tokenBudget}.`,
-        `工具列表约占 ${tokens} 个 token，超过了 ${tokenBudget} 的预算。`,
-      ),
-      selectFewer(t),
-    );
-  }
+export function* ofTools({ toolset: { entries }, bound }: Evidence, t: Translate): Iterable<Finding> {
   for (const { binding, service } of bound) {
     const own = entries.filter(({ serviceId }) => serviceId === service.id);
     const leftOut = (names: string[], why: string): Finding[] =>

@@ -3,7 +3,7 @@ import { reason } from '../../platform/errors/input-reason.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { listOf } from '../../platform/http/dto.js';
 import { nodeFilterSchema } from '../nodes/nodes.dto.js';
-import { previewQuerySchema } from './import-body.js';
+import { importQuerySchema } from './import-body.js';
 
 const selection = z.object({
   ids: z.array(z.string()).optional().describe('The nodes to act on.'),
@@ -48,7 +48,7 @@ const ENCODINGS = [
   'utf-16be',
 ] as const;
 
-export const nodeImportQuerySchema = previewQuerySchema.extend({
+export const nodeImportQuerySchema = importQuerySchema.extend({
   encoding: z
     .enum(ENCODINGS)
     .meta({ id: 'Encoding' })

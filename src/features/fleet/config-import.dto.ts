@@ -4,9 +4,9 @@ import { listOf } from '../../platform/http/dto.js';
 import { ignoredSections } from '../config-files/config-file.dto.js';
 import { placeSchema } from '../services/services.dto.js';
 import { nodeImportSchema } from './bulk.dto.js';
-import { previewQuerySchema } from './import-body.js';
+import { importQuerySchema } from './import-body.js';
 
-export const serviceImportQuerySchema = previewQuerySchema.extend({
+export const serviceImportQuerySchema = importQuerySchema.extend({
   overwrite: z
     .stringbool()
     .default(false)

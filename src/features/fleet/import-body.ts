@@ -1,6 +1,7 @@
 import { applyDecorators } from '@nestjs/common';
 import { ApiBody, ApiConsumes } from '@nestjs/swagger';
 import { z } from 'zod';
+import { listingSchema } from '../../engine/state/records.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { KnownFields } from '../../platform/http/warnings.js';
 import { decodeText } from '../../platform/text.js';
@@ -8,7 +9,12 @@ import { decodeText } from '../../platform/text.js';
 export const previewQuerySchema = z.object({
   preview: z.stringbool().default(false).describe('Says what would happen, and changes nothing.'),
 });
+
 export type PreviewQuery = z.infer<typeof previewQuerySchema>;
+
+export const importQuerySchema = previewQuerySchema.extend({
+  listing: listingSchema.default('all').describe('Of the nodes that it creates.'),
+});
 
 const textBodySchema = z.object({ text: z.string() });
 

@@ -28,7 +28,7 @@ export class NodeImportService {
   async import(
     principal: Principal,
     text: string,
-    { preview, nameColumn }: NodeImportQuery,
+    { preview, nameColumn, listing }: NodeImportQuery,
   ): Promise<NodeImportDto> {
     const { rows, columns } = await readNodeRows(text, nameColumn);
     if (!rows.length) throw new Problem('import_empty', {}, 'text');
@@ -36,7 +36,7 @@ export class NodeImportService {
     return this.lock.run('node import', async () => {
       const plan = new ImportPlan(await this.nodes.identities(principal), rows, this.sealer);
       const items = await plan.addAll(rows);
-      if (!preview) await this.nodes.saveAddresses(plan.writes);
+      if (!preview) await this.nodes.saveAddresses(plan.writes.map((node) => ({ ...node, listing })));
       return { items, total: items.length, columns };
     });
   }

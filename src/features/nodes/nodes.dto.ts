@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
+import { descriptionSchema, listingSchema, nameSchema } from '../../engine/state/records.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { listOf, listQuerySchema, timestamp } from '../../platform/http/dto.js';
 import { expectedField } from '../../platform/http/expected.js';
@@ -31,6 +31,7 @@ export const nodeSchema = z
     trustedCertificate: fingerprintSchema.nullable(),
     dialect: dialectSchema,
     isDialectDetected: z.boolean(),
+    listing: listingSchema,
     ...voiceLimits.shape,
     isEnabled: z.boolean(),
     isConnected: z.boolean(),
@@ -42,7 +43,7 @@ export const nodeSchema = z
     failedAttempts: z.int(),
     cannotConnect: z.boolean().describe('The quick attempts are spent, and the slow ones go on.'),
     nextAttemptAt: timestamp.nullable(),
-    toolCount: z.int().describe('Not counting the built-in one.'),
+    toolCount: z.int().describe('Listed or behind the search, and not counting the built-in ones.'),
     servicesDown: z.array(z.string()).describe('The names of the bound services that are down.'),
   })
   .meta({ id: 'Node' });
@@ -63,6 +64,7 @@ const nodeFields = z.object({
   address: z.string().max(8192).nullish(),
   trustedCertificate: fingerprintSchema.nullish(),
   dialect: dialectSchema.nullish().describe('Null detects it from the address.'),
+  listing: listingSchema.optional(),
   ...voiceLimits.partial().shape,
 });
 export const newNodeSchema = nodeFields.meta({ id: 'NewNode' });

@@ -110,7 +110,7 @@ export class NodesService {
   }
 
   private present(node: NodeRecord, seen = this.statuses.of(node.id)): NodeDto {
-    const { id, name, description, address, maxReplyBytes, deadlineMs, isEnabled } = node;
+    const { id, name, description, address, listing, maxReplyBytes, deadlineMs, isEnabled } = node;
     const status = statusOf(node, seen);
     return {
       id,
@@ -120,6 +120,7 @@ export class NodesService {
       trustedCertificate: node.trustedCertificate,
       dialect: dialectOf(node),
       isDialectDetected: node.dialect === null,
+      listing,
       maxReplyBytes,
       deadlineMs,
       isEnabled,
@@ -132,7 +133,7 @@ export class NodesService {
       failedAttempts: seen.failedAttempts,
       cannotConnect: isEnabled && seen.failedAttempts >= this.settings.retry.attempts,
       nextAttemptAt: isEnabled ? isoOrNull(seen.nextAttemptAt) : null,
-      toolCount: this.toolsets.of(node).offeredCount,
+      toolCount: this.toolsets.of(node).offered.length,
       servicesDown: this.registry
         .activeServices(node)
         .filter((service) => service.health.state === 'down')

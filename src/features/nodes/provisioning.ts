@@ -1,5 +1,6 @@
 // The writes by which imports, config files and bulk actions set up many nodes at once.
 import type { Transaction } from '../../platform/database/database.js';
+import type { Listing } from '../../platform/database/generated/enums.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
 
 export interface AddressedNode {
@@ -7,6 +8,7 @@ export interface AddressedNode {
   /** Needed only by a node that is new. */
   name?: string;
   description?: string;
+  listing?: Listing;
   address: string;
 }
 
@@ -27,8 +29,8 @@ export async function saveAddresses(
   // Rows travel as one JSON parameter, which is many times quicker than Prisma's createMany.
   const rows = JSON.stringify(nodes.map((node) => ({ ...node, ...addressColumns(sealer, node.address) })));
   await transaction.$executeRaw`
-    INSERT INTO nodes (id, name, description, address, "addressHash")
-    SELECT id, coalesce(name, id), coalesce(description, ''), address, "addressHash"
+    INSERT INTO nodes (id, name, description, listing, address, "addressHash")
+    SELECT id, coalesce(name, id), coalesce(description, ''), coalesce(listing, 'all'), address, "addressHash"
     FROM json_populate_recordset(NULL::nodes, ${rows}::json)
     ON CONFLICT (id) DO UPDATE SET address = excluded.address, "addressHash" = excluded."addressHash"`;
 }

@@ -15,6 +15,8 @@ import {
   rulingSchema,
   type ToolListDto,
   toolListSchema,
+  type ToolQuery,
+  toolQuerySchema,
 } from './tools.dto.js';
 import { ToolsService } from './tools.service.js';
 
@@ -23,11 +25,11 @@ export class ToolsController {
   constructor(private readonly tools: ToolsService) {}
 
   @Get('tools')
-  @Route('tool.list', "List a node's tools as its endpoint gets them", toolListSchema)
+  @Route('tool.list', "List a node's tools as its endpoint gets them, or search them", toolListSchema)
   list(
     @Auth() principal: Principal,
     @Param('id') id: string,
-    @Query({ schema: formatQuerySchema }) query: FormatQuery,
+    @Query({ schema: toolQuerySchema }) query: ToolQuery,
   ): ToolListDto {
     return this.tools.list(principal, id, query);
   }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { VERDICTS } from '../../contracts/rules.js';
 import { keyedRuleSchema } from '../../engine/state/rule-schema.js';
 import { LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
+import { limits } from '../../platform/settings/limits.js';
 import { toolSchema } from '../services/services.dto.js';
 
 const anyObject = z.record(z.string(), z.unknown());
@@ -18,6 +19,17 @@ export const formatQuerySchema = z.object({
     .describe('`openai` gives, and takes the names of, function definitions.'),
 });
 
+export const toolQuerySchema = formatQuerySchema.extend({
+  q: z
+    .string()
+    .trim()
+    .max(limits.queryCharacters)
+    .optional()
+    .describe(
+      'Gives the best 20 of the callable tools that match, listed or not, as `find_tools` ranks them.',
+    ),
+});
+
 export const toolListSchema = z
   .object({
     tools: z.union([z.array(toolSchema), z.array(functionSchema)]),
@@ -31,13 +43,16 @@ export const toolListSchema = z
           appUri: z.string().optional(),
           isReadOnly: z.boolean().optional().describe('Set if its service says that it changes nothing.'),
           tokens: z.int(),
+          isListed: z.boolean().describe('One that is neither listed nor left out stands behind the search.'),
+          isPinned: z.boolean(),
           leftOut: z.enum(LEFT_OUT_REASONS).optional(),
         }),
       )
       .describe(
-        'Every tool of the bound services, with why it is left out if it is. A node key sees only those offered.',
+        'Every tool of the bound services, with why it is left out if it is. A node key sees only those offered. With `q`, only those found.',
       ),
     tokens: z.int().describe('An estimate for the whole list.'),
+    reply: z.string().optional().describe('With `q`, what `find_tools` would answer.'),
   })
   .meta({ id: 'Toolset' });
 
@@ -69,3 +84,4 @@ export type CallDto = z.infer<typeof callSchema>;
 export type CallResultDto = z.infer<typeof callResultSchema>;
 export type CallQuery = z.infer<typeof callQuerySchema>;
 export type FormatQuery = z.infer<typeof formatQuerySchema>;
+export type ToolQuery = z.infer<typeof toolQuerySchema>;

@@ -1,12 +1,22 @@
 import { Injectable } from '@nestjs/common';
+import { answerSearch } from '../../engine/calls/built-ins/find-tools.js';
 import type { Call } from '../../engine/calls/call.js';
 import { Calls } from '../../engine/calls/calls.js';
+import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Registry } from '../../engine/state/registry.js';
 import { appUriOf } from '../../engine/toolset/apps.js';
 import { endpointViewOf, Toolsets } from '../../engine/toolset/toolsets.js';
 import { asFunction } from '../../fronts/openai/tool-offer.js';
 import { hasPermission, type Principal } from '../../platform/http/principal.js';
-import type { CallDto, CallQuery, CallResultDto, FormatQuery, RulingDto, ToolListDto } from './tools.dto.js';
+import type {
+  CallDto,
+  CallQuery,
+  CallResultDto,
+  FormatQuery,
+  RulingDto,
+  ToolListDto,
+  ToolQuery,
+} from './tools.dto.js';
 
 @Injectable()
 export class ToolsService {
@@ -14,14 +24,16 @@ export class ToolsService {
     private readonly registry: Registry,
     private readonly toolsets: Toolsets,
     private readonly calls: Calls,
+    private readonly preferences: PreferenceStore,
   ) {}
 
-  list(principal: Principal, nodeId: string, { format }: FormatQuery): ToolListDto {
-    const { tools, entries, tokens } = this.toolsets.of(
-      this.registry.visibleNode(principal, nodeId),
-      format === 'openai' ? 'chat' : undefined,
-    );
-    const origins = entries
+  list(principal: Principal, nodeId: string, { format, q }: ToolQuery): ToolListDto {
+    const node = this.registry.visibleNode(principal, nodeId);
+    const toolset = this.toolsets.of(node, format === 'openai' ? 'chat' : undefined);
+    const search = q ? answerSearch(toolset, q, { node }, this.preferences.t) : undefined;
+    const tools = search?.found.map(({ tool }) => tool) ?? toolset.tools;
+    const listed = new Set(toolset.tools);
+    const origins = (search?.found ?? toolset.entries)
       .filter(({ leftOut }) => hasPermission(principal, 'node.read') || !leftOut)
       .map(({ tool, serviceId, original, ...entry }) => ({
         name: tool.name,
@@ -29,11 +41,18 @@ export class ToolsService {
         serviceName: this.registry.service(serviceId).name,
         originalName: original.name,
         tokens: entry.tokens,
+        isListed: listed.has(tool),
+        isPinned: entry.isPinned,
         leftOut: entry.leftOut,
         appUri: appUriOf(original),
         isReadOnly: original.annotations?.readOnlyHint === true || undefined,
       }));
-    return { tools: format === 'openai' ? tools.map(asFunction) : tools, origins, tokens };
+    return {
+      tools: format === 'openai' ? tools.map(asFunction) : tools,
+      origins,
+      tokens: toolset.tokens,
+      reply: search?.text,
+    };
   }
 
   call(

@@ -20,6 +20,15 @@ export class ProviderError extends Problem {
   override get status(): number {
     return this.providerStatus;
   }
+
+  /** Whether the request was refused for a length that fewer tools might mend. */
+  get isAboutLength(): boolean {
+    const text = JSON.stringify(this.error);
+    const isNamed =
+      /\btools\b|functions|context/i.test(text) &&
+      /too (long|many|large)|maximum|exceed|at most|more than/i.test(text);
+    return this.status === 413 || ([400, 422].includes(this.status) && isNamed);
+  }
 }
 
 export const firstChoice = ({ choices }: JsonObject): JsonObject | undefined =>

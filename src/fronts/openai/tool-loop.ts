@@ -1,17 +1,20 @@
-import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { addUsage, mergeDelta, type Message, type ToolCall } from '../../contracts/chat-messages.js';
+import { addUsage, type Message, type ToolCall } from '../../contracts/chat-messages.js';
 import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
+import { BUILT_INS } from '../../engine/calls/built-ins/index.js';
 import type { Call, Reply } from '../../engine/calls/call.js';
 import { Calls } from '../../engine/calls/calls.js';
 import { textOfResult } from '../../engine/calls/replies.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
+import type { NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
+import type { Toolset } from '../../engine/toolset/entries.js';
 import { endpointViewOf, Toolsets } from '../../engine/toolset/toolsets.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { isTooDeep, limits } from '../../platform/settings/limits.js';
-import { firstChoice, Provider } from './provider.js';
+import { Provider, ProviderError } from './provider.js';
+import { askProvider, type Delta, type Round } from './round.js';
 import { type FunctionTool, NO_TOOLS, ToolOffer } from './tool-offer.js';
 
 export interface ChatRequest extends JsonObject {
@@ -30,7 +33,7 @@ export interface ChatOptions {
 }
 
 export type ChatEvent =
-  | { type: 'delta'; chunk: JsonObject; delta: JsonObject }
+  | Delta
   /** The model asks for tools of ours. */
   | { type: 'calls'; message: Message }
   | { type: 'result'; message: Message; reply: Reply; ms: number }
@@ -72,28 +75,46 @@ export class ToolLoop {
     options: ChatOptions,
   ): AsyncIterable<ChatEvent> {
     const { provider } = this;
-    const node = this.registry.visibleNode(principal, options.nodeId);
-    const toolset = this.toolsets.of(node, options.asSpeaker ? endpointViewOf(node) : 'chat');
-    const offer = new ToolOffer(toolset, given ?? [], request.tool_choice, options.offServiceIds);
+    let node = withServicesOff(this.registry.visibleNode(principal, options.nodeId), options.offServiceIds);
+    const view = options.asSpeaker ? endpointViewOf(node) : 'chat';
+    const theirs = given ?? [];
+    const offerOf = (toolset: Toolset): ToolOffer => new ToolOffer(toolset, theirs, request.tool_choice);
+    const { toolsets } = this;
+    let offer = offerOf(toolsets.of(node, view));
+    let hasFolded = false;
     const isTheirs = (call: ToolCall): boolean => offer.isTheirs(call);
     const messages = [...request.messages];
     const userMessages = messages.filter(({ role }) => role === 'user').map(({ content }) => content);
     const chat = { conversationId: options.conversationId, userMessages };
     let usage: unknown;
 
-    async function* ask(toolFields: JsonObject): AsyncGenerator<ChatEvent, Round & { message: Message }> {
+    async function* ask(toolFields: JsonObject): AsyncGenerator<Delta, Round> {
       const body = { ...request, model: request.model || provider.settings.model, messages, ...toolFields };
-      const round = request.stream
-        ? yield* streamed(provider, body, options.signal)
-        : await whole(provider, body, options.signal);
+      const round = yield* askProvider(provider, body, options.signal);
       usage = addUsage(usage, round.completion.usage);
-      return { ...round, message: tidy(round.choice.message) };
+      return round;
+    }
+
+    /** A provider that refuses the request for its length is asked once more, with at most half of the tools. */
+    async function* askWithTools(choice: unknown): AsyncGenerator<Delta, Round> {
+      try {
+        return yield* ask(offer.fieldsFor(choice));
+      } catch (error) {
+        if (hasFolded || !(error instanceof ProviderError && error.isAboutLength)) throw error;
+        hasFolded = true;
+        node = { ...node, listing: 'fit' };
+        const maxTools = Math.min(limits.chatTools - theirs.length, Math.floor(offer.ownCount / 2));
+        const folded = offerOf(toolsets.within(node, view, Math.max(maxTools, BUILT_INS.length)));
+        if (folded.ownCount >= offer.ownCount) throw error;
+        offer = folded;
+        return yield* ask(offer.fieldsFor(choice));
+      }
     }
 
     for (let round = 1; ; round++) {
       // A choice that forces a tool holds for one round, or the model could never answer.
       const toolChoice = round === 1 ? request.tool_choice : round === limits.chatRounds ? 'none' : undefined;
-      let answer = yield* ask(offer.fieldsFor(toolChoice));
+      let answer = yield* askWithTools(toolChoice);
       // Ollama ignores the choice.
       if (toolChoice === 'none' && answer.message.tool_calls) answer = yield* ask(NO_TOOLS);
 
@@ -164,6 +185,16 @@ export class ToolLoop {
   }
 }
 
+const withServicesOff = (node: NodeRecord, serviceIds: string[] = []): NodeRecord =>
+  serviceIds.length
+    ? {
+        ...node,
+        bindings: node.bindings.map((binding) =>
+          serviceIds.includes(binding.serviceId) ? { ...binding, isActive: false } : binding,
+        ),
+      }
+    : node;
+
 async function* asTheyEnd<T>(promises: Promise<T>[]): AsyncIterable<T> {
   const waiting = new Map(
     promises.map((promise, index) => [index, promise.then((value) => ({ index, value }))]),
@@ -173,38 +204,6 @@ async function* asTheyEnd<T>(promises: Promise<T>[]): AsyncIterable<T> {
     waiting.delete(index);
     yield value;
   }
-}
-
-interface Round {
-  completion: JsonObject;
-  choice: JsonObject;
-}
-
-async function whole(provider: Provider, body: JsonObject, signal: AbortSignal): Promise<Round> {
-  const completion = await provider.json('/chat/completions', body, signal);
-  const choice = firstChoice(completion);
-  if (!choice) throw new Problem('provider_broke_off');
-  return { completion, choice };
-}
-
-async function* streamed(
-  provider: Provider,
-  body: JsonObject,
-  signal: AbortSignal,
-): AsyncGenerator<ChatEvent, Round> {
-  let completion: JsonObject = {};
-  let message = {};
-  let finishReason: unknown;
-  for await (const chunk of provider.stream(body, signal)) {
-    const { delta, finish_reason } = firstChoice(chunk) ?? {};
-    completion = { ...completion, ...chunk, usage: chunk.usage ?? completion.usage };
-    finishReason ||= finish_reason;
-    if (!isRecord(delta)) continue;
-    message = mergeDelta(message, delta);
-    yield { type: 'delta', chunk, delta };
-  }
-  finishReason ||= 'tool_calls' in message ? 'tool_calls' : 'stop';
-  return { completion, choice: { index: 0, message, finish_reason: finishReason } };
 }
 
 /** No arguments at all mean `{}`, unless the model was cut off before it could write them. */
@@ -218,19 +217,3 @@ function argumentsOf({ function: asked }: ToolCall, wasCut: boolean): JsonObject
 /** Some providers parse the arguments in the history that they are sent. */
 const withReadableArguments = (call: ToolCall): ToolCall =>
   argumentsOf(call, true) ? call : { ...call, function: { name: '', ...call.function, arguments: '{}' } };
-
-/** The message as a provider takes it back: its calls with ids, and without their place in a stream. */
-function tidy(given: unknown): Message {
-  const { tool_calls: calls, ...rest } = isRecord(given) ? given : ({} as JsonObject);
-  const toolCalls = (Array.isArray(calls) ? calls.filter(isRecord) : []).map(({ index, ...call }) => ({
-    type: 'function',
-    ...call,
-    id: typeof call.id === 'string' && call.id ? call.id : `call_${randomUUID()}`,
-  }));
-  return {
-    role: 'assistant',
-    ...rest,
-    content: rest.content ?? (toolCalls.length ? null : ''),
-    ...(toolCalls.length > 0 && { tool_calls: toolCalls }),
-  };
-}

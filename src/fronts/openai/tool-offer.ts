@@ -1,4 +1,5 @@
 import type { Tool } from '@modelcontextprotocol/client';
+import { uniq } from 'es-toolkit/array';
 import type { ToolCall } from '../../contracts/chat-messages.js';
 import { isRecord, type JsonObject } from '../../contracts/json.js';
 import type { Toolset } from '../../engine/toolset/entries.js';
@@ -26,32 +27,40 @@ function allowedBy(choice: unknown): unknown[] | undefined {
 /** The tools of one chat request: the caller's own, and those of the node that they leave room for. */
 export class ToolOffer {
   private readonly theirNames: Set<string | undefined>;
+  private readonly allowed?: unknown[];
   private readonly ours: Tool[];
 
   constructor(
     private readonly toolset: Toolset,
     private readonly theirs: FunctionTool[],
     choice: unknown,
-    offServiceIds: string[] = [],
   ) {
-    const allowed = allowedBy(choice);
+    this.allowed = allowedBy(choice);
     this.theirNames = new Set(theirs.map((tool) => tool.function?.name));
-    this.ours = toolset.tools.filter(({ name }) => {
-      const entry = toolset.routes.get(name);
-      const isOff = entry?.kind === 'service' && offServiceIds.includes(entry.serviceId);
-      const isAllowed = !allowed || allowed.includes(name) || allowed.includes(entry?.alias);
-      return isAllowed && !isOff && !this.theirNames.has(name) && !this.theirNames.has(entry?.alias ?? name);
-    });
+    // The caller may allow a tool that stands behind the search.
+    const candidates = this.allowed
+      ? uniq([...toolset.routes.values()].map(({ tool }) => tool))
+      : toolset.tools;
+    this.ours = candidates.filter(({ name }) => this.ownTool(name));
+  }
+
+  /** How many of the node's tools are listed. */
+  get ownCount(): number {
+    return this.ours.length;
   }
 
   isTheirs(call: ToolCall): boolean {
     return !call.function || this.theirNames.has(call.function.name);
   }
 
-  /** By its listed name or its alias. Under a choice that names a tool, there is no other. */
+  /** By its name or its alias, listed or not. Under a choice that names a tool, there is no other. */
   ownTool(name: string, choice?: unknown): Tool | undefined {
-    const tool = this.ours.find((each) => each === this.toolset.routes.get(name)?.tool);
-    return tool?.name === (this.chosenName(choice) ?? tool?.name) ? tool : undefined;
+    const entry = this.toolset.routes.get(name);
+    if (!entry) return undefined;
+    const names = [entry.tool.name, entry.alias ?? entry.tool.name];
+    const isAllowed = !this.allowed || names.some((each) => this.allowed?.includes(each));
+    const isChosen = (this.chosenName(choice) ?? entry.tool.name) === entry.tool.name;
+    return isAllowed && isChosen && !names.some((each) => this.theirNames.has(each)) ? entry.tool : undefined;
   }
 
   /**
@@ -59,9 +68,10 @@ export class ToolOffer {
    * @throws Problem
    */
   fieldsFor(choice: unknown): JsonObject {
-    const all: FunctionTool[] = [...this.theirs, ...this.ours.map(asFunction)];
-    if (all.length === 0) return NO_TOOLS;
     const name = this.chosenName(choice);
+    const ownChoice = name && this.ownTool(name);
+    const all: FunctionTool[] = [...this.theirs, ...(ownChoice ? [ownChoice] : this.ours).map(asFunction)];
+    if (all.length === 0) return NO_TOOLS;
     const chosen = all.filter((tool) => name && tool.function?.name === name);
     if (name && chosen.length === 0)
       throw new Problem(

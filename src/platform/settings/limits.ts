@@ -19,6 +19,10 @@ export const limits = {
   pendingApprovals: 5,
   pendingConfirmations: 200,
   chatRounds: 10,
+  /** OpenAI's limit. */
+  chatTools: 128,
+  /** Of a search for tools or in a result. What follows is ignored. */
+  queryCharacters: 500,
   backupBytes: 256 * MIB,
   /** How long calls in flight may hold up a restart, a handover or a shutdown. */
   graceMs: 30_000,

@@ -1,26 +1,7 @@
 import fc from 'fast-check';
-import { translator } from '../../../src/contracts/language.js';
-import { BUILT_INS } from '../../../src/engine/calls/built-ins/index.js';
-import { compileToolset } from '../../../src/engine/toolset/toolset.js';
 import { faultsInTools } from '../../../src/simulator/rules.js';
-import { tool } from '../../support/scripted-service.js';
+import { bound, compile } from '../../support/toolsets.js';
 
-const bound = (name, names, choices = {}): any => ({
-  service: {
-    id: name,
-    name,
-    isEnabled: true,
-    definition: {},
-    catalog: { prompts: [], resources: [], resourceTemplates: [], tools: names.map((each) => tool(each)) },
-  },
-  isActive: true,
-  tools: null,
-  overrides: {},
-  fixedNames: [],
-  rules: {},
-  ...choices,
-});
-const compile = (services) => compileToolset(services, 'voice', translator('en'), BUILT_INS);
 const offeredIn = ({ routes }) => [...routes.values()].filter(({ kind }) => kind === 'service');
 const namesOf = (services) => offeredIn(compile(services)).map((entry) => entry.tool.name);
 
@@ -97,9 +78,5 @@ test('a built-in is callable in its views, also where it is not listed, and cost
     ['a', 'continue_call'],
     true,
   ]);
-  expect(summary(compileToolset([bound('s', ['a'])], 'chat', translator('en'), BUILT_INS))).toEqual([
-    ['a'],
-    ['a'],
-    true,
-  ]);
+  expect(summary(compile([bound('s', ['a'])], undefined, { view: 'chat' }))).toEqual([['a'], ['a'], true]);
 });

@@ -1,5 +1,5 @@
 import type { Translate } from '../../../contracts/language.js';
-import type { BuiltInTool } from '../../toolset/entries.js';
+import type { BuiltInTool, Toolset } from '../../toolset/entries.js';
 import type { Call, CallOutcome, Continuation, PreparedCall } from '../call.js';
 import type { Approvals } from '../rules/approvals.js';
 import type { Confirmations } from '../rules/confirmations.js';
@@ -10,7 +10,14 @@ export interface BuiltIn extends BuiltInTool {
   run(call: PreparedCall, context: BuiltInContext): Promise<CallOutcome | Continuation>;
 }
 
+/** A built-in that only stands for another call, which takes every step in its place. */
+export interface Redirect extends BuiltInTool {
+  /** @returns the call that is meant, or this one with a refusal */
+  redirect(call: Call, t: Translate): Call;
+}
+
 export interface BuiltInContext {
+  toolset: Toolset;
   tickets: Tickets;
   confirmations: Confirmations;
   approvals: Approvals;

@@ -9,7 +9,7 @@ const name = 'continue_call';
 export const continueCall: BuiltIn = {
   name,
   reservedIn: 'voice',
-  isNeeded: (entries, view) => entries.some(({ rules }) => view === 'voice' || canGive(rules, 'approve')),
+  isNeeded: (entries, { view }) => entries.some(({ rules }) => view === 'voice' || canGive(rules, 'approve')),
 
   describe: (t) => ({
     description: t(

@@ -13,10 +13,13 @@ import {
 } from '../../../contracts/rules.js';
 import { wallClock } from '../../../platform/calendar.js';
 import { limits } from '../../../platform/settings/limits.js';
+import { clip } from '../../../platform/text.js';
 import { isAdapted } from '../../toolset/entries.js';
 import { fits, propertyOf } from '../../toolset/values.js';
-import { isEmpty, missingArguments } from '../arguments.js';
-import { type Call, type PreparedCall, shortNameOf } from '../call.js';
+import { isEmpty, missingArguments, unfitArguments } from '../arguments.js';
+import { type Call, type PreparedCall, roomFor, shortNameOf } from '../call.js';
+import { jsonBytes } from '../replies.js';
+import { fittingSignature } from '../signature.js';
 import { isOpen, sayNextOpening } from './hours.js';
 
 export interface CheckContext {
@@ -45,6 +48,20 @@ export const notRun = (call: Call, reasons: string[], t: Translate): string =>
     .join(t(' ', ''));
 
 const rulesOf = ({ tool }: PreparedCall): KeyedRule[] => (tool.kind === 'service' ? tool.rules : []);
+
+/** A model that has seen only a tool's name guesses its parameters, and a service may ignore a wrong guess in silence. */
+const hasFittingArguments: Check = (prepared, { t }) => {
+  const { call, tool, args } = prepared;
+  if (!call.isRedirected || call.consent) return [];
+  const missing = (tool.schema.required ?? []).filter((name) => !Object.hasOwn(args, name));
+  const wrong = clip([...missing, ...unfitArguments(prepared)].join(', '), 200);
+  if (!wrong) return [];
+  const lead = t(
+    `The call failed, and ${tool.tool.name} was not run. Missing, unknown or wrong: ${wrong}. Call it again as it is described: `,
+    `调用失败，${tool.tool.name} 没有执行。以下参数缺少、不存在或有误：${wrong}。请按它的说明重新调用：`,
+  );
+  return [{ verdict: 'refuse', text: lead + fittingSignature(tool.tool, roomFor(call) - jsonBytes(lead)) }];
+};
 
 const hasRequiredArguments: Check = ({ call, tool, args }, { t }) => {
   const missing = isAdapted(call.view) ? missingArguments(args, tool.schema).join(', ') : '';
@@ -120,6 +137,7 @@ const hasAccess: Check = (prepared) =>
 
 /** Made for every call on every front. */
 const CHECKS = [
+  hasFittingArguments,
   hasRequiredArguments,
   isWithinCallLimit,
   isWhatWasAgreed,

@@ -7,6 +7,7 @@ import { type Held, HELD_META } from '../../../contracts/rules.js';
 import { MASK, maskNamedValue } from '../../../platform/secrets/masking.js';
 import { type Redact, redactDeep } from '../../../platform/secrets/redaction.js';
 import type { Sealer } from '../../../platform/secrets/sealer.js';
+import { clip } from '../../../platform/text.js';
 import {
   type Call,
   type CallOutcome,
@@ -85,9 +86,8 @@ export function shownArguments({ call, args }: PreparedCall, redact: Redact): Js
 
 /** Arguments as a person can be told them. */
 export function sayArguments(args: JsonObject, t: Translate): string {
-  const said = Object.entries(args).map(([name, value]) => {
-    const text = `${name}: ${textOf(value)}`.replace(/\s+/g, ' ');
-    return text.length > SAID_CHARACTERS ? `${text.slice(0, SAID_CHARACTERS).toWellFormed()}…` : text;
-  });
+  const said = Object.entries(args).map(([name, value]) =>
+    clip(`${name}: ${textOf(value)}`.replace(/\s+/g, ' '), SAID_CHARACTERS),
+  );
   return said.join(t(', ', '，')) || t('no arguments', '无参数');
 }

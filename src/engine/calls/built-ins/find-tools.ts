@@ -1,0 +1,88 @@
+import { rangeRight } from 'es-toolkit/math';
+import { textOf } from '../../../contracts/json.js';
+import type { Translate } from '../../../contracts/language.js';
+import { nearestNames } from '../../../contracts/nearest.js';
+import type { ServiceEntry, Toolset } from '../../toolset/entries.js';
+import { searchTools } from '../../toolset/search.js';
+import { type Call, roomFor } from '../call.js';
+import { jsonBytes } from '../replies.js';
+import { fittingSignature, GOOD_DETAILS, signatureOf } from '../signature.js';
+import type { BuiltIn } from './built-in.js';
+
+const MOST_DESCRIBED = 5;
+const MOST_FOUND = 20;
+
+/** Searches the tools of a node whose list has no room for them all. */
+export const findTools: BuiltIn = {
+  name: 'find_tools',
+  isNeeded: (_, { isFolded }) => isFolded,
+
+  describe: (t, { builtInNames, directory }) => ({
+    description:
+      t(
+        `Finds more tools, and gives their parameters. Try it before you say that something cannot be done, then run one with ${builtInNames.use_tool}. The tools, by service:`,
+        `查找更多工具及其参数。在回答做不到之前先用它查找，再用 ${builtInNames.use_tool} 执行。各服务的工具：`,
+      ) + directory,
+    inputSchema: {
+      type: 'object',
+      properties: {
+        query: {
+          type: 'string',
+          description: t('Names of tools, or words for the task.', '工具名称，或描述任务的词语。'),
+        },
+      },
+      required: ['query'],
+    },
+  }),
+
+  run({ call, args }, { toolset, t }) {
+    const { text } = answerSearch(toolset, textOf(args.query), call, t);
+    return Promise.resolve({ status: 'ok', isOurText: true, result: { content: [{ type: 'text', text }] } });
+  },
+};
+
+/** What is found, and the one reply that says so: the best few with their parameters, and the next ones by name. */
+export function answerSearch(
+  toolset: Toolset,
+  query: string,
+  call: Pick<Call, 'node' | 'frameId'>,
+  t: Translate,
+): { found: ServiceEntry[]; text: string } {
+  const found = searchTools(toolset, query).slice(0, MOST_FOUND);
+  const tools = found.map(({ tool }) => tool);
+  const [best] = tools;
+  if (!best) return { found, text: nothingFound(toolset, query, t) };
+
+  const { find_tools: find = findTools.name, use_tool: use = 'use_tool' } = toolset.builtInNames;
+  const room = roomFor(call);
+  function write(signatures: string[]): string {
+    const lead = t(`Run one with ${use}:`, `用 ${use} 执行其中之一：`);
+    const more = t(
+      `More, whose parameters ${find} gives by name: `,
+      `其他工具（把名称传给 ${find} 可得到参数）：`,
+    );
+    const names = tools.slice(signatures.length).map(({ name }) => name);
+    // The names take at most a quarter of a small reply.
+    while (jsonBytes(names.join(', ')) > room / 4) names.pop();
+    return [lead, ...signatures, ...(names.length ? [more + names.join(', ')] : [])].join('\n');
+  }
+  const text =
+    rangeRight(1, Math.min(tools.length, MOST_DESCRIBED) + 1)
+      .flatMap((count) =>
+        GOOD_DETAILS.map((detail) => write(tools.slice(0, count).map((tool) => signatureOf(tool, detail)))),
+      )
+      .find((each) => jsonBytes(each) <= room) ??
+    write([fittingSignature(best, room - jsonBytes(write([''])))]);
+  return { found, text };
+}
+
+function nothingFound({ offered }: Toolset, query: string, t: Translate): string {
+  const names = offered.map(({ tool }) => tool.name);
+  const nearest = nearestNames(query, names, 3).join(', ');
+  return (
+    t(
+      'No tool matches. Try other words, in English or in Chinese, or a name from the directory.',
+      '没有匹配的工具。请换用其他中文或英文词语，或目录中的名称。',
+    ) + (nearest && t(` The nearest names: ${nearest}`, `最接近的名称：${nearest}`))
+  );
+}

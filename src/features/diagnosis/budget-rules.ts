@@ -1,0 +1,40 @@
+import type { Translate } from '../../contracts/language.js';
+import { dialectOf } from '../../engine/state/records.js';
+import type { Evidence } from './evidence.js';
+import { type Finding, finding, selectFewer, some } from './findings.js';
+
+export function* ofBudget({ node, toolset, tokenBudget }: Evidence, t: Translate): Iterable<Finding> {
+  const { tokens, tools, offered, routes } = toolset;
+  if (tokens > tokenBudget) {
+    const canFit = dialectOf(node) !== 'standard';
+    const fit = t(
+      'Fit the list to the budget: the model then finds the other tools by a search. Or select fewer.',
+      '可以让列表适应预算，其余工具由模型通过搜索找到；也可以少选一些工具。',
+    );
+    const evidence = t(
+      `The list takes about ${tokens} tokens, past the budget of ${tokenBudget}.`,
+      `工具列表约占 ${tokens} 个 token，超过了 ${tokenBudget} 的预算。`,
+    );
+    yield finding('too_many_tools', 'warning', evidence, canFit ? fit : selectFewer(t));
+  }
+
+  const listed = new Set(tools.map(({ name }) => name));
+  const behind = offered.filter(({ tool }) => !listed.has(tool.name));
+  const builtIns = [...routes.values()].filter(
+    (entry) =>
+      entry.kind === 'built-in' && entry.builtIn.isNeeded(offered, { view: 'voice', isFolded: true }),
+  );
+  const crowdedOut = (behind.length ? [...builtIns, ...behind.filter(({ isPinned }) => isPinned)] : [])
+    .map(({ tool }) => tool.name)
+    .filter((name) => !listed.has(name));
+  if (crowdedOut.length)
+    yield finding(
+      'budget_too_small',
+      'warning',
+      t(
+        `These are pinned or built in, but the budget of ${tokenBudget} tokens has no room to list them: `,
+        `这些工具已置顶或是内置的，但 ${tokenBudget} 个 token 的预算放不下：`,
+      ) + some(crowdedOut),
+      t('Pin fewer tools, or raise the budget in Settings.', '请少置顶一些工具，或在“设置”里提高预算。'),
+    );
+}
