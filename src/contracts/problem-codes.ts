@@ -67,6 +67,10 @@ export const problemCodes = {
     'No tools of this service are known, so the rule for {{name}} cannot be checked. Get the service working, and save again.',
   ],
   rule_unfit: [400, 'The rule for {{name}} cannot be applied. {{reason}}'],
+  select_invalid: [
+    400,
+    'The selection for {{name}} is not valid JMESPath ({{reason}}). Correct it. A key in Chinese, or with a space or a dash, needs double quotes.',
+  ],
   tool_withheld: [400, '{{name}} is withheld, because a rule does not fit it. {{reason}}'],
   bounds_contradict: [
     400,

@@ -33,6 +33,8 @@ export const chineseProblems: Record<ProblemCode, string> = {
   rule_tool_unknown: '该服务没有 {{name}} 这个工具，无法为它设置规则。最接近的是 {{nearest}}。',
   rule_without_catalog: '还没有获取到该服务的工具，无法检查 {{name}} 的规则。请先让服务正常运行，再保存。',
   rule_unfit: '{{name}} 的规则无法应用。{{reasonZh}}',
+  select_invalid:
+    '{{name}} 的筛选表达式不是有效的 JMESPath（{{reason}}），请更正。中文或含空格、连字符的键要加双引号。',
   tool_withheld: '{{name}} 暂不提供，因为有规则不适用于它。{{reasonZh}}',
   bounds_contradict:
     '对于 {{name}} 的 {{parameter}}，它自己的规则、全部工具的规则和固定参数互相矛盾。请修改其中之一。',

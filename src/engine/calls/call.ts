@@ -64,9 +64,11 @@ export const isForService = (prepared: PreparedCall): prepared is ServiceCall =>
 export interface CallOutcome {
   status: CallRecord['outcome'];
   result: CallToolResult;
+  /** What a model gets in place of the result, where the tool's `select` has picked from it. */
+  selected?: CallToolResult;
   /** Whether the result's text is wholly the gateway's own. */
   isOurText?: boolean;
-  /** What the log says in place of that text, where the caller must not be told. */
+  /** What the log says in place of that text, where the caller must not be told. Or why a `select` was not applied. */
   cause?: string;
   /** Set where an MCP client is due a JSON-RPC error in place of the result. */
   rpcError?: RpcError;
@@ -86,6 +88,8 @@ export interface Continuation {
   status: 'continued';
   speech: Speech | Promise<Speech>;
   ticketId?: string;
+  /** Asks for only the items that match. */
+  find?: string;
   /** Set if it repeats the earlier call, and does not name its ticket. */
   isRepeat?: boolean;
 }
@@ -97,6 +101,8 @@ export type Adaptation = CallRecord['adaptations'][number];
 export interface Reply extends Pick<CallOutcome, 'rpcError'> {
   result: CallToolResult;
   adaptations: Adaptation[];
+  /** Set where the result is a selection: the whole, which an App needs. */
+  whole?: CallToolResult;
   /** Also where the result lacks the flag, as on a relay. */
   isError?: boolean;
   /** Whether the call waits for a person. */

@@ -85,8 +85,9 @@ export class Calls {
     const startedAt = performance.now();
     const { t } = this.preferences;
     const outcome = await this.forward(call, t).catch((error) => internalFailure(error, t));
-    this.record({ call, outcome, reply: { result: outcome.result, adaptations: [] }, startedAt });
-    return outcome;
+    const { selected: result = outcome.result } = outcome;
+    this.record({ call, outcome, reply: { result, adaptations: [] }, startedAt });
+    return { ...outcome, result };
   }
 
   /** What the rules would do with a call now. It runs nothing, asks nobody and counts nothing. */

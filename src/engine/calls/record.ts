@@ -39,6 +39,8 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
   if (route && route.tool !== call.name) adaptations.push('renamed');
   if (sent && sent !== given) adaptations.push('arguments');
 
+  // A service's own words may repeat what was said at home.
+  const causeOfFailure = storeBodies || outcome.isOurText ? (outcome.cause ?? said) : undefined;
   const durationMs = Math.round(performance.now() - startedAt);
 
   return {
@@ -52,11 +54,7 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
     outcome: status,
     durationMs,
     adaptations,
-    // A service's own words may repeat what was said at home.
-    cause:
-      !isFailure(status) || (!storeBodies && !outcome.isOurText)
-        ? null
-        : words(outcome.cause ?? said, CAUSE_CHARACTERS),
+    cause: words(isFailure(status) ? causeOfFailure : outcome.cause, CAUSE_CHARACTERS),
     arguments: body(call.arguments),
     result: body(result),
     sentArguments: sent === given ? null : body(route?.arguments),

@@ -2,9 +2,11 @@ import { type CallToolResult, INVALID_PARAMS } from '@modelcontextprotocol/clien
 import { isRecord, type JsonObject, withoutNulls } from '../../contracts/json.js';
 import { sayFault, type Translate } from '../../contracts/language.js';
 import type { ServiceRecord } from '../state/records.js';
+import { isAdapted } from '../toolset/entries.js';
 import type { ServiceClient } from '../upstream/driver.js';
 import { ServiceError, ServiceFailure } from '../upstream/failure.js';
-import { type CallOutcome, failure, roomFor, type ServiceCall } from './call.js';
+import { applySelect } from './answers/select.js';
+import { type CallOutcome, failure, isSpoken, roomFor, type ServiceCall } from './call.js';
 import { fittingSignature } from './signature.js';
 
 /** Takes a call to the service that owns its tool, and brings back the result or the reason why there is none. */
@@ -14,8 +16,20 @@ export async function runAtService(
   t: Translate,
 ): Promise<CallOutcome> {
   const outcome = await send(prepared, client, t);
+  if (outcome.status === 'ok') return withSelection(outcome, prepared, t);
   const mayBeArguments = outcome.status === 'error' || outcome.rpcError?.code === INVALID_PARAMS;
   return prepared.call.isRedirected && mayBeArguments ? withSignature(outcome, prepared, t) : outcome;
+}
+
+/** For voice and chat. Where the expression gives nothing, the model gets the whole result. */
+function withSelection(outcome: CallOutcome, { call, tool }: ServiceCall, t: Translate): CallOutcome {
+  const select = tool.binding.overrides[tool.original.name]?.select;
+  const isForModel = call.front === 'api' ? call.view === 'chat' || isSpoken(call) : isAdapted(call.view);
+  if (!select || !isForModel || outcome.result.resultType === 'input_required') return outcome;
+  const selected = applySelect(outcome.result, select, t);
+  return typeof selected === 'string'
+    ? { ...outcome, adaptations: ['select_failed'], cause: selected }
+    : { ...outcome, adaptations: ['selected'], selected };
 }
 
 /** For a model that may have guessed the parameters. */

@@ -19,10 +19,21 @@ export const randomTicket = (length: number): string =>
 export const ticketIn = (given: unknown): string =>
   /(\w+)\W*$/.exec(textOf(given).slice(-40).toLowerCase())?.[1] ?? '';
 
-/** What the model is to be told, or what is left of it. */
+/** What the model is to be told. */
 export interface Speech {
   text: string;
   isError: boolean;
+  /** Set once it has been told a part. */
+  cursor?: Cursor;
+}
+
+export interface Cursor {
+  /** The size of item that the text was divided for. */
+  itemBytes: number;
+  /** How many items have been told. */
+  from: number;
+  /** Set where only the items that match it count. */
+  find?: string;
 }
 
 interface Ticket {

@@ -3,10 +3,20 @@ import type { Translate } from '../../contracts/language.js';
 import type { Clock } from '../../platform/time.js';
 import { isFailure } from '../state/call-record.js';
 import { dialectOf } from '../state/records.js';
-import { cutHereText, stillRunningText } from './built-ins/continue-call.js';
-import { type Call, type CallOutcome, type Continuation, isSpoken, type Reply, roomFor } from './call.js';
+import { nextPart } from './answers/parts.js';
+import { shrink } from './answers/shrink.js';
+import { stillRunningText } from './built-ins/continue-call.js';
+import {
+  type Adaptation,
+  type Call,
+  type CallOutcome,
+  type Continuation,
+  isSpoken,
+  type Reply,
+  roomFor,
+} from './call.js';
 import { LateCalls } from './late-calls.js';
-import { fittingStart, jsonBytes, looksLikeCommand, textOfResult } from './replies.js';
+import { isWithinBytes, looksLikeCommand, textOfResult } from './replies.js';
 import { type Speech, Tickets } from './tickets.js';
 
 const NOT_RUN = new Set(['continued', 'refused', 'held']);
@@ -53,34 +63,51 @@ export class Voice {
     if (ran.status === 'continued') return this.resume(call, ran, t);
     const reply: Reply = isSpoken(call)
       ? this.fit(call, await speechOf(ran, t), t)
-      : { result: ran.result, rpcError: ran.rpcError, adaptations: [] };
+      : {
+          result: ran.selected ?? ran.result,
+          whole: ran.selected && ran.result,
+          rpcError: ran.rpcError,
+          adaptations: [],
+        };
     return ran.status === 'held' ? { ...reply, isHeld: true } : reply;
   }
 
   private async resume(call: Call, continuation: Continuation, t: Translate): Promise<Reply> {
-    const { ticketId = '', isRepeat } = continuation;
+    const { ticketId = '', isRepeat, find } = continuation;
     const speech = await within(call.node.deadlineMs, Promise.resolve(continuation.speech));
     if (call.isCallerGone?.()) return stillRunning(ticketId, t);
     if (speech) this.lateCalls.forget(call.node.id, ticketId);
-    // The rest of a long result stays under the ticket that was named. A repeat gets a new one, since another caller may be reading that.
-    const reply = speech ? this.fit(call, speech, t, isRepeat ? '' : ticketId) : stillRunning(ticketId, t);
+    // The rest of a long result stays under the ticket that was named. A repeat gets a new one, since another caller may be
+    // reading that, and so does a search, after which the caller may read on.
+    const reply = speech
+      ? this.fit(call, speech, t, isRepeat || find ? '' : ticketId, find)
+      : stillRunning(ticketId, t);
     return isRepeat ? { ...reply, adaptations: [...reply.adaptations, 'joined'] } : reply;
   }
 
   /** What does not fit stays under the given ticket, or under a new one. */
-  private fit(call: Call, speech: Speech, t: Translate, ticketId?: string): Reply {
-    const { node } = call;
-    const { isError } = speech;
+  private fit(call: Call, speech: Speech, t: Translate, ticketId?: string, find?: string): Reply {
+    const { isError, cursor } = speech;
     const room = roomFor(call);
-    const text = looksLikeCommand(speech.text) ? t('Result: ', '结果：') + speech.text : speech.text;
-    if (text.length <= room && jsonBytes(text) <= room)
-      return { result: resultOf(call, { text, isError }), adaptations: [], isError };
+    const reply = (text: string, adaptations: Adaptation[]): Reply => ({
+      result: resultOf(call, { text, isError }),
+      adaptations,
+      isError,
+    });
 
-    const id = ticketId || this.tickets.newId(node.id);
-    const footer = cutHereText(id, t);
-    const part = fittingStart(text, room - jsonBytes(footer));
-    this.tickets.put(node.id, id, { text: text.slice(part.length), isError: false });
-    return { result: resultOf(call, { text: part + footer, isError }), adaptations: ['cut'], isError };
+    let { text } = speech;
+    const adaptations: Adaptation[] = [];
+    if (!cursor) {
+      const whole = looksLikeCommand(text) ? t('Result: ', '结果：') + text : text;
+      if (isWithinBytes(whole, room)) return reply(whole, []);
+      text = shrink(whole);
+      if (text !== whole) adaptations.push('shrunk');
+      if (isWithinBytes(text, room)) return reply(text, adaptations);
+    }
+    const id = ticketId || this.tickets.newId(call.node.id);
+    const { text: part, rest } = nextPart({ text, cursor }, { room, ticketId: id, find }, t);
+    if (rest) this.tickets.put(call.node.id, id, { ...rest, isError: false });
+    return reply(part, rest ? [...adaptations, 'cut'] : adaptations);
   }
 
   private hold(call: Call, running: Promise<Speech>): string {
@@ -101,7 +128,8 @@ async function asEarlierResult(held: Speech | Promise<Speech> | undefined, t: Tr
   );
   if (!speech)
     return { text: lead + t('Its result is no longer held.', '它的结果已不再保留。'), isError: false };
-  return { ...speech, text: lead + t("The earlier call's result: ", '之前那次调用的结果：') + speech.text };
+  const text = lead + t("The earlier call's result: ", '之前那次调用的结果：') + speech.text;
+  return { text, isError: speech.isError };
 }
 
 const stillRunning = (ticketId: string, t: Translate): Reply => ({
@@ -120,7 +148,7 @@ const within = <T>(ms: number, work: Promise<T>): Promise<T | undefined> =>
 function speechOf(ran: CallOutcome | Continuation, t: Translate): Speech | Promise<Speech> {
   if (ran.status === 'continued') return ran.speech;
   const prefix = ran.status === 'error' ? t('The tool failed: ', '工具执行失败：') : '';
-  return { text: prefix + textOfResult(ran.result, t), isError: isFailure(ran.status) };
+  return { text: prefix + textOfResult(ran.selected ?? ran.result, t), isError: isFailure(ran.status) };
 }
 
 /** With `isError`, a relay throws the text away and speaks a stock phrase. */

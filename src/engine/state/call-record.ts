@@ -16,7 +16,19 @@ export const callRecordSchema = z.object({
     ),
   durationMs: z.int(),
   adaptations: z
-    .array(z.enum(['renamed', 'arguments', 'cut', 'ticket', 'joined', 'undelivered']))
+    .array(
+      z.enum([
+        'renamed',
+        'arguments',
+        'selected',
+        'select_failed',
+        'shrunk',
+        'cut',
+        'ticket',
+        'joined',
+        'undelivered',
+      ]),
+    )
     .describe('`undelivered` means that the socket had closed before the reply.'),
   cause: z.string().nullable(),
   arguments: z.string().nullable().describe('JSON, unless it is clipped.'),

@@ -53,7 +53,7 @@ export interface BindingRecord {
   /** The service's own names of the selected tools, or null for all. */
   tools: string[] | null;
   fixedArguments: JsonObject;
-  overrides: Record<string, { name?: string; description?: string; isPinned?: boolean }>;
+  overrides: Record<string, { name?: string; description?: string; isPinned?: boolean; select?: string }>;
   rules: Rules;
   /** The tools that someone has looked at, each with its parameters that `*` bounded then. Null while there are no rules. */
   reviews: { tool: string; bounded: string[] }[] | null;

@@ -68,6 +68,19 @@ export class ActivityRepository {
     return rows[0];
   }
 
+  /** The tools whose `select` was not applied when they last ran, among the node's recent calls. */
+  async failedSelects(nodeId: string): Promise<Pick<CallRecord, 'serviceId' | 'tool' | 'cause'>[]> {
+    const { rows } = await this.database.pool.query<CallRecord>(
+      `SELECT * FROM (
+         SELECT DISTINCT ON ("serviceId", tool) *
+         FROM (SELECT id, "serviceId", tool, cause, adaptations FROM calls WHERE "nodeId" = $1 ORDER BY id DESC LIMIT 500) recent
+         WHERE adaptations && '{selected,select_failed}' ORDER BY "serviceId", tool, id DESC
+       ) latest WHERE 'select_failed' = ANY (adaptations)`,
+      [nodeId],
+    );
+    return rows;
+  }
+
   /** The figures of each step that has calls, by the index of its start. */
   async series(starts: Date[]): Promise<Map<number, Figures>> {
     const { rows } = await this.database.pool.query<Figures & { step: number }>(

@@ -6,10 +6,17 @@ import { expectedField } from '../../platform/http/expected.js';
 import { limits } from '../../platform/settings/limits.js';
 import { newServiceSchema, serviceSchema } from '../services/services.dto.js';
 
+export const selectSchema = z
+  .string()
+  .trim()
+  .max(limits.selectCharacters)
+  .describe('A JMESPath expression that picks from a JSON result, for voice and chat.');
+
 const overrideSchema = z.object({
   name: nameSchema.optional(),
   description: descriptionSchema.optional(),
   isPinned: z.boolean().optional().describe('It goes first into a list that has no room for all tools.'),
+  select: selectSchema.optional(),
 });
 
 const choicesSchema = z.object({

@@ -16,7 +16,7 @@ import { ServicesService, unusedFieldWarnings } from '../services/services.servi
 import type { BindingDto, BindingEditDto, NewBindingDto } from './bindings.dto.js';
 import { type BindingChoices, BindingsRepository } from './bindings.repository.js';
 import { unmetNeeds } from './rule-needs.js';
-import { assertRulesFit, NO_CHOICES, reviewsAfter, warningsFor } from './vet-choices.js';
+import { assertRulesFit, assertSelectsParse, NO_CHOICES, reviewsAfter, warningsFor } from './vet-choices.js';
 
 @Injectable()
 export class BindingsService {
@@ -46,6 +46,7 @@ export class BindingsService {
       throw new Problem('already_bound', { name }, 'serviceId');
     const catalog = this.catalogOf(id);
     try {
+      assertSelectsParse(choices);
       assertRulesFit(NO_CHOICES, { ...NO_CHOICES, ...choices }, catalog);
     } catch (error) {
       if (service) await this.services.delete(principal, id);
@@ -74,6 +75,7 @@ export class BindingsService {
       const before = await this.find(principal, nodeId, id);
       const catalog = this.catalogOf(before.serviceId);
       assertUnchanged({ ...before, reviewedTools: reviewedToolsOf(before, catalog) }, expected);
+      assertSelectsParse(edit);
       assertRulesFit(before, { ...before, ...edit }, catalog);
       await this.repository.update(nodeId, id, {
         ...edit,

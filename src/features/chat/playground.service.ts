@@ -140,7 +140,7 @@ const requestOf = (
 function shownOf(event: ChatEvent, signal: AbortSignal): Shown | undefined {
   if (event.type === 'result') {
     // A relay's reply carries no flag.
-    const { result, isError = result.isError, adaptations, isHeld } = event.reply;
+    const { whole: result = event.reply.result, isError = result.isError, adaptations, isHeld } = event.reply;
     if (isHeld) return { result, ms: event.ms, callState: 'held' };
     const callState = adaptations.includes('ticket')
       ? 'ticket'

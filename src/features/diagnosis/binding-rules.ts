@@ -74,3 +74,29 @@ function* ofFixedArguments({ binding, service }: Served, entries: Entries, t: Tr
       );
   }
 }
+
+export function* ofSelects({ bound, toolset, failedSelects }: Evidence, t: Translate): Iterable<Finding> {
+  for (const { serviceId, tool: name, cause } of failedSelects) {
+    const binding = bound.find(({ service }) => service.id === serviceId)?.binding;
+    // Chat knows a tool by its service's name where voice has had to change that.
+    const entry = toolset.offered.find(
+      (each) => each.serviceId === serviceId && [each.tool.name, each.original.name].includes(name),
+    );
+    if (!entry || !binding?.overrides[entry.original.name]?.select) continue;
+    yield {
+      ...finding(
+        'select_failed',
+        'warning',
+        t(
+          `At the last call to ${name}, its selection was not applied, so the model got the whole result. ${cause}`,
+          `上次调用 ${name} 时，结果筛选没有生效，模型收到的是完整结果。${cause}`,
+        ),
+        t(
+          'Try the tool, and choose "Shorten the answer". This goes away at the next call that the selection fits.',
+          '请试用该工具，再选择“精简回答”。下次筛选生效后，这条提示会消失。',
+        ),
+      ),
+      tool: entry.tool.name,
+    };
+  }
+}

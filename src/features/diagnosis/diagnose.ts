@@ -1,5 +1,5 @@
 import type { Translate } from '../../contracts/language.js';
-import { ofBindings } from './binding-rules.js';
+import { ofBindings, ofSelects } from './binding-rules.js';
 import { ofBudget } from './budget-rules.js';
 import { ofAddress, ofConnection, ofTraffic } from './endpoint-rules.js';
 import type { Evidence } from './evidence.js';
@@ -10,6 +10,6 @@ const SEVERITIES = ['error', 'warning', 'info'];
 
 /** Says what keeps a node from working, worst first and facts before guesses. It reads what was stored, and contacts nothing. */
 export const diagnose = (evidence: Evidence, t: Translate): Finding[] =>
-  [ofAddress, ofConnection, ofServices, ofBindings, ofReservedNames, ofBudget, ofTools, ofTraffic]
+  [ofAddress, ofConnection, ofServices, ofBindings, ofSelects, ofReservedNames, ofBudget, ofTools, ofTraffic]
     .flatMap((rules) => [...rules(evidence, t)])
     .toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));

@@ -28,11 +28,15 @@ export class DiagnosisService {
     const node = await this.nodes.find(principal, id);
     const status = this.statuses.of(id);
     const wasCalledLately = Date.now() - Number(status.lastCalledAt) < HOUR_MS;
+    const hasSelect = node.bindings.some(({ overrides }) =>
+      Object.values(overrides).some(({ select }) => select),
+    );
     const evidence = {
       node,
       status,
       bound: this.registry.servedBindings(node),
       lastCall: wasCalledLately ? await this.activity.lastEndpointCall(id) : undefined,
+      failedSelects: hasSelect ? await this.activity.failedSelects(id) : [],
       toolset: this.toolsets.of(node),
       tokenBudget: this.preferences.current.tokenBudget,
       isInContainer: this.settings.isInContainer,

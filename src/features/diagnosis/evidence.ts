@@ -11,6 +11,7 @@ export interface Evidence {
   toolset: Toolset;
   /** From its endpoint, if one came lately. */
   lastCall?: Pick<CallRecord, 'tool' | 'outcome' | 'cause'>;
+  failedSelects: Pick<CallRecord, 'serviceId' | 'tool' | 'cause'>[];
   tokenBudget: number;
   isInContainer: boolean;
   now: number;

@@ -32,6 +32,7 @@ export const findingSchema = z
       'tools_held_back',
       'rule_unfit',
       'rule_without_tool',
+      'select_failed',
       'no_calls',
       'last_call_failed',
     ]),
@@ -39,6 +40,7 @@ export const findingSchema = z
     evidence: z.string(),
     remedy: z.string(),
     bindingId: z.string().optional().describe('Set where the remedy is an edit of this binding.'),
+    tool: z.string().optional().describe('Set where the remedy starts with trying this tool.'),
   })
   .meta({ id: 'Finding' });
 

@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import { LANGUAGES } from '../../contracts/language.js';
 import { VERDICTS } from '../../contracts/rules.js';
 import { keyedRuleSchema } from '../../engine/state/rule-schema.js';
 import { LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
 import { limits } from '../../platform/settings/limits.js';
+import { selectSchema } from '../bindings/bindings.dto.js';
 import { toolSchema } from '../services/services.dto.js';
 
 const anyObject = z.record(z.string(), z.unknown());
@@ -45,6 +47,10 @@ export const toolListSchema = z
           tokens: z.int(),
           isListed: z.boolean().describe('One that is neither listed nor left out stands behind the search.'),
           isPinned: z.boolean(),
+          summary: z
+            .string()
+            .optional()
+            .describe('The start of the description of a tool that is behind the search.'),
           leftOut: z.enum(LEFT_OUT_REASONS).optional(),
         }),
       )
@@ -78,6 +84,27 @@ export const rulingSchema = z
   })
   .meta({ id: 'Ruling' });
 
+export const selectTrialSchema = z.strictObject({
+  result: callResultSchema,
+  select: selectSchema.default(''),
+  language: z.enum(LANGUAGES).default('en'),
+});
+
+export const selectionSchema = z
+  .object({
+    source: z
+      .unknown()
+      .optional()
+      .describe('The JSON that the expression sees. Absent if the result holds none.'),
+    text: z.string().describe('What the model would get, before it is fitted to a reply.'),
+    bytesBefore: z.int(),
+    bytesAfter: z.int(),
+    problem: z.string().optional().describe('Why the model would get the whole result.'),
+  })
+  .meta({ id: 'Selection' });
+
+export type SelectTrialDto = z.infer<typeof selectTrialSchema>;
+export type SelectionDto = z.infer<typeof selectionSchema>;
 export type RulingDto = z.infer<typeof rulingSchema>;
 export type ToolListDto = z.infer<typeof toolListSchema>;
 export type CallDto = z.infer<typeof callSchema>;

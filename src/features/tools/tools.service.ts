@@ -1,22 +1,31 @@
+import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
+import { translator } from '../../contracts/language.js';
+import { applySelect, sourcesIn } from '../../engine/calls/answers/select.js';
 import { answerSearch } from '../../engine/calls/built-ins/find-tools.js';
 import type { Call } from '../../engine/calls/call.js';
 import { Calls } from '../../engine/calls/calls.js';
+import { textOfResult } from '../../engine/calls/replies.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Registry } from '../../engine/state/registry.js';
 import { appUriOf } from '../../engine/toolset/apps.js';
 import { endpointViewOf, Toolsets } from '../../engine/toolset/toolsets.js';
 import { asFunction } from '../../fronts/openai/tool-offer.js';
 import { hasPermission, type Principal } from '../../platform/http/principal.js';
+import { clip } from '../../platform/text.js';
 import type {
   CallDto,
   CallQuery,
   CallResultDto,
   FormatQuery,
   RulingDto,
+  SelectionDto,
+  SelectTrialDto,
   ToolListDto,
   ToolQuery,
 } from './tools.dto.js';
+
+const SUMMARY_CHARACTERS = 160;
 
 @Injectable()
 export class ToolsService {
@@ -43,6 +52,8 @@ export class ToolsService {
         tokens: entry.tokens,
         isListed: listed.has(tool),
         isPinned: entry.isPinned,
+        summary:
+          entry.leftOut || listed.has(tool) ? undefined : clip(tool.description ?? '', SUMMARY_CHARACTERS),
         leftOut: entry.leftOut,
         appUri: appUriOf(original),
         isReadOnly: original.annotations?.readOnlyHint === true || undefined,
@@ -74,6 +85,25 @@ export class ToolsService {
       this.callOf(principal, nodeId, body, query),
     );
     return { verdict, arguments: args, rule, reason: verdict === 'refuse' ? text : undefined };
+  }
+
+  trySelect(
+    principal: Principal,
+    nodeId: string,
+    { result: given, select, language }: SelectTrialDto,
+  ): SelectionDto {
+    this.registry.visibleNode(principal, nodeId);
+    const result = given as CallToolResult;
+    const selected = select ? applySelect(result, select, translator(language)) : result;
+    const whole = textOfResult(result, this.preferences.t);
+    const text = typeof selected === 'string' ? whole : textOfResult(selected, this.preferences.t);
+    return {
+      source: sourcesIn(result)[0]?.value,
+      text,
+      bytesBefore: Buffer.byteLength(whole),
+      bytesAfter: Buffer.byteLength(text),
+      problem: typeof selected === 'string' ? selected : undefined,
+    };
   }
 
   private callOf(principal: Principal, nodeId: string, body: CallDto, { format }: FormatQuery): Call {

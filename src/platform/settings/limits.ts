@@ -18,6 +18,14 @@ export const limits = {
   /** For each node. */
   pendingApprovals: 5,
   pendingConfirmations: 200,
+  /** A longer result is not made smaller, and nothing is selected from it. */
+  shrunkCharacters: 4_000_000,
+  /** A longer one is not cut between its items, or searched. */
+  itemizedCharacters: 1_000_000,
+  /** For making a result smaller, and for a `select`. */
+  shrinkMs: 1000,
+  selectMs: 250,
+  selectCharacters: 4000,
   chatRounds: 10,
   /** OpenAI's limit. */
   chatTools: 128,

@@ -11,7 +11,11 @@ const estimate = (each) => {
   return Math.ceil(ascii / 4) + json.length - ascii;
 };
 
-const text = fc.string({ unit: fc.constantFrom(...'ab _"\\\n灯光😀'), maxLength: 150, size: 'max' });
+const text = fc.string({
+  unit: fc.constantFrom(...Array.from('ab _"\\\n灯光😀')),
+  maxLength: 150,
+  size: 'max',
+});
 const services = fc
   .array(
     fc.record({

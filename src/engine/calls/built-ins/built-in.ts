@@ -26,10 +26,14 @@ export interface BuiltInContext {
   t: Translate;
 }
 
-export const ticketSchema = (t: Translate): ReturnType<BuiltIn['describe']>['inputSchema'] => ({
+export const ticketSchema = (
+  t: Translate,
+  optional = {},
+): ReturnType<BuiltIn['describe']>['inputSchema'] => ({
   type: 'object',
   properties: {
     ticket: { type: 'string', description: t('The id after the word "ticket".', '“ticket”后面的编号。') },
+    ...optional,
   },
   required: ['ticket'],
 });

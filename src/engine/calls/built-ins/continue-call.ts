@@ -1,4 +1,6 @@
+import { textOf } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
+import { limits } from '../../../platform/settings/limits.js';
 import { canGive } from '../../toolset/tool-rules.js';
 import { ticketIn } from '../tickets.js';
 import { type BuiltIn, ticketSchema } from './built-in.js';
@@ -16,13 +18,24 @@ export const continueCall: BuiltIn = {
       'When a reply ends with a ticket, this gets its next part, or the result of a call that was still running.',
       '当回复以 ticket 结尾时，用此工具获取后续内容，或获取仍在运行的调用的结果。',
     ),
-    inputSchema: ticketSchema(t),
+    inputSchema: ticketSchema(t, {
+      find: {
+        type: 'string',
+        description: t(
+          'Words to look for, to get only the items that match.',
+          '要查找的词，只返回匹配的条目。',
+        ),
+      },
+    }),
   }),
 
   async run({ call, args }, { tickets, approvals, t }) {
     const ticketId = ticketIn(args.ticket);
     const speech = tickets.get(call.node.id, ticketId);
-    if (speech) return { status: 'continued', speech, ticketId };
+    const find = textOf(args.find ?? '')
+      .slice(0, limits.queryCharacters)
+      .trim();
+    if (speech) return { status: 'continued', speech, ticketId, find };
     const approval = await approvals.follow(call, ticketId, call.name, t);
     if (approval) return approval;
     const text = t(
@@ -39,8 +52,9 @@ export const stillRunningText = (ticketId: string, t: Translate): string =>
     `调用仍在运行，请不要重复调用。要获取结果，请调用 ${name} 并传入 ticket ${ticketId}`,
   );
 
-export const cutHereText = (ticketId: string, t: Translate): string =>
+/** @param note says which items the part holds. Without one, the rest cannot be searched. */
+export const cutHereText = (ticketId: string, note: string, t: Translate): string =>
   t(
-    `\n\n[Cut here] For the rest, call ${name} with ticket ${ticketId}`,
-    `\n\n[未完] 要获取后续内容，请调用 ${name} 并传入 ticket ${ticketId}`,
+    `\n\n[Cut here] ${note}For the rest${note && ', or with "find" for the items that match'}, call ${name} with ticket ${ticketId}`,
+    `\n\n[未完] ${note}要获取后续内容${note && '，或用“find”查找条目'}，请调用 ${name} 并传入 ticket ${ticketId}`,
   );

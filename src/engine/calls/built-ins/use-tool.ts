@@ -1,4 +1,4 @@
-import { isRecord, parseJson } from '../../../contracts/json.js';
+import { callIn } from '../../../contracts/use-tool.js';
 import { isTooDeep } from '../../../platform/settings/limits.js';
 import type { Redirect } from './built-in.js';
 
@@ -23,11 +23,8 @@ export const useTool: Redirect = {
   }),
 
   redirect(call, t) {
-    // Models also put the tool's arguments beside its name.
-    const { name, arguments: given, ...beside } = call.arguments;
-    const args = (typeof given === 'string' ? parseJson(given.trim() || '{}') : (given ?? {})) as unknown;
-    if (typeof name === 'string' && name.trim() && isRecord(args) && !isTooDeep(args))
-      return { ...call, name: name.trim(), arguments: { ...beside, ...args }, isRedirected: true };
+    const meant = callIn(call.arguments);
+    if (meant && !isTooDeep(meant.arguments)) return { ...call, ...meant, isRedirected: true };
     const refusal = t(
       `The call failed, and nothing was run. Call ${call.name} again with "name", the name of a tool, and "arguments", a valid JSON object.`,
       `调用失败，没有执行任何操作。请重新调用 ${call.name}：“name”是工具名称，“arguments”是有效的 JSON 对象。`,
