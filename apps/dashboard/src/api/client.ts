@@ -37,7 +37,7 @@ let lastRefresh = Promise.resolve();
 export const refreshed = (): Promise<void> => lastRefresh;
 
 /** These are posted only because they take a body. */
-const READS = /^\/api\/(approval-link|mcp-servers\/{id}\/check)$/;
+const READS = /^\/api\/(approval-link|mcp-servers\/{id}\/(check|select))$/;
 
 /** A request that fails throws, and one that changes something refreshes the screen. */
 export const api = createFetchClient<paths>();

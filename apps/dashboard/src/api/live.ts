@@ -16,7 +16,7 @@ const OUTDATES: Record<string, RegExp> = {
   approvals: /approvals/,
   config: /config-file|mcp-services/,
   conversations: /conversations/,
-  settings: /settings|alerts|chat-provider/,
+  settings: /settings|alerts|chat-provider|tools|diagnosis/,
   // What changes with time alone, or has no event.
   heartbeat: /heartbeats|history|stats|diagnosis|keys|approvals/,
 };

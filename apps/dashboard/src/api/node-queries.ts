@@ -1,7 +1,8 @@
-import type { UseQueryResult } from '@tanstack/react-query';
+import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query';
 import { ALL, type Schemas, useQuery } from './client';
 
-type Toolset = Omit<Schemas['Toolset'], 'tools'> & { tools: Schemas['Tool'][] };
+export type Toolset = Omit<Schemas['Toolset'], 'tools'> & { tools: Schemas['Tool'][] };
+export type Origin = Toolset['origins'][number];
 
 /** With `openai`, only `origins` has this shape. */
 export const useToolset = (nodeId: string, format?: 'openai'): UseQueryResult<Toolset, unknown> =>
@@ -12,9 +13,29 @@ export const useToolset = (nodeId: string, format?: 'openai'): UseQueryResult<To
     { enabled: Boolean(nodeId) },
   ) as UseQueryResult<Toolset, unknown>;
 
+/** The tools that match, best first. While a new search is under way, the last one stays. */
+export const useToolSearch = (nodeId: string, q: string): UseQueryResult<Toolset, unknown> =>
+  useQuery(
+    'get',
+    '/api/mcp-servers/{id}/tools',
+    { params: { path: { id: nodeId }, query: { q } } },
+    { enabled: Boolean(q), placeholderData: keepPreviousData, gcTime: 0 },
+  ) as UseQueryResult<Toolset, unknown>;
+
+export const isBehindSearch = ({ isListed, leftOut }: Origin): boolean => !isListed && !leftOut;
+
+/** A tool as the node offers it, also from behind the search. It is null while it is being fetched. */
+export function useTool(nodeId: string, name = ''): Schemas['Tool'] | null | undefined {
+  const toolset = useToolset(nodeId).data;
+  const isBehind = toolset?.origins.some((origin) => origin.name === name && isBehindSearch(origin));
+  const search = useToolSearch(nodeId, isBehind ? name : '');
+  const tool = (isBehind ? search.data : toolset)?.tools.find((each) => each.name === name);
+  return tool ?? (isBehind && search.isFetching ? null : undefined);
+}
+
 export const useBindings = (nodeId: string): UseQueryResult<{ items: Schemas['Binding'][] }, unknown> =>
   useQuery('get', '/api/mcp-servers/{id}/bindings', { params: { path: { id: nodeId }, query: ALL } });
 
 /** Every tool of one binding, offered or not. */
-export const useOrigins = (nodeId: string, binding: Schemas['Binding']): Toolset['origins'] =>
+export const useOrigins = (nodeId: string, binding: Schemas['Binding']): Origin[] =>
   useToolset(nodeId).data?.origins.filter(({ serviceId }) => serviceId === binding.serviceId) ?? [];

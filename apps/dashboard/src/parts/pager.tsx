@@ -4,6 +4,9 @@ import { t } from '../language';
 
 export const PAGE_SIZE = 50;
 
+export const pageOf = <Item,>(items: Item[], page: number): Item[] =>
+  items.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+
 export function Pager({
   page,
   total,

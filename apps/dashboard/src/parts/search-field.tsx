@@ -18,6 +18,8 @@ export const SearchField = ({ value, hint, onSearch }: SearchFieldProps): ReactN
     leftSection={<Search size={16} />}
     maxLength={200}
     value={value}
+    // Within a form, Enter would save it.
+    onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
     onChange={({ target }) => onSearch(target.value)}
   />
 );

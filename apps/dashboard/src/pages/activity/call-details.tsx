@@ -36,6 +36,9 @@ export function Adaptations({ call }: { call: Call }): ReactNode {
   const labels = {
     renamed: t('renamed', '已改名'),
     arguments: t('arguments changed', '参数已调整'),
+    selected: t('fields selected', '已筛选'),
+    select_failed: t('selection not applied', '筛选未生效'),
+    shrunk: t('made smaller', '已压缩'),
     cut: t('cut', '已截断'),
     ticket: t('got a ticket', '发放了 ticket'),
     joined: t('joined an earlier call', '并入之前的调用'),
@@ -63,8 +66,13 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
   const bodies = [
     [t('What came in', '收到的参数'), call.arguments],
     [t('What the service got', '发给服务的参数'), call.sentArguments],
-    [t('The result', '结果'), call.result ?? call.cause],
-    [t('What the endpoint got', '发给接入点的回复'), call.reply],
+    [t('The result', '结果'), call.result ?? (call.outcome === 'ok' ? null : call.cause)],
+    [
+      call.front === 'chat'
+        ? t('What the model got', '发给模型的回复')
+        : t('What the endpoint got', '发给接入点的回复'),
+      call.reply,
+    ],
   ];
   return (
     <Stack gap="sm">
@@ -81,6 +89,12 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
             'The connection had closed before the reply was ready, so the speaker never got it.',
             '回复就绪前连接已经断开，音箱没有收到它。',
           )}
+        </Notice>
+      )}
+      {call.adaptations.includes('select_failed') && (
+        <Notice tone="warn">
+          {t('The selection was not applied. ', '结果筛选没有生效。')}
+          {call.cause}
         </Notice>
       )}
       <ActingRule rule={call.rule} />

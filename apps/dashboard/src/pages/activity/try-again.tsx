@@ -3,7 +3,7 @@ import { modals } from '@mantine/modals';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Schemas } from '../../api/client';
-import { useToolset } from '../../api/node-queries';
+import { isBehindSearch, useToolset } from '../../api/node-queries';
 import { t } from '../../language';
 import { isRecord, parseJson } from '../../parts/json';
 import { MASK } from '../../parts/secret-input';
@@ -26,7 +26,7 @@ export function TryAgain({ call }: { call: Call }): ReactNode {
   if (own.isPending || inChat.isPending) return null;
   const { tools = [], origins = [] } = own.data ?? {};
   const name = call.serviceId ? testerNameOf(call, origins, inChat.data?.origins ?? []) : call.tool;
-  const tool = tools.find((each) => each.name === name)?.name;
+  const tool = [...tools, ...origins.filter(isBehindSearch)].find((each) => each.name === name)?.name;
   if (!tool) {
     return (
       <Text size="sm" c="dimmed" ta="right">

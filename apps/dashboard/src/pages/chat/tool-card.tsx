@@ -3,6 +3,7 @@ import { parse } from 'jsonc-parser';
 import type { ReactNode } from 'react';
 import type { Message, ToolCall } from '../../../../../src/contracts/chat-messages';
 import type { Schemas } from '../../api/client';
+import { callIn } from '../../../../../src/contracts/use-tool';
 import { useToolset } from '../../api/node-queries';
 import { AppView } from '../../app-host/app-view';
 import { t } from '../../language';
@@ -44,8 +45,13 @@ export function ToolCard({
   isOld,
   onContext,
 }: ToolCardProps): ReactNode {
-  const { name = '', arguments: written = '' } = call.function ?? {};
+  const { name: called = '', arguments: written = '' } = call.function ?? {};
   const { origins } = useToolset(nodeId ?? '', 'openai').data ?? {};
+  // This parser gives what there is so far of JSON that is still being written.
+  const parsed: unknown = typeof written === 'string' ? parse(written) : written;
+  const given = { name: called, arguments: isRecord(parsed) ? parsed : {} };
+  const isRedirect = called.endsWith('use_tool') && !origins?.some((origin) => origin.name === called);
+  const { name, arguments: input } = (isRedirect && callIn(given.arguments)) || given;
   const app = origins?.find(
     (origin) =>
       origin.name === name &&
@@ -59,8 +65,6 @@ export function ToolCard({
   const result =
     callState === 'stopped' ? undefined : (answer?.shown?.result as Schemas['CallResult'] | undefined);
   const [tone, label, note] = stateOf(answer);
-  // This parser gives what there is so far of JSON that is still being written.
-  const input: unknown = typeof written === 'string' ? parse(written) : written;
 
   return (
     <Card padding="sm" role="group" aria-label={name}>
@@ -82,7 +86,7 @@ export function ToolCard({
           <AppView
             nodeId={nodeId}
             app={app}
-            input={isRecord(input) ? input : {}}
+            input={input}
             isPartial={isPartial}
             format="openai"
             isOld={isOld}

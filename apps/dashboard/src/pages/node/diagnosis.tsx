@@ -1,8 +1,10 @@
 import { Button, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { type Schemas, useQuery } from '../../api/client';
+import { Link } from 'react-router';
+import { api, byId, type Schemas, useQuery } from '../../api/client';
 import { useBindings } from '../../api/node-queries';
 import { count, language, t } from '../../language';
+import { ActionButton } from '../../parts/actions';
 import { Notice } from '../../parts/tone';
 import { chooseTools } from './choices/tool-choices';
 
@@ -33,10 +35,14 @@ export function Diagnosis({ nodeId }: { nodeId: string }): ReactNode {
 
 function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Finding'][] }): ReactNode {
   const bindings = useBindings(nodeId).data?.items;
+  const node = useQuery('get', '/api/mcp-servers/{id}', byId(nodeId)).data;
+  const canFit = node?.listing === 'all' && node.dialect !== 'standard';
+  const fit = (): Promise<unknown> =>
+    api.PATCH('/api/mcp-servers/{id}', { ...byId(nodeId), body: { listing: 'fit' } });
   if (findings.length === 0) return null;
   return (
     <Stack gap="xs">
-      {findings.map(({ code, severity, evidence, remedy, bindingId }) => {
+      {findings.map(({ code, severity, evidence, remedy, bindingId, tool }) => {
         const binding = bindings?.find(({ id }) => id === bindingId);
         return (
           <Notice key={code + evidence} tone={TONES[severity]} py="xs">
@@ -45,6 +51,21 @@ function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Fin
             </Text>
             <Group justify="space-between" gap="xs">
               {remedy}
+              {code === 'too_many_tools' && canFit && (
+                <ActionButton size="xs" variant="default" action={fit}>
+                  {t('Fit the list', '让列表适应预算')}
+                </ActionButton>
+              )}
+              {tool && (
+                <Button
+                  size="xs"
+                  variant="default"
+                  component={Link}
+                  to={`?${new URLSearchParams({ tab: 'try', tool })}`}
+                >
+                  {t('Try the tool', '试用该工具')}
+                </Button>
+              )}
               {binding && (
                 <Button size="xs" variant="default" onClick={() => chooseTools(nodeId, binding)}>
                   {t('Look at the tools', '查看工具')}

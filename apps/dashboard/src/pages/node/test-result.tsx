@@ -1,8 +1,9 @@
-import { Group, Text } from '@mantine/core';
+import { Button, Group, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import type { Held } from '../../../../../src/contracts/rules';
 import type { Schemas } from '../../api/client';
 import { heldIn } from '../../api/held';
+import type { Origin } from '../../api/node-queries';
 import type { AppOrigin } from '../../app-host/app-props';
 import { AppView } from '../../app-host/app-view';
 import { t } from '../../language';
@@ -11,6 +12,7 @@ import { CallResult } from '../../parts/call-result';
 import { Json } from '../../parts/json';
 import { ActingRule } from '../../parts/rule-sentences';
 import { Chip, type Tone } from '../../parts/tone';
+import { shortenAnswer } from './select/select-editor';
 
 export interface Outcome {
   tool: string;
@@ -18,11 +20,15 @@ export interface Outcome {
   at: number;
   result: Schemas['CallResult'];
   ms: number;
+  /** As the service gave it, and not as an endpoint gets it. */
+  isWhole: boolean;
 }
 
 interface ResultProps extends Outcome {
   nodeId: string;
   app?: AppOrigin;
+  /** Set where fields can be selected from the result. */
+  origin?: Origin;
   /** Takes a held call's ticket to the built-in tool that it is for. */
   onGoOn: (held: Held) => Promise<void>;
 }
@@ -35,7 +41,7 @@ function stateOf(result: Schemas['CallResult']): [Tone, string] {
   return hasTicket ? ['off', t('Got a ticket', '发放了 ticket')] : ['good', t('Succeeded', '成功')];
 }
 
-export function Result({ tool, args, result, ms, nodeId, app, onGoOn }: ResultProps): ReactNode {
+export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: ResultProps): ReactNode {
   const [context, setContext] = useState<string>();
   const [tone, label] = stateOf(result);
   const held = heldIn(result);
@@ -46,6 +52,11 @@ export function Result({ tool, args, result, ms, nodeId, app, onGoOn }: ResultPr
         <Text size="sm" c="dimmed">
           {tool} · {ms} ms
         </Text>
+        {origin && !result.isError && (
+          <Button size="xs" variant="default" ml="auto" onClick={() => shortenAnswer(nodeId, origin, result)}>
+            {t('Shorten the answer', '精简回答')}
+          </Button>
+        )}
       </Group>
       {app && !held && (
         <AppView nodeId={nodeId} app={app} input={args} result={result} onContext={setContext} />

@@ -5,7 +5,7 @@ import { useLocation } from 'react-router';
 import type { Held } from '../../../../../src/contracts/rules';
 import { api, byId, dataOf, type Schemas } from '../../api/client';
 import { sendConfirmation } from '../../api/held';
-import { useBindings, useToolset } from '../../api/node-queries';
+import { isBehindSearch, useBindings, useTool, useToolset } from '../../api/node-queries';
 import type { AppOrigin } from '../../app-host/app-props';
 import { useAppTemplate } from '../../app-host/app-view';
 import { t } from '../../language';
@@ -14,6 +14,7 @@ import { Empty, Loaded } from '../../parts/loaded';
 import { Section, useUrlState } from '../../parts/page';
 import { Notice } from '../../parts/tone';
 import type { Retry } from '../activity/try-again';
+import { notOffered } from './offered-tool';
 import { type Outcome, Result, Ruling } from './test-result';
 import { NoTools } from './tool-list';
 
@@ -28,32 +29,35 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
   if (!first && toolset.data?.tools[0]) setFirst(toolset.data.tools[0].name);
   const name = url.tool ?? first;
 
-  const appOf = (tool?: string): AppOrigin | undefined =>
-    toolset.data?.origins.find((origin) => origin.name === tool && origin.appUri && url.as !== 'endpoint');
+  const tool = useTool(nodeId, name);
+
+  const appOf = (called?: string): AppOrigin | undefined =>
+    toolset.data?.origins.find((origin) => origin.name === called && origin.appUri && url.as !== 'endpoint');
   // Fetched while the form is filled in, so that the App is there with the result.
   useAppTemplate(appOf(name));
 
-  const send = (tool: string, args: Record<string, unknown>): Promise<Schemas['CallResult']> =>
+  const send = (called: string, args: Record<string, unknown>): Promise<Schemas['CallResult']> =>
     dataOf(
       api.POST('/api/mcp-servers/{id}/call', {
         params: { path: { id: nodeId }, query: { as: url.as === 'endpoint' ? 'endpoint' : 'service' } },
-        body: { name: tool, arguments: args },
+        body: { name: called, arguments: args },
       }),
     );
 
   async function show(
-    { tool, args }: Pick<Outcome, 'tool' | 'args'>,
+    call: Pick<Outcome, 'tool' | 'args'>,
     running: Promise<Schemas['CallResult']>,
   ): Promise<void> {
     const started = performance.now();
     const result = await running;
-    setOutcome({ tool, args, at: started, result, ms: Math.round(performance.now() - started) });
+    const isWhole = url.as !== 'endpoint';
+    setOutcome({ ...call, isWhole, at: started, result, ms: Math.round(performance.now() - started) });
   }
 
-  async function submit(tool: string, args: Record<string, unknown>, button: string): Promise<void> {
+  async function submit(called: string, args: Record<string, unknown>, button: string): Promise<void> {
     setOutcome(undefined);
-    if (button !== 'check') return show({ tool, args }, send(tool, args));
-    const body = { name: tool, arguments: args };
+    if (button !== 'check') return show({ tool: called, args }, send(called, args));
+    const body = { name: called, arguments: args };
     setOutcome(await dataOf(api.POST('/api/mcp-servers/{id}/check', { ...byId(nodeId), body })));
   }
 
@@ -68,10 +72,10 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
 
   return (
     <Loaded query={toolset}>
-      {({ tools }) => {
-        const tool = tools.find((each) => each.name === name);
+      {({ tools, origins }) => {
+        const names = [...tools, ...origins.filter(isBehindSearch)].map((each) => each.name);
         const retried = retry?.tool === name ? retry : undefined;
-        if (tools.length === 0)
+        if (names.length === 0)
           return (
             <Card>
               <NoTools />
@@ -85,9 +89,10 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
                   label={t('Tool', '工具')}
                   searchable
                   allowDeselect={false}
-                  data={tools.map((each) => each.name)}
-                  value={tool?.name ?? null}
-                  error={!tool && t(`This node does not offer ${name} now.`, `这个节点目前不提供 ${name}。`)}
+                  data={names}
+                  limit={100}
+                  value={(tool !== undefined && name) || null}
+                  error={tool === undefined && notOffered(name)}
                   onChange={(chosen) => setUrl({ tool: chosen })}
                 />
                 <Text size="sm" c="dimmed">
@@ -126,6 +131,7 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
                   {...outcome}
                   nodeId={nodeId}
                   app={appOf(outcome.tool)}
+                  origin={outcome.isWhole ? origins.find((each) => each.name === outcome.tool) : undefined}
                   onGoOn={(held) => show(outcome, goOn(held))}
                 />
               )}

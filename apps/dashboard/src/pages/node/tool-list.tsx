@@ -1,13 +1,23 @@
-import { Badge, Button, Code, Group, Text } from '@mantine/core';
-import { Braces, Wrench } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { useToolset } from '../../api/node-queries';
+import { Group, SegmentedControl, Stack, Text } from '@mantine/core';
+import { useDebouncedValue } from '@mantine/hooks';
+import { SearchX, Wrench } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { isBehindSearch, type Toolset, useToolSearch, useToolset } from '../../api/node-queries';
 import { t } from '../../language';
-import { IconButton } from '../../parts/buttons';
-import { openDialog } from '../../parts/dialogs';
 import { Json } from '../../parts/json';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
+import { pageOf, Pager } from '../../parts/pager';
+import { SearchField } from '../../parts/search-field';
+import { type Offered, OfferedTool } from './offered-tool';
+
+interface Props {
+  nodeId: string;
+  onTry?: (tool: string) => void;
+}
+
+/** Fewer tools are seen at a glance. */
+const SEARCHABLE = 10;
 
 export const NoTools = (): ReactNode => (
   <Empty
@@ -19,61 +29,112 @@ export const NoTools = (): ReactNode => (
   />
 );
 
-export function ToolList({ nodeId, onTry }: { nodeId: string; onTry?: (tool: string) => void }): ReactNode {
-  const toolset = useToolset(nodeId);
+export function ToolList(props: Props): ReactNode {
+  const toolset = useToolset(props.nodeId);
   return (
     <Loaded query={toolset}>
-      {({ tools, origins }) =>
-        tools.length === 0 ? (
-          <NoTools />
+      {(data) =>
+        data.tools.length || data.origins.some(isBehindSearch) ? (
+          <Tools {...props} toolset={data} />
         ) : (
-          <Rows>
-            {tools.map((tool) => {
-              const origin = origins.find(({ name }) => name === tool.name);
-              return (
-                <Group key={tool.name} wrap="nowrap" gap={4}>
-                  <div style={{ flex: 1 }}>
-                    <Group gap={6}>
-                      <Text ff="monospace" fw={600} size="sm">
-                        {tool.name}
-                      </Text>
-                      <Badge>{origin?.serviceName ?? 'Switchboard'}</Badge>
-                      {origin && (
-                        <Text size="xs" c="dimmed">
-                          ≈ {origin.tokens} tokens
-                        </Text>
-                      )}
-                      {origin && origin.originalName !== tool.name && (
-                        <Text size="xs" c="dimmed">
-                          {t('renamed from', '原名')} <Code>{origin.originalName}</Code>
-                        </Text>
-                      )}
-                    </Group>
-                    <Text size="sm" c="dimmed" lineClamp={2}>
-                      {tool.description}
-                    </Text>
-                  </div>
-                  <IconButton
-                    icon={Braces}
-                    label={t(`Definition of ${tool.name}`, `${tool.name} 的定义`)}
-                    onClick={() => openDialog(tool.name, () => <Json value={tool} />)}
-                  />
-                  {onTry && (
-                    <Button
-                      size="xs"
-                      variant="default"
-                      aria-label={t(`Try ${tool.name}`, `试用 ${tool.name}`)}
-                      onClick={() => onTry(tool.name)}
-                    >
-                      {t('Try', '试用')}
-                    </Button>
-                  )}
-                </Group>
-              );
-            })}
-          </Rows>
+          <NoTools />
         )
       }
+    </Loaded>
+  );
+}
+
+function Tools({ toolset, ...props }: Props & { toolset: Toolset }): ReactNode {
+  const [chosen, setChosen] = useState('listed');
+  const [text, setText] = useState('');
+  const [query] = useDebouncedValue(text.trim(), 150);
+  const listed = withOrigins(toolset);
+  const behind = toolset.origins
+    .filter(isBehindSearch)
+    .map((origin) => ({ name: origin.name, description: origin.summary, origin }));
+  const side = behind.length ? chosen : 'listed';
+
+  return (
+    <Stack gap="sm">
+      {(behind.length > 0 || listed.length > SEARCHABLE || text) && (
+        <Group gap="sm">
+          <SearchField
+            value={text}
+            hint={t('Search as the model does', '像模型一样搜索')}
+            onSearch={setText}
+          />
+          {behind.length > 0 && !query && (
+            <SegmentedControl
+              value={side}
+              onChange={setChosen}
+              data={[
+                { value: 'listed', label: t(`Listed (${listed.length})`, `已列出（${listed.length}）`) },
+                {
+                  value: 'behind',
+                  label: t(`Behind the search (${behind.length})`, `由搜索提供（${behind.length}）`),
+                },
+              ]}
+            />
+          )}
+        </Group>
+      )}
+      {behind.length > 0 && !query && (
+        <Text size="sm" c="dimmed">
+          {t(
+            'The budget has no room for every tool. The model finds the others by a search, which takes one more call. Pin the ones that are used most.',
+            '预算放不下全部工具，其余的由模型通过搜索找到，这会多一次调用。可以把最常用的工具置顶。',
+          )}
+        </Text>
+      )}
+      {query ? (
+        <Found {...props} query={query} isFolded={behind.length > 0} />
+      ) : (
+        <Pages {...props} key={side} tools={side === 'listed' ? listed : behind} />
+      )}
+    </Stack>
+  );
+}
+
+function withOrigins({ tools, origins }: Toolset): Offered[] {
+  const byName = new Map(origins.map((origin) => [origin.name, origin]));
+  return tools.map(({ name, description }) => ({ name, description, origin: byName.get(name) }));
+}
+
+function Pages({ tools, ...props }: Props & { tools: Offered[] }): ReactNode {
+  const [page, setPage] = useState(1);
+  return (
+    <>
+      <Rows>
+        {pageOf(tools, page).map((tool) => (
+          <OfferedTool key={tool.name} {...props} {...tool} />
+        ))}
+      </Rows>
+      <Pager page={page} total={tools.length} onChange={setPage} />
+    </>
+  );
+}
+
+function Found({ query, isFolded, ...props }: Props & { query: string; isFolded: boolean }): ReactNode {
+  const search = useToolSearch(props.nodeId, query);
+  return (
+    <Loaded query={search}>
+      {(found) => (
+        <>
+          {isFolded && (
+            <details>
+              <Text component="summary" size="sm" c="dimmed" mb="xs" style={{ cursor: 'pointer' }}>
+                {t('The reply that the model would get', '模型会收到的回复')}
+              </Text>
+              <Json value={found.reply} />
+            </details>
+          )}
+          {found.tools.length ? (
+            <Pages {...props} tools={withOrigins(found)} />
+          ) : (
+            <Empty icon={SearchX} text={t('No tool matches.', '没有匹配的工具。')} />
+          )}
+        </>
+      )}
     </Loaded>
   );
 }

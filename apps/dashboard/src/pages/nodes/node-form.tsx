@@ -32,6 +32,7 @@ export const NodeFields = ({
 
 interface NodeValues extends Record<'name' | 'address' | 'description' | 'trustedCertificate', string> {
   dialect: Node['dialect'] | 'auto';
+  listing: Node['listing'];
   maxReplyBytes: number;
   /** In seconds. It has the API's name, so that the gateway's refusal shows at this field. */
   deadlineMs: number;
@@ -43,6 +44,7 @@ const toValues = (node: Partial<Node>): NodeValues => ({
   description: node.description ?? '',
   trustedCertificate: node.trustedCertificate ?? '',
   dialect: (!node.isDialectDetected && node.dialect) || 'auto',
+  listing: node.listing ?? 'fit',
   maxReplyBytes: node.maxReplyBytes ?? 8192,
   deadlineMs: (node.deadlineMs ?? 25_000) / 1000,
 });
@@ -105,6 +107,16 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
           allowDeselect={false}
           data={Object.entries(dialects).map(([value, label]) => ({ value, label }))}
           {...form.getInputProps('dialect')}
+        />
+        <Select
+          mt="sm"
+          label={t('When the tools pass the token budget', '工具超出 token 预算时')}
+          allowDeselect={false}
+          data={[
+            { value: 'fit', label: t('Put the rest behind a search', '其余的改由搜索提供') },
+            { value: 'all', label: t('List them all anyway', '仍然全部列出') },
+          ]}
+          {...form.getInputProps('listing')}
         />
         <Group grow mt="sm" align="flex-end">
           <NumberInput

@@ -99,7 +99,15 @@ export function ServiceForm({
         {...form.getInputProps('name')}
       />
       <Fields form={form} stored={valuesOf(stored, isProgram)} />
-      <TextInput label={t('Description', '描述')} maxLength={2000} {...form.getInputProps('description')} />
+      <TextInput
+        label={t('Description', '描述')}
+        description={t(
+          'The model reads it when there are too many tools to list.',
+          '工具多到列不下时，模型会读到它。',
+        )}
+        maxLength={2000}
+        {...form.getInputProps('description')}
+      />
       {!service && <PlaceField {...form.getInputProps('source')} />}
       {service?.source === 'file' && (
         <Text size="sm" c="dimmed">

@@ -23,7 +23,7 @@ export function ServiceImport({ onDone }: { onDone: (serviceIds: string[]) => vo
     dataOf(
       api.POST('/api/mcp-services/import', {
         ...upload(form.values.file ?? form.values.text),
-        params: { query: { preview: `${isPreview}`, overwrite: `${replaces}`, source } },
+        params: { query: { preview: `${isPreview}`, overwrite: `${replaces}`, source, listing: 'fit' } },
       }),
     );
   async function submit(): Promise<void> {

@@ -51,7 +51,7 @@ function GeneralForm({ stored }: { stored: Schemas['Settings'] }): ReactNode {
         <NumberInput
           flex="1 1 14rem"
           label={t('Token budget', 'token 预算')}
-          description={t('A longer list of tools gets a warning.', '工具列表超过它时会给出警告。')}
+          description={t('The most that a list of tools should take.', '一份工具列表最多应占用的数量。')}
           min={100}
           hideControls
           allowDecimal={false}

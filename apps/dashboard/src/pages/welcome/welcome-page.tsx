@@ -65,7 +65,9 @@ function AgentStep({ onDone }: { onDone: (node: Schemas['Node']) => void }): Rea
     const hasDevice = button !== 'no-device';
     if (hasDevice && required(address)) return form.setFieldError('address', required(address));
     onDone(
-      await dataOf(api.POST('/api/mcp-servers', { body: { name, address: hasDevice ? address : null } })),
+      await dataOf(
+        api.POST('/api/mcp-servers', { body: { name, address: hasDevice ? address : null, listing: 'fit' } }),
+      ),
     );
   }
 

@@ -1,4 +1,4 @@
-import { Button, Stack, Switch, Text, Title } from '@mantine/core';
+import { Button, Group, Stack, Switch, Text, Title } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { ALL_TOOLS, needsTimeZone, ruleAt } from '../../../../../../src/contracts/rules';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../../api/client';
@@ -10,6 +10,8 @@ import { useEditForm } from '../../../parts/edit-form';
 import { Form, required } from '../../../parts/form';
 import { Loaded } from '../../../parts/loaded';
 import { Rows } from '../../../parts/page';
+import { PAGE_SIZE, pageOf, Pager } from '../../../parts/pager';
+import { SearchField } from '../../../parts/search-field';
 import { BROWSER_TIME_ZONE, TimeZoneSelect } from '../../../parts/time-zone-select';
 import { TokenMeter } from '../../../parts/token-meter';
 import { Notice } from '../../../parts/tone';
@@ -64,6 +66,11 @@ function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schema
   const choices = form.values;
   const onChange = (changes: Partial<Choices>): void => form.setValues(changes);
   const names = tools.map(({ name }) => name);
+  const [filter, setFilter] = useState('');
+  const [page, setPage] = useState(1);
+  const matching = tools.filter(({ name, description }) =>
+    `${name} ${description ?? ''}`.toLowerCase().includes(filter.trim().toLowerCase()),
+  );
   const asksTimeZone = settings?.timeZone === null && Object.values(choices.rules).some(needsTimeZone);
 
   const isBarred = (reason?: string): boolean => reason === 'app_only' || reason === 'off_in_config';
@@ -110,6 +117,11 @@ function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schema
         checked={choices.selected === null}
         onChange={({ target }) => form.setFieldValue('selected', target.checked ? null : [])}
       />
+      {tools.length > PAGE_SIZE && (
+        <Group>
+          <SearchField value={filter} onSearch={setFilter} />
+        </Group>
+      )}
       <Rows>
         <RuleRow
           name={ALL_TOOLS}
@@ -122,7 +134,7 @@ function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schema
             </Text>
           }
         />
-        {tools.map((tool) => (
+        {pageOf(matching, page).map((tool) => (
           <ToolRow
             key={tool.name}
             tool={tool}
@@ -134,6 +146,7 @@ function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schema
           />
         ))}
       </Rows>
+      <Pager page={page} total={matching.length} onChange={setPage} />
       {asksTimeZone && (
         <TimeZoneSelect value={timeZone} onChange={(chosen) => setTimeZone(chosen ?? timeZone)} />
       )}

@@ -1,8 +1,9 @@
-import { Button, Checkbox, Group, Text, TextInput } from '@mantine/core';
+import { Button, Checkbox, Code, Group, Text, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { saysDestructive } from '../../../../../../src/contracts/rule-presets';
 import { ALL_TOOLS, type Rule, ruleAt } from '../../../../../../src/contracts/rules';
 import type { Schemas } from '../../../api/client';
+import type { Origin } from '../../../api/node-queries';
 import { t } from '../../../language';
 import { Chip } from '../../../parts/tone';
 import { type Choices, isHeldBack, isTicked } from './choices';
@@ -10,7 +11,7 @@ import { RuleRow } from './rule-row';
 
 interface Props {
   tool: Schemas['Tool'];
-  origin?: Schemas['Toolset']['origins'][number];
+  origin?: Origin;
   /** As the node lists it now. */
   description?: string;
   choices: Choices;
@@ -30,7 +31,7 @@ export function ToolRow({ tool, origin, description, choices, onTick, onChange }
   const isGuarded = [rule, ruleAt(rules, ALL_TOOLS)].some((each) => (each?.access ?? 'allow') !== 'allow');
 
   const setRule = (changed: Rule): void => onChange({ rules: { ...rules, [name]: changed } });
-  const override = (key: 'name' | 'description', text: string): void =>
+  const override = (key: 'name' | 'description' | 'select', text: string): void =>
     onChange({ overrides: { ...overrides, [name]: { ...overrides[name], [key]: text || undefined } } });
 
   const heading = (
@@ -76,6 +77,17 @@ export function ToolRow({ tool, origin, description, choices, onTick, onChange }
             value={overrides[name]?.description ?? ''}
             onChange={({ target }) => override('description', target.value)}
           />
+        </Group>
+      )}
+      {isOn && overrides[name]?.select && (
+        <Group gap="xs" wrap="nowrap">
+          <Text size="sm" c="dimmed" truncate>
+            {t('Its answer is shortened to ', '回答已精简为 ')}
+            <Code>{overrides[name].select}</Code>
+          </Text>
+          <Button size="compact-xs" variant="default" flex="none" onClick={() => override('select', '')}>
+            {t('Give it whole', '恢复完整')}
+          </Button>
         </Group>
       )}
       {isOn && saysDestructive(tool) && !isGuarded && (

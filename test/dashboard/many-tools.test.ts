@@ -1,0 +1,118 @@
+import { eventually, until } from '../support/basics.js';
+import { button, expectPresentable, field, openDashboard, see } from '../support/browser.js';
+import { Gateway, namesOf } from '../support/gateway.js';
+import { parcelList } from '../support/parcels.js';
+import { describeWith } from '../support/programs.js';
+import { say, ScriptedService, tool } from '../support/scripted-service.js';
+import { manyTools } from '../support/toolsets.js';
+
+describeWith('chromium')('many tools and long answers in the dashboard', () => {
+  let gateway;
+
+  beforeAll(async () => {
+    gateway = await Gateway.start();
+  });
+
+  const overridesOf = async (node) =>
+    (await gateway.api('GET', `/mcp-servers/${node.id}/bindings`)).items[0].overrides;
+
+  test('2,000 tools are fitted by a button, then searched, pinned, tried and chosen', async () => {
+    const forecast = {
+      ...tool('forecast', { city: { type: 'string' } }),
+      description: 'The weather of a city',
+    };
+    const scripted = await ScriptedService.start([...manyTools(1999), forecast]);
+    const { node, service } = await gateway.nodeWith({ url: scripted.url });
+    const { page, strays } = await openDashboard(gateway, `/nodes/${node.id}`);
+    await button(page, 'Fit the list').click();
+    await see(page, 'Listed (3)');
+    await expectPresentable(page, 'folded');
+
+    await page.getByText('Behind the search (2000)').click();
+    await button(page, 'Pin report_49 to the list').waitFor();
+    expect(await page.getByRole('listitem').count()).toBeLessThan(60);
+    await page.evaluate(() => {
+      for (const n of [3, 4]) document.querySelector<HTMLElement>(`[aria-label^="Pin report_${n} "]`).click();
+    });
+    await see(page, 'Listed (5)');
+
+    await field(page, 'Search').fill('明天的天气');
+    await button(page, 'Pin forecast to the list').waitFor();
+    await page.getByText('The reply that the model would get').click();
+    await see(page, '"name":"forecast"');
+    await page.getByRole('searchbox').scrollIntoViewIfNeeded();
+    await expectPresentable(page, 'tool-search');
+    await button(page, 'Try forecast').click();
+    await field(page, 'city').fill('Oslo');
+    await button(page, 'Run').click();
+    await see(page, 'forecast ran with');
+
+    await page.getByRole('tab', { name: 'Tools', exact: true }).click();
+    await button(page, 'Pin report_3 to the list').click();
+    await see(page, 'Listed (4)');
+    await button(page, `Choose the tools of ${service.name}`).click();
+    const dialog = page.getByRole('dialog');
+    await field(dialog, 'Search').fill('weather');
+    await field(dialog, 'forecast').uncheck();
+    await expectPresentable(page, 'choosing-of-many');
+    await button(dialog, 'Save').click();
+    await see(page, 'Behind the search (1998)');
+    const { tools } = await gateway.api('GET', `/mcp-servers/${node.id}/tools`);
+    expect([namesOf(tools), strays]).toEqual([['report_4', 'find_tools', 'use_tool'], []]);
+  });
+
+  test('a node that is made there fits its list', async () => {
+    const { page } = await openDashboard(gateway, '/nodes');
+    await button(page, 'Add a node').click();
+    await field(page, 'Name').fill('made here');
+    await button(page, 'Save').click();
+    const node = await until(async () => (await gateway.api('GET', '/mcp-servers?q=made here')).items[0]);
+    expect(node.listing).toBe('fit');
+  });
+
+  test('ticking fields of a real result writes its selection, which keeps what others changed', async () => {
+    const scripted = await ScriptedService.start(['parcels']);
+    scripted.onCall = () => say(parcelList());
+    const { node } = await gateway.nodeWith({ url: scripted.url });
+    const { page, strays } = await openDashboard(gateway, `/nodes/${node.id}?tab=try`);
+    const dialog = page.getByRole('dialog');
+    await button(page, 'Run').click();
+    await button(page, 'Shorten the answer').click();
+    await field(dialog, 'Expression').fill('gone');
+    await see(dialog, 'It matches nothing');
+    await field(dialog, 'Expression').fill('data.[');
+    await button(dialog, 'Save').click();
+    await see(dialog, 'not valid JMESPath');
+    await expectPresentable(page, 'select-failing');
+
+    for (const name of ['收件人', 'status']) await field(dialog, name).check();
+    const select = '{data: data.{parcels: parcels[*].{"收件人": "收件人", status: status}}}';
+    expect(await field(dialog, 'Expression').inputValue()).toBe(select);
+    await see(dialog, /^\d{5} bytes before, \d{4} after/);
+    await expectPresentable(page, 'select');
+    const [{ id }] = (await gateway.api('GET', `/mcp-servers/${node.id}/bindings`)).items;
+    await gateway.api('PATCH', `/mcp-servers/${node.id}/bindings/${id}`, {
+      overrides: { parcels: { isPinned: true } },
+    });
+    await button(dialog, 'Save').click();
+    await see(dialog, 'changed elsewhere');
+    await button(dialog, 'Save').click();
+    await eventually(async () =>
+      expect(await overridesOf(node)).toEqual({ parcels: { isPinned: true, select } }),
+    );
+
+    await dialog.waitFor({ state: 'hidden' });
+    await button(page, 'Shorten the answer').click();
+    expect([await field(dialog, 'status').isChecked(), await field(dialog, 'id').isChecked()]).toEqual([
+      true,
+      false,
+    ]);
+    await page.keyboard.press('Escape');
+
+    scripted.onCall = () => say('Closed today');
+    await gateway.api('POST', `/mcp-servers/${node.id}/call?as=endpoint`, { name: 'parcels' });
+    await see(page, 'its selection was not applied');
+    await expectPresentable(page, 'select-finding');
+    expect(strays).toEqual([]);
+  });
+});
