@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { replicas } from './replicas.js';
 import { compare, restedMemory, round, show } from './report.js';
 import { floor, gateway, load, median, onPostgres, until, withRig } from './rig.js';
+import { search } from './search.js';
 import { stalls } from './stalls.js';
 
 const { values: flags, positionals } = parseArgs({
@@ -15,6 +16,7 @@ const { values: flags, positionals } = parseArgs({
     minutes: { type: 'string', default: '10' },
     postgres: { type: 'string' },
     peer: { type: 'string' },
+    'tool-search': { type: 'string' },
   },
 });
 const NODES = Number(flags.nodes);
@@ -191,6 +193,7 @@ const parts = {
   streams,
   log,
   stalls,
+  search: () => search(flags['tool-search']),
   ws: () => scale(false),
   wss: () => scale(true),
   replicas: () => replicas(flags.postgres),
