@@ -55,20 +55,29 @@ export function withBoundArguments(
 /** Through upper case, which also joins the long s and the Kelvin sign to their letters, as Go's JSON does. */
 const fold = (name: string): string => name.toUpperCase().toLowerCase();
 
-/** The required arguments that are absent, each with what the model needs to know of it. */
+/** The required arguments that are absent. */
 export const missingArguments = (args: JsonObject, schema: Schema): string[] =>
-  (schema.required ?? [])
-    .filter((name) => !Object.hasOwn(args, name))
-    .map((name) => {
-      const { type, description, enum: values } = propertyOf(schema, name);
-      const hints = [values?.slice(0, 20).join(' | ') ?? type, description?.slice(0, 200)].filter(Boolean);
-      return hints.length ? `${name} (${hints.join('; ')})` : name;
-    });
+  (schema.required ?? []).filter((name) => !Object.hasOwn(args, name));
+
+/** With what the model needs to know to give it. */
+export function describeParameter(schema: Schema, name: string): string {
+  const { type, description, enum: values } = propertyOf(schema, name);
+  const hints = [values?.slice(0, 20).join(' | ') ?? type, description?.slice(0, 200)].filter(Boolean);
+  return hints.length ? `${name} (${hints.join('; ')})` : name;
+}
 
 /** The caller's arguments that would be sent, and that the tool does not have or cannot take. */
-export function unfitArguments({ call, tool: { schema }, args }: PreparedCall): string[] {
-  const takesAny = Boolean(schema.additionalProperties) || !Object.keys(schema.properties ?? {}).length;
-  return Object.keys(args)
-    .filter((name) => Object.hasOwn(call.arguments, name))
-    .filter((name) => (hasParameter(schema, name) ? !fits(args[name], propertyOf(schema, name)) : !takesAny));
+export function unfitArguments({ call, tool, args }: PreparedCall): string[] {
+  const { schema } = tool;
+  const { additionalProperties, patternProperties } = (tool.kind === 'service' ? tool.original : tool.tool)
+    .inputSchema;
+  // Services write an empty schema for "anything" as well as for "nothing".
+  const takesAny =
+    Boolean(additionalProperties || patternProperties) ||
+    (additionalProperties !== false && !Object.keys(schema.properties ?? {}).length);
+  const isFitting = (name: string): boolean =>
+    hasParameter(schema, name)
+      ? fits(args[name], propertyOf(schema, name))
+      : takesAny || Boolean(schema.required?.includes(name));
+  return Object.keys(args).filter((name) => Object.hasOwn(call.arguments, name) && !isFitting(name));
 }

@@ -73,10 +73,12 @@ export class Voice {
   }
 
   private async resume(call: Call, continuation: Continuation, t: Translate): Promise<Reply> {
-    const { ticketId = '', isRepeat, find } = continuation;
+    const { ticketId = '', isRepeat } = continuation;
     const speech = await within(call.node.deadlineMs, Promise.resolve(continuation.speech));
     if (call.isCallerGone?.()) return stillRunning(ticketId, t);
     if (speech) this.lateCalls.forget(call.node.id, ticketId);
+    // A model that reads on through matches may name its words again.
+    const find = continuation.find === speech?.cursor?.find ? undefined : continuation.find;
     // The rest of a long result stays under the ticket that was named. A repeat gets a new one, since another caller may be
     // reading that, and so does a search, after which the caller may read on.
     const reply = speech

@@ -80,7 +80,11 @@ export class ToolLoop {
     const theirs = given ?? [];
     const offerOf = (toolset: Toolset): ToolOffer => new ToolOffer(toolset, theirs, request.tool_choice);
     const { toolsets } = this;
-    let offer = offerOf(toolsets.of(node, view));
+    let offer = offerOf(
+      theirs.length && view === 'chat'
+        ? toolsets.within(node, view, Math.max(limits.chatTools - theirs.length, BUILT_INS.length))
+        : toolsets.of(node, view),
+    );
     let hasFolded = false;
     const isTheirs = (call: ToolCall): boolean => offer.isTheirs(call);
     const messages = [...request.messages];

@@ -46,11 +46,16 @@ describe('making smaller', () => {
     expect(shrink(`Contents of the page:\n${page}`)).toBe(
       'Contents of the page:\nTrains\n\n\nToday\n\nFish & chips a plate\n\n| G1 | 08:00 \n| G2 | 09:00 \n\n * one\n * two',
     );
+    expect(
+      shrink('<html><body><b>1</b><i>25</i> 10<sup>2</sup> <del>99</del>79</body></html>\n<next=abc>'),
+    ).toBe('1 25 10^2 ~~99 ~~79\n<next=abc>');
+    expect(shrink('<table><tr><td><p>a</p></td><td><div>b</div></td></tr></table>').trim()).toBe('| a | b');
     expect(shrink('<div><p>a</p><p>b</p></div>\n')).toBe('a\n\nb');
   });
 
   test.each([
     ['Markdown', '<p align="center">Logo</p>\n\n# Title\n\nList<T> of things'],
+    ['prose about a tag', 'Start with this tag: <html>\n\nUse List<String> when a<b.'],
     ['XML', '<?xml version="1.0"?><rss><item price="3"/></rss>'],
     ['quoted code', 'Write:\n```\n<html><b>x</b></html>\n```'],
     ['a page in JSON', '{"page":"at: <html><b>x</b></html>"}'],
@@ -121,6 +126,12 @@ describe('cutting', () => {
     expect(noteOf(parts[2])).toBe(`[End] parcels: items ${first + second + 1}-128 of 128.`);
   });
 
+  test('the list is what is counted, also beside more fields than it has items', () => {
+    const fields = Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`k${n}`, n]));
+    const [first] = partsOf(JSON.stringify({ ...fields, rows: Array(20).fill('x'.repeat(90)) }));
+    expect(noteOf(first)).toMatch(/rows: items 1-\d of 20/);
+  });
+
   test.each([
     ['nested too deep', `${'['.repeat(3000)}${']'.repeat(3000)}`],
     ['with a key too long', `{"${'k'.repeat(3000)}":[1,2]}`],
@@ -160,6 +171,33 @@ describe('finding', () => {
       expect(find(query)).toEqual([expect.stringMatching(/^Nothing/)]);
     expect(find('1', '1,'.repeat(600_000))).toEqual([expect.stringContaining('past the 1000000 characters')]);
   });
+
+  const many = (item) => Array.from({ length: 300 }, () => item);
+  test.each([
+    [
+      'the key of a long list',
+      JSON.stringify({ beijing: many(10_000), shanghai: many(20_000) }),
+      'shanghai',
+      /^{"shanghai":\[20000/,
+    ],
+    ['JSON within a string', JSON.stringify({ body: parcelList() }), '张三', /u5f20/],
+    ['JSON after a lead', shrink(`Found 128 parcels ${parcelList()}`), '张三', /SF000120/],
+    [
+      'a long record, with its other fields',
+      JSON.stringify([
+        { id: 7, to: 'Mei', log: many('somewhere') },
+        { id: 8, to: 'Li' },
+      ]),
+      'mei',
+      /^\[{"id":7,"to":"Mei"}\]/,
+    ],
+    [
+      'a table, with its header',
+      `to,parcel\n${'Li,1\n'.repeat(900)}Mei,2\n`,
+      'mei',
+      /^to,parcel\nMei,2\n.*1 found/s,
+    ],
+  ])('finds in %s', (_, text, query, expected) => expect(find(query, text)[0]).toMatch(expected));
 
   test('prose gives its paragraphs, also from within JSON', () => {
     const prose = Array.from(

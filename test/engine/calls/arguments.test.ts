@@ -1,5 +1,9 @@
 import fc from 'fast-check';
-import { missingArguments, withBoundArguments } from '../../../src/engine/calls/arguments.js';
+import {
+  describeParameter,
+  missingArguments,
+  withBoundArguments,
+} from '../../../src/engine/calls/arguments.js';
 import { flattenSchema } from '../../../src/contracts/schema.js';
 import { fitArguments } from '../../../src/engine/toolset/values.js';
 
@@ -29,7 +33,9 @@ test.each([
 
 test('a required text may be empty, and a required choice may not', () => {
   const missing = (property) =>
-    missingArguments(fitArguments({ a: '' }, flat(property, ['a'])), flat(property, ['a']));
+    missingArguments(fitArguments({ a: '' }, flat(property, ['a'])), flat(property, ['a'])).map((name) =>
+      describeParameter(flat(property), name),
+    );
   expect([missing({ type: 'string' }), missing({ $ref: '#/$defs/Room' })]).toEqual([
     [],
     ['a (hall | den; A room)'],

@@ -86,6 +86,19 @@ test('a wrong name gets the nearest ones, and wrong arguments get the parameters
   expect(await use('place_order', { item: '?' })).toMatch(/No such item\n.*"quantity"/);
 });
 
+test('arguments beyond the declared ones pass only where the tool allows them', async () => {
+  const a = { a: { type: 'string' } };
+  scripted.tools.push(
+    tool('open', a, { additionalProperties: true }),
+    tool('demanding', a, { required: ['b'] }),
+    tool('bare', {}, { additionalProperties: false }),
+  );
+  await gateway.api('POST', `/mcp-services/${service.id}/sync`);
+  const { use } = await speaker();
+  for (const name of ['open', 'demanding', 'bare']) await use(name, { b: 1 });
+  expect(namesOf(scripted.runs)).toEqual(['open', 'demanding']);
+});
+
 test('selection and rules hold behind the search', async () => {
   const { agent, node, use } = await speaker({
     tools: [...namesOf(manyTools(200)), 'place_order'],

@@ -38,7 +38,8 @@ test('the 120th of 128 parcels is found in two calls, and a search does not lose
   );
 
   const [, held] = /items 1-(\d+) of 128/.exec(first);
-  expect(ticketIn(await agent.hear('continue_call', { ticket, find: '李四' }))).not.toBe(ticket);
+  const matches = ticketIn(await agent.hear('continue_call', { ticket, find: '李四' }));
+  expect(await agent.hear('continue_call', { ticket: matches, find: '李四' })).not.toContain('items 1-');
   expect(await agent.hear('continue_call', { ticket, find: '' })).toContain(`items ${Number(held) + 1}-`);
   expect(await agent.hear('continue_call', { ticket, find: 'SF000002' })).toContain('items 2 of 128');
   expect(agent.faults).toEqual([]);
@@ -112,6 +113,8 @@ describe('select', () => {
       'a',
       'Cached\nfalse',
     ],
+    ['JSON after a lead', say('Found 1:\n[{"a": 1}]'), '[*].a', '[1]'],
+    ['a resource', { content: [{ type: 'resource', resource: { uri: 'a:b', text: '{"a":2}' } }] }, 'a', '2'],
     ['no failure', { ...say('{"a":1,"b":2}'), isError: true }, 'a', 'The tool failed: {"a":1,"b":2}'],
   ])('picks from %s', async (_, result, expression, expected) => {
     const { agent, select } = await speaker(result);

@@ -7,21 +7,59 @@ const MAX_TERMS = 32;
 /** Of the best score, for an item that has only some of the words. */
 const NEAR_SHARE = 0.6;
 
-/** In their order, the items that have the phrase, or else all of its words, or else most of its rarer words. */
-export function findItems(items: Item[], query: string): { items: Item[]; isPartial: boolean } {
-  const texts = items.map(({ text }) => text.toLowerCase());
+export interface Matches {
+  /** In their order, with what they make no sense without. */
+  items: Item[];
+  count: number;
+  isPartial: boolean;
+}
+
+export function findItems(items: Item[], query: string): Matches {
+  const { found, isPartial } = search(items, query);
+  // A record that is too large for one item has its short fields beside the match.
+  const records = new Set(
+    found.map(({ parent }) => parent).filter((parent) => parent?.open === '{' && parent.parent?.open),
+  );
+  const shown = new Set([...found, ...(found.length ? headerOf(items) : [])]);
+  return {
+    items: items.filter((item) => shown.has(item) || records.has(item.parent)),
+    count: found.length,
+    isPartial,
+  };
+}
+
+/** The first line of a table, which has as many separators as the second. */
+function headerOf([first, second]: Item[]): Item[] {
+  const separatorsIn = (item?: Item): number =>
+    item && !item.parent?.open && /^[^[{].*\r?\n$/.test(item.text)
+      ? item.text.split(/,(?! )|[\t|]/).length - 1
+      : 0;
+  return first && separatorsIn(first) > 0 && separatorsIn(first) === separatorsIn(second) ? [first] : [];
+}
+
+/** With the key that it stands under, and with the escapes that JSON within a string keeps. */
+const searchedTextOf = ({ text, parent }: Item): string =>
+  `${parent?.name ?? ''} ${text}`
+    .replace(/\\\\?u([\da-f]{4})/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)))
+    .toLowerCase();
+
+/** The items that have the phrase, or else all of its words, or else most of its rarer words. */
+function search(items: Item[], query: string): { found: Item[]; isPartial: boolean } {
+  const texts = items.map(searchedTextOf);
   const having = (parts: string[], howMany: 'every' | 'some' = 'every'): Item[] =>
     items.filter((_, index) => parts.length && parts[howMany]((part) => texts[index]?.includes(part)));
   // A stem is the start of its words, once it has lost the "i" that stands for "y".
   const terms = uniq(termsOf(query).map((term) => term.replace(/(?<=...)i$/, ''))).slice(0, MAX_TERMS);
 
   const exact = [[query.toLowerCase()], terms].map((parts) => having(parts)).find((found) => found.length);
-  if (exact) return { items: exact, isPartial: false };
+  if (exact) return { found: exact, isPartial: false };
   const rare = terms.filter((term) => having([term]).length <= items.length / 2);
-  const ranked = rank(having(rare, 'some'), new Map(rare.map((term) => [term, 1])), ({ text }, term) =>
-    Number(text.toLowerCase().includes(term)),
+  const ranked = rank(having(rare, 'some'), new Map(rare.map((term) => [term, 1])), (item, term) =>
+    Number(searchedTextOf(item).includes(term)),
   );
   const least = (ranked[0]?.score ?? 0) * NEAR_SHARE;
-  const near = new Set(ranked.filter(({ score }) => score >= least).map(({ document }) => document));
-  return { items: items.filter((item) => near.has(item)), isPartial: true };
+  return {
+    found: ranked.filter(({ score }) => score >= least).map(({ document }) => document),
+    isPartial: true,
+  };
 }

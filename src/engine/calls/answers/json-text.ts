@@ -9,7 +9,7 @@ const STRING_OR_NUMBER = new RegExp(`${STRING}|-?\\d[\\d.eE+-]*`, 'g');
 const KEY = new RegExp(`^${STRING}:`);
 
 /** At the start of a line, or after a lead such as "Found 3:". */
-const START = /(?<=^|[:：] ?)[[{]/gm;
+const START = /(?<=^|[:：] ?)[[{]|(?<= )(?=\[\s*\{|\{\s*")/gm;
 const LINE_END = /[ \t\r]*(?:\n|$)/y;
 
 /** The commas between the children of the list or object at `start`, and where it ends. */
@@ -63,10 +63,9 @@ export function childrenOf(json: string): string[] {
 /** The `"key":` that a member starts with, or nothing for an item of a list. */
 export const keyOf = (child: string): string => KEY.exec(child)?.[0] ?? '';
 
-/** As `parseJson`, but a number that would lose digits becomes a string of them. */
+/** For valid JSON. A number that would lose digits becomes a string of them. */
 export const parseExactly = (json: string): unknown =>
-  parseJson(json) &&
-  parseJson(
+  JSON.parse(
     json.replace(STRING_OR_NUMBER, (token) =>
       token.startsWith('"') || token.length < 16 || String(Number(token)) === token ? token : `"${token}"`,
     ),

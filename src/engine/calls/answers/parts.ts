@@ -6,7 +6,7 @@ import { clip } from '../../../platform/text.js';
 import { cutHereText } from '../built-ins/continue-call.js';
 import { fittingStart, jsonBytes } from '../replies.js';
 import type { Cursor, Speech } from '../tickets.js';
-import { findItems } from './find.js';
+import { findItems, type Matches } from './find.js';
 import { containersOf, type Item, joinItems, splitIntoItems, textBetween } from './items.js';
 
 /** No note under a part is longer, in either language. */
@@ -66,10 +66,13 @@ function cutAnywhere(text: string, room: number, ticketId: string, t: Translate)
   return { text: start + note, rest: { text: text.slice(start.length) } };
 }
 
-/** Which of how many, in the largest list that the part ends in. */
+/** Which of how many, in the outermost list that the part ends in. */
 function sayPlace(items: Item[], t: Translate): string {
   const last = items.at(-1);
-  const list = last && maxBy(containersOf(last), ({ count }) => count);
+  const containers = last ? containersOf(last) : [];
+  const list =
+    containers.find(({ open, count }) => open.endsWith('[') && count > 1) ??
+    maxBy(containers, ({ count }) => count);
   if (!list) return '';
   const places = items.flatMap((item) =>
     [...containersOf(item), item].filter(({ parent }) => parent === list),
@@ -87,10 +90,10 @@ function sayNumbers(numbers: number[]): string {
   return (ranges.length > 4 ? [ranges[0], '…', ranges.at(-1)] : ranges).join(', ');
 }
 
-const sayMatches = ({ items: { length }, isPartial }: ReturnType<typeof findItems>, t: Translate): string =>
+const sayMatches = ({ count, isPartial }: Matches, t: Translate): string =>
   isPartial
-    ? t(`No full match, and ${length} in part. Here: `, `没有完全匹配，部分匹配 ${length} 项。此处为`)
-    : t(`${length} found. Here: `, `匹配 ${length} 项。此处为`);
+    ? t(`No full match, and ${count} in part. Here: `, `没有完全匹配，部分匹配 ${count} 项。此处为`)
+    : t(`${count} found. Here: `, `匹配 ${count} 项。此处为`);
 
 const nothingFound = (t: Translate): string =>
   t(

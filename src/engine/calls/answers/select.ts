@@ -4,12 +4,12 @@ import { compile, type JSONValue, search } from '@jmespath-community/jmespath';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { sumBy } from 'es-toolkit/math';
 import { attempt } from 'es-toolkit/util';
-import { parseJson } from '../../../contracts/json.js';
+import { isRecord, parseJson } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
 import { isTooDeep, limits } from '../../../platform/settings/limits.js';
 import { clip } from '../../../platform/text.js';
 import { isTimeUp, withTimeLimit } from '../../../platform/time-limit.js';
-import { parseExactly } from './json-text.js';
+import { jsonIn, parseExactly } from './json-text.js';
 
 type Content = CallToolResult['content'];
 
@@ -30,18 +30,21 @@ export function sourcesIn({
   content,
   structuredContent,
 }: CallToolResult): { value: unknown; others: Content }[] {
-  const texts = content.map((item) =>
-    item?.type === 'text' && typeof item.text === 'string' ? item.text : '',
-  );
+  const texts = content.map((item: unknown) => {
+    const { text } = isRecord(item) ? (isRecord(item.resource) ? item.resource : item) : { text: '' };
+    return typeof text === 'string' ? text : '';
+  });
   if (sumBy(texts, ({ length }) => length) > limits.shrunkCharacters) return [];
-  const parsed = texts.map(parseExactly).map((value) => (typeof value === 'object' ? value : undefined));
-  const values = parsed.filter(Boolean);
+  const split = (text: string): string[] => [...jsonIn(text)].map(({ start, end }) => text.slice(start, end));
+  const jsons = attempt(() => withTimeLimit(limits.shrinkMs, () => texts.map(split)))[1] ?? [];
+  const values = jsons.flat().map(parseExactly);
   const fromText = {
     value: values.length > 1 ? values : values[0],
-    others: content.filter((_, index) => !parsed[index]),
+    others: content.filter((_, index) => !jsons[index]?.length),
   };
   // The structured content has been parsed already, so only the text has every digit.
-  const isSame = isDeepStrictEqual(structuredContent, parseJson(texts.join('')));
+  const isSame =
+    values.length === 1 && isDeepStrictEqual(structuredContent, parseJson(jsons.flat().join('')));
   const isWrappedText = isDeepStrictEqual(structuredContent, { result: texts.join('') });
   return [{ value: isSame || isWrappedText ? undefined : structuredContent, others: [] }, fromText].filter(
     ({ value }) => value && !isTooDeep(value),

@@ -8,9 +8,12 @@ import { minifyJsonIn } from './json-text.js';
 
 /** A page may follow a short lead, such as its address. */
 const LEAD_CHARACTERS = 500;
-const PAGE = /(?<=^[ \t\uFEFF]*|[:：] ?)(<\?xml[^>]*>\s*)?<(!doctype html|html)[\s>]/im;
+const PAGE = /(?<=^[ \t\uFEFF]*|[:：] ?)(<\?xml[^>]*>\s*)?<(!doctype html|html[^>]*>\s*<)/im;
 /** Markdown may start with a tag too, but seldom also ends with one. */
 const FRAGMENT = /^\s*<(head|body|div|main|article|section|table|ul|ol|p|h[1-6])[\s>]/i;
+
+/** The tags between two numbers, which would otherwise run into one. */
+const BETWEEN_DIGITS = /(?<=\d)(?:<\/?(?!su[bp]\b)[a-z][^<>]{0,500}>){1,20}(?=\d)/gi;
 
 /**
  * Says the same in fewer bytes: a web page as its text, and JSON without its white space. What takes too long stays as it
@@ -19,9 +22,16 @@ const FRAGMENT = /^\s*<(head|body|div|main|article|section|table|ul|ol|p|h[1-6])
 export function shrink(text: string): string {
   if (text.length > limits.shrunkCharacters) return text;
   const start = startOfPage(text);
-  const convert = start === undefined ? minifyJsonIn : converter();
-  const [, smaller] = attempt(() => withTimeLimit(limits.shrinkMs, () => convert(text.slice(start))));
-  return smaller ? text.slice(0, start ?? 0) + smaller : text;
+  const convert = start === undefined ? undefined : converter();
+  function shrinkPage(toText: (html: string) => string): string | undefined {
+    const end = /<\/html>(?![^]*<\/html>)/i.exec(text)?.index ?? text.length;
+    const page = toText(text.slice(start, end).replace(BETWEEN_DIGITS, ' $&'));
+    return page && text.slice(0, start) + page + text.slice(end + '</html>'.length);
+  }
+  const [, smaller] = attempt(() =>
+    withTimeLimit(limits.shrinkMs, () => (convert ? shrinkPage(convert) : minifyJsonIn(text))),
+  );
+  return smaller || text;
 }
 
 function startOfPage(text: string): number | undefined {
@@ -45,6 +55,13 @@ const converter = once(() => {
     selectors: [
       { selector: 'a', format: 'inline' },
       { selector: 'img', format: 'altText' },
+      { selector: 'sup', format: 'inlineSurround', options: { prefix: '^' } },
+      ...['del', 's'].map((selector) => ({
+        selector,
+        format: 'inlineSurround',
+        options: { prefix: '~~', suffix: '~~' },
+      })),
+      ...['td > p', 'td > div'].map((selector) => ({ selector, format: 'inline' })),
       { selector: 'hr', format: 'block' },
       ...['title', 'h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({ selector, format: 'paragraph' })),
       ...['tr', 'dt', 'dd', 'option', 'caption', 'figcaption'].map((selector) => ({

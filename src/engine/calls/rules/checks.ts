@@ -11,12 +11,13 @@ import {
   type KeyedRule,
   type Verdict,
 } from '../../../contracts/rules.js';
+import type { Schema } from '../../../contracts/schema.js';
 import { wallClock } from '../../../platform/calendar.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { clip } from '../../../platform/text.js';
 import { isAdapted } from '../../toolset/entries.js';
 import { fits, propertyOf } from '../../toolset/values.js';
-import { isEmpty, missingArguments, unfitArguments } from '../arguments.js';
+import { describeParameter, isEmpty, missingArguments, unfitArguments } from '../arguments.js';
 import { type Call, type PreparedCall, roomFor, shortNameOf } from '../call.js';
 import { jsonBytes } from '../replies.js';
 import { fittingSignature } from '../signature.js';
@@ -53,8 +54,13 @@ const rulesOf = ({ tool }: PreparedCall): KeyedRule[] => (tool.kind === 'service
 const hasFittingArguments: Check = (prepared, { t }) => {
   const { call, tool, args } = prepared;
   if (!call.isRedirected || call.consent) return [];
-  const missing = (tool.schema.required ?? []).filter((name) => !Object.hasOwn(args, name));
-  const wrong = clip([...missing, ...unfitArguments(prepared)].join(', '), 200);
+  const listed = tool.tool.inputSchema as Schema;
+  const names = [...missingArguments(args, tool.schema), ...unfitArguments(prepared)];
+  // A small reply has no room for the choices within the signature.
+  const wrong = clip(
+    names.map((name) => (propertyOf(listed, name).enum ? describeParameter(listed, name) : name)).join(', '),
+    300,
+  );
   if (!wrong) return [];
   const lead = t(
     `The call failed, and ${tool.tool.name} was not run. Missing, unknown or wrong: ${wrong}. Call it again as it is described: `,
@@ -64,7 +70,9 @@ const hasFittingArguments: Check = (prepared, { t }) => {
 };
 
 const hasRequiredArguments: Check = ({ call, tool, args }, { t }) => {
-  const missing = isAdapted(call.view) ? missingArguments(args, tool.schema).join(', ') : '';
+  const missing = (isAdapted(call.view) ? missingArguments(args, tool.schema) : [])
+    .map((name) => describeParameter(tool.schema, name))
+    .join(', ');
   if (!missing) return [];
   const name = shortNameOf(call);
   const text = t(

@@ -99,10 +99,10 @@ function SelectForm({
   return (
     <Form form={form} submit={t('Save', '保存')} onSubmit={save}>
       <Text size="sm">
-        {source === undefined
+        {root.children.length === 0
           ? t(
-              'This result is not JSON, so it has no fields to choose from.',
-              '这个结果不是 JSON，没有可选的字段。',
+              'This result is not JSON, or has no fields to choose from.',
+              '这个结果不是 JSON，或没有可选的字段。',
             )
           : t(
               'Tick what the model needs. Voice and chat then get only that. With nothing ticked, they get everything.',
