@@ -13,7 +13,7 @@ const PAGE = /(?<=^[ \t\uFEFF]*|[:：] ?)(<\?xml[^>]*>\s*)?<(!doctype html|html[
 const FRAGMENT = /^\s*<(head|body|div|main|article|section|table|ul|ol|p|h[1-6])[\s>]/i;
 
 /** The tags between two numbers, which would otherwise run into one. */
-const BETWEEN_DIGITS = /(?<=\d)(?:<\/?(?!su[bp]\b)[a-z][^<>]{0,500}>){1,20}(?=\d)/gi;
+const BETWEEN_DIGITS = /(?<=\d)(?:<\/?(?!(?:su[bp]|t[dh])\b)[a-z][^<>]{0,500}>){1,20}(?=\d)/gi;
 
 /**
  * Says the same in fewer bytes: a web page as its text, and JSON without its white space. What takes too long stays as it
