@@ -177,7 +177,7 @@ export const problemCodes = {
   ],
   config_without_services: [
     400,
-    'No service was found. Paste a config with "mcpServers", or an entry with a "url" or a "command".',
+    'No service was found. Paste a URL, a command such as npx, or a config with "mcpServers".',
   ],
   config_too_many_errors: [
     400,
@@ -185,7 +185,23 @@ export const problemCodes = {
   ],
   variable_missing: [
     400,
-    'The variable {{name}} is not set. Add a line "{{name}}=…" to a .env file beside the config file, which needs no restart, or set it in the environment.',
+    'The variable {{name}} is not set. Give its value on the Services page. For a config file, a line "{{name}}=…" in a .env file beside it works too.',
+  ],
+  need_unknown: [
+    409,
+    'The service does not need a value for {{name}}. It may have been given meanwhile, so look again.',
+  ],
+  alternative_left_out: [
+    400,
+    'The text also gives another way to run it ({{target}}), which is left out. To use that one, paste only its block.',
+  ],
+  registry_unavailable: [
+    502,
+    'The MCP Registry gave no usable answer ({{reason}}), so only templates are shown.',
+  ],
+  registry_entries_left_out: [
+    502,
+    '{{count}} entries of the MCP Registry are left out, since they cannot be run here or cannot be read.',
   ],
   key_ignored: [400, '"{{key}}" is not carried over, and has no effect here.'],
   reference_unfilled: [
@@ -307,10 +323,7 @@ export const problemCodes = {
     "The service's lists are together larger than the limit of {{limit}}. Have it offer less.",
   ],
   entry_malformed: [502, '{{name}} was left out, because its definition is malformed ({{reason}}).'],
-  program_not_started: [
-    502,
-    'The program {{command}} could not be started ({{reason}}). Install it, or give its full path.',
-  ],
+  program_not_started: [502, 'The program {{command}} could not be started ({{reason}}). {{advice}}'],
   folder_not_found: [502, 'The working folder {{path}} does not exist. Create it, or choose another.'],
   program_exited: [502, 'The program ended ({{status}}). It last said: {{reason}}'],
   program_silent: [
@@ -318,6 +331,18 @@ export const problemCodes = {
     'The program runs, but did not answer as an MCP server in time. It last said: {{reason}}',
   ],
   sign_in_required: [502, 'The service needs you to sign in again. Do so on the Services page.'],
+  sign_in_offered: [
+    502,
+    'The service asks you to sign in. Press "Sign in", or give it an API key if you have one.',
+  ],
+  sign_in_cancelled: [
+    400,
+    'The sign-in was cancelled, or the provider did not allow it. You can start it again.',
+  ],
+  sign_in_unavailable: [
+    502,
+    "The service's sign-in provider gave no usable answer (HTTP {{status}}). Try again later.",
+  ],
   sign_in_failed: [502, 'Signing in to the service failed ({{reason}}). Check its OAuth settings.'],
   sign_in_unsupported: [
     502,

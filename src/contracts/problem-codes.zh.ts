@@ -77,10 +77,14 @@ export const chineseProblems: Record<ProblemCode, string> = {
   config_unreadable: '无法读取配置文件 {{path}}（{{reason}}），请检查路径和权限。',
   config_read_only:
     '配置文件 {{path}} 是只读的、由多个副本共用、含有重复的键，或不是 UTF-8 编码的有效 JSON，请用编辑器修改。',
-  config_without_services: '没有找到服务。请粘贴含有 "mcpServers" 的配置，或含有 "url" 或 "command" 的条目。',
+  config_without_services: '没有找到服务。请粘贴网址、npx 之类的命令，或含有 "mcpServers" 的配置。',
   config_too_many_errors: '有误的条目超过 {{limit}} 个，因此没有读取任何条目。请确认文件是否正确。',
   variable_missing:
-    '变量 {{name}} 未设置。请在配置文件所在目录的 .env 文件里加一行“{{name}}=…”（无需重启），或设置环境变量。',
+    '变量 {{name}} 未设置。请在“服务”页面填写它的值。如果来自配置文件，也可以在它旁边的 .env 文件里加一行“{{name}}=…”。',
+  need_unknown: '这个服务不需要 {{name}} 的值。可能刚才已经填过了，请重新查看。',
+  alternative_left_out: '文本里还有另一种运行方式（{{target}}），没有导入。如果想用它，请只粘贴那一段。',
+  registry_unavailable: 'MCP Registry 没有给出可用的响应（{{reason}}），因此只显示模板。',
+  registry_entries_left_out: 'MCP Registry 中有 {{count}} 个条目无法读取或无法在这里运行，没有显示。',
   key_ignored: '“{{key}}”不会被导入，在这里不起作用。',
   reference_unfilled:
     '“{{key}}”里的 {{reference}} 没有被替换，将按原样使用。如果它是变量，请设置该变量并写成 ${NAME}。',
@@ -137,11 +141,14 @@ export const chineseProblems: Record<ProblemCode, string> = {
   catalog_too_large: '服务列出的条目超过 {{limit}} 个的上限，请减少它提供的条目。',
   catalog_too_big: '服务的各个列表合计超过 {{limit}} 的上限，请减少它提供的内容。',
   entry_malformed: '{{name}} 的定义有误（{{reason}}），已被略过。',
-  program_not_started: '无法启动程序 {{command}}（{{reason}}）。请先安装，或填写完整路径。',
+  program_not_started: '无法启动程序 {{command}}（{{reason}}）。{{adviceZh}}',
   folder_not_found: '工作目录 {{path}} 不存在，请创建或另选一个。',
   program_exited: '程序已退出（{{status}}）。它最后的输出是：{{reason}}',
   program_silent: '程序在运行，但没有及时按 MCP 协议响应。它最后的输出是：{{reason}}',
   sign_in_required: '这个服务需要重新登录，请到“服务”页面登录。',
+  sign_in_offered: '这个服务需要登录。请点击“登录”；如果你有 API 密钥，也可以填写密钥。',
+  sign_in_cancelled: '登录已取消，或未被服务方允许。可以重新登录。',
+  sign_in_unavailable: '登录服务方没有给出可用的响应（HTTP {{status}}），请稍后再试。',
   sign_in_failed: '登录服务失败（{{reason}}），请检查 OAuth 设置。',
   sign_in_unsupported:
     'Switchboard 无法向这个服务注册以完成登录。请填写客户端 ID，或改用“API 密钥”。Home Assistant 的密钥是长期访问令牌，可在个人资料的“安全”页创建。',

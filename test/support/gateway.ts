@@ -31,6 +31,7 @@ export class Gateway {
       SWITCHBOARD_HOME: home,
       SWITCHBOARD_PORT: '0',
       SWITCHBOARD_API_KEY: API_KEY,
+      SWITCHBOARD_REGISTRY_URL: 'off',
       ...QUICK,
       ...env,
     }).launch(args);

@@ -36,7 +36,12 @@ export async function startProtectedService() {
       resourceIndicators: { enabled: true, getResourceServerInfo: () => ({ scope: 'tools doors' }) },
     },
   });
-  server.on('request', provider.callback());
+  /** Paths at which a proxy answers for it. */
+  const outages = new Set();
+  const callback = provider.callback();
+  server.on('request', (request, response) =>
+    outages.has(request.url) ? response.writeHead(503).end('<html>Busy</html>') : callback(request, response),
+  );
 
   const accepted = new Set();
   const grants = [];
@@ -70,6 +75,7 @@ export async function startProtectedService() {
     provider,
     grants,
     accepted,
+    outages,
     revokeGrant: async () => {
       accepted.clear();
       for (const token of refreshTokens) await token.destroy();

@@ -34,13 +34,19 @@ const withPairs = (characters: string[]): string[] => [
 const withParts = (word: string): string[] =>
   uniq([word, ...word.split(CAMEL_CASE)]).map((part) => part.toLowerCase());
 
-const synonymGroups = once(() =>
-  SYNONYMS.split(/[|\n]/).map((group) => group.trim().split(' ').map(stemmer)),
-);
+const groups = SYNONYMS.split(/[|\n]/).map((group) => group.trim().split(' '));
+const synonymGroups = once(() => groups.map((group) => group.map(stemmer)));
 
 /** The terms of a query and their synonyms, each with how much it counts. */
 export function weighQuery(query: string): Map<string, number> {
   const terms = new Set(termsOf(query));
   const synonyms = synonymGroups().flatMap((group) => (group.some((term) => terms.has(term)) ? group : []));
   return new Map([...terms, ...synonyms].map((term) => [term, terms.has(term) ? 1 : SYNONYM_WEIGHT]));
+}
+
+/** The English for the last everyday word of a Chinese text, which mostly names its subject. */
+export function englishFor(text: string): string | undefined {
+  return termsOf(text)
+    .map((term) => groups.find((group) => group.includes(term))?.[0])
+    .findLast(Boolean);
 }

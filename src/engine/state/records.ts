@@ -77,8 +77,18 @@ export interface Offer {
   toolDescriptions?: Record<string, string>;
 }
 
-/** Stored flat, and sealed whole. */
-export type Definition = ConnectionConfig & Offer & { plainNames?: string[] };
+/** What a config says of a value that it asks a person for, as VS Code's `inputs` do. */
+export const inputSchema = z.object({
+  label: z.string().optional(),
+  description: z.string().optional(),
+  isSecret: z.boolean().optional(),
+  default: z.string().optional(),
+  choices: z.array(z.string()).optional(),
+});
+export type Input = z.infer<typeof inputSchema>;
+
+/** Stored flat, and sealed whole. `inputs` describes some of its unset variables. */
+export type Definition = ConnectionConfig & Offer & { plainNames?: string[]; inputs?: Record<string, Input> };
 
 export const connectionOf = ({
   timeoutMs,
@@ -86,6 +96,7 @@ export const connectionOf = ({
   toolsOnly,
   toolDescriptions,
   plainNames,
+  inputs,
   ...config
 }: Definition): ConnectionConfig => config;
 

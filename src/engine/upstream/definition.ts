@@ -1,12 +1,16 @@
 // A service's definition, whatever its kind.
-import { omitBy } from 'es-toolkit/object';
+import { omitBy, pick } from 'es-toolkit/object';
 import { z } from 'zod';
 import { type JsonObject, textOf } from '../../contracts/json.js';
+import { maskUrl } from '../../platform/secrets/masking.js';
 import type { ConnectionConfig, Definition } from '../state/records.js';
 import { driverOf, DRIVERS } from './drivers/index.js';
 import { fieldText } from './field-text.js';
 
 export const DEFAULT_TIMEOUT_MS = 300_000;
+
+/** Goes before a URL that is none until its variable is set. */
+export const UNSET_URL = 'http://unset.invalid/?';
 
 export const driverFields = Object.assign({}, ...DRIVERS.map(({ fields }) => fields)) as Record<
   never,
@@ -41,7 +45,11 @@ export function reviseDefinition(edit: DefinitionInput, stored?: Definition): De
   // An edit that puts a value in place of a reference settles that variable.
   const unset = given.unsetVariables?.filter((name) => JSON.stringify(config).includes(`\${${name}}`));
   const offer = { timeoutMs, toolsOff, toolsOnly: toolsOnly ?? undefined, toolDescriptions };
-  const lists = omitBy({ plainNames, unsetVariables: unset }, (names) => !names?.length);
+  const inputs = pick(given.inputs ?? {}, unset ?? []);
+  const lists = omitBy(
+    { plainNames, unsetVariables: unset, inputs },
+    (each) => !Object.keys(each ?? {}).length,
+  );
   // Without its undefined fields, so that it compares equal to what comes back from the database.
   return JSON.parse(JSON.stringify({ ...config, ...offer, ...lists })) as Definition;
 }
@@ -53,14 +61,18 @@ function impliedTransport(edit: DefinitionInput, stored?: Definition): string {
   return (implied ?? DRIVERS[0]).transports[0];
 }
 
-export const maskDefinition = (definition: Definition): Definition => ({
+export const maskDefinition = ({ inputs, ...definition }: Definition): Definition => ({
   ...definition,
   ...driverOf(definition).mask(definition, definition.plainNames),
 });
 
 /** Its URL or its command line, with secrets masked. */
-export const describeTarget = (definition: Definition): string =>
-  driverOf(definition).targetOf(maskDefinition(definition));
+export function describeTarget(definition: Definition): string {
+  const target = driverOf(definition).targetOf(definition);
+  return target.startsWith(UNSET_URL)
+    ? maskUrl(target.slice(UNSET_URL.length))
+    : driverOf(definition).targetOf(maskDefinition(definition));
+}
 
 /** The fields of an edit that hold something, and belong to another kind than the definition that came of it. */
 export const unusedFields = (edit: DefinitionInput, definition: ConnectionConfig): string[] =>

@@ -47,6 +47,8 @@ export interface ClientContext {
   tokens?: AccessTokens;
   /** Set if the service must not be contacted. Every attempt then fails with it. */
   refusal?: Problem;
+  /** Is told the last lines that a program has printed, secrets masked, each time that it prints. */
+  onOutput?: (lines: () => string[]) => void;
 }
 
 /** What belongs to whoever asked. */

@@ -9,7 +9,7 @@ import { EventBus } from '../state/event-bus.js';
 import { type Catalog, connectionOf, type Definition, isInUse, isSameConnection } from '../state/records.js';
 import { Registry } from '../state/registry.js';
 import { ServiceStore } from '../state/service-store.js';
-import type { RequestOptions, ServiceClient } from './driver.js';
+import type { ClientContext, RequestOptions, ServiceClient } from './driver.js';
 import { driverOf } from './drivers/index.js';
 import { throwCause } from './failure.js';
 import { AccessTokens } from './http/oauth/access-tokens.js';
@@ -23,6 +23,13 @@ interface LiveService {
   client: ServiceClient;
   monitor: ServiceMonitor;
   tokens?: AccessTokens;
+  output?: () => string[];
+}
+
+interface TestOptions extends Pick<ClientContext, 'onOutput'> {
+  /** Lends its sign-in. */
+  serviceId?: string;
+  signal?: AbortSignal;
 }
 
 /** Keeps one live client for each service in use, however many nodes bind it. */
@@ -77,19 +84,30 @@ export class Upstream {
     return this.find(serviceId).monitor.sync();
   }
 
+  /** The last lines that its program has printed on this replica. */
+  outputOf(serviceId: string): string[] {
+    return this.live.get(serviceId)?.output?.() ?? [];
+  }
+
+  /** Call this when its stored sign-in has changed. */
   announceSignIn(serviceId: string): Promise<void> {
     this.forgetTokens(serviceId);
     return this.peers.publish('grants', [serviceId]);
   }
 
-  /** Reads the catalog of a definition that is not saved, and keeps nothing. `serviceId` lends it a sign-in. */
-  async test(definition: Definition, serviceId = ''): Promise<Catalog> {
+  /** Reads the catalog of a definition that is not saved, and keeps nothing. */
+  async test(
+    definition: Definition,
+    { serviceId = '', signal, onOutput }: TestOptions = {},
+  ): Promise<Catalog> {
     const live = this.live.get(serviceId);
     const isLive = live && isSameConnection(live.monitor.service.definition, definition);
     const client = this.createClient(
       definition,
       isLive ? live.tokens : this.createTokens(serviceId, definition),
+      onOutput,
     );
+    signal?.addEventListener('abort', () => void client.close());
     return client
       .readCatalog()
       .catch(throwCause)
@@ -130,19 +148,29 @@ export class Upstream {
     this.live.delete(id);
     if (!wanted) return;
     const tokens = this.createTokens(id, wanted.definition);
-    const client = this.createClient(wanted.definition, tokens);
+    const client = this.createClient(wanted.definition, tokens, (lines) => (started.output = lines));
     const monitor = new ServiceMonitor(wanted, client, this.store, this.settings, systemClock);
-    this.live.set(id, { client, monitor, tokens });
+    const started: LiveService = { client, monitor, tokens };
+    this.live.set(id, started);
   }
 
   private createTokens(serviceId: string, definition: Definition): AccessTokens | undefined {
     return usesOAuth(definition) ? new AccessTokens(serviceId, definition, this.grants) : undefined;
   }
 
-  private createClient(definition: Definition, tokens?: AccessTokens): ServiceClient {
+  private createClient(
+    definition: Definition,
+    tokens?: AccessTokens,
+    onOutput?: ClientContext['onOutput'],
+  ): ServiceClient {
     const { connectTimeoutMs } = this.settings;
     const [name] = definition.unsetVariables ?? [];
     const refusal = name ? new Problem('variable_missing', { name }) : undefined;
-    return driverOf(definition).createClient(connectionOf(definition), { connectTimeoutMs, tokens, refusal });
+    return driverOf(definition).createClient(connectionOf(definition), {
+      connectTimeoutMs,
+      tokens,
+      refusal,
+      onOutput,
+    });
   }
 }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { ServiceFields } from '../../engine/state/records.js';
+import type { Definition, ServiceFields } from '../../engine/state/records.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { contextOf, isWritable, readConfigText, writeConfigText } from './config-file.js';
@@ -51,6 +51,32 @@ export class ConfigEditor {
     return this.edit(name, (text, config) => removeEntry(text, entryOf(config, name)));
   }
 
+  /**
+   * The definition that the file would give after `add`, or after `change` of a stored service: with its variables
+   * filled in, its folder and its `.env`. Nothing is written.
+   * @throws Problem
+   */
+  async preview(definition: Definition, before?: ServiceFields): Promise<Definition> {
+    const context = contextOf(this.files.state.path, this.files.given);
+    const text = (before && (await readConfigText(this.files.state.path))) ?? NEW_FILE;
+    const after = { name: 'service', description: '', isEnabled: true, ...before, definition };
+    const { services, problems } = parseConfig(
+      before
+        ? changeEntry(
+            text,
+            entryOf(parseConfig(text, context), before.name),
+            fieldsOf(before),
+            fieldsOf(after),
+            context.variables,
+          )
+        : addEntry(text, ['mcpServers'], after, context.variables),
+      context,
+    );
+    const problem = problems.find(({ field }) => field === after.name);
+    if (problem) throw new Problem(problem.code, problem.params);
+    return services.find(({ name }) => name === after.name)?.definition ?? definition;
+  }
+
   /** An edit that would leave the named entry unreadable is refused. */
   private edit(
     name: string,
@@ -58,7 +84,7 @@ export class ConfigEditor {
   ): Promise<void> {
     return this.files.serially(async () => {
       const { path } = this.files.state;
-      const context = contextOf(path);
+      const context = contextOf(path, this.files.given);
       const stored = await readConfigText(path);
       if (stored === undefined && this.files.state.error) throw this.files.state.error;
       const config = parseConfig(stored ?? NEW_FILE, context);

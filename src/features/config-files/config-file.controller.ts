@@ -1,7 +1,12 @@
-import { Controller, Get } from '@nestjs/common';
+import { Body, Controller, Get, Patch } from '@nestjs/common';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
-import { type ConfigFileDto, configFileSchema } from './config-file.dto.js';
+import {
+  type ConfigFileDto,
+  configFileSchema,
+  type VariablesDto,
+  variablesSchema,
+} from './config-file.dto.js';
 import { ConfigFileService } from './config-file.service.js';
 
 @Controller('api')
@@ -12,5 +17,18 @@ export class ConfigFileController {
   @Route('service.read', "The state of the user's config file", configFileSchema)
   state(@Auth() principal: Principal): ConfigFileDto {
     return this.file.state(principal);
+  }
+
+  @Patch('config-file/variables')
+  @Route(
+    'service.write',
+    "Give values to the file's variables that are not set. They are sealed",
+    configFileSchema,
+  )
+  giveVariables(
+    @Auth() principal: Principal,
+    @Body({ schema: variablesSchema }) body: VariablesDto,
+  ): Promise<ConfigFileDto> {
+    return this.file.giveVariables(principal, body);
   }
 }

@@ -2,11 +2,13 @@ import { isUtf8 } from 'node:buffer';
 import { constants } from 'node:fs';
 import { access, mkdir, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { pickBy } from 'es-toolkit/object';
 import writeFileAtomic from 'write-file-atomic';
 import { isOutOfSpace } from '../../platform/database/outage.js';
 import { codeOf, Problem } from '../../platform/errors/problem.js';
 import { readEnvFile, sharedEnvironment } from '../../platform/settings/env-file.js';
 import { inMib, limits } from '../../platform/settings/limits.js';
+import type { Environment } from '../../platform/settings/settings.js';
 import { decodeText } from '../../platform/text.js';
 import { type Config, parseConfig } from './config.js';
 import { envFileBeside, type ReadingContext } from './entry.js';
@@ -31,15 +33,15 @@ export const versionOf = (path: string): Promise<string | undefined> =>
     () => undefined,
   );
 
-/** The variables that a file can name: the environment's, those of a `.env` beside it, and VS Code's own. */
-export function contextOf(path: string): ReadingContext {
+/** The variables that a file can name: the environment's, those of a `.env` beside it, those given, and VS Code's own. */
+export function contextOf(path: string, given: Environment = {}): ReadingContext {
   const envFile = envFileBeside(path);
   const MCP_ENDPOINT = process.env.MCP_ENDPOINT ?? readEnvFile(envFile).MCP_ENDPOINT;
   return {
     path,
     variables: {
-      ...sharedEnvironment(envFile),
-      MCP_ENDPOINT,
+      ...given,
+      ...pickBy({ ...sharedEnvironment(envFile), MCP_ENDPOINT }, Boolean),
       workspaceFolder: dirname(path).replace(/[\\/]\.vscode$/, ''),
     },
   };
@@ -73,10 +75,10 @@ export interface FileState {
   isWritable: boolean;
 }
 
-export async function readState(path: string): Promise<FileState> {
+export async function readState(path: string, given?: Environment): Promise<FileState> {
   try {
     const text = await readConfigText(path);
-    const config = text === undefined ? undefined : parseConfig(text, contextOf(path));
+    const config = text === undefined ? undefined : parseConfig(text, contextOf(path, given));
     return {
       path,
       config,

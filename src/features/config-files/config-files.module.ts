@@ -3,10 +3,11 @@ import { ConfigEditor } from './config-editor.js';
 import { ConfigFileController } from './config-file.controller.js';
 import { ConfigFileService } from './config-file.service.js';
 import { ConfigLoader } from './config-loader.js';
+import { GivenVariables } from './given-variables.js';
 
 @Module({
   controllers: [ConfigFileController],
-  providers: [ConfigFileService, ConfigEditor, ConfigLoader],
+  providers: [GivenVariables, ConfigFileService, ConfigEditor, ConfigLoader],
   exports: [ConfigEditor, ConfigLoader],
 })
 export class ConfigFilesModule {}

@@ -1,5 +1,6 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { mapValues } from 'es-toolkit/object';
 import pLimit from 'p-limit';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { PropertyStore } from '../../engine/state/property-store.js';
@@ -7,10 +8,12 @@ import { type Change, Registry } from '../../engine/state/registry.js';
 import { UNSYNCED } from '../../engine/state/service-store.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
+import { Peers } from '../../platform/cluster/peers.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { Database, type Transaction } from '../../platform/database/database.js';
 import type { AddressSource } from '../../platform/database/generated/enums.js';
 import { Problem } from '../../platform/errors/problem.js';
+import { tidy } from '../../platform/http/addresses.js';
 import { log } from '../../platform/logging/log.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { packagePath } from '../../platform/settings/product.js';
@@ -20,6 +23,7 @@ import { applyServices, type Declaration } from './apply-services.js';
 import { defaultConfigPath, type FileState, readConfigText, readState, versionOf } from './config-file.js';
 import { type Config, parseAddresses, parseConfig } from './config.js';
 import { type DeclaredService, envFileBeside } from './entry.js';
+import { GivenVariables } from './given-variables.js';
 import { scriptService } from './script.js';
 
 /** Polling sees what file events miss: a replaced file, a file not yet there, a mount in a container. */
@@ -32,6 +36,8 @@ export class ConfigLoader implements OnModuleDestroy {
   /** Runs the reads and the edits of the file one at a time. */
   readonly serially = pLimit(1);
   script?: DeclaredService;
+  /** The given variables, as the file was last read with them. */
+  given: Record<string, string> = {};
   private readVersion?: string;
   private readonly reloads = new Batcher('the config file', 0, () => this.serially(() => this.reload()));
   private readonly onFileChange = (): void => this.reloads.schedule();
@@ -45,7 +51,11 @@ export class ConfigLoader implements OnModuleDestroy {
     private readonly ownership: Ownership,
     private readonly lock: DistributedLock,
     private readonly bus: EventBus,
-  ) {}
+    private readonly variables: GivenVariables,
+    private readonly peers: Peers,
+  ) {
+    peers.subscribe('variables', (names) => names && this.reloads.schedule());
+  }
 
   /** One replica's edit would not reach the files of the others. */
   get isEditable(): boolean {
@@ -102,10 +112,18 @@ export class ConfigLoader implements OnModuleDestroy {
     });
   }
 
+  /** Null takes a value away. */
+  async giveVariables(values: Record<string, string | null>): Promise<void> {
+    await this.variables.change(mapValues(values, (value) => value && tidy(value)));
+    await this.serially(() => this.reload());
+    await this.peers.publish('variables', Object.keys(values));
+  }
+
   /** Reads the user's file and applies it. Call this only inside `serially`. */
   async reload(): Promise<void> {
     this.readVersion = await versionOf(this.state.path);
-    const state = await readState(this.state.path);
+    this.given = await this.variables.read();
+    const state = await readState(this.state.path, this.given);
     if (!state.config && !state.error && (await this.hasDeclarations()))
       Object.assign(state, { error: new Problem('config_missing', { path: state.path }), isWritable: false });
     const { config, error } = (this.state = state);

@@ -5,7 +5,7 @@ import { parseAddress } from '../../platform/http/addresses.js';
 import { limits } from '../../platform/settings/limits.js';
 import { type DeclaredService, looksLikeEntry, readEntry, type ReadingContext } from './entry.js';
 import { parseText } from './formats.js';
-import { hubAddresses, toolChoices } from './other-clients.js';
+import { hubAddresses, inputsOf, toolChoices } from './other-clients.js';
 import { keyOf } from './spellings.js';
 import { expand } from './variables.js';
 
@@ -17,7 +17,7 @@ const SECTIONS = [
   ['mcp', 'servers'],
   ['mcp'],
 ];
-const OTHER_KNOWN_KEYS = ['mcpEndpoint', 'mcpServerConfig', 'modelscope', 'xiaozhi', '$schema'];
+const OTHER_KNOWN_KEYS = ['mcpEndpoint', 'mcpServerConfig', 'modelscope', 'xiaozhi', 'inputs', '$schema'];
 
 /** An entry as it is written, and where. */
 export interface RawEntry {
@@ -29,6 +29,8 @@ export interface RawEntry {
 export interface Config {
   addresses: string[];
   services: DeclaredService[];
+  /** Entries that are on, and wait for a variable. Each is left out, with a problem. */
+  waiting: DeclaredService[];
   /** What was left out. Each problem's field is the name of its entry. */
   problems: Problem[];
   /** What was passed over in the entries that were read. Each one's field is the name of its entry. */
@@ -60,9 +62,16 @@ export function parseConfig(text: string, context: ReadingContext): Config {
   if (misspelt) problems.push(new Problem('config_section_unknown', {}, misspelt));
 
   const services = new Map<string, DeclaredService>();
+  const waiting: DeclaredService[] = [];
+  const inputs = inputsOf(root.inputs ?? valueAt(root, ['mcp', 'inputs']));
   for (const { name, value: entry } of entries) {
     try {
-      const service = readEntry(name, entry, defaultsFor(name, root), context);
+      const service = readEntry(name, entry, { ...defaultsFor(name, root), inputs }, context);
+      const [unset] = service.definition.unsetVariables ?? [];
+      if (unset && service.isEnabled && !context.mayWait) {
+        waiting.push(service);
+        throw new Problem('variable_missing', { name: unset });
+      }
       if (services.has(service.name)) throw new Problem('name_taken', { name });
       services.set(service.name, service);
     } catch (error) {
@@ -74,7 +83,9 @@ export function parseConfig(text: string, context: ReadingContext): Config {
   const used = new Set([...OTHER_KNOWN_KEYS, section?.[0], ...entries.map(({ at }) => at[0])]);
   const ignoredSections = section ? Object.keys(root).filter((key) => !used.has(key)) : [];
   const besideSection =
-    section?.length === 2 ? Object.keys(root.mcp as object).filter((key) => key !== 'servers') : [];
+    section?.length === 2
+      ? Object.keys(root.mcp as object).filter((key) => key !== 'servers' && key !== 'inputs')
+      : [];
   const warnings = [
     ...hub.leftOut.map((name) => new Problem('address_left_out', {}, name)),
     ...[...services.values()].flatMap((service) => service.warnings ?? []),
@@ -82,6 +93,7 @@ export function parseConfig(text: string, context: ReadingContext): Config {
   return {
     addresses,
     services: [...services.values()],
+    waiting,
     problems,
     warnings,
     ignoredSections: [...ignoredSections, ...besideSection.map((key) => `mcp.${key}`), ...hub.ignored],

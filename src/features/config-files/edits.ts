@@ -48,7 +48,7 @@ export function renameEntry(text: string, { name: oldName, at, value }: RawEntry
 
 export const fieldsOf = ({
   description,
-  definition: { unsetVariables, ...definition },
+  definition: { unsetVariables, inputs, ...definition },
 }: ServiceFields): JsonObject => ({
   description,
   ...definition,

@@ -1,16 +1,26 @@
 import { dirname, join, resolve } from 'node:path';
-import { mapValues } from 'es-toolkit/object';
+import { mapValues, pick } from 'es-toolkit/object';
+import { attempt } from 'es-toolkit/util';
 import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
-import { descriptionSchema, nameSchema, type ServiceFields } from '../../engine/state/records.js';
+import {
+  type Definition,
+  descriptionSchema,
+  type Input,
+  nameSchema,
+  type ServiceFields,
+} from '../../engine/state/records.js';
 import {
   type DefinitionInput,
   definitionSchema,
   driverFields,
   reviseDefinition,
+  UNSET_URL,
   unusedFields,
 } from '../../engine/upstream/definition.js';
 import { DRIVERS } from '../../engine/upstream/drivers/index.js';
-import { Problem, validate } from '../../platform/errors/problem.js';
+import { blanksIn, replaceBlanks } from '../../engine/upstream/needs/blanks.js';
+import { exampleOf, labelOf } from '../../engine/upstream/needs/needs.js';
+import { type Problem, validate } from '../../platform/errors/problem.js';
 import { expandHome } from '../../platform/settings/home-path.js';
 import type { Environment } from '../../platform/settings/settings.js';
 import { EntryReader } from './entry-reader.js';
@@ -29,10 +39,7 @@ const TRANSPORTS: Record<string, string> = {
   local: 'stdio',
 };
 
-const inputSchema = definitionSchema.partial();
-
-/** Stands for a URL that is none until its variable is set. */
-const UNSET_URL = 'http://unset.invalid/?';
+const fieldsSchema = definitionSchema.partial();
 
 const MODELSCOPE = /^https:\/\/([\w-]+\.)*modelscope\.(net|cn)\//;
 
@@ -48,6 +55,8 @@ export interface ReadingContext {
   variables: Environment;
   /** The file, where there is one. Its folder is where its programs run. */
   path?: string;
+  /** Set where an entry may wait for its variables even if it is on, as a pasted one does. */
+  mayWait?: boolean;
 }
 
 export const looksLikeEntry = (value: unknown): value is JsonObject =>
@@ -61,7 +70,7 @@ export function readEntry(
   name: string,
   given: unknown,
   fromFile: JsonObject,
-  { variables, path }: ReadingContext,
+  { variables, path, mayWait }: ReadingContext,
 ): DeclaredService {
   const written = isRecord(given) ? given : { url: given };
   const { entry, defaults } = translateEntry(name, written);
@@ -69,15 +78,13 @@ export function readEntry(
   const reader = new EntryReader(entry, variables);
   const fields = fieldsIn(reader, { ...fromFile, ...defaults }, [fromFile.toolsOff, defaults.toolsOff]);
 
-  // An entry that is off may wait for its variables.
-  const [unset] = reader.unset;
-  if (unset && isEnabled) throw new Problem('variable_missing', { name: unset });
-  if (unset && typeof fields.url === 'string' && !/^https?:$/.test(URL.parse(fields.url)?.protocol ?? ''))
-    fields.url = UNSET_URL + fields.url;
-  const input = validate<DefinitionInput>(inputSchema, fields);
-  const inFolder = (file: unknown): string => resolve(dirname(path ?? ''), expandHome(textOf(file)));
-  const paths = path && { cwd: inFolder(input.cwd), envFile: inFolder(input.envFile ?? '.env') };
-  const definition = reviseDefinition({ ...input, ...paths, unsetVariables: [...reader.unset] });
+  const inputs = (fromFile.inputs ?? {}) as Record<string, Input>;
+  const [problem, read] = attempt<Reading, Problem>(() =>
+    definitionOf(fields, [...reader.unset], inputs, path),
+  );
+  const reading = read ?? (mayWait ? withBlanksAsVariables(fields, [...reader.unset], inputs) : undefined);
+  if (!reading) throw problem;
+  const { input, definition } = reading;
 
   return {
     name: validate(nameSchema, name),
@@ -87,6 +94,60 @@ export function readEntry(
     isEnabled,
     warnings: reader.warnings(name, unusedFields(input, definition)),
   };
+}
+
+interface Reading {
+  input: DefinitionInput;
+  definition: Definition;
+}
+
+function definitionOf(
+  fields: JsonObject,
+  unsetVariables: string[],
+  inputs: Record<string, Input>,
+  path?: string,
+): Reading {
+  const { url } = fields;
+  const lacksUrl =
+    unsetVariables.length &&
+    typeof url === 'string' &&
+    url.includes('${') &&
+    !/^https?:$/.test(URL.parse(url)?.protocol ?? '');
+  const input = validate<DefinitionInput>(
+    fieldsSchema,
+    lacksUrl ? { ...fields, url: UNSET_URL + url } : fields,
+  );
+  const inFolder = (file: unknown): string => resolve(dirname(path ?? ''), expandHome(textOf(file)));
+  const paths = path && { cwd: inFolder(input.cwd), envFile: inFolder(input.envFile ?? '.env') };
+  return { input, definition: reviseDefinition({ ...input, ...paths, unsetVariables, inputs }) };
+}
+
+/**
+ * For a pasted entry that its placeholders make invalid, as `http://<host>` or a key in Chinese do. Each then waits for its value
+ * as a variable does.
+ */
+function withBlanksAsVariables(
+  fields: JsonObject,
+  unset: string[],
+  given: Record<string, Input>,
+): Reading | undefined {
+  const blanks = blanksIn(pick(fields, Object.keys(driverFields)), unset).filter(
+    ({ variable, text }) => text && !variable,
+  );
+  const named = blanks.map((blank, index) => ({
+    blank,
+    name: `input:blank-${index + 1}`,
+    input: { label: labelOf(blank), description: exampleOf(blank.text) },
+  }));
+  const replaced = replaceBlanks(
+    fields,
+    named.map(({ blank, name }) => [blank, `\${${name}}`]),
+  );
+  const inputs = { ...given, ...Object.fromEntries(named.map(({ name, input }) => [name, input])) };
+  return (
+    attempt(() => definitionOf(replaced, [...unset, ...named.map(({ name }) => name)], inputs))[1] ??
+    undefined
+  );
 }
 
 const asText = (value: unknown): unknown =>

@@ -1,6 +1,7 @@
 // What other programs write in a shape of their own. A key that only has another name is in `SPELLINGS`.
 import { mapKeys, mapValues, omitBy } from 'es-toolkit/object';
 import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
+import type { Input } from '../../engine/state/records.js';
 import { isSwitchedOff, SWITCHES } from './spellings.js';
 
 const referenceTo = (variable: unknown): string => `\${${textOf(variable)}}`;
@@ -92,4 +93,26 @@ export function hubAddresses(xiaozhi: unknown): {
     leftOut: all.filter((each) => !isUsed(each)).map(({ name = 'xiaozhi' }) => textOf(name)),
     ignored: Object.keys(dotted('xiaozhi', rest)),
   };
+}
+
+/** VS Code's `inputs`, by the name of the variable that each stands for. `label` is our own addition. */
+export function inputsOf(inputs: unknown): Record<string, Input> {
+  const text = (value: unknown): string | undefined =>
+    typeof value === 'string' ? value.slice(0, 2000) : undefined;
+  return Object.fromEntries(
+    (Array.isArray(inputs) ? inputs.filter(isRecord) : []).map(
+      ({ id, label, description, password, options, ...rest }) => [
+        `input:${textOf(id)}`,
+        {
+          label: text(label),
+          description: text(description),
+          isSecret: typeof password === 'boolean' ? password : undefined,
+          default: password ? undefined : text(rest.default),
+          choices: Array.isArray(options)
+            ? options.flatMap((option: unknown) => text(isRecord(option) ? option.value : option) ?? [])
+            : undefined,
+        },
+      ],
+    ),
+  );
 }

@@ -22,6 +22,7 @@ export const findingSchema = z
       'localhost_in_container',
       'no_active_binding',
       'service_down',
+      'needs_value',
       'catalog_unstable',
       'too_many_tools',
       'budget_too_small',
@@ -40,6 +41,7 @@ export const findingSchema = z
     evidence: z.string(),
     remedy: z.string(),
     bindingId: z.string().optional().describe('Set where the remedy is an edit of this binding.'),
+    serviceId: z.string().optional().describe('Set where the remedy is a value for this service.'),
     tool: z.string().optional().describe('Set where the remedy starts with trying this tool.'),
   })
   .meta({ id: 'Finding' });

@@ -2,6 +2,7 @@ import { sayFault, type Translate } from '../../contracts/language.js';
 import { dialectOf, isOffered } from '../../engine/state/records.js';
 import { explainLeftOut, isWithheld, LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
 import { describeTarget } from '../../engine/upstream/definition.js';
+import { needsOf } from '../../engine/upstream/needs/needs.js';
 import { isLoopback } from '../../platform/http/addresses.js';
 import type { Evidence } from './evidence.js';
 import { type Finding, finding, inContainer, some } from './findings.js';
@@ -24,6 +25,22 @@ export function* ofServices({ bound, isInContainer }: Evidence, t: Translate): I
   }
   for (const { service } of active) {
     const { name, health, definition, catalog, syncedAt } = service;
+    const needs = needsOf(definition);
+    if (needs.length) {
+      const labels = some(needs.map(({ label }) => label));
+      yield {
+        ...finding(
+          'needs_value',
+          'warning',
+          t(`${name} needs a value for: ${labels}`, `${name} 还需要填写：${labels}`),
+          t(
+            'Its config has only a placeholder there. Give the real value.',
+            '它的配置里只有占位文字，请填写真实的值。',
+          ),
+        ),
+        serviceId: service.id,
+      };
+    }
     if (catalog.isUnstable) {
       yield finding(
         'catalog_unstable',
@@ -38,7 +55,7 @@ export function* ofServices({ bound, isInContainer }: Evidence, t: Translate): I
         ),
       );
     }
-    if (!health.cause) continue;
+    if (!health.cause || health.cause.code === 'variable_missing') continue;
     const meanwhile = t(
       ' Its tools stay listed, and calls to them say that it is down.',
       '它的工具仍在列表中，调用时会提示服务不可用。',

@@ -18,7 +18,11 @@ export class ConfigImportController {
 
   @Post('mcp-services/import')
   @ImportBody()
-  @Route('service.write', "Import another program's config, or a snippet of one", serviceImportSchema)
+  @Route(
+    'service.write',
+    "Import another program's config, a URL, a command line or a README's text",
+    serviceImportSchema,
+  )
   // Generated clients know it by this name.
   @ApiOperation({ operationId: 'ConfigFileController_import' })
   import(

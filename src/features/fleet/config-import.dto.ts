@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { needSchema } from '../../engine/upstream/needs/needs.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { listOf } from '../../platform/http/dto.js';
 import { ignoredSections } from '../config-files/config-file.dto.js';
-import { placeSchema } from '../services/services.dto.js';
+import { lossesSchema, placeSchema, sameAsSchema } from '../services/services.dto.js';
 import { nodeImportSchema } from './bulk.dto.js';
 import { importQuerySchema } from './import-body.js';
 
@@ -20,6 +21,9 @@ export const serviceImportSchema = listOf(
     target: z.string().optional().describe('Its URL or command, with secrets masked.'),
     outcome: z.enum(['create', 'overwrite', 'unchanged', 'conflict', 'error']),
     id: z.string().optional(),
+    needs: z.array(needSchema).optional().describe('It is saved all the same, and takes them later.'),
+    sameAs: sameAsSchema,
+    loses: lossesSchema.optional(),
     error: faultSchema.optional(),
   }),
 )

@@ -1,16 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { pick } from 'es-toolkit/object';
-import { type DefinitionInput, describeTarget, reviseDefinition } from '../../engine/upstream/definition.js';
-import { driverOf } from '../../engine/upstream/drivers/index.js';
+import { difference, uniqBy } from 'es-toolkit/array';
+import { describeTarget } from '../../engine/upstream/definition.js';
+import { needsOf } from '../../engine/upstream/needs/needs.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { warningOf, withWarnings } from '../../platform/http/warnings.js';
-import { sharedEnvironment } from '../../platform/settings/env-file.js';
 import { BindingsRepository } from '../bindings/bindings.repository.js';
-import { parseConfig } from '../config-files/config.js';
 import type { DeclaredService } from '../config-files/entry.js';
+import { readPaste } from '../config-files/paste.js';
+import { lossesOf, replacing, sameAs } from '../services/namesakes.js';
 import { ServiceWriter } from '../services/service-writer.js';
+import { ServicesRepository } from '../services/services.repository.js';
 import type { ServiceImportDto, ServiceImportQuery } from './config-import.dto.js';
 import { NodeImportService } from './node-import.service.js';
 
@@ -20,20 +21,24 @@ type Item = ServiceImportDto['items'][number];
 export class ConfigImportService {
   constructor(
     private readonly writer: ServiceWriter,
+    private readonly services: ServicesRepository,
     private readonly nodeImport: NodeImportService,
     private readonly bindings: BindingsRepository,
   ) {}
 
   async import(principal: Principal, text: string, query: ServiceImportQuery): Promise<ServiceImportDto> {
-    const { services, addresses, problems, warnings, ignoredSections } = parseConfig(text, {
-      variables: sharedEnvironment(),
-    });
-    if (services.length + addresses.length + problems.length + warnings.length === 0)
-      throw new Problem('config_without_services', {}, 'text');
+    const { services: all, addresses, problems, warnings, ignoredSections } = readPaste(text);
+    const services = uniqBy(all, ({ name }) => name);
+    for (const { name, definition } of difference(all, services))
+      warnings.push(new Problem('alternative_left_out', { target: describeTarget(definition) }, name));
 
+    const existing = await this.services.all(principal);
     const items: Item[] = [];
-    for (const service of services)
-      items.push(await this.writer.exclusively(() => this.importOne(principal, service, query)));
+    for (const service of services) {
+      const item = await this.writer.exclusively(() => this.importOne(principal, service, query));
+      const same = item.outcome === 'create' ? sameAs(service.definition, existing) : undefined;
+      items.push({ ...item, sameAs: same && { id: same.id, name: same.name } });
+    }
     for (const problem of problems)
       items.push({ name: problem.field ?? '', outcome: 'error', error: problem.toFault() });
 
@@ -52,7 +57,11 @@ export class ConfigImportService {
     service: DeclaredService,
     { preview, overwrite, source }: ServiceImportQuery,
   ): Promise<Item> {
-    const item = { name: service.name, target: describeTarget(service.definition) };
+    const item = {
+      name: service.name,
+      target: describeTarget(service.definition),
+      needs: needsOf(service.definition),
+    };
     const stored = await this.writer.named(principal, service.name);
     try {
       this.writer.assertAllowed(service.definition);
@@ -62,17 +71,13 @@ export class ConfigImportService {
           outcome: 'create',
           id: preview ? undefined : await this.writer.create(principal, service, source),
         };
-      // A pasted program names no folder, and stays in the one that it had.
-      const paths = pick(
-        stored.definition as DefinitionInput,
-        driverOf(stored.definition).localFiles?.fields ?? [],
-      );
-      const definition = reviseDefinition({ ...paths, ...service.definition });
+      const definition = replacing(stored.definition, service.definition);
       if (isDeepStrictEqual(stored.definition, definition))
         return { ...item, outcome: 'unchanged', id: stored.id };
-      if (!overwrite) return { ...item, outcome: 'conflict' };
+      const loses = lossesOf(stored, service);
+      if (!overwrite) return { ...item, outcome: 'conflict', loses };
       if (!preview) await this.writer.update(principal, stored, { ...service, definition });
-      return { ...item, outcome: 'overwrite', id: stored.id };
+      return { ...item, outcome: 'overwrite', id: stored.id, loses };
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       return { ...item, outcome: 'error', error: error.toFault() };

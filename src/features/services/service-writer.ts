@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import { omitBy, pickBy } from 'es-toolkit/object';
 import type { Definition, ServiceFields } from '../../engine/state/records.js';
 import { driverOf } from '../../engine/upstream/drivers/index.js';
+import { fillNeeds, type Values } from '../../engine/upstream/needs/needs.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
@@ -44,6 +46,28 @@ export class ServiceWriter {
   assertAllowed(definition: Definition): void {
     if (driverOf(definition).runsProgram && !this.settings.allowStdio)
       throw new Problem('stdio_forbidden', {}, 'command');
+  }
+
+  /** The definition as it would run once it is saved. @throws Problem */
+  async asSaved(
+    definition: Definition,
+    place: 'database' | 'file',
+    stored?: StoredService,
+  ): Promise<Definition> {
+    const isInFile = stored ? stored.source === 'file' && this.isEditable(stored) : place === 'file';
+    return isInFile ? this.editor.preview(definition, stored) : definition;
+  }
+
+  /** A variable of the file is the file's, and is sealed. Any other value goes where the service is kept. */
+  async giveValues(principal: Principal, stored: StoredService, values: Values): Promise<void> {
+    // Also where nothing is saved from it, this checks each value in its place.
+    fillNeeds(stored.definition, values);
+    const isOfFile = (_: unknown, id: string): boolean =>
+      stored.source === 'file' && Boolean(stored.definition.unsetVariables?.includes(id));
+    const definition = fillNeeds(stored.definition, omitBy(values, isOfFile) as Values);
+    if (definition !== stored.definition) await this.update(principal, stored, { ...stored, definition });
+    const variables = pickBy(values, (value, id) => Boolean(value) && isOfFile(value, id)) as Values;
+    if (Object.keys(variables).length) await this.files.giveVariables(variables);
   }
 
   /** @returns its id */

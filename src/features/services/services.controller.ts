@@ -1,12 +1,17 @@
-import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@nestjs/common';
+import type { Response } from 'express';
+import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
 import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import {
   type CatalogDto,
   catalogSchema,
+  type GivenValuesDto,
+  givenValuesSchema,
   type NewServiceDto,
   newServiceSchema,
+  outputSchema,
   type ServiceDetailDto,
   serviceDetailSchema,
   type ServiceDto,
@@ -17,6 +22,7 @@ import {
   serviceTestSchema,
 } from './services.dto.js';
 import { ServicesService } from './services.service.js';
+import { streamTest, TestEventsRoute } from './test-events.js';
 
 @Controller('api/mcp-services')
 export class ServicesController {
@@ -49,6 +55,17 @@ export class ServicesController {
     return this.services.test(principal, body);
   }
 
+  @Post('test/events')
+  @TestEventsRoute('Try a definition without saving it')
+  watchTest(
+    @Auth() principal: Principal,
+    @Body({ schema: serviceTestSchema }) body: ServiceTestDto,
+    @DisconnectSignal() signal: AbortSignal,
+    @Res() response: Response,
+  ): Promise<void> {
+    return streamTest(response, signal, (watch) => this.services.test(principal, body, watch));
+  }
+
   @Get(':id')
   @Route('service.read', 'Get a service and its catalog', serviceDetailSchema)
   get(@Auth() principal: Principal, @Param('id') id: string): Promise<ServiceDetailDto> {
@@ -73,6 +90,22 @@ export class ServicesController {
   @Route('service.write', 'Delete a service and its bindings')
   delete(@Auth() principal: Principal, @Param('id') id: string): Promise<void> {
     return this.services.delete(principal, id);
+  }
+
+  @Post(':id/values')
+  @Route('service.write', 'Give the values that it needs', serviceDetailSchema)
+  giveValues(
+    @Auth() principal: Principal,
+    @Param('id') id: string,
+    @Body({ schema: givenValuesSchema }) body: GivenValuesDto,
+  ): Promise<ServiceDetailDto> {
+    return this.services.giveValues(principal, id, body);
+  }
+
+  @Get(':id/output')
+  @Route('service.write', 'Get the last lines that its program has printed', outputSchema)
+  output(@Auth() principal: Principal, @Param('id') id: string): Promise<{ lines: string[] }> {
+    return this.services.output(principal, id);
   }
 
   @Post(':id/sync')

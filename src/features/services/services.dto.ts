@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { descriptionSchema, healthSchema, nameSchema } from '../../engine/state/records.js';
 import { definitionSchema } from '../../engine/upstream/definition.js';
+import { needSchema, valuesSchema } from '../../engine/upstream/needs/needs.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { timestamp } from '../../platform/http/dto.js';
 import { expectedField } from '../../platform/http/expected.js';
@@ -16,6 +17,7 @@ export const serviceSchema = z
       .array(z.string())
       .optional()
       .describe('Variables that it waits for. It is not contacted until they have values.'),
+    needs: z.array(needSchema).describe('Its placeholders and unset variables, which wait for a value.'),
     isEnabled: z.boolean(),
     isEditable: z.boolean(),
     isMissing: z.boolean().describe('Its file no longer lists it.'),
@@ -69,7 +71,23 @@ export const newServiceSchema = serviceFields
 export const serviceTestSchema = definitionSchema.partial().extend({
   ...expectedField,
   id: z.string().optional().describe('The service whose secrets fill in what is masked or left out.'),
+  source: placeSchema.describe(
+    'Where a new one would be kept. In the file, it gets the folder and the variables of that.',
+  ),
 });
+
+export const sameAsSchema = z
+  .object({ id: z.string(), name: z.string() })
+  .optional()
+  .describe('A service that has the same URL or command.');
+export const lossesSchema = z
+  .array(z.string())
+  .describe(
+    'The settings that the service of this name loses if it is replaced, as `auth` or `headers.X-Key`.',
+  );
+
+export const givenValuesSchema = z.strictObject({ values: valuesSchema });
+export const outputSchema = z.object({ lines: z.array(z.string()) });
 
 export const signInStartSchema = z.object({ url: z.string().describe('Where to send the browser.') });
 export const signInAnswerSchema = z
@@ -89,3 +107,4 @@ export type ServiceDetailDto = z.infer<typeof serviceDetailSchema>;
 export type NewServiceDto = z.infer<typeof newServiceSchema>;
 export type ServiceEditDto = z.infer<typeof serviceEditSchema>;
 export type ServiceTestDto = z.infer<typeof serviceTestSchema>;
+export type GivenValuesDto = z.infer<typeof givenValuesSchema>;

@@ -60,6 +60,10 @@ export class ServicesRepository {
     return this.read(principal, sql`id = ANY(${ids})`);
   }
 
+  all(principal: Principal): Promise<StoredService[]> {
+    return this.read(principal, sql`true`);
+  }
+
   /** The user's own services of this name, in the database and in the file. A system service may share it. */
   named(principal: Principal, name: string): Promise<StoredService[]> {
     return this.read(principal, sql`name = ${name} AND source <> 'system'`);

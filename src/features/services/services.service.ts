@@ -7,6 +7,7 @@ import {
   reviseDefinition,
   unusedFields,
 } from '../../engine/upstream/definition.js';
+import { needsOf } from '../../engine/upstream/needs/needs.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { type Changes, isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
 import { assertUnchanged } from '../../platform/http/expected.js';
@@ -15,6 +16,7 @@ import { type Warning, withWarnings } from '../../platform/http/warnings.js';
 import { ServiceWriter } from './service-writer.js';
 import type {
   CatalogDto,
+  GivenValuesDto,
   NewServiceDto,
   ServiceDetailDto,
   ServiceDto,
@@ -22,6 +24,7 @@ import type {
   ServiceTestDto,
 } from './services.dto.js';
 import { ServicesRepository, type StoredService } from './services.repository.js';
+import type { Watch } from './test-events.js';
 
 @Injectable()
 export class ServicesService {
@@ -83,12 +86,29 @@ export class ServicesService {
     await this.writer.exclusively(async () => this.writer.delete(await this.repository.find(principal, id)));
   }
 
-  async test(principal: Principal, { id, expected, ...input }: ServiceTestDto): Promise<CatalogDto> {
+  async test(
+    principal: Principal,
+    { id, expected, source, ...input }: ServiceTestDto,
+    watch?: Watch,
+  ): Promise<CatalogDto> {
     const stored = id ? await this.repository.find(principal, id) : undefined;
     if (stored) assertUnchanged(this.present(stored), expected);
-    const definition = reviseDefinition(input, stored?.definition);
+    const definition = await this.writer.asSaved(reviseDefinition(input, stored?.definition), source, stored);
     this.writer.assertAllowed(definition);
-    return this.upstream.test(definition, id);
+    return this.upstream.test(definition, { ...watch, serviceId: id });
+  }
+
+  async giveValues(principal: Principal, id: string, { values }: GivenValuesDto): Promise<ServiceDetailDto> {
+    await this.writer.exclusively(async () =>
+      this.writer.giveValues(principal, await this.repository.find(principal, id), values),
+    );
+    await this.upstream.firstCatalogs([id]);
+    return this.get(principal, id);
+  }
+
+  async output(principal: Principal, id: string): Promise<{ lines: string[] }> {
+    await this.repository.find(principal, id);
+    return { lines: this.upstream.outputOf(id) };
   }
 
   async setEnabled(principal: Principal, id: string, isEnabled: boolean): Promise<ServiceDetailDto> {
@@ -112,6 +132,7 @@ export class ServicesService {
       description,
       source,
       ...maskDefinition(service.definition),
+      needs: needsOf(service.definition),
       isEnabled,
       isEditable: this.writer.isEditable(service),
       isMissing: service.missingSince !== null,

@@ -32,6 +32,13 @@ export class SignInController {
     return { url: await this.signIn.begin(principal, id, `${base}/services/signed-in`) };
   }
 
+  @Post(':id/sign-out')
+  @Route('service.write', 'Forget its OAuth tokens', serviceDetailSchema)
+  async signOut(@Auth() principal: Principal, @Param('id') id: string): Promise<ServiceDetailDto> {
+    await this.signIn.signOut(principal, id);
+    return this.services.get(principal, id);
+  }
+
   @Post('signed-in')
   @Route('service.write', 'Finish an OAuth sign-in, and sync the service', serviceDetailSchema)
   async finish(

@@ -9,6 +9,7 @@ import {
   startAuthorization,
 } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
+import { attemptAsync } from 'es-toolkit/util';
 import {
   audienceOf,
   type AuthorizationServer,
@@ -110,6 +111,7 @@ export class SignInService {
     if (!service || !pending) throw new Problem('sign_in_unexpected');
     const { definition } = service;
     if (!usesOAuth(definition)) throw new Problem('sign_in_unexpected');
+    if (error === 'access_denied') throw new Problem('sign_in_cancelled');
     if (!code) throw new Problem('sign_in_failed', { reason: error_description ?? error ?? 'no code' });
 
     const { server, client, audience, codeVerifier, redirectUri } = pending;
@@ -128,6 +130,15 @@ export class SignInService {
     await this.amend(service.id, { signedIn: { server, client, audience, tokens: dated(tokens) } });
     await this.upstream.announceSignIn(service.id);
     return service.id;
+  }
+
+  /** The tokens are forgotten here. The provider is not told. */
+  async signOut(principal: Principal, serviceId: string): Promise<void> {
+    await this.repository.find(principal, serviceId);
+    await this.amend(serviceId, { signedIn: undefined, pending: undefined });
+    await this.upstream.announceSignIn(serviceId);
+    // So that its health says at once that it is signed out.
+    await attemptAsync(async () => this.upstream.sync(serviceId));
   }
 
   private amend(serviceId: string, fields: Grant): Promise<void> {

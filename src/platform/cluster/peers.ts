@@ -17,6 +17,7 @@ const CHECK_MS = 2000;
 const RECONCILE_MS = 60_000;
 
 export type Topic =
+  | 'variables'
   | 'services'
   | 'nodes'
   | 'statuses'

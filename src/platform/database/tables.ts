@@ -36,6 +36,8 @@ export interface Table {
 }
 
 /** Parents first. Null is for a table that holds no configuration. A new model does not compile until it stands here. */
+const isSealedProperty = (key: unknown): boolean => key === 'preferences' || key === 'variables';
+
 const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
   Node: {
     name: 'nodes',
@@ -65,10 +67,10 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
     name: 'properties',
     since: '0001_initial',
     where: `key NOT IN ('alerted', 'snapshot')`,
-    isAutomatic: ({ key }) => key !== 'password' && key !== 'preferences',
+    isAutomatic: ({ key }) => key !== 'password' && !isSealedProperty(key),
     reseal(row, from, to) {
       if (row.key === KEY_CHECK) return { ...row, value: keyCheckOf(to) };
-      return row.key === 'preferences' ? { ...row, value: to.seal(from.open(row.value as string)) } : row;
+      return isSealedProperty(row.key) ? { ...row, value: to.seal(from.open(row.value as string)) } : row;
     },
   },
   Approval: null,

@@ -1,7 +1,7 @@
 import { Problem } from '../errors/problem.js';
 
 /** Drops what copying brings along: spaces, quotes and invisible characters. */
-const tidy = (pasted: string): string =>
+export const tidy = (pasted: string): string =>
   pasted.replace(/\p{Cf}/gu, '').replace(/^[\s"'`“”‘’]+|(?<![\s"'`“”‘’])[\s"'`“”‘’]+$/g, '');
 
 const isUrl = (text: string, scheme: RegExp): boolean => scheme.test(text) && URL.canParse(text);

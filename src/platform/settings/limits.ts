@@ -8,6 +8,8 @@ export const limits = {
   arrivingBytes: { perService: 40 * MIB, total: 64 * MIB },
   catalogEntries: 2000,
   catalogBytes: 8 * MIB,
+  /** A longer paste is read only as a config. */
+  readmeCharacters: 200_000,
   importErrors: 1000,
   importLineLength: 65_536,
   nesting: 64,

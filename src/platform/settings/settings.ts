@@ -43,6 +43,14 @@ export class Settings {
   readonly endpoints = this.read('MCP_ENDPOINT', text);
   readonly configFile = this.read('MCP_CONFIG', path);
 
+  /** Of the MCP Registry. Empty if it is off. */
+  readonly registryUrl = (
+    this.read(
+      'SWITCHBOARD_REGISTRY_URL',
+      text.regex(/^(off$|https?:\/\/\S+$)/i, 'must be an http:// or https:// URL, or off'),
+    ) ?? 'https://registry.modelcontextprotocol.io'
+  ).replace(/^off$|\/+$/i, '');
+
   readonly allowStdio = this.read('SWITCHBOARD_ALLOW_STDIO', z.stringbool('must be true or false')) ?? true;
 
   /** Docker leaves a file; Podman, systemd and Kubernetes set a variable. */

@@ -81,3 +81,40 @@ test.each([
     expect((await begin(service)).body.detail).toContain('long-lived access token');
   },
 );
+
+test('a URL that asks for OAuth is offered a sign-in, and a plain 401 or 500 is not', async () => {
+  const causeAt = async (url) => (await gateway.addService({ url })).health.cause.code;
+  const answering = async (status) =>
+    `http://127.0.0.1:${(await serve(createServer((_, response) => response.writeHead(status).end()))).port}/mcp`;
+  expect(await causeAt((await startProtectedService()).scripted.url)).toBe('sign_in_offered');
+  expect(await causeAt(await answering(401))).toBe('service_rejected');
+  expect(await causeAt(await answering(500))).not.toContain('sign_in');
+});
+
+test('a cancelled sign-in can be tried again, and a working one can be signed out', async () => {
+  const { scripted } = await startProtectedService();
+  const { service, hear } = await gateway.nodeWith({ url: scripted.url, auth: { type: 'oauth' } });
+  const state = new URL((await begin(service)).body.url).searchParams.get('state');
+  const cancelled = await gateway.request('POST', '/api/mcp-services/signed-in', {
+    state,
+    error: 'access_denied',
+  });
+  expect(cancelled.body.code).toBe('sign_in_cancelled');
+
+  await signIn(service);
+  await gateway.serviceWhere(service.id, ({ toolCount }) => toolCount);
+  expect(await hear('echo')).toBe('echo ran with {}');
+  await gateway.api('POST', `/mcp-services/${service.id}/sign-out`);
+  expect(await hear('echo')).toContain('sign in again');
+});
+
+test.each(['/reg', '/token'])("a provider's 503 at %s is named as that", async (path) => {
+  const { scripted, outages } = await startProtectedService();
+  const service = await gateway.addService({ url: scripted.url, auth: { type: 'oauth' } });
+  outages.add(path);
+  const begun = await begin(service);
+  const { body } = begun.body.url
+    ? await gateway.request('POST', '/api/mcp-services/signed-in', await signInWithoutBrowser(begun.body.url))
+    : begun;
+  expect(body).toMatchObject({ code: 'sign_in_unavailable', detail: expect.stringContaining('HTTP 503') });
+});

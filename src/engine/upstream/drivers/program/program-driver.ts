@@ -61,7 +61,7 @@ export const programDriver: Driver<ProgramConfig> = {
       // The 2025 handshake comes first: many programs exit on a method that they do not know, and starting one twice is slow.
       wires: [false, true].map((probes) => ({
         probes,
-        createTransport: (redact) => new StdioTransport(config, redact),
+        createTransport: (redact) => new StdioTransport(config, redact, context.onOutput),
       })),
       secrets: () => [
         ...credentialsInArgs([...wordsOf(config.command), ...config.args]),

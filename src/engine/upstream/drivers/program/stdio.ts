@@ -6,9 +6,11 @@ import { codeOf, Problem } from '../../../../platform/errors/problem.js';
 import type { Redact } from '../../../../platform/secrets/redaction.js';
 import { expandHome } from '../../../../platform/settings/home-path.js';
 import { decodeText } from '../../../../platform/text.js';
+import type { ClientContext } from '../../driver.js';
 import { ServiceFailure } from '../../failure.js';
 import { OpenRequests } from '../../mcp/envelope.js';
 import type { McpTransport } from '../../mcp/wire.js';
+import { adviceFor } from './advice.js';
 import { commandLine, environmentOf, type ProgramConfig } from './launch.js';
 import { MessageLines } from './message-lines.js';
 import { ProcessGroup } from './process-group.js';
@@ -33,18 +35,22 @@ export class StdioTransport implements McpTransport {
   constructor(
     private readonly config: ProgramConfig,
     private readonly redact: Redact,
+    private readonly onOutput?: ClientContext['onOutput'],
   ) {}
 
-  /** The last lines of stderr, secrets masked. */
   private get stderrTail(): string {
+    return this.lastLines(this.stderr).join(' | ').slice(-STDERR_TAIL.characters) || '-';
+  }
+
+  /** With secrets masked. */
+  private lastLines(bytes: Buffer): string[] {
     // A full buffer starts in mid-line, perhaps in mid-character or mid-key.
-    const whole =
-      this.stderr.length < STDERR_BYTES ? this.stderr : this.stderr.subarray(this.stderr.indexOf('\n') + 1);
+    const whole = this.stderr.length < STDERR_BYTES ? bytes : bytes.subarray(bytes.indexOf('\n') + 1);
     const lines = this.redact(stripVTControlCharacters(decodeText(whole)))
       .split('\n')
       .map((line) => line.trim());
     const telling = lines.filter((line) => /\p{L}/u.test(line) && !NODE_TRACE.test(line));
-    return telling.slice(-STDERR_TAIL.lines).join(' | ').slice(-STDERR_TAIL.characters) || '-';
+    return telling.slice(-STDERR_TAIL.lines);
   }
 
   explainSilence(): Problem {
@@ -65,14 +71,16 @@ export class StdioTransport implements McpTransport {
         (this.endedBecause ??= new Problem('program_not_started', {
           command: words[0],
           reason: codeOf(error),
+          ...adviceFor(words[0], codeOf(error)),
         })),
     );
     child.stdin?.on('error', () => {});
     child.stdout?.on('data', (chunk: Buffer) => this.read(chunk));
-    child.stderr?.on(
-      'data',
-      (chunk: Buffer) => (this.stderr = Buffer.concat([this.stderr, chunk]).subarray(-STDERR_BYTES)),
-    );
+    child.stderr?.on('data', (chunk: Buffer) => {
+      this.stderr = Buffer.concat([this.stderr, chunk]).subarray(-STDERR_BYTES);
+      // A line that is not yet whole may end in half a key.
+      this.onOutput?.(() => this.lastLines(this.stderr.subarray(0, this.stderr.lastIndexOf('\n') + 1)));
+    });
     // What the child started may still hold its pipes open.
     child.once(
       'exit',

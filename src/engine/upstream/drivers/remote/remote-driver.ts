@@ -8,6 +8,7 @@ import {
   reviseHttpTarget,
   secretsOfHttpTarget,
 } from '../../http/http-target.js';
+import { noticingSignIn } from '../../http/oauth/sign-in-offer.js';
 import { McpClient } from '../../mcp/mcp-client.js';
 import type { Wire } from '../../mcp/wire.js';
 import { SseTransport } from './sse.js';
@@ -36,7 +37,7 @@ export const remoteDriver: Driver<RemoteConfig> = {
 function wiresFor(config: RemoteConfig, { tokens, connectTimeoutMs }: ClientContext): Wire[] {
   const url = new URL(config.url);
   const plain = httpSender({ ...config, headers: headersOf(config), connectTimeoutMs });
-  const send = tokens?.authorize(plain) ?? plain;
+  const send = tokens?.authorize(plain) ?? noticingSignIn(plain, config);
   // Some services answer a probe with 500, a reset or silence.
   const http = [true, false].map((probes) => ({
     probes,

@@ -124,6 +124,13 @@ async function resourceOf(url: string, fetch: FetchLike): Promise<string> {
 export function signInProblem(error: unknown, target: HttpTarget, moreSecrets: string[] = []): Problem {
   if (error instanceof ServiceFailure) return error.problem;
   if (error instanceof Problem) return error;
+  // The SDK reports an answer that is not OAuth's JSON by its parser's error, and quotes it.
+  const [, status] =
+    /\bHTTP (5\d\d|429)\b/.exec(messageOf(error)) ??
+    /^HTTP (\d+): Invalid OAuth/.exec(messageOf(error)) ??
+    [];
+  if (status || (error instanceof Error && error.name === 'SyntaxError'))
+    return new Problem('sign_in_unavailable', { status: status ?? 200 });
   return new Problem('sign_in_failed', {
     reason: redactor([...secretsOfHttpTarget(target), ...moreSecrets])(messageOf(error)),
   });

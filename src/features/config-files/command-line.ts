@@ -1,0 +1,126 @@
+// A URL or a command line as a README gives it, as the entry of a config.
+import { attempt } from 'es-toolkit/util';
+import { split } from 'shlex';
+import { type JsonObject, parseJson } from '../../contracts/json.js';
+import { isCommand, isUrl } from '../../contracts/pasted.js';
+import { tidy } from '../../platform/http/addresses.js';
+
+export interface NamedEntry {
+  name: string;
+  entry: unknown;
+  /** Whether it came from `claude mcp add` or its like, and so is surely meant as a service. */
+  isCertain: boolean;
+}
+
+const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
+const OPERATORS = new Set(['|', '||', '&&', ';', '>', '<', '&']);
+/** They set a server up or test it, and are none. */
+const NOT_A_SERVER =
+  /@smithery\/cli|@modelcontextprotocol\/inspector|^\S+ (-m )?(pip|install|add|sync|venv|build|pull|init|compose|login|i)( |$)/;
+
+const pairOf = (text: string, separator: RegExp): [string, string] => {
+  const [name = '', ...rest] = text.split(separator);
+  return [name.trim(), rest.join(separator.source).trim()];
+};
+
+/** Each line that starts a server or names one. A variable that is exported before it goes with it. */
+export function entriesInLines(text: string): NamedEntry[] {
+  const exported: Record<string, string> = {};
+  return linesOf(text).flatMap((line) => {
+    if (isUrl(tidy(line))) return { ...fromUrl(tidy(line)), isCertain: false };
+    const words = wordsOf(line);
+    const start = words.findIndex(
+      (word) => !ASSIGNMENT.test(word) && !['env', 'export', 'set'].includes(word),
+    );
+    const assigned = words.slice(0, start < 0 ? undefined : start).filter((word) => ASSIGNMENT.test(word));
+    const env = { ...exported, ...Object.fromEntries(assigned.map((word) => pairOf(word, /=/))) };
+    if (start < 0) Object.assign(exported, env);
+    const command = start < 0 ? [] : words.slice(start);
+    if (command[1] === 'mcp' && /^add(-json)?$/.test(command[2] ?? ''))
+      return fromMcpAdd(command.slice(2), env) ?? [];
+    const whole = command.join(' ');
+    if (!isCommand(whole) || NOT_A_SERVER.test(whole) || command.some((word) => OPERATORS.has(word)))
+      return [];
+    return { name: nameOfProgram(command), entry: programOf(command, env), isCertain: false };
+  });
+}
+
+const linesOf = (text: string): string[] =>
+  text
+    .replace(/[ \t][\\^`][ \t]*\n/g, ' ')
+    .split('\n')
+    .map((line) => line.trim().replace(/^[$%>❯] +|^`(?=.*`$)|`$/g, ''));
+
+function wordsOf(line: string): string[] {
+  const prepared = line
+    .replace(/[“”]/g, '"')
+    .replace(/[‘’]/g, "'")
+    .replace(/<[^\s<>][^<>]{0,80}>/g, (placeholder) => placeholder.replaceAll(' ', '-'))
+    .replace(/\$([A-Z_][A-Z\d_]+)/g, '${$1}');
+  // A shell on Windows takes a backslash as it stands.
+  const words =
+    attempt(() => split(/\b[A-Za-z]:\\/.test(line) ? prepared.replaceAll('\\', '\\\\') : prepared))[1] ?? [];
+  const comment = words.findIndex((word) => /^#($|\p{L})/u.test(word));
+  return comment < 0 ? words : words.slice(0, comment);
+}
+
+const fromUrl = (url: string): Omit<NamedEntry, 'isCertain'> => ({
+  name: /\/\/(?:[^/?]*@)?([^/?#]+)/.exec(url)?.[1] ?? 'service',
+  entry: { url },
+});
+
+const programOf = ([command, ...args]: string[], env: object): JsonObject => ({ command, args, env });
+
+/** Its package, script or image, without a folder, a scope or a version. */
+function nameOfProgram([command = '', ...args]: string[]): string {
+  const plain = args.filter(
+    (arg, index) =>
+      !/^-|=|^(run|dlx|exec|tool)$/.test(arg) && !/^(-e|--env|--with|--python)$/.test(args[index - 1] ?? ''),
+  );
+  const main =
+    (/docker|podman/.test(command)
+      ? (plain.findLast((arg) => /^\w.*\//.test(arg)) ?? plain.at(-1))
+      : /[\\/]/.test(command) && !/(node|python[\d.]*)(\.exe)?$/.test(command)
+        ? command
+        : plain[0]) ?? command;
+  const parts = main.split(/[\\/]/).map((part) => part.replace(/^@|(?<=.)[@:=].*|\.\w{2,3}$/g, ''));
+  return (
+    parts
+      .findLast((part) => part && !/^(index|main|server|mcp|mcp-server|dist|build|src)$/.test(part))
+      ?.slice(0, 100) ?? 'service'
+  );
+}
+
+/** `claude mcp add`, and the commands of Codex and Gemini that follow it. Options may stand anywhere before the program. */
+function fromMcpAdd([verb, ...words]: string[], given: Record<string, string>): NamedEntry | undefined {
+  const env = { ...given };
+  const fields: JsonObject = {};
+  const headers: Record<string, string> = {};
+  const positionals: string[] = [];
+  const isAtProgram = (): boolean =>
+    positionals.length === 2 && !isUrl(positionals[1] ?? '') && verb === 'add';
+  for (let word, last = ''; !isAtProgram() && (word = words.shift()) !== undefined;) {
+    if (word === '--') continue;
+    // `-e` takes several variables.
+    const isMore = /^(-e|--env)$/.test(last) && ASSIGNMENT.test(word);
+    if (!word.startsWith('-') && !isMore) {
+      positionals.push(word);
+      last = '';
+      continue;
+    }
+    const [flag, inline] = isMore ? [last, word] : pairOf(word, /=/);
+    const value = flag === '--trust' ? '' : inline || (words.shift() ?? '');
+    if (/^(-e|--env)$/.test(flag)) Object.assign(env, Object.fromEntries([pairOf(value, /=/)]));
+    else if (/^(-H|--header)$/.test(flag)) Object.assign(headers, Object.fromEntries([pairOf(value, /:/)]));
+    else if (flag === '-t') fields.transport = value;
+    // Any that is not known is named in a warning.
+    else if (!/^(-s|--scope)$/.test(flag)) fields[flag.replace(/^-+/, '').replaceAll('-', '_')] = value;
+    last = flag;
+  }
+  const [name, target] = positionals;
+  if (!name || !(target ?? fields.url)) return undefined;
+  if (verb === 'add-json') return { name, entry: parseJson(target ?? '') ?? {}, isCertain: true };
+  const rest = words[0] === '--' ? words.slice(1) : words;
+  const entry = isAtProgram() ? programOf([target ?? '', ...rest], env) : { url: target, headers };
+  return { name, entry: { ...entry, ...fields }, isCertain: true };
+}

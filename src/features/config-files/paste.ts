@@ -1,0 +1,86 @@
+// Whatever a person pastes to add a service: a config, a URL, a command line, or the text of a README.
+import { isDeepStrictEqual } from 'node:util';
+import { attempt } from 'es-toolkit/util';
+import { Problem } from '../../platform/errors/problem.js';
+import { sharedEnvironment } from '../../platform/settings/env-file.js';
+import { limits } from '../../platform/settings/limits.js';
+import { entriesInLines } from './command-line.js';
+import { type Config, parseConfig } from './config.js';
+
+export type Paste = Pick<Config, 'services' | 'addresses' | 'problems' | 'warnings' | 'ignoredSections'>;
+
+const MAX_BLOCKS = 200;
+const FENCE = /^[ \t>]*(?:```|~~~).*$/m;
+/** A string comes first, so that what is inside it is left alone. */
+const LEFT_OUT =
+  /"[^"\n]{0,100}"\s*:\s*\{\s*(?:\.{3}|…)\s*\},?|("(?:[^"\\\n]|\\.)*"?)|(?:\/\/|#).*|(?:\.{3}|…)[^\n"{}[\],]*,?/g;
+
+/**
+ * Of a README's blocks, only those of the surest kind count, since the others are mostly examples of calls and steps of
+ * an installation. Several services may have one name: they are ways to run the same server.
+ * @throws Problem
+ */
+export function readPaste(given: string): Paste {
+  const context = { variables: sharedEnvironment(), mayWait: true };
+  const read = (text: string): [Problem, null] | [null, Config] =>
+    attempt<Config, Problem>(() => parseConfig(text, context));
+  const [error, whole] = read(given);
+  const text = given
+    .replace(/\r\n?/g, '\n')
+    .replace(/\p{Cf}/gu, '')
+    .replaceAll('\u00a0', ' ');
+  const pieces = text.split(FENCE);
+  const fenced = pieces.filter((_, index) => index % 2);
+  if (whole?.entries.length && (fenced.length <= 1 || whole.section?.length)) return whole;
+  if (text.length > limits.readmeCharacters) return found(whole, error);
+
+  const blocks = fenced.length ? fenced.slice(0, MAX_BLOCKS) : [text];
+  const attempts = blocks.map((block) => (read(block)[1] ? read(block) : read(withoutGaps(block))));
+  const configs = attempts.flatMap(([, config]) =>
+    config && config.entries.length + config.addresses.length ? config : [],
+  );
+  const lines = blocks.flatMap(entriesInLines).slice(0, MAX_BLOCKS);
+  const configOf = ({ name, entry }: (typeof lines)[number]): Config =>
+    parseConfig(JSON.stringify({ mcpServers: { [name]: entry } }), context);
+  // A config that is broken is named, and not passed over for a line beside it.
+  const broken = attempts.find(
+    ([problem], index) => problem && /"(mcpServers|servers|command)"/.test(blocks[index] ?? ''),
+  )?.[0];
+  const best = [
+    configs.filter(({ entries, addresses }) => addresses.length || entries.some(({ at }) => at.length > 1)),
+    lines.filter(({ isCertain }) => isCertain).map(configOf),
+    configs.filter(({ services }) => services.length),
+    broken ? [] : lines.map(configOf),
+  ].find(({ length }) => length);
+  if (best) return merge(best);
+  return found(whole, broken ?? (/^\s*[[{"“]|mcp_servers/.test(blocks[0] ?? '') ? error : null));
+}
+
+function found(config: Config | null, error: Problem | null): Paste {
+  if (config && config.addresses.length + config.problems.length + config.warnings.length > 0) return config;
+  throw (config ? null : error) ?? new Problem('config_without_services', {}, 'text');
+}
+
+/** The JSON within prose, without its comments and its `...` for "whatever else you have". */
+function withoutGaps(block: string): string {
+  const start = block.search(/^[ \t]*(\{|"[^"\n]+"[ \t]*:)/m);
+  if (start < 0) return block;
+  // Blank lines keep an error's line number right.
+  const json =
+    block.slice(0, start).replace(/.+/g, '') + block.slice(start, block.lastIndexOf('}') + 1 || undefined);
+  return json.replace(LEFT_OUT, '$1').replace(/([}\]"])(?=[ \t]*\n\s*")/g, '$1,');
+}
+
+function merge(configs: Config[]): Paste {
+  const services = configs.flatMap((config) => config.services);
+  return {
+    services: services.filter(
+      ({ definition }, index) =>
+        services.findIndex((other) => isDeepStrictEqual(other.definition, definition)) === index,
+    ),
+    addresses: [...new Set(configs.flatMap(({ addresses }) => addresses))],
+    problems: configs.flatMap(({ problems }) => problems),
+    warnings: configs.flatMap(({ warnings }) => warnings),
+    ignoredSections: [...new Set(configs.flatMap(({ ignoredSections }) => ignoredSections))],
+  };
+}

@@ -1,0 +1,78 @@
+import fc from 'fast-check';
+import { maskDefinition, reviseDefinition } from '../../../src/engine/upstream/definition.js';
+import { allNeedsOf, fillNeeds, needsOf } from '../../../src/engine/upstream/needs/needs.js';
+
+const withVariable = (value) => reviseDefinition({ command: 'server', env: { SETTING: value } });
+const filledWith = (input, value): any => {
+  const definition = reviseDefinition(input);
+  return fillNeeds(definition, { [needsOf(definition)[0].id]: value });
+};
+
+test.each([
+  'YOUR_API_KEY',
+  'your-api-key-here',
+  'sk-YOUR_KEY',
+  'your api key',
+  '<token>',
+  '<Your Access Token>',
+  '你的密钥',
+  '您在高德官网上申请的key',
+  '请填写密钥',
+  '/path/to/notes',
+  '/ABSOLUTE/PATH/TO/vault',
+  'C:\\Users\\username\\Desktop',
+  'ghp_xxxxxxxx',
+  'API_KEY_HERE',
+  'REPLACE_ME',
+])('%s is a placeholder, and a value takes its place whole', (text) => {
+  expect(filledWith(withVariable(text), 'real').env).toEqual({ SETTING: 'real' });
+});
+
+test.each([
+  'sk-4f9a0c2e7b1d',
+  'yourtown',
+  'Asia/Shanghai',
+  'Mei <mei@example.com>',
+  '你好',
+  '/srv/notes',
+  'a < b',
+  'https://example.com/xxxl-shirts',
+  '../notes',
+])('%s is none', (text) => {
+  expect(needsOf(withVariable(text))).toEqual([]);
+});
+
+test('a value fills only its own part, also when it is pasted with what stands before it', () => {
+  const input = { url: 'https://example.com/mcp', headers: { Authorization: 'Bearer YOUR_TOKEN' } };
+  for (const value of ['abc', 'Bearer abc', ' abc\n'])
+    expect(filledWith(input, value).headers).toEqual({ Authorization: 'Bearer abc' });
+});
+
+test('a value in a query adds no parameter', () => {
+  fc.assert(
+    fc.property(fc.stringMatching(/^[a-z][a-z&=#?/ 你]{0,12}[a-z]$/), (value) => {
+      const { url } = filledWith({ url: 'https://example.com/mcp?key=YOUR_KEY&lang=zh' }, value);
+      expect(Object.fromEntries(new URL(url).searchParams)).toEqual({ key: value, lang: 'zh' });
+    }),
+  );
+});
+
+test('two placeholders of one string have a field each, and the secret one is never shown', () => {
+  const definition = reviseDefinition({ command: 'server', args: ['<user>:<password>'] });
+  const [user, password] = needsOf(definition);
+  expect([user, password]).toMatchObject([{ label: 'user', isSecret: false }, { isSecret: true }]);
+  const filled = fillNeeds(definition, { [user.id]: 'mei', [password.id]: 'open-sesame' });
+  expect(needsOf(filled)).toEqual([]);
+  expect(JSON.stringify(filled)).toContain('open-sesame');
+  expect(JSON.stringify(maskDefinition(filled))).not.toContain('open-sesame');
+});
+
+test('an empty key is offered in a draft, and is no finding', () => {
+  const definition = reviseDefinition({ command: 'server', env: { API_KEY: '', COLOUR: '' } });
+  expect(allNeedsOf(definition)).toMatchObject([{ label: 'API_KEY', isOptional: true }]);
+  expect(needsOf(definition)).toEqual([]);
+});
+
+test('a value for what is no longer needed is refused', () => {
+  expect(() => fillNeeds(withVariable('real'), { 'env.SETTING': 'other' })).toThrow('does not need a value');
+});
