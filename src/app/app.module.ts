@@ -11,6 +11,7 @@ import { BindingsModule } from '../features/bindings/bindings.module.js';
 import { ChatModule } from '../features/chat/chat.module.js';
 import { ConfigFilesModule } from '../features/config-files/config-files.module.js';
 import { DiagnosisModule } from '../features/diagnosis/diagnosis.module.js';
+import { DiscoverModule } from '../features/discover/discover.module.js';
 import { FleetModule } from '../features/fleet/fleet.module.js';
 import { NodesModule } from '../features/nodes/nodes.module.js';
 import { PreferencesModule } from '../features/preferences/preferences.module.js';
@@ -42,6 +43,7 @@ import { ProblemFilter, validationPipe } from './problem.filter.js';
     ChatModule,
     ConfigFilesModule,
     DiagnosisModule,
+    DiscoverModule,
     FleetModule,
     NodesModule,
     PreferencesModule,

@@ -1,10 +1,11 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
-import { freePort, serve } from './basics.js';
+import { freePort, scratchFolder, serve } from './basics.js';
 import { Child } from './processes.js';
 
 export const scriptOf = (name) => resolve(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);
@@ -66,3 +67,25 @@ export const isRunning = (pid) =>
   );
 
 export const CONTACTS = { command: process.execPath, args: [resolve('examples/contacts/dist/server.js')] };
+
+/**
+ * A PATH whose `npx` downloads nothing. It runs the reference server that is installed here, or else the tests' own.
+ * While a file `hold` is in that folder, it only prints that it is installing.
+ */
+export function pathWithNpx() {
+  const folder = scratchFolder();
+  const script = `#!/bin/sh
+while [ "$1" = -y ]; do shift; done
+echo "npm warn exec The following package was not found and will be installed: $1" >&2
+while [ -e "${folder}/hold" ]; do /bin/sleep 0.05; done
+case "$1" in
+  @modelcontextprotocol/server-memory*) script="${scriptOf('memory')}" ;;
+  @modelcontextprotocol/server-filesystem*) script="${scriptOf('filesystem')}" ;;
+  *) script="${STDIO_SERVER}" ;;
+esac
+shift
+exec "${process.execPath}" "$script" "$@"
+`;
+  writeFileSync(join(folder, 'npx'), script, { mode: 0o755 });
+  return folder;
+}

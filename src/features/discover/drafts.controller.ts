@@ -1,0 +1,50 @@
+import { Body, Controller, Post, Res } from '@nestjs/common';
+import type { Response } from 'express';
+import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
+import { type ServiceDetailDto, serviceDetailSchema } from '../services/services.dto.js';
+import { streamTest, TestEventsRoute } from '../services/test-events.js';
+import {
+  type DraftListDto,
+  draftListSchema,
+  type DraftTextDto,
+  draftTextSchema,
+  type NewFromDraftDto,
+  newFromDraftSchema,
+} from './drafts.dto.js';
+import { DraftsService } from './drafts.service.js';
+
+@Controller('api/drafts')
+export class DraftsController {
+  constructor(private readonly drafts: DraftsService) {}
+
+  @Post()
+  @Route('service.write', 'Read a text as drafts of services, each with what it still needs', draftListSchema)
+  read(
+    @Auth() principal: Principal,
+    @Body({ schema: draftTextSchema }) body: DraftTextDto,
+  ): Promise<DraftListDto> {
+    return this.drafts.read(principal, body);
+  }
+
+  @Post('test')
+  @TestEventsRoute('Try a draft with its values, without saving it')
+  test(
+    @Auth() principal: Principal,
+    @Body({ schema: newFromDraftSchema }) body: NewFromDraftDto,
+    @DisconnectSignal() signal: AbortSignal,
+    @Res() response: Response,
+  ): Promise<void> {
+    return streamTest(response, signal, (watch) => this.drafts.test(principal, body, watch));
+  }
+
+  @Post('add')
+  @Route('service.write', 'Save a draft with its values as a service', serviceDetailSchema, 201)
+  add(
+    @Auth() principal: Principal,
+    @Body({ schema: newFromDraftSchema }) body: NewFromDraftDto,
+  ): Promise<ServiceDetailDto> {
+    return this.drafts.add(principal, body);
+  }
+}

@@ -1,0 +1,113 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { pickBy } from 'es-toolkit/object';
+import { describeTarget, reviseDefinition } from '../../engine/upstream/definition.js';
+import { driverOf } from '../../engine/upstream/drivers/index.js';
+import { allNeedsOf, fillNeeds } from '../../engine/upstream/needs/needs.js';
+import { Upstream } from '../../engine/upstream/upstream.js';
+import { Problem } from '../../platform/errors/problem.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { warningOf } from '../../platform/http/warnings.js';
+import type { DeclaredService } from '../config-files/entry.js';
+import { readPaste } from '../config-files/paste.js';
+import { lossesOf, replacing, sameAs } from '../services/namesakes.js';
+import { ServiceWriter } from '../services/service-writer.js';
+import type { CatalogDto, ServiceDetailDto } from '../services/services.dto.js';
+import { ServicesRepository } from '../services/services.repository.js';
+import { ServicesService } from '../services/services.service.js';
+import type { Watch } from '../services/test-events.js';
+import type { DraftListDto, DraftTextDto, FilledDraftDto, NewFromDraftDto } from './drafts.dto.js';
+
+/** Takes a pasted text to a service, a step at a time. Only `test` and `add` contact or start anything. */
+@Injectable()
+export class DraftsService {
+  constructor(
+    private readonly repository: ServicesRepository,
+    private readonly writer: ServiceWriter,
+    private readonly services: ServicesService,
+    private readonly upstream: Upstream,
+  ) {}
+
+  async read(principal: Principal, { text }: DraftTextDto): Promise<DraftListDto> {
+    const { services, problems, warnings, addresses } = readPaste(text);
+    const existing = await this.repository.all(principal);
+    const taken = new Set(existing.map(({ name }) => name));
+    const items = services.map((draft) => {
+      const { name, description, definition } = draft;
+      const same = sameAs(definition, existing);
+      const namesake = existing.find(
+        (each) => each.name === name && each.source !== 'system' && !each.missingSince,
+      );
+      return {
+        name,
+        description,
+        target: describeTarget(definition),
+        runsProgram: driverOf(definition).runsProgram ?? false,
+        needs: allNeedsOf(definition),
+        sameAs: same && { id: same.id, name: same.name },
+        namesake: namesake && {
+          id: namesake.id,
+          nodeCount: namesake.nodeCount,
+          loses: lossesOf(namesake, draft),
+          freeName: freeName(name, taken),
+        },
+      };
+    });
+    return {
+      items,
+      total: items.length,
+      problems: problems.map((problem) => ({ entry: problem.field ?? '', error: problem.toFault() })),
+      addressCount: addresses.length,
+      warnings: warnings.map(warningOf),
+    };
+  }
+
+  async test(principal: Principal, body: NewFromDraftDto, watch: Watch): Promise<CatalogDto> {
+    const { definition } = this.fill(body).filled;
+    const stored = body.replaces && (await this.repository.find(principal, body.replaces.id));
+    const saved = stored
+      ? await this.writer.asSaved(replacing(stored.definition, definition), 'database', stored)
+      : definition;
+    return this.upstream.test(saved, watch);
+  }
+
+  async add(principal: Principal, body: NewFromDraftDto): Promise<ServiceDetailDto> {
+    const { pasted, filled } = this.fill(body);
+    const { replaces, name = filled.name } = body;
+    const id = await this.writer.exclusively(async () => {
+      if (!replaces) return this.writer.create(principal, { ...filled, name, isEnabled: true }, 'database');
+      const stored = await this.repository.find(principal, replaces.id);
+      if (stored.name !== pasted.name || !isDeepStrictEqual(lossesOf(stored, pasted), replaces.loses))
+        throw new Problem('changed_meanwhile');
+      await this.writer.update(principal, stored, {
+        ...filled,
+        definition: replacing(stored.definition, filled.definition),
+      });
+      return stored.id;
+    });
+    await this.upstream.firstCatalogs([id]);
+    return this.services.get(principal, id);
+  }
+
+  private fill({
+    text,
+    index,
+    values,
+    auth,
+    trustedCertificate,
+  }: FilledDraftDto): Record<'pasted' | 'filled', DeclaredService> {
+    const pasted = readPaste(text).services[index];
+    if (!pasted) throw new Problem('config_without_services', {}, 'index');
+    this.writer.assertAllowed(pasted.definition);
+    const given = pickBy({ auth, trustedCertificate }, Boolean);
+    const definition = reviseDefinition({ ...fillNeeds(pasted.definition, values), ...given });
+    return { pasted, filled: { ...pasted, definition } };
+  }
+}
+
+function freeName(name: string, taken: Set<string>): string {
+  for (let number = 2; ; number++) {
+    const candidate = `${name.slice(0, 90)}-${number}`;
+    if (!taken.has(candidate)) return candidate;
+  }
+}

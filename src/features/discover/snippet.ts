@@ -1,0 +1,41 @@
+// Templates and the registry's entries both become the text of a config, and so take the way of any paste.
+import type { TemplateDto } from './discover.dto.js';
+
+/** As VS Code writes one. A config refers to it as `${input:id}`. */
+export interface SnippetInput {
+  id: string;
+  label?: string;
+  description?: string;
+  password?: boolean;
+  default?: string;
+  options?: string[];
+}
+
+export type SnippetEntry =
+  | { command: string; args: string[]; env?: Record<string, string> }
+  | { url: string; type?: string; headers?: Record<string, string> };
+
+export const referenceTo = (id: string): string => `\${input:${id}}`;
+
+const quoted = (word: string): string => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word));
+
+export function snippetOf(
+  name: string,
+  description: string,
+  entry: SnippetEntry,
+  inputs: SnippetInput[],
+): Pick<TemplateDto, 'text' | 'target' | 'runsProgram'> {
+  const text = JSON.stringify({ inputs, servers: { [name]: { ...entry, description } } });
+  const words =
+    'url' in entry
+      ? [entry.url]
+      : [
+          ...Object.entries(entry.env ?? {}).map(([key, value]) => `${key}=${quoted(value)}`),
+          ...[entry.command, ...entry.args].map(quoted),
+        ];
+  return {
+    text,
+    runsProgram: 'command' in entry,
+    target: words.join(' ').replace(/\$\{input:([^{}]+)\}/g, '<$1>'),
+  };
+}

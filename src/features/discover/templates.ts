@@ -1,0 +1,329 @@
+// Services that suit a speaker. `npm run check:templates` installs and starts the packaged ones.
+import { join } from 'node:path';
+import type { Translate } from '../../contracts/language.js';
+import type { Rules } from '../../contracts/rules.js';
+import type { TemplateDto } from './discover.dto.js';
+import { referenceTo, type SnippetEntry, type SnippetInput, snippetOf } from './snippet.js';
+
+interface Template extends Pick<
+  TemplateDto,
+  'id' | 'name' | 'description' | 'maker' | 'homepage' | 'keyUrl' | 'rules'
+> {
+  /** Left out for one that was started. */
+  check?: 'read';
+  entry: SnippetEntry;
+  inputs?: SnippetInput[];
+  /** Left out for Home Assistant, whose names differ by version. The dashboard bounds it to lights and fans. */
+  tools?: string[];
+}
+
+const KEY = referenceTo('key');
+const npx = (pinned: string, env?: Record<string, string>, ...args: string[]): SnippetEntry => ({
+  command: 'npx',
+  args: ['-y', pinned, ...args],
+  env,
+});
+const confirming = (...tools: string[]): Rules =>
+  Object.fromEntries(tools.map((tool) => [tool, { access: 'confirm' }]));
+/** For a service that charges by the call. */
+const METERED: Rules = { '*': { limit: { calls: 30, per: 'hour' } } };
+
+/** @param home the gateway's own folder */
+export const shippedTemplates = (t: Translate, home: string): TemplateDto[] =>
+  templates(t, home).map(({ entry, inputs = [], check = 'started' as const, ...template }) => ({
+    ...template,
+    source: 'template',
+    isReviewed: true,
+    check,
+    ...snippetOf(template.id, template.description, entry, inputs),
+  }));
+
+function templates(t: Translate, home: string): Template[] {
+  const key = (label = t('API key', 'API 密钥'), description?: string): SnippetInput => ({
+    id: 'key',
+    label,
+    description,
+    password: true,
+  });
+  const plain = (id: string, label: string, more?: Partial<SnippetInput>): SnippetInput => ({
+    id,
+    label,
+    password: false,
+    ...more,
+  });
+  return [
+    {
+      id: 'home-assistant',
+      name: 'Home Assistant',
+      description: t(
+        'Switch the lights and fans of your smart home, and ask how it is.',
+        '控制智能家居的灯和风扇，查询家里的状态。',
+      ),
+      maker: 'Open Home Foundation',
+      homepage: 'https://www.home-assistant.io/integrations/mcp_server',
+      keyUrl: 'https://my.home-assistant.io/redirect/profile_security',
+      check: 'read',
+      entry: { url: `${referenceTo('address')}/api/mcp`, headers: { Authorization: `Bearer ${KEY}` } },
+      inputs: [
+        plain('address', t('Its address', '它的地址'), {
+          default: 'http://homeassistant.local:8123',
+          description: t(
+            'First add the integration "Model Context Protocol Server" there.',
+            '请先在其中添加“Model Context Protocol Server”集成。',
+          ),
+        }),
+        key(
+          t('Long-lived access token', '长期访问令牌'),
+          t('From the Security tab of your profile.', '在个人资料的“安全”页创建。'),
+        ),
+      ],
+    },
+    {
+      id: 'open-meteo',
+      name: t('Weather, worldwide', '全球天气'),
+      description: t(
+        'The weather forecast and air quality from Open-Meteo.',
+        '来自 Open-Meteo 的天气预报和空气质量。',
+      ),
+      maker: 'cmer81',
+      homepage: 'https://github.com/cmer81/open-meteo-mcp',
+      // Version 2 needs Node 22.
+      entry: npx('open-meteo-mcp-server@1.1.3'),
+      tools: ['geocoding', 'weather_forecast', 'air_quality'],
+    },
+    {
+      id: 'caiyun',
+      name: t('Caiyun Weather', '彩云天气'),
+      description: t(
+        'The weather in China now, by the hour and for the week, with warnings.',
+        '国内的实时天气、逐小时和一周预报，以及预警。',
+      ),
+      maker: t('Caiyun', '彩云科技'),
+      homepage: 'https://github.com/caiyunapp/mcp-caiyun-weather',
+      keyUrl: 'https://platform.caiyunapp.com',
+      check: 'read',
+      entry: { url: 'https://mcp-weather.caiyunapp.com/mcp', headers: { 'X-Caiyun-API-Key': KEY } },
+      inputs: [key()],
+      tools: ['get_realtime_weather', 'get_hourly_forecast', 'get_weekly_forecast', 'get_weather_alerts'],
+    },
+    {
+      id: 'time',
+      name: t('Time and date', '时间和日期'),
+      description: t(
+        'The time in any zone, and how long it is until a date.',
+        '各时区的时间，以及距离某个日期还有多久。',
+      ),
+      maker: 'yokingma',
+      homepage: 'https://github.com/yokingma/time-mcp',
+      entry: npx('time-mcp@1.0.6'),
+      tools: ['current_time', 'relative_time', 'convert_time', 'days_in_month'],
+    },
+    {
+      id: 'amap',
+      name: t('Amap', '高德地图'),
+      description: t(
+        'Maps of China: places nearby, routes, and the weather of a city.',
+        '国内地图：附近地点、出行路线和城市天气。',
+      ),
+      maker: t('Amap', '高德地图'),
+      homepage: 'https://lbs.amap.com',
+      keyUrl: 'https://lbs.amap.com/api/webservice/create-project-and-key',
+      entry: npx('@amap/amap-maps-mcp-server@0.0.8', { AMAP_MAPS_API_KEY: KEY }),
+      inputs: [key(undefined, t('Of the kind "Web service".', '服务平台请选“Web 服务”。'))],
+      tools: [
+        'maps_weather',
+        'maps_geo',
+        'maps_text_search',
+        'maps_around_search',
+        'maps_distance',
+        'maps_direction_driving',
+        'maps_direction_transit_integrated',
+      ],
+    },
+    {
+      id: 'baidu-map',
+      name: t('Baidu Maps', '百度地图'),
+      description: t(
+        'Maps of China: places, routes, traffic and the weather.',
+        '国内地图：地点、路线、路况和天气。',
+      ),
+      maker: t('Baidu', '百度'),
+      homepage: 'https://lbsyun.baidu.com',
+      keyUrl: 'https://lbsyun.baidu.com/apiconsole/key',
+      entry: npx('@baidumap/mcp-server-baidu-map@1.0.5', { BAIDU_MAP_API_KEY: KEY }),
+      inputs: [key(t('Server key (AK)', '服务端 AK'))],
+      tools: ['map_geocode', 'map_search_places', 'map_directions', 'map_road_traffic', 'map_weather'],
+    },
+    {
+      id: 'tavily',
+      name: t('Tavily search', 'Tavily 搜索'),
+      description: t('Search the web and the news, with short answers.', '搜索网页和新闻，回答简短。'),
+      maker: 'Tavily',
+      homepage: 'https://github.com/tavily-ai/tavily-mcp',
+      keyUrl: 'https://app.tavily.com/home',
+      entry: npx('tavily-mcp@0.2.22', { TAVILY_API_KEY: KEY }),
+      inputs: [key()],
+      tools: ['tavily_search'],
+      rules: METERED,
+    },
+    {
+      id: 'brave',
+      name: t('Brave search', 'Brave 搜索'),
+      description: t('Search the web and the news.', '搜索网页和新闻。'),
+      maker: 'Brave Software',
+      homepage: 'https://github.com/brave/brave-search-mcp-server',
+      keyUrl: 'https://api-dashboard.search.brave.com/app/keys',
+      entry: npx('@brave/brave-search-mcp-server@2.1.4', { BRAVE_API_KEY: KEY }),
+      inputs: [key()],
+      tools: ['brave_web_search', 'brave_news_search'],
+      rules: METERED,
+    },
+    {
+      id: 'exa',
+      name: t('Exa search', 'Exa 搜索'),
+      description: t('Search the web, within a free allowance.', '搜索网页，有免费额度。'),
+      maker: 'Exa Labs',
+      homepage: 'https://github.com/exa-labs/exa-mcp-server',
+      check: 'read',
+      entry: { url: 'https://mcp.exa.ai/mcp' },
+      tools: ['web_search_exa'],
+    },
+    {
+      id: 'memory',
+      name: t('Memory', '记忆'),
+      description: t(
+        'Remember facts and notes about people and things, in a file on this machine.',
+        '记住关于人和事物的信息和备忘，保存在本机的文件里。',
+      ),
+      maker: 'Model Context Protocol',
+      homepage: 'https://github.com/modelcontextprotocol/servers',
+      // Its own default lies in npx's cache, and would go with it.
+      entry: npx('@modelcontextprotocol/server-memory@2026.8.31', { MEMORY_FILE_PATH: referenceTo('file') }),
+      inputs: [
+        plain('file', t('The file to keep it in', '保存到的文件'), { default: join(home, 'memory.jsonl') }),
+      ],
+      tools: ['create_entities', 'add_observations', 'search_nodes', 'delete_entities'],
+      rules: confirming('delete_entities'),
+    },
+    {
+      id: 'notes-folder',
+      name: t('A folder of notes', '笔记文件夹'),
+      description: t(
+        'Find and read the text files of one folder, such as an Obsidian vault.',
+        '查找并朗读一个文件夹里的文本文件，例如 Obsidian 笔记库。',
+      ),
+      maker: 'Model Context Protocol',
+      homepage: 'https://github.com/modelcontextprotocol/servers',
+      entry: npx('@modelcontextprotocol/server-filesystem@2026.8.31', undefined, referenceTo('folder')),
+      inputs: [
+        plain('folder', t('The folder', '文件夹'), {
+          description: t(
+            'Anyone who speaks can hear all that is in it.',
+            '任何对音箱说话的人都能听到其中的全部内容。',
+          ),
+        }),
+      ],
+      tools: ['list_allowed_directories', 'list_directory', 'search_files', 'read_text_file'],
+    },
+    {
+      id: 'notion',
+      name: 'Notion',
+      description: t('Find and read your notes, and add to them.', '查找、朗读和补充你的笔记。'),
+      maker: 'Notion',
+      homepage: 'https://github.com/makenotion/notion-mcp-server',
+      keyUrl: 'https://www.notion.so/profile/integrations',
+      entry: npx('@notionhq/notion-mcp-server@2.5.2', { NOTION_TOKEN: KEY }),
+      inputs: [
+        key(
+          t('Integration secret', '集成密钥'),
+          t('Then give that integration access to your pages.', '然后把你的页面授权给这个集成。'),
+        ),
+      ],
+      tools: ['API-post-search', 'API-retrieve-page-markdown', 'API-patch-block-children'],
+      rules: confirming('API-patch-block-children'),
+    },
+    {
+      id: 'todoist',
+      name: 'Todoist',
+      description: t(
+        'Add tasks and shopping items, hear what is due, and tick them off.',
+        '添加待办和购物清单，查询到期任务，标记完成。',
+      ),
+      maker: 'Doist',
+      homepage: 'https://github.com/Doist/todoist-mcp',
+      keyUrl: 'https://app.todoist.com/app/settings/integrations/developer',
+      entry: npx('@doist/todoist-mcp@11.0.0', { TODOIST_API_KEY: KEY }),
+      inputs: [key()],
+      tools: ['add-tasks', 'find-tasks', 'find-tasks-by-date', 'complete-tasks'],
+    },
+    {
+      id: 'caldav',
+      name: t('Calendar (CalDAV)', '日历（CalDAV）'),
+      description: t(
+        'Hear and add the events of a calendar, such as one in Nextcloud.',
+        '查询和添加日程，例如 Nextcloud 里的日历。',
+      ),
+      maker: 'Dominik Grusemann',
+      homepage: 'https://github.com/dominik1001/caldav-mcp',
+      // It lists its tools only once it has reached a calendar.
+      check: 'read',
+      entry: npx('caldav-mcp@0.10.0', {
+        CALDAV_BASE_URL: referenceTo('address'),
+        CALDAV_USERNAME: referenceTo('user'),
+        CALDAV_PASSWORD: KEY,
+      }),
+      inputs: [
+        plain('address', t('CalDAV address', 'CalDAV 地址')),
+        plain('user', t('User', '用户名')),
+        key(
+          t('Password', '密码'),
+          t(
+            "An app password, from your calendar provider's security settings.",
+            '应用专用密码，在日历服务的安全设置里创建。',
+          ),
+        ),
+      ],
+      tools: ['list-calendars', 'list-events', 'create-event'],
+      rules: confirming('create-event'),
+    },
+    {
+      id: 'feishu',
+      name: t('Feishu', '飞书'),
+      description: t(
+        'Read and send the messages of group chats, as a bot.',
+        '以机器人身份读取和发送群聊消息。',
+      ),
+      maker: t('Feishu', '飞书'),
+      homepage: 'https://github.com/larksuite/lark-openapi-mcp',
+      keyUrl: 'https://open.feishu.cn/app',
+      entry: npx('@larksuiteoapi/lark-mcp@0.5.1', { APP_ID: referenceTo('app'), APP_SECRET: KEY }, 'mcp'),
+      inputs: [plain('app', 'App ID'), key('App Secret')],
+      tools: ['im_v1_chat_list', 'im_v1_message_list', 'im_v1_message_create'],
+      rules: confirming('im_v1_message_create'),
+    },
+    {
+      id: 'variflight',
+      name: t('Flights', '飞常准航班'),
+      description: t(
+        'The status of a flight, and flights between two cities.',
+        '航班动态，以及两地之间的航班。',
+      ),
+      maker: t('VariFlight', '飞常准'),
+      homepage: 'https://mcp.variflight.com',
+      keyUrl: 'https://mcp.variflight.com',
+      entry: npx('@variflight-ai/variflight-mcp@1.0.3', { VARIFLIGHT_API_KEY: KEY }),
+      inputs: [key()],
+      tools: ['searchFlightsByNumber', 'searchFlightsByDepArr', 'getTodayDate'],
+      rules: METERED,
+    },
+    {
+      id: 'howtocook',
+      name: t('Chinese recipes', '家常菜谱'),
+      description: t('What to cook today, and how.', '今天吃什么，菜怎么做。'),
+      maker: 'worry',
+      homepage: 'https://github.com/worryzyy/HowToCook-mcp',
+      entry: npx('howtocook-mcp@0.2.2'),
+      tools: ['mcp_howtocook_whatToEat', 'mcp_howtocook_getRecipeById'],
+    },
+  ];
+}
