@@ -110,7 +110,7 @@ describeWith('chromium')('an edit, while others edit too', () => {
     await until(works);
     await open('/services');
     await button(page, 'Add a service').click();
-    await dialog().getByRole('button', { name: /^HTTP/ }).click();
+    await button(dialog(), 'a URL').click();
     await field(page, 'Name').fill('more');
     await field(page, 'URL').fill(url);
     await field(page, 'The config file').check();

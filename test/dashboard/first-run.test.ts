@@ -6,7 +6,7 @@ import { startEverything } from '../support/real-services.js';
 import { ScriptedService } from '../support/scripted-service.js';
 
 describeWith('chromium')('the first run', () => {
-  test('goes from the one-time link to a green chip in seven steps, and follows the node from there', async () => {
+  test('goes from the one-time link to a green chip, and follows the node from there', async () => {
     const [gateway, endpoint, everything] = await Promise.all([
       Gateway.start(),
       startEndpoint(),
@@ -25,7 +25,9 @@ describeWith('chromium')('the first run', () => {
     await field(page, 'Endpoint address').fill(agent.address);
     await expectPresentable(page, 'welcome');
     await button(page, 'Next').click();
-    await field(page, 'Service URL').fill(everything.url);
+    await field(page, 'What should it be able to do?').fill(everything.url);
+    await page.keyboard.press('Enter');
+    await button(page, 'Test').click();
     await button(page, 'Add').click();
     await see(page, 'get-sum');
     await button(page, 'Enable').click();
@@ -80,9 +82,12 @@ describeWith('chromium')('the first run', () => {
     await keys('Enter');
     await see(page, '这看起来是服务网址');
     await keys('Tab', 'Tab', 'Enter');
-    await see(page, '服务提供工具');
+    await see(page, '想让它会做什么');
     await page.keyboard.type(scripted.url);
     await keys('Enter');
+    await see(page, '它的地址是');
+    await keys('Enter');
+    await button(page, '添加').press('Enter');
     await page.getByRole('link', { name: '试用工具' }).press('Enter');
     await button(page, '运行').press('Enter');
     await see(page, 'echo ran with {}');

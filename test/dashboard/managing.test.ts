@@ -73,7 +73,9 @@ describeWith('chromium')('managing a gateway', () => {
     await open(`/nodes/${(await gateway.addNode({ name: '<b>Hall</b>' })).id}`);
     await addNotes();
     await button(page, 'Add a service').click();
-    await choose(page, 'A service that you have', 'Notes');
+    await dialog()
+      .getByRole('button', { name: /^Notes/ })
+      .click();
     await button(dialog(), 'Add').click();
     await see(page, 'Does echo');
     await page.getByRole('switch', { name: 'Offer the tools of Notes' }).press('Space');

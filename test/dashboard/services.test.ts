@@ -32,7 +32,7 @@ describeWith('chromium')('the services', () => {
   });
 
   test('a program is tested, saved to the file, and opened to show what it offers', async () => {
-    await add(/^stdio/);
+    await add('a program');
     await field(page, 'Name').fill('everything');
     await field(page, 'Command').fill('no-such-program');
     await button(page, 'Test').click();
@@ -60,7 +60,7 @@ describeWith('chromium')('the services', () => {
 
   test('a pasted snippet is previewed and added, and Sync gives the cause when it fails', async () => {
     const scripted = await ScriptedService.start();
-    await add(/^Paste/);
+    await button(page, 'Import').click();
     await field(page, 'A config, or a part of one').fill(`“天气”： { “url”： “${scripted.url}” },`);
     await button(page, 'Preview').click();
     await button(page, 'Import 1').click();
@@ -91,7 +91,7 @@ describeWith('chromium')('the services', () => {
       await button(page, 'Continue').click();
       await see(row('crm'), 'Working');
     };
-    await add(/^HTTP/);
+    await add('a URL');
     await field(page, 'Name').fill('crm');
     await field(page, 'URL').fill(scripted.url);
     await choose(page, 'Sign-in', 'OAuth, in the browser');

@@ -13,7 +13,7 @@ import { NodePage } from './pages/node/node-page';
 import { NodesPage } from './pages/nodes/nodes-page';
 import { OverviewPage } from './pages/overview/overview-page';
 import { ServicesPage } from './pages/services/services-page';
-import { SignedInPage } from './pages/services/sign-in';
+import { SignedInPage } from './pages/add-service/signed-in-page';
 import { SettingsPage } from './pages/settings/settings-page';
 import { WelcomePage } from './pages/welcome/welcome-page';
 import { Gate, Outside } from './shell/gate';

@@ -12,6 +12,10 @@ export class ApiError extends Error {
   }
 }
 
+/** A fault that came within an answer, as the error that a failed request gives. */
+export const errorOf = ({ message, ...fault }: Schemas['Fault']): ApiError =>
+  new ApiError({ ...fault, detail: message, status: 502, type: '', title: '' });
+
 // The live feed says when to ask again. The gateway is reachable with no internet, whatever the browser thinks.
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -37,7 +41,8 @@ let lastRefresh = Promise.resolve();
 export const refreshed = (): Promise<void> => lastRefresh;
 
 /** These are posted only because they take a body. */
-const READS = /^\/api\/(approval-link|mcp-servers\/{id}\/(check|select))$/;
+const READS =
+  /^\/api\/(approval-link|drafts(\/test)?|mcp-services\/test\/events|mcp-servers\/{id}\/(check|select))$/;
 
 /** A request that fails throws, and one that changes something refreshes the screen. */
 export const api = createFetchClient<paths>();

@@ -15,6 +15,8 @@ interface FormProps<Values> {
   /** More buttons, left of the main one. */
   actions?: ReactNode;
   isUnsaved?: boolean;
+  /** Keeps the buttons in view under a long list. */
+  isSticky?: boolean;
   children: ReactNode;
 }
 
@@ -25,6 +27,7 @@ export function Form<Values extends object>({
   onSubmit,
   actions,
   isUnsaved,
+  isSticky,
   children,
 }: FormProps<Values>): ReactNode {
   const element = useRef<HTMLFormElement>(null);
@@ -85,7 +88,11 @@ export function Form<Values extends object>({
         {children}
         {error && <Notice tone="bad">{error}</Notice>}
         {/* First in the document, so that Enter presses the main button. */}
-        <Group style={{ flexDirection: 'row-reverse' }} gap="sm">
+        <Group
+          style={{ flexDirection: 'row-reverse' }}
+          gap="sm"
+          className={isSticky ? 'sticky-actions' : undefined}
+        >
           <Button type="submit" {...busy(form.submitting)}>
             {submit}
           </Button>

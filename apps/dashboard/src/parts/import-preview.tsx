@@ -25,6 +25,8 @@ interface PreviewRow {
   target?: string;
   address?: string;
   error?: Schemas['Fault'];
+  /** What else the person should know of it. */
+  note?: string;
 }
 
 const countChanges = (rows: PreviewRow[] = []): number =>
@@ -44,7 +46,7 @@ export function usePreview<Plan>(rowsOf: (plan: Plan) => PreviewRow[]): Preview<
   const [{ plan, note }, setState] = useState<{ plan?: Plan; note?: string }>({});
   const changes = countChanges(plan && rowsOf(plan));
   const effectsOf = (each: Plan): unknown =>
-    rowsOf(each).map(({ outcome, name, target, address }) => [outcome, name, target, address]);
+    rowsOf(each).map((row) => [row.outcome, row.name, row.target, row.address, row.note]);
 
   async function advance(send: (isPreview: boolean) => Promise<Plan>): Promise<Plan | undefined> {
     const current = await send(true);
@@ -92,20 +94,23 @@ function ImportPreview({ rows }: { rows: PreviewRow[] }): ReactNode {
       </Text>
       <ScrollArea.Autosize mah={280} viewportProps={{ tabIndex: 0 }}>
         <Rows>
-          {errorsFirst.slice(0, SHOWN_ROWS).map(({ outcome, name, line, target, address, error }, index) => (
-            <Group key={index} wrap="nowrap" justify="space-between">
-              <div>
-                <Text size="sm">
-                  {line && t(`Line ${line} `, `第 ${line} 行 `)}
-                  <b>{name}</b>
-                </Text>
-                <Text size="xs" c={error ? 'var(--bad)' : 'dimmed'}>
-                  {error ? explainFault(error) : (target ?? address)}
-                </Text>
-              </div>
-              <Chip tone={outcomes()[outcome][0]}>{outcomes()[outcome][1]}</Chip>
-            </Group>
-          ))}
+          {errorsFirst
+            .slice(0, SHOWN_ROWS)
+            .map(({ outcome, name, line, target, address, error, note }, index) => (
+              <Group key={index} wrap="nowrap" justify="space-between">
+                <div>
+                  <Text size="sm">
+                    {line && t(`Line ${line} `, `第 ${line} 行 `)}
+                    <b>{name}</b>
+                  </Text>
+                  <Text size="xs" c={error ? 'var(--bad)' : 'dimmed'}>
+                    {error ? explainFault(error) : (target ?? address)}
+                  </Text>
+                  <Text size="xs">{note}</Text>
+                </div>
+                <Chip tone={outcomes()[outcome][0]}>{outcomes()[outcome][1]}</Chip>
+              </Group>
+            ))}
         </Rows>
       </ScrollArea.Autosize>
     </>

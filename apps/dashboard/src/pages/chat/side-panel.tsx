@@ -14,10 +14,10 @@ import { Form } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Section } from '../../parts/page';
 import { Picker } from '../../parts/picker';
-import { BindingForm } from '../node/binding-form';
+import { AddService } from '../add-service/add-service';
 import { askToUnbind } from '../node/binding-list';
-import { ServiceHealth } from '../services/service-health';
-import { editService, SyncButton } from '../services/service-row';
+import { ServiceHealth } from '../service/service-health';
+import { editService, SyncButton } from '../service/service-row';
 import { saySaved } from '../settings/general-section';
 
 type Conversation = Schemas['Conversation'];
@@ -98,7 +98,7 @@ function Services({ conversation, change, nodeId }: Props & { nodeId: string }):
       <Button
         variant="default"
         leftSection={<Plus size={16} />}
-        onClick={() => openDialog(add, (close) => <BindingForm nodeId={nodeId} onDone={close} />)}
+        onClick={() => openDialog(add, (close) => <AddService nodeId={nodeId} onDone={close} />)}
       >
         {add}
       </Button>

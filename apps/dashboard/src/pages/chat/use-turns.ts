@@ -1,7 +1,7 @@
-import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { useEffect, useRef, useState } from 'react';
 import { type Message, mergeDelta } from '../../../../../src/contracts/chat-messages';
 import { api, byId, refresh, type Schemas } from '../../api/client';
+import { eventsOf } from '../../api/events';
 import { explainError, explainFault } from '../../api/explain';
 
 interface TurnEvent {
@@ -74,17 +74,8 @@ export function useTurns(conversation: Schemas['Conversation'], onAccepted: (tex
       signal,
     });
     if (turn.text) onAccepted(turn.text);
-    const reader = response.body
-      ?.pipeThrough(new TextDecoderStream())
-      .pipeThrough(new EventSourceParserStream())
-      .getReader();
     // If the line breaks, the turn goes on, and the live feed brings the rest.
-    const read = (): Promise<string | undefined> | undefined =>
-      reader?.read().then(
-        ({ value }) => value?.data,
-        () => undefined,
-      );
-    for (let data = await read(); data; data = await read()) apply(JSON.parse(data) as TurnEvent);
+    for await (const event of eventsOf<TurnEvent>(response)) apply(event);
   }
 
   function take(turn: Turn): void {

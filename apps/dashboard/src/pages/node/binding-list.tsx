@@ -11,8 +11,8 @@ import { confirm } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
 import { Chip } from '../../parts/tone';
-import { ServiceHealth } from '../services/service-health';
-import { editService, targetOf } from '../services/service-row';
+import { ServiceHealth } from '../service/service-health';
+import { editService, targetOf } from '../service/service-row';
 import { chooseTools, choosingTitle } from './choices/tool-choices';
 
 export function BindingList({ nodeId }: { nodeId: string }): ReactNode {

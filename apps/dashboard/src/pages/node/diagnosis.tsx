@@ -6,6 +6,7 @@ import { useBindings } from '../../api/node-queries';
 import { count, language, t } from '../../language';
 import { ActionButton } from '../../parts/actions';
 import { Notice } from '../../parts/tone';
+import { GiveValuesButton } from '../service/needs';
 import { chooseTools } from './choices/tool-choices';
 
 const TONES = { error: 'bad', warning: 'warn', info: 'off' } as const;
@@ -42,8 +43,9 @@ function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Fin
   if (findings.length === 0) return null;
   return (
     <Stack gap="xs">
-      {findings.map(({ code, severity, evidence, remedy, bindingId, tool }) => {
+      {findings.map(({ code, severity, evidence, remedy, bindingId, serviceId, tool }) => {
         const binding = bindings?.find(({ id }) => id === bindingId);
+        const service = bindings?.find((each) => each.serviceId === serviceId)?.service;
         return (
           <Notice key={code + evidence} tone={TONES[severity]} py="xs">
             <Text size="sm" fw={600}>
@@ -56,6 +58,7 @@ function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Fin
                   {t('Fit the list', '让列表适应预算')}
                 </ActionButton>
               )}
+              {service && <GiveValuesButton service={service} />}
               {tool && (
                 <Button
                   size="xs"

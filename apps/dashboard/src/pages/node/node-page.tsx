@@ -13,7 +13,7 @@ import { CallList } from '../activity/call-list';
 import { HeartbeatBar, useHeartbeats } from '../nodes/heartbeat-bar';
 import { NodeActions } from '../nodes/node-actions';
 import { NodeStatus, NodeTimes } from '../nodes/node-status';
-import { BindingForm } from './binding-form';
+import { AddService } from '../add-service/add-service';
 import { BindingList } from './binding-list';
 import { ConnectionHistory } from './connection-history';
 import { Diagnosis } from './diagnosis';
@@ -85,7 +85,7 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
 function ToolsTab({ node }: { node: Schemas['Node'] }): ReactNode {
   const [, setUrl] = useUrlState();
   const add = (): void =>
-    openDialog(t('Add a service', '添加服务'), (close) => <BindingForm nodeId={node.id} onDone={close} />);
+    openDialog(t('Add a service', '添加服务'), (close) => <AddService nodeId={node.id} onDone={close} />);
   return (
     <Stack>
       <Section

@@ -1,19 +1,17 @@
-import { Button, Card, Code, Group, Stack, Text } from '@mantine/core';
+import { Button, Card, Group, Stack } from '@mantine/core';
 import { keepPreviousData } from '@tanstack/react-query';
 import { ClipboardPaste, Plus, SearchX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { ALL, useQuery } from '../../api/client';
-import { explainFault } from '../../api/explain';
 import { t } from '../../language';
-import { ConfigWarnings } from '../../parts/config-warnings';
 import { openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Page, Rows } from '../../parts/page';
 import { SearchField } from '../../parts/search-field';
-import { Notice } from '../../parts/tone';
-import { ServiceImport } from './service-import';
-import { ownFirst, ServiceRow } from './service-row';
-import { ServiceWizard } from './service-wizard';
+import { AddService } from '../add-service/add-service';
+import { ConfigFileState } from './config-file-state';
+import { ServiceImport } from '../service/service-import';
+import { ownFirst, ServiceRow } from '../service/service-row';
 
 export const ServicesPage = (): ReactNode => (
   <Page
@@ -52,9 +50,7 @@ function Services(): ReactNode {
         </Button>
         <Button
           leftSection={<Plus size={16} />}
-          onClick={() =>
-            openDialog(t('Add a service', '添加服务'), (close) => <ServiceWizard onSaved={close} />)
-          }
+          onClick={() => openDialog(t('Add a service', '添加服务'), (close) => <AddService onDone={close} />)}
         >
           {t('Add a service', '添加服务')}
         </Button>
@@ -82,36 +78,5 @@ function Services(): ReactNode {
         }
       </Loaded>
     </Stack>
-  );
-}
-
-function ConfigFileState(): ReactNode {
-  const file = useQuery('get', '/api/config-file').data;
-  if (!file) return null;
-  return (
-    <>
-      <Text size="xs" c="dimmed">
-        {t('Config file: ', '配置文件：')}
-        <Code>{file.path}</Code>
-        {!file.isEditable && t(' (read-only)', '（只读）')}
-        {file.ignoredSections.length > 0 &&
-          t(' · Not used: ', ' · 未使用：') + file.ignoredSections.join(', ')}
-      </Text>
-      {file.error && (
-        <Notice tone="bad">
-          {explainFault(file.error)} {t('Its last good state keeps running.', '上一次正确的配置仍在运行。')}
-        </Notice>
-      )}
-      {file.problems.length > 0 && (
-        <Notice tone="warn">
-          {file.problems.slice(0, 20).map(({ entry, error }, index) => (
-            <div key={index}>
-              <b>{entry}</b>: {explainFault(error)}
-            </div>
-          ))}
-        </Notice>
-      )}
-      <ConfigWarnings warnings={file.warnings} />
-    </>
   );
 }

@@ -9,7 +9,7 @@ import { ActionButton } from '../../parts/actions';
 import { Form, required } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Page, useUrlState } from '../../parts/page';
-import { BindingForm } from '../node/binding-form';
+import { AddService } from '../add-service/add-service';
 import { BindingList } from '../node/binding-list';
 import { ToolList } from '../node/tool-list';
 import { NodeFields } from '../nodes/node-form';
@@ -30,7 +30,7 @@ export function WelcomePage(): ReactNode {
         </Anchor>
       }
     >
-      <Card maw={760}>
+      <Card maw={760} style={{ overflow: 'visible' }}>
         <Stepper
           active={step}
           size="xs"
@@ -48,7 +48,7 @@ export function WelcomePage(): ReactNode {
           <Stepper.Step label={t('Tools', '工具')} />
         </Stepper>
         {step === 0 && <AgentStep onDone={(created) => setUrl({ node: created.id })} />}
-        {step === 1 && <Loaded query={bindings}>{() => <BindingForm nodeId={id} />}</Loaded>}
+        {step === 1 && <Loaded query={bindings}>{() => <AddService nodeId={id} />}</Loaded>}
         {step === 2 && <Loaded query={node}>{(data) => <ToolsStep node={data} />}</Loaded>}
       </Card>
     </Page>

@@ -39,7 +39,12 @@ const linesOf = (text: string): string[] =>
     .split('\n')
     .map((line) => line.trim())
     .filter(Boolean);
-const pairOf = (line: string): string[] | undefined => /^([^:=：]+?)\s*[:=：]\s*(.*)$/.exec(line)?.slice(1);
+const PAIR = /^(?:export |set )?["']?([^:=："']+?)["']?\s*[:=：]\s*(.*)$/;
+/** As a line of a `.env` file or of JSON has it, the quotes are not part of the value. */
+const pairOf = (line: string): string[] | undefined =>
+  PAIR.exec(line)
+    ?.slice(1)
+    .map((part) => part.replace(/^(?:"([^"]*)"|'([^']*)'|“([^“”]*)”),?$/, '$1$2$3'));
 const toRecord = (text: string): Record<string, string> =>
   Object.fromEntries(linesOf(text).map((line) => pairOf(line) ?? [line, '']));
 

@@ -8,16 +8,34 @@ import { ConfigWarnings } from '../../parts/config-warnings';
 import { Form } from '../../parts/form';
 import { usePreview } from '../../parts/import-preview';
 import { ImportSource, type Source } from '../../parts/import-source';
+import { sayLosses } from './losses';
 import { PlaceField } from './service-form';
 
-export function ServiceImport({ onDone }: { onDone: (serviceIds: string[]) => void }): ReactNode {
+function noteOn({ needs = [], sameAs, loses }: Schemas['ServiceImport']['items'][number]): string {
+  const labels = needs.map(({ label }) => label).join(', ');
+  return [
+    labels && t(`It will need a value for ${labels}.`, `导入后还需要填写 ${labels}。`),
+    sameAs && t(`You already have it, as ${sameAs.name}.`, `你已经有这个服务了，名为 ${sameAs.name}。`),
+    loses && sayLosses(loses),
+  ]
+    .filter(Boolean)
+    .join(t(' ', ''));
+}
+
+export function ServiceImport({
+  text = '',
+  onDone,
+}: {
+  text?: string;
+  onDone: (serviceIds: string[]) => void;
+}): ReactNode {
   const { plan, changes, view, show, advance } = usePreview<Schemas['ServiceImport']>(({ items, nodes }) => [
-    ...items,
+    ...items.map((item) => ({ ...item, note: noteOn(item) })),
     ...nodes.map((node) => ({ ...node, line: undefined })),
   ]);
   const [source, setSource] = useState<'database' | 'file'>('database');
   const [overwrite, setOverwrite] = useState(false);
-  const form = useForm<Source>({ initialValues: { text: '', file: null }, onValuesChange: () => show() });
+  const form = useForm<Source>({ initialValues: { text, file: null }, onValuesChange: () => show() });
 
   const send = (isPreview: boolean, replaces = overwrite): Promise<Schemas['ServiceImport']> =>
     dataOf(

@@ -9,6 +9,7 @@ import { Form, required } from '../../parts/form';
 import { unlessWithheld } from '../../parts/secret-input';
 import { Notice } from '../../parts/tone';
 import { HttpFields, ProgramFields } from './service-fields';
+import { Starting, useServiceTest } from './service-test';
 import { definitionOf, isMoved, isPairs, type ServiceValues, valuesOf } from './service-values';
 import { signIn } from './sign-in';
 
@@ -39,6 +40,7 @@ export function ServiceForm({
   onSaved: (id: string) => void;
 }): ReactNode {
   const [tested, setTested] = useState<string[]>();
+  const { output, test: runTest } = useServiceTest();
   const stored: Partial<Service> =
     useQuery('get', '/api/mcp-services/{id}', byId(service?.id ?? ''), {
       enabled: Boolean(service),
@@ -65,11 +67,10 @@ export function ServiceForm({
   async function submit(values: ServiceValues, button: string): Promise<void> {
     setTested(undefined);
     if (button === 'test') {
-      const { tools } = await tryOut((expected) =>
-        dataOf(
-          api.POST('/api/mcp-services/test', {
-            body: { ...definitionOf(values), id: service?.id, expected },
-          }),
+      const body = { ...definitionOf(values), id: service?.id, source: values.source };
+      const tools = await tryOut((expected) =>
+        runTest((options) =>
+          api.POST('/api/mcp-services/test/events', { ...options, body: { ...body, expected } }),
         ),
       );
       return setTested(form.getValues() === values ? tools.map((tool) => tool.name) : undefined);
@@ -81,7 +82,7 @@ export function ServiceForm({
         ))) as Service;
     onSaved(saved.id);
     if (saved.isEnabled)
-      report(saved.health.cause?.code === 'sign_in_required' ? signIn(saved.id) : sync(saved));
+      report(saved.health.cause?.code === 'sign_in_required' ? signIn(saved) : sync(saved));
   }
 
   const test = (
@@ -114,6 +115,7 @@ export function ServiceForm({
           {t('Saving changes its entry in your config file.', '保存会修改它在配置文件中的条目。')}
         </Text>
       )}
+      {output && <Starting command={form.values.command} output={output} />}
       {tested && (
         <Notice tone="good">
           {t(`It works, and has ${count(tested.length, 'tool')}: `, `连接正常，共 ${tested.length} 个工具：`)}

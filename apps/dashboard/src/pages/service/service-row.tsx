@@ -15,7 +15,9 @@ import { ServiceHealth } from './service-health';
 
 type Service = Schemas['Service'];
 
-export const targetOf = ({ url, command, args = [] }: Service): string => url ?? [command, ...args].join(' ');
+/** A URL that waits for a value has no address yet. */
+export const targetOf = ({ url, command, args = [] }: Service): string =>
+  url?.replace(/^http:\/\/unset\.invalid\/.*/, '') ?? [command, ...args].join(' ');
 
 export const ownFirst = (services: Service[]): Service[] =>
   services.toSorted((a, b) => Number(a.source === 'system') - Number(b.source === 'system'));

@@ -1,0 +1,14 @@
+import { EventSourceParserStream } from 'eventsource-parser/stream';
+
+/** The events of a response, until it ends or its line breaks. */
+export async function* eventsOf<Event>({ body }: Response): AsyncIterable<Event> {
+  const reader = body
+    ?.pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream())
+    .getReader();
+  for (;;) {
+    const event = await reader?.read().catch(() => undefined);
+    if (!event?.value) return;
+    yield JSON.parse(event.value.data) as Event;
+  }
+}

@@ -1,0 +1,52 @@
+import { Button, Stack } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { api } from '../../api/client';
+import { report } from '../../api/explain';
+import { t } from '../../language';
+import { ServiceForm } from '../service/service-form';
+import { ServiceImport } from '../service/service-import';
+import type { Choice } from './choice';
+import { DraftStep } from './draft-step';
+import { ServiceBox } from './service-box';
+import { OwnServiceStep } from './tools-step';
+
+interface Props {
+  /** The node to bind it to. Without one, the person may choose one at the end. */
+  nodeId?: string;
+  onDone?: () => void;
+}
+
+/** The one way in: a box, then what the service needs, then its tools. Going back keeps what was typed. */
+export function AddService({ nodeId, onDone = () => {} }: Props): ReactNode {
+  const [text, setText] = useState('');
+  const [choices, setChoices] = useState<Choice[]>([]);
+  const choice = choices.at(-1);
+  const onChoose = (next: Choice): void => setChoices([...choices, next]);
+  const steps = { nodeId, onDone, onBack: () => setChoices(choices.slice(0, -1)) };
+
+  async function bindAll(serviceIds: string[]): Promise<void> {
+    for (const serviceId of nodeId ? serviceIds : [])
+      await api.POST('/api/mcp-servers/bulk', { body: { action: 'bind', ids: [nodeId ?? ''], serviceId } });
+    onDone();
+  }
+
+  if (!choice) return <ServiceBox {...{ nodeId, text, onChoose }} onText={setText} />;
+  if (choice.kind === 'draft')
+    return <DraftStep {...steps} {...choice} onUse={(serviceId) => onChoose({ kind: 'own', serviceId })} />;
+  if (choice.kind === 'own') return <OwnServiceStep {...steps} serviceId={choice.serviceId} />;
+  return (
+    <Stack gap="xs">
+      {choice.kind === 'import' ? (
+        <ServiceImport text={text} onDone={(ids) => report(bindAll(ids))} />
+      ) : (
+        <ServiceForm
+          isProgram={choice.kind === 'program'}
+          onSaved={(serviceId) => (nodeId ? setChoices([{ kind: 'own', serviceId }]) : onDone())}
+        />
+      )}
+      <Button variant="subtle" w="fit-content" onClick={steps.onBack}>
+        {t('Back', '上一步')}
+      </Button>
+    </Stack>
+  );
+}

@@ -1,0 +1,131 @@
+import { Loader, Text } from '@mantine/core';
+import { useDebouncedValue } from '@mantine/hooks';
+import { keepPreviousData } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { ALL, errorOf, type Schemas, useQuery } from '../../api/client';
+import { explainError, explainFault, report } from '../../api/explain';
+import { useBindings } from '../../api/node-queries';
+import { count, language, t } from '../../language';
+import { Rows } from '../../parts/page';
+import { Notice } from '../../parts/tone';
+import { targetOf } from '../service/service-row';
+import { type Choosing, Option, readDrafts } from './choice';
+
+const SHOWN_SERVICES = 8;
+
+/** The built-in ones are for programmers, so they come only when they are on or searched for. */
+export function OwnServices({
+  nodeId,
+  query,
+  onChoose,
+}: { nodeId: string; query: string } & Choosing): ReactNode {
+  const services = useQuery('get', '/api/mcp-services', { params: { query: ALL } }).data?.items ?? [];
+  const bindings = useBindings(nodeId).data?.items ?? [];
+  const unbound = services.filter(
+    ({ id, name, description, source, isEnabled, isMissing }) =>
+      !isMissing &&
+      (query || source !== 'system' || isEnabled) &&
+      `${name} ${description}`.toLowerCase().includes(query.toLowerCase()) &&
+      !bindings.some(({ serviceId }) => serviceId === id),
+  );
+  if (unbound.length === 0) return null;
+  const more =
+    unbound.length > SHOWN_SERVICES
+      ? t(`: ${unbound.length}. Search for the others.`, `：共 ${unbound.length} 个，其余的请搜索。`)
+      : '';
+  return (
+    <Rows header={t('Services that you have', '已有的服务') + more}>
+      {unbound.slice(0, SHOWN_SERVICES).map((service) => (
+        <Option
+          key={service.id}
+          name={service.name}
+          badges={[t(count(service.toolCount, 'tool'), `${service.toolCount} 个工具`)]}
+          about={service.description || targetOf(service)}
+          onClick={() => onChoose({ kind: 'own', serviceId: service.id })}
+        />
+      ))}
+    </Rows>
+  );
+}
+
+export function Templates({
+  query,
+  isSent,
+  onChoose,
+}: { query: string; isSent: boolean } & Choosing): ReactNode {
+  const [typed] = useDebouncedValue(query, 150);
+  const shipped = useQuery(
+    'get',
+    '/api/discover',
+    { params: { query: { q: typed, language: language(), registry: 'false' } } },
+    { placeholderData: keepPreviousData },
+  );
+  const asksRegistry = Boolean(isSent && query && shipped.data?.hasRegistry);
+  const registry = useQuery(
+    'get',
+    '/api/discover',
+    { params: { query: { q: query } } },
+    { enabled: asksRegistry, staleTime: 'static', gcTime: 0 },
+  );
+  const found = (asksRegistry && registry.data?.items.filter(({ source }) => source === 'registry')) || [];
+  const templates = shipped.data?.items ?? [];
+  const error = shipped.error ?? (asksRegistry ? registry.error : null);
+
+  async function choose(template: Schemas['Template']): Promise<void> {
+    const {
+      items: [draft],
+      problems: [problem],
+      warnings,
+    } = await readDrafts(template.text);
+    if (draft) onChoose({ kind: 'draft', text: template.text, index: 0, draft, warnings, template });
+    else if (problem) throw errorOf(problem.error);
+  }
+  const list = (header: string, items: Schemas['Template'][]): ReactNode =>
+    items.length > 0 && (
+      <Rows header={header}>
+        {items.map((template) => (
+          <Option
+            key={template.id}
+            name={template.name}
+            badges={[
+              template.keyUrl !== undefined && t('needs a key', '需要密钥'),
+              template.runsProgram && t('runs a program', '运行本地程序'),
+              // One entry of the registry may have several ways to run.
+              !template.isReviewed && (/\b(npx|uvx|dnx|docker) /.exec(template.target)?.[1] ?? false),
+            ]}
+            about={template.isReviewed ? template.description : `${template.maker} · ${template.description}`}
+            onClick={() => report(choose(template))}
+          />
+        ))}
+      </Rows>
+    );
+
+  return (
+    <>
+      {list(t('Templates', '模板'), templates)}
+      {list(t('From the MCP Registry, unreviewed', '来自 MCP Registry，未经审核'), found)}
+      {error && <Notice tone="bad">{explainError(error)}</Notice>}
+      {asksRegistry &&
+        registry.data?.notes.map((note) => (
+          <Notice key={note.code} tone="off">
+            {explainFault(note)}
+          </Notice>
+        ))}
+      {asksRegistry && registry.isPending && (
+        <Loader size="sm" role="status" aria-label={t('Asking the MCP Registry', '正在查询 MCP Registry')} />
+      )}
+      {query && shipped.data && (
+        <Text size="sm" c="dimmed">
+          {templates.length === 0 && t('No template matches. ', '没有匹配的模板。')}
+          {shipped.data.hasRegistry &&
+            !isSent &&
+            t('"Search" also asks the MCP Registry.', '点击“搜索”还会查询 MCP Registry。')}
+          {asksRegistry &&
+            registry.data &&
+            found.length + registry.data.notes.length === 0 &&
+            t('The MCP Registry has nothing by that name.', 'MCP Registry 里没有这个名称的服务。')}
+        </Text>
+      )}
+    </>
+  );
+}

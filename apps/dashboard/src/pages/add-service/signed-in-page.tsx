@@ -1,0 +1,56 @@
+import { Anchor, Card, Group, Loader } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { Link, Navigate, useNavigate, useSearchParams } from 'react-router';
+import { api, dataOf } from '../../api/client';
+import { explainError } from '../../api/explain';
+import { t } from '../../language';
+import { ActionButton } from '../../parts/actions';
+import { Page } from '../../parts/page';
+import { Notice } from '../../parts/tone';
+import { originOfSignIn, signIn } from '../service/sign-in';
+import { OwnServiceStep } from './tools-step';
+
+/** Where the authorization server sends the browser back to. */
+export function SignedInPage(): ReactNode {
+  const navigate = useNavigate();
+  const answer = { state: '', ...Object.fromEntries(useSearchParams()[0]) };
+  const [id = ''] = answer.state.split('.');
+  const origin = originOfSignIn(id);
+  const { from = '/services', nodeId } = origin;
+  // Its key names no route, so no refresh sends the one-time code again.
+  const { data, error } = useQuery({
+    queryKey: [answer.state, ''],
+    queryFn: () => dataOf(api.POST('/api/mcp-services/signed-in', { body: answer })),
+  });
+  const leave = (): void => void navigate(from, { replace: true });
+
+  if (data && !nodeId) return <Navigate to={from} replace />;
+  return (
+    <Page title={data ? data.name : t('Signing in', '正在登录')}>
+      {data && (
+        <Card maw={760}>
+          <OwnServiceStep serviceId={data.id} nodeId={nodeId} onBack={leave} onDone={leave} />
+        </Card>
+      )}
+      {error && (
+        <Notice tone="bad">
+          <Group justify="space-between">
+            {explainError(error)}
+            <ActionButton
+              size="xs"
+              variant="default"
+              action={() => signIn({ id, auth: { type: 'oauth' } }, origin)}
+            >
+              {t('Sign in again', '重新登录')}
+            </ActionButton>
+          </Group>
+        </Notice>
+      )}
+      {!data && !error && <Loader role="status" aria-label={t('Loading', '加载中')} />}
+      <Anchor component={Link} to="/services">
+        {t('Back to the services', '返回服务列表')}
+      </Anchor>
+    </Page>
+  );
+}

@@ -1,0 +1,98 @@
+import { Button, PasswordInput, Select, TextInput } from '@mantine/core';
+import { useForm, type UseFormReturnType } from '@mantine/form';
+import type { ReactNode } from 'react';
+import { api, byId, type Schemas } from '../../api/client';
+import { t } from '../../language';
+import { openDialog } from '../../parts/dialogs';
+import { Form, required } from '../../parts/form';
+
+type Need = Schemas['Need'];
+type Values = Record<string, string>;
+
+/** By the place of each need in its list, since an id may have dots, which a form takes for a path. */
+export interface Answers {
+  answers: string[];
+}
+
+export const defaultsOf = (needs: Need[]): string[] => needs.map((need) => need.default ?? '');
+
+export const valuesFor = (needs: Need[], { answers }: Answers): Values =>
+  Object.fromEntries(
+    needs.flatMap(({ id }, index) => (answers[index]?.trim() ? [[id, answers[index]]] : [])),
+  );
+
+/** Marks the fields that are empty and may not be. @returns whether there are none */
+export function hasAnswers<Fields extends Answers>(needs: Need[], form: UseFormReturnType<Fields>): boolean {
+  const errors = needs.flatMap(({ isOptional }, index) => {
+    const error = !isOptional && required(form.values.answers[index] ?? '');
+    return error ? [[`answers.${index}`, error] as const] : [];
+  });
+  form.setErrors(Object.fromEntries(errors));
+  return errors.length === 0;
+}
+
+export const NeedFields = <Fields extends Answers>({
+  needs,
+  form,
+}: {
+  needs: Need[];
+  form: UseFormReturnType<Fields>;
+}): ReactNode =>
+  needs.map(({ id, label, description, example, choices, isSecret, isOptional }, index) => {
+    const props = {
+      label,
+      description: description ?? (example && t(`In place of ${example}`, `用来替换 ${example}`)),
+      placeholder: isOptional ? t('Optional', '可选') : undefined,
+      autoFocus: index === 0,
+      'data-autofocus': index === 0 || undefined,
+      ...form.getInputProps(`answers.${index}`),
+    };
+    if (choices) return <Select key={id} {...props} data={[...new Set(choices)]} allowDeselect={false} />;
+    return isSecret ? (
+      <PasswordInput key={id} {...props} autoComplete="new-password" />
+    ) : (
+      <TextInput key={id} {...props} spellCheck={false} autoCapitalize="none" />
+    );
+  });
+
+/** Some may be left for later. */
+export function askForValues(title: string, needs: Need[], save: (values: Values) => Promise<unknown>): void {
+  openDialog(title, (close) => <ValuesForm needs={needs} save={(values) => save(values).then(close)} />);
+}
+
+function ValuesForm({
+  needs,
+  save,
+}: {
+  needs: Need[];
+  save: (values: Values) => Promise<unknown>;
+}): ReactNode {
+  const form = useForm<Answers>({ initialValues: { answers: defaultsOf(needs) } });
+  async function submit(answers: Answers): Promise<void> {
+    const values = valuesFor(needs, answers);
+    if (Object.keys(values).length || hasAnswers(needs, form)) await save(values);
+  }
+  return (
+    <Form form={form} submit={t('Save', '保存')} onSubmit={submit}>
+      <NeedFields needs={needs} form={form} />
+    </Form>
+  );
+}
+
+export const GiveValuesButton = ({
+  service: { id, name, needs },
+}: {
+  service: Schemas['Service'];
+}): ReactNode => (
+  <Button
+    size="xs"
+    w="fit-content"
+    onClick={() =>
+      askForValues(t(`Values for ${name}`, `填写 ${name} 的值`), needs, (values) =>
+        api.POST('/api/mcp-services/{id}/values', { ...byId(id), body: { values } }),
+      )
+    }
+  >
+    {t('Give the value', '去填写')}
+  </Button>
+);

@@ -1,0 +1,98 @@
+import { Group, Stack, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { api, byId, type Schemas, useQuery } from '../../api/client';
+import { explainFault } from '../../api/explain';
+import { count, t } from '../../language';
+import { ActionButton } from '../../parts/actions';
+import { TrustButton } from '../../parts/certificate';
+import { Chip, type Tone } from '../../parts/tone';
+import { GiveValuesButton } from './needs';
+import { Starting } from './service-test';
+import { signIn } from './sign-in';
+
+/** The failures that a new sign-in may mend. */
+const SIGN_IN_CODES = new Set([
+  'sign_in_required',
+  'sign_in_failed',
+  'scope_needs_sign_in',
+  'service_rejected',
+]);
+
+function stateOf(service: Schemas['Service']): [Tone, string] {
+  if (service.isMissing) return ['off', t('Not in its file', '已不在文件中')];
+  if (service.isOverridden) return ['warn', t('Overridden', '已被覆盖')];
+  if (!service.isEnabled) return ['off', t('Off', '已停用')];
+  if (service.needs.length) return ['warn', t('Needs a value', '需要填写')];
+  if (service.health.state === 'unknown') return ['off', t('Not checked yet', '尚未检查')];
+  return service.health.state === 'up' ? ['good', t('Working', '正常')] : ['bad', t('Down', '不可用')];
+}
+
+export function ServiceHealth({ service }: { service: Schemas['Service'] }): ReactNode {
+  const [tone, label] = stateOf(service);
+  const { id, command, needs, health } = service;
+  const isInUse = service.isEnabled && !service.isMissing && !service.isOverridden;
+  const cause = isInUse && health.cause?.code !== 'variable_missing' ? health.cause : null;
+  const isStarting = isInUse && health.state === 'unknown' && Boolean(command);
+  const output = useQuery('get', '/api/mcp-services/{id}/output', byId(id), {
+    enabled: isStarting,
+    refetchInterval: 1000,
+  });
+  const hasSignIn = service.auth?.type === 'oauth';
+  const asksSignIn =
+    cause &&
+    (cause.code === 'sign_in_offered' ? service.isEditable : hasSignIn && SIGN_IN_CODES.has(cause.code));
+  return (
+    <Stack gap={4}>
+      <Group gap="xs">
+        <Chip tone={tone}>{label}</Chip>
+        <Text size="sm" c="dimmed">
+          {t(count(service.toolCount, 'tool'), `${service.toolCount} 个工具`)}
+        </Text>
+      </Group>
+      {needs.length > 0 && !service.isMissing && (
+        <>
+          <Text size="sm">{needs.map((need) => need.label).join(', ')}</Text>
+          <GiveValuesButton service={service} />
+        </>
+      )}
+      {cause && <Text size="sm">{explainFault(cause)}</Text>}
+      {isStarting && <Starting command={command} output={output.data?.lines ?? []} />}
+      {service.isOverridden && (
+        <Text size="sm">
+          {t('The built-in service of this name is used in its place.', '同名的内置服务代替了它。')}
+        </Text>
+      )}
+      {cause && service.isEditable && (
+        <TrustButton
+          fault={cause}
+          onTrust={(trustedCertificate) =>
+            api.PATCH('/api/mcp-services/{id}', { ...byId(service.id), body: { trustedCertificate } })
+          }
+        />
+      )}
+      {asksSignIn && (
+        <ActionButton
+          size="xs"
+          w="fit-content"
+          action={() => signIn(service, { from: location.pathname + location.search })}
+        >
+          {t('Sign in', '登录')}
+        </ActionButton>
+      )}
+      {hasSignIn && isInUse && health.state === 'up' && (
+        <Group gap={6}>
+          <ActionButton size="xs" variant="default" action={() => signIn(service)}>
+            {t('Sign in again', '重新登录')}
+          </ActionButton>
+          <ActionButton
+            size="xs"
+            variant="default"
+            action={() => api.POST('/api/mcp-services/{id}/sign-out', byId(id))}
+          >
+            {t('Sign out', '退出登录')}
+          </ActionButton>
+        </Group>
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,61 @@
+import { Group, Loader, Stack, Text } from '@mantine/core';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { errorOf, type Schemas } from '../../api/client';
+import { eventsOf } from '../../api/events';
+import { t } from '../../language';
+import { Json } from '../../parts/json';
+
+interface TestEvent {
+  output?: string[];
+  catalog?: { tools: Schemas['Tool'][] };
+  error?: Schemas['Fault'];
+}
+
+type Send = (options: { parseAs: 'stream'; signal: AbortSignal }) => Promise<{ response: Response }>;
+
+/** Runs a test, which ends when the form goes. `output` is set while it runs. */
+export function useServiceTest(): { output?: string[]; test: (send: Send) => Promise<Schemas['Tool'][]> } {
+  const [output, setOutput] = useState<string[]>();
+  const running = useRef<AbortController>(undefined);
+  useEffect(() => () => running.current?.abort(), []);
+
+  async function test(send: Send): Promise<Schemas['Tool'][]> {
+    running.current = new AbortController();
+    setOutput([]);
+    try {
+      const { response } = await send({ parseAs: 'stream', signal: running.current.signal });
+      for await (const { catalog, error, output: lines } of eventsOf<TestEvent>(response)) {
+        if (catalog) return catalog.tools;
+        if (error) throw errorOf(error);
+        setOutput(lines);
+      }
+      throw new Error('The test broke off');
+    } finally {
+      setOutput(undefined);
+    }
+  }
+  return { output, test };
+}
+
+const DOWNLOADS = /(^|[\s\\/])(npx|uvx|bunx|dnx|docker)\b/;
+
+/** @param command of a program, and nothing for a URL */
+export function Starting({ command, output }: { command?: string; output: string[] }): ReactNode {
+  const text = !command
+    ? t('Connecting…', '正在连接…')
+    : DOWNLOADS.test(command)
+      ? t(
+          'Starting. The first time, it is downloaded, which can take a minute or two.',
+          '正在启动。第一次需要下载，可能要一两分钟。',
+        )
+      : t('Starting the program…', '正在启动程序…');
+  return (
+    <Stack gap={4} role="status">
+      <Group gap="xs" wrap="nowrap">
+        <Loader size={14} flex="none" aria-hidden />
+        <Text size="sm">{text}</Text>
+      </Group>
+      {output.length > 0 && <Json value={output.join('\n')} />}
+    </Stack>
+  );
+}
