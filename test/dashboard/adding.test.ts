@@ -110,7 +110,7 @@ describeWith('chromium')('adding a service', () => {
     await button(page, 'Test').click();
     await field(page, 'shout').uncheck();
     await button(dialog(), 'Add').click();
-    await see(page, 'Does echo');
+    await dialog().waitFor({ state: 'detached' });
     expect(namesOf((await gateway.api('GET', `/mcp-servers/${node.id}/tools`)).tools)).toEqual(['echo']);
     await heard(scripted, 'authorization', 'Bearer mine');
 
@@ -121,7 +121,7 @@ describeWith('chromium')('adding a service', () => {
     await expectPresentable(page, 'draft-twice');
     await button(page, 'Use that one').click();
     await button(dialog(), 'Add').click();
-    await see(page, 'Does shout');
+    await see(page.getByRole('main'), 'Does shout');
   });
 
   test('the registry is asked only when a search is sent, and its command is shown before it runs', async () => {

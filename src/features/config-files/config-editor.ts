@@ -1,3 +1,5 @@
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import type { Definition, ServiceFields } from '../../engine/state/records.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
@@ -53,10 +55,11 @@ export class ConfigEditor {
 
   /**
    * The definition that the file would give after `add`, or after `change` of a stored service: with its variables
-   * filled in, its folder and its `.env`. Nothing is written.
+   * filled in, its folder and its `.env`. Only that folder is made, since a program would start there.
    * @throws Problem
    */
   async preview(definition: Definition, before?: ServiceFields): Promise<Definition> {
+    if (this.files.isEditable) await mkdir(dirname(this.files.state.path), { recursive: true });
     const context = contextOf(this.files.state.path, this.files.given);
     const text = (before && (await readConfigText(this.files.state.path))) ?? NEW_FILE;
     const after = { name: 'service', description: '', isEnabled: true, ...before, definition };

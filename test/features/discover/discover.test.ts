@@ -24,7 +24,7 @@ test('every template is in both languages, is pinned, and becomes a draft that a
     const { needs, runsProgram, target } = await draftOf(template);
     expect(template).toMatchObject({ maker: expect.stringMatching(/./), runsProgram, isReviewed: true });
     expect(target).toMatch(runsProgram ? /^npx -y \S+@\d+\.\d+\.\d+( |$)/ : /^(https:|\$\{input)/);
-    if (template.keyUrl) expect(needs.some(({ isSecret }) => isSecret)).toBe(true);
+    expect(!template.keyUrl || needs.some(({ isSecret }) => isSecret)).toBe(true);
   }
   expect(registry.asked).toEqual([]);
 });
@@ -106,8 +106,9 @@ test('odd entries are counted, and hide no other', async () => {
 });
 
 test('a registry that is away gets a note, and one that is off gets none', async () => {
+  const port = await freePort();
   const [away, off] = await Promise.all([
-    Gateway.start({ SWITCHBOARD_REGISTRY_URL: `http://127.0.0.1:${await freePort()}` }),
+    Gateway.start({ SWITCHBOARD_REGISTRY_URL: `http://127.0.0.1:${port}` }),
     Gateway.start(),
   ]);
   expect((await search({ q: 'weather' }, away)).notes).toMatchObject([{ code: 'registry_unavailable' }]);

@@ -89,7 +89,7 @@ ${FENCE}\n\nThen call it:\n\n${FENCE}json\n{ "name": "route", "arguments": {} }\
   ['a bare URL', (url) => `${url}\r\n`, []],
 ];
 
-test.each(SNIPPETS)('%s becomes a working service', async (name, textFor, fields, headers = undefined) => {
+test.each(SNIPPETS)('%s becomes a working service', async (name, textFor, fields, headers = {}) => {
   const text = textFor(scripted.url);
   const { items, problems } = await read(text);
   expect([items.length, problems]).toEqual([1, []]);
@@ -106,7 +106,7 @@ test.each(SNIPPETS)('%s becomes a working service', async (name, textFor, fields
   const service = await gateway.serviceWhere(id, ({ health }) => health.state !== 'unknown');
   expect(service).toMatchObject({ health: { state: 'up' }, needs: [] });
   expect(JSON.stringify(service)).not.toMatch(/key-\d/);
-  expect(scripted.received.at(-1)?.headers ?? {}).toMatchObject(headers ?? {});
+  expect(scripted.received.at(-1)?.headers ?? {}).toMatchObject(headers);
   await gateway.api('DELETE', `/mcp-services/${id}`);
 });
 
