@@ -1,0 +1,43 @@
+// Placeholders such as {{arg.city}}. They substitute and do nothing else: a value is never searched for further ones.
+import { isRecord, textOf } from './json.js';
+
+const PLACEHOLDER = /\{\{ ?(arg\.[^{}\n]{1,200}?) ?\}\}/g;
+const WHOLE = new RegExp(`^${PLACEHOLDER.source}$`);
+
+/** Gives the value for a name such as `arg.city`. Undefined and null both mean that there is none. */
+export type Lookup = (name: string) => unknown;
+
+export const placeholderFor = (name: string): string => `{{${name}}}`;
+
+/** The name of the placeholder that is this value's whole text. */
+export const wholePlaceholder = (value: unknown): string | undefined =>
+  typeof value === 'string' ? WHOLE.exec(value)?.[1] : undefined;
+
+/** The names in all strings of a JSON value, each once. */
+export function placeholdersIn(value: unknown): string[] {
+  if (typeof value === 'string')
+    return [...new Set(Array.from(value.matchAll(PLACEHOLDER), ([, name = '']) => name))];
+  return [...new Set(Object.values(value ?? {}).flatMap(placeholdersIn))];
+}
+
+export const withoutPlaceholders = (text: string): string => text.replace(PLACEHOLDER, '');
+
+/** @param encode makes a value safe for its place */
+export const fillText = (
+  template: string,
+  lookup: Lookup,
+  encode: (text: string, name: string) => string = (text) => text,
+): string => template.replace(PLACEHOLDER, (_, name: string) => encode(textOf(lookup(name) ?? ''), name));
+
+/** A string that is one placeholder takes the value with its type, and is left out where there is none. Keys are not filled. */
+export function fillValue(template: unknown, lookup: Lookup): unknown {
+  if (Array.isArray(template))
+    return template.map((item) => fillValue(item, lookup)).filter((item) => item !== undefined);
+  if (isRecord(template)) {
+    const entries = Object.entries(template).map(([key, item]) => [key, fillValue(item, lookup)]);
+    return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+  }
+  if (typeof template !== 'string') return template;
+  const name = wholePlaceholder(template);
+  return name ? (lookup(name) ?? undefined) : fillText(template, lookup);
+}
