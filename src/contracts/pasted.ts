@@ -1,7 +1,7 @@
 // What a person has put into the box that adds a service.
 
 const LAUNCHER =
-  /^(npx|bunx|pnpx|uvx|dnx|node|deno|bun|uv|pipx|py|python[\d.]*|java|dotnet|docker|podman|cmd|(pnpm|yarn) dlx|npm exec|go run)(\.exe|\.cmd)? \S/;
+  /^(curl|npx|bunx|pnpx|uvx|dnx|node|deno|bun|uv|pipx|py|python[\d.]*|java|dotnet|docker|podman|cmd|(pnpm|yarn) dlx|npm exec|go run)(\.exe|\.cmd)? \S/;
 const PATH = /^(\.{0,2}\/|~\/|[A-Za-z]:\\)[^\s/]/;
 const WITH_FLAG = /^[\w.-]+( [\w@./:-]+)* --?[a-z]/;
 
@@ -15,3 +15,7 @@ export const isSearch = (text: string): boolean =>
   /^[\p{L}\p{N} '’,，.。?？!！_-]{0,60}$/u.test(text) &&
   !isCommand(text) &&
   !/(?=[a-z]*\d)[a-z\d]{16}/i.test(text);
+
+export const looksLikeOpenApi = (text: string): boolean =>
+  /(^\ufeff?|\n|[{,]\s{0,99}(?="))["']?(openapi|swagger)["']? ?: ?["']?[23]\.\d/.test(text) &&
+  /\bpaths["']? ?:/.test(text);

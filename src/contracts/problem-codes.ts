@@ -221,6 +221,66 @@ export const problemCodes = {
     'The config is not valid JSON at line {{line}}, column {{column}} ({{reason}}). Correct it there.',
   ],
 
+  // Web services
+  web_without_tools: [400, 'A web service needs a request, or an OpenAPI document. Add one.'],
+  base_url_needed: [
+    400,
+    'The address of the API is not known. Give its base URL, such as https://example.com/api.',
+  ],
+  body_not_json: [
+    400,
+    'The body is not valid JSON. Correct it, or set the header Content-Type to what it is.',
+  ],
+  document_unavailable: [
+    502,
+    'The OpenAPI document could not be fetched ({{reason}}). Check its URL. If it needs the key, give a base URL on the same host.',
+  ],
+  document_unreadable: [
+    400,
+    'This cannot be read as an OpenAPI document ({{reason}}). Give the JSON or YAML file itself, of version 2.0, 3.0 or 3.1.',
+  ],
+  document_not_read: [
+    409,
+    'Its OpenAPI document has not been read since its settings changed. Press Sync on its row.',
+  ],
+  operation_unusable: [502, '{{name}} cannot be used as a tool ({{reason}}).'],
+  provider_unnamed: [
+    400,
+    'Nothing says who issues its OAuth tokens. Give the token URL or the issuer in its settings.',
+  ],
+  failure_test_broken: [
+    502,
+    'Its "failsWhen" could not be applied to the answer ({{reason}}). Correct the expression.',
+  ],
+  argument_missing: [400, 'The argument {{name}} is missing. Call it again with that.'],
+  argument_not_single: [400, 'The argument {{name}} takes a single value, and not a list or an object.'],
+  argument_not_object: [400, 'The argument {{name}} takes an object.'],
+  argument_not_for_path: [
+    400,
+    'The argument {{name}} is part of a path, so it cannot be empty or hold "." or ".." as a step.',
+  ],
+  argument_not_for_header: [400, 'The argument {{name}} goes into a header, so it must be one line of text.'],
+  argument_key_unknown: [400, 'The argument {{name}} has no field {{key}}. Leave that out.'],
+  tool_not_in_service: [404, 'The service has no tool {{name}}.'],
+  curl_unreadable: [
+    400,
+    'The curl command cannot be read ({{reason}}). Copy all of it, as "bash" if there is a choice.',
+  ],
+  curl_reads_file: [
+    400,
+    'The curl command sends the file {{name}}, which a tool cannot. Put the text of the body in its place.',
+  ],
+  tool_names_differ: [
+    400,
+    'It switches off tools whose names may be different here, so it starts switched off. Enable it, and choose its tools on each node.',
+  ],
+  service_derived: [409, 'This service comes from "customMCP" in {{path}}. Change it there.'],
+  file_not_unicode: [400, 'This file cannot be read as text. Save it as UTF-8.'],
+  custom_tool_left_out: [
+    400,
+    'Of the tools under "customMCP", only Coze workflows carry over, so this one is left out.',
+  ],
+
   // Chat
   provider_missing: [409, 'No chat provider is set. Add one in Settings.'],
   provider_error: [502, 'The chat provider answered HTTP {{status}}: {{reason}}'],

@@ -41,8 +41,14 @@ const KEPT = {
   boolean: ['uniqueItems', 'additionalProperties', 'nullable'],
 };
 
-/** Rewrites a tool's input schema with the same meaning. A relay keeps only the three top-level keys that this returns. */
-export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'properties' | 'required'>> {
+/**
+ * Rewrites a tool's input schema with the same meaning. A relay keeps only the three top-level keys that this returns.
+ * @param document what its references point into
+ */
+export function flattenSchema(
+  root: unknown,
+  document = root,
+): Required<Pick<Schema, 'type' | 'properties' | 'required'>> {
   let partsLeft = MAX_PARTS;
   let bytesLeft = INLINED_BYTES.base + INLINED_BYTES.factor * textOf(root).length;
   let reservesLeft = RESERVE.parameters;
@@ -85,7 +91,7 @@ export function flattenSchema(root: unknown): Required<Pick<Schema, 'type' | 'pr
     if (items.length) schema.items = union(items.map((part) => inner(part)));
 
     if (typeof source.$ref === 'string') {
-      const target = resolve(root, source.$ref);
+      const target = resolveReference(document, source.$ref);
       // A reference that leads back to itself is cut at once.
       const inlined = flatten(target, references.includes(target) ? Infinity : depth, [
         ...references,
@@ -170,7 +176,8 @@ function ownKeywords(source: JsonObject): Schema {
   return schema;
 }
 
-function resolve(root: unknown, reference: string): unknown {
+/** Undefined for one that leads nowhere, or out of the document. */
+export function resolveReference(root: unknown, reference: string): unknown {
   if (!reference.startsWith('#')) return undefined;
   const keys = reference
     .split('/')

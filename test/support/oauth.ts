@@ -25,10 +25,9 @@ export async function startProtectedService() {
     rotateRefreshToken: true,
     cookies: { keys: ['for tests'] },
     ttl: Object.fromEntries(
-      ['AccessToken', 'ClientCredentials', 'Grant', 'Interaction', 'RefreshToken', 'Session'].map((kind) => [
-        kind,
-        3600,
-      ]),
+      ['AccessToken', 'ClientCredentials', 'Grant', 'IdToken', 'Interaction', 'RefreshToken', 'Session'].map(
+        (kind) => [kind, 3600],
+      ),
     ),
     features: {
       registration: { enabled: true },

@@ -49,7 +49,12 @@ async function send(
 ): Promise<CallOutcome> {
   const { service, original, library } = tool;
   try {
-    const options = { ...call.caller, meta: call.meta, timeoutMs: service.definition.timeoutMs };
+    const options = {
+      ...call.caller,
+      meta: call.meta,
+      catalog: service.catalog,
+      timeoutMs: service.definition.timeoutMs,
+    };
     const result = await client.callTool(original, args, options);
     return {
       status: result.isError ? 'error' : 'ok',

@@ -1,5 +1,5 @@
 // JSON is reshaped as text, since parsing it would round long numbers and drop repeated keys.
-import { parseJson } from '../../../contracts/json.js';
+import { parseJson } from '../../contracts/json.js';
 
 /** The closing quote is optional, so that a stray quote costs one scan of its line and no more. */
 const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"?`;

@@ -112,6 +112,8 @@ export interface Catalog {
   hasResources?: boolean;
   /** Set while it keeps changing, and its changes are therefore taken over less often. */
   isUnstable?: boolean;
+  /** What its driver needs to call the tools. It is never shown, and is not sealed, so it holds no secret. */
+  notes?: unknown;
   /** Entries that were left out, and why. */
   problems: Fault[];
 }

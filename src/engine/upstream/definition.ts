@@ -56,8 +56,9 @@ export function reviseDefinition(edit: DefinitionInput, stored?: Definition): De
 
 /** A service keeps its transport, unless the edit gives a field that only another kind has. */
 function impliedTransport(edit: DefinitionInput, stored?: Definition): string {
-  const implied = DRIVERS.findLast(({ impliedBy }) => edit[impliedBy]);
-  if (stored && (!implied || implied.impliedBy in driverOf(stored).fields)) return stored.transport;
+  const implied = DRIVERS.findLast(({ impliedBy }) => impliedBy.some((field) => edit[field]));
+  if (stored && (!implied || implied.impliedBy.every((field) => field in driverOf(stored).fields)))
+    return stored.transport;
   return (implied ?? DRIVERS[0]).transports[0];
 }
 

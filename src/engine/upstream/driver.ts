@@ -6,6 +6,7 @@ import { Problem } from '../../platform/errors/problem.js';
 import type { Redact } from '../../platform/secrets/redaction.js';
 import type { Catalog, ConnectionConfig } from '../state/records.js';
 import { AccessTokens } from './http/oauth/access-tokens.js';
+import type { AuthorizationServer, OAuthTarget } from './http/oauth/authorization-server.js';
 
 /** A kind of service: its fields, its secrets, its catalog and its call. Nothing outside a driver asks which kind it is. */
 export interface Driver<Config extends ConnectionConfig = ConnectionConfig> {
@@ -13,8 +14,10 @@ export interface Driver<Config extends ConnectionConfig = ConnectionConfig> {
   transports: [Config['transport'], ...Config['transport'][]];
   /** All optional. The API and config files take them beside those of the other kinds. */
   fields: z.ZodRawShape;
-  /** A definition that has this field, and names no transport, is of this kind. */
-  impliedBy: string;
+  /** A definition that has one of these fields, and names no transport, is of this kind. */
+  impliedBy: string[];
+  /** The dotted paths of its strings that are documents or explanations, in which `<x>` is no placeholder. */
+  prose?: RegExp;
   /** Such a service can be forbidden, and is not started just to check its health. */
   runsProgram?: boolean;
   /**
@@ -26,6 +29,10 @@ export interface Driver<Config extends ConnectionConfig = ConnectionConfig> {
   mask(config: Config, plainNames?: string[]): Config;
   /** Its URL or its command line. */
   targetOf(config: Config): string;
+  /** What else tells two services with one target apart. */
+  identityOf?(config: Config): unknown;
+  /** For a kind whose services are not to be asked who issues their tokens. */
+  findAuthorizationServer?(config: Config & OAuthTarget): Promise<AuthorizationServer>;
   /** It must contact nothing until it is used. */
   createClient(config: Config, context: ClientContext): ServiceClient;
   localFiles?: LocalFiles<Config>;
@@ -63,11 +70,19 @@ export interface RequestOptions extends CallerOptions {
   timeoutMs: number;
 }
 
+export interface CallOptions extends RequestOptions {
+  meta?: JsonObject;
+  /** The one that the tool is from. */
+  catalog: Catalog;
+}
+
 export interface ClientEvents {
   /** A session began, or the service announced a change. */
   catalogStale: [];
   /** The service was reached, or with a problem, was not. */
   health: [Problem | undefined];
+  /** A check passed that does not reach the service. What an earlier one found, marked `foundBy: 'check'`, no longer holds. */
+  checked: [];
   /** A request ended in a way that leaves the service's health in doubt. */
   doubt: [];
   /** The session ended by itself. */
@@ -85,11 +100,7 @@ export interface ServiceClient extends EventEmitter<ClientEvents> {
   connect(): Promise<unknown>;
   ping(): Promise<void>;
   readCatalog(): Promise<Catalog>;
-  callTool(
-    tool: Tool,
-    args: JsonObject,
-    options: RequestOptions & { meta?: JsonObject },
-  ): Promise<JsonObject>;
+  callTool(tool: Tool, args: JsonObject, options: CallOptions): Promise<JsonObject>;
   /** An MCP request for a prompt, a resource or a completion. */
   request(method: string, params: JsonObject, options: RequestOptions): Promise<JsonObject>;
   /** Records the verdict of a check, and emits it as `health`. */

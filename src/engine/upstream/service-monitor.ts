@@ -31,6 +31,7 @@ export class ServiceMonitor {
   ) {
     this.schedule = new CheckSchedule(intervals, clock);
     client.on('health', (problem) => void this.saveHealth(problem));
+    client.on('checked', () => void this.forgetFinding());
     client.on('doubt', () => this.checkAfter(0));
     client.on('lost', (cause) => this.onLoss(cause));
     client.on('catalogStale', () => {
@@ -130,17 +131,29 @@ export class ServiceMonitor {
     for (const { message } of catalog.problems) log.warn({ service: name }, message);
   }
 
+  private forgetFinding(): Promise<void> {
+    return this.healthWrites(async () => {
+      if (this.service.health.cause?.params.foundBy === 'check')
+        await this.storeHealth({ state: 'unknown', since: null, cause: null });
+    });
+  }
+
   private saveHealth(problem: Problem | undefined): Promise<void> {
     return this.healthWrites(async () => {
-      const { id, name, health: stored } = this.service;
+      const { name, health: stored } = this.service;
       const state = problem ? 'down' : 'up';
       const since = state === stored.state ? stored.since : new Date().toISOString();
       const health: Health = { state, since, cause: problem?.toFault() ?? null };
       if (this.isStopped || isDeepStrictEqual(health, stored)) return;
       if (problem) log.warn({ service: name }, `Down: ${problem.message}`);
-      await this.store
-        .saveHealth(id, health)
-        .catch((error) => logError(`Storing the health of ${name}`, error));
+      await this.storeHealth(health);
     });
+  }
+
+  private async storeHealth(health: Health): Promise<void> {
+    const { id, name } = this.service;
+    await this.store
+      .saveHealth(id, health)
+      .catch((error) => logError(`Storing the health of ${name}`, error));
   }
 }

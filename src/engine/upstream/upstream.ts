@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { omit } from 'es-toolkit/object';
 import pTimeout from 'p-timeout';
 import type { JsonObject } from '../../contracts/json.js';
 import { Peers } from '../../platform/cluster/peers.js';
@@ -10,7 +11,7 @@ import { type Catalog, connectionOf, type Definition, isInUse, isSameConnection 
 import { Registry } from '../state/registry.js';
 import { ServiceStore } from '../state/service-store.js';
 import type { ClientContext, RequestOptions, ServiceClient } from './driver.js';
-import { driverOf } from './drivers/index.js';
+import { authorizationServerOf, driverOf } from './drivers/index.js';
 import { throwCause } from './failure.js';
 import { AccessTokens } from './http/oauth/access-tokens.js';
 import { usesOAuth } from './http/oauth/authorization-server.js';
@@ -96,10 +97,31 @@ export class Upstream {
   }
 
   /** Reads the catalog of a definition that is not saved, and keeps nothing. */
-  async test(
+  test(definition: Definition, options?: TestOptions): Promise<Omit<Catalog, 'notes'>> {
+    return this.withOwnClient(definition, options, async (client) =>
+      omit(await client.readCatalog(), ['notes']),
+    );
+  }
+
+  /** Calls a tool of a definition that is not saved. No node is involved, and so no rule and no log. */
+  tryTool(definition: Definition, name: string, args: JsonObject, options: TestOptions): Promise<JsonObject> {
+    return this.withOwnClient(definition, options, async (client) => {
+      const catalog = await client.readCatalog();
+      const tool = catalog.tools.find((each) => each.name === name);
+      if (!tool) throw new Problem('tool_not_in_service', { name }, 'tool');
+      return client.callTool(tool, args, {
+        catalog,
+        signal: options.signal,
+        timeoutMs: definition.timeoutMs,
+      });
+    });
+  }
+
+  private async withOwnClient<T>(
     definition: Definition,
     { serviceId = '', signal, onOutput }: TestOptions = {},
-  ): Promise<Catalog> {
+    use: (client: ServiceClient) => Promise<T>,
+  ): Promise<T> {
     const live = this.live.get(serviceId);
     const isLive = live && isSameConnection(live.monitor.service.definition, definition);
     const client = this.createClient(
@@ -108,8 +130,7 @@ export class Upstream {
       onOutput,
     );
     signal?.addEventListener('abort', () => void client.close());
-    return client
-      .readCatalog()
+    return use(client)
       .catch(throwCause)
       .finally(() => client.close());
   }
@@ -155,7 +176,9 @@ export class Upstream {
   }
 
   private createTokens(serviceId: string, definition: Definition): AccessTokens | undefined {
-    return usesOAuth(definition) ? new AccessTokens(serviceId, definition, this.grants) : undefined;
+    return usesOAuth(definition)
+      ? new AccessTokens(serviceId, definition, this.grants, () => authorizationServerOf(definition))
+      : undefined;
   }
 
   private createClient(

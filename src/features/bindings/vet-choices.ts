@@ -5,7 +5,7 @@ import { difference } from 'es-toolkit/array';
 import { type Translate, translator } from '../../contracts/language.js';
 import { nearestNames } from '../../contracts/nearest.js';
 import { ALL_TOOLS, ruleAt } from '../../contracts/rules.js';
-import { faultInSelect } from '../../engine/calls/answers/select.js';
+import { faultInExpression } from '../../engine/json/jmespath.js';
 import type { BindingRecord } from '../../engine/state/records.js';
 import { explainFixedArgument } from '../../engine/toolset/fixed-arguments.js';
 import { flatSchemaOf } from '../../engine/toolset/make-entry.js';
@@ -52,7 +52,7 @@ export function assertRulesFit(before: Choices, after: Choices, catalog: Tool[])
 /** @throws Problem for a `select` that is no JMESPath */
 export function assertSelectsParse({ overrides = {} }: BindingChoices): void {
   for (const [name, { select }] of Object.entries(overrides)) {
-    const reason = select && faultInSelect(select);
+    const reason = select && faultInExpression(select);
     if (reason) throw new Problem('select_invalid', { name, reason }, `overrides.${name}.select`);
   }
 }

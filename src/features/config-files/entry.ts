@@ -20,7 +20,7 @@ import {
 import { DRIVERS } from '../../engine/upstream/drivers/index.js';
 import { blanksIn, replaceBlanks } from '../../engine/upstream/needs/blanks.js';
 import { exampleOf, labelOf } from '../../engine/upstream/needs/needs.js';
-import { type Problem, validate } from '../../platform/errors/problem.js';
+import { Problem, validate } from '../../platform/errors/problem.js';
 import { expandHome } from '../../platform/settings/home-path.js';
 import type { Environment } from '../../platform/settings/settings.js';
 import { EntryReader } from './entry-reader.js';
@@ -37,6 +37,7 @@ const TRANSPORTS: Record<string, string> = {
   streamablehttp: 'http',
   remote: 'auto',
   local: 'stdio',
+  openapi: 'web',
 };
 
 const fieldsSchema = definitionSchema.partial();
@@ -47,6 +48,8 @@ export interface DeclaredService extends ServiceFields {
   isEnabled: boolean;
   /** The entry as it was written, with its ${VAR} references. */
   written?: JsonObject;
+  /** Set for one that is made from other parts of its file, and has no entry to edit. */
+  isDerived?: boolean;
   /** What was not carried over. */
   warnings?: Problem[];
 }
@@ -61,7 +64,7 @@ export interface ReadingContext {
 
 export const looksLikeEntry = (value: unknown): value is JsonObject =>
   isRecord(value) &&
-  ['transport', ...DRIVERS.map(({ impliedBy }) => impliedBy)].some(
+  ['transport', ...DRIVERS.flatMap(({ impliedBy }) => impliedBy)].some(
     (field) => keyOf(value, field) && !isRecord(value[keyOf(value, field) ?? '']),
   );
 
@@ -74,7 +77,12 @@ export function readEntry(
 ): DeclaredService {
   const written = isRecord(given) ? given : { url: given };
   const { entry, defaults } = translateEntry(name, written);
-  const isEnabled = !isSwitchedOff(entry);
+  // xiaozhi-mcphub has its own names for operations that have no id, and a tool that is off must not come on under ours.
+  const mayMissChoices =
+    entry.type === 'openapi' &&
+    !('toolsOff' in entry) &&
+    /"(get|post|put|patch|delete)_/.test(textOf(defaults.toolsOff));
+  const isEnabled = !isSwitchedOff(entry) && !mayMissChoices;
   const reader = new EntryReader(entry, variables);
   const fields = fieldsIn(reader, { ...fromFile, ...defaults }, [fromFile.toolsOff, defaults.toolsOff]);
 
@@ -92,7 +100,10 @@ export function readEntry(
     definition,
     written,
     isEnabled,
-    warnings: reader.warnings(name, unusedFields(input, definition)),
+    warnings: [
+      ...reader.warnings(name, unusedFields(input, definition)),
+      ...(mayMissChoices ? [new Problem('tool_names_differ', {}, name)] : []),
+    ],
   };
 }
 

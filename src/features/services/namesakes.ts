@@ -46,5 +46,12 @@ export function sameAs(pasted: Definition, services: StoredService[]): StoredSer
     driverOf(definition).targetOf(definition).replace(ignored, '');
   if (driverOf(pasted).targetOf(pasted).startsWith(UNSET_URL)) return undefined;
   const target = targetOf(pasted);
-  return services.find(({ definition, missingSince }) => !missingSince && targetOf(definition) === target);
+  const identityOf = (definition: Definition): unknown => driverOf(definition).identityOf?.(definition);
+  return services.find(
+    ({ definition, missingSince }) =>
+      !missingSince &&
+      driverOf(definition) === driverOf(pasted) &&
+      targetOf(definition) === target &&
+      isDeepStrictEqual(identityOf(definition), identityOf(pasted)),
+  );
 }

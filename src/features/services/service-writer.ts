@@ -108,6 +108,8 @@ export class ServiceWriter {
     if (source === 'database') return undefined;
     if (missingSince) return new Problem('service_disabled');
     if (source === 'system' || name === this.files.script?.name) return new Problem('service_read_only');
+    if (config?.services.some((each) => each.name === name && each.isDerived))
+      return new Problem('service_derived', { path });
     if (this.files.state.error?.code === 'config_missing') return this.files.state.error;
     return this.files.isEditable && config ? undefined : new Problem('config_read_only', { path });
   }

@@ -1,5 +1,6 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
+import type { JsonObject } from '../../contracts/json.js';
 import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
 import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
@@ -20,6 +21,9 @@ import {
   serviceSchema,
   type ServiceTestDto,
   serviceTestSchema,
+  type ServiceTrialDto,
+  serviceTrialSchema,
+  trialResultSchema,
 } from './services.dto.js';
 import { ServicesService } from './services.service.js';
 import { streamTest, TestEventsRoute } from './test-events.js';
@@ -64,6 +68,20 @@ export class ServicesController {
     @Res() response: Response,
   ): Promise<void> {
     return streamTest(response, signal, (watch) => this.services.test(principal, body, watch));
+  }
+
+  @Post('try')
+  @Route(
+    'service.write',
+    'Call a tool of a definition without saving it. The call is real',
+    trialResultSchema,
+  )
+  tryTool(
+    @Auth() principal: Principal,
+    @Body({ schema: serviceTrialSchema }) body: ServiceTrialDto,
+    @DisconnectSignal() signal: AbortSignal,
+  ): Promise<JsonObject> {
+    return this.services.tryTool(principal, body, signal);
   }
 
   @Get(':id')

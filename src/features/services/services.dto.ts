@@ -76,6 +76,10 @@ export const serviceTestSchema = definitionSchema.partial().extend({
   ),
 });
 
+export const trialFields = { tool: z.string(), arguments: z.record(z.string(), z.unknown()).default({}) };
+export const serviceTrialSchema = z.strictObject({ ...serviceTestSchema.shape, ...trialFields });
+export const trialResultSchema = z.looseObject({ content: z.array(z.looseObject({ type: z.string() })) });
+
 export const sameAsSchema = z
   .object({ id: z.string(), name: z.string() })
   .optional()
@@ -108,3 +112,4 @@ export type NewServiceDto = z.infer<typeof newServiceSchema>;
 export type ServiceEditDto = z.infer<typeof serviceEditSchema>;
 export type ServiceTestDto = z.infer<typeof serviceTestSchema>;
 export type GivenValuesDto = z.infer<typeof givenValuesSchema>;
+export type ServiceTrialDto = z.infer<typeof serviceTrialSchema>;

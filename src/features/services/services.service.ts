@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { ConnectionConfig } from '../../engine/state/records.js';
+import type { JsonObject } from '../../contracts/json.js';
+import type { ConnectionConfig, Definition } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import {
   type DefinitionInput,
@@ -22,6 +23,7 @@ import type {
   ServiceDto,
   ServiceEditDto,
   ServiceTestDto,
+  ServiceTrialDto,
 } from './services.dto.js';
 import { ServicesRepository, type StoredService } from './services.repository.js';
 import type { Watch } from './test-events.js';
@@ -46,7 +48,7 @@ export class ServicesService {
 
   async get(principal: Principal, id: string): Promise<ServiceDetailDto> {
     const service = await this.repository.find(principal, id);
-    const { hasResources, isUnstable, ...catalog } = this.registry.service(id).catalog;
+    const { hasResources, isUnstable, notes, ...catalog } = this.registry.service(id).catalog;
     return { ...this.present(service), ...catalog };
   }
 
@@ -86,16 +88,19 @@ export class ServicesService {
     await this.writer.exclusively(async () => this.writer.delete(await this.repository.find(principal, id)));
   }
 
-  async test(
+  async test(principal: Principal, body: ServiceTestDto, watch?: Watch): Promise<CatalogDto> {
+    return this.upstream.test(await this.unsaved(principal, body), { ...watch, serviceId: body.id });
+  }
+
+  async tryTool(
     principal: Principal,
-    { id, expected, source, ...input }: ServiceTestDto,
-    watch?: Watch,
-  ): Promise<CatalogDto> {
-    const stored = id ? await this.repository.find(principal, id) : undefined;
-    if (stored) assertUnchanged(this.present(stored), expected);
-    const definition = await this.writer.asSaved(reviseDefinition(input, stored?.definition), source, stored);
-    this.writer.assertAllowed(definition);
-    return this.upstream.test(definition, { ...watch, serviceId: id });
+    { tool, arguments: args, ...body }: ServiceTrialDto,
+    signal: AbortSignal,
+  ): Promise<JsonObject> {
+    return this.upstream.tryTool(await this.unsaved(principal, body), tool, args, {
+      signal,
+      serviceId: body.id,
+    });
   }
 
   async giveValues(principal: Principal, id: string, { values }: GivenValuesDto): Promise<ServiceDetailDto> {
@@ -121,6 +126,17 @@ export class ServicesService {
     await this.repository.find(principal, id);
     await this.upstream.sync(id);
     return this.get(principal, id);
+  }
+
+  private async unsaved(
+    principal: Principal,
+    { id, expected, source, ...input }: ServiceTestDto,
+  ): Promise<Definition> {
+    const stored = id ? await this.repository.find(principal, id) : undefined;
+    if (stored) assertUnchanged(this.present(stored), expected);
+    const definition = await this.writer.asSaved(reviseDefinition(input, stored?.definition), source, stored);
+    this.writer.assertAllowed(definition);
+    return definition;
   }
 
   private present(service: StoredService): ServiceDto {

@@ -10,11 +10,11 @@ import {
 } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { attemptAsync } from 'es-toolkit/util';
+import { authorizationServerOf } from '../../engine/upstream/drivers/index.js';
 import {
   audienceOf,
   type AuthorizationServer,
   dated,
-  discover,
   type Grant,
   oauthFetch,
   type Registration,
@@ -55,7 +55,7 @@ export class SignInService {
       );
     try {
       const fetchFn = oauthFetch(definition);
-      const server = await discover(definition).catch((error: Error) => {
+      const server = await authorizationServerOf(definition).catch((error: Error) => {
         // Home Assistant describes its sign-in with relative addresses and no issuer, unless it knows its own URL.
         throw error.name === 'ZodError' ? new Problem('sign_in_unsupported') : error;
       });

@@ -13,10 +13,6 @@ import {
   formatQuerySchema,
   type RulingDto,
   rulingSchema,
-  type SelectionDto,
-  selectionSchema,
-  type SelectTrialDto,
-  selectTrialSchema,
   type ToolListDto,
   toolListSchema,
   type ToolQuery,
@@ -59,15 +55,5 @@ export class ToolsController {
     @Query({ schema: formatQuerySchema }) query: FormatQuery,
   ): Promise<RulingDto> {
     return this.tools.check(principal, id, body, query);
-  }
-
-  @Post('select')
-  @Route('node.write', 'Say what a `select` would pick from a result, without saving it', selectionSchema)
-  trySelect(
-    @Auth() principal: Principal,
-    @Param('id') id: string,
-    @Body({ schema: selectTrialSchema }) body: SelectTrialDto,
-  ): SelectionDto {
-    return this.tools.trySelect(principal, id, body);
   }
 }

@@ -87,12 +87,7 @@ export class ToolsService {
     return { verdict, arguments: args, rule, reason: verdict === 'refuse' ? text : undefined };
   }
 
-  trySelect(
-    principal: Principal,
-    nodeId: string,
-    { result: given, select, language }: SelectTrialDto,
-  ): SelectionDto {
-    this.registry.visibleNode(principal, nodeId);
+  trySelect(_principal: Principal, { result: given, select, language }: SelectTrialDto): SelectionDto {
     const result = given as CallToolResult;
     const selected = select ? applySelect(result, select, translator(language)) : result;
     const whole = textOfResult(result, this.preferences.t);

@@ -32,6 +32,8 @@ const PATH = /^(\.{0,2}\/|~|[a-z]:\\)[^+=!@#$]*$/i;
 
 /** Whether a value is a long run of letters and digits, as keys are and words, versions and paths are not. */
 function looksLikeKey(value: string): boolean {
+  // A Telegram bot's, which stands in the path.
+  if (/^bot\d+:[\w-]{20,}$/.test(value)) return true;
   if (!/^[\w+=.%~-]{12,}$/.test(value)) return false;
   if (/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value) || /^(sk|pk|ms)[-_]/.test(value)) return true;
   return value

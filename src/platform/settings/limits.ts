@@ -10,6 +10,8 @@ export const limits = {
   catalogBytes: 8 * MIB,
   /** A longer paste is read only as a config. */
   readmeCharacters: 200_000,
+  /** An OpenAPI document in YAML, which is far slower to read than JSON. */
+  yamlCharacters: 2_000_000,
   importErrors: 1000,
   importLineLength: 65_536,
   nesting: 64,

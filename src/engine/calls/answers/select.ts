@@ -1,6 +1,5 @@
 // A tool's `select`: a JMESPath expression that picks what matters from its JSON result.
 import { isDeepStrictEqual } from 'node:util';
-import { compile, type JSONValue, search } from '@jmespath-community/jmespath';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { sumBy } from 'es-toolkit/math';
 import { attempt } from 'es-toolkit/util';
@@ -9,18 +8,10 @@ import type { Translate } from '../../../contracts/language.js';
 import { isTooDeep, limits } from '../../../platform/settings/limits.js';
 import { clip } from '../../../platform/text.js';
 import { isTimeUp, withTimeLimit } from '../../../platform/time-limit.js';
-import { jsonIn, parseExactly } from './json-text.js';
+import { pick } from '../../json/jmespath.js';
+import { jsonIn, parseExactly } from '../../json/json-text.js';
 
 type Content = CallToolResult['content'];
-
-/** They can take any amount of memory in one step, which no time limit stops. */
-const PADDING = /\bpad_(left|right)\s*\(/;
-
-/** Why an expression cannot be used, in the parser's words. */
-export const faultInSelect = (expression: string): string | undefined =>
-  PADDING.test(expression)
-    ? 'pad_left and pad_right are not available'
-    : attempt<unknown, Error>(() => compile(expression))[0]?.message;
 
 /**
  * The JSON that a result holds, each with the items that stand beside it: its structured content, and then its text.
@@ -62,9 +53,7 @@ export function applySelect(
 
   let reason = t('It matches nothing.', '它没有匹配到任何内容。');
   for (const { value, others } of sources) {
-    const [error, text] = attempt<string | undefined, Error>(() =>
-      withTimeLimit(limits.selectMs, () => pick(value, expression)),
-    );
+    const [error, text] = attempt<string | undefined, Error>(() => pick(value, expression));
     if (text) return { content: [...others, { type: 'text', text }] };
     if (isTimeUp(error ?? {}))
       return t(`It ran for more than ${limits.selectMs} ms.`, `它运行超过了 ${limits.selectMs} 毫秒。`);
@@ -72,22 +61,3 @@ export function applySelect(
   }
   return reason;
 }
-
-function pick(value: unknown, expression: string): string | undefined {
-  const fault = faultInSelect(expression);
-  if (fault) throw new Error(fault);
-  const picked = search(value as JSONValue, expression);
-  if (isNothing(picked)) return undefined;
-  let size = 0;
-  const json = JSON.stringify(picked, (key, item: unknown) => {
-    size += key.length + (typeof item === 'string' ? item.length : 1);
-    if (size > limits.shrunkCharacters)
-      throw new Error(`the output is past ${limits.shrunkCharacters} characters`);
-    return item;
-  });
-  return typeof picked === 'string' ? picked : json;
-}
-
-/** A field that is absent gives null, also within the objects that an expression builds. */
-const isNothing = (value: unknown): boolean =>
-  typeof value === 'object' ? Object.values(value ?? {}).every(isNothing) : value === undefined;

@@ -4,7 +4,7 @@ import { attempt } from 'es-toolkit/util';
 import type * as HtmlToText from 'html-to-text';
 import { limits } from '../../../platform/settings/limits.js';
 import { withTimeLimit } from '../../../platform/time-limit.js';
-import { minifyJsonIn } from './json-text.js';
+import { minifyJsonIn } from '../../json/json-text.js';
 
 /** A page may follow a short lead, such as its address. */
 const LEAD_CHARACTERS = 500;

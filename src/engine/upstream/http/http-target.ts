@@ -27,7 +27,7 @@ const headerValue = z
       '请求头和密钥只能包含可打印的 ASCII 字符。',
     ),
   );
-const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/);
+export const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/);
 
 const oauthClient = z.object({
   clientId: fieldText.optional().describe('Left out, the gateway registers itself.'),
@@ -37,6 +37,14 @@ const oauthClient = z.object({
     .url({ protocol: /^https?$/ })
     .optional()
     .describe('The authorization server, where the service does not name it.'),
+  tokenUrl: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe('For a provider that publishes no metadata.'),
+  authorizationUrl: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe('With `tokenUrl`, for a sign-in in the browser.'),
 });
 
 const authSchema = z
@@ -73,8 +81,12 @@ export interface HttpTarget {
   trustedCertificate?: string | null;
 }
 
-export const reviseHttpTarget = (given: Partial<HttpTarget>, stored: Partial<HttpTarget>): HttpTarget => ({
-  url: unmaskUrl(parseServiceUrl(given.url ?? ''), stored.url, 'url'),
+export const reviseHttpTarget = (
+  given: Partial<HttpTarget>,
+  stored: Partial<HttpTarget>,
+  url = parseServiceUrl(given.url ?? ''),
+): HttpTarget => ({
+  url: unmaskUrl(url, stored.url, 'url'),
   headers: unmaskValues(given.headers ?? {}, stored.headers, 'headers'),
   auth: given.auth ? reviseAuth(given.auth, stored.auth) : undefined,
   trustedCertificate: given.trustedCertificate ?? undefined,
@@ -94,7 +106,7 @@ export const secretsOfHttpTarget = (target: HttpTarget): string[] => [
 
 /** The headers that every request carries, with fixed credentials among them. */
 export function headersOf({ url, headers, auth }: HttpTarget): Record<string, string> {
-  const { username, password } = new URL(url);
+  const { username, password } = URL.parse(url) ?? {};
   const basic =
     auth?.type === 'basic'
       ? `${auth.username}:${auth.password ?? ''}`

@@ -6,7 +6,7 @@ import type { ProblemCode } from '../../../contracts/problem-codes.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { type Redact, redactor } from '../../../platform/secrets/redaction.js';
 import type { Catalog } from '../../state/records.js';
-import type { ClientContext, ClientEvents, RequestOptions, ServiceClient } from '../driver.js';
+import type { CallOptions, ClientContext, ClientEvents, ServiceClient } from '../driver.js';
 import { ServiceFailure } from '../failure.js';
 import { readCatalog } from './catalog.js';
 import { Connection, type McpRequestOptions } from './connection.js';
@@ -74,7 +74,7 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
   callTool(
     { name, inputSchema, execution }: Tool,
     args: JsonObject,
-    { meta, ...options }: RequestOptions & { meta?: JsonObject },
+    { meta, catalog, ...options }: CallOptions,
   ): Promise<JsonObject> {
     const requiresTask = execution?.taskSupport === 'required';
     return this.request(
@@ -169,7 +169,12 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
       }
     }
     // That the wrong wire finds nothing says less than any other failure.
-    throw [...problems, ...probeProblems].find(({ code }) => code !== 'service_not_mcp') ?? problems[0];
+    const all = [...problems, ...probeProblems];
+    const telling = all.find(({ code }) => code !== 'service_not_mcp');
+    // A web API often refuses the handshake with some error, and shows what it is when it is only read.
+    const offer = problems.findLast(({ params }) => params.offer);
+    const isOfMcp = telling?.code === 'service_http_error' && telling.params.rpcCode !== undefined;
+    throw (isOfMcp ? undefined : offer) ?? telling ?? problems[0];
   }
 
   private newConnection(wire: Wire): Connection {

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { escapeRegExp } from 'es-toolkit/string';
 import { isRecord, type JsonObject } from '../../../contracts/json.js';
 import { isCredential } from '../../../platform/secrets/masking.js';
+import { DRIVERS } from '../drivers/index.js';
 
 export interface Blank {
   /** Of the string that it is in, as `['env', 'API_KEY']`. */
@@ -56,6 +57,11 @@ export function blanksIn(config: JsonObject, unsetVariables: string[] = []): Bla
 
   return stringsIn(config, []).flatMap(({ path, value, before }): Blank[] => {
     if (FIXED_FIELDS.has(path[0] ?? '')) return [];
+    if (
+      DRIVERS.some(({ prose }) => prose?.test(path.join('.'))) &&
+      !references.some((each) => value.includes(each))
+    )
+      return [];
     if (!value)
       return path.length === 2 && isCredential(path[1] ?? '', '')
         ? [{ path, start: 0, text: '', lead: '' }]

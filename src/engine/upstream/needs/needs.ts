@@ -109,6 +109,6 @@ function encodedFor({ path, start, lead }: Blank, value: string): string {
   const own =
     repeated && value.toLowerCase().startsWith(repeated.toLowerCase()) ? value.slice(repeated.length) : value;
   if (path[0] !== 'url') return own;
-  if (!/\/\/.*[/?]/.test(before)) return before || start ? own.replace(/\/+$/, '') : own;
+  if (!/\/\/.*\/|\?/.test(before)) return before || start ? own.replace(/\/+$/, '') : own;
   return /%[\da-f]{2}/i.test(own) ? own : encodeURIComponent(own);
 }

@@ -29,7 +29,7 @@ export const programDriver: Driver<ProgramConfig> = {
     envFile: fieldText.optional().describe('A .env file with more variables for the program.'),
     cwd: fieldText.optional(),
   },
-  impliedBy: 'command',
+  impliedBy: ['command'],
   runsProgram: true,
 
   revise({ transport, command, args = [], env = {}, envFile, cwd }, stored) {

@@ -22,7 +22,7 @@ interface RemoteConfig extends HttpTarget {
 export const remoteDriver: Driver<RemoteConfig> = {
   transports: ['auto', 'http', 'sse'],
   fields: httpTargetFields,
-  impliedBy: 'url',
+  impliedBy: ['url'],
   revise: (given, stored) => ({ transport: given.transport, ...reviseHttpTarget(given, stored) }),
   mask: (config, plainNames) => ({ ...config, ...maskHttpTarget(config, plainNames) }),
   targetOf: ({ url }) => url,

@@ -2,6 +2,7 @@
 import { STATUS_CODES } from 'node:http';
 import { SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
 import { createParser, type ParserCallbacks } from 'eventsource-parser';
+import { looksLikeOpenApi } from '../../../../contracts/pasted.js';
 import { Problem } from '../../../../platform/errors/problem.js';
 import { maskUrl } from '../../../../platform/secrets/masking.js';
 import { ServiceFailure } from '../../failure.js';
@@ -79,13 +80,18 @@ export async function refusalOf(reply: HttpReply): Promise<Error> {
   });
 }
 
-/** For a body that holds no message. */
+/** For a body that holds no message. Its `offer` says what kind of web service it could be. */
 export function notMcp({ headers }: HttpReply, text: string): ServiceFailure {
   const type = String(headers['content-type'] ?? 'no content type').split(';')[0];
+  const offer = looksLikeOpenApi(text)
+    ? 'openapi'
+    : /^\s*[[{]/.test(text) && !text.includes('"jsonrpc"') && 'json';
   const reason = !text.trim()
     ? 'an empty reply'
     : /^\s*</.test(text)
       ? 'a web page'
-      : `${type}, not JSON-RPC`;
-  return new ServiceFailure(new Problem('service_not_mcp', { reason }), 'broken');
+      : offer === 'openapi'
+        ? 'an OpenAPI document'
+        : `${type}, not JSON-RPC`;
+  return new ServiceFailure(new Problem('service_not_mcp', { reason, ...(offer && { offer }) }), 'broken');
 }

@@ -40,6 +40,9 @@ export class SseTransport implements McpTransport {
       })
         .then((text) => {
           const complaint = text && complaintIn(text);
+          // Many web APIs put a code and a message into their good answers too.
+          if (complaint && !text.includes('"error"') && /^(ok|success|成功)/i.test(complaint.message))
+            throw notMcp(reply, text);
           throw complaint ? rpcFailure(complaint) : text === undefined ? brokeOff() : notMcp(reply, text);
         })
         .catch((error: unknown) => {

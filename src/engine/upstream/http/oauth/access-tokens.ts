@@ -12,8 +12,8 @@ import { ServiceFailure } from '../../failure.js';
 import { discard, type HttpReply, type HttpSend } from '../http-sender.js';
 import {
   audienceOf,
+  type AuthorizationServer,
   dated,
-  discover,
   type Grant,
   type OAuthTarget,
   oauthFetch,
@@ -34,6 +34,7 @@ export class AccessTokens {
     private readonly serviceId: string,
     private readonly target: OAuthTarget,
     private readonly grants: GrantStore,
+    private readonly findServer: () => Promise<AuthorizationServer>,
   ) {}
 
   /** Makes requests carry the token, and try a new one when the service refuses it. */
@@ -50,6 +51,14 @@ export class AccessTokens {
       if (reply.status === 403) await this.assertScope(reply);
       return reply;
     };
+  }
+
+  /** Why there is no token, if there is none. */
+  check(): Promise<Problem | undefined> {
+    return this.current().then(
+      () => undefined,
+      ({ problem }: ServiceFailure) => problem,
+    );
   }
 
   redact(text: string): string {
@@ -129,7 +138,7 @@ export class AccessTokens {
 
   private async askAsClient(): Promise<Tokens> {
     const { clientId = '', clientSecret = '' } = this.target.auth;
-    const { url, metadata, resource, scope } = await discover(this.target);
+    const { url, metadata, resource, scope } = await this.findServer();
     const provider = new ClientCredentialsProvider({
       clientId,
       clientSecret,

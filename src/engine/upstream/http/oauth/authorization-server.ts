@@ -56,7 +56,7 @@ export interface Grant {
 }
 
 export const audienceOf = ({ url, auth }: OAuthTarget): string =>
-  JSON.stringify([url.split('?')[0], auth.clientId, auth.issuer]);
+  JSON.stringify([url.split('?')[0], auth.clientId, auth.issuer ?? auth.tokenUrl]);
 
 export const dated = (tokens: OAuthTokens): Tokens => ({
   ...tokens,
@@ -72,18 +72,29 @@ export const oauthFetch =
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
 
-/** Asks the service who issues its tokens, unless its settings say so. */
+/** The one that the service's settings name, if they do. */
+export async function namedServer(target: OAuthTarget): Promise<AuthorizationServer | undefined> {
+  const { issuer, tokenUrl, authorizationUrl, scope } = target.auth;
+  if (tokenUrl) {
+    const url = issuer ?? new URL(tokenUrl).origin;
+    const endpoints = { token_endpoint: tokenUrl, authorization_endpoint: authorizationUrl ?? '' };
+    return { url, scope, metadata: { issuer: url, ...endpoints, response_types_supported: ['code'] } };
+  }
+  if (!issuer) return undefined;
+  return {
+    url: issuer,
+    scope,
+    metadata: await discoverAuthorizationServerMetadata(issuer, { fetchFn: oauthFetch(target) }),
+  };
+}
+
+/** Asks an MCP server who issues its tokens, unless its settings say so. */
 export async function discover(target: OAuthTarget): Promise<AuthorizationServer> {
   const { url, auth } = target;
   const fetchFn = oauthFetch(target);
-  if (auth.issuer) {
-    return {
-      url: auth.issuer,
-      scope: auth.scope,
-      metadata: await discoverAuthorizationServerMetadata(auth.issuer, { fetchFn }),
-      resource: ENTRA.test(auth.issuer) ? undefined : await resourceOf(url, fetchFn),
-    };
-  }
+  const named = await namedServer(target);
+  if (named)
+    return { ...named, resource: ENTRA.test(`${named.url}/`) ? undefined : await resourceOf(url, fetchFn) };
   const { resourceMetadataUrl, scope } = await challengeOf(url, fetchFn);
   const found = await discoverOAuthServerInfo(url, { resourceMetadataUrl, fetchFn });
   const resource = found.resourceMetadata?.resource;

@@ -1,0 +1,37 @@
+// A request of a web service, as the gateway and the dashboard both read it.
+import { type JsonObject, parseJson } from './json.js';
+import { placeholdersIn } from './placeholders.js';
+
+export const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'HEAD', 'OPTIONS'] as const;
+
+export interface WebRequest {
+  name: string;
+  description: string;
+  method: (typeof METHODS)[number];
+  path: string;
+  query?: JsonObject;
+  headers?: Record<string, string>;
+  body?: unknown;
+  parameters?: { properties?: Record<string, JsonObject>; required?: string[] } & JsonObject;
+  select?: string;
+  failsWhen?: string;
+}
+
+export const argumentsIn = (value: unknown): string[] =>
+  placeholdersIn(value).map((name) => name.slice('arg.'.length));
+
+export const argumentsOf = ({ path, query, headers, body }: WebRequest): string[] =>
+  argumentsIn([path, query, headers, body]);
+
+/** A name that comes several times gets a list. */
+export function parseQuery(text: string): JsonObject {
+  const params = new URLSearchParams(text);
+  const valueOf = (values: string[]): unknown => (values.length > 1 ? values : values[0]);
+  return Object.fromEntries([...params.keys()].map((name) => [name, valueOf(params.getAll(name))]));
+}
+
+/** JSON becomes its value, unless a long number would lose digits by that. */
+export function parseBody(text: string): unknown {
+  const value = parseJson(text);
+  return value && typeof value === 'object' && !/[:,[]\s*-?\d{16,}\s*[,}\]]/.test(text) ? value : text;
+}

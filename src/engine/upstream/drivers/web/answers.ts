@@ -1,0 +1,103 @@
+// What a web API's reply comes to, for a model.
+import { STATUS_CODES } from 'node:http';
+import { attempt } from 'es-toolkit/util';
+import { isRecord, parseJson } from '../../../../contracts/json.js';
+import type { WebRequest } from '../../../../contracts/web-request.js';
+import { Problem } from '../../../../platform/errors/problem.js';
+import { maskUrl } from '../../../../platform/secrets/masking.js';
+import type { Redact } from '../../../../platform/secrets/redaction.js';
+import { isTooDeep, limits } from '../../../../platform/settings/limits.js';
+import { clip, decodeText } from '../../../../platform/text.js';
+import { holds, pick } from '../../../json/jmespath.js';
+import { parseExactly } from '../../../json/json-text.js';
+import { ServiceFailure } from '../../failure.js';
+import { readWhole } from '../../http/http-body.js';
+import { discard, type HttpReply, redirectOf } from '../../http/http-sender.js';
+
+const TEXT = /^$|^text\/|[/+](json|xml|yaml)\b|ndjson|javascript|x-www-form|x-yaml/i;
+const REASON_CHARACTERS = 400;
+/** The keys under which APIs say what went wrong. */
+const TELLING =
+  /^(err(or)?s?(_?(code|msg|message|description))?|code|msg|messages?|details?|title|reason|info)$/i;
+
+const statusLine = ({ status }: HttpReply): string => `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
+
+/** The text, or for anything else a mention. A file is not downloaded. */
+async function bodyOf(reply: HttpReply): Promise<string> {
+  const type = String(reply.headers['content-type'] ?? '');
+  if (TEXT.test(type)) {
+    const bytes = await readWhole(reply);
+    const charset = /charset="?([\w-]+)/i.exec(type)?.[1] ?? 'utf-8';
+    return attempt(() => decodeText(bytes, charset))[1] ?? bytes.toString();
+  }
+  discard(reply);
+  const name = /filename="?([^";]+)/i.exec(String(reply.headers['content-disposition']))?.[1];
+  const size = reply.headers['content-length'];
+  const facts = [name, type.split(';')[0], size && `${String(size)} bytes`].filter(Boolean).join(', ');
+  return size === '0' || reply.status === 204
+    ? ''
+    : `[${type.startsWith('image/') ? 'An image' : 'A file'}, which cannot be shown here: ${facts}]`;
+}
+
+function complaintsIn(value: unknown, levels = 3): string[] {
+  return Object.entries(isRecord(value) && levels ? value : {}).flatMap(([key, item]) =>
+    TELLING.test(key) && (item ?? '') !== ''
+      ? `${key}: ${typeof item === 'string' ? item : JSON.stringify(item)}`
+      : complaintsIn(item, levels - 1),
+  );
+}
+
+/** Of an error's body: its messages if it is JSON, and its words if it is a page. */
+function usefulPart(text: string): string {
+  const value = parseJson(text);
+  const said =
+    value && !isTooDeep(value)
+      ? complaintsIn(value).join('; ') || JSON.stringify(value)
+      : text.slice(0, 50_000);
+  const words = /^\s*</.test(said) ? said.replace(/<(script|style)\b.*?(<\/\1>|$)|<[^<>]*>/gis, ' ') : said;
+  return clip(words.replace(/\s+/g, ' ').trim(), REASON_CHARACTERS);
+}
+
+/** @throws ServiceFailure */
+export async function failureOf(reply: HttpReply, method: string, redact: Redact): Promise<ServiceFailure> {
+  const { status } = reply;
+  const reason = usefulPart(redact(await bodyOf(reply))) || (STATUS_CODES[status] ?? '-');
+  const next = redirectOf(reply);
+  const problem = next
+    ? new Problem('service_redirects', { status, url: redact(maskUrl(next.href)) })
+    : new Problem(status === 401 ? 'service_rejected' : 'service_http_error', { status, reason });
+  return new ServiceFailure(
+    problem,
+    method !== 'GET' && (status >= 500 || status === 302) ? 'broken' : 'refused',
+  );
+}
+
+/** The text of the tool's result. A `select` that finds nothing leaves it whole. @throws ServiceFailure */
+export async function answerOf(
+  reply: HttpReply,
+  method: string,
+  { select, failsWhen }: Pick<WebRequest, 'select' | 'failsWhen'>,
+  redact: Redact,
+): Promise<string> {
+  // A 303 says that the request was carried out.
+  if (reply.status >= 300 && reply.status !== 303) throw await failureOf(reply, method, redact);
+  const text = redact(await bodyOf(reply));
+  if (!select && !failsWhen) return text || statusLine(reply);
+
+  const value =
+    text.length <= limits.shrunkCharacters && parseJson(text) !== undefined ? parseExactly(text) : null;
+  const [error, hasFailed] = attempt<boolean, Error>(() => Boolean(failsWhen && holds(value, failsWhen)));
+  if (error)
+    throw new ServiceFailure(
+      new Problem('failure_test_broken', { reason: clip(error.message, 200) }),
+      'abandoned',
+    );
+  if (hasFailed)
+    throw new ServiceFailure(
+      new Problem('service_error', { reason: usefulPart(text) || statusLine(reply) }),
+      'refused',
+    );
+  const picked = select && attempt(() => pick(value, select))[1];
+  // Picking undoes JSON's escapes, behind which a secret may have stood.
+  return picked ? redact(picked) : text || statusLine(reply);
+}

@@ -1,0 +1,99 @@
+// An OpenAPI document: its text, its references and its servers.
+import { createRequire } from 'node:module';
+import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
+import { pick } from 'es-toolkit/object';
+import { attempt } from 'es-toolkit/util';
+import type * as Yaml from 'yaml';
+import { isRecord, type JsonObject, parseJson, textOf } from '../../../../../contracts/json.js';
+import { resolveReference } from '../../../../../contracts/schema.js';
+import { Problem } from '../../../../../platform/errors/problem.js';
+import { inMib, limits } from '../../../../../platform/settings/limits.js';
+
+const MAX_REFERENCES_IN_A_ROW = 30;
+
+export interface OpenApi {
+  root: JsonObject;
+  /** Where it came from, which relative URLs start from. */
+  location?: string;
+}
+
+export const recordIn = (value: unknown): JsonObject => (isRecord(value) ? value : {});
+export const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const wordsIn = (value: unknown): string => (typeof value === 'string' ? value.trim() : '');
+
+const unreadable = (reason: string): Problem => new Problem('document_unreadable', { reason }, 'openapi');
+
+/** @throws Problem */
+export function parseDocument(given: string, location?: string): OpenApi {
+  if (given.length > limits.inputBytes) throw unreadable(`> ${inMib(limits.inputBytes)}`);
+  const text = given.replace(/^\ufeff/, '');
+  const root = parseJson(text) ?? parseYaml(text);
+  if (!isRecord(root) || !/^[23](\.|$)/.test(textOf(root.openapi ?? root.swagger)))
+    throw unreadable('no "openapi" or "swagger" version');
+  if (!isRecord(root.paths)) throw unreadable('no "paths"');
+  return { root, location };
+}
+
+function parseYaml(text: string): unknown {
+  if (text.length > limits.yamlCharacters) throw unreadable(`YAML > ${limits.yamlCharacters} characters`);
+  // Loaded here, since most gateways never need it.
+  const { parse } = createRequire(import.meta.url)('yaml') as typeof Yaml;
+  // Its check for repeated keys takes quadratic time. Its cap on aliases stays.
+  const [error, value] = attempt<unknown, Yaml.YAMLError>(() =>
+    parse(text, { uniqueKeys: false, merge: true, logLevel: 'error' }),
+  );
+  // The parser's own message quotes the line.
+  if (error) throw unreadable(error.linePos ? `line ${error.linePos[0].line}` : 'too many YAML aliases');
+  return value;
+}
+
+/** Follows `$ref`. @throws Error with the reason */
+export function follow({ root }: OpenApi, given: unknown): JsonObject {
+  let value = given;
+  for (let count = 0; isRecord(value) && typeof value.$ref === 'string'; count++) {
+    const reference = value.$ref;
+    value = resolveReference(root, reference);
+    if (value === undefined || count > MAX_REFERENCES_IN_A_ROW)
+      throw new Error(
+        `${reference} ${reference.startsWith('#') ? 'leads nowhere' : 'is outside the document'}`,
+      );
+  }
+  return recordIn(value);
+}
+
+/** Version 2 is upgraded a piece at a time, so that one odd piece spoils no other. Schemas stay where they are. */
+export const upgraded = (piece: JsonObject): JsonObject =>
+  upgradeFromTwoToThree({ swagger: '2.0', ...structuredClone(piece) });
+
+/** The document's `servers`, `components` and `security`, in the shape of version 3. */
+export function headOf({ root, location }: OpenApi): JsonObject {
+  if (!root.swagger) return root;
+  const named = listIn(root.schemes);
+  const isPlain = named.length ? !named.includes('https') : location?.startsWith('http:');
+  const head = {
+    ...pick(root, ['host', 'basePath', 'securityDefinitions', 'security']),
+    schemes: [isPlain ? 'http' : 'https'],
+  };
+  return attempt(() => upgraded(head))[1] ?? {};
+}
+
+/** An absolute HTTP URL, or nothing. */
+export function absolute({ location }: OpenApi, url: unknown): string | undefined {
+  const parsed = wordsIn(url) ? URL.parse(wordsIn(url), location) : null;
+  return parsed && /^https?:$/.test(parsed.protocol) ? parsed.origin + parsed.pathname : undefined;
+}
+
+/** The first of these servers, with its variables at their defaults. */
+export function serverOf(document: OpenApi, servers: unknown): string | undefined {
+  const { url, variables } = recordIn(listIn(servers)[0]);
+  const filled = wordsIn(url).replace(/\{([^{}]*)\}/g, (_, name: string) =>
+    textOf(recordIn(recordIn(variables)[name]).default),
+  );
+  return absolute(document, filled);
+}
+
+/** The document's own server, or that of its first path, or the host that it came from. */
+export const baseOf = (document: OpenApi): string | undefined =>
+  serverOf(document, headOf(document).servers) ??
+  serverOf(document, recordIn(Object.values(recordIn(document.root.paths))[0]).servers) ??
+  absolute(document, '/');

@@ -1,0 +1,215 @@
+// Each operation of an OpenAPI document, as a tool and the way to send it.
+import type { Tool } from '@modelcontextprotocol/client';
+import { uniqBy } from 'es-toolkit/array';
+import { snakeCase } from 'es-toolkit/string';
+import { attempt } from 'es-toolkit/util';
+import { isRecord, type JsonObject } from '../../../../../contracts/json.js';
+import { flattenSchema, type Schema } from '../../../../../contracts/schema.js';
+import { type Fault, messageOf, Problem } from '../../../../../platform/errors/problem.js';
+import { inMib, limits } from '../../../../../platform/settings/limits.js';
+import { clip } from '../../../../../platform/text.js';
+import { isFormType, isJsonType, OWN_HEADERS } from '../encoding.js';
+import { follow, listIn, type OpenApi, recordIn, serverOf, upgraded, wordsIn } from './document.js';
+import type { Operation, Parameter } from './operation-request.js';
+
+const METHODS = new Set(['get', 'post', 'put', 'patch', 'delete', 'head', 'options', 'trace']);
+const DESCRIPTION_CHARACTERS = 1000;
+
+/** An argument of the tool, before it has its name. */
+interface Input extends Omit<Parameter, 'argument'> {
+  schema: unknown;
+  isRequired: boolean;
+}
+
+export interface Operations {
+  tools: Tool[];
+  byTool: Record<string, Operation>;
+  problems: Fault[];
+}
+
+/**
+ * @param reserved the parameters that the service's own settings give, as `header x-key` or `query key`
+ * @throws Problem past the limits of a catalog
+ */
+export function readOperations(document: OpenApi, reserved: string[]): Operations {
+  const tools: Tool[] = [];
+  const operations = new Map<string, Operation>();
+  const problems: Fault[] = [];
+  let bytes = 0;
+  const leaveOut = (name: string, error: unknown): void =>
+    void problems.push(new Problem('operation_unusable', { name, reason: messageOf(error) }).toFault());
+
+  for (const [path, given] of Object.entries(recordIn(document.root.paths))) {
+    const [fault, item] = attempt(() => (path.startsWith('x-') ? {} : follow(document, given)));
+    if (!item) leaveOut(path, fault);
+    for (const method of Object.keys(item ?? {}).filter((key) => METHODS.has(key))) {
+      try {
+        const { tool, operation } = readOperation(document, path, method, item ?? {}, reserved);
+        const name = freeName(tool.name, operations);
+        tools.push({ ...tool, name });
+        operations.set(name, operation);
+        bytes += JSON.stringify(tool).length;
+      } catch (error) {
+        leaveOut(`${method.toUpperCase()} ${path}`, error);
+      }
+    }
+    if (tools.length + problems.length > limits.catalogEntries)
+      throw new Problem('catalog_too_large', { limit: limits.catalogEntries });
+    if (bytes > limits.catalogBytes)
+      throw new Problem('catalog_too_big', { limit: inMib(limits.catalogBytes) });
+  }
+  return { tools, byTool: Object.fromEntries(operations), problems };
+}
+
+function freeName(wanted: string, taken: Map<string, unknown>): string {
+  let name = wanted;
+  for (let number = 2; taken.has(name); number++) name = `${wanted}_${number}`;
+  return name;
+}
+
+/** @throws Error with the reason why it cannot be used */
+function readOperation(
+  document: OpenApi,
+  path: string,
+  method: string,
+  item: JsonObject,
+  reserved: string[],
+): { tool: Tool; operation: Operation } {
+  if (!/^\/[^?#\\]*$/.test(path) || /\/(\.|%2e){2}(\/|$)/i.test(path))
+    throw new Error('its path is not a plain one');
+  const own = item[method];
+  if (!isRecord(own)) throw new Error('it is not an object');
+  const declared = uniqBy(
+    [...listIn(own.parameters), ...listIn(item.parameters)].map((each) => follow(document, each)),
+    (each) => JSON.stringify([each.in, each.name]),
+  );
+  const { parameters, requestBody } = document.root.swagger
+    ? upgradedOperation({ parameters: declared, consumes: own.consumes ?? document.root.consumes })
+    : { parameters: declared, requestBody: own.requestBody };
+  const body = bodyOf(document, follow(document, requestBody));
+
+  const inputs = new Map<string, Input>();
+  for (const input of [
+    ...inputsOf(listIn(parameters).map(recordIn), path, reserved),
+    ...(body?.inputs ?? []),
+  ])
+    inputs.set(freeName(inputs.has(input.name) ? `${input.in}_${input.name}` : input.name, inputs), input);
+  const entries = [...inputs];
+  const inputSchema = flattenSchema(
+    {
+      properties: Object.fromEntries(entries.map(([argument, { schema }]) => [argument, schema])),
+      required: entries.flatMap(([argument, { isRequired }]) => (isRequired ? argument : [])),
+    },
+    document.root,
+  );
+  const said = [...new Set([own.summary, own.description].map(wordsIn))].filter(Boolean).join('\n');
+  return {
+    tool: {
+      name: wordsIn(own.operationId).slice(0, 200) || snakeCase(`${method} ${path.replace(/\{/g, ' by ')}`),
+      description: clip(said, DESCRIPTION_CHARACTERS) || `${method.toUpperCase()} ${path}`,
+      inputSchema,
+      annotations: {
+        readOnlyHint: method === 'get' || method === 'head',
+        ...(method === 'delete' && { destructiveHint: true }),
+      },
+    } as Tool,
+    operation: {
+      method: method.toUpperCase(),
+      path,
+      server: serverOf(document, own.servers) ?? serverOf(document, item.servers),
+      parameters: entries.map(([argument, { schema, isRequired, ...parameter }]) => ({
+        ...parameter,
+        argument,
+      })),
+      body: body && { type: body.type, isRequired: body.isRequired },
+    },
+  };
+}
+
+const upgradedOperation = (post: JsonObject): JsonObject =>
+  recordIn(recordIn(recordIn(upgraded({ paths: { '/': { post } } }).paths)['/']).post);
+
+function inputsOf(parameters: JsonObject[], path: string, reserved: string[]): Input[] {
+  // The path decides which parameters it has, since documents often leave one undeclared.
+  const inPath = [...new Set(path.match(/(?<=\{)[^{}]+(?=\})/g))].map((name) => ({
+    schema: { type: 'string' },
+    ...parameters.find((each) => each.in === 'path' && each.name === name),
+    name,
+    in: 'path',
+    required: true,
+  }));
+  return [...inPath, ...parameters.filter((each) => each.in !== 'path')].flatMap(
+    (parameter: JsonObject): Input[] => {
+      const [name, place] = [wordsIn(parameter.name), wordsIn(parameter.in)];
+      if (!name || !/^(path|query|header|cookie)$/.test(place))
+        throw new Error('a parameter lacks its name or its place');
+      if (
+        place === 'header' &&
+        (OWN_HEADERS.test(name) || /^(accept|content-type|authorization|cookie)$/i.test(name))
+      )
+        return [];
+      if (place === 'header' && !/^[\w.-]+$/.test(name)) throw new Error(`${name} cannot be a header`);
+      if (reserved.includes(`${place} ${place === 'header' ? name.toLowerCase() : name}`)) return [];
+      const [media] = Object.values(recordIn(parameter.content));
+      const description = clip(wordsIn(parameter.description), DESCRIPTION_CHARACTERS);
+      return [
+        {
+          name,
+          in: place as Input['in'],
+          style: media ? 'json' : wordsIn(parameter.style) || undefined,
+          explode: typeof parameter.explode === 'boolean' ? parameter.explode : undefined,
+          isRequired: parameter.required === true,
+          schema: { ...recordIn(recordIn(media ?? parameter).schema), ...(description && { description }) },
+        },
+      ];
+    },
+  );
+}
+
+const isFile = (schema: Schema): boolean => schema.format === 'binary' || schema.items?.format === 'binary';
+
+/** The fields of an object become arguments of their own. Any other body is the one argument `body`. */
+function bodyOf(
+  document: OpenApi,
+  { content, required, description }: JsonObject,
+): (NonNullable<Operation['body']> & { inputs: Input[] }) | undefined {
+  const types = Object.keys(recordIn(content));
+  if (types.length === 0) return undefined;
+  const isRequired = required === true;
+  const type = [
+    isJsonType,
+    (each: string) => each === '*/*',
+    (each: string) => /urlencoded/.test(each),
+    isFormType,
+    (each: string) => /^text\/|xml/.test(each),
+  ]
+    .map((suits) => types.find(suits))
+    .find(Boolean);
+  if (!type) throw new Error(`its body is ${types.join(', ')}`);
+  const sentAs = type.includes('*') ? 'application/json' : type;
+  const whole = (schema: JsonObject): Input[] => [
+    { name: 'body', in: 'whole', schema: { description, ...schema }, isRequired },
+  ];
+  if (!isJsonType(sentAs) && !isFormType(sentAs))
+    return { type: sentAs, isRequired, inputs: whole({ type: 'string' }) };
+
+  const schema = recordIn(recordIn(recordIn(content)[type]).schema);
+  const target = attempt(() => follow(document, schema))[1] ?? {};
+  const flat = flattenSchema(target, document.root);
+  if (Object.keys(flat.properties).length === 0) return { type: sentAs, isRequired, inputs: whole(schema) };
+  const writable = Object.entries(flat.properties).filter(
+    ([name]) => recordIn(recordIn(target.properties)[name]).readOnly !== true,
+  );
+  const fields = writable.filter(([, field]) => !isFile(field));
+  const file = writable.find(
+    ([name, field]) => isFile(field) && (flat.required.includes(name) || fields.length === 0),
+  );
+  if (file) throw new Error(`${file[0]} is a file to upload`);
+  const inputs = fields.map(([name, field]): Input => ({
+    name,
+    in: 'body',
+    schema: field,
+    isRequired: required !== false && flat.required.includes(name),
+  }));
+  return { type: sentAs, isRequired, inputs };
+}

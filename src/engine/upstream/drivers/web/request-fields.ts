@@ -1,0 +1,153 @@
+// The `requests` of a web service: their schema, and the secrets that they may hold.
+import { mapValues } from 'es-toolkit/object';
+import { z } from 'zod';
+import { isRecord } from '../../../../contracts/json.js';
+import { placeholdersIn, withoutPlaceholders } from '../../../../contracts/placeholders.js';
+import { METHODS, parseQuery, type WebRequest } from '../../../../contracts/web-request.js';
+import { reason } from '../../../../platform/errors/input-reason.js';
+import { invalidInput } from '../../../../platform/errors/problem.js';
+import {
+  credentialsInUrl,
+  credentialsInValues,
+  MASK,
+  maskUrl,
+  unmask,
+  unmaskUrl,
+} from '../../../../platform/secrets/masking.js';
+import { limits } from '../../../../platform/settings/limits.js';
+import { faultInExpression } from '../../../json/jmespath.js';
+import { fieldText } from '../../field-text.js';
+import { headerName } from '../../http/http-target.js';
+import { OWN_HEADERS } from './encoding.js';
+import { compileRequest } from './requests.js';
+
+const expression = z
+  .string()
+  .trim()
+  .max(limits.selectCharacters)
+  .refine(
+    (text) => !text || !faultInExpression(text),
+    reason(
+      'This is not a JMESPath expression. A number or true goes in backticks, and a text in single quotes.',
+      '这不是有效的 JMESPath 表达式。数字和 true 要放在反引号里，文本要放在单引号里。',
+    ),
+  )
+  .optional();
+
+const hasPlaceholderInKey = (value: unknown): boolean =>
+  typeof value === 'object' &&
+  Object.entries(value ?? {}).some(
+    ([key, item]) => placeholdersIn(key).length > 0 || hasPlaceholderInKey(item),
+  );
+
+const requestSchema = z
+  .strictObject({
+    name: z.string().trim().min(1, reason('A name is needed.', '请填写名称。')).max(100),
+    description: fieldText,
+    method: z.string().toUpperCase().pipe(z.enum(METHODS)),
+    path: fieldText
+      .trim()
+      .refine(
+        (path) => !/^[a-z]+:\/\/|#|\\|\p{Cc}|(^|\/)(\.|%2e){2}([/?]|$)/iu.test(path),
+        reason(
+          'A path is what follows the base URL, such as /weather. It has no host, no # and no "..".',
+          '路径是基础网址之后的部分，例如 /weather，不能包含主机名、# 或“..”。',
+        ),
+      )
+      .describe(
+        'After the base URL. `{{arg.NAME}}` stands for an argument here, and in the values of the next three.',
+      ),
+    query: z.record(z.string(), z.unknown()).optional(),
+    headers: z
+      .record(headerName, fieldText.regex(/^\P{Cc}*$/u))
+      .refine(
+        (headers) =>
+          !Object.keys(headers).some((name) => OWN_HEADERS.test(name)) &&
+          !Object.entries(headers).some(
+            ([name, text]) => /^content-type$/i.test(name) && placeholdersIn(text).length,
+          ),
+        reason(
+          'Switchboard sets Host, Content-Length and their like itself, and Content-Type takes no argument.',
+          'Host、Content-Length 等请求头由 Switchboard 自己设置，Content-Type 不能使用参数。',
+        ),
+      )
+      .optional(),
+    body: z.unknown().optional().describe('JSON, unless the header Content-Type names a form or a text.'),
+    parameters: z
+      .looseObject({
+        properties: z.record(z.string(), z.record(z.string(), z.unknown())).optional(),
+        required: z.array(z.string()).optional(),
+      })
+      .optional()
+      .describe('A JSON Schema of its arguments.'),
+    select: expression.describe('JMESPath: what is kept of a JSON answer.'),
+    failsWhen: expression.describe('JMESPath: true for an answer that reports a failure.'),
+  })
+  .refine(
+    ({ query, body }) => !hasPlaceholderInKey([query, body]),
+    reason('An argument can stand in a value, but not in a name.', '参数只能出现在值里，不能出现在名称里。'),
+  )
+  .meta({ id: 'WebRequest' });
+
+export const requestsSchema = z.array(requestSchema).max(limits.catalogEntries);
+
+type Change = (text: string, name: string, stored: unknown) => string;
+
+/** Each string comes with the key that it is under, and with what another version has in its place. */
+function mapStrings(value: unknown, change: Change, stored?: unknown, name = ''): unknown {
+  const at = (key: string | number): unknown => (stored as Record<string, unknown> | undefined)?.[key];
+  if (Array.isArray(value)) return value.map((item, index) => mapStrings(item, change, at(index), name));
+  if (isRecord(value)) return mapValues(value, (item, key) => mapStrings(item, change, at(key), key));
+  return typeof value === 'string' ? change(value, name, stored) : value;
+}
+
+const mapValuesOf = (request: WebRequest, change: Change, stored?: WebRequest): WebRequest => {
+  const { query, headers, body } = request;
+  return { ...request, ...(mapStrings({ query, headers, body }, change, stored) as Partial<WebRequest>) };
+};
+
+const secretsIn = (text: string, name: string): string[] =>
+  credentialsInValues({ [name]: withoutPlaceholders(text) }).filter(
+    (secret) => /\w/.test(secret) && !/^bearer\s*$/i.test(secret),
+  );
+
+export const maskRequest = (request: WebRequest): WebRequest => ({
+  ...mapValuesOf(request, (text, name) => (secretsIn(text, name).length ? MASK : text)),
+  path: maskUrl(request.path),
+});
+
+export function secretsOfRequest(request: WebRequest): string[] {
+  const secrets = credentialsInUrl(request.path);
+  mapValuesOf(request, (text, name) => (secrets.push(...secretsIn(text, name)), text));
+  return secrets;
+}
+
+/** A masked value comes from the stored request of that name or, after a change of name, from the one in its place. @throws Problem */
+export function reviseRequests(
+  given: WebRequest[],
+  stored: WebRequest[] = [],
+  contentType?: string,
+): WebRequest[] {
+  const names = given.map(({ name }) => name);
+  const repeated = names.find((name, index) => names.indexOf(name) < index);
+  if (repeated)
+    throw invalidInput(
+      reason(`Two requests have the name ${repeated}.`, `有两个请求都叫 ${repeated}。`),
+      'requests',
+    );
+  const renamed = stored.filter(({ name }) => !names.includes(name));
+  return given.map((edit, index) => {
+    const before =
+      stored.find(({ name }) => name === edit.name) ??
+      (renamed.length === 1 ? renamed[0] : renamed.find((each) => each === stored[index]));
+    const [, path = '', search] = /^([^?]*)(?:\?(.*))?$/s.exec(edit.path) ?? [];
+    const query = search ? { ...parseQuery(search), ...edit.query } : edit.query;
+    const request = mapValuesOf(
+      { ...edit, query, path: unmaskUrl(path.replace(/^(?=[^/])/, '/'), before?.path, 'requests') },
+      (text, _, kept) => unmask(text, typeof kept === 'string' ? kept : undefined, 'requests'),
+      before,
+    );
+    compileRequest(request, contentType);
+    return request;
+  });
+}

@@ -1,0 +1,110 @@
+// A request that a person has written, as a tool.
+import { randomUUID } from 'node:crypto';
+import type { Tool } from '@modelcontextprotocol/client';
+import { mapKeys } from 'es-toolkit/object';
+import { escape } from 'es-toolkit/string';
+import { isRecord, type JsonObject, parseJson } from '../../../../contracts/json.js';
+import {
+  fillText,
+  fillValue,
+  type Lookup,
+  placeholderFor,
+  placeholdersIn,
+  wholePlaceholder,
+} from '../../../../contracts/placeholders.js';
+import { argumentsIn, argumentsOf, parseQuery, type WebRequest } from '../../../../contracts/web-request.js';
+import { Problem } from '../../../../platform/errors/problem.js';
+import {
+  assertStaysInPath,
+  encode,
+  forHeader,
+  isFormType,
+  isJsonType,
+  type Outgoing,
+  pairsOf,
+  withBody,
+} from './encoding.js';
+
+/** Marks the long numbers of a body that was given as text, while they are held as strings to keep their digits. */
+const DIGITS = randomUUID();
+const MARKED_DIGITS = new RegExp(`"${DIGITS}(-?\\d+)"`, 'g');
+
+/** An argument that `parameters` does not describe is still offered, and one in the path is required. */
+export function toolOf(request: WebRequest): Tool {
+  const { name, description, parameters = {}, path, body } = request;
+  const inBody = argumentsIn(body);
+  const implied = argumentsOf(request).map((each) => [each, inBody.includes(each) ? {} : { type: 'string' }]);
+  const properties = { ...(Object.fromEntries(implied) as JsonObject), ...parameters.properties };
+  const required = [...new Set([...(parameters.required ?? []), ...argumentsIn(path)])];
+  return { name, description, inputSchema: { ...parameters, type: 'object', properties, required } } as Tool;
+}
+
+/**
+ * @param serviceType the content type among the service's own headers
+ * @returns what makes the request from a call's arguments
+ * @throws Problem for a body that does not fit its content type
+ */
+export function compileRequest(request: WebRequest, serviceType?: string): (argument: Lookup) => Outgoing {
+  const { 'content-type': ownType, ...headers } = mapKeys(request.headers ?? {}, (_, name) =>
+    name.toLowerCase(),
+  );
+  const { type, template } = bodyOf(request.body, ownType ?? serviceType);
+  const segments = request.path.split('/').map((text) => ({ text, name: argumentsIn(text)[0] }));
+
+  return (argument) => {
+    const lookup: Lookup = (name) => argument(name.slice('arg.'.length));
+    const path = segments.map(({ text, name }) => {
+      const filled = fillText(text, lookup, encode);
+      if (name) assertStaysInPath(filled, name);
+      return filled;
+    });
+    const outgoing: Outgoing = {
+      method: request.method,
+      path: path.join('/'),
+      query: pairsOf(fillValue(request.query ?? {}, lookup) as JsonObject),
+      headers: fillHeaders(headers, lookup),
+    };
+    const isMarkup = typeof template === 'string' && /xml|html/i.test(type);
+    const sent = withBody(
+      outgoing,
+      type,
+      isMarkup ? fillText(template, lookup, escape) : fillValue(template, lookup),
+    );
+    return typeof request.body === 'string'
+      ? { ...sent, body: sent.body?.replace(MARKED_DIGITS, '$1') }
+      : sent;
+  };
+}
+
+function fillHeaders(headers: Record<string, string>, lookup: Lookup): Record<string, string> {
+  const given = Object.entries(headers).filter(([, text]) => fillValue(text, lookup) !== undefined);
+  return Object.fromEntries(
+    given.map(([name, text]) => [
+      name,
+      forHeader(fillText(text, lookup, name === 'cookie' ? encode : undefined), argumentsIn(text)[0] ?? name),
+    ]),
+  );
+}
+
+/** A body in text is parsed before it is filled, so that an argument adds no key to it. */
+function bodyOf(body: unknown, given?: string): { type: string; template: unknown } {
+  const isText = typeof body === 'string' && !wholePlaceholder(body);
+  if (!isText) return { type: given ?? 'application/json', template: body ?? undefined };
+  if (given && isFormType(given)) return { type: given, template: parseQuery(body) };
+  const value = parseJson(
+    body.replace(/"(?:[^"\\]|\\.)*"|\{\{[^{}]*\}\}|(?<![\d.])-?\d{16,}(?![\d.e])/gi, quoted),
+  );
+  if (isRecord(value) || Array.isArray(value)) return { type: given ?? 'application/json', template: value };
+  if (given ? isJsonType(given) : /^\s*(\[|\{\s*")/.test(body))
+    throw new Problem('body_not_json', {}, 'requests');
+  return {
+    type: given ?? (/^\s*</.test(body) ? 'application/xml' : 'text/plain; charset=utf-8'),
+    template: body,
+  };
+}
+
+function quoted(token: string): string {
+  if (token.startsWith('"')) return token;
+  const [name] = placeholdersIn(token);
+  return name ? JSON.stringify(placeholderFor(name)) : token.startsWith('{') ? token : `"${DIGITS}${token}"`;
+}

@@ -1,0 +1,237 @@
+import { hash } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { METHOD_NOT_FOUND, type Tool } from '@modelcontextprotocol/client';
+import { parse as parseCookies } from 'cookie';
+import { memoize } from 'es-toolkit/function';
+import type { JsonObject } from '../../../../contracts/json.js';
+import type { WebRequest } from '../../../../contracts/web-request.js';
+import { Problem } from '../../../../platform/errors/problem.js';
+import { type Redact, redactDeep, redactor } from '../../../../platform/secrets/redaction.js';
+import type { Catalog } from '../../../state/records.js';
+import type { CallOptions, ClientContext, ClientEvents, ServiceClient } from '../../driver.js';
+import { ServiceError, ServiceFailure } from '../../failure.js';
+import { type HttpSend, httpSender, isAbort } from '../../http/http-sender.js';
+import { headersOf } from '../../http/http-target.js';
+import { answerOf } from './answers.js';
+import { type Outgoing, readArguments, urlOf } from './encoding.js';
+import { baseOf, parseDocument } from './openapi/document.js';
+import { documentText } from './openapi/download.js';
+import { type Operation, requestFor } from './openapi/operation-request.js';
+import { readOperations } from './openapi/operations.js';
+import { compileRequest, toolOf } from './requests.js';
+import { hasOwnBase, type WebConfig } from './web-config.js';
+
+/** Kept with the catalog, so that calls go on while the document is away, and are the same on every replica. */
+interface DocumentNotes {
+  /** Of the settings that the document was read with. */
+  fingerprint: string;
+  base?: string;
+  operations: Record<string, Operation>;
+}
+
+/** The client of a web API. It has no session, and sends one of the service's requests only for a call. */
+export class WebClient extends EventEmitter<ClientEvents> implements ServiceClient {
+  readonly mayBeBusy = false;
+  readonly redact: Redact;
+  private readonly headers: Record<string, string>;
+  private readonly reserved: string[];
+  private readonly fingerprint: string;
+  private readonly requests: Map<string, { request: WebRequest; make: ReturnType<typeof compileRequest> }>;
+  private readonly senderTo = memoize((origin: string) => this.newSender(origin));
+  private lastRead?: { digest: string; catalog: Catalog };
+  private signInProblem?: Problem;
+  private hasBeenCalled = false;
+
+  constructor(
+    private readonly config: WebConfig,
+    private readonly context: ClientContext,
+    secrets: string[],
+  ) {
+    super();
+    const redactOwn = redactor(secrets);
+    this.redact = (text, isIdentifier) => redactOwn(context.tokens?.redact(text) ?? text, isIdentifier);
+    this.headers = headersOf(config);
+    this.reserved = [
+      ...Object.keys(this.headers).map((name) => `header ${name}`),
+      ...Object.keys(parseCookies(this.headers.cookie ?? '')).map((name) => `cookie ${name}`),
+      ...[...new URLSearchParams(config.url.replace(/^[^?]*/, '')).keys()].map((name) => `query ${name}`),
+    ];
+    this.fingerprint = hash('sha256', JSON.stringify([config.openapi, this.reserved]));
+    this.requests = new Map(
+      config.requests?.map((request) => [
+        request.name,
+        { request, make: compileRequest(request, this.headers['content-type']) },
+      ]),
+    );
+  }
+
+  async connect(): Promise<void> {
+    if (this.context.refusal) throw new ServiceFailure(this.context.refusal, 'unsent');
+  }
+
+  async ping(): Promise<void> {
+    this.signInProblem = await this.context.tokens?.check();
+  }
+
+  async readCatalog(): Promise<Catalog> {
+    await this.connect();
+    await this.ping();
+    try {
+      const text = await documentText(this.config, this.redact, this.context);
+      const digest = hash('sha256', text);
+      if (this.lastRead?.digest !== digest) this.lastRead = { digest, catalog: this.catalogOf(text) };
+      return this.lastRead.catalog;
+    } catch (error) {
+      throw error instanceof Problem ? new ServiceFailure(error, 'unsent').redacted(this.redact) : error;
+    }
+  }
+
+  async callTool(
+    tool: Tool,
+    args: JsonObject,
+    { catalog, signal, timeoutMs }: CallOptions,
+  ): Promise<JsonObject> {
+    const { outgoing, url, send } = this.prepare(tool, args, catalog.notes as DocumentNotes | undefined);
+    const { method, headers, body } = outgoing;
+    const stop = Object.assign(new EventEmitter(), { aborted: Boolean(signal?.aborted) });
+    const abort = (): boolean => ((stop.aborted = true), stop.emit('abort'));
+    const timer = setTimeout(abort, timeoutMs);
+    signal?.addEventListener('abort', abort);
+    try {
+      const reply = await send(url, { method, headers, body, signal: stop });
+      const text = await answerOf(reply, method, this.requests.get(tool.name)?.request ?? {}, this.redact);
+      this.recordCall(undefined);
+      return { content: [{ type: 'text', text }] };
+    } catch (error) {
+      if (signal?.aborted) throw new ServiceFailure(new Problem('cancelled'), 'abandoned');
+      const failure = isAbort(error)
+        ? new ServiceFailure(new Problem('service_timeout', { seconds: timeoutMs / 1000 }), 'abandoned')
+        : error;
+      if (!(failure instanceof ServiceFailure)) throw error;
+      const redacted = failure.redacted(this.redact);
+      this.recordCall(isOutage(redacted.problem) ? redacted.problem : undefined);
+      throw redacted;
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', abort);
+    }
+  }
+
+  request(method: string): Promise<never> {
+    return Promise.reject(
+      new ServiceFailure(
+        new ServiceError({ code: METHOD_NOT_FOUND, message: `A web service has no ${method}` }),
+        'refused',
+      ),
+    );
+  }
+
+  /** A check sees only the document and the sign-in, so one that passes does not say that the API works. */
+  setHealth(problem: Problem | undefined): void {
+    const cause = this.signInProblem ?? (this.hasBeenCalled ? undefined : problem);
+    if (cause) this.emit('health', asFinding(cause));
+    else this.emit('checked');
+  }
+
+  retire(): void {}
+
+  async close(): Promise<void> {}
+
+  private recordCall(problem: Problem | undefined): void {
+    this.hasBeenCalled = true;
+    this.emit('health', problem?.code.startsWith('sign_in_') ? asFinding(problem) : problem);
+  }
+
+  private catalogOf(text: string): Catalog {
+    const { openapi, requests } = this.config;
+    const own = {
+      tools: redactDeep(requests?.map(toolOf) ?? [], this.redact),
+      prompts: [],
+      resources: [],
+      resourceTemplates: [],
+      problems: [],
+    };
+    if (!openapi) return own;
+    const document = parseDocument(text, openapi.url);
+    const base = baseOf(document);
+    if (!base && !hasOwnBase(this.config)) throw new Problem('base_url_needed', {}, 'url');
+    const { tools, byTool, problems } = readOperations(document, this.reserved);
+    const notes: DocumentNotes = { fingerprint: this.fingerprint, base, operations: byTool };
+    return {
+      ...own,
+      tools: [...own.tools, ...redactDeep(tools, this.redact).filter(({ name }) => !this.requests.has(name))],
+      problems,
+      notes,
+    };
+  }
+
+  /** @throws ServiceFailure */
+  private prepare(
+    { name, inputSchema }: Tool,
+    args: JsonObject,
+    notes?: DocumentNotes,
+  ): { outgoing: Outgoing; url: URL; send: HttpSend } {
+    try {
+      if (this.context.refusal) throw this.context.refusal;
+      const { properties, required = [] } = inputSchema;
+      const argument = readArguments(args, properties);
+      const missing = required.find((each) => argument(each) === undefined);
+      if (missing) throw new Problem('argument_missing', { name: missing });
+
+      const own = this.requests.get(name);
+      const operation = !own && notes?.fingerprint === this.fingerprint ? notes.operations[name] : undefined;
+      const outgoing = own?.make(argument) ?? (operation && requestFor(operation, argument, properties));
+      if (!outgoing) throw new Problem('document_not_read');
+      if (operation && outgoing.headers.cookie && this.headers.cookie)
+        outgoing.headers.cookie = `${this.headers.cookie}; ${outgoing.headers.cookie}`;
+
+      const { base, send } = this.serverFor(operation, notes);
+      return { outgoing, url: urlOf(base, outgoing), send };
+    } catch (error) {
+      throw error instanceof Problem ? new ServiceFailure(error, 'unsent') : error;
+    }
+  }
+
+  /** The person's base beats the document's. An operation's own server gets credentials only if it has the base's origin. */
+  private serverFor(operation?: Operation, notes?: DocumentNotes): { base: URL; send: HttpSend } {
+    const isOwn = hasOwnBase(this.config);
+    const home = URL.parse(isOwn ? this.config.url : (notes?.base ?? ''));
+    if (!home) throw new Problem('base_url_needed');
+    const base = isOwn ? home : new URL(operation?.server ?? home);
+    if (base.origin !== home.origin)
+      return {
+        base,
+        send: httpSender({ url: base.href, headers: {}, connectTimeoutMs: this.context.connectTimeoutMs }),
+      };
+    if (!isOwn) base.search = this.config.url;
+    return { base, send: this.senderTo(base.origin) };
+  }
+
+  private newSender(url: string): HttpSend {
+    const { tokens, connectTimeoutMs } = this.context;
+    const plain = httpSender({
+      ...this.config,
+      url,
+      headers: { accept: 'application/json, */*', ...this.headers },
+      connectTimeoutMs,
+    });
+    return tokens?.authorize(plain) ?? plain;
+  }
+}
+
+/** Marks a cause that a later check can find mended. */
+const asFinding = ({ code, params }: Problem): Problem => new Problem(code, { ...params, foundBy: 'check' });
+
+/** An answer about one request, such as a 404, shows that the API is there. */
+const isOutage = ({ code, params }: Problem): boolean =>
+  code === 'service_http_error'
+    ? Number(params.status) >= 500
+    : ![
+        'service_error',
+        'service_redirects',
+        'reply_too_large',
+        'replies_too_large',
+        'failure_test_broken',
+        'scope_missing',
+        'scope_needs_sign_in',
+      ].includes(code);

@@ -1,0 +1,12 @@
+import type { WebRequest } from '../../../../contracts/web-request.js';
+import type { HttpTarget } from '../../http/http-target.js';
+
+export interface WebConfig extends HttpTarget {
+  transport: 'web';
+  /** The base. With a document it may be empty, or only a query, and is then the document's server. */
+  url: string;
+  openapi?: { url?: string; text?: string } | null;
+  requests?: WebRequest[] | null;
+}
+
+export const hasOwnBase = ({ url }: Pick<WebConfig, 'url'>): boolean => /^[^?]/.test(url);
