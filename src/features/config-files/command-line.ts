@@ -16,7 +16,7 @@ const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const OPERATORS = new Set(['|', '||', '&&', ';', '>', '<', '&']);
 /** They set a server up or test it, and are none. */
 const NOT_A_SERVER =
-  /@smithery\/cli|@modelcontextprotocol\/inspector|^\S+ (-m )?(pip|install|add|sync|venv|build|pull|init|compose|login|i)( |$)/;
+  /@smithery\/cli|@modelcontextprotocol\/inspector|^curl|^\S+ (-m )?(pip|install|add|sync|venv|build|pull|init|compose|login|i)( |$)/;
 
 const pairOf = (text: string, separator: RegExp): [string, string] => {
   const [name = '', ...rest] = text.split(separator);

@@ -5,6 +5,7 @@ import { parseAddress } from '../../platform/http/addresses.js';
 import { limits } from '../../platform/settings/limits.js';
 import { type DeclaredService, looksLikeEntry, readEntry, type ReadingContext } from './entry.js';
 import { parseText } from './formats.js';
+import { cozeTools } from './other-clients-web.js';
 import { hubAddresses, inputsOf, toolChoices } from './other-clients.js';
 import { keyOf } from './spellings.js';
 import { expand } from './variables.js';
@@ -64,7 +65,12 @@ export function parseConfig(text: string, context: ReadingContext): Config {
   const services = new Map<string, DeclaredService>();
   const waiting: DeclaredService[] = [];
   const inputs = inputsOf(root.inputs ?? valueAt(root, ['mcp', 'inputs']));
-  for (const { name, value: entry } of entries) {
+  const coze = cozeTools(root);
+  const cozeName = entries.some(({ name }) => name === 'coze') ? 'coze-workflows' : 'coze';
+  for (const { name, value: entry } of [
+    ...entries,
+    ...(coze.entry ? [{ name: cozeName, value: coze.entry }] : []),
+  ]) {
     try {
       const service = readEntry(name, entry, { ...defaultsFor(name, root), inputs }, context);
       const [unset] = service.definition.unsetVariables ?? [];
@@ -73,14 +79,19 @@ export function parseConfig(text: string, context: ReadingContext): Config {
         throw new Problem('variable_missing', { name: unset });
       }
       if (services.has(service.name)) throw new Problem('name_taken', { name });
-      services.set(service.name, service);
+      services.set(service.name, entry === coze.entry ? { ...service, isDerived: true } : service);
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       report(problems, error.at(name));
     }
   }
 
-  const used = new Set([...OTHER_KNOWN_KEYS, section?.[0], ...entries.map(({ at }) => at[0])]);
+  const used = new Set([
+    ...OTHER_KNOWN_KEYS,
+    ...(coze.entry ? ['customMCP', 'platforms'] : []),
+    section?.[0],
+    ...entries.map(({ at }) => at[0]),
+  ]);
   const ignoredSections = section ? Object.keys(root).filter((key) => !used.has(key)) : [];
   const besideSection =
     section?.length === 2
@@ -88,6 +99,7 @@ export function parseConfig(text: string, context: ReadingContext): Config {
       : [];
   const warnings = [
     ...hub.leftOut.map((name) => new Problem('address_left_out', {}, name)),
+    ...coze.leftOut.map((name) => new Problem('custom_tool_left_out', {}, name)),
     ...[...services.values()].flatMap((service) => service.warnings ?? []),
   ];
   return {

@@ -8,6 +8,7 @@ import type { Environment } from '../../platform/settings/settings.js';
 import { type RawEntry, valueAt } from './config.js';
 import type { DeclaredService } from './entry.js';
 import { renameKey, setItems, setValue } from './jsonc-edits.js';
+import { hubOpenApi, isHubOpenApi } from './other-clients-web.js';
 import { keyOf, SPELLINGS } from './spellings.js';
 import { restoreReferences } from './variables.js';
 
@@ -70,10 +71,17 @@ export function changeEntry(
   const entry = isRecord(value) ? value : { url: value };
   let result = isRecord(value) ? text : setValue(text, at, entry);
 
-  for (const field of changedFields(entry, before, after)) {
+  // xiaozhi-mcphub keeps the sign-in inside `openapi`, so an edit rewrites all that came from there.
+  const rewritten = isHubOpenApi(entry) ? ['openapi', 'url', 'headers', 'auth'] : [];
+  for (const field of new Set([...changedFields(entry, before, after), ...rewritten])) {
     const written = [entry, imported].map((each) => writtenFor(each, field));
     const asWritten = (next: unknown): unknown => restoreReferences(next, written, variables);
-    for (const [path, next] of editsOf(entry, field, before[field], after[field])) {
+    for (const [path, next] of editsOf(
+      entry,
+      field,
+      rewritten.includes(field) ? undefined : before[field],
+      after[field],
+    )) {
       const old = valueAt(entry, path);
       result =
         Array.isArray(old) && Array.isArray(next)
@@ -102,6 +110,7 @@ function changedFields(entry: JsonObject, before: JsonObject, after: JsonObject)
 function writtenFor(entry: JsonObject, field: string): unknown[] {
   const fields = field === 'auth' ? [field, 'apiKey'] : [field];
   const values = fields.map((each) => entry[keyOf(entry, each) ?? each]);
+  if (isHubOpenApi(entry)) values.push(hubOpenApi(entry)[field]);
   return typeof entry.command === 'object' ? [values, entry.command] : values;
 }
 

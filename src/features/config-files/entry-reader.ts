@@ -11,6 +11,9 @@ const MAX_WARNINGS = 50;
 /** These are masked wherever they are shown, so only they take the entry's own variables, and `$NAME`. */
 const SECRET_FIELDS = new Set(['env', 'headers', 'apiKey', 'auth']);
 
+/** An OpenAPI document's text is a stranger's, and names none of our variables. */
+const isDocument = (value: unknown): boolean => isRecord(value) && Object.keys(value).join() === 'text';
+
 /** Reads the fields of an entry with their variables filled in, and knows afterwards what it has not read. */
 export class EntryReader {
   readonly unset = new Set<string>();
@@ -31,6 +34,7 @@ export class EntryReader {
   read(field: string): unknown {
     const key = keyOf(this.entry, field) ?? field;
     this.keysRead.add(key);
+    if (isDocument(this.entry[key])) return this.entry[key];
     if (SECRET_FIELDS.has(field)) return this.fill(this.entry[key]);
     // A program's own variables are filled into its arguments when it starts.
     const onUnset = (name: string): unknown =>
@@ -49,7 +53,11 @@ export class EntryReader {
     const secretKeys = [...SECRET_FIELDS].map((field) => keyOf(entry, field));
     const unusedKeys = unused.map((field) => keyOf(entry, field) ?? keyOf(entry, 'apiKey'));
     return Object.keys(entry)
-      .filter((key) => !harmless.includes(key))
+      .filter(
+        (key) =>
+          !harmless.includes(key) &&
+          !(keysRead.has(key) && !unusedKeys.includes(key) && isDocument(entry[key])),
+      )
       .flatMap((key): Record<string, string>[] =>
         keysRead.has(key) && !unusedKeys.includes(key)
           ? [...new Set(unfilledIn(entry[key], secretKeys.includes(key) ? this.variables : {}))].map(

@@ -2,6 +2,7 @@
 import { mapKeys, mapValues, omitBy } from 'es-toolkit/object';
 import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
 import type { Input } from '../../engine/state/records.js';
+import { hubOpenApi, isHubOpenApi } from './other-clients-web.js';
 import { isSwitchedOff, SWITCHES } from './spellings.js';
 
 const referenceTo = (variable: unknown): string => `\${${textOf(variable)}}`;
@@ -43,7 +44,12 @@ export function translateEntry(name: string, given: JsonObject): { entry: JsonOb
     ...(isRecord(tools) ? dotted('tools', omitBy(tools, isChoice)) : { tools: isList ? undefined : tools }),
   };
   return {
-    entry: { ...entry, ...omitBy(rest, isAbsent), ...zedCommand(entry.command) },
+    entry: {
+      ...entry,
+      ...omitBy(rest, isAbsent),
+      ...zedCommand(entry.command),
+      ...(isHubOpenApi(entry) && hubOpenApi(entry)),
+    },
     defaults: omitBy(defaults, isAbsent),
   };
 }

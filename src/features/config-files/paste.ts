@@ -1,11 +1,15 @@
-// Whatever a person pastes to add a service: a config, a URL, a command line, or the text of a README.
+// Whatever a person pastes to add a service: a config, a URL, a command line, an OpenAPI document, or the text of a README.
 import { isDeepStrictEqual } from 'node:util';
 import { attempt } from 'es-toolkit/util';
+import { looksLikeOpenApi } from '../../contracts/pasted.js';
+import { type OpenApi, parseDocument } from '../../engine/upstream/drivers/web/openapi/document.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { sharedEnvironment } from '../../platform/settings/env-file.js';
 import { limits } from '../../platform/settings/limits.js';
 import { entriesInLines } from './command-line.js';
 import { type Config, parseConfig } from './config.js';
+import { CURL, entriesInCurl } from './curl.js';
+import { serviceForDocument } from './openapi-service.js';
 
 export type Paste = Pick<Config, 'services' | 'addresses' | 'problems' | 'warnings' | 'ignoredSections'>;
 
@@ -24,7 +28,12 @@ export function readPaste(given: string): Paste {
   const context = { variables: sharedEnvironment(), mayWait: true };
   const read = (text: string): [Problem, null] | [null, Config] =>
     attempt<Config, Problem>(() => parseConfig(text, context));
+  const unfenced = /^\s*```/.test(given) ? given.trim().replace(/^.*\r?\n|\n```$/g, '') : given;
+  const document = looksLikeOpenApi(given) && attempt<OpenApi, Problem>(() => parseDocument(unfenced));
+  if (document && document[1])
+    return { ...merge([]), services: [serviceForDocument(document[1], { text: unfenced })] };
   const [error, whole] = read(given);
+  if (document && !/mcpServers/.test(given)) throw document[0];
   const text = given
     .replace(/\r\n?/g, '\n')
     .replace(/\p{Cf}/gu, '')
@@ -35,13 +44,16 @@ export function readPaste(given: string): Paste {
   if (text.length > limits.readmeCharacters) return found(whole, error);
 
   const blocks = fenced.length ? fenced.slice(0, MAX_BLOCKS) : [text];
+  const configOf = ({ name, entry }: { name: string; entry: unknown }): Config =>
+    parseConfig(JSON.stringify({ mcpServers: { [name]: entry } }), context);
+  // In a README, curl mostly installs something, so it counts only where it is all that was pasted.
+  if (blocks.every((block) => block.replace(/^\s*(#.*\s*)*/, '').search(CURL) === 0))
+    return merge(blocks.flatMap(entriesInCurl).slice(0, MAX_BLOCKS).map(configOf));
   const attempts = blocks.map((block) => (read(block)[1] ? read(block) : read(withoutGaps(block))));
   const configs = attempts.flatMap(([, config]) =>
     config && config.entries.length + config.addresses.length ? config : [],
   );
   const lines = blocks.flatMap(entriesInLines).slice(0, MAX_BLOCKS);
-  const configOf = ({ name, entry }: (typeof lines)[number]): Config =>
-    parseConfig(JSON.stringify({ mcpServers: { [name]: entry } }), context);
   // A config that is broken is named, and not passed over for a line beside it.
   const broken = attempts.find(
     ([problem], index) => problem && /"(mcpServers|servers|command)"/.test(blocks[index] ?? ''),

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { mapValues } from 'es-toolkit/object';
 import { isRecord, textOf } from '../../contracts/json.js';
+import { withoutPlaceholders } from '../../contracts/placeholders.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Environment } from '../../platform/settings/settings.js';
 
@@ -50,7 +51,7 @@ export const expand = (
 /** The references in a value as it is written that `expand` leaves alone. */
 export const unfilledIn = (written: unknown, variables: Environment): string[] =>
   stringsIn(written).flatMap((text) => {
-    const rest = text.replace(VARIABLE, (reference, braced?: string) =>
+    const rest = withoutPlaceholders(text).replace(VARIABLE, (reference, braced?: string) =>
       braced || expand(reference, variables, refuse, true) !== reference ? ' ' : reference,
     );
     // One with digits may be a password that only looks like a reference.

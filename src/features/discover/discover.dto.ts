@@ -35,6 +35,10 @@ const templateSchema = z
       .describe('Whether its program was started and its tools listed, or it was only read about.'),
     tools: z.array(z.string()).optional().describe('Those that suit voice.'),
     rules: z.record(z.string(), ruleSchema).optional(),
+    inputsKey: z
+      .string()
+      .optional()
+      .describe("For a workflow: the key of its request's body that holds its inputs."),
     text: z.string().describe('Its config, for `/api/drafts` or an import.'),
   })
   .meta({ id: 'Template' });

@@ -1,15 +1,18 @@
 import { Body, Controller, Post, Res } from '@nestjs/common';
 import type { Response } from 'express';
+import type { JsonObject } from '../../contracts/json.js';
 import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
-import { type ServiceDetailDto, serviceDetailSchema } from '../services/services.dto.js';
+import { type ServiceDetailDto, serviceDetailSchema, trialResultSchema } from '../services/services.dto.js';
 import { streamTest, TestEventsRoute } from '../services/test-events.js';
 import {
   type DraftListDto,
   draftListSchema,
   type DraftTextDto,
   draftTextSchema,
+  type DraftTrialDto,
+  draftTrialSchema,
   type NewFromDraftDto,
   newFromDraftSchema,
 } from './drafts.dto.js';
@@ -37,6 +40,16 @@ export class DraftsController {
     @Res() response: Response,
   ): Promise<void> {
     return streamTest(response, signal, (watch) => this.drafts.test(principal, body, watch));
+  }
+
+  @Post('try')
+  @Route('service.write', 'Call a tool of a draft without saving it. The call is real', trialResultSchema)
+  tryTool(
+    @Auth() principal: Principal,
+    @Body({ schema: draftTrialSchema }) body: DraftTrialDto,
+    @DisconnectSignal() signal: AbortSignal,
+  ): Promise<JsonObject> {
+    return this.drafts.tryTool(principal, body, signal);
   }
 
   @Post('add')

@@ -1,14 +1,32 @@
 import { z } from 'zod';
 import { nameSchema } from '../../engine/state/records.js';
+import { requestsSchema } from '../../engine/upstream/drivers/web/request-fields.js';
 import { httpTargetFields } from '../../engine/upstream/http/http-target.js';
 import { needSchema, valuesSchema } from '../../engine/upstream/needs/needs.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { listOf } from '../../platform/http/dto.js';
 import { warningsSchema } from '../../platform/http/warnings.js';
-import { lossesSchema, sameAsSchema } from '../services/services.dto.js';
+import { lossesSchema, sameAsSchema, trialFields } from '../services/services.dto.js';
+
+const choiceFields = {
+  index: z.int().min(0).default(0).describe('Which of its drafts.'),
+  values: valuesSchema.default({}),
+  auth: httpTargetFields.auth.describe('For a URL that turns out to ask for a key or a sign-in.'),
+  trustedCertificate: httpTargetFields.trustedCertificate,
+};
 
 export const draftTextSchema = z.strictObject({
-  text: z.string().describe("A URL, a command line, a config, a README's text, or the `text` of a template."),
+  text: z
+    .string()
+    .describe(
+      "A URL, a command line, a config, an OpenAPI document, a README's text, or the `text` of a template.",
+    ),
+  asWeb: z
+    .strictObject({ offer: z.enum(['openapi', 'json']), ...choiceFields })
+    .optional()
+    .describe(
+      'Takes up the `offer` of a failed test, and makes that draft a web service. A document is fetched for this.',
+    ),
 });
 
 const draftSchema = z
@@ -18,6 +36,9 @@ const draftSchema = z
     target: z.string().describe('Its URL or command, with secrets masked.'),
     runsProgram: z.boolean(),
     needs: z.array(needSchema),
+    hasDocument: z.boolean().describe('Whether its tools come from an OpenAPI document.'),
+    baseUrl: z.string().optional().describe('The server that its OpenAPI document names.'),
+    requests: requestsSchema.optional().describe('Of a web service, with secrets masked.'),
     sameAs: sameAsSchema,
     namesake: z
       .object({ id: z.string(), nodeCount: z.int(), loses: lossesSchema, freeName: z.string() })
@@ -34,11 +55,12 @@ export const draftListSchema = listOf(draftSchema).extend({
 
 /** A draft may hold keys, so it is never stored or sent back. Each step is given its text again. */
 export const filledDraftSchema = draftTextSchema.extend({
-  index: z.int().min(0).default(0).describe('Which of its drafts.'),
-  values: valuesSchema.default({}),
-  auth: httpTargetFields.auth.describe('For a URL that turns out to ask for a key or a sign-in.'),
-  trustedCertificate: httpTargetFields.trustedCertificate,
+  ...choiceFields,
+  url: httpTargetFields.url.describe("In place of the draft's `baseUrl`."),
+  requests: requestsSchema.optional().describe("In place of the draft's."),
 });
+
+export const draftTrialSchema = filledDraftSchema.extend(trialFields);
 
 export const newFromDraftSchema = filledDraftSchema.extend({
   name: nameSchema.optional(),
@@ -52,3 +74,4 @@ export type DraftTextDto = z.infer<typeof draftTextSchema>;
 export type DraftListDto = z.infer<typeof draftListSchema>;
 export type FilledDraftDto = z.infer<typeof filledDraftSchema>;
 export type NewFromDraftDto = z.infer<typeof newFromDraftSchema>;
+export type DraftTrialDto = z.infer<typeof draftTrialSchema>;

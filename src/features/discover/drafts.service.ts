@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { pickBy } from 'es-toolkit/object';
+import type { JsonObject } from '../../contracts/json.js';
 import { describeTarget, reviseDefinition } from '../../engine/upstream/definition.js';
 import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { allNeedsOf, fillNeeds } from '../../engine/upstream/needs/needs.js';
@@ -9,16 +10,23 @@ import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { warningOf } from '../../platform/http/warnings.js';
 import type { DeclaredService } from '../config-files/entry.js';
-import { readPaste } from '../config-files/paste.js';
+import { type Paste, readPaste } from '../config-files/paste.js';
 import { lossesOf, replacing, sameAs } from '../services/namesakes.js';
 import { ServiceWriter } from '../services/service-writer.js';
 import type { CatalogDto, ServiceDetailDto } from '../services/services.dto.js';
 import { ServicesRepository } from '../services/services.repository.js';
 import { ServicesService } from '../services/services.service.js';
 import type { Watch } from '../services/test-events.js';
-import type { DraftListDto, DraftTextDto, FilledDraftDto, NewFromDraftDto } from './drafts.dto.js';
+import type {
+  DraftListDto,
+  DraftTextDto,
+  DraftTrialDto,
+  FilledDraftDto,
+  NewFromDraftDto,
+} from './drafts.dto.js';
+import { asWebService, webFieldsOf } from './web-drafts.js';
 
-/** Takes a pasted text to a service, a step at a time. Only `test` and `add` contact or start anything. */
+/** Takes a pasted text to a service, a step at a time. Reading a text contacts nothing. */
 @Injectable()
 export class DraftsService {
   constructor(
@@ -28,8 +36,8 @@ export class DraftsService {
     private readonly upstream: Upstream,
   ) {}
 
-  async read(principal: Principal, { text }: DraftTextDto): Promise<DraftListDto> {
-    const { services, problems, warnings, addresses } = readPaste(text);
+  async read(principal: Principal, body: DraftTextDto): Promise<DraftListDto> {
+    const { services, problems, warnings, addresses } = await this.pasteOf(body);
     const existing = await this.repository.all(principal);
     const taken = new Set(existing.map(({ name }) => name));
     const items = services.map((draft) => {
@@ -44,6 +52,7 @@ export class DraftsService {
         target: describeTarget(definition),
         runsProgram: driverOf(definition).runsProgram ?? false,
         needs: allNeedsOf(definition),
+        ...webFieldsOf(definition),
         sameAs: same && { id: same.id, name: same.name },
         namesake: namesake && {
           id: namesake.id,
@@ -63,7 +72,7 @@ export class DraftsService {
   }
 
   async test(principal: Principal, body: NewFromDraftDto, watch: Watch): Promise<CatalogDto> {
-    const { definition } = this.fill(body).filled;
+    const { definition } = (await this.fill(body)).filled;
     const stored = body.replaces && (await this.repository.find(principal, body.replaces.id));
     const saved = stored
       ? await this.writer.asSaved(replacing(stored.definition, definition), 'database', stored)
@@ -71,8 +80,13 @@ export class DraftsService {
     return this.upstream.test(saved, watch);
   }
 
+  async tryTool(_principal: Principal, body: DraftTrialDto, signal: AbortSignal): Promise<JsonObject> {
+    const { definition } = (await this.fill(body)).filled;
+    return this.upstream.tryTool(definition, body.tool, body.arguments, { signal });
+  }
+
   async add(principal: Principal, body: NewFromDraftDto): Promise<ServiceDetailDto> {
-    const { pasted, filled } = this.fill(body);
+    const { pasted, filled } = await this.fill(body);
     const { replaces, name = filled.name } = body;
     const id = await this.writer.exclusively(async () => {
       if (!replaces) return this.writer.create(principal, { ...filled, name, isEnabled: true }, 'database');
@@ -89,18 +103,28 @@ export class DraftsService {
     return this.services.get(principal, id);
   }
 
-  private fill({
-    text,
-    index,
-    values,
-    auth,
-    trustedCertificate,
-  }: FilledDraftDto): Record<'pasted' | 'filled', DeclaredService> {
-    const pasted = readPaste(text).services[index];
+  private async pasteOf({ text, asWeb }: DraftTextDto): Promise<Paste> {
+    if (!asWeb) return readPaste(text);
+    const { filled } = await this.fill({ ...asWeb, text });
+    return {
+      services: [await asWebService(filled, asWeb.offer)],
+      addresses: [],
+      problems: [],
+      warnings: [],
+      ignoredSections: [],
+    };
+  }
+
+  private async fill(body: FilledDraftDto): Promise<Record<'pasted' | 'filled', DeclaredService>> {
+    const { index, values, auth, trustedCertificate, url, requests } = body;
+    const pasted = (await this.pasteOf(body)).services[index];
     if (!pasted) throw new Problem('config_without_services', {}, 'index');
     this.writer.assertAllowed(pasted.definition);
-    const given = pickBy({ auth, trustedCertificate }, Boolean);
-    const definition = reviseDefinition({ ...fillNeeds(pasted.definition, values), ...given });
+    const edited = reviseDefinition(pickBy({ url, requests }, Boolean), pasted.definition);
+    const definition = reviseDefinition({
+      ...fillNeeds(edited, values),
+      ...pickBy({ auth, trustedCertificate }, Boolean),
+    });
     return { pasted, filled: { ...pasted, definition } };
   }
 }

@@ -1,4 +1,5 @@
 // Templates and the registry's entries both become the text of a config, and so take the way of any paste.
+import type { WebRequest } from '../../contracts/web-request.js';
 import type { TemplateDto } from './discover.dto.js';
 
 /** As VS Code writes one. A config refers to it as `${input:id}`. */
@@ -13,7 +14,7 @@ export interface SnippetInput {
 
 export type SnippetEntry =
   | { command: string; args: string[]; env?: Record<string, string> }
-  | { url: string; type?: string; headers?: Record<string, string> };
+  | { url: string; type?: string; headers?: Record<string, string>; requests?: WebRequest[] };
 
 export const referenceTo = (id: string): string => `\${input:${id}}`;
 

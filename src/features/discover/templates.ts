@@ -2,12 +2,13 @@
 import { join } from 'node:path';
 import type { Translate } from '../../contracts/language.js';
 import type { Rules } from '../../contracts/rules.js';
+import { COZE_URL, cozeRequest, difyRequest } from '../../engine/upstream/drivers/web/workflows.js';
 import type { TemplateDto } from './discover.dto.js';
 import { referenceTo, type SnippetEntry, type SnippetInput, snippetOf } from './snippet.js';
 
 interface Template extends Pick<
   TemplateDto,
-  'id' | 'name' | 'description' | 'maker' | 'homepage' | 'keyUrl' | 'rules'
+  'id' | 'name' | 'description' | 'maker' | 'homepage' | 'keyUrl' | 'rules' | 'inputsKey'
 > {
   /** Left out for one that was started. */
   check?: 'read';
@@ -51,6 +52,11 @@ function templates(t: Translate, home: string): Template[] {
     password: false,
     ...more,
   });
+  const workflow = {
+    name: 'run_workflow',
+    description: '',
+    parameters: { properties: { input: { type: 'string' } }, required: ['input'] },
+  };
   return [
     {
       id: 'home-assistant',
@@ -324,6 +330,59 @@ function templates(t: Translate, home: string): Template[] {
       homepage: 'https://github.com/worryzyy/HowToCook-mcp',
       entry: npx('howtocook-mcp@0.2.2'),
       tools: ['mcp_howtocook_whatToEat', 'mcp_howtocook_getRecipeById'],
+    },
+    {
+      id: 'coze',
+      name: t('A Coze workflow', '扣子工作流'),
+      description: t(
+        'Run a workflow that you have published on Coze.',
+        '运行你在扣子（Coze）上发布的工作流。',
+      ),
+      maker: t('ByteDance', '字节跳动'),
+      homepage: 'https://www.coze.cn',
+      keyUrl: 'https://www.coze.cn/open/oauth/pats',
+      check: 'read',
+      entry: {
+        url: referenceTo('address'),
+        headers: { Authorization: `Bearer ${KEY}` },
+        requests: [cozeRequest(workflow, referenceTo('workflow'))],
+      },
+      inputs: [
+        plain('address', t('Its address', '它的地址'), { default: COZE_URL }),
+        key(t('Access token', '访问令牌')),
+        plain('workflow', t('Workflow ID', '工作流 ID'), {
+          description: t(
+            'The number after workflow_id= in the address of its page.',
+            '工作流页面网址中 workflow_id= 后面的数字。',
+          ),
+        }),
+      ],
+      inputsKey: 'parameters',
+    },
+    {
+      id: 'dify',
+      name: t('A Dify workflow', 'Dify 工作流'),
+      description: t('Run a workflow that you have published on Dify.', '运行你在 Dify 上发布的工作流。'),
+      maker: 'LangGenius',
+      homepage: 'https://dify.ai',
+      keyUrl: 'https://cloud.dify.ai/apps',
+      check: 'read',
+      entry: {
+        url: referenceTo('address'),
+        headers: { Authorization: `Bearer ${KEY}` },
+        requests: [difyRequest(workflow)],
+      },
+      inputs: [
+        plain('address', t('Its address', '它的地址'), { default: 'https://api.dify.ai/v1' }),
+        key(
+          undefined,
+          t(
+            'From "API Access" in the workflow. Each workflow has its own.',
+            '在工作流的“访问 API”页创建，每个工作流各有自己的密钥。',
+          ),
+        ),
+      ],
+      inputsKey: 'inputs',
     },
   ];
 }

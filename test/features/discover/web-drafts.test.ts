@@ -1,0 +1,108 @@
+import { Gateway, textOf } from '../../support/gateway.js';
+import { json, openApi, startWebApi } from '../../support/web-api.js';
+
+let gateway;
+
+beforeAll(async () => {
+  gateway = await Gateway.start({ HOUSE_KEY: 'kept-at-home' });
+});
+
+const draftOf = async (body) => (await gateway.api('POST', '/drafts', body)).items[0];
+const valuesFor = ({ needs }, ...values) =>
+  Object.fromEntries(needs.map(({ id }, index) => [id, values[index]]));
+const secured = (scheme, servers?) =>
+  openApi(
+    { '/a': { get: {} } },
+    { servers, security: [{ it: [] }], components: { securitySchemes: { it: scheme } } },
+  );
+
+test.each([
+  [{ type: 'apiKey', in: 'header', name: 'X-Key' }, ['one'], { headers: { 'x-key': 'one' } }],
+  [{ type: 'apiKey', in: 'query', name: 'key' }, ['o&e'], { url: '/v1/a?key=o%26e' }],
+  [{ type: 'apiKey', in: 'cookie', name: 'sid' }, ['one'], { headers: { cookie: 'sid=one' } }],
+  [{ type: 'http', scheme: 'Bearer' }, ['one'], { headers: { authorization: 'Bearer one' } }],
+  [
+    { type: 'http', scheme: 'basic' },
+    ['mei', 'two'],
+    { headers: { authorization: `Basic ${btoa('mei:two')}` } },
+  ],
+])('a document with no server and %j asks for both', async (scheme, secrets, sent) => {
+  const api = await startWebApi();
+  const text = JSON.stringify(secured(scheme));
+  const values = valuesFor(await draftOf({ text }), `${api.url}/v1`, ...secrets);
+  await gateway.api('POST', '/drafts/try', { text, values, tool: 'get_a' });
+  expect(api.received).toMatchObject([{ url: '/v1/a', ...sent }]);
+});
+
+test("a document cannot read the gateway's variables", async () => {
+  const api = await startWebApi();
+  const text = JSON.stringify(
+    openApi(
+      { '/${HOUSE_KEY}': { get: { operationId: 'a' } } },
+      { servers: [{ url: `${api.url}/\${HOUSE_KEY}` }] },
+    ),
+  );
+  await gateway.api('POST', '/drafts/try', { text, tool: 'a', arguments: { HOUSE_KEY: 'x' } });
+  expect(api.received[0].url).not.toContain('kept-at-home');
+});
+
+test.each([
+  ['openapi', (url) => secured({ type: 'http', scheme: 'bearer' }, [{ url }]), 'get_a', '/a'],
+  ['json', () => ({ status: '1', info: 'OK', temperature: 21 }), 'get_thing', '/thing?key=k-1&city=Suzhou'],
+])('a URL that gives %s offers to become a web service', async (offer, bodyFor, tool, called) => {
+  const api = await startWebApi({
+    '/thing': (response, { method }) =>
+      json(response, method === 'GET' ? bodyFor(api.url) : {}, method === 'GET' ? 200 : 400),
+  });
+  const text = `${api.url}/thing?city=Suzhou&key=k-1`;
+  expect((await gateway.request('POST', '/api/drafts/test', { text })).body).toMatchObject({
+    code: 'service_not_mcp',
+    params: { offer },
+  });
+
+  const draft = await draftOf({ text, asWeb: { offer } });
+  expect(JSON.stringify(draft)).not.toContain('k-1');
+  const service = await gateway.api('POST', '/drafts/add', {
+    text,
+    asWeb: { offer },
+    values: valuesFor(draft, 'token'),
+  });
+  await gateway.call(await gateway.addNode({}, [service]), tool);
+  expect(api.received.at(-1)).toMatchObject({ method: 'GET', url: called });
+});
+
+test.each([
+  [
+    'coze',
+    '/v1/workflow/run',
+    { workflow_id: '7412345678901234567', parameters: { input: '你好' } },
+    { code: 0, msg: '', data: '{"output":"好"}' },
+    { code: 4100, msg: 'no balance' },
+  ],
+  [
+    'dify',
+    '/workflows/run',
+    { inputs: { input: '你好' }, response_mode: 'blocking', user: 'switchboard' },
+    { data: { status: 'succeeded', outputs: { output: '好' }, error: null } },
+    { data: { status: 'failed', error: 'no balance' } },
+  ],
+])('the template for %s runs a workflow, and knows its failure', async (id, path, sent, good, bad) => {
+  const api = await startWebApi({ [path]: good });
+  const { text } = (await gateway.api('GET', `/discover?q=${id}`)).items[0];
+  const service = await gateway.api('POST', '/drafts/add', {
+    text,
+    values: valuesFor(await draftOf({ text }), api.url, 'the-token', '7412345678901234567'),
+  });
+  const node = await gateway.addNode({}, [service]);
+  const run = () => gateway.call(node, 'run_workflow', { input: '你好' });
+  expect(textOf(await run())).toBe('{"output":"好"}');
+  expect([api.received[0].headers.authorization, JSON.parse(api.received[0].body)]).toEqual([
+    'Bearer the-token',
+    sent,
+  ]);
+  api.routes[path] = bad;
+  expect(await run()).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining('no balance') }],
+  });
+});
