@@ -12,6 +12,8 @@ interface EditOptions<Stored, Values extends object, Body> extends Pick<
   /** The thing as the gateway last gave it. */
   stored: Stored;
   toValues: (stored: Stored) => Values;
+  /** Changes that the form starts with. */
+  initial?: Partial<Values>;
   /** Its fields have the names that they have in `stored`. */
   toBody: (values: Values) => Body;
   /** Fields that mean something only together, as an address and its key. To send one is to rely on all. */
@@ -52,13 +54,14 @@ function merge(theirs: unknown, mine: unknown, base: unknown = {}): unknown {
 export function useEditForm<Stored extends object, Values extends object, Body extends object>({
   stored,
   toValues,
+  initial,
   toBody,
   linked = [],
   ...options
 }: EditOptions<Stored, Values, Body>): Edit<Stored, Values, Body> {
   const [seen, setSeen] = useState(stored);
   const [hasConflict, setConflict] = useState(false);
-  const form = useForm<Values>({ initialValues: toValues(stored), ...options });
+  const form = useForm<Values>({ initialValues: { ...toValues(stored), ...initial }, ...options });
   const isUnsaved = !isSame(form.values, toValues(seen));
 
   /** Shows a newer version, with what was typed since `since` on top of it. */

@@ -32,7 +32,7 @@ export function AddService({ nodeId, onDone = () => {} }: Props): ReactNode {
 
   if (!choice) return <ServiceBox {...{ nodeId, text, onChoose }} onText={setText} />;
   if (choice.kind === 'draft')
-    return <DraftStep {...steps} {...choice} onUse={(serviceId) => onChoose({ kind: 'own', serviceId })} />;
+    return <DraftStep key={choices.length} {...steps} {...choice} onChoose={onChoose} />;
   if (choice.kind === 'own') return <OwnServiceStep {...steps} serviceId={choice.serviceId} />;
   return (
     <Stack gap="xs">
@@ -40,7 +40,7 @@ export function AddService({ nodeId, onDone = () => {} }: Props): ReactNode {
         <ServiceImport text={text} onDone={(ids) => report(bindAll(ids))} />
       ) : (
         <ServiceForm
-          isProgram={choice.kind === 'program'}
+          initial={{ transport: choice.transport }}
           onSaved={(serviceId) => (nodeId ? setChoices([{ kind: 'own', serviceId }]) : onDone())}
         />
       )}

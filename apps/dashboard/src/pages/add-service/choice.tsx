@@ -3,8 +3,12 @@ import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../../api/client';
 import type { paths } from '../../api/schema';
 
+type AsWeb = paths['/api/drafts']['post']['requestBody']['content']['application/json']['asWeb'];
+
 export interface ChosenDraft {
   text: string;
+  /** Set for the web service that a draft of that text has become. */
+  asWeb?: AsWeb;
   index: number;
   draft: Schemas['Draft'];
   warnings: Schemas['Warnings'];
@@ -14,7 +18,8 @@ export interface ChosenDraft {
 export type Choice =
   | ({ kind: 'draft' } & ChosenDraft)
   | { kind: 'own'; serviceId: string }
-  | { kind: 'url' | 'program' | 'import' };
+  | { kind: 'form'; transport: Schemas['Service']['transport'] }
+  | { kind: 'import' };
 
 export type Drafts = paths['/api/drafts']['post']['responses'][200]['content']['application/json'];
 
@@ -22,8 +27,8 @@ export interface Choosing {
   onChoose: (choice: Choice) => void;
 }
 
-export const readDrafts = (text: string): Promise<Drafts> =>
-  dataOf(api.POST('/api/drafts', { body: { text } }));
+export const readDrafts = (text: string, asWeb?: AsWeb): Promise<Drafts> =>
+  dataOf(api.POST('/api/drafts', { body: { text, asWeb } }));
 
 export function Option({
   name,

@@ -46,21 +46,25 @@ export function DraftFacts({ draft, template, warnings }: ChosenDraft): ReactNod
           )}
         </Notice>
       )}
-      <Text size="sm">
-        {draft.runsProgram
-          ? t(
-              "It runs this program on the machine that Switchboard is on, with Switchboard's rights:",
-              '它会在 Switchboard 所在的机器上，以 Switchboard 的权限运行这个程序：',
-            )
-          : t('It is reached at:', '它的地址是：')}
-      </Text>
-      <Json
-        value={
-          template && !template.isReviewed
-            ? template.target
-            : draft.target.replace(/\$\{input:[^{}]*\}/g, '…')
-        }
-      />
+      {!draft.hasDocument && !template?.inputsKey && (
+        <>
+          <Text size="sm">
+            {draft.runsProgram
+              ? t(
+                  "It runs this program on the machine that Switchboard is on, with Switchboard's rights:",
+                  '它会在 Switchboard 所在的机器上，以 Switchboard 的权限运行这个程序：',
+                )
+              : t('It is reached at:', '它的地址是：')}
+          </Text>
+          <Json
+            value={
+              template && !template.isReviewed
+                ? template.target
+                : draft.target.replace(/\$\{input:[^{}]*\}/g, '…')
+            }
+          />
+        </>
+      )}
       <ConfigWarnings warnings={warnings.filter(({ field }) => field === draft.name)} />
       <Outside href={template?.keyUrl}>{t('Where to get the key', '去哪里获取密钥')}</Outside>
     </Stack>

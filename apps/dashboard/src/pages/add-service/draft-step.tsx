@@ -1,6 +1,8 @@
 import { Button, Checkbox, Group, PasswordInput, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
+import { partsOf } from '../../../../../src/contracts/request-parts';
+import type { WebRequest } from '../../../../../src/contracts/web-request';
 import { api, ApiError, byId, dataOf, type Schemas } from '../../api/client';
 import { count, t } from '../../language';
 import { TrustButton } from '../../parts/certificate';
@@ -8,9 +10,10 @@ import { Form, required } from '../../parts/form';
 import { Notice } from '../../parts/tone';
 import { sayLosses } from '../service/losses';
 import { type Answers, defaultsOf, hasAnswers, NeedFields, valuesFor } from '../service/needs';
-import { Starting, useServiceTest } from '../service/service-test';
+import { Starting, type TestedCatalog, useServiceTest } from '../service/service-test';
 import { signIn } from '../service/sign-in';
-import type { ChosenDraft } from './choice';
+import { describedRequests, RequestEditor, type TryRequest } from '../service/web/request-editor';
+import { type Choosing, type ChosenDraft, readDrafts } from './choice';
 import { DraftFacts } from './draft-facts';
 import { bind, type StepProps, ToolsStep } from './tools-step';
 
@@ -18,18 +21,20 @@ interface Fields extends Answers {
   name: string;
   replaces: boolean;
   key: string;
+  baseUrl: string;
+  /** The one request of a draft that has just one. */
+  requests: WebRequest[];
   trustedCertificate?: string;
 }
 
 /** Asks for what a draft needs, and tests it. It is saved only with its tools, or for a sign-in. */
-export function DraftStep({
-  onUse,
-  ...props
-}: StepProps & ChosenDraft & { onUse: (serviceId: string) => void }): ReactNode {
-  const { text, index, draft, template, nodeId, onBack, onDone } = props;
-  const { needs, sameAs, namesake } = draft;
+export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choosing): ReactNode {
+  const { text, asWeb, index, draft, template, nodeId, onBack, onDone } = props;
+  const { sameAs, namesake } = draft;
+  // Its query holds only keys, which have fields of their own.
+  const [, baseUrl = '', baseQuery = ''] = /^([^?]*)(.*)$/.exec(draft.baseUrl ?? '') ?? [];
   const { output, test } = useServiceTest();
-  const [tools, setTools] = useState<Schemas['Tool'][]>();
+  const [catalog, setCatalog] = useState<TestedCatalog>();
   const [failure, setFailure] = useState<Schemas['Problem']>();
   const [savedId, setSavedId] = useState<string>();
   const form = useForm<Fields>({
@@ -37,14 +42,25 @@ export function DraftStep({
       name: namesake?.freeName ?? draft.name,
       replaces: false,
       key: '',
-      answers: defaultsOf(needs),
+      baseUrl,
+      requests: draft.requests?.length === 1 ? draft.requests : [],
+      answers: defaultsOf(draft.needs),
     },
-    validate: { name: required },
+    validate: { name: required, baseUrl: baseUrl ? required : undefined, requests: describedRequests },
   });
-  const { name, replaces, key, trustedCertificate } = form.values;
+  const { name, replaces, key, requests, trustedCertificate } = form.values;
+  const supplied = requests
+    .flatMap(partsOf)
+    .flatMap(({ at, argument }) => (argument ? `requests.0.${at.join('.')}` : []));
+  // What the model supplies is not asked for, nor what the field for the base URL holds.
+  const needs = draft.needs.filter(({ id }) => !supplied.includes(id) && !(baseUrl && /^url(@|$)/.test(id)));
+  const hasNeeds = needs.length > 0;
   const body = {
     text,
+    asWeb,
     index,
+    url: baseUrl ? form.values.baseUrl.trim() + baseQuery : undefined,
+    requests: requests.length ? requests : undefined,
     name,
     trustedCertificate,
     values: valuesFor(needs, form.values),
@@ -70,38 +86,70 @@ export function DraftStep({
     });
   }
 
-  async function submit(_: Fields, button: string): Promise<void> {
-    if (button === 'sign-in') return saveAndSignIn();
-    if (button === 'untested') return bind(nodeId, await save()).then(onDone);
-    if (!hasAnswers(needs, form)) return;
-    try {
-      setTools(await test((options) => api.POST('/api/drafts/test', { ...options, body })));
-    } catch (error) {
+  /** The cause of a failure decides which remedies the form offers. */
+  const noting = <T,>(attempt: Promise<T>): Promise<T> =>
+    attempt.catch((error) => {
       setFailure(error instanceof ApiError ? error.problem : undefined);
       throw error;
-    }
+    });
+
+  const tryRequest: TryRequest = async (trial) => {
+    const { name: _, replaces: __, ...filled } = body;
+    return hasAnswers(needs, form)
+      ? noting(dataOf(api.POST('/api/drafts/try', { body: { ...filled, ...trial } })))
+      : undefined;
+  };
+
+  async function takeOffer(): Promise<void> {
+    const chosen = {
+      offer: failure?.params.offer as 'json',
+      index,
+      values: body.values,
+      auth: body.auth,
+      trustedCertificate,
+    };
+    const [converted] = (await readDrafts(text, chosen)).items;
+    if (converted) onChoose({ kind: 'draft', text, asWeb: chosen, index: 0, draft: converted, warnings: [] });
+  }
+
+  // One request is one tool, so there is nothing to choose.
+  const isLastStep = requests.length > 0 && Boolean(nodeId) && !replaces;
+
+  async function submit(_: Fields, button: string): Promise<void> {
+    if (button === 'sign-in') return saveAndSignIn();
+    if (button === 'web') return takeOffer();
+    if (button !== 'untested' && !hasAnswers(needs, form)) return;
+    if (button === 'untested' || isLastStep) return bind(nodeId, await save()).then(onDone);
+    setCatalog(await noting(test((options) => api.POST('/api/drafts/test', { ...options, body }))));
   }
 
   // Once it is saved, these fields no longer apply to it.
-  if (tools)
+  if (catalog)
     return (
       <ToolsStep
         {...props}
-        tools={tools}
+        {...catalog}
+        isUncalled={draft.hasDocument || Boolean(draft.requests)}
+        isOpenApi={draft.hasDocument}
         serviceId={savedId ?? body.replaces?.id}
         save={save}
-        onBack={savedId ? onBack : () => setTools(undefined)}
+        onBack={savedId ? onBack : () => setCatalog(undefined)}
       />
     );
   const actions = (
     <>
+      {failure?.params.offer && (
+        <Button type="submit" name="web">
+          {t('Use it as a web API', '作为 Web 接口使用')}
+        </Button>
+      )}
       {asksSignIn && (
         <Button type="submit" name="sign-in">
           {t('Sign in', '登录')}
         </Button>
       )}
-      {/* A template's rules need its tools. */}
-      {!template?.isReviewed && (failure || needs.length > 0) && (
+      {/* A template's rules need its tools, and so does the choice of a document's. */}
+      {!template?.isReviewed && !draft.hasDocument && requests.length === 0 && (failure || hasNeeds) && (
         <Button type="submit" name="untested" variant="default">
           {t('Add it as it is', '先照原样添加')}
         </Button>
@@ -112,17 +160,43 @@ export function DraftStep({
     </>
   );
   return (
-    <Form form={form} submit={t('Test', '测试')} onSubmit={submit} actions={actions}>
+    <Form
+      form={form}
+      submit={
+        isLastStep
+          ? t('Add', '添加')
+          : draft.hasDocument || draft.requests
+            ? t('Next', '下一步')
+            : t('Test', '测试')
+      }
+      onSubmit={submit}
+      actions={actions}
+    >
       <DraftFacts {...props} />
       {sameAs && (
         <Notice tone="warn">
           <Group justify="space-between" gap="xs">
             {t(`You already have it, as ${sameAs.name}.`, `你已经有这个服务了，名为 ${sameAs.name}。`)}
-            <Button size="xs" variant="default" onClick={() => onUse(sameAs.id)}>
+            <Button
+              size="xs"
+              variant="default"
+              onClick={() => onChoose({ kind: 'own', serviceId: sameAs.id })}
+            >
               {t('Use that one', '使用已有的')}
             </Button>
           </Group>
         </Notice>
+      )}
+      {baseUrl && (
+        <TextInput
+          label={t('Base URL', '基础网址')}
+          description={t(
+            'From its document. Requests and keys go only there.',
+            '取自它的文档。请求和密钥只会发往这里。',
+          )}
+          spellCheck={false}
+          {...form.getInputProps('baseUrl')}
+        />
       )}
       <NeedFields needs={needs} form={form} />
       {asksKey && (
@@ -136,7 +210,7 @@ export function DraftStep({
         <TextInput
           label={t('Name', '名称')}
           maxLength={100}
-          autoFocus={needs.length === 0 && !template}
+          autoFocus={!hasNeeds && !template}
           {...form.getInputProps('name')}
         />
       )}
@@ -149,6 +223,9 @@ export function DraftStep({
           description={sayLosses(namesake.loses)}
           {...form.getInputProps('replaces', { type: 'checkbox' })}
         />
+      )}
+      {requests.length > 0 && (
+        <RequestEditor form={form} index={0} onTry={tryRequest} inputsKey={template?.inputsKey} />
       )}
       {failure && !trustedCertificate && (
         <TrustButton

@@ -1,12 +1,13 @@
-import { Anchor, Button, Stack, Text, Textarea } from '@mantine/core';
+import { Anchor, Button, FileButton, Stack, Text, Textarea } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
 import { isSearch } from '../../../../../src/contracts/pasted';
-import { explainFault } from '../../api/explain';
+import { explainFault, report } from '../../api/explain';
 import { t } from '../../language';
 import { Form } from '../../parts/form';
 import { Rows } from '../../parts/page';
 import { Notice } from '../../parts/tone';
+import { readDocument } from '../service/web/document-file';
 import { type Choosing, type Drafts, Option, readDrafts } from './choice';
 import { OwnServices, Templates } from './search-results';
 
@@ -23,13 +24,25 @@ export function ServiceBox({ nodeId, text, onText, onChoose }: Props): ReactNode
   const query = isSearch(text.trim()) ? text.trim() : undefined;
   const drafts = sent?.text === text ? sent.drafts : undefined;
 
-  async function submit(): Promise<void> {
-    const read = query === undefined ? await readDrafts(text) : undefined;
-    const [draft, ...others] = read?.items ?? [];
-    if (read && draft && others.length + read.problems.length + read.addressCount === 0)
-      onChoose({ kind: 'draft', text, index: 0, draft, warnings: read.warnings });
-    else setSent({ text, drafts: read });
+  async function read(given: string): Promise<void> {
+    const found = await readDrafts(given);
+    const [draft, ...others] = found.items;
+    if (draft && others.length + found.problems.length + found.addressCount === 0)
+      return onChoose({ kind: 'draft', text: given, index: 0, draft, warnings: found.warnings });
+    onText(given);
+    setSent({ text: given, drafts: found });
   }
+
+  const submit = async (): Promise<void> => (query === undefined ? read(text) : setSent({ text }));
+  const upload = (
+    <FileButton onChange={(file) => file && report(readDocument(file).then(read))}>
+      {(props) => (
+        <Button variant="subtle" {...props}>
+          {t('Choose a file', '选择文件')}
+        </Button>
+      )}
+    </FileButton>
+  );
 
   return (
     <>
@@ -37,12 +50,13 @@ export function ServiceBox({ nodeId, text, onText, onChoose }: Props): ReactNode
         form={form}
         submit={query === undefined ? t('Next', '下一步') : t('Search', '搜索')}
         onSubmit={submit}
+        actions={upload}
       >
         <Textarea
           label={t('What should it be able to do?', '想让它会做什么？')}
           description={t(
-            "Search, or paste a service's URL, command, config or README.",
-            '可以搜索，也可以粘贴服务的网址、命令、配置或说明文档。',
+            "Search, or paste a service's URL, command, config or README, a curl command or an OpenAPI document.",
+            '可以搜索，也可以粘贴服务的网址、命令、配置、说明文档、curl 命令或 OpenAPI 文档。',
           )}
           placeholder={t('weather', '天气')}
           autosize
@@ -72,11 +86,30 @@ export function ServiceBox({ nodeId, text, onText, onChoose }: Props): ReactNode
         {query !== undefined && <Templates query={query} isSent={sent?.text === text} onChoose={onChoose} />}
         <Text size="sm" c="dimmed">
           {t('Or fill in every field yourself, for ', '也可以手动填写：')}
-          <Anchor component="button" inherit underline="always" onClick={() => onChoose({ kind: 'url' })}>
+          <Anchor
+            component="button"
+            inherit
+            underline="always"
+            onClick={() => onChoose({ kind: 'form', transport: 'auto' })}
+          >
             {t('a URL', '网址服务')}
           </Anchor>
+          {t(', ', '、')}
+          <Anchor
+            component="button"
+            inherit
+            underline="always"
+            onClick={() => onChoose({ kind: 'form', transport: 'web' })}
+          >
+            {t('a web API', 'Web 接口')}
+          </Anchor>
           {t(' or ', '或')}
-          <Anchor component="button" inherit underline="always" onClick={() => onChoose({ kind: 'program' })}>
+          <Anchor
+            component="button"
+            inherit
+            underline="always"
+            onClick={() => onChoose({ kind: 'form', transport: 'stdio' })}
+          >
             {t('a program', '本地程序')}
           </Anchor>
         </Text>

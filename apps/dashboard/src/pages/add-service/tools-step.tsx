@@ -1,9 +1,10 @@
 import { Button, Checkbox, Group, Text } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
-import { isHomeAssistant, lightsAndFansOnly } from '../../../../../src/contracts/rule-presets';
+import { isHomeAssistant, lightsAndFansOnly, onlyReads } from '../../../../../src/contracts/rule-presets';
 import { ALL_TOOLS, ruleAt, type Rules } from '../../../../../src/contracts/rules';
 import { ALL, api, byId, type Schemas, useQuery } from '../../api/client';
+import { explainFault } from '../../api/explain';
 import { count, t } from '../../language';
 import { Form } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
@@ -13,6 +14,7 @@ import { Picker } from '../../parts/picker';
 import { RuleSentences } from '../../parts/rule-sentences';
 import { Notice } from '../../parts/tone';
 import { ServiceHealth } from '../service/service-health';
+import type { TestedCatalog } from '../service/service-test';
 
 export interface StepProps {
   nodeId?: string;
@@ -20,8 +22,10 @@ export interface StepProps {
   onDone: () => void;
 }
 
-interface Props extends StepProps {
-  tools: Schemas['Tool'][];
+interface Props extends StepProps, TestedCatalog {
+  isOpenApi: boolean;
+  /** Set where listing the tools has not reached the service. */
+  isUncalled?: boolean;
   /** Set for a service that exists. */
   serviceId?: string;
   template?: Schemas['Template'];
@@ -46,6 +50,11 @@ export async function bind(
     await api.POST('/api/mcp-servers/{id}/bindings', { ...byId(nodeId), body: { serviceId, ...choices } });
 }
 
+const readingOnly = (tools: Schemas['Tool'][]): Preset => ({
+  tools: tools.filter(onlyReads).map(({ name }) => name),
+  rules: {},
+});
+
 /** A service that was pasted, or added earlier, is known by its tools, and gets its template's choices too. */
 function presetFor(
   tools: Schemas['Tool'][],
@@ -65,7 +74,12 @@ export function ToolsStep(props: Props): ReactNode {
   const templates = useQuery('get', '/api/discover');
   return (
     <Loaded query={templates}>
-      {({ items }) => <ToolsForm {...props} preset={presetFor(props.tools, items, props.template)} />}
+      {({ items }) => (
+        <ToolsForm
+          {...props}
+          preset={props.isOpenApi ? readingOnly(props.tools) : presetFor(props.tools, items, props.template)}
+        />
+      )}
     </Loaded>
   );
 }
@@ -125,9 +139,29 @@ function ToolsForm({
       isSticky
     >
       {status ?? (
-        <Notice tone="good">
-          {t(`It answers, and has ${count(tools.length, 'tool')}.`, `连接正常，共 ${tools.length} 个工具。`)}
+        <Notice tone={props.isUncalled ? 'off' : 'good'}>
+          {props.isUncalled
+            ? t(
+                `It has ${count(tools.length, 'tool')}. Listing them does not contact the API.`,
+                `共 ${tools.length} 个工具。列出工具并不会访问这个接口。`,
+              )
+            : t(
+                `It answers, and has ${count(tools.length, 'tool')}.`,
+                `连接正常，共 ${tools.length} 个工具。`,
+              )}
         </Notice>
+      )}
+      {props.problems.length > 0 && (
+        <details>
+          <summary>
+            {t(`Left out: ${props.problems.length}`, `无法使用：${props.problems.length} 个`)}
+          </summary>
+          {props.problems.map((problem, index) => (
+            <Text key={index} size="xs">
+              {explainFault(problem)}
+            </Text>
+          ))}
+        </details>
       )}
       {!props.nodeId && (
         <Picker
@@ -150,7 +184,10 @@ function ToolsForm({
       {isChoosing && tools.length > 0 && (
         <Group justify="space-between" gap="xs">
           <Text size="sm" flex="1 1 14rem">
-            {preset.tools && t('Those that suit a speaker are ticked. ', '已勾选适合音箱的工具。')}
+            {preset.tools &&
+              (props.isOpenApi
+                ? t('Those that only read are ticked. ', '已勾选只读取数据的工具。')
+                : t('Those that suit a speaker are ticked. ', '已勾选适合音箱的工具。'))}
             {t(
               'Tools and rules can be changed later, under "Choose the tools".',
               '以后可以在“选择工具”里修改工具和规则。',
@@ -206,6 +243,8 @@ export function OwnServiceStep({ serviceId, ...props }: StepProps & { serviceId:
           {...props}
           serviceId={serviceId}
           tools={service.tools}
+          problems={service.problems}
+          isOpenApi={Boolean(service.openapi)}
           status={
             <div>
               <Text fw={600}>{service.name}</Text>

@@ -16,8 +16,9 @@ import { Section } from '../../parts/page';
 import { Picker } from '../../parts/picker';
 import { AddService } from '../add-service/add-service';
 import { askToUnbind } from '../node/binding-list';
+import { editService } from '../service/service-form';
 import { ServiceHealth } from '../service/service-health';
-import { editService, SyncButton } from '../service/service-row';
+import { SyncButton } from '../service/service-row';
 import { saySaved } from '../settings/general-section';
 
 type Conversation = Schemas['Conversation'];

@@ -11,8 +11,9 @@ import { confirm } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
 import { Chip } from '../../parts/tone';
+import { editService } from '../service/service-form';
 import { ServiceHealth } from '../service/service-health';
-import { editService, targetOf } from '../service/service-row';
+import { targetOf } from '../service/service-row';
 import { chooseTools, choosingTitle } from './choices/tool-choices';
 
 export function BindingList({ nodeId }: { nodeId: string }): ReactNode {

@@ -12,7 +12,7 @@ import { CallResult } from '../../parts/call-result';
 import { Json } from '../../parts/json';
 import { ActingRule } from '../../parts/rule-sentences';
 import { Chip, type Tone } from '../../parts/tone';
-import { shortenAnswer } from './select/select-editor';
+import { shortenAnswer } from './select-editor';
 
 export interface Outcome {
   tool: string;

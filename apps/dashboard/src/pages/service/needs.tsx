@@ -9,23 +9,28 @@ import { Form, required } from '../../parts/form';
 type Need = Schemas['Need'];
 type Values = Record<string, string>;
 
-/** By the place of each need in its list, since an id may have dots, which a form takes for a path. */
 export interface Answers {
-  answers: string[];
+  answers: Values;
 }
 
-export const defaultsOf = (needs: Need[]): string[] => needs.map((need) => need.default ?? '');
+/** An id may have dots, which a form takes for a path. */
+const keyOf = (id: string): string => id.replaceAll('.', '/');
+
+export const defaultsOf = (needs: Need[]): Values =>
+  Object.fromEntries(needs.map((need) => [keyOf(need.id), need.default ?? '']));
 
 export const valuesFor = (needs: Need[], { answers }: Answers): Values =>
   Object.fromEntries(
-    needs.flatMap(({ id }, index) => (answers[index]?.trim() ? [[id, answers[index]]] : [])),
+    needs
+      .map(({ id }): [string, string] => [id, answers[keyOf(id)] ?? ''])
+      .filter(([, value]) => value.trim()),
   );
 
 /** Marks the fields that are empty and may not be. @returns whether there are none */
 export function hasAnswers<Fields extends Answers>(needs: Need[], form: UseFormReturnType<Fields>): boolean {
-  const errors = needs.flatMap(({ isOptional }, index) => {
-    const error = !isOptional && required(form.values.answers[index] ?? '');
-    return error ? [[`answers.${index}`, error] as const] : [];
+  const errors = needs.flatMap(({ id, isOptional }) => {
+    const error = !isOptional && required(form.values.answers[keyOf(id)] ?? '');
+    return error ? [[`answers.${keyOf(id)}`, error] as const] : [];
   });
   form.setErrors(Object.fromEntries(errors));
   return errors.length === 0;
@@ -45,7 +50,7 @@ export const NeedFields = <Fields extends Answers>({
       placeholder: isOptional ? t('Optional', '可选') : undefined,
       autoFocus: index === 0,
       'data-autofocus': index === 0 || undefined,
-      ...form.getInputProps(`answers.${index}`),
+      ...form.getInputProps(`answers.${keyOf(id)}`),
     };
     if (choices) return <Select key={id} {...props} data={[...new Set(choices)]} allowDeselect={false} />;
     return isSecret ? (

@@ -54,6 +54,7 @@ export const ProgramFields = ({ form, stored }: Fields): ReactNode => (
 
 export function HttpFields({ form, stored }: Fields): ReactNode {
   const { authType } = form.values;
+  const isWeb = form.values.transport === 'web';
   const isOAuth = authType === 'oauth' || authType === 'client_credentials';
   const authTypes = {
     none: t('None', '无'),
@@ -66,22 +67,31 @@ export function HttpFields({ form, stored }: Fields): ReactNode {
   return (
     <>
       <SecretInput
-        label={t('URL', '网址')}
-        placeholder="https://example.com/mcp"
+        label={isWeb ? t('Base URL', '基础网址') : t('URL', '网址')}
+        description={
+          isWeb &&
+          t(
+            'Keys go only to this host. Left empty, it is the one that the document names.',
+            '密钥只会发往这个主机。留空则使用文档里写的地址。',
+          )
+        }
+        placeholder={isWeb ? 'https://example.com/api' : 'https://example.com/mcp'}
         stored={stored.url}
         {...form.getInputProps('url')}
       />
       <Group grow>
-        <Select
-          label={t('Transport', '传输方式')}
-          allowDeselect={false}
-          data={[
-            { value: 'auto', label: t('Detect', '自动识别') },
-            { value: 'http', label: 'Streamable HTTP' },
-            { value: 'sse', label: 'SSE' },
-          ]}
-          {...form.getInputProps('transport')}
-        />
+        {!isWeb && (
+          <Select
+            label={t('Transport', '传输方式')}
+            allowDeselect={false}
+            data={[
+              { value: 'auto', label: t('Detect', '自动识别') },
+              { value: 'http', label: 'Streamable HTTP' },
+              { value: 'sse', label: 'SSE' },
+            ]}
+            {...form.getInputProps('transport')}
+          />
+        )}
         <Select
           label={t('Sign-in', '认证方式')}
           allowDeselect={false}
@@ -130,6 +140,22 @@ export function HttpFields({ form, stored }: Fields): ReactNode {
             placeholder={t('Optional', '可选')}
             {...form.getInputProps('issuer')}
           />
+        </Group>
+      )}
+      {isOAuth && (isWeb || stored.tokenUrl) && (
+        <Group grow>
+          <TextInput
+            label={t('Token URL', '令牌网址')}
+            placeholder={t('Optional', '可选')}
+            {...form.getInputProps('tokenUrl')}
+          />
+          {authType === 'oauth' && (
+            <TextInput
+              label={t('Authorization URL', '授权网址')}
+              placeholder={t('Optional', '可选')}
+              {...form.getInputProps('authorizationUrl')}
+            />
+          )}
         </Group>
       )}
       <StoredEntries form={form} stored={stored} />

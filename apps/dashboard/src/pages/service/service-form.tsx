@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { report } from '../../api/explain';
 import { count, t } from '../../language';
+import { openDialog } from '../../parts/dialogs';
 import { useEditForm } from '../../parts/edit-form';
 import { Form, required } from '../../parts/form';
 import { unlessWithheld } from '../../parts/secret-input';
@@ -12,6 +13,8 @@ import { HttpFields, ProgramFields } from './service-fields';
 import { Starting, useServiceTest } from './service-test';
 import { definitionOf, isMoved, isPairs, type ServiceValues, valuesOf } from './service-values';
 import { signIn } from './sign-in';
+import { describedRequests, type TryRequest } from './web/request-editor';
+import { WebFields } from './web/web-fields';
 
 type Service = Schemas['Service'];
 
@@ -32,11 +35,12 @@ const pairs = (text: string): string | null =>
 /** Edits the given service, or adds one. */
 export function ServiceForm({
   service,
-  isProgram,
+  initial,
   onSaved,
 }: {
   service?: Service;
-  isProgram: boolean;
+  /** What stands in the form at first, over what is stored. */
+  initial?: Partial<ServiceValues>;
   onSaved: (id: string) => void;
 }): ReactNode {
   const [tested, setTested] = useState<string[]>();
@@ -50,7 +54,8 @@ export function ServiceForm({
     NEW_SERVICE;
   const { form, patch, tryOut } = useEditForm({
     stored,
-    toValues: (each) => valuesOf(each, isProgram),
+    toValues: valuesOf,
+    initial,
     toBody,
     linked: ['url', 'auth', 'headers'],
     validate: {
@@ -58,17 +63,37 @@ export function ServiceForm({
       headers: pairs,
       env: pairs,
       entries: { value: enteredAgain },
-      [isProgram ? 'command' : 'url']: required,
+      command: (text, { transport }) => (transport === 'stdio' ? required(text) : null),
+      url: (text, { transport, documentUrl, documentText }) =>
+        transport === 'stdio' || documentUrl || documentText ? null : required(text),
+      requests: describedRequests,
     },
     onValuesChange: () => setTested(undefined),
   });
   const Fields = form.values.transport === 'stdio' ? ProgramFields : HttpFields;
 
+  const isWeb = form.values.transport === 'web';
+  const tryRequest: TryRequest = (trial) =>
+    tryOut((expected) =>
+      dataOf(
+        api.POST('/api/mcp-services/try', {
+          body: {
+            ...definitionOf(form.values),
+            ...trial,
+            openapi: null,
+            id: service?.id,
+            source: form.values.source,
+            expected,
+          },
+        }),
+      ),
+    );
+
   async function submit(values: ServiceValues, button: string): Promise<void> {
     setTested(undefined);
     if (button === 'test') {
       const body = { ...definitionOf(values), id: service?.id, source: values.source };
-      const tools = await tryOut((expected) =>
+      const { tools } = await tryOut((expected) =>
         runTest((options) =>
           api.POST('/api/mcp-services/test/events', { ...options, body: { ...body, expected } }),
         ),
@@ -99,7 +124,14 @@ export function ServiceForm({
         data-autofocus
         {...form.getInputProps('name')}
       />
-      <Fields form={form} stored={valuesOf(stored, isProgram)} />
+      <Fields form={form} stored={valuesOf(stored)} />
+      {isWeb && (
+        <WebFields
+          form={form}
+          storedDocumentUrl={stored.openapi?.url ?? stored.url ?? ''}
+          onTry={tryRequest}
+        />
+      )}
       <TextInput
         label={t('Description', '描述')}
         description={t(
@@ -118,7 +150,15 @@ export function ServiceForm({
       {output && <Starting command={form.values.command} output={output} />}
       {tested && (
         <Notice tone="good">
-          {t(`It works, and has ${count(tested.length, 'tool')}: `, `连接正常，共 ${tested.length} 个工具：`)}
+          {isWeb
+            ? t(
+                `It has ${count(tested.length, 'tool')}, of which none was called: `,
+                `共 ${tested.length} 个工具，都还没有调用：`,
+              )
+            : t(
+                `It works, and has ${count(tested.length, 'tool')}: `,
+                `连接正常，共 ${tested.length} 个工具：`,
+              )}
           {tested.slice(0, 12).join(', ')}
           {tested.length > 12 && ', …'}
         </Notice>
@@ -126,6 +166,11 @@ export function ServiceForm({
     </Form>
   );
 }
+
+export const editService = (service: Service, initial?: Partial<ServiceValues>): void =>
+  openDialog(t(`Edit ${service.name}`, `编辑 ${service.name}`), (close) => (
+    <ServiceForm {...{ service, initial }} onSaved={close} />
+  ));
 
 export async function sync({ id, name }: Service): Promise<void> {
   const { toolCount } = await dataOf(api.POST('/api/mcp-services/{id}/sync', byId(id)));

@@ -1,4 +1,4 @@
-import { Group, Stack, Text } from '@mantine/core';
+import { Button, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, byId, type Schemas, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
@@ -7,8 +7,11 @@ import { ActionButton } from '../../parts/actions';
 import { TrustButton } from '../../parts/certificate';
 import { Chip, type Tone } from '../../parts/tone';
 import { GiveValuesButton } from './needs';
+import { editService } from './service-form';
 import { Starting } from './service-test';
+import type { ServiceValues } from './service-values';
 import { signIn } from './sign-in';
+import { NEW_REQUEST } from './web/request-editor';
 
 /** The failures that a new sign-in may mend. */
 const SIGN_IN_CODES = new Set([
@@ -23,9 +26,18 @@ function stateOf(service: Schemas['Service']): [Tone, string] {
   if (service.isOverridden) return ['warn', t('Overridden', '已被覆盖')];
   if (!service.isEnabled) return ['off', t('Off', '已停用')];
   if (service.needs.length) return ['warn', t('Needs a value', '需要填写')];
-  if (service.health.state === 'unknown') return ['off', t('Not checked yet', '尚未检查')];
+  if (service.health.state === 'unknown')
+    return [
+      'off',
+      service.transport === 'web' ? t('Not called yet', '尚未调用') : t('Not checked yet', '尚未检查'),
+    ];
   return service.health.state === 'up' ? ['good', t('Working', '正常')] : ['bad', t('Down', '不可用')];
 }
+
+const asWeb = ({ url }: Schemas['Service'], offer: unknown): Partial<ServiceValues> =>
+  offer === 'openapi'
+    ? { transport: 'web', url: '', documentUrl: url }
+    : { transport: 'web', requests: [NEW_REQUEST] };
 
 export function ServiceHealth({ service }: { service: Schemas['Service'] }): ReactNode {
   const [tone, label] = stateOf(service);
@@ -70,6 +82,15 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
           }
         />
       )}
+      {cause?.params.offer && service.isEditable && (
+        <Button
+          size="xs"
+          w="fit-content"
+          onClick={() => editService(service, asWeb(service, cause.params.offer))}
+        >
+          {t('Use it as a web API', '作为 Web 接口使用')}
+        </Button>
+      )}
       {asksSignIn && (
         <ActionButton
           size="xs"
@@ -79,20 +100,22 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
           {t('Sign in', '登录')}
         </ActionButton>
       )}
-      {hasSignIn && isInUse && health.state === 'up' && (
-        <Group gap={6}>
-          <ActionButton size="xs" variant="default" action={() => signIn(service)}>
-            {t('Sign in again', '重新登录')}
-          </ActionButton>
-          <ActionButton
-            size="xs"
-            variant="default"
-            action={() => api.POST('/api/mcp-services/{id}/sign-out', byId(id))}
-          >
-            {t('Sign out', '退出登录')}
-          </ActionButton>
-        </Group>
-      )}
+      {hasSignIn &&
+        isInUse &&
+        (health.state === 'up' || (health.state === 'unknown' && service.syncedAt)) && (
+          <Group gap={6}>
+            <ActionButton size="xs" variant="default" action={() => signIn(service)}>
+              {t('Sign in again', '重新登录')}
+            </ActionButton>
+            <ActionButton
+              size="xs"
+              variant="default"
+              action={() => api.POST('/api/mcp-services/{id}/sign-out', byId(id))}
+            >
+              {t('Sign out', '退出登录')}
+            </ActionButton>
+          </Group>
+        )}
     </Stack>
   );
 }

@@ -8,16 +8,16 @@ import { api, byId, type Schemas } from '../../api/client';
 import { count, t } from '../../language';
 import { ActionButton, ActionSwitch } from '../../parts/actions';
 import { IconButton } from '../../parts/buttons';
-import { confirm, openDialog } from '../../parts/dialogs';
+import { confirm } from '../../parts/dialogs';
 import { ServiceCatalog } from './service-catalog';
-import { ServiceForm, sync } from './service-form';
+import { editService, sync } from './service-form';
 import { ServiceHealth } from './service-health';
 
 type Service = Schemas['Service'];
 
 /** A URL that waits for a value has no address yet. */
-export const targetOf = ({ url, command, args = [] }: Service): string =>
-  url?.replace(/^http:\/\/unset\.invalid\/.*/, '') ?? [command, ...args].join(' ');
+export const targetOf = ({ url, openapi, command, args = [] }: Service): string =>
+  url?.replace(/^(http:\/\/unset\.invalid\/|\?).*/, '') || (openapi?.url ?? [command, ...args].join(' '));
 
 export const ownFirst = (services: Service[]): Service[] =>
   services.toSorted((a, b) => Number(a.source === 'system') - Number(b.source === 'system'));
@@ -38,7 +38,13 @@ export function ServiceRow({ service }: { service: Service }): ReactNode {
             <UnstyledButton fw={600} onClick={toggle} aria-expanded={isOpen}>
               <Chevron size={16} style={{ verticalAlign: -2 }} /> {service.name}
             </UnstyledButton>
-            <Badge>{{ auto: 'HTTP', http: 'HTTP', sse: 'SSE', stdio: 'stdio' }[service.transport]}</Badge>
+            <Badge>
+              {
+                { auto: 'HTTP', http: 'HTTP', sse: 'SSE', stdio: 'stdio', web: t('Web API', 'Web 接口') }[
+                  service.transport
+                ]
+              }
+            </Badge>
             <Badge>{source}</Badge>
           </Group>
           <Text size="sm" c="dimmed" lineClamp={2}>
@@ -91,11 +97,6 @@ export const SyncButton = ({ service }: { service: Service }): ReactNode => (
     {t('Sync', '同步')}
   </ActionButton>
 );
-
-export const editService = (service: Service): void =>
-  openDialog(t(`Edit ${service.name}`, `编辑 ${service.name}`), (close) => (
-    <ServiceForm service={service} isProgram={service.transport === 'stdio'} onSaved={close} />
-  ));
 
 function ServiceActions({ service }: { service: Service }): ReactNode {
   const { id, name, nodes, nodeCount } = service;

@@ -5,27 +5,32 @@ import { eventsOf } from '../../api/events';
 import { t } from '../../language';
 import { Json } from '../../parts/json';
 
+export interface TestedCatalog {
+  tools: Schemas['Tool'][];
+  problems: Schemas['Fault'][];
+}
+
 interface TestEvent {
   output?: string[];
-  catalog?: { tools: Schemas['Tool'][] };
+  catalog?: TestedCatalog;
   error?: Schemas['Fault'];
 }
 
 type Send = (options: { parseAs: 'stream'; signal: AbortSignal }) => Promise<{ response: Response }>;
 
 /** Runs a test, which ends when the form goes. `output` is set while it runs. */
-export function useServiceTest(): { output?: string[]; test: (send: Send) => Promise<Schemas['Tool'][]> } {
+export function useServiceTest(): { output?: string[]; test: (send: Send) => Promise<TestedCatalog> } {
   const [output, setOutput] = useState<string[]>();
   const running = useRef<AbortController>(undefined);
   useEffect(() => () => running.current?.abort(), []);
 
-  async function test(send: Send): Promise<Schemas['Tool'][]> {
+  async function test(send: Send): Promise<TestedCatalog> {
     running.current = new AbortController();
     setOutput([]);
     try {
       const { response } = await send({ parseAs: 'stream', signal: running.current.signal });
       for await (const { catalog, error, output: lines } of eventsOf<TestEvent>(response)) {
-        if (catalog) return catalog.tools;
+        if (catalog) return catalog;
         if (error) throw errorOf(error);
         setOutput(lines);
       }

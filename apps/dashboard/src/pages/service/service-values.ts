@@ -1,23 +1,29 @@
 import type { Schemas } from '../../api/client';
 import { parseJson } from '../../parts/json';
 import { isElsewhere, unlessWithheld } from '../../parts/secret-input';
+import type { WebValues } from './web/web-fields';
 
 /** A service as its form holds it: flat, with lists and maps as lines of text. */
-export interface ServiceValues extends Record<
-  | 'name'
-  | 'description'
-  | 'url'
-  | 'headers'
-  | 'command'
-  | 'args'
-  | 'env'
-  | 'cwd'
-  | 'user'
-  | 'scope'
-  | 'issuer'
-  | 'trustedCertificate',
-  string
-> {
+export interface ServiceValues
+  extends
+    WebValues,
+    Record<
+      | 'name'
+      | 'description'
+      | 'url'
+      | 'headers'
+      | 'command'
+      | 'args'
+      | 'env'
+      | 'cwd'
+      | 'user'
+      | 'scope'
+      | 'issuer'
+      | 'tokenUrl'
+      | 'authorizationUrl'
+      | 'trustedCertificate',
+      string
+    > {
   source: 'database' | 'file';
   transport: Schemas['Service']['transport'];
   authType: Schemas['Auth']['type'] | 'none';
@@ -26,6 +32,7 @@ export interface ServiceValues extends Record<
   /** The headers or variables that it has. Those in `headers` and `env` are new. */
   entries: Entry[];
   storedUrl: string;
+  storedDocumentUrl: string;
 }
 
 interface Entry {
@@ -58,13 +65,13 @@ function fromLine(line: string): string {
 
 export const isPairs = (text: string): boolean => linesOf(text).every(pairOf);
 
-export function valuesOf(service: Partial<Schemas['Service']>, isProgram: boolean): ServiceValues {
+export function valuesOf(service: Partial<Schemas['Service']>): ServiceValues {
   const auth: Record<string, string | undefined> = { ...service.auth };
   return {
     name: service.name ?? '',
     description: service.description ?? '',
     source: 'database',
-    transport: service.transport ?? (isProgram ? 'stdio' : 'auto'),
+    transport: service.transport ?? 'auto',
     url: service.url ?? '',
     storedUrl: service.url ?? '',
     entries: Object.entries({ ...service.headers, ...service.env }).map(([name, value]) => ({
@@ -78,6 +85,12 @@ export function valuesOf(service: Partial<Schemas['Service']>, isProgram: boolea
     user: auth.username ?? auth.clientId ?? '',
     scope: auth.scope ?? '',
     issuer: auth.issuer ?? '',
+    tokenUrl: auth.tokenUrl ?? '',
+    authorizationUrl: auth.authorizationUrl ?? '',
+    requests: service.requests ?? [],
+    documentUrl: service.openapi?.url ?? '',
+    storedDocumentUrl: service.openapi?.url ?? '',
+    documentText: service.openapi?.text ?? '',
     trustedCertificate: service.trustedCertificate ?? '',
     command: service.command ?? '',
     args: service.args?.map(toLine).join('\n') ?? '',
@@ -86,8 +99,20 @@ export function valuesOf(service: Partial<Schemas['Service']>, isProgram: boolea
   };
 }
 
-/** Whether the URL now leads to a server that must not get the stored secrets. */
-export const isMoved = ({ url, storedUrl }: ServiceValues): boolean => isElsewhere(url, storedUrl);
+/** Whether requests now go to a server that must not get the stored secrets. Without a base URL, the document says where they go. */
+export function isMoved({
+  transport,
+  url,
+  storedUrl,
+  documentUrl,
+  storedDocumentUrl,
+}: ServiceValues): boolean {
+  if (transport !== 'web' || url.trim()) return isElsewhere(url, storedUrl || storedDocumentUrl);
+  return Boolean(storedUrl) || isElsewhere(documentUrl, storedDocumentUrl);
+}
+
+const documentOf = ({ documentUrl, documentText }: ServiceValues): Schemas['NewService']['openapi'] =>
+  documentText ? { text: documentText } : documentUrl.trim() ? { url: documentUrl } : null;
 
 export function definitionOf(values: ServiceValues): Omit<Schemas['NewService'], 'name'> {
   const { transport, command, cwd, url, entries } = values;
@@ -111,6 +136,7 @@ export function definitionOf(values: ServiceValues): Omit<Schemas['NewService'],
     plainNames,
     auth: authOf({ ...values, auth: unlessWithheld(values.auth, isMoved(values)) }),
     trustedCertificate: values.trustedCertificate.trim() || null,
+    ...(transport === 'web' && { openapi: documentOf(values), requests: values.requests }),
   };
 }
 
@@ -120,11 +146,19 @@ function authOf({
   user,
   scope,
   issuer,
+  tokenUrl,
+  authorizationUrl,
 }: ServiceValues): Schemas['Auth'] | null {
   if (type === 'none') return null;
   if (type === 'bearer') return { type, token: secret };
   if (type === 'basic') return { type, username: user, password: secret };
-  const client = { clientSecret: secret, scope: scope || undefined, issuer: issuer || undefined };
+  const client = {
+    clientSecret: secret,
+    scope: scope || undefined,
+    issuer: issuer || undefined,
+    tokenUrl: tokenUrl || undefined,
+    authorizationUrl: authorizationUrl || undefined,
+  };
   return type === 'oauth'
     ? { type, ...client, clientId: user || undefined }
     : { type, ...client, clientId: user };

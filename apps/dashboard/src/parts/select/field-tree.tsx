@@ -1,9 +1,9 @@
 import { Button, Checkbox, Group, Stack, Text } from '@mantine/core';
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type Field, leavesOf } from '../../../../../../src/contracts/select-fields';
-import { count, t } from '../../../language';
-import { IconButton } from '../../../parts/buttons';
+import { type Field, leavesOf } from '../../../../../src/contracts/select-fields';
+import { count, t } from '../../language';
+import { IconButton } from '../buttons';
 
 interface Props {
   field: Field;
