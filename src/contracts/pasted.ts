@@ -5,7 +5,7 @@ const LAUNCHER =
 const PATH = /^(\.{0,2}\/|~\/|[A-Za-z]:\\)[^\s/]/;
 const WITH_FLAG = /^[\w.-]+( [\w@./:-]+)* --?[a-z]/;
 
-export const isUrl = (text: string): boolean => /^https?:\/\/(<[^<>]*>|\S)+$/i.test(text);
+export const isUrl = (text: string): boolean => /^https?:\/\/\S+$/i.test(text.replace(/<[^<>]*>/g, 'x'));
 
 export const isCommand = (line: string): boolean =>
   [LAUNCHER, PATH, WITH_FLAG].some((start) => start.test(line));
@@ -13,8 +13,8 @@ export const isCommand = (line: string): boolean =>
 /** A few words. Anything else may hold a key, so it is never sent to a registry. */
 export const isSearch = (text: string): boolean =>
   /^[\p{L}\p{N} '’,，.。?？!！_-]{0,60}$/u.test(text) &&
-  !isCommand(text) &&
-  !/(?=[a-z]*\d)[a-z\d]{16}/i.test(text);
+  (!isCommand(text) || /^(python|node|java|docker(?! run))( [a-z]+)+$/.test(text)) &&
+  !/ mcp add |(?=[a-z_-]*\d)[\w-]{16}/i.test(text);
 
 export const looksLikeOpenApi = (text: string): boolean =>
   /(^\ufeff?|\n|[{,]\s{0,99}(?="))["']?(openapi|swagger)["']? ?: ?["']?[23]\.\d/.test(text) &&

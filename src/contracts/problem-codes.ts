@@ -187,6 +187,10 @@ export const problemCodes = {
     400,
     'The variable {{name}} is not set. Give its value on the Services page. For a config file, a line "{{name}}=…" in a .env file beside it works too.',
   ],
+  placeholder_in_variable: [
+    409,
+    'This placeholder is the value of a variable. Replace it where that is set, such as the .env beside the config file.',
+  ],
   need_unknown: [
     409,
     'The service does not need a value for {{name}}. It may have been given meanwhile, so look again.',

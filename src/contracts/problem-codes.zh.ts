@@ -81,6 +81,7 @@ export const chineseProblems: Record<ProblemCode, string> = {
   config_too_many_errors: '有误的条目超过 {{limit}} 个，因此没有读取任何条目。请确认文件是否正确。',
   variable_missing:
     '变量 {{name}} 未设置。请在“服务”页面填写它的值。如果来自配置文件，也可以在它旁边的 .env 文件里加一行“{{name}}=…”。',
+  placeholder_in_variable: '这段占位文字是某个变量的值。请在设置该变量的地方修改，例如配置文件旁的 .env。',
   need_unknown: '这个服务不需要 {{name}} 的值。可能刚才已经填过了，请重新查看。',
   alternative_left_out: '文本里还有另一种运行方式（{{target}}），没有导入。如果想用它，请只粘贴那一段。',
   registry_unavailable: 'MCP Registry 没有给出可用的响应（{{reason}}），因此只显示模板。',

@@ -1,7 +1,7 @@
 // A URL or a command line as a README gives it, as the entry of a config.
 import { attempt } from 'es-toolkit/util';
 import { split } from 'shlex';
-import { type JsonObject, parseJson } from '../../contracts/json.js';
+import { isRecord, type JsonObject, parseJson, textOf } from '../../contracts/json.js';
 import { isCommand, isUrl } from '../../contracts/pasted.js';
 import { tidy } from '../../platform/http/addresses.js';
 
@@ -18,6 +18,10 @@ const OPERATORS = new Set(['|', '||', '&&', ';', '>', '<', '&']);
 const NOT_A_SERVER =
   /@smithery\/cli|@modelcontextprotocol\/inspector|^curl|^\S+ (-m )?(pip|install|add|sync|venv|build|pull|init|compose|login|i)( |$)/;
 
+const SERVER =
+  /^(npx|bunx|pnpx|uvx|dnx|node|deno|bun|uv|pipx run|py|python[\d.]*|java|dotnet|(docker|podman) run|(pnpm|yarn) dlx|go run) .*(mcp|server|modelcontextprotocol)/i;
+const MAX_LINES = 2000;
+
 const pairOf = (text: string, separator: RegExp): [string, string] => {
   const [name = '', ...rest] = text.split(separator);
   return [name.trim(), rest.join(separator.source).trim()];
@@ -26,37 +30,69 @@ const pairOf = (text: string, separator: RegExp): [string, string] => {
 /** Each line that starts a server or names one. A variable that is exported before it goes with it. */
 export function entriesInLines(text: string): NamedEntry[] {
   const exported: Record<string, string> = {};
-  return linesOf(text).flatMap((line) => {
-    if (isUrl(tidy(line))) return { ...fromUrl(tidy(line)), isCertain: false };
+  const lines = linesOf(text).slice(0, MAX_LINES);
+  // Among other commands, one that removes a folder must not be taken for the server, and then be run.
+  const isAlone = lines.filter((line) => !/^(export |set |#)/.test(line)).length === 1;
+  return lines.flatMap((line) => {
+    const url = urlIn(tidy(line));
+    if (url) return { ...fromUrl(url), isCertain: false };
     const words = wordsOf(line);
     const start = words.findIndex(
       (word) => !ASSIGNMENT.test(word) && !['env', 'export', 'set'].includes(word),
     );
-    const assigned = words.slice(0, start < 0 ? undefined : start).filter((word) => ASSIGNMENT.test(word));
-    const env = { ...exported, ...Object.fromEntries(assigned.map((word) => pairOf(word, /=/))) };
-    if (start < 0) Object.assign(exported, env);
+    const assigned = Object.fromEntries(
+      words
+        .slice(0, start < 0 ? undefined : start)
+        .filter((word) => ASSIGNMENT.test(word))
+        .map((word) => pairOf(word, /=/)),
+    );
+    if (start < 0) Object.assign(exported, assigned);
     const command = start < 0 ? [] : words.slice(start);
     if (command[1] === 'mcp' && /^add(-json)?$/.test(command[2] ?? ''))
-      return fromMcpAdd(command.slice(2), env) ?? [];
+      return fromMcpAdd(command.slice(2), { ...exported, ...assigned }) ?? [];
+    if (command[1] === '--add-mcp') return fromJson(parseJson(command[2] ?? ''));
     const whole = command.join(' ');
-    if (!isCommand(whole) || NOT_A_SERVER.test(whole) || command.some((word) => OPERATORS.has(word)))
-      return [];
-    return { name: nameOfProgram(command), entry: programOf(command, env), isCertain: false };
+    const isServer = isAlone ? isCommand(whole) : SERVER.test(whole);
+    if (!isServer || NOT_A_SERVER.test(whole) || command.some((word) => OPERATORS.has(word))) return [];
+    return {
+      name: nameOfProgram(command),
+      entry: programOf(command, { ...exported, ...assigned }),
+      isCertain: false,
+    };
   });
 }
 
 const linesOf = (text: string): string[] =>
   text
     .replace(/[ \t][\\^`][ \t]*\n/g, ' ')
+    .replace(/'\{[^']{0,5000}'/g, (json) => json.replaceAll('\n', ' '))
+    .replace(/^\$env:(\w+) ?= ?("[^"\n]*"|'[^'\n]*'|[^\s;]+);? ?/gm, 'export $1=$2\n')
     .split('\n')
-    .map((line) => line.trim().replace(/^[$%>❯] +|^`(?=.*`$)|`$/g, ''));
+    // Of a sentence, only what it marks as code counts.
+    .flatMap((line) => (/^[^'"]*`[^`]+`/.test(line) ? line.split('`').filter((_, index) => index % 2) : line))
+    .map((line) => line.trim().replace(/^[$%>❯] +/, ''))
+    .filter(Boolean);
+
+/** Also after a label, without its scheme if it has a port, and with spaces in a Chinese placeholder. */
+function urlIn(line: string): string | undefined {
+  const url = line
+    .replace(/^[\p{L} ]{0,30}(url|endpoint|地址|网址)[:：] */iu, '')
+    .replace(/^(?=[\w.-]+:\d+(\/|$))/, 'http://')
+    .replace(/(?<==\p{sc=Han}{1,30}) (?=\w+$)/u, '');
+  return isUrl(url) ? url : undefined;
+}
+
+const fromJson = (entry: unknown): NamedEntry[] =>
+  isRecord(entry) ? [{ name: textOf(entry.name ?? 'service'), entry, isCertain: true }] : [];
 
 function wordsOf(line: string): string[] {
   const prepared = line
     .replace(/[“”]/g, '"')
     .replace(/[‘’]/g, "'")
     .replace(/<[^\s<>][^<>]{0,80}>/g, (placeholder) => placeholder.replaceAll(' ', '-'))
-    .replace(/\$([A-Z_][A-Z\d_]+)/g, '${$1}');
+    .replace(/'[^']*'|(?<!\w)\$([A-Z_][A-Z\d_]+)\b/g, (match, name?: string) =>
+      name ? `\${${name}}` : match,
+    );
   // A shell on Windows takes a backslash as it stands.
   const words =
     attempt(() => split(/\b[A-Za-z]:\\/.test(line) ? prepared.replaceAll('\\', '\\\\') : prepared))[1] ?? [];
@@ -65,17 +101,28 @@ function wordsOf(line: string): string[] {
 }
 
 const fromUrl = (url: string): Omit<NamedEntry, 'isCertain'> => ({
-  name: /\/\/(?:[^/?]*@)?([^/?#]+)/.exec(url)?.[1] ?? 'service',
+  name: /\/\/(?:[^/?]*@)?([^/?#<>]+)/.exec(url)?.[1] ?? 'service',
   entry: { url },
 });
 
-const programOf = ([command, ...args]: string[], env: object): JsonObject => ({ command, args, env });
+/** `docker run -e NAME` passes a variable on, which must then be set. */
+function programOf([command = '', ...args]: string[], env: object): JsonObject {
+  const passed = args.filter(
+    (arg, index) => /docker|podman/.test(command) && args[index - 1] === '-e' && /^\w+$/.test(arg),
+  );
+  return {
+    command,
+    args,
+    env: { ...Object.fromEntries(passed.map((name) => [name, `\${${name}}`])), ...env },
+  };
+}
 
 /** Its package, script or image, without a folder, a scope or a version. */
 function nameOfProgram([command = '', ...args]: string[]): string {
   const plain = args.filter(
     (arg, index) =>
-      !/^-|=|^(run|dlx|exec|tool)$/.test(arg) && !/^(-e|--env|--with|--python)$/.test(args[index - 1] ?? ''),
+      !/^-|=|^(run|dlx|exec|tool)$/.test(arg) &&
+      !/^(-e|--env|--with|--python|--from)$/.test(args[index - 1] ?? ''),
   );
   const main =
     (/docker|podman/.test(command)

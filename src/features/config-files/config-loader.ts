@@ -6,6 +6,7 @@ import { EventBus } from '../../engine/state/event-bus.js';
 import { PropertyStore } from '../../engine/state/property-store.js';
 import { type Change, Registry } from '../../engine/state/registry.js';
 import { UNSYNCED } from '../../engine/state/service-store.js';
+import { tidyValue } from '../../engine/upstream/needs/needs.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { Peers } from '../../platform/cluster/peers.js';
@@ -13,7 +14,6 @@ import { Batcher } from '../../platform/database/batcher.js';
 import { Database, type Transaction } from '../../platform/database/database.js';
 import type { AddressSource } from '../../platform/database/generated/enums.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { tidy } from '../../platform/http/addresses.js';
 import { log } from '../../platform/logging/log.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { packagePath } from '../../platform/settings/product.js';
@@ -114,7 +114,7 @@ export class ConfigLoader implements OnModuleDestroy {
 
   /** Null takes a value away. */
   async giveVariables(values: Record<string, string | null>): Promise<void> {
-    await this.variables.change(mapValues(values, (value) => value && tidy(value)));
+    await this.variables.change(mapValues(values, (value) => value && tidyValue(value)));
     await this.serially(() => this.reload());
     await this.peers.publish('variables', Object.keys(values));
   }

@@ -40,6 +40,9 @@ const TRANSPORTS: Record<string, string> = {
   openapi: 'web',
 };
 
+/** No entry that is meant seriously waits for more variables. */
+const MAX_UNSET = 100;
+
 const fieldsSchema = definitionSchema.partial();
 
 const MODELSCOPE = /^https:\/\/([\w-]+\.)*modelscope\.(net|cn)\//;
@@ -85,6 +88,9 @@ export function readEntry(
   const isEnabled = !isSwitchedOff(entry) && !mayMissChoices;
   const reader = new EntryReader(entry, variables);
   const fields = fieldsIn(reader, { ...fromFile, ...defaults }, [fromFile.toolsOff, defaults.toolsOff]);
+
+  if (reader.unset.size > MAX_UNSET)
+    throw new Problem('variable_missing', { name: [...reader.unset].join(', ') });
 
   const inputs = (fromFile.inputs ?? {}) as Record<string, Input>;
   const [problem, read] = attempt<Reading, Problem>(() =>

@@ -14,10 +14,10 @@ import { serviceForDocument } from './openapi-service.js';
 export type Paste = Pick<Config, 'services' | 'addresses' | 'problems' | 'warnings' | 'ignoredSections'>;
 
 const MAX_BLOCKS = 200;
-const FENCE = /^[ \t>]*(?:```|~~~).*$/m;
+const FENCE = /^[ \t]*(?:\d+\. |[-*] )?(?:```|~~~).*$/m;
 /** A string comes first, so that what is inside it is left alone. */
 const LEFT_OUT =
-  /"[^"\n]{0,100}"\s*:\s*\{\s*(?:\.{3}|…)\s*\},?|("(?:[^"\\\n]|\\.)*"?)|(?:\/\/|#).*|(?:\.{3}|…)[^\n"{}[\],]*,?/g;
+  /"[^"\n]{0,100}"\s*:\s*\{\s*(?:\.{3}|…)\s*\},?|("(?:[^"\\\n]|\\.)*"?)|(?:\/\/|#).*|\/\*[^]*?(?:\*\/|$)|(?:\.{3}|…)[^\n"{}[\],]*,?/g;
 
 /**
  * Of a README's blocks, only those of the surest kind count, since the others are mostly examples of calls and steps of
@@ -37,6 +37,7 @@ export function readPaste(given: string): Paste {
   const text = given
     .replace(/\r\n?/g, '\n')
     .replace(/\p{Cf}/gu, '')
+    .replace(/^> ?/gm, '')
     .replaceAll('\u00a0', ' ');
   const pieces = text.split(FENCE);
   const fenced = pieces.filter((_, index) => index % 2);
@@ -49,14 +50,15 @@ export function readPaste(given: string): Paste {
   // In a README, curl mostly installs something, so it counts only where it is all that was pasted.
   if (blocks.every((block) => block.replace(/^\s*(#.*\s*)*/, '').search(CURL) === 0))
     return merge(blocks.flatMap(entriesInCurl).slice(0, MAX_BLOCKS).map(configOf));
-  const attempts = blocks.map((block) => (read(block)[1] ? read(block) : read(withoutGaps(block))));
+  const jsons = fenced.length ? blocks : objectsIn(text);
+  const attempts = jsons.map((block) => (read(block)[1] ? read(block) : read(withoutGaps(block))));
   const configs = attempts.flatMap(([, config]) =>
     config && config.entries.length + config.addresses.length ? config : [],
   );
-  const lines = blocks.flatMap(entriesInLines).slice(0, MAX_BLOCKS);
+  const lines = entriesInLines(blocks.join('\n')).slice(0, MAX_BLOCKS);
   // A config that is broken is named, and not passed over for a line beside it.
   const broken = attempts.find(
-    ([problem], index) => problem && /"(mcpServers|servers|command)"/.test(blocks[index] ?? ''),
+    ([problem], index) => problem && /"(mcpServers|servers|command)"/.test(jsons[index] ?? ''),
   )?.[0];
   const best = [
     configs.filter(({ entries, addresses }) => addresses.length || entries.some(({ at }) => at.length > 1)),
@@ -71,6 +73,12 @@ export function readPaste(given: string): Paste {
 function found(config: Config | null, error: Problem | null): Paste {
   if (config && config.addresses.length + config.problems.length + config.warnings.length > 0) return config;
   throw (config ? null : error) ?? new Problem('config_without_services', {}, 'text');
+}
+
+/** Of a page that was copied without its fences, each object that starts and ends at the margin. */
+function objectsIn(text: string): string[] {
+  const objects = text.split(/(?=^\{ *$)/m).flatMap((part) => /^\{ *\n[^]*?\n\}/.exec(part)?.[0] ?? []);
+  return objects.length && /^[^\s{}"/#.…]/m.test(text) ? objects.slice(0, MAX_BLOCKS) : [text];
 }
 
 /** The JSON within prose, without its comments and its `...` for "whatever else you have". */

@@ -1,5 +1,6 @@
 // An entry of the MCP Registry, as a template. Anyone can publish one, so nothing in it is trusted.
 import { z } from 'zod';
+import { isCredential } from '../../platform/secrets/masking.js';
 import type { TemplateDto } from './discover.dto.js';
 import { referenceTo, type SnippetEntry, type SnippetInput, snippetOf } from './snippet.js';
 
@@ -69,7 +70,7 @@ const RUNNERS: Record<string, { hosts: RegExp; before: string[]; after?: string[
 };
 
 /** Its own `{name}`, and every spelling by which a config would read the gateway's environment. */
-const REFERENCE = /\$\{([^{}]*)\}|\{((?:env:)?[\w.:-]+)\}|(?<=^|^Bearer )[$%]([A-Z_]\w*)%?/g;
+const REFERENCE = /\$\{([^{}]*)\}|\{(env:[^{}]*|[\w.:-]+)\}|(?<=^|^Bearer )[$%]([A-Z_]\w*)%?/g;
 
 /** One template for each way to reach it. None if it cannot be read or run. */
 export function templatesOf(entry: unknown): TemplateDto[] {
@@ -139,7 +140,7 @@ class Asker {
 const recordOf = (inputs: RegistryInput[], ask: Asker, offersKeys: boolean): Record<string, string> =>
   Object.fromEntries(
     inputs.flatMap((input) => {
-      const value = ask.valueOf(input) ?? (offersKeys && input.isSecret ? '' : undefined);
+      const value = ask.valueOf(input) ?? (offersKeys && isCredential(input.name ?? '', '') ? '' : undefined);
       return input.name && value !== undefined ? [[input.name, value]] : [];
     }),
   );

@@ -76,6 +76,9 @@ export class ConfigImportService {
         return { ...item, outcome: 'unchanged', id: stored.id };
       const loses = lossesOf(stored, service);
       if (!overwrite) return { ...item, outcome: 'conflict', loses };
+      // A service that works is not replaced by one that cannot be contacted.
+      const [unset] = definition.unsetVariables ?? [];
+      if (unset && service.isEnabled) throw new Problem('variable_missing', { name: unset });
       if (!preview) await this.writer.update(principal, stored, { ...service, definition });
       return { ...item, outcome: 'overwrite', id: stored.id, loses };
     } catch (error) {

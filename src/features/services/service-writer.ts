@@ -1,16 +1,21 @@
 import { Injectable } from '@nestjs/common';
 import { omitBy, pickBy } from 'es-toolkit/object';
 import type { Definition, ServiceFields } from '../../engine/state/records.js';
+import { maskDefinition } from '../../engine/upstream/definition.js';
 import { driverOf } from '../../engine/upstream/drivers/index.js';
-import { fillNeeds, type Values } from '../../engine/upstream/needs/needs.js';
+import { fillNeeds, placeholderOf, type Values } from '../../engine/upstream/needs/needs.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
+import { redactDeep } from '../../platform/secrets/redaction.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { ConfigEditor } from '../config-files/config-editor.js';
 import { ConfigLoader } from '../config-files/config-loader.js';
 import type { DeclaredService } from '../config-files/entry.js';
 import { ServicesRepository, type StoredService } from './services.repository.js';
+
+/** A shorter value would be found by chance. */
+const MIN_GIVEN_LENGTH = 6;
 
 /** Saves a service where it is kept: in the database, or in the user's config file. */
 @Injectable()
@@ -39,6 +44,25 @@ export class ServiceWriter {
     return (await this.repository.named(principal, name)).find(({ missingSince }) => !missingSince);
   }
 
+  /** With its secrets masked. A variable that was given in the dashboard shows as its reference, wherever it stands. */
+  shown({ source, definition }: StoredService): Definition {
+    const given =
+      source === 'file'
+        ? Object.entries(this.files.given).filter(([, value]) => value.length >= MIN_GIVEN_LENGTH)
+        : [];
+    // A URL must stay one.
+    const hide = (text: string): string =>
+      given.reduce(
+        (rest, [name, value]) =>
+          rest.replace(
+            /^(https?:\/\/[^/]*)?(.*)$/s,
+            (_, origin = '', tail: string) => origin + tail.replaceAll(value, () => `\${${name}}`),
+          ),
+        text,
+      );
+    return redactDeep(maskDefinition(definition), hide);
+  }
+
   isEditable(service: StoredService): boolean {
     return !this.whyReadOnly(service);
   }
@@ -64,7 +88,9 @@ export class ServiceWriter {
     fillNeeds(stored.definition, values);
     const isOfFile = (_: unknown, id: string): boolean =>
       stored.source === 'file' && Boolean(stored.definition.unsetVariables?.includes(id));
-    const definition = fillNeeds(stored.definition, omitBy(values, isOfFile) as Values);
+    const others = omitBy(values, isOfFile) as Values;
+    if (stored.source === 'file') this.assertWrittenInFile(stored, Object.keys(others));
+    const definition = fillNeeds(stored.definition, others);
     if (definition !== stored.definition) await this.update(principal, stored, { ...stored, definition });
     const variables = pickBy(values, (value, id) => Boolean(value) && isOfFile(value, id)) as Values;
     if (Object.keys(variables).length) await this.files.giveVariables(variables);
@@ -96,6 +122,15 @@ export class ServiceWriter {
     if (!stored.missingSince) this.assertEditable(stored);
     if (!stored.missingSince && stored.source === 'file') await this.editor.remove(stored.name);
     await this.repository.delete(stored.id);
+  }
+
+  /** A placeholder that comes from a variable is not replaced in the file, which would put the key in place of the reference. */
+  private assertWrittenInFile({ name, definition }: StoredService, needIds: string[]): void {
+    const written = JSON.stringify(
+      this.files.state.config?.entries.find((entry) => entry.name === name) ?? null,
+    );
+    if (needIds.some((id) => !written.includes(JSON.stringify(placeholderOf(definition, id)).slice(1, -1))))
+      throw new Problem('placeholder_in_variable');
   }
 
   private assertEditable(service: StoredService): void {

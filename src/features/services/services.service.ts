@@ -2,12 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { JsonObject } from '../../contracts/json.js';
 import type { ConnectionConfig, Definition } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
-import {
-  type DefinitionInput,
-  maskDefinition,
-  reviseDefinition,
-  unusedFields,
-} from '../../engine/upstream/definition.js';
+import { type DefinitionInput, reviseDefinition, unusedFields } from '../../engine/upstream/definition.js';
 import { needsOf } from '../../engine/upstream/needs/needs.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { type Changes, isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
@@ -147,7 +142,7 @@ export class ServicesService {
       name,
       description,
       source,
-      ...maskDefinition(service.definition),
+      ...this.writer.shown(service),
       needs: needsOf(service.definition),
       isEnabled,
       isEditable: this.writer.isEditable(service),

@@ -35,9 +35,9 @@ export interface Table {
   upgrades?: Record<string, (rows: JsonObject[], before: Rows) => JsonObject[]>;
 }
 
-/** Parents first. Null is for a table that holds no configuration. A new model does not compile until it stands here. */
 const isSealedProperty = (key: unknown): boolean => key === 'preferences' || key === 'variables';
 
+/** Parents first. Null is for a table that holds no configuration. A new model does not compile until it stands here. */
 const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
   Node: {
     name: 'nodes',

@@ -24,6 +24,17 @@ test.each([
   'ghp_xxxxxxxx',
   'API_KEY_HERE',
   'REPLACE_ME',
+  '[YOUR_API_KEY]',
+  '{{YOUR_API_KEY}}',
+  '{MAPS_API_KEY}',
+  '$OTHER_KEY',
+  'INSERT_API_KEY',
+  'Enter your API key',
+  'changeme',
+  'your-email@example.com',
+  '<your_email@example.com>',
+  'C:\\Users\\YourName\\My Documents',
+  'sk-...',
 ])('%s is a placeholder, and a value takes its place whole', (text) => {
   expect(filledWith(withVariable(text), 'real').env).toEqual({ SETTING: 'real' });
 });
@@ -38,6 +49,10 @@ test.each([
   'a < b',
   'https://example.com/xxxl-shirts',
   '../notes',
+  'correct-your-horse-battery',
+  'kP9<mQz!Lw>7r',
+  '我是你的助手',
+  'Loading ...',
 ])('%s is none', (text) => {
   expect(needsOf(withVariable(text))).toEqual([]);
 });
@@ -46,6 +61,10 @@ test('a value fills only its own part, also when it is pasted with what stands b
   const input = { url: 'https://example.com/mcp', headers: { Authorization: 'Bearer YOUR_TOKEN' } };
   for (const value of ['abc', 'Bearer abc', ' abc\n'])
     expect(filledWith(input, value).headers).toEqual({ Authorization: 'Bearer abc' });
+});
+
+test('a quote at one end of a password stays', () => {
+  expect(filledWith(withVariable('<password>'), `pa55word'`).env.SETTING).toBe(`pa55word'`);
 });
 
 test('a value in a query adds no parameter', () => {

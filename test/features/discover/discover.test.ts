@@ -70,6 +70,7 @@ test.each([
   '${HOUSE_KEY}',
   '${env:HOUSE_KEY}',
   '{env:HOUSE_KEY}',
+  '{env:HOUSE_KEY:- }',
   '$HOUSE_KEY',
   '%HOUSE_KEY%',
   '${HOUSE_KEY:-x}',

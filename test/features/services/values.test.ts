@@ -84,3 +84,34 @@ test('Test reads the .env that Save reads', async () => {
   await gateway.addService(service);
   expect(new Set(scripted.received.map(({ headers }) => headers['x-key']))).toEqual(new Set(['in quotes']));
 });
+
+test('a given variable is not shown among the arguments or in the path, and an edit keeps its reference', async () => {
+  const scripted = await ScriptedService.start();
+  writeFileSync(file, JSON.stringify({ mcpServers: { inpath: { url: `${scripted.url}/\${PATH_KEY}` } } }));
+  await gateway.api('PATCH', '/config-file/variables', { values: { PATH_KEY: 'opensesame' } });
+  const { id, url } = await named('inpath');
+  expect(url).toBe(`${scripted.url}/\${PATH_KEY}`);
+  await gateway.api('PATCH', `/mcp-services/${id}`, { url: `${url}/more` });
+  expect(readFileSync(file, 'utf8')).toContain('/${PATH_KEY}/more');
+});
+
+test('a placeholder that comes from the .env is not replaced in the config file', async () => {
+  const text = JSON.stringify({
+    mcpServers: { copied: { url: 'http://127.0.0.1:9', headers: { 'X-Key': '${COPIED_KEY}' } } },
+  });
+  writeFileSync(join(dirname(file), '.env'), 'COPIED_KEY=your_api_key_here');
+  writeFileSync(file, text);
+  const service = await named('copied');
+  expect((await give(service, { [service.needs[0].id]: 'real-key' })).body.code).toBe(
+    'placeholder_in_variable',
+  );
+  expect(readFileSync(file, 'utf8')).toBe(text);
+});
+
+test('an import does not replace a working service with one that waits for a variable', async () => {
+  const { url } = await ScriptedService.start();
+  await gateway.addService({ name: 'working', url });
+  const text = JSON.stringify({ working: { url, headers: { 'X-Key': '${NOT_SET_KEY}' } } });
+  const { items } = await gateway.api('POST', '/mcp-services/import?overwrite=true', { text });
+  expect([items[0].error.code, (await named('working')).needs]).toEqual(['variable_missing', []]);
+});

@@ -19,24 +19,29 @@ export interface Blank {
 
 const WORD_START = String.raw`(?<![\w\p{sc=Han}-])`;
 const PLACEHOLDERS = [
-  // <your key>, but neither a shell's redirection nor a mail address.
-  /<(?![\s/!])[^<>@"\n]{1,80}(?<!\s)>/u,
-  /\$\{[\w.:-]{1,80}\}/u,
+  // <your key>, but neither a shell's redirection, nor a mail address, nor the middle of a password.
+  /(?<![a-z\d])<(?![\s/!])(?:[^<>@"\n]{1,80}|your[\w.@-]{1,60})(?<!\s)>/u,
+  /\$\{[\w.:-]{1,80}\}|^\$[a-z_]{1,60}(?:key|token|secret)$/u,
+  /(?:\{\{?|\[)(?:your[\w -]{1,60}|[\w-]{0,40}(?:key|token|secret))(?:\}\}?|\])/u,
   // A path is filled in whole.
-  /(?<![^\s=:,])(?:[a-z]:)?(?:[\\/]?[\w-]{1,20}[\\/]){0,2}[\\/]?(?:path[\\/]to|(?:users|home)[\\/](?:username|your\w{0,20}))(?![\w-])[^\s:,]*/u,
-  /^your [\w ]{1,60}$/u,
+  /(?<![^\s=:,])(?:[a-z]:)?(?:[\\/]?[\w-]{1,20}[\\/]){0,2}[\\/]?(?:path[\\/]to|(?:users|home)[\\/](?:username|your\w{0,20}))(?![\w-])[^:,]*?(?= -|[:,]|$)/u,
+  /(?<=^|Bearer )(?:(?:(?:enter|insert|paste) )?your [\w ]{1,60}|(?:insert[-_])?api[-_]key|change[-_]?me)$/u,
+  /your[\w.-]{0,30}@[\w.-]{1,60}/u,
   // With any prefix, as in sk-YOUR_KEY, since a real key comes with its own.
-  new RegExp(`${WORD_START}(?:\\w{1,20}[-_]){0,3}your(?:[-_]|api|key|token|secret|access)[\\w-]{0,60}`, 'u'),
+  new RegExp(
+    `${WORD_START}(?:(?:\\w{1,6}|replace)[-_]){0,3}your(?:[-_]|api|key|token|secret|access)[\\w-]{0,60}`,
+    'u',
+  ),
   new RegExp(
     `${WORD_START}(?:[\\w-]{0,60}(?:key|token|secret)[-_](?:goes[-_])?here|replace[-_](?:me|with[\\w-]{1,60}))(?![\\w-])`,
     'u',
   ),
   new RegExp(
-    `${WORD_START}(?:[a-z]{1,8}[-_]){0,3}(?:x{3,64}(?:[-_]x{1,64}){0,8}|\\*{3,64}|\\.{3})(?![\\w./*-])`,
+    `${WORD_START}(?:[a-z]{1,8}[-_]){0,3}(?:x{3,64}(?:[-_]x{1,64}){0,8}|\\*{3,64}|(?<![a-z] )\\.{3}|(?<=Bearer )\\.{3})(?![\\w./*-])`,
     'u',
   ),
   new RegExp(
-    `${WORD_START}[\\w\\p{sc=Han}-]{0,20}(?:[你您][\\w\\p{sc=Han} ]{0,20}的|请?填[写入]|请输入|替换[为成])[\\w\\p{sc=Han} -]{0,40}`,
+    `${WORD_START}(?:(?:[\\w-]{0,20}|[在将从把][\\w\\p{sc=Han}]{0,20})[你您][\\w\\p{sc=Han} ]{0,20}的|[\\w\\p{sc=Han}-]{0,20}(?:请?填[写入]|请输入|替换[为成]))[\\w\\p{sc=Han} -]{0,40}`,
     'u',
   ),
 ];
@@ -63,8 +68,8 @@ export function blanksIn(config: JsonObject, unsetVariables: string[] = []): Bla
     )
       return [];
     if (!value)
-      return path.length === 2 && isCredential(path[1] ?? '', '')
-        ? [{ path, start: 0, text: '', lead: '' }]
+      return path.length === 2 && isCredential(before.startsWith('-') ? before.trim() : (path[1] ?? ''), '')
+        ? [{ path, start: 0, text: '', lead: before }]
         : [];
     return [...value.matchAll(pattern)].flatMap(({ 0: text, index: start }) => {
       const variable = unsetVariables[references.indexOf(text)];

@@ -2,7 +2,6 @@
 import { uniqBy } from 'es-toolkit/array';
 import { z } from 'zod';
 import { Problem, validate } from '../../../platform/errors/problem.js';
-import { tidy } from '../../../platform/http/addresses.js';
 import { credentialsInArgs } from '../../../platform/secrets/masking.js';
 import { connectionOf, type Definition, inputSchema } from '../../state/records.js';
 import { type DefinitionInput, definitionSchema, reviseDefinition, UNSET_URL } from '../definition.js';
@@ -23,7 +22,8 @@ export type Need = z.infer<typeof needSchema>;
 export const valuesSchema = z.record(z.string(), z.string().max(65_536)).describe('By the id of each need.');
 export type Values = z.infer<typeof valuesSchema>;
 
-const SECRET_WORDS = /key|token|secret|passw|pwd|auth|cookie|credential|\b[as]k\b|密钥|秘钥|令牌|密码/i;
+const SECRET_WORDS =
+  /key|token|secret|passw|_pwd|bearer|auth|cookie|credential|\b[as]k\b|密钥|秘钥|令牌|密码/i;
 
 const blanksOf = (definition: Definition): Blank[] =>
   blanksIn({ ...connectionOf(definition) }, definition.unsetVariables);
@@ -37,11 +37,12 @@ export function labelOf({ path, lead, text }: Blank): string {
   const [field = '', key] = path;
   const named = /([\w-]{1,64})(?:=|: ?(?:Bearer )?)$|^(--[\w-]{1,64}) $/.exec(lead);
   if (field !== 'args' && key) return key;
-  return named?.[1] ?? named?.[2] ?? exampleOf(text)?.replace(/^(<|\$\{)|[>}]$/g, '') ?? field;
+  return named?.[1] ?? named?.[2] ?? exampleOf(text)?.replace(/^[<${[]+|[>}\]]+$/g, '') ?? field;
 }
 
-/** One with digits may be a password that only looks like a placeholder. */
-export const exampleOf = (text: string): string | undefined => (text && !/\d/.test(text) ? text : undefined);
+/** One with digits or signs may be a password that only looks like a placeholder. */
+export const exampleOf = (text: string): string | undefined =>
+  text && !/[\d!#%^&+=?~]/.test(text) ? text : undefined;
 
 function needOf(blank: Blank, { inputs = {} }: Definition): Need {
   const { variable, text, path } = blank;
@@ -53,7 +54,8 @@ function needOf(blank: Blank, { inputs = {} }: Definition): Need {
     label,
     isSecret:
       input?.isSecret ??
-      (path[0] === 'headers' || SECRET_WORDS.test([label, text, labelOf(blank)].join(' '))),
+      (path[0] === 'headers' ||
+        SECRET_WORDS.test([label, text, labelOf(blank), /Bearer $/.exec(blank.lead)].join(' '))),
     isVariable: variable !== undefined,
     isOptional: !text,
     example: variable ? undefined : exampleOf(text),
@@ -70,6 +72,17 @@ export const allNeedsOf = (definition: Definition): Need[] =>
 export const needsOf = (definition: Definition): Need[] =>
   allNeedsOf(definition).filter(({ isOptional }) => !isOptional);
 
+/** Without the spaces, the invisible characters and the pair of quotes that copying brings along. */
+export const tidyValue = (value: string): string =>
+  value
+    .replace(/\p{Cf}/gu, '')
+    .trim()
+    .replace(/^(?:"(.*)"|'(.*)'|“(.*)”)$/s, '$1$2$3');
+
+/** The text that stands in the place of a need. */
+export const placeholderOf = (definition: Definition, id: string): string =>
+  blanksOf(definition).find((blank) => idOf(blank) === id)?.text ?? '';
+
 /**
  * Puts each value in its own place. An empty one changes nothing.
  * @throws Problem
@@ -81,7 +94,7 @@ export function fillNeeds(definition: Definition, values: Values): Definition {
 
   const secrets: Record<string, string> = {};
   const replacements = blanks.flatMap((blank): [Blank, string][] => {
-    const value = tidy(Object.hasOwn(values, idOf(blank)) ? (values[idOf(blank)] ?? '') : '');
+    const value = tidyValue(Object.hasOwn(values, idOf(blank)) ? (values[idOf(blank)] ?? '') : '');
     if (!value) return [];
     if (!needOf(blank, definition).isSecret || !wouldShow(blank, value))
       return [[blank, encodedFor(blank, value)]];

@@ -1,0 +1,59 @@
+import { isSearch, isUrl } from '../../../src/contracts/pasted.js';
+import { describeTarget } from '../../../src/engine/upstream/definition.js';
+import { allNeedsOf } from '../../../src/engine/upstream/needs/needs.js';
+import { readPaste } from '../../../src/features/config-files/paste.js';
+
+const fenced = (...blocks) => blocks.map((block) => `Then:\n\`\`\`\n${block}\n\`\`\``).join('\n');
+const config = (name) =>
+  JSON.stringify({ mcpServers: { [name]: { command: 'npx', args: [name] } } }, null, 2);
+const read = (text) =>
+  readPaste(text).services.map(({ definition }) => [
+    describeTarget(definition),
+    ...allNeedsOf(definition).map(({ label }) => label),
+  ]);
+
+test.each([
+  [
+    fenced('npx -y foo-mcp', 'rm -rf ~/.cache/foo-mcp', 'npx rimraf dist', 'git clone --depth 1 x'),
+    [['npx -y foo-mcp']],
+  ],
+  [fenced('export FOO_KEY=your_key', 'npx -y foo-mcp'), [['npx -y foo-mcp', 'FOO_KEY']]],
+  ['$env:FOO_KEY="your-key"; npx -y foo-mcp', [['npx -y foo-mcp', 'FOO_KEY']]],
+  ['Run `npx -y foo-mcp` to start.', [['npx -y foo-mcp']]],
+  [
+    'docker run -i -e FORGE_TOKEN example/forge',
+    [['docker run -i -e FORGE_TOKEN example/forge', 'FORGE_TOKEN']],
+  ],
+  [`npx foo --api-key ""`, [['npx foo --api-key ', '--api-key']]],
+  [`npx foo --password 'pa$SWORD1'`, [['npx foo --password ***']]],
+  [`claude mcp add-json foo '{\n "command": "npx",\n "args": ["foo"]\n}'`, [['npx foo']]],
+  [`code --add-mcp '{"name":"foo","command":"npx","args":["foo"]}'`, [['npx foo']]],
+  [`Claude\n${config('a')}\nCursor\n${config('b')}\nCall it with {city}.`, [['npx a'], ['npx b']]],
+  [fenced(config('a')).replace(/^/gm, '> '), [['npx a']]],
+  [config('a').replace('"a": {', '/* ... others */\n...\n"a": {'), [['npx a']]],
+  ['Server URL: https://maps.example/mcp', [['https://maps.example/mcp']]],
+  ['192.168.1.5:8123/mcp', [['http://192.168.1.5:8123/mcp']]],
+  ['https://maps.example/mcp?key=您在官网上申请的 key', [['https://maps.example/mcp?key=***', 'key']]],
+  ['https://maps.example/{MAPS_API_KEY}/mcp', [['https://maps.example/{MAPS_API_KEY}/mcp', 'MAPS_API_KEY']]],
+])('%j is read', (text, services) => {
+  expect(read(text)).toEqual(services);
+});
+
+test.each([
+  ['weather', true],
+  ['node red', true],
+  ['claude mcp add time -- uvx mcp-server-time', false],
+  ['550e8400-e29b-41d4-a716-446655440000', false],
+  ['uvx weather', false],
+])('that "%s" is a search is %s', (text, expected) => {
+  expect(isSearch(text)).toBe(expected);
+});
+
+test('texts that are made to be slow get an answer', () => {
+  expect(isUrl(`http://${'<a>'.repeat(200)} x`)).toBe(false);
+  const many = (lineOf) => Array.from({ length: 10_000 }, (_, n) => lineOf(n));
+  expect(() => readPaste(many((n) => `export A${n}=1`).join('\n'))).toThrow('No service');
+  expect(
+    readPaste(JSON.stringify({ a: { command: 'x', args: many((n) => `\${V${n}}`) } })).problems,
+  ).toHaveLength(1);
+});
