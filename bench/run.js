@@ -8,6 +8,7 @@ import { compare, restedMemory, round, show } from './report.js';
 import { floor, gateway, load, median, onPostgres, until, withRig } from './rig.js';
 import { search } from './search.js';
 import { stalls } from './stalls.js';
+import { web } from './web.js';
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -191,6 +192,7 @@ const parts = {
   start,
   calls,
   streams,
+  web,
   log,
   stalls,
   search: () => search(flags['tool-search']),

@@ -1,0 +1,74 @@
+// Web services: loading an OpenAPI document of a growing size, and a call beside a call of an MCP server.
+import { createServer } from 'node:http';
+import { parseDocument } from '../dist/engine/upstream/drivers/web/openapi/document.js';
+import { readOperations } from '../dist/engine/upstream/drivers/web/openapi/operations.js';
+import { compare } from './report.js';
+import { gateway, listen, load, median, until, withRig } from './rig.js';
+
+const CALLERS = 32;
+
+/** Each operation has a schema of its own, which refers to the next. */
+function documentOf(count) {
+  const [paths, schemas] = [{}, {}];
+  const schemaAt = (n) => ({ $ref: `#/components/schemas/Thing${n % count}` });
+  for (let n = 0; n < count; n++) {
+    schemas[`Thing${n}`] = {
+      properties: { name: { type: 'string', description: 'Its name' }, next: schemaAt(n + 1) },
+    };
+    const parameters = [{ name: 'id', in: 'path', schema: { type: 'integer' } }];
+    paths[`/things${n}/{id}`] = {
+      put: { parameters, requestBody: { content: { 'application/json': { schema: schemaAt(n) } } } },
+    };
+  }
+  return JSON.stringify({ openapi: '3.1.0', paths, components: { schemas } });
+}
+
+function loadingMs(count) {
+  const text = documentOf(count);
+  const times = Array.from({ length: 7 }, () => {
+    const startedAt = performance.now();
+    const { tools } = readOperations(parseDocument(text), []);
+    if (tools.length !== count) throw new Error(`Only ${tools.length} operations were read`);
+    return performance.now() - startedAt;
+  });
+  return median(times);
+}
+
+export async function web() {
+  console.log('An OpenAPI document');
+  compare('loading 2,000 operations, ms', loadingMs(2000), loadingMs(200), '200');
+
+  const server = createServer((request, response) => {
+    let body = '';
+    request.on('data', (chunk) => (body += chunk)).on('end', () => response.end(JSON.parse(body).text));
+  });
+  const url = `http://127.0.0.1:${await listen(server)}`;
+  await withRig(gateway, { nodes: CALLERS * 2 }, async ({ agents, service, api, cpuMs }) => {
+    const requests = service.tools.map(({ name, description, inputSchema }) => ({
+      name: `web_${name}`,
+      description,
+      method: 'POST',
+      path: `/${name}`,
+      body: { text: '{{arg.text}}' },
+      parameters: inputSchema,
+    }));
+    const ids = (await api(`/mcp-servers?limit=${CALLERS}`)).items.map(({ id }) => id);
+    const bulk = (action, { id }) => api('/mcp-servers/bulk', 'POST', { action, ids, serviceId: id });
+    await bulk('unbind', (await api('/mcp-services?q=instant')).items[0]);
+    await bulk('bind', await api('/mcp-services', 'POST', { name: 'web', url, requests }));
+    const having = (name) => agents.filter(({ tools }) => tools?.some((tool) => tool.name === name));
+    await until(() => having('web_echo0').length === CALLERS && having('echo0').length === CALLERS);
+
+    const cpu = { web_echo0: [], echo0: [] };
+    for (let turn = 0; turn < 4; turn++) {
+      for (const [name, samples] of Object.entries(cpu)) {
+        const before = cpuMs();
+        const { length } = await load(having(name), 5);
+        if (turn) samples.push(((cpuMs() - before) * 1000) / length);
+      }
+    }
+    console.log('A web service');
+    compare('CPU per call, µs', median(cpu.web_echo0), median(cpu.echo0), 'an MCP call');
+  });
+  server.close();
+}
