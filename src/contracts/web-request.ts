@@ -35,3 +35,12 @@ export function parseBody(text: string): unknown {
   const value = parseJson(text);
   return value && typeof value === 'object' && !/[:,[]\s*-?\d{16,}\s*[,}\]]/.test(text) ? value : text;
 }
+
+/** A readable name for a tool, such as `get_v1_items_by_id`. */
+export const toolNameFor = (method: string, path: string): string =>
+  `${method} ${path.replaceAll('{', ' by ')}`
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .replace(/[^\p{L}\d]+/gu, ' ')
+    .trim()
+    .replaceAll(' ', '_')
+    .toLowerCase();

@@ -96,7 +96,10 @@ export async function expectPresentable(page, name) {
         Promise.allSettled(
           document
             .getAnimations()
-            .filter((each) => each.effect.getTiming().iterations === 1)
+            // One inside closed details never ends.
+            .filter(
+              ({ effect }: any) => effect.getTiming().iterations === 1 && effect.target.checkVisibility(),
+            )
             .map((each) => each.finished),
         ),
       );

@@ -9,14 +9,14 @@ export const json = (response, value, status = 200) =>
 /** A plain HTTP API. It answers with `routes[path]`, or else with `{"ok":true}`, and keeps the requests that it got. */
 export async function startWebApi(routes: any = {}) {
   const received = [];
-  const server = createServer(async (request, response) => {
+  async function handle(request, response) {
     const { method, url, headers } = request;
     const seen = { method, url, headers, body: await readText(request) };
     received.push(seen);
     const route = routes[url.split('?')[0]] ?? { ok: true };
     return typeof route === 'function' ? route(response, seen) : json(response, route);
-  });
-  const { port, close } = await serve(server);
+  }
+  const { port, close } = await serve(createServer((request, response) => void handle(request, response)));
   return { url: `http://127.0.0.1:${port}`, routes, received, close };
 }
 

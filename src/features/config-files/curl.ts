@@ -2,12 +2,11 @@
 import { parseArgs } from 'node:util';
 import { partition } from 'es-toolkit/array';
 import { mapValues } from 'es-toolkit/object';
-import { snakeCase } from 'es-toolkit/string';
 import { attempt } from 'es-toolkit/util';
 import { split } from 'shlex';
 import { isRecord, type JsonObject } from '../../contracts/json.js';
 import { placeholderFor } from '../../contracts/placeholders.js';
-import { parseBody, parseQuery, type WebRequest } from '../../contracts/web-request.js';
+import { parseBody, parseQuery, toolNameFor, type WebRequest } from '../../contracts/web-request.js';
 import { OWN_HEADERS } from '../../engine/upstream/drivers/web/encoding.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { credentialsInValues, isCredential, maskUrl } from '../../platform/secrets/masking.js';
@@ -135,7 +134,7 @@ function entryOf(command: string): { name: string; entry: JsonObject } {
   const method =
     all('request').at(-1)?.toUpperCase() ?? (values.head ? 'HEAD' : sent.body === undefined ? 'GET' : 'POST');
   const request = {
-    name: snakeCase(`${method} ${subject}`),
+    name: toolNameFor(method, subject),
     description: '',
     method,
     path: path

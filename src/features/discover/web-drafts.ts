@@ -1,6 +1,5 @@
 // The drafts of web services.
-import { snakeCase } from 'es-toolkit/string';
-import { parseQuery } from '../../contracts/web-request.js';
+import { parseQuery, toolNameFor } from '../../contracts/web-request.js';
 import type { Definition } from '../../engine/state/records.js';
 import { maskDefinition, reviseDefinition, UNSET_URL } from '../../engine/upstream/definition.js';
 import { parseDocument } from '../../engine/upstream/drivers/web/openapi/document.js';
@@ -43,7 +42,7 @@ export async function asWebService(
   }
   const { base, path, query, subject } = partsOfUrl(target.url);
   const requests = [
-    { name: snakeCase(`get ${subject}`), description: '', method: 'GET', path, query: parseQuery(query) },
+    { name: toolNameFor('get', subject), description: '', method: 'GET', path, query: parseQuery(query) },
   ];
   return { ...service, definition: reviseDefinition({ ...target, transport: 'web', url: base, requests }) };
 }

@@ -1,10 +1,10 @@
 // Each operation of an OpenAPI document, as a tool and the way to send it.
 import type { Tool } from '@modelcontextprotocol/client';
 import { uniqBy } from 'es-toolkit/array';
-import { snakeCase } from 'es-toolkit/string';
 import { attempt } from 'es-toolkit/util';
 import { isRecord, type JsonObject } from '../../../../../contracts/json.js';
 import { flattenSchema, type Schema } from '../../../../../contracts/schema.js';
+import { toolNameFor } from '../../../../../contracts/web-request.js';
 import { type Fault, messageOf, Problem } from '../../../../../platform/errors/problem.js';
 import { inMib, limits } from '../../../../../platform/settings/limits.js';
 import { clip } from '../../../../../platform/text.js';
@@ -105,7 +105,7 @@ function readOperation(
   const said = [...new Set([own.summary, own.description].map(wordsIn))].filter(Boolean).join('\n');
   return {
     tool: {
-      name: wordsIn(own.operationId).slice(0, 200) || snakeCase(`${method} ${path.replace(/\{/g, ' by ')}`),
+      name: wordsIn(own.operationId).slice(0, 200) || toolNameFor(method, path),
       description: clip(said, DESCRIPTION_CHARACTERS) || `${method.toUpperCase()} ${path}`,
       inputSchema,
       annotations: {
