@@ -10,11 +10,13 @@ import { BackupModule } from '../features/backup/backup.module.js';
 import { BindingsModule } from '../features/bindings/bindings.module.js';
 import { ChatModule } from '../features/chat/chat.module.js';
 import { ConfigFilesModule } from '../features/config-files/config-files.module.js';
+import { CredentialsModule } from '../features/credentials/credentials.module.js';
 import { DiagnosisModule } from '../features/diagnosis/diagnosis.module.js';
 import { DiscoverModule } from '../features/discover/discover.module.js';
 import { FleetModule } from '../features/fleet/fleet.module.js';
 import { NodesModule } from '../features/nodes/nodes.module.js';
 import { PreferencesModule } from '../features/preferences/preferences.module.js';
+import { ProfilesModule } from '../features/profiles/profiles.module.js';
 import { ServicesModule } from '../features/services/services.module.js';
 import { ToolsModule } from '../features/tools/tools.module.js';
 import { McpModule } from '../fronts/mcp/mcp.module.js';
@@ -42,11 +44,13 @@ import { ProblemFilter, validationPipe } from './problem.filter.js';
     BindingsModule,
     ChatModule,
     ConfigFilesModule,
+    CredentialsModule,
     DiagnosisModule,
     DiscoverModule,
     FleetModule,
     NodesModule,
     PreferencesModule,
+    ProfilesModule,
     ServicesModule,
     ToolsModule,
     McpModule,

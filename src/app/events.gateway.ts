@@ -53,6 +53,7 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
     this.bus.on('services', (ids) =>
       this.serially(() => this.push('services', (principal) => this.services.changes(principal, ids))),
     );
+    this.bus.on('profiles', () => this.push('profiles', () => ({})));
     this.bus.on('config', () => this.push('config', () => ({})));
     this.bus.on('logged', (count) => this.push('calls', () => ({ count })));
     this.bus.on('history', () => this.push('history', () => ({})));

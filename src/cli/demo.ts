@@ -87,7 +87,8 @@ async function addExamples({ app }: Gateway, endpoint: SimulatedEndpoint): Promi
     const fields = { name, description, definition: reviseDefinition(input) };
     const serviceId = await app.get(ServicesRepository).create(fields, true);
     await app.get(Upstream).firstCatalogs([serviceId]);
-    for (const id of ids) await app.get(BindingsService).create(ADMIN, id, { serviceId, rules: rules ?? {} });
+    for (const id of ids)
+      await app.get(BindingsService).create(ADMIN, { nodeId: id }, { serviceId, rules: rules ?? {} });
   }
   await app.get(NodesRepository).setEnabled(ids.slice(0, 2), true);
 }

@@ -1,7 +1,7 @@
-// Placeholders such as {{arg.city}}. They substitute and do nothing else: a value is never searched for further ones.
+// Placeholders such as {{var.room}}. They substitute and do nothing else: a value is never searched for further ones.
 import { isRecord, textOf } from './json.js';
 
-const PLACEHOLDER = /\{\{ ?(arg\.[^{}\n]{1,200}?) ?\}\}/g;
+const PLACEHOLDER = /\{\{ ?(node\.(?:id|name)|(?:var|credential|arg)\.[^{}\n]{1,200}?) ?\}\}/g;
 const WHOLE = new RegExp(`^${PLACEHOLDER.source}$`);
 
 /** Gives the value for a name such as `arg.city`. Undefined and null both mean that there is none. */
@@ -19,6 +19,10 @@ export function placeholdersIn(value: unknown): string[] {
     return [...new Set(Array.from(value.matchAll(PLACEHOLDER), ([, name = '']) => name))];
   return [...new Set(Object.values(value ?? {}).flatMap(placeholdersIn))];
 }
+
+/** Those that a node fills, which is all but a tool's arguments. */
+export const nodePlaceholdersIn = (value: unknown): string[] =>
+  placeholdersIn(value).filter((name) => !name.startsWith('arg.'));
 
 export const withoutPlaceholders = (text: string): string => text.replace(PLACEHOLDER, '');
 

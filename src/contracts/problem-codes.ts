@@ -225,6 +225,57 @@ export const problemCodes = {
     'The config is not valid JSON at line {{line}}, column {{column}} ({{reason}}). Correct it there.',
   ],
 
+  // Profiles, and what is each node's own
+  profile_not_found: [404, 'There is no such profile. It may have been deleted.'],
+  profile_unknown: [400, 'There is no profile named {{name}}. Create it first, or correct the name.'],
+  column_not_variable: [
+    400,
+    'Column {{number}} cannot be a variable, since it is not there or has another use. Preview the import again.',
+  ],
+  left_to_profile: [
+    400,
+    "Some of the file's nodes have this service from their profile, so the file does not bind it to them.",
+  ],
+  profile_in_use: [
+    409,
+    '{{count}} nodes follow this profile, and would lose its services and rules. To delete it all the same, send that number as nodeCount.',
+  ],
+  bound_by_profile: [
+    409,
+    'The node has {{name}} from its profile, whose choices and rules hold. Change the profile, or press "Customise" on the node.',
+  ],
+  binding_set_aside: [
+    409,
+    'The node has an earlier binding of {{name}}, which is set aside. Remove that first.',
+  ],
+  not_of_profile: [409, "This binding is the node's own already. Reload the page."],
+  off_in_profile: [409, '{{name}} is switched off in the profile. Switch it on there.'],
+  program_shared: [
+    400,
+    "The nodes that use {{name}} share one program, and so whatever it remembers. To keep them apart, put the node's id into the path of its file, or give each node its own.",
+  ],
+  placeholder_misplaced: [
+    400,
+    "A node's value cannot stand in a command, a shell's script, a folder, or the scheme, host or port of a URL. Put it into a path, a header, an argument or a variable.",
+  ],
+  credential_shown: [
+    400,
+    'A credential cannot stand in a fixed value or a rule, since those are shown. Put it into the settings of the service.',
+  ],
+  value_lacking: [409, "The node has no value for {{name}}. Give it on the node's page."],
+  value_unfit: [
+    409,
+    "The node's value for {{name}} does not fit its place: it would change a path, or be taken for an option. Change the value.",
+  ],
+  no_node_with_values: [
+    409,
+    'Its tools are read with the values of a node, and no node has them yet. Bind it to one, and give them there.',
+  ],
+  connections_busy: [
+    503,
+    'All {{limit}} connections that nodes may have of their own are in use. Try again shortly.',
+  ],
+
   // Web services
   web_without_tools: [400, 'A web service needs a request, or an OpenAPI document. Add one.'],
   base_url_needed: [

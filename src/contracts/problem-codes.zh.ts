@@ -94,6 +94,26 @@ export const chineseProblems: Record<ProblemCode, string> = {
   config_toml_syntax: '配置不是有效的 TOML（第 {{line}} 行第 {{column}} 列），请在那里更正。',
   config_syntax: '配置在第 {{line}} 行第 {{column}} 列不是有效的 JSON（{{reason}}），请在该处修正。',
 
+  profile_not_found: '没有这个方案，它可能已被删除。',
+  profile_unknown: '没有名为 {{name}} 的方案。请先创建，或更正名称。',
+  column_not_variable: '第 {{number}} 列不存在或已有别的用途，不能作为变量。请重新预览。',
+  left_to_profile: '文件中的部分节点已通过方案获得这个服务，因此文件不会再为它们绑定。',
+  profile_in_use: '有 {{count}} 个节点在使用这个方案，它们将失去其中的服务和规则。请核对后重新删除。',
+  bound_by_profile:
+    '节点通过方案获得了 {{name}}，以方案的选择和规则为准。请修改方案，或在节点上点击“单独定制”。',
+  binding_set_aside: '节点还有一个被搁置的 {{name}} 绑定，请先移除它。',
+  not_of_profile: '这个绑定已经属于节点自己了，请刷新页面。',
+  off_in_profile: '{{name}} 在方案中已关闭，请在方案里打开。',
+  program_shared:
+    '使用 {{name}} 的节点共用一个程序，因此也共享它记住的内容。如需分开，请把节点 ID 放进它的文件路径，或让每个节点各用一份。',
+  placeholder_misplaced:
+    '节点的值不能出现在命令、shell 脚本、工作目录，或网址的协议、主机和端口里。请把它放进路径、请求头、参数或环境变量。',
+  credential_shown: '凭据不能出现在固定值或规则里，因为它们会被显示出来。请把它放进服务的设置里。',
+  value_lacking: '节点没有 {{name}} 的值，请在节点页面填写。',
+  value_unfit: '节点的 {{name}} 值不适合它所在的位置：它会改变路径，或被当作命令选项。请修改这个值。',
+  no_node_with_values:
+    '读取它的工具需要某个节点的值，但还没有节点具备这些值。请把它绑定到一个节点，并在那里填写。',
+  connections_busy: '节点专用的 {{limit}} 个连接都在使用中，请稍后再试。',
   web_without_tools: 'Web 接口服务需要至少一个请求，或一份 OpenAPI 文档。请添加。',
   base_url_needed: '不知道接口的地址。请填写基础网址，例如 https://example.com/api 。',
   body_not_json: '请求体不是有效的 JSON。请修改，或用请求头 Content-Type 说明它的类型。',

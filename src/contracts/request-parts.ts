@@ -28,7 +28,7 @@ export function partsOf(request: WebRequest): Part[] {
     if (isRecord(value)) return Object.entries(value).flatMap(([key, item]) => walk(item, [...at, key]));
     if (Array.isArray(value) && (at.length === 1 || value.some(isRecord)))
       return value.flatMap((item, index) => walk(item, [...at, index]));
-    if (wholePlaceholder(value)) return [{ at, value, argument: argumentsIn(value)[0] }];
+    if (wholePlaceholder(value)?.startsWith('arg.')) return [{ at, value, argument: argumentsIn(value)[0] }];
     return value === undefined || (at[0] === 'path' && !value) || /\*\*\*|\$\{|\{\{/.test(textOf(value))
       ? []
       : [{ at, value }];

@@ -1,6 +1,7 @@
 // What a binding permits, and how a rule reads as sentences. docs/rules.md says what each field does.
 import { textOf } from './json.js';
 import type { Translate } from './language.js';
+import { nodePlaceholdersIn } from './placeholders.js';
 
 /** From the most lenient to the strictest. */
 export const VERDICTS = ['allow', 'confirm', 'approve', 'refuse'] as const;
@@ -28,8 +29,9 @@ export interface Bound {
   value?: unknown;
   default?: unknown;
   allowed?: (string | number | boolean)[];
-  min?: number;
-  max?: number;
+  /** A number, or a placeholder that gives one at the call. */
+  min?: number | string;
+  max?: number | string;
   isHidden?: boolean;
 }
 
@@ -71,6 +73,10 @@ export const strictest = <V extends Verdict>(first: V, ...others: (V | undefined
 /** Whether a value can be out of this bound. */
 export const isRange = ({ allowed, min, max }: Bound): boolean => (allowed ?? min ?? max) !== undefined;
 
+/** What of a bound is the same for every node: its fields that hold no placeholder. */
+export const staticPartOf = (bound: Bound): Bound =>
+  Object.fromEntries(Object.entries(bound).filter(([, value]) => nodePlaceholdersIn(value).length === 0));
+
 export const needsTimeZone = ({ hours, limit }: Rule): boolean => Boolean(hours) || limit?.per === 'day';
 
 /** Of a list, each item must be. */
@@ -80,8 +86,8 @@ export const isWithin = (value: unknown, { allowed, min, max }: Bound): boolean 
     .every(
       (item) =>
         (!allowed || (allowed as unknown[]).includes(item)) &&
-        (min === undefined || (typeof item === 'number' && item >= min)) &&
-        (max === undefined || (typeof item === 'number' && item <= max)),
+        (min === undefined || (typeof item === 'number' && item >= Number(min))) &&
+        (max === undefined || (typeof item === 'number' && item <= Number(max))),
     );
 
 export function describeRule(rule: Rule, t: Translate): string[] {

@@ -18,7 +18,7 @@ export interface WebRequest {
 }
 
 export const argumentsIn = (value: unknown): string[] =>
-  placeholdersIn(value).map((name) => name.slice('arg.'.length));
+  placeholdersIn(value).flatMap((name) => (name.startsWith('arg.') ? name.slice('arg.'.length) : []));
 
 export const argumentsOf = ({ path, query, headers, body }: WebRequest): string[] =>
   argumentsIn([path, query, headers, body]);

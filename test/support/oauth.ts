@@ -44,9 +44,12 @@ export async function startProtectedService() {
 
   const accepted = new Set();
   const grants = [];
+  /** By the header that carries their token. */
+  const people = new Map();
   const refreshTokens = [];
   provider.on('grant.success', ({ oidc, body }) => {
     grants.push(oidc.params.grant_type);
+    people.set(`Bearer ${body.access_token}`, oidc.account?.accountId);
     accepted.add(`Bearer ${body.access_token}`);
   });
   provider.on('refresh_token.saved', (token) => refreshTokens.push(token));
@@ -75,6 +78,7 @@ export async function startProtectedService() {
     grants,
     accepted,
     outages,
+    people,
     revokeGrant: async () => {
       accepted.clear();
       for (const token of refreshTokens) await token.destroy();
@@ -83,7 +87,7 @@ export async function startProtectedService() {
 }
 
 /** Logs in and consents on the authorization server's own pages. Resolves with the query that it sends back. */
-export async function signInWithoutBrowser(url) {
+export async function signInWithoutBrowser(url, login = 'mei') {
   const cookies = new Map();
   const visit = async (target, form?) => {
     const headers = { cookie: [...cookies.values()].join('; ') };
@@ -97,7 +101,7 @@ export async function signInWithoutBrowser(url) {
     return new URL(response.headers.get('location'), target);
   };
   let next = await visit(url);
-  for (const form of [{ prompt: 'login', login: 'mei', password: 'any' }, { prompt: 'consent' }])
+  for (const form of [{ prompt: 'login', login, password: 'any' }, { prompt: 'consent' }])
     next = await visit(await visit(next, form));
   return Object.fromEntries(next.searchParams);
 }

@@ -17,6 +17,8 @@ export interface Call {
   arguments: JsonObject;
   meta?: JsonObject;
   caller?: CallerOptions;
+  /** What an endpoint says of who is speaking. */
+  speaker?: Pick<CallRecord, 'agentId' | 'serialNumber'>;
   /** Set where the front itself refuses the call, which is then only answered and recorded. */
   refusal?: string;
   /** Set for a call from an App: the service that the App belongs to. */

@@ -26,6 +26,7 @@ import {
   type ServiceCall,
 } from './call.js';
 import { InFlight } from './in-flight.js';
+import { personalise } from './personalise.js';
 import { recordOf, type Trace } from './record.js';
 import { textOfResult } from './replies.js';
 import { resolveTool, unknownTool } from './resolve.js';
@@ -103,7 +104,7 @@ export class Calls {
     return {
       ...((isCounted && (await this.counts.check(prepared, context))) || ruling),
       args: isForService(prepared)
-        ? shownArguments(prepared, this.upstream.client(prepared.tool.serviceId).redact)
+        ? shownArguments(prepared, this.upstream.client(prepared.tool.serviceId, call.node).redact)
         : prepared.args,
     };
   }
@@ -138,8 +139,9 @@ export class Calls {
   private prepare(call: Call, t: Translate): PreparedCall | CallOutcome {
     const toolset = this.toolsets.of(call.node, call.view);
     const served = this.registry.servedBindings(call.node);
-    const tool = resolveTool(call, toolset, served);
-    return tool ? { call, tool, args: prepareArguments(call, tool) } : unknownTool(call, toolset, served, t);
+    const found = resolveTool(call, toolset, served);
+    const tool = found ? personalise(call, found, t) : unknownTool(call, toolset, served, t);
+    return 'status' in tool ? tool : { call, tool, args: prepareArguments(call, tool) };
   }
 
   private contextOf({ node }: Call): CheckContext {
@@ -153,7 +155,7 @@ export class Calls {
     const ruling: Ruling = call.refusal
       ? { verdict: 'refuse', text: call.refusal }
       : checkRules(prepared, context);
-    const client = this.upstream.client(tool.serviceId);
+    const client = this.upstream.client(tool.serviceId, call.node);
     const run = (): Promise<CallOutcome> => runAtService(prepared, client, context.t);
     const route = { service: tool.service, tool: tool.original.name, arguments: args, redact: client.redact };
     try {

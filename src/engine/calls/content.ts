@@ -24,7 +24,7 @@ export class Content {
     const target = this.libraryOf(node).prompt(textIn(params.name));
     if (!target) throw new Problem('prompt_not_found');
     return this.upstream.ask(
-      target.serviceId,
+      { serviceId: target.serviceId, node },
       'prompts/get',
       { name: target.id, arguments: params.arguments },
       caller,
@@ -36,7 +36,7 @@ export class Content {
     let problem: unknown = new Problem('resource_not_found');
     for (const { serviceId, id } of this.libraryOf(node).resource(uri)) {
       try {
-        const result = await this.upstream.ask(serviceId, 'resources/read', { uri: id }, caller);
+        const result = await this.upstream.ask({ serviceId, node }, 'resources/read', { uri: id }, caller);
         const asAsked = (item: unknown): unknown =>
           isRecord(item) && item.uri === id ? { ...item, uri } : item;
         return Array.isArray(result.contents)
@@ -62,7 +62,7 @@ export class Content {
     if (!target) throw new Problem(isPrompt ? 'prompt_not_found' : 'resource_not_found');
     const params = { ref: { type, [isPrompt ? 'name' : 'uri']: target.id }, argument, context };
     return this.upstream
-      .ask(target.serviceId, 'completion/complete', params, caller)
+      .ask({ serviceId: target.serviceId, node }, 'completion/complete', params, caller)
       .catch((problem: Problem) => {
         // We offer completion for all services, also for those that have none.
         if (problem.params.rpcCode === METHOD_NOT_FOUND) return { completion: { values: [] } };

@@ -1,6 +1,7 @@
 import { INTERNAL_ERROR, INVALID_PARAMS, ProtocolError } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { isRecord, type JsonObject } from '../../contracts/json.js';
+import { storable } from '../../platform/text.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { Toolsets } from '../toolset/toolsets.js';
 import { rpcFailure, ServiceError } from '../upstream/failure.js';
@@ -81,7 +82,10 @@ export class McpMethods {
   }
 }
 
-export function callOf({ name, arguments: args, _meta }: JsonObject, context: CallContext): Call {
+export function callOf(
+  { name, arguments: args, _meta, serialNumber }: JsonObject,
+  context: CallContext,
+): Call {
   if (typeof name !== 'string') throw new ProtocolError(INVALID_PARAMS, 'A call needs the name of a tool.');
   // These speak of the caller's own connection. Its progress token would be taken for another caller's.
   const meta = isRecord(_meta)
@@ -94,5 +98,14 @@ export function callOf({ name, arguments: args, _meta }: JsonObject, context: Ca
     name,
     arguments: isRecord(args) ? args : {},
     meta: meta.length ? Object.fromEntries(meta) : undefined,
+    speaker: context.front === 'endpoint' ? speakerOf(isRecord(_meta) ? _meta : {}, serialNumber) : undefined,
   };
 }
+
+const idOf = (value: unknown): string | null =>
+  ((typeof value === 'string' || typeof value === 'number') && storable(String(value).slice(0, 200))) || null;
+
+const speakerOf = (meta: JsonObject, serialNumber: unknown): Call['speaker'] => ({
+  agentId: idOf(meta.agentId),
+  serialNumber: idOf(serialNumber) ?? idOf(meta.serialNumber),
+});

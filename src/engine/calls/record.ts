@@ -60,6 +60,8 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
     sentArguments: sent === given ? null : body(route?.arguments),
     reply: heard === said || !storeBodies || adaptations.includes('undelivered') ? null : words(heard),
     rule: outcome.rule ?? null,
+    agentId: call.speaker?.agentId ?? null,
+    serialNumber: call.speaker?.serialNumber ?? null,
     approvedBy: call.consent?.approvedBy ?? null,
   };
 }

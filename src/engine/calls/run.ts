@@ -3,7 +3,7 @@ import { isRecord, type JsonObject, withoutNulls } from '../../contracts/json.js
 import { sayFault, type Translate } from '../../contracts/language.js';
 import type { ServiceRecord } from '../state/records.js';
 import { isAdapted } from '../toolset/entries.js';
-import type { ServiceClient } from '../upstream/driver.js';
+import type { ServiceCaller } from '../upstream/driver.js';
 import { ServiceError, ServiceFailure } from '../upstream/failure.js';
 import { applySelect } from './answers/select.js';
 import { type CallOutcome, failure, isSpoken, roomFor, type ServiceCall } from './call.js';
@@ -12,7 +12,7 @@ import { fittingSignature } from './signature.js';
 /** Takes a call to the service that owns its tool, and brings back the result or the reason why there is none. */
 export async function runAtService(
   prepared: ServiceCall,
-  client: ServiceClient,
+  client: ServiceCaller,
   t: Translate,
 ): Promise<CallOutcome> {
   const outcome = await send(prepared, client, t);
@@ -44,7 +44,7 @@ function withSignature(outcome: CallOutcome, { call, tool }: ServiceCall, t: Tra
 
 async function send(
   { call, tool, args }: ServiceCall,
-  client: ServiceClient,
+  client: ServiceCaller,
   t: Translate,
 ): Promise<CallOutcome> {
   const { service, original, library } = tool;

@@ -36,6 +36,11 @@ export const callRecordSchema = z.object({
   sentArguments: z.string().nullable().describe('What the service got, where that differs.'),
   reply: z.string().nullable().describe('What the endpoint got, where that differs.'),
   rule: keyedRuleSchema.nullable(),
+  agentId: z.string().nullable().describe('As the endpoint sent it.'),
+  serialNumber: z
+    .string()
+    .nullable()
+    .describe('As the endpoint sent it. It is often empty, or the same for two devices.'),
   approvedBy: z.string().nullable().describe('`admin`, or `link` for whoever held the link.'),
 });
 

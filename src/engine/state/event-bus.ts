@@ -6,6 +6,8 @@ import type { CallRecord } from './call-record.js';
 interface Events {
   /** These nodes, or their bindings, were created, changed or deleted. */
   nodes: [ids: string[]];
+  /** These profiles, or their bindings, were created, changed or deleted. */
+  profiles: [ids: string[]];
   /** These services were created, changed, synced or deleted. */
   services: [ids: string[]];
   /** The sessions of these nodes saw something. */

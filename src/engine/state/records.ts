@@ -42,12 +42,40 @@ export interface NodeRecord {
   maxReplyBytes: number;
   deadlineMs: number;
   restarts: number;
+  /** Its own, in order of creation. `Registry.bindingsOf` gives those that serve. */
+  bindings: BindingRecord[];
+  profileId: string | null;
+  /** The services of its profile that it has switched off. */
+  offServiceIds: string[];
+  variables: Record<string, string>;
+  credentials: CredentialRecord[];
+}
+
+export interface ProfileRecord {
+  id: string;
+  position: number;
+  name: string;
+  description: string;
+  isDefault: boolean;
   /** In order of creation. */
   bindings: BindingRecord[];
 }
 
+/** What one node has of its own for one service. */
+export interface CredentialRecord {
+  serviceId: string;
+  values: Record<string, string>;
+  isSignedIn: boolean;
+  /** Why its last call could not reach the service. It holds only for the settings that the digest is of. */
+  failure: { cause: Fault; digest: string } | null;
+}
+
 export interface BindingRecord {
   id: string;
+  /** Counted over all bindings, those of profiles too. */
+  position: number;
+  /** Set for a node's binding that serves in place of its profile's. */
+  isCustomised: boolean;
   serviceId: string;
   isActive: boolean;
   /** The service's own names of the selected tools, or null for all. */
@@ -67,6 +95,8 @@ export interface ConnectionConfig {
   transport: string;
   /** Variables that its config entry names and that were not set. It is not contacted while there are any. */
   unsetVariables?: string[];
+  /** Gives each node a connection of its own, also where their values are equal. */
+  isSeparate?: boolean;
 }
 
 /** Which of a service's tools are offered, and how long a call may run. It changes without touching the connection. */
@@ -141,6 +171,7 @@ export interface ServiceRecord {
   catalog: Catalog;
   /** Equal for equal catalogs. */
   catalogHash: string;
+  catalogNodeId: string | null;
   syncedAt: Date | null;
   health: Health;
 }

@@ -4,31 +4,36 @@ import pLimit from 'p-limit';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Database } from '../../platform/database/database.js';
 import { sql } from '../../platform/database/sql.js';
-import { Problem } from '../../platform/errors/problem.js';
+import { type Fault, Problem } from '../../platform/errors/problem.js';
 import { canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
+import { type SourcedBinding, sourcedBindings } from './effective-bindings.js';
 import { EventBus } from './event-bus.js';
 import { Mirror } from './mirror.js';
+import { causeFor } from './node-values.js';
 import {
   type BindingRecord,
   type Catalog,
   isInUse,
   isOffered,
   type NodeRecord,
+  type ProfileRecord,
   type ServiceRecord,
 } from './records.js';
-import { NODE_COLUMNS, openNode, openService } from './rows.js';
+import { NODE_COLUMNS, type NodeRow, openNode, openService, PROFILE_COLUMNS } from './rows.js';
 
 export interface Change {
   nodeIds?: string[];
   serviceIds?: string[];
+  profileIds?: string[];
 }
 
-/** The database's nodes and services, held in memory in order of creation, so that no call waits on Postgres. */
+/** The database's nodes, profiles and services, held in memory in order of creation, so that no call waits on Postgres. */
 @Injectable()
 export class Registry implements OnModuleInit {
   readonly nodes = new Mirror<NodeRecord>();
   readonly services = new Mirror<ServiceRecord>();
+  readonly profiles = new Mirror<ProfileRecord>();
   /** Loads run one at a time, so that an older read never overwrites a newer one. */
   private readonly serially = pLimit(1);
 
@@ -39,11 +44,13 @@ export class Registry implements OnModuleInit {
     private readonly bus: EventBus,
   ) {
     peers.subscribe('services', (ids) => this.reloadServices(ids));
+    peers.subscribe('profiles', (ids) => this.reloadProfiles(ids));
     peers.subscribe('nodes', (ids) => this.reloadNodes(ids));
   }
 
   async onModuleInit(): Promise<void> {
     await this.reloadServices();
+    await this.reloadProfiles();
     await this.reloadNodes();
   }
 
@@ -65,8 +72,37 @@ export class Registry implements OnModuleInit {
     return service;
   }
 
+  /** The service that serves in this one's place, which is mostly itself. */
+  readonly servingId = (id: string): string => this.services.get(id)?.overriddenBy ?? id;
+
+  /** With those that are set aside. While its profile is not known here, nothing serves, since its rules are not known. */
+  sourcedBindings(node: NodeRecord): SourcedBinding[] {
+    const ofProfile = node.profileId ? this.profiles.get(node.profileId)?.bindings : [];
+    return ofProfile ? sourcedBindings(node, ofProfile, this.servingId) : [];
+  }
+
+  /** Those that serve it. */
+  bindingsOf(node: NodeRecord): BindingRecord[] {
+    if (!node.profileId) return node.bindings;
+    return this.sourcedBindings(node).flatMap(({ binding, source }) =>
+      source === 'set-aside' ? [] : binding,
+    );
+  }
+
+  /** Whether the node has this service from its profile, customised or not. */
+  isBoundByProfile({ profileId }: Pick<NodeRecord, 'profileId'>, serviceId: string): boolean {
+    const { bindings = [] } = this.profiles.get(profileId ?? '') ?? {};
+    return bindings.some((each) => this.servingId(each.serviceId) === this.servingId(serviceId));
+  }
+
+  /** Why the service is down for this node, if it is. */
+  causeFor(node: NodeRecord, service: ServiceRecord): Fault | null {
+    return causeFor(node, service, (key) => this.sealer.hash(key));
+  }
+
   /** Each binding with the service that serves it: its own, or the system service that overrides that. */
-  servedBindings({ bindings }: NodeRecord): { binding: BindingRecord; service: ServiceRecord }[] {
+  servedBindings(node: NodeRecord): { binding: BindingRecord; service: ServiceRecord }[] {
+    const bindings = this.bindingsOf(node);
     return bindings.flatMap((binding) => {
       const winnerId = this.services.get(binding.serviceId)?.overriddenBy;
       const service = this.services.get(winnerId ?? binding.serviceId);
@@ -82,17 +118,29 @@ export class Registry implements OnModuleInit {
     );
   }
 
+  /** Through a binding of their own, or of their profile. */
   nodesBoundTo(serviceIds: string[]): NodeRecord[] {
-    return [...this.nodes.values()].filter((node) =>
-      node.bindings.some(({ serviceId }) => serviceIds.includes(serviceId)),
+    const profileIds = new Set<string | null>(this.profilesBoundTo(serviceIds).map(({ id }) => id));
+    return [...this.nodes.values()].filter(
+      (node) => profileIds.has(node.profileId) || bindsAny(node, serviceIds),
     );
   }
 
+  profilesBoundTo(serviceIds: string[]): ProfileRecord[] {
+    return [...this.profiles.values()].filter((profile) => bindsAny(profile, serviceIds));
+  }
+
+  nodesFollowing(profileIds: (string | null)[]): NodeRecord[] {
+    return [...this.nodes.values()].filter(({ profileId }) => profileIds.includes(profileId));
+  }
+
   /** Call this after every write. When it resolves, memory is current, and the bus and the peers have been told. */
-  async announce({ nodeIds = [], serviceIds = [] }: Change): Promise<void> {
+  async announce({ nodeIds = [], serviceIds = [], profileIds = [] }: Change): Promise<void> {
     this.bus.emit('stored');
     if (serviceIds.length)
       await Promise.all([this.peers.publish('services', serviceIds), this.reloadServices(serviceIds)]);
+    if (profileIds.length)
+      await Promise.all([this.peers.publish('profiles', profileIds), this.reloadProfiles(profileIds)]);
     if (nodeIds.length) await Promise.all([this.peers.publish('nodes', nodeIds), this.reloadNodes(nodeIds)]);
   }
 
@@ -110,15 +158,31 @@ export class Registry implements OnModuleInit {
     });
   }
 
+  private reloadProfiles(ids?: string[]): Promise<void> {
+    return this.serially(() => this.updateProfiles(ids));
+  }
+
+  private async updateProfiles(ids?: string[]): Promise<void> {
+    const rows = await this.database.rows<ProfileRecord>(
+      sql`SELECT ${PROFILE_COLUMNS} FROM profiles WHERE ${ids ? sql`id = ANY(${ids})` : sql`true`} ORDER BY position`,
+    );
+    const changedIds = this.profiles.update(rows, ids);
+    if (changedIds.length) this.bus.emit('profiles', changedIds);
+  }
+
   private reloadNodes(ids?: string[]): Promise<void> {
     return this.serially(async () => {
-      const changedIds = this.nodes.update(await this.loadNodes(ids), ids);
+      const nodes = await this.loadNodes(ids);
+      // Word of a node can come before word of its new profile.
+      if (nodes.some(({ profileId }) => profileId && !this.profiles.has(profileId)))
+        await this.updateProfiles();
+      const changedIds = this.nodes.update(nodes, ids);
       if (changedIds.length) this.bus.emit('nodes', changedIds);
     });
   }
 
   private async loadNodes(ids?: string[]): Promise<NodeRecord[]> {
-    const rows = await this.database.rows<NodeRecord>(
+    const rows = await this.database.rows<NodeRow>(
       sql`SELECT ${NODE_COLUMNS} FROM nodes WHERE ${ids ? sql`id = ANY(${ids})` : sql`true`} ORDER BY position`,
     );
     return rows.map((row) => openNode(row, this.sealer));
@@ -138,6 +202,9 @@ export class Registry implements OnModuleInit {
     });
   }
 }
+
+const bindsAny = ({ bindings }: { bindings: BindingRecord[] }, serviceIds: string[]): boolean =>
+  bindings.some(({ serviceId }) => serviceIds.includes(serviceId));
 
 const parseCatalog = (json: string | null): Catalog => ({
   tools: [],

@@ -1,18 +1,34 @@
 // How rows become records, for the mirror and for the queries of features alike.
-import { sql } from '../../platform/database/sql.js';
+import { type Sql, sql } from '../../platform/database/sql.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
-import type { Definition, Health, NodeRecord, ServiceRecord } from './records.js';
+import type { CredentialRecord, Definition, Health, NodeRecord, ServiceRecord } from './records.js';
+
+const bindingsWhere = (condition: Sql): Sql => sql`
+  (SELECT coalesce(json_agg(to_jsonb(b) - 'nodeId' - 'profileId' ORDER BY b.position), '[]')
+   FROM bindings b WHERE ${condition}) AS bindings`;
 
 /** The bindings come in the same statement, so that they are of the same moment as their node. */
 export const NODE_COLUMNS = sql`
   id, position, name, description, address, "trustedCertificate", "isEnabled", dialect, "maxReplyBytes", "deadlineMs",
-  listing, restarts,
-  (SELECT coalesce(json_agg(to_jsonb(b) - 'nodeId' - 'position' ORDER BY b.position), '[]')
-   FROM bindings b WHERE b."nodeId" = nodes.id) AS bindings`;
+  listing, restarts, "profileId", "offServiceIds", variables, ${bindingsWhere(sql`b."nodeId" = nodes.id`)},
+  (SELECT coalesce(json_agg(c ORDER BY c."serviceId"), '[]') FROM credentials c WHERE c."nodeId" = nodes.id) AS credentials`;
 
-export const openNode = <Row extends NodeRecord>(row: Row, sealer: Sealer): Row => ({
+export const PROFILE_COLUMNS = sql`id, position, name, description, "isDefault", ${bindingsWhere(sql`b."profileId" = profiles.id`)}`;
+
+export type NodeRow = Omit<NodeRecord, 'credentials'> & {
+  credentials: (Pick<CredentialRecord, 'serviceId' | 'failure'> &
+    Record<'values' | 'grant', string | null>)[];
+};
+
+export const openNode = (row: NodeRow, sealer: Sealer): NodeRecord => ({
   ...row,
   address: row.address && sealer.open(row.address),
+  credentials: row.credentials.map(({ serviceId, values, grant, failure }) => ({
+    serviceId,
+    values: values ? (JSON.parse(sealer.open(values)) as CredentialRecord['values']) : {},
+    isSignedIn: grant !== null && 'signedIn' in (JSON.parse(sealer.open(grant)) as object),
+    failure,
+  })),
 });
 
 export const openService = <Row extends { definition: string; health: unknown }>(

@@ -6,6 +6,11 @@ import { limits } from '../../platform/settings/limits.js';
 const timeOfDay = (pattern: RegExp): z.ZodString =>
   z.string().regex(pattern, reason('A time of day looks like 07:30.', '时间的格式如 07:30。'));
 
+const edge = z.union(
+  [z.number(), z.string().regex(/^\{\{var\.[^{}]+\}\}$/)],
+  reason('Give a number, or a variable as {{var.NAME}}.', '请填写数字，或 {{var.名称}} 形式的变量。'),
+);
+
 const boundSchema = z
   .strictObject({
     value: z.unknown().optional().describe('Always sent. The model does not see the parameter.'),
@@ -16,11 +21,11 @@ const boundSchema = z
       .max(limits.allowedValues)
       .optional()
       .describe('For a list, each item must be one of these.'),
-    min: z.number().optional(),
-    max: z.number().optional(),
+    min: edge.optional(),
+    max: edge.optional(),
     isHidden: z.boolean().optional().describe('The model does not see it, and what it sends is dropped.'),
   })
-  .refine(({ min = -Infinity, max = Infinity }) => min <= max, {
+  .refine(({ min = -Infinity, max = Infinity }) => !(Number(min) > Number(max)), {
     path: ['min'],
     error: reason('The minimum is larger than the maximum.', '最小值不能大于最大值。'),
   });

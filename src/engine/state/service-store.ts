@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../platform/database/database.js';
 import { Prisma } from '../../platform/database/generated/client.js';
-import type { Catalog, Health } from './records.js';
+import type { Catalog, CredentialRecord, Health } from './records.js';
 import { Registry } from './registry.js';
 
 /** What is known of a service no longer holds once it is reached in another way. */
@@ -22,6 +22,15 @@ export class ServiceStore {
 
   saveHealth(id: string, health: Health): Promise<void> {
     return this.write(id, { health });
+  }
+
+  /** Null says that the node has reached the service. */
+  async saveFailure(nodeId: string, serviceId: string, failure: CredentialRecord['failure']): Promise<void> {
+    await this.database.$executeRaw`
+      INSERT INTO credentials ("nodeId", "serviceId", failure)
+      SELECT nodes.id, services.id, ${failure && JSON.stringify(failure)}::jsonb FROM nodes, services WHERE nodes.id = ${nodeId} AND services.id = ${serviceId}
+      ON CONFLICT ("nodeId", "serviceId") DO UPDATE SET failure = excluded.failure`;
+    await this.registry.announce({ nodeIds: [nodeId] });
   }
 
   private async write(id: string, data: Prisma.ServiceUpdateManyMutationInput): Promise<void> {

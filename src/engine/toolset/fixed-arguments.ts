@@ -1,6 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import type { Translate } from '../../contracts/language.js';
 import { nearestNames } from '../../contracts/nearest.js';
+import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
 import { flatSchemaOf } from './make-entry.js';
 import { kindsOf } from './tool-rules.js';
 import { convert, fits, hasParameter, propertyOf } from './values.js';
@@ -25,7 +26,7 @@ export function explainFixedArgument(
       (nearest ? t(` The nearest is ${nearest}.`, `最接近的是 ${nearest}。`) : '')
     );
   }
-  for (const tool of takers.filter(isSelected)) {
+  for (const tool of nodePlaceholdersIn(value).length ? [] : takers.filter(isSelected)) {
     const property = propertyOf(flatSchemaOf(tool), name);
     if (!fits(convert(value, property), property))
       return t(

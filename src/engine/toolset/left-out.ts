@@ -8,6 +8,7 @@ export const LEFT_OUT_REASONS = [
   'app_only',
   'not_reviewed',
   'rule_unfit',
+  'lacks_value',
 ] as const;
 export type LeftOutReason = (typeof LEFT_OUT_REASONS)[number];
 
@@ -40,5 +41,9 @@ export const explainLeftOut = (reason: LeftOutReason, { isActive }: BindingRecor
     rule_unfit: t(
       'Its rule does not fit it, so it is withheld. Correct the rule under "Choose the tools".',
       '它的规则已不适用，因此暂不提供。请在“选择工具”里更正规则。',
+    ),
+    lacks_value: t(
+      'This node lacks a value that it needs. Give that beside the service, on this page.',
+      '此节点缺少它需要的值，请在本页的服务旁填写。',
     ),
   })[reason];

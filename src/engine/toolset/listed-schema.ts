@@ -1,12 +1,14 @@
 // A tool's input schema as a binding shows it.
 import type { Tool } from '@modelcontextprotocol/client';
-import { type Bound, isRange, isWithin, type KeyedRule } from '../../contracts/rules.js';
+import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
+import { type Bound, isRange, isWithin, type KeyedRule, staticPartOf } from '../../contracts/rules.js';
 import type { Schema } from '../../contracts/schema.js';
 import { boundsByName } from './tool-rules.js';
 import { fits, hasParameter, propertyOf } from './values.js';
 
 /**
- * Leaves out what is fixed or hidden, and shows the defaults and the bounds whose breach is refused.
+ * Leaves out what is fixed or hidden, and shows the defaults and the bounds whose breach is refused. What holds a
+ * placeholder differs between nodes, and is not shown.
  * @param declared the schema to start from, if it is not the flattened one
  */
 export function listedSchema(
@@ -33,8 +35,12 @@ export function listedSchema(
     }
     const ranges = enforced.get(name)?.filter(isRange) ?? [];
     const usual = own.findLast((bound) => bound.default !== undefined)?.default;
-    const narrowed = ranges.reduce(narrow, propertyOf(flat, name));
-    properties.set(name, usual === undefined ? narrowed : { ...narrowed, default: usual });
+    const narrowed = ranges.map(staticPartOf).reduce(narrow, propertyOf(flat, name));
+    const isShown = usual !== undefined && nodePlaceholdersIn(usual).length === 0;
+    properties.set(
+      name,
+      usual === undefined ? narrowed : { ...narrowed, default: isShown ? usual : undefined },
+    );
     if (usual !== undefined) required.delete(name);
     else if (ranges.length) required.add(name);
   }
@@ -57,7 +63,7 @@ function narrow({ nullable, default: _, ...schema }: Schema, bound: Bound): Sche
   return {
     ...schema,
     ...(values && { enum: values }),
-    ...(min !== undefined && { minimum: Math.max(min, Number(schema.minimum ?? min)) }),
-    ...(max !== undefined && { maximum: Math.min(max, Number(schema.maximum ?? max)) }),
+    ...(min !== undefined && { minimum: Math.max(Number(min), Number(schema.minimum ?? min)) }),
+    ...(max !== undefined && { maximum: Math.min(Number(max), Number(schema.maximum ?? max)) }),
   };
 }

@@ -10,6 +10,7 @@ import {
   type KeyedRule,
   ruleAt,
   type Rules,
+  staticPartOf,
   strictest,
   type Verdict,
 } from '../../contracts/rules.js';
@@ -40,7 +41,13 @@ export function rulesForTool(name: string, schema: Schema, all: Rules, fixedName
     .map((rule, _, both): KeyedRule => {
       const bounds = Object.entries(rule.arguments ?? {})
         .filter(([parameter]) => rule.tool !== ALL_TOOLS || hasParameter(schema, parameter))
-        .map(([parameter, bound]) => [parameter, fitBound(bound, propertyOf(schema, parameter))] as const);
+        .map(
+          ([parameter, bound]) =>
+            [
+              parameter,
+              { ...bound, ...fitBound(staticPartOf(bound), propertyOf(schema, parameter)) },
+            ] as const,
+        );
       // Neither rule loosens the other, and going out of bounds is never the easier way.
       const asked = both.flatMap(({ access, otherwise }) => [
         access === 'allow' ? undefined : access,
@@ -105,9 +112,10 @@ function* misfitsOf(rules: KeyedRule[], schema: Schema, fixedNames: string[]): I
       if (!hasParameter(schema, parameter)) yield unknownParameter(rule, parameter, [schema]);
       const property = propertyOf(schema, parameter);
       const misfit = (kind: Misfit['kind']): Misfit => ({ rule, parameter, kind, hint: kindsOf(property) });
+      const known = staticPartOf(bound);
       for (const kind of ['value', 'default'] as const) {
-        const value = bound[kind];
-        if (value !== undefined && !(fits(value, property) && isWithin(value, bound))) yield misfit(kind);
+        const value = known[kind];
+        if (value !== undefined && !(fits(value, property) && isWithin(value, known))) yield misfit(kind);
       }
       if (bound.allowed?.length === 0 && otherwise === 'refuse') yield misfit('allowed');
       if ((bound.min ?? bound.max) !== undefined && !itemSchemasOf(property).some(takesNumbers))

@@ -2,6 +2,8 @@ import { hash } from 'node:crypto';
 import type { Tool } from '@modelcontextprotocol/client';
 import { sumBy } from 'es-toolkit/math';
 import type { Translate } from '../../contracts/language.js';
+import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
+import type { KeyedRule } from '../../contracts/rules.js';
 import { type BindingRecord, isOffered, type ServiceRecord } from '../state/records.js';
 import { appUriOf, isVisibleTo } from './apps.js';
 import {
@@ -19,6 +21,7 @@ import { builtInEntry, flatSchemaOf, serviceEntry } from './make-entry.js';
 import { Namer } from './names.js';
 import { reviewedToolsOf } from './review.js';
 import { misfitOfAll, rulesForTool } from './tool-rules.js';
+import { hasParameter } from './values.js';
 
 export interface BoundService extends Pick<
   BindingRecord,
@@ -27,6 +30,8 @@ export interface BoundService extends Pick<
   service: ServiceRecord;
   /** Only their names, so that nodes which differ in the values still share a toolset. */
   fixedNames: string[];
+  /** Set where the node lacks a value: for the service itself, for these placeholders of the binding, and so for these fixed arguments. */
+  lacking?: { isForService: boolean; names: string[]; fixedNames: string[] };
 }
 
 /**
@@ -48,7 +53,7 @@ export function compileToolset(
       ? []
       : bound.map((binding) => ({
           service: binding.service,
-          isOffered: isOffered(binding, binding.service),
+          isOffered: isOffered(binding, binding.service) && !binding.lacking?.isForService,
         })),
   );
   const entries = bound
@@ -136,7 +141,8 @@ function entriesOf(
     const appUri = showsApps ? appUriOf(original) : undefined;
     const own = rulesForTool(original.name, flatSchemaOf(original), binding.rules, binding.fixedNames);
     const misfit = own.misfit ?? commonMisfit;
-    const chosen = whyLeftOut(original);
+    const chosen =
+      whyLeftOut(original) ?? (lacksValue(binding, original, own.rules) ? 'lacks_value' : undefined);
     const reason = misfit && (!chosen || chosen === 'not_reviewed') ? 'rule_unfit' : chosen;
     const isHidden = !isVisibleTo('model', original) && (reason || !showsApps);
     const given = names[index] ?? original.name;
@@ -158,6 +164,12 @@ function entriesOf(
     });
   });
 }
+
+const lacksValue = ({ lacking }: BoundService, tool: Tool, rules: KeyedRule[]): boolean =>
+  lacking !== undefined &&
+  (lacking.isForService ||
+    lacking.fixedNames.some((name) => hasParameter(flatSchemaOf(tool), name)) ||
+    nodePlaceholdersIn(rules).some((name) => lacking.names.includes(name)));
 
 function reasonsIn(binding: BoundService): (tool: Tool) => LeftOutReason | undefined {
   const { service, tools } = binding;

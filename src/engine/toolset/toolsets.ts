@@ -1,7 +1,9 @@
 import { hash } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
+import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
 import { limits } from '../../platform/settings/limits.js';
 import { EventBus } from '../state/event-bus.js';
+import { cached, lackingAmong, lackingFor, placeholdersOfBinding } from '../state/node-values.js';
 import { PreferenceStore } from '../state/preference-store.js';
 import {
   type BindingRecord,
@@ -32,7 +34,7 @@ export class Toolsets {
     NodeRecord,
     Partial<Record<View, { toolset: Toolset; changes: number }>>
   >();
-  /** How often a service or a setting may have changed. */
+  /** How often a service, a profile or a setting may have changed. */
   private changes = 0;
 
   constructor(
@@ -41,7 +43,7 @@ export class Toolsets {
     bus: EventBus,
     @Inject(BUILT_IN_TOOLS) private readonly builtIns: BuiltInTool[],
   ) {
-    for (const event of ['services', 'preferences'] as const)
+    for (const event of ['services', 'profiles', 'preferences'] as const)
       bus.prependListener(event, () => this.changes++);
   }
 
@@ -60,15 +62,22 @@ export class Toolsets {
     const { language, tokenBudget } = this.preferences.current;
     const budget =
       node.listing === 'fit' && isAdapted(view) ? { tokens: tokenBudget, tools: maxTools } : undefined;
-    const served = this.registry.servedBindings(node);
+    const served = this.registry
+      .servedBindings(node)
+      .map((each) => ({ ...each, lacking: lackingOf(node, each.binding, each.service) }));
     const content = served.map(
-      ({ binding, service }) => JSON.stringify(choicesOf(binding)) + offerKeyOf(service),
+      ({ binding, service, lacking }) =>
+        choicesKeyOf(binding) + offerKeyOf(service) + JSON.stringify(lacking),
     );
     const key = hash('sha256', [view, language, budget?.tokens, budget?.tools, ...content].join());
     const shared = this.byContent.get(key)?.deref();
     if (shared) return shared;
 
-    const bound = served.map(({ binding, service }) => ({ service, ...choicesOf(binding) }));
+    const bound = served.map(({ binding, service, lacking }) => ({
+      service,
+      lacking,
+      ...choicesOf(binding),
+    }));
     const toolset = compileToolset(bound, view, this.preferences.t, this.builtIns, budget);
     this.byContent.set(key, new WeakRef(toolset));
     this.cleanUp.register(toolset, key);
@@ -83,7 +92,7 @@ const choicesOf = ({
   fixedArguments,
   rules,
   reviews,
-}: BindingRecord): Omit<BoundService, 'service'> => ({
+}: BindingRecord): Omit<BoundService, 'service' | 'lacking'> => ({
   isActive,
   tools,
   overrides,
@@ -92,26 +101,40 @@ const choicesOf = ({
   fixedNames: Object.keys(fixedArguments),
 });
 
-const offerKeys = new WeakMap<ServiceRecord, string>();
+const choicesKeyOf = cached((binding: BindingRecord): string =>
+  hash('sha256', JSON.stringify(choicesOf(binding))),
+);
+
+/** Only which values are missing, so that nodes which differ in the values still share a toolset. */
+function lackingOf(
+  node: NodeRecord,
+  binding: BindingRecord,
+  service: ServiceRecord,
+): BoundService['lacking'] {
+  const names = lackingAmong(placeholdersOfBinding(binding), node);
+  const isForService = lackingFor(node, service).length > 0;
+  if (names.length === 0 && !isForService) return undefined;
+  const fixed = Object.entries(binding.fixedArguments).filter(([, value]) =>
+    nodePlaceholdersIn(value).some((name) => names.includes(name)),
+  );
+  return { isForService, names, fixedNames: fixed.map(([name]) => name) };
+}
 
 /** Equal for services that give the same toolset, whatever their health. */
-function offerKeyOf(service: ServiceRecord): string {
+const offerKeyOf = cached((service: ServiceRecord): string => {
   const { id, name, description, catalogHash, definition } = service;
-  const key =
-    offerKeys.get(service) ??
-    hash(
-      'sha256',
-      JSON.stringify([
-        id,
-        name,
-        description,
-        catalogHash,
-        isInUse(service),
-        definition.toolsOff,
-        definition.toolsOnly,
-        definition.toolDescriptions,
-      ]),
-    );
-  offerKeys.set(service, key);
-  return key;
-}
+  const { toolsOff, toolsOnly, toolDescriptions } = definition;
+  return hash(
+    'sha256',
+    JSON.stringify([
+      id,
+      name,
+      description,
+      catalogHash,
+      isInUse(service),
+      toolsOff,
+      toolsOnly,
+      toolDescriptions,
+    ]),
+  );
+});

@@ -2,8 +2,10 @@
 import { omitBy, pick } from 'es-toolkit/object';
 import { z } from 'zod';
 import { type JsonObject, textOf } from '../../contracts/json.js';
+import { Problem } from '../../platform/errors/problem.js';
 import { maskUrl } from '../../platform/secrets/masking.js';
-import type { ConnectionConfig, Definition } from '../state/records.js';
+import { lackingAmong, lookupFor, placeholdersOfService } from '../state/node-values.js';
+import { type ConnectionConfig, connectionOf, type Definition, type NodeRecord } from '../state/records.js';
 import { driverOf, DRIVERS } from './drivers/index.js';
 import { fieldText } from './field-text.js';
 
@@ -23,6 +25,7 @@ export const definitionSchema = z.object({
     .describe('`auto` tries Streamable HTTP and SSE.'),
   ...driverFields,
   timeoutMs: z.int().min(1).max(86_400_000).describe('How long a call may run.'),
+  isSeparate: z.boolean().optional().describe('Gives each node a connection or a program of its own.'),
   plainNames: z
     .array(fieldText)
     .optional()
@@ -51,7 +54,9 @@ export function reviseDefinition(edit: DefinitionInput, stored?: Definition): De
     (each) => !Object.keys(each ?? {}).length,
   );
   // Without its undefined fields, so that it compares equal to what comes back from the database.
-  return JSON.parse(JSON.stringify({ ...config, ...offer, ...lists })) as Definition;
+  return JSON.parse(
+    JSON.stringify({ ...config, isSeparate: given.isSeparate || undefined, ...offer, ...lists }),
+  ) as Definition;
 }
 
 /** A service keeps its transport, unless the edit gives a field that only another kind has. */
@@ -60,6 +65,17 @@ function impliedTransport(edit: DefinitionInput, stored?: Definition): string {
   if (stored && (!implied || implied.impliedBy.every((field) => field in driverOf(stored).fields)))
     return stored.transport;
   return (implied ?? DRIVERS[0]).transports[0];
+}
+
+/** How this node reaches the service. @throws Problem where it lacks a value, or has one that does not fit */
+export function fillDefinition(
+  definition: Definition,
+  node: NodeRecord,
+  serviceId: string,
+): ConnectionConfig {
+  const [name] = lackingAmong(placeholdersOfService(definition), node, serviceId);
+  if (name) throw new Problem('value_lacking', { name });
+  return driverOf(definition).fill(connectionOf(definition), lookupFor(node, serviceId));
 }
 
 export const maskDefinition = ({ inputs, ...definition }: Definition): Definition => ({

@@ -2,6 +2,7 @@ import type { EventEmitter } from 'node:events';
 import type { ClientCapabilities, Progress, Tool } from '@modelcontextprotocol/client';
 import type { z } from 'zod';
 import type { JsonObject } from '../../contracts/json.js';
+import type { Lookup } from '../../contracts/placeholders.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Redact } from '../../platform/secrets/redaction.js';
 import type { Catalog, ConnectionConfig } from '../state/records.js';
@@ -27,6 +28,8 @@ export interface Driver<Config extends ConnectionConfig = ConnectionConfig> {
   revise(given: Partial<Config> & Pick<Config, 'transport'>, stored: Partial<Config>): Config;
   /** @param plainNames the headers or variables whose values may be shown */
   mask(config: Config, plainNames?: string[]): Config;
+  /** Puts a node's values in place of its placeholders. @throws Problem for a value that does not fit its place */
+  fill(config: Config, lookup: Lookup): Config;
   /** Its URL or its command line. */
   targetOf(config: Config): string;
   /** What else tells two services with one target apart. */
@@ -52,6 +55,8 @@ export interface ClientContext {
   connectTimeoutMs: number;
   /** Set if the config asks for OAuth. */
   tokens?: AccessTokens;
+  /** A node's credentials, which are secret wherever they were filled in. */
+  nodeSecrets?: string[];
   /** Set if the service must not be contacted. Every attempt then fails with it. */
   refusal?: Problem;
   /** Is told the last lines that a program has printed, secrets masked, each time that it prints. */
@@ -90,7 +95,7 @@ export interface ClientEvents {
 }
 
 /**
- * The one client of a service, which every node shares. It connects when needed and again after any break, runs no tool
+ * A client of a service, which nodes share unless their values differ. It connects when needed and again after any break, runs no tool
  * twice, and masks the service's secrets in all that it returns. Whatever contacts the service throws a ServiceFailure.
  */
 export interface ServiceClient extends EventEmitter<ClientEvents> {
@@ -109,3 +114,6 @@ export interface ServiceClient extends EventEmitter<ClientEvents> {
   retire(): void;
   close(): Promise<void>;
 }
+
+/** What a call needs of a client. */
+export type ServiceCaller = Pick<ServiceClient, 'redact' | 'callTool' | 'request'>;

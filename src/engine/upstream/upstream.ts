@@ -4,18 +4,31 @@ import pTimeout from 'p-timeout';
 import type { JsonObject } from '../../contracts/json.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Problem } from '../../platform/errors/problem.js';
+import { Sealer } from '../../platform/secrets/sealer.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { systemClock } from '../../platform/time.js';
 import { EventBus } from '../state/event-bus.js';
-import { type Catalog, connectionOf, type Definition, isInUse, isSameConnection } from '../state/records.js';
+import { credentialOf, isPerNode, placeholdersOfService, signsInPerNode } from '../state/node-values.js';
+import {
+  type Catalog,
+  type ConnectionConfig,
+  connectionOf,
+  type Definition,
+  isInUse,
+  isSameConnection,
+  type NodeRecord,
+} from '../state/records.js';
 import { Registry } from '../state/registry.js';
 import { ServiceStore } from '../state/service-store.js';
-import type { ClientContext, RequestOptions, ServiceClient } from './driver.js';
+import { fillDefinition } from './definition.js';
+import type { ClientContext, RequestOptions, ServiceCaller, ServiceClient } from './driver.js';
 import { authorizationServerOf, driverOf } from './drivers/index.js';
 import { throwCause } from './failure.js';
 import { AccessTokens } from './http/oauth/access-tokens.js';
 import { usesOAuth } from './http/oauth/authorization-server.js';
-import { GrantStore } from './http/oauth/grant-store.js';
+import { grantIdOf, GrantStore, holderOf } from './http/oauth/grant-store.js';
+import { ConnectionPool } from './per-node/connection-pool.js';
+import { PerNodeClient, readersOf } from './per-node/per-node-client.js';
 import { ServiceMonitor } from './service-monitor.js';
 
 const FIRST_CATALOG_WAIT_MS = 3000;
@@ -33,10 +46,11 @@ interface TestOptions extends Pick<ClientContext, 'onOutput'> {
   signal?: AbortSignal;
 }
 
-/** Keeps one live client for each service in use, however many nodes bind it. */
+/** Keeps one live client for each service in use, however many nodes bind it, or a pool where their values differ. */
 @Injectable()
 export class Upstream {
   private readonly live = new Map<string, LiveService>();
+  private readonly pool: ConnectionPool;
   private isStopped = false;
   private readonly onChange = (ids: Iterable<string>): void => {
     if (!this.isStopped) for (const id of ids) this.reconcile(id);
@@ -49,34 +63,40 @@ export class Upstream {
     private readonly settings: Settings,
     private readonly peers: Peers,
     private readonly bus: EventBus,
+    private readonly sealer: Sealer,
   ) {
+    this.pool = new ConnectionPool(settings, systemClock);
     peers.subscribe('grants', (ids = []) => ids.forEach((id) => this.forgetTokens(id)));
   }
 
   start(): void {
     this.bus.on('services', this.onChange);
+    this.bus.on('nodes', (ids) => this.onNodesChanged(ids));
+    this.bus.on('profiles', () => this.onNodesChanged([]));
     this.onChange(this.registry.services.keys());
   }
 
   async stop(): Promise<void> {
     this.isStopped = true;
     for (const { monitor } of this.live.values()) monitor.stop();
-    await Promise.all([...this.live.values()].map(({ client }) => client.close()));
+    await Promise.all([this.pool.closeAll(), ...[...this.live.values()].map(({ client }) => client.close())]);
   }
 
-  client(serviceId: string): ServiceClient {
-    return this.find(serviceId).client;
+  /** Without a node, it has the values of the one that the catalog is read with. */
+  client(serviceId: string, node?: NodeRecord): ServiceCaller {
+    const { client } = this.find(serviceId);
+    return node && client instanceof PerNodeClient ? client.of(node) : client;
   }
 
   /** A request other than a call, so it does not matter whether a failed one was delivered. @throws Problem */
   async ask(
-    serviceId: string,
+    { serviceId, node }: { serviceId: string; node?: NodeRecord },
     method: string,
     params: JsonObject,
     options: Partial<RequestOptions>,
   ): Promise<JsonObject> {
     const { timeoutMs } = this.registry.service(serviceId).definition;
-    return this.client(serviceId)
+    return this.client(serviceId, node)
       .request(method, params, { timeoutMs, ...options })
       .catch(throwCause);
   }
@@ -91,9 +111,9 @@ export class Upstream {
   }
 
   /** Call this when its stored sign-in has changed. */
-  announceSignIn(serviceId: string): Promise<void> {
-    this.forgetTokens(serviceId);
-    return this.peers.publish('grants', [serviceId]);
+  announceSignIn(grantId: string): Promise<void> {
+    this.forgetTokens(grantId);
+    return this.peers.publish('grants', [grantId]);
   }
 
   /** Reads the catalog of a definition that is not saved, and keeps nothing. */
@@ -124,15 +144,30 @@ export class Upstream {
   ): Promise<T> {
     const live = this.live.get(serviceId);
     const isLive = live && isSameConnection(live.monitor.service.definition, definition);
-    const client = this.createClient(
-      definition,
-      isLive ? live.tokens : this.createTokens(serviceId, definition),
+    const client = this.createClient(serviceId, definition, {
+      node: isPerNode(definition) ? this.readerOf(serviceId, definition) : undefined,
+      tokens: isLive ? live.tokens : this.sharedTokens(serviceId, definition),
       onOutput,
-    );
+    });
     signal?.addEventListener('abort', () => void client.close());
     return use(client)
       .catch(throwCause)
       .finally(() => client.close());
+  }
+
+  /** The node whose values stand in a definition while nobody calls. @throws Problem */
+  readerOf(id: string, definition: Definition): NodeRecord | undefined {
+    const [node] = readersOf(
+      { catalogNodeId: null, ...this.registry.services.get(id), id, definition },
+      this.registry,
+    );
+    if (!node && (placeholdersOfService(definition).length || signsInPerNode(definition)))
+      throw new Problem('no_node_with_values');
+    return node;
+  }
+
+  firstCatalogsOf(node: NodeRecord): Promise<void> {
+    return this.firstCatalogs(this.registry.bindingsOf(node).map(({ serviceId }) => serviceId));
   }
 
   /** Gives services that were never synced a short while to deliver their first catalog. */
@@ -145,8 +180,21 @@ export class Upstream {
       await pTimeout(Promise.all(awaited), { milliseconds: FIRST_CATALOG_WAIT_MS, message: false });
   }
 
-  private forgetTokens(serviceId: string): void {
-    this.live.get(serviceId)?.tokens?.forget();
+  private forgetTokens(grantId: string): void {
+    const { serviceId, nodeId } = holderOf(grantId);
+    const { client, tokens } = this.live.get(serviceId) ?? {};
+    tokens?.forget();
+    if (nodeId && client instanceof PerNodeClient) client.disconnect(nodeId);
+  }
+
+  /** A service that had no node to read its catalog with may have one now. */
+  private onNodesChanged(ids: string[]): void {
+    for (const { client, monitor } of this.live.values()) {
+      if (!(client instanceof PerNodeClient)) continue;
+      client.review(ids);
+      const { health, syncedAt } = monitor.service;
+      if (health.cause?.code === 'no_node_with_values' || !syncedAt) client.emit('catalogStale');
+    }
   }
 
   private find(serviceId: string): LiveService {
@@ -161,6 +209,7 @@ export class Upstream {
     const wanted = service && isInUse(service) ? service : undefined;
     const live = this.live.get(id);
     if (wanted && live && isSameConnection(live.monitor.service.definition, wanted.definition)) {
+      if (live.monitor.service.catalogNodeId !== wanted.catalogNodeId) live.client.emit('catalogStale');
       live.monitor.service = wanted;
       return;
     }
@@ -168,31 +217,52 @@ export class Upstream {
     live?.client.retire();
     this.live.delete(id);
     if (!wanted) return;
-    const tokens = this.createTokens(id, wanted.definition);
-    const client = this.createClient(wanted.definition, tokens, (lines) => (started.output = lines));
+    const { definition } = wanted;
+    const { pool, registry, store, sealer } = this;
+    const tokens = this.sharedTokens(id, definition);
+    const createClient = (node?: NodeRecord): ServiceClient =>
+      this.createClient(id, definition, { node, tokens, onOutput: (lines) => (started.output = lines) });
+    const client = isPerNode(definition)
+      ? new PerNodeClient(
+          { id, name: wanted.name, definition },
+          { pool, registry, store, sealer, createClient },
+        )
+      : createClient();
     const monitor = new ServiceMonitor(wanted, client, this.store, this.settings, systemClock);
     const started: LiveService = { client, monitor, tokens };
     this.live.set(id, started);
   }
 
-  private createTokens(serviceId: string, definition: Definition): AccessTokens | undefined {
-    return usesOAuth(definition)
-      ? new AccessTokens(serviceId, definition, this.grants, () => authorizationServerOf(definition))
+  /** Those of a sign-in that all nodes use. */
+  private sharedTokens(serviceId: string, definition: Definition): AccessTokens | undefined {
+    const isShared =
+      usesOAuth(definition) &&
+      (definition.auth.type === 'oauth' ? !definition.auth.isPerNode : !isPerNode(definition));
+    return isShared ? this.createTokens(serviceId, definition) : undefined;
+  }
+
+  private createTokens(grantId: string, config: ConnectionConfig): AccessTokens | undefined {
+    return usesOAuth(config)
+      ? new AccessTokens(grantId, config, this.grants, () => authorizationServerOf(config))
       : undefined;
   }
 
+  /** @throws Problem where the node lacks a value, or has one that does not fit */
   private createClient(
+    id: string,
     definition: Definition,
-    tokens?: AccessTokens,
-    onOutput?: ClientContext['onOutput'],
+    { node, tokens, onOutput }: Pick<ClientContext, 'tokens' | 'onOutput'> & { node?: NodeRecord },
   ): ServiceClient {
-    const { connectTimeoutMs } = this.settings;
     const [name] = definition.unsetVariables ?? [];
-    const refusal = name ? new Problem('variable_missing', { name }) : undefined;
-    return driverOf(definition).createClient(connectionOf(definition), {
-      connectTimeoutMs,
-      tokens,
-      refusal,
+    const config = node ? fillDefinition(definition, node, id) : connectionOf(definition);
+    // A sign-in is stored for the service as it is written, and a client's secret is used as it is filled in.
+    const ownTokens = (): AccessTokens | undefined =>
+      this.createTokens(grantIdOf(id, node?.id), signsInPerNode(definition) ? definition : config);
+    return driverOf(definition).createClient(config, {
+      connectTimeoutMs: this.settings.connectTimeoutMs,
+      tokens: tokens ?? ownTokens(),
+      nodeSecrets: node && Object.values(credentialOf(node, id)?.values ?? {}),
+      refusal: name ? new Problem('variable_missing', { name }) : undefined,
       onOutput,
     });
   }

@@ -52,6 +52,8 @@ export const statsQuerySchema = z.object({
   range: z.enum(['24h', '30d']).default('24h'),
   timeZone: timeZoneSchema.optional().describe('With it, the steps of `30d` are calendar days in this zone.'),
 });
+const topNodes = z.array(z.object({ id: z.string(), name: z.string(), calls: z.int(), failures: z.int() }));
+
 export const statsSchema = z
   .object({
     series: z
@@ -59,6 +61,8 @@ export const statsSchema = z
       .describe('By hour, by 24 hours or by day, oldest first.'),
     slowest: topTools,
     mostFailing: topTools,
+    busiestNodes: topNodes,
+    mostFailingNodes: topNodes,
     droppedRecords: z
       .int()
       .describe(

@@ -4,6 +4,7 @@ import type { ConnectionPeriod } from '../../engine/state/status-store.js';
 import { Database } from '../../platform/database/database.js';
 import type { Prisma } from '../../platform/database/generated/client.js';
 import type { Principal } from '../../platform/http/principal.js';
+import type { StatsDto } from './activity.dto.js';
 
 export interface CallFilter extends Partial<Pick<CallRecord, 'nodeId' | 'tool' | 'outcome'>> {
   serviceId?: string;
@@ -96,6 +97,16 @@ export class ActivityRepository {
   ): Promise<(Figures & { serviceName: string; tool: string })[]> {
     const { rows } = await this.database.pool.query<Figures & { serviceName: string; tool: string }>(
       `SELECT "serviceName", tool, ${FIGURES} FROM call_hours WHERE hour >= $1 AND tool <> '' GROUP BY 1, 2 ORDER BY "${by}" DESC, 1, 2 LIMIT 5`,
+      [since],
+    );
+    return rows.filter((row) => row[by] > 0);
+  }
+
+  /** Of the nodes that still exist. */
+  async topNodes(since: Date, by: 'calls' | 'failures'): Promise<StatsDto['busiestNodes']> {
+    const { rows } = await this.database.pool.query<StatsDto['busiestNodes'][number]>(
+      `SELECT id, name, sum(calls)::int AS calls, sum(failures)::int AS failures FROM node_hours JOIN nodes ON id = "nodeId"
+       WHERE hour >= $1 GROUP BY id ORDER BY ${by} DESC, name LIMIT 5`,
       [since],
     );
     return rows.filter((row) => row[by] > 0);

@@ -51,6 +51,8 @@ export class ActivityService {
       series: starts.map((start, step) => ({ at: start.toISOString(), ...(figures.get(step) ?? NO_CALLS) })),
       slowest: await this.repository.topTools(since, 'meanMs'),
       mostFailing: await this.repository.topTools(since, 'failures'),
+      busiestNodes: await this.repository.topNodes(since, 'calls'),
+      mostFailingNodes: await this.repository.topNodes(since, 'failures'),
       droppedRecords: this.callLog.dropped,
     };
   }

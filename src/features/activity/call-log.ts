@@ -21,7 +21,12 @@ const COLUMNS = Object.keys(callRecordSchema.shape)
 const INSERT = `
   WITH logged AS (
     INSERT INTO calls (${COLUMNS}) SELECT ${COLUMNS} FROM json_populate_recordset(NULL::calls, $1)
-    RETURNING at, "serviceName", tool, outcome, "durationMs"
+    RETURNING at, "nodeId", "serviceName", tool, outcome, "durationMs"
+  ), by_node AS (
+    INSERT INTO node_hours AS old
+    SELECT date_trunc('hour', at, 'UTC'), "nodeId", count(*), count(*) FILTER (WHERE outcome NOT IN ('ok', 'held'))
+    FROM logged GROUP BY 1, 2 ORDER BY 1, 2
+    ON CONFLICT (hour, "nodeId") DO UPDATE SET calls = old.calls + excluded.calls, failures = old.failures + excluded.failures
   )
   INSERT INTO call_hours AS old
   SELECT date_trunc('hour', at, 'UTC'), coalesce("serviceName", ''), CASE WHEN "serviceName" IS NULL THEN '' ELSE tool END,

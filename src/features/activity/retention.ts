@@ -50,6 +50,7 @@ export class Retention implements OnModuleInit, OnApplicationShutdown {
     await pool.query(`DELETE FROM approvals WHERE "createdAt" < now() - interval '1 day'`);
     await pool.query(`DELETE FROM counted_calls WHERE at < now() - interval '2 days'`);
     await pool.query(`DELETE FROM call_hours WHERE hour < now() - interval '400 days'`);
+    await pool.query(`DELETE FROM node_hours WHERE hour < now() - interval '31 days'`);
     await pool.query(
       `DELETE FROM connections WHERE "endedAt" < greatest(now() - interval '31 days',
          (SELECT "endedAt" FROM connections WHERE "endedAt" IS NOT NULL ORDER BY "endedAt" DESC OFFSET $1 LIMIT 1))`,

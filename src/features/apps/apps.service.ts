@@ -100,7 +100,12 @@ export class AppsService {
       .libraryOf(node)
       .resource(uri)
       .find((each) => each.serviceId === id);
-    return this.upstream.ask(id, 'resources/read', { uri: target?.id ?? uri }, { signal });
+    return this.upstream.ask(
+      { serviceId: id, node },
+      'resources/read',
+      { uri: target?.id ?? uri },
+      { signal },
+    );
   }
 
   private offeredService(node: NodeRecord, serviceId: string): ServiceRecord {
@@ -117,7 +122,7 @@ export class AppsService {
     if (cached) return cached;
 
     const { contents } = await this.upstream.ask(
-      serviceId,
+      { serviceId },
       'resources/read',
       { uri },
       { timeoutMs: this.settings.connectTimeoutMs },

@@ -17,13 +17,13 @@ export class BindingsController {
   constructor(private readonly bindings: BindingsService) {}
 
   @Get()
-  @Route('node.read', "List a node's bindings, oldest first", listOf(bindingSchema))
+  @Route('node.read', "List a node's bindings, with its profile's, oldest first", listOf(bindingSchema))
   list(
     @Auth() principal: Principal,
     @Param('id') id: string,
     @Query({ schema: listQuerySchema }) query: ListQuery,
   ): Promise<List<BindingDto>> {
-    return this.bindings.list(principal, id, query);
+    return this.bindings.list(principal, { nodeId: id }, query);
   }
 
   @Post()
@@ -33,18 +33,28 @@ export class BindingsController {
     @Param('id') id: string,
     @Body({ schema: newBindingSchema }) body: NewBindingDto,
   ): Promise<BindingDto> {
-    return this.bindings.create(principal, id, body);
+    return this.bindings.create(principal, { nodeId: id }, body);
   }
 
   @Patch(':bindingId')
-  @Route('node.write', 'Change a binding', bindingSchema)
+  @Route('node.write', "Change a binding. Of its profile's, a node changes only isActive", bindingSchema)
   update(
     @Auth() principal: Principal,
     @Param('id') id: string,
     @Param('bindingId') bindingId: string,
     @Body({ schema: bindingEditSchema }) body: BindingEditDto,
   ): Promise<BindingDto> {
-    return this.bindings.update(principal, id, bindingId, body);
+    return this.bindings.update(principal, { nodeId: id }, bindingId, body);
+  }
+
+  @Post(':bindingId/customise')
+  @Route('node.write', "Replace a binding of its profile with a copy of the node's own", bindingSchema, 201)
+  customise(
+    @Auth() principal: Principal,
+    @Param('id') id: string,
+    @Param('bindingId') bindingId: string,
+  ): Promise<BindingDto> {
+    return this.bindings.customise(principal, id, bindingId);
   }
 
   @Delete(':bindingId')
@@ -54,6 +64,6 @@ export class BindingsController {
     @Param('id') id: string,
     @Param('bindingId') bindingId: string,
   ): Promise<void> {
-    return this.bindings.delete(principal, id, bindingId);
+    return this.bindings.delete(principal, { nodeId: id }, bindingId);
   }
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
 import { ruleSchema } from '../../engine/state/rule-schema.js';
 import { reason } from '../../platform/errors/input-reason.js';
+import { faultSchema } from '../../platform/errors/problem.js';
 import { expectedField } from '../../platform/http/expected.js';
 import { limits } from '../../platform/settings/limits.js';
 import { newServiceSchema, serviceSchema } from '../services/services.dto.js';
@@ -43,7 +44,30 @@ const choicesSchema = z.object({
 });
 
 export const bindingSchema = z
-  .object({ id: z.string(), serviceId: z.string(), ...choicesSchema.shape, service: serviceSchema })
+  .object({
+    id: z.string(),
+    serviceId: z.string(),
+    ...choicesSchema.shape,
+    service: serviceSchema,
+    source: z
+      .enum(['own', 'profile', 'customised', 'set-aside'])
+      .describe(
+        "`customised` serves in place of the profile's. `set-aside` is the node's own, while its profile's serves.",
+      ),
+    lacks: z
+      .array(z.string())
+      .optional()
+      .describe(
+        'On a node: the values that it must still be given, as `var.room`, `credential.key` or `sign-in`.',
+      ),
+    failure: faultSchema.nullish().describe('On a node: why the service is down for it.'),
+    nodeCount: z
+      .int()
+      .optional()
+      .describe(
+        'In a profile: the nodes that an edit reaches, which is all that follow it and have not customised it.',
+      ),
+  })
   .meta({ id: 'Binding' });
 
 const someChoices = choicesSchema

@@ -1,18 +1,17 @@
 import { Injectable } from '@nestjs/common';
-import type { BindingRecord } from '../../engine/state/records.js';
+import type { BindingRecord, ProfileRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
+import { PROFILE_COLUMNS } from '../../engine/state/rows.js';
 import { Database } from '../../platform/database/database.js';
 import { Prisma } from '../../platform/database/generated/client.js';
-import { contains, type Sql, sql } from '../../platform/database/sql.js';
-import type { List, ListQuery } from '../../platform/http/dto.js';
-import { bindAll } from '../nodes/provisioning.js';
+import { type Sql, sql } from '../../platform/database/sql.js';
+import { Problem } from '../../platform/errors/problem.js';
+import { bindAll, choicesIn, copyBindings } from '../nodes/provisioning.js';
 
-export type BindingChoices = Partial<Omit<BindingRecord, 'id' | 'serviceId'>>;
+export type BindingChoices = Partial<Omit<BindingRecord, 'id' | 'serviceId' | 'position' | 'isCustomised'>>;
 
-const CHOICES = ['isActive', 'tools', 'fixedArguments', 'overrides', 'rules', 'reviews'];
-
-const choicesIn = (table?: string): Sql =>
-  Prisma.raw(CHOICES.map((column) => `${table ? `${table}.` : ''}"${column}"`).join());
+/** What a binding belongs to. */
+export type Holder = { nodeId: string; profileId?: undefined } | { profileId: string; nodeId?: undefined };
 
 /** It takes the ids of nodes and services that the caller has found. A node's record holds its bindings. */
 @Injectable()
@@ -22,31 +21,43 @@ export class BindingsRepository {
     private readonly registry: Registry,
   ) {}
 
-  /** Those whose service's name holds `q`, oldest first. */
-  list(nodeId: string, query: ListQuery): Promise<List<BindingRecord>> {
-    return this.database.page(
-      sql`SELECT b.id, "serviceId", ${choicesIn('b')}
-          FROM bindings b JOIN services ON services.id = "serviceId"
-          WHERE "nodeId" = ${nodeId} AND ${contains(sql`name`, query.q)} ORDER BY b.position`,
-      query,
+  /** @throws Problem */
+  async ofProfile(id: string): Promise<BindingRecord[]> {
+    const [profile] = await this.database.rows<ProfileRecord>(
+      sql`SELECT ${PROFILE_COLUMNS} FROM profiles WHERE id = ${id}`,
     );
+    if (!profile) throw new Problem('profile_not_found');
+    return profile.bindings;
   }
 
   /** @returns its id */
-  async create(nodeId: string, serviceId: string, choices: BindingChoices): Promise<string> {
-    const { id } = await this.database.binding.create({ data: { nodeId, serviceId, ...columns(choices) } });
-    await this.registry.announce({ nodeIds: [nodeId] });
+  async create(holder: Holder, serviceId: string, choices: BindingChoices): Promise<string> {
+    const { id } = await this.database.binding.create({
+      data: { ...holder, serviceId, ...columns(choices) },
+    });
+    await this.announce(holder);
     return id;
   }
 
-  async update(nodeId: string, id: string, choices: BindingChoices): Promise<void> {
+  async update(holder: Holder, id: string, choices: BindingChoices): Promise<void> {
     await this.database.binding.update({ where: { id }, data: columns(choices) });
-    await this.registry.announce({ nodeIds: [nodeId] });
+    await this.announce(holder);
   }
 
-  async delete(nodeId: string, id: string): Promise<void> {
-    await this.database.binding.deleteMany({ where: { id } });
-    await this.registry.announce({ nodeIds: [nodeId] });
+  /** What nodes had customised of a profile's binding stays with them, as their own. */
+  async delete(holder: Holder, { id, serviceId }: BindingRecord): Promise<void> {
+    const freed = await this.database.rows<{ nodeId: string }>(sql`
+      WITH gone AS (DELETE FROM bindings WHERE id = ${id} RETURNING "profileId")
+      UPDATE bindings SET "isCustomised" = false, "isActive" = "isActive" AND NOT "serviceId" = ANY("offServiceIds")
+      FROM nodes, gone WHERE "isCustomised" AND "serviceId" = ${serviceId} AND nodes.id = "nodeId" AND nodes."profileId" = gone."profileId"
+      RETURNING "nodeId"`);
+    await this.announce(holder);
+    await this.registry.announce({ nodeIds: freed.map(({ nodeId }) => nodeId) });
+  }
+
+  async customise(nodeId: string, profilesBindingId: string): Promise<void> {
+    await copyBindings(this.database, [profilesBindingId], { nodeIds: [nodeId], isCustomised: true });
+    await this.announce({ nodeId });
   }
 
   async bindMany(nodeIds: string[], serviceId: string): Promise<void> {
@@ -66,22 +77,30 @@ export class BindingsRepository {
   }
 
   /** Those of the nodes whose choices `copy` would replace. */
-  withChoicesUnlike(nodeIds: string[], fromNodeId: string): Promise<string[]> {
+  withChoicesUnlike(nodeIds: string[], sources: BindingRecord[]): Promise<string[]> {
     return this.withChoices(
       nodeIds,
-      sql`EXISTS (SELECT FROM bindings AS source WHERE "nodeId" = ${fromNodeId} AND "serviceId" = own."serviceId"
+      sql`EXISTS (SELECT FROM bindings AS source WHERE id = ANY(${sources.map(({ id }) => id)}) AND "serviceId" = own."serviceId"
       AND (${choicesIn('source')}) IS DISTINCT FROM (${choicesIn('own')}))`,
     );
   }
 
-  /** Gives each node the bindings of one node, with their choices. Its bindings to other services stay. */
-  async copy(nodeIds: string[], fromNodeId: string): Promise<void> {
-    await this.database.$executeRaw`
-      INSERT INTO bindings (id, "nodeId", "serviceId", ${choicesIn()})
-      SELECT gen_random_uuid(), node.id, "serviceId", ${choicesIn()}
-      FROM unnest(${nodeIds}::text[]) AS node (id), bindings WHERE "nodeId" = ${fromNodeId} ORDER BY position
-      ON CONFLICT ("nodeId", "serviceId") DO UPDATE SET (${choicesIn()}) = (${choicesIn('excluded')})`;
+  /** Gives each node these bindings, with their choices. Its bindings to other services stay. */
+  async copy(nodeIds: string[], sources: BindingRecord[]): Promise<void> {
+    const offIds = sources.flatMap(({ isActive, serviceId }) => (isActive ? [] : serviceId));
+    await this.database.$transaction(async (transaction) => {
+      await copyBindings(
+        transaction,
+        sources.map(({ id }) => id),
+        { nodeIds },
+      );
+      await transaction.$executeRaw`UPDATE bindings SET "isActive" = false WHERE "nodeId" = ANY(${nodeIds}) AND "serviceId" = ANY(${offIds})`;
+    });
     await this.registry.announce({ nodeIds });
+  }
+
+  private announce({ nodeId, profileId }: Holder): Promise<void> {
+    return this.registry.announce(nodeId === undefined ? { profileIds: [profileId] } : { nodeIds: [nodeId] });
   }
 
   private async withChoices(nodeIds: string[], condition: Sql): Promise<string[]> {

@@ -1,7 +1,10 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
+import type { ProblemCode } from '../../contracts/problem-codes.js';
+import { type SourcedBinding, sourcedBindings } from '../../engine/state/effective-bindings.js';
+import { lacksOf } from '../../engine/state/node-values.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
-import type { BindingRecord } from '../../engine/state/records.js';
+import type { BindingRecord, NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { reviewedToolsOf } from '../../engine/toolset/review.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
@@ -14,9 +17,15 @@ import { Settings } from '../../platform/settings/settings.js';
 import { NodesRepository } from '../nodes/nodes.repository.js';
 import { ServicesService, unusedFieldWarnings } from '../services/services.service.js';
 import type { BindingDto, BindingEditDto, NewBindingDto } from './bindings.dto.js';
-import { type BindingChoices, BindingsRepository } from './bindings.repository.js';
+import { type BindingChoices, BindingsRepository, type Holder } from './bindings.repository.js';
 import { unmetNeeds } from './rule-needs.js';
-import { assertRulesFit, assertSelectsParse, NO_CHOICES, reviewsAfter, warningsFor } from './vet-choices.js';
+import { assertRulesFit, assertWellFormed, NO_CHOICES, reviewsAfter, warningsFor } from './vet-choices.js';
+
+/** A holder's bindings as they are now. */
+interface Held {
+  bindings: SourcedBinding[];
+  node?: NodeRecord;
+}
 
 @Injectable()
 export class BindingsService {
@@ -30,23 +39,30 @@ export class BindingsService {
     private readonly lock: DistributedLock,
   ) {}
 
-  async list(principal: Principal, nodeId: string, query: ListQuery): Promise<List<BindingDto>> {
-    await this.nodes.find(principal, nodeId);
-    const { items, total } = await this.repository.list(nodeId, query);
-    return { items: await this.present(principal, items), total };
+  /** Those whose service's name holds `q`, oldest first. */
+  async list(
+    principal: Principal,
+    holder: Holder,
+    { q, limit, offset }: ListQuery,
+  ): Promise<List<BindingDto>> {
+    const all = await this.present(principal, holder, await this.read(principal, holder));
+    const items = all.filter(({ service }) => service.name.toLowerCase().includes(q.toLowerCase()));
+    return { items: items.slice(offset, offset + limit), total: items.length };
   }
 
-  async create(principal: Principal, nodeId: string, body: NewBindingDto): Promise<BindingDto> {
-    const { bindings } = await this.nodes.find(principal, nodeId);
+  async create(principal: Principal, holder: Holder, body: NewBindingDto): Promise<BindingDto> {
+    const { bindings, node } = await this.read(principal, holder);
     const { service, serviceId = '', reviewedTools, ...choices } = body;
     const { id, name } = await (service
       ? this.services.create(principal, service)
       : this.services.get(principal, serviceId));
-    if (bindings.some((each) => each.serviceId === id))
+    if (node && this.registry.isBoundByProfile(node, id))
+      throw new Problem('bound_by_profile', { name }, 'serviceId');
+    if (bindings.some(({ binding }) => binding.serviceId === id))
       throw new Problem('already_bound', { name }, 'serviceId');
     const catalog = this.catalogOf(id);
     try {
-      assertSelectsParse(choices);
+      assertWellFormed(choices);
       assertRulesFit(NO_CHOICES, { ...NO_CHOICES, ...choices }, catalog);
     } catch (error) {
       if (service) await this.services.delete(principal, id);
@@ -55,45 +71,82 @@ export class BindingsService {
     const reviews = reviewsAfter(NO_CHOICES, { ...choices, reviewedTools }, catalog);
     const binding = await this.get(
       principal,
-      nodeId,
-      await this.repository.create(nodeId, id, { ...choices, reviews }),
+      holder,
+      await this.repository.create(holder, id, { ...choices, reviews }),
     );
+    const isShared = binding.service.sharesProgram && (!node || binding.service.nodeCount > 1);
     return withWarnings(binding, [
       ...unusedFieldWarnings(service ?? {}, binding.service, 'service.'),
       ...this.warningsOf(choices, binding),
+      ...(isShared ? [warningOf(new Problem('program_shared', { name }, 'serviceId'))] : []),
     ]);
   }
 
   /** One at a time, since the tools that count as looked at follow from the binding as it was. */
   update(
     principal: Principal,
-    nodeId: string,
+    holder: Holder,
     id: string,
     { expected, reviewedTools, ...edit }: BindingEditDto,
   ): Promise<BindingDto> {
     return this.lock.run(`binding ${id}`, async () => {
-      const before = await this.find(principal, nodeId, id);
+      const { binding: before, source, node } = await this.find(principal, holder, id);
       const catalog = this.catalogOf(before.serviceId);
       assertUnchanged({ ...before, reviewedTools: reviewedToolsOf(before, catalog) }, expected);
-      assertSelectsParse(edit);
-      assertRulesFit(before, { ...before, ...edit }, catalog);
-      await this.repository.update(nodeId, id, {
-        ...edit,
-        reviews: reviewsAfter(before, { ...edit, reviewedTools }, catalog),
-      });
-      const binding = await this.get(principal, nodeId, id);
+      const { isActive, ...others } = edit;
+      if (node && source === 'profile') {
+        if (Object.keys(others).length || reviewedTools !== undefined)
+          throw this.refusal('bound_by_profile', before);
+        if (
+          isActive &&
+          !this.registry.profiles.get(node.profileId ?? '')?.bindings.find((each) => each.id === id)?.isActive
+        )
+          throw this.refusal('off_in_profile', before);
+      } else {
+        assertWellFormed(edit);
+        assertRulesFit(before, { ...before, ...edit }, catalog);
+        await this.repository.update(holder, id, {
+          ...edit,
+          reviews: reviewsAfter(before, { ...edit, reviewedTools }, catalog),
+        });
+      }
+      if (node && isActive !== undefined && (source === 'profile' || source === 'customised'))
+        await this.nodes.switchService(node.id, before.serviceId, isActive);
+      const binding = await this.get(principal, holder, id);
       return withWarnings(binding, this.warningsOf(edit, binding));
     });
   }
 
-  async delete(principal: Principal, nodeId: string, id: string): Promise<void> {
-    await this.find(principal, nodeId, id);
-    await this.repository.delete(nodeId, id);
+  async delete(principal: Principal, holder: Holder, id: string): Promise<void> {
+    const { binding, source, node } = await this.find(principal, holder, id);
+    if (node && source === 'profile') throw this.refusal('bound_by_profile', binding);
+    await this.repository.delete(holder, binding);
+  }
+
+  /** Gives a node a copy of its profile's binding, with its rules, which then serves in that one's place. */
+  customise(principal: Principal, nodeId: string, id: string): Promise<BindingDto> {
+    return this.lock.run(`binding ${id}`, async () => {
+      const { binding, source, node } = await this.find(principal, { nodeId }, id);
+      if (source !== 'profile') throw new Problem('not_of_profile');
+      if (node?.bindings.some(({ serviceId }) => serviceId === binding.serviceId))
+        throw this.refusal('binding_set_aside', binding);
+      await this.repository.customise(nodeId, id);
+      const { bindings } = await this.nodes.find(principal, nodeId);
+      return this.get(
+        principal,
+        { nodeId },
+        bindings.find(({ serviceId }) => serviceId === binding.serviceId)?.id ?? '',
+      );
+    });
+  }
+
+  private refusal(code: ProblemCode, { serviceId }: BindingRecord): Problem {
+    return new Problem(code, { name: this.registry.service(serviceId).name });
   }
 
   /** Of the service that really serves the binding. */
   private catalogOf(serviceId: string): Tool[] {
-    return this.registry.service(this.registry.service(serviceId).overriddenBy ?? serviceId).catalog.tools;
+    return this.registry.service(this.registry.servingId(serviceId)).catalog.tools;
   }
 
   private warningsOf(edit: BindingChoices, binding: BindingDto): Warning[] {
@@ -103,26 +156,65 @@ export class BindingsService {
     ].map(warningOf);
   }
 
-  private async get(principal: Principal, nodeId: string, id: string): Promise<BindingDto> {
-    const [binding] = await this.present(principal, [await this.find(principal, nodeId, id)]);
-    if (!binding) throw new Problem('binding_not_found');
-    return binding;
+  private async read(principal: Principal, { nodeId, profileId }: Holder): Promise<Held> {
+    if (nodeId === undefined)
+      return {
+        bindings: (await this.repository.ofProfile(profileId)).map((binding) => ({
+          binding,
+          source: 'profile',
+        })),
+      };
+    const node = await this.nodes.find(principal, nodeId);
+    const ofProfile = node.profileId ? await this.repository.ofProfile(node.profileId) : [];
+    return { node, bindings: sourcedBindings(node, ofProfile, this.registry.servingId) };
   }
 
-  private async find(principal: Principal, nodeId: string, id: string): Promise<BindingRecord> {
-    const binding = (await this.nodes.find(principal, nodeId)).bindings.find((each) => each.id === id);
+  private async find(
+    principal: Principal,
+    holder: Holder,
+    id: string,
+  ): Promise<SourcedBinding & Pick<Held, 'node'>> {
+    const { bindings, node } = await this.read(principal, holder);
+    const found = bindings.find(({ binding }) => binding.id === id);
+    if (!found) throw new Problem('binding_not_found');
+    return { ...found, node };
+  }
+
+  private async get(principal: Principal, holder: Holder, id: string): Promise<BindingDto> {
+    const { node, ...found } = await this.find(principal, holder, id);
+    const [binding] = await this.present(principal, holder, { node, bindings: [found] });
     if (!binding) throw new Problem('binding_not_found');
     return binding;
   }
 
   /** A binding whose service was deleted meanwhile went with it. */
-  private async present(principal: Principal, bindings: BindingRecord[]): Promise<BindingDto[]> {
-    const ids = bindings.map(({ serviceId }) => serviceId);
-    const services = await this.services.getMany(principal, ids);
-    return bindings.flatMap(({ reviews, ...binding }) => {
+  private async present(
+    principal: Principal,
+    { profileId }: Holder,
+    { bindings, node }: Held,
+  ): Promise<BindingDto[]> {
+    const services = await this.services.getMany(
+      principal,
+      bindings.map(({ binding }) => binding.serviceId),
+    );
+    const followers = profileId ? this.registry.nodesFollowing([profileId]) : [];
+    return bindings.flatMap(({ binding, source }): BindingDto | [] => {
+      const { reviews, position, isCustomised, ...choices } = binding;
       const service = services.find(({ id }) => id === binding.serviceId);
-      if (!service) return [];
-      return { ...binding, reviewedTools: reviewedToolsOf({ reviews }, this.catalogOf(service.id)), service };
+      const serving = this.registry.services.get(this.registry.servingId(binding.serviceId));
+      if (!service || !serving) return [];
+      const isReached = ({ bindings: own }: NodeRecord): boolean =>
+        !own.some((each) => each.isCustomised && each.serviceId === service.id);
+      const standing = node
+        ? { lacks: lacksOf(node, binding, serving), failure: this.registry.causeFor(node, serving) }
+        : { nodeCount: followers.filter(isReached).length };
+      return {
+        ...choices,
+        reviewedTools: reviewedToolsOf(binding, serving.catalog.tools),
+        service,
+        source,
+        ...standing,
+      };
     });
   }
 }

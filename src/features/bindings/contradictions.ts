@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Tool } from '@modelcontextprotocol/client';
+import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
 import { type Bound, isRange, isWithin } from '../../contracts/rules.js';
 import { withBoundArguments } from '../../engine/calls/arguments.js';
 import type { BindingRecord } from '../../engine/state/records.js';
@@ -14,7 +15,11 @@ export function contradictionIn(
   const schema = flatSchemaOf(tool);
   const { rules } = rulesForTool(tool.name, schema, all, Object.keys(fixedArguments));
   const filled = withBoundArguments({}, fixedArguments, rules, schema);
-  return [...boundsByName(rules)].find(([name, bounds]) => !agree(bounds, filled[name]))?.[0];
+  // What a placeholder will hold is known only at the call.
+  return [...boundsByName(rules)].find(
+    ([name, bounds]) =>
+      nodePlaceholdersIn([bounds, filled[name]]).length === 0 && !agree(bounds, filled[name]),
+  )?.[0];
 }
 
 /** @param filled what is sent when the model gives nothing */

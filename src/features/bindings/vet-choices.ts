@@ -4,6 +4,7 @@ import type { Tool } from '@modelcontextprotocol/client';
 import { difference } from 'es-toolkit/array';
 import { type Translate, translator } from '../../contracts/language.js';
 import { nearestNames } from '../../contracts/nearest.js';
+import { placeholdersIn } from '../../contracts/placeholders.js';
 import { ALL_TOOLS, ruleAt } from '../../contracts/rules.js';
 import { faultInExpression } from '../../engine/json/jmespath.js';
 import type { BindingRecord } from '../../engine/state/records.js';
@@ -49,8 +50,11 @@ export function assertRulesFit(before: Choices, after: Choices, catalog: Tool[])
   }
 }
 
-/** @throws Problem for a `select` that is no JMESPath */
-export function assertSelectsParse({ overrides = {} }: BindingChoices): void {
+/** @throws Problem for a `select` that is no JMESPath, or a credential where it would be shown */
+export function assertWellFormed({ overrides = {}, fixedArguments, rules }: BindingChoices): void {
+  for (const [field, value] of Object.entries({ fixedArguments, rules }))
+    if (placeholdersIn(value).some((name) => name.startsWith('credential.')))
+      throw new Problem('credential_shown', {}, field);
   for (const [name, { select }] of Object.entries(overrides)) {
     const reason = select && faultInExpression(select);
     if (reason) throw new Problem('select_invalid', { name, reason }, `overrides.${name}.select`);

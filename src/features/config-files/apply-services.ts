@@ -21,7 +21,7 @@ export async function applyServices(
   transaction: Transaction,
   sealer: Sealer,
   { source, services, isUnreadable }: Declaration,
-): Promise<Required<Change>> {
+): Promise<Required<Omit<Change, 'profileIds'>>> {
   const rows = await transaction.service.findMany({ where: { source } });
   // A restore on a machine without the file leaves its services in the database, until the file names them again.
   const restored =

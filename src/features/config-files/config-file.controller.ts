@@ -15,7 +15,7 @@ export class ConfigFileController {
 
   @Get('config-file')
   @Route('service.read', "The state of the user's config file", configFileSchema)
-  state(@Auth() principal: Principal): ConfigFileDto {
+  state(@Auth() principal: Principal): Promise<ConfigFileDto> {
     return this.file.state(principal);
   }
 

@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { uniqBy } from 'es-toolkit/array';
 import { type Need, needsOf } from '../../engine/upstream/needs/needs.js';
+import { Database } from '../../platform/database/database.js';
+import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { warningOf } from '../../platform/http/warnings.js';
 import type { ConfigFileDto, VariablesDto } from './config-file.dto.js';
@@ -9,9 +11,12 @@ import type { Config } from './config.js';
 
 @Injectable()
 export class ConfigFileService {
-  constructor(private readonly files: ConfigLoader) {}
+  constructor(
+    private readonly files: ConfigLoader,
+    private readonly database: Database,
+  ) {}
 
-  state(_principal: Principal): ConfigFileDto {
+  async state(_principal: Principal): Promise<ConfigFileDto> {
     const { path, error, config } = this.files.state;
     const problems = (config?.problems ?? []).map((problem) => ({
       entry: problem.field ?? '',
@@ -24,7 +29,7 @@ export class ConfigFileService {
       problems,
       needs: config ? variablesNeededBy(config) : [],
       givenVariables: Object.keys(this.files.given),
-      warnings: config?.warnings.map(warningOf) ?? [],
+      warnings: [...(config?.warnings ?? []), ...(await this.skippedForProfiles())].map(warningOf),
       ignoredSections: config?.ignoredSections ?? [],
     };
   }
@@ -32,6 +37,19 @@ export class ConfigFileService {
   async giveVariables(principal: Principal, { values }: VariablesDto): Promise<ConfigFileDto> {
     await this.files.giveVariables(values);
     return this.state(principal);
+  }
+
+  /** The file's services that it does not bind to some of its nodes, since their profile does. */
+  private async skippedForProfiles(): Promise<Problem[]> {
+    const services = await this.database.service.findMany({
+      select: { name: true },
+      where: {
+        source: 'file',
+        missingSince: null,
+        bindings: { some: { profile: { nodes: { some: { declarations: { some: {} } } } } } },
+      },
+    });
+    return services.map(({ name }) => new Problem('left_to_profile', {}, name));
   }
 }
 

@@ -201,6 +201,7 @@ function fieldsIn(reader: EntryReader, defaults: JsonObject, offElsewhere: unkno
     env: asTexts(read('env')),
     timeoutMs: timeout === 0 ? undefined : Math.round(isSeconds ? timeout * 1000 : timeout),
     toolsOff: reader.read('toolsOff') ?? joined([...OFF_LISTS.map(read), ...offElsewhere]),
+    isSeparate: read('isSeparate'),
     plainNames: read('plainNames'),
     toolsOnly: read('toolsOnly'),
     toolDescriptions: read('toolDescriptions'),

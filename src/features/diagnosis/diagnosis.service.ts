@@ -28,13 +28,15 @@ export class DiagnosisService {
     const node = await this.nodes.find(principal, id);
     const status = this.statuses.of(id);
     const wasCalledLately = Date.now() - Number(status.lastCalledAt) < HOUR_MS;
-    const hasSelect = node.bindings.some(({ overrides }) =>
-      Object.values(overrides).some(({ select }) => select),
-    );
+    const hasSelect = this.registry
+      .bindingsOf(node)
+      .some(({ overrides }) => Object.values(overrides).some(({ select }) => select));
     const evidence = {
       node,
       status,
-      bound: this.registry.servedBindings(node),
+      bound: this.registry
+        .servedBindings(node)
+        .map((each) => ({ ...each, cause: this.registry.causeFor(node, each.service) })),
       lastCall: wasCalledLately ? await this.activity.lastEndpointCall(id) : undefined,
       failedSelects: hasSelect ? await this.activity.failedSelects(id) : [],
       toolset: this.toolsets.of(node),

@@ -2,12 +2,14 @@ import type { CallRecord } from '../../engine/state/call-record.js';
 import type { BindingRecord, NodeRecord, ServiceRecord } from '../../engine/state/records.js';
 import type { NodeStatus } from '../../engine/state/status-store.js';
 import type { Toolset } from '../../engine/toolset/entries.js';
+import type { Fault } from '../../platform/errors/problem.js';
 
 /** All that a diagnosis knows. */
 export interface Evidence {
   node: NodeRecord;
   status: NodeStatus;
-  bound: { binding: BindingRecord; service: ServiceRecord }[];
+  /** Each with why its service is down for this node, if it is. */
+  bound: { binding: BindingRecord; service: ServiceRecord; cause: Fault | null }[];
   toolset: Toolset;
   /** From its endpoint, if one came lately. */
   lastCall?: Pick<CallRecord, 'tool' | 'outcome' | 'cause'>;

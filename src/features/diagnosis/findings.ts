@@ -23,6 +23,7 @@ export const findingSchema = z
       'no_active_binding',
       'service_down',
       'needs_value',
+      'lacks_value',
       'catalog_unstable',
       'too_many_tools',
       'budget_too_small',

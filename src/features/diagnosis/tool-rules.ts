@@ -1,4 +1,5 @@
 import { sayFault, type Translate } from '../../contracts/language.js';
+import { isPerNode, lacksOf } from '../../engine/state/node-values.js';
 import { dialectOf, isOffered } from '../../engine/state/records.js';
 import { explainLeftOut, isWithheld, LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
 import { describeTarget } from '../../engine/upstream/definition.js';
@@ -10,7 +11,7 @@ import { type Finding, finding, inContainer, some } from './findings.js';
 /** Tools of the Python server itself. Replacing one can be meant, so ours keep their names. */
 const RELAY_NAMES = ['direct_answer', 'handle_exit_intent', 'get_lunar', 'web_search'];
 
-export function* ofServices({ bound, isInContainer }: Evidence, t: Translate): Iterable<Finding> {
+export function* ofServices({ node, bound, isInContainer }: Evidence, t: Translate): Iterable<Finding> {
   const active = bound.filter(({ binding, service }) => isOffered(binding, service));
   if (active.length === 0) {
     yield finding(
@@ -23,8 +24,8 @@ export function* ofServices({ bound, isInContainer }: Evidence, t: Translate): I
       t('Add a service, or switch one on.', '请添加或启用一个服务。'),
     );
   }
-  for (const { service } of active) {
-    const { name, health, definition, catalog, syncedAt } = service;
+  for (const { binding, service, cause } of active) {
+    const { name, definition, catalog, syncedAt } = service;
     const needs = needsOf(definition);
     if (needs.length) {
       const labels = some(needs.map(({ label }) => label));
@@ -41,6 +42,18 @@ export function* ofServices({ bound, isInContainer }: Evidence, t: Translate): I
         serviceId: service.id,
       };
     }
+    const lacks = lacksOf(node, binding, service);
+    if (lacks.length) {
+      yield finding(
+        'lacks_value',
+        'warning',
+        t(
+          `Tools of ${name} are withheld, since this node lacks: ${some(lacks)}`,
+          `${name} 的工具暂不提供，因为此节点缺少：${some(lacks)}`,
+        ),
+        t('Give it beside the service, on this page.', '请在本页的服务旁填写。'),
+      );
+    }
     if (catalog.isUnstable) {
       yield finding(
         'catalog_unstable',
@@ -55,7 +68,7 @@ export function* ofServices({ bound, isInContainer }: Evidence, t: Translate): I
         ),
       );
     }
-    if (!health.cause || health.cause.code === 'variable_missing') continue;
+    if (!cause || cause.code === 'variable_missing' || lacks.length) continue;
     const meanwhile = t(
       ' Its tools stay listed, and calls to them say that it is down.',
       '它的工具仍在列表中，调用时会提示服务不可用。',
@@ -63,10 +76,16 @@ export function* ofServices({ bound, isInContainer }: Evidence, t: Translate): I
     yield finding(
       'service_down',
       'error',
-      `${name}: ${sayFault(t, health.cause)}`,
-      t('Repair it on the Services page.', '请到“服务”页面修复。') + (catalog.tools.length ? meanwhile : ''),
+      `${name}: ${sayFault(t, cause)}`,
+      (isPerNode(definition)
+        ? t(
+            "Check this node's own values for it, and then the service.",
+            '请先检查此节点为它填写的值，再检查服务本身。',
+          )
+        : t('Repair it on the Services page.', '请到“服务”页面修复。')) +
+        (catalog.tools.length ? meanwhile : ''),
     );
-    if (isInContainer && health.cause.code === 'connection_refused' && isLoopback(describeTarget(definition)))
+    if (isInContainer && cause.code === 'connection_refused' && isLoopback(describeTarget(definition)))
       yield inContainer(name, syncedAt !== null, t);
   }
 }

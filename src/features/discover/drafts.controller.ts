@@ -5,7 +5,7 @@ import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import { type ServiceDetailDto, serviceDetailSchema, trialResultSchema } from '../services/services.dto.js';
-import { streamTest, TestEventsRoute } from '../services/test-events.js';
+import { streamTest, TestEventsRoute } from '../services/streamed-trial.js';
 import {
   type DraftListDto,
   draftListSchema,

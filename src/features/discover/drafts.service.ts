@@ -16,7 +16,7 @@ import { ServiceWriter } from '../services/service-writer.js';
 import type { CatalogDto, ServiceDetailDto } from '../services/services.dto.js';
 import { ServicesRepository } from '../services/services.repository.js';
 import { ServicesService } from '../services/services.service.js';
-import type { Watch } from '../services/test-events.js';
+import type { Watch } from '../services/streamed-trial.js';
 import type {
   DraftListDto,
   DraftTextDto,

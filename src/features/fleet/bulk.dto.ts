@@ -15,6 +15,7 @@ export const bulkSchema = z
     selection.extend({ action: z.enum(['enable', 'disable', 'delete']) }),
     selection.extend({ action: z.enum(['bind', 'unbind']), serviceId: z.string() }),
     selection.extend({ action: z.literal('copy-bindings'), fromNodeId: z.string() }),
+    selection.extend({ action: z.literal('set-profile'), profileId: z.string().nullable() }),
   ])
   .refine(({ ids, filter }) => !ids !== !filter, {
     path: ['ids'],
@@ -60,6 +61,13 @@ export const nodeImportQuerySchema = importQuerySchema.extend({
     .min(0)
     .optional()
     .describe('The column with the names, counted from 1, or 0 for none.'),
+  variableColumns: z
+    .string()
+    .regex(/^(\d{1,3}(,\d{1,3})*)?$/)
+    .optional()
+    .describe(
+      'The columns to take as variables, counted from 1 and separated by commas. Each is named by its heading.',
+    ),
 });
 
 export const nodeImportSchema = listOf(
@@ -77,7 +85,8 @@ export const nodeImportSchema = listOf(
       .array(
         z.object({
           label: z.string().describe('Its heading, or its first value.'),
-          use: z.enum(['name', 'address', 'description']).nullable(),
+          use: z.enum(['name', 'address', 'description', 'profile', 'variable']).nullable(),
+          variable: z.string().optional().describe('Set where it can be taken as a variable: its name.'),
         }),
       )
       .describe('Empty for lines that form no table.'),

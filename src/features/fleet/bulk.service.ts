@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Registry } from '../../engine/state/registry.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { BindingsRepository } from '../bindings/bindings.repository.js';
@@ -6,71 +7,90 @@ import { type NodeIdentity, NodesRepository } from '../nodes/nodes.repository.js
 import { ServicesRepository } from '../services/services.repository.js';
 import type { BulkDto, BulkResultDto } from './bulk.dto.js';
 
+interface Action {
+  run: (nodeIds: string[]) => Promise<void>;
+  /** The services whose bindings it changes. A node that has one from its profile is skipped, or its rules would be lifted. */
+  serviceIds?: string[];
+  losingChoices?: (nodeIds: string[]) => Promise<string[]>;
+}
+
 @Injectable()
 export class BulkService {
   constructor(
     private readonly nodes: NodesRepository,
     private readonly services: ServicesRepository,
     private readonly bindings: BindingsRepository,
+    private readonly registry: Registry,
   ) {}
 
   /** A node that cannot take the action is reported, and holds up no other. */
   async apply(principal: Principal, body: BulkDto): Promise<BulkResultDto> {
-    const items = await this.plan(principal, body);
-    await this.act(
-      principal,
-      items.filter((item) => item.ok).map((item) => item.id),
-      body,
-    );
+    const { items, action } = await this.plan(principal, body);
+    await action.run(items.filter((item) => item.ok).map((item) => item.id));
     return { items, total: items.length };
   }
 
   async preview(principal: Principal, body: BulkDto): Promise<BulkResultDto> {
-    const planned = await this.plan(principal, body);
-    const losing = new Set(
-      await this.losingChoices(
-        principal,
-        planned.map(({ id }) => id),
-        body,
-      ),
-    );
+    const { items: planned, action } = await this.plan(principal, body);
+    const losing = new Set(await action.losingChoices?.(planned.map(({ id }) => id)));
     const items = planned.map((item) => ({ ...item, losesChoices: item.ok && losing.has(item.id) }));
     return { items, total: items.length };
   }
 
-  private async plan(principal: Principal, body: BulkDto): Promise<BulkResultDto['items']> {
+  private async plan(
+    principal: Principal,
+    body: BulkDto,
+  ): Promise<{ items: BulkResultDto['items']; action: Action }> {
+    const action = await this.actionOf(principal, body);
     const found = await this.nodes.identities(principal, body.filter ?? body.ids ?? []);
     const byId = new Map(found.map((node) => [node.id, node]));
-    return [...new Set(body.ids ?? byId.keys())].map((id) => {
-      const error = whyNot(byId.get(id), body)?.toFault();
+    const items = [...new Set(body.ids ?? byId.keys())].map((id) => {
+      const node = byId.get(id);
+      const error = (node ? this.whyNot(node, body, action) : new Problem('node_not_found'))?.toFault();
       return { id, ok: !error, error };
     });
+    return { items, action };
   }
 
-  private async losingChoices(principal: Principal, ids: string[], body: BulkDto): Promise<string[]> {
-    if (body.action === 'unbind') return this.bindings.withChoicesFor(ids, body.serviceId);
-    if (body.action !== 'copy-bindings') return [];
-    return this.bindings.withChoicesUnlike(ids, (await this.nodes.find(principal, body.fromNodeId)).id);
+  private whyNot(node: NodeIdentity, body: BulkDto, { serviceIds = [] }: Action): Problem | undefined {
+    if (body.action === 'enable' && !node.address) return new Problem('address_required');
+    const followed = serviceIds.find((id) => this.registry.isBoundByProfile(node, id));
+    return followed
+      ? new Problem('bound_by_profile', { name: this.registry.service(followed).name })
+      : undefined;
   }
 
-  private async act(principal: Principal, ids: string[], body: BulkDto): Promise<void> {
+  private async actionOf(principal: Principal, body: BulkDto): Promise<Action> {
+    const { nodes, bindings } = this;
     switch (body.action) {
       case 'enable':
       case 'disable':
-        return this.nodes.setEnabled(ids, body.action === 'enable');
+        return { run: (ids) => nodes.setEnabled(ids, body.action === 'enable') };
       case 'delete':
-        return this.nodes.delete(ids);
+        return { run: (ids) => nodes.delete(ids) };
+      case 'set-profile': {
+        const profileId = await nodes.profileIdFor(body.profileId);
+        return { run: (ids) => nodes.setProfile(ids, profileId) };
+      }
       case 'bind':
-        return this.bindings.bindMany(ids, (await this.services.find(principal, body.serviceId)).id);
-      case 'unbind':
-        return this.bindings.unbindMany(ids, (await this.services.find(principal, body.serviceId)).id);
-      case 'copy-bindings':
-        return this.bindings.copy(ids, (await this.nodes.find(principal, body.fromNodeId)).id);
+      case 'unbind': {
+        const { id } = await this.services.find(principal, body.serviceId);
+        return body.action === 'bind'
+          ? { serviceIds: [id], run: (ids) => bindings.bindMany(ids, id) }
+          : {
+              serviceIds: [id],
+              run: (ids) => bindings.unbindMany(ids, id),
+              losingChoices: (ids) => bindings.withChoicesFor(ids, id),
+            };
+      }
+      case 'copy-bindings': {
+        const sources = this.registry.bindingsOf(await nodes.find(principal, body.fromNodeId));
+        return {
+          serviceIds: sources.map(({ serviceId }) => serviceId),
+          run: (ids) => bindings.copy(ids, sources),
+          losingChoices: (ids) => bindings.withChoicesUnlike(ids, sources),
+        };
+      }
     }
   }
-}
-
-function whyNot(node: NodeIdentity | undefined, { action }: BulkDto): Problem | undefined {
-  if (!node) return new Problem('node_not_found');
-  return action === 'enable' && !node.address ? new Problem('address_required') : undefined;
 }

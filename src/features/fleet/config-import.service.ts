@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { difference, uniqBy } from 'es-toolkit/array';
+import { Registry } from '../../engine/state/registry.js';
 import { describeTarget } from '../../engine/upstream/definition.js';
 import { needsOf } from '../../engine/upstream/needs/needs.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -24,6 +25,7 @@ export class ConfigImportService {
     private readonly services: ServicesRepository,
     private readonly nodeImport: NodeImportService,
     private readonly bindings: BindingsRepository,
+    private readonly registry: Registry,
   ) {}
 
   async import(principal: Principal, text: string, query: ServiceImportQuery): Promise<ServiceImportDto> {
@@ -48,7 +50,12 @@ export class ConfigImportService {
     const newIds = query.preview
       ? []
       : nodes.flatMap(({ id, outcome }) => (id && outcome === 'create' ? id : []));
-    for (const { id } of newIds.length ? items : []) if (id) await this.bindings.bindMany(newIds, id);
+    for (const { id, name } of newIds.length ? items : []) {
+      if (!id) continue;
+      await this.bindings.bindMany(newIds, id);
+      if (this.registry.isBoundByProfile(this.registry.node(newIds[0] ?? ''), id))
+        warnings.push(new Problem('bound_by_profile', { name }, name));
+    }
     return withWarnings({ items, total: items.length, nodes, ignoredSections }, warnings.map(warningOf));
   }
 

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
+import { Registry } from '../../engine/state/registry.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem, validate } from '../../platform/errors/problem.js';
 import { parseAddress } from '../../platform/http/addresses.js';
@@ -8,6 +10,7 @@ import type { Principal } from '../../platform/http/principal.js';
 import { maskUrl, unmaskUrl } from '../../platform/secrets/masking.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { createPacer } from '../../platform/time.js';
+import { variablesSchema } from '../nodes/nodes.dto.js';
 import { type NodeIdentity, NodesRepository } from '../nodes/nodes.repository.js';
 import { type AddressedNode, freeNames } from '../nodes/provisioning.js';
 import type { NodeImportDto, NodeImportQuery } from './bulk.dto.js';
@@ -22,19 +25,25 @@ export class NodeImportService {
     private readonly nodes: NodesRepository,
     private readonly sealer: Sealer,
     private readonly lock: DistributedLock,
+    private readonly registry: Registry,
   ) {}
 
   /** A known name gets the new address and keeps its bindings. A wrong row is reported and holds up no other. */
   async import(
     principal: Principal,
     text: string,
-    { preview, nameColumn, listing }: NodeImportQuery,
+    { preview, nameColumn, variableColumns, listing }: NodeImportQuery,
   ): Promise<NodeImportDto> {
-    const { rows, columns } = await readNodeRows(text, nameColumn);
+    const profileIds = new Map([...this.registry.profiles.values()].map(({ name, id }) => [name, id]));
+    const { rows, columns } = await readNodeRows(text, {
+      nameColumn,
+      variableColumns: variableColumns ? variableColumns.split(',').map(Number) : [],
+      hasProfiles: profileIds.size > 0,
+    });
     if (!rows.length) throw new Problem('import_empty', {}, 'text');
     // Of two equal imports at once, the second must find what the first has made.
     return this.lock.run('node import', async () => {
-      const plan = new ImportPlan(await this.nodes.identities(principal), rows, this.sealer);
+      const plan = new ImportPlan(await this.nodes.identities(principal), rows, this.sealer, profileIds);
       const items = await plan.addAll(rows);
       if (!preview) await this.nodes.saveAddresses(plan.writes.map((node) => ({ ...node, listing })));
       return { items, total: items.length, columns };
@@ -54,6 +63,8 @@ class ImportPlan {
     nodes: NodeIdentity[],
     rows: NodeRow[],
     private readonly sealer: Sealer,
+    /** By name. */
+    private readonly profileIds: Map<string, string>,
   ) {
     this.byName = new Map(nodes.map((node) => [node.name, node]));
     this.byAddressHash = new Map(nodes.map((node) => [node.addressHash, node]));
@@ -97,15 +108,21 @@ class ImportPlan {
     const holder = this.byAddressHash.get(this.sealer.hash(address));
     const name = validate(nameSchema, row.name || holder?.name || this.spareNames.next().value);
     const description = validate(descriptionSchema.optional(), row.description);
+    const known = this.byName.get(name);
+    const profileId = row.profile && this.profileIds.get(row.profile);
+    if (row.profile && !profileId) throw new Problem('profile_unknown', { name: maskUrl(row.profile) });
+    const variables = row.variables && validate(variablesSchema, { ...known?.variables, ...row.variables });
     const line = this.lines.get(name) ?? this.lines.get(address);
     if (line) throw new Problem('row_repeated', { line });
     if (holder && holder.name !== name) throw new Problem('address_taken', { name: holder.name });
     this.lines.set(name, row.line).set(address, row.line);
-    if (holder) return { id: holder.id, name, outcome: 'unchanged' };
+    const isSame =
+      (profileId ?? holder?.profileId) === holder?.profileId &&
+      isDeepStrictEqual(variables ?? holder?.variables, holder?.variables);
+    if (holder && isSame) return { id: holder.id, name, outcome: 'unchanged' };
 
-    const known = this.byName.get(name);
     const id = known?.id ?? randomUUID();
-    this.writes.push({ id, name, description, address });
+    this.writes.push({ id, name, description, address, profileId, variables });
     return { id, name, outcome: known ? 'update' : 'create' };
   }
 }

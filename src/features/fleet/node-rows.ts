@@ -1,3 +1,4 @@
+import { Problem } from '../../platform/errors/problem.js';
 import { maskUrl } from '../../platform/secrets/masking.js';
 import type { NodeImportDto } from './bulk.dto.js';
 import { readCells } from './sheet.js';
@@ -7,6 +8,18 @@ export interface NodeRow {
   name: string;
   address: string;
   description?: string;
+  /** Its name. */
+  profile?: string;
+  variables?: Record<string, string>;
+}
+
+interface RowOptions {
+  /** Counted from 1, or 0 for none. */
+  nameColumn?: number;
+  /** Counted from 1. */
+  variableColumns?: number[];
+  /** Without any profile, a column of that heading is like any other. */
+  hasProfiles?: boolean;
 }
 
 const ADDRESS = /(?:wss?|https?):\/\//i;
@@ -15,6 +28,7 @@ const HEADINGS = {
   name: /name|名称|名字|设备名|智能体名/i,
   description: /description|note|comment|描述|备注|说明/i,
 };
+const PROFILE_HEADING = /^(profile( name)?|(配置)?方案(名称)?)$/i;
 const ROW_NUMBER_HEADING = /^(#|no\.?|nr\.?|index|序号|行号|)$/i;
 const MAX_COLUMNS = 100;
 
@@ -22,16 +36,16 @@ const MAX_COLUMNS = 100;
 interface Columns {
   address: number;
   description: number;
+  profile: number;
   name?: number;
 }
 
 /**
  * Reads pasted lines, or a table as a spreadsheet saves it: any delimiter, any order of columns, with or without headings.
- * @param nameColumn counted from 1, or 0 for none
  */
 export async function readNodeRows(
   text: string,
-  nameColumn?: number,
+  { nameColumn, variableColumns = [], hasProfiles }: RowOptions = {},
 ): Promise<Pick<NodeImportDto, 'columns'> & { rows: NodeRow[] }> {
   const all = ADDRESS.test(text) ? await readCells(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')) : [];
   const firstData = all.findIndex(({ cells }) => cells.some((cell) => ADDRESS.test(cell)));
@@ -42,18 +56,47 @@ export async function readNodeRows(
   const headings = all[headingAt]?.cells ?? [];
   const rows = all.slice(headingAt + 1);
   const table = rows.map(({ cells }) => cells).filter((cells) => addressIn(cells) >= 0);
-  const columns = chooseColumns(headings, table);
+  const profile = hasProfiles ? headings.findIndex((cell) => PROFILE_HEADING.test(cell)) : -1;
+  const columns = chooseColumns(headings, table, profile);
   if (nameColumn !== undefined) columns.name = nameColumn - 1;
 
-  const uses = ['name', 'address', 'description'] as const;
+  const uses = ['name', 'address', 'description', 'profile'] as const;
   const labels = columns.name === undefined ? [] : headings.length ? headings : (table[0] ?? []);
-  return {
-    rows: rows.map(({ line, cells }) => ({ line, ...pick(cells, columns) })),
-    columns: labels.slice(0, MAX_COLUMNS).map((label, index) => ({
+  const described = labels.slice(0, MAX_COLUMNS).map((label, index) => {
+    const use = uses.find((each) => columns[each] === index);
+    const variable = use ? undefined : variableFor(headings, index);
+    const isTaken = variable !== undefined && variableColumns.includes(index + 1);
+    return {
       label: maskUrl(label).slice(0, 40).toWellFormed(),
-      use: uses.find((use) => columns[use] === index) ?? null,
-    })),
+      use: use ?? (isTaken ? ('variable' as const) : null),
+      variable,
+    };
+  });
+  const unfit = variableColumns.find((number) => described[number - 1]?.use !== 'variable');
+  if (unfit !== undefined) throw new Problem('column_not_variable', { number: unfit }, 'variableColumns');
+  const variablesIn = (cells: string[]): NodeRow['variables'] =>
+    variableColumns.length
+      ? Object.fromEntries(
+          variableColumns.flatMap((number) =>
+            cells[number - 1] ? [[described[number - 1]?.variable, cells[number - 1]]] : [],
+          ),
+        )
+      : undefined;
+  return {
+    rows: rows.map(({ line, cells }) => ({ line, ...pick(cells, columns), variables: variablesIn(cells) })),
+    columns: described,
   };
+}
+
+/** A column's heading as the name of a variable. One that has none, or repeats another, is named by its number. */
+function variableFor(headings: string[], index: number): string {
+  const nameOf = (heading = ''): string =>
+    heading
+      .replace(/[^\p{L}\d_-]+/gu, '_')
+      .replace(/^_|_$/g, '')
+      .slice(0, 50);
+  const name = nameOf(headings[index]);
+  return name && headings.findIndex((each) => nameOf(each) === name) === index ? name : `column${index + 1}`;
 }
 
 function addressIn(cells: string[]): number {
@@ -61,17 +104,19 @@ function addressIn(cells: string[]): number {
   return socket < 0 ? cells.findIndex((cell) => ADDRESS.test(cell)) : socket;
 }
 
-function chooseColumns(headings: string[], table: string[][]): Columns {
-  const find = (heading: RegExp): number => headings.findIndex((cell) => heading.test(cell));
+function chooseColumns(headings: string[], table: string[][], profile: number): Columns {
+  const find = (heading: RegExp): number =>
+    headings.findIndex((cell, index) => index !== profile && heading.test(cell));
   const [first = []] = table;
   const address = addressIn(first);
   const description = find(HEADINGS.description);
   const named = find(HEADINGS.name);
   const names = table.map((cells) => cells[named]).filter(Boolean);
   // A heading such as "Floor name" is given away by its values.
-  if (named >= 0 && new Set(names).size >= names.length * 0.6) return { address, description, name: named };
+  if (named >= 0 && new Set(names).size >= names.length * 0.6)
+    return { address, description, profile, name: named };
   if (table.some((cells) => addressIn(cells) !== address))
-    return { address: find(HEADINGS.address), description, name: named < 0 ? undefined : named };
+    return { address: find(HEADINGS.address), description, profile, name: named < 0 ? undefined : named };
 
   // Names differ from each other, which floors and the like do not.
   const candidates = (headings.length ? headings : first).slice(0, MAX_COLUMNS).map((_, index) => {
@@ -83,14 +128,16 @@ function chooseColumns(headings: string[], table: string[][]): Columns {
     return { index, distinct, rank: isRowNumber ? distinct * 0.6 : distinct };
   });
   const [best] = candidates
-    .filter(({ index, distinct }) => distinct > 0 && index !== address && index !== description)
+    .filter(({ index, distinct }) => distinct > 0 && ![address, description, profile].includes(index))
     .toSorted((a, b) => b.rank - a.rank);
-  return { address, description, name: best?.index };
+  return { address, description, profile, name: best?.index };
 }
 
 function pick(cells: string[], columns: Columns): Omit<NodeRow, 'line'> {
   const address = cells[addressIn(cells)] ?? cells[columns.address] ?? '';
-  const others = cells.filter((cell, index) => cell && cell !== address && index !== columns.description);
+  const others = cells.filter(
+    (cell, index) => cell && cell !== address && index !== columns.description && index !== columns.profile,
+  );
   // Without a column to say so, a leading number is the row's number and not its name.
   const name =
     columns.name === undefined
@@ -100,5 +147,6 @@ function pick(cells: string[], columns: Columns): Omit<NodeRow, 'line'> {
     name: name === address ? '' : (name ?? ''),
     address,
     description: cells[columns.description] || undefined,
+    profile: cells[columns.profile] || undefined,
   };
 }

@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import { descriptionSchema, listingSchema, nameSchema } from '../../engine/state/records.js';
+import { reason } from '../../platform/errors/input-reason.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { listOf, listQuerySchema, timestamp } from '../../platform/http/dto.js';
 import { expectedField } from '../../platform/http/expected.js';
 import { fingerprintSchema } from '../../platform/network/fingerprint.js';
 import { limits } from '../../platform/settings/limits.js';
+import { storable } from '../../platform/text.js';
 
 export const statusSchema = z.enum(['connected', 'disconnected', 'disabled']).meta({ id: 'NodeStatus' });
 
@@ -22,6 +24,31 @@ const voiceLimits = z.object({
     .describe('After this, a call that is still running gets a ticket.'),
 });
 
+/** For a node's variables, and for its credentials. */
+export const namedValues = (length: number): z.ZodRecord<z.ZodString, z.ZodString> =>
+  z
+    .record(z.string().regex(/^[\p{L}\d_-]{1,64}$/u), z.string().trim().max(length).overwrite(storable), {
+      error: ({ code }) =>
+        code === 'invalid_key'
+          ? reason(
+              'A name has up to 64 letters, digits, dashes and underscores.',
+              '名称最多 64 个字符，只能包含文字、数字、短横线和下划线。',
+            )
+          : undefined,
+    })
+    .refine(
+      (values) => Object.keys(values).length <= limits.nodeValues,
+      reason(`A node has at most ${limits.nodeValues} of these.`, `每个节点最多 ${limits.nodeValues} 个。`),
+    );
+
+export const variablesSchema = namedValues(limits.variableCharacters).describe(
+  'They fill `{{var.NAME}}`. An edit replaces all of them.',
+);
+const offServiceIds = z
+  .array(z.string().max(100).overwrite(storable))
+  .max(limits.catalogEntries)
+  .describe('The services of its profile that it has switched off.');
+
 export const nodeSchema = z
   .object({
     id: z.string(),
@@ -33,6 +60,9 @@ export const nodeSchema = z
     isDialectDetected: z.boolean(),
     listing: listingSchema,
     ...voiceLimits.shape,
+    profileId: z.string().nullable(),
+    offServiceIds,
+    variables: z.record(z.string(), z.string()),
     isEnabled: z.boolean(),
     isConnected: z.boolean(),
     status: statusSchema,
@@ -44,16 +74,19 @@ export const nodeSchema = z
     cannotConnect: z.boolean().describe('The quick attempts are spent, and the slow ones go on.'),
     nextAttemptAt: timestamp.nullable(),
     toolCount: z.int().describe('Listed or behind the search, and not counting the built-in ones.'),
-    servicesDown: z.array(z.string()).describe('The names of the bound services that are down.'),
+    servicesDown: z.array(z.string()).describe('The names of the bound services that are down for it.'),
   })
   .meta({ id: 'Node' });
 
 export const nodeListSchema = listOf(nodeSchema).extend({
-  counts: z.record(statusSchema, z.int()).describe('The nodes that match `q`, by status.'),
+  counts: z.record(statusSchema, z.int()).describe('The nodes that match `q` and `profileId`, by status.'),
 });
-export const nodeQuerySchema = listQuerySchema.extend({ status: statusSchema.optional() });
+export const nodeQuerySchema = listQuerySchema.extend({
+  status: statusSchema.optional(),
+  profileId: z.string().optional().describe('`none` for the nodes that follow no profile.'),
+});
 
-export const nodeFilterSchema = nodeQuerySchema.pick({ q: true, status: true });
+export const nodeFilterSchema = nodeQuerySchema.pick({ q: true, status: true, profileId: true });
 export const nodeNamesSchema = listOf(
   z.object({ id: z.string(), name: z.string() }).meta({ id: 'NodeName' }),
 );
@@ -66,6 +99,12 @@ const nodeFields = z.object({
   dialect: dialectSchema.nullish().describe('Null detects it from the address.'),
   listing: listingSchema.optional(),
   ...voiceLimits.partial().shape,
+  profileId: z
+    .string()
+    .nullish()
+    .describe('A new node that leaves it out gets the default profile. Null is none.'),
+  offServiceIds: offServiceIds.optional(),
+  variables: variablesSchema.optional(),
 });
 export const newNodeSchema = nodeFields.meta({ id: 'NewNode' });
 export const nodeEditSchema = nodeFields.partial().extend(expectedField);

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
-import { NODE_COLUMNS, openNode } from '../../engine/state/rows.js';
+import { NODE_COLUMNS, type NodeRow, openNode } from '../../engine/state/rows.js';
 import { NEVER_DIALLED, type NodeStatus, type Status, StatusStore } from '../../engine/state/status-store.js';
 import { Database } from '../../platform/database/database.js';
 import type { Node, Prisma } from '../../platform/database/generated/client.js';
@@ -9,13 +9,14 @@ import { contains, type Paging, type Sql, sql } from '../../platform/database/sq
 import { Problem } from '../../platform/errors/problem.js';
 import { nodeScope, type Principal } from '../../platform/http/principal.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
-import { type AddressedNode, saveAddresses } from './provisioning.js';
+import { type AddressedNode, saveAddresses, setProfile } from './provisioning.js';
 
 export type NodeColumns = Omit<Prisma.NodeCreateManyInput, 'id'>;
 
 export interface NodeFilter {
   q: string;
   status?: Status;
+  profileId?: string;
 }
 
 export interface NodeWithStatus {
@@ -24,7 +25,8 @@ export interface NodeWithStatus {
 }
 
 /** What tells nodes apart. The address is still sealed. */
-export type NodeIdentity = Pick<Node, 'id' | 'name' | 'address' | 'addressHash'>;
+export type NodeIdentity = Pick<Node, 'id' | 'name' | 'address' | 'addressHash'> &
+  Pick<NodeRecord, 'profileId' | 'variables'>;
 
 const WITH_STATUSES = sql`nodes LEFT JOIN node_statuses ON "nodeId" = id`;
 /** `statusOf`, in a query. */
@@ -32,8 +34,9 @@ const STATUS = sql`CASE WHEN NOT "isEnabled" THEN 'disabled' WHEN "isConnected" 
 
 const visibleTo = (principal: Principal): Sql => nodeScope(principal, sql`nodes.id`);
 
-const matching = (principal: Principal, { q, status }: NodeFilter): Sql => sql`
+const matching = (principal: Principal, { q, status, profileId }: NodeFilter): Sql => sql`
   ${visibleTo(principal)} AND ${contains(sql`name || chr(10) || description`, q)}
+  AND ${profileId ? sql`coalesce("profileId", 'none') = ${profileId}` : sql`true`}
   AND ${status ? sql`${STATUS} = ${status}` : sql`true`}`;
 
 /** Reads are scoped by the principal. Writes take ids that a read has given. */
@@ -48,7 +51,7 @@ export class NodesRepository {
 
   /** @throws Problem */
   async find(principal: Principal, id: string): Promise<NodeRecord> {
-    const [row] = await this.database.rows<NodeRecord>(
+    const [row] = await this.database.rows<NodeRow>(
       sql`SELECT ${NODE_COLUMNS} FROM nodes WHERE id = ${id} AND ${visibleTo(principal)}`,
     );
     if (!row) throw new Problem('node_not_found');
@@ -62,7 +65,7 @@ export class NodesRepository {
   ): Promise<{ items: NodeWithStatus[]; counts: Record<Status, number> }> {
     await this.statuses.flush();
     // The page is picked first, so that bindings are read only for its nodes.
-    const rows = await this.database.rows<NodeRecord & NodeStatus & { nodeId: string | null }>(sql`
+    const rows = await this.database.rows<NodeRow & NodeStatus & { nodeId: string | null }>(sql`
       SELECT ${NODE_COLUMNS}, node_statuses.* FROM ${WITH_STATUSES}
       WHERE id IN (
         SELECT id FROM ${WITH_STATUSES} WHERE ${matching(principal, filter)}
@@ -70,7 +73,7 @@ export class NodesRepository {
       ORDER BY position`);
     const groups = await this.database.rows<{ status: Status; count: number }>(sql`
       SELECT ${STATUS} AS status, count(*)::int FROM ${WITH_STATUSES}
-      WHERE ${matching(principal, { q: filter.q })} GROUP BY 1`);
+      WHERE ${matching(principal, { ...filter, status: undefined })} GROUP BY 1`);
 
     const counts = { connected: 0, disconnected: 0, disabled: 0 };
     for (const { status, count } of groups) counts[status] = count;
@@ -88,7 +91,7 @@ export class NodesRepository {
       ? sql`id = ANY(${which}) AND ${visibleTo(principal)}`
       : matching(principal, which);
     return this.database.rows(
-      sql`SELECT id, name, address, "addressHash" FROM ${WITH_STATUSES} WHERE ${condition} ORDER BY position`,
+      sql`SELECT id, name, address, "addressHash", "profileId", variables FROM ${WITH_STATUSES} WHERE ${condition} ORDER BY position`,
     );
   }
 
@@ -104,9 +107,35 @@ export class NodesRepository {
     return id;
   }
 
-  async update(id: string, data: Partial<NodeColumns>): Promise<void> {
-    await this.database.node.update({ where: { id }, data });
+  async update(id: string, { profileId, ...data }: Partial<NodeColumns>): Promise<void> {
+    await this.database.$transaction(async (transaction) => {
+      if (profileId !== undefined) await setProfile(transaction, [id], profileId);
+      await transaction.node.update({ where: { id }, data });
+    });
     await this.registry.announce({ nodeIds: [id] });
+  }
+
+  async setProfile(nodeIds: string[], profileId: string | null): Promise<void> {
+    await setProfile(this.database, nodeIds, profileId);
+    await this.registry.announce({ nodeIds });
+  }
+
+  /** In one statement, so that two switches at once both hold. */
+  switchService(id: string, serviceId: string, isOn: boolean): Promise<void> {
+    return this.write(
+      [id],
+      sql`UPDATE nodes SET "offServiceIds" = array_remove("offServiceIds", ${serviceId}) || ${isOn ? [] : [serviceId]}::text[]`,
+    );
+  }
+
+  /** The profile with this id or, left out, the default one. @throws Problem */
+  async profileIdFor(given: string | null | undefined): Promise<string | null> {
+    if (given === null) return null;
+    const profile = await this.database.profile.findFirst({
+      where: given === undefined ? { isDefault: true } : { id: given },
+    });
+    if (!profile && given !== undefined) throw new Problem('profile_not_found', {}, 'profileId');
+    return profile?.id ?? null;
   }
 
   async saveAddresses(nodes: AddressedNode[]): Promise<void> {

@@ -62,13 +62,18 @@ export class NodesService {
   }
 
   async create(principal: Principal, body: NewNodeDto): Promise<NodeDto> {
-    const id = await this.repository.create({ ...(await this.columnsOf(body)), name: body.name });
+    const id = await this.repository.create({
+      ...(await this.columnsOf(body)),
+      name: body.name,
+      profileId: await this.repository.profileIdFor(body.profileId),
+    });
     return this.get(principal, id);
   }
 
   async update(principal: Principal, id: string, { expected, ...body }: NodeEditDto): Promise<NodeDto> {
     const stored = await this.repository.find(principal, id);
     assertUnchanged(this.present(stored), expected);
+    if (body.profileId) await this.repository.profileIdFor(body.profileId);
     await this.repository.update(id, await this.columnsOf(body, stored));
     return this.get(principal, id);
   }
@@ -123,6 +128,9 @@ export class NodesService {
       listing,
       maxReplyBytes,
       deadlineMs,
+      profileId: node.profileId,
+      offServiceIds: node.offServiceIds,
+      variables: node.variables,
       isEnabled,
       isConnected: status === 'connected',
       status,
@@ -136,7 +144,7 @@ export class NodesService {
       toolCount: this.toolsets.of(node).offered.length,
       servicesDown: this.registry
         .activeServices(node)
-        .filter((service) => service.health.state === 'down')
+        .filter((service) => this.registry.causeFor(node, service))
         .map((service) => service.name),
     };
   }

@@ -26,7 +26,7 @@ import {
   trialResultSchema,
 } from './services.dto.js';
 import { ServicesService } from './services.service.js';
-import { streamTest, TestEventsRoute } from './test-events.js';
+import { streamTest, TestEventsRoute } from './streamed-trial.js';
 
 @Controller('api/mcp-services')
 export class ServicesController {

@@ -6,6 +6,11 @@ import { faultSchema } from '../../platform/errors/problem.js';
 import { timestamp } from '../../platform/http/dto.js';
 import { expectedField } from '../../platform/http/expected.js';
 
+const catalogNodeId = z
+  .string()
+  .nullable()
+  .describe('The node whose values its catalog is read with. Null is the first that has them.');
+
 export const serviceSchema = z
   .object({
     id: z.string(),
@@ -18,6 +23,13 @@ export const serviceSchema = z
       .optional()
       .describe('Variables that it waits for. It is not contacted until they have values.'),
     needs: z.array(needSchema).describe('Its placeholders and unset variables, which wait for a value.'),
+    placeholders: z
+      .array(z.string())
+      .describe('Those that each node fills, as `node.id` or `credential.key`.'),
+    isPerNode: z.boolean().describe('Its connections belong to nodes, and open at their first call.'),
+    sharesProgram: z.boolean().describe('All its nodes use one program, and so share what that remembers.'),
+    catalogNodeId,
+    profiles: z.array(z.string()).describe('The names of the profiles that bind it.'),
     isEnabled: z.boolean(),
     isEditable: z.boolean(),
     isMissing: z.boolean().describe('Its file no longer lists it.'),
@@ -64,7 +76,10 @@ export const placeSchema = z.enum(['database', 'file']).default('database').desc
 const serviceFields = z
   .object({ name: nameSchema, description: descriptionSchema, ...definitionSchema.shape })
   .partial();
-export const serviceEditSchema = serviceFields.extend(expectedField);
+export const serviceEditSchema = serviceFields.extend({
+  ...expectedField,
+  catalogNodeId: catalogNodeId.optional(),
+});
 export const newServiceSchema = serviceFields
   .extend({ name: nameSchema, source: placeSchema })
   .meta({ id: 'NewService' });
@@ -93,6 +108,9 @@ export const lossesSchema = z
 export const givenValuesSchema = z.strictObject({ values: valuesSchema });
 export const outputSchema = z.object({ lines: z.array(z.string()) });
 
+export const signInQuerySchema = z.object({
+  nodeId: z.string().optional().describe('For a service at which each node signs in by itself.'),
+});
 export const signInStartSchema = z.object({ url: z.string().describe('Where to send the browser.') });
 export const signInAnswerSchema = z
   .object({

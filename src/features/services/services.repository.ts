@@ -14,26 +14,32 @@ import { Sealer } from '../../platform/secrets/sealer.js';
 /** A service without its catalog, and with the nodes that use it. */
 export interface StoredService extends Omit<ServiceRecord, 'catalog' | 'catalogHash' | 'overriddenBy'> {
   nodeCount: number;
+  /** The names of the profiles that bind it. */
+  profiles: string[];
   /** The first ten. */
   nodes: { id: string; name: string }[];
 }
 
 type Row = Omit<StoredService, 'definition'> & { definition: string };
 
+/** Each node with each service that it binds, or that its profile does. */
+const USES = sql`(SELECT coalesce(bindings."nodeId", nodes.id) AS "nodeId", "serviceId" FROM bindings LEFT JOIN nodes USING ("profileId")) uses`;
+
 /** A node's key sees the services that are bound to its node. */
 const visibleTo = (principal: Principal): Sql =>
   principal.role === 'admin'
     ? sql`true`
-    : sql`id IN (SELECT "serviceId" FROM bindings WHERE "nodeId" = ${principal.nodeId})`;
+    : sql`id IN (SELECT "serviceId" FROM ${USES} WHERE "nodeId" = ${principal.nodeId})`;
 
 /** An enabled system service also serves the nodes of the services that share its name. */
 const SERVED_IDS = sql`services.id || array(SELECT namesake.id FROM services namesake WHERE namesake.name = services.name
   AND services.source = 'system' AND services."isEnabled" AND services."missingSince" IS NULL)`;
 
 function select(principal: Principal, condition: Sql): Sql {
-  const bound = sql`bindings WHERE "serviceId" = ANY(${SERVED_IDS}) AND ${nodeScope(principal, sql`"nodeId"`)}`;
+  const bound = sql`${USES} WHERE "serviceId" = ANY(${SERVED_IDS}) AND ${nodeScope(principal, sql`"nodeId"`)}`;
   return sql`
-    SELECT id, position, source, name, description, definition, "isEnabled", "missingSince", "syncedAt", health,
+    SELECT id, position, source, name, description, definition, "isEnabled", "missingSince", "syncedAt", health, "catalogNodeId",
+      array(SELECT name FROM profiles WHERE id IN (SELECT "profileId" FROM bindings WHERE "serviceId" = services.id) ORDER BY position) AS profiles,
       (SELECT count(DISTINCT "nodeId")::int FROM ${bound}) AS "nodeCount",
       array(SELECT json_build_object('id', nodes.id, 'name', nodes.name) FROM nodes
             WHERE nodes.id IN (SELECT "nodeId" FROM ${bound}) ORDER BY nodes.position LIMIT 10) AS nodes
@@ -94,11 +100,18 @@ export class ServicesRepository {
     return this.write(id, { isEnabled, health: isEnabled ? undefined : Prisma.DbNull });
   }
 
+  setCatalogNode(id: string, catalogNodeId: string | null): Promise<void> {
+    return this.write(id, { catalogNodeId });
+  }
+
   async delete(id: string): Promise<void> {
     await this.database.service.deleteMany({ where: { id } });
     await this.registry.announce({
       serviceIds: [id],
-      nodeIds: this.registry.nodesBoundTo([id]).map((node) => node.id),
+      profileIds: this.registry.profilesBoundTo([id]).map((profile) => profile.id),
+      nodeIds: [...this.registry.nodes.values()].flatMap((node) =>
+        [...node.bindings, ...node.credentials].some(({ serviceId }) => serviceId === id) ? node.id : [],
+      ),
     });
   }
 

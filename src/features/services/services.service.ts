@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { JsonObject } from '../../contracts/json.js';
+import { isPerNode, placeholdersOfService } from '../../engine/state/node-values.js';
 import type { ConnectionConfig, Definition } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { type DefinitionInput, reviseDefinition, unusedFields } from '../../engine/upstream/definition.js';
+import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { needsOf } from '../../engine/upstream/needs/needs.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { type Changes, isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
@@ -21,7 +23,7 @@ import type {
   ServiceTrialDto,
 } from './services.dto.js';
 import { ServicesRepository, type StoredService } from './services.repository.js';
-import type { Watch } from './test-events.js';
+import type { Watch } from './streamed-trial.js';
 
 @Injectable()
 export class ServicesService {
@@ -67,11 +69,15 @@ export class ServicesService {
   async update(
     principal: Principal,
     id: string,
-    { expected, ...edit }: ServiceEditDto,
+    { expected, catalogNodeId, ...edit }: ServiceEditDto,
   ): Promise<ServiceDetailDto> {
     await this.writer.exclusively(async () => {
       const stored = await this.repository.find(principal, id);
       assertUnchanged(this.present(stored), expected);
+      if (catalogNodeId) this.registry.visibleNode(principal, catalogNodeId);
+      if (catalogNodeId !== undefined) await this.repository.setCatalogNode(id, catalogNodeId);
+      // That choice is no part of its definition, and so is open for a service that cannot be edited.
+      if (catalogNodeId !== undefined && Object.keys(edit).length === 0) return;
       const { name = stored.name, description = stored.description, ...input } = edit;
       const definition = reviseDefinition(input, stored.definition);
       await this.writer.update(principal, stored, { name, description, definition });
@@ -135,7 +141,7 @@ export class ServicesService {
   }
 
   private present(service: StoredService): ServiceDto {
-    const { id, name, description, source, isEnabled, health, nodeCount, nodes } = service;
+    const { id, name, description, source, definition, isEnabled, health, nodeCount, nodes } = service;
     const served = this.registry.services.get(id);
     return {
       id,
@@ -143,7 +149,15 @@ export class ServicesService {
       description,
       source,
       ...this.writer.shown(service),
-      needs: needsOf(service.definition),
+      needs: needsOf(definition),
+      placeholders: placeholdersOfService(definition),
+      isPerNode: isPerNode(definition),
+      sharesProgram:
+        Boolean(driverOf(definition).runsProgram) &&
+        !definition.isSeparate &&
+        placeholdersOfService(definition).length === 0,
+      catalogNodeId: this.registry.nodes.get(service.catalogNodeId ?? '')?.id ?? null,
+      profiles: service.profiles,
       isEnabled,
       isEditable: this.writer.isEditable(service),
       isMissing: service.missingSince !== null,

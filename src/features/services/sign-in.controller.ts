@@ -1,4 +1,4 @@
-import { Body, Controller, Param, Post, Req } from '@nestjs/common';
+import { Body, Controller, Param, Post, Query, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
@@ -7,6 +7,7 @@ import {
   type ServiceDetailDto,
   serviceDetailSchema,
   signInAnswerSchema,
+  signInQuerySchema,
   signInStartSchema,
 } from './services.dto.js';
 import { ServicesService } from './services.service.js';
@@ -26,16 +27,21 @@ export class SignInController {
   async begin(
     @Auth() principal: Principal,
     @Param('id') id: string,
+    @Query({ schema: signInQuerySchema }) { nodeId }: { nodeId?: string },
     @Req() request: Request,
   ): Promise<{ url: string }> {
     const base = this.settings.publicUrl ?? request.headers.origin ?? `${request.protocol}://${request.host}`;
-    return { url: await this.signIn.begin(principal, id, `${base}/services/signed-in`) };
+    return { url: await this.signIn.begin(principal, id, nodeId, `${base}/services/signed-in`) };
   }
 
   @Post(':id/sign-out')
   @Route('service.write', 'Forget its OAuth tokens', serviceDetailSchema)
-  async signOut(@Auth() principal: Principal, @Param('id') id: string): Promise<ServiceDetailDto> {
-    await this.signIn.signOut(principal, id);
+  async signOut(
+    @Auth() principal: Principal,
+    @Param('id') id: string,
+    @Query({ schema: signInQuerySchema }) { nodeId }: { nodeId?: string },
+  ): Promise<ServiceDetailDto> {
+    await this.signIn.signOut(principal, id, nodeId);
     return this.services.get(principal, id);
   }
 
@@ -45,6 +51,6 @@ export class SignInController {
     @Auth() principal: Principal,
     @Body({ schema: signInAnswerSchema }) answer: SignInAnswer,
   ): Promise<ServiceDetailDto> {
-    return this.services.sync(principal, await this.signIn.finish(principal, answer));
+    return this.services.get(principal, await this.signIn.finish(principal, answer));
   }
 }

@@ -10,6 +10,10 @@ import {
 } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { attemptAsync } from 'es-toolkit/util';
+import { placeholdersOfService, signsInPerNode } from '../../engine/state/node-values.js';
+import type { Definition, NodeRecord } from '../../engine/state/records.js';
+import { Registry } from '../../engine/state/registry.js';
+import { fillDefinition } from '../../engine/upstream/definition.js';
 import { authorizationServerOf } from '../../engine/upstream/drivers/index.js';
 import {
   audienceOf,
@@ -21,11 +25,11 @@ import {
   signInProblem,
   usesOAuth,
 } from '../../engine/upstream/http/oauth/authorization-server.js';
-import { GrantStore } from '../../engine/upstream/http/oauth/grant-store.js';
+import { grantIdOf, GrantStore, holderOf } from '../../engine/upstream/http/oauth/grant-store.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { reason } from '../../platform/errors/input-reason.js';
 import { invalidInput, Problem } from '../../platform/errors/problem.js';
-import type { Principal } from '../../platform/http/principal.js';
+import { canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { ServicesRepository } from './services.repository.js';
 
 /** The query that the authorization server sends the browser back with. */
@@ -44,12 +48,22 @@ export class SignInService {
     private readonly repository: ServicesRepository,
     private readonly grants: GrantStore,
     private readonly upstream: Upstream,
+    private readonly registry: Registry,
   ) {}
 
   /** @returns the URL to send the browser to */
-  async begin(principal: Principal, serviceId: string, redirectUri: string): Promise<string> {
-    const { definition } = await this.repository.find(principal, serviceId);
-    if (!usesOAuth(definition) || definition.auth.type !== 'oauth')
+  async begin(
+    principal: Principal,
+    serviceId: string,
+    nodeId: string | undefined,
+    redirectUri: string,
+  ): Promise<string> {
+    const { written, node, grantId } = await this.find(principal, serviceId, nodeId);
+    const reader =
+      node ??
+      (placeholdersOfService(written).length ? this.upstream.readerOf(serviceId, written) : undefined);
+    const definition = reader ? fillDefinition(written, reader, serviceId) : written;
+    if (!usesOAuth(written) || !usesOAuth(definition) || definition.auth.type !== 'oauth')
       throw invalidInput(
         reason('This service does not use an OAuth sign-in.', '这个服务不使用 OAuth 登录。'),
       );
@@ -66,14 +80,14 @@ export class SignInService {
       // Without this scope, some servers give no refresh token.
       const offline = server.metadata?.scopes_supported?.find((name) => name === 'offline_access');
       const moreScope = await this.grants.revise<Grant, string | undefined>(
-        serviceId,
+        grantId,
         async (grant) => grant?.moreScope,
       );
       const scope = computeScopeUnion(server.scope, moreScope, offline);
       const client = clientId
         ? { client_id: clientId, client_secret: clientSecret }
         : await register(server, redirectUri, fetchFn, scope);
-      const state = `${serviceId}.${randomBytes(16).toString('hex')}`;
+      const state = `${grantId}.${randomBytes(16).toString('hex')}`;
       const { authorizationUrl, codeVerifier } = await startAuthorization(server.url, {
         metadata: server.metadata,
         resource: server.resource,
@@ -85,8 +99,8 @@ export class SignInService {
       if (!/^https?:$/.test(authorizationUrl.protocol))
         throw new Error('the sign-in page is not a web address');
 
-      const pending = { server, client, state, codeVerifier, redirectUri, audience: audienceOf(definition) };
-      await this.amend(serviceId, { pending });
+      const pending = { server, client, state, codeVerifier, redirectUri, audience: audienceOf(written) };
+      await this.amend(grantId, { pending });
       return authorizationUrl.href;
     } catch (error) {
       throw signInProblem(error, definition);
@@ -98,17 +112,17 @@ export class SignInService {
     principal: Principal,
     { state, code, iss, error, error_description }: SignInAnswer,
   ): Promise<string> {
-    const [service] = await this.repository.findMany(principal, state.split('.', 1));
+    const [grantId = ''] = state.split('.', 1);
+    const { serviceId, nodeId } = holderOf(grantId);
+    const [service] = await this.repository.findMany(principal, [serviceId]);
+    if (!service || (nodeId && !canSeeNode(principal, nodeId))) throw new Problem('sign_in_unexpected');
     // A state is good for one answer.
-    const pending = await this.grants.revise<Grant, Grant['pending']>(
-      service?.id ?? '',
-      async (grant, save) => {
-        if (grant?.pending?.state !== state) return undefined;
-        await save({ ...grant, pending: undefined });
-        return grant.pending;
-      },
-    );
-    if (!service || !pending) throw new Problem('sign_in_unexpected');
+    const pending = await this.grants.revise<Grant, Grant['pending']>(grantId, async (grant, save) => {
+      if (grant?.pending?.state !== state) return undefined;
+      await save({ ...grant, pending: undefined });
+      return grant.pending;
+    });
+    if (!pending) throw new Problem('sign_in_unexpected');
     const { definition } = service;
     if (!usesOAuth(definition)) throw new Problem('sign_in_unexpected');
     if (error === 'access_denied') throw new Problem('sign_in_cancelled');
@@ -127,22 +141,51 @@ export class SignInService {
     }).catch((failure) => {
       throw signInProblem(failure, definition, [code]);
     });
-    await this.amend(service.id, { signedIn: { server, client, audience, tokens: dated(tokens) } });
-    await this.upstream.announceSignIn(service.id);
+    await this.amend(grantId, { signedIn: { server, client, audience, tokens: dated(tokens) } });
+    await this.upstream.announceSignIn(grantId);
+    // The catalog may be read with another node, whose trouble is not this one's.
+    await (nodeId ? attemptAsync(async () => this.upstream.sync(serviceId)) : this.upstream.sync(serviceId));
     return service.id;
   }
 
   /** The tokens are forgotten here. The provider is not told. */
-  async signOut(principal: Principal, serviceId: string): Promise<void> {
-    await this.repository.find(principal, serviceId);
-    await this.amend(serviceId, { signedIn: undefined, pending: undefined });
-    await this.upstream.announceSignIn(serviceId);
+  async signOut(principal: Principal, serviceId: string, nodeId?: string): Promise<void> {
+    const { grantId } = await this.find(principal, serviceId, nodeId);
+    await this.amend(grantId, { signedIn: undefined, pending: undefined });
+    await this.upstream.announceSignIn(grantId);
     // So that its health says at once that it is signed out.
-    await attemptAsync(async () => this.upstream.sync(serviceId));
+    if (!nodeId) await attemptAsync(async () => this.upstream.sync(serviceId));
   }
 
-  private amend(serviceId: string, fields: Grant): Promise<void> {
-    return this.grants.revise<Grant, void>(serviceId, (grant, save) => save({ ...grant, ...fields }));
+  /** A node is named exactly where each signs in by itself. */
+  private async find(
+    principal: Principal,
+    serviceId: string,
+    nodeId?: string,
+  ): Promise<{ written: Definition; node?: NodeRecord; grantId: string }> {
+    const { definition } = await this.repository.find(principal, serviceId);
+    if (signsInPerNode(definition) !== Boolean(nodeId))
+      throw invalidInput(
+        nodeId
+          ? reason(
+              'All nodes share the sign-in of this service. Leave the node out.',
+              '所有节点共用这个服务的登录，请不要指定节点。',
+            )
+          : reason(
+              "Each node signs in to this service by itself. Do so on the node's page.",
+              '每个节点需要各自登录这个服务，请在节点页面操作。',
+            ),
+        'nodeId',
+      );
+    return {
+      written: definition,
+      node: nodeId ? this.registry.visibleNode(principal, nodeId) : undefined,
+      grantId: grantIdOf(serviceId, nodeId),
+    };
+  }
+
+  private amend(grantId: string, fields: Grant): Promise<void> {
+    return this.grants.revise<Grant, void>(grantId, (grant, save) => save({ ...grant, ...fields }));
   }
 }
 

@@ -193,6 +193,7 @@ const withServicesOff = (node: NodeRecord, serviceIds: string[] = []): NodeRecor
   serviceIds.length
     ? {
         ...node,
+        offServiceIds: [...node.offServiceIds, ...serviceIds],
         bindings: node.bindings.map((binding) =>
           serviceIds.includes(binding.serviceId) ? { ...binding, isActive: false } : binding,
         ),

@@ -47,6 +47,7 @@ export class McpSessionManager implements ShardHandler {
     };
     bus.on('nodes', (ids) => this.reconcile(ids));
     bus.on('preferences', () => this.reconcile([...this.sessions.keys()]));
+    bus.on('profiles', (ids) => this.reconcile(registry.nodesFollowing(ids).map((node) => node.id)));
     bus.on('services', (ids) => this.reconcile(registry.nodesBoundTo(ids).map((node) => node.id)));
   }
 

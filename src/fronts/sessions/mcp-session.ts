@@ -87,7 +87,7 @@ export class McpSession {
     const { signal } = this.stopping;
     await this.predecessor?.ended;
     this.predecessor = undefined;
-    await this.context.upstream.firstCatalogs(this.node.bindings.map((binding) => binding.serviceId));
+    await this.context.upstream.firstCatalogsOf(this.node);
     try {
       // The pauses are ours and not p-retry's, since the dashboard counts down to the next try.
       while (!signal.aborted) {

@@ -19,6 +19,7 @@ const RECONCILE_MS = 60_000;
 export type Topic =
   | 'variables'
   | 'services'
+  | 'profiles'
   | 'nodes'
   | 'statuses'
   | 'history'

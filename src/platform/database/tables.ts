@@ -39,6 +39,7 @@ const isSealedProperty = (key: unknown): boolean => key === 'preferences' || key
 
 /** Parents first. Null is for a table that holds no configuration. A new model does not compile until it stands here. */
 const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
+  Profile: { name: 'profiles', since: '0005_profiles' },
   Node: {
     name: 'nodes',
     since: '0001_initial',
@@ -54,6 +55,12 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
     sealed: ['definition', 'grant'],
   },
   Binding: { name: 'bindings', since: '0001_initial' },
+  Credential: {
+    name: 'credentials',
+    since: '0005_profiles',
+    observed: ['failure'],
+    sealed: ['values', 'grant'],
+  },
   DeclaredAddress: {
     name: 'declared_addresses',
     since: '0001_initial',
@@ -80,6 +87,7 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
   Connection: null,
   Conversation: null,
   CountedCall: null,
+  NodeHour: null,
   NodeStatus: null,
   Replica: null,
   Shard: null,

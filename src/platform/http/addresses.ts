@@ -21,6 +21,8 @@ export function parseAddress(pasted: string, field = 'address'): string {
 export function parseServiceUrl(pasted: string, field = 'url'): string {
   const url = tidy(pasted);
   if (/^wss?:\/\//i.test(url)) throw new Problem('url_is_endpoint_address', {}, field);
+  if (/^[^/?]*(\/\/[^/?]*)?\{\{ ?(node|var|credential)\./.test(url))
+    throw new Problem('placeholder_misplaced', {}, field);
   if (!isUrl(url, /^https?:\/\/\S+$/i)) throw new Problem('url_malformed', {}, field);
   return url;
 }

@@ -24,6 +24,8 @@ const PERMISSIONS = [
   'library.use',
   'node.read',
   'node.write',
+  'profile.read',
+  'profile.write',
   'service.read',
   'service.write',
   'settings.read',

@@ -1,6 +1,7 @@
 import { mapValues } from 'es-toolkit/object';
 import { words } from 'es-toolkit/string';
 import { escapeRegExp } from 'es-toolkit/string';
+import { wholePlaceholder } from '../../contracts/placeholders.js';
 import { Problem } from '../errors/problem.js';
 
 /** Stands for a secret in everything that we show. An edit that sends it back keeps the secret. */
@@ -60,9 +61,15 @@ function replaceUrlParts(url: string, replace: (value: string, place: string) =>
   return `${scheme}${user ? `${replace(user, '@')}@` : ''}${host}${segments.join('/')}${parameters}`;
 }
 
+/** Whether it only says where a node's own value goes, as `Bearer {{credential.key}}` does. */
+export const isOnlyPlaceholder = (value: string): boolean =>
+  wholePlaceholder(value.replace(/^(bearer|basic|token) /i, '')) !== undefined;
+
 /** Hides the user and password, every query value, and path segments that look like keys. */
 export const maskUrl = (url: string): string =>
-  replaceUrlParts(url, (value, place) => (place.startsWith('/') && !looksLikeKey(value) ? value : MASK));
+  replaceUrlParts(url, (value, place) =>
+    (place.startsWith('/') && !looksLikeKey(value)) || isOnlyPlaceholder(value) ? value : MASK,
+  );
 
 /** A value that is marked as plain is shown, unless it holds a credential. */
 export const maskValues = (
@@ -70,7 +77,10 @@ export const maskValues = (
   plainNames: string[] = [],
 ): Record<string, string> =>
   mapValues(record, (value, name) =>
-    plainNames.includes(name) && credentialsInValues({ [name]: value }).length === 0 ? value : MASK,
+    isOnlyPlaceholder(value) ||
+    (plainNames.includes(name) && credentialsInValues({ [name]: value }).length === 0)
+      ? value
+      : MASK,
   );
 
 /** Puts the stored secrets back where an edited URL still has masks. */
@@ -163,7 +173,7 @@ export const credentialsInArgs = (args: string[]): string[] =>
   });
 
 export function maskArgs(args: string[]): string[] {
-  const secrets = credentialsInArgs(args).filter(Boolean);
+  const secrets = credentialsInArgs(args).filter((secret) => secret && !isOnlyPlaceholder(secret));
   return args.map((arg) => secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), arg));
 }
 

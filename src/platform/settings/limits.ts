@@ -16,6 +16,9 @@ export const limits = {
   importLineLength: 65_536,
   nesting: 64,
   callsPerNode: 64,
+  /** The variables of a node, and its credentials for one service. */
+  nodeValues: 50,
+  variableCharacters: 1000,
   allowedValues: 1000,
   /** The arguments of a call that waits for a person. */
   heldBytes: MIB / 4,

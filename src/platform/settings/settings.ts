@@ -70,6 +70,10 @@ export class Settings {
   readonly connectTimeoutMs = this.read('SWITCHBOARD_CONNECT_TIMEOUT_MS', milliseconds) ?? 15_000;
   readonly settleMs = this.read('SWITCHBOARD_SETTLE_MS', milliseconds) ?? 1000;
   readonly healthCheckMs = this.read('SWITCHBOARD_HEALTH_CHECK_MS', milliseconds) ?? 30_000;
+  /** For the connections and the programs that nodes have of their own. */
+  readonly nodeConnections = this.read('SWITCHBOARD_NODE_CONNECTIONS', whole(1, 1_000_000)) ?? 1000;
+  readonly nodePrograms = this.read('SWITCHBOARD_NODE_PROGRAMS', whole(1, 10_000)) ?? 16;
+  readonly idleMs = this.read('SWITCHBOARD_IDLE_MS', milliseconds) ?? 300_000;
   readonly syncMs = this.read('SWITCHBOARD_SYNC_MS', milliseconds) ?? 600_000;
 
   /** The program given to `switchboard start`, as an absolute path. */

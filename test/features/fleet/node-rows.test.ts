@@ -5,7 +5,7 @@ import { decodeText } from '../../../src/platform/text.js';
 import { textFrom } from '../../support/arbitraries.js';
 
 const [A, B] = ['wss://voice.example/mcp/?token=a%2B=', 'wss://voice.example/mcp/?token=b'];
-const rowsOf = async (text, column?) => (await readNodeRows(text, column)).rows;
+const rowsOf = async (text, column?) => (await readNodeRows(text, { nameColumn: column })).rows;
 
 test.each([
   ['plain', `厨房,${A}\nLiving room,${B}`],

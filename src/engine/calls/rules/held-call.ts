@@ -21,7 +21,9 @@ const SAID_CHARACTERS = 200;
 
 /** All that is stored of a call that waits for a person. */
 export interface HeldCall
-  extends Pick<Call, 'front' | 'view' | 'name' | 'arguments' | 'meta' | 'appOf'>, Pick<Consent, 'target'> {}
+  extends
+    Pick<Call, 'front' | 'view' | 'name' | 'arguments' | 'meta' | 'appOf' | 'speaker'>,
+    Pick<Consent, 'target'> {}
 
 const targetOf = ({ tool, args }: ServiceCall): Consent['target'] => ({
   serviceId: tool.serviceId,
@@ -30,8 +32,17 @@ const targetOf = ({ tool, args }: ServiceCall): Consent['target'] => ({
 });
 
 export function sealCall(prepared: ServiceCall, sealer: Sealer): string {
-  const { front, view, name, arguments: given, meta, appOf } = prepared.call;
-  const held: HeldCall = { front, view, name, arguments: given, meta, appOf, target: targetOf(prepared) };
+  const { front, view, name, arguments: given, meta, appOf, speaker } = prepared.call;
+  const held: HeldCall = {
+    front,
+    view,
+    name,
+    arguments: given,
+    meta,
+    appOf,
+    speaker,
+    target: targetOf(prepared),
+  };
   return sealer.seal(JSON.stringify(held));
 }
 

@@ -1,6 +1,8 @@
 // The fields of any service that is reached over HTTP.
 import querystring from 'node:querystring';
+import { mapKeys } from 'es-toolkit/object';
 import { z } from 'zod';
+import { placeholdersIn, withoutPlaceholders } from '../../../contracts/placeholders.js';
 import { reason } from '../../../platform/errors/input-reason.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { parseServiceUrl } from '../../../platform/http/addresses.js';
@@ -8,6 +10,7 @@ import { fingerprintSchema } from '../../../platform/network/fingerprint.js';
 import {
   credentialsInUrl,
   credentialsInValues,
+  isOnlyPlaceholder,
   MASK,
   maskUrl,
   maskValues,
@@ -20,8 +23,8 @@ import { fieldText } from '../field-text.js';
 const headerValue = z
   .string()
   .trim()
-  .regex(
-    /^[\t\x20-\x7e]*$/,
+  .refine(
+    (text) => /^[\t\x20-\x7e]*$/.test(withoutPlaceholders(text)),
     reason(
       'A header or a key holds only printable ASCII characters.',
       '请求头和密钥只能包含可打印的 ASCII 字符。',
@@ -51,7 +54,10 @@ const authSchema = z
   .discriminatedUnion('type', [
     z.object({ type: z.literal('bearer'), token: headerValue.optional() }),
     z.object({ type: z.literal('basic'), username: fieldText, password: fieldText.optional() }),
-    oauthClient.extend({ type: z.literal('oauth') }),
+    oauthClient.extend({
+      type: z.literal('oauth'),
+      isPerNode: z.boolean().optional().describe('Each node signs in by itself.'),
+    }),
     oauthClient.extend({ type: z.literal('client_credentials'), clientId: fieldText.min(1) }),
   ])
   .meta({ id: 'Auth' });
@@ -81,21 +87,26 @@ export interface HttpTarget {
   trustedCertificate?: string | null;
 }
 
-export const reviseHttpTarget = (
+export function reviseHttpTarget(
   given: Partial<HttpTarget>,
   stored: Partial<HttpTarget>,
   url = parseServiceUrl(given.url ?? ''),
-): HttpTarget => ({
-  url: unmaskUrl(url, stored.url, 'url'),
-  headers: unmaskValues(given.headers ?? {}, stored.headers, 'headers'),
-  auth: given.auth ? reviseAuth(given.auth, stored.auth) : undefined,
-  trustedCertificate: given.trustedCertificate ?? undefined,
-});
+): HttpTarget {
+  const { issuer, tokenUrl, authorizationUrl } = { ...given.auth } as Record<string, string>;
+  if (placeholdersIn([issuer, tokenUrl, authorizationUrl]).length)
+    throw new Problem('placeholder_misplaced', {}, 'auth');
+  return {
+    url: unmaskUrl(url, stored.url, 'url'),
+    headers: unmaskValues(given.headers ?? {}, stored.headers, 'headers'),
+    auth: given.auth ? reviseAuth(given.auth, stored.auth) : undefined,
+    trustedCertificate: given.trustedCertificate ?? undefined,
+  };
+}
 
 export const maskHttpTarget = ({ url, headers, auth }: HttpTarget, plainNames?: string[]): HttpTarget => ({
   url: maskUrl(url),
   headers: maskValues(headers, plainNames),
-  auth: auth && withSecret(auth, secretOf(auth) && MASK),
+  auth: auth && !isOnlyPlaceholder(secretOf(auth) ?? '') ? withSecret(auth, secretOf(auth) && MASK) : auth,
 });
 
 export const secretsOfHttpTarget = (target: HttpTarget): string[] => [
@@ -115,9 +126,7 @@ export function headersOf({ url, headers, auth }: HttpTarget): Record<string, st
     auth?.type === 'bearer'
       ? `Bearer ${auth.token}`
       : basic && `Basic ${Buffer.from(basic).toString('base64')}`;
-  const all = new Headers(headers);
-  if (authorization) all.set('authorization', authorization);
-  return Object.fromEntries(all);
+  return { ...mapKeys(headers, (_, name) => name.toLowerCase()), ...(authorization && { authorization }) };
 }
 
 const SECRET_FIELDS = {

@@ -43,7 +43,7 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
     const rest = this.redactOwn(text, isIdentifier);
     return this.options.tokens?.redact(rest) ?? rest;
   };
-  private redactOwn = redactor(this.options.secrets());
+  private redactOwn = this.newRedactor();
   private wires = this.options.wires;
   /** Set from the start of a dial. */
   private connection?: Connection;
@@ -152,7 +152,7 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
     const problems: Problem[] = [];
     const probeProblems: Problem[] = [];
     // A program's .env may have changed since it last started.
-    this.redactOwn = redactor(this.options.secrets());
+    this.redactOwn = this.newRedactor();
     for (const wire of this.wires) {
       if (this.isRetired) throw new Problem('changed_meanwhile');
       const connection = (this.connection = this.newConnection(wire));
@@ -175,6 +175,10 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
     const offer = problems.findLast(({ params }) => params.offer);
     const isOfMcp = telling?.code === 'service_http_error' && telling.params.rpcCode !== undefined;
     throw (isOfMcp ? undefined : offer) ?? telling ?? problems[0];
+  }
+
+  private newRedactor(): Redact {
+    return redactor([...this.options.secrets(), ...(this.options.nodeSecrets ?? [])]);
   }
 
   private newConnection(wire: Wire): Connection {

@@ -23,6 +23,9 @@ export const environmentOf = ({ env, envFile }: ProgramConfig): Record<string, s
   ...mapValues(env, (value) => (value.startsWith('~/') ? expandHome(value) : value)),
 });
 
+export const runsScript = (program: string, args: string[]): boolean =>
+  SHELL.test(program) && args.some((arg) => /^(-[a-z]*c|-command|\/[ck])$/i.test(arg));
+
 /** The program and arguments that a config means on this system, since configs travel between systems. */
 export function commandLine(
   { command, args, env = {} }: Pick<ProgramConfig, 'command' | 'args'> & Partial<Pick<ProgramConfig, 'env'>>,
@@ -37,8 +40,7 @@ export function commandLine(
   const [program = command, ...rest] =
     platform !== 'win32' && /^cmd(\.exe)? \/c /i.test(words.join(' ')) ? words.slice(2) : words;
   // A shell fills in variables itself, and a value put into its script would be taken for code.
-  const hasScript = SHELL.test(program) && rest.some((arg) => /^(-[a-z]*c|-command|\/[ck])$/i.test(arg));
-  const filled = hasScript ? rest : rest.map((arg) => withVariables(arg, env));
+  const filled = runsScript(program, rest) ? rest : rest.map((arg) => withVariables(arg, env));
   return [
     expandHome(platform === 'win32' ? program : program.replace(/\.cmd$/i, '')),
     ...(REMOTE.test(program) ? filled : filled.map(expandHome)),

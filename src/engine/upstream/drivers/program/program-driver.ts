@@ -13,6 +13,7 @@ import {
 import type { Driver } from '../../driver.js';
 import { fieldText } from '../../field-text.js';
 import { McpClient } from '../../mcp/mcp-client.js';
+import { assertPlaceholdersFit, fillProgram } from './filling.js';
 import { environmentOf, type ProgramConfig } from './launch.js';
 import { StdioTransport } from './stdio.js';
 
@@ -34,7 +35,7 @@ export const programDriver: Driver<ProgramConfig> = {
 
   revise({ transport, command, args = [], env = {}, envFile, cwd }, stored) {
     if (!command?.trim()) throw new Problem('command_required', {}, 'command');
-    return {
+    const config = {
       transport,
       command: unmaskArgs(wordsOf(command), wordsOf(stored.command ?? '')).join(' '),
       args: unmaskArgs(args, stored.args ?? []),
@@ -42,7 +43,11 @@ export const programDriver: Driver<ProgramConfig> = {
       envFile: envFile || undefined,
       cwd: cwd || undefined,
     };
+    assertPlaceholdersFit(config);
+    return config;
   },
+
+  fill: fillProgram,
 
   mask: (config, plainNames) => ({
     ...config,

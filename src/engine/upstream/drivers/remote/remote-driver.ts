@@ -1,4 +1,5 @@
 import type { ClientContext, Driver } from '../../driver.js';
+import { fillHttpTarget } from '../../http/filling.js';
 import { httpSender } from '../../http/http-sender.js';
 import {
   headersOf,
@@ -25,6 +26,7 @@ export const remoteDriver: Driver<RemoteConfig> = {
   impliedBy: ['url'],
   revise: (given, stored) => ({ transport: given.transport, ...reviseHttpTarget(given, stored) }),
   mask: (config, plainNames) => ({ ...config, ...maskHttpTarget(config, plainNames) }),
+  fill: (config, lookup) => ({ ...config, ...fillHttpTarget(config, lookup) }),
   targetOf: ({ url }) => url,
   createClient: (config, context) =>
     new McpClient({

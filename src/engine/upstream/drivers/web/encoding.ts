@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { isRecord, type JsonObject, textOf } from '../../../../contracts/json.js';
 import { Problem } from '../../../../platform/errors/problem.js';
+import { leavesPath } from '../../http/filling.js';
 
 /** A request without its base. */
 export interface Outgoing {
@@ -25,10 +26,8 @@ export const isFormType = (type: string): boolean =>
 
 export const encode = (value: unknown): string => encodeURIComponent(textOf(value).toWellFormed());
 
-/** Some servers decode `%2F` or drop `;…` before they resolve dots, so dots are refused wherever they could then climb. */
 export function assertStaysInPath(segment: string, name: string): void {
-  if (/^$|(^|%2f|%5c)(\.|%2e){1,2}($|;|%(2f|5c|3b))/i.test(segment))
-    throw new Problem('argument_not_for_path', { name });
+  if (leavesPath(segment)) throw new Problem('argument_not_for_path', { name });
 }
 
 /** Text beyond ASCII is sent as UTF-8. */

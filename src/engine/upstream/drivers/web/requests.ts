@@ -44,15 +44,21 @@ export function toolOf(request: WebRequest): Tool {
  * @returns what makes the request from a call's arguments
  * @throws Problem for a body that does not fit its content type
  */
-export function compileRequest(request: WebRequest, serviceType?: string): (argument: Lookup) => Outgoing {
+export function compileRequest(
+  request: WebRequest,
+  serviceType?: string,
+): (argument: Lookup, values?: JsonObject) => Outgoing {
   const { 'content-type': ownType, ...headers } = mapKeys(request.headers ?? {}, (_, name) =>
     name.toLowerCase(),
   );
   const { type, template } = bodyOf(request.body, ownType ?? serviceType);
-  const segments = request.path.split('/').map((text) => ({ text, name: argumentsIn(text)[0] }));
+  const segments = request.path
+    .split('/')
+    .map((text) => ({ text, name: argumentsIn(text)[0] ?? placeholdersIn(text)[0] }));
 
-  return (argument) => {
-    const lookup: Lookup = (name) => argument(name.slice('arg.'.length));
+  return (argument, values = {}) => {
+    const lookup: Lookup = (name) =>
+      name.startsWith('arg.') ? argument(name.slice('arg.'.length)) : values[name];
     const path = segments.map(({ text, name }) => {
       const filled = fillText(text, lookup, encode);
       if (name) assertStaysInPath(filled, name);

@@ -180,7 +180,8 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
 
       const own = this.requests.get(name);
       const operation = !own && notes?.fingerprint === this.fingerprint ? notes.operations[name] : undefined;
-      const outgoing = own?.make(argument) ?? (operation && requestFor(operation, argument, properties));
+      const outgoing =
+        own?.make(argument, this.config.values) ?? (operation && requestFor(operation, argument, properties));
       if (!outgoing) throw new Problem('document_not_read');
       if (operation && outgoing.headers.cookie && this.headers.cookie)
         outgoing.headers.cookie = `${this.headers.cookie}; ${outgoing.headers.cookie}`;

@@ -7,6 +7,8 @@ export interface WebConfig extends HttpTarget {
   url: string;
   openapi?: { url?: string; text?: string } | null;
   requests?: WebRequest[] | null;
+  /** A node's, by placeholder. They go into a request together with its arguments, so that neither is searched for the other. */
+  values?: Record<string, unknown>;
 }
 
 export const hasOwnBase = ({ url }: Pick<WebConfig, 'url'>): boolean => /^[^?]/.test(url);

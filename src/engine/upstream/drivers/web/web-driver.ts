@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { placeholdersIn } from '../../../../contracts/placeholders.js';
+import { nodePlaceholdersIn } from '../../../../contracts/placeholders.js';
+import { argumentsIn } from '../../../../contracts/web-request.js';
 import { reason } from '../../../../platform/errors/input-reason.js';
 import { invalidInput, Problem } from '../../../../platform/errors/problem.js';
 import { parseServiceUrl } from '../../../../platform/http/addresses.js';
@@ -8,6 +9,7 @@ import { redactor } from '../../../../platform/secrets/redaction.js';
 import { limits } from '../../../../platform/settings/limits.js';
 import type { Driver } from '../../driver.js';
 import { fieldText } from '../../field-text.js';
+import { fillHttpTarget, fillUrl } from '../../http/filling.js';
 import {
   headersOf,
   httpTargetFields,
@@ -50,9 +52,16 @@ export const webDriver: Driver<WebConfig> = {
     openapi: config.openapi && (config.openapi.url ? { url: maskUrl(config.openapi.url) } : { text: MASK }),
     requests: config.requests?.map(maskRequest),
   }),
+  fill: (config, lookup) => ({
+    ...config,
+    ...fillHttpTarget(config, lookup),
+    openapi: config.openapi?.url ? { url: fillUrl(config.openapi.url, lookup) } : config.openapi,
+    values: Object.fromEntries(nodePlaceholdersIn(config.requests).map((name) => [name, lookup(name)])),
+  }),
   targetOf: (config) => (hasOwnBase(config) ? config.url : (config.openapi?.url ?? 'OpenAPI')),
   identityOf: ({ requests }) => requests?.map(({ method, path, body }) => [method, path, body]),
-  createClient: (config, context) => new WebClient(config, context, secretsOf(config)),
+  createClient: (config, context) =>
+    new WebClient(config, context, [...secretsOf(config), ...(context.nodeSecrets ?? [])]),
   findAuthorizationServer,
 };
 
@@ -65,7 +74,7 @@ const secretsOf = (config: WebConfig): string[] => [
 function revise(given: Partial<WebConfig>, stored: Partial<WebConfig>): WebConfig {
   const { url = '', openapi, requests, auth } = given;
   if (!openapi && !requests?.length) throw new Problem('web_without_tools', {}, 'requests');
-  if (placeholdersIn([url, given.headers, auth, openapi?.url]).length)
+  if (argumentsIn([url, given.headers, auth, openapi?.url]).length)
     throw invalidInput(
       reason(
         'An argument can stand only in the path, query, headers or body of a request.',

@@ -31,7 +31,7 @@ export class AccessTokens {
   private renewal?: Promise<Tokens>;
 
   constructor(
-    private readonly serviceId: string,
+    private readonly grantId: string,
     private readonly target: OAuthTarget,
     private readonly grants: GrantStore,
     private readonly findServer: () => Promise<AuthorizationServer>,
@@ -78,7 +78,7 @@ export class AccessTokens {
     discard(reply);
     const isSignIn = this.target.auth.type === 'oauth';
     if (isSignIn)
-      await this.grants.revise<Grant, void>(this.serviceId, async (grant, save) => {
+      await this.grants.revise<Grant, void>(this.grantId, async (grant, save) => {
         const moreScope = computeScopeUnion(grant?.moreScope, scope)?.slice(0, MAX_SCOPE_LENGTH);
         if (moreScope !== grant?.moreScope) await save({ ...grant, moreScope });
       });
@@ -103,7 +103,7 @@ export class AccessTokens {
 
   private renew(refused?: string): Promise<Tokens> {
     return this.target.auth.type === 'oauth'
-      ? this.grants.revise<Grant, Tokens>(this.serviceId, (grant, save) => this.refresh(grant, save, refused))
+      ? this.grants.revise<Grant, Tokens>(this.grantId, (grant, save) => this.refresh(grant, save, refused))
       : this.askAsClient();
   }
 

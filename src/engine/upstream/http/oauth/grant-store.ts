@@ -3,9 +3,18 @@ import { DistributedLock } from '../../../../platform/cluster/distributed-lock.j
 import { Batcher } from '../../../../platform/database/batcher.js';
 import { Database } from '../../../../platform/database/database.js';
 import { Sealer } from '../../../../platform/secrets/sealer.js';
-import { EventBus } from '../../../state/event-bus.js';
+import { Registry } from '../../../state/registry.js';
 
-/** Each service's OAuth registration and tokens, sealed. */
+/** A service's id, followed by a node's where that signs in by itself. */
+export const grantIdOf = (serviceId: string, nodeId?: string): string =>
+  nodeId ? `${serviceId}:${nodeId}` : serviceId;
+
+export function holderOf(grantId: string): { serviceId: string; nodeId?: string } {
+  const [serviceId = '', nodeId] = grantId.split(':');
+  return { serviceId, nodeId };
+}
+
+/** The OAuth registrations and tokens, sealed. */
 @Injectable()
 export class GrantStore {
   /** A refresh token that has rotated exists nowhere else, so it waits here while the database cannot take it. */
@@ -16,7 +25,7 @@ export class GrantStore {
     private readonly database: Database,
     private readonly sealer: Sealer,
     private readonly lock: DistributedLock,
-    private readonly bus: EventBus,
+    private readonly registry: Registry,
   ) {}
 
   /**
@@ -24,27 +33,38 @@ export class GrantStore {
    * destroy a grant whose tokens rotate.
    */
   revise<Grant extends object, Result>(
-    serviceId: string,
+    id: string,
     change: (grant: Grant | undefined, save: (grant: Grant) => Promise<void>) => Promise<Result>,
   ): Promise<Result> {
     const save = async (grant: Grant): Promise<void> => {
-      this.unsaved.set(serviceId, this.sealer.seal(JSON.stringify(grant)));
+      this.unsaved.set(id, this.sealer.seal(JSON.stringify(grant)));
       await this.batcher.flush();
     };
-    return this.lock.run(`grant ${serviceId}`, async () => {
-      const sealed =
-        this.unsaved.get(serviceId) ??
-        (await this.database.service.findUnique({ where: { id: serviceId }, select: { grant: true } }))
-          ?.grant;
+    return this.lock.run(`grant ${id}`, async () => {
+      const sealed = this.unsaved.get(id) ?? (await this.read(id))?.grant;
       return change(sealed ? (JSON.parse(this.sealer.open(sealed)) as Grant) : undefined, save);
     });
   }
 
+  private read(id: string): Promise<{ grant: string | null } | null> {
+    const { serviceId, nodeId } = holderOf(id);
+    const select = { grant: true } as const;
+    return nodeId
+      ? this.database.credential.findFirst({ where: { nodeId, serviceId }, select })
+      : this.database.service.findUnique({ where: { id: serviceId }, select });
+  }
+
   private async save(): Promise<void> {
     for (const [id, grant] of this.unsaved) {
-      await this.database.service.updateMany({ where: { id }, data: { grant } });
+      const { serviceId, nodeId } = holderOf(id);
+      await (nodeId
+        ? this.database.$executeRaw`
+            INSERT INTO credentials ("nodeId", "serviceId", "grant")
+            SELECT nodes.id, services.id, ${grant} FROM nodes, services WHERE nodes.id = ${nodeId} AND services.id = ${serviceId}
+            ON CONFLICT ("nodeId", "serviceId") DO UPDATE SET "grant" = excluded."grant", failure = NULL`
+        : this.database.service.updateMany({ where: { id: serviceId }, data: { grant } }));
       if (this.unsaved.get(id) === grant) this.unsaved.delete(id);
-      this.bus.emit('stored');
+      await this.registry.announce({ nodeIds: nodeId ? [nodeId] : [] });
     }
   }
 }

@@ -1,0 +1,108 @@
+// What a node puts into the placeholders of its bindings and its services.
+import { hash } from 'node:crypto';
+import { type Lookup, nodePlaceholdersIn, placeholderFor } from '../../contracts/placeholders.js';
+import type { WebRequest } from '../../contracts/web-request.js';
+import type { Fault } from '../../platform/errors/problem.js';
+import {
+  type BindingRecord,
+  connectionOf,
+  type CredentialRecord,
+  type Definition,
+  type NodeRecord,
+  type ServiceRecord,
+} from './records.js';
+
+/** Stands among the names of placeholders for a node's own OAuth sign-in. */
+export const SIGN_IN = 'sign-in';
+
+type Service = Pick<ServiceRecord, 'id' | 'definition'>;
+
+/** For records, which never change. */
+export function cached<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const values = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!values.has(key)) values.set(key, compute(key));
+    return values.get(key) as Value;
+  };
+}
+
+export const credentialOf = ({ credentials }: NodeRecord, serviceId?: string): CredentialRecord | undefined =>
+  credentials.find((each) => each.serviceId === serviceId);
+
+/** An empty value counts as none. A tool's argument is not the node's to give, and stays as it is written. */
+export const lookupFor =
+  (node: NodeRecord, serviceId?: string): Lookup =>
+  (placeholder) => {
+    const [kind, name = ''] = placeholder.split(/\.(.*)/s);
+    if (kind === 'node') return name === 'id' ? node.id : node.name;
+    if (kind === 'arg') return placeholderFor(placeholder);
+    const values = kind === 'var' ? node.variables : (credentialOf(node, serviceId)?.values ?? {});
+    return (Object.hasOwn(values, name) && values[name]) || undefined;
+  };
+
+export const signsInPerNode = (definition: Definition): boolean =>
+  Boolean((definition as { auth?: { isPerNode?: boolean } }).auth?.isPerNode);
+
+/** Of a web service's document and requests, only what is sent is filled. */
+export const placeholdersOfService = cached((definition: Definition): string[] => {
+  const { openapi, requests, ...rest } = connectionOf(definition) as {
+    openapi?: { url?: string };
+    requests?: WebRequest[];
+  };
+  return nodePlaceholdersIn([
+    rest,
+    openapi?.url,
+    requests?.map(({ path, query, headers, body }) => [path, query, headers, body]),
+  ]);
+});
+
+export const placeholdersOfBinding = cached(({ fixedArguments, rules }: BindingRecord): string[] =>
+  nodePlaceholdersIn([fixedArguments, rules]),
+);
+
+/** Whether its connections belong to nodes, and not to the service. */
+export const isPerNode = (definition: Definition): boolean =>
+  Boolean(definition.isSeparate) ||
+  signsInPerNode(definition) ||
+  placeholdersOfService(definition).length > 0;
+
+export const lackingAmong = (names: string[], node: NodeRecord, serviceId?: string): string[] =>
+  names.length ? names.filter((name) => lookupFor(node, serviceId)(name) === undefined) : names;
+
+/** What a node must still be given before it can use a service at all. */
+export function lackingFor(node: NodeRecord, { id, definition }: Service): string[] {
+  const lacking = lackingAmong(placeholdersOfService(definition), node, id);
+  return signsInPerNode(definition) && !credentialOf(node, id)?.isSignedIn ? [...lacking, SIGN_IN] : lacking;
+}
+
+/** The same, with what its binding of the service needs. */
+export const lacksOf = (node: NodeRecord, binding: BindingRecord, service: Service): string[] => [
+  ...new Set([...lackingFor(node, service), ...lackingAmong(placeholdersOfBinding(binding), node)]),
+];
+
+const digestOf = cached((definition: Definition): string =>
+  hash('sha256', JSON.stringify(connectionOf(definition))),
+);
+
+/** Equal for nodes that share a connection to the service, and for no others. It holds secrets. */
+export function connectionKey(node: NodeRecord, { id, definition }: Service): string {
+  const isOwn = definition.isSeparate || signsInPerNode(definition);
+  return JSON.stringify([
+    id,
+    digestOf(definition),
+    isOwn && node.id,
+    placeholdersOfService(definition).map(lookupFor(node, id)),
+  ]);
+}
+
+/** Why the service is down for this node, if it is. @param digest makes a key fit to be stored */
+export function causeFor(
+  node: NodeRecord,
+  service: ServiceRecord,
+  digest: (key: string) => string,
+): Fault | null {
+  if (!isPerNode(service.definition)) return service.health.cause;
+  const { failure } = credentialOf(node, service.id) ?? {};
+  if (failure && failure.digest === digest(connectionKey(node, service))) return failure.cause;
+  return service.catalog.tools.length ? null : service.health.cause;
+}

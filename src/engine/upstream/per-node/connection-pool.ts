@@ -1,0 +1,102 @@
+import { Problem } from '../../../platform/errors/problem.js';
+import type { Settings } from '../../../platform/settings/settings.js';
+import type { Clock } from '../../../platform/time.js';
+import type { ServiceClient } from '../driver.js';
+import { ServiceFailure } from '../failure.js';
+
+export interface PooledConnection {
+  client: ServiceClient;
+  isProgram: boolean;
+  /** The last verdict of its client: a problem, null for none, or undefined before the first. */
+  problem?: Problem | null;
+}
+
+interface Entry extends PooledConnection {
+  users: number;
+  /** Whether a call has used it. One that was opened only to read a catalog is closed at once. */
+  isKept: boolean;
+  /** Settles when the connection that made room for it has closed. */
+  ready: Promise<unknown>;
+  cancelIdle?: () => void;
+}
+
+/** The connections that belong to nodes. Each opens at its first use, and closes when it is idle or its room is needed. */
+export class ConnectionPool {
+  /** The one that was used longest ago comes first. */
+  private readonly entries = new Map<string, Entry>();
+  private readonly closing = new Set<Promise<void>>();
+
+  constructor(
+    private readonly settings: Pick<Settings, 'nodeConnections' | 'nodePrograms' | 'idleMs'>,
+    private readonly clock: Clock,
+  ) {}
+
+  get(key: string): PooledConnection | undefined {
+    return this.entries.get(key);
+  }
+
+  /** @throws ServiceFailure if every connection that there is room for is in use */
+  async use<T>(
+    key: string,
+    open: () => PooledConnection,
+    isKept: boolean,
+    work: (connection: PooledConnection) => Promise<T>,
+  ): Promise<T> {
+    const entry = this.entries.get(key) ?? this.admit(open());
+    this.entries.delete(key);
+    this.entries.set(key, entry);
+    entry.cancelIdle?.();
+    entry.users++;
+    entry.isKept ||= isKept;
+    try {
+      await entry.ready;
+      return await work(entry);
+    } finally {
+      if (--entry.users === 0 && this.entries.get(key) === entry) {
+        if (entry.isKept)
+          entry.cancelIdle = this.clock.after(this.settings.idleMs, () => void this.close(key));
+        else await this.close(key);
+      }
+    }
+  }
+
+  /** Calls that are running may finish. */
+  async close(key: string): Promise<void> {
+    const entry = this.entries.get(key);
+    if (!entry) return;
+    this.entries.delete(key);
+    entry.cancelIdle?.();
+    if (entry.users) return entry.client.retire();
+    const closed = entry.client.close().finally(() => this.closing.delete(closed));
+    this.closing.add(closed);
+    await closed;
+  }
+
+  async closeAll(): Promise<void> {
+    const entries = [...this.entries.values()];
+    this.entries.clear();
+    for (const { cancelIdle } of entries) cancelIdle?.();
+    await Promise.all([...this.closing, ...entries.map(({ client }) => client.close())]);
+  }
+
+  private admit({ client, isProgram }: PooledConnection): Entry {
+    const limit = isProgram ? this.settings.nodePrograms : this.settings.nodeConnections;
+    const rivals = [...this.entries].filter(([, each]) => each.isProgram === isProgram);
+    if (rivals.length >= limit) {
+      const [idleKey] = rivals.find(([, { users }]) => users === 0) ?? [];
+      if (idleKey === undefined)
+        throw new ServiceFailure(new Problem('connections_busy', { limit }), 'unsent');
+      void this.close(idleKey);
+    }
+    // A program that is still ending counts, and may hold the very file that the new one opens.
+    const entry: Entry = {
+      client,
+      isProgram,
+      users: 0,
+      isKept: false,
+      ready: Promise.all(isProgram ? this.closing : []),
+    };
+    client.on('health', (problem) => (entry.problem = problem ?? null));
+    return entry;
+  }
+}

@@ -1,0 +1,191 @@
+import { EventEmitter } from 'node:events';
+import type { Tool } from '@modelcontextprotocol/client';
+import { once } from 'es-toolkit/function';
+import { attempt } from 'es-toolkit/util';
+import type { JsonObject } from '../../../contracts/json.js';
+import { Problem } from '../../../platform/errors/problem.js';
+import { log, logError } from '../../../platform/logging/log.js';
+import type { Redact } from '../../../platform/secrets/redaction.js';
+import type { Sealer } from '../../../platform/secrets/sealer.js';
+import { connectionKey, credentialOf, lackingFor } from '../../state/node-values.js';
+import type { Catalog, NodeRecord, ServiceRecord } from '../../state/records.js';
+import type { Registry } from '../../state/registry.js';
+import type { ServiceStore } from '../../state/service-store.js';
+import type { CallOptions, ClientEvents, RequestOptions, ServiceCaller, ServiceClient } from '../driver.js';
+import { driverOf } from '../drivers/index.js';
+import { ServiceFailure } from '../failure.js';
+import type { ConnectionPool } from './connection-pool.js';
+
+/** How many nodes are tried for the catalog, where their credentials are refused. */
+const MAX_READERS = 3;
+
+interface Context {
+  pool: ConnectionPool;
+  registry: Registry;
+  store: ServiceStore;
+  sealer: Sealer;
+  /** @throws Problem */
+  createClient(node: NodeRecord): ServiceClient;
+}
+
+const isAboutCredentials = ({ code }: Problem): boolean =>
+  code === 'service_rejected' || code === 'value_unfit' || code.startsWith('sign_in_');
+
+/** The nodes whose values a service's catalog may be read with, best first. */
+export function readersOf(
+  service: Pick<ServiceRecord, 'id' | 'definition' | 'catalogNodeId'>,
+  registry: Registry,
+): NodeRecord[] {
+  const chosen = registry.nodes.get(service.catalogNodeId ?? '');
+  const candidates = chosen
+    ? [chosen]
+    : new Set([...registry.nodesBoundTo([service.id]), ...registry.nodes.values()]);
+  const readers: NodeRecord[] = [];
+  for (const node of candidates)
+    if (lackingFor(node, service).length === 0 && readers.push(node) === MAX_READERS) break;
+  return readers;
+}
+
+/**
+ * Stands for a service whose connections belong to nodes. It keeps none open: `of` gives what a node calls through, and
+ * whatever is asked of the service itself goes through the node that its catalog is read with.
+ */
+export class PerNodeClient extends EventEmitter<ClientEvents> implements ServiceClient {
+  readonly mayBeBusy = false;
+  /** Each node's own client has redacted what it returns. */
+  readonly redact: Redact = (text) => text;
+  /** The connection that each node last used. */
+  private readonly keys = new Map<string, string>();
+  private isReached = false;
+
+  constructor(
+    private readonly service: Pick<ServiceRecord, 'id' | 'name' | 'definition'>,
+    private readonly context: Context,
+  ) {
+    super();
+  }
+
+  of(node: NodeRecord): ServiceCaller {
+    const key = connectionKey(node, this.service);
+    const redactor = once(() => this.context.pool.get(key)?.client.redact ?? this.tryRedactor(node));
+    return {
+      redact: (text, isIdentifier) => redactor()(text, isIdentifier),
+      callTool: (tool, args, options) =>
+        this.use(node, true, (client) => client.callTool(tool, args, options)),
+      request: (method, params, options) =>
+        this.use(node, true, (client) => client.request(method, params, options)),
+    };
+  }
+
+  /** Closes what these nodes no longer use, since their values have changed or they have gone. */
+  review(nodeIds: Iterable<string>): void {
+    const left = new Set<string>();
+    for (const id of nodeIds) {
+      const [key, node] = [this.keys.get(id), this.context.registry.nodes.get(id)];
+      if (key && (!node || connectionKey(node, this.service) !== key) && this.keys.delete(id)) left.add(key);
+    }
+    for (const key of left.size ? this.keys.values() : []) left.delete(key);
+    for (const key of left) void this.context.pool.close(key);
+  }
+
+  /** After its sign-in has changed. */
+  disconnect(nodeId: string): void {
+    void this.context.pool.close(this.keys.get(nodeId) ?? '');
+  }
+
+  async connect(): Promise<void> {}
+
+  async ping(): Promise<void> {}
+
+  readCatalog(): Promise<Catalog> {
+    return this.asReader((client) => client.readCatalog());
+  }
+
+  callTool(tool: Tool, args: JsonObject, options: CallOptions): Promise<JsonObject> {
+    return this.asReader((client) => client.callTool(tool, args, options));
+  }
+
+  request(method: string, params: JsonObject, options: RequestOptions): Promise<JsonObject> {
+    return this.asReader((client) => client.request(method, params, options));
+  }
+
+  /** One node's bad key is no outage of a service whose tools are known. */
+  setHealth(problem: Problem | undefined): void {
+    const isKnown = this.context.registry.services.get(this.service.id)?.syncedAt;
+    if (problem && !(isKnown && isAboutCredentials(problem)))
+      this.emit('health', new Problem(problem.code, { ...problem.params, foundBy: 'check' }));
+    else if (this.isReached && !problem) this.emit('health', undefined);
+    else this.emit('checked');
+  }
+
+  retire(): void {
+    void this.close();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...new Set(this.keys.values())].map((key) => this.context.pool.close(key)));
+  }
+
+  private async asReader<T>(work: (client: ServiceClient) => Promise<T>): Promise<T> {
+    const { registry } = this.context;
+    let failure = new ServiceFailure(new Problem('no_node_with_values'), 'unsent');
+    for (const node of readersOf(
+      { catalogNodeId: null, ...registry.services.get(this.service.id), ...this.service },
+      registry,
+    )) {
+      try {
+        return await this.use(node, false, work);
+      } catch (error) {
+        if (!(error instanceof ServiceFailure && isAboutCredentials(error.problem))) throw error;
+        failure = error;
+      }
+    }
+    throw failure;
+  }
+
+  private use<T>(node: NodeRecord, isCall: boolean, work: (client: ServiceClient) => Promise<T>): Promise<T> {
+    const key = connectionKey(node, this.service);
+    const open = (): { client: ServiceClient; isProgram: boolean } => {
+      try {
+        return {
+          client: this.context.createClient(node),
+          isProgram: Boolean(driverOf(this.service.definition).runsProgram),
+        };
+      } catch (error) {
+        if (!(error instanceof Problem)) throw error;
+        this.record(node.id, key, error);
+        throw new ServiceFailure(error, 'unsent');
+      }
+    };
+    this.keys.set(node.id, key);
+    return this.context.pool.use(key, open, isCall, async (connection) => {
+      try {
+        const result = await work(connection.client);
+        if (connection.problem !== null) connection.client.setHealth(undefined);
+        return result;
+      } finally {
+        if (connection.problem !== undefined) this.record(node.id, key, connection.problem);
+      }
+    });
+  }
+
+  /** Only a change is written, and never on the path of the call. */
+  private record(nodeId: string, key: string, problem: Problem | null): void {
+    const { registry, store, sealer } = this.context;
+    const { id, name } = this.service;
+    this.isReached ||= !problem;
+    if (!problem && registry.services.get(id)?.health.state !== 'up') this.emit('health', undefined);
+    const node = registry.nodes.get(nodeId);
+    const stored = node && credentialOf(node, id)?.failure;
+    if (!node || (!stored && !problem)) return;
+    const failure = problem && { cause: problem.toFault(), digest: sealer.hash(key) };
+    if (failure && failure.digest === stored?.digest && failure.cause.message === stored.cause.message)
+      return;
+    if (problem) log.warn({ service: name, node: node.name }, `Down for this node: ${problem.message}`);
+    store.saveFailure(nodeId, id, failure).catch((error) => logError(`Storing the health of ${name}`, error));
+  }
+
+  private tryRedactor(node: NodeRecord): Redact {
+    return attempt(() => this.context.createClient(node).redact)[1] ?? this.redact;
+  }
+}
