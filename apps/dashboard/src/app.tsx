@@ -12,6 +12,8 @@ import { ApprovalLinkPage } from './pages/approvals/link-page';
 import { NodePage } from './pages/node/node-page';
 import { NodesPage } from './pages/nodes/nodes-page';
 import { OverviewPage } from './pages/overview/overview-page';
+import { ProfilePage } from './pages/profiles/profile-page';
+import { ProfilesPage } from './pages/profiles/profiles-page';
 import { ServicesPage } from './pages/services/services-page';
 import { SignedInPage } from './pages/add-service/signed-in-page';
 import { SettingsPage } from './pages/settings/settings-page';
@@ -44,6 +46,8 @@ export function App(): ReactNode {
                 <Route path="/welcome" element={<WelcomePage />} />
                 <Route path="/nodes" element={<NodesPage />} />
                 <Route path="/nodes/:id" element={<NodePage />} />
+                <Route path="/profiles" element={<ProfilesPage />} />
+                <Route path="/profiles/:id" element={<ProfilePage />} />
                 <Route path="/services" element={<ServicesPage />} />
                 <Route path="/services/signed-in" element={<SignedInPage />} />
                 <Route path="/settings" element={<SettingsPage />} />

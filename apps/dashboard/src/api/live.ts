@@ -8,8 +8,9 @@ const SILENCE_MS = 45_000;
 
 /** The routes whose answers each event outdates. */
 const OUTDATES: Record<string, RegExp> = {
-  nodes: /mcp-serv|approvals/,
-  services: /mcp-serv/,
+  nodes: /mcp-serv|approvals|profiles/,
+  services: /mcp-serv|profiles\/.*bindings/,
+  profiles: /mcp-serv|profiles|config-file/,
   calls: /calls|stats|diagnosis/,
   history: /heartbeats|history/,
   running: /calls/,

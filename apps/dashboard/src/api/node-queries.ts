@@ -33,8 +33,31 @@ export function useTool(nodeId: string, name = ''): Schemas['Tool'] | null | und
   return tool ?? (isBehind && search.isFetching ? null : undefined);
 }
 
+/** What has bindings. */
+export type Holder = { nodeId: string; profileId?: undefined } | { profileId: string; nodeId?: undefined };
+
+export const bindingsOf = ({ nodeId, profileId }: Holder) =>
+  nodeId === undefined
+    ? ({ route: '/api/profiles/{id}/bindings', id: profileId } as const)
+    : ({ route: '/api/mcp-servers/{id}/bindings', id: nodeId } as const);
+
+/** With those that are set aside. */
+export function useAllBindings(holder: Holder): UseQueryResult<{ items: Schemas['Binding'][] }, unknown> {
+  const { route, id } = bindingsOf(holder);
+  return useQuery('get', route, { params: { path: { id }, query: ALL } }, { enabled: Boolean(id) });
+}
+
+/** Those that serve a node. */
 export const useBindings = (nodeId: string): UseQueryResult<{ items: Schemas['Binding'][] }, unknown> =>
-  useQuery('get', '/api/mcp-servers/{id}/bindings', { params: { path: { id: nodeId }, query: ALL } });
+  useQuery(
+    'get',
+    '/api/mcp-servers/{id}/bindings',
+    { params: { path: { id: nodeId }, query: ALL } },
+    { select: ({ items }) => ({ items: items.filter(({ source }) => source !== 'set-aside') }) },
+  );
+
+export const useProfiles = (): Schemas['Profile'][] =>
+  useQuery('get', '/api/profiles', { params: { query: ALL } }).data?.items ?? [];
 
 /** Every tool of one binding, offered or not. */
 export const useOrigins = (nodeId: string, binding: Schemas['Binding']): Origin[] =>

@@ -5,9 +5,9 @@ import { ApiError, byId, useQuery } from '../api/client';
 import { t } from '../language';
 import { PAGE_SIZE } from './pager';
 
-export type PickedFrom = '/api/mcp-servers' | '/api/mcp-services';
+export type PickedFrom = '/api/mcp-servers' | '/api/mcp-services' | '/api/profiles';
 
-/** Chooses a node or a service. The gateway does the searching, since there may be thousands. */
+/** Chooses a node, a service or a profile. The gateway does the searching, since there may be thousands. */
 export function Picker({ route, ...select }: { route: PickedFrom } & SelectProps): ReactNode {
   const [search, setSearch] = useState('');
   const { data: chosen, error } = useQuery('get', `${route}/{id}`, byId(select.value ?? ''), {

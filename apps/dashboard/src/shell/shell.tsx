@@ -4,6 +4,7 @@ import { modals } from '@mantine/modals';
 import {
   Activity,
   Blocks,
+  Layers,
   LayoutDashboard,
   LogOut,
   MessagesSquare,
@@ -14,6 +15,7 @@ import {
 import { type ReactNode, useEffect } from 'react';
 import { Outlet, NavLink as RouterLink, useLocation } from 'react-router';
 import { api } from '../api/client';
+import { useProfiles } from '../api/node-queries';
 import { report } from '../api/explain';
 import { useLiveFeed } from '../api/live';
 import { t } from '../language';
@@ -26,6 +28,7 @@ import { Brand, Preferences } from './preferences';
 
 export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
   const isLive = useLiveFeed();
+  const hasProfiles = useProfiles().length > 0;
   const hasApprovals = useHasApprovals();
   const [isMenuOpen, menu] = useDisclosure();
   const { pathname } = useLocation();
@@ -37,6 +40,7 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
   const pages = [
     { to: '/', icon: LayoutDashboard, label: t('Overview', '概览') },
     { to: '/nodes', icon: Speaker, label: t('Nodes', '节点') },
+    ...(hasProfiles ? [{ to: '/profiles', icon: Layers, label: t('Profiles', '方案') }] : []),
     { to: '/services', icon: Blocks, label: t('Services', '服务') },
     { to: '/activity', icon: Activity, label: t('Activity', '活动') },
     ...(hasApprovals ? [{ to: '/approvals', icon: ShieldCheck, label: t('Approvals', '审批') }] : []),

@@ -51,12 +51,16 @@ export function Adaptations({ call }: { call: Call }): ReactNode {
   return badges.map((label) => label && <Badge key={label}>{label}</Badge>);
 }
 
-export const summaryOf = (call: Schemas['RunningCall'] & { durationMs?: number }): string =>
+export const summaryOf = (
+  call: Schemas['RunningCall'] & Partial<Pick<Schemas['Call'], 'durationMs' | 'agentId' | 'serialNumber'>>,
+): string =>
   [
     fullTime(call.at),
     call.nodeName,
     call.serviceName,
     frontLabel(call.front),
+    call.agentId && `agentId ${call.agentId}`,
+    call.serialNumber && `serialNumber ${call.serialNumber}`,
     call.durationMs !== undefined && `${call.durationMs} ms`,
   ]
     .filter(Boolean)

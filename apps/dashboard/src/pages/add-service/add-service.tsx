@@ -1,36 +1,37 @@
 import { Button, Stack } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import { api } from '../../api/client';
 import { report } from '../../api/explain';
+import { type Holder, useAllBindings } from '../../api/node-queries';
 import { t } from '../../language';
 import { ServiceForm } from '../service/service-form';
 import { ServiceImport } from '../service/service-import';
 import type { Choice } from './choice';
 import { DraftStep } from './draft-step';
 import { ServiceBox } from './service-box';
-import { OwnServiceStep } from './tools-step';
+import { bind, OwnServiceStep } from './tools-step';
 
 interface Props {
-  /** The node to bind it to. Without one, the person may choose one at the end. */
-  nodeId?: string;
+  /** What to bind it to. Without that, the person may choose a node at the end. */
+  holder?: Holder;
   onDone?: () => void;
 }
 
 /** The one way in: a box, then what the service needs, then its tools. Going back keeps what was typed. */
-export function AddService({ nodeId, onDone = () => {} }: Props): ReactNode {
+export function AddService({ holder, onDone = () => {} }: Props): ReactNode {
   const [text, setText] = useState('');
   const [choices, setChoices] = useState<Choice[]>([]);
+  const bound = useAllBindings(holder ?? { nodeId: '' }).data?.items;
   const choice = choices.at(-1);
   const onChoose = (next: Choice): void => setChoices([...choices, next]);
-  const steps = { nodeId, onDone, onBack: () => setChoices(choices.slice(0, -1)) };
+  const steps = { holder, onDone, onBack: () => setChoices(choices.slice(0, -1)) };
 
   async function bindAll(serviceIds: string[]): Promise<void> {
-    for (const serviceId of nodeId ? serviceIds : [])
-      await api.POST('/api/mcp-servers/bulk', { body: { action: 'bind', ids: [nodeId ?? ''], serviceId } });
+    for (const serviceId of serviceIds.filter((id) => !bound?.some((each) => each.serviceId === id)))
+      await bind(holder, serviceId);
     onDone();
   }
 
-  if (!choice) return <ServiceBox {...{ nodeId, text, onChoose }} onText={setText} />;
+  if (!choice) return <ServiceBox {...{ holder, text, onChoose }} onText={setText} />;
   if (choice.kind === 'draft')
     return <DraftStep key={choices.length} {...steps} {...choice} onChoose={onChoose} />;
   if (choice.kind === 'own') return <OwnServiceStep {...steps} serviceId={choice.serviceId} />;
@@ -41,7 +42,7 @@ export function AddService({ nodeId, onDone = () => {} }: Props): ReactNode {
       ) : (
         <ServiceForm
           initial={{ transport: choice.transport }}
-          onSaved={(serviceId) => (nodeId ? setChoices([{ kind: 'own', serviceId }]) : onDone())}
+          onSaved={(serviceId) => (holder ? setChoices([{ kind: 'own', serviceId }]) : onDone())}
         />
       )}
       <Button variant="subtle" w="fit-content" onClick={steps.onBack}>

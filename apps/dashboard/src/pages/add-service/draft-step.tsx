@@ -29,7 +29,7 @@ interface Fields extends Answers {
 
 /** Asks for what a draft needs, and tests it. It is saved only with its tools, or for a sign-in. */
 export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choosing): ReactNode {
-  const { text, asWeb, index, draft, template, nodeId, onBack, onDone } = props;
+  const { text, asWeb, index, draft, template, holder, onBack, onDone } = props;
   const { sameAs, namesake } = draft;
   // Its query holds only keys, which have fields of their own.
   const [, baseUrl = '', baseQuery = ''] = /^([^?]*)(.*)$/.exec(draft.baseUrl ?? '') ?? [];
@@ -80,7 +80,7 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
 
   async function saveAndSignIn(): Promise<void> {
     const service = await dataOf(api.POST('/api/drafts/add', { body: { ...body, auth: { type: 'oauth' } } }));
-    await signIn(service, { nodeId, from: location.pathname + location.search }).catch(async (error) => {
+    await signIn(service, { holder, from: location.pathname + location.search }).catch(async (error) => {
       if (!replaces) await api.DELETE('/api/mcp-services/{id}', byId(service.id));
       throw error;
     });
@@ -113,13 +113,13 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
   }
 
   // One request is one tool, so there is nothing to choose.
-  const isLastStep = requests.length > 0 && Boolean(nodeId) && !replaces;
+  const isLastStep = requests.length > 0 && Boolean(holder) && !replaces;
 
   async function submit(_: Fields, button: string): Promise<void> {
     if (button === 'sign-in') return saveAndSignIn();
     if (button === 'web') return takeOffer();
     if (button !== 'untested' && !hasAnswers(needs, form)) return;
-    if (button === 'untested' || isLastStep) return bind(nodeId, await save()).then(onDone);
+    if (button === 'untested' || isLastStep) return bind(holder, await save()).then(onDone);
     setCatalog(await noting(test((options) => api.POST('/api/drafts/test', { ...options, body }))));
   }
 
@@ -130,6 +130,7 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
         {...props}
         {...catalog}
         isUncalled={draft.hasDocument || Boolean(draft.requests)}
+        sharesProgram={draft.runsProgram && Boolean(holder?.profileId)}
         isOpenApi={draft.hasDocument}
         serviceId={savedId ?? body.replaces?.id}
         save={save}

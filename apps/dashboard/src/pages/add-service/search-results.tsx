@@ -4,7 +4,7 @@ import { keepPreviousData } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { ALL, errorOf, type Schemas, useQuery } from '../../api/client';
 import { explainError, explainFault, report } from '../../api/explain';
-import { useBindings } from '../../api/node-queries';
+import { type Holder, useAllBindings } from '../../api/node-queries';
 import { count, language, t } from '../../language';
 import { Rows } from '../../parts/page';
 import { Notice } from '../../parts/tone';
@@ -15,12 +15,12 @@ const SHOWN_SERVICES = 8;
 
 /** The built-in ones are for programmers, so they come only when they are on or searched for. */
 export function OwnServices({
-  nodeId,
+  holder,
   query,
   onChoose,
-}: { nodeId: string; query: string } & Choosing): ReactNode {
+}: { holder: Holder; query: string } & Choosing): ReactNode {
   const services = useQuery('get', '/api/mcp-services', { params: { query: ALL } }).data?.items ?? [];
-  const bindings = useBindings(nodeId).data?.items ?? [];
+  const bindings = useAllBindings(holder).data?.items ?? [];
   const unbound = services.filter(
     ({ id, name, description, source, isEnabled, isMissing }) =>
       !isMissing &&

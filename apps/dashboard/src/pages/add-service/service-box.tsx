@@ -3,6 +3,7 @@ import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
 import { isSearch } from '../../../../../src/contracts/pasted';
 import { explainFault, report } from '../../api/explain';
+import type { Holder } from '../../api/node-queries';
 import { t } from '../../language';
 import { Form } from '../../parts/form';
 import { Rows } from '../../parts/page';
@@ -12,13 +13,13 @@ import { type Choosing, type Drafts, Option, readDrafts } from './choice';
 import { OwnServices, Templates } from './search-results';
 
 interface Props extends Choosing {
-  nodeId?: string;
+  holder?: Holder;
   text: string;
   onText: (text: string) => void;
 }
 
 /** Takes a search or a paste. The registry is asked only when a search is sent. */
-export function ServiceBox({ nodeId, text, onText, onChoose }: Props): ReactNode {
+export function ServiceBox({ holder, text, onText, onChoose }: Props): ReactNode {
   const [sent, setSent] = useState<{ text: string; drafts?: Drafts }>();
   const form = useForm({ initialValues: {} });
   const query = isSearch(text.trim()) ? text.trim() : undefined;
@@ -82,7 +83,7 @@ export function ServiceBox({ nodeId, text, onText, onChoose }: Props): ReactNode
       </Form>
       <Stack mt="md" gap="sm">
         {drafts && <DraftList text={text} drafts={drafts} onChoose={onChoose} />}
-        {query !== undefined && nodeId && <OwnServices {...{ nodeId, query, onChoose }} />}
+        {query !== undefined && holder && <OwnServices {...{ holder, query, onChoose }} />}
         {query !== undefined && <Templates query={query} isSent={sent?.text === text} onChoose={onChoose} />}
         <Text size="sm" c="dimmed">
           {t('Or fill in every field yourself, for ', '也可以手动填写：')}

@@ -15,9 +15,9 @@ import { OwnServiceStep } from './tools-step';
 export function SignedInPage(): ReactNode {
   const navigate = useNavigate();
   const answer = { state: '', ...Object.fromEntries(useSearchParams()[0]) };
-  const [id = ''] = answer.state.split('.');
+  const [id = '', nodeId] = (answer.state.split('.')[0] ?? '').split(':');
   const origin = originOfSignIn(id);
-  const { from = '/services', nodeId } = origin;
+  const { from = '/services', holder } = origin;
   // Its key names no route, so no refresh sends the one-time code again.
   const { data, error } = useQuery({
     queryKey: [answer.state, ''],
@@ -25,12 +25,12 @@ export function SignedInPage(): ReactNode {
   });
   const leave = (): void => void navigate(from, { replace: true });
 
-  if (data && !nodeId) return <Navigate to={from} replace />;
+  if (data && !holder) return <Navigate to={from} replace />;
   return (
     <Page title={data ? data.name : t('Signing in', '正在登录')}>
       {data && (
         <Card maw={760}>
-          <OwnServiceStep serviceId={data.id} nodeId={nodeId} onBack={leave} onDone={leave} />
+          <OwnServiceStep serviceId={data.id} holder={holder} onBack={leave} onDone={leave} />
         </Card>
       )}
       {error && (
@@ -40,7 +40,7 @@ export function SignedInPage(): ReactNode {
             <ActionButton
               size="xs"
               variant="default"
-              action={() => signIn({ id, auth: { type: 'oauth' } }, origin)}
+              action={() => signIn({ id, auth: { type: 'oauth' } }, origin, nodeId)}
             >
               {t('Sign in again', '重新登录')}
             </ActionButton>

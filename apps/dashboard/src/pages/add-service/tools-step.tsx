@@ -3,8 +3,9 @@ import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
 import { isHomeAssistant, lightsAndFansOnly, onlyReads } from '../../../../../src/contracts/rule-presets';
 import { ALL_TOOLS, ruleAt, type Rules } from '../../../../../src/contracts/rules';
-import { ALL, api, byId, type Schemas, useQuery } from '../../api/client';
+import { api, byId, type Schemas, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
+import { bindingsOf, type Holder, useAllBindings } from '../../api/node-queries';
 import { count, t } from '../../language';
 import { Form } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
@@ -17,13 +18,15 @@ import { ServiceHealth } from '../service/service-health';
 import type { TestedCatalog } from '../service/service-test';
 
 export interface StepProps {
-  nodeId?: string;
+  holder?: Holder;
   onBack: () => void;
   onDone: () => void;
 }
 
 interface Props extends StepProps, TestedCatalog {
   isOpenApi: boolean;
+  /** Set where this binding would make several nodes use one program. */
+  sharesProgram?: boolean;
   /** Set where listing the tools has not reached the service. */
   isUncalled?: boolean;
   /** Set for a service that exists. */
@@ -42,12 +45,13 @@ interface Preset {
 }
 
 export async function bind(
-  nodeId: string | null | undefined,
+  holder: Holder | undefined,
   serviceId: string,
   choices?: Preset & { reviewedTools: string[] },
 ): Promise<void> {
-  if (nodeId)
-    await api.POST('/api/mcp-servers/{id}/bindings', { ...byId(nodeId), body: { serviceId, ...choices } });
+  if (!holder) return;
+  const { route, id } = bindingsOf(holder);
+  await api.POST(route, { ...byId(id), body: { serviceId, ...choices } });
 }
 
 const readingOnly = (tools: Schemas['Tool'][]): Preset => ({
@@ -94,17 +98,13 @@ function ToolsForm({
   onDone,
   ...props
 }: Props & { preset: Preset }): ReactNode {
-  const form = useForm({ initialValues: { nodeId: props.nodeId ?? null, selected: preset.tools } });
+  const form = useForm({ initialValues: { nodeId: null as string | null, selected: preset.tools } });
   const [page, setPage] = useState(1);
   const { nodeId, selected } = form.values;
-  const bindings = useQuery(
-    'get',
-    '/api/mcp-servers/{id}/bindings',
-    { params: { path: { id: nodeId ?? '' }, query: ALL } },
-    { enabled: Boolean(nodeId) },
-  );
+  const holder = props.holder ?? (nodeId ? { nodeId } : undefined);
+  const bindings = useAllBindings(holder ?? { nodeId: '' });
   const isBound = Boolean(bindings.data?.items.some((each) => each.serviceId === serviceId));
-  const isChoosing = Boolean(nodeId) && !isBound;
+  const isChoosing = Boolean(holder) && !isBound;
   const names = tools.map(({ name }) => name);
   const ticked = new Set(selected ?? names);
   const ticksFirst = tools.toSorted(
@@ -121,7 +121,7 @@ function ToolsForm({
     // Rules are checked against the stored tools.
     if (isChoosing && !status && Object.keys(preset.rules).length)
       await api.POST('/api/mcp-services/{id}/sync', byId(id));
-    if (isChoosing) await bind(nodeId, id, { tools: selected, rules: preset.rules, reviewedTools: names });
+    if (isChoosing) await bind(holder, id, { tools: selected, rules: preset.rules, reviewedTools: names });
     onDone();
   }
 
@@ -163,7 +163,7 @@ function ToolsForm({
           ))}
         </details>
       )}
-      {!props.nodeId && (
+      {!props.holder && (
         <Picker
           route="/api/mcp-servers"
           label={t('Offer it to a node', '提供给节点')}
@@ -173,11 +173,19 @@ function ToolsForm({
           {...form.getInputProps('nodeId')}
         />
       )}
+      {isChoosing && props.sharesProgram && (
+        <Notice tone="warn">
+          {t(
+            'Its nodes share one program, and so whatever it remembers. To keep them apart, put {{node.id}} into the path of its file, under Edit.',
+            '使用它的节点共用一个程序，因此也共享它记住的内容。如需分开，请在“编辑”里把 {{node.id}} 放进它的文件路径。',
+          )}
+        </Notice>
+      )}
       {isBound && (
         <Text size="sm">
           {t(
-            'This node has it already, and keeps its choice of tools.',
-            '这个节点已经绑定了它，所选的工具保持不变。',
+            'It is bound here already, and keeps its choice of tools.',
+            '这里已经绑定了它，所选的工具保持不变。',
           )}
         </Text>
       )}
@@ -244,6 +252,7 @@ export function OwnServiceStep({ serviceId, ...props }: StepProps & { serviceId:
           serviceId={serviceId}
           tools={service.tools}
           problems={service.problems}
+          sharesProgram={service.sharesProgram && (service.nodeCount > 0 || Boolean(props.holder?.profileId))}
           isOpenApi={Boolean(service.openapi)}
           status={
             <div>

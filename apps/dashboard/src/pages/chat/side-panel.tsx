@@ -85,11 +85,13 @@ function Services({ conversation, change, nodeId }: Props & { nodeId: string }):
                       onClick={() => editService(service)}
                     />
                   )}
-                  <IconButton
-                    icon={Trash2}
-                    label={t(`Remove ${service.name}`, `移除 ${service.name}`)}
-                    onClick={() => askToUnbind(nodeId, binding)}
-                  />
+                  {binding.source !== 'profile' && (
+                    <IconButton
+                      icon={Trash2}
+                      label={t(`Remove ${service.name}`, `移除 ${service.name}`)}
+                      onClick={() => askToUnbind({ nodeId }, binding)}
+                    />
+                  )}
                 </Group>
               </Stack>
             );
@@ -99,7 +101,7 @@ function Services({ conversation, change, nodeId }: Props & { nodeId: string }):
       <Button
         variant="default"
         leftSection={<Plus size={16} />}
-        onClick={() => openDialog(add, (close) => <AddService nodeId={nodeId} onDone={close} />)}
+        onClick={() => openDialog(add, (close) => <AddService holder={{ nodeId }} onDone={close} />)}
       >
         {add}
       </Button>

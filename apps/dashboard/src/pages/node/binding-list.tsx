@@ -1,10 +1,10 @@
-import { Box, Button, Group, Text } from '@mantine/core';
+import { Badge, Box, Button, Group, Text } from '@mantine/core';
 import { Cable, ListChecks, Pencil, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { api, type Schemas } from '../../api/client';
-import { useBindings, useOrigins } from '../../api/node-queries';
+import { api, dataOf, type Schemas } from '../../api/client';
+import { bindingsOf, type Holder, useAllBindings, useOrigins } from '../../api/node-queries';
 import { count, t } from '../../language';
-import { ActionSwitch } from '../../parts/actions';
+import { ActionButton, ActionSwitch } from '../../parts/actions';
 import { asText } from '../../parts/arguments-form';
 import { IconButton } from '../../parts/buttons';
 import { confirm } from '../../parts/dialogs';
@@ -15,25 +15,33 @@ import { editService } from '../service/service-form';
 import { ServiceHealth } from '../service/service-health';
 import { targetOf } from '../service/service-row';
 import { chooseTools, choosingTitle } from './choices/tool-choices';
+import { NodeStanding } from './node-standing';
 
-export function BindingList({ nodeId }: { nodeId: string }): ReactNode {
-  const bindings = useBindings(nodeId);
+export function BindingList({ holder }: { holder: Holder }): ReactNode {
+  const bindings = useAllBindings(holder);
   return (
     <Loaded query={bindings}>
       {({ items }) =>
         items.length ? (
           <Rows>
             {items.map((binding) => (
-              <BindingRow key={binding.id} nodeId={nodeId} binding={binding} />
+              <BindingRow key={binding.id} holder={holder} binding={binding} />
             ))}
           </Rows>
         ) : (
           <Empty
             icon={Cable}
-            text={t(
-              'No service is bound yet. Add one to give this agent tools.',
-              '还没有绑定服务。添加一个服务，智能体就有工具可用了。',
-            )}
+            text={
+              holder.profileId
+                ? t(
+                    'No service is bound yet. Add one to give its nodes tools.',
+                    '还没有绑定服务。添加一个服务，使用它的节点就有工具可用了。',
+                  )
+                : t(
+                    'No service is bound yet. Add one to give this agent tools.',
+                    '还没有绑定服务。添加一个服务，智能体就有工具可用了。',
+                  )
+            }
           />
         )
       }
@@ -41,67 +49,125 @@ export function BindingList({ nodeId }: { nodeId: string }): ReactNode {
   );
 }
 
-export const askToUnbind = (nodeId: string, { id, service: { name } }: Schemas['Binding']): void =>
-  confirm(
+/** The question and its consequence. */
+function removalOf(
+  { profileId }: Holder,
+  { source, nodeCount = 0, service: { name } }: Schemas['Binding'],
+): [string, string] {
+  if (profileId)
+    return [
+      t(`Remove ${name} from this profile?`, `从该方案移除 ${name}？`),
+      t(
+        `That reaches ${count(nodeCount, 'node')}. They lose its tools and rules, and a binding of their own that was set aside serves again.`,
+        `这会影响 ${nodeCount} 个节点：它们将失去这些工具和规则，被搁置的自有绑定会重新生效。`,
+      ),
+    ];
+  if (source === 'customised')
+    return [
+      t(`Follow the profile for ${name} again?`, `让 ${name} 重新跟随方案？`),
+      t("This node's own choices and rules for it are lost.", '此节点为它单独做的选择和规则将丢失。'),
+    ];
+  return [
     t(`Remove ${name} from this node?`, `从该节点移除 ${name}？`),
-    t(
-      'The agent loses its tools, and the choices and rules made for them. The service stays, for other nodes too.',
-      '智能体将失去它的工具及相关设置和规则。服务本身会保留，其他节点不受影响。',
-    ),
-    t('Remove', '移除'),
-    () =>
-      api.DELETE('/api/mcp-servers/{id}/bindings/{bindingId}', {
-        params: { path: { id: nodeId, bindingId: id } },
-      }),
-  );
+    source === 'set-aside'
+      ? t(
+          "The choices and rules that were set aside are lost. The profile's binding goes on serving.",
+          '被搁置的选择和规则将丢失，方案的绑定继续生效。',
+        )
+      : t(
+          'The agent loses its tools, and the choices and rules made for them. The service stays, for other nodes too.',
+          '智能体将失去它的工具及相关设置和规则。服务本身会保留，其他节点不受影响。',
+        ),
+  ];
+}
 
-function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Binding'] }): ReactNode {
+export function askToUnbind(holder: Holder, binding: Schemas['Binding']): void {
+  const { route, id } = bindingsOf(holder);
+  confirm(...removalOf(holder, binding), t('Remove', '移除'), () =>
+    api.DELETE(`${route}/{bindingId}`, { params: { path: { id, bindingId: binding.id } } }),
+  );
+}
+
+function BindingRow({ holder, binding }: { holder: Holder; binding: Schemas['Binding'] }): ReactNode {
   const { name, description, isEditable } = binding.service;
-  const params = { path: { id: nodeId, bindingId: binding.id } };
+  const { nodeId = '' } = holder;
+  const { route, id } = bindingsOf(holder);
+  const params = { path: { id, bindingId: binding.id } };
+  const source = nodeId ? binding.source : 'own';
+  const origin = {
+    own: '',
+    profile: t('From its profile', '来自方案'),
+    customised: t('Customised', '已单独定制'),
+    'set-aside': t('Set aside', '已搁置'),
+  }[source];
+  const customise = async (): Promise<void> =>
+    chooseTools(
+      holder,
+      await dataOf(api.POST('/api/mcp-servers/{id}/bindings/{bindingId}/customise', { params })),
+    );
   const rules = Object.keys(binding.rules).length;
   const origins = useOrigins(nodeId, binding);
   const offered = origins.filter(({ leftOut }) => !leftOut).length;
   const choices = [
-    ...(offered < origins.length
+    ...(offered < origins.length && source !== 'set-aside'
       ? [t(`${offered} of ${origins.length} offered`, `提供 ${origins.length} 个中的 ${offered} 个`)]
       : []),
+    ...(binding.nodeCount === undefined
+      ? []
+      : [t(`reaches ${count(binding.nodeCount, 'node')}`, `影响 ${binding.nodeCount} 个节点`)]),
     ...(rules ? [t(count(rules, 'rule'), `${rules} 条规则`)] : []),
     ...Object.entries(binding.fixedArguments).map(([key, value]) => `${key} = ${asText(value)}`),
   ];
 
   return (
-    <Group gap="sm">
+    <Group gap="sm" role="group" aria-label={origin ? `${name}: ${origin}` : name}>
       <Box flex="1 1 12rem">
-        <Text fw={600}>{name}</Text>
+        <Group gap={6}>
+          <Text fw={600}>{name}</Text>
+          {origin && <Badge>{origin}</Badge>}
+        </Group>
         <Text size="xs" c="dimmed">
           {[description, targetOf(binding.service)].filter(Boolean).join(' · ')}
         </Text>
         <Text size="xs">{choices.join(' · ')}</Text>
       </Box>
       <Box flex="1 1 10rem">
-        {binding.isActive ? (
-          <ServiceHealth service={binding.service} />
+        {source === 'set-aside' ? (
+          <Text size="sm">{t("The profile's binding serves in its place.", '目前由方案的绑定代替它。')}</Text>
+        ) : !binding.isActive ? (
+          <Chip tone="off">
+            {nodeId ? t('Off on this node', '已在此节点关闭') : t('Off in this profile', '已在此方案关闭')}
+          </Chip>
+        ) : nodeId ? (
+          <NodeStanding nodeId={nodeId} binding={binding} />
         ) : (
-          <Chip tone="off">{t('Off on this node', '已在此节点关闭')}</Chip>
+          <ServiceHealth service={binding.service} />
         )}
       </Box>
       <Group gap={4} wrap="nowrap">
-        <ActionSwitch
-          aria-label={t(`Offer the tools of ${name}`, `提供 ${name} 的工具`)}
-          checked={binding.isActive}
-          action={(isActive) =>
-            api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body: { isActive } })
-          }
-        />
-        <Button
-          size="xs"
-          variant="default"
-          leftSection={<ListChecks size={14} />}
-          aria-label={choosingTitle(binding)}
-          onClick={() => chooseTools(nodeId, binding)}
-        >
-          {t('Choose the tools', '选择工具')}
-        </Button>
+        {source !== 'set-aside' && (
+          <ActionSwitch
+            aria-label={t(`Offer the tools of ${name}`, `提供 ${name} 的工具`)}
+            checked={binding.isActive}
+            action={(isActive) => api.PATCH(`${route}/{bindingId}`, { params, body: { isActive } })}
+          />
+        )}
+        {source === 'profile' && (
+          <ActionButton size="xs" variant="default" action={customise}>
+            {t('Customise', '单独定制')}
+          </ActionButton>
+        )}
+        {(source === 'own' || source === 'customised') && (
+          <Button
+            size="xs"
+            variant="default"
+            leftSection={<ListChecks size={14} />}
+            aria-label={choosingTitle(binding)}
+            onClick={() => chooseTools(holder, binding)}
+          >
+            {t('Choose the tools', '选择工具')}
+          </Button>
+        )}
         {isEditable && (
           <IconButton
             icon={Pencil}
@@ -109,11 +175,13 @@ function BindingRow({ nodeId, binding }: { nodeId: string; binding: Schemas['Bin
             onClick={() => editService(binding.service)}
           />
         )}
-        <IconButton
-          icon={Trash2}
-          label={t(`Remove ${name}`, `移除 ${name}`)}
-          onClick={() => askToUnbind(nodeId, binding)}
-        />
+        {source !== 'profile' && (
+          <IconButton
+            icon={Trash2}
+            label={t(`Remove ${name}`, `移除 ${name}`)}
+            onClick={() => askToUnbind(holder, binding)}
+          />
+        )}
       </Group>
     </Group>
   );

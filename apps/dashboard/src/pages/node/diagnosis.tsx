@@ -36,6 +36,7 @@ export function Diagnosis({ nodeId }: { nodeId: string }): ReactNode {
 
 function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Finding'][] }): ReactNode {
   const bindings = useBindings(nodeId).data?.items;
+  const profileId = useQuery('get', '/api/mcp-servers/{id}', byId(nodeId)).data?.profileId;
   const node = useQuery('get', '/api/mcp-servers/{id}', byId(nodeId)).data;
   const canFit = node?.listing === 'all' && node.dialect !== 'standard';
   const fit = (): Promise<unknown> =>
@@ -70,7 +71,16 @@ function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Fin
                 </Button>
               )}
               {binding && (
-                <Button size="xs" variant="default" onClick={() => chooseTools(nodeId, binding)}>
+                <Button
+                  size="xs"
+                  variant="default"
+                  onClick={() =>
+                    chooseTools(
+                      binding.source === 'profile' && profileId ? { profileId } : { nodeId },
+                      binding,
+                    )
+                  }
+                >
                   {t('Look at the tools', '查看工具')}
                 </Button>
               )}

@@ -1,8 +1,9 @@
-import { Button, Card, Group, Stack, Tabs, Text } from '@mantine/core';
+import { Anchor, Button, Card, Group, Stack, Tabs, Text } from '@mantine/core';
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useParams } from 'react-router';
+import { Link, useParams } from 'react-router';
 import { byId, type Schemas, useQuery } from '../../api/client';
+import { useProfiles } from '../../api/node-queries';
 import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { Loaded } from '../../parts/loaded';
@@ -31,6 +32,7 @@ export function NodePage(): ReactNode {
 function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
   const [{ tab = 'tools' }, setUrl] = useUrlState();
   const heartbeatOf = useHeartbeats([node.id]);
+  const profile = useProfiles().find(({ id }) => id === node.profileId);
   const tabs = [
     { value: 'tools', label: t('Tools', '工具'), content: <ToolsTab node={node} /> },
     { value: 'try', label: t('Try a tool', '试用工具'), content: <Tester nodeId={node.id} /> },
@@ -53,6 +55,19 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
         <Group justify="space-between" align="flex-start">
           <Stack gap={4} flex="1 1 18rem">
             <NodeStatus node={node} />
+            {profile && (
+              <Text size="sm">
+                {t('Follows the profile ', '使用方案：')}
+                <Anchor component={Link} to={`/profiles/${profile.id}`} inherit underline="always">
+                  {profile.name}
+                </Anchor>
+              </Text>
+            )}
+            <Text size="sm" c="dimmed">
+              {Object.entries(node.variables)
+                .map(([name, value]) => `${name} = ${value}`)
+                .join(' · ')}
+            </Text>
             <Text size="xs" c="dimmed" ff="monospace">
               {node.address && `${node.address} · ${node.dialect}`}
             </Text>
@@ -85,7 +100,9 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
 function ToolsTab({ node }: { node: Schemas['Node'] }): ReactNode {
   const [, setUrl] = useUrlState();
   const add = (): void =>
-    openDialog(t('Add a service', '添加服务'), (close) => <AddService nodeId={node.id} onDone={close} />);
+    openDialog(t('Add a service', '添加服务'), (close) => (
+      <AddService holder={{ nodeId: node.id }} onDone={close} />
+    ));
   return (
     <Stack>
       <Section
@@ -100,7 +117,7 @@ function ToolsTab({ node }: { node: Schemas['Node'] }): ReactNode {
           </Button>
         }
       >
-        <BindingList nodeId={node.id} />
+        <BindingList holder={{ nodeId: node.id }} />
       </Section>
       <Section
         title={t('What the endpoint gets', '接入点收到的工具')}

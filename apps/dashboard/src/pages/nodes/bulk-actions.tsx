@@ -4,6 +4,7 @@ import { notifications } from '@mantine/notifications';
 import { type ReactNode, useState } from 'react';
 import { api, dataOf } from '../../api/client';
 import { explainFault } from '../../api/explain';
+import { useProfiles } from '../../api/node-queries';
 import type { paths } from '../../api/schema';
 import { count, t } from '../../language';
 import { ActionButton } from '../../parts/actions';
@@ -68,6 +69,12 @@ export function BulkActions({ nodes, onDone }: { nodes: NamedNode[]; onDone: () 
       (fromNodeId) => ({ action: 'copy-bindings', fromNodeId }),
     ],
   ];
+  if (useProfiles().length)
+    choices.push([
+      t('Set the profile', '设置方案'),
+      '/api/profiles',
+      (id) => ({ action: 'set-profile', profileId: id || null }),
+    ]);
   const look = { size: 'xs', variant: 'default' };
 
   return (
@@ -114,10 +121,24 @@ function Choice({ nodes, route, actionOf, onApply }: ChoiceProps): ReactNode {
   const [isSparing, setSparing] = useState(true);
   const form = useForm({
     initialValues: { id: '' },
-    validate: { id: required },
+    validate: { id: route === '/api/profiles' ? undefined : required },
     onValuesChange: () => setLosing([]),
   });
-  const isService = route === '/api/mcp-services';
+  const field = {
+    '/api/mcp-services': { label: t('Service', '服务') },
+    '/api/mcp-servers': {
+      label: t('Copy from', '复制来源'),
+      description: t('Their bindings to other services stay.', '它们与其他服务的绑定会保留。'),
+    },
+    '/api/profiles': {
+      label: t('Profile', '方案'),
+      placeholder: t('None', '无'),
+      description: t(
+        'They leave the profile that they follow now. Their own bindings of its services are set aside.',
+        '它们会离开目前的方案。与新方案重复的自有绑定会被搁置。',
+      ),
+    },
+  }[route];
 
   async function submit({ id }: { id: string }): Promise<void> {
     const action = actionOf(id);
@@ -138,14 +159,7 @@ function Choice({ nodes, route, actionOf, onApply }: ChoiceProps): ReactNode {
       <Text size="sm">
         {t(`For ${count(nodes.length, 'node')}: `, `${nodes.length} 个节点：`) + namesOf(nodes)}
       </Text>
-      <Picker
-        route={route}
-        label={isService ? t('Service', '服务') : t('Copy from', '复制来源')}
-        description={
-          !isService && t('Their bindings to other services stay.', '它们与其他服务的绑定会保留。')
-        }
-        {...form.getInputProps('id')}
-      />
+      <Picker route={route} {...field} {...form.getInputProps('id')} />
       {losing.length > 0 && (
         <>
           <Notice tone="warn">

@@ -1,5 +1,5 @@
 import { ActionIcon, Button, Group, Menu } from '@mantine/core';
-import { Cable, EllipsisVertical, Pencil, Play, Power, RotateCw, Trash2 } from 'lucide-react';
+import { Cable, EllipsisVertical, Layers, Pencil, Play, Power, RotateCw, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useMatch, useNavigate } from 'react-router';
 import { ALL, api, byId, dataOf, type Schemas } from '../../api/client';
@@ -8,6 +8,7 @@ import { count, t } from '../../language';
 import { IconButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
 import { NodeForm } from './node-form';
+import { ProfileForm } from './profile-form';
 
 /** For the question before nodes are deleted: a sentence on the API keys that go with them, if there are any. */
 export async function keysOf(nodeIds: string[]): Promise<string> {
@@ -72,6 +73,16 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
           </Menu.Item>
           <Menu.Item leftSection={<Pencil size={16} />} onClick={edit}>
             {t('Edit', '编辑')}
+          </Menu.Item>
+          <Menu.Item
+            leftSection={<Layers size={16} />}
+            onClick={() =>
+              openDialog(t('Make a profile', '新建方案'), (close) => (
+                <ProfileForm from={node} onSaved={close} />
+              ))
+            }
+          >
+            {t('Make a profile from this node', '用此节点新建方案')}
           </Menu.Item>
           <Menu.Item
             leftSection={<RotateCw size={16} />}

@@ -1,10 +1,12 @@
-import { Group, NumberInput, Select, Text, TextInput, type TextInputProps } from '@mantine/core';
+import { Group, NumberInput, Select, Text, Textarea, TextInput, type TextInputProps } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
+import { useProfiles } from '../../api/node-queries';
 import { t } from '../../language';
 import { CertificateField } from '../../parts/certificate';
 import { useEditForm } from '../../parts/edit-form';
 import { Form, required } from '../../parts/form';
+import { pairs, toRecord } from '../../parts/pairs';
 import { SecretInput, type SecretInputProps } from '../../parts/secret-input';
 
 type Node = Schemas['Node'];
@@ -34,6 +36,10 @@ interface NodeValues extends Record<'name' | 'address' | 'description' | 'truste
   dialect: Node['dialect'] | 'auto';
   listing: Node['listing'];
   maxReplyBytes: number;
+  /** Undefined for a new node that is to get the default one. */
+  profileId?: string | null;
+  /** One on each line. */
+  variables: string;
   /** In seconds. It has the API's name, so that the gateway's refusal shows at this field. */
   deadlineMs: number;
 }
@@ -45,6 +51,10 @@ const toValues = (node: Partial<Node>): NodeValues => ({
   trustedCertificate: node.trustedCertificate ?? '',
   dialect: (!node.isDialectDetected && node.dialect) || 'auto',
   listing: node.listing ?? 'fit',
+  profileId: node.profileId,
+  variables: Object.entries(node.variables ?? {})
+    .map(([name, value]) => `${name} = ${value}`)
+    .join('\n'),
   maxReplyBytes: node.maxReplyBytes ?? 8192,
   deadlineMs: (node.deadlineMs ?? 25_000) / 1000,
 });
@@ -53,6 +63,7 @@ const toBody = (values: NodeValues): Schemas['NewNode'] => ({
   ...values,
   trustedCertificate: values.trustedCertificate.trim() || null,
   dialect: values.dialect === 'auto' ? null : values.dialect,
+  variables: toRecord(values.variables),
   deadlineMs: Math.round(values.deadlineMs * 1000),
 });
 
@@ -71,16 +82,19 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
     toBody,
     validate: {
       name: required,
+      variables: pairs,
       deadlineMs: (seconds) =>
         seconds > 0 && seconds <= 3600
           ? null
           : t('This must be from 1 to 3,600.', '必须在 1 到 3,600 之间。'),
     },
   });
+  const profiles = useProfiles();
+  const { profileId = profiles.find(({ isDefault }) => isDefault)?.id } = form.values;
   async function save(values: NodeValues): Promise<void> {
     const saved = node
       ? await patch((body) => dataOf(api.PATCH('/api/mcp-servers/{id}', { ...byId(node.id), body })))
-      : await dataOf(api.POST('/api/mcp-servers', { body: toBody(values) }));
+      : await dataOf(api.POST('/api/mcp-servers', { body: toBody({ ...values, profileId }) }));
     onSaved(saved as Node);
   }
   const dialects = {
@@ -98,6 +112,33 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
       />
       <TextInput label={t('Description', '描述')} maxLength={2000} {...form.getInputProps('description')} />
       {stored.trustedCertificate && <CertificateField {...form.getInputProps('trustedCertificate')} />}
+      {profiles.length > 0 && (
+        <Select
+          label={t('Profile', '方案')}
+          description={t(
+            'Where it binds a service that the node binds too, the binding of the node is set aside.',
+            '如果方案和节点绑定了同一个服务，节点自己的绑定会被搁置。',
+          )}
+          placeholder={t('None', '无')}
+          clearable
+          clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
+          data={profiles.map(({ id, name }) => ({ value: id, label: name }))}
+          {...form.getInputProps('profileId')}
+          value={profileId ?? null}
+        />
+      )}
+      {(profiles.length > 0 || toValues(stored).variables) && (
+        <Textarea
+          label={t('Variables, one on each line', '变量，每行一个')}
+          description={t(
+            'They fill {{var.NAME}} in rules and services. They are no secret.',
+            '用于填入规则和服务里的 {{var.名称}}，不是密钥。',
+          )}
+          placeholder={t('room = Kitchen', 'room = 厨房')}
+          autosize
+          {...form.getInputProps('variables')}
+        />
+      )}
       <details>
         <Text component="summary" size="sm" mb="xs" style={{ cursor: 'pointer' }}>
           {t('Fitting to voice', '语音适配')}

@@ -1,4 +1,4 @@
-import { Group, Select } from '@mantine/core';
+import { Group, MultiSelect, Select, Text } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import { type ReactNode, useState } from 'react';
@@ -15,6 +15,7 @@ type Plan = Schemas['NodeImport'];
 interface Reading {
   encoding?: Schemas['Encoding'];
   nameColumn?: number;
+  variableColumns?: string;
 }
 
 const encodings = (): Record<Schemas['Encoding'], string> => ({
@@ -98,8 +99,12 @@ function ReadingFields({
   onChoose: (choice: Reading) => void;
 }): ReactNode {
   const candidates = columns.flatMap(({ label, use }, index) =>
-    use === 'address' ? [] : { value: `${index + 1}`, label: `${index + 1}: ${label}` },
+    use === 'address' || use === 'profile' ? [] : { value: `${index + 1}`, label: `${index + 1}: ${label}` },
   );
+  const variables = columns.flatMap(({ variable }, index) =>
+    variable ? { value: `${index + 1}`, label: variable } : [],
+  );
+  const profile = columns.findIndex(({ use }) => use === 'profile') + 1;
   return (
     <Group>
       {candidates.length > 0 && (
@@ -109,8 +114,23 @@ function ReadingFields({
           allowDeselect={false}
           data={[...candidates, { value: '0', label: t('None: number the nodes', '无：自动编号') }]}
           value={`${columns.findIndex(({ use }) => use === 'name') + 1}`}
-          onChange={(column) => onChoose({ nameColumn: Number(column) })}
+          onChange={(column) => onChoose({ nameColumn: Number(column), variableColumns: undefined })}
         />
+      )}
+      {variables.length > 0 && (
+        <MultiSelect
+          flex="1 1 12rem"
+          label={t('Columns to keep as variables', '保存为变量的列')}
+          placeholder={columns.some(({ use }) => use === 'variable') ? undefined : t('None', '无')}
+          data={variables}
+          value={columns.flatMap(({ use }, index) => (use === 'variable' ? `${index + 1}` : []))}
+          onChange={(chosen) => onChoose({ variableColumns: chosen.join() })}
+        />
+      )}
+      {profile > 0 && (
+        <Text size="sm" w="100%">
+          {t(`Column ${profile} names each node's profile.`, `第 ${profile} 列是各节点的方案。`)}
+        </Text>
       )}
       {isFile && (
         <Select

@@ -1,9 +1,10 @@
-import { Button, Card, Group, SegmentedControl } from '@mantine/core';
+import { Button, Card, Group, SegmentedControl, Select } from '@mantine/core';
 import { keepPreviousData } from '@tanstack/react-query';
 import { Plus, SearchX, Speaker, Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { useQuery } from '../../api/client';
+import { useProfiles } from '../../api/node-queries';
 import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
@@ -21,7 +22,12 @@ export function NodesPage(): ReactNode {
   const navigate = useNavigate();
   const [url, setUrl] = useUrlState();
   const page = Number(url.page) || 1;
-  const filter = { q: url.q ?? '', status: STATUSES.find((status) => status === url.status) };
+  const filter = {
+    q: url.q ?? '',
+    status: STATUSES.find((status) => status === url.status),
+    profileId: url.profile,
+  };
+  const profiles = useProfiles();
   const nodes = useQuery(
     'get',
     '/api/mcp-servers',
@@ -64,6 +70,21 @@ export function NodesPage(): ReactNode {
     >
       <Group gap="sm">
         <SearchField value={filter.q} onSearch={(q) => setUrl({ q, page: null })} />
+        {(profiles.length > 0 || filter.profileId) && (
+          <Select
+            aria-label={t('Profile', '方案')}
+            placeholder={t('Any profile', '全部方案')}
+            w={180}
+            clearable
+            clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
+            data={[
+              ...profiles.map(({ id, name }) => ({ value: id, label: name })),
+              { value: 'none', label: t('No profile', '没有方案') },
+            ]}
+            value={filter.profileId ?? null}
+            onChange={(profile) => setUrl({ profile, page: null })}
+          />
+        )}
         <SegmentedControl
           size="xs"
           aria-label={t('Status', '状态')}
@@ -88,7 +109,7 @@ export function NodesPage(): ReactNode {
             </>
           ) : (
             <Card>
-              {filter.q || filter.status ? (
+              {filter.q || filter.status || filter.profileId ? (
                 <Empty
                   icon={SearchX}
                   text={t(

@@ -4,6 +4,7 @@ import { type Schemas, useQuery } from '../../api/client';
 export type NamedNode = Schemas['NodeName'];
 
 export interface Filter {
+  profileId?: string;
   q: string;
   status?: Schemas['NodeStatus'];
 }

@@ -67,7 +67,7 @@ export function OverviewPage(): ReactNode {
       </Loaded>
       <DroppedRecords />
       <Loaded query={stats}>
-        {({ series, slowest, mostFailing }) =>
+        {({ series, slowest, mostFailing, busiestNodes, mostFailingNodes }) =>
           series.some(({ calls }) => calls) ? (
             <>
               <Suspense>
@@ -84,6 +84,20 @@ export function OverviewPage(): ReactNode {
                   tools={mostFailing}
                   figure={({ failures, calls }) => `${failures} / ${calls}`}
                 />
+                {busiestNodes.length > 1 && (
+                  <>
+                    <TopNodes
+                      title={t('Busiest nodes', '调用最多的节点')}
+                      nodes={busiestNodes}
+                      figure={({ calls }) => `${calls}`}
+                    />
+                    <TopNodes
+                      title={t('Nodes whose calls most often did not succeed', '未成功次数最多的节点')}
+                      nodes={mostFailingNodes}
+                      figure={({ failures, calls }) => `${failures} / ${calls}`}
+                    />
+                  </>
+                )}
               </SimpleGrid>
             </>
           ) : (
@@ -136,6 +150,36 @@ const TopTools = ({
         </Text>
         <Text size="sm" flex="none">
           {figure(each)}
+        </Text>
+      </Group>
+    ))}
+  </Section>
+);
+
+type NodeFigures = Schemas['Stats']['busiestNodes'][number];
+
+const TopNodes = ({
+  title,
+  nodes,
+  figure,
+}: {
+  title: string;
+  nodes: NodeFigures[];
+  figure: (node: NodeFigures) => string;
+}): ReactNode => (
+  <Section title={title}>
+    {nodes.length === 0 && (
+      <Text size="sm" c="dimmed">
+        {t('None.', '没有。')}
+      </Text>
+    )}
+    {nodes.map((node) => (
+      <Group key={node.id} justify="space-between" wrap="nowrap">
+        <Anchor component={Link} to={`/nodes/${node.id}?tab=activity`} size="sm" underline="always">
+          {node.name}
+        </Anchor>
+        <Text size="sm" flex="none">
+          {figure(node)}
         </Text>
       </Group>
     ))}

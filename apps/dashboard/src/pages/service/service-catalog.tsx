@@ -1,19 +1,39 @@
 import { Box, Code, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { byId, useQuery } from '../../api/client';
-import { explainFault } from '../../api/explain';
+import { api, byId, useQuery } from '../../api/client';
+import { explainFault, report } from '../../api/explain';
 import { permissionNames } from '../../app-host/app-view';
 import { t } from '../../language';
 import { asText, fieldsOf } from '../../parts/arguments-form';
 import { Loaded } from '../../parts/loaded';
+import { Picker } from '../../parts/picker';
 import { Notice } from '../../parts/tone';
 
 export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode {
   const service = useQuery('get', '/api/mcp-services/{id}', byId(serviceId));
   return (
     <Loaded query={service}>
-      {({ tools, prompts, resources, resourceTemplates, problems }) => (
+      {({ tools, prompts, resources, resourceTemplates, problems, isPerNode, catalogNodeId }) => (
         <Stack gap="sm" p="sm" bg="var(--page)" bdrs="md">
+          {isPerNode && (
+            <Picker
+              route="/api/mcp-servers"
+              label={t('Its tools are read with the values of', '用哪个节点的值读取它的工具')}
+              placeholder={t('The first node that has them', '第一个具备这些值的节点')}
+              maw={360}
+              clearable
+              clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
+              value={catalogNodeId}
+              onChange={(chosen) =>
+                report(
+                  api.PATCH('/api/mcp-services/{id}', {
+                    ...byId(serviceId),
+                    body: { catalogNodeId: chosen, expected: { catalogNodeId } },
+                  }),
+                )
+              }
+            />
+          )}
           {problems.map((problem, index) => (
             <Notice key={index} tone="warn">
               {explainFault(problem)}

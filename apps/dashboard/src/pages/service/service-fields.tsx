@@ -1,4 +1,4 @@
-import { Checkbox, Group, Select, Stack, Textarea, TextInput } from '@mantine/core';
+import { Checkbox, Group, Select, Stack, Text, Textarea, TextInput } from '@mantine/core';
 import type { UseFormReturnType } from '@mantine/form';
 import { Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -176,6 +176,32 @@ export function HttpFields({ form, stored }: Fields): ReactNode {
     </>
   );
 }
+
+export const PerNodeFields = ({ form, stored }: Fields): ReactNode => (
+  <details open={stored.isSeparate || stored.signsInPerNode}>
+    <Text component="summary" size="sm" style={{ cursor: 'pointer' }}>
+      {t('For each node', '按节点区分')}
+    </Text>
+    <Stack gap="xs" mt="xs">
+      <Text size="sm" c="dimmed">
+        {t(
+          'In the fields above, {{node.id}} stands for the node that calls, {{var.NAME}} for one of its variables, and {{credential.NAME}} for a secret of its own. Nodes whose values differ get a connection or a program each.',
+          '在上面的字段里，{{node.id}} 代表发起调用的节点，{{var.名称}} 代表它的变量，{{credential.名称}} 代表它自己的密钥。值不同的节点会各用一个连接或程序。',
+        )}
+      </Text>
+      <Checkbox
+        label={t('Give each node its own, whatever its values', '无论值是否相同，每个节点都各用一份')}
+        {...form.getInputProps('isSeparate', { type: 'checkbox' })}
+      />
+      {form.values.authType === 'oauth' && (
+        <Checkbox
+          label={t('Each node signs in by itself', '每个节点各自登录')}
+          {...form.getInputProps('signsInPerNode', { type: 'checkbox' })}
+        />
+      )}
+    </Stack>
+  </details>
+);
 
 /** The headers or variables that a service has. Their values are hidden until the person says that they are no secret. */
 const StoredEntries = ({ form, stored }: Fields): ReactNode =>

@@ -7,11 +7,12 @@ import { count, t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { useEditForm } from '../../parts/edit-form';
 import { Form, required } from '../../parts/form';
+import { pairs } from '../../parts/pairs';
 import { unlessWithheld } from '../../parts/secret-input';
 import { Notice } from '../../parts/tone';
-import { HttpFields, ProgramFields } from './service-fields';
+import { HttpFields, PerNodeFields, ProgramFields } from './service-fields';
 import { Starting, useServiceTest } from './service-test';
-import { definitionOf, isMoved, isPairs, type ServiceValues, valuesOf } from './service-values';
+import { definitionOf, isMoved, type ServiceValues, valuesOf } from './service-values';
 import { signIn } from './sign-in';
 import { describedRequests, type TryRequest } from './web/request-editor';
 import { WebFields } from './web/web-fields';
@@ -28,9 +29,6 @@ const toBody = (values: ServiceValues): Schemas['NewService'] => ({
 
 const enteredAgain = (value: string, values: ServiceValues): string | null =>
   isMoved(values) ? required(unlessWithheld(value, true)) : null;
-
-const pairs = (text: string): string | null =>
-  isPairs(text) ? null : t('Each line needs a name and a value.', '每行都需要名称和值。');
 
 /** Edits the given service, or adds one. */
 export function ServiceForm({
@@ -106,8 +104,13 @@ export function ServiceForm({
           api.POST('/api/mcp-services', { body: { ...toBody(values), source: values.source } }),
         ))) as Service;
     onSaved(saved.id);
-    if (saved.isEnabled)
-      report(saved.health.cause?.code === 'sign_in_required' ? signIn(saved) : sync(saved));
+    // One that waits for a node's values says so on its row.
+    if (saved.isEnabled && saved.health.cause?.code !== 'no_node_with_values')
+      report(
+        saved.health.cause?.code === 'sign_in_required' && !values.signsInPerNode
+          ? signIn(saved)
+          : sync(saved),
+      );
   }
 
   const test = (
@@ -141,6 +144,7 @@ export function ServiceForm({
         maxLength={2000}
         {...form.getInputProps('description')}
       />
+      <PerNodeFields form={form} stored={valuesOf(stored)} />
       {!service && <PlaceField {...form.getInputProps('source')} />}
       {service?.source === 'file' && (
         <Text size="sm" c="dimmed">

@@ -49,7 +49,7 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
     enabled: isStarting,
     refetchInterval: 1000,
   });
-  const hasSignIn = service.auth?.type === 'oauth';
+  const hasSignIn = service.auth?.type === 'oauth' && !service.auth.isPerNode;
   const asksSignIn =
     cause &&
     (cause.code === 'sign_in_offered' ? service.isEditable : hasSignIn && SIGN_IN_CODES.has(cause.code));

@@ -110,6 +110,12 @@ function ServiceActions({ service }: { service: Service }): ReactNode {
             `${nodeCount} 个节点将失去它的工具：${users}。`,
           )
         : t('No node uses it.', '没有节点使用它。')) +
+        (service.profiles.length
+          ? t(
+              ` It goes from the profiles ${service.profiles.join(', ')}.`,
+              `它也会从这些方案中移除：${service.profiles.join('、')}。`,
+            )
+          : '') +
         (service.source === 'file' && !service.isMissing
           ? t(' Its entry is removed from the config file.', '配置文件中的条目也会被移除。')
           : ''),

@@ -1,5 +1,6 @@
 import type { Schemas } from '../../api/client';
 import { parseJson } from '../../parts/json';
+import { linesOf, toRecord } from '../../parts/pairs';
 import { isElsewhere, unlessWithheld } from '../../parts/secret-input';
 import type { WebValues } from './web/web-fields';
 
@@ -32,6 +33,8 @@ export interface ServiceValues
   /** The headers or variables that it has. Those in `headers` and `env` are new. */
   entries: Entry[];
   storedUrl: string;
+  isSeparate: boolean;
+  signsInPerNode: boolean;
   storedDocumentUrl: string;
 }
 
@@ -41,20 +44,6 @@ interface Entry {
   isPlain: boolean;
 }
 
-const linesOf = (text: string): string[] =>
-  text
-    .split('\n')
-    .map((line) => line.trim())
-    .filter(Boolean);
-const PAIR = /^(?:export |set )?["']?([^:=："']+?)["']?\s*[:=：]\s*(.*)$/;
-/** As a line of a `.env` file or of JSON has it, the quotes are not part of the value. */
-const pairOf = (line: string): string[] | undefined =>
-  PAIR.exec(line)
-    ?.slice(1)
-    .map((part) => part.replace(/^(?:"([^"]*)"|'([^']*)'|“([^“”]*)”),?$/, '$1$2$3'));
-const toRecord = (text: string): Record<string, string> =>
-  Object.fromEntries(linesOf(text).map((line) => pairOf(line) ?? [line, '']));
-
 /** An argument that a line cannot hold as it is stands in JSON's quotes: an empty one, or one with line breaks or outer spaces. */
 const toLine = (arg: string): string =>
   arg && arg === arg.trim() && !/[\r\n]/.test(arg) && fromLine(arg) === arg ? arg : JSON.stringify(arg);
@@ -63,10 +52,8 @@ function fromLine(line: string): string {
   return typeof quoted === 'string' ? quoted : line;
 }
 
-export const isPairs = (text: string): boolean => linesOf(text).every(pairOf);
-
 export function valuesOf(service: Partial<Schemas['Service']>): ServiceValues {
-  const auth: Record<string, string | undefined> = { ...service.auth };
+  const auth: Record<string, string | undefined> = { ...service.auth, isPerNode: undefined };
   return {
     name: service.name ?? '',
     description: service.description ?? '',
@@ -74,6 +61,8 @@ export function valuesOf(service: Partial<Schemas['Service']>): ServiceValues {
     transport: service.transport ?? 'auto',
     url: service.url ?? '',
     storedUrl: service.url ?? '',
+    isSeparate: service.isSeparate ?? false,
+    signsInPerNode: service.auth?.type === 'oauth' && Boolean(service.auth.isPerNode),
     entries: Object.entries({ ...service.headers, ...service.env }).map(([name, value]) => ({
       name,
       value,
@@ -115,7 +104,7 @@ const documentOf = ({ documentUrl, documentText }: ServiceValues): Schemas['NewS
   documentText ? { text: documentText } : documentUrl.trim() ? { url: documentUrl } : null;
 
 export function definitionOf(values: ServiceValues): Omit<Schemas['NewService'], 'name'> {
-  const { transport, command, cwd, url, entries } = values;
+  const { transport, command, cwd, url, entries, isSeparate } = values;
   const kept = Object.fromEntries(
     entries.map(({ name, value }) => [name, unlessWithheld(value, isMoved(values))]),
   );
@@ -128,12 +117,14 @@ export function definitionOf(values: ServiceValues): Omit<Schemas['NewService'],
       args: linesOf(values.args).map(fromLine),
       env: { ...kept, ...toRecord(values.env) },
       plainNames,
+      isSeparate,
     };
   return {
     transport,
     url,
     headers: { ...kept, ...toRecord(values.headers) },
     plainNames,
+    isSeparate,
     auth: authOf({ ...values, auth: unlessWithheld(values.auth, isMoved(values)) }),
     trustedCertificate: values.trustedCertificate.trim() || null,
     ...(transport === 'web' && { openapi: documentOf(values), requests: values.requests }),
@@ -148,6 +139,7 @@ function authOf({
   issuer,
   tokenUrl,
   authorizationUrl,
+  signsInPerNode,
 }: ServiceValues): Schemas['Auth'] | null {
   if (type === 'none') return null;
   if (type === 'bearer') return { type, token: secret };
@@ -160,6 +152,6 @@ function authOf({
     authorizationUrl: authorizationUrl || undefined,
   };
   return type === 'oauth'
-    ? { type, ...client, clientId: user || undefined }
+    ? { type, ...client, clientId: user || undefined, isPerNode: signsInPerNode || undefined }
     : { type, ...client, clientId: user };
 }

@@ -48,7 +48,7 @@ export function WelcomePage(): ReactNode {
           <Stepper.Step label={t('Tools', '工具')} />
         </Stepper>
         {step === 0 && <AgentStep onDone={(created) => setUrl({ node: created.id })} />}
-        {step === 1 && <Loaded query={bindings}>{() => <AddService nodeId={id} />}</Loaded>}
+        {step === 1 && <Loaded query={bindings}>{() => <AddService holder={{ nodeId: id }} />}</Loaded>}
         {step === 2 && <Loaded query={node}>{(data) => <ToolsStep node={data} />}</Loaded>}
       </Card>
     </Page>
@@ -92,7 +92,7 @@ function ToolsStep({ node }: { node: Schemas['Node'] }): ReactNode {
     api.POST('/api/mcp-servers/{id}/enable', byId(node.id)).then(() => navigate(`/nodes/${node.id}`));
   return (
     <Stack>
-      <BindingList nodeId={node.id} />
+      <BindingList holder={{ nodeId: node.id }} />
       <Text size="sm" c="dimmed">
         {t(
           'Your agent will get these tools. You can add more services later.',

@@ -51,8 +51,8 @@ export function BoundEditor({ name, property, bound, onChange }: Props): ReactNo
         )}
         {((bound.min ?? bound.max) !== undefined || (mode === 'free' && isNumber)) && (
           <>
-            <NumberField label={t('Minimum', '最小值')} value={bound.min} onChange={(min) => set({ min })} />
-            <NumberField label={t('Maximum', '最大值')} value={bound.max} onChange={(max) => set({ max })} />
+            <EdgeField label={t('Minimum', '最小值')} value={bound.min} onChange={(min) => set({ min })} />
+            <EdgeField label={t('Maximum', '最大值')} value={bound.max} onChange={(max) => set({ max })} />
           </>
         )}
         <ValueInput
@@ -83,6 +83,9 @@ function optionsOf(property: Schema): string[] | undefined {
   return lists.every(Boolean) ? lists.flat().map(asText) : undefined;
 }
 
+/** A variable that is typed into a list of choices becomes one of them. */
+const variableIn = (search: string): string => (/^\{\{var\.[^{}]+\}\}$/.test(search) ? search : '');
+
 interface InputProps<Value> {
   label: string;
   property: Schema;
@@ -95,12 +98,15 @@ function ValueInput(props: InputProps<unknown>): ReactNode {
   const { label, property, value, onChange } = props;
   const options = optionsOf(property);
   const common = { size: 'xs', flex: WIDTH, label };
+  const [search, setSearch] = useState('');
   if (property.type === 'array' || Array.isArray(value)) return <ListInput {...props} />;
   if (options)
     return (
       <Select
         {...common}
-        data={[...new Set([...options, asText(value)])].filter(Boolean)}
+        searchable
+        onSearchChange={setSearch}
+        data={[...new Set([...options, asText(value), variableIn(search)])].filter(Boolean)}
         value={asText(value) || null}
         onChange={(chosen) => onChange(chosen ?? undefined)}
       />
@@ -109,7 +115,6 @@ function ValueInput(props: InputProps<unknown>): ReactNode {
     <TextInput
       {...common}
       autoCapitalize="none"
-      inputMode={takesNumber(property) ? 'decimal' : undefined}
       value={asText(value)}
       onChange={({ target }) => onChange(target.value || undefined)}
     />
@@ -118,6 +123,7 @@ function ValueInput(props: InputProps<unknown>): ReactNode {
 
 function ListInput({ label, property, value = [], onChange }: InputProps<string[]>): ReactNode {
   const options = optionsOf(property);
+  const [search, setSearch] = useState('');
   const texts = [value].flat().map(asText);
   const common = {
     size: 'xs',
@@ -127,7 +133,12 @@ function ListInput({ label, property, value = [], onChange }: InputProps<string[
     onChange: (chosen: string[]) => onChange(chosen.length ? chosen : undefined),
   };
   return options ? (
-    <MultiSelect {...common} data={[...new Set([...options, ...texts])]} />
+    <MultiSelect
+      {...common}
+      searchable
+      onSearchChange={setSearch}
+      data={[...new Set([...options, ...texts, variableIn(search)])].filter(Boolean)}
+    />
   ) : (
     <TagsInput
       {...common}
@@ -166,3 +177,31 @@ export function NumberField({
 
 const numberIn = (text: string | number): number | undefined =>
   text === '' || Number.isNaN(Number(text)) ? undefined : Number(text);
+
+/** A number, or a variable of each node. */
+function EdgeField({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value?: number | string;
+  onChange: (value?: number | string) => void;
+}): ReactNode {
+  const [typed, setTyped] = useState('');
+  const edgeIn = (text: string): number | string | undefined =>
+    numberIn(text.trim()) ?? (/^-?\.?$/.test(text.trim()) ? undefined : text.trim());
+  return (
+    <TextInput
+      size="xs"
+      flex="1 1 5rem"
+      label={label}
+      autoCapitalize="none"
+      value={edgeIn(typed) === value ? typed : (value ?? '')}
+      onChange={({ target }) => {
+        setTyped(target.value);
+        onChange(edgeIn(target.value));
+      }}
+    />
+  );
+}

@@ -35,7 +35,10 @@ export const bodyOf = ({
   fixed,
   rules,
   reviewed,
-}: Choices): Omit<Schemas['Binding'], 'id' | 'serviceId' | 'service' | 'isActive'> => ({
+}: Choices): Pick<
+  Schemas['Binding'],
+  'tools' | 'overrides' | 'fixedArguments' | 'rules' | 'reviewedTools'
+> => ({
   tools: selected,
   overrides,
   rules: withoutBlanks(Object.entries(rules).map(([tool, rule]) => [tool, tidy(rule)])),

@@ -3,8 +3,8 @@ import { type ReactNode, useState } from 'react';
 import { ALL_TOOLS, needsTimeZone, ruleAt } from '../../../../../../src/contracts/rules';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../../api/client';
 import { explainWarning } from '../../../api/explain';
-import { useBindings, useOrigins, useToolset } from '../../../api/node-queries';
-import { t } from '../../../language';
+import { bindingsOf, type Holder, useAllBindings, useOrigins, useToolset } from '../../../api/node-queries';
+import { count, t } from '../../../language';
 import { openDialog } from '../../../parts/dialogs';
 import { useEditForm } from '../../../parts/edit-form';
 import { Form, required } from '../../../parts/form';
@@ -23,7 +23,7 @@ import { RuleRow } from './rule-row';
 import { ToolRow } from './tool-row';
 
 interface Props {
-  nodeId: string;
+  holder: Holder;
   binding: Schemas['Binding'];
   onDone: () => void;
 }
@@ -31,24 +31,25 @@ interface Props {
 export const choosingTitle = ({ service: { name } }: Schemas['Binding']): string =>
   t(`Choose the tools of ${name}`, `选择工具：${name}`);
 
-export const chooseTools = (nodeId: string, binding: Schemas['Binding']): void =>
+export const chooseTools = (holder: Holder, binding: Schemas['Binding']): void =>
   openDialog(
     choosingTitle(binding),
-    (close) => <ToolChoices nodeId={nodeId} binding={binding} onDone={close} />,
+    (close) => <ToolChoices holder={holder} binding={binding} onDone={close} />,
     'xl',
   );
 
-function ToolChoices({ nodeId, binding, onDone }: Props): ReactNode {
+function ToolChoices({ holder, binding, onDone }: Props): ReactNode {
   const service = useQuery('get', '/api/mcp-services/{id}', byId(binding.serviceId));
-  const current = useBindings(nodeId).data?.items.find(({ id }) => id === binding.id) ?? binding;
+  const current = useAllBindings(holder).data?.items.find(({ id }) => id === binding.id) ?? binding;
   return (
     <Loaded query={service}>
-      {({ tools }) => <ChoicesForm {...{ nodeId, tools, onDone }} binding={current} />}
+      {({ tools }) => <ChoicesForm {...{ holder, tools, onDone }} binding={current} />}
     </Loaded>
   );
 }
 
-function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schemas['Tool'][] }): ReactNode {
+function ChoicesForm({ holder, binding, tools, onDone }: Props & { tools: Schemas['Tool'][] }): ReactNode {
+  const { nodeId = '' } = holder;
   const origins = new Map(useOrigins(nodeId, binding).map((origin) => [origin.originalName, origin]));
   const descriptions = new Map(
     useToolset(nodeId).data?.tools.map(({ name, description }) => [name, description]),
@@ -86,12 +87,13 @@ function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schema
   async function save(): Promise<void> {
     setWarnings([]);
     if (asksTimeZone) await api.PATCH('/api/settings', { body: { timeZone, expected: { timeZone: null } } });
-    const params = { path: { id: nodeId, bindingId: binding.id } };
+    const { route, id } = bindingsOf(holder);
+    const params = { path: { id, bindingId: binding.id } };
     const saved: Schemas['Binding'] & { warnings?: Schemas['Warnings'] } = await patch((changes) => {
       // What is ticked on screen is what was looked at, whatever else the edit names.
       const isReview = 'rules' in changes || 'tools' in changes;
       const body = isReview ? { ...changes, reviewedTools: choices.reviewed ?? names } : changes;
-      return dataOf(api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body }));
+      return dataOf(api.PATCH(`${route}/{bindingId}`, { params, body }));
     });
     if (saved.warnings) setWarnings(saved.warnings);
     else onDone();
@@ -99,11 +101,19 @@ function ChoicesForm({ nodeId, binding, tools, onDone }: Props & { tools: Schema
 
   return (
     <Form form={form} submit={t('Save', '保存')} onSubmit={save}>
+      {binding.nodeCount !== undefined && (
+        <Notice tone="off">
+          {t(
+            `Saving reaches ${count(binding.nodeCount, 'node')}. In a value or a bound, {{var.room}} stands for each node's own variable.`,
+            `保存会影响 ${binding.nodeCount} 个节点。在值或范围里，{{var.room}} 代表各节点自己的变量。`,
+          )}
+        </Notice>
+      )}
       <CatalogChanges names={names} choices={choices} onChange={onChange} />
       <FixedArguments form={form} tools={tools} />
 
       <Title order={3}>{t('Tools', '工具')}</Title>
-      <TokenMeter nodeId={nodeId} change={change} />
+      {nodeId && <TokenMeter nodeId={nodeId} change={change} />}
       <Presets tools={tools} choices={choices} onChange={onChange} />
       <Switch
         label={

@@ -46,7 +46,7 @@ export function ToolRow({ tool, origin, description, choices, onTick, onChange }
       {isHeldBack(choices, name) && <Chip tone="warn">{t('New or changed', '新增或有变化')}</Chip>}
       {origin?.leftOut === 'rule_unfit' && <Chip tone="bad">{t('Its rule does not fit', '规则不适用')}</Chip>}
       <Text size="xs" c="dimmed" ml="auto">
-        {note ?? `≈ ${origin?.tokens ?? 0} tokens`}
+        {note ?? (origin && `≈ ${origin.tokens} tokens`)}
       </Text>
     </Group>
   );

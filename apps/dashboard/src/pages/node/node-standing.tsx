@@ -1,0 +1,184 @@
+import { Button, Group, Stack, Text, TextInput } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
+import { explainFault } from '../../api/explain';
+import { t } from '../../language';
+import { ActionButton } from '../../parts/actions';
+import { openDialog } from '../../parts/dialogs';
+import { useEditForm } from '../../parts/edit-form';
+import { Form } from '../../parts/form';
+import { Loaded } from '../../parts/loaded';
+import { SecretInput } from '../../parts/secret-input';
+import { Chip } from '../../parts/tone';
+import { ServiceHealth } from '../service/service-health';
+import { signIn } from '../service/sign-in';
+
+interface Props {
+  nodeId: string;
+  binding: Schemas['Binding'];
+}
+
+const namesOf = (kind: string, placeholders: string[]): string[] =>
+  [...new Set(placeholders)].flatMap((each) =>
+    each.startsWith(`${kind}.`) ? each.slice(kind.length + 1) : [],
+  );
+
+/** How a service stands for one node, with the values and the sign-in that are that node's own. */
+export function NodeStanding({ nodeId, binding }: Props): ReactNode {
+  const { service, lacks = [], failure } = binding;
+  const [variables, credentials] = [
+    namesOf('var', [...lacks, ...service.placeholders]),
+    namesOf('credential', service.placeholders),
+  ];
+  const lacksValue = lacks.some((each) => each !== 'sign-in');
+  const signsIn = service.auth?.type === 'oauth' && service.auth.isPerNode;
+  const isSignedIn = !lacks.includes('sign-in');
+  const give = (): void =>
+    openDialog(t(`This node's values for ${service.name}`, `此节点用于 ${service.name} 的值`), (close) => (
+      <OwnValues {...{ nodeId, variables, credentials }} serviceId={service.id} onDone={close} />
+    ));
+
+  // What the service itself says of a service that belongs to nodes is about another node.
+  const isOwnNews =
+    lacks.length > 0 ||
+    (service.isPerNode && service.isEnabled && (failure ?? (service.toolCount > 0 && service.health.cause)));
+  return (
+    <Stack gap={4}>
+      {!isOwnNews && <ServiceHealth service={service} />}
+      {lacks.length > 0 && (
+        <Chip tone="warn">
+          {lacksValue ? t('Needs a value', '需要填写') : t('Needs a sign-in', '需要登录')}
+        </Chip>
+      )}
+      {lacksValue && (
+        <Text size="sm">{[...namesOf('var', lacks), ...namesOf('credential', lacks)].join(', ')}</Text>
+      )}
+      {isOwnNews && lacks.length === 0 && (
+        <Chip tone={failure ? 'bad' : 'off'}>
+          {failure
+            ? t('Down for this node', '对此节点不可用')
+            : t('No failure on this node', '此节点没有故障')}
+        </Chip>
+      )}
+      {isOwnNews && lacks.length === 0 && failure && <Text size="sm">{explainFault(failure)}</Text>}
+      <Group gap={6}>
+        {variables.length + credentials.length > 0 && (
+          <Button size="xs" variant={lacksValue ? 'filled' : 'default'} onClick={give}>
+            {lacksValue ? t('Give the value', '去填写') : t('Its own values', '它自己的值')}
+          </Button>
+        )}
+        {signsIn && (!isSignedIn || failure) && (
+          <ActionButton
+            size="xs"
+            action={() => signIn(service, { from: location.pathname + location.search }, nodeId)}
+          >
+            {t('Sign in', '登录')}
+          </ActionButton>
+        )}
+        {signsIn && isSignedIn && (
+          <ActionButton
+            size="xs"
+            variant="default"
+            action={() =>
+              api.POST('/api/mcp-services/{id}/sign-out', {
+                params: { path: { id: service.id }, query: { nodeId } },
+              })
+            }
+          >
+            {t('Sign out', '退出登录')}
+          </ActionButton>
+        )}
+      </Group>
+      {signsIn && !isSignedIn && (
+        <Text size="xs" c="dimmed">
+          {t(
+            'The provider may take the account that this browser is signed in to. For another person, sign out there first.',
+            '授权方可能直接使用这个浏览器已登录的账号。如果要换一个人，请先在那边退出登录。',
+          )}
+        </Text>
+      )}
+    </Stack>
+  );
+}
+
+interface ValuesProps {
+  nodeId: string;
+  serviceId: string;
+  variables: string[];
+  credentials: string[];
+  onDone: () => void;
+}
+
+function OwnValues(props: ValuesProps): ReactNode {
+  const node = useQuery('get', '/api/mcp-servers/{id}', byId(props.nodeId));
+  const secrets = useQuery('get', '/api/mcp-servers/{id}/credentials/{serviceId}', {
+    params: { path: { id: props.nodeId, serviceId: props.serviceId } },
+  });
+  return (
+    <Loaded query={node}>
+      {({ variables }) => (
+        <Loaded query={secrets}>
+          {({ values }) => <ValuesForm {...props} stored={{ variables, values }} />}
+        </Loaded>
+      )}
+    </Loaded>
+  );
+}
+
+type Stored = Record<'variables' | 'values', Record<string, string>>;
+
+function ValuesForm({
+  nodeId,
+  serviceId,
+  variables,
+  credentials,
+  stored,
+  onDone,
+}: ValuesProps & { stored: Stored }): ReactNode {
+  const { form, patch } = useEditForm({ stored, toValues: (each) => each, toBody: (values) => values });
+  const set = (field: keyof Stored, name: string, value: string): void =>
+    form.setValues({ [field]: { ...form.values[field], [name]: value } });
+  const save = (): Promise<void> =>
+    patch(async ({ expected, ...changed }) => {
+      const saved = { ...stored };
+      if (changed.variables) {
+        const body = { variables: changed.variables, expected: { variables: expected.variables } };
+        saved.variables = (
+          await dataOf(api.PATCH('/api/mcp-servers/{id}', { ...byId(nodeId), body }))
+        ).variables;
+      }
+      if (changed.values) {
+        const request = {
+          params: { path: { id: nodeId, serviceId } },
+          body: { values: changed.values, expected: { values: expected.values } },
+        };
+        saved.values = (
+          await dataOf(api.PUT('/api/mcp-servers/{id}/credentials/{serviceId}', request))
+        ).values;
+      }
+      return saved;
+    }).then(onDone);
+  return (
+    <Form form={form} submit={t('Save', '保存')} onSubmit={save}>
+      {variables.map((name) => (
+        <TextInput
+          key={name}
+          label={name}
+          data-autofocus
+          value={form.values.variables[name] ?? ''}
+          onChange={({ target }) => set('variables', name, target.value)}
+        />
+      ))}
+      {credentials.map((name) => (
+        <SecretInput
+          key={name}
+          label={name}
+          description={t('It is sealed, and only this node uses it.', '会加密保存，只有此节点使用。')}
+          stored={stored.values[name]}
+          value={form.values.values[name]}
+          onChange={(value) => set('values', name, value)}
+        />
+      ))}
+    </Form>
+  );
+}

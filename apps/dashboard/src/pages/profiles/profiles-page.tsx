@@ -1,0 +1,75 @@
+import { Anchor, Badge, Button, Card, Group, Text } from '@mantine/core';
+import { Layers, Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, useNavigate } from 'react-router';
+import { ALL, useQuery } from '../../api/client';
+import { count, t } from '../../language';
+import { openDialog } from '../../parts/dialogs';
+import { Empty, Loaded } from '../../parts/loaded';
+import { Page, Rows } from '../../parts/page';
+import { ProfileForm } from '../nodes/profile-form';
+
+export function ProfilesPage(): ReactNode {
+  const navigate = useNavigate();
+  const profiles = useQuery('get', '/api/profiles', { params: { query: ALL } });
+  const add = (): void =>
+    openDialog(t('Make a profile', '新建方案'), (close) => (
+      <ProfileForm
+        onSaved={({ id }) => {
+          close();
+          void navigate(`/profiles/${id}`);
+        }}
+      />
+    ));
+  return (
+    <Page
+      title={t('Profiles', '方案')}
+      hint={t(
+        'A profile is a set of services, with their choices and rules, that many nodes follow.',
+        '方案是一组服务及其选择和规则，可供许多节点共用。',
+      )}
+      actions={
+        <Button leftSection={<Plus size={16} />} onClick={add}>
+          {t('Make a profile', '新建方案')}
+        </Button>
+      }
+    >
+      <Loaded query={profiles}>
+        {({ items }) =>
+          items.length ? (
+            <Rows>
+              {items.map(({ id, name, description, isDefault, nodeCount }) => (
+                <Group key={id} justify="space-between" gap="xs">
+                  <div>
+                    <Group gap={6}>
+                      <Anchor component={Link} to={`/profiles/${id}`} fw={600}>
+                        {name}
+                      </Anchor>
+                      {isDefault && <Badge>{t('Default', '默认')}</Badge>}
+                    </Group>
+                    <Text size="sm" c="dimmed">
+                      {description}
+                    </Text>
+                  </div>
+                  <Anchor component={Link} to={`/nodes?profile=${id}`} size="sm" underline="always">
+                    {t(count(nodeCount, 'node'), `${nodeCount} 个节点`)}
+                  </Anchor>
+                </Group>
+              ))}
+            </Rows>
+          ) : (
+            <Card>
+              <Empty
+                icon={Layers}
+                text={t(
+                  'No profiles yet. Make one here, or from the menu of a node that is set up.',
+                  '还没有方案。可以在这里新建，也可以在已配置好的节点的菜单里新建。',
+                )}
+              />
+            </Card>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
