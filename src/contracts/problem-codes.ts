@@ -177,7 +177,7 @@ export const problemCodes = {
   ],
   config_without_services: [
     400,
-    'No service was found. Paste a URL, a command such as npx, or a config with "mcpServers".',
+    'No service was found. Paste a URL, a command such as npx or curl, or a config with "mcpServers".',
   ],
   config_too_many_errors: [
     400,

@@ -25,9 +25,10 @@ export const argumentsOf = ({ path, query, headers, body }: WebRequest): string[
 
 /** A name that comes several times gets a list. */
 export function parseQuery(text: string): JsonObject {
-  const params = new URLSearchParams(text);
-  const valueOf = (values: string[]): unknown => (values.length > 1 ? values : values[0]);
-  return Object.fromEntries([...params.keys()].map((name) => [name, valueOf(params.getAll(name))]));
+  const values = new Map<string, string[]>();
+  for (const [name, value] of new URLSearchParams(text))
+    (values.get(name) ?? values.set(name, []).get(name))?.push(value);
+  return Object.fromEntries([...values].map(([name, all]) => [name, all.length > 1 ? all : all[0]]));
 }
 
 /** JSON becomes its value, unless a long number would lose digits by that. */

@@ -14,7 +14,7 @@ describeWith('chromium')('the services', () => {
   const dialog = () => page.getByRole('dialog');
   const add = async (kind) => {
     await button(page, 'Add a service').click();
-    await dialog().getByRole('button', { name: kind }).click();
+    await button(dialog(), kind).click();
   };
 
   beforeAll(async () => {

@@ -2,7 +2,7 @@ import { until } from '../support/basics.js';
 import { button, expectPresentable, field, openDashboard, see } from '../support/browser.js';
 import { Gateway, namesOf, startEndpoint, textOf } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
-import { json, openApi, startWebApi } from '../support/web-api.js';
+import { json, openApi, request, startWebApi } from '../support/web-api.js';
 
 describeWith('chromium')('web services', () => {
   let gateway, endpoint, page, node, agent;
@@ -104,6 +104,20 @@ describeWith('chromium')('web services', () => {
     expect(namesOf(agent.tools)).toEqual(['listItems']);
     await agent.hear('listItems');
     expect(api.received.at(-1)).toMatchObject({ url: '/api/items', headers: { 'pantry-key': 'mine' } });
+  });
+
+  test("a request's stored key does not follow a changed base URL", async () => {
+    const [api, other] = await Promise.all([startWebApi(), startWebApi()]);
+    const requests = [request('ask', '/', { query: { token: 'stays-here' } })];
+    await gateway.bind(
+      node,
+      await gateway.api('POST', '/mcp-services', { name: 'moving', url: api.url, requests }),
+    );
+    await button(page, 'Edit moving').click();
+    await field(page, 'Base URL').fill(other.url);
+    await button(page, 'Try it').click();
+    await see(dialog(), 'enter each *** in the requests again');
+    expect(other.received).toEqual([]);
   });
 
   test('an uploaded document in UTF-16 is read', async () => {

@@ -3,13 +3,15 @@ import { parseArgs } from 'node:util';
 import { partition } from 'es-toolkit/array';
 import { mapValues } from 'es-toolkit/object';
 import { attempt } from 'es-toolkit/util';
+import { parse as parseLoosely, type ParseError } from 'jsonc-parser';
 import { split } from 'shlex';
-import { isRecord, type JsonObject } from '../../contracts/json.js';
+import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
 import { placeholderFor } from '../../contracts/placeholders.js';
 import { parseBody, parseQuery, toolNameFor, type WebRequest } from '../../contracts/web-request.js';
 import { OWN_HEADERS } from '../../engine/upstream/drivers/web/encoding.js';
+import { isKeyInPath } from '../../engine/upstream/drivers/web/request-secrets.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { credentialsInValues, isCredential, maskUrl } from '../../platform/secrets/masking.js';
+import { credentialsInValues, isCredential } from '../../platform/secrets/masking.js';
 
 export const CURL = /^[ \t]*(?:[$%>❯] +)?curl(?:\.exe)?[ \t]/m;
 
@@ -83,10 +85,13 @@ export const entriesInCurl = (text: string): { name: string; entry: JsonObject }
 
 function wordsOf(command: string): string[] {
   // Windows' cmd escapes with a caret.
-  const plain = /\^"|\^\n/.test(command)
+  const plain = /^[^'"]*\^["\n]/.test(command)
     ? command.replace(/\^\n\n/g, '\n').replace(/\^(.)/gs, (_, next: string) => (next === '\n' ? ' ' : next))
     : command;
-  const joined = plain.replace(CURL, '').replace(/[ \t][\\`][ \t]*\n/g, ' ');
+  const joined = plain
+    .replace(CURL, '')
+    .replace(/[ \t][\\`](?:[ \t]*\n|[ \t]+(?=-))/g, ' ')
+    .replace(/ #[^"\n]*$/, (end) => (end.endsWith("'") ? end : ''));
   const words = attempt(() =>
     split(/["']/.test(joined) ? joined : joined.replace(/[“”]/g, '"').replace(/[‘’]/g, "'")),
   )[1];
@@ -97,7 +102,9 @@ function wordsOf(command: string): string[] {
 
 /** A shell's `$NAME` becomes our reference, where it is a value or ends one. */
 const withReferences = (text: string): string =>
-  text.replace(/(?<=^|[ =/:]|\/bot)\$([A-Z_][A-Z\d_]+)(?=$|[&/:?])/g, '${$1}');
+  text
+    .replace(/^((?:Bearer )?)\$([a-z_]+)$/, '$1${$2}')
+    .replace(/(?<=^|[ =/:]|\/bot)\$([A-Z_][A-Z\d_]+)(?=$|[&/:?])/g, '${$1}');
 
 function entryOf(command: string): { name: string; entry: JsonObject } {
   const { values, positionals } = parseArgs({
@@ -129,7 +136,7 @@ function entryOf(command: string): { name: string; entry: JsonObject } {
     ([name, value]) =>
       PLAIN_HEADERS.test(name) ||
       (credentialsInValues({ [name]: value }).length === 0 &&
-        !/auth|key|token|secret|session|sign/i.test(name)),
+        !/auth|key|token|secret|session|sign|appcode/i.test(name)),
   );
   const method =
     all('request').at(-1)?.toUpperCase() ?? (values.head ? 'HEAD' : sent.body === undefined ? 'GET' : 'POST');
@@ -139,29 +146,38 @@ function entryOf(command: string): { name: string; entry: JsonObject } {
     method,
     path: path
       .split('/')
-      .map((segment) => asArgument(segment.replace(/^:(\w+)$/, '{$1}')))
+      .map((segment) =>
+        segment
+          .replace(/^:(\w+)$/, '{$1}')
+          .replace(/\{\{?[^{}]+\}\}?|<[^<>]+>/g, (mark) => asArgument(mark) as string),
+      )
       .join('/'),
     query: asArgument(parseQuery(query)),
-    headers: Object.fromEntries(plainHeaders),
+    headers: asArgument(Object.fromEntries(plainHeaders)),
     body: asArgument(sent.body),
   } as WebRequest;
 
   const [, username, password] = /^([^:]*):?(.*)$/s.exec(withReferences(all('user').at(-1) ?? '')) ?? [];
-  const unknown = Object.keys(values).filter((name) => !(name in USED || name in HARMLESS));
+  const unknown = Object.keys(values)
+    .filter((name) => !(name in USED || name in HARMLESS))
+    .map((name) => (name.length > 1 ? `--${name}` : `-${name}`));
+  // It is not quoted, since it may be a key.
+  if (positionals.some((word) => word !== address && word.trim())) unknown.push('text after the URL');
   return {
     name: host,
     entry: {
       type: 'web',
       url: base,
       headers: Object.fromEntries(secretHeaders),
-      ...(username && { auth: { type: 'basic', username, password } }),
+      ...((username || password) && { auth: { type: 'basic', username, password } }),
       requests: [request],
-      ...Object.fromEntries(unknown.map((name) => [name.length > 1 ? `--${name}` : `-${name}`, true])),
+      ...Object.fromEntries(unknown.map((name) => [name, true])),
     },
   };
 }
 
-/** Whatever is a key goes into the base, which is masked: in the query, or in the path with all that comes before it. */
+/** Whatever is a key goes into the base, which is masked: in the query, or in the path with all that comes before it.
+ * So does a parameter that is not UTF-8, since the base is sent as it is written. */
 export function partsOfUrl(
   url: string,
   moreQuery = '',
@@ -170,14 +186,14 @@ export function partsOfUrl(
     /^(\w+:\/\/)?([^/?#]*)([^?#]*)\??([^#]*)/.exec(url) ?? [];
   const [keys, query] = partition(`${search}&${moreQuery}`.split('&').filter(Boolean), (pair) =>
     [...new URLSearchParams(pair)].some(
-      ([name, value]) => isCredential(name, value) || /^app_?id$/i.test(name),
+      ([name, value]) => isCredential(name, '') || /^app_?(id|code)$/i.test(name) || value.includes('\ufffd'),
     ),
   );
   const segments = path.split('/');
   const inBase =
-    maskUrl(path)
-      .split('/')
-      .findLastIndex((segment, index) => segment !== segments[index] || segment.includes('${')) + 1;
+    segments.findLastIndex(
+      (segment, index) => isKeyInPath(segment, segments[index - 1]) || segment.includes('${'),
+    ) + 1;
   const rest = inBase ? ['', ...segments.slice(inBase)] : segments;
   const host = authority.replace(/.*@/, '');
   const start = scheme ?? (authority.startsWith('$') ? '' : 'http://');
@@ -206,7 +222,14 @@ function headersIn(all: (...names: (keyof typeof USED)[]) => string[]): Record<s
     lines.flatMap((line) => {
       const [, name, value = ''] = /^([^:\s]+)\s*:\s*(.+)$/s.exec(line) ?? [];
       return name && !OWN_HEADERS.test(name) && !BROWSER_HEADERS.test(name)
-        ? [[name.toLowerCase(), withReferences(value.trim())]]
+        ? [
+            [
+              name.toLowerCase(),
+              withReferences(
+                /^cookie$/i.test(name) ? value.trim().replace(/[^ -~]+/gu, encodeURIComponent) : value.trim(),
+              ),
+            ],
+          ]
         : [];
     }),
   );
@@ -215,11 +238,20 @@ function headersIn(all: (...names: (keyof typeof USED)[]) => string[]): Record<s
 /** JSON with no content type is sent as JSON, although curl would call it a form. */
 function bodyOf(data: string, fields: string[], type?: string): { body?: unknown; type?: string } {
   if (fields.length) {
-    const pairs = fields.map((field) => /^([^=]*)=?"?(.*?)"?$/s.exec(field)?.slice(1) ?? []);
-    return { body: Object.fromEntries(pairs), type: 'multipart/form-data' };
+    const pairs = fields.map(
+      (field) => /^([^=]*)=?"?(.*?)"?(?:;type=.*)?$/s.exec(field)?.slice(1, 3) as [string, string],
+    );
+    return { body: parseQuery(new URLSearchParams(pairs).toString()), type: 'multipart/form-data' };
   }
   if (!data) return {};
   if (/^multipart/i.test(type ?? '')) throw unreadable('its body is a multipart form in raw text');
+  const errors: ParseError[] = [];
+  // Documentation has comments in its JSON, and many pages send JSON as a form.
+  const json =
+    /^\s*[[{]/.test(data) &&
+    (parseJson(data) ? data : JSON.stringify(parseLoosely(data, errors, { allowTrailingComma: true })));
+  if (json && errors.length === 0)
+    return { body: parseBody(json), type: type && !/urlencoded/i.test(type) ? type : 'application/json' };
   if (type ? /urlencoded/i.test(type) : /^[^\s=&{["]+=/.test(data))
     return { body: parseQuery(withReferences(data)), type: 'application/x-www-form-urlencoded' };
   return { body: parseBody(data) };
@@ -227,6 +259,7 @@ function bodyOf(data: string, fields: string[], type?: string): { body?: unknown
 
 /** What is marked as varying becomes an argument, unless it is a key: that is asked for. */
 function asArgument(value: unknown, key = ''): unknown {
+  if (Array.isArray(value)) return value.map((item) => asArgument(item, key));
   if (isRecord(value)) return mapValues(value, asArgument);
   const name = typeof value === 'string' && MARK.exec(value)?.[1];
   if (!name) return value;

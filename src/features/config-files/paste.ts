@@ -47,7 +47,7 @@ export function readPaste(given: string): Paste {
   const blocks = fenced.length ? fenced.slice(0, MAX_BLOCKS) : [text];
   const configOf = ({ name, entry }: { name: string; entry: unknown }): Config =>
     parseConfig(JSON.stringify({ mcpServers: { [name]: entry } }), context);
-  // In a README, curl mostly installs something, so it counts only where it is all that was pasted.
+  // In a README, curl mostly installs something, so it counts only where nothing else is found.
   if (blocks.every((block) => block.replace(/^\s*(#.*\s*)*/, '').search(CURL) === 0))
     return merge(blocks.flatMap(entriesInCurl).slice(0, MAX_BLOCKS).map(configOf));
   const jsons = fenced.length ? blocks : objectsIn(text);
@@ -67,6 +67,9 @@ export function readPaste(given: string): Paste {
     broken ? [] : lines.map(configOf),
   ].find(({ length }) => length);
   if (best) return merge(best);
+  const requests = blocks.filter((block) => CURL.test(block) && !/\| *(sudo +)?(ba|z)?sh\b/.test(block));
+  if (requests.length && !broken)
+    return merge(requests.flatMap(entriesInCurl).slice(0, MAX_BLOCKS).map(configOf));
   return found(whole, broken ?? (/^\s*[[{"“]|mcp_servers/.test(blocks[0] ?? '') ? error : null));
 }
 

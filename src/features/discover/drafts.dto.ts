@@ -37,6 +37,7 @@ const draftSchema = z
     runsProgram: z.boolean(),
     needs: z.array(needSchema),
     hasDocument: z.boolean().describe('Whether its tools come from an OpenAPI document.'),
+    tokenUrl: z.string().optional().describe('Where its OAuth client secret goes.'),
     baseUrl: z.string().optional().describe('The server that its OpenAPI document names.'),
     requests: requestsSchema.optional().describe('Of a web service, with secrets masked.'),
     sameAs: sameAsSchema,

@@ -16,10 +16,14 @@ import type { DraftListDto } from './drafts.dto.js';
 /** What a person can change of one before it is saved. */
 export function webFieldsOf(
   definition: Definition,
-): Pick<DraftListDto['items'][number], 'hasDocument' | 'baseUrl' | 'requests'> {
-  const { url = '', openapi, requests } = maskDefinition(definition) as Partial<WebConfig>;
+): Pick<DraftListDto['items'][number], 'hasDocument' | 'tokenUrl' | 'baseUrl' | 'requests'> {
+  const { url = '', openapi, requests, auth } = maskDefinition(definition) as Partial<WebConfig>;
   return {
     hasDocument: Boolean(openapi),
+    tokenUrl:
+      auth?.type === 'oauth' || auth?.type === 'client_credentials'
+        ? (auth.tokenUrl ?? auth.issuer)
+        : undefined,
     baseUrl: openapi && !url.startsWith(UNSET_URL) ? url : undefined,
     requests: requests ?? undefined,
   };

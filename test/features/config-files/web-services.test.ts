@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { needsOf } from '../../../src/engine/upstream/needs/needs.js';
 import { parseConfig } from '../../../src/features/config-files/config.js';
 import { readPaste } from '../../../src/features/config-files/paste.js';
 import { until } from '../../support/basics.js';
@@ -70,8 +71,39 @@ describe('a curl command', () => {
       `curl https://api.example/g -H 'content-type: application/json' -d '{"query":"q($ID: ID)"}'`,
       { requests: [{ body: { query: 'q($ID: ID)' } }] },
     ],
+    [
+      `curl https://api.example -d '{"face":"^_^","re":"^"}'`,
+      { requests: [{ body: { face: '^_^', re: '^' } }] },
+    ],
+    [
+      `请求示例：\ncurl 'https://api.example' \\ -H 'X-A: b' \\ -d '{"a":1, // one\n}' # don't forget`,
+      { requests: [{ headers: { 'x-a': 'b' }, body: { a: 1 } }] },
+    ],
+    [
+      'curl https://api.example -u :pat1 -H "X-Key: $key"',
+      { auth: { username: '', password: 'pat1' }, unsetVariables: ['key'] },
+    ],
+    [
+      `curl https://api.example -H 'content-type: application/x-www-form-urlencoded' -d '{"a":"x+y&z"}'`,
+      { requests: [{ body: { a: 'x+y&z' } }] },
+    ],
+    ['curl https://api.example/w?city=%B1%B1', { url: 'https://api.example?city=%B1%B1' }],
+    [
+      `curl https://api.example/{city}.json -d '{"m":[{"c":"{question}"}]}'`,
+      { requests: [{ path: '/{{arg.city}}.json', body: { m: [{ c: '{{arg.question}}' }] } }] },
+    ],
+    [
+      'curl https://api.example/users/550e8400-e29b-41d4-a716-446655440000?device=3f2a9c1b7d4e8a6f0b5c',
+      { url: 'https://api.example' },
+    ],
   ])('%s', (text, definition) => {
     expect(pasted(text)).toMatchObject(definition);
+  });
+
+  test('asks for a key in its body by the name of that', () => {
+    expect(needsOf(pasted(`curl https://api.example -d '{"api_key":"YOUR_API_KEY"}'`))).toMatchObject([
+      { label: 'api_key' },
+    ]);
   });
 
   test('names what it cannot carry over', () => {

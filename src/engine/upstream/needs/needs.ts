@@ -34,7 +34,8 @@ const idOf = ({ variable, path, start }: Blank): string =>
 
 /** The name of its parameter, flag, header or variable. */
 export function labelOf({ path, lead, text }: Blank): string {
-  const [field = '', key] = path;
+  const [field = '', key] =
+    path[0] === 'requests' ? ['path', path.slice(3).findLast((part) => !/^\d+$/.test(part))] : path;
   const named = /([\w-]{1,64})(?:=|: ?(?:Bearer )?)$|^(--[\w-]{1,64}) $/.exec(lead);
   if (field !== 'args' && key) return key;
   return named?.[1] ?? named?.[2] ?? exampleOf(text)?.replace(/^[<${[]+|[>}\]]+$/g, '') ?? field;

@@ -94,7 +94,7 @@ export class ConnectionPool {
       isProgram,
       users: 0,
       isKept: false,
-      ready: Promise.all(isProgram ? this.closing : []),
+      ready: isProgram ? Promise.all(this.closing) : Promise.resolve(),
     };
     client.on('health', (problem) => (entry.problem = problem ?? null));
     return entry;

@@ -41,7 +41,7 @@ test("operations become tools with flat arguments, and the person's base beats t
           parameters: [{ $ref: '#/components/parameters/Id' }],
           get: { summary: 'Get an item', parameters: [parameter('X-Key', 'header')] },
           put: { operationId: 'saveItem', requestBody: bodyOf({ $ref: '#/components/schemas/Item' }) },
-          post: { operationId: 'saveItem', requestBody: bodyOf(LIST) },
+          post: { operationId: 'saveList', requestBody: bodyOf(LIST) },
         },
       },
       {
@@ -64,12 +64,12 @@ test("operations become tools with flat arguments, and the person's base beats t
   ).toEqual([
     ['get_items_by_id', ['id'], ['id'], true],
     ['saveItem', ['id', 'body_id', 'name', 'parent'], ['id', 'name'], false],
-    ['saveItem_2', ['id', 'body'], ['id', 'body'], false],
+    ['saveList', ['id', 'body'], ['id', 'body'], false],
   ]);
   expect([service.openapi, service.notes, service.needs]).toEqual([{ text: '***' }, undefined, []]);
 
   await hear('saveItem', { id: 1, body_id: 2, name: '米', isAdmin: true });
-  await hear('saveItem_2', { id: 1, body: ['a'] });
+  await hear('saveList', { id: 1, body: ['a'] });
   await hear('get_items_by_id', { id: 1, 'X-Key': 'theirs' });
   expect(api.received).toMatchObject([
     { method: 'PUT', url: '/v1/items/1', body: '{"id":2,"name":"米"}' },
@@ -271,4 +271,32 @@ test("with Switchboard's own document, a speaker lists nodes and disables one", 
   expect(await use('NodesController_list', { q: 'hall' })).toContain(hall.id);
   await use('NodesController_disable', { id: hall.id });
   expect((await own.node(hall.id)).isEnabled).toBe(false);
+});
+
+test('a body takes null where it may, and does not ask for what a shared part marks as read-only', async () => {
+  const components = { schemas: { Base: { required: ['id'], properties: { id: { readOnly: true } } } } };
+  const own = { required: ['due'], properties: { due: { type: ['string', 'null'] } } };
+  const patch = { requestBody: bodyOf({ allOf: [{ $ref: '#/components/schemas/Base' }, own] }) };
+  const { api, hear } = await withDocument(openApi({ '/a': { patch } }, { components }));
+  await hear('patch_a', { due: null });
+  expect(api.received[0].body).toBe('{"due":null}');
+});
+
+test('operations that share an id get names that do not depend on their order', async () => {
+  const { service } = await withDocument(
+    openApi({ '/a': { delete: { operationId: 'it' }, get: { operationId: 'it' } } }),
+  );
+  expect(service.tools.map(({ name }) => name)).toEqual(['it_delete_a', 'it_get_a']);
+});
+
+test("where the base is the document's own, a path's server at its origin holds", async () => {
+  const api = await startWebApi();
+  const document = openApi(
+    { '/a': { servers: [{ url: `${api.url}/v2` }], get: {} } },
+    { servers: [{ url: `${api.url}/v1` }] },
+  );
+  await (
+    await nodeWithWeb(gateway, { url: `${api.url}/v1?key=k`, openapi: { text: JSON.stringify(document) } })
+  ).hear('get_a');
+  expect(api.received[0].url).toBe('/v2/a?key=k');
 });

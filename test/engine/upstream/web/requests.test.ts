@@ -48,6 +48,7 @@ test.each([
     '{"id":7412345678901234567,"q":"\\"<a>&b=1"}',
   ],
   ['XML', 'text/xml', '<q>{{arg.text}}</q>', '<q>&quot;&lt;a&gt;&amp;b=1</q>'],
+  ['lines of JSON', 'application/x-ndjson', '{"q":"{{arg.text}}"}\n{}', '{"q":"\\"<a>&b=1"}\n{}'],
   ['plain text', 'text/plain', '{{arg.text}}', '"<a>&b=1'],
 ])('%s is a body too', async (_, type, body, sent) => {
   const { api, hear } = await withApi([
@@ -65,7 +66,7 @@ test('keys anywhere in it are sent, masked, kept through an edit, and taken out 
     requests: [
       request('push', '/push/a1b2c3d4e5f6g7h8', {
         method: 'POST',
-        query: { key: '{{arg.key}}', token: 'secret-of-query' },
+        query: { token: 'secret-of-query' },
         headers: { 'X-Api-Key': 'secret-of-header' },
         body: { login: { password: 'secret-of-body' } },
       }),
@@ -75,7 +76,7 @@ test('keys anywhere in it are sent, masked, kept through an edit, and taken out 
     requests: [{ ...service.requests[0], name: 'notify' }],
   });
   await gateway.serviceWhere(service.id, ({ tools }) => tools[0].name === 'notify');
-  const heard = await hear('notify', { key: 'mine' });
+  const heard = await hear('notify');
   expect(api.received[0].url).toBe('/push/a1b2c3d4e5f6g7h8?key=secret-of-base&token=secret-of-query');
   expect(JSON.stringify(api.received).match(/secret-of/g)).toHaveLength(5);
   expect(JSON.stringify([heard, service, gateway.child.output])).not.toMatch(/secret-of|a1b2c3/);
@@ -87,6 +88,8 @@ test('failsWhen finds a failure inside HTTP 200, and select keeps every digit of
   ]);
   api.routes['/run'] = (response) => response.end('{"code":0,"data":{"id":7412345678901234567}}');
   expect(await hear('run')).toBe('7412345678901234567');
+  api.routes['/run'] = { code: 0, data: { id: [] } };
+  expect(await hear('run')).toBe('[]');
   api.routes['/run'] = { code: 0, other: 1 };
   expect(await hear('run')).toBe('{"code":0,"other":1}');
   api.routes['/run'] = { code: 4200, msg: 'no such workflow', debug_url: 'https://example.com' };
@@ -177,6 +180,7 @@ test('a request is tried without being saved', async () => {
 test.each([
   [{ requests: [] }, 'needs a request'],
   [{ url: 'http://{{arg.host}}/' }, 'only in the path'],
+  [{ url: 'http://127.0.0.1:9?key=1', requests: [request('a', '/?key={{arg.k}}')] }, 'has the parameter key'],
   [{ url: '' }, 'base URL'],
   [{ requests: [request('a', 'http://example.com/')] }, 'no host'],
   [{ requests: [request('a', '/../admin')] }, 'no host'],
@@ -196,4 +200,48 @@ test.each([
   };
   const { status, text } = await gateway.request('POST', '/api/mcp-services', service);
   expect([status, text]).toEqual([400, expect.stringContaining(reason)]);
+});
+
+test("a mask never gets another request's secret, nor another item's", async () => {
+  const items = [{ token: 'token-of-one' }, { token: 'token-of-two' }];
+  const { api, service, hear } = await withApi(
+    ['a', 'b'].map((name) =>
+      request(name, `/${name}`, { query: { token: `token-of-${name}` }, body: { items } }),
+    ),
+  );
+  const save = (edited) =>
+    gateway.request('PATCH', `/api/mcp-services/${service.id}`, {
+      requests: [{ ...service.requests[1], ...edited }],
+    });
+  expect((await save({ name: 'c', path: '/c' })).body.code).toBe('mask_without_secret');
+  expect((await save({ body: { items: [{ token: '***' }] } })).body.code).toBe('mask_without_secret');
+  await save({ name: 'a' });
+  await hear('a');
+  expect(api.received[0].url).toBe('/b?token=token-of-b');
+});
+
+test('ids and templates stay in view, and of a body in text only the secret is masked', async () => {
+  const id = '550e8400-e29b-41d4-a716-446655440000';
+  const plain = request('press', `/devices/${id}`, {
+    body: { key: 'volume_up', id, token: 'room-{{arg.room}}' },
+  });
+  const text = request('text', '/', {
+    method: 'POST',
+    body: '{"n": {{arg.n}}, "api_key": "secret-of-text"}',
+  });
+  const { api, service, hear } = await withApi([plain, text], { '/': { id, key: 'volume_up' } });
+  expect(service.requests).toEqual([plain, { ...text, body: '{"n": {{arg.n}}, "api_key": "***"}' }]);
+  await gateway.api('PATCH', `/mcp-services/${service.id}`, {
+    requests: [plain, { ...text, body: '{"api_key": "***", "m": {{arg.n}}}' }],
+  });
+  expect([await hear('text', { n: 1 }), api.received[0].body]).toEqual([
+    JSON.stringify(api.routes['/']),
+    '{"api_key":"secret-of-text","m":1}',
+  ]);
+});
+
+test('an argument that is a whole form cannot be a text of parameters', async () => {
+  const headers = { 'Content-Type': 'application/x-www-form-urlencoded' };
+  const { hear } = await withApi([request('send', '/', { method: 'POST', headers, body: '{{arg.form}}' })]);
+  expect(await hear('send', { form: 'x&admin=1' })).toContain('takes an object');
 });

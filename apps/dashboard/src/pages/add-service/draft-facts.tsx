@@ -65,6 +65,11 @@ export function DraftFacts({ draft, template, warnings }: ChosenDraft): ReactNod
           />
         </>
       )}
+      {draft.tokenUrl && (
+        <Text size="sm">
+          {t(`The client's secret goes to ${draft.tokenUrl}.`, `客户端密钥会发往 ${draft.tokenUrl} 。`)}
+        </Text>
+      )}
       <ConfigWarnings warnings={warnings.filter(({ field }) => field === draft.name)} />
       <Outside href={template?.keyUrl}>{t('Where to get the key', '去哪里获取密钥')}</Outside>
     </Stack>

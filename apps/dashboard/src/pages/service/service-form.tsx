@@ -1,4 +1,5 @@
 import { Button, Group, Radio, Text, TextInput } from '@mantine/core';
+import { formRootRule } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import { type ReactNode, useState } from 'react';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
@@ -8,7 +9,7 @@ import { openDialog } from '../../parts/dialogs';
 import { useEditForm } from '../../parts/edit-form';
 import { Form, required } from '../../parts/form';
 import { pairs } from '../../parts/pairs';
-import { unlessWithheld } from '../../parts/secret-input';
+import { MASK, unlessWithheld } from '../../parts/secret-input';
 import { Notice } from '../../parts/tone';
 import { HttpFields, PerNodeFields, ProgramFields } from './service-fields';
 import { Starting, useServiceTest } from './service-test';
@@ -64,28 +65,39 @@ export function ServiceForm({
       command: (text, { transport }) => (transport === 'stdio' ? required(text) : null),
       url: (text, { transport, documentUrl, documentText }) =>
         transport === 'stdio' || documentUrl || documentText ? null : required(text),
-      requests: describedRequests,
+      requests: {
+        ...describedRequests,
+        [formRootRule]: (requests, values) =>
+          isMoved(values) && JSON.stringify(requests).includes(MASK)
+            ? t(
+                'The address has changed, so enter each *** in the requests again.',
+                '地址已更改，请重新输入请求里的每个 ***。',
+              )
+            : null,
+      },
     },
     onValuesChange: () => setTested(undefined),
   });
   const Fields = form.values.transport === 'stdio' ? ProgramFields : HttpFields;
 
   const isWeb = form.values.transport === 'web';
-  const tryRequest: TryRequest = (trial) =>
-    tryOut((expected) =>
-      dataOf(
-        api.POST('/api/mcp-services/try', {
-          body: {
-            ...definitionOf(form.values),
-            ...trial,
-            openapi: null,
-            id: service?.id,
-            source: form.values.source,
-            expected,
-          },
-        }),
-      ),
-    );
+  const tryRequest: TryRequest = async (trial) =>
+    isMoved(form.values) && form.validate().hasErrors
+      ? undefined
+      : tryOut((expected) =>
+          dataOf(
+            api.POST('/api/mcp-services/try', {
+              body: {
+                ...definitionOf(form.values),
+                ...trial,
+                openapi: null,
+                id: service?.id,
+                source: form.values.source,
+                expected,
+              },
+            }),
+          ),
+        );
 
   async function submit(values: ServiceValues, button: string): Promise<void> {
     setTested(undefined);

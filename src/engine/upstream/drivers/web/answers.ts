@@ -82,7 +82,7 @@ export async function answerOf(
   // A 303 says that the request was carried out.
   if (reply.status >= 300 && reply.status !== 303) throw await failureOf(reply, method, redact);
   const text = redact(await bodyOf(reply));
-  if (!select && !failsWhen) return text || statusLine(reply);
+  if (!text || (!select && !failsWhen)) return text || statusLine(reply);
 
   const value =
     text.length <= limits.shrunkCharacters && parseJson(text) !== undefined ? parseExactly(text) : null;
@@ -93,11 +93,10 @@ export async function answerOf(
       'abandoned',
     );
   if (hasFailed)
-    throw new ServiceFailure(
-      new Problem('service_error', { reason: usefulPart(text) || statusLine(reply) }),
-      'refused',
-    );
-  const picked = select && attempt(() => pick(value, select))[1];
+    throw new ServiceFailure(new Problem('service_error', { reason: usefulPart(text) }), 'refused');
+  const picked =
+    select &&
+    attempt(() => pick(value, select) ?? (holds(value, `(${select}) == \`[]\``) ? '[]' : undefined))[1];
   // Picking undoes JSON's escapes, behind which a secret may have stood.
-  return picked ? redact(picked) : text || statusLine(reply);
+  return picked ? redact(picked) : text;
 }

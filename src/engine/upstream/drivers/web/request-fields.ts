@@ -1,24 +1,15 @@
-// The `requests` of a web service: their schema, and the secrets that they may hold.
-import { mapValues } from 'es-toolkit/object';
+// The `requests` of a web service, as a person gives them.
 import { z } from 'zod';
-import { isRecord } from '../../../../contracts/json.js';
-import { placeholdersIn, withoutPlaceholders } from '../../../../contracts/placeholders.js';
+import { placeholdersIn } from '../../../../contracts/placeholders.js';
 import { METHODS, parseQuery, type WebRequest } from '../../../../contracts/web-request.js';
 import { reason } from '../../../../platform/errors/input-reason.js';
 import { invalidInput } from '../../../../platform/errors/problem.js';
-import {
-  credentialsInUrl,
-  credentialsInValues,
-  MASK,
-  maskUrl,
-  unmask,
-  unmaskUrl,
-} from '../../../../platform/secrets/masking.js';
 import { limits } from '../../../../platform/settings/limits.js';
 import { faultInExpression } from '../../../json/jmespath.js';
 import { fieldText } from '../../field-text.js';
-import { headerName } from '../../http/http-target.js';
+import { headerName, headersOf, type HttpTarget } from '../../http/http-target.js';
 import { OWN_HEADERS } from './encoding.js';
+import { unmaskRequest } from './request-secrets.js';
 import { compileRequest } from './requests.js';
 
 const expression = z
@@ -91,43 +82,8 @@ const requestSchema = z
 
 export const requestsSchema = z.array(requestSchema).max(limits.catalogEntries);
 
-type Change = (text: string, name: string, stored: unknown) => string;
-
-/** Each string comes with the key that it is under, and with what another version has in its place. */
-function mapStrings(value: unknown, change: Change, stored?: unknown, name = ''): unknown {
-  const at = (key: string | number): unknown => (stored as Record<string, unknown> | undefined)?.[key];
-  if (Array.isArray(value)) return value.map((item, index) => mapStrings(item, change, at(index), name));
-  if (isRecord(value)) return mapValues(value, (item, key) => mapStrings(item, change, at(key), key));
-  return typeof value === 'string' ? change(value, name, stored) : value;
-}
-
-const mapValuesOf = (request: WebRequest, change: Change, stored?: WebRequest): WebRequest => {
-  const { query, headers, body } = request;
-  return { ...request, ...(mapStrings({ query, headers, body }, change, stored) as Partial<WebRequest>) };
-};
-
-const secretsIn = (text: string, name: string): string[] =>
-  credentialsInValues({ [name]: withoutPlaceholders(text) }).filter(
-    (secret) => /\w/.test(secret) && !/^bearer\s*$/i.test(secret),
-  );
-
-export const maskRequest = (request: WebRequest): WebRequest => ({
-  ...mapValuesOf(request, (text, name) => (secretsIn(text, name).length ? MASK : text)),
-  path: maskUrl(request.path),
-});
-
-export function secretsOfRequest(request: WebRequest): string[] {
-  const secrets = credentialsInUrl(request.path);
-  mapValuesOf(request, (text, name) => (secrets.push(...secretsIn(text, name)), text));
-  return secrets;
-}
-
-/** A masked value comes from the stored request of that name or, after a change of name, from the one in its place. @throws Problem */
-export function reviseRequests(
-  given: WebRequest[],
-  stored: WebRequest[] = [],
-  contentType?: string,
-): WebRequest[] {
+/** @param target the service's base and headers. @throws Problem */
+export function reviseRequests(given: WebRequest[], stored: WebRequest[], target: HttpTarget): WebRequest[] {
   const names = given.map(({ name }) => name);
   const repeated = names.find((name, index) => names.indexOf(name) < index);
   if (repeated)
@@ -135,19 +91,21 @@ export function reviseRequests(
       reason(`Two requests have the name ${repeated}.`, `有两个请求都叫 ${repeated}。`),
       'requests',
     );
-  const renamed = stored.filter(({ name }) => !names.includes(name));
-  return given.map((edit, index) => {
-    const before =
-      stored.find(({ name }) => name === edit.name) ??
-      (renamed.length === 1 ? renamed[0] : renamed.find((each) => each === stored[index]));
+  const inBase = new URL(target.url).searchParams;
+  return given.map((edit) => {
     const [, path = '', search] = /^([^?]*)(?:\?(.*))?$/s.exec(edit.path) ?? [];
     const query = search ? { ...parseQuery(search), ...edit.query } : edit.query;
-    const request = mapValuesOf(
-      { ...edit, query, path: unmaskUrl(path.replace(/^(?=[^/])/, '/'), before?.path, 'requests') },
-      (text, _, kept) => unmask(text, typeof kept === 'string' ? kept : undefined, 'requests'),
-      before,
-    );
-    compileRequest(request, contentType);
+    const name = Object.keys(query ?? {}).find((each) => inBase.has(each));
+    if (name)
+      throw invalidInput(
+        reason(
+          `The base URL has the parameter ${name} already. Take it out of one of the two.`,
+          `基础网址里已经有参数 ${name}，请去掉其中一处。`,
+        ),
+        'requests',
+      );
+    const request = unmaskRequest({ ...edit, query, path: path.replace(/^(?=[^/])/, '/') }, stored);
+    compileRequest(request, headersOf(target)['content-type']);
     return request;
   });
 }

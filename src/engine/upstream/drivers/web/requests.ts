@@ -29,6 +29,12 @@ import {
 const DIGITS = randomUUID();
 const MARKED_DIGITS = new RegExp(`"${DIGITS}(-?\\d+)"`, 'g');
 
+/** For the bodies that stay text, by their content type. */
+const ESCAPES: [RegExp, (text: string) => string][] = [
+  [/xml|html/i, escape],
+  [/json/i, (text) => JSON.stringify(text).slice(1, -1)],
+];
+
 /** An argument that `parameters` does not describe is still offered, and one in the path is required. */
 export function toolOf(request: WebRequest): Tool {
   const { name, description, parameters = {}, path, body } = request;
@@ -70,12 +76,14 @@ export function compileRequest(
       query: pairsOf(fillValue(request.query ?? {}, lookup) as JsonObject),
       headers: fillHeaders(headers, lookup),
     };
-    const isMarkup = typeof template === 'string' && /xml|html/i.test(type);
-    const sent = withBody(
-      outgoing,
-      type,
-      isMarkup ? fillText(template, lookup, escape) : fillValue(template, lookup),
-    );
+    const escapeText =
+      typeof template === 'string' &&
+      !wholePlaceholder(template) &&
+      ESCAPES.find(([types]) => types.test(type))?.[1];
+    const body = escapeText ? fillText(template, lookup, escapeText) : fillValue(template, lookup);
+    if (isFormType(type) && body !== undefined && !isRecord(body))
+      throw new Problem('argument_not_object', { name: argumentsIn(template).join() });
+    const sent = withBody(outgoing, type, body);
     return typeof request.body === 'string'
       ? { ...sent, body: sent.body?.replace(MARKED_DIGITS, '$1') }
       : sent;
@@ -98,9 +106,10 @@ function bodyOf(body: unknown, given?: string): { type: string; template: unknow
   if (!isText) return { type: given ?? 'application/json', template: body ?? undefined };
   if (given && isFormType(given)) return { type: given, template: parseQuery(body) };
   const value = parseJson(
-    body.replace(/"(?:[^"\\]|\\.)*"|\{\{[^{}]*\}\}|(?<![\d.])-?\d{16,}(?![\d.e])/gi, quoted),
+    body.replace(/"(?:[^"\\]|\\.)*"?|\{\{[^{}]*\}\}|(?<![\d.])-?\d{16,}(?![\d.e])/gi, quoted),
   );
-  if (isRecord(value) || Array.isArray(value)) return { type: given ?? 'application/json', template: value };
+  if (typeof value === 'object' || (value !== undefined && given && isJsonType(given)))
+    return { type: given ?? 'application/json', template: value };
   if (given ? isJsonType(given) : /^\s*(\[|\{\s*")/.test(body))
     throw new Problem('body_not_json', {}, 'requests');
   return {

@@ -14,7 +14,7 @@ import { type HttpSend, httpSender, isAbort } from '../../http/http-sender.js';
 import { headersOf } from '../../http/http-target.js';
 import { answerOf } from './answers.js';
 import { type Outgoing, readArguments, urlOf } from './encoding.js';
-import { baseOf, parseDocument } from './openapi/document.js';
+import { baseOf, parseDocument, recordIn } from './openapi/document.js';
 import { documentText } from './openapi/download.js';
 import { type Operation, requestFor } from './openapi/operation-request.js';
 import { readOperations } from './openapi/operations.js';
@@ -23,7 +23,7 @@ import { hasOwnBase, type WebConfig } from './web-config.js';
 
 /** Kept with the catalog, so that calls go on while the document is away, and are the same on every replica. */
 interface DocumentNotes {
-  /** Of the settings that the document was read with. */
+  /** Of the document's URL or text. */
   fingerprint: string;
   base?: string;
   operations: Record<string, Operation>;
@@ -56,7 +56,7 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
       ...Object.keys(parseCookies(this.headers.cookie ?? '')).map((name) => `cookie ${name}`),
       ...[...new URLSearchParams(config.url.replace(/^[^?]*/, '')).keys()].map((name) => `query ${name}`),
     ];
-    this.fingerprint = hash('sha256', JSON.stringify([config.openapi, this.reserved]));
+    this.fingerprint = hash('sha256', JSON.stringify(config.openapi ?? null));
     this.requests = new Map(
       config.requests?.map((request) => [
         request.name,
@@ -175,16 +175,21 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
       if (this.context.refusal) throw this.context.refusal;
       const { properties, required = [] } = inputSchema;
       const argument = readArguments(args, properties);
-      const missing = required.find((each) => argument(each) === undefined);
+      const isNull = (each: string): boolean =>
+        args[each] === null && recordIn(properties?.[each]).nullable === true;
+      const missing = required.find((each) => argument(each) === undefined && !isNull(each));
       if (missing) throw new Problem('argument_missing', { name: missing });
 
       const own = this.requests.get(name);
       const operation = !own && notes?.fingerprint === this.fingerprint ? notes.operations[name] : undefined;
       const outgoing =
-        own?.make(argument, this.config.values) ?? (operation && requestFor(operation, argument, properties));
+        own?.make(argument, this.config.values) ??
+        (operation && requestFor(operation, argument, properties, isNull));
       if (!outgoing) throw new Problem('document_not_read');
-      if (operation && outgoing.headers.cookie && this.headers.cookie)
-        outgoing.headers.cookie = `${this.headers.cookie}; ${outgoing.headers.cookie}`;
+      // The catalog may be older than a header of the service, which no argument may replace.
+      for (const [header, value] of Object.entries(operation ? this.headers : {}))
+        if (header !== 'content-type' && header in outgoing.headers)
+          outgoing.headers[header] = header === 'cookie' ? `${value}; ${outgoing.headers.cookie}` : value;
 
       const { base, send } = this.serverFor(operation, notes);
       return { outgoing, url: urlOf(base, outgoing), send };
@@ -198,13 +203,19 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
     const isOwn = hasOwnBase(this.config);
     const home = URL.parse(isOwn ? this.config.url : (notes?.base ?? ''));
     if (!home) throw new Problem('base_url_needed');
-    const base = isOwn ? home : new URL(operation?.server ?? home);
+    const named = new URL(operation?.server ?? home);
+    // A draft stores the document's own server as the base, which then beats nothing at its origin.
+    const isAsWritten =
+      !isOwn ||
+      (notes?.base?.replace(/\/$/, '') === (home.origin + home.pathname).replace(/\/$/, '') &&
+        named.origin === home.origin);
+    const base = isAsWritten ? named : home;
     if (base.origin !== home.origin)
       return {
         base,
         send: httpSender({ url: base.href, headers: {}, connectTimeoutMs: this.context.connectTimeoutMs }),
       };
-    if (!isOwn) base.search = this.config.url;
+    base.search = isOwn ? home.search : this.config.url;
     return { base, send: this.senderTo(base.origin) };
   }
 

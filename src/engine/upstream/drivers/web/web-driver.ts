@@ -11,7 +11,6 @@ import type { Driver } from '../../driver.js';
 import { fieldText } from '../../field-text.js';
 import { fillHttpTarget, fillUrl } from '../../http/filling.js';
 import {
-  headersOf,
   httpTargetFields,
   maskHttpTarget,
   reviseHttpTarget,
@@ -25,7 +24,8 @@ import {
 import { parseDocument } from './openapi/document.js';
 import { documentText } from './openapi/download.js';
 import { signInsOf } from './openapi/security.js';
-import { maskRequest, requestsSchema, reviseRequests, secretsOfRequest } from './request-fields.js';
+import { requestsSchema, reviseRequests } from './request-fields.js';
+import { maskRequest, secretsOfRequest } from './request-secrets.js';
 import { WebClient } from './web-client.js';
 import { hasOwnBase, type WebConfig } from './web-config.js';
 
@@ -59,7 +59,7 @@ export const webDriver: Driver<WebConfig> = {
     values: Object.fromEntries(nodePlaceholdersIn(config.requests).map((name) => [name, lookup(name)])),
   }),
   targetOf: (config) => (hasOwnBase(config) ? config.url : (config.openapi?.url ?? 'OpenAPI')),
-  identityOf: ({ requests }) => requests?.map(({ method, path, body }) => [method, path, body]),
+  identityOf: ({ requests }) => requests?.map(({ method, path, query, body }) => [method, path, query, body]),
   createClient: (config, context) =>
     new WebClient(config, context, [...secretsOf(config), ...(context.nodeSecrets ?? [])]),
   findAuthorizationServer,
@@ -90,9 +90,7 @@ function revise(given: Partial<WebConfig>, stored: Partial<WebConfig>): WebConfi
     transport: 'web',
     ...target,
     openapi: openapi ? reviseDocument(openapi, stored) : undefined,
-    requests: requests?.length
-      ? reviseRequests(requests, stored.requests ?? [], headersOf(target)['content-type'])
-      : undefined,
+    requests: requests?.length ? reviseRequests(requests, stored.requests ?? [], target) : undefined,
   };
 }
 

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { report } from '../../../api/explain';
 import { t } from '../../../language';
 import { MASK, SecretInput } from '../../../parts/secret-input';
+import { Notice } from '../../../parts/tone';
 import type { UseFormReturnType } from '@mantine/form';
 import type { WebRequest } from '../../../../../../src/contracts/web-request';
 import { readDocument } from './document-file';
@@ -65,6 +66,7 @@ export function WebFields<Values extends WebValues>({
           {t('Add a request', '添加请求')}
         </Button>
       </Group>
+      {form.errors.requests && <Notice tone="bad">{form.errors.requests}</Notice>}
       {requests.map((_request, index) => (
         // After a removal, no request keeps the answer of another.
         <Card

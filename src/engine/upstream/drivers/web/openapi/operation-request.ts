@@ -22,7 +22,7 @@ export interface Operation {
   /** Set where it differs from the document's. */
   server?: string;
   parameters: Parameter[];
-  body?: { type: string; isRequired: boolean };
+  body?: { type: string };
 }
 
 /** @param properties the tool's own, which say what keys an object may have. @throws Problem */
@@ -30,11 +30,13 @@ export function requestFor(
   { method, path, parameters, body }: Operation,
   argument: (name: string) => unknown,
   properties: JsonObject = {},
+  isNull: (name: string) => boolean = () => false,
 ): Outgoing {
   const given = parameters.flatMap((parameter) => {
     const value = argument(parameter.argument);
     if (parameter.in === 'query' || (parameter.in === 'whole' && isFormType(body?.type ?? '')))
       assertAddsNoParameter(parameter, value, properties[parameter.argument]);
+    if (parameter.in === 'body' && isNull(parameter.argument)) return { ...parameter, value: null };
     return value === undefined ? [] : { ...parameter, value };
   });
   const at = (place: Parameter['in']): typeof given => given.filter((each) => each.in === place);
@@ -61,10 +63,7 @@ export function requestFor(
     .flatMap((each) => serialize(each, each.value, 'form').split('&'))
     .filter(Boolean);
 
-  const fields =
-    at('body').length || body?.isRequired
-      ? Object.fromEntries(at('body').map(({ name, value }) => [name, value]))
-      : undefined;
+  const fields = body ? Object.fromEntries(at('body').map(({ name, value }) => [name, value])) : undefined;
   const isWhole = parameters.some((each) => each.in === 'whole');
   return withBody(
     { method, path: segments.join('/'), query, headers },

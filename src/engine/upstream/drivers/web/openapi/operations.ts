@@ -1,6 +1,6 @@
 // Each operation of an OpenAPI document, as a tool and the way to send it.
 import type { Tool } from '@modelcontextprotocol/client';
-import { uniqBy } from 'es-toolkit/array';
+import { countBy, partition, uniqBy } from 'es-toolkit/array';
 import { attempt } from 'es-toolkit/util';
 import { isRecord, type JsonObject } from '../../../../../contracts/json.js';
 import { flattenSchema, type Schema } from '../../../../../contracts/schema.js';
@@ -35,6 +35,8 @@ export function readOperations(document: OpenApi, reserved: string[]): Operation
   const tools: Tool[] = [];
   const operations = new Map<string, Operation>();
   const problems: Fault[] = [];
+  const all = Object.values(recordIn(document.root.paths)).flatMap((item) => Object.values(recordIn(item)));
+  const ids = countBy(all, (each) => wordsIn(recordIn(each).operationId));
   let bytes = 0;
   const leaveOut = (name: string, error: unknown): void =>
     void problems.push(new Problem('operation_unusable', { name, reason: messageOf(error) }).toFault());
@@ -45,7 +47,11 @@ export function readOperations(document: OpenApi, reserved: string[]): Operation
     for (const method of Object.keys(item ?? {}).filter((key) => METHODS.has(key))) {
       try {
         const { tool, operation } = readOperation(document, path, method, item ?? {}, reserved);
-        const name = freeName(tool.name, operations);
+        // Otherwise an operation that is added before another of its id would take over that one's tool, and its rules.
+        const name = freeName(
+          Number(ids[tool.name]) > 1 ? `${tool.name}_${toolNameFor(method, path)}` : tool.name,
+          operations,
+        );
         tools.push({ ...tool, name });
         operations.set(name, operation);
         bytes += JSON.stringify(tool).length;
@@ -84,7 +90,7 @@ function readOperation(
     (each) => JSON.stringify([each.in, each.name]),
   );
   const { parameters, requestBody } = document.root.swagger
-    ? upgradedOperation({ parameters: declared, consumes: own.consumes ?? document.root.consumes })
+    ? upgradedOperation(declared, listIn(own.consumes ?? document.root.consumes).map(wordsIn))
     : { parameters: declared, requestBody: own.requestBody };
   const body = bodyOf(document, follow(document, requestBody));
 
@@ -121,13 +127,27 @@ function readOperation(
         ...parameter,
         argument,
       })),
-      body: body && { type: body.type, isRequired: body.isRequired },
+      body: body && { type: body.type },
     },
   };
 }
 
-const upgradedOperation = (post: JsonObject): JsonObject =>
-  recordIn(recordIn(recordIn(upgraded({ paths: { '/': { post } } }).paths)['/']).post);
+/** A body's schema is left where it is, since the upgrade would copy it for each operation. */
+function upgradedOperation(declared: JsonObject[], consumes: string[]): JsonObject {
+  const [[body], parameters] = partition(declared, (each) => each.in === 'body');
+  const forms = consumes.filter(isFormType);
+  const usual = parameters.some(({ type }) => type === 'file')
+    ? 'multipart/form-data'
+    : 'application/x-www-form-urlencoded';
+  const { paths } = upgraded({
+    paths: { '/': { post: { parameters, consumes: forms.length ? forms : [usual] } } },
+  });
+  const post = recordIn(recordIn(recordIn(paths)['/']).post);
+  const types = consumes.length ? consumes : ['application/json'];
+  return body
+    ? { ...post, requestBody: { ...body, content: Object.fromEntries(types.map((type) => [type, body])) } }
+    : post;
+}
 
 function inputsOf(parameters: JsonObject[], path: string, reserved: string[]): Input[] {
   // The path decides which parameters it has, since documents often leave one undeclared.
@@ -168,6 +188,34 @@ function inputsOf(parameters: JsonObject[], path: string, reserved: string[]): I
 
 const isFile = (schema: Schema): boolean => schema.format === 'binary' || schema.items?.format === 'binary';
 
+interface Fields {
+  flat: ReturnType<typeof flattenSchema>;
+  isReadOnly: Set<string>;
+  isUpload: Set<string>;
+}
+
+/** Many operations share one schema. */
+const knownFields = new WeakMap<JsonObject, Fields>();
+
+function fieldsOf(document: OpenApi, schema: JsonObject): Fields {
+  const known = knownFields.get(schema);
+  if (known) return known;
+  const resolved = (part: unknown): JsonObject => attempt(() => follow(document, part))[1] ?? {};
+  // Flattening drops the two keywords that are looked for here.
+  const parts = new Set([schema]);
+  for (const part of parts) for (const each of listIn(part.allOf)) parts.add(resolved(each));
+  const declared = [...parts].flatMap(({ properties }) => Object.entries(recordIn(properties)));
+  const having = (keyword: string): Set<string> =>
+    new Set(declared.flatMap(([name, field]) => (resolved(field)[keyword] ? name : [])));
+  const fields = {
+    flat: flattenSchema(schema, document.root),
+    isReadOnly: having('readOnly'),
+    isUpload: having('contentMediaType'),
+  };
+  knownFields.set(schema, fields);
+  return fields;
+}
+
 /** The fields of an object become arguments of their own. Any other body is the one argument `body`. */
 function bodyOf(
   document: OpenApi,
@@ -177,6 +225,7 @@ function bodyOf(
   if (types.length === 0) return undefined;
   const isRequired = required === true;
   const type = [
+    (each: string) => /^application\/json/i.test(each),
     isJsonType,
     (each: string) => each === '*/*',
     (each: string) => /urlencoded/.test(each),
@@ -190,20 +239,18 @@ function bodyOf(
   const whole = (schema: JsonObject): Input[] => [
     { name: 'body', in: 'whole', schema: { description, ...schema }, isRequired },
   ];
-  if (!isJsonType(sentAs) && !isFormType(sentAs))
-    return { type: sentAs, isRequired, inputs: whole({ type: 'string' }) };
+  if (!isJsonType(sentAs) && !isFormType(sentAs)) return { type: sentAs, inputs: whole({ type: 'string' }) };
 
   const schema = recordIn(recordIn(recordIn(content)[type]).schema);
   const target = attempt(() => follow(document, schema))[1] ?? {};
-  const flat = flattenSchema(target, document.root);
-  if (Object.keys(flat.properties).length === 0) return { type: sentAs, isRequired, inputs: whole(schema) };
-  const writable = Object.entries(flat.properties).filter(
-    ([name]) => recordIn(recordIn(target.properties)[name]).readOnly !== true,
+  const { flat, isReadOnly, isUpload } = fieldsOf(document, target);
+  if (Object.keys(flat.properties).length === 0) return { type: sentAs, inputs: whole(schema) };
+  const writable = Object.entries(flat.properties).filter(([name]) => !isReadOnly.has(name));
+  const [files, fields] = partition(
+    writable,
+    ([name, field]) => isFile(field) || (isFormType(sentAs) && isUpload.has(name)),
   );
-  const fields = writable.filter(([, field]) => !isFile(field));
-  const file = writable.find(
-    ([name, field]) => isFile(field) && (flat.required.includes(name) || fields.length === 0),
-  );
+  const file = files.find(([name]) => flat.required.includes(name) || fields.length === 0);
   if (file) throw new Error(`${file[0]} is a file to upload`);
   const inputs = fields.map(([name, field]): Input => ({
     name,
@@ -211,5 +258,5 @@ function bodyOf(
     schema: field,
     isRequired: required !== false && flat.required.includes(name),
   }));
-  return { type: sentAs, isRequired, inputs };
+  return { type: sentAs, inputs };
 }

@@ -12,6 +12,8 @@ export type Scheme = { description?: string } & (
 
 export type Provider = Partial<Record<'issuer' | 'tokenUrl' | 'authorizationUrl' | 'scope', string>>;
 
+const MAX_WAYS = 20;
+
 /** The least trouble for a person comes first. */
 const PREFERENCE: Scheme['type'][] = [
   'bearer',
@@ -35,14 +37,21 @@ export function signInsOf(document: OpenApi): Scheme[][] {
     .flat();
   const declared = recordIn(recordIn(head.components).securitySchemes);
   const names = new Map(requirements.map((each) => [Object.keys(each).join('\n'), Object.keys(each)]));
-  const ways = [...names.values()].flatMap((together) => {
-    const choices = together.map((name) => {
+  const ways = [...names.values()].slice(0, MAX_WAYS).flatMap((together) => {
+    const choices = together.slice(0, MAX_WAYS).map((name) => {
       const scope = [...new Set(requirements.flatMap((each) => listIn(each[name])))].join(' ') || undefined;
       return schemesOf(document, attempt(() => follow(document, declared[name]))[1] ?? {}, scope);
     });
     if (choices.length === 1) return choices.flat().map((scheme) => [scheme]);
     return choices.every(({ length }) => length) ? [choices.flatMap((each) => each.slice(0, 1))] : [];
   });
+  // Some generators describe the sign-in only as a parameter.
+  const hasHeader = operations.some((each) =>
+    listIn(recordIn(each).parameters)
+      .map(recordIn)
+      .some(({ name, required }) => required && /^authorization$/i.test(wordsIn(name))),
+  );
+  if (ways.length === 0 && hasHeader) return [[{ type: 'header', name: 'Authorization' }]];
   return sortBy(ways, [(way) => Math.max(...way.map(({ type }) => PREFERENCE.indexOf(type)))]);
 }
 
