@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { profiles } from './profiles.js';
 import { replicas } from './replicas.js';
 import { compare, restedMemory, round, show } from './report.js';
 import { floor, gateway, load, median, onPostgres, until, withRig } from './rig.js';
@@ -198,6 +199,7 @@ const parts = {
   search: () => search(flags['tool-search']),
   ws: () => scale(false),
   wss: () => scale(true),
+  profiles: () => profiles(NODES),
   replicas: () => replicas(flags.postgres),
   soak,
 };
