@@ -17,5 +17,5 @@ export const isSearch = (text: string): boolean =>
   !/ mcp add |(?=[a-z_-]*\d)[\w-]{16}/i.test(text);
 
 export const looksLikeOpenApi = (text: string): boolean =>
-  /(^\ufeff?|\n|[{,]\s{0,99}(?="))["']?(openapi|swagger)["']? ?: ?["']?[23]\.\d/.test(text) &&
+  /(^\ufeff?|[\r\n]|[{,]\s{0,99}(?="))["']?(openapi|swagger)["']? ?:\s?["']?[23]\.\d/.test(text) &&
   /\bpaths["']? ?:/.test(text);

@@ -9,6 +9,16 @@ import { openApi, request, startWebApi } from '../../support/web-api.js';
 
 const pasted = (text): any => readPaste(text).services[0].definition;
 
+test.each([
+  ['old line ends', '\r', ' '],
+  ['the spaces of a web page', '\r\n', '\u00a0'],
+])('a document in YAML with %s is read', (_, end, space) => {
+  const text = 'openapi: 3.0.0\nservers:\n  - url: https://a.example/v1\npaths: {}'
+    .replaceAll('\n', end)
+    .replaceAll(' ', space);
+  expect(pasted(text).url).toBe('https://a.example/v1');
+});
+
 describe('a curl command', () => {
   const expected = {
     transport: 'web',

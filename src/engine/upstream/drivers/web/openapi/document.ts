@@ -27,7 +27,7 @@ const unreadable = (reason: string): Problem => new Problem('document_unreadable
 export function parseDocument(given: string, location?: string): OpenApi {
   if (given.length > limits.inputBytes) throw unreadable(`> ${inMib(limits.inputBytes)}`);
   const text = given.replace(/^\ufeff/, '');
-  const root = parseJson(text) ?? parseYaml(text);
+  const root = parseJson(text) ?? parseYaml(text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' '));
   if (!isRecord(root) || !/^[23](\.|$)/.test(textOf(root.openapi ?? root.swagger)))
     throw unreadable('no "openapi" or "swagger" version');
   if (!isRecord(root.paths)) throw unreadable('no "paths"');
