@@ -256,7 +256,7 @@ export const problemCodes = {
   ],
   placeholder_misplaced: [
     400,
-    "A node's value cannot stand in a command, a shell's script, a folder, or the scheme, host or port of a URL. Put it into a path, a header, an argument or a variable.",
+    "A node's value cannot stand in a command, a script, a folder, or the scheme, host or port of a URL. Put it into a path, a header, an argument or a variable.",
   ],
   credential_shown: [
     400,
@@ -269,7 +269,7 @@ export const problemCodes = {
   ],
   no_node_with_values: [
     409,
-    'Its tools are read with the values of a node, and no node has them yet. Bind it to one, and give them there.',
+    'Its tools are read with the values of a node, and no node has them yet. Give them on the page of a node that binds it.',
   ],
   connections_busy: [
     503,

@@ -107,12 +107,11 @@ export const chineseProblems: Record<ProblemCode, string> = {
   program_shared:
     '使用 {{name}} 的节点共用一个程序，因此也共享它记住的内容。如需分开，请把节点 ID 放进它的文件路径，或让每个节点各用一份。',
   placeholder_misplaced:
-    '节点的值不能出现在命令、shell 脚本、工作目录，或网址的协议、主机和端口里。请把它放进路径、请求头、参数或环境变量。',
+    '节点的值不能出现在命令、脚本、工作目录，或网址的协议、主机和端口里。请把它放进路径、请求头、参数或环境变量。',
   credential_shown: '凭据不能出现在固定值或规则里，因为它们会被显示出来。请把它放进服务的设置里。',
   value_lacking: '节点没有 {{name}} 的值，请在节点页面填写。',
   value_unfit: '节点的 {{name}} 值不适合它所在的位置：它会改变路径，或被当作命令选项。请修改这个值。',
-  no_node_with_values:
-    '读取它的工具需要某个节点的值，但还没有节点具备这些值。请把它绑定到一个节点，并在那里填写。',
+  no_node_with_values: '读取它的工具需要某个节点的值，但还没有节点具备这些值。请在绑定了它的节点页面上填写。',
   connections_busy: '节点专用的 {{limit}} 个连接都在使用中，请稍后再试。',
   web_without_tools: 'Web 接口服务需要至少一个请求，或一份 OpenAPI 文档。请添加。',
   base_url_needed: '不知道接口的地址。请填写基础网址，例如 https://example.com/api 。',

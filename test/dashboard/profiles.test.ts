@@ -72,6 +72,7 @@ describeWith('chromium')('profiles', () => {
     expect(textOf(await gateway.call(first, 'light'))).toContain('Den');
 
     await button(page, 'Customise').click();
+    await button(dialog(), 'Customise').click();
     await see(dialog(), 'Fixed arguments');
     await button(dialog(), 'Close').click();
     await button(row('Home: Customised'), 'Remove Home').click();

@@ -38,7 +38,7 @@ export interface Call {
 export interface Consent {
   verdict: 'confirm' | 'approve';
   /** What the person agreed to: a tool, by its service's own name, and the arguments that it would get. */
-  target: { serviceId: string; tool: string; args: JsonObject };
+  target: { serviceId: string; tool: string; args: JsonObject; connection?: string };
   approvedBy?: string;
 }
 

@@ -72,7 +72,7 @@ export const lackingAmong = (names: string[], node: NodeRecord, serviceId?: stri
 /** What a node must still be given before it can use a service at all. */
 export function lackingFor(node: NodeRecord, { id, definition }: Service): string[] {
   const lacking = lackingAmong(placeholdersOfService(definition), node, id);
-  return signsInPerNode(definition) && !credentialOf(node, id)?.isSignedIn ? [...lacking, SIGN_IN] : lacking;
+  return signsInPerNode(definition) && !credentialOf(node, id)?.signInId ? [...lacking, SIGN_IN] : lacking;
 }
 
 /** The same, with what its binding of the service needs. */
@@ -90,10 +90,14 @@ export function connectionKey(node: NodeRecord, { id, definition }: Service): st
   return JSON.stringify([
     id,
     digestOf(definition),
-    isOwn && node.id,
+    isOwn && [node.id, credentialOf(node, id)?.signInId],
     placeholdersOfService(definition).map(lookupFor(node, id)),
   ]);
 }
+
+/** The same, for a call that waits for a person and must then run as it was asked for. */
+export const connectionDigest = (node: NodeRecord, service: Service): string | undefined =>
+  isPerNode(service.definition) ? hash('sha256', connectionKey(node, service)) : undefined;
 
 /** Why the service is down for this node, if it is. @param digest makes a key fit to be stored */
 export function causeFor(
@@ -104,5 +108,5 @@ export function causeFor(
   if (!isPerNode(service.definition)) return service.health.cause;
   const { failure } = credentialOf(node, service.id) ?? {};
   if (failure && failure.digest === digest(connectionKey(node, service))) return failure.cause;
-  return service.catalog.tools.length ? null : service.health.cause;
+  return service.health.cause?.code === 'no_node_with_values' ? null : service.health.cause;
 }

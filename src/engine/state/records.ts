@@ -65,7 +65,8 @@ export interface ProfileRecord {
 export interface CredentialRecord {
   serviceId: string;
   values: Record<string, string>;
-  isSignedIn: boolean;
+  /** Set while it is signed in, and new for each sign-in. */
+  signInId?: string;
   /** Why its last call could not reach the service. It holds only for the settings that the digest is of. */
   failure: { cause: Fault; digest: string } | null;
 }

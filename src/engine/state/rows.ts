@@ -26,7 +26,9 @@ export const openNode = (row: NodeRow, sealer: Sealer): NodeRecord => ({
   credentials: row.credentials.map(({ serviceId, values, grant, failure }) => ({
     serviceId,
     values: values ? (JSON.parse(sealer.open(values)) as CredentialRecord['values']) : {},
-    isSignedIn: grant !== null && 'signedIn' in (JSON.parse(sealer.open(grant)) as object),
+    signInId: grant
+      ? (JSON.parse(sealer.open(grant)) as { signedIn?: { id: string } }).signedIn?.id
+      : undefined,
     failure,
   })),
 });

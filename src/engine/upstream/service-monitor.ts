@@ -11,6 +11,8 @@ import { driverOf } from './drivers/index.js';
 import { ServiceFailure } from './failure.js';
 import { isSameCatalog } from './same-catalog.js';
 
+const STORING_MS = 100;
+
 /** Keeps one service's stored catalog and health current, and brings it back after a loss. */
 export class ServiceMonitor {
   /** Settles when the first attempt to read the catalog has ended, either way. */
@@ -19,6 +21,7 @@ export class ServiceMonitor {
   private readonly checks = pLimit(1);
   private readonly healthWrites = pLimit(1);
   private cancelNextCheck?: () => void;
+  private hasPlanned = false;
   private isStopped = false;
 
   constructor(
@@ -66,8 +69,9 @@ export class ServiceMonitor {
     if (this.isStopped) return;
     this.cancelNextCheck?.();
     this.cancelNextCheck = this.clock.after(delayMs, () => {
-      // A check in progress plans the next one itself.
+      // A check in progress plans the next one itself, unless it has done so already and is only storing its verdict.
       if (this.checks.activeCount === 0) void this.checkInBackground();
+      else if (this.hasPlanned) this.checkAfter(STORING_MS);
     });
   }
 
@@ -82,6 +86,7 @@ export class ServiceMonitor {
     return this.checks(async () => {
       let problem: Problem | undefined;
       let hasPassed = false;
+      this.hasPlanned = false;
       this.schedule.startCheck();
       try {
         await this.client.connect();
@@ -91,6 +96,7 @@ export class ServiceMonitor {
         if (!(error instanceof ServiceFailure)) throw error;
         problem = error.problem;
       } finally {
+        this.hasPlanned = true;
         this.checkAfter(this.schedule.endCheck(hasPassed));
       }
       this.client.setHealth(problem);

@@ -26,7 +26,7 @@ import { authorizationServerOf, driverOf } from './drivers/index.js';
 import { throwCause } from './failure.js';
 import { AccessTokens } from './http/oauth/access-tokens.js';
 import { usesOAuth } from './http/oauth/authorization-server.js';
-import { grantIdOf, GrantStore, holderOf } from './http/oauth/grant-store.js';
+import { grantIdOf, GrantStore } from './http/oauth/grant-store.js';
 import { ConnectionPool } from './per-node/connection-pool.js';
 import { PerNodeClient, readersOf } from './per-node/per-node-client.js';
 import { ServiceMonitor } from './service-monitor.js';
@@ -180,11 +180,9 @@ export class Upstream {
       await pTimeout(Promise.all(awaited), { milliseconds: FIRST_CATALOG_WAIT_MS, message: false });
   }
 
+  /** A node's own sign-in is part of its connection's key, so a new one gets a new connection. */
   private forgetTokens(grantId: string): void {
-    const { serviceId, nodeId } = holderOf(grantId);
-    const { client, tokens } = this.live.get(serviceId) ?? {};
-    tokens?.forget();
-    if (nodeId && client instanceof PerNodeClient) client.disconnect(nodeId);
+    this.live.get(grantId)?.tokens?.forget();
   }
 
   /** A service that had no node to read its catalog with may have one now. */

@@ -101,7 +101,9 @@ export class NodesService {
     { address, ...fields }: NodeEditDto,
     stored?: NodeRecord,
   ): Promise<Partial<NodeColumns>> {
-    const { name } = fields;
+    const { name, offServiceIds = [] } = fields;
+    if (offServiceIds.some((id) => !this.registry.services.has(id) && !stored?.offServiceIds.includes(id)))
+      throw new Problem('service_not_found', {}, 'offServiceIds');
     if (name && name !== stored?.name && (await this.repository.holderOf({ name })))
       throw new Problem('name_taken', { name }, 'name');
     if (address === undefined) return fields;

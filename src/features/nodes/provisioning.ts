@@ -59,8 +59,9 @@ export async function setProfile(
 ): Promise<void> {
   await transaction.$executeRaw`
     WITH moved AS (
-      UPDATE nodes SET "profileId" = ${profileId} WHERE id = ANY(${nodeIds}) AND "profileId" IS DISTINCT FROM ${profileId} RETURNING id)
-    UPDATE bindings SET "isCustomised" = false WHERE "isCustomised" AND "nodeId" IN (SELECT id FROM moved)`;
+      UPDATE nodes SET "profileId" = ${profileId} WHERE id = ANY(${nodeIds}) AND "profileId" IS DISTINCT FROM ${profileId} RETURNING id, "offServiceIds")
+    UPDATE bindings SET "isCustomised" = false, "isActive" = "isActive" AND NOT "serviceId" = ANY("offServiceIds")
+    FROM moved WHERE "isCustomised" AND "nodeId" = moved.id`;
 }
 
 /** Names for nodes that came with only an address. */

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import {
   assertSecureTokenEndpoint,
   computeScopeUnion,
@@ -141,7 +141,9 @@ export class SignInService {
     }).catch((failure) => {
       throw signInProblem(failure, definition, [code]);
     });
-    await this.amend(grantId, { signedIn: { server, client, audience, tokens: dated(tokens) } });
+    await this.amend(grantId, {
+      signedIn: { server, client, audience, tokens: dated(tokens), id: randomUUID() },
+    });
     await this.upstream.announceSignIn(grantId);
     // The catalog may be read with another node, whose trouble is not this one's.
     await (nodeId ? attemptAsync(async () => this.upstream.sync(serviceId)) : this.upstream.sync(serviceId));

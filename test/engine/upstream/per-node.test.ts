@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from 'es-toolkit/util';
 import fc from 'fast-check';
@@ -6,7 +7,7 @@ import { fillHttpTarget } from '../../../src/engine/upstream/http/filling.js';
 import { scratchFolder, unique, until } from '../../support/basics.js';
 import { Gateway, namesOf, switchboard, textOf } from '../../support/gateway.js';
 import { signInWithoutBrowser, startProtectedService } from '../../support/oauth.js';
-import { childrenOf, scriptOf } from '../../support/real-services.js';
+import { childrenOf, scriptOf, STDIO_SERVER } from '../../support/real-services.js';
 import { say, ScriptedService } from '../../support/scripted-service.js';
 import { request, startWebApi } from '../../support/web-api.js';
 
@@ -243,6 +244,8 @@ test.each([
   { url: 'http://127.0.0.1:{{var.port}}/mcp' },
   { url: '{{var.url}}' },
   { command: '{{var.program}}' },
+  { command: 'env', args: ['node', '-e', 'serve({{var.x}})'] },
+  { command: 'ssh', args: ['box', 'serve', '{{var.x}}'] },
   { command: 'sh', args: ['-c', 'serve {{node.name}}'] },
 ])('%j is refused', async (definition) => {
   expect((await gateway.request('POST', '/api/mcp-services', { name: 'bad', ...definition })).body.code).toBe(
@@ -296,4 +299,75 @@ test('a value adds no step to a path, no parameter, no header and no option', ()
       expect(filled.args[0]).not.toMatch(/^(~|-(?![\d.]+$))|\$\{/);
     }),
   );
+});
+
+test.each([
+  [{ args: ['notes-{{var.x}}.json'] }, '/b'],
+  [{ env: { FILE: '{{var.x}}' } }, 'a/../b'],
+  [{ args: ['${OPTION}'], env: { OPTION: '{{var.x}}' } }, '--flag'],
+])('%j does not take %s', (fields, value) => {
+  const program: any = { transport: 'stdio', command: 'a', args: [], env: {}, ...fields };
+  expect(() => programDriver.fill(program, () => value)).toThrow('does not fit its place');
+});
+
+test('however many nodes have a key that ends the program, another node gets its tools', async () => {
+  const script = join(scratchFolder(), 'keyed.mjs');
+  writeFileSync(
+    script,
+    `if (process.env.KEY !== 'good-key') process.exit(1); await import(${JSON.stringify(STDIO_SERVER)});`,
+  );
+  const { service, nodes, synced } = await fleet(
+    { command: process.execPath, args: [script], env: { KEY: '{{credential.key}}' } },
+    [{}, {}, {}, {}],
+  );
+  for (const [index, node] of nodes.entries())
+    await giveKey(node, service, index < 3 ? `bad-key-${index}` : 'good-key');
+  await synced();
+  await gateway.nodeWhere(
+    nodes[3].id,
+    ({ servicesDown, toolCount }) => toolCount && servicesDown.length === 0,
+  );
+  expect((await gateway.node(nodes[0].id)).servicesDown).toEqual([service.name]);
+});
+
+test("an outage is the service's, and ends for every node when it is back", async () => {
+  const scripted = await ScriptedService.start();
+  const { service, nodes, synced } = await fleet({ url: scripted.url, headers: { 'X-Node': '{{node.id}}' } });
+  await synced();
+  await scripted.stop();
+  for (const node of nodes) await hear(node, 'echo');
+  await gateway.serviceWhere(service.id, ({ health }) => health.state === 'down');
+  await scripted.listen();
+  await gateway.serviceWhere(service.id, ({ health }) => health.state === 'up');
+  expect((await gateway.node(nodes[1].id)).servicesDown).toEqual([]);
+});
+
+test("one node's resources are not listed for the others", async () => {
+  const scripted = Object.assign(await ScriptedService.start(), {
+    capabilities: { tools: {}, resources: {} },
+  });
+  const resources = [
+    { name: 'diary', uri: 'note://mei' },
+    { name: 'app', uri: 'ui://app' },
+  ];
+  scripted.intercept = ({ id, method }, response) =>
+    method === 'resources/list' && scripted.reply({ jsonrpc: '2.0', id, result: { resources } }, response);
+  const { synced } = await fleet({ url: scripted.url, isSeparate: true });
+  expect((await synced()).resources).toEqual([resources[1]]);
+});
+
+test('an approval does not run with a value of the node that has changed since', async () => {
+  const scripted = await ScriptedService.start();
+  const node = await gateway.addNode({ variables: { room: 'den' } });
+  const service = await gateway.addService({ url: scripted.url, headers: { 'X-Room': '{{var.room}}' } });
+  await gateway.bind(node, service, { rules: { '*': { access: 'approve' } } });
+  await hear(node, 'echo');
+  await gateway.api('PATCH', `/mcp-servers/${node.id}`, { variables: { room: 'garage' } });
+  await gateway.api('POST', `/approvals/${(await gateway.api('GET', '/approvals')).items[0].id}/approve`);
+  await until(async () =>
+    (await gateway.api('GET', `/calls?nodeId=${node.id}`)).items.some(({ cause }) =>
+      cause?.includes('have changed'),
+    ),
+  );
+  expect(scripted.runs).toEqual([]);
 });

@@ -99,6 +99,18 @@ test("nothing but Customise replaces a profile's binding, and that starts with i
   expect(await mayOrderTwo(node)).toBe(false);
 });
 
+test('a service that a node has switched off and customised stays off when it leaves the profile', async () => {
+  const service = await serviceWith('a');
+  const node = await gateway.addNode({
+    profileId: (await profileWith([service])).id,
+    offServiceIds: [service.id],
+  });
+  await gateway.api('POST', `/mcp-servers/${node.id}/bindings/${(await bindingsOf(node))[0].id}/customise`);
+  await edit(node, { profileId: null });
+  expect(await bindingsOf(node)).toMatchObject([{ source: 'own', isActive: false }]);
+  await expect(edit(node, { offServiceIds: ['mistyped'] })).rejects.toThrow('no such service');
+});
+
 test('a profile that is made from a node keeps every name, and costs no new socket', async () => {
   const services = [await serviceWith('a'), await serviceWith('a'), await serviceWith('c')];
   const { agent, node } = await gateway.connect(endpoint, services);

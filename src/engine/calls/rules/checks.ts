@@ -15,6 +15,7 @@ import type { Schema } from '../../../contracts/schema.js';
 import { wallClock } from '../../../platform/calendar.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { clip } from '../../../platform/text.js';
+import { connectionDigest } from '../../state/node-values.js';
 import { isAdapted } from '../../toolset/entries.js';
 import { fits, propertyOf } from '../../toolset/values.js';
 import { describeParameter, isEmpty, missingArguments, unfitArguments } from '../arguments.js';
@@ -92,9 +93,15 @@ const isWithinCallLimit: Check = ({ tool }, { t, callsInFlight }) => {
   return [{ verdict: 'refuse', text }];
 };
 
-/** A fixed value or a default may have changed while the call was held. */
-const isWhatWasAgreed: Check = ({ call, args }, { t }) => {
-  if (!call.consent || canonicalJson(call.consent.target.args) === canonicalJson(args)) return [];
+/** A fixed value, a default or one of the node's own values may have changed while the call was held. */
+const isWhatWasAgreed: Check = ({ call, tool, args }, { t }) => {
+  if (!call.consent || tool.kind !== 'service') return [];
+  const { target } = call.consent;
+  if (
+    canonicalJson(target.args) === canonicalJson(args) &&
+    target.connection === connectionDigest(call.node, tool.service)
+  )
+    return [];
   const reason = t(
     'Its settings have changed since it was asked for. Make the call again.',
     '发起请求之后，它的设置发生了变化。请重新调用。',

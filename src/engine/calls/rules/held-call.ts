@@ -8,6 +8,7 @@ import { MASK, maskNamedValue } from '../../../platform/secrets/masking.js';
 import { type Redact, redactDeep } from '../../../platform/secrets/redaction.js';
 import type { Sealer } from '../../../platform/secrets/sealer.js';
 import { clip } from '../../../platform/text.js';
+import { connectionDigest } from '../../state/node-values.js';
 import {
   type Call,
   type CallOutcome,
@@ -25,10 +26,11 @@ export interface HeldCall
     Pick<Call, 'front' | 'view' | 'name' | 'arguments' | 'meta' | 'appOf' | 'speaker'>,
     Pick<Consent, 'target'> {}
 
-const targetOf = ({ tool, args }: ServiceCall): Consent['target'] => ({
+const targetOf = ({ call, tool, args }: ServiceCall): Consent['target'] => ({
   serviceId: tool.serviceId,
   tool: tool.original.name,
   args,
+  connection: connectionDigest(call.node, tool.service),
 });
 
 export function sealCall(prepared: ServiceCall, sealer: Sealer): string {

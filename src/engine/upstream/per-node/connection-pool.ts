@@ -24,6 +24,8 @@ interface Entry extends PooledConnection {
 export class ConnectionPool {
   /** The one that was used longest ago comes first. */
   private readonly entries = new Map<string, Entry>();
+  /** Those that no node has any more, while their last calls finish. */
+  private readonly draining = new Set<Entry>();
   private readonly closing = new Set<Promise<void>>();
 
   constructor(
@@ -42,7 +44,7 @@ export class ConnectionPool {
     isKept: boolean,
     work: (connection: PooledConnection) => Promise<T>,
   ): Promise<T> {
-    const entry = this.entries.get(key) ?? this.admit(open());
+    const entry = this.entries.get(key) ?? this.admit(open(), isKept);
     this.entries.delete(key);
     this.entries.set(key, entry);
     entry.cancelIdle?.();
@@ -52,7 +54,8 @@ export class ConnectionPool {
       await entry.ready;
       return await work(entry);
     } finally {
-      if (--entry.users === 0 && this.entries.get(key) === entry) {
+      if (--entry.users === 0 && this.draining.delete(entry)) void this.end(entry);
+      else if (entry.users === 0 && this.entries.get(key) === entry) {
         if (entry.isKept)
           entry.cancelIdle = this.clock.after(this.settings.idleMs, () => void this.close(key));
         else await this.close(key);
@@ -66,27 +69,35 @@ export class ConnectionPool {
     if (!entry) return;
     this.entries.delete(key);
     entry.cancelIdle?.();
-    if (entry.users) return entry.client.retire();
-    const closed = entry.client.close().finally(() => this.closing.delete(closed));
-    this.closing.add(closed);
-    await closed;
+    if (entry.users) this.draining.add(entry);
+    else await this.end(entry);
   }
 
   async closeAll(): Promise<void> {
-    const entries = [...this.entries.values()];
+    const entries = [...this.entries.values(), ...this.draining];
     this.entries.clear();
     for (const { cancelIdle } of entries) cancelIdle?.();
     await Promise.all([...this.closing, ...entries.map(({ client }) => client.close())]);
   }
 
-  private admit({ client, isProgram }: PooledConnection): Entry {
+  private end({ client }: Entry): Promise<void> {
+    const closed = client.close().finally(() => this.closing.delete(closed));
+    this.closing.add(closed);
+    return closed;
+  }
+
+  /** Reading a catalog is brief, and takes no node's room. */
+  private admit({ client, isProgram }: PooledConnection, isKept: boolean): Entry {
     const limit = isProgram ? this.settings.nodePrograms : this.settings.nodeConnections;
-    const rivals = [...this.entries].filter(([, each]) => each.isProgram === isProgram);
-    if (rivals.length >= limit) {
-      const [idleKey] = rivals.find(([, { users }]) => users === 0) ?? [];
-      if (idleKey === undefined)
+    const isRival = (each: Entry): boolean => each.isKept && each.isProgram === isProgram;
+    const excess = isKept
+      ? [...this.entries.values(), ...this.draining].filter(isRival).length + 1 - limit
+      : 0;
+    if (excess > 0) {
+      const idle = [...this.entries].filter(([, each]) => isRival(each) && each.users === 0);
+      if (idle.length < excess)
         throw new ServiceFailure(new Problem('connections_busy', { limit }), 'unsent');
-      void this.close(idleKey);
+      for (const [key] of idle.slice(0, excess)) void this.close(key);
     }
     // A program that is still ending counts, and may hold the very file that the new one opens.
     const entry: Entry = {

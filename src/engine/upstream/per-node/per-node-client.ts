@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import type { Tool } from '@modelcontextprotocol/client';
+import { partition } from 'es-toolkit/array';
 import { once } from 'es-toolkit/function';
 import { attempt } from 'es-toolkit/util';
 import type { JsonObject } from '../../../contracts/json.js';
@@ -11,13 +11,17 @@ import { connectionKey, credentialOf, lackingFor } from '../../state/node-values
 import type { Catalog, NodeRecord, ServiceRecord } from '../../state/records.js';
 import type { Registry } from '../../state/registry.js';
 import type { ServiceStore } from '../../state/service-store.js';
-import type { CallOptions, ClientEvents, RequestOptions, ServiceCaller, ServiceClient } from '../driver.js';
+import type { ClientEvents, RequestOptions, ServiceCaller, ServiceClient } from '../driver.js';
 import { driverOf } from '../drivers/index.js';
 import { ServiceFailure } from '../failure.js';
 import type { ConnectionPool } from './connection-pool.js';
 
-/** How many nodes are tried for the catalog, where their credentials are refused. */
+/** How many nodes are tried in one reading of the catalog. */
 const MAX_READERS = 3;
+
+/** No value of a node can cause these, since none stands in a host or a command. */
+const OF_THE_SERVICE =
+  /^(host_not_found|connection_refused|tls_failed|connect_timeout|proxy_.*|network_failed|program_not_started|folder_not_found|variable_missing)$/;
 
 interface Context {
   pool: ConnectionPool;
@@ -28,10 +32,7 @@ interface Context {
   createClient(node: NodeRecord): ServiceClient;
 }
 
-const isAboutCredentials = ({ code }: Problem): boolean =>
-  code === 'service_rejected' || code === 'value_unfit' || code.startsWith('sign_in_');
-
-/** The nodes whose values a service's catalog may be read with, best first. */
+/** The nodes whose values a service's catalog may be read with: first those that bind it, and last those that have failed. */
 export function readersOf(
   service: Pick<ServiceRecord, 'id' | 'definition' | 'catalogNodeId'>,
   registry: Registry,
@@ -40,10 +41,10 @@ export function readersOf(
   const candidates = chosen
     ? [chosen]
     : new Set([...registry.nodesBoundTo([service.id]), ...registry.nodes.values()]);
-  const readers: NodeRecord[] = [];
-  for (const node of candidates)
-    if (lackingFor(node, service).length === 0 && readers.push(node) === MAX_READERS) break;
-  return readers;
+  const able = [...candidates].filter((node) => lackingFor(node, service).length === 0);
+  return partition(able, (node) => !credentialOf(node, service.id)?.failure)
+    .flat()
+    .slice(0, MAX_READERS);
 }
 
 /**
@@ -88,21 +89,18 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
     for (const key of left) void this.context.pool.close(key);
   }
 
-  /** After its sign-in has changed. */
-  disconnect(nodeId: string): void {
-    void this.context.pool.close(this.keys.get(nodeId) ?? '');
-  }
-
   async connect(): Promise<void> {}
 
   async ping(): Promise<void> {}
 
-  readCatalog(): Promise<Catalog> {
-    return this.asReader((client) => client.readCatalog());
+  /** The resources that it lists to one node may be that person's own, so only those of its Apps are kept. */
+  async readCatalog(): Promise<Catalog> {
+    const catalog = await this.asReader((client) => client.readCatalog());
+    return { ...catalog, resources: catalog.resources.filter(({ uri }) => uri.startsWith('ui://')) };
   }
 
-  callTool(tool: Tool, args: JsonObject, options: CallOptions): Promise<JsonObject> {
-    return this.asReader((client) => client.callTool(tool, args, options));
+  callTool(): Promise<never> {
+    return Promise.reject(new Error('A call needs its node'));
   }
 
   request(method: string, params: JsonObject, options: RequestOptions): Promise<JsonObject> {
@@ -112,7 +110,7 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
   /** One node's bad key is no outage of a service whose tools are known. */
   setHealth(problem: Problem | undefined): void {
     const isKnown = this.context.registry.services.get(this.service.id)?.syncedAt;
-    if (problem && !(isKnown && isAboutCredentials(problem)))
+    if (problem && (!isKnown || OF_THE_SERVICE.test(problem.code)))
       this.emit('health', new Problem(problem.code, { ...problem.params, foundBy: 'check' }));
     else if (this.isReached && !problem) this.emit('health', undefined);
     else this.emit('checked');
@@ -136,7 +134,7 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
       try {
         return await this.use(node, false, work);
       } catch (error) {
-        if (!(error instanceof ServiceFailure && isAboutCredentials(error.problem))) throw error;
+        if (!(error instanceof ServiceFailure) || OF_THE_SERVICE.test(error.problem.code)) throw error;
         failure = error;
       }
     }
@@ -164,9 +162,19 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
         if (connection.problem !== null) connection.client.setHealth(undefined);
         return result;
       } finally {
-        if (connection.problem !== undefined) this.record(node.id, key, connection.problem);
+        const { problem } = connection;
+        if (problem && OF_THE_SERVICE.test(problem.code)) this.reportOutage(problem, isCall);
+        else if (problem !== undefined) this.record(node.id, key, problem);
       }
     });
+  }
+
+  /** Its catalog is then read until that works, which is how it is seen to be back. */
+  private reportOutage(problem: Problem, isFromCall: boolean): void {
+    this.isReached = false;
+    if (!isFromCall) return;
+    this.emit('health', problem);
+    this.emit('catalogStale');
   }
 
   /** Only a change is written, and never on the path of the call. */

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../../api/client';
 import { bindingsOf, type Holder, useAllBindings, useOrigins } from '../../api/node-queries';
 import { count, t } from '../../language';
-import { ActionButton, ActionSwitch } from '../../parts/actions';
+import { ActionSwitch } from '../../parts/actions';
 import { asText } from '../../parts/arguments-form';
 import { IconButton } from '../../parts/buttons';
 import { confirm } from '../../parts/dialogs';
@@ -100,10 +100,19 @@ function BindingRow({ holder, binding }: { holder: Holder; binding: Schemas['Bin
     customised: t('Customised', '已单独定制'),
     'set-aside': t('Set aside', '已搁置'),
   }[source];
-  const customise = async (): Promise<void> =>
-    chooseTools(
-      holder,
-      await dataOf(api.POST('/api/mcp-servers/{id}/bindings/{bindingId}/customise', { params })),
+  const customise = (): void =>
+    confirm(
+      t(`Customise ${name} for this node?`, `为此节点单独定制 ${name}？`),
+      t(
+        "It gets a copy of the profile's choices and rules. Later changes to those in the profile no longer reach it.",
+        '它会得到方案里这些选择和规则的副本。方案以后对它们的修改将不再影响此节点。',
+      ),
+      t('Customise', '单独定制'),
+      async () =>
+        chooseTools(
+          holder,
+          await dataOf(api.POST('/api/mcp-servers/{id}/bindings/{bindingId}/customise', { params })),
+        ),
     );
   const rules = Object.keys(binding.rules).length;
   const origins = useOrigins(nodeId, binding);
@@ -153,9 +162,9 @@ function BindingRow({ holder, binding }: { holder: Holder; binding: Schemas['Bin
           />
         )}
         {source === 'profile' && (
-          <ActionButton size="xs" variant="default" action={customise}>
+          <Button size="xs" variant="default" onClick={customise}>
             {t('Customise', '单独定制')}
-          </ActionButton>
+          </Button>
         )}
         {(source === 'own' || source === 'customised') && (
           <Button

@@ -38,10 +38,7 @@ export function NodeStanding({ nodeId, binding }: Props): ReactNode {
       <OwnValues {...{ nodeId, variables, credentials }} serviceId={service.id} onDone={close} />
     ));
 
-  // What the service itself says of a service that belongs to nodes is about another node.
-  const isOwnNews =
-    lacks.length > 0 ||
-    (service.isPerNode && service.isEnabled && (failure ?? (service.toolCount > 0 && service.health.cause)));
+  const isOwnNews = lacks.length > 0 || Boolean(service.isEnabled && failure && !service.health.cause);
   return (
     <Stack gap={4}>
       {!isOwnNews && <ServiceHealth service={service} />}
@@ -53,14 +50,12 @@ export function NodeStanding({ nodeId, binding }: Props): ReactNode {
       {lacksValue && (
         <Text size="sm">{[...namesOf('var', lacks), ...namesOf('credential', lacks)].join(', ')}</Text>
       )}
-      {isOwnNews && lacks.length === 0 && (
-        <Chip tone={failure ? 'bad' : 'off'}>
-          {failure
-            ? t('Down for this node', '对此节点不可用')
-            : t('No failure on this node', '此节点没有故障')}
-        </Chip>
+      {isOwnNews && lacks.length === 0 && failure && (
+        <>
+          <Chip tone="bad">{t('Down for this node', '对此节点不可用')}</Chip>
+          <Text size="sm">{explainFault(failure)}</Text>
+        </>
       )}
-      {isOwnNews && lacks.length === 0 && failure && <Text size="sm">{explainFault(failure)}</Text>}
       <Group gap={6}>
         {variables.length + credentials.length > 0 && (
           <Button size="xs" variant={lacksValue ? 'filled' : 'default'} onClick={give}>

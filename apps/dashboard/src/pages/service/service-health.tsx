@@ -25,7 +25,8 @@ function stateOf(service: Schemas['Service']): [Tone, string] {
   if (service.isMissing) return ['off', t('Not in its file', '已不在文件中')];
   if (service.isOverridden) return ['warn', t('Overridden', '已被覆盖')];
   if (!service.isEnabled) return ['off', t('Off', '已停用')];
-  if (service.needs.length) return ['warn', t('Needs a value', '需要填写')];
+  if (service.needs.length || service.health.cause?.code === 'no_node_with_values')
+    return ['warn', t('Needs a value', '需要填写')];
   if (service.health.state === 'unknown')
     return [
       'off',

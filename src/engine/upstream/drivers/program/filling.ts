@@ -7,11 +7,25 @@ import {
   withoutPlaceholders,
 } from '../../../../contracts/placeholders.js';
 import { Problem } from '../../../../platform/errors/problem.js';
-import { type ProgramConfig, runsScript } from './launch.js';
+import { commandLine, type ProgramConfig } from './launch.js';
 
-/** In a shell's script a value would be code. There it can come through a variable. @throws Problem */
-export function assertPlaceholdersFit({ command, args, cwd, envFile }: ProgramConfig): void {
-  const field = Object.entries({ command, cwd, envFile, args: runsScript(command, args) && args }).find(
+const INTERPRETER =
+  /(^|[\\/])((ba|da|z|k|a|fi)?sh|powershell|pwsh|node|deno|bun|python[\d.]*|perl|ruby|php)(\.exe)?$/i;
+const SCRIPT_FLAG = /^(-[a-z]*[ce]|-p|-r|--eval|--print|eval|-command)$/i;
+
+/** The words that an interpreter, or the shell of another machine, takes as code. */
+const scriptsIn = (words: string[]): string[] =>
+  words.filter(
+    (_, index) =>
+      words.slice(0, index).some((word) => /(^|[\\/])(ssh|cmd)(\.exe)?$/i.test(word)) ||
+      (SCRIPT_FLAG.test(words[index - 1] ?? '') &&
+        words.slice(0, index).some((word) => INTERPRETER.test(word))),
+  );
+
+/** In a script a value would be code. There it can be read from a variable. @throws Problem */
+export function assertPlaceholdersFit(config: ProgramConfig): void {
+  const { command, cwd, envFile } = config;
+  const field = Object.entries({ command, cwd, envFile, args: scriptsIn(commandLine(config)) }).find(
     ([, value]) => nodePlaceholdersIn(value).length,
   )?.[0];
   if (field) throw new Problem('placeholder_misplaced', {}, field);
@@ -19,10 +33,10 @@ export function assertPlaceholdersFit({ command, args, cwd, envFile }: ProgramCo
 
 /** A value adds no step to a path, no option to the command, and no reference to a variable or to the home folder. */
 function fillWord(template: string, lookup: Lookup, isArgument: boolean): string {
-  const isPath = /[\\/]/.test(withoutPlaceholders(template));
+  const isPath = /[\\/]|\.[a-z]{1,5}$/i.test(withoutPlaceholders(template));
   const filled = fillText(template, lookup, (value, name) => {
     const isUnfit =
-      value.includes('\0') ||
+      /\0|(^|[\\/])\.\.([\\/]|$)/.test(value) ||
       (isPath && /[\\/]|^\.{1,2}$/.test(value)) ||
       (isArgument && value.includes('${'));
     if (isUnfit) throw new Problem('value_unfit', { name });
@@ -34,8 +48,12 @@ function fillWord(template: string, lookup: Lookup, isArgument: boolean): string
 }
 
 /** @throws Problem */
-export const fillProgram = (config: ProgramConfig, lookup: Lookup): ProgramConfig => ({
-  ...config,
-  args: config.args.map((arg) => fillWord(arg, lookup, true)),
-  env: mapValues(config.env, (value) => fillWord(value, lookup, false)),
-});
+export function fillProgram(config: ProgramConfig, lookup: Lookup): ProgramConfig {
+  // An argument may take a value through one of the program's variables.
+  for (const word of commandLine(config)) fillWord(word, lookup, true);
+  return {
+    ...config,
+    args: config.args.map((arg) => fillWord(arg, lookup, true)),
+    env: mapValues(config.env, (value) => fillWord(value, lookup, false)),
+  };
+}

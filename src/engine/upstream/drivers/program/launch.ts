@@ -23,7 +23,7 @@ export const environmentOf = ({ env, envFile }: ProgramConfig): Record<string, s
   ...mapValues(env, (value) => (value.startsWith('~/') ? expandHome(value) : value)),
 });
 
-export const runsScript = (program: string, args: string[]): boolean =>
+const runsScript = (program: string, args: string[]): boolean =>
   SHELL.test(program) && args.some((arg) => /^(-[a-z]*c|-command|\/[ck])$/i.test(arg));
 
 /** The program and arguments that a config means on this system, since configs travel between systems. */

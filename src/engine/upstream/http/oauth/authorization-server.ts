@@ -49,7 +49,7 @@ export interface Tokens extends OAuthTokens {
 /** What is stored for a service that a person signs in to. */
 export interface Grant {
   /** Tokens are never sent to a service other than the one that they were given for. */
-  signedIn?: Registration & { audience: string; tokens: Tokens };
+  signedIn?: Registration & { audience: string; tokens: Tokens; id?: string };
   pending?: Registration & { audience: string; state: string; codeVerifier: string; redirectUri: string };
   /** What the service has asked for since, beyond the scope that it announces. */
   moreScope?: string;
