@@ -44,7 +44,11 @@ export class ConnectionPool {
     isKept: boolean,
     work: (connection: PooledConnection) => Promise<T>,
   ): Promise<T> {
-    const entry = this.entries.get(key) ?? this.admit(open(), isKept);
+    const known = this.entries.get(key);
+    const connection = known ?? open();
+    // Reading a catalog is brief, and takes no node's room, until a call joins it.
+    if (isKept && !known?.isKept) this.makeRoom(connection.isProgram);
+    const entry = known ?? this.admit(connection);
     this.entries.delete(key);
     this.entries.set(key, entry);
     entry.cancelIdle?.();
@@ -86,19 +90,17 @@ export class ConnectionPool {
     return closed;
   }
 
-  /** Reading a catalog is brief, and takes no node's room. */
-  private admit({ client, isProgram }: PooledConnection, isKept: boolean): Entry {
+  private makeRoom(isProgram: boolean): void {
     const limit = isProgram ? this.settings.nodePrograms : this.settings.nodeConnections;
     const isRival = (each: Entry): boolean => each.isKept && each.isProgram === isProgram;
-    const excess = isKept
-      ? [...this.entries.values(), ...this.draining].filter(isRival).length + 1 - limit
-      : 0;
-    if (excess > 0) {
-      const idle = [...this.entries].filter(([, each]) => isRival(each) && each.users === 0);
-      if (idle.length < excess)
-        throw new ServiceFailure(new Problem('connections_busy', { limit }), 'unsent');
-      for (const [key] of idle.slice(0, excess)) void this.close(key);
-    }
+    const excess = [...this.entries.values(), ...this.draining].filter(isRival).length + 1 - limit;
+    if (excess <= 0) return;
+    const idle = [...this.entries].filter(([, each]) => isRival(each) && each.users === 0);
+    if (idle.length < excess) throw new ServiceFailure(new Problem('connections_busy', { limit }), 'unsent');
+    for (const [key] of idle.slice(0, excess)) void this.close(key);
+  }
+
+  private admit({ client, isProgram }: PooledConnection): Entry {
     // A program that is still ending counts, and may hold the very file that the new one opens.
     const entry: Entry = {
       client,
