@@ -68,6 +68,10 @@ export class CheckSchedule {
     return this.backoff(this.losses - 1);
   }
 
+  forgetFailures(): void {
+    this.failedChecks = 0;
+  }
+
   startCheck(): void {
     this.wasLostDuringCheck = false;
   }

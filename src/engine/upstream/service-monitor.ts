@@ -53,6 +53,12 @@ export class ServiceMonitor {
     if (problem) throw problem;
   }
 
+  /** What made its checks fail may have been mended, perhaps while one of them runs. */
+  retry(): void {
+    this.schedule.forgetFailures();
+    this.checkAfter(0);
+  }
+
   stop(): void {
     this.isStopped = true;
     this.cancelNextCheck?.();

@@ -191,7 +191,8 @@ export class Upstream {
       if (!(client instanceof PerNodeClient)) continue;
       client.review(ids);
       const { health, syncedAt } = monitor.service;
-      if (health.cause?.code === 'no_node_with_values' || !syncedAt) client.emit('catalogStale');
+      const isWaiting = health.cause?.code === 'no_node_with_values' || !syncedAt;
+      if (isWaiting && (ids.length === 0 || ids.some((id) => !client.hasTried(id)))) monitor.retry();
     }
   }
 

@@ -118,3 +118,16 @@ test('a catalog that keeps changing is taken over ever less often, until it has 
   await clock.advance(1_200_000);
   expect(monitor.service.catalog.isUnstable).toBeUndefined();
 });
+
+test('a retry that is asked for during a failing check follows it within a second, and adds no reading to one that passes', async () => {
+  const { clock, client, monitor, checks } = watch();
+  client.problem = new Problem('no_node_with_values');
+  await clock.advance(40_000);
+  client.connect = async () => {
+    if (clock.now() > 62_000) return;
+    monitor.retry();
+    if (clock.now() === 62_000) client.problem = undefined;
+  };
+  await clock.advance(60_000);
+  expect(checks.slice(6)).toEqual(['catalog 61', 'catalog 62', 'ping 92']);
+});

@@ -89,6 +89,11 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
     for (const key of left) void this.context.pool.close(key);
   }
 
+  /** Whether the node's present values have been used. */
+  hasTried(nodeId: string): boolean {
+    return this.keys.has(nodeId);
+  }
+
   async connect(): Promise<void> {}
 
   async ping(): Promise<void> {}
