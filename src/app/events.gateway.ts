@@ -94,6 +94,7 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
       [...this.listeners].map(async ([socket, request]) => {
         const principal = this.principals.get(request);
         if (!principal || socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate();
+        else if (principal.expiresAt && principal.expiresAt <= new Date()) socket.close(ACCESS_REVOKED);
         // One that has missed an event reconnects, and reads the state afresh.
         else
           await messageFor(principal).then(

@@ -39,6 +39,8 @@ export const problemCodes = {
     403,
     'The request came from a page on another origin. Log in from that address, or use an API key.',
   ],
+  key_read_only: [403, 'This key is read-only, so it can neither change nor call anything. Use another key.'],
+  key_expired: [401, 'This key has expired. Create a new one in Settings.'],
   key_out_of_scope: [
     403,
     "This key belongs to one node, and works only on that node's own routes. Use an admin key.",

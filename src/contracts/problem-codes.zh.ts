@@ -18,6 +18,8 @@ export const chineseProblems: Record<ProblemCode, string> = {
   wrong_setup_code: '设置码不正确或已被使用。重启 Switchboard 会打印新的设置码。',
   setup_required: '还没有设置密码，请打开 Switchboard 启动时打印的链接。',
   foreign_origin: '请求来自其他来源的页面。请从该地址登录，或使用 API 密钥。',
+  key_read_only: '这是只读密钥，不能修改或调用任何内容。请换一个密钥。',
+  key_expired: '这个密钥已过期，请在设置中重新创建。',
   key_out_of_scope: '这个密钥只属于一个节点，只能用于该节点自己的接口。请使用管理员密钥。',
   too_many_attempts: '尝试次数过多，请在 {{seconds}} 秒后再试。',
   key_not_found: '没有这个 API 密钥，它可能已被撤销。',

@@ -148,6 +148,11 @@ describeWith('chromium')('managing a gateway', () => {
     await open('/settings');
     await button(page, 'Create a key').click();
     await field(page, 'What is it for?').fill('backup script');
+    await choose(page, 'It expires', 'In 30 days');
+    await dialog()
+      .getByLabel(/^Read-only/)
+      .check();
+    await expectPresentable(page, 'new-key');
     await button(dialog(), 'Create').click();
     const key = await dialog().getByText(/^sb_/).textContent();
     expect(await page.evaluate(() => isSecureContext)).toBe(false);
@@ -156,6 +161,8 @@ describeWith('chromium')('managing a gateway', () => {
     await field(page, 'Current password').press('Control+v');
     expect(await field(page, 'Current password').inputValue()).toBe(key);
     await expectPresentable(page, 'settings');
+    const [{ isReadOnly, expiresAt }] = (await gateway.api('GET', '/keys')).items;
+    expect([isReadOnly, Math.round((Date.parse(expiresAt) - Date.now()) / 86_400_000)]).toEqual([true, 30]);
 
     await button(page, 'Revoke backup script').click();
     await button(dialog(), 'Revoke').click();

@@ -28,7 +28,9 @@ export const keySchema = z
     prefix: z.string(),
     nodeId: z.string().nullable(),
     nodeName: z.string().nullable(),
+    isReadOnly: z.boolean(),
     createdAt: timestamp,
+    expiresAt: timestamp.nullable(),
   })
   .meta({ id: 'ApiKey' });
 export const newKeySchema = z.object({
@@ -38,6 +40,14 @@ export const newKeySchema = z.object({
     .min(1)
     .optional()
     .describe('Makes it a key for this one node. Without, it is an admin key.'),
+  isReadOnly: z.boolean().optional().describe('It changes nothing and calls nothing.'),
+  expiresAt: z.iso
+    .datetime({ offset: true })
+    .refine(
+      (time) => Date.parse(time) > Date.now(),
+      reason('That time has passed. Give a later one.', '这个时间已经过去，请填写以后的时间。'),
+    )
+    .nullish(),
 });
 export const issuedKeySchema = keySchema.extend({ key: z.string().describe('Shown only this once.') });
 

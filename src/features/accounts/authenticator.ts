@@ -2,7 +2,13 @@ import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { parse as parseCookies } from 'cookie';
 import { Problem } from '../../platform/errors/problem.js';
-import { ADMIN, hasPermission, type Permission, type Principal } from '../../platform/http/principal.js';
+import {
+  ADMIN,
+  hasPermission,
+  onlyReads,
+  type Permission,
+  type Principal,
+} from '../../platform/http/principal.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { digest, TokensRepository } from './tokens.repository.js';
 
@@ -22,6 +28,7 @@ export class Authenticator {
   /** @throws Problem unless the request's principal has the permission */
   async authorize(request: IncomingMessage, permission: Permission, queryKey?: string): Promise<Principal> {
     const principal = await this.identify(request, queryKey);
+    if (principal.isReadOnly && !onlyReads(permission)) throw new Problem('key_read_only');
     if (!hasPermission(principal, permission)) throw new Problem('key_out_of_scope');
     return principal;
   }
@@ -32,7 +39,8 @@ export class Authenticator {
       if (digest(key) === digest(this.settings.apiKey ?? '')) return ADMIN;
       const token = await this.tokens.find('key', key);
       if (!token) throw new Problem('login_required');
-      return token.nodeId ? { role: 'node', nodeId: token.nodeId } : ADMIN;
+      const { nodeId, isReadOnly, expiresAt } = token;
+      return { ...(nodeId ? { role: 'node', nodeId } : ADMIN), isReadOnly, expiresAt };
     }
     const cookie = loginCookieOf(request);
     const login = cookie && (await this.tokens.find('login', cookie));

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { compact, minBy } from 'es-toolkit/array';
 import { Problem } from '../../platform/errors/problem.js';
-import type { List, ListQuery } from '../../platform/http/dto.js';
+import { isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { NodesRepository } from '../nodes/nodes.repository.js';
 import type { IssuedKeyDto, KeyDto, NewKeyDto } from './accounts.dto.js';
@@ -18,9 +19,14 @@ export class KeysService {
     return { items: items.map(present), total };
   }
 
-  async create(principal: Principal, { name, nodeId = principal.nodeId }: NewKeyDto): Promise<IssuedKeyDto> {
+  async create(
+    principal: Principal,
+    { name, nodeId = principal.nodeId, isReadOnly, expiresAt }: NewKeyDto,
+  ): Promise<IssuedKeyDto> {
     const node = nodeId === undefined ? undefined : await this.nodes.find(principal, nodeId);
-    const token = await this.tokens.issue('key', { name, nodeId });
+    // A key that ends cannot make one that outlives it.
+    const end = minBy(compact([expiresAt && new Date(expiresAt), principal.expiresAt]), Number);
+    const token = await this.tokens.issue('key', { name, nodeId, isReadOnly, expiresAt: end });
     return { ...present({ ...token, nodeName: node?.name ?? null }), key: token.secret };
   }
 
@@ -30,11 +36,22 @@ export class KeysService {
   }
 }
 
-const present = ({ id, name, prefix, nodeId, nodeName, createdAt }: StoredKey): KeyDto => ({
+const present = ({
   id,
   name,
   prefix,
   nodeId,
   nodeName,
+  isReadOnly,
+  createdAt,
+  expiresAt,
+}: StoredKey): KeyDto => ({
+  id,
+  name,
+  prefix,
+  nodeId,
+  nodeName,
+  isReadOnly,
   createdAt: createdAt.toISOString(),
+  expiresAt: isoOrNull(expiresAt),
 });

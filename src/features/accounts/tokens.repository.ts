@@ -5,13 +5,17 @@ import { Peers } from '../../platform/cluster/peers.js';
 import { Database } from '../../platform/database/database.js';
 import type { Prisma, Token, TokenKind } from '../../platform/database/generated/client.js';
 import { contains, sql } from '../../platform/database/sql.js';
+import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
 import { nodeScope, type Principal } from '../../platform/http/principal.js';
 import { DAY_MS } from '../../platform/time.js';
 
 export const LIFETIME_MS = { setup: 7 * DAY_MS, login: 30 * DAY_MS, key: undefined };
 
-export interface StoredKey extends Pick<Token, 'id' | 'name' | 'prefix' | 'nodeId' | 'createdAt'> {
+export interface StoredKey extends Pick<
+  Token,
+  'id' | 'name' | 'prefix' | 'nodeId' | 'isReadOnly' | 'createdAt' | 'expiresAt'
+> {
   nodeName: string | null;
 }
 
@@ -43,24 +47,28 @@ export class TokensRepository {
 
   async issue(
     kind: TokenKind,
-    details: { name?: string; origin?: string; nodeId?: string } = {},
+    details: Partial<Pick<Token, 'name' | 'origin' | 'nodeId' | 'isReadOnly' | 'expiresAt'>> = {},
   ): Promise<Token & { secret: string }> {
     const { secret, data } = newToken(kind);
-    await this.database.token.deleteMany({ where: { expiresAt: { lt: new Date() } } });
-    const token = await this.database.token.create({ data: { ...details, ...data } });
+    // A key that has expired stays listed, so that its owner can see why a program has stopped.
+    await this.database.token.deleteMany({ where: { kind: { not: 'key' }, expiresAt: { lt: new Date() } } });
+    const token = await this.database.token.create({ data: { ...data, ...details } });
     this.bus.emit('stored');
     return { ...token, secret };
   }
 
+  /** @throws Problem for a key that has expired */
   async find(kind: TokenKind, secret: string): Promise<Token | undefined> {
     const token = await this.database.token.findUnique({ where: { hash: digest(secret), kind } });
-    return token && (!token.expiresAt || token.expiresAt > new Date()) ? token : undefined;
+    const hasExpired = token?.expiresAt && token.expiresAt <= new Date();
+    if (hasExpired && kind === 'key') throw new Problem('key_expired');
+    return token && !hasExpired ? token : undefined;
   }
 
   /** Oldest first. */
   listKeys(principal: Principal, query: ListQuery): Promise<List<StoredKey>> {
     return this.database.page(
-      sql`SELECT t.id, t.name, prefix, "nodeId", nodes.name AS "nodeName", t."createdAt"
+      sql`SELECT t.id, t.name, prefix, "nodeId", nodes.name AS "nodeName", "isReadOnly", t."createdAt", "expiresAt"
           FROM tokens t LEFT JOIN nodes ON nodes.id = "nodeId"
           WHERE kind = 'key' AND ${nodeScope(principal, sql`"nodeId"`)} AND ${contains(sql`t.name`, query.q)}
           ORDER BY t."createdAt", t.id`,

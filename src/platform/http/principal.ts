@@ -1,10 +1,11 @@
 import { type Sql, sql } from '../database/sql.js';
 
 /** Who makes a request. Every feature's method takes one first, and finds only what it may see. */
-export type Principal =
+export type Principal = { isReadOnly?: boolean; expiresAt?: Date | null } & (
   | { role: 'admin'; nodeId?: undefined }
   /** A key of one node. */
-  | { role: 'node'; nodeId: string };
+  | { role: 'node'; nodeId: string }
+);
 
 export const ADMIN: Principal = { role: 'admin' };
 
@@ -40,8 +41,11 @@ const GRANTS: Record<Principal['role'], readonly Permission[]> = {
   node: ['tool.list', 'tool.call', 'chat.complete'],
 };
 
-export const hasPermission = ({ role }: Principal, permission: Permission): boolean =>
-  GRANTS[role].includes(permission);
+export const onlyReads = (permission: Permission): boolean =>
+  permission.endsWith('.read') || permission === 'tool.list';
+
+export const hasPermission = ({ role, isReadOnly }: Principal, permission: Permission): boolean =>
+  GRANTS[role].includes(permission) && (!isReadOnly || onlyReads(permission));
 
 export const canSeeNode = (principal: Principal, nodeId: string | undefined): boolean =>
   principal.role === 'admin' || principal.nodeId === nodeId;

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { AccessGuard } from '../../../src/features/accounts/access.guard.js';
 import { hasPermission } from '../../../src/platform/http/principal.js';
 import { Gateway } from '../../support/gateway.js';
@@ -23,4 +24,67 @@ test('a route that declares no permission is closed to everyone', async () => {
   );
   const context: any = { getClass: () => Gateway, getHandler: () => function list() {} };
   await expect(guard.canActivate(context)).rejects.toThrow('Gateway.list declares no permission');
+});
+
+test('a read-only key is refused on every route that changes or calls something', async () => {
+  const gateway = await Gateway.start();
+  const [{ paths }, { key }] = await Promise.all([
+    gateway.api('GET', '/docs/openapi.json'),
+    gateway.api('POST', '/keys', { name: 'watcher', isReadOnly: true }),
+  ]);
+  const outcomes = {};
+  for (const [path, operations] of Object.entries<any>(paths)) {
+    for (const [method, { 'x-permission': permission }] of Object.entries<any>(operations)) {
+      if (permission === 'public') continue;
+      const { body } = await gateway.request(method.toUpperCase(), path.replace(/\{\w+\}/g, 'x'), undefined, {
+        authorization: `Bearer ${key}`,
+      });
+      outcomes[`${method} ${path}`] = JSON.stringify(body ?? '').includes('read-only');
+    }
+  }
+  const routes = (isRefused, method) =>
+    Object.keys(outcomes).filter((route) => outcomes[route] === isRefused && method.test(route));
+  expect(routes(false, /^(?!get)/)).toEqual(['post /api/mcp-servers/{id}/check']);
+  // These ask a service or the registry, or belong to setting a service up or to chat.
+  expect(routes(true, /^get/).toSorted()).toEqual([
+    'get /api/discover',
+    'get /api/mcp-servers/{id}/apps/{serviceId}/resources',
+    'get /api/mcp-services/{id}/apps/template',
+    'get /api/mcp-services/{id}/output',
+    'get /openai/{id}/v1/models',
+  ]);
+});
+
+test('a key that has expired says so, loses its live feed, and stays listed', async () => {
+  const gateway = await Gateway.start();
+  const create = (fromNowMs) =>
+    gateway.request('POST', '/api/keys', {
+      name: 'brief',
+      expiresAt: new Date(Date.now() + fromNowMs).toISOString(),
+    });
+  expect((await create(-1000)).body.detail).toContain('has passed');
+  const headers = { authorization: `Bearer ${(await create(5000)).body.key}` };
+  const { socket } = await gateway.listen(headers);
+  expect((await once(socket, 'close'))[0]).toBe(4401);
+  expect((await gateway.request('GET', '/api/keys', undefined, headers)).body.code).toBe('key_expired');
+  await create(60_000);
+  expect((await gateway.api('GET', '/keys')).total).toBe(2);
+});
+
+test('a key that expires makes none that outlives it', async () => {
+  const gateway = await Gateway.start();
+  const inDays = (days) => new Date(Date.now() + days * 86_400_000).toISOString();
+  const [sooner, end, later] = [1, 2, 3].map(inDays);
+  const { key } = await gateway.api('POST', '/keys', { name: 'maker', expiresAt: end });
+  const made = [];
+  for (const expiresAt of [sooner, later, null]) {
+    const { body } = await gateway.request(
+      'POST',
+      '/api/keys',
+      { name: 'made', expiresAt },
+      { authorization: `Bearer ${key}` },
+    );
+    made.push(body.expiresAt);
+  }
+  expect(made).toEqual([sooner, end, end]);
 });

@@ -1,8 +1,9 @@
-import { Anchor, Button, Group, Stack, Text, TextInput } from '@mantine/core';
+import { Anchor, Button, Checkbox, Group, Select, Stack, Text, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { KeyRound, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { ALL, api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
+import { now } from '../../api/clock';
 import { t } from '../../language';
 import { CopyButton, IconButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
@@ -10,8 +11,11 @@ import { Form, required } from '../../parts/form';
 import { Json } from '../../parts/json';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows, Section } from '../../parts/page';
-import { Ago } from '../../parts/time';
-import { Notice } from '../../parts/tone';
+import { Ago, fullTime, useNow } from '../../parts/time';
+import { Chip, Notice } from '../../parts/tone';
+
+const DAY_MS = 86_400_000;
+const LIFETIMES = [7, 30, 90, 365];
 
 export function KeysSection(): ReactNode {
   const keys = useQuery('get', '/api/keys', { params: { query: ALL } });
@@ -57,7 +61,7 @@ export function KeysSection(): ReactNode {
 }
 
 function KeyRow({
-  apiKey: { id, name, prefix, nodeName, createdAt },
+  apiKey: { id, name, prefix, nodeName, isReadOnly, createdAt, expiresAt },
 }: {
   apiKey: Schemas['ApiKey'];
 }): ReactNode {
@@ -71,7 +75,11 @@ function KeyRow({
   return (
     <Group justify="space-between" wrap="nowrap">
       <div>
-        <Text fw={600}>{name}</Text>
+        <Group gap={6}>
+          <Text fw={600}>{name}</Text>
+          {isReadOnly && <Chip tone="off">{t('Read-only', '只读')}</Chip>}
+          {expiresAt && <Expiry time={expiresAt} />}
+        </Group>
         <Text size="xs" c="dimmed">
           {prefix}… ·{' '}
           {nodeName === null ? t('Admin', '管理员') : t(`Only for ${nodeName}`, `仅限 ${nodeName}`)} ·{' '}
@@ -83,9 +91,27 @@ function KeyRow({
   );
 }
 
+function Expiry({ time }: { time: string }): ReactNode {
+  const hasPassed = Date.parse(time) <= useNow(20_000);
+  return hasPassed ? (
+    <Chip tone="bad">{t('Expired', '已过期')}</Chip>
+  ) : (
+    <Text size="xs" c="dimmed">
+      {t(`until ${fullTime(time)}`, `有效期至 ${fullTime(time)}`)}
+    </Text>
+  );
+}
+
 function NewKey(): ReactNode {
   const [key, setKey] = useState<string>();
-  const form = useForm({ initialValues: { name: '' }, validate: { name: required } });
+  const form = useForm({
+    initialValues: { name: '', isReadOnly: false, days: '' },
+    validate: { name: required },
+  });
+  async function create({ days, ...fields }: typeof form.values): Promise<void> {
+    const expiresAt = days ? new Date(now() + Number(days) * DAY_MS).toISOString() : null;
+    setKey((await dataOf(api.POST('/api/keys', { body: { ...fields, expiresAt } }))).key);
+  }
   if (key) {
     return (
       <Stack align="stretch">
@@ -100,16 +126,25 @@ function NewKey(): ReactNode {
     );
   }
   return (
-    <Form
-      form={form}
-      submit={t('Create', '创建')}
-      onSubmit={async (body) => setKey((await dataOf(api.POST('/api/keys', { body }))).key)}
-    >
+    <Form form={form} submit={t('Create', '创建')} onSubmit={create}>
       <TextInput
         label={t('What is it for?', '用途')}
         maxLength={100}
         data-autofocus
         {...form.getInputProps('name')}
+      />
+      <Select
+        label={t('It expires', '有效期')}
+        allowDeselect={false}
+        data={[
+          { value: '', label: t('Never', '永不过期') },
+          ...LIFETIMES.map((days) => ({ value: `${days}`, label: t(`In ${days} days`, `${days} 天`) })),
+        ]}
+        {...form.getInputProps('days')}
+      />
+      <Checkbox
+        label={t('Read-only: it changes nothing and calls nothing', '只读：不能修改或调用任何内容')}
+        {...form.getInputProps('isReadOnly', { type: 'checkbox' })}
       />
     </Form>
   );

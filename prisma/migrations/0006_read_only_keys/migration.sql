@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "tokens" ADD COLUMN     "isReadOnly" BOOLEAN NOT NULL DEFAULT false;
