@@ -46,7 +46,7 @@ export class BindingsService {
     { q, limit, offset }: ListQuery,
   ): Promise<List<BindingDto>> {
     const all = await this.present(principal, holder, await this.read(principal, holder));
-    const items = all.filter(({ service }) => service.name.toLowerCase().includes(q.toLowerCase()));
+    const items = all.filter(({ service }) => service.name.toLowerCase().includes(q.trim().toLowerCase()));
     return { items: items.slice(offset, offset + limit), total: items.length };
   }
 
