@@ -24,7 +24,7 @@ test('each table comes after those that it refers to', () => {
       .filter((parent) => !order.slice(0, index + 1).some((each) => each.model === parent))
       .map((parent) => `${model} before ${parent}`),
   );
-  expect([early, modelOf({ name: 'bindings' }).parents]).toEqual([[], ['Node', 'Service']]);
+  expect([early, modelOf({ name: 'bindings' }).parents]).toEqual([[], ['Node', 'Profile', 'Service']]);
 });
 
 test('each table names the migration that creates it, and upgrades only by migrations that exist', () => {
