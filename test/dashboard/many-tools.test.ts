@@ -103,10 +103,12 @@ describeWith('chromium')('many tools and long answers in the dashboard', () => {
 
     await dialog.waitFor({ state: 'hidden' });
     await button(page, 'Shorten the answer').click();
-    expect([await field(dialog, 'status').isChecked(), await field(dialog, 'id').isChecked()]).toEqual([
-      true,
-      false,
-    ]);
+    await eventually(async () =>
+      expect([await field(dialog, 'status').isChecked(), await field(dialog, 'id').isChecked()]).toEqual([
+        true,
+        false,
+      ]),
+    );
     await page.keyboard.press('Escape');
 
     scripted.onCall = () => say('Closed today');
