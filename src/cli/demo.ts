@@ -60,7 +60,7 @@ export async function demo(flags: StartFlags): Promise<void> {
     announce(`It calls ${tool} and hears: ${heard}`);
   }
   const password = randomBytes(8).toString('hex');
-  await gateway.app.get(PasswordService).setPassword(password);
+  await gateway.app.get(PasswordService).setPassword(ADMIN.userId, password);
   announce(`The demo is running at ${gateway.url}/nodes#demo=${password}`);
 }
 

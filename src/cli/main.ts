@@ -55,7 +55,7 @@ program
 
 program
   .command('reset-password')
-  .description('clear the admin password, and print a link that sets a new one')
+  .description("clear the first admin's password, and print a link that sets a new one")
   .action(async () => (await import('./reset-password.js')).resetPassword());
 
 process.stderr.on('error', () => {});

@@ -1,9 +1,10 @@
 import { newToken } from '../features/accounts/tokens.repository.js';
 import { urlOf } from '../platform/http/addresses.js';
+import { FIRST_ADMIN_ID } from '../platform/http/principal.js';
 import { Settings } from '../platform/settings/settings.js';
 import { assertHasData, publish, withStorage } from './with-storage.js';
 
-/** Forgets the password and ends every login, which leaves the gateway as it was before set-up. API keys stay. */
+/** Forgets the first admin's password and ends their logins, as before set-up. API keys and other users stay. */
 export async function resetPassword(): Promise<void> {
   const settings = new Settings(process.env);
   assertHasData(settings);
@@ -11,9 +12,9 @@ export async function resetPassword(): Promise<void> {
   await withStorage(settings, async (storage) => {
     const { database } = storage;
     await database.$transaction([
-      database.property.deleteMany({ where: { key: 'password' } }),
-      database.token.deleteMany({ where: { kind: { not: 'key' } } }),
-      database.token.create({ data }),
+      database.user.update({ where: { id: FIRST_ADMIN_ID }, data: { passwordHash: null } }),
+      database.token.deleteMany({ where: { userId: FIRST_ADMIN_ID, kind: { not: 'key' } } }),
+      database.token.create({ data: { ...data, userId: FIRST_ADMIN_ID } }),
     ]);
     await publish(settings, storage);
   });

@@ -5,6 +5,7 @@ import { PasswordService } from '../features/accounts/password.service.js';
 import { TokensRepository } from '../features/accounts/tokens.repository.js';
 import { envFileBeside } from '../features/config-files/entry.js';
 import { StartupError } from '../platform/errors/problem.js';
+import { FIRST_ADMIN_ID } from '../platform/http/principal.js';
 import { announce } from '../platform/logging/log.js';
 import { readEnvFile } from '../platform/settings/env-file.js';
 import { type Environment, Settings } from '../platform/settings/settings.js';
@@ -52,7 +53,7 @@ export async function start(scriptArgument: string | undefined, flags: StartFlag
   runUntilSignal(() => gateway.stop());
 
   if (!(await gateway.app.get(PasswordService).hasPassword())) {
-    const { secret } = await gateway.app.get(TokensRepository).issue('setup');
+    const { secret } = await gateway.app.get(TokensRepository).issue('setup', { userId: FIRST_ADMIN_ID });
     announce(`Set the admin password with this one-time link: ${gateway.url}/setup#code=${secret}`);
   }
   announce(`Switchboard is running at ${gateway.url}`);

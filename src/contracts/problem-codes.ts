@@ -30,6 +30,21 @@ export const problemCodes = {
     403,
     'The password is wrong. If it is lost, run "switchboard reset-password" on the server.',
   ],
+  wrong_login: [
+    403,
+    'The name or the password is wrong. If a password is lost, an admin can make a link that sets a new one.',
+  ],
+  wrong_invitation: [
+    403,
+    'This link is incomplete, was used or replaced, or has expired. Ask an admin for a new one.',
+  ],
+  user_suspended: [401, 'This account is suspended. Ask an admin to let it back in.'],
+  user_not_found: [404, 'There is no such user. They may have been deleted.'],
+  user_not_invited: [409, 'A suspended user gets no link. Let them back in first.'],
+  first_admin_stays: [
+    409,
+    'The first admin can be neither suspended nor deleted, so that someone can always get in. Change their password instead.',
+  ],
   wrong_setup_code: [
     403,
     'This set-up code is wrong or was already used. Restart Switchboard to print a new one.',

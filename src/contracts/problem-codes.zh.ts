@@ -15,6 +15,12 @@ export const chineseProblems: Record<ProblemCode, string> = {
 
   login_required: '请先登录。',
   wrong_password: '密码不正确。如果忘记了密码，请在服务器上运行“switchboard reset-password”。',
+  wrong_login: '登录名或密码不正确。如果忘记了密码，可以请管理员生成一个设置新密码的链接。',
+  wrong_invitation: '这个链接不完整、已被使用、已被取代或已过期，请向管理员索取新链接。',
+  user_suspended: '这个账号已被停用，请联系管理员恢复。',
+  user_not_found: '没有这个用户，可能已被删除。',
+  user_not_invited: '无法为已停用的用户生成链接，请先恢复其账号。',
+  first_admin_stays: '首位管理员不能被停用或删除，以保证总有人能登录。可以改为修改其密码。',
   wrong_setup_code: '设置码不正确或已被使用。重启 Switchboard 会打印新的设置码。',
   setup_required: '还没有设置密码，请打开 Switchboard 启动时打印的链接。',
   foreign_origin: '请求来自其他来源的页面。请从该地址登录，或使用 API 密钥。',

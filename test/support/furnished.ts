@@ -80,6 +80,7 @@ export async function furnishedGateway(env = {}) {
     model: 'm',
   });
   const { key } = await gateway.api('POST', '/keys', { name: 'host', nodeId: node.id });
+  await gateway.api('POST', '/users', { name: 'Second', role: 'admin', password: 'second password' });
   const before = await configurationOf(gateway);
 
   async function expectWhole(other) {
@@ -96,6 +97,7 @@ export async function furnishedGateway(env = {}) {
       ).status,
     ).toBe(200);
     await other.api('POST', '/auth/login', { password: PASSWORD });
+    await other.api('POST', '/auth/login', { name: 'second', password: 'second password' });
     expect(
       (await other.request('POST', '/api/mcp-servers', { name: 'twin', address: agent.address })).body.code,
     ).toBe('address_taken');

@@ -6,6 +6,7 @@ import { lazy, type ReactNode, Suspense } from 'react';
 import { BrowserRouter, Navigate, Route, Routes } from 'react-router';
 import { queryClient } from './api/client';
 import { useLanguage } from './language';
+import { JoinPage } from './pages/access/join-page';
 import { ActivityPage } from './pages/activity/activity-page';
 import { ApprovalsPage } from './pages/approvals/approvals-page';
 import { ApprovalLinkPage } from './pages/approvals/link-page';
@@ -39,6 +40,14 @@ export function App(): ReactNode {
                 element={
                   <Outside top="md">
                     <ApprovalLinkPage />
+                  </Outside>
+                }
+              />
+              <Route
+                path="/join"
+                element={
+                  <Outside>
+                    <JoinPage />
                   </Outside>
                 }
               />

@@ -26,7 +26,10 @@ interface Events {
   config: [];
   preferences: [];
   /** An open page should read this again. With `isEverywhere`, also on the other replicas. */
-  outdated: [subject: 'running' | 'approvals' | 'conversations' | 'settings', isEverywhere?: boolean];
+  outdated: [
+    subject: 'running' | 'approvals' | 'conversations' | 'settings' | 'users',
+    isEverywhere?: boolean,
+  ];
   /** A login or a key was revoked. */
   access: [];
   /** This process wrote something that a backup holds. Without this the snapshot is not renewed, and a restart undoes the write. */

@@ -2,8 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '../../platform/database/database.js';
 import { EventBus } from './event-bus.js';
 
-type PropertyKey =
-  'password' | 'config-file' | 'script' | 'preferences' | 'variables' | 'alerted' | 'undelivered-alert';
+type PropertyKey = 'config-file' | 'script' | 'preferences' | 'variables' | 'alerted' | 'undelivered-alert';
 
 /** Values of which a gateway has only one. */
 @Injectable()

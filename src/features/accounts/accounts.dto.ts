@@ -4,21 +4,34 @@ import { nameSchema } from '../../engine/state/records.js';
 import { reason } from '../../platform/errors/input-reason.js';
 import { timestamp } from '../../platform/http/dto.js';
 
+const code = z.string().trim().max(200);
 const password = z.string().max(1000);
-const newPassword = password.min(
+export const newPassword = password.min(
   8,
   reason('A password has at least 8 characters.', '密码至少需要 8 个字符。'),
 );
 
 export const accessStateSchema = z
-  .object({ hasPassword: z.boolean(), isLoggedIn: z.boolean(), isDemo: z.boolean() })
+  .object({
+    hasPassword: z.boolean().describe('Whether the first admin has one.'),
+    hasSeveralUsers: z.boolean(),
+    isLoggedIn: z.boolean(),
+    user: z.object({ id: z.string(), name: z.string() }).nullable(),
+    isDemo: z.boolean(),
+  })
   .meta({ id: 'AccessState' });
 export const setupSchema = z.object({
-  code: z.string().trim().max(200),
+  code,
   password: newPassword,
   language: z.enum(LANGUAGES).optional(),
 });
-export const loginSchema = z.object({ password });
+export const loginSchema = z.object({
+  name: z.string().trim().max(100).optional().describe("Without, it is the first admin's login."),
+  password,
+});
+export const invitationCodeSchema = z.object({ code });
+export const inviteeSchema = z.object({ name: z.string() });
+export const joinSchema = z.object({ code, password: newPassword });
 export const passwordChangeSchema = z.object({ currentPassword: password, password: newPassword });
 
 export const keySchema = z
@@ -26,6 +39,8 @@ export const keySchema = z
     id: z.string(),
     name: z.string(),
     prefix: z.string(),
+    userId: z.string().describe('Its maker, for whom it acts.'),
+    userName: z.string(),
     nodeId: z.string().nullable(),
     nodeName: z.string().nullable(),
     isReadOnly: z.boolean(),
@@ -54,6 +69,9 @@ export const issuedKeySchema = keySchema.extend({ key: z.string().describe('Show
 export type AccessStateDto = z.infer<typeof accessStateSchema>;
 export type SetupDto = z.infer<typeof setupSchema>;
 export type LoginDto = z.infer<typeof loginSchema>;
+export type InvitationCodeDto = z.infer<typeof invitationCodeSchema>;
+export type InviteeDto = z.infer<typeof inviteeSchema>;
+export type JoinDto = z.infer<typeof joinSchema>;
 export type PasswordChangeDto = z.infer<typeof passwordChangeSchema>;
 export type KeyDto = z.infer<typeof keySchema>;
 export type NewKeyDto = z.infer<typeof newKeySchema>;

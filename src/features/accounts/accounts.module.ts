@@ -8,16 +8,21 @@ import { KeysService } from './keys.service.js';
 import { LoginController } from './login.controller.js';
 import { PasswordService } from './password.service.js';
 import { TokensRepository } from './tokens.repository.js';
+import { UsersController } from './users.controller.js';
+import { UsersRepository } from './users.repository.js';
+import { UsersService } from './users.service.js';
 
 @Module({
   imports: [NodesModule],
-  controllers: [LoginController, KeysController],
+  controllers: [LoginController, KeysController, UsersController],
   providers: [
     { provide: APP_GUARD, useClass: AccessGuard },
     Authenticator,
     KeysService,
     PasswordService,
     TokensRepository,
+    UsersRepository,
+    UsersService,
   ],
   exports: [Authenticator],
 })

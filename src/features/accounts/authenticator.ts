@@ -39,15 +39,16 @@ export class Authenticator {
       if (digest(key) === digest(this.settings.apiKey ?? '')) return ADMIN;
       const token = await this.tokens.find('key', key);
       if (!token) throw new Problem('login_required');
-      const { nodeId, isReadOnly, expiresAt } = token;
-      return { ...(nodeId ? { role: 'node', nodeId } : ADMIN), isReadOnly, expiresAt };
+      const { nodeId, userId, user, isReadOnly, expiresAt } = token;
+      const limits = { userId, isReadOnly, expiresAt };
+      return nodeId ? { ...limits, role: 'node', nodeId } : { ...limits, role: user.role };
     }
     const cookie = loginCookieOf(request);
     const login = cookie && (await this.tokens.find('login', cookie));
     if (!login) throw new Problem('login_required');
     // Knowing where the login came from is what makes any proxy work, even one that rewrites Host.
     if (request.headers.origin !== login.origin) this.assertOwnOrigin(request);
-    return ADMIN;
+    return { role: login.user.role, userId: login.userId };
   }
 
   /** Browsers name the origin on every request that could change or read something across origins. */

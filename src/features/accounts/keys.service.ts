@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { compact, minBy } from 'es-toolkit/array';
+import { pick } from 'es-toolkit/object';
 import { Problem } from '../../platform/errors/problem.js';
 import { isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
@@ -26,8 +27,17 @@ export class KeysService {
     const node = nodeId === undefined ? undefined : await this.nodes.find(principal, nodeId);
     // A key that ends cannot make one that outlives it.
     const end = minBy(compact([expiresAt && new Date(expiresAt), principal.expiresAt]), Number);
-    const token = await this.tokens.issue('key', { name, nodeId, isReadOnly, expiresAt: end });
-    return { ...present({ ...token, nodeName: node?.name ?? null }), key: token.secret };
+    const token = await this.tokens.issue('key', {
+      userId: principal.userId,
+      name,
+      nodeId,
+      isReadOnly,
+      expiresAt: end,
+    });
+    return {
+      ...present({ ...token, userName: token.user.name, nodeName: node?.name ?? null }),
+      key: token.secret,
+    };
   }
 
   async revoke(principal: Principal, id: string): Promise<void> {
@@ -36,22 +46,8 @@ export class KeysService {
   }
 }
 
-const present = ({
-  id,
-  name,
-  prefix,
-  nodeId,
-  nodeName,
-  isReadOnly,
-  createdAt,
-  expiresAt,
-}: StoredKey): KeyDto => ({
-  id,
-  name,
-  prefix,
-  nodeId,
-  nodeName,
-  isReadOnly,
-  createdAt: createdAt.toISOString(),
-  expiresAt: isoOrNull(expiresAt),
+const present = (key: StoredKey): KeyDto => ({
+  ...pick(key, ['id', 'name', 'prefix', 'userId', 'userName', 'nodeId', 'nodeName', 'isReadOnly']),
+  createdAt: key.createdAt.toISOString(),
+  expiresAt: isoOrNull(key.expiresAt),
 });

@@ -2,12 +2,18 @@ import { Body, Controller, Get, Post, Put, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Problem } from '../../platform/errors/problem.js';
-import type { Principal } from '../../platform/http/principal.js';
+import { FIRST_ADMIN_ID, type Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import { Settings } from '../../platform/settings/settings.js';
 import {
   type AccessStateDto,
   accessStateSchema,
+  type InvitationCodeDto,
+  invitationCodeSchema,
+  type InviteeDto,
+  inviteeSchema,
+  type JoinDto,
+  joinSchema,
   type LoginDto,
   loginSchema,
   type PasswordChangeDto,
@@ -18,11 +24,13 @@ import {
 import { Authenticator, LOGIN_COOKIE, loginCookieOf } from './authenticator.js';
 import { PasswordService } from './password.service.js';
 import { digest, LIFETIME_MS, TokensRepository } from './tokens.repository.js';
+import { UsersRepository } from './users.repository.js';
 
 @Controller('api/auth')
 export class LoginController {
   constructor(
     private readonly passwords: PasswordService,
+    private readonly users: UsersRepository,
     private readonly tokens: TokensRepository,
     private readonly authenticator: Authenticator,
     private readonly preferences: PreferenceStore,
@@ -32,14 +40,19 @@ export class LoginController {
   @Get()
   @Route('public', 'Whether a password is set, and whether the caller is logged in', accessStateSchema)
   async state(@Req() request: Request): Promise<AccessStateDto> {
-    const isLoggedIn = await this.authenticator.authorize(request, 'account.manage').then(
-      () => true,
-      (error) => {
-        if (error instanceof Problem) return false;
-        throw error;
-      },
-    );
-    return { hasPassword: await this.passwords.hasPassword(), isLoggedIn, isDemo: this.settings.isDemo };
+    const user = await this.authenticator
+      .authorize(request, 'account.manage')
+      .then(({ userId }) => this.users.find(userId))
+      .catch((error) => {
+        if (!(error instanceof Problem)) throw error;
+      });
+    return {
+      hasPassword: await this.passwords.hasPassword(),
+      hasSeveralUsers: (await this.users.count()) > 1,
+      isLoggedIn: Boolean(user),
+      user: user ? { id: user.id, name: user.name } : null,
+      isDemo: this.settings.isDemo,
+    };
   }
 
   @Post('setup')
@@ -47,14 +60,25 @@ export class LoginController {
   async setUp(@Body({ schema: setupSchema }) body: SetupDto, @Req() request: Request): Promise<void> {
     await this.passwords.setUp(body.code, body.password);
     if (body.language) await this.preferences.update({ language: body.language });
-    await this.giveCookie(request);
+    await this.giveCookie(request, FIRST_ADMIN_ID);
+  }
+
+  @Post('invitation')
+  @Route('public', 'Say whom an invitation is for', inviteeSchema)
+  async invitee(@Body({ schema: invitationCodeSchema }) body: InvitationCodeDto): Promise<InviteeDto> {
+    return { name: (await this.passwords.invitee(body.code)).name };
+  }
+
+  @Post('join')
+  @Route('public', "Set a password with an invitation's code, and log in")
+  async join(@Body({ schema: joinSchema }) body: JoinDto, @Req() request: Request): Promise<void> {
+    await this.giveCookie(request, await this.passwords.join(body.code, body.password));
   }
 
   @Post('login')
   @Route('public', 'Log in')
   async logIn(@Body({ schema: loginSchema }) body: LoginDto, @Req() request: Request): Promise<void> {
-    await this.passwords.verify(body.password, request.ip ?? '');
-    await this.giveCookie(request);
+    await this.giveCookie(request, await this.passwords.logIn(body, request.ip ?? ''));
   }
 
   @Post('logout')
@@ -65,7 +89,7 @@ export class LoginController {
   }
 
   @Put('password')
-  @Route('account.manage', 'Change the password, which ends every other login')
+  @Route('account.manage', 'Change your password, which ends your other logins')
   async changePassword(
     @Auth() principal: Principal,
     @Body({ schema: passwordChangeSchema }) body: PasswordChangeDto,
@@ -74,8 +98,8 @@ export class LoginController {
     await this.passwords.change(principal, body, request.ip ?? '', loginCookieOf(request));
   }
 
-  private async giveCookie({ headers: { origin }, res }: Request): Promise<void> {
-    const { secret } = await this.tokens.issue('login', { origin });
+  private async giveCookie({ headers: { origin }, res }: Request, userId: string): Promise<void> {
+    const { secret } = await this.tokens.issue('login', { userId, origin });
     // A browser on plain HTTP, as on a home network, would throw a secure cookie away.
     const secure = origin?.startsWith('https:');
     res?.cookie(LOGIN_COOKIE, secret, { httpOnly: true, sameSite: 'lax', secure, maxAge: LIFETIME_MS.login });

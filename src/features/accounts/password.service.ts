@@ -1,58 +1,98 @@
 import { Injectable } from '@nestjs/common';
 import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
-import { PropertyStore } from '../../engine/state/property-store.js';
+import type { User } from '../../platform/database/generated/client.js';
 import { Problem } from '../../platform/errors/problem.js';
-import type { Principal } from '../../platform/http/principal.js';
-import type { PasswordChangeDto } from './accounts.dto.js';
+import { FIRST_ADMIN_ID, type Principal } from '../../platform/http/principal.js';
+import type { LoginDto, PasswordChangeDto } from './accounts.dto.js';
 import { hashPassword, matchesHash } from './password-hash.js';
 import { digest, TokensRepository } from './tokens.repository.js';
+import { UsersRepository } from './users.repository.js';
 
-/** The admin's password: setting it with a one-time code, checking it, and changing it. */
+/** Matches no password, and takes as long to try as a real one. */
+const NOBODYS_HASH = `scrypt::${'0'.repeat(64)}`;
+
+/** Passwords: setting one with a one-time code, checking it, and changing it. */
 @Injectable()
 export class PasswordService {
   private readonly attempts = new RateLimiterMemory({ points: 10, duration: 60 });
 
   constructor(
-    private readonly properties: PropertyStore,
+    private readonly users: UsersRepository,
     private readonly tokens: TokensRepository,
   ) {}
 
+  /** Whether the first admin has one. */
   async hasPassword(): Promise<boolean> {
-    return (await this.properties.get('password')) !== undefined;
+    return (await this.users.find(FIRST_ADMIN_ID)).passwordHash !== null;
   }
 
   async setUp(code: string, password: string): Promise<void> {
     // Of two requests with a right code, only one gets to revoke the codes.
     const isRight = (await this.tokens.find('setup', code)) && (await this.tokens.revoke({ kind: 'setup' }));
     if (!isRight || (await this.hasPassword())) throw new Problem('wrong_setup_code', {}, 'code');
-    await this.setPassword(password);
+    await this.setPassword(FIRST_ADMIN_ID, password);
   }
 
-  /** Attempts are counted before the slow hash, so that sending many at once gains nothing. */
-  async verify(password: string, clientAddress: string, field = 'password'): Promise<void> {
-    await this.attempts.consume(clientAddress).catch(({ msBeforeNext }: RateLimiterRes) => {
-      throw new Problem('too_many_attempts', { seconds: Math.ceil(msBeforeNext / 1000) });
-    });
-    const stored = await this.properties.get('password');
-    if (!stored) throw new Problem('setup_required');
-    if (!(await matchesHash(password, stored))) throw new Problem('wrong_password', {}, field);
-    await this.attempts.delete(clientAddress);
+  /** @throws Problem unless the invitation is still good */
+  async invitee(code: string): Promise<User> {
+    const token = await this.tokens.find('invitation', code);
+    if (!token) throw new Problem('wrong_invitation');
+    return token.user;
+  }
+
+  /** @returns the id of the user whom the invitation was for */
+  async join(code: string, password: string): Promise<string> {
+    const { id } = await this.invitee(code);
+    if (!(await this.tokens.revoke({ hash: digest(code) }))) throw new Problem('wrong_invitation');
+    await this.setPassword(id, password);
+    return id;
+  }
+
+  /** @returns the user's id. No answer tells a name that does not exist from a wrong password. */
+  async logIn({ name, password }: LoginDto, clientAddress: string): Promise<string> {
+    const user = await (name ? this.users.named(name) : this.users.find(FIRST_ADMIN_ID));
+    const isRight = await this.isPasswordOf(user, password, clientAddress);
+    if (!name && !user?.passwordHash) throw new Problem('setup_required');
+    if (!user || !isRight) throw new Problem(name ? 'wrong_login' : 'wrong_password', {}, 'password');
+    if (user.isSuspended) throw new Problem('user_suspended');
+    return user.id;
   }
 
   /** @throws Problem unless the current password is right */
   async change(
-    _principal: Principal,
+    { userId }: Principal,
     { currentPassword, password }: PasswordChangeDto,
     clientAddress: string,
     keptLogin?: string,
   ): Promise<void> {
-    await this.verify(currentPassword, clientAddress, 'currentPassword');
-    await this.setPassword(password, keptLogin);
+    const user = await this.users.find(userId);
+    const isFirstAdmin = userId === FIRST_ADMIN_ID;
+    if (isFirstAdmin && !user.passwordHash) throw new Problem('setup_required');
+    if (!(await this.isPasswordOf(user, currentPassword, clientAddress)))
+      throw new Problem(isFirstAdmin ? 'wrong_password' : 'wrong_login', {}, 'currentPassword');
+    await this.setPassword(userId, password, keptLogin);
   }
 
-  /** Ends every login but the given one. API keys stay valid. */
-  async setPassword(password: string, keptLogin = ''): Promise<void> {
-    await this.properties.set('password', await hashPassword(password));
-    await this.tokens.revoke({ kind: 'login', hash: { not: digest(keptLogin) } });
+  /** Ends the user's links, and every login of theirs but the given one. API keys stay valid. */
+  async setPassword(userId: string, password: string, keptLogin = ''): Promise<void> {
+    await this.users.update(userId, { passwordHash: await hashPassword(password) });
+    await this.tokens.revoke({ userId, kind: { not: 'key' }, hash: { not: digest(keptLogin) } });
+  }
+
+  /**
+   * Attempts are counted before the slow hash, so that sending many at once gains nothing. A right one takes back only
+   * itself, or one's own password would buy guesses at another's.
+   */
+  private async isPasswordOf(
+    user: User | undefined,
+    password: string,
+    clientAddress: string,
+  ): Promise<boolean> {
+    await this.attempts.consume(clientAddress).catch(({ msBeforeNext }: RateLimiterRes) => {
+      throw new Problem('too_many_attempts', { seconds: Math.ceil(msBeforeNext / 1000) });
+    });
+    const isRight = await matchesHash(password, user?.passwordHash ?? NOBODYS_HASH);
+    if (isRight) await this.attempts.reward(clientAddress);
+    return isRight;
   }
 }

@@ -3,21 +3,24 @@ import { Injectable } from '@nestjs/common';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Database } from '../../platform/database/database.js';
-import type { Prisma, Token, TokenKind } from '../../platform/database/generated/client.js';
+import type { Prisma, Token, TokenKind, User } from '../../platform/database/generated/client.js';
 import { contains, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
 import { nodeScope, type Principal } from '../../platform/http/principal.js';
 import { DAY_MS } from '../../platform/time.js';
 
-export const LIFETIME_MS = { setup: 7 * DAY_MS, login: 30 * DAY_MS, key: undefined };
+export const LIFETIME_MS = { setup: 7 * DAY_MS, invitation: 7 * DAY_MS, login: 30 * DAY_MS, key: undefined };
 
 export interface StoredKey extends Pick<
   Token,
-  'id' | 'name' | 'prefix' | 'nodeId' | 'isReadOnly' | 'createdAt' | 'expiresAt'
+  'id' | 'name' | 'prefix' | 'userId' | 'nodeId' | 'isReadOnly' | 'createdAt' | 'expiresAt'
 > {
+  userName: string;
   nodeName: string | null;
 }
+
+type UsersToken = Token & { user: User };
 
 export const digest = (secret: string): string => hash('sha256', secret);
 
@@ -34,7 +37,7 @@ export function newToken(kind: TokenKind): {
   };
 }
 
-/** Set-up codes, login cookies and API keys: random secrets that are shown once and stored as hashes. */
+/** Set-up codes, invitations, login cookies and API keys: random secrets that are shown once and stored as hashes. */
 @Injectable()
 export class TokensRepository {
   constructor(
@@ -47,19 +50,27 @@ export class TokensRepository {
 
   async issue(
     kind: TokenKind,
-    details: Partial<Pick<Token, 'name' | 'origin' | 'nodeId' | 'isReadOnly' | 'expiresAt'>> = {},
-  ): Promise<Token & { secret: string }> {
+    details: Pick<Token, 'userId'> &
+      Partial<Pick<Token, 'name' | 'origin' | 'nodeId' | 'isReadOnly' | 'expiresAt'>>,
+  ): Promise<UsersToken & { secret: string }> {
     const { secret, data } = newToken(kind);
     // A key that has expired stays listed, so that its owner can see why a program has stopped.
     await this.database.token.deleteMany({ where: { kind: { not: 'key' }, expiresAt: { lt: new Date() } } });
-    const token = await this.database.token.create({ data: { ...data, ...details } });
+    const token = await this.database.token.create({
+      data: { ...data, ...details },
+      include: { user: true },
+    });
     this.bus.emit('stored');
     return { ...token, secret };
   }
 
-  /** @throws Problem for a key that has expired */
-  async find(kind: TokenKind, secret: string): Promise<Token | undefined> {
-    const token = await this.database.token.findUnique({ where: { hash: digest(secret), kind } });
+  /** @throws Problem for a key that has expired, and for any token of a user who is suspended */
+  async find(kind: TokenKind, secret: string): Promise<UsersToken | undefined> {
+    const token = await this.database.token.findUnique({
+      where: { hash: digest(secret), kind },
+      include: { user: true },
+    });
+    if (token?.user.isSuspended) throw new Problem('user_suspended');
     const hasExpired = token?.expiresAt && token.expiresAt <= new Date();
     if (hasExpired && kind === 'key') throw new Problem('key_expired');
     return token && !hasExpired ? token : undefined;
@@ -68,8 +79,9 @@ export class TokensRepository {
   /** Oldest first. */
   listKeys(principal: Principal, query: ListQuery): Promise<List<StoredKey>> {
     return this.database.page(
-      sql`SELECT t.id, t.name, prefix, "nodeId", nodes.name AS "nodeName", "isReadOnly", t."createdAt", "expiresAt"
-          FROM tokens t LEFT JOIN nodes ON nodes.id = "nodeId"
+      sql`SELECT t.id, t.name, prefix, "userId", users.name AS "userName", "nodeId", nodes.name AS "nodeName",
+            "isReadOnly", t."createdAt", "expiresAt"
+          FROM tokens t JOIN users ON users.id = "userId" LEFT JOIN nodes ON nodes.id = "nodeId"
           WHERE kind = 'key' AND ${nodeScope(principal, sql`"nodeId"`)} AND ${contains(sql`t.name`, query.q)}
           ORDER BY t."createdAt", t.id`,
       query,
@@ -80,8 +92,13 @@ export class TokensRepository {
   async revoke(where: Prisma.TokenWhereInput): Promise<number> {
     const { count } = await this.database.token.deleteMany({ where });
     this.bus.emit('stored');
-    this.bus.emit('access');
-    await this.peers.publish('access');
+    await this.announceAccess();
     return count;
+  }
+
+  /** Has every replica check again who is on its live feed. */
+  announceAccess(): Promise<void> {
+    this.bus.emit('access');
+    return this.peers.publish('access');
   }
 }

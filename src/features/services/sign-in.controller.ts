@@ -1,5 +1,6 @@
 import { Body, Controller, Param, Post, Query, Req } from '@nestjs/common';
 import type { Request } from 'express';
+import { browsersBaseUrl } from '../../platform/http/addresses.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import { Settings } from '../../platform/settings/settings.js';
@@ -30,7 +31,7 @@ export class SignInController {
     @Query({ schema: signInQuerySchema }) { nodeId }: { nodeId?: string },
     @Req() request: Request,
   ): Promise<{ url: string }> {
-    const base = this.settings.publicUrl ?? request.headers.origin ?? `${request.protocol}://${request.host}`;
+    const base = browsersBaseUrl(request, this.settings);
     return { url: await this.signIn.begin(principal, id, nodeId, `${base}/services/signed-in`) };
   }
 

@@ -1,5 +1,6 @@
 // The one description of each table, which backups, restores and snapshots all follow.
 import type { JsonObject } from '../../contracts/json.js';
+import { FIRST_ADMIN_ID } from '../http/principal.js';
 import type { Sealer } from '../secrets/sealer.js';
 import type { Prisma } from './generated/client.js';
 import { KEY_CHECK, keyCheckOf } from './secret-key.js';
@@ -68,13 +69,35 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
     sealed: ['address'],
     hashed: { addressHash: 'address' },
   },
-  // A restore ends every login.
-  Token: { name: 'tokens', since: '0001_initial', where: `kind = 'key'`, replaces: 'true' },
+  User: {
+    name: 'users',
+    since: '0007_users',
+    isAutomatic: ({ id, passwordHash }) => id === FIRST_ADMIN_ID && !passwordHash,
+    upgrades: {
+      '0007_users': (_, { properties = [] }) => [
+        {
+          id: FIRST_ADMIN_ID,
+          name: 'admin',
+          role: 'admin',
+          passwordHash: properties.find(({ key }) => key === 'password')?.value ?? null,
+        },
+      ],
+    },
+  },
+  // A restore ends every login and invitation.
+  Token: {
+    name: 'tokens',
+    since: '0001_initial',
+    where: `kind = 'key'`,
+    replaces: 'true',
+    upgrades: { '0007_users': (rows) => rows.map((row) => ({ ...row, userId: FIRST_ADMIN_ID })) },
+  },
   Property: {
     name: 'properties',
     since: '0001_initial',
     where: `key NOT IN ('alerted', 'snapshot')`,
-    isAutomatic: ({ key }) => key !== 'password' && !isSealedProperty(key),
+    isAutomatic: ({ key }) => !isSealedProperty(key),
+    upgrades: { '0007_users': (rows) => rows.filter(({ key }) => key !== 'password') },
     reseal(row, from, to) {
       if (row.key === KEY_CHECK) return { ...row, value: keyCheckOf(to) };
       return isSealedProperty(row.key) ? { ...row, value: to.seal(from.open(row.value as string)) } : row;

@@ -1,3 +1,4 @@
+import type { Request } from 'express';
 import { Problem } from '../errors/problem.js';
 
 /** Drops what copying brings along: spaces, quotes and invisible characters. */
@@ -35,3 +36,7 @@ export function urlOf(host: string, port: number): string {
   const name = host === '0.0.0.0' || host === '::' ? 'localhost' : host.includes(':') ? `[${host}]` : host;
   return `http://${name}:${port}`;
 }
+
+/** Where the browser that made a request finds the gateway. */
+export const browsersBaseUrl = (request: Request, { publicUrl }: { publicUrl?: string }): string =>
+  publicUrl ?? request.headers.origin ?? `${request.protocol}://${request.host}`;

@@ -1,13 +1,16 @@
 import { type Sql, sql } from '../database/sql.js';
 
 /** Who makes a request. Every feature's method takes one first, and finds only what it may see. */
-export type Principal = { isReadOnly?: boolean; expiresAt?: Date | null } & (
+export type Principal = { userId: string; isReadOnly?: boolean; expiresAt?: Date | null } & (
   | { role: 'admin'; nodeId?: undefined }
   /** A key of one node. */
   | { role: 'node'; nodeId: string }
 );
 
-export const ADMIN: Principal = { role: 'admin' };
+export const FIRST_ADMIN_ID = 'admin';
+
+/** The first admin, for whom the gateway itself and `SWITCHBOARD_API_KEY` act. */
+export const ADMIN: Principal = { role: 'admin', userId: FIRST_ADMIN_ID };
 
 const PERMISSIONS = [
   'account.manage',
@@ -33,6 +36,8 @@ const PERMISSIONS = [
   'settings.write',
   'tool.call',
   'tool.list',
+  'user.read',
+  'user.write',
 ] as const;
 export type Permission = (typeof PERMISSIONS)[number];
 

@@ -53,6 +53,8 @@ test('every route that is not declared open refuses a caller with no key', async
     'get /readyz',
     'get /api/auth',
     'post /api/auth/setup',
+    'post /api/auth/invitation',
+    'post /api/auth/join',
     'post /api/auth/login',
     'post /api/approval-link',
     'post /api/approval-link/approve',

@@ -103,6 +103,7 @@ describe('a backup of a running embedded gateway', () => {
     expect((await other.request('POST', '/api/auth/login', { password: PASSWORD })).body.code).toBe(
       'setup_required',
     );
+    await other.api('POST', '/auth/login', { name: 'second', password: 'second password' });
     await other.api('POST', '/auth/setup', { code, password: 'a new password' });
     expect((await other.api('GET', '/keys')).total).toBe(1);
     await other.stop();

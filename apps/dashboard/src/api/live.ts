@@ -18,8 +18,9 @@ const OUTDATES: Record<string, RegExp> = {
   config: /config-file|mcp-services/,
   conversations: /conversations/,
   settings: /settings|alerts|chat-provider|tools|diagnosis/,
+  users: /users|keys|auth$/,
   // What changes with time alone, or has no event.
-  heartbeat: /heartbeats|history|stats|diagnosis|keys|approvals/,
+  heartbeat: /heartbeats|history|stats|diagnosis|keys|users|approvals/,
 };
 
 const outdated = new Set<RegExp>();

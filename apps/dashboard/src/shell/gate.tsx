@@ -1,5 +1,6 @@
 import { Card, Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { useLocation } from 'react-router';
 import { useQuery } from '../api/client';
 import { LoginForm } from '../pages/access/login-form';
 import { SetupForm } from '../pages/access/setup-form';
@@ -7,14 +8,22 @@ import { Loaded } from '../parts/loaded';
 import { Brand, Preferences } from './preferences';
 import { Shell } from './shell';
 
-/** Shows the page that was asked for to the admin, and set-up or login at the same URL to anyone else. */
+/** Shows the page that was asked for to a user, and set-up or login at the same URL to anyone else. */
 export function Gate(): ReactNode {
   const access = useQuery('get', '/api/auth');
+  // While the first admin's password is being reset, the others still log in.
+  const isAtSetup = useLocation().pathname === '/setup';
   if (access.data?.isLoggedIn) return <Shell isDemo={access.data.isDemo} />;
   return (
     <Outside>
       <Loaded query={access}>
-        {({ hasPassword, isDemo }) => (hasPassword ? <LoginForm isDemo={isDemo} /> : <SetupForm />)}
+        {(state) =>
+          state.hasPassword || (state.hasSeveralUsers && !isAtSetup) ? (
+            <LoginForm {...state} />
+          ) : (
+            <SetupForm />
+          )
+        }
       </Loaded>
     </Outside>
   );

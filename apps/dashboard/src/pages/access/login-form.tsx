@@ -1,16 +1,17 @@
-import { PasswordInput } from '@mantine/core';
+import { PasswordInput, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { type ReactNode, useEffect } from 'react';
-import { api } from '../../api/client';
+import { api, type Schemas } from '../../api/client';
 import { report } from '../../api/explain';
 import { t } from '../../language';
 import { Form, required } from '../../parts/form';
 import { Page } from '../../parts/page';
 
-const logIn = (body: { password: string }): Promise<unknown> => api.POST('/api/auth/login', { body });
+const logIn = (body: { name?: string; password: string }): Promise<unknown> =>
+  api.POST('/api/auth/login', { body });
 
-export function LoginForm({ isDemo }: { isDemo: boolean }): ReactNode {
-  const form = useForm({ initialValues: { password: '' }, validate: { password: required } });
+export function LoginForm({ isDemo, hasSeveralUsers }: Schemas['AccessState']): ReactNode {
+  const form = useForm({ initialValues: { name: '', password: '' }, validate: { password: required } });
 
   useEffect(() => {
     const password = new URLSearchParams(location.hash.slice(1)).get('demo');
@@ -20,10 +21,21 @@ export function LoginForm({ isDemo }: { isDemo: boolean }): ReactNode {
   return (
     <Page title={t('Log in', '登录')}>
       <Form form={form} submit={t('Log in', '登录')} onSubmit={logIn}>
+        {hasSeveralUsers && (
+          <TextInput
+            label={t('Name', '登录名')}
+            description={t('The first admin can leave this empty.', '首位管理员可以不填。')}
+            autoComplete="username"
+            autoCapitalize="none"
+            maxLength={100}
+            autoFocus
+            {...form.getInputProps('name')}
+          />
+        )}
         <PasswordInput
           label={t('Password', '密码')}
           autoComplete="current-password"
-          autoFocus
+          autoFocus={!hasSeveralUsers}
           {...form.getInputProps('password')}
         />
       </Form>

@@ -1,18 +1,18 @@
-import { Anchor, Button, Checkbox, Group, Select, Stack, Text, TextInput } from '@mantine/core';
+import { Anchor, Button, Checkbox, Group, Select, Text, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { KeyRound, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { ALL, api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { now } from '../../api/clock';
 import { t } from '../../language';
-import { CopyButton, IconButton } from '../../parts/buttons';
+import { IconButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
 import { Form, required } from '../../parts/form';
-import { Json } from '../../parts/json';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows, Section } from '../../parts/page';
+import { ShownOnce } from '../../parts/shown-once';
 import { Ago, fullTime, useNow } from '../../parts/time';
-import { Chip, Notice } from '../../parts/tone';
+import { Chip } from '../../parts/tone';
 
 const DAY_MS = 86_400_000;
 const LIFETIMES = [7, 30, 90, 365];
@@ -61,10 +61,11 @@ export function KeysSection(): ReactNode {
 }
 
 function KeyRow({
-  apiKey: { id, name, prefix, nodeName, isReadOnly, createdAt, expiresAt },
+  apiKey: { id, name, prefix, userName, nodeName, isReadOnly, createdAt, expiresAt },
 }: {
   apiKey: Schemas['ApiKey'];
 }): ReactNode {
+  const hasSeveralUsers = useQuery('get', '/api/auth').data?.hasSeveralUsers;
   const revoke = (): void =>
     confirm(
       t(`Revoke ${name}?`, `撤销 ${name}？`),
@@ -83,6 +84,7 @@ function KeyRow({
         <Text size="xs" c="dimmed">
           {prefix}… ·{' '}
           {nodeName === null ? t('Admin', '管理员') : t(`Only for ${nodeName}`, `仅限 ${nodeName}`)} ·{' '}
+          {hasSeveralUsers && t(`made by ${userName} · `, `由 ${userName} 创建 · `)}
           <Ago time={createdAt} />
         </Text>
       </div>
@@ -112,19 +114,12 @@ function NewKey(): ReactNode {
     const expiresAt = days ? new Date(now() + Number(days) * DAY_MS).toISOString() : null;
     setKey((await dataOf(api.POST('/api/keys', { body: { ...fields, expiresAt } }))).key);
   }
-  if (key) {
+  if (key)
     return (
-      <Stack align="stretch">
-        <Notice tone="warn">
-          {t('Copy the key now. It is shown only this once.', '请立即复制，密钥只显示这一次。')}
-        </Notice>
-        <Json value={key} />
-        <Group justify="flex-end">
-          <CopyButton text={key} />
-        </Group>
-      </Stack>
+      <ShownOnce secret={key}>
+        {t('Copy the key now. It is shown only this once.', '请立即复制，密钥只显示这一次。')}
+      </ShownOnce>
     );
-  }
   return (
     <Form form={form} submit={t('Create', '创建')} onSubmit={create}>
       <TextInput

@@ -22,7 +22,7 @@ export function PasswordSection(): ReactNode {
   return (
     <Section
       title={t('Password', '密码')}
-      hint={t('Changing it logs out every other browser.', '修改后，其他浏览器都会退出登录。')}
+      hint={t('Changing it logs you out of every other browser.', '修改后，你在其他浏览器中都会退出登录。')}
     >
       <Form form={form} submit={t('Change the password', '修改密码')} onSubmit={change}>
         <PasswordInput

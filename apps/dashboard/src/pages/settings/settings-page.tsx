@@ -7,6 +7,7 @@ import { GeneralSection } from './general-section';
 import { KeysSection } from './keys-section';
 import { PasswordSection } from './password-section';
 import { ProviderSection } from './provider-section';
+import { UsersSection } from './users-section';
 
 export const SettingsPage = (): ReactNode => (
   <Page title={t('Settings', '设置')}>
@@ -16,6 +17,7 @@ export const SettingsPage = (): ReactNode => (
       <AlertsSection />
       <KeysSection />
       <PasswordSection />
+      <UsersSection />
     </Stack>
   </Page>
 );

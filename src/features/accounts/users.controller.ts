@@ -1,0 +1,79 @@
+import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Req } from '@nestjs/common';
+import type { Request } from 'express';
+import { browsersBaseUrl } from '../../platform/http/addresses.js';
+import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
+import type { Principal } from '../../platform/http/principal.js';
+import { Auth, Route } from '../../platform/http/route.js';
+import { Settings } from '../../platform/settings/settings.js';
+import {
+  type CreatedUserDto,
+  createdUserSchema,
+  type InvitationDto,
+  invitationSchema,
+  type NewUserDto,
+  newUserSchema,
+  type UserChangeDto,
+  userChangeSchema,
+  type UserDto,
+  userSchema,
+} from './users.dto.js';
+import { UsersService } from './users.service.js';
+
+@Controller('api/users')
+export class UsersController {
+  constructor(
+    private readonly users: UsersService,
+    private readonly settings: Settings,
+  ) {}
+
+  @Get()
+  @Route('user.read', 'List the users', listOf(userSchema))
+  list(
+    @Auth() principal: Principal,
+    @Query({ schema: listQuerySchema }) query: ListQuery,
+  ): Promise<List<UserDto>> {
+    return this.users.list(principal, query);
+  }
+
+  @Post()
+  @Route('user.write', 'Add a user, with a password or an invitation link', createdUserSchema, 201)
+  create(
+    @Auth() principal: Principal,
+    @Body({ schema: newUserSchema }) body: NewUserDto,
+    @Req() request: Request,
+  ): Promise<CreatedUserDto> {
+    return this.users.create(principal, body, browsersBaseUrl(request, this.settings));
+  }
+
+  @Get(':id')
+  @Route('user.read', 'Get a user', userSchema)
+  get(@Auth() principal: Principal, @Param('id') id: string): Promise<UserDto> {
+    return this.users.get(principal, id);
+  }
+
+  @Patch(':id')
+  @Route('user.write', 'Rename a user, suspend them or let them back in', userSchema)
+  update(
+    @Auth() principal: Principal,
+    @Param('id') id: string,
+    @Body({ schema: userChangeSchema }) body: UserChangeDto,
+  ): Promise<UserDto> {
+    return this.users.update(principal, id, body);
+  }
+
+  @Delete(':id')
+  @Route('user.write', 'Delete a user, with their logins and keys')
+  delete(@Auth() principal: Principal, @Param('id') id: string): Promise<void> {
+    return this.users.delete(principal, id);
+  }
+
+  @Post(':id/invitation')
+  @Route('user.write', 'Make a link with which a user sets a new password', invitationSchema, 201)
+  invite(
+    @Auth() principal: Principal,
+    @Param('id') id: string,
+    @Req() request: Request,
+  ): Promise<InvitationDto> {
+    return this.users.invite(principal, id, browsersBaseUrl(request, this.settings));
+  }
+}
