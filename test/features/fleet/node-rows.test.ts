@@ -44,7 +44,7 @@ test('numbers and a leading # are names too, and the person may choose another c
   expect((await readNodeRows(sheet)).columns).toEqual([
     { label: '房间号', use: 'name' },
     { label: '接入点地址', use: 'address' },
-    { label: '楼层', use: null },
+    { label: '楼层', use: null, variable: '楼层' },
   ]);
   expect(JSON.stringify((await readNodeRows(`a,${B}`)).columns)).not.toContain('token=b');
 });
