@@ -1,6 +1,6 @@
+import { FIRST_ADMIN_ID } from '../contracts/first-admin.js';
 import { newToken } from '../features/accounts/tokens.repository.js';
 import { urlOf } from '../platform/http/addresses.js';
-import { FIRST_ADMIN_ID } from '../platform/http/principal.js';
 import { Settings } from '../platform/settings/settings.js';
 import { assertHasData, publish, withStorage } from './with-storage.js';
 
@@ -20,6 +20,6 @@ export async function resetPassword(): Promise<void> {
   });
   const base = settings.publicUrl ?? urlOf(settings.host, settings.port);
   console.log(
-    `The password is cleared. With the gateway running, set a new one at ${base}/setup#code=${secret}`,
+    `The first admin's password is cleared. With the gateway running, set a new one at ${base}/setup#code=${secret}`,
   );
 }

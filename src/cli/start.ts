@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { startGateway } from '../app/gateway.js';
+import { FIRST_ADMIN_ID } from '../contracts/first-admin.js';
 import { PasswordService } from '../features/accounts/password.service.js';
 import { TokensRepository } from '../features/accounts/tokens.repository.js';
 import { envFileBeside } from '../features/config-files/entry.js';
 import { StartupError } from '../platform/errors/problem.js';
-import { FIRST_ADMIN_ID } from '../platform/http/principal.js';
 import { announce } from '../platform/logging/log.js';
 import { readEnvFile } from '../platform/settings/env-file.js';
 import { type Environment, Settings } from '../platform/settings/settings.js';

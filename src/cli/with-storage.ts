@@ -49,10 +49,12 @@ export function assertHasData({ databaseUrl, home }: Settings): void {
 
 export function summaryOf(configuration: Configuration): string {
   const own = rowsOf(configuration, 'services').filter(({ source }) => source !== 'system');
+  const users = rowsOf(configuration, 'users');
   return Object.entries({
     node: rowsOf(configuration, 'nodes'),
     service: own,
     binding: rowsOf(configuration, 'bindings'),
+    ...(users.length > 1 && { user: users }),
   })
     .map(([name, { length }]) => `${length} ${name}${length === 1 ? '' : 's'}`)
     .join(', ');

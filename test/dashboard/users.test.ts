@@ -1,12 +1,4 @@
-import {
-  button,
-  expectPresentable,
-  field,
-  openDashboard,
-  openPage,
-  PASSWORD,
-  see,
-} from '../support/browser.js';
+import { button, expectPresentable, field, openDashboard, openPage, see } from '../support/browser.js';
 import { Gateway } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 
@@ -28,12 +20,13 @@ describeWith('chromium')('users', () => {
     await guest.goto(link);
     expect(await field(guest, 'You log in as').inputValue()).toBe(name);
     await expectPresentable(guest, 'join');
-    await field(guest, 'Password').fill(PASSWORD);
+    await field(guest, 'Password').fill('a password of my own');
     await button(guest, 'Set the password').click();
     await button(guest, 'Log out').click();
     await page.getByText('No password yet').waitFor({ state: 'detached' });
+    await button(guest, 'Log in').waitFor();
     await field(guest, 'Name').fill(name);
-    await field(guest, 'Password').fill(PASSWORD);
+    await field(guest, 'Password').fill('a password of my own');
     await expectPresentable(guest, 'login-by-name');
     await button(guest, 'Log in').click();
     await button(guest, 'Log out').waitFor();
@@ -44,6 +37,7 @@ describeWith('chromium')('users', () => {
     await guest.goto(link);
     await see(guest, 'Ask an admin for a new one');
     await expectPresentable(guest, 'join-used');
+    await button(page, `Delete ${name}`).focus();
     await expectPresentable(page, 'users');
 
     await button(page, `Delete ${name}`).click();

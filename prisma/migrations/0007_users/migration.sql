@@ -5,6 +5,7 @@ ALTER TYPE "TokenKind" ADD VALUE 'invitation';
 CREATE TABLE "users" (
     "id" TEXT NOT NULL,
     "name" TEXT NOT NULL,
+    "foldedName" TEXT NOT NULL,
     "role" "Role" NOT NULL,
     "passwordHash" TEXT,
     "isSuspended" BOOLEAN NOT NULL DEFAULT false,
@@ -13,15 +14,15 @@ CREATE TABLE "users" (
     CONSTRAINT "users_pkey" PRIMARY KEY ("id")
 );
 
-CREATE UNIQUE INDEX "users_name_key" ON "users"(lower("name"));
+CREATE UNIQUE INDEX "users_foldedName_key" ON "users"("foldedName");
 
 -- The password, the logins and the keys that exist become the first admin's.
-INSERT INTO "users" ("id", "name", "role", "passwordHash")
-VALUES ('admin', 'admin', 'admin', (SELECT "value" FROM "properties" WHERE "key" = 'password'));
+INSERT INTO "users" ("id", "name", "foldedName", "role", "passwordHash")
+VALUES ('admin', 'admin', 'admin', 'admin', (SELECT "value" FROM "properties" WHERE "key" = 'password'));
 
 DELETE FROM "properties" WHERE "key" = 'password';
 
-ALTER TABLE "tokens" ADD COLUMN "userId" TEXT NOT NULL DEFAULT 'admin';
+ALTER TABLE "tokens" ADD COLUMN "userId" TEXT NOT NULL DEFAULT 'admin', ADD COLUMN "inviterId" TEXT;
 
 ALTER TABLE "tokens" ALTER COLUMN "userId" DROP DEFAULT;
 

@@ -1,18 +1,28 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import type { Request, Response } from 'express';
+import { EventBus } from '../../engine/state/event-bus.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { canSeeNode } from '../../platform/http/principal.js';
+import { canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { type Access, ACCESS } from '../../platform/http/route.js';
 import { Authenticator } from './authenticator.js';
 
 /** Lets a request through if its principal has the permission that its route declares. */
 @Injectable()
 export class AccessGuard implements CanActivate {
+  private readonly open = new Map<Response, () => Promise<unknown>>();
+
   constructor(
     private readonly reflector: Reflector,
     private readonly authenticator: Authenticator,
-  ) {}
+    bus: EventBus,
+  ) {
+    // A stream ends with the access that opened it. A plain answer may finish, such as that to logging out.
+    bus.on('access', () => {
+      for (const [response, authorize] of this.open)
+        if (response.headersSent) authorize().catch(() => response.writableEnded || response.destroy());
+    });
+  }
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
     const access = this.reflector.get<Access | undefined>(ACCESS, context.getHandler());
@@ -23,10 +33,18 @@ export class AccessGuard implements CanActivate {
     const request = context.switchToHttp().getRequest<Request<{ id?: string }>>();
     const { key } = request.query;
     const queryKey = access.acceptsQueryKey && typeof key === 'string' ? key : undefined;
-    const principal = await this.authenticator.authorize(request, access.permission, queryKey);
+    const { permission } = access;
+    const authorize = (): Promise<Principal> => this.authenticator.authorize(request, permission, queryKey);
+    const principal = await authorize();
     // Every route that a node's key may use names its node as `:id`.
     if (!canSeeNode(principal, request.params.id)) throw new Problem('key_out_of_scope');
-    context.switchToHttp().getResponse<Response>().locals.principal = principal;
+    const response = context.switchToHttp().getResponse<Response>();
+    response.locals.principal = principal;
+    if (!response.closed)
+      this.open.set(
+        response.once('close', () => this.open.delete(response)),
+        authorize,
+      );
     return true;
   }
 }

@@ -62,6 +62,13 @@ export const newKeySchema = z.object({
       (time) => Date.parse(time) > Date.now(),
       reason('That time has passed. Give a later one.', '这个时间已经过去，请填写以后的时间。'),
     )
+    .refine(
+      (time) => new Date(time).getUTCFullYear() < 10_000,
+      reason(
+        'That is too far ahead. For a key that never expires, leave it out.',
+        '这个时间太远了。如需永不过期的密钥，请不要填写。',
+      ),
+    )
     .nullish(),
 });
 export const issuedKeySchema = keySchema.extend({ key: z.string().describe('Shown only this once.') });

@@ -2,7 +2,7 @@ import { Body, Controller, Get, Post, Put, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { FIRST_ADMIN_ID, type Principal } from '../../platform/http/principal.js';
+import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import { Settings } from '../../platform/settings/settings.js';
 import {
@@ -22,7 +22,7 @@ import {
   setupSchema,
 } from './accounts.dto.js';
 import { Authenticator, LOGIN_COOKIE, loginCookieOf } from './authenticator.js';
-import { PasswordService } from './password.service.js';
+import { PasswordService, type Proof } from './password.service.js';
 import { digest, LIFETIME_MS, TokensRepository } from './tokens.repository.js';
 import { UsersRepository } from './users.repository.js';
 
@@ -58,9 +58,9 @@ export class LoginController {
   @Post('setup')
   @Route('public', 'Set the first password with the one-time code, and log in')
   async setUp(@Body({ schema: setupSchema }) body: SetupDto, @Req() request: Request): Promise<void> {
-    await this.passwords.setUp(body.code, body.password);
+    const proof = await this.passwords.setUp(body.code, body.password);
     if (body.language) await this.preferences.update({ language: body.language });
-    await this.giveCookie(request, FIRST_ADMIN_ID);
+    await this.giveCookie(request, proof);
   }
 
   @Post('invitation')
@@ -78,7 +78,7 @@ export class LoginController {
   @Post('login')
   @Route('public', 'Log in')
   async logIn(@Body({ schema: loginSchema }) body: LoginDto, @Req() request: Request): Promise<void> {
-    await this.giveCookie(request, await this.passwords.logIn(body, request.ip ?? ''));
+    await this.giveCookie(request, await this.passwords.verify(body, request.ip ?? ''));
   }
 
   @Post('logout')
@@ -98,8 +98,8 @@ export class LoginController {
     await this.passwords.change(principal, body, request.ip ?? '', loginCookieOf(request));
   }
 
-  private async giveCookie({ headers: { origin }, res }: Request, userId: string): Promise<void> {
-    const { secret } = await this.tokens.issue('login', { userId, origin });
+  private async giveCookie({ headers: { origin }, res }: Request, proof: Proof): Promise<void> {
+    const secret = await this.passwords.logIn(proof, origin);
     // A browser on plain HTTP, as on a home network, would throw a secure cookie away.
     const secure = origin?.startsWith('https:');
     res?.cookie(LOGIN_COOKIE, secret, { httpOnly: true, sameSite: 'lax', secure, maxAge: LIFETIME_MS.login });

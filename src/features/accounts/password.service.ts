@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
+import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import type { User } from '../../platform/database/generated/client.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { FIRST_ADMIN_ID, type Principal } from '../../platform/http/principal.js';
+import type { Principal } from '../../platform/http/principal.js';
 import type { LoginDto, PasswordChangeDto } from './accounts.dto.js';
 import { hashPassword, matchesHash } from './password-hash.js';
 import { digest, TokensRepository } from './tokens.repository.js';
@@ -10,6 +11,9 @@ import { UsersRepository } from './users.repository.js';
 
 /** Matches no password, and takes as long to try as a real one. */
 const NOBODYS_HASH = `scrypt::${'0'.repeat(64)}`;
+
+/** A user, with the password that they have just shown to know. */
+export type Proof = Pick<User, 'id' | 'passwordHash'>;
 
 /** Passwords: setting one with a one-time code, checking it, and changing it. */
 @Injectable()
@@ -26,11 +30,11 @@ export class PasswordService {
     return (await this.users.find(FIRST_ADMIN_ID)).passwordHash !== null;
   }
 
-  async setUp(code: string, password: string): Promise<void> {
+  async setUp(code: string, password: string): Promise<Proof> {
     // Of two requests with a right code, only one gets to revoke the codes.
     const isRight = (await this.tokens.find('setup', code)) && (await this.tokens.revoke({ kind: 'setup' }));
     if (!isRight || (await this.hasPassword())) throw new Problem('wrong_setup_code', {}, 'code');
-    await this.setPassword(FIRST_ADMIN_ID, password);
+    return this.setPassword(FIRST_ADMIN_ID, password);
   }
 
   /** @throws Problem unless the invitation is still good */
@@ -40,22 +44,28 @@ export class PasswordService {
     return token.user;
   }
 
-  /** @returns the id of the user whom the invitation was for */
-  async join(code: string, password: string): Promise<string> {
+  async join(code: string, password: string): Promise<Proof> {
     const { id } = await this.invitee(code);
     if (!(await this.tokens.revoke({ hash: digest(code) }))) throw new Problem('wrong_invitation');
-    await this.setPassword(id, password);
-    return id;
+    return this.setPassword(id, password);
   }
 
-  /** @returns the user's id. No answer tells a name that does not exist from a wrong password. */
-  async logIn({ name, password }: LoginDto, clientAddress: string): Promise<string> {
+  /** No answer tells a name that does not exist from a wrong password. */
+  async verify({ name, password }: LoginDto, clientAddress: string): Promise<Proof> {
     const user = await (name ? this.users.named(name) : this.users.find(FIRST_ADMIN_ID));
     const isRight = await this.isPasswordOf(user, password, clientAddress);
     if (!name && !user?.passwordHash) throw new Problem('setup_required');
     if (!user || !isRight) throw new Problem(name ? 'wrong_login' : 'wrong_password', {}, 'password');
-    if (user.isSuspended) throw new Problem('user_suspended');
-    return user.id;
+    return user;
+  }
+
+  /** Looks at the user after the login is stored, so that none outlives a change made meanwhile. @returns its cookie */
+  async logIn({ id, passwordHash }: Proof, origin?: string): Promise<string> {
+    const login = await this.tokens.issue('login', { userId: id, origin });
+    const user = await this.users.find(id);
+    if (!user.isSuspended && user.passwordHash === passwordHash) return login.secret;
+    await this.tokens.revoke({ id: login.id });
+    throw new Problem(user.isSuspended ? 'user_suspended' : 'wrong_login');
   }
 
   /** @throws Problem unless the current password is right */
@@ -74,9 +84,11 @@ export class PasswordService {
   }
 
   /** Ends the user's links, and every login of theirs but the given one. API keys stay valid. */
-  async setPassword(userId: string, password: string, keptLogin = ''): Promise<void> {
-    await this.users.update(userId, { passwordHash: await hashPassword(password) });
+  async setPassword(userId: string, password: string, keptLogin = ''): Promise<Proof> {
+    const passwordHash = await hashPassword(password);
+    await this.users.update(userId, { passwordHash });
     await this.tokens.revoke({ userId, kind: { not: 'key' }, hash: { not: digest(keptLogin) } });
+    return { id: userId, passwordHash };
   }
 
   /**

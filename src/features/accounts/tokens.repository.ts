@@ -51,7 +51,7 @@ export class TokensRepository {
   async issue(
     kind: TokenKind,
     details: Pick<Token, 'userId'> &
-      Partial<Pick<Token, 'name' | 'origin' | 'nodeId' | 'isReadOnly' | 'expiresAt'>>,
+      Partial<Pick<Token, 'id' | 'inviterId' | 'name' | 'origin' | 'nodeId' | 'isReadOnly' | 'expiresAt'>>,
   ): Promise<UsersToken & { secret: string }> {
     const { secret, data } = newToken(kind);
     // A key that has expired stays listed, so that its owner can see why a program has stopped.
@@ -88,17 +88,12 @@ export class TokensRepository {
     );
   }
 
-  /** @returns how many were revoked */
+  /** Every replica then checks again who is on its feeds and streams. @returns how many were revoked */
   async revoke(where: Prisma.TokenWhereInput): Promise<number> {
     const { count } = await this.database.token.deleteMany({ where });
     this.bus.emit('stored');
-    await this.announceAccess();
-    return count;
-  }
-
-  /** Has every replica check again who is on its live feed. */
-  announceAccess(): Promise<void> {
     this.bus.emit('access');
-    return this.peers.publish('access');
+    await this.peers.publish('access');
+    return count;
   }
 }

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
+import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { Database } from '../../platform/database/database.js';
 import type { User } from '../../platform/database/generated/client.js';
 import { contains, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
-import { FIRST_ADMIN_ID } from '../../platform/http/principal.js';
+import { foldName } from './users.dto.js';
 
 export type StoredUser = User & { keyCount: number };
 
@@ -40,12 +41,14 @@ export class UsersRepository {
 
   /** In any case, since a phone's keyboard starts with a capital. */
   async named(name: string): Promise<StoredUser | undefined> {
-    const [user] = await this.database.$queryRaw<StoredUser[]>`${USERS} WHERE lower(name) = lower(${name})`;
+    const [user] = await this.database.$queryRaw<
+      StoredUser[]
+    >`${USERS} WHERE "foldedName" = ${foldName(name)}`;
     return user;
   }
 
   async create(data: Pick<User, 'name' | 'role' | 'passwordHash'>): Promise<StoredUser> {
-    const user = await this.database.user.create({ data });
+    const user = await this.database.user.create({ data: { ...data, foldedName: foldName(data.name) } });
     this.announce();
     return { ...user, keyCount: 0 };
   }
@@ -54,7 +57,10 @@ export class UsersRepository {
     id: string,
     data: Partial<Pick<User, 'name' | 'isSuspended' | 'passwordHash'>>,
   ): Promise<void> {
-    await this.database.user.updateMany({ where: { id }, data });
+    await this.database.user.updateMany({
+      where: { id },
+      data: { ...data, foldedName: data.name && foldName(data.name) },
+    });
     this.announce();
   }
 

@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { pick } from 'es-toolkit/object';
+import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
-import { FIRST_ADMIN_ID, type Principal } from '../../platform/http/principal.js';
+import type { Principal } from '../../platform/http/principal.js';
 import { hashPassword } from './password-hash.js';
 import { TokensRepository } from './tokens.repository.js';
 import type { CreatedUserDto, InvitationDto, NewUserDto, UserChangeDto, UserDto } from './users.dto.js';
@@ -41,7 +42,8 @@ export class UsersService {
     if (changes.name) await this.assertFree(changes.name, id);
     await this.users.update(id, changes);
     // Their keys are only refused, so that they work again when the suspension ends.
-    if (changes.isSuspended) await this.tokens.revoke({ userId: id, kind: { not: 'key' } });
+    if (changes.isSuspended)
+      await this.tokens.revoke({ OR: [{ userId: id, kind: { not: 'key' } }, { inviterId: id }] });
     return this.get(principal, id);
   }
 
@@ -49,15 +51,20 @@ export class UsersService {
     await this.users.find(id);
     if (id === FIRST_ADMIN_ID) throw new Problem('first_admin_stays');
     await this.users.delete(id);
-    await this.tokens.announceAccess();
+    await this.tokens.revoke({ inviterId: id });
   }
 
   /** The link replaces any earlier one. A password that they have works until the link is used. */
-  async invite(_principal: Principal, userId: string, baseUrl: string): Promise<InvitationDto> {
+  async invite(principal: Principal, userId: string, baseUrl: string): Promise<InvitationDto> {
     const { isSuspended } = await this.users.find(userId);
     if (isSuspended) throw new Problem('user_not_invited');
     await this.tokens.revoke({ userId, kind: 'invitation' });
-    const { secret, expiresAt } = await this.tokens.issue('invitation', { userId });
+    // With its user's id, so that two which are made at once cannot both be stored.
+    const { secret, expiresAt } = await this.tokens.issue('invitation', {
+      id: userId,
+      userId,
+      inviterId: principal.userId,
+    });
     return { url: `${baseUrl}/join#code=${secret}`, expiresAt: (expiresAt as Date).toISOString() };
   }
 

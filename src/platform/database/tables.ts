@@ -1,6 +1,6 @@
 // The one description of each table, which backups, restores and snapshots all follow.
+import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import type { JsonObject } from '../../contracts/json.js';
-import { FIRST_ADMIN_ID } from '../http/principal.js';
 import type { Sealer } from '../secrets/sealer.js';
 import type { Prisma } from './generated/client.js';
 import { KEY_CHECK, keyCheckOf } from './secret-key.js';
@@ -78,6 +78,7 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
         {
           id: FIRST_ADMIN_ID,
           name: 'admin',
+          foldedName: 'admin',
           role: 'admin',
           passwordHash: properties.find(({ key }) => key === 'password')?.value ?? null,
         },

@@ -1,3 +1,4 @@
+import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { type Sql, sql } from '../database/sql.js';
 
 /** Who makes a request. Every feature's method takes one first, and finds only what it may see. */
@@ -6,8 +7,6 @@ export type Principal = { userId: string; isReadOnly?: boolean; expiresAt?: Date
   /** A key of one node. */
   | { role: 'node'; nodeId: string }
 );
-
-export const FIRST_ADMIN_ID = 'admin';
 
 /** The first admin, for whom the gateway itself and `SWITCHBOARD_API_KEY` act. */
 export const ADMIN: Principal = { role: 'admin', userId: FIRST_ADMIN_ID };

@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { AccessGuard } from '../../../src/features/accounts/access.guard.js';
 import { hasPermission } from '../../../src/platform/http/principal.js';
 import { Gateway } from '../../support/gateway.js';
@@ -21,6 +21,7 @@ test('a route that declares no permission is closed to everyone', async () => {
   const guard = new AccessGuard(
     { get: () => undefined } as any,
     { authorize: () => ({ role: 'admin' }) } as any,
+    new EventEmitter() as any,
   );
   const context: any = { getClass: () => Gateway, getHandler: () => function list() {} };
   await expect(guard.canActivate(context)).rejects.toThrow('Gateway.list declares no permission');
@@ -63,6 +64,10 @@ test('a key that has expired says so, loses its live feed, and stays listed', as
       expiresAt: new Date(Date.now() + fromNowMs).toISOString(),
     });
   expect((await create(-1000)).body.detail).toContain('has passed');
+  expect(
+    (await gateway.request('POST', '/api/keys', { name: 'far', expiresAt: '9999-12-31T23:59:59-23:59' }))
+      .status,
+  ).toBe(400);
   const headers = { authorization: `Bearer ${(await create(5000)).body.key}` };
   const { socket } = await gateway.listen(headers);
   expect((await once(socket, 'close'))[0]).toBe(4401);

@@ -28,6 +28,27 @@ async function activeUser() {
   return { id, name, login, key, closed };
 }
 
+async function openHostStream(node, key) {
+  const url = `${gateway.url}/mcp/${node.id}`;
+  const headers = {
+    ...key,
+    accept: 'application/json, text/event-stream',
+    'content-type': 'application/json',
+  };
+  const params = {
+    protocolVersion: '2025-06-18',
+    capabilities: {},
+    clientInfo: { name: 'host', version: '1' },
+  };
+  const opened = await fetch(url, {
+    method: 'POST',
+    headers,
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params }),
+  });
+  await opened.text();
+  return fetch(url, { headers: { ...headers, 'mcp-session-id': opened.headers.get('mcp-session-id') } });
+}
+
 test('the first admin exists from the first start, has the API key, and stays', async () => {
   expect(await gateway.api('GET', '/auth')).toMatchObject({
     hasSeveralUsers: false,
@@ -111,4 +132,50 @@ test("logging in with one's own password buys no guesses at another's", async ()
   for (const body of [...guesses, { name: me.name, password }, ...guesses, guesses[0]])
     statuses.push((await post('login', body, own)).status);
   expect(statuses).toEqual([...Array(5).fill(403), 204, ...Array(5).fill(403), 429]);
+});
+
+test('names that look alike are one name, and an invisible one is none', async () => {
+  const name = unique('Émile');
+  await addUser({ name, password });
+  const create = async (text) =>
+    (await gateway.request('POST', '/api/users', { name: text, role: 'admin' })).status;
+  expect([
+    await create(`${name}\u200B`),
+    await create(name.normalize('NFD')),
+    await create('\u200B'),
+  ]).toEqual([409, 409, 400]);
+  expect(await who(cookieOf(await post('login', { name: name.toLowerCase(), password })))).toBe(name);
+  expect((await post('login', { name: 'a\0b', password })).body.code).toBe('wrong_login');
+});
+
+test('no login that is under way outlives a suspension', async () => {
+  const { id, name } = await addUser({ password });
+  const logins = Promise.all([1, 2, 3].map(() => post('login', { name, password })));
+  await gateway.api('PATCH', `/users/${id}`, { isSuspended: true });
+  const cookies = (await logins).filter(({ status }) => status === 204).map(cookieOf);
+  await gateway.api('PATCH', `/users/${id}`, { isSuspended: false });
+  expect((await Promise.all(cookies.map(who))).filter(Boolean)).toEqual([]);
+});
+
+test.each([
+  ['PATCH', { isSuspended: true }],
+  ['DELETE', undefined],
+])(
+  "%s on a user ends the links that they made for others, and their hosts' streams",
+  async (method, body) => {
+    const [{ id, key }, node] = [await activeUser(), await gateway.addNode()];
+    const code = codeOf((await gateway.request('POST', '/api/users/admin/invitation', {}, key)).body);
+    const host = await openHostStream(node, key);
+    await gateway.api(method, `/users/${id}`, body);
+    expect((await post('invitation', { code })).body.code).toBe('wrong_invitation');
+    await expect(host.text()).rejects.toThrow('terminated');
+  },
+);
+
+test('of links that are made at once, one works', async () => {
+  const { id } = await addUser();
+  const made = await Promise.all([1, 2, 3].map(() => gateway.request('POST', `/api/users/${id}/invitation`)));
+  const codes = made.filter(({ status }) => status !== 409).map(({ body }) => codeOf(body));
+  const tried = await Promise.all(codes.map((code) => post('invitation', { code })));
+  expect(tried.filter(({ status }) => status === 200)).toHaveLength(1);
 });

@@ -40,7 +40,7 @@ describe('a backup of a running embedded gateway', () => {
     source = await furnishedGateway();
     backup = join(scratchFolder(), '备份 1.json');
     expect(await succeeds(['backup', backup], source.gateway.env)).toContain(
-      '2 nodes, 2 services, 2 bindings',
+      '2 nodes, 2 services, 2 bindings, 2 users',
     );
     // A gateway that is restored from the backup dials the same agents.
     await source.gateway.stop();
