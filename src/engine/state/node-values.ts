@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import { type Lookup, nodePlaceholdersIn, placeholderFor } from '../../contracts/placeholders.js';
 import type { WebRequest } from '../../contracts/web-request.js';
+import { cached } from '../../platform/cached.js';
 import type { Fault } from '../../platform/errors/problem.js';
 import {
   type BindingRecord,
@@ -16,15 +17,6 @@ import {
 export const SIGN_IN = 'sign-in';
 
 type Service = Pick<ServiceRecord, 'id' | 'definition'>;
-
-/** For records, which never change. */
-export function cached<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const values = new WeakMap<Key, Value>();
-  return (key) => {
-    if (!values.has(key)) values.set(key, compute(key));
-    return values.get(key) as Value;
-  };
-}
 
 export const credentialOf = ({ credentials }: NodeRecord, serviceId?: string): CredentialRecord | undefined =>
   credentials.find((each) => each.serviceId === serviceId);

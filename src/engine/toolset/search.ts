@@ -1,7 +1,7 @@
 // Terms are kept with each tool of a catalog, not with a toolset, so nodes share them whatever they select.
 import type { Tool } from '@modelcontextprotocol/client';
 import { uniq } from 'es-toolkit/array';
-import { memoize } from 'es-toolkit/function';
+import { cached } from '../../platform/cached.js';
 import { limits } from '../../platform/settings/limits.js';
 import { rank } from '../search/rank.js';
 import { termsOf, weighQuery } from '../search/terms.js';
@@ -44,10 +44,7 @@ function namedIn(query: string, offered: ServiceEntry[]): ServiceEntry[] {
   return named.flat().filter(({ tool }) => isOnlyNames || /[_-]|.[A-Z]/.test(tool.name));
 }
 
-const weakly = <Key extends object, Value>(compute: (key: Key) => Value): ((key: Key) => Value) =>
-  memoize(compute, { cache: new WeakMap() as Map<Key, Value> });
-
-const ofTool = weakly((tool: Tool): Frequencies => {
+const ofTool = cached((tool: Tool): Frequencies => {
   const parameters = Object.entries(flatSchemaOf(tool).properties ?? {}).flatMap(([name, schema]) => [
     name,
     schema.description,
@@ -61,7 +58,7 @@ const ofTool = weakly((tool: Tool): Frequencies => {
 });
 
 /** A name or a description that differs from the service's own counts beside it. */
-const ofOwnersWords = weakly(({ tool, original }: ServiceEntry): Frequencies | undefined => {
+const ofOwnersWords = cached(({ tool, original }: ServiceEntry): Frequencies | undefined => {
   const name = tool.name.endsWith(original.name) ? '' : tool.name;
   const description = tool.description === original.description ? '' : tool.description;
   return name || description ? frequenciesOf({ name, description }) : undefined;

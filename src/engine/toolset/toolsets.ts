@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
 import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
+import { cached } from '../../platform/cached.js';
 import { limits } from '../../platform/settings/limits.js';
 import { EventBus } from '../state/event-bus.js';
-import { cached, lackingAmong, lackingFor, placeholdersOfBinding } from '../state/node-values.js';
+import { lackingAmong, lackingFor, placeholdersOfBinding } from '../state/node-values.js';
 import { PreferenceStore } from '../state/preference-store.js';
 import {
   type BindingRecord,
