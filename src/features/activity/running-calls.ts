@@ -6,6 +6,7 @@ import type { RunningCall } from '../../engine/calls/in-flight.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Roster } from '../../platform/cluster/roster.js';
+import { matchesQuery } from '../../platform/http/dto.js';
 import { canSeeNode, type Principal } from '../../platform/http/principal.js';
 import type { CallQuery, RunningCallDto } from './activity.dto.js';
 
@@ -29,9 +30,7 @@ export class RunningCalls {
         (field) => (query[field] ?? call[field]) === call[field],
       ) &&
       !(Date.parse(call.at) < Date.parse(from ?? '') || Date.parse(call.at) > Date.parse(to ?? '')) &&
-      [call.tool, call.nodeName, call.serviceName].some((text) =>
-        text?.toLowerCase().includes(q.trim().toLowerCase()),
-      );
+      [call.tool, call.nodeName, call.serviceName].some((text) => text !== null && matchesQuery(text, q));
     const found = outcome ? [] : this.roster.list().filter(matches);
     return found.toSorted((a, b) => b.at.localeCompare(a.at)).slice(0, limit);
   }

@@ -9,7 +9,7 @@ import { Registry } from '../../engine/state/registry.js';
 import { reviewedToolsOf } from '../../engine/toolset/review.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem } from '../../platform/errors/problem.js';
-import type { List, ListQuery } from '../../platform/http/dto.js';
+import { type List, type ListQuery, matchesQuery } from '../../platform/http/dto.js';
 import { assertUnchanged } from '../../platform/http/expected.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { type Warning, warningOf, withWarnings } from '../../platform/http/warnings.js';
@@ -46,7 +46,7 @@ export class BindingsService {
     { q, limit, offset }: ListQuery,
   ): Promise<List<BindingDto>> {
     const all = await this.present(principal, holder, await this.read(principal, holder));
-    const items = all.filter(({ service }) => service.name.toLowerCase().includes(q.trim().toLowerCase()));
+    const items = all.filter(({ service }) => matchesQuery(service.name, q));
     return { items: items.slice(offset, offset + limit), total: items.length };
   }
 

@@ -26,3 +26,7 @@ export interface Changes<T> {
   items: T[];
   deletedIds: string[];
 }
+
+/** A list's `q`, for items that are held in memory. `contains` does the same in a query. */
+export const matchesQuery = (text: string, q: string): boolean =>
+  text.toLowerCase().includes(q.trim().toLowerCase());
