@@ -1,7 +1,7 @@
 // The parts of a web request that a model can be made to supply.
 import { isRecord, type JsonObject, textOf } from './json.js';
 import { placeholderFor, wholePlaceholder } from './placeholders.js';
-import { argumentsIn, argumentsOf, type WebRequest } from './web-request.js';
+import { argumentsIn, argumentsOf, freeName, PLAIN_HEADERS, type WebRequest } from './web-request.js';
 
 export interface Part {
   /** The keys that lead to it, with the path as a list of segments. */
@@ -11,14 +11,12 @@ export interface Part {
   argument?: string;
 }
 
-const ABOUT_THE_CLIENT = /^(accept|accept-language|content-type|user-agent|referer|origin)$/i;
-
 const unfolded = (request: WebRequest): JsonObject => ({
   query: request.query,
   body: typeof request.body === 'object' ? request.body : undefined,
   path: request.path.split('/'),
   headers: Object.fromEntries(
-    Object.entries(request.headers ?? {}).filter(([name]) => !ABOUT_THE_CLIENT.test(name)),
+    Object.entries(request.headers ?? {}).filter(([name]) => !PLAIN_HEADERS.test(name)),
   ),
 });
 
@@ -100,8 +98,7 @@ export function toggle(request: WebRequest, { at, value, argument }: Part): WebR
     ? request.path.split('/')[Number(at[1]) - 1]?.replace(/s$/, '')
     : at.findLast((key) => typeof key === 'string');
   const stem = wanted?.replace(/[^\p{L}\d_]+/gu, '_') || 'value';
-  let name = stem;
-  for (let number = 2; argumentsOf(request).includes(name); number++) name = `${stem}_${number}`;
+  const name = freeName(stem, new Set(argumentsOf(request)));
   const example = isInPath
     ? new URLSearchParams(`_=${textOf(value).replace(/[+&]/g, encodeURIComponent)}`).get('_')
     : value;

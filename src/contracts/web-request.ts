@@ -45,3 +45,13 @@ export const toolNameFor = (method: string, path: string): string =>
     .trim()
     .replaceAll(' ', '_')
     .toLowerCase();
+
+/** The name itself, or else the first of `name_2`, `name_3` and so on that is not taken. */
+export function freeName(wanted: string, taken: { has(name: string): boolean }): string {
+  let name = wanted;
+  for (let number = 2; taken.has(name); number++) name = `${wanted}_${number}`;
+  return name;
+}
+
+/** The headers that describe a client or a body, and so are neither a secret nor an argument. */
+export const PLAIN_HEADERS = /^(accept|accept-language|content-type|user-agent|referer|origin)$/i;

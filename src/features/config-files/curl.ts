@@ -7,7 +7,13 @@ import { parse as parseLoosely, type ParseError } from 'jsonc-parser';
 import { split } from 'shlex';
 import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
 import { placeholderFor } from '../../contracts/placeholders.js';
-import { parseBody, parseQuery, toolNameFor, type WebRequest } from '../../contracts/web-request.js';
+import {
+  parseBody,
+  parseQuery,
+  PLAIN_HEADERS,
+  toolNameFor,
+  type WebRequest,
+} from '../../contracts/web-request.js';
 import { OWN_HEADERS } from '../../engine/upstream/drivers/web/encoding.js';
 import { isKeyInPath } from '../../engine/upstream/drivers/web/request-secrets.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -70,7 +76,6 @@ const IGNORED = {
 /** What a browser says of itself, of its cache, and of compression. */
 const BROWSER_HEADERS =
   /^(sec-.*|accept-encoding|priority|pragma|cache-control|if-none-match|if-modified-since|dnt|upgrade-insecure-requests|authority)$/i;
-const PLAIN_HEADERS = /^(accept|accept-language|content-type|user-agent|referer|origin)$/i;
 /** As documentation marks what varies: `{city}`, `{{city}}` or `<city>`. */
 const MARK = /^(?:\{\{?|<)([\p{L}\d_-]{1,40})(?:\}\}?|>)$/u;
 

@@ -1,10 +1,11 @@
 // Puts a node's values into an HTTP service's settings, each encoded for its place.
 import { mapValues } from 'es-toolkit/object';
+import { textOf } from '../../../contracts/json.js';
 import { fillText, type Lookup, placeholdersIn } from '../../../contracts/placeholders.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import type { HttpAuth, HttpTarget } from './http-target.js';
 
-const encode = (text: string): string => encodeURIComponent(text.toWellFormed());
+export const encode = (value: unknown): string => encodeURIComponent(textOf(value).toWellFormed());
 
 /** Some servers decode `%2F` or drop `;…` before they resolve dots, so dots count wherever they could then climb. */
 export const leavesPath = (encodedSegment: string): boolean =>

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { isRecord, type JsonObject, textOf } from '../../../../contracts/json.js';
 import { Problem } from '../../../../platform/errors/problem.js';
-import { leavesPath } from '../../http/filling.js';
+import { encode, leavesPath } from '../../http/filling.js';
 
 /** A request without its base. */
 export interface Outgoing {
@@ -23,8 +23,6 @@ export const OWN_HEADERS =
 export const isJsonType = (type: string): boolean => /[/+]json\b/i.test(type);
 export const isFormType = (type: string): boolean =>
   /^(application\/x-www-form-urlencoded|multipart\/form-data)/i.test(type);
-
-export const encode = (value: unknown): string => encodeURIComponent(textOf(value).toWellFormed());
 
 export function assertStaysInPath(segment: string, name: string): void {
   if (leavesPath(segment)) throw new Problem('argument_not_for_path', { name });

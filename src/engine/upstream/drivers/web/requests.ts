@@ -14,9 +14,9 @@ import {
 } from '../../../../contracts/placeholders.js';
 import { argumentsIn, argumentsOf, parseQuery, type WebRequest } from '../../../../contracts/web-request.js';
 import { Problem } from '../../../../platform/errors/problem.js';
+import { encode } from '../../http/filling.js';
 import {
   assertStaysInPath,
-  encode,
   forHeader,
   isFormType,
   isJsonType,

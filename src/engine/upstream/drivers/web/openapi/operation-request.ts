@@ -3,7 +3,8 @@ import { mapKeys, mapValues } from 'es-toolkit/object';
 import { serializeArrayParam, serializeObjectParam } from 'openapi-fetch';
 import { isRecord, type JsonObject, textOf } from '../../../../../contracts/json.js';
 import { Problem } from '../../../../../platform/errors/problem.js';
-import { assertStaysInPath, encode, forHeader, isFormType, type Outgoing, withBody } from '../encoding.js';
+import { encode } from '../../../http/filling.js';
+import { assertStaysInPath, forHeader, isFormType, type Outgoing, withBody } from '../encoding.js';
 
 export interface Parameter {
   /** The tool's name for it. */

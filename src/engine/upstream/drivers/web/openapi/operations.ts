@@ -4,7 +4,7 @@ import { countBy, partition, uniqBy } from 'es-toolkit/array';
 import { attempt } from 'es-toolkit/util';
 import { isRecord, type JsonObject } from '../../../../../contracts/json.js';
 import { flattenSchema, type Schema } from '../../../../../contracts/schema.js';
-import { toolNameFor } from '../../../../../contracts/web-request.js';
+import { freeName, toolNameFor } from '../../../../../contracts/web-request.js';
 import { type Fault, messageOf, Problem } from '../../../../../platform/errors/problem.js';
 import { inMib, limits } from '../../../../../platform/settings/limits.js';
 import { clip } from '../../../../../platform/text.js';
@@ -65,12 +65,6 @@ export function readOperations(document: OpenApi, reserved: string[]): Operation
       throw new Problem('catalog_too_big', { limit: inMib(limits.catalogBytes) });
   }
   return { tools, byTool: Object.fromEntries(operations), problems };
-}
-
-function freeName(wanted: string, taken: Map<string, unknown>): string {
-  let name = wanted;
-  for (let number = 2; taken.has(name); number++) name = `${wanted}_${number}`;
-  return name;
 }
 
 /** @throws Error with the reason why it cannot be used */
