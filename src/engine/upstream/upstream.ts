@@ -157,10 +157,7 @@ export class Upstream {
 
   /** The node whose values stand in a definition while nobody calls. @throws Problem */
   readerOf(id: string, definition: Definition): NodeRecord | undefined {
-    const [node] = readersOf(
-      { catalogNodeId: null, ...this.registry.services.get(id), id, definition },
-      this.registry,
-    );
+    const [node] = readersOf({ id, definition }, this.registry);
     if (!node && (placeholdersOfService(definition).length || signsInPerNode(definition)))
       throw new Problem('no_node_with_values');
     return node;

@@ -152,10 +152,7 @@ export class ServicesService {
       needs: needsOf(definition),
       placeholders: placeholdersOfService(definition),
       isPerNode: isPerNode(definition),
-      sharesProgram:
-        Boolean(driverOf(definition).runsProgram) &&
-        !definition.isSeparate &&
-        placeholdersOfService(definition).length === 0,
+      sharesProgram: Boolean(driverOf(definition).runsProgram) && !isPerNode(definition),
       catalogNodeId: this.registry.nodes.get(service.catalogNodeId ?? '')?.id ?? null,
       profiles: service.profiles,
       isEnabled,

@@ -34,10 +34,10 @@ interface Context {
 
 /** The nodes whose values a service's catalog may be read with: first those that bind it, and last those that have failed. */
 export function readersOf(
-  service: Pick<ServiceRecord, 'id' | 'definition' | 'catalogNodeId'>,
+  service: Pick<ServiceRecord, 'id' | 'definition'>,
   registry: Registry,
 ): NodeRecord[] {
-  const chosen = registry.nodes.get(service.catalogNodeId ?? '');
+  const chosen = registry.nodes.get(registry.services.get(service.id)?.catalogNodeId ?? '');
   const candidates = chosen
     ? [chosen]
     : new Set([...registry.nodesBoundTo([service.id]), ...registry.nodes.values()]);
@@ -130,12 +130,8 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
   }
 
   private async asReader<T>(work: (client: ServiceClient) => Promise<T>): Promise<T> {
-    const { registry } = this.context;
     let failure = new ServiceFailure(new Problem('no_node_with_values'), 'unsent');
-    for (const node of readersOf(
-      { catalogNodeId: null, ...registry.services.get(this.service.id), ...this.service },
-      registry,
-    )) {
+    for (const node of readersOf(this.service, this.context.registry)) {
       try {
         return await this.use(node, false, work);
       } catch (error) {
