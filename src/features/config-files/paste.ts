@@ -51,7 +51,10 @@ export function readPaste(given: string): Paste {
   if (blocks.every((block) => block.replace(/^\s*(#.*\s*)*/, '').search(CURL) === 0))
     return merge(blocks.flatMap(entriesInCurl).slice(0, MAX_BLOCKS).map(configOf));
   const jsons = fenced.length ? blocks : objectsIn(text);
-  const attempts = jsons.map((block) => (read(block)[1] ? read(block) : read(withoutGaps(block))));
+  const attempts = jsons.map((block) => {
+    const asWritten = read(block);
+    return asWritten[1] ? asWritten : read(withoutGaps(block));
+  });
   const configs = attempts.flatMap(([, config]) =>
     config && config.entries.length + config.addresses.length ? config : [],
   );
