@@ -45,6 +45,17 @@ export function ServiceBox({ holder, text, onText, onChoose }: Props): ReactNode
     </FileButton>
   );
 
+  const linkToForm = (transport: 'auto' | 'web' | 'stdio', label: string): ReactNode => (
+    <Anchor
+      component="button"
+      inherit
+      underline="always"
+      onClick={() => onChoose({ kind: 'form', transport })}
+    >
+      {label}
+    </Anchor>
+  );
+
   return (
     <>
       <Form
@@ -87,32 +98,11 @@ export function ServiceBox({ holder, text, onText, onChoose }: Props): ReactNode
         {query !== undefined && <Templates query={query} isSent={sent?.text === text} onChoose={onChoose} />}
         <Text size="sm" c="dimmed">
           {t('Or fill in every field yourself, for ', '也可以手动填写：')}
-          <Anchor
-            component="button"
-            inherit
-            underline="always"
-            onClick={() => onChoose({ kind: 'form', transport: 'auto' })}
-          >
-            {t('a URL', '网址服务')}
-          </Anchor>
+          {linkToForm('auto', t('a URL', '网址服务'))}
           {t(', ', '、')}
-          <Anchor
-            component="button"
-            inherit
-            underline="always"
-            onClick={() => onChoose({ kind: 'form', transport: 'web' })}
-          >
-            {t('a web API', 'Web 接口')}
-          </Anchor>
+          {linkToForm('web', t('a web API', 'Web 接口'))}
           {t(' or ', '或')}
-          <Anchor
-            component="button"
-            inherit
-            underline="always"
-            onClick={() => onChoose({ kind: 'form', transport: 'stdio' })}
-          >
-            {t('a program', '本地程序')}
-          </Anchor>
+          {linkToForm('stdio', t('a program', '本地程序'))}
         </Text>
       </Stack>
     </>
