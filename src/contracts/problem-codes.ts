@@ -388,6 +388,10 @@ export const problemCodes = {
     'The proxy {{proxy}} answered HTTP {{status}} for {{host}}. Check that it runs and that the proxy can reach it, or list it in NO_PROXY.',
   ],
   network_failed: [502, 'The connection to {{host}} failed ({{reason}}). Check the network.'],
+  network_forbidden: [
+    403,
+    "{{host}} is on the gateway's own machine or a private network, which members cannot reach. Use a public address, or ask an admin to allow it in SWITCHBOARD_MEMBER_NETWORKS.",
+  ],
 
   // An endpoint's socket
   token_rejected: [

@@ -164,6 +164,8 @@ export const chineseProblems: Record<ProblemCode, string> = {
   proxy_failed:
     '代理 {{proxy}} 对 {{host}} 返回了 HTTP {{status}}。请确认它在运行且代理能访问它，或把它加入 NO_PROXY。',
   network_failed: '与 {{host}} 的连接失败（{{reason}}），请检查网络。',
+  network_forbidden:
+    '{{host}} 位于网关本机或内网，成员无法访问。请改用公网地址，或请管理员在 SWITCHBOARD_MEMBER_NETWORKS 中放行。',
 
   token_rejected: '接入点拒绝了令牌（{{reason}}），请从小智控制台重新复制地址。',
   upgrade_refused: '接入点返回 HTTP {{status}}，没有建立 WebSocket，请检查地址。',

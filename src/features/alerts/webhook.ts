@@ -88,7 +88,7 @@ export async function callWebhook(webhook: Webhook, news: News, text: string): P
     body: JSON.stringify(body),
     signal: AbortSignal.timeout(TIMEOUT_MS),
   };
-  const response = await serviceFetch({ url, headers: {} })(url, init).catch((error) => {
+  const response = await serviceFetch({ url, headers: {}, reach: undefined })(url, init).catch((error) => {
     throw error instanceof ServiceFailure ? error.problem : new Problem('connect_timeout', { host });
   });
 

@@ -65,7 +65,7 @@ async function askRegistry(base: string, query: string): Promise<Found> {
     notes: [new Problem('registry_unavailable', { reason }).toFault()],
   });
   try {
-    const response = await serviceFetch({ url, headers: {} })(url, { signal });
+    const response = await serviceFetch({ url, headers: {}, reach: undefined })(url, { signal });
     const body = parseJson(await response.text());
     if (!response.ok || !isRecord(body) || !Array.isArray(body.servers))
       return unavailable(`HTTP ${response.status}`);

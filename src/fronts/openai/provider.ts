@@ -81,7 +81,7 @@ export class Provider {
       'content-type': 'application/json',
       ...(apiKey && { authorization: `Bearer ${apiKey}` }),
     };
-    const response = await serviceFetch({ url, headers })(url, {
+    const response = await serviceFetch({ url, headers, reach: undefined })(url, {
       method: body ? 'POST' : 'GET',
       body: JSON.stringify(body),
       signal,

@@ -5,6 +5,7 @@ import { logError } from '../../platform/logging/log.js';
 import { dial } from '../../platform/network/dial.js';
 import { networkProblem } from '../../platform/network/network-problem.js';
 import { proxyFor } from '../../platform/network/proxy.js';
+import type { Reach } from '../../platform/network/reach.js';
 import { credentialsInUrl } from '../../platform/secrets/masking.js';
 import { redactor } from '../../platform/secrets/redaction.js';
 import { inMib, limits } from '../../platform/settings/limits.js';
@@ -22,6 +23,7 @@ const options = {
 export interface EndpointTarget {
   address: string;
   trustedCertificate?: string | null;
+  reach?: Reach;
 }
 
 type Connected = (error: Error | null, socket?: Socket) => void;
@@ -101,10 +103,10 @@ export class EndpointSocket {
     this.socket.close(1000);
   }
 
-  private connect({ address, trustedCertificate }: EndpointTarget, done: Connected): void {
+  private connect({ address, trustedCertificate, reach }: EndpointTarget, done: Connected): void {
     const url = new URL(address);
     const { signal } = (this.dialling = new AbortController());
-    dial(url, { signal, proxy: proxyFor(url), trustedCertificate })
+    dial(url, { signal, proxy: proxyFor(url), trustedCertificate, reach })
       .finally(() => (this.dialling = undefined))
       .then((socket) => done(null, socket), done);
   }

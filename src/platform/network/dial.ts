@@ -9,6 +9,7 @@ import { partition, zip } from 'es-toolkit/array';
 import { codeOf, Problem } from '../errors/problem.js';
 import { networkProblem } from './network-problem.js';
 import { hostnameOf, isSecure, portOf, proxyHeaders, proxyProblem } from './proxy.js';
+import { isWithinReach, type Reach } from './reach.js';
 
 /** How long one address is tried alone, before the next is tried beside it. */
 const HEAD_START_MS = 250;
@@ -22,14 +23,13 @@ export interface DialOptions {
   /** To be asked for a tunnel. */
   proxy?: URL;
   trustedCertificate?: string | null;
+  reach?: Reach;
 }
 
 /** Resolves with a socket on which nothing has been sent to the target. @throws Problem */
 export async function dial(target: URL, options: DialOptions): Promise<Socket> {
-  const { proxy, signal } = options;
-  const socket = await (proxy ? openTunnel(target, proxy, signal) : connectToAny(target, signal)).catch(
-    explain,
-  );
+  const { signal } = options;
+  const socket = await open(target, options).catch(explain);
   return isSecure(target) ? secure(socket, target, options).catch(explain) : socket;
 
   function explain(error: unknown): never {
@@ -40,11 +40,26 @@ export async function dial(target: URL, options: DialOptions): Promise<Socket> {
   }
 }
 
+/** Where the reach is limited, the connection goes to an address that was checked, so no second answer of DNS counts. */
+async function open(target: URL, { proxy, reach, signal }: DialOptions): Promise<Socket> {
+  if (proxy && !reach) return openTunnel(target, target.hostname, proxy, signal);
+  const addresses = await addressesOf(hostnameOf(target));
+  if (reach && !addresses.every((address) => isWithinReach(address, reach)))
+    throw new Problem('network_forbidden', { host: target.host });
+  if (!proxy) return connectToAny(addresses, portOf(target), signal);
+  return openTunnel(
+    target,
+    addresses.find((address) => isIP(address) === 4) ?? `[${addresses[0]}]`,
+    proxy,
+    signal,
+  );
+}
+
 /**
  * Happy Eyeballs (RFC 8305). Node's own gives an address up when it starts on the next, so a distant host fails in a
  * home whose IPv6 leads nowhere.
  */
-async function connectToAny(target: URL, signal: AbortSignal): Promise<Socket> {
+async function connectToAny(addresses: string[], port: number, signal: AbortSignal): Promise<Socket> {
   const sockets: Socket[] = [];
   let winner: Socket | undefined;
   let turn: Promise<unknown> = Promise.resolve();
@@ -53,7 +68,7 @@ async function connectToAny(target: URL, signal: AbortSignal): Promise<Socket> {
     if (winner) return winner;
     const socket = connect({
       host,
-      port: portOf(target),
+      port,
       noDelay: true,
       keepAlive: true,
       keepAliveInitialDelay: 60_000,
@@ -63,7 +78,7 @@ async function connectToAny(target: URL, signal: AbortSignal): Promise<Socket> {
     return (winner ??= socket);
   }
 
-  const attempts = (await addressesOf(hostnameOf(target))).map((address) => {
+  const attempts = addresses.map((address) => {
     const attempted = turn.then(() => attempt(address));
     turn = turn.then(() => Promise.race([attempted.catch(() => {}), sleep(HEAD_START_MS)]));
     return attempted;
@@ -90,9 +105,9 @@ async function addressesOf(hostname: string): Promise<string[]> {
     .flatMap((each: LookupAddress | undefined) => each?.address ?? []);
 }
 
-async function openTunnel(target: URL, proxy: URL, signal: AbortSignal): Promise<Socket> {
+async function openTunnel(target: URL, host: string, proxy: URL, signal: AbortSignal): Promise<Socket> {
   const socket = await dial(proxy, { signal });
-  const authority = `${target.hostname}:${portOf(target)}`;
+  const authority = `${host}:${portOf(target)}`;
   const asking = request({
     method: 'CONNECT',
     path: authority,

@@ -3,7 +3,6 @@ import querystring from 'node:querystring';
 import { once } from 'es-toolkit/function';
 import { Problem } from '../errors/problem.js';
 import { log } from '../logging/log.js';
-import type { Environment } from '../settings/settings.js';
 
 export const hostnameOf = ({ hostname }: URL): string => hostname.replace(/^\[|\]$/g, '');
 export const isSecure = ({ protocol }: URL): boolean => protocol === 'https:' || protocol === 'wss:';
@@ -16,7 +15,7 @@ const warnOfUnusable = once(() =>
 );
 
 /** The proxy that HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY choose for a URL. SOCKS is not spoken. */
-export function proxyFor(url: URL, environment: Environment = process.env): URL | undefined {
+export function proxyFor(url: URL, environment = process.env): URL | undefined {
   const read = (name: string): string => (environment[name] || environment[name.toUpperCase()] || '').trim();
   const given = read(isSecure(url) ? 'https_proxy' : 'http_proxy') || read('all_proxy');
   const proxy = given ? URL.parse(given.includes('://') ? given : `http://${given}`) : null;

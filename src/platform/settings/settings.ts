@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { StartupError } from '../errors/problem.js';
+import { isRange } from '../network/reach.js';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -53,6 +54,17 @@ export class Settings {
 
   readonly allowStdio = this.read('SWITCHBOARD_ALLOW_STDIO', z.stringbool('must be true or false')) ?? true;
 
+  /** The private ranges that members' connections may reach. */
+  readonly memberNetworks =
+    this.read(
+      'SWITCHBOARD_MEMBER_NETWORKS',
+      text
+        .transform((list) => list.split(/[\s,;]+/).filter(Boolean))
+        .refine(
+          (ranges) => ranges.every(isRange),
+          'must be ranges or addresses, as in 192.168.1.0/24,10.0.0.5',
+        ),
+    ) ?? [];
   /** Docker leaves a file; Podman, systemd and Kubernetes set a variable. */
   readonly isInContainer =
     existsSync('/.dockerenv') ||

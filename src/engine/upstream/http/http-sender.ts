@@ -4,6 +4,7 @@ import { Agent, type Dispatcher } from 'undici';
 import { Problem } from '../../../platform/errors/problem.js';
 import { dial } from '../../../platform/network/dial.js';
 import { isSecure, proxyFor, proxyHeaders, proxyProblem } from '../../../platform/network/proxy.js';
+import type { Reach } from '../../../platform/network/reach.js';
 import { product } from '../../../platform/settings/product.js';
 import { brokeOff, ServiceFailure } from '../failure.js';
 
@@ -17,6 +18,8 @@ export interface HttpOptions {
   headers: Record<string, string>;
   trustedCertificate?: string | null;
   connectTimeoutMs?: number;
+  /** Never optional, so that no sender is made without a thought of whose it is. */
+  reach: Reach;
 }
 
 export interface HttpRequest {
@@ -88,10 +91,10 @@ const isSameHost = (from: URL, to: URL): boolean =>
   from.origin === to.origin ||
   (to.protocol === 'https:' && from.hostname === to.hostname && !from.port && !to.port);
 
-/** A proxy gives a tunnel for HTTPS, and is sent a plain HTTP request whole. */
+/** A proxy gives a tunnel for HTTPS, and is sent a plain HTTP request whole, unless its address must be checked. */
 function routeTo(origin: URL, options: HttpOptions): HttpSend {
   const proxy = proxyFor(origin);
-  const forwarder = isSecure(origin) ? undefined : proxy;
+  const forwarder = isSecure(origin) || options.reach ? undefined : proxy;
   const agent = agentFor(forwarder ? undefined : proxy, options);
   const fixed = {
     'user-agent': USER_AGENT,
@@ -131,12 +134,12 @@ const isFromProxy = ({ statusCode, headers }: Dispatcher.ResponseData): boolean 
 
 const agents = new Map<string, Agent>();
 
-/** A connection on which one service trusts a certificate is never lent to a service that does not. */
+/** A connection is lent only to a service that trusts the same certificate, and has the same reach. */
 function agentFor(
   proxy: URL | undefined,
-  { trustedCertificate, connectTimeoutMs = DEFAULT_CONNECT_TIMEOUT_MS }: HttpOptions,
+  { trustedCertificate, reach, connectTimeoutMs = DEFAULT_CONNECT_TIMEOUT_MS }: HttpOptions,
 ): Agent {
-  const key = [proxy?.href, trustedCertificate, connectTimeoutMs].join(' ');
+  const key = JSON.stringify([proxy, trustedCertificate, reach, connectTimeoutMs]);
   const agent =
     agents.get(key) ??
     new Agent({
@@ -146,7 +149,7 @@ function agentFor(
       connect({ protocol, host }, done) {
         // A little less than a handshake may take, so that its failure names the connection.
         const signal = AbortSignal.timeout(Math.ceil(connectTimeoutMs * 0.9));
-        dial(new URL(`${protocol}//${host}`), { signal, proxy, trustedCertificate }).then(
+        dial(new URL(`${protocol}//${host}`), { signal, proxy, trustedCertificate, reach }).then(
           (socket) => done(null, socket),
           (problem: Problem) => done(problem, null),
         );

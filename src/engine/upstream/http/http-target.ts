@@ -7,6 +7,7 @@ import { reason } from '../../../platform/errors/input-reason.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { parseServiceUrl } from '../../../platform/http/addresses.js';
 import { fingerprintSchema } from '../../../platform/network/fingerprint.js';
+import type { Reach } from '../../../platform/network/reach.js';
 import {
   credentialsInUrl,
   credentialsInValues,
@@ -85,6 +86,8 @@ export interface HttpTarget {
   headers: Record<string, string>;
   auth?: HttpAuth | null;
   trustedCertificate?: string | null;
+  /** Its owner's. It is set for each use, and never stored. */
+  reach?: Reach;
 }
 
 export function reviseHttpTarget(

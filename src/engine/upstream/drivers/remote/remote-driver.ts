@@ -38,7 +38,7 @@ export const remoteDriver: Driver<RemoteConfig> = {
 
 function wiresFor(config: RemoteConfig, { tokens, connectTimeoutMs }: ClientContext): Wire[] {
   const url = new URL(config.url);
-  const plain = httpSender({ ...config, headers: headersOf(config), connectTimeoutMs });
+  const plain = httpSender({ ...config, headers: headersOf(config), connectTimeoutMs, reach: config.reach });
   const send = tokens?.authorize(plain) ?? noticingSignIn(plain, config);
   // Some services answer a probe with 500, a reset or silence.
   const http = [true, false].map((probes) => ({

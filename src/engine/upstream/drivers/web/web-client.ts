@@ -213,7 +213,12 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
     if (base.origin !== home.origin)
       return {
         base,
-        send: httpSender({ url: base.href, headers: {}, connectTimeoutMs: this.context.connectTimeoutMs }),
+        send: httpSender({
+          url: base.href,
+          headers: {},
+          connectTimeoutMs: this.context.connectTimeoutMs,
+          reach: this.config.reach,
+        }),
       };
     base.search = isOwn ? home.search : this.config.url;
     return { base, send: this.senderTo(base.origin) };
@@ -226,6 +231,7 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
       url,
       headers: { accept: 'application/json, */*', ...this.headers },
       connectTimeoutMs,
+      reach: this.config.reach,
     });
     return tokens?.authorize(plain) ?? plain;
   }

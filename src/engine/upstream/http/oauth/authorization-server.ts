@@ -65,9 +65,9 @@ export const dated = (tokens: OAuthTokens): Tokens => ({
 
 /** It carries none of the service's own headers. */
 export const oauthFetch =
-  ({ trustedCertificate }: HttpTarget): FetchLike =>
+  ({ trustedCertificate, reach }: HttpTarget): FetchLike =>
   (url, init) =>
-    serviceFetch({ url: String(url), headers: {}, trustedCertificate })(url, {
+    serviceFetch({ url: String(url), headers: {}, trustedCertificate, reach })(url, {
       ...init,
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });

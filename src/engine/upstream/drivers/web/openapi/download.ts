@@ -22,7 +22,7 @@ export async function documentText(
   const target = new URL(url);
   const isAtBase = URL.parse(config.url)?.origin === target.origin;
   const headers = { ...(isAtBase && headersOf(config)), ...headersOf({ url, headers: {} }) };
-  const send = httpSender({ ...config, url, headers, connectTimeoutMs });
+  const send = httpSender({ ...config, url, headers, connectTimeoutMs, reach: config.reach });
   const request = {
     method: 'GET',
     headers: { accept: 'application/json, */*' },
