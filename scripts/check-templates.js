@@ -11,7 +11,7 @@ import { readPaste } from '../dist/features/config-files/paste.js';
 import { shippedTemplates } from '../dist/features/discover/templates.js';
 
 async function check({ text, tools, rules = {}, check: claim }, folder) {
-  const [{ definition: draft }] = readPaste(text).services;
+  const [{ definition: draft }] = readPaste(text, { role: 'admin' }).services;
   const madeUp = ({ label, isSecret }) =>
     isSecret ? 'made-up-key' : /address/.test(label) ? 'http://127.0.0.1:9' : folder;
   const values = Object.fromEntries(needsOf(draft).map((need) => [need.id, need.default ?? madeUp(need)]));

@@ -8,14 +8,14 @@ export class DemoController {
   constructor(@Optional() private readonly demo?: Demo) {}
 
   @Post('call')
-  @Route('node.write', 'Make the simulated speaker call a tool. Only the demo has one', demoCallSchema)
+  @Route('config.write', 'Make the simulated speaker call a tool. Only the demo has one', demoCallSchema)
   speak(): Promise<DemoCallDto> {
     if (!this.demo) throw new Problem('route_not_found');
     return this.demo.speak();
   }
 
   @Post('door')
-  @Route('node.write', 'Make the simulated speaker ask for what needs approval', demoCallSchema)
+  @Route('config.write', 'Make the simulated speaker ask for what needs approval', demoCallSchema)
   askForDoor(): Promise<DemoCallDto> {
     if (!this.demo) throw new Problem('route_not_found');
     return this.demo.askForDoor();

@@ -4,12 +4,16 @@ import { memoize } from 'es-toolkit/function';
 import pLimit from 'p-limit';
 import type { WebSocket, WebSocketServer } from 'ws';
 import { EventBus } from '../engine/state/event-bus.js';
+import type { NodeRecord } from '../engine/state/records.js';
+import { Registry } from '../engine/state/registry.js';
+import { isVisible } from '../engine/state/sharing.js';
 import { Authenticator } from '../features/accounts/authenticator.js';
 import { NodesService } from '../features/nodes/nodes.service.js';
 import { ServicesService } from '../features/services/services.service.js';
 import { Peers } from '../platform/cluster/peers.js';
 import { Problem } from '../platform/errors/problem.js';
-import type { Principal } from '../platform/http/principal.js';
+import type { Changes } from '../platform/http/dto.js';
+import { canSee, canSeeNode, confinedTo, type Principal } from '../platform/http/principal.js';
 import { asProblem } from './problem.filter.js';
 
 /** A listener that falls this far behind is dropped. It reconnects and reads the state afresh. */
@@ -17,6 +21,9 @@ const MAX_UNSENT_BYTES = 16 * 1024 * 1024;
 const HEARTBEAT_MS = 20_000;
 const ACCESS_REVOKED = 4401;
 const TRY_AGAIN_LATER = 1013;
+
+const ifAny = (changes: Changes<object>): object | undefined =>
+  changes.items.length + changes.deletedIds.length ? changes : undefined;
 
 /** The live feed. docs/api.md describes its messages. */
 @WebSocketGateway({ path: '/api/events', maxPayload: 1024 })
@@ -30,6 +37,7 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
     private readonly authenticator: Authenticator,
     private readonly nodes: NodesService,
     private readonly services: ServicesService,
+    private readonly registry: Registry,
     private readonly bus: EventBus,
     private readonly peers: Peers,
   ) {}
@@ -47,34 +55,50 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
         (error) => decide(false, asProblem(error).status),
       );
 
-    const pushNodes = (ids: string[]): Promise<void> =>
-      this.push('nodes', (principal) => this.nodes.changes(principal, ids));
+    const pushNodes = (ids: string[], before?: NodeRecord[]): Promise<void> =>
+      this.push('nodes', (principal) => ifAny(this.nodes.changes(principal, ids, before)));
     this.bus.on('nodes', pushNodes).on('statuses', pushNodes);
-    this.bus.on('services', (ids) =>
-      this.serially(() => this.push('services', (principal) => this.services.changes(principal, ids))),
+    this.bus.on('services', (ids, before) =>
+      this.serially(() =>
+        this.push('services', async (principal) =>
+          ifAny(await this.services.changes(principal, ids, before)),
+        ),
+      ),
     );
-    this.bus.on('profiles', () => this.push('profiles', () => ({})));
-    this.bus.on('config', () => this.push('config', () => ({})));
-    this.bus.on('logged', (count) => this.push('calls', () => ({ count })));
-    this.bus.on('history', () => this.push('history', () => ({})));
-    this.bus.on('preferences', () => this.push('settings', () => ({})));
+    this.bus.on('profiles', (ids, before) => {
+      const changed = [...before.filter(({ id }) => ids.includes(id)), ...this.registry.profiles.pick(ids)];
+      return this.signal('profiles', (principal) => changed.some((profile) => isVisible(principal, profile)));
+    });
+    this.bus.on('config', () => this.signal('config', (principal) => !confinedTo(principal)));
+    this.bus.on('logged', (count, ownerId) =>
+      this.push('calls', (principal) => (canSee(principal, ownerId) ? { count } : undefined)),
+    );
+    this.bus.on('history', (ids) =>
+      this.signal(
+        'history',
+        (principal) =>
+          !confinedTo(principal) || this.registry.nodes.pick(ids).some((node) => canSeeNode(principal, node)),
+      ),
+    );
+    this.bus.on('preferences', () => this.signal('settings'));
+    const outdate = (subject: string): Promise<void> =>
+      this.signal(subject, ({ role }) => subject !== 'users' || role === 'admin');
     this.bus.on('outdated', (subject, isEverywhere) =>
-      Promise.all([
-        this.push(subject, () => ({})),
-        isEverywhere && this.peers.publish('outdated', [subject]),
-      ]),
+      Promise.all([outdate(subject), isEverywhere && this.peers.publish('outdated', [subject])]),
     );
     this.peers.subscribe('outdated', (subjects = []) => {
-      for (const subject of new Set(subjects)) void this.push(subject, () => ({}));
+      for (const subject of new Set(subjects)) void outdate(subject);
     });
     this.bus.on('access', () => {
       for (const [socket, request] of this.listeners)
-        this.authenticator
-          .authorize(request, 'feed.read')
-          .catch((error) => socket.close(error instanceof Problem ? ACCESS_REVOKED : TRY_AGAIN_LATER));
+        this.authenticator.authorize(request, 'feed.read').then(
+          // Under another role it sees other things, and so starts afresh.
+          ({ role }) => role === this.principals.get(request)?.role || socket.close(TRY_AGAIN_LATER),
+          (error) => socket.close(error instanceof Problem ? ACCESS_REVOKED : TRY_AGAIN_LATER),
+        );
     });
     // Keeps proxies from closing a quiet socket, and lets a page notice a dead one.
-    setInterval(() => void this.push('heartbeat', () => ({})), HEARTBEAT_MS).unref();
+    setInterval(() => void this.signal('heartbeat'), HEARTBEAT_MS).unref();
   }
 
   handleConnection(socket: WebSocket, request: IncomingMessage): void {
@@ -82,14 +106,20 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
     socket.once('close', () => this.listeners.delete(socket));
   }
 
-  /** Listeners with the same principal share one message. */
+  /** An event without data, which only says what to read again. */
+  private signal(event: string, isFor: (principal: Principal) => boolean = () => true): Promise<void> {
+    return this.push(event, (principal) => (isFor(principal) ? {} : undefined));
+  }
+
+  /** Listeners with the same principal share one message. @param describe gives nothing for one whom it does not concern */
   private async push(
     event: string,
-    describe: (principal: Principal) => object | Promise<object>,
+    describe: (principal: Principal) => object | undefined | Promise<object | undefined>,
   ): Promise<void> {
-    const messageFor = memoize(async (principal: Principal) =>
-      JSON.stringify({ event, data: await describe(principal) }),
-    );
+    const messageFor = memoize(async (principal: Principal) => {
+      const data = await describe(principal);
+      return data && JSON.stringify({ event, data });
+    });
     await Promise.all(
       [...this.listeners].map(async ([socket, request]) => {
         const principal = this.principals.get(request);
@@ -98,7 +128,7 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
         // One that has missed an event reconnects, and reads the state afresh.
         else
           await messageFor(principal).then(
-            (message) => socket.send(message),
+            (message) => message && socket.send(message),
             () => socket.close(TRY_AGAIN_LATER),
           );
       }),

@@ -85,7 +85,7 @@ async function addExamples({ app }: Gateway, endpoint: SimulatedEndpoint): Promi
   for (const node of nodes) ids.push((await app.get(NodesService).create(ADMIN, node)).id);
   for (const { name, description, rules, ...input } of services) {
     const fields = { name, description, definition: reviseDefinition(input) };
-    const serviceId = await app.get(ServicesRepository).create(fields, true);
+    const serviceId = await app.get(ServicesRepository).create(ADMIN.userId, fields, true);
     await app.get(Upstream).firstCatalogs([serviceId]);
     for (const id of ids)
       await app.get(BindingsService).create(ADMIN, { nodeId: id }, { serviceId, rules: rules ?? {} });

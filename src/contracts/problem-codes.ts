@@ -43,7 +43,7 @@ export const problemCodes = {
   user_not_invited: [409, 'A suspended user gets no link. Let them back in first.'],
   first_admin_stays: [
     409,
-    'The first admin can be neither suspended nor deleted, so that someone can always get in. Change their password instead.',
+    'The first admin cannot be suspended, deleted or given another role, so that someone can always get in. Change their password instead.',
   ],
   wrong_setup_code: [
     403,
@@ -55,6 +55,29 @@ export const problemCodes = {
     'The request came from a page on another origin. Log in from that address, or use an API key.',
   ],
   key_read_only: [403, 'This key is read-only, so it can neither change nor call anything. Use another key.'],
+  role_forbidden: [403, 'Your role does not allow this. Ask an admin.'],
+  not_yours: [403, '"{{name}}" is shared with you, so you can use it, but not change it. Ask an admin.'],
+  not_shared: [
+    409,
+    '"{{name}}" belongs to someone else and is not shared, so {{owner}} cannot use it. An admin can share their own services and profiles.',
+  ],
+  not_shareable: [
+    409,
+    '"{{name}}" cannot be shared, directly or through a profile, since a member could steer it through {{placeholder}}. Use the node\'s id there, or put the value into a fixed argument.',
+  ],
+  owner_not_admin: [409, 'Only what an admin owns can be shared. Add it as your own, and share that.'],
+  program_forbidden: [
+    403,
+    "Only an admin's service may run a program on the gateway. Use a service with a URL, or ask an admin to add this one and share it.",
+  ],
+  too_many_nodes: [
+    409,
+    '{{owner}} may have at most {{limit}} nodes. Delete one, or have an admin raise the limit under Users.',
+  ],
+  too_many_services: [
+    409,
+    '{{owner}} may have at most {{limit}} services. Delete one, or have an admin raise the limit under Users.',
+  ],
   key_expired: [401, 'This key has expired. Create a new one in Settings.'],
   key_out_of_scope: [
     403,
@@ -73,6 +96,14 @@ export const problemCodes = {
   address_taken: [
     409,
     'The node "{{name}}" already has this address. Bind more services to that node instead.',
+  ],
+  address_in_use: [
+    409,
+    'This address is already in use on this gateway. If the agent is yours, copy a new address from the Xiaozhi console, or ask an admin.',
+  ],
+  address_of_other: [
+    409,
+    "{{count}} of the file's addresses belong to nodes of users who are no admins, and are left to them.",
   ],
   already_bound: [409, 'The service "{{name}}" is already bound to this node.'],
   rule_tool_unknown: [
@@ -355,6 +386,7 @@ export const problemCodes = {
 
   // Chat
   provider_missing: [409, 'No chat provider is set. Add one in Settings.'],
+  provider_forbidden: [403, 'Members may not use the chat provider. An admin can allow it in Settings.'],
   provider_error: [502, 'The chat provider answered HTTP {{status}}: {{reason}}'],
   provider_timeout: [
     504,
@@ -445,6 +477,7 @@ export const problemCodes = {
   service_timeout: [504, 'The service did not answer within {{seconds}} seconds.'],
   service_broke_off: [502, 'The service broke off before its answer was complete.'],
   service_error: [502, 'The service reported an error: {{reason}}'],
+  shared_service_failed: [502, 'The shared service is not working. Tell an admin, who can see why.'],
   reply_too_large: [502, "The service's reply is larger than the limit of {{limit}}."],
   replies_too_large: [
     502,

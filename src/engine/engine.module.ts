@@ -9,6 +9,7 @@ import { Confirmations } from './calls/rules/confirmations.js';
 import { Gate } from './calls/rules/gate.js';
 import { ApprovalStore } from './state/approval-store.js';
 import { EventBus } from './state/event-bus.js';
+import { OwnerStore } from './state/owner-store.js';
 import { PreferenceStore } from './state/preference-store.js';
 import { PropertyStore } from './state/property-store.js';
 import { Registry } from './state/registry.js';
@@ -29,6 +30,7 @@ const shared = [
   Registry,
   ApprovalStore,
   StatusStore,
+  OwnerStore,
   PreferenceStore,
   PropertyStore,
   EventBus,

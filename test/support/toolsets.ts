@@ -10,6 +10,7 @@ export const bound = (name, tools, { description = '', ...choices }: any = {}): 
     name,
     description,
     isEnabled: true,
+    owner: { id: 'admin', role: 'admin' },
     definition: {},
     catalog: {
       prompts: [],

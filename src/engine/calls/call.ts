@@ -3,7 +3,8 @@ import type { JsonObject } from '../../contracts/json.js';
 import type { KeyedRule } from '../../contracts/rules.js';
 import type { Redact } from '../../platform/secrets/redaction.js';
 import type { CallRecord } from '../state/call-record.js';
-import { type BindingRecord, dialectOf, type NodeRecord, type ServiceRecord } from '../state/records.js';
+import { dialectOf, type NodeRecord, type ServiceRecord } from '../state/records.js';
+import type { ServedBinding } from '../state/registry.js';
 import type { BuiltInEntry, ServiceEntry, Toolset, View } from '../toolset/entries.js';
 import type { CallerOptions } from '../upstream/driver.js';
 import type { RpcError } from '../upstream/failure.js';
@@ -38,15 +39,12 @@ export interface Call {
 export interface Consent {
   verdict: 'confirm' | 'approve';
   /** What the person agreed to: a tool, by its service's own name, and the arguments that it would get. */
-  target: { serviceId: string; tool: string; args: JsonObject; connection?: string };
+  target: { serviceId: string; tool: string; args: JsonObject; connection?: string; authorId: string };
   approvedBy?: string;
 }
 
 /** The tool of a service, with all that a call needs to reach it. */
-interface ServiceTool extends ServiceEntry, Pick<Toolset, 'library' | 'builtInNames'> {
-  binding: BindingRecord;
-  service: ServiceRecord;
-}
+interface ServiceTool extends ServiceEntry, ServedBinding, Pick<Toolset, 'library' | 'builtInNames'> {}
 
 export type ResolvedTool = ServiceTool | BuiltInEntry;
 

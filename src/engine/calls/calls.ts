@@ -70,7 +70,7 @@ export class Calls {
   async reply(given: Call): Promise<Reply> {
     const startedAt = performance.now();
     const call = this.redirect(given);
-    const { t } = this.preferences;
+    const t = this.translatorOf(call);
     const running = this.execute(call, t).catch((error) => internalFailure(error, t));
     const reply = await this.voice.shapeReply(call, running, t);
     if (call.isCallerGone?.()) reply.adaptations = [...without(reply.adaptations, 'ticket'), 'undelivered'];
@@ -84,7 +84,7 @@ export class Calls {
   /** For a call whose caller has had its reply, as when it is approved. */
   async runDetached(call: Call): Promise<CallOutcome> {
     const startedAt = performance.now();
-    const { t } = this.preferences;
+    const t = this.translatorOf(call);
     const outcome = await this.forward(call, t).catch((error) => internalFailure(error, t));
     const { selected: result = outcome.result } = outcome;
     this.record({ call, outcome, reply: { result, adaptations: [] }, startedAt });
@@ -95,10 +95,11 @@ export class Calls {
   async dryRun(given: Call): Promise<Ruling & { args?: JsonObject }> {
     const call = this.redirect(given);
     if (call.refusal) return { verdict: 'refuse', text: call.refusal };
-    const context = this.contextOf(call);
-    const prepared = this.prepare(call, context.t);
+    const t = this.translatorOf(call);
+    const prepared = this.prepare(call, t);
     if ('status' in prepared)
-      return { verdict: 'refuse', text: prepared.cause ?? textOfResult(prepared.result, context.t) };
+      return { verdict: 'refuse', text: prepared.cause ?? textOfResult(prepared.result, t) };
+    const context = this.contextOf(prepared);
     const ruling = checkRules(prepared, context);
     const isCounted = ruling.verdict !== 'refuse' && isForService(prepared);
     return {
@@ -113,7 +114,7 @@ export class Calls {
   private redirect(call: Call): Call {
     const entry = this.toolsets.of(call.node, call.view).routes.get(call.name);
     return !call.refusal && entry?.kind === 'built-in' && 'redirect' in entry.builtIn
-      ? this.redirect((entry.builtIn as Redirect).redirect(call, this.preferences.t))
+      ? this.redirect((entry.builtIn as Redirect).redirect(call, this.translatorOf(call)))
       : call;
   }
 
@@ -144,14 +145,23 @@ export class Calls {
     return 'status' in tool ? tool : { call, tool, args: prepareArguments(call, tool) };
   }
 
-  private contextOf({ node }: Call): CheckContext {
-    const { t, timeZone } = this.preferences;
-    return { t, timeZone, now: Date.now(), callsInFlight: this.inFlight.countOf(node.id) };
+  private translatorOf({ node }: Call): Translate {
+    return this.preferences.of(node.owner.id).t;
+  }
+
+  private contextOf({ call, tool }: PreparedCall): CheckContext {
+    const author = tool.kind === 'service' ? tool.author : call.node.owner;
+    return {
+      t: this.translatorOf(call),
+      timeZone: this.preferences.timeZoneOf(author.id),
+      now: Date.now(),
+      callsInFlight: this.inFlight.countOf(call.node.id),
+    };
   }
 
   private async callService(prepared: ServiceCall): Promise<CallOutcome> {
     const { call, tool, args } = prepared;
-    const context = this.contextOf(call);
+    const context = this.contextOf(prepared);
     const ruling: Ruling = call.refusal
       ? { verdict: 'refuse', text: call.refusal }
       : checkRules(prepared, context);
@@ -172,7 +182,7 @@ export class Calls {
   }
 
   private async callBuiltIn(prepared: PreparedCall, t: Translate): Promise<CallOutcome | Continuation> {
-    const ruling = checkRules(prepared, this.contextOf(prepared.call));
+    const ruling = checkRules(prepared, this.contextOf(prepared));
     if (ruling.verdict === 'refuse') return refusalOf(ruling);
     const { tickets, confirmations, approvals } = this;
     const builtIn = (prepared.tool as BuiltInEntry).builtIn as BuiltIn;
@@ -195,7 +205,7 @@ export class Calls {
       this.preferences.current.storeBodies,
     );
     const { nodeName: node, tool, outcome, durationMs: ms } = record;
-    const why = trace.outcome.isOurText && record.cause ? ` ${record.cause}` : '';
+    const why = record.isOurCause && record.cause ? ` ${record.cause}` : '';
     log[isFailure(outcome) ? 'warn' : 'info'](
       { node, tool, outcome, ms },
       `Called ${tool}: ${outcome} in ${ms} ms.${why}`,

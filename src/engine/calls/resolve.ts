@@ -1,15 +1,13 @@
 import { INVALID_PARAMS } from '@modelcontextprotocol/client';
 import type { Translate } from '../../contracts/language.js';
 import { nearestNames } from '../../contracts/nearest.js';
-import type { BindingRecord, ServiceRecord } from '../state/records.js';
+import type { ServedBinding } from '../state/registry.js';
 import type { BuiltInEntry, ServiceEntry, Toolset } from '../toolset/entries.js';
 import { explainLeftOut } from '../toolset/left-out.js';
 import { type Call, type CallOutcome, failure, type ResolvedTool, shortNameOf } from './call.js';
 
-type Served = { binding: BindingRecord; service: ServiceRecord }[];
-
 /** The tool that a call names, if the node lets this caller call it. */
-export function resolveTool(call: Call, toolset: Toolset, served: Served): ResolvedTool | undefined {
+export function resolveTool(call: Call, toolset: Toolset, served: ServedBinding[]): ResolvedTool | undefined {
   const entry = entryFor(call, toolset);
   if (entry?.kind !== 'service') return entry;
   const bound = served.find(({ service }) => service.id === entry.serviceId);
@@ -30,7 +28,7 @@ function entryFor({ name, appOf, consent }: Call, toolset: Toolset): ServiceEntr
 export function unknownTool(
   call: Call,
   { entries, offered }: Toolset,
-  served: Served,
+  served: ServedBinding[],
   t: Translate,
 ): CallOutcome {
   const name = shortNameOf(call);

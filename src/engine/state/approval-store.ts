@@ -62,10 +62,10 @@ export class ApprovalStore implements OnApplicationShutdown {
 
   /** @returns the ticket of the new approval, or of an equal one that is open; nothing if the node has too many pending */
   async create(
-    fields: { nodeId: string; callHash: string; ticket: string; call: string },
+    fields: { nodeId: string; ownerId: string; callHash: string; ticket: string; call: string },
     request: ApprovalRequest,
   ): Promise<string | undefined> {
-    const { nodeId, callHash, ticket, call } = fields;
+    const { nodeId, ownerId, callHash, ticket, call } = fields;
     const token = randomBytes(24).toString('base64url');
     const row = await this.database.$transaction(async (client) => {
       await client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`approvals ${nodeId}`}))`;
@@ -77,8 +77,8 @@ export class ApprovalStore implements OnApplicationShutdown {
       const equal = open.find((each) => each.callHash === callHash);
       if (equal || open.filter(({ isPending }) => isPending).length >= limits.pendingApprovals) return equal;
       const [created] = await client.$queryRaw<{ id: string; ticket: string }[]>`
-        INSERT INTO approvals (id, "nodeId", "callHash", ticket, "linkHash", call, request, "expiresAt")
-        VALUES (gen_random_uuid(), ${nodeId}, ${callHash}, ${ticket}, ${this.sealer.hash(token)}, ${call},
+        INSERT INTO approvals (id, "nodeId", "ownerId", "callHash", ticket, "linkHash", call, request, "expiresAt")
+        VALUES (gen_random_uuid(), ${nodeId}, ${ownerId}, ${callHash}, ${ticket}, ${this.sealer.hash(token)}, ${call},
           ${this.sealer.seal(JSON.stringify(request))}, now() + interval '10 minutes')
         RETURNING id, ticket`;
       return created;

@@ -5,6 +5,7 @@ export const callRecordSchema = z.object({
   at: z.iso.datetime(),
   nodeId: z.string(),
   nodeName: z.string(),
+  ownerId: z.string().describe('Of its node, at the time.'),
   front: z.enum(['endpoint', 'api', 'mcp', 'app', 'chat']),
   serviceId: z.string().nullable(),
   serviceName: z.string().nullable(),
@@ -31,6 +32,7 @@ export const callRecordSchema = z.object({
     )
     .describe('`undelivered` means that the socket had closed before the reply.'),
   cause: z.string().nullable(),
+  isOurCause: z.boolean().describe("Whether the cause is free of a service's words. A viewer gets no other."),
   arguments: z.string().nullable().describe('JSON, unless it is clipped.'),
   result: z.string().nullable().describe('JSON, unless it is clipped.'),
   sentArguments: z.string().nullable().describe('What the service got, where that differs.'),
@@ -41,7 +43,10 @@ export const callRecordSchema = z.object({
     .string()
     .nullable()
     .describe('As the endpoint sent it. It is often empty, or the same for two devices.'),
-  approvedBy: z.string().nullable().describe('`admin`, or `link` for whoever held the link.'),
+  approvedBy: z
+    .string()
+    .nullable()
+    .describe('The role of who approved it, or `link` for whoever held the link.'),
 });
 
 export type CallRecord = z.infer<typeof callRecordSchema>;

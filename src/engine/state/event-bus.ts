@@ -2,26 +2,27 @@ import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { logError } from '../../platform/logging/log.js';
 import type { CallRecord } from './call-record.js';
+import type { NodeRecord, ProfileRecord, ServiceRecord } from './records.js';
 
 interface Events {
-  /** These nodes, or their bindings, were created, changed or deleted. */
-  nodes: [ids: string[]];
+  /** These nodes, or their bindings, were created, changed or deleted. `before` has, among others, what they were. */
+  nodes: [ids: string[], before: NodeRecord[]];
   /** These profiles, or their bindings, were created, changed or deleted. */
-  profiles: [ids: string[]];
+  profiles: [ids: string[], before: ProfileRecord[]];
   /** These services were created, changed, synced or deleted. */
-  services: [ids: string[]];
+  services: [ids: string[], before: ServiceRecord[]];
   /** The sessions of these nodes saw something. */
   statuses: [nodeIds: string[]];
   /** A node that had been connected before is connected again. */
   reconnect: [];
-  /** The history of connections has grown. */
-  history: [];
+  /** The history of these nodes' connections has grown. */
+  history: [nodeIds: string[]];
   /** A call has ended. */
   call: [record: CallRecord];
   /** This process has asked for an approval. Its link's token is known only here. */
   approval: [id: string, token: string];
-  /** This many call records were stored. */
-  logged: [count: number];
+  /** This many call records of one owner were stored. */
+  logged: [count: number, ownerId: string];
   /** The config file was read again. */
   config: [];
   preferences: [];
@@ -30,7 +31,7 @@ interface Events {
     subject: 'running' | 'approvals' | 'conversations' | 'settings' | 'users',
     isEverywhere?: boolean,
   ];
-  /** A login or a key was revoked. */
+  /** A login or a key was revoked, or a user's access has changed. */
   access: [];
   /** This process wrote something that a backup holds. Without this the snapshot is not renewed, and a restart undoes the write. */
   stored: [];

@@ -4,6 +4,11 @@ import { isDeepStrictEqual } from 'node:util';
 export class Mirror<T extends { id: string; position: number }> extends Map<string, T> {
   private highest = 0;
 
+  /** Those of these ids that it holds, or all. */
+  pick(ids: Iterable<string> = this.keys()): T[] {
+    return [...ids].flatMap((id) => this.get(id) ?? []);
+  }
+
   /**
    * Takes what a read of some ids, or of everything, has found.
    * @returns the ids that were created, changed or deleted

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { omit } from 'es-toolkit/object';
 import pLimit from 'p-limit';
 import { z } from 'zod';
+import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { LANGUAGES, type Translate, translator } from '../../contracts/language.js';
 import { MACHINE_TIME_ZONE, timeZoneSchema } from '../../platform/calendar.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
@@ -26,7 +28,10 @@ export const preferencesSchema = z.object({
   retentionCalls: z.int().min(100).max(100_000_000),
   timeZone: timeZoneSchema
     .nullable()
-    .describe("For the hours and the daily limits of rules. With null, the machine's."),
+    .describe(
+      "For the hours and the daily limits of rules. With null, the first admin's, or else the machine's.",
+    ),
+  membersMayChat: z.boolean().describe('Whether members may use the chat provider.'),
 });
 
 export const webhookSchema = z
@@ -53,7 +58,12 @@ export interface ChatProvider {
 export interface Preferences extends z.infer<typeof preferencesSchema> {
   webhook: Webhook | null;
   chatProvider: ChatProvider | null;
+  /** What users have chosen, by their ids. The first admin's choices are the fields above. */
+  personal: Record<string, Partial<Personal>>;
 }
+
+/** What each user chooses for their own nodes and rules. */
+export type Personal = Pick<Preferences, 'language' | 'timeZone' | 'webhook'>;
 
 const DEFAULTS: Preferences = {
   language: 'en',
@@ -64,9 +74,11 @@ const DEFAULTS: Preferences = {
   timeZone: null,
   webhook: null,
   chatProvider: null,
+  membersMayChat: false,
+  personal: {},
 };
 
-/** What the admin has chosen on the Settings page, held in memory and sealed in the database. */
+/** What people have chosen on the Settings page, held in memory and sealed in the database. */
 @Injectable()
 export class PreferenceStore implements OnModuleInit {
   current = DEFAULTS;
@@ -82,27 +94,58 @@ export class PreferenceStore implements OnModuleInit {
     peers.subscribe('preferences', () => this.reload());
   }
 
-  get t(): Translate {
-    return translator(this.current.language);
+  /** A user has the first admin's language and time zone until they choose their own, and never their webhook. */
+  of(userId: string): Personal & { t: Translate } {
+    const { current } = this;
+    const own = userId === FIRST_ADMIN_ID ? current : current.personal[userId];
+    const language = own?.language ?? current.language;
+    return {
+      language,
+      timeZone: own?.timeZone ?? current.timeZone,
+      webhook: own?.webhook ?? null,
+      t: translator(language),
+    };
   }
 
-  get timeZone(): string {
-    return this.current.timeZone ?? MACHINE_TIME_ZONE;
+  /** The ids of the users who have one. */
+  withWebhooks(): string[] {
+    return [FIRST_ADMIN_ID, ...Object.keys(this.current.personal)].filter((id) => this.of(id).webhook);
+  }
+
+  /** The one in force. */
+  timeZoneOf(userId: string): string {
+    return this.of(userId).timeZone ?? MACHINE_TIME_ZONE;
   }
 
   onModuleInit(): Promise<void> {
     return this.reload();
   }
 
-  update(changes: Partial<Preferences>): Promise<Preferences> {
+  update(changes: Partial<Preferences>): Promise<void> {
+    return this.revise(() => changes);
+  }
+
+  /** @param common what changes for everyone in the same step */
+  updatePersonal(userId: string, own: Partial<Personal>, common: Partial<Preferences> = {}): Promise<void> {
+    return this.revise(({ personal }) => ({
+      ...common,
+      ...(userId === FIRST_ADMIN_ID
+        ? own
+        : { personal: { ...personal, [userId]: { ...personal[userId], ...own } } }),
+    }));
+  }
+
+  forget(userId: string): Promise<void> {
+    return this.revise(({ personal }) => ({ personal: omit(personal, [userId]) }));
+  }
+
+  private revise(changesTo: (current: Preferences) => Partial<Preferences>): Promise<void> {
     return this.lock.run('preferences', async () => {
       await this.reload();
-      await this.properties.set(
-        'preferences',
-        this.sealer.seal(JSON.stringify({ ...this.current, ...changes })),
-      );
+      const revised = { ...this.current, ...changesTo(this.current) };
+      if (isDeepStrictEqual(revised, this.current)) return;
+      await this.properties.set('preferences', this.sealer.seal(JSON.stringify(revised)));
       await Promise.all([this.peers.publish('preferences'), this.reload()]);
-      return this.current;
     });
   }
 

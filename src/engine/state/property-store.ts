@@ -2,7 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '../../platform/database/database.js';
 import { EventBus } from './event-bus.js';
 
-type PropertyKey = 'config-file' | 'script' | 'preferences' | 'variables' | 'alerted' | 'undelivered-alert';
+type PropertyKey =
+  'config-file' | 'script' | 'preferences' | 'variables' | 'alerted' | `undelivered-alert${string}`;
 
 /** Values of which a gateway has only one. */
 @Injectable()

@@ -2,10 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Prompt, Resource, ResourceTemplateType, Tool } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import type { JsonObject } from '../../contracts/json.js';
-import type { Rules } from '../../contracts/rules.js';
+import type { Limit, Rules } from '../../contracts/rules.js';
 import type { Dialect, Listing, ServiceSource } from '../../platform/database/generated/enums.js';
 import { reason } from '../../platform/errors/input-reason.js';
 import { type Fault, faultSchema } from '../../platform/errors/problem.js';
+import type { Role } from '../../platform/http/principal.js';
 import { storable } from '../../platform/text.js';
 
 export const nameSchema = z
@@ -28,9 +29,20 @@ export const listingSchema = z
 
 // Records are never changed in place: a change makes a new one, so identity shows whether anything moved.
 
+/** The user whom a record belongs to. A change to them is announced as a change to all that they own. */
+export interface Owner {
+  id: string;
+  name: string;
+  role: Role;
+  isSuspended: boolean;
+  /** On the calls of all their nodes together. An admin has none. */
+  limit: Limit | null;
+}
+
 export interface NodeRecord {
   id: string;
   position: number;
+  owner: Owner;
   name: string;
   description: string;
   address: string | null;
@@ -56,7 +68,9 @@ export interface ProfileRecord {
   position: number;
   name: string;
   description: string;
+  owner: Owner;
   isDefault: boolean;
+  isShared: boolean;
   /** In order of creation. */
   bindings: BindingRecord[];
 }
@@ -162,6 +176,8 @@ export interface ServiceRecord {
   id: string;
   position: number;
   source: ServiceSource;
+  owner: Owner;
+  isShared: boolean;
   name: string;
   description: string;
   definition: Definition;
@@ -179,7 +195,7 @@ export interface ServiceRecord {
 
 /** Whether a service may be contacted and its tools offered. */
 export const isInUse = (service: ServiceRecord): boolean =>
-  service.isEnabled && !service.missingSince && !service.overriddenBy;
+  service.isEnabled && !service.missingSince && !service.overriddenBy && !service.owner.isSuspended;
 
 /** Whether a node offers the tools of a service that is bound to it. */
 export const isOffered = ({ isActive }: Pick<BindingRecord, 'isActive'>, service: ServiceRecord): boolean =>

@@ -17,15 +17,36 @@ import {
   isInUse,
   isOffered,
   type NodeRecord,
+  type Owner,
   type ProfileRecord,
   type ServiceRecord,
 } from './records.js';
-import { NODE_COLUMNS, type NodeRow, openNode, openService, PROFILE_COLUMNS } from './rows.js';
+import {
+  NODE_COLUMNS,
+  type NodeRow,
+  openNode,
+  openService,
+  PROFILE_COLUMNS,
+  SERVICE_COLUMNS,
+} from './rows.js';
+import { areTrusted, mayUse, steeringPlaceholder } from './sharing.js';
 
 export interface Change {
   nodeIds?: string[];
   serviceIds?: string[];
   profileIds?: string[];
+}
+
+type ServiceRow = Omit<ServiceRecord, 'definition' | 'catalog' | 'catalogHash'> & {
+  definition: string;
+  catalog: string | null;
+};
+
+export interface ServedBinding {
+  binding: BindingRecord;
+  service: ServiceRecord;
+  /** Whose choices and rules these are: the owner of the node, or of its profile. */
+  author: Owner;
 }
 
 /** The database's nodes, profiles and services, held in memory in order of creation, so that no call waits on Postgres. */
@@ -62,8 +83,9 @@ export class Registry implements OnModuleInit {
 
   /** For a front, which serves a request from memory. */
   visibleNode(principal: Principal, id: string): NodeRecord {
-    if (!canSeeNode(principal, id)) throw new Problem('node_not_found');
-    return this.node(id);
+    const node = this.node(id);
+    if (!canSeeNode(principal, node)) throw new Problem('node_not_found');
+    return node;
   }
 
   service(id: string): ServiceRecord {
@@ -75,10 +97,16 @@ export class Registry implements OnModuleInit {
   /** The service that serves in this one's place, which is mostly itself. */
   readonly servingId = (id: string): string => this.services.get(id)?.overriddenBy ?? id;
 
+  /** The profile that it follows, unless that is no longer shared. */
+  profileOf({ profileId, owner }: Pick<NodeRecord, 'profileId' | 'owner'>): ProfileRecord | undefined {
+    const profile = this.profiles.get(profileId ?? '');
+    return profile && mayUse(owner, profile) ? profile : undefined;
+  }
+
   /** With those that are set aside. While its profile is not known here, nothing serves, since its rules are not known. */
   sourcedBindings(node: NodeRecord): SourcedBinding[] {
-    const ofProfile = node.profileId ? this.profiles.get(node.profileId)?.bindings : [];
-    return ofProfile ? sourcedBindings(node, ofProfile, this.servingId) : [];
+    if (node.profileId && !this.profiles.has(node.profileId)) return [];
+    return sourcedBindings(node, this.profileOf(node)?.bindings ?? [], this.servingId);
   }
 
   /** Those that serve it. */
@@ -90,8 +118,8 @@ export class Registry implements OnModuleInit {
   }
 
   /** Whether the node has this service from its profile, customised or not. */
-  isBoundByProfile({ profileId }: Pick<NodeRecord, 'profileId'>, serviceId: string): boolean {
-    const { bindings = [] } = this.profiles.get(profileId ?? '') ?? {};
+  isBoundByProfile(node: Pick<NodeRecord, 'profileId' | 'owner'>, serviceId: string): boolean {
+    const { bindings = [] } = this.profileOf(node) ?? {};
     return bindings.some((each) => this.servingId(each.serviceId) === this.servingId(serviceId));
   }
 
@@ -101,14 +129,29 @@ export class Registry implements OnModuleInit {
   }
 
   /** Each binding with the service that serves it: its own, or the system service that overrides that. */
-  servedBindings(node: NodeRecord): { binding: BindingRecord; service: ServiceRecord }[] {
+  servedBindings(node: NodeRecord): ServedBinding[] {
     const bindings = this.bindingsOf(node);
     return bindings.flatMap((binding) => {
       const winnerId = this.services.get(binding.serviceId)?.overriddenBy;
       const service = this.services.get(winnerId ?? binding.serviceId);
       const isWinnerBound = winnerId && bindings.some(({ serviceId }) => serviceId === winnerId);
-      return service && !isWinnerBound ? { binding, service } : [];
+      return service && !isWinnerBound && !this.isWithheld(node, binding)
+        ? { binding, service, author: this.authorOf(node, binding) }
+        : [];
     });
+  }
+
+  /** Whether its service is not shared, or has become one that the node's owner could steer. The binding stays. */
+  isWithheld(node: NodeRecord, binding: BindingRecord): boolean {
+    const bound = this.services.get(binding.serviceId);
+    if (!bound || !mayUse(this.authorOf(node, binding), bound)) return true;
+    const { owner, definition } = this.services.get(bound.overriddenBy ?? '') ?? bound;
+    return !areTrusted(node.owner, owner) && steeringPlaceholder(definition) !== undefined;
+  }
+
+  private authorOf(node: NodeRecord, { id }: BindingRecord): Owner {
+    const profile = this.profileOf(node);
+    return profile?.bindings.some((each) => each.id === id) ? profile.owner : node.owner;
   }
 
   /** The services whose tools a node offers. */
@@ -148,13 +191,14 @@ export class Registry implements OnModuleInit {
     return this.serially(async () => {
       const loaded = await this.loadServices(ids);
       const others = ids ? [...this.services.values()].filter(({ id }) => !ids.includes(id)) : [];
+      const before = this.services.pick(ids);
       const changedIds = this.services.update(withOverrides([...others, ...loaded]));
       // What an overridden service offers changes with the one that serves in its place.
       const overridden = [...this.services.values()].filter(({ overriddenBy = '' }) =>
         changedIds.includes(overriddenBy),
       );
       if (changedIds.length)
-        this.bus.emit('services', [...new Set([...changedIds, ...overridden.map(({ id }) => id)])]);
+        this.bus.emit('services', [...new Set([...changedIds, ...overridden.map(({ id }) => id)])], before);
     });
   }
 
@@ -166,8 +210,9 @@ export class Registry implements OnModuleInit {
     const rows = await this.database.rows<ProfileRecord>(
       sql`SELECT ${PROFILE_COLUMNS} FROM profiles WHERE ${ids ? sql`id = ANY(${ids})` : sql`true`} ORDER BY position`,
     );
+    const before = this.profiles.pick(ids);
     const changedIds = this.profiles.update(rows, ids);
-    if (changedIds.length) this.bus.emit('profiles', changedIds);
+    if (changedIds.length) this.bus.emit('profiles', changedIds, before);
   }
 
   private reloadNodes(ids?: string[]): Promise<void> {
@@ -176,8 +221,9 @@ export class Registry implements OnModuleInit {
       // Word of a node can come before word of its new profile.
       if (nodes.some(({ profileId }) => profileId && !this.profiles.has(profileId)))
         await this.updateProfiles();
+      const before = this.nodes.pick(ids);
       const changedIds = this.nodes.update(nodes, ids);
-      if (changedIds.length) this.bus.emit('nodes', changedIds);
+      if (changedIds.length) this.bus.emit('nodes', changedIds, before);
     });
   }
 
@@ -189,11 +235,10 @@ export class Registry implements OnModuleInit {
   }
 
   private async loadServices(ids?: string[]): Promise<ServiceRecord[]> {
-    const rows = await this.database.service.findMany({
-      where: { id: ids && { in: ids } },
-      orderBy: { position: 'asc' },
-    });
-    return rows.map(({ grant, ...row }) => {
+    const rows = await this.database.rows<ServiceRow>(
+      sql`SELECT ${SERVICE_COLUMNS}, catalog FROM services WHERE ${ids ? sql`id = ANY(${ids})` : sql`true`} ORDER BY position`,
+    );
+    return rows.map((row) => {
       const catalogHash = hash('sha256', row.catalog ?? '');
       // What is derived from a tool is cached by its identity, which a change of health must not end.
       const known = this.services.get(row.id);
@@ -219,6 +264,8 @@ function withOverrides(services: ServiceRecord[]): ServiceRecord[] {
   const winners = services.filter((service) => service.source === 'system' && isInUse(service));
   return services.map((service) => ({
     ...service,
-    overriddenBy: winners.find(({ id, name }) => name === service.name && id !== service.id)?.id,
+    overriddenBy: winners.find(
+      ({ id, name }) => name === service.name && id !== service.id && service.owner.role === 'admin',
+    )?.id,
   }));
 }

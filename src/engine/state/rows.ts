@@ -7,13 +7,22 @@ const bindingsWhere = (condition: Sql): Sql => sql`
   (SELECT coalesce(json_agg(to_jsonb(b) - 'nodeId' - 'profileId' ORDER BY b.position), '[]')
    FROM bindings b WHERE ${condition}) AS bindings`;
 
+/** For a query of one table that has an `ownerId`. */
+export const OWNER = sql`
+  (SELECT json_build_object('id', u.id, 'name', u.name, 'role', role, 'isSuspended', "isSuspended",
+     'limit', CASE WHEN role <> 'admin' THEN "limit" END) FROM users u WHERE u.id = "ownerId") AS owner`;
+
 /** The bindings come in the same statement, so that they are of the same moment as their node. */
 export const NODE_COLUMNS = sql`
   id, position, name, description, address, "trustedCertificate", "isEnabled", dialect, "maxReplyBytes", "deadlineMs",
-  listing, restarts, "profileId", "offServiceIds", variables, ${bindingsWhere(sql`b."nodeId" = nodes.id`)},
+  listing, restarts, "profileId", "offServiceIds", variables, ${OWNER}, ${bindingsWhere(sql`b."nodeId" = nodes.id`)},
   (SELECT coalesce(json_agg(c ORDER BY c."serviceId"), '[]') FROM credentials c WHERE c."nodeId" = nodes.id) AS credentials`;
 
-export const PROFILE_COLUMNS = sql`id, position, name, description, "isDefault", ${bindingsWhere(sql`b."profileId" = profiles.id`)}`;
+export const PROFILE_COLUMNS = sql`id, position, name, description, "isDefault", "isShared", ${OWNER}, ${bindingsWhere(sql`b."profileId" = profiles.id`)}`;
+
+/** Without the catalog, which is large. */
+export const SERVICE_COLUMNS = sql`
+  id, position, source, name, description, definition, "isEnabled", "isShared", "missingSince", "syncedAt", health, "catalogNodeId", ${OWNER}`;
 
 export type NodeRow = Omit<NodeRecord, 'credentials'> & {
   credentials: (Pick<CredentialRecord, 'serviceId' | 'failure'> &

@@ -44,15 +44,16 @@ const hoursSchema = z
     ),
   });
 
+export const limitSchema = z.strictObject({ calls: z.int().min(1).max(1_000_000), per: z.enum(PERIODS) });
+
 const ruleFields = z.strictObject({
   access: z.enum(['allow', 'confirm', 'approve']).optional().describe('For a call within bounds.'),
   arguments: z.record(z.string(), boundSchema).optional(),
   otherwise: z.enum(['refuse', 'confirm', 'approve']).optional().describe('For a call out of bounds.'),
-  hours: hoursSchema.optional().describe('In the `timeZone` of the settings.'),
-  limit: z
-    .strictObject({ calls: z.int().min(1).max(1_000_000), per: z.enum(PERIODS) })
+  hours: hoursSchema.optional().describe("In the `timeZone` of the rule's owner."),
+  limit: limitSchema
     .optional()
-    .describe('For each node. Under `*`, all tools count together.'),
+    .describe('For each node, or in a shared profile for each member. Under `*`, all tools count together.'),
 });
 
 export const ruleSchema = ruleFields.meta({ id: 'Rule' });

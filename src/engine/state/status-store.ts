@@ -96,7 +96,7 @@ export class StatusStore {
     peers.subscribe('statuses', async (ids) =>
       this.follow(await this.read('$1::text[] IS NULL OR "nodeId" = ANY($1)', ids)),
     );
-    peers.subscribe('history', () => bus.emit('history'));
+    peers.subscribe('history', (ids = []) => bus.emit('history', ids));
     bus.on('nodes', (ids) => {
       for (const id of ids) this.forgetOutdated(id);
     });
@@ -214,7 +214,8 @@ export class StatusStore {
       if (this.unsavedPeriods.get(key) === saved) this.unsavedPeriods.delete(key);
     await this.peers.publish('statuses', ids);
     if (!periods.length) return;
-    this.bus.emit('history');
-    await this.peers.publish('history');
+    const nodeIds = periods.map(([, { nodeId }]) => nodeId);
+    this.bus.emit('history', nodeIds);
+    await this.peers.publish('history', nodeIds);
   }
 }

@@ -60,7 +60,8 @@ export class Toolsets {
 
   /** As `of`, and a node that fits its list also keeps it to this many tools. */
   within(node: NodeRecord, view: View, maxTools: number): Toolset {
-    const { language, tokenBudget } = this.preferences.current;
+    const { tokenBudget } = this.preferences.current;
+    const { language, t } = this.preferences.of(node.owner.id);
     const budget =
       node.listing === 'fit' && isAdapted(view) ? { tokens: tokenBudget, tools: maxTools } : undefined;
     const served = this.registry
@@ -79,7 +80,7 @@ export class Toolsets {
       lacking,
       ...choicesOf(binding),
     }));
-    const toolset = compileToolset(bound, view, this.preferences.t, this.builtIns, budget);
+    const toolset = compileToolset(bound, view, t, this.builtIns, budget);
     this.byContent.set(key, new WeakRef(toolset));
     this.cleanUp.register(toolset, key);
     return toolset;

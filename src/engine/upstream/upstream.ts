@@ -20,10 +20,11 @@ import {
 } from '../state/records.js';
 import { Registry } from '../state/registry.js';
 import { ServiceStore } from '../state/service-store.js';
+import { areTrusted, concealed, reachOf, type User } from '../state/sharing.js';
 import { fillDefinition } from './definition.js';
 import type { ClientContext, RequestOptions, ServiceCaller, ServiceClient } from './driver.js';
 import { authorizationServerOf, driverOf } from './drivers/index.js';
-import { throwCause } from './failure.js';
+import { ServiceFailure, throwCause } from './failure.js';
 import { AccessTokens } from './http/oauth/access-tokens.js';
 import { usesOAuth } from './http/oauth/authorization-server.js';
 import { grantIdOf, GrantStore } from './http/oauth/grant-store.js';
@@ -40,7 +41,16 @@ interface LiveService {
   output?: () => string[];
 }
 
+/** A service, saved or not. */
+interface Target {
+  id: string;
+  definition: Definition;
+  owner: User;
+}
+
 interface TestOptions extends Pick<ClientContext, 'onOutput'> {
+  /** Whose reach and whose nodes it has. */
+  owner: User;
   /** Lends its sign-in. */
   serviceId?: string;
   signal?: AbortSignal;
@@ -84,8 +94,9 @@ export class Upstream {
 
   /** Without a node, it has the values of the one that the catalog is read with. */
   client(serviceId: string, node?: NodeRecord): ServiceCaller {
-    const { client } = this.find(serviceId);
-    return node && client instanceof PerNodeClient ? client.of(node) : client;
+    const { client, monitor } = this.find(serviceId);
+    const caller = node && client instanceof PerNodeClient ? client.of(node) : client;
+    return node && !areTrusted(node.owner, monitor.service.owner) ? concealing(caller) : caller;
   }
 
   /** A request other than a call, so it does not matter whether a failed one was delivered. @throws Problem */
@@ -117,7 +128,7 @@ export class Upstream {
   }
 
   /** Reads the catalog of a definition that is not saved, and keeps nothing. */
-  test(definition: Definition, options?: TestOptions): Promise<Omit<Catalog, 'notes'>> {
+  test(definition: Definition, options: TestOptions): Promise<Omit<Catalog, 'notes'>> {
     return this.withOwnClient(definition, options, async (client) =>
       omit(await client.readCatalog(), ['notes']),
     );
@@ -139,14 +150,15 @@ export class Upstream {
 
   private async withOwnClient<T>(
     definition: Definition,
-    { serviceId = '', signal, onOutput }: TestOptions = {},
+    { serviceId = '', owner, signal, onOutput }: TestOptions,
     use: (client: ServiceClient) => Promise<T>,
   ): Promise<T> {
     const live = this.live.get(serviceId);
     const isLive = live && isSameConnection(live.monitor.service.definition, definition);
-    const client = this.createClient(serviceId, definition, {
-      node: isPerNode(definition) ? this.readerOf(serviceId, definition) : undefined,
-      tokens: isLive ? live.tokens : this.sharedTokens(serviceId, definition),
+    const target = { id: serviceId, definition, owner };
+    const client = this.createClient(target, {
+      node: isPerNode(definition) ? this.readerOf(target) : undefined,
+      tokens: isLive ? live.tokens : this.sharedTokens(target),
       onOutput,
     });
     signal?.addEventListener('abort', () => void client.close());
@@ -156,11 +168,17 @@ export class Upstream {
   }
 
   /** The node whose values stand in a definition while nobody calls. @throws Problem */
-  readerOf(id: string, definition: Definition): NodeRecord | undefined {
-    const [node] = readersOf({ id, definition }, this.registry);
+  readerOf(target: Target): NodeRecord | undefined {
+    const { definition } = target;
+    const [node] = readersOf(target, this.registry);
     if (!node && (placeholdersOfService(definition).length || signsInPerNode(definition)))
       throw new Problem('no_node_with_values');
     return node;
+  }
+
+  /** A config as it is used: with the reach of its owner. */
+  withReach<Config extends ConnectionConfig>(config: Config, owner: User): Config {
+    return { ...config, reach: reachOf(owner, this.settings) };
   }
 
   firstCatalogsOf(node: NodeRecord): Promise<void> {
@@ -204,7 +222,7 @@ export class Upstream {
     const service = this.registry.services.get(id);
     const wanted = service && isInUse(service) ? service : undefined;
     const live = this.live.get(id);
-    if (wanted && live && isSameConnection(live.monitor.service.definition, wanted.definition)) {
+    if (wanted && live && isSameTarget(live.monitor.service, wanted)) {
       if (live.monitor.service.catalogNodeId !== wanted.catalogNodeId) live.client.emit('catalogStale');
       live.monitor.service = wanted;
       return;
@@ -213,16 +231,14 @@ export class Upstream {
     live?.client.retire();
     this.live.delete(id);
     if (!wanted) return;
-    const { definition } = wanted;
+    const { name, definition, owner } = wanted;
+    const target = { id, name, definition, owner };
     const { pool, registry, store, sealer } = this;
-    const tokens = this.sharedTokens(id, definition);
+    const tokens = this.sharedTokens(target);
     const createClient = (node?: NodeRecord): ServiceClient =>
-      this.createClient(id, definition, { node, tokens, onOutput: (lines) => (started.output = lines) });
+      this.createClient(target, { node, tokens, onOutput: (lines) => (started.output = lines) });
     const client = isPerNode(definition)
-      ? new PerNodeClient(
-          { id, name: wanted.name, definition },
-          { pool, registry, store, sealer, createClient },
-        )
+      ? new PerNodeClient(target, { pool, registry, store, sealer, createClient })
       : createClient();
     const monitor = new ServiceMonitor(wanted, client, this.store, this.settings, systemClock);
     const started: LiveService = { client, monitor, tokens };
@@ -230,11 +246,11 @@ export class Upstream {
   }
 
   /** Those of a sign-in that all nodes use. */
-  private sharedTokens(serviceId: string, definition: Definition): AccessTokens | undefined {
+  private sharedTokens({ id, definition, owner }: Target): AccessTokens | undefined {
     const isShared =
       usesOAuth(definition) &&
       (definition.auth.type === 'oauth' ? !definition.auth.isPerNode : !isPerNode(definition));
-    return isShared ? this.createTokens(serviceId, definition) : undefined;
+    return isShared ? this.createTokens(id, this.withReach(definition, owner)) : undefined;
   }
 
   private createTokens(grantId: string, config: ConnectionConfig): AccessTokens | undefined {
@@ -245,21 +261,45 @@ export class Upstream {
 
   /** @throws Problem where the node lacks a value, or has one that does not fit */
   private createClient(
-    id: string,
-    definition: Definition,
+    { id, definition, owner }: Target,
     { node, tokens, onOutput }: Pick<ClientContext, 'tokens' | 'onOutput'> & { node?: NodeRecord },
   ): ServiceClient {
-    const [name] = definition.unsetVariables ?? [];
     const config = node ? fillDefinition(definition, node, id) : connectionOf(definition);
     // A sign-in is stored for the service as it is written, and a client's secret is used as it is filled in.
     const ownTokens = (): AccessTokens | undefined =>
-      this.createTokens(grantIdOf(id, node?.id), signsInPerNode(definition) ? definition : config);
-    return driverOf(definition).createClient(config, {
+      this.createTokens(
+        grantIdOf(id, node?.id),
+        this.withReach(signsInPerNode(definition) ? definition : config, owner),
+      );
+    return driverOf(definition).createClient(this.withReach(config, owner), {
       connectTimeoutMs: this.settings.connectTimeoutMs,
       tokens: tokens ?? ownTokens(),
       nodeSecrets: node && Object.values(credentialOf(node, id)?.values ?? {}),
-      refusal: name ? new Problem('variable_missing', { name }) : undefined,
+      refusal: whyNotContacted(definition, owner),
       onOutput,
     });
   }
+}
+
+const isSameTarget = (a: Target, b: Target): boolean =>
+  a.owner.role === b.owner.role && isSameConnection(a.definition, b.definition);
+
+function whyNotContacted(definition: Definition, { role }: User): Problem | undefined {
+  const [name] = definition.unsetVariables ?? [];
+  if (driverOf(definition).runsProgram && role !== 'admin') return new Problem('program_forbidden');
+  return name ? new Problem('variable_missing', { name }) : undefined;
+}
+
+/** For the node of someone who only uses the service. */
+function concealing(caller: ServiceCaller): ServiceCaller {
+  const conceal = (error: unknown): never => {
+    throw error instanceof ServiceFailure
+      ? new ServiceFailure(concealed(error.problem), error.delivery)
+      : error;
+  };
+  return {
+    redact: caller.redact,
+    callTool: (...args) => caller.callTool(...args).catch(conceal),
+    request: (...args) => caller.request(...args).catch(conceal),
+  };
 }

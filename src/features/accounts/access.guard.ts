@@ -2,6 +2,7 @@ import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/com
 import { Reflector } from '@nestjs/core';
 import type { Request, Response } from 'express';
 import { EventBus } from '../../engine/state/event-bus.js';
+import { Registry } from '../../engine/state/registry.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { type Access, ACCESS } from '../../platform/http/route.js';
@@ -15,6 +16,7 @@ export class AccessGuard implements CanActivate {
   constructor(
     private readonly reflector: Reflector,
     private readonly authenticator: Authenticator,
+    private readonly registry: Registry,
     bus: EventBus,
   ) {
     // A stream ends with the access that opened it. A plain answer may finish, such as that to logging out.
@@ -37,13 +39,19 @@ export class AccessGuard implements CanActivate {
     const authorize = (): Promise<Principal> => this.authenticator.authorize(request, permission, queryKey);
     const principal = await authorize();
     // Every route that a node's key may use names its node as `:id`.
-    if (!canSeeNode(principal, request.params.id)) throw new Problem('key_out_of_scope');
+    if (principal.nodeId && principal.nodeId !== request.params.id) throw new Problem('key_out_of_scope');
     const response = context.switchToHttp().getResponse<Response>();
     response.locals.principal = principal;
+    const assertStillAllowed = async (): Promise<void> => {
+      const node = this.registry.nodes.get(request.params.id ?? '');
+      const { role } = await authorize();
+      if (role !== principal.role || (node && !canSeeNode(principal, node)))
+        throw new Problem('role_forbidden');
+    };
     if (!response.closed)
       this.open.set(
         response.once('close', () => this.open.delete(response)),
-        authorize,
+        assertStillAllowed,
       );
     return true;
   }

@@ -3,6 +3,7 @@ import { LANGUAGES } from '../../contracts/language.js';
 import { nameSchema } from '../../engine/state/records.js';
 import { reason } from '../../platform/errors/input-reason.js';
 import { timestamp } from '../../platform/http/dto.js';
+import { ROLES } from '../../platform/http/principal.js';
 
 const code = z.string().trim().max(200);
 const password = z.string().max(1000);
@@ -16,7 +17,7 @@ export const accessStateSchema = z
     hasPassword: z.boolean().describe('Whether the first admin has one.'),
     hasSeveralUsers: z.boolean(),
     isLoggedIn: z.boolean(),
-    user: z.object({ id: z.string(), name: z.string() }).nullable(),
+    user: z.object({ id: z.string(), name: z.string(), role: z.enum(ROLES) }).nullable(),
     isDemo: z.boolean(),
   })
   .meta({ id: 'AccessState' });
@@ -31,7 +32,11 @@ export const loginSchema = z.object({
 });
 export const invitationCodeSchema = z.object({ code });
 export const inviteeSchema = z.object({ name: z.string() });
-export const joinSchema = z.object({ code, password: newPassword });
+export const joinSchema = z.object({
+  code,
+  password: newPassword,
+  language: z.enum(LANGUAGES).optional().describe('For a user who has chosen none.'),
+});
 export const passwordChangeSchema = z.object({ currentPassword: password, password: newPassword });
 
 export const keySchema = z
@@ -54,7 +59,7 @@ export const newKeySchema = z.object({
     .string()
     .min(1)
     .optional()
-    .describe('Makes it a key for this one node. Without, it is an admin key.'),
+    .describe('Makes it a key for this one node. Without, it may do all that its maker may.'),
   isReadOnly: z.boolean().optional().describe('It changes nothing and calls nothing.'),
   expiresAt: z.iso
     .datetime({ offset: true })

@@ -2,13 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { parse as parseCookies } from 'cookie';
 import { Problem } from '../../platform/errors/problem.js';
-import {
-  ADMIN,
-  hasPermission,
-  onlyReads,
-  type Permission,
-  type Principal,
-} from '../../platform/http/principal.js';
+import { ADMIN, type Permission, type Principal, refusalFor } from '../../platform/http/principal.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { digest, TokensRepository } from './tokens.repository.js';
 
@@ -28,8 +22,8 @@ export class Authenticator {
   /** @throws Problem unless the request's principal has the permission */
   async authorize(request: IncomingMessage, permission: Permission, queryKey?: string): Promise<Principal> {
     const principal = await this.identify(request, queryKey);
-    if (principal.isReadOnly && !onlyReads(permission)) throw new Problem('key_read_only');
-    if (!hasPermission(principal, permission)) throw new Problem('key_out_of_scope');
+    const refusal = refusalFor(principal, permission);
+    if (refusal) throw refusal;
     return principal;
   }
 
@@ -40,8 +34,7 @@ export class Authenticator {
       const token = await this.tokens.find('key', key);
       if (!token) throw new Problem('login_required');
       const { nodeId, userId, user, isReadOnly, expiresAt } = token;
-      const limits = { userId, isReadOnly, expiresAt };
-      return nodeId ? { ...limits, role: 'node', nodeId } : { ...limits, role: user.role };
+      return { userId, role: user.role, nodeId: nodeId ?? undefined, isReadOnly, expiresAt };
     }
     const cookie = loginCookieOf(request);
     const login = cookie && (await this.tokens.find('login', cookie));

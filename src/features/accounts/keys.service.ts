@@ -3,7 +3,7 @@ import { compact, minBy } from 'es-toolkit/array';
 import { pick } from 'es-toolkit/object';
 import { Problem } from '../../platform/errors/problem.js';
 import { isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
-import type { Principal } from '../../platform/http/principal.js';
+import { confinedTo, type Principal } from '../../platform/http/principal.js';
 import { NodesRepository } from '../nodes/nodes.repository.js';
 import type { IssuedKeyDto, KeyDto, NewKeyDto } from './accounts.dto.js';
 import { type StoredKey, TokensRepository } from './tokens.repository.js';
@@ -22,7 +22,7 @@ export class KeysService {
 
   async create(
     principal: Principal,
-    { name, nodeId = principal.nodeId, isReadOnly, expiresAt }: NewKeyDto,
+    { name, nodeId, isReadOnly, expiresAt }: NewKeyDto,
   ): Promise<IssuedKeyDto> {
     const node = nodeId === undefined ? undefined : await this.nodes.find(principal, nodeId);
     // A key that ends cannot make one that outlives it.
@@ -41,7 +41,7 @@ export class KeysService {
   }
 
   async revoke(principal: Principal, id: string): Promise<void> {
-    if (!(await this.tokens.revoke({ kind: 'key', id, nodeId: principal.nodeId })))
+    if (!(await this.tokens.revoke({ kind: 'key', id, userId: confinedTo(principal) })))
       throw new Problem('key_not_found');
   }
 }

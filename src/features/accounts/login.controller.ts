@@ -1,5 +1,6 @@
 import { Body, Controller, Get, Post, Put, Req } from '@nestjs/common';
 import type { Request } from 'express';
+import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
@@ -50,7 +51,7 @@ export class LoginController {
       hasPassword: await this.passwords.hasPassword(),
       hasSeveralUsers: (await this.users.count()) > 1,
       isLoggedIn: Boolean(user),
-      user: user ? { id: user.id, name: user.name } : null,
+      user: user ? { id: user.id, name: user.name, role: user.role } : null,
       isDemo: this.settings.isDemo,
     };
   }
@@ -72,7 +73,11 @@ export class LoginController {
   @Post('join')
   @Route('public', "Set a password with an invitation's code, and log in")
   async join(@Body({ schema: joinSchema }) body: JoinDto, @Req() request: Request): Promise<void> {
-    await this.giveCookie(request, await this.passwords.join(body.code, body.password));
+    const proof = await this.passwords.join(body.code, body.password);
+    const hasChosen = proof.id === FIRST_ADMIN_ID || this.preferences.current.personal[proof.id]?.language;
+    if (body.language && !hasChosen)
+      await this.preferences.updatePersonal(proof.id, { language: body.language });
+    await this.giveCookie(request, proof);
   }
 
   @Post('login')

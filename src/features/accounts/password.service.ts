@@ -86,7 +86,7 @@ export class PasswordService {
   /** Ends the user's links, and every login of theirs but the given one. API keys stay valid. */
   async setPassword(userId: string, password: string, keptLogin = ''): Promise<Proof> {
     const passwordHash = await hashPassword(password);
-    await this.users.update(userId, { passwordHash });
+    await this.users.setPasswordHash(userId, passwordHash);
     await this.tokens.revoke({ userId, kind: { not: 'key' }, hash: { not: digest(keptLogin) } });
     return { id: userId, passwordHash };
   }

@@ -7,7 +7,7 @@ import type { Prisma, Token, TokenKind, User } from '../../platform/database/gen
 import { contains, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
-import { nodeScope, type Principal } from '../../platform/http/principal.js';
+import { ownerScope, type Principal } from '../../platform/http/principal.js';
 import { DAY_MS } from '../../platform/time.js';
 
 export const LIFETIME_MS = { setup: 7 * DAY_MS, invitation: 7 * DAY_MS, login: 30 * DAY_MS, key: undefined };
@@ -82,7 +82,7 @@ export class TokensRepository {
       sql`SELECT t.id, t.name, prefix, "userId", users.name AS "userName", "nodeId", nodes.name AS "nodeName",
             "isReadOnly", t."createdAt", "expiresAt"
           FROM tokens t JOIN users ON users.id = "userId" LEFT JOIN nodes ON nodes.id = "nodeId"
-          WHERE kind = 'key' AND ${nodeScope(principal, sql`"nodeId"`)} AND ${contains(sql`t.name`, query.q)}
+          WHERE kind = 'key' AND ${ownerScope(principal, sql`"userId"`)} AND ${contains(sql`t.name`, query.q)}
           ORDER BY t."createdAt", t.id`,
       query,
     );

@@ -14,6 +14,8 @@ import {
   newUserSchema,
   type UserChangeDto,
   userChangeSchema,
+  type UserDeletionDto,
+  userDeletionSchema,
   type UserDto,
   userSchema,
 } from './users.dto.js';
@@ -52,7 +54,7 @@ export class UsersController {
   }
 
   @Patch(':id')
-  @Route('user.write', 'Rename a user, suspend them or let them back in', userSchema)
+  @Route('user.write', "Change a user's name, role or caps, or suspend them", userSchema)
   update(
     @Auth() principal: Principal,
     @Param('id') id: string,
@@ -62,9 +64,13 @@ export class UsersController {
   }
 
   @Delete(':id')
-  @Route('user.write', 'Delete a user, with their logins and keys')
-  delete(@Auth() principal: Principal, @Param('id') id: string): Promise<void> {
-    return this.users.delete(principal, id);
+  @Route('user.write', 'Delete a user, with their nodes, services, profiles, conversations and keys')
+  delete(
+    @Auth() principal: Principal,
+    @Param('id') id: string,
+    @Query({ schema: userDeletionSchema }) seen: UserDeletionDto,
+  ): Promise<void> {
+    return this.users.delete(principal, id, seen);
   }
 
   @Post(':id/invitation')

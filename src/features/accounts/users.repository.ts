@@ -1,22 +1,35 @@
 import { Injectable } from '@nestjs/common';
+import { union, uniq } from 'es-toolkit/array';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { EventBus } from '../../engine/state/event-bus.js';
+import { type Change, Registry } from '../../engine/state/registry.js';
 import { Database } from '../../platform/database/database.js';
-import type { User } from '../../platform/database/generated/client.js';
+import { Prisma, type User } from '../../platform/database/generated/client.js';
 import { contains, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
-import { foldName } from './users.dto.js';
+import { setProfile } from '../nodes/provisioning.js';
+import { foldName, type UserDto } from './users.dto.js';
 
-export type StoredUser = User & { keyCount: number };
+type Caps = Pick<UserDto, 'maxNodes' | 'maxServices' | 'limit'>;
+export type StoredUser = User &
+  Caps &
+  Pick<UserDto, `${'node' | 'service' | 'profile' | 'conversation' | 'key'}Count`>;
 
-const USERS = sql`SELECT *, (SELECT count(*)::int FROM tokens WHERE "userId" = users.id AND kind = 'key') AS "keyCount" FROM users`;
+const USERS = sql`SELECT *,
+  (SELECT count(*)::int FROM nodes WHERE "ownerId" = users.id) AS "nodeCount",
+  (SELECT count(*)::int FROM services WHERE "ownerId" = users.id) AS "serviceCount",
+  (SELECT count(*)::int FROM profiles WHERE "ownerId" = users.id) AS "profileCount",
+  (SELECT count(*)::int FROM conversations WHERE "ownerId" = users.id) AS "conversationCount",
+  (SELECT count(*)::int FROM tokens WHERE "userId" = users.id AND kind = 'key') AS "keyCount"
+  FROM users`;
 
 /** The people who can log in. The first admin is always among them. */
 @Injectable()
 export class UsersRepository {
   constructor(
     private readonly database: Database,
+    private readonly registry: Registry,
     private readonly bus: EventBus,
   ) {}
 
@@ -47,31 +60,73 @@ export class UsersRepository {
     return user;
   }
 
-  async create(data: Pick<User, 'name' | 'role' | 'passwordHash'>): Promise<StoredUser> {
-    const user = await this.database.user.create({ data: { ...data, foldedName: foldName(data.name) } });
-    this.announce();
-    return { ...user, keyCount: 0 };
+  /** @returns their id */
+  async create({ limit, ...data }: Pick<User, 'name' | 'role' | 'passwordHash'> & Caps): Promise<string> {
+    const { id } = await this.database.user.create({
+      data: { ...data, limit: limit ?? undefined, foldedName: foldName(data.name) },
+    });
+    await this.announce({});
+    return id;
   }
 
+  async setPasswordHash(id: string, passwordHash: string): Promise<void> {
+    await this.database.user.updateMany({ where: { id }, data: { passwordHash } });
+    await this.announce({});
+  }
+
+  /** Someone who is no admin shares nothing, and the config file lets go of their nodes. */
   async update(
     id: string,
-    data: Partial<Pick<User, 'name' | 'isSuspended' | 'passwordHash'>>,
+    { limit, ...data }: Partial<Pick<User, 'name' | 'role' | 'isSuspended'> & Caps>,
   ): Promise<void> {
-    await this.database.user.updateMany({
-      where: { id },
-      data: { ...data, foldedName: data.name && foldName(data.name) },
+    await this.database.$transaction(async (transaction) => {
+      await transaction.user.updateMany({
+        where: { id },
+        data: {
+          ...data,
+          limit: limit === null ? Prisma.DbNull : limit,
+          foldedName: data.name && foldName(data.name),
+        },
+      });
+      if (!data.role || data.role === 'admin') return;
+      const unshare = { where: { ownerId: id }, data: { isShared: false } };
+      await transaction.service.updateMany(unshare);
+      await transaction.profile.updateMany(unshare);
+      await transaction.declaredAddress.updateMany({
+        where: { node: { ownerId: id } },
+        data: { nodeId: null },
+      });
     });
-    this.announce();
+    await this.announce(await this.belongingsOf(id));
   }
 
-  /** Their logins and keys go with them. */
+  /** All that they own goes with them, and so do other users' bindings of their services. */
   async delete(id: string): Promise<void> {
-    await this.database.user.deleteMany({ where: { id } });
-    this.announce();
+    const { nodeIds, serviceIds, profileIds } = await this.belongingsOf(id);
+    const idsOf = (things: { id: string }[]): string[] => things.map((thing) => thing.id);
+    const followerIds = idsOf(this.registry.nodesFollowing(profileIds));
+    await this.database.$transaction(async (transaction) => {
+      await setProfile(transaction, followerIds, null);
+      await transaction.approval.deleteMany({ where: { ownerId: id } });
+      await transaction.user.deleteMany({ where: { id } });
+    });
+    await this.announce({
+      serviceIds,
+      profileIds: union(profileIds, idsOf(this.registry.profilesBoundTo(serviceIds))),
+      nodeIds: uniq([...nodeIds, ...followerIds, ...idsOf(this.registry.nodesBoundTo(serviceIds))]),
+    });
   }
 
-  private announce(): void {
-    this.bus.emit('stored');
+  private async belongingsOf(id: string): Promise<Required<Change>> {
+    const [ids] = await this.database.rows<Required<Change>>(sql`SELECT
+      array(SELECT id FROM nodes WHERE "ownerId" = ${id}) AS "nodeIds",
+      array(SELECT id FROM services WHERE "ownerId" = ${id}) AS "serviceIds",
+      array(SELECT id FROM profiles WHERE "ownerId" = ${id}) AS "profileIds"`);
+    return ids as Required<Change>;
+  }
+
+  private async announce(change: Change): Promise<void> {
+    await this.registry.announce(change);
     this.bus.emit('outdated', 'users', true);
   }
 }

@@ -1,12 +1,23 @@
 import { Injectable } from '@nestjs/common';
 import { pick } from 'es-toolkit/object';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
+import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
+import { assertUnchanged } from '../../platform/http/expected.js';
 import type { Principal } from '../../platform/http/principal.js';
+import { NodesService } from '../nodes/nodes.service.js';
 import { hashPassword } from './password-hash.js';
 import { TokensRepository } from './tokens.repository.js';
-import type { CreatedUserDto, InvitationDto, NewUserDto, UserChangeDto, UserDto } from './users.dto.js';
+import {
+  type CreatedUserDto,
+  DEFAULT_CAPS,
+  type InvitationDto,
+  type NewUserDto,
+  type UserChangeDto,
+  type UserDeletionDto,
+  type UserDto,
+} from './users.dto.js';
 import { type StoredUser, UsersRepository } from './users.repository.js';
 
 @Injectable()
@@ -14,6 +25,8 @@ export class UsersService {
   constructor(
     private readonly users: UsersRepository,
     private readonly tokens: TokensRepository,
+    private readonly nodes: NodesService,
+    private readonly preferences: PreferenceStore,
   ) {}
 
   async list(_principal: Principal, query: ListQuery): Promise<List<UserDto>> {
@@ -27,31 +40,45 @@ export class UsersService {
 
   async create(
     principal: Principal,
-    { name, role, password }: NewUserDto,
+    { password, nodeIds = [], ...fields }: NewUserDto,
     baseUrl: string,
   ): Promise<CreatedUserDto> {
     const passwordHash = password ? await hashPassword(password) : null;
-    await this.assertFree(name);
-    const user = await this.users.create({ name, role, passwordHash });
-    return { ...present(user), invitation: password ? null : await this.invite(principal, user.id, baseUrl) };
+    await this.assertFree(fields.name);
+    const id = await this.users.create({ ...DEFAULT_CAPS, ...fields, passwordHash });
+    // A node cannot be taken back whole, so all are looked at before the first is handed over.
+    await this.nodes.assertMayTakeOver(principal, id, nodeIds).catch(async (problem) => {
+      await this.users.delete(id);
+      throw problem instanceof Problem ? problem.at('nodeIds') : problem;
+    });
+    for (const nodeId of nodeIds) await this.nodes.update(principal, nodeId, { ownerId: id });
+    return {
+      ...(await this.get(principal, id)),
+      invitation: password ? null : await this.invite(principal, id, baseUrl),
+    };
   }
 
-  async update(principal: Principal, id: string, changes: UserChangeDto): Promise<UserDto> {
-    await this.users.find(id);
-    if (changes.isSuspended && id === FIRST_ADMIN_ID) throw new Problem('first_admin_stays');
+  async update(principal: Principal, id: string, { expected, ...changes }: UserChangeDto): Promise<UserDto> {
+    const stored = await this.get(principal, id);
+    assertUnchanged(stored, expected);
+    const { role = stored.role, isSuspended } = changes;
+    if (id === FIRST_ADMIN_ID && (isSuspended || role !== 'admin')) throw new Problem('first_admin_stays');
     if (changes.name) await this.assertFree(changes.name, id);
     await this.users.update(id, changes);
     // Their keys are only refused, so that they work again when the suspension ends.
-    if (changes.isSuspended)
+    if (isSuspended)
       await this.tokens.revoke({ OR: [{ userId: id, kind: { not: 'key' } }, { inviterId: id }] });
+    else if (role !== stored.role) await this.tokens.revoke({ inviterId: id });
     return this.get(principal, id);
   }
 
-  async delete(_principal: Principal, id: string): Promise<void> {
-    await this.users.find(id);
+  async delete(_principal: Principal, id: string, seen: UserDeletionDto): Promise<void> {
+    const user = await this.users.find(id);
     if (id === FIRST_ADMIN_ID) throw new Problem('first_admin_stays');
+    assertUnchanged(user, seen);
     await this.users.delete(id);
     await this.tokens.revoke({ inviterId: id });
+    await this.preferences.forget(id);
   }
 
   /** The link replaces any earlier one. A password that they have works until the link is used. */
@@ -75,7 +102,8 @@ export class UsersService {
 }
 
 const present = (user: StoredUser): UserDto => ({
-  ...pick(user, ['id', 'name', 'role', 'isSuspended', 'keyCount']),
+  ...pick(user, ['id', 'name', 'role', 'isSuspended', 'maxNodes', 'maxServices', 'limit']),
+  ...pick(user, ['nodeCount', 'serviceCount', 'profileCount', 'conversationCount', 'keyCount']),
   isFirstAdmin: user.id === FIRST_ADMIN_ID,
   hasPassword: user.passwordHash !== null,
   createdAt: user.createdAt.toISOString(),

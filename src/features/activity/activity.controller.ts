@@ -69,7 +69,7 @@ export class ActivityController {
 
   @Get('metrics')
   @ApiProduces('text/plain')
-  @Route('activity.read', 'Get metrics for Prometheus', z.string())
+  @Route('metrics.read', 'Get metrics for Prometheus', z.string())
   async scrape(
     @Auth() principal: Principal,
     @Res({ passthrough: true }) response: Response,

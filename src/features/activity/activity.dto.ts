@@ -20,6 +20,7 @@ const runningCallSchema = callSchema
     at: true,
     nodeId: true,
     nodeName: true,
+    ownerId: true,
     front: true,
     serviceId: true,
     serviceName: true,

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { CallRecord } from '../../engine/state/call-record.js';
+import type { NodeRecord } from '../../engine/state/records.js';
 import type { ConnectionPeriod } from '../../engine/state/status-store.js';
 import { Database } from '../../platform/database/database.js';
 import type { Prisma } from '../../platform/database/generated/client.js';
-import type { Principal } from '../../platform/http/principal.js';
+import { canSeeBodies, confinedTo, type Principal } from '../../platform/http/principal.js';
 import type { StatsDto } from './activity.dto.js';
 
 export interface CallFilter extends Partial<Pick<CallRecord, 'nodeId' | 'tool' | 'outcome'>> {
@@ -22,7 +23,25 @@ export interface Figures {
   maxMs: number;
 }
 
-const SEARCHED = ['tool', 'nodeName', 'serviceName', 'cause', 'arguments', 'sentArguments', 'result'];
+const NAMES = ['tool', 'nodeName', 'serviceName'];
+const BODIES = ['cause', 'arguments', 'sentArguments', 'result'];
+/** For a statement whose second parameter is `confinedTo`. */
+const IS_VISIBLE = `($2::text IS NULL OR "ownerId" = $2)`;
+
+const asSeenBy = <Call extends Pick<CallRecord, 'cause' | 'isOurCause'>>(
+  principal: Principal,
+  call: Call,
+): Call =>
+  canSeeBodies(principal)
+    ? call
+    : {
+        ...call,
+        cause: call.isOurCause ? call.cause : null,
+        arguments: null,
+        result: null,
+        sentArguments: null,
+        reply: null,
+      };
 
 const FIGURES = `sum(calls)::float AS calls, sum(failures)::float AS failures, round(sum("totalMs") / sum(calls)) AS "meanMs", max("maxMs") AS "maxMs"`;
 
@@ -37,11 +56,17 @@ export class ActivityRepository {
     { q, from, to, limit, offset, ...equal }: CallFilter,
   ): Promise<{ items: (CallRecord & { id: string })[]; total: number }> {
     const mentions = { contains: q.trim().replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' } as const;
+    const among = (columns: string[]): Prisma.CallWhereInput[] =>
+      columns.map((column) => ({ [column]: mentions }));
+    const searched = [
+      ...among(NAMES),
+      ...(canSeeBodies(principal) ? among(BODIES) : [{ cause: mentions, isOurCause: true }]),
+    ];
     const where: Prisma.CallWhereInput = {
       ...equal,
-      AND: { nodeId: principal.nodeId },
+      ownerId: confinedTo(principal),
       at: { gte: from, lte: to },
-      OR: q.trim() ? SEARCHED.map((column) => ({ [column]: mentions })) : undefined,
+      OR: q.trim() ? searched : undefined,
     };
     const rows = await this.database.call.findMany({
       where,
@@ -53,61 +78,74 @@ export class ActivityRepository {
       offset === 0 && rows.length < limit ? rows.length : await this.database.call.count({ where });
     return {
       items: rows.map(
-        (row) => ({ ...row, id: String(row.id), at: row.at.toISOString() }) as CallRecord & { id: string },
+        (row) =>
+          ({ ...asSeenBy(principal, row), id: String(row.id), at: row.at.toISOString() }) as CallRecord & {
+            id: string;
+          },
       ),
       total,
     };
   }
 
+  /** Under its present owner. */
   async lastEndpointCall(
-    nodeId: string,
+    principal: Principal,
+    { id, owner }: NodeRecord,
   ): Promise<Pick<CallRecord, 'tool' | 'outcome' | 'cause'> | undefined> {
     const { rows } = await this.database.pool.query<CallRecord>(
-      `SELECT tool, outcome, cause FROM calls WHERE "nodeId" = $1 AND front = 'endpoint' ORDER BY id DESC LIMIT 1`,
-      [nodeId],
+      `SELECT tool, outcome, cause, "isOurCause" FROM calls WHERE "nodeId" = $1 AND "ownerId" = $2 AND front = 'endpoint' ORDER BY id DESC LIMIT 1`,
+      [id, owner.id],
     );
-    return rows[0];
+    return rows[0] && asSeenBy(principal, rows[0]);
   }
 
   /** The tools whose `select` was not applied when they last ran, among the node's recent calls. */
-  async failedSelects(nodeId: string): Promise<Pick<CallRecord, 'serviceId' | 'tool' | 'cause'>[]> {
+  async failedSelects(
+    principal: Principal,
+    { id, owner }: NodeRecord,
+  ): Promise<Pick<CallRecord, 'serviceId' | 'tool' | 'cause'>[]> {
     const { rows } = await this.database.pool.query<CallRecord>(
       `SELECT * FROM (
          SELECT DISTINCT ON ("serviceId", tool) *
-         FROM (SELECT id, "serviceId", tool, cause, adaptations FROM calls WHERE "nodeId" = $1 ORDER BY id DESC LIMIT 500) recent
+         FROM (SELECT id, "serviceId", tool, cause, "isOurCause", adaptations FROM calls WHERE "nodeId" = $1 AND "ownerId" = $2 ORDER BY id DESC LIMIT 500) recent
          WHERE adaptations && '{selected,select_failed}' ORDER BY "serviceId", tool, id DESC
        ) latest WHERE 'select_failed' = ANY (adaptations)`,
-      [nodeId],
+      [id, owner.id],
     );
-    return rows;
+    return rows.map((row) => asSeenBy(principal, row));
   }
 
   /** The figures of each step that has calls, by the index of its start. */
-  async series(starts: Date[]): Promise<Map<number, Figures>> {
+  async series(principal: Principal, starts: Date[]): Promise<Map<number, Figures>> {
     const { rows } = await this.database.pool.query<Figures & { step: number }>(
-      `SELECT width_bucket(hour, $2::timestamptz[]) - 1 AS step, ${FIGURES} FROM call_hours WHERE hour >= $1 GROUP BY 1`,
-      [starts[0], starts],
+      `SELECT width_bucket(hour, $3::timestamptz[]) - 1 AS step, ${FIGURES} FROM call_hours WHERE hour >= $1 AND ${IS_VISIBLE} GROUP BY 1`,
+      [starts[0], confinedTo(principal), starts],
     );
     return new Map(rows.map(({ step, ...figures }) => [step, figures]));
   }
 
   async topTools(
+    principal: Principal,
     since: Date,
     by: 'meanMs' | 'failures',
   ): Promise<(Figures & { serviceName: string; tool: string })[]> {
     const { rows } = await this.database.pool.query<Figures & { serviceName: string; tool: string }>(
-      `SELECT "serviceName", tool, ${FIGURES} FROM call_hours WHERE hour >= $1 AND tool <> '' GROUP BY 1, 2 ORDER BY "${by}" DESC, 1, 2 LIMIT 5`,
-      [since],
+      `SELECT "serviceName", tool, ${FIGURES} FROM call_hours WHERE hour >= $1 AND ${IS_VISIBLE} AND tool <> '' GROUP BY 1, 2 ORDER BY "${by}" DESC, 1, 2 LIMIT 5`,
+      [since, confinedTo(principal)],
     );
     return rows.filter((row) => row[by] > 0);
   }
 
-  /** Of the nodes that still exist. */
-  async topNodes(since: Date, by: 'calls' | 'failures'): Promise<StatsDto['busiestNodes']> {
+  /** Of the nodes that still exist, under their present owners. */
+  async topNodes(
+    principal: Principal,
+    since: Date,
+    by: 'calls' | 'failures',
+  ): Promise<StatsDto['busiestNodes']> {
     const { rows } = await this.database.pool.query<StatsDto['busiestNodes'][number]>(
-      `SELECT id, name, sum(calls)::int AS calls, sum(failures)::int AS failures FROM node_hours JOIN nodes ON id = "nodeId"
-       WHERE hour >= $1 GROUP BY id ORDER BY ${by} DESC, name LIMIT 5`,
-      [since],
+      `SELECT id, name, sum(calls)::int AS calls, sum(failures)::int AS failures FROM node_hours JOIN nodes USING ("ownerId")
+       WHERE hour >= $1 AND ${IS_VISIBLE} AND id = "nodeId" GROUP BY id ORDER BY ${by} DESC, name LIMIT 5`,
+      [since, confinedTo(principal)],
     );
     return rows.filter((row) => row[by] > 0);
   }

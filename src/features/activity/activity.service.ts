@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import { Registry } from '../../engine/state/registry.js';
 import { StatusStore } from '../../engine/state/status-store.js';
 import { isoOrNull, type ListQuery } from '../../platform/http/dto.js';
-import { canSeeNode, type Principal } from '../../platform/http/principal.js';
+import { canSeeNode, confinedTo, type Principal } from '../../platform/http/principal.js';
 import { DAY_MS, HOUR_MS } from '../../platform/time.js';
 import { NodesRepository } from '../nodes/nodes.repository.js';
 import type {
@@ -29,6 +30,7 @@ export class ActivityService {
     private readonly running: RunningCalls,
     private readonly nodes: NodesRepository,
     private readonly statuses: StatusStore,
+    private readonly registry: Registry,
   ) {}
 
   /** Newest first. */
@@ -39,26 +41,28 @@ export class ActivityService {
     return { ...(await this.repository.calls(principal, query)), running };
   }
 
-  async stats(_principal: Principal, { range, timeZone }: StatsQuery): Promise<StatsDto> {
+  async stats(principal: Principal, { range, timeZone }: StatsQuery): Promise<StatsDto> {
     const { steps, stepMs } = RANGES[range];
     const starts =
       range === '30d' && timeZone
         ? dayStarts(steps, timeZone, Date.now())
         : stepStarts(steps, stepMs, Date.now());
     const [since = new Date()] = starts;
-    const figures = await this.repository.series(starts);
+    const figures = await this.repository.series(principal, starts);
     return {
       series: starts.map((start, step) => ({ at: start.toISOString(), ...(figures.get(step) ?? NO_CALLS) })),
-      slowest: await this.repository.topTools(since, 'meanMs'),
-      mostFailing: await this.repository.topTools(since, 'failures'),
-      busiestNodes: await this.repository.topNodes(since, 'calls'),
-      mostFailingNodes: await this.repository.topNodes(since, 'failures'),
+      slowest: await this.repository.topTools(principal, since, 'meanMs'),
+      mostFailing: await this.repository.topTools(principal, since, 'failures'),
+      busiestNodes: await this.repository.topNodes(principal, since, 'calls'),
+      mostFailingNodes: await this.repository.topNodes(principal, since, 'failures'),
       droppedRecords: this.callLog.dropped,
     };
   }
 
   async heartbeats(principal: Principal, ids: string[]): Promise<HeartbeatListDto> {
-    const nodeIds = ids.filter((id) => canSeeNode(principal, id));
+    const nodeIds = confinedTo(principal)
+      ? this.registry.nodes.pick(ids).flatMap((node) => (canSeeNode(principal, node) ? node.id : []))
+      : ids;
     const all = await this.repository.periods(nodeIds, new Date(Date.now() - DAY_MS));
     const now = Date.now();
     const items = nodeIds.map((nodeId) => {

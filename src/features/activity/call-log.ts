@@ -1,4 +1,5 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { countBy } from 'es-toolkit/array';
 import { type CallRecord, callRecordSchema } from '../../engine/state/call-record.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { Peers } from '../../platform/cluster/peers.js';
@@ -21,18 +22,18 @@ const COLUMNS = Object.keys(callRecordSchema.shape)
 const INSERT = `
   WITH logged AS (
     INSERT INTO calls (${COLUMNS}) SELECT ${COLUMNS} FROM json_populate_recordset(NULL::calls, $1)
-    RETURNING at, "nodeId", "serviceName", tool, outcome, "durationMs"
+    RETURNING at, "nodeId", "ownerId", "serviceName", tool, outcome, "durationMs"
   ), by_node AS (
-    INSERT INTO node_hours AS old
-    SELECT date_trunc('hour', at, 'UTC'), "nodeId", count(*), count(*) FILTER (WHERE outcome NOT IN ('ok', 'held'))
-    FROM logged GROUP BY 1, 2 ORDER BY 1, 2
-    ON CONFLICT (hour, "nodeId") DO UPDATE SET calls = old.calls + excluded.calls, failures = old.failures + excluded.failures
+    INSERT INTO node_hours AS old (hour, "nodeId", "ownerId", calls, failures)
+    SELECT date_trunc('hour', at, 'UTC'), "nodeId", "ownerId", count(*), count(*) FILTER (WHERE outcome NOT IN ('ok', 'held'))
+    FROM logged GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
+    ON CONFLICT (hour, "nodeId", "ownerId") DO UPDATE SET calls = old.calls + excluded.calls, failures = old.failures + excluded.failures
   )
-  INSERT INTO call_hours AS old
-  SELECT date_trunc('hour', at, 'UTC'), coalesce("serviceName", ''), CASE WHEN "serviceName" IS NULL THEN '' ELSE tool END,
+  INSERT INTO call_hours AS old (hour, "ownerId", "serviceName", tool, calls, failures, "totalMs", "maxMs")
+  SELECT date_trunc('hour', at, 'UTC'), "ownerId", coalesce("serviceName", ''), CASE WHEN "serviceName" IS NULL THEN '' ELSE tool END,
     count(*), count(*) FILTER (WHERE outcome NOT IN ('ok', 'held')), sum("durationMs"), max("durationMs")
-  FROM logged GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
-  ON CONFLICT (hour, "serviceName", tool) DO UPDATE
+  FROM logged GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
+  ON CONFLICT (hour, "ownerId", "serviceName", tool) DO UPDATE
   SET calls = old.calls + excluded.calls, failures = old.failures + excluded.failures,
     "totalMs" = old."totalMs" + excluded."totalMs", "maxMs" = greatest(old."maxMs", excluded."maxMs")`;
 
@@ -42,7 +43,7 @@ export class CallLog implements OnApplicationShutdown {
   /** Since this process started. */
   dropped = 0;
   /** Each record as JSON, which is smaller than the record and ready to send. */
-  private readonly queue: string[] = [];
+  private readonly queue: { json: string; ownerId: string }[] = [];
   private queuedCharacters = 0;
   private readonly batcher = new Batcher('the call log', BATCH_MS, () => this.save());
 
@@ -52,7 +53,10 @@ export class CallLog implements OnApplicationShutdown {
     private readonly bus: EventBus,
   ) {
     bus.on('call', (record) => this.add(record));
-    peers.subscribe('calls', (counts = []) => counts.forEach((count) => bus.emit('logged', Number(count))));
+    peers.subscribe('calls', (counts = []) => {
+      for (const [count, ownerId = ''] of counts.map((each) => each.split(' ')))
+        bus.emit('logged', Number(count), ownerId);
+    });
   }
 
   onApplicationShutdown(): Promise<boolean> {
@@ -69,7 +73,7 @@ export class CallLog implements OnApplicationShutdown {
       return;
     }
     const json = JSON.stringify(record);
-    this.queue.push(json);
+    this.queue.push({ json, ownerId: record.ownerId });
     this.queuedCharacters += json.length;
     this.batcher.schedule();
   }
@@ -82,8 +86,9 @@ export class CallLog implements OnApplicationShutdown {
 
   /** A batch that Postgres refuses is halved, until the record at fault is alone and can be dropped. */
   private async saveFirst(count: number): Promise<void> {
+    const batch = this.queue.slice(0, count);
     try {
-      await this.database.pool.query(INSERT, [`[${this.queue.slice(0, count).join()}]`]);
+      await this.database.pool.query(INSERT, [`[${batch.map(({ json }) => json).join()}]`]);
     } catch (error) {
       if (!isBadData(error)) throw error;
       if (count > 1) {
@@ -96,11 +101,15 @@ export class CallLog implements OnApplicationShutdown {
       return this.remove(1);
     }
     this.remove(count);
-    this.bus.emit('logged', count);
-    await this.peers.publish('calls', [`${count}`]);
+    const counts = Object.entries(countBy(batch, ({ ownerId }) => ownerId));
+    for (const [ownerId, own] of counts) this.bus.emit('logged', own, ownerId);
+    await this.peers.publish(
+      'calls',
+      counts.map(([ownerId, own]) => `${own} ${ownerId}`),
+    );
   }
 
   private remove(count: number): void {
-    for (const json of this.queue.splice(0, count)) this.queuedCharacters -= json.length;
+    for (const { json } of this.queue.splice(0, count)) this.queuedCharacters -= json.length;
   }
 }

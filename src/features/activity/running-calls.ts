@@ -7,7 +7,7 @@ import { EventBus } from '../../engine/state/event-bus.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Roster } from '../../platform/cluster/roster.js';
 import { matchesQuery } from '../../platform/http/dto.js';
-import { canSeeNode, type Principal } from '../../platform/http/principal.js';
+import { canSee, type Principal } from '../../platform/http/principal.js';
 import type { CallQuery, RunningCallDto } from './activity.dto.js';
 
 /** The calls that have begun and are not yet in the log, on all replicas. */
@@ -25,7 +25,7 @@ export class RunningCalls {
   /** Newest first. They have no outcome yet, so a filter by one finds none. */
   list(principal: Principal, { q, from, to, limit, outcome, ...query }: CallQuery): RunningCallDto[] {
     const matches = (call: RunningCallDto): boolean =>
-      canSeeNode(principal, call.nodeId) &&
+      canSee(principal, call.ownerId) &&
       (['nodeId', 'serviceId', 'tool'] as const).every(
         (field) => (query[field] ?? call[field]) === call[field],
       ) &&
@@ -42,6 +42,7 @@ export class RunningCalls {
       at: new Date(Date.now() - (performance.now() - startedAt)).toISOString(),
       nodeId: call.node.id,
       nodeName: call.node.name,
+      ownerId: call.node.owner.id,
       front: call.front,
       serviceId: tool.service.id,
       serviceName: tool.service.name,

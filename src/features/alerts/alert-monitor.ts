@@ -1,14 +1,15 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { groupBy } from 'es-toolkit/array';
 import { sayFault } from '../../contracts/language.js';
 import { EventBus } from '../../engine/state/event-bus.js';
-import { PreferenceStore, type Webhook } from '../../engine/state/preference-store.js';
+import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { PropertyStore } from '../../engine/state/property-store.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { messageOf } from '../../platform/errors/problem.js';
 import { log } from '../../platform/logging/log.js';
 import { planAlert, type Subject } from './alert-plan.js';
-import { AlertsRepository } from './alerts.repository.js';
+import { AlertsRepository, type Observation } from './alerts.repository.js';
 import { Deliveries } from './deliveries.js';
 import { textOfAlert } from './webhook.js';
 
@@ -17,7 +18,9 @@ const MAX_RETRY_MS = 60_000;
 /** A connection that ends sooner than this was no recovery. */
 const MAX_HOLD_MS = 10_000;
 
-/** Calls the webhook when something has been down for the set time, and when it is back. */
+const holdOf = (afterMs: number): number => Math.min(afterMs / 4, MAX_HOLD_MS);
+
+/** Calls an owner's webhook when something of theirs has been down for the set time, and when it is back. */
 @Injectable()
 export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
   private states = new Map<string, Subject>();
@@ -26,6 +29,8 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly saving = new Batcher('what was alerted', 0, async () => {
     if (this.alerted) await this.properties.set('alerted', JSON.stringify([...this.alerted]));
   });
+  /** By owner, on the monotonic clock: when a webhook that failed is tried again. */
+  private readonly retries = new Map<string, number>();
   private timer?: NodeJS.Timeout;
   private isStopped = false;
 
@@ -37,7 +42,7 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly deliveries: Deliveries,
     bus: EventBus,
   ) {
-    bus.on('preferences', () => preferences.current.webhook || this.forget());
+    bus.on('preferences', () => preferences.withWebhooks().length || this.forget());
   }
 
   onApplicationBootstrap(): void {
@@ -54,52 +59,71 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async tick(): Promise<void> {
-    const { webhook } = this.preferences.current;
+    const delays = this.preferences
+      .withWebhooks()
+      .map((id) => this.preferences.of(id).webhook?.afterSeconds ?? 0);
     const { isLeader } = this.ownership;
     if (!isLeader) this.forget();
-    if (!webhook || !isLeader) return this.tickIn(1000);
-    const afterMs = webhook.afterSeconds * 1000;
+    if (!delays.length || !isLeader) return this.tickIn(1000);
+    const shortestMs = Math.min(...delays) * 1000;
     try {
-      await this.sendAlerts(webhook, afterMs);
-      this.tickIn(Math.min(afterMs / 4, MAX_TICK_MS));
+      await this.sendAlerts(holdOf(Math.max(...delays) * 1000));
+      this.tickIn(Math.min(shortestMs / 4, MAX_TICK_MS));
     } catch (error) {
       log.warn(`An alert could not be sent, and will be tried again: ${messageOf(error)}`);
-      this.tickIn(Math.min(afterMs, MAX_RETRY_MS));
+      this.tickIn(Math.min(shortestMs, MAX_RETRY_MS));
     }
   }
 
-  private async sendAlerts(webhook: Webhook, afterMs: number): Promise<void> {
+  private async sendAlerts(longestHoldMs: number): Promise<void> {
     const alerted = (this.alerted ??= new Set(
       JSON.parse((await this.properties.get('alerted')) ?? '[]') as string[],
     ));
-    const subjects = await this.observe(alerted, Math.min(afterMs / 4, MAX_HOLD_MS));
+    const before = [...alerted].join();
+    const observations = await this.repository.observe([...alerted], new Date(Date.now() - longestHoldMs));
+    const last = this.states;
+    this.states = new Map();
+    const byOwner = Object.values(groupBy(observations, ({ owner }) => owner.id));
+    await Promise.all(byOwner.map((own) => this.alertOwner(own, last, alerted)));
+
+    // What was disabled or deleted, or has nobody to be told, is neither down nor recovered.
+    for (const id of alerted) if (!this.states.has(id)) alerted.delete(id);
+    if ([...alerted].join() !== before) await this.saving.flush();
+  }
+
+  /** A webhook that fails holds up nobody else's. */
+  private async alertOwner(
+    observations: Observation[],
+    last: Map<string, Subject>,
+    alerted: Set<string>,
+  ): Promise<void> {
+    const [{ owner }] = observations as [Observation];
+    const { webhook, t } = this.preferences.of(owner.id);
+    if (!webhook || owner.isSuspended) return;
+    const afterMs = webhook.afterSeconds * 1000;
+    const subjects = observations.map(({ kind, id, name, connectedAt, fault, ...observed }): Subject => {
+      const isDown = observed.isDown || Math.abs(Date.now() - Number(connectedAt)) < holdOf(afterMs);
+      const earlier = last.get(id);
+      const since = earlier?.isDown === isDown ? earlier.since : performance.now();
+      return { kind, id, name, isDown, since, cause: isDown && fault ? sayFault(t, fault) : undefined };
+    });
+    for (const subject of subjects) this.states.set(subject.id, subject);
+
     const alert = planAlert(subjects, alerted, afterMs, performance.now());
     const hasNews = alert.down.length + alert.recovered.length > 0;
-    if (hasNews) await this.deliveries.send(webhook, alert, textOfAlert(alert, this.preferences.t));
-
-    // What was disabled or deleted is neither down nor recovered.
-    const goneIds = [...alerted].filter((id) => !this.states.has(id));
-    for (const id of [...goneIds, ...alert.recovered.map((subject) => subject.id)]) alerted.delete(id);
-    for (const { id } of alert.down) alerted.add(id);
-    if (hasNews || goneIds.length) await this.saving.flush();
+    if (!hasNews || performance.now() < (this.retries.get(owner.id) ?? 0)) return;
+    try {
+      await this.deliveries.send(owner, webhook, alert, textOfAlert(alert, t));
+      for (const { id } of alert.recovered) alerted.delete(id);
+      for (const { id } of alert.down) alerted.add(id);
+    } catch (error) {
+      log.warn(`An alert could not be sent, and will be tried again: ${messageOf(error)}`);
+      this.retries.set(owner.id, performance.now() + Math.min(afterMs, MAX_RETRY_MS));
+    }
   }
 
   private forget(): void {
     this.alerted = undefined;
     this.states.clear();
-  }
-
-  private async observe(alerted: Set<string>, holdMs: number): Promise<Subject[]> {
-    const now = Date.now();
-    const observations = await this.repository.observe([...alerted], new Date(now - holdMs));
-    const subjects = observations.map(({ kind, id, name, connectedAt, fault, ...observed }): Subject => {
-      const isDown = observed.isDown || Math.abs(now - Number(connectedAt)) < holdMs;
-      const last = this.states.get(id);
-      const since = last?.isDown === isDown ? last.since : performance.now();
-      const cause = isDown && fault ? sayFault(this.preferences.t, fault) : undefined;
-      return { kind, id, name, isDown, since, cause };
-    });
-    this.states = new Map(subjects.map((subject) => [subject.id, subject]));
-    return subjects;
   }
 }

@@ -15,13 +15,13 @@ export class AlertsController {
   constructor(private readonly alerts: AlertsService) {}
 
   @Get()
-  @Route('settings.read', 'Get the webhook for alerts', alertStateSchema)
+  @Route('webhook.read', 'Get your webhook for alerts', alertStateSchema)
   get(@Auth() principal: Principal): Promise<AlertStateDto> {
     return this.alerts.get(principal);
   }
 
   @Put()
-  @Route('settings.write', 'Set the webhook', alertStateSchema)
+  @Route('webhook.write', 'Set your webhook', alertStateSchema)
   set(
     @Auth() principal: Principal,
     @Body({ schema: webhookEditSchema }) body: WebhookEditDto,
@@ -30,13 +30,13 @@ export class AlertsController {
   }
 
   @Delete()
-  @Route('settings.write', 'Stop sending alerts')
+  @Route('webhook.write', 'Stop sending alerts')
   delete(@Auth() principal: Principal): Promise<void> {
     return this.alerts.delete(principal);
   }
 
   @Post('test')
-  @Route('settings.write', 'Send a test message to a webhook, without saving it')
+  @Route('webhook.write', 'Send a test message to a webhook, without saving it')
   test(@Auth() principal: Principal, @Body({ schema: webhookSchema }) body: Webhook): Promise<void> {
     return this.alerts.test(principal, body);
   }

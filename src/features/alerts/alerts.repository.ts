@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { EventBus } from '../../engine/state/event-bus.js';
-import { isInUse } from '../../engine/state/records.js';
+import { isInUse, type Owner } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
+import { OWNER } from '../../engine/state/rows.js';
 import { StatusStore } from '../../engine/state/status-store.js';
 import { Database } from '../../platform/database/database.js';
 import { isOutage, isOutOfSpace } from '../../platform/database/outage.js';
@@ -11,6 +12,7 @@ import type { Subject } from './alert-plan.js';
 
 /** The state of a node or a service that is meant to work. */
 export interface Observation extends Pick<Subject, 'kind' | 'id' | 'name' | 'isDown'> {
+  owner: Owner;
   connectedAt: Date | null;
   fault: Fault | null;
 }
@@ -47,13 +49,14 @@ export class AlertsRepository {
     const key = [this.changes, ...alertedIds].join();
     if (this.cached?.key === key) return this.cached.observations;
     const observations = await this.database.rows<Observation>(sql`
-      SELECT * FROM (
-        SELECT 'service' AS kind, id, name, position, coalesce(health->>'state' = 'down', false) AS "isDown",
+      SELECT *, ${OWNER} FROM (
+        SELECT 'service' AS kind, id, "ownerId", name, position, coalesce(health->>'state' = 'down', false) AS "isDown",
           NULL AS "connectedAt", health->'cause' AS fault
-        FROM services WHERE "isEnabled" AND "missingSince" IS NULL AND (source = 'system' OR name NOT IN (
+        FROM services WHERE "isEnabled" AND "missingSince" IS NULL AND (source = 'system'
+          OR "ownerId" IN (SELECT id FROM users WHERE role <> 'admin') OR name NOT IN (
           SELECT name FROM services WHERE source = 'system' AND "isEnabled" AND "missingSince" IS NULL))
         UNION ALL
-        SELECT 'node', id, name, position, "isConnected" IS NOT TRUE, "lastConnectedAt", "lastError"
+        SELECT 'node', id, "ownerId", name, position, "isConnected" IS NOT TRUE, "lastConnectedAt", "lastError"
         FROM nodes LEFT JOIN node_statuses ON "nodeId" = id WHERE "isEnabled"
       ) AS subjects
       WHERE "isDown" OR id = ANY(${alertedIds}) OR "connectedAt" > ${since} ORDER BY kind = 'node', position`);
@@ -64,11 +67,12 @@ export class AlertsRepository {
   private fromMemory(): Observation[] {
     const services = [...this.registry.services.values()]
       .filter(isInUse)
-      .map(({ id, name, health }): Observation => {
+      .map(({ id, name, owner, health }): Observation => {
         return {
           kind: 'service',
           id,
           name,
+          owner,
           isDown: health.state === 'down',
           connectedAt: null,
           fault: health.cause,
@@ -76,12 +80,13 @@ export class AlertsRepository {
       });
     const nodes = [...this.registry.nodes.values()]
       .filter((node) => node.isEnabled)
-      .map(({ id, name }): Observation => {
+      .map(({ id, name, owner }): Observation => {
         const { isConnected, lastConnectedAt, lastError } = this.statuses.of(id);
         return {
           kind: 'node',
           id,
           name,
+          owner,
           isDown: !isConnected,
           connectedAt: lastConnectedAt,
           fault: lastError,

@@ -1,41 +1,48 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { parseJson } from '../../contracts/json.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import type { Webhook } from '../../engine/state/preference-store.js';
 import { PropertyStore } from '../../engine/state/property-store.js';
+import { reachOf, type User } from '../../engine/state/sharing.js';
 import type { Fault, Problem } from '../../platform/errors/problem.js';
+import { Settings } from '../../platform/settings/settings.js';
 import type { AlertStateDto } from './alerts.dto.js';
 import { callWebhook, type News } from './webhook.js';
 
-/** Sends to the webhook, and stores why the last message did not arrive, since any replica may be asked. */
+const keyOf = (userId: string): `undelivered-alert${string}` =>
+  userId === FIRST_ADMIN_ID ? 'undelivered-alert' : `undelivered-alert ${userId}`;
+
+/** Sends to a user's webhook, and stores why the last message did not arrive, since any replica may be asked. */
 @Injectable()
 export class Deliveries {
   constructor(
     private readonly properties: PropertyStore,
+    private readonly settings: Settings,
     private readonly bus: EventBus,
   ) {}
 
   /** It does not wait for the database, whose absence must not hold up an alert. @throws Problem */
-  async send(webhook: Webhook, news: News, text: string): Promise<void> {
-    const failure = await callWebhook(webhook, news, text).then(
+  async send(user: User, webhook: Webhook, news: News, text: string): Promise<void> {
+    const failure = await callWebhook(webhook, news, text, reachOf(user, this.settings)).then(
       () => undefined,
       (problem: Problem) => problem,
     );
-    this.record(failure?.toFault()).catch(() => {});
+    this.record(user.id, failure?.toFault()).catch(() => {});
     if (failure) throw failure;
   }
 
-  async undelivered(): Promise<AlertStateDto['undelivered']> {
-    return parseJson((await this.properties.get('undelivered-alert')) ?? '') as AlertStateDto['undelivered'];
+  async undelivered(userId: string): Promise<AlertStateDto['undelivered']> {
+    return parseJson((await this.properties.get(keyOf(userId))) ?? '') as AlertStateDto['undelivered'];
   }
 
   /** With no error, the last failure is forgotten. */
-  async record(error?: Fault): Promise<void> {
-    const before = await this.undelivered();
+  async record(userId: string, error?: Fault): Promise<void> {
+    const before = await this.undelivered(userId);
     if (isDeepStrictEqual(before?.error, error)) return;
     const since = before?.since ?? new Date().toISOString();
-    await this.properties.set('undelivered-alert', error ? JSON.stringify({ since, error }) : '');
+    await this.properties.set(keyOf(userId), error ? JSON.stringify({ since, error }) : '');
     this.bus.emit('outdated', 'settings', true);
   }
 }

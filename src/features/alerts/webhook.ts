@@ -5,6 +5,7 @@ import type { Webhook } from '../../engine/state/preference-store.js';
 import { ServiceFailure } from '../../engine/upstream/failure.js';
 import { serviceFetch } from '../../engine/upstream/http/http-fetch.js';
 import { Problem } from '../../platform/errors/problem.js';
+import type { Reach } from '../../platform/network/reach.js';
 import { redactor } from '../../platform/secrets/redaction.js';
 import type { Alert, Subject } from './alert-plan.js';
 
@@ -79,7 +80,7 @@ export function webhookRequest(
 }
 
 /** @throws Problem */
-export async function callWebhook(webhook: Webhook, news: News, text: string): Promise<void> {
+export async function callWebhook(webhook: Webhook, news: News, text: string, reach: Reach): Promise<void> {
   const { url, body } = webhookRequest(webhook, news, text, Date.now());
   const { host, pathname, searchParams } = new URL(url);
   const init = {
@@ -88,7 +89,7 @@ export async function callWebhook(webhook: Webhook, news: News, text: string): P
     body: JSON.stringify(body),
     signal: AbortSignal.timeout(TIMEOUT_MS),
   };
-  const response = await serviceFetch({ url, headers: {}, reach: undefined })(url, init).catch((error) => {
+  const response = await serviceFetch({ url, headers: {}, reach })(url, init).catch((error) => {
     throw error instanceof ServiceFailure ? error.problem : new Problem('connect_timeout', { host });
   });
 

@@ -6,6 +6,7 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { Translate } from '../../contracts/language.js';
 import { sayArguments } from '../../engine/calls/rules/held-call.js';
 import { EventBus } from '../../engine/state/event-bus.js';
+import { OwnerStore } from '../../engine/state/owner-store.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { messageOf } from '../../platform/errors/problem.js';
 import { urlOf } from '../../platform/http/addresses.js';
@@ -19,13 +20,14 @@ import { ApprovalsRepository } from './approvals.repository.js';
 /** Before each attempt. Together they stay within an approval's ten minutes. */
 const DELAYS_MS = [0, 2000, 10_000, 30_000, 60_000, 120_000, 240_000];
 
-/** Sends each new approval to the webhook, with its link, and tries again for as long as it is pending. */
+/** Sends each new approval to the webhook of who decides it, with its link, and tries again for as long as it is pending. */
 @Injectable()
 export class ApprovalNotifier {
   constructor(
     private readonly repository: ApprovalsRepository,
     private readonly deliveries: Deliveries,
     private readonly preferences: PreferenceStore,
+    private readonly owners: OwnerStore,
     private readonly settings: Settings,
     private readonly http: HttpAdapterHost,
     bus: EventBus,
@@ -50,12 +52,12 @@ export class ApprovalNotifier {
   }
 
   private async send(id: string, url: string): Promise<void> {
-    const { current, t } = this.preferences;
-    if (!current.webhook) return;
     const approval = await this.repository.find(ADMIN, id);
-    if (approval.status !== 'pending') return;
+    const { webhook, t } = this.preferences.of(approval.ownerId);
+    if (!webhook || approval.status !== 'pending') return;
+    const owner = await this.owners.find(approval.ownerId);
     const news = { down: [], recovered: [], approvals: [{ ...approval, url }] };
-    await this.deliveries.send(current.webhook, news, textOf(approval, url, t));
+    if (!owner.isSuspended) await this.deliveries.send(owner, webhook, news, textOf(approval, url, t));
   }
 }
 

@@ -7,11 +7,14 @@ import { listQuerySchema, timestamp } from '../../platform/http/dto.js';
 export const approvalSchema = z
   .object({
     id: z.string(),
+    ownerId: z.string().describe('Whose rule asked for it. They decide, or an admin.'),
     nodeId: z.string(),
     nodeName: z.string(),
     serviceName: z.string(),
     tool: z.string(),
-    arguments: z.record(z.string(), z.unknown()).describe('What the service would get, with secrets masked.'),
+    arguments: z
+      .record(z.string(), z.unknown())
+      .describe('What the service would get, with secrets masked. Empty for a viewer.'),
     rule: keyedRuleSchema.optional(),
     status: z.enum(APPROVAL_STATUSES),
     createdAt: timestamp,

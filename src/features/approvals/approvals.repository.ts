@@ -11,11 +11,14 @@ import { Database } from '../../platform/database/database.js';
 import { contains, type Sql, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List } from '../../platform/http/dto.js';
-import { nodeScope, type Principal } from '../../platform/http/principal.js';
+import { ownerScope, type Principal } from '../../platform/http/principal.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import type { ApprovalDto, ApprovalQuery } from './approvals.dto.js';
 
-interface Row extends Pick<ApprovalDto, 'id' | 'nodeId' | 'nodeName' | 'status' | 'decidedBy' | 'outcome'> {
+interface Row extends Pick<
+  ApprovalDto,
+  'id' | 'ownerId' | 'nodeId' | 'nodeName' | 'status' | 'decidedBy' | 'outcome'
+> {
   createdAt: Date;
   expiresAt: Date;
   request: string;
@@ -23,7 +26,7 @@ interface Row extends Pick<ApprovalDto, 'id' | 'nodeId' | 'nodeName' | 'status' 
 }
 
 const SELECT = sql`
-  SELECT a.id, "nodeId", name AS "nodeName", ${APPROVAL_STATUS} AS status, a."createdAt", "expiresAt", "decidedBy",
+  SELECT a.id, a."ownerId", "nodeId", name AS "nodeName", ${APPROVAL_STATUS} AS status, a."createdAt", "expiresAt", "decidedBy",
     ${APPROVAL_OUTCOME} AS outcome, request, CASE WHEN outcome = 'refused' THEN result END AS refusal
   FROM approvals a JOIN nodes ON nodes.id = "nodeId"`;
 
@@ -40,7 +43,7 @@ export class ApprovalsRepository {
     { q, nodeId, status, ...paging }: ApprovalQuery,
   ): Promise<List<ApprovalDto>> {
     const { items, total } = await this.database.page<Row>(
-      sql`${SELECT} WHERE ${nodeScope(principal, sql`"nodeId"`)} AND ${contains(sql`name`, q)}
+      sql`${SELECT} WHERE ${ownerScope(principal, sql`a."ownerId"`)} AND ${contains(sql`name`, q)}
         AND ${nodeId ? sql`"nodeId" = ${nodeId}` : sql`true`} AND ${status ? sql`${APPROVAL_STATUS} = ${status}` : sql`true`}
         ORDER BY ${IS_PENDING} DESC, a."createdAt" DESC, a.id`,
       paging,
@@ -49,7 +52,7 @@ export class ApprovalsRepository {
   }
 
   find(principal: Principal, id: string): Promise<ApprovalDto> {
-    return this.findWhere(sql`a.id = ${id} AND ${nodeScope(principal, sql`"nodeId"`)}`);
+    return this.findWhere(sql`a.id = ${id} AND ${ownerScope(principal, sql`a."ownerId"`)}`);
   }
 
   findByToken(token: string): Promise<ApprovalDto> {

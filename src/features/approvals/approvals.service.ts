@@ -10,7 +10,7 @@ import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Registry } from '../../engine/state/registry.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List } from '../../platform/http/dto.js';
-import type { Principal } from '../../platform/http/principal.js';
+import { canSeeBodies, type Principal } from '../../platform/http/principal.js';
 import type { ApprovalDto, ApprovalQuery } from './approvals.dto.js';
 import { ApprovalsRepository } from './approvals.repository.js';
 
@@ -28,12 +28,13 @@ export class ApprovalsService {
     private readonly bus: EventBus,
   ) {}
 
-  list(principal: Principal, query: ApprovalQuery): Promise<List<ApprovalDto>> {
-    return this.repository.list(principal, query);
+  async list(principal: Principal, query: ApprovalQuery): Promise<List<ApprovalDto>> {
+    const { items, total } = await this.repository.list(principal, query);
+    return { items: items.map((approval) => asSeenBy(principal, approval)), total };
   }
 
-  get(principal: Principal, id: string): Promise<ApprovalDto> {
-    return this.repository.find(principal, id);
+  async get(principal: Principal, id: string): Promise<ApprovalDto> {
+    return asSeenBy(principal, await this.repository.find(principal, id));
   }
 
   decide(principal: Principal, id: string, isApproved: boolean): Promise<ApprovalDto> {
@@ -71,9 +72,12 @@ export class ApprovalsService {
   }
 
   private refusalOf({ front, node }: Call, isApproved: boolean): string | undefined {
-    const { t } = this.preferences;
+    const { t } = this.preferences.of(node.owner.id);
     if (!isApproved) return deniedText(t);
     if (front !== 'endpoint' || node.isEnabled) return undefined;
     return t('It was not run: its node has been disabled.', '没有执行：它的节点已被停用。');
   }
 }
+
+const asSeenBy = (principal: Principal, approval: ApprovalDto): ApprovalDto =>
+  canSeeBodies(principal) ? approval : { ...approval, arguments: {} };

@@ -5,10 +5,11 @@ import { Calls } from '../../engine/calls/calls.js';
 import { Content } from '../../engine/calls/content.js';
 import { isOffered, type NodeRecord, type ServiceRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
+import { causeAsSeenBy, concealed } from '../../engine/state/sharing.js';
 import { appUriOf } from '../../engine/toolset/apps.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { Problem } from '../../platform/errors/problem.js';
-import type { Principal } from '../../platform/http/principal.js';
+import { canSee, type Principal } from '../../platform/http/principal.js';
 import { limits } from '../../platform/settings/limits.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { ServicesRepository } from '../services/services.repository.js';
@@ -40,13 +41,13 @@ export class AppsService {
 
   /** Reads each App's template to see what it asks for, and runs none. */
   async list(principal: Principal, serviceId: string): Promise<AppListDto> {
-    await this.services.find(principal, serviceId);
+    const service = await this.services.find(principal, serviceId);
     const { tools } = this.registry.service(serviceId).catalog;
     const items: AppListDto['items'] = [];
     for (const uri of new Set(tools.flatMap((tool) => appUriOf(tool) ?? []))) {
       const rules = await this.readTemplate(serviceId, uri).then(
         ({ csp, permissions }) => ({ csp, permissions }),
-        (problem: Problem) => ({ error: problem.toFault() }),
+        (problem: Problem) => ({ error: causeAsSeenBy(principal, service, problem.toFault()) ?? undefined }),
       );
       items.push({
         uri,
@@ -58,8 +59,14 @@ export class AppsService {
   }
 
   async template(principal: Principal, serviceId: string, uri: string): Promise<TemplateDto> {
-    await this.services.find(principal, serviceId);
-    return this.readTemplate(serviceId, uri);
+    const { owner } = await this.services.findOffered(principal, serviceId);
+    if (canSee(principal, owner.id)) return this.readTemplate(serviceId, uri);
+    // It is read with the owner's credentials, which would open any other resource too.
+    if (!this.registry.service(serviceId).catalog.tools.some((tool) => appUriOf(tool) === uri))
+      throw new Problem('resource_not_found');
+    return this.readTemplate(serviceId, uri).catch((problem: Problem) => {
+      throw concealed(problem);
+    });
   }
 
   call(

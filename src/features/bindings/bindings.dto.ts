@@ -54,6 +54,7 @@ export const bindingSchema = z
       .describe(
         "`customised` serves in place of the profile's. `set-aside` is the node's own, while its profile's serves.",
       ),
+    isWithheld: z.boolean().describe('Its service is not shared with its owner, so it gives no tools.'),
     lacks: z
       .array(z.string())
       .optional()

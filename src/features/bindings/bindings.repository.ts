@@ -5,7 +5,6 @@ import { PROFILE_COLUMNS } from '../../engine/state/rows.js';
 import { Database } from '../../platform/database/database.js';
 import { Prisma } from '../../platform/database/generated/client.js';
 import { type Sql, sql } from '../../platform/database/sql.js';
-import { Problem } from '../../platform/errors/problem.js';
 import { bindAll, choicesIn, copyBindings } from '../nodes/provisioning.js';
 
 export type BindingChoices = Partial<Omit<BindingRecord, 'id' | 'serviceId' | 'position' | 'isCustomised'>>;
@@ -21,13 +20,12 @@ export class BindingsRepository {
     private readonly registry: Registry,
   ) {}
 
-  /** @throws Problem */
-  async ofProfile(id: string): Promise<BindingRecord[]> {
+  /** Not scoped, since a node may follow a profile that is no longer shared. */
+  async profile(id: string): Promise<ProfileRecord | undefined> {
     const [profile] = await this.database.rows<ProfileRecord>(
       sql`SELECT ${PROFILE_COLUMNS} FROM profiles WHERE id = ${id}`,
     );
-    if (!profile) throw new Problem('profile_not_found');
-    return profile.bindings;
+    return profile;
   }
 
   /** @returns its id */

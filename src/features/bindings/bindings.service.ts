@@ -4,14 +4,22 @@ import type { ProblemCode } from '../../contracts/problem-codes.js';
 import { type SourcedBinding, sourcedBindings } from '../../engine/state/effective-bindings.js';
 import { lacksOf } from '../../engine/state/node-values.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
-import type { BindingRecord, NodeRecord } from '../../engine/state/records.js';
+import type { BindingRecord, NodeRecord, Owner, ProfileRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
+import {
+  assertOwn,
+  assertShareable,
+  assertUsable,
+  causeAsSeenBy,
+  isVisible,
+  mayUse,
+} from '../../engine/state/sharing.js';
 import { reviewedToolsOf } from '../../engine/toolset/review.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { type List, type ListQuery, matchesQuery } from '../../platform/http/dto.js';
 import { assertUnchanged } from '../../platform/http/expected.js';
-import type { Principal } from '../../platform/http/principal.js';
+import { canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { type Warning, warningOf, withWarnings } from '../../platform/http/warnings.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { NodesRepository } from '../nodes/nodes.repository.js';
@@ -24,7 +32,10 @@ import { assertRulesFit, assertWellFormed, NO_CHOICES, reviewsAfter, warningsFor
 /** A holder's bindings as they are now. */
 interface Held {
   bindings: SourcedBinding[];
+  owner: Owner;
+  /** One of the two is set. */
   node?: NodeRecord;
+  profile?: ProfileRecord;
 }
 
 @Injectable()
@@ -45,13 +56,13 @@ export class BindingsService {
     holder: Holder,
     { q, limit, offset }: ListQuery,
   ): Promise<List<BindingDto>> {
-    const all = await this.present(principal, holder, await this.read(principal, holder));
+    const all = await this.present(principal, await this.read(principal, holder));
     const items = all.filter(({ service }) => matchesQuery(service.name, q));
     return { items: items.slice(offset, offset + limit), total: items.length };
   }
 
   async create(principal: Principal, holder: Holder, body: NewBindingDto): Promise<BindingDto> {
-    const { bindings, node } = await this.read(principal, holder);
+    const { bindings, owner, node, profile } = await this.readOwn(principal, holder);
     const { service, serviceId = '', reviewedTools, ...choices } = body;
     const { id, name } = await (service
       ? this.services.create(principal, service)
@@ -62,6 +73,8 @@ export class BindingsService {
       throw new Problem('already_bound', { name }, 'serviceId');
     const catalog = this.catalogOf(id);
     try {
+      assertUsable(owner, this.registry.service(id), 'serviceId');
+      if (profile?.isShared) assertShareable(this.registry.service(id), 'serviceId');
       assertWellFormed(choices);
       assertRulesFit(NO_CHOICES, { ...NO_CHOICES, ...choices }, catalog);
     } catch (error) {
@@ -77,7 +90,7 @@ export class BindingsService {
     const isShared = binding.service.sharesProgram && (!node || binding.service.nodeCount > 1);
     return withWarnings(binding, [
       ...unusedFieldWarnings(service ?? {}, binding.service, 'service.'),
-      ...this.warningsOf(choices, binding),
+      ...this.warningsOf(owner, choices, binding),
       ...(isShared ? [warningOf(new Problem('program_shared', { name }, 'serviceId'))] : []),
     ]);
   }
@@ -90,7 +103,7 @@ export class BindingsService {
     { expected, reviewedTools, ...edit }: BindingEditDto,
   ): Promise<BindingDto> {
     return this.lock.run(`binding ${id}`, async () => {
-      const { binding: before, source, node } = await this.find(principal, holder, id);
+      const { binding: before, source, owner, node } = await this.find(principal, holder, id);
       const catalog = this.catalogOf(before.serviceId);
       assertUnchanged({ ...before, reviewedTools: reviewedToolsOf(before, catalog) }, expected);
       const { isActive, ...others } = edit;
@@ -113,7 +126,7 @@ export class BindingsService {
       if (node && isActive !== undefined && (source === 'profile' || source === 'customised'))
         await this.nodes.switchService(node.id, before.serviceId, isActive);
       const binding = await this.get(principal, holder, id);
-      return withWarnings(binding, this.warningsOf(edit, binding));
+      return withWarnings(binding, this.warningsOf(owner, edit, binding));
     });
   }
 
@@ -126,8 +139,9 @@ export class BindingsService {
   /** Gives a node a copy of its profile's binding, with its rules, which then serves in that one's place. */
   customise(principal: Principal, nodeId: string, id: string): Promise<BindingDto> {
     return this.lock.run(`binding ${id}`, async () => {
-      const { binding, source, node } = await this.find(principal, { nodeId }, id);
+      const { binding, source, owner, node } = await this.find(principal, { nodeId }, id);
       if (source !== 'profile') throw new Problem('not_of_profile');
+      assertUsable(owner, this.registry.service(binding.serviceId));
       if (node?.bindings.some(({ serviceId }) => serviceId === binding.serviceId))
         throw this.refusal('binding_set_aside', binding);
       await this.repository.customise(nodeId, id);
@@ -149,40 +163,45 @@ export class BindingsService {
     return this.registry.service(this.registry.servingId(serviceId)).catalog.tools;
   }
 
-  private warningsOf(edit: BindingChoices, binding: BindingDto): Warning[] {
+  private warningsOf(owner: Owner, edit: BindingChoices, binding: BindingDto): Warning[] {
     return [
-      ...unmetNeeds(edit.rules ?? {}, this.preferences.current, this.settings.publicUrl),
+      ...unmetNeeds(edit.rules ?? {}, this.preferences.of(owner.id), this.settings.publicUrl),
       ...warningsFor(edit, binding, this.catalogOf(binding.serviceId)),
     ].map(warningOf);
   }
 
   private async read(principal: Principal, { nodeId, profileId }: Holder): Promise<Held> {
-    if (nodeId === undefined)
+    if (nodeId === undefined) {
+      const profile = await this.repository.profile(profileId);
+      if (!profile || !isVisible(principal, profile)) throw new Problem('profile_not_found');
       return {
-        bindings: (await this.repository.ofProfile(profileId)).map((binding) => ({
-          binding,
-          source: 'profile',
-        })),
+        profile,
+        owner: profile.owner,
+        bindings: profile.bindings.map((binding) => ({ binding, source: 'profile' })),
       };
+    }
     const node = await this.nodes.find(principal, nodeId);
-    const ofProfile = node.profileId ? await this.repository.ofProfile(node.profileId) : [];
-    return { node, bindings: sourcedBindings(node, ofProfile, this.registry.servingId) };
+    const followed = node.profileId && (await this.repository.profile(node.profileId));
+    const ofProfile = followed && mayUse(node.owner, followed) ? followed.bindings : [];
+    return { node, owner: node.owner, bindings: sourcedBindings(node, ofProfile, this.registry.servingId) };
   }
 
-  private async find(
-    principal: Principal,
-    holder: Holder,
-    id: string,
-  ): Promise<SourcedBinding & Pick<Held, 'node'>> {
-    const { bindings, node } = await this.read(principal, holder);
-    const found = bindings.find(({ binding }) => binding.id === id);
+  private async readOwn(principal: Principal, holder: Holder): Promise<Held> {
+    const held = await this.read(principal, holder);
+    if (held.profile) assertOwn(principal, held.profile);
+    return held;
+  }
+
+  private async find(principal: Principal, holder: Holder, id: string): Promise<SourcedBinding & Held> {
+    const held = await this.readOwn(principal, holder);
+    const found = held.bindings.find(({ binding }) => binding.id === id);
     if (!found) throw new Problem('binding_not_found');
-    return { ...found, node };
+    return { ...held, ...found };
   }
 
   private async get(principal: Principal, holder: Holder, id: string): Promise<BindingDto> {
-    const { node, ...found } = await this.find(principal, holder, id);
-    const [binding] = await this.present(principal, holder, { node, bindings: [found] });
+    const found = await this.find(principal, holder, id);
+    const [binding] = await this.present(principal, { ...found, bindings: [found] });
     if (!binding) throw new Problem('binding_not_found');
     return binding;
   }
@@ -190,14 +209,15 @@ export class BindingsService {
   /** A binding whose service was deleted meanwhile went with it. */
   private async present(
     principal: Principal,
-    { profileId }: Holder,
-    { bindings, node }: Held,
+    { bindings, owner, node, profile }: Held,
   ): Promise<BindingDto[]> {
     const services = await this.services.getMany(
       principal,
       bindings.map(({ binding }) => binding.serviceId),
     );
-    const followers = profileId ? this.registry.nodesFollowing([profileId]) : [];
+    const followers = profile
+      ? this.registry.nodesFollowing([profile.id]).filter((each) => canSeeNode(principal, each))
+      : [];
     return bindings.flatMap(({ binding, source }): BindingDto | [] => {
       const { reviews, position, isCustomised, ...choices } = binding;
       const service = services.find(({ id }) => id === binding.serviceId);
@@ -206,8 +226,15 @@ export class BindingsService {
       const isReached = ({ bindings: own }: NodeRecord): boolean =>
         !own.some((each) => each.isCustomised && each.serviceId === service.id);
       const standing = node
-        ? { lacks: lacksOf(node, binding, serving), failure: this.registry.causeFor(node, serving) }
-        : { nodeCount: followers.filter(isReached).length };
+        ? {
+            isWithheld: this.registry.isWithheld(node, binding),
+            lacks: lacksOf(node, binding, serving),
+            failure: causeAsSeenBy(principal, serving, this.registry.causeFor(node, serving)),
+          }
+        : {
+            isWithheld: !mayUse(owner, this.registry.service(service.id)),
+            nodeCount: followers.filter(isReached).length,
+          };
       return {
         ...choices,
         reviewedTools: reviewedToolsOf(binding, serving.catalog.tools),

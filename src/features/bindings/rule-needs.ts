@@ -1,5 +1,5 @@
 import { needsTimeZone, type Rules } from '../../contracts/rules.js';
-import type { Preferences } from '../../engine/state/preference-store.js';
+import type { Personal } from '../../engine/state/preference-store.js';
 import { MACHINE_TIME_ZONE } from '../../platform/calendar.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { isLoopback } from '../../platform/http/addresses.js';
@@ -7,7 +7,7 @@ import { isLoopback } from '../../platform/http/addresses.js';
 /** What these rules rely on, and the gateway lacks. */
 export function* unmetNeeds(
   rules: Rules,
-  { webhook, timeZone }: Preferences,
+  { webhook, timeZone }: Personal,
   publicUrl?: string,
 ): Iterable<Problem> {
   const all = Object.values(rules);

@@ -5,41 +5,43 @@ import type { Conversation } from '../../platform/database/generated/client.js';
 import { contains, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
-import { nodeScope, type Principal } from '../../platform/http/principal.js';
+import { confinedTo, ownerScope, type Principal } from '../../platform/http/principal.js';
 
-export type ConversationFields = Omit<Conversation, 'id' | 'updatedAt'>;
+export type ConversationFields = Omit<Conversation, 'id' | 'ownerId' | 'updatedAt'>;
 
 @Injectable()
 export class ConversationsRepository {
   constructor(private readonly database: Database) {}
 
-  /** The latest first. */
+  /** The principal's own, the latest first. */
   list(
     principal: Principal,
     query: ListQuery,
   ): Promise<List<Pick<Conversation, 'id' | 'title' | 'updatedAt'>>> {
     return this.database.page(
       sql`SELECT id, title, "updatedAt" FROM conversations
-          WHERE ${nodeScope(principal, sql`"nodeId"`)} AND ${contains(sql`title`, query.q)}
+          WHERE "ownerId" = ${principal.userId} AND ${contains(sql`title`, query.q)}
           ORDER BY "updatedAt" DESC, id`,
       query,
     );
   }
 
   /** @throws Problem */
-  async find({ nodeId }: Principal, id: string): Promise<Conversation> {
-    const conversation = await this.database.conversation.findUnique({ where: { id, nodeId } });
+  async find(principal: Principal, id: string): Promise<Conversation> {
+    const conversation = await this.database.conversation.findUnique({
+      where: { id, ownerId: confinedTo(principal) },
+    });
     if (!conversation) throw new Problem('conversation_not_found');
     return conversation;
   }
 
-  create(data: Partial<ConversationFields>): Promise<Conversation> {
-    return this.database.conversation.create({ data: { offServiceIds: [], ...data } });
+  create({ userId }: Principal, data: Partial<ConversationFields>): Promise<Conversation> {
+    return this.database.conversation.create({ data: { offServiceIds: [], ...data, ownerId: userId } });
   }
 
   /** One that was deleted meanwhile stays deleted. */
-  async update({ nodeId }: Principal, id: string, data: Partial<ConversationFields>): Promise<void> {
-    await this.database.conversation.updateMany({ where: { id, nodeId }, data });
+  async update(principal: Principal, id: string, data: Partial<ConversationFields>): Promise<void> {
+    await this.database.conversation.updateMany({ where: { id, ownerId: confinedTo(principal) }, data });
   }
 
   /** In plain SQL, since Prisma would hold several copies of a large conversation. */
@@ -47,10 +49,10 @@ export class ConversationsRepository {
     await this.database.rows(sql`
       UPDATE conversations SET messages = ${JSON.stringify(messages)}, title = coalesce(${title ?? null}, title),
         "updatedAt" = ${new Date()}
-      WHERE id = ${id} AND ${nodeScope(principal, sql`"nodeId"`)}`);
+      WHERE id = ${id} AND ${ownerScope(principal)}`);
   }
 
-  async delete({ nodeId }: Principal, id: string): Promise<void> {
-    await this.database.conversation.deleteMany({ where: { id, nodeId } });
+  async delete(principal: Principal, id: string): Promise<void> {
+    await this.database.conversation.deleteMany({ where: { id, ownerId: confinedTo(principal) } });
   }
 }

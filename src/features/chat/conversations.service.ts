@@ -43,7 +43,7 @@ export class ConversationsService {
 
   async create(principal: Principal, body: ConversationFieldsDto): Promise<ConversationDto> {
     if (body.nodeId) await this.nodes.find(principal, body.nodeId);
-    const conversation = await this.repository.create(body);
+    const conversation = await this.repository.create(principal, body);
     this.announce();
     return this.present(conversation, false);
   }
@@ -80,12 +80,15 @@ export class ConversationsService {
     this.bus.emit('outdated', 'conversations', true);
   }
 
-  private present({ messages, updatedAt, ...fields }: Conversation, isRunning: boolean): ConversationDto {
+  private present(
+    { messages, updatedAt, ownerId, ...fields }: Conversation,
+    isRunning: boolean,
+  ): ConversationDto {
     const stored = JSON.parse(messages) as Message[];
     return {
       ...fields,
       updatedAt: updatedAt.toISOString(),
-      messages: isRunning ? stored : withAllResults(stored, this.preferences.t),
+      messages: isRunning ? stored : withAllResults(stored, this.preferences.of(ownerId).t),
       isRunning,
     };
   }

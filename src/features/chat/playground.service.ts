@@ -41,6 +41,8 @@ export class PlaygroundService {
     hangUp: AbortSignal,
     emit: (event: TurnEvent) => void,
   ): Promise<void> {
+    // Before the lock, or a stranger could learn of a turn, or hold one up.
+    await this.repository.find(principal, id);
     if (turn.after !== undefined && this.turns.has(id)) throw new Problem('conversation_moved_on');
     const run = (stop: AbortSignal): Promise<void> => {
       const signal = AbortSignal.any([stop, turn.isDetached ? AbortSignal.timeout(LONGEST_TURN_MS) : hangUp]);
@@ -104,9 +106,10 @@ export class PlaygroundService {
 
   /** The messages that a turn starts from. */
   private startOf(conversation: Conversation, { text, appContext, after }: TurnDto): Message[] {
-    const stored = withAllResults(JSON.parse(conversation.messages) as Message[], this.preferences.t).map(
-      withoutError,
-    );
+    const stored = withAllResults(
+      JSON.parse(conversation.messages) as Message[],
+      this.preferences.of(conversation.ownerId).t,
+    ).map(withoutError);
     if ((after ?? stored.length) !== stored.length) throw new Problem('conversation_moved_on');
     if (text === undefined) {
       if (stored.length === 0)

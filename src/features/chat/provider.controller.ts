@@ -11,13 +11,13 @@ export class ProviderController {
   constructor(private readonly provider: ProviderService) {}
 
   @Get()
-  @Route('settings.read', 'Get the chat provider', providerSchema)
+  @Route('provider.read', 'Get the chat provider', providerSchema)
   get(@Auth() principal: Principal): ChatProvider {
     return this.provider.get(principal);
   }
 
   @Put()
-  @Route('settings.write', 'Set the chat provider', providerSchema)
+  @Route('provider.write', 'Set the chat provider', providerSchema)
   set(
     @Auth() principal: Principal,
     @Body({ schema: providerEditSchema }) body: ProviderEditDto,
@@ -26,13 +26,13 @@ export class ProviderController {
   }
 
   @Delete()
-  @Route('settings.write', 'Forget the chat provider and its key')
+  @Route('provider.write', 'Forget the chat provider and its key')
   delete(@Auth() principal: Principal): Promise<void> {
     return this.provider.delete(principal);
   }
 
   @Post('test')
-  @Route('settings.write', 'Ask a provider for one short answer, without saving it')
+  @Route('provider.write', 'Ask a provider for one short answer, without saving it')
   test(
     @Auth() principal: Principal,
     @Body({ schema: providerEditSchema }) body: ProviderEditDto,

@@ -16,8 +16,15 @@ export class ProviderService {
     private readonly settings: Settings,
   ) {}
 
-  get(_principal: Principal): ChatProvider {
-    const { baseUrl = '', apiKey = '', model = '' } = this.preferences.current.chatProvider ?? {};
+  /** A member learns only whether there is one that they may use, and its model. */
+  get({ role }: Principal): ChatProvider {
+    const { chatProvider, membersMayChat } = this.preferences.current;
+    const {
+      baseUrl = '',
+      apiKey = '',
+      model = '',
+    } = ((role === 'admin' || membersMayChat) && chatProvider) || {};
+    if (role !== 'admin') return { baseUrl: baseUrl && MASK, apiKey: '', model };
     return { baseUrl: maskUrl(baseUrl), apiKey: apiKey && MASK, model };
   }
 

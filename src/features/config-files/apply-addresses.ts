@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { difference } from 'es-toolkit/array';
+import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import type { Transaction } from '../../platform/database/database.js';
 import type { AddressSource } from '../../platform/database/generated/enums.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
@@ -9,7 +11,7 @@ import type { Config } from './config.js';
 /**
  * Makes the nodes follow one source's addresses. Only the difference from its last version is applied, so
  * whatever the user has changed since stays.
- * A node that is new to the source is enabled, and bound to the file's services.
+ * An address that a member's node has is left to it. A node that is new to the source is enabled, and bound to the file's services.
  * @returns the nodes that changed
  */
 export async function applyAddresses(
@@ -19,7 +21,8 @@ export async function applyAddresses(
   { addresses, problems }: Pick<Config, 'addresses' | 'problems'>,
 ): Promise<string[]> {
   const addressOf = new Map(addresses.map((address) => [sealer.hash(address), address]));
-  const hashes = [...addressOf.keys()];
+  const taken = await heldByMembers(transaction, [...addressOf.keys()]);
+  const hashes = difference([...addressOf.keys()], taken);
   const before = await transaction.declaredAddress.findMany({
     where: { source },
     orderBy: { position: 'asc' },
@@ -31,7 +34,9 @@ export async function applyAddresses(
     return [];
   }
 
-  const existing = await transaction.node.findMany({ select: { id: true, name: true, addressHash: true } });
+  const existing = await transaction.node.findMany({
+    select: { id: true, name: true, ownerId: true, addressHash: true },
+  });
   const { nodeIds, swapped, adopted, created, orphanIds } = diffAddresses(
     before,
     hashes,
@@ -39,13 +44,15 @@ export async function applyAddresses(
   );
   const idsOf = (some: string[]): string[] => some.flatMap((hash) => nodeIds.get(hash) ?? []);
 
-  const names = freeNames(new Set(existing.map((node) => node.name)));
+  const names = freeNames(
+    new Set(existing.flatMap(({ name, ownerId }) => (ownerId === FIRST_ADMIN_ID ? name : []))),
+  );
   for (const hash of created) nodeIds.set(hash, randomUUID());
   const addressed = (hash: string): AddressedNode => ({
     id: nodeIds.get(hash) ?? '',
     address: addressOf.get(hash) ?? '',
   });
-  await saveAddresses(transaction, sealer, [
+  await saveAddresses(transaction, sealer, FIRST_ADMIN_ID, [
     ...swapped.map(addressed),
     ...created.map((hash) => ({ ...addressed(hash), name: names.next().value })),
   ]);
@@ -84,4 +91,11 @@ export async function applyAddresses(
     services.map(({ id }) => id),
   );
   return [...joinedIds, ...idsOf(swapped), ...orphanIds];
+}
+
+/** Those of the hashes that belong to nodes whose owners are no admins. */
+export async function heldByMembers(transaction: Transaction, hashes: string[]): Promise<string[]> {
+  const rows = await transaction.$queryRaw<{ addressHash: string }[]>`
+    SELECT "addressHash" FROM nodes JOIN users ON users.id = "ownerId" WHERE "addressHash" = ANY(${hashes}) AND role <> 'admin'`;
+  return rows.map(({ addressHash }) => addressHash);
 }

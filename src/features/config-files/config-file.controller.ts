@@ -14,14 +14,14 @@ export class ConfigFileController {
   constructor(private readonly file: ConfigFileService) {}
 
   @Get('config-file')
-  @Route('service.read', "The state of the user's config file", configFileSchema)
+  @Route('config.read', "The state of the user's config file", configFileSchema)
   state(@Auth() principal: Principal): Promise<ConfigFileDto> {
     return this.file.state(principal);
   }
 
   @Patch('config-file/variables')
   @Route(
-    'service.write',
+    'config.write',
     "Give values to the file's variables that are not set. They are sealed",
     configFileSchema,
   )

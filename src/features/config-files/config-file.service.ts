@@ -5,6 +5,8 @@ import { Database } from '../../platform/database/database.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { warningOf } from '../../platform/http/warnings.js';
+import { Sealer } from '../../platform/secrets/sealer.js';
+import { heldByMembers } from './apply-addresses.js';
 import type { ConfigFileDto, VariablesDto } from './config-file.dto.js';
 import { ConfigLoader } from './config-loader.js';
 import type { Config } from './config.js';
@@ -14,6 +16,7 @@ export class ConfigFileService {
   constructor(
     private readonly files: ConfigLoader,
     private readonly database: Database,
+    private readonly sealer: Sealer,
   ) {}
 
   async state(_principal: Principal): Promise<ConfigFileDto> {
@@ -29,7 +32,11 @@ export class ConfigFileService {
       problems,
       needs: config ? variablesNeededBy(config) : [],
       givenVariables: Object.keys(this.files.given),
-      warnings: [...(config?.warnings ?? []), ...(await this.skippedForProfiles())].map(warningOf),
+      warnings: [
+        ...(config?.warnings ?? []),
+        ...(await this.skippedForProfiles()),
+        ...(await this.skippedForMembers(config)),
+      ].map(warningOf),
       ignoredSections: config?.ignoredSections ?? [],
     };
   }
@@ -37,6 +44,12 @@ export class ConfigFileService {
   async giveVariables(principal: Principal, { values }: VariablesDto): Promise<ConfigFileDto> {
     await this.files.giveVariables(values);
     return this.state(principal);
+  }
+
+  private async skippedForMembers(config?: Config): Promise<Problem[]> {
+    const hashes = config?.addresses.map((address) => this.sealer.hash(address)) ?? [];
+    const { length: count } = await heldByMembers(this.database, hashes);
+    return count ? [new Problem('address_of_other', { count }, 'mcpEndpoint')] : [];
   }
 
   /** The file's services that it does not bind to some of its nodes, since their profile does. */

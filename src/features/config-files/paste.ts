@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { attempt } from 'es-toolkit/util';
 import { looksLikeOpenApi } from '../../contracts/pasted.js';
+import type { User } from '../../engine/state/sharing.js';
 import { type OpenApi, parseDocument } from '../../engine/upstream/drivers/web/openapi/document.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { sharedEnvironment } from '../../platform/settings/env-file.js';
@@ -24,8 +25,9 @@ const LEFT_OUT =
  * an installation. Several services may have one name: they are ways to run the same server.
  * @throws Problem
  */
-export function readPaste(given: string): Paste {
-  const context = { variables: sharedEnvironment(), mayWait: true };
+export function readPaste(given: string, { role }: Pick<User, 'role'>): Paste {
+  // Only an admin's text is filled from this machine's environment and its home folder.
+  const context = { variables: role === 'admin' ? sharedEnvironment() : { userHome: '~' }, mayWait: true };
   const read = (text: string): [Problem, null] | [null, Config] =>
     attempt<Config, Problem>(() => parseConfig(text, context));
   const unfenced = /^\s*```/.test(given) ? given.trim().replace(/^.*\r?\n|\n```$/g, '') : given;

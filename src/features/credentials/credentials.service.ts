@@ -60,7 +60,7 @@ export class CredentialsService {
     serviceId: string,
   ): Promise<Record<string, string>> {
     const node = await this.nodes.find(principal, nodeId);
-    await this.services.find(principal, serviceId);
+    await this.services.findOffered(principal, serviceId);
     return credentialOf(node, serviceId)?.values ?? {};
   }
 }

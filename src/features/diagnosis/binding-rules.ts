@@ -88,8 +88,8 @@ export function* ofSelects({ bound, toolset, failedSelects }: Evidence, t: Trans
         'select_failed',
         'warning',
         t(
-          `At the last call to ${name}, its selection was not applied, so the model got the whole result. ${cause}`,
-          `上次调用 ${name} 时，结果筛选没有生效，模型收到的是完整结果。${cause}`,
+          `At the last call to ${name}, its selection was not applied, so the model got the whole result. ${cause ?? ''}`,
+          `上次调用 ${name} 时，结果筛选没有生效，模型收到的是完整结果。${cause ?? ''}`,
         ),
         t(
           'Try the tool, and choose "Shorten the answer". This goes away at the next call that the selection fits.',

@@ -2,9 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { type Language, translator } from '../../contracts/language.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Registry } from '../../engine/state/registry.js';
+import { causeAsSeenBy } from '../../engine/state/sharing.js';
 import { StatusStore } from '../../engine/state/status-store.js';
 import { Toolsets } from '../../engine/toolset/toolsets.js';
-import type { Principal } from '../../platform/http/principal.js';
+import { canSee, type Principal } from '../../platform/http/principal.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { HOUR_MS } from '../../platform/time.js';
 import { ActivityRepository } from '../activity/activity.repository.js';
@@ -31,14 +32,23 @@ export class DiagnosisService {
     const hasSelect = this.registry
       .bindingsOf(node)
       .some(({ overrides }) => Object.values(overrides).some(({ select }) => select));
+    const withheld = this.registry
+      .bindingsOf(node)
+      .filter((binding) => this.registry.isWithheld(node, binding));
     const evidence = {
       node,
       status,
-      bound: this.registry
-        .servedBindings(node)
-        .map((each) => ({ ...each, cause: this.registry.causeFor(node, each.service) })),
-      lastCall: wasCalledLately ? await this.activity.lastEndpointCall(id) : undefined,
-      failedSelects: hasSelect ? await this.activity.failedSelects(id) : [],
+      bound: this.registry.servedBindings(node).map((each) => ({
+        ...each,
+        cause: causeAsSeenBy(principal, each.service, this.registry.causeFor(node, each.service)),
+        isOwn: canSee(principal, each.service.owner.id),
+      })),
+      unshared: this.registry.services
+        .pick(withheld.map(({ serviceId }) => serviceId))
+        .map(({ name }) => name),
+      isProfileUnshared: node.profileId !== null && !this.registry.profileOf(node),
+      lastCall: wasCalledLately ? await this.activity.lastEndpointCall(principal, node) : undefined,
+      failedSelects: hasSelect ? await this.activity.failedSelects(principal, node) : [],
       toolset: this.toolsets.of(node),
       tokenBudget: this.preferences.current.tokenBudget,
       isInContainer: this.settings.isInContainer,

@@ -152,6 +152,7 @@ export function* ofConnection(
       'Start the endpoint, or correct the port in the address.',
       '请启动接入点，或更正地址中的端口。',
     ),
+    network_forbidden: t('Edit this node, or ask an admin.', '请编辑这个节点，或联系管理员。'),
     tls_failed: t(
       'Use ws:// if it has no TLS. If the certificate is your own, check its fingerprint and trust it.',
       '如果它没有启用 TLS，请改用 ws://。如果是自签证书，请核对指纹后信任它。',

@@ -8,8 +8,11 @@ import type { Fault } from '../../platform/errors/problem.js';
 export interface Evidence {
   node: NodeRecord;
   status: NodeStatus;
-  /** Each with why its service is down for this node, if it is. */
-  bound: { binding: BindingRecord; service: ServiceRecord; cause: Fault | null }[];
+  /** Each with why its service is down for this node, if it is, and whether the asker sees its settings. */
+  bound: { binding: BindingRecord; service: ServiceRecord; cause: Fault | null; isOwn: boolean }[];
+  /** The names of the services that it binds, and that are not shared with its owner. */
+  unshared: string[];
+  isProfileUnshared: boolean;
   toolset: Toolset;
   /** From its endpoint, if one came lately. */
   lastCall?: Pick<CallRecord, 'tool' | 'outcome' | 'cause'>;

@@ -24,9 +24,9 @@ export function* ofServices({ node, bound, isInContainer }: Evidence, t: Transla
       t('Add a service, or switch one on.', '请添加或启用一个服务。'),
     );
   }
-  for (const { binding, service, cause } of active) {
+  for (const { binding, service, cause, isOwn } of active) {
     const { name, definition, catalog, syncedAt } = service;
-    const needs = needsOf(definition);
+    const needs = isOwn ? needsOf(definition) : [];
     if (needs.length) {
       const labels = some(needs.map(({ label }) => label));
       yield {
@@ -54,7 +54,7 @@ export function* ofServices({ node, bound, isInContainer }: Evidence, t: Transla
         t('Give it beside the service, on this page.', '请在本页的服务旁填写。'),
       );
     }
-    if (catalog.isUnstable) {
+    if (isOwn && catalog.isUnstable) {
       yield finding(
         'catalog_unstable',
         'warning',
@@ -82,8 +82,9 @@ export function* ofServices({ node, bound, isInContainer }: Evidence, t: Transla
             "Check this node's own values for it, and then the service.",
             '请先检查此节点为它填写的值，再检查服务本身。',
           )
-        : t('Repair it on the Services page.', '请到“服务”页面修复。')) +
-        (catalog.tools.length ? meanwhile : ''),
+        : isOwn
+          ? t('Repair it on the Services page.', '请到“服务”页面修复。')
+          : t('An admin can repair it.', '管理员可以修复它。')) + (catalog.tools.length ? meanwhile : ''),
     );
     if (isInContainer && cause.code === 'connection_refused' && isLoopback(describeTarget(definition)))
       yield inContainer(name, syncedAt !== null, t);

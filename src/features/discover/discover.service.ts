@@ -24,10 +24,12 @@ type Found = Pick<TemplateListDto, 'items' | 'notes'>;
 export class DiscoverService {
   constructor(private readonly settings: Settings) {}
 
-  async search(_principal: Principal, { q, language, registry }: DiscoverQuery): Promise<TemplateListDto> {
+  async search({ role }: Principal, { q, language, registry }: DiscoverQuery): Promise<TemplateListDto> {
     const { registryUrl } = this.settings;
     const found = q && registry && registryUrl ? await askRegistry(registryUrl, q) : { items: [], notes: [] };
-    const items = [...this.templatesFor(q, language), ...found.items];
+    const items = [...this.templatesFor(q, language), ...found.items].filter(
+      ({ runsProgram }) => role === 'admin' || !runsProgram,
+    );
     return { items, total: items.length, notes: found.notes, hasRegistry: Boolean(registryUrl) };
   }
 

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import { partition } from 'es-toolkit/array';
 import { pickBy } from 'es-toolkit/object';
 import type { JsonObject } from '../../contracts/json.js';
+import { reachOf, userOf } from '../../engine/state/sharing.js';
 import { describeTarget, reviseDefinition } from '../../engine/upstream/definition.js';
 import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { allNeedsOf, fillNeeds } from '../../engine/upstream/needs/needs.js';
@@ -9,6 +11,7 @@ import { Upstream } from '../../engine/upstream/upstream.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { warningOf } from '../../platform/http/warnings.js';
+import { Settings } from '../../platform/settings/settings.js';
 import type { DeclaredService } from '../config-files/entry.js';
 import { type Paste, readPaste } from '../config-files/paste.js';
 import { lossesOf, replacing, sameAs } from '../services/namesakes.js';
@@ -34,11 +37,12 @@ export class DraftsService {
     private readonly writer: ServiceWriter,
     private readonly services: ServicesService,
     private readonly upstream: Upstream,
+    private readonly settings: Settings,
   ) {}
 
   async read(principal: Principal, body: DraftTextDto): Promise<DraftListDto> {
-    const { services, problems, warnings, addresses } = await this.pasteOf(body);
-    const existing = await this.repository.all(principal);
+    const { services, problems, warnings, addresses } = await this.pasteOf(principal, body);
+    const existing = await this.repository.own(principal);
     const taken = new Set(existing.map(({ name }) => name));
     const items = services.map((draft) => {
       const { name, description, definition } = draft;
@@ -72,25 +76,25 @@ export class DraftsService {
   }
 
   async test(principal: Principal, body: NewFromDraftDto, watch: Watch): Promise<CatalogDto> {
-    const { definition } = (await this.fill(body)).filled;
-    const stored = body.replaces && (await this.repository.find(principal, body.replaces.id));
+    const { definition } = (await this.fill(principal, body)).filled;
+    const stored = body.replaces && (await this.repository.findOwn(principal, body.replaces.id));
     const saved = stored
       ? await this.writer.asSaved(replacing(stored.definition, definition), 'database', stored)
       : definition;
-    return this.upstream.test(saved, watch);
+    return this.upstream.test(saved, { ...watch, owner: userOf(principal) });
   }
 
-  async tryTool(_principal: Principal, body: DraftTrialDto, signal: AbortSignal): Promise<JsonObject> {
-    const { definition } = (await this.fill(body)).filled;
-    return this.upstream.tryTool(definition, body.tool, body.arguments, { signal });
+  async tryTool(principal: Principal, body: DraftTrialDto, signal: AbortSignal): Promise<JsonObject> {
+    const { definition } = (await this.fill(principal, body)).filled;
+    return this.upstream.tryTool(definition, body.tool, body.arguments, { signal, owner: userOf(principal) });
   }
 
   async add(principal: Principal, body: NewFromDraftDto): Promise<ServiceDetailDto> {
-    const { pasted, filled } = await this.fill(body);
+    const { pasted, filled } = await this.fill(principal, body);
     const { replaces, name = filled.name } = body;
     const id = await this.writer.exclusively(async () => {
       if (!replaces) return this.writer.create(principal, { ...filled, name, isEnabled: true }, 'database');
-      const stored = await this.repository.find(principal, replaces.id);
+      const stored = await this.repository.findOwn(principal, replaces.id);
       if (stored.name !== pasted.name || !isDeepStrictEqual(lossesOf(stored, pasted), replaces.loses))
         throw new Problem('changed_meanwhile');
       await this.writer.update(principal, stored, {
@@ -103,11 +107,11 @@ export class DraftsService {
     return this.services.get(principal, id);
   }
 
-  private async pasteOf({ text, asWeb }: DraftTextDto): Promise<Paste> {
-    if (!asWeb) return readPaste(text);
-    const { filled } = await this.fill({ ...asWeb, text });
+  private async pasteOf(principal: Principal, { text, asWeb }: DraftTextDto): Promise<Paste> {
+    if (!asWeb) return allowedIn(readPaste(text, principal), principal);
+    const { filled } = await this.fill(principal, { ...asWeb, text });
     return {
-      services: [await asWebService(filled, asWeb.offer)],
+      services: [await asWebService(filled, asWeb.offer, reachOf(principal, this.settings))],
       addresses: [],
       problems: [],
       warnings: [],
@@ -115,11 +119,14 @@ export class DraftsService {
     };
   }
 
-  private async fill(body: FilledDraftDto): Promise<Record<'pasted' | 'filled', DeclaredService>> {
+  private async fill(
+    principal: Principal,
+    body: FilledDraftDto,
+  ): Promise<Record<'pasted' | 'filled', DeclaredService>> {
     const { index, values, auth, trustedCertificate, url, requests } = body;
-    const pasted = (await this.pasteOf(body)).services[index];
+    const pasted = (await this.pasteOf(principal, body)).services[index];
     if (!pasted) throw new Problem('config_without_services', {}, 'index');
-    this.writer.assertAllowed(pasted.definition);
+    this.writer.assertAllowed(pasted.definition, userOf(principal));
     const edited = reviseDefinition(pickBy({ url, requests }, Boolean), pasted.definition);
     const definition = reviseDefinition({
       ...fillNeeds(edited, values),
@@ -127,6 +134,16 @@ export class DraftsService {
     });
     return { pasted, filled: { ...pasted, definition } };
   }
+}
+
+/** A program among a member's drafts is named as a problem, and not offered. */
+function allowedIn(paste: Paste, { role }: Principal): Paste {
+  const [services, programs] = partition(
+    paste.services,
+    ({ definition }) => role === 'admin' || !driverOf(definition).runsProgram,
+  );
+  const refusals = programs.map(({ name }) => new Problem('program_forbidden', {}, name));
+  return { ...paste, services, problems: [...paste.problems, ...refusals] };
 }
 
 function freeName(name: string, taken: Set<string>): string {

@@ -7,6 +7,7 @@ import { documentText } from '../../engine/upstream/drivers/web/openapi/download
 import type { WebConfig } from '../../engine/upstream/drivers/web/web-config.js';
 import { type HttpTarget, secretsOfHttpTarget } from '../../engine/upstream/http/http-target.js';
 import { Problem } from '../../platform/errors/problem.js';
+import type { Reach } from '../../platform/network/reach.js';
 import { redactor } from '../../platform/secrets/redaction.js';
 import { partsOfUrl } from '../config-files/curl.js';
 import type { DeclaredService } from '../config-files/entry.js';
@@ -33,13 +34,14 @@ export function webFieldsOf(
 export async function asWebService(
   service: DeclaredService,
   offer: 'openapi' | 'json',
+  reach: Reach,
 ): Promise<DeclaredService> {
   const target = service.definition as Definition & HttpTarget;
   if (!target.url) throw new Problem('url_malformed', {}, 'text');
   if (offer === 'openapi') {
     const openapi = { url: target.url };
     const text = await documentText(
-      { ...target, transport: 'web', openapi },
+      { ...target, transport: 'web', openapi, reach },
       redactor(secretsOfHttpTarget(target)),
     );
     return serviceForDocument(parseDocument(text, target.url), openapi, target);

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Registry } from '../../engine/state/registry.js';
+import { type Shareable, whyNotUsable } from '../../engine/state/sharing.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { BindingsRepository } from '../bindings/bindings.repository.js';
@@ -11,6 +12,8 @@ interface Action {
   run: (nodeIds: string[]) => Promise<void>;
   /** The services whose bindings it changes. A node that has one from its profile is skipped, or its rules would be lifted. */
   serviceIds?: string[];
+  /** The services or the profile that it gives to each node, whose owner must be able to use them. */
+  gives?: Shareable[];
   losingChoices?: (nodeIds: string[]) => Promise<string[]>;
 }
 
@@ -52,8 +55,14 @@ export class BulkService {
     return { items, action };
   }
 
-  private whyNot(node: NodeIdentity, body: BulkDto, { serviceIds = [] }: Action): Problem | undefined {
+  private whyNot(
+    node: NodeIdentity,
+    body: BulkDto,
+    { serviceIds = [], gives = [] }: Action,
+  ): Problem | undefined {
     if (body.action === 'enable' && !node.address) return new Problem('address_required');
+    const [unusable] = gives.flatMap((thing) => whyNotUsable(node.owner, thing) ?? []);
+    if (unusable) return unusable;
     const followed = serviceIds.find((id) => this.registry.isBoundByProfile(node, id));
     return followed
       ? new Problem('bound_by_profile', { name: this.registry.service(followed).name })
@@ -69,14 +78,18 @@ export class BulkService {
       case 'delete':
         return { run: (ids) => nodes.delete(ids) };
       case 'set-profile': {
-        const profileId = await nodes.profileIdFor(body.profileId);
-        return { run: (ids) => nodes.setProfile(ids, profileId) };
+        const { profileId } = body;
+        return {
+          gives: profileId === null ? [] : [await nodes.findProfile(principal, profileId)],
+          run: (ids) => nodes.setProfile(ids, profileId),
+        };
       }
       case 'bind':
       case 'unbind': {
-        const { id } = await this.services.find(principal, body.serviceId);
+        const service = await this.services.find(principal, body.serviceId);
+        const { id } = service;
         return body.action === 'bind'
-          ? { serviceIds: [id], run: (ids) => bindings.bindMany(ids, id) }
+          ? { serviceIds: [id], gives: [service], run: (ids) => bindings.bindMany(ids, id) }
           : {
               serviceIds: [id],
               run: (ids) => bindings.unbindMany(ids, id),
@@ -85,8 +98,10 @@ export class BulkService {
       }
       case 'copy-bindings': {
         const sources = this.registry.bindingsOf(await nodes.find(principal, body.fromNodeId));
+        const serviceIds = sources.map(({ serviceId }) => serviceId);
         return {
-          serviceIds: sources.map(({ serviceId }) => serviceId),
+          serviceIds,
+          gives: this.registry.services.pick(serviceIds),
           run: (ids) => bindings.copy(ids, sources),
           losingChoices: (ids) => bindings.withChoicesUnlike(ids, sources),
         };

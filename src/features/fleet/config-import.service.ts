@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { difference, uniqBy } from 'es-toolkit/array';
+import { OwnerStore, type Room } from '../../engine/state/owner-store.js';
 import { Registry } from '../../engine/state/registry.js';
+import { userOf } from '../../engine/state/sharing.js';
 import { describeTarget } from '../../engine/upstream/definition.js';
 import { needsOf } from '../../engine/upstream/needs/needs.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -26,18 +28,21 @@ export class ConfigImportService {
     private readonly nodeImport: NodeImportService,
     private readonly bindings: BindingsRepository,
     private readonly registry: Registry,
+    private readonly owners: OwnerStore,
   ) {}
 
   async import(principal: Principal, text: string, query: ServiceImportQuery): Promise<ServiceImportDto> {
-    const { services: all, addresses, problems, warnings, ignoredSections } = readPaste(text);
+    const { services: all, addresses, problems, warnings, ignoredSections } = readPaste(text, principal);
     const services = uniqBy(all, ({ name }) => name);
     for (const { name, definition } of difference(all, services))
       warnings.push(new Problem('alternative_left_out', { target: describeTarget(definition) }, name));
 
-    const existing = await this.services.all(principal);
+    const existing = await this.services.own(principal);
+    // A preview adds nothing, and so counts for itself.
+    const room = await this.owners.roomFor('services', principal.userId);
     const items: Item[] = [];
     for (const service of services) {
-      const item = await this.writer.exclusively(() => this.importOne(principal, service, query));
+      const item = await this.writer.exclusively(() => this.importOne(principal, service, query, room));
       const same = item.outcome === 'create' ? sameAs(service.definition, existing) : undefined;
       items.push({ ...item, sameAs: same && { id: same.id, name: same.name } });
     }
@@ -63,15 +68,14 @@ export class ConfigImportService {
     principal: Principal,
     service: DeclaredService,
     { preview, overwrite, source }: ServiceImportQuery,
+    room: Room,
   ): Promise<Item> {
-    const item = {
-      name: service.name,
-      target: describeTarget(service.definition),
-      needs: needsOf(service.definition),
-    };
-    const stored = await this.writer.named(principal, service.name);
+    const item: Omit<Item, 'outcome'> = { name: service.name, target: describeTarget(service.definition) };
+    const stored = await this.writer.named(principal, service.name, source);
     try {
-      this.writer.assertAllowed(service.definition);
+      this.writer.assertAllowed(service.definition, userOf(principal));
+      item.needs = needsOf(service.definition);
+      if (!stored) room.take();
       if (!stored)
         return {
           ...item,

@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import { partition } from 'es-toolkit/array';
+import { OwnerStore, type Room } from '../../engine/state/owner-store.js';
 import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
+import { mayUse, userOf } from '../../engine/state/sharing.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem, validate } from '../../platform/errors/problem.js';
 import { parseAddress } from '../../platform/http/addresses.js';
@@ -26,15 +29,23 @@ export class NodeImportService {
     private readonly sealer: Sealer,
     private readonly lock: DistributedLock,
     private readonly registry: Registry,
+    private readonly owners: OwnerStore,
   ) {}
 
-  /** A known name gets the new address and keeps its bindings. A wrong row is reported and holds up no other. */
+  /** The name of one of the principal's own nodes gets the new address and keeps its bindings. A wrong row is reported and holds up no other. */
   async import(
     principal: Principal,
     text: string,
     { preview, nameColumn, variableColumns, listing }: NodeImportQuery,
   ): Promise<NodeImportDto> {
-    const profileIds = new Map([...this.registry.profiles.values()].map(({ name, id }) => [name, id]));
+    const { userId: ownerId } = principal;
+    const usable = this.registry.profiles.pick().filter((profile) => mayUse(userOf(principal), profile));
+    // One's own comes last, and so wins over another's of the same name.
+    const profileIds = new Map(
+      partition(usable, ({ owner }) => owner.id !== ownerId)
+        .flat()
+        .map(({ name, id }) => [name, id]),
+    );
     const { rows, columns } = await readNodeRows(text, {
       nameColumn,
       variableColumns: variableColumns ? variableColumns.split(',').map(Number) : [],
@@ -42,10 +53,21 @@ export class NodeImportService {
     });
     if (!rows.length) throw new Problem('import_empty', {}, 'text');
     // Of two equal imports at once, the second must find what the first has made.
-    return this.lock.run('node import', async () => {
-      const plan = new ImportPlan(await this.nodes.identities(principal), rows, this.sealer, profileIds);
+    return this.lock.run(`nodes of ${ownerId}`, async () => {
+      const plan = new ImportPlan(
+        await this.nodes.identities(principal, { q: '', ownerId }),
+        rows,
+        this.sealer,
+        profileIds,
+        await this.nodes.addressHashesOfOthers(ownerId),
+        await this.owners.roomFor('nodes', ownerId),
+      );
       const items = await plan.addAll(rows);
-      if (!preview) await this.nodes.saveAddresses(plan.writes.map((node) => ({ ...node, listing })));
+      if (!preview)
+        await this.nodes.saveAddresses(
+          ownerId,
+          plan.writes.map((node) => ({ ...node, listing })),
+        );
       return { items, total: items.length, columns };
     });
   }
@@ -65,6 +87,8 @@ class ImportPlan {
     private readonly sealer: Sealer,
     /** By name. */
     private readonly profileIds: Map<string, string>,
+    private readonly othersHashes: Set<string | null>,
+    private readonly room: Room,
   ) {
     this.byName = new Map(nodes.map((node) => [node.name, node]));
     this.byAddressHash = new Map(nodes.map((node) => [node.addressHash, node]));
@@ -105,7 +129,9 @@ class ImportPlan {
     if (!row.address) throw new Problem('row_without_address');
     const sealed = this.byName.get(row.name)?.address;
     const address = unmaskUrl(parseAddress(row.address), sealed && this.sealer.open(sealed), 'address');
-    const holder = this.byAddressHash.get(this.sealer.hash(address));
+    const addressHash = this.sealer.hash(address);
+    if (this.othersHashes.has(addressHash)) throw new Problem('address_in_use');
+    const holder = this.byAddressHash.get(addressHash);
     const name = validate(nameSchema, row.name || holder?.name || this.spareNames.next().value);
     const description = validate(descriptionSchema.optional(), row.description);
     const known = this.byName.get(name);
@@ -115,6 +141,7 @@ class ImportPlan {
     const line = this.lines.get(name) ?? this.lines.get(address);
     if (line) throw new Problem('row_repeated', { line });
     if (holder && holder.name !== name) throw new Problem('address_taken', { name: holder.name });
+    if (!known) this.room.take();
     this.lines.set(name, row.line).set(address, row.line);
     const isSame =
       (profileId ?? holder?.profileId) === holder?.profileId &&

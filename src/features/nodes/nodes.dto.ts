@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { descriptionSchema, listingSchema, nameSchema } from '../../engine/state/records.js';
 import { reason } from '../../platform/errors/input-reason.js';
 import { faultSchema } from '../../platform/errors/problem.js';
-import { listOf, listQuerySchema, timestamp } from '../../platform/http/dto.js';
+import { listOf, listQuerySchema, ownerFields, timestamp } from '../../platform/http/dto.js';
 import { expectedField } from '../../platform/http/expected.js';
 import { fingerprintSchema } from '../../platform/network/fingerprint.js';
 import { limits } from '../../platform/settings/limits.js';
@@ -54,6 +54,7 @@ export const nodeSchema = z
     id: z.string(),
     name: z.string(),
     description: z.string(),
+    ...ownerFields,
     address: z.string().nullable().describe('With its secrets masked.'),
     trustedCertificate: fingerprintSchema.nullable(),
     dialect: dialectSchema,
@@ -79,14 +80,20 @@ export const nodeSchema = z
   .meta({ id: 'Node' });
 
 export const nodeListSchema = listOf(nodeSchema).extend({
-  counts: z.record(statusSchema, z.int()).describe('The nodes that match `q` and `profileId`, by status.'),
+  counts: z.record(statusSchema, z.int()).describe('The nodes that match the other filters, by status.'),
 });
 export const nodeQuerySchema = listQuerySchema.extend({
   status: statusSchema.optional(),
+  ownerId: z.string().optional(),
   profileId: z.string().optional().describe('`none` for the nodes that follow no profile.'),
 });
 
-export const nodeFilterSchema = nodeQuerySchema.pick({ q: true, status: true, profileId: true });
+export const nodeFilterSchema = nodeQuerySchema.pick({
+  q: true,
+  status: true,
+  profileId: true,
+  ownerId: true,
+});
 export const nodeNamesSchema = listOf(
   z.object({ id: z.string(), name: z.string() }).meta({ id: 'NodeName' }),
 );
@@ -102,9 +109,15 @@ const nodeFields = z.object({
   profileId: z
     .string()
     .nullish()
-    .describe('A new node that leaves it out gets the default profile. Null is none.'),
+    .describe("A new node that leaves it out gets its owner's default profile. Null is none."),
   offServiceIds: offServiceIds.optional(),
   variables: variablesSchema.optional(),
+  ownerId: z
+    .string()
+    .optional()
+    .describe(
+      'An admin hands it to this user. That revokes its keys, and leaves its calls, conversations and credentials behind.',
+    ),
 });
 export const newNodeSchema = nodeFields.meta({ id: 'NewNode' });
 export const nodeEditSchema = nodeFields.partial().extend(expectedField);

@@ -1,13 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import type { NodeRecord } from '../../engine/state/records.js';
+import { EventBus } from '../../engine/state/event-bus.js';
+import type { NodeRecord, ProfileRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
-import { NODE_COLUMNS, type NodeRow, openNode } from '../../engine/state/rows.js';
+import { NODE_COLUMNS, type NodeRow, openNode, OWNER, PROFILE_COLUMNS } from '../../engine/state/rows.js';
+import { visibleTo } from '../../engine/state/sharing.js';
 import { NEVER_DIALLED, type NodeStatus, type Status, StatusStore } from '../../engine/state/status-store.js';
-import { Database } from '../../platform/database/database.js';
+import { Peers } from '../../platform/cluster/peers.js';
+import { Database, type Transaction } from '../../platform/database/database.js';
 import type { Node, Prisma } from '../../platform/database/generated/client.js';
 import { contains, type Paging, type Sql, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { nodeScope, type Principal } from '../../platform/http/principal.js';
+import { ownerScope, type Principal } from '../../platform/http/principal.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { type AddressedNode, saveAddresses, setProfile } from './provisioning.js';
 
@@ -17,6 +20,7 @@ export interface NodeFilter {
   q: string;
   status?: Status;
   profileId?: string;
+  ownerId?: string;
 }
 
 export interface NodeWithStatus {
@@ -26,17 +30,16 @@ export interface NodeWithStatus {
 
 /** What tells nodes apart. The address is still sealed. */
 export type NodeIdentity = Pick<Node, 'id' | 'name' | 'address' | 'addressHash'> &
-  Pick<NodeRecord, 'profileId' | 'variables'>;
+  Pick<NodeRecord, 'owner' | 'profileId' | 'variables'>;
 
 const WITH_STATUSES = sql`nodes LEFT JOIN node_statuses ON "nodeId" = id`;
 /** `statusOf`, in a query. */
 const STATUS = sql`CASE WHEN NOT "isEnabled" THEN 'disabled' WHEN "isConnected" THEN 'connected' ELSE 'disconnected' END`;
 
-const visibleTo = (principal: Principal): Sql => nodeScope(principal, sql`nodes.id`);
-
-const matching = (principal: Principal, { q, status, profileId }: NodeFilter): Sql => sql`
-  ${visibleTo(principal)} AND ${contains(sql`name || chr(10) || description`, q)}
+const matching = (principal: Principal, { q, status, profileId, ownerId }: NodeFilter): Sql => sql`
+  ${ownerScope(principal)} AND ${contains(sql`name || chr(10) || description`, q)}
   AND ${profileId ? sql`coalesce("profileId", 'none') = ${profileId}` : sql`true`}
+  AND ${ownerId ? sql`"ownerId" = ${ownerId}` : sql`true`}
   AND ${status ? sql`${STATUS} = ${status}` : sql`true`}`;
 
 /** Reads are scoped by the principal. Writes take ids that a read has given. */
@@ -47,12 +50,14 @@ export class NodesRepository {
     private readonly sealer: Sealer,
     private readonly registry: Registry,
     private readonly statuses: StatusStore,
+    private readonly peers: Peers,
+    private readonly bus: EventBus,
   ) {}
 
   /** @throws Problem */
   async find(principal: Principal, id: string): Promise<NodeRecord> {
     const [row] = await this.database.rows<NodeRow>(
-      sql`SELECT ${NODE_COLUMNS} FROM nodes WHERE id = ${id} AND ${visibleTo(principal)}`,
+      sql`SELECT ${NODE_COLUMNS} FROM nodes WHERE id = ${id} AND ${ownerScope(principal)}`,
     );
     if (!row) throw new Problem('node_not_found');
     return openNode(row, this.sealer);
@@ -85,19 +90,33 @@ export class NodesRepository {
   }
 
   /** Oldest first: those with these ids, or those that match a filter. */
-  async identities(principal: Principal, which: string[] | NodeFilter = { q: '' }): Promise<NodeIdentity[]> {
+  async identities(principal: Principal, which: string[] | NodeFilter): Promise<NodeIdentity[]> {
     await this.statuses.flush();
     const condition = Array.isArray(which)
-      ? sql`id = ANY(${which}) AND ${visibleTo(principal)}`
+      ? sql`id = ANY(${which}) AND ${ownerScope(principal)}`
       : matching(principal, which);
     return this.database.rows(
-      sql`SELECT id, name, address, "addressHash", "profileId", variables FROM ${WITH_STATUSES} WHERE ${condition} ORDER BY position`,
+      sql`SELECT id, name, address, "addressHash", "profileId", variables, ${OWNER} FROM ${WITH_STATUSES} WHERE ${condition} ORDER BY position`,
     );
   }
 
-  /** Names and addresses are unique among all nodes, so this is not scoped. */
-  holderOf(where: { name: string } | { addressHash: string }): Promise<Pick<Node, 'id' | 'name'> | null> {
-    return this.database.node.findUnique({ where, select: { id: true, name: true } });
+  async isNameTaken(ownerId: string, name: string): Promise<boolean> {
+    return (await this.database.node.count({ where: { ownerId, name } })) > 0;
+  }
+
+  /** Addresses are unique among all owners, so this is not scoped. */
+  holderOf(addressHash: string): Promise<Pick<Node, 'id' | 'name' | 'ownerId'> | null> {
+    return this.database.node.findUnique({
+      where: { addressHash },
+      select: { id: true, name: true, ownerId: true },
+    });
+  }
+
+  async addressHashesOfOthers(ownerId: string): Promise<Set<string | null>> {
+    const rows = await this.database.rows<Pick<Node, 'addressHash'>>(
+      sql`SELECT "addressHash" FROM nodes WHERE "ownerId" <> ${ownerId}`,
+    );
+    return new Set(rows.map(({ addressHash }) => addressHash));
   }
 
   /** @returns its id */
@@ -107,12 +126,19 @@ export class NodesRepository {
     return id;
   }
 
+  /** With an `ownerId`, the node is handed over. */
   async update(id: string, { profileId, ...data }: Partial<NodeColumns>): Promise<void> {
-    await this.database.$transaction(async (transaction) => {
+    const serviceIds = await this.database.$transaction(async (transaction) => {
       if (profileId !== undefined) await setProfile(transaction, [id], profileId);
       await transaction.node.update({ where: { id }, data });
+      return data.ownerId ? leaveBehind(transaction, id) : [];
     });
-    await this.registry.announce({ nodeIds: [id] });
+    await this.registry.announce({ nodeIds: [id], serviceIds });
+    if (!data.ownerId) return;
+    for (const subject of ['approvals', 'conversations', 'users'] as const)
+      this.bus.emit('outdated', subject, true);
+    this.bus.emit('access');
+    await this.peers.publish('access');
   }
 
   async setProfile(nodeIds: string[], profileId: string | null): Promise<void> {
@@ -128,18 +154,21 @@ export class NodesRepository {
     );
   }
 
-  /** The profile with this id or, left out, the default one. @throws Problem */
-  async profileIdFor(given: string | null | undefined): Promise<string | null> {
-    if (given === null) return null;
-    const profile = await this.database.profile.findFirst({
-      where: given === undefined ? { isDefault: true } : { id: given },
-    });
-    if (!profile && given !== undefined) throw new Problem('profile_not_found', {}, 'profileId');
-    return profile?.id ?? null;
+  /** @throws Problem */
+  async findProfile(principal: Principal, id: string): Promise<ProfileRecord> {
+    const [profile] = await this.database.rows<ProfileRecord>(
+      sql`SELECT ${PROFILE_COLUMNS} FROM profiles WHERE id = ${id} AND ${visibleTo(principal)}`,
+    );
+    if (!profile) throw new Problem('profile_not_found', {}, 'profileId');
+    return profile;
   }
 
-  async saveAddresses(nodes: AddressedNode[]): Promise<void> {
-    await saveAddresses(this.database, this.sealer, nodes);
+  async defaultProfileId(ownerId: string): Promise<string | null> {
+    return (await this.database.profile.findFirst({ where: { ownerId, isDefault: true } }))?.id ?? null;
+  }
+
+  async saveAddresses(ownerId: string, nodes: AddressedNode[]): Promise<void> {
+    await saveAddresses(this.database, this.sealer, ownerId, nodes);
     await this.registry.announce({ nodeIds: nodes.map((node) => node.id) });
   }
 
@@ -161,4 +190,21 @@ export class NodesRepository {
     await this.database.rows(sql`${statement} WHERE id = ANY(${nodeIds})`);
     await this.registry.announce({ nodeIds });
   }
+}
+
+/** Takes from a node all that was its last owner's. @returns the services whose catalogs were read with it */
+async function leaveBehind(transaction: Transaction, nodeId: string): Promise<string[]> {
+  const where = { nodeId };
+  await transaction.token.deleteMany({ where });
+  await transaction.credential.deleteMany({ where });
+  await transaction.approval.deleteMany({ where });
+  await transaction.confirmation.deleteMany({ where });
+  await transaction.$executeRaw`UPDATE conversations SET "nodeId" = NULL WHERE "nodeId" = ${nodeId}`;
+  await transaction.declaredAddress.updateMany({ where, data: { nodeId: null } });
+  const services = await transaction.service.updateManyAndReturn({
+    where: { catalogNodeId: nodeId },
+    data: { catalogNodeId: null },
+    select: { id: true },
+  });
+  return services.map(({ id }) => id);
 }

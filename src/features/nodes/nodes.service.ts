@@ -1,14 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { sumBy } from 'es-toolkit/math';
-import { dialectOf, type NodeRecord } from '../../engine/state/records.js';
+import { OwnerStore } from '../../engine/state/owner-store.js';
+import { dialectOf, type NodeRecord, type Owner } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
+import { assertUsable, isVisible } from '../../engine/state/sharing.js';
 import { statusOf, StatusStore } from '../../engine/state/status-store.js';
 import { Toolsets } from '../../engine/toolset/toolsets.js';
+import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { parseAddress } from '../../platform/http/addresses.js';
-import { type Changes, isoOrNull } from '../../platform/http/dto.js';
+import { type Changes, changesOf, isoOrNull } from '../../platform/http/dto.js';
 import { assertUnchanged } from '../../platform/http/expected.js';
-import { canSeeNode, type Principal } from '../../platform/http/principal.js';
+import { assertAdmin, canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { maskUrl, unmaskUrl } from '../../platform/secrets/masking.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { Settings } from '../../platform/settings/settings.js';
@@ -32,6 +35,8 @@ export class NodesService {
     private readonly statuses: StatusStore,
     private readonly toolsets: Toolsets,
     private readonly settings: Settings,
+    private readonly owners: OwnerStore,
+    private readonly lock: DistributedLock,
   ) {}
 
   async list(principal: Principal, query: NodeQuery): Promise<NodeListDto> {
@@ -53,29 +58,61 @@ export class NodesService {
   }
 
   /** For the live feed. It reads memory, so that statuses still arrive while the database is away. */
-  changes(principal: Principal, ids: string[]): Changes<NodeDto> {
-    const visible = ids.filter((id) => canSeeNode(principal, id));
-    return {
-      items: visible.flatMap((id) => this.registry.nodes.get(id) ?? []).map((node) => this.present(node)),
-      deletedIds: visible.filter((id) => !this.registry.nodes.has(id)),
-    };
+  changes(principal: Principal, ids: string[], before: NodeRecord[] = []): Changes<NodeDto> {
+    const isVisibleNode = (node: NodeRecord): boolean => canSeeNode(principal, node);
+    const items = this.registry.nodes
+      .pick(ids)
+      .filter(isVisibleNode)
+      .map((node) => this.present(node));
+    return changesOf(ids, before.filter(isVisibleNode), items);
   }
 
-  async create(principal: Principal, body: NewNodeDto): Promise<NodeDto> {
-    const id = await this.repository.create({
-      ...(await this.columnsOf(body)),
-      name: body.name,
-      profileId: await this.repository.profileIdFor(body.profileId),
-    });
+  async create(principal: Principal, { ownerId = principal.userId, ...body }: NewNodeDto): Promise<NodeDto> {
+    if (ownerId !== principal.userId) assertAdmin(principal, 'ownerId');
+    const owner = await this.owners.find(ownerId);
+    const { profileId = await this.repository.defaultProfileId(ownerId) } = body;
+    const id = await this.withRoom(owner, async () =>
+      this.repository.create({
+        ...(await this.columnsOf(principal, owner, body)),
+        name: body.name,
+        ownerId,
+        profileId,
+      }),
+    );
     return this.get(principal, id);
   }
 
-  async update(principal: Principal, id: string, { expected, ...body }: NodeEditDto): Promise<NodeDto> {
+  async update(
+    principal: Principal,
+    id: string,
+    { expected, ownerId, ...body }: NodeEditDto,
+  ): Promise<NodeDto> {
     const stored = await this.repository.find(principal, id);
     assertUnchanged(this.present(stored), expected);
-    if (body.profileId) await this.repository.profileIdFor(body.profileId);
-    await this.repository.update(id, await this.columnsOf(body, stored));
+    if (ownerId === undefined || ownerId === stored.owner.id)
+      await this.repository.update(id, await this.columnsOf(principal, stored.owner, body, stored));
+    else {
+      assertAdmin(principal, 'ownerId');
+      const owner = await this.owners.find(ownerId);
+      await this.withRoom(owner, async () =>
+        this.repository.update(id, { ...(await this.columnsOf(principal, owner, body, stored)), ownerId }),
+      );
+    }
     return this.get(principal, id);
+  }
+
+  /** @throws Problem unless all these nodes can be handed to a user who has none */
+  async assertMayTakeOver(principal: Principal, ownerId: string, ids: string[]): Promise<void> {
+    const owner = await this.owners.find(ownerId);
+    const room = await this.owners.roomFor('nodes', ownerId);
+    const names = new Set<string>();
+    for (const id of new Set(ids)) {
+      const { name, ...node } = await this.repository.find(principal, id);
+      this.assertMayOwn(owner, node);
+      room.take();
+      if (names.has(name)) throw new Problem('name_taken', { name });
+      names.add(name);
+    }
   }
 
   async delete(principal: Principal, id: string): Promise<void> {
@@ -96,23 +133,59 @@ export class NodesService {
     return this.get(principal, id);
   }
 
-  /** An address that is null or empty is taken away, which disables the node. */
+  /** @throws Problem while the node has a profile or a service that this user may not use */
+  private assertMayOwn(
+    owner: Owner,
+    { profileId, bindings }: Pick<NodeRecord, 'profileId' | 'bindings'>,
+  ): void {
+    const things = [
+      ...this.registry.profiles.pick(profileId ? [profileId] : []),
+      ...this.registry.services.pick(bindings.map(({ serviceId }) => serviceId)),
+    ];
+    for (const thing of things) assertUsable(owner, thing, 'ownerId');
+  }
+
+  /** An admin has no cap, and so waits for no lock. */
+  private withRoom<T>({ id, role }: Owner, add: () => Promise<T>): Promise<T> {
+    if (role === 'admin') return add();
+    return this.lock.run(`nodes of ${id}`, async () => {
+      (await this.owners.roomFor('nodes', id)).take();
+      return add();
+    });
+  }
+
+  /** An address that is null or empty is taken away, which disables the node. @param owner who is to own it */
   private async columnsOf(
+    principal: Principal,
+    owner: Owner,
     { address, ...fields }: NodeEditDto,
     stored?: NodeRecord,
   ): Promise<Partial<NodeColumns>> {
-    const { name, offServiceIds = [] } = fields;
-    if (offServiceIds.some((id) => !this.registry.services.has(id) && !stored?.offServiceIds.includes(id)))
+    const { name = stored?.name, profileId = stored?.profileId ?? null, offServiceIds = [] } = fields;
+    const isHandedOver = stored && stored.owner.id !== owner.id;
+    if (profileId && profileId !== stored?.profileId)
+      assertUsable(owner, await this.repository.findProfile(principal, profileId), 'profileId');
+    if (isHandedOver) this.assertMayOwn(owner, { ...stored, profileId });
+    const isKnown = (id: string): boolean =>
+      this.registry.services.pick([id]).some((service) => isVisible(principal, service)) ||
+      this.registry.isBoundByProfile({ owner, profileId }, id);
+    if (offServiceIds.some((id) => !isKnown(id) && !stored?.offServiceIds.includes(id)))
       throw new Problem('service_not_found', {}, 'offServiceIds');
-    if (name && name !== stored?.name && (await this.repository.holderOf({ name })))
+    if (
+      name &&
+      (name !== stored?.name || isHandedOver) &&
+      (await this.repository.isNameTaken(owner.id, name))
+    )
       throw new Problem('name_taken', { name }, 'name');
     if (address === undefined) return fields;
     if (!address?.trim()) return { ...fields, address: null, addressHash: null, isEnabled: false };
 
     const columns = addressColumns(this.sealer, unmaskUrl(parseAddress(address), stored?.address, 'address'));
-    const holder = await this.repository.holderOf({ addressHash: columns.addressHash });
+    const holder = await this.repository.holderOf(columns.addressHash);
     if (holder && holder.id !== stored?.id)
-      throw new Problem('address_taken', { name: holder.name }, 'address');
+      throw holder.ownerId === owner.id
+        ? new Problem('address_taken', { name: holder.name }, 'address')
+        : new Problem('address_in_use', {}, 'address');
     return { ...fields, ...columns };
   }
 
@@ -123,6 +196,8 @@ export class NodesService {
       id,
       name,
       description,
+      ownerId: node.owner.id,
+      ownerName: node.owner.name,
       address: address && maskUrl(address),
       trustedCertificate: node.trustedCertificate,
       dialect: dialectOf(node),

@@ -27,18 +27,19 @@ export const addressColumns = (
   addressHash: sealer.hash(address),
 });
 
-/** Creates the nodes that are new, disabled, and gives the others their address. */
+/** Creates the nodes that are new, disabled and this owner's, and gives the others their address. */
 export async function saveAddresses(
   transaction: Transaction,
   sealer: Sealer,
+  ownerId: string,
   nodes: AddressedNode[],
 ): Promise<void> {
   // Rows travel as one JSON parameter, which is many times quicker than Prisma's createMany.
   const rows = JSON.stringify(nodes.map((node) => ({ ...node, ...addressColumns(sealer, node.address) })));
   await transaction.$executeRaw`
-    INSERT INTO nodes (id, name, description, listing, address, "addressHash", variables, "profileId")
-    SELECT id, coalesce(name, id), coalesce(description, ''), coalesce(listing, 'all'), address, "addressHash",
-      coalesce(variables, '{}'), coalesce("profileId", (SELECT id FROM profiles WHERE "isDefault" LIMIT 1))
+    INSERT INTO nodes (id, "ownerId", name, description, listing, address, "addressHash", variables, "profileId")
+    SELECT id, ${ownerId}::text, coalesce(name, id), coalesce(description, ''), coalesce(listing, 'all'), address, "addressHash",
+      coalesce(variables, '{}'), coalesce("profileId", (SELECT id FROM profiles WHERE "isDefault" AND profiles."ownerId" = ${ownerId} LIMIT 1))
     FROM json_populate_recordset(NULL::nodes, ${rows}::json)
     ON CONFLICT (id) DO UPDATE
     SET address = excluded.address, "addressHash" = excluded."addressHash", variables = nodes.variables || excluded.variables`;

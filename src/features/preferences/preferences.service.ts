@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import { pickBy } from 'es-toolkit/object';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { assertUnchanged } from '../../platform/http/expected.js';
-import type { Principal } from '../../platform/http/principal.js';
+import { assertAdmin, type Principal } from '../../platform/http/principal.js';
 import { type SettingsDto, type SettingsEditDto, settingsSchema } from './preferences.dto.js';
 
 @Injectable()
@@ -9,13 +10,22 @@ export class PreferencesService {
   constructor(private readonly store: PreferenceStore) {}
 
   /** Parsing leaves out the webhook and the chat provider, which hold secrets and have routes of their own. */
-  get(_principal: Principal): SettingsDto {
-    return settingsSchema.parse(this.store.current);
+  get({ userId }: Principal): SettingsDto {
+    return settingsSchema.parse({ ...this.store.current, ...this.store.of(userId) });
   }
 
-  async update(principal: Principal, { expected, ...changes }: SettingsEditDto): Promise<SettingsDto> {
+  /** The language and the time zone are each user's own. */
+  async update(
+    principal: Principal,
+    { expected, language, timeZone, ...changes }: SettingsEditDto,
+  ): Promise<SettingsDto> {
+    for (const field of Object.keys(changes)) assertAdmin(principal, field);
     assertUnchanged(this.get(principal), expected);
-    await this.store.update(changes);
+    await this.store.updatePersonal(
+      principal.userId,
+      pickBy({ language, timeZone }, (value) => value !== undefined),
+      changes,
+    );
     return this.get(principal);
   }
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
+import { ownerFields } from '../../platform/http/dto.js';
 import { expectedField } from '../../platform/http/expected.js';
 
 const profileFields = z.strictObject({
@@ -8,7 +9,8 @@ const profileFields = z.strictObject({
   isDefault: z
     .boolean()
     .optional()
-    .describe('New nodes that name no profile follow it. Only one profile is the default.'),
+    .describe("Its owner's new nodes that name no profile follow it. Each owner has at most one."),
+  isShared: z.boolean().optional().describe("Members' nodes may follow it. Only an admin shares."),
 });
 
 export const profileSchema = z
@@ -16,8 +18,10 @@ export const profileSchema = z
     id: z.string(),
     name: z.string(),
     description: z.string(),
+    ...ownerFields,
     isDefault: z.boolean(),
-    nodeCount: z.int().describe('The nodes that follow it.'),
+    isShared: z.boolean(),
+    nodeCount: z.int().describe('The nodes that follow it, of those that you can see.'),
   })
   .meta({ id: 'Profile' });
 

@@ -1,19 +1,23 @@
 import { Injectable } from '@nestjs/common';
-import type { NodeRecord } from '../../engine/state/records.js';
+import type { NodeRecord, ProfileRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
+import { PROFILE_COLUMNS } from '../../engine/state/rows.js';
+import { visibleTo } from '../../engine/state/sharing.js';
 import { Database, type Transaction } from '../../platform/database/database.js';
 import { contains, type Sql, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
-import type { Principal } from '../../platform/http/principal.js';
+import { ownerScope, type Principal } from '../../platform/http/principal.js';
 import { copyBindings, setProfile } from '../nodes/provisioning.js';
-import type { ProfileDto } from './profiles.dto.js';
 
-type Fields = Partial<Pick<ProfileDto, 'name' | 'description' | 'isDefault'>>;
+type Fields = Partial<Pick<ProfileRecord, 'name' | 'description' | 'isDefault' | 'isShared'>>;
 
-const select = (condition: Sql): Sql => sql`
-  SELECT id, name, description, "isDefault", (SELECT count(*)::int FROM nodes WHERE "profileId" = profiles.id) AS "nodeCount"
-  FROM profiles WHERE ${condition} ORDER BY position`;
+export type StoredProfile = ProfileRecord & { nodeCount: number };
+
+const select = (principal: Principal, condition: Sql): Sql => sql`
+  SELECT ${PROFILE_COLUMNS},
+    (SELECT count(*)::int FROM nodes WHERE "profileId" = profiles.id AND ${ownerScope(principal)}) AS "nodeCount"
+  FROM profiles WHERE ${visibleTo(principal)} AND ${condition} ORDER BY position`;
 
 @Injectable()
 export class ProfilesRepository {
@@ -22,29 +26,32 @@ export class ProfilesRepository {
     private readonly registry: Registry,
   ) {}
 
-  list(_principal: Principal, query: ListQuery): Promise<List<ProfileDto>> {
-    return this.database.page(select(contains(sql`name || chr(10) || description`, query.q)), query);
+  list(principal: Principal, query: ListQuery): Promise<List<StoredProfile>> {
+    return this.database.page(
+      select(principal, contains(sql`name || chr(10) || description`, query.q)),
+      query,
+    );
   }
 
   /** @throws Problem */
-  async find(_principal: Principal, id: string): Promise<ProfileDto> {
-    const [profile] = await this.database.rows<ProfileDto>(select(sql`id = ${id}`));
+  async find(principal: Principal, id: string): Promise<StoredProfile> {
+    const [profile] = await this.database.rows<StoredProfile>(select(principal, sql`id = ${id}`));
     if (!profile) throw new Problem('profile_not_found');
     return profile;
   }
 
-  async isTaken(name: string): Promise<boolean> {
-    return (await this.database.profile.count({ where: { name } })) > 0;
+  async isTaken(ownerId: string, name: string): Promise<boolean> {
+    return (await this.database.profile.count({ where: { ownerId, name } })) > 0;
   }
 
   /** The node's tools stay as they are, in one step, so that its endpoint sees no change. @returns its id */
-  async create(data: Fields & { name: string }, from?: NodeRecord): Promise<string> {
+  async create(data: Fields & { name: string; ownerId: string }, from?: NodeRecord): Promise<string> {
     const sourced = from
       ? this.registry.sourcedBindings(from).filter(({ source }) => source !== 'set-aside')
       : [];
     const ids = sourced.map(({ binding }) => binding.id);
     const id = await this.database.$transaction(async (transaction) => {
-      await clearDefault(transaction, data);
+      await clearDefault(transaction, data.ownerId, data);
       const { id: profileId } = await transaction.profile.create({ data });
       if (!from) return profileId;
       await copyBindings(transaction, ids, { profileId });
@@ -64,9 +71,9 @@ export class ProfilesRepository {
     return id;
   }
 
-  async update(id: string, data: Fields): Promise<void> {
+  async update({ id, owner }: ProfileRecord, data: Fields): Promise<void> {
     await this.database.$transaction(async (transaction) => {
-      await clearDefault(transaction, data);
+      await clearDefault(transaction, owner.id, data);
       await transaction.profile.update({ where: { id }, data });
     });
     await this.registry.announce({ profileIds: [...this.registry.profiles.keys()] });
@@ -91,6 +98,6 @@ export class ProfilesRepository {
   }
 }
 
-async function clearDefault(transaction: Transaction, { isDefault }: Fields): Promise<void> {
-  if (isDefault) await transaction.profile.updateMany({ data: { isDefault: false } });
+async function clearDefault(transaction: Transaction, ownerId: string, { isDefault }: Fields): Promise<void> {
+  if (isDefault) await transaction.profile.updateMany({ where: { ownerId }, data: { isDefault: false } });
 }

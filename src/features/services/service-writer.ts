@@ -1,12 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { omitBy, pickBy } from 'es-toolkit/object';
+import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
+import { OwnerStore } from '../../engine/state/owner-store.js';
 import type { Definition, ServiceFields } from '../../engine/state/records.js';
+import { Registry } from '../../engine/state/registry.js';
+import { assertShareable, type User, userOf } from '../../engine/state/sharing.js';
 import { maskDefinition } from '../../engine/upstream/definition.js';
 import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { fillNeeds, placeholderOf, type Values } from '../../engine/upstream/needs/needs.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem } from '../../platform/errors/problem.js';
-import type { Principal } from '../../platform/http/principal.js';
+import { assertAdmin, type Principal } from '../../platform/http/principal.js';
 import { redactDeep } from '../../platform/secrets/redaction.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { ConfigEditor } from '../config-files/config-editor.js';
@@ -17,6 +21,15 @@ import { ServicesRepository, type StoredService } from './services.repository.js
 /** A shorter value would be found by chance. */
 const MIN_GIVEN_LENGTH = 6;
 
+type Place = 'database' | 'file';
+
+/** The config file is the first admin's, whichever admin writes to it. @throws Problem */
+export function ownerIdIn(place: Place, principal: Principal): string {
+  if (place === 'database') return principal.userId;
+  assertAdmin(principal, 'source');
+  return FIRST_ADMIN_ID;
+}
+
 /** Saves a service where it is kept: in the database, or in the user's config file. */
 @Injectable()
 export class ServiceWriter {
@@ -26,6 +39,8 @@ export class ServiceWriter {
     private readonly editor: ConfigEditor,
     private readonly settings: Settings,
     private readonly lock: DistributedLock,
+    private readonly owners: OwnerStore,
+    private readonly registry: Registry,
   ) {}
 
   /**
@@ -39,9 +54,11 @@ export class ServiceWriter {
     });
   }
 
-  /** The user's own service of this name, unless it is missing from its file. */
-  async named(principal: Principal, name: string): Promise<StoredService | undefined> {
-    return (await this.repository.named(principal, name)).find(({ missingSince }) => !missingSince);
+  /** The service that holds this name for one that is to be added, unless it is missing from its file. */
+  async named(principal: Principal, name: string, place: Place): Promise<StoredService | undefined> {
+    return (await this.repository.named(principal, ownerIdIn(place, principal), name)).find(
+      ({ missingSince }) => !missingSince,
+    );
   }
 
   /** With its secrets masked. A variable that was given in the dashboard shows as its reference, wherever it stands. */
@@ -67,17 +84,14 @@ export class ServiceWriter {
     return !this.whyReadOnly(service);
   }
 
-  assertAllowed(definition: Definition): void {
-    if (driverOf(definition).runsProgram && !this.settings.allowStdio)
-      throw new Problem('stdio_forbidden', {}, 'command');
+  assertAllowed(definition: Definition, owner: User): void {
+    if (!driverOf(definition).runsProgram) return;
+    if (owner.role !== 'admin') throw new Problem('program_forbidden', {}, 'command');
+    if (!this.settings.allowStdio) throw new Problem('stdio_forbidden', {}, 'command');
   }
 
   /** The definition as it would run once it is saved. @throws Problem */
-  async asSaved(
-    definition: Definition,
-    place: 'database' | 'file',
-    stored?: StoredService,
-  ): Promise<Definition> {
+  async asSaved(definition: Definition, place: Place, stored?: StoredService): Promise<Definition> {
     const isInFile = stored ? stored.source === 'file' && this.isEditable(stored) : place === 'file';
     return isInFile ? this.editor.preview(definition, stored) : definition;
   }
@@ -97,21 +111,24 @@ export class ServiceWriter {
   }
 
   /** @returns its id */
-  async create(principal: Principal, service: DeclaredService, place: 'database' | 'file'): Promise<string> {
+  async create(principal: Principal, service: DeclaredService, place: Place): Promise<string> {
     const { name } = service;
-    this.assertAllowed(service.definition);
-    if (await this.named(principal, name)) throw new Problem('name_taken', { name }, 'name');
-    if (place === 'database') return this.repository.create(service, service.isEnabled);
+    this.assertAllowed(service.definition, userOf(principal));
+    if (await this.named(principal, name, place)) throw new Problem('name_taken', { name }, 'name');
+    (await this.owners.roomFor('services', principal.userId)).take();
+    if (place === 'database') return this.repository.create(principal.userId, service, service.isEnabled);
     await this.editor.add(service);
-    return (await this.named(principal, name))?.id ?? '';
+    return (await this.named(principal, name, place))?.id ?? '';
   }
 
   async update(principal: Principal, stored: StoredService, fields: ServiceFields): Promise<void> {
     const { name } = fields;
     this.assertEditable(stored);
-    this.assertAllowed(fields.definition);
+    this.assertAllowed(fields.definition, stored.owner);
+    if (stored.isShared || this.registry.profilesBoundTo([stored.id]).some(({ isShared }) => isShared))
+      assertShareable(fields);
     // An entry that is missing from the file still holds its name, and the bindings that go with it.
-    if (name !== stored.name && (await this.repository.named(principal, name)).length)
+    if (name !== stored.name && (await this.repository.named(principal, stored.owner.id, name)).length)
       throw new Problem('name_taken', { name }, 'name');
     await (stored.source === 'file'
       ? this.editor.change(stored, fields)

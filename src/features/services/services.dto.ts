@@ -3,7 +3,7 @@ import { descriptionSchema, healthSchema, nameSchema } from '../../engine/state/
 import { definitionSchema } from '../../engine/upstream/definition.js';
 import { needSchema, valuesSchema } from '../../engine/upstream/needs/needs.js';
 import { faultSchema } from '../../platform/errors/problem.js';
-import { timestamp } from '../../platform/http/dto.js';
+import { ownerFields, timestamp } from '../../platform/http/dto.js';
 import { expectedField } from '../../platform/http/expected.js';
 
 const catalogNodeId = z
@@ -11,12 +11,16 @@ const catalogNodeId = z
   .nullable()
   .describe('The node whose values its catalog is read with. Null is the first that has them.');
 
+const isShared = z.boolean().describe('Members may bind it. They see its tools, and not how it is reached.');
+
 export const serviceSchema = z
   .object({
     id: z.string(),
     name: z.string(),
     description: z.string(),
     source: z.enum(['system', 'file', 'database']),
+    ...ownerFields,
+    isShared,
     ...definitionSchema.shape,
     unsetVariables: z
       .array(z.string())
@@ -74,7 +78,7 @@ export const serviceDetailSchema = serviceSchema.extend(catalogSchema.shape).met
 export const placeSchema = z.enum(['database', 'file']).default('database').describe('Where to keep it.');
 
 const serviceFields = z
-  .object({ name: nameSchema, description: descriptionSchema, ...definitionSchema.shape })
+  .object({ name: nameSchema, description: descriptionSchema, isShared, ...definitionSchema.shape })
   .partial();
 export const serviceEditSchema = serviceFields.extend({
   ...expectedField,

@@ -1,14 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { isSameConnection, type ServiceFields, type ServiceRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
-import { openService } from '../../engine/state/rows.js';
+import { openService, SERVICE_COLUMNS } from '../../engine/state/rows.js';
 import { UNSYNCED } from '../../engine/state/service-store.js';
+import { assertOwn, visibleTo } from '../../engine/state/sharing.js';
 import { Database } from '../../platform/database/database.js';
 import { Prisma } from '../../platform/database/generated/client.js';
 import { contains, type Sql, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
-import { nodeScope, type Principal } from '../../platform/http/principal.js';
+import { confinedTo, ownerScope, type Principal } from '../../platform/http/principal.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 
 /** A service without its catalog, and with the nodes that use it. */
@@ -25,25 +26,26 @@ type Row = Omit<StoredService, 'definition'> & { definition: string };
 /** Each node with each service that it binds, or that its profile does. */
 const USES = sql`(SELECT coalesce(bindings."nodeId", nodes.id) AS "nodeId", "serviceId" FROM bindings LEFT JOIN nodes USING ("profileId")) uses`;
 
-/** A node's key sees the services that are bound to its node. */
-const visibleTo = (principal: Principal): Sql =>
-  principal.role === 'admin'
-    ? sql`true`
-    : sql`id IN (SELECT "serviceId" FROM ${USES} WHERE "nodeId" = ${principal.nodeId})`;
+/** An enabled system service also serves the nodes of the admins' services that share its name. */
+const SERVED_IDS = sql`services.id || array(SELECT namesake.id FROM services namesake JOIN users ON users.id = namesake."ownerId"
+  WHERE namesake.name = services.name AND role = 'admin' AND services.source = 'system' AND services."isEnabled" AND services."missingSince" IS NULL)`;
 
-/** An enabled system service also serves the nodes of the services that share its name. */
-const SERVED_IDS = sql`services.id || array(SELECT namesake.id FROM services namesake WHERE namesake.name = services.name
-  AND services.source = 'system' AND services."isEnabled" AND services."missingSince" IS NULL)`;
+const IN_SHARED_PROFILE = sql`id IN (SELECT "serviceId" FROM bindings JOIN profiles ON profiles.id = "profileId" WHERE profiles."isShared")`;
 
+/** It names only the nodes and the profiles that the principal can see. */
 function select(principal: Principal, condition: Sql): Sql {
-  const bound = sql`${USES} WHERE "serviceId" = ANY(${SERVED_IDS}) AND ${nodeScope(principal, sql`"nodeId"`)}`;
+  const ofVisibleNodes = confinedTo(principal)
+    ? sql`"nodeId" IN (SELECT id FROM nodes WHERE ${ownerScope(principal)})`
+    : sql`true`;
+  const bound = sql`${USES} WHERE "serviceId" = ANY(${SERVED_IDS}) AND ${ofVisibleNodes}`;
   return sql`
-    SELECT id, position, source, name, description, definition, "isEnabled", "missingSince", "syncedAt", health, "catalogNodeId",
-      array(SELECT name FROM profiles WHERE id IN (SELECT "profileId" FROM bindings WHERE "serviceId" = services.id) ORDER BY position) AS profiles,
+    SELECT ${SERVICE_COLUMNS},
+      array(SELECT name FROM profiles WHERE id IN (SELECT "profileId" FROM bindings WHERE "serviceId" = services.id)
+            AND ${visibleTo(principal)} ORDER BY position) AS profiles,
       (SELECT count(DISTINCT "nodeId")::int FROM ${bound}) AS "nodeCount",
       array(SELECT json_build_object('id', nodes.id, 'name', nodes.name) FROM nodes
             WHERE nodes.id IN (SELECT "nodeId" FROM ${bound}) ORDER BY nodes.position LIMIT 10) AS nodes
-    FROM services WHERE ${visibleTo(principal)} AND ${condition} ORDER BY position`;
+    FROM services WHERE ${condition} ORDER BY position`;
 }
 
 /** Reads are scoped by the principal. Writes take what a read has given. */
@@ -56,35 +58,49 @@ export class ServicesRepository {
   ) {}
 
   /** @throws Problem */
-  async find(principal: Principal, id: string): Promise<StoredService> {
-    const [service] = await this.findMany(principal, [id]);
-    if (!service) throw new Problem('service_not_found');
+  find(principal: Principal, id: string): Promise<StoredService> {
+    return this.findWhere(principal, sql`id = ${id} AND ${visibleTo(principal)}`);
+  }
+
+  /** @throws Problem, also for one that is only shared with the principal */
+  async findOwn(principal: Principal, id: string): Promise<StoredService> {
+    const service = await this.find(principal, id);
+    assertOwn(principal, service);
     return service;
   }
 
-  findMany(principal: Principal, ids: string[]): Promise<StoredService[]> {
+  /** As `find`, and also one that a shared profile gives to the nodes that follow it. @throws Problem */
+  findOffered(principal: Principal, id: string): Promise<StoredService> {
+    return this.findWhere(principal, sql`id = ${id} AND (${visibleTo(principal)} OR ${IN_SHARED_PROFILE})`);
+  }
+
+  /** Not scoped: the ids must be of services or bindings that the principal can see. */
+  withIds(principal: Principal, ids: string[]): Promise<StoredService[]> {
     return this.read(principal, sql`id = ANY(${ids})`);
   }
 
-  all(principal: Principal): Promise<StoredService[]> {
-    return this.read(principal, sql`true`);
+  own(principal: Principal): Promise<StoredService[]> {
+    return this.read(principal, sql`"ownerId" = ${principal.userId}`);
   }
 
-  /** The user's own services of this name, in the database and in the file. A system service may share it. */
-  named(principal: Principal, name: string): Promise<StoredService[]> {
-    return this.read(principal, sql`name = ${name} AND source <> 'system'`);
+  /** An owner's services of this name, in the database and in the file. A system service may share it. */
+  named(principal: Principal, ownerId: string, name: string): Promise<StoredService[]> {
+    return this.read(
+      principal,
+      sql`"ownerId" = ${ownerId} AND name = ${name} AND source <> 'system' AND ${ownerScope(principal)}`,
+    );
   }
 
   async list(principal: Principal, query: ListQuery): Promise<List<StoredService>> {
-    const condition = contains(sql`name || chr(10) || description`, query.q);
+    const condition = sql`${visibleTo(principal)} AND ${contains(sql`name || chr(10) || description`, query.q)}`;
     const { items, total } = await this.database.page<Row>(select(principal, condition), query);
     return { items: items.map((row) => openService(row, this.sealer)), total };
   }
 
   /** @returns its id */
-  async create(fields: ServiceFields, isEnabled: boolean): Promise<string> {
+  async create(ownerId: string, fields: ServiceFields, isEnabled: boolean): Promise<string> {
     const { id } = await this.database.service.create({
-      data: { source: 'database', ...this.columnsOf(fields), isEnabled },
+      data: { source: 'database', ownerId, ...this.columnsOf(fields), isEnabled },
     });
     await this.registry.announce({ serviceIds: [id] });
     return id;
@@ -100,8 +116,9 @@ export class ServicesRepository {
     return this.write(id, { isEnabled, health: isEnabled ? undefined : Prisma.DbNull });
   }
 
-  setCatalogNode(id: string, catalogNodeId: string | null): Promise<void> {
-    return this.write(id, { catalogNodeId });
+  /** These are no part of its definition, and so are open for a service that cannot be edited. */
+  setChoices(id: string, choices: Partial<Pick<ServiceRecord, 'catalogNodeId' | 'isShared'>>): Promise<void> {
+    return this.write(id, choices);
   }
 
   async delete(id: string): Promise<void> {
@@ -113,6 +130,12 @@ export class ServicesRepository {
         [...node.bindings, ...node.credentials].some(({ serviceId }) => serviceId === id) ? node.id : [],
       ),
     });
+  }
+
+  private async findWhere(principal: Principal, condition: Sql): Promise<StoredService> {
+    const [service] = await this.read(principal, condition);
+    if (!service) throw new Problem('service_not_found');
+    return service;
   }
 
   private async read(principal: Principal, condition: Sql): Promise<StoredService[]> {

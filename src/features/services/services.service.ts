@@ -1,15 +1,25 @@
 import { Injectable } from '@nestjs/common';
+import { pick } from 'es-toolkit/object';
 import type { JsonObject } from '../../contracts/json.js';
-import { isPerNode, placeholdersOfService } from '../../engine/state/node-values.js';
-import type { ConnectionConfig, Definition } from '../../engine/state/records.js';
+import { isPerNode, placeholdersOfService, signsInPerNode } from '../../engine/state/node-values.js';
+import type { ConnectionConfig, Definition, ServiceRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
+import {
+  assertMayShare,
+  assertShareable,
+  causeAsSeenBy,
+  isVisible,
+  ownerAsSeenBy,
+  type User,
+  userOf,
+} from '../../engine/state/sharing.js';
 import { type DefinitionInput, reviseDefinition, unusedFields } from '../../engine/upstream/definition.js';
 import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { needsOf } from '../../engine/upstream/needs/needs.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
-import { type Changes, isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
+import { type Changes, changesOf, isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
 import { assertUnchanged } from '../../platform/http/expected.js';
-import type { Principal } from '../../platform/http/principal.js';
+import { assertAdmin, canChange, canSee, canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { type Warning, withWarnings } from '../../platform/http/warnings.js';
 import { ServiceWriter } from './service-writer.js';
 import type {
@@ -36,32 +46,45 @@ export class ServicesService {
 
   async list(principal: Principal, query: ListQuery): Promise<List<ServiceDto>> {
     const { items, total } = await this.repository.list(principal, query);
-    return { items: items.map((service) => this.present(service)), total };
+    return { items: items.map((service) => this.present(principal, service)), total };
   }
 
+  /** The ids must be of services or bindings that the principal can see. */
   async getMany(principal: Principal, ids: string[]): Promise<ServiceDto[]> {
-    return (await this.repository.findMany(principal, ids)).map((service) => this.present(service));
+    return (await this.repository.withIds(principal, ids)).map((service) => this.present(principal, service));
   }
 
   async get(principal: Principal, id: string): Promise<ServiceDetailDto> {
-    const service = await this.repository.find(principal, id);
-    const { hasResources, isUnstable, notes, ...catalog } = this.registry.service(id).catalog;
-    return { ...this.present(service), ...catalog };
+    return this.detail(principal, await this.repository.find(principal, id));
+  }
+
+  /** After a node's sign-in, which may be to a service that it has only through a shared profile. */
+  async getOffered(principal: Principal, id: string): Promise<ServiceDetailDto> {
+    return this.detail(principal, await this.repository.findOffered(principal, id));
   }
 
   /** For the live feed. */
-  async changes(principal: Principal, ids: string[]): Promise<Changes<ServiceDto>> {
-    const items = await this.getMany(principal, ids);
-    return { items, deletedIds: ids.filter((id) => !items.some((item) => item.id === id)) };
+  async changes(principal: Principal, ids: string[], before: ServiceRecord[]): Promise<Changes<ServiceDto>> {
+    const visible = (services: ServiceRecord[]): ServiceRecord[] =>
+      services.filter((each) => isVisible(principal, each));
+    const visibleIds = visible(this.registry.services.pick(ids)).map(({ id }) => id);
+    return changesOf(
+      ids,
+      visible(before),
+      visibleIds.length ? await this.getMany(principal, visibleIds) : [],
+    );
   }
 
   /** It waits briefly for the first sync, so that the answer can show the tools or the cause. */
   async create(
     principal: Principal,
-    { name, description = '', source, ...input }: NewServiceDto,
+    { name, description = '', source, isShared, ...input }: NewServiceDto,
   ): Promise<ServiceDetailDto> {
     const service = { name, description, definition: reviseDefinition(input), isEnabled: true };
+    if (isShared) assertMayShare(principal, userOf(principal));
+    if (isShared) assertShareable(service, 'isShared');
     const id = await this.writer.exclusively(() => this.writer.create(principal, service, source));
+    if (isShared) await this.repository.setChoices(id, { isShared });
     await this.upstream.firstCatalogs([id]);
     return warnOfUnused(await this.get(principal, id), input);
   }
@@ -69,28 +92,38 @@ export class ServicesService {
   async update(
     principal: Principal,
     id: string,
-    { expected, catalogNodeId, ...edit }: ServiceEditDto,
+    { expected, catalogNodeId, isShared, ...edit }: ServiceEditDto,
   ): Promise<ServiceDetailDto> {
     await this.writer.exclusively(async () => {
-      const stored = await this.repository.find(principal, id);
-      assertUnchanged(this.present(stored), expected);
+      const stored = await this.repository.findOwn(principal, id);
+      assertUnchanged(this.present(principal, stored), expected);
       if (catalogNodeId) this.registry.visibleNode(principal, catalogNodeId);
-      if (catalogNodeId !== undefined) await this.repository.setCatalogNode(id, catalogNodeId);
-      // That choice is no part of its definition, and so is open for a service that cannot be edited.
-      if (catalogNodeId !== undefined && Object.keys(edit).length === 0) return;
       const { name = stored.name, description = stored.description, ...input } = edit;
-      const definition = reviseDefinition(input, stored.definition);
-      await this.writer.update(principal, stored, { name, description, definition });
+      const hasChoices = catalogNodeId !== undefined || isShared !== undefined;
+      const isEdited = !hasChoices || Object.keys(edit).length > 0;
+      const fields = {
+        name,
+        description,
+        definition: isEdited ? reviseDefinition(input, stored.definition) : stored.definition,
+      };
+      if (isShared) assertMayShare(principal, stored.owner);
+      if (isShared) assertShareable(fields, 'isShared');
+      if (isEdited)
+        await this.writer.update(principal, { ...stored, isShared: isShared ?? stored.isShared }, fields);
+      if (hasChoices) await this.repository.setChoices(id, { catalogNodeId, isShared });
     });
     return warnOfUnused(await this.get(principal, id), edit);
   }
 
   async delete(principal: Principal, id: string): Promise<void> {
-    await this.writer.exclusively(async () => this.writer.delete(await this.repository.find(principal, id)));
+    await this.writer.exclusively(async () =>
+      this.writer.delete(await this.repository.findOwn(principal, id)),
+    );
   }
 
   async test(principal: Principal, body: ServiceTestDto, watch?: Watch): Promise<CatalogDto> {
-    return this.upstream.test(await this.unsaved(principal, body), { ...watch, serviceId: body.id });
+    const { definition, owner } = await this.unsaved(principal, body);
+    return this.upstream.test(definition, { ...watch, owner, serviceId: body.id });
   }
 
   async tryTool(
@@ -98,33 +131,31 @@ export class ServicesService {
     { tool, arguments: args, ...body }: ServiceTrialDto,
     signal: AbortSignal,
   ): Promise<JsonObject> {
-    return this.upstream.tryTool(await this.unsaved(principal, body), tool, args, {
-      signal,
-      serviceId: body.id,
-    });
+    const { definition, owner } = await this.unsaved(principal, body);
+    return this.upstream.tryTool(definition, tool, args, { signal, owner, serviceId: body.id });
   }
 
   async giveValues(principal: Principal, id: string, { values }: GivenValuesDto): Promise<ServiceDetailDto> {
     await this.writer.exclusively(async () =>
-      this.writer.giveValues(principal, await this.repository.find(principal, id), values),
+      this.writer.giveValues(principal, await this.repository.findOwn(principal, id), values),
     );
     await this.upstream.firstCatalogs([id]);
     return this.get(principal, id);
   }
 
   async output(principal: Principal, id: string): Promise<{ lines: string[] }> {
-    await this.repository.find(principal, id);
+    await this.repository.findOwn(principal, id);
     return { lines: this.upstream.outputOf(id) };
   }
 
   async setEnabled(principal: Principal, id: string, isEnabled: boolean): Promise<ServiceDetailDto> {
-    await this.repository.find(principal, id);
+    await this.repository.findOwn(principal, id);
     await this.repository.setEnabled(id, isEnabled);
     return this.get(principal, id);
   }
 
   async sync(principal: Principal, id: string): Promise<ServiceDetailDto> {
-    await this.repository.find(principal, id);
+    await this.repository.findOwn(principal, id);
     await this.upstream.sync(id);
     return this.get(principal, id);
   }
@@ -132,34 +163,46 @@ export class ServicesService {
   private async unsaved(
     principal: Principal,
     { id, expected, source, ...input }: ServiceTestDto,
-  ): Promise<Definition> {
-    const stored = id ? await this.repository.find(principal, id) : undefined;
-    if (stored) assertUnchanged(this.present(stored), expected);
+  ): Promise<{ definition: Definition; owner: User }> {
+    if (source === 'file') assertAdmin(principal, 'source');
+    const stored = id ? await this.repository.findOwn(principal, id) : undefined;
+    if (stored) assertUnchanged(this.present(principal, stored), expected);
     const definition = await this.writer.asSaved(reviseDefinition(input, stored?.definition), source, stored);
-    this.writer.assertAllowed(definition);
-    return definition;
+    const owner = stored?.owner ?? userOf(principal);
+    this.writer.assertAllowed(definition, owner);
+    return { definition, owner };
   }
 
-  private present(service: StoredService): ServiceDto {
-    const { id, name, description, source, definition, isEnabled, health, nodeCount, nodes } = service;
+  private detail(principal: Principal, service: StoredService): ServiceDetailDto {
+    const { hasResources, isUnstable, notes, ...catalog } = this.registry.service(service.id).catalog;
+    const problems = canSee(principal, service.owner.id) ? catalog.problems : [];
+    return { ...this.present(principal, service), ...catalog, problems };
+  }
+
+  private present(principal: Principal, service: StoredService): ServiceDto {
+    const { id, name, description, source, definition, isEnabled, health, nodeCount, nodes, owner } = service;
+    const isOwn = canSee(principal, owner.id);
     const served = this.registry.services.get(id);
+    const reader = this.registry.nodes.get(service.catalogNodeId ?? '');
     return {
       id,
       name,
       description,
       source,
-      ...this.writer.shown(service),
-      needs: needsOf(definition),
+      ...ownerAsSeenBy(principal, owner),
+      isShared: service.isShared,
+      ...(isOwn ? this.writer.shown(service) : outlineOf(definition)),
+      needs: isOwn ? needsOf(definition) : [],
       placeholders: placeholdersOfService(definition),
       isPerNode: isPerNode(definition),
       sharesProgram: Boolean(driverOf(definition).runsProgram) && !isPerNode(definition),
-      catalogNodeId: this.registry.nodes.get(service.catalogNodeId ?? '')?.id ?? null,
+      catalogNodeId: reader && canSeeNode(principal, reader) ? reader.id : null,
       profiles: service.profiles,
       isEnabled,
-      isEditable: this.writer.isEditable(service),
+      isEditable: canChange(principal, owner.id) && this.writer.isEditable(service),
       isMissing: service.missingSince !== null,
       isOverridden: served?.overriddenBy !== undefined,
-      health,
+      health: { ...health, cause: causeAsSeenBy(principal, service, health.cause) },
       syncedAt: isoOrNull(service.syncedAt),
       toolCount: served?.catalog.tools.length ?? 0,
       nodeCount,
@@ -167,6 +210,12 @@ export class ServicesService {
     };
   }
 }
+
+/** What someone who only uses a service needs of its definition. */
+const outlineOf = (definition: Definition): Definition => ({
+  ...pick(definition, ['transport', 'timeoutMs', 'toolsOff', 'toolsOnly', 'toolDescriptions']),
+  ...(signsInPerNode(definition) && { auth: { type: 'oauth', isPerNode: true } }),
+});
 
 const warnOfUnused = (service: ServiceDetailDto, given: DefinitionInput): ServiceDetailDto =>
   withWarnings(service, unusedFieldWarnings(given, service));

@@ -43,7 +43,7 @@ export class SignInController {
     @Query({ schema: signInQuerySchema }) { nodeId }: { nodeId?: string },
   ): Promise<ServiceDetailDto> {
     await this.signIn.signOut(principal, id, nodeId);
-    return this.services.get(principal, id);
+    return this.services.getOffered(principal, id);
   }
 
   @Post('signed-in')
@@ -52,6 +52,6 @@ export class SignInController {
     @Auth() principal: Principal,
     @Body({ schema: signInAnswerSchema }) answer: SignInAnswer,
   ): Promise<ServiceDetailDto> {
-    return this.services.get(principal, await this.signIn.finish(principal, answer));
+    return this.services.getOffered(principal, await this.signIn.finish(principal, answer));
   }
 }

@@ -11,8 +11,9 @@ import {
 import { Injectable } from '@nestjs/common';
 import { attemptAsync } from 'es-toolkit/util';
 import { placeholdersOfService, signsInPerNode } from '../../engine/state/node-values.js';
-import type { Definition, NodeRecord } from '../../engine/state/records.js';
+import type { NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
+import { concealed } from '../../engine/state/sharing.js';
 import { fillDefinition } from '../../engine/upstream/definition.js';
 import { authorizationServerOf } from '../../engine/upstream/drivers/index.js';
 import {
@@ -29,8 +30,8 @@ import { grantIdOf, GrantStore, holderOf } from '../../engine/upstream/http/oaut
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { reason } from '../../platform/errors/input-reason.js';
 import { invalidInput, Problem } from '../../platform/errors/problem.js';
-import { canSeeNode, type Principal } from '../../platform/http/principal.js';
-import { ServicesRepository } from './services.repository.js';
+import { canSee, type Principal } from '../../platform/http/principal.js';
+import { ServicesRepository, type StoredService } from './services.repository.js';
 
 /** The query that the authorization server sends the browser back with. */
 export interface SignInAnswer {
@@ -58,11 +59,14 @@ export class SignInService {
     nodeId: string | undefined,
     redirectUri: string,
   ): Promise<string> {
-    const { written, node, grantId } = await this.find(principal, serviceId, nodeId);
+    const { service, node, grantId } = await this.find(principal, serviceId, nodeId);
+    const written = service.definition;
     const reader =
-      node ??
-      (placeholdersOfService(written).length ? this.upstream.readerOf(serviceId, written) : undefined);
-    const definition = reader ? fillDefinition(written, reader, serviceId) : written;
+      node ?? (placeholdersOfService(written).length ? this.upstream.readerOf(service) : undefined);
+    const definition = this.upstream.withReach(
+      reader ? fillDefinition(written, reader, serviceId) : written,
+      service.owner,
+    );
     if (!usesOAuth(written) || !usesOAuth(definition) || definition.auth.type !== 'oauth')
       throw invalidInput(
         reason('This service does not use an OAuth sign-in.', '这个服务不使用 OAuth 登录。'),
@@ -103,7 +107,7 @@ export class SignInService {
       await this.amend(grantId, { pending });
       return authorizationUrl.href;
     } catch (error) {
-      throw signInProblem(error, definition);
+      throw toldTo(principal, service, signInProblem(error, definition));
     }
   }
 
@@ -114,8 +118,9 @@ export class SignInService {
   ): Promise<string> {
     const [grantId = ''] = state.split('.', 1);
     const { serviceId, nodeId } = holderOf(grantId);
-    const [service] = await this.repository.findMany(principal, [serviceId]);
-    if (!service || (nodeId && !canSeeNode(principal, nodeId))) throw new Problem('sign_in_unexpected');
+    const { service } = await this.find(principal, serviceId, nodeId).catch((problem) => {
+      throw problem instanceof Problem ? new Problem('sign_in_unexpected') : problem;
+    });
     // A state is good for one answer.
     const pending = await this.grants.revise<Grant, Grant['pending']>(grantId, async (grant, save) => {
       if (grant?.pending?.state !== state) return undefined;
@@ -123,7 +128,7 @@ export class SignInService {
       return grant.pending;
     });
     if (!pending) throw new Problem('sign_in_unexpected');
-    const { definition } = service;
+    const definition = this.upstream.withReach(service.definition, service.owner);
     if (!usesOAuth(definition)) throw new Problem('sign_in_unexpected');
     if (error === 'access_denied') throw new Problem('sign_in_cancelled');
     if (!code) throw new Problem('sign_in_failed', { reason: error_description ?? error ?? 'no code' });
@@ -139,7 +144,7 @@ export class SignInService {
       redirectUri,
       fetchFn: oauthFetch(definition),
     }).catch((failure) => {
-      throw signInProblem(failure, definition, [code]);
+      throw toldTo(principal, service, signInProblem(failure, definition, [code]));
     });
     await this.amend(grantId, {
       signedIn: { server, client, audience, tokens: dated(tokens), id: randomUUID() },
@@ -164,9 +169,11 @@ export class SignInService {
     principal: Principal,
     serviceId: string,
     nodeId?: string,
-  ): Promise<{ written: Definition; node?: NodeRecord; grantId: string }> {
-    const { definition } = await this.repository.find(principal, serviceId);
-    if (signsInPerNode(definition) !== Boolean(nodeId))
+  ): Promise<{ service: StoredService; node?: NodeRecord; grantId: string }> {
+    const service = await (nodeId
+      ? this.repository.findOffered(principal, serviceId)
+      : this.repository.findOwn(principal, serviceId));
+    if (signsInPerNode(service.definition) !== Boolean(nodeId))
       throw invalidInput(
         nodeId
           ? reason(
@@ -180,7 +187,7 @@ export class SignInService {
         'nodeId',
       );
     return {
-      written: definition,
+      service,
       node: nodeId ? this.registry.visibleNode(principal, nodeId) : undefined,
       grantId: grantIdOf(serviceId, nodeId),
     };
@@ -190,6 +197,9 @@ export class SignInService {
     return this.grants.revise<Grant, void>(grantId, (grant, save) => save({ ...grant, ...fields }));
   }
 }
+
+const toldTo = (principal: Principal, { owner }: StoredService, problem: Problem): Problem =>
+  canSee(principal, owner.id) ? problem : concealed(problem);
 
 /** The SDK would refuse only when the person has already signed in. */
 function assertSafe({ url, metadata }: AuthorizationServer): void {

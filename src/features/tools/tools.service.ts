@@ -39,7 +39,7 @@ export class ToolsService {
   list(principal: Principal, nodeId: string, { format, q }: ToolQuery): ToolListDto {
     const node = this.registry.visibleNode(principal, nodeId);
     const toolset = this.toolsets.of(node, format === 'openai' ? 'chat' : undefined);
-    const search = q ? answerSearch(toolset, q, { node }, this.preferences.t) : undefined;
+    const search = q ? answerSearch(toolset, q, { node }, this.preferences.of(node.owner.id).t) : undefined;
     const tools = search?.found.map(({ tool }) => tool) ?? toolset.tools;
     const listed = new Set(toolset.tools);
     const origins = (search?.found ?? toolset.entries)
@@ -87,11 +87,12 @@ export class ToolsService {
     return { verdict, arguments: args, rule, reason: verdict === 'refuse' ? text : undefined };
   }
 
-  trySelect(_principal: Principal, { result: given, select, language }: SelectTrialDto): SelectionDto {
+  trySelect({ userId }: Principal, { result: given, select, language }: SelectTrialDto): SelectionDto {
     const result = given as CallToolResult;
     const selected = select ? applySelect(result, select, translator(language)) : result;
-    const whole = textOfResult(result, this.preferences.t);
-    const text = typeof selected === 'string' ? whole : textOfResult(selected, this.preferences.t);
+    const { t } = this.preferences.of(userId);
+    const whole = textOfResult(result, t);
+    const text = typeof selected === 'string' ? whole : textOfResult(selected, t);
     return {
       source: sourcesIn(result)[0]?.value,
       text,

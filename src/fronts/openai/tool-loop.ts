@@ -50,15 +50,16 @@ export class ToolLoop {
     private readonly preferences: PreferenceStore,
   ) {}
 
-  get provider(): Provider {
-    const settings = this.preferences.current.chatProvider;
+  private providerFor({ role }: Principal): Provider {
+    const { chatProvider: settings, membersMayChat } = this.preferences.current;
+    if (role !== 'admin' && !membersMayChat) throw new Problem('provider_forbidden');
     if (!settings) throw new Problem('provider_missing');
     return new Provider(settings);
   }
 
   models(principal: Principal, nodeId: string, signal: AbortSignal): Promise<object> {
     this.registry.visibleNode(principal, nodeId);
-    const { provider } = this;
+    const provider = this.providerFor(principal);
     return provider.json('/models', undefined, signal).catch((problem: { status: number }) => {
       // Some providers have no such list.
       if (problem.status !== 404) throw problem;
@@ -74,8 +75,8 @@ export class ToolLoop {
     { tools: given, ...request }: ChatRequest,
     options: ChatOptions,
   ): AsyncIterable<ChatEvent> {
-    const { provider } = this;
     let node = withServicesOff(this.registry.visibleNode(principal, options.nodeId), options.offServiceIds);
+    const provider = this.providerFor(principal);
     const view = options.asSpeaker ? endpointViewOf(node) : 'chat';
     const theirs = given ?? [];
     const offerOf = (toolset: Toolset): ToolOffer => new ToolOffer(toolset, theirs, request.tool_choice);
@@ -156,7 +157,7 @@ export class ToolLoop {
     isOffered: (name: string) => boolean,
     { asSpeaker, signal }: ChatOptions,
   ): Promise<ChatEvent & { type: 'result' }> {
-    const { t } = this.preferences;
+    const { t } = this.preferences.of(origin.node.owner.id);
     const started = performance.now();
     const name = asked?.name ?? '';
     const refusal = !isOffered(name)

@@ -75,7 +75,7 @@ export class McpSessionManager implements ShardHandler {
     for (const id of ids) {
       const node = this.registry.nodes.get(id);
       const session = this.sessions.get(id);
-      if (!node?.isEnabled) session?.stop(0);
+      if (!node?.isEnabled || node.owner.isSuspended) session?.stop(0);
       else if (!this.shards.has(shardOf(id))) continue;
       else if (!session || session.isStopped || needsNewSocket(session.node, node)) this.begin(node);
       else {
@@ -107,4 +107,6 @@ const needsNewSocket = (before: NodeRecord, now: NodeRecord): boolean =>
   before.address !== now.address ||
   before.trustedCertificate !== now.trustedCertificate ||
   before.restarts !== now.restarts ||
+  before.owner.id !== now.owner.id ||
+  before.owner.role !== now.owner.role ||
   dialectOf(before) !== dialectOf(now);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
 import type { NodeRecord } from '../../engine/state/records.js';
+import { reachOf } from '../../engine/state/sharing.js';
 import type { NodeStatus, StatusStore } from '../../engine/state/status-store.js';
 import type { Toolsets } from '../../engine/toolset/toolsets.js';
 import type { Upstream } from '../../engine/upstream/upstream.js';
@@ -11,7 +12,7 @@ import type { Settings } from '../../platform/settings/settings.js';
 import { retryDelay } from './backoff.js';
 import { Dispatcher } from './dispatcher.js';
 import type { EndpointMethods } from './endpoint-methods.js';
-import { EndpointSocket } from './endpoint-socket.js';
+import { EndpointSocket, type EndpointTarget } from './endpoint-socket.js';
 import { HostQueues } from './host-queues.js';
 import { closeWhenDeaf, deviceAddressOf } from './relay-probe.js';
 
@@ -139,11 +140,16 @@ export class McpSession {
     return loss;
   }
 
+  private targetAt(address: string): EndpointTarget {
+    const { trustedCertificate, owner } = this.node;
+    return { address, trustedCertificate, reach: reachOf(owner, this.context.settings) };
+  }
+
   private probeRelay(socket: EndpointSocket): void {
     const deviceAddress = deviceAddressOf(this.address);
     if (!deviceAddress) return;
     closeWhenDeaf(socket, {
-      device: { address: deviceAddress, trustedCertificate: this.node.trustedCertificate },
+      device: this.targetAt(deviceAddress),
       settings: this.context.settings,
       queues: this.context.probes,
       startsEarly: this.deafInARow < MAX_DEAF_IN_A_ROW,
@@ -171,8 +177,7 @@ export class McpSession {
       (frame) => socket.send(frame),
       (exchange) => this.context.methods.answer(this.node, exchange, () => !socket.isOpen),
     );
-    const target = { address: this.address, trustedCertificate: this.node.trustedCertificate };
-    const socket: EndpointSocket = new EndpointSocket(target, this.context.settings, {
+    const socket: EndpointSocket = new EndpointSocket(this.targetAt(this.address), this.context.settings, {
       onOpen: () => {
         this.offered = this.context.toolsets.of(this.node).fingerprint;
         this.report({

@@ -40,6 +40,23 @@ const isSealedProperty = (key: unknown): boolean => key === 'preferences' || key
 
 /** Parents first. Null is for a table that holds no configuration. A new model does not compile until it stands here. */
 const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
+  User: {
+    name: 'users',
+    since: '0007_users',
+    isAutomatic: ({ id, passwordHash }) => id === FIRST_ADMIN_ID && !passwordHash,
+    updatesInPlace: { freeUnique: `"foldedName" = id` },
+    upgrades: {
+      '0007_users': (_, { properties = [] }) => [
+        {
+          id: FIRST_ADMIN_ID,
+          name: 'admin',
+          foldedName: 'admin',
+          role: 'admin',
+          passwordHash: properties.find(({ key }) => key === 'password')?.value ?? null,
+        },
+      ],
+    },
+  },
   Profile: { name: 'profiles', since: '0005_profiles' },
   Node: {
     name: 'nodes',
@@ -68,22 +85,6 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
     isAutomatic: () => true,
     sealed: ['address'],
     hashed: { addressHash: 'address' },
-  },
-  User: {
-    name: 'users',
-    since: '0007_users',
-    isAutomatic: ({ id, passwordHash }) => id === FIRST_ADMIN_ID && !passwordHash,
-    upgrades: {
-      '0007_users': (_, { properties = [] }) => [
-        {
-          id: FIRST_ADMIN_ID,
-          name: 'admin',
-          foldedName: 'admin',
-          role: 'admin',
-          passwordHash: properties.find(({ key }) => key === 'password')?.value ?? null,
-        },
-      ],
-    },
   },
   // A restore ends every login and invitation.
   Token: {

@@ -1,8 +1,14 @@
 // What the requests and the responses of all features have in common.
+import { difference, intersection } from 'es-toolkit/array';
 import { z } from 'zod';
 
 export const timestamp = z.iso.datetime();
 export const isoOrNull = (date: Date | null): string | null => date?.toISOString() ?? null;
+
+export const ownerFields = {
+  ownerId: z.string(),
+  ownerName: z.string().describe('Empty for what is only shared with you.'),
+};
 
 export const listQuerySchema = z.object({
   q: z.string().max(200).default('').describe('Text to look for.'),
@@ -25,6 +31,16 @@ export const listOf = <T extends z.ZodType>(
 export interface Changes<T> {
   items: T[];
   deletedIds: string[];
+}
+
+/** @param before what the listener could see before the change, since any other deletion is none of theirs */
+export function changesOf<T extends { id: string }>(
+  ids: string[],
+  before: { id: string }[],
+  items: T[],
+): Changes<T> {
+  const idsOf = (things: { id: string }[]): string[] => things.map(({ id }) => id);
+  return { items, deletedIds: difference(intersection(ids, idsOf(before)), idsOf(items)) };
 }
 
 /** A list's `q`, for items that are held in memory. `contains` does the same in a query. */

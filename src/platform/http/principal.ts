@@ -1,12 +1,19 @@
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { type Sql, sql } from '../database/sql.js';
+import { Problem } from '../errors/problem.js';
 
-/** Who makes a request. Every feature's method takes one first, and finds only what it may see. */
-export type Principal = { userId: string; isReadOnly?: boolean; expiresAt?: Date | null } & (
-  | { role: 'admin'; nodeId?: undefined }
-  /** A key of one node. */
-  | { role: 'node'; nodeId: string }
-);
+export const ROLES = ['admin', 'viewer', 'member'] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Who makes a request: a user, or a key that acts for one. Every feature's method takes one first, and finds only what it may see. */
+export interface Principal {
+  userId: string;
+  role: Role;
+  /** Set for a key of one node. */
+  nodeId?: string;
+  isReadOnly?: boolean;
+  expiresAt?: Date | null;
+}
 
 /** The first admin, for whom the gateway itself and `SWITCHBOARD_API_KEY` act. */
 export const ADMIN: Principal = { role: 'admin', userId: FIRST_ADMIN_ID };
@@ -18,6 +25,8 @@ const PERMISSIONS = [
   'approval.decide',
   'approval.read',
   'chat.complete',
+  'config.read',
+  'config.write',
   'conversation.read',
   'conversation.write',
   'docs.read',
@@ -25,10 +34,13 @@ const PERMISSIONS = [
   'key.read',
   'key.write',
   'library.use',
+  'metrics.read',
   'node.read',
   'node.write',
   'profile.read',
   'profile.write',
+  'provider.read',
+  'provider.write',
   'service.read',
   'service.write',
   'settings.read',
@@ -37,23 +49,90 @@ const PERMISSIONS = [
   'tool.list',
   'user.read',
   'user.write',
+  'webhook.read',
+  'webhook.write',
 ] as const;
 export type Permission = (typeof PERMISSIONS)[number];
 
-const GRANTS: Record<Principal['role'], readonly Permission[]> = {
+/** What every user may do, each with the things that they can see. */
+const LOOKING: Permission[] = [
+  'account.manage',
+  'activity.read',
+  'approval.read',
+  'docs.read',
+  'feed.read',
+  'node.read',
+  'profile.read',
+  'service.read',
+  'settings.read',
+  'tool.list',
+];
+
+const GRANTS: Record<Role, readonly Permission[]> = {
   admin: PERMISSIONS,
-  node: ['tool.list', 'tool.call', 'chat.complete'],
+  viewer: [...LOOKING, 'metrics.read'],
+  member: [
+    ...LOOKING,
+    'app.use',
+    'approval.decide',
+    'chat.complete',
+    'conversation.read',
+    'conversation.write',
+    'key.read',
+    'key.write',
+    'library.use',
+    'node.write',
+    'profile.write',
+    'provider.read',
+    'service.write',
+    'settings.write',
+    'tool.call',
+    'webhook.read',
+    'webhook.write',
+  ],
 };
 
-export const onlyReads = (permission: Permission): boolean =>
+const OF_NODE_KEYS: Permission[] = ['tool.list', 'tool.call', 'chat.complete'];
+
+const onlyReads = (permission: Permission): boolean =>
   permission.endsWith('.read') || permission === 'tool.list';
 
-export const hasPermission = ({ role, isReadOnly }: Principal, permission: Permission): boolean =>
-  GRANTS[role].includes(permission) && (!isReadOnly || onlyReads(permission));
+/** A key has no more than its maker has now. @returns why the principal lacks the permission, if it does */
+export function refusalFor(
+  { role, nodeId, isReadOnly }: Principal,
+  permission: Permission,
+): Problem | undefined {
+  if (isReadOnly && !onlyReads(permission)) return new Problem('key_read_only');
+  if (nodeId && !OF_NODE_KEYS.includes(permission)) return new Problem('key_out_of_scope');
+  return GRANTS[role].includes(permission) ? undefined : new Problem('role_forbidden');
+}
 
-export const canSeeNode = (principal: Principal, nodeId: string | undefined): boolean =>
-  principal.role === 'admin' || principal.nodeId === nodeId;
+export const hasPermission = (principal: Principal, permission: Permission): boolean =>
+  !refusalFor(principal, permission);
 
-/** `canSeeNode` as a condition of a query, on a column that holds a node's id. */
-export const nodeScope = (principal: Principal, column: Sql): Sql =>
-  principal.role === 'admin' ? sql`true` : sql`${column} = ${principal.nodeId}`;
+/** For a field that only an admin may set. @throws Problem */
+export function assertAdmin({ role }: Principal, field: string): void {
+  if (role !== 'admin') throw new Problem('role_forbidden', {}, field);
+}
+
+/** The owner to whose things the principal is confined. Admins and viewers see everyone's. */
+export const confinedTo = ({ role, userId }: Principal): string | undefined =>
+  role === 'member' ? userId : undefined;
+
+export const canSee = (principal: Principal, ownerId: string): boolean =>
+  (confinedTo(principal) ?? ownerId) === ownerId;
+
+export const canChange = (principal: Principal, ownerId: string): boolean =>
+  principal.role !== 'viewer' && canSee(principal, ownerId);
+
+/** What was said at home: arguments, results, and a service's words, which may repeat them. */
+export const canSeeBodies = ({ role }: Principal): boolean => role !== 'viewer';
+
+export const canSeeNode = (
+  principal: Principal,
+  { id, owner }: { id: string; owner: { id: string } },
+): boolean => canSee(principal, owner.id) && (principal.nodeId ?? id) === id;
+
+/** `canSee` as a condition of a query, on a column that holds a user's id. */
+export const ownerScope = (principal: Principal, column = sql`"ownerId"`): Sql =>
+  confinedTo(principal) ? sql`${column} = ${principal.userId}` : sql`true`;

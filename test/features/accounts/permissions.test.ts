@@ -10,7 +10,7 @@ test("every route declares a permission, and a node's key has only those of rout
   );
   expect(routes.filter((route) => !route['x-permission'] || !route.summary)).toEqual([]);
   const forKeys = routes.filter((route) =>
-    hasPermission({ role: 'node', nodeId: 'a' }, route['x-permission']),
+    hasPermission({ userId: 'admin', role: 'admin', nodeId: 'a' }, route['x-permission']),
   );
   expect(forKeys.map(({ path }) => path)).toEqual(
     Array(4).fill(expect.stringMatching(/^\/(api\/mcp-servers|openai)\/\{id\}\//)),
@@ -21,6 +21,7 @@ test('a route that declares no permission is closed to everyone', async () => {
   const guard = new AccessGuard(
     { get: () => undefined } as any,
     { authorize: () => ({ role: 'admin' }) } as any,
+    {} as any,
     new EventEmitter() as any,
   );
   const context: any = { getClass: () => Gateway, getHandler: () => function list() {} };

@@ -7,7 +7,8 @@ import { until } from '../../support/basics.js';
 import { Gateway } from '../../support/gateway.js';
 import { openApi, request, startWebApi } from '../../support/web-api.js';
 
-const pasted = (text): any => readPaste(text).services[0].definition;
+const read = (text) => readPaste(text, { role: 'admin' });
+const pasted = (text): any => read(text).services[0].definition;
 
 test.each([
   ['old line ends', '\r', ' '],
@@ -50,7 +51,7 @@ describe('a curl command', () => {
     ],
   ])('from %s gives the same service', (_, text) => {
     expect(pasted(text)).toMatchObject(expected);
-    expect([JSON.stringify(pasted(text)).includes('sec-'), readPaste(text).warnings]).toEqual([false, []]);
+    expect([JSON.stringify(pasted(text)).includes('sec-'), read(text).warnings]).toEqual([false, []]);
   });
 
   test.each([
@@ -117,12 +118,12 @@ describe('a curl command', () => {
   });
 
   test('names what it cannot carry over', () => {
-    expect(readPaste('curl -k -m 5 https://api.example').warnings.map(({ params }) => params.key)).toEqual([
+    expect(read('curl -k -m 5 https://api.example').warnings.map(({ params }) => params.key)).toEqual([
       '--insecure',
       '--max-time',
     ]);
-    expect(() => readPaste('curl https://api.example -d @body.json')).toThrow('the file body.json');
-    expect(() => readPaste("curl 'https://api.example")).toThrow('quotation mark');
+    expect(() => read('curl https://api.example -d @body.json')).toThrow('the file body.json');
+    expect(() => read("curl 'https://api.example")).toThrow('quotation mark');
   });
 
   test("that installs something is not a README's service", () => {

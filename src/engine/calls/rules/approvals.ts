@@ -27,6 +27,7 @@ export class Approvals {
     const { call } = prepared;
     const fields = {
       nodeId: call.node.id,
+      ownerId: prepared.tool.author.id,
       callHash: hashCall(prepared, this.sealer),
       ticket: randomTicket(STORED_TICKET_LENGTH),
       call: sealCall(prepared, this.sealer),

@@ -1,22 +1,38 @@
 import { Injectable } from '@nestjs/common';
 import { maxBy } from 'es-toolkit/array';
+import { FIRST_ADMIN_ID } from '../../../contracts/first-admin.js';
 import type { Translate } from '../../../contracts/language.js';
 import { ALL_TOOLS, describeLimit, type Limit } from '../../../contracts/rules.js';
 import { dayStarts } from '../../../platform/calendar.js';
 import { Database, type Transaction } from '../../../platform/database/database.js';
 import { storable } from '../../../platform/text.js';
 import { HOUR_MS } from '../../../platform/time.js';
+import { PreferenceStore } from '../../state/preference-store.js';
+import { areTrusted } from '../../state/sharing.js';
 import type { ServiceCall } from '../call.js';
 import { type CheckContext, notRun, type Ruling } from './checks.js';
 
 const PERIOD_MS = { minute: 60_000, hour: HOUR_MS };
 
-export const isLimited = ({ tool }: ServiceCall): boolean => tool.rules.some(({ limit }) => limit);
+export const isLimited = ({ call, tool }: ServiceCall): boolean =>
+  Boolean(call.node.owner.limit) || tool.rules.some(({ limit }) => limit);
+
+interface Count {
+  limit: Limit;
+  /** Which calls count. */
+  where: Partial<ReturnType<typeof keyOf>>;
+  timeZone: string;
+  /** Absent for a member's cap. */
+  rule?: Ruling['rule'];
+}
 
 /** Counts the calls that run under a limit. A minute and an hour are the last ones, and a day is the calendar's. */
 @Injectable()
 export class CallCounts {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly preferences: PreferenceStore,
+  ) {}
 
   /** @returns a refusal, if a limit is used up */
   async check(
@@ -24,30 +40,30 @@ export class CallCounts {
     context: CheckContext,
     client: Transaction = this.database,
   ): Promise<Ruling | undefined> {
-    const { t, now, timeZone } = context;
-    const { tool: ownName, ...binding } = keyOf(prepared);
+    const { t, now } = context;
     const reached = [];
-    for (const { tool, limit } of prepared.tool.rules) {
-      if (!limit) continue;
+    for (const { limit, where, timeZone, rule } of this.countsOf(prepared, context)) {
       const since =
         limit.per === 'day' ? dayStarts(1, timeZone, now)[0] : new Date(now - PERIOD_MS[limit.per] + 1);
       const oldest = await client.countedCall.findFirst({
-        where: { ...binding, tool: tool === ALL_TOOLS ? undefined : ownName, at: { gte: since } },
+        where: { ...where, at: { gte: since } },
         orderBy: { at: 'desc' },
         skip: limit.calls - 1,
       });
-      if (oldest) reached.push({ rule: { tool, limit }, waitMs: waitOf(limit, oldest.at, now) });
+      if (oldest) reached.push({ limit, rule, waitMs: waitOf(limit, oldest.at, now) });
     }
     const last = maxBy(reached, ({ waitMs }) => waitMs);
     if (!last) return undefined;
-    const reasons = [describeLimit(last.rule.limit, t), sayWait(last.waitMs, t)];
+    const whose = last.rule ? '' : t('This account has used up its calls.', '这个账号的调用次数已用完。');
+    const reasons = [whose, describeLimit(last.limit, t), sayWait(last.waitMs, t)];
     return { verdict: 'refuse', text: notRun(prepared.call, reasons, t), rule: last.rule };
   }
 
   /** Checks and counts in one step. @returns a refusal, or the id by which the count can be taken back */
   take(prepared: ServiceCall, context: CheckContext): Promise<Ruling | bigint> {
     return this.database.$transaction(async (client) => {
-      await client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`limits ${prepared.call.node.id}`}))`;
+      const { id, owner } = prepared.call.node;
+      await client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`limits ${owner.role === 'admin' ? id : owner.id}`}))`;
       const data = { ...keyOf(prepared), at: new Date(context.now) };
       return (await this.check(prepared, context, client)) ?? (await client.countedCall.create({ data })).id;
     });
@@ -57,10 +73,25 @@ export class CallCounts {
   async takeBack(id: bigint): Promise<void> {
     await this.database.countedCall.deleteMany({ where: { id } }).catch(() => {});
   }
+
+  private *countsOf(prepared: ServiceCall, { timeZone }: CheckContext): Iterable<Count> {
+    const { owner } = prepared.call.node;
+    const { nodeId, ownerId, serviceId, tool: name } = keyOf(prepared);
+    // Or a member could have more calls by adding nodes.
+    const whose = areTrusted(owner, prepared.tool.author) ? { nodeId } : { ownerId };
+    for (const { tool, limit } of prepared.tool.rules) {
+      const where = { ...whose, serviceId, tool: tool === ALL_TOOLS ? undefined : name };
+      if (limit) yield { limit, where, timeZone, rule: { tool, limit } };
+    }
+    // Not in the member's own zone, which they could change to begin a new day.
+    if (owner.limit)
+      yield { limit: owner.limit, where: { ownerId }, timeZone: this.preferences.timeZoneOf(FIRST_ADMIN_ID) };
+  }
 }
 
-const keyOf = ({ call, tool }: ServiceCall): { nodeId: string; serviceId: string; tool: string } => ({
+const keyOf = ({ call, tool }: ServiceCall): Record<'nodeId' | 'ownerId' | 'serviceId' | 'tool', string> => ({
   nodeId: call.node.id,
+  ownerId: call.node.owner.id,
   serviceId: tool.binding.serviceId,
   tool: storable(tool.original.name),
 });

@@ -27,6 +27,7 @@ import { isOpen, sayNextOpening } from './hours.js';
 export interface CheckContext {
   t: Translate;
   now: number;
+  /** Of the user whose rules these are. */
   timeZone: string;
   /** How many of the node's calls are running at services. */
   callsInFlight: number;
@@ -70,6 +71,12 @@ const hasFittingArguments: Check = (prepared, { t }) => {
   return [{ verdict: 'refuse', text: lead + fittingSignature(tool.tool, roomFor(call) - jsonBytes(lead)) }];
 };
 
+const hasActiveOwner: Check = ({ call }, { t }) => {
+  if (!call.node.owner.isSuspended) return [];
+  const reason = t("The account of this speaker's owner is suspended.", '这台音箱主人的账号已被停用。');
+  return [{ verdict: 'refuse', text: notRun(call, [reason], t) }];
+};
+
 const hasRequiredArguments: Check = ({ call, tool, args }, { t }) => {
   const missing = (isAdapted(call.view) ? missingArguments(args, tool.schema) : [])
     .map((name) => describeParameter(tool.schema, name))
@@ -93,12 +100,13 @@ const isWithinCallLimit: Check = ({ tool }, { t, callsInFlight }) => {
   return [{ verdict: 'refuse', text }];
 };
 
-/** A fixed value, a default or one of the node's own values may have changed while the call was held. */
+/** A fixed value, a default, one of the node's own values, or whose rule it is, may have changed while the call was held. */
 const isWhatWasAgreed: Check = ({ call, tool, args }, { t }) => {
   if (!call.consent || tool.kind !== 'service') return [];
   const { target } = call.consent;
   if (
     canonicalJson(target.args) === canonicalJson(args) &&
+    target.authorId === tool.author.id &&
     target.connection === connectionDigest(call.node, tool.service)
   )
     return [];
@@ -152,6 +160,7 @@ const hasAccess: Check = (prepared) =>
 
 /** Made for every call on every front. */
 const CHECKS = [
+  hasActiveOwner,
   hasFittingArguments,
   hasRequiredArguments,
   isWithinCallLimit,

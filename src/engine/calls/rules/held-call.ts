@@ -31,6 +31,7 @@ const targetOf = ({ call, tool, args }: ServiceCall): Consent['target'] => ({
   tool: tool.original.name,
   args,
   connection: connectionDigest(call.node, tool.service),
+  authorId: tool.author.id,
 });
 
 export function sealCall(prepared: ServiceCall, sealer: Sealer): string {

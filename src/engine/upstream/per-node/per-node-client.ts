@@ -11,6 +11,7 @@ import { connectionKey, credentialOf, lackingFor } from '../../state/node-values
 import type { Catalog, NodeRecord, ServiceRecord } from '../../state/records.js';
 import type { Registry } from '../../state/registry.js';
 import type { ServiceStore } from '../../state/service-store.js';
+import { areTrusted, type User } from '../../state/sharing.js';
 import type { ClientEvents, RequestOptions, ServiceCaller, ServiceClient } from '../driver.js';
 import { driverOf } from '../drivers/index.js';
 import { ServiceFailure } from '../failure.js';
@@ -21,7 +22,7 @@ const MAX_READERS = 3;
 
 /** No value of a node can cause these, since none stands in a host or a command. */
 const OF_THE_SERVICE =
-  /^(host_not_found|connection_refused|tls_failed|connect_timeout|proxy_.*|network_failed|program_not_started|folder_not_found|variable_missing)$/;
+  /^(host_not_found|connection_refused|tls_failed|connect_timeout|proxy_.*|network_(failed|forbidden)|program_forbidden|program_not_started|folder_not_found|variable_missing)$/;
 
 interface Context {
   pool: ConnectionPool;
@@ -32,15 +33,19 @@ interface Context {
   createClient(node: NodeRecord): ServiceClient;
 }
 
-/** The nodes whose values a service's catalog may be read with: first those that bind it, and last those that have failed. */
-export function readersOf(
-  service: Pick<ServiceRecord, 'id' | 'definition'>,
-  registry: Registry,
-): NodeRecord[] {
+type Service = Pick<ServiceRecord, 'id' | 'definition'> & { owner: User };
+
+/**
+ * The nodes whose values a service's catalog may be read with: first those that bind it, and last those that have failed.
+ * Another user's values are not sent to it, and do not decide its tools, unless an admin chooses so for a service of theirs.
+ */
+export function readersOf(service: Service, registry: Registry): NodeRecord[] {
+  const isTrusted = ({ owner }: NodeRecord): boolean => areTrusted(owner, service.owner);
   const chosen = registry.nodes.get(registry.services.get(service.id)?.catalogNodeId ?? '');
-  const candidates = chosen
-    ? [chosen]
-    : new Set([...registry.nodesBoundTo([service.id]), ...registry.nodes.values()]);
+  const candidates =
+    chosen && (isTrusted(chosen) || service.owner.role === 'admin')
+      ? [chosen]
+      : new Set([...registry.nodesBoundTo([service.id]), ...registry.nodes.values()].filter(isTrusted));
   const able = [...candidates].filter((node) => lackingFor(node, service).length === 0);
   return partition(able, (node) => !credentialOf(node, service.id)?.failure)
     .flat()
@@ -60,7 +65,7 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
   private isReached = false;
 
   constructor(
-    private readonly service: Pick<ServiceRecord, 'id' | 'name' | 'definition'>,
+    private readonly service: Service & Pick<ServiceRecord, 'name'>,
     private readonly context: Context,
   ) {
     super();

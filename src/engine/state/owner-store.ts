@@ -1,0 +1,48 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../../platform/database/database.js';
+import { sql } from '../../platform/database/sql.js';
+import { Problem } from '../../platform/errors/problem.js';
+import type { Owner } from './records.js';
+import { OWNER } from './rows.js';
+
+const CAPS = { nodes: sql`"maxNodes"`, services: sql`"maxServices"` };
+
+/** Users as owners: who they are, and how much more they may have. */
+@Injectable()
+export class OwnerStore {
+  constructor(private readonly database: Database) {}
+
+  /** @throws Problem */
+  async find(id: string): Promise<Owner> {
+    const [row] = await this.database.rows<{ owner: Owner | null }>(
+      sql`SELECT ${OWNER} FROM (SELECT ${id}::text AS "ownerId") AS asked`,
+    );
+    if (!row?.owner) throw new Problem('user_not_found', {}, 'ownerId');
+    return row.owner;
+  }
+
+  /** Hold a lock from this call until they are added. */
+  async roomFor(kind: keyof typeof CAPS, ownerId: string): Promise<Room> {
+    const [cap] = await this.database.rows<{ owner: string; limit: number; count: number }>(sql`
+      SELECT name AS owner, ${CAPS[kind]} AS "limit",
+        (SELECT count(*)::int FROM ${kind === 'nodes' ? sql`nodes` : sql`services`} WHERE "ownerId" = users.id)
+      FROM users WHERE id = ${ownerId} AND role <> 'admin' AND ${CAPS[kind]} IS NOT NULL`);
+    return new Room(
+      cap ? cap.limit - cap.count : Infinity,
+      () => new Problem(`too_many_${kind}`, { owner: cap?.owner ?? '', limit: cap?.limit ?? 0 }),
+    );
+  }
+}
+
+export class Room {
+  constructor(
+    private left: number,
+    private readonly refusal: () => Problem,
+  ) {}
+
+  /** @throws Problem */
+  take(): void {
+    if (this.left <= 0) throw this.refusal();
+    this.left--;
+  }
+}

@@ -1,0 +1,110 @@
+// What one user may use of another's, and what they are told about it.
+import { type Sql, sql } from '../../platform/database/sql.js';
+import { Problem, type Fault } from '../../platform/errors/problem.js';
+import {
+  assertAdmin,
+  canChange,
+  canSee,
+  canSeeBodies,
+  ownerScope,
+  type Principal,
+} from '../../platform/http/principal.js';
+import type { Reach } from '../../platform/network/reach.js';
+import { MASK } from '../../platform/secrets/masking.js';
+import type { Settings } from '../../platform/settings/settings.js';
+import { placeholdersOfService } from './node-values.js';
+import type { Definition, Owner, ServiceRecord } from './records.js';
+
+export type User = Pick<Owner, 'id' | 'role'>;
+
+/** A service or a profile. */
+export type Shareable = Pick<ServiceRecord, 'name' | 'owner' | 'isShared'>;
+
+export const userOf = ({ userId, role }: Principal): User => ({ id: userId, role });
+
+/** Whether the two trust each other with everything: they are one user, or both admins. */
+export const areTrusted = (a: User, b: User): boolean =>
+  a.id === b.id || (a.role === 'admin' && b.role === 'admin');
+
+/** Whether the user's nodes and profiles may bind this service, or follow this profile. */
+export const mayUse = (user: User, { owner, isShared }: Shareable): boolean =>
+  areTrusted(user, owner) || (isShared && owner.role === 'admin');
+
+export const isVisible = (principal: Principal, thing: Shareable): boolean =>
+  canSee(principal, thing.owner.id) || thing.isShared;
+
+/** `isVisible` as a condition of a query. */
+export const visibleTo = (principal: Principal): Sql => sql`(${ownerScope(principal)} OR "isShared")`;
+
+export const whyNotUsable = (
+  user: User & Pick<Owner, 'name'>,
+  thing: Shareable,
+  field?: string,
+): Problem | undefined =>
+  mayUse(user, thing) ? undefined : new Problem('not_shared', { name: thing.name, owner: user.name }, field);
+
+/** @throws Problem */
+export function assertUsable(...args: Parameters<typeof whyNotUsable>): void {
+  const problem = whyNotUsable(...args);
+  if (problem) throw problem;
+}
+
+/** @throws Problem unless the principal may change what they can see */
+export function assertOwn(principal: Principal, { name, owner }: Shareable): void {
+  if (!canChange(principal, owner.id)) throw new Problem('not_yours', { name });
+}
+
+/** @throws Problem unless an admin shares what an admin owns */
+export function assertMayShare(principal: Principal, owner: User): void {
+  assertAdmin(principal, 'isShared');
+  if (owner.role !== 'admin') throw new Problem('owner_not_admin', {}, 'isShared');
+}
+
+export const ownerAsSeenBy = (
+  principal: Principal,
+  { id, name }: Owner,
+): { ownerId: string; ownerName: string } => ({
+  ownerId: id,
+  ownerName: canSee(principal, id) ? name : '',
+});
+
+/** A value that a member sets, and that would reach further than their own account at the service. */
+export const steeringPlaceholder = (definition: Definition): string | undefined =>
+  placeholdersOfService(definition).find(
+    (name) => name !== 'node.id' && (!name.startsWith('credential.') || 'command' in definition),
+  );
+
+/** @throws Problem */
+export function assertShareable(
+  { name, definition }: Pick<ServiceRecord, 'name' | 'definition'>,
+  field?: string,
+): void {
+  const placeholder = steeringPlaceholder(definition);
+  if (placeholder) throw new Problem('not_shareable', { name, placeholder: `{{${placeholder}}}` }, field);
+}
+
+export const reachOf = ({ role }: Pick<User, 'role'>, { memberNetworks }: Settings): Reach =>
+  role === 'admin' ? undefined : memberNetworks;
+
+/** These are about a request or a node's own values, and name neither a URL nor a command. */
+const OF_THE_REQUEST =
+  /^(argument_.*|value_.*|repl(y|ies)_too_large|scope_.*|service_(error|http_error|rejected|timeout|broke_off)|sign_in_(required|cancelled|unexpected)|task_unfinished|connections_busy|cancelled)$/;
+
+/** For someone who uses a service, and must not learn where it is. */
+export const concealed = (problem: Problem): Problem =>
+  OF_THE_REQUEST.test(problem.code) ? problem : new Problem('shared_service_failed');
+
+/** Why a service is down, as the principal may hear it. Its own words may repeat anyone's call. */
+export function causeAsSeenBy(
+  principal: Principal,
+  { owner }: Pick<ServiceRecord, 'owner'>,
+  cause: Fault | null,
+): Fault | null {
+  const isOwn = canSee(principal, owner.id);
+  if (!cause || (isOwn && canSeeBodies(principal))) return cause;
+  const wordless = new Problem(
+    cause.code,
+    'reason' in cause.params ? { ...cause.params, reason: MASK } : cause.params,
+  );
+  return (isOwn ? wordless : concealed(wordless)).toFault();
+}
