@@ -124,8 +124,9 @@ export class DraftsService {
     body: FilledDraftDto,
   ): Promise<Record<'pasted' | 'filled', DeclaredService>> {
     const { index, values, auth, trustedCertificate, url, requests } = body;
-    const pasted = (await this.pasteOf(principal, body)).services[index];
-    if (!pasted) throw new Problem('config_without_services', {}, 'index');
+    const { services, problems } = await this.pasteOf(principal, body);
+    const pasted = services[index];
+    if (!pasted) throw problems[0] ?? new Problem('config_without_services', {}, 'index');
     this.writer.assertAllowed(pasted.definition, userOf(principal));
     const edited = reviseDefinition(pickBy({ url, requests }, Boolean), pasted.definition);
     const definition = reviseDefinition({
