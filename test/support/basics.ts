@@ -46,10 +46,10 @@ let counter = 0;
 export const unique = (stem) => `${stem}-${++counter}`;
 
 /** Starts a server on loopback, and ends it with the test file. */
-export async function serve(server, port = 0) {
+export async function serve(server, port = 0, host = '127.0.0.1') {
   const sockets = new Set<any>();
   server.on('connection', (socket) => sockets.add(socket.on('error', () => {})));
-  await once(server.listen(port, '127.0.0.1'), 'listening');
+  await once(server.listen(port, host), 'listening');
   const close = () => {
     for (const socket of sockets) socket.destroy();
     return new Promise((resolve) => server.close(resolve));
