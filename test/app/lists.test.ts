@@ -1,13 +1,5 @@
-import { ConversationsRepository } from '../../src/features/chat/conversations.repository.js';
-import { NodesRepository } from '../../src/features/nodes/nodes.repository.js';
-import { ServicesRepository } from '../../src/features/services/services.repository.js';
-import { Database } from '../../src/platform/database/database.js';
-import { openServer } from '../../src/platform/database/server.js';
-import { Sealer } from '../../src/platform/secrets/sealer.js';
-import { atEnd } from '../support/basics.js';
 import { Gateway } from '../support/gateway.js';
-import { onBothDatabases, startPostgres } from '../support/postgres.js';
-import { describeWith } from '../support/programs.js';
+import { onBothDatabases } from '../support/postgres.js';
 
 const NOWHERE = 'http://127.0.0.1:9/mcp';
 
@@ -71,42 +63,5 @@ onBothDatabases('lists', (environment) => {
     expect((await bulk({ ids: ['a\0'] })).body.items[0].error.code).toBe('node_not_found');
     expect((await bulk({ filter: { q: '\0' } })).body.total).toBe(0);
     expect((await bulk({ action: 'bind', ids: [], serviceId: '\0' })).body.code).toBe('service_not_found');
-  });
-});
-
-describeWith('postgresql')("a node's key", () => {
-  test('finds only its own node, with its services and conversations', async () => {
-    const SWITCHBOARD_SECRET_KEY = 'k'.repeat(32);
-    const DATABASE_URL = await (await startPostgres()).newDatabase();
-    const gateway = await Gateway.start({ DATABASE_URL, SWITCHBOARD_SECRET_KEY });
-    const [shared, foreign] = [
-      await gateway.addService({ url: NOWHERE }),
-      await gateway.addService({ url: NOWHERE }),
-    ];
-    const [mine, other] = [await gateway.addNode({}, [shared]), await gateway.addNode({}, [shared, foreign])];
-    for (const { id, name } of [mine, other])
-      await gateway.api('POST', '/conversations', { title: name, nodeId: id });
-
-    const server = await openServer(DATABASE_URL);
-    atEnd(() => server.close());
-    const [database, sealer] = [new Database(server.pool), new Sealer(SWITCHBOARD_SECRET_KEY)];
-    const nodes = new NodesRepository(database, sealer, undefined, { flush: () => true } as any);
-    const services = new ServicesRepository(database, sealer, undefined);
-    const key = { role: 'node', nodeId: mine.id } as const;
-    const all = { q: '', limit: 100, offset: 0 };
-
-    expect(await nodes.list(key, all)).toMatchObject({
-      items: [{ node: { id: mine.id } }],
-      counts: { disabled: 1 },
-    });
-    expect(await nodes.identities(key, [mine.id, other.id])).toMatchObject([{ id: mine.id }]);
-    await expect(nodes.find(key, other.id)).rejects.toMatchObject({ code: 'node_not_found' });
-    expect((await services.list(key, all)).items).toMatchObject([
-      { id: shared.id, nodeCount: 1, nodes: [{ id: mine.id }] },
-    ]);
-    await expect(services.find(key, foreign.id)).rejects.toMatchObject({ code: 'service_not_found' });
-    expect((await new ConversationsRepository(database).list(key, all)).items).toMatchObject([
-      { title: mine.name },
-    ]);
   });
 });

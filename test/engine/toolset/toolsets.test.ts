@@ -3,11 +3,15 @@ import { EventBus } from '../../../src/engine/state/event-bus.js';
 import { Toolsets } from '../../../src/engine/toolset/toolsets.js';
 import { tool } from '../../support/scripted-service.js';
 
+const owner = { id: 'admin', role: 'admin' };
+const preferences: any = { current: {}, of: () => ({ language: 'en', t: translator('en') }) };
+
 test('nodes that differ only in their fixed values share one toolset, compiled once for each change', () => {
   const serviceWith = (names) => ({
     id: 'home',
     name: 'home',
     isEnabled: true,
+    owner,
     definition: {},
     catalog: { tools: names.map((name) => tool(name)) },
     catalogHash: names.join(),
@@ -17,13 +21,9 @@ test('nodes that differ only in their fixed values share one toolset, compiled o
   const registry: any = {
     servedBindings: ({ bindings }) => bindings.map((binding) => ({ binding, service })),
   };
-  const toolsets = new Toolsets(
-    registry,
-    { current: { language: 'en' }, t: translator('en') } as any,
-    bus,
-    [],
-  );
+  const toolsets = new Toolsets(registry, preferences, bus, []);
   const nodes = Array.from({ length: 10_000 }, (_, n): any => ({
+    owner,
     bindings: [{ id: n, isActive: true, tools: null, overrides: {}, rules: {}, fixedArguments: { room: n } }],
   }));
   const distinct = () =>
@@ -41,6 +41,7 @@ test("a thousand selections outlast another service's event and a change of heal
     id: 'home',
     name: 'home',
     isEnabled: true,
+    owner,
     definition: {},
     catalog: { tools },
     catalogHash: 'a',
@@ -49,15 +50,13 @@ test("a thousand selections outlast another service's event and a change of heal
   const registry: any = {
     servedBindings: ({ bindings }) => bindings.map((binding) => ({ binding, service })),
   };
-  const toolsets = new Toolsets(
-    registry,
-    { current: { language: 'en' }, t: translator('en') } as any,
-    bus,
-    [],
-  );
+  const toolsets = new Toolsets(registry, preferences, bus, []);
   const nodes = Array.from({ length: 1000 }, (_, n): any => {
     const selected = tools.filter((__, bit) => n & (1 << bit)).map(({ name }) => name);
-    return { bindings: [{ isActive: true, tools: selected, overrides: {}, rules: {}, fixedArguments: {} }] };
+    return {
+      owner,
+      bindings: [{ isActive: true, tools: selected, overrides: {}, rules: {}, fixedArguments: {} }],
+    };
   });
   const before = nodes.map((node) => toolsets.of(node));
   expect([new Set(before).size, new Set(before.flatMap(({ entries }) => entries)).size]).toEqual([1000, 20]);

@@ -70,7 +70,7 @@ describe('with no network allowed', () => {
       ['POST', '/drafts/test', { text }],
       ['POST', '/drafts/add', { text }],
       ['POST', `/mcp-servers/${node.id}/bindings`, { service: { name: 'program', ...program } }],
-    ])
+    ] as any[])
       answers.push((await member.request(method, `/api${path}`, body)).text);
     expect(answers).toEqual(Array(7).fill(expect.stringContaining('program_forbidden')));
     const inFile = { name: 'filed', url: 'http://127.0.0.1:1', source: 'file' };
@@ -143,7 +143,7 @@ describe('with one address allowed', () => {
       ['try', { ...web, requests: [request('get', '/a')], auth: { ...auth, tokenUrl: beyond } }],
       ['test', { url: `${allowed.url}/far-metadata`, auth }],
       ['test', { url: `${allowed.url}/far-issuer`, auth }],
-    ])
+    ] as any[])
       expect(await outcomeOf(member, 'POST', `/mcp-services/${path}`, body)).not.toBe('invalid_input');
     const { id } = await member.addService({ url: `${allowed.url}/far-issuer`, auth: { type: 'oauth' } });
     await member.request('POST', `/api/mcp-services/${id}/sign-in`);

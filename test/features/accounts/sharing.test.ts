@@ -55,7 +55,7 @@ describe('a shared service', () => {
       ['POST', `${id}/sign-out`],
       ['GET', `${id}/output`],
       ['POST', 'test', { id }],
-    ])
+    ] as any[])
       outcomes.push(await outcomeOf(member, method, `/mcp-services/${path}`, body));
     expect(outcomes).toEqual(Array(7).fill('not_yours'));
     const own = { name: 'own', url: scripted.url };
@@ -112,7 +112,7 @@ describe('a shared service', () => {
       ['PATCH', `/mcp-services/${inProfile.id}`, edit],
       ['POST', `/profiles/${open.id}/bindings`, { serviceId: steered.id }],
       ['PATCH', `/profiles/${closed.id}`, { isShared: true }],
-    ])
+    ] as any[])
       details.push((await gateway.request(method, `/api${path}`, body)).body);
     expect(details).toMatchObject(Array(5).fill({ code: 'not_shareable', params: { placeholder } }));
   });
@@ -170,7 +170,7 @@ describe('a shared profile', () => {
       ['PATCH', `/profiles/${profile.id}/bindings/${binding.id}`, { rules: {} }],
       ['DELETE', `/profiles/${profile.id}`],
       ['POST', '/profiles', { name: 'copy', fromNodeId: node.id }],
-    ])
+    ] as any[])
       outcomes.push(await outcomeOf(member, method, path, body));
     expect(outcomes).toEqual([
       'service_not_found',

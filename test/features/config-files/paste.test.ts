@@ -3,12 +3,12 @@ import { describeTarget } from '../../../src/engine/upstream/definition.js';
 import { allNeedsOf } from '../../../src/engine/upstream/needs/needs.js';
 import { readPaste } from '../../../src/features/config-files/paste.js';
 
-const read = (text) => readPaste(text, { role: 'admin' });
+const paste = (text) => readPaste(text, { role: 'admin' });
 const fenced = (...blocks) => blocks.map((block) => `Then:\n\`\`\`\n${block}\n\`\`\``).join('\n');
 const config = (name) =>
   JSON.stringify({ mcpServers: { [name]: { command: 'npx', args: [name] } } }, null, 2);
 const read = (text) =>
-  read(text).services.map(({ definition }) => [
+  paste(text).services.map(({ definition }) => [
     describeTarget(definition),
     ...allNeedsOf(definition).map(({ label }) => label),
   ]);
@@ -54,7 +54,7 @@ test('texts that are made to be slow get an answer', () => {
   expect(isUrl(`http://${'<a>'.repeat(200)} x`)).toBe(false);
   const many = (lineOf) => Array.from({ length: 10_000 }, (_, n) => lineOf(n));
   expect(() => read(many((n) => `export A${n}=1`).join('\n'))).toThrow('No service');
-  expect(read(JSON.stringify({ a: { command: 'x', args: many((n) => `\${V${n}}`) } })).problems).toHaveLength(
-    1,
-  );
+  expect(
+    paste(JSON.stringify({ a: { command: 'x', args: many((n) => `\${V${n}}`) } })).problems,
+  ).toHaveLength(1);
 });
