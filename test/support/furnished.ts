@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { scratchFolder, until } from './basics.js';
 import { PASSWORD } from './browser.js';
 import { Gateway, startEndpoint, textOf } from './gateway.js';
+import { addPerson, withHeaders, withKey } from './people.js';
 import { ScriptedService } from './scripted-service.js';
 
 /** What the API says of all that the user has set up, without what is only observed or names a place. */
@@ -21,6 +22,8 @@ export async function configurationOf(gateway) {
   const paths = [
     '/mcp-services',
     '/keys',
+    '/users',
+    '/profiles',
     '/settings',
     '/alerts',
     '/chat-provider',
@@ -81,6 +84,12 @@ export async function furnishedGateway(env = {}) {
   });
   const { key } = await gateway.api('POST', '/keys', { name: 'host', nodeId: node.id });
   await gateway.api('POST', '/users', { name: 'Second', role: 'admin', password: 'second password' });
+  await gateway.api('PATCH', `/mcp-services/${service.id}`, { isShared: true });
+  const member = await addPerson(gateway, 'member', { maxNodes: 3, limit: { calls: 9, per: 'day' } });
+  await member.api('PATCH', '/settings', { timeZone: 'Asia/Tokyo' });
+  await member.api('POST', '/profiles', { name: 'Theirs', isDefault: true });
+  const theirs = await member.addNode({ name: '厨房' }, [service]);
+  const { headers } = await withKey(member, { name: 'made last' });
   const before = await configurationOf(gateway);
 
   async function expectWhole(other) {
@@ -96,6 +105,11 @@ export async function furnishedGateway(env = {}) {
         })
       ).status,
     ).toBe(200);
+    const asMember = withHeaders(other, headers);
+    expect((await asMember.api('GET', '/mcp-servers')).items).toMatchObject([
+      { id: theirs.id, toolCount: 1 },
+    ]);
+    expect((await asMember.api('GET', '/settings')).timeZone).toBe('Asia/Tokyo');
     await other.api('POST', '/auth/login', { password: PASSWORD });
     await other.api('POST', '/auth/login', { name: 'second', password: 'second password' });
     expect(

@@ -40,7 +40,7 @@ describe('a backup of a running embedded gateway', () => {
     source = await furnishedGateway();
     backup = join(scratchFolder(), '备份 1.json');
     expect(await succeeds(['backup', backup], source.gateway.env)).toContain(
-      '2 nodes, 2 services, 2 bindings, 2 users',
+      '3 nodes, 2 services, 3 bindings, 3 users',
     );
     // A gateway that is restored from the backup dials the same agents.
     await source.gateway.stop();
@@ -105,7 +105,7 @@ describe('a backup of a running embedded gateway', () => {
     );
     await other.api('POST', '/auth/login', { name: 'second', password: 'second password' });
     await other.api('POST', '/auth/setup', { code, password: 'a new password' });
-    expect((await other.api('GET', '/keys')).total).toBe(1);
+    expect((await other.api('GET', '/keys')).total).toBe(2);
     await other.stop();
   });
 
@@ -151,7 +151,7 @@ describe('a backup of a running embedded gateway', () => {
       await source.expectWhole(await target.restart());
       await target.addNode({ name: 'newest' });
       expect((await target.api('GET', '/mcp-servers')).items.at(-1).name).toBe('newest');
-      expect(await succeeds(['backup', saved], target.env)).toContain('3 nodes');
+      expect(await succeeds(['backup', saved], target.env)).toContain('4 nodes');
     });
 
     test("keeps the file's services editable, until a file names them again", async () => {
@@ -196,7 +196,7 @@ describe('the embedded database after a power cut', () => {
     source = await furnishedGateway();
     const original = source.gateway;
     await until(() =>
-      readFileSync(join(original.home, 'snapshots/configuration.json'), 'utf8').includes('"host"'),
+      readFileSync(join(original.home, 'snapshots/configuration.json'), 'utf8').includes('"made last"'),
     );
     await original.child.kill('SIGKILL');
     homes.killed = copyOf(original.home);
