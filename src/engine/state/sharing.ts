@@ -8,6 +8,7 @@ import {
   canSeeBodies,
   ownerScope,
   type Principal,
+  type Role,
 } from '../../platform/http/principal.js';
 import type { Reach } from '../../platform/network/reach.js';
 import { MASK } from '../../platform/secrets/masking.js';
@@ -62,10 +63,11 @@ export function assertMayShare(principal: Principal, owner: User): void {
 
 export const ownerAsSeenBy = (
   principal: Principal,
-  { id, name }: Owner,
-): { ownerId: string; ownerName: string } => ({
+  { id, name, role }: Owner,
+): { ownerId: string; ownerName: string; ownerRole: Role } => ({
   ownerId: id,
   ownerName: canSee(principal, id) ? name : '',
+  ownerRole: role,
 });
 
 /** A value that a member sets, and that would reach further than their own account at the service. */

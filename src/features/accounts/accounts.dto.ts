@@ -17,7 +17,15 @@ export const accessStateSchema = z
     hasPassword: z.boolean().describe('Whether the first admin has one.'),
     hasSeveralUsers: z.boolean(),
     isLoggedIn: z.boolean(),
-    user: z.object({ id: z.string(), name: z.string(), role: z.enum(ROLES) }).nullable(),
+    user: z
+      .object({
+        id: z.string(),
+        name: z.string(),
+        role: z.enum(ROLES),
+        hasRoomForNodes: z.boolean(),
+        hasRoomForServices: z.boolean(),
+      })
+      .nullable(),
     isDemo: z.boolean(),
   })
   .meta({ id: 'AccessState' });

@@ -25,7 +25,7 @@ import {
 import { Authenticator, LOGIN_COOKIE, loginCookieOf } from './authenticator.js';
 import { PasswordService, type Proof } from './password.service.js';
 import { digest, LIFETIME_MS, TokensRepository } from './tokens.repository.js';
-import { UsersRepository } from './users.repository.js';
+import { type StoredUser, UsersRepository } from './users.repository.js';
 
 @Controller('api/auth')
 export class LoginController {
@@ -51,7 +51,7 @@ export class LoginController {
       hasPassword: await this.passwords.hasPassword(),
       hasSeveralUsers: (await this.users.count()) > 1,
       isLoggedIn: Boolean(user),
-      user: user ? { id: user.id, name: user.name, role: user.role } : null,
+      user: user ? presentCaller(user) : null,
       isDemo: this.settings.isDemo,
     };
   }
@@ -109,4 +109,16 @@ export class LoginController {
     const secure = origin?.startsWith('https:');
     res?.cookie(LOGIN_COOKIE, secret, { httpOnly: true, sameSite: 'lax', secure, maxAge: LIFETIME_MS.login });
   }
+}
+
+function presentCaller({ id, name, role, ...user }: StoredUser): AccessStateDto['user'] {
+  const hasRoom = (count: number, cap: number | null): boolean =>
+    role === 'admin' || (role === 'member' && count < (cap ?? Infinity));
+  return {
+    id,
+    name,
+    role,
+    hasRoomForNodes: hasRoom(user.nodeCount, user.maxNodes),
+    hasRoomForServices: hasRoom(user.serviceCount, user.maxServices),
+  };
 }

@@ -26,8 +26,6 @@ const caps = z.object({
   limit: limitSchema.nullable().describe('On the calls of all their nodes together.'),
 });
 
-export const DEFAULT_CAPS = { maxNodes: 20, maxServices: 20, limit: null };
-
 const belongings = z.object({
   nodeCount: z.int(),
   serviceCount: z.int(),

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { pick } from 'es-toolkit/object';
+import { DEFAULT_CAPS } from '../../contracts/caps.js';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -11,7 +12,6 @@ import { hashPassword } from './password-hash.js';
 import { TokensRepository } from './tokens.repository.js';
 import {
   type CreatedUserDto,
-  DEFAULT_CAPS,
   type InvitationDto,
   type NewUserDto,
   type UserChangeDto,

@@ -23,12 +23,9 @@ export function* ofOwner({ node, unshared, isProfileUnshared }: Evidence, t: Tra
       'warning',
       t(
         'Its profile is no longer shared, so it gets no tools from that.',
-        '它的配置方案已不再共享，因此不再提供工具。',
+        '它的方案已不再共享，因此不再提供工具。',
       ),
-      t(
-        'Ask an admin to share it again, or choose another profile.',
-        '请管理员重新共享，或改选其他配置方案。',
-      ),
+      t('Ask an admin to share it again, or choose another profile.', '请管理员重新共享，或改选其他方案。'),
     );
   if (unshared.length)
     yield finding(

@@ -198,6 +198,7 @@ export class NodesService {
       description,
       ownerId: node.owner.id,
       ownerName: node.owner.name,
+      ownerRole: node.owner.role,
       address: address && maskUrl(address),
       trustedCertificate: node.trustedCertificate,
       dialect: dialectOf(node),

@@ -1,6 +1,7 @@
 // What the requests and the responses of all features have in common.
 import { difference, intersection } from 'es-toolkit/array';
 import { z } from 'zod';
+import { ROLES } from './principal.js';
 
 export const timestamp = z.iso.datetime();
 export const isoOrNull = (date: Date | null): string | null => date?.toISOString() ?? null;
@@ -8,6 +9,7 @@ export const isoOrNull = (date: Date | null): string | null => date?.toISOString
 export const ownerFields = {
   ownerId: z.string(),
   ownerName: z.string().describe('Empty for what is only shared with you.'),
+  ownerRole: z.enum(ROLES),
 };
 
 export const listQuerySchema = z.object({
