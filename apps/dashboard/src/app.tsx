@@ -5,6 +5,7 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { BrowserRouter, Navigate, Route, Routes } from 'react-router';
 import { queryClient } from './api/client';
+import { useUser } from './api/user';
 import { useLanguage } from './language';
 import { JoinPage } from './pages/access/join-page';
 import { ActivityPage } from './pages/activity/activity-page';
@@ -18,11 +19,14 @@ import { ProfilesPage } from './pages/profiles/profiles-page';
 import { ServicesPage } from './pages/services/services-page';
 import { SignedInPage } from './pages/add-service/signed-in-page';
 import { SettingsPage } from './pages/settings/settings-page';
+import { UsersPage } from './pages/users/users-page';
 import { WelcomePage } from './pages/welcome/welcome-page';
-import { Gate, Outside } from './shell/gate';
+import { Gate, Only, Outside } from './shell/gate';
 import { colourVariables, theme } from './theme';
 
 const ChatPage = lazy(() => import('./pages/chat/chat-page'));
+
+const Home = (): ReactNode => (useUser().isMember ? <Navigate to="/nodes" replace /> : <OverviewPage />);
 
 export function App(): ReactNode {
   // A change of language renders everything below again, and keeps what was typed.
@@ -52,25 +56,31 @@ export function App(): ReactNode {
                 }
               />
               <Route element={<Gate />}>
-                <Route path="/welcome" element={<WelcomePage />} />
                 <Route path="/nodes" element={<NodesPage />} />
                 <Route path="/nodes/:id" element={<NodePage />} />
                 <Route path="/profiles" element={<ProfilesPage />} />
                 <Route path="/profiles/:id" element={<ProfilePage />} />
                 <Route path="/services" element={<ServicesPage />} />
-                <Route path="/services/signed-in" element={<SignedInPage />} />
                 <Route path="/settings" element={<SettingsPage />} />
-                <Route
-                  path="/chat"
-                  element={
-                    <Suspense>
-                      <ChatPage />
-                    </Suspense>
-                  }
-                />
+                <Route element={<Only who="mayAct" />}>
+                  <Route path="/welcome" element={<WelcomePage />} />
+                  <Route path="/services/signed-in" element={<SignedInPage />} />
+                  <Route
+                    path="/chat"
+                    element={
+                      <Suspense>
+                        <ChatPage />
+                      </Suspense>
+                    }
+                  />
+                </Route>
+                <Route element={<Only who="isAdmin" />}>
+                  <Route path="/users" element={<UsersPage />} />
+                </Route>
                 <Route path="/activity" element={<ActivityPage />} />
                 <Route path="/approvals" element={<ApprovalsPage />} />
-                <Route path="/" element={<OverviewPage />} />
+                <Route path="/overview" element={<OverviewPage />} />
+                <Route path="/" element={<Home />} />
                 <Route path="*" element={<Navigate to="/" replace />} />
               </Route>
             </Routes>

@@ -8,7 +8,7 @@ const SILENCE_MS = 45_000;
 
 /** The routes whose answers each event outdates. */
 const OUTDATES: Record<string, RegExp> = {
-  nodes: /mcp-serv|approvals|profiles/,
+  nodes: /mcp-serv|approvals|profiles|users/,
   services: /mcp-serv|profiles\/.*bindings/,
   profiles: /mcp-serv|profiles|config-file/,
   calls: /calls|stats|diagnosis/,
@@ -20,7 +20,7 @@ const OUTDATES: Record<string, RegExp> = {
   settings: /settings|alerts|chat-provider|tools|diagnosis/,
   users: /users|keys|auth$/,
   // What changes with time alone, or has no event.
-  heartbeat: /heartbeats|history|stats|diagnosis|keys|users|approvals/,
+  heartbeat: /heartbeats|history|stats|diagnosis|keys|users|approvals|auth$/,
 };
 
 const outdated = new Set<RegExp>();

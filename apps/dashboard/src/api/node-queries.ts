@@ -1,5 +1,6 @@
 import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query';
-import { ALL, type Schemas, useQuery } from './client';
+import { ALL, byId, type Schemas, useQuery } from './client';
+import { mayUse, type Owned, useUser } from './user';
 
 export type Toolset = Omit<Schemas['Toolset'], 'tools'> & { tools: Schemas['Tool'][] };
 export type Origin = Toolset['origins'][number];
@@ -62,3 +63,22 @@ export const useProfiles = (): Schemas['Profile'][] =>
 /** Every tool of one binding, offered or not. */
 export const useOrigins = (nodeId: string, binding: Schemas['Binding']): Origin[] =>
   useToolset(nodeId).data?.origins.filter(({ serviceId }) => serviceId === binding.serviceId) ?? [];
+
+export function useOwnerOf({ nodeId = '', profileId = '' }: Holder): Owned | undefined {
+  const node = useQuery('get', '/api/mcp-servers/{id}', byId(nodeId), { enabled: Boolean(nodeId) });
+  const profile = useQuery('get', '/api/profiles/{id}', byId(profileId), { enabled: Boolean(profileId) });
+  return node.data ?? profile.data;
+}
+
+/** Whether the user can make choices for this service on this node, if need be after customising it. */
+export function useMayChoose(nodeId: string, serviceId?: string): boolean {
+  const { mayAct, isMember, asOwner } = useUser();
+  const bindings = useQuery(
+    'get',
+    '/api/mcp-servers/{id}/bindings',
+    { params: { path: { id: nodeId }, query: ALL } },
+    { enabled: isMember, refetchOnMount: false },
+  );
+  const service = bindings.data?.items.find((each) => each.serviceId === serviceId)?.service;
+  return isMember ? Boolean(service && mayUse(asOwner, service)) : mayAct;
+}

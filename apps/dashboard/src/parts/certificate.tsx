@@ -1,6 +1,7 @@
 import { Button, TextInput, type TextInputProps } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
+import { useUser } from '../api/user';
 import { t } from '../language';
 import { confirm } from './dialogs';
 
@@ -13,7 +14,7 @@ export function TrustButton({
   onTrust: (fingerprint: string) => Promise<unknown>;
 }): ReactNode {
   const { fingerprint, host } = fault?.params ?? {};
-  if (!fingerprint) return null;
+  if (!useUser().mayAct || !fingerprint) return null;
   const ask = (): void =>
     confirm(
       t(`Trust this certificate of ${host}?`, `信任 ${host} 的这张证书？`),

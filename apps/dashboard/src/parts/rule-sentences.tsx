@@ -24,3 +24,9 @@ export const ActingRule = ({ rule }: { rule?: KeyedRule | null }): ReactNode =>
       <RuleSentences rule={rule} />
     </div>
   );
+
+export const periodOptions = (): { value: string; label: string }[] => [
+  { value: 'minute', label: t('Minute', '每分钟') },
+  { value: 'hour', label: t('Hour', '每小时') },
+  { value: 'day', label: t('Day', '每天') },
+];

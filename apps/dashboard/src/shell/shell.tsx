@@ -11,13 +11,15 @@ import {
   Settings,
   ShieldCheck,
   Speaker,
+  Users,
 } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { Outlet, NavLink as RouterLink, useLocation } from 'react-router';
-import { api } from '../api/client';
+import { api, useQuery } from '../api/client';
 import { useProfiles } from '../api/node-queries';
 import { report } from '../api/explain';
 import { useLiveFeed } from '../api/live';
+import { useUser } from '../api/user';
 import { t } from '../language';
 import { PendingApprovals, useHasApprovals } from '../pages/approvals/approvals-page';
 import { openServicesDialog } from '../pages/services/services-page';
@@ -30,6 +32,9 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
   const isLive = useLiveFeed();
   const hasProfiles = useProfiles().length > 0;
   const hasApprovals = useHasApprovals();
+  const { isAdmin, isMember, hasCompany } = useUser();
+  const hasChat =
+    useQuery('get', '/api/chat-provider', undefined, { enabled: isMember }).data?.baseUrl || isAdmin;
   const [isMenuOpen, menu] = useDisclosure();
   const { pathname } = useLocation();
   useEffect(() => {
@@ -37,14 +42,16 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
   }, [pathname]);
   // A dialog may show a new key, which must not outlast the login.
   useEffect(() => () => modals.closeAll(), []);
+  const overview = { to: '/', icon: LayoutDashboard, label: t('Overview', '概览') };
+  const nodes = { to: '/nodes', icon: Speaker, label: t('Nodes', '节点') };
   const pages = [
-    { to: '/', icon: LayoutDashboard, label: t('Overview', '概览') },
-    { to: '/nodes', icon: Speaker, label: t('Nodes', '节点') },
+    ...(isMember ? [nodes, { ...overview, to: '/overview' }] : [overview, nodes]),
     ...(hasProfiles ? [{ to: '/profiles', icon: Layers, label: t('Profiles', '方案') }] : []),
     { to: '/services', icon: Blocks, label: t('Services', '服务') },
     { to: '/activity', icon: Activity, label: t('Activity', '活动') },
     ...(hasApprovals ? [{ to: '/approvals', icon: ShieldCheck, label: t('Approvals', '审批') }] : []),
-    { to: '/chat', icon: MessagesSquare, label: t('Chat', '对话') },
+    ...(hasChat ? [{ to: '/chat', icon: MessagesSquare, label: t('Chat', '对话') }] : []),
+    ...(isAdmin && hasCompany ? [{ to: '/users', icon: Users, label: t('Users', '用户') }] : []),
     { to: '/settings', icon: Settings, label: t('Settings', '设置') },
   ];
 
@@ -102,7 +109,7 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
       </AppShell.Navbar>
       <AppShell.Main id="main">
         <Stack maw={1200} mx="auto">
-          {isDemo && <DemoBanner />}
+          {isDemo && isAdmin && <DemoBanner />}
           {!isLive && (
             <Notice tone="warn">
               {t(

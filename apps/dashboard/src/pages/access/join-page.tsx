@@ -4,7 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useLocation, useNavigate } from 'react-router';
 import { api, dataOf, refreshed } from '../../api/client';
-import { t } from '../../language';
+import { language, t } from '../../language';
 import { Form, longEnough } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Page } from '../../parts/page';
@@ -21,7 +21,7 @@ export function JoinPage(): ReactNode {
   const form = useForm({ initialValues: { password: '' }, validate: { password: longEnough } });
 
   async function join({ password }: typeof form.values): Promise<void> {
-    await api.POST('/api/auth/join', { body: { code, password } });
+    await api.POST('/api/auth/join', { body: { code, password, language: language() } });
     await refreshed();
     await navigate('/', { replace: true });
   }

@@ -1,12 +1,25 @@
 import { ActionIcon, Button, Group, Menu } from '@mantine/core';
-import { Cable, EllipsisVertical, Layers, Pencil, Play, Power, RotateCw, Trash2 } from 'lucide-react';
+import {
+  Cable,
+  EllipsisVertical,
+  Layers,
+  Pencil,
+  Play,
+  Power,
+  RotateCw,
+  Trash2,
+  UserRoundPen,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useMatch, useNavigate } from 'react-router';
 import { ALL, api, byId, dataOf, type Schemas } from '../../api/client';
 import { report } from '../../api/explain';
+import { useProfiles } from '../../api/node-queries';
+import { useUser } from '../../api/user';
 import { count, t } from '../../language';
 import { IconButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
+import { HandOver } from './hand-over';
 import { NodeForm } from './node-form';
 import { ProfileForm } from './profile-form';
 
@@ -23,7 +36,15 @@ export async function keysOf(nodeIds: string[]): Promise<string> {
 export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
   const navigate = useNavigate();
   const isOnItsPage = useMatch('/nodes/:id');
+  const { isAdmin, mayAct, hasCompany } = useUser();
+  const profiles = useProfiles();
+  if (!mayAct) return null;
   const { id, name } = node;
+  // Another's profile may bind services that are not shared, which a copy could not hold.
+  const mayMakeProfile =
+    isAdmin ||
+    !node.profileId ||
+    profiles.some((each) => each.id === node.profileId && each.ownerId === node.ownerId);
   const act = (action: 'enable' | 'disable' | 'restart'): void =>
     report(api.POST(`/api/mcp-servers/{id}/${action}`, byId(id)));
   const toggle = (): void => act(node.isEnabled ? 'disable' : 'enable');
@@ -74,16 +95,30 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
           <Menu.Item leftSection={<Pencil size={16} />} onClick={edit}>
             {t('Edit', '编辑')}
           </Menu.Item>
-          <Menu.Item
-            leftSection={<Layers size={16} />}
-            onClick={() =>
-              openDialog(t('Make a profile', '新建方案'), (close) => (
-                <ProfileForm from={node} onSaved={close} />
-              ))
-            }
-          >
-            {t('Make a profile from this node', '用此节点新建方案')}
-          </Menu.Item>
+          {mayMakeProfile && (
+            <Menu.Item
+              leftSection={<Layers size={16} />}
+              onClick={() =>
+                openDialog(t('Make a profile', '新建方案'), (close) => (
+                  <ProfileForm from={node} onSaved={close} />
+                ))
+              }
+            >
+              {t('Make a profile from this node', '用此节点新建方案')}
+            </Menu.Item>
+          )}
+          {isAdmin && hasCompany && (
+            <Menu.Item
+              leftSection={<UserRoundPen size={16} />}
+              onClick={() =>
+                openDialog(t(`Hand over ${name}`, `转交 ${name}`), (close) => (
+                  <HandOver node={node} onDone={close} />
+                ))
+              }
+            >
+              {t('Hand over', '转交')}
+            </Menu.Item>
+          )}
           <Menu.Item
             leftSection={<RotateCw size={16} />}
             disabled={!node.isEnabled}

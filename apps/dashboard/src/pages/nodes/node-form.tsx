@@ -2,6 +2,7 @@ import { Group, NumberInput, Select, Text, Textarea, TextInput, type TextInputPr
 import type { ReactNode } from 'react';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { useProfiles } from '../../api/node-queries';
+import { mayUse, useUser } from '../../api/user';
 import { t } from '../../language';
 import { CertificateField } from '../../parts/certificate';
 import { useEditForm } from '../../parts/edit-form';
@@ -89,8 +90,14 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
           : t('This must be from 1 to 3,600.', '必须在 1 到 3,600 之间。'),
     },
   });
-  const profiles = useProfiles();
-  const { profileId = profiles.find(({ isDefault }) => isDefault)?.id } = form.values;
+  const { asOwner, labelOf } = useUser();
+  const owner = node ?? asOwner;
+  const profiles = useProfiles().filter((each) => mayUse(owner, each));
+  const { profileId = profiles.find((each) => each.isDefault && each.ownerId === owner.ownerId)?.id } =
+    form.values;
+  const options = profiles.map((each) => ({ value: each.id, label: labelOf(each) }));
+  if (stored.profileId && !options.some(({ value }) => value === stored.profileId))
+    options.push({ value: stored.profileId, label: t('(no longer shared)', '（已不再共享）') });
   async function save(values: NodeValues): Promise<void> {
     const saved = node
       ? await patch((body) => dataOf(api.PATCH('/api/mcp-servers/{id}', { ...byId(node.id), body })))
@@ -112,7 +119,7 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
       />
       <TextInput label={t('Description', '描述')} maxLength={2000} {...form.getInputProps('description')} />
       {stored.trustedCertificate && <CertificateField {...form.getInputProps('trustedCertificate')} />}
-      {profiles.length > 0 && (
+      {options.length > 0 && (
         <Select
           label={t('Profile', '方案')}
           description={t(
@@ -122,7 +129,7 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
           placeholder={t('None', '无')}
           clearable
           clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
-          data={profiles.map(({ id, name }) => ({ value: id, label: name }))}
+          data={options}
           {...form.getInputProps('profileId')}
           value={profileId ?? null}
         />

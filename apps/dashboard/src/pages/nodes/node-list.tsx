@@ -2,7 +2,9 @@ import { Anchor, Button, Checkbox, Group, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Schemas } from '../../api/client';
+import { useUser } from '../../api/user';
 import { count, t } from '../../language';
+import { OwnerBadges } from '../../parts/owner';
 import { Rows } from '../../parts/page';
 import { BulkActions } from './bulk-actions';
 import { HeartbeatBar, useHeartbeats } from './heartbeat-bar';
@@ -21,17 +23,20 @@ export function NodeList({
 }): ReactNode {
   const { selected, matching, has, set } = useSelection(filter, nodes);
   const heartbeatOf = useHeartbeats(nodes.map((node) => node.id));
+  const { mayAct } = useUser();
   const amount = selected.length;
   const isPageSelected = nodes.every(has);
 
   const header = (
     <Group gap="sm" mih={32}>
-      <Checkbox
-        aria-label={t('Select this page', '选择本页')}
-        checked={isPageSelected}
-        indeterminate={nodes.some(has) && !isPageSelected}
-        onChange={() => set(nodes, !isPageSelected)}
-      />
+      {mayAct && (
+        <Checkbox
+          aria-label={t('Select this page', '选择本页')}
+          checked={isPageSelected}
+          indeterminate={nodes.some(has) && !isPageSelected}
+          onChange={() => set(nodes, !isPageSelected)}
+        />
+      )}
       <Text size="sm" c="dimmed" role="status">
         {amount
           ? t(`${amount.toLocaleString('en')} selected`, `已选 ${amount} 个`)
@@ -60,15 +65,23 @@ export function NodeList({
     <Rows header={header}>
       {nodes.map((node) => (
         <div key={node.id} className="node-row">
-          <Checkbox
-            aria-label={t(`Select ${node.name}`, `选择 ${node.name}`)}
-            checked={has(node)}
-            onChange={({ target }) => set([node], target.checked)}
-          />
+          {mayAct ? (
+            <Checkbox
+              aria-label={t(`Select ${node.name}`, `选择 ${node.name}`)}
+              checked={has(node)}
+              onChange={({ target }) => set([node], target.checked)}
+            />
+          ) : (
+            <span />
+          )}
           <div>
-            <Anchor component={Link} to={`/nodes/${node.id}`} fw={600}>
-              {node.name}
-            </Anchor>
+            <Group gap={6}>
+              {' '}
+              <Anchor component={Link} to={`/nodes/${node.id}`} fw={600}>
+                {node.name}
+              </Anchor>
+              <OwnerBadges thing={node} />
+            </Group>
             <Text size="xs" c="dimmed" lineClamp={2}>
               {node.description}
             </Text>

@@ -5,11 +5,13 @@ import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { useQuery } from '../../api/client';
 import { useProfiles } from '../../api/node-queries';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Page, useUrlState } from '../../parts/page';
 import { PAGE_SIZE, Pager } from '../../parts/pager';
+import { Picker } from '../../parts/picker';
 import { SearchField } from '../../parts/search-field';
 import { NodeForm } from './node-form';
 import { NodeImport } from './node-import';
@@ -26,7 +28,9 @@ export function NodesPage(): ReactNode {
     q: url.q ?? '',
     status: STATUSES.find((status) => status === url.status),
     profileId: url.profile,
+    ownerId: url.owner,
   };
+  const { isAdmin, hasCompany, hasRoomForNodes, labelOf } = useUser();
   const profiles = useProfiles();
   const nodes = useQuery(
     'get',
@@ -44,7 +48,7 @@ export function NodesPage(): ReactNode {
         }}
       />
     ));
-  const actions = (
+  const actions = hasRoomForNodes && (
     <>
       <Button
         variant="default"
@@ -78,11 +82,23 @@ export function NodesPage(): ReactNode {
             clearable
             clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
             data={[
-              ...profiles.map(({ id, name }) => ({ value: id, label: name })),
+              ...profiles.map((each) => ({ value: each.id, label: labelOf(each) })),
               { value: 'none', label: t('No profile', '没有方案') },
             ]}
             value={filter.profileId ?? null}
             onChange={(profile) => setUrl({ profile, page: null })}
+          />
+        )}
+        {isAdmin && (hasCompany || filter.ownerId) && (
+          <Picker
+            route="/api/users"
+            aria-label={t('Owner', '主人')}
+            placeholder={t('Any owner', '全部用户')}
+            w={150}
+            clearable
+            clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
+            value={filter.ownerId ?? null}
+            onChange={(owner) => setUrl({ owner, page: null })}
           />
         )}
         <SegmentedControl
@@ -109,7 +125,7 @@ export function NodesPage(): ReactNode {
             </>
           ) : (
             <Card>
-              {filter.q || filter.status || filter.profileId ? (
+              {Object.values(filter).some(Boolean) ? (
                 <Empty
                   icon={SearchX}
                   text={t(
@@ -118,22 +134,35 @@ export function NodesPage(): ReactNode {
                   )}
                 />
               ) : (
-                <Empty
-                  icon={Speaker}
-                  text={t(
-                    'No nodes yet. Three short steps connect your first agent.',
-                    '还没有节点。只需三步即可连接第一个智能体。',
-                  )}
-                >
-                  <Button component={Link} to="/welcome">
-                    {t('Get started', '开始')}
-                  </Button>
-                </Empty>
+                <NoNodes />
               )}
             </Card>
           )
         }
       </Loaded>
     </Page>
+  );
+}
+
+function NoNodes(): ReactNode {
+  if (!useUser().hasRoomForNodes)
+    return (
+      <Empty
+        icon={Speaker}
+        text={t('No nodes yet. An admin can add one.', '还没有节点，可以请管理员添加。')}
+      />
+    );
+  return (
+    <Empty
+      icon={Speaker}
+      text={t(
+        'No nodes yet. Three short steps connect your first agent.',
+        '还没有节点。只需三步即可连接第一个智能体。',
+      )}
+    >
+      <Button component={Link} to="/welcome">
+        {t('Get started', '开始')}
+      </Button>
+    </Empty>
   );
 }

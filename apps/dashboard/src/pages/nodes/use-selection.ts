@@ -5,6 +5,7 @@ export type NamedNode = Schemas['NodeName'];
 
 export interface Filter {
   profileId?: string;
+  ownerId?: string;
   q: string;
   status?: Schemas['NodeStatus'];
 }

@@ -1,7 +1,9 @@
 import { Group, NumberInput, Select, Switch } from '@mantine/core';
+import type { UseFormReturnType } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas, useQuery } from '../../api/client';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { useEditForm } from '../../parts/edit-form';
 import { Form } from '../../parts/form';
@@ -14,13 +16,20 @@ export const saySaved = (): unknown => notifications.show({ message: t('Saved.',
 export function GeneralSection(): ReactNode {
   const settings = useQuery('get', '/api/settings');
   return (
-    <Section title={t('General', '常规')}>
+    <Section
+      title={t('General', '常规')}
+      hint={
+        useUser().hasCompany &&
+        t('The language and the time zone are for your own nodes.', '语言和时区只用于你自己的节点。')
+      }
+    >
       <Loaded query={settings}>{(stored) => <GeneralForm stored={stored} />}</Loaded>
     </Section>
   );
 }
 
 function GeneralForm({ stored }: { stored: Schemas['Settings'] }): ReactNode {
+  const { isAdmin, hasCompany } = useUser();
   const { form, isUnsaved, patch } = useEditForm({
     stored,
     toValues: (settings) => settings,
@@ -48,43 +57,61 @@ function GeneralForm({ stored }: { stored: Schemas['Settings'] }): ReactNode {
           ]}
           {...form.getInputProps('language')}
         />
-        <NumberInput
-          flex="1 1 14rem"
-          label={t('Token budget', 'token 预算')}
-          description={t('The most that a list of tools should take.', '一份工具列表最多应占用的数量。')}
-          min={100}
-          hideControls
-          allowDecimal={false}
-          {...form.getInputProps('tokenBudget')}
-        />
+        {isAdmin && (
+          <NumberInput
+            flex="1 1 14rem"
+            label={t('Token budget', 'token 预算')}
+            description={t('The most that a list of tools should take.', '一份工具列表最多应占用的数量。')}
+            min={100}
+            hideControls
+            allowDecimal={false}
+            {...form.getInputProps('tokenBudget')}
+          />
+        )}
         <TimeZoneSelect
           flex="1 1 14rem"
           placeholder={t("The server's own", '跟随服务器')}
           {...form.getInputProps('timeZone')}
         />
       </Group>
-      <Switch
-        label={t('Store arguments and results in the call log', '在调用记录中保存参数和结果')}
-        description={t('They hold what people said at home.', '其中包含人们在家里说的话。')}
-        {...form.getInputProps('storeBodies', { type: 'checkbox' })}
-      />
-      <Group grow align="flex-end">
-        <NumberInput
-          label={t('Days to keep calls', '调用记录保留天数')}
-          min={1}
-          hideControls
-          allowDecimal={false}
-          {...form.getInputProps('retentionDays')}
+      {isAdmin && hasCompany && (
+        <Switch
+          label={t('Members may use the chat provider', '成员可以使用模型服务商')}
+          description={t(
+            'Their chats go through your key, with any model that it offers.',
+            '成员的对话会使用你的密钥，可选用它提供的任何模型。',
+          )}
+          {...form.getInputProps('membersMayChat', { type: 'checkbox' })}
         />
-        <NumberInput
-          label={t('Most calls to keep', '最多保留的调用数')}
-          min={100}
-          hideControls
-          allowDecimal={false}
-          thousandSeparator=","
-          {...form.getInputProps('retentionCalls')}
-        />
-      </Group>
+      )}
+      {isAdmin && <CallLogFields form={form} />}
     </Form>
   );
 }
+
+const CallLogFields = ({ form }: { form: UseFormReturnType<Schemas['Settings']> }): ReactNode => (
+  <>
+    <Switch
+      label={t('Store arguments and results in the call log', '在调用记录中保存参数和结果')}
+      description={t('They hold what people said at home.', '其中包含人们在家里说的话。')}
+      {...form.getInputProps('storeBodies', { type: 'checkbox' })}
+    />
+    <Group grow align="flex-end">
+      <NumberInput
+        label={t('Days to keep calls', '调用记录保留天数')}
+        min={1}
+        hideControls
+        allowDecimal={false}
+        {...form.getInputProps('retentionDays')}
+      />
+      <NumberInput
+        label={t('Most calls to keep', '最多保留的调用数')}
+        min={100}
+        hideControls
+        allowDecimal={false}
+        thousandSeparator=","
+        {...form.getInputProps('retentionCalls')}
+      />
+    </Group>
+  </>
+);

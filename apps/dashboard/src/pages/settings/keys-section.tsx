@@ -4,6 +4,7 @@ import { KeyRound, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { ALL, api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { now } from '../../api/clock';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { IconButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
@@ -65,7 +66,8 @@ function KeyRow({
 }: {
   apiKey: Schemas['ApiKey'];
 }): ReactNode {
-  const hasSeveralUsers = useQuery('get', '/api/auth').data?.hasSeveralUsers;
+  const { isAdmin, hasCompany } = useUser();
+  const ofMaker = hasCompany ? t('Acts for its maker', '权限同创建者') : t('Admin', '管理员');
   const revoke = (): void =>
     confirm(
       t(`Revoke ${name}?`, `撤销 ${name}？`),
@@ -82,9 +84,8 @@ function KeyRow({
           {expiresAt && <Expiry time={expiresAt} />}
         </Group>
         <Text size="xs" c="dimmed">
-          {prefix}… ·{' '}
-          {nodeName === null ? t('Admin', '管理员') : t(`Only for ${nodeName}`, `仅限 ${nodeName}`)} ·{' '}
-          {hasSeveralUsers && t(`made by ${userName} · `, `由 ${userName} 创建 · `)}
+          {prefix}… · {nodeName === null ? ofMaker : t(`Only for ${nodeName}`, `仅限 ${nodeName}`)} ·{' '}
+          {isAdmin && hasCompany && t(`made by ${userName} · `, `由 ${userName} 创建 · `)}
           <Ago time={createdAt} />
         </Text>
       </div>

@@ -1,23 +1,42 @@
-import { Stack } from '@mantine/core';
+import { Button, Stack } from '@mantine/core';
+import { Users } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
-import { Page } from '../../parts/page';
+import { Page, Section } from '../../parts/page';
+import { aboutUsers } from '../users/users-page';
 import { AlertsSection } from './alerts-section';
 import { GeneralSection } from './general-section';
 import { KeysSection } from './keys-section';
 import { PasswordSection } from './password-section';
 import { ProviderSection } from './provider-section';
-import { UsersSection } from './users-section';
 
-export const SettingsPage = (): ReactNode => (
-  <Page title={t('Settings', '设置')}>
-    <Stack maw={760}>
-      <GeneralSection />
-      <ProviderSection />
-      <AlertsSection />
-      <KeysSection />
-      <PasswordSection />
-      <UsersSection />
-    </Stack>
-  </Page>
-);
+export function SettingsPage(): ReactNode {
+  const { isAdmin, mayAct, hasCompany } = useUser();
+  return (
+    <Page title={t('Settings', '设置')}>
+      <Stack maw={760}>
+        {mayAct && <GeneralSection />}
+        {isAdmin && <ProviderSection />}
+        {mayAct && <AlertsSection />}
+        {mayAct && <KeysSection />}
+        <PasswordSection />
+        {/* From the second user on, the menu leads there. */}
+        {isAdmin && !hasCompany && (
+          <Section title={t('Users', '用户')} hint={aboutUsers()}>
+            <Button
+              component={Link}
+              to="/users"
+              variant="default"
+              w="fit-content"
+              leftSection={<Users size={16} />}
+            >
+              {t('Add users', '添加用户')}
+            </Button>
+          </Section>
+        )}
+      </Stack>
+    </Page>
+  );
+}
