@@ -54,6 +54,21 @@ export async function openDashboard(gateway, path, { base = byLanName(gateway), 
   return opened;
 }
 
+/** Opens a page of the dashboard as someone from `addPerson`. `refusals` collects what the page asked for in vain. */
+export async function openDashboardAs(person, path, options = {}) {
+  const opened = await openPage(options);
+  const [name, value] = person.headers.cookie.split('=');
+  await opened.page.context().addCookies([{ name, value, url: byLanName(person) }]);
+  const refusals = [];
+  opened.page.on(
+    'response',
+    (response) => [403, 404].includes(response.status()) && refusals.push(response.url()),
+  );
+  await opened.page.goto(byLanName(person) + path);
+  await opened.page.getByRole('banner').waitFor();
+  return { ...opened, refusals };
+}
+
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 export const field = (scope, name) =>
   scope.getByLabel(name, { exact: true }).and(scope.locator('input, textarea'));

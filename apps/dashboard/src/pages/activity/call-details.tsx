@@ -1,6 +1,7 @@
 import { Badge, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../../api/client';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { Json, parseJson } from '../../parts/json';
 import { ActingRule } from '../../parts/rule-sentences';
@@ -67,6 +68,7 @@ export const summaryOf = (
     .join(' · ');
 
 export function CallDetails({ call }: { call: Call }): ReactNode {
+  const { mayAct } = useUser();
   const bodies = [
     [t('What came in', '收到的参数'), call.arguments],
     [t('What the service got', '发给服务的参数'), call.sentArguments],
@@ -104,7 +106,9 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
       <ActingRule rule={call.rule} />
       {call.arguments === null && (
         <Text size="sm">
-          {t('Arguments and results were not being stored.', '当时未开启参数和结果的保存。')}
+          {mayAct
+            ? t('Arguments and results were not being stored.', '当时未开启参数和结果的保存。')
+            : t('A viewer does not see arguments and results.', '查看者看不到参数和结果。')}
         </Text>
       )}
       {bodies.map(
@@ -118,7 +122,7 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
             </div>
           ),
       )}
-      <TryAgain call={call} />
+      {mayAct && <TryAgain call={call} />}
     </Stack>
   );
 }

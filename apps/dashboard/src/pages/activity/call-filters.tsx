@@ -1,5 +1,6 @@
 import { Group, Select, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { useUrlState } from '../../parts/page';
 import { Picker } from '../../parts/picker';
@@ -9,6 +10,7 @@ import { outcomes } from './call-details';
 /** They live in the URL. Times are the viewer's local ones. */
 export function CallFilters({ hasNode, children }: { hasNode: boolean; children: ReactNode }): ReactNode {
   const [url, setUrl] = useUrlState();
+  const { mayAct } = useUser();
   const choice = (key: string, label: string): object => ({
     flex: '1 1 8rem',
     'aria-label': label,
@@ -36,7 +38,7 @@ export function CallFilters({ hasNode, children }: { hasNode: boolean; children:
       <Group gap="xs">
         <SearchField
           value={url.q ?? ''}
-          hint={t('Tool, arguments, result or cause', '工具、参数、结果或原因')}
+          hint={mayAct ? t('Tool, arguments, result or cause', '工具、参数、结果或原因') : t('Tool', '工具')}
           onSearch={(q) => setUrl({ q, page: null })}
         />
         {!hasNode && <Picker route="/api/mcp-servers" {...choice('node', t('Node', '节点'))} />}

@@ -2,11 +2,13 @@ import { Button, Stack } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { report } from '../../api/explain';
 import { type Holder, useAllBindings } from '../../api/node-queries';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { ServiceForm } from '../service/service-form';
 import { ServiceImport } from '../service/service-import';
 import type { Choice } from './choice';
 import { DraftStep } from './draft-step';
+import { OnlyOwnServices } from './search-results';
 import { ServiceBox } from './service-box';
 import { bind, OwnServiceStep } from './tools-step';
 
@@ -21,6 +23,7 @@ export function AddService({ holder, onDone = () => {} }: Props): ReactNode {
   const [text, setText] = useState('');
   const [choices, setChoices] = useState<Choice[]>([]);
   const bound = useAllBindings(holder ?? { nodeId: '' }).data?.items;
+  const { hasRoomForServices } = useUser();
   const choice = choices.at(-1);
   const onChoose = (next: Choice): void => setChoices([...choices, next]);
   const steps = { holder, onDone, onBack: () => setChoices(choices.slice(0, -1)) };
@@ -31,6 +34,7 @@ export function AddService({ holder, onDone = () => {} }: Props): ReactNode {
     onDone();
   }
 
+  if (!choice && holder && !hasRoomForServices) return <OnlyOwnServices {...{ holder, onChoose }} />;
   if (!choice) return <ServiceBox {...{ holder, text, onChoose }} onText={setText} />;
   if (choice.kind === 'draft')
     return <DraftStep key={choices.length} {...steps} {...choice} onChoose={onChoose} />;

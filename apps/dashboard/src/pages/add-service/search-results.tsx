@@ -1,12 +1,14 @@
-import { Loader, Text } from '@mantine/core';
+import { Group, Loader, Stack, Text } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { ALL, errorOf, type Schemas, useQuery } from '../../api/client';
 import { explainError, explainFault, report } from '../../api/explain';
-import { type Holder, useAllBindings } from '../../api/node-queries';
+import { type Holder, useAllBindings, useOwnerOf } from '../../api/node-queries';
+import { mayUse } from '../../api/user';
 import { count, language, t } from '../../language';
 import { Rows } from '../../parts/page';
+import { SearchField } from '../../parts/search-field';
 import { Notice } from '../../parts/tone';
 import { targetOf } from '../service/service-row';
 import { type Choosing, Option, readDrafts } from './choice';
@@ -21,7 +23,9 @@ export function OwnServices({
 }: { holder: Holder; query: string } & Choosing): ReactNode {
   const services = useQuery('get', '/api/mcp-services', { params: { query: ALL } }).data?.items ?? [];
   const bindings = useAllBindings(holder).data?.items ?? [];
-  const unbound = services.filter(
+  const owner = useOwnerOf(holder);
+  const usable = services.filter((each) => owner && mayUse(owner, each));
+  const unbound = usable.filter(
     ({ id, name, description, source, isEnabled, isMissing }) =>
       !isMissing &&
       (query || source !== 'system' || isEnabled) &&
@@ -45,6 +49,22 @@ export function OwnServices({
         />
       ))}
     </Rows>
+  );
+}
+
+/** For a member who may add no more services. */
+export function OnlyOwnServices(props: { holder: Holder } & Choosing): ReactNode {
+  const [query, setQuery] = useState('');
+  return (
+    <Stack gap="sm">
+      <Group>
+        <SearchField value={query} onSearch={setQuery} />
+      </Group>
+      <OwnServices {...props} query={query} />
+      <Text size="sm" c="dimmed">
+        {t('For other services, ask an admin.', '如需其他服务，请联系管理员。')}
+      </Text>
+    </Stack>
   );
 }
 

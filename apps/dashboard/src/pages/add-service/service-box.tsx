@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { isSearch } from '../../../../../src/contracts/pasted';
 import { explainFault, report } from '../../api/explain';
 import type { Holder } from '../../api/node-queries';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { Form } from '../../parts/form';
 import { Rows } from '../../parts/page';
@@ -21,6 +22,7 @@ interface Props extends Choosing {
 /** Takes a search or a paste. The registry is asked only when a search is sent. */
 export function ServiceBox({ holder, text, onText, onChoose }: Props): ReactNode {
   const [sent, setSent] = useState<{ text: string; drafts?: Drafts }>();
+  const { isAdmin } = useUser();
   const form = useForm({ initialValues: {} });
   const query = isSearch(text.trim()) ? text.trim() : undefined;
   const drafts = sent?.text === text ? sent.drafts : undefined;
@@ -66,10 +68,17 @@ export function ServiceBox({ holder, text, onText, onChoose }: Props): ReactNode
       >
         <Textarea
           label={t('What should it be able to do?', '想让它会做什么？')}
-          description={t(
-            "Search, or paste a service's URL, command, config or README, a curl command or an OpenAPI document.",
-            '可以搜索，也可以粘贴服务的网址、命令、配置、说明文档、curl 命令或 OpenAPI 文档。',
-          )}
+          description={
+            !isAdmin
+              ? t(
+                  "Search, or paste a service's URL or config, a curl line or an OpenAPI document.",
+                  '可以搜索，也可以粘贴服务的网址、配置、curl 请求或 OpenAPI 文档。',
+                )
+              : t(
+                  "Search, or paste a service's URL, command, config or README, a curl command or an OpenAPI document.",
+                  '可以搜索，也可以粘贴服务的网址、命令、配置、说明文档、curl 命令或 OpenAPI 文档。',
+                )
+          }
           placeholder={t('weather', '天气')}
           autosize
           maxRows={8}
@@ -99,10 +108,10 @@ export function ServiceBox({ holder, text, onText, onChoose }: Props): ReactNode
         <Text size="sm" c="dimmed">
           {t('Or fill in every field yourself, for ', '也可以手动填写：')}
           {linkToForm('auto', t('a URL', '网址服务'))}
-          {t(', ', '、')}
+          {isAdmin ? t(', ', '、') : t(' or ', '或')}
           {linkToForm('web', t('a web API', 'Web 接口'))}
-          {t(' or ', '或')}
-          {linkToForm('stdio', t('a program', '本地程序'))}
+          {isAdmin && t(' or ', '或')}
+          {isAdmin && linkToForm('stdio', t('a program', '本地程序'))}
         </Text>
       </Stack>
     </>

@@ -11,8 +11,11 @@ import { Chip, Notice, type Tone } from '../../parts/tone';
 type Approval = Schemas['Approval'];
 
 export const deciderName = (decidedBy: string): string =>
-  ({ admin: t('the admin', '管理员'), link: t('the holder of the link', '持有链接的人') })[decidedBy] ??
-  decidedBy;
+  ({
+    admin: t('the admin', '管理员'),
+    member: t('its owner', '它的主人'),
+    link: t('the holder of the link', '持有链接的人'),
+  })[decidedBy] ?? decidedBy;
 
 export const requestOf = ({ nodeName, tool }: Approval): string =>
   t(`${nodeName} asks to run ${tool}`, `${nodeName} 请求执行 ${tool}`);
@@ -49,7 +52,8 @@ export function endOf({ outcome, cause = '' }: Approval): [Tone, string] | undef
 
 interface Props {
   approval: Approval;
-  decide: (action: 'approve' | 'deny') => Promise<unknown>;
+  /** Left out for a viewer, who does not see the arguments either. */
+  decide?: (action: 'approve' | 'deny') => Promise<unknown>;
 }
 
 /** All that a person needs to decide, and the two buttons. */
@@ -59,7 +63,8 @@ export function ApprovalDetails({ approval, decide }: Props): ReactNode {
   const args = Object.entries(approval.arguments);
   const end = endOf(approval);
   // A refusal means that someone else was quicker, or that time has run out.
-  const press = (action: 'approve' | 'deny'): Promise<unknown> => decide(action).finally(() => refresh());
+  const press = async (action: 'approve' | 'deny'): Promise<unknown> =>
+    decide?.(action).finally(() => refresh());
   return (
     <Stack>
       <Group gap="xs" role="status">
@@ -83,11 +88,15 @@ export function ApprovalDetails({ approval, decide }: Props): ReactNode {
           ))}
         </dl>
       ) : (
-        <Text size="sm">{t('It has no arguments.', '没有参数。')}</Text>
+        <Text size="sm">
+          {decide
+            ? t('It has no arguments.', '没有参数。')
+            : t('A viewer does not see its arguments.', '查看者看不到参数。')}
+        </Text>
       )}
       <ActingRule rule={approval.rule} />
       {end && <Notice tone={end[0]}>{end[1]}</Notice>}
-      {status === 'pending' && (
+      {status === 'pending' && decide && (
         <Group grow>
           <ActionButton size="md" variant="default" action={() => press('deny')}>
             {t('Deny', '拒绝')}

@@ -4,6 +4,7 @@ import { ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'react-router';
 import { api, byId, type Schemas, useQuery } from '../../api/client';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { asText } from '../../parts/arguments-form';
 import { openDialog } from '../../parts/dialogs';
@@ -21,12 +22,13 @@ const openApproval = (approval: Approval): void =>
   openDialog(requestOf(approval), () => <LiveApproval id={approval.id} />, 'md');
 
 function LiveApproval({ id }: { id: string }): ReactNode {
+  const { mayAct } = useUser();
   return (
     <Loaded query={useQuery('get', '/api/approvals/{id}', byId(id))}>
       {(approval) => (
         <ApprovalDetails
           approval={approval}
-          decide={(action) => api.POST(`/api/approvals/{id}/${action}`, byId(id))}
+          decide={mayAct ? (action) => api.POST(`/api/approvals/{id}/${action}`, byId(id)) : undefined}
         />
       )}
     </Loaded>
@@ -42,7 +44,7 @@ export function PendingApprovals(): ReactNode {
     useQuery('get', '/api/approvals', { params: { query: { status: 'pending', limit: 1 } } }).data ?? {};
   const { pathname } = useLocation();
   const [newest] = items;
-  if (!newest || pathname === '/approvals') return null;
+  if (!useUser().mayAct || !newest || pathname === '/approvals') return null;
   return (
     <Notice tone="warn" py="xs">
       <Group justify="space-between" gap="xs">
@@ -77,8 +79,8 @@ export function ApprovalsPage(): ReactNode {
     <Page
       title={t('Approvals', '审批')}
       hint={t(
-        'The calls that rules have held for you in the last day.',
-        '最近一天里按规则需要你审批的调用。',
+        'The calls that rules have held for approval in the last day.',
+        '最近一天里按规则需要审批的调用。',
       )}
     >
       <Loaded query={approvals}>

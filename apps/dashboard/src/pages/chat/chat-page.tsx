@@ -3,6 +3,7 @@ import { MessagesSquare, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
 import { ALL, api, byId, dataOf, refreshed, type Schemas, useQuery } from '../../api/client';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { ActionButton } from '../../parts/actions';
 import { IconButton } from '../../parts/buttons';
@@ -14,11 +15,14 @@ import { Thread } from './thread';
 
 export default function ChatPage(): ReactNode {
   const [{ id }, setUrl] = useUrlState();
+  const user = useUser();
   const provider = useQuery('get', '/api/chat-provider');
   const { items = [] } = useQuery('get', '/api/conversations', { params: { query: ALL } }).data ?? {};
 
   async function start(): Promise<void> {
-    const nodes = await dataOf(api.GET('/api/mcp-servers', { params: { query: { limit: 1 } } }));
+    const nodes = await dataOf(
+      api.GET('/api/mcp-servers', { params: { query: { limit: 1, ownerId: user.id } } }),
+    );
     setUrl({
       id: (await dataOf(api.POST('/api/conversations', { body: { nodeId: nodes.items[0]?.id } }))).id,
     });
@@ -80,6 +84,16 @@ export default function ChatPage(): ReactNode {
                 </Card>
               )}
             </>
+          ) : user.isMember ? (
+            <Card>
+              <Empty
+                icon={MessagesSquare}
+                text={t(
+                  'Chat needs a model that an admin lets members use.',
+                  '对话需要管理员提供并允许成员使用的模型。',
+                )}
+              />
+            </Card>
           ) : (
             <Card>
               <Empty

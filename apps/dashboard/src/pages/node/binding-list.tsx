@@ -2,7 +2,8 @@ import { Badge, Box, Button, Group, Text } from '@mantine/core';
 import { Cable, ListChecks, Pencil, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../../api/client';
-import { bindingsOf, type Holder, useAllBindings, useOrigins } from '../../api/node-queries';
+import { bindingsOf, type Holder, useAllBindings, useOrigins, useOwnerOf } from '../../api/node-queries';
+import { mayUse, type Owned, useUser } from '../../api/user';
 import { count, t } from '../../language';
 import { ActionSwitch } from '../../parts/actions';
 import { asText } from '../../parts/arguments-form';
@@ -10,6 +11,7 @@ import { IconButton } from '../../parts/buttons';
 import { confirm } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
+import { ActingRule } from '../../parts/rule-sentences';
 import { Chip } from '../../parts/tone';
 import { editService } from '../service/service-form';
 import { ServiceHealth } from '../service/service-health';
@@ -19,13 +21,14 @@ import { NodeStanding } from './node-standing';
 
 export function BindingList({ holder }: { holder: Holder }): ReactNode {
   const bindings = useAllBindings(holder);
+  const owner = useOwnerOf(holder);
   return (
     <Loaded query={bindings}>
       {({ items }) =>
         items.length ? (
           <Rows>
             {items.map((binding) => (
-              <BindingRow key={binding.id} holder={holder} binding={binding} />
+              <BindingRow key={binding.id} {...{ holder, owner, binding }} />
             ))}
           </Rows>
         ) : (
@@ -88,33 +91,28 @@ export function askToUnbind(holder: Holder, binding: Schemas['Binding']): void {
   );
 }
 
-function BindingRow({ holder, binding }: { holder: Holder; binding: Schemas['Binding'] }): ReactNode {
-  const { name, description, isEditable } = binding.service;
+interface RowProps {
+  holder: Holder;
+  binding: Schemas['Binding'];
+}
+
+const sourceOf = ({ holder, binding }: RowProps): Schemas['Binding']['source'] =>
+  holder.nodeId ? binding.source : 'own';
+
+function BindingRow({ holder, owner, binding }: RowProps & { owner?: Owned }): ReactNode {
+  const { name, description } = binding.service;
   const { nodeId = '' } = holder;
-  const { route, id } = bindingsOf(holder);
-  const params = { path: { id, bindingId: binding.id } };
-  const source = nodeId ? binding.source : 'own';
+  const { mayChange } = useUser();
+  const isChangeable = owner !== undefined && mayChange(owner);
+  const mayChoose = isChangeable && mayUse(owner, binding.service);
+  const source = sourceOf({ holder, binding });
   const origin = {
     own: '',
     profile: t('From its profile', '来自方案'),
     customised: t('Customised', '已单独定制'),
     'set-aside': t('Set aside', '已搁置'),
   }[source];
-  const customise = (): void =>
-    confirm(
-      t(`Customise ${name} for this node?`, `为此节点单独定制 ${name}？`),
-      t(
-        "It gets a copy of the profile's choices and rules. Later changes to those in the profile no longer reach it.",
-        '它会得到方案里这些选择和规则的副本。方案以后对它们的修改将不再影响此节点。',
-      ),
-      t('Customise', '单独定制'),
-      async () =>
-        chooseTools(
-          holder,
-          await dataOf(api.POST('/api/mcp-servers/{id}/bindings/{bindingId}/customise', { params })),
-        ),
-    );
-  const rules = Object.keys(binding.rules).length;
+  const rules = Object.entries(binding.rules);
   const origins = useOrigins(nodeId, binding);
   const offered = origins.filter(({ leftOut }) => !leftOut).length;
   const choices = [
@@ -124,7 +122,7 @@ function BindingRow({ holder, binding }: { holder: Holder; binding: Schemas['Bin
     ...(binding.nodeCount === undefined
       ? []
       : [t(`reaches ${count(binding.nodeCount, 'node')}`, `影响 ${binding.nodeCount} 个节点`)]),
-    ...(rules ? [t(count(rules, 'rule'), `${rules} 条规则`)] : []),
+    ...(rules.length ? [t(count(rules.length, 'rule'), `${rules.length} 条规则`)] : []),
     ...Object.entries(binding.fixedArguments).map(([key, value]) => `${key} = ${asText(value)}`),
   ];
 
@@ -139,10 +137,15 @@ function BindingRow({ holder, binding }: { holder: Holder; binding: Schemas['Bin
           {[description, targetOf(binding.service)].filter(Boolean).join(' · ')}
         </Text>
         <Text size="xs">{choices.join(' · ')}</Text>
+        {owner &&
+          !mayChoose &&
+          rules.map(([tool, rule]) => <ActingRule key={tool} rule={{ ...rule, tool }} />)}
       </Box>
       <Box flex="1 1 10rem">
         {source === 'set-aside' ? (
           <Text size="sm">{t("The profile's binding serves in its place.", '目前由方案的绑定代替它。')}</Text>
+        ) : binding.isWithheld ? (
+          <Chip tone="warn">{t('No longer shared', '已不再共享')}</Chip>
         ) : !binding.isActive ? (
           <Chip tone="off">
             {nodeId ? t('Off on this node', '已在此节点关闭') : t('Off in this profile', '已在此方案关闭')}
@@ -153,45 +156,69 @@ function BindingRow({ holder, binding }: { holder: Holder; binding: Schemas['Bin
           <ServiceHealth service={binding.service} />
         )}
       </Box>
-      <Group gap={4} wrap="nowrap">
-        {source !== 'set-aside' && (
-          <ActionSwitch
-            aria-label={t(`Offer the tools of ${name}`, `提供 ${name} 的工具`)}
-            checked={binding.isActive}
-            action={(isActive) => api.PATCH(`${route}/{bindingId}`, { params, body: { isActive } })}
-          />
-        )}
-        {source === 'profile' && (
-          <Button size="xs" variant="default" onClick={customise}>
-            {t('Customise', '单独定制')}
-          </Button>
-        )}
-        {(source === 'own' || source === 'customised') && (
-          <Button
-            size="xs"
-            variant="default"
-            leftSection={<ListChecks size={14} />}
-            aria-label={choosingTitle(binding)}
-            onClick={() => chooseTools(holder, binding)}
-          >
-            {t('Choose the tools', '选择工具')}
-          </Button>
-        )}
-        {isEditable && (
-          <IconButton
-            icon={Pencil}
-            label={t(`Edit ${name}`, `编辑 ${name}`)}
-            onClick={() => editService(binding.service)}
-          />
-        )}
-        {source !== 'profile' && (
-          <IconButton
-            icon={Trash2}
-            label={t(`Remove ${name}`, `移除 ${name}`)}
-            onClick={() => askToUnbind(holder, binding)}
-          />
-        )}
-      </Group>
+      {isChangeable && <BindingActions {...{ holder, binding, mayChoose }} />}
+    </Group>
+  );
+}
+
+function BindingActions({ holder, binding, mayChoose }: RowProps & { mayChoose: boolean }): ReactNode {
+  const { name, isEditable } = binding.service;
+  const { route, id } = bindingsOf(holder);
+  const params = { path: { id, bindingId: binding.id } };
+  const source = sourceOf({ holder, binding });
+  const customise = (): void =>
+    confirm(
+      t(`Customise ${name} for this node?`, `为此节点单独定制 ${name}？`),
+      t(
+        "It gets a copy of the profile's choices and rules. Later changes to those in the profile no longer reach it.",
+        '它会得到方案里这些选择和规则的副本。方案以后对它们的修改将不再影响此节点。',
+      ),
+      t('Customise', '单独定制'),
+      async () =>
+        chooseTools(
+          holder,
+          await dataOf(api.POST('/api/mcp-servers/{id}/bindings/{bindingId}/customise', { params })),
+        ),
+    );
+  return (
+    <Group gap={4} wrap="nowrap">
+      {source !== 'set-aside' && (
+        <ActionSwitch
+          aria-label={t(`Offer the tools of ${name}`, `提供 ${name} 的工具`)}
+          checked={binding.isActive}
+          action={(isActive) => api.PATCH(`${route}/{bindingId}`, { params, body: { isActive } })}
+        />
+      )}
+      {source === 'profile' && mayChoose && (
+        <Button size="xs" variant="default" onClick={customise}>
+          {t('Customise', '单独定制')}
+        </Button>
+      )}
+      {(source === 'own' || source === 'customised') && mayChoose && (
+        <Button
+          size="xs"
+          variant="default"
+          leftSection={<ListChecks size={14} />}
+          aria-label={choosingTitle(binding)}
+          onClick={() => chooseTools(holder, binding)}
+        >
+          {t('Choose the tools', '选择工具')}
+        </Button>
+      )}
+      {isEditable && (
+        <IconButton
+          icon={Pencil}
+          label={t(`Edit ${name}`, `编辑 ${name}`)}
+          onClick={() => editService(binding.service)}
+        />
+      )}
+      {source !== 'profile' && (
+        <IconButton
+          icon={Trash2}
+          label={t(`Remove ${name}`, `移除 ${name}`)}
+          onClick={() => askToUnbind(holder, binding)}
+        />
+      )}
     </Group>
   );
 }

@@ -2,7 +2,8 @@ import { Button, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api, byId, type Schemas, useQuery } from '../../api/client';
-import { useBindings } from '../../api/node-queries';
+import { useBindings, useProfiles } from '../../api/node-queries';
+import { useUser } from '../../api/user';
 import { count, language, t } from '../../language';
 import { ActionButton } from '../../parts/actions';
 import { Notice } from '../../parts/tone';
@@ -36,9 +37,10 @@ export function Diagnosis({ nodeId }: { nodeId: string }): ReactNode {
 
 function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Finding'][] }): ReactNode {
   const bindings = useBindings(nodeId).data?.items;
-  const profileId = useQuery('get', '/api/mcp-servers/{id}', byId(nodeId)).data?.profileId;
+  const { mayAct, mayChange } = useUser();
   const node = useQuery('get', '/api/mcp-servers/{id}', byId(nodeId)).data;
-  const canFit = node?.listing === 'all' && node.dialect !== 'standard';
+  const profile = useProfiles().find(({ id }) => id === node?.profileId);
+  const canFit = mayAct && node?.listing === 'all' && node.dialect !== 'standard';
   const fit = (): Promise<unknown> =>
     api.PATCH('/api/mcp-servers/{id}', { ...byId(nodeId), body: { listing: 'fit' } });
   if (findings.length === 0) return null;
@@ -60,7 +62,7 @@ function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Fin
                 </ActionButton>
               )}
               {service && <GiveValuesButton service={service} />}
-              {tool && (
+              {tool && mayAct && (
                 <Button
                   size="xs"
                   variant="default"
@@ -70,13 +72,13 @@ function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Fin
                   {t('Try the tool', '试用该工具')}
                 </Button>
               )}
-              {binding && (
+              {binding && mayAct && (binding.source !== 'profile' || (profile && mayChange(profile))) && (
                 <Button
                   size="xs"
                   variant="default"
                   onClick={() =>
                     chooseTools(
-                      binding.source === 'profile' && profileId ? { profileId } : { nodeId },
+                      binding.source === 'profile' && profile ? { profileId: profile.id } : { nodeId },
                       binding,
                     )
                   }

@@ -4,9 +4,11 @@ import type { ReactNode } from 'react';
 import { Link, useParams } from 'react-router';
 import { byId, type Schemas, useQuery } from '../../api/client';
 import { useProfiles } from '../../api/node-queries';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { Loaded } from '../../parts/loaded';
+import { OwnerBadges } from '../../parts/owner';
 import { Page, Section, useUrlState } from '../../parts/page';
 import { Ago } from '../../parts/time';
 import { TokenMeter } from '../../parts/token-meter';
@@ -33,8 +35,8 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
   const [{ tab = 'tools' }, setUrl] = useUrlState();
   const heartbeatOf = useHeartbeats([node.id]);
   const profile = useProfiles().find(({ id }) => id === node.profileId);
-  const tabs = [
-    { value: 'tools', label: t('Tools', '工具'), content: <ToolsTab node={node} /> },
+  const { mayAct } = useUser();
+  const uses = [
     { value: 'try', label: t('Try a tool', '试用工具'), content: <Tester nodeId={node.id} /> },
     {
       value: 'library',
@@ -42,6 +44,10 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
       content: <LibraryTab nodeId={node.id} />,
     },
     { value: 'hosts', label: t('Use elsewhere', '在别处使用'), content: <HostsTab node={node} /> },
+  ];
+  const tabs = [
+    { value: 'tools', label: t('Tools', '工具'), content: <ToolsTab node={node} /> },
+    ...(mayAct ? uses : []),
     { value: 'activity', label: t('Activity', '活动'), content: <CallList nodeId={node.id} /> },
     {
       value: 'history',
@@ -50,7 +56,16 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
     },
   ];
   return (
-    <Page title={node.name} hint={node.description} actions={<NodeActions node={node} />}>
+    <Page
+      title={node.name}
+      hint={node.description}
+      actions={
+        <>
+          <OwnerBadges thing={node} />
+          <NodeActions node={node} />
+        </>
+      }
+    >
       <Card>
         <Group justify="space-between" align="flex-start">
           <Stack gap={4} flex="1 1 18rem">
@@ -79,7 +94,11 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
         </Group>
       </Card>
       <Diagnosis nodeId={node.id} />
-      <Tabs value={tab} onChange={(value) => setUrl({ tab: value })} keepMounted={false}>
+      <Tabs
+        value={tabs.some(({ value }) => value === tab) ? tab : 'tools'}
+        onChange={(value) => setUrl({ tab: value })}
+        keepMounted={false}
+      >
         <Tabs.List mb="md">
           {tabs.map(({ value, label }) => (
             <Tabs.Tab key={value} value={value}>
@@ -99,6 +118,7 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
 
 function ToolsTab({ node }: { node: Schemas['Node'] }): ReactNode {
   const [, setUrl] = useUrlState();
+  const { mayAct } = useUser();
   const add = (): void =>
     openDialog(t('Add a service', '添加服务'), (close) => (
       <AddService holder={{ nodeId: node.id }} onDone={close} />
@@ -112,9 +132,11 @@ function ToolsTab({ node }: { node: Schemas['Node'] }): ReactNode {
           '绑定在这里的每个服务都会向智能体提供工具。',
         )}
         actions={
-          <Button leftSection={<Plus size={16} />} onClick={add}>
-            {t('Add a service', '添加服务')}
-          </Button>
+          mayAct && (
+            <Button leftSection={<Plus size={16} />} onClick={add}>
+              {t('Add a service', '添加服务')}
+            </Button>
+          )
         }
       >
         <BindingList holder={{ nodeId: node.id }} />
@@ -129,7 +151,7 @@ function ToolsTab({ node }: { node: Schemas['Node'] }): ReactNode {
         }
       >
         <TokenMeter nodeId={node.id} />
-        <ToolList nodeId={node.id} onTry={(tool) => setUrl({ tab: 'try', tool })} />
+        <ToolList nodeId={node.id} onTry={mayAct ? (tool) => setUrl({ tab: 'try', tool }) : undefined} />
       </Section>
     </Stack>
   );

@@ -2,6 +2,7 @@ import { Button, Group, Stack, Text, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { ActionButton } from '../../parts/actions';
 import { openDialog } from '../../parts/dialogs';
@@ -26,12 +27,13 @@ const namesOf = (kind: string, placeholders: string[]): string[] =>
 /** How a service stands for one node, with the values and the sign-in that are that node's own. */
 export function NodeStanding({ nodeId, binding }: Props): ReactNode {
   const { service, lacks = [], failure } = binding;
+  const { mayAct } = useUser();
   const [variables, credentials] = [
     namesOf('var', [...lacks, ...service.placeholders]),
     namesOf('credential', service.placeholders),
   ];
   const lacksValue = lacks.some((each) => each !== 'sign-in');
-  const signsIn = service.auth?.type === 'oauth' && service.auth.isPerNode;
+  const signsIn = mayAct && service.auth?.type === 'oauth' && service.auth.isPerNode;
   const isSignedIn = !lacks.includes('sign-in');
   const give = (): void =>
     openDialog(t(`This node's values for ${service.name}`, `此节点用于 ${service.name} 的值`), (close) => (
@@ -57,7 +59,7 @@ export function NodeStanding({ nodeId, binding }: Props): ReactNode {
         </>
       )}
       <Group gap={6}>
-        {variables.length + credentials.length > 0 && (
+        {mayAct && variables.length + credentials.length > 0 && (
           <Button size="xs" variant={lacksValue ? 'filled' : 'default'} onClick={give}>
             {lacksValue ? t('Give the value', '去填写') : t('Its own values', '它自己的值')}
           </Button>

@@ -3,7 +3,7 @@ import { Braces, Pin } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { ALL, api, dataOf, refreshed, type Schemas } from '../../api/client';
 import { report } from '../../api/explain';
-import { isBehindSearch, type Origin, useTool } from '../../api/node-queries';
+import { isBehindSearch, type Origin, useMayChoose, useTool } from '../../api/node-queries';
 import { t } from '../../language';
 import { IconButton } from '../../parts/buttons';
 import { openDialog } from '../../parts/dialogs';
@@ -76,6 +76,7 @@ function Definition({ nodeId, name }: Pick<Props, 'nodeId' | 'name'>): ReactNode
 
 function PinButton({ nodeId, origin }: { nodeId: string; origin: Origin }): ReactNode {
   const [asked, setAsked] = useState<boolean>();
+  if (!useMayChoose(nodeId, origin.serviceId)) return null;
   const isPinned = asked ?? origin.isPinned;
   function toggle(): void {
     if (asked !== undefined) return;

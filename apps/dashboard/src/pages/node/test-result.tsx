@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import type { Held } from '../../../../../src/contracts/rules';
 import type { Schemas } from '../../api/client';
 import { heldIn } from '../../api/held';
-import type { Origin } from '../../api/node-queries';
+import { type Origin, useMayChoose } from '../../api/node-queries';
 import type { AppOrigin } from '../../app-host/app-props';
 import { AppView } from '../../app-host/app-view';
 import { t } from '../../language';
@@ -42,6 +42,7 @@ function stateOf(result: Schemas['CallResult']): [Tone, string] {
 }
 
 export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: ResultProps): ReactNode {
+  const mayChoose = useMayChoose(nodeId, origin?.serviceId);
   const [context, setContext] = useState<string>();
   const [tone, label] = stateOf(result);
   const held = heldIn(result);
@@ -52,7 +53,7 @@ export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: 
         <Text size="sm" c="dimmed">
           {tool} · {ms} ms
         </Text>
-        {origin && !result.isError && (
+        {origin && mayChoose && !result.isError && (
           <Button size="xs" variant="default" ml="auto" onClick={() => shortenAnswer(nodeId, origin, result)}>
             {t('Shorten the answer', '精简回答')}
           </Button>

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { ALL, type Schemas, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { Section } from '../../parts/page';
 import { Notice } from '../../parts/tone';
@@ -16,9 +17,10 @@ interface Matter {
 
 /** `nodes` are the first few of the `total` that are disconnected. */
 export function Attention({ nodes, total }: { nodes: Schemas['Node'][]; total: number }): ReactNode {
+  const { isAdmin, mayAct, labelOf } = useUser();
   const services = useQuery('get', '/api/mcp-services', { params: { query: ALL } }).data?.items;
-  const file = useQuery('get', '/api/config-file').data;
-  const alerts = useQuery('get', '/api/alerts').data;
+  const file = useQuery('get', '/api/config-file', undefined, { enabled: isAdmin }).data;
+  const alerts = useQuery('get', '/api/alerts', undefined, { enabled: mayAct }).data;
   const matter = (name: string, to: string, fault: Schemas['Fault'] | null): Matter => ({
     name,
     to,
@@ -32,12 +34,14 @@ export function Attention({ nodes, total }: { nodes: Schemas['Node'][]; total: n
     ...(file?.problems ?? []).slice(0, 5).map(({ entry, error }) => matter(entry, '/services', error)),
     ...(services ?? [])
       .filter((each) => each.isEnabled && !each.isMissing && !each.isOverridden && each.health.cause)
-      .map(({ name, health }) => matter(name, '/services', health.cause)),
-    ...nodes.map(({ id, name, lastError }) => matter(name, `/nodes/${id}`, lastError)),
+      .map((each) => matter(labelOf(each), '/services', each.health.cause)),
+    ...nodes.map((node) => matter(labelOf(node), `/nodes/${node.id}`, node.lastError)),
   ];
   if (matters.length === 0)
     return (
-      services && file && alerts && <Notice tone="good">{t('Nothing needs attention.', '一切正常。')}</Notice>
+      services &&
+      (file || !isAdmin) &&
+      (alerts || !mayAct) && <Notice tone="good">{t('Nothing needs attention.', '一切正常。')}</Notice>
     );
   return (
     <Section title={t('Needs attention', '需要处理')}>

@@ -4,6 +4,7 @@ import { ChartColumn } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { Link, Navigate } from 'react-router';
 import { type Schemas, useQuery } from '../../api/client';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Page, Section, useUrlState } from '../../parts/page';
@@ -30,7 +31,7 @@ export function OverviewPage(): ReactNode {
     { params: { query: { range, timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone } } },
     { placeholderData: keepPreviousData },
   );
-  if (nodes.data && Object.values(nodes.data.counts).every((amount) => amount === 0))
+  if (useUser().isAdmin && nodes.data && Object.values(nodes.data.counts).every((amount) => amount === 0))
     return <Navigate to="/welcome" replace />;
 
   const ranges = (

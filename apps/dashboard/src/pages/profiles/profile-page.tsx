@@ -3,10 +3,12 @@ import { Pencil, Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useNavigate, useParams } from 'react-router';
 import { api, byId, type Schemas, useQuery } from '../../api/client';
+import { useUser } from '../../api/user';
 import { count, t } from '../../language';
 import { IconButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
 import { Loaded } from '../../parts/loaded';
+import { OwnerBadges, ShareSwitch } from '../../parts/owner';
 import { Page, Section } from '../../parts/page';
 import { AddService } from '../add-service/add-service';
 import { BindingList } from '../node/binding-list';
@@ -23,6 +25,7 @@ export function ProfilePage(): ReactNode {
 
 function ProfileDetails({ profile }: { profile: Schemas['Profile'] }): ReactNode {
   const { id, name, description, isDefault, nodeCount } = profile;
+  const isChangeable = useUser().mayChange(profile);
   const navigate = useNavigate();
   const nodes = t(count(nodeCount, 'node'), `${nodeCount} 个节点`);
   const edit = (): void =>
@@ -48,14 +51,23 @@ function ProfileDetails({ profile }: { profile: Schemas['Profile'] }): ReactNode
           .DELETE('/api/profiles/{id}', { params: { path: { id }, query: { nodeCount } } })
           .then(() => navigate('/profiles')),
     );
-  const actions = (
+  const actions = isChangeable && (
     <>
       <IconButton icon={Pencil} label={t(`Edit ${name}`, `编辑 ${name}`)} onClick={edit} />
       <IconButton icon={Trash2} label={t(`Delete ${name}`, `删除 ${name}`)} onClick={remove} />
     </>
   );
   return (
-    <Page title={name} hint={description} actions={actions}>
+    <Page
+      title={name}
+      hint={description}
+      actions={
+        <>
+          <OwnerBadges thing={profile} />
+          {actions}
+        </>
+      }
+    >
       <Text size="sm">
         {t('Followed by ', '使用者：')}
         <Anchor component={Link} to={`/nodes?profile=${id}`} inherit underline="always">
@@ -63,16 +75,29 @@ function ProfileDetails({ profile }: { profile: Schemas['Profile'] }): ReactNode
         </Anchor>
         {isDefault && t(', and by every new one.', '，以及以后的新节点。')}
       </Text>
+      <ShareSwitch
+        thing={profile}
+        description={t(
+          'Its rules hold against them, and its approvals go to its owner. They see its services by name, its rules and its fixed values.',
+          '其中的规则对成员有效，审批由方案的主人处理。成员能看到其中的服务名称、规则和固定值。',
+        )}
+        onShare={(isShared) => api.PATCH('/api/profiles/{id}', { ...byId(id), body: { isShared } })}
+      />
       <Section
         title={t('Services', '服务')}
-        hint={t(
-          'A change here reaches every node that follows the profile.',
-          '这里的修改会影响使用该方案的所有节点。',
-        )}
+        hint={
+          isChangeable &&
+          t(
+            'A change here reaches every node that follows the profile.',
+            '这里的修改会影响使用该方案的所有节点。',
+          )
+        }
         actions={
-          <Button leftSection={<Plus size={16} />} onClick={add}>
-            {t('Add a service', '添加服务')}
-          </Button>
+          isChangeable && (
+            <Button leftSection={<Plus size={16} />} onClick={add}>
+              {t('Add a service', '添加服务')}
+            </Button>
+          )
         }
       >
         <BindingList holder={{ profileId: id }} />

@@ -3,13 +3,16 @@ import { Layers, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { ALL, useQuery } from '../../api/client';
+import { useUser } from '../../api/user';
 import { count, t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
+import { OwnerBadges } from '../../parts/owner';
 import { Page, Rows } from '../../parts/page';
 import { ProfileForm } from '../nodes/profile-form';
 
 export function ProfilesPage(): ReactNode {
+  const { mayAct } = useUser();
   const navigate = useNavigate();
   const profiles = useQuery('get', '/api/profiles', { params: { query: ALL } });
   const add = (): void =>
@@ -29,16 +32,18 @@ export function ProfilesPage(): ReactNode {
         '方案是一组服务及其选择和规则，可供许多节点共用。',
       )}
       actions={
-        <Button leftSection={<Plus size={16} />} onClick={add}>
-          {t('Make a profile', '新建方案')}
-        </Button>
+        mayAct && (
+          <Button leftSection={<Plus size={16} />} onClick={add}>
+            {t('Make a profile', '新建方案')}
+          </Button>
+        )
       }
     >
       <Loaded query={profiles}>
         {({ items }) =>
           items.length ? (
             <Rows>
-              {items.map(({ id, name, description, isDefault, nodeCount }) => (
+              {items.map(({ id, name, description, isDefault, nodeCount, ...profile }) => (
                 <Group key={id} justify="space-between" gap="xs">
                   <div>
                     <Group gap={6}>
@@ -46,6 +51,7 @@ export function ProfilesPage(): ReactNode {
                         {name}
                       </Anchor>
                       {isDefault && <Badge>{t('Default', '默认')}</Badge>}
+                      <OwnerBadges thing={profile} />
                     </Group>
                     <Text size="sm" c="dimmed">
                       {description}

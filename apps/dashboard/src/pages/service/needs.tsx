@@ -2,6 +2,7 @@ import { Button, PasswordInput, Select, TextInput } from '@mantine/core';
 import { useForm, type UseFormReturnType } from '@mantine/form';
 import type { ReactNode } from 'react';
 import { api, byId, type Schemas } from '../../api/client';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { Form, required } from '../../parts/form';
@@ -84,20 +85,20 @@ function ValuesForm({
   );
 }
 
-export const GiveValuesButton = ({
-  service: { id, name, needs },
-}: {
-  service: Schemas['Service'];
-}): ReactNode => (
-  <Button
-    size="xs"
-    w="fit-content"
-    onClick={() =>
-      askForValues(t(`Values for ${name}`, `填写 ${name} 的值`), needs, (values) =>
-        api.POST('/api/mcp-services/{id}/values', { ...byId(id), body: { values } }),
-      )
-    }
-  >
-    {t('Give the value', '去填写')}
-  </Button>
-);
+export function GiveValuesButton({ service }: { service: Schemas['Service'] }): ReactNode {
+  const { id, name, needs } = service;
+  if (!useUser().mayChange(service)) return null;
+  return (
+    <Button
+      size="xs"
+      w="fit-content"
+      onClick={() =>
+        askForValues(t(`Values for ${name}`, `填写 ${name} 的值`), needs, (values) =>
+          api.POST('/api/mcp-services/{id}/values', { ...byId(id), body: { values } }),
+        )
+      }
+    >
+      {t('Give the value', '去填写')}
+    </Button>
+  );
+}

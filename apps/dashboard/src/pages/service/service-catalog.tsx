@@ -2,6 +2,7 @@ import { Box, Code, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, byId, useQuery } from '../../api/client';
 import { explainFault, report } from '../../api/explain';
+import { useUser } from '../../api/user';
 import { permissionNames } from '../../app-host/app-view';
 import { t } from '../../language';
 import { asText, fieldsOf } from '../../parts/arguments-form';
@@ -11,11 +12,13 @@ import { Notice } from '../../parts/tone';
 
 export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode {
   const service = useQuery('get', '/api/mcp-services/{id}', byId(serviceId));
+  const { mayChange } = useUser();
+  const isChangeable = service.data !== undefined && mayChange(service.data);
   return (
     <Loaded query={service}>
       {({ tools, prompts, resources, resourceTemplates, problems, isPerNode, catalogNodeId }) => (
         <Stack gap="sm" p="sm" bg="var(--page)" bdrs="md">
-          {isPerNode && (
+          {isPerNode && isChangeable && (
             <Picker
               route="/api/mcp-servers"
               label={t('Its tools are read with the values of', '用哪个节点的值读取它的工具')}
@@ -41,10 +44,8 @@ export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode 
           ))}
           {tools.length + prompts.length + resources.length + resourceTemplates.length === 0 && (
             <Text size="sm" c="dimmed">
-              {t(
-                'Nothing is known of it yet. Switch it on and press Sync.',
-                '还没有它的内容，请启用后点击“同步”。',
-              )}
+              {t('Nothing is known of it yet.', '还没有它的内容。')}
+              {isChangeable && t(' Switch it on and press Sync.', '请启用后点击“同步”。')}
             </Text>
           )}
           <Apps serviceId={serviceId} />

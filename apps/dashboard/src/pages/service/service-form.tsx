@@ -4,6 +4,7 @@ import { notifications } from '@mantine/notifications';
 import { type ReactNode, useState } from 'react';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { report } from '../../api/explain';
+import { useUser } from '../../api/user';
 import { count, t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { useEditForm } from '../../parts/edit-form';
@@ -200,7 +201,9 @@ export function PlaceField(props: {
   value?: string;
   onChange: (place: ServiceValues['source']) => void;
 }): ReactNode {
-  const file = useQuery('get', '/api/config-file').data;
+  const { isAdmin } = useUser();
+  const file = useQuery('get', '/api/config-file', undefined, { enabled: isAdmin }).data;
+  if (!isAdmin) return null;
   return (
     <Radio.Group
       label={t('Keep it in', '保存到')}

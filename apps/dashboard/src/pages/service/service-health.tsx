@@ -2,6 +2,7 @@ import { Button, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, byId, type Schemas, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
+import { useUser } from '../../api/user';
 import { count, t } from '../../language';
 import { ActionButton } from '../../parts/actions';
 import { TrustButton } from '../../parts/certificate';
@@ -43,14 +44,15 @@ const asWeb = ({ url }: Schemas['Service'], offer: unknown): Partial<ServiceValu
 export function ServiceHealth({ service }: { service: Schemas['Service'] }): ReactNode {
   const [tone, label] = stateOf(service);
   const { id, command, needs, health } = service;
+  const isChangeable = useUser().mayChange(service);
   const isInUse = service.isEnabled && !service.isMissing && !service.isOverridden;
   const cause = isInUse && health.cause?.code !== 'variable_missing' ? health.cause : null;
-  const isStarting = isInUse && health.state === 'unknown' && Boolean(command);
+  const isStarting = isChangeable && isInUse && health.state === 'unknown' && Boolean(command);
   const output = useQuery('get', '/api/mcp-services/{id}/output', byId(id), {
     enabled: isStarting,
     refetchInterval: 1000,
   });
-  const hasSignIn = service.auth?.type === 'oauth' && !service.auth.isPerNode;
+  const hasSignIn = isChangeable && service.auth?.type === 'oauth' && !service.auth.isPerNode;
   const asksSignIn =
     cause &&
     (cause.code === 'sign_in_offered' ? service.isEditable : hasSignIn && SIGN_IN_CODES.has(cause.code));

@@ -5,10 +5,12 @@ import { ChevronDown, ChevronRight, Pencil, RefreshCw, Trash2 } from 'lucide-rea
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api, byId, type Schemas } from '../../api/client';
+import { useUser } from '../../api/user';
 import { count, t } from '../../language';
 import { ActionButton, ActionSwitch } from '../../parts/actions';
 import { IconButton } from '../../parts/buttons';
 import { confirm } from '../../parts/dialogs';
+import { OwnerBadges, ShareSwitch } from '../../parts/owner';
 import { ServiceCatalog } from './service-catalog';
 import { editService, sync } from './service-form';
 import { ServiceHealth } from './service-health';
@@ -24,6 +26,7 @@ export const ownFirst = (services: Service[]): Service[] =>
 
 export function ServiceRow({ service }: { service: Service }): ReactNode {
   const [isOpen, { toggle }] = useDisclosure();
+  const { isMember, mayChange } = useUser();
   const Chevron = isOpen ? ChevronDown : ChevronRight;
   const source = {
     system: t('Built in', '内置'),
@@ -45,7 +48,8 @@ export function ServiceRow({ service }: { service: Service }): ReactNode {
                 ]
               }
             </Badge>
-            <Badge>{source}</Badge>
+            {!isMember && <Badge>{source}</Badge>}
+            <OwnerBadges thing={service} />
           </Group>
           <Text size="sm" c="dimmed" lineClamp={2}>
             {service.description}
@@ -54,37 +58,50 @@ export function ServiceRow({ service }: { service: Service }): ReactNode {
             {targetOf(service)}
           </Text>
           <UsedBy service={service} />
+          {(service.isEnabled || service.isShared) && (
+            <ShareSwitch
+              thing={service}
+              onShare={(isShared) =>
+                api.PATCH('/api/mcp-services/{id}', { ...byId(service.id), body: { isShared } })
+              }
+            />
+          )}
         </Stack>
         <Box flex="2 1 13rem">
           <ServiceHealth service={service} />
         </Box>
-        <ServiceActions service={service} />
+        {mayChange(service) && <ServiceActions service={service} />}
       </Group>
       {isOpen && <ServiceCatalog serviceId={service.id} />}
     </Stack>
   );
 }
 
-const UsedBy = ({ service: { nodes, nodeCount } }: { service: Service }): ReactNode => (
-  <Text size="xs" c="dimmed">
-    {nodeCount ? t('Used by ', '使用者：') : t('No node uses it', '没有节点使用')}
-    {nodes.slice(0, 3).map(({ id, name }, index) => (
-      <span key={id}>
-        {index > 0 && ', '}
-        <Anchor
-          component={Link}
-          to={`/nodes/${id}`}
-          inherit
-          underline="always"
-          onClick={() => modals.closeAll()}
-        >
-          {name}
-        </Anchor>
-      </span>
-    ))}
-    {nodeCount > 3 && t(` and ${(nodeCount - 3).toLocaleString('en')} more`, ` 等 ${nodeCount} 个节点`)}
-  </Text>
-);
+function UsedBy({ service: { nodes, nodeCount } }: { service: Service }): ReactNode {
+  const unused = useUser().isMember
+    ? t('None of your nodes uses it', '你的节点都没有使用')
+    : t('No node uses it', '没有节点使用');
+  return (
+    <Text size="xs" c="dimmed">
+      {nodeCount ? t('Used by ', '使用者：') : unused}
+      {nodes.slice(0, 3).map(({ id, name }, index) => (
+        <span key={id}>
+          {index > 0 && ', '}
+          <Anchor
+            component={Link}
+            to={`/nodes/${id}`}
+            inherit
+            underline="always"
+            onClick={() => modals.closeAll()}
+          >
+            {name}
+          </Anchor>
+        </span>
+      ))}
+      {nodeCount > 3 && t(` and ${(nodeCount - 3).toLocaleString('en')} more`, ` 等 ${nodeCount} 个节点`)}
+    </Text>
+  );
+}
 
 export const SyncButton = ({ service }: { service: Service }): ReactNode => (
   <ActionButton

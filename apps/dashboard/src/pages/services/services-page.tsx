@@ -3,6 +3,7 @@ import { keepPreviousData } from '@tanstack/react-query';
 import { ClipboardPaste, Plus, SearchX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { ALL, useQuery } from '../../api/client';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
@@ -28,6 +29,7 @@ export const ServicesPage = (): ReactNode => (
 export const openServicesDialog = (): void => openDialog(t('Services', '服务'), () => <Services />, '70rem');
 
 function Services(): ReactNode {
+  const { isAdmin, hasRoomForServices } = useUser();
   const [q, setQ] = useState('');
   const services = useQuery(
     'get',
@@ -39,23 +41,29 @@ function Services(): ReactNode {
     <Stack>
       <Group gap="xs">
         <SearchField value={q} onSearch={setQ} />
-        <Button
-          variant="default"
-          leftSection={<ClipboardPaste size={16} />}
-          onClick={() =>
-            openDialog(t('Import a config', '导入配置'), (close) => <ServiceImport onDone={close} />)
-          }
-        >
-          {t('Import', '导入')}
-        </Button>
-        <Button
-          leftSection={<Plus size={16} />}
-          onClick={() => openDialog(t('Add a service', '添加服务'), (close) => <AddService onDone={close} />)}
-        >
-          {t('Add a service', '添加服务')}
-        </Button>
+        {hasRoomForServices && (
+          <>
+            <Button
+              variant="default"
+              leftSection={<ClipboardPaste size={16} />}
+              onClick={() =>
+                openDialog(t('Import a config', '导入配置'), (close) => <ServiceImport onDone={close} />)
+              }
+            >
+              {t('Import', '导入')}
+            </Button>
+            <Button
+              leftSection={<Plus size={16} />}
+              onClick={() =>
+                openDialog(t('Add a service', '添加服务'), (close) => <AddService onDone={close} />)
+              }
+            >
+              {t('Add a service', '添加服务')}
+            </Button>
+          </>
+        )}
       </Group>
-      <ConfigFileState />
+      {isAdmin && <ConfigFileState />}
       <Loaded query={services}>
         {({ items }) =>
           items.length ? (
@@ -68,10 +76,11 @@ function Services(): ReactNode {
             <Card>
               <Empty
                 icon={SearchX}
-                text={t(
-                  'No service matches. Try other words, or add one.',
-                  '没有匹配的服务，请换个关键词或添加一个。',
-                )}
+                text={
+                  q
+                    ? t('No service matches. Try other words.', '没有匹配的服务，请换个关键词。')
+                    : t('No services yet.', '还没有服务。')
+                }
               />
             </Card>
           )

@@ -7,6 +7,7 @@ import { t } from '../../../language';
 import { asText } from '../../../parts/arguments-form';
 import { IconButton } from '../../../parts/buttons';
 import type { Choices } from './choices';
+import { VariableWarning } from './variable-warning';
 
 interface Props {
   form: UseFormReturnType<Choices>;
@@ -60,6 +61,7 @@ export function FixedArguments({ form, tools }: Props): ReactNode {
           />
         </Group>
       ))}
+      <VariableWarning value={form.values.fixed} />
       <Button
         variant="default"
         size="xs"

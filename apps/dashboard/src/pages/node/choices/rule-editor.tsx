@@ -12,6 +12,7 @@ import {
 } from '../../../../../../src/contracts/rules';
 import type { Schema } from '../../../../../../src/contracts/schema';
 import { t } from '../../../language';
+import { periodOptions } from '../../../parts/rule-sentences';
 import { BoundEditor, NumberField } from './bound-editor';
 
 interface Props {
@@ -153,11 +154,7 @@ const LimitEditor = ({ limit, onChange }: { limit: Limit; onChange: (limit: Limi
       size="xs"
       label={t('Per', '周期')}
       allowDeselect={false}
-      data={[
-        { value: 'minute', label: t('Minute', '每分钟') },
-        { value: 'hour', label: t('Hour', '每小时') },
-        { value: 'day', label: t('Day', '每天') },
-      ]}
+      data={periodOptions()}
       value={limit.per}
       onChange={(per) => onChange({ ...limit, per: per as Limit['per'] })}
     />

@@ -7,6 +7,7 @@ import type { Schemas } from '../../../api/client';
 import { t } from '../../../language';
 import { RuleSentences } from '../../../parts/rule-sentences';
 import { RuleEditor } from './rule-editor';
+import { VariableWarning } from './variable-warning';
 
 interface Props {
   /** The key under which the rule stands. */
@@ -44,6 +45,7 @@ export function RuleRow({ name, tools, rule, onChange, heading, children }: Prop
       </Group>
       {children}
       <RuleSentences rule={rule} />
+      <VariableWarning value={rule} />
       {isOpen && (
         <RuleEditor label={label} rule={rule ?? {}} parameters={parametersOf(tools)} onChange={onChange} />
       )}

@@ -3,7 +3,16 @@ import { type ReactNode, useState } from 'react';
 import { ALL_TOOLS, needsTimeZone, ruleAt } from '../../../../../../src/contracts/rules';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../../api/client';
 import { explainWarning } from '../../../api/explain';
-import { bindingsOf, type Holder, useAllBindings, useOrigins, useToolset } from '../../../api/node-queries';
+import {
+  bindingsOf,
+  type Holder,
+  useAllBindings,
+  useOrigins,
+  useOwnerOf,
+  useProfiles,
+  useToolset,
+} from '../../../api/node-queries';
+import { useUser } from '../../../api/user';
 import { count, t } from '../../../language';
 import { openDialog } from '../../../parts/dialogs';
 import { useEditForm } from '../../../parts/edit-form';
@@ -21,6 +30,7 @@ import { FixedArguments } from './fixed-arguments';
 import { Presets } from './presets';
 import { RuleRow } from './rule-row';
 import { ToolRow } from './tool-row';
+import { IsShared } from './variable-warning';
 
 interface Props {
   holder: Holder;
@@ -41,10 +51,14 @@ export const chooseTools = (holder: Holder, binding: Schemas['Binding']): void =
 function ToolChoices({ holder, binding, onDone }: Props): ReactNode {
   const service = useQuery('get', '/api/mcp-services/{id}', byId(binding.serviceId));
   const current = useAllBindings(holder).data?.items.find(({ id }) => id === binding.id) ?? binding;
+  const isShared = useProfiles().some((each) => each.id === holder.profileId && each.isShared);
   return (
-    <Loaded query={service}>
-      {({ tools }) => <ChoicesForm {...{ holder, tools, onDone }} binding={current} />}
-    </Loaded>
+    <IsShared value={isShared}>
+      {' '}
+      <Loaded query={service}>
+        {({ tools }) => <ChoicesForm {...{ holder, tools, onDone }} binding={current} />}
+      </Loaded>
+    </IsShared>
   );
 }
 
@@ -72,7 +86,10 @@ function ChoicesForm({ holder, binding, tools, onDone }: Props & { tools: Schema
   const matching = tools.filter(({ name, description }) =>
     `${name} ${description ?? ''}`.toLowerCase().includes(filter.trim().toLowerCase()),
   );
-  const asksTimeZone = settings?.timeZone === null && Object.values(choices.rules).some(needsTimeZone);
+  // Rules keep the hours of their owner, and the settings here are the user's own.
+  const isOwn = useOwnerOf(holder)?.ownerId === useUser().id;
+  const asksTimeZone =
+    isOwn && settings?.timeZone === null && Object.values(choices.rules).some(needsTimeZone);
 
   const isBarred = (reason?: string): boolean => reason === 'app_only' || reason === 'off_in_config';
   const change = [...origins.values()].reduce(
