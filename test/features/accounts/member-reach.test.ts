@@ -37,7 +37,7 @@ describe('with no network allowed', () => {
         ['/mcp-services/try', { transport: 'web', url, requests: [request('get', '/')], tool: 'get' }],
         ['/drafts/test', { text: url }],
         ['/alerts/test', { url }],
-      ])
+      ] as any[])
         answers.push((await member.request('POST', `/api${path}`, body)).text);
       const service = await member.addService({ url });
       const node = await member.addNode({ address: `ws://${host}:${wire.port}/mcp/?token=a` });

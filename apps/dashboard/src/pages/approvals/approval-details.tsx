@@ -63,8 +63,8 @@ export function ApprovalDetails({ approval, decide }: Props): ReactNode {
   const args = Object.entries(approval.arguments);
   const end = endOf(approval);
   // A refusal means that someone else was quicker, or that time has run out.
-  const press = async (action: 'approve' | 'deny'): Promise<unknown> =>
-    decide?.(action).finally(() => refresh());
+  const press = (action: 'approve' | 'deny'): Promise<unknown> =>
+    Promise.resolve(decide?.(action)).finally(() => refresh());
   return (
     <Stack>
       <Group gap="xs" role="status">
