@@ -2,8 +2,11 @@ import { METHOD_NOT_FOUND } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { isRecord, type JsonObject } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
-import type { NodeRecord } from '../state/records.js';
-import type { Library } from '../toolset/library.js';
+import { isOffered, type NodeRecord, type ServiceRecord } from '../state/records.js';
+import { Registry } from '../state/registry.js';
+import { mayUse } from '../state/sharing.js';
+import { appUriOf } from '../toolset/apps.js';
+import { Library, type Target } from '../toolset/library.js';
 import { Toolsets } from '../toolset/toolsets.js';
 import type { CallerOptions } from '../upstream/driver.js';
 import { Upstream } from '../upstream/upstream.js';
@@ -14,10 +17,32 @@ export class Content {
   constructor(
     private readonly toolsets: Toolsets,
     private readonly upstream: Upstream,
+    private readonly registry: Registry,
   ) {}
 
   libraryOf(node: NodeRecord): Library {
-    return this.toolsets.of(node, 'plain').library;
+    const served = this.registry.servedBindings(node);
+    if (served.every(({ binding }) => !this.isToolsOnly(node, binding.serviceId)))
+      return this.toolsets.of(node, 'plain').library;
+    return new Library(
+      served.map(({ binding, service }) => ({
+        service: this.isToolsOnly(node, binding.serviceId) ? withoutLibrary(service) : service,
+        isOffered: isOffered(binding, service),
+      })),
+    );
+  }
+
+  /** Rules are for tools. So of a service that a member has only through a profile, they get those and their Apps. */
+  isToolsOnly({ owner }: NodeRecord, serviceId: string): boolean {
+    return !mayUse(owner, this.registry.service(serviceId));
+  }
+
+  /** By the service's own URI. */
+  async readAt(node: NodeRecord, { serviceId, id }: Target, caller: CallerOptions): Promise<JsonObject> {
+    const { tools } = this.registry.service(serviceId).catalog;
+    if (this.isToolsOnly(node, serviceId) && !tools.some((tool) => appUriOf(tool) === id))
+      throw new Problem('resource_not_found');
+    return this.upstream.ask({ serviceId, node }, 'resources/read', { uri: id }, caller);
   }
 
   async getPrompt(node: NodeRecord, params: JsonObject, caller: CallerOptions = {}): Promise<JsonObject> {
@@ -36,7 +61,7 @@ export class Content {
     let problem: unknown = new Problem('resource_not_found');
     for (const { serviceId, id } of this.libraryOf(node).resource(uri)) {
       try {
-        const result = await this.upstream.ask({ serviceId, node }, 'resources/read', { uri: id }, caller);
+        const result = await this.readAt(node, { serviceId, id }, caller);
         const asAsked = (item: unknown): unknown =>
           isRecord(item) && item.uri === id ? { ...item, uri } : item;
         return Array.isArray(result.contents)
@@ -59,7 +84,8 @@ export class Content {
     const target = isPrompt
       ? this.libraryOf(node).prompt(textIn(name))
       : this.libraryOf(node).resource(textIn(uri))[0];
-    if (!target) throw new Problem(isPrompt ? 'prompt_not_found' : 'resource_not_found');
+    if (!target || this.isToolsOnly(node, target.serviceId))
+      throw new Problem(isPrompt ? 'prompt_not_found' : 'resource_not_found');
     const params = { ref: { type, [isPrompt ? 'name' : 'uri']: target.id }, argument, context };
     return this.upstream
       .ask({ serviceId: target.serviceId, node }, 'completion/complete', params, caller)
@@ -72,3 +98,8 @@ export class Content {
 }
 
 const textIn = (value: unknown): string => (typeof value === 'string' ? value : '');
+
+const withoutLibrary = (service: ServiceRecord): ServiceRecord => ({
+  ...service,
+  catalog: { ...service.catalog, prompts: [], resources: [], resourceTemplates: [], hasResources: false },
+});

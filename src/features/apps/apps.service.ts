@@ -88,7 +88,9 @@ export class AppsService {
   }
 
   resources(principal: Principal, nodeId: string, serviceId: string): AppResourcesDto {
-    const { catalog } = this.offeredService(this.registry.visibleNode(principal, nodeId), serviceId);
+    const node = this.registry.visibleNode(principal, nodeId);
+    const { catalog } = this.offeredService(node, serviceId);
+    if (this.content.isToolsOnly(node, serviceId)) return { resources: [], resourceTemplates: [] };
     return { resources: catalog.resources, resourceTemplates: catalog.resourceTemplates };
   }
 
@@ -107,12 +109,7 @@ export class AppsService {
       .libraryOf(node)
       .resource(uri)
       .find((each) => each.serviceId === id);
-    return this.upstream.ask(
-      { serviceId: id, node },
-      'resources/read',
-      { uri: target?.id ?? uri },
-      { signal },
-    );
+    return this.content.readAt(node, target ?? { serviceId: id, id: uri }, { signal });
   }
 
   private offeredService(node: NodeRecord, serviceId: string): ServiceRecord {
