@@ -65,6 +65,11 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
         ),
       ),
     );
+    // A member hears of a service that is not shared only through a profile that is.
+    this.bus.on('services', (ids) => {
+      const isOffered = this.registry.profilesBoundTo(ids).some(({ isShared }) => isShared);
+      return this.signal('profiles', (principal) => isOffered && Boolean(confinedTo(principal)));
+    });
     this.bus.on('profiles', (ids, before) => {
       const changed = [...before.filter(({ id }) => ids.includes(id)), ...this.registry.profiles.pick(ids)];
       return this.signal('profiles', (principal) => changed.some((profile) => isVisible(principal, profile)));

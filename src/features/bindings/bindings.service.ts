@@ -1,6 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import type { ProblemCode } from '../../contracts/problem-codes.js';
+import { maskChoices } from '../../engine/calls/fixed-secrets.js';
 import { type SourcedBinding, sourcedBindings } from '../../engine/state/effective-bindings.js';
 import { lacksOf } from '../../engine/state/node-values.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
@@ -19,7 +20,7 @@ import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { type List, type ListQuery, matchesQuery } from '../../platform/http/dto.js';
 import { assertUnchanged } from '../../platform/http/expected.js';
-import { canSeeNode, type Principal } from '../../platform/http/principal.js';
+import { canChange, canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { type Warning, warningOf, withWarnings } from '../../platform/http/warnings.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { NodesRepository } from '../nodes/nodes.repository.js';
@@ -219,7 +220,10 @@ export class BindingsService {
       ? this.registry.nodesFollowing([profile.id]).filter((each) => canSeeNode(principal, each))
       : [];
     return bindings.flatMap(({ binding, source }): BindingDto | [] => {
-      const { reviews, position, isCustomised, ...choices } = binding;
+      const author = (node && source === 'profile' && this.registry.profileOf(node)?.owner) || owner;
+      const { reviews, position, isCustomised, ...choices } = canChange(principal, author.id)
+        ? binding
+        : maskChoices(binding);
       const service = services.find(({ id }) => id === binding.serviceId);
       const serving = this.registry.services.get(this.registry.servingId(binding.serviceId));
       if (!service || !serving) return [];

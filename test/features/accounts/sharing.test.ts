@@ -1,9 +1,15 @@
+import { resolve } from 'node:path';
 import { until } from '../../support/basics.js';
 import { Gateway, namesOf, textOf } from '../../support/gateway.js';
 import { addPerson, outcomeOf } from '../../support/people.js';
-import { ScriptedService } from '../../support/scripted-service.js';
+import { say, ScriptedService, tool } from '../../support/scripted-service.js';
 import { startShop } from '../../support/shop.js';
 import { startWebhook } from '../../support/webhook.js';
+
+const EVERYTHING = {
+  command: process.execPath,
+  args: [resolve('node_modules/@modelcontextprotocol/server-everything/dist/index.js'), 'stdio'],
+};
 
 let gateway, scripted;
 
@@ -198,7 +204,11 @@ describe('a shared profile', () => {
     const { shop, follow } = await sharedProfile({ cancel_order: { access: 'approve' } });
     const { node, hear } = await follow(member);
     await hear('cancel_order', { id: 1 });
-    const [{ id }] = (await until(() => hook.received[0])).body.approvals;
+    const {
+      text,
+      approvals: [{ id }],
+    } = (await until(() => hook.received[0])).body;
+    expect(text).toContain(`${member.name}'s ${node.name} asks to run`);
     expect((await member.api('GET', '/approvals')).total).toBe(0);
     expect(await outcomeOf(member, 'POST', `/approvals/${id}/approve`)).toBe('approval_not_found');
     expect(await gateway.api('POST', `/approvals/${id}/approve`)).toMatchObject({
@@ -233,6 +243,69 @@ describe('a shared profile', () => {
       expect.stringContaining(at(-2)),
     ]);
     expect((await gateway.api('GET', '/settings')).timeZone).toBe('UTC');
+  });
+
+  test('gives a member no prompt or resource of an unshared service', async () => {
+    const [member, everything] = [await addPerson(gateway), await gateway.addService(EVERYTHING)];
+    const { profile, follow } = await sharedProfile({});
+    await gateway.api('POST', `/profiles/${profile.id}/bindings`, { serviceId: everything.id });
+    const {
+      resources: [{ uri }],
+      prompts: [{ name }],
+    } = await gateway.api('GET', `/mcp-services/${everything.id}`);
+    async function outcomesFor(client) {
+      const base = `/mcp-servers/${(await follow(client)).node.id}`;
+      return [
+        (await client.api('GET', `${base}/library`)).resources.length > 0,
+        (await client.api('GET', `${base}/apps/${everything.id}/resources`)).resources.length > 0,
+        await outcomeOf(client, 'POST', `${base}/prompts/get`, { name }),
+        await outcomeOf(client, 'POST', `${base}/resources/read`, { uri }),
+        await outcomeOf(client, 'POST', `${base}/apps/${everything.id}/resources/read`, { uri }),
+      ];
+    }
+    expect(await outcomesFor(gateway)).toEqual([true, true, 200, 200, 200]);
+    expect(await outcomesFor(member)).toEqual([
+      false,
+      false,
+      'prompt_not_found',
+      'resource_not_found',
+      'resource_not_found',
+    ]);
+  });
+
+  test('keeps its fixed keys and codes from members and viewers, and tells members when its service changes', async () => {
+    const [member, viewer] = [await addPerson(gateway), await addPerson(gateway, 'viewer')];
+    const door = await ScriptedService.start([
+      tool('open', { pin: { type: 'string' }, api_key: { type: 'string' } }),
+    ]);
+    const [{ profile, follow }, service] = [
+      await sharedProfile({}),
+      await gateway.addService({ url: door.url }),
+    ];
+    await gateway.api('POST', `/profiles/${profile.id}/bindings`, {
+      serviceId: service.id,
+      fixedArguments: { api_key: 'sk-hush-1234567890' },
+      rules: { open: { arguments: { pin: { value: 'hush' } } } },
+    });
+    const { node, hear } = await follow(member);
+    door.onCall = () => say('Opened');
+    await hear('open');
+    const paths = [
+      `/profiles/${profile.id}/bindings`,
+      `/mcp-servers/${node.id}/bindings`,
+      `/calls?nodeId=${node.id}`,
+    ];
+    const showsSecret = (client) =>
+      Promise.all(paths.map(async (path) => JSON.stringify(await client.api('GET', path)).includes('hush')));
+    expect(await Promise.all([gateway, member, viewer].map(showsSecret))).toEqual([
+      [true, true, false],
+      [false, false, false],
+      [false, false, false],
+    ]);
+
+    const { messages } = await member.listen();
+    await gateway.api('POST', `/mcp-services/${service.id}/disable`);
+    await until(() => messages.some(({ event }) => event === 'profiles'));
   });
 
   test('withholds its tools once it is unshared, and its followers keep their place', async () => {

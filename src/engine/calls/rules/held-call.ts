@@ -1,10 +1,8 @@
 // What confirmations and approvals have in common.
-import { mapValues } from 'es-toolkit/object';
-import { words } from 'es-toolkit/string';
 import { canonicalJson, type JsonObject, textOf } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
 import { type Held, HELD_META } from '../../../contracts/rules.js';
-import { MASK, maskNamedValue } from '../../../platform/secrets/masking.js';
+import { maskNamedValue } from '../../../platform/secrets/masking.js';
 import { type Redact, redactDeep } from '../../../platform/secrets/redaction.js';
 import type { Sealer } from '../../../platform/secrets/sealer.js';
 import { clip } from '../../../platform/text.js';
@@ -17,6 +15,7 @@ import {
   type PreparedCall,
   type ServiceCall,
 } from '../call.js';
+import { maskOwnersCodes } from '../fixed-secrets.js';
 
 const SAID_CHARACTERS = 200;
 
@@ -89,14 +88,11 @@ export function heldOutcome(call: Call, lead: string, held: Held, t: Translate):
   };
 }
 
-/** With secrets masked. A code that the owner has set is one: it opens a door, and the caller does not know it. */
-export function shownArguments({ call, args }: PreparedCall, redact: Redact): JsonObject {
-  const masked = JSON.parse(JSON.stringify(redactDeep(args, redact), maskNamedValue)) as JsonObject;
-  const isOwnersCode = (name: string): boolean =>
-    /^(pin|(pin|pass)?code)$/i.test(words(name).at(-1) ?? '') &&
-    textOf(call.arguments[name]) !== textOf(args[name]);
-  return mapValues(masked, (value, name) => (isOwnersCode(name) ? MASK : value));
-}
+/** With secrets masked. */
+export const shownArguments = ({ call, args }: PreparedCall, redact: Redact): JsonObject =>
+  JSON.parse(
+    JSON.stringify(redactDeep(maskOwnersCodes(args, call.arguments), redact), maskNamedValue),
+  ) as JsonObject;
 
 /** Arguments as a person can be told them. */
 export function sayArguments(args: JsonObject, t: Translate): string {

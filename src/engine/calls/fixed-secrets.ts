@@ -1,0 +1,30 @@
+// Keeps the secrets among fixed values from those who only use a binding, or look at it.
+import { mapValues } from 'es-toolkit/object';
+import { words } from 'es-toolkit/string';
+import { type JsonObject, textOf } from '../../contracts/json.js';
+import type { Bound } from '../../contracts/rules.js';
+import { MASK, maskNamedValue } from '../../platform/secrets/masking.js';
+import type { BindingRecord } from '../state/records.js';
+
+const isCode = (name: string): boolean => /^(pin|(pin|pass)?code)$/i.test(words(name).at(-1) ?? '');
+
+/** A code that the owner has set is a secret: it opens a door, and the caller does not know it. */
+export const maskOwnersCodes = (sent: JsonObject, given: JsonObject): JsonObject =>
+  mapValues(sent, (value, name) => (isCode(name) && textOf(given[name]) !== textOf(value) ? MASK : value));
+
+const maskFixed = (value: unknown, name: string): unknown =>
+  isCode(name) ? MASK : JSON.parse(JSON.stringify(maskNamedValue(name, value), maskNamedValue));
+
+const maskBound = (bound: Bound, name: string): Bound =>
+  mapValues(bound, (value, key) =>
+    key === 'value' || key === 'default' ? maskFixed(value, name) : value,
+  ) as Bound;
+
+export const maskChoices = (binding: BindingRecord): BindingRecord => ({
+  ...binding,
+  fixedArguments: mapValues(binding.fixedArguments, maskFixed),
+  rules: mapValues(binding.rules, (rule) => ({
+    ...rule,
+    arguments: rule.arguments && mapValues(rule.arguments, maskBound),
+  })),
+});
