@@ -167,3 +167,10 @@ export const nameOfDay = (day: Day, t: Translate): string =>
   })[day];
 
 const listed = (values: unknown[], t: Translate): string => values.map(textOf).join(t(', ', '、'));
+
+/** The node that asks for an approval. Its owner comes first, since a member can put anything into its name. */
+export const askerOf = (
+  { nodeName, nodeOwnerName }: { nodeName: string; nodeOwnerName: string | null },
+  t: Translate,
+): string =>
+  nodeOwnerName === null ? nodeName : t(`${nodeOwnerName}'s ${nodeName}`, `${nodeOwnerName} 的 ${nodeName}`);

@@ -10,7 +10,7 @@ import { messageOf } from '../../platform/errors/problem.js';
 import { log } from '../../platform/logging/log.js';
 import { planAlert, type Subject } from './alert-plan.js';
 import { AlertsRepository, type Observation } from './alerts.repository.js';
-import { Deliveries } from './deliveries.js';
+import { Deliveries, getsNews } from './deliveries.js';
 import { textOfAlert } from './webhook.js';
 
 const MAX_TICK_MS = 5000;
@@ -99,7 +99,7 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
   ): Promise<void> {
     const [{ owner }] = observations as [Observation];
     const { webhook, t } = this.preferences.of(owner.id);
-    if (!webhook || owner.isSuspended) return;
+    if (!webhook || !getsNews(owner)) return;
     const afterMs = webhook.afterSeconds * 1000;
     const subjects = observations.map(({ kind, id, name, connectedAt, fault, ...observed }): Subject => {
       const isDown = observed.isDown || Math.abs(Date.now() - Number(connectedAt)) < holdOf(afterMs);

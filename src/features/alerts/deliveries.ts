@@ -5,6 +5,7 @@ import { parseJson } from '../../contracts/json.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import type { Webhook } from '../../engine/state/preference-store.js';
 import { PropertyStore } from '../../engine/state/property-store.js';
+import type { Owner } from '../../engine/state/records.js';
 import { reachOf, type User } from '../../engine/state/sharing.js';
 import type { Fault, Problem } from '../../platform/errors/problem.js';
 import { Settings } from '../../platform/settings/settings.js';
@@ -46,3 +47,6 @@ export class Deliveries {
     this.bus.emit('outdated', 'settings', true);
   }
 }
+
+/** Someone who is made a viewer keeps their webhook, but can neither use nor remove it. */
+export const getsNews = ({ role, isSuspended }: Owner): boolean => role !== 'viewer' && !isSuspended;

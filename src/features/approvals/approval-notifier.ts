@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { Translate } from '../../contracts/language.js';
+import { askerOf } from '../../contracts/rules.js';
 import { sayArguments } from '../../engine/calls/rules/held-call.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { OwnerStore } from '../../engine/state/owner-store.js';
@@ -13,7 +14,7 @@ import { urlOf } from '../../platform/http/addresses.js';
 import { ADMIN } from '../../platform/http/principal.js';
 import { log } from '../../platform/logging/log.js';
 import { Settings } from '../../platform/settings/settings.js';
-import { Deliveries } from '../alerts/deliveries.js';
+import { Deliveries, getsNews } from '../alerts/deliveries.js';
 import type { ApprovalDto } from './approvals.dto.js';
 import { ApprovalsRepository } from './approvals.repository.js';
 
@@ -57,14 +58,17 @@ export class ApprovalNotifier {
     if (!webhook || approval.status !== 'pending') return;
     const owner = await this.owners.find(approval.ownerId);
     const news = { down: [], recovered: [], approvals: [{ ...approval, url }] };
-    if (!owner.isSuspended) await this.deliveries.send(owner, webhook, news, textOf(approval, url, t));
+    if (getsNews(owner)) await this.deliveries.send(owner, webhook, news, textOf(approval, url, t));
   }
 }
 
 /** The link comes before the arguments, which a model wrote, and which a chat's limit may cut. */
-const textOf = ({ nodeName, tool, arguments: args }: ApprovalDto, url: string, t: Translate): string =>
+const textOf = ({ tool, arguments: args, ...node }: ApprovalDto, url: string, t: Translate): string =>
   [
-    t(`Switchboard: ${nodeName} asks to run ${tool}`, `Switchboard：${nodeName} 请求执行 ${tool}`),
+    t(
+      `Switchboard: ${askerOf(node, t)} asks to run ${tool}`,
+      `Switchboard：${askerOf(node, t)} 请求执行 ${tool}`,
+    ),
     t(`Approve or deny within ten minutes: ${url}`, `请在十分钟内批准或拒绝：${url}`),
     sayArguments(args, t),
   ].join('\n');

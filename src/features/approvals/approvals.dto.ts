@@ -10,6 +10,10 @@ export const approvalSchema = z
     ownerId: z.string().describe('Whose rule asked for it. They decide, or an admin.'),
     nodeId: z.string(),
     nodeName: z.string(),
+    nodeOwnerName: z
+      .string()
+      .nullable()
+      .describe("Null for an admin's node. Anyone else can give theirs any name."),
     serviceName: z.string(),
     tool: z.string(),
     arguments: z

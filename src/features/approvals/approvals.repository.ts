@@ -17,7 +17,7 @@ import type { ApprovalDto, ApprovalQuery } from './approvals.dto.js';
 
 interface Row extends Pick<
   ApprovalDto,
-  'id' | 'ownerId' | 'nodeId' | 'nodeName' | 'status' | 'decidedBy' | 'outcome'
+  'id' | 'ownerId' | 'nodeId' | 'nodeName' | 'nodeOwnerName' | 'status' | 'decidedBy' | 'outcome'
 > {
   createdAt: Date;
   expiresAt: Date;
@@ -27,7 +27,8 @@ interface Row extends Pick<
 
 const SELECT = sql`
   SELECT a.id, a."ownerId", "nodeId", name AS "nodeName", ${APPROVAL_STATUS} AS status, a."createdAt", "expiresAt", "decidedBy",
-    ${APPROVAL_OUTCOME} AS outcome, request, CASE WHEN outcome = 'refused' THEN result END AS refusal
+    ${APPROVAL_OUTCOME} AS outcome, request, CASE WHEN outcome = 'refused' THEN result END AS refusal,
+    (SELECT name FROM users WHERE id = nodes."ownerId" AND role <> 'admin') AS "nodeOwnerName"
   FROM approvals a JOIN nodes ON nodes.id = "nodeId"`;
 
 @Injectable()
@@ -55,8 +56,10 @@ export class ApprovalsRepository {
     return this.findWhere(sql`a.id = ${id} AND ${ownerScope(principal, sql`a."ownerId"`)}`);
   }
 
+  /** A link is good while the user to whom it went could decide. */
   findByToken(token: string): Promise<ApprovalDto> {
-    return this.findWhere(sql`"linkHash" = ${this.sealer.hash(token)}`);
+    return this.findWhere(sql`"linkHash" = ${this.sealer.hash(token)}
+      AND a."ownerId" IN (SELECT id FROM users WHERE role <> 'viewer' AND NOT "isSuspended")`);
   }
 
   /** Of several that race, one wins. @returns its call, if this one did */

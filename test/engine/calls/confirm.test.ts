@@ -75,7 +75,7 @@ test.each([
   ],
   ['a bound', { rules: { ...RULES, '*': { arguments: { quantity: { max: 1 } } } } }, 'at most 1'],
   ['the selection', { tools: ['list_orders'] }, 'no tool named'],
-  ['the access', { rules: { ...RULES, '*': { access: 'approve' } } }, "owner's approval"],
+  ['the access', { rules: { ...RULES, '*': { access: 'approve' } } }, "person's approval"],
 ])('a yes does not get past a change of %s', async (_, change, said) => {
   const { shop, hear, edit } = await nodeWithShop(gateway, RULES);
   const ticket = ticketIn(await hear('place_order', TEA));

@@ -87,7 +87,7 @@ describe('on one gateway', () => {
     expect((await byLink('/deny', token)).body).toMatchObject({ status: 'denied', decidedBy: 'link' });
     expect((await byLink('/approve', token)).status).toBe(409);
     expect([await hear('continue_call', { ticket }), shop.runs]).toEqual([
-      'It was not run: the owner has denied it.',
+      'It was not run: its approval was denied.',
       [],
     ]);
     expect(JSON.stringify(hook.received)).not.toContain('abcdefgh');

@@ -92,8 +92,8 @@ export class Approvals {
       const news =
         status === 'pending'
           ? t(
-              "It has not been run yet: it needs the owner's approval, which has been asked for. Tell the user so. ",
-              '尚未执行：此操作需要主人审批，已经发出请求。请把这一点告诉用户。',
+              "It has not been run yet: it needs a person's approval, which has been asked for. Tell the user so. ",
+              '尚未执行：此操作需要人工审批，已经发出请求。请把这一点告诉用户。',
             )
           : t(
               'It was approved, and is still running. Do not repeat it. ',
@@ -118,7 +118,7 @@ export class Approvals {
 const continueNameOf = ({ tool }: ServiceCall): string => tool.builtInNames.continue_call ?? '';
 
 export const deniedText = (t: Translate): string =>
-  t('It was not run: the owner has denied it.', '没有执行：主人拒绝了这个请求。');
+  t('It was not run: its approval was denied.', '没有执行：这个请求未获批准。');
 
 const expiredText = (t: Translate): string =>
   t('It was not run: nobody approved it within ten minutes.', '没有执行：十分钟内没有人批准。');

@@ -1,5 +1,6 @@
 import { Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { askerOf } from '../../../../../src/contracts/rules';
 import { refresh, type Schemas } from '../../api/client';
 import { count, t } from '../../language';
 import { ActionButton } from '../../parts/actions';
@@ -17,8 +18,8 @@ export const deciderName = (decidedBy: string): string =>
     link: t('the holder of the link', '持有链接的人'),
   })[decidedBy] ?? decidedBy;
 
-export const requestOf = ({ nodeName, tool }: Approval): string =>
-  t(`${nodeName} asks to run ${tool}`, `${nodeName} 请求执行 ${tool}`);
+export const requestOf = ({ tool, ...node }: Approval): string =>
+  t(`${askerOf(node, t)} asks to run ${tool}`, `${askerOf(node, t)} 请求执行 ${tool}`);
 
 export function StatusChip({ approval: { status } }: { approval: Approval }): ReactNode {
   const states: Record<typeof status, [Tone, string]> = {
