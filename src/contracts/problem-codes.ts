@@ -387,6 +387,7 @@ export const problemCodes = {
   // Chat
   provider_missing: [409, 'No chat provider is set. Add one in Settings.'],
   provider_forbidden: [403, 'Members may not use the chat provider. An admin can allow it in Settings.'],
+  provider_unreachable: [502, 'The chat provider cannot be reached. Tell an admin, who can see why.'],
   provider_error: [502, 'The chat provider answered HTTP {{status}}: {{reason}}'],
   provider_timeout: [
     504,

@@ -159,6 +159,7 @@ export const chineseProblems: Record<ProblemCode, string> = {
   file_not_unicode: '无法按文本读取这个文件，请另存为 UTF-8 编码。',
   custom_tool_left_out: '“customMCP”下只有扣子工作流可以迁移，因此略过了这个工具。',
   provider_missing: '还没有设置模型服务商，请在“设置”中添加。',
+  provider_unreachable: '无法连接模型服务商。请告诉管理员，管理员可以看到原因。',
   provider_forbidden: '成员不能使用对话模型。管理员可以在设置中开放。',
   provider_error: '模型服务商返回 HTTP {{status}}：{{reason}}',
   provider_timeout: '模型服务商在 {{seconds}} 秒内没有回答。请检查接口地址，并确认模型已加载。',

@@ -39,7 +39,11 @@ export class Provider {
   /** Those that it has shown so far. */
   private readonly quirks: Quirk[] = [];
 
-  constructor(readonly settings: ChatProvider) {}
+  /** @param isConcealed for a caller who must not learn where it is */
+  constructor(
+    readonly settings: ChatProvider,
+    private readonly isConcealed = false,
+  ) {}
 
   async json(path: string, body: JsonObject | undefined, signal: AbortSignal): Promise<JsonObject> {
     return this.read(await (await this.send(path, body, signal)).text());
@@ -86,7 +90,8 @@ export class Provider {
       body: JSON.stringify(body),
       signal,
     }).catch((error) => {
-      throw error instanceof ServiceFailure ? error.problem : new Problem('cancelled');
+      if (!(error instanceof ServiceFailure)) throw new Problem('cancelled');
+      throw this.isConcealed ? new Problem('provider_unreachable') : error.problem;
     });
     if (response.ok) return response;
     const { status } = response;

@@ -5,6 +5,7 @@ import { BUILT_INS } from '../../engine/calls/built-ins/index.js';
 import type { Call, Reply } from '../../engine/calls/call.js';
 import { Calls } from '../../engine/calls/calls.js';
 import { textOfResult } from '../../engine/calls/replies.js';
+import { OwnerStore } from '../../engine/state/owner-store.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import type { NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
@@ -48,13 +49,23 @@ export class ToolLoop {
     private readonly toolsets: Toolsets,
     private readonly calls: Calls,
     private readonly preferences: PreferenceStore,
+    private readonly owners: OwnerStore,
   ) {}
 
   private providerFor({ role }: Principal): Provider {
     const { chatProvider: settings, membersMayChat } = this.preferences.current;
     if (role !== 'admin' && !membersMayChat) throw new Problem('provider_forbidden');
     if (!settings) throw new Problem('provider_missing');
-    return new Provider(settings);
+    return new Provider(settings, role !== 'admin');
+  }
+
+  /** A turn may outlast its request, and must not outlast the access that began it. @throws Problem */
+  private async assertStillAllowed(principal: Principal, { id, owner }: NodeRecord): Promise<void> {
+    const { role, isSuspended } = await this.owners.find(principal.userId);
+    const now = this.registry.node(id).owner;
+    if (isSuspended || now.isSuspended !== owner.isSuspended) throw new Problem('user_suspended');
+    if (role !== principal.role || now.id !== owner.id) throw new Problem('role_forbidden');
+    this.providerFor(principal);
   }
 
   models(principal: Principal, nodeId: string, signal: AbortSignal): Promise<object> {
@@ -136,6 +147,7 @@ export class ToolLoop {
         };
       }
       if (toolChoice === 'none') throw new Problem('too_many_rounds', { limit: round });
+      await this.assertStillAllowed(principal, node);
       const isOffered = (name: string): boolean => Boolean(offer.ownTool(name, toolChoice));
       const wasCut = choice.finish_reason === 'length' || choice.finish_reason === 'content_filter';
       const sendable = { ...message, tool_calls: calls.map(withReadableArguments) };

@@ -102,6 +102,8 @@ describe('with no network allowed', () => {
     await gateway.api('PATCH', '/settings', { membersMayChat: true });
     expect(await chat()).toEqual(Array(2).fill(expect.stringContaining('OK')));
     expect(await member.api('GET', '/chat-provider')).toEqual({ baseUrl: '***', apiKey: '', model: 'm' });
+    await gateway.api('PUT', '/chat-provider', { baseUrl: 'http://127.0.0.1:1/v1', apiKey: '', model: 'm' });
+    expect(await chat()).toEqual(Array(2).fill(expect.stringContaining('provider_unreachable')));
   });
 });
 
