@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { textOf } from '../../contracts/json.js';
 import type { Clock } from '../../platform/time.js';
+import type { NodeRecord } from '../state/records.js';
 
 const LIFETIME_MS = 15 * 60_000;
 const MAX_CHARACTERS = 48 * 1024 * 1024;
@@ -58,46 +59,49 @@ export class Tickets {
 
   constructor(private readonly clock: Clock) {}
 
-  newId(nodeId: string): string {
+  newId(holder: string): string {
     const id = randomTicket(TICKET_LENGTH);
-    return this.get(nodeId, id) ? this.newId(nodeId) : id;
+    return this.get(holder, id) ? this.newId(holder) : id;
   }
 
-  get(nodeId: string, id: string): Speech | Promise<Speech> | undefined {
-    return this.byNode.get(nodeId)?.get(id)?.speech;
+  get(holder: string, id: string): Speech | Promise<Speech> | undefined {
+    return this.byNode.get(holder)?.get(id)?.speech;
   }
 
-  put(nodeId: string, id: string, speech: Speech | Promise<Speech>): void {
+  put(holder: string, id: string, speech: Speech | Promise<Speech>): void {
     // What is left of a text keeps the whole of it in memory.
-    const formerSize = this.delete(nodeId, id);
-    const own = this.byNode.get(nodeId) ?? new NodeTickets();
-    this.byNode.set(nodeId, own);
+    const formerSize = this.delete(holder, id);
+    const own = this.byNode.get(holder) ?? new NodeTickets();
+    this.byNode.set(holder, own);
     if (speech instanceof Promise) {
       own.set(id, { speech, size: 0 });
-      return void speech.then((done) => this.put(nodeId, id, done));
+      return void speech.then((done) => this.put(holder, id, done));
     }
     const size = Math.max(formerSize, speech.text.length + OVERHEAD_CHARACTERS);
-    own.set(id, { speech, size, cancelExpiry: this.clock.after(LIFETIME_MS, () => this.delete(nodeId, id)) });
+    own.set(id, { speech, size, cancelExpiry: this.clock.after(LIFETIME_MS, () => this.delete(holder, id)) });
     own.characters += size;
     this.characters += size;
     while (this.characters > MAX_CHARACTERS) this.evict();
   }
 
   private evict(): void {
-    const [nodeId, largest] = [...this.byNode].reduce((a, b) => (b[1].characters > a[1].characters ? b : a));
-    for (const [id, { size }] of largest) if (size) return void this.delete(nodeId, id);
+    const [holder, largest] = [...this.byNode].reduce((a, b) => (b[1].characters > a[1].characters ? b : a));
+    for (const [id, { size }] of largest) if (size) return void this.delete(holder, id);
   }
 
   /** @returns the room that it took */
-  private delete(nodeId: string, id: string): number {
-    const own = this.byNode.get(nodeId);
+  private delete(holder: string, id: string): number {
+    const own = this.byNode.get(holder);
     const ticket = own?.get(id);
     if (!own || !ticket) return 0;
     ticket.cancelExpiry?.();
     own.delete(id);
     own.characters -= ticket.size;
     this.characters -= ticket.size;
-    if (own.size === 0) this.byNode.delete(nodeId);
+    if (own.size === 0) this.byNode.delete(holder);
     return ticket.size;
   }
 }
+
+/** What a node's tickets are kept under, so that they stay behind when it is handed over. */
+export const holderOf = ({ node }: { node: NodeRecord }): string => `${node.id} ${node.owner.id}`;

@@ -17,7 +17,7 @@ import {
 } from './call.js';
 import { LateCalls } from './late-calls.js';
 import { isWithinBytes, looksLikeCommand, textOfResult } from './replies.js';
-import { type Speech, Tickets } from './tickets.js';
+import { holderOf, type Speech, Tickets } from './tickets.js';
 
 const NOT_RUN = new Set(['continued', 'refused', 'held']);
 
@@ -38,7 +38,7 @@ export class Voice {
     const late = isSpoken(call) ? this.lateCalls.find(call) : undefined;
     if (!late) return undefined;
     const { ticketId, hasEnded } = late;
-    const held = this.tickets.get(call.node.id, ticketId);
+    const held = this.tickets.get(holderOf(call), ticketId);
     const speech = hasEnded || !held ? asEarlierResult(held, t) : held;
     return { status: 'continued', speech, ticketId, isRepeat: true };
   }
@@ -106,15 +106,15 @@ export class Voice {
       if (text !== whole) adaptations.push('shrunk');
       if (isWithinBytes(text, room)) return reply(text, adaptations);
     }
-    const id = ticketId || this.tickets.newId(call.node.id);
+    const id = ticketId || this.tickets.newId(holderOf(call));
     const { text: part, rest } = nextPart({ text, cursor }, { room, ticketId: id, find }, t);
-    if (rest) this.tickets.put(call.node.id, id, { ...rest, isError: false });
+    if (rest) this.tickets.put(holderOf(call), id, { ...rest, isError: false });
     return reply(part, rest ? [...adaptations, 'cut'] : adaptations);
   }
 
   private hold(call: Call, running: Promise<Speech>): string {
-    const id = this.tickets.newId(call.node.id);
-    this.tickets.put(call.node.id, id, running);
+    const id = this.tickets.newId(holderOf(call));
+    this.tickets.put(holderOf(call), id, running);
     this.lateCalls.add(call, id, running);
     const made = this.forwarded.get(call);
     if (made) this.lateCalls.add(made, id, running);

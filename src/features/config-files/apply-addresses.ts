@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { difference } from 'es-toolkit/array';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import type { Transaction } from '../../platform/database/database.js';
 import type { AddressSource } from '../../platform/database/generated/enums.js';
@@ -21,8 +20,7 @@ export async function applyAddresses(
   { addresses, problems }: Pick<Config, 'addresses' | 'problems'>,
 ): Promise<string[]> {
   const addressOf = new Map(addresses.map((address) => [sealer.hash(address), address]));
-  const taken = await heldByMembers(transaction, [...addressOf.keys()]);
-  const hashes = difference([...addressOf.keys()], taken);
+  const hashes = [...addressOf.keys()];
   const before = await transaction.declaredAddress.findMany({
     where: { source },
     orderBy: { position: 'asc' },
@@ -37,8 +35,13 @@ export async function applyAddresses(
   const existing = await transaction.node.findMany({
     select: { id: true, name: true, ownerId: true, addressHash: true },
   });
+  // They count as deleted, so that no speaker gets the file's services when a member lets go of its address.
+  const taken = (await heldByMembers(transaction, hashes)).map((addressHash) => ({
+    addressHash,
+    nodeId: null,
+  }));
   const { nodeIds, swapped, adopted, created, orphanIds } = diffAddresses(
-    before,
+    [...before, ...taken],
     hashes,
     new Map(existing.map((node) => [node.addressHash ?? '', node.id])),
   );

@@ -24,6 +24,7 @@ export const warningsSchema = z
         'tool_names_differ',
         'bound_by_profile',
         'left_to_profile',
+        'address_of_other',
         'program_shared',
         'fixed_argument_unfit',
         'tool_withheld',

@@ -1,13 +1,15 @@
 import { once } from 'node:events';
-import { resolve } from 'node:path';
-import { until } from '../../support/basics.js';
+import { writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { scratchFolder, until } from '../../support/basics.js';
 import { Gateway, startEndpoint, textOf } from '../../support/gateway.js';
 import { addPerson, MEMBERS_REACH_LOOPBACK, outcomeOf, withHeaders, withKey } from '../../support/people.js';
 import { startPostgres } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
+import { PROVIDER_KEY, startProvider } from '../../support/provider.js';
 import { childrenOf, isRunning } from '../../support/real-services.js';
-import { ScriptedService } from '../../support/scripted-service.js';
-import { nodeWithShop } from '../../support/shop.js';
+import { say, ScriptedService } from '../../support/scripted-service.js';
+import { nodeWithShop, ticketIn } from '../../support/shop.js';
 import { startWebhook } from '../../support/webhook.js';
 
 let gateway, endpoint, scripted;
@@ -47,6 +49,37 @@ describe('handing a node over', () => {
     await buyer.nodeWhere(node.id, ({ isConnected }) => isConnected);
     expect(await agent.hear('echo', { again: 1 })).toBe('echo ran with {"again":1}');
     expect([await totalOf(seller, '/calls'), await totalOf(buyer, '/calls')]).toEqual([1, 1]);
+  });
+
+  test("takes its address from the config file for good, and leaves a long answer's rest behind", async () => {
+    const [file, long] = [join(scratchFolder(), 'config.json'), await ScriptedService.start()];
+    long.onCall = () => say('A private line. '.repeat(2000));
+    writeFileSync(
+      file,
+      JSON.stringify({
+        mcpEndpoint: endpoint.agent('filed').address,
+        mcpServers: { door: { url: long.url } },
+      }),
+    );
+    const own = await Gateway.start(MEMBERS_REACH_LOOPBACK, ['--config', file]);
+    const member = await addPerson(own);
+    const node = await until(async () =>
+      (await own.api('GET', '/mcp-servers')).items.find(({ toolCount }) => toolCount),
+    );
+    const hear = async (name, args = {}) =>
+      textOf(await own.api('POST', `/mcp-servers/${node.id}/call?as=endpoint`, { name, arguments: args }));
+    const ticket = ticketIn(await hear('echo'));
+    expect(await hear('continue_call', { ticket })).toContain('private');
+    await own.api('PATCH', `/mcp-services/${(await own.api('GET', '/mcp-services?q=door')).items[0].id}`, {
+      isShared: true,
+    });
+    await own.api('PATCH', `/mcp-servers/${node.id}`, { ownerId: member.id });
+    expect(await hear('continue_call', { ticket })).not.toContain('private');
+
+    await own.restart();
+    expect((await own.api('GET', '/config-file')).warnings).toMatchObject([{ code: 'address_of_other' }]);
+    await own.api('DELETE', `/users/${member.id}`);
+    expect(await totalOf(await own.restart(), '/mcp-servers')).toBe(0);
   });
 
   test('is refused while it binds an unshared service, and then an invitation adds nobody', async () => {
@@ -128,6 +161,40 @@ test("a member's webhook gets their own outages and approvals, and nobody else's
   expect(hooks.map(toldOf)).toEqual(names);
   expect((await gateway.api('GET', '/alerts')).webhook).toBeNull();
 });
+
+test.each([{ isSuspended: true }, { role: 'viewer' }])(
+  'after %j, a chat turn runs no more tools, and a link decides nothing',
+  async (change) => {
+    const [member, provider, hook] = [await addPerson(gateway), await startProvider(), await startWebhook()];
+    await gateway.api('PUT', '/chat-provider', {
+      baseUrl: provider.baseUrl,
+      apiKey: PROVIDER_KEY,
+      model: 'm',
+    });
+    await gateway.api('PATCH', '/settings', { membersMayChat: true });
+    await member.api('PUT', '/alerts', { url: hook.url, afterSeconds: 3600 });
+    const { shop, node, hear } = await nodeWithShop(
+      member,
+      { cancel_order: { access: 'approve' } },
+      { deadlineMs: 500 },
+    );
+    await hear('cancel_order');
+    const token = new URL((await until(() => hook.received[0])).body.approvals[0].url).hash.slice(1);
+    let release;
+    provider.calls([['list_orders', {}]], { pause: new Promise((done) => (release = done)) });
+    const { id } = await member.api('POST', '/conversations', { nodeId: node.id });
+    member
+      .request('POST', `/api/conversations/${id}/turns`, { text: 'Hi', isDetached: true })
+      .catch(() => {});
+    await until(() => provider.requests.length);
+
+    await gateway.api('PATCH', `/users/${member.id}`, change);
+    release();
+    await until(async () => !(await gateway.api('GET', `/conversations/${id}`)).isRunning);
+    expect(await outcomeOf(gateway, 'POST', '/approval-link/approve', { token })).toBe('approval_not_found');
+    expect([shop.runs, provider.requests.length]).toEqual([[], 1]);
+  },
+);
 
 test('demoting an admin stops their programs, and ends what they shared', async () => {
   const [admin, member] = [await addPerson(gateway, 'admin'), await addPerson(gateway)];
