@@ -6,6 +6,7 @@ import { ActivityModule } from '../features/activity/activity.module.js';
 import { AlertsModule } from '../features/alerts/alerts.module.js';
 import { ApprovalsModule } from '../features/approvals/approvals.module.js';
 import { AppsModule } from '../features/apps/apps.module.js';
+import { AuditModule } from '../features/audit/audit.module.js';
 import { BackupModule } from '../features/backup/backup.module.js';
 import { BindingsModule } from '../features/bindings/bindings.module.js';
 import { ChatModule } from '../features/chat/chat.module.js';
@@ -23,6 +24,7 @@ import { McpModule } from '../fronts/mcp/mcp.module.js';
 import { OpenAiModule } from '../fronts/openai/openai.module.js';
 import { SessionsModule } from '../fronts/sessions/sessions.module.js';
 import type { Storage } from '../platform/database/database.js';
+import { AuditInterceptor } from '../platform/http/audited.js';
 import { WarningsInterceptor } from '../platform/http/warnings.js';
 import { PlatformModule } from '../platform/platform.module.js';
 import { Settings } from '../platform/settings/settings.js';
@@ -40,6 +42,7 @@ import { ProblemFilter, validationPipe } from './problem.filter.js';
     AlertsModule,
     ApprovalsModule,
     AppsModule,
+    AuditModule,
     BackupModule,
     BindingsModule,
     ChatModule,
@@ -62,6 +65,7 @@ import { ProblemFilter, validationPipe } from './problem.filter.js';
     { provide: APP_FILTER, useClass: ProblemFilter },
     { provide: APP_PIPE, useValue: validationPipe },
     { provide: APP_INTERCEPTOR, useClass: WarningsInterceptor },
+    { provide: APP_INTERCEPTOR, useClass: AuditInterceptor },
     EventsGateway,
   ],
 })

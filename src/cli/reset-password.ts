@@ -1,5 +1,6 @@
 import { FIRST_ADMIN_ID } from '../contracts/first-admin.js';
 import { newToken } from '../features/accounts/tokens.repository.js';
+import { perform } from '../platform/audit/act.js';
 import { urlOf } from '../platform/http/addresses.js';
 import { Settings } from '../platform/settings/settings.js';
 import { assertHasData, publish, withStorage } from './with-storage.js';
@@ -10,12 +11,14 @@ export async function resetPassword(): Promise<void> {
   assertHasData(settings);
   const { secret, data } = newToken('setup');
   await withStorage(settings, async (storage) => {
-    const { database } = storage;
-    await database.$transaction([
-      database.user.update({ where: { id: FIRST_ADMIN_ID }, data: { passwordHash: null } }),
-      database.token.deleteMany({ where: { userId: FIRST_ADMIN_ID, kind: { not: 'key' } } }),
-      database.token.create({ data: { ...data, userId: FIRST_ADMIN_ID } }),
-    ]);
+    await perform({ action: 'password.reset', via: 'command' }, () =>
+      storage.database.change(async ({ user, token }, record) => {
+        await record({ userIds: [FIRST_ADMIN_ID] });
+        await user.update({ where: { id: FIRST_ADMIN_ID }, data: { passwordHash: null } });
+        await token.deleteMany({ where: { userId: FIRST_ADMIN_ID, kind: { not: 'key' } } });
+        await token.create({ data: { ...data, userId: FIRST_ADMIN_ID } });
+      }),
+    );
     await publish(settings, storage);
   });
   const base = settings.publicUrl ?? urlOf(settings.host, settings.port);

@@ -1,5 +1,6 @@
 import { readBackup } from '../features/backup/backup-file.js';
 import { relocate } from '../features/backup/relocate.js';
+import { writeEntry } from '../platform/audit/entry.js';
 import {
   isBlank,
   readConfiguration,
@@ -27,6 +28,10 @@ export async function restore(file: string, { force }: { force?: boolean }): Pro
           `The database is already set up (${summaryOf(present)}): add --force to replace all of that.`,
         );
       await writeConfiguration(client, reseal(configuration, backup.sealer, storage.sealer));
+      await writeEntry(async ({ text, values }) => (await client.query(text, values)).rows, {
+        action: 'backup.restore',
+        via: 'command',
+      });
     });
     await publish(settings, storage);
   });

@@ -26,6 +26,8 @@ export const preferencesSchema = z.object({
   storeBodies: z.boolean().describe('Whether the call log keeps arguments and results.'),
   retentionDays: z.int().min(1).max(3650),
   retentionCalls: z.int().min(100).max(100_000_000),
+  auditDays: z.int().min(1).max(3650),
+  auditEntries: z.int().min(100).max(100_000_000),
   timeZone: timeZoneSchema
     .nullable()
     .describe(
@@ -71,6 +73,8 @@ const DEFAULTS: Preferences = {
   storeBodies: true,
   retentionDays: 30,
   retentionCalls: 200_000,
+  auditDays: 365,
+  auditEntries: 100_000,
   timeZone: null,
   webhook: null,
   chatProvider: null,
@@ -144,7 +148,7 @@ export class PreferenceStore implements OnModuleInit {
       await this.reload();
       const revised = { ...this.current, ...changesTo(this.current) };
       if (isDeepStrictEqual(revised, this.current)) return;
-      await this.properties.set('preferences', this.sealer.seal(JSON.stringify(revised)));
+      await this.properties.change('preferences', this.sealer.seal(JSON.stringify(revised)));
       await Promise.all([this.peers.publish('preferences'), this.reload()]);
     });
   }

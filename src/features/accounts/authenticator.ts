@@ -30,18 +30,26 @@ export class Authenticator {
   private async identify(request: IncomingMessage, queryKey?: string): Promise<Principal> {
     const key = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? queryKey;
     if (key) {
-      if (digest(key) === digest(this.settings.apiKey ?? '')) return ADMIN;
+      if (digest(key) === digest(this.settings.apiKey ?? ''))
+        return { ...ADMIN, keyName: 'SWITCHBOARD_API_KEY' };
       const token = await this.tokens.find('key', key);
       if (!token) throw new Problem('login_required');
       const { nodeId, userId, user, isReadOnly, expiresAt } = token;
-      return { userId, role: user.role, nodeId: nodeId ?? undefined, isReadOnly, expiresAt };
+      return {
+        userId,
+        role: user.role,
+        keyName: token.name,
+        nodeId: nodeId ?? undefined,
+        isReadOnly,
+        expiresAt,
+      };
     }
     const cookie = loginCookieOf(request);
     const login = cookie && (await this.tokens.find('login', cookie));
     if (!login) throw new Problem('login_required');
     // Knowing where the login came from is what makes any proxy work, even one that rewrites Host.
     if (request.headers.origin !== login.origin) this.assertOwnOrigin(request);
-    return { role: login.user.role, userId: login.userId };
+    return { role: login.user.role, userId: login.userId, loginId: login.id };
   }
 
   /** Browsers name the origin on every request that could change or read something across origins. */

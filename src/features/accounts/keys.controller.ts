@@ -1,4 +1,5 @@
 import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
+import { Audited } from '../../platform/http/audited.js';
 import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
@@ -26,6 +27,7 @@ export class KeysController {
   }
 
   @Post()
+  @Audited('key.create')
   @Route('key.write', 'Create an API key', issuedKeySchema, 201)
   create(
     @Auth() principal: Principal,
@@ -35,6 +37,7 @@ export class KeysController {
   }
 
   @Delete(':id')
+  @Audited('key.delete')
   @Route('key.write', 'Revoke an API key')
   revoke(@Auth() principal: Principal, @Param('id') id: string): Promise<void> {
     return this.keys.revoke(principal, id);

@@ -3,6 +3,7 @@ import type { Request } from 'express';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Problem } from '../../platform/errors/problem.js';
+import { Audited } from '../../platform/http/audited.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import { Settings } from '../../platform/settings/settings.js';
@@ -57,6 +58,7 @@ export class LoginController {
   }
 
   @Post('setup')
+  @Audited('password.set')
   @Route('public', 'Set the first password with the one-time code, and log in')
   async setUp(@Body({ schema: setupSchema }) body: SetupDto, @Req() request: Request): Promise<void> {
     const proof = await this.passwords.setUp(body.code, body.password);
@@ -71,6 +73,7 @@ export class LoginController {
   }
 
   @Post('join')
+  @Audited('password.set')
   @Route('public', "Set a password with an invitation's code, and log in")
   async join(@Body({ schema: joinSchema }) body: JoinDto, @Req() request: Request): Promise<void> {
     const proof = await this.passwords.join(body.code, body.password);
@@ -81,12 +84,14 @@ export class LoginController {
   }
 
   @Post('login')
+  @Audited('login.create')
   @Route('public', 'Log in')
   async logIn(@Body({ schema: loginSchema }) body: LoginDto, @Req() request: Request): Promise<void> {
     await this.giveCookie(request, await this.passwords.verify(body, request.ip ?? ''));
   }
 
   @Post('logout')
+  @Audited('login.delete')
   @Route('account.manage', 'Log out')
   async logOut(@Req() request: Request): Promise<void> {
     await this.tokens.revoke({ kind: 'login', hash: digest(loginCookieOf(request) ?? '') });
@@ -94,6 +99,7 @@ export class LoginController {
   }
 
   @Put('password')
+  @Audited('password.set')
   @Route('account.manage', 'Change your password, which ends your other logins')
   async changePassword(
     @Auth() principal: Principal,

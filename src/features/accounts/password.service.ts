@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
+import { amendAct } from '../../platform/audit/act.js';
 import type { User } from '../../platform/database/generated/client.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
@@ -31,6 +32,7 @@ export class PasswordService {
   }
 
   async setUp(code: string, password: string): Promise<Proof> {
+    amendAct({ userId: FIRST_ADMIN_ID });
     // Of two requests with a right code, only one gets to revoke the codes.
     const isRight = (await this.tokens.find('setup', code)) && (await this.tokens.revoke({ kind: 'setup' }));
     if (!isRight || (await this.hasPassword())) throw new Problem('wrong_setup_code', {}, 'code');
@@ -46,6 +48,7 @@ export class PasswordService {
 
   async join(code: string, password: string): Promise<Proof> {
     const { id } = await this.invitee(code);
+    amendAct({ userId: id });
     if (!(await this.tokens.revoke({ hash: digest(code) }))) throw new Problem('wrong_invitation');
     return this.setPassword(id, password);
   }
@@ -55,7 +58,12 @@ export class PasswordService {
     const user = await (name ? this.users.named(name) : this.users.find(FIRST_ADMIN_ID));
     const isRight = await this.isPasswordOf(user, password, clientAddress);
     if (!name && !user?.passwordHash) throw new Problem('setup_required');
+    amendAct({ via: 'password' });
+    // Only for an account that exists, since any other name may be a password in the wrong field.
+    if (user && (!isRight || user.isSuspended)) await this.users.recordRefusal(user.id);
     if (!user || !isRight) throw new Problem(name ? 'wrong_login' : 'wrong_password', {}, 'password');
+    if (user.isSuspended) throw new Problem('user_suspended');
+    amendAct({ userId: user.id });
     return user;
   }
 

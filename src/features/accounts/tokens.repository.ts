@@ -1,6 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { EventBus } from '../../engine/state/event-bus.js';
+import type { Subjects } from '../../platform/audit/entry.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Database } from '../../platform/database/database.js';
 import type { Prisma, Token, TokenKind, User } from '../../platform/database/generated/client.js';
@@ -37,6 +38,9 @@ export function newToken(kind: TokenKind): {
   };
 }
 
+const subjectsOf = ({ kind, id, userId, nodeId }: Token): Subjects =>
+  kind === 'key' ? { keyIds: [id], nodeIds: [nodeId] } : { userIds: [userId] };
+
 /** Set-up codes, invitations, login cookies and API keys: random secrets that are shown once and stored as hashes. */
 @Injectable()
 export class TokensRepository {
@@ -54,11 +58,12 @@ export class TokensRepository {
       Partial<Pick<Token, 'id' | 'inviterId' | 'name' | 'origin' | 'nodeId' | 'isReadOnly' | 'expiresAt'>>,
   ): Promise<UsersToken & { secret: string }> {
     const { secret, data } = newToken(kind);
-    // A key that has expired stays listed, so that its owner can see why a program has stopped.
-    await this.database.token.deleteMany({ where: { kind: { not: 'key' }, expiresAt: { lt: new Date() } } });
-    const token = await this.database.token.create({
-      data: { ...data, ...details },
-      include: { user: true },
+    const token = await this.database.change(async (transaction, record) => {
+      // A key that has expired stays listed, so that its owner can see why a program has stopped.
+      await transaction.token.deleteMany({ where: { kind: { not: 'key' }, expiresAt: { lt: new Date() } } });
+      const made = await transaction.token.create({ data: { ...data, ...details }, include: { user: true } });
+      await record(subjectsOf(made));
+      return made;
     });
     this.bus.emit('stored');
     return { ...token, secret };
@@ -90,7 +95,12 @@ export class TokensRepository {
 
   /** Every replica then checks again who is on its feeds and streams. @returns how many were revoked */
   async revoke(where: Prisma.TokenWhereInput): Promise<number> {
-    const { count } = await this.database.token.deleteMany({ where });
+    const count = await this.database.change(async (transaction, record) => {
+      // The second of two at once waits here, and then finds none.
+      const found = await transaction.token.updateManyAndReturn({ where, data: { expiresAt: new Date(0) } });
+      for (const token of found) await record(subjectsOf(token));
+      return (await transaction.token.deleteMany({ where: { id: { in: found.map(({ id }) => id) } } })).count;
+    });
     this.bus.emit('stored');
     this.bus.emit('access');
     await this.peers.publish('access');

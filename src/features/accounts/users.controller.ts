@@ -1,6 +1,7 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import { browsersBaseUrl } from '../../platform/http/addresses.js';
+import { Audited } from '../../platform/http/audited.js';
 import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
@@ -38,6 +39,7 @@ export class UsersController {
   }
 
   @Post()
+  @Audited('user.create')
   @Route('user.write', 'Add a user, with a password or an invitation link', createdUserSchema, 201)
   create(
     @Auth() principal: Principal,
@@ -54,6 +56,7 @@ export class UsersController {
   }
 
   @Patch(':id')
+  @Audited('user.update')
   @Route('user.write', "Change a user's name, role or caps, or suspend them", userSchema)
   update(
     @Auth() principal: Principal,
@@ -64,6 +67,7 @@ export class UsersController {
   }
 
   @Delete(':id')
+  @Audited('user.delete')
   @Route('user.write', 'Delete a user, with their nodes, services, profiles, conversations and keys')
   delete(
     @Auth() principal: Principal,
@@ -74,6 +78,7 @@ export class UsersController {
   }
 
   @Post(':id/invitation')
+  @Audited('user.invite')
   @Route('user.write', 'Make a link with which a user sets a new password', invitationSchema, 201)
   invite(
     @Auth() principal: Principal,

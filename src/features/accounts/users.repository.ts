@@ -3,6 +3,7 @@ import { union, uniq } from 'es-toolkit/array';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { type Change, Registry } from '../../engine/state/registry.js';
+import { amendAct } from '../../platform/audit/act.js';
 import { Database } from '../../platform/database/database.js';
 import { Prisma, type User } from '../../platform/database/generated/client.js';
 import { contains, sql } from '../../platform/database/sql.js';
@@ -62,16 +63,29 @@ export class UsersRepository {
 
   /** @returns their id */
   async create({ limit, ...data }: Pick<User, 'name' | 'role' | 'passwordHash'> & Caps): Promise<string> {
-    const { id } = await this.database.user.create({
-      data: { ...data, limit: limit ?? undefined, foldedName: foldName(data.name) },
+    const { id } = await this.database.change(async (transaction, record) => {
+      const user = await transaction.user.create({
+        data: { ...data, limit: limit ?? undefined, foldedName: foldName(data.name) },
+      });
+      await record({ userIds: [user.id] });
+      return user;
     });
     await this.announce({});
     return id;
   }
 
   async setPasswordHash(id: string, passwordHash: string): Promise<void> {
-    await this.database.user.updateMany({ where: { id }, data: { passwordHash } });
+    await this.database.change(async (transaction, record) => {
+      await record({ userIds: [id] });
+      await transaction.user.updateMany({ where: { id }, data: { passwordHash } });
+    });
     await this.announce({});
+  }
+
+  /** Of a login to this account, or of one by an identity that has none. */
+  recordRefusal(id?: string): Promise<void> {
+    amendAct({ action: 'login.refuse' });
+    return this.database.change((_, record) => record(id ? { userIds: [id] } : {}));
   }
 
   /** Someone who is no admin shares nothing, and the config file lets go of their nodes. */
@@ -79,7 +93,8 @@ export class UsersRepository {
     id: string,
     { limit, ...data }: Partial<Pick<User, 'name' | 'role' | 'isSuspended'> & Caps>,
   ): Promise<void> {
-    await this.database.$transaction(async (transaction) => {
+    await this.database.change(async (transaction, record) => {
+      await record({ userIds: [id] });
       await transaction.user.updateMany({
         where: { id },
         data: {
@@ -105,7 +120,8 @@ export class UsersRepository {
     const { nodeIds, serviceIds, profileIds } = await this.belongingsOf(id);
     const idsOf = (things: { id: string }[]): string[] => things.map((thing) => thing.id);
     const followerIds = idsOf(this.registry.nodesFollowing(profileIds));
-    await this.database.$transaction(async (transaction) => {
+    await this.database.change(async (transaction, record) => {
+      await record({ userIds: [id], nodeIds, serviceIds, profileIds });
       await setProfile(transaction, followerIds, null);
       await transaction.approval.deleteMany({ where: { ownerId: id } });
       await transaction.user.deleteMany({ where: { id } });

@@ -45,12 +45,12 @@ export class UsersService {
   ): Promise<CreatedUserDto> {
     const passwordHash = password ? await hashPassword(password) : null;
     await this.assertFree(fields.name);
-    const id = await this.users.create({ ...DEFAULT_CAPS, ...fields, passwordHash });
+    const user = { ...DEFAULT_CAPS, ...fields, passwordHash };
     // A node cannot be taken back whole, so all are looked at before the first is handed over.
-    await this.nodes.assertMayTakeOver(principal, id, nodeIds).catch(async (problem) => {
-      await this.users.delete(id);
+    await this.nodes.assertMayTakeOver(principal, user, nodeIds).catch((problem) => {
       throw problem instanceof Problem ? problem.at('nodeIds') : problem;
     });
+    const id = await this.users.create(user);
     for (const nodeId of nodeIds) await this.nodes.update(principal, nodeId, { ownerId: id });
     return {
       ...(await this.get(principal, id)),

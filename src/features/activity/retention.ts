@@ -46,6 +46,15 @@ export class Retention implements OnModuleInit, OnApplicationShutdown {
     await pool.query(`DELETE FROM calls WHERE at < now() - make_interval(days => $1)`, [
       this.preferences.current.retentionDays,
     ]);
+    const { auditDays, auditEntries } = this.preferences.current;
+    await pool.query(`DELETE FROM audit_entries WHERE at < now() - make_interval(days => $1)`, [auditDays]);
+    // Refused logins are counted apart, or a stranger could push the changes out of the log.
+    for (const isRefusal of [true, false])
+      await pool.query(
+        `DELETE FROM audit_entries WHERE id IN
+           (SELECT id FROM audit_entries WHERE (action = 'login.refuse') = $1 ORDER BY id DESC OFFSET $2)`,
+        [isRefusal, auditEntries],
+      );
     await pool.query(`DELETE FROM confirmations WHERE "askedAt" < now() - interval '1 hour'`);
     await pool.query(`DELETE FROM approvals WHERE "createdAt" < now() - interval '1 day'`);
     await pool.query(`DELETE FROM counted_calls WHERE at < now() - interval '2 days'`);

@@ -1,5 +1,6 @@
 import { Body, Controller, Delete, Get, Post, Put } from '@nestjs/common';
 import { type Webhook, webhookSchema } from '../../engine/state/preference-store.js';
+import { Audited } from '../../platform/http/audited.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import {
@@ -21,6 +22,7 @@ export class AlertsController {
   }
 
   @Put()
+  @Audited('webhook.update')
   @Route('webhook.write', 'Set your webhook', alertStateSchema)
   set(
     @Auth() principal: Principal,
@@ -30,6 +32,7 @@ export class AlertsController {
   }
 
   @Delete()
+  @Audited('webhook.delete')
   @Route('webhook.write', 'Stop sending alerts')
   delete(@Auth() principal: Principal): Promise<void> {
     return this.alerts.delete(principal);

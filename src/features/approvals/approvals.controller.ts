@@ -1,4 +1,5 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
+import { Audited } from '../../platform/http/audited.js';
 import { type List, listOf } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
@@ -32,12 +33,14 @@ export class ApprovalsController {
   }
 
   @Post(':id/approve')
+  @Audited('approval.approve')
   @Route('approval.decide', 'Approve a call, which then runs once', approvalSchema)
   approve(@Auth() principal: Principal, @Param('id') id: string): Promise<ApprovalDto> {
     return this.approvals.decide(principal, id, true);
   }
 
   @Post(':id/deny')
+  @Audited('approval.deny')
   @Route('approval.decide', 'Deny a call', approvalSchema)
   deny(@Auth() principal: Principal, @Param('id') id: string): Promise<ApprovalDto> {
     return this.approvals.decide(principal, id, false);
@@ -56,12 +59,14 @@ export class ApprovalLinkController {
   }
 
   @Post('approve')
+  @Audited('approval.approve')
   @Route('public', "Approve a link's call", approvalSchema)
   approve(@Body({ schema: linkSchema }) { token }: LinkDto): Promise<ApprovalDto> {
     return this.approvals.decideByLink(token, true);
   }
 
   @Post('deny')
+  @Audited('approval.deny')
   @Route('public', "Deny a link's call", approvalSchema)
   deny(@Body({ schema: linkSchema }) { token }: LinkDto): Promise<ApprovalDto> {
     return this.approvals.decideByLink(token, false);

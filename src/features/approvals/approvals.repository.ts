@@ -7,12 +7,14 @@ import {
   type ApprovalRequest,
   IS_PENDING,
 } from '../../engine/state/approval-store.js';
+import { amendAct } from '../../platform/audit/act.js';
 import { Database } from '../../platform/database/database.js';
 import { contains, type Sql, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List } from '../../platform/http/dto.js';
 import { ownerScope, type Principal } from '../../platform/http/principal.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
+import { storable } from '../../platform/text.js';
 import type { ApprovalDto, ApprovalQuery } from './approvals.dto.js';
 
 interface Row extends Pick<
@@ -63,11 +65,19 @@ export class ApprovalsRepository {
   }
 
   /** Of several that race, one wins. @returns its call, if this one did */
-  async decide(id: string, isApproved: boolean, decidedBy: string): Promise<HeldCall | undefined> {
-    const [row] = await this.database.rows<{ call: string }>(sql`
-      UPDATE approvals SET "isApproved" = ${isApproved}, "decidedBy" = ${decidedBy}, "aliveAt" = now()
-      WHERE id = ${id} AND ${IS_PENDING} RETURNING call`);
-    return row && openCall(row.call, this.sealer);
+  decide(
+    { id, nodeId, tool }: ApprovalDto,
+    isApproved: boolean,
+    decidedBy: string,
+  ): Promise<HeldCall | undefined> {
+    amendAct({ fields: [{ name: 'tool', value: storable(tool) }] });
+    return this.database.change(async (transaction, record) => {
+      const [row] = await transaction.$queryRaw<{ call: string }[]>`
+        UPDATE approvals SET "isApproved" = ${isApproved}, "decidedBy" = ${decidedBy}, "aliveAt" = now()
+        WHERE id = ${id} AND ${IS_PENDING} RETURNING call`;
+      if (row) await record({ nodeIds: [nodeId] });
+      return row && openCall(row.call, this.sealer);
+    });
   }
 
   private async findWhere(condition: Sql): Promise<ApprovalDto> {

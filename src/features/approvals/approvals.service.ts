@@ -55,8 +55,9 @@ export class ApprovalsService {
     isApproved: boolean,
     by: string,
   ): Promise<ApprovalDto> {
-    const { id, nodeId } = await read();
-    const held = await this.repository.decide(id, isApproved, by);
+    const approval = await read();
+    const { id, nodeId } = approval;
+    const held = await this.repository.decide(approval, isApproved, by);
     if (!held)
       throw new Problem((await read()).status === 'expired' ? 'approval_expired' : 'approval_decided');
     this.bus.emit('outdated', 'approvals', true);

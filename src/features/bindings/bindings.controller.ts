@@ -1,4 +1,5 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
+import { Audited } from '../../platform/http/audited.js';
 import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
@@ -27,6 +28,7 @@ export class BindingsController {
   }
 
   @Post()
+  @Audited('binding.create')
   @Route('node.write', 'Bind a service, or create one and bind it', bindingSchema, 201)
   create(
     @Auth() principal: Principal,
@@ -37,6 +39,7 @@ export class BindingsController {
   }
 
   @Patch(':bindingId')
+  @Audited('binding.update')
   @Route('node.write', "Change a binding. Of its profile's, a node changes only isActive", bindingSchema)
   update(
     @Auth() principal: Principal,
@@ -48,6 +51,7 @@ export class BindingsController {
   }
 
   @Post(':bindingId/customise')
+  @Audited('binding.customise')
   @Route('node.write', "Replace a binding of its profile with a copy of the node's own", bindingSchema, 201)
   customise(
     @Auth() principal: Principal,
@@ -58,6 +62,7 @@ export class BindingsController {
   }
 
   @Delete(':bindingId')
+  @Audited('binding.delete')
   @Route('node.write', 'Remove a binding. Its service stays')
   delete(
     @Auth() principal: Principal,

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { BindingRecord, ProfileRecord } from '../../engine/state/records.js';
-import { Registry } from '../../engine/state/registry.js';
+import { type Change, Registry } from '../../engine/state/registry.js';
 import { PROFILE_COLUMNS } from '../../engine/state/rows.js';
-import { Database } from '../../platform/database/database.js';
+import { Database, type Transaction } from '../../platform/database/database.js';
 import { Prisma } from '../../platform/database/generated/client.js';
 import { type Sql, sql } from '../../platform/database/sql.js';
 import { bindAll, choicesIn, copyBindings } from '../nodes/provisioning.js';
@@ -30,43 +30,51 @@ export class BindingsRepository {
 
   /** @returns its id */
   async create(holder: Holder, serviceId: string, choices: BindingChoices): Promise<string> {
-    const { id } = await this.database.binding.create({
-      data: { ...holder, serviceId, ...columns(choices) },
-    });
-    await this.announce(holder);
-    return id;
+    const data = { ...holder, serviceId, ...columns(choices) };
+    return (
+      await this.write(changeOf(holder), [serviceId], (transaction) => transaction.binding.create({ data }))
+    ).id;
   }
 
-  async update(holder: Holder, id: string, choices: BindingChoices): Promise<void> {
-    await this.database.binding.update({ where: { id }, data: columns(choices) });
-    await this.announce(holder);
+  async update(holder: Holder, { id, serviceId }: BindingRecord, choices: BindingChoices): Promise<void> {
+    await this.write(changeOf(holder), [serviceId], (transaction) =>
+      transaction.binding.update({ where: { id }, data: columns(choices) }),
+    );
   }
 
   /** What nodes had customised of a profile's binding stays with them, as their own. */
   async delete(holder: Holder, { id, serviceId }: BindingRecord): Promise<void> {
-    const freed = await this.database.rows<{ nodeId: string }>(sql`
+    const freed = await this.write(
+      changeOf(holder),
+      [serviceId],
+      (transaction) => transaction.$queryRaw<{ nodeId: string }[]>`
       WITH gone AS (DELETE FROM bindings WHERE id = ${id} RETURNING "profileId")
       UPDATE bindings SET "isCustomised" = false, "isActive" = "isActive" AND NOT "serviceId" = ANY("offServiceIds")
       FROM nodes, gone WHERE "isCustomised" AND "serviceId" = ${serviceId} AND nodes.id = "nodeId" AND nodes."profileId" = gone."profileId"
-      RETURNING "nodeId"`);
-    await this.announce(holder);
+      RETURNING "nodeId"`,
+    );
     await this.registry.announce({ nodeIds: freed.map(({ nodeId }) => nodeId) });
   }
 
-  async customise(nodeId: string, profilesBindingId: string): Promise<void> {
-    await copyBindings(this.database, [profilesBindingId], { nodeIds: [nodeId], isCustomised: true });
-    await this.announce({ nodeId });
+  /** @param binding the profile's */
+  customise(nodeId: string, { id, serviceId }: BindingRecord): Promise<void> {
+    const nodeIds = [nodeId];
+    return this.write({ nodeIds }, [serviceId], (transaction) =>
+      copyBindings(transaction, [id], { nodeIds, isCustomised: true }),
+    );
   }
 
-  async bindMany(nodeIds: string[], serviceId: string): Promise<void> {
-    await bindAll(this.database, nodeIds, [serviceId]);
-    await this.registry.announce({ nodeIds });
+  bindMany(nodeIds: string[], serviceId: string): Promise<void> {
+    return this.write({ nodeIds }, [serviceId], (transaction) => bindAll(transaction, nodeIds, [serviceId]));
   }
 
   async unbindMany(nodeIds: string[], serviceId: string): Promise<void> {
-    await this.database
-      .$executeRaw`DELETE FROM bindings WHERE "nodeId" = ANY(${nodeIds}) AND "serviceId" = ${serviceId}`;
-    await this.registry.announce({ nodeIds });
+    await this.write(
+      { nodeIds },
+      [serviceId],
+      (transaction) =>
+        transaction.$executeRaw`DELETE FROM bindings WHERE "nodeId" = ANY(${nodeIds}) AND "serviceId" = ${serviceId}`,
+    );
   }
 
   /** Those of the nodes that have made choices for this service. */
@@ -86,7 +94,8 @@ export class BindingsRepository {
   /** Gives each node these bindings, with their choices. Its bindings to other services stay. */
   async copy(nodeIds: string[], sources: BindingRecord[]): Promise<void> {
     const offIds = sources.flatMap(({ isActive, serviceId }) => (isActive ? [] : serviceId));
-    await this.database.$transaction(async (transaction) => {
+    const serviceIds = sources.map(({ serviceId }) => serviceId);
+    await this.write({ nodeIds }, serviceIds, async (transaction) => {
       await copyBindings(
         transaction,
         sources.map(({ id }) => id),
@@ -94,11 +103,19 @@ export class BindingsRepository {
       );
       await transaction.$executeRaw`UPDATE bindings SET "isActive" = false WHERE "nodeId" = ANY(${nodeIds}) AND "serviceId" = ANY(${offIds})`;
     });
-    await this.registry.announce({ nodeIds });
   }
 
-  private announce({ nodeId, profileId }: Holder): Promise<void> {
-    return this.registry.announce(nodeId === undefined ? { profileIds: [profileId] } : { nodeIds: [nodeId] });
+  private async write<T>(
+    holders: Change,
+    serviceIds: string[],
+    work: (transaction: Transaction) => Promise<T>,
+  ): Promise<T> {
+    const result = await this.database.change(async (transaction, record) => {
+      if (holders.nodeIds?.length !== 0) await record({ ...holders, serviceIds });
+      return work(transaction);
+    });
+    await this.registry.announce(holders);
+    return result;
   }
 
   private async withChoices(nodeIds: string[], condition: Sql): Promise<string[]> {
@@ -108,6 +125,9 @@ export class BindingsRepository {
     return rows.map(({ nodeId }) => nodeId);
   }
 }
+
+const changeOf = ({ nodeId, profileId }: Holder): Change =>
+  nodeId === undefined ? { profileIds: [profileId] } : { nodeIds: [nodeId] };
 
 const columns = ({
   tools,

@@ -119,7 +119,7 @@ export class BindingsService {
       } else {
         assertWellFormed(edit);
         assertRulesFit(before, { ...before, ...edit }, catalog);
-        await this.repository.update(holder, id, {
+        await this.repository.update(holder, before, {
           ...edit,
           reviews: reviewsAfter(before, { ...edit, reviewedTools }, catalog),
         });
@@ -145,7 +145,7 @@ export class BindingsService {
       assertUsable(owner, this.registry.service(binding.serviceId));
       if (node?.bindings.some(({ serviceId }) => serviceId === binding.serviceId))
         throw this.refusal('binding_set_aside', binding);
-      await this.repository.customise(nodeId, id);
+      await this.repository.customise(nodeId, binding);
       const { bindings } = await this.nodes.find(principal, nodeId);
       return this.get(
         principal,

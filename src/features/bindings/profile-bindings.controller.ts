@@ -1,4 +1,5 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
+import { Audited } from '../../platform/http/audited.js';
 import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
@@ -27,6 +28,7 @@ export class ProfileBindingsController {
   }
 
   @Post()
+  @Audited('binding.create')
   @Route('profile.write', 'Bind a service, or create one and bind it', bindingSchema, 201)
   create(
     @Auth() principal: Principal,
@@ -37,6 +39,7 @@ export class ProfileBindingsController {
   }
 
   @Patch(':bindingId')
+  @Audited('binding.update')
   @Route('profile.write', 'Change a binding, for every node that follows the profile', bindingSchema)
   update(
     @Auth() principal: Principal,
@@ -48,6 +51,7 @@ export class ProfileBindingsController {
   }
 
   @Delete(':bindingId')
+  @Audited('binding.delete')
   @Route('profile.write', 'Remove a binding. Its service stays')
   delete(
     @Auth() principal: Principal,

@@ -2,6 +2,7 @@ import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@
 import { ApiProduces } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { z } from 'zod';
+import { Audited } from '../../platform/http/audited.js';
 import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
 import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
@@ -39,6 +40,7 @@ export class ConversationsController {
   }
 
   @Post()
+  @Audited('conversation.create')
   @Route('conversation.write', 'Start a conversation', conversationSchema, 201)
   create(
     @Auth() principal: Principal,
@@ -54,6 +56,7 @@ export class ConversationsController {
   }
 
   @Patch(':id')
+  @Audited('conversation.update')
   @Route('conversation.write', "Change a conversation's settings", conversationSchema)
   update(
     @Auth() principal: Principal,
@@ -64,6 +67,7 @@ export class ConversationsController {
   }
 
   @Delete(':id')
+  @Audited('conversation.delete')
   @Route('conversation.write', 'Delete a conversation')
   delete(@Auth() principal: Principal, @Param('id') id: string): Promise<void> {
     return this.conversations.delete(principal, id);

@@ -36,12 +36,21 @@ export class ConversationsRepository {
   }
 
   create({ userId }: Principal, data: Partial<ConversationFields>): Promise<Conversation> {
-    return this.database.conversation.create({ data: { offServiceIds: [], ...data, ownerId: userId } });
+    return this.database.change(async (transaction, record) => {
+      await record();
+      return transaction.conversation.create({ data: { offServiceIds: [], ...data, ownerId: userId } });
+    });
   }
 
   /** One that was deleted meanwhile stays deleted. */
   async update(principal: Principal, id: string, data: Partial<ConversationFields>): Promise<void> {
-    await this.database.conversation.updateMany({ where: { id, ownerId: confinedTo(principal) }, data });
+    await this.database.change(async ({ conversation }, record) => {
+      const { count } = await conversation.updateMany({
+        where: { id, ownerId: confinedTo(principal) },
+        data,
+      });
+      if (count) await record();
+    });
   }
 
   /** In plain SQL, since Prisma would hold several copies of a large conversation. */
@@ -53,6 +62,9 @@ export class ConversationsRepository {
   }
 
   async delete(principal: Principal, id: string): Promise<void> {
-    await this.database.conversation.deleteMany({ where: { id, ownerId: confinedTo(principal) } });
+    await this.database.change(async ({ conversation }, record) => {
+      const { count } = await conversation.deleteMany({ where: { id, ownerId: confinedTo(principal) } });
+      if (count) await record();
+    });
   }
 }

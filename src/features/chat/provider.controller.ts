@@ -1,5 +1,6 @@
 import { Body, Controller, Delete, Get, Post, Put } from '@nestjs/common';
 import type { ChatProvider } from '../../engine/state/preference-store.js';
+import { Audited } from '../../platform/http/audited.js';
 import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
@@ -17,6 +18,7 @@ export class ProviderController {
   }
 
   @Put()
+  @Audited('provider.update')
   @Route('provider.write', 'Set the chat provider', providerSchema)
   set(
     @Auth() principal: Principal,
@@ -26,6 +28,7 @@ export class ProviderController {
   }
 
   @Delete()
+  @Audited('provider.delete')
   @Route('provider.write', 'Forget the chat provider and its key')
   delete(@Auth() principal: Principal): Promise<void> {
     return this.provider.delete(principal);

@@ -1,4 +1,5 @@
 import { Body, Controller, Get, Patch } from '@nestjs/common';
+import { Audited } from '../../platform/http/audited.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import {
@@ -20,6 +21,7 @@ export class ConfigFileController {
   }
 
   @Patch('config-file/variables')
+  @Audited('config.variables')
   @Route(
     'config.write',
     "Give values to the file's variables that are not set. They are sealed",

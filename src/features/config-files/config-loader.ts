@@ -7,6 +7,8 @@ import { PropertyStore } from '../../engine/state/property-store.js';
 import { type Change, Registry } from '../../engine/state/registry.js';
 import { UNSYNCED } from '../../engine/state/service-store.js';
 import { tidyValue } from '../../engine/upstream/needs/needs.js';
+import { perform } from '../../platform/audit/act.js';
+import type { Recorder } from '../../platform/audit/entry.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { Peers } from '../../platform/cluster/peers.js';
@@ -39,7 +41,7 @@ export class ConfigLoader implements OnModuleDestroy {
   /** The given variables, as the file was last read with them. */
   given: Record<string, string> = {};
   private readVersion?: string;
-  private readonly reloads = new Batcher('the config file', 0, () => this.serially(() => this.reload()));
+  private readonly reloads = new Batcher('the config file', 0, () => this.serially(() => this.follow()));
   private readonly onFileChange = (): void => this.reloads.schedule();
 
   constructor(
@@ -73,11 +75,8 @@ export class ConfigLoader implements OnModuleDestroy {
     const scriptPath = await this.remember('script', script);
     this.script = scriptPath ? scriptService(scriptPath) : undefined;
     if (formerScript && formerScript !== scriptPath) {
-      await this.apply({
-        source: 'file',
-        services: [],
-        isUnreadable: (name) => name !== scriptService(formerScript).name,
-      });
+      const isUnreadable = (name: string): boolean => name !== scriptService(formerScript).name;
+      await asConfig(() => this.apply({ source: 'file', services: [], isUnreadable }));
     }
     // Its author may have changed its tools since the last start.
     if (this.script)
@@ -89,7 +88,7 @@ export class ConfigLoader implements OnModuleDestroy {
     this.state.path = (await this.remember('config-file', configFile)) ?? defaultConfigPath(home);
     for (const path of this.watched)
       watchFile(path, { interval: POLL_MS, persistent: false }, this.onFileChange);
-    await this.serially(() => this.reload());
+    await this.serially(() => this.follow());
     await this.registry.announce({ serviceIds: [...this.registry.services.keys()] });
     if (configFile && !this.state.config && !this.state.error)
       log.warn(`The config file ${configFile} does not exist yet`);
@@ -97,7 +96,7 @@ export class ConfigLoader implements OnModuleDestroy {
     if (!endpoints) return;
     const declared = parseAddresses([endpoints], 'MCP_ENDPOINT');
     warnOf(declared.problems);
-    await this.apply(undefined, ['environment', declared]);
+    await asConfig(() => this.apply(undefined, ['environment', declared]));
   }
 
   async onModuleDestroy(): Promise<void> {
@@ -108,7 +107,7 @@ export class ConfigLoader implements OnModuleDestroy {
   /** Applies a change that polling has not yet seen, so that an edit never rests on an older file. */
   catchUp(): Promise<void> {
     return this.serially(async () => {
-      if ((await versionOf(this.state.path)) !== this.readVersion) await this.reload();
+      if ((await versionOf(this.state.path)) !== this.readVersion) await this.follow();
     });
   }
 
@@ -144,6 +143,11 @@ export class ConfigLoader implements OnModuleDestroy {
     this.bus.emit('config');
   }
 
+  /** For a change that no request has made, even if one notices it. */
+  private follow(): Promise<void> {
+    return asConfig(() => this.reload());
+  }
+
   /** Whether anything that runs came from the file, and would go with a new one. */
   private async hasDeclarations(): Promise<boolean> {
     const { service, declaredAddress } = this.database;
@@ -169,18 +173,21 @@ export class ConfigLoader implements OnModuleDestroy {
     declaration?: Declaration,
     addresses?: [AddressSource, Pick<Config, 'addresses' | 'problems'>],
   ): Promise<void> {
-    const write = async (transaction: Transaction): Promise<Change> => {
+    const write = async (transaction: Transaction, record: Recorder): Promise<Change> => {
       const { serviceIds, nodeIds = [] } = declaration
         ? await applyServices(transaction, this.sealer, declaration)
         : ({} as Change);
       const changedIds = addresses ? await applyAddresses(transaction, this.sealer, ...addresses) : [];
-      return { serviceIds, nodeIds: [...new Set([...nodeIds, ...changedIds])] };
+      const change = { serviceIds, nodeIds: [...new Set([...nodeIds, ...changedIds])] };
+      await record(change);
+      return change;
     };
-    await this.lock.run('config', async () =>
-      this.registry.announce(await this.database.$transaction(write)),
-    );
+    await this.lock.run('config', async () => this.registry.announce(await this.database.change(write)));
   }
 }
+
+const asConfig = (work: () => Promise<void>): Promise<void> =>
+  perform({ action: 'config.apply', via: 'file' }, work);
 
 function warnOf(problems: Problem[]): void {
   for (const { field, message } of problems) log.warn(`${field} was left out: ${message}`);

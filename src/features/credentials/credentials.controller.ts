@@ -1,4 +1,5 @@
 import { Body, Controller, Delete, Get, Param, Put } from '@nestjs/common';
+import { Audited } from '../../platform/http/audited.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import {
@@ -24,6 +25,7 @@ export class CredentialsController {
   }
 
   @Put()
+  @Audited('credentials.update')
   @Route('node.write', 'Replace them. They are sealed', credentialsSchema)
   replace(
     @Auth() principal: Principal,
@@ -35,6 +37,7 @@ export class CredentialsController {
   }
 
   @Delete()
+  @Audited('credentials.update')
   @Route('node.write', 'Remove them')
   async delete(
     @Auth() principal: Principal,

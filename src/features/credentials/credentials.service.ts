@@ -44,10 +44,13 @@ export class CredentialsService {
       assertUnchanged(present(stored), expected);
       const kept = pickBy(unmaskValues(values, stored, 'values'), Boolean);
       const data = { values: Object.keys(kept).length ? this.sealer.seal(JSON.stringify(kept)) : null };
-      await this.database.credential.upsert({
-        where: { nodeId_serviceId: { nodeId, serviceId } },
-        create: { nodeId, serviceId, ...data },
-        update: data,
+      await this.database.change(async (transaction, record) => {
+        await record({ nodeIds: [nodeId], serviceIds: [serviceId] });
+        await transaction.credential.upsert({
+          where: { nodeId_serviceId: { nodeId, serviceId } },
+          create: { nodeId, serviceId, ...data },
+          update: data,
+        });
       });
       await this.registry.announce({ nodeIds: [nodeId] });
       return present(kept);

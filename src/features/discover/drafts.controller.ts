@@ -1,6 +1,7 @@
 import { Body, Controller, Post, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import type { JsonObject } from '../../contracts/json.js';
+import { Audited } from '../../platform/http/audited.js';
 import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
@@ -53,6 +54,7 @@ export class DraftsController {
   }
 
   @Post('add')
+  @Audited('service.create')
   @Route('service.write', 'Save a draft with its values as a service', serviceDetailSchema, 201)
   add(
     @Auth() principal: Principal,

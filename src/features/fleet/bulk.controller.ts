@@ -1,4 +1,5 @@
 import { Body, Controller, Post, Query } from '@nestjs/common';
+import { Audited } from '../../platform/http/audited.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import { encodingOf } from '../../platform/text.js';
@@ -24,6 +25,7 @@ export class BulkController {
   ) {}
 
   @Post('bulk')
+  @Audited('node.bulk')
   @Route('node.write', 'Act on many nodes, with a result for each', bulkResultSchema)
   apply(
     @Auth() principal: Principal,
@@ -34,6 +36,7 @@ export class BulkController {
   }
 
   @Post('import')
+  @Audited('node.import')
   @ImportBody()
   @Route(
     'node.write',

@@ -1,5 +1,6 @@
 import { Body, Controller, Post, Query } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
+import { Audited } from '../../platform/http/audited.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import {
@@ -17,6 +18,7 @@ export class ConfigImportController {
   constructor(private readonly importer: ConfigImportService) {}
 
   @Post('mcp-services/import')
+  @Audited('service.import')
   @ImportBody()
   @Route(
     'service.write',

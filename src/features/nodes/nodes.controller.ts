@@ -1,4 +1,5 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
+import { Audited } from '../../platform/http/audited.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import {
@@ -42,6 +43,7 @@ export class NodesController {
   }
 
   @Post()
+  @Audited('node.create')
   @Route('node.write', 'Create a node, disabled', nodeSchema, 201)
   create(@Auth() principal: Principal, @Body({ schema: newNodeSchema }) body: NewNodeDto): Promise<NodeDto> {
     return this.nodes.create(principal, body);
@@ -54,6 +56,7 @@ export class NodesController {
   }
 
   @Patch(':id')
+  @Audited('node.update')
   @Route('node.write', 'Change a node. Its bindings stay', nodeSchema)
   update(
     @Auth() principal: Principal,
@@ -64,24 +67,28 @@ export class NodesController {
   }
 
   @Delete(':id')
+  @Audited('node.delete')
   @Route('node.write', 'Delete a node and its bindings')
   delete(@Auth() principal: Principal, @Param('id') id: string): Promise<void> {
     return this.nodes.delete(principal, id);
   }
 
   @Post(':id/enable')
+  @Audited('node.enable')
   @Route('node.write', 'Connect the node, and keep it connected', nodeSchema)
   enable(@Auth() principal: Principal, @Param('id') id: string): Promise<NodeDto> {
     return this.nodes.setEnabled(principal, id, true);
   }
 
   @Post(':id/disable')
+  @Audited('node.disable')
   @Route('node.write', 'Close its socket at once', nodeSchema)
   disable(@Auth() principal: Principal, @Param('id') id: string): Promise<NodeDto> {
     return this.nodes.setEnabled(principal, id, false);
   }
 
   @Post(':id/restart')
+  @Audited('node.restart')
   @Route('node.write', 'Let its calls finish, then dial again', nodeSchema)
   restart(@Auth() principal: Principal, @Param('id') id: string): Promise<NodeDto> {
     return this.nodes.restart(principal, id);

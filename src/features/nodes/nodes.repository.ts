@@ -121,14 +121,19 @@ export class NodesRepository {
 
   /** @returns its id */
   async create(data: NodeColumns): Promise<string> {
-    const { id } = await this.database.node.create({ data });
+    const id = await this.database.change(async (transaction, record) => {
+      const node = await transaction.node.create({ data });
+      await record({ nodeIds: [node.id], profileIds: [node.profileId] });
+      return node.id;
+    });
     await this.registry.announce({ nodeIds: [id] });
     return id;
   }
 
   /** With an `ownerId`, the node is handed over. */
   async update(id: string, { profileId, ...data }: Partial<NodeColumns>): Promise<void> {
-    const serviceIds = await this.database.$transaction(async (transaction) => {
+    const serviceIds = await this.database.change(async (transaction, record) => {
+      await record({ nodeIds: [id], profileIds: [profileId], userIds: [data.ownerId] });
       if (profileId !== undefined) await setProfile(transaction, [id], profileId);
       await transaction.node.update({ where: { id }, data });
       return data.ownerId ? leaveBehind(transaction, id) : [];
@@ -142,7 +147,10 @@ export class NodesRepository {
   }
 
   async setProfile(nodeIds: string[], profileId: string | null): Promise<void> {
-    await setProfile(this.database, nodeIds, profileId);
+    await this.database.change(async (transaction, record) => {
+      await record({ nodeIds, profileIds: [profileId] });
+      await setProfile(transaction, nodeIds, profileId);
+    });
     await this.registry.announce({ nodeIds });
   }
 
@@ -151,6 +159,7 @@ export class NodesRepository {
     return this.write(
       [id],
       sql`UPDATE nodes SET "offServiceIds" = array_remove("offServiceIds", ${serviceId}) || ${isOn ? [] : [serviceId]}::text[]`,
+      [serviceId],
     );
   }
 
@@ -168,8 +177,12 @@ export class NodesRepository {
   }
 
   async saveAddresses(ownerId: string, nodes: AddressedNode[]): Promise<void> {
-    await saveAddresses(this.database, this.sealer, ownerId, nodes);
-    await this.registry.announce({ nodeIds: nodes.map((node) => node.id) });
+    const nodeIds = nodes.map(({ id }) => id);
+    await this.database.change(async (transaction, record) => {
+      await saveAddresses(transaction, this.sealer, ownerId, nodes);
+      await record({ nodeIds });
+    });
+    await this.registry.announce({ nodeIds });
   }
 
   /** Nodes without an address stay disabled. */
@@ -186,8 +199,11 @@ export class NodesRepository {
   }
 
   /** The ids travel as one array, since a statement holds only so many parameters. */
-  private async write(nodeIds: string[], statement: Sql): Promise<void> {
-    await this.database.rows(sql`${statement} WHERE id = ANY(${nodeIds})`);
+  private async write(nodeIds: string[], statement: Sql, serviceIds: string[] = []): Promise<void> {
+    await this.database.change(async (transaction, record) => {
+      await record({ nodeIds, serviceIds });
+      await transaction.$executeRaw`${statement} WHERE id = ANY(${nodeIds})`;
+    });
     await this.registry.announce({ nodeIds });
   }
 }

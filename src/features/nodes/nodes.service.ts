@@ -101,15 +101,18 @@ export class NodesService {
     return this.get(principal, id);
   }
 
-  /** @throws Problem unless all these nodes can be handed to a user who has none */
-  async assertMayTakeOver(principal: Principal, ownerId: string, ids: string[]): Promise<void> {
-    const owner = await this.owners.find(ownerId);
-    const room = await this.owners.roomFor('nodes', ownerId);
+  /** @throws Problem unless all these nodes can be handed to a user who is about to be added */
+  async assertMayTakeOver(
+    principal: Principal,
+    { maxNodes, ...user }: Pick<Owner, 'name' | 'role'> & { maxNodes: number | null },
+    ids: string[],
+  ): Promise<void> {
+    if (user.role !== 'admin' && maxNodes !== null && new Set(ids).size > maxNodes)
+      throw new Problem('too_many_nodes', { owner: user.name, limit: maxNodes });
     const names = new Set<string>();
     for (const id of new Set(ids)) {
       const { name, ...node } = await this.repository.find(principal, id);
-      this.assertMayOwn(owner, node);
-      room.take();
+      this.assertMayOwn({ ...user, id: '' }, node);
       if (names.has(name)) throw new Problem('name_taken', { name });
       names.add(name);
     }
@@ -135,7 +138,7 @@ export class NodesService {
 
   /** @throws Problem while the node has a profile or a service that this user may not use */
   private assertMayOwn(
-    owner: Owner,
+    owner: Pick<Owner, 'id' | 'name' | 'role'>,
     { profileId, bindings }: Pick<NodeRecord, 'profileId' | 'bindings'>,
   ): void {
     const things = [

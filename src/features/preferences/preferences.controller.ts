@@ -1,4 +1,5 @@
 import { Body, Controller, Get, Patch } from '@nestjs/common';
+import { Audited } from '../../platform/http/audited.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import {
@@ -20,6 +21,7 @@ export class PreferencesController {
   }
 
   @Patch()
+  @Audited('settings.update')
   @Route('settings.write', 'Change some settings', settingsSchema)
   update(
     @Auth() principal: Principal,

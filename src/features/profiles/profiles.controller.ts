@@ -1,4 +1,5 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
+import { Audited } from '../../platform/http/audited.js';
 import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
@@ -27,6 +28,7 @@ export class ProfilesController {
   }
 
   @Post()
+  @Audited('profile.create')
   @Route('profile.write', 'Create a profile, empty or from a node', profileSchema, 201)
   create(
     @Auth() principal: Principal,
@@ -42,6 +44,7 @@ export class ProfilesController {
   }
 
   @Patch(':id')
+  @Audited('profile.update')
   @Route('profile.write', 'Change a profile', profileSchema)
   update(
     @Auth() principal: Principal,
@@ -52,6 +55,7 @@ export class ProfilesController {
   }
 
   @Delete(':id')
+  @Audited('profile.delete')
   @Route('profile.write', 'Delete a profile. Its nodes are left with their own bindings')
   delete(
     @Auth() principal: Principal,

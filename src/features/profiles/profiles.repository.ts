@@ -50,9 +50,10 @@ export class ProfilesRepository {
       ? this.registry.sourcedBindings(from).filter(({ source }) => source !== 'set-aside')
       : [];
     const ids = sourced.map(({ binding }) => binding.id);
-    const id = await this.database.$transaction(async (transaction) => {
+    const id = await this.database.change(async (transaction, record) => {
       await clearDefault(transaction, data.ownerId, data);
       const { id: profileId } = await transaction.profile.create({ data });
+      await record({ profileIds: [profileId], nodeIds: [from?.id] });
       if (!from) return profileId;
       await copyBindings(transaction, ids, { profileId });
       await transaction.binding.deleteMany({ where: { id: { in: ids }, nodeId: from.id } });
@@ -72,7 +73,8 @@ export class ProfilesRepository {
   }
 
   async update({ id, owner }: ProfileRecord, data: Fields): Promise<void> {
-    await this.database.$transaction(async (transaction) => {
+    await this.database.change(async (transaction, record) => {
+      await record({ profileIds: [id] });
       await clearDefault(transaction, owner.id, data);
       await transaction.profile.update({ where: { id }, data });
     });
@@ -81,7 +83,7 @@ export class ProfilesRepository {
 
   /** @throws Problem unless this many nodes follow it */
   async delete(id: string, nodeCount: number): Promise<void> {
-    const nodeIds = await this.database.$transaction(async (transaction) => {
+    const nodeIds = await this.database.change(async (transaction, record) => {
       // No node can join while this is held.
       await transaction.$executeRaw`SELECT FROM profiles WHERE id = ${id} FOR UPDATE`;
       const followers = (
@@ -89,6 +91,7 @@ export class ProfilesRepository {
       ).map((node) => node.id);
       if (followers.length && followers.length !== nodeCount)
         throw new Problem('profile_in_use', { count: followers.length });
+      await record({ profileIds: [id], nodeIds: followers });
       await setProfile(transaction, followers, null);
       await transaction.profile.deleteMany({ where: { id } });
       return followers;

@@ -1,6 +1,7 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import type { JsonObject } from '../../contracts/json.js';
+import { Audited } from '../../platform/http/audited.js';
 import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
 import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
@@ -42,6 +43,7 @@ export class ServicesController {
   }
 
   @Post()
+  @Audited('service.create')
   @Route('service.write', 'Add a service', serviceDetailSchema, 201)
   create(
     @Auth() principal: Principal,
@@ -91,6 +93,7 @@ export class ServicesController {
   }
 
   @Patch(':id')
+  @Audited('service.update')
   @Route(
     'service.write',
     'Change a service. A secret that is left out or left masked is kept',
@@ -105,12 +108,14 @@ export class ServicesController {
   }
 
   @Delete(':id')
+  @Audited('service.delete')
   @Route('service.write', 'Delete a service and its bindings')
   delete(@Auth() principal: Principal, @Param('id') id: string): Promise<void> {
     return this.services.delete(principal, id);
   }
 
   @Post(':id/values')
+  @Audited('service.update')
   @Route('service.write', 'Give the values that it needs', serviceDetailSchema)
   giveValues(
     @Auth() principal: Principal,
@@ -127,18 +132,21 @@ export class ServicesController {
   }
 
   @Post(':id/sync')
+  @Audited('service.sync')
   @Route('service.write', 'Read its catalog again', serviceDetailSchema)
   sync(@Auth() principal: Principal, @Param('id') id: string): Promise<ServiceDetailDto> {
     return this.services.sync(principal, id);
   }
 
   @Post(':id/enable')
+  @Audited('service.enable')
   @Route('service.write', 'Switch it on', serviceDetailSchema)
   enable(@Auth() principal: Principal, @Param('id') id: string): Promise<ServiceDetailDto> {
     return this.services.setEnabled(principal, id, true);
   }
 
   @Post(':id/disable')
+  @Audited('service.disable')
   @Route('service.write', 'Switch it off for every node', serviceDetailSchema)
   disable(@Auth() principal: Principal, @Param('id') id: string): Promise<ServiceDetailDto> {
     return this.services.setEnabled(principal, id, false);

@@ -99,8 +99,11 @@ export class ServicesRepository {
 
   /** @returns its id */
   async create(ownerId: string, fields: ServiceFields, isEnabled: boolean): Promise<string> {
-    const { id } = await this.database.service.create({
-      data: { source: 'database', ownerId, ...this.columnsOf(fields), isEnabled },
+    const data = { source: 'database' as const, ownerId, ...this.columnsOf(fields), isEnabled };
+    const { id } = await this.database.change(async (transaction, record) => {
+      const service = await transaction.service.create({ data, select: { id: true } });
+      await record({ serviceIds: [service.id] });
+      return service;
     });
     await this.registry.announce({ serviceIds: [id] });
     return id;
@@ -121,8 +124,16 @@ export class ServicesRepository {
     return this.write(id, choices);
   }
 
+  /** The engine writes what a sync finds, as it does after those that nobody asked for. */
+  recordSync(id: string): Promise<void> {
+    return this.database.change((_, record) => record({ serviceIds: [id] }));
+  }
+
   async delete(id: string): Promise<void> {
-    await this.database.service.deleteMany({ where: { id } });
+    await this.database.change(async (transaction, record) => {
+      await record({ serviceIds: [id] });
+      await transaction.service.deleteMany({ where: { id } });
+    });
     await this.registry.announce({
       serviceIds: [id],
       profileIds: this.registry.profilesBoundTo([id]).map((profile) => profile.id),
@@ -148,7 +159,10 @@ export class ServicesRepository {
   }
 
   private async write(id: string, data: Prisma.ServiceUpdateManyMutationInput): Promise<void> {
-    await this.database.service.updateMany({ where: { id }, data });
+    await this.database.change(async (transaction, record) => {
+      await record({ serviceIds: [id] });
+      await transaction.service.updateMany({ where: { id }, data });
+    });
     await this.registry.announce({ serviceIds: [id] });
   }
 }

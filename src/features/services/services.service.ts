@@ -156,6 +156,7 @@ export class ServicesService {
 
   async sync(principal: Principal, id: string): Promise<ServiceDetailDto> {
     await this.repository.findOwn(principal, id);
+    await this.repository.recordSync(id);
     await this.upstream.sync(id);
     return this.get(principal, id);
   }

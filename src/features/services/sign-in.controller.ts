@@ -1,6 +1,7 @@
 import { Body, Controller, Param, Post, Query, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import { browsersBaseUrl } from '../../platform/http/addresses.js';
+import { Audited } from '../../platform/http/audited.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import { Settings } from '../../platform/settings/settings.js';
@@ -24,6 +25,7 @@ export class SignInController {
   ) {}
 
   @Post(':id/sign-in')
+  @Audited('service.begin-sign-in')
   @Route('service.write', 'Begin an OAuth sign-in', signInStartSchema)
   async begin(
     @Auth() principal: Principal,
@@ -36,6 +38,7 @@ export class SignInController {
   }
 
   @Post(':id/sign-out')
+  @Audited('service.sign-out')
   @Route('service.write', 'Forget its OAuth tokens', serviceDetailSchema)
   async signOut(
     @Auth() principal: Principal,
@@ -47,6 +50,7 @@ export class SignInController {
   }
 
   @Post('signed-in')
+  @Audited('service.sign-in')
   @Route('service.write', 'Finish an OAuth sign-in, and sync the service', serviceDetailSchema)
   async finish(
     @Auth() principal: Principal,

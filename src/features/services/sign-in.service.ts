@@ -194,7 +194,7 @@ export class SignInService {
   }
 
   private amend(grantId: string, fields: Grant): Promise<void> {
-    return this.grants.revise<Grant, void>(grantId, (grant, save) => save({ ...grant, ...fields }));
+    return this.grants.amend(grantId, fields);
   }
 }
 

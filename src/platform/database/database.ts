@@ -1,5 +1,7 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import pg from 'pg';
+import { currentAct } from '../audit/act.js';
+import { type Recorder, writeEntry } from '../audit/entry.js';
 import { Problem, StartupError } from '../errors/problem.js';
 import { log } from '../logging/log.js';
 import type { Sealer } from '../secrets/sealer.js';
@@ -22,6 +24,21 @@ export type Transaction = Prisma.TransactionClient;
 export class Database extends PrismaClient {
   constructor(readonly pool: pg.Pool) {
     super({ adapter: new PrismaPg(pool), transactionOptions: { maxWait: 60_000, timeout: 120_000 } });
+  }
+
+  /** A transaction for what a person changes, so that the change and its entry in the audit log are written together. */
+  async change<T>(work: (transaction: Transaction, record: Recorder) => Promise<T>): Promise<T> {
+    const act = currentAct();
+    const draft = act && { ...act };
+    const result = await this.$transaction((transaction) =>
+      work(transaction, async (subjects) => {
+        if (draft)
+          draft.entryId = await writeEntry((statement) => transaction.$queryRaw(statement), draft, subjects);
+      }),
+    );
+    // Only now, since an entry that was rolled back cannot be added to.
+    if (act) act.entryId = draft?.entryId;
+    return result;
   }
 
   /** Characters that Postgres cannot hold are replaced, so that an id with one is unknown and not an error. */

@@ -106,6 +106,8 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
     },
   },
   Approval: null,
+  AuditEntry: null,
+  AuditSubject: null,
   Call: null,
   CallHour: null,
   Confirmation: null,

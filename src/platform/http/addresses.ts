@@ -1,4 +1,5 @@
 import type { Request } from 'express';
+import ipaddr from 'ipaddr.js';
 import { Problem } from '../errors/problem.js';
 
 /** Drops what copying brings along: spaces, quotes and invisible characters. */
@@ -40,3 +41,10 @@ export function urlOf(host: string, port: number): string {
 /** Where the browser that made a request finds the gateway. */
 export const browsersBaseUrl = (request: Request, { publicUrl }: { publicUrl?: string }): string =>
   publicUrl ?? request.headers.origin ?? `${request.protocol}://${request.host}`;
+
+/** Behind a trusted proxy, it is the one that the proxy names. Empty if that is no address. */
+export const clientAddressOf = ({ ip = '' }: Request): string => {
+  // Some proxies add the port.
+  const address = ip.replace(/^([\d.]+):\d+$|^\[(.+)\](:\d+)?$/, '$1$2');
+  return ipaddr.isValid(address) ? ipaddr.process(address).toString() : '';
+};

@@ -9,6 +9,9 @@ export type Role = (typeof ROLES)[number];
 export interface Principal {
   userId: string;
   role: Role;
+  /** One of these two is set for a request. */
+  loginId?: string;
+  keyName?: string;
   /** Set for a key of one node. */
   nodeId?: string;
   isReadOnly?: boolean;
@@ -24,6 +27,7 @@ const PERMISSIONS = [
   'app.use',
   'approval.decide',
   'approval.read',
+  'audit.read',
   'chat.complete',
   'config.read',
   'config.write',

@@ -81,6 +81,10 @@ function schemaOf(context: ExecutionContext, part: RouteParamtypes): z.ZodType |
   )?.[1].schema;
 }
 
+export const bodySchemaOf = (context: ExecutionContext): z.ZodType | undefined =>
+  schemaOf(context, RouteParamtypes.BODY) ??
+  (Reflect.getMetadata(BODY_SCHEMA, context.getHandler()) as z.ZodType | undefined);
+
 /**
  * Names what a request to the API held and its route does not know: in `warnings`, and in a header, since not every
  * response has a JSON body. A field that is mistyped would otherwise be taken for its default, in silence.
@@ -89,11 +93,10 @@ export class WarningsInterceptor implements NestInterceptor {
   intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
     const request = context.switchToHttp().getRequest<Request>();
     if (!/^\/api\//i.test(request.path)) return next.handle();
-    const bodySchema =
-      schemaOf(context, RouteParamtypes.BODY) ??
-      (Reflect.getMetadata(BODY_SCHEMA, context.getHandler()) as z.ZodType | undefined);
     const warnings = [
-      ...unknownIn(request.body, bodySchema).map((field) => ignored('unknown_field', 'field', field)),
+      ...unknownIn(request.body, bodySchemaOf(context)).map((field) =>
+        ignored('unknown_field', 'field', field),
+      ),
       ...unknownIn(request.query, schemaOf(context, RouteParamtypes.QUERY)).map((field) =>
         ignored('unknown_parameter', 'parameter', field),
       ),

@@ -62,6 +62,7 @@ const ROUTES: Record<string, [string[], any?]> = {
   'POST /api/mcp-servers/{id}/disable': [CHANGES_HERS],
   'POST /api/mcp-servers/{id}/restart': [CHANGES_HERS],
   'GET /api/mcp-servers/{id}/history': [READS_HERS],
+  'GET /api/mcp-servers/{id}/audit': [READS_HERS],
   'GET /api/mcp-servers/{id}/diagnosis': [READS_HERS],
   'GET /api/mcp-servers/{id}/tools': [READS_HERS],
   'POST /api/mcp-servers/{id}/call': [CHANGES_HERS, ORDER],
@@ -123,6 +124,7 @@ const ROUTES: Record<string, [string[], any?]> = {
 
   'GET /api/calls': [LISTS, 'nodeId={node}'],
   'GET /api/stats': [LISTS],
+  'GET /api/audit': [FOR_ADMINS],
   'GET /api/heartbeats': [LISTS, 'ids={node}'],
   'GET /api/approvals': [LISTS, 'nodeId={node}'],
   'GET /api/approvals/{id}': [READS_HERS],

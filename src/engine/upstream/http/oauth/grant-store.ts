@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DistributedLock } from '../../../../platform/cluster/distributed-lock.js';
 import { Batcher } from '../../../../platform/database/batcher.js';
-import { Database } from '../../../../platform/database/database.js';
+import { Database, type Transaction } from '../../../../platform/database/database.js';
 import { Sealer } from '../../../../platform/secrets/sealer.js';
 import { Registry } from '../../../state/registry.js';
 
@@ -46,6 +46,20 @@ export class GrantStore {
     });
   }
 
+  /** For a person's sign-in or sign-out, which is stored at once or fails. */
+  amend(id: string, fields: object): Promise<void> {
+    const { serviceId, nodeId } = holderOf(id);
+    return this.revise(id, async (grant) => {
+      await this.batcher.flush();
+      await this.database.change(async (transaction, record) => {
+        await record({ serviceIds: [serviceId], nodeIds: [nodeId] });
+        await write(transaction, id, this.sealer.seal(JSON.stringify({ ...grant, ...fields })));
+      });
+      this.unsaved.delete(id);
+      await this.announce(id);
+    });
+  }
+
   private read(id: string): Promise<{ grant: string | null } | null> {
     const { serviceId, nodeId } = holderOf(id);
     const select = { grant: true } as const;
@@ -56,15 +70,24 @@ export class GrantStore {
 
   private async save(): Promise<void> {
     for (const [id, grant] of this.unsaved) {
-      const { serviceId, nodeId } = holderOf(id);
-      await (nodeId
-        ? this.database.$executeRaw`
-            INSERT INTO credentials ("nodeId", "serviceId", "grant")
-            SELECT nodes.id, services.id, ${grant} FROM nodes, services WHERE nodes.id = ${nodeId} AND services.id = ${serviceId}
-            ON CONFLICT ("nodeId", "serviceId") DO UPDATE SET "grant" = excluded."grant", failure = NULL`
-        : this.database.service.updateMany({ where: { id: serviceId }, data: { grant } }));
+      await write(this.database, id, grant);
       if (this.unsaved.get(id) === grant) this.unsaved.delete(id);
-      await this.registry.announce({ nodeIds: nodeId ? [nodeId] : [] });
+      await this.announce(id);
     }
   }
+
+  private announce(id: string): Promise<void> {
+    const { nodeId } = holderOf(id);
+    return this.registry.announce({ nodeIds: nodeId ? [nodeId] : [] });
+  }
+}
+
+function write(transaction: Transaction, id: string, grant: string): Promise<unknown> {
+  const { serviceId, nodeId } = holderOf(id);
+  return nodeId
+    ? transaction.$executeRaw`
+        INSERT INTO credentials ("nodeId", "serviceId", "grant")
+        SELECT nodes.id, services.id, ${grant} FROM nodes, services WHERE nodes.id = ${nodeId} AND services.id = ${serviceId}
+        ON CONFLICT ("nodeId", "serviceId") DO UPDATE SET "grant" = excluded."grant", failure = NULL`
+    : transaction.service.updateMany({ where: { id: serviceId }, data: { grant } });
 }

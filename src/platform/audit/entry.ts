@@ -1,0 +1,50 @@
+import { type Sql, sql } from '../database/sql.js';
+import type { Act } from './act.js';
+
+export const SUBJECT_KINDS = ['user', 'key', 'profile', 'service', 'node'] as const;
+type Kind = (typeof SUBJECT_KINDS)[number];
+
+/** The things that a change is about. */
+export type Subjects = Partial<Record<`${Kind}Ids`, (string | null | undefined)[]>>;
+
+/**
+ * Writes the act's entry, if this is its first change, and adds to it these things under the names that they have now.
+ * So call it after adding a thing, and before deleting one. Given only empty lists, it does nothing.
+ */
+export type Recorder = (subjects?: Subjects) => Promise<void>;
+
+/** Runs a statement in the transaction of the change. */
+type Query = (statement: Sql) => Promise<{ id: number | bigint | string }[]>;
+
+const SOURCES: Record<Kind, Sql> = {
+  user: sql`name, id FROM users`,
+  key: sql`name, "userId" FROM tokens`,
+  profile: sql`name, "ownerId" FROM profiles`,
+  service: sql`name, "ownerId" FROM services`,
+  node: sql`name, "ownerId" FROM nodes`,
+};
+
+/** @returns the id of the entry, if there is one by now */
+export async function writeEntry(
+  query: Query,
+  act: Act,
+  subjects: Subjects = {},
+): Promise<number | undefined> {
+  const lists = SUBJECT_KINDS.map((kind) => ({ kind, ids: subjects[`${kind}Ids`]?.filter(Boolean) ?? [] }));
+  const given = lists.filter(({ ids }) => ids.length);
+  if (given.length === 0 && Object.keys(subjects).length > 0) return act.entryId;
+
+  const entryId = act.entryId ?? Number((await query(insertionOf(act)))[0]?.id);
+  for (const { kind, ids } of given)
+    await query(sql`
+      INSERT INTO audit_subjects ("entryId", kind, id, name, "ownerId")
+      SELECT ${entryId}::bigint, ${kind}::text, id, ${SOURCES[kind]} WHERE id = ANY(${ids})
+      ON CONFLICT DO NOTHING`);
+  return entryId;
+}
+
+const insertionOf = ({ action, via, userId, keyName, address, fields = [] }: Act): Sql => sql`
+  INSERT INTO audit_entries (action, via, "userId", "userName", "keyName", address, fields)
+  VALUES (${action}, ${via}, ${userId ?? null}, (SELECT name FROM users WHERE id = ${userId ?? null}), ${keyName ?? null},
+    ${address ?? null}, ${JSON.stringify(fields)}::jsonb)
+  RETURNING id`;

@@ -1,0 +1,63 @@
+import {
+  applyDecorators,
+  type CallHandler,
+  type ExecutionContext,
+  type NestInterceptor,
+  SetMetadata,
+} from '@nestjs/common';
+import { ApiExtension } from '@nestjs/swagger';
+import type { Request, Response } from 'express';
+import { from, lastValueFrom, type Observable } from 'rxjs';
+import type { AuditAction } from '../../contracts/audit-actions.js';
+import { isRecord } from '../../contracts/json.js';
+import { type Act, type AuditField, perform } from '../audit/act.js';
+import { storable } from '../text.js';
+import { clientAddressOf } from './addresses.js';
+import type { Principal } from './principal.js';
+import { bodySchemaOf } from './warnings.js';
+
+const ACTION = 'auditAction';
+
+/** These say how to carry a request out, and not what it sets. */
+const UNRECORDED = /^(expected|ids|filter|index|replaces|currentPassword)$/;
+/** Any other text may hold a secret, or what was said at home. */
+const PLAIN_TEXTS =
+  /^(name|role|action|language|timeZone|listing|dialect|transport|source|format|model|expiresAt)$/;
+
+/** What the route changes goes into the audit log under this action. */
+export const Audited = (action: AuditAction): MethodDecorator =>
+  applyDecorators(SetMetadata(ACTION, action), ApiExtension('x-audit', action));
+
+export class AuditInterceptor implements NestInterceptor {
+  intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
+    const action = Reflect.getMetadata(ACTION, context.getHandler()) as AuditAction | undefined;
+    if (!action) return next.handle();
+    const { req: request, locals } = context.switchToHttp().getResponse<Response>();
+    const { userId, keyName } = (locals.principal ?? {}) as Partial<Principal>;
+    const act: Act = {
+      action,
+      via: keyName ? 'key' : userId ? 'login' : 'link',
+      userId,
+      keyName,
+      address: clientAddressOf(request),
+      // A password that is typed into the wrong field arrives as a name.
+      fields: userId ? fieldsOf(request, context) : [],
+    };
+    return from(perform(act, () => lastValueFrom(next.handle())));
+  }
+}
+
+/** Those that the request gave and the route knows. */
+function fieldsOf({ body }: Request, context: ExecutionContext): AuditField[] {
+  const parsed: unknown = bodySchemaOf(context)?.safeParse(body).data;
+  if (!isRecord(parsed) || !isRecord(body)) return [];
+  return Object.entries(parsed)
+    .filter(([name]) => name in body && !UNRECORDED.test(name))
+    .map(([name, value]) => {
+      if (typeof value === 'string')
+        return PLAIN_TEXTS.test(name) ? { name, value: storable(value) } : { name };
+      return value === null || typeof value === 'boolean' || typeof value === 'number'
+        ? { name, value }
+        : { name };
+    });
+}
