@@ -112,7 +112,7 @@ test.each([
   const clock = new ManualClock();
   const t = translator('en');
   const voice = new Voice(new Tickets(clock), clock);
-  const node = { id: 'a', dialect: 'cloud', deadlineMs: 1, maxReplyBytes: 8192 };
+  const node = { id: 'a', owner: {}, dialect: 'cloud', deadlineMs: 1, maxReplyBytes: 8192 };
   const call: any = { node, view: 'voice', name: 'order', arguments: {}, frameId: 1 };
   let end;
   await voice.shapeReply(call, new Promise((resolve) => (end = resolve)), t);

@@ -15,7 +15,14 @@ async function reply(
   result,
   { name = 'tool', args = {}, requestId = 1, language = 'en', ...fields }: any = {},
 ) {
-  const node = { id: 'node', dialect: 'cloud', maxReplyBytes: 8192, deadlineMs: 60_000, ...fields };
+  const node = {
+    id: 'node',
+    owner: {},
+    dialect: 'cloud',
+    maxReplyBytes: 8192,
+    deadlineMs: 60_000,
+    ...fields,
+  };
   const call: any = { node, view: 'voice', name, arguments: args, frameId: requestId };
   const t = translator(language);
   const ran: any =
