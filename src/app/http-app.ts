@@ -48,7 +48,8 @@ export async function createApp(module: DynamicModule, listener: Listener): Prom
   });
   app.disable('x-powered-by');
   app.useWebSocketAdapter(new WsAdapter(app));
-  const { appsOrigin } = app.get(Settings);
+  const { appsOrigin, trustedProxies } = app.get(Settings);
+  app.set('trust proxy', trustedProxies);
   app.use(setSafetyHeaders, refuseOddUrl, appSandbox(appsOrigin));
   app.use(['/openai', '/mcp', '/api/mcp-servers/:id/tools', '/api/mcp-servers/:id/call'], allowOtherOrigins);
   app.useBodyParser('json', { limit: limits.inputBytes });

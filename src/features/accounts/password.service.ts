@@ -1,29 +1,30 @@
 import { Injectable } from '@nestjs/common';
-import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
-import { amendAct } from '../../platform/audit/act.js';
+import { amendAct } from '../../platform/database/audit/act.js';
 import type { User } from '../../platform/database/generated/client.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import type { LoginDto, PasswordChangeDto } from './accounts.dto.js';
+import { LoginAttempts } from './login-attempts.js';
+import type { Proof } from './logins.service.js';
 import { hashPassword, matchesHash } from './password-hash.js';
 import { digest, TokensRepository } from './tokens.repository.js';
+import { foldName } from './users.dto.js';
 import { UsersRepository } from './users.repository.js';
 
 /** Matches no password, and takes as long to try as a real one. */
 const NOBODYS_HASH = `scrypt::${'0'.repeat(64)}`;
 
-/** A user, with the password that they have just shown to know. */
-export type Proof = Pick<User, 'id' | 'passwordHash'>;
+const isPasswordOf = (user: User | undefined, password: string): Promise<boolean> =>
+  matchesHash(password, user?.passwordHash ?? NOBODYS_HASH);
 
 /** Passwords: setting one with a one-time code, checking it, and changing it. */
 @Injectable()
 export class PasswordService {
-  private readonly attempts = new RateLimiterMemory({ points: 10, duration: 60 });
-
   constructor(
     private readonly users: UsersRepository,
     private readonly tokens: TokensRepository,
+    private readonly attempts: LoginAttempts,
   ) {}
 
   /** Whether the first admin has one. */
@@ -46,17 +47,21 @@ export class PasswordService {
     return token.user;
   }
 
+  /** Whoever had the account until now may have linked an identity of their own to it. */
   async join(code: string, password: string): Promise<Proof> {
     const { id } = await this.invitee(code);
     amendAct({ userId: id });
     if (!(await this.tokens.revoke({ hash: digest(code) }))) throw new Problem('wrong_invitation');
+    await this.users.setIdentity(id, null);
     return this.setPassword(id, password);
   }
 
   /** No answer tells a name that does not exist from a wrong password. */
   async verify({ name, password }: LoginDto, clientAddress: string): Promise<Proof> {
     const user = await (name ? this.users.named(name) : this.users.find(FIRST_ADMIN_ID));
-    const isRight = await this.isPasswordOf(user, password, clientAddress);
+    const isRight = await this.attempts.guess(user?.foldedName ?? foldName(name ?? ''), clientAddress, () =>
+      isPasswordOf(user, password),
+    );
     if (!name && !user?.passwordHash) throw new Problem('setup_required');
     amendAct({ via: 'password' });
     // Only for an account that exists, since any other name may be a password in the wrong field.
@@ -65,15 +70,6 @@ export class PasswordService {
     if (user.isSuspended) throw new Problem('user_suspended');
     amendAct({ userId: user.id });
     return user;
-  }
-
-  /** Looks at the user after the login is stored, so that none outlives a change made meanwhile. @returns its cookie */
-  async logIn({ id, passwordHash }: Proof, origin?: string): Promise<string> {
-    const login = await this.tokens.issue('login', { userId: id, origin });
-    const user = await this.users.find(id);
-    if (!user.isSuspended && user.passwordHash === passwordHash) return login.secret;
-    await this.tokens.revoke({ id: login.id });
-    throw new Problem(user.isSuspended ? 'user_suspended' : 'wrong_login');
   }
 
   /** @throws Problem unless the current password is right */
@@ -86,7 +82,9 @@ export class PasswordService {
     const user = await this.users.find(userId);
     const isFirstAdmin = userId === FIRST_ADMIN_ID;
     if (isFirstAdmin && !user.passwordHash) throw new Problem('setup_required');
-    if (!(await this.isPasswordOf(user, currentPassword, clientAddress)))
+    if (
+      !(await this.attempts.guess(user.foldedName, clientAddress, () => isPasswordOf(user, currentPassword)))
+    )
       throw new Problem(isFirstAdmin ? 'wrong_password' : 'wrong_login', {}, 'currentPassword');
     await this.setPassword(userId, password, keptLogin);
   }
@@ -97,22 +95,5 @@ export class PasswordService {
     await this.users.setPasswordHash(userId, passwordHash);
     await this.tokens.revoke({ userId, kind: { not: 'key' }, hash: { not: digest(keptLogin) } });
     return { id: userId, passwordHash };
-  }
-
-  /**
-   * Attempts are counted before the slow hash, so that sending many at once gains nothing. A right one takes back only
-   * itself, or one's own password would buy guesses at another's.
-   */
-  private async isPasswordOf(
-    user: User | undefined,
-    password: string,
-    clientAddress: string,
-  ): Promise<boolean> {
-    await this.attempts.consume(clientAddress).catch(({ msBeforeNext }: RateLimiterRes) => {
-      throw new Problem('too_many_attempts', { seconds: Math.ceil(msBeforeNext / 1000) });
-    });
-    const isRight = await matchesHash(password, user?.passwordHash ?? NOBODYS_HASH);
-    if (isRight) await this.attempts.reward(clientAddress);
-    return isRight;
   }
 }

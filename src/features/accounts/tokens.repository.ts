@@ -1,7 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { EventBus } from '../../engine/state/event-bus.js';
-import type { Subjects } from '../../platform/audit/entry.js';
+import type { Subjects } from '../../platform/database/audit/entry.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Database } from '../../platform/database/database.js';
 import type { Prisma, Token, TokenKind, User } from '../../platform/database/generated/client.js';
@@ -55,7 +55,20 @@ export class TokensRepository {
   async issue(
     kind: TokenKind,
     details: Pick<Token, 'userId'> &
-      Partial<Pick<Token, 'id' | 'inviterId' | 'name' | 'origin' | 'nodeId' | 'isReadOnly' | 'expiresAt'>>,
+      Partial<
+        Pick<
+          Token,
+          | 'id'
+          | 'inviterId'
+          | 'name'
+          | 'origin'
+          | 'address'
+          | 'userAgent'
+          | 'nodeId'
+          | 'isReadOnly'
+          | 'expiresAt'
+        >
+      >,
   ): Promise<UsersToken & { secret: string }> {
     const { secret, data } = newToken(kind);
     const token = await this.database.change(async (transaction, record) => {
@@ -89,6 +102,20 @@ export class TokensRepository {
           FROM tokens t JOIN users ON users.id = "userId" LEFT JOIN nodes ON nodes.id = "nodeId"
           WHERE kind = 'key' AND ${ownerScope(principal, sql`"userId"`)} AND ${contains(sql`t.name`, query.q)}
           ORDER BY t."createdAt", t.id`,
+      query,
+    );
+  }
+
+  /** Newest first. */
+  listLogins(
+    userId: string,
+    query: ListQuery,
+  ): Promise<List<Pick<Token, 'id' | 'address' | 'userAgent' | 'createdAt'>>> {
+    return this.database.page(
+      sql`SELECT id, address, "userAgent", "createdAt" FROM tokens
+          WHERE kind = 'login' AND "userId" = ${userId} AND "expiresAt" > now()
+            AND ${contains(sql`concat_ws(chr(10), address, "userAgent")`, query.q)}
+          ORDER BY "createdAt" DESC, id`,
       query,
     );
   }

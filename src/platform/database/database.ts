@@ -1,12 +1,12 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import pg from 'pg';
-import { currentAct } from '../audit/act.js';
-import { type Recorder, writeEntry } from '../audit/entry.js';
 import { Problem, StartupError } from '../errors/problem.js';
 import { log } from '../logging/log.js';
 import type { Sealer } from '../secrets/sealer.js';
 import type { Settings } from '../settings/settings.js';
 import { storable } from '../text.js';
+import { currentAct } from './audit/act.js';
+import { type Recorder, writeEntry } from './audit/entry.js';
 import { type Prisma, PrismaClient } from './generated/client.js';
 import { migrate } from './migrate.js';
 import { isOutOfSpace } from './outage.js';

@@ -44,7 +44,7 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
     name: 'users',
     since: '0007_users',
     isAutomatic: ({ id, passwordHash }) => id === FIRST_ADMIN_ID && !passwordHash,
-    updatesInPlace: { freeUnique: `"foldedName" = id` },
+    updatesInPlace: { freeUnique: `"foldedName" = id, "oidcSubject" = NULL` },
     upgrades: {
       '0007_users': (_, { properties = [] }) => [
         {
@@ -114,6 +114,7 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
   Connection: null,
   Conversation: null,
   CountedCall: null,
+  LoginAttempt: null,
   NodeHour: null,
   NodeStatus: null,
   Replica: null,

@@ -10,7 +10,7 @@ import type { Request, Response } from 'express';
 import { from, lastValueFrom, type Observable } from 'rxjs';
 import type { AuditAction } from '../../contracts/audit-actions.js';
 import { isRecord } from '../../contracts/json.js';
-import { type Act, type AuditField, perform } from '../audit/act.js';
+import { type Act, type AuditField, perform } from '../database/audit/act.js';
 import { storable } from '../text.js';
 import { clientAddressOf } from './addresses.js';
 import type { Principal } from './principal.js';
@@ -19,7 +19,7 @@ import { bodySchemaOf } from './warnings.js';
 const ACTION = 'auditAction';
 
 /** These say how to carry a request out, and not what it sets. */
-const UNRECORDED = /^(expected|ids|filter|index|replaces|currentPassword)$/;
+const UNRECORDED = /^(expected|ids|filter|text|index|replaces|currentPassword)$/;
 /** Any other text may hold a secret, or what was said at home. */
 const PLAIN_TEXTS =
   /^(name|role|action|language|timeZone|listing|dialect|transport|source|format|model|expiresAt)$/;

@@ -15,6 +15,25 @@ const whole = (min: number, max: number): z.ZodType<number> => {
 };
 const milliseconds = whole(1, 86_400_000);
 const webUrl = z.url({ protocol: /^https?$/, error: 'must be an http:// or https:// URL' });
+const flag = z.stringbool('must be true or false');
+const ranges = text
+  .transform((list) => list.split(/[\s,;]+/).filter(Boolean))
+  .refine((list) => list.every(isRange), 'must be ranges or addresses, as in 192.168.1.0/24,10.0.0.5');
+
+export interface OidcSettings {
+  /** Without a slash at its end. */
+  issuer: string;
+  clientId: string;
+  clientSecret?: string;
+  /** For the button. */
+  name: string;
+  scopes: string;
+  allowsRegistration: boolean;
+  /** Unset, roles are chosen in the dashboard. */
+  rolesClaim?: string;
+  /** The value of that claim that gives each role. Without one for members, everyone else is one. */
+  roles: { admin: string; viewer: string; member?: string };
+}
 
 /** Everything that the environment and the flags decide, checked once. docs/settings.md describes each. */
 export class Settings {
@@ -52,19 +71,13 @@ export class Settings {
     ) ?? 'https://registry.modelcontextprotocol.io'
   ).replace(/^off$|\/+$/i, '');
 
-  readonly allowStdio = this.read('SWITCHBOARD_ALLOW_STDIO', z.stringbool('must be true or false')) ?? true;
+  readonly allowStdio = this.read('SWITCHBOARD_ALLOW_STDIO', flag) ?? true;
 
   /** The private ranges that members' connections may reach. */
-  readonly memberNetworks =
-    this.read(
-      'SWITCHBOARD_MEMBER_NETWORKS',
-      text
-        .transform((list) => list.split(/[\s,;]+/).filter(Boolean))
-        .refine(
-          (ranges) => ranges.every(isRange),
-          'must be ranges or addresses, as in 192.168.1.0/24,10.0.0.5',
-        ),
-    ) ?? [];
+  readonly memberNetworks = this.read('SWITCHBOARD_MEMBER_NETWORKS', ranges) ?? [];
+  /** Those whose `X-Forwarded-For` is believed. */
+  readonly trustedProxies = this.read('SWITCHBOARD_TRUSTED_PROXIES', ranges) ?? [];
+  readonly oidc = this.readOidc();
   /** Docker leaves a file; Podman, systemd and Kubernetes set a variable. */
   readonly isInContainer =
     existsSync('/.dockerenv') ||
@@ -100,6 +113,29 @@ export class Settings {
     this.script = script;
     this.isDemo = isDemo;
     if (this.faults.length) throw new StartupError(`${this.faults.join('; ')}.`);
+  }
+
+  private readOidc(): OidcSettings | undefined {
+    const read = <T>(name: string, schema: z.ZodType<T>): T | undefined =>
+      this.read(`SWITCHBOARD_OIDC_${name}`, schema);
+    const [issuer, clientId] = [read('ISSUER', webUrl), read('CLIENT_ID', text)];
+    if (Boolean(this.environment.SWITCHBOARD_OIDC_ISSUER?.trim()) !== Boolean(clientId))
+      this.faults.push('SWITCHBOARD_OIDC_ISSUER and SWITCHBOARD_OIDC_CLIENT_ID must be set together');
+    if (!issuer || !clientId) return undefined;
+    return {
+      issuer: issuer.replace(/(\/\.well-known\/openid-configuration)?\/*$/, ''),
+      clientId,
+      clientSecret: read('CLIENT_SECRET', text),
+      name: read('NAME', text) ?? new URL(issuer).hostname,
+      scopes: [...new Set(['openid', ...(read('SCOPES', text) ?? 'profile').split(/[\s,]+/)])].join(' '),
+      allowsRegistration: read('REGISTRATION', flag) ?? false,
+      rolesClaim: read('ROLES_CLAIM', text),
+      roles: {
+        admin: read('ADMIN_ROLE', text) ?? 'switchboard-admin',
+        viewer: read('VIEWER_ROLE', text) ?? 'switchboard-viewer',
+        member: read('MEMBER_ROLE', text),
+      },
+    };
   }
 
   private read<T>(name: string, schema: z.ZodType<T>): T | undefined {

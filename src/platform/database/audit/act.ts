@@ -1,6 +1,6 @@
 // Who is doing what. It travels beside a request, down to the transaction that writes the change and its entry.
 import { AsyncLocalStorage } from 'node:async_hooks';
-import type { AuditAction } from '../../contracts/audit-actions.js';
+import type { AuditAction } from '../../../contracts/audit-actions.js';
 
 export const WAYS = ['login', 'key', 'password', 'oidc', 'link', 'file', 'command'] as const;
 
@@ -44,3 +44,9 @@ export function currentAct(): Act | undefined {
 
 /** For what is learned on the way, such as who logs in. Call it before the first write. */
 export const amendAct = (known: Partial<Act>): void => void Object.assign(currentAct() ?? {}, known);
+
+/** For a step that deserves an entry beside that of the act around it. */
+export const performApart = <T>(
+  step: Pick<Act, 'action' | 'userId' | 'fields'>,
+  work: () => Promise<T>,
+): Promise<T> => perform({ via: 'login', ...currentAct(), entryId: undefined, ...step }, work);

@@ -1,4 +1,4 @@
-import { type Sql, sql } from '../database/sql.js';
+import { type Sql, sql } from '../sql.js';
 import type { Act } from './act.js';
 
 export const SUBJECT_KINDS = ['user', 'key', 'profile', 'service', 'node'] as const;
