@@ -17,6 +17,7 @@ import { problemSchema } from '../platform/http/route.js';
 import { logError } from '../platform/logging/log.js';
 import { inMib, limits } from '../platform/settings/limits.js';
 import { Settings } from '../platform/settings/settings.js';
+import { sendFailurePage } from './failure-page.js';
 
 class ValidationPipe extends StandardSchemaValidationPipe {
   /** Nest would drop a rule or an argument named `prototype` in silence. zod already keeps `__proto__` out of what it builds. */
@@ -55,6 +56,8 @@ export class ProblemFilter implements ExceptionFilter {
         `data: ${JSON.stringify({ error: isOpenAi ? openAiError : problem.toFault() })}\n\n`,
       );
     if (isOpenAi) return void response.status(status).json({ error: openAiError });
+    if (response.req.method === 'GET' && response.req.path.startsWith('/api/auth/oidc'))
+      return sendFailurePage(response, problem);
     if (code === 'too_many_attempts') response.set('Retry-After', String(params.seconds));
     const body: z.infer<typeof problemSchema> = {
       type: 'about:blank',

@@ -1,11 +1,11 @@
 import { FIRST_ADMIN_ID } from '../contracts/first-admin.js';
 import { newToken } from '../features/accounts/tokens.repository.js';
-import { perform } from '../platform/audit/act.js';
+import { perform } from '../platform/database/audit/act.js';
 import { urlOf } from '../platform/http/addresses.js';
 import { Settings } from '../platform/settings/settings.js';
 import { assertHasData, publish, withStorage } from './with-storage.js';
 
-/** Forgets the first admin's password and ends their logins, as before set-up. API keys and other users stay. */
+/** Forgets the first admin's password and identity, and ends their logins, as before set-up. API keys and other users stay. */
 export async function resetPassword(): Promise<void> {
   const settings = new Settings(process.env);
   assertHasData(settings);
@@ -14,7 +14,10 @@ export async function resetPassword(): Promise<void> {
     await perform({ action: 'password.reset', via: 'command' }, () =>
       storage.database.change(async ({ user, token }, record) => {
         await record({ userIds: [FIRST_ADMIN_ID] });
-        await user.update({ where: { id: FIRST_ADMIN_ID }, data: { passwordHash: null } });
+        await user.update({
+          where: { id: FIRST_ADMIN_ID },
+          data: { passwordHash: null, oidcIssuer: null, oidcSubject: null },
+        });
         await token.deleteMany({ where: { userId: FIRST_ADMIN_ID, kind: { not: 'key' } } });
         await token.create({ data: { ...data, userId: FIRST_ADMIN_ID } });
       }),

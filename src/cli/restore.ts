@@ -1,6 +1,6 @@
 import { readBackup } from '../features/backup/backup-file.js';
 import { relocate } from '../features/backup/relocate.js';
-import { writeEntry } from '../platform/audit/entry.js';
+import { writeEntry } from '../platform/database/audit/entry.js';
 import {
   isBlank,
   readConfiguration,

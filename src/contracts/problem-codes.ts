@@ -55,6 +55,44 @@ export const problemCodes = {
     'The request came from a page on another origin. Log in from that address, or use an API key.',
   ],
   key_read_only: [403, 'This key is read-only, so it can neither change nor call anything. Use another key.'],
+  login_not_found: [404, 'That login has already ended.'],
+  oidc_off: [404, 'No identity provider is set. Log in with a password, or set SWITCHBOARD_OIDC_ISSUER.'],
+  oidc_away: [
+    502,
+    'The identity provider cannot be reached. {{reason}} Try again later. A password still works.',
+  ],
+  oidc_refused: [
+    403,
+    'The identity provider refused this login ({{reason}}). Try again, or ask whoever runs it for access.',
+  ],
+  oidc_misconfigured: [
+    502,
+    "The identity provider's answer cannot be used ({{reason}}). An admin should compare the SWITCHBOARD_OIDC settings with its own. A password still works.",
+  ],
+  oidc_unexpected: [
+    400,
+    'This login was begun in another browser, in an older tab or at another address, or is more than 15 minutes old. Go back and begin again.',
+  ],
+  identity_unknown: [
+    403,
+    'You have no account here yet. Ask an admin for an invitation. If you have a password, log in with that and link this identity in Settings.',
+  ],
+  identity_without_role: [
+    403,
+    'The identity provider has not given you the role "{{role}}". Ask whoever runs it for that.',
+  ],
+  identity_taken: [
+    409,
+    'This identity is already linked to another account. Log in with it, or choose another at the identity provider.',
+  ],
+  identity_needs_login: [
+    403,
+    'An identity is linked only to the account that this browser is logged in to. Log in, and begin again in Settings.',
+  ],
+  identity_needed: [
+    409,
+    'You have no password, so this identity is your only way in. Ask an admin for a password link.',
+  ],
   role_forbidden: [403, 'Your role does not allow this. Ask an admin.'],
   not_yours: [403, '"{{name}}" is shared with you, so you can use it, but not change it. Ask an admin.'],
   not_shared: [

@@ -25,6 +25,20 @@ export const chineseProblems: Record<ProblemCode, string> = {
   setup_required: '还没有设置密码，请打开 Switchboard 启动时打印的链接。',
   foreign_origin: '请求来自其他来源的页面。请从该地址登录，或使用 API 密钥。',
   key_read_only: '这是只读密钥，不能修改或调用任何内容。请换一个密钥。',
+  login_not_found: '这个登录已经结束。',
+  oidc_off: '没有设置身份提供方。请用密码登录，或设置 SWITCHBOARD_OIDC_ISSUER。',
+  oidc_away: '无法连接身份提供方。{{reasonZh}}请稍后再试，密码登录仍然可用。',
+  oidc_refused: '身份提供方拒绝了这次登录（{{reason}}）。请重试，或向它的管理员申请权限。',
+  oidc_misconfigured:
+    '身份提供方的应答无法使用（{{reason}}）。请管理员核对 SWITCHBOARD_OIDC 的各项设置。密码登录仍然可用。',
+  oidc_unexpected:
+    '这次登录是在别的浏览器、较早的标签页或别的网址发起的，或者已超过 15 分钟。请返回后重新开始。',
+  identity_unknown:
+    '你在这里还没有账号，请向管理员索取邀请。如果你已有密码，请先用密码登录，再在“设置”中关联这个身份。',
+  identity_without_role: '身份提供方没有授予你“{{role}}”角色，请向它的管理员申请。',
+  identity_taken: '这个身份已关联到另一个账号。请直接用它登录，或在身份提供方换一个身份。',
+  identity_needs_login: '身份只能关联到这个浏览器已登录的账号。请先登录，再在“设置”中重新开始。',
+  identity_needed: '你没有密码，这个身份是你唯一的登录方式。请向管理员索取设置密码的链接。',
   role_forbidden: '你的角色不允许此操作，请联系管理员。',
   not_yours: '“{{name}}”是共享给你的，可以使用，但不能修改。请联系管理员。',
   not_shared: '“{{name}}”属于其他人且未共享，因此 {{owner}} 无法使用。管理员可以共享自己的服务和配置方案。',

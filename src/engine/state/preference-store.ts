@@ -139,6 +139,12 @@ export class PreferenceStore implements OnModuleInit {
     }));
   }
 
+  /** For someone who joins. It does not replace a choice. */
+  async suggestLanguage(userId: string, language?: Personal['language']): Promise<void> {
+    const hasChosen = userId === FIRST_ADMIN_ID || this.current.personal[userId]?.language;
+    if (language && !hasChosen) await this.updatePersonal(userId, { language });
+  }
+
   forget(userId: string): Promise<void> {
     return this.revise(({ personal }) => ({ personal: omit(personal, [userId]) }));
   }

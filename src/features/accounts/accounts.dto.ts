@@ -24,9 +24,12 @@ export const accessStateSchema = z
         role: z.enum(ROLES),
         hasRoomForNodes: z.boolean(),
         hasRoomForServices: z.boolean(),
+        hasPassword: z.boolean(),
+        hasIdentity: z.boolean(),
       })
       .nullable(),
     isDemo: z.boolean(),
+    identityProvider: z.string().nullable().describe('Its name, if one is set.'),
   })
   .meta({ id: 'AccessState' });
 export const setupSchema = z.object({
@@ -39,13 +42,26 @@ export const loginSchema = z.object({
   password,
 });
 export const invitationCodeSchema = z.object({ code });
-export const inviteeSchema = z.object({ name: z.string() });
+export const inviteeSchema = z.object({
+  name: z.string(),
+  isNew: z.boolean().describe('False for a link that resets a password.'),
+});
 export const joinSchema = z.object({
   code,
   password: newPassword,
   language: z.enum(LANGUAGES).optional().describe('For a user who has chosen none.'),
 });
 export const passwordChangeSchema = z.object({ currentPassword: password, password: newPassword });
+
+export const ownLoginSchema = z
+  .object({
+    id: z.string(),
+    address: z.string().nullable().describe('From which it was made.'),
+    userAgent: z.string().nullable(),
+    createdAt: timestamp,
+    isCurrent: z.boolean(),
+  })
+  .meta({ id: 'Login' });
 
 export const keySchema = z
   .object({
@@ -93,6 +109,7 @@ export type InvitationCodeDto = z.infer<typeof invitationCodeSchema>;
 export type InviteeDto = z.infer<typeof inviteeSchema>;
 export type JoinDto = z.infer<typeof joinSchema>;
 export type PasswordChangeDto = z.infer<typeof passwordChangeSchema>;
+export type OwnLoginDto = z.infer<typeof ownLoginSchema>;
 export type KeyDto = z.infer<typeof keySchema>;
 export type NewKeyDto = z.infer<typeof newKeySchema>;
 export type IssuedKeyDto = z.infer<typeof issuedKeySchema>;

@@ -5,7 +5,11 @@ import { AccessGuard } from './access.guard.js';
 import { Authenticator } from './authenticator.js';
 import { KeysController } from './keys.controller.js';
 import { KeysService } from './keys.service.js';
+import { LoginAttempts } from './login-attempts.js';
 import { LoginController } from './login.controller.js';
+import { LoginsService } from './logins.service.js';
+import { OidcController } from './oidc/oidc.controller.js';
+import { OidcService } from './oidc/oidc.service.js';
 import { PasswordService } from './password.service.js';
 import { TokensRepository } from './tokens.repository.js';
 import { UsersController } from './users.controller.js';
@@ -14,11 +18,14 @@ import { UsersService } from './users.service.js';
 
 @Module({
   imports: [NodesModule],
-  controllers: [LoginController, KeysController, UsersController],
+  controllers: [LoginController, OidcController, KeysController, UsersController],
   providers: [
     { provide: APP_GUARD, useClass: AccessGuard },
     Authenticator,
     KeysService,
+    LoginAttempts,
+    LoginsService,
+    OidcService,
     PasswordService,
     TokensRepository,
     UsersRepository,

@@ -1,9 +1,10 @@
-import { Body, Controller, Get, Post, Put, Req } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Post, Put, Query, Req } from '@nestjs/common';
 import type { Request } from 'express';
-import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Problem } from '../../platform/errors/problem.js';
+import { clientAddressOf } from '../../platform/http/addresses.js';
 import { Audited } from '../../platform/http/audited.js';
+import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import { Settings } from '../../platform/settings/settings.js';
@@ -18,20 +19,24 @@ import {
   joinSchema,
   type LoginDto,
   loginSchema,
+  type OwnLoginDto,
+  ownLoginSchema,
   type PasswordChangeDto,
   passwordChangeSchema,
   type SetupDto,
   setupSchema,
 } from './accounts.dto.js';
 import { Authenticator, LOGIN_COOKIE, loginCookieOf } from './authenticator.js';
-import { PasswordService, type Proof } from './password.service.js';
-import { digest, LIFETIME_MS, TokensRepository } from './tokens.repository.js';
-import { type StoredUser, UsersRepository } from './users.repository.js';
+import { LoginsService } from './logins.service.js';
+import { PasswordService } from './password.service.js';
+import { digest, TokensRepository } from './tokens.repository.js';
+import { isNew, type StoredUser, UsersRepository } from './users.repository.js';
 
 @Controller('api/auth')
 export class LoginController {
   constructor(
     private readonly passwords: PasswordService,
+    private readonly logins: LoginsService,
     private readonly users: UsersRepository,
     private readonly tokens: TokensRepository,
     private readonly authenticator: Authenticator,
@@ -54,6 +59,7 @@ export class LoginController {
       isLoggedIn: Boolean(user),
       user: user ? presentCaller(user) : null,
       isDemo: this.settings.isDemo,
+      identityProvider: this.settings.oidc?.name ?? null,
     };
   }
 
@@ -63,13 +69,14 @@ export class LoginController {
   async setUp(@Body({ schema: setupSchema }) body: SetupDto, @Req() request: Request): Promise<void> {
     const proof = await this.passwords.setUp(body.code, body.password);
     if (body.language) await this.preferences.update({ language: body.language });
-    await this.giveCookie(request, proof);
+    await this.logins.start(proof, request);
   }
 
   @Post('invitation')
   @Route('public', 'Say whom an invitation is for', inviteeSchema)
   async invitee(@Body({ schema: invitationCodeSchema }) body: InvitationCodeDto): Promise<InviteeDto> {
-    return { name: (await this.passwords.invitee(body.code)).name };
+    const user = await this.passwords.invitee(body.code);
+    return { name: user.name, isNew: isNew(user) };
   }
 
   @Post('join')
@@ -77,17 +84,15 @@ export class LoginController {
   @Route('public', "Set a password with an invitation's code, and log in")
   async join(@Body({ schema: joinSchema }) body: JoinDto, @Req() request: Request): Promise<void> {
     const proof = await this.passwords.join(body.code, body.password);
-    const hasChosen = proof.id === FIRST_ADMIN_ID || this.preferences.current.personal[proof.id]?.language;
-    if (body.language && !hasChosen)
-      await this.preferences.updatePersonal(proof.id, { language: body.language });
-    await this.giveCookie(request, proof);
+    await this.preferences.suggestLanguage(proof.id, body.language);
+    await this.logins.start(proof, request);
   }
 
   @Post('login')
   @Audited('login.create')
   @Route('public', 'Log in')
   async logIn(@Body({ schema: loginSchema }) body: LoginDto, @Req() request: Request): Promise<void> {
-    await this.giveCookie(request, await this.passwords.verify(body, request.ip ?? ''));
+    await this.logins.start(await this.passwords.verify(body, clientAddressOf(request)), request);
   }
 
   @Post('logout')
@@ -106,14 +111,23 @@ export class LoginController {
     @Body({ schema: passwordChangeSchema }) body: PasswordChangeDto,
     @Req() request: Request,
   ): Promise<void> {
-    await this.passwords.change(principal, body, request.ip ?? '', loginCookieOf(request));
+    await this.passwords.change(principal, body, clientAddressOf(request), loginCookieOf(request));
   }
 
-  private async giveCookie({ headers: { origin }, res }: Request, proof: Proof): Promise<void> {
-    const secret = await this.passwords.logIn(proof, origin);
-    // A browser on plain HTTP, as on a home network, would throw a secure cookie away.
-    const secure = origin?.startsWith('https:');
-    res?.cookie(LOGIN_COOKIE, secret, { httpOnly: true, sameSite: 'lax', secure, maxAge: LIFETIME_MS.login });
+  @Get('logins')
+  @Route('account.manage', 'List your logins, newest first', listOf(ownLoginSchema))
+  listLogins(
+    @Auth() principal: Principal,
+    @Query({ schema: listQuerySchema }) query: ListQuery,
+  ): Promise<List<OwnLoginDto>> {
+    return this.logins.list(principal, query);
+  }
+
+  @Delete('logins/:id')
+  @Audited('login.delete')
+  @Route('account.manage', 'End one of your logins')
+  endLogin(@Auth() principal: Principal, @Param('id') id: string): Promise<void> {
+    return this.logins.end(principal, id);
   }
 }
 
@@ -126,5 +140,7 @@ function presentCaller({ id, name, role, ...user }: StoredUser): AccessStateDto[
     role,
     hasRoomForNodes: hasRoom(user.nodeCount, user.maxNodes),
     hasRoomForServices: hasRoom(user.serviceCount, user.maxServices),
+    hasPassword: user.passwordHash !== null,
+    hasIdentity: user.oidcSubject !== null,
   };
 }

@@ -15,7 +15,7 @@ export const foldName = (name: string): string =>
     .trim()
     .toLowerCase();
 
-const name = nameSchema.refine(foldName, reason('A name is needed.', '请填写名称。'));
+export const userNameSchema = nameSchema.refine(foldName, reason('A name is needed.', '请填写名称。'));
 const role = z.enum(ROLES).meta({ id: 'Role' });
 const cap = z.int().min(0).max(1_000_000).nullable();
 
@@ -41,21 +41,22 @@ export const userSchema = z
     role,
     isFirstAdmin: z.boolean().describe('This one stays an admin, and can be neither suspended nor deleted.'),
     isSuspended: z.boolean(),
-    hasPassword: z.boolean().describe('False until an invitation is accepted.'),
+    hasPassword: z.boolean(),
+    hasIdentity: z.boolean().describe('Whether they are linked to one at an identity provider.'),
     ...caps.shape,
     ...belongings.shape,
     createdAt: timestamp,
   })
   .meta({ id: 'User' });
 export const newUserSchema = z.strictObject({
-  name,
+  name: userNameSchema,
   role,
   ...caps.partial().shape,
   nodeIds: z.array(z.string()).max(100).optional().describe('Nodes to hand to them.'),
   password: newPassword.optional().describe('Without, the answer has an invitation link.'),
 });
 export const userChangeSchema = z
-  .strictObject({ name, role, isSuspended: z.boolean(), ...caps.shape, ...expectedField })
+  .strictObject({ name: userNameSchema, role, isSuspended: z.boolean(), ...caps.shape, ...expectedField })
   .partial();
 
 const seen = z.coerce

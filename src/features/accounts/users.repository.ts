@@ -3,7 +3,7 @@ import { union, uniq } from 'es-toolkit/array';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { type Change, Registry } from '../../engine/state/registry.js';
-import { amendAct } from '../../platform/audit/act.js';
+import { amendAct } from '../../platform/database/audit/act.js';
 import { Database } from '../../platform/database/database.js';
 import { Prisma, type User } from '../../platform/database/generated/client.js';
 import { contains, sql } from '../../platform/database/sql.js';
@@ -16,6 +16,12 @@ type Caps = Pick<UserDto, 'maxNodes' | 'maxServices' | 'limit'>;
 export type StoredUser = User &
   Caps &
   Pick<UserDto, `${'node' | 'service' | 'profile' | 'conversation' | 'key'}Count`>;
+
+export type Identity = Record<'oidcIssuer' | 'oidcSubject', string>;
+
+/** Whether they have been invited, and have not yet joined. */
+export const isNew = ({ id, passwordHash, oidcSubject }: User): boolean =>
+  id !== FIRST_ADMIN_ID && !passwordHash && !oidcSubject;
 
 const USERS = sql`SELECT *,
   (SELECT count(*)::int FROM nodes WHERE "ownerId" = users.id) AS "nodeCount",
@@ -61,8 +67,17 @@ export class UsersRepository {
     return user;
   }
 
+  withIdentity(identity: Identity): Promise<User | null> {
+    return this.database.user.findFirst({ where: identity });
+  }
+
   /** @returns their id */
-  async create({ limit, ...data }: Pick<User, 'name' | 'role' | 'passwordHash'> & Caps): Promise<string> {
+  async create({
+    limit,
+    ...data
+  }: Pick<User, 'name' | 'role' | 'passwordHash'> &
+    Caps &
+    Partial<Identity & { id: string }>): Promise<string> {
     const { id } = await this.database.change(async (transaction, record) => {
       const user = await transaction.user.create({
         data: { ...data, limit: limit ?? undefined, foldedName: foldName(data.name) },
@@ -74,12 +89,12 @@ export class UsersRepository {
     return id;
   }
 
-  async setPasswordHash(id: string, passwordHash: string): Promise<void> {
-    await this.database.change(async (transaction, record) => {
-      await record({ userIds: [id] });
-      await transaction.user.updateMany({ where: { id }, data: { passwordHash } });
-    });
-    await this.announce({});
+  setPasswordHash(id: string, passwordHash: string): Promise<void> {
+    return this.setWayIn(id, { passwordHash });
+  }
+
+  setIdentity(id: string, identity: Identity | null): Promise<void> {
+    return this.setWayIn(id, identity ?? { oidcIssuer: null, oidcSubject: null });
   }
 
   /** Of a login to this account, or of one by an identity that has none. */
@@ -131,6 +146,14 @@ export class UsersRepository {
       profileIds: union(profileIds, idsOf(this.registry.profilesBoundTo(serviceIds))),
       nodeIds: uniq([...nodeIds, ...followerIds, ...idsOf(this.registry.nodesBoundTo(serviceIds))]),
     });
+  }
+
+  private async setWayIn(id: string, data: Prisma.UserUpdateManyMutationInput): Promise<void> {
+    await this.database.change(async (transaction, record) => {
+      await record({ userIds: [id] });
+      await transaction.user.updateMany({ where: { id }, data });
+    });
+    await this.announce({});
   }
 
   private async belongingsOf(id: string): Promise<Required<Change>> {

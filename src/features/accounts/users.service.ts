@@ -106,5 +106,6 @@ const present = (user: StoredUser): UserDto => ({
   ...pick(user, ['nodeCount', 'serviceCount', 'profileCount', 'conversationCount', 'keyCount']),
   isFirstAdmin: user.id === FIRST_ADMIN_ID,
   hasPassword: user.passwordHash !== null,
+  hasIdentity: user.oidcSubject !== null,
   createdAt: user.createdAt.toISOString(),
 });

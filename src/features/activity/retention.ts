@@ -55,6 +55,7 @@ export class Retention implements OnModuleInit, OnApplicationShutdown {
            (SELECT id FROM audit_entries WHERE (action = 'login.refuse') = $1 ORDER BY id DESC OFFSET $2)`,
         [isRefusal, auditEntries],
       );
+    await pool.query('DELETE FROM login_attempts WHERE expire < $1', [Date.now()]);
     await pool.query(`DELETE FROM confirmations WHERE "askedAt" < now() - interval '1 hour'`);
     await pool.query(`DELETE FROM approvals WHERE "createdAt" < now() - interval '1 day'`);
     await pool.query(`DELETE FROM counted_calls WHERE at < now() - interval '2 days'`);

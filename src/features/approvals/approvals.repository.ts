@@ -7,7 +7,7 @@ import {
   type ApprovalRequest,
   IS_PENDING,
 } from '../../engine/state/approval-store.js';
-import { amendAct } from '../../platform/audit/act.js';
+import { amendAct } from '../../platform/database/audit/act.js';
 import { Database } from '../../platform/database/database.js';
 import { contains, type Sql, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';

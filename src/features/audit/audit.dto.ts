@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { AUDIT_ACTIONS, type AuditAction } from '../../contracts/audit-actions.js';
-import { WAYS } from '../../platform/audit/act.js';
-import { SUBJECT_KINDS } from '../../platform/audit/entry.js';
+import { WAYS } from '../../platform/database/audit/act.js';
+import { SUBJECT_KINDS } from '../../platform/database/audit/entry.js';
 import { listQuerySchema, timestamp } from '../../platform/http/dto.js';
 import { callQuerySchema } from '../activity/activity.dto.js';
 

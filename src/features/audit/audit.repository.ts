@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { SUBJECT_KINDS } from '../../platform/audit/entry.js';
+import { SUBJECT_KINDS } from '../../platform/database/audit/entry.js';
 import { Database } from '../../platform/database/database.js';
 import { contains, type Paging, type Sql, sql } from '../../platform/database/sql.js';
 import type { List } from '../../platform/http/dto.js';

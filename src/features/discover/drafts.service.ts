@@ -8,7 +8,7 @@ import { describeTarget, reviseDefinition } from '../../engine/upstream/definiti
 import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { allNeedsOf, fillNeeds } from '../../engine/upstream/needs/needs.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
-import { amendAct } from '../../platform/audit/act.js';
+import { amendAct } from '../../platform/database/audit/act.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { warningOf } from '../../platform/http/warnings.js';

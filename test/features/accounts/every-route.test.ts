@@ -10,6 +10,7 @@ import { startWebhook } from '../../support/webhook.js';
 const OPEN = ['passes', 'passes', 'passes', 'passes'];
 const NEEDS_A_LINK = ['absent', 'absent', 'absent', 'absent'];
 const OWN_ACCOUNT = ['passes', 'passes', 'refused', 'refused'];
+const ENDS_HER_LOGIN = ['absent', 'absent', 'refused', 'refused'];
 const FOR_ADMINS = ['refused', 'refused', 'refused', 'refused'];
 const FOR_STAFF = ['refused', 'passes', 'refused', 'refused'];
 const LISTS = ['passes', 'passes', 'passes', 'refused'];
@@ -40,6 +41,13 @@ const ROUTES: Record<string, [string[], any?]> = {
   'POST /api/auth/login': [OPEN, { name: 'nobody', password: 'none' }],
   'POST /api/auth/logout': [OWN_ACCOUNT],
   'PUT /api/auth/password': [OWN_ACCOUNT, { currentPassword: 'wrong', password: 'long enough' }],
+  'GET /api/auth/logins': [OWN_ACCOUNT],
+  'DELETE /api/auth/logins/{id}': [ENDS_HER_LOGIN],
+  'GET /api/auth/oidc': [OPEN],
+  'GET /api/auth/oidc/callback': [OPEN],
+  'POST /api/auth/oidc/join': [OPEN, { code: 'none' }],
+  'POST /api/auth/oidc/link': [OWN_ACCOUNT],
+  'DELETE /api/auth/oidc/link': [OWN_ACCOUNT],
   'GET /api/keys': [LISTS_PRIVATE],
   'POST /api/keys': [CHANGES_HERS, { name: 'new', nodeId: '{node}' }],
   'DELETE /api/keys/{id}': [CHANGES_HERS],
@@ -157,6 +165,7 @@ const ROUTES: Record<string, [string[], any?]> = {
 
 const KINDS = {
   keys: 'key',
+  logins: 'login',
   users: 'user',
   'mcp-servers': 'node',
   openai: 'node',
@@ -166,7 +175,7 @@ const KINDS = {
   conversations: 'conversation',
 };
 const REFUSALS = /^(role_forbidden|key_read_only|key_out_of_scope)$/;
-const ABSENCES = /^(node|service|profile|binding|key|user|approval|conversation)_not_found$/;
+const ABSENCES = /^(node|service|profile|binding|key|login|user|approval|conversation)_not_found$/;
 
 let gateway, olga, ids, shop, strangers;
 
@@ -183,10 +192,11 @@ beforeAll(async () => {
     url: shop.url,
     headers: { Key: 'top-secret' },
   });
-  const { node } = await olga.connect(endpoint, [], { name: 'olgas speaker', deadlineMs: 500 });
+  const node = await olga.addNode({ name: 'olgas speaker', deadlineMs: 500 });
   const profile = await olga.api('POST', '/profiles', { name: 'olgas profile' });
   const things = {
     user: olga,
+    login: (await olga.api('GET', '/auth/logins')).items[0],
     node,
     service,
     profile,
@@ -202,6 +212,10 @@ beforeAll(async () => {
     values: { PIN: 'top-secret' },
   });
   await olga.api('PUT', '/alerts', { url: `${hook.url}/olgas`, afterSeconds: 3600 });
+  // Last, since a change of its tools would make it connect again.
+  await olga.api('PATCH', `/mcp-servers/${node.id}`, { address: endpoint.agent('hers').address });
+  await olga.api('POST', `/mcp-servers/${node.id}/enable`);
+  await olga.nodeWhere(node.id, ({ lastListedAt }) => lastListedAt);
   await olga.call(node, ORDER.name, ORDER.arguments);
   await olga.call(node, 'cancel_order', { id: 1, why: 'said-at-home' });
   [things.approval] = (await olga.api('GET', '/approvals')).items;
@@ -298,7 +312,7 @@ test.each([
 test('another admin passes everywhere, so each of these requests is a sound one', async () => {
   const admin = await addPerson(gateway, 'admin');
   const stopped = [];
-  for (const route of ORDERED.filter((each) => ROUTES[each][0] !== NEEDS_A_LINK)) {
+  for (const route of ORDERED.filter((each) => ![NEEDS_A_LINK, ENDS_HER_LOGIN].includes(ROUTES[each][0]))) {
     const { outcome } = await ask(admin, route);
     if (outcome !== 'passes') stopped.push([route, outcome]);
   }

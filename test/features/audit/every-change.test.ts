@@ -1,6 +1,6 @@
 // Walks the OpenAPI document: a route that is no GET either leaves one entry, or is known to change nothing.
 import { until } from '../../support/basics.js';
-import { Gateway } from '../../support/gateway.js';
+import { Browser, startIdentityProvider } from '../../support/identity-provider.js';
 import { signInWithoutBrowser, startProtectedService } from '../../support/oauth.js';
 import { addPerson, THEIR_PASSWORD } from '../../support/people.js';
 import { startShop } from '../../support/shop.js';
@@ -11,6 +11,8 @@ const CHANGE_NOTHING = [
   'POST /api/alerts/test',
   'POST /api/approval-link',
   'POST /api/auth/invitation',
+  'POST /api/auth/oidc/join',
+  'POST /api/auth/oidc/link',
   'POST /api/chat-provider/test',
   'POST /api/conversations/{id}/stop',
   'POST /api/conversations/{id}/turns',
@@ -36,7 +38,7 @@ const SECRET = 'planted-secret';
 
 test('every route that changes something leaves one entry, which holds no secret', async () => {
   const [gateway, shop, hook, guarded] = await Promise.all([
-    Gateway.start(),
+    startIdentityProvider().then((provider) => provider.startGateway()),
     startShop(),
     startWebhook(),
     startProtectedService(),
@@ -59,10 +61,7 @@ test('every route that changes something leaves one entry, which holds no secret
       1,
       { action: paths[`/api${template}`][method.toLowerCase()]['x-audit'], address: '127.0.0.1' },
     ]);
-    expect([route, items[0].userName]).toEqual([
-      route,
-      route.includes('approval-link') ? null : expect.any(String),
-    ]);
+    expect([route, items[0].userName === null]).toEqual([route, route.includes('approval-link')]);
     walked.add(`${method} /api${template}`);
     return answer;
   }
@@ -76,7 +75,16 @@ test('every route that changes something leaves one entry, which holds no secret
   const [, invitation] = (await step('POST /users/{id}/invitation', [user.id])).url.split('code=');
   await step('POST /auth/join', [], { code: invitation, password: SECRET });
   await step('DELETE /users/{id}', [user.id]);
-  await step('POST /auth/logout', [], undefined, await addPerson(gateway));
+  const [leaver, linker] = [await addPerson(gateway), await addPerson(gateway)];
+  await step('POST /auth/logout', [], undefined, leaver);
+  await new Browser(gateway, linker.headers.cookie).link('linker');
+  await step('DELETE /auth/oidc/link', [], undefined, linker);
+  await step(
+    'DELETE /auth/logins/{id}',
+    [(await linker.api('GET', '/auth/logins')).items[0].id],
+    undefined,
+    linker,
+  );
   const key = await step('POST /keys', [], { name: 'script' });
   await step('DELETE /keys/{id}', [key.id]);
   secrets.push(code, invitation, key.key);

@@ -1,0 +1,127 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { DEFAULT_CAPS } from '../../../contracts/caps.js';
+import { FIRST_ADMIN_ID } from '../../../contracts/first-admin.js';
+import type { Language } from '../../../contracts/language.js';
+import { PreferenceStore } from '../../../engine/state/preference-store.js';
+import { amendAct, performApart } from '../../../platform/database/audit/act.js';
+import type { User } from '../../../platform/database/generated/client.js';
+import { Problem } from '../../../platform/errors/problem.js';
+import { ADMIN, type Principal, type Role } from '../../../platform/http/principal.js';
+import { type OidcSettings, Settings } from '../../../platform/settings/settings.js';
+import type { Proof } from '../logins.service.js';
+import { PasswordService } from '../password.service.js';
+import { digest, TokensRepository } from '../tokens.repository.js';
+import { userNameSchema } from '../users.dto.js';
+import { type Identity, isNew, UsersRepository } from '../users.repository.js';
+import { UsersService } from '../users.service.js';
+import type { Claims, IdentityProvider } from './identity-provider.js';
+import { roleIn } from './roles.js';
+
+const identityOf = ({ idToken }: Claims): Identity => ({ oidcIssuer: idToken.iss, oidcSubject: idToken.sub });
+
+/** Which account an identity opens. It is matched on issuer and subject alone. */
+@Injectable()
+export class OidcService {
+  constructor(
+    private readonly repository: UsersRepository,
+    private readonly users: UsersService,
+    private readonly passwords: PasswordService,
+    private readonly tokens: TokensRepository,
+    private readonly preferences: PreferenceStore,
+    private readonly settings: Settings,
+  ) {}
+
+  async provider(): Promise<IdentityProvider> {
+    const { oidc } = this;
+    const { IdentityProvider } = await import('./identity-provider.js');
+    return new IdentityProvider(oidc, this.settings.connectTimeoutMs);
+  }
+
+  /** @param language for someone who is new */
+  async logIn(claims: Claims, language: Language, invitation?: string): Promise<Proof> {
+    const known = await this.repository.withIdentity(identityOf(claims));
+    const role = known?.id === FIRST_ADMIN_ID ? 'admin' : this.roleIn(claims);
+    const refusal = this.refusalOf(known, role, invitation);
+    if (refusal) {
+      amendAct({ fields: [{ name: 'name', value: nameIn(claims) }] });
+      await this.repository.recordRefusal(known?.id);
+      throw refusal;
+    }
+    const user =
+      known ?? (await (invitation ? this.join(claims, invitation) : this.register(claims, role ?? 'member')));
+    amendAct({ userId: user.id });
+    if (role && role !== user.role)
+      await performApart({ action: 'user.update', fields: [{ name: 'role', value: role }] }, () =>
+        this.users.update(ADMIN, user.id, { role }),
+      );
+    if (!known) await this.preferences.suggestLanguage(user.id, language);
+    return user;
+  }
+
+  /** It takes the place of any identity that the account had. */
+  async link({ userId }: Principal, claims: Claims): Promise<void> {
+    const holder = await this.repository.withIdentity(identityOf(claims));
+    if (holder && holder.id !== userId) throw new Problem('identity_taken');
+    amendAct({ action: 'identity.link', via: 'login', userId });
+    await this.repository.setIdentity(userId, identityOf(claims));
+  }
+
+  async unlink({ userId }: Principal): Promise<void> {
+    const { passwordHash, oidcSubject } = await this.repository.find(userId);
+    if (!passwordHash) throw new Problem('identity_needed');
+    if (oidcSubject) await this.repository.setIdentity(userId, null);
+  }
+
+  private get oidc(): OidcSettings {
+    if (!this.settings.oidc) throw new Problem('oidc_off');
+    return this.settings.oidc;
+  }
+
+  /** Undefined where roles are not the provider's to give, and null for someone to whom it gives none. */
+  private roleIn(claims: Claims): Role | null | undefined {
+    const { rolesClaim, roles } = this.oidc;
+    return rolesClaim === undefined ? undefined : (roleIn(Object.values(claims), rolesClaim, roles) ?? null);
+  }
+
+  private refusalOf(
+    known: User | null,
+    role: Role | null | undefined,
+    invitation?: string,
+  ): Problem | undefined {
+    if (known && invitation) return new Problem('identity_taken');
+    if (known?.isSuspended) return new Problem('user_suspended');
+    if (role === null) return new Problem('identity_without_role', { role: this.oidc.roles.member ?? '' });
+    return known || invitation || this.oidc.allowsRegistration ? undefined : new Problem('identity_unknown');
+  }
+
+  /** A link that resets a password links no identity, since that password would go on working. */
+  private async join(claims: Claims, invitation: string): Promise<User> {
+    const user = await this.passwords.invitee(invitation);
+    await performApart({ action: 'identity.link', userId: user.id }, async () => {
+      if (!isNew(user) || !(await this.tokens.revoke({ hash: digest(invitation) })))
+        throw new Problem('wrong_invitation');
+      await this.repository.setIdentity(user.id, identityOf(claims));
+    });
+    return user;
+  }
+
+  private async register(claims: Claims, role: Role): Promise<User> {
+    const [id, wanted] = [randomUUID(), nameIn(claims)];
+    let name = wanted;
+    for (let number = 2; await this.repository.named(name); number++) name = `${wanted} ${number}`;
+    await performApart({ action: 'user.create', userId: id, fields: [{ name: 'role', value: role }] }, () =>
+      this.repository.create({ id, name, role, passwordHash: null, ...DEFAULT_CAPS, ...identityOf(claims) }),
+    );
+    return this.repository.find(id);
+  }
+}
+
+/** With room for a number after it. */
+function nameIn({ idToken, userinfo }: Claims): string {
+  const { preferred_username, name, email } = { ...idToken, ...userinfo } as Record<string, unknown>;
+  const usable = [preferred_username, name, email].flatMap((each) =>
+    typeof each === 'string' ? (userNameSchema.safeParse(each.slice(0, 90)).data ?? []) : [],
+  );
+  return usable[0] ?? 'user';
+}
