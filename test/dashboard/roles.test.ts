@@ -187,6 +187,7 @@ describeWith('chromium')('roles', () => {
       'Tools',
       'Activity',
       'Connections',
+      'Changes',
     ]);
     await expectPresentable(page, 'viewer-node');
 
@@ -199,7 +200,7 @@ describeWith('chromium')('roles', () => {
     await page.getByText('place_order').click();
     await see(dialog, 'A viewer does not see arguments and results');
     await visit(page, '/settings', 'Current password');
-    expect([await page.locator('main section').count(), refusals, strays]).toEqual([1, [], []]);
+    expect([await page.locator('main section').count(), refusals, strays]).toEqual([2, [], []]);
   });
 
   test("the next person in a tab sees nothing of the last one's, even before their own answers come", async () => {

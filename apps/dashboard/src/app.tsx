@@ -11,6 +11,7 @@ import { JoinPage } from './pages/access/join-page';
 import { ActivityPage } from './pages/activity/activity-page';
 import { ApprovalsPage } from './pages/approvals/approvals-page';
 import { ApprovalLinkPage } from './pages/approvals/link-page';
+import { AuditPage } from './pages/audit/audit-page';
 import { NodePage } from './pages/node/node-page';
 import { NodesPage } from './pages/nodes/nodes-page';
 import { OverviewPage } from './pages/overview/overview-page';
@@ -76,6 +77,7 @@ export function App(): ReactNode {
                 </Route>
                 <Route element={<Only who="isAdmin" />}>
                   <Route path="/users" element={<UsersPage />} />
+                  <Route path="/audit" element={<AuditPage />} />
                 </Route>
                 <Route path="/activity" element={<ActivityPage />} />
                 <Route path="/approvals" element={<ApprovalsPage />} />

@@ -42,7 +42,7 @@ export const refreshed = (): Promise<void> => lastRefresh;
 
 /** These are posted only because they take a body. */
 const READS =
-  /^\/api\/(approval-link|auth\/invitation|select|drafts(\/(test|try))?|mcp-services\/(test\/events|try)|mcp-servers\/{id}\/check)$/;
+  /^\/api\/(approval-link|auth\/(invitation|oidc\/join)|select|drafts(\/(test|try))?|mcp-services\/(test\/events|try)|mcp-servers\/{id}\/check)$/;
 
 /** A request that fails throws, and one that changes something refreshes the screen. */
 export const api = createFetchClient<paths>();

@@ -8,7 +8,7 @@ const SILENCE_MS = 45_000;
 
 /** The routes whose answers each event outdates. */
 const OUTDATES: Record<string, RegExp> = {
-  nodes: /mcp-serv|approvals|profiles|users/,
+  nodes: /mcp-serv|approvals|profiles|users|audit/,
   services: /mcp-serv|profiles\/.*bindings/,
   profiles: /mcp-serv|profiles|config-file/,
   calls: /calls|stats|diagnosis/,
@@ -18,9 +18,9 @@ const OUTDATES: Record<string, RegExp> = {
   config: /config-file|mcp-services/,
   conversations: /conversations/,
   settings: /settings|alerts|chat-provider|tools|diagnosis/,
-  users: /users|keys|auth$/,
+  users: /users|keys|auth$|audit/,
   // What changes with time alone, or has no event.
-  heartbeat: /heartbeats|history|stats|diagnosis|keys|users|approvals|auth$/,
+  heartbeat: /heartbeats|history|stats|diagnosis|keys|users|approvals|auth$|logins|audit/,
 };
 
 const outdated = new Set<RegExp>();

@@ -66,5 +66,5 @@ queryClient.getQueryCache().subscribe(({ query: { queryKey, state } }) => {
   const [before, now] = [lastIdentity, identityOf(state.data as AccessState)];
   lastIdentity = now;
   if (before && before !== now)
-    queryClient.removeQueries({ predicate: (each) => each.queryKey[1] !== '/api/auth' });
+    queryClient.removeQueries({ predicate: (each) => /^\/api\/(?!auth$)/.test(String(each.queryKey[1])) });
 });

@@ -8,6 +8,7 @@ import {
   LayoutDashboard,
   LogOut,
   MessagesSquare,
+  ScrollText,
   Settings,
   ShieldCheck,
   Speaker,
@@ -51,7 +52,12 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
     { to: '/activity', icon: Activity, label: t('Activity', '活动') },
     ...(hasApprovals ? [{ to: '/approvals', icon: ShieldCheck, label: t('Approvals', '审批') }] : []),
     ...(hasChat ? [{ to: '/chat', icon: MessagesSquare, label: t('Chat', '对话') }] : []),
-    ...(isAdmin && hasCompany ? [{ to: '/users', icon: Users, label: t('Users', '用户') }] : []),
+    ...(isAdmin && hasCompany
+      ? [
+          { to: '/users', icon: Users, label: t('Users', '用户') },
+          { to: '/audit', icon: ScrollText, label: t('Audit log', '审计日志') },
+        ]
+      : []),
     { to: '/settings', icon: Settings, label: t('Settings', '设置') },
   ];
 

@@ -1,16 +1,16 @@
-import { PasswordInput, TextInput } from '@mantine/core';
+import { Button, Divider, PasswordInput, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { type ReactNode, useEffect } from 'react';
 import { api, type Schemas } from '../../api/client';
 import { report } from '../../api/explain';
-import { t } from '../../language';
+import { language, t } from '../../language';
 import { Form, required } from '../../parts/form';
 import { Page } from '../../parts/page';
 
 const logIn = (body: { name?: string; password: string }): Promise<unknown> =>
   api.POST('/api/auth/login', { body });
 
-export function LoginForm({ isDemo, hasSeveralUsers }: Schemas['AccessState']): ReactNode {
+export function LoginForm({ isDemo, hasSeveralUsers, identityProvider }: Schemas['AccessState']): ReactNode {
   const form = useForm({ initialValues: { name: '', password: '' }, validate: { password: required } });
 
   useEffect(() => {
@@ -20,6 +20,18 @@ export function LoginForm({ isDemo, hasSeveralUsers }: Schemas['AccessState']): 
 
   return (
     <Page title={t('Log in', '登录')}>
+      {identityProvider && (
+        <>
+          <Button
+            component="a"
+            variant="default"
+            href={`/api/auth/oidc?${new URLSearchParams({ next: location.pathname + location.search, language: language() })}`}
+          >
+            {t(`Log in with ${identityProvider}`, `使用 ${identityProvider} 登录`)}
+          </Button>
+          <Divider label={t('or with a password', '或使用密码')} />
+        </>
+      )}
       <Form form={form} submit={t('Log in', '登录')} onSubmit={logIn}>
         {hasSeveralUsers && (
           <TextInput
@@ -28,14 +40,14 @@ export function LoginForm({ isDemo, hasSeveralUsers }: Schemas['AccessState']): 
             autoComplete="username"
             autoCapitalize="none"
             maxLength={100}
-            autoFocus
+            autoFocus={!identityProvider}
             {...form.getInputProps('name')}
           />
         )}
         <PasswordInput
           label={t('Password', '密码')}
           autoComplete="current-password"
-          autoFocus={!hasSeveralUsers}
+          autoFocus={!hasSeveralUsers && !identityProvider}
           {...form.getInputProps('password')}
         />
       </Form>

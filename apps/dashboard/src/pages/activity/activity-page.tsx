@@ -1,16 +1,30 @@
+import { Anchor } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import { useQuery } from '../../api/client';
+import { useUser } from '../../api/user';
 import { count, t } from '../../language';
 import { Page } from '../../parts/page';
 import { Notice } from '../../parts/tone';
 import { CallList } from './call-list';
 
-export const ActivityPage = (): ReactNode => (
-  <Page title={t('Activity', '活动')} hint={t('Every tool call, as it happens.', '实时显示每一次工具调用。')}>
-    <DroppedRecords />
-    <CallList />
-  </Page>
-);
+export function ActivityPage(): ReactNode {
+  const toAudit = useUser().isAdmin && (
+    <Anchor component={Link} to="/audit" size="sm">
+      {t('Audit log', '审计日志')}
+    </Anchor>
+  );
+  return (
+    <Page
+      title={t('Activity', '活动')}
+      hint={t('Every tool call, as it happens.', '实时显示每一次工具调用。')}
+      actions={toAudit}
+    >
+      <DroppedRecords />
+      <CallList />
+    </Page>
+  );
+}
 
 export function DroppedRecords(): ReactNode {
   const dropped = useQuery('get', '/api/stats').data?.droppedRecords;

@@ -1,38 +1,17 @@
-import { Group, Select, TextInput } from '@mantine/core';
+import { Group, Select } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { useUrlState } from '../../parts/page';
 import { Picker } from '../../parts/picker';
 import { SearchField } from '../../parts/search-field';
+import { TimeRange, useChoice } from '../../parts/url-filters';
 import { outcomes } from './call-details';
 
-/** They live in the URL. Times are the viewer's local ones. */
 export function CallFilters({ hasNode, children }: { hasNode: boolean; children: ReactNode }): ReactNode {
   const [url, setUrl] = useUrlState();
   const { mayAct } = useUser();
-  const choice = (key: string, label: string): object => ({
-    flex: '1 1 8rem',
-    'aria-label': label,
-    placeholder: label,
-    value: url[key] ?? null,
-    clearable: true,
-    clearButtonProps: { 'aria-label': t('Clear', '清除') },
-    onChange: (chosen: string | null) => setUrl({ [key]: chosen, page: null }),
-  });
-  const time = (key: string, label: string): ReactNode => (
-    <TextInput
-      flex="1 1 15rem"
-      maw={{ sm: '18rem' }}
-      type="datetime-local"
-      aria-label={label}
-      leftSection={label}
-      leftSectionWidth={52}
-      max="9998-12-31T23:59"
-      value={url[key] ?? ''}
-      onChange={({ target }) => setUrl({ [key]: target.value, page: null })}
-    />
-  );
+  const choice = useChoice();
   return (
     <>
       <Group gap="xs">
@@ -49,8 +28,7 @@ export function CallFilters({ hasNode, children }: { hasNode: boolean; children:
         />
       </Group>
       <Group gap="xs" mt={-6}>
-        {time('from', t('From', '从'))}
-        {time('to', t('To', '到'))}
+        <TimeRange />
         {children}
       </Group>
     </>

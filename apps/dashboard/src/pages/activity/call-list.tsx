@@ -11,28 +11,22 @@ import { Rows, useUrlState } from '../../parts/page';
 import { PAGE_SIZE, Pager } from '../../parts/pager';
 import { RuleSentences } from '../../parts/rule-sentences';
 import { Chip } from '../../parts/tone';
+import { rangeOf } from '../../parts/url-filters';
 import { Adaptations, CallDetails, OutcomeChip, summaryOf } from './call-details';
 import { CallFilters } from './call-filters';
-
-const MINUTE_MS = 60_000;
-
-/** A local time as the API takes it. A year that is still being typed gives none. */
-function instantOf(local = '', plusMs = 0): string | undefined {
-  const time = Date.parse(local) + plusMs;
-  return time > 0 ? new Date(time).toISOString() : undefined;
-}
 
 /** Follows the call log live. Pausing fixes the end of the time shown, so it too survives a reload. */
 export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
   const [{ q = '', node, service, outcome, from, to, until, page: pageText }, setUrl] = useUrlState();
   const page = Number(pageText) || 1;
+  const range = rangeOf({ from, to });
   const query = {
     q,
     nodeId: nodeId ?? node,
     serviceId: service,
     outcome: outcome as Schemas['Call']['outcome'],
-    from: instantOf(from),
-    to: [instantOf(to, MINUTE_MS - 1), until].toSorted()[0],
+    from: range.from,
+    to: [range.to, until].toSorted()[0],
     limit: PAGE_SIZE,
     offset: (page - 1) * PAGE_SIZE,
   };

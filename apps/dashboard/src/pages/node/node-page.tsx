@@ -18,6 +18,7 @@ import { NodeActions } from '../nodes/node-actions';
 import { NodeStatus, NodeTimes } from '../nodes/node-status';
 import { AddService } from '../add-service/add-service';
 import { BindingList } from './binding-list';
+import { ChangesTab } from './changes-tab';
 import { ConnectionHistory } from './connection-history';
 import { Diagnosis } from './diagnosis';
 import { HostsTab } from './hosts-tab';
@@ -54,6 +55,7 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
       label: t('Connections', '连接记录'),
       content: <ConnectionHistory nodeId={node.id} />,
     },
+    { value: 'changes', label: t('Changes', '修改记录'), content: <ChangesTab nodeId={node.id} /> },
   ];
   return (
     <Page

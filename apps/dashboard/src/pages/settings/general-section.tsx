@@ -1,4 +1,4 @@
-import { Group, NumberInput, Select, Switch } from '@mantine/core';
+import { Group, NumberInput, Select, SimpleGrid, Switch } from '@mantine/core';
 import type { UseFormReturnType } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import type { ReactNode } from 'react';
@@ -84,34 +84,36 @@ function GeneralForm({ stored }: { stored: Schemas['Settings'] }): ReactNode {
           {...form.getInputProps('membersMayChat', { type: 'checkbox' })}
         />
       )}
-      {isAdmin && <CallLogFields form={form} />}
+      {isAdmin && <LogFields form={form} />}
     </Form>
   );
 }
 
-const CallLogFields = ({ form }: { form: UseFormReturnType<Schemas['Settings']> }): ReactNode => (
+const LogFields = ({ form }: { form: UseFormReturnType<Schemas['Settings']> }): ReactNode => (
   <>
     <Switch
       label={t('Store arguments and results in the call log', '在调用记录中保存参数和结果')}
       description={t('They hold what people said at home.', '其中包含人们在家里说的话。')}
       {...form.getInputProps('storeBodies', { type: 'checkbox' })}
     />
-    <Group grow align="flex-end">
-      <NumberInput
-        label={t('Days to keep calls', '调用记录保留天数')}
-        min={1}
-        hideControls
-        allowDecimal={false}
-        {...form.getInputProps('retentionDays')}
-      />
-      <NumberInput
-        label={t('Most calls to keep', '最多保留的调用数')}
-        min={100}
-        hideControls
-        allowDecimal={false}
-        thousandSeparator=","
-        {...form.getInputProps('retentionCalls')}
-      />
-    </Group>
+    <SimpleGrid cols={2} style={{ alignItems: 'end' }}>
+      {(
+        [
+          ['retentionDays', 1, t('Days to keep calls', '调用记录保留天数')],
+          ['retentionCalls', 100, t('Most calls to keep', '最多保留的调用数')],
+          ['auditDays', 1, t('Days to keep the audit log', '审计日志保留天数')],
+          ['auditEntries', 100, t('Most entries to keep in it', '审计日志最多保留的条数')],
+        ] as const
+      ).map(([field, min, label]) => (
+        <NumberInput
+          key={field}
+          {...{ label, min }}
+          hideControls
+          allowDecimal={false}
+          thousandSeparator=","
+          {...form.getInputProps(field)}
+        />
+      ))}
+    </SimpleGrid>
   </>
 );

@@ -2,18 +2,22 @@ import { Button, Stack } from '@mantine/core';
 import { Users } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { useQuery } from '../../api/client';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { Page, Section } from '../../parts/page';
 import { aboutUsers } from '../users/users-page';
 import { AlertsSection } from './alerts-section';
 import { GeneralSection } from './general-section';
+import { IdentitySection } from './identity-section';
 import { KeysSection } from './keys-section';
+import { LoginsSection } from './logins-section';
 import { PasswordSection } from './password-section';
 import { ProviderSection } from './provider-section';
 
 export function SettingsPage(): ReactNode {
   const { isAdmin, mayAct, hasCompany } = useUser();
+  const hasPassword = useQuery('get', '/api/auth').data?.user?.hasPassword;
   return (
     <Page title={t('Settings', '设置')}>
       <Stack maw={760}>
@@ -21,7 +25,9 @@ export function SettingsPage(): ReactNode {
         {isAdmin && <ProviderSection />}
         {mayAct && <AlertsSection />}
         {mayAct && <KeysSection />}
-        <PasswordSection />
+        {hasPassword && <PasswordSection />}
+        <IdentitySection />
+        <LoginsSection />
         {/* From the second user on, the menu leads there. */}
         {isAdmin && !hasCompany && (
           <Section title={t('Users', '用户')} hint={aboutUsers()}>

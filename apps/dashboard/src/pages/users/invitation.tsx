@@ -7,7 +7,7 @@ import { Form } from '../../parts/form';
 import { ShownOnce } from '../../parts/shown-once';
 import { fullTime } from '../../parts/time';
 
-export function NewLink({ user: { id, name } }: { user: Schemas['User'] }): ReactNode {
+export function NewLink({ user: { id, name, hasIdentity } }: { user: Schemas['User'] }): ReactNode {
   const [invitation, setInvitation] = useState<Schemas['Invitation']>();
   const form = useForm({ initialValues: {} });
   if (invitation) return <Invitation name={name} {...invitation} />;
@@ -22,6 +22,11 @@ export function NewLink({ user: { id, name } }: { user: Schemas['User'] }): Reac
           'It replaces any earlier link. A password that they have works until the link is used.',
           '新链接会取代之前的链接。在使用链接之前，原有的密码仍然有效。',
         )}
+        {hasIdentity &&
+          t(
+            ' Using it unlinks their identity at the provider.',
+            '使用链接后，对方与身份提供方的关联会被解除。',
+          )}
       </Text>
     </Form>
   );

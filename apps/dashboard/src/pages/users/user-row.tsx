@@ -1,4 +1,4 @@
-import { Anchor, Box, Group, Text } from '@mantine/core';
+import { Anchor, Badge, Box, Group, Text } from '@mantine/core';
 import { Link2, Pencil, Trash2, UserCheck, UserX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
@@ -54,7 +54,8 @@ async function askToDelete(id: string): Promise<void> {
 }
 
 export function UserRow({ user }: { user: User }): ReactNode {
-  const { id, name, role, isFirstAdmin, isSuspended, hasPassword, nodeCount, serviceCount } = user;
+  const { id, name, role, isFirstAdmin, isSuspended, hasPassword, hasIdentity, nodeCount, serviceCount } =
+    user;
   const isOwn = useUser().id === id;
   const mayLeave = !isFirstAdmin && !isOwn;
   const editLabel = t(`Edit ${name}`, `编辑 ${name}`);
@@ -65,7 +66,8 @@ export function UserRow({ user }: { user: User }): ReactNode {
         <Group gap={6}>
           <Text fw={600}>{name}</Text>
           {isSuspended && <Chip tone="off">{t('Suspended', '已停用')}</Chip>}
-          {!hasPassword && <Chip tone="warn">{t('No password yet', '尚未设置密码')}</Chip>}
+          {hasIdentity && <Badge>{t('Identity provider', '身份提供方')}</Badge>}
+          {!hasPassword && !hasIdentity && <Chip tone="warn">{t('No password yet', '尚未设置密码')}</Chip>}
         </Group>
         <Text size="sm" c="dimmed">
           {isFirstAdmin ? t('First admin', '首位管理员') : roles()[role].label}

@@ -1,0 +1,55 @@
+import { Group, Select } from '@mantine/core';
+import { keepPreviousData } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { AUDIT_ACTIONS, type AuditAction } from '../../../../../src/contracts/audit-actions';
+import { useQuery } from '../../api/client';
+import { useUser } from '../../api/user';
+import { t } from '../../language';
+import { Page, useUrlState } from '../../parts/page';
+import { PAGE_SIZE } from '../../parts/pager';
+import { Picker } from '../../parts/picker';
+import { SearchField } from '../../parts/search-field';
+import { rangeOf, TimeRange, useChoice } from '../../parts/url-filters';
+import { actionLabel, AuditList } from './audit-list';
+
+const ACTIONS = Object.keys(AUDIT_ACTIONS) as AuditAction[];
+
+export function AuditPage(): ReactNode {
+  const [url, setUrl] = useUrlState();
+  const choice = useChoice();
+  const { hasCompany } = useUser();
+  const page = Number(url.page) || 1;
+  const query = {
+    q: url.q,
+    userId: url.user,
+    action: ACTIONS.find((action) => action === url.action),
+    ...rangeOf(url),
+    limit: PAGE_SIZE,
+    offset: (page - 1) * PAGE_SIZE,
+  };
+  const entries = useQuery('get', '/api/audit', { params: { query } }, { placeholderData: keepPreviousData });
+  return (
+    <Page
+      title={t('Audit log', '审计日志')}
+      hint={t('Who changed what, when and from where.', '谁在何时、从哪里修改了什么。')}
+    >
+      <Group gap="xs">
+        <SearchField
+          value={url.q ?? ''}
+          hint={t('A name or an address', '名称或 IP 地址')}
+          onSearch={(q) => setUrl({ q, page: null })}
+        />
+        {(hasCompany || url.user) && <Picker route="/api/users" {...choice('user', t('User', '用户'))} />}
+        <Select
+          {...choice('action', t('Action', '操作'))}
+          searchable
+          data={ACTIONS.map((value) => ({ value, label: actionLabel(value) }))}
+        />
+      </Group>
+      <Group gap="xs" mt={-6}>
+        <TimeRange />
+      </Group>
+      <AuditList query={entries} page={page} onPage={(next) => setUrl({ page: `${next}` })} />
+    </Page>
+  );
+}
