@@ -7,6 +7,9 @@ import type { Problem } from '../platform/errors/problem.js';
 export function sendFailurePage(response: Response, problem: Problem): void {
   const language = response.req.acceptsLanguages('en', 'zh') === 'zh' ? 'zh' : 'en';
   const t = translator(language);
+  const asAnother = /^identity_(unknown|without_role)$/.test(problem.code)
+    ? `<p><a href="/api/auth/oidc?prompt=login">${t('Log in as someone else', '换一个账号登录')}</a></p>`
+    : '';
   const title = t('That did not work', '操作没有成功');
   response
     .status(problem.status)
@@ -19,7 +22,7 @@ export function sendFailurePage(response: Response, problem: Problem): void {
 <main style="max-width: 28rem; margin: 12vh auto; padding: 1rem; font: 1rem/1.6 system-ui, sans-serif; overflow-wrap: anywhere">
 <h1>${title}</h1>
 <p role="alert" data-code="${problem.code}">${escape(sayFault(t, problem))}</p>
-<p><a href="/">${t('Back to Switchboard', '返回 Switchboard')}</a></p>
+${asAnother}<p><a href="/">${t('Back to Switchboard', '返回 Switchboard')}</a></p>
 </main>
 </html>`);
 }

@@ -85,6 +85,7 @@ export const problemCodes = {
     409,
     'This identity is already linked to another account. Log in with it, or choose another at the identity provider.',
   ],
+  identity_linked: [409, 'This account already has an identity. Unlink that in Settings first.'],
   identity_needs_login: [
     403,
     'An identity is linked only to the account that this browser is logged in to. Log in, and begin again in Settings.',

@@ -37,6 +37,7 @@ export const chineseProblems: Record<ProblemCode, string> = {
     '你在这里还没有账号，请向管理员索取邀请。如果你已有密码，请先用密码登录，再在“设置”中关联这个身份。',
   identity_without_role: '身份提供方没有授予你“{{role}}”角色，请向它的管理员申请。',
   identity_taken: '这个身份已关联到另一个账号。请直接用它登录，或在身份提供方换一个身份。',
+  identity_linked: '这个账号已经关联了一个身份，请先在“设置”中解除关联。',
   identity_needs_login: '身份只能关联到这个浏览器已登录的账号。请先登录，再在“设置”中重新开始。',
   identity_needed: '你没有密码，这个身份是你唯一的登录方式。请向管理员索取设置密码的链接。',
   role_forbidden: '你的角色不允许此操作，请联系管理员。',

@@ -30,6 +30,7 @@ export const accessStateSchema = z
       .nullable(),
     isDemo: z.boolean(),
     identityProvider: z.string().nullable().describe('Its name, if one is set.'),
+    hasRolesFromProvider: z.boolean(),
   })
   .meta({ id: 'AccessState' });
 export const setupSchema = z.object({

@@ -30,7 +30,7 @@ import { Authenticator, LOGIN_COOKIE, loginCookieOf } from './authenticator.js';
 import { LoginsService } from './logins.service.js';
 import { PasswordService } from './password.service.js';
 import { digest, TokensRepository } from './tokens.repository.js';
-import { isNew, type StoredUser, UsersRepository } from './users.repository.js';
+import { isLinked, isNew, type StoredUser, UsersRepository } from './users.repository.js';
 
 @Controller('api/auth')
 export class LoginController {
@@ -57,9 +57,10 @@ export class LoginController {
       hasPassword: await this.passwords.hasPassword(),
       hasSeveralUsers: (await this.users.count()) > 1,
       isLoggedIn: Boolean(user),
-      user: user ? presentCaller(user) : null,
+      user: user ? presentCaller(user, this.settings) : null,
       isDemo: this.settings.isDemo,
       identityProvider: this.settings.oidc?.name ?? null,
+      hasRolesFromProvider: Boolean(this.settings.oidc?.rolesClaim),
     };
   }
 
@@ -131,7 +132,8 @@ export class LoginController {
   }
 }
 
-function presentCaller({ id, name, role, ...user }: StoredUser): AccessStateDto['user'] {
+function presentCaller(user: StoredUser, { oidc }: Settings): AccessStateDto['user'] {
+  const { id, name, role } = user;
   const hasRoom = (count: number, cap: number | null): boolean =>
     role === 'admin' || (role === 'member' && count < (cap ?? Infinity));
   return {
@@ -141,6 +143,6 @@ function presentCaller({ id, name, role, ...user }: StoredUser): AccessStateDto[
     hasRoomForNodes: hasRoom(user.nodeCount, user.maxNodes),
     hasRoomForServices: hasRoom(user.serviceCount, user.maxServices),
     hasPassword: user.passwordHash !== null,
-    hasIdentity: user.oidcSubject !== null,
+    hasIdentity: isLinked(user, oidc),
   };
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
-import { amendAct } from '../../platform/database/audit/act.js';
+import { amendAct, performApart } from '../../platform/database/audit/act.js';
 import type { User } from '../../platform/database/generated/client.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
@@ -49,10 +49,11 @@ export class PasswordService {
 
   /** Whoever had the account until now may have linked an identity of their own to it. */
   async join(code: string, password: string): Promise<Proof> {
-    const { id } = await this.invitee(code);
+    const { id, oidcSubject } = await this.invitee(code);
     amendAct({ userId: id });
     if (!(await this.tokens.revoke({ hash: digest(code) }))) throw new Problem('wrong_invitation');
-    await this.users.setIdentity(id, null);
+    if (oidcSubject)
+      await performApart({ action: 'identity.unlink' }, () => this.users.setIdentity(id, null));
     return this.setPassword(id, password);
   }
 

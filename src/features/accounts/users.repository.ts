@@ -9,6 +9,7 @@ import { Prisma, type User } from '../../platform/database/generated/client.js';
 import { contains, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
+import type { OidcSettings } from '../../platform/settings/settings.js';
 import { setProfile } from '../nodes/provisioning.js';
 import { foldName, type UserDto } from './users.dto.js';
 
@@ -22,6 +23,10 @@ export type Identity = Record<'oidcIssuer' | 'oidcSubject', string>;
 /** Whether they have been invited, and have not yet joined. */
 export const isNew = ({ id, passwordHash, oidcSubject }: User): boolean =>
   id !== FIRST_ADMIN_ID && !passwordHash && !oidcSubject;
+
+/** Whether they have an identity at the provider that is set now. */
+export const isLinked = ({ oidcIssuer }: User, oidc?: OidcSettings): boolean =>
+  oidc !== undefined && oidcIssuer?.replace(/\/$/, '') === oidc.issuer;
 
 const USERS = sql`SELECT *,
   (SELECT count(*)::int FROM nodes WHERE "ownerId" = users.id) AS "nodeCount",

@@ -48,13 +48,15 @@ export class Retention implements OnModuleInit, OnApplicationShutdown {
     ]);
     const { auditDays, auditEntries } = this.preferences.current;
     await pool.query(`DELETE FROM audit_entries WHERE at < now() - make_interval(days => $1)`, [auditDays]);
-    // Refused logins are counted apart, or a stranger could push the changes out of the log.
-    for (const isRefusal of [true, false])
-      await pool.query(
-        `DELETE FROM audit_entries WHERE id IN
-           (SELECT id FROM audit_entries WHERE (action = 'login.refuse') = $1 ORDER BY id DESC OFFSET $2)`,
-        [isRefusal, auditEntries],
-      );
+    // Refused logins and what non-admins do are each counted apart, or they could push the admins' entries out.
+    await pool.query(
+      `DELETE FROM audit_entries WHERE id IN (
+         SELECT id FROM (
+           SELECT e.id, row_number() OVER (PARTITION BY action = 'login.refuse', users.id IS NULL ORDER BY e.id DESC) AS place
+           FROM audit_entries e LEFT JOIN users ON users.id = "userId" AND role <> 'admin') AS ranked
+         WHERE place > $1)`,
+      [auditEntries],
+    );
     await pool.query('DELETE FROM login_attempts WHERE expire < $1', [Date.now()]);
     await pool.query(`DELETE FROM confirmations WHERE "askedAt" < now() - interval '1 hour'`);
     await pool.query(`DELETE FROM approvals WHERE "createdAt" < now() - interval '1 day'`);

@@ -28,11 +28,11 @@ export class AuditRepository {
     );
   }
 
-  /** A member gets those from the time in which the node was theirs, with no other's node, key or name among the subjects. */
+  /** A member gets those from the time in which the node was theirs, with only what they can see among the subjects. */
   ofNode(principal: Principal, nodeId: string, paging: Paging): Promise<List<AuditEntryDto>> {
     return this.page(
       isAbout(sql`s.id = ${nodeId} AND ${ownerScope(principal)}`),
-      sql`(${ownerScope(principal)} OR kind IN ('service', 'profile'))`,
+      sql`(${ownerScope(principal)} OR id IN (SELECT id FROM services WHERE "isShared" UNION ALL SELECT id FROM profiles WHERE "isShared"))`,
       paging,
     );
   }

@@ -26,5 +26,11 @@ export class AuditService {
 const asSeenBy = (principal: Principal, entry: AuditEntryDto): AuditEntryDto => ({
   ...entry,
   ...(principal.role !== 'admin' && { address: null }),
-  ...(!canSee(principal, entry.userId ?? '') && { userId: null, userName: null, keyName: null }),
+  ...(!canSee(principal, entry.userId ?? '') && {
+    userId: null,
+    userName: null,
+    keyName: null,
+    // Those of any other action are about a key or a user.
+    fields: /^(node|binding)\./.test(entry.action) ? entry.fields : [],
+  }),
 });

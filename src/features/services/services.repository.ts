@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { isSameConnection, type ServiceFields, type ServiceRecord } from '../../engine/state/records.js';
-import { Registry } from '../../engine/state/registry.js';
+import { type Change, Registry } from '../../engine/state/registry.js';
 import { openService, SERVICE_COLUMNS } from '../../engine/state/rows.js';
 import { UNSYNCED } from '../../engine/state/service-store.js';
 import { assertOwn, visibleTo } from '../../engine/state/sharing.js';
@@ -130,17 +130,18 @@ export class ServicesRepository {
   }
 
   async delete(id: string): Promise<void> {
-    await this.database.change(async (transaction, record) => {
-      await record({ serviceIds: [id] });
-      await transaction.service.deleteMany({ where: { id } });
-    });
-    await this.registry.announce({
+    const reached = (): Change => ({
       serviceIds: [id],
       profileIds: this.registry.profilesBoundTo([id]).map((profile) => profile.id),
       nodeIds: [...this.registry.nodes.values()].flatMap((node) =>
         [...node.bindings, ...node.credentials].some(({ serviceId }) => serviceId === id) ? node.id : [],
       ),
     });
+    await this.database.change(async (transaction, record) => {
+      await record(reached());
+      await transaction.service.deleteMany({ where: { id } });
+    });
+    await this.registry.announce(reached());
   }
 
   private async findWhere(principal: Principal, condition: Sql): Promise<StoredService> {

@@ -2,7 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { pick } from 'es-toolkit/object';
 import type { JsonObject } from '../../contracts/json.js';
 import { isPerNode, placeholdersOfService, signsInPerNode } from '../../engine/state/node-values.js';
-import type { ConnectionConfig, Definition, ServiceRecord } from '../../engine/state/records.js';
+import {
+  type ConnectionConfig,
+  type Definition,
+  isInUse,
+  type ServiceRecord,
+} from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import {
   assertMayShare,
@@ -156,7 +161,7 @@ export class ServicesService {
 
   async sync(principal: Principal, id: string): Promise<ServiceDetailDto> {
     await this.repository.findOwn(principal, id);
-    await this.repository.recordSync(id);
+    if (isInUse(this.registry.service(id))) await this.repository.recordSync(id);
     await this.upstream.sync(id);
     return this.get(principal, id);
   }

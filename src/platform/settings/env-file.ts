@@ -18,7 +18,7 @@ export function readEnvFile(path: string | undefined): Environment {
 
 /** What services and config files may see: our environment without our own settings and secrets, over a `.env` file. */
 export function sharedEnvironment(envFile?: string): Record<string, string> {
-  const { MCP_ENDPOINT, ...fromFile } = readEnvFile(envFile);
+  const { MCP_ENDPOINT, SWITCHBOARD_OIDC_CLIENT_SECRET, ...fromFile } = readEnvFile(envFile);
   return { ...fromFile, ...omitBy(process.env, (_, name) => OURS.test(String(name))) } as Record<
     string,
     string

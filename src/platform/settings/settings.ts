@@ -76,7 +76,14 @@ export class Settings {
   /** The private ranges that members' connections may reach. */
   readonly memberNetworks = this.read('SWITCHBOARD_MEMBER_NETWORKS', ranges) ?? [];
   /** Those whose `X-Forwarded-For` is believed. */
-  readonly trustedProxies = this.read('SWITCHBOARD_TRUSTED_PROXIES', ranges) ?? [];
+  readonly trustedProxies =
+    this.read(
+      'SWITCHBOARD_TRUSTED_PROXIES',
+      ranges.refine(
+        (list) => !list.some((range) => /\/0+$/.test(range)),
+        'must name your proxy, since with /0 anyone could claim any address',
+      ),
+    ) ?? [];
   readonly oidc = this.readOidc();
   /** Docker leaves a file; Podman, systemd and Kubernetes set a variable. */
   readonly isInContainer =

@@ -31,7 +31,7 @@ describe('by default', () => {
   /** Someone with a password, who has linked the identity of their name. */
   async function linked(role?) {
     const person = await addPerson(gateway, role);
-    expect(await new Browser(gateway, person.headers.cookie).link(person.name)).toBe('/settings');
+    expect(await new Browser(gateway, person.headers.cookie).link(person.name)).toBe('/settings?linked=1');
     return person;
   }
 
@@ -107,6 +107,7 @@ describe('by default', () => {
     const browser = new Browser(gateway, person.headers.cookie);
     expect(await outcomeOf(await withKey(person), 'POST', '/auth/oidc/link')).toBe('identity_needs_login');
     expect(await browser.link(holder.name)).toBe('identity_taken');
+    expect(await new Browser(gateway, holder.headers.cookie).link('thief')).toBe('identity_linked');
     const answer = await browser.begin('late', '/link', {});
     await person.api('POST', '/auth/logout');
     browser.cookies.set('switchboard_login', (await addPerson(gateway)).headers.cookie);
@@ -197,6 +198,7 @@ describe('with registration, and roles from a claim', () => {
     expect((await logInWith(sub, { groups: ['switchboard-viewer'] })).role).toBe('viewer');
     expect(await lastEntry(gateway, 1)).toMatchObject({
       action: 'user.update',
+      userId: null,
       fields: [{ name: 'role', value: 'viewer' }],
     });
     expect(await logInWith(sub, {})).toBe('identity_without_role');
@@ -208,6 +210,16 @@ describe('with registration, and roles from a claim', () => {
         Object.assign(context, { status: 200, body: { sub } }).remove('www-authenticate');
     };
     expect((await logInWith(sub, {})).role).toBe('admin');
+  });
+
+  test('an admin who has lost every role is made a member and logged out', async () => {
+    provider.people.leaver = { groups: ['switchboard-admin'] };
+    const browser = new Browser(gateway);
+    await browser.logIn('leaver');
+    const key = await withKey(browser.client);
+    expect(await logInWith('leaver', {})).toBe('identity_without_role');
+    expect([await browser.user(), await outcomeOf(key, 'GET', '/users')]).toEqual([null, 'role_forbidden']);
+    await gateway.child.printed(/sent no claim .*groups.* for leaver/);
   });
 
   test('nobody is demoted while userinfo fails', async () => {
@@ -257,8 +269,9 @@ test('settings that do not fit the provider give a page that names the cause, an
   const { errors } = await switchboard(['start'], {
     ...gateway.env,
     SWITCHBOARD_OIDC_CLIENT_ID: '',
+    SWITCHBOARD_TRUSTED_PROXIES: '0.0.0.0/0',
   }).finished();
-  expect(errors).toContain('must be set together');
+  expect(errors).toMatch(/could claim any address.*must be set together/);
 });
 
 describeWith('postgresql')('on two replicas', () => {

@@ -67,12 +67,16 @@ describe('on the embedded database', () => {
       await gateway.api('POST', '/profiles', { name: 'used' }),
     ];
     await gateway.api('PATCH', `/mcp-servers/${id}`, { profileId: profile.id });
+    const off = await gateway.addService({ url: NOWHERE });
+    await gateway.api('POST', `/mcp-services/${off.id}/disable`);
     const before = await entriesOf(gateway);
     for (const [method, path, body] of [
       ['POST', '/mcp-servers', { name: 'taken' }],
       ['POST', '/users', { name: 'nobody', role: 'member', nodeIds: [id] }],
       ['DELETE', `/profiles/${profile.id}`],
       ['DELETE', '/keys/none'],
+      ['PATCH', `/mcp-servers/${id}`, {}],
+      ['POST', `/mcp-services/${off.id}/sync`],
       ['DELETE', '/conversations/none'],
       ['POST', '/mcp-servers/bulk?preview=true', { action: 'delete', ids: [id] }],
       ['POST', '/mcp-servers/bulk', { action: 'enable', ids: [id] }],
@@ -135,6 +139,16 @@ describe('on the embedded database', () => {
         subjectCount: 1,
       },
     ]);
+    const service = await gateway.addService({ name: 'Hidden', url: NOWHERE });
+    await gateway.api('POST', '/mcp-servers/bulk', {
+      action: 'unbind',
+      serviceId: service.id,
+      ids: [node.id],
+    });
+    await gateway.api('POST', '/keys', { name: 'Hidden', nodeId: node.id });
+    await gateway.api('POST', '/users', { name: 'Hidden', role: 'member', nodeIds: [node.id] });
+    await gateway.api('PATCH', `/mcp-servers/${node.id}`, { ownerId: member.id });
+    expect(JSON.stringify(await historyFor(member))).not.toContain('Hidden');
     expect(await historyFor(viewer)).toEqual(
       (await historyFor(gateway)).map((entry) => ({ ...entry, address: null })),
     );
@@ -220,18 +234,21 @@ describeWith('postgresql')('on a Postgres server', () => {
     ]);
   });
 
-  test('it is kept by age and by count, and refused logins push no change out', async () => {
-    const insert = (count, action, days = 0) =>
-      sql(`INSERT INTO audit_entries (at, action, via, fields)
-           SELECT now() - interval '${days} days', '${action}', 'login', '[]' FROM generate_series(1, ${count})`);
+  test("it is kept by age and by count, and neither refused logins nor members push an admin's entry out", async () => {
+    const insert = (count, action, days = 0, userId = '') =>
+      sql(`INSERT INTO audit_entries (at, action, via, "userId", fields)
+           SELECT now() - interval '${days} days', '${action}', 'login', '${userId}', '[]' FROM generate_series(1, ${count})`);
+    const member = await addPerson(gateway);
     await insert(150, 'node.create');
     await insert(5, 'node.delete', 11);
+    await insert(500, 'node.update', 0, member.id);
     await insert(500, 'login.refuse');
     await gateway.api('PATCH', '/settings', { auditDays: 10, auditEntries: 100 });
     await eventually(async () =>
       expect(await sql('SELECT action, count(*)::int FROM audit_entries GROUP BY 1 ORDER BY 1')).toEqual([
         { action: 'login.refuse', count: 100 },
         { action: 'node.create', count: 99 },
+        { action: 'node.update', count: 100 },
         { action: 'settings.update', count: 1 },
       ]),
     );

@@ -31,7 +31,7 @@ export class IdentityProvider {
   ) {}
 
   /** @returns where to send the browser */
-  begin(redirectUri: string): Promise<{ url: string; checks: Checks }> {
+  begin(redirectUri: string, prompt?: string): Promise<{ url: string; checks: Checks }> {
     const [state, nonce, verifier] = [
       client.randomState(),
       client.randomNonce(),
@@ -45,6 +45,7 @@ export class IdentityProvider {
         nonce,
         code_challenge: await client.calculatePKCECodeChallenge(verifier),
         code_challenge_method: 'S256',
+        ...(prompt && { prompt }),
       });
       return { url: href, checks: { redirectUri, state, nonce, verifier } };
     });

@@ -24,6 +24,7 @@ const loginSchema = z.object({
     .catch('/')
     .describe("The dashboard's page to end on."),
   language,
+  prompt: z.literal('login').optional().describe('Makes the provider ask who it is again.'),
 });
 const joinSchema = z.strictObject({ code: z.string().max(200), language });
 const targetSchema = z.object({ url: z.string().describe('Send the browser there.') });
@@ -69,7 +70,7 @@ export class OidcController {
   )
   link(@Auth() { loginId }: Principal, @Req() request: Request): Promise<Target> {
     if (!loginId) throw new Problem('identity_needs_login');
-    return this.begin(request, { next: '/settings', language: 'en', loginId });
+    return this.begin(request, { next: '/settings?linked=1', language: 'en', loginId });
   }
 
   @Delete('link')
@@ -101,10 +102,10 @@ export class OidcController {
 
   private async begin(
     request: Request,
-    intent: Pick<Flow, 'next' | 'language' | 'invitation' | 'loginId'>,
+    { prompt, ...intent }: Pick<Flow, 'next' | 'language' | 'invitation' | 'loginId'> & { prompt?: string },
   ): Promise<Target> {
     const redirectUri = `${browsersBaseUrl(request, this.settings)}/api/auth/oidc/callback`;
-    const { url, checks } = await (await this.oidc.provider()).begin(redirectUri);
+    const { url, checks } = await (await this.oidc.provider()).begin(redirectUri, prompt);
     keepFlow(request, this.sealer, { ...checks, ...intent });
     return { url };
   }

@@ -8,15 +8,16 @@ import { amendAct, performApart } from '../../../platform/database/audit/act.js'
 import type { User } from '../../../platform/database/generated/client.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { ADMIN, type Principal, type Role } from '../../../platform/http/principal.js';
+import { log } from '../../../platform/logging/log.js';
 import { type OidcSettings, Settings } from '../../../platform/settings/settings.js';
 import type { Proof } from '../logins.service.js';
 import { PasswordService } from '../password.service.js';
 import { digest, TokensRepository } from '../tokens.repository.js';
 import { userNameSchema } from '../users.dto.js';
-import { type Identity, isNew, UsersRepository } from '../users.repository.js';
+import { type Identity, isLinked, isNew, UsersRepository } from '../users.repository.js';
 import { UsersService } from '../users.service.js';
 import type { Claims, IdentityProvider } from './identity-provider.js';
-import { roleIn } from './roles.js';
+import { claimsAt, roleIn } from './roles.js';
 
 const identityOf = ({ idToken }: Claims): Identity => ({ oidcIssuer: idToken.iss, oidcSubject: idToken.sub });
 
@@ -43,6 +44,7 @@ export class OidcService {
     const known = await this.repository.withIdentity(identityOf(claims));
     const role = known?.id === FIRST_ADMIN_ID ? 'admin' : this.roleIn(claims);
     const refusal = this.refusalOf(known, role, invitation);
+    if (known && role === null) await this.shutOut(known);
     if (refusal) {
       amendAct({ fields: [{ name: 'name', value: nameIn(claims) }] });
       await this.repository.recordRefusal(known?.id);
@@ -51,19 +53,22 @@ export class OidcService {
     const user =
       known ?? (await (invitation ? this.join(claims, invitation) : this.register(claims, role ?? 'member')));
     amendAct({ userId: user.id });
-    if (role && role !== user.role)
-      await performApart({ action: 'user.update', fields: [{ name: 'role', value: role }] }, () =>
-        this.users.update(ADMIN, user.id, { role }),
-      );
+    if (role) await this.setRole(user, role);
     if (!known) await this.preferences.suggestLanguage(user.id, language);
     return user;
   }
 
-  /** It takes the place of any identity that the account had. */
+  /** It takes the place only of an identity of another provider. */
   async link({ userId }: Principal, claims: Claims): Promise<void> {
+    if (isLinked(await this.repository.find(userId), this.oidc)) throw new Problem('identity_linked');
     const holder = await this.repository.withIdentity(identityOf(claims));
     if (holder && holder.id !== userId) throw new Problem('identity_taken');
-    amendAct({ action: 'identity.link', via: 'login', userId });
+    amendAct({
+      action: 'identity.link',
+      via: 'login',
+      userId,
+      fields: [{ name: 'name', value: nameIn(claims) }],
+    });
     await this.repository.setIdentity(userId, identityOf(claims));
   }
 
@@ -71,6 +76,24 @@ export class OidcService {
     const { passwordHash, oidcSubject } = await this.repository.find(userId);
     if (!passwordHash) throw new Problem('identity_needed');
     if (oidcSubject) await this.repository.setIdentity(userId, null);
+  }
+
+  /** The entry names no user, since it is the provider's doing. */
+  private async setRole({ id, role: before }: User, role: Role): Promise<void> {
+    const step = {
+      action: 'user.update' as const,
+      userId: undefined,
+      fields: [{ name: 'role', value: role }],
+    };
+    if (role !== before) await performApart(step, () => this.users.update(ADMIN, id, { role }));
+  }
+
+  /** Their keys and any password go on working, so these are left with the least of the roles. */
+  private async shutOut(user: User): Promise<void> {
+    await this.setRole(user, 'member');
+    await performApart({ action: 'login.delete' }, () =>
+      this.tokens.revoke({ userId: user.id, kind: 'login' }),
+    );
   }
 
   private get oidc(): OidcSettings {
@@ -81,7 +104,14 @@ export class OidcService {
   /** Undefined where roles are not the provider's to give, and null for someone to whom it gives none. */
   private roleIn(claims: Claims): Role | null | undefined {
     const { rolesClaim, roles } = this.oidc;
-    return rolesClaim === undefined ? undefined : (roleIn(Object.values(claims), rolesClaim, roles) ?? null);
+    if (rolesClaim === undefined) return undefined;
+    const sources = Object.values(claims);
+    // No error, since some providers leave out a claim that is empty.
+    if (sources.every((source) => claimsAt(source, rolesClaim).length === 0))
+      log.warn(
+        `The identity provider sent no claim "${rolesClaim}" for ${nameIn(claims)}: check SWITCHBOARD_OIDC_ROLES_CLAIM`,
+      );
+    return roleIn(sources, rolesClaim, roles) ?? null;
   }
 
   private refusalOf(

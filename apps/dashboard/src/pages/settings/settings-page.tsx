@@ -5,7 +5,8 @@ import { Link } from 'react-router';
 import { useQuery } from '../../api/client';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
-import { Page, Section } from '../../parts/page';
+import { Page, Section, useUrlState } from '../../parts/page';
+import { Notice } from '../../parts/tone';
 import { aboutUsers } from '../users/users-page';
 import { AlertsSection } from './alerts-section';
 import { GeneralSection } from './general-section';
@@ -17,10 +18,16 @@ import { ProviderSection } from './provider-section';
 
 export function SettingsPage(): ReactNode {
   const { isAdmin, mayAct, hasCompany } = useUser();
-  const hasPassword = useQuery('get', '/api/auth').data?.user?.hasPassword;
+  const { hasPassword, hasIdentity } = useQuery('get', '/api/auth').data?.user ?? {};
+  const [{ linked }] = useUrlState();
   return (
     <Page title={t('Settings', '设置')}>
       <Stack maw={760}>
+        {linked && hasIdentity && (
+          <Notice tone="good">
+            {t('You can now log in through the identity provider.', '现在可以通过身份提供方登录了。')}
+          </Notice>
+        )}
         {mayAct && <GeneralSection />}
         {isAdmin && <ProviderSection />}
         {mayAct && <AlertsSection />}

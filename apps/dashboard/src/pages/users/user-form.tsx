@@ -132,6 +132,12 @@ function UserFields({
   form: UseFormReturnType<Values>;
   keepsRole?: boolean;
 }): ReactNode {
+  const provided =
+    useQuery('get', '/api/auth').data?.hasRolesFromProvider &&
+    t(
+      'Each login through the identity provider replaces it with the role given there.',
+      '每次通过身份提供方登录时，都会改为那边授予的角色。',
+    );
   const cap = (field: keyof Values, label: string, min = 0): ReactNode => (
     <NumberInput
       flex="1 1 7rem"
@@ -153,7 +159,7 @@ function UserFields({
         {...form.getInputProps('name')}
       />
       {!keepsRole && (
-        <Radio.Group label={t('Role', '角色')} {...form.getInputProps('role')}>
+        <Radio.Group label={t('Role', '角色')} description={provided} {...form.getInputProps('role')}>
           <Stack gap="xs" mt={4}>
             {Object.entries(roles()).map(([value, words]) => (
               <Radio key={value} value={value} {...words} />
