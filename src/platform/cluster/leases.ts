@@ -24,6 +24,7 @@ export class Leases extends Ownership {
   private failures = 0;
   private renewedAt?: number;
   private mayTakeOverAt = 0;
+  private otherIds: string[] = [];
 
   constructor(
     private readonly table: LeaseTable,
@@ -103,6 +104,9 @@ export class Leases extends Ownership {
       this.mayTakeOverAt = this.clock.now() + LEASE_MS;
     this.renewedAt = startedAt;
     this.isAlone = otherIds.length === 0;
+    // One that has gone may have stored a change and not have told of it.
+    if (this.otherIds.some((id) => !otherIds.includes(id))) this.peers.reconcileSoon();
+    this.otherIds = otherIds;
     for (const shard of released) this.held.delete(shard);
     if (released.length) void this.peers.publish('shards');
     this.lose([...this.held.keys()].filter((shard) => !shards.includes(shard)));

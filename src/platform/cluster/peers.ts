@@ -14,7 +14,7 @@ export const CHANNEL = 'switchboard';
 const PAYLOAD_BYTES = 7800;
 const TIMEOUT_MS = 5000;
 const CHECK_MS = 2000;
-const RECONCILE_MS = 60_000;
+const PROBE_MS = 60_000;
 
 export type Topic =
   | 'variables'
@@ -31,11 +31,15 @@ export type Topic =
   | 'running-calls'
   | 'turns'
   | 'stop-turns'
-  | 'outdated';
+  | 'outdated'
+  | 'probe';
 /** With no ids, anything may have changed. */
 type Subscriber = (ids?: string[]) => unknown;
 
-/** Tells the other replicas on a Postgres server which rows have changed, by LISTEN/NOTIFY. On the embedded database it does nothing. */
+/**
+ * Tells the other replicas on a Postgres server which rows have changed, by LISTEN/NOTIFY. On the embedded database it does nothing.
+ * A replica reads everything again only when it may have missed something.
+ */
 @Injectable()
 export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
   private readonly sender = randomUUID();
@@ -43,7 +47,10 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
   private readonly serially = pLimit(1);
   private readonly connection?: pg.Pool;
   private pending = new Map<Topic, string[]>();
-  private reconcileAt = 0;
+  private hasMissed = true;
+  /** Set when the others may have missed a change of ours. */
+  private owesNews = false;
+  private heardAt = performance.now();
   private next?: Promise<void>;
   private timer?: NodeJS.Timeout;
 
@@ -53,7 +60,7 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
   ) {
     if (!databaseUrl) return;
     this.connection = ownConnection(databaseUrl, TIMEOUT_MS).on('connect', (client) => {
-      this.reconcileAt = 0;
+      this.hasMissed = true;
       client.on('notification', ({ payload }) => this.receive(payload));
     });
   }
@@ -73,7 +80,7 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
     this.subscribers.push([topic, subscriber]);
   }
 
-  /** It never rejects, since the next reconcile makes up for a notification that is lost. */
+  /** It never rejects, since the others are told to read everything once the database is back. */
   async publish(topic: Topic, ids: string[] = []): Promise<void> {
     if (!this.connection) return;
     const longest = ids.reduce((most, id) => Math.max(most, Buffer.byteLength(JSON.stringify(id)) + 1), 1);
@@ -81,7 +88,7 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
     const payloads = batches.map((batch) => JSON.stringify([this.sender, topic, batch]));
     await this.database.pool
       .query(`SELECT pg_notify('${CHANNEL}', unnest($1::text[]))`, [payloads])
-      .catch(() => {});
+      .catch(() => (this.owesNews = true));
   }
 
   /** Resolves when memory holds all that was published before this call. It rejects while the database is away. */
@@ -91,14 +98,30 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
       this.next = undefined;
       // Postgres delivers a session's pending notifications before it ends its answer to any statement.
       await this.connection?.query(`LISTEN ${CHANNEL}`);
+      if (this.owesNews) await this.askAllToReconcile();
+      if (performance.now() - this.heardAt > PROBE_MS) await this.probe();
       await this.deliver();
     });
     await this.next;
   }
 
   reconcileSoon(): void {
-    this.reconcileAt = 0;
+    this.hasMissed = true;
     this.catchUpInBackground();
+  }
+
+  private async askAllToReconcile(): Promise<void> {
+    this.owesNews = false;
+    await this.connection?.query(`NOTIFY ${CHANNEL}`).catch(() => (this.owesNews = true));
+  }
+
+  /** Through some poolers LISTEN succeeds, and nothing arrives. */
+  private async probe(): Promise<void> {
+    const sentAt = performance.now();
+    await this.publish('probe');
+    await this.connection?.query(`LISTEN ${CHANNEL}`);
+    this.hasMissed ||= this.heardAt < sentAt;
+    this.heardAt = performance.now();
   }
 
   private catchUpInBackground(): void {
@@ -106,6 +129,7 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
   }
 
   private receive(payload = ''): void {
+    this.heardAt = performance.now();
     const message = parseJson(payload);
     if (!Array.isArray(message)) return this.reconcileSoon();
     const [sender, topic, ids] = message as [string, Topic, string[]];
@@ -115,17 +139,16 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
   }
 
   private async deliver(): Promise<void> {
-    const { pending } = this;
-    const isAll = performance.now() >= this.reconcileAt;
+    const { pending, hasMissed } = this;
     this.pending = new Map();
-    if (isAll) this.reconcileAt = performance.now() + RECONCILE_MS;
+    this.hasMissed = false;
     try {
       for (const [topic, subscriber] of this.subscribers) {
         if (pending.has(topic)) await subscriber(pending.get(topic));
-        if (isAll) await subscriber();
+        if (hasMissed) await subscriber();
       }
     } catch (error) {
-      this.reconcileAt = 0;
+      this.hasMissed = true;
       throw error;
     }
   }

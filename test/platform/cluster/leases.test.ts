@@ -39,7 +39,7 @@ function cluster() {
         return new Map(claimed.map(({ id }) => [id, new Date()]));
       },
     };
-    replica.leases = new Leases(table, { subscribe() {}, publish() {} } as any, clock);
+    replica.leases = new Leases(table, { subscribe() {}, publish() {}, reconcileSoon() {} } as any, clock);
     await replica.leases.start({
       acquire: async (shards) => shards.forEach((_, shard) => replica.sockets.add(shard)),
       async release(shard, isLost) {
