@@ -1,4 +1,3 @@
-import 'reflect-metadata';
 import { access, constants } from 'node:fs/promises';
 import type { INestApplicationContext } from '@nestjs/common';
 import { Calls } from '../engine/calls/calls.js';

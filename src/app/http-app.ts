@@ -5,16 +5,15 @@ import { WsAdapter } from '@nestjs/platform-ws';
 import cors from 'cors';
 import type { NextFunction, Request, Response } from 'express';
 import pTimeout from 'p-timeout';
-import { Authenticator } from '../features/accounts/authenticator.js';
 import { appSandbox } from '../features/apps/app-sandbox.js';
 import { Peers } from '../platform/cluster/peers.js';
 import { reason } from '../platform/errors/input-reason.js';
 import { invalidInput, Problem } from '../platform/errors/problem.js';
 import { isTooDeep, limits } from '../platform/settings/limits.js';
 import { Settings } from '../platform/settings/settings.js';
+import { serveApiDocs } from './api-docs.js';
 import { serveDashboard } from './dashboard.js';
 import type { Listener } from './listen.js';
-import { serveApiDocs } from './openapi.js';
 
 const CATCH_UP_MS = 15_000;
 
@@ -63,10 +62,6 @@ export async function createApp(module: DynamicModule, listener: Listener): Prom
       milliseconds: CATCH_UP_MS,
       fallback: () => Promise.reject(new Problem('database_away')),
     }).then(() => next(), next),
-  );
-  const authenticator = app.get(Authenticator);
-  app.use('/api/docs', (request: Request, _: Response, next: NextFunction) =>
-    authenticator.authorize(request, 'docs.read').then(() => next(), next),
   );
   serveApiDocs(app);
   serveDashboard(app, appsOrigin);

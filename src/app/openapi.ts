@@ -1,13 +1,17 @@
 import type { INestApplication } from '@nestjs/common';
-import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
+import type { OpenAPIObject } from '@nestjs/swagger';
+import * as swagger from '@nestjs/swagger';
 import { z } from 'zod';
 import { isRecord, textOf } from '../contracts/json.js';
 import { valueAt } from '../features/config-files/config.js';
+import { applyDocumentation } from '../platform/http/documented.js';
 import { warningsSchema } from '../platform/http/warnings.js';
 import { product } from '../platform/settings/product.js';
 
+/** The build calls this, and the gateway serves what it wrote. */
 export function describeApi(app: INestApplication): OpenAPIObject {
-  const outline = new DocumentBuilder()
+  applyDocumentation(swagger);
+  const outline = new swagger.DocumentBuilder()
     .setOpenAPIVersion('3.1.0')
     .setTitle('Switchboard')
     .setDescription('Nodes are called `mcp-servers` in paths.')
@@ -15,7 +19,7 @@ export function describeApi(app: INestApplication): OpenAPIObject {
     .addBearerAuth({ type: 'http', scheme: 'bearer', bearerFormat: 'API key' })
     .addSecurityRequirements('bearer')
     .build();
-  return withWarningsDocumented(SwaggerModule.createDocument(app, outline));
+  return withWarningsDocumented(swagger.SwaggerModule.createDocument(app, outline));
 }
 
 /** Any JSON object that the API answers with may have `warnings`. */
@@ -36,14 +40,4 @@ function withWarningsDocumented(document: OpenAPIObject): OpenAPIObject {
     }
   }
   return document;
-}
-
-/** The page's files come from the installed package, and its online validator is off. */
-export function serveApiDocs(app: INestApplication): void {
-  SwaggerModule.setup('api/docs', app, () => describeApi(app), {
-    jsonDocumentUrl: 'api/docs/openapi.json',
-    raw: ['json'],
-    customSiteTitle: 'Switchboard API',
-    swaggerOptions: { validatorUrl: null },
-  });
 }

@@ -1,7 +1,7 @@
 import { Controller, Get, Param, Query, Res } from '@nestjs/common';
-import { ApiProduces } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { z } from 'zod';
+import { Documented } from '../../platform/http/documented.js';
 import { type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
@@ -68,7 +68,7 @@ export class ActivityController {
   }
 
   @Get('metrics')
-  @ApiProduces('text/plain')
+  @Documented((swagger) => [swagger.ApiProduces('text/plain')])
   @Route('metrics.read', 'Get metrics for Prometheus', z.string())
   async scrape(
     @Auth() principal: Principal,

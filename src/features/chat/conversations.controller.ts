@@ -1,9 +1,9 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@nestjs/common';
-import { ApiProduces } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { z } from 'zod';
 import { Audited } from '../../platform/http/audited.js';
 import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
+import { Documented } from '../../platform/http/documented.js';
 import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
@@ -80,7 +80,7 @@ export class ConversationsController {
   }
 
   @Post(':id/turns')
-  @ApiProduces('text/event-stream')
+  @Documented((swagger) => [swagger.ApiProduces('text/event-stream')])
   @Route(
     'conversation.write',
     'Say something, and stream the answer. Hanging up stops it, unless it is detached',

@@ -1,6 +1,6 @@
 import { Body, Controller, Post, Query } from '@nestjs/common';
-import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { Audited } from '../../platform/http/audited.js';
+import { Documented } from '../../platform/http/documented.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import {
@@ -13,7 +13,7 @@ import { ConfigImportService } from './config-import.service.js';
 import { ImportBody, importText } from './import-body.js';
 
 @Controller('api')
-@ApiTags('ConfigFile')
+@Documented((swagger) => [swagger.ApiTags('ConfigFile')])
 export class ConfigImportController {
   constructor(private readonly importer: ConfigImportService) {}
 
@@ -26,7 +26,7 @@ export class ConfigImportController {
     serviceImportSchema,
   )
   // Generated clients know it by this name.
-  @ApiOperation({ operationId: 'ConfigFileController_import' })
+  @Documented((swagger) => [swagger.ApiOperation({ operationId: 'ConfigFileController_import' })])
   import(
     @Auth() principal: Principal,
     @Body() body: unknown,

@@ -1,8 +1,8 @@
 import { applyDecorators } from '@nestjs/common';
-import { ApiBody, ApiConsumes } from '@nestjs/swagger';
 import { z } from 'zod';
 import { listingSchema } from '../../engine/state/records.js';
 import { Problem } from '../../platform/errors/problem.js';
+import { Documented } from '../../platform/http/documented.js';
 import { KnownFields } from '../../platform/http/warnings.js';
 import { decodeText } from '../../platform/text.js';
 
@@ -22,15 +22,17 @@ const textBodySchema = z.object({ text: z.string() });
 export const ImportBody = (): MethodDecorator =>
   applyDecorators(
     KnownFields(textBodySchema),
-    ApiConsumes('application/json', 'application/octet-stream'),
-    ApiBody({
-      schema: {
-        oneOf: [
-          { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] },
-          { type: 'string', format: 'binary' },
-        ],
-      },
-    }),
+    Documented((swagger) => [
+      swagger.ApiConsumes('application/json', 'application/octet-stream'),
+      swagger.ApiBody({
+        schema: {
+          oneOf: [
+            { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] },
+            { type: 'string', format: 'binary' },
+          ],
+        },
+      }),
+    ]),
   );
 
 export function importText(body: unknown, encoding?: string): string {

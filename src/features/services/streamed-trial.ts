@@ -1,10 +1,10 @@
 import { applyDecorators } from '@nestjs/common';
-import { ApiProduces } from '@nestjs/swagger';
 import { throttle } from 'es-toolkit/function';
 import type { Response } from 'express';
 import { z } from 'zod';
 import type { ClientContext } from '../../engine/upstream/driver.js';
 import { Problem } from '../../platform/errors/problem.js';
+import { Documented } from '../../platform/http/documented.js';
 import { Route } from '../../platform/http/route.js';
 import { sendEvent } from '../../platform/http/server-sent-events.js';
 import type { CatalogDto } from './services.dto.js';
@@ -17,7 +17,7 @@ export interface Watch extends Pick<ClientContext, 'onOutput'> {
 
 export const TestEventsRoute = (summary: string): MethodDecorator =>
   applyDecorators(
-    ApiProduces('text/event-stream'),
+    Documented((swagger) => [swagger.ApiProduces('text/event-stream')]),
     Route(
       'service.write',
       `${summary}. It streams { output } while a program starts, and then { catalog } or { error }`,

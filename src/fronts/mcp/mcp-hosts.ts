@@ -8,13 +8,12 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
-import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type express from 'express';
 import { LRUCache } from 'lru-cache';
-import { McpMethods } from '../../engine/calls/mcp-methods.js';
-import { EventBus } from '../../engine/state/event-bus.js';
-import { Registry } from '../../engine/state/registry.js';
-import { Toolsets } from '../../engine/toolset/toolsets.js';
+import type { McpMethods } from '../../engine/calls/mcp-methods.js';
+import type { EventBus } from '../../engine/state/event-bus.js';
+import type { Registry } from '../../engine/state/registry.js';
+import type { Toolsets } from '../../engine/toolset/toolsets.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { DAY_MS } from '../../platform/time.js';
 import { nodeServer } from './node-server.js';
@@ -31,8 +30,7 @@ interface Session {
 }
 
 /** Serves nodes to MCP hosts over Streamable HTTP: with sessions on the 2025 wire, and without on 2026-07-28. */
-@Injectable()
-export class McpHosts implements OnModuleDestroy {
+export class McpHosts {
   private readonly sessions = new LRUCache<string, Session>({
     ...BOUNDS,
     dispose: ({ server }) => void server.close(),
@@ -52,7 +50,7 @@ export class McpHosts implements OnModuleDestroy {
     bus.on('nodes', () => this.announceChanges()).on('services', () => this.announceChanges());
   }
 
-  onModuleDestroy(): void {
+  close(): void {
     this.sessions.clear();
     this.served.clear();
   }

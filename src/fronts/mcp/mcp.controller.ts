@@ -1,14 +1,14 @@
 import { All, Controller, Param, Req, Res } from '@nestjs/common';
-import { ApiExcludeController } from '@nestjs/swagger';
 import type { Request, Response } from 'express';
+import { Documented } from '../../platform/http/documented.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Requires } from '../../platform/http/route.js';
-import { McpHosts } from './mcp-hosts.js';
+import { McpService } from './mcp.service.js';
 
 @Controller('mcp')
-@ApiExcludeController()
+@Documented((swagger) => [swagger.ApiExcludeController()])
 export class McpController {
-  constructor(private readonly hosts: McpHosts) {}
+  constructor(private readonly hosts: McpService) {}
 
   @All(':id')
   @Requires({ permission: 'tool.call', acceptsQueryKey: true })

@@ -1,9 +1,9 @@
 import { Module } from '@nestjs/common';
-import { McpHosts } from './mcp-hosts.js';
+import { McpService } from './mcp.service.js';
 import { McpController } from './mcp.controller.js';
 
 @Module({
   controllers: [McpController],
-  providers: [McpHosts],
+  providers: [McpService],
 })
 export class McpModule {}

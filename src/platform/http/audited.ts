@@ -5,7 +5,6 @@ import {
   type NestInterceptor,
   SetMetadata,
 } from '@nestjs/common';
-import { ApiExtension } from '@nestjs/swagger';
 import type { Request, Response } from 'express';
 import { from, lastValueFrom, type Observable } from 'rxjs';
 import type { AuditAction } from '../../contracts/audit-actions.js';
@@ -13,6 +12,7 @@ import { isRecord } from '../../contracts/json.js';
 import { type Act, type AuditField, perform } from '../database/audit/act.js';
 import { storable } from '../text.js';
 import { clientAddressOf } from './addresses.js';
+import { Documented } from './documented.js';
 import type { Principal } from './principal.js';
 import { bodySchemaOf } from './warnings.js';
 
@@ -26,7 +26,10 @@ const PLAIN_TEXTS =
 
 /** What the route changes goes into the audit log under this action. */
 export const Audited = (action: AuditAction): MethodDecorator =>
-  applyDecorators(SetMetadata(ACTION, action), ApiExtension('x-audit', action));
+  applyDecorators(
+    SetMetadata(ACTION, action),
+    Documented((swagger) => [swagger.ApiExtension('x-audit', action)]),
+  );
 
 export class AuditInterceptor implements NestInterceptor {
   intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
@@ -43,6 +46,7 @@ export class AuditInterceptor implements NestInterceptor {
       // A password that is typed into the wrong field arrives as a name.
       fields: userId ? fieldsOf(request, context) : [],
     };
+    if (request.method === 'PATCH' && act.fields?.length === 0) return next.handle();
     return from(perform(act, () => lastValueFrom(next.handle())));
   }
 }

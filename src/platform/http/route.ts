@@ -1,8 +1,8 @@
 import { applyDecorators, createParamDecorator, HttpCode, SetMetadata } from '@nestjs/common';
-import { ApiDefaultResponse, ApiExtension, ApiOperation, ApiResponse } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { z } from 'zod';
 import { faultSchema } from '../errors/problem.js';
+import { Documented } from './documented.js';
 import type { Permission, Principal } from './principal.js';
 
 export const problemSchema = faultSchema
@@ -37,10 +37,12 @@ export const Route = (
   applyDecorators(
     Requires({ permission }),
     HttpCode(status),
-    ApiOperation({ summary, ...(permission === 'public' && { security: [] }) }),
-    ApiExtension('x-permission', permission),
-    ApiResponse({ status, standardSchema: schema }),
-    ApiDefaultResponse({ standardSchema: problemSchema }),
+    Documented((swagger) => [
+      swagger.ApiOperation({ summary, ...(permission === 'public' && { security: [] }) }),
+      swagger.ApiExtension('x-permission', permission),
+      swagger.ApiResponse({ status, standardSchema: schema }),
+      swagger.ApiDefaultResponse({ standardSchema: problemSchema }),
+    ]),
   );
 
 /** The principal that the guard let in. */

@@ -56,6 +56,9 @@ test('every route that is not declared open refuses a caller with no key', async
     'post /api/auth/invitation',
     'post /api/auth/join',
     'post /api/auth/login',
+    'get /api/auth/oidc',
+    'post /api/auth/oidc/join',
+    'get /api/auth/oidc/callback',
     'post /api/approval-link',
     'post /api/approval-link/approve',
     'post /api/approval-link/deny',
@@ -137,7 +140,7 @@ describeWith('chromium')('in a browser', () => {
   test('the API docs render with nothing from the internet', async () => {
     const { page, strays } = await openPage({ extraHTTPHeaders: { authorization: `Bearer ${API_KEY}` } });
     await page.goto(`${gateway.url}/api/docs`);
-    await page.getByText('Create a node, disabled').waitFor();
+    await page.getByText('Whether the process is alive').waitFor();
     expect(strays).toEqual([]);
   });
 });
