@@ -94,11 +94,11 @@ export function callOf(
       )
     : [];
   return {
-    ...context,
     name,
     arguments: isRecord(args) ? args : {},
     meta: meta.length ? Object.fromEntries(meta) : undefined,
     speaker: context.front === 'endpoint' ? speakerOf(isRecord(_meta) ? _meta : {}, serialNumber) : undefined,
+    ...context,
   };
 }
 

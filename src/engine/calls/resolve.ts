@@ -11,7 +11,7 @@ export function resolveTool(call: Call, toolset: Toolset, served: ServedBinding[
   const entry = entryFor(call, toolset);
   if (entry?.kind !== 'service') return entry;
   const bound = served.find(({ service }) => service.id === entry.serviceId);
-  return bound && { ...entry, ...bound, library: toolset.library, builtInNames: toolset.builtInNames };
+  return bound && { library: toolset.library, builtInNames: toolset.builtInNames, ...entry, ...bound };
 }
 
 /** An App knows its service's own names. So does a consent, since a listed name may have moved to another tool. */

@@ -109,7 +109,7 @@ function routeTo(origin: URL, options: HttpOptions): HttpSend {
         origin: (forwarder ?? url).origin,
         path,
         method,
-        headers: { ...fixed, ...headers },
+        headers: Object.assign({}, fixed, headers),
         body,
         signal,
       })

@@ -25,7 +25,7 @@ function mend({ id, method, params, result, error, ...rest }: JsonObject): JSONR
   if (error) return { ...head, error: errorOf(error) } as JSONRPCMessage;
   if (result === undefined)
     return rest.jsonrpc && rest.message ? ({ ...head, error: errorOf(rest) } as JSONRPCMessage) : undefined;
-  return { ...head, result: resultOf(result ?? {}) } as JSONRPCMessage;
+  return { result: resultOf(result ?? {}), ...head } as JSONRPCMessage;
 }
 
 /** A result that is no object is taken as a text. One that is too deep to write is left for the connection to refuse. */

@@ -80,7 +80,7 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
     return this.request(
       'tools/call',
       { name, arguments: args, _meta: meta },
-      { ...options, inputSchema, requiresTask },
+      { inputSchema, requiresTask, ...options },
     );
   }
 

@@ -9,6 +9,8 @@ import { ServiceFailure } from '../../failure.js';
 import { readBody, readWhole } from '../../http/http-body.js';
 import { type HttpReply, redirectOf } from '../../http/http-sender.js';
 
+const utf8 = new TextDecoder();
+
 const EVENT_STREAM = /^\s*(event|data|id|retry)?:/;
 const NOT_A_DOCUMENT = /^[^{[<]/;
 const ID_LINE = /^id:.{0,999}\r?\n/gm;
@@ -62,7 +64,7 @@ export async function readEvents(
 /** The error for a status other than 2xx. The SDK decides from its own class which protocol a service speaks. */
 export async function refusalOf(reply: HttpReply): Promise<Error> {
   const { status, url } = reply;
-  const text = new TextDecoder().decode(await readWhole(reply));
+  const text = utf8.decode(await readWhole(reply));
   const next = redirectOf(reply);
   if (next) {
     // A service behind a proxy that ends TLS often believes that it is on plain HTTP.

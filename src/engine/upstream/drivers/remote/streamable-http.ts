@@ -201,7 +201,7 @@ export class StreamableHttpTransport implements McpTransport {
     signal: HttpRequest['signal'],
     more?: HttpRequest['headers'],
   ): Promise<HttpReply> {
-    const headers = { ...more, ...POST_HEADERS, ...modernHeadersOf(message) };
+    const headers = Object.assign({}, more, POST_HEADERS, modernHeadersOf(message));
     const isHarmless = 'method' in message && HANDSHAKES.has(message.method);
     const reply = await this.request({
       method: 'POST',
@@ -219,7 +219,10 @@ export class StreamableHttpTransport implements McpTransport {
   private request(request: HttpRequest): Promise<HttpReply> {
     const session = this.sessionId ? { 'mcp-session-id': this.sessionId } : undefined;
     const version = this.protocolVersion ? { 'mcp-protocol-version': this.protocolVersion } : undefined;
-    return this.sendHttp(this.url, { ...request, headers: { ...session, ...version, ...request.headers } });
+    return this.sendHttp(this.url, {
+      ...request,
+      headers: Object.assign({}, session, version, request.headers),
+    });
   }
 
   private open(id?: RequestId): Exchange {
