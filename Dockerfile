@@ -26,6 +26,8 @@ RUN apt-get update \
 COPY --from=uv /uv /uvx /usr/local/bin/
 COPY --from=build /app /app
 
+# With this, glibc gives large blocks back as soon as they are free.
+ENV MALLOC_MMAP_THRESHOLD_=65536
 ENV SWITCHBOARD_HOME=/data SWITCHBOARD_HOST=0.0.0.0 NPM_CONFIG_CACHE=/data/cache/npm UV_CACHE_DIR=/data/cache/uv
 USER node
 WORKDIR /data

@@ -34,6 +34,10 @@ assert.deepEqual(
   [],
 );
 
+const licences = readFileSync(join(installed, 'dist/THIRD-PARTY-LICENSES.txt'), 'utf8');
+for (const library of ['@nestjs/core', '@prisma/client', 'undici', 'zod'])
+  assert.ok(licences.includes(`== ${library} `), library);
+
 const switchboard = join(folder, 'bin/switchboard');
 await whileRunning(
   [switchboard, 'start'],
@@ -41,6 +45,7 @@ await whileRunning(
   async ({ link, api }) => {
     const [, script] = /src="(\/assets\/[^"]+)"/.exec(await (await fetch(`${link}/setup`)).text());
     assert.equal((await fetch(link + script)).status, 200);
+    assert.ok((await api('GET', '/docs/openapi.json')).paths['/api/mcp-servers']);
     assert.equal((await api('POST', '/mcp-servers', { name: 'kitchen' })).status, 'disabled');
     assert.ok((await api('GET', '/mcp-services')).items.some(({ source: from }) => from === 'system'));
   },

@@ -4,11 +4,11 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { translator } from '../dist/contracts/language.js';
-import { programDriver } from '../dist/engine/upstream/drivers/program/program-driver.js';
-import { fillNeeds, needsOf } from '../dist/engine/upstream/needs/needs.js';
-import { readPaste } from '../dist/features/config-files/paste.js';
-import { shippedTemplates } from '../dist/features/discover/templates.js';
+import { translator } from '../build/contracts/language.js';
+import { programDriver } from '../build/engine/upstream/drivers/program/program-driver.js';
+import { fillNeeds, needsOf } from '../build/engine/upstream/needs/needs.js';
+import { readPaste } from '../build/features/config-files/paste.js';
+import { shippedTemplates } from '../build/features/discover/templates.js';
 
 async function check({ text, tools, rules = {}, check: claim }, folder) {
   const [{ definition: draft }] = readPaste(text, { role: 'admin' }).services;

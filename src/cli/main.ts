@@ -1,12 +1,18 @@
+// First, since the bundle's chunks load in another order than their sources.
+import 'reflect-metadata';
 import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { Problem, StartupError } from '../platform/errors/problem.js';
+import { stackOf } from '../platform/logging/stack.js';
 import { product } from '../platform/settings/product.js';
 import type { StartFlags } from './start.js';
 
-// Left to itself, V8 optimises much of Postgres and Prisma just for starting them, and keeps the young heap at the
-// size that loading our modules took it to. Each costs a home server tens of megabytes.
-setFlagsFromString('--wasm-tiering-budget=200000000 --semi-space-growth-factor=1');
+// Left to itself, V8 optimises much of Postgres and Prisma just for starting them, keeps the young heap at the size
+// that loading our modules took it to, lets garbage grow to several times what is in use, and compiles for the database's
+// thread on yet other threads, whose memory is never given back. Each costs a home server from 5 to 80 megabytes.
+setFlagsFromString(
+  '--liftoff-only --semi-space-growth-factor=1 --heap-growing-percent=50 --no-concurrent-recompilation',
+);
 
 // Each command is loaded when it runs, so that `--help` does not wait for the gateway's code.
 const program = new Command('switchboard')
@@ -62,6 +68,6 @@ process.stderr.on('error', () => {});
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(error instanceof StartupError || error instanceof Problem ? error.message : error);
+  console.error(error instanceof StartupError || error instanceof Problem ? error.message : stackOf(error));
   process.exit(1);
 }

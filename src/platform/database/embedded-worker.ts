@@ -11,7 +11,7 @@ const postgres = await PGlite.create({
     '-c',
     'timezone=UTC',
     '-c',
-    'shared_buffers=16MB',
+    'shared_buffers=2MB',
     '-c',
     'max_wal_size=64MB',
     '-c',

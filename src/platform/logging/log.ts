@@ -1,6 +1,7 @@
 import { styleText } from 'node:util';
 import { sumBy } from 'es-toolkit/math';
 import { destination, type Level, pino } from 'pino';
+import { stackOf } from './stack.js';
 
 /** How many lines of one level are written in a second. The rest are counted. */
 const LINES_PER_SECOND = 200;
@@ -57,7 +58,7 @@ function readable(line: string): string {
 
 /** Logs a failure that nobody expected, with its stack. */
 export function logError(doing: string, error: unknown): void {
-  log.error({ stack: error instanceof Error ? error.stack : String(error) }, `${doing} failed`);
+  log.error({ stack: stackOf(error) }, `${doing} failed`);
 }
 
 /** Tells the person who started us something that they need at any log level, such as a link. */

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import {
   appendFileSync,
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -49,9 +50,12 @@ describe('a later version, with a new table and a new column', () => {
        INSERT INTO rooms SELECT description FROM nodes;
        ALTER TABLE nodes ADD COLUMN floor int NOT NULL DEFAULT 1`,
     );
+    // The bundle has no names left to patch, so this runs from the compiled files.
+    cpSync('build', join(TEST_PACKAGE, 'build'), { recursive: true });
+    writeFileSync(join(TEST_PACKAGE, 'bin/switchboard.js'), "import '../build/cli/main.js';");
     appendFileSync(
-      join(TEST_PACKAGE, 'dist/platform/database/tables.js'),
-      `TABLES.push({
+      join(TEST_PACKAGE, 'build/platform/database/tables.js'),
+      `\nTABLES.push({
          name: 'rooms', since: '9000_rooms', sealed: ['code'],
          upgrades: { '9000_rooms': (_, { nodes }) => nodes.map(({ description }) => ({ id: description })) },
        });`,
