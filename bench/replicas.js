@@ -1,21 +1,22 @@
 // How long nodes are without a working socket when a replica fails, and what a node costs the replicas that do not hold it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { restedMemory, round, show } from './report.js';
-import { gateway, onPostgres, until, withRig } from './rig.js';
+import { compare, round, show } from './report.js';
+import { gateway, onNewDatabase, until, withRig } from './rig.js';
 
 const NODES = 900;
-const MIRRORED = 50_000;
+const [ENABLED, STORED] = [1000, 100_000];
 
-export async function replicas(DATABASE_URL) {
-  if (!DATABASE_URL) return console.log('Replicas are left out, since they need --postgres');
+export async function replicas(postgres) {
+  if (!postgres) return console.log('Replicas are left out, since they need --postgres');
   console.log(`${NODES} nodes on three replicas`);
-  const database = new pg.Pool({ connectionString: DATABASE_URL });
-  await withRig(gateway, { nodes: NODES, env: onPostgres(DATABASE_URL) }, async (rig) => {
-    await rig.startAnother();
-    for (const signal of ['SIGKILL', 'SIGSTOP', 'SIGTERM']) await failOver(rig, database, signal);
-    await mirror(rig, database);
-  }).finally(() => database.end());
+  await onNewDatabase(postgres, (env) => {
+    const database = new pg.Pool({ connectionString: env.DATABASE_URL });
+    return withRig(gateway, { nodes: NODES, env }, async (rig) => {
+      await rig.startAnother();
+      for (const signal of ['SIGKILL', 'SIGSTOP', 'SIGTERM']) await failOver(rig, database, signal);
+    }).finally(() => database.end());
+  });
 }
 
 async function failOver({ agents, startAnother, allListed }, database, signal) {
@@ -40,25 +41,45 @@ async function failOver({ agents, startAnother, allListed }, database, signal) {
   child.kill('SIGKILL');
 }
 
-async function mirror({ api, startAnother }, database) {
-  const few = await restedMemory(await startAnother());
-  const text = Array.from({ length: MIRRORED }, (_, n) => `idle-${n} ws://127.0.0.1:9/?token=${n}`).join(
-    '\n',
-  );
-  const serviceId = (await api('/mcp-services?q=instant')).items[0].id;
-  await api('/mcp-servers/import', 'POST', { text });
-  await api('/mcp-servers/bulk', 'POST', { action: 'bind', filter: { q: 'idle-' }, serviceId });
-  await database.query(`
-    INSERT INTO node_statuses SELECT (jsonb_populate_record(status, jsonb_build_object('nodeId', nodes.id, 'isConnected', false))).*
-    FROM nodes, (SELECT status FROM node_statuses status LIMIT 1) AS one WHERE name LIKE 'idle-%'`);
-  const fresh = await startAnother();
-  show(
-    'memory for each node that it does not dial, KB',
-    round((((await restedMemory(fresh)) - few) * 1024) / MIRRORED),
-  );
+/** Two gateways idle side by side, and one of them also stores many nodes that are disabled. */
+export async function stored(postgres) {
+  if (!postgres) return console.log('Stored nodes are left out, since they need --postgres');
+  const withGateway = (work) =>
+    onNewDatabase(postgres, (env) => withRig(gateway, { nodes: ENABLED, env }, (rig) => work(rig, env)));
+  await withGateway((few) =>
+    withGateway(async (many, { DATABASE_URL }) => {
+      const text = Array.from(
+        { length: STORED - ENABLED },
+        (_, n) => `idle-${n} ws://127.0.0.1:9/?token=${n}`,
+      ).join('\n');
+      const serviceId = (await many.api('/mcp-services?q=instant')).items[0].id;
+      await many.api('/mcp-servers/import', 'POST', { text });
+      await many.api('/mcp-servers/bulk', 'POST', { action: 'bind', filter: { q: 'idle-' }, serviceId });
+      const { total } = await many.api('/mcp-servers?limit=1');
+      await sleep(45_000);
+      console.log(`${round(total)} nodes stored, ${round(ENABLED)} of them enabled`);
+      compare(
+        'CPU in 65 idle seconds, ms',
+        ...(await cpuDuring([many, few], () => sleep(65_000))),
+        `${round(ENABLED)} alone`,
+      );
+      show(
+        'memory for each node that is only stored, KB',
+        round(((many.memoryMb() - few.memoryMb()) * 1024) / (total - ENABLED)),
+      );
 
-  const cpuBefore = fresh.cpuMs();
-  await database.query('NOTIFY switchboard');
-  await sleep(15_000);
-  show('CPU for each node in a full reconcile, µs', round(((fresh.cpuMs() - cpuBefore) * 1000) / MIRRORED));
+      const database = new pg.Pool({ connectionString: DATABASE_URL });
+      const [cpu] = await cpuDuring([many], () =>
+        database.query('NOTIFY switchboard').then(() => many.api('/settings')),
+      );
+      await database.end();
+      show('CPU for each node when a replica has to read all again, µs', round((cpu * 1000) / total));
+    }),
+  );
+}
+
+async function cpuDuring(rigs, work) {
+  const before = rigs.map(({ cpuMs }) => cpuMs());
+  await work();
+  return rigs.map(({ cpuMs }, n) => cpuMs() - before[n]);
 }

@@ -1,12 +1,17 @@
 // What every measurement needs: an endpoint, an instant service, and the program under test between them.
 import { execFileSync, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SimulatedEndpoint } from '../dist/simulator/endpoint.js';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import pg from 'pg';
+import { z } from 'zod';
+import { SimulatedEndpoint } from '../build/simulator/endpoint.js';
 
 const KEY = 'bench';
 
@@ -22,7 +27,7 @@ export async function listen(server) {
 }
 
 /** An instant service. Its `tools` can be changed, a `result`, as JSON in a Buffer, answers every call, and with `streams` it sends events. */
-export async function startService() {
+export async function startService({ isModern } = {}) {
   const inputSchema = {
     type: 'object',
     properties: { text: { type: 'string', description: 'Any text' } },
@@ -42,6 +47,10 @@ export async function startService() {
       capabilities: { tools: {} },
       serverInfo: { name: 'instant', version: '1' },
     }),
+    ...(isModern && {
+      initialize: undefined,
+      'server/discover': () => ({ supportedVersions: ['2026-07-28'], capabilities: { tools: {} } }),
+    }),
     'tools/list': () => (service.lists++, { tools: service.tools }),
     'tools/call': (params) => ({ content: [{ type: 'text', text: params.arguments.text }] }),
   };
@@ -60,12 +69,32 @@ export async function startService() {
           response.write(service.result);
           return response.end('}');
         }
-        const answer = JSON.stringify({ jsonrpc: '2.0', id, result: results[method]?.(params) ?? {} });
+        const result = results[method]?.(params) ?? {};
+        if (isModern)
+          Object.assign(
+            result,
+            { resultType: 'complete' },
+            method !== 'tools/call' && { ttlMs: 0, cacheScope: 'private' },
+          );
+        const answer = JSON.stringify({ jsonrpc: '2.0', id, result });
         return response.end(service.streams ? `event: message\ndata: ${answer}\n\n` : answer);
       });
   });
   service.url = `http://127.0.0.1:${await listen(service.server)}/mcp`;
   return service;
+}
+
+/** The same tools from the official SDK, with its defaults. */
+export async function startSdkService() {
+  const tools = Array.from({ length: 20 }, (_, n) => `echo${n}`);
+  const options = { description: 'Repeats a text', inputSchema: { text: z.string() } };
+  const mcp = new McpServer({ name: 'instant', version: '1' });
+  for (const name of tools)
+    mcp.registerTool(name, options, ({ text }) => ({ content: [{ type: 'text', text }] }));
+  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID });
+  await mcp.connect(transport);
+  const server = createServer((request, response) => void transport.handleRequest(request, response));
+  return { tools, server, url: `http://127.0.0.1:${await listen(server)}/mcp` };
 }
 
 function makeCertificate(folder) {
@@ -87,19 +116,32 @@ function makeCertificate(folder) {
 
 /** Each gives the arguments to Node for a config file and a free port. */
 export const floor = (config) => [resolve('bench/floor.js'), config];
-export const gateway = (config, port) => [
-  resolve('bin/switchboard.js'),
+export const gatewayIn = (checkout) => (config, port) => [
+  resolve(checkout, 'bin/switchboard.js'),
   'start',
   '--config',
   config,
   '--port',
   `${port}`,
 ];
+export const gateway = gatewayIn('.');
 
-export const onPostgres = (DATABASE_URL) => ({
-  DATABASE_URL,
-  SWITCHBOARD_SECRET_KEY: 'a key for the benchmark and nothing else',
-});
+/** Gives `work` the variables for a database of its own on that server. */
+export async function onNewDatabase(serverUrl, work) {
+  const [server, url] = [new pg.Pool({ connectionString: serverUrl }), new URL(serverUrl)];
+  const name = `switchboard_bench_${randomUUID().slice(0, 8)}`;
+  url.pathname = name;
+  await server.query(`CREATE DATABASE ${name}`);
+  try {
+    return await work({
+      DATABASE_URL: url.href,
+      SWITCHBOARD_SECRET_KEY: 'a key for the benchmark and nothing else',
+    });
+  } finally {
+    await server.query(`DROP DATABASE ${name} WITH (FORCE)`);
+    await server.end();
+  }
+}
 
 async function freePort() {
   const spare = createServer();
@@ -124,10 +166,10 @@ function launch(args, cwd, env) {
 }
 
 /** Starts a program with this many nodes, waits until all have listed their tools, and hands the rig to `measure`. */
-export async function withRig(program, { nodes, isSecure, env, timeoutMs }, measure) {
+export async function withRig(program, { nodes, isSecure, env, timeoutMs, serve = startService }, measure) {
   const folder = mkdtempSync(join(tmpdir(), 'switchboard-bench-'));
   const endpoint = await SimulatedEndpoint.start('cloud', 0, isSecure ? makeCertificate(folder) : undefined);
-  const service = await startService();
+  const service = await serve();
   const agents = Array.from({ length: nodes }, (_, n) => endpoint.agent(`node-${n}`));
   const port = await freePort();
   const config = join(folder, 'xiaozhi.config.json');
@@ -136,7 +178,6 @@ export async function withRig(program, { nodes, isSecure, env, timeoutMs }, meas
     JSON.stringify({
       mcpEndpoint: agents.map(({ address }) => address),
       mcpServers: { instant: { type: 'streamable-http', url: service.url } },
-      webUI: { port },
     }),
   );
 
@@ -173,7 +214,10 @@ export async function withRig(program, { nodes, isSecure, env, timeoutMs }, meas
     });
   const allListed = () =>
     until(
-      () => child.exitCode !== null || agents.every(({ tools }) => tools?.length >= service.tools.length),
+      () =>
+        child.exitCode !== null ||
+        child.signalCode ||
+        agents.every(({ tools }) => tools?.length >= service.tools.length),
       timeoutMs,
     );
   try {
@@ -198,7 +242,7 @@ export async function withRig(program, { nodes, isSecure, env, timeoutMs }, meas
     for (const each of started) each.child.kill('SIGKILL');
     await Promise.all(started.map(({ exited }) => exited));
     await endpoint.close();
-    service.server.close();
+    service.server.close().closeAllConnections();
     rmSync(folder, { recursive: true, force: true });
   }
 }

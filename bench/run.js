@@ -1,12 +1,11 @@
 // Measures the built gateway beside a floor, in one run. It reads /proc, so it needs Linux. See docs/performance.md.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { calls, rules, streams } from './calls.js';
+import { idle, size, start } from './footprint.js';
 import { profiles } from './profiles.js';
-import { replicas } from './replicas.js';
-import { compare, restedMemory, round, show } from './report.js';
-import { floor, gateway, load, median, onPostgres, until, withRig } from './rig.js';
+import { replicas, stored } from './replicas.js';
+import { beside, compare, restedMemory, round, show } from './report.js';
+import { floor, gateway, gatewayIn, load, median, until, withRig } from './rig.js';
 import { search } from './search.js';
 import { stalls } from './stalls.js';
 import { web } from './web.js';
@@ -17,92 +16,32 @@ const { values: flags, positionals } = parseArgs({
     nodes: { type: 'string', default: '10000' },
     minutes: { type: 'string', default: '10' },
     postgres: { type: 'string' },
-    peer: { type: 'string' },
+    release: { type: 'string' },
     'tool-search': { type: 'string' },
   },
 });
 const NODES = Number(flags.nodes);
 const CALLERS = 32;
-
-async function calls() {
-  const measure = (program) =>
-    withRig(program, { nodes: CALLERS, timeoutMs: 120_000 }, async (rig) => {
-      const memory = program === floor ? rig.memoryMb() : await restedMemory(rig);
-      const warmUp = await load(rig.agents, 3);
-      const cpuBefore = rig.cpuMs();
-      const many = await load(rig.agents, 8);
-      const cpu = ((rig.cpuMs() - cpuBefore) * 1000) / many.length;
-      const one = await load(rig.agents.slice(0, 1), 3);
-      const made = warmUp.length + many.length + one.length;
-      const logged = async () => (await rig.api('/stats')).series.reduce((sum, step) => sum + step.calls, 0);
-      if (program === gateway) await until(async () => (await logged()) === made, 30_000);
-      return { rate: many.length / 8, cpu, p50: median(one), memory, made };
-    });
-
-  const base = await measure(floor);
-  const peer = flags.peer && { 'xiaozhi-client': () => [resolve(flags.peer), 'start'] };
-  for (const [name, program] of Object.entries({ Switchboard: gateway, ...peer })) {
-    console.log(`${name}, ${CALLERS} nodes`);
-    const { rate, cpu, p50, memory, made } = await measure(program);
-    compare('calls per second', rate, base.rate);
-    compare('CPU per call, µs', cpu, base.cpu);
-    compare('p50 of one caller, ms', p50, base.p50);
-    compare('memory before load, MB', memory, base.memory);
-    if (program === gateway) show('calls in the log', `all ${round(made)}`);
-  }
-  if (flags.postgres)
-    compare(
-      'memory before load on a Postgres server, MB',
-      await withRig(gateway, { nodes: CALLERS, env: onPostgres(flags.postgres) }, restedMemory),
-      base.memory,
-    );
-}
-
-function streams() {
-  return withRig(gateway, { nodes: CALLERS }, async ({ agents, service, cpuMs }) => {
-    async function cpuPerCall(isStreamed) {
-      service.streams = isStreamed;
-      await load(agents, 3);
-      const before = cpuMs();
-      const { length } = await load(agents, 8);
-      return ((cpuMs() - before) * 1000) / length;
-    }
-    await cpuPerCall(false);
-    console.log('A service that answers with an event stream');
-    compare('CPU per call, µs', await cpuPerCall(true), await cpuPerCall(false), 'a JSON answer');
-  });
-}
-
-/** A start has no child process, so the peak of the one process is the whole. */
-async function start() {
-  const SWITCHBOARD_HOME = mkdtempSync(join(tmpdir(), 'switchboard-bench-'));
-  const measure = () =>
-    withRig(gateway, { nodes: 1, env: { SWITCHBOARD_HOME } }, (rig) => [rig.listedSeconds, rig.peakMb()]);
-  const [first, later] = [await measure(), await measure()];
-  rmSync(SWITCHBOARD_HOME, { recursive: true });
-  console.log('A first start with one node');
-  ['until its tools are listed, s', 'peak memory, MB'].forEach((what, n) =>
-    compare(what, first[n], later[n], 'a later start'),
-  );
-}
+const release = flags.release && gatewayIn(flags.release);
 
 async function scale(isSecure) {
   console.log(`${round(NODES)} nodes on ${isSecure ? 'wss' : 'ws'}:`);
-  const measure = async (rig) => ({
-    seconds: rig.listedSeconds,
-    atOnce: rig.memoryMb(),
-    memory: await restedMemory(rig),
-  });
+  const measure = (program, afterwards) =>
+    withRig(program, { nodes: NODES, isSecure }, async (rig) => {
+      const [memory, few] = await Promise.all([
+        restedMemory(rig),
+        withRig(program, { nodes: CALLERS, isSecure }, restedMemory),
+      ]);
+      await afterwards?.(rig);
+      return { seconds: rig.listedSeconds, memory, each: ((memory - few) * 1024) / (NODES - CALLERS) };
+    });
   const floorSeconds = await withRig(floor, { nodes: NODES, isSecure }, (rig) => rig.listedSeconds);
-  const tenth = await withRig(gateway, { nodes: NODES / 10, isSecure }, measure);
-  await withRig(gateway, { nodes: NODES, isSecure }, async (rig) => {
-    const all = await measure(rig);
-    compare('first start to all listed, s', all.seconds, floorSeconds);
-    show('the same with a tenth of the nodes, s', round(tenth.seconds));
-    show('memory once all are listed, and after a rest, MB', `${round(all.atOnce)}, ${round(all.memory)}`);
-    show('memory for each further node, KB', round(((all.memory - tenth.memory) * 1024) / (NODES * 0.9)));
-    if (!isSecure) await disturb(rig);
-  });
+  const ours = await measure(gateway, isSecure ? undefined : disturb);
+  const released = release && !isSecure ? await measure(release) : undefined;
+  compare('first start to all listed, s', ours.seconds, floorSeconds);
+  if (released) beside('first start to all listed, s', ours.seconds, released.seconds);
+  beside('memory after a rest, MB', ours.memory, released?.memory);
+  beside(`memory for each node past ${CALLERS}, KB`, ours.each, released?.each);
 }
 
 async function disturb({ agents, service, api, allListed }) {
@@ -190,9 +129,12 @@ function soak() {
 }
 
 const parts = {
-  start,
-  calls,
+  start: () => start(release),
+  idle: () => idle(release, flags.postgres),
+  size: () => size(flags.release),
+  calls: () => calls(release),
   streams,
+  rules,
   web,
   log,
   stalls,
@@ -201,6 +143,7 @@ const parts = {
   wss: () => scale(true),
   profiles: () => profiles(NODES),
   replicas: () => replicas(flags.postgres),
+  stored: () => stored(flags.postgres),
   soak,
 };
 for (const name of positionals.length ? positionals : Object.keys(parts)) {

@@ -3,10 +3,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { translator } from '../dist/contracts/language.js';
-import { BUILT_INS } from '../dist/engine/calls/built-ins/index.js';
-import { searchTools } from '../dist/engine/toolset/search.js';
-import { compileToolset } from '../dist/engine/toolset/toolset.js';
+import { translator } from '../build/contracts/language.js';
+import { BUILT_INS } from '../build/engine/calls/built-ins/index.js';
+import { searchTools } from '../build/engine/toolset/search.js';
+import { compileToolset } from '../build/engine/toolset/toolset.js';
 import { compare, show } from './report.js';
 import { median } from './rig.js';
 
