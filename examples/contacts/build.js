@@ -13,6 +13,11 @@ for (const app of ['clock', 'list', 'form']) {
     root: 'apps',
     logLevel: 'warn',
     plugins: [viteSingleFile()],
-    build: { outDir: '../dist', emptyOutDir: false, rollupOptions: { input: `apps/${app}.html` } },
+    build: {
+      outDir: '../dist',
+      emptyOutDir: false,
+      license: { fileName: `${app}-licenses.md` },
+      rollupOptions: { input: `apps/${app}.html` },
+    },
   });
 }
