@@ -39,7 +39,9 @@ function cluster() {
         return new Map(claimed.map(({ id }) => [id, new Date()]));
       },
     };
-    replica.leases = new Leases(table, { subscribe() {}, publish() {}, reconcileSoon() {} } as any, clock);
+    replica.fullReads = 0;
+    const peers: any = { subscribe() {}, publish() {}, reconcileSoon: () => replica.fullReads++ };
+    replica.leases = new Leases(table, peers, clock);
     await replica.leases.start({
       acquire: async (shards) => shards.forEach((_, shard) => replica.sockets.add(shard)),
       async release(shard, isLost) {
@@ -122,4 +124,13 @@ test('one that stops hands its shards over without a wait for the lease', async 
   const [a, b] = await pair();
   await Promise.all([a.leases.stop(), clock.advance(2000)]);
   expect([a.lost, sizes(a, b)]).toEqual([0, [0, 256]]);
+});
+
+test('a replica reads everything again once when another has gone, and not while it is there', async () => {
+  const { clock, pair } = cluster();
+  const [a, b] = await pair();
+  await clock.advance(10 * LEASE_MS);
+  expect(a.fullReads).toBe(0);
+  await Promise.all([b.leases.stop(), clock.advance(10 * LEASE_MS)]);
+  expect(a.fullReads).toBe(1);
 });
