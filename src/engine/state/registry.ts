@@ -178,13 +178,16 @@ export class Registry implements OnModuleInit {
   }
 
   /** Call this after every write. When it resolves, memory is current, and the bus and the peers have been told. */
-  async announce({ nodeIds = [], serviceIds = [], profileIds = [] }: Change): Promise<void> {
+  announce({ nodeIds = [], serviceIds = [], profileIds = [] }: Change): Promise<void> {
     this.bus.emit('stored');
-    if (serviceIds.length)
-      await Promise.all([this.peers.publish('services', serviceIds), this.reloadServices(serviceIds)]);
-    if (profileIds.length)
-      await Promise.all([this.peers.publish('profiles', profileIds), this.reloadProfiles(profileIds)]);
-    if (nodeIds.length) await Promise.all([this.peers.publish('nodes', nodeIds), this.reloadNodes(nodeIds)]);
+    return this.peers.spread(async () => {
+      if (serviceIds.length)
+        await Promise.all([this.peers.publish('services', serviceIds), this.reloadServices(serviceIds)]);
+      if (profileIds.length)
+        await Promise.all([this.peers.publish('profiles', profileIds), this.reloadProfiles(profileIds)]);
+      if (nodeIds.length)
+        await Promise.all([this.peers.publish('nodes', nodeIds), this.reloadNodes(nodeIds)]);
+    });
   }
 
   private reloadServices(ids?: string[]): Promise<void> {

@@ -59,6 +59,7 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
     { databaseUrl }: Settings,
   ) {
     if (!databaseUrl) return;
+    database.onDoubt = () => this.distrust();
     this.connection = ownConnection(databaseUrl, TIMEOUT_MS).on('connect', (client) => {
       this.hasMissed = true;
       client.on('notification', ({ payload }) => this.receive(payload));
@@ -105,9 +106,23 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
     await this.next;
   }
 
+  /** Runs what follows a write. If that fails half-way, no replica's memory can be trusted to hold the write. */
+  async spread(work: () => Promise<unknown>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      this.distrust();
+      throw error;
+    }
+  }
+
   reconcileSoon(): void {
     this.hasMissed = true;
     this.catchUpInBackground();
+  }
+
+  private distrust(): void {
+    this.hasMissed = this.owesNews = true;
   }
 
   private async askAllToReconcile(): Promise<void> {

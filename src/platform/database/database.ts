@@ -9,7 +9,7 @@ import { currentAct } from './audit/act.js';
 import { type Recorder, writeEntry } from './audit/entry.js';
 import { type Prisma, PrismaClient } from './generated/client.js';
 import { migrate } from './migrate.js';
-import { isOutOfSpace } from './outage.js';
+import { isOutage, isOutOfSpace } from './outage.js';
 import { catchUpWith, openWithSnapshot } from './recovery.js';
 import { loadSealer } from './secret-key.js';
 import { openServer } from './server.js';
@@ -22,6 +22,9 @@ export type Transaction = Prisma.TransactionClient;
  * that transaction, and do no network work.
  */
 export class Database extends PrismaClient {
+  /** Called when a change may have been stored although it failed, as when the answer to its commit is lost. */
+  onDoubt?: () => void;
+
   constructor(readonly pool: pg.Pool) {
     super({ adapter: new PrismaPg(pool), transactionOptions: { maxWait: 60_000, timeout: 120_000 } });
   }
@@ -35,7 +38,10 @@ export class Database extends PrismaClient {
         if (draft)
           draft.entryId = await writeEntry((statement) => transaction.$queryRaw(statement), draft, subjects);
       }),
-    );
+    ).catch((error: unknown) => {
+      if (isOutage(error)) this.onDoubt?.();
+      throw error;
+    });
     // Only now, since an entry that was rolled back cannot be added to.
     if (act) act.entryId = draft?.entryId;
     return result;
