@@ -5,6 +5,7 @@ export const isOutage = (error: unknown): boolean =>
   /^(ECONN|ETIMEDOUT|EPIPE|EHOSTUNREACH|ENOTFOUND|EAI_AGAIN|08|53300|57P|P1001|P1002|P1008|P1017|database_away)/.test(
     codeOf(error),
   ) ||
+  /^(08|57P)/.test(sqlStateOf(error)) ||
   // pg gives these no code.
   /Connection terminated|is not queryable|timeout exceeded when trying to connect|Query read timeout/.test(
     messageOf(error),
@@ -12,7 +13,7 @@ export const isOutage = (error: unknown): boolean =>
 
 /** Prisma keeps Postgres's code only in its message. */
 export const isOutOfSpace = (error: unknown): boolean =>
-  ['53100', 'ENOSPC', 'disk_full'].includes(codeOf(error)) || /\b53100\b/.test(messageOf(error));
+  ['53100', 'ENOSPC', 'disk_full'].includes(sqlStateOf(error)) || /\b53100\b/.test(messageOf(error));
 
 /** How a thread, V8 and WebAssembly say so. */
 export const isOutOfMemory = (error: unknown): boolean =>
@@ -27,4 +28,8 @@ export const isLostRace = (error: unknown): boolean =>
 /** Whether Postgres refuses the values themselves, so that sending them again cannot help. */
 export const isBadData = (error: unknown): boolean => /^(22|23|54)\w{3}$/.test(sqlStateOf(error));
 
-const sqlStateOf = (error: unknown): string => /Code: `(\w{5})`/.exec(messageOf(error))?.[1] ?? codeOf(error);
+/** Of a failed commit, Prisma passes on its driver's error, whose cause has the code. */
+function sqlStateOf(error: unknown): string {
+  const { originalCode } = ((error instanceof Error && error.cause) || {}) as { originalCode?: string };
+  return originalCode ?? /Code: `(\w{5})`/.exec(messageOf(error))?.[1] ?? codeOf(error);
+}
