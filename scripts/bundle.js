@@ -72,12 +72,14 @@ await writeFile(
   (await Promise.all([...folders].toSorted().map(noticeOf))).join('\n\n\n'),
 );
 
+/** Some packages have their licence in their README. */
 async function noticeOf(folder) {
-  const { name, version, license, author } = JSON.parse(await readFile(`${folder}/package.json`, 'utf8'));
+  const read = (file) => readFile(`${folder}/${file}`, 'utf8');
+  const { name, version, license } = JSON.parse(await read('package.json'));
   const files = (await readdir(folder)).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
-  const texts = await Promise.all(files.map((file) => readFile(`${folder}/${file}`, 'utf8')));
-  const credit = files.length
-    ? []
-    : [`By ${author?.name ?? author ?? 'its authors'}. Its package has no licence file.`];
-  return [`== ${name} ${version} (${license}) ==`, ...texts, ...credit].join('\n');
+  const text = files.length
+    ? (await Promise.all(files.map(read))).join('\n')
+    : /^(#+ *)?licen[cs]e\b[^]*/im.exec(await read('README.md'))?.[0];
+  if (!text) throw new Error(`${name} is bundled, and has no licence to ship with it.`);
+  return `== ${name} ${version} (${license}) ==\n${text}`;
 }

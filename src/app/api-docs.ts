@@ -16,10 +16,12 @@ const PAGE = `<!doctype html>
 /** The files come from the build, and the page's online validator is off. */
 export function serveApiDocs(app: NestExpressApplication): void {
   const authenticator = app.get(Authenticator);
-  app.use('/api/docs', (request: Request, response: Response, next: NextFunction) =>
-    authenticator
-      .authorize(request, 'docs.read')
-      .then(() => (request.path === '/' ? response.send(PAGE) : next()), next),
+  app.use('/api/docs', (request: Request, _: Response, next: NextFunction) =>
+    authenticator.authorize(request, 'docs.read').then(() => next(), next),
   );
+  app
+    .getHttpAdapter()
+    .getInstance()
+    .get(['/api/docs', '/api/docs/index.html'], (_, response) => void response.send(PAGE));
   app.useStaticAssets(packagePath('dist/docs'), { prefix: '/api/docs' });
 }

@@ -139,8 +139,10 @@ test('a new password ends the other logins, and logging out ends this one', asyn
 describeWith('chromium')('in a browser', () => {
   test('the API docs render with nothing from the internet', async () => {
     const { page, strays } = await openPage({ extraHTTPHeaders: { authorization: `Bearer ${API_KEY}` } });
-    await page.goto(`${gateway.url}/api/docs`);
-    await page.getByText('Whether the process is alive').waitFor();
+    for (const path of ['/api/docs', '/api/docs/index.html']) {
+      await page.goto(gateway.url + path);
+      await page.getByText('Whether the process is alive').waitFor();
+    }
     expect(strays).toEqual([]);
   });
 });
