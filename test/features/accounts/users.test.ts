@@ -64,7 +64,7 @@ test('an invitation sets a password once, even when it is sent twice at once', a
   const { name, invitation } = await addUser();
   const code = codeOf(invitation);
   expect((await post('login', { name, password })).body.code).toBe('wrong_login');
-  expect((await post('invitation', { code })).body).toEqual({ name });
+  expect((await post('invitation', { code })).body).toEqual({ name, isNew: true });
   expect((await post('setup', { code, password })).body.code).toBe('wrong_setup_code');
   const answers = await Promise.all([post('join', { code, password }), post('join', { code, password })]);
   expect(answers.map(({ status }) => status).toSorted((a, b) => a - b)).toEqual([204, 403]);
