@@ -1,4 +1,4 @@
-import { Button, Card, Group, Text, UnstyledButton } from '@mantine/core';
+import { Button, Group, Text, UnstyledButton } from '@mantine/core';
 import { keepPreviousData } from '@tanstack/react-query';
 import { ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -9,8 +9,9 @@ import { t } from '../../language';
 import { asText } from '../../parts/arguments-form';
 import { openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
-import { Page, Rows, useUrlState } from '../../parts/page';
-import { PAGE_SIZE, Pager } from '../../parts/pager';
+import { Page, useUrlState } from '../../parts/page';
+import { PagedRows } from '../../parts/paged-rows';
+import { PAGE_SIZE } from '../../parts/pager';
 import { Ago } from '../../parts/time';
 import { Notice } from '../../parts/tone';
 import { ApprovalDetails, endOf, requestOf, StatusChip } from './approval-details';
@@ -83,30 +84,22 @@ export function ApprovalsPage(): ReactNode {
         '最近一天里按规则需要审批的调用。',
       )}
     >
-      <Loaded query={approvals}>
-        {({ items, total }) =>
-          total ? (
-            <>
-              <Rows>
-                {items.map((approval) => (
-                  <ApprovalRow key={approval.id} approval={approval} />
-                ))}
-              </Rows>
-              <Pager page={page} total={total} onChange={(next) => setUrl({ page: `${next}` })} />
-            </>
-          ) : (
-            <Card>
-              <Empty
-                icon={ShieldCheck}
-                text={t(
-                  'Nothing has asked for approval. To guard a tool, open its node, and then "Choose the tools".',
-                  '还没有需要审批的调用。要保护某个工具，请打开节点，再点击“选择工具”。',
-                )}
-              />
-            </Card>
-          )
+      <PagedRows
+        query={approvals}
+        page={page}
+        onPage={(next) => setUrl({ page: `${next}` })}
+        empty={
+          <Empty
+            icon={ShieldCheck}
+            text={t(
+              'Nothing has asked for approval. To guard a tool, open its node, and then "Choose the tools".',
+              '还没有需要审批的调用。要保护某个工具，请打开节点，再点击“选择工具”。',
+            )}
+          />
         }
-      </Loaded>
+      >
+        {(approval) => <ApprovalRow key={approval.id} approval={approval} />}
+      </PagedRows>
     </Page>
   );
 }

@@ -1,13 +1,11 @@
-import { Badge, Card, Code, Group, Text } from '@mantine/core';
-import type { UseQueryResult } from '@tanstack/react-query';
+import { Badge, Code, Group, Text } from '@mantine/core';
 import { ScrollText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { AUDIT_ACTIONS } from '../../../../../src/contracts/audit-actions';
 import type { Schemas } from '../../api/client';
 import { t } from '../../language';
-import { Empty, Loaded } from '../../parts/loaded';
-import { Rows } from '../../parts/page';
-import { Pager } from '../../parts/pager';
+import { Empty } from '../../parts/loaded';
+import { type Paged, PagedRows } from '../../parts/paged-rows';
 import { fullTime } from '../../parts/time';
 
 type Entry = Schemas['AuditEntry'];
@@ -38,34 +36,14 @@ function originOf({ via, userName, keyName, address }: Entry): string {
   return [userName, way, address].filter(Boolean).join(' · ');
 }
 
-export function AuditList({
-  query,
-  page,
-  onPage,
-}: {
-  query: UseQueryResult<{ items: Entry[]; total: number }, unknown>;
-  page: number;
-  onPage: (page: number) => void;
-}): ReactNode {
+export function AuditList(paged: Paged<Entry>): ReactNode {
   return (
-    <Loaded query={query}>
-      {({ items, total }) =>
-        total ? (
-          <>
-            <Rows>
-              {items.map((entry) => (
-                <EntryRow key={entry.id} entry={entry} />
-              ))}
-            </Rows>
-            <Pager page={page} total={total} onChange={onPage} />
-          </>
-        ) : (
-          <Card>
-            <Empty icon={ScrollText} text={t('No entries were found.', '没有找到记录。')} />
-          </Card>
-        )
-      }
-    </Loaded>
+    <PagedRows
+      {...paged}
+      empty={<Empty icon={ScrollText} text={t('No entries were found.', '没有找到记录。')} />}
+    >
+      {(entry) => <EntryRow key={entry.id} entry={entry} />}
+    </PagedRows>
   );
 }
 

@@ -1,13 +1,14 @@
-import { Button, Card, Group } from '@mantine/core';
+import { Button, Group } from '@mantine/core';
 import { keepPreviousData } from '@tanstack/react-query';
 import { SearchX, UserPlus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useQuery } from '../../api/client';
 import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
-import { Empty, Loaded } from '../../parts/loaded';
-import { Page, Rows, useUrlState } from '../../parts/page';
-import { PAGE_SIZE, Pager } from '../../parts/pager';
+import { Empty } from '../../parts/loaded';
+import { Page, useUrlState } from '../../parts/page';
+import { PagedRows } from '../../parts/paged-rows';
+import { PAGE_SIZE } from '../../parts/pager';
 import { SearchField } from '../../parts/search-field';
 import { NewUser } from './user-form';
 import { UserRow } from './user-row';
@@ -37,24 +38,14 @@ export function UsersPage(): ReactNode {
       <Group>
         <SearchField value={q} onSearch={(text) => setUrl({ q: text, page: null })} />
       </Group>
-      <Loaded query={users}>
-        {({ items, total }) =>
-          total ? (
-            <>
-              <Rows>
-                {items.map((user) => (
-                  <UserRow key={user.id} user={user} />
-                ))}
-              </Rows>
-              <Pager page={page} total={total} onChange={(next) => setUrl({ page: `${next}` })} />
-            </>
-          ) : (
-            <Card>
-              <Empty icon={SearchX} text={t('No user matches.', '没有匹配的用户。')} />
-            </Card>
-          )
-        }
-      </Loaded>
+      <PagedRows
+        query={users}
+        page={page}
+        onPage={(next) => setUrl({ page: `${next}` })}
+        empty={<Empty icon={SearchX} text={t('No user matches.', '没有匹配的用户。')} />}
+      >
+        {(user) => <UserRow key={user.id} user={user} />}
+      </PagedRows>
     </Page>
   );
 }
