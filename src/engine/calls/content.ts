@@ -5,7 +5,7 @@ import { Problem } from '../../platform/errors/problem.js';
 import { isOffered, type NodeRecord, type ServiceRecord } from '../state/records.js';
 import { Registry } from '../state/registry.js';
 import { mayUse } from '../state/sharing.js';
-import { appUriOf } from '../toolset/apps.js';
+import { isAppOf } from '../toolset/apps.js';
 import { Library, type Target } from '../toolset/library.js';
 import { Toolsets } from '../toolset/toolsets.js';
 import type { CallerOptions } from '../upstream/driver.js';
@@ -40,8 +40,7 @@ export class Content {
   /** By the service's own URI. */
   async readAt(node: NodeRecord, { serviceId, id }: Target, caller: CallerOptions): Promise<JsonObject> {
     const { tools } = this.registry.service(serviceId).catalog;
-    if (this.isToolsOnly(node, serviceId) && !tools.some((tool) => appUriOf(tool) === id))
-      throw new Problem('resource_not_found');
+    if (this.isToolsOnly(node, serviceId) && !isAppOf(tools, id)) throw new Problem('resource_not_found');
     return this.upstream.ask({ serviceId, node }, 'resources/read', { uri: id }, caller);
   }
 

@@ -13,6 +13,8 @@ export function appUriOf({ _meta }: Tool): string | undefined {
   return typeof uri === 'string' ? uri : undefined;
 }
 
+export const isAppOf = (tools: Tool[], uri: string): boolean => tools.some((tool) => appUriOf(tool) === uri);
+
 /** A tool that does not say who may call it is for both. */
 export function isVisibleTo(caller: 'model' | 'app', { _meta }: Tool): boolean {
   const visibility = isRecord(_meta?.ui) ? _meta.ui.visibility : undefined;

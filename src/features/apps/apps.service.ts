@@ -6,7 +6,7 @@ import { Content } from '../../engine/calls/content.js';
 import { isOffered, type NodeRecord, type ServiceRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { causeAsSeenBy, concealed } from '../../engine/state/sharing.js';
-import { appUriOf } from '../../engine/toolset/apps.js';
+import { appUriOf, isAppOf } from '../../engine/toolset/apps.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { canSee, type Principal } from '../../platform/http/principal.js';
@@ -62,7 +62,7 @@ export class AppsService {
     const { owner } = await this.services.findOffered(principal, serviceId);
     if (canSee(principal, owner.id)) return this.readTemplate(serviceId, uri);
     // It is read with the owner's credentials, which would open any other resource too.
-    if (!this.registry.service(serviceId).catalog.tools.some((tool) => appUriOf(tool) === uri))
+    if (!isAppOf(this.registry.service(serviceId).catalog.tools, uri))
       throw new Problem('resource_not_found');
     return this.readTemplate(serviceId, uri).catch((problem: Problem) => {
       throw concealed(problem);
