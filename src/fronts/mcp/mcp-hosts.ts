@@ -23,6 +23,12 @@ const BOUNDS = { max: 2000, ttl: DAY_MS, updateAgeOnGet: true, ttlAutopurge: tru
 
 const SESSIONS_PER_NODE = 100;
 
+/** Node sends a response's headers with its first bytes, which on a quiet event stream are a keep-alive 15 seconds later. */
+function withOpeningComment(stream: Response): Response {
+  const opening = new TransformStream({ start: (output) => output.enqueue(Buffer.from(': open\n\n')) });
+  return new Response(stream.body?.pipeThrough(opening), stream);
+}
+
 interface Session {
   nodeId: string;
   server: Server;
@@ -96,7 +102,10 @@ export class McpHosts {
     }
     const id = request.headers.get('mcp-session-id');
     const session = this.sessions.get(id ?? '');
-    if (session?.nodeId === nodeId) return session.transport.handleRequest(request, { parsedBody });
+    if (session?.nodeId === nodeId) {
+      const response = await session.transport.handleRequest(request, { parsedBody });
+      return request.method === 'GET' && response.ok ? withOpeningComment(response) : response;
+    }
     return Response.json(
       {
         jsonrpc: '2.0',

@@ -165,10 +165,11 @@ test.each([
   async (method, body) => {
     const [{ id, key }, node] = [await activeUser(), await gateway.addNode()];
     const code = codeOf((await gateway.request('POST', '/api/users/admin/invitation', {}, key)).body);
-    const host = await openHostStream(node, key);
+    const host = (await openHostStream(node, key)).body.pipeThrough(new TextDecoderStream()).getReader();
+    expect((await host.read()).value).toBe(': open\n\n');
     await gateway.api(method, `/users/${id}`, body);
     expect((await post('invitation', { code })).body.code).toBe('wrong_invitation');
-    await expect(host.text()).rejects.toThrow('terminated');
+    await expect(host.read()).rejects.toThrow('terminated');
   },
 );
 
