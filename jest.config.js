@@ -5,7 +5,8 @@ export default {
   globalTeardown: './test/support/global-teardown.js',
   setupFilesAfterEnv: ['./test/support/setup.ts'],
   testTimeout: 120_000,
-  maxWorkers: 2,
+  // Twice the cores, since a suite spends much of its time waiting for a timer or a process.
+  maxWorkers: '200%',
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: {

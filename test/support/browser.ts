@@ -1,4 +1,5 @@
-import { AxeBuilder } from '@axe-core/playwright';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { chromium } from 'playwright-core';
 import { atEnd } from './basics.js';
 import { programs } from './programs.js';
@@ -23,7 +24,7 @@ export async function openPage(options = {}) {
     });
     atEnd(() => browser.close());
   }
-  const page = await (await browser.newContext({ locale: 'en-US', ...options })).newPage();
+  const page = await (await browser.newContext({ locale: 'en-US', reducedMotion: 'reduce', ...options })).newPage();
   const strays = [];
   page.setDefaultTimeout(20_000);
   page.on('pageerror', (error) => strays.push(error.message));
@@ -93,41 +94,56 @@ export async function holdRequests(page, method, url) {
   return release;
 }
 
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+
+/** Runs in the page. */
+async function seriousFaults() {
+  const { violations } = await (globalThis as any).axe.run(
+    { exclude: 'iframe' },
+    { resultTypes: ['violations'], iframes: false, preload: false },
+  );
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .map(({ id, nodes }) => `${id} ${nodes[0].html.slice(-120)} ${nodes[0].any[0]?.message}`);
+}
+
+/** Runs in the page. One inside closed details never ends. */
+const animationsEnded = () =>
+  Promise.allSettled(
+    document
+      .getAnimations()
+      .filter(({ effect }: any) => effect.getTiming().iterations === 1 && effect.target.checkVisibility())
+      .map((each) => each.finished),
+  );
+
+/** The theme changes the colours and the width the layout, so two views show both of each. */
+const VIEWS = [
+  [375, 740, 'dark'],
+  [1280, 800, 'light'],
+] as const;
+const OTHER_VIEWS = [
+  [375, 740, 'light'],
+  [1280, 800, 'dark'],
+] as const;
+
 /**
- * Checks the screen in both themes, at desktop and phone width: no serious fault for axe, and no sideways scrolling.
- * With SCREENSHOTS set to a folder, it also saves what it saw.
+ * Checks the screen on a phone in the dark and on a desktop in the light: no serious fault for axe, and no sideways
+ * scrolling. With SCREENSHOTS set to a folder, it checks all four views and saves what it saw.
  */
 export async function expectPresentable(page, name) {
+  const folder = process.env.SCREENSHOTS;
   const faults = [];
-  for (const [width, height] of [
-    [375, 740],
-    [1280, 800],
-  ]) {
+  if (!(await page.evaluate(() => 'axe' in globalThis))) await page.evaluate(AXE);
+  for (const [width, height, colorScheme] of folder ? [...OTHER_VIEWS, ...VIEWS] : VIEWS) {
     await page.setViewportSize({ width, height });
-    for (const colorScheme of ['dark', 'light']) {
-      await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
-      await page.locator(`html[data-mantine-color-scheme=${colorScheme}]`).waitFor();
-      await page.evaluate(() =>
-        Promise.allSettled(
-          document
-            .getAnimations()
-            // One inside closed details never ends.
-            .filter(
-              ({ effect }: any) => effect.getTiming().iterations === 1 && effect.target.checkVisibility(),
-            )
-            .map((each) => each.finished),
-        ),
-      );
-      const where = `${name}-${width}-${colorScheme}`;
-      if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${where}.png` });
-      if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
-        faults.push(`${where}: scrolls sideways`);
-      const { violations } = await new AxeBuilder({ page }).setLegacyMode().exclude('iframe').analyze();
-      for (const { id, impact, nodes } of violations) {
-        if (impact === 'serious' || impact === 'critical')
-          faults.push(`${where}: ${id} ${nodes[0].html.slice(-120)} ${nodes[0].any[0]?.message}`);
-      }
-    }
+    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+    await page.locator(`html[data-mantine-color-scheme=${colorScheme}]`).waitFor();
+    await page.evaluate(animationsEnded);
+    const where = `${name}-${width}-${colorScheme}`;
+    if (folder) await page.screenshot({ path: `${folder}/${where}.png` });
+    if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
+      faults.push(`${where}: scrolls sideways`);
+    for (const fault of await page.evaluate(seriousFaults)) faults.push(`${where}: ${fault}`);
   }
   expect(faults).toEqual([]);
 }

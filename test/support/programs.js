@@ -14,7 +14,7 @@ const find = (names, moreFolders = []) =>
 export const programs = {
   postgresql: find(['initdb'], postgresFolders),
   prometheus: find(['promtool']),
-  chromium: find(['chromium', 'chromium-browser', 'google-chrome']),
+  chromium: find(['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome']),
 };
 
 /** `describe` where the programs are installed, and `describe.skip` where one is not. */
