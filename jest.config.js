@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 export default {
   roots: ['test'],
   testMatch: ['**/*.test.ts'],
@@ -6,7 +8,7 @@ export default {
   setupFilesAfterEnv: ['./test/support/setup.ts'],
   testTimeout: 120_000,
   // Twice the cores, since a suite spends much of its time waiting for a timer or a process.
-  maxWorkers: '200%',
+  maxWorkers: 2 * availableParallelism(),
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: {
