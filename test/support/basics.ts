@@ -26,13 +26,15 @@ const isProgrammingError = (error) =>
  * error: that rejects at once, so `check` must not read a property of what may still be missing.
  */
 export async function until(check, timeoutMs = 30_000) {
-  for (const deadline = Date.now() + timeoutMs; ; await sleep(20)) {
+  // The pauses grow, so that a long wait leaves the processor to the other suites.
+  const start = Date.now();
+  for (; ; await sleep(Math.min(10 + (Date.now() - start) / 5, 250))) {
     try {
       const value = await check();
       if (value) return value;
       throw new Error(`Never became true: ${check}`);
     } catch (error) {
-      if (isProgrammingError(error) || Date.now() > deadline) throw error;
+      if (isProgrammingError(error) || Date.now() > start + timeoutMs) throw error;
     }
   }
 }

@@ -24,7 +24,9 @@ export async function openPage(options = {}) {
     });
     atEnd(() => browser.close());
   }
-  const page = await (await browser.newContext({ locale: 'en-US', reducedMotion: 'reduce', ...options })).newPage();
+  const page = await (
+    await browser.newContext({ locale: 'en-US', reducedMotion: 'reduce', ...options })
+  ).newPage();
   const strays = [];
   page.setDefaultTimeout(20_000);
   page.on('pageerror', (error) => strays.push(error.message));
@@ -78,6 +80,12 @@ export const see = (scope, text) => scope.getByText(text).filter({ visible: true
 export async function choose(page, label, option) {
   await field(page, label).click();
   await page.getByRole('option', { name: option, exact: true }).click();
+}
+
+/** Opens one of the tabs of a node's page that are in its menu. */
+export async function openFoldedTab(page, name, more = 'More') {
+  await button(page, more).click();
+  await page.getByRole('menuitem', { name }).click();
 }
 
 /** Keeps the live feed from a page, as a sleeping phone or a bad network does. Call it before the page loads. */

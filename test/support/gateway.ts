@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { WebSocket } from 'ws';
 import { SimulatedEndpoint } from '../../src/simulator/endpoint.js';
 import { atEnd, scratchFolder, unique, until } from './basics.js';
+import { newDatabase } from './postgres.js';
 import { Child } from './processes.js';
 
 export const API_KEY = 'admin-key-for-tests';
@@ -25,10 +26,13 @@ export class Gateway {
 
   constructor(readonly env) {}
 
+  /** Unless `env` names a home or a database, it gets a database on the shared server, which halves the cost of a start. */
   static async start(env: any = {}, args = []) {
-    const home = env.SWITCHBOARD_HOME ?? scratchFolder();
+    const hasStorage = 'SWITCHBOARD_HOME' in env || 'DATABASE_URL' in env;
+    const isOnServer = !hasStorage && process.env.TEST_POSTGRES_PORT && !process.env.TEST_EMBEDDED;
     return new Gateway({
-      SWITCHBOARD_HOME: home,
+      SWITCHBOARD_HOME: env.SWITCHBOARD_HOME ?? scratchFolder(),
+      ...(isOnServer && { DATABASE_URL: await newDatabase() }),
       SWITCHBOARD_PORT: '0',
       SWITCHBOARD_API_KEY: API_KEY,
       SWITCHBOARD_REGISTRY_URL: 'off',

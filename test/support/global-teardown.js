@@ -1,3 +1,6 @@
 import { rmSync } from 'node:fs';
 
-export default () => rmSync(process.env.TEST_SCRATCH, { recursive: true, force: true });
+export default async function tearDown() {
+  await globalThis.stopSharedPostgres?.();
+  rmSync(process.env.TEST_SCRATCH, { recursive: true, force: true });
+}

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Gateway } from '../../support/gateway.js';
 import { addPerson, outcomeOf, THEIR_PASSWORD, withHeaders } from '../../support/people.js';
-import { startPostgres } from '../../support/postgres.js';
+import { newDatabase } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 
 const BEHIND_A_PROXY = { SWITCHBOARD_TRUSTED_PROXIES: '127.0.0.1' };
@@ -68,7 +68,7 @@ test('what a proxy says counts only if it is trusted', async () => {
 
 describeWith('postgresql')('on two replicas', () => {
   test("an address has ten guesses in all, and they do not lock out another's right password", async () => {
-    const DATABASE_URL = await (await startPostgres()).newDatabase();
+    const DATABASE_URL = await newDatabase();
     const env = { ...BEHIND_A_PROXY, DATABASE_URL, SWITCHBOARD_SECRET_KEY: 'k'.repeat(32) };
     const replicas = [await Gateway.start(env), await Gateway.start(env)];
     const { name } = await addPerson(replicas[0]);

@@ -3,7 +3,7 @@ import { scratchFolder, unique } from '../../support/basics.js';
 import { Gateway, switchboard } from '../../support/gateway.js';
 import { Browser, CLIENT_SECRET, startIdentityProvider } from '../../support/identity-provider.js';
 import { addPerson, outcomeOf, THEIR_PASSWORD, withKey } from '../../support/people.js';
-import { startPostgres } from '../../support/postgres.js';
+import { newDatabase } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 
 const encode = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
@@ -276,7 +276,7 @@ test('settings that do not fit the provider give a page that names the cause, an
 
 describeWith('postgresql')('on two replicas', () => {
   test('a login that one begins, the other finishes', async () => {
-    const DATABASE_URL = await (await startPostgres()).newDatabase();
+    const DATABASE_URL = await newDatabase();
     const first = await provider.startGateway({
       DATABASE_URL,
       SWITCHBOARD_SECRET_KEY: 'k'.repeat(32),

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { scratchFolder, until } from '../../support/basics.js';
 import { Gateway, startEndpoint, textOf } from '../../support/gateway.js';
 import { addPerson, MEMBERS_REACH_LOOPBACK, outcomeOf, withHeaders, withKey } from '../../support/people.js';
-import { startPostgres } from '../../support/postgres.js';
+import { newDatabase } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../../support/provider.js';
 import { childrenOf, isRunning } from '../../support/real-services.js';
@@ -233,7 +233,7 @@ test('deleting a user takes what was said to go with them, and nothing if that h
 
 describeWith('postgresql')('on two replicas', () => {
   test("a suspension closes a member's sockets, feeds and keys on both, until it ends", async () => {
-    const DATABASE_URL = await (await startPostgres()).newDatabase();
+    const DATABASE_URL = await newDatabase();
     const env = { ...MEMBERS_REACH_LOOPBACK, DATABASE_URL, SWITCHBOARD_SECRET_KEY: 'k'.repeat(32) };
     const replicas = [await Gateway.start(env), await Gateway.start(env)];
     const member = await addPerson(replicas[0]);

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { eventually, until } from '../../support/basics.js';
 import { Gateway, startEndpoint } from '../../support/gateway.js';
-import { onBothDatabases, query, startPostgres } from '../../support/postgres.js';
+import { newDatabase, onBothDatabases, query, startPostgres } from '../../support/postgres.js';
 import { describeWith, programs } from '../../support/programs.js';
 import { say, ScriptedService, tool } from '../../support/scripted-service.js';
 
@@ -159,7 +159,7 @@ onBothDatabases('activity', (environment) => {
 
 describeWith('postgresql')('old records', () => {
   test('are pruned by age', async () => {
-    const DATABASE_URL = await (await startPostgres()).newDatabase();
+    const DATABASE_URL = await newDatabase();
     const { gateway, agent, logged } = await setUp({ DATABASE_URL });
     for (const name of ['echo', 'other']) await agent.call(name);
     await logged('', 2);

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { eventually, scratchFolder, until } from '../../support/basics.js';
 import { Gateway } from '../../support/gateway.js';
-import { query, startPostgres } from '../../support/postgres.js';
+import { newDatabase, query } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
@@ -34,7 +34,7 @@ test('a call during which the clock jumps by years is logged with its true durat
 
 describeWith('postgresql')('a record that the database refuses', () => {
   test('is dropped and counted, and blocks no other', async () => {
-    const DATABASE_URL = await (await startPostgres()).newDatabase();
+    const DATABASE_URL = await newDatabase();
     const gateway = await Gateway.start({ DATABASE_URL });
     await query(DATABASE_URL, `ALTER TABLE calls ADD CHECK (tool <> 'refused')`);
     const node = await gateway.addNode();

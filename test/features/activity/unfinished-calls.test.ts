@@ -1,6 +1,6 @@
 import { until } from '../../support/basics.js';
 import { Gateway, startEndpoint } from '../../support/gateway.js';
-import { startPostgres } from '../../support/postgres.js';
+import { newDatabase } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
@@ -62,7 +62,7 @@ test('the figures of 30 days are by calendar day in the zone that is given', asy
 describeWith('postgresql')('with replicas', () => {
   test("each lists the other's running calls", async () => {
     const env = {
-      DATABASE_URL: await (await startPostgres()).newDatabase(),
+      DATABASE_URL: await newDatabase(),
       SWITCHBOARD_SECRET_KEY: 'k'.repeat(32),
     };
     const [first, scripted] = await Promise.all([Gateway.start(env), ScriptedService.start()]);

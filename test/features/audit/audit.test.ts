@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { eventually, scratchFolder, until } from '../../support/basics.js';
 import { Gateway, switchboard } from '../../support/gateway.js';
 import { addPerson, outcomeOf, withKey } from '../../support/people.js';
-import { query, startPostgres } from '../../support/postgres.js';
+import { newDatabase, query } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 
 const NOWHERE = 'http://127.0.0.1:1/mcp';
@@ -197,7 +197,7 @@ describeWith('postgresql')('on a Postgres server', () => {
   let gateway, sql;
 
   beforeAll(async () => {
-    const DATABASE_URL = await (await startPostgres()).newDatabase();
+    const DATABASE_URL = await newDatabase();
     gateway = await Gateway.start({
       DATABASE_URL,
       SWITCHBOARD_SECRET_KEY: 'k'.repeat(32),

@@ -1,7 +1,7 @@
 import { connect, createServer } from 'node:net';
 import { serve, until } from '../../support/basics.js';
 import { Gateway, startEndpoint } from '../../support/gateway.js';
-import { startPostgres } from '../../support/postgres.js';
+import { newDatabase } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 
 /** Passes a statement on, and drops its connection in place of the answer, the first time that it holds `cut.at`. */
@@ -30,7 +30,7 @@ describeWith('postgresql')('a node that is disabled loses its socket', () => {
   let gateway, endpoint, cut;
 
   beforeAll(async () => {
-    [endpoint, cut] = [await startEndpoint(), await startCutter(await (await startPostgres()).newDatabase())];
+    [endpoint, cut] = [await startEndpoint(), await startCutter(await newDatabase())];
     gateway = await Gateway.start({ DATABASE_URL: cut.url.href, SWITCHBOARD_SECRET_KEY: 'k'.repeat(32) });
   });
 
