@@ -4,7 +4,7 @@ import { packagePath } from '../platform/settings/product.js';
 
 const root = packagePath('apps/dashboard/dist');
 const PAGES =
-  /^\/(setup|join|welcome|(nodes|profiles)(\/[^/]+)?|services(\/signed-in)?|activity|approvals|approve|chat|settings|users|audit|overview)?\/?$/;
+  /^\/(setup|join|welcome|(nodes|profiles)(\/[^/]+)?|services(\/signed-in)?|activity|approvals|approve|chat|settings|users|audit|overview|manual(\/.*)?)?\/?$/;
 
 // Mantine sets styles inline. Scripts come from us alone.
 const POLICY =

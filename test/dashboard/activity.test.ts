@@ -1,5 +1,13 @@
 import { until } from '../support/basics.js';
-import { button, choose, expectPresentable, field, openDashboard, see } from '../support/browser.js';
+import {
+  button,
+  choose,
+  expectPresentable,
+  field,
+  openDashboard,
+  openFoldedTab,
+  see,
+} from '../support/browser.js';
 import { Gateway, startEndpoint } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../support/provider.js';
@@ -181,7 +189,7 @@ describeWith('chromium')('what happened', () => {
     await page.getByRole('link', { name: 'Hall' }).click();
     await page.getByRole('tab', { name: 'Activity' }).click();
     await see(page, 'Tool error');
-    await page.getByRole('tab', { name: 'Connections' }).click();
+    await openFoldedTab(page, 'Connections');
     await see(page, 'code 4004 (Busy)');
   });
 

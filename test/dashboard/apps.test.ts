@@ -1,6 +1,14 @@
 import { createServer } from 'node:http';
 import { serve } from '../support/basics.js';
-import { button, choose, expectPresentable, field, openDashboard, see } from '../support/browser.js';
+import {
+  button,
+  choose,
+  expectPresentable,
+  field,
+  openDashboard,
+  openFoldedTab,
+  see,
+} from '../support/browser.js';
 import { Gateway, textOf } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { CONTACTS, scriptOf, startEverything, startModern } from '../support/real-services.js';
@@ -174,7 +182,7 @@ describeWith('chromium')("a node's page", () => {
     await see(page, 'Resource 3');
     await expectPresentable(page, 'library');
 
-    await page.getByRole('tab', { name: 'Use elsewhere' }).click();
+    await openFoldedTab(page, 'Use elsewhere');
     await button(page, 'Create a key').click();
     await see(page, new RegExp(`/mcp/${node.id}\\?key=sb_\\w+`));
     await expectPresentable(page, 'hosts');

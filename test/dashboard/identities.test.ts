@@ -5,6 +5,7 @@ import {
   expectPresentable,
   field,
   openDashboard,
+  openFoldedTab,
   openPage,
   see,
 } from '../support/browser.js';
@@ -83,7 +84,7 @@ describeWith('chromium')('an identity provider, and the audit log', () => {
     await button(page, '启用 Bear').waitFor();
     await gateway.api('PATCH', `/mcp-servers/${node.id}`, { deadlineMs: 9000 });
     await link(page, 'Bear').click();
-    await page.getByRole('tab', { name: '修改记录' }).click();
+    await openFoldedTab(page, '修改记录', '更多');
     await page.getByText('deadlineMs = 9000').scrollIntoViewIfNeeded();
     await expectPresentable(page, 'node-changes');
   });

@@ -109,7 +109,15 @@ describeWith('chromium')('roles', () => {
     const { page, refusals, strays } = await openDashboardAs(member, '/', PHONE);
     await page.getByRole('link', { name: 'Bear' }).waitFor();
     await expectPresentable(page, 'member-nodes');
-    expect(await menuOf(page)).toEqual(['Nodes', 'Overview', 'Profiles', 'Services', 'Activity', 'Settings']);
+    expect(await menuOf(page)).toEqual([
+      'Nodes',
+      'Services',
+      'Profiles',
+      'Overview',
+      'Activity',
+      'Settings',
+      'Manual',
+    ]);
     expect(await controlsAt(page, '/users', 'Bear')).toEqual([
       'Select this page',
       'Select Bear',
@@ -168,13 +176,14 @@ describeWith('chromium')('roles', () => {
     const { page, refusals, strays } = await openDashboardAs(await addPerson(gateway, 'viewer'), '/chat');
     await see(page, 'Slowest tools');
     expect(await menuOf(page)).toEqual([
-      'Overview',
       'Nodes',
-      'Profiles',
       'Services',
-      'Activity',
+      'Profiles',
       'Approvals',
+      'Overview',
+      'Activity',
       'Settings',
+      'Manual',
     ]);
     expect(await controlsAt(page, '/nodes', 'Bear')).toEqual([]);
     await expectPresentable(page, 'viewer-nodes');

@@ -26,6 +26,7 @@ import { Gate, Only, Outside } from './shell/gate';
 import { colourVariables, theme } from './theme';
 
 const ChatPage = lazy(() => import('./pages/chat/chat-page'));
+const ManualPage = lazy(() => import('./pages/manual/manual-page'));
 
 const Home = (): ReactNode => (useUser().isMember ? <Navigate to="/nodes" replace /> : <OverviewPage />);
 
@@ -54,6 +55,14 @@ export function App(): ReactNode {
                   <Outside>
                     <JoinPage />
                   </Outside>
+                }
+              />
+              <Route
+                path="/manual/*"
+                element={
+                  <Suspense>
+                    <ManualPage />
+                  </Suspense>
                 }
               />
               <Route element={<Gate />}>

@@ -2,10 +2,13 @@ import { Card, Group, Stack, Text, Title } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
 import { Children, type ReactNode } from 'react';
 import { useSearchParams } from 'react-router';
+import { ManualLink } from './manual-link';
 
 interface HeadedProps {
   title: string;
   hint?: ReactNode;
+  /** The page in `docs/` that explains it. */
+  manual?: string;
   actions?: ReactNode;
   children: ReactNode;
 }
@@ -14,15 +17,16 @@ function Heading({
   order,
   title,
   hint,
+  manual,
   actions,
 }: Omit<HeadedProps, 'children'> & { order: 1 | 2 }): ReactNode {
   return (
     <Group justify="space-between" align="flex-start" gap="sm">
       <div style={{ flex: '1 1 14rem' }}>
         <Title order={order}>{title}</Title>
-        {hint && (
+        {(hint || manual) && (
           <Text c="dimmed" size="sm">
-            {hint}
+            {hint} {manual && <ManualLink manual={manual} />}
           </Text>
         )}
       </div>

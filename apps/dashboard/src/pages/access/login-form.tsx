@@ -1,10 +1,11 @@
-import { Button, Divider, PasswordInput, TextInput } from '@mantine/core';
+import { Button, Divider, PasswordInput, Text, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { type ReactNode, useEffect } from 'react';
 import { api, type Schemas } from '../../api/client';
 import { report } from '../../api/explain';
 import { language, t } from '../../language';
 import { Form, required } from '../../parts/form';
+import { ManualLink } from '../../parts/manual-link';
 import { Page } from '../../parts/page';
 
 const logIn = (body: { name?: string; password: string }): Promise<unknown> =>
@@ -51,6 +52,11 @@ export function LoginForm({ isDemo, hasSeveralUsers, identityProvider }: Schemas
           {...form.getInputProps('password')}
         />
       </Form>
+      <Text size="sm">
+        <ManualLink manual="troubleshooting.md#wrong_password">
+          {t('Forgot the password?', '忘记密码？')}
+        </ManualLink>
+      </Text>
     </Page>
   );
 }

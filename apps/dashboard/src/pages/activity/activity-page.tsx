@@ -17,6 +17,7 @@ export function ActivityPage(): ReactNode {
   return (
     <Page
       title={t('Activity', '活动')}
+      manual="monitoring.md#the-call-log"
       hint={t('Every tool call, as it happens.', '实时显示每一次工具调用。')}
       actions={toAudit}
     >

@@ -79,6 +79,7 @@ export function ApprovalsPage(): ReactNode {
   return (
     <Page
       title={t('Approvals', '审批')}
+      manual="rules.md#approval"
       hint={t(
         'The calls that rules have held for approval in the last day.',
         '最近一天里按规则需要审批的调用。',

@@ -31,6 +31,7 @@ export function AuditPage(): ReactNode {
   return (
     <Page
       title={t('Audit log', '审计日志')}
+      manual="audit-log.md"
       hint={t('Who changed what, when and from where.', '谁在何时、从哪里修改了什么。')}
     >
       <Group gap="xs">

@@ -38,6 +38,7 @@ export default function ChatPage(): ReactNode {
   return (
     <Page
       title={t('Chat', '对话')}
+      manual="chat.md"
       hint={t("Try a node's tools by typing, with no device.", '不需要设备，打字就能试用节点的工具。')}
     >
       <Loaded query={provider}>

@@ -1,7 +1,7 @@
 import { Text } from '@mantine/core';
 import { Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useQuery } from '../../api/client';
+import { byId, type Schemas, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
 import { t } from '../../language';
 import { Empty, Loaded } from '../../parts/loaded';
@@ -9,18 +9,24 @@ import { Rows, Section } from '../../parts/page';
 import { fullTime } from '../../parts/time';
 import { percent } from '../nodes/heartbeat-bar';
 
-export function ConnectionHistory({ nodeId }: { nodeId: string }): ReactNode {
-  const history = useQuery('get', '/api/mcp-servers/{id}/history', { params: { path: { id: nodeId } } });
+export function ConnectionHistory({ node }: { node: Schemas['Node'] }): ReactNode {
+  const history = useQuery('get', '/api/mcp-servers/{id}/history', byId(node.id));
   return (
     <Loaded query={history}>
       {({ items, uptime24h, uptime30d }) => (
         <Section
           title={t('Connections', '连接记录')}
+          manual="nodes.md#staying-connected"
           hint={t(
             `Uptime: ${percent(uptime24h)} over 24 hours, ${percent(uptime30d)} over 30 days.`,
             `在线率：24 小时 ${percent(uptime24h)}，30 天 ${percent(uptime30d)}。`,
           )}
         >
+          {node.address && (
+            <Text size="xs" c="dimmed" ff="monospace">
+              {node.address} · {node.dialect}
+            </Text>
+          )}
           {items.length === 0 ? (
             <Empty
               icon={Unplug}

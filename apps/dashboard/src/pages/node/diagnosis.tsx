@@ -6,6 +6,7 @@ import { useBindings, useProfiles } from '../../api/node-queries';
 import { useUser } from '../../api/user';
 import { count, language, t } from '../../language';
 import { ActionButton } from '../../parts/actions';
+import { ManualLink } from '../../parts/manual-link';
 import { Notice } from '../../parts/tone';
 import { GiveValuesButton } from '../service/needs';
 import { chooseTools } from './choices/tool-choices';
@@ -55,7 +56,9 @@ function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Fin
               {evidence}
             </Text>
             <Group justify="space-between" gap="xs">
-              {remedy}
+              <span>
+                {remedy} <ManualLink manual={`troubleshooting.md#${code}`} />
+              </span>
               {code === 'too_many_tools' && canFit && (
                 <ActionButton size="xs" variant="default" action={fit}>
                   {t('Fit the list', '让列表适应预算')}

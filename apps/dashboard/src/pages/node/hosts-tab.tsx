@@ -29,6 +29,7 @@ export function HostsTab({ node }: { node: Schemas['Node'] }): ReactNode {
   return (
     <Section
       title={t("This node's tools in other programs", '在其他程序中使用这个节点的工具')}
+      manual="hosts-and-apps.md"
       hint={t(
         'A key made here works for this node only. Revoke it in Settings.',
         '这里创建的密钥只对这个节点有效，可在“设置”中撤销。',

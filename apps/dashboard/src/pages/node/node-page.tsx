@@ -1,4 +1,4 @@
-import { Anchor, Button, Card, Group, Stack, Tabs, Text } from '@mantine/core';
+import { Anchor, Button, Card, Group, Stack, Text } from '@mantine/core';
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useParams } from 'react-router';
@@ -7,6 +7,7 @@ import { useProfiles } from '../../api/node-queries';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
+import { FoldedTabs } from '../../parts/folded-tabs';
 import { Loaded } from '../../parts/loaded';
 import { OwnerBadges } from '../../parts/owner';
 import { Page, Section, useUrlState } from '../../parts/page';
@@ -15,7 +16,7 @@ import { TokenMeter } from '../../parts/token-meter';
 import { CallList } from '../activity/call-list';
 import { HeartbeatBar, useHeartbeats } from '../nodes/heartbeat-bar';
 import { NodeActions } from '../nodes/node-actions';
-import { NodeStatus, NodeTimes } from '../nodes/node-status';
+import { NodeStatus } from '../nodes/node-status';
 import { AddService } from '../add-service/add-service';
 import { BindingList } from './binding-list';
 import { ChangesTab } from './changes-tab';
@@ -33,30 +34,24 @@ export function NodePage(): ReactNode {
 }
 
 function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
-  const [{ tab = 'tools' }, setUrl] = useUrlState();
   const heartbeatOf = useHeartbeats([node.id]);
   const profile = useProfiles().find(({ id }) => id === node.profileId);
   const { mayAct } = useUser();
-  const uses = [
-    { value: 'try', label: t('Try a tool', '试用工具'), content: <Tester nodeId={node.id} /> },
-    {
+  const common = [
+    { value: 'tools', label: t('Tools', '工具'), content: <ToolsTab node={node} /> },
+    mayAct && { value: 'try', label: t('Try a tool', '试用工具'), content: <Tester nodeId={node.id} /> },
+    { value: 'activity', label: t('Activity', '活动'), content: <CallList nodeId={node.id} /> },
+  ].filter((tab) => tab !== false);
+  const others = [
+    { value: 'history', label: t('Connections', '连接记录'), content: <ConnectionHistory node={node} /> },
+    { value: 'changes', label: t('Changes', '修改记录'), content: <ChangesTab nodeId={node.id} /> },
+    mayAct && { value: 'hosts', label: t('Use elsewhere', '在别处使用'), content: <HostsTab node={node} /> },
+    mayAct && {
       value: 'library',
       label: t('Prompts and resources', '提示词与资源'),
       content: <LibraryTab nodeId={node.id} />,
     },
-    { value: 'hosts', label: t('Use elsewhere', '在别处使用'), content: <HostsTab node={node} /> },
-  ];
-  const tabs = [
-    { value: 'tools', label: t('Tools', '工具'), content: <ToolsTab node={node} /> },
-    ...(mayAct ? uses : []),
-    { value: 'activity', label: t('Activity', '活动'), content: <CallList nodeId={node.id} /> },
-    {
-      value: 'history',
-      label: t('Connections', '连接记录'),
-      content: <ConnectionHistory nodeId={node.id} />,
-    },
-    { value: 'changes', label: t('Changes', '修改记录'), content: <ChangesTab nodeId={node.id} /> },
-  ];
+  ].filter((tab) => tab !== false);
   return (
     <Page
       title={node.name}
@@ -85,35 +80,14 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
                 .map(([name, value]) => `${name} = ${value}`)
                 .join(' · ')}
             </Text>
-            <Text size="xs" c="dimmed" ff="monospace">
-              {node.address && `${node.address} · ${node.dialect}`}
-            </Text>
           </Stack>
           <div style={{ flex: '0 1 18rem' }}>
             <HeartbeatBar heartbeat={heartbeatOf(node.id)} />
-            <NodeTimes node={node} />
           </div>
         </Group>
       </Card>
       <Diagnosis nodeId={node.id} />
-      <Tabs
-        value={tabs.some(({ value }) => value === tab) ? tab : 'tools'}
-        onChange={(value) => setUrl({ tab: value })}
-        keepMounted={false}
-      >
-        <Tabs.List mb="md">
-          {tabs.map(({ value, label }) => (
-            <Tabs.Tab key={value} value={value}>
-              {label}
-            </Tabs.Tab>
-          ))}
-        </Tabs.List>
-        {tabs.map(({ value, content }) => (
-          <Tabs.Panel key={value} value={value}>
-            {content}
-          </Tabs.Panel>
-        ))}
-      </Tabs>
+      <FoldedTabs common={common} others={others} />
     </Page>
   );
 }
@@ -129,6 +103,7 @@ function ToolsTab({ node }: { node: Schemas['Node'] }): ReactNode {
     <Stack>
       <Section
         title={t('Services', '服务')}
+        manual="getting-started.md"
         hint={t(
           'Each service bound here gives the agent its tools.',
           '绑定在这里的每个服务都会向智能体提供工具。',
@@ -144,7 +119,8 @@ function ToolsTab({ node }: { node: Schemas['Node'] }): ReactNode {
         <BindingList holder={{ nodeId: node.id }} />
       </Section>
       <Section
-        title={t('What the endpoint gets', '接入点收到的工具')}
+        title={t('Tools that the agent gets', '智能体得到的工具')}
+        manual="voice.md"
         hint={
           <>
             {t('It last fetched this list: ', '上次获取列表：')}

@@ -90,7 +90,7 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
         </Menu.Target>
         <Menu.Dropdown>
           <Menu.Item leftSection={<Cable size={16} />} component={Link} to={`/nodes/${id}`}>
-            {t('View bindings', '查看绑定')}
+            {t('Services and tools', '服务和工具')}
           </Menu.Item>
           <Menu.Item leftSection={<Pencil size={16} />} onClick={edit}>
             {t('Edit', '编辑')}

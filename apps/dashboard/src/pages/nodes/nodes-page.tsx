@@ -66,6 +66,7 @@ export function NodesPage(): ReactNode {
   return (
     <Page
       title={t('Nodes', '节点')}
+      manual="nodes.md"
       hint={t(
         'A node is one voice agent, with the tools that you give it.',
         '一个节点就是一个语音智能体，以及你为它提供的工具。',

@@ -46,7 +46,7 @@ export function OverviewPage(): ReactNode {
     />
   );
   return (
-    <Page title={t('Overview', '概览')} actions={ranges}>
+    <Page title={t('Overview', '概览')} manual="monitoring.md" actions={ranges}>
       <Loaded query={nodes}>
         {({ counts, items, total }) => (
           <>

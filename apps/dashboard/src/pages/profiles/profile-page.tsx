@@ -85,6 +85,7 @@ function ProfileDetails({ profile }: { profile: Schemas['Profile'] }): ReactNode
       />
       <Section
         title={t('Services', '服务')}
+        manual="profiles.md"
         hint={
           isChangeable &&
           t(

@@ -27,6 +27,7 @@ export function ProfilesPage(): ReactNode {
   return (
     <Page
       title={t('Profiles', '方案')}
+      manual="profiles.md"
       hint={t(
         'A profile is a set of services, with their choices and rules, that many nodes follow.',
         '方案是一组服务及其选择和规则，可供许多节点共用。',

@@ -17,6 +17,7 @@ import { ownFirst, ServiceRow } from '../service/service-row';
 export const ServicesPage = (): ReactNode => (
   <Page
     title={t('Services', '服务')}
+    manual="adding-services.md"
     hint={t(
       'A service offers tools. Bind it to a node, and that agent can use them.',
       '服务提供工具。把它绑定到节点，对应的智能体就能使用这些工具。',

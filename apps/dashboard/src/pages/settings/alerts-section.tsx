@@ -19,6 +19,7 @@ export function AlertsSection(): ReactNode {
   return (
     <Section
       title={t('Alerts', '告警')}
+      manual="monitoring.md#alerts"
       hint={t(
         'A message when a node or a service has been down for a while, and when it is back.',
         '节点或服务故障一段时间后，以及恢复时，发送一条消息。',

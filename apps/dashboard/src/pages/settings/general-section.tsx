@@ -18,6 +18,7 @@ export function GeneralSection(): ReactNode {
   return (
     <Section
       title={t('General', '常规')}
+      manual="settings.md"
       hint={
         useUser().hasCompany &&
         t('The language and the time zone are for your own nodes.', '语言和时区只用于你自己的节点。')

@@ -21,6 +21,7 @@ export function IdentitySection(): ReactNode {
   return (
     <Section
       title={t(`Log in with ${provider}`, `使用 ${provider} 登录`)}
+      manual="logins.md"
       hint={
         !user.hasIdentity &&
         t(

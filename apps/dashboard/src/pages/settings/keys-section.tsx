@@ -24,6 +24,7 @@ export function KeysSection(): ReactNode {
   return (
     <Section
       title={t('API keys', 'API 密钥')}
+      manual="users.md#keys"
       hint={
         <>
           {t('For scripts and other programs. ', '供脚本和其他程序使用。')}

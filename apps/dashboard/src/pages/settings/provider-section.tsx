@@ -23,6 +23,7 @@ export function ProviderSection(): ReactNode {
   return (
     <Section
       title={t('Chat provider', '模型服务商')}
+      manual="chat.md"
       hint={t(
         'Any OpenAI-compatible API, for the Chat page and for chat apps. Speakers do not need it.',
         '任何兼容 OpenAI 的接口，供“对话”页面和聊天应用使用。音箱不需要它。',

@@ -37,7 +37,7 @@ export function SettingsPage(): ReactNode {
         <LoginsSection />
         {/* From the second user on, the menu leads there. */}
         {isAdmin && !hasCompany && (
-          <Section title={t('Users', '用户')} hint={aboutUsers()}>
+          <Section title={t('Users', '用户')} manual="users.md" hint={aboutUsers()}>
             <Button
               component={Link}
               to="/users"

@@ -28,6 +28,7 @@ export function UsersPage(): ReactNode {
   return (
     <Page
       title={t('Users', '用户')}
+      manual="users.md"
       hint={aboutUsers()}
       actions={
         <Button leftSection={<UserPlus size={16} />} onClick={() => openDialog(title, () => <NewUser />)}>

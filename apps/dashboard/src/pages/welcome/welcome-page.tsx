@@ -24,6 +24,7 @@ export function WelcomePage(): ReactNode {
   return (
     <Page
       title={t('Give your agent its first tools', '为智能体添加第一批工具')}
+      manual="getting-started.md"
       actions={
         <Anchor component={Link} to="/nodes" size="sm">
           {t('Skip', '跳过')}

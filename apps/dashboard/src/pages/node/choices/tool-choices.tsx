@@ -18,6 +18,7 @@ import { openDialog } from '../../../parts/dialogs';
 import { useEditForm } from '../../../parts/edit-form';
 import { Form, required } from '../../../parts/form';
 import { Loaded } from '../../../parts/loaded';
+import { ManualLink } from '../../../parts/manual-link';
 import { Rows } from '../../../parts/page';
 import { PAGE_SIZE, pageOf, Pager } from '../../../parts/pager';
 import { SearchField } from '../../../parts/search-field';
@@ -126,6 +127,13 @@ function ChoicesForm({ holder, binding, tools, onDone }: Props & { tools: Schema
           )}
         </Notice>
       )}
+      <Text size="sm" c="dimmed">
+        {t(
+          'Tick the tools to offer. A rule limits what one may do. ',
+          '勾选要提供的工具。规则可以限制工具能做什么。',
+        )}
+        <ManualLink manual="rules.md" />
+      </Text>
       <CatalogChanges names={names} choices={choices} onChange={onChange} />
       <FixedArguments form={form} tools={tools} />
 

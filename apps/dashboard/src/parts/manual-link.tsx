@@ -1,0 +1,24 @@
+import { Anchor } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { language, t } from '../language';
+
+const TRANSLATED = /^(getting-started|recipes|glossary|troubleshooting)\.md/;
+
+/** The URL of a page in `docs/`, such as `rules.md#approval`, or of the README. It is in Chinese where that is wanted and exists. */
+export function manualUrl(page?: string): string {
+  if (!page) return `/manual/${t('README.md', 'README.zh-CN.md')}`;
+  return `/manual/docs/${language() === 'zh' && TRANSLATED.test(page) ? 'zh-CN/' : ''}${page}`;
+}
+
+/** It opens another tab, so that a form keeps what was typed. */
+export const ManualLink = ({ manual, children }: { manual: string; children?: ReactNode }): ReactNode => (
+  <Anchor
+    href={manualUrl(manual)}
+    target="_blank"
+    inherit
+    underline="always"
+    style={{ whiteSpace: 'nowrap' }}
+  >
+    {children ?? t('Learn more', '了解更多')}
+  </Anchor>
+);
