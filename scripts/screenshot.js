@@ -1,12 +1,72 @@
-// Retakes the README's picture from the demo.
+// Retakes the manual's pictures in both languages. It installs the time template's program, so it needs npm's registry.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { chromium } from 'playwright-core';
+import { SimulatedEndpoint } from '../build/simulator/endpoint.js';
 import { programs } from '../test/support/programs.js';
 import { whileRunning } from './running.js';
 
+const SWITCHBOARD = [process.execPath, 'bin/switchboard.js'];
 const browser = await chromium.launch({ executablePath: programs.chromium });
-await whileRunning([process.execPath, 'bin/switchboard.js', 'demo'], {}, async ({ link }) => {
-  const page = await browser.newPage({ viewport: { width: 1180, height: 620 }, locale: 'en-US' });
+const endpoint = await SimulatedEndpoint.start('cloud');
+const homes = mkdtempSync(join(tmpdir(), 'switchboard-pictures-'));
+
+async function open(language, link, options) {
+  const page = await browser.newPage({ locale: language, reducedMotion: 'reduce', ...options });
+  page.setDefaultTimeout(120_000);
   await page.goto(link);
-  await page.getByText(/Next try in/).waitFor();
-  await page.screenshot({ path: 'docs/dashboard.png' });
-}).finally(() => browser.close());
+  return page;
+}
+
+async function take(page, language, name, awaited) {
+  await page.getByText(awaited).first().waitFor();
+  await page.waitForLoadState('networkidle');
+  await page.screenshot({ path: `docs/pictures/${language}/${name}.png`, animations: 'disabled' });
+}
+
+const takeDemo = (language, t) =>
+  whileRunning([...SWITCHBOARD, 'demo'], {}, async ({ link }) => {
+    const page = await open(language, link, { viewport: { width: 1180, height: 620 } });
+    await take(page, language, 'dashboard', t(/Next try in/, /秒后重试/));
+  });
+
+/** The steps of docs/getting-started.md. */
+function takeFirstRun(language, t) {
+  const env = { ...process.env, SWITCHBOARD_HOME: join(homes, language), SWITCHBOARD_REGISTRY_URL: 'off' };
+  return whileRunning([...SWITCHBOARD, 'start'], env, async ({ link, output }) => {
+    const page = await open(language, link + /\/setup#code=\w+/.exec(output)[0], {
+      viewport: { width: 375, height: 600 },
+    });
+    const press = (name) => page.getByRole('button', { name }).last().click();
+    const agent = endpoint.agent(language);
+    await page.locator('input[type=password]').fill('a password for pictures');
+    await page.keyboard.press('Enter');
+    await take(page, language, 'address', t('Endpoint address', '接入点地址'));
+    await page.getByLabel(t('Endpoint address', '接入点地址'), { exact: true }).fill(agent.address);
+    await press(t('Next', '下一步'));
+    await page.getByLabel(t('What should it be able to do?', '想让它会做什么？')).fill(t('time', '时间'));
+    await take(page, language, 'service', t('Time and date', '时间和日期'));
+    for (const name of t(
+      [/^Time and date/, /^Test$/, /^Add$/, /^Enable$/],
+      [/^时间和日期/, /^测试$/, /^添加$/, /^启用$/],
+    ))
+      await press(name);
+    await agent.listed();
+    await take(page, language, 'node', t(/^Connected$/, /^已连接$/));
+    await agent.call('current_time', { format: 'h:mm A', timezone: 'Europe/London' });
+    await page.getByRole('tab', { name: t('Activity', '活动') }).click();
+    await take(page, language, 'activity', 'current_time');
+  });
+}
+
+try {
+  for (const language of ['en', 'zh']) {
+    const t = (english, chinese) => (language === 'zh' ? chinese : english);
+    await takeDemo(language, t);
+    await takeFirstRun(language, t);
+  }
+} finally {
+  await Promise.all([browser.close(), endpoint.close()]);
+  rmSync(homes, { recursive: true });
+}
