@@ -1,12 +1,16 @@
 import { resolve } from 'node:path';
 import { until } from '../support/basics.js';
-import { API_KEY, Gateway, startEndpoint } from '../support/gateway.js';
+import { API_KEY, startEndpoint, textOf } from '../support/gateway.js';
+import { Browser, CLIENT_SECRET, startIdentityProvider } from '../support/identity-provider.js';
 import { signInWithoutBrowser, startProtectedService } from '../support/oauth.js';
-import { dump, startPostgres } from '../support/postgres.js';
+import { addPerson, MEMBERS_REACH_LOOPBACK, THEIR_PASSWORD } from '../support/people.js';
+import { dump, newDatabase } from '../support/postgres.js';
 import { describeWith } from '../support/programs.js';
 import { say, ScriptedService } from '../support/scripted-service.js';
+import { ticketIn } from '../support/shop.js';
+import { request as webRequest } from '../support/web-api.js';
 
-const planted = new Set<string>([API_KEY]);
+const planted = new Set<string>([API_KEY, CLIENT_SECRET, THEIR_PASSWORD]);
 const plant = (field) => [...planted.add(`planted${planted.size}x7${field}`)].at(-1);
 
 /** A service that repeats all that it was sent, in results, in errors, and as a webhook or a provider would. */
@@ -32,9 +36,13 @@ async function startTelltale() {
 
 describeWith('postgresql')('a distinct secret in each field', () => {
   test('reaches no response, spoken reply, log, event, call record, metric or dump', async () => {
-    const DATABASE_URL = await (await startPostgres()).newDatabase();
+    const DATABASE_URL = await newDatabase();
+    const identities = await startIdentityProvider();
+    identities.hooks.after = ({ path, body }) =>
+      path === '/token' && planted.add(body.access_token).add(body.id_token);
     const [gateway, endpoint, telltale, guarded] = await Promise.all([
-      Gateway.start({
+      identities.startGateway({
+        ...MEMBERS_REACH_LOOPBACK,
         DATABASE_URL: DATABASE_URL.replace('@', `:${plant('database')}@`),
         SWITCHBOARD_SECRET_KEY: plant('sealing'.repeat(4)),
         SWITCHBOARD_LOG_LEVEL: 'debug',
@@ -69,6 +77,18 @@ describeWith('postgresql')('a distinct secret in each field', () => {
       { url: guarded.scripted.url, auth: { type: 'oauth' } },
       { ...program('none', '--api-key', plant('argument')), env: { API_KEY: plant('variable') } },
       { ...program('gbk-crash'), env: { API_KEY: plant('stderr') } },
+      {
+        transport: 'web',
+        url: `${url}?key=${plant('web')}`,
+        auth: { type: 'bearer', token: plant('webtoken') },
+        requests: [
+          webRequest('fetch', '/fetch', {
+            headers: { 'X-Own': plant('webheader') },
+            query: { api_key: plant('webquery') },
+          }),
+        ],
+      },
+      { transport: 'web', openapi: { url: `${url}/openapi.json?token=${plant('document')}` } },
     ];
     const services = await Promise.all(definitions.map((definition) => gateway.addService(definition)));
     const signIn = await gateway.api('POST', `/mcp-services/${services[5].id}/sign-in`);
@@ -94,6 +114,34 @@ describeWith('postgresql')('a distinct secret in each field', () => {
     await gateway.child.printed(/An alert could not be sent/);
     await until(async () => (await gateway.api('GET', '/calls')).total === names.length * 2);
 
+    const ownKey = await gateway.addService({ url, headers: { 'X-Own': '{{credential.key}}' } });
+    const credentialsOf = ({ id }) => `/mcp-servers/${id}/credentials/${ownKey.id}`;
+    const reader = await gateway.addNode({}, [ownKey]);
+    await gateway.api('PUT', credentialsOf(reader), { values: { key: plant('credential') } });
+    await gateway.serviceWhere(ownKey.id, ({ toolCount }) => toolCount);
+    const profile = await gateway.api('POST', '/profiles', { name: 'Toys', isShared: true });
+    await gateway.api('POST', `/profiles/${profile.id}/bindings`, {
+      serviceId: ownKey.id,
+      rules: { tell: { access: 'approve' }, refuse: { access: 'confirm' } },
+    });
+    const [member, viewer] = [await addPerson(gateway), await addPerson(gateway, 'viewer')];
+    await member.api('PUT', '/alerts', { url: `${url}/${plant('theirhook')}` });
+    const toy = await member.addNode({ profileId: profile.id, deadlineMs: 200 });
+    await member.api('PUT', credentialsOf(toy), { values: { key: plant('theirs') } });
+    for (const name of ['refuse', 'collapse']) await member.call(toy, name, { password: plant('held') });
+    const ticket = ticketIn(textOf(await member.call(toy, 'tell', { password: plant('waiting') })));
+    const [approval] = (await gateway.api('GET', '/approvals')).items;
+    await gateway.api('POST', `/approvals/${approval.id}/approve`);
+    expect(textOf(await member.call(toy, 'continue_call', { ticket }))).toContain('***');
+
+    const invited = await request('POST', '/api/users', { name: 'Invited', role: 'member' });
+    const invitation = invited.body.invitation.url.split('code=')[1];
+    planted.add(invitation);
+    const browser = new Browser(gateway);
+    await browser.logIn('invited', '/join', { code: invitation });
+    expect((await browser.user()).name).toBe('Invited');
+    await gateway.request('POST', '/api/auth/login', { name: member.name, password: plant('wrong') }, {});
+
     const conversation = await gateway.api('POST', '/conversations', { nodeId: node.id });
     const posts = [
       ['/api/alerts/test', webhook],
@@ -105,6 +153,9 @@ describeWith('postgresql')('a distinct secret in each field', () => {
         { text: `hall ${endpoint.addressOf(plant('row'))}\n${agent.address}` },
       ],
       ['/api/mcp-services/import?preview=true', { text: JSON.stringify({ mcpServers: definitions }) }],
+      ['/api/drafts', { text: `curl ${url}/pasted -H 'Authorization: Bearer ${plant('curl')}'` }],
+      ['/api/mcp-services/try', { id: services[8].id, tool: 'fetch' }],
+      [`/api/mcp-servers/${toy.id}/check`, { name: 'tell', arguments: { password: plant('checked') } }],
       ['/api/mcp-services', `{"url": "${url}?key=${plant('unparsed')}`],
       ...services.flatMap(({ id }) => [
         ['/api/mcp-services/test', { id }],
@@ -114,8 +165,12 @@ describeWith('postgresql')('a distinct secret in each field', () => {
     for (const [path, body] of posts) await gateway.request('POST', path, body);
     const { paths } = await gateway.api('GET', '/docs/openapi.json');
     for (const path of Object.keys(paths).filter((each) => paths[each].get)) {
-      const owners = path.includes('{id}') ? [node, conversation, ...services] : [node];
-      for (const { id } of owners) await gateway.request('GET', path.replace('{id}', id));
+      const things = path.includes('{id}')
+        ? [node, toy, conversation, profile, member, approval, ownKey, ...services]
+        : [node];
+      for (const client of [gateway, member, viewer])
+        for (const { id } of things)
+          await client.request('GET', path.replace('{id}', id).replace('{serviceId}', ownKey.id));
     }
 
     const places = {

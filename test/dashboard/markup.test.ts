@@ -1,14 +1,18 @@
 import { until } from '../support/basics.js';
-import { expectPresentable, openDashboard, see } from '../support/browser.js';
+import { expectPresentable, openDashboard, PASSWORD, see } from '../support/browser.js';
 import { Gateway, startEndpoint } from '../support/gateway.js';
+import { addPerson } from '../support/people.js';
 import { describeWith } from '../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../support/provider.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
+import { startShop } from '../support/shop.js';
+import { request } from '../support/web-api.js';
+import { startWebhook } from '../support/webhook.js';
 
 const markup = (place) => `<i data-planted>${place}</i><img src=x onerror=planted()>`;
 
 describeWith('chromium')('every screen, in Chinese', () => {
-  let page, strays, node, conversation;
+  let page, strays, node, conversation, ruled, profile, invitation, link;
   const visit = (path) => page.goto(new URL(path, page.url()).href);
   const press = (name) => page.getByRole('button', { name }).first().click();
 
@@ -62,12 +66,43 @@ describeWith('chromium')('every screen, in Chinese', () => {
     });
     agent.drop(4004, markup('reason'));
     await until(async () => (await gateway.api('GET', '/calls')).total === 2);
+
+    const [shop, hook] = await Promise.all([startShop(), startWebhook()]);
+    await gateway.api('PUT', '/alerts', { url: hook.url, afterSeconds: 3600 });
+    const ordering = await gateway.addService({ name: markup('shop'), url: shop.url });
+    profile = await gateway.api('POST', '/profiles', {
+      name: markup('profile'),
+      description: markup('fleet'),
+      isShared: true,
+    });
+    await gateway.api('POST', `/profiles/${profile.id}/bindings`, {
+      serviceId: ordering.id,
+      fixedArguments: { coupon: markup('fixed') },
+      rules: { place_order: { arguments: { item: { allowed: [markup('bound')] } }, otherwise: 'approve' } },
+    });
+    const member = await addPerson(gateway, 'member', { name: markup('user') });
+    ruled = await member.addNode({
+      name: markup('toy'),
+      profileId: profile.id,
+      variables: { room: markup('variable') },
+    });
+    await member.call(ruled, 'place_order', { item: markup('wish') });
+    link = (await until(() => hook.received[0])).body.approvals[0].url.split('#')[1];
+    const invited = await gateway.api('POST', '/users', { name: markup('guest'), role: 'viewer' });
+    invitation = invited.invitation.url.split('#')[1];
+    await gateway.api('POST', '/mcp-services', {
+      name: markup('web'),
+      transport: 'web',
+      url: shop.url,
+      requests: [request('fetch', '/', { description: markup('request') })],
+    });
     ({ page, strays } = await openDashboard(gateway, '/', { locale: 'zh-CN' }));
+    await gateway.request('POST', '/api/auth/login', { password: PASSWORD }, { 'user-agent': markup('ua') });
   });
 
   test.each([
     ['/', ['node', 'reason', 'service']],
-    ['/nodes', ['node', 'room', 'reason']],
+    ['/nodes', ['node', 'room', 'reason', 'toy', 'user']],
     ['/nodes/NODE', ['node', 'service', 'offer', 'tool', 'purpose', 'reason']],
     ['/nodes/NODE?tab=library', ['about']],
     ['/nodes/NODE?tab=hosts', ['node']],
@@ -76,9 +111,20 @@ describeWith('chromium')('every screen, in Chinese', () => {
     ['/services', ['service', 'offer', 'node'], markup('service'), ['tool', 'purpose', 'prompt', 'about']],
     ['/activity', ['node', 'service', 'result'], /音箱/, ['said']],
     ['/chat?id=CHAT', ['question', 'result', 'service']],
-    ['/settings', ['key', 'node']],
+    ['/settings', ['key', 'node', 'ua']],
+    ['/services', ['web', 'profile'], markup('web'), ['request']],
+    ['/profiles', ['profile', 'fleet']],
+    ['/profiles/PROFILE', ['profile', 'fleet', 'shop', 'fixed'], /^选择工具/, ['bound']],
+    ['/nodes/RULED', ['toy', 'user', 'profile', 'variable', 'shop']],
+    ['/nodes/RULED?tab=changes', ['user', 'toy']],
+    ['/approvals', ['toy', 'wish', 'fixed']],
+    ['/approve#LINK', ['toy', 'wish']],
+    ['/users', ['user', 'guest']],
+    ['/join#INVITATION', ['guest']],
+    ['/audit', ['user', 'guest', 'profile', 'toy', 'web']],
   ])('%s keeps markup as text, and is presentable', async (...[path, places, opener, more]: any[]) => {
-    await visit(path.replace('NODE', node.id).replace('CHAT', conversation.id));
+    const ids = { NODE: node.id, CHAT: conversation.id, RULED: ruled.id, PROFILE: profile.id };
+    await visit(path.replace(/[A-Z]+/, (name) => ({ ...ids, LINK: link, INVITATION: invitation })[name]));
     expect(await elementsFrom(places)).toEqual([]);
     if (opener) await press(opener);
     expect(await elementsFrom(more ?? [])).toEqual([]);
