@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { hash } from 'node:crypto';
 import {
   appendFileSync,
   cpSync,
@@ -12,10 +13,10 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
-import { scratchFolder } from '../../support/basics.js';
+import { scratchFolder, until } from '../../support/basics.js';
 import { Gateway, switchboard } from '../../support/gateway.js';
 import { copyPackage } from '../../support/package-copy.js';
-import { query, startPostgres } from '../../support/postgres.js';
+import { newDatabase, query } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 
 const FIXTURES = 'test/fixtures/0.1.0';
@@ -92,7 +93,7 @@ describe('a later version, with a new table and a new column', () => {
 
   describeWith('postgresql')('on a Postgres server', () => {
     test('backs up a database that it has not migrated, and a restore resets the new column', async () => {
-      const DATABASE_URL = await (await startPostgres()).newDatabase();
+      const DATABASE_URL = await newDatabase();
       const env = { ...KEYS, DATABASE_URL, SWITCHBOARD_HOME: scratchFolder() };
       const later = { ...env, TEST_PACKAGE };
       const file = join(scratchFolder(), 'backup.json');
@@ -107,6 +108,66 @@ describe('a later version, with a new table and a new column', () => {
         rooms: await query(DATABASE_URL, 'SELECT * FROM rooms'),
         nodes: await query(DATABASE_URL, 'SELECT * FROM nodes'),
       }).toEqual(upgraded);
+    });
+  });
+});
+
+describe('an upgrade from 0.1.0 that is killed before its last migration ends', () => {
+  let TEST_PACKAGE;
+
+  beforeAll(() => {
+    TEST_PACKAGE = copyPackage();
+    const folder = join(TEST_PACKAGE, 'prisma/migrations/9000_waits');
+    mkdirSync(folder);
+    // It writes what was migrated so far to the disk, and waits for as long as its marker is there.
+    writeFileSync(
+      join(folder, 'migration.sql'),
+      `CHECKPOINT;
+       DO $$ BEGIN
+         EXECUTE format('COPY (SELECT 1) TO %L', current_setting('data_directory') || '/half-way');
+         WHILE (pg_stat_file('half-way', true)).size IS NOT NULL LOOP PERFORM pg_sleep(0.05); END LOOP;
+       END $$`,
+    );
+  });
+
+  async function expectToRecover(env, dataFolder) {
+    const marker = join(dataFolder, 'half-way');
+    const upgrade = switchboard(['start', '--port', '0'], { ...env, TEST_PACKAGE });
+    await until(() => existsSync(marker));
+    await upgrade.kill();
+    rmSync(marker);
+    const gateway = await Gateway.start(env);
+    expect(await nodeNames(gateway)).toEqual(['厨房']);
+    await gateway.api('POST', '/auth/login', { password: 'fixture password' });
+    return gateway;
+  }
+
+  test('loses nothing of the embedded database, not even what no snapshot holds', async () => {
+    const SWITCHBOARD_HOME = releasedHome();
+    const gateway = await expectToRecover({ ...KEYS, SWITCHBOARD_HOME }, join(SWITCHBOARD_HOME, 'database'));
+    expect((await gateway.api('GET', '/calls')).items).toMatchObject([{ tool: 'light' }]);
+  });
+
+  describeWith('postgresql')('on a Postgres server', () => {
+    test('loses nothing', async () => {
+      const DATABASE_URL = await newDatabase();
+      const schema = readFileSync('prisma/migrations/0001_initial/migration.sql', 'utf8');
+      const { tables } = JSON.parse(readFileSync(snapshotIn(releasedHome('snapshots')), 'utf8'));
+      const rows = Object.entries(tables).map(
+        ([name, all]) =>
+          `INSERT INTO ${name} SELECT * FROM json_populate_recordset(NULL::${name}, $rows$${JSON.stringify(all)}$rows$);`,
+      );
+      await query(
+        DATABASE_URL,
+        `${schema} ${rows.join('')} 
+         CREATE TABLE _prisma_migrations (
+           id text, checksum text, migration_name text, finished_at timestamptz, rolled_back_at timestamptz, applied_steps_count int
+         );
+         INSERT INTO _prisma_migrations (id, checksum, migration_name)
+         VALUES ('first', '${hash('sha256', schema)}', '0001_initial')`,
+      );
+      const [{ data_directory }] = await query(DATABASE_URL, 'SHOW data_directory');
+      await expectToRecover({ ...KEYS, DATABASE_URL, SWITCHBOARD_HOME: scratchFolder() }, data_directory);
     });
   });
 });
