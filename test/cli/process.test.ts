@@ -4,7 +4,7 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { scratchFolder, serve, unique, until } from '../support/basics.js';
 import { Gateway, startEndpoint, switchboard } from '../support/gateway.js';
-import { dump, query, startPostgres } from '../support/postgres.js';
+import { dump, newDatabase, query } from '../support/postgres.js';
 import { describeWith } from '../support/programs.js';
 import { ScriptedService } from '../support/scripted-service.js';
 
@@ -64,7 +64,7 @@ describe('starting', () => {
 
 describeWith('postgresql')('on a Postgres server', () => {
   test('a database from a newer version is refused and left as it is', async () => {
-    const DATABASE_URL = await (await startPostgres()).newDatabase();
+    const DATABASE_URL = await newDatabase();
     const gateway = await Gateway.start({ DATABASE_URL });
     await gateway.addNode({ name: 'kitchen' });
     await gateway.stop();

@@ -1,7 +1,7 @@
 import { until } from '../support/basics.js';
 import { button, expectPresentable, openDashboard, openPage, see } from '../support/browser.js';
 import { Gateway, startEndpoint } from '../support/gateway.js';
-import { startPostgres } from '../support/postgres.js';
+import { newDatabase } from '../support/postgres.js';
 import { describeWith } from '../support/programs.js';
 import { nodeWithShop, ticketIn } from '../support/shop.js';
 import { startWebhook } from '../support/webhook.js';
@@ -16,7 +16,7 @@ describeWith('chromium', 'postgresql')('approvals in a browser, with two replica
 
   beforeAll(async () => {
     const env = {
-      DATABASE_URL: await (await startPostgres()).newDatabase(),
+      DATABASE_URL: await newDatabase(),
       SWITCHBOARD_SECRET_KEY: 'k'.repeat(32),
     };
     first = await Gateway.start(env);
