@@ -1,5 +1,5 @@
 // OpenAI's message format, as far as we read it. The dashboard uses it too.
-import { isRecord, type JsonObject, parseJson } from './json.js';
+import { isRecord, type JsonObject, listIn, parseJson, recordIn } from './json.js';
 
 export interface ToolCall {
   id: string;
@@ -45,7 +45,7 @@ export function mergeDelta<T extends object>(before: T, delta: object): T {
         : key === 'arguments'
           ? joinArguments(old, value)
           : old + value;
-    else if (Array.isArray(value)) merged[key] = value.reduce(mergeItem, Array.isArray(old) ? old : []);
+    else if (Array.isArray(value)) merged[key] = value.reduce(mergeItem, listIn(old));
     else merged[key] = isRecord(value) && isRecord(old) ? mergeDelta(old, value) : value;
   }
   return merged as T;
@@ -85,7 +85,7 @@ function isNextCall(old: JsonObject, item: JsonObject): boolean {
   return piece === '{}' ? Boolean(name) && before === '{}' : before !== '{}';
 }
 
-const functionOf = (call: JsonObject): JsonObject => (isRecord(call.function) ? call.function : {});
+const functionOf = (call: JsonObject): JsonObject => recordIn(call.function);
 
 /** Sums two reports of usage, at every depth. */
 export function addUsage(total: unknown, more: unknown): unknown {

@@ -3,6 +3,19 @@ export type JsonObject = Record<string, unknown>;
 export const isRecord = (value: unknown): value is JsonObject =>
   value !== null && typeof value === 'object' && !Array.isArray(value);
 
+/** The value if it is an object, and otherwise an empty one. */
+export const recordIn = (value: unknown): JsonObject => (isRecord(value) ? value : {});
+
+/** The value if it is a list, and otherwise an empty one. */
+export const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** Undefined where the path leads nowhere. */
+export const valueAt = (root: unknown, path: (string | number)[]): unknown =>
+  path.reduce<unknown>(
+    (value, key) => (value && typeof value === 'object' ? (value as JsonObject)[key] : undefined),
+    root,
+  );
+
 /** Undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
   try {

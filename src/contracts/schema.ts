@@ -1,7 +1,7 @@
 import { memoize } from 'es-toolkit/function';
 import { sumBy } from 'es-toolkit/math';
 import { attempt } from 'es-toolkit/util';
-import { isRecord, type JsonObject, textOf } from './json.js';
+import { isRecord, type JsonObject, listIn, recordIn, textOf, valueAt } from './json.js';
 
 /** A JSON Schema that every endpoint can read: no references, at most one type, and no exclusive bounds. */
 export interface Schema extends JsonObject {
@@ -144,15 +144,13 @@ function asOneObject({
 
 /** What one copy of a part takes, without the schemas within it but with room for their names and types. */
 function ownBytes(source: JsonObject): number {
-  const names = Object.keys(isRecord(source.properties) ? source.properties : {});
+  const names = Object.keys(recordIn(source.properties));
   const children = sumBy(
     [names, source.anyOf, source.oneOf, source.allOf, source.type, source.items, source.prefixItems],
     (list) => listIn(list).length,
   );
   return textOf([ownKeywords(source), names, source.required]).length + 20 * children;
 }
-
-const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /** zod-to-json-schema writes "left out" as a choice that nothing fits. */
 const isPossible = (choice: unknown): boolean =>
@@ -185,10 +183,7 @@ export function resolveReference(root: unknown, reference: string): unknown {
     .map((key) =>
       (attempt(() => decodeURIComponent(key))[1] ?? key).replaceAll('~1', '/').replaceAll('~0', '~'),
     );
-  return keys.reduce<unknown>(
-    (part, key) => (part && typeof part === 'object' ? (part as JsonObject)[key] : undefined),
-    root,
-  );
+  return valueAt(root, keys);
 }
 
 /** A schema for values that fit both. Where they disagree, the second is the more specific. */

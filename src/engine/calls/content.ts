@@ -1,6 +1,6 @@
 import { METHOD_NOT_FOUND } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
-import { isRecord, type JsonObject } from '../../contracts/json.js';
+import { isRecord, type JsonObject, recordIn } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { isOffered, type NodeRecord, type ServiceRecord } from '../state/records.js';
 import { Registry } from '../state/registry.js';
@@ -78,7 +78,7 @@ export class Content {
     { ref, argument, context }: JsonObject,
     caller: CallerOptions = {},
   ): Promise<JsonObject> {
-    const { type, name, uri } = isRecord(ref) ? ref : ({} as JsonObject);
+    const { type, name, uri } = recordIn(ref);
     const isPrompt = type === 'ref/prompt';
     const target = isPrompt
       ? this.libraryOf(node).prompt(textIn(name))

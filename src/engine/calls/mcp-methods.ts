@@ -1,6 +1,6 @@
 import { INTERNAL_ERROR, INVALID_PARAMS, ProtocolError } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
-import { isRecord, type JsonObject } from '../../contracts/json.js';
+import { isRecord, type JsonObject, recordIn } from '../../contracts/json.js';
 import { storable } from '../../platform/text.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { Toolsets } from '../toolset/toolsets.js';
@@ -95,9 +95,9 @@ export function callOf(
     : [];
   return {
     name,
-    arguments: isRecord(args) ? args : {},
+    arguments: recordIn(args),
     meta: meta.length ? Object.fromEntries(meta) : undefined,
-    speaker: context.front === 'endpoint' ? speakerOf(isRecord(_meta) ? _meta : {}, serialNumber) : undefined,
+    speaker: context.front === 'endpoint' ? speakerOf(recordIn(_meta), serialNumber) : undefined,
     ...context,
   };
 }

@@ -6,7 +6,7 @@ import {
   SdkErrorCode,
   SdkHttpError,
 } from '@modelcontextprotocol/client';
-import { isRecord, type JsonObject, parseJson, textOf } from '../../contracts/json.js';
+import { isRecord, parseJson, recordIn, textOf } from '../../contracts/json.js';
 import { messageOf, Problem } from '../../platform/errors/problem.js';
 import { type Redact, redactDeep } from '../../platform/secrets/redaction.js';
 import { isTooDeep } from '../../platform/settings/limits.js';
@@ -47,7 +47,7 @@ export class ServiceError extends Problem {
 
 /** A JSON-RPC error from whatever a service wrote in its place. */
 export function errorOf(error: unknown): RpcError {
-  const { code, message, data } = isRecord(error) ? error : ({} as JsonObject);
+  const { code, message, data } = recordIn(error);
   return {
     code: typeof code !== 'object' && Number.isSafeInteger(Number(code)) ? Number(code) : INTERNAL_ERROR,
     message: isTooDeep(message ?? error) ? '-' : textOf(message ?? error),

@@ -1,5 +1,5 @@
 import type { JSONPath } from 'jsonc-parser';
-import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
+import { isRecord, type JsonObject, recordIn, textOf, valueAt } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { parseAddress } from '../../platform/http/addresses.js';
 import { limits } from '../../platform/settings/limits.js';
@@ -50,7 +50,7 @@ export interface Config {
 export function parseConfig(text: string, context: ReadingContext): Config {
   const { value, isPlain } = parseText(text);
   if (!isRecord(value) && !Array.isArray(value)) throw new Problem('config_without_services');
-  const root = isRecord(value) ? value : {};
+  const root = recordIn(value);
   const { section, entries } = findEntries(value);
   const hub = hubAddresses(root.xiaozhi);
   const { addresses, problems } = parseAddresses(
@@ -176,12 +176,6 @@ function nameOf(entry: unknown): string {
   const candidates = [entry.name, entry.id, URL.parse(textOf(entry[keyOf(entry, 'url') ?? '']))?.hostname];
   return candidates.find((name) => typeof name === 'string')?.trim() ?? 'service';
 }
-
-export const valueAt = (root: unknown, path: JSONPath): unknown =>
-  path.reduce<unknown>(
-    (value, key) => (value && typeof value === 'object' ? (value as JsonObject)[key] : undefined),
-    root,
-  );
 
 /** What xiaozhi-client keeps outside the entry: its ModelScope key, and its choices for each tool. */
 function defaultsFor(name: string, root: JsonObject): JsonObject {

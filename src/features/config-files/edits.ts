@@ -1,11 +1,11 @@
 // Changes to a config's text. Each touches only what it must, so comments, unknown keys and ${VAR} references stay.
 import { isDeepStrictEqual } from 'node:util';
 import { type JSONPath, parse } from 'jsonc-parser';
-import { isRecord, type JsonObject } from '../../contracts/json.js';
+import { isRecord, type JsonObject, valueAt } from '../../contracts/json.js';
 import type { ServiceFields } from '../../engine/state/records.js';
 import { DEFAULT_TIMEOUT_MS } from '../../engine/upstream/definition.js';
 import type { Environment } from '../../platform/settings/settings.js';
-import { type RawEntry, valueAt } from './config.js';
+import type { RawEntry } from './config.js';
 import type { DeclaredService } from './entry.js';
 import { renameKey, setItems, setValue } from './jsonc-edits.js';
 import { hubOpenApi, isHubOpenApi } from './other-clients-web.js';

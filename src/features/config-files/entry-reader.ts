@@ -1,5 +1,5 @@
 import { mapValues, pickBy } from 'es-toolkit/object';
-import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
+import { isRecord, type JsonObject, recordIn, textOf } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Environment } from '../../platform/settings/settings.js';
 import { keyOf, SWITCHES } from './spellings.js';
@@ -26,7 +26,7 @@ export class EntryReader {
     private readonly outer: Environment,
   ) {
     const env = entry[keyOf(entry, 'env') ?? ''];
-    this.ownEnv = isRecord(env) ? env : {};
+    this.ownEnv = recordIn(env);
     const plain = pickBy(this.ownEnv, (value, key) => !outer[key] && !/[$%{]/.test(textOf(value)));
     this.variables = isRecord(env) ? { ...outer, ...mapValues(plain, textOf) } : outer;
   }

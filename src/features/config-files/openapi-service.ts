@@ -1,4 +1,5 @@
 // The service that an OpenAPI document suggests, with a field for each thing that only a person knows.
+import { recordIn } from '../../contracts/json.js';
 import { type Definition, type Input, nameSchema } from '../../engine/state/records.js';
 import {
   type DefinitionInput,
@@ -6,12 +7,7 @@ import {
   reviseDefinition,
   UNSET_URL,
 } from '../../engine/upstream/definition.js';
-import {
-  baseOf,
-  type OpenApi,
-  recordIn,
-  wordsIn,
-} from '../../engine/upstream/drivers/web/openapi/document.js';
+import { baseOf, type OpenApi, trimmedText } from '../../engine/upstream/drivers/web/openapi/document.js';
 import { type Scheme, signInsOf } from '../../engine/upstream/drivers/web/openapi/security.js';
 import type { HttpTarget } from '../../engine/upstream/http/http-target.js';
 import { validate } from '../../platform/errors/problem.js';
@@ -51,8 +47,8 @@ export function serviceForDocument(
   const definition: Definition = reviseDefinition({ ...fields, unsetVariables: Object.keys(inputs), inputs });
   const { title, summary, description } = recordIn(document.root.info);
   return {
-    name: nameSchema.safeParse(wordsIn(title).slice(0, 100)).data ?? 'OpenAPI',
-    description: storable(clip(wordsIn(summary ?? description).split('\n')[0] ?? '', 200)),
+    name: nameSchema.safeParse(trimmedText(title).slice(0, 100)).data ?? 'OpenAPI',
+    description: storable(clip(trimmedText(summary ?? description).split('\n')[0] ?? '', 200)),
     definition,
     isEnabled: true,
   };

@@ -1,6 +1,5 @@
 // The web services of other bridges, in our shape.
-import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
-import { recordIn, listIn } from '../../engine/upstream/drivers/web/openapi/document.js';
+import { isRecord, type JsonObject, listIn, recordIn, textOf } from '../../contracts/json.js';
 import { COZE_URL, cozeRequest } from '../../engine/upstream/drivers/web/workflows.js';
 import type { WebRequest } from '../../contracts/web-request.js';
 

@@ -1,6 +1,6 @@
 // What other programs write in a shape of their own. A key that only has another name is in `SPELLINGS`.
 import { mapKeys, mapValues, omitBy } from 'es-toolkit/object';
-import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
+import { isRecord, type JsonObject, listIn, recordIn, textOf } from '../../contracts/json.js';
 import type { Input } from '../../engine/state/records.js';
 import { hubOpenApi, isHubOpenApi } from './other-clients-web.js';
 import { isSwitchedOff, SWITCHES } from './spellings.js';
@@ -25,7 +25,7 @@ export function translateEntry(name: string, given: JsonObject): { entry: JsonOb
     env_http_headers,
     ...entry
   } = given;
-  const { timeout, ...otherOptions } = isRecord(options) ? options : ({} as JsonObject);
+  const { timeout, ...otherOptions } = recordIn(options);
   const isList = Array.isArray(tools) && tools.every((tool) => typeof tool === 'string');
   const defaults = {
     // xiaozhi-mcphub puts the service's name before each tool's.
@@ -67,7 +67,7 @@ function zedCommand(command: unknown): JsonObject | undefined {
 
 /** From a map of tools to their switch and description, as both Xiaozhi bridges keep it. */
 export function toolChoices(tools: unknown): JsonObject {
-  const choices = Object.entries(isRecord(tools) ? tools : {}).map(([tool, choice]) => ({
+  const choices = Object.entries(recordIn(tools)).map(([tool, choice]) => ({
     tool,
     ...(isRecord(choice)
       ? { isOff: isSwitchedOff({ enabled: choice.enable, ...choice }), description: choice.description }
@@ -89,7 +89,7 @@ export function hubAddresses(xiaozhi: unknown): {
 } {
   const { enabled, webSocketUrl, endpoints, ...rest } =
     isRecord(xiaozhi) && !('command' in xiaozhi || 'url' in xiaozhi) ? xiaozhi : ({} as JsonObject);
-  const all = [{ webSocketUrl }, ...(Array.isArray(endpoints) ? endpoints.filter(isRecord) : [])].filter(
+  const all = [{ webSocketUrl }, ...listIn(endpoints).filter(isRecord)].filter(
     (each) => each.webSocketUrl,
   ) as JsonObject[];
   const isUsed = (endpoint: JsonObject): boolean =>
@@ -106,8 +106,9 @@ export function inputsOf(inputs: unknown): Record<string, Input> {
   const text = (value: unknown): string | undefined =>
     typeof value === 'string' ? value.slice(0, 2000) : undefined;
   return Object.fromEntries(
-    (Array.isArray(inputs) ? inputs.filter(isRecord) : []).map(
-      ({ id, label, description, password, options, ...rest }) => [
+    listIn(inputs)
+      .filter(isRecord)
+      .map(({ id, label, description, password, options, ...rest }) => [
         `input:${textOf(id)}`,
         {
           label: text(label),
@@ -118,7 +119,6 @@ export function inputsOf(inputs: unknown): Record<string, Input> {
             ? options.flatMap((option: unknown) => text(isRecord(option) ? option.value : option) ?? [])
             : undefined,
         },
-      ],
-    ),
+      ]),
   );
 }

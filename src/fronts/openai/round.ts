@@ -1,7 +1,7 @@
 // One request to the provider, streamed or not.
 import { randomUUID } from 'node:crypto';
 import { mergeDelta, type Message } from '../../contracts/chat-messages.js';
-import { isRecord, type JsonObject } from '../../contracts/json.js';
+import { isRecord, type JsonObject, listIn, recordIn } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { firstChoice, type Provider } from './provider.js';
 
@@ -58,12 +58,14 @@ async function* streamed(
 
 /** The message as a provider takes it back: its calls with ids, and without their place in a stream. */
 function tidy(given: unknown): Message {
-  const { tool_calls: calls, ...rest } = isRecord(given) ? given : ({} as JsonObject);
-  const toolCalls = (Array.isArray(calls) ? calls.filter(isRecord) : []).map(({ index, ...call }) => ({
-    type: 'function',
-    ...call,
-    id: typeof call.id === 'string' && call.id ? call.id : `call_${randomUUID()}`,
-  }));
+  const { tool_calls: calls, ...rest } = recordIn(given);
+  const toolCalls = listIn(calls)
+    .filter(isRecord)
+    .map(({ index, ...call }) => ({
+      type: 'function',
+      ...call,
+      id: typeof call.id === 'string' && call.id ? call.id : `call_${randomUUID()}`,
+    }));
   return {
     role: 'assistant',
     ...rest,

@@ -5,7 +5,7 @@ import {
   ProtocolError,
   type RequestId,
 } from '@modelcontextprotocol/client';
-import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
+import { isRecord, type JsonObject, parseJson, recordIn } from '../../contracts/json.js';
 import { logError } from '../../platform/logging/log.js';
 import { isTooDeep, limits } from '../../platform/settings/limits.js';
 
@@ -35,7 +35,7 @@ export class Dispatcher {
     const message = parseJson(frame);
     if (!isRecord(message) || typeof message.method !== 'string') return;
     const { id, method } = message;
-    const params = isRecord(message.params) ? message.params : {};
+    const params = recordIn(message.params);
     if (method === 'notifications/cancelled') this.cancellable?.get(params.requestId)?.abort();
     if (method.startsWith('notifications/') || (typeof id !== 'string' && typeof id !== 'number')) return;
 

@@ -6,7 +6,7 @@ import {
   type RequestId,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/client';
-import { isRecord, type JsonObject, textOf, withoutNulls } from '../../../contracts/json.js';
+import { isRecord, type JsonObject, recordIn, textOf, withoutNulls } from '../../../contracts/json.js';
 import { isTooDeep } from '../../../platform/settings/limits.js';
 import { errorOf } from '../failure.js';
 
@@ -49,9 +49,9 @@ export const mendHandshake = ({ protocolVersion, capabilities, serverInfo }: Jso
     SUPPORTED_PROTOCOL_VERSIONS.find((known) => known === protocolVersion) ??
     DEFAULT_NEGOTIATED_PROTOCOL_VERSION,
   capabilities: Object.fromEntries(
-    Object.entries(isRecord(capabilities) ? capabilities : {})
+    Object.entries(recordIn(capabilities))
       .filter(([, declared]) => declared)
-      .map(([name, declared]) => [name, isRecord(declared) ? declared : {}]),
+      .map(([name, declared]) => [name, recordIn(declared)]),
   ),
   serverInfo: { name: '', version: '', ...(isRecord(serverInfo) && withoutNulls(serverInfo)) },
 });

@@ -1,7 +1,7 @@
 // The places in a service's definition where a README has left something for the reader to fill in.
 import { existsSync } from 'node:fs';
 import { escapeRegExp } from 'es-toolkit/string';
-import { isRecord, type JsonObject } from '../../../contracts/json.js';
+import { type JsonObject, recordIn } from '../../../contracts/json.js';
 import { isCredential } from '../../../platform/secrets/masking.js';
 import { DRIVERS } from '../drivers/index.js';
 
@@ -89,9 +89,7 @@ function stringsIn(
     return value.flatMap((item, index) =>
       stringsIn(item, [...path, `${index}`], index ? `${value[index - 1]} ` : ''),
     );
-  return Object.entries(isRecord(value) ? value : {}).flatMap(([key, item]) =>
-    stringsIn(item, [...path, key]),
-  );
+  return Object.entries(recordIn(value)).flatMap(([key, item]) => stringsIn(item, [...path, key]));
 }
 
 /** A copy in which each blank has its replacement, and the rest of its string stays. */

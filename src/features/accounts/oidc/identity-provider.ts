@@ -1,6 +1,6 @@
 // The protocol's side of a login. This file is loaded when it is first needed.
 import * as client from 'openid-client';
-import { isRecord, type JsonObject, parseJson } from '../../../contracts/json.js';
+import { type JsonObject, parseJson, recordIn } from '../../../contracts/json.js';
 import { sayFault, type Translate, translator } from '../../../contracts/language.js';
 import { ServiceFailure } from '../../../engine/upstream/failure.js';
 import { serviceFetch } from '../../../engine/upstream/http/http-fetch.js';
@@ -131,7 +131,7 @@ const fetchFromProvider: client.CustomFetch = async (url, { method, headers, bod
 /** It came straight from the provider, beside an ID token whose signature was checked. */
 function payloadOf(token: string): JsonObject {
   const payload = parseJson(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString());
-  return isRecord(payload) ? payload : {};
+  return recordIn(payload);
 }
 
 function explain(error: unknown, redact: Redact): Problem {

@@ -1,10 +1,10 @@
-import { isRecord } from '../../../contracts/json.js';
+import { isRecord, recordIn } from '../../../contracts/json.js';
 import { type Role, ROLES } from '../../../platform/http/principal.js';
 import type { OidcSettings } from '../../../platform/settings/settings.js';
 
 /** A name may have dots of its own, as a client's id or a URL does, so each key is tried against the start of the path. */
 export function claimsAt(claims: unknown, path: string): unknown[] {
-  return Object.entries(isRecord(claims) ? claims : {}).flatMap(([key, value]) =>
+  return Object.entries(recordIn(claims)).flatMap(([key, value]) =>
     key === path ? [value] : path.startsWith(`${key}.`) ? claimsAt(value, path.slice(key.length + 1)) : [],
   );
 }

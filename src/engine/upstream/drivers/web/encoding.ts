@@ -1,6 +1,6 @@
 // Puts values into the places of an HTTP request, so that none can leave its place.
 import { randomUUID } from 'node:crypto';
-import { isRecord, type JsonObject, textOf } from '../../../../contracts/json.js';
+import { isRecord, type JsonObject, recordIn, textOf } from '../../../../contracts/json.js';
 import { Problem } from '../../../../platform/errors/problem.js';
 import { encode, leavesPath } from '../../http/filling.js';
 
@@ -75,7 +75,7 @@ export function urlOf(base: URL, { path, query }: Outgoing): URL {
 export function readArguments(args: JsonObject, properties: JsonObject = {}): (name: string) => unknown {
   return (name) => {
     const value = Object.hasOwn(args, name) ? (args[name] ?? undefined) : undefined;
-    const { type } = isRecord(properties[name]) ? properties[name] : ({} as JsonObject);
+    const { type } = recordIn(properties[name]);
     if (typeof value === 'object' && ['string', 'number', 'integer', 'boolean'].includes(type as string))
       throw new Problem('argument_not_single', { name });
     return value;

@@ -4,7 +4,14 @@ import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
 import { pick } from 'es-toolkit/object';
 import { attempt } from 'es-toolkit/util';
 import type * as Yaml from 'yaml';
-import { isRecord, type JsonObject, parseJson, textOf } from '../../../../../contracts/json.js';
+import {
+  isRecord,
+  type JsonObject,
+  listIn,
+  parseJson,
+  recordIn,
+  textOf,
+} from '../../../../../contracts/json.js';
 import { resolveReference } from '../../../../../contracts/schema.js';
 import { Problem } from '../../../../../platform/errors/problem.js';
 import { inMib, limits } from '../../../../../platform/settings/limits.js';
@@ -17,9 +24,7 @@ export interface OpenApi {
   location?: string;
 }
 
-export const recordIn = (value: unknown): JsonObject => (isRecord(value) ? value : {});
-export const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-export const wordsIn = (value: unknown): string => (typeof value === 'string' ? value.trim() : '');
+export const trimmedText = (value: unknown): string => (typeof value === 'string' ? value.trim() : '');
 
 const unreadable = (reason: string): Problem => new Problem('document_unreadable', { reason }, 'openapi');
 
@@ -79,14 +84,14 @@ export function headOf({ root, location }: OpenApi): JsonObject {
 
 /** An absolute HTTP URL, or nothing. */
 export function absolute({ location }: OpenApi, url: unknown): string | undefined {
-  const parsed = wordsIn(url) ? URL.parse(wordsIn(url), location) : null;
+  const parsed = trimmedText(url) ? URL.parse(trimmedText(url), location) : null;
   return parsed && /^https?:$/.test(parsed.protocol) ? parsed.origin + parsed.pathname : undefined;
 }
 
 /** The first of these servers, with its variables at their defaults. */
 export function serverOf(document: OpenApi, servers: unknown): string | undefined {
   const { url, variables } = recordIn(listIn(servers)[0]);
-  const filled = wordsIn(url).replace(/\{([^{}]*)\}/g, (_, name: string) =>
+  const filled = trimmedText(url).replace(/\{([^{}]*)\}/g, (_, name: string) =>
     textOf(recordIn(recordIn(variables)[name]).default),
   );
   return absolute(document, filled);

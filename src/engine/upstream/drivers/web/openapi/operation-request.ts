@@ -1,7 +1,7 @@
 // Makes the request for a call of an operation.
 import { mapKeys, mapValues } from 'es-toolkit/object';
 import { serializeArrayParam, serializeObjectParam } from 'openapi-fetch';
-import { isRecord, type JsonObject, textOf } from '../../../../../contracts/json.js';
+import { isRecord, type JsonObject, recordIn, textOf } from '../../../../../contracts/json.js';
 import { Problem } from '../../../../../platform/errors/problem.js';
 import { encode } from '../../../http/filling.js';
 import { assertStaysInPath, forHeader, isFormType, type Outgoing, withBody } from '../encoding.js';
@@ -79,7 +79,7 @@ function assertAddsNoParameter(
   value: unknown,
   schema: unknown,
 ): void {
-  const { properties = {}, type } = isRecord(schema) ? schema : ({} as JsonObject);
+  const { properties = {}, type } = recordIn(schema);
   const isOpen =
     place === 'whole' ? type === 'object' : style === 'json' || STYLES.form.includes(style) || !explode;
   if (place === 'whole' && !isRecord(value) && value !== undefined)

@@ -2,14 +2,14 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import { countBy, partition, uniqBy } from 'es-toolkit/array';
 import { attempt } from 'es-toolkit/util';
-import { isRecord, type JsonObject } from '../../../../../contracts/json.js';
+import { isRecord, type JsonObject, listIn, recordIn } from '../../../../../contracts/json.js';
 import { flattenSchema, type Schema } from '../../../../../contracts/schema.js';
 import { freeName, toolNameFor } from '../../../../../contracts/web-request.js';
 import { type Fault, messageOf, Problem } from '../../../../../platform/errors/problem.js';
 import { inMib, limits } from '../../../../../platform/settings/limits.js';
 import { clip } from '../../../../../platform/text.js';
 import { isFormType, isJsonType, OWN_HEADERS } from '../encoding.js';
-import { follow, listIn, type OpenApi, recordIn, serverOf, upgraded, wordsIn } from './document.js';
+import { follow, type OpenApi, serverOf, trimmedText, upgraded } from './document.js';
 import type { Operation, Parameter } from './operation-request.js';
 
 const METHODS = new Set(['get', 'post', 'put', 'patch', 'delete', 'head', 'options', 'trace']);
@@ -36,7 +36,7 @@ export function readOperations(document: OpenApi, reserved: string[]): Operation
   const operations = new Map<string, Operation>();
   const problems: Fault[] = [];
   const all = Object.values(recordIn(document.root.paths)).flatMap((item) => Object.values(recordIn(item)));
-  const ids = countBy(all, (each) => wordsIn(recordIn(each).operationId));
+  const ids = countBy(all, (each) => trimmedText(recordIn(each).operationId));
   let bytes = 0;
   const leaveOut = (name: string, error: unknown): void =>
     void problems.push(new Problem('operation_unusable', { name, reason: messageOf(error) }).toFault());
@@ -84,7 +84,7 @@ function readOperation(
     (each) => JSON.stringify([each.in, each.name]),
   );
   const { parameters, requestBody } = document.root.swagger
-    ? upgradedOperation(declared, listIn(own.consumes ?? document.root.consumes).map(wordsIn))
+    ? upgradedOperation(declared, listIn(own.consumes ?? document.root.consumes).map(trimmedText))
     : { parameters: declared, requestBody: own.requestBody };
   const body = bodyOf(document, follow(document, requestBody));
 
@@ -102,10 +102,10 @@ function readOperation(
     },
     document.root,
   );
-  const said = [...new Set([own.summary, own.description].map(wordsIn))].filter(Boolean).join('\n');
+  const said = [...new Set([own.summary, own.description].map(trimmedText))].filter(Boolean).join('\n');
   return {
     tool: {
-      name: wordsIn(own.operationId).slice(0, 200) || toolNameFor(method, path),
+      name: trimmedText(own.operationId).slice(0, 200) || toolNameFor(method, path),
       description: clip(said, DESCRIPTION_CHARACTERS) || `${method.toUpperCase()} ${path}`,
       inputSchema,
       annotations: {
@@ -154,7 +154,7 @@ function inputsOf(parameters: JsonObject[], path: string, reserved: string[]): I
   }));
   return [...inPath, ...parameters.filter((each) => each.in !== 'path')].flatMap(
     (parameter: JsonObject): Input[] => {
-      const [name, place] = [wordsIn(parameter.name), wordsIn(parameter.in)];
+      const [name, place] = [trimmedText(parameter.name), trimmedText(parameter.in)];
       if (!name || !/^(path|query|header|cookie)$/.test(place))
         throw new Error('a parameter lacks its name or its place');
       if (
@@ -165,12 +165,12 @@ function inputsOf(parameters: JsonObject[], path: string, reserved: string[]): I
       if (place === 'header' && !/^[\w.-]+$/.test(name)) throw new Error(`${name} cannot be a header`);
       if (reserved.includes(`${place} ${place === 'header' ? name.toLowerCase() : name}`)) return [];
       const [media] = Object.values(recordIn(parameter.content));
-      const description = clip(wordsIn(parameter.description), DESCRIPTION_CHARACTERS);
+      const description = clip(trimmedText(parameter.description), DESCRIPTION_CHARACTERS);
       return [
         {
           name,
           in: place as Input['in'],
-          style: media ? 'json' : wordsIn(parameter.style) || undefined,
+          style: media ? 'json' : trimmedText(parameter.style) || undefined,
           explode: typeof parameter.explode === 'boolean' ? parameter.explode : undefined,
           isRequired: parameter.required === true,
           schema: { ...recordIn(recordIn(media ?? parameter).schema), ...(description && { description }) },

@@ -1,8 +1,8 @@
 // How an OpenAPI document says that its callers sign in.
 import { sortBy } from 'es-toolkit/array';
 import { attempt } from 'es-toolkit/util';
-import type { JsonObject } from '../../../../../contracts/json.js';
-import { absolute, follow, headOf, listIn, type OpenApi, recordIn, wordsIn } from './document.js';
+import { type JsonObject, listIn, recordIn } from '../../../../../contracts/json.js';
+import { absolute, follow, headOf, type OpenApi, trimmedText } from './document.js';
 
 export type Scheme = { description?: string } & (
   | { type: 'bearer' | 'basic' }
@@ -49,15 +49,19 @@ export function signInsOf(document: OpenApi): Scheme[][] {
   const hasHeader = operations.some((each) =>
     listIn(recordIn(each).parameters)
       .map(recordIn)
-      .some(({ name, required }) => required && /^authorization$/i.test(wordsIn(name))),
+      .some(({ name, required }) => required && /^authorization$/i.test(trimmedText(name))),
   );
   if (ways.length === 0 && hasHeader) return [[{ type: 'header', name: 'Authorization' }]];
   return sortBy(ways, [(way) => Math.max(...way.map(({ type }) => PREFERENCE.indexOf(type)))]);
 }
 
 function schemesOf(document: OpenApi, declared: JsonObject, scope?: string): Scheme[] {
-  const description = wordsIn(declared.description) || undefined;
-  const [scheme, place, name] = [wordsIn(declared.scheme).toLowerCase(), declared.in, wordsIn(declared.name)];
+  const description = trimmedText(declared.description) || undefined;
+  const [scheme, place, name] = [
+    trimmedText(declared.scheme).toLowerCase(),
+    declared.in,
+    trimmedText(declared.name),
+  ];
   if (declared.type === 'http' && (scheme === 'bearer' || scheme === 'basic'))
     return [{ type: scheme, description }];
   if (declared.type === 'apiKey' && name && (place === 'header' || place === 'query' || place === 'cookie'))
