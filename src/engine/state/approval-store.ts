@@ -79,7 +79,7 @@ export class ApprovalStore implements OnApplicationShutdown {
       const [created] = await client.$queryRaw<{ id: string; ticket: string }[]>`
         INSERT INTO approvals (id, "nodeId", "ownerId", "callHash", ticket, "linkHash", call, request, "expiresAt")
         VALUES (gen_random_uuid(), ${nodeId}, ${ownerId}, ${callHash}, ${ticket}, ${this.sealer.hash(token)}, ${call},
-          ${this.sealer.seal(JSON.stringify(request))}, now() + interval '10 minutes')
+          ${this.sealer.sealJson(request)}, now() + interval '10 minutes')
         RETURNING id, ticket`;
       return created;
     });
@@ -117,7 +117,7 @@ export class ApprovalStore implements OnApplicationShutdown {
 
   private async save(): Promise<void> {
     for (const [id, ending] of this.running) {
-      const result = ending ? this.sealer.seal(JSON.stringify(ending.result)) : null;
+      const result = ending ? this.sealer.sealJson(ending.result) : null;
       await this.database.rows(
         sql`UPDATE approvals SET "aliveAt" = now(), outcome = ${ending?.status ?? null}, result = ${result} WHERE id = ${id}`,
       );
@@ -132,6 +132,6 @@ export class ApprovalStore implements OnApplicationShutdown {
     const [row] = await this.database.rows<ApprovalState & { sealed: string | null }>(sql`
       SELECT ticket, ${APPROVAL_STATUS} AS status, ${APPROVAL_OUTCOME} AS outcome, result AS sealed
       FROM approvals WHERE "nodeId" = ${nodeId} AND ${condition} ORDER BY "createdAt" DESC LIMIT 1`);
-    return row?.sealed ? { ...row, result: JSON.parse(this.sealer.open(row.sealed)) as CallToolResult } : row;
+    return row?.sealed ? { ...row, result: this.sealer.openJson(row.sealed) as CallToolResult } : row;
   }
 }

@@ -154,7 +154,7 @@ export class PreferenceStore implements OnModuleInit {
       await this.reload();
       const revised = { ...this.current, ...changesTo(this.current) };
       if (isDeepStrictEqual(revised, this.current)) return;
-      await this.properties.change('preferences', this.sealer.seal(JSON.stringify(revised)));
+      await this.properties.change('preferences', this.sealer.sealJson(revised));
       await this.peers.spread(() => Promise.all([this.peers.publish('preferences'), this.reload()]));
     });
   }
@@ -164,7 +164,7 @@ export class PreferenceStore implements OnModuleInit {
       const sealed = await this.properties.get('preferences');
       const stored = {
         ...DEFAULTS,
-        ...(JSON.parse(sealed ? this.sealer.open(sealed) : '{}') as Partial<Preferences>),
+        ...(sealed ? (this.sealer.openJson(sealed) as Partial<Preferences>) : {}),
       };
       if (isDeepStrictEqual(stored, this.current)) return;
       this.current = stored;

@@ -34,10 +34,8 @@ export const openNode = (row: NodeRow, sealer: Sealer): NodeRecord => ({
   address: row.address && sealer.open(row.address),
   credentials: row.credentials.map(({ serviceId, values, grant, failure }) => ({
     serviceId,
-    values: values ? (JSON.parse(sealer.open(values)) as CredentialRecord['values']) : {},
-    signInId: grant
-      ? (JSON.parse(sealer.open(grant)) as { signedIn?: { id: string } }).signedIn?.id
-      : undefined,
+    values: values ? (sealer.openJson(values) as CredentialRecord['values']) : {},
+    signInId: grant ? (sealer.openJson(grant) as { signedIn?: { id: string } }).signedIn?.id : undefined,
     failure,
   })),
 });
@@ -47,6 +45,6 @@ export const openService = <Row extends { definition: string; health: unknown }>
   sealer: Sealer,
 ): Omit<Row, 'definition' | 'health'> & Pick<ServiceRecord, 'definition' | 'health'> => ({
   ...row,
-  definition: JSON.parse(sealer.open(row.definition)) as Definition,
+  definition: sealer.openJson(row.definition) as Definition,
   health: (row.health as Health | null) ?? { state: 'unknown', since: null, cause: null },
 });

@@ -87,10 +87,10 @@ export class ApprovalsRepository {
   }
 
   private open({ request, refusal, createdAt, expiresAt, ...row }: Row): ApprovalDto {
-    const [said] = refusal ? (JSON.parse(this.sealer.open(refusal)) as CallToolResult).content : [];
+    const [said] = refusal ? (this.sealer.openJson(refusal) as CallToolResult).content : [];
     return {
       ...row,
-      ...(JSON.parse(this.sealer.open(request)) as ApprovalRequest),
+      ...(this.sealer.openJson(request) as ApprovalRequest),
       createdAt: createdAt.toISOString(),
       expiresAt: expiresAt.toISOString(),
       cause: said?.type === 'text' ? said.text : undefined,

@@ -29,7 +29,7 @@ export const looksLikeBackup = (text: string): boolean =>
 export function writeBackup({ configuration, envFiles }: Backup, sealer: Sealer, passphrase: string): string {
   const salt = randomBytes(16).toString('hex');
   const own = sealerOf(passphrase, salt);
-  const data = own.seal(JSON.stringify({ configuration: reseal(configuration, sealer, own), envFiles }));
+  const data = own.sealJson({ configuration: reseal(configuration, sealer, own), envFiles });
   const envelope = {
     format: FORMAT,
     version: VERSION,

@@ -11,7 +11,7 @@ import { defaultConfigPath, readState } from '../config-files/config-file.js';
 import type { Backup } from './backup-file.js';
 
 const definitionIn = (row: JsonObject, sealer: Sealer): Definition =>
-  JSON.parse(sealer.open(row.definition as string)) as Definition;
+  sealer.openJson(row.definition as string) as Definition;
 
 export function envFilesOf(configuration: Configuration, sealer: Sealer): Backup['envFiles'] {
   const paths = rowsOf(configuration, 'services').flatMap((row) => {
@@ -49,7 +49,7 @@ export async function relocate(
 
   const services = rowsOf(configuration, 'services').map((row) => ({
     ...row,
-    definition: sealer.seal(JSON.stringify(withoutLostFiles(definitionIn(row, sealer), envFiles))),
+    definition: sealer.sealJson(withoutLostFiles(definitionIn(row, sealer), envFiles)),
     source: row.source === 'file' && !stayingNames.has(row.name) ? 'database' : row.source,
   }));
   return {

@@ -56,7 +56,7 @@ export async function applyServices(
       source,
       name,
       description,
-      definition: sealer.seal(JSON.stringify(definition)),
+      definition: sealer.sealJson(definition),
       missingSince: null,
       declaredOn: isEnabled,
       ...(row?.declaredOn !== isEnabled && { isEnabled }),

@@ -15,14 +15,14 @@ export class GivenVariables {
 
   async read(): Promise<Record<string, string>> {
     const sealed = await this.properties.get('variables');
-    return sealed ? (JSON.parse(this.sealer.open(sealed)) as Record<string, string>) : {};
+    return sealed ? (this.sealer.openJson(sealed) as Record<string, string>) : {};
   }
 
   /** Null takes a value away. */
   change(values: Record<string, string | null>): Promise<void> {
     return this.lock.run('variables', async () => {
       const kept = pickBy({ ...(await this.read()), ...values }, Boolean);
-      await this.properties.change('variables', this.sealer.seal(JSON.stringify(kept)));
+      await this.properties.change('variables', this.sealer.sealJson(kept));
     });
   }
 }

@@ -43,7 +43,7 @@ export class CredentialsService {
       const stored = await this.stored(principal, nodeId, serviceId);
       assertUnchanged(present(stored), expected);
       const kept = pickBy(unmaskValues(values, stored, 'values'), Boolean);
-      const data = { values: Object.keys(kept).length ? this.sealer.seal(JSON.stringify(kept)) : null };
+      const data = { values: Object.keys(kept).length ? this.sealer.sealJson(kept) : null };
       await this.database.change(async (transaction, record) => {
         await record({ nodeIds: [nodeId], serviceIds: [serviceId] });
         await transaction.credential.upsert({

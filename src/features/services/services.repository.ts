@@ -156,7 +156,7 @@ export class ServicesRepository {
   }
 
   private columnsOf({ name, description, definition }: ServiceFields): Record<keyof ServiceFields, string> {
-    return { name, description, definition: this.sealer.seal(JSON.stringify(definition)) };
+    return { name, description, definition: this.sealer.sealJson(definition) };
   }
 
   private async write(id: string, data: Prisma.ServiceUpdateManyMutationInput): Promise<void> {

@@ -33,6 +33,14 @@ export class Sealer {
     ]).toString();
   }
 
+  sealJson(value: unknown): string {
+    return this.seal(JSON.stringify(value));
+  }
+
+  openJson(sealed: string): unknown {
+    return JSON.parse(this.open(sealed));
+  }
+
   /** Lets a secret be looked up and compared, but not guessed at, by someone who has only the database. */
   hash(text: string): string {
     return createHmac('sha256', this.hashingKey).update(text).digest('base64url');

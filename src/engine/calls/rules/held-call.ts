@@ -45,11 +45,10 @@ export function sealCall(prepared: ServiceCall, sealer: Sealer): string {
     speaker,
     target: targetOf(prepared),
   };
-  return sealer.seal(JSON.stringify(held));
+  return sealer.sealJson(held);
 }
 
-export const openCall = (sealed: string, sealer: Sealer): HeldCall =>
-  JSON.parse(sealer.open(sealed)) as HeldCall;
+export const openCall = (sealed: string, sealer: Sealer): HeldCall => sealer.openJson(sealed) as HeldCall;
 
 /** Equal for calls that would send the same to the same tool. */
 export const hashCall = (prepared: ServiceCall, sealer: Sealer): string =>

@@ -21,7 +21,7 @@ export interface Flow extends Checks {
 }
 
 export function keepFlow(request: Request, sealer: Sealer, flow: Flow): void {
-  const sealed = sealer.seal(JSON.stringify({ ...flow, expiresAt: Date.now() + LIFETIME_MS }));
+  const sealed = sealer.sealJson({ ...flow, expiresAt: Date.now() + LIFETIME_MS });
   request.res?.cookie(COOKIE, sealed, {
     ...OPTIONS,
     secure: flow.redirectUri.startsWith('https:'),
@@ -32,7 +32,7 @@ export function keepFlow(request: Request, sealer: Sealer, flow: Flow): void {
 /** @throws Problem unless this browser has begun the login with that state */
 export function takeFlow(request: Request, sealer: Sealer, state: string | null): Flow {
   const sealed = parseCookies(request.headers.cookie ?? '')[COOKIE] ?? '';
-  const [, flow] = attempt(() => JSON.parse(sealer.open(sealed)) as Flow & { expiresAt: number });
+  const [, flow] = attempt(() => sealer.openJson(sealed) as Flow & { expiresAt: number });
   if (!flow || flow.state !== state || flow.expiresAt < Date.now()) throw new Problem('oidc_unexpected');
   request.res?.clearCookie(COOKIE, OPTIONS);
   return flow;

@@ -37,12 +37,12 @@ export class GrantStore {
     change: (grant: Grant | undefined, save: (grant: Grant) => Promise<void>) => Promise<Result>,
   ): Promise<Result> {
     const save = async (grant: Grant): Promise<void> => {
-      this.unsaved.set(id, this.sealer.seal(JSON.stringify(grant)));
+      this.unsaved.set(id, this.sealer.sealJson(grant));
       await this.batcher.flush();
     };
     return this.lock.run(`grant ${id}`, async () => {
       const sealed = this.unsaved.get(id) ?? (await this.read(id))?.grant;
-      return change(sealed ? (JSON.parse(this.sealer.open(sealed)) as Grant) : undefined, save);
+      return change(sealed ? (this.sealer.openJson(sealed) as Grant) : undefined, save);
     });
   }
 
@@ -53,7 +53,7 @@ export class GrantStore {
       await this.batcher.flush();
       await this.database.change(async (transaction, record) => {
         await record({ serviceIds: [serviceId], nodeIds: [nodeId] });
-        await write(transaction, id, this.sealer.seal(JSON.stringify({ ...grant, ...fields })));
+        await write(transaction, id, this.sealer.sealJson({ ...grant, ...fields }));
       });
       this.unsaved.delete(id);
       await this.announce(id);
