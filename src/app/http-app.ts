@@ -7,7 +7,6 @@ import type { NextFunction, Request, Response } from 'express';
 import pTimeout from 'p-timeout';
 import { appSandbox } from '../features/apps/app-sandbox.js';
 import { Peers } from '../platform/cluster/peers.js';
-import { reason } from '../platform/errors/input-reason.js';
 import { invalidInput, Problem } from '../platform/errors/problem.js';
 import { isTooDeep, limits } from '../platform/settings/limits.js';
 import { Settings } from '../platform/settings/settings.js';
@@ -80,7 +79,7 @@ function setSafetyHeaders(_: Request, response: Response, next: NextFunction): v
 
 function refuseOddUrl({ url, path }: Request, _: Response, next: NextFunction): void {
   if (url.includes('%00'))
-    throw invalidInput(reason('A URL cannot hold a NUL character.', '网址不能包含 NUL 字符。'));
+    throw invalidInput((t) => t('A URL cannot hold a NUL character.', '网址不能包含 NUL 字符。'));
   try {
     decodeURIComponent(path);
   } catch {

@@ -12,6 +12,7 @@ import type { z } from 'zod';
 import { ProviderError } from '../fronts/openai/provider.js';
 import { isDiskFull } from '../platform/database/embedded-thread.js';
 import { isLostRace, isOutage, isOutOfSpace } from '../platform/database/outage.js';
+import { describeIssue } from '../platform/errors/input-reason.js';
 import { invalidInput, messageOf, Problem } from '../platform/errors/problem.js';
 import { problemSchema } from '../platform/http/route.js';
 import { logError } from '../platform/logging/log.js';
@@ -27,7 +28,7 @@ class ValidationPipe extends StandardSchemaValidationPipe {
 export const validationPipe = new ValidationPipe({
   exceptionFactory: ([issue]) => {
     const field = issue?.path?.map((part) => String(typeof part === 'object' ? part.key : part)).join('.');
-    return invalidInput(issue as z.core.$ZodIssue, field || undefined);
+    return invalidInput((t) => describeIssue(issue as z.core.$ZodIssue, t), field || undefined);
   },
 });
 

@@ -2,7 +2,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Tool } from '@modelcontextprotocol/client';
 import { difference } from 'es-toolkit/array';
-import { type Translate, translator } from '../../contracts/language.js';
 import { nearestNames } from '../../contracts/nearest.js';
 import { placeholdersIn } from '../../contracts/placeholders.js';
 import { ALL_TOOLS, ruleAt } from '../../contracts/rules.js';
@@ -12,7 +11,7 @@ import { explainFixedArgument } from '../../engine/toolset/fixed-arguments.js';
 import { flatSchemaOf } from '../../engine/toolset/make-entry.js';
 import { boundedByAll, reviewedToolsOf } from '../../engine/toolset/review.js';
 import { explainMisfit, type Misfit, misfitOfAll, rulesForTool } from '../../engine/toolset/tool-rules.js';
-import { Problem } from '../../platform/errors/problem.js';
+import { Problem, reasonParams } from '../../platform/errors/problem.js';
 import type { BindingChoices } from './bindings.repository.js';
 import { contradictionIn } from './contradictions.js';
 
@@ -44,7 +43,7 @@ export function assertRulesFit(before: Choices, after: Choices, catalog: Tool[])
     if (misfit?.rule === name)
       throw new Problem(
         'rule_unfit',
-        { name, ...reasonsOf((t) => explainMisfit(misfit, t)) },
+        { name, ...reasonParams((t) => explainMisfit(misfit, t)) },
         fieldOf(misfit),
       );
   }
@@ -92,7 +91,7 @@ export function reviewsAfter(
 export function* warningsFor(edit: BindingChoices, after: Choices, catalog: Tool[]): Iterable<Problem> {
   const isSelected = ({ name }: Tool): boolean => after.tools?.includes(name) ?? true;
   for (const fixed of Object.entries(edit.fixedArguments ?? {})) {
-    const reasons = reasonsOf((t) => explainFixedArgument(fixed, catalog, isSelected, t) ?? '');
+    const reasons = reasonParams((t) => explainFixedArgument(fixed, catalog, isSelected, t) ?? '');
     if (reasons.reason) yield new Problem('fixed_argument_unfit', reasons, `fixedArguments.${fixed[0]}`);
   }
   for (const tool of (edit.rules ?? edit.fixedArguments) ? catalog.filter(isSelected) : []) {
@@ -103,7 +102,7 @@ export function* warningsFor(edit: BindingChoices, after: Choices, catalog: Tool
     if (misfit)
       yield new Problem(
         'tool_withheld',
-        { name: tool.name, ...reasonsOf((t) => explainMisfit(misfit, t)) },
+        { name: tool.name, ...reasonParams((t) => explainMisfit(misfit, t)) },
         fieldOf(misfit),
       );
   }
@@ -113,8 +112,3 @@ const misfitOf = (tool: Tool, { rules, fixedArguments }: Choices): Misfit | unde
   rulesForTool(tool.name, flatSchemaOf(tool), rules, Object.keys(fixedArguments)).misfit;
 
 const fieldOf = ({ rule, parameter }: Misfit): string => `rules.${rule}.arguments.${parameter}`;
-
-const reasonsOf = (say: (t: Translate) => string): { reason: string; reasonZh: string } => ({
-  reason: say(translator('en')),
-  reasonZh: say(translator('zh')),
-});

@@ -5,7 +5,6 @@ import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { type ChatEvent, type ChatRequest, ToolLoop } from '../../fronts/openai/tool-loop.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import type { Conversation } from '../../platform/database/generated/client.js';
-import { reason } from '../../platform/errors/input-reason.js';
 import { invalidInput, Problem } from '../../platform/errors/problem.js';
 import { changedField } from '../../platform/http/expected.js';
 import type { Principal } from '../../platform/http/principal.js';
@@ -114,7 +113,7 @@ export class PlaygroundService {
     if (text === undefined) {
       if (stored.length === 0)
         throw invalidInput(
-          reason('There is nothing to retry. Send a text.', '没有可以重试的内容，请先发送消息。'),
+          (t) => t('There is nothing to retry. Send a text.', '没有可以重试的内容，请先发送消息。'),
           'text',
         );
       return withoutLastAnswer(stored);

@@ -28,7 +28,6 @@ import {
 } from '../../engine/upstream/http/oauth/authorization-server.js';
 import { grantIdOf, GrantStore, holderOf } from '../../engine/upstream/http/oauth/grant-store.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
-import { reason } from '../../platform/errors/input-reason.js';
 import { invalidInput, Problem } from '../../platform/errors/problem.js';
 import { canSee, type Principal } from '../../platform/http/principal.js';
 import { ServicesRepository, type StoredService } from './services.repository.js';
@@ -68,8 +67,8 @@ export class SignInService {
       service.owner,
     );
     if (!usesOAuth(written) || !usesOAuth(definition) || definition.auth.type !== 'oauth')
-      throw invalidInput(
-        reason('This service does not use an OAuth sign-in.', '这个服务不使用 OAuth 登录。'),
+      throw invalidInput((t) =>
+        t('This service does not use an OAuth sign-in.', '这个服务不使用 OAuth 登录。'),
       );
     try {
       const fetchFn = oauthFetch(definition);
@@ -175,15 +174,16 @@ export class SignInService {
       : this.repository.findOwn(principal, serviceId));
     if (signsInPerNode(service.definition) !== Boolean(nodeId))
       throw invalidInput(
-        nodeId
-          ? reason(
-              'All nodes share the sign-in of this service. Leave the node out.',
-              '所有节点共用这个服务的登录，请不要指定节点。',
-            )
-          : reason(
-              "Each node signs in to this service by itself. Do so on the node's page.",
-              '每个节点需要各自登录这个服务，请在节点页面操作。',
-            ),
+        (t) =>
+          nodeId
+            ? t(
+                'All nodes share the sign-in of this service. Leave the node out.',
+                '所有节点共用这个服务的登录，请不要指定节点。',
+              )
+            : t(
+                "Each node signs in to this service by itself. Do so on the node's page.",
+                '每个节点需要各自登录这个服务，请在节点页面操作。',
+              ),
         'nodeId',
       );
     return {

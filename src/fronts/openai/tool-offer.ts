@@ -3,7 +3,7 @@ import { uniq } from 'es-toolkit/array';
 import type { ToolCall } from '../../contracts/chat-messages.js';
 import { isRecord, type JsonObject } from '../../contracts/json.js';
 import type { Toolset } from '../../engine/toolset/entries.js';
-import { Problem } from '../../platform/errors/problem.js';
+import { invalidInput } from '../../platform/errors/problem.js';
 
 export interface FunctionTool {
   function?: { name: string };
@@ -74,9 +74,8 @@ export class ToolOffer {
     if (all.length === 0) return NO_TOOLS;
     const chosen = all.filter((tool) => name && tool.function?.name === name);
     if (name && chosen.length === 0)
-      throw new Problem(
-        'invalid_input',
-        { reason: `There is no tool named ${name}.`, reasonZh: `没有名为 ${name} 的工具。` },
+      throw invalidInput(
+        (t) => t(`There is no tool named ${name}.`, `没有名为 ${name} 的工具。`),
         'tool_choice',
       );
     return chosen.length

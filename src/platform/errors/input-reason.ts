@@ -1,29 +1,21 @@
 // Why an input was refused, in both languages and without the validator's jargon.
 import type { z } from 'zod';
-import { type Translate, translator } from '../../contracts/language.js';
+import type { Translate } from '../../contracts/language.js';
 
 const chinese = new Map<string, string>();
 
-/** Declares a reason of our own. A schema can carry only the English sentence, by which the Chinese one is found again. */
+/**
+ * A schema's own message. A schema can carry only the English sentence, by which the Chinese one is found again. Each
+ * is kept for good, so call this only where a schema is declared, and never with a request's values.
+ */
 export function reason(english: string, inChinese: string): string {
   chinese.set(english, inChinese);
   return english;
 }
 
-/** The parameters of `invalid_input`. */
-export function reasonParams(
-  cause: z.core.$ZodIssue | string,
-  prefix = '',
-): { reason: string; reasonZh: string } {
-  const own = typeof cause === 'string' ? cause : cause.message;
-  const [english, inChinese] =
-    typeof cause === 'string' || chinese.has(own)
-      ? [own, chinese.get(own) ?? own]
-      : [describe(cause, translator('en')), describe(cause, translator('zh'))];
-  return { reason: prefix + english, reasonZh: prefix + inChinese };
-}
-
-function describe(issue: z.core.$ZodIssue, t: Translate): string {
+export function describeIssue(issue: z.core.$ZodIssue, t: Translate): string {
+  const inChinese = chinese.get(issue.message);
+  if (inChinese) return t(issue.message, inChinese);
   switch (issue.code) {
     case 'invalid_type':
       return issue.message.endsWith('undefined')

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { fillIn } from '../../contracts/language.js';
+import { fillIn, type Translate, translator } from '../../contracts/language.js';
 import { type ProblemCode, problemCodes } from '../../contracts/problem-codes.js';
-import { reasonParams } from './input-reason.js';
+import { describeIssue } from './input-reason.js';
 
 const MAX_PARAM_LENGTH = 600;
 
@@ -45,18 +45,22 @@ export class Problem extends Error {
   }
 }
 
-export const invalidInput = (cause: z.core.$ZodIssue | string, field?: string): Problem =>
-  new Problem('invalid_input', reasonParams(cause), field);
+/** The parameters of a problem whose sentence quotes a reason of ours, in either language. */
+export const reasonParams = (say: (t: Translate) => string): { reason: string; reasonZh: string } => ({
+  reason: say(translator('en')),
+  reasonZh: say(translator('zh')),
+});
+
+export const invalidInput = (say: (t: Translate) => string, field?: string): Problem =>
+  new Problem('invalid_input', reasonParams(say), field);
 
 /** @throws Problem for the first thing that is wrong */
 export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
   const [issue] = error.issues as [z.core.$ZodIssue];
-  throw new Problem(
-    'invalid_input',
-    reasonParams(issue, issue.path.length ? `${issue.path.join('.')}: ` : ''),
-  );
+  const place = issue.path.length ? `${issue.path.join('.')}: ` : '';
+  throw invalidInput((t) => place + describeIssue(issue, t));
 }
 
 /** A reason why a command cannot run. The command prints its message, a single sentence, and nothing else. */

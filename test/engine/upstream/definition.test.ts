@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { z } from 'zod';
 import { reviseDefinition } from '../../../src/engine/upstream/definition.js';
+import { validate } from '../../../src/platform/errors/problem.js';
 import { eventually, scratchFolder } from '../../support/basics.js';
 import { Gateway, textOf } from '../../support/gateway.js';
 import { STDIO_SERVER } from '../../support/real-services.js';
@@ -24,6 +26,13 @@ test.each([
       ? ['transport', 'command', 'args', 'env', 'timeoutMs']
       : ['transport', 'url', 'headers', 'timeoutMs'],
   );
+});
+
+test("a refusal that quotes a request's name is not kept among the messages of schemas", () => {
+  const request = { name: 'twice', description: '', method: 'GET', path: '/' };
+  const sentence = 'Two requests have the name twice.';
+  expect(() => reviseDefinition({ url, requests: [request, request] })).toThrow(sentence);
+  expect(() => validate(z.never(sentence), 1)).not.toThrow(sentence);
 });
 
 describe('an edit of what a service offers', () => {

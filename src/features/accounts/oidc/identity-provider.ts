@@ -1,10 +1,10 @@
 // The protocol's side of a login. This file is loaded when it is first needed.
 import * as client from 'openid-client';
 import { type JsonObject, parseJson, recordIn } from '../../../contracts/json.js';
-import { sayFault, type Translate, translator } from '../../../contracts/language.js';
+import { sayFault, type Translate } from '../../../contracts/language.js';
 import { ServiceFailure } from '../../../engine/upstream/failure.js';
 import { serviceFetch } from '../../../engine/upstream/http/http-fetch.js';
-import { messageOf, Problem } from '../../../platform/errors/problem.js';
+import { messageOf, Problem, reasonParams } from '../../../platform/errors/problem.js';
 import { type Redact, redactor } from '../../../platform/secrets/redaction.js';
 import type { OidcSettings } from '../../../platform/settings/settings.js';
 
@@ -111,8 +111,7 @@ const authenticateWith =
     return method(secret)(server, ...rest);
   };
 
-const away = (say: (t: Translate) => string): Problem =>
-  new Problem('oidc_away', { reason: say(translator('en')), reasonZh: say(translator('zh')) });
+const away = (say: (t: Translate) => string): Problem => new Problem('oidc_away', reasonParams(say));
 
 const fetchFromProvider: client.CustomFetch = async (url, { method, headers, body, signal }) => {
   const init = { method, headers, body: body as URLSearchParams, signal };

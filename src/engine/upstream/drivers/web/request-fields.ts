@@ -88,7 +88,7 @@ export function reviseRequests(given: WebRequest[], stored: WebRequest[], target
   const repeated = names.find((name, index) => names.indexOf(name) < index);
   if (repeated)
     throw invalidInput(
-      reason(`Two requests have the name ${repeated}.`, `有两个请求都叫 ${repeated}。`),
+      (t) => t(`Two requests have the name ${repeated}.`, `有两个请求都叫 ${repeated}。`),
       'requests',
     );
   const inBase = new URL(target.url).searchParams;
@@ -98,10 +98,11 @@ export function reviseRequests(given: WebRequest[], stored: WebRequest[], target
     const name = Object.keys(query ?? {}).find((each) => inBase.has(each));
     if (name)
       throw invalidInput(
-        reason(
-          `The base URL has the parameter ${name} already. Take it out of one of the two.`,
-          `基础网址里已经有参数 ${name}，请去掉其中一处。`,
-        ),
+        (t) =>
+          t(
+            `The base URL has the parameter ${name} already. Take it out of one of the two.`,
+            `基础网址里已经有参数 ${name}，请去掉其中一处。`,
+          ),
         'requests',
       );
     const request = unmaskRequest({ ...edit, query, path: path.replace(/^(?=[^/])/, '/') }, stored);

@@ -76,10 +76,11 @@ function revise(given: Partial<WebConfig>, stored: Partial<WebConfig>): WebConfi
   if (!openapi && !requests?.length) throw new Problem('web_without_tools', {}, 'requests');
   if (argumentsIn([url, given.headers, auth, openapi?.url]).length)
     throw invalidInput(
-      reason(
-        'An argument can stand only in the path, query, headers or body of a request.',
-        '参数只能出现在请求的路径、查询参数、请求头或请求体里。',
-      ),
+      (t) =>
+        t(
+          'An argument can stand only in the path, query, headers or body of a request.',
+          '参数只能出现在请求的路径、查询参数、请求头或请求体里。',
+        ),
       'url',
     );
   const isOwn = hasOwnBase({ url });
