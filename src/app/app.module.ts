@@ -25,6 +25,7 @@ import { OpenAiModule } from '../fronts/openai/openai.module.js';
 import { SessionsModule } from '../fronts/sessions/sessions.module.js';
 import type { Storage } from '../platform/database/database.js';
 import { AuditInterceptor } from '../platform/http/audited.js';
+import { validationPipe } from '../platform/http/validation.pipe.js';
 import { WarningsInterceptor } from '../platform/http/warnings.js';
 import { PlatformModule } from '../platform/platform.module.js';
 import { Settings } from '../platform/settings/settings.js';
@@ -32,7 +33,7 @@ import { DemoController } from './demo.controller.js';
 import { Demo } from './demo.js';
 import { EventsGateway } from './events.gateway.js';
 import { HealthController } from './health.controller.js';
-import { ProblemFilter, validationPipe } from './problem.filter.js';
+import { ProblemFilter } from './problem.filter.js';
 
 @Module({
   imports: [

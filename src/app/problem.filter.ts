@@ -5,32 +5,18 @@ import {
   Catch,
   type ExceptionFilter,
   HttpException,
-  StandardSchemaValidationPipe,
 } from '@nestjs/common';
 import type { Response } from 'express';
 import type { z } from 'zod';
 import { ProviderError } from '../fronts/openai/provider.js';
 import { isDiskFull } from '../platform/database/embedded-thread.js';
 import { isLostRace, isOutage, isOutOfSpace } from '../platform/database/outage.js';
-import { describeIssue } from '../platform/errors/input-reason.js';
-import { invalidInput, messageOf, Problem } from '../platform/errors/problem.js';
+import { messageOf, Problem } from '../platform/errors/problem.js';
 import { problemSchema } from '../platform/http/route.js';
 import { logError } from '../platform/logging/log.js';
 import { inMib, limits } from '../platform/settings/limits.js';
 import { Settings } from '../platform/settings/settings.js';
 import { sendFailurePage } from './failure-page.js';
-
-class ValidationPipe extends StandardSchemaValidationPipe {
-  /** Nest would drop a rule or an argument named `prototype` in silence. zod already keeps `__proto__` out of what it builds. */
-  protected override stripProtoKeys(): void {}
-}
-
-export const validationPipe = new ValidationPipe({
-  exceptionFactory: ([issue]) => {
-    const field = issue?.path?.map((part) => String(typeof part === 'object' ? part.key : part)).join('.');
-    return invalidInput((t) => describeIssue(issue as z.core.$ZodIssue, t), field || undefined);
-  },
-});
 
 /** Answers every failure as an RFC 9457 problem, or under /openai in OpenAI's shape. */
 @Catch()

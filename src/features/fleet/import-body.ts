@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { listingSchema } from '../../engine/state/records.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { Documented } from '../../platform/http/documented.js';
-import { KnownFields } from '../../platform/http/warnings.js';
+import { KnownFields } from '../../platform/http/parsed-request.js';
 import { decodeText } from '../../platform/text.js';
 
 export const previewQuerySchema = z.object({

@@ -5,7 +5,7 @@ import {
   type NestInterceptor,
   SetMetadata,
 } from '@nestjs/common';
-import type { Request, Response } from 'express';
+import type { Response } from 'express';
 import { from, lastValueFrom, type Observable } from 'rxjs';
 import type { AuditAction } from '../../contracts/audit-actions.js';
 import { isRecord } from '../../contracts/json.js';
@@ -13,8 +13,8 @@ import { type Act, type AuditField, perform } from '../database/audit/act.js';
 import { storable } from '../text.js';
 import { clientAddressOf } from './addresses.js';
 import { Documented } from './documented.js';
+import { parsedBodyOf } from './parsed-request.js';
 import type { Principal } from './principal.js';
-import { bodySchemaOf } from './warnings.js';
 
 const ACTION = 'auditAction';
 
@@ -44,16 +44,16 @@ export class AuditInterceptor implements NestInterceptor {
       keyName,
       address: clientAddressOf(request),
       // A password that is typed into the wrong field arrives as a name.
-      fields: userId ? fieldsOf(request, context) : [],
+      fields: userId ? fieldsOf(request.body, parsedBodyOf(context)) : [],
     };
+    // An edit that sets nothing gets no entry. Any other method does its work without fields too.
     if (request.method === 'PATCH' && act.fields?.length === 0) return next.handle();
     return from(perform(act, () => lastValueFrom(next.handle())));
   }
 }
 
 /** Those that the request gave and the route knows. */
-function fieldsOf({ body }: Request, context: ExecutionContext): AuditField[] {
-  const parsed: unknown = bodySchemaOf(context)?.safeParse(body).data;
+function fieldsOf(body: unknown, parsed: unknown): AuditField[] {
   if (!isRecord(parsed) || !isRecord(body)) return [];
   return Object.entries(parsed)
     .filter(([name]) => name in body && !UNRECORDED.test(name))

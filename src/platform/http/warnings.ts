@@ -1,11 +1,10 @@
-import { type CallHandler, type ExecutionContext, type NestInterceptor, SetMetadata } from '@nestjs/common';
-import { ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
-import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
+import type { CallHandler, ExecutionContext, NestInterceptor } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { map, type Observable } from 'rxjs';
 import { z } from 'zod';
 import { isRecord, type JsonObject } from '../../contracts/json.js';
 import { faultSchema, type Problem } from '../errors/problem.js';
+import { parsedBodyOf, parsedQueryOf } from './parsed-request.js';
 
 const MAX_WARNINGS = 100;
 
@@ -46,11 +45,6 @@ export type Warning = z.infer<typeof warningsSchema>[number];
 export const warningOf = (problem: Problem): Warning =>
   ({ ...problem.toFault(), field: problem.field }) as Warning;
 
-const BODY_SCHEMA = 'bodySchema';
-
-/** For a route that reads its body itself: the fields that it knows. */
-export const KnownFields = (schema: z.ZodType): MethodDecorator => SetMetadata(BODY_SCHEMA, schema);
-
 /** The dotted paths that parsing has left out. */
 function* droppedPaths(given: unknown, parsed: unknown, path = ''): Generator<string> {
   if (!given || !parsed || typeof given !== 'object' || typeof parsed !== 'object') return;
@@ -61,29 +55,13 @@ function* droppedPaths(given: unknown, parsed: unknown, path = ''): Generator<st
   }
 }
 
-function unknownIn(given: unknown, schema: z.ZodType = z.object({})): string[] {
+function unknownIn(given: unknown, parsed: unknown): string[] {
+  if (!isRecord(given) || Buffer.isBuffer(given)) return [];
   const paths: string[] = [];
-  for (const path of isRecord(given) && !Buffer.isBuffer(given)
-    ? droppedPaths(given, schema.safeParse(given).data)
-    : [])
+  for (const path of droppedPaths(given, parsed))
     if (paths.push(path.slice(0, 200).toWellFormed()) >= MAX_WARNINGS) break;
   return paths;
 }
-
-function schemaOf(context: ExecutionContext, part: RouteParamtypes): z.ZodType | undefined {
-  const parameters: unknown = Reflect.getMetadata(
-    ROUTE_ARGS_METADATA,
-    context.getClass(),
-    context.getHandler().name,
-  );
-  return Object.entries((parameters ?? {}) as Record<string, { schema?: z.ZodType }>).find(([key]) =>
-    key.startsWith(`${part}:`),
-  )?.[1].schema;
-}
-
-export const bodySchemaOf = (context: ExecutionContext): z.ZodType | undefined =>
-  schemaOf(context, RouteParamtypes.BODY) ??
-  (Reflect.getMetadata(BODY_SCHEMA, context.getHandler()) as z.ZodType | undefined);
 
 /**
  * Names what a request to the API held and its route does not know: in `warnings`, and in a header, since not every
@@ -94,10 +72,10 @@ export class WarningsInterceptor implements NestInterceptor {
     const request = context.switchToHttp().getRequest<Request>();
     if (!/^\/api\//i.test(request.path)) return next.handle();
     const warnings = [
-      ...unknownIn(request.body, bodySchemaOf(context)).map((field) =>
+      ...unknownIn(request.body, parsedBodyOf(context)).map((field) =>
         ignored('unknown_field', 'field', field),
       ),
-      ...unknownIn(request.query, schemaOf(context, RouteParamtypes.QUERY)).map((field) =>
+      ...unknownIn(request.query, parsedQueryOf(context)).map((field) =>
         ignored('unknown_parameter', 'parameter', field),
       ),
     ];
