@@ -21,28 +21,33 @@ export class OwnerStore {
     return row.owner;
   }
 
-  /** Hold a lock from this call until they are added. */
-  async roomFor(kind: keyof typeof CAPS, ownerId: string): Promise<Room> {
+  /** To add any, hold a lock from this call until they are stored. */
+  async quotaOf(kind: keyof typeof CAPS, ownerId: string): Promise<Quota> {
     const [cap] = await this.database.rows<{ owner: string; limit: number; count: number }>(sql`
       SELECT name AS owner, ${CAPS[kind]} AS "limit",
         (SELECT count(*)::int FROM ${kind === 'nodes' ? sql`nodes` : sql`services`} WHERE "ownerId" = users.id)
       FROM users WHERE id = ${ownerId} AND role <> 'admin' AND ${CAPS[kind]} IS NOT NULL`);
-    return new Room(
+    return new Quota(
       cap ? cap.limit - cap.count : Infinity,
       () => new Problem(`too_many_${kind}`, { owner: cap?.owner ?? '', limit: cap?.limit ?? 0 }),
     );
   }
 }
 
-export class Room {
+/** How many more nodes or services an owner may add. */
+export class Quota {
   constructor(
     private left: number,
     private readonly refusal: () => Problem,
   ) {}
 
+  get isUsedUp(): boolean {
+    return this.left <= 0;
+  }
+
   /** @throws Problem */
   take(): void {
-    if (this.left <= 0) throw this.refusal();
+    if (this.isUsedUp) throw this.refusal();
     this.left--;
   }
 }

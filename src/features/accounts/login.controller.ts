@@ -1,6 +1,8 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query, Req } from '@nestjs/common';
 import type { Request } from 'express';
+import { OwnerStore } from '../../engine/state/owner-store.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
+import type { User } from '../../platform/database/generated/client.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { clientAddressOf } from '../../platform/http/addresses.js';
 import { Audited } from '../../platform/http/audited.js';
@@ -30,7 +32,7 @@ import { Authenticator, LOGIN_COOKIE, loginCookieOf } from './authenticator.js';
 import { LoginsService } from './logins.service.js';
 import { PasswordService } from './password.service.js';
 import { digest, TokensRepository } from './tokens.repository.js';
-import { isLinked, isNew, type StoredUser, UsersRepository } from './users.repository.js';
+import { isLinked, isNew, UsersRepository } from './users.repository.js';
 
 @Controller('api/auth')
 export class LoginController {
@@ -40,6 +42,7 @@ export class LoginController {
     private readonly users: UsersRepository,
     private readonly tokens: TokensRepository,
     private readonly authenticator: Authenticator,
+    private readonly owners: OwnerStore,
     private readonly preferences: PreferenceStore,
     private readonly settings: Settings,
   ) {}
@@ -57,7 +60,7 @@ export class LoginController {
       hasPassword: await this.passwords.hasPassword(),
       hasSeveralUsers: (await this.users.count()) > 1,
       isLoggedIn: Boolean(user),
-      user: user ? presentCaller(user, this.settings) : null,
+      user: user ? await this.presentCaller(user) : null,
       isDemo: this.settings.isDemo,
       identityProvider: this.settings.oidc?.name ?? null,
       hasRolesFromProvider: Boolean(this.settings.oidc?.rolesClaim),
@@ -130,19 +133,19 @@ export class LoginController {
   endLogin(@Auth() principal: Principal, @Param('id') id: string): Promise<void> {
     return this.logins.end(principal, id);
   }
-}
 
-function presentCaller(user: StoredUser, { oidc }: Settings): AccessStateDto['user'] {
-  const { id, name, role } = user;
-  const hasRoom = (count: number, cap: number | null): boolean =>
-    role === 'admin' || (role === 'member' && count < (cap ?? Infinity));
-  return {
-    id,
-    name,
-    role,
-    hasRoomForNodes: hasRoom(user.nodeCount, user.maxNodes),
-    hasRoomForServices: hasRoom(user.serviceCount, user.maxServices),
-    hasPassword: user.passwordHash !== null,
-    hasIdentity: isLinked(user, oidc),
-  };
+  private async presentCaller(user: User): Promise<AccessStateDto['user']> {
+    const { id, name, role } = user;
+    const hasRoomFor = async (kind: 'nodes' | 'services'): Promise<boolean> =>
+      role === 'admin' || (role === 'member' && !(await this.owners.quotaOf(kind, id)).isUsedUp);
+    return {
+      id,
+      name,
+      role,
+      hasRoomForNodes: await hasRoomFor('nodes'),
+      hasRoomForServices: await hasRoomFor('services'),
+      hasPassword: user.passwordHash !== null,
+      hasIdentity: isLinked(user, this.settings.oidc),
+    };
+  }
 }

@@ -14,7 +14,7 @@ import { setProfile } from '../nodes/provisioning.js';
 import { foldName, type UserDto } from './users.dto.js';
 
 type Caps = Pick<UserDto, 'maxNodes' | 'maxServices' | 'limit'>;
-export type StoredUser = User &
+export type UserWithCounts = User &
   Caps &
   Pick<UserDto, `${'node' | 'service' | 'profile' | 'conversation' | 'key'}Count`>;
 
@@ -28,7 +28,7 @@ export const isNew = ({ id, passwordHash, oidcSubject }: User): boolean =>
 export const isLinked = ({ oidcIssuer }: User, oidc?: OidcSettings): boolean =>
   oidc !== undefined && oidcIssuer?.replace(/\/$/, '') === oidc.issuer;
 
-const USERS = sql`SELECT *,
+const WITH_COUNTS = sql`SELECT *,
   (SELECT count(*)::int FROM nodes WHERE "ownerId" = users.id) AS "nodeCount",
   (SELECT count(*)::int FROM services WHERE "ownerId" = users.id) AS "serviceCount",
   (SELECT count(*)::int FROM profiles WHERE "ownerId" = users.id) AS "profileCount",
@@ -46,9 +46,9 @@ export class UsersRepository {
   ) {}
 
   /** The first admin, and then the oldest first. */
-  list(query: ListQuery): Promise<List<StoredUser>> {
+  list(query: ListQuery): Promise<List<UserWithCounts>> {
     return this.database.page(
-      sql`${USERS} WHERE ${contains(sql`name`, query.q)} ORDER BY id <> ${FIRST_ADMIN_ID}, "createdAt", id`,
+      sql`${WITH_COUNTS} WHERE ${contains(sql`name`, query.q)} ORDER BY id <> ${FIRST_ADMIN_ID}, "createdAt", id`,
       query,
     );
   }
@@ -58,17 +58,24 @@ export class UsersRepository {
   }
 
   /** @throws Problem */
-  async find(id: string): Promise<StoredUser> {
-    const [user] = await this.database.$queryRaw<StoredUser[]>`${USERS} WHERE id = ${id}`;
+  async find(id: string): Promise<User> {
+    const [user] = await this.database.rows<User>(sql`SELECT * FROM users WHERE id = ${id}`);
+    if (!user) throw new Problem('user_not_found');
+    return user;
+  }
+
+  /** With how many things of each kind they own. @throws Problem */
+  async findWithCounts(id: string): Promise<UserWithCounts> {
+    const [user] = await this.database.rows<UserWithCounts>(sql`${WITH_COUNTS} WHERE id = ${id}`);
     if (!user) throw new Problem('user_not_found');
     return user;
   }
 
   /** In any case, since a phone's keyboard starts with a capital. */
-  async named(name: string): Promise<StoredUser | undefined> {
-    const [user] = await this.database.$queryRaw<
-      StoredUser[]
-    >`${USERS} WHERE "foldedName" = ${foldName(name)}`;
+  async named(name: string): Promise<User | undefined> {
+    const [user] = await this.database.rows<User>(
+      sql`SELECT * FROM users WHERE "foldedName" = ${foldName(name)}`,
+    );
     return user;
   }
 

@@ -18,7 +18,7 @@ import {
   type UserDeletionDto,
   type UserDto,
 } from './users.dto.js';
-import { type StoredUser, UsersRepository } from './users.repository.js';
+import { UsersRepository, type UserWithCounts } from './users.repository.js';
 
 @Injectable()
 export class UsersService {
@@ -35,7 +35,7 @@ export class UsersService {
   }
 
   async get(_principal: Principal, id: string): Promise<UserDto> {
-    return present(await this.users.find(id));
+    return present(await this.users.findWithCounts(id));
   }
 
   async create(
@@ -73,7 +73,7 @@ export class UsersService {
   }
 
   async delete(_principal: Principal, id: string, seen: UserDeletionDto): Promise<void> {
-    const user = await this.users.find(id);
+    const user = await this.users.findWithCounts(id);
     if (id === FIRST_ADMIN_ID) throw new Problem('first_admin_stays');
     assertUnchanged(user, seen);
     await this.users.delete(id);
@@ -101,7 +101,7 @@ export class UsersService {
   }
 }
 
-const present = (user: StoredUser): UserDto => ({
+const present = (user: UserWithCounts): UserDto => ({
   ...pick(user, ['id', 'name', 'role', 'isSuspended', 'maxNodes', 'maxServices', 'limit']),
   ...pick(user, ['nodeCount', 'serviceCount', 'profileCount', 'conversationCount', 'keyCount']),
   isFirstAdmin: user.id === FIRST_ADMIN_ID,

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { difference, uniqBy } from 'es-toolkit/array';
-import { OwnerStore, type Room } from '../../engine/state/owner-store.js';
+import { OwnerStore, type Quota } from '../../engine/state/owner-store.js';
 import { Registry } from '../../engine/state/registry.js';
 import { userOf } from '../../engine/state/sharing.js';
 import { describeTarget } from '../../engine/upstream/definition.js';
@@ -39,10 +39,10 @@ export class ConfigImportService {
 
     const existing = await this.services.own(principal);
     // A preview adds nothing, and so counts for itself.
-    const room = await this.owners.roomFor('services', principal.userId);
+    const quota = await this.owners.quotaOf('services', principal.userId);
     const items: Item[] = [];
     for (const service of services) {
-      const item = await this.writer.exclusively(() => this.importOne(principal, service, query, room));
+      const item = await this.writer.exclusively(() => this.importOne(principal, service, query, quota));
       const same = item.outcome === 'create' ? sameAs(service.definition, existing) : undefined;
       items.push({ ...item, sameAs: same && { id: same.id, name: same.name } });
     }
@@ -68,14 +68,14 @@ export class ConfigImportService {
     principal: Principal,
     service: DeclaredService,
     { preview, overwrite, source }: ServiceImportQuery,
-    room: Room,
+    quota: Quota,
   ): Promise<Item> {
     const item: Omit<Item, 'outcome'> = { name: service.name, target: describeTarget(service.definition) };
     const stored = await this.writer.named(principal, service.name, source);
     try {
       this.writer.assertAllowed(service.definition, userOf(principal));
       item.needs = needsOf(service.definition);
-      if (!stored) room.take();
+      if (!stored) quota.take();
       if (!stored)
         return {
           ...item,

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { partition } from 'es-toolkit/array';
-import { OwnerStore, type Room } from '../../engine/state/owner-store.js';
+import { OwnerStore, type Quota } from '../../engine/state/owner-store.js';
 import { descriptionSchema, nameSchema } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { mayUse, userOf } from '../../engine/state/sharing.js';
@@ -60,7 +60,7 @@ export class NodeImportService {
         this.sealer,
         profileIds,
         await this.nodes.addressHashesOfOthers(ownerId),
-        await this.owners.roomFor('nodes', ownerId),
+        await this.owners.quotaOf('nodes', ownerId),
       );
       const items = await plan.addAll(rows);
       if (!preview)
@@ -88,7 +88,7 @@ class ImportPlan {
     /** By name. */
     private readonly profileIds: Map<string, string>,
     private readonly othersHashes: Set<string | null>,
-    private readonly room: Room,
+    private readonly quota: Quota,
   ) {
     this.byName = new Map(nodes.map((node) => [node.name, node]));
     this.byAddressHash = new Map(nodes.map((node) => [node.addressHash, node]));
@@ -141,7 +141,7 @@ class ImportPlan {
     const line = this.lines.get(name) ?? this.lines.get(address);
     if (line) throw new Problem('row_repeated', { line });
     if (holder && holder.name !== name) throw new Problem('address_taken', { name: holder.name });
-    if (!known) this.room.take();
+    if (!known) this.quota.take();
     this.lines.set(name, row.line).set(address, row.line);
     const isSame =
       (profileId ?? holder?.profileId) === holder?.profileId &&

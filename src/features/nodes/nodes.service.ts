@@ -71,7 +71,7 @@ export class NodesService {
     if (ownerId !== principal.userId) assertAdmin(principal, 'ownerId');
     const owner = await this.owners.find(ownerId);
     const { profileId = await this.repository.defaultProfileId(ownerId) } = body;
-    const id = await this.withRoom(owner, async () =>
+    const id = await this.withinQuota(owner, async () =>
       this.repository.create({
         ...(await this.columnsOf(principal, owner, body)),
         name: body.name,
@@ -94,7 +94,7 @@ export class NodesService {
     else {
       assertAdmin(principal, 'ownerId');
       const owner = await this.owners.find(ownerId);
-      await this.withRoom(owner, async () =>
+      await this.withinQuota(owner, async () =>
         this.repository.update(id, { ...(await this.columnsOf(principal, owner, body, stored)), ownerId }),
       );
     }
@@ -149,10 +149,10 @@ export class NodesService {
   }
 
   /** An admin has no cap, and so waits for no lock. */
-  private withRoom<T>({ id, role }: Owner, add: () => Promise<T>): Promise<T> {
+  private withinQuota<T>({ id, role }: Owner, add: () => Promise<T>): Promise<T> {
     if (role === 'admin') return add();
     return this.lock.run(`nodes of ${id}`, async () => {
-      (await this.owners.roomFor('nodes', id)).take();
+      (await this.owners.quotaOf('nodes', id)).take();
       return add();
     });
   }

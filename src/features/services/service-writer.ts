@@ -115,7 +115,7 @@ export class ServiceWriter {
     const { name } = service;
     this.assertAllowed(service.definition, userOf(principal));
     if (await this.named(principal, name, place)) throw new Problem('name_taken', { name }, 'name');
-    (await this.owners.roomFor('services', principal.userId)).take();
+    (await this.owners.quotaOf('services', principal.userId)).take();
     if (place === 'database') return this.repository.create(principal.userId, service, service.isEnabled);
     await this.editor.add(service);
     return (await this.named(principal, name, place))?.id ?? '';
