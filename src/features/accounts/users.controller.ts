@@ -31,11 +31,8 @@ export class UsersController {
 
   @Get()
   @Route('user.read', 'List the users', listOf(userSchema))
-  list(
-    @Auth() principal: Principal,
-    @Query({ schema: listQuerySchema }) query: ListQuery,
-  ): Promise<List<UserDto>> {
-    return this.users.list(principal, query);
+  list(@Query({ schema: listQuerySchema }) query: ListQuery): Promise<List<UserDto>> {
+    return this.users.list(query);
   }
 
   @Post()
@@ -51,30 +48,25 @@ export class UsersController {
 
   @Get(':id')
   @Route('user.read', 'Get a user', userSchema)
-  get(@Auth() principal: Principal, @Param('id') id: string): Promise<UserDto> {
-    return this.users.get(principal, id);
+  get(@Param('id') id: string): Promise<UserDto> {
+    return this.users.get(id);
   }
 
   @Patch(':id')
   @Audited('user.update')
   @Route('user.write', "Change a user's name, role or caps, or suspend them", userSchema)
-  update(
-    @Auth() principal: Principal,
-    @Param('id') id: string,
-    @Body({ schema: userChangeSchema }) body: UserChangeDto,
-  ): Promise<UserDto> {
-    return this.users.update(principal, id, body);
+  update(@Param('id') id: string, @Body({ schema: userChangeSchema }) body: UserChangeDto): Promise<UserDto> {
+    return this.users.update(id, body);
   }
 
   @Delete(':id')
   @Audited('user.delete')
   @Route('user.write', 'Delete a user, with their nodes, services, profiles, conversations and keys')
   delete(
-    @Auth() principal: Principal,
     @Param('id') id: string,
     @Query({ schema: userDeletionSchema }) seen: UserDeletionDto,
   ): Promise<void> {
-    return this.users.delete(principal, id, seen);
+    return this.users.delete(id, seen);
   }
 
   @Post(':id/invitation')

@@ -20,6 +20,7 @@ import {
 } from './users.dto.js';
 import { UsersRepository, type UserWithCounts } from './users.repository.js';
 
+/** Only admins have its routes, and they see every user. */
 @Injectable()
 export class UsersService {
   constructor(
@@ -29,12 +30,12 @@ export class UsersService {
     private readonly preferences: PreferenceStore,
   ) {}
 
-  async list(_principal: Principal, query: ListQuery): Promise<List<UserDto>> {
+  async list(query: ListQuery): Promise<List<UserDto>> {
     const { items, total } = await this.users.list(query);
     return { items: items.map(present), total };
   }
 
-  async get(_principal: Principal, id: string): Promise<UserDto> {
+  async get(id: string): Promise<UserDto> {
     return present(await this.users.findWithCounts(id));
   }
 
@@ -53,13 +54,13 @@ export class UsersService {
     const id = await this.users.create(user);
     for (const nodeId of nodeIds) await this.nodes.update(principal, nodeId, { ownerId: id });
     return {
-      ...(await this.get(principal, id)),
+      ...(await this.get(id)),
       invitation: password ? null : await this.invite(principal, id, baseUrl),
     };
   }
 
-  async update(principal: Principal, id: string, { expected, ...changes }: UserChangeDto): Promise<UserDto> {
-    const stored = await this.get(principal, id);
+  async update(id: string, { expected, ...changes }: UserChangeDto): Promise<UserDto> {
+    const stored = await this.get(id);
     assertUnchanged(stored, expected);
     const { role = stored.role, isSuspended } = changes;
     if (id === FIRST_ADMIN_ID && (isSuspended || role !== 'admin')) throw new Problem('first_admin_stays');
@@ -69,10 +70,10 @@ export class UsersService {
     if (isSuspended)
       await this.tokens.revoke({ OR: [{ userId: id, kind: { not: 'key' } }, { inviterId: id }] });
     else if (role !== stored.role) await this.tokens.revoke({ inviterId: id });
-    return this.get(principal, id);
+    return this.get(id);
   }
 
-  async delete(_principal: Principal, id: string, seen: UserDeletionDto): Promise<void> {
+  async delete(id: string, seen: UserDeletionDto): Promise<void> {
     const user = await this.users.findWithCounts(id);
     if (id === FIRST_ADMIN_ID) throw new Problem('first_admin_stays');
     assertUnchanged(user, seen);

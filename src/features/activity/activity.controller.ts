@@ -70,11 +70,8 @@ export class ActivityController {
   @Get('metrics')
   @Documented((swagger) => [swagger.ApiProduces('text/plain')])
   @Route('metrics.read', 'Get metrics for Prometheus', z.string())
-  async scrape(
-    @Auth() principal: Principal,
-    @Res({ passthrough: true }) response: Response,
-  ): Promise<string> {
+  async scrape(@Res({ passthrough: true }) response: Response): Promise<string> {
     response.type(this.metrics.contentType);
-    return this.metrics.text(principal);
+    return this.metrics.text();
   }
 }

@@ -6,7 +6,6 @@ import { Registry } from '../../engine/state/registry.js';
 import { statusOf, StatusStore } from '../../engine/state/status-store.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { SHARDS } from '../../platform/cluster/shards.js';
-import type { Principal } from '../../platform/http/principal.js';
 import { CallLog } from './call-log.js';
 
 /** Figures for Prometheus. No label names a node, so their number does not grow with the nodes. */
@@ -80,7 +79,7 @@ export class Metrics {
   }
 
   /** From memory, so that a gateway whose database is away can still be watched. */
-  text(_principal: Principal): Promise<string> {
+  text(): Promise<string> {
     const counts = { connected: 0, disconnected: 0, disabled: 0 };
     for (const node of this.registry.nodes.values()) counts[statusOf(node, this.statuses.of(node.id))]++;
     for (const [status, count] of Object.entries(counts)) this.nodes.set({ status }, count);

@@ -18,11 +18,8 @@ export class AuditController {
 
   @Get('audit')
   @Route('audit.read', 'List who changed what, newest first', listOf(auditEntrySchema))
-  list(
-    @Auth() principal: Principal,
-    @Query({ schema: auditQuerySchema }) query: AuditQuery,
-  ): Promise<List<AuditEntryDto>> {
-    return this.audit.list(principal, query);
+  list(@Query({ schema: auditQuerySchema }) query: AuditQuery): Promise<List<AuditEntryDto>> {
+    return this.audit.list(query);
   }
 
   @Get('mcp-servers/:id/audit')

@@ -12,7 +12,7 @@ export class AuditService {
     private readonly nodes: NodesRepository,
   ) {}
 
-  list(_principal: Principal, query: AuditQuery): Promise<List<AuditEntryDto>> {
+  list(query: AuditQuery): Promise<List<AuditEntryDto>> {
     return this.repository.list(query);
   }
 

@@ -30,8 +30,8 @@ export class ProviderController {
   @Delete()
   @Audited('provider.delete')
   @Route('provider.write', 'Forget the chat provider and its key')
-  delete(@Auth() principal: Principal): Promise<void> {
-    return this.provider.delete(principal);
+  delete(): Promise<void> {
+    return this.provider.delete();
   }
 
   @Post('test')

@@ -34,7 +34,7 @@ export class ProviderService {
     return this.get(principal);
   }
 
-  async delete(_principal: Principal): Promise<void> {
+  async delete(): Promise<void> {
     await this.preferences.update({ chatProvider: null });
   }
 

@@ -1,7 +1,6 @@
 import { Body, Controller, Get, Patch } from '@nestjs/common';
 import { Audited } from '../../platform/http/audited.js';
-import type { Principal } from '../../platform/http/principal.js';
-import { Auth, Route } from '../../platform/http/route.js';
+import { Route } from '../../platform/http/route.js';
 import {
   type ConfigFileDto,
   configFileSchema,
@@ -16,8 +15,8 @@ export class ConfigFileController {
 
   @Get('config-file')
   @Route('config.read', "The state of the user's config file", configFileSchema)
-  state(@Auth() principal: Principal): Promise<ConfigFileDto> {
-    return this.file.state(principal);
+  state(): Promise<ConfigFileDto> {
+    return this.file.state();
   }
 
   @Patch('config-file/variables')
@@ -27,10 +26,7 @@ export class ConfigFileController {
     "Give values to the file's variables that are not set. They are sealed",
     configFileSchema,
   )
-  giveVariables(
-    @Auth() principal: Principal,
-    @Body({ schema: variablesSchema }) body: VariablesDto,
-  ): Promise<ConfigFileDto> {
-    return this.file.giveVariables(principal, body);
+  giveVariables(@Body({ schema: variablesSchema }) body: VariablesDto): Promise<ConfigFileDto> {
+    return this.file.giveVariables(body);
   }
 }

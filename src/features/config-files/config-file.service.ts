@@ -3,7 +3,6 @@ import { uniqBy } from 'es-toolkit/array';
 import { type Need, needsOf } from '../../engine/upstream/needs/needs.js';
 import { Database } from '../../platform/database/database.js';
 import { Problem } from '../../platform/errors/problem.js';
-import type { Principal } from '../../platform/http/principal.js';
 import { warningOf } from '../../platform/http/warnings.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { heldByMembers } from './apply-addresses.js';
@@ -19,7 +18,7 @@ export class ConfigFileService {
     private readonly sealer: Sealer,
   ) {}
 
-  async state(_principal: Principal): Promise<ConfigFileDto> {
+  async state(): Promise<ConfigFileDto> {
     const { path, error, config } = this.files.state;
     const problems = (config?.problems ?? []).map((problem) => ({
       entry: problem.field ?? '',
@@ -41,9 +40,9 @@ export class ConfigFileService {
     };
   }
 
-  async giveVariables(principal: Principal, { values }: VariablesDto): Promise<ConfigFileDto> {
+  async giveVariables({ values }: VariablesDto): Promise<ConfigFileDto> {
     await this.files.giveVariables(values);
-    return this.state(principal);
+    return this.state();
   }
 
   private async skippedForMembers(config?: Config): Promise<Problem[]> {

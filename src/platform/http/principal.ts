@@ -5,7 +5,10 @@ import { Problem } from '../errors/problem.js';
 export const ROLES = ['admin', 'viewer', 'member'] as const;
 export type Role = (typeof ROLES)[number];
 
-/** Who makes a request: a user, or a key that acts for one. Every feature's method takes one first, and finds only what it may see. */
+/**
+ * Who makes a request: a user, or a key that acts for one. A feature's method takes one first, and finds only what it
+ * may see, unless the route's permission alone decides.
+ */
 export interface Principal {
   userId: string;
   role: Role;

@@ -7,7 +7,7 @@ import { PreferenceStore } from '../../../engine/state/preference-store.js';
 import { amendAct, performApart } from '../../../platform/database/audit/act.js';
 import type { User } from '../../../platform/database/generated/client.js';
 import { Problem } from '../../../platform/errors/problem.js';
-import { ADMIN, type Principal, type Role } from '../../../platform/http/principal.js';
+import type { Principal, Role } from '../../../platform/http/principal.js';
 import { log } from '../../../platform/logging/log.js';
 import { type OidcSettings, Settings } from '../../../platform/settings/settings.js';
 import type { Proof } from '../logins.service.js';
@@ -85,7 +85,7 @@ export class OidcService {
       userId: undefined,
       fields: [{ name: 'role', value: role }],
     };
-    if (role !== before) await performApart(step, () => this.users.update(ADMIN, id, { role }));
+    if (role !== before) await performApart(step, () => this.users.update(id, { role }));
   }
 
   /** Their keys and any password go on working, so these are left with the least of the roles. */
