@@ -1,10 +1,10 @@
 import { METHOD_NOT_FOUND } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { isRecord, type JsonObject, recordIn } from '../../contracts/json.js';
+import { mayUse } from '../../contracts/sharing.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { isOffered, type NodeRecord, type ServiceRecord } from '../state/records.js';
 import { Registry } from '../state/registry.js';
-import { mayUse } from '../state/sharing.js';
 import { isAppOf } from '../toolset/apps.js';
 import { Library, type Target } from '../toolset/library.js';
 import { Toolsets } from '../toolset/toolsets.js';

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import pLimit from 'p-limit';
+import { areTrusted, mayUse } from '../../contracts/sharing.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Database } from '../../platform/database/database.js';
 import { sql } from '../../platform/database/sql.js';
@@ -29,7 +30,7 @@ import {
   PROFILE_COLUMNS,
   SERVICE_COLUMNS,
 } from './rows.js';
-import { areTrusted, mayUse, steeringPlaceholder } from './sharing.js';
+import { steeringPlaceholder } from './sharing.js';
 
 export interface Change {
   nodeIds?: string[];

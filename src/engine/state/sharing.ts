@@ -1,4 +1,5 @@
-// What one user may use of another's, and what they are told about it.
+// What a user may see, change and share of a service or a profile, and what they are told about another's.
+import { mayUse } from '../../contracts/sharing.js';
 import { type Sql, sql } from '../../platform/database/sql.js';
 import { Problem, type Fault } from '../../platform/errors/problem.js';
 import {
@@ -22,14 +23,6 @@ export type User = Pick<Owner, 'id' | 'role'>;
 export type Shareable = Pick<ServiceRecord, 'name' | 'owner' | 'isShared'>;
 
 export const userOf = ({ userId, role }: Principal): User => ({ id: userId, role });
-
-/** Whether the two trust each other with everything: they are one user, or both admins. */
-export const areTrusted = (a: User, b: User): boolean =>
-  a.id === b.id || (a.role === 'admin' && b.role === 'admin');
-
-/** Whether the user's nodes and profiles may bind this service, or follow this profile. */
-export const mayUse = (user: User, { owner, isShared }: Shareable): boolean =>
-  areTrusted(user, owner) || (isShared && owner.role === 'admin');
 
 export const isVisible = (principal: Principal, thing: Shareable): boolean =>
   canSee(principal, thing.owner.id) || thing.isShared;

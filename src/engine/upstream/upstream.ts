@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { omit } from 'es-toolkit/object';
 import pTimeout from 'p-timeout';
 import type { JsonObject } from '../../contracts/json.js';
+import { areTrusted } from '../../contracts/sharing.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
@@ -20,7 +21,7 @@ import {
 } from '../state/records.js';
 import { Registry } from '../state/registry.js';
 import { ServiceStore } from '../state/service-store.js';
-import { areTrusted, concealed, reachOf, type User } from '../state/sharing.js';
+import { concealed, reachOf, type User } from '../state/sharing.js';
 import { fillDefinition } from './definition.js';
 import type { ClientContext, RequestOptions, ServiceCaller, ServiceClient } from './driver.js';
 import { authorizationServerOf, driverOf } from './drivers/index.js';

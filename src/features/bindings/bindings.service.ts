@@ -1,6 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import type { ProblemCode } from '../../contracts/problem-codes.js';
+import { mayUse } from '../../contracts/sharing.js';
 import { maskChoices } from '../../engine/calls/fixed-secrets.js';
 import { type SourcedBinding, sourcedBindings } from '../../engine/state/effective-bindings.js';
 import { lacksOf } from '../../engine/state/node-values.js';
@@ -13,7 +14,6 @@ import {
   assertUsable,
   causeAsSeenBy,
   isVisible,
-  mayUse,
 } from '../../engine/state/sharing.js';
 import { reviewedToolsOf } from '../../engine/toolset/review.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';

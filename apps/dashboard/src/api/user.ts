@@ -1,4 +1,5 @@
 // Who is logged in, and so what a screen offers them. The gateway checks each request itself.
+import * as sharing from '../../../../src/contracts/sharing';
 import { queryClient, type Schemas, useQuery } from './client';
 
 type AccessState = Schemas['AccessState'];
@@ -51,9 +52,10 @@ export function useUser(): User {
 
 /** Whether the nodes and profiles of this owner may bind the service, or follow the profile. */
 export const mayUse = (owner: Owned, thing: Owned & { isShared: boolean }): boolean =>
-  thing.isShared ||
-  thing.ownerId === owner.ownerId ||
-  (thing.ownerRole === 'admin' && owner.ownerRole === 'admin');
+  sharing.mayUse(
+    { id: owner.ownerId, role: owner.ownerRole },
+    { owner: { id: thing.ownerId, role: thing.ownerRole }, isShared: thing.isShared },
+  );
 
 export const identityOf = ({ user }: Partial<AccessState> = {}): string =>
   user ? `${user.id} ${user.role}` : '';

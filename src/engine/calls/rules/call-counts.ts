@@ -3,12 +3,12 @@ import { maxBy } from 'es-toolkit/array';
 import { FIRST_ADMIN_ID } from '../../../contracts/first-admin.js';
 import type { Translate } from '../../../contracts/language.js';
 import { ALL_TOOLS, describeLimit, type Limit } from '../../../contracts/rules.js';
+import { areTrusted } from '../../../contracts/sharing.js';
 import { dayStarts } from '../../../platform/calendar.js';
 import { Database, type Transaction } from '../../../platform/database/database.js';
 import { storable } from '../../../platform/text.js';
 import { HOUR_MS } from '../../../platform/time.js';
 import { PreferenceStore } from '../../state/preference-store.js';
-import { areTrusted } from '../../state/sharing.js';
 import type { ServiceCall } from '../call.js';
 import { type CheckContext, notRun, type Ruling } from './checks.js';
 

@@ -3,6 +3,7 @@ import { partition } from 'es-toolkit/array';
 import { once } from 'es-toolkit/function';
 import { attempt } from 'es-toolkit/util';
 import type { JsonObject } from '../../../contracts/json.js';
+import { areTrusted } from '../../../contracts/sharing.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { log, logError } from '../../../platform/logging/log.js';
 import type { Redact } from '../../../platform/secrets/redaction.js';
@@ -11,7 +12,7 @@ import { connectionKey, credentialOf, lackingFor } from '../../state/node-values
 import type { Catalog, NodeRecord, ServiceRecord } from '../../state/records.js';
 import type { Registry } from '../../state/registry.js';
 import type { ServiceStore } from '../../state/service-store.js';
-import { areTrusted, type User } from '../../state/sharing.js';
+import type { User } from '../../state/sharing.js';
 import type { ClientEvents, RequestOptions, ServiceCaller, ServiceClient } from '../driver.js';
 import { driverOf } from '../drivers/index.js';
 import { ServiceFailure } from '../failure.js';
