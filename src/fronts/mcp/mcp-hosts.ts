@@ -53,7 +53,8 @@ export class McpHosts {
     private readonly methods: McpMethods,
     bus: EventBus,
   ) {
-    bus.on('nodes', () => this.announceChanges()).on('services', () => this.announceChanges());
+    for (const event of ['nodes', 'services', 'profiles', 'preferences'] as const)
+      bus.on(event, () => this.announceChanges());
   }
 
   close(): void {

@@ -202,6 +202,17 @@ describe.each(['the older SDK', 'the current SDK, 2025', 'the current SDK, 2026-
       expect(other.changes).toBe(0);
     });
 
+    test("hears of a change to its node's profile", async () => {
+      const host = await connect([]);
+      const profile = await gateway.api('POST', '/profiles', { name: `followed by ${kind}` });
+      await gateway.api('PATCH', `/mcp-servers/${host.node.id}`, { profileId: profile.id });
+      expect((await host.client.listTools()).tools).toEqual([]);
+
+      await gateway.api('POST', `/profiles/${profile.id}/bindings`, { serviceId: asking.id });
+      await until(() => host.changes);
+      expect(namesOf((await host.client.listTools()).tools)).toEqual(['order']);
+    });
+
     test('copes with a service that writes null for what it leaves out, and sees no secret in its progress', async () => {
       const scripted = await ScriptedService.start([
         { name: 'odd', annotations: null, inputSchema: { type: 'object', required: null } },
