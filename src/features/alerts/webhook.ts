@@ -3,7 +3,7 @@ import { isRecord, parseJson } from '../../contracts/json.js';
 import type { Translate } from '../../contracts/language.js';
 import type { Webhook } from '../../engine/state/preference-store.js';
 import { ServiceFailure } from '../../engine/upstream/failure.js';
-import { serviceFetch } from '../../engine/upstream/http/http-fetch.js';
+import { httpFetch } from '../../engine/upstream/http/http-fetch.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Reach } from '../../platform/network/reach.js';
 import { redactor } from '../../platform/secrets/redaction.js';
@@ -89,7 +89,7 @@ export async function callWebhook(webhook: Webhook, news: News, text: string, re
     body: JSON.stringify(body),
     signal: AbortSignal.timeout(TIMEOUT_MS),
   };
-  const response = await serviceFetch({ url, headers: {}, reach })(url, init).catch((error) => {
+  const response = await httpFetch(url, init, { reach }).catch((error) => {
     throw error instanceof ServiceFailure ? error.problem : new Problem('connect_timeout', { host });
   });
 

@@ -5,7 +5,7 @@ import { translator } from '../../contracts/language.js';
 import { rank } from '../../engine/search/rank.js';
 import { englishFor, termsOf, weighQuery } from '../../engine/search/terms.js';
 import { ServiceFailure } from '../../engine/upstream/failure.js';
-import { serviceFetch } from '../../engine/upstream/http/http-fetch.js';
+import { httpFetch } from '../../engine/upstream/http/http-fetch.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Settings } from '../../platform/settings/settings.js';
@@ -67,7 +67,7 @@ async function askRegistry(base: string, query: string): Promise<Found> {
     notes: [new Problem('registry_unavailable', { reason }).toFault()],
   });
   try {
-    const response = await serviceFetch({ url, headers: {}, reach: undefined })(url, { signal });
+    const response = await httpFetch(url, { signal }, { reach: undefined });
     const body = parseJson(await response.text());
     if (!response.ok || !isRecord(body) || !Array.isArray(body.servers))
       return unavailable(`HTTP ${response.status}`);

@@ -2,7 +2,7 @@ import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
 import type { ChatProvider } from '../../engine/state/preference-store.js';
 import { ServiceFailure } from '../../engine/upstream/failure.js';
-import { serviceFetch } from '../../engine/upstream/http/http-fetch.js';
+import { httpFetch } from '../../engine/upstream/http/http-fetch.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { credentialsInUrl } from '../../platform/secrets/masking.js';
 import { redactDeep, redactor } from '../../platform/secrets/redaction.js';
@@ -85,11 +85,8 @@ export class Provider {
       'content-type': 'application/json',
       ...(apiKey && { authorization: `Bearer ${apiKey}` }),
     };
-    const response = await serviceFetch({ url, headers, reach: undefined })(url, {
-      method: body ? 'POST' : 'GET',
-      body: JSON.stringify(body),
-      signal,
-    }).catch((error) => {
+    const init = { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body), signal };
+    const response = await httpFetch(url, init, { reach: undefined }).catch((error) => {
       if (!(error instanceof ServiceFailure)) throw new Problem('cancelled');
       throw this.isConcealed ? new Problem('provider_unreachable') : error.problem;
     });

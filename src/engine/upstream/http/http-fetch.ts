@@ -1,25 +1,29 @@
 import { STATUS_CODES } from 'node:http';
 import { ReadableStream } from 'node:stream/web';
-import type { FetchLike } from '@modelcontextprotocol/client';
 import { readWhole, streamOf } from './http-body.js';
 import { type HttpOptions, httpSender } from './http-sender.js';
 
-/** Our HTTP as a `fetch`, for OAuth, webhooks and the chat provider. Only an event stream is not read whole. */
-export function serviceFetch(options: HttpOptions): FetchLike {
-  const send = httpSender(options);
-  return async (input, { method = 'GET', headers: given, body, signal } = {}) => {
-    const reply = await send(new URL(input), {
-      method,
-      headers: Object.fromEntries(new Headers(given)),
-      body: body instanceof URLSearchParams ? body.toString() : (body as string | undefined),
-      signal,
-    });
-    const { status, headers } = reply;
-    const init = { status, statusText: STATUS_CODES[status], headers: headers as Record<string, string> };
-    // Given the iterator itself, Node 20's Response crashes the process when a reader cancels just before the end.
-    if (status === 200 && String(headers['content-type']).startsWith('text/event-stream'))
-      return new Response(ReadableStream.from(streamOf(reply)), init);
-    const whole = await readWhole(reply);
-    return new Response(whole.length ? whole : null, init);
-  };
+/**
+ * Our HTTP as a `fetch`, for all that is not a call to a service. Only an event stream is not read whole.
+ * @throws ServiceFailure, or the signal's own error
+ */
+export async function httpFetch(
+  url: string | URL,
+  { method = 'GET', headers: given, body, signal }: RequestInit,
+  options: Pick<HttpOptions, 'reach' | 'trustedCertificate'>,
+): Promise<Response> {
+  const send = httpSender({ ...options, url: String(url), headers: {} });
+  const reply = await send(new URL(url), {
+    method,
+    headers: Object.fromEntries(new Headers(given)),
+    body: body instanceof URLSearchParams ? body.toString() : (body as string | undefined),
+    signal,
+  });
+  const { status, headers } = reply;
+  const init = { status, statusText: STATUS_CODES[status], headers: headers as Record<string, string> };
+  // Given the iterator itself, Node 20's Response crashes the process when a reader cancels just before the end.
+  if (status === 200 && String(headers['content-type']).startsWith('text/event-stream'))
+    return new Response(ReadableStream.from(streamOf(reply)), init);
+  const whole = await readWhole(reply);
+  return new Response(whole.length ? whole : null, init);
 }

@@ -3,7 +3,7 @@ import * as client from 'openid-client';
 import { type JsonObject, parseJson, recordIn } from '../../../contracts/json.js';
 import { sayFault, type Translate } from '../../../contracts/language.js';
 import { ServiceFailure } from '../../../engine/upstream/failure.js';
-import { serviceFetch } from '../../../engine/upstream/http/http-fetch.js';
+import { httpFetch } from '../../../engine/upstream/http/http-fetch.js';
 import { messageOf, Problem, reasonParams } from '../../../platform/errors/problem.js';
 import { type Redact, redactor } from '../../../platform/secrets/redaction.js';
 import type { OidcSettings } from '../../../platform/settings/settings.js';
@@ -115,7 +115,7 @@ const away = (say: (t: Translate) => string): Problem => new Problem('oidc_away'
 
 const fetchFromProvider: client.CustomFetch = async (url, { method, headers, body, signal }) => {
   const init = { method, headers, body: body as URLSearchParams, signal };
-  const response = await serviceFetch({ url, headers: {}, reach: undefined })(url, init).catch((error) => {
+  const response = await httpFetch(url, init, { reach: undefined }).catch((error) => {
     throw away((t) =>
       error instanceof ServiceFailure
         ? sayFault(t, error.problem)

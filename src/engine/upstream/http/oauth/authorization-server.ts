@@ -13,7 +13,7 @@ import { messageOf, Problem } from '../../../../platform/errors/problem.js';
 import { maskUrl } from '../../../../platform/secrets/masking.js';
 import { redactor } from '../../../../platform/secrets/redaction.js';
 import { ServiceFailure } from '../../failure.js';
-import { serviceFetch } from '../http-fetch.js';
+import { httpFetch } from '../http-fetch.js';
 import { type HttpAuth, type HttpTarget, secretsOfHttpTarget } from '../http-target.js';
 
 const TIMEOUT_MS = 15_000;
@@ -67,10 +67,7 @@ export const dated = (tokens: OAuthTokens): Tokens => ({
 export const oauthFetch =
   ({ trustedCertificate, reach }: HttpTarget): FetchLike =>
   (url, init) =>
-    serviceFetch({ url: String(url), headers: {}, trustedCertificate, reach })(url, {
-      ...init,
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
+    httpFetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) }, { trustedCertificate, reach });
 
 /** The one that the service's settings name, if they do. */
 export async function namedServer(target: OAuthTarget): Promise<AuthorizationServer | undefined> {
