@@ -1,4 +1,4 @@
-import type { EventEmitter } from 'node:events';
+import { EventEmitter } from 'node:events';
 import type { Readable } from 'node:stream';
 import { Agent, type Dispatcher } from 'undici';
 import { Problem } from '../../../platform/errors/problem.js';
@@ -22,14 +22,23 @@ export interface HttpOptions {
   reach: Reach;
 }
 
+/** undici takes this in place of an AbortSignal, which is far more costly to make. */
+export class AbortEmitter extends EventEmitter {
+  aborted = false;
+
+  abort(): void {
+    this.aborted = true;
+    this.emit('abort');
+  }
+}
+
 export interface HttpRequest {
   method: string;
   headers: Record<string, string | undefined>;
   body?: string;
   /** Whether it would do no harm to send it twice. */
   isHarmless?: boolean;
-  /** An emitter of `abort` is far cheaper to make than a signal. */
-  signal?: AbortSignal | EventEmitter | null;
+  signal?: AbortSignal | AbortEmitter | null;
 }
 
 export interface HttpReply {

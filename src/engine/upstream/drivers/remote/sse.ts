@@ -1,11 +1,10 @@
-import { EventEmitter } from 'node:events';
 import { type JSONRPCMessage, SdkHttpError, type Transport } from '@modelcontextprotocol/client';
 import { parseJson } from '../../../../contracts/json.js';
 import { Problem } from '../../../../platform/errors/problem.js';
 import { maskUrl } from '../../../../platform/secrets/masking.js';
 import { brokeOff, complaintIn, rpcFailure, ServiceFailure } from '../../failure.js';
 import { readWhole } from '../../http/http-body.js';
-import type { HttpSend } from '../../http/http-sender.js';
+import { AbortEmitter, type HttpSend } from '../../http/http-sender.js';
 import { messagesIn, OpenRequests } from '../../mcp/envelope.js';
 import type { McpTransport } from '../../mcp/wire.js';
 import { notMcp, readEvents, refusalOf } from './replies.js';
@@ -19,7 +18,7 @@ export class SseTransport implements McpTransport {
   private postUrl?: URL;
   private protocolVersion?: string;
   private readonly requests = new OpenRequests();
-  private readonly closing = Object.assign(new EventEmitter().setMaxListeners(0), { aborted: false });
+  private readonly closing = new AbortEmitter().setMaxListeners(0);
 
   constructor(
     private readonly url: URL,
@@ -81,8 +80,7 @@ export class SseTransport implements McpTransport {
 
   async close(): Promise<void> {
     if (this.closing.aborted) return;
-    this.closing.aborted = true;
-    this.closing.emit('abort');
+    this.closing.abort();
     this.onclose?.();
   }
 

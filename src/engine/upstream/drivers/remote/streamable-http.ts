@@ -1,4 +1,3 @@
-import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type {
   JSONRPCMessage,
@@ -10,7 +9,13 @@ import { SdkHttpError } from '@modelcontextprotocol/client';
 import { clamp } from 'es-toolkit/math';
 import { parseJson } from '../../../../contracts/json.js';
 import { brokeOff, complaintIn, errorOf, ServiceFailure } from '../../failure.js';
-import { discard, type HttpReply, type HttpRequest, type HttpSend } from '../../http/http-sender.js';
+import {
+  AbortEmitter,
+  discard,
+  type HttpReply,
+  type HttpRequest,
+  type HttpSend,
+} from '../../http/http-sender.js';
 import { failureMessage, messagesIn } from '../../mcp/envelope.js';
 import type { McpTransport } from '../../mcp/wire.js';
 import { notMcp, readEvents, refusalOf } from './replies.js';
@@ -26,9 +31,7 @@ const HANDSHAKES = new Set(['initialize', 'server/discover']);
 const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 
 /** One request with the streams that carry its answer or, without an id, the stream of the service's own messages. */
-class Exchange extends EventEmitter {
-  /** With the event `abort`, this makes it a signal that undici takes. */
-  aborted = false;
+class Exchange extends AbortEmitter {
   isAnswered = false;
   lastEventId?: string;
   retryMs = RETRY_MS.usual;
@@ -40,11 +43,6 @@ class Exchange extends EventEmitter {
 
   get isOver(): boolean {
     return this.aborted || this.isAnswered;
-  }
-
-  abort(): void {
-    this.aborted = true;
-    this.emit('abort');
   }
 }
 

@@ -10,7 +10,7 @@ import { type Redact, redactDeep, redactor } from '../../../../platform/secrets/
 import type { Catalog } from '../../../state/records.js';
 import type { CallOptions, ClientContext, ClientEvents, ServiceClient } from '../../driver.js';
 import { ServiceError, ServiceFailure } from '../../failure.js';
-import { type HttpSend, httpSender, isAbort } from '../../http/http-sender.js';
+import { AbortEmitter, type HttpSend, httpSender, isAbort } from '../../http/http-sender.js';
 import { headersOf } from '../../http/http-target.js';
 import { answerOf } from './answers.js';
 import { type Outgoing, readArguments, urlOf } from './encoding.js';
@@ -93,8 +93,9 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
   ): Promise<JsonObject> {
     const { outgoing, url, send } = this.prepare(tool, args, catalog.notes as DocumentNotes | undefined);
     const { method, headers, body } = outgoing;
-    const stop = Object.assign(new EventEmitter(), { aborted: Boolean(signal?.aborted) });
-    const abort = (): boolean => ((stop.aborted = true), stop.emit('abort'));
+    const stop = new AbortEmitter();
+    const abort = (): void => stop.abort();
+    if (signal?.aborted) abort();
     const timer = setTimeout(abort, timeoutMs);
     signal?.addEventListener('abort', abort);
     try {
