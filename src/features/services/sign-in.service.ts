@@ -20,7 +20,6 @@ import {
   audienceOf,
   type AuthorizationServer,
   dated,
-  type Grant,
   oauthFetch,
   type Registration,
   signInProblem,
@@ -82,10 +81,7 @@ export class SignInService {
       assertSafe(server);
       // Without this scope, some servers give no refresh token.
       const offline = server.metadata?.scopes_supported?.find((name) => name === 'offline_access');
-      const moreScope = await this.grants.revise<Grant, string | undefined>(
-        grantId,
-        async (grant) => grant?.moreScope,
-      );
+      const moreScope = await this.grants.revise(grantId, async (grant) => grant?.moreScope);
       const scope = computeScopeUnion(server.scope, moreScope, offline);
       const client = clientId
         ? { client_id: clientId, client_secret: clientSecret }
@@ -103,7 +99,7 @@ export class SignInService {
         throw new Error('the sign-in page is not a web address');
 
       const pending = { server, client, state, codeVerifier, redirectUri, audience: audienceOf(written) };
-      await this.amend(grantId, { pending });
+      await this.grants.amend(grantId, { pending });
       return authorizationUrl.href;
     } catch (error) {
       throw toldTo(principal, service, signInProblem(error, definition));
@@ -121,7 +117,7 @@ export class SignInService {
       throw problem instanceof Problem ? new Problem('sign_in_unexpected') : problem;
     });
     // A state is good for one answer.
-    const pending = await this.grants.revise<Grant, Grant['pending']>(grantId, async (grant, save) => {
+    const pending = await this.grants.revise(grantId, async (grant, save) => {
       if (grant?.pending?.state !== state) return undefined;
       await save({ ...grant, pending: undefined });
       return grant.pending;
@@ -145,7 +141,7 @@ export class SignInService {
     }).catch((failure) => {
       throw toldTo(principal, service, signInProblem(failure, definition, [code]));
     });
-    await this.amend(grantId, {
+    await this.grants.amend(grantId, {
       signedIn: { server, client, audience, tokens: dated(tokens), id: randomUUID() },
     });
     await this.upstream.announceSignIn(grantId);
@@ -157,7 +153,7 @@ export class SignInService {
   /** The tokens are forgotten here. The provider is not told. */
   async signOut(principal: Principal, serviceId: string, nodeId?: string): Promise<void> {
     const { grantId } = await this.find(principal, serviceId, nodeId);
-    await this.amend(grantId, { signedIn: undefined, pending: undefined });
+    await this.grants.amend(grantId, { signedIn: undefined, pending: undefined });
     await this.upstream.announceSignIn(grantId);
     // So that its health says at once that it is signed out.
     if (!nodeId) await attemptAsync(async () => this.upstream.sync(serviceId));
@@ -191,10 +187,6 @@ export class SignInService {
       node: nodeId ? this.registry.visibleNode(principal, nodeId) : undefined,
       grantId: grantIdOf(serviceId, nodeId),
     };
-  }
-
-  private amend(grantId: string, fields: Grant): Promise<void> {
-    return this.grants.amend(grantId, fields);
   }
 }
 

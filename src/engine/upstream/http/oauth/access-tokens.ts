@@ -78,7 +78,7 @@ export class AccessTokens {
     discard(reply);
     const isSignIn = this.target.auth.type === 'oauth';
     if (isSignIn)
-      await this.grants.revise<Grant, void>(this.grantId, async (grant, save) => {
+      await this.grants.revise(this.grantId, async (grant, save) => {
         const moreScope = computeScopeUnion(grant?.moreScope, scope)?.slice(0, MAX_SCOPE_LENGTH);
         if (moreScope !== grant?.moreScope) await save({ ...grant, moreScope });
       });
@@ -103,7 +103,7 @@ export class AccessTokens {
 
   private renew(refused?: string): Promise<Tokens> {
     return this.target.auth.type === 'oauth'
-      ? this.grants.revise<Grant, Tokens>(this.grantId, (grant, save) => this.refresh(grant, save, refused))
+      ? this.grants.revise(this.grantId, (grant, save) => this.refresh(grant, save, refused))
       : this.askAsClient();
   }
 

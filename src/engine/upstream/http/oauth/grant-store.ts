@@ -4,6 +4,7 @@ import { Batcher } from '../../../../platform/database/batcher.js';
 import { Database, type Transaction } from '../../../../platform/database/database.js';
 import { Sealer } from '../../../../platform/secrets/sealer.js';
 import { Registry } from '../../../state/registry.js';
+import type { Grant } from './authorization-server.js';
 
 /** A service's id, followed by a node's where that signs in by itself. */
 export const grantIdOf = (serviceId: string, nodeId?: string): string =>
@@ -32,7 +33,7 @@ export class GrantStore {
    * Lets `change` read a grant and save another, while no one else does, in any replica. Two refreshes at once would
    * destroy a grant whose tokens rotate.
    */
-  revise<Grant extends object, Result>(
+  revise<Result>(
     id: string,
     change: (grant: Grant | undefined, save: (grant: Grant) => Promise<void>) => Promise<Result>,
   ): Promise<Result> {
@@ -47,7 +48,7 @@ export class GrantStore {
   }
 
   /** For a person's sign-in or sign-out, which is stored at once or fails. */
-  amend(id: string, fields: object): Promise<void> {
+  amend(id: string, fields: Grant): Promise<void> {
     const { serviceId, nodeId } = holderOf(id);
     return this.revise(id, async (grant) => {
       await this.batcher.flush();
