@@ -14,7 +14,7 @@ import {
 } from './records.js';
 
 /** Stands among the names of placeholders for a node's own OAuth sign-in. */
-export const SIGN_IN = 'sign-in';
+const SIGN_IN = 'sign-in';
 
 type Service = Pick<ServiceRecord, 'id' | 'definition'>;
 

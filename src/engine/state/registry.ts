@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { areTrusted, mayUse } from '../../contracts/sharing.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Database } from '../../platform/database/database.js';
-import { sql } from '../../platform/database/sql.js';
+import { type Sql, sql } from '../../platform/database/sql.js';
 import { type Fault, Problem } from '../../platform/errors/problem.js';
 import { canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
@@ -212,7 +212,7 @@ export class Registry implements OnModuleInit {
 
   private async updateProfiles(ids?: string[]): Promise<void> {
     const rows = await this.database.rows<ProfileRecord>(
-      sql`SELECT ${PROFILE_COLUMNS} FROM profiles WHERE ${ids ? sql`id = ANY(${ids})` : sql`true`} ORDER BY position`,
+      sql`SELECT ${PROFILE_COLUMNS} FROM profiles WHERE ${theseOrAll(ids)} ORDER BY position`,
     );
     const before = this.profiles.pick(ids);
     const changedIds = this.profiles.update(rows, ids);
@@ -233,14 +233,14 @@ export class Registry implements OnModuleInit {
 
   private async loadNodes(ids?: string[]): Promise<NodeRecord[]> {
     const rows = await this.database.rows<NodeRow>(
-      sql`SELECT ${NODE_COLUMNS} FROM nodes WHERE ${ids ? sql`id = ANY(${ids})` : sql`true`} ORDER BY position`,
+      sql`SELECT ${NODE_COLUMNS} FROM nodes WHERE ${theseOrAll(ids)} ORDER BY position`,
     );
     return rows.map((row) => openNode(row, this.sealer));
   }
 
   private async loadServices(ids?: string[]): Promise<ServiceRecord[]> {
     const rows = await this.database.rows<ServiceRow>(
-      sql`SELECT ${SERVICE_COLUMNS}, catalog FROM services WHERE ${ids ? sql`id = ANY(${ids})` : sql`true`} ORDER BY position`,
+      sql`SELECT ${SERVICE_COLUMNS}, catalog FROM services WHERE ${theseOrAll(ids)} ORDER BY position`,
     );
     return rows.map((row) => {
       const catalogHash = hash('sha256', row.catalog ?? '');
@@ -251,6 +251,8 @@ export class Registry implements OnModuleInit {
     });
   }
 }
+
+const theseOrAll = (ids?: string[]): Sql => (ids ? sql`id = ANY(${ids})` : sql`true`);
 
 const bindsAny = ({ bindings }: { bindings: BindingRecord[] }, serviceIds: string[]): boolean =>
   bindings.some(({ serviceId }) => serviceIds.includes(serviceId));

@@ -4,6 +4,7 @@ import {
   type ResourceTemplateType,
   UriTemplate,
 } from '@modelcontextprotocol/client';
+import { attempt } from 'es-toolkit/util';
 import type { ServiceRecord } from '../state/records.js';
 import { appUriOf } from './apps.js';
 import { Namer } from './names.js';
@@ -61,6 +62,7 @@ export class Library {
           ...template,
           uriTemplate: this.publicUri(serviceId, template.uriTemplate),
         });
+        // A malformed template matches nothing.
         attempt(() => this.templates.push({ template: new UriTemplate(template.uriTemplate), serviceId }));
       }
     }
@@ -87,16 +89,7 @@ export class Library {
   private ownerOf(uri: string): string | undefined {
     return (
       this.owners.get(uri) ??
-      this.templates.find(({ template }) => attempt(() => template.match(uri)))?.serviceId
+      this.templates.find(({ template }) => attempt(() => template.match(uri))[1])?.serviceId
     );
-  }
-}
-
-/** A malformed template matches nothing. */
-function attempt<T>(step: () => T): T | undefined {
-  try {
-    return step();
-  } catch {
-    return undefined;
   }
 }

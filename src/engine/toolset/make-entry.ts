@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { Tool } from '@modelcontextprotocol/client';
 import type { Translate } from '../../contracts/language.js';
 import { flattenSchema, type Schema } from '../../contracts/schema.js';
+import { cached } from '../../platform/cached.js';
 import { withApp, withoutApp } from './apps.js';
 import type { BuiltInEntry, BuiltInTool, ListFacts, ServiceEntry } from './entries.js';
 import { listedSchema } from './listed-schema.js';
@@ -82,13 +83,7 @@ export function builtInEntry(builtIn: BuiltInTool, list: ListFacts, t: Translate
   return { kind: 'built-in', builtIn, tool, schema: flatSchemaOf(tool), ...measure(tool) };
 }
 
-const flatSchemas = new WeakMap<Tool, Schema>();
-
-export function flatSchemaOf(tool: Tool): Schema {
-  const schema = flatSchemas.get(tool) ?? flattenSchema(tool.inputSchema);
-  flatSchemas.set(tool, schema);
-  return schema;
-}
+export const flatSchemaOf = cached((tool: Tool): Schema => flattenSchema(tool.inputSchema));
 
 function measure(tool: Tool): Pick<ServiceEntry, 'tokens' | 'digest'> {
   const json = JSON.stringify(tool);

@@ -2,7 +2,7 @@ import { sumBy } from 'es-toolkit/math';
 import type { ConnectionPeriod } from '../../engine/state/status-store.js';
 import { DAY_MS } from '../../platform/time.js';
 
-export const BEATS = 48;
+const BEATS = 48;
 
 /** A restart for new tools leaves a gap of about a second, which is no outage. */
 const HARMLESS_GAP_MS = 5000;

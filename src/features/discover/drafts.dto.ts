@@ -55,7 +55,7 @@ export const draftListSchema = listOf(draftSchema).extend({
 });
 
 /** A draft may hold keys, so it is never stored or sent back. Each step is given its text again. */
-export const filledDraftSchema = draftTextSchema.extend({
+const filledDraftSchema = draftTextSchema.extend({
   ...choiceFields,
   url: httpTargetFields.url.describe("In place of the draft's `baseUrl`."),
   requests: requestsSchema.optional().describe("In place of the draft's."),

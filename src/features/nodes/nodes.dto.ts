@@ -8,7 +8,7 @@ import { fingerprintSchema } from '../../platform/network/fingerprint.js';
 import { limits } from '../../platform/settings/limits.js';
 import { storable } from '../../platform/text.js';
 
-export const statusSchema = z.enum(['connected', 'disconnected', 'disabled']).meta({ id: 'NodeStatus' });
+const statusSchema = z.enum(['connected', 'disconnected', 'disabled']).meta({ id: 'NodeStatus' });
 
 const dialectSchema = z.enum(['cloud', 'relay', 'standard']);
 const voiceLimits = z.object({

@@ -24,7 +24,7 @@ const MIN_GIVEN_LENGTH = 6;
 type Place = 'database' | 'file';
 
 /** The config file is the first admin's, whichever admin writes to it. @throws Problem */
-export function ownerIdIn(place: Place, principal: Principal): string {
+function ownerIdIn(place: Place, principal: Principal): string {
   if (place === 'database') return principal.userId;
   assertAdmin(principal, 'source');
   return FIRST_ADMIN_ID;

@@ -13,7 +13,6 @@ const FAILURES_UNTIL_AWAY = 2;
 
 /** On a Postgres server, keeps this replica's fair share of the shards. docs/replicas.md gives the rules. */
 export class Leases extends Ownership {
-  isAlone = true;
   /** A shard is given back only once it is empty of sockets, and is renewed until then. */
   private readonly held = new Map<Shard, 'kept' | 'leaving' | 'empty'>();
   private handler?: ShardHandler;
@@ -37,6 +36,10 @@ export class Leases extends Ownership {
 
   get replicaId(): string {
     return this.table.replicaId;
+  }
+
+  get isAlone(): boolean {
+    return this.otherIds.length === 0;
   }
 
   get mayDial(): boolean {
@@ -103,7 +106,6 @@ export class Leases extends Ownership {
     if (this.failures || startedAt - (this.renewedAt ?? startedAt) > LEASE_MS / 2)
       this.mayTakeOverAt = this.clock.now() + LEASE_MS;
     this.renewedAt = startedAt;
-    this.isAlone = otherIds.length === 0;
     // One that has gone may have stored a change and not have told of it.
     if (this.otherIds.some((id) => !otherIds.includes(id))) this.peers.reconcileSoon();
     this.otherIds = otherIds;

@@ -2,7 +2,7 @@ import { codeOf, messageOf } from '../errors/problem.js';
 
 /** Whether an error from pg or Prisma means that the server cannot be reached. */
 export const isOutage = (error: unknown): boolean =>
-  /^(ECONN|ETIMEDOUT|EPIPE|EHOSTUNREACH|ENOTFOUND|EAI_AGAIN|08|53300|57P|P1001|P1002|P1008|P1017|database_away)/.test(
+  /^(ECONN|ETIMEDOUT|EPIPE|EHOSTUNREACH|ENOTFOUND|EAI_AGAIN|53300|P1001|P1002|P1008|P1017|database_away)/.test(
     codeOf(error),
   ) ||
   /^(08|57P)/.test(sqlStateOf(error)) ||
