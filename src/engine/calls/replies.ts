@@ -7,9 +7,6 @@ const SERVER_COMMANDS = new Set<unknown>(['RESPONSE', 'REQLLM', 'RECORD', 'NONE'
 
 const ITEM_TYPES = new Set<unknown>(['text', 'image', 'audio', 'resource', 'resource_link']);
 
-/** Best first: a paragraph, a line, a sentence, a clause, a word. */
-const BOUNDARIES = [/\n\s*\n/g, /\n/g, /[。！？]|[.!?]\s/g, /[，；、]|[,;]\s?/g, /\s/g];
-
 /** A data URL, or the bytes of an MCP item that is repeated as JSON. */
 const BASE64 = /data:[\w.+/-]{1,80};base64,[\w+/=]+|(?<="(?:data|blob)": ?")[\w+/=]{64}[\w+/=]*(?=")/g;
 
@@ -52,34 +49,4 @@ function actionOf(text: string): unknown {
 export function looksLikeCommand(text: string): boolean {
   const action = actionOf(text);
   return action !== undefined && !SERVER_COMMANDS.has(action);
-}
-
-/** What a text takes up inside a JSON string. */
-export const jsonBytes = (text: string): number => Buffer.byteLength(JSON.stringify(text)) - 2;
-
-/** As a comparison with `jsonBytes`, but quick for a text that is very long or very short. */
-export const isWithinBytes = (text: string, maxBytes: number): boolean =>
-  text.length <= maxBytes && (text.length * 6 <= maxBytes || jsonBytes(text) <= maxBytes);
-
-/** The longest start of a text that fits, ending at a natural boundary if there is one in its second half. */
-export function fittingStart(text: string, maxBytes: number): string {
-  const length = fittingLength(text, maxBytes);
-  const start = text.slice(0, length);
-  if (length === text.length) return start;
-  const ends = BOUNDARIES.map((boundary) => [...start.matchAll(boundary)].at(-1)).map((match) =>
-    match ? match.index + match[0].length : 0,
-  );
-  return start.slice(0, ends.find((end) => end > length / 2) ?? length);
-}
-
-/** In whole characters, and at least one. */
-function fittingLength(text: string, maxBytes: number): number {
-  const whole = (length: number): number => length + Number((text.codePointAt(length - 1) ?? 0) > 0xffff);
-  let [fitting, most] = [Math.min(text.length, 1), Math.min(text.length, maxBytes)];
-  while (fitting < most) {
-    const middle = Math.ceil((fitting + most) / 2);
-    if (jsonBytes(text.slice(0, whole(middle))) <= maxBytes) fitting = middle;
-    else most = middle - 1;
-  }
-  return whole(fitting);
 }

@@ -3,7 +3,7 @@ import type { Tool } from '@modelcontextprotocol/client';
 import { mapValues } from 'es-toolkit/object';
 import type { Schema } from '../../contracts/schema.js';
 import { clip } from '../../platform/text.js';
-import { jsonBytes } from './replies.js';
+import { jsonBytes } from './text-size.js';
 
 /** How much is kept of each description, and how many levels of the schema. */
 interface Detail {

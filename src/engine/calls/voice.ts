@@ -16,7 +16,8 @@ import {
   roomFor,
 } from './call.js';
 import { LateCalls } from './late-calls.js';
-import { isWithinBytes, looksLikeCommand, textOfResult } from './replies.js';
+import { looksLikeCommand, textOfResult } from './replies.js';
+import { isWithinBytes } from './text-size.js';
 import { holderOf, type Speech, Tickets } from './tickets.js';
 
 const NOT_RUN = new Set(['continued', 'refused', 'held']);

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { translator } from '../../../src/contracts/language.js';
 import { nextPart } from '../../../src/engine/calls/answers/parts.js';
 import { shrink } from '../../../src/engine/calls/answers/shrink.js';
-import { jsonBytes } from '../../../src/engine/calls/replies.js';
+import { jsonBytes } from '../../../src/engine/calls/text-size.js';
 import { parcelList } from '../../support/parcels.js';
 
 /** Every part of a text. `room` may be a function of the part's index. */

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { translator } from '../../../src/contracts/language.js';
 import { continueCall } from '../../../src/engine/calls/built-ins/continue-call.js';
-import { fittingStart, textOfResult } from '../../../src/engine/calls/replies.js';
+import { textOfResult } from '../../../src/engine/calls/replies.js';
+import { fittingStart } from '../../../src/engine/calls/text-size.js';
 import { Tickets } from '../../../src/engine/calls/tickets.js';
 import { Voice } from '../../../src/engine/calls/voice.js';
 import { ManualClock } from '../../support/clock.js';

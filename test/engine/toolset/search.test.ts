@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { translator } from '../../../src/contracts/language.js';
 import { answerSearch } from '../../../src/engine/calls/built-ins/find-tools.js';
-import { jsonBytes } from '../../../src/engine/calls/replies.js';
+import { jsonBytes } from '../../../src/engine/calls/text-size.js';
 import { SYNONYMS } from '../../../src/engine/search/synonyms.js';
 import { termsOf } from '../../../src/engine/search/terms.js';
 import { searchTools } from '../../../src/engine/toolset/search.js';

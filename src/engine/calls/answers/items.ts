@@ -1,7 +1,7 @@
 // A long text as the items between which it may be cut: those of its JSON, or else its paragraphs, lines or sentences.
 import { partition } from 'es-toolkit/array';
-import { fittingStart, isWithinBytes, jsonBytes } from '../replies.js';
 import { childrenOf, jsonIn, keyOf } from '../../json/json-text.js';
+import { fittingStart, isWithinBytes, jsonBytes } from '../text-size.js';
 
 interface Place {
   /** Counted from 1. */

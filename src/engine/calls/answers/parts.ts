@@ -4,7 +4,7 @@ import type { Translate } from '../../../contracts/language.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { clip } from '../../../platform/text.js';
 import { cutHereText } from '../built-ins/continue-call.js';
-import { fittingStart, jsonBytes } from '../replies.js';
+import { fittingStart, jsonBytes } from '../text-size.js';
 import type { Cursor, Speech } from '../tickets.js';
 import { findItems, type Matches } from './find.js';
 import { containersOf, type Item, joinItems, splitIntoItems, textBetween } from './items.js';

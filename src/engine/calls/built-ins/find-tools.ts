@@ -5,8 +5,8 @@ import { nearestNames } from '../../../contracts/nearest.js';
 import type { ServiceEntry, Toolset } from '../../toolset/entries.js';
 import { searchTools } from '../../toolset/search.js';
 import { type Call, roomFor } from '../call.js';
-import { jsonBytes } from '../replies.js';
 import { fittingSignature, GOOD_DETAILS, signatureOf } from '../signature.js';
+import { jsonBytes } from '../text-size.js';
 import type { BuiltIn } from './built-in.js';
 
 const MOST_DESCRIBED = 5;

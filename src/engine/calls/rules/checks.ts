@@ -20,8 +20,8 @@ import { isAdapted } from '../../toolset/entries.js';
 import { fits, propertyOf } from '../../toolset/values.js';
 import { describeParameter, isEmpty, missingArguments, unfitArguments } from '../arguments.js';
 import { type Call, type PreparedCall, roomFor, shortNameOf } from '../call.js';
-import { jsonBytes } from '../replies.js';
 import { fittingSignature } from '../signature.js';
+import { jsonBytes } from '../text-size.js';
 import { isOpen, sayNextOpening } from './hours.js';
 
 export interface CheckContext {
