@@ -35,7 +35,7 @@ interface Session {
   transport: WebStandardStreamableHTTPServerTransport;
 }
 
-/** Serves nodes to MCP hosts over Streamable HTTP: with sessions on the 2025 wire, and without on 2026-07-28. */
+/** Serves nodes to MCP hosts over Streamable HTTP: with sessions in the 2025 protocol, and without in 2026-07-28. */
 export class McpHosts {
   private readonly sessions = new LRUCache<string, Session>({
     ...BOUNDS,

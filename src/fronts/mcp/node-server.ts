@@ -29,7 +29,7 @@ export function nodeServer(currentNode: () => NodeRecord, methods: McpMethods): 
     { mcpReq }: ServerContext,
   ): Promise<object> {
     const { signal, envelope, _meta, inputResponses } = mcpReq;
-    // On the 2026-07-28 wire a host states these with every request, and before that once.
+    // In MCP 2026-07-28, a host states these with every request, and before that once.
     const capabilities = ((envelope as JsonObject | undefined)?.[CLIENT_CAPABILITIES_META_KEY] ??
       server.getClientCapabilities() ??
       {}) as ClientCapabilities;
@@ -51,7 +51,7 @@ export function nodeServer(currentNode: () => NodeRecord, methods: McpMethods): 
         input: { capabilities, inputResponses, requestState: mcpReq.requestState() },
       },
     });
-    return envelope ? forModernWire(method, answering) : answering;
+    return envelope ? forModernProtocol(method, answering) : answering;
   }
 
   // Results are the services' own, which no type of ours can vouch for.
@@ -59,8 +59,8 @@ export function nodeServer(currentNode: () => NodeRecord, methods: McpMethods): 
   return server;
 }
 
-/** A service on an older wire may offer what the 2026-07-28 wire forbids. */
-async function forModernWire(method: McpMethod, answering: Promise<object>): Promise<object> {
+/** A service that speaks an older version may offer what MCP 2026-07-28 forbids. */
+async function forModernProtocol(method: McpMethod, answering: Promise<object>): Promise<object> {
   const answer = await answering.catch((error: ProtocolError) => {
     if (method !== 'tools/call' || error.code !== Number(ProtocolErrorCode.UrlElicitationRequired))
       throw error;

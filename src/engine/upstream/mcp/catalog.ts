@@ -68,7 +68,7 @@ export async function readCatalog(
     return keepWellFormed(kind, entries, problems) as Catalog[K];
   }
 
-  function suitsWire({ name, inputSchema }: Tool): boolean {
+  function hasValidHeaders({ name, inputSchema }: Tool): boolean {
     const reason = hasParamHeaders && paramHeaderFault(inputSchema);
     if (reason) problems.push(new Problem('entry_malformed', { name, reason }).toFault());
     return !reason;
@@ -76,7 +76,7 @@ export async function readCatalog(
 
   return {
     // Some services list tools without declaring any, so all are asked.
-    tools: (await read('tools', capabilities.tools !== undefined)).filter(suitsWire),
+    tools: (await read('tools', capabilities.tools !== undefined)).filter(hasValidHeaders),
     prompts: capabilities.prompts ? await read('prompts') : [],
     resources: capabilities.resources ? await read('resources') : [],
     resourceTemplates: capabilities.resources ? await read('resourceTemplates') : [],

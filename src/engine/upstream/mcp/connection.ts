@@ -18,7 +18,7 @@ import { brokeOff, explain, ServiceFailure } from '../failure.js';
 import { mendHandshake } from './envelope.js';
 import { paramHeaders } from './param-headers.js';
 import { resultOfTask, taskIn } from './tasks.js';
-import type { McpTransport, Wire } from './wire.js';
+import type { McpTransport, TransportCandidate } from './transport.js';
 
 const PROBE_MS = 3000;
 const TERMINATE_MS = 1000;
@@ -63,17 +63,17 @@ export class Connection {
   private closed?: Promise<void>;
 
   constructor(
-    wire: Wire,
+    candidate: TransportCandidate,
     private readonly redact: Redact,
     private readonly events: ConnectionEvents,
   ) {
     const onChange = { autoRefresh: false, onChanged: events.onListChanged };
-    this.transport = wire.createTransport(redact);
+    this.transport = candidate.createTransport(redact);
     this.client = new TolerantClient(product, {
       extensions: [new TasksClientExtension()],
       // Every node shares this client, so it declares Apps and each view filters.
       capabilities: { extensions: appsCapability },
-      versionNegotiation: wire.probes ? { mode: 'auto', probe: { timeoutMs: PROBE_MS } } : undefined,
+      versionNegotiation: candidate.probes ? { mode: 'auto', probe: { timeoutMs: PROBE_MS } } : undefined,
       listChanged: { tools: onChange, prompts: onChange, resources: onChange },
     });
   }
@@ -191,7 +191,7 @@ export class Connection {
   }
 }
 
-/** On the 2026-07-28 wire each request states what its client can do, so it can state what this one caller can. */
+/** In MCP 2026-07-28, each request states what its client can do, so it can state what this one caller can. */
 function withInput(
   params: JsonObject,
   { capabilities: { elicitation, sampling, roots }, ...answers }: NonNullable<CallerOptions['input']>,

@@ -10,25 +10,25 @@ import type { CallOptions, ClientContext, ClientEvents, ServiceClient } from '..
 import { ServiceFailure } from '../failure.js';
 import { readCatalog } from './catalog.js';
 import { Connection, type McpRequestOptions } from './connection.js';
-import type { Wire } from './wire.js';
+import type { TransportCandidate } from './transport.js';
 
 /** How long a call to a service that is down waits to see whether it has come back. */
 const SECOND_CHANCE_MS = 2000;
 /** Statuses that say "nothing of that kind here". */
 const NOT_MCP_STATUSES = new Set<unknown>([404, 405, 406, 415, 501]);
-/** After these failures of a handshake, another wire may do better. */
-const WRONG_WIRE = new Set<ProblemCode>([
+/** After these failures of a handshake, another transport may do better. */
+const WRONG_TRANSPORT = new Set<ProblemCode>([
   'service_not_mcp',
   'service_unreadable',
   'service_http_error',
   'service_error',
   'service_redirects',
 ]);
-const UPSET_BY_PROBE = new Set<ProblemCode>(['service_timeout', 'service_broke_off', 'proxy_failed']);
+const CAUSED_BY_PROBE = new Set<ProblemCode>(['service_timeout', 'service_broke_off', 'proxy_failed']);
 
 export interface McpClientOptions extends ClientContext {
-  /** The ways worth trying, best first. */
-  wires: Wire[];
+  /** Best first. */
+  candidates: TransportCandidate[];
   /** Every secret that the service is given, and so might echo. It is asked again at each dial. */
   secrets(): string[];
   /** For the handshake, where that takes longer than `connectTimeoutMs`. */
@@ -37,14 +37,14 @@ export interface McpClientOptions extends ClientContext {
   mayBeSingleThreaded?: boolean;
 }
 
-/** The client of a service that speaks MCP, on whichever wire works. */
+/** The client of a service that speaks MCP, on whichever transport works. */
 export class McpClient extends EventEmitter<ClientEvents> implements ServiceClient {
   readonly redact: Redact = (text, isIdentifier) => {
     const rest = this.redactOwn(text, isIdentifier);
     return this.options.tokens?.redact(rest) ?? rest;
   };
   private redactOwn = this.newRedactor();
-  private wires = this.options.wires;
+  private candidates = this.options.candidates;
   /** Set from the start of a dial. */
   private connection?: Connection;
   private connecting?: Promise<Connection>;
@@ -146,43 +146,44 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
     });
   }
 
-  /** Tries each wire that might do better than the last, and remembers the one that worked. */
+  /** Tries each candidate that might do better than the last, and remembers the one that worked. */
   private async dial(): Promise<Connection> {
     if (this.options.refusal) throw this.options.refusal;
     const problems: Problem[] = [];
     const probeProblems: Problem[] = [];
     // A program's .env may have changed since it last started.
     this.redactOwn = this.newRedactor();
-    for (const wire of this.wires) {
+    for (const candidate of this.candidates) {
       if (this.isRetired) throw new Problem('changed_meanwhile');
-      const connection = (this.connection = this.newConnection(wire));
+      const connection = (this.connection = this.newConnection(candidate));
       try {
         await connection.open(this.options.startTimeoutMs ?? this.options.connectTimeoutMs);
-        if (!wire.probes || connection.isModern) this.wires = [...new Set([wire, ...this.wires])];
+        if (!candidate.probes || connection.isModern)
+          this.candidates = [...new Set([candidate, ...this.candidates])];
         this.emit('catalogStale');
         return connection;
       } catch (error) {
         const problem = asNotMcp(error as Problem);
-        if (!WRONG_WIRE.has(problem.code) && !(wire.probes && UPSET_BY_PROBE.has(problem.code)))
+        if (!WRONG_TRANSPORT.has(problem.code) && !(candidate.probes && CAUSED_BY_PROBE.has(problem.code)))
           throw problem;
-        (wire.probes ? probeProblems : problems).push(problem);
+        (candidate.probes ? probeProblems : problems).push(problem);
       }
     }
-    // That the wrong wire finds nothing says less than any other failure.
+    // That the wrong transport finds nothing says less than any other failure.
     const all = [...problems, ...probeProblems];
-    const telling = all.find(({ code }) => code !== 'service_not_mcp');
+    const informative = all.find(({ code }) => code !== 'service_not_mcp');
     // A web API often refuses the handshake with some error, and shows what it is when it is only read.
     const offer = problems.findLast(({ params }) => params.offer);
-    const isOfMcp = telling?.code === 'service_http_error' && telling.params.rpcCode !== undefined;
-    throw (isOfMcp ? undefined : offer) ?? telling ?? problems[0];
+    const isOfMcp = informative?.code === 'service_http_error' && informative.params.rpcCode !== undefined;
+    throw (isOfMcp ? undefined : offer) ?? informative ?? problems[0];
   }
 
   private newRedactor(): Redact {
     return redactor([...this.options.secrets(), ...(this.options.nodeSecrets ?? [])]);
   }
 
-  private newConnection(wire: Wire): Connection {
-    const connection: Connection = new Connection(wire, this.redact, {
+  private newConnection(candidate: TransportCandidate): Connection {
+    const connection: Connection = new Connection(candidate, this.redact, {
       onListChanged: () => this.emit('catalogStale'),
       onLost: (cause) => this.discard(connection) && this.emit('lost', cause),
     });

@@ -1,4 +1,4 @@
-// On the 2026-07-28 wire, an argument whose schema has `x-mcp-header` travels in a header too.
+// In MCP 2026-07-28, an argument whose schema has `x-mcp-header` travels in a header too.
 import { isRecord } from '../../../contracts/json.js';
 
 const ANNOTATION = 'x-mcp-header';
@@ -28,7 +28,7 @@ export function paramHeaders(schema: unknown, value: unknown): Record<string, st
   ) as Record<string, string>;
 }
 
-/** Why the wire forbids a tool with this input schema, if it does. */
+/** Why MCP 2026-07-28 forbids a tool with this input schema, if it does. */
 export function paramHeaderFault(inputSchema: unknown): string | undefined {
   const names = new Set<string>();
   for (const { name, type, isProperty } of annotationsIn(inputSchema, 'root')) {

@@ -13,7 +13,7 @@ const CANCEL_MS = 2000;
 
 type Ask = (method: string, params: JsonObject, options: RequestOptions) => Promise<JsonObject>;
 
-/** The task in a call's result, as either wire has it. */
+/** The task in a call's result, in the form of either version of MCP. */
 export function taskIn(result: JsonObject): JsonObject | undefined {
   const task = result.resultType === 'task' ? result : result.task;
   return isRecord(task) && typeof task.taskId === 'string' && 'status' in task ? task : undefined;

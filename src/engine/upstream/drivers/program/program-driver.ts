@@ -64,7 +64,7 @@ export const programDriver: Driver<ProgramConfig> = {
       startTimeoutMs: context.connectTimeoutMs * START_TIMEOUT_FACTOR,
       mayBeSingleThreaded: true,
       // The 2025 handshake comes first: many programs exit on a method that they do not know, and starting one twice is slow.
-      wires: [false, true].map((probes) => ({
+      candidates: [false, true].map((probes) => ({
         probes,
         createTransport: (redact) => new StdioTransport(config, redact, context.onOutput),
       })),

@@ -9,7 +9,7 @@ import { decodeText } from '../../../../platform/text.js';
 import type { ClientContext } from '../../driver.js';
 import { ServiceFailure } from '../../failure.js';
 import { OpenRequests } from '../../mcp/envelope.js';
-import type { McpTransport } from '../../mcp/wire.js';
+import type { McpTransport } from '../../mcp/transport.js';
 import { adviceFor } from './advice.js';
 import { commandLine, environmentOf, type ProgramConfig } from './launch.js';
 import { MessageLines } from './message-lines.js';

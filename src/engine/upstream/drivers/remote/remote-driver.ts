@@ -11,7 +11,7 @@ import {
 } from '../../http/http-target.js';
 import { noticingSignIn } from '../../http/oauth/sign-in-offer.js';
 import { McpClient } from '../../mcp/mcp-client.js';
-import type { Wire } from '../../mcp/wire.js';
+import type { TransportCandidate } from '../../mcp/transport.js';
 import { SseTransport } from './sse.js';
 import { StreamableHttpTransport } from './streamable-http.js';
 
@@ -31,12 +31,15 @@ export const remoteDriver: Driver<RemoteConfig> = {
   createClient: (config, context) =>
     new McpClient({
       ...context,
-      wires: wiresFor(config, context),
+      candidates: candidatesFor(config, context),
       secrets: () => secretsOfHttpTarget(config),
     }),
 };
 
-function wiresFor(config: RemoteConfig, { tokens, connectTimeoutMs }: ClientContext): Wire[] {
+function candidatesFor(
+  config: RemoteConfig,
+  { tokens, connectTimeoutMs }: ClientContext,
+): TransportCandidate[] {
   const url = new URL(config.url);
   const plain = httpSender({ ...config, headers: headersOf(config), connectTimeoutMs, reach: config.reach });
   const send = tokens?.authorize(plain) ?? noticingSignIn(plain, config);

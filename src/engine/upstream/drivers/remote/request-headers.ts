@@ -1,7 +1,7 @@
 import { type JSONRPCMessage, PROTOCOL_VERSION_META_KEY } from '@modelcontextprotocol/client';
 import { headerValueOf } from '../../mcp/param-headers.js';
 
-/** On the 2026-07-28 wire a request states its version, and its method and name are repeated in headers. */
+/** In MCP 2026-07-28, a request states its version, and its method and name are repeated in headers. */
 export function modernHeadersOf(message: JSONRPCMessage): Record<string, string | undefined> | undefined {
   if (!('method' in message)) return undefined;
   const { _meta, name, uri, taskId } = message.params ?? {};

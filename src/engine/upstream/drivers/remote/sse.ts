@@ -6,7 +6,7 @@ import { brokeOff, complaintIn, rpcFailure, ServiceFailure } from '../../failure
 import { readWhole } from '../../http/http-body.js';
 import { AbortEmitter, type HttpSend } from '../../http/http-sender.js';
 import { messagesIn, OpenRequests } from '../../mcp/envelope.js';
-import type { McpTransport } from '../../mcp/wire.js';
+import type { McpTransport } from '../../mcp/transport.js';
 import { notMcp, readEvents, refusalOf } from './replies.js';
 
 /** The older HTTP with SSE: one stream for all that the service says, which first announces where to post. It ends with that stream. */

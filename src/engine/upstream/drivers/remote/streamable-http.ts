@@ -17,7 +17,7 @@ import {
   type HttpSend,
 } from '../../http/http-sender.js';
 import { failureMessage, messagesIn } from '../../mcp/envelope.js';
-import type { McpTransport } from '../../mcp/wire.js';
+import type { McpTransport } from '../../mcp/transport.js';
 import { notMcp, readEvents, refusalOf } from './replies.js';
 import { modernHeadersOf } from './request-headers.js';
 
@@ -47,8 +47,8 @@ class Exchange extends AbortEmitter {
 }
 
 /**
- * Streamable HTTP, on both wires. Unlike the SDK's it mends envelopes, fails a request whose stream is lost, closes one
- * that is answered or cancelled, and uses no web streams, which took most of a call's time.
+ * Streamable HTTP, in every version of MCP. Unlike the SDK's it mends envelopes, fails a request whose stream is
+ * lost, closes one that is answered or cancelled, and uses no web streams, which would take most of a call's time.
  */
 export class StreamableHttpTransport implements McpTransport {
   readonly hasPerRequestStream = true;
@@ -237,7 +237,7 @@ export class StreamableHttpTransport implements McpTransport {
   }
 }
 
-/** On the 2026-07-28 wire, some errors of a request come with the status 400. */
+/** In MCP 2026-07-28, some errors of a request come with the status 400. */
 function answerIn(error: unknown, id: RequestId): JSONRPCMessage | undefined {
   if (!(error instanceof SdkHttpError) || error.status !== 400) return undefined;
   return messagesIn(parseJson(String(error.data.text))).find(

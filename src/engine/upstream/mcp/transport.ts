@@ -14,7 +14,7 @@ export interface McpTransport extends Transport {
 }
 
 /** One way to reach a service: a transport, and how the protocol's version is chosen on it. */
-export interface Wire {
+export interface TransportCandidate {
   /** Whether to ask for the 2026-07-28 protocol before falling back to the 2025 handshake. */
   probes: boolean;
   createTransport(redact: Redact): McpTransport;
