@@ -1,6 +1,6 @@
 import { FIRST_ADMIN_ID } from '../contracts/first-admin.js';
 import { newToken } from '../features/accounts/tokens.repository.js';
-import { perform } from '../platform/database/audit/act.js';
+import { withAudit } from '../platform/database/audit/context.js';
 import { urlOf } from '../platform/http/addresses.js';
 import { Settings } from '../platform/settings/settings.js';
 import { assertHasData, publish, withStorage } from './with-storage.js';
@@ -11,7 +11,7 @@ export async function resetPassword(): Promise<void> {
   assertHasData(settings);
   const { secret, data } = newToken('setup');
   await withStorage(settings, async (storage) => {
-    await perform({ action: 'password.reset', via: 'command' }, () =>
+    await withAudit({ action: 'password.reset', via: 'command' }, () =>
       storage.database.change(async ({ user, token }, record) => {
         await record({ userIds: [FIRST_ADMIN_ID] });
         await user.update({

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
-import { amendAct, performApart } from '../../platform/database/audit/act.js';
+import { amendAudit, withSeparateAudit } from '../../platform/database/audit/context.js';
 import type { User } from '../../platform/database/generated/client.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
@@ -33,7 +33,7 @@ export class PasswordService {
   }
 
   async setUp(code: string, password: string): Promise<Proof> {
-    amendAct({ userId: FIRST_ADMIN_ID });
+    amendAudit({ userId: FIRST_ADMIN_ID });
     // Of two requests with a right code, only one gets to revoke the codes.
     const isRight = (await this.tokens.find('setup', code)) && (await this.tokens.revoke({ kind: 'setup' }));
     if (!isRight || (await this.hasPassword())) throw new Problem('wrong_setup_code', {}, 'code');
@@ -50,10 +50,10 @@ export class PasswordService {
   /** Whoever had the account until now may have linked an identity of their own to it. */
   async join(code: string, password: string): Promise<Proof> {
     const { id, oidcSubject } = await this.invitee(code);
-    amendAct({ userId: id });
+    amendAudit({ userId: id });
     if (!(await this.tokens.revoke({ hash: digest(code) }))) throw new Problem('wrong_invitation');
     if (oidcSubject)
-      await performApart({ action: 'identity.unlink' }, () => this.users.setIdentity(id, null));
+      await withSeparateAudit({ action: 'identity.unlink' }, () => this.users.setIdentity(id, null));
     return this.setPassword(id, password);
   }
 
@@ -64,12 +64,12 @@ export class PasswordService {
       isPasswordOf(user, password),
     );
     if (!name && !user?.passwordHash) throw new Problem('setup_required');
-    amendAct({ via: 'password' });
+    amendAudit({ via: 'password' });
     // Only for an account that exists, since any other name may be a password in the wrong field.
     if (user && (!isRight || user.isSuspended)) await this.users.recordRefusal(user.id);
     if (!user || !isRight) throw new Problem(name ? 'wrong_login' : 'wrong_password', {}, 'password');
     if (user.isSuspended) throw new Problem('user_suspended');
-    amendAct({ userId: user.id });
+    amendAudit({ userId: user.id });
     return user;
   }
 

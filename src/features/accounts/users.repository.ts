@@ -3,7 +3,7 @@ import { union, uniq } from 'es-toolkit/array';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { type Change, Registry } from '../../engine/state/registry.js';
-import { amendAct } from '../../platform/database/audit/act.js';
+import { amendAudit } from '../../platform/database/audit/context.js';
 import { Database } from '../../platform/database/database.js';
 import { Prisma, type User } from '../../platform/database/generated/client.js';
 import { contains, sql } from '../../platform/database/sql.js';
@@ -111,7 +111,7 @@ export class UsersRepository {
 
   /** Of a login to this account, or of one by an identity that has none. */
   recordRefusal(id?: string): Promise<void> {
-    amendAct({ action: 'login.refuse' });
+    amendAudit({ action: 'login.refuse' });
     return this.database.change((_, record) => record(id ? { userIds: [id] } : {}));
   }
 

@@ -7,7 +7,7 @@ import {
   type ApprovalRequest,
   IS_PENDING,
 } from '../../engine/state/approval-store.js';
-import { amendAct } from '../../platform/database/audit/act.js';
+import { amendAudit } from '../../platform/database/audit/context.js';
 import { Database } from '../../platform/database/database.js';
 import { contains, type Sql, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -70,7 +70,7 @@ export class ApprovalsRepository {
     isApproved: boolean,
     decidedBy: string,
   ): Promise<HeldCall | undefined> {
-    amendAct({ fields: [{ name: 'tool', value: storable(tool) }] });
+    amendAudit({ fields: [{ name: 'tool', value: storable(tool) }] });
     return this.database.change(async (transaction, record) => {
       const [row] = await transaction.$queryRaw<{ call: string }[]>`
         UPDATE approvals SET "isApproved" = ${isApproved}, "decidedBy" = ${decidedBy}, "aliveAt" = now()

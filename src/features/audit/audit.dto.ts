@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { AUDIT_ACTIONS, type AuditAction } from '../../contracts/audit-actions.js';
-import { WAYS } from '../../platform/database/audit/act.js';
+import { AUDIT_SOURCES } from '../../platform/database/audit/context.js';
 import { SUBJECT_KINDS } from '../../platform/database/audit/entry.js';
 import { listQuerySchema, timestamp } from '../../platform/http/dto.js';
 import { callQuerySchema } from '../activity/activity.dto.js';
@@ -14,7 +14,7 @@ export const auditEntrySchema = z
     id: z.int(),
     at: timestamp,
     action,
-    via: z.enum(WAYS),
+    via: z.enum(AUDIT_SOURCES),
     userId: z.string().nullable().describe('Null if no user did it. For a member, also if someone else did.'),
     userName: z.string().nullable(),
     keyName: z.string().nullable(),

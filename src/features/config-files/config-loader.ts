@@ -7,11 +7,11 @@ import { PropertyStore } from '../../engine/state/property-store.js';
 import { type Change, Registry } from '../../engine/state/registry.js';
 import { UNSYNCED } from '../../engine/state/service-store.js';
 import { tidyValue } from '../../engine/upstream/needs/needs.js';
+import { withAudit } from '../../platform/database/audit/context.js';
 import type { Recorder } from '../../platform/database/audit/entry.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { Peers } from '../../platform/cluster/peers.js';
-import { perform } from '../../platform/database/audit/act.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { Database, type Transaction } from '../../platform/database/database.js';
 import type { AddressSource } from '../../platform/database/generated/enums.js';
@@ -187,7 +187,7 @@ export class ConfigLoader implements OnModuleDestroy {
 }
 
 const asConfig = (work: () => Promise<void>): Promise<void> =>
-  perform({ action: 'config.apply', via: 'file' }, work);
+  withAudit({ action: 'config.apply', via: 'file' }, work);
 
 function warnOf(problems: Problem[]): void {
   for (const { field, message } of problems) log.warn(`${field} was left out: ${message}`);

@@ -8,7 +8,7 @@ import { describeTarget, reviseDefinition } from '../../engine/upstream/definiti
 import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { allNeedsOf, fillNeeds } from '../../engine/upstream/needs/needs.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
-import { amendAct } from '../../platform/database/audit/act.js';
+import { amendAudit } from '../../platform/database/audit/context.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { warningOf } from '../../platform/http/warnings.js';
@@ -95,7 +95,7 @@ export class DraftsService {
     const { replaces, name = filled.name } = body;
     const id = await this.writer.exclusively(async () => {
       if (!replaces) return this.writer.create(principal, { ...filled, name, isEnabled: true }, 'database');
-      amendAct({ action: 'service.update' });
+      amendAudit({ action: 'service.update' });
       const stored = await this.repository.findOwn(principal, replaces.id);
       if (stored.name !== pasted.name || !isDeepStrictEqual(lossesOf(stored, pasted), replaces.loses))
         throw new Problem('changed_meanwhile');

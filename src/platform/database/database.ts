@@ -5,7 +5,7 @@ import { log } from '../logging/log.js';
 import type { Sealer } from '../secrets/sealer.js';
 import type { Settings } from '../settings/settings.js';
 import { storable } from '../text.js';
-import { currentAct } from './audit/act.js';
+import { currentAudit } from './audit/context.js';
 import { type Recorder, writeEntry } from './audit/entry.js';
 import { type Prisma, PrismaClient } from './generated/client.js';
 import { migrate } from './migrate.js';
@@ -31,8 +31,8 @@ export class Database extends PrismaClient {
 
   /** A transaction for what a person changes, so that the change and its entry in the audit log are written together. */
   async change<T>(work: (transaction: Transaction, record: Recorder) => Promise<T>): Promise<T> {
-    const act = currentAct();
-    const draft = act && { ...act };
+    const audit = currentAudit();
+    const draft = audit && { ...audit };
     const result = await this.$transaction((transaction) =>
       work(transaction, async (subjects) => {
         if (draft)
@@ -43,7 +43,7 @@ export class Database extends PrismaClient {
       throw error;
     });
     // Only now, since an entry that was rolled back cannot be added to.
-    if (act) act.entryId = draft?.entryId;
+    if (audit) audit.entryId = draft?.entryId;
     return result;
   }
 

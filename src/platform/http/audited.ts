@@ -9,7 +9,7 @@ import type { Response } from 'express';
 import { from, lastValueFrom, type Observable } from 'rxjs';
 import type { AuditAction } from '../../contracts/audit-actions.js';
 import { isRecord } from '../../contracts/json.js';
-import { type Act, type AuditField, perform } from '../database/audit/act.js';
+import { type AuditContext, type AuditField, withAudit } from '../database/audit/context.js';
 import { storable } from '../text.js';
 import { clientAddressOf } from './addresses.js';
 import { Documented } from './documented.js';
@@ -37,7 +37,7 @@ export class AuditInterceptor implements NestInterceptor {
     if (!action) return next.handle();
     const { req: request, locals } = context.switchToHttp().getResponse<Response>();
     const { userId, keyName } = (locals.principal ?? {}) as Partial<Principal>;
-    const act: Act = {
+    const audit: AuditContext = {
       action,
       via: keyName ? 'key' : userId ? 'login' : 'link',
       userId,
@@ -47,8 +47,8 @@ export class AuditInterceptor implements NestInterceptor {
       fields: userId ? fieldsOf(request.body, parsedBodyOf(context)) : [],
     };
     // An edit that sets nothing gets no entry. Any other method does its work without fields too.
-    if (request.method === 'PATCH' && act.fields?.length === 0) return next.handle();
-    return from(perform(act, () => lastValueFrom(next.handle())));
+    if (request.method === 'PATCH' && audit.fields?.length === 0) return next.handle();
+    return from(withAudit(audit, () => lastValueFrom(next.handle())));
   }
 }
 

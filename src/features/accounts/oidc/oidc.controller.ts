@@ -2,7 +2,7 @@ import { Body, Controller, Delete, Get, Post, Query, Redirect, Req } from '@nest
 import type { Request } from 'express';
 import { z } from 'zod';
 import { LANGUAGES } from '../../../contracts/language.js';
-import { amendAct } from '../../../platform/database/audit/act.js';
+import { amendAudit } from '../../../platform/database/audit/context.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { browsersBaseUrl } from '../../../platform/http/addresses.js';
 import { Audited } from '../../../platform/http/audited.js';
@@ -88,7 +88,7 @@ export class OidcController {
     const answer = new URL(request.url, 'http://gateway').searchParams;
     const flow = takeFlow(request, this.sealer, answer.get('state'));
     const claims = await (await this.oidc.provider()).finish(answer, flow);
-    amendAct({ via: 'oidc' });
+    amendAudit({ via: 'oidc' });
     if (flow.loginId) {
       const principal = await this.authenticator.authorize(request, 'account.manage').catch(() => undefined);
       if (principal?.loginId !== flow.loginId) throw new Problem('identity_needs_login');

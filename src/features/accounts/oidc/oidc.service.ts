@@ -4,7 +4,7 @@ import { DEFAULT_CAPS } from '../../../contracts/caps.js';
 import { FIRST_ADMIN_ID } from '../../../contracts/first-admin.js';
 import type { Language } from '../../../contracts/language.js';
 import { PreferenceStore } from '../../../engine/state/preference-store.js';
-import { amendAct, performApart } from '../../../platform/database/audit/act.js';
+import { amendAudit, withSeparateAudit } from '../../../platform/database/audit/context.js';
 import type { User } from '../../../platform/database/generated/client.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import type { Principal, Role } from '../../../platform/http/principal.js';
@@ -46,13 +46,13 @@ export class OidcService {
     const refusal = this.refusalOf(known, role, invitation);
     if (known && role === null) await this.shutOut(known);
     if (refusal) {
-      amendAct({ fields: [{ name: 'name', value: nameIn(claims) }] });
+      amendAudit({ fields: [{ name: 'name', value: nameIn(claims) }] });
       await this.repository.recordRefusal(known?.id);
       throw refusal;
     }
     const user =
       known ?? (await (invitation ? this.join(claims, invitation) : this.register(claims, role ?? 'member')));
-    amendAct({ userId: user.id });
+    amendAudit({ userId: user.id });
     if (role) await this.setRole(user, role);
     if (!known) await this.preferences.suggestLanguage(user.id, language);
     return user;
@@ -63,7 +63,7 @@ export class OidcService {
     if (isLinked(await this.repository.find(userId), this.oidc)) throw new Problem('identity_linked');
     const holder = await this.repository.withIdentity(identityOf(claims));
     if (holder && holder.id !== userId) throw new Problem('identity_taken');
-    amendAct({
+    amendAudit({
       action: 'identity.link',
       via: 'login',
       userId,
@@ -85,13 +85,13 @@ export class OidcService {
       userId: undefined,
       fields: [{ name: 'role', value: role }],
     };
-    if (role !== before) await performApart(step, () => this.users.update(id, { role }));
+    if (role !== before) await withSeparateAudit(step, () => this.users.update(id, { role }));
   }
 
   /** Their keys and any password go on working, so these are left with the least of the roles. */
   private async shutOut(user: User): Promise<void> {
     await this.setRole(user, 'member');
-    await performApart({ action: 'login.delete' }, () =>
+    await withSeparateAudit({ action: 'login.delete' }, () =>
       this.tokens.revoke({ userId: user.id, kind: 'login' }),
     );
   }
@@ -128,7 +128,7 @@ export class OidcService {
   /** A link that resets a password links no identity, since that password would go on working. */
   private async join(claims: Claims, invitation: string): Promise<User> {
     const user = await this.passwords.invitee(invitation);
-    await performApart({ action: 'identity.link', userId: user.id }, async () => {
+    await withSeparateAudit({ action: 'identity.link', userId: user.id }, async () => {
       if (!isNew(user) || !(await this.tokens.revoke({ hash: digest(invitation) })))
         throw new Problem('wrong_invitation');
       await this.repository.setIdentity(user.id, identityOf(claims));
@@ -140,8 +140,17 @@ export class OidcService {
     const [id, wanted] = [randomUUID(), nameIn(claims)];
     let name = wanted;
     for (let number = 2; await this.repository.named(name); number++) name = `${wanted} ${number}`;
-    await performApart({ action: 'user.create', userId: id, fields: [{ name: 'role', value: role }] }, () =>
-      this.repository.create({ id, name, role, passwordHash: null, ...DEFAULT_CAPS, ...identityOf(claims) }),
+    await withSeparateAudit(
+      { action: 'user.create', userId: id, fields: [{ name: 'role', value: role }] },
+      () =>
+        this.repository.create({
+          id,
+          name,
+          role,
+          passwordHash: null,
+          ...DEFAULT_CAPS,
+          ...identityOf(claims),
+        }),
     );
     return this.repository.find(id);
   }

@@ -1,5 +1,5 @@
 import { type Sql, sql } from '../sql.js';
-import type { Act } from './act.js';
+import type { AuditContext } from './context.js';
 
 export const SUBJECT_KINDS = ['user', 'key', 'profile', 'service', 'node'] as const;
 type Kind = (typeof SUBJECT_KINDS)[number];
@@ -8,7 +8,7 @@ type Kind = (typeof SUBJECT_KINDS)[number];
 export type Subjects = Partial<Record<`${Kind}Ids`, (string | null | undefined)[]>>;
 
 /**
- * Writes the act's entry, if this is its first change, and adds to it these things under the names that they have now.
+ * Writes the audit entry, if this is its first change, and adds to it these things under the names that they have now.
  * So call it after adding a thing, and before deleting one. Given only empty lists, it does nothing.
  */
 export type Recorder = (subjects?: Subjects) => Promise<void>;
@@ -27,14 +27,14 @@ const SOURCES: Record<Kind, Sql> = {
 /** @returns the id of the entry, if there is one by now */
 export async function writeEntry(
   query: Query,
-  act: Act,
+  audit: AuditContext,
   subjects: Subjects = {},
 ): Promise<number | undefined> {
   const lists = SUBJECT_KINDS.map((kind) => ({ kind, ids: subjects[`${kind}Ids`]?.filter(Boolean) ?? [] }));
   const given = lists.filter(({ ids }) => ids.length);
-  if (given.length === 0 && Object.keys(subjects).length > 0) return act.entryId;
+  if (given.length === 0 && Object.keys(subjects).length > 0) return audit.entryId;
 
-  const entryId = act.entryId ?? Number((await query(insertionOf(act)))[0]?.id);
+  const entryId = audit.entryId ?? Number((await query(insertionOf(audit)))[0]?.id);
   for (const { kind, ids } of given)
     await query(sql`
       INSERT INTO audit_subjects ("entryId", kind, id, name, "ownerId")
@@ -43,7 +43,7 @@ export async function writeEntry(
   return entryId;
 }
 
-const insertionOf = ({ action, via, userId, keyName, address, fields = [] }: Act): Sql => sql`
+const insertionOf = ({ action, via, userId, keyName, address, fields = [] }: AuditContext): Sql => sql`
   INSERT INTO audit_entries (action, via, "userId", "userName", "keyName", address, fields)
   VALUES (${action}, ${via}, ${userId ?? null}, (SELECT name FROM users WHERE id = ${userId ?? null}), ${keyName ?? null},
     ${address ?? null}, ${JSON.stringify(fields)}::jsonb)
