@@ -7,7 +7,7 @@ import { codeOf, StartupError } from '../platform/errors/problem.js';
 import { urlOf } from '../platform/http/addresses.js';
 import type { Settings } from '../platform/settings/settings.js';
 
-const PATIENCE_MS = 5000;
+const DRAIN_MS = 5000;
 
 export interface Listener {
   server: Server;
@@ -54,7 +54,7 @@ export async function listen({ host, port }: Settings): Promise<Listener> {
       handle = unavailable('stopping');
       server.close();
       const answers = [...unanswered].map((response) => once(response, 'close'));
-      await pTimeout(Promise.allSettled(answers), { milliseconds: PATIENCE_MS, message: false });
+      await pTimeout(Promise.allSettled(answers), { milliseconds: DRAIN_MS, message: false });
       server.closeAllConnections();
     },
   };

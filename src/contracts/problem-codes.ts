@@ -142,7 +142,7 @@ export const problemCodes = {
   ],
   address_of_other: [
     409,
-    "{{count}} of the file's addresses belong to nodes of users who are no admins, and are left to them.",
+    "{{count}} of the file's addresses belong to nodes of users who are not admins, and are left to them.",
   ],
   already_bound: [409, 'The service "{{name}}" is already bound to this node.'],
   rule_tool_unknown: [

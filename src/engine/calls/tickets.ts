@@ -103,5 +103,5 @@ export class Tickets {
   }
 }
 
-/** What a node's tickets are kept under, so that they stay behind when it is handed over. */
+/** What a node's tickets are kept under. It names the owner, so that a new owner cannot read those of the last. */
 export const holderOf = ({ node }: { node: NodeRecord }): string => `${node.id} ${node.owner.id}`;

@@ -140,7 +140,7 @@ const stillRunning = (ticketId: string, t: Translate): Reply => ({
   adaptations: ['ticket'],
 });
 
-/** Undefined when time runs out. p-timeout builds an error with its stack for every call, which showed in the profile. */
+/** Undefined when time runs out. p-timeout builds an error with its stack for every call, which is too slow here. */
 const within = <T>(ms: number, work: Promise<T>): Promise<T | undefined> =>
   new Promise((resolve, reject) => {
     const timer = setTimeout(resolve, ms, undefined);

@@ -38,7 +38,7 @@ export interface ApprovalState {
   result?: CallToolResult;
 }
 
-interface Ending {
+interface RunOutcome {
   status: CallRecord['outcome'];
   result: CallToolResult;
 }
@@ -46,8 +46,8 @@ interface Ending {
 /** Approvals as rows, from the request to the result. */
 @Injectable()
 export class ApprovalStore implements OnApplicationShutdown {
-  /** The approved calls that run in this process, each with its end until that is stored. */
-  private readonly running = new Map<string, Ending | undefined>();
+  /** The approved calls that run in this process, each with its outcome until that is stored. */
+  private readonly running = new Map<string, RunOutcome | undefined>();
   private readonly saving = new Batcher('the state of approved calls', HEARTBEAT_MS, () => this.save());
 
   constructor(
@@ -94,12 +94,12 @@ export class ApprovalStore implements OnApplicationShutdown {
     return this.find(nodeId, sql`ticket = ${ticket}`);
   }
 
-  /** @param orUntold also one that has ended lately, and is still awaited */
-  openFor(nodeId: string, callHash: string, orUntold: boolean): Promise<ApprovalState | undefined> {
-    const isUntold = sql`${orUntold} AND "isAwaited" AND "isApproved" IS NOT NULL AND "aliveAt" > now() - interval '10 minutes'`;
+  /** @param orUnreported also one that has ended lately, and whose caller has not been told */
+  openFor(nodeId: string, callHash: string, orUnreported: boolean): Promise<ApprovalState | undefined> {
+    const isUnreported = sql`${orUnreported} AND "isAwaited" AND "isApproved" IS NOT NULL AND "aliveAt" > now() - interval '10 minutes'`;
     return this.find(
       nodeId,
-      sql`"callHash" = ${callHash} AND (${IS_PENDING} OR ${IS_RUNNING} OR ${isUntold})`,
+      sql`"callHash" = ${callHash} AND (${IS_PENDING} OR ${IS_RUNNING} OR ${isUnreported})`,
     );
   }
 
@@ -107,8 +107,8 @@ export class ApprovalStore implements OnApplicationShutdown {
     await this.database.approval.updateMany({ where: { nodeId, ticket }, data: { isAwaited } });
   }
 
-  /** Shows that an approved call is alive for as long as it runs, and then stores its end. */
-  async track(id: string, run: Promise<Ending>): Promise<void> {
+  /** Shows that an approved call is alive for as long as it runs, and then stores its outcome. */
+  async track(id: string, run: Promise<RunOutcome>): Promise<void> {
     this.running.set(id, undefined);
     this.saving.schedule();
     this.running.set(id, await run);
@@ -116,12 +116,12 @@ export class ApprovalStore implements OnApplicationShutdown {
   }
 
   private async save(): Promise<void> {
-    for (const [id, ending] of this.running) {
-      const result = ending ? this.sealer.sealJson(ending.result) : null;
+    for (const [id, outcome] of this.running) {
+      const result = outcome ? this.sealer.sealJson(outcome.result) : null;
       await this.database.rows(
-        sql`UPDATE approvals SET "aliveAt" = now(), outcome = ${ending?.status ?? null}, result = ${result} WHERE id = ${id}`,
+        sql`UPDATE approvals SET "aliveAt" = now(), outcome = ${outcome?.status ?? null}, result = ${result} WHERE id = ${id}`,
       );
-      if (!ending) continue;
+      if (!outcome) continue;
       this.running.delete(id);
       this.bus.emit('outdated', 'approvals', true);
     }

@@ -13,7 +13,7 @@ export const callRecordSchema = z.object({
   outcome: z
     .enum(['ok', 'error', 'failed', 'refused', 'held'])
     .describe(
-      "`error` is the tool's own, `failed` is the service's or the line's, `refused` never left the gateway, and `held` waits for a confirmation or an approval.",
+      "`error` is the tool's own, `failed` is the service's or the connection's, `refused` never left the gateway, and `held` waits for a confirmation or an approval.",
     ),
   durationMs: z.int(),
   adaptations: z

@@ -155,7 +155,7 @@ export class PreferenceStore implements OnModuleInit {
       const revised = { ...this.current, ...changesTo(this.current) };
       if (isDeepStrictEqual(revised, this.current)) return;
       await this.properties.change('preferences', this.sealer.sealJson(revised));
-      await this.peers.spread(() => Promise.all([this.peers.publish('preferences'), this.reload()]));
+      await this.peers.propagate(() => Promise.all([this.peers.publish('preferences'), this.reload()]));
     });
   }
 

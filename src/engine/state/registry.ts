@@ -181,7 +181,7 @@ export class Registry implements OnModuleInit {
   /** Call this after every write. When it resolves, memory is current, and the bus and the peers have been told. */
   announce({ nodeIds = [], serviceIds = [], profileIds = [] }: Change): Promise<void> {
     this.bus.emit('stored');
-    return this.peers.spread(async () => {
+    return this.peers.propagate(async () => {
       if (serviceIds.length)
         await Promise.all([this.peers.publish('services', serviceIds), this.reloadServices(serviceIds)]);
       if (profileIds.length)
@@ -222,7 +222,7 @@ export class Registry implements OnModuleInit {
   private reloadNodes(ids?: string[]): Promise<void> {
     return this.serially(async () => {
       const nodes = await this.loadNodes(ids);
-      // Word of a node can come before word of its new profile.
+      // A node's notification can arrive before that of its new profile.
       if (nodes.some(({ profileId }) => profileId && !this.profiles.has(profileId)))
         await this.updateProfiles();
       const before = this.nodes.pick(ids);

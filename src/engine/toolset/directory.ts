@@ -9,7 +9,7 @@ export interface ServiceTools {
 }
 
 const DESCRIPTION_CHARACTERS = 120;
-/** Of the room, until every name has had its turn. */
+/** The most that descriptions take of the room before the names of tools are placed. */
 const DESCRIPTIONS_SHARE = 1 / 3;
 
 const costOf = (text: string): number => tokensIn(JSON.stringify(text).slice(1, -1));
@@ -29,7 +29,7 @@ export function lineTokens(group: ServiceTools): number {
   return costOf(`${head}${about}: ${[...names, '…'].join(', ')}`);
 }
 
-/** Where room is short, every service is named first, and their tools then take turns, so that a large one crowds none out. */
+/** Where room is short, every service is named first, and then one tool of each at a time, so that a large one crowds none out. */
 export function writeDirectory(groups: ServiceTools[], tokens: number): string {
   let left = tokens;
   function spend(text: string, keptBack = 0): boolean {
@@ -44,10 +44,10 @@ export function writeDirectory(groups: ServiceTools[], tokens: number): string {
     .map((pieces) => ({ ...pieces, isDescribed: false, shown: [] as string[] }));
   const forNames = left * (1 - DESCRIPTIONS_SHARE);
   for (const line of lines) line.isDescribed = spend(line.about, forNames);
-  const inTurns = lines
+  const interleaved = lines
     .flatMap(({ names, shown }) => names.map((name, turn) => ({ name, turn, shown })))
     .toSorted((a, b) => a.turn - b.turn);
-  for (const { name, shown } of inTurns) if (spend(`${name}, `)) shown.push(name);
+  for (const { name, shown } of interleaved) if (spend(`${name}, `)) shown.push(name);
   for (const line of lines) line.isDescribed ||= spend(line.about);
 
   return lines

@@ -32,8 +32,10 @@ export function searchTools({ offered, services }: Toolset, given: string): Serv
   const ranked = rank(documents, weighQuery(query), ({ parts }, term) =>
     parts.reduce((sum, part) => sum + (part?.get(term) ?? 0), 0),
   );
-  const begun = offered.filter(({ tool }) => query && tool.name.toLowerCase().includes(query.toLowerCase()));
-  return uniq([...namedIn(query, offered), ...ranked.map(({ document }) => document.entry), ...begun]);
+  const byPartOfName = offered.filter(
+    ({ tool }) => query && tool.name.toLowerCase().includes(query.toLowerCase()),
+  );
+  return uniq([...namedIn(query, offered), ...ranked.map(({ document }) => document.entry), ...byPartOfName]);
 }
 
 /** Within a sentence, a plain word such as "search" is not taken for a name. */

@@ -34,7 +34,7 @@ export class ServiceMonitor {
   ) {
     this.schedule = new CheckSchedule(intervals, clock);
     client.on('health', (problem) => void this.saveHealth(problem));
-    client.on('checked', () => void this.forgetFinding());
+    client.on('checked', () => void this.clearCauseFoundByCheck());
     client.on('doubt', () => this.checkAfter(0));
     client.on('lost', (cause) => this.onLoss(cause));
     client.on('catalogStale', () => {
@@ -143,7 +143,7 @@ export class ServiceMonitor {
     for (const { message } of catalog.problems) log.warn({ service: name }, message);
   }
 
-  private forgetFinding(): Promise<void> {
+  private clearCauseFoundByCheck(): Promise<void> {
     return this.healthWrites(async () => {
       if (this.service.health.cause?.params.foundBy === 'check')
         await this.storeHealth({ state: 'unknown', since: null, cause: null });

@@ -71,9 +71,9 @@ export class LoginController {
   @Audited('password.set')
   @Route('public', 'Set the first password with the one-time code, and log in')
   async setUp(@Body({ schema: setupSchema }) body: SetupDto, @Req() request: Request): Promise<void> {
-    const proof = await this.passwords.setUp(body.code, body.password);
+    const user = await this.passwords.setUp(body.code, body.password);
     if (body.language) await this.preferences.update({ language: body.language });
-    await this.logins.start(proof, request);
+    await this.logins.start(user, request);
   }
 
   @Post('invitation')
@@ -87,9 +87,9 @@ export class LoginController {
   @Audited('password.set')
   @Route('public', "Set a password with an invitation's code, and log in")
   async join(@Body({ schema: joinSchema }) body: JoinDto, @Req() request: Request): Promise<void> {
-    const proof = await this.passwords.join(body.code, body.password);
-    await this.preferences.suggestLanguage(proof.id, body.language);
-    await this.logins.start(proof, request);
+    const user = await this.passwords.join(body.code, body.password);
+    await this.preferences.suggestLanguage(user.id, body.language);
+    await this.logins.start(user, request);
   }
 
   @Post('login')

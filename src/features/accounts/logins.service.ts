@@ -11,7 +11,7 @@ import { LIFETIME_MS, TokensRepository } from './tokens.repository.js';
 import { UsersRepository } from './users.repository.js';
 
 /** A user who has just shown who they are, with the password that they had at that moment. */
-export type Proof = Pick<User, 'id' | 'passwordHash'>;
+export type VerifiedUser = Pick<User, 'id' | 'passwordHash'>;
 
 /** The browsers in which people are logged in. */
 @Injectable()
@@ -22,7 +22,11 @@ export class LoginsService {
   ) {}
 
   /** Gives the browser its cookie. It looks at the user after the login is stored, so that none outlives a change made meanwhile. */
-  async start({ id, passwordHash }: Proof, request: Request, origin = request.headers.origin): Promise<void> {
+  async start(
+    { id, passwordHash }: VerifiedUser,
+    request: Request,
+    origin = request.headers.origin,
+  ): Promise<void> {
     const userAgent = request.headers['user-agent']?.slice(0, 300);
     const login = await this.tokens.issue('login', {
       userId: id,

@@ -6,7 +6,7 @@ import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import type { LoginDto, PasswordChangeDto } from './accounts.dto.js';
 import { LoginAttempts } from './login-attempts.js';
-import type { Proof } from './logins.service.js';
+import type { VerifiedUser } from './logins.service.js';
 import { hashPassword, matchesHash } from './password-hash.js';
 import { digest, TokensRepository } from './tokens.repository.js';
 import { foldName } from './users.dto.js';
@@ -32,7 +32,7 @@ export class PasswordService {
     return (await this.users.find(FIRST_ADMIN_ID)).passwordHash !== null;
   }
 
-  async setUp(code: string, password: string): Promise<Proof> {
+  async setUp(code: string, password: string): Promise<VerifiedUser> {
     amendAudit({ userId: FIRST_ADMIN_ID });
     // Of two requests with a right code, only one gets to revoke the codes.
     const isRight = (await this.tokens.find('setup', code)) && (await this.tokens.revoke({ kind: 'setup' }));
@@ -48,7 +48,7 @@ export class PasswordService {
   }
 
   /** Whoever had the account until now may have linked an identity of their own to it. */
-  async join(code: string, password: string): Promise<Proof> {
+  async join(code: string, password: string): Promise<VerifiedUser> {
     const { id, oidcSubject } = await this.invitee(code);
     amendAudit({ userId: id });
     if (!(await this.tokens.revoke({ hash: digest(code) }))) throw new Problem('wrong_invitation');
@@ -58,7 +58,7 @@ export class PasswordService {
   }
 
   /** No answer tells a name that does not exist from a wrong password. */
-  async verify({ name, password }: LoginDto, clientAddress: string): Promise<Proof> {
+  async verify({ name, password }: LoginDto, clientAddress: string): Promise<VerifiedUser> {
     const user = await (name ? this.users.named(name) : this.users.find(FIRST_ADMIN_ID));
     const isRight = await this.attempts.guess(user?.foldedName ?? foldName(name ?? ''), clientAddress, () =>
       isPasswordOf(user, password),
@@ -91,7 +91,7 @@ export class PasswordService {
   }
 
   /** Ends the user's links, and every login of theirs but the given one. API keys stay valid. */
-  async setPassword(userId: string, password: string, keptLogin = ''): Promise<Proof> {
+  async setPassword(userId: string, password: string, keptLogin = ''): Promise<VerifiedUser> {
     const passwordHash = await hashPassword(password);
     await this.users.setPasswordHash(userId, passwordHash);
     await this.tokens.revoke({ userId, kind: { not: 'key' }, hash: { not: digest(keptLogin) } });

@@ -102,11 +102,11 @@ export class UsersRepository {
   }
 
   setPasswordHash(id: string, passwordHash: string): Promise<void> {
-    return this.setWayIn(id, { passwordHash });
+    return this.setLoginMethod(id, { passwordHash });
   }
 
   setIdentity(id: string, identity: Identity | null): Promise<void> {
-    return this.setWayIn(id, identity ?? { oidcIssuer: null, oidcSubject: null });
+    return this.setLoginMethod(id, identity ?? { oidcIssuer: null, oidcSubject: null });
   }
 
   /** Of a login to this account, or of one by an identity that has none. */
@@ -115,7 +115,7 @@ export class UsersRepository {
     return this.database.change((_, record) => record(id ? { userIds: [id] } : {}));
   }
 
-  /** Someone who is no admin shares nothing, and the config file lets go of their nodes. */
+  /** Someone who is not an admin shares nothing, and the config file lets go of their nodes. */
   async update(
     id: string,
     { limit, ...data }: Partial<Pick<User, 'name' | 'role' | 'isSuspended'> & Caps>,
@@ -160,7 +160,7 @@ export class UsersRepository {
     });
   }
 
-  private async setWayIn(id: string, data: Prisma.UserUpdateManyMutationInput): Promise<void> {
+  private async setLoginMethod(id: string, data: Prisma.UserUpdateManyMutationInput): Promise<void> {
     await this.database.change(async (transaction, record) => {
       await record({ userIds: [id] });
       await transaction.user.updateMany({ where: { id }, data });

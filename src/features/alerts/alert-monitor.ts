@@ -10,7 +10,7 @@ import { messageOf } from '../../platform/errors/problem.js';
 import { log } from '../../platform/logging/log.js';
 import { planAlert, type Subject } from './alert-plan.js';
 import { AlertsRepository, type Observation } from './alerts.repository.js';
-import { Deliveries, getsNews } from './deliveries.js';
+import { Deliveries, receivesWebhooks } from './deliveries.js';
 import { textOfAlert } from './webhook.js';
 
 const MAX_TICK_MS = 5000;
@@ -99,7 +99,7 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
   ): Promise<void> {
     const [{ owner }] = observations as [Observation];
     const { webhook, t } = this.preferences.of(owner.id);
-    if (!webhook || !getsNews(owner)) return;
+    if (!webhook || !receivesWebhooks(owner)) return;
     const afterMs = webhook.afterSeconds * 1000;
     const subjects = observations.map(({ kind, id, name, connectedAt, fault, ...observed }): Subject => {
       const isDown = observed.isDown || Math.abs(Date.now() - Number(connectedAt)) < holdOf(afterMs);
@@ -110,8 +110,8 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
     for (const subject of subjects) this.states.set(subject.id, subject);
 
     const alert = planAlert(subjects, alerted, afterMs, performance.now());
-    const hasNews = alert.down.length + alert.recovered.length > 0;
-    if (!hasNews || performance.now() < (this.retries.get(owner.id) ?? 0)) return;
+    const hasChanges = alert.down.length + alert.recovered.length > 0;
+    if (!hasChanges || performance.now() < (this.retries.get(owner.id) ?? 0)) return;
     try {
       await this.deliveries.send(owner, webhook, alert, textOfAlert(alert, t));
       for (const { id } of alert.recovered) alerted.delete(id);

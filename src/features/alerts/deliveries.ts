@@ -10,7 +10,7 @@ import { reachOf, type User } from '../../engine/state/sharing.js';
 import type { Fault, Problem } from '../../platform/errors/problem.js';
 import { Settings } from '../../platform/settings/settings.js';
 import type { AlertStateDto } from './alerts.dto.js';
-import { callWebhook, type News } from './webhook.js';
+import { callWebhook, type WebhookData } from './webhook.js';
 
 const keyOf = (userId: string): `undelivered-alert${string}` =>
   userId === FIRST_ADMIN_ID ? 'undelivered-alert' : `undelivered-alert ${userId}`;
@@ -25,8 +25,8 @@ export class Deliveries {
   ) {}
 
   /** It does not wait for the database, whose absence must not hold up an alert. @throws Problem */
-  async send(user: User, webhook: Webhook, news: News, text: string): Promise<void> {
-    const failure = await callWebhook(webhook, news, text, reachOf(user, this.settings)).then(
+  async send(user: User, webhook: Webhook, data: WebhookData, text: string): Promise<void> {
+    const failure = await callWebhook(webhook, data, text, reachOf(user, this.settings)).then(
       () => undefined,
       (problem: Problem) => problem,
     );
@@ -49,4 +49,4 @@ export class Deliveries {
 }
 
 /** Someone who is made a viewer keeps their webhook, but can neither use nor remove it. */
-export const getsNews = ({ role, isSuspended }: Owner): boolean => role !== 'viewer' && !isSuspended;
+export const receivesWebhooks = ({ role, isSuspended }: Owner): boolean => role !== 'viewer' && !isSuspended;

@@ -15,7 +15,7 @@ const LISTED = 10;
 const MAX_TEXT_BYTES = 2048;
 
 /** What a JSON webhook gets beside the text. */
-export interface News extends Alert {
+export interface WebhookData extends Alert {
   approvals?: object[];
 }
 
@@ -41,7 +41,7 @@ export function textOfAlert({ down, recovered }: Alert, t: Translate): string {
 
 export function webhookRequest(
   { url, format, secret }: Webhook,
-  { down, recovered, approvals = [] }: News,
+  { down, recovered, approvals = [] }: WebhookData,
   whole: string,
   now: number,
 ): { url: string; body: object } {
@@ -80,8 +80,13 @@ export function webhookRequest(
 }
 
 /** @throws Problem */
-export async function callWebhook(webhook: Webhook, news: News, text: string, reach: Reach): Promise<void> {
-  const { url, body } = webhookRequest(webhook, news, text, Date.now());
+export async function callWebhook(
+  webhook: Webhook,
+  data: WebhookData,
+  text: string,
+  reach: Reach,
+): Promise<void> {
+  const { url, body } = webhookRequest(webhook, data, text, Date.now());
   const { host, pathname, searchParams } = new URL(url);
   const init = {
     method: 'POST',

@@ -14,7 +14,7 @@ import { urlOf } from '../../platform/http/addresses.js';
 import { ADMIN } from '../../platform/http/principal.js';
 import { log } from '../../platform/logging/log.js';
 import { Settings } from '../../platform/settings/settings.js';
-import { Deliveries, getsNews } from '../alerts/deliveries.js';
+import { Deliveries, receivesWebhooks } from '../alerts/deliveries.js';
 import type { ApprovalDto } from './approvals.dto.js';
 import { ApprovalsRepository } from './approvals.repository.js';
 
@@ -57,8 +57,8 @@ export class ApprovalNotifier {
     const { webhook, t } = this.preferences.of(approval.ownerId);
     if (!webhook || approval.status !== 'pending') return;
     const owner = await this.owners.find(approval.ownerId);
-    const news = { down: [], recovered: [], approvals: [{ ...approval, url }] };
-    if (getsNews(owner)) await this.deliveries.send(owner, webhook, news, textOf(approval, url, t));
+    const data = { down: [], recovered: [], approvals: [{ ...approval, url }] };
+    if (receivesWebhooks(owner)) await this.deliveries.send(owner, webhook, data, textOf(approval, url, t));
   }
 }
 

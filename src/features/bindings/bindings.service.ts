@@ -31,7 +31,7 @@ import { unmetNeeds } from './rule-needs.js';
 import { assertRulesFit, assertWellFormed, NO_CHOICES, reviewsAfter, warningsFor } from './vet-choices.js';
 
 /** A holder's bindings as they are now. */
-interface Held {
+interface HolderBindings {
   bindings: SourcedBinding[];
   owner: Owner;
   /** One of the two is set. */
@@ -171,7 +171,7 @@ export class BindingsService {
     ].map(warningOf);
   }
 
-  private async read(principal: Principal, { nodeId, profileId }: Holder): Promise<Held> {
+  private async read(principal: Principal, { nodeId, profileId }: Holder): Promise<HolderBindings> {
     if (nodeId === undefined) {
       const profile = await this.repository.profile(profileId);
       if (!profile || !isVisible(principal, profile)) throw new Problem('profile_not_found');
@@ -187,13 +187,17 @@ export class BindingsService {
     return { node, owner: node.owner, bindings: sourcedBindings(node, ofProfile, this.registry.servingId) };
   }
 
-  private async readOwn(principal: Principal, holder: Holder): Promise<Held> {
+  private async readOwn(principal: Principal, holder: Holder): Promise<HolderBindings> {
     const held = await this.read(principal, holder);
     if (held.profile) assertOwn(principal, held.profile);
     return held;
   }
 
-  private async find(principal: Principal, holder: Holder, id: string): Promise<SourcedBinding & Held> {
+  private async find(
+    principal: Principal,
+    holder: Holder,
+    id: string,
+  ): Promise<SourcedBinding & HolderBindings> {
     const held = await this.readOwn(principal, holder);
     const found = held.bindings.find(({ binding }) => binding.id === id);
     if (!found) throw new Problem('binding_not_found');
@@ -210,7 +214,7 @@ export class BindingsService {
   /** A binding whose service was deleted meanwhile went with it. */
   private async present(
     principal: Principal,
-    { bindings, owner, node, profile }: Held,
+    { bindings, owner, node, profile }: HolderBindings,
   ): Promise<BindingDto[]> {
     const services = await this.services.getMany(
       principal,
@@ -229,7 +233,7 @@ export class BindingsService {
       if (!service || !serving) return [];
       const isReached = ({ bindings: own }: NodeRecord): boolean =>
         !own.some((each) => each.isCustomised && each.serviceId === service.id);
-      const standing = node
+      const state = node
         ? {
             isWithheld: this.registry.isWithheld(node, binding),
             lacks: lacksOf(node, binding, serving),
@@ -244,7 +248,7 @@ export class BindingsService {
         reviewedTools: reviewedToolsOf(binding, serving.catalog.tools),
         service,
         source,
-        ...standing,
+        ...state,
       };
     });
   }

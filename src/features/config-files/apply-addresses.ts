@@ -96,7 +96,7 @@ export async function applyAddresses(
   return [...joinedIds, ...idsOf(swapped), ...orphanIds];
 }
 
-/** Those of the hashes that belong to nodes whose owners are no admins. */
+/** Those of the hashes that belong to nodes whose owners are not admins. */
 export async function heldByMembers(transaction: Transaction, hashes: string[]): Promise<string[]> {
   const rows = await transaction.$queryRaw<{ addressHash: string }[]>`
     SELECT "addressHash" FROM nodes JOIN users ON users.id = "ownerId" WHERE "addressHash" = ANY(${hashes}) AND role <> 'admin'`;

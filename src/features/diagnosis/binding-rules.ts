@@ -4,7 +4,7 @@ import { ALL_TOOLS } from '../../contracts/rules.js';
 import { explainFixedArgument } from '../../engine/toolset/fixed-arguments.js';
 import { explainMisfit } from '../../engine/toolset/tool-rules.js';
 import type { Evidence } from './evidence.js';
-import { type Finding, finding, some } from './findings.js';
+import { type Finding, finding, shortList } from './findings.js';
 
 /** Where a binding's choices and its service's tools have drifted apart. */
 export function* ofBindings({ bound, toolset }: Evidence, t: Translate): Iterable<Finding> {
@@ -29,7 +29,7 @@ function* ofWithheldTools({ binding }: Served, entries: Entries, t: Translate): 
       t(
         'These appeared after its rules were made, or have lost a bounded parameter, and are held back: ',
         '这些工具是在设置规则之后才出现的，或少了受限的参数，暂不提供：',
-      ) + some(fresh),
+      ) + shortList(fresh),
       t(
         'Look at them, give them the rules that they need, and save.',
         '请查看它们，按需设置规则，然后保存。',
@@ -40,7 +40,7 @@ function* ofWithheldTools({ binding }: Served, entries: Entries, t: Translate): 
     leftOut === 'rule_unfit' && misfit ? { name: original.name, why: explainMisfit(misfit, t) } : [],
   );
   for (const [why, tools] of Object.entries(groupBy(unfit, (each) => each.why))) {
-    const names = some(tools.map(({ name }) => name));
+    const names = shortList(tools.map(({ name }) => name));
     yield finding(
       'rule_unfit',
       'warning',
@@ -56,7 +56,7 @@ function* ofWithheldTools({ binding }: Served, entries: Entries, t: Translate): 
       'rule_without_tool',
       'warning',
       t('It no longer has these tools, which have rules: ', '这些工具设有规则，但服务已不再提供它们：') +
-        some(gone),
+        shortList(gone),
       t('If a tool was renamed, move its rule to the new name.', '如果工具改了名，请把规则移到新名称上。'),
     );
 }

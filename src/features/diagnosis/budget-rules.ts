@@ -1,7 +1,7 @@
 import type { Translate } from '../../contracts/language.js';
 import { dialectOf } from '../../engine/state/records.js';
 import type { Evidence } from './evidence.js';
-import { type Finding, finding, selectFewer, some } from './findings.js';
+import { type Finding, finding, selectFewer, shortList } from './findings.js';
 
 export function* ofBudget({ node, toolset, tokenBudget }: Evidence, t: Translate): Iterable<Finding> {
   const { tokens, tools, offered, routes } = toolset;
@@ -34,7 +34,7 @@ export function* ofBudget({ node, toolset, tokenBudget }: Evidence, t: Translate
       t(
         `These are pinned or built in, but the budget of ${tokenBudget} tokens has no room to list them: `,
         `这些工具已置顶或是内置的，但 ${tokenBudget} 个 token 的预算放不下：`,
-      ) + some(crowdedOut),
+      ) + shortList(crowdedOut),
       t('Pin fewer tools, or raise the budget in Settings.', '请少置顶一些工具，或在“设置”里提高预算。'),
     );
 }

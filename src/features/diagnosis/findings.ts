@@ -77,5 +77,5 @@ export const inContainer = (subject: string, hasWorked: boolean, t: Translate): 
     ),
   );
 
-export const some = (names: string[]): string =>
+export const shortList = (names: string[]): string =>
   names.slice(0, 10).join(', ') + (names.length > 10 ? `, … (${names.length})` : '');

@@ -1,6 +1,6 @@
 import type { Translate } from '../../contracts/language.js';
 import type { Evidence } from './evidence.js';
-import { type Finding, finding, some } from './findings.js';
+import { type Finding, finding, shortList } from './findings.js';
 
 /** What a node lacks because of who owns it. */
 export function* ofOwner({ node, unshared, isProfileUnshared }: Evidence, t: Translate): Iterable<Finding> {
@@ -34,7 +34,7 @@ export function* ofOwner({ node, unshared, isProfileUnshared }: Evidence, t: Tra
       t(
         'These services are no longer shared, so their tools are withheld: ',
         '这些服务已不再共享，它们的工具暂不提供：',
-      ) + some(unshared),
+      ) + shortList(unshared),
       t(
         'Ask an admin to share them again, or remove them from this node.',
         '请管理员重新共享，或把它们从此节点移除。',

@@ -6,7 +6,7 @@ import { describeTarget } from '../../engine/upstream/definition.js';
 import { needsOf } from '../../engine/upstream/needs/needs.js';
 import { isLoopback } from '../../platform/http/addresses.js';
 import type { Evidence } from './evidence.js';
-import { type Finding, finding, inContainer, some } from './findings.js';
+import { type Finding, finding, inContainer, shortList } from './findings.js';
 
 /** Tools of the Python server itself. Replacing one can be meant, so ours keep their names. */
 const RELAY_NAMES = ['direct_answer', 'handle_exit_intent', 'get_lunar', 'web_search'];
@@ -28,7 +28,7 @@ export function* ofServices({ node, bound, isInContainer }: Evidence, t: Transla
     const { name, definition, catalog, syncedAt } = service;
     const needs = isOwn ? needsOf(definition) : [];
     if (needs.length) {
-      const labels = some(needs.map(({ label }) => label));
+      const labels = shortList(needs.map(({ label }) => label));
       yield {
         ...finding(
           'needs_value',
@@ -48,8 +48,8 @@ export function* ofServices({ node, bound, isInContainer }: Evidence, t: Transla
         'lacks_value',
         'warning',
         t(
-          `Tools of ${name} are withheld, since this node lacks: ${some(lacks)}`,
-          `${name} 的工具暂不提供，因为此节点缺少：${some(lacks)}`,
+          `Tools of ${name} are withheld, since this node lacks: ${shortList(lacks)}`,
+          `${name} 的工具暂不提供，因为此节点缺少：${shortList(lacks)}`,
         ),
         t('Give it beside the service, on this page.', '请在本页的服务旁填写。'),
       );
@@ -100,7 +100,7 @@ export function* ofTools({ toolset: { entries }, bound }: Evidence, t: Translate
             finding(
               'tools_left_out',
               'info',
-              t(`Left out of ${service.name}: `, `${service.name} 未提供：`) + some(names),
+              t(`Left out of ${service.name}: `, `${service.name} 未提供：`) + shortList(names),
               why,
             ),
           ]
@@ -121,7 +121,7 @@ export function* ofTools({ toolset: { entries }, bound }: Evidence, t: Translate
     yield finding(
       'tools_renamed',
       'info',
-      t(`Renamed in ${service.name}: `, `${service.name} 已改名：`) + some(renamed),
+      t(`Renamed in ${service.name}: `, `${service.name} 已改名：`) + shortList(renamed),
       t(
         "Use the new names in the agent's prompt, or choose others under the binding.",
         '请在智能体的提示词里使用新名称，或在绑定中另取名称。',

@@ -52,8 +52,8 @@ export class DiscoverService {
     const best = ranked
       .filter(({ score }) => score >= (ranked[0]?.score ?? 0) * LEAST_SHARE)
       .map(({ document }) => document);
-    const begun = documents.filter(({ start }) => start.includes(query.toLowerCase()));
-    return [...new Set([...best, ...begun])].flatMap(({ index }) => templates[index] ?? []);
+    const byPartOfName = documents.filter(({ start }) => start.includes(query.toLowerCase()));
+    return [...new Set([...best, ...byPartOfName])].flatMap(({ index }) => templates[index] ?? []);
   }
 }
 

@@ -136,7 +136,7 @@ export class NodesRepository {
       await record({ nodeIds: [id], profileIds: [profileId], userIds: [data.ownerId] });
       if (profileId !== undefined) await setProfile(transaction, [id], profileId);
       await transaction.node.update({ where: { id }, data });
-      return data.ownerId ? leaveBehind(transaction, id) : [];
+      return data.ownerId ? detachFromOwner(transaction, id) : [];
     });
     await this.registry.announce({ nodeIds: [id], serviceIds });
     if (!data.ownerId) return;
@@ -209,7 +209,7 @@ export class NodesRepository {
 }
 
 /** Takes from a node all that was its last owner's. @returns the services whose catalogs were read with it */
-async function leaveBehind(transaction: Transaction, nodeId: string): Promise<string[]> {
+async function detachFromOwner(transaction: Transaction, nodeId: string): Promise<string[]> {
   const where = { nodeId };
   await transaction.token.deleteMany({ where });
   await transaction.credential.deleteMany({ where });

@@ -19,11 +19,11 @@ import { authorizationServerOf } from '../../engine/upstream/drivers/index.js';
 import {
   audienceOf,
   type AuthorizationServer,
-  dated,
   oauthFetch,
   type Registration,
   signInProblem,
   usesOAuth,
+  withRenewalTime,
 } from '../../engine/upstream/http/oauth/authorization-server.js';
 import { grantIdOf, GrantStore, holderOf } from '../../engine/upstream/http/oauth/grant-store.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
@@ -102,7 +102,7 @@ export class SignInService {
       await this.grants.amend(grantId, { pending });
       return authorizationUrl.href;
     } catch (error) {
-      throw toldTo(principal, service, signInProblem(error, definition));
+      throw asSeenBy(principal, service, signInProblem(error, definition));
     }
   }
 
@@ -139,10 +139,10 @@ export class SignInService {
       redirectUri,
       fetchFn: oauthFetch(definition),
     }).catch((failure) => {
-      throw toldTo(principal, service, signInProblem(failure, definition, [code]));
+      throw asSeenBy(principal, service, signInProblem(failure, definition, [code]));
     });
     await this.grants.amend(grantId, {
-      signedIn: { server, client, audience, tokens: dated(tokens), id: randomUUID() },
+      signedIn: { server, client, audience, tokens: withRenewalTime(tokens), id: randomUUID() },
     });
     await this.upstream.announceSignIn(grantId);
     // The catalog may be read with another node, whose trouble is not this one's.
@@ -190,7 +190,7 @@ export class SignInService {
   }
 }
 
-const toldTo = (principal: Principal, { owner }: StoredService, problem: Problem): Problem =>
+const asSeenBy = (principal: Principal, { owner }: StoredService, problem: Problem): Problem =>
   canSee(principal, owner.id) ? problem : concealed(problem);
 
 /** The SDK would refuse only when the person has already signed in. */

@@ -34,7 +34,7 @@ interface SocketEvents {
   onFrame: (frame: string) => void;
 }
 
-/** One WebSocket to an endpoint, from dial to close. It ends itself when the line goes silent. */
+/** One WebSocket to an endpoint, from dial to close. It ends itself when the connection goes silent. */
 export class EndpointSocket {
   /** Resolves when the dial has ended, with whether it succeeded. */
   readonly opened: Promise<boolean>;

@@ -106,7 +106,7 @@ export class Leases extends Ownership {
     if (this.failures || startedAt - (this.renewedAt ?? startedAt) > LEASE_MS / 2)
       this.mayTakeOverAt = this.clock.now() + LEASE_MS;
     this.renewedAt = startedAt;
-    // One that has gone may have stored a change and not have told of it.
+    // One that has gone may have stored a change and not have published it.
     if (this.otherIds.some((id) => !otherIds.includes(id))) this.peers.reconcileSoon();
     this.otherIds = otherIds;
     for (const shard of released) this.held.delete(shard);

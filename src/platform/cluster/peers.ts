@@ -49,7 +49,7 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
   private pending = new Map<Topic, string[]>();
   private hasMissed = true;
   /** Set when the others may have missed a change of ours. */
-  private owesNews = false;
+  private othersMayBeStale = false;
   private heardAt = performance.now();
   private next?: Promise<void>;
   private timer?: NodeJS.Timeout;
@@ -59,7 +59,7 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
     { databaseUrl }: Settings,
   ) {
     if (!databaseUrl) return;
-    database.onDoubt = () => this.distrust();
+    database.onDoubt = () => this.assumeAllStale();
     this.connection = ownConnection(databaseUrl, TIMEOUT_MS).on('connect', (client) => {
       this.hasMissed = true;
       client.on('notification', ({ payload }) => this.receive(payload));
@@ -89,7 +89,7 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
     const payloads = batches.map((batch) => JSON.stringify([this.sender, topic, batch]));
     await this.database.pool
       .query(`SELECT pg_notify('${CHANNEL}', unnest($1::text[]))`, [payloads])
-      .catch(() => (this.owesNews = true));
+      .catch(() => (this.othersMayBeStale = true));
   }
 
   /** Resolves when memory holds all that was published before this call. It rejects while the database is away. */
@@ -99,7 +99,7 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
       this.next = undefined;
       // Postgres delivers a session's pending notifications before it ends its answer to any statement.
       await this.connection?.query(`LISTEN ${CHANNEL}`);
-      if (this.owesNews) await this.askAllToReconcile();
+      if (this.othersMayBeStale) await this.askAllToReconcile();
       if (performance.now() - this.heardAt > PROBE_MS) await this.probe();
       await this.deliver();
     });
@@ -107,11 +107,11 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
   }
 
   /** Runs what follows a write. If that fails half-way, no replica's memory can be trusted to hold the write. */
-  async spread(work: () => Promise<unknown>): Promise<void> {
+  async propagate(work: () => Promise<unknown>): Promise<void> {
     try {
       await work();
     } catch (error) {
-      this.distrust();
+      this.assumeAllStale();
       throw error;
     }
   }
@@ -121,13 +121,13 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
     this.catchUpInBackground();
   }
 
-  private distrust(): void {
-    this.hasMissed = this.owesNews = true;
+  private assumeAllStale(): void {
+    this.hasMissed = this.othersMayBeStale = true;
   }
 
   private async askAllToReconcile(): Promise<void> {
-    this.owesNews = false;
-    await this.connection?.query(`NOTIFY ${CHANNEL}`).catch(() => (this.owesNews = true));
+    this.othersMayBeStale = false;
+    await this.connection?.query(`NOTIFY ${CHANNEL}`).catch(() => (this.othersMayBeStale = true));
   }
 
   /** Through some poolers LISTEN succeeds, and nothing arrives. */

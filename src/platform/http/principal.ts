@@ -62,7 +62,7 @@ const PERMISSIONS = [
 export type Permission = (typeof PERMISSIONS)[number];
 
 /** What every user may do, each with the things that they can see. */
-const LOOKING: Permission[] = [
+const OF_EVERY_ROLE: Permission[] = [
   'account.manage',
   'activity.read',
   'approval.read',
@@ -77,9 +77,9 @@ const LOOKING: Permission[] = [
 
 const GRANTS: Record<Role, readonly Permission[]> = {
   admin: PERMISSIONS,
-  viewer: [...LOOKING, 'metrics.read'],
+  viewer: [...OF_EVERY_ROLE, 'metrics.read'],
   member: [
-    ...LOOKING,
+    ...OF_EVERY_ROLE,
     'app.use',
     'approval.decide',
     'chat.complete',

@@ -94,7 +94,7 @@ async function connectToAny(addresses: string[], port: number, signal: AbortSign
   }
 }
 
-/** The two families in turns, starting with the one that the system prefers. */
+/** IPv4 and IPv6 alternate, starting with the one that the system prefers. */
 async function addressesOf(hostname: string): Promise<string[]> {
   if (isIP(hostname)) return [hostname];
   const found = await new Promise<LookupAddress[]>((resolve, reject) => {

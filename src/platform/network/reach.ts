@@ -9,7 +9,7 @@ export type Reach = readonly string[] | undefined;
 const GLOBAL_IPV6 = '2000::/3';
 
 /** A range such as `192.168.1.0/24`, or one address. */
-export const isRange = (text: string): boolean => {
+export const isAddressRange = (text: string): boolean => {
   const [start = ''] = text.split('/');
   // The library would read `192.168.1` as 192.168.0.1, and `010.0.0.1` as octal.
   const isPlain = ipaddr.IPv4.isValidFourPartDecimal(start) || ipaddr.IPv6.isValid(start);

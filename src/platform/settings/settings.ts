@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { StartupError } from '../errors/problem.js';
-import { isRange } from '../network/reach.js';
+import { isAddressRange } from '../network/reach.js';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -18,7 +18,7 @@ const webUrl = z.url({ protocol: /^https?$/, error: 'must be an http:// or https
 const flag = z.stringbool('must be true or false');
 const ranges = text
   .transform((list) => list.split(/[\s,;]+/).filter(Boolean))
-  .refine((list) => list.every(isRange), 'must be ranges or addresses, as in 192.168.1.0/24,10.0.0.5');
+  .refine((list) => list.every(isAddressRange), 'must be ranges or addresses, as in 192.168.1.0/24,10.0.0.5');
 
 export interface OidcSettings {
   /** Without a slash at its end. */

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { jest } from '@jest/globals';
 import { httpSender } from '../../../src/engine/upstream/http/http-sender.js';
 import { dial } from '../../../src/platform/network/dial.js';
-import { isRange, isWithinReach } from '../../../src/platform/network/reach.js';
+import { isAddressRange, isWithinReach } from '../../../src/platform/network/reach.js';
 import { atEnd } from '../../support/basics.js';
 
 // Nothing here connects to any of these.
@@ -50,7 +50,7 @@ test('a range is written in full', () => {
     '10.0.0.0/33',
     'lan',
   ];
-  expect(tried.filter(isRange)).toEqual(tried.slice(0, 4));
+  expect(tried.filter(isAddressRange)).toEqual(tried.slice(0, 4));
 });
 
 describe('a connection with a limited reach', () => {

@@ -70,10 +70,10 @@ export class Approvals {
     for (;;) {
       const state = await this.store.byTicket(call.node.id, ticket);
       if (!state) return undefined;
-      const patienceMs =
+      const waitMs =
         state.status === 'pending' ? PENDING_WAIT_MS : state.outcome === 'running' ? Infinity : 0;
       const isGone = call.caller?.signal?.aborted || call.isCallerGone?.();
-      if (isGone || performance.now() - startedAt + POLL_MS > Math.min(patienceMs, longestMs))
+      if (isGone || performance.now() - startedAt + POLL_MS > Math.min(waitMs, longestMs))
         return this.tell(call, state, continueName, t);
       await sleep(POLL_MS);
     }

@@ -94,8 +94,8 @@ export class OidcController {
       if (principal?.loginId !== flow.loginId) throw new Problem('identity_needs_login');
       await this.oidc.link(principal, claims);
     } else {
-      const proof = await this.oidc.logIn(claims, flow.language, flow.invitation);
-      await this.logins.start(proof, request, new URL(flow.redirectUri).origin);
+      const user = await this.oidc.logIn(claims, flow.language, flow.invitation);
+      await this.logins.start(user, request, new URL(flow.redirectUri).origin);
     }
     return { url: flow.next };
   }

@@ -10,7 +10,7 @@ import { Problem } from '../../../platform/errors/problem.js';
 import type { Principal, Role } from '../../../platform/http/principal.js';
 import { log } from '../../../platform/logging/log.js';
 import { type OidcSettings, Settings } from '../../../platform/settings/settings.js';
-import type { Proof } from '../logins.service.js';
+import type { VerifiedUser } from '../logins.service.js';
 import { PasswordService } from '../password.service.js';
 import { digest, TokensRepository } from '../tokens.repository.js';
 import { userNameSchema } from '../users.dto.js';
@@ -40,7 +40,7 @@ export class OidcService {
   }
 
   /** @param language for someone who is new */
-  async logIn(claims: Claims, language: Language, invitation?: string): Promise<Proof> {
+  async logIn(claims: Claims, language: Language, invitation?: string): Promise<VerifiedUser> {
     const known = await this.repository.withIdentity(identityOf(claims));
     const role = known?.id === FIRST_ADMIN_ID ? 'admin' : this.roleIn(claims);
     const refusal = this.refusalOf(known, role, invitation);

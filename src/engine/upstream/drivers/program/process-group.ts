@@ -5,7 +5,7 @@ import { codeOf } from '../../../../platform/errors/problem.js';
 import { log } from '../../../../platform/logging/log.js';
 
 /** How long a program has to end by itself after its stdin has closed, and again after SIGTERM. */
-const PATIENCE_MS = 2000;
+const EXIT_WAIT_MS = 2000;
 const isWindows = process.platform === 'win32';
 
 /**
@@ -57,8 +57,8 @@ export class ProcessGroup {
     return (this.stopped ??= (async () => {
       const { leader } = this;
       leader.stdin?.end();
-      await patiently(() => Boolean(leader.pid) && leader.exitCode === null && leader.signalCode === null);
-      if (this.signal('SIGTERM')) await patiently(() => this.signal(0));
+      await waitWhile(() => Boolean(leader.pid) && leader.exitCode === null && leader.signalCode === null);
+      if (this.signal('SIGTERM')) await waitWhile(() => this.signal(0));
       this.signal('SIGKILL');
       this.watchdog?.kill('SIGKILL');
       living.delete(this);
@@ -82,7 +82,7 @@ export class ProcessGroup {
   }
 }
 
-async function patiently(isAlive: () => boolean): Promise<void> {
-  for (const deadline = performance.now() + PATIENCE_MS; isAlive() && performance.now() < deadline;)
+async function waitWhile(isAlive: () => boolean): Promise<void> {
+  for (const deadline = performance.now() + EXIT_WAIT_MS; isAlive() && performance.now() < deadline;)
     await sleep(25);
 }

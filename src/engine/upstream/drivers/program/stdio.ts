@@ -49,8 +49,8 @@ export class StdioTransport implements McpTransport {
     const lines = this.redact(stripVTControlCharacters(decodeText(whole)))
       .split('\n')
       .map((line) => line.trim());
-    const telling = lines.filter((line) => /\p{L}/u.test(line) && !NODE_TRACE.test(line));
-    return telling.slice(-STDERR_TAIL.lines);
+    const informative = lines.filter((line) => /\p{L}/u.test(line) && !NODE_TRACE.test(line));
+    return informative.slice(-STDERR_TAIL.lines);
   }
 
   explainSilence(): Problem {

@@ -17,7 +17,7 @@ import { discard, type HttpReply, redirectOf } from '../../http/http-sender.js';
 const TEXT = /^$|^text\/|[/+](json|xml|yaml)\b|ndjson|javascript|x-www-form|x-yaml/i;
 const REASON_CHARACTERS = 400;
 /** The keys under which APIs say what went wrong. */
-const TELLING =
+const ERROR_KEY =
   /^(err(or)?s?(_?(code|msg|message|description))?|code|msg|messages?|details?|title|reason|info)$/i;
 
 const statusLine = ({ status }: HttpReply): string => `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
@@ -41,7 +41,7 @@ async function bodyOf(reply: HttpReply): Promise<string> {
 
 function complaintsIn(value: unknown, levels = 3): string[] {
   return Object.entries(isRecord(value) && levels ? value : {}).flatMap(([key, item]) =>
-    TELLING.test(key) && (item ?? '') !== ''
+    ERROR_KEY.test(key) && (item ?? '') !== ''
       ? `${key}: ${typeof item === 'string' ? item : JSON.stringify(item)}`
       : complaintsIn(item, levels - 1),
   );

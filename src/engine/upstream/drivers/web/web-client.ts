@@ -110,7 +110,7 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
         : error;
       if (!(failure instanceof ServiceFailure)) throw error;
       const redacted = failure.redacted(this.redact);
-      this.recordCall(isOutage(redacted.problem) ? redacted.problem : undefined);
+      this.recordCall(showsApiDown(redacted.problem) ? redacted.problem : undefined);
       throw redacted;
     } finally {
       clearTimeout(timer);
@@ -130,7 +130,7 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
   /** A check sees only the document and the sign-in, so one that passes does not say that the API works. */
   setHealth(problem: Problem | undefined): void {
     const cause = this.signInProblem ?? (this.hasBeenCalled ? undefined : problem);
-    if (cause) this.emit('health', asFinding(cause));
+    if (cause) this.emit('health', asFoundByCheck(cause));
     else this.emit('checked');
   }
 
@@ -140,7 +140,7 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
 
   private recordCall(problem: Problem | undefined): void {
     this.hasBeenCalled = true;
-    this.emit('health', problem?.code.startsWith('sign_in_') ? asFinding(problem) : problem);
+    this.emit('health', problem?.code.startsWith('sign_in_') ? asFoundByCheck(problem) : problem);
   }
 
   private catalogOf(text: string): Catalog {
@@ -239,10 +239,11 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
 }
 
 /** Marks a cause that a later check can find mended. */
-const asFinding = ({ code, params }: Problem): Problem => new Problem(code, { ...params, foundBy: 'check' });
+const asFoundByCheck = ({ code, params }: Problem): Problem =>
+  new Problem(code, { ...params, foundBy: 'check' });
 
 /** An answer about one request, such as a 404, shows that the API is there. */
-const isOutage = ({ code, params }: Problem): boolean =>
+const showsApiDown = ({ code, params }: Problem): boolean =>
   code === 'service_http_error'
     ? Number(params.status) >= 500
     : ![

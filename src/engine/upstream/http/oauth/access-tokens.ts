@@ -13,12 +13,12 @@ import { discard, type HttpReply, type HttpSend } from '../http-sender.js';
 import {
   audienceOf,
   type AuthorizationServer,
-  dated,
   type Grant,
-  type OAuthTarget,
   oauthFetch,
+  type OAuthTarget,
   signInProblem,
   type Tokens,
+  withRenewalTime,
 } from './authorization-server.js';
 import type { GrantStore } from './grant-store.js';
 
@@ -118,7 +118,7 @@ export class AccessTokens {
     if (isUsable(stored, refused)) return stored;
     if (!refreshToken) throw new Problem('sign_in_required');
     try {
-      const tokens = dated(
+      const tokens = withRenewalTime(
         await refreshAuthorization(server.url, {
           metadata: server.metadata,
           resource: server.resource,
@@ -144,7 +144,7 @@ export class AccessTokens {
       clientSecret,
       expectedIssuer: metadata?.issuer ?? url,
     });
-    return dated(
+    return withRenewalTime(
       await fetchToken(provider, url, { metadata, resource, scope, fetchFn: oauthFetch(this.target) }),
     );
   }

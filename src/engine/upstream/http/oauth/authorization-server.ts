@@ -58,7 +58,7 @@ export interface Grant {
 export const audienceOf = ({ url, auth }: OAuthTarget): string =>
   JSON.stringify([url.split('?')[0], auth.clientId, auth.issuer ?? auth.tokenUrl]);
 
-export const dated = (tokens: OAuthTokens): Tokens => ({
+export const withRenewalTime = (tokens: OAuthTokens): Tokens => ({
   ...tokens,
   renewAt: tokens.expires_in ? Date.now() + tokens.expires_in * 1000 * 0.9 : undefined,
 });
