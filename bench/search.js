@@ -21,6 +21,7 @@ const serviceOf = ({ name, description }, tools, id) => ({
   name,
   description: description ?? '',
   isEnabled: true,
+  owner: { isSuspended: false },
   definition: {},
   catalog: { tools },
 });
