@@ -1,8 +1,16 @@
 // What a call costs, beside the floor and beside other kinds of call.
 import { beside, compare, round, show } from './report.js';
-import { floor, gateway, load, median, startSdkService, startService, until, withRig } from './rig.js';
-
-const CALLERS = 32;
+import {
+  CALLERS,
+  floor,
+  gateway,
+  load,
+  median,
+  startSdkService,
+  startService,
+  until,
+  withRig,
+} from './rig.js';
 
 async function measure({ agents, cpuMs }, seconds = 8) {
   const before = cpuMs();
@@ -43,14 +51,14 @@ export async function calls(release) {
   beside('CPU per call, µs', onSdk.cpu, releasedOnSdk?.cpu);
 }
 
-/** The median CPU of calls that are switched on and off in turns, after a turn that warms up. */
-async function inTurns(rig, setOn) {
+/** The median CPU per call with something on, and with it off. The two alternate, and the first pass only warms up. */
+async function onAndOff(rig, setOn) {
   const cpu = { true: [], false: [] };
-  for (let turn = 0; turn < 4; turn++) {
+  for (let pass = 0; pass < 4; pass++) {
     for (const isOn of [true, false]) {
       await setOn(isOn);
       const measured = await measure(rig, 3);
-      if (turn) cpu[isOn].push(measured.cpu);
+      if (pass) cpu[isOn].push(measured.cpu);
     }
   }
   return [median(cpu.true), median(cpu.false)];
@@ -62,7 +70,7 @@ export async function streams() {
     const figures = await withRig(
       gateway,
       { nodes: CALLERS, serve: () => startService({ isModern }) },
-      (rig) => inTurns(rig, (isOn) => (rig.service.streams = isOn)),
+      (rig) => onAndOff(rig, (isOn) => (rig.service.streams = isOn)),
     );
     compare(`CPU per call on MCP ${isModern ? '2026-07-28' : '2025'}, µs`, ...figures, 'a JSON answer');
   }
@@ -74,8 +82,7 @@ export function rules() {
     const { api, agents, allListed } = rig;
     const inputSchema = rig.service.tools[0].inputSchema;
     inputSchema.properties.level = { type: 'integer' };
-    const [service] = (await api('/mcp-services?q=instant')).items;
-    await api(`/mcp-services/${service.id}/sync`, 'POST');
+    await api(`/mcp-services/${await rig.findServiceId()}/sync`, 'POST');
     for (const { id } of (await api(`/mcp-servers?limit=${CALLERS}`)).items) {
       const [binding] = (await api(`/mcp-servers/${id}/bindings`)).items;
       await api(`/mcp-servers/${id}/bindings/${binding.id}`, 'PATCH', {
@@ -89,11 +96,11 @@ export function rules() {
       });
     await until(() => having(true).length === CALLERS && having(false).length === CALLERS, 60_000);
     await allListed();
-    const turn = { ...rig };
+    const callers = { ...rig };
     console.log('A rule on an argument');
     compare(
       'CPU per call, µs',
-      ...(await inTurns(turn, (isOn) => (turn.agents = having(isOn)))),
+      ...(await onAndOff(callers, (isOn) => (callers.agents = having(isOn)))),
       'a call without',
     );
   });

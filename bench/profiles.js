@@ -20,7 +20,7 @@ export function profiles(nodes) {
       return /^nodejs_heap_size_used_bytes (.+)/m.exec(await (await request('/metrics')).text())[1] / 1024;
     }
 
-    const serviceId = (await api('/mcp-services?q=instant')).items[0].id;
+    const serviceId = await rig.findServiceId();
     service.tools.push({ ...service.tools[0], name: 'newcomer' });
     const changedService = await cpuOf(() => api(`/mcp-services/${serviceId}/sync`, 'POST'), 'newcomer');
     const heapBefore = await heapKb();

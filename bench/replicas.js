@@ -52,7 +52,7 @@ export async function stored(postgres) {
         { length: STORED - ENABLED },
         (_, n) => `idle-${n} ws://127.0.0.1:9/?token=${n}`,
       ).join('\n');
-      const serviceId = (await many.api('/mcp-services?q=instant')).items[0].id;
+      const serviceId = await many.findServiceId();
       await many.api('/mcp-servers/import', 'POST', { text });
       await many.api('/mcp-servers/bulk', 'POST', { action: 'bind', filter: { q: 'idle-' }, serviceId });
       const { total } = await many.api('/mcp-servers?limit=1');

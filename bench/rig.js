@@ -14,6 +14,8 @@ import { z } from 'zod';
 import { SimulatedEndpoint } from '../build/simulator/endpoint.js';
 
 const KEY = 'bench';
+/** The nodes that call at once in a measurement under load. */
+export const CALLERS = 32;
 
 export async function until(check, timeoutMs = 600_000) {
   for (const deadline = Date.now() + timeoutMs; !(await check()); await sleep(50)) {
@@ -166,7 +168,7 @@ function launch(args, cwd, env) {
 }
 
 /** Starts a program with this many nodes, waits until all have listed their tools, and hands the rig to `measure`. */
-export async function withRig(program, { nodes, isSecure, env, timeoutMs, serve = startService }, measure) {
+export async function withRig(program, { nodes, isSecure, env, serve = startService }, measure) {
   const folder = mkdtempSync(join(tmpdir(), 'switchboard-bench-'));
   const endpoint = await SimulatedEndpoint.start('cloud', 0, isSecure ? makeCertificate(folder) : undefined);
   const service = await serve();
@@ -212,13 +214,13 @@ export async function withRig(program, { nodes, isSecure, env, timeoutMs, serve 
       body: JSON.stringify(body),
       headers: { authorization: `Bearer ${KEY}`, 'content-type': 'application/json' },
     });
+  const api = async (path, method, body) => (await request(`/api${path}`, method, body)).json();
   const allListed = () =>
     until(
       () =>
         child.exitCode !== null ||
         child.signalCode ||
         agents.every(({ tools }) => tools?.length >= service.tools.length),
-      timeoutMs,
     );
   try {
     await allListed();
@@ -228,7 +230,8 @@ export async function withRig(program, { nodes, isSecure, env, timeoutMs, serve 
       service,
       allListed,
       request,
-      api: async (path, method, body) => (await request(`/api${path}`, method, body)).json(),
+      api,
+      findServiceId: async () => (await api('/mcp-services?q=instant')).items[0].id,
       listedSeconds: (performance.now() - startedAt) / 1000,
       memoryMb,
       peakMb,

@@ -5,7 +5,7 @@ import { idle, size, start } from './footprint.js';
 import { profiles } from './profiles.js';
 import { replicas, stored } from './replicas.js';
 import { beside, compare, restedMemory, round, show } from './report.js';
-import { floor, gateway, gatewayIn, load, median, until, withRig } from './rig.js';
+import { CALLERS, floor, gateway, gatewayIn, load, median, until, withRig } from './rig.js';
 import { search } from './search.js';
 import { stalls } from './stalls.js';
 import { web } from './web.js';
@@ -21,7 +21,6 @@ const { values: flags, positionals } = parseArgs({
   },
 });
 const NODES = Number(flags.nodes);
-const CALLERS = 32;
 const release = flags.release && gatewayIn(flags.release);
 
 async function scale(isSecure) {
@@ -44,7 +43,7 @@ async function scale(isSecure) {
   beside(`memory for each node past ${CALLERS}, KB`, ours.each, released?.each);
 }
 
-async function disturb({ agents, service, api, allListed }) {
+async function disturb({ agents, service, api, findServiceId, allListed }) {
   const answers = [];
   const droppedAt = performance.now();
   for (const agent of agents) agent.drop();
@@ -64,7 +63,7 @@ async function disturb({ agents, service, api, allListed }) {
   for (const agent of agents) agent.on('listed', () => relistedAt.push(performance.now()));
   service.lists = 0;
   service.tools.push({ ...service.tools[0], name: 'newcomer' });
-  await api(`/mcp-services/${(await api('/mcp-services?q=instant')).items[0].id}/sync`, 'POST');
+  await api(`/mcp-services/${await findServiceId()}/sync`, 'POST');
   await until(() => relistedAt.length >= NODES);
   await allListed();
   show(
@@ -104,9 +103,10 @@ function log() {
 /** Calls go on while other nodes are dropped and edited. Each sample is taken when all are connected again. */
 function soak() {
   console.log(`${flags.minutes} minutes of calls, drops and edits`);
-  return withRig(gateway, { nodes: 200 }, async ({ agents, api, request, allListed, memoryMb }) => {
+  return withRig(gateway, { nodes: 200 }, async (rig) => {
+    const { agents, api, request, findServiceId, allListed, memoryMb } = rig;
     const edited = (await api('/mcp-servers?offset=150')).items.map(({ id }) => id);
-    const serviceId = (await api('/mcp-services?q=instant')).items[0].id;
+    const serviceId = await findServiceId();
     const startedAt = Date.now();
     for (let cycle = 0, made = 0, minute = 1; minute <= flags.minutes; cycle++) {
       for (const agent of agents.slice(50 + (cycle % 10) * 10, 60 + (cycle % 10) * 10)) agent.drop();

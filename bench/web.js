@@ -3,9 +3,7 @@ import { createServer } from 'node:http';
 import { parseDocument } from '../build/engine/upstream/drivers/web/openapi/document.js';
 import { readOperations } from '../build/engine/upstream/drivers/web/openapi/operations.js';
 import { compare } from './report.js';
-import { gateway, listen, load, median, until, withRig } from './rig.js';
-
-const CALLERS = 32;
+import { CALLERS, gateway, listen, load, median, until, withRig } from './rig.js';
 
 /** Each operation has a schema of its own, which refers to the next. */
 function documentOf(count) {
@@ -43,7 +41,7 @@ export async function web() {
     request.on('data', (chunk) => (body += chunk)).on('end', () => response.end(JSON.parse(body).text));
   });
   const url = `http://127.0.0.1:${await listen(server)}`;
-  await withRig(gateway, { nodes: CALLERS * 2 }, async ({ agents, service, api, cpuMs }) => {
+  await withRig(gateway, { nodes: CALLERS * 2 }, async ({ agents, service, api, findServiceId, cpuMs }) => {
     const requests = service.tools.map(({ name, description, inputSchema }) => ({
       name: `web_${name}`,
       description,
@@ -53,18 +51,18 @@ export async function web() {
       parameters: inputSchema,
     }));
     const ids = (await api(`/mcp-servers?limit=${CALLERS}`)).items.map(({ id }) => id);
-    const bulk = (action, { id }) => api('/mcp-servers/bulk', 'POST', { action, ids, serviceId: id });
-    await bulk('unbind', (await api('/mcp-services?q=instant')).items[0]);
-    await bulk('bind', await api('/mcp-services', 'POST', { name: 'web', url, requests }));
+    const bulk = (action, serviceId) => api('/mcp-servers/bulk', 'POST', { action, ids, serviceId });
+    await bulk('unbind', await findServiceId());
+    await bulk('bind', (await api('/mcp-services', 'POST', { name: 'web', url, requests })).id);
     const having = (name) => agents.filter(({ tools }) => tools?.some((tool) => tool.name === name));
     await until(() => having('web_echo0').length === CALLERS && having('echo0').length === CALLERS);
 
     const cpu = { web_echo0: [], echo0: [] };
-    for (let turn = 0; turn < 4; turn++) {
+    for (let pass = 0; pass < 4; pass++) {
       for (const [name, samples] of Object.entries(cpu)) {
         const before = cpuMs();
         const { length } = await load(having(name), 5);
-        if (turn) samples.push(((cpuMs() - before) * 1000) / length);
+        if (pass) samples.push(((cpuMs() - before) * 1000) / length);
       }
     }
     console.log('A web service');
