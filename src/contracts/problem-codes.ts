@@ -28,7 +28,7 @@ export const problemCodes = {
   login_required: [401, 'Log in, or send an API key as "Authorization: Bearer KEY".'],
   wrong_password: [
     403,
-    'The password is wrong. If it is lost, run "switchboard reset-password" on the server.',
+    'The password is wrong. If it is lost, stop Switchboard and run "switchboard reset-password" on the server.',
   ],
   wrong_login: [
     403,
@@ -47,7 +47,7 @@ export const problemCodes = {
   ],
   wrong_setup_code: [
     403,
-    'This set-up code is wrong or was already used. Restart Switchboard to print a new one.',
+    'This set-up code is wrong or was already used. Until a password is set, each start of Switchboard prints a new one.',
   ],
   setup_required: [409, 'No password is set yet. Open the link that Switchboard printed when it started.'],
   foreign_origin: [
@@ -102,7 +102,7 @@ export const problemCodes = {
   ],
   not_shareable: [
     409,
-    '"{{name}}" cannot be shared, directly or through a profile, since a member could steer it through {{placeholder}}. Use the node\'s id there, or put the value into a fixed argument.',
+    '"{{name}}" cannot be shared, directly or through a profile, since a member could influence it through {{placeholder}}. Use the node\'s id there, or put the value into a fixed argument.',
   ],
   owner_not_admin: [409, 'Only what an admin owns can be shared. Add it as your own, and share that.'],
   program_forbidden: [
@@ -120,7 +120,7 @@ export const problemCodes = {
   key_expired: [401, 'This key has expired. Create a new one in Settings.'],
   key_out_of_scope: [
     403,
-    "This key belongs to one node, and works only on that node's own routes. Use an admin key.",
+    "This key belongs to one node, and works only on that node's own routes. Use a key that is not limited to a node.",
   ],
   too_many_attempts: [429, 'Too many attempts. Try again in {{seconds}} seconds.'],
   key_not_found: [404, 'There is no such API key. It may have been revoked.'],

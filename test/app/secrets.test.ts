@@ -114,7 +114,11 @@ describeWith('postgresql')('a distinct secret in each field', () => {
     await gateway.child.printed(/An alert could not be sent/);
     await until(async () => (await gateway.api('GET', '/calls')).total === names.length * 2);
 
-    const ownKey = await gateway.addService({ url, headers: { 'X-Own': '{{credential.key}}' } });
+    const ownKey = await gateway.api('POST', '/mcp-services', {
+      name: 'own',
+      url,
+      headers: { 'X-Own': '{{credential.key}}' },
+    });
     const credentialsOf = ({ id }) => `/mcp-servers/${id}/credentials/${ownKey.id}`;
     const reader = await gateway.addNode({}, [ownKey]);
     await gateway.api('PUT', credentialsOf(reader), { values: { key: plant('credential') } });

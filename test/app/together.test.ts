@@ -50,6 +50,10 @@ describeWith('postgresql')(
         headers: { 'X-Key': '{{credential.key}}' },
         requests: REQUESTS,
       });
+      const sample = await first.addNode({}, [service]);
+      await first.api('PUT', `/mcp-servers/${sample.id}/credentials/${service.id}`, {
+        values: { key: 'the-vendors' },
+      });
       await first.serviceWhere(service.id, ({ toolCount }) => toolCount);
       const profile = await first.api('POST', '/profiles', { name: 'Toys', isShared: true });
       await first.api('POST', `/profiles/${profile.id}/bindings`, { serviceId: service.id, rules: RULES });

@@ -28,7 +28,7 @@ describeWith('chromium')("a node's page", () => {
     for (const name of ['erase', 'time']) await field(dialog, name).uncheck();
     await dialog.getByText('Past the budget').waitFor({ state: 'detached' });
     await field(page, 'Another name for dim').fill('light');
-    await button(page, 'Fix an argument').click();
+    await button(page, 'Add a fixed argument').click();
     await choose(page, 'Parameter', 'room');
     await choose(page, 'Value', 'hall');
     await expectPresentable(page, 'choices');

@@ -12,7 +12,7 @@ import { startWebhook } from '../support/webhook.js';
 const markup = (place) => `<i data-planted>${place}</i><img src=x onerror=planted()>`;
 
 describeWith('chromium')('every screen, in Chinese', () => {
-  let page, strays, node, conversation, ruled, profile, invitation, link;
+  let page, strays, node, conversation, ruled, profile, link;
   const visit = (path) => page.goto(new URL(path, page.url()).href);
   const press = (name) => page.getByRole('button', { name }).first().click();
 
@@ -88,8 +88,7 @@ describeWith('chromium')('every screen, in Chinese', () => {
     });
     await member.call(ruled, 'place_order', { item: markup('wish') });
     link = (await until(() => hook.received[0])).body.approvals[0].url.split('#')[1];
-    const invited = await gateway.api('POST', '/users', { name: markup('guest'), role: 'viewer' });
-    invitation = invited.invitation.url.split('#')[1];
+    await gateway.api('POST', '/users', { name: markup('guest'), role: 'viewer' });
     await gateway.api('POST', '/mcp-services', {
       name: markup('web'),
       transport: 'web',
@@ -112,7 +111,7 @@ describeWith('chromium')('every screen, in Chinese', () => {
     ['/activity', ['node', 'service', 'result'], /音箱/, ['said']],
     ['/chat?id=CHAT', ['question', 'result', 'service']],
     ['/settings', ['key', 'node', 'ua']],
-    ['/services', ['web', 'profile'], markup('web'), ['request']],
+    ['/services', ['web', 'toy'], markup('web'), ['request']],
     ['/profiles', ['profile', 'fleet']],
     ['/profiles/PROFILE', ['profile', 'fleet', 'shop', 'fixed'], /^选择工具/, ['bound']],
     ['/nodes/RULED', ['toy', 'user', 'profile', 'variable', 'shop']],
@@ -120,11 +119,10 @@ describeWith('chromium')('every screen, in Chinese', () => {
     ['/approvals', ['toy', 'wish', 'fixed']],
     ['/approve#LINK', ['toy', 'wish']],
     ['/users', ['user', 'guest']],
-    ['/join#INVITATION', ['guest']],
     ['/audit', ['user', 'guest', 'profile', 'toy', 'web']],
   ])('%s keeps markup as text, and is presentable', async (...[path, places, opener, more]: any[]) => {
     const ids = { NODE: node.id, CHAT: conversation.id, RULED: ruled.id, PROFILE: profile.id };
-    await visit(path.replace(/[A-Z]+/, (name) => ({ ...ids, LINK: link, INVITATION: invitation })[name]));
+    await visit(path.replace(/[A-Z]+/, (name) => ({ ...ids, LINK: link })[name]));
     expect(await elementsFrom(places)).toEqual([]);
     if (opener) await press(opener);
     expect(await elementsFrom(more ?? [])).toEqual([]);

@@ -53,7 +53,7 @@ describeWith('chromium')('profiles', () => {
     await page.getByRole('link', { name: 'Toys' }).click();
     await button(page, 'Choose the tools of Home').click();
     await see(dialog(), 'Saving reaches 2 nodes');
-    await button(page, 'Fix an argument').click();
+    await button(page, 'Add a fixed argument').click();
     await dialog().getByLabel('Parameter').first().fill('area');
     await dialog().getByLabel('Value', { exact: true }).fill('{{var.room}}');
     await expectPresentable(page, 'profile-choices');

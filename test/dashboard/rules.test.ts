@@ -30,7 +30,7 @@ describeWith('chromium')('rules in the dashboard', () => {
     await button(page, 'Rules for place_order').click();
     const editor = page.getByRole('group', { name: 'Rules for place_order' });
     const bound = async (name) => {
-      await pick(editor, 'Bound an argument', name);
+      await pick(editor, 'Limit an argument', name);
       return editor.getByRole('group', { name, exact: true });
     };
     const quantity = await bound('quantity');
@@ -188,7 +188,7 @@ describeWith('chromium')('rules in the dashboard', () => {
     await button(page, `Choose the tools of ${service.name}`).click();
     await button(page, 'Rules for pay').click();
     const editor = page.getByRole('group', { name: 'Rules for pay' });
-    await pick(editor, 'Bound an argument', 'to');
+    await pick(editor, 'Limit an argument', 'to');
     await pick(editor, 'Its value', 'Always the same');
     await button(page, 'Save').click();
     await see(page, 'give to its fixed value');

@@ -155,7 +155,7 @@ export interface Catalog {
   resourceTemplates: ResourceTemplateType[];
   /** A service may have resources and list none. */
   hasResources?: boolean;
-  /** Set while it keeps changing, and its changes are therefore taken over less often. */
+  /** Set while it keeps changing, and its changes are therefore read less often. */
   isUnstable?: boolean;
   /** What its driver needs to call the tools. It is never shown, and is not sealed, so it holds no secret. */
   notes?: unknown;

@@ -35,7 +35,7 @@ export const explainLeftOut = (reason: LeftOutReason, { isActive }: BindingRecor
     off_in_config: t("Off for every node, in the service's config.", '已在服务的配置中对所有节点关闭。'),
     app_only: t("Only for the service's own Apps.", '仅供该服务自己的 App 使用。'),
     not_reviewed: t(
-      'It appeared after the rules were made, or has lost a bounded parameter, and is held back until someone has looked. See "Choose the tools".',
+      'It appeared after the rules were made, or has lost a parameter that a rule limits, and is held back until someone has looked. See "Choose the tools".',
       '它是在设置规则之后才出现的，或少了一个受限的参数，有人查看之前不会提供。详见“选择工具”。',
     ),
     rule_unfit: t(

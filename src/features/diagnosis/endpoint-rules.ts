@@ -33,7 +33,7 @@ export function* ofAddress({ node, status, now }: Evidence, t: Translate): Itera
       'info',
       t('This node has no endpoint address.', '这个节点没有接入点地址。'),
       t(
-        'Add one to connect a speaker. The tester works without.',
+        'Add one to connect a speaker. "Try a tool" works without one.',
         '添加地址后才能连接音箱，试用工具不需要地址。',
       ),
     );

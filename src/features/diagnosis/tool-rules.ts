@@ -59,11 +59,11 @@ export function* ofServices({ node, bound, isInContainer }: Evidence, t: Transla
         'catalog_unstable',
         'warning',
         t(
-          `${name} keeps changing what it offers. Each change of its tools costs a cloud node its connection, so changes are now taken over less often.`,
+          `${name} keeps changing what it offers. Each change of its tools costs a cloud node its connection, so its changes are read less often.`,
           `${name} 提供的内容不断变化。工具每变一次，云端节点就要重连一次，因此现在降低了同步频率。`,
         ),
         t(
-          'Look for a time or a counter in its descriptions. Sync on the Services page takes a change over at once.',
+          'Look for a time or a counter in its descriptions. Sync on the Services page reads them at once.',
           '请检查它的描述里是否含有时间或计数。在“服务”页面点击“同步”可立即更新。',
         ),
       );

@@ -57,7 +57,7 @@ async function listenExclusively(home: string): Promise<HomeLock> {
   probe.destroy();
   if (isHeld) {
     throw new HomeInUse(
-      `Another Switchboard is using the home folder ${home}: stop it, or set SWITCHBOARD_HOME to another folder.`,
+      `Another Switchboard is using the home folder ${home}: stop it first. A second gateway needs a SWITCHBOARD_HOME of its own.`,
     );
   }
   if (process.platform !== 'win32') await rm(path, { force: true });

@@ -47,7 +47,7 @@ export function endOf({ outcome, cause = '' }: Approval): [Tone, string] | undef
     ];
   return [
     'bad',
-    t('The call failed. Activity in the dashboard says why.', '调用失败，原因见控制台的“活动”页面。'),
+    t('The call failed. Activity in the dashboard says why.', '调用失败，原因见管理界面的“活动”页面。'),
   ];
 }
 

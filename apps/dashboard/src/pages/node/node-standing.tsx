@@ -170,7 +170,10 @@ function ValuesForm({
         <SecretInput
           key={name}
           label={name}
-          description={t('It is sealed, and only this node uses it.', '会加密保存，只有此节点使用。')}
+          description={t(
+            'It is stored encrypted, and only this node uses it.',
+            '会加密保存，只有此节点使用。',
+          )}
           stored={stored.values[name]}
           value={form.values.values[name]}
           onChange={(value) => set('values', name, value)}

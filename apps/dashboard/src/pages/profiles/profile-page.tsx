@@ -78,7 +78,7 @@ function ProfileDetails({ profile }: { profile: Schemas['Profile'] }): ReactNode
       <ShareSwitch
         thing={profile}
         description={t(
-          'Its rules hold against them, and its approvals go to its owner. They see its services by name, its rules and its fixed values.',
+          'Its rules apply to them, and its approvals go to its owner. They see its services by name, its rules and its fixed values.',
           '其中的规则对成员有效，审批由方案的主人处理。成员能看到其中的服务名称、规则和固定值。',
         )}
         onShare={(isShared) => api.PATCH('/api/profiles/{id}', { ...byId(id), body: { isShared } })}

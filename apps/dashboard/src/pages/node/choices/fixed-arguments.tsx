@@ -69,7 +69,7 @@ export function FixedArguments({ form, tools }: Props): ReactNode {
         leftSection={<Plus size={14} />}
         onClick={() => form.insertListItem('fixed', { name: '', text: '' })}
       >
-        {t('Fix an argument', '添加固定参数')}
+        {t('Add a fixed argument', '添加固定参数')}
       </Button>
     </>
   );

@@ -63,7 +63,7 @@ export function RuleEditor({ label, rule, parameters, onChange }: Props): ReactN
           <Select
             size="xs"
             flex="1 1 12rem"
-            label={t('Bound an argument', '限制一个参数')}
+            label={t('Limit an argument', '限制一个参数')}
             placeholder={t('Choose one', '请选择')}
             data={unbounded}
             value={null}

@@ -86,7 +86,7 @@ export function ToolRow({ tool, origin, description, choices, onTick, onChange }
             <Code>{overrides[name].select}</Code>
           </Text>
           <Button size="compact-xs" variant="default" flex="none" onClick={() => override('select', '')}>
-            {t('Give it whole', '恢复完整')}
+            {t('Keep all fields', '恢复完整')}
           </Button>
         </Group>
       )}
