@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { scratchFolder } from '../support/basics.js';
 import { Gateway, switchboard } from '../support/gateway.js';
 import { copyPackage } from '../support/package-copy.js';
+import { EMBEDDED } from '../support/postgres.js';
 
 test('a stack trace names source files and their lines', async () => {
   const TEST_PACKAGE = copyPackage();
@@ -24,7 +25,7 @@ test('a start loads no library of a feature that is not in use', async () => {
     const [, library] = libraries.exec(readFileSync(join(folder, name), 'utf8')) ?? [];
     if (library) appendFileSync(join(folder, name.slice(0, -4)), `\nconsole.error('Loaded ${library}');`);
   }
-  const gateway = await Gateway.start({ TEST_PACKAGE });
+  const gateway = await Gateway.start({ ...EMBEDDED, TEST_PACKAGE });
   const { id } = await gateway.addNode();
   await gateway.api('GET', '/docs/openapi.json');
   expect(gateway.child.errors).toBe('');

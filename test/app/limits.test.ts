@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { eventually, scratchFolder, until } from '../support/basics.js';
 import { Gateway, startEndpoint, switchboard, textOf } from '../support/gateway.js';
+import { EMBEDDED } from '../support/postgres.js';
 import { PROVIDER_KEY, startProvider } from '../support/provider.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
 
@@ -20,7 +21,10 @@ describe('each limit, just under and far over, with the heap capped', () => {
   let gateway, scripted, service, agent, node;
 
   beforeAll(async () => {
-    [gateway, scripted] = await Promise.all([Gateway.start(CAPPED), ScriptedService.start()]);
+    [gateway, scripted] = await Promise.all([
+      Gateway.start({ ...EMBEDDED, ...CAPPED }),
+      ScriptedService.start(),
+    ]);
     scripted.onCall = () => say('still here');
     service = await gateway.addService({ url: scripted.url });
     ({ agent, node } = await gateway.connect(await startEndpoint('relay'), [service]));

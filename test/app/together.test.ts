@@ -92,9 +92,9 @@ describeWith('postgresql')(
       expect(await order(1)).toBe('{"isOrdered":true}');
       const ticket = ticketIn(await order(50));
       const [approval] = (await first.api('GET', '/approvals')).items;
-      expect(await outcomeOf(member, 'POST', `/approvals/${approval.id}/approve`)).toBe('approval_not_yours');
+      expect(await outcomeOf(member, 'POST', `/approvals/${approval.id}/approve`)).toBe('approval_not_found');
       expect(await outcomeOf(member, 'POST', `${path}/bindings`, { serviceId: service.id })).toBe(
-        'not_found',
+        'service_not_found',
       );
       expect(orders()).toEqual(ordered(1));
 

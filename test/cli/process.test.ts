@@ -4,7 +4,7 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { scratchFolder, serve, unique, until } from '../support/basics.js';
 import { Gateway, startEndpoint, switchboard } from '../support/gateway.js';
-import { dump, newDatabase, query } from '../support/postgres.js';
+import { dump, EMBEDDED, newDatabase, query } from '../support/postgres.js';
 import { describeWith } from '../support/programs.js';
 import { ScriptedService } from '../support/scripted-service.js';
 
@@ -83,7 +83,7 @@ describeWith('postgresql')('on a Postgres server', () => {
 describe('running', () => {
   test('a closed stdout does no harm, and SIGTERM lets a call finish before it closes the socket properly', async () => {
     const [gateway, endpoint, scripted] = await Promise.all([
-      Gateway.start(),
+      Gateway.start(EMBEDDED),
       startEndpoint(),
       ScriptedService.start(),
     ]);
@@ -105,7 +105,7 @@ describe('running', () => {
   });
 
   test('a connection that a browser keeps open does not hold up the stop', async () => {
-    const gateway = await Gateway.start();
+    const gateway = await Gateway.start(EMBEDDED);
     const { hostname, port } = new URL(gateway.url);
     const spare = connect(Number(port), hostname).on('error', () => {});
     await once(spare, 'connect');
@@ -114,7 +114,7 @@ describe('running', () => {
   });
 
   test('kill -9 in the middle of edits, with stdout closed, loses none that was acknowledged', async () => {
-    const gateway = await Gateway.start();
+    const gateway = await Gateway.start(EMBEDDED);
     const acknowledged = { 'mcp-servers': [], 'mcp-services': [], keys: [] };
     const fields = { 'mcp-services': { url: 'http://127.0.0.1:9/mcp', source: 'file' } };
     for (let round = 1; round <= 3; round++) {
@@ -142,7 +142,7 @@ describe('running', () => {
   });
 
   test('a flood of log lines is thinned out and counted', async () => {
-    const gateway = await Gateway.start();
+    const gateway = await Gateway.start(EMBEDDED);
     const { agent } = await gateway.connect(await startEndpoint());
     await Promise.all(Array.from({ length: 5000 }, () => agent.line.request('tools/list')));
     const listed = () => gateway.logs.filter(({ msg }) => msg.startsWith('Listed')).length;

@@ -93,7 +93,7 @@ describeWith('chromium').each([
       await button(app, 'Use the camera').click();
       await button(app, 'Take the photo').click();
     } else {
-      await app.getByLabel('Or upload a photo').setInputFiles('docs/dashboard.png');
+      await app.getByLabel('Or upload a photo').setInputFiles('docs/pictures/en/dashboard.png');
     }
     await see(app, 'Photo saved.');
     await app.getByLabel('name').fill('Edited Sample');

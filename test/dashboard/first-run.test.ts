@@ -1,6 +1,7 @@
 import { scratchFolder } from '../support/basics.js';
 import { button, byLanName, expectPresentable, field, openPage, PASSWORD, see } from '../support/browser.js';
 import { Gateway, startEndpoint, switchboard } from '../support/gateway.js';
+import { EMBEDDED } from '../support/postgres.js';
 import { describeWith } from '../support/programs.js';
 import { startEverything } from '../support/real-services.js';
 import { ScriptedService } from '../support/scripted-service.js';
@@ -8,7 +9,7 @@ import { ScriptedService } from '../support/scripted-service.js';
 describeWith('chromium')('the first run', () => {
   test('goes from the one-time link to a green chip, and follows the node from there', async () => {
     const [gateway, endpoint, everything] = await Promise.all([
-      Gateway.start(),
+      Gateway.start(EMBEDDED),
       startEndpoint(),
       startEverything(),
     ]);

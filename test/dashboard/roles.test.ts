@@ -195,8 +195,7 @@ describeWith('chromium')('roles', () => {
     expect(controls.filter((name) => !name.startsWith('Definition of'))).toEqual([
       'Tools',
       'Activity',
-      'Connections',
-      'Changes',
+      'More',
     ]);
     await expectPresentable(page, 'viewer-node');
 

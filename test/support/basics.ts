@@ -9,6 +9,19 @@ const cleanups = [];
 /** Runs when the test file ends. */
 export const atEnd = (cleanup) => void cleanups.unshift(cleanup);
 
+/** Set while a test runs, with its `beforeEach` hooks. */
+let testCleanups;
+
+/** Runs when the test ends, so that nothing idles on through later ones. In `beforeAll`, it is `atEnd`. */
+export const afterTest = (cleanup) => void (testCleanups ?? cleanups).unshift(cleanup);
+
+export const beginTest = () => void (testCleanups = []);
+
+export async function endTest() {
+  for (const cleanup of testCleanups) await cleanup();
+  testCleanups = undefined;
+}
+
 export async function cleanUp() {
   for (const cleanup of cleanups.splice(0)) await cleanup();
 }

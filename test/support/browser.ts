@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { chromium } from 'playwright-core';
-import { atEnd } from './basics.js';
+import { afterTest, atEnd } from './basics.js';
 import { programs } from './programs.js';
 
 /** A name that is not localhost, so the browser treats it as it does a home server on plain HTTP. */
@@ -27,6 +27,7 @@ export async function openPage(options = {}) {
   const page = await (
     await browser.newContext({ locale: 'en-US', reducedMotion: 'reduce', ...options })
   ).newPage();
+  afterTest(() => page.context().close());
   const strays = [];
   page.setDefaultTimeout(20_000);
   page.on('pageerror', (error) => strays.push(error.message));
@@ -45,29 +46,33 @@ export const byLanName = (gateway) => gateway.url.replace('127.0.0.1', LAN_HOST)
 
 /** Opens a page of the dashboard, logged in, by a name that is not localhost. */
 export async function openDashboard(gateway, path, { base = byLanName(gateway), ...options }: any = {}) {
-  if (!(await gateway.api('GET', '/auth')).hasPassword) {
-    const [, code] = await gateway.child.printed(/setup#code=(\w+)/);
-    await gateway.api('POST', '/auth/setup', { code, password: PASSWORD });
-  }
-  const opened = await openPage(options);
-  await opened.page.goto(base + path);
-  await opened.page.locator('input[type=password]').fill(PASSWORD);
-  await opened.page.keyboard.press('Enter');
-  await opened.page.getByRole('banner').waitFor();
-  return opened;
+  const code = (await gateway.api('GET', '/auth')).hasPassword
+    ? undefined
+    : (await gateway.child.printed(/setup#code=(\w+)/))[1];
+  const { headers } = await gateway.request(
+    'POST',
+    code ? '/api/auth/setup' : '/api/auth/login',
+    { code, password: PASSWORD },
+    {},
+  );
+  return openLoggedIn(headers.get('set-cookie').split(';')[0], base, path, options);
 }
 
-/** Opens a page of the dashboard as someone from `addPerson`. `refusals` collects what the page asked for in vain. */
-export async function openDashboardAs(person, path, options = {}) {
+/** Opens a page of the dashboard as someone from `addPerson`. */
+export const openDashboardAs = (person, path, options = {}) =>
+  openLoggedIn(person.headers.cookie, byLanName(person), path, options);
+
+/** `refusals` collects what the page asked for in vain. */
+async function openLoggedIn(cookie, base, path, options) {
   const opened = await openPage(options);
-  const [name, value] = person.headers.cookie.split('=');
-  await opened.page.context().addCookies([{ name, value, url: byLanName(person) }]);
+  const [name, value] = cookie.split('=');
+  await opened.page.context().addCookies([{ name, value, url: base }]);
   const refusals = [];
   opened.page.on(
     'response',
     (response) => [403, 404].includes(response.status()) && refusals.push(response.url()),
   );
-  await opened.page.goto(byLanName(person) + path);
+  await opened.page.goto(base + path);
   await opened.page.getByRole('banner').waitFor();
   return { ...opened, refusals };
 }
@@ -104,15 +109,23 @@ export async function holdRequests(page, method, url) {
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
-/** Runs in the page. */
-async function seriousFaults() {
-  const { violations } = await (globalThis as any).axe.run(
-    { exclude: 'iframe' },
-    { resultTypes: ['violations'], iframes: false, preload: false },
+/** Runs in the page. Without `ruleIds`, it tries each rule whose breach is serious or critical. */
+async function seriousFaults(ruleIds) {
+  const { axe } = globalThis as any;
+  const serious = axe._audit.rules.filter(
+    ({ enabled, tags, impact }) =>
+      enabled && !tags.includes('experimental') && /serious|critical/.test(impact),
   );
-  return violations
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .map(({ id, nodes }) => `${id} ${nodes[0].html.slice(-120)} ${nodes[0].any[0]?.message}`);
+  const { violations } = await axe.run(
+    { exclude: 'iframe' },
+    {
+      runOnly: ruleIds ?? serious.map(({ id }) => id),
+      resultTypes: ['violations'],
+      iframes: false,
+      preload: false,
+    },
+  );
+  return violations.map(({ id, nodes }) => `${id} ${nodes[0].html.slice(-120)} ${nodes[0].any[0]?.message}`);
 }
 
 /** Runs in the page. One inside closed details never ends. */
@@ -124,15 +137,16 @@ const animationsEnded = () =>
       .map((each) => each.finished),
   );
 
-/** The theme changes the colours and the width the layout, so two views show both of each. */
+const PHONE = { width: 375, height: 740 };
+const DESKTOP = { width: 1280, height: 800 };
+/** The theme changes only the colours, so two views show both themes and both layouts. */
 const VIEWS = [
-  [375, 740, 'dark'],
-  [1280, 800, 'light'],
-] as const;
-const OTHER_VIEWS = [
-  [375, 740, 'light'],
-  [1280, 800, 'dark'],
-] as const;
+  { size: PHONE, colorScheme: 'dark' },
+  { size: DESKTOP, colorScheme: 'light', ruleIds: ['color-contrast'] },
+];
+const ALL_VIEWS = [PHONE, DESKTOP].flatMap((size) =>
+  ['dark', 'light'].map((colorScheme) => ({ size, colorScheme })),
+);
 
 /**
  * Checks the screen on a phone in the dark and on a desktop in the light: no serious fault for axe, and no sideways
@@ -142,16 +156,16 @@ export async function expectPresentable(page, name) {
   const folder = process.env.SCREENSHOTS;
   const faults = [];
   if (!(await page.evaluate(() => 'axe' in globalThis))) await page.evaluate(AXE);
-  for (const [width, height, colorScheme] of folder ? [...OTHER_VIEWS, ...VIEWS] : VIEWS) {
-    await page.setViewportSize({ width, height });
+  for (const { size, colorScheme, ruleIds } of (folder ? ALL_VIEWS : VIEWS) as any) {
+    await page.setViewportSize(size);
     await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
     await page.locator(`html[data-mantine-color-scheme=${colorScheme}]`).waitFor();
     await page.evaluate(animationsEnded);
-    const where = `${name}-${width}-${colorScheme}`;
+    const where = `${name}-${size.width}-${colorScheme}`;
     if (folder) await page.screenshot({ path: `${folder}/${where}.png` });
     if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
       faults.push(`${where}: scrolls sideways`);
-    for (const fault of await page.evaluate(seriousFaults)) faults.push(`${where}: ${fault}`);
+    for (const fault of await page.evaluate(seriousFaults, ruleIds)) faults.push(`${where}: ${fault}`);
   }
   expect(faults).toEqual([]);
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { WebSocket } from 'ws';
 import { SimulatedEndpoint } from '../../src/simulator/endpoint.js';
-import { atEnd, scratchFolder, unique, until } from './basics.js';
+import { afterTest, atEnd, scratchFolder, unique, until } from './basics.js';
 import { newDatabase } from './postgres.js';
 import { Child } from './processes.js';
 
@@ -26,11 +26,12 @@ export class Gateway {
 
   constructor(readonly env) {}
 
-  /** Unless `env` names a home or a database, it gets a database on the shared server, which halves the cost of a start. */
+  /** Unless `env` names a home or a database, it gets a database on the shared server, which halves the cost of a start.
+   * One that a test starts ends with that test. */
   static async start(env: any = {}, args = []) {
     const hasStorage = 'SWITCHBOARD_HOME' in env || 'DATABASE_URL' in env;
     const isOnServer = !hasStorage && process.env.TEST_POSTGRES_PORT && !process.env.TEST_EMBEDDED;
-    return new Gateway({
+    const gateway = new Gateway({
       SWITCHBOARD_HOME: env.SWITCHBOARD_HOME ?? scratchFolder(),
       ...(isOnServer && { DATABASE_URL: await newDatabase() }),
       SWITCHBOARD_PORT: '0',
@@ -38,7 +39,9 @@ export class Gateway {
       SWITCHBOARD_REGISTRY_URL: 'off',
       ...QUICK,
       ...env,
-    }).launch(args);
+    });
+    afterTest(() => gateway.child.kill());
+    return gateway.launch(args);
   }
 
   get home() {
@@ -101,10 +104,13 @@ export class Gateway {
     return until(async () => [await this.node(id)].find(check));
   }
 
-  /** Adds a service, and waits until it is known to be up or down. */
+  /** Adds a service, and waits until it is known to be up or down. Of a web API, only a call tells that. */
   async addService(definition) {
     const { id } = await this.api('POST', '/mcp-services', { name: unique('service'), ...definition });
-    return this.serviceWhere(id, (service) => service.health.state !== 'unknown');
+    return this.serviceWhere(
+      id,
+      ({ health, transport, syncedAt }) => health.state !== 'unknown' || (transport === 'web' && syncedAt),
+    );
   }
 
   serviceWhere(id, check) {

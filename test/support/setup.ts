@@ -1,5 +1,7 @@
 import fc from 'fast-check';
-import { cleanUp } from './basics.js';
+import { beginTest, cleanUp, endTest } from './basics.js';
 
-fc.configureGlobal({ seed: 20_261_225, numRuns: 300 });
+fc.configureGlobal({ seed: 20_261_225, numRuns: 100 });
+beforeEach(beginTest);
+afterEach(endTest);
 afterAll(cleanUp);

@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { scratchFolder, until } from '../../support/basics.js';
 import { Gateway, startEndpoint } from '../../support/gateway.js';
+import { EMBEDDED } from '../../support/postgres.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 import { startWebhook } from '../../support/webhook.js';
 
@@ -67,7 +68,11 @@ test('a mass outage gives one message, though the webhook fails and the gateway 
 test('an outage is reported while the disk is full', async () => {
   const FULL_DISK = join(scratchFolder(), 'full');
   const [own, endpoint, ownHook] = await Promise.all([
-    Gateway.start({ FULL_DISK, NODE_OPTIONS: `--import=${resolve('test/support/full-disk.js')}` }),
+    Gateway.start({
+      ...EMBEDDED,
+      FULL_DISK,
+      NODE_OPTIONS: `--import=${resolve('test/support/full-disk.js')}`,
+    }),
     startEndpoint(),
     startWebhook(),
   ]);

@@ -14,7 +14,7 @@ import { eventually, scratchFolder, until } from '../../support/basics.js';
 import { PASSWORD } from '../../support/browser.js';
 import { configurationOf, furnishedGateway } from '../../support/furnished.js';
 import { Gateway, startEndpoint, switchboard } from '../../support/gateway.js';
-import { query, startPostgres } from '../../support/postgres.js';
+import { EMBEDDED, query, startPostgres } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
@@ -37,7 +37,7 @@ describe('a backup of a running embedded gateway', () => {
   let source, backup;
 
   beforeAll(async () => {
-    source = await furnishedGateway();
+    source = await furnishedGateway(EMBEDDED);
     backup = join(scratchFolder(), '备份 1.json');
     expect(await succeeds(['backup', backup], source.gateway.env)).toContain(
       '3 nodes, 2 services, 3 bindings, 3 users',
@@ -193,7 +193,7 @@ describe('the embedded database after a power cut', () => {
   }
 
   beforeAll(async () => {
-    source = await furnishedGateway();
+    source = await furnishedGateway(EMBEDDED);
     const original = source.gateway;
     await until(() =>
       readFileSync(join(original.home, 'snapshots/configuration.json'), 'utf8').includes('"made last"'),
@@ -258,6 +258,7 @@ describe('the embedded database after a power cut', () => {
 test('a full disk fails a write clearly, the sockets keep serving, and it recovers unaided', async () => {
   const FULL_DISK = join(scratchFolder(), 'full');
   const gateway = await Gateway.start({
+    ...EMBEDDED,
     FULL_DISK,
     NODE_OPTIONS: `--import=${resolve('test/support/full-disk.js')}`,
   });

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { scratchFolder } from '../../support/basics.js';
 import { Gateway, switchboard } from '../../support/gateway.js';
 import { copyPackage } from '../../support/package-copy.js';
+import { EMBEDDED } from '../../support/postgres.js';
 
 const databasesIn = (home) => readdirSync(home).filter((name) => /^(database|creating)/.test(name));
 
@@ -24,7 +25,7 @@ test('an empty database that is cut short is blamed on the install, and the next
 });
 
 test('a lack of memory is named, and the database is not taken for damaged', async () => {
-  const gateway = await Gateway.start();
+  const gateway = await Gateway.start(EMBEDDED);
   await gateway.stop();
   const NODE_OPTIONS = `--import=${resolve('test/support/no-memory.js')}`;
   const { code, errors } = await switchboard(['start'], { ...gateway.env, NODE_OPTIONS }).finished();
