@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Registry } from '../../engine/state/registry.js';
-import { StatusStore } from '../../engine/state/status-store.js';
+import { type ConnectionPeriod, StatusStore } from '../../engine/state/status-store.js';
 import { isoOrNull, type ListQuery } from '../../platform/http/dto.js';
 import { canSeeNode, confinedTo, type Principal } from '../../platform/http/principal.js';
 import { DAY_MS, HOUR_MS } from '../../platform/time.js';
@@ -63,7 +63,7 @@ export class ActivityService {
     const nodeIds = confinedTo(principal)
       ? this.registry.nodes.pick(ids).flatMap((node) => (canSeeNode(principal, node) ? node.id : []))
       : ids;
-    const all = await this.repository.periods(nodeIds, new Date(Date.now() - DAY_MS));
+    const all = await this.periodsOf(nodeIds, DAY_MS);
     const now = Date.now();
     const items = nodeIds.map((nodeId) => {
       const periods = all.filter((period) => period.nodeId === nodeId);
@@ -79,7 +79,7 @@ export class ActivityService {
 
   async history(principal: Principal, nodeId: string, { limit, offset }: ListQuery): Promise<HistoryDto> {
     await this.nodes.find(principal, nodeId);
-    const periods = await this.repository.periods([nodeId], new Date(Date.now() - 30 * DAY_MS));
+    const periods = await this.periodsOf([nodeId], 30 * DAY_MS);
     const over = (days: number): number | null =>
       uptime(periods, this.statuses.of(nodeId).firstConnectedAt, days * DAY_MS, Date.now());
     const items = periods.slice(offset, offset + limit).map(({ startedAt, endedAt, cause }) => ({
@@ -88,5 +88,11 @@ export class ActivityService {
       cause,
     }));
     return { items, total: periods.length, uptime24h: over(1), uptime30d: over(30) };
+  }
+
+  /** A connection that is not stored yet would count as an outage. */
+  private async periodsOf(nodeIds: string[], lastMs: number): Promise<ConnectionPeriod[]> {
+    await this.statuses.flush();
+    return this.repository.periods(nodeIds, new Date(Date.now() - lastMs));
   }
 }
