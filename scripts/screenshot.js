@@ -36,7 +36,7 @@ function takeFirstRun(language, t) {
   const env = { ...process.env, SWITCHBOARD_HOME: join(homes, language), SWITCHBOARD_REGISTRY_URL: 'off' };
   return whileRunning([...SWITCHBOARD, 'start'], env, async ({ link, output }) => {
     const page = await open(language, link + /\/setup#code=\w+/.exec(output)[0], {
-      viewport: { width: 375, height: 600 },
+      viewport: { width: 375, height: 660 },
     });
     const press = (name) => page.getByRole('button', { name }).last().click();
     const agent = endpoint.agent(language);
@@ -45,7 +45,9 @@ function takeFirstRun(language, t) {
     await take(page, language, 'address', t('Endpoint address', '接入点地址'));
     await page.getByLabel(t('Endpoint address', '接入点地址'), { exact: true }).fill(agent.address);
     await press(t('Next', '下一步'));
+    await page.getByText('Home Assistant').waitFor();
     await page.getByLabel(t('What should it be able to do?', '想让它会做什么？')).fill(t('time', '时间'));
+    await page.getByText('Home Assistant').waitFor({ state: 'detached' });
     await take(page, language, 'service', t('Time and date', '时间和日期'));
     for (const name of t(
       [/^Time and date/, /^Test$/, /^Add$/, /^Enable$/],

@@ -100,7 +100,7 @@ export function* ofTools({ toolset: { entries }, bound }: Evidence, t: Translate
             finding(
               'tools_left_out',
               'info',
-              t(`Left out of ${service.name}: `, `${service.name} 未提供：`) + shortList(names),
+              t(`Not offered from ${service.name}: `, `${service.name} 未提供：`) + shortList(names),
               why,
             ),
           ]

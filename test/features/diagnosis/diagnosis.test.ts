@@ -121,8 +121,8 @@ test('what is wrong with the services and their tools is found', async () => {
   await gateway.bind(node, own, { tools: ['get_weather'] });
   expect((await finds(node, 'tools_renamed')).evidence).toContain('get_weather → weather_get_weather');
   expect((await findingsOf(node)).filter(({ code }) => code === 'tools_left_out')).toMatchObject([
-    { evidence: 'Left out of weather: spare', remedy: expect.stringContaining('Not selected') },
-    { evidence: 'Left out of weather: broken', remedy: expect.stringContaining('malformed') },
+    { evidence: 'Not offered from weather: spare', remedy: expect.stringContaining('Not selected') },
+    { evidence: 'Not offered from weather: broken', remedy: expect.stringContaining('malformed') },
   ]);
   await scripted.stop();
   await gateway.request('POST', `/api/mcp-services/${own.id}/sync`);
@@ -151,7 +151,7 @@ test.each([
     await gateway.api('POST', `/mcp-servers/${node.id}/enable`);
     await until(() => agent.tools);
     expect(await finds(node, 'tools_left_out')).toMatchObject({
-      evidence: `Left out of ${own.name}: dim`,
+      evidence: `Not offered from ${own.name}: dim`,
       remedy: expect.stringContaining(why),
     });
 

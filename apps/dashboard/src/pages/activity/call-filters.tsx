@@ -1,7 +1,10 @@
-import { Group, Select } from '@mantine/core';
+import { Group, Select, Stack } from '@mantine/core';
+import { useDisclosure } from '@mantine/hooks';
+import { ListFilter } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
+import { IconButton } from '../../parts/buttons';
 import { useUrlState } from '../../parts/page';
 import { Picker } from '../../parts/picker';
 import { SearchField } from '../../parts/search-field';
@@ -12,25 +15,37 @@ export function CallFilters({ hasNode, children }: { hasNode: boolean; children:
   const [url, setUrl] = useUrlState();
   const { mayAct } = useUser();
   const choice = useChoice();
+  const isFiltered = ['node', 'service', 'outcome', 'from', 'to'].some((key) => url[key]);
+  const [isOpen, { toggle }] = useDisclosure(isFiltered);
+  // On a phone the filters would push the calls off the screen.
+  const visibleFrom = isOpen ? undefined : 'sm';
   return (
-    <>
-      <Group gap="xs">
+    <Stack gap="xs">
+      <Group gap="xs" wrap="nowrap">
         <SearchField
           value={url.q ?? ''}
           hint={mayAct ? t('Tool, arguments, result or cause', '工具、参数、结果或原因') : t('Tool', '工具')}
           onSearch={(q) => setUrl({ q, page: null })}
         />
+        <IconButton
+          hiddenFrom="sm"
+          variant={isFiltered ? 'filled' : 'default'}
+          icon={ListFilter}
+          label={t('Filters', '筛选')}
+          aria-expanded={isOpen}
+          onClick={toggle}
+        />
+        {children}
+      </Group>
+      <Group gap="xs" visibleFrom={visibleFrom}>
         {!hasNode && <Picker route="/api/mcp-servers" {...choice('node', t('Node', '节点'))} />}
         <Picker route="/api/mcp-services" {...choice('service', t('Service', '服务'))} />
         <Select
           {...choice('outcome', t('Outcome', '结果'))}
           data={Object.entries(outcomes()).map(([value, [, label]]) => ({ value, label }))}
         />
-      </Group>
-      <Group gap="xs" mt={-6}>
         <TimeRange />
-        {children}
       </Group>
-    </>
+    </Stack>
   );
 }

@@ -48,7 +48,7 @@ export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
     <Stack>
       <CallFilters hasNode={Boolean(nodeId)}>
         <Button
-          ml="auto"
+          flex="none"
           variant={until ? 'filled' : 'default'}
           leftSection={until ? <Play size={16} /> : <Pause size={16} />}
           onClick={() => setUrl({ until: until ? null : newest(), page: null })}

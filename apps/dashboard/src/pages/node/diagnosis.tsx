@@ -26,8 +26,7 @@ export function Diagnosis({ nodeId }: { nodeId: string }): ReactNode {
       {notes.length > 0 && (
         <details>
           <Text component="summary" size="sm" c="dimmed" mb="xs" style={{ cursor: 'pointer' }}>
-            {t(`Diagnosis: ${count(notes.length, 'note')}. `, `诊断：${notes.length} 条提示。`)}
-            {notes[0]?.evidence}
+            {t(`Diagnosis: ${count(notes.length, 'note')}`, `诊断：${notes.length} 条提示`)}
           </Text>
           <Findings nodeId={nodeId} findings={notes} />
         </details>
