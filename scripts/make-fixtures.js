@@ -1,4 +1,4 @@
-// Keeps what this version stores and promises in test/fixtures, for test/compatibility.test.ts to hold later ones to.
+// Keeps what this version stores and promises in test/fixtures, for test/app/compatibility.test.ts to hold later ones to.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -48,6 +48,45 @@ await whileRunning([process.execPath, 'bin/switchboard.js', 'start'], env, async
   });
   await api('POST', '/conversations', { title: 'Lights', nodeId: node.id });
   const { key } = await api('POST', '/keys', { name: 'host', nodeId: node.id });
+
+  const shop = await api('POST', '/mcp-services', {
+    name: 'shop',
+    transport: 'web',
+    url: `http://${nowhere}`,
+    headers: { 'X-Key': '{{credential.key}}' },
+    requests: [{ name: 'order', description: 'Orders', method: 'POST', path: '/{{arg.room}}/{{arg.item}}' }],
+  });
+  const giveKey = ({ id }, value) =>
+    api('PUT', `/mcp-servers/${id}/credentials/${shop.id}`, { values: { key: value } });
+  const profile = await api('POST', '/profiles', { name: 'Toys', isShared: true });
+  const sample = await api('POST', '/mcp-servers', { name: 'Sample', profileId: profile.id });
+  const binding = await api('POST', `/profiles/${profile.id}/bindings`, { serviceId: shop.id });
+  await giveKey(sample, 'fixture-sample');
+  await api('POST', `/mcp-services/${shop.id}/sync`);
+  await api('PATCH', `/profiles/${profile.id}/bindings/${binding.id}`, {
+    rules: {
+      order: {
+        arguments: { room: { value: '{{var.room}}' }, item: { allowed: ['tea'] } },
+        otherwise: 'approve',
+      },
+    },
+  });
+  const toy = await api('POST', '/mcp-servers', {
+    name: 'Bear',
+    profileId: profile.id,
+    variables: { room: 'hall' },
+    listing: 'fit',
+  });
+  await api('POST', '/users', {
+    name: 'Customer',
+    role: 'member',
+    password: 'customer password',
+    maxNodes: 3,
+    nodeIds: [toy.id],
+  });
+  await giveKey(toy, 'fixture-credential');
+  await api('POST', `/mcp-servers/${toy.id}/call`, { name: 'order', arguments: { item: 'cake' } });
+
   save('openapi.json', await api('GET', '/docs/openapi.json'));
   save('keys.json', {
     nodeKey: key,
