@@ -44,6 +44,17 @@ export class Gateway {
     return gateway.launch(args);
   }
 
+  /** Starts another on its database. That one is stopped when the test ends, so that its shards come back at once. */
+  async startReplica() {
+    const replica = await Gateway.start({
+      ...this.env,
+      SWITCHBOARD_HOME: scratchFolder(),
+      SWITCHBOARD_PORT: '0',
+    });
+    afterTest(() => replica.stop());
+    return replica;
+  }
+
   get home() {
     return this.env.SWITCHBOARD_HOME;
   }

@@ -16,6 +16,12 @@ export async function newDatabase(port = process.env.TEST_POSTGRES_PORT) {
   return urlOf(name);
 }
 
+/** The variables for a gateway that replicas may join. With no server, where none will, it gets the embedded database. */
+export const replicable = async () => ({
+  DATABASE_URL: process.env.TEST_POSTGRES_PORT && (await newDatabase()),
+  SWITCHBOARD_SECRET_KEY: 'k'.repeat(32),
+});
+
 /** A Postgres server of the test's own, to stop or to give a certificate. */
 export async function startPostgres(certificate?) {
   const [folder, port] = [scratchFolder(), await freePort()];

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { scratchFolder, until } from '../../support/basics.js';
 import { Gateway, startEndpoint, textOf } from '../../support/gateway.js';
 import { addPerson, MEMBERS_REACH_LOOPBACK, outcomeOf, withHeaders, withKey } from '../../support/people.js';
-import { newDatabase } from '../../support/postgres.js';
+import { replicable } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../../support/provider.js';
 import { childrenOf, isRunning } from '../../support/real-services.js';
@@ -15,8 +15,9 @@ import { startWebhook } from '../../support/webhook.js';
 let gateway, endpoint, scripted;
 
 beforeAll(async () => {
+  const env = { ...MEMBERS_REACH_LOOPBACK, ...(await replicable()) };
   [gateway, endpoint, scripted] = await Promise.all([
-    Gateway.start(MEMBERS_REACH_LOOPBACK),
+    Gateway.start(env),
     startEndpoint(),
     ScriptedService.start(),
   ]);
@@ -233,12 +234,11 @@ test('deleting a user takes what was said to go with them, and nothing if that h
 
 describeWith('postgresql')('on two replicas', () => {
   test("a suspension closes a member's sockets, feeds and keys on both, until it ends", async () => {
-    const DATABASE_URL = await newDatabase();
-    const env = { ...MEMBERS_REACH_LOOPBACK, DATABASE_URL, SWITCHBOARD_SECRET_KEY: 'k'.repeat(32) };
-    const replicas = [await Gateway.start(env), await Gateway.start(env)];
+    const replicas = [gateway, await gateway.startReplica()];
     const member = await addPerson(replicas[0]);
-    const agents = [];
-    for (let n = 0; n < 8; n++) agents.push((await member.connect(endpoint)).agent);
+    const connected = [];
+    for (let n = 0; n < 8; n++) connected.push(await member.connect(endpoint));
+    const agents = connected.map(({ agent }) => agent);
     const { headers } = await withKey(member);
     const clients = replicas.flatMap((replica) => [
       withHeaders(replica, headers),
@@ -257,7 +257,7 @@ describeWith('postgresql')('on two replicas', () => {
     ]);
     expect(await closed).toEqual(Array(4).fill(4401));
     await until(() => agents.every((agent) => agent.lines.length === 0));
-    const [node] = (await replicas[1].api('GET', '/mcp-servers')).items;
+    const [{ node }] = connected;
     expect((await replicas[1].api('GET', `/mcp-servers/${node.id}/diagnosis`)).findings[0].code).toBe(
       'owner_suspended',
     );

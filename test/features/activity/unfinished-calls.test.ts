@@ -1,13 +1,13 @@
 import { until } from '../../support/basics.js';
 import { Gateway, startEndpoint } from '../../support/gateway.js';
-import { newDatabase } from '../../support/postgres.js';
+import { replicable } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
 let gateway;
 
 beforeAll(async () => {
-  gateway = await Gateway.start();
+  gateway = await Gateway.start(await replicable());
 });
 
 const callsOf = (node, query = '', at = gateway) => at.api('GET', `/calls?nodeId=${node.id}${query}`);
@@ -61,13 +61,8 @@ test('the figures of 30 days are by calendar day in the zone that is given', asy
 
 describeWith('postgresql')('with replicas', () => {
   test("each lists the other's running calls", async () => {
-    const env = {
-      DATABASE_URL: await newDatabase(),
-      SWITCHBOARD_SECRET_KEY: 'k'.repeat(32),
-    };
-    const [first, scripted] = await Promise.all([Gateway.start(env), ScriptedService.start()]);
-    const second = await Gateway.start(env);
-    const { node, hear } = await first.nodeWith({ url: scripted.url });
+    const [second, scripted] = await Promise.all([gateway.startReplica(), ScriptedService.start()]);
+    const { node, hear } = await gateway.nodeWith({ url: scripted.url });
     const release = scripted.hold();
     const reply = hear('echo');
     await until(async () => (await callsOf(node, '', second)).running.length);

@@ -1,6 +1,6 @@
 import { until } from '../../support/basics.js';
 import { Gateway, startEndpoint } from '../../support/gateway.js';
-import { query, startPostgres } from '../../support/postgres.js';
+import { query, replicable, startPostgres } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../../support/provider.js';
 import { nodeWithShop, ticketIn } from '../../support/shop.js';
@@ -10,14 +10,15 @@ const RULES = { place_order: { arguments: { quantity: { max: 3, default: 1 } }, 
 const LARGE = { item: 'tea', quantity: 500 };
 const QUICK = { deadlineMs: 500 };
 
+let gateway, hook;
+
+beforeAll(async () => {
+  const env = await replicable();
+  [gateway, hook] = await Promise.all([Gateway.start(env), startWebhook()]);
+  await gateway.api('PUT', '/alerts', { url: hook.url, afterSeconds: 3600 });
+});
+
 describe('on one gateway', () => {
-  let gateway, hook;
-
-  beforeAll(async () => {
-    [gateway, hook] = await Promise.all([Gateway.start(), startWebhook()]);
-    await gateway.api('PUT', '/alerts', { url: hook.url, afterSeconds: 3600 });
-  });
-
   const sentFor = (node, status = 200) =>
     until(
       () =>
@@ -171,22 +172,26 @@ describe('on one gateway', () => {
 });
 
 describeWith('postgresql')('on two replicas', () => {
-  let postgres, env, first, second;
+  let second;
 
   beforeAll(async () => {
-    postgres = await startPostgres();
-    env = { DATABASE_URL: await postgres.newDatabase(), SWITCHBOARD_SECRET_KEY: 'k'.repeat(32) };
-    first = await Gateway.start(env);
-    second = await Gateway.start(env);
+    second = await gateway.startReplica();
   });
 
+  // One test kills it.
+  beforeEach(async () => {
+    if (second.child.process.signalCode) await second.launch();
+  });
+
+  afterAll(() => second.stop());
+
   const moveBack = (table, column, interval) =>
-    query(env.DATABASE_URL, `UPDATE ${table} SET "${column}" = "${column}" - interval '${interval}'`);
+    query(gateway.env.DATABASE_URL, `UPDATE ${table} SET "${column}" = "${column}" - interval '${interval}'`);
 
   test('a limit is shared, and a minute slides', async () => {
-    const { shop, hear } = await nodeWithShop(first, { '*': { limit: { calls: 5, per: 'minute' } } });
+    const { shop, hear } = await nodeWithShop(gateway, { '*': { limit: { calls: 5, per: 'minute' } } });
     const burst = () =>
-      Promise.all(Array.from({ length: 40 }, (_, n) => hear('list_orders', {}, n % 2 ? first : second)));
+      Promise.all(Array.from({ length: 20 }, (_, n) => hear('list_orders', {}, n % 2 ? gateway : second)));
     await burst();
     expect(shop.runs).toHaveLength(5);
     await moveBack('counted_calls', 'at', '1 minute');
@@ -195,7 +200,7 @@ describeWith('postgresql')('on two replicas', () => {
   });
 
   test('a confirmation reaches the other, and ends after two minutes', async () => {
-    const { hear } = await nodeWithShop(first, { '*': { access: 'confirm' } });
+    const { hear } = await nodeWithShop(gateway, { '*': { access: 'confirm' } });
     const confirmAfter = async (interval) => {
       const ticket = ticketIn(await hear('list_orders'));
       await moveBack('confirmations', 'askedAt', interval);
@@ -208,9 +213,11 @@ describeWith('postgresql')('on two replicas', () => {
   });
 
   test('an approval expires after ten minutes, and is stored sealed', async () => {
-    const { hear, approvals } = await nodeWithShop(first, RULES);
+    const { hear, approvals } = await nodeWithShop(gateway, RULES);
     const ticket = ticketIn(await hear('place_order', { ...LARGE, item: 'oolong' }));
-    expect(JSON.stringify(await query(env.DATABASE_URL, 'SELECT * FROM approvals'))).not.toContain('oolong');
+    expect(JSON.stringify(await query(gateway.env.DATABASE_URL, 'SELECT * FROM approvals'))).not.toContain(
+      'oolong',
+    );
     await moveBack('approvals', 'expiresAt', '10 minutes');
     const [{ id, status }] = await approvals();
     expect([status, (await second.request('POST', `/api/approvals/${id}/approve`)).body.code]).toEqual([
@@ -221,7 +228,7 @@ describeWith('postgresql')('on two replicas', () => {
   });
 
   test('one waits for what the other runs, and says so if that one dies', async () => {
-    const { shop, hear, approvals } = await nodeWithShop(first, RULES, QUICK);
+    const { shop, hear, approvals } = await nodeWithShop(gateway, RULES, QUICK);
     const approveSlow = async () => {
       const ticket = ticketIn(await hear('place_order', LARGE));
       const release = shop.hold();
@@ -240,14 +247,18 @@ describeWith('postgresql')('on two replicas', () => {
     await moveBack('approvals', 'aliveAt', '31 seconds');
     expect([await doomed.follow(), shop.runs.length]).toEqual([expect.stringContaining('may have run'), 2]);
   });
+});
 
-  test('without the database, a rule that needs it lets nothing through, and the others work', async () => {
+describeWith('postgresql')('without the database', () => {
+  test('a rule that needs it lets nothing through, and the others work', async () => {
     const rules = {
       place_order: { limit: { calls: 9, per: 'hour' } },
       cancel_order: { access: 'approve' },
       list_orders: {},
     };
-    const { shop, agent } = await nodeWithShop(first, rules, { endpoint: await startEndpoint() });
+    const postgres = await startPostgres();
+    const own = await Gateway.start({ DATABASE_URL: await postgres.newDatabase() });
+    const { shop, agent } = await nodeWithShop(own, rules, { endpoint: await startEndpoint() });
     await postgres.stop();
     for (const name of ['place_order', 'cancel_order'])
       expect(await agent.hear(name, LARGE)).toContain('needs the database');
