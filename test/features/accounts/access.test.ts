@@ -12,15 +12,10 @@ const cookieOf = (setCookie) => setCookie.split(';')[0];
 const statusWith = async (headers) =>
   (await gateway.request('POST', '/api/mcp-servers/bulk', { action: 'disable', ids: [] }, headers)).status;
 
-async function startWithPassword() {
-  const started = await Gateway.start();
-  const [, code] = await started.child.printed(/setup#code=(\w+)/);
-  await started.api('POST', '/auth/setup', { code, password });
-  return started;
-}
-
 beforeAll(async () => {
-  gateway = await startWithPassword();
+  gateway = await Gateway.start();
+  const [, code] = await gateway.child.printed(/setup#code=(\w+)/);
+  await gateway.api('POST', '/auth/setup', { code, password });
 });
 
 test('every start prints a link until one of them has set the password, once', async () => {
@@ -145,15 +140,4 @@ describeWith('chromium')('in a browser', () => {
     }
     expect(strays).toEqual([]);
   });
-});
-
-test('guessing the password is rate-limited, also when the guesses come at once', async () => {
-  // The limit lasts a minute, and would lock the other tests out.
-  const own = await startWithPassword();
-  const responses = await Promise.all(
-    Array.from({ length: 15 }, () => own.request('POST', '/api/auth/login', { password: 'guess' }, {})),
-  );
-  const limited = responses.filter(({ status }) => status === 429);
-  expect(limited).toHaveLength(5);
-  expect(Number(limited[0].headers.get('retry-after'))).toBeGreaterThan(0);
 });

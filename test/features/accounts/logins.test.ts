@@ -1,10 +1,8 @@
 import { once } from 'node:events';
 import { Gateway } from '../../support/gateway.js';
 import { addPerson, outcomeOf, THEIR_PASSWORD, withHeaders } from '../../support/people.js';
-import { newDatabase } from '../../support/postgres.js';
+import { replicable } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
-
-const BEHIND_A_PROXY = { SWITCHBOARD_TRUSTED_PROXIES: '127.0.0.1' };
 
 const logIn = (gateway, from, name, password = 'wrong', headers = {}) =>
   gateway.request('POST', '/api/auth/login', { name, password }, { 'x-forwarded-for': from, ...headers });
@@ -15,7 +13,7 @@ const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 let gateway;
 
 beforeAll(async () => {
-  gateway = await Gateway.start(BEHIND_A_PROXY);
+  gateway = await Gateway.start({ ...(await replicable()), SWITCHBOARD_TRUSTED_PROXIES: '127.0.0.1' });
 });
 
 test('people see their own logins, and ending one closes its feed and no other', async () => {
@@ -61,16 +59,19 @@ test('an IPv6 network counts as one address', async () => {
   ]).toEqual([403, 429, 403]);
 });
 
-test('what a proxy says counts only if it is trusted', async () => {
+test('guessing the password is rate-limited, also when the guesses come at once and through a proxy that is not trusted', async () => {
   const direct = await Gateway.start({ SWITCHBOARD_TRUSTED_PROXIES: '192.0.2.0/24' });
-  expect((await statusesOf(times(11, (n) => logIn(direct, `10.0.0.${n}`, 'name')))).at(-1)).toBe(429);
+  const [, code] = await direct.child.printed(/setup#code=(\w+)/);
+  await direct.api('POST', '/auth/setup', { code, password: THEIR_PASSWORD });
+  const responses = await Promise.all(times(15, (n) => logIn(direct, `10.0.0.${n}`, undefined)));
+  const limited = responses.filter(({ status }) => status === 429);
+  expect(limited).toHaveLength(5);
+  expect(Number(limited[0].headers.get('retry-after'))).toBeGreaterThan(0);
 });
 
 describeWith('postgresql')('on two replicas', () => {
   test("an address has ten guesses in all, and they do not lock out another's right password", async () => {
-    const DATABASE_URL = await newDatabase();
-    const env = { ...BEHIND_A_PROXY, DATABASE_URL, SWITCHBOARD_SECRET_KEY: 'k'.repeat(32) };
-    const replicas = [await Gateway.start(env), await Gateway.start(env)];
+    const replicas = [gateway, await gateway.startReplica()];
     const { name } = await addPerson(replicas[0]);
     const statuses = await statusesOf(times(50, (n) => logIn(replicas[n % 2], '10.0.0.1', name)));
     expect(statuses).toEqual([...Array(10).fill(403), ...Array(40).fill(429)]);
