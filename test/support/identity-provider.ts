@@ -39,9 +39,9 @@ export async function startIdentityProvider() {
       if (typeof context.body === 'string') context.body = context.body.replace(/@import url.*/, '');
       await hooks.after?.(context);
     });
-    callback = provider.callback();
+    return (callback = provider.callback());
   }
-  server.on('request', (request, response) => callback(request, response));
+  server.on('request', (request, response) => (callback ?? configure())(request, response));
 
   /** Starts a gateway that is a client of it. */
   async function startGateway(env = {}) {

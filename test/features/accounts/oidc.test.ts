@@ -1,9 +1,10 @@
 import { generateKeyPairSync, sign } from 'node:crypto';
-import { scratchFolder, unique } from '../../support/basics.js';
-import { Gateway, switchboard } from '../../support/gateway.js';
+import { IdentityProvider } from '../../../src/features/accounts/oidc/identity-provider.js';
+import { Settings } from '../../../src/platform/settings/settings.js';
+import { unique } from '../../support/basics.js';
 import { Browser, CLIENT_SECRET, startIdentityProvider } from '../../support/identity-provider.js';
 import { addPerson, outcomeOf, THEIR_PASSWORD, withKey } from '../../support/people.js';
-import { newDatabase } from '../../support/postgres.js';
+import { replicable } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 
 const encode = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
@@ -165,7 +166,7 @@ describe('with registration, and roles from a claim', () => {
   let gateway;
 
   beforeAll(async () => {
-    gateway = await provider.startGateway(env);
+    gateway = await provider.startGateway({ ...env, ...(await replicable()) });
   });
 
   async function logInWith(sub, claims) {
@@ -242,6 +243,19 @@ describe('with registration, and roles from a claim', () => {
     await new Browser(gateway, headers.get('set-cookie').split(';')[0]).link('founder');
     expect(await logInWith('founder', {})).toMatchObject({ id: 'admin', role: 'admin' });
   });
+
+  describeWith('postgresql')('on two replicas', () => {
+    test('a login that one begins, the other finishes', async () => {
+      provider.people.roamer = { groups: ['family'] };
+      const browser = new Browser(gateway);
+      const answer = await browser.begin('roamer');
+      browser.gateway = await gateway.startReplica();
+      expect([await browser.finish(answer), await browser.user()]).toMatchObject([
+        '/',
+        { name: 'roamer', role: 'member' },
+      ]);
+    });
+  });
 });
 
 test('settings that do not fit the provider give a page that names the cause, and the password works', async () => {
@@ -251,47 +265,39 @@ test('settings that do not fit the provider give a page that names the cause, an
     'oidc_misconfigured',
     expect.stringContaining('invalid_client'),
   ]);
-  for (const [issuer, outcome, words] of [
-    [`${provider.issuer}/realms/none`, 'oidc_misconfigured', 'HTTP 404'],
-    [
-      provider.issuer.replace('127.0.0.1', 'localhost'),
-      'oidc_misconfigured',
-      `calls itself ${provider.issuer}`,
-    ],
-    ['http://127.0.0.1:1', 'oidc_away', 'refused the connection'],
-    [`${provider.issuer}/.well-known/openid-configuration`, expect.stringContaining('code_challenge'), ''],
-  ]) {
-    await gateway.restart([], { SWITCHBOARD_OIDC_ISSUER: issuer });
-    expect([await browser.visit(''), browser.page]).toEqual([outcome, expect.stringContaining(words)]);
-    await addPerson(gateway);
-  }
-  expect(gateway.child.output).not.toMatch(new RegExp(`${CLIENT_SECRET}|a-wrong-secret`));
-  const { errors } = await switchboard(['start'], {
-    ...gateway.env,
-    SWITCHBOARD_OIDC_CLIENT_ID: '',
-    SWITCHBOARD_TRUSTED_PROXIES: '0.0.0.0/0',
-  }).finished();
-  expect(errors).toMatch(/could claim any address.*must be set together/);
+  await addPerson(gateway);
+  const { output } = gateway.child;
+
+  await gateway.restart([], { SWITCHBOARD_OIDC_ISSUER: 'http://127.0.0.1:1' });
+  expect([await browser.visit(''), browser.page]).toEqual([
+    'oidc_away',
+    expect.stringContaining('refused the connection'),
+  ]);
+  await addPerson(gateway);
+  expect(output + gateway.child.output).not.toMatch(new RegExp(`${CLIENT_SECRET}|a-wrong-secret`));
 });
 
-describeWith('postgresql')('on two replicas', () => {
-  test('a login that one begins, the other finishes', async () => {
-    const DATABASE_URL = await newDatabase();
-    const first = await provider.startGateway({
-      DATABASE_URL,
-      SWITCHBOARD_SECRET_KEY: 'k'.repeat(32),
-      SWITCHBOARD_OIDC_REGISTRATION: 'true',
+test('an issuer that is not found or calls itself otherwise is named, and the URL of its metadata will do', async () => {
+  const begin = (SWITCHBOARD_OIDC_ISSUER) => {
+    const { oidc } = new Settings({ SWITCHBOARD_OIDC_ISSUER, SWITCHBOARD_OIDC_CLIENT_ID: 'switchboard' });
+    return new IdentityProvider(oidc, 30_000).begin('http://127.0.0.1:1/callback');
+  };
+  for (const [issuer, words] of [
+    [`${provider.issuer}/realms/none`, 'HTTP 404'],
+    [provider.issuer.replace('127.0.0.1', 'localhost'), `calls itself ${provider.issuer}`],
+  ])
+    await expect(begin(issuer)).rejects.toMatchObject({
+      code: 'oidc_misconfigured',
+      message: expect.stringContaining(words),
     });
-    const browser = new Browser(first);
-    const answer = await browser.begin('roamer');
-    browser.gateway = await Gateway.start({
-      ...first.env,
-      SWITCHBOARD_PORT: '0',
-      SWITCHBOARD_HOME: scratchFolder(),
-    });
-    expect([await browser.finish(answer), await browser.user()]).toMatchObject([
-      '/',
-      { name: 'roamer', role: 'member' },
-    ]);
-  });
+  expect((await begin(`${provider.issuer}/.well-known/openid-configuration`)).url).toContain(
+    'code_challenge',
+  );
+});
+
+test('an issuer without a client, and trust in every proxy, are faults of the settings', () => {
+  expect(
+    () =>
+      new Settings({ SWITCHBOARD_OIDC_ISSUER: provider.issuer, SWITCHBOARD_TRUSTED_PROXIES: '0.0.0.0/0' }),
+  ).toThrow(/could claim any address.*must be set together/);
 });
