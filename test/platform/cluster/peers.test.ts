@@ -2,16 +2,10 @@ import { jest } from '@jest/globals';
 import { Peers } from '../../../src/platform/cluster/peers.js';
 import { openServer } from '../../../src/platform/database/server.js';
 import { atEnd, until } from '../../support/basics.js';
-import { query, startPostgres } from '../../support/postgres.js';
+import { newDatabase, query } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 
 describeWith('postgresql')('a replica reads everything again', () => {
-  let postgres;
-
-  beforeAll(async () => {
-    postgres = await startPostgres();
-  });
-
   afterEach(() => jest.restoreAllMocks());
 
   /** `fullReads` counts from after its start. What it sends goes to `sendingUrl`. */
@@ -34,10 +28,10 @@ describeWith('postgresql')('a replica reads everything again', () => {
   }
 
   test('not as time passes, unless what it sends itself never arrives', async () => {
-    const url = await postgres.newDatabase();
+    const url = await newDatabase();
     const [sound, deaf] = [
-      await startReplica(await postgres.newDatabase()),
-      await startReplica(url, await postgres.newDatabase()),
+      await startReplica(await newDatabase()),
+      await startReplica(url, await newDatabase()),
     ];
     skipMinutes();
     await Promise.all([sound.peers.catchUp(), deaf.peers.catchUp()]);
@@ -45,7 +39,7 @@ describeWith('postgresql')('a replica reads everything again', () => {
   });
 
   test('when it has lost its connection', async () => {
-    const url = await postgres.newDatabase();
+    const url = await newDatabase();
     const replica = await startReplica(url);
     await query(
       url,
@@ -55,7 +49,7 @@ describeWith('postgresql')('a replica reads everything again', () => {
   });
 
   test('when another could not tell of a change', async () => {
-    const url = await postgres.newDatabase();
+    const url = await newDatabase();
     const [writer, reader] = [await startReplica(url), await startReplica(url)];
     jest.spyOn(writer.pool, 'query').mockRejectedValueOnce(new Error('Connection terminated') as never);
     await writer.peers.publish('nodes', ['a']);

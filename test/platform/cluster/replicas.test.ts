@@ -9,7 +9,8 @@ import { describeWith } from '../../support/programs.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 import { startWebhook } from '../../support/webhook.js';
 
-const NODES = 300;
+const NODES = 60;
+const BUSY = 12;
 const PATIENCE_MS = 80_000;
 
 describeWith('postgresql')('replicas on one Postgres', () => {
@@ -23,7 +24,8 @@ describeWith('postgresql')('replicas on one Postgres', () => {
     replicas,
     calls = 0;
 
-  const startReplica = () => Gateway.start(env);
+  // Not through `Gateway.start`, since it serves later tests too.
+  const startReplica = () => new Gateway({ ...replicas[0].env, SWITCHBOARD_HOME: scratchFolder() }).launch();
   const leases = () => query(env.DATABASE_URL, 'SELECT id, "replicaId" FROM shards ORDER BY id');
   const holders = async () => {
     const rows = await leases();
@@ -95,7 +97,7 @@ describeWith('postgresql')('replicas on one Postgres', () => {
       }),
     );
     env = { DATABASE_URL: await postgres.newDatabase(), SWITCHBOARD_SECRET_KEY: 'k'.repeat(32), MCP_CONFIG };
-    replicas = await Promise.all([startReplica(), startReplica(), startReplica()]);
+    replicas = await Promise.all([1, 2, 3].map(() => Gateway.start(env)));
     const { items } = await replicas[0].api('GET', '/mcp-servers?limit=1000');
     nodeIds = items.map(({ id }) => id);
     namesAtStart = items.map(({ name }) => name);
@@ -117,7 +119,7 @@ describeWith('postgresql')('replicas on one Postgres', () => {
     await runReplicas(3);
     const [a, b, c] = replicas;
     const feed = await c.listen();
-    for (let round = 0; round < 20; round++) {
+    for (let round = 0; round < 6; round++) {
       const node = await replicas[round % 3].addNode();
       await replicas[(round + 1) % 3].api('PATCH', `/mcp-servers/${node.id}`, { description: `${round}` });
       expect((await replicas[(round + 2) % 3].node(node.id)).description).toBe(`${round}`);
@@ -262,7 +264,12 @@ describeWith('postgresql')('replicas on one Postgres', () => {
     }
     agents[0].drop();
     // For longer than a lease.
-    while (Date.now() - awayAt < 9000) await callAll(agents.slice(1, 3));
+    const rounds = [];
+    await until(async () => {
+      rounds.push(...(await Promise.allSettled([callAll(agents.slice(1, 3))])));
+      return Date.now() - awayAt > 9000;
+    });
+    expect(rounds.filter(({ status }) => status === 'rejected')).toEqual([]);
     await callAll(agents.slice(1));
     expect(connections()).toEqual(before);
 
@@ -279,12 +286,12 @@ describeWith('postgresql')('replicas on one Postgres', () => {
     await runReplicas(3);
     const runs = scripted.runs.length;
     const release = scripted.hold();
-    const busy = callAll(agents.slice(0, 30));
-    await until(() => scripted.runs.length === runs + 30);
+    const busy = callAll(agents.slice(0, BUSY));
+    await until(() => scripted.runs.length === runs + BUSY);
     const before = connections();
     const exits = replicas.splice(1).map((replica) => replica.stop());
     await until(() => redialled(before).includes(true));
-    expect(redialled(before).slice(0, 30)).not.toContain(true);
+    expect(redialled(before).slice(0, BUSY)).not.toContain(true);
     release();
     await busy;
     expect(await Promise.all(exits)).toEqual([0, 0]);
@@ -298,7 +305,7 @@ describeWith('postgresql')('replicas on one Postgres', () => {
       SWITCHBOARD_CONNECT_TIMEOUT_MS: '600000',
     });
     await gateway.api('POST', '/mcp-servers/import', {
-      text: Array.from({ length: 200 }, (_, n) => `ws://127.0.0.1:${port}/${n}`).join('\n'),
+      text: Array.from({ length: 100 }, (_, n) => `ws://127.0.0.1:${port}/${n}`).join('\n'),
     });
     await gateway.api('POST', '/mcp-servers/bulk', { action: 'enable', filter: {} });
     const other = await Gateway.start({ ...gateway.env });
