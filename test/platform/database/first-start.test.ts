@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { scratchFolder } from '../../support/basics.js';
 import { Gateway, switchboard } from '../../support/gateway.js';
 import { copyPackage } from '../../support/package-copy.js';
-import { EMBEDDED } from '../../support/postgres.js';
+import { KEYS, releasedHome } from '../../support/released.js';
 
 const databasesIn = (home) => readdirSync(home).filter((name) => /^(database|creating)/.test(name));
 
@@ -25,10 +25,13 @@ test('an empty database that is cut short is blamed on the install, and the next
 });
 
 test('a lack of memory is named, and the database is not taken for damaged', async () => {
-  const gateway = await Gateway.start(EMBEDDED);
-  await gateway.stop();
+  const SWITCHBOARD_HOME = releasedHome();
   const NODE_OPTIONS = `--import=${resolve('test/support/no-memory.js')}`;
-  const { code, errors } = await switchboard(['start'], { ...gateway.env, NODE_OPTIONS }).finished();
+  const { code, errors } = await switchboard(['start', '--port', '0'], {
+    ...KEYS,
+    SWITCHBOARD_HOME,
+    NODE_OPTIONS,
+  }).finished();
   expect([code, errors]).toEqual([1, expect.stringMatching(/^There is too little memory.*\n$/)]);
-  expect(databasesIn(gateway.home)).toEqual(['database']);
+  expect(databasesIn(SWITCHBOARD_HOME)).toEqual(['database']);
 });

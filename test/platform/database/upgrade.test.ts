@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import {
   appendFileSync,
@@ -12,27 +11,17 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { brotliDecompressSync } from 'node:zlib';
+import { readSnapshot, UnreadableSnapshot } from '../../../src/platform/database/snapshot.js';
 import { scratchFolder, until } from '../../support/basics.js';
 import { Gateway, switchboard } from '../../support/gateway.js';
 import { copyPackage } from '../../support/package-copy.js';
 import { newDatabase, query } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
-
-const FIXTURES = 'test/fixtures/0.1.0';
-const { secretKey, passphrase } = JSON.parse(readFileSync(join(FIXTURES, 'keys.json'), 'utf8'));
-const KEYS = { SWITCHBOARD_SECRET_KEY: secretKey, SWITCHBOARD_BACKUP_PASSPHRASE: passphrase };
+import { FIXTURES, KEYS, releasedHome } from '../../support/released.js';
 
 const run = (args, env) => switchboard(args, env).finished();
 const snapshotIn = (home) => join(home, 'snapshots/configuration.json');
 const nodeNames = async (gateway) => (await gateway.api('GET', '/mcp-servers')).items.map(({ name }) => name);
-
-function releasedHome(...folders) {
-  const home = scratchFolder();
-  const input = brotliDecompressSync(readFileSync(join(FIXTURES, 'home.tar.br')));
-  execFileSync('tar', ['-x', '-C', home, ...folders], { input });
-  return home;
-}
 
 describe('a later version, with a new table and a new column', () => {
   let TEST_PACKAGE;
@@ -63,26 +52,33 @@ describe('a later version, with a new table and a new column', () => {
     );
   });
 
-  test.each([
-    ['database', ['database', 'snapshots']],
-    ['snapshot', ['snapshots']],
-    ['backup', []],
-  ])('gets the same rows from the %s of 0.1.0', async (source, folders) => {
-    const SWITCHBOARD_HOME = folders.length ? releasedHome(...folders) : scratchFolder();
-    const env = { ...KEYS, TEST_PACKAGE, SWITCHBOARD_HOME };
-    if (source === 'backup') await run(['restore', join(FIXTURES, 'backup.json')], env);
-    const gateway = await Gateway.start(env);
-    expect(await nodeNames(gateway)).toEqual(['厨房']);
-    await gateway.stop();
+  const expectUpgraded = ({ SWITCHBOARD_HOME }) =>
     expect(JSON.parse(readFileSync(snapshotIn(SWITCHBOARD_HOME), 'utf8'))).toMatchObject({
       migration: '9000_rooms',
       tables: upgraded,
     });
+
+  async function expectToStartUpgraded(env) {
+    const gateway = await Gateway.start({ ...env, TEST_PACKAGE });
+    expect(await nodeNames(gateway)).toEqual(['厨房']);
+    await gateway.stop();
+    expectUpgraded(env);
+  }
+
+  test('gets the same rows from the database of 0.1.0', async () => {
+    await expectToStartUpgraded({ ...KEYS, SWITCHBOARD_HOME: releasedHome('database', 'snapshots') });
   });
 
-  test('leaves a snapshot that this version refuses, and does not write over', async () => {
+  test('gets the same rows from the backup of 0.1.0', async () => {
+    const env = { ...KEYS, TEST_PACKAGE, SWITCHBOARD_HOME: scratchFolder() };
+    expect((await run(['restore', join(FIXTURES, 'backup.json')], env)).code).toBe(0);
+    // A restore reads its snapshot back from the database.
+    expectUpgraded(env);
+  });
+
+  test('gets the same rows from the snapshot of 0.1.0, and leaves one that this version refuses and does not write over', async () => {
     const env = { ...KEYS, SWITCHBOARD_HOME: releasedHome('snapshots') };
-    await (await Gateway.start({ ...env, TEST_PACKAGE })).stop();
+    await expectToStartUpgraded(env);
     rmSync(join(env.SWITCHBOARD_HOME, 'database'), { recursive: true });
     const before = readFileSync(snapshotIn(env.SWITCHBOARD_HOME), 'utf8');
     expect((await run(['start', '--port', '0'], env)).errors).toContain(
@@ -172,13 +168,22 @@ describe('an upgrade from 0.1.0 that is killed before its last migration ends', 
   });
 });
 
-describe.each([
-  ['is cut off', (path) => truncateSync(path, 500)],
-  ['lacks a table', (path) => writeFileSync(path, readFileSync(path, 'utf8').replace('"nodes"', '"nodez"'))],
-])('a snapshot that %s', (_, damage) => {
+test('a snapshot that lacks a table is unreadable, as is one that is cut off', async () => {
+  const home = releasedHome('snapshots');
+  const whole = readFileSync(snapshotIn(home), 'utf8');
+  expect(await readSnapshot(home)).toMatchObject({ migration: '0001_initial' });
+  for (const damaged of [whole.replace('"nodes"', '"nodez"'), whole.slice(0, 500)]) {
+    writeFileSync(snapshotIn(home), damaged);
+    const error = await readSnapshot(home).catch((thrown) => thrown);
+    expect(error).toBeInstanceOf(UnreadableSnapshot);
+    expect(error.message).toMatch(/cannot be read \(it is cut off or damaged\)$/);
+  }
+});
+
+describe('a snapshot that is cut off', () => {
   test('is reported and kept, and a sound database is used as it is', async () => {
     const SWITCHBOARD_HOME = releasedHome();
-    damage(snapshotIn(SWITCHBOARD_HOME));
+    truncateSync(snapshotIn(SWITCHBOARD_HOME), 500);
     const gateway = await Gateway.start({ ...KEYS, SWITCHBOARD_HOME });
     expect(gateway.child.output).toMatch(
       /The snapshot .* cannot be read \(it is cut off or damaged\). It is set aside as/,
@@ -191,7 +196,7 @@ describe.each([
 
   test('stops the start where there is no database, which would otherwise be empty', async () => {
     const SWITCHBOARD_HOME = releasedHome('snapshots');
-    damage(snapshotIn(SWITCHBOARD_HOME));
+    truncateSync(snapshotIn(SWITCHBOARD_HOME), 500);
     const { code, errors } = await run(['start', '--port', '0'], { ...KEYS, SWITCHBOARD_HOME });
     expect([code, errors]).toEqual([
       1,
