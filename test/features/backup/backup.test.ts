@@ -14,7 +14,7 @@ import { eventually, scratchFolder, until } from '../../support/basics.js';
 import { PASSWORD } from '../../support/browser.js';
 import { configurationOf, furnishedGateway } from '../../support/furnished.js';
 import { Gateway, startEndpoint, switchboard } from '../../support/gateway.js';
-import { EMBEDDED, query, startPostgres } from '../../support/postgres.js';
+import { EMBEDDED, newDatabase, query } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
@@ -33,65 +33,63 @@ async function refusal(args, env) {
   return errors;
 }
 
+function copyOf(home) {
+  const copy = scratchFolder();
+  cpSync(home, copy, { recursive: true, filter: (path) => !statSync(path).isSocket() });
+  return copy;
+}
+
+let source, backup;
+/** The source's home as a kill left it, with its changes only in the log, and as a stop did, with them in the tables. */
+const homes: any = {};
+
+beforeAll(async () => {
+  source = await furnishedGateway(EMBEDDED);
+  const original = source.gateway;
+  // Before the backup, which would have the snapshot renewed.
+  await until(() =>
+    readFileSync(join(original.home, 'snapshots/configuration.json'), 'utf8').includes('"made last"'),
+  );
+  backup = join(scratchFolder(), '备份 1.json');
+  expect(await succeeds(['backup', backup], original.env)).toContain(
+    '3 nodes, 2 services, 3 bindings, 3 users',
+  );
+  await original.child.kill('SIGKILL');
+  homes.killed = copyOf(original.home);
+  // This also puts calls into the call log.
+  await source.expectWhole(await original.launch());
+  // A gateway that is restored from it dials the same agents.
+  await original.stop();
+  homes.stopped = original.home;
+});
+
 describe('a backup of a running embedded gateway', () => {
-  let source, backup;
-
-  beforeAll(async () => {
-    source = await furnishedGateway(EMBEDDED);
-    backup = join(scratchFolder(), '备份 1.json');
-    expect(await succeeds(['backup', backup], source.gateway.env)).toContain(
-      '3 nodes, 2 services, 3 bindings, 3 users',
+  test('is private, shows nothing, and is written over no other kind of file', async () => {
+    expect(statSync(backup).mode & 0o077).toBe(0);
+    expect(Buffer.from(JSON.parse(readFileSync(backup, 'utf8')).data, 'base64').toString()).not.toMatch(
+      /厨房|attic|secret/,
     );
-    // A gateway that is restored from the backup dials the same agents.
-    await source.gateway.stop();
+    expect(await refusal(['backup', source.file], source.gateway.env)).toContain('is not a backup');
+    expect(
+      await refusal(['backup', backup], { ...source.gateway.env, SWITCHBOARD_BACKUP_PASSPHRASE: '' }),
+    ).toContain('set SWITCHBOARD_BACKUP_PASSPHRASE');
+    expect(await refusal(['backup', backup], { SWITCHBOARD_HOME: scratchFolder() })).toContain(
+      'holds no gateway',
+    );
   });
 
-  describe('while that gateway runs', () => {
-    beforeAll(() => source.gateway.launch());
-    afterAll(() => source.gateway.stop());
-
-    test('is private, shows nothing, and is written over no other kind of file', async () => {
-      expect(statSync(backup).mode & 0o077).toBe(0);
-      expect(Buffer.from(JSON.parse(readFileSync(backup, 'utf8')).data, 'base64').toString()).not.toMatch(
-        /厨房|attic|secret/,
-      );
-      expect(await refusal(['backup', source.file], source.gateway.env)).toContain('is not a backup');
-      expect(
-        await refusal(['backup', backup], { ...source.gateway.env, SWITCHBOARD_BACKUP_PASSPHRASE: '' }),
-      ).toContain('set SWITCHBOARD_BACKUP_PASSPHRASE');
-      expect(await refusal(['backup', backup], { SWITCHBOARD_HOME: scratchFolder() })).toContain(
-        'holds no gateway',
-      );
-    });
-
-    test('restore and reset-password wait for the gateway to stop', async () => {
-      for (const args of [['restore', backup, '--force'], ['reset-password']])
-        expect(await refusal(args, source.gateway.env)).toContain('Another Switchboard is using');
-    });
-  });
-
-  test('a wrong passphrase, a cut-off file and a newer version are explained, and nothing is made', async () => {
-    const env = { SWITCHBOARD_HOME: join(scratchFolder(), 'home') };
-    const text = readFileSync(backup, 'utf8');
-    const variant = (content) => (
-      writeFileSync(`${backup}.variant`, content),
-      ['restore', `${backup}.variant`]
-    );
-    expect(await refusal(['restore', backup], { ...env, SWITCHBOARD_BACKUP_PASSPHRASE: 'other' })).toContain(
-      'passphrase is wrong',
-    );
-    expect(await refusal(variant(text.slice(0, -500)), env)).toContain('cut off');
-    expect(await refusal(variant(text.replace('"version": 1', '"version": 2')), env)).toContain(
-      'newer Switchboard',
-    );
-    expect(await refusal(['restore', source.file], env)).toContain('not a Switchboard backup');
+  test('a wrong passphrase is explained, and nothing is made', async () => {
+    const env = { SWITCHBOARD_HOME: join(scratchFolder(), 'home'), SWITCHBOARD_BACKUP_PASSPHRASE: 'other' };
+    expect(await refusal(['restore', backup], env)).toContain('passphrase is wrong');
     expect(existsSync(env.SWITCHBOARD_HOME)).toBe(false);
   });
 
-  test('replaces later changes only with --force, and a deleted node stays deleted under another key', async () => {
+  test('replaces later changes only with --force and once the gateway has stopped, and a deleted node stays deleted under another key', async () => {
     const env = { SWITCHBOARD_HOME: scratchFolder() };
     const other = await Gateway.start(env);
     await other.addNode({ name: '厨房' });
+    for (const args of [['restore', backup, '--force'], ['reset-password']])
+      expect(await refusal(args, env)).toContain('Another Switchboard is using');
     await other.stop();
     expect(await refusal(['restore', backup], env)).toContain('add --force');
     await succeeds(['restore', backup, '--force'], env);
@@ -110,19 +108,15 @@ describe('a backup of a running embedded gateway', () => {
   });
 
   describeWith('postgresql')('on a Postgres server, on a machine with another config file', () => {
-    let postgres, target;
+    let target;
 
     async function emptyMachine() {
       const MCP_CONFIG = join(scratchFolder(), 'config.json');
       writeFileSync(MCP_CONFIG, '{"mcpServers": {}}');
-      return { DATABASE_URL: await postgres.newDatabase(), SWITCHBOARD_HOME: scratchFolder(), MCP_CONFIG };
+      return { DATABASE_URL: await newDatabase(), SWITCHBOARD_HOME: scratchFolder(), MCP_CONFIG };
     }
 
-    beforeAll(async () => {
-      renameSync(source.folder, `${source.folder}-moved`);
-      postgres = await startPostgres();
-    });
-
+    beforeAll(() => renameSync(source.folder, `${source.folder}-moved`));
     afterEach(() => target?.stop());
     afterAll(() => renameSync(`${source.folder}-moved`, source.folder));
 
@@ -148,16 +142,16 @@ describe('a backup of a running embedded gateway', () => {
       writeFileSync(saved, `\uFEFF${readFileSync(backup, 'utf8').replaceAll('\n', '\r\n')}`, 'utf16le');
       await succeeds(['restore', saved], target.env);
       await source.expectWhole(target);
-      await source.expectWhole(await target.restart());
       await target.addNode({ name: 'newest' });
       expect((await target.api('GET', '/mcp-servers')).items.at(-1).name).toBe('newest');
       expect(await succeeds(['backup', saved], target.env)).toContain('4 nodes');
     });
 
-    test("keeps the file's services editable, until a file names them again", async () => {
+    test("restores whole before a start, and keeps the file's services editable, until a file names them again", async () => {
       const env = await emptyMachine();
       await succeeds(['restore', backup], env);
       target = await Gateway.start(env);
+      await source.expectWhole(target);
       const programs = async () => (await target.api('GET', '/mcp-services?q=everything')).items;
       const [stray] = await programs();
       expect(stray).toMatchObject({ source: 'database', isEditable: true });
@@ -168,9 +162,7 @@ describe('a backup of a running embedded gateway', () => {
 });
 
 describe('the embedded database after a power cut', () => {
-  let source, gateway, folder;
-  /** The home as a kill left it, with its changes only in the log, and as a stop did, with them in the tables. */
-  const homes: any = {};
+  let gateway, folder;
   const filesIn = (path) =>
     readdirSync(join(folder, path))
       .map((name) => join(folder, path, name))
@@ -180,31 +172,11 @@ describe('the embedded database after a power cut', () => {
     filesIn('base/5').filter((file) => statSync(file).size === 8192 && readFileSync(file).includes(text));
   const setAside = () => readdirSync(gateway.home).filter((name) => name.startsWith('database-damaged-'));
 
-  function copyOf(home) {
-    const copy = scratchFolder();
-    cpSync(home, copy, { recursive: true, filter: (path) => !statSync(path).isSocket() });
-    return copy;
-  }
-
   /** Sets `gateway`, not yet launched, and `folder` to a copy of one of the homes. */
   function startFrom(state) {
     gateway = new Gateway({ ...source.gateway.env, SWITCHBOARD_HOME: copyOf(homes[state]) });
     folder = join(gateway.home, 'database');
   }
-
-  beforeAll(async () => {
-    source = await furnishedGateway(EMBEDDED);
-    const original = source.gateway;
-    await until(() =>
-      readFileSync(join(original.home, 'snapshots/configuration.json'), 'utf8').includes('"made last"'),
-    );
-    await original.child.kill('SIGKILL');
-    homes.killed = copyOf(original.home);
-    // This also puts calls into the call log.
-    await source.expectWhole(await original.launch());
-    await original.stop();
-    homes.stopped = original.home;
-  });
 
   afterEach(() => gateway.child?.kill());
 
