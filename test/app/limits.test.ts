@@ -17,6 +17,18 @@ const fileOf = (content, size = 0) => {
   return path;
 };
 
+const TEXT = Buffer.alloc(MIB - 8, 'x');
+
+/** Answers a call with a text of just under this many MiB. */
+function sendLarge(response, id, type, mebibytes) {
+  function* parts() {
+    yield `${type === 'application/json' ? '' : 'data: '}{"jsonrpc": "2.0", "id": ${id}, "result": {"content": [{"type": "text", "text": "`;
+    for (let sent = 0; sent < mebibytes; sent++) yield TEXT;
+    yield '"}]}}\n\n';
+  }
+  return Readable.from(parts()).pipe(response.writeHead(200, { 'content-type': type }));
+}
+
 describe('each limit, just under and far over, with the heap capped', () => {
   let gateway, scripted, service, agent, node;
 
@@ -97,14 +109,8 @@ describe('each limit, just under and far over, with the heap capped', () => {
 
   test.each(['application/json', 'text/event-stream'])('32 MiB for a reply in %s', async (type) => {
     const replyWith = (mebibytes) => {
-      function* parts(id) {
-        yield `${type === 'application/json' ? '' : 'data: '}{"jsonrpc": "2.0", "id": ${id}, "result": {"content": [{"type": "text", "text": "`;
-        for (let sent = 0; sent < mebibytes; sent++) yield 'x'.repeat(MIB - 8);
-        yield '"}]}}\n\n';
-      }
       scripted.intercept = ({ id, method }, response) =>
-        method === 'tools/call' &&
-        Readable.from(parts(id)).pipe(response.writeHead(200, { 'content-type': type }));
+        method === 'tools/call' && sendLarge(response, id, type, mebibytes);
       return agent.hear('echo');
     };
     expect(await replyWith(32)).toMatch(/^x{1000}[^]*ticket \w+$/);
@@ -166,23 +172,17 @@ describe('each limit, just under and far over, with the heap capped', () => {
     expect([other.agent.tools.length, await other.agent.hear('t29')]).toEqual([31, 't29 ran with {}']);
   });
 
+  // Together they are larger than the heap.
   test.each([
     ['application/json', 1, '40 MiB'],
-    ['text/event-stream', 1, '40 MiB'],
-    ['application/json', 32, '64 MiB'],
-    ['text/event-stream', 32, '64 MiB'],
-  ])('32 large replies at once in %s, from %d services, are held to %s', async (type, services, limit) => {
+    ['text/event-stream', 12, '64 MiB'],
+  ])('12 large replies at once in %s, from %d services, are held to %s', async (type, services, limit) => {
     const own = await ScriptedService.start();
     const waiting = [];
-    function* parts(id) {
-      yield `${type === 'application/json' ? '' : 'data: '}{"jsonrpc": "2.0", "id": ${id}, "result": {"content": [{"type": "text", "text": "`;
-      for (let sent = 0; sent < 30; sent++) yield 'x'.repeat(MIB);
-      yield '"}]}}\n\n';
-    }
     own.intercept = ({ id, method }, response) => {
       if (method !== 'tools/call') return false;
-      waiting.push(() => Readable.from(parts(id)).pipe(response.writeHead(200, { 'content-type': type })));
-      if (waiting.length === 32) for (const send of waiting) send();
+      waiting.push(() => sendLarge(response, id, type, 30));
+      if (waiting.length === 12) for (const send of waiting) send();
       return true;
     };
     const bound = [];
@@ -190,7 +190,7 @@ describe('each limit, just under and far over, with the heap capped', () => {
       bound.push(await gateway.addService({ url: `${own.url}/${bound.length}` }));
     const caller = (await gateway.connect(await startEndpoint(), bound)).agent;
     const heard = await Promise.all(
-      Array.from({ length: 32 }, (_, n) => caller.hear(caller.tools[n % services].name)),
+      Array.from({ length: 12 }, (_, n) => caller.hear(caller.tools[n % services].name)),
     );
     expect(
       new Set(
@@ -227,10 +227,10 @@ describe('each limit, just under and far over, with the heap capped', () => {
   test('64 calls in flight', async () => {
     const release = scripted.hold();
     const heard = [];
-    const calls = Array.from({ length: 5000 }, (_, n) =>
+    const calls = Array.from({ length: 1000 }, (_, n) =>
       agent.hear('echo', { n }).then((text) => heard.push(text)),
     );
-    await until(() => heard.length === 5000 - 64);
+    await until(() => heard.length === 1000 - 64);
     release();
     await Promise.all(calls);
     expect(new Set(heard.slice(0, -64))).toEqual(

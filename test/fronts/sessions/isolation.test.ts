@@ -10,11 +10,20 @@ import { ScriptedService } from '../../support/scripted-service.js';
 
 log.level = 'silent';
 
+let gateway;
+
+beforeAll(async () => {
+  gateway = await Gateway.start({
+    SWITCHBOARD_CONNECT_TIMEOUT_MS: '600000',
+    SWITCHBOARD_SETTLE_MS: '1000',
+    NODE_OPTIONS: `--import=${pathToFileURL(resolve('test/support/faults.js')).href}`,
+  });
+});
+
 test('a host whose dials hang holds up no node of another', async () => {
-  const gateway = await Gateway.start({ SWITCHBOARD_CONNECT_TIMEOUT_MS: '600000' });
   let hanging = 0;
   const { port } = await serve(createServer(() => hanging++));
-  const text = Array.from({ length: 200 }, (_, n) => `ws://127.0.0.1:${port}/${n}`).join('\n');
+  const text = Array.from({ length: 70 }, (_, n) => `ws://127.0.0.1:${port}/${n}`).join('\n');
   await gateway.api('POST', '/mcp-servers/import', { text });
   await gateway.api('POST', '/mcp-servers/bulk', { action: 'enable', filter: {} });
   await until(() => hanging === 64);
@@ -23,7 +32,6 @@ test('a host whose dials hang holds up no node of another', async () => {
 });
 
 test('changes that never stop put a restart off, but not for ever', async () => {
-  const gateway = await Gateway.start({ SWITCHBOARD_SETTLE_MS: '1000' });
   const { agent, node } = await gateway.connect(await startEndpoint());
   const service = await gateway.addService({ url: (await ScriptedService.start()).url });
   await gateway.bind(node, service);
@@ -47,9 +55,6 @@ test.each(['onOpen', 'onFrame'])('what %s throws ends its own socket, with a cau
 });
 
 test('an error that nothing catches is logged, and the sockets stay', async () => {
-  const gateway = await Gateway.start({
-    NODE_OPTIONS: `--import=${pathToFileURL(resolve('test/support/faults.js')).href}`,
-  });
   const { agent } = await gateway.connect(await startEndpoint());
   gateway.child.process.kill('SIGUSR2');
   await gateway.child.printed(/Thrown on purpose.*A background task failed/);

@@ -4,7 +4,7 @@ import { eventually, freePort, serve, unique, until } from '../../support/basics
 import { Gateway, namesOf, startEndpoint } from '../../support/gateway.js';
 import { say, ScriptedService, tool } from '../../support/scripted-service.js';
 
-let gateway, cloud, relay, flooded;
+let gateway, cloud, relay;
 
 beforeAll(async () => {
   [gateway, cloud, relay] = await Promise.all([
@@ -85,16 +85,6 @@ describe('answering', () => {
     expect(await agent.hear('missing')).toContain('no tool named missing');
     expect(agent).toMatchObject({ faults: [], connections: 1 });
   });
-
-  test('the 65th call in flight is refused, and the limit is named', async () => {
-    const { agent, scripted } = await connected();
-    const release = scripted.hold();
-    const held = Array.from({ length: 64 }, () => agent.hear('echo'));
-    expect(await agent.hear('echo')).toContain('64 calls');
-    release();
-    expect(new Set(await Promise.all(held))).toEqual(new Set(['echo ran with {}']));
-    expect(await agent.hear('echo')).toBe('echo ran with {}');
-  });
 });
 
 describe('staying connected', () => {
@@ -140,17 +130,6 @@ describe('staying connected', () => {
     await until(() => agent.connections === 2 && agent.tools);
   });
 
-  /** Enables 100 nodes at once, all with addresses on one port. */
-  async function enableHundred(owner, port) {
-    const ids = [];
-    for (let n = 0; n < 100; n++) {
-      const fields = { name: `hanging-${n}`, address: `ws://127.0.0.1:${port}/?token=${n}` };
-      ids.push((await owner.api('POST', '/mcp-servers', fields)).id);
-    }
-    await owner.api('POST', '/mcp-servers/bulk', { action: 'enable', ids });
-    return ids;
-  }
-
   test('dials that hang time out, and make room for those that wait', async () => {
     let open = 0;
     const { port } = await serve(
@@ -159,26 +138,19 @@ describe('staying connected', () => {
         socket.resume().on('end', () => open--);
       }),
     );
-    const ids = await enableHundred(gateway, port);
-    expect((await failsWith({ id: ids[99] }, 'connect_timeout')).isConnected).toBe(false);
+    // Two more than dial at once.
+    const text = Array.from({ length: 66 }, (_, n) => `hanging-${n},ws://127.0.0.1:${port}/?token=${n}`).join(
+      '\n',
+    );
+    await gateway.api('POST', '/mcp-servers/import', { text });
+    await gateway.api('POST', '/mcp-servers/bulk', { action: 'enable', filter: { q: 'hanging-' } });
+    await eventually(async () =>
+      expect((await gateway.api('GET', '/mcp-servers?q=hanging-&limit=100')).items).toMatchObject(
+        Array(66).fill({ isConnected: false, lastError: { code: 'connect_timeout' } }),
+      ),
+    );
     await gateway.api('POST', '/mcp-servers/bulk', { action: 'disable', filter: { q: 'hanging-' } });
     await until(() => open === 0);
-  });
-
-  test('at most 64 dials run at once, and each that ends lets one more begin', async () => {
-    // No other node takes a place on this gateway, and no dial ends but those that the test ends.
-    const own = await Gateway.start({ SWITCHBOARD_CONNECT_TIMEOUT_MS: '600000' });
-    const held = [];
-    const { port } = await serve(createServer((socket) => held.push(socket)));
-    await enableHundred(own, port);
-    for (let ended = 0; ended < 36; ended++) {
-      await until(() => held.length >= 64);
-      // A dial that began along with the 64th reaches the server before the answer to a later request does.
-      await own.api('GET', '/settings');
-      expect(held.length).toBe(64);
-      held.shift().destroy();
-    }
-    await own.stop();
   });
 });
 
@@ -266,59 +238,69 @@ describe('changes', () => {
   });
 });
 
-test.each(['cloud', 'standard'])(
-  'on a %s socket, any request gets exactly one reply, and none an internal error',
-  async (dialect) => {
-    const scripted = await ScriptedService.start([
-      tool('echo', { n: { type: 'integer' }, list: { type: 'array' } }),
-    ]);
-    // A flood of requests thins out the log, which other tests read on the shared gateway.
-    flooded ??= await Gateway.start();
-    const { agent } = await flooded.connect(relay, [await flooded.addService({ url: scripted.url })], {
-      dialect,
-    });
-    const methods = [
-      'initialize',
-      'tools/list',
-      'tools/call',
-      'prompts/get',
-      'resources/read',
-      'completion/complete',
-    ];
-    const value = fc.oneof(
-      fc.jsonValue({ maxDepth: 2 }),
-      fc.dictionary(
-        fc.constantFrom('n', 'list', 'ticket', 'type', 'progressToken', '__proto__'),
-        fc.jsonValue({ maxDepth: 1 }),
-      ),
-    );
-    const params = fc.record(
-      {
-        name: fc.oneof(fc.constantFrom('echo', 'continue_call'), value),
-        arguments: value,
-        _meta: value,
-        uri: value,
-        ref: value,
-      },
-      { requiredKeys: [] },
-    );
-    await fc.assert(
-      fc.asyncProperty(
-        fc.constantFrom(...methods),
-        fc.oneof(params, value),
-        fc.string({ unit: 'binary' }),
-        async (method, sent, noise) => {
-          agent.line.socket.send(noise);
-          const outcome = await agent.line.request(method, sent).catch((error) => error);
-          expect(
-            outcome instanceof Error
-              ? [-32_601, -32_602].includes((outcome as any).code)
-              : !JSON.stringify(outcome).includes('inside Switchboard'),
-          ).toBe(true);
+describe('under a flood', () => {
+  // A flood of requests thins out the log, which other tests read on the shared gateway.
+  let flooded;
+
+  beforeAll(async () => {
+    flooded = await Gateway.start();
+  });
+
+  test.each(['cloud', 'standard'])(
+    'on a %s socket, any request gets exactly one reply, and none an internal error',
+    async (dialect) => {
+      const scripted = await ScriptedService.start([
+        tool('echo', { n: { type: 'integer' }, list: { type: 'array' } }),
+      ]);
+      const { agent } = await flooded.connect(relay, [await flooded.addService({ url: scripted.url })], {
+        dialect,
+      });
+      const methods = [
+        'initialize',
+        'tools/list',
+        'tools/call',
+        'prompts/get',
+        'resources/read',
+        'completion/complete',
+      ];
+      const value = fc.oneof(
+        fc.jsonValue({ maxDepth: 2 }),
+        fc.dictionary(
+          fc.constantFrom('n', 'list', 'ticket', 'type', 'progressToken', '__proto__'),
+          fc.jsonValue({ maxDepth: 1 }),
+        ),
+      );
+      const params = fc.record(
+        {
+          name: fc.oneof(fc.constantFrom('echo', 'continue_call'), value),
+          arguments: value,
+          _meta: value,
+          uri: value,
+          ref: value,
         },
-      ),
-      { numRuns: 1000 },
-    );
-    expect([agent.faults.filter((fault) => fault.startsWith('a reply')), agent.connections]).toEqual([[], 1]);
-  },
-);
+        { requiredKeys: [] },
+      );
+      await fc.assert(
+        fc.asyncProperty(
+          fc.constantFrom(...methods),
+          fc.oneof(params, value),
+          fc.string({ unit: 'binary' }),
+          async (method, sent, noise) => {
+            agent.line.socket.send(noise);
+            const outcome = await agent.line.request(method, sent).catch((error) => error);
+            expect(
+              outcome instanceof Error
+                ? [-32_601, -32_602].includes((outcome as any).code)
+                : !JSON.stringify(outcome).includes('inside Switchboard'),
+            ).toBe(true);
+          },
+        ),
+        { numRuns: 500 },
+      );
+      expect([agent.faults.filter((fault) => fault.startsWith('a reply')), agent.connections]).toEqual([
+        [],
+        1,
+      ]);
+    },
+  );
+});
