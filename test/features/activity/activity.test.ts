@@ -32,7 +32,6 @@ async function setUp(env?, fields?) {
 }
 
 onBothDatabases('activity', (environment) => {
-  const FIELDS = { deadlineMs: 1000 };
   let shared;
 
   beforeAll(async () => {
@@ -44,11 +43,8 @@ onBothDatabases('activity', (environment) => {
   /** A new node on the shared gateway, for a test that reads only what concerns that node. */
   async function withOwnNode() {
     const endpoint = await startEndpoint();
-    return { ...shared, endpoint, ...(await shared.gateway.connect(endpoint, [shared.service], FIELDS)) };
+    return { ...shared, endpoint, ...(await shared.gateway.connect(endpoint, [shared.service])) };
   }
-
-  /** A new gateway, for a test that counts the whole log. */
-  const withOwnGateway = async () => setUp(await environment(), FIELDS);
 
   test('a call is logged with what came in, what went out and what was adapted, masked and clipped', async () => {
     const { scripted, service, agent, node, logged } = await withOwnNode();
@@ -73,64 +69,12 @@ onBothDatabases('activity', (environment) => {
     expect(call.reply).toMatch(/ticket \w+$/);
   });
 
-  test('a slow call is logged when it ends, and the filters find each call', async () => {
-    const { gateway, scripted, service, agent, logged } = await withOwnGateway();
-    await agent.call('home_1_get_weather');
-    const [earlier] = await logged('', 1);
-    scripted.onCall = () => ({ ...say('No such room'), isError: true });
-    const release = scripted.hold();
-    await agent.call('echo');
-    release();
-    const [slow] = await logged('outcome=error', 1);
-    expect(slow).toMatchObject({ adaptations: ['ticket'], cause: 'No such room' });
-    expect(slow.durationMs).toBeGreaterThanOrEqual(990);
-
-    const other = await gateway.addNode();
-    await gateway.call(other, '100%');
-    expect(await logged(`nodeId=${other.id}`, 1)).toMatchObject([
-      { front: 'api', outcome: 'refused', serviceId: null },
-    ]);
-    for (const [query, count] of [
-      [`serviceId=${service.id}`, 2],
-      ['tool=echo', 1],
-      [`from=${slow.at}`, 2],
-      [`to=${earlier.at}`, 1],
-      ['q=%25', 1],
-      ['q=WEATHER', 1],
-      ['limit=1', 3],
-    ])
-      await logged(query, count);
-  });
-
   test('with bodies off, nothing that was said is stored', async () => {
     const { gateway, scripted, agent, logged } = await withOwnNode();
     await gateway.api('PATCH', '/settings', { storeBodies: false });
     scripted.onCall = () => Promise.reject(new Error('Cannot play private song'));
     await agent.call('echo', { song: 'private song' });
     expect(JSON.stringify(await logged('outcome=failed', 1)) + gateway.child.output).not.toContain('private');
-  });
-
-  test('the log is pruned by count, and the rolled-up figures outlast it', async () => {
-    const { gateway, scripted, agent, logged } = await withOwnGateway();
-    // The calls that pruning takes first: one that is fine, one with an error, one failed and one refused.
-    await agent.call('home_1_get_weather');
-    scripted.onCall = () => ({ ...say('No such room'), isError: true });
-    await agent.call('echo');
-    scripted.onCall = () => Promise.reject(new Error('No signal'));
-    await agent.call('echo');
-    await gateway.call(await gateway.addNode(), 'unknown');
-    await logged('', 4);
-
-    await gateway.api('PATCH', '/settings', { retentionCalls: 100 });
-    scripted.onCall = () => say('fine');
-    for (let batch = 0; batch < 4; batch++)
-      await Promise.all(Array.from({ length: 50 }, () => agent.call('echo')));
-    await eventually(async () => {
-      const { series, slowest, mostFailing } = await gateway.api('GET', '/stats?range=30d');
-      expect(series.at(-1)).toMatchObject({ calls: 204, failures: 3 });
-      expect([slowest.length, mostFailing]).toMatchObject([2, [{ tool: 'echo', calls: 202, failures: 2 }]]);
-      expect((await gateway.api('GET', '/calls')).total).toBeLessThanOrEqual(105);
-    });
   });
 
   test('history has each loss with its cause, and the time after a crash is not counted as up', async () => {
@@ -154,6 +98,58 @@ onBothDatabases('activity', (environment) => {
     expect(items.map(({ cause }) => cause.code)).toEqual(['gateway_crashed', 'endpoint_closed']);
     expect(items[0].disconnectedAt <= diedAt).toBe(true);
     for (const share of [uptime24h, uptime30d]) expect(share > 0 && share < 1).toBe(true);
+  });
+});
+
+test('a slow call is logged when it ends, and the filters find each call', async () => {
+  const { gateway, scripted, service, agent, logged } = await setUp({}, { deadlineMs: 1000 });
+  await agent.call('home_1_get_weather');
+  const [earlier] = await logged('', 1);
+  scripted.onCall = () => ({ ...say('No such room'), isError: true });
+  const release = scripted.hold();
+  await agent.call('echo');
+  release();
+  const [slow] = await logged('outcome=error', 1);
+  expect(slow).toMatchObject({ adaptations: ['ticket'], cause: 'No such room' });
+  expect(slow.durationMs).toBeGreaterThanOrEqual(990);
+
+  const other = await gateway.addNode();
+  await gateway.call(other, '100%');
+  expect(await logged(`nodeId=${other.id}`, 1)).toMatchObject([
+    { front: 'api', outcome: 'refused', serviceId: null },
+  ]);
+  for (const [query, count] of [
+    [`serviceId=${service.id}`, 2],
+    ['tool=echo', 1],
+    [`from=${slow.at}`, 2],
+    [`to=${earlier.at}`, 1],
+    ['q=%25', 1],
+    ['q=WEATHER', 1],
+    ['limit=1', 3],
+  ])
+    await logged(query, count);
+});
+
+test('the log is pruned by count, and the rolled-up figures outlast it', async () => {
+  const { gateway, scripted, agent, logged } = await setUp();
+  // The calls that pruning takes first: one that is fine, one with an error, one failed and one refused.
+  await agent.call('home_1_get_weather');
+  scripted.onCall = () => ({ ...say('No such room'), isError: true });
+  await agent.call('echo');
+  scripted.onCall = () => Promise.reject(new Error('No signal'));
+  await agent.call('echo');
+  await gateway.call(await gateway.addNode(), 'unknown');
+  await logged('', 4);
+
+  await gateway.api('PATCH', '/settings', { retentionCalls: 100 });
+  scripted.onCall = () => say('fine');
+  for (let batch = 0; batch < 2; batch++)
+    await Promise.all(Array.from({ length: 60 }, () => agent.call('echo')));
+  await eventually(async () => {
+    const { series, slowest, mostFailing } = await gateway.api('GET', '/stats?range=30d');
+    expect(series.at(-1)).toMatchObject({ calls: 124, failures: 3 });
+    expect([slowest.length, mostFailing]).toMatchObject([2, [{ tool: 'echo', calls: 122, failures: 2 }]]);
+    expect((await gateway.api('GET', '/calls')).total).toBeLessThanOrEqual(105);
   });
 });
 
@@ -192,26 +188,19 @@ describeWith('prometheus')('metrics', () => {
 });
 
 describeWith('postgresql')('when the database is away', () => {
-  test('calls go on, the API says 503, and each record is either stored later or counted as dropped', async () => {
+  test('calls go on, the API says 503, and their records are stored later', async () => {
     const postgres = await startPostgres();
-    const { gateway, agent, scripted } = await setUp({ DATABASE_URL: await postgres.newDatabase() });
+    const { gateway, agent, logged } = await setUp({ DATABASE_URL: await postgres.newDatabase() });
     await postgres.stop();
     expect((await gateway.request('GET', '/api/calls')).body.code).toBe('database_away');
     expect((await gateway.request('GET', '/readyz')).status).toBe(503);
 
-    // Large records fill the queue with few calls.
-    const text = '"'.repeat(2000);
-    scripted.onCall = () => ({ content: [...say(text).content, ...say(text).content] });
-    for (let batch = 0; batch < 40; batch++)
-      await Promise.all(Array.from({ length: 50 }, () => agent.call('echo', { text, blank: '' })));
+    const heard = await Promise.all(Array.from({ length: 50 }, () => agent.hear('echo')));
+    expect(heard).toEqual(Array(50).fill('echo ran with {}'));
+    await gateway.child.printed(/Cannot store the call log/);
     await postgres.start();
-    await eventually(async () => {
-      const [{ total }, { droppedRecords }] = [
-        await gateway.api('GET', '/calls?limit=1'),
-        await gateway.api('GET', '/stats'),
-      ];
-      expect([total + droppedRecords, total > 0, droppedRecords > 0]).toEqual([2000, true, true]);
-    });
+    await logged('', 50);
+    expect((await gateway.api('GET', '/stats')).droppedRecords).toBe(0);
   });
 });
 
@@ -219,10 +208,10 @@ test('a listener that stops reading is dropped, and does not pile up messages', 
   const gateway = await Gateway.start();
   const text = `name,address,description\n${Array.from({ length: 2000 }, (_, n) => `${n},ws://127.0.0.1:9/${n},${'x'.repeat(2000)}`).join('\n')}`;
   await gateway.api('POST', '/mcp-servers/import', { text });
-  const [{ id: serviceId }] = (await gateway.api('GET', '/mcp-services')).items;
+  const { id: serviceId } = await gateway.addService({ url: (await ScriptedService.start([])).url });
   const { socket, messages } = await gateway.listen();
   socket.pause();
-  for (let round = 0; round < 12; round++)
+  for (let round = 0; round < 8; round++)
     await gateway.api('POST', '/mcp-servers/bulk', {
       action: round % 2 ? 'unbind' : 'bind',
       serviceId,

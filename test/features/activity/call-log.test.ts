@@ -1,5 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { EventBus } from '../../../src/engine/state/event-bus.js';
+import { CallLog } from '../../../src/features/activity/call-log.js';
+import { log } from '../../../src/platform/logging/log.js';
 import { eventually, scratchFolder, until } from '../../support/basics.js';
 import { Gateway } from '../../support/gateway.js';
 import { newDatabase, query } from '../../support/postgres.js';
@@ -7,6 +10,30 @@ import { describeWith } from '../../support/programs.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
 const YEAR_MS = 365 * 86_400_000;
+
+log.level = 'silent';
+
+test('while the database is away, each record is either stored later or counted as dropped', async () => {
+  const [bus, stored] = [new EventBus(), []];
+  let isAway = true;
+  const pool = {
+    async query(_, [json]) {
+      if (isAway) throw new Error('Connection terminated');
+      stored.push(...JSON.parse(json).map(({ tool }) => Number(tool)));
+    },
+  };
+  const callLog = new CallLog({ pool } as any, { subscribe() {}, publish() {} } as any, bus);
+  const result = 'x'.repeat(1024 * 1024);
+  const record = (n) => bus.emit('call', { tool: `${n}`, ownerId: 'admin', result } as any);
+
+  for (let n = 0; n < 40; n++) record(n);
+  expect([await callLog.flush(), callLog.dropped]).toEqual([false, 8]);
+  isAway = false;
+  await callLog.flush();
+  record(40);
+  await callLog.flush();
+  expect([stored, callLog.dropped]).toEqual([[...Array(32).keys(), 40], 8]);
+});
 
 test('a call during which the clock jumps by years is logged with its true duration, and so is the next', async () => {
   const CLOCK_SHIFT = join(scratchFolder(), 'shift');
