@@ -4,15 +4,23 @@ import { onBothDatabases } from '../support/postgres.js';
 import { startEverything } from '../support/real-services.js';
 import { ScriptedService } from '../support/scripted-service.js';
 
+let everything;
+
+beforeAll(async () => {
+  everything = await startEverything();
+});
+
 onBothDatabases('a node with two services', (environment) => {
-  test('lists and calls their tools, also after close 4004, kill -9 and a new binding', async () => {
-    const [everything, notes, lights] = await Promise.all([
-      startEverything(),
+  test('lists and calls their tools, also after close 4004, kill -9 and a new binding, and is not shown as connected after the crash', async () => {
+    const [endpoint, notes, lights] = await Promise.all([
+      startEndpoint(),
       ScriptedService.start(['echo', 'add_note']),
       ScriptedService.start(['dim']),
     ]);
-    const gateway = await Gateway.start(await environment());
-    const agent = (await startEndpoint()).agent('kitchen');
+    const gateway = await Gateway.start({ ...(await environment()), SWITCHBOARD_RETRY_SLOW_MS: '400' });
+    const { messages } = await gateway.listen();
+    const { port } = endpoint;
+    let agent = endpoint.agent('kitchen');
 
     const node = await gateway.api('POST', '/mcp-servers', { name: 'kitchen', address: agent.address });
     expect(node).toMatchObject({ status: 'disabled', isEnabled: false, isConnected: false });
@@ -32,47 +40,38 @@ onBothDatabases('a node with two services', (environment) => {
     };
     await expectWorking(1);
 
-    let { connections } = agent;
+    const { connections } = agent;
     agent.drop(4004, 'Internal server error');
-    await expectWorking(++connections);
-    expect((await gateway.node(node.id)).lastError.params).toEqual({
-      closeCode: 4004,
-      reason: 'Internal server error',
-    });
-
-    await gateway.child.kill('SIGKILL');
-    await gateway.launch();
-    await expectWorking(++connections);
-
-    await bind('lights', lights.url);
-    await expectWorking(++connections);
-    expect(await agent.hear('dim')).toBe('dim ran with {}');
+    await expectWorking(connections + 1);
+    const { lastError, lastConnectedAt } = await gateway.node(node.id);
+    expect(lastError.params).toEqual({ closeCode: 4004, reason: 'Internal server error' });
     expect(agent.faults).toEqual([]);
-  });
 
-  test('is not shown as connected after a crash, and lists its stored tools while its service is away', async () => {
-    const [gateway, endpoint, notes] = await Promise.all([
-      environment().then((env) => Gateway.start(env)),
-      startEndpoint(),
-      ScriptedService.start(['add_note']),
-    ]);
-    const { messages } = await gateway.listen();
-    const { node } = await gateway.connect(endpoint, [await gateway.addService({ url: notes.url })]);
-    await until(() => messages.some(({ data }) => data.items?.[0]?.isConnected));
+    await until(() => messages.some(({ data }) => data.items?.[0]?.lastConnectedAt === lastConnectedAt));
     // The status was queued for writing before its event went out, so it is stored once a later write is.
     await gateway.addNode();
-    const { lastConnectedAt } = await gateway.node(node.id);
-
+    const listed = async () => namesOf((await gateway.api('GET', `/mcp-servers/${node.id}/tools`)).tools);
+    const before = await listed();
     await gateway.child.kill('SIGKILL');
     await Promise.all([endpoint.close(), notes.stop()]);
     await gateway.launch();
-
     expect(await gateway.node(node.id)).toMatchObject({
       status: 'disconnected',
       isConnected: false,
       lastConnectedAt,
       lastDisconnectedAt: expect.any(String),
     });
-    expect(namesOf((await gateway.api('GET', `/mcp-servers/${node.id}/tools`)).tools)).toEqual(['add_note']);
+    // One of its services is away, so these are the stored tools.
+    expect([await listed(), before]).toEqual([before, expect.arrayContaining(['add_note'])]);
+
+    await notes.listen();
+    agent = (await startEndpoint('cloud', port)).agent('kitchen');
+    await expectWorking(1);
+
+    const connectionsBefore = agent.connections;
+    await bind('lights', lights.url);
+    await expectWorking(connectionsBefore + 1);
+    expect(await agent.hear('dim')).toBe('dim ran with {}');
+    expect(agent.faults).toEqual([]);
   });
 });

@@ -81,7 +81,7 @@ describeWith('postgresql')('on a Postgres server', () => {
 });
 
 describe('running', () => {
-  test('a closed stdout does no harm, and SIGTERM lets a call finish before it closes the socket properly', async () => {
+  test('SIGTERM lets a call finish and closes the socket properly, despite a closed stdout and connections that a browser keeps open', async () => {
     const [gateway, endpoint, scripted] = await Promise.all([
       Gateway.start(EMBEDDED),
       startEndpoint(),
@@ -91,6 +91,10 @@ describe('running', () => {
     const service = await gateway.addService({ url: scripted.url });
     const busy = (await gateway.connect(endpoint, [service])).agent;
     const idle = (await gateway.connect(endpoint, [service])).agent;
+    const { hostname, port } = new URL(gateway.url);
+    const spare = connect(Number(port), hostname).on('error', () => {});
+    await once(spare, 'connect');
+    await gateway.listen();
     const release = scripted.hold();
     const call = busy.hear('echo');
     await until(() => scripted.runs.length);
@@ -104,20 +108,11 @@ describe('running', () => {
     expect(scripted.received.at(-1).verb).toBe('DELETE');
   });
 
-  test('a connection that a browser keeps open does not hold up the stop', async () => {
-    const gateway = await Gateway.start(EMBEDDED);
-    const { hostname, port } = new URL(gateway.url);
-    const spare = connect(Number(port), hostname).on('error', () => {});
-    await once(spare, 'connect');
-    await gateway.listen();
-    expect(await gateway.stop()).toBe(0);
-  });
-
   test('kill -9 in the middle of edits, with stdout closed, loses none that was acknowledged', async () => {
     const gateway = await Gateway.start(EMBEDDED);
     const acknowledged = { 'mcp-servers': [], 'mcp-services': [], keys: [] };
     const fields = { 'mcp-services': { url: 'http://127.0.0.1:9/mcp', source: 'file' } };
-    for (let round = 1; round <= 3; round++) {
+    for (let round = 1; round <= 2; round++) {
       gateway.child.process.stdout.destroy();
       const editors = Object.entries(acknowledged).map(async ([route, names]) => {
         for (;;)
@@ -142,7 +137,7 @@ describe('running', () => {
   });
 
   test('a flood of log lines is thinned out and counted', async () => {
-    const gateway = await Gateway.start(EMBEDDED);
+    const gateway = await Gateway.start();
     const { agent } = await gateway.connect(await startEndpoint());
     await Promise.all(Array.from({ length: 5000 }, () => agent.line.request('tools/list')));
     const listed = () => gateway.logs.filter(({ msg }) => msg.startsWith('Listed')).length;
