@@ -6,8 +6,14 @@ import { Child } from '../../support/processes.js';
 import { childrenOf, isRunning, STDIO_SERVER } from '../../support/real-services.js';
 import { say, ScriptedService } from '../../support/scripted-service.js';
 
+let gateway;
+
+beforeAll(async () => {
+  gateway = await Gateway.start();
+});
+
 test('event streams that a service leaves open after their answers are closed', async () => {
-  const [gateway, scripted] = await Promise.all([Gateway.start(), ScriptedService.start()]);
+  const scripted = await ScriptedService.start();
   const results = { 'tools/call': say('Done'), 'tools/list': { tools: scripted.tools } };
   const streams = { opened: 0, closed: 0 };
   scripted.intercept = ({ id, method }, response) => {
@@ -24,26 +30,25 @@ test('event streams that a service leaves open after their answers are closed', 
 });
 
 test('kill -9 leaves none of its programs behind, and ends no other process', async () => {
-  const gateway = await Gateway.start();
+  const own = await Gateway.start();
   const STARTS_FILE = join(scratchFolder(), 'starts');
   const stranger = new Child(process.execPath, [STDIO_SERVER, 'stubborn']);
-  await gateway.addService({
+  await own.addService({
     command: process.execPath,
     args: [STDIO_SERVER, 'wrapper'],
     env: { STARTS_FILE },
   });
   const programs = readFileSync(STARTS_FILE, 'utf8').trim().split('\n').map(Number);
   atEnd(() => programs.filter(isRunning).forEach((pid) => process.kill(pid, 'SIGKILL')));
-  const ours = [...programs, ...childrenOf(gateway, 'switchboard-watchdog')];
+  const ours = [...programs, ...childrenOf(own, 'switchboard-watchdog')];
   expect(ours.map(isRunning)).toEqual([true, true, true]);
 
-  await gateway.child.kill('SIGKILL');
+  await own.child.kill('SIGKILL');
   await until(() => !ours.some(isRunning));
   expect(isRunning(stranger.process.pid)).toBe(true);
 });
 
 test('a program that is stopped takes its watchdog with it', async () => {
-  const gateway = await Gateway.start();
   const { id } = await gateway.addService({ command: process.execPath, args: [STDIO_SERVER] });
   expect(childrenOf(gateway, 'switchboard-watchdog')).toHaveLength(1);
   await gateway.api('POST', `/mcp-services/${id}/disable`);

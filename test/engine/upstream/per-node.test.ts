@@ -7,6 +7,7 @@ import { fillHttpTarget } from '../../../src/engine/upstream/http/filling.js';
 import { scratchFolder, unique, until } from '../../support/basics.js';
 import { Gateway, namesOf, switchboard, textOf } from '../../support/gateway.js';
 import { signInWithoutBrowser, startProtectedService } from '../../support/oauth.js';
+import { replicable } from '../../support/postgres.js';
 import { childrenOf, scriptOf, STDIO_SERVER } from '../../support/real-services.js';
 import { say, ScriptedService } from '../../support/scripted-service.js';
 import { request, startWebApi } from '../../support/web-api.js';
@@ -44,22 +45,44 @@ const remember = (node, fact, of?) =>
     of,
   );
 
-test("two nodes on one profile use the real memory server, and neither reads the other's notes", async () => {
-  const own = await Gateway.start({ SWITCHBOARD_NODE_PROGRAMS: '1' });
-  const {
-    nodes: [bear, cat],
-    synced,
-  } = await fleet(memory(), undefined, own);
-  const programs = () => childrenOf(own, 'server-memory');
-  await synced();
-  expect(programs()).toEqual([]);
+describe('with room for one program and one connection', () => {
+  let own;
 
-  await remember(bear, '12 Willow Lane', own);
-  expect(await hear(cat, 'read_graph', {}, own)).not.toContain('Willow');
-  expect(await hear(bear, 'read_graph', {}, own)).toContain('Willow');
-  expect(programs()).toHaveLength(1);
-  await own.api('DELETE', `/mcp-servers/${bear.id}`);
-  await until(() => programs().length === 0);
+  beforeAll(async () => {
+    own = await Gateway.start({ SWITCHBOARD_NODE_PROGRAMS: '1', SWITCHBOARD_NODE_CONNECTIONS: '1' });
+  });
+
+  test("two nodes on one profile use the real memory server, and neither reads the other's notes", async () => {
+    const {
+      nodes: [bear, cat],
+      synced,
+    } = await fleet(memory(), undefined, own);
+    const programs = () => childrenOf(own, 'server-memory');
+    await synced();
+    expect(programs()).toEqual([]);
+
+    await remember(bear, '12 Willow Lane', own);
+    expect(await hear(cat, 'read_graph', {}, own)).not.toContain('Willow');
+    expect(await hear(bear, 'read_graph', {}, own)).toContain('Willow');
+    expect(programs()).toHaveLength(1);
+    await own.api('DELETE', `/mcp-servers/${bear.id}`);
+    await until(() => programs().length === 0);
+  });
+
+  test('a call past the bound is told so while every connection is in use', async () => {
+    const scripted = await ScriptedService.start();
+    const {
+      nodes: [first, second],
+      synced,
+    } = await fleet({ url: scripted.url, isSeparate: true }, undefined, own);
+    await synced();
+    const release = scripted.hold();
+    const running = hear(first, 'echo', {}, own);
+    await until(() => scripted.runs.length);
+    expect(await hear(second, 'echo', {}, own)).toContain('are in use');
+    release();
+    expect([await running, await hear(second, 'echo', {}, own)]).toEqual(Array(2).fill('echo ran with {}'));
+  });
 });
 
 test("a node's program closes when it is idle, and opens again at the next call", async () => {
@@ -105,24 +128,6 @@ test.each([
     'hall',
   ]);
   expect(new Set(calls.map((headers) => headers['mcp-session-id'])).size).toBe(count);
-});
-
-test('a call past the bound is told so while every connection is in use', async () => {
-  const [own, scripted] = await Promise.all([
-    Gateway.start({ SWITCHBOARD_NODE_CONNECTIONS: '1' }),
-    ScriptedService.start(),
-  ]);
-  const {
-    nodes: [first, second],
-    synced,
-  } = await fleet({ url: scripted.url, isSeparate: true }, undefined, own);
-  await synced();
-  const release = scripted.hold();
-  const running = hear(first, 'echo', {}, own);
-  await until(() => scripted.runs.length);
-  expect(await hear(second, 'echo', {}, own)).toContain('are in use');
-  release();
-  expect([await running, await hear(second, 'echo', {}, own)]).toEqual(Array(2).fill('echo ran with {}'));
 });
 
 test("each node uses its own credential, and one's bad key marks the service down only for that one", async () => {
@@ -201,12 +206,13 @@ test('two nodes sign in to one OAuth service as different people, and a backup k
     'sign-in',
   ]);
 
-  const [file, SWITCHBOARD_HOME] = [join(scratchFolder(), 'backup'), scratchFolder()];
+  const file = join(scratchFolder(), 'backup');
+  const elsewhere = { SWITCHBOARD_HOME: scratchFolder(), ...(await replicable()) };
   const passphrase = { SWITCHBOARD_BACKUP_PASSPHRASE: 'a long passphrase' };
   await own.stop();
   await switchboard(['backup', file], { ...own.env, ...passphrase }).exited;
-  await switchboard(['restore', file], { SWITCHBOARD_HOME, ...passphrase }).exited;
-  const restored = await Gateway.start({ SWITCHBOARD_HOME });
+  await switchboard(['restore', file], { ...elsewhere, ...passphrase }).exited;
+  const restored = await Gateway.start(elsewhere);
   expect([await hear(nodes[1], 'echo', {}, restored), (await restored.node(nodes[0].id)).variables]).toEqual([
     'lei 8',
     { room: 'den' },

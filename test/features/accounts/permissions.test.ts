@@ -3,8 +3,14 @@ import { AccessGuard } from '../../../src/features/accounts/access.guard.js';
 import { hasPermission } from '../../../src/platform/http/principal.js';
 import { Gateway } from '../../support/gateway.js';
 
+let gateway;
+
+beforeAll(async () => {
+  gateway = await Gateway.start();
+});
+
 test("every route declares a permission, and a node's key has only those of routes that name a node", async () => {
-  const { paths } = await (await Gateway.start()).api('GET', '/docs/openapi.json');
+  const { paths } = await gateway.api('GET', '/docs/openapi.json');
   const routes = Object.entries<any>(paths).flatMap(([path, operations]) =>
     Object.values<any>(operations).map((operation) => ({ path, ...operation })),
   );
@@ -29,7 +35,6 @@ test('a route that declares no permission is closed to everyone', async () => {
 });
 
 test('a read-only key is refused on every route that changes or calls something', async () => {
-  const gateway = await Gateway.start();
   const [{ paths }, { key }] = await Promise.all([
     gateway.api('GET', '/docs/openapi.json'),
     gateway.api('POST', '/keys', { name: 'watcher', isReadOnly: true }),
@@ -59,7 +64,6 @@ test('a read-only key is refused on every route that changes or calls something'
 });
 
 test('a key that has expired says so, loses its live feed, and stays listed', async () => {
-  const gateway = await Gateway.start();
   const create = (fromNowMs) =>
     gateway.request('POST', '/api/keys', {
       name: 'brief',
@@ -75,11 +79,10 @@ test('a key that has expired says so, loses its live feed, and stays listed', as
   expect((await once(socket, 'close'))[0]).toBe(4401);
   expect((await gateway.request('GET', '/api/keys', undefined, headers)).body.code).toBe('key_expired');
   await create(60_000);
-  expect((await gateway.api('GET', '/keys')).total).toBe(2);
+  expect((await gateway.api('GET', '/keys?q=brief')).total).toBe(2);
 });
 
 test('a key that expires makes none that outlives it', async () => {
-  const gateway = await Gateway.start();
   const inDays = (days) => new Date(Date.now() + days * 86_400_000).toISOString();
   const [sooner, end, later] = [1, 2, 3].map(inDays);
   const { key } = await gateway.api('POST', '/keys', { name: 'maker', expiresAt: end });

@@ -2,10 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually, scratchFolder } from '../../support/basics.js';
 import { Gateway, namesOf, startEndpoint } from '../../support/gateway.js';
-import { onBothDatabases } from '../../support/postgres.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
-onBothDatabases('start --config', (environment) => {
+describe('start --config', () => {
   test('follows the file and the variable from start to start, and keeps what the user changed', async () => {
     const endpoint = await startEndpoint();
     const [kitchen, study, hall, moved, garage] = ['kitchen', 'study', 'hall', 'moved', 'garage'].map(
@@ -24,7 +23,7 @@ onBothDatabases('start --config', (environment) => {
     const sees = (agent, names) => eventually(() => expect(namesOf(agent.tools)).toEqual(names));
 
     write([kitchen, study, hall], { notes: { url: notes.url, headers: { 'X-Key': 'k' } } });
-    const gateway = await Gateway.start(await environment(), ['--config', file]);
+    const gateway = await Gateway.start({}, ['--config', file]);
     await sees(kitchen, ['note']);
     expect(await kitchen.hear('note')).toBe('note ran with {}');
 

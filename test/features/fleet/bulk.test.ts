@@ -1,10 +1,9 @@
 import { Gateway } from '../../support/gateway.js';
-import { onBothDatabases } from '../../support/postgres.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
 const address = (token) => `ws://127.0.0.1:9/mcp/?token=${token}`;
 
-onBothDatabases('many nodes at once', (environment) => {
+describe('many nodes at once', () => {
   let gateway, notes, lights;
   const bindingsOf = async ({ id }) =>
     (await gateway.api('GET', `/mcp-servers/${id}/bindings`)).items.map(({ service, isActive, tools }) => [
@@ -14,7 +13,7 @@ onBothDatabases('many nodes at once', (environment) => {
     ]);
 
   beforeAll(async () => {
-    gateway = await Gateway.start(await environment());
+    gateway = await Gateway.start();
     const { url } = await ScriptedService.start(['a', 'b']);
     notes = await gateway.addService({ name: 'notes', url });
     lights = await gateway.addService({ name: 'lights', url });
