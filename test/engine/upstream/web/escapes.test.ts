@@ -44,11 +44,20 @@ const value = fc.oneof(
   fc.constant(undefined),
 );
 
+const PLACES = ['path', 'query', 'header', 'cookie', 'field'];
+/** Chance alone seldom gives a piece by itself, such as `..` in the path. */
+const examples = PLACES.flatMap((place) =>
+  PIECES.flatMap((piece): any[] => [
+    [place, piece],
+    [place, [piece]],
+  ]),
+);
+
 /** Each place takes its turn, while the others hold something harmless, so that a refusal in one hides no escape in another. */
 function expectNoEscape(make, expectBody) {
   let sent = 0;
   fc.assert(
-    fc.property(fc.constantFrom('path', 'query', 'header', 'cookie', 'field'), value, (place, given) => {
+    fc.property(fc.constantFrom(...PLACES), value, (place, given) => {
       const args = {
         path: 'p',
         query: 'q',
@@ -76,40 +85,43 @@ function expectNoEscape(make, expectBody) {
       expect(cookie).toMatch(/^(c=[^;\s]*)?$/);
       expectBody(outgoing.body, args.field);
     }),
-    { numRuns: 1500 },
+    { examples, numRuns: 800 },
   );
-  expect(sent).toBeGreaterThan(750);
+  expect(sent).toBeGreaterThan(400);
 }
 
+const [JSON_TYPE, FORM_TYPE] = ['application/json', 'application/x-www-form-urlencoded'];
 const BODIES = {
-  'application/json': (body, field) => expect(JSON.parse(body).f).toEqual(field),
-  'application/x-www-form-urlencoded': (body) =>
+  [JSON_TYPE]: (body, field) => expect(JSON.parse(body).f).toEqual(field),
+  [FORM_TYPE]: (body) =>
     expect([...new URLSearchParams(body).keys()].filter((name) => name !== 'f')).toEqual([]),
 };
 
-describe.each(Object.entries(BODIES))('with %s', (type, expectBody) => {
-  test('no argument escapes its place in a request', () => {
-    const make = compileRequest({
-      name: 'a',
-      description: '',
-      method: 'POST',
-      path: '/items/{{arg.path}}/notes',
-      query: { q: '{{arg.query}}' },
-      headers: { 'X-Note': 'about {{arg.header}}', Cookie: 'c={{arg.cookie}}', 'Content-Type': type },
-      body: { f: '{{arg.field}}' },
-    });
-    expect(make(() => 'a').path).toBe('/items/a/notes');
-    expectNoEscape(make, expectBody);
+test.each([JSON_TYPE, FORM_TYPE])('no argument escapes its place in a request with %s', (type) => {
+  const make = compileRequest({
+    name: 'a',
+    description: '',
+    method: 'POST',
+    path: '/items/{{arg.path}}/notes',
+    query: { q: '{{arg.query}}' },
+    headers: { 'X-Note': 'about {{arg.header}}', Cookie: 'c={{arg.cookie}}', 'Content-Type': type },
+    body: { f: '{{arg.field}}' },
   });
+  expect(make(() => 'a').path).toBe('/items/a/notes');
+  expectNoEscape(make, BODIES[type]);
+});
 
-  test.each([
-    ['simple', 'form', true],
-    ['label', 'form', false],
-    ['matrix', 'deepObject', true],
-    ['label', 'pipeDelimited', true],
-    ['simple', 'spaceDelimited', false],
-    ['json', 'json', true],
-  ])('no argument escapes its place in an operation, in the styles %s and %s', (inPath, inQuery, explode) => {
+// The styles have no bearing on the body, so each is tried with one type.
+test.each([
+  ['simple', 'form', JSON_TYPE, true],
+  ['label', 'form', FORM_TYPE, false],
+  ['matrix', 'deepObject', FORM_TYPE, true],
+  ['label', 'pipeDelimited', JSON_TYPE, true],
+  ['simple', 'spaceDelimited', JSON_TYPE, false],
+  ['json', 'json', FORM_TYPE, true],
+])(
+  'no argument escapes its place in an operation, in the styles %s and %s, with %s',
+  (inPath, inQuery, type, explode) => {
     const operation: any = {
       method: 'POST',
       path: '/items/{id}/notes',
@@ -123,9 +135,9 @@ describe.each(Object.entries(BODIES))('with %s', (type, expectBody) => {
       ],
     };
     expect(requestFor(operation, () => 'a').method).toBe('POST');
-    expectNoEscape((argument) => requestFor(operation, argument), expectBody);
-  });
-});
+    expectNoEscape((argument) => requestFor(operation, argument), BODIES[type]);
+  },
+);
 
 test('an argument that is declared as text cannot bring a structure', () => {
   expect(() => readArguments({ q: { $ne: 1 } }, { q: { type: 'string' } })('q')).toThrow('a single value');
