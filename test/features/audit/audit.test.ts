@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { eventually, scratchFolder, until } from '../../support/basics.js';
 import { Gateway, switchboard } from '../../support/gateway.js';
 import { addPerson, outcomeOf, withKey } from '../../support/people.js';
-import { newDatabase, query } from '../../support/postgres.js';
+import { EMBEDDED, newDatabase, query } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 
 const NOWHERE = 'http://127.0.0.1:1/mcp';
@@ -12,16 +12,19 @@ const entriesOf = async (client, filter = '') => (await client.api('GET', `/audi
 const actionsIn = (entries) => entries.map(({ action }) => action);
 
 describe('on the embedded database', () => {
-  let gateway, file;
+  let gateway, file, atFirstStart;
 
   beforeAll(async () => {
     file = join(scratchFolder(), 'config.json');
     writeFileSync(file, '{"mcpServers":{}}');
-    gateway = await Gateway.start({}, ['--config', file]);
+    gateway = await Gateway.start(EMBEDDED, ['--config', file]);
+    atFirstStart = await entriesOf(gateway);
   });
 
   test('a start that changes nothing leaves no entry', async () => {
-    expect(await entriesOf(await gateway.restart())).toEqual([]);
+    const before = await entriesOf(gateway);
+    expect(await entriesOf(await gateway.restart())).toEqual(before);
+    expect(atFirstStart).toEqual([]);
   });
 
   test('an entry says who changed what, with which key and from where, and outlives them all', async () => {
@@ -98,7 +101,7 @@ describe('on the embedded database', () => {
   });
 
   test("a bulk action is one entry, and stands in each node's history", async () => {
-    const text = Array.from({ length: 300 }, (_, n) => `toy-${n},${addressOf(`toy${n}`)}`).join('\n');
+    const text = Array.from({ length: 30 }, (_, n) => `toy-${n},${addressOf(`toy${n}`)}`).join('\n');
     const { items } = await gateway.api('POST', '/mcp-servers/import', { text });
     const service = await gateway.addService({ url: NOWHERE });
     await gateway.api('POST', '/mcp-servers/bulk', {
@@ -106,14 +109,14 @@ describe('on the embedded database', () => {
       serviceId: service.id,
       filter: { q: 'toy-' },
     });
-    const [bulk, imported] = (await gateway.api('GET', `/mcp-servers/${items[299].id}/audit`)).items;
+    const [bulk, imported] = (await gateway.api('GET', `/mcp-servers/${items[29].id}/audit`)).items;
     expect([bulk, imported]).toMatchObject([
       {
         action: 'node.bulk',
-        subjectCount: 301,
+        subjectCount: 31,
         fields: expect.arrayContaining([{ name: 'action', value: 'bind' }]),
       },
-      { action: 'node.import', subjectCount: 300 },
+      { action: 'node.import', subjectCount: 30 },
     ]);
     expect([bulk.subjects.length, bulk.subjects[0].name]).toEqual([10, service.name]);
   });

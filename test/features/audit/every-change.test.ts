@@ -3,6 +3,7 @@ import { until } from '../../support/basics.js';
 import { Browser, startIdentityProvider } from '../../support/identity-provider.js';
 import { signInWithoutBrowser, startProtectedService } from '../../support/oauth.js';
 import { addPerson, THEIR_PASSWORD } from '../../support/people.js';
+import { EMBEDDED } from '../../support/postgres.js';
 import { startShop } from '../../support/shop.js';
 import { startWebhook } from '../../support/webhook.js';
 
@@ -38,7 +39,8 @@ const SECRET = 'planted-secret';
 
 test('every route that changes something leaves one entry, which holds no secret', async () => {
   const [gateway, shop, hook, guarded] = await Promise.all([
-    startIdentityProvider().then((provider) => provider.startGateway()),
+    // It has one connection, so a route that asks for another inside its transaction hangs only there.
+    startIdentityProvider().then((provider) => provider.startGateway(EMBEDDED)),
     startShop(),
     startWebhook(),
     startProtectedService(),
