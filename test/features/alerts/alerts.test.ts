@@ -6,10 +6,13 @@ import { EMBEDDED } from '../../support/postgres.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 import { startWebhook } from '../../support/webhook.js';
 
+/** However long a test takes, its nodes are dialled again soon. */
+const KEEP_DIALLING = { SWITCHBOARD_RETRY_SLOW_MS: '400' };
+
 let gateway, hook;
 
 beforeAll(async () => {
-  gateway = await Gateway.start({ SWITCHBOARD_HEALTH_CHECK_MS: '200', SWITCHBOARD_RETRY_SLOW_MS: '400' });
+  gateway = await Gateway.start({ ...KEEP_DIALLING, SWITCHBOARD_HEALTH_CHECK_MS: '200' });
 });
 
 beforeEach(async () => {
@@ -54,6 +57,8 @@ test('a mass outage gives one message, though the webhook fails and the gateway 
   const [outage] = await until(() => delivered().length && delivered());
   expect(outage.text).toMatch(/^Switchboard: 31 down\n- Service lights: .*refused/);
 
+  // The webhook has the message before the gateway has its answer.
+  await until(async () => !(await gateway.api('GET', '/alerts')).undelivered);
   await gateway.restart();
   const back = await startEndpoint('cloud', port);
   for (const token of tokens) back.agent(token);
@@ -67,26 +72,29 @@ test('a mass outage gives one message, though the webhook fails and the gateway 
 
 test('an outage is reported while the disk is full', async () => {
   const FULL_DISK = join(scratchFolder(), 'full');
-  const [own, endpoint, ownHook] = await Promise.all([
+  const [own, endpoint] = await Promise.all([
     Gateway.start({
       ...EMBEDDED,
       FULL_DISK,
       NODE_OPTIONS: `--import=${resolve('test/support/full-disk.js')}`,
     }),
     startEndpoint(),
-    startWebhook(),
   ]);
   const { node } = await own.connect(endpoint);
-  await own.api('PUT', '/alerts', { url: ownHook.url, afterSeconds: 3 });
+  await own.api('PUT', '/alerts', { url: hook.url, afterSeconds: 1 });
+  // The monitor needs the database once, to read what it has reported before. A first alert shows that it has.
+  const first = await own.addNode({ address: 'ws://127.0.0.1:9/?token=a' });
+  await until(() => hook.received.length);
+  await own.api('DELETE', `/mcp-servers/${first.id}`);
   await until(() => existsSync(join(own.home, 'snapshots/current')));
   writeFileSync(FULL_DISK, '');
   await endpoint.close();
-  await until(() => ownHook.received.length);
-  expect(ownHook.received[0].body.down).toMatchObject([{ id: node.id, cause: expect.any(String) }]);
+  const { body } = await until(() => hook.received[1]);
+  expect(body.down).toMatchObject([{ id: node.id, cause: expect.any(String) }]);
 });
 
 test('a failed delivery shows until one succeeds, and alerts that are set up again send no old recovery', async () => {
-  const [own, endpoint] = await Promise.all([Gateway.start(), startEndpoint()]);
+  const [own, endpoint] = await Promise.all([Gateway.start(KEEP_DIALLING), startEndpoint()]);
   const { port } = endpoint;
   const { node, agent } = await own.connect(endpoint);
   const undelivered = async () => (await own.api('GET', '/alerts')).undelivered;
