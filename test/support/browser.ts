@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { chromium } from 'playwright-core';
-import { afterTest, atEnd } from './basics.js';
+import { afterTest, atEnd, until } from './basics.js';
 import { programs } from './programs.js';
 
 /** A name that is not localhost, so the browser treats it as it does a home server on plain HTTP. */
@@ -44,7 +44,7 @@ export const PASSWORD = 'correct horse';
 
 export const byLanName = (gateway) => gateway.url.replace('127.0.0.1', LAN_HOST);
 
-/** Opens a page of the dashboard, logged in, by a name that is not localhost. */
+/** Opens a page of the dashboard, logged in, by a name that is not localhost. `prepare` gets the page before it loads. */
 export async function openDashboard(gateway, path, { base = byLanName(gateway), ...options }: any = {}) {
   const code = (await gateway.api('GET', '/auth')).hasPassword
     ? undefined
@@ -63,7 +63,7 @@ export const openDashboardAs = (person, path, options = {}) =>
   openLoggedIn(person.headers.cookie, byLanName(person), path, options);
 
 /** `refusals` collects what the page asked for in vain. */
-async function openLoggedIn(cookie, base, path, options) {
+async function openLoggedIn(cookie, base, path, { prepare, ...options }: any) {
   const opened = await openPage(options);
   const [name, value] = cookie.split('=');
   await opened.page.context().addCookies([{ name, value, url: base }]);
@@ -72,15 +72,55 @@ async function openLoggedIn(cookie, base, path, options) {
     'response',
     (response) => [403, 404].includes(response.status()) && refusals.push(response.url()),
   );
+  await prepare?.(opened.page);
   await opened.page.goto(base + path);
   await opened.page.getByRole('banner').waitFor();
   return { ...opened, refusals };
+}
+
+/** Runs in the page. It closes dialogs and notifications, and says whether none was left. */
+function isCleared() {
+  const closers = document.querySelectorAll<HTMLElement>(
+    '.mantine-Modal-close, .mantine-Notification-closeButton',
+  );
+  for (const closer of closers) closer.click();
+  return closers.length === 0;
+}
+
+/** Runs in the page. React renders a `popstate` in a microtask. */
+async function navigate(path) {
+  const show = async (method, url) => {
+    history[method](null, '', url);
+    dispatchEvent(new PopStateEvent('popstate'));
+  };
+  // A small screen that every role has comes between, so that the last one ends even if the next has the same route.
+  await show('pushState', '/approvals');
+  // Or the next screen would begin with the answers that an earlier one got.
+  let [, fiber]: any = Object.entries(document.querySelector('main')).find(([key]) =>
+    key.startsWith('__reactFiber'),
+  );
+  while (!fiber.memoizedProps?.client) fiber = fiber.return;
+  fiber.memoizedProps.client.removeQueries({ type: 'inactive' });
+  await show('replaceState', path);
+}
+
+/**
+ * Goes to a screen without the cost of a load. As after a load, the screen is new, asks for its data, and has no
+ * dialog or notification over it. The live feed, the menu and what the page knows of its login go on.
+ */
+export async function visit(page, path) {
+  await until(() => page.evaluate(isCleared));
+  await page.evaluate(navigate, path);
 }
 
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 export const field = (scope, name) =>
   scope.getByLabel(name, { exact: true }).and(scope.locator('input, textarea'));
 export const see = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor();
+
+/** Waits until no part of the screen is still loading. */
+export const seeLoaded = (page) =>
+  page.locator('[role=status][aria-label=Loading]').first().waitFor({ state: 'detached' });
 
 export async function choose(page, label, option) {
   await field(page, label).click();
@@ -93,7 +133,7 @@ export async function openFoldedTab(page, name, more = 'More') {
   await page.getByRole('menuitem', { name }).click();
 }
 
-/** Keeps the live feed from a page, as a sleeping phone or a bad network does. Call it before the page loads. */
+/** Keeps the live feed from a page, as a sleeping phone or a bad network does. It must come before the page loads, as `prepare` does. */
 export const muteFeed = (page) => page.routeWebSocket(/events/, () => {});
 
 /** Holds back the page's requests that match, until the returned function is called. */
