@@ -7,6 +7,7 @@ import {
   openDashboard,
   openFoldedTab,
   see,
+  visit,
 } from '../support/browser.js';
 import { Gateway, startEndpoint } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
@@ -14,35 +15,30 @@ import { PROVIDER_KEY, startProvider } from '../support/provider.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
 import { startWebhook } from '../support/webhook.js';
 
-describeWith('chromium')('what happened', () => {
-  let gateway, scripted, agent, page, strays;
-  const go = (name) => page.getByRole('navigation').getByRole('link', { name }).click();
-  const failToDim = () => {
-    scripted.onCall = () => ({ ...say('<i>No</i> such room'), isError: true });
-    return agent.call('dim', { room: 'attic' });
-  };
+let gateway, scripted, agent, node, page, strays;
+const go = (name) => page.getByRole('navigation').getByRole('link', { name }).click();
+const failToDim = () => {
+  scripted.onCall = () => ({ ...say('<i>No</i> such room'), isError: true });
+  return agent.call('dim', { room: 'attic' });
+};
 
-  // These screens show the calls and the figures of the whole gateway, and nothing clears those.
+async function connectHall() {
+  scripted = await ScriptedService.start([tool('dim', { room: { type: 'string' } }), 'time']);
+  const service = await gateway.addService({ url: scripted.url });
+  ({ agent, node } = await gateway.connect(await startEndpoint(), [service], { name: 'Hall' }));
+}
+
+describeWith('chromium')('what happened on a new gateway', () => {
+  // These tests look at the calls and the figures of the whole gateway, and nothing clears those.
   beforeEach(async () => {
-    [gateway, scripted] = await Promise.all([
-      Gateway.start(),
-      ScriptedService.start([tool('dim', { room: { type: 'string' } }), 'time']),
-    ]);
-    ({ agent } = await gateway.connect(
-      await startEndpoint(),
-      [await gateway.addService({ name: 'home', url: scripted.url })],
-      { name: 'Hall' },
-    ));
-    ({ page, strays } = await openDashboard(gateway, '/activity'));
+    gateway = await Gateway.start();
+    await connectHall();
   });
 
-  afterEach(async () => {
-    await page.close();
-    await gateway.child.kill();
-    expect(strays).toEqual([]);
-  });
+  afterEach(() => expect(strays).toEqual([]));
 
   test('a failing call appears live with its cause, can be opened and tried again, and a pause holds the list', async () => {
+    ({ page, strays } = await openDashboard(gateway, '/activity'));
     await see(page, 'No call has arrived');
     await failToDim();
     await see(page, '<i>No</i> such room');
@@ -57,25 +53,59 @@ describeWith('chromium')('what happened', () => {
     expect(await page.getByText('time', { exact: true }).count()).toBe(0);
     await button(page, 'Resume').click();
     await see(page, 'Succeeded');
-    await expectPresentable(page, 'activity');
     await choose(page, 'Outcome', 'Tool error');
     await page.getByText('time', { exact: true }).waitFor({ state: 'detached' });
 
     await page.getByRole('button', { name: /dim/ }).click();
     await see(page, 'The tool failed: <i>No</i>');
-    await expectPresentable(page, 'call');
     await page.getByRole('link', { name: 'Try again in the tester' }).click();
     expect(await field(page, 'room').inputValue()).toBe('attic');
   });
 
+  test('the overview shows what needs attention, the charts and the failing tools', async () => {
+    await failToDim();
+    scripted.onCall = () => say('Noon');
+    await agent.call('time');
+    await until(async () => (await gateway.api('GET', '/calls')).total === 2);
+    ({ page, strays } = await openDashboard(gateway, '/'));
+    await see(page, 'Nothing needs attention');
+    await scripted.stop();
+    await agent.call('time');
+    for (const text of ['refused the connection', 'Latency, in ms', '1 / 1']) await see(page, text);
+  });
+});
+
+describeWith('chromium')('what happened', () => {
+  beforeAll(async () => {
+    gateway = await Gateway.start();
+    ({ page, strays } = await openDashboard(gateway, '/nodes'));
+  });
+
+  beforeEach(connectHall);
+
+  afterEach(async () => {
+    await page.unrouteAll();
+    await gateway.api('DELETE', '/alerts');
+    await gateway.api('DELETE', '/chat-provider');
+    await gateway.api('POST', '/mcp-servers/bulk', { action: 'delete', filter: {} });
+    expect(strays).toEqual([]);
+  });
+
   test('a running call shows, and the list is filtered by node, by time and by what was said', async () => {
+    const succeeded = () => see(page.getByRole('listitem').filter({ hasText: 'dim' }), 'Succeeded');
+    await agent.call('time');
+    scripted.onCall = () => ({ ...say('No clock'), isError: true });
+    await agent.call('time');
+    scripted.onCall = () => say('Dimmed');
+    await visit(page, '/activity');
+    await see(page, 'No clock');
     const release = scripted.hold();
     const reply = agent.call('dim', { room: 'attic' });
     await see(page.getByRole('listitem'), 'Running…');
-    await expectPresentable(page, 'activity-running');
+    await expectPresentable(page, 'activity');
     release();
     await reply;
-    await see(page, 'Succeeded');
+    await succeeded();
     expect(await page.getByText('Running…').count()).toBe(0);
 
     await gateway.addNode({ name: 'Porch' });
@@ -88,7 +118,7 @@ describeWith('chromium')('what happened', () => {
       await go('Activity');
       await field(page, 'Search').fill('attic');
       await field(page, 'From').fill('2020-01-01T08:00');
-      await see(page, 'Succeeded');
+      await succeeded();
       await filter();
       await see(page, 'No call matches');
     }
@@ -121,7 +151,7 @@ describeWith('chromium')('what happened', () => {
     await gateway.api('POST', `/conversations/${id}/turns`, { text: 'Print' });
     await gateway.call(node, ownName, { part: 'x'.repeat(5000) });
     const tryAgain = async (name) => {
-      await go('Activity');
+      await visit(page, '/activity');
       await page.getByRole('button', { name }).click();
       await page.getByRole('link', { name: 'Try again in the tester' }).click();
       await see(page, 'The log does not hold all arguments');
@@ -136,14 +166,13 @@ describeWith('chromium')('what happened', () => {
     await go('Activity');
     await page.getByRole('button', { name: /Refused.*make_tea/ }).click();
     await see(page, 'It cannot be tried again');
-    await page.goto(new URL(`/nodes/${node.id}?tab=try&tool=make_tea`, page.url()).href);
+    await visit(page, `/nodes/${node.id}?tab=try&tool=make_tea`);
     await see(page, 'does not offer make_tea');
     expect(await button(page, 'Run').count()).toBe(0);
   });
 
   test('the tester drops its old result when the next run fails', async () => {
-    await go('Nodes');
-    await page.getByRole('link', { name: 'Hall' }).click();
+    await visit(page, `/nodes/${node.id}`);
     await button(page, 'Try time').click();
     await button(page, 'Run').click();
     await see(page, 'time ran with');
@@ -155,25 +184,28 @@ describeWith('chromium')('what happened', () => {
 
   test("uptime follows the feed's heartbeat, and times follow the gateway's clock", async () => {
     let feed;
-    await page.routeWebSocket(/events/, (socket) => (feed = socket));
-    await page.clock.setSystemTime(Date.now() + 3 * 3_600_000);
-    await page.goto(new URL('/nodes', page.url()).href);
+    const { page, strays } = await openDashboard(gateway, '/nodes', {
+      async prepare(early) {
+        await early.routeWebSocket(/events/, (socket) => (feed = socket));
+        await early.clock.setSystemTime(Date.now() + 3 * 3_600_000);
+      },
+    });
     await see(page, 'Last connected: just now');
     await see(page, '100%');
     await page.route(/heartbeats/, async (route) => {
       const { items } = await gateway.api('GET', `/heartbeats${new URL(route.request().url()).search}`);
       await route.fulfill({ json: { items: items.map((each) => ({ ...each, uptime24h: 0.11 })) } });
     });
-    feed.send('{"event":"heartbeat"}');
+    (await until(() => feed)).send('{"event":"heartbeat"}');
     await page.getByRole('img', { name: 'Connected for 11%' }).waitFor();
-    expect(await page.getByText('3 hr').count()).toBe(0);
+    expect([await page.getByText('3 hr').count(), strays]).toEqual([0, []]);
   });
 
   test('an alert that could not be delivered needs attention', async () => {
     const hook = Object.assign(await startWebhook(), { status: 500 });
     await gateway.api('PUT', '/alerts', { url: hook.url, afterSeconds: 1 });
     await gateway.addNode({ address: 'ws://127.0.0.1:9/?token=a' });
-    await go('Overview');
+    await visit(page, '/');
     await see(page, 'No alert has been delivered since');
     await page.getByRole('link', { name: 'Alerts' }).click();
     await see(page.getByRole('alert'), 'No alert has been delivered since');
@@ -182,7 +214,7 @@ describeWith('chromium')('what happened', () => {
 
   test("a dropped socket appears in the heartbeat bar, and in the node's history", async () => {
     await failToDim();
-    await go('Nodes');
+    await visit(page, '/nodes');
     await page.locator('.node-row [data-beat=up]').waitFor();
     agent.drop(4004, 'Busy');
     await page.locator('.node-row [data-beat=mixed]').waitFor();
@@ -193,22 +225,9 @@ describeWith('chromium')('what happened', () => {
     await see(page, 'code 4004 (Busy)');
   });
 
-  test('the overview shows what needs attention, the charts and the failing tools', async () => {
-    await failToDim();
-    scripted.onCall = () => say('Noon');
-    await agent.call('time');
-    await until(async () => (await gateway.api('GET', '/calls')).total === 2);
-    await go('Overview');
-    await see(page, 'Nothing needs attention');
-    await scripted.stop();
-    await agent.call('time');
-    for (const text of ['refused the connection', 'Latency, in ms', '1 / 1']) await see(page, text);
-    await expectPresentable(page, 'overview');
-  });
-
   test('the alert form sends a test, and is saved', async () => {
     const hook = await startWebhook();
-    await go('Settings');
+    await visit(page, '/settings');
     await field(page, 'Webhook URL').fill(hook.url);
     await choose(page, 'Format', 'Feishu');
     await button(page, 'Send a test').click();

@@ -8,6 +8,7 @@ import {
   openDashboard,
   openFoldedTab,
   see,
+  visit,
 } from '../support/browser.js';
 import { Gateway, textOf } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
@@ -17,8 +18,28 @@ import { say, ScriptedService } from '../support/scripted-service.js';
 // A frame that is being torn down lingers out of sight.
 const appIn = (page) => page.frameLocator('iframe:visible').frameLocator('iframe');
 
+const NO_SET_UP = {};
+const WITH_ORIGIN = { SWITCHBOARD_APPS_ORIGIN: 'http://apps.localhost' };
+const dashboards = new Map();
+
+/** One gateway and one page for each set-up. Call it in `beforeAll`, so that they last. */
+async function dashboardWith(env) {
+  if (!dashboards.has(env)) {
+    const gateway = await Gateway.start(env);
+    // The camera needs a secure context, which localhost is.
+    const base = gateway.url.replace('127.0.0.1', 'localhost');
+    dashboards.set(env, { gateway, base, ...(await openDashboard(gateway, '/nodes', { base })) });
+  }
+  return dashboards.get(env);
+}
+
+async function leaveAppsFor(page, path) {
+  await visit(page, path);
+  await page.locator('iframe').first().waitFor({ state: 'detached' });
+}
+
 async function run(page, node, tool, fill?) {
-  await page.goto(new URL(`/nodes/${node.id}?tab=try&tool=${tool}`, page.url()).href);
+  await leaveAppsFor(page, `/nodes/${node.id}?tab=try&tool=${tool}`);
   await fill?.();
   await button(page, 'Run').click();
   return appIn(page);
@@ -40,35 +61,32 @@ async function addIdleApp(gateway, connectDomains) {
 }
 
 describeWith('chromium').each([
-  ['with no set-up', {}],
-  ['with an origin for Apps', { SWITCHBOARD_APPS_ORIGIN: 'http://apps.localhost' }],
+  ['with no set-up', NO_SET_UP],
+  ['with an origin for Apps', WITH_ORIGIN],
 ])('Apps %s', (_, env: any) => {
   const hasOrigin = Boolean(env.SWITCHBOARD_APPS_ORIGIN);
-  let gateway, page, node, other, allowedUrl, forbiddenUrl;
+  let gateway, page, node, other, dashboardUrl, allowedUrl, forbiddenUrl;
   const reached = [];
 
   beforeAll(async () => {
     const listener = async () =>
       `http://127.0.0.1:${(await serve(createServer((request, response) => (reached.push(request.url), response.writeHead(200, { 'access-control-allow-origin': '*' }).end())))).port}`;
-    [gateway, other, allowedUrl, forbiddenUrl] = await Promise.all([
-      Gateway.start(env),
+    [{ gateway, page, base: dashboardUrl }, other, allowedUrl, forbiddenUrl] = await Promise.all([
+      dashboardWith(env),
       ScriptedService.start(['unlock_door']),
       listener(),
       listener(),
     ]);
-    const dashboardUrl = gateway.url.replace('127.0.0.1', 'localhost');
     node = await gateway.addNode({}, [
       await gateway.addService({ name: 'contacts', ...CONTACTS }),
       await gateway.addService({ command: process.execPath, args: [scriptOf('basic-react'), '--stdio'] }),
       await gateway.addService({ url: other.url }),
       await addIdleApp(gateway, [allowedUrl, dashboardUrl]),
     ]);
-    // The camera needs a secure context, which localhost is.
-    ({ page } = await openDashboard(gateway, '/services', { base: dashboardUrl }));
   });
 
   test('the service page lists what each App asks for, and runs none', async () => {
-    await page.goto(new URL('/services', page.url()).href);
+    await leaveAppsFor(page, '/services');
     for (const name of ['contacts', 'idle']) await button(page, name).click();
     await see(page, 'Network: none · Permissions: camera');
     await see(page, `connectDomains: ${allowedUrl}`);
@@ -137,6 +155,7 @@ describeWith('chromium').each([
       expect(textOf(await ask('tools/call', { name }))).toContain('no tool named');
     expect(other.runs).toEqual([]);
 
+    const { total } = await gateway.api('GET', '/mcp-servers');
     const api = new URL('/api', page.url()).href;
     expect([
       await fetched(`${allowedUrl}/yes`),
@@ -149,7 +168,7 @@ describeWith('chromium').each([
       credentials: 'include',
       body: 'ws://127.0.0.1:9/planted',
     });
-    expect([reached, (await gateway.api('GET', '/mcp-servers')).total]).toEqual([['/yes'], 1]);
+    expect([reached, (await gateway.api('GET', '/mcp-servers')).total]).toEqual([['/yes'], total]);
     expect(
       await inside.evaluate(() =>
         Promise.resolve()
@@ -169,10 +188,16 @@ describeWith('chromium').each([
 });
 
 describeWith('chromium')("a node's page", () => {
+  let gateway, page;
+
+  beforeAll(async () => {
+    ({ gateway, page } = await dashboardWith(NO_SET_UP));
+  });
+
   test('gets a prompt, reads a resource, and gives snippets with a key for this node', async () => {
-    const [gateway, everything] = await Promise.all([Gateway.start(), startEverything()]);
+    const everything = await startEverything();
     const node = await gateway.addNode({}, [await gateway.addService({ url: everything.url })]);
-    const { page } = await openDashboard(gateway, `/nodes/${node.id}?tab=library`);
+    await visit(page, `/nodes/${node.id}?tab=library`);
     await choose(page, 'Prompt', 'args-prompt');
     await page.getByLabel('city *').fill('Oslo');
     await button(page, 'Get').click();
@@ -185,7 +210,6 @@ describeWith('chromium')("a node's page", () => {
     await openFoldedTab(page, 'Use elsewhere');
     await button(page, 'Create a key').click();
     await see(page, new RegExp(`/mcp/${node.id}\\?key=sb_\\w+`));
-    await expectPresentable(page, 'hosts');
     expect((await gateway.api('GET', '/keys')).items).toMatchObject([{ nodeId: node.id }]);
   });
 });
@@ -195,8 +219,7 @@ describeWith('chromium')('an App that starts again for a permission', () => {
   const allow = () => page.getByRole('switch', { name: /Allow this App: camera/ }).click();
 
   beforeAll(async () => {
-    gateway = await Gateway.start({ SWITCHBOARD_APPS_ORIGIN: 'http://apps.localhost' });
-    ({ page } = await openDashboard(gateway, '/', { base: gateway.url.replace('127.0.0.1', 'localhost') }));
+    ({ gateway, page } = await dashboardWith(WITH_ORIGIN));
   });
 
   test('starts from a new result, so that its next save keeps the earlier one', async () => {

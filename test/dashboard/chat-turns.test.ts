@@ -7,6 +7,7 @@ import {
   muteFeed,
   openDashboard,
   see,
+  visit,
 } from '../support/browser.js';
 import { Gateway } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
@@ -14,7 +15,7 @@ import { PROVIDER_KEY, startProvider } from '../support/provider.js';
 import { say, ScriptedService } from '../support/scripted-service.js';
 
 describeWith('chromium')('a turn of the playground', () => {
-  let gateway, provider, shop, services, node, id, page, strays;
+  let gateway, provider, shop, services, node, id, shared, page, strays;
   const log = () => page.getByRole('log');
   const card = (name) => page.getByRole('group', { name, exact: true });
   const send = async (text) => {
@@ -26,6 +27,13 @@ describeWith('chromium')('a turn of the playground', () => {
       .at(-1)
       .messages.filter(({ role }) => role === 'user')
       .map(({ content }) => content);
+  const open = () => visit(page, `/chat?id=${id}`);
+  /** In a tab of its own, which hears nothing of what happens elsewhere. */
+  async function openMuted(prepare?) {
+    ({ page, strays } = await openDashboard(gateway, `/chat?id=${id}`, {
+      prepare: (early) => Promise.all([muteFeed(early), prepare?.(early)]),
+    }));
+  }
   /** Lets `order` end at once, and holds `wait`. */
   function holdWait() {
     let release;
@@ -56,6 +64,7 @@ describeWith('chromium')('a turn of the playground', () => {
       apiKey: PROVIDER_KEY,
       model: 'm',
     });
+    shared = await openDashboard(gateway, '/chat');
   });
 
   beforeEach(async () => {
@@ -63,15 +72,16 @@ describeWith('chromium')('a turn of the playground', () => {
     shop.onCall = () => say('ordered');
     provider.calls([['order', {}]]);
     ({ id } = await gateway.api('POST', '/conversations', { nodeId: node.id }));
-    ({ page, strays } = await openDashboard(gateway, `/chat?id=${id}`));
+    ({ page, strays } = shared);
   });
 
   afterEach(async () => {
-    await page.close();
+    await page.unrouteAll();
     expect(strays).toEqual([]);
   });
 
   test('Retry after a message that failed to send sends that message, and places no earlier order again', async () => {
+    await open();
     await send('Order tea');
     await button(page, 'Retry').waitFor();
     provider.script = () => ({ text: 'Sunny' });
@@ -90,8 +100,7 @@ describeWith('chromium')('a turn of the playground', () => {
   test('Retry in a tab that has not seen the last order does nothing but show it', async () => {
     provider.script = () => ({ text: 'Hello' });
     await gateway.api('POST', `/conversations/${id}/turns`, { text: 'Hi' });
-    await muteFeed(page);
-    await page.reload();
+    await openMuted();
     await see(log(), 'Hello');
     provider.calls([['order', {}]]);
     await gateway.api('POST', `/conversations/${id}/turns`, { text: 'Order tea' });
@@ -102,6 +111,7 @@ describeWith('chromium')('a turn of the playground', () => {
   });
 
   test('Retry after a 429 goes on from the stored results, and the failure outlasts a reload', async () => {
+    await open();
     const { script } = provider;
     provider.script = (request) =>
       request.messages.at(-1).role === 'tool' ? { status: 429 } : script(request);
@@ -117,6 +127,7 @@ describeWith('chromium')('a turn of the playground', () => {
   });
 
   test('Stop marks only the tool that had not finished, and Retry runs neither again', async () => {
+    await open();
     holdWait();
     await send('Both');
     await see(card('order'), 'Succeeded');
@@ -131,6 +142,7 @@ describeWith('chromium')('a turn of the playground', () => {
   });
 
   test('a double click on Send sends once and stops nothing, and the turn outlasts the page', async () => {
+    await open();
     const release = holdWait();
     await field(page, 'Message').fill('Both');
     await button(page, 'Send').hover();
@@ -148,6 +160,7 @@ describeWith('chromium')('a turn of the playground', () => {
   });
 
   test('a crash keeps the cards, and says which tool may have run', async () => {
+    await open();
     holdWait();
     await send('Both');
     await see(card('order'), 'Succeeded');
@@ -158,6 +171,7 @@ describeWith('chromium')('a turn of the playground', () => {
   });
 
   test('two services that are switched off in quick succession are both off', async () => {
+    await open();
     const release = await holdRequests(page, 'PATCH', /conversations/);
     for (const name of ['shop', 'notes']) await page.getByRole('switch', { name }).click();
     release();
@@ -169,8 +183,7 @@ describeWith('chromium')('a turn of the playground', () => {
 
   test('Retry sends the text as it now stands in the box, after what another tab has added', async () => {
     provider.script = () => ({ text: 'Hello' });
-    await muteFeed(page);
-    await page.reload();
+    await openMuted();
     await field(page, 'Message').waitFor();
     await gateway.api('POST', `/conversations/${id}/turns`, { text: 'Hi' });
     await send('Ten teas');
@@ -183,6 +196,7 @@ describeWith('chromium')('a turn of the playground', () => {
   });
 
   test('a text that arrived although its reply was lost leaves the box', async () => {
+    await open();
     await page.route(/turns/, async (route) => {
       await gateway.api('POST', `/conversations/${id}/turns`, route.request().postDataJSON());
       await route.abort();
@@ -193,8 +207,7 @@ describeWith('chromium')('a turn of the playground', () => {
   });
 
   test('nothing is sent with other tools than those on the screen', async () => {
-    await muteFeed(page);
-    await page.reload();
+    await openMuted();
     const release = await holdRequests(page, 'PATCH', /conversations/);
     await page.getByRole('switch', { name: 'shop' }).click();
     await field(page, 'Message').fill('Order tea');
@@ -208,6 +221,7 @@ describeWith('chromium')('a turn of the playground', () => {
   });
 
   test('a failure goes once another tab has had its answer, and a restart is not called a stop', async () => {
+    await open();
     provider.script = () => ({ status: 429 });
     await send('One');
     await button(page, 'Retry').waitFor();
@@ -228,11 +242,11 @@ describeWith('chromium')('a turn of the playground', () => {
     let resume;
     provider.script = () => ({ text: 'Hello', pause: new Promise((resolve) => (resume = resolve)) });
     // As on a busy machine, where timers lose every race against rendering.
-    await page.addInitScript(
-      '{ const { setTimeout: later } = window; window.setTimeout = (run, ms) => later(run, ms || 100); }',
+    await openMuted((early) =>
+      early.addInitScript(
+        '{ const { setTimeout: later } = window; window.setTimeout = (run, ms) => later(run, ms || 100); }',
+      ),
     );
-    await muteFeed(page);
-    await page.reload();
     const removed = await log().evaluateHandle((element) => {
       const texts = [];
       new MutationObserver((changes) =>
@@ -252,6 +266,7 @@ describeWith('chromium')('a turn of the playground', () => {
   });
 
   test('reasoning, an empty answer, a cut one and an unsaved prompt all show', async () => {
+    await open();
     provider.script = () => ({ text: '' });
     await send('One');
     await see(log(), 'The model gave an empty answer');
@@ -269,7 +284,7 @@ describeWith('chromium')('a turn of the playground', () => {
     await Promise.all(
       Array.from({ length: 110 }, (_, n) => gateway.api('POST', '/conversations', { title: `Talk ${n}` })),
     );
-    await page.goto(new URL('/chat', page.url()).href);
+    await visit(page, '/chat');
     await field(page, 'Conversation').click();
     await page.getByRole('option').first().waitFor();
     expect(await page.getByRole('option', { name: /^Talk/ }).count()).toBe(110);

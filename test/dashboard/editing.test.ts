@@ -9,6 +9,7 @@ import {
   muteFeed,
   openDashboard,
   see,
+  visit,
 } from '../support/browser.js';
 import { Gateway } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
@@ -16,9 +17,11 @@ import { STDIO_SERVER } from '../support/real-services.js';
 import { ScriptedService } from '../support/scripted-service.js';
 
 describeWith('chromium')('an edit, while others edit too', () => {
-  let gateway, file, page, strays;
+  let gateway, file, shared, page, strays;
   const dialog = () => page.getByRole('dialog');
-  const open = (path) => page.goto(new URL(path, page.url()).href);
+  const openOwnTab = async (path, options?) => {
+    ({ page, strays } = await openDashboard(gateway, path, options));
+  };
   const general = () => page.locator('section', { hasText: 'Token budget' });
   const write = async (text, name) => {
     mkdirSync(dirname(file), { recursive: true });
@@ -31,21 +34,21 @@ describeWith('chromium')('an edit, while others edit too', () => {
   beforeAll(async () => {
     gateway = await Gateway.start();
     file = join(gateway.home, '.agents/.mcp.json');
+    shared = await openDashboard(gateway, '/nodes');
   });
 
-  beforeEach(async () => {
-    ({ page, strays } = await openDashboard(gateway, '/nodes'));
+  beforeEach(() => {
+    ({ page, strays } = shared);
   });
 
   afterEach(async () => {
-    await page.close();
+    await page.unrouteAll();
     expect(strays).toEqual([]);
   });
 
   test('an older tab saves only the setting that was changed in it', async () => {
     await gateway.api('PATCH', '/settings', { storeBodies: true });
-    await muteFeed(page);
-    await open('/settings');
+    await openOwnTab('/settings', { prepare: muteFeed });
     await field(page, 'Token budget').fill('1234');
     await see(general(), 'Not saved');
     await gateway.api('PATCH', '/settings', { storeBodies: false });
@@ -59,7 +62,7 @@ describeWith('chromium')('an edit, while others edit too', () => {
   });
 
   test('an untouched form follows, and a setting changed in both places is asked about', async () => {
-    await open('/settings');
+    await visit(page, '/settings');
     await field(page, 'Days to keep calls').waitFor();
     await gateway.api('PATCH', '/settings', { retentionDays: 9 });
     await until(async () => (await field(page, 'Days to keep calls').inputValue()) === '9');
@@ -85,8 +88,7 @@ describeWith('chromium')('an edit, while others edit too', () => {
         "${last}" // how loud
       ]}}}`;
     await write(textWith('hall', 'quiet'), 'lamp');
-    await muteFeed(page);
-    await open('/services');
+    await openOwnTab('/services', { prepare: muteFeed });
     await button(page, 'Edit lamp').click();
     await field(page, 'Description').fill('A lamp');
     writeFileSync(file, textWith('attic', 'quiet'));
@@ -108,7 +110,7 @@ describeWith('chromium')('an edit, while others edit too', () => {
     const node = await gateway.addNode({}, [await write(JSON.stringify({ mcpServers: entries }), 'notes')]);
     const works = async () => !(await gateway.call(node, 'echo')).isError;
     await until(works);
-    await open('/services');
+    await visit(page, '/services');
     await button(page, 'Add a service').click();
     await button(dialog(), 'a URL').click();
     await field(page, 'Name').fill('more');
@@ -130,14 +132,15 @@ describeWith('chromium')('an edit, while others edit too', () => {
   test('a double click or a second Enter on a slow network creates one key', async () => {
     const node = await gateway.addNode();
     const keys = async () => (await gateway.api('GET', '/keys')).total;
-    await open(`/nodes/${node.id}?tab=hosts`);
+    const before = await keys();
+    await visit(page, `/nodes/${node.id}?tab=hosts`);
     let release = await holdRequests(page, 'POST', /api\/keys/);
     await button(page, 'Create a key').dblclick();
     await page.keyboard.press('Enter');
     release();
     await see(page, 'The snippets now hold the key');
 
-    await open('/settings');
+    await visit(page, '/settings');
     release = await holdRequests(page, 'POST', /api\/keys/);
     await button(page, 'Create a key').dblclick();
     await field(page, 'What is it for?').fill('script');
@@ -145,11 +148,11 @@ describeWith('chromium')('an edit, while others edit too', () => {
     await field(page, 'What is it for?').press('Enter');
     release();
     await see(dialog(), /^sb_/);
-    expect(await keys()).toBe(2);
+    expect(await keys()).toBe(before + 2);
   });
 
   test('a dialog with a new key closes when its login ends', async () => {
-    await open('/settings');
+    await openOwnTab('/settings');
     await button(page, 'Create a key').click();
     await field(page, 'What is it for?').fill('script');
     await button(dialog(), 'Create').click();
@@ -162,8 +165,8 @@ describeWith('chromium')('an edit, while others edit too', () => {
 
   test('an error in a folded section opens it, and is in plain words in both languages', async () => {
     const { id } = await gateway.addNode({ name: 'Hall' });
-    await open(`/nodes/${id}`);
-    for (const [more, edit, fold, limit, save, words] of [
+    await visit(page, `/nodes/${id}`);
+    for (const [more, edit, fold, limit, save, words, otherLanguage] of [
       [
         'More for Hall',
         'Edit',
@@ -171,8 +174,9 @@ describeWith('chromium')('an edit, while others edit too', () => {
         'Largest reply, in bytes',
         'Save',
         'This must be a number.',
+        '中文',
       ],
-      ['Hall 的更多操作', '编辑', '语音适配', '单次回复上限（字节）', '保存', '这里必须是数字。'],
+      ['Hall 的更多操作', '编辑', '语音适配', '单次回复上限（字节）', '保存', '这里必须是数字。', 'EN'],
     ]) {
       await button(page, more).click();
       await page.getByRole('menuitem', { name: edit }).click();
@@ -181,8 +185,8 @@ describeWith('chromium')('an edit, while others edit too', () => {
       await page.getByText(fold).click();
       await button(dialog(), save).click();
       await see(dialog(), words);
-      await page.evaluate(() => localStorage.setItem('switchboard-language', 'zh'));
-      await page.reload();
+      await visit(page, `/nodes/${id}`);
+      await button(page, otherLanguage).click();
     }
     expect((await gateway.node(id)).maxReplyBytes).toBe(8192);
   });

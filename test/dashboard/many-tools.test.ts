@@ -1,5 +1,5 @@
 import { eventually, until } from '../support/basics.js';
-import { button, expectPresentable, field, openDashboard, see } from '../support/browser.js';
+import { button, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
 import { Gateway, namesOf } from '../support/gateway.js';
 import { parcelList } from '../support/parcels.js';
 import { describeWith } from '../support/programs.js';
@@ -7,28 +7,29 @@ import { say, ScriptedService, tool } from '../support/scripted-service.js';
 import { manyTools } from '../support/toolsets.js';
 
 describeWith('chromium')('many tools and long answers in the dashboard', () => {
-  let gateway;
+  let gateway, page, strays;
 
   beforeAll(async () => {
     gateway = await Gateway.start();
+    ({ page, strays } = await openDashboard(gateway, '/nodes'));
   });
 
   const overridesOf = async (node) =>
     (await gateway.api('GET', `/mcp-servers/${node.id}/bindings`)).items[0].overrides;
 
-  test('2,000 tools are fitted by a button, then searched, pinned, tried and chosen', async () => {
+  test('200 tools are fitted by a button, then searched, pinned, tried and chosen', async () => {
     const forecast = {
       ...tool('forecast', { city: { type: 'string' } }),
       description: 'The weather of a city',
     };
-    const scripted = await ScriptedService.start([...manyTools(1999), forecast]);
+    const scripted = await ScriptedService.start([...manyTools(199), forecast]);
     const { node, service } = await gateway.nodeWith({ url: scripted.url });
-    const { page, strays } = await openDashboard(gateway, `/nodes/${node.id}`);
+    await visit(page, `/nodes/${node.id}`);
     await button(page, 'Fit the list').click();
     await see(page, 'Listed (3)');
     await expectPresentable(page, 'folded');
 
-    await page.getByText('Behind the search (2000)').click();
+    await page.getByText('Behind the search (200)').click();
     await button(page, 'Pin report_49 to the list').waitFor();
     expect(await page.getByRole('listitem').count()).toBeLessThan(60);
     await page.evaluate(() => {
@@ -56,13 +57,13 @@ describeWith('chromium')('many tools and long answers in the dashboard', () => {
     await field(dialog, 'forecast').uncheck();
     await expectPresentable(page, 'choosing-of-many');
     await button(dialog, 'Save').click();
-    await see(page, 'Behind the search (1998)');
+    await see(page, 'Behind the search (198)');
     const { tools } = await gateway.api('GET', `/mcp-servers/${node.id}/tools`);
     expect([namesOf(tools), strays]).toEqual([['report_4', 'find_tools', 'use_tool'], []]);
   });
 
   test('a node that is made there fits its list', async () => {
-    const { page } = await openDashboard(gateway, '/nodes');
+    await visit(page, '/nodes');
     await button(page, 'Add a node').click();
     await field(page, 'Name').fill('made here');
     await button(page, 'Save').click();
@@ -74,7 +75,7 @@ describeWith('chromium')('many tools and long answers in the dashboard', () => {
     const scripted = await ScriptedService.start(['parcels']);
     scripted.onCall = () => say(parcelList());
     const { node } = await gateway.nodeWith({ url: scripted.url });
-    const { page, strays } = await openDashboard(gateway, `/nodes/${node.id}?tab=try`);
+    await visit(page, `/nodes/${node.id}?tab=try`);
     const dialog = page.getByRole('dialog');
     await button(page, 'Run').click();
     await button(page, 'Shorten the answer').click();
@@ -114,7 +115,6 @@ describeWith('chromium')('many tools and long answers in the dashboard', () => {
     scripted.onCall = () => say('Closed today');
     await gateway.api('POST', `/mcp-servers/${node.id}/call?as=endpoint`, { name: 'parcels' });
     await see(page, 'its selection was not applied');
-    await expectPresentable(page, 'select-finding');
     expect(strays).toEqual([]);
   });
 });

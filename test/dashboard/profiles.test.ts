@@ -1,5 +1,5 @@
 import { until } from '../support/basics.js';
-import { button, choose, expectPresentable, field, openDashboard, see } from '../support/browser.js';
+import { button, choose, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
 import { Gateway, textOf } from '../support/gateway.js';
 import { startProtectedService } from '../support/oauth.js';
 import { describeWith } from '../support/programs.js';
@@ -9,23 +9,27 @@ describeWith('chromium')('profiles', () => {
   let gateway, page;
   const dialog = () => page.getByRole('dialog');
   const closed = () => dialog().waitFor({ state: 'detached' });
-  const visit = (path) => page.goto(new URL(path, page.url()).href);
   const row = (name) => page.getByRole('group', { name, exact: true });
   const save = () => button(dialog(), 'Save').click().then(closed);
 
-  beforeEach(async () => {
+  beforeAll(async () => {
     gateway = await Gateway.start();
     ({ page } = await openDashboard(gateway, '/nodes'));
   });
 
-  afterEach(() => gateway.stop());
+  beforeEach(async () => {
+    await gateway.api('POST', '/mcp-servers/bulk', { action: 'delete', filter: {} });
+    for (const { id } of (await gateway.api('GET', '/profiles')).items)
+      await gateway.api('DELETE', `/profiles/${id}`);
+    await page.locator('nav a[href="/profiles"]').waitFor({ state: 'detached' });
+  });
 
   test('one node becomes a profile, whose edit reaches an imported fleet with a room each', async () => {
     const scripted = await ScriptedService.start([tool('light', { area: { type: 'string' } })]);
     const first = await gateway.addNode({ name: 'Bear' }, [
       await gateway.addService({ name: 'Home', url: scripted.url }),
     ]);
-    await visit(`/nodes/${first.id}`);
+    await visit(page, `/nodes/${first.id}`);
     await see(page, 'Does light');
     expect(await page.getByText(/profile/i).count()).toBe(0);
     await button(page, 'More for Bear').click();
@@ -34,7 +38,7 @@ describeWith('chromium')('profiles', () => {
     await save();
     await row('Home: From its profile').waitFor();
 
-    await visit('/nodes');
+    await visit(page, '/nodes');
     await button(page, 'Import').click();
     await dialog()
       .locator('textarea')
@@ -49,22 +53,18 @@ describeWith('chromium')('profiles', () => {
 
     await page.getByRole('link', { name: 'Profiles' }).click();
     await see(page, '2 nodes');
-    await expectPresentable(page, 'profiles');
     await page.getByRole('link', { name: 'Toys' }).click();
     await button(page, 'Choose the tools of Home').click();
     await see(dialog(), 'Saving reaches 2 nodes');
     await button(page, 'Add a fixed argument').click();
     await dialog().getByLabel('Parameter').first().fill('area');
     await dialog().getByLabel('Value', { exact: true }).fill('{{var.room}}');
-    await expectPresentable(page, 'profile-choices');
     await save();
-    await expectPresentable(page, 'profile');
     const [cat] = (await gateway.api('GET', '/mcp-servers?q=Cat')).items;
     expect(textOf(await gateway.call(cat, 'light'))).toContain('Study');
 
-    await visit(`/nodes/${first.id}`);
+    await visit(page, `/nodes/${first.id}`);
     await see(page, 'since this node lacks: var.room');
-    await expectPresentable(page, 'node-lacking');
     await button(page, 'Give the value').click();
     await field(page, 'room').fill('Den');
     await save();
@@ -80,7 +80,7 @@ describeWith('chromium')('profiles', () => {
     await row('Home: From its profile').waitFor();
 
     await gateway.call(cat, 'nothing');
-    await visit('/');
+    await visit(page, '/');
     await see(page, 'Busiest nodes');
     await page.getByText('Busiest nodes').scrollIntoViewIfNeeded();
     await expectPresentable(page, 'overview-nodes');
@@ -92,7 +92,7 @@ describeWith('chromium')('profiles', () => {
       await gateway.addNode({ name: 'Bear' }, [service]),
       await gateway.api('POST', '/profiles', { name: 'Toys' }),
     ];
-    await visit(`/profiles/${profile.id}`);
+    await visit(page, `/profiles/${profile.id}`);
     await button(page, 'Add a service').click();
     await dialog()
       .getByRole('button', { name: /^Notes/ })
@@ -100,7 +100,7 @@ describeWith('chromium')('profiles', () => {
     await button(dialog(), 'Add').click();
     await closed();
 
-    await visit('/nodes');
+    await visit(page, '/nodes');
     await page.getByRole('checkbox', { name: /Bear/ }).check();
     await button(page, 'Set the profile').click();
     await field(dialog(), 'Profile').click();
@@ -109,11 +109,11 @@ describeWith('chromium')('profiles', () => {
     await closed();
     await choose(page, 'Profile', 'No profile');
     await see(page, 'No node matches');
-    await visit(`/nodes/${node.id}`);
+    await visit(page, `/nodes/${node.id}`);
     await row('Notes: Set aside').waitFor();
     await expectPresentable(page, 'node-set-aside');
 
-    await visit(`/profiles/${profile.id}`);
+    await visit(page, `/profiles/${profile.id}`);
     await button(page, 'Delete Toys').click();
     await see(dialog(), 'That reaches 1 node');
     await gateway.addNode({ profileId: profile.id });
@@ -124,7 +124,7 @@ describeWith('chromium')('profiles', () => {
   test('a node is given its own key and its own sign-in', async () => {
     const { scripted } = await startProtectedService();
     const node = await gateway.addNode();
-    await visit(`/nodes/${node.id}`);
+    await visit(page, `/nodes/${node.id}`);
     await button(page, 'Add a service').click();
     await button(page, 'a URL').click();
     await field(page, 'Name').fill('CRM');

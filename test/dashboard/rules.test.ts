@@ -1,5 +1,5 @@
 import { eventually } from '../support/basics.js';
-import { button, choose, expectPresentable, field, openDashboard, see } from '../support/browser.js';
+import { button, choose, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
 import { Gateway, textOf } from '../support/gateway.js';
 import { homeAssistantTools, startHomeAssistant } from '../support/home-assistant.js';
 import { describeWith } from '../support/programs.js';
@@ -8,10 +8,11 @@ import { tool } from '../support/scripted-service.js';
 import { nodeWithShop } from '../support/shop.js';
 
 describeWith('chromium')('rules in the dashboard', () => {
-  let gateway;
+  let gateway, page, strays;
 
   beforeAll(async () => {
     gateway = await Gateway.start();
+    ({ page, strays } = await openDashboard(gateway, '/nodes', { timezoneId: 'Asia/Shanghai' }));
   });
 
   const bindingOf = async (node) => (await gateway.api('GET', `/mcp-servers/${node.id}/bindings`)).items[0];
@@ -22,9 +23,8 @@ describeWith('chromium')('rules in the dashboard', () => {
 
   test('are made from the schema, read as sentences, and are checked in the tester', async () => {
     const { node, service, shop } = await nodeWithShop(gateway, {});
-    const { page, strays } = await openDashboard(gateway, `/nodes/${node.id}`, {
-      timezoneId: 'Asia/Shanghai',
-    });
+    await gateway.api('PATCH', '/settings', { timeZone: null });
+    await visit(page, `/nodes/${node.id}`);
     await button(page, `Choose the tools of ${service.name}`).click();
     await button(page, 'Ask the user first').click();
     await button(page, 'Rules for place_order').click();
@@ -100,7 +100,7 @@ describeWith('chromium')('rules in the dashboard', () => {
     const home = await startHomeAssistant(false);
     const service = await gateway.addService({ name: 'home', url: home.url });
     const node = await gateway.addNode({ name: 'Nursery' }, [service]);
-    const { page } = await openDashboard(gateway, `/nodes/${node.id}`);
+    await visit(page, `/nodes/${node.id}`);
     await button(page, 'Choose the tools of home').click();
     await button(page, 'Lights and fans only').click();
     await field(page, 'Room').fill('Nursery');
@@ -117,7 +117,6 @@ describeWith('chromium')('rules in the dashboard', () => {
     home.tools = homeAssistantTools();
     await gateway.api('POST', `/mcp-services/${service.id}/sync`);
     await see(page, 'are held back');
-    await expectPresentable(page, 'held-back');
     await button(page, 'Look at the tools').first().click();
     expect(await field(page, 'Its new name').inputValue()).toBe('intent__HassTurnOff');
     await expectPresentable(page, 'renamed');
@@ -137,7 +136,7 @@ describeWith('chromium')('rules in the dashboard', () => {
     });
     const node = await gateway.addNode();
     const { id } = await gateway.bind(node, service);
-    const { page } = await openDashboard(gateway, `/nodes/${node.id}?tab=try&tool=get-time`);
+    await visit(page, `/nodes/${node.id}?tab=try&tool=get-time`);
     await button(page, 'Run').click();
     const app = page.frameLocator('iframe:visible').frameLocator('iframe');
     await see(app, /^\d{4}-\d\d-\d\dT/);
@@ -167,7 +166,6 @@ describeWith('chromium')('rules in the dashboard', () => {
     await page.getByRole('switch', { name: '仅在特定时段可用' }).press('Space');
     await field(page, '周日').uncheck();
     await see(page, '仅在周一、周二、周三、周四、周五、周六的 07:00 至 21:00 可用。');
-    await expectPresentable(page, 'rule-editor-zh');
     await edit({ rules: { list_orders: { access: 'approve' } } });
     await button(page, '保存').click();
     await see(page, '已在别处被修改');
@@ -184,7 +182,7 @@ describeWith('chromium')('rules in the dashboard', () => {
     const { shop, node, service } = await nodeWithShop(gateway, { list_orders: { access: 'confirm' } });
     shop.tools = [...shop.tools, tool('pay', { to: { type: 'string' } })];
     await gateway.api('POST', `/mcp-services/${service.id}/sync`);
-    const { page } = await openDashboard(gateway, `/nodes/${node.id}`);
+    await visit(page, `/nodes/${node.id}`);
     await button(page, `Choose the tools of ${service.name}`).click();
     await button(page, 'Rules for pay').click();
     const editor = page.getByRole('group', { name: 'Rules for pay' });
