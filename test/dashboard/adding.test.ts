@@ -10,6 +10,7 @@ import {
   openPage,
   PASSWORD,
   see,
+  visit,
 } from '../support/browser.js';
 import { Gateway, namesOf, startEndpoint, textOf } from '../support/gateway.js';
 import { startProtectedService } from '../support/oauth.js';
@@ -24,9 +25,13 @@ describeWith('chromium')('adding a service', () => {
   const dialog = () => page.getByRole('dialog');
   const box = () => field(page, 'What should it be able to do?');
   const option = (name) => page.getByRole('button', { name }).first();
-  const visit = (path) => page.goto(new URL(path, page.url()).href);
   const heard = (scripted, header, value) =>
     until(() => scripted.received.some(({ headers }) => headers[header] === value));
+
+  async function visitNewNode() {
+    node = await gateway.addNode();
+    await visit(page, `/nodes/${node.id}`);
+  }
 
   async function enter(text) {
     await button(page, 'Add a service').click();
@@ -40,11 +45,6 @@ describeWith('chromium')('adding a service', () => {
     registry = await startRegistry();
     gateway = await Gateway.start({ PATH, SWITCHBOARD_REGISTRY_URL: registry.url });
     ({ page } = await openDashboard(gateway, '/nodes'));
-  });
-
-  beforeEach(async () => {
-    node = await gateway.addNode();
-    await visit(`/nodes/${node.id}`);
   });
 
   test("in Chinese on a phone, a new user reaches a speaker that calls a template's tool in at most 12 actions", async () => {
@@ -94,6 +94,7 @@ describeWith('chromium')('adding a service', () => {
   });
 
   test('a paste gets a field for its placeholder, and Back keeps what was typed', async () => {
+    await visitNewNode();
     const scripted = await ScriptedService.start(['echo', 'shout']);
     const text = `claude mcp add --transport http notes ${scripted.url} --header "Authorization: Bearer YOUR_TOKEN"`;
     await enter(text);
@@ -114,7 +115,7 @@ describeWith('chromium')('adding a service', () => {
     expect(namesOf((await gateway.api('GET', `/mcp-servers/${node.id}/tools`)).tools)).toEqual(['echo']);
     await heard(scripted, 'authorization', 'Bearer mine');
 
-    await visit(`/nodes/${(await gateway.addNode()).id}`);
+    await visitNewNode();
     await enter(text);
     await see(dialog(), 'You already have it, as notes');
     await see(dialog(), 'loses or overwrites: the header Authorization');
@@ -125,6 +126,7 @@ describeWith('chromium')('adding a service', () => {
   });
 
   test('the registry is asked only when a search is sent, and its command is shown before it runs', async () => {
+    await visitNewNode();
     await button(page, 'Add a service').click();
     await box().fill('weather');
     await see(dialog(), 'also asks the MCP Registry');
@@ -148,6 +150,7 @@ describeWith('chromium')('adding a service', () => {
   });
 
   test('a URL that asks for OAuth is signed in to after a cancel, bound, and signed out of', async () => {
+    await visitNewNode();
     const { scripted } = await startProtectedService();
     await enter(scripted.url);
     await field(page, 'Name').fill('crm');
@@ -169,6 +172,7 @@ describeWith('chromium')('adding a service', () => {
   });
 
   test("a placeholder is filled from the diagnosis, and a config file's variable from the services", async () => {
+    await visitNewNode();
     const scripted = await ScriptedService.start();
     await gateway.bind(
       node,
@@ -185,7 +189,7 @@ describeWith('chromium')('adding a service', () => {
     mkdirSync(join(gateway.home, '.agents'), { recursive: true });
     const mcpServers = { diary: { url: scripted.url, headers: { 'X-Key': '${DIARY_KEY}' } } };
     writeFileSync(join(gateway.home, '.agents/.mcp.json'), JSON.stringify({ mcpServers }));
-    await visit('/services');
+    await visit(page, '/services');
     await see(page, 'DIARY_KEY is not set');
     await button(page, 'Give the value').click();
     await field(page, 'DIARY_KEY').fill('second');
@@ -196,7 +200,7 @@ describeWith('chromium')('adding a service', () => {
   });
 
   test('a variable that is typed in quotes loses them', async () => {
-    await visit('/services');
+    await visit(page, '/services');
     await button(page, 'Add a service').click();
     await button(page, 'a program').click();
     await field(page, 'Command').fill('npx');

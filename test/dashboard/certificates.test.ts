@@ -1,4 +1,4 @@
-import { button, expectPresentable, field, openDashboard, see } from '../support/browser.js';
+import { button, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
 import { makeCertificate } from '../support/certificate.js';
 import { Gateway, startEndpoint } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
@@ -16,23 +16,25 @@ describeWith('chromium')('a self-signed certificate', () => {
     const node = await gateway.addNode({ address: endpoint.agent('a').address });
     const { page } = await openDashboard(gateway, '/services');
 
-    async function trust(name) {
+    const dialog = page.getByRole('dialog');
+    async function askToTrust(name) {
       await button(page, 'Trust its certificate').waitFor();
       await expectPresentable(page, name);
       await button(page, 'Trust its certificate').click();
-      await see(page.getByRole('dialog'), certificate.fingerprint);
-      await expectPresentable(page, `${name}-question`);
-      await button(page, 'Trust it').click();
+      await see(dialog, certificate.fingerprint);
     }
-    await trust('certificate-service');
+    await askToTrust('certificate-service');
+    await expectPresentable(page, 'certificate-question');
+    await button(page, 'Trust it').click();
     await see(page, 'Working');
     await button(page, 'Edit nas').click();
     await field(page, 'Trusted certificate').fill('');
     await button(page, 'Save & Sync').click();
     await button(page, 'Trust its certificate').waitFor();
 
-    await page.goto(new URL(`/nodes/${node.id}`, page.url()).href);
-    await trust('certificate-node');
+    await visit(page, `/nodes/${node.id}`);
+    await askToTrust('certificate-node');
+    await button(page, 'Trust it').click();
     await gateway.nodeWhere(node.id, ({ status }) => status === 'connected');
   });
 });

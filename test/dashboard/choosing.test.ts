@@ -13,11 +13,8 @@ describeWith('chromium')("a node's page", () => {
     const node = await gateway.addNode({ name: 'Hall', address: endpoint.addressOf('wrong') }, [
       await gateway.addService({ name: 'home', url: scripted.url }),
     ]);
-    const { page } = await openDashboard(gateway, '/settings');
-    await field(page, 'Token budget').fill('150');
-    await button(page, 'Save').first().click();
-    await see(page, 'Saved.');
-    await page.goto(new URL(`/nodes/${node.id}`, page.url()).href);
+    await gateway.api('PATCH', '/settings', { tokenBudget: 150 });
+    const { page } = await openDashboard(gateway, `/nodes/${node.id}`);
     await see(page, 'paste the new address');
     await see(page, 'Past the budget');
     await expectPresentable(page, 'diagnosis');

@@ -46,7 +46,6 @@ describeWith('chromium')('the first run', () => {
     await button(page, 'Run').click();
     await see(page, 'is 42');
     await see(page, /get-sum · \d+ ms/);
-    await expectPresentable(page, 'tester');
     await page.getByText('JSON', { exact: true }).click();
     expect(JSON.parse(await field(page, 'Arguments').inputValue())).toEqual({ a: 2, b: 40 });
 

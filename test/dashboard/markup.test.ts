@@ -1,5 +1,5 @@
 import { until } from '../support/basics.js';
-import { expectPresentable, openDashboard, PASSWORD, see } from '../support/browser.js';
+import { expectPresentable, openDashboard, PASSWORD, see, visit } from '../support/browser.js';
 import { Gateway, startEndpoint } from '../support/gateway.js';
 import { addPerson } from '../support/people.js';
 import { describeWith } from '../support/programs.js';
@@ -12,8 +12,7 @@ import { startWebhook } from '../support/webhook.js';
 const markup = (place) => `<i data-planted>${place}</i><img src=x onerror=planted()>`;
 
 describeWith('chromium')('every screen, in Chinese', () => {
-  let page, strays, node, conversation, ruled, profile, link;
-  const visit = (path) => page.goto(new URL(path, page.url()).href);
+  let gateway, page, strays, node, conversation, ruled, profile, link;
   const press = (name) => page.getByRole('button', { name }).first().click();
 
   /** Waits for each text, and gives what the page made of any of them. */
@@ -23,8 +22,11 @@ describeWith('chromium')('every screen, in Chinese', () => {
   }
 
   beforeAll(async () => {
-    const [gateway, endpoint, provider, scripted] = await Promise.all([
-      Gateway.start({ SWITCHBOARD_RETRY_FIRST_MS: '600000', SWITCHBOARD_RETRY_LONGEST_MS: '600000' }),
+    gateway = await Gateway.start({
+      SWITCHBOARD_RETRY_FIRST_MS: '600000',
+      SWITCHBOARD_RETRY_LONGEST_MS: '600000',
+    });
+    const [endpoint, provider, scripted] = await Promise.all([
       startEndpoint(),
       startProvider(),
       ScriptedService.start([
@@ -95,7 +97,7 @@ describeWith('chromium')('every screen, in Chinese', () => {
       url: shop.url,
       requests: [request('fetch', '/', { description: markup('request') })],
     });
-    ({ page, strays } = await openDashboard(gateway, '/', { locale: 'zh-CN' }));
+    ({ page, strays } = await openDashboard(gateway, '/approvals', { locale: 'zh-CN' }));
     await gateway.request('POST', '/api/auth/login', { password: PASSWORD }, { 'user-agent': markup('ua') });
   });
 
@@ -122,7 +124,10 @@ describeWith('chromium')('every screen, in Chinese', () => {
     ['/audit', ['user', 'guest', 'profile', 'toy', 'web']],
   ])('%s keeps markup as text, and is presentable', async (...[path, places, opener, more]: any[]) => {
     const ids = { NODE: node.id, CHAT: conversation.id, RULED: ruled.id, PROFILE: profile.id };
-    await visit(path.replace(/[A-Z]+/, (name) => ({ ...ids, LINK: link })[name]));
+    const url = path.replace(/[A-Z]+/, (name) => ({ ...ids, LINK: link })[name]);
+    // A visit loads nothing, so it does not show that the gateway serves the dashboard at this URL.
+    expect((await gateway.request('GET', url, undefined, {})).text).toContain('id="root"');
+    await visit(page, url);
     expect(await elementsFrom(places)).toEqual([]);
     if (opener) await press(opener);
     expect(await elementsFrom(more ?? [])).toEqual([]);
@@ -130,7 +135,7 @@ describeWith('chromium')('every screen, in Chinese', () => {
   });
 
   test('dialogs keep it as text', async () => {
-    await visit(`/nodes/${node.id}`);
+    await visit(page, `/nodes/${node.id}`);
     for (const [opener, places] of [
       [/^选择工具/, ['tool']],
       [/^移除 /, ['service']],

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePort, until } from '../support/basics.js';
-import { button, choose, expectPresentable, field, openDashboard, see } from '../support/browser.js';
+import { button, choose, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
 import { Gateway, textOf } from '../support/gateway.js';
 import { startProtectedService } from '../support/oauth.js';
 import { describeWith } from '../support/programs.js';
@@ -28,7 +28,7 @@ describeWith('chromium')('the services', () => {
     const isBroken = async () => (await gateway.api('GET', '/config-file')).error;
     if (await isBroken()) writeFileSync(file, '{"mcpServers": {}}');
     await until(async () => !(await isBroken()));
-    await page.goto(new URL('/services', page.url()).href);
+    await visit(page, '/services');
   });
 
   test('a program is tested, saved to the file, and opened to show what it offers', async () => {
@@ -81,8 +81,6 @@ describeWith('chromium')('the services', () => {
     await see(dialog(), '(read-only)');
     await see(dialog(), 'notes');
     expect(await button(dialog(), 'Edit notes').count()).toBe(0);
-    await button(dialog(), 'Close').click();
-    await page.getByRole('link', { name: 'Services' }).click();
   });
 
   test('OAuth is finished in the browser, refreshed once for many calls, and asks again when the grant dies', async () => {

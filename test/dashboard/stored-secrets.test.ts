@@ -1,5 +1,5 @@
 import { until } from '../support/basics.js';
-import { button, expectPresentable, field, openDashboard, see } from '../support/browser.js';
+import { button, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
 import { Gateway } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../support/provider.js';
@@ -7,14 +7,13 @@ import { ScriptedService } from '../support/scripted-service.js';
 
 describeWith('chromium')('a stored secret', () => {
   let gateway, page;
-  const open = (path) => page.goto(new URL(path, page.url()).href);
   const stored = (name) => page.getByRole('group', { name, exact: true });
   const save = async () => {
     await button(page, 'Save & Sync').click();
     await page.getByRole('dialog').waitFor({ state: 'detached' });
   };
   const edit = async (name) => {
-    await open('/services');
+    await visit(page, '/services');
     await button(page, `Edit ${name}`).click();
   };
 
@@ -108,7 +107,7 @@ describeWith('chromium')('a stored secret', () => {
   test('of the provider does not go to a newly typed address', async () => {
     const [first, second] = await Promise.all([startProvider(), startProvider()]);
     await gateway.api('PUT', '/chat-provider', { baseUrl: first.baseUrl, apiKey: PROVIDER_KEY, model: 'm' });
-    await open('/settings');
+    await visit(page, '/settings');
     await field(page, 'Base URL').fill(second.baseUrl);
     await see(page, 'The address has changed');
     await button(page, 'Test').click();

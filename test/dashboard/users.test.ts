@@ -6,6 +6,7 @@ import {
   openDashboard,
   openPage,
   see,
+  visit,
 } from '../support/browser.js';
 import { Gateway } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
@@ -58,7 +59,7 @@ describeWith('chromium')('users', () => {
     await button(page, `Suspend ${name}`).click();
     await button(dialog, 'Suspend').click();
     await button(guest, 'Log in').waitFor();
-    await guest.goto(link);
+    await visit(guest, link);
     await see(guest, 'Ask an admin for a new one');
     await expectPresentable(guest, 'join-used');
     await button(page, `Delete ${name}`).focus();

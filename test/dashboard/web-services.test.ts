@@ -1,5 +1,5 @@
 import { until } from '../support/basics.js';
-import { button, expectPresentable, field, openDashboard, see } from '../support/browser.js';
+import { button, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
 import { Gateway, namesOf, startEndpoint, textOf } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { json, openApi, request, startWebApi } from '../support/web-api.js';
@@ -29,7 +29,7 @@ describeWith('chromium')('web services', () => {
 
   beforeEach(async () => {
     ({ node, agent } = await gateway.connect(endpoint));
-    await page.goto(new URL(`/nodes/${node.id}`, page.url()).href);
+    await visit(page, `/nodes/${node.id}`);
   });
 
   test('a curl command becomes a tool that the speaker calls, in at most 10 actions, and can be edited', async () => {
