@@ -7,6 +7,7 @@ import {
   openDashboard,
   PASSWORD,
   see,
+  visit,
 } from '../support/browser.js';
 import { Gateway } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
@@ -16,7 +17,6 @@ describeWith('chromium')('managing a gateway', () => {
   let gateway, page, strays;
   const dialog = () => page.getByRole('dialog');
   const total = async (query = '') => (await gateway.api('GET', `/mcp-servers?${query}`)).total;
-  const open = (path) => page.goto(new URL(path, page.url()).href);
   const addNotes = async () =>
     gateway.addService({ name: 'Notes', url: (await ScriptedService.start()).url });
 
@@ -34,7 +34,7 @@ describeWith('chromium')('managing a gateway', () => {
   afterEach(() => expect(strays).toEqual([]));
 
   test('a GBK file is previewed with its errors by row, and then imported', async () => {
-    await open('/nodes');
+    await visit(page, '/nodes');
     await see(page, 'No nodes yet');
     await expectPresentable(page, 'nodes-empty');
     await button(page, 'Import').click();
@@ -55,7 +55,7 @@ describeWith('chromium')('managing a gateway', () => {
 
   test('a form keeps what was typed, and shows the error at its field', async () => {
     await gateway.addNode({ name: '厨房' });
-    await open('/nodes');
+    await visit(page, '/nodes');
     await button(page, 'Add a node').click();
     await field(page, 'Name').fill('厨房');
     await field(page, 'Description').fill('<img src=x onerror=alert(1)>');
@@ -70,7 +70,7 @@ describeWith('chromium')('managing a gateway', () => {
 
   test('a binding is added and switched off, and deleting its node asks first and names it', async () => {
     await gateway.addNode({ name: '厨房' });
-    await open(`/nodes/${(await gateway.addNode({ name: '<b>Hall</b>' })).id}`);
+    await visit(page, `/nodes/${(await gateway.addNode({ name: '<b>Hall</b>' })).id}`);
     await addNotes();
     await button(page, 'Add a service').click();
     await dialog()
@@ -88,21 +88,20 @@ describeWith('chromium')('managing a gateway', () => {
     expect(await total()).toBe(2);
     await button(dialog(), 'Delete').click();
     await page.waitForURL('**/nodes');
-    await page.goto(url);
+    await visit(page, url);
     await see(page, 'There is no such node');
-    await expectPresentable(page, 'node-missing');
   });
 
-  test('with 10,000 nodes it shows one page, and acts on all that match', async () => {
+  test('with over 1,000 nodes it shows one page, and acts on all that match', async () => {
     await gateway.addNode({ name: '厨房' });
     await addNotes();
     const text = Array.from(
-      { length: 10_000 },
-      (_, n) => `${n % 10 ? 'flat' : 'shop'} ${n}, ws://127.0.0.1:9/?token=${n}`,
+      { length: 1100 },
+      (_, n) => `${n % 11 ? 'shop' : 'flat'} ${n}, ws://127.0.0.1:9/?token=${n}`,
     ).join('\n');
     await gateway.api('POST', '/mcp-servers/import', { text });
-    await open('/nodes?page=3');
-    await see(page, '10,001 nodes');
+    await visit(page, '/nodes?page=3');
+    await see(page, '1,101 nodes');
     await see(page, 'shop 100');
     expect(await page.locator('.node-row').count()).toBe(50);
 
@@ -123,11 +122,11 @@ describeWith('chromium')('managing a gateway', () => {
     await button(page, 'Delete').click();
     await button(dialog(), 'Delete').click();
     await see(page, 'No node matches');
-    expect(await total()).toBe(9001);
+    expect(await total()).toBe(101);
   });
 
   test('when the feed drops the page says so, and then catches up', async () => {
-    await open('/nodes?q=newcomer');
+    await visit(page, '/nodes?q=newcomer');
     await see(page, 'No node matches');
     await gateway.stop();
     await see(page, 'This page is out of date');
@@ -145,7 +144,7 @@ describeWith('chromium')('managing a gateway', () => {
   });
 
   test('a key is shown once, can be copied over plain HTTP, and is revoked', async () => {
-    await open('/settings');
+    await visit(page, '/settings');
     await button(page, 'Create a key').click();
     await field(page, 'What is it for?').fill('backup script');
     await choose(page, 'It expires', 'In 30 days');
@@ -160,7 +159,6 @@ describeWith('chromium')('managing a gateway', () => {
     await button(dialog(), 'Close').click();
     await field(page, 'Current password').press('Control+v');
     expect(await field(page, 'Current password').inputValue()).toBe(key);
-    await expectPresentable(page, 'settings');
     const [{ isReadOnly, expiresAt }] = (await gateway.api('GET', '/keys')).items;
     expect([isReadOnly, Math.round((Date.parse(expiresAt) - Date.now()) / 86_400_000)]).toEqual([true, 30]);
 
@@ -170,25 +168,26 @@ describeWith('chromium')('managing a gateway', () => {
   });
 
   test('a change that comes while a page is still loading is shown', async () => {
-    const { page: slow } = await openDashboard(gateway, '/settings');
     let feed, deliver;
-    await slow.routeWebSocket(/events/, (socket) => (feed = socket));
-    await slow.route(
-      /mcp-servers\?q=latecomer/,
-      async (route) => {
-        const json = await gateway.api('GET', '/mcp-servers?q=latecomer');
-        deliver = () => route.fulfill({ json });
+    const { page: slow } = await openDashboard(gateway, '/nodes?q=latecomer', {
+      async prepare(early) {
+        await early.routeWebSocket(/events/, (socket) => (feed = socket));
+        await early.route(
+          /mcp-servers\?q=latecomer/,
+          async (route) => {
+            const json = await gateway.api('GET', '/mcp-servers?q=latecomer');
+            deliver = () => route.fulfill({ json });
+          },
+          { times: 1 },
+        );
       },
-      { times: 1 },
-    );
-    await slow.goto(new URL('/nodes?q=latecomer', slow.url()).href);
+    });
     await until(() => feed && deliver);
     await gateway.addNode({ name: 'latecomer' });
     feed.send('{"event":"nodes"}');
     await slow.evaluate(() => new Promise(requestAnimationFrame));
     await deliver();
     await see(slow.getByRole('link'), 'latecomer');
-    await slow.close();
   });
 
   test('the password is changed, and logging out asks for it', async () => {

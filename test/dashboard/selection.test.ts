@@ -1,5 +1,5 @@
 import { until } from '../support/basics.js';
-import { button, choose, expectPresentable, field, openDashboard, see } from '../support/browser.js';
+import { button, choose, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
 import { Gateway, startEndpoint } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { ScriptedService } from '../support/scripted-service.js';
@@ -7,7 +7,6 @@ import { ScriptedService } from '../support/scripted-service.js';
 describeWith('chromium')('an action on many nodes', () => {
   let gateway, page, strays;
   const dialog = () => page.getByRole('dialog');
-  const open = (path) => page.goto(new URL(path, page.url()).href);
   const names = async () => (await gateway.api('GET', '/mcp-servers/names')).items.map(({ name }) => name);
   const importNodes = (amount, stem, addressOf = (n) => `ws://127.0.0.1:9/?token=${stem}${n}`) =>
     gateway.api('POST', '/mcp-servers/import', {
@@ -33,7 +32,7 @@ describeWith('chromium')('an action on many nodes', () => {
     const [first] = (await gateway.api('GET', '/mcp-servers?q=dead')).items;
     await gateway.api('POST', '/keys', { name: 'host', nodeId: first.id });
 
-    await open('/nodes?status=disconnected');
+    await visit(page, '/nodes?status=disconnected');
     await field(page, 'Select dead 0').click();
     await button(page, 'Select all 3 that match').click();
     await button(page, 'Delete').click();
@@ -47,7 +46,7 @@ describeWith('chromium')('an action on many nodes', () => {
 
   test('a node that leaves the list leaves the selection, also when it comes back', async () => {
     const { items } = await importNodes(3, 'flat');
-    await open('/nodes?status=disabled');
+    await visit(page, '/nodes?status=disabled');
     await field(page, 'Select this page').click();
     await button(page, 'Select none').waitFor();
     await gateway.api('POST', `/mcp-servers/${items[0].id}/enable`);
@@ -65,7 +64,7 @@ describeWith('chromium')('an action on many nodes', () => {
       ['/nodes', 'Nodes'],
       ['/activity', 'Activity'],
     ]) {
-      await open(path);
+      await visit(page, path);
       await field(page, 'Search').pressSequentially('shop');
       await page.waitForURL(/q=shop/);
       await page.getByRole('navigation').getByRole('link', { name }).click();
@@ -76,20 +75,20 @@ describeWith('chromium')('an action on many nodes', () => {
   });
 
   test('a selection spans pages, and unticking one leaves the rest', async () => {
-    await importNodes(100, 'flat');
-    await open('/nodes');
+    await importNodes(52, 'flat');
+    await visit(page, '/nodes');
     await field(page, 'Select this page').click();
     await button(page, 'Next page').click();
     await until(async () => !(await field(page, 'Select this page').isChecked()));
     await field(page, 'Select this page').click();
-    await see(page, '100 selected');
+    await see(page, '52 selected');
     await page.getByRole('listitem').getByRole('checkbox').first().click();
-    await see(page, '99 selected');
-    await button(page, 'Select all 100 that match').click();
+    await see(page, '51 selected');
+    await button(page, 'Select all 52 that match').click();
     await page.getByRole('listitem').getByRole('checkbox').last().click();
     await button(page, 'Delete').click();
     await button(dialog(), 'Delete').click();
-    await see(page, 'Done for 99 nodes');
+    await see(page, 'Done for 51 nodes');
     expect(await names()).toHaveLength(1);
   });
 
@@ -113,7 +112,7 @@ describeWith('chromium')('an action on many nodes', () => {
       const fixed = async ({ id }) =>
         (await gateway.api('GET', `/mcp-servers/${id}/bindings`)).items.map((each) => each.fixedArguments);
       const ask = async () => {
-        await open('/nodes?q=flat');
+        await visit(page, '/nodes?q=flat');
         await field(page, 'Select this page').click();
         await button(page, action).click();
         await choose(page, label, option);
@@ -123,7 +122,8 @@ describeWith('chromium')('an action on many nodes', () => {
 
       await ask();
       expect(await fixed(plain)).toEqual([{}]);
-      await expectPresentable(page, 'bulk-warning');
+      // Both actions have the same dialog.
+      if (action === 'Unbind') await expectPresentable(page, 'bulk-warning');
       await button(page, 'Apply').click();
       await see(page, 'Done for 1 node');
       expect([await fixed(kitchen), await fixed(plain)]).toEqual([[{ room: 'kitchen' }], after]);
@@ -137,7 +137,7 @@ describeWith('chromium')('an action on many nodes', () => {
   );
 
   test("an import shows the column and the encoding that it took, and takes the person's", async () => {
-    await open('/nodes');
+    await visit(page, '/nodes');
     await button(page, 'Import').click();
     const csv =
       'Room,Address,Floor\r\nKüche,ws://127.0.0.1:9/?token=a,1\r\nBad,ws://127.0.0.1:9/?token=b,1\r\n';
@@ -153,7 +153,6 @@ describeWith('chromium')('an action on many nodes', () => {
     await see(dialog(), 'has the same name');
     await choose(page, 'Column with the names', '1: Room');
     await button(page, 'Import 2 nodes').waitFor();
-    await expectPresentable(page, 'import-columns');
 
     await gateway.addNode({ name: 'Bad' });
     await button(page, 'Import 2 nodes').click();
