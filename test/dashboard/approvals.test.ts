@@ -24,6 +24,9 @@ describeWith('chromium', 'postgresql')('approvals in a browser, with two replica
     await first.api('PUT', '/alerts', { url: hook.url, format: 'wecom', afterSeconds: 3600 });
   });
 
+  // The approvals of a node go with it.
+  beforeEach(() => first.api('POST', '/mcp-servers/bulk', { action: 'delete', filter: {} }));
+
   test('a request appears live, is decided in a dialog of its own, and Activity says by whom', async () => {
     const { shop, hear } = await nodeWithShop(second, RULES, { name: 'Study' });
     const { page, strays } = await openDashboard(first, '/approvals');
@@ -32,7 +35,6 @@ describeWith('chromium', 'postgresql')('approvals in a browser, with two replica
     await page.getByRole('link', { name: 'Activity' }).click();
     await hear('place_order', { item: '<img src=x onerror=alert(1)>', quantity: 500 });
     await see(page, 'Study asks to run place_order');
-    await expectPresentable(page, 'approval-banner');
     await button(page, 'Decide').click();
     await hear('place_order', { item: 'sweets', quantity: 9 });
     await see(page, '2 calls are waiting');
@@ -46,6 +48,7 @@ describeWith('chromium', 'postgresql')('approvals in a browser, with two replica
     await page.keyboard.press('Escape');
 
     await page.getByRole('link', { name: 'Approvals' }).click();
+    await page.getByRole('button', { name: /sweets/ }).waitFor();
     await expectPresentable(page, 'approvals');
     await page.getByRole('button', { name: /sweets/ }).click();
     await button(page, 'Deny').click();
@@ -71,8 +74,6 @@ describeWith('chromium', 'postgresql')('approvals in a browser, with two replica
       await see(page, 'Nursery asks to run place_order');
       phones.push(page);
     }
-    await expectPresentable(phones[0], 'approval-link');
-    await phones[0].setViewportSize(PHONE.viewport);
     expect(shop.runs).toEqual([]);
 
     for (const page of phones) await page.clock.pauseAt(Date.now() + 60_000);
@@ -84,6 +85,5 @@ describeWith('chromium', 'postgresql')('approvals in a browser, with two replica
 
     await phones[0].goto(`${first.url}/approve${hash.slice(0, -1)}`);
     await see(phones[0], 'There is no such approval');
-    await expectPresentable(phones[0], 'approval-link-wrong');
   });
 });

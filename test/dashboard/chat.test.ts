@@ -1,5 +1,5 @@
 import { eventually, until } from '../support/basics.js';
-import { button, choose, expectPresentable, field, openDashboard, see } from '../support/browser.js';
+import { button, choose, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
 import { Gateway } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../support/provider.js';
@@ -12,11 +12,10 @@ describeWith('chromium')('the playground', () => {
     await field(page, 'Message').fill(text);
     await button(page, 'Send').click();
   };
-  const openChat = () => page.goto(new URL('/chat', page.url()).href);
   const setProvider = () =>
     gateway.api('PUT', '/chat-provider', { baseUrl: provider.baseUrl, apiKey: PROVIDER_KEY, model: 'm' });
   const startNew = async () => {
-    await openChat();
+    await visit(page, '/chat');
     await button(page, 'New conversation').click();
     await see(page, 'Ask what you would ask the speaker');
   };
@@ -49,7 +48,7 @@ describeWith('chromium')('the playground', () => {
   });
 
   test('with no provider it leads to the settings, where one is tested and saved', async () => {
-    await openChat();
+    await visit(page, '/chat');
     await page.getByRole('link', { name: 'Set a provider' }).click();
     await button(page, 'Ollama').click();
     expect(await field(page, 'Base URL').inputValue()).toContain('11434');
@@ -140,10 +139,9 @@ describeWith('chromium')('the playground', () => {
     await see(page, 'Once upon a tim');
     await button(page, 'Stop').click();
     await until(() => provider.hangUps);
-    await eventually(async () => {
-      await page.reload();
-      await page.getByText('Once upon a tim').waitFor({ timeout: 5000 });
-    });
+    await until(async () => !(await gateway.api('GET', `/conversations/${id}`)).isRunning);
+    await page.reload();
+    await see(page, 'Once upon a tim');
 
     await flip('As the speaker hears it');
     provider.script = () => ({ text: 'The end' });

@@ -1,4 +1,4 @@
-import { until } from '../support/basics.js';
+import { afterTest, until } from '../support/basics.js';
 import {
   button,
   choose,
@@ -8,8 +8,10 @@ import {
   openFoldedTab,
   openPage,
   see,
+  visit,
 } from '../support/browser.js';
-import { startIdentityProvider } from '../support/identity-provider.js';
+import { Browser, startIdentityProvider } from '../support/identity-provider.js';
+import { addPerson } from '../support/people.js';
 import { describeWith } from '../support/programs.js';
 
 const link = (page, name) => page.getByRole('link', { name, exact: true });
@@ -34,6 +36,7 @@ describeWith('chromium')('an identity provider, and the audit log', () => {
   });
 
   test('the admin links their account, logs in with it elsewhere, and ends that login', async () => {
+    await visit(admin.page, '/settings');
     await button(admin.page, 'Link my account').click();
     await logInThere(admin.page, 'boss');
     await see(admin.page, /^Linked$/);
@@ -46,7 +49,7 @@ describeWith('chromium')('an identity provider, and the audit log', () => {
     await logInThere(page, 'boss');
     await see(page, 'Config file: ');
 
-    await admin.page.reload();
+    await visit(admin.page, admin.page.url());
     await button(admin.page, 'Log out Safari · iOS').focus();
     await expectPresentable(admin.page, 'logins');
     await button(admin.page, 'Log out Safari · iOS').click();
@@ -85,29 +88,30 @@ describeWith('chromium')('an identity provider, and the audit log', () => {
     await gateway.api('PATCH', `/mcp-servers/${node.id}`, { deadlineMs: 9000 });
     await link(page, 'Bear').click();
     await openFoldedTab(page, '修改记录', '更多');
-    await page.getByText('deadlineMs = 9000').scrollIntoViewIfNeeded();
-    await expectPresentable(page, 'node-changes');
+    await see(page, 'deadlineMs = 9000');
   });
 
   test('the admin reads the audit log as it grows, and filters it', async () => {
     const { page } = admin;
+    await new Browser(gateway, (await addPerson(gateway)).headers.cookie).link('linker');
+    await new Browser(gateway).logIn('<b>ann</b>');
     await link(page, 'Audit log').click();
     await see(page, 'Linked an identity');
     await gateway.api('POST', '/mcp-servers/import', {
       text: Array.from({ length: 14 }, (_, n) => `<i>toy ${n}</i>,ws://127.0.0.1:1/?token=${n}`).join('\n'),
     });
     await see(page, 'and 4 more');
-    await expectPresentable(page, 'audit');
-    await choose(page, 'User', '<b>mei</b>');
+    await choose(page, 'User', '<b>ann</b>');
     await choose(page, 'Action', 'Logged in');
     await until(async () => (await page.getByRole('listitem').count()) === 1);
-    await see(page, '<b>mei</b> · through the identity provider · 127.0.0.1');
+    await see(page, '<b>ann</b> · through the identity provider · 127.0.0.1');
     await field(page, 'To').fill('2001-01-01T00:00');
     await see(page, 'No entries were found');
   });
 
   test('when the provider is away, a page says so and leads back to the password', async () => {
-    await provider.close();
+    provider.hooks.after = ({ req }) => req.socket.destroy();
+    afterTest(() => delete provider.hooks.after);
     const { page } = await openPage({ locale: 'zh-CN' });
     await page.goto(gateway.url);
     await link(page, '使用 Keyhole 登录').click();

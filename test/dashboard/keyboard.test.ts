@@ -1,5 +1,5 @@
-import { until } from '../support/basics.js';
-import { button, field, openDashboard, see } from '../support/browser.js';
+import { eventually, until } from '../support/basics.js';
+import { button, field, openDashboard, see, seeLoaded, visit } from '../support/browser.js';
 import { Gateway } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../support/provider.js';
@@ -7,9 +7,15 @@ import { ScriptedService, tool } from '../support/scripted-service.js';
 
 describeWith('chromium')('with the keyboard alone', () => {
   let gateway, node, conversation, page;
-  const open = (path) => page.goto(new URL(path, page.url()).href);
   const hasFocus = (locator) => locator.evaluate((element) => element === document.activeElement);
-  const tabTo = (locator) => until(async () => (await hasFocus(locator)) || page.keyboard.press('Tab'));
+  const isInMain = () => page.evaluate(() => Boolean(document.activeElement.closest('main')));
+  async function tabUntil(check) {
+    for (let presses = 0; !(await check()); presses++) {
+      expect(presses).toBeLessThan(80);
+      await page.keyboard.press('Tab');
+    }
+  }
+  const tabTo = (locator) => tabUntil(() => hasFocus(locator));
   const press = (locator) => tabTo(locator).then(() => page.keyboard.press('Enter'));
 
   beforeAll(async () => {
@@ -30,7 +36,8 @@ describeWith('chromium')('with the keyboard alone', () => {
       model: 'm',
     });
     conversation = await gateway.api('POST', '/conversations', { nodeId: node.id });
-    ({ page } = await openDashboard(gateway, '/'));
+    ({ page } = await openDashboard(gateway, '/nodes'));
+    await page.evaluate(() => addEventListener('focusin', ({ target }: any) => (target.wasFocused = true)));
   });
 
   test.each([
@@ -42,31 +49,33 @@ describeWith('chromium')('with the keyboard alone', () => {
     ['chat', () => `/chat?id=${conversation.id}`, 'Working'],
     ['settings', () => '/settings', 'No keys yet'],
   ])('Tab reaches all that a pointer can use on the %s page', async (_, path, loaded) => {
-    await open(path());
+    await visit(page, path());
     await see(page, loaded);
-    await page.evaluate(() => addEventListener('focusin', ({ target }: any) => (target.wasFocused = true)));
-    await tabTo(page.getByRole('link', { name: 'Skip to the content' }));
-    await page.keyboard.press('Enter');
-    await page.keyboard.press('Tab');
-    expect(await page.evaluate(() => Boolean(document.activeElement.closest('main')))).toBe(true);
-    for (let presses = 0; presses < 80; presses++) await page.keyboard.press('Tab');
+    await seeLoaded(page);
     // Arrow keys move within tabs and radios, and a password's eye changes nothing.
     const controls =
       'a, button:enabled:not([role=tab], [class*=visibilityToggle]), input:enabled:not([type=radio]), textarea, summary';
-    const missed = await page
-      .getByRole('main')
-      .locator(controls)
-      .filter({ visible: true })
-      .evaluateAll((all) => all.filter((each) => !each.wasFocused).map((each) => each.outerHTML));
-    expect(missed).toEqual([]);
+    // A control that arrives behind the focus is reached in the next round.
+    await eventually(async () => {
+      await press(page.getByRole('link', { name: 'Skip to the content' }));
+      await page.keyboard.press('Tab');
+      expect(await isInMain()).toBe(true);
+      await tabUntil(async () => !(await isInMain()));
+      const missed = await page
+        .getByRole('main')
+        .locator(controls)
+        .filter({ visible: true })
+        .evaluateAll((all) => all.filter((each) => !each.wasFocused).map((each) => each.outerHTML));
+      expect(missed).toEqual([]);
+    });
   });
 
   test("a service's row shows its tools' arguments, and a tool is run with the focus kept", async () => {
-    await open('/services');
+    await visit(page, '/services');
     await press(button(page, 'home'));
     await see(page.getByRole('list', { name: 'Tools' }), 'room: string * Where');
 
-    await open(`/nodes/${node.id}`);
+    await visit(page, `/nodes/${node.id}`);
     await press(button(page, 'Try dim'));
     await tabTo(page.getByLabel('room *'));
     await page.keyboard.type('attic');
@@ -76,7 +85,7 @@ describeWith('chromium')('with the keyboard alone', () => {
   });
 
   test('a node is renamed through its menu and its dialog', async () => {
-    await open('/nodes');
+    await visit(page, '/nodes');
     await press(button(page, 'More for Hall'));
     const edit = page.getByRole('menuitem', { name: 'Edit' });
     await until(async () => (await hasFocus(edit)) || page.keyboard.press('ArrowDown'));

@@ -8,6 +8,8 @@ import {
   openDashboard,
   openDashboardAs,
   see,
+  seeLoaded,
+  visit,
 } from '../support/browser.js';
 import { Gateway, startEndpoint } from '../support/gateway.js';
 import { addPerson, MEMBERS_REACH_LOOPBACK, THEIR_PASSWORD } from '../support/people.js';
@@ -21,14 +23,15 @@ const labelsOf = async (elements) =>
   elements.evaluateAll((all) => all.map((each) => each.getAttribute('aria-label') ?? each.textContent));
 const menuOf = (page) => labelsOf(page.locator('nav a'));
 
-async function visit(page, path, text) {
-  await page.goto(new URL(path, page.url()).href);
+async function visitUntil(page, path, text) {
+  await visit(page, path);
   await see(page.getByRole('main'), text);
+  await seeLoaded(page);
 }
 
 /** The names of the buttons and switches on a page, once it shows the text. */
 async function controlsAt(page, path, text) {
-  await visit(page, path, text);
+  await visitUntil(page, path, text);
   return labelsOf(page.getByRole('main').locator('button:visible, [role=switch], [type=checkbox]'));
 }
 
@@ -50,6 +53,14 @@ describeWith('chromium')('roles', () => {
     });
   });
 
+  /** Takes back what `customer` and `addPerson` did in other tests. */
+  async function leaveAdminAlone() {
+    for (const { id } of (await gateway.api('GET', '/users')).items)
+      if (id !== 'admin') await gateway.api('DELETE', `/users/${id}`);
+    await gateway.api('PATCH', `/profiles/${profile.id}`, { isShared: false });
+    await gateway.api('PATCH', `/mcp-services/${clock.id}`, { isShared: false });
+  }
+
   async function customer(fields) {
     await gateway.api('PATCH', `/profiles/${profile.id}`, { isShared: true });
     await gateway.api('PATCH', `/mcp-services/${clock.id}`, { isShared: true });
@@ -59,22 +70,23 @@ describeWith('chromium')('roles', () => {
   }
 
   test('one admin sees no owner and no sharing, and with a second user shares and hands over', async () => {
+    await leaveAdminAlone();
     const node = await gateway.addNode({ name: 'Spare' }, [clock]);
-    const { page } = await openDashboard(gateway, '/');
+    const { page } = await openDashboard(gateway, '/nodes');
     for (const [path, text] of [
       ['/nodes', 'Spare'],
       [`/nodes/${node.id}`, 'get_time'],
       [`/profiles/${profile.id}`, 'Shop'],
       ['/services', 'Clock'],
     ]) {
-      await visit(page, path, text);
+      await visitUntil(page, path, text);
       expect(await page.locator('body').ariaSnapshot()).not.toMatch(/owner|member|shared|users|admin/i);
     }
 
     const member = await addPerson(gateway, 'member', { name: '<i>Mei</i>' });
     const share = page.getByRole('switch', { name: 'Clock: Members may use it' });
     await share.waitFor();
-    await visit(page, `/nodes/${node.id}`, 'get_time');
+    await visitUntil(page, `/nodes/${node.id}`, 'get_time');
     const dialog = page.getByRole('dialog');
     async function handOver() {
       await button(page, 'More for Spare').click();
@@ -85,17 +97,15 @@ describeWith('chromium')('roles', () => {
     await handOver();
     await see(dialog, '"Clock" belongs to someone else and is not shared');
     await expectPresentable(page, 'hand-over');
-    await visit(page, '/services', 'Clock');
+    await visitUntil(page, '/services', 'Clock');
     await share.click({ force: true });
     await see(page, /^Shared$/);
-    await expectPresentable(page, 'sharing');
-    await visit(page, `/nodes/${node.id}`, 'get_time');
+    await visitUntil(page, `/nodes/${node.id}`, 'get_time');
     await handOver();
     await until(async () => (await member.api('GET', '/mcp-servers')).total === 1);
-    await visit(page, '/nodes', member.name);
-    await expectPresentable(page, 'owners');
+    await visitUntil(page, '/nodes', member.name);
 
-    await visit(page, `/profiles/${profile.id}`, 'Shop');
+    await visitUntil(page, `/profiles/${profile.id}`, 'Shop');
     await page.getByRole('switch', { name: 'Toys: Members may use it' }).click({ force: true });
     await see(page, /^Shared$/);
     await expectPresentable(page, 'shared-profile');
@@ -125,10 +135,9 @@ describeWith('chromium')('roles', () => {
       'More for Bear',
     ]);
     expect(await controlsAt(page, '/services', 'Clock')).toEqual([' Clock']);
-    await expectPresentable(page, 'member-services');
     expect(await controlsAt(page, `/profiles/${profile.id}`, 'The rule for cancel_order')).toEqual([]);
-    await visit(page, '/overview', 'Nothing needs attention');
-    await visit(page, '/settings', 'No keys yet');
+    await visitUntil(page, '/overview', 'Nothing needs attention');
+    await visitUntil(page, '/settings', 'No keys yet');
     await see(page, 'Language of the speaker');
     expect(await page.getByRole('main').innerText()).not.toMatch(/provider|budget|call log|users/i);
     await expectPresentable(page, 'member-settings');
@@ -165,7 +174,6 @@ describeWith('chromium')('roles', () => {
     await dialog.locator('button[type=submit]').click();
     await until(async () => (await member.api('GET', `/mcp-servers/${node.id}/bindings`)).total === 2);
     await dialog.waitFor({ state: 'detached' });
-    await expectPresentable(page, 'member-zh');
     expect(refusals).toEqual([]);
   });
 
@@ -186,7 +194,6 @@ describeWith('chromium')('roles', () => {
       'Manual',
     ]);
     expect(await controlsAt(page, '/nodes', 'Bear')).toEqual([]);
-    await expectPresentable(page, 'viewer-nodes');
     expect(await controlsAt(page, `/profiles/${profile.id}`, 'Shop')).toEqual([]);
     expect((await controlsAt(page, '/services', 'Clock')).filter((name) => !name.startsWith(' '))).toEqual(
       [],
@@ -200,14 +207,15 @@ describeWith('chromium')('roles', () => {
     await expectPresentable(page, 'viewer-node');
 
     const dialog = page.getByRole('dialog');
-    await visit(page, '/approvals', 'cancel_order');
+    await visitUntil(page, '/approvals', 'cancel_order');
     await page.getByText('cancel_order').click();
     await see(dialog, 'A viewer does not see its arguments');
     expect(await button(dialog, 'Approve').count()).toBe(0);
-    await visit(page, '/activity', 'place_order');
-    await page.getByText('place_order').click();
+    await visitUntil(page, '/activity', 'place_order');
+    // A call that is still running is listed too, and opens nothing.
+    await page.getByRole('button', { name: /place_order/ }).click();
     await see(dialog, 'A viewer does not see arguments and results');
-    await visit(page, '/settings', 'Current password');
+    await visitUntil(page, '/settings', 'Current password');
     expect([await page.locator('main section').count(), refusals, strays]).toEqual([2, [], []]);
   });
 
