@@ -6,6 +6,7 @@ import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { PropertyStore } from '../../engine/state/property-store.js';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { Batcher } from '../../platform/database/batcher.js';
+import { isOutage, isOutOfSpace } from '../../platform/database/outage.js';
 import { messageOf } from '../../platform/errors/problem.js';
 import { log } from '../../platform/logging/log.js';
 import { planAlert, type Subject } from './alert-plan.js';
@@ -25,9 +26,10 @@ const holdOf = (afterMs: number): number => Math.min(afterMs / 4, MAX_HOLD_MS);
 export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
   private states = new Map<string, Subject>();
   /** Stored, so that a restart or a new leader neither repeats an alert nor misses the recovery. */
-  private alerted?: Set<string>;
+  private alerted = new Set<string>();
+  private hasReadStored = false;
   private readonly saving = new Batcher('what was alerted', 0, async () => {
-    if (this.alerted) await this.properties.set('alerted', JSON.stringify([...this.alerted]));
+    if (this.hasReadStored) await this.properties.set('alerted', JSON.stringify([...this.alerted]));
   });
   /** By owner, on the monotonic clock: when a webhook that failed is tried again. */
   private readonly retries = new Map<string, number>();
@@ -76,10 +78,9 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async sendAlerts(longestHoldMs: number): Promise<void> {
-    const alerted = (this.alerted ??= new Set(
-      JSON.parse((await this.properties.get('alerted')) ?? '[]') as string[],
-    ));
+    const { alerted } = this;
     const before = [...alerted].join();
+    if (!this.hasReadStored) await this.readStored(alerted);
     const observations = await this.repository.observe([...alerted], new Date(Date.now() - longestHoldMs));
     const last = this.states;
     this.states = new Map();
@@ -89,6 +90,17 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
     // What was disabled or deleted, or has nobody to be told, is neither down nor recovered.
     for (const id of alerted) if (!this.states.has(id)) alerted.delete(id);
     if ([...alerted].join() !== before) await this.saving.flush();
+  }
+
+  /** While the database is away, an alert is rather sent twice than not at all. */
+  private async readStored(alerted: Set<string>): Promise<void> {
+    try {
+      for (const id of JSON.parse((await this.properties.get('alerted')) ?? '[]') as string[])
+        alerted.add(id);
+      this.hasReadStored = alerted === this.alerted;
+    } catch (error) {
+      if (!isOutage(error) && !isOutOfSpace(error)) throw error;
+    }
   }
 
   /** A webhook that fails holds up nobody else's. */
@@ -123,7 +135,8 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private forget(): void {
-    this.alerted = undefined;
+    this.alerted = new Set();
+    this.hasReadStored = false;
     this.states.clear();
   }
 }

@@ -45,7 +45,8 @@ export class AlertsRepository {
 
   /** It asks again only after a change, so that an idle database stays idle. */
   private async query(alertedIds: string[], since: Date): Promise<Observation[]> {
-    await this.statuses.flush();
+    // A database that can be read but not written holds old statuses.
+    if (!(await this.statuses.flush())) return this.fromMemory();
     const key = [this.changes, ...alertedIds].join();
     if (this.cached?.key === key) return this.cached.observations;
     const observations = await this.database.rows<Observation>(sql`

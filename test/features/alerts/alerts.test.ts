@@ -1,8 +1,9 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { scratchFolder, until } from '../../support/basics.js';
 import { Gateway, startEndpoint } from '../../support/gateway.js';
-import { EMBEDDED } from '../../support/postgres.js';
+import { EMBEDDED, newDatabase, query } from '../../support/postgres.js';
+import { describeWith } from '../../support/programs.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 import { startWebhook } from '../../support/webhook.js';
 
@@ -82,15 +83,29 @@ test('an outage is reported while the disk is full', async () => {
   ]);
   const { node } = await own.connect(endpoint);
   await own.api('PUT', '/alerts', { url: hook.url, afterSeconds: 1 });
-  // The monitor needs the database once, to read what it has reported before. A first alert shows that it has.
-  const first = await own.addNode({ address: 'ws://127.0.0.1:9/?token=a' });
-  await until(() => hook.received.length);
-  await own.api('DELETE', `/mcp-servers/${first.id}`);
-  await until(() => existsSync(join(own.home, 'snapshots/current')));
   writeFileSync(FULL_DISK, '');
-  await endpoint.close();
-  const { body } = await until(() => hook.received[1]);
+  await Promise.all([own.request('POST', '/api/mcp-servers', { name: 'no room' }), endpoint.close()]);
+  const { body } = await until(() => hook.received[0]);
   expect(body.down).toMatchObject([{ id: node.id, cause: expect.any(String) }]);
+});
+
+describeWith('postgresql')('on a Postgres server', () => {
+  test('an outage is reported while statuses can be read but not written', async () => {
+    const DATABASE_URL = await newDatabase();
+    const [own, endpoint] = await Promise.all([Gateway.start({ DATABASE_URL }), startEndpoint()]);
+    const { node } = await own.connect(endpoint);
+    await own.api('PUT', '/alerts', { url: hook.url, afterSeconds: 1 });
+    await until(
+      async () => (await query(DATABASE_URL, 'SELECT FROM node_statuses WHERE "isConnected"')).length,
+    );
+    await query(
+      DATABASE_URL,
+      `CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
+       CREATE TRIGGER no_room BEFORE INSERT OR UPDATE ON node_statuses FOR EACH ROW EXECUTE FUNCTION no_room()`,
+    );
+    await endpoint.close();
+    expect((await until(() => hook.received[0])).body.down).toMatchObject([{ id: node.id }]);
+  });
 });
 
 test('a failed delivery shows until one succeeds, and alerts that are set up again send no old recovery', async () => {
