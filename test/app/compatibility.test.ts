@@ -4,10 +4,12 @@ import { join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
 import { breaksBetween } from '../support/api-breaks.js';
 import { eventually, scratchFolder } from '../support/basics.js';
-import { Gateway, startEndpoint, switchboard } from '../support/gateway.js';
+import { Gateway, startEndpoint, switchboard, textOf } from '../support/gateway.js';
+import { withHeaders } from '../support/people.js';
 import { onBothDatabases } from '../support/postgres.js';
 import { startProvider } from '../support/provider.js';
 import { ScriptedService, tool } from '../support/scripted-service.js';
+import { startWebApi } from '../support/web-api.js';
 
 describe.each(readdirSync('test/fixtures'))('what version %s left', (version) => {
   const fixture = (name) => join('test/fixtures', version, name);
@@ -46,6 +48,25 @@ describe.each(readdirSync('test/fixtures'))('what version %s left', (version) =>
         })
       ).status,
     ).toBe(200);
+    if (version !== '0.1.0') await expectCustomer(gateway);
+  }
+
+  /** A member's node on a shared profile, with a rule, a variable and a credential for a web API. */
+  async function expectCustomer(gateway) {
+    const shop = await startWebApi();
+    const login = { name: 'customer', password: 'customer password' };
+    const { headers } = await gateway.request('POST', '/api/auth/login', login, {});
+    const customer = withHeaders(gateway, { cookie: headers.get('set-cookie').split(';')[0] });
+    const { items: nodes } = await customer.api('GET', '/mcp-servers');
+    expect(nodes).toMatchObject([{ name: 'Bear', listing: 'fit' }]);
+    const [service] = (await gateway.api('GET', '/mcp-services?q=shop')).items;
+    await gateway.api('PATCH', `/mcp-services/${service.id}`, { url: shop.url });
+    await eventually(async () =>
+      expect(textOf(await customer.call(nodes[0], 'order', { item: 'tea' }))).toBe('{"ok":true}'),
+    );
+    expect(shop.received).toMatchObject([{ url: '/hall/tea', headers: { 'x-key': 'fixture-credential' } }]);
+    const check = { name: 'order', arguments: { item: 'cake' } };
+    expect((await customer.api('POST', `/mcp-servers/${nodes[0].id}/check`, check)).verdict).toBe('approve');
   }
 
   test('its embedded database opens whole, and its API is still served', async () => {
@@ -54,7 +75,7 @@ describe.each(readdirSync('test/fixtures'))('what version %s left', (version) =>
       input: brotliDecompressSync(readFileSync(fixture('home.tar.br'))),
     });
     const gateway = await Gateway.start({ SWITCHBOARD_HOME: home, SWITCHBOARD_SECRET_KEY: secretKey });
-    expect((await gateway.api('GET', '/calls')).items).toMatchObject([{ tool: 'light' }]);
+    expect((await gateway.api('GET', '/calls')).items.at(-1)).toMatchObject({ tool: 'light' });
     expect((await gateway.api('GET', '/conversations')).items).toMatchObject([{ title: 'Lights' }]);
     await expectWhole(gateway);
     expect(breaksBetween(json('openapi.json'), await gateway.api('GET', '/docs/openapi.json'))).toEqual([]);
