@@ -80,6 +80,7 @@ onBothDatabases('activity', (environment) => {
   test('history has each loss with its cause, and the time after a crash is not counted as up', async () => {
     const { gateway, endpoint, agent, node } = await withOwnNode();
     const history = () => gateway.api('GET', `/mcp-servers/${node.id}/history`);
+    expect(await history()).toMatchObject({ total: 1, uptime24h: 1 });
     agent.drop(4004, 'Busy');
     await until(async () => (await history()).total === 2);
     expect((await gateway.api('GET', `/heartbeats?ids=${node.id}`)).items[0].beats.slice(-2)).toEqual([

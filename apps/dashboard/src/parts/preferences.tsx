@@ -3,7 +3,7 @@ import { useColorScheme } from '@mantine/hooks';
 import { Moon, Sun } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { switchLanguage, t } from '../language';
-import { IconButton } from '../parts/buttons';
+import { IconButton } from './buttons';
 import logo from './logo.svg';
 
 export const Brand = (): ReactNode => (

@@ -6,7 +6,7 @@ import { identityOf, useUser } from '../api/user';
 import { LoginForm } from '../pages/access/login-form';
 import { SetupForm } from '../pages/access/setup-form';
 import { Loaded } from '../parts/loaded';
-import { Brand, Preferences } from './preferences';
+import { Brand, Preferences } from '../parts/preferences';
 import { Shell } from './shell';
 
 /** Shows the page that was asked for to a user, and set-up or login at the same URL to anyone else. */

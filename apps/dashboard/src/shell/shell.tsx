@@ -13,7 +13,7 @@ import { IconButton } from '../parts/buttons';
 import { Notice } from '../parts/tone';
 import { DemoBanner } from './demo-banner';
 import { Navigation } from './navigation';
-import { Brand, Preferences } from './preferences';
+import { Brand, Preferences } from '../parts/preferences';
 
 export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
   const isLive = useLiveFeed();

@@ -10,7 +10,7 @@ import { language, t } from '../../language';
 import { Loaded } from '../../parts/loaded';
 import { manualUrl } from '../../parts/manual-link';
 import { Notice } from '../../parts/tone';
-import { Brand, Preferences } from '../../shell/preferences';
+import { Brand, Preferences } from '../../parts/preferences';
 import { pages, pictures } from './files';
 
 /** The manual is part of the dashboard, so it matches the running version and needs neither a login nor the internet. */
