@@ -23,10 +23,13 @@ const BOUNDS = { max: 2000, ttl: DAY_MS, updateAgeOnGet: true, ttlAutopurge: tru
 
 const SESSIONS_PER_NODE = 100;
 
-/** Node sends a response's headers with its first bytes, which on a quiet event stream are a keep-alive 15 seconds later. */
-function withOpeningComment(stream: Response): Response {
+/**
+ * A quiet event stream's first bytes are a keep-alive after 15 seconds. Until then Node would hold back its headers, and
+ * the session would not notice that its host has hung up, and refuse it a new stream.
+ */
+function withOpeningComment(stream: Response, signal: AbortSignal): Response {
   const opening = new TransformStream({ start: (output) => output.enqueue(Buffer.from(': open\n\n')) });
-  return new Response(stream.body?.pipeThrough(opening), stream);
+  return new Response(stream.body?.pipeThrough(opening, { signal }), stream);
 }
 
 interface Session {
@@ -105,7 +108,9 @@ export class McpHosts {
     const session = this.sessions.get(id ?? '');
     if (session?.nodeId === nodeId) {
       const response = await session.transport.handleRequest(request, { parsedBody });
-      return request.method === 'GET' && response.ok ? withOpeningComment(response) : response;
+      return request.method === 'GET' && response.ok
+        ? withOpeningComment(response, request.signal)
+        : response;
     }
     return Response.json(
       {
