@@ -36,8 +36,12 @@ const WITH_STATUSES = sql`nodes LEFT JOIN node_statuses ON "nodeId" = id`;
 /** `statusOf`, in a query. */
 const STATUS = sql`CASE WHEN NOT "isEnabled" THEN 'disabled' WHEN "isConnected" THEN 'connected' ELSE 'disconnected' END`;
 
+/** Support staff know a customer's name sooner than the name of their node. */
+const ownedByOther = ({ userId }: Principal, name: string): Sql =>
+  sql`"ownerId" IN (SELECT id FROM users WHERE id <> ${userId} AND ${contains(sql`name`, name)})`;
+
 const matching = (principal: Principal, { q, status, profileId, ownerId }: NodeFilter): Sql => sql`
-  ${ownerScope(principal)} AND ${contains(sql`name || chr(10) || description`, q)}
+  ${ownerScope(principal)} AND (${contains(sql`name || chr(10) || description`, q)} OR ${ownedByOther(principal, q)})
   AND ${profileId ? sql`coalesce("profileId", 'none') = ${profileId}` : sql`true`}
   AND ${ownerId ? sql`"ownerId" = ${ownerId}` : sql`true`}
   AND ${status ? sql`${STATUS} = ${status}` : sql`true`}`;

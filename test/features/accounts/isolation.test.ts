@@ -36,6 +36,16 @@ test('names and the default profile are per owner', async () => {
   expect((await gateway.addNode({ name: 'Kitchen' })).profileId).toBeNull();
 });
 
+test("a search finds another's nodes by their owner's name, but not one's own, and nothing more for a member", async () => {
+  const [customer, other] = [
+    await addPerson(gateway, 'member', { name: '李女士' }),
+    await addPerson(gateway),
+  ];
+  await customer.addNode({ name: 'Bear' });
+  const found = (client) => namesIn(client, '/mcp-servers?q=李女');
+  expect([await found(gateway), await found(customer), await found(other)]).toEqual([['Bear'], [], []]);
+});
+
 test("an address stays unique, and the refusal names neither the other's node nor its owner", async () => {
   const [first, second] = await twoMembers();
   const address = endpoint.addressOf('contested');
