@@ -1,5 +1,5 @@
 import { until } from '../support/basics.js';
-import { byLanName, expectPresentable, openDashboard, openPage, see } from '../support/browser.js';
+import { button, byLanName, expectPresentable, openDashboard, openPage, see } from '../support/browser.js';
 import { Gateway } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 
@@ -20,6 +20,11 @@ describeWith('chromium')('the manual in the dashboard', () => {
       .evaluateAll((all) => Promise.all(all.map((each) => each.decode().then(() => each.naturalWidth))));
     expect(widths.filter(Boolean).length).toBeGreaterThan(2);
     await expectPresentable(page, 'manual-zh');
+    await button(page, 'EN').click();
+    await heading(page, 'Getting started').waitFor();
+    await button(page, '中文').click();
+    await page.evaluate(() => (location.hash = '100%'));
+    await heading(page, '入门').waitFor();
 
     await page.getByRole('link', { name: '全部页面' }).click();
     await page.getByRole('link', { name: '规则', exact: true }).last().click();
@@ -28,6 +33,14 @@ describeWith('chromium')('the manual in the dashboard', () => {
     await isAtTop(heading(page, 'Bounds'));
     await expectPresentable(page, 'manual-tables');
     expect(strays).toEqual([]);
+  });
+
+  test('a script that an upgrade has removed leads to a reload, and not to a blank page', async () => {
+    const { page } = await openPage();
+    await page.route(/manual-page/, (route) => route.fulfill({ status: 404 }), { times: 1 });
+    await page.goto(`${byLanName(gateway)}/manual/README.md`);
+    await button(page, 'Reload').click();
+    await heading(page, 'Limits').waitFor();
   });
 
   test('opens beside a screen, at the words of its finding', async () => {

@@ -22,6 +22,7 @@ import { SignedInPage } from './pages/add-service/signed-in-page';
 import { SettingsPage } from './pages/settings/settings-page';
 import { UsersPage } from './pages/users/users-page';
 import { WelcomePage } from './pages/welcome/welcome-page';
+import { CrashBoundary } from './shell/crash-boundary';
 import { Gate, Only, Outside } from './shell/gate';
 import { colourVariables, theme } from './theme';
 
@@ -40,61 +41,63 @@ export function App(): ReactNode {
         <BrowserRouter useTransitions={false}>
           <ModalsProvider>
             <Notifications />
-            <Routes>
-              <Route
-                path="/approve"
-                element={
-                  <Outside top="md">
-                    <ApprovalLinkPage />
-                  </Outside>
-                }
-              />
-              <Route
-                path="/join"
-                element={
-                  <Outside>
-                    <JoinPage />
-                  </Outside>
-                }
-              />
-              <Route
-                path="/manual/*"
-                element={
-                  <Suspense>
-                    <ManualPage />
-                  </Suspense>
-                }
-              />
-              <Route element={<Gate />}>
-                <Route path="/nodes" element={<NodesPage />} />
-                <Route path="/nodes/:id" element={<NodePage />} />
-                <Route path="/profiles" element={<ProfilesPage />} />
-                <Route path="/profiles/:id" element={<ProfilePage />} />
-                <Route path="/services" element={<ServicesPage />} />
-                <Route path="/settings" element={<SettingsPage />} />
-                <Route element={<Only who="mayAct" />}>
-                  <Route path="/welcome" element={<WelcomePage />} />
-                  <Route path="/services/signed-in" element={<SignedInPage />} />
-                  <Route
-                    path="/chat"
-                    element={
-                      <Suspense>
-                        <ChatPage />
-                      </Suspense>
-                    }
-                  />
+            <CrashBoundary>
+              <Routes>
+                <Route
+                  path="/approve"
+                  element={
+                    <Outside top="md">
+                      <ApprovalLinkPage />
+                    </Outside>
+                  }
+                />
+                <Route
+                  path="/join"
+                  element={
+                    <Outside>
+                      <JoinPage />
+                    </Outside>
+                  }
+                />
+                <Route
+                  path="/manual/*"
+                  element={
+                    <Suspense>
+                      <ManualPage />
+                    </Suspense>
+                  }
+                />
+                <Route element={<Gate />}>
+                  <Route path="/nodes" element={<NodesPage />} />
+                  <Route path="/nodes/:id" element={<NodePage />} />
+                  <Route path="/profiles" element={<ProfilesPage />} />
+                  <Route path="/profiles/:id" element={<ProfilePage />} />
+                  <Route path="/services" element={<ServicesPage />} />
+                  <Route path="/settings" element={<SettingsPage />} />
+                  <Route element={<Only who="mayAct" />}>
+                    <Route path="/welcome" element={<WelcomePage />} />
+                    <Route path="/services/signed-in" element={<SignedInPage />} />
+                    <Route
+                      path="/chat"
+                      element={
+                        <Suspense>
+                          <ChatPage />
+                        </Suspense>
+                      }
+                    />
+                  </Route>
+                  <Route element={<Only who="isAdmin" />}>
+                    <Route path="/users" element={<UsersPage />} />
+                    <Route path="/audit" element={<AuditPage />} />
+                  </Route>
+                  <Route path="/activity" element={<ActivityPage />} />
+                  <Route path="/approvals" element={<ApprovalsPage />} />
+                  <Route path="/overview" element={<OverviewPage />} />
+                  <Route path="/" element={<Home />} />
+                  <Route path="*" element={<Navigate to="/" replace />} />
                 </Route>
-                <Route element={<Only who="isAdmin" />}>
-                  <Route path="/users" element={<UsersPage />} />
-                  <Route path="/audit" element={<AuditPage />} />
-                </Route>
-                <Route path="/activity" element={<ActivityPage />} />
-                <Route path="/approvals" element={<ApprovalsPage />} />
-                <Route path="/overview" element={<OverviewPage />} />
-                <Route path="/" element={<Home />} />
-                <Route path="*" element={<Navigate to="/" replace />} />
-              </Route>
-            </Routes>
+              </Routes>
+            </CrashBoundary>
           </ModalsProvider>
         </BrowserRouter>
       </QueryClientProvider>

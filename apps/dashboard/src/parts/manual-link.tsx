@@ -1,13 +1,12 @@
 import { Anchor } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { language, t } from '../language';
-
-const TRANSLATED = /^(getting-started|recipes|glossary|troubleshooting)\.md/;
+import { translationOf } from './manual-files';
 
 /** The URL of a page in `docs/`, such as `rules.md#approval`, or of the README. It is in Chinese where that is wanted and exists. */
 export function manualUrl(page?: string): string {
-  if (!page) return `/manual/${t('README.md', 'README.zh-CN.md')}`;
-  return `/manual/docs/${language() === 'zh' && TRANSLATED.test(page) ? 'zh-CN/' : ''}${page}`;
+  const [path = '', anchor] = page ? `docs/${page}`.split('#') : ['README.md'];
+  return `/manual/${translationOf(path, language()) ?? path}${anchor ? `#${anchor}` : ''}`;
 }
 
 /** It opens another tab, so that a form keeps what was typed. */

@@ -33,3 +33,13 @@ export function Preferences(): ReactNode {
     </>
   );
 }
+
+/** The head of a page that needs no login. */
+export const PlainHeader = (): ReactNode => (
+  <Group justify="space-between">
+    <Brand />
+    <Group gap={0}>
+      <Preferences />
+    </Group>
+  </Group>
+);

@@ -1,4 +1,4 @@
-import { Card, Group, Stack } from '@mantine/core';
+import { Card, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Navigate, Outlet, useLocation } from 'react-router';
 import { useQuery } from '../api/client';
@@ -6,7 +6,7 @@ import { identityOf, useUser } from '../api/user';
 import { LoginForm } from '../pages/access/login-form';
 import { SetupForm } from '../pages/access/setup-form';
 import { Loaded } from '../parts/loaded';
-import { Brand, Preferences } from '../parts/preferences';
+import { PlainHeader } from '../parts/preferences';
 import { Shell } from './shell';
 
 /** Shows the page that was asked for to a user, and set-up or login at the same URL to anyone else. */
@@ -37,12 +37,7 @@ export const Only = ({ who }: { who: 'isAdmin' | 'mayAct' }): ReactNode =>
 /** The frame of a page that needs no login. */
 export const Outside = ({ top = '12vh', children }: { top?: string; children: ReactNode }): ReactNode => (
   <Stack component="main" maw={440} mx="auto" p="md" pt={top}>
-    <Group justify="space-between">
-      <Brand />
-      <Group gap={0}>
-        <Preferences />
-      </Group>
-    </Group>
+    <PlainHeader />
     <Card>{children}</Card>
   </Stack>
 );

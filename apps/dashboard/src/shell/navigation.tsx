@@ -27,9 +27,9 @@ import { manualUrl } from '../parts/manual-link';
 export function Navigation({ onChoose }: { onChoose: () => void }): ReactNode {
   const hasProfiles = useProfiles().length > 0;
   const hasApprovals = useHasApprovals();
-  const { isAdmin, isMember, hasCompany } = useUser();
+  const { isAdmin, isMember, hasSeveralUsers } = useUser();
   const provider = useQuery('get', '/api/chat-provider', undefined, { enabled: isMember }).data;
-  const managesUsers = isAdmin && hasCompany;
+  const managesUsers = isAdmin && hasSeveralUsers;
   const groups = [
     [
       { to: '/nodes', icon: Speaker, label: t('Nodes', '节点') },

@@ -1,32 +1,30 @@
 import { Anchor, Card, Group, Stack, Typography } from '@mantine/core';
-import { useDocumentTitle } from '@mantine/hooks';
+import { useDidUpdate, useDocumentTitle } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useRef } from 'react';
 import Markdown, { type Components } from 'react-markdown';
-import { Link, Navigate, useLocation, useParams } from 'react-router';
+import { Link, Navigate, useLocation, useNavigate, useParams } from 'react-router';
 import rehypeSlug from 'rehype-slug';
 import remarkGfm from 'remark-gfm';
 import { language, t } from '../../language';
 import { Loaded } from '../../parts/loaded';
+import { pages, pictures, translationOf } from '../../parts/manual-files';
 import { manualUrl } from '../../parts/manual-link';
 import { Notice } from '../../parts/tone';
-import { Brand, Preferences } from '../../parts/preferences';
-import { pages, pictures } from './files';
+import { PlainHeader } from '../../parts/preferences';
 
 /** The manual is part of the dashboard, so it matches the running version and needs neither a login nor the internet. */
 export default function ManualPage(): ReactNode {
   const { '*': path = '' } = useParams();
   const load = pages.get(path);
   const text = useQuery({ queryKey: ['manual', path], queryFn: load, enabled: Boolean(load) });
+  const navigate = useNavigate();
+  const translation = translationOf(path, language());
+  useDidUpdate(() => void navigate(`/manual/${translation ?? path}`, { replace: true }), [language()]);
   if (!load) return <Navigate to={manualUrl()} replace />;
   return (
     <Stack component="main" maw={860} mx="auto" p="sm">
-      <Group justify="space-between">
-        <Brand />
-        <Group gap={0}>
-          <Preferences />
-        </Group>
-      </Group>
+      <PlainHeader />
       <Group component="nav">
         <Anchor component={Link} to="/" size="sm">
           {t('Dashboard', '管理界面')}
@@ -35,9 +33,7 @@ export default function ManualPage(): ReactNode {
           {t('All pages', '全部页面')}
         </Anchor>
       </Group>
-      {language() === 'zh' && !path.includes('zh-CN') && !pages.has(inChinese(path)) && (
-        <Notice tone="off">本页只有英文版。入门、实用示例、术语表和故障排查有中文版。</Notice>
-      )}
+      {!translation && <Notice tone="off">本页只有英文版。</Notice>}
       <Card>
         <Loaded query={text}>{(markdown) => <Article path={path} markdown={markdown} />}</Loaded>
       </Card>
@@ -45,15 +41,12 @@ export default function ManualPage(): ReactNode {
   );
 }
 
-const inChinese = (path: string): string =>
-  path.replace('README', 'README.zh-CN').replace('docs/', 'docs/zh-CN/');
-
 function Article({ path, markdown }: { path: string; markdown: string }): ReactNode {
   const article = useRef<HTMLDivElement>(null);
   const { hash, key } = useLocation();
   useDocumentTitle(`${/^# (.+)/.exec(markdown)?.[1]} · ${t('Manual', '手册')}`);
   useEffect(() => {
-    const heading = hash && article.current && headingFor(decodeURIComponent(hash.slice(1)), article.current);
+    const heading = hash && article.current && headingFor(hash.slice(1), article.current);
     if (heading) heading.scrollIntoView();
     else scrollTo(0, 0);
   }, [markdown, hash, key]);
@@ -66,11 +59,14 @@ function Article({ path, markdown }: { path: string; markdown: string }): ReactN
   );
 }
 
-/** The heading of that id, or else the one under which that code is quoted, such as `token_rejected`. */
+/** The heading of that id, encoded as in a URL, or else the one under which that code is quoted, such as `token_rejected`. */
 function headingFor(name: string, article: HTMLElement): Element | undefined {
   const marks = [...article.querySelectorAll('[id], code')];
   const quoted = marks.findIndex(({ textContent }) => textContent === name);
-  return marks.find(({ id }) => id === name) ?? marks.findLast(({ id }, index) => id && index <= quoted);
+  return (
+    marks.find(({ id }) => encodeURIComponent(id) === name) ??
+    marks.findLast(({ id }, index) => id && index <= quoted)
+  );
 }
 
 /** A page's URL ends with its path in the repository, so the browser can resolve what the page refers to. */
