@@ -204,7 +204,7 @@ describeWith('chromium')('adding a service', () => {
     await button(page, 'Add a service').click();
     await button(page, 'a program').click();
     await field(page, 'Command').fill('npx');
-    await field(page, 'Variables, one on each line').fill('CITY="Su zhou"');
+    await field(page, 'Environment variables, one on each line').fill('CITY="Su zhou"');
     const sent = page.waitForRequest(/test\/events/);
     await field(page, 'Name').fill('quoted');
     await button(page, 'Test').click();

@@ -69,6 +69,11 @@ describeWith('chromium')('profiles', () => {
     await field(page, 'room').fill('Den');
     await save();
     await see(page, 'room = Den');
+    await page.getByRole('button', { name: /^More for/ }).click();
+    await page.getByRole('menuitem', { name: 'Edit' }).click();
+    await field(page, 'Variables, one on each line').fill('room ＝ Den\nfloor：2');
+    await button(dialog(), 'Save').click();
+    await see(page, 'floor = 2');
     expect(textOf(await gateway.call(first, 'light'))).toContain('Den');
 
     await button(page, 'Customise').click();

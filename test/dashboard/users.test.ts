@@ -22,7 +22,7 @@ describeWith('chromium')('users', () => {
     await button(page, 'Invite someone').click();
     await field(dialog, 'The name that they log in with').fill(name);
     await choose(page, 'A node to hand to them', 'Toy');
-    await field(dialog, 'Most calls').fill('50');
+    await field(dialog, 'Maximum calls').fill('50');
     await expectPresentable(page, 'invite');
     await button(dialog, 'Make the link').click();
     const link = await dialog.getByText(/join#code=/).textContent();
@@ -47,7 +47,7 @@ describeWith('chromium')('users', () => {
     await button(guest, 'Log out').waitFor();
 
     await button(page, `Edit ${name}`).click();
-    await field(dialog, 'Most nodes').fill('');
+    await field(dialog, 'Maximum nodes').fill('');
     await button(dialog, 'Save').click();
     await dialog.waitFor({ state: 'detached' });
     expect((await gateway.api('GET', '/users')).items[1]).toMatchObject({

@@ -63,6 +63,12 @@ export const theme = (): MantineThemeOverride =>
         defaultProps: { closeButtonProps: { 'aria-label': t('Close', '关闭') } },
         styles: { description: { color: 'var(--mantine-color-text)' } },
       },
+      ...Object.fromEntries(
+        ['Select', 'FileInput'].map((name) => [
+          name,
+          { defaultProps: { clearButtonProps: { 'aria-label': t('Clear', '清除') } } },
+        ]),
+      ),
       PasswordInput: {
         defaultProps: { visibilityToggleButtonProps: { 'aria-label': t('Show the password', '显示密码') } },
       },

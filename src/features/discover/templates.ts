@@ -71,7 +71,7 @@ function templates(t: Translate, home: string): Template[] {
       check: 'read',
       entry: { url: `${referenceTo('address')}/api/mcp`, headers: { Authorization: `Bearer ${KEY}` } },
       inputs: [
-        plain('address', t('Its address', '它的地址'), {
+        plain('address', t('The address of Home Assistant', 'Home Assistant 的网址'), {
           default: 'http://homeassistant.local:8123',
           description: t(
             'First add the integration "Model Context Protocol Server" there.',
@@ -348,7 +348,7 @@ function templates(t: Translate, home: string): Template[] {
         requests: [cozeRequest(workflow, referenceTo('workflow'))],
       },
       inputs: [
-        plain('address', t('Its address', '它的地址'), { default: COZE_URL }),
+        plain('address', t('The address of Home Assistant', 'Home Assistant 的网址'), { default: COZE_URL }),
         key(t('Access token', '访问令牌')),
         plain('workflow', t('Workflow ID', '工作流 ID'), {
           description: t(
@@ -373,7 +373,9 @@ function templates(t: Translate, home: string): Template[] {
         requests: [difyRequest(workflow)],
       },
       inputs: [
-        plain('address', t('Its address', '它的地址'), { default: 'https://api.dify.ai/v1' }),
+        plain('address', t('The address of Home Assistant', 'Home Assistant 的网址'), {
+          default: 'https://api.dify.ai/v1',
+        }),
         key(
           undefined,
           t(

@@ -19,7 +19,7 @@ export function describeIssue(issue: z.core.$ZodIssue, t: Translate): string {
   switch (issue.code) {
     case 'invalid_type':
       return issue.message.endsWith('undefined')
-        ? t('This is needed.', '此项必填。')
+        ? t('This is required.', '此项必填。')
         : wrongType(issue.expected, t);
     case 'too_small':
       return tooSmall(issue.origin, issue.minimum.toLocaleString('en'), t);
@@ -65,7 +65,7 @@ function tooSmall(origin: string, least: string, t: Translate): string {
   if (origin !== 'string' && origin !== 'array')
     return t(`This must be at least ${least}.`, `不能小于 ${least}。`);
   return least === '1'
-    ? t('This is needed.', '此项必填。')
+    ? t('This is required.', '此项必填。')
     : t(`This needs a length of at least ${least}.`, `长度至少为 ${least}。`);
 }
 

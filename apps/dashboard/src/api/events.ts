@@ -1,6 +1,6 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 
-/** The events of a response, until it ends or its line breaks. */
+/** The events of a response, until it ends or its connection breaks. */
 export async function* eventsOf<Event>({ body }: Response): AsyncIterable<Event> {
   const reader = body
     ?.pipeThrough(new TextDecoderStream())

@@ -16,7 +16,7 @@ interface User {
   hasRoomForNodes: boolean;
   hasRoomForServices: boolean;
   /** While there is one user, no screen mentions owners or sharing. */
-  hasCompany: boolean;
+  hasSeveralUsers: boolean;
   /** As the owner of what they add. */
   asOwner: Owned;
   mayChange: (thing: Owned) => boolean;
@@ -42,7 +42,7 @@ export function useUser(): User {
     mayAct: role !== 'viewer',
     hasRoomForNodes,
     hasRoomForServices,
-    hasCompany: hasSeveralUsers,
+    hasSeveralUsers,
     asOwner: { ownerId: id, ownerName: name, ownerRole: role },
     mayChange: ({ ownerId }) => role === 'admin' || (role === 'member' && ownerId === id),
     labelOf: (thing) =>

@@ -13,21 +13,26 @@ interface Tab {
 /** The common tabs fit on one line of a phone, and the others are in a menu. The choice is kept in the URL. */
 export function FoldedTabs({ common, others }: { common: Tab[]; others: Tab[] }): ReactNode {
   const [url, setUrl] = useUrlState();
-  const tabs = [...common, ...others.filter(({ value }) => value === url.tab)];
-  const chosen = tabs.find(({ value }) => value === url.tab) ?? tabs[0];
+  const folded = others.find(({ value }) => value === url.tab);
+  const chosen = folded ?? common.find(({ value }) => value === url.tab) ?? common[0];
   return (
     <Tabs value={chosen?.value} onChange={(tab) => setUrl({ tab })} keepMounted={false}>
       <Group gap={0} mb="md" wrap="nowrap" align="flex-start">
         <Tabs.List>
-          {tabs.map(({ value, label }) => (
-            <Tabs.Tab key={value} value={value}>
+          {common.map(({ value, label }) => (
+            <Tabs.Tab key={value} value={value} {...(folded && { tabIndex: 0 })}>
               {label}
             </Tabs.Tab>
           ))}
         </Tabs.List>
         <Menu position="bottom-end" withInitialFocusPlaceholder={false}>
           <Menu.Target>
-            <Button variant="subtle" px="sm" flex="none" rightSection={<ChevronDown size={14} />}>
+            <Button
+              variant={folded ? 'light' : 'subtle'}
+              px="sm"
+              flex="none"
+              rightSection={<ChevronDown size={14} />}
+            >
               {t('More', '更多')}
             </Button>
           </Menu.Target>
@@ -40,7 +45,8 @@ export function FoldedTabs({ common, others }: { common: Tab[]; others: Tab[] })
           </Menu.Dropdown>
         </Menu>
       </Group>
-      {tabs.map(({ value, content }) => (
+      {folded?.content}
+      {common.map(({ value, content }) => (
         <Tabs.Panel key={value} value={value}>
           {content}
         </Tabs.Panel>

@@ -105,7 +105,7 @@ export function Form<Values extends object>({
 }
 
 export const required = (value: string | null): string | null =>
-  value?.trim() ? null : t('This is needed.', '此项必填。');
+  value?.trim() ? null : t('This is required.', '此项必填。');
 
 export const longEnough = (password: string): string | null =>
   password.length >= 8 ? null : t('A password has at least 8 characters.', '密码至少需要 8 个字符。');

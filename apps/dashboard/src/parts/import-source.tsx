@@ -20,20 +20,20 @@ export const ImportSource = ({
   example: string;
 }): ReactNode => (
   <>
-    <Textarea
-      label={label}
-      placeholder={example}
-      rows={6}
-      spellCheck={false}
-      disabled={form.values.file !== null}
-      data-autofocus
-      {...form.getInputProps('text')}
-    />
+    {!form.values.file && (
+      <Textarea
+        label={label}
+        placeholder={example}
+        rows={6}
+        spellCheck={false}
+        data-autofocus
+        {...form.getInputProps('text')}
+      />
+    )}
     <FileInput
       label={t('Or choose a file', '或选择文件')}
       leftSection={<FileUp size={16} />}
       clearable
-      clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
       {...form.getInputProps('file')}
     />
   </>

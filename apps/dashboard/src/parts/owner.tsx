@@ -9,7 +9,7 @@ type Shareable = Owned & { name: string; isShared: boolean };
 
 /** Whose a thing is, unless it is the user's own, and whether it is shared. */
 export function OwnerBadges({ thing }: { thing: Owned & { isShared?: boolean } }): ReactNode {
-  const { id, isMember, hasCompany } = useUser();
+  const { id, isMember, hasSeveralUsers } = useUser();
   return (
     <>
       {thing.ownerName && thing.ownerId !== id && (
@@ -17,7 +17,7 @@ export function OwnerBadges({ thing }: { thing: Owned & { isShared?: boolean } }
           {thing.ownerName}
         </Badge>
       )}
-      {thing.isShared && hasCompany && (
+      {thing.isShared && hasSeveralUsers && (
         <Badge leftSection={<Users size={12} />}>
           {isMember ? t('Shared with you', '共享给你') : t('Shared', '已共享')}
         </Badge>
@@ -35,8 +35,8 @@ export function ShareSwitch({
   onShare: (isShared: boolean) => Promise<unknown>;
   description?: string;
 }): ReactNode {
-  const { isAdmin, hasCompany } = useUser();
-  if (!isAdmin || !hasCompany || ownerRole !== 'admin') return null;
+  const { isAdmin, hasSeveralUsers } = useUser();
+  if (!isAdmin || !hasSeveralUsers || ownerRole !== 'admin') return null;
   return (
     <ActionSwitch
       size={description ? 'sm' : 'xs'}

@@ -6,7 +6,7 @@ export const linesOf = (text: string): string[] =>
     .split('\n')
     .map((line) => line.trim())
     .filter(Boolean);
-const PAIR = /^(?:export |set )?["']?([^:=："']+?)["']?\s*[:=：]\s*(.*)$/;
+const PAIR = /^(?:export |set )?["']?([^:=：＝"']+?)["']?\s*[:=：＝]\s*(.*)$/;
 /** As a line of a `.env` file or of JSON has it, the quotes are not part of the value. */
 const pairOf = (line: string): string[] | undefined =>
   PAIR.exec(line)

@@ -13,7 +13,6 @@ export function useChoice(): (key: string, label: string) => object {
     placeholder: label,
     value: url[key] ?? null,
     clearable: true,
-    clearButtonProps: { 'aria-label': t('Clear', '清除') },
     onChange: (chosen: string | null) => setUrl({ [key]: chosen, page: null }),
   });
 }

@@ -215,7 +215,7 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
           {...form.getInputProps('name')}
         />
       )}
-      {namesake && (
+      {namesake && (replaces || name === namesake.freeName) && (
         <Checkbox
           label={t(
             `Replace ${draft.name}, which ${count(namesake.nodeCount, 'node')} use${namesake.nodeCount === 1 ? 's' : ''}`,

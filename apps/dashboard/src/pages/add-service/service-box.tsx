@@ -71,8 +71,8 @@ export function ServiceBox({ holder, text, onText, onChoose }: Props): ReactNode
           description={
             !isAdmin
               ? t(
-                  "Search, or paste a service's URL or config, a curl line or an OpenAPI document.",
-                  '可以搜索，也可以粘贴服务的网址、配置、curl 请求或 OpenAPI 文档。',
+                  "Search, or paste a service's URL or config, a curl command or an OpenAPI document.",
+                  '可以搜索，也可以粘贴服务的网址、配置、curl 命令或 OpenAPI 文档。',
                 )
               : t(
                   "Search, or paste a service's URL, command, config or README, a curl command or an OpenAPI document.",

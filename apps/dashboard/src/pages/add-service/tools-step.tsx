@@ -169,7 +169,6 @@ function ToolsForm({
           label={t('Offer it to a node', '提供给节点')}
           placeholder={t('Later', '以后再说')}
           clearable
-          clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
           {...form.getInputProps('nodeId')}
         />
       )}

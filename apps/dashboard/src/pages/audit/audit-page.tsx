@@ -17,7 +17,7 @@ const ACTIONS = Object.keys(AUDIT_ACTIONS) as AuditAction[];
 export function AuditPage(): ReactNode {
   const [url, setUrl] = useUrlState();
   const choice = useChoice();
-  const { hasCompany } = useUser();
+  const { hasSeveralUsers } = useUser();
   const page = Number(url.page) || 1;
   const query = {
     q: url.q,
@@ -40,7 +40,9 @@ export function AuditPage(): ReactNode {
           hint={t('A name or an address', '名称或 IP 地址')}
           onSearch={(q) => setUrl({ q, page: null })}
         />
-        {(hasCompany || url.user) && <Picker route="/api/users" {...choice('user', t('User', '用户'))} />}
+        {(hasSeveralUsers || url.user) && (
+          <Picker route="/api/users" {...choice('user', t('User', '用户'))} />
+        )}
         <Select
           {...choice('action', t('Action', '操作'))}
           searchable

@@ -49,7 +49,7 @@ function Answer({ message, isPartial }: { message: Message; isPartial: boolean }
     <>
       {reasoning && (
         <details>
-          <Text component="summary" size="sm" c="dimmed" style={{ cursor: 'pointer' }}>
+          <Text component="summary" size="sm" c="dimmed">
             {isPartial && !text ? t('Reasoning…', '思考中…') : t('Reasoning', '思考过程')}
           </Text>
           <Text size="sm" c="dimmed" style={{ whiteSpace: 'pre-wrap' }}>

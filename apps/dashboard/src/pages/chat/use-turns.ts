@@ -74,7 +74,7 @@ export function useTurns(conversation: Schemas['Conversation'], onAccepted: (tex
       signal,
     });
     if (turn.text) onAccepted(turn.text);
-    // If the line breaks, the turn goes on, and the live feed brings the rest.
+    // If the connection breaks, the turn goes on, and the live feed brings the rest.
     for await (const event of eventsOf<TurnEvent>(response)) apply(event);
   }
 

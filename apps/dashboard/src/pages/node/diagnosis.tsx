@@ -25,7 +25,7 @@ export function Diagnosis({ nodeId }: { nodeId: string }): ReactNode {
       <Findings nodeId={nodeId} findings={findings.filter(({ severity }) => severity !== 'info')} />
       {notes.length > 0 && (
         <details>
-          <Text component="summary" size="sm" c="dimmed" mb="xs" style={{ cursor: 'pointer' }}>
+          <Text component="summary" size="sm" c="dimmed" mb="xs">
             {t(`Diagnosis: ${count(notes.length, 'note')}`, `诊断：${notes.length} 条提示`)}
           </Text>
           <Findings nodeId={nodeId} findings={notes} />

@@ -40,10 +40,10 @@ export function NodeStanding({ nodeId, binding }: Props): ReactNode {
       <OwnValues {...{ nodeId, variables, credentials }} serviceId={service.id} onDone={close} />
     ));
 
-  const isOwnNews = lacks.length > 0 || Boolean(service.isEnabled && failure && !service.health.cause);
+  const hasOwnTrouble = lacks.length > 0 || Boolean(service.isEnabled && failure && !service.health.cause);
   return (
     <Stack gap={4}>
-      {!isOwnNews && <ServiceHealth service={service} />}
+      {!hasOwnTrouble && <ServiceHealth service={service} />}
       {lacks.length > 0 && (
         <Chip tone="warn">
           {lacksValue ? t('Needs a value', '需要填写') : t('Needs a sign-in', '需要登录')}
@@ -52,7 +52,7 @@ export function NodeStanding({ nodeId, binding }: Props): ReactNode {
       {lacksValue && (
         <Text size="sm">{[...namesOf('var', lacks), ...namesOf('credential', lacks)].join(', ')}</Text>
       )}
-      {isOwnNews && lacks.length === 0 && failure && (
+      {hasOwnTrouble && lacks.length === 0 && failure && (
         <>
           <Chip tone="bad">{t('Down for this node', '对此节点不可用')}</Chip>
           <Text size="sm">{explainFault(failure)}</Text>
@@ -61,7 +61,7 @@ export function NodeStanding({ nodeId, binding }: Props): ReactNode {
       <Group gap={6}>
         {mayAct && variables.length + credentials.length > 0 && (
           <Button size="xs" variant={lacksValue ? 'filled' : 'default'} onClick={give}>
-            {lacksValue ? t('Give the value', '去填写') : t('Its own values', '它自己的值')}
+            {lacksValue ? t('Give the value', '去填写') : t('Change its values', '修改它的值')}
           </Button>
         )}
         {signsIn && (!isSignedIn || failure) && (
@@ -82,7 +82,7 @@ export function NodeStanding({ nodeId, binding }: Props): ReactNode {
               })
             }
           >
-            {t('Sign out', '退出登录')}
+            {t('Sign out', '取消授权')}
           </ActionButton>
         )}
       </Group>

@@ -122,7 +122,7 @@ function Found({ query, isFolded, ...props }: Props & { query: string; isFolded:
         <>
           {isFolded && (
             <details>
-              <Text component="summary" size="sm" c="dimmed" mb="xs" style={{ cursor: 'pointer' }}>
+              <Text component="summary" size="sm" c="dimmed" mb="xs">
                 {t('The reply that the model would get', '模型会收到的回复')}
               </Text>
               <Json value={found.reply} />

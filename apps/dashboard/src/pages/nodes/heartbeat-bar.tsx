@@ -31,7 +31,8 @@ export function HeartbeatBar({ heartbeat }: { heartbeat?: Schemas['Heartbeat'] }
           <span key={index} data-beat={beat} />
         ))}
       </div>
-      <Text size="xs" c="dimmed" w={42} flex="none">
+      <Text size="xs" c="dimmed" miw={88} flex="none">
+        {t('Uptime ', '在线率 ')}
         {percent(uptime24h)}
       </Text>
     </Group>

@@ -36,7 +36,7 @@ export async function keysOf(nodeIds: string[]): Promise<string> {
 export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
   const navigate = useNavigate();
   const isOnItsPage = useMatch('/nodes/:id');
-  const { isAdmin, mayAct, hasCompany } = useUser();
+  const { isAdmin, mayAct, hasSeveralUsers } = useUser();
   const profiles = useProfiles();
   if (!mayAct) return null;
   const { id, name } = node;
@@ -89,9 +89,11 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
           </ActionIcon>
         </Menu.Target>
         <Menu.Dropdown>
-          <Menu.Item leftSection={<Cable size={16} />} component={Link} to={`/nodes/${id}`}>
-            {t('Services and tools', '服务和工具')}
-          </Menu.Item>
+          {!isOnItsPage && (
+            <Menu.Item leftSection={<Cable size={16} />} component={Link} to={`/nodes/${id}`}>
+              {t('Services and tools', '服务和工具')}
+            </Menu.Item>
+          )}
           <Menu.Item leftSection={<Pencil size={16} />} onClick={edit}>
             {t('Edit', '编辑')}
           </Menu.Item>
@@ -107,7 +109,7 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
               {t('Make a profile from this node', '用此节点新建方案')}
             </Menu.Item>
           )}
-          {isAdmin && hasCompany && (
+          {isAdmin && hasSeveralUsers && (
             <Menu.Item
               leftSection={<UserRoundPen size={16} />}
               onClick={() =>

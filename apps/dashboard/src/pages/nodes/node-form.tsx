@@ -128,7 +128,6 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
           )}
           placeholder={t('None', '无')}
           clearable
-          clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
           data={options}
           {...form.getInputProps('profileId')}
           value={profileId ?? null}
@@ -147,7 +146,7 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
         />
       )}
       <details>
-        <Text component="summary" size="sm" mb="xs" style={{ cursor: 'pointer' }}>
+        <Text component="summary" size="sm" mb="xs">
           {t('Fitting to voice', '语音适配')}
         </Text>
         <Select
@@ -158,7 +157,7 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
         />
         <Select
           mt="sm"
-          label={t('When the tools pass the token budget', '工具超出 token 预算时')}
+          label={t('When the tools exceed the token budget', '工具超出 token 预算时')}
           allowDeselect={false}
           data={[
             { value: 'fit', label: t('Put the rest behind a search', '其余的改由搜索提供') },

@@ -68,6 +68,7 @@ export function NodeImport({ onDone }: { onDone: () => void }): ReactNode {
         changes ? t(`Import ${count(changes, 'node')}`, `导入 ${changes} 个节点`) : t('Preview', '预览')
       }
       onSubmit={submit}
+      isSticky
     >
       <ImportSource
         form={form}

@@ -76,7 +76,6 @@ export function NodeList({
           )}
           <div>
             <Group gap={6}>
-              {' '}
               <Anchor component={Link} to={`/nodes/${node.id}`} fw={600}>
                 {node.name}
               </Anchor>

@@ -30,7 +30,7 @@ export function NodesPage(): ReactNode {
     profileId: url.profile,
     ownerId: url.owner,
   };
-  const { isAdmin, hasCompany, hasRoomForNodes, labelOf } = useUser();
+  const { isAdmin, hasSeveralUsers, hasRoomForNodes, labelOf } = useUser();
   const profiles = useProfiles();
   const nodes = useQuery(
     'get',
@@ -81,7 +81,6 @@ export function NodesPage(): ReactNode {
             placeholder={t('Any profile', '全部方案')}
             w={180}
             clearable
-            clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
             data={[
               ...profiles.map((each) => ({ value: each.id, label: labelOf(each) })),
               { value: 'none', label: t('No profile', '没有方案') },
@@ -90,20 +89,21 @@ export function NodesPage(): ReactNode {
             onChange={(profile) => setUrl({ profile, page: null })}
           />
         )}
-        {isAdmin && (hasCompany || filter.ownerId) && (
+        {isAdmin && (hasSeveralUsers || filter.ownerId) && (
           <Picker
             route="/api/users"
             aria-label={t('Owner', '主人')}
             placeholder={t('Any owner', '全部用户')}
             w={150}
             clearable
-            clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
             value={filter.ownerId ?? null}
             onChange={(owner) => setUrl({ owner, page: null })}
           />
         )}
         <SegmentedControl
           size="xs"
+          maw="100%"
+          style={{ overflowX: 'auto' }}
           aria-label={t('Status', '状态')}
           value={filter.status ?? 'all'}
           onChange={(status) => setUrl({ status: status === 'all' ? null : status, page: null })}

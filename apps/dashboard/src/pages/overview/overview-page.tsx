@@ -8,6 +8,7 @@ import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Page, Section, useUrlState } from '../../parts/page';
+import { BROWSER_TIME_ZONE } from '../../parts/time-zone-select';
 import { Chip } from '../../parts/tone';
 import { DroppedRecords } from '../activity/activity-page';
 import { STATUS_TONES, statusLabel } from '../nodes/node-status';
@@ -28,7 +29,7 @@ export function OverviewPage(): ReactNode {
   const stats = useQuery(
     'get',
     '/api/stats',
-    { params: { query: { range, timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone } } },
+    { params: { query: { range, timeZone: BROWSER_TIME_ZONE } } },
     { placeholderData: keepPreviousData },
   );
   if (useUser().isAdmin && nodes.data && Object.values(nodes.data.counts).every((amount) => amount === 0))

@@ -25,7 +25,6 @@ export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode 
               placeholder={t('The first node that has them', '第一个具备这些值的节点')}
               maw={360}
               clearable
-              clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
               value={catalogNodeId}
               onChange={(chosen) =>
                 report(

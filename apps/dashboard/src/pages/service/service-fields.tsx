@@ -41,7 +41,7 @@ export const ProgramFields = ({ form, stored }: Fields): ReactNode => (
       label={
         stored.entries.length
           ? t('More variables, one on each line', '更多环境变量，每行一个')
-          : t('Variables, one on each line', '环境变量，每行一个')
+          : t('Environment variables, one on each line', '环境变量，每行一个')
       }
       placeholder="API_KEY=…"
       autosize
@@ -179,7 +179,7 @@ export function HttpFields({ form, stored }: Fields): ReactNode {
 
 export const PerNodeFields = ({ form, stored }: Fields): ReactNode => (
   <details open={stored.isSeparate || stored.signsInPerNode}>
-    <Text component="summary" size="sm" style={{ cursor: 'pointer' }}>
+    <Text component="summary" size="sm">
       {t('For each node', '按节点区分')}
     </Text>
     <Stack gap="xs" mt="xs">

@@ -115,7 +115,7 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
               variant="default"
               action={() => api.POST('/api/mcp-services/{id}/sign-out', byId(id))}
             >
-              {t('Sign out', '退出登录')}
+              {t('Sign out', '取消授权')}
             </ActionButton>
           </Group>
         )}

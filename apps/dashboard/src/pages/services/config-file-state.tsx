@@ -69,7 +69,7 @@ function GivenVariable({ name }: { name: string }): ReactNode {
   return (
     <Group gap="xs" role="group" aria-label={name}>
       <Text size="xs" c="dimmed">
-        <Code>{name}</Code> {t('was given here, and is sealed.', '已在这里填写，并加密保存。')}
+        <Code>{name}</Code> {t('was given here, and is stored encrypted.', '已在这里填写，并加密保存。')}
       </Text>
       <Button size="compact-xs" variant="default" onClick={replace}>
         {t('Replace', '更换')}

@@ -21,8 +21,8 @@ export function AlertsSection(): ReactNode {
       title={t('Alerts', '告警')}
       manual="monitoring.md#alerts"
       hint={t(
-        'A message when a node or a service has been down for a while, and when it is back.',
-        '节点或服务故障一段时间后，以及恢复时，发送一条消息。',
+        'A message when a node or a service has been down for a while, when it is back, and when a call needs your approval.',
+        '节点或服务故障一段时间后，恢复时，以及有调用等待你审批时，发送一条消息。',
       )}
     >
       <Loaded query={alerts}>

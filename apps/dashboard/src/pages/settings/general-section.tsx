@@ -20,7 +20,7 @@ export function GeneralSection(): ReactNode {
       title={t('General', '常规')}
       manual="settings.md"
       hint={
-        useUser().hasCompany &&
+        useUser().hasSeveralUsers &&
         t('The language and the time zone are for your own nodes.', '语言和时区只用于你自己的节点。')
       }
     >
@@ -30,7 +30,7 @@ export function GeneralSection(): ReactNode {
 }
 
 function GeneralForm({ stored }: { stored: Schemas['Settings'] }): ReactNode {
-  const { isAdmin, hasCompany } = useUser();
+  const { isAdmin, hasSeveralUsers } = useUser();
   const { form, isUnsaved, patch } = useEditForm({
     stored,
     toValues: (settings) => settings,
@@ -75,7 +75,7 @@ function GeneralForm({ stored }: { stored: Schemas['Settings'] }): ReactNode {
           {...form.getInputProps('timeZone')}
         />
       </Group>
-      {isAdmin && hasCompany && (
+      {isAdmin && hasSeveralUsers && (
         <Switch
           label={t('Members may use the chat provider', '成员可以使用模型服务商')}
           description={t(
@@ -101,9 +101,9 @@ const LogFields = ({ form }: { form: UseFormReturnType<Schemas['Settings']> }): 
       {(
         [
           ['retentionDays', 1, t('Days to keep calls', '调用记录保留天数')],
-          ['retentionCalls', 100, t('Most calls to keep', '最多保留的调用数')],
+          ['retentionCalls', 100, t('Maximum calls to keep', '最多保留的调用数')],
           ['auditDays', 1, t('Days to keep the audit log', '审计日志保留天数')],
-          ['auditEntries', 100, t('Most entries to keep in it', '审计日志最多保留的条数')],
+          ['auditEntries', 100, t('Maximum entries to keep in it', '审计日志最多保留的条数')],
         ] as const
       ).map(([field, min, label]) => (
         <NumberInput

@@ -67,8 +67,8 @@ function KeyRow({
 }: {
   apiKey: Schemas['ApiKey'];
 }): ReactNode {
-  const { isAdmin, hasCompany } = useUser();
-  const ofMaker = hasCompany ? t('Acts for its maker', '权限同创建者') : t('Admin', '管理员');
+  const { isAdmin, hasSeveralUsers } = useUser();
+  const ofMaker = hasSeveralUsers ? t('Acts for its creator', '权限同创建者') : t('Admin', '管理员');
   const revoke = (): void =>
     confirm(
       t(`Revoke ${name}?`, `撤销 ${name}？`),
@@ -86,7 +86,7 @@ function KeyRow({
         </Group>
         <Text size="xs" c="dimmed">
           {prefix}… · {nodeName === null ? ofMaker : t(`Only for ${nodeName}`, `仅限 ${nodeName}`)} ·{' '}
-          {isAdmin && hasCompany && t(`made by ${userName} · `, `由 ${userName} 创建 · `)}
+          {isAdmin && hasSeveralUsers && t(`made by ${userName} · `, `由 ${userName} 创建 · `)}
           <Ago time={createdAt} />
         </Text>
       </div>

@@ -91,7 +91,7 @@ function ProviderForm({ stored }: { stored: Schemas['ChatProvider'] }): ReactNod
         ))}
       </Group>
       <SecretInput
-        label={t('Base URL', '接口地址')}
+        label={t('Base URL', '基础网址')}
         stored={stored.baseUrl}
         {...form.getInputProps('baseUrl')}
       />

@@ -17,7 +17,7 @@ import { PasswordSection } from './password-section';
 import { ProviderSection } from './provider-section';
 
 export function SettingsPage(): ReactNode {
-  const { isAdmin, mayAct, hasCompany } = useUser();
+  const { isAdmin, mayAct, hasSeveralUsers } = useUser();
   const { hasPassword, hasIdentity } = useQuery('get', '/api/auth').data?.user ?? {};
   const [{ linked }] = useUrlState();
   return (
@@ -36,7 +36,7 @@ export function SettingsPage(): ReactNode {
         <IdentitySection />
         <LoginsSection />
         {/* From the second user on, the menu leads there. */}
-        {isAdmin && !hasCompany && (
+        {isAdmin && !hasSeveralUsers && (
           <Section title={t('Users', '用户')} manual="users.md" hint={aboutUsers()}>
             <Button
               component={Link}

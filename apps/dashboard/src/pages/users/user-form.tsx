@@ -88,7 +88,6 @@ export function NewUser(): ReactNode {
           description={nodeId && aboutHandingOver()}
           inputWrapperOrder={['label', 'input', 'description']}
           clearable
-          clearButtonProps={{ 'aria-label': t('Clear', '清除') }}
           value={nodeId}
           onChange={setNodeId}
         />
@@ -169,9 +168,9 @@ function UserFields({
       )}
       {form.values.role === 'member' && (
         <Group gap="xs" align="flex-start">
-          {cap('maxNodes', t('Most nodes', '节点上限'))}
-          {cap('maxServices', t('Most services', '服务上限'))}
-          {cap('calls', t('Most calls', '调用上限'), 1)}
+          {cap('maxNodes', t('Maximum nodes', '节点上限'))}
+          {cap('maxServices', t('Maximum services', '服务上限'))}
+          {cap('calls', t('Maximum calls', '调用上限'), 1)}
           <Select
             flex="1 1 7rem"
             label={t('Per', '周期')}

@@ -64,7 +64,7 @@ export function BoundEditor({ name, property, bound, onChange }: Props): ReactNo
         />
         <IconButton
           icon={Trash2}
-          label={t(`Remove the bound on ${name}`, `移除对 ${name} 的限制`)}
+          label={t(`Remove the limit on ${name}`, `移除对 ${name} 的限制`)}
           onClick={() => onChange()}
         />
       </Group>

@@ -31,7 +31,7 @@ export function Presets({ tools, choices, onChange }: Props): ReactNode {
 
   if (reading.length === 0 && !isHomeAssistant(tools)) return null;
   return (
-    <Group gap="xs" role="group" aria-label={t('Starting points', '快捷设置')}>
+    <Group gap="xs" align="flex-end" role="group" aria-label={t('Starting points', '快捷设置')}>
       {reading.length > 0 && (
         <Button size="xs" variant="default" onClick={() => onChange(only(reading))}>
           {t('Only the tools that read', '只选只读工具')}
@@ -42,12 +42,12 @@ export function Presets({ tools, choices, onChange }: Props): ReactNode {
           <Button size="xs" variant="default" onClick={boundToLights}>
             {t('Lights and fans only', '只允许灯和风扇')}
           </Button>
-          <Group gap={4} wrap="nowrap" flex="1 1 16rem">
+          <Group gap={4} wrap="nowrap" align="flex-end" flex="1 1 16rem">
             <TextInput
               size="xs"
               flex={1}
-              aria-label={t('Room', '房间')}
-              placeholder={t('Area in Home Assistant', 'Home Assistant 里的区域名')}
+              label={t('Room', '房间')}
+              placeholder={t('Its area', '区域名')}
               value={room}
               onChange={({ target }) => setRoom(target.value)}
               onKeyDown={(event) => {

@@ -1,4 +1,4 @@
-import { Button, Group, Stack, Switch, Text, Title } from '@mantine/core';
+import { Button, Group, Stack, Switch, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { ALL_TOOLS, needsTimeZone, ruleAt } from '../../../../../../src/contracts/rules';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../../api/client';
@@ -55,7 +55,6 @@ function ToolChoices({ holder, binding, onDone }: Props): ReactNode {
   const isShared = useProfiles().some((each) => each.id === holder.profileId && each.isShared);
   return (
     <IsShared value={isShared}>
-      {' '}
       <Loaded query={service}>
         {({ tools }) => <ChoicesForm {...{ holder, tools, onDone }} binding={current} />}
       </Loaded>
@@ -118,11 +117,17 @@ function ChoicesForm({ holder, binding, tools, onDone }: Props & { tools: Schema
   }
 
   return (
-    <Form form={form} submit={t('Save', '保存')} onSubmit={save}>
+    <Form
+      form={form}
+      submit={t('Save', '保存')}
+      onSubmit={save}
+      isUnsaved={isUnsaved}
+      isSticky={warnings.length === 0}
+    >
       {binding.nodeCount !== undefined && (
         <Notice tone="off">
           {t(
-            `Saving reaches ${count(binding.nodeCount, 'node')}. In a value or a bound, {{var.room}} stands for each node's own variable.`,
+            `Saving reaches ${count(binding.nodeCount, 'node')}. In a value or a limit, {{var.room}} stands for each node's own variable.`,
             `保存会影响 ${binding.nodeCount} 个节点。在值或范围里，{{var.room}} 代表各节点自己的变量。`,
           )}
         </Notice>
@@ -135,9 +140,6 @@ function ChoicesForm({ holder, binding, tools, onDone }: Props & { tools: Schema
         <ManualLink manual="rules.md" />
       </Text>
       <CatalogChanges names={names} choices={choices} onChange={onChange} />
-      <FixedArguments form={form} tools={tools} />
-
-      <Title order={3}>{t('Tools', '工具')}</Title>
       {nodeId && <TokenMeter nodeId={nodeId} change={change} />}
       <Presets tools={tools} choices={choices} onChange={onChange} />
       <Switch
@@ -182,6 +184,7 @@ function ChoicesForm({ holder, binding, tools, onDone }: Props & { tools: Schema
         ))}
       </Rows>
       <Pager page={page} total={matching.length} onChange={setPage} />
+      <FixedArguments form={form} tools={tools} />
       {asksTimeZone && (
         <TimeZoneSelect value={timeZone} onChange={(chosen) => setTimeZone(chosen ?? timeZone)} />
       )}
