@@ -102,7 +102,7 @@ describeWith('chromium')('adding a service', () => {
     expect(await box().inputValue()).toBe(text);
     await button(page, 'Next').click();
     await button(page, 'Test').click();
-    await see(dialog(), 'This is needed');
+    await see(dialog(), 'This is required');
     await field(page, 'Authorization').fill('mine');
     await button(page, 'Test').click();
     await see(dialog(), 'has 2 tools');
@@ -194,7 +194,7 @@ describeWith('chromium')('adding a service', () => {
     await button(page, 'Give the value').click();
     await field(page, 'DIARY_KEY').fill('second');
     await button(dialog(), 'Save').click();
-    await see(page, 'is sealed');
+    await see(page, 'is stored encrypted');
     await heard(scripted, 'x-key', 'second');
     await expectPresentable(page, 'given-variable');
   });

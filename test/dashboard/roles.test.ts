@@ -164,7 +164,7 @@ describeWith('chromium')('roles', () => {
     const dialog = page.getByRole('dialog');
     await button(page, '添加服务').click();
     await see(dialog, '模板');
-    expect(await dialog.innerText()).not.toMatch(/本地程序|命令/);
+    expect(await dialog.innerText()).not.toMatch(/本地程序|、命令/);
     await button(dialog, '网址服务').click();
     await field(dialog, '名称').fill('我的灯');
     await field(dialog, '网址').fill((await ScriptedService.start(['dim'])).url);

@@ -65,7 +65,7 @@ describeWith('chromium')('a stored secret', () => {
     await edit('crm');
     await field(page, 'URL').fill(second.url);
     await button(page, 'Test').click();
-    await see(page, 'This is needed');
+    await see(page, 'This is required');
     await field(page, 'X-Key').fill('three');
     await button(page, 'Save & Sync').click();
     await until(async () => (await field(page, 'Key').getAttribute('aria-invalid')) === 'true');

@@ -160,7 +160,7 @@ describeWith('chromium')('web services', () => {
     await gateway.bind(node, await gateway.addService({ url: `${api.url}/now?key=k-1` }));
     await button(page, 'Use it as a web API').click();
     await button(page, 'Save & Sync').click();
-    await see(dialog(), 'This is needed');
+    await see(dialog(), 'This is required');
     await field(page, "The tool's name").fill('temperature');
     await field(page, 'What the tool does').fill('Tells the temperature');
     await button(page, 'Save & Sync').click();

@@ -348,7 +348,7 @@ function templates(t: Translate, home: string): Template[] {
         requests: [cozeRequest(workflow, referenceTo('workflow'))],
       },
       inputs: [
-        plain('address', t('The address of Home Assistant', 'Home Assistant 的网址'), { default: COZE_URL }),
+        plain('address', t('Its address', '它的地址'), { default: COZE_URL }),
         key(t('Access token', '访问令牌')),
         plain('workflow', t('Workflow ID', '工作流 ID'), {
           description: t(
@@ -373,7 +373,7 @@ function templates(t: Translate, home: string): Template[] {
         requests: [difyRequest(workflow)],
       },
       inputs: [
-        plain('address', t('The address of Home Assistant', 'Home Assistant 的网址'), {
+        plain('address', t('Its address', '它的地址'), {
           default: 'https://api.dify.ai/v1',
         }),
         key(
