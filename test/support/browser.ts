@@ -18,6 +18,10 @@ export async function openPage(options = {}) {
         `--host-resolver-rules=MAP ${LAN_HOST} 127.0.0.1, MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost`,
         '--disable-gpu',
         '--disable-quic',
+        // These three save processor time.
+        '--js-flags=--no-turbofan --single-threaded-gc --min-semi-space-size=32',
+        '--in-process-gpu',
+        '--enable-features=NetworkServiceInProcess2',
         '--use-fake-device-for-media-stream',
         '--use-fake-ui-for-media-stream',
       ],

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { WebSocket } from 'ws';
 import { SimulatedEndpoint } from '../../src/simulator/endpoint.js';
 import { afterTest, atEnd, scratchFolder, unique, until } from './basics.js';
@@ -13,11 +13,24 @@ export const QUICK = {
   SWITCHBOARD_SETTLE_MS: '200',
 };
 
+/** A process that lives for seconds earns back neither optimising nor collecting in parallel. */
+const SHORT_LIVED = [
+  '--no-opt',
+  '--single-threaded-gc',
+  '--min-semi-space-size=16',
+  '--wasm-lazy-validation',
+];
+
 export const switchboard = (args, env: any = {}, options = {}) =>
-  new Child(process.execPath, [resolve(env.TEST_PACKAGE ?? '', 'bin/switchboard.js'), ...args], {
-    env,
-    ...options,
-  });
+  new Child(
+    process.execPath,
+    [...SHORT_LIVED, resolve(env.TEST_PACKAGE ?? '', 'bin/switchboard.js'), ...args],
+    {
+      // From Node 22 on, this saves each start the compiling of the bundle.
+      env: { NODE_COMPILE_CACHE: join(process.env.TEST_SCRATCH, 'compile-cache'), ...env },
+      ...options,
+    },
+  );
 
 /** The built gateway as a process of its own, with a client for its API. */
 export class Gateway {

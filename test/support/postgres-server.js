@@ -29,7 +29,9 @@ export function initPostgres(folder, certificate) {
 /** Resolves, once the server accepts connections, with a function that stops it. */
 export async function runPostgres(folder, port) {
   const settings =
-    '-h 127.0.0.1 -F -c timezone=Asia/Shanghai -c max_connections=1000 -c autovacuum=off'.split(' ');
+    '-h 127.0.0.1 -F -c timezone=Asia/Shanghai -c max_connections=1000 -c autovacuum=off -c jit=off -c wal_level=minimal -c max_wal_senders=0 -c full_page_writes=off'.split(
+      ' ',
+    );
   const child = spawn(postgresProgram('postgres'), ['-D', folder, '-p', `${port}`, '-k', '', ...settings], {
     ...user,
     cwd: folder,
