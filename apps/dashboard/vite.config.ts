@@ -3,6 +3,6 @@ import { defineConfig } from 'vite';
 
 export default defineConfig({
   plugins: [react()],
-  build: { chunkSizeWarningLimit: 1000, license: { fileName: 'THIRD-PARTY-LICENSES.md' } },
+  build: { chunkSizeWarningLimit: 1200, license: { fileName: 'THIRD-PARTY-LICENSES.md' } },
   server: { proxy: { '/api': { target: 'http://127.0.0.1:8787', ws: true } } },
 });

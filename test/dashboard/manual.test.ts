@@ -39,6 +39,7 @@ describeWith('chromium')('the manual in the dashboard', () => {
     const { page } = await openPage();
     await page.route(/manual-page/, (route) => route.fulfill({ status: 404 }), { times: 1 });
     await page.goto(`${byLanName(gateway)}/manual/README.md`);
+    expect(await page.getByRole('alert').textContent()).toContain('may have been upgraded');
     await button(page, 'Reload').click();
     await heading(page, 'Limits').waitFor();
   });

@@ -3,7 +3,7 @@ import { Client as OlderClient } from '@modelcontextprotocol/sdk/client/index.js
 import { StreamableHTTPClientTransport as OlderTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ElicitRequestSchema, ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { inputRequired, ResourceTemplate } from '@modelcontextprotocol/server';
-import { atEnd, until } from '../../support/basics.js';
+import { atEnd, eventually, until } from '../../support/basics.js';
 import { API_KEY, Gateway, namesOf, startEndpoint, textOf } from '../../support/gateway.js';
 import { CONTACTS, startEverything, startModern } from '../../support/real-services.js';
 import { say, ScriptedService, tool } from '../../support/scripted-service.js';
@@ -421,5 +421,5 @@ test('a host that has hung up its event stream gets a new one, without waiting f
   const session = (await fetch(url, { method: 'POST', headers, body })).headers.get('mcp-session-id');
   const listen = () => fetch(url, { headers: { ...headers, 'mcp-session-id': session } });
   await (await listen()).body.cancel();
-  await until(async () => (await listen()).ok, 10_000);
+  await eventually(async () => expect((await listen()).status).toBe(200), 10_000);
 });
