@@ -13,6 +13,8 @@ import type { StartFlags } from './start.js';
 setFlagsFromString(
   '--liftoff-only --semi-space-growth-factor=1 --heap-growing-percent=50 --no-concurrent-recompilation',
 );
+// `--liftoff-only` should imply these. Without them, a start on Node 24 takes twice the processor time.
+setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
 
 // Each command is loaded when it runs, so that `--help` does not wait for the gateway's code.
 const program = new Command('switchboard')
