@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { WebSocket } from 'ws';
 import { SimulatedEndpoint } from '../../src/simulator/endpoint.js';
 import { afterTest, atEnd, scratchFolder, unique, until } from './basics.js';
@@ -26,8 +26,7 @@ export const switchboard = (args, env: any = {}, options = {}) =>
     process.execPath,
     [...SHORT_LIVED, resolve(env.TEST_PACKAGE ?? '', 'bin/switchboard.js'), ...args],
     {
-      // From Node 22 on, this saves each start the compiling of the bundle.
-      env: { NODE_COMPILE_CACHE: join(process.env.TEST_SCRATCH, 'compile-cache'), ...env },
+      env,
       ...options,
     },
   );
