@@ -170,6 +170,27 @@ export class Gateway {
     return { service, node, hear: async (name, args?) => textOf(await this.call(node, name, args)) };
   }
 
+  /** Begins an MCP host's session with a node. Resolves with a function that asks for its event stream. */
+  async beginHostSession(node, key: any = { authorization: `Bearer ${API_KEY}` }) {
+    const path = `/mcp/${node.id}`;
+    const headers = { ...key, accept: 'application/json, text/event-stream' };
+    const params = {
+      protocolVersion: '2025-06-18',
+      capabilities: {},
+      clientInfo: { name: 'host', version: '1' },
+    };
+    const begun = await this.request(
+      'POST',
+      path,
+      { jsonrpc: '2.0', id: 1, method: 'initialize', params },
+      headers,
+    );
+    return () =>
+      fetch(this.url + path, {
+        headers: { ...headers, 'mcp-session-id': begun.headers.get('mcp-session-id') },
+      });
+  }
+
   /** Opens the live feed, and collects its messages. */
   async listen(headers: any = { authorization: `Bearer ${API_KEY}` }) {
     const socket = new WebSocket(`${this.url.replace('http', 'ws')}/api/events`, { headers });

@@ -28,27 +28,6 @@ async function activeUser() {
   return { id, name, login, key, closed };
 }
 
-async function openHostStream(node, key) {
-  const url = `${gateway.url}/mcp/${node.id}`;
-  const headers = {
-    ...key,
-    accept: 'application/json, text/event-stream',
-    'content-type': 'application/json',
-  };
-  const params = {
-    protocolVersion: '2025-06-18',
-    capabilities: {},
-    clientInfo: { name: 'host', version: '1' },
-  };
-  const opened = await fetch(url, {
-    method: 'POST',
-    headers,
-    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params }),
-  });
-  await opened.text();
-  return fetch(url, { headers: { ...headers, 'mcp-session-id': opened.headers.get('mcp-session-id') } });
-}
-
 test('the first admin exists from the first start, has the API key, and stays', async () => {
   expect(await gateway.api('GET', '/auth')).toMatchObject({
     hasSeveralUsers: false,
@@ -165,7 +144,8 @@ test.each([
   async (method, body) => {
     const [{ id, key }, node] = [await activeUser(), await gateway.addNode()];
     const code = codeOf((await gateway.request('POST', '/api/users/admin/invitation', {}, key)).body);
-    const host = (await openHostStream(node, key)).body.pipeThrough(new TextDecoderStream()).getReader();
+    const listen = await gateway.beginHostSession(node, key);
+    const host = (await listen()).body.pipeThrough(new TextDecoderStream()).getReader();
     expect((await host.read()).value).toBe(': open\n\n');
     await gateway.api(method, `/users/${id}`, body);
     expect((await post('invitation', { code })).body.code).toBe('wrong_invitation');

@@ -4,7 +4,7 @@ import { StreamableHTTPClientTransport as OlderTransport } from '@modelcontextpr
 import { ElicitRequestSchema, ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { inputRequired, ResourceTemplate } from '@modelcontextprotocol/server';
 import { atEnd, eventually, until } from '../../support/basics.js';
-import { API_KEY, Gateway, namesOf, startEndpoint, textOf } from '../../support/gateway.js';
+import { Gateway, namesOf, startEndpoint, textOf } from '../../support/gateway.js';
 import { CONTACTS, startEverything, startModern } from '../../support/real-services.js';
 import { say, ScriptedService, tool } from '../../support/scripted-service.js';
 
@@ -406,20 +406,7 @@ test('a standard socket has prompts, resources, progress and cancellation, and a
 });
 
 test('a host that has hung up its event stream gets a new one, without waiting for a keep-alive', async () => {
-  const url = `${gateway.url}/mcp/${(await gateway.addNode()).id}`;
-  const headers = {
-    authorization: `Bearer ${API_KEY}`,
-    accept: 'application/json, text/event-stream',
-    'content-type': 'application/json',
-  };
-  const params = {
-    protocolVersion: '2025-06-18',
-    capabilities: {},
-    clientInfo: { name: 'host', version: '1' },
-  };
-  const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params });
-  const session = (await fetch(url, { method: 'POST', headers, body })).headers.get('mcp-session-id');
-  const listen = () => fetch(url, { headers: { ...headers, 'mcp-session-id': session } });
+  const listen = await gateway.beginHostSession(await gateway.addNode());
   await (await listen()).body.cancel();
   await eventually(async () => expect((await listen()).status).toBe(200), 10_000);
 });
