@@ -23,6 +23,14 @@ const run = (args, env) => switchboard(args, env).finished();
 const snapshotIn = (home) => join(home, 'snapshots/configuration.json');
 const nodeNames = async (gateway) => (await gateway.api('GET', '/mcp-servers')).items.map(({ name }) => name);
 
+function packageWithMigration(name, sql) {
+  const root = copyPackage();
+  const folder = join(root, 'prisma/migrations', name);
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'migration.sql'), sql);
+  return root;
+}
+
 describe('a later version, with a new table and a new column', () => {
   let TEST_PACKAGE;
   const upgraded = {
@@ -31,11 +39,8 @@ describe('a later version, with a new table and a new column', () => {
   };
 
   beforeAll(() => {
-    TEST_PACKAGE = copyPackage();
-    const folder = join(TEST_PACKAGE, 'prisma/migrations/9000_rooms');
-    mkdirSync(folder);
-    writeFileSync(
-      join(folder, 'migration.sql'),
+    TEST_PACKAGE = packageWithMigration(
+      '9000_rooms',
       `CREATE TABLE rooms (id text PRIMARY KEY, code text);
        INSERT INTO rooms SELECT description FROM nodes;
        ALTER TABLE nodes ADD COLUMN floor int NOT NULL DEFAULT 1`,
@@ -112,12 +117,9 @@ describe('an upgrade from 0.1.0 that is killed before its last migration ends', 
   let TEST_PACKAGE;
 
   beforeAll(() => {
-    TEST_PACKAGE = copyPackage();
-    const folder = join(TEST_PACKAGE, 'prisma/migrations/9000_waits');
-    mkdirSync(folder);
     // It writes what was migrated so far to the disk, and waits for as long as its marker is there.
-    writeFileSync(
-      join(folder, 'migration.sql'),
+    TEST_PACKAGE = packageWithMigration(
+      '9000_waits',
       `CHECKPOINT;
        DO $$ BEGIN
          EXECUTE format('COPY (SELECT 1) TO %L', current_setting('data_directory') || '/half-way');
