@@ -6,6 +6,7 @@ import { connect, isIP, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect as connectTls, createSecureContext } from 'node:tls';
 import { partition, zip } from 'es-toolkit/array';
+import { once as onFirstUse } from 'es-toolkit/function';
 import { codeOf, Problem } from '../errors/problem.js';
 import { networkProblem } from './network-problem.js';
 import { hostnameOf, isSecure, portOf, proxyHeaders, proxyProblem } from './proxy.js';
@@ -15,7 +16,7 @@ import { isWithinReach, type Reach } from './reach.js';
 const HEAD_START_MS = 250;
 
 /** One for each socket would multiply what a socket costs in memory. */
-const secureContext = createSecureContext();
+const secureContext = onFirstUse(() => createSecureContext());
 
 export interface DialOptions {
   /** Ends the dial as a time-out. It has no effect on the socket that a dial has given. */
@@ -135,7 +136,7 @@ async function secure(
     socket: plain,
     host,
     servername: isIP(host) ? undefined : host,
-    secureContext,
+    secureContext: secureContext(),
     rejectUnauthorized: false,
   });
   try {
