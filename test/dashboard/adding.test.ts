@@ -8,11 +8,11 @@ import {
   field,
   openDashboard,
   openPage,
-  PASSWORD,
   see,
   visit,
 } from '../support/browser.js';
 import { Gateway, namesOf, startEndpoint, textOf } from '../support/gateway.js';
+import { PASSWORD } from '../support/people.js';
 import { startProtectedService } from '../support/oauth.js';
 import { describeWith } from '../support/programs.js';
 import { pathWithNpx } from '../support/real-services.js';

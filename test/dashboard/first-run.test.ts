@@ -1,6 +1,7 @@
 import { scratchFolder } from '../support/basics.js';
-import { button, byLanName, expectPresentable, field, openPage, PASSWORD, see } from '../support/browser.js';
+import { button, byLanName, expectPresentable, field, openPage, see } from '../support/browser.js';
 import { Gateway, startEndpoint, switchboard } from '../support/gateway.js';
+import { PASSWORD } from '../support/people.js';
 import { EMBEDDED } from '../support/postgres.js';
 import { describeWith } from '../support/programs.js';
 import { startEverything } from '../support/real-services.js';

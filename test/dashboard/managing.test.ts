@@ -1,15 +1,7 @@
 import { freePort, until } from '../support/basics.js';
-import {
-  button,
-  choose,
-  expectPresentable,
-  field,
-  openDashboard,
-  PASSWORD,
-  see,
-  visit,
-} from '../support/browser.js';
+import { button, choose, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
 import { Gateway } from '../support/gateway.js';
+import { PASSWORD } from '../support/people.js';
 import { describeWith } from '../support/programs.js';
 import { ScriptedService } from '../support/scripted-service.js';
 

@@ -1,7 +1,7 @@
 import { until } from '../support/basics.js';
-import { expectPresentable, openDashboard, PASSWORD, see, visit } from '../support/browser.js';
+import { expectPresentable, openDashboard, see, visit } from '../support/browser.js';
 import { Gateway, startEndpoint } from '../support/gateway.js';
-import { addPerson } from '../support/people.js';
+import { addPerson, PASSWORD } from '../support/people.js';
 import { describeWith } from '../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../support/provider.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';

@@ -1,8 +1,14 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { chromium } from 'playwright-core';
+import { runInThisContext } from 'node:vm';
 import { afterTest, atEnd, until } from './basics.js';
+import { PASSWORD } from './people.js';
 import { programs } from './programs.js';
+
+/** Node's own, where Jest's would load a library anew for each file. */
+const require = runInThisContext('process')
+  .getBuiltinModule('module')
+  .createRequire(import.meta.url);
+const { chromium } = require('playwright-core');
 
 /** A name that is not localhost, so the browser treats it as it does a home server on plain HTTP. */
 export const LAN_HOST = 'homeserver.test';
@@ -22,6 +28,8 @@ export async function openPage(options = {}) {
         '--js-flags=--no-turbofan --single-threaded-gc --min-semi-space-size=32',
         '--in-process-gpu',
         '--enable-features=NetworkServiceInProcess2',
+        // Pages are laid out as ever, and drawn only for a screenshot.
+        ...(process.env.SCREENSHOTS ? [] : ['--blink-settings=acceleratedCompositingEnabled=false']),
         '--use-fake-device-for-media-stream',
         '--use-fake-ui-for-media-stream',
       ],
@@ -43,8 +51,6 @@ export async function openPage(options = {}) {
   });
   return { page, strays };
 }
-
-export const PASSWORD = 'correct horse';
 
 export const byLanName = (gateway) => gateway.url.replace('127.0.0.1', LAN_HOST);
 
@@ -151,17 +157,21 @@ export async function holdRequests(page, method, url) {
   return release;
 }
 
-const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+const AXE = readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8');
 
-/** Runs in the page. Without `ruleIds`, it tries each rule whose breach is serious or critical. */
+/**
+ * Runs in the page. Without `ruleIds`, it tries each rule whose breach is serious or critical.
+ * It leaves out the screen under a dialog, which nobody can read or reach.
+ */
 async function seriousFaults(ruleIds) {
   const { axe } = globalThis as any;
   const serious = axe._audit.rules.filter(
     ({ enabled, tags, impact }) =>
       enabled && !tags.includes('experimental') && /serious|critical/.test(impact),
   );
+  const isCovered = document.querySelector('[aria-modal=true]');
   const { violations } = await axe.run(
-    { exclude: 'iframe' },
+    { exclude: isCovered ? 'iframe, #root' : 'iframe' },
     {
       runOnly: ruleIds ?? serious.map(({ id }) => id),
       resultTypes: ['violations'],

@@ -1,9 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchFolder, until } from './basics.js';
-import { PASSWORD } from './browser.js';
 import { Gateway, startEndpoint, textOf } from './gateway.js';
-import { addPerson, withHeaders, withKey } from './people.js';
+import { addPerson, PASSWORD, withHeaders, withKey } from './people.js';
 import { ScriptedService } from './scripted-service.js';
 
 /** What the API says of all that the user has set up, without what is only observed or names a place. */

@@ -1,5 +1,7 @@
 import { unique } from './basics.js';
 
+/** The first admin's. */
+export const PASSWORD = 'correct horse';
 export const THEIR_PASSWORD = 'a password of my own';
 
 /** The gateway's client, with all of its helpers, as someone else. */

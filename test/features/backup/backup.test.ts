@@ -11,9 +11,9 @@ import {
 } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { eventually, scratchFolder, until } from '../../support/basics.js';
-import { PASSWORD } from '../../support/browser.js';
 import { configurationOf, furnishedGateway } from '../../support/furnished.js';
 import { Gateway, startEndpoint, switchboard } from '../../support/gateway.js';
+import { PASSWORD } from '../../support/people.js';
 import { EMBEDDED, newDatabase, query } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 import { ScriptedService } from '../../support/scripted-service.js';
