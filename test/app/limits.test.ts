@@ -70,7 +70,9 @@ describe('each limit, just under and far over, with the heap capped', () => {
     const check = async (...file) =>
       (await switchboard(['check', fileOf(...file)], CAPPED).finished()).output;
     const config = (extra) => `{"mcpServers": {"a": {"command": "x"}}, "extra": ${extra}}`;
-    expect(await check(config(nested(63)).padEnd(8 * MIB))).toContain('Service a');
+    const deepest = config(nested(63));
+    const largest = deepest.replace('1', `"${'x'.repeat(8 * MIB - deepest.length - 1)}"`);
+    expect(await check(largest)).toContain('Service a');
     expect(await check('{', 3000 * MIB)).toContain('limit of 8 MiB');
     expect(await check(config(nested(1_000_000)))).toContain('64 levels');
   });
