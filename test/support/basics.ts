@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -55,7 +56,12 @@ export async function until(check, timeoutMs = 30_000) {
 /** Waits until the expectations in `check` hold. */
 export const eventually = (check, timeoutMs?) => until(async () => (await check(), true), timeoutMs);
 
-export const scratchFolder = () => mkdtempSync(join(process.env.TEST_SCRATCH, 'x-'));
+/** A folder that ends with the test file. Removed that soon, most of what it holds never reaches the disk. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(process.env.TEST_SCRATCH, 'x-'));
+  atEnd(() => rm(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
+}
 
 let counter = 0;
 export const unique = (stem) => `${stem}-${++counter}`;
