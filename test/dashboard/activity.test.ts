@@ -1,4 +1,5 @@
 import { until } from '../support/basics.js';
+import { borrowGateway } from '../support/borrowed-gateway.js';
 import {
   button,
   choose,
@@ -77,7 +78,7 @@ describeWith('chromium')('what happened on a new gateway', () => {
 
 describeWith('chromium')('what happened', () => {
   beforeAll(async () => {
-    gateway = await Gateway.start();
+    gateway = await borrowGateway();
     ({ page, strays } = await openDashboard(gateway, '/nodes'));
   });
 

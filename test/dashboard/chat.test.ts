@@ -1,6 +1,6 @@
 import { eventually, until } from '../support/basics.js';
+import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, choose, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
-import { Gateway } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../support/provider.js';
 import { CONTACTS, startEverything } from '../support/real-services.js';
@@ -29,7 +29,7 @@ describeWith('chromium')('the playground', () => {
   beforeAll(async () => {
     let everything;
     [gateway, provider, everything] = await Promise.all([
-      Gateway.start(),
+      borrowGateway(),
       startProvider(),
       startEverything(),
     ]);

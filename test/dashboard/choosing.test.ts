@@ -1,12 +1,13 @@
+import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, choose, expectPresentable, field, openDashboard, see } from '../support/browser.js';
-import { Gateway, startEndpoint } from '../support/gateway.js';
+import { startEndpoint } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
 
 describeWith('chromium')("a node's page", () => {
   test('shows the diagnosis, edits the choices beside the meter, and tries a reply as the endpoint gets it', async () => {
     const [gateway, endpoint, scripted] = await Promise.all([
-      Gateway.start(),
+      borrowGateway(),
       startEndpoint(),
       ScriptedService.start([tool('dim', { room: { enum: ['hall', 'study'] } }), 'erase', 'time']),
     ]);

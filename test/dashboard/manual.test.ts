@@ -1,6 +1,6 @@
 import { until } from '../support/basics.js';
+import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, byLanName, expectPresentable, openDashboard, openPage, see } from '../support/browser.js';
-import { Gateway } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 
 const heading = (page, name) => page.getByRole('heading', { name });
@@ -8,7 +8,7 @@ const isAtTop = (element) => until(async () => Math.abs((await element.boundingB
 
 describeWith('chromium')('the manual in the dashboard', () => {
   let gateway;
-  beforeAll(async () => void (gateway = await Gateway.start()));
+  beforeAll(async () => void (gateway = await borrowGateway()));
 
   test('needs no login, and its links and pictures work in Chinese', async () => {
     const { page, strays } = await openPage({ locale: 'zh-CN' });

@@ -1,6 +1,7 @@
 import { eventually, until } from '../support/basics.js';
+import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
-import { Gateway, namesOf } from '../support/gateway.js';
+import { namesOf } from '../support/gateway.js';
 import { parcelList } from '../support/parcels.js';
 import { describeWith } from '../support/programs.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
@@ -10,7 +11,7 @@ describeWith('chromium')('many tools and long answers in the dashboard', () => {
   let gateway, page, strays;
 
   beforeAll(async () => {
-    gateway = await Gateway.start();
+    gateway = await borrowGateway();
     ({ page, strays } = await openDashboard(gateway, '/nodes'));
   });
 

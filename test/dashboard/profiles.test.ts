@@ -1,6 +1,7 @@
 import { until } from '../support/basics.js';
+import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, choose, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
-import { Gateway, textOf } from '../support/gateway.js';
+import { textOf } from '../support/gateway.js';
 import { startProtectedService } from '../support/oauth.js';
 import { describeWith } from '../support/programs.js';
 import { ScriptedService, tool } from '../support/scripted-service.js';
@@ -13,7 +14,7 @@ describeWith('chromium')('profiles', () => {
   const save = () => button(dialog(), 'Save').click().then(closed);
 
   beforeAll(async () => {
-    gateway = await Gateway.start();
+    gateway = await borrowGateway();
     ({ page } = await openDashboard(gateway, '/nodes'));
   });
 

@@ -1,6 +1,7 @@
 import { until } from '../support/basics.js';
+import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, choose, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
-import { Gateway, startEndpoint } from '../support/gateway.js';
+import { startEndpoint } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { ScriptedService } from '../support/scripted-service.js';
 
@@ -14,7 +15,7 @@ describeWith('chromium')('an action on many nodes', () => {
     });
 
   beforeAll(async () => {
-    gateway = await Gateway.start();
+    gateway = await borrowGateway();
     ({ page, strays } = await openDashboard(gateway, '/nodes'));
   });
 

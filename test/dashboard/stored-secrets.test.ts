@@ -1,6 +1,6 @@
 import { until } from '../support/basics.js';
+import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
-import { Gateway } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../support/provider.js';
 import { ScriptedService } from '../support/scripted-service.js';
@@ -18,7 +18,7 @@ describeWith('chromium')('a stored secret', () => {
   };
 
   beforeAll(async () => {
-    gateway = await Gateway.start();
+    gateway = await borrowGateway();
     ({ page } = await openDashboard(gateway, '/services'));
   });
 

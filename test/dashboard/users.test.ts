@@ -1,3 +1,4 @@
+import { borrowGateway } from '../support/borrowed-gateway.js';
 import {
   button,
   choose,
@@ -8,13 +9,12 @@ import {
   see,
   visit,
 } from '../support/browser.js';
-import { Gateway } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 
 describeWith('chromium')('users', () => {
   test('someone is invited, joins, logs in by name, is suspended and is deleted', async () => {
     const name = '<b>小明</b>';
-    const gateway = await Gateway.start();
+    const gateway = await borrowGateway();
     await gateway.addNode({ name: 'Toy' });
     const { page } = await openDashboard(gateway, '/settings');
     const dialog = page.getByRole('dialog');

@@ -1,6 +1,7 @@
 import { until } from '../support/basics.js';
+import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
-import { Gateway, namesOf, startEndpoint, textOf } from '../support/gateway.js';
+import { namesOf, startEndpoint, textOf } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { json, openApi, request, startWebApi } from '../support/web-api.js';
 
@@ -23,7 +24,7 @@ describeWith('chromium')('web services', () => {
     );
 
   beforeAll(async () => {
-    [gateway, endpoint] = await Promise.all([Gateway.start(), startEndpoint()]);
+    [gateway, endpoint] = await Promise.all([borrowGateway(), startEndpoint()]);
     ({ page } = await openDashboard(gateway, '/nodes'));
   });
 

@@ -3,11 +3,15 @@ import { resolve } from 'node:path';
 import { WebSocket } from 'ws';
 import { SimulatedEndpoint } from '../../src/simulator/endpoint.js';
 import { afterTest, atEnd, scratchFolder, unique, until } from './basics.js';
-import { newDatabase } from './postgres.js';
+import { newDatabase, PREFERS_SERVER } from './postgres.js';
 import { Child } from './processes.js';
 
 export const API_KEY = 'admin-key-for-tests';
-export const QUICK = {
+/** What every gateway of the tests starts with. */
+export const DEFAULTS = {
+  SWITCHBOARD_PORT: '0',
+  SWITCHBOARD_API_KEY: API_KEY,
+  SWITCHBOARD_REGISTRY_URL: 'off',
   SWITCHBOARD_RETRY_FIRST_MS: '200',
   SWITCHBOARD_RETRY_LONGEST_MS: '400',
   SWITCHBOARD_SETTLE_MS: '200',
@@ -42,14 +46,11 @@ export class Gateway {
    * One that a test starts ends with that test. */
   static async start(env: any = {}, args = []) {
     const hasStorage = 'SWITCHBOARD_HOME' in env || 'DATABASE_URL' in env;
-    const isOnServer = !hasStorage && process.env.TEST_POSTGRES_PORT && !process.env.TEST_EMBEDDED;
+    const isOnServer = !hasStorage && PREFERS_SERVER;
     const gateway = new Gateway({
       SWITCHBOARD_HOME: env.SWITCHBOARD_HOME ?? scratchFolder(),
       ...(isOnServer && { DATABASE_URL: await newDatabase() }),
-      SWITCHBOARD_PORT: '0',
-      SWITCHBOARD_API_KEY: API_KEY,
-      SWITCHBOARD_REGISTRY_URL: 'off',
-      ...QUICK,
+      ...DEFAULTS,
       ...env,
     });
     afterTest(() => gateway.child.kill());

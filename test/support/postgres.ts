@@ -8,12 +8,24 @@ import { describeWith } from './programs.js';
 /** The variables that make a gateway use its embedded database. */
 export const EMBEDDED = { DATABASE_URL: undefined };
 
+/** Whether a gateway that may have either kind of database gets one on the shared server. */
+export const PREFERS_SERVER = process.env.TEST_POSTGRES_PORT && !process.env.TEST_EMBEDDED;
+
+const urlOf = (port, database) => `postgres://postgres@127.0.0.1:${port}/${database}`;
+
 /** The URL of a new, empty database, by default on the server that all suites share. */
-export async function newDatabase(port = process.env.TEST_POSTGRES_PORT) {
+export async function createDatabase(port = process.env.TEST_POSTGRES_PORT) {
   const name = `gateway-${randomUUID()}`;
-  const urlOf = (database) => `postgres://postgres@127.0.0.1:${port}/${database}`;
-  await query(urlOf('postgres'), `CREATE DATABASE "${name}"`);
-  return urlOf(name);
+  await query(urlOf(port, 'postgres'), `CREATE DATABASE "${name}"`);
+  return urlOf(port, name);
+}
+
+/** Such a database on the shared server, which ends with the test file. */
+export async function newDatabase() {
+  const url = await createDatabase();
+  const { port, pathname } = new URL(url);
+  atEnd(() => query(urlOf(port, 'postgres'), `DROP DATABASE "${pathname.slice(1)}" WITH (FORCE)`));
+  return url;
 }
 
 /** The variables for a gateway that replicas may join. With no server, where none will, it gets the embedded database. */
@@ -30,7 +42,7 @@ export async function startPostgres(certificate?) {
   const server = {
     start: async () => atEnd((stop = await runPostgres(folder, port))),
     stop: () => stop(),
-    newDatabase: () => newDatabase(`${port}`),
+    newDatabase: () => createDatabase(`${port}`),
   };
   await server.start();
   return server;

@@ -1,13 +1,14 @@
 import fc from 'fast-check';
 import { lightsAndFansOnly, roomByDefault } from '../../../src/contracts/rule-presets.js';
 import { until } from '../../support/basics.js';
-import { Gateway, namesOf, startEndpoint, textOf } from '../../support/gateway.js';
+import { borrowGateway } from '../../support/borrowed-gateway.js';
+import { namesOf, startEndpoint, textOf } from '../../support/gateway.js';
 import { homeAssistantTools, startHomeAssistant } from '../../support/home-assistant.js';
 
 let gateway;
 
 beforeAll(async () => {
-  gateway = await Gateway.start();
+  gateway = await borrowGateway();
 });
 
 const word = fc.constantFrom(

@@ -1,5 +1,6 @@
 import { eventually, until } from '../../support/basics.js';
-import { Gateway, startEndpoint, textOf } from '../../support/gateway.js';
+import { borrowGateway } from '../../support/borrowed-gateway.js';
+import { startEndpoint, textOf } from '../../support/gateway.js';
 import { parcelList } from '../../support/parcels.js';
 import { PROVIDER_KEY, startProvider } from '../../support/provider.js';
 import { say, ScriptedService } from '../../support/scripted-service.js';
@@ -8,7 +9,7 @@ import { ticketIn } from '../../support/shop.js';
 let gateway, cloud;
 
 beforeAll(async () => {
-  [gateway, cloud] = await Promise.all([Gateway.start(), startEndpoint()]);
+  [gateway, cloud] = await Promise.all([borrowGateway(), startEndpoint()]);
 });
 
 async function speaker(result = say(parcelList())) {

@@ -2,14 +2,15 @@
 import { createServer } from 'node:http';
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import { serve } from '../../support/basics.js';
-import { Gateway, namesOf } from '../../support/gateway.js';
+import { borrowGateway } from '../../support/borrowed-gateway.js';
+import { namesOf } from '../../support/gateway.js';
 import { startModern } from '../../support/real-services.js';
 import { say, ScriptedService, tool } from '../../support/scripted-service.js';
 
 let gateway;
 
 beforeAll(async () => {
-  gateway = await Gateway.start();
+  gateway = await borrowGateway();
 });
 
 const JSON_TYPE = { 'content-type': 'application/json' };

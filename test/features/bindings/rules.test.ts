@@ -1,11 +1,12 @@
-import { Gateway, namesOf } from '../../support/gateway.js';
+import { borrowGateway } from '../../support/borrowed-gateway.js';
+import { namesOf } from '../../support/gateway.js';
 import { tool } from '../../support/scripted-service.js';
 import { nodeWithShop, startShop } from '../../support/shop.js';
 
 let gateway;
 
 beforeAll(async () => {
-  gateway = await Gateway.start();
+  gateway = await borrowGateway();
 });
 
 const toolsOf = async (node) => (await gateway.api('GET', `/mcp-servers/${node.id}/tools`)).tools;

@@ -1,9 +1,9 @@
-import { Gateway } from '../../support/gateway.js';
+import { borrowGateway } from '../../support/borrowed-gateway.js';
 
 let gateway;
 
 beforeAll(async () => {
-  gateway = await Gateway.start();
+  gateway = await borrowGateway();
 });
 
 const ADDRESS = 'ws://127.0.0.1:9/mcp/?token=top-secret';

@@ -1,6 +1,7 @@
 import { createServer } from 'node:net';
 import fc from 'fast-check';
 import { eventually, freePort, serve, unique, until } from '../../support/basics.js';
+import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { Gateway, namesOf, startEndpoint } from '../../support/gateway.js';
 import { say, ScriptedService, tool } from '../../support/scripted-service.js';
 
@@ -239,11 +240,11 @@ describe('changes', () => {
 });
 
 describe('under a flood', () => {
-  // A flood of requests thins out the log, which other tests read on the shared gateway.
+  // A flood of requests thins out the log, which other tests read on the file's own gateway.
   let flooded;
 
   beforeAll(async () => {
-    flooded = await Gateway.start();
+    flooded = await borrowGateway();
   });
 
   test.each(['cloud', 'standard'])(

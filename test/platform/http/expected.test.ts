@@ -1,10 +1,10 @@
-import { Gateway } from '../../support/gateway.js';
+import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
 let gateway, paths;
 
 beforeAll(async () => {
-  gateway = await Gateway.start();
+  gateway = await borrowGateway();
   const service = await gateway.addService({
     url: (await ScriptedService.start()).url,
     headers: { 'X-Key': 'secret' },

@@ -1,11 +1,12 @@
 import { unique } from '../../support/basics.js';
-import { API_KEY, Gateway } from '../../support/gateway.js';
+import { borrowGateway } from '../../support/borrowed-gateway.js';
+import { API_KEY } from '../../support/gateway.js';
 
 const url = 'http://127.0.0.1:9/mcp';
 let gateway;
 
 beforeAll(async () => {
-  gateway = await Gateway.start();
+  gateway = await borrowGateway();
 });
 
 test.each([

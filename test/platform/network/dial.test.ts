@@ -4,8 +4,9 @@ import { connect } from 'node:net';
 import { jest } from '@jest/globals';
 import { dial } from '../../../src/platform/network/dial.js';
 import { atEnd, until } from '../../support/basics.js';
+import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { makeCertificate } from '../../support/certificate.js';
-import { Gateway, startEndpoint } from '../../support/gateway.js';
+import { startEndpoint } from '../../support/gateway.js';
 import { Child } from '../../support/processes.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
@@ -40,7 +41,7 @@ describe('a self-signed certificate', () => {
   let gateway;
 
   beforeAll(async () => {
-    gateway = await Gateway.start();
+    gateway = await borrowGateway();
   });
 
   test('is shown, and then trusted for one service and no other, until it is replaced', async () => {
