@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { eventually, freePort, scratchFolder, serve, until } from './basics.js';
+import { eventually, freePort, runAll, scratchFolder, serve, until } from './basics.js';
 
 /** A check that does `first` on its first try, and holds on its second. */
 function holdsAfter(first) {
@@ -48,4 +48,11 @@ describe('until', () => {
 
 test('eventually lets a programming error through too', async () => {
   await expect(eventually(holdsAfter(() => JSON.parse('{')))).rejects.toMatchObject({ name: 'SyntaxError' });
+});
+
+test('a cleanup that fails lets the others run, and is reported', async () => {
+  const ran = [];
+  const list = [() => JSON.parse('{'), () => Promise.reject(new Error('Second')), () => ran.push('last')];
+  await expect(runAll(list)).rejects.toThrow('JSON');
+  expect([ran, list]).toEqual([['last'], []]);
 });

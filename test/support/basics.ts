@@ -18,13 +18,18 @@ export const afterTest = (cleanup) => void (testCleanups ?? cleanups).unshift(cl
 
 export const beginTest = () => void (testCleanups = []);
 
-export async function endTest() {
-  for (const cleanup of testCleanups) await cleanup();
-  testCleanups = undefined;
-}
+export const endTest = () => runAll(testCleanups).finally(() => (testCleanups = undefined));
 
-export async function cleanUp() {
-  for (const cleanup of cleanups.splice(0)) await cleanup();
+export const cleanUp = () => runAll(cleanups);
+
+/** Empties the list. One that fails does not keep the others from running, and its error is thrown at the end. */
+export async function runAll(list) {
+  const errors = [];
+  while (list.length)
+    await Promise.resolve()
+      .then(list.shift())
+      .catch((error) => errors.push(error));
+  if (errors.length) throw errors[0];
 }
 
 const PROGRAMMING_ERRORS = new Set(['TypeError', 'ReferenceError', 'SyntaxError', 'RangeError']);
