@@ -159,21 +159,19 @@ export async function holdRequests(page, method, url) {
 
 const AXE = readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8');
 
-/**
- * Runs in the page. Without `ruleIds`, it tries each rule whose breach is serious or critical.
- * It leaves out the screen under a dialog, which nobody can read or reach.
- */
-async function seriousFaults(ruleIds) {
+/** Runs in the page. It tries each rule whose breach is serious or critical, or only that of contrast. */
+async function seriousFaults(isContrastOnly) {
   const { axe } = globalThis as any;
   const serious = axe._audit.rules.filter(
     ({ enabled, tags, impact }) =>
       enabled && !tags.includes('experimental') && /serious|critical/.test(impact),
   );
-  const isCovered = document.querySelector('[aria-modal=true]');
+  // Nobody reads the screen that a dialog dims.
+  const skipsScreen = isContrastOnly && document.querySelector('[aria-modal=true]');
   const { violations } = await axe.run(
-    { exclude: isCovered ? 'iframe, #root' : 'iframe' },
+    { exclude: skipsScreen ? 'iframe, #root' : 'iframe' },
     {
-      runOnly: ruleIds ?? serious.map(({ id }) => id),
+      runOnly: isContrastOnly ? ['color-contrast'] : serious.map(({ id }) => id),
       resultTypes: ['violations'],
       iframes: false,
       preload: false,
@@ -196,7 +194,7 @@ const DESKTOP = { width: 1280, height: 800 };
 /** The theme changes only the colours, so two views show both themes and both layouts. */
 const VIEWS = [
   { size: PHONE, colorScheme: 'dark' },
-  { size: DESKTOP, colorScheme: 'light', ruleIds: ['color-contrast'] },
+  { size: DESKTOP, colorScheme: 'light', isContrastOnly: true },
 ];
 const ALL_VIEWS = [PHONE, DESKTOP].flatMap((size) =>
   ['dark', 'light'].map((colorScheme) => ({ size, colorScheme })),
@@ -210,7 +208,7 @@ export async function expectPresentable(page, name) {
   const folder = process.env.SCREENSHOTS;
   const faults = [];
   if (!(await page.evaluate(() => 'axe' in globalThis))) await page.evaluate(AXE);
-  for (const { size, colorScheme, ruleIds } of (folder ? ALL_VIEWS : VIEWS) as any) {
+  for (const { size, colorScheme, isContrastOnly } of (folder ? ALL_VIEWS : VIEWS) as any) {
     await page.setViewportSize(size);
     await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
     await page.locator(`html[data-mantine-color-scheme=${colorScheme}]`).waitFor();
@@ -219,7 +217,7 @@ export async function expectPresentable(page, name) {
     if (folder) await page.screenshot({ path: `${folder}/${where}.png` });
     if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
       faults.push(`${where}: scrolls sideways`);
-    for (const fault of await page.evaluate(seriousFaults, ruleIds)) faults.push(`${where}: ${fault}`);
+    for (const fault of await page.evaluate(seriousFaults, isContrastOnly)) faults.push(`${where}: ${fault}`);
   }
   expect(faults).toEqual([]);
 }
