@@ -1,5 +1,4 @@
 import { until } from '../support/basics.js';
-import { borrowGateway } from '../support/borrowed-gateway.js';
 import {
   button,
   choose,
@@ -78,7 +77,7 @@ describeWith('chromium')('what happened on a new gateway', () => {
 
 describeWith('chromium')('what happened', () => {
   beforeAll(async () => {
-    gateway = await borrowGateway();
+    gateway = await Gateway.start();
     ({ page, strays } = await openDashboard(gateway, '/nodes'));
   });
 

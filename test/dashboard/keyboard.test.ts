@@ -1,6 +1,6 @@
 import { eventually, until } from '../support/basics.js';
-import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, field, openDashboard, see, seeLoaded, visit } from '../support/browser.js';
+import { Gateway } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../support/provider.js';
 import { ScriptedService, tool } from '../support/scripted-service.js';
@@ -25,7 +25,7 @@ describeWith('chromium')('with the keyboard alone', () => {
         tool('dim', { room: { type: 'string', description: 'Where' } }, { required: ['room'] }),
       ]),
     ]);
-    gateway = await borrowGateway();
+    gateway = await Gateway.start();
     node = await gateway.addNode({ name: 'Hall' }, [
       await gateway.addService({ name: 'home', url: scripted.url }),
     ]);

@@ -1,7 +1,6 @@
 import { until } from '../support/basics.js';
-import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, choose, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
-import { textOf } from '../support/gateway.js';
+import { Gateway, textOf } from '../support/gateway.js';
 import { startProtectedService } from '../support/oauth.js';
 import { describeWith } from '../support/programs.js';
 import { ScriptedService, tool } from '../support/scripted-service.js';
@@ -14,7 +13,7 @@ describeWith('chromium')('profiles', () => {
   const save = () => button(dialog(), 'Save').click().then(closed);
 
   beforeAll(async () => {
-    gateway = await borrowGateway();
+    gateway = await Gateway.start();
     ({ page } = await openDashboard(gateway, '/nodes'));
   });
 

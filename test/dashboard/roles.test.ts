@@ -1,5 +1,4 @@
 import { until } from '../support/basics.js';
-import { borrowGateway } from '../support/borrowed-gateway.js';
 import {
   button,
   choose,
@@ -12,8 +11,8 @@ import {
   seeLoaded,
   visit,
 } from '../support/browser.js';
-import { startEndpoint } from '../support/gateway.js';
-import { addPerson, THEIR_PASSWORD } from '../support/people.js';
+import { Gateway, startEndpoint } from '../support/gateway.js';
+import { addPerson, MEMBERS_REACH_LOOPBACK, THEIR_PASSWORD } from '../support/people.js';
 import { describeWith } from '../support/programs.js';
 import { ScriptedService } from '../support/scripted-service.js';
 import { startShop } from '../support/shop.js';
@@ -40,7 +39,7 @@ describeWith('chromium')('roles', () => {
   let gateway, endpoint, clock, profile;
 
   beforeAll(async () => {
-    [gateway, endpoint] = await Promise.all([borrowGateway(), startEndpoint()]);
+    [gateway, endpoint] = await Promise.all([Gateway.start(MEMBERS_REACH_LOOPBACK), startEndpoint()]);
     await gateway.api('PATCH', '/settings', { storeBodies: true });
     clock = await gateway.addService({ name: 'Clock', url: (await ScriptedService.start(['get_time'])).url });
     const shop = await gateway.addService({ name: 'Shop', url: (await startShop()).url });
