@@ -25,10 +25,14 @@ export const cleanUp = () => runAll(cleanups);
 /** Empties the list. One that fails does not keep the others from running, and its error is thrown at the end. */
 export async function runAll(list) {
   const errors = [];
-  while (list.length)
-    await Promise.resolve()
-      .then(list.shift())
-      .catch((error) => errors.push(error));
+  while (list.length) {
+    const cleanup = list.shift();
+    try {
+      await cleanup();
+    } catch (error) {
+      errors.push(error);
+    }
+  }
   if (errors.length) throw errors[0];
 }
 
