@@ -331,9 +331,9 @@ export const problemCodes = {
     409,
     'The node has {{name}} from its profile, whose choices and rules hold. Change the profile, or press "Customise" on the node.',
   ],
-  binding_set_aside: [
-    409,
-    'The node has an earlier binding of {{name}}, which is set aside. Remove that first.',
+  loosens_profile: [
+    403,
+    "That would allow more than the profile does for {{name}}. You can only restrict it further: ask the profile's owner or an admin.",
   ],
   not_of_profile: [409, "This binding is the node's own already. Reload the page."],
   off_in_profile: [409, '{{name}} is switched off in the profile. Switch it on there.'],

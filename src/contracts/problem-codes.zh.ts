@@ -137,7 +137,7 @@ export const chineseProblems: Record<ProblemCode, string> = {
   profile_in_use: '有 {{count}} 个节点在使用这个方案，它们将失去其中的服务和规则。请核对后重新删除。',
   bound_by_profile:
     '节点通过方案获得了 {{name}}，以方案的选择和规则为准。请修改方案，或在节点上点击“单独定制”。',
-  binding_set_aside: '节点还有一个被搁置的 {{name}} 绑定，请先移除它。',
+  loosens_profile: '这会超出方案对 {{name}} 的限制。你只能进一步收紧，如需放宽，请联系方案的主人或管理员。',
   not_of_profile: '这个绑定已经属于节点自己了，请刷新页面。',
   off_in_profile: '{{name}} 在方案中已关闭，请在方案里打开。',
   program_shared:

@@ -144,7 +144,7 @@ export class BindingsService {
       if (source !== 'profile') throw new Problem('not_of_profile');
       assertUsable(owner, this.registry.service(binding.serviceId));
       if (node?.bindings.some(({ serviceId }) => serviceId === binding.serviceId))
-        throw this.refusal('binding_set_aside', binding);
+        throw this.refusal('already_bound', binding);
       await this.repository.customise(nodeId, binding);
       const { bindings } = await this.nodes.find(principal, nodeId);
       return this.get(

@@ -92,7 +92,10 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
     since: '0001_initial',
     where: `kind = 'key'`,
     replaces: 'true',
-    upgrades: { '0007_users': (rows) => rows.map((row) => ({ ...row, userId: FIRST_ADMIN_ID })) },
+    upgrades: {
+      '0007_users': (rows) => rows.map((row) => ({ ...row, userId: FIRST_ADMIN_ID })),
+      '0011_chat_keys': (rows) => rows.map((row) => ({ ...row, mayChat: true })),
+    },
   },
   Property: {
     name: 'properties',

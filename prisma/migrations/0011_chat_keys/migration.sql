@@ -1,0 +1,3 @@
+-- The keys that exist could chat, and keep that.
+ALTER TABLE "tokens" ADD COLUMN "mayChat" BOOLEAN NOT NULL DEFAULT true;
+ALTER TABLE "tokens" ALTER COLUMN "mayChat" SET DEFAULT false;
