@@ -22,4 +22,6 @@ jobs:
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v5
+      # For the Python that Home Assistant needs.
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run

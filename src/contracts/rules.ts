@@ -1,4 +1,5 @@
 // What a binding permits, and how a rule reads as sentences. docs/rules.md says what each field does.
+import { type DeviceKind, namesOfKinds } from './devices.js';
 import { textOf } from './json.js';
 import type { Translate } from './language.js';
 import { nodePlaceholdersIn } from './placeholders.js';
@@ -52,6 +53,8 @@ export interface Rule {
   otherwise?: Exclude<Verdict, 'allow'>;
   hours?: Hours;
   limit?: Limit;
+  /** Further rules that hold too. They come from joining two rules that cannot be written as one. */
+  also?: Omit<Rule, 'also' | 'access'>[];
 }
 
 /** By the service's own name of the tool, or `*`. */
@@ -60,10 +63,21 @@ export type Rules = Record<string, Rule>;
 /** A rule or a part of one, with the key under which it stands. */
 export interface KeyedRule extends Rule {
   tool: string;
+  /** Set where a binding's `devices` acted: the kinds that it does not allow. */
+  kinds?: DeviceKind[];
 }
 
 export const ruleAt = (rules: Rules, tool: string): Rule | undefined =>
   Object.hasOwn(rules, tool) ? rules[tool] : undefined;
+
+/** All rules that hold for a tool, those for all tools first. */
+export const rulesFor = (rules: Rules, name: string): KeyedRule[] =>
+  [...new Set([ALL_TOOLS, name])].flatMap((tool) => {
+    const found = ruleAt(rules, tool);
+    if (!found) return [];
+    const { also = [], ...rule } = found;
+    return [rule, ...also].map((each) => ({ tool, ...each }));
+  });
 
 export const isStricter = (a: Verdict, b: Verdict): boolean => VERDICTS.indexOf(a) > VERDICTS.indexOf(b);
 
@@ -72,6 +86,8 @@ export const strictest = <V extends Verdict>(first: V, ...others: (V | undefined
 
 /** Whether a value can be out of this bound. */
 export const isRange = ({ allowed, min, max }: Bound): boolean => (allowed ?? min ?? max) !== undefined;
+
+export const hasRange = (rule: Rule): boolean => Object.values(rule.arguments ?? {}).some(isRange);
 
 /** What of a bound is the same for every node: its fields that hold no placeholder. */
 export const staticPartOf = (bound: Bound): Bound =>
@@ -90,8 +106,8 @@ export const isWithin = (value: unknown, { allowed, min, max }: Bound): boolean 
         (max === undefined || (typeof item === 'number' && item <= Number(max))),
     );
 
-export function describeRule(rule: Rule, t: Translate): string[] {
-  const { access = 'allow', otherwise = 'refuse', hours, limit } = rule;
+export function describeRule(rule: Rule & Pick<KeyedRule, 'kinds'>, t: Translate): string[] {
+  const { access = 'allow', otherwise = 'refuse', hours, limit, kinds, also = [] } = rule;
   const bounds = Object.entries(rule.arguments ?? {});
   return [
     {
@@ -101,7 +117,7 @@ export function describeRule(rule: Rule, t: Translate): string[] {
     }[access],
     ...bounds.flatMap(([name, bound]) => describeFilling(name, bound, t)),
     ...bounds.flatMap(([name, bound]) => describeRange(name, bound, t)),
-    bounds.some(([, bound]) => isRange(bound)) &&
+    hasRange(rule) &&
       {
         refuse: t('Anything else is refused.', '超出范围则拒绝。'),
         approve: t('Anything else needs approval.', '超出范围则需要审批。'),
@@ -109,7 +125,18 @@ export function describeRule(rule: Rule, t: Translate): string[] {
       }[otherwise],
     hours && describeHours(hours, t),
     limit && describeLimit(limit, t),
+    kinds && describeKinds(kinds, otherwise, t),
+    ...also.flatMap((each) => describeRule(each, t)),
   ].filter((sentence): sentence is string => Boolean(sentence));
+}
+
+export function describeKinds(kinds: DeviceKind[], verdict: Exclude<Verdict, 'allow'>, t: Translate): string {
+  const names = namesOfKinds(kinds, t);
+  return {
+    refuse: t(`This speaker is not allowed: ${names}.`, `这台音箱不允许控制：${names}。`),
+    approve: t(`This speaker needs approval for: ${names}.`, `这台音箱需要审批才能控制：${names}。`),
+    confirm: t(`This speaker must ask first for: ${names}.`, `这台音箱须先确认才能控制：${names}。`),
+  }[verdict];
 }
 
 function describeFilling(name: string, bound: Bound, t: Translate): string[] {

@@ -2,6 +2,7 @@ import { Global, Module } from '@nestjs/common';
 import { BUILT_INS } from './calls/built-ins/index.js';
 import { Calls } from './calls/calls.js';
 import { Content } from './calls/content.js';
+import { DeviceLists } from './calls/home/device-lists.js';
 import { McpMethods } from './calls/mcp-methods.js';
 import { Approvals } from './calls/rules/approvals.js';
 import { CallCounts } from './calls/rules/call-counts.js';
@@ -13,10 +14,10 @@ import { OwnerStore } from './state/owner-store.js';
 import { PreferenceStore } from './state/preference-store.js';
 import { PropertyStore } from './state/property-store.js';
 import { Registry } from './state/registry.js';
-import { ServiceStore } from './state/service-store.js';
 import { StatusStore } from './state/status-store.js';
 import { BUILT_IN_TOOLS, Toolsets } from './toolset/toolsets.js';
 import { GrantStore } from './upstream/http/oauth/grant-store.js';
+import { ServiceStore } from './upstream/service-store.js';
 import { Upstream } from './upstream/upstream.js';
 
 const shared = [
@@ -45,6 +46,7 @@ const shared = [
     Approvals,
     CallCounts,
     Confirmations,
+    DeviceLists,
     ServiceStore,
     { provide: BUILT_IN_TOOLS, useValue: BUILT_INS },
   ],

@@ -115,8 +115,8 @@ describeWith('chromium')('profiles', () => {
     await choose(page, 'Profile', 'No profile');
     await see(page, 'No node matches');
     await visit(page, `/nodes/${node.id}`);
-    await row('Notes: Set aside').waitFor();
-    await expectPresentable(page, 'node-set-aside');
+    await row('Notes: Customised').waitFor();
+    await expectPresentable(page, 'node-joined');
 
     await visit(page, `/profiles/${profile.id}`);
     await button(page, 'Delete Toys').click();

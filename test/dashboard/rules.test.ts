@@ -2,7 +2,7 @@ import { eventually } from '../support/basics.js';
 import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, choose, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
 import { textOf } from '../support/gateway.js';
-import { homeAssistantTools, startHomeAssistant } from '../support/home-assistant.js';
+import { startHomeAssistant } from '../support/home-assistant.js';
 import { describeWith } from '../support/programs.js';
 import { scriptOf } from '../support/real-services.js';
 import { tool } from '../support/scripted-service.js';
@@ -97,37 +97,75 @@ describeWith('chromium')('rules in the dashboard', () => {
     expect([shop.runs.length, strays]).toEqual([1, []]);
   });
 
-  test('offer lights and fans only for Home Assistant, and follow it when it renames its tools', async () => {
-    const home = await startHomeAssistant(false);
+  test("ask which devices Home Assistant's tools may control, and a refusal offers to allow its kind", async () => {
+    const home = await startHomeAssistant();
     const service = await gateway.addService({ name: 'home', url: home.url });
     const node = await gateway.addNode({ name: 'Nursery' }, [service]);
     await visit(page, `/nodes/${node.id}`);
+    await see(page, '5 of 12 offered');
     await button(page, 'Choose the tools of home').click();
-    await button(page, 'Lights and fans only').click();
-    await field(page, 'Room').fill('Nursery');
-    await field(page, 'Room').press('Enter');
-    await see(page, 'area is Nursery by default. domain must be light or fan.');
-    await expectPresentable(page, 'presets');
+    await pick(page, 'What this speaker may control', 'Heating and cooling');
+    await field(page, 'Its room').fill('Nursery');
+    await field(page, 'climate__HassClimateSetTemperature').waitFor();
+    await expectPresentable(page, 'devices');
     await button(page, 'Save').click();
-    await see(page, '5 of 8 offered');
-    expect(textOf(await gateway.call(node, 'HassTurnOff'))).toBe('Night light, Ceiling fan');
+    await see(page, '6 of 12 offered');
+    expect(textOf(await gateway.call(node, 'intent__HassTurnOff'))).toBe('Night light, Ceiling fan');
 
-    const { id, rules } = await bindingOf(node);
-    const all = { tools: null, rules: { HassTurnOff: rules.HassTurnOff } };
-    await gateway.api('PATCH', `/mcp-servers/${node.id}/bindings/${id}`, all);
-    home.tools = homeAssistantTools();
+    const unlock = async () =>
+      textOf(await gateway.call(node, 'intent__HassTurnOff', { name: 'Front door' }));
+    expect(await unlock()).toContain('refused');
+    await visit(page, `/activity?nodeId=${node.id}&outcome=refused`);
+    await page.getByText('intent__HassTurnOff').first().click();
+    await see(page, 'This speaker is not allowed: locks.');
+    await expectPresentable(page, 'refused-kind');
+    await button(page, 'Allow locks on Nursery').click();
+    await see(page, 'Nursery may now control: locks.');
+    expect(await unlock()).toBe('Front door');
+  });
+
+  test("suggest only a new tool for a renamed one's rule, and move all its choices", async () => {
+    const rule = { access: 'approve' };
+    const { shop, node, service, edit } = await nodeWithShop(gateway, { place_order: rule });
+    await edit({ overrides: { place_order: { isPinned: true } } });
+    shop.tools = [{ ...shop.tools[0], name: 'buy' }, ...shop.tools.slice(1), tool('pay')];
     await gateway.api('POST', `/mcp-services/${service.id}/sync`);
-    await see(page, 'are held back');
+    await visit(page, `/nodes/${node.id}`);
     await button(page, 'Look at the tools').first().click();
-    expect(await field(page, 'Its new name').inputValue()).toBe('intent__HassTurnOff');
+    await field(page, 'Its new name').click();
+    await eventually(async () =>
+      expect((await page.getByRole('option').allTextContents()).toSorted()).toEqual(['buy', 'pay']),
+    );
+    await page.getByRole('option', { name: 'buy' }).click();
     await expectPresentable(page, 'renamed');
     await button(page, 'Move the rule there').click();
-    await field(page, 'light__HassLightSet').check();
     await button(page, 'Leave them off').click();
     await button(page, 'Save').click();
-    await see(page, '2 of 8 offered');
+    await button(page, 'Done').click();
+    await see(page, '3 of 4 offered');
     expect(await button(page, 'Look at the tools').count()).toBe(0);
-    expect(textOf(await gateway.call(node, 'intent__HassTurnOff', { area: 'Hall' }))).toBe('Hall light');
+    const { rules, overrides } = await bindingOf(node);
+    expect([rules, overrides]).toEqual([{ buy: rule }, { buy: { isPinned: true } }]);
+  });
+
+  test('keep a bound, hours and a limit when a control is changed and changed back', async () => {
+    const rule = {
+      arguments: { item: { allowed: ['tea'], default: 'tea' } },
+      hours: { from: '10:00', to: '11:00' },
+      limit: { calls: 1, per: 'day' },
+    };
+    const { node, service } = await nodeWithShop(gateway, { place_order: rule });
+    await visit(page, `/nodes/${node.id}`);
+    await button(page, `Choose the tools of ${service.name}`).click();
+    await button(page, 'Rules for place_order').click();
+    for (const mode of ['Always the same', 'Hidden from the model', 'The model chooses'])
+      await pick(page, 'Its value', mode);
+    for (const name of ['Only at certain hours', 'Only so many calls'].flatMap((each) => [each, each]))
+      await page.getByRole('switch', { name }).press('Space');
+    await field(page, 'list_orders').uncheck();
+    await button(page, 'Save').click();
+    await see(page, '2 of 3 offered');
+    expect((await bindingOf(node)).rules).toEqual({ place_order: rule });
   });
 
   test("make the page ask before an App's call", async () => {

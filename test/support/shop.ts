@@ -1,6 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { say, ScriptedService, tool } from './scripted-service.js';
 
 export const ticketIn = (text) => /ticket (\w+)$/.exec(text)?.[1];
+
+/** The pause after which a confirmation counts. Trying in a loop would start it again each time. */
+export const timeToAnswer = () => sleep(3100);
 
 export async function startShop() {
   const shop = await ScriptedService.start([

@@ -1,5 +1,6 @@
 import { translator } from '../../src/contracts/language.js';
 import { BUILT_INS } from '../../src/engine/calls/built-ins/index.js';
+import { NO_CHOICES } from '../../src/engine/state/records.js';
 import { compileToolset } from '../../src/engine/toolset/toolset.js';
 import { tool } from './scripted-service.js';
 
@@ -19,11 +20,8 @@ export const bound = (name, tools, { description = '', ...choices }: any = {}): 
       tools: tools.map((each) => (typeof each === 'string' ? tool(each) : each)),
     },
   },
-  isActive: true,
-  tools: null,
-  overrides: {},
+  ...NO_CHOICES,
   fixedNames: [],
-  rules: {},
   ...choices,
 });
 

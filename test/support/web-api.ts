@@ -28,7 +28,7 @@ export const request = (name, path, more = {}) => ({
   ...more,
 });
 
-/** Adds a web service and a node that binds it. `hear` gives the text of a call. */
+/** Adds a web service and a node that has all its tools. `hear` gives the text of a call. */
 export async function nodeWithWeb(gateway, definition) {
   const { id } = await gateway.api('POST', '/mcp-services', {
     name: `web-${crypto.randomUUID()}`,
@@ -36,7 +36,8 @@ export async function nodeWithWeb(gateway, definition) {
     ...definition,
   });
   const service = await gateway.serviceWhere(id, ({ syncedAt, health }) => syncedAt || health.cause);
-  const node = await gateway.addNode({}, [service]);
+  const node = await gateway.addNode();
+  await gateway.bind(node, service, { tools: null });
   return { service, node, hear: async (name, args?) => textOf(await gateway.call(node, name, args)) };
 }
 

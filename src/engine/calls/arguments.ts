@@ -9,9 +9,10 @@ import type { Call, PreparedCall, ResolvedTool } from './call.js';
 /** Corrects a model's arguments, and fills in what the binding and its rules give. */
 export function prepareArguments(call: Call, tool: ResolvedTool): JsonObject {
   const given = isAdapted(call.view) ? fitArguments(call.arguments, tool.schema) : call.arguments;
-  return tool.kind === 'service'
-    ? withBoundArguments(given, tool.binding.fixedArguments, tool.rules, tool.schema)
-    : given;
+  if (tool.kind !== 'service') return given;
+  const { binding, rules, schema, inherited } = tool;
+  const args = withBoundArguments(given, binding.fixedArguments, rules, schema);
+  return inherited ? withBoundArguments(args, inherited.fixedArguments, inherited.rules, schema) : args;
 }
 
 export const isEmpty = (value: unknown): boolean =>

@@ -3,7 +3,7 @@ import type { JsonObject } from '../../contracts/json.js';
 import type { KeyedRule } from '../../contracts/rules.js';
 import type { Redact } from '../../platform/secrets/redaction.js';
 import type { CallRecord } from '../state/call-record.js';
-import { dialectOf, type NodeRecord, type ServiceRecord } from '../state/records.js';
+import { type BindingRecord, dialectOf, type NodeRecord, type ServiceRecord } from '../state/records.js';
 import type { ServedBinding } from '../state/registry.js';
 import type { BuiltInEntry, ServiceEntry, Toolset, View } from '../toolset/entries.js';
 import type { CallerOptions } from '../upstream/driver.js';
@@ -44,7 +44,10 @@ export interface Consent {
 }
 
 /** The tool of a service, with all that a call needs to reach it. */
-interface ServiceTool extends ServiceEntry, ServedBinding, Pick<Toolset, 'library' | 'builtInNames'> {}
+export interface ServiceTool extends ServiceEntry, ServedBinding, Pick<Toolset, 'library' | 'builtInNames'> {
+  /** Set where a node's own binding applies too: what its profile fixes, which has the last word. */
+  inherited?: Pick<BindingRecord, 'fixedArguments'> & Pick<ServiceEntry, 'rules'>;
+}
 
 export type ResolvedTool = ServiceTool | BuiltInEntry;
 

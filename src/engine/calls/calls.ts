@@ -25,6 +25,8 @@ import {
   type Reply,
   type ServiceCall,
 } from './call.js';
+import { DeviceLists } from './home/device-lists.js';
+import { isIntent } from './home/targets.js';
 import { InFlight } from './in-flight.js';
 import { personalise } from './personalise.js';
 import { recordOf, type Trace } from './record.js';
@@ -59,6 +61,7 @@ export class Calls {
     private readonly confirmations: Confirmations,
     private readonly approvals: Approvals,
     private readonly preferences: PreferenceStore,
+    private readonly deviceLists: DeviceLists,
     private readonly bus: EventBus,
   ) {}
 
@@ -96,7 +99,7 @@ export class Calls {
     const call = this.redirect(given);
     if (call.refusal) return { verdict: 'refuse', text: call.refusal };
     const t = this.translatorOf(call);
-    const prepared = this.prepare(call, t);
+    const prepared = await this.prepare(call, t);
     if ('status' in prepared)
       return { verdict: 'refuse', text: prepared.cause ?? textOfResult(prepared.result, t) };
     const context = this.contextOf(prepared);
@@ -124,36 +127,37 @@ export class Calls {
     const earlier = this.voice.earlierRun(call, t);
     if (earlier) return earlier;
 
-    const prepared = this.prepare(call, t);
+    const prepared = await this.prepare(call, t);
     if ('status' in prepared) return prepared;
     return isForService(prepared) ? this.callService(prepared) : this.callBuiltIn(prepared, t);
   }
 
   /** Takes a call that the gateway makes for a caller through the same steps. It names a service's tool. */
   private async forward(call: Call, t: Translate): Promise<CallOutcome> {
-    const prepared = this.prepare(call, t);
+    const prepared = await this.prepare(call, t);
     const outcome = 'status' in prepared ? prepared : await this.callService(prepared as ServiceCall);
     return { ...outcome, forwarded: call };
   }
 
   /** @returns a refusal if there is no such tool */
-  private prepare(call: Call, t: Translate): PreparedCall | CallOutcome {
+  private async prepare(call: Call, t: Translate): Promise<PreparedCall | CallOutcome> {
     const toolset = this.toolsets.of(call.node, call.view);
     const served = this.registry.servedBindings(call.node);
     const found = resolveTool(call, toolset, served);
     const tool = found ? personalise(call, found, t) : unknownTool(call, toolset, served, t);
-    return 'status' in tool ? tool : { call, tool, args: prepareArguments(call, tool) };
+    if ('status' in tool) return tool;
+    const args = prepareArguments(call, tool);
+    return { call, tool, args: isIntent(tool) ? await this.deviceLists.aim(call, tool, args) : args };
   }
 
   private translatorOf({ node }: Call): Translate {
     return this.preferences.of(node.owner.id).t;
   }
 
-  private contextOf({ call, tool }: PreparedCall): CheckContext {
-    const author = tool.kind === 'service' ? tool.author : call.node.owner;
+  private contextOf({ call }: PreparedCall): CheckContext {
     return {
       t: this.translatorOf(call),
-      timeZone: this.preferences.timeZoneOf(author.id),
+      timeZoneOf: (userId) => this.preferences.timeZoneOf(userId),
       now: Date.now(),
       callsInFlight: this.inFlight.countOf(call.node.id),
     };
@@ -166,7 +170,8 @@ export class Calls {
       ? { verdict: 'refuse', text: call.refusal }
       : checkRules(prepared, context);
     const client = this.upstream.client(tool.serviceId, call.node);
-    const run = (): Promise<CallOutcome> => runAtService(prepared, client, context.t);
+    const run = async (): Promise<CallOutcome> =>
+      this.deviceLists.withNames(await runAtService(prepared, client, context.t), prepared, context.t);
     const route = { service: tool.service, tool: tool.original.name, arguments: args, redact: client.redact };
     try {
       // Without a wait in between, or a burst could pass the limit of calls in flight.

@@ -1,38 +1,34 @@
-// Puts the calling node's values into a binding's fixed arguments and rules.
+// Puts the calling node's values into a binding's fixed arguments, rules and room.
 import { mapValues } from 'es-toolkit/object';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Translate } from '../../contracts/language.js';
-import { fillValue, nodePlaceholdersIn } from '../../contracts/placeholders.js';
-import type { Rules } from '../../contracts/rules.js';
+import { fillValue, type Lookup, nodePlaceholdersIn } from '../../contracts/placeholders.js';
+import { type KeyedRule, rulesFor } from '../../contracts/rules.js';
+import type { PartedChoices } from '../state/choice-parts.js';
 import { lookupFor, placeholdersOfBinding } from '../state/node-values.js';
-import { explainMisfit, rulesForTool } from '../toolset/tool-rules.js';
-import { type Call, type CallOutcome, failure, type ResolvedTool } from './call.js';
+import { explainMisfit, fitRules, guardOf, type ToolRules } from '../toolset/tool-rules.js';
+import { type Call, type CallOutcome, failure, type ResolvedTool, type ServiceTool } from './call.js';
 import { notRun } from './rules/checks.js';
 
 /** @returns a refusal where a value does not fit its place in a rule */
 export function personalise(call: Call, tool: ResolvedTool, t: Translate): ResolvedTool | CallOutcome {
-  if (tool.kind !== 'service' || placeholdersOfBinding(tool.binding).length === 0) return tool;
+  if (tool.kind !== 'service') return tool;
+  const { binding, layers } = tool;
+  if (layers.length === 1 && placeholdersOfBinding(binding).length === 0) return tool;
   const lookup = lookupFor(call.node);
-  const fixedArguments = fillValue(tool.binding.fixedArguments, lookup) as JsonObject;
-  const filled = mapValues(fillValue(tool.binding.rules, lookup) as Rules, (rule) => ({
-    ...rule,
-    arguments: mapValues(rule.arguments ?? {}, (bound) => ({
-      ...bound,
-      min: asNumber(bound.min),
-      max: asNumber(bound.max),
-    })),
-  }));
-  const { rules, misfit } = rulesForTool(
-    tool.original.name,
-    tool.schema,
-    filled,
-    Object.keys(fixedArguments),
-  );
+  const { fixedArguments, rules, misfit } = fill(binding, tool, lookup);
+  const devices = fillValue(binding.devices, lookup) as typeof binding.devices;
   const [noNumber] =
     rules
       .flatMap((rule) => Object.entries(rule.arguments ?? {}))
       .find(([, { min, max }]) => [min, max].includes(NaN)) ?? [];
-  if (!misfit && !noNumber) return { ...tool, rules, binding: { ...tool.binding, fixedArguments } };
+  if (!misfit && !noNumber)
+    return {
+      ...tool,
+      rules: [...rules, ...guardOf(devices, tool.kinds)],
+      binding: { ...binding, fixedArguments, devices },
+      inherited: layers.length > 1 ? fill(layers[0], tool, lookup) : undefined,
+    };
 
   const names = nodePlaceholdersIn(tool.rules).join(', ');
   const reason = t(
@@ -43,6 +39,23 @@ export function personalise(call: Call, tool: ResolvedTool, t: Translate): Resol
     ? explainMisfit(misfit, t)
     : t(`The bounds of ${noNumber} must be numbers.`, `${noNumber} 的范围必须是数字。`);
   return { ...failure('refused', notRun(call, [reason], t)), cause: `${reason} ${detail}` };
+}
+
+function fill(
+  choices: PartedChoices,
+  { original, schema }: ServiceTool,
+  lookup: Lookup,
+): ToolRules & { fixedArguments: JsonObject } {
+  const fixedArguments = fillValue(choices.fixedArguments, lookup) as JsonObject;
+  const rules = (fillValue(rulesFor(choices.rules, original.name), lookup) as KeyedRule[]).map((rule) => ({
+    ...rule,
+    arguments: mapValues(rule.arguments ?? {}, (bound) => ({
+      ...bound,
+      min: asNumber(bound.min),
+      max: asNumber(bound.max),
+    })),
+  }));
+  return { fixedArguments, ...fitRules(rules, schema, Object.keys(fixedArguments)) };
 }
 
 const asNumber = (edge?: number | string): number | undefined =>

@@ -2,8 +2,8 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import { maskNamedValue } from '../../platform/secrets/masking.js';
 import { storable } from '../../platform/text.js';
 import { type CallRecord, isFailure } from '../state/call-record.js';
+import { maskOwnersCodes } from '../state/fixed-secrets.js';
 import { type Call, type CallOutcome, type Reply, shortNameOf } from './call.js';
-import { maskOwnersCodes } from './fixed-secrets.js';
 
 const BODY_CHARACTERS = 4000;
 const CAUSE_CHARACTERS = 400;

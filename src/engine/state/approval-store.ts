@@ -26,6 +26,8 @@ export const APPROVAL_OUTCOME = sql`CASE WHEN ${IS_RUNNING} THEN 'running' WHEN 
 export interface ApprovalRequest {
   tool: string;
   serviceName: string;
+  /** What the call would do, where its tool's name does not say. */
+  summary?: string;
   arguments: JsonObject;
   rule?: KeyedRule;
 }
@@ -94,17 +96,21 @@ export class ApprovalStore implements OnApplicationShutdown {
     return this.find(nodeId, sql`ticket = ${ticket}`);
   }
 
-  /** @param orUnreported also one that has ended lately, and whose caller has not been told */
-  openFor(nodeId: string, callHash: string, orUnreported: boolean): Promise<ApprovalState | undefined> {
-    const isUnreported = sql`${orUnreported} AND "isAwaited" AND "isApproved" IS NOT NULL AND "aliveAt" > now() - interval '10 minutes'`;
+  /** One that is pending or running, or that this front has asked for and whose recent end nobody has heard. */
+  openFor(nodeId: string, callHash: string, front: string): Promise<ApprovalState | undefined> {
+    const isUnheard = sql`${front} = ANY("awaitedBy") AND "isApproved" IS NOT NULL AND "aliveAt" > now() - interval '10 minutes'`;
     return this.find(
       nodeId,
-      sql`"callHash" = ${callHash} AND (${IS_PENDING} OR ${IS_RUNNING} OR ${isUnreported})`,
+      sql`"callHash" = ${callHash} AND (${IS_PENDING} OR ${IS_RUNNING} OR ${isUnheard})`,
     );
   }
 
-  async setAwaited(nodeId: string, ticket: string, isAwaited: boolean): Promise<void> {
-    await this.database.approval.updateMany({ where: { nodeId, ticket }, data: { isAwaited } });
+  /** @param front one that waits for its end, or null once a caller has heard that */
+  async setAwaited(nodeId: string, ticket: string, front: string | null): Promise<void> {
+    const awaitedBy = front ? sql`array_remove("awaitedBy", ${front}) || ${front}::text` : sql`'{}'`;
+    await this.database.rows(
+      sql`UPDATE approvals SET "awaitedBy" = ${awaitedBy} WHERE "nodeId" = ${nodeId} AND ticket = ${ticket}`,
+    );
   }
 
   /** Shows that an approved call is alive for as long as it runs, and then stores its outcome. */

@@ -1,39 +1,94 @@
 // Which bindings serve a node: its profile's, and its own.
-import type { BindingRecord, NodeRecord } from './records.js';
+import { areTrusted } from '../../contracts/sharing.js';
+import { cached } from '../../platform/cached.js';
+import type { PartedChoices } from './choice-parts.js';
+import { combine, inForce } from './differences.js';
+import { maskChoices } from './fixed-secrets.js';
+import type { BindingRecord, NodeRecord, Owner, ProfileRecord } from './records.js';
 
-export type BindingSource = 'own' | 'profile' | 'customised' | 'set-aside';
+/** One person's share in the choices that apply. */
+export interface Layer extends PartedChoices {
+  author: Owner;
+}
 
 export interface SourcedBinding {
+  /** The choices that apply. */
   binding: BindingRecord;
-  source: BindingSource;
+  source: 'own' | 'profile' | 'customised';
+  /** The stored bindings that it comes from: the profile's, the node's, or both. */
+  shared?: BindingRecord;
+  own?: BindingRecord;
+  /** Its place in the order of naming. */
+  place: number;
+  /** The profile's first. */
+  layers: [Layer, ...Layer[]];
 }
+
+type Unplaced = Omit<SourcedBinding, 'place'>;
+
+export type Follower = Pick<NodeRecord, 'owner' | 'bindings' | 'offServiceIds' | 'places'>;
+
+/** It is the same record each time, since much is cached by a binding's identity. */
+export const combined = cached((own: BindingRecord) =>
+  cached((shared: BindingRecord) => ({
+    binding: {
+      ...own,
+      ...combine(shared, own),
+      position: own.isCustomised ? shared.position : own.position,
+      waivers: [],
+    } as BindingRecord,
+    inherited: inForce(shared, own.waivers),
+  })),
+);
+
+const switchedOff = cached((binding: BindingRecord): BindingRecord => ({ ...binding, isActive: false }));
 
 /**
  * All bindings of a node, in the order in which they were made, which is the order in which their tools are named.
- * A customised one stands in the place of the profile's.
  * @param servingId the service that serves a binding, by which two bindings count as being of one service
  */
 export function sourcedBindings(
-  { bindings: own, offServiceIds }: Pick<NodeRecord, 'bindings' | 'offServiceIds'>,
-  ofProfile: BindingRecord[],
+  { owner, bindings, offServiceIds, places }: Follower,
+  profile: ProfileRecord | undefined,
   servingId: (serviceId: string) => string,
 ): SourcedBinding[] {
-  const inProfile = new Set(ofProfile.map(({ serviceId }) => servingId(serviceId)));
-  const replacements = new Set<BindingRecord>();
-  const followed = ofProfile.map((shared): SourcedBinding => {
-    const custom = own.find(({ serviceId, isCustomised }) => isCustomised && serviceId === shared.serviceId);
-    if (custom) replacements.add(custom);
-    const binding = custom ? { ...custom, position: shared.position } : shared;
-    return {
-      binding: offServiceIds.includes(shared.serviceId) ? { ...binding, isActive: false } : binding,
-      source: custom ? 'customised' : 'profile',
-    };
+  const unpaired = new Set(bindings);
+  const follow = (shared: BindingRecord, author: Owner): Unplaced => {
+    const own = [...unpaired].find(({ serviceId }) => servingId(serviceId) === servingId(shared.serviceId));
+    if (!own) return { binding: shared, source: 'profile', shared, layers: [{ ...shared, author }] };
+    unpaired.delete(own);
+    const { binding, inherited } = combined(own)(shared);
+    const layers: SourcedBinding['layers'] = [
+      { ...inherited, author },
+      { ...own, author: owner },
+    ];
+    return { binding, source: 'customised', shared, own, layers };
+  };
+  const followed = (profile?.bindings ?? []).map((shared) => {
+    const sourced = follow(shared, (profile as ProfileRecord).owner);
+    return offServiceIds.includes(shared.serviceId)
+      ? { ...sourced, binding: switchedOff(sourced.binding) }
+      : sourced;
   });
-  const others = own
-    .filter((binding) => !replacements.has(binding))
-    .map((binding): SourcedBinding => ({
-      binding,
-      source: inProfile.has(servingId(binding.serviceId)) ? 'set-aside' : 'own',
-    }));
-  return [...followed, ...others].toSorted((a, b) => a.binding.position - b.binding.position);
+  const others = [...unpaired].map((own): Unplaced => ({
+    binding: own,
+    source: 'own',
+    own,
+    layers: [{ ...own, author: owner }],
+  }));
+  return [...followed, ...others]
+    .map((each) => ({
+      ...each,
+      place: (each.shared && places[each.shared.serviceId]) ?? each.binding.position,
+    }))
+    .toSorted((a, b) => a.place - b.place);
+}
+
+/** The choices that apply, for a user to see or to keep. A code in someone else's profile is masked, and stops working. */
+export function shownTo(user: Pick<Owner, 'id' | 'role'>, sourced: SourcedBinding): BindingRecord {
+  const { binding, shared, own, layers } = sourced;
+  if (!shared || areTrusted(user, layers[0].author)) return binding;
+  const masked = maskChoices(shared);
+  const { fixedArguments, rules } = own ? combine(masked, own) : masked;
+  return { ...binding, fixedArguments, rules };
 }

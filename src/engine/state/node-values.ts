@@ -48,8 +48,8 @@ export const placeholdersOfService = cached((definition: Definition): string[] =
   ]);
 });
 
-export const placeholdersOfBinding = cached(({ fixedArguments, rules }: BindingRecord): string[] =>
-  nodePlaceholdersIn([fixedArguments, rules]),
+export const placeholdersOfBinding = cached(({ fixedArguments, rules, devices }: BindingRecord): string[] =>
+  nodePlaceholdersIn([fixedArguments, rules, devices]),
 );
 
 /** Whether its connections belong to nodes, and not to the service. */

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Prompt, Resource, ResourceTemplateType, Tool } from '@modelcontextprotocol/client';
 import { z } from 'zod';
+import type { Devices } from '../../contracts/devices.js';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Limit, Rules } from '../../contracts/rules.js';
 import type { Dialect, Listing, ServiceSource } from '../../platform/database/generated/enums.js';
@@ -59,6 +60,8 @@ export interface NodeRecord {
   profileId: string | null;
   /** The services of its profile that it has switched off. */
   offServiceIds: string[];
+  /** By service, what stands in place of a binding's `position`, so that a change of profile moves no name. */
+  places: Record<string, number>;
   variables: Record<string, string>;
   credentials: CredentialRecord[];
 }
@@ -85,22 +88,59 @@ export interface CredentialRecord {
   failure: { cause: Fault; digest: string } | null;
 }
 
-export interface BindingRecord {
-  id: string;
-  /** Counted over all bindings, those of profiles too. */
-  position: number;
-  /** Set for a node's binding that serves in place of its profile's. */
-  isCustomised: boolean;
-  serviceId: string;
+/** What a person chooses for a binding. */
+export interface Choices {
   isActive: boolean;
   /** The service's own names of the selected tools, or null for all. */
   tools: string[] | null;
   fixedArguments: JsonObject;
   overrides: Record<string, { name?: string; description?: string; isPinned?: boolean; select?: string }>;
   rules: Rules;
-  /** The tools that someone has looked at, each with its parameters that `*` bounded then. Null while there are no rules. */
+  /** It holds for Home Assistant's tools, whenever the service has any. Null lifts it. */
+  devices: Devices | null;
+  /** The tools that someone has looked at, each with its parameters that were bounded or fixed then. Null while nothing is. */
   reviews: { tool: string; bounded: string[] }[] | null;
+  /** The tools that a node has unticked among those of its profile. */
+  toolsOff: string[];
+  /** The fields that get their values when the service's tools are known. Until then it offers none. */
+  awaited: (keyof Defaults | 'reviews')[];
 }
+
+/** What a new binding of a service starts with. */
+export type Defaults = Pick<Choices, 'tools' | 'rules' | 'devices' | 'overrides'>;
+
+export interface BindingRecord extends Choices {
+  id: string;
+  /** Counted over all bindings, those of profiles too. */
+  position: number;
+  /** Set for a node's binding that was made only to differ from its profile's. */
+  isCustomised: boolean;
+  serviceId: string;
+  /** The parts of its profile's binding that do not hold for this node, as `differences.ts` names them. */
+  waivers: string[];
+}
+
+/** Choices that restrict nothing. */
+export const NO_CHOICES: Choices = {
+  isActive: true,
+  tools: null,
+  fixedArguments: {},
+  overrides: {},
+  rules: {},
+  devices: null,
+  reviews: null,
+  toolsOff: [],
+  awaited: [],
+};
+
+/** With these, a tool that appears later is held back, since it may be an old one under another name. */
+export const hasRestrictions = ({
+  rules,
+  fixedArguments,
+}: Pick<Choices, 'rules' | 'fixedArguments'>): boolean =>
+  Object.keys({ ...rules, ...fixedArguments }).length > 0;
+
+export const CHOICE_FIELDS = Object.keys(NO_CHOICES) as (keyof Choices)[];
 
 export const dialectOf = ({ dialect, address }: NodeRecord): Dialect =>
   dialect ?? (address && /^[^?]*\/mcp_endpoint\//.test(address) ? 'relay' : 'cloud');
@@ -120,6 +160,8 @@ export interface Offer {
   toolsOff?: string[];
   toolsOnly?: string[] | null;
   toolDescriptions?: Record<string, string>;
+  /** Those that its owner or its template has stated. The others follow from its tools. */
+  defaults?: Partial<Defaults>;
 }
 
 /** What a config says of a value that it asks a person for, as VS Code's `inputs` do. */
@@ -140,6 +182,7 @@ export const connectionOf = ({
   toolsOff,
   toolsOnly,
   toolDescriptions,
+  defaults,
   plainNames,
   inputs,
   ...config
@@ -157,6 +200,12 @@ export interface Catalog {
   hasResources?: boolean;
   /** Set while it keeps changing, and its changes are therefore read less often. */
   isUnstable?: boolean;
+  /** Each tool that came after the first reading, with the `position` of the newest binding at that time. */
+  lateTools?: [name: string, position: number][];
+  /** Set by a driver whose new bindings start with only some of the tools. */
+  defaultTools?: string[];
+  /** The tools that it had before Home Assistant's appeared in it, and that are therefore not Home Assistant's. */
+  otherTools?: string[];
   /** What its driver needs to call the tools. It is never shown, and is not sealed, so it holds no secret. */
   notes?: unknown;
   /** Entries that were left out, and why. */
@@ -194,7 +243,9 @@ export interface ServiceRecord {
 }
 
 /** Whether a service may be contacted and its tools offered. */
-export const isInUse = (service: ServiceRecord): boolean =>
+export const isInUse = (
+  service: Pick<ServiceRecord, 'isEnabled' | 'missingSince' | 'overriddenBy' | 'owner'>,
+): boolean =>
   service.isEnabled && !service.missingSince && !service.overriddenBy && !service.owner.isSuspended;
 
 /** Whether a node offers the tools of a service that is bound to it. */

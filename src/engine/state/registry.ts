@@ -8,7 +8,7 @@ import { type Sql, sql } from '../../platform/database/sql.js';
 import { type Fault, Problem } from '../../platform/errors/problem.js';
 import { canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
-import { type SourcedBinding, sourcedBindings } from './effective-bindings.js';
+import { combined, type SourcedBinding, sourcedBindings } from './effective-bindings.js';
 import { EventBus } from './event-bus.js';
 import { Mirror } from './mirror.js';
 import { causeFor } from './node-values.js';
@@ -27,8 +27,11 @@ import {
   type NodeRow,
   openNode,
   openService,
+  parseCatalog,
   PROFILE_COLUMNS,
   SERVICE_COLUMNS,
+  type ServiceRow,
+  withOverrides,
 } from './rows.js';
 import { steeringPlaceholder } from './sharing.js';
 
@@ -38,16 +41,8 @@ export interface Change {
   profileIds?: string[];
 }
 
-type ServiceRow = Omit<ServiceRecord, 'definition' | 'catalog' | 'catalogHash'> & {
-  definition: string;
-  catalog: string | null;
-};
-
-export interface ServedBinding {
-  binding: BindingRecord;
+export interface ServedBinding extends Pick<SourcedBinding, 'binding' | 'layers' | 'place'> {
   service: ServiceRecord;
-  /** Whose choices and rules these are: the owner of the node, or of its profile. */
-  author: Owner;
 }
 
 /** The database's nodes, profiles and services, held in memory in order of creation, so that no call waits on Postgres. */
@@ -104,18 +99,15 @@ export class Registry implements OnModuleInit {
     return profile && mayUse(owner, profile) ? profile : undefined;
   }
 
-  /** With those that are set aside. While its profile is not known here, nothing serves, since its rules are not known. */
+  /** While its profile is not known here, nothing serves, since its rules are not known. */
   sourcedBindings(node: NodeRecord): SourcedBinding[] {
     if (node.profileId && !this.profiles.has(node.profileId)) return [];
-    return sourcedBindings(node, this.profileOf(node)?.bindings ?? [], this.servingId);
+    return sourcedBindings(node, this.profileOf(node), this.servingId);
   }
 
   /** Those that serve it. */
   bindingsOf(node: NodeRecord): BindingRecord[] {
-    if (!node.profileId) return node.bindings;
-    return this.sourcedBindings(node).flatMap(({ binding, source }) =>
-      source === 'set-aside' ? [] : binding,
-    );
+    return node.profileId ? this.sourcedBindings(node).map(({ binding }) => binding) : node.bindings;
   }
 
   /** Whether the node has this service from its profile, customised or not. */
@@ -131,28 +123,29 @@ export class Registry implements OnModuleInit {
 
   /** Each binding with the service that serves it: its own, or the system service that overrides that. */
   servedBindings(node: NodeRecord): ServedBinding[] {
-    const bindings = this.bindingsOf(node);
-    return bindings.flatMap((binding) => {
-      const winnerId = this.services.get(binding.serviceId)?.overriddenBy;
-      const service = this.services.get(winnerId ?? binding.serviceId);
-      const isWinnerBound = winnerId && bindings.some(({ serviceId }) => serviceId === winnerId);
-      return service && !isWinnerBound && !this.isWithheld(node, binding)
-        ? { binding, service, author: this.authorOf(node, binding) }
-        : [];
-    });
+    const served = new Map<ServiceRecord, ServedBinding>();
+    for (const sourced of this.sourcedBindings(node)) {
+      const { binding, layers, place } = sourced;
+      const service = this.services.get(this.servingId(binding.serviceId));
+      if (!service || this.isWithheld(node, sourced)) continue;
+      // Where a node binds a service and also the one that overrides it, both bindings apply.
+      const first = served.get(service);
+      served.set(service, {
+        service,
+        place: first?.place ?? place,
+        binding: first ? combined(binding)(first.binding).binding : binding,
+        layers: first ? [...first.layers, ...layers] : layers,
+      });
+    }
+    return [...served.values()];
   }
 
   /** Whether its service is not shared, or has become one that the node's owner could steer. The binding stays. */
-  isWithheld(node: NodeRecord, binding: BindingRecord): boolean {
+  isWithheld(node: NodeRecord, { binding, layers }: SourcedBinding): boolean {
     const bound = this.services.get(binding.serviceId);
-    if (!bound || !mayUse(this.authorOf(node, binding), bound)) return true;
+    if (!bound || !layers.some(({ author }) => mayUse(author, bound))) return true;
     const { owner, definition } = this.services.get(bound.overriddenBy ?? '') ?? bound;
     return !areTrusted(node.owner, owner) && steeringPlaceholder(definition) !== undefined;
-  }
-
-  private authorOf(node: NodeRecord, { id }: BindingRecord): Owner {
-    const profile = this.profileOf(node);
-    return profile?.bindings.some((each) => each.id === id) ? profile.owner : node.owner;
   }
 
   /** The services whose tools a node offers. */
@@ -256,22 +249,3 @@ const theseOrAll = (ids?: string[]): Sql => (ids ? sql`id = ANY(${ids})` : sql`t
 
 const bindsAny = ({ bindings }: { bindings: BindingRecord[] }, serviceIds: string[]): boolean =>
   bindings.some(({ serviceId }) => serviceIds.includes(serviceId));
-
-const parseCatalog = (json: string | null): Catalog => ({
-  tools: [],
-  prompts: [],
-  resources: [],
-  resourceTemplates: [],
-  problems: [],
-  ...(JSON.parse(json ?? '{}') as Partial<Catalog>),
-});
-
-function withOverrides(services: ServiceRecord[]): ServiceRecord[] {
-  const winners = services.filter((service) => service.source === 'system' && isInUse(service));
-  return services.map((service) => ({
-    ...service,
-    overriddenBy: winners.find(
-      ({ id, name }) => name === service.name && id !== service.id && service.owner.role === 'admin',
-    )?.id,
-  }));
-}

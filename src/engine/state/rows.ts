@@ -1,10 +1,18 @@
 // How rows become records, for the mirror and for the queries of features alike.
 import { type Sql, sql } from '../../platform/database/sql.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
-import type { CredentialRecord, Definition, Health, NodeRecord, ServiceRecord } from './records.js';
+import {
+  type Catalog,
+  type CredentialRecord,
+  type Definition,
+  type Health,
+  isInUse,
+  type NodeRecord,
+  type ServiceRecord,
+} from './records.js';
 
-const bindingsWhere = (condition: Sql): Sql => sql`
-  (SELECT coalesce(json_agg(to_jsonb(b) - 'nodeId' - 'profileId' ORDER BY b.position), '[]')
+export const bindingsWhere = (condition: Sql): Sql => sql`
+  (SELECT coalesce(json_agg(to_jsonb(b) - 'nodeId' - 'profileId' - 'needsUpgrade' ORDER BY b.position), '[]')
    FROM bindings b WHERE ${condition}) AS bindings`;
 
 /** For a query of one table that has an `ownerId`. */
@@ -15,7 +23,7 @@ export const OWNER = sql`
 /** The bindings come in the same statement, so that they are of the same moment as their node. */
 export const NODE_COLUMNS = sql`
   id, position, name, description, address, "trustedCertificate", "isEnabled", dialect, "maxReplyBytes", "deadlineMs",
-  listing, restarts, "profileId", "offServiceIds", variables, ${OWNER}, ${bindingsWhere(sql`b."nodeId" = nodes.id`)},
+  listing, restarts, "profileId", "offServiceIds", places, variables, ${OWNER}, ${bindingsWhere(sql`b."nodeId" = nodes.id`)},
   (SELECT coalesce(json_agg(c ORDER BY c."serviceId"), '[]') FROM credentials c WHERE c."nodeId" = nodes.id) AS credentials`;
 
 export const PROFILE_COLUMNS = sql`id, position, name, description, "isDefault", "isShared", ${OWNER}, ${bindingsWhere(sql`b."profileId" = profiles.id`)}`;
@@ -48,3 +56,30 @@ export const openService = <Row extends { definition: string; health: unknown }>
   definition: sealer.openJson(row.definition) as Definition,
   health: (row.health as Health | null) ?? { state: 'unknown', since: null, cause: null },
 });
+
+export type ServiceRow = Omit<ServiceRecord, 'definition' | 'catalog' | 'catalogHash'> & {
+  definition: string;
+  catalog: string | null;
+};
+
+export const parseCatalog = (json: string | null): Catalog => ({
+  tools: [],
+  prompts: [],
+  resources: [],
+  resourceTemplates: [],
+  problems: [],
+  ...(JSON.parse(json ?? '{}') as Partial<Catalog>),
+});
+
+/** Says of each service which of the others serves in its place. */
+export function withOverrides<Service extends Omit<ServiceRow, 'definition' | 'catalog'>>(
+  services: Service[],
+): Service[] {
+  const winners = services.filter((service) => service.source === 'system' && isInUse(service));
+  return services.map((service) => ({
+    ...service,
+    overriddenBy: winners.find(
+      ({ id, name }) => name === service.name && id !== service.id && service.owner.role === 'admin',
+    )?.id,
+  }));
+}

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DEVICE_KINDS } from '../../contracts/devices.js';
 import { DAYS, PERIODS } from '../../contracts/rules.js';
 import { reason } from '../../platform/errors/input-reason.js';
 import { limits } from '../../platform/settings/limits.js';
@@ -56,8 +57,35 @@ const ruleFields = z.strictObject({
     .describe('For each node, or in a shared profile for each member. Under `*`, all tools count together.'),
 });
 
-export const ruleSchema = ruleFields.meta({ id: 'Rule' });
+export const ruleSchema = ruleFields
+  .extend({
+    also: z
+      .array(ruleFields.omit({ access: true }))
+      .max(limits.allowedValues)
+      .optional()
+      .describe("Further rules that hold too, as when a node's own hours meet its profile's."),
+  })
+  .meta({ id: 'Rule' });
+
+const kindsSchema = z.array(z.enum(DEVICE_KINDS).meta({ id: 'DeviceKind' })).max(100);
+
+export const devicesSchema = z
+  .strictObject({
+    allowed: kindsSchema.describe("Home Assistant's domains, and a few kinds of tool."),
+    otherwise: ruleFields.shape.otherwise.describe('For any other kind. Left out, it is refused.'),
+    room: z
+      .string()
+      .trim()
+      .min(1)
+      .max(200)
+      .optional()
+      .describe('The area for a call that names no device, area or floor. It may be a placeholder.'),
+  })
+  .meta({ id: 'Devices' });
 
 export const keyedRuleSchema = ruleFields
-  .extend({ tool: z.string().describe('The key under which it stands.') })
+  .extend({
+    tool: z.string().describe('The key under which it stands.'),
+    kinds: kindsSchema.optional().describe('Set where `devices` acted: the kinds that it does not allow.'),
+  })
   .meta({ id: 'KeyedRule', description: 'The part of a rule that acted.' });

@@ -1,4 +1,5 @@
 import type { Tool } from '@modelcontextprotocol/client';
+import type { DeviceKind } from '../../contracts/devices.js';
 import type { Translate } from '../../contracts/language.js';
 import type { Schema } from '../../contracts/schema.js';
 import type { ServiceRecord } from '../state/records.js';
@@ -34,6 +35,8 @@ export interface ServiceEntry extends Entry, ToolRules {
   isOpenToApps: boolean;
   /** Whether it goes before others into a list that has no room for all. */
   isPinned: boolean;
+  /** Set for a tool of Home Assistant: the kinds of device that it can control. */
+  kinds?: readonly DeviceKind[];
   /** Set if the node does not offer it, which makes it neither listed nor callable by its name. */
   leftOut?: LeftOutReason;
 }

@@ -9,6 +9,8 @@ export const LEFT_OUT_REASONS = [
   'not_reviewed',
   'rule_unfit',
   'lacks_value',
+  'other_devices',
+  'awaits_defaults',
 ] as const;
 export type LeftOutReason = (typeof LEFT_OUT_REASONS)[number];
 
@@ -35,7 +37,7 @@ export const explainLeftOut = (reason: LeftOutReason, { isActive }: BindingRecor
     off_in_config: t("Off for every node, in the service's config.", '已在服务的配置中对所有节点关闭。'),
     app_only: t("Only for the service's own Apps.", '仅供该服务自己的 App 使用。'),
     not_reviewed: t(
-      'It appeared after the rules were made, or has lost a parameter that a rule limits, and is held back until someone has looked. See "Choose the tools".',
+      'It appeared after the rules were made, or has lost a parameter that is limited or fixed, and is held back until someone has looked. See "Choose the tools".',
       '它是在设置规则之后才出现的，或少了一个受限的参数，有人查看之前不会提供。详见“选择工具”。',
     ),
     rule_unfit: t(
@@ -45,5 +47,13 @@ export const explainLeftOut = (reason: LeftOutReason, { isActive }: BindingRecor
     lacks_value: t(
       'This node lacks a value that it needs. Give that beside the service, on this page.',
       '此节点缺少它需要的值，请在本页的服务旁填写。',
+    ),
+    other_devices: t(
+      'It controls only what this speaker may not. Allow that kind under "Choose the tools".',
+      '它控制的内容不在这台音箱的允许范围内，可在“选择工具”里允许该类别。',
+    ),
+    awaits_defaults: t(
+      'The service has not listed its tools since it was bound. See the Services page.',
+      '绑定之后，服务还没有列出过工具，详见“服务”页面。',
     ),
   })[reason];

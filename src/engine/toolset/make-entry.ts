@@ -11,7 +11,7 @@ import { tokensIn } from './tokens.js';
 /** All that a binding and a view decide about one tool. */
 interface Presentation extends Pick<
   ServiceEntry,
-  'serviceId' | 'alias' | 'isOpenToApps' | 'isPinned' | 'leftOut' | 'rules' | 'misfit'
+  'serviceId' | 'alias' | 'isOpenToApps' | 'isPinned' | 'leftOut' | 'rules' | 'misfit' | 'kinds'
 > {
   name: string;
   /** Set where it replaces the service's own. */
@@ -38,7 +38,7 @@ export function serviceEntry(original: Tool, presentation: Presentation): Servic
 }
 
 function createEntry(original: Tool, presentation: Presentation): ServiceEntry {
-  const { serviceId, alias, isOpenToApps, isPinned, leftOut, rules, misfit } = presentation;
+  const { serviceId, alias, isOpenToApps, isPinned, leftOut, rules, misfit, kinds } = presentation;
   const tool = present(original, presentation);
   const schema = flatSchemaOf(original);
   return {
@@ -54,6 +54,7 @@ function createEntry(original: Tool, presentation: Presentation): ServiceEntry {
     leftOut,
     rules,
     misfit,
+    kinds,
   };
 }
 

@@ -1,25 +1,67 @@
-// Which tools of a binding with rules someone has looked at. Any other is held back.
+// Which tools of a binding with rules or fixed arguments someone has looked at. Any other is held back.
+import { isDeepStrictEqual } from 'node:util';
 import type { Tool } from '@modelcontextprotocol/client';
-import { ALL_TOOLS, ruleAt, type Rules } from '../../contracts/rules.js';
-import type { BindingRecord } from '../state/records.js';
+import { difference, intersection } from 'es-toolkit/array';
+import { ALL_TOOLS, ruleAt, rulesFor } from '../../contracts/rules.js';
+import { type Choices, hasRestrictions } from '../state/records.js';
 import { flatSchemaOf } from './make-entry.js';
 import { hasParameter } from './values.js';
 
-/** The parameters of a tool that the rule for all tools bounds. */
-export const boundedByAll = (tool: Tool, rules: Rules): string[] =>
-  Object.keys(ruleAt(rules, ALL_TOOLS)?.arguments ?? {}).filter((name) =>
-    hasParameter(flatSchemaOf(tool), name),
-  );
+type Restrictions = Pick<Choices, 'rules' | 'fixedArguments'>;
 
-/** A tool that has lost such a parameter may have renamed it, and so escaped the bound. It needs another look. */
-export function reviewedToolsOf(
-  { reviews }: Pick<BindingRecord, 'reviews'>,
-  catalog: Tool[],
-): string[] | null {
+/** The parameters that are fixed or bounded on every tool that has them. */
+export const commonParameters = ({ rules, fixedArguments }: Restrictions): string[] => [
+  ...new Set(
+    [fixedArguments, ...rulesFor(rules, ALL_TOOLS).map((rule) => rule.arguments ?? {})].flatMap(Object.keys),
+  ),
+];
+
+export const reviewOf = (tool: Tool, common: string[]): NonNullable<Choices['reviews']>[number] => ({
+  tool: tool.name,
+  bounded: common.filter((name) => hasParameter(flatSchemaOf(tool), name)),
+});
+
+/** A tool that has lost such a parameter may have renamed it, and so escaped its bound or value. It needs another look. */
+export function reviewedToolsOf({ reviews }: Pick<Choices, 'reviews'>, catalog: Tool[]): string[] | null {
   if (!reviews) return null;
   const schemas = new Map(catalog.map((tool) => [tool.name, flatSchemaOf(tool)]));
   return reviews.flatMap(({ tool, bounded }) => {
     const schema = schemas.get(tool);
     return !schema || bounded.every((name) => hasParameter(schema, name)) ? tool : [];
+  });
+}
+
+/**
+ * Unless the edit names them, a tool counts as looked at when it is there as the first restriction is made, or when the
+ * edit selects it or changes its rule.
+ */
+export function reviewsAfter(
+  before: Choices,
+  edit: Partial<Choices> & { reviewedTools?: string[] | null },
+  catalog: Tool[],
+): Choices['reviews'] {
+  const { rules = before.rules, fixedArguments = before.fixedArguments } = edit;
+  if (!hasRestrictions({ rules, fixedArguments })) return null;
+  const tools = new Map(catalog.map((tool) => [tool.name, tool]));
+  const common = commonParameters({ rules, fixedArguments });
+  // A tool no longer waits for a parameter that the edit has stopped fixing or bounding.
+  const reviews = before.reviews?.map(({ tool, bounded }) => ({
+    tool,
+    bounded: intersection(bounded, common),
+  }));
+  const reviewed = new Set(
+    edit.reviewedTools ?? [
+      ...(reviewedToolsOf({ reviews: reviews ?? null }, catalog) ?? tools.keys()),
+      ...difference(edit.tools ?? [], before.tools ?? []),
+      ...Object.keys(rules).filter((name) => !isDeepStrictEqual(rules[name], ruleAt(before.rules, name))),
+    ],
+  );
+  const earlier = new Map(before.reviews?.map((review) => [review.tool, review]));
+  return [...reviewed].flatMap((name) => {
+    const tool = tools.get(name);
+    if (tool) return reviewOf(tool, common);
+    // One that has gone is forgotten, or it could come back after its rule was removed.
+    const isKept = name !== ALL_TOOLS && (tools.size === 0 || ruleAt(rules, name) !== undefined);
+    return isKept ? (earlier.get(name) ?? { tool: name, bounded: [] }) : [];
   });
 }

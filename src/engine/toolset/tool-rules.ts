@@ -1,15 +1,16 @@
 // A binding's rules as they apply to one tool.
+import type { DeviceKind, Devices } from '../../contracts/devices.js';
 import { textOf } from '../../contracts/json.js';
 import type { Translate } from '../../contracts/language.js';
 import { nearestNames } from '../../contracts/nearest.js';
 import {
   ALL_TOOLS,
   type Bound,
-  isRange,
+  hasRange,
   isWithin,
   type KeyedRule,
-  ruleAt,
   type Rules,
+  rulesFor,
   staticPartOf,
   strictest,
   type Verdict,
@@ -33,31 +34,34 @@ export interface ToolRules {
   misfit?: Misfit;
 }
 
-/** @param fixedNames the parameters to which the binding itself gives a value */
-export function rulesForTool(name: string, schema: Schema, all: Rules, fixedNames: string[]): ToolRules {
-  const [general, own] = [ruleAt(all, ALL_TOOLS), name === ALL_TOOLS ? undefined : ruleAt(all, name)];
-  const rules = [general && { tool: ALL_TOOLS, ...general }, own && { tool: name, ...own }]
-    .filter((rule) => rule !== undefined)
-    .map((rule, _, both): KeyedRule => {
-      const bounds = Object.entries(rule.arguments ?? {})
-        .filter(([parameter]) => rule.tool !== ALL_TOOLS || hasParameter(schema, parameter))
-        .map(
-          ([parameter, bound]) =>
-            [
-              parameter,
-              { ...bound, ...fitBound(staticPartOf(bound), propertyOf(schema, parameter)) },
-            ] as const,
-        );
-      // Neither rule loosens the other, and going out of bounds is never the easier way.
-      const asked = both.flatMap(({ access, otherwise }) => [
-        access === 'allow' ? undefined : access,
-        otherwise,
-      ]);
-      const otherwise = strictest(rule.otherwise ?? 'refuse', ...asked);
-      return { ...rule, arguments: Object.fromEntries(bounds), otherwise };
-    });
+/**
+ * @param given as `rulesFor` finds them
+ * @param fixedNames the parameters to which the binding itself gives a value
+ */
+export function fitRules(given: KeyedRule[], schema: Schema, fixedNames: string[]): ToolRules {
+  const rules = given.map((rule, _, both): KeyedRule => {
+    const bounds = Object.entries(rule.arguments ?? {})
+      .filter(([parameter]) => rule.tool !== ALL_TOOLS || hasParameter(schema, parameter))
+      .map(
+        ([parameter, bound]) =>
+          [parameter, { ...bound, ...fitBound(staticPartOf(bound), propertyOf(schema, parameter)) }] as const,
+      );
+    // Neither rule loosens the other, and going out of bounds is never the easier way.
+    const asked = both.flatMap(({ access, otherwise }) => [
+      access === 'allow' ? undefined : access,
+      otherwise,
+    ]);
+    const otherwise = strictest(rule.otherwise ?? 'refuse', ...asked);
+    return { ...rule, arguments: Object.fromEntries(bounds), otherwise };
+  });
   const [misfit] = misfitsOf(rules, schema, fixedNames);
   return { rules, misfit };
+}
+
+/** A binding's `devices` as a rule for a tool of Home Assistant, if it keeps that from any kind. */
+export function guardOf(devices: Devices | null, toolKinds: readonly DeviceKind[] = []): KeyedRule[] {
+  const kinds = toolKinds.filter((kind) => devices && !devices.allowed.includes(kind));
+  return kinds.length ? [{ tool: ALL_TOOLS, kinds, otherwise: devices?.otherwise ?? 'refuse' }] : [];
 }
 
 /** The bounds that these rules put on each parameter, in the order of the rules. */
@@ -72,13 +76,12 @@ export function boundsByName(rules: KeyedRule[]): Map<string, Bound[]> {
 export const canGive = (rules: KeyedRule[], verdict: Verdict): boolean =>
   rules.some(
     (rule) =>
-      rule.access === verdict ||
-      (rule.otherwise === verdict && Object.values(rule.arguments ?? {}).some(isRange)),
+      rule.access === verdict || (rule.otherwise === verdict && (hasRange(rule) || rule.kinds !== undefined)),
   );
 
 /** A bound under `*` whose parameter no tool has. It may have been renamed, so the rule fits none of them. */
 export function misfitOfAll(all: Rules, schemas: Schema[]): Misfit | undefined {
-  const parameter = Object.keys(ruleAt(all, ALL_TOOLS)?.arguments ?? {}).find(
+  const parameter = [...boundsByName(rulesFor(all, ALL_TOOLS)).keys()].find(
     (name) => !schemas.some((schema) => hasParameter(schema, name)),
   );
   return parameter === undefined ? undefined : unknownParameter(ALL_TOOLS, parameter, schemas);

@@ -1,10 +1,12 @@
 import { hash } from 'node:crypto';
 import type { Tool } from '@modelcontextprotocol/client';
+import { groupBy, sortBy } from 'es-toolkit/array';
 import { sumBy } from 'es-toolkit/math';
+import { isBarredBy, kindsByTool } from '../../contracts/home-assistant.js';
 import type { Translate } from '../../contracts/language.js';
 import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
-import type { KeyedRule } from '../../contracts/rules.js';
-import { type BindingRecord, isOffered, type ServiceRecord } from '../state/records.js';
+import { type KeyedRule, rulesFor } from '../../contracts/rules.js';
+import { type Choices, isOffered, type ServiceRecord } from '../state/records.js';
 import { appUriOf, isVisibleTo } from './apps.js';
 import {
   type BuiltInEntry,
@@ -20,14 +22,13 @@ import { Library } from './library.js';
 import { builtInEntry, flatSchemaOf, serviceEntry } from './make-entry.js';
 import { Namer } from './names.js';
 import { reviewedToolsOf } from './review.js';
-import { misfitOfAll, rulesForTool } from './tool-rules.js';
+import { fitRules, guardOf, misfitOfAll } from './tool-rules.js';
 import { hasParameter } from './values.js';
 
-export interface BoundService extends Pick<
-  BindingRecord,
-  'isActive' | 'tools' | 'overrides' | 'rules' | 'reviews'
-> {
+export interface BoundService extends Omit<Choices, 'fixedArguments'> {
   service: ServiceRecord;
+  /** The tools that its service got after a later binding was made, each with the index of the last such binding. */
+  lateTools?: [name: string, after: number][];
   /** Only their names, so that nodes which differ in the values still share a toolset. */
   fixedNames: string[];
   /** Set where the node lacks a value: for the service itself, for these placeholders of the binding, and so for these fixed arguments. */
@@ -56,9 +57,10 @@ export function compileToolset(
           isOffered: isOffered(binding, binding.service) && !binding.lacking?.isForService,
         })),
   );
-  const entries = bound
-    .map((binding) => ({ binding, names: namesOf(binding, namer) }))
-    .flatMap(({ binding, names }) => entriesOf(binding, names, view, namer, library));
+  const names = namesOf(bound, namer);
+  const entries = bound.flatMap((binding, index) =>
+    entriesOf(binding, names[index] ?? [], view, namer, library),
+  );
   const offered = entries.filter((entry) => !entry.leftOut);
   const services = bound.map(({ service: { id, name, description } }) => ({ id, name, description }));
 
@@ -111,15 +113,25 @@ export function compileToolset(
   };
 }
 
-function namesOf({ service, overrides }: BoundService, namer: Namer): string[] {
-  const chosen = new Map(Object.entries(overrides).map(([tool, { name }]) => [tool, name]));
-  return namer.nameAll(
-    service.name,
-    service.catalog.tools.map(({ name }) => ({
+/** For each binding, the names of its tools. They are handed out in the order in which the node got the tools. */
+function namesOf(bound: BoundService[], namer: Namer): string[][] {
+  const names = bound.map((): string[] => []);
+  const batches = bound.flatMap(({ service, overrides, lateTools }, binding) => {
+    const chosen = new Map(Object.entries(overrides).map(([tool, { name }]) => [tool, name]));
+    const late = new Map(lateTools);
+    const requests = service.catalog.tools.map(({ name }, index) => ({
+      index,
       name: chosen.get(name) ?? name,
       isChosen: chosen.get(name) !== undefined,
-    })),
-  );
+      turn: late.has(name) ? (late.get(name) ?? 0) + 0.5 : binding,
+    }));
+    return Object.values(groupBy(requests, ({ turn }) => turn)).map((batch) => ({ binding, service, batch }));
+  });
+  for (const { binding, service, batch } of sortBy(batches, [({ batch: [first] }) => first?.turn])) {
+    const given = namer.nameAll(service.name, batch);
+    batch.forEach(({ index }, at) => ((names[binding] as string[])[index] = given[at] ?? ''));
+  }
+  return names;
 }
 
 function entriesOf(
@@ -135,14 +147,18 @@ function entriesOf(
   // An App calls tools by their original names, so it would break, or reach another service, where one has changed.
   const showsApps = view === 'apps' && catalog.tools.every(({ name }, index) => name === names[index]);
   const whyLeftOut = reasonsIn(binding);
+  const homeTools = kindsByTool(catalog);
   const commonMisfit = misfitOfAll(binding.rules, catalog.tools.map(flatSchemaOf));
 
   return catalog.tools.map((original, index) => {
     const appUri = showsApps ? appUriOf(original) : undefined;
-    const own = rulesForTool(original.name, flatSchemaOf(original), binding.rules, binding.fixedNames);
+    const own = fitRules(rulesFor(binding.rules, original.name), flatSchemaOf(original), binding.fixedNames);
+    const kinds = homeTools.get(original.name);
+    const rules = [...own.rules, ...guardOf(binding.devices, kinds)];
     const misfit = own.misfit ?? commonMisfit;
     const chosen =
-      whyLeftOut(original) ?? (lacksValue(binding, original, own.rules) ? 'lacks_value' : undefined);
+      whyLeftOut(original, kinds) ??
+      (lacksValue(binding, original, own.rules, kinds) ? 'lacks_value' : undefined);
     const reason = misfit && (!chosen || chosen === 'not_reviewed') ? 'rule_unfit' : chosen;
     const isHidden = !isVisibleTo('model', original) && (reason || !showsApps);
     const given = names[index] ?? original.name;
@@ -153,8 +169,9 @@ function entriesOf(
       alias: name === given ? undefined : given,
       description: overrides.get(original.name)?.description ?? descriptions.get(original.name),
       fixedNames: binding.fixedNames,
-      rules: own.rules,
+      rules,
       misfit,
+      kinds,
       isAdapted: isAdapted(view),
       showsApps,
       appUri: appUri && library.publicUri(serviceId, appUri),
@@ -165,13 +182,25 @@ function entriesOf(
   });
 }
 
-const lacksValue = ({ lacking }: BoundService, tool: Tool, rules: KeyedRule[]): boolean =>
-  lacking !== undefined &&
-  (lacking.isForService ||
-    lacking.fixedNames.some((name) => hasParameter(flatSchemaOf(tool), name)) ||
-    nodePlaceholdersIn(rules).some((name) => lacking.names.includes(name)));
+function lacksValue(
+  { lacking, devices }: BoundService,
+  tool: Tool,
+  rules: KeyedRule[],
+  kinds: ServiceEntry['kinds'],
+): boolean {
+  if (!lacking) return false;
+  const takes = (name: string): boolean => hasParameter(flatSchemaOf(tool), name);
+  const room = kinds?.length && takes('area') && devices?.room;
+  return (
+    lacking.isForService ||
+    lacking.fixedNames.some(takes) ||
+    nodePlaceholdersIn([rules, room]).some((name) => lacking.names.includes(name))
+  );
+}
 
-function reasonsIn(binding: BoundService): (tool: Tool) => LeftOutReason | undefined {
+function reasonsIn(
+  binding: BoundService,
+): (tool: Tool, kinds: ServiceEntry['kinds']) => LeftOutReason | undefined {
   const { service, tools } = binding;
   const reviewedTools = reviewedToolsOf(binding, service.catalog.tools);
   const reviewed = reviewedTools && new Set(reviewedTools);
@@ -179,12 +208,14 @@ function reasonsIn(binding: BoundService): (tool: Tool) => LeftOutReason | undef
   const only = service.definition.toolsOnly && new Set(service.definition.toolsOnly);
   const selected = new Set(tools);
   const hasSelectedApp = service.catalog.tools.some((tool) => selected.has(tool.name) && appUriOf(tool));
-  return (tool) => {
+  return (tool, kinds) => {
     // A tool that is only for Apps comes with any selected tool that has one.
     const isSelected = isVisibleTo('model', tool) ? selected.has(tool.name) : hasSelectedApp;
     if (off.has(tool.name) || (only && !only.has(tool.name))) return 'off_in_config';
-    if (tools && !isSelected) return 'not_selected';
+    if ((tools && !isSelected) || binding.toolsOff.includes(tool.name)) return 'not_selected';
     if (!isOffered(binding, service)) return 'switched_off';
+    if (binding.awaited.length) return 'awaits_defaults';
+    if (isBarredBy(binding.devices, kinds)) return 'other_devices';
     return reviewed && !reviewed.has(tool.name) ? 'not_reviewed' : undefined;
   };
 }

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
+import { pick } from 'es-toolkit/object';
 import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
 import { cached } from '../../platform/cached.js';
 import { limits } from '../../platform/settings/limits.js';
@@ -8,12 +9,13 @@ import { lackingAmong, lackingFor, placeholdersOfBinding } from '../state/node-v
 import { PreferenceStore } from '../state/preference-store.js';
 import {
   type BindingRecord,
+  CHOICE_FIELDS,
   dialectOf,
   isInUse,
   type NodeRecord,
   type ServiceRecord,
 } from '../state/records.js';
-import { Registry } from '../state/registry.js';
+import { Registry, type ServedBinding } from '../state/registry.js';
 import { type BuiltInTool, isAdapted, type Toolset, type View } from './entries.js';
 import { type BoundService, compileToolset } from './toolset.js';
 
@@ -64,20 +66,23 @@ export class Toolsets {
     const { language, t } = this.preferences.of(node.owner.id);
     const budget =
       node.listing === 'fit' && isAdapted(view) ? { tokens: tokenBudget, tools: maxTools } : undefined;
-    const served = this.registry
-      .servedBindings(node)
-      .map((each) => ({ ...each, lacking: lackingOf(node, each.binding, each.service) }));
+    const served = this.registry.servedBindings(node).map((each, _, all) => ({
+      ...each,
+      lacking: lackingOf(node, each.binding, each.service),
+      lateTools: lateToolsOf(each, all),
+    }));
     const content = served.map(
-      ({ binding, service, lacking }) =>
-        choicesKeyOf(binding) + offerKeyOf(service) + JSON.stringify(lacking),
+      ({ binding, service, lacking, lateTools }) =>
+        choicesKeyOf(binding) + offerKeyOf(service) + JSON.stringify([lacking, lateTools]),
     );
     const key = hash('sha256', [view, language, budget?.tokens, budget?.tools, ...content].join());
     const shared = this.byContent.get(key)?.deref();
     if (shared) return shared;
 
-    const bound = served.map(({ binding, service, lacking }) => ({
+    const bound = served.map(({ binding, service, lacking, lateTools }) => ({
       service,
       lacking,
+      lateTools,
       ...choicesOf(binding),
     }));
     const toolset = compileToolset(bound, view, t, this.builtIns, budget);
@@ -87,25 +92,20 @@ export class Toolsets {
   }
 }
 
-const choicesOf = ({
-  isActive,
-  tools,
-  overrides,
-  fixedArguments,
-  rules,
-  reviews,
-}: BindingRecord): Omit<BoundService, 'service' | 'lacking'> => ({
-  isActive,
-  tools,
-  overrides,
-  rules,
-  reviews,
-  fixedNames: Object.keys(fixedArguments),
-});
+function choicesOf(binding: BindingRecord): Omit<BoundService, 'service' | 'lacking'> {
+  const { fixedArguments, ...choices } = pick(binding, CHOICE_FIELDS);
+  return { ...choices, fixedNames: Object.keys(fixedArguments) };
+}
 
 const choicesKeyOf = cached((binding: BindingRecord): string =>
   hash('sha256', JSON.stringify(choicesOf(binding))),
 );
+
+/** By the order of the node's bindings and not by their positions, so that nodes which are alike still share a toolset. */
+const lateToolsOf = ({ service, place }: ServedBinding, all: ServedBinding[]): BoundService['lateTools'] =>
+  service.catalog.lateTools?.flatMap(([name, position]): [string, number][] =>
+    position < place ? [] : [[name, all.findLastIndex((each) => each.place <= position)]],
+  );
 
 /** Only which values are missing, so that nodes which differ in the values still share a toolset. */
 function lackingOf(

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { type JsonObject, textOf } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { maskUrl } from '../../platform/secrets/masking.js';
+import { statedDefaultsSchema } from '../state/choice-schema.js';
 import { lackingAmong, lookupFor, placeholdersOfService } from '../state/node-values.js';
 import { type ConnectionConfig, connectionOf, type Definition, type NodeRecord } from '../state/records.js';
 import { driverOf, DRIVERS } from './drivers/index.js';
@@ -36,6 +37,7 @@ export const definitionSchema = z.object({
     .record(fieldText, fieldText)
     .optional()
     .describe("Descriptions that replace the service's own, for every node."),
+  defaults: statedDefaultsSchema.optional(),
 });
 
 export type DefinitionInput = Partial<Definition> & JsonObject;
@@ -43,14 +45,21 @@ export type DefinitionInput = Partial<Definition> & JsonObject;
 /** Makes a definition from what a user gave. What they left out or left masked comes from the stored one. */
 export function reviseDefinition(edit: DefinitionInput, stored?: Definition): Definition {
   const given = { ...stored, ...edit, transport: edit.transport ?? impliedTransport(edit, stored) };
-  const { timeoutMs = DEFAULT_TIMEOUT_MS, toolsOff, toolsOnly, toolDescriptions, plainNames } = given;
+  const {
+    timeoutMs = DEFAULT_TIMEOUT_MS,
+    toolsOff,
+    toolsOnly,
+    toolDescriptions,
+    plainNames,
+    defaults,
+  } = given;
   const config = driverOf(given).revise(given, stored ?? {});
   // An edit that puts a value in place of a reference settles that variable.
   const unset = given.unsetVariables?.filter((name) => JSON.stringify(config).includes(`\${${name}}`));
   const offer = { timeoutMs, toolsOff, toolsOnly: toolsOnly ?? undefined, toolDescriptions };
   const inputs = pick(given.inputs ?? {}, unset ?? []);
   const lists = omitBy(
-    { plainNames, unsetVariables: unset, inputs },
+    { plainNames, unsetVariables: unset, inputs, defaults },
     (each) => !Object.keys(each ?? {}).length,
   );
   // Without its undefined fields, so that it compares equal to what comes back from the database.

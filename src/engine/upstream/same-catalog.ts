@@ -4,6 +4,7 @@ import type { Catalog } from '../state/records.js';
 /** The lists whose order means nothing. Some services give them in another order each time. */
 const UNORDERED = new Set([
   'tools',
+  'defaultTools',
   'prompts',
   'resources',
   'resourceTemplates',
@@ -15,7 +16,8 @@ const UNORDERED = new Set([
 /** Whether two catalogs offer the same, whatever the order of their entries and keys. */
 export const isSameCatalog = (a: Catalog, b: Catalog): boolean => normalFormOf(a) === normalFormOf(b);
 
-const normalFormOf = ({ isUnstable, ...catalog }: Catalog): string => normalForm(catalog);
+const normalFormOf = ({ isUnstable, otherTools, lateTools, ...catalog }: Catalog): string =>
+  normalForm(catalog);
 
 function normalForm(value: unknown, key = ''): string {
   if (Array.isArray(value)) {

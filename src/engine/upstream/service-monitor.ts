@@ -4,12 +4,12 @@ import type { Problem } from '../../platform/errors/problem.js';
 import { log, logError } from '../../platform/logging/log.js';
 import type { Clock } from '../../platform/time.js';
 import type { Catalog, Health, ServiceRecord } from '../state/records.js';
-import type { ServiceStore } from '../state/service-store.js';
 import { type CheckIntervals, CheckSchedule } from './check-schedule.js';
 import type { ServiceClient } from './driver.js';
 import { driverOf } from './drivers/index.js';
 import { ServiceFailure } from './failure.js';
 import { isSameCatalog } from './same-catalog.js';
+import type { ServiceStore } from './service-store.js';
 
 const STORING_MS = 100;
 
@@ -137,7 +137,11 @@ export class ServiceMonitor {
     const isNew = hasChanged || isUnstable !== stored.isUnstable;
     if (!isNew && syncedAt && !isAskedFor) return;
 
-    await this.store.saveCatalog(id, isNew ? { ...(hasChanged ? catalog : stored), isUnstable } : undefined);
+    await this.store.saveCatalog(
+      id,
+      isNew ? { ...(hasChanged ? catalog : stored), isUnstable } : undefined,
+      stored,
+    );
     log.info({ service: name }, `Synced ${catalog.tools.length} tools`);
     if (isUnstable) log.warn({ service: name }, 'Its catalog keeps changing, so it is read less often');
     for (const { message } of catalog.problems) log.warn({ service: name }, message);

@@ -8,19 +8,20 @@ import { Problem } from '../../platform/errors/problem.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { systemClock } from '../../platform/time.js';
+import { defaultsOf } from '../bindings/defaults.js';
 import { EventBus } from '../state/event-bus.js';
 import { credentialOf, isPerNode, placeholdersOfService, signsInPerNode } from '../state/node-values.js';
 import {
   type Catalog,
   type ConnectionConfig,
   connectionOf,
+  type Defaults,
   type Definition,
   isInUse,
   isSameConnection,
   type NodeRecord,
 } from '../state/records.js';
 import { Registry } from '../state/registry.js';
-import { ServiceStore } from '../state/service-store.js';
 import { concealed, reachOf, type User } from '../state/sharing.js';
 import { fillDefinition } from './definition.js';
 import type { ClientContext, RequestOptions, ServiceCaller, ServiceClient } from './driver.js';
@@ -32,6 +33,7 @@ import { grantIdOf, GrantStore } from './http/oauth/grant-store.js';
 import { ConnectionPool } from './per-node/connection-pool.js';
 import { PerNodeClient, readersOf } from './per-node/per-node-client.js';
 import { ServiceMonitor } from './service-monitor.js';
+import { ServiceStore } from './service-store.js';
 
 const FIRST_CATALOG_WAIT_MS = 3000;
 
@@ -129,10 +131,11 @@ export class Upstream {
   }
 
   /** Reads the catalog of a definition that is not saved, and keeps nothing. */
-  test(definition: Definition, options: TestOptions): Promise<Omit<Catalog, 'notes'>> {
-    return this.withOwnClient(definition, options, async (client) =>
-      omit(await client.readCatalog(), ['notes']),
-    );
+  test(definition: Definition, options: TestOptions): Promise<Catalog & { defaults: Defaults }> {
+    return this.withOwnClient(definition, options, async (client) => {
+      const catalog = await client.readCatalog();
+      return { ...omit(catalog, ['notes', 'defaultTools']), defaults: defaultsOf({ definition, catalog }) };
+    });
   }
 
   /** Calls a tool of a definition that is not saved. No node is involved, and so no rule and no log. */

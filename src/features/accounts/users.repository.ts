@@ -1,16 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { union, uniq } from 'es-toolkit/array';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
+import { followersOf, keepingRestrictions, setProfile } from '../../engine/bindings/keep-restrictions.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { type Change, Registry } from '../../engine/state/registry.js';
 import { amendAudit } from '../../platform/database/audit/context.js';
-import { Database } from '../../platform/database/database.js';
+import { Database, type Transaction } from '../../platform/database/database.js';
 import { Prisma, type User } from '../../platform/database/generated/client.js';
 import { contains, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
 import type { OidcSettings } from '../../platform/settings/settings.js';
-import { setProfile } from '../nodes/provisioning.js';
 import { foldName, type UserDto } from './users.dto.js';
 
 type Caps = Pick<UserDto, 'maxNodes' | 'maxServices' | 'limit'>;
@@ -120,25 +120,23 @@ export class UsersRepository {
     id: string,
     { limit, ...data }: Partial<Pick<User, 'name' | 'role' | 'isSuspended'> & Caps>,
   ): Promise<void> {
-    await this.database.change(async (transaction, record) => {
+    const columns = {
+      ...data,
+      limit: limit === null ? Prisma.DbNull : limit,
+      foldedName: data.name && foldName(data.name),
+    };
+    const { nodeIds, profileIds } = await this.belongingsOf(id);
+    const reachedIds = await this.database.change(async (transaction, record) => {
       await record({ userIds: [id] });
-      await transaction.user.updateMany({
-        where: { id },
-        data: {
-          ...data,
-          limit: limit === null ? Prisma.DbNull : limit,
-          foldedName: data.name && foldName(data.name),
-        },
+      const isNoAdmin = data.role !== undefined && data.role !== 'admin';
+      const ids = isNoAdmin ? union(nodeIds, await followersOf(transaction, profileIds)) : [];
+      await keepingRestrictions(transaction, ids, async () => {
+        await transaction.user.updateMany({ where: { id }, data: columns });
+        if (isNoAdmin) await endSharing(transaction, id);
       });
-      if (!data.role || data.role === 'admin') return;
-      const unshare = { where: { ownerId: id }, data: { isShared: false } };
-      await transaction.service.updateMany(unshare);
-      await transaction.profile.updateMany(unshare);
-      await transaction.declaredAddress.updateMany({
-        where: { node: { ownerId: id } },
-        data: { nodeId: null },
-      });
+      return ids;
     });
+    await this.registry.announce({ nodeIds: reachedIds });
     await this.announce(await this.belongingsOf(id));
   }
 
@@ -153,10 +151,11 @@ export class UsersRepository {
       await transaction.approval.deleteMany({ where: { ownerId: id } });
       await transaction.user.deleteMany({ where: { id } });
     });
+    await this.registry.announce({ nodeIds: followerIds });
     await this.announce({
       serviceIds,
       profileIds: union(profileIds, idsOf(this.registry.profilesBoundTo(serviceIds))),
-      nodeIds: uniq([...nodeIds, ...followerIds, ...idsOf(this.registry.nodesBoundTo(serviceIds))]),
+      nodeIds: uniq([...nodeIds, ...idsOf(this.registry.nodesBoundTo(serviceIds))]),
     });
   }
 
@@ -180,4 +179,11 @@ export class UsersRepository {
     await this.registry.announce(change);
     this.bus.emit('outdated', 'users', true);
   }
+}
+
+async function endSharing(transaction: Transaction, ownerId: string): Promise<void> {
+  const unshare = { where: { ownerId }, data: { isShared: false } };
+  await transaction.service.updateMany(unshare);
+  await transaction.profile.updateMany(unshare);
+  await transaction.declaredAddress.updateMany({ where: { node: { ownerId } }, data: { nodeId: null } });
 }

@@ -63,12 +63,16 @@ export class ApprovalNotifier {
 }
 
 /** The link comes before the arguments, which a model wrote, and which a chat's limit may cut. */
-const textOf = ({ tool, arguments: args, ...node }: ApprovalDto, url: string, t: Translate): string =>
+const textOf = (
+  { tool, summary, arguments: args, ...node }: ApprovalDto,
+  url: string,
+  t: Translate,
+): string =>
   [
     t(
       `Switchboard: ${askerOf(node, t)} asks to run ${tool}`,
       `Switchboard：${askerOf(node, t)} 请求执行 ${tool}`,
     ),
     t(`Approve or deny within ten minutes: ${url}`, `请在十分钟内批准或拒绝：${url}`),
-    sayArguments(args, t),
+    summary ?? sayArguments(args, t),
   ].join('\n');

@@ -16,6 +16,10 @@ export const approvalSchema = z
       .describe("Null for an admin's node. Anyone else can give theirs any name."),
     serviceName: z.string(),
     tool: z.string(),
+    summary: z
+      .string()
+      .optional()
+      .describe('What a call to Home Assistant would do, as in "Unlock Front door".'),
     arguments: z
       .record(z.string(), z.unknown())
       .describe('What the service would get, with secrets masked. Empty for a viewer.'),

@@ -81,4 +81,4 @@ export class ApprovalsService {
 }
 
 const asSeenBy = (principal: Principal, approval: ApprovalDto): ApprovalDto =>
-  canSeeBodies(principal) ? approval : { ...approval, arguments: {} };
+  canSeeBodies(principal) ? approval : { ...approval, arguments: {}, summary: undefined };

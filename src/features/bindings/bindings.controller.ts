@@ -52,7 +52,7 @@ export class BindingsController {
 
   @Post(':bindingId/customise')
   @Audited('binding.customise')
-  @Route('node.write', "Replace a binding of its profile with a copy of the node's own", bindingSchema, 201)
+  @Route('node.write', 'Let the node differ from a binding of its profile', bindingSchema, 201)
   customise(
     @Auth() principal: Principal,
     @Param('id') id: string,

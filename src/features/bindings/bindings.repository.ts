@@ -1,22 +1,29 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import type { BindingRecord, ProfileRecord } from '../../engine/state/records.js';
+import type { RenamedTools } from '../../contracts/renamed-tools.js';
+import {
+  type Holder,
+  insertBindings,
+  readBindings,
+  updateBindings,
+} from '../../engine/bindings/binding-rows.js';
+import type { GivenChoices } from '../../engine/bindings/defaults.js';
+import { followersOf, keepingRestrictions } from '../../engine/bindings/keep-restrictions.js';
+import { bind } from '../../engine/bindings/new-bindings.js';
+import { type BindingRecord, NO_CHOICES, type ProfileRecord } from '../../engine/state/records.js';
 import { type Change, Registry } from '../../engine/state/registry.js';
 import { PROFILE_COLUMNS } from '../../engine/state/rows.js';
 import { Database, type Transaction } from '../../platform/database/database.js';
-import { Prisma } from '../../platform/database/generated/client.js';
-import { type Sql, sql } from '../../platform/database/sql.js';
-import { bindAll, choicesIn, copyBindings } from '../nodes/provisioning.js';
-
-export type BindingChoices = Partial<Omit<BindingRecord, 'id' | 'serviceId' | 'position' | 'isCustomised'>>;
-
-/** What a binding belongs to. */
-export type Holder = { nodeId: string; profileId?: undefined } | { profileId: string; nodeId?: undefined };
+import { sql } from '../../platform/database/sql.js';
+import { Sealer } from '../../platform/secrets/sealer.js';
+import { storable } from '../../platform/text.js';
 
 /** It takes the ids of nodes and services that the caller has found. A node's record holds its bindings. */
 @Injectable()
 export class BindingsRepository {
   constructor(
     private readonly database: Database,
+    private readonly sealer: Sealer,
     private readonly registry: Registry,
   ) {}
 
@@ -28,117 +35,111 @@ export class BindingsRepository {
     return profile;
   }
 
-  /** @returns its id */
-  async create(holder: Holder, serviceId: string, choices: BindingChoices): Promise<string> {
-    const data = { ...holder, serviceId, ...columns(choices) };
-    return (
-      await this.write(changeOf(holder), [serviceId], (transaction) => transaction.binding.create({ data }))
-    ).id;
+  /** @returns its id, unless the holder has got the service meanwhile */
+  async create(holder: Holder, serviceId: string, choices: GivenChoices): Promise<string | undefined> {
+    let id: string | undefined;
+    await this.write(changeOf(holder), [serviceId], async (transaction) => {
+      [id] = await bind(transaction, this.sealer, [holder], [serviceId], choices);
+    });
+    return id;
   }
 
-  async update(holder: Holder, { id, serviceId }: BindingRecord, choices: BindingChoices): Promise<void> {
-    await this.write(changeOf(holder), [serviceId], (transaction) =>
-      transaction.binding.update({ where: { id }, data: columns(choices) }),
-    );
+  /** @param follow makes what a node's differences become, for a profile's binding */
+  update(
+    holder: Holder,
+    binding: BindingRecord,
+    renamed: RenamedTools,
+    follow: (own: BindingRecord) => BindingRecord,
+  ): Promise<void> {
+    const { serviceId } = binding;
+    return this.write(changeOf(holder), [serviceId], async (transaction) => {
+      await updateBindings(transaction, [{ ...binding, ...holder }]);
+      const followerIds = await followersOf(transaction, holder.profileId ? [holder.profileId] : []);
+      for (const [old, name] of Object.entries(renamed))
+        await transaction.$executeRaw`
+          UPDATE counted_calls SET tool = ${storable(name)} WHERE tool = ${storable(old)} AND "serviceId" = ${serviceId}
+            AND "nodeId" = ANY(${holder.nodeId ? [holder.nodeId] : followerIds})`;
+      const owns = await readBindings(
+        transaction,
+        sql`"serviceId" = ${serviceId} AND "nodeId" = ANY(${followerIds})`,
+      );
+      const changed = owns.flatMap((own) =>
+        [{ ...own, ...follow(own) }].filter((each) => !isDeepStrictEqual(each, own)),
+      );
+      return (await updateBindings(transaction, changed)).nodeIds;
+    });
   }
 
-  /** What nodes had customised of a profile's binding stays with them, as their own. */
-  async delete(holder: Holder, { id, serviceId }: BindingRecord): Promise<void> {
-    const freed = await this.write(
-      changeOf(holder),
-      [serviceId],
-      (transaction) => transaction.$queryRaw<{ nodeId: string }[]>`
-      WITH gone AS (DELETE FROM bindings WHERE id = ${id} RETURNING "profileId")
-      UPDATE bindings SET "isCustomised" = false, "isActive" = "isActive" AND NOT "serviceId" = ANY("offServiceIds")
-      FROM nodes, gone WHERE "isCustomised" AND "serviceId" = ${serviceId} AND nodes.id = "nodeId" AND nodes."profileId" = gone."profileId"
-      RETURNING "nodeId"`,
-    );
-    await this.registry.announce({ nodeIds: freed.map(({ nodeId }) => nodeId) });
+  /** A node that has a binding of its own beside the profile's keeps the service, and all that restricted it. */
+  delete(holder: Holder, { id, serviceId }: BindingRecord): Promise<void> {
+    return this.write(changeOf(holder), [serviceId], async (transaction) => {
+      const followerIds = await followersOf(transaction, holder.profileId ? [holder.profileId] : []);
+      await keepingRestrictions(transaction, followerIds, () =>
+        transaction.binding.deleteMany({ where: { id } }),
+      );
+      return followerIds;
+    });
   }
 
-  /** @param binding the profile's */
-  customise(nodeId: string, { id, serviceId }: BindingRecord): Promise<void> {
-    const nodeIds = [nodeId];
-    return this.write({ nodeIds }, [serviceId], (transaction) =>
-      copyBindings(transaction, [id], { nodeIds, isCustomised: true }),
-    );
+  /** Gives a node a binding that holds its differences from its profile's, of which it has none yet. */
+  customise(nodeId: string, serviceId: string): Promise<void> {
+    return this.write({ nodeIds: [nodeId] }, [serviceId], async (transaction) => {
+      await insertBindings(transaction, [{ ...NO_CHOICES, nodeId, serviceId, isCustomised: true }]);
+    });
   }
 
   bindMany(nodeIds: string[], serviceId: string): Promise<void> {
-    return this.write({ nodeIds }, [serviceId], (transaction) => bindAll(transaction, nodeIds, [serviceId]));
+    return this.write({ nodeIds }, [serviceId], async (transaction) => {
+      await bind(
+        transaction,
+        this.sealer,
+        nodeIds.map((nodeId) => ({ nodeId })),
+        [serviceId],
+      );
+    });
   }
 
-  async unbindMany(nodeIds: string[], serviceId: string): Promise<void> {
-    await this.write(
-      { nodeIds },
-      [serviceId],
-      (transaction) =>
-        transaction.$executeRaw`DELETE FROM bindings WHERE "nodeId" = ANY(${nodeIds}) AND "serviceId" = ${serviceId}`,
-    );
+  unbindMany(nodeIds: string[], serviceId: string): Promise<void> {
+    return this.write({ nodeIds }, [serviceId], async (transaction) => {
+      await transaction.$executeRaw`DELETE FROM bindings WHERE "nodeId" = ANY(${nodeIds}) AND "serviceId" = ${serviceId}`;
+    });
   }
 
-  /** Those of the nodes that have made choices for this service. */
-  withChoicesFor(nodeIds: string[], serviceId: string): Promise<string[]> {
-    return this.withChoices(nodeIds, sql`"serviceId" = ${serviceId}`);
-  }
-
-  /** Those of the nodes whose choices `copy` would replace. */
-  withChoicesUnlike(nodeIds: string[], sources: BindingRecord[]): Promise<string[]> {
-    return this.withChoices(
-      nodeIds,
-      sql`EXISTS (SELECT FROM bindings AS source WHERE id = ANY(${sources.map(({ id }) => id)}) AND "serviceId" = own."serviceId"
-      AND (${choicesIn('source')}) IS DISTINCT FROM (${choicesIn('own')}))`,
-    );
+  /** Removes the nodes' own bindings of the services that their profiles bind. */
+  removeDifferences(nodeIds: string[]): Promise<void> {
+    return this.write({ nodeIds }, [], async (transaction) => {
+      await transaction.$executeRaw`
+        DELETE FROM bindings own USING nodes JOIN bindings shared USING ("profileId")
+        WHERE nodes.id = ANY(${nodeIds}) AND own."nodeId" = nodes.id AND own."serviceId" = shared."serviceId"`;
+    });
   }
 
   /** Gives each node these bindings, with their choices. Its bindings to other services stay. */
-  async copy(nodeIds: string[], sources: BindingRecord[]): Promise<void> {
-    const offIds = sources.flatMap(({ isActive, serviceId }) => (isActive ? [] : serviceId));
+  copy(nodeIds: string[], sources: BindingRecord[]): Promise<void> {
     const serviceIds = sources.map(({ serviceId }) => serviceId);
-    await this.write({ nodeIds }, serviceIds, async (transaction) => {
-      await copyBindings(
-        transaction,
-        sources.map(({ id }) => id),
-        { nodeIds },
-      );
-      await transaction.$executeRaw`UPDATE bindings SET "isActive" = false WHERE "nodeId" = ANY(${nodeIds}) AND "serviceId" = ANY(${offIds})`;
+    const copies = sources.flatMap((source) =>
+      nodeIds.map((nodeId) => ({ ...source, nodeId, isCustomised: false })),
+    );
+    return this.write({ nodeIds }, serviceIds, async (transaction) => {
+      await insertBindings(transaction, copies, { replaces: true });
     });
   }
 
-  private async write<T>(
+  /** @param work gives the nodes that it has changed beside the holders */
+  private async write(
     holders: Change,
     serviceIds: string[],
-    work: (transaction: Transaction) => Promise<T>,
-  ): Promise<T> {
-    const result = await this.database.change(async (transaction, record) => {
+    work: (transaction: Transaction) => Promise<string[] | void>,
+  ): Promise<void> {
+    const nodeIds = await this.database.change(async (transaction, record) => {
       if (holders.nodeIds?.length !== 0) await record({ ...holders, serviceIds });
       return work(transaction);
     });
+    // The nodes go first, so that none is ever without both its profile's restrictions and those that it keeps.
+    if (nodeIds?.length) await this.registry.announce({ nodeIds });
     await this.registry.announce(holders);
-    return result;
-  }
-
-  private async withChoices(nodeIds: string[], condition: Sql): Promise<string[]> {
-    const rows = await this.database.rows<{ nodeId: string }>(sql`
-      SELECT "nodeId" FROM bindings AS own WHERE "nodeId" = ANY(${nodeIds}) AND ${condition}
-      AND (NOT "isActive" OR tools IS NOT NULL OR "fixedArguments" <> '{}' OR overrides <> '{}' OR rules <> '{}')`);
-    return rows.map(({ nodeId }) => nodeId);
   }
 }
 
 const changeOf = ({ nodeId, profileId }: Holder): Change =>
   nodeId === undefined ? { profileIds: [profileId] } : { nodeIds: [nodeId] };
-
-const columns = ({
-  tools,
-  fixedArguments,
-  rules,
-  reviews,
-  ...rest
-}: BindingChoices): Omit<Prisma.BindingCreateManyInput, 'nodeId' | 'serviceId'> => ({
-  ...rest,
-  fixedArguments: fixedArguments as Prisma.InputJsonObject | undefined,
-  rules: rules as Prisma.InputJsonObject | undefined,
-  reviews: reviews === null ? Prisma.DbNull : reviews,
-  tools: tools === null ? Prisma.DbNull : tools,
-});

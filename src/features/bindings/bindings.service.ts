@@ -1,12 +1,21 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
+import { pick } from 'es-toolkit/object';
 import type { ProblemCode } from '../../contracts/problem-codes.js';
 import { mayUse } from '../../contracts/sharing.js';
-import { maskChoices } from '../../engine/calls/fixed-secrets.js';
-import { type SourcedBinding, sourcedBindings } from '../../engine/state/effective-bindings.js';
+import type { Holder } from '../../engine/bindings/binding-rows.js';
+import { isLoosened } from '../../engine/state/differences.js';
+import { shownTo, type SourcedBinding, sourcedBindings } from '../../engine/state/effective-bindings.js';
+import { maskChoices } from '../../engine/state/fixed-secrets.js';
 import { lacksOf } from '../../engine/state/node-values.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
-import type { BindingRecord, NodeRecord, Owner, ProfileRecord } from '../../engine/state/records.js';
+import {
+  type BindingRecord,
+  NO_CHOICES,
+  type NodeRecord,
+  type Owner,
+  type ProfileRecord,
+} from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import {
   assertOwn,
@@ -25,10 +34,11 @@ import { type Warning, warningOf, withWarnings } from '../../platform/http/warni
 import { Settings } from '../../platform/settings/settings.js';
 import { NodesRepository } from '../nodes/nodes.repository.js';
 import { ServicesService, unusedFieldWarnings } from '../services/services.service.js';
+import { type Edit, edited, editedDifferences, followingEdit, withSelection } from './binding-edits.js';
 import type { BindingDto, BindingEditDto, NewBindingDto } from './bindings.dto.js';
-import { type BindingChoices, BindingsRepository, type Holder } from './bindings.repository.js';
+import { BindingsRepository } from './bindings.repository.js';
 import { unmetNeeds } from './rule-needs.js';
-import { assertRulesFit, assertWellFormed, NO_CHOICES, reviewsAfter, warningsFor } from './vet-choices.js';
+import { assertRenamed, assertRulesFit, assertWellFormed, warningsFor } from './vet-choices.js';
 
 /** A holder's bindings as they are now. */
 interface HolderBindings {
@@ -64,7 +74,7 @@ export class BindingsService {
 
   async create(principal: Principal, holder: Holder, body: NewBindingDto): Promise<BindingDto> {
     const { bindings, owner, node, profile } = await this.readOwn(principal, holder);
-    const { service, serviceId = '', reviewedTools, ...choices } = body;
+    const { service, serviceId = '', ...choices } = body;
     const { id, name } = await (service
       ? this.services.create(principal, service)
       : this.services.get(principal, serviceId));
@@ -82,12 +92,9 @@ export class BindingsService {
       if (service) await this.services.delete(principal, id);
       throw error;
     }
-    const reviews = reviewsAfter(NO_CHOICES, { ...choices, reviewedTools }, catalog);
-    const binding = await this.get(
-      principal,
-      holder,
-      await this.repository.create(holder, id, { ...choices, reviews }),
-    );
+    const bindingId = await this.repository.create(holder, id, choices);
+    if (!bindingId) throw new Problem('already_bound', { name }, 'serviceId');
+    const binding = await this.get(principal, holder, bindingId);
     const isShared = binding.service.sharesProgram && (!node || binding.service.nodeCount > 1);
     return withWarnings(binding, [
       ...unusedFieldWarnings(service ?? {}, binding.service, 'service.'),
@@ -101,31 +108,22 @@ export class BindingsService {
     principal: Principal,
     holder: Holder,
     id: string,
-    { expected, reviewedTools, ...edit }: BindingEditDto,
+    { expected, ...edit }: BindingEditDto,
   ): Promise<BindingDto> {
     return this.lock.run(`binding ${id}`, async () => {
-      const { binding: before, source, owner, node } = await this.find(principal, holder, id);
-      const catalog = this.catalogOf(before.serviceId);
-      assertUnchanged({ ...before, reviewedTools: reviewedToolsOf(before, catalog) }, expected);
+      const found = await this.find(principal, holder, id);
+      const { source, shared, owner, node } = found;
+      const catalog = this.catalogOf(found.binding.serviceId);
+      const seen = withSelection(choicesSeenBy(principal, owner, found), catalog);
+      assertUnchanged({ ...seen, reviewedTools: reviewedToolsOf(seen, catalog) }, expected);
       const { isActive, ...others } = edit;
-      if (node && source === 'profile') {
-        if (Object.keys(others).length || reviewedTools !== undefined)
-          throw this.refusal('bound_by_profile', before);
-        if (
-          isActive &&
-          !this.registry.profiles.get(node.profileId ?? '')?.bindings.find((each) => each.id === id)?.isActive
-        )
-          throw this.refusal('off_in_profile', before);
-      } else {
-        assertWellFormed(edit);
-        assertRulesFit(before, { ...before, ...edit }, catalog);
-        await this.repository.update(holder, before, {
-          ...edit,
-          reviews: reviewsAfter(before, { ...edit, reviewedTools }, catalog),
-        });
-      }
-      if (node && isActive !== undefined && (source === 'profile' || source === 'customised'))
-        await this.nodes.switchService(node.id, before.serviceId, isActive);
+      if (node && isActive && shared?.isActive === false) throw this.refusal('off_in_profile', seen);
+
+      if (!node || source !== 'profile') await this.save(principal, holder, found, seen, edit);
+      else if (Object.keys(others).length) throw this.refusal('bound_by_profile', seen);
+      if (node && shared && isActive !== undefined)
+        await this.nodes.switchService(node.id, shared.serviceId, isActive);
+
       const binding = await this.get(principal, holder, id);
       return withWarnings(binding, this.warningsOf(owner, edit, binding));
     });
@@ -137,15 +135,12 @@ export class BindingsService {
     await this.repository.delete(holder, binding);
   }
 
-  /** Gives a node a copy of its profile's binding, with its rules, which then serves in that one's place. */
+  /** Gives a node a binding of its own beside its profile's, which stores only how it differs. */
   customise(principal: Principal, nodeId: string, id: string): Promise<BindingDto> {
     return this.lock.run(`binding ${id}`, async () => {
-      const { binding, source, owner, node } = await this.find(principal, { nodeId }, id);
+      const { binding, source } = await this.find(principal, { nodeId }, id);
       if (source !== 'profile') throw new Problem('not_of_profile');
-      assertUsable(owner, this.registry.service(binding.serviceId));
-      if (node?.bindings.some(({ serviceId }) => serviceId === binding.serviceId))
-        throw this.refusal('already_bound', binding);
-      await this.repository.customise(nodeId, binding);
+      await this.repository.customise(nodeId, binding.serviceId);
       const { bindings } = await this.nodes.find(principal, nodeId);
       return this.get(
         principal,
@@ -153,6 +148,27 @@ export class BindingsService {
         bindings.find(({ serviceId }) => serviceId === binding.serviceId)?.id ?? '',
       );
     });
+  }
+
+  private async save(
+    principal: Principal,
+    holder: Holder,
+    { binding: before, shared, own, layers }: SourcedBinding,
+    seen: BindingRecord,
+    edit: Edit,
+  ): Promise<void> {
+    const { renamedTools = {} } = edit;
+    const catalog = this.catalogOf(before.serviceId);
+    assertWellFormed(edit);
+    assertRenamed(renamedTools, catalog);
+    assertRulesFit(seen, edited(seen, edit, catalog), catalog);
+    const after =
+      shared && own ? editedDifferences({ shared, own }, seen, edit, catalog) : edited(before, edit, catalog);
+    if (own && isLoosened(own, after) && !canChange(principal, layers[0].author.id))
+      throw this.refusal('loosens_profile', before);
+    await this.repository.update(holder, after, renamedTools, (differences) =>
+      followingEdit(differences, { before, after }, renamedTools, catalog),
+    );
   }
 
   private refusal(code: ProblemCode, { serviceId }: BindingRecord): Problem {
@@ -164,9 +180,9 @@ export class BindingsService {
     return this.registry.service(this.registry.servingId(serviceId)).catalog.tools;
   }
 
-  private warningsOf(owner: Owner, edit: BindingChoices, binding: BindingDto): Warning[] {
+  private warningsOf(owner: Owner, edit: Edit, binding: BindingDto): Warning[] {
     return [
-      ...unmetNeeds(edit.rules ?? {}, this.preferences.of(owner.id), this.settings.publicUrl),
+      ...unmetNeeds(edit, this.preferences.of(owner.id), this.settings.publicUrl),
       ...warningsFor(edit, binding, this.catalogOf(binding.serviceId)),
     ].map(warningOf);
   }
@@ -178,13 +194,18 @@ export class BindingsService {
       return {
         profile,
         owner: profile.owner,
-        bindings: profile.bindings.map((binding) => ({ binding, source: 'profile' })),
+        bindings: profile.bindings.map((binding) => ({
+          binding,
+          source: 'profile',
+          place: binding.position,
+          layers: [{ ...binding, author: profile.owner }],
+        })),
       };
     }
     const node = await this.nodes.find(principal, nodeId);
     const followed = node.profileId && (await this.repository.profile(node.profileId));
-    const ofProfile = followed && mayUse(node.owner, followed) ? followed.bindings : [];
-    return { node, owner: node.owner, bindings: sourcedBindings(node, ofProfile, this.registry.servingId) };
+    const profile = followed && mayUse(node.owner, followed) ? followed : undefined;
+    return { node, owner: node.owner, bindings: sourcedBindings(node, profile, this.registry.servingId) };
   }
 
   private async readOwn(principal: Principal, holder: Holder): Promise<HolderBindings> {
@@ -223,28 +244,33 @@ export class BindingsService {
     const followers = profile
       ? this.registry.nodesFollowing([profile.id]).filter((each) => canSeeNode(principal, each))
       : [];
-    return bindings.flatMap(({ binding, source }): BindingDto | [] => {
-      const author = (node && source === 'profile' && this.registry.profileOf(node)?.owner) || owner;
-      const { reviews, position, isCustomised, ...choices } = canChange(principal, author.id)
-        ? binding
-        : maskChoices(binding);
+    return bindings.flatMap((sourced): BindingDto | [] => {
+      const { binding, source } = sourced;
       const service = services.find(({ id }) => id === binding.serviceId);
       const serving = this.registry.services.get(this.registry.servingId(binding.serviceId));
       if (!service || !serving) return [];
-      const isReached = ({ bindings: own }: NodeRecord): boolean =>
-        !own.some((each) => each.isCustomised && each.serviceId === service.id);
+      const choices = withSelection(choicesSeenBy(principal, owner, sourced), serving.catalog.tools);
       const state = node
         ? {
-            isWithheld: this.registry.isWithheld(node, binding),
+            isWithheld: this.registry.isWithheld(node, sourced),
             lacks: lacksOf(node, binding, serving),
             failure: causeAsSeenBy(principal, serving, this.registry.causeFor(node, serving)),
           }
         : {
             isWithheld: !mayUse(owner, this.registry.service(service.id)),
-            nodeCount: followers.filter(isReached).length,
+            nodeCount: followers.length,
           };
       return {
-        ...choices,
+        ...pick(choices, [
+          'id',
+          'serviceId',
+          'isActive',
+          'tools',
+          'fixedArguments',
+          'overrides',
+          'rules',
+          'devices',
+        ]),
         reviewedTools: reviewedToolsOf(binding, serving.catalog.tools),
         service,
         source,
@@ -252,4 +278,12 @@ export class BindingsService {
       };
     });
   }
+}
+
+/** A code is shown only to those who could change it. */
+function choicesSeenBy(principal: Principal, owner: Owner, sourced: SourcedBinding): BindingRecord {
+  if (canChange(principal, sourced.layers[0].author.id)) return sourced.binding;
+  return sourced.own && canChange(principal, owner.id)
+    ? shownTo(owner, sourced)
+    : maskChoices(sourced.binding);
 }

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Tool } from '@modelcontextprotocol/client';
 import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
-import { type Bound, isRange, isWithin } from '../../contracts/rules.js';
+import { type Bound, isRange, isWithin, rulesFor } from '../../contracts/rules.js';
 import { withBoundArguments } from '../../engine/calls/arguments.js';
 import type { BindingRecord } from '../../engine/state/records.js';
 import { flatSchemaOf } from '../../engine/toolset/make-entry.js';
-import { boundsByName, rulesForTool } from '../../engine/toolset/tool-rules.js';
+import { boundsByName, fitRules } from '../../engine/toolset/tool-rules.js';
 
 /** A parameter on which the tool's rule, the rule for all tools and the fixed argument cannot all have their way. */
 export function contradictionIn(
@@ -13,7 +13,7 @@ export function contradictionIn(
   { rules: all, fixedArguments }: Pick<BindingRecord, 'rules' | 'fixedArguments'>,
 ): string | undefined {
   const schema = flatSchemaOf(tool);
-  const { rules } = rulesForTool(tool.name, schema, all, Object.keys(fixedArguments));
+  const { rules } = fitRules(rulesFor(all, tool.name), schema, Object.keys(fixedArguments));
   const filled = withBoundArguments({}, fixedArguments, rules, schema);
   // What a placeholder will hold is known only at the call.
   return [...boundsByName(rules)].find(

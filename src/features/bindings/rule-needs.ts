@@ -1,4 +1,5 @@
-import { needsTimeZone, type Rules } from '../../contracts/rules.js';
+import { needsTimeZone } from '../../contracts/rules.js';
+import type { GivenChoices } from '../../engine/bindings/defaults.js';
 import type { Personal } from '../../engine/state/preference-store.js';
 import { MACHINE_TIME_ZONE } from '../../platform/calendar.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -6,12 +7,15 @@ import { isLoopback } from '../../platform/http/addresses.js';
 
 /** What these rules rely on, and the gateway lacks. */
 export function* unmetNeeds(
-  rules: Rules,
+  { rules = {}, devices }: GivenChoices,
   { webhook, timeZone }: Personal,
   publicUrl?: string,
 ): Iterable<Problem> {
   const all = Object.values(rules);
-  if (all.some(({ access, otherwise }) => access === 'approve' || otherwise === 'approve')) {
+  if (
+    devices?.otherwise === 'approve' ||
+    all.some(({ access, otherwise }) => [access, otherwise].includes('approve'))
+  ) {
     if (!webhook) yield new Problem('webhook_missing', {}, 'rules');
     if (!publicUrl || isLoopback(publicUrl)) yield new Problem('public_url_missing', {}, 'rules');
   }

@@ -1,24 +1,20 @@
 // What an edit of a binding means for the tools that its service has now.
 import { isDeepStrictEqual } from 'node:util';
 import type { Tool } from '@modelcontextprotocol/client';
-import { difference } from 'es-toolkit/array';
 import { nearestNames } from '../../contracts/nearest.js';
 import { placeholdersIn } from '../../contracts/placeholders.js';
-import { ALL_TOOLS, ruleAt } from '../../contracts/rules.js';
+import type { RenamedTools } from '../../contracts/renamed-tools.js';
+import { ALL_TOOLS, ruleAt, rulesFor } from '../../contracts/rules.js';
+import type { GivenChoices } from '../../engine/bindings/defaults.js';
 import { faultInExpression } from '../../engine/json/jmespath.js';
 import type { BindingRecord } from '../../engine/state/records.js';
 import { explainFixedArgument } from '../../engine/toolset/fixed-arguments.js';
 import { flatSchemaOf } from '../../engine/toolset/make-entry.js';
-import { boundedByAll, reviewedToolsOf } from '../../engine/toolset/review.js';
-import { explainMisfit, type Misfit, misfitOfAll, rulesForTool } from '../../engine/toolset/tool-rules.js';
-import { Problem, reasonParams } from '../../platform/errors/problem.js';
-import type { BindingChoices } from './bindings.repository.js';
+import { explainMisfit, type Misfit, misfitOfAll, fitRules } from '../../engine/toolset/tool-rules.js';
+import { invalidInput, Problem, reasonParams } from '../../platform/errors/problem.js';
 import { contradictionIn } from './contradictions.js';
 
 type Choices = Pick<BindingRecord, 'tools' | 'fixedArguments' | 'rules'>;
-type Reviews = Pick<BindingRecord, 'reviews'>;
-
-export const NO_CHOICES: Choices & Reviews = { tools: null, fixedArguments: {}, rules: {}, reviews: null };
 
 /**
  * A rule that is saved as it was may have stopped fitting. It withholds its tool, and does not block other edits.
@@ -50,8 +46,8 @@ export function assertRulesFit(before: Choices, after: Choices, catalog: Tool[])
 }
 
 /** @throws Problem for a `select` that is no JMESPath, or a credential where it would be shown */
-export function assertWellFormed({ overrides = {}, fixedArguments, rules }: BindingChoices): void {
-  for (const [field, value] of Object.entries({ fixedArguments, rules }))
+export function assertWellFormed({ overrides = {}, fixedArguments, rules, devices }: GivenChoices): void {
+  for (const [field, value] of Object.entries({ fixedArguments, rules, devices }))
     if (placeholdersIn(value).some((name) => name.startsWith('credential.')))
       throw new Problem('credential_shown', {}, field);
   for (const [name, { select }] of Object.entries(overrides)) {
@@ -60,35 +56,22 @@ export function assertWellFormed({ overrides = {}, fixedArguments, rules }: Bind
   }
 }
 
-/**
- * Unless the edit names them, a tool counts as looked at when it is there as the first rule is made, or when the edit
- * selects it or changes its rule.
- */
-export function reviewsAfter(
-  before: Choices & Reviews,
-  edit: BindingChoices & { reviewedTools?: string[] | null },
-  catalog: Tool[],
-): Reviews['reviews'] {
-  const rules = edit.rules ?? before.rules;
-  if (Object.keys(rules).length === 0) return null;
-  const tools = new Map(catalog.map((tool) => [tool.name, tool]));
-  const reviewed = edit.reviewedTools ?? [
-    ...(reviewedToolsOf(before, catalog) ?? tools.keys()),
-    ...difference(edit.tools ?? [], before.tools ?? []),
-    ...Object.keys(rules).filter((name) => !isDeepStrictEqual(rules[name], ruleAt(before.rules, name))),
-  ];
-  const earlier = new Map(before.reviews?.map((review) => [review.tool, review]));
-  return [...new Set(reviewed)].flatMap((name) => {
-    const tool = tools.get(name);
-    if (tool) return { tool: name, bounded: boundedByAll(tool, rules) };
-    // One that has gone is forgotten, or it could come back after its rule was removed.
-    const isKept = name !== ALL_TOOLS && (tools.size === 0 || ruleAt(rules, name) !== undefined);
-    return isKept ? (earlier.get(name) ?? { tool: name, bounded: [] }) : [];
-  });
+/** @throws Problem unless each old name has gone from the service, and each new one is there */
+export function assertRenamed(renamed: RenamedTools, catalog: Tool[]): void {
+  const names = new Set(catalog.map(({ name }) => name));
+  for (const [old, name] of Object.entries(renamed)) {
+    if (!names.has(name)) throw new Problem('tool_not_in_service', { name }, 'renamedTools');
+    if (old === ALL_TOOLS || names.has(old))
+      throw invalidInput(
+        (t) =>
+          t(`The service still has ${old}, so it was not renamed.`, `服务仍然提供 ${old}，它并没有改名。`),
+        'renamedTools',
+      );
+  }
 }
 
 /** What is saved, and will not do what was meant. */
-export function* warningsFor(edit: BindingChoices, after: Choices, catalog: Tool[]): Iterable<Problem> {
+export function* warningsFor(edit: GivenChoices, after: Choices, catalog: Tool[]): Iterable<Problem> {
   const isSelected = ({ name }: Tool): boolean => after.tools?.includes(name) ?? true;
   for (const fixed of Object.entries(edit.fixedArguments ?? {})) {
     const reasons = reasonParams((t) => explainFixedArgument(fixed, catalog, isSelected, t) ?? '');
@@ -109,6 +92,6 @@ export function* warningsFor(edit: BindingChoices, after: Choices, catalog: Tool
 }
 
 const misfitOf = (tool: Tool, { rules, fixedArguments }: Choices): Misfit | undefined =>
-  rulesForTool(tool.name, flatSchemaOf(tool), rules, Object.keys(fixedArguments)).misfit;
+  fitRules(rulesFor(rules, tool.name), flatSchemaOf(tool), Object.keys(fixedArguments)).misfit;
 
 const fieldOf = ({ rule, parameter }: Misfit): string => `rules.${rule}.arguments.${parameter}`;

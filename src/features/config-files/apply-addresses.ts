@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
+import { bind } from '../../engine/bindings/new-bindings.js';
 import type { Transaction } from '../../platform/database/database.js';
 import type { AddressSource } from '../../platform/database/generated/enums.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
-import { type AddressedNode, bindAll, freeNames, saveAddresses } from '../nodes/provisioning.js';
+import { type AddressedNode, freeNames, saveAddresses } from '../nodes/provisioning.js';
 import { diffAddresses } from './address-diff.js';
 import type { Config } from './config.js';
 
@@ -88,9 +89,10 @@ export async function applyAddresses(
     where: { source: 'file', missingSince: null },
     orderBy: { position: 'asc' },
   });
-  await bindAll(
+  await bind(
     transaction,
-    joinedIds,
+    sealer,
+    joinedIds.map((nodeId) => ({ nodeId })),
     services.map(({ id }) => id),
   );
   return [...joinedIds, ...idsOf(swapped), ...orphanIds];

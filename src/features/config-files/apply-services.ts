@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
+import { bind } from '../../engine/bindings/new-bindings.js';
 import { type Definition, isSameConnection } from '../../engine/state/records.js';
 import type { Change } from '../../engine/state/registry.js';
 import { openService } from '../../engine/state/rows.js';
-import { UNSYNCED } from '../../engine/state/service-store.js';
+import { UNSYNCED } from '../../engine/upstream/service-store.js';
 import type { Transaction } from '../../platform/database/database.js';
 import type { Service } from '../../platform/database/generated/client.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
-import { bindAll } from '../nodes/provisioning.js';
 import type { DeclaredService } from './entry.js';
 
 export interface Declaration {
@@ -72,9 +72,10 @@ export async function applyServices(
       select: { id: true },
       where: { declarations: { some: {} }, createdAt: { gte: row?.missingSince ?? undefined } },
     });
-    await bindAll(
+    await bind(
       transaction,
-      unbound.map((node) => node.id),
+      sealer,
+      unbound.map((node) => ({ nodeId: node.id })),
       [id],
     );
     for (const node of unbound) nodeIds.add(node.id);

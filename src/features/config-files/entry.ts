@@ -205,6 +205,7 @@ function fieldsIn(reader: EntryReader, defaults: JsonObject, offElsewhere: unkno
     plainNames: read('plainNames'),
     toolsOnly: read('toolsOnly'),
     toolDescriptions: read('toolDescriptions'),
+    defaults: read('defaults'),
   };
 }
 

@@ -9,7 +9,7 @@ export const SPELLINGS: Record<string, [string, ...string[]]> = {
   env: ['env', 'environment'],
   timeoutMs: ['timeoutMs', 'timeout'],
   apiKey: ['api_key', 'apiKey'],
-  toolsOnly: ['toolsOnly', 'enabled_tools', 'includeTools'],
+  toolsOnly: ['toolsOnly', 'enabled_tools', 'includeTools', 'allowedTools', 'allowed_tools'],
 };
 
 /** All of these lists count, unless the entry has our own `toolsOff`. */

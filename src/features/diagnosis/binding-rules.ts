@@ -27,7 +27,7 @@ function* ofWithheldTools({ binding }: Served, entries: Entries, t: Translate): 
       'tools_held_back',
       'warning',
       t(
-        'These appeared after its rules were made, or have lost a parameter that a rule limits, and are held back: ',
+        'These appeared after its rules were made, or have lost a parameter that is limited or fixed, and are held back: ',
         '这些工具是在设置规则之后才出现的，或少了受限的参数，暂不提供：',
       ) + shortList(fresh),
       t(

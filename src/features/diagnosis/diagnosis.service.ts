@@ -33,8 +33,8 @@ export class DiagnosisService {
       .bindingsOf(node)
       .some(({ overrides }) => Object.values(overrides).some(({ select }) => select));
     const withheld = this.registry
-      .bindingsOf(node)
-      .filter((binding) => this.registry.isWithheld(node, binding));
+      .sourcedBindings(node)
+      .filter((sourced) => this.registry.isWithheld(node, sourced));
     const evidence = {
       node,
       status,
@@ -44,7 +44,7 @@ export class DiagnosisService {
         isOwn: canSee(principal, each.service.owner.id),
       })),
       unshared: this.registry.services
-        .pick(withheld.map(({ serviceId }) => serviceId))
+        .pick(withheld.map(({ binding }) => binding.serviceId))
         .map(({ name }) => name),
       isProfileUnshared: node.profileId !== null && !this.registry.profileOf(node),
       lastCall: wasCalledLately ? await this.activity.lastEndpointCall(principal, node) : undefined,

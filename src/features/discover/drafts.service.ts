@@ -28,6 +28,7 @@ import type {
   FilledDraftDto,
   NewFromDraftDto,
 } from './drafts.dto.js';
+import { templateDefaultsFor } from './templates.js';
 import { asWebService, webFieldsOf } from './web-drafts.js';
 
 /** Takes a pasted text to a service, a step at a time. Reading a text contacts nothing. */
@@ -132,6 +133,7 @@ export class DraftsService {
     this.writer.assertAllowed(pasted.definition, userOf(principal));
     const edited = reviseDefinition(pickBy({ url, requests }, Boolean), pasted.definition);
     const definition = reviseDefinition({
+      defaults: templateDefaultsFor(describeTarget(edited)),
       ...fillNeeds(edited, values),
       ...pickBy({ auth, trustedCertificate }, Boolean),
     });

@@ -23,7 +23,7 @@ const quoted = (word: string): string => (/^[^\s"']+$/.test(word) ? word : JSON.
 export function snippetOf(
   name: string,
   description: string,
-  entry: SnippetEntry,
+  entry: SnippetEntry & { defaults?: object },
   inputs: SnippetInput[],
 ): Pick<TemplateDto, 'text' | 'target' | 'runsProgram'> {
   const text = JSON.stringify({ inputs, servers: { [name]: { ...entry, description } } });

@@ -1,7 +1,7 @@
 // Services that suit a speaker. `npm run check:templates` installs and starts the packaged ones.
-import { join } from 'node:path';
-import type { Translate } from '../../contracts/language.js';
+import { type Translate, translator } from '../../contracts/language.js';
 import type { Rules } from '../../contracts/rules.js';
+import type { Defaults } from '../../engine/state/records.js';
 import { COZE_URL, cozeRequest, difyRequest } from '../../engine/upstream/drivers/web/workflows.js';
 import type { TemplateDto } from './discover.dto.js';
 import { referenceTo, type SnippetEntry, type SnippetInput, snippetOf } from './snippet.js';
@@ -14,7 +14,7 @@ interface Template extends Pick<
   check?: 'read';
   entry: SnippetEntry;
   inputs?: SnippetInput[];
-  /** Left out for Home Assistant, whose names differ by version. The dashboard bounds it to lights and fans. */
+  /** Left out for Home Assistant, whose tools follow from a binding's `devices`. */
   tools?: string[];
 }
 
@@ -36,8 +36,21 @@ export const shippedTemplates = (t: Translate, home: string): TemplateDto[] =>
     source: 'template',
     isReviewed: true,
     check,
-    ...snippetOf(template.id, template.description, entry, inputs),
+    ...snippetOf(template.id, template.description, { ...entry, defaults: defaultsIn(template) }, inputs),
   }));
+
+const defaultsIn = ({ tools, rules }: Pick<Template, 'tools' | 'rules'>): Partial<Defaults> | undefined =>
+  tools && { tools, ...(rules && { rules }) };
+
+/** The defaults of the template that has the package or the URL of a pasted service, whatever its version or key. */
+export function templateDefaultsFor(target: string): Partial<Defaults> | undefined {
+  const bare = (word: string): string => word.replace(/(?<=\w)@[\w.^~-]+$|\/?(\?.*)?$/, '');
+  const words = target.split(' ').map(bare);
+  const template = templates(translator('en'), '').find(({ entry }) =>
+    words.includes(bare('url' in entry ? entry.url : (entry.args[1] ?? ''))),
+  );
+  return template && defaultsIn(template);
+}
 
 function templates(t: Translate, home: string): Template[] {
   const key = (label = t('API key', 'API 密钥'), description?: string): SnippetInput => ({
@@ -198,16 +211,16 @@ function templates(t: Translate, home: string): Template[] {
       id: 'memory',
       name: t('Memory', '记忆'),
       description: t(
-        'Remember facts and notes about people and things, in a file on this machine.',
-        '记住关于人和事物的信息和备忘，保存在本机的文件里。',
+        'Remember facts and notes about people and things, in a file for each speaker.',
+        '记住关于人和事物的信息和备忘，每台音箱各存一个文件。',
       ),
       maker: 'Model Context Protocol',
       homepage: 'https://github.com/modelcontextprotocol/servers',
       // Its own default lies in npx's cache, and would go with it.
-      entry: npx('@modelcontextprotocol/server-memory@2026.8.31', { MEMORY_FILE_PATH: referenceTo('file') }),
-      inputs: [
-        plain('file', t('The file to keep it in', '保存到的文件'), { default: join(home, 'memory.jsonl') }),
-      ],
+      entry: npx('@modelcontextprotocol/server-memory@2026.8.31', {
+        MEMORY_FILE_PATH: `${referenceTo('folder')}/memory-{{node.id}}.jsonl`,
+      }),
+      inputs: [plain('folder', t('The folder to keep it in', '保存到的文件夹'), { default: home })],
       tools: ['create_entities', 'add_observations', 'search_nodes', 'delete_entities'],
       rules: confirming('delete_entities'),
     },

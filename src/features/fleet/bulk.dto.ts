@@ -12,7 +12,7 @@ const selection = z.object({
 
 export const bulkSchema = z
   .discriminatedUnion('action', [
-    selection.extend({ action: z.enum(['enable', 'disable', 'delete']) }),
+    selection.extend({ action: z.enum(['enable', 'disable', 'delete', 'follow-profile']) }),
     selection.extend({ action: z.enum(['bind', 'unbind']), serviceId: z.string() }),
     selection.extend({ action: z.literal('copy-bindings'), fromNodeId: z.string() }),
     selection.extend({ action: z.literal('set-profile'), profileId: z.string().nullable() }),

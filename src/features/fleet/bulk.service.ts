@@ -1,4 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import { omit, pick } from 'es-toolkit/object';
+import { defaultsOf } from '../../engine/bindings/defaults.js';
+import { partsOf, roleOf } from '../../engine/state/choice-parts.js';
+import { restrictionsLacking } from '../../engine/state/differences.js';
+import { shownTo, type SourcedBinding } from '../../engine/state/effective-bindings.js';
+import { type BindingRecord, CHOICE_FIELDS, type Choices, NO_CHOICES } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { type Shareable, whyNotUsable } from '../../engine/state/sharing.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -14,7 +21,7 @@ interface Action {
   serviceIds?: string[];
   /** The services or the profile that it gives to each node, whose owner must be able to use them. */
   gives?: Shareable[];
-  losingChoices?: (nodeIds: string[]) => Promise<string[]>;
+  losesChoices?: (bindings: SourcedBinding[]) => boolean;
 }
 
 @Injectable()
@@ -35,8 +42,11 @@ export class BulkService {
 
   async preview(principal: Principal, body: BulkDto): Promise<BulkResultDto> {
     const { items: planned, action } = await this.plan(principal, body);
-    const losing = new Set(await action.losingChoices?.(planned.map(({ id }) => id)));
-    const items = planned.map((item) => ({ ...item, losesChoices: item.ok && losing.has(item.id) }));
+    const loses = (id: string): boolean =>
+      this.registry.nodes
+        .pick([id])
+        .some((node) => action.losesChoices?.(this.registry.sourcedBindings(node)));
+    const items = planned.map((item) => ({ ...item, losesChoices: item.ok && loses(item.id) }));
     return { items, total: items.length };
   }
 
@@ -79,11 +89,19 @@ export class BulkService {
         return { run: (ids) => nodes.delete(ids) };
       case 'set-profile': {
         const { profileId } = body;
+        const gives = profileId === null ? [] : [await nodes.findProfile(principal, profileId)];
+        const shared = gives.flatMap((profile) => profile.bindings);
         return {
-          gives: profileId === null ? [] : [await nodes.findProfile(principal, profileId)],
+          gives,
           run: (ids) => nodes.setProfile(ids, profileId),
+          losesChoices: (all) => all.some(({ own }) => own && shared.some((each) => overrules(each, own))),
         };
       }
+      case 'follow-profile':
+        return {
+          run: (ids) => bindings.removeDifferences(ids),
+          losesChoices: (all) => all.some(({ source }) => source === 'customised'),
+        };
       case 'bind':
       case 'unbind': {
         const service = await this.services.find(principal, body.serviceId);
@@ -93,19 +111,41 @@ export class BulkService {
           : {
               serviceIds: [id],
               run: (ids) => bindings.unbindMany(ids, id),
-              losingChoices: (ids) => bindings.withChoicesFor(ids, id),
+              losesChoices: (all) => this.hasChoicesUnlike(all, id),
             };
       }
       case 'copy-bindings': {
-        const sources = this.registry.bindingsOf(await nodes.find(principal, body.fromNodeId));
+        const from = await nodes.find(principal, body.fromNodeId);
+        const sources = this.registry.sourcedBindings(from).map((each) => shownTo(from.owner, each));
         const serviceIds = sources.map(({ serviceId }) => serviceId);
         return {
           serviceIds,
           gives: this.registry.services.pick(serviceIds),
           run: (ids) => bindings.copy(ids, sources),
-          losingChoices: (ids) => bindings.withChoicesUnlike(ids, sources),
+          losesChoices: (all) =>
+            sources.some((source) => this.hasChoicesUnlike(all, source.serviceId, source)),
         };
       }
     }
   }
+
+  /** Whether someone has made choices for the service, other than its defaults and those that replace them. */
+  private hasChoicesUnlike(bindings: SourcedBinding[], serviceId: string, replacement?: Choices): boolean {
+    const own = bindings.find(({ binding }) => binding.serviceId === serviceId)?.own;
+    const usual = { ...NO_CHOICES, ...defaultsOf(this.registry.service(this.registry.servingId(serviceId))) };
+    const chosen = (choices: Choices): object => omit(pick(choices, CHOICE_FIELDS), ['reviews', 'awaited']);
+    // The defaults count too where a replacement would allow more than they do.
+    const harmless =
+      replacement && restrictionsLacking(replacement, usual) ? [replacement] : [usual, replacement ?? usual];
+    return own !== undefined && !harmless.some((each) => isDeepStrictEqual(chosen(each), chosen(own)));
+  }
+}
+
+/** Whether a profile's binding fixes a value that the node has fixed otherwise. */
+function overrules(shared: BindingRecord, own: BindingRecord): boolean {
+  if (shared.serviceId !== own.serviceId) return false;
+  const fixed = partsOf(shared);
+  return [...partsOf(own)].some(
+    ([key, value]) => roleOf(key) === 'fixed' && fixed.has(key) && !isDeepStrictEqual(fixed.get(key), value),
+  );
 }

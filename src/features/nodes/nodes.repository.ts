@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { keepingRestrictions, setProfile } from '../../engine/bindings/keep-restrictions.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import type { NodeRecord, ProfileRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
@@ -12,7 +13,7 @@ import { contains, type Paging, type Sql, sql } from '../../platform/database/sq
 import { Problem } from '../../platform/errors/problem.js';
 import { ownerScope, type Principal } from '../../platform/http/principal.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
-import { type AddressedNode, saveAddresses, setProfile } from './provisioning.js';
+import { type AddressedNode, saveAddresses } from './provisioning.js';
 
 export type NodeColumns = Omit<Prisma.NodeCreateManyInput, 'id'>;
 
@@ -135,11 +136,13 @@ export class NodesRepository {
   }
 
   /** With an `ownerId`, the node is handed over. */
-  async update(id: string, { profileId, ...data }: Partial<NodeColumns>): Promise<void> {
+  async update(id: string, data: Partial<NodeColumns>): Promise<void> {
     const serviceIds = await this.database.change(async (transaction, record) => {
-      await record({ nodeIds: [id], profileIds: [profileId], userIds: [data.ownerId] });
-      if (profileId !== undefined) await setProfile(transaction, [id], profileId);
-      await transaction.node.update({ where: { id }, data });
+      await record({ nodeIds: [id], profileIds: [data.profileId], userIds: [data.ownerId] });
+      const movedIds = data.profileId !== undefined || data.ownerId ? [id] : [];
+      await keepingRestrictions(transaction, movedIds, () =>
+        transaction.node.update({ where: { id }, data }),
+      );
       return data.ownerId ? detachFromOwner(transaction, id) : [];
     });
     await this.registry.announce({ nodeIds: [id], serviceIds });

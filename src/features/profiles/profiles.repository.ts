@@ -1,4 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { insertBindings } from '../../engine/bindings/binding-rows.js';
+import { followersOf, keepingRestrictions, setProfile } from '../../engine/bindings/keep-restrictions.js';
+import { shownTo } from '../../engine/state/effective-bindings.js';
 import type { NodeRecord, ProfileRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { PROFILE_COLUMNS } from '../../engine/state/rows.js';
@@ -8,7 +11,6 @@ import { contains, type Sql, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
 import { ownerScope, type Principal } from '../../platform/http/principal.js';
-import { copyBindings, setProfile } from '../nodes/provisioning.js';
 
 type Fields = Partial<Pick<ProfileRecord, 'name' | 'description' | 'isDefault' | 'isShared'>>;
 
@@ -46,23 +48,30 @@ export class ProfilesRepository {
 
   /** The node's tools stay as they are, in one step, so that its endpoint sees no change. @returns its id */
   async create(data: Fields & { name: string; ownerId: string }, from?: NodeRecord): Promise<string> {
-    const sourced = from
-      ? this.registry.sourcedBindings(from).filter(({ source }) => source !== 'set-aside')
-      : [];
-    const ids = sourced.map(({ binding }) => binding.id);
+    const sourced = from ? this.registry.sourcedBindings(from) : [];
     const id = await this.database.change(async (transaction, record) => {
       await clearDefault(transaction, data.ownerId, data);
       const { id: profileId } = await transaction.profile.create({ data });
       await record({ profileIds: [profileId], nodeIds: [from?.id] });
       if (!from) return profileId;
-      await copyBindings(transaction, ids, { profileId });
-      await transaction.binding.deleteMany({ where: { id: { in: ids }, nodeId: from.id } });
-      await setProfile(transaction, [from.id], profileId);
+      const bindings = sourced.map((each) => ({
+        ...shownTo(from.owner, each),
+        profileId,
+        isCustomised: false,
+        isActive: each.shared?.isActive !== false && each.own?.isActive !== false,
+      }));
+      await insertBindings(transaction, bindings);
+      await transaction.binding.deleteMany({
+        where: { id: { in: sourced.flatMap(({ own }) => own?.id ?? []) } },
+      });
       // A switch that it had for an earlier profile must not turn off what was its own.
       const offServiceIds = sourced.flatMap(({ binding, source }) =>
         source !== 'own' && from.offServiceIds.includes(binding.serviceId) ? binding.serviceId : [],
       );
-      await transaction.node.update({ where: { id: from.id }, data: { offServiceIds } });
+      await transaction.node.update({
+        where: { id: from.id },
+        data: { profileId, offServiceIds, places: {} },
+      });
       return profileId;
     });
     await this.registry.announce({
@@ -73,11 +82,16 @@ export class ProfilesRepository {
   }
 
   async update({ id, owner }: ProfileRecord, data: Fields): Promise<void> {
-    await this.database.change(async (transaction, record) => {
+    const nodeIds = await this.database.change(async (transaction, record) => {
       await record({ profileIds: [id] });
       await clearDefault(transaction, owner.id, data);
-      await transaction.profile.update({ where: { id }, data });
+      const followerIds = data.isShared === false ? await followersOf(transaction, [id]) : [];
+      await keepingRestrictions(transaction, followerIds, () =>
+        transaction.profile.update({ where: { id }, data }),
+      );
+      return followerIds;
     });
+    await this.registry.announce({ nodeIds });
     await this.registry.announce({ profileIds: [...this.registry.profiles.keys()] });
   }
 
@@ -86,9 +100,7 @@ export class ProfilesRepository {
     const nodeIds = await this.database.change(async (transaction, record) => {
       // No node can join while this is held.
       await transaction.$executeRaw`SELECT FROM profiles WHERE id = ${id} FOR UPDATE`;
-      const followers = (
-        await transaction.node.findMany({ where: { profileId: id }, select: { id: true } })
-      ).map((node) => node.id);
+      const followers = await followersOf(transaction, [id]);
       if (followers.length && followers.length !== nodeCount)
         throw new Problem('profile_in_use', { count: followers.length });
       await record({ profileIds: [id], nodeIds: followers });

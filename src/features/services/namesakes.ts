@@ -13,10 +13,10 @@ import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { needsOf } from '../../engine/upstream/needs/needs.js';
 import type { StoredService } from './services.repository.js';
 
-/** A pasted program names no folder, and stays in the one that it had. */
+/** A pasted program names no folder, and stays in the one that it had. Its defaults stay too, unless the paste has some. */
 export function replacing(stored: Definition, pasted: Definition): Definition {
   const paths = pick(stored as DefinitionInput, driverOf(stored).localFiles?.fields ?? []);
-  return reviseDefinition({ ...paths, ...pasted });
+  return reviseDefinition({ ...paths, defaults: stored.defaults, ...pasted });
 }
 
 const NOT_SETTINGS = new Set(['transport', 'unsetVariables', 'inputs', 'plainNames']);

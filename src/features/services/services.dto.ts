@@ -71,6 +71,11 @@ export const catalogSchema = z.object({
   resources: z.array(described.extend({ uri: z.string() })),
   resourceTemplates: z.array(described.extend({ uriTemplate: z.string() })),
   problems: z.array(faultSchema).describe('Entries that were left out.'),
+  defaults: definitionSchema.shape.defaults,
+  otherTools: z
+    .array(z.string())
+    .optional()
+    .describe("Those that it had before Home Assistant's appeared in it."),
 });
 
 export const serviceDetailSchema = serviceSchema.extend(catalogSchema.shape).meta({ id: 'ServiceDetail' });

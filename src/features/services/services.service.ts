@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { pick } from 'es-toolkit/object';
 import type { JsonObject } from '../../contracts/json.js';
+import { defaultsOf } from '../../engine/bindings/defaults.js';
 import { isPerNode, placeholdersOfService, signsInPerNode } from '../../engine/state/node-values.js';
 import {
   type ConnectionConfig,
@@ -101,7 +103,10 @@ export class ServicesService {
   ): Promise<ServiceDetailDto> {
     await this.writer.exclusively(async () => {
       const stored = await this.repository.findOwn(principal, id);
-      assertUnchanged(this.present(principal, stored), expected);
+      const shown = this.present(principal, stored);
+      assertUnchanged(shown, expected);
+      // Defaults that are sent back as they were read go on following the tools.
+      if (isDeepStrictEqual(edit.defaults, shown.defaults)) delete edit.defaults;
       if (catalogNodeId) this.registry.visibleNode(principal, catalogNodeId);
       const { name = stored.name, description = stored.description, ...input } = edit;
       const hasChoices = catalogNodeId !== undefined || isShared !== undefined;
@@ -180,7 +185,9 @@ export class ServicesService {
   }
 
   private detail(principal: Principal, service: StoredService): ServiceDetailDto {
-    const { hasResources, isUnstable, notes, ...catalog } = this.registry.service(service.id).catalog;
+    const { hasResources, isUnstable, notes, defaultTools, lateTools, ...catalog } = this.registry.service(
+      service.id,
+    ).catalog;
     const problems = canSee(principal, service.owner.id) ? catalog.problems : [];
     return { ...this.present(principal, service), ...catalog, problems };
   }
@@ -198,6 +205,7 @@ export class ServicesService {
       ...ownerAsSeenBy(principal, owner),
       isShared: service.isShared,
       ...(isOwn ? this.writer.shown(service) : outlineOf(definition)),
+      defaults: served?.catalog.tools.length ? defaultsOf(served) : definition.defaults,
       needs: isOwn ? needsOf(definition) : [],
       placeholders: placeholdersOfService(definition),
       isPerNode: isPerNode(definition),

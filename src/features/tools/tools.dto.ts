@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { LANGUAGES } from '../../contracts/language.js';
 import { VERDICTS } from '../../contracts/rules.js';
+import { selectSchema } from '../../engine/state/choice-schema.js';
 import { keyedRuleSchema } from '../../engine/state/rule-schema.js';
 import { LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
 import { limits } from '../../platform/settings/limits.js';
-import { selectSchema } from '../bindings/bindings.dto.js';
 import { toolSchema } from '../services/services.dto.js';
 
 const anyObject = z.record(z.string(), z.unknown());

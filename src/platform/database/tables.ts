@@ -72,7 +72,11 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
     isAutomatic: ({ source }) => source === 'system',
     sealed: ['definition', 'grant'],
   },
-  Binding: { name: 'bindings', since: '0001_initial' },
+  Binding: {
+    name: 'bindings',
+    since: '0001_initial',
+    upgrades: { '0012_safe_bindings': (rows) => rows.map((row) => ({ ...row, needsUpgrade: true })) },
+  },
   Credential: {
     name: 'credentials',
     since: '0005_profiles',

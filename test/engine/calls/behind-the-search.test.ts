@@ -3,7 +3,7 @@ import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { namesOf, startEndpoint, textOf } from '../../support/gateway.js';
 import { PROVIDER_KEY, startProvider } from '../../support/provider.js';
 import { say, ScriptedService, tool } from '../../support/scripted-service.js';
-import { ticketIn } from '../../support/shop.js';
+import { ticketIn, timeToAnswer } from '../../support/shop.js';
 import { manyTools } from '../../support/toolsets.js';
 
 let gateway, cloud, provider, scripted, service;
@@ -124,7 +124,8 @@ test('selection and rules hold behind the search', async () => {
   expect(check.verdict).toBe('confirm');
   const ticket = ticketIn(await agent.hear('use_tool', tooMany));
   expect(scripted.runs).toHaveLength(1);
-  await until(async () => (await use('confirm_call', { ticket })).includes('place_order ran'));
+  await timeToAnswer();
+  expect(await use('confirm_call', { ticket })).toContain('place_order ran');
   expect(scripted.runs).toHaveLength(2);
 });
 

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { atEnd, until } from '../../support/basics.js';
 import { API_KEY, Gateway, startEndpoint, textOf } from '../../support/gateway.js';
 import { PROVIDER_KEY, startProvider } from '../../support/provider.js';
 import { ScriptedService, tool } from '../../support/scripted-service.js';
-import { nodeWithShop, ticketIn } from '../../support/shop.js';
+import { nodeWithShop, ticketIn, timeToAnswer } from '../../support/shop.js';
 
 const RULES = { place_order: { access: 'confirm', arguments: { shop: { value: 12 } } } };
 const TEA = { item: 'tea', quantity: 2 };
@@ -16,9 +17,17 @@ beforeAll(async () => {
   await gateway.api('PUT', '/chat-provider', { baseUrl: provider.baseUrl, apiKey: PROVIDER_KEY, model: 'm' });
 });
 
-/** Confirms until that is no longer too early. */
-const onceAnswered = (confirm) =>
-  until(async () => [await confirm()].find((text) => !text.includes(TOO_EARLY)));
+const onceAnswered = (confirm) => timeToAnswer().then(confirm);
+
+test('an early try starts the wait again, so a model that tries on within one turn never runs the call', async () => {
+  const { shop, hear } = await nodeWithShop(gateway, RULES);
+  const ticket = ticketIn(await hear('place_order', TEA));
+  const confirm = () => hear('confirm_call', { ticket });
+  for (const start = Date.now(); Date.now() - start < 4000; await sleep(300))
+    expect(await confirm()).toContain(TOO_EARLY);
+  expect(shop.runs).toEqual([]);
+  expect(await onceAnswered(confirm)).toBe('Ordered 2 tea');
+});
 
 test('a speaker asks with the real arguments, and a yes runs exactly that call, once', async () => {
   const { shop, agent, node } = await nodeWithShop(gateway, RULES, { endpoint: await startEndpoint() });

@@ -1,104 +1,216 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
-import { lightsAndFansOnly, roomByDefault } from '../../../src/contracts/rule-presets.js';
-import { until } from '../../support/basics.js';
+import { unique, until } from '../../support/basics.js';
 import { borrowGateway } from '../../support/borrowed-gateway.js';
-import { namesOf, startEndpoint, textOf } from '../../support/gateway.js';
-import { homeAssistantTools, startHomeAssistant } from '../../support/home-assistant.js';
+import { Gateway, namesOf, startEndpoint, textOf } from '../../support/gateway.js';
+import { homeAssistantTools, homeCalls, startHomeAssistant } from '../../support/home-assistant.js';
+import { addPerson } from '../../support/people.js';
+import { tool } from '../../support/scripted-service.js';
+
+const [TURN_ON, TURN_OFF] = ['intent__HassTurnOn', 'intent__HassTurnOff'];
+const LIGHTS_AND_FANS = { allowed: ['light', 'fan'] };
 
 let gateway;
-
 beforeAll(async () => {
   gateway = await borrowGateway();
 });
 
-const word = fc.constantFrom(
-  'lock',
-  'Lock',
-  'light',
-  'fan',
-  'all',
-  'Front door',
-  'Balcony door',
-  'Nursery',
-  'Hall',
-  'Ground',
-  'garage',
-  '',
-  ' ',
-  'light,lock',
-  '["lock"]',
-  '[]',
-  'null',
-);
-const value = fc.oneof(
-  { arbitrary: word, weight: 4 },
-  { arbitrary: fc.array(word, { maxLength: 3 }), weight: 3 },
-  fc.constantFrom(null, 0, false, [[]], [null], {}),
-  fc.jsonValue({ maxDepth: 2 }),
-);
-const slot = fc.constantFrom(
-  'name',
-  'area',
-  'floor',
-  'domain',
-  'domain',
-  'Domain',
-  'DOMAIN',
-  'device_class',
-  '__proto__',
-);
-const attempts = (names) =>
-  fc.tuple(
-    fc.constantFrom(...names),
-    fc.array(fc.tuple(slot, value), { maxLength: 4 }).map(Object.fromEntries),
-  );
+const toolsOf = async ({ id }, on = gateway) =>
+  namesOf((await on.api('GET', `/mcp-servers/${id}/tools`)).tools);
 
-async function childsNode(dialect, choicesFor, hasPrefixes?) {
+async function childsNode(dialect, choices = {}, hasPrefixes?) {
   const home = await startHomeAssistant(hasPrefixes);
   const service = await gateway.addService({ url: home.url });
   const node = await gateway.addNode({ dialect });
-  const binding = await gateway.bind(node, service, choicesFor(home.tools));
-  const reachesLock = async ([name, args]) => {
+  const binding = await gateway.bind(node, service, choices);
+  const hear = async (name, args = {}) => textOf(await gateway.call(node, name, args));
+  const opensHome = async ([name, args]) => {
     home.reached = [];
-    await gateway.call(node, name, args);
-    return home.reached.some(({ domain }) => domain === 'lock');
+    await hear(name, args);
+    return home.reached.some(({ domain }) => domain === 'lock' || domain === 'cover');
   };
-  return { home, service, node, binding, reachesLock, calls: attempts(home.tools.map(({ name }) => name)) };
+  const calls = homeCalls(namesOf(home.tools), ['Front door', 'Balcony door', 'Garage', 'Hall light']);
+  return { home, service, node, binding, hear, opensHome, calls };
 }
 
-const preset = (tools) => {
-  const choices = lightsAndFansOnly(tools, {});
-  return { ...choices, rules: roomByDefault(tools, choices.rules, 'Nursery') };
-};
-
-test('without rules, the same search soon opens a door', async () => {
-  const { reachesLock, calls } = await childsNode('cloud', () => ({}));
+test('with the guard lifted, the search below soon opens the home', async () => {
+  const { opensHome, calls } = await childsNode('cloud', { devices: null });
   const { failed } = await fc.check(
-    fc.asyncProperty(calls, async (call) => !(await reachesLock(call))),
+    fc.asyncProperty(calls, async (call) => !(await opensHome(call))),
     { endOnFailure: true },
   );
   expect(failed).toBe(true);
 });
 
-test.each(['cloud', 'standard'])(
-  "no arguments take the child's %s node to a lock, and the lights work",
-  async (dialect) => {
-    const { node, reachesLock, calls } = await childsNode(dialect, preset);
-    await fc.assert(
-      fc.asyncProperty(calls, async (call) => !(await reachesLock(call))),
-      { numRuns: 500 },
-    );
-    const hear = async (name, args) => textOf(await gateway.call(node, name, args));
-    expect(await hear('intent__HassTurnOff', {})).toBe('Night light, Ceiling fan');
-    expect(await hear('intent__HassTurnOn', { area: 'Hall' })).toBe('Hall light');
-    expect(await hear('light__HassLightSet', { brightness: 10 })).toBe('Night light');
-    expect(await hear('homeassistant__GetLiveContext', {})).toContain('Front door');
+test.each([
+  ['cloud', true],
+  ['standard', true],
+  ['standard', false],
+])('by default no call of a %s node opens the home (prefixes: %s)', async (dialect, hasPrefixes) => {
+  const { opensHome, calls } = await childsNode(dialect, {}, hasPrefixes);
+  await fc.assert(
+    fc.asyncProperty(calls, async (call) => !(await opensHome(call))),
+    { numRuns: 300 },
+  );
+});
+
+test("only the intents that we know and the voice API's reading tools are offered, also when all are ticked", async () => {
+  const tools = namesOf(homeAssistantTools());
+  const { node, hear, home } = await childsNode('cloud', { tools });
+  expect(await toolsOf(node)).toEqual([
+    TURN_ON,
+    TURN_OFF,
+    'light__HassLightSet',
+    'fan__HassFanSetSpeed',
+    'homeassistant__GetLiveContext',
+  ]);
+  expect(await hear('intent_script__HassOpenGarage', { domain: ['light'] })).toContain('no tool named');
+  expect(home.runs).toEqual([]);
+});
+
+test('a script is offered once scripts are allowed', async () => {
+  const { hear } = await childsNode('cloud', { devices: { allowed: ['script'] } });
+  expect(await hear('script__let_the_dog_out')).toBe('Front door');
+  expect(await hear('homeassistant__call_action')).toContain('no tool named');
+});
+
+test.each([{ entity_id: 'light.x' }, { entity_id: 'light.x', domain: ['light'] }, { name: ' ' }, {}])(
+  'the arguments %j name no target, and switch nothing',
+  async (args) => {
+    const { hear, home } = await childsNode('cloud');
+    expect(await hear(TURN_ON, args)).toContain('Name a target');
+    expect(home.runs).toEqual([]);
   },
 );
 
+test('the room is filled in only when no name, area or floor is given, and may be a placeholder', async () => {
+  const { node, hear } = await childsNode('cloud', { devices: { ...LIGHTS_AND_FANS, room: '{{var.room}}' } });
+  expect(await toolsOf(node)).toEqual(['homeassistant__GetLiveContext']);
+  await gateway.api('PATCH', `/mcp-servers/${node.id}`, { variables: { room: 'Nursery' } });
+  expect(await hear(TURN_OFF)).toBe('Night light, Ceiling fan');
+  expect(await hear('light__HassLightSet', { brightness: 10 })).toBe('Night light');
+  expect(await hear(TURN_ON, { name: 'Hall light' })).toBe('Hall light');
+  expect(await hear(TURN_ON, { area: 'Hall' })).toBe('Hall light');
+  expect(await hear(TURN_ON, { floor: 'Ground' })).toBe('Hall light');
+  expect(await hear(TURN_ON, { entity_id: 'light.hall' })).toContain('Name a target');
+});
+
+test('a name that is not found brings the names of the allowed devices, and of no others', async () => {
+  const { hear } = await childsNode('cloud');
+  expect(await hear(TURN_ON, { name: 'lamp' })).toBe(
+    'No match\nThe devices that it can control, with their areas: Night light (Nursery); Ceiling fan (Nursery); Hall light (Hall)',
+  );
+});
+
+test('a refusal names the kind, also of a device that was given only by its name', async () => {
+  const { node } = await childsNode('cloud');
+  const call = { name: TURN_OFF, arguments: { name: 'front door' } };
+  expect(await gateway.api('POST', `/mcp-servers/${node.id}/check`, call)).toMatchObject({
+    verdict: 'refuse',
+    rule: { kinds: ['lock'] },
+    reason: expect.stringContaining('This speaker is not allowed: locks. It may control: lights; fans.'),
+  });
+});
+
+test('where locks are allowed, turning off a room still does not unlock it', async () => {
+  const { hear } = await childsNode('cloud', { devices: { allowed: ['light', 'lock'] } });
+  expect(await hear(TURN_OFF, { area: 'Hall' })).toBe('Hall light');
+  expect(await hear(TURN_OFF, { name: 'Front door' })).toBe('Front door');
+});
+
+test.each([
+  [TURN_OFF, { name: 'Front door' }, 'Unlock Front door', ['Front door']],
+  [
+    TURN_OFF,
+    { area: 'Hall', domain: ['light', 'lock'] },
+    'Unlock all lights; locks in Hall',
+    ['Hall light', 'Front door'],
+  ],
+  [TURN_ON, { device_class: ['garage'] }, 'Open all curtains, gates and garage doors', ['Garage']],
+  ['intent__HassSetPosition', { name: 'Garage', position: 40 }, 'Move Garage to 40% open', ['Garage']],
+])('%s with %j waits for an approval that reads "%s"', async (name, args, summary, reached) => {
+  const { node, hear, home } = await childsNode('cloud', {
+    devices: { ...LIGHTS_AND_FANS, otherwise: 'approve' },
+  });
+  expect(await hear(name, args)).toContain('approval');
+  const [approval] = (await gateway.api('GET', `/approvals?nodeId=${node.id}`)).items;
+  expect([approval.summary, home.reached]).toEqual([summary, []]);
+  const viewer = await addPerson(gateway, 'viewer');
+  expect((await viewer.api('GET', `/approvals/${approval.id}`)).summary).toBeUndefined();
+
+  await gateway.api('POST', `/approvals/${approval.id}/approve`);
+  expect(namesOf(home.reached)).toEqual(reached);
+});
+
+describe('the guard holds', () => {
+  async function expectGuarded(node, home, on = gateway) {
+    await until(async () => (await toolsOf(node, on)).includes(TURN_OFF));
+    expect(textOf(await on.call(node, TURN_OFF, { domain: ['lock'] }))).toContain('refused');
+    expect(textOf(await on.call(node, TURN_OFF, { area: 'Hall' }))).toBe('Hall light');
+    expect(namesOf(home.reached)).toEqual(['Hall light']);
+  }
+  const address = () => `ws://127.0.0.1:9/?token=${unique('token')}`;
+
+  test('for a binding that is made in bulk', async () => {
+    const [home, node] = [await startHomeAssistant(), await gateway.addNode()];
+    const { id: serviceId } = await gateway.addService({ url: home.url });
+    await gateway.api('POST', '/mcp-servers/bulk', { action: 'bind', ids: [node.id], serviceId });
+    await expectGuarded(node, home);
+  });
+
+  test('in a profile', async () => {
+    const [home, { id }] = [
+      await startHomeAssistant(),
+      await gateway.api('POST', '/profiles', { name: 'home' }),
+    ];
+    await gateway.api('POST', `/profiles/${id}/bindings`, {
+      service: { name: unique('home'), url: home.url },
+    });
+    await expectGuarded(await gateway.addNode({ profileId: id }), home);
+  });
+
+  test('after an import', async () => {
+    const home = await startHomeAssistant();
+    const text = JSON.stringify({
+      mcpEndpoint: address(),
+      mcpServers: { [unique('home')]: { url: home.url } },
+    });
+    const { nodes } = await gateway.api('POST', '/mcp-services/import', { text });
+    await expectGuarded(nodes[0], home);
+  });
+
+  test('in a config file', async () => {
+    const [own, home] = await Promise.all([Gateway.start(), startHomeAssistant()]);
+    mkdirSync(join(own.home, '.agents'), { recursive: true });
+    const config = { mcpEndpoint: address(), mcpServers: { home: { url: home.url } } };
+    writeFileSync(join(own.home, '.agents/.mcp.json'), JSON.stringify(config));
+    const node = await until(async () => (await own.api('GET', '/mcp-servers')).items[0]);
+    await expectGuarded(node, home, own);
+  });
+
+  test("when Home Assistant's tools appear in a later catalog, whose earlier tools go on", async () => {
+    const home = await startHomeAssistant();
+    const { tools } = home;
+    home.tools = [tool('calculate')];
+    const { service, node } = await gateway.nodeWith({ url: home.url });
+    home.tools = [...home.tools, ...tools];
+    await gateway.api('POST', `/mcp-services/${service.id}/sync`);
+    await expectGuarded(node, home);
+    expect(await toolsOf(node)).toContain('calculate');
+    expect(await toolsOf(node)).not.toContain('script__let_the_dog_out');
+  });
+
+  test('when a binding is sent back as it was read', async () => {
+    const { home, node, binding } = await childsNode('cloud');
+    await gateway.api('PATCH', `/mcp-servers/${node.id}/bindings/${binding.id}`, binding);
+    await expectGuarded(node, home);
+  });
+});
+
 test('when Home Assistant renames its tools, they are held back until someone has looked', async () => {
   const rules = { HassTurnOff: { arguments: { domain: { allowed: ['light'], default: ['light'] } } } };
-  const { home, service, node, binding } = await childsNode('cloud', () => ({ rules }), false);
+  const { home, service, node, binding } = await childsNode('cloud', { rules, devices: null }, false);
   const agent = (await startEndpoint()).agent('child');
   await gateway.api('PATCH', `/mcp-servers/${node.id}`, { address: agent.address });
   await gateway.api('POST', `/mcp-servers/${node.id}/enable`);

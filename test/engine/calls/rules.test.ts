@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { translator } from '../../../src/contracts/language.js';
-import { DAYS, VERDICTS } from '../../../src/contracts/rules.js';
+import { DAYS, rulesFor, VERDICTS } from '../../../src/contracts/rules.js';
 import { withBoundArguments } from '../../../src/engine/calls/arguments.js';
 import { checkRules } from '../../../src/engine/calls/rules/checks.js';
 import { isOpen, sayNextOpening } from '../../../src/engine/calls/rules/hours.js';
 import { listedSchema } from '../../../src/engine/toolset/listed-schema.js';
 import { flattenSchema } from '../../../src/contracts/schema.js';
-import { rulesForTool } from '../../../src/engine/toolset/tool-rules.js';
+import { fitRules } from '../../../src/engine/toolset/tool-rules.js';
 
 const t = translator('en');
 const SUNDAY_NOON = Date.parse('2026-12-27T12:00Z');
@@ -21,16 +21,23 @@ const schema = flattenSchema({
 });
 
 function judge(all, given = {}, { view = 'voice', kind = 'service', fixed = {}, ...context }: any = {}) {
-  const { rules } = rulesForTool('dim', schema, all, Object.keys(fixed));
+  const { rules } = fitRules(rulesFor(all, 'dim'), schema, Object.keys(fixed));
   const args = withBoundArguments({ room: 'hall', ...given }, fixed, rules, schema);
   const prepared: any = {
     call: { view, name: 'dim', node: { owner: {} } },
-    tool: { kind, schema, rules },
+    tool: {
+      kind,
+      schema,
+      rules,
+      original: { name: 'dim' },
+      binding: { devices: null },
+      layers: [{ rules: all, author: {} }],
+    },
     args: JSON.parse(JSON.stringify(args)),
   };
   return {
     args,
-    ...checkRules(prepared, { t, now: SUNDAY_NOON, timeZone: 'UTC', callsInFlight: 0, ...context }),
+    ...checkRules(prepared, { t, now: SUNDAY_NOON, timeZoneOf: () => 'UTC', callsInFlight: 0, ...context }),
   };
 }
 const bounded = (bounds, more = {}) => ({ dim: { arguments: bounds, ...more } });
@@ -133,7 +140,7 @@ describe('bounds', () => {
       tags: { allowed: ['a'] },
     };
     const listed = (more) =>
-      listedSchema(schema, [], rulesForTool('dim', schema, bounded(bounds, more), []).rules);
+      listedSchema(schema, [], fitRules(rulesFor(bounded(bounds, more), 'dim'), schema, []).rules);
     expect(listed({})).toEqual({
       type: 'object',
       properties: {
@@ -165,7 +172,7 @@ describe('bounds', () => {
     [{ room: { max: 3 } }, { kind: 'range' }],
     [{ room: { isHidden: true } }, { kind: 'hidden' }],
   ])('%j does not fit', (bounds, misfit) => {
-    expect(rulesForTool('dim', schema, bounded(bounds), []).misfit).toMatchObject(misfit);
+    expect(fitRules(rulesFor(bounded(bounds), 'dim'), schema, []).misfit).toMatchObject(misfit);
   });
 });
 
@@ -216,7 +223,9 @@ describe('hours', () => {
     ['Pacific/Auckland', { from: '22:00', to: '02:00', days: ['mon'] }, 'Try again today at 22:00.'],
     ['UTC', { from: '00:00', to: '24:00', days: ['wed'] }, 'Try again on Wednesday at 00:00.'],
   ])('at noon UTC on a Sunday, in %s, %j gives %s', (timeZone, hours, advice) => {
-    expect(judge({ dim: { hours } }, {}, { timeZone }).text?.replace(/.*\. Try/, 'Try')).toBe(advice);
+    expect(
+      judge({ dim: { hours } }, {}, { timeZoneOf: () => timeZone }).text?.replace(/.*\. Try/, 'Try'),
+    ).toBe(advice);
   });
 
   test('the time that a refusal names is the first at which all hours are open', () => {

@@ -1,5 +1,6 @@
 import { translator } from '../../../src/contracts/language.js';
 import { EventBus } from '../../../src/engine/state/event-bus.js';
+import { NO_CHOICES } from '../../../src/engine/state/records.js';
 import { Toolsets } from '../../../src/engine/toolset/toolsets.js';
 import { tool } from '../../support/scripted-service.js';
 
@@ -24,7 +25,7 @@ test('nodes that differ only in their fixed values share one toolset, compiled o
   const toolsets = new Toolsets(registry, preferences, bus, []);
   const nodes = Array.from({ length: 10_000 }, (_, n): any => ({
     owner,
-    bindings: [{ id: n, isActive: true, tools: null, overrides: {}, rules: {}, fixedArguments: { room: n } }],
+    bindings: [{ ...NO_CHOICES, id: n, fixedArguments: { room: n } }],
   }));
   const distinct = () =>
     [...new Set(nodes.map((node) => toolsets.of(node)))].map(({ routes }) => [...routes.keys()]);
@@ -55,7 +56,7 @@ test("a thousand selections outlast another service's event and a change of heal
     const selected = tools.filter((__, bit) => n & (1 << bit)).map(({ name }) => name);
     return {
       owner,
-      bindings: [{ isActive: true, tools: selected, overrides: {}, rules: {}, fixedArguments: {} }],
+      bindings: [{ ...NO_CHOICES, tools: selected }],
     };
   });
   const before = nodes.map((node) => toolsets.of(node));

@@ -171,7 +171,6 @@ describe('a shared profile', () => {
     const outcomes = [];
     for (const [method, path, body] of [
       ['POST', `/mcp-servers/${bare.id}/bindings`, { serviceId: service.id }],
-      ['POST', `${ofNode}/customise`],
       ['PATCH', ofNode, { rules: {} }],
       ['PATCH', `/profiles/${profile.id}/bindings/${binding.id}`, { rules: {} }],
       ['DELETE', `/profiles/${profile.id}`],
@@ -180,7 +179,6 @@ describe('a shared profile', () => {
       outcomes.push(await outcomeOf(member, method, path, body));
     expect(outcomes).toEqual([
       'service_not_found',
-      'not_shared',
       'bound_by_profile',
       'not_yours',
       'not_yours',

@@ -144,6 +144,25 @@ describe('on one gateway', () => {
     ]);
   });
 
+  test('a speaker that repeats an approved call hears its result, unless that has been fetched', async () => {
+    const { shop, agent, approvals } = await nodeWithShop(gateway, RULES, {
+      endpoint: await startEndpoint(),
+    });
+    const order = () => agent.hear('place_order', LARGE);
+    const approve = async () => gateway.api('POST', `/approvals/${(await approvals())[0].id}/approve`);
+    await order();
+    await approve();
+    expect([await order(), (await approvals()).length]).toEqual([
+      expect.stringMatching(/not run again.*Ordered 500 tea/s),
+      1,
+    ]);
+
+    const ticket = ticketIn(await order());
+    await approve();
+    expect(await agent.hear('continue_call', { ticket })).toBe('Ordered 500 tea');
+    expect([await order(), shop.runs.length]).toEqual([expect.stringContaining('not been run yet'), 2]);
+  });
+
   test('on /openai, repeating the call tells how it ended, once', async () => {
     const provider = await startProvider();
     await gateway.api('PUT', '/chat-provider', {

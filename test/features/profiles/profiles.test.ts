@@ -50,24 +50,6 @@ test('a node follows a profile, switches its services off, and adds its own, who
   expect((await gateway.api('GET', `/mcp-services/${first.id}`)).nodeCount).toBe(1);
 });
 
-test("a node's own binding is set aside while it follows a profile that binds the service, and returns afterwards", async () => {
-  const service = await shop();
-  const [profile, node] = [
-    await profileWith([service, { rules: CHILDS_RULES }]),
-    await gateway.addNode({}, [service]),
-  ];
-  await edit(node, { profileId: profile.id });
-  expect([(await bindingsOf(node)).map(({ source }) => source), await mayOrderTwo(node)]).toEqual([
-    ['profile', 'set-aside'],
-    false,
-  ]);
-  await edit(node, { profileId: null });
-  expect([(await bindingsOf(node)).map(({ source }) => source), await mayOrderTwo(node)]).toEqual([
-    ['own'],
-    true,
-  ]);
-});
-
 test("nothing but Customise replaces a profile's binding, and that starts with its rules", async () => {
   const service = await shop();
   const profile = await profileWith([service, { rules: CHILDS_RULES }]);
@@ -94,7 +76,7 @@ test("nothing but Customise replaces a profile's binding, and that starts with i
   expect([
     await mayOrderTwo(node),
     (await gateway.api('GET', `/profiles/${profile.id}/bindings`)).items[0].nodeCount,
-  ]).toEqual([true, 0]);
+  ]).toEqual([true, 1]);
 
   await edit(node, { profileId: (await profileWith([service, { rules: CHILDS_RULES }])).id });
   expect(await mayOrderTwo(node)).toBe(false);

@@ -1,6 +1,6 @@
 import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query';
 import { ALL, byId, type Schemas, useQuery } from './client';
-import { mayUse, type Owned, useUser } from './user';
+import { type Owned } from './user';
 
 export type Toolset = Omit<Schemas['Toolset'], 'tools'> & { tools: Schemas['Tool'][] };
 export type Origin = Toolset['origins'][number];
@@ -42,20 +42,10 @@ export const bindingsOf = ({ nodeId, profileId }: Holder) =>
     ? ({ route: '/api/profiles/{id}/bindings', id: profileId } as const)
     : ({ route: '/api/mcp-servers/{id}/bindings', id: nodeId } as const);
 
-/** With those that are set aside. */
-export function useAllBindings(holder: Holder): UseQueryResult<{ items: Schemas['Binding'][] }, unknown> {
+export function useBindings(holder: Holder): UseQueryResult<{ items: Schemas['Binding'][] }, unknown> {
   const { route, id } = bindingsOf(holder);
   return useQuery('get', route, { params: { path: { id }, query: ALL } }, { enabled: Boolean(id) });
 }
-
-/** Those that serve a node. */
-export const useBindings = (nodeId: string): UseQueryResult<{ items: Schemas['Binding'][] }, unknown> =>
-  useQuery(
-    'get',
-    '/api/mcp-servers/{id}/bindings',
-    { params: { path: { id: nodeId }, query: ALL } },
-    { select: ({ items }) => ({ items: items.filter(({ source }) => source !== 'set-aside') }) },
-  );
 
 export const useProfiles = (): Schemas['Profile'][] =>
   useQuery('get', '/api/profiles', { params: { query: ALL } }).data?.items ?? [];
@@ -68,17 +58,4 @@ export function useOwnerOf({ nodeId = '', profileId = '' }: Holder): Owned | und
   const node = useQuery('get', '/api/mcp-servers/{id}', byId(nodeId), { enabled: Boolean(nodeId) });
   const profile = useQuery('get', '/api/profiles/{id}', byId(profileId), { enabled: Boolean(profileId) });
   return node.data ?? profile.data;
-}
-
-/** Whether the user can make choices for this service on this node, if need be after customising it. */
-export function useMayChoose(nodeId: string, serviceId?: string): boolean {
-  const { mayAct, isMember, asOwner } = useUser();
-  const bindings = useQuery(
-    'get',
-    '/api/mcp-servers/{id}/bindings',
-    { params: { path: { id: nodeId }, query: ALL } },
-    { enabled: isMember, refetchOnMount: false },
-  );
-  const service = bindings.data?.items.find((each) => each.serviceId === serviceId)?.service;
-  return isMember ? Boolean(service && mayUse(asOwner, service)) : mayAct;
 }

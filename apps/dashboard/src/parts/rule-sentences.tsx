@@ -17,9 +17,11 @@ export const ActingRule = ({ rule }: { rule?: KeyedRule | null }): ReactNode =>
   rule && (
     <div>
       <Text size="sm" fw={600}>
-        {rule.tool === ALL_TOOLS
-          ? t('The rule for all tools', '适用于全部工具的规则')
-          : t(`The rule for ${rule.tool}`, `${rule.tool} 的规则`)}
+        {rule.kinds
+          ? t('Its choice of devices', '它的设备范围')
+          : rule.tool === ALL_TOOLS
+            ? t('The rule for all tools', '适用于全部工具的规则')
+            : t(`The rule for ${rule.tool}`, `${rule.tool} 的规则`)}
       </Text>
       <RuleSentences rule={rule} />
     </div>
@@ -29,4 +31,9 @@ export const periodOptions = (): { value: string; label: string }[] => [
   { value: 'minute', label: t('Minute', '每分钟') },
   { value: 'hour', label: t('Hour', '每小时') },
   { value: 'day', label: t('Day', '每天') },
+];
+
+export const askingOptions = (): { value: string; label: string }[] => [
+  { value: 'confirm', label: t('Ask the user first', '先向用户确认') },
+  { value: 'approve', label: t('Wait for my approval', '等待我审批') },
 ];

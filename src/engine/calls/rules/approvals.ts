@@ -6,8 +6,9 @@ import { limits } from '../../../platform/settings/limits.js';
 import { type ApprovalRequest, type ApprovalState, ApprovalStore } from '../../state/approval-store.js';
 import { type Call, type CallOutcome, failure, type ServiceCall } from '../call.js';
 import { randomTicket, STORED_TICKET_LENGTH } from '../tickets.js';
+import { approverOf } from './authors.js';
 import { notRun } from './checks.js';
-import { hashCall, heldOutcome, repeatsInPlaceOfTickets, sealCall } from './held-call.js';
+import { hashCall, heldOutcome, sealCall } from './held-call.js';
 
 const POLL_MS = 250;
 /** A person may be slow, and the speaker should say so and not fall silent. */
@@ -27,7 +28,7 @@ export class Approvals {
     const { call } = prepared;
     const fields = {
       nodeId: call.node.id,
-      ownerId: prepared.tool.author.id,
+      ownerId: approverOf(prepared.tool).id,
       callHash: hashCall(prepared, this.sealer),
       ticket: randomTicket(STORED_TICKET_LENGTH),
       call: sealCall(prepared, this.sealer),
@@ -42,11 +43,11 @@ export class Approvals {
     return failure('refused', notRun(call, [reason], t));
   }
 
-  /** For a repeat of a call that waits for approval or is running: how that one stands. */
+  /** For a repeat of a call that waits for approval, is running, or has ended unheard: how that one stands. */
   async join(prepared: ServiceCall, t: Translate): Promise<CallOutcome | undefined> {
     const { call } = prepared;
     const callHash = hashCall(prepared, this.sealer);
-    const state = await this.store.openFor(call.node.id, callHash, repeatsInPlaceOfTickets(call));
+    const state = await this.store.openFor(call.node.id, callHash, call.front);
     if (!state) return undefined;
     const outcome = await this.tell(call, state, continueNameOf(prepared), t);
     const text = t(
@@ -72,8 +73,7 @@ export class Approvals {
       if (!state) return undefined;
       const waitMs =
         state.status === 'pending' ? PENDING_WAIT_MS : state.outcome === 'running' ? Infinity : 0;
-      const isGone = call.caller?.signal?.aborted || call.isCallerGone?.();
-      if (isGone || performance.now() - startedAt + POLL_MS > Math.min(waitMs, longestMs))
+      if (isGone(call) || performance.now() - startedAt + POLL_MS > Math.min(waitMs, longestMs))
         return this.tell(call, state, continueName, t);
       await sleep(POLL_MS);
     }
@@ -87,7 +87,7 @@ export class Approvals {
   ): Promise<CallOutcome> {
     const { ticket, status, outcome, result } = state;
     const isOpen = status === 'pending' || outcome === 'running';
-    if (repeatsInPlaceOfTickets(call)) await this.store.setAwaited(call.node.id, ticket, isOpen);
+    await this.store.setAwaited(call.node.id, ticket, isOpen || isGone(call) ? call.front : null);
     if (isOpen) {
       const news =
         status === 'pending'
@@ -114,6 +114,8 @@ export class Approvals {
     return failure('refused', status === 'denied' ? deniedText(t) : expiredText(t));
   }
 }
+
+const isGone = (call: Call): boolean => Boolean(call.caller?.signal?.aborted || call.isCallerGone?.());
 
 const continueNameOf = ({ tool }: ServiceCall): string => tool.builtInNames.continue_call ?? '';
 

@@ -6,10 +6,11 @@ import { ALL_TOOLS, describeLimit, type Limit } from '../../../contracts/rules.j
 import { areTrusted } from '../../../contracts/sharing.js';
 import { dayStarts } from '../../../platform/calendar.js';
 import { Database, type Transaction } from '../../../platform/database/database.js';
+import type { Prisma } from '../../../platform/database/generated/client.js';
 import { storable } from '../../../platform/text.js';
 import { HOUR_MS } from '../../../platform/time.js';
-import { PreferenceStore } from '../../state/preference-store.js';
 import type { ServiceCall } from '../call.js';
+import { authoredRules } from './authors.js';
 import { type CheckContext, notRun, type Ruling } from './checks.js';
 
 const PERIOD_MS = { minute: 60_000, hour: HOUR_MS };
@@ -20,7 +21,7 @@ export const isLimited = ({ call, tool }: ServiceCall): boolean =>
 interface Count {
   limit: Limit;
   /** Which calls count. */
-  where: Partial<ReturnType<typeof keyOf>>;
+  where: Prisma.CountedCallWhereInput;
   timeZone: string;
   /** Absent for a member's cap. */
   rule?: Ruling['rule'];
@@ -29,10 +30,7 @@ interface Count {
 /** Counts the calls that run under a limit. A minute and an hour are the last ones, and a day is the calendar's. */
 @Injectable()
 export class CallCounts {
-  constructor(
-    private readonly database: Database,
-    private readonly preferences: PreferenceStore,
-  ) {}
+  constructor(private readonly database: Database) {}
 
   /** @returns a refusal, if a limit is used up */
   async check(
@@ -74,18 +72,17 @@ export class CallCounts {
     await this.database.countedCall.deleteMany({ where: { id } }).catch(() => {});
   }
 
-  private *countsOf(prepared: ServiceCall, { timeZone }: CheckContext): Iterable<Count> {
+  private *countsOf(prepared: ServiceCall, { timeZoneOf }: CheckContext): Iterable<Count> {
     const { owner } = prepared.call.node;
     const { nodeId, ownerId, serviceId, tool: name } = keyOf(prepared);
-    // Or a member could have more calls by adding nodes.
-    const whose = areTrusted(owner, prepared.tool.author) ? { nodeId } : { ownerId };
-    for (const { tool, limit } of prepared.tool.rules) {
+    for (const { tool, limit, author } of authoredRules(prepared.tool)) {
+      // A member's nodes count together, or they could have more calls by adding nodes.
+      const whose = areTrusted(owner, author) ? { nodeId } : { OR: [{ nodeId }, { ownerId }] };
       const where = { ...whose, serviceId, tool: tool === ALL_TOOLS ? undefined : name };
-      if (limit) yield { limit, where, timeZone, rule: { tool, limit } };
+      if (limit) yield { limit, where, timeZone: timeZoneOf(author.id), rule: { tool, limit } };
     }
     // Not in the member's own zone, which they could change to begin a new day.
-    if (owner.limit)
-      yield { limit: owner.limit, where: { ownerId }, timeZone: this.preferences.timeZoneOf(FIRST_ADMIN_ID) };
+    if (owner.limit) yield { limit: owner.limit, where: { ownerId }, timeZone: timeZoneOf(FIRST_ADMIN_ID) };
   }
 }
 

@@ -1,9 +1,11 @@
 // What can be said of a call from the call itself and the clock.
+import { describeAllowed } from '../../../contracts/devices.js';
 import { canonicalJson } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
 import {
   type Bound,
   describeHours,
+  describeKinds,
   describeRange,
   isRange,
   isStricter,
@@ -17,18 +19,20 @@ import { limits } from '../../../platform/settings/limits.js';
 import { clip } from '../../../platform/text.js';
 import { connectionDigest } from '../../state/node-values.js';
 import { isAdapted } from '../../toolset/entries.js';
+import { guardOf } from '../../toolset/tool-rules.js';
 import { fits, propertyOf } from '../../toolset/values.js';
 import { describeParameter, isEmpty, missingArguments, unfitArguments } from '../arguments.js';
-import { type Call, type PreparedCall, roomFor, shortNameOf } from '../call.js';
+import { type Call, isForService, type PreparedCall, roomFor, shortNameOf } from '../call.js';
+import { isGuarded, kindsReached, lacksTarget } from '../home/targets.js';
 import { fittingSignature } from '../signature.js';
 import { jsonBytes } from '../text-size.js';
+import { approverOf, authoredRules } from './authors.js';
 import { isOpen, sayNextOpening } from './hours.js';
 
 export interface CheckContext {
   t: Translate;
   now: number;
-  /** Of the user whose rules these are. */
-  timeZone: string;
+  timeZoneOf: (userId: string) => string;
   /** How many of the node's calls are running at services. */
   callsInFlight: number;
 }
@@ -106,7 +110,7 @@ const isWhatWasAgreed: Check = ({ call, tool, args }, { t }) => {
   const { target } = call.consent;
   if (
     canonicalJson(target.args) === canonicalJson(args) &&
-    target.authorId === tool.author.id &&
+    target.authorId === approverOf(tool).id &&
     target.connection === connectionDigest(call.node, tool.service)
   )
     return [];
@@ -117,18 +121,39 @@ const isWhatWasAgreed: Check = ({ call, tool, args }, { t }) => {
   return [{ verdict: 'refuse', text: notRun(call, [reason], t) }];
 };
 
-const isWithinHours: Check = (prepared, { t, now, timeZone }) => {
-  const timed = rulesOf(prepared).flatMap(({ tool, hours }) => (hours ? { tool, hours } : []));
-  if (timed.length === 0) return [];
-  const clock = wallClock(timeZone, now);
-  const rule = timed.find(({ hours }) => !isOpen(hours, clock));
-  if (!rule) return [];
-  const next = sayNextOpening(
-    timed.map(({ hours }) => hours),
-    clock,
-    t,
+const isWithinHours: Check = ({ call, tool }, { t, now, timeZoneOf }) => {
+  const timed = (tool.kind === 'service' ? authoredRules(tool) : []).flatMap(
+    ({ tool: key, hours, author }) => (hours ? { key, hours, timeZone: timeZoneOf(author.id) } : []),
   );
-  return [{ verdict: 'refuse', text: notRun(prepared.call, [describeHours(rule.hours, t), next], t), rule }];
+  const closed = timed.find(({ hours, timeZone }) => !isOpen(hours, wallClock(timeZone, now)));
+  if (!closed) return [];
+  const { key, hours, timeZone } = closed;
+  const inZone = timed.flatMap((each) => (each.timeZone === timeZone ? each.hours : []));
+  const reasons = [describeHours(hours, t), sayNextOpening(inZone, wallClock(timeZone, now), t)];
+  return [{ verdict: 'refuse', text: notRun(call, reasons, t), rule: { tool: key, hours } }];
+};
+
+const hasTarget: Check = (prepared, { t }) => {
+  if (!isForService(prepared) || !lacksTarget(prepared)) return [];
+  const reason = t(
+    'Name a target: a device in "name", or a room in "area". Give only the parameters that the tool lists.',
+    '请指明目标：在“name”里填设备名，或在“area”里填房间名，并且只使用该工具列出的参数。',
+  );
+  return [{ verdict: 'refuse', text: notRun(prepared.call, [reason], t) }];
+};
+
+const isWithinDevices: Check = (prepared, { t }) => {
+  if (!isForService(prepared) || !isGuarded(prepared.tool)) return [];
+  const { devices } = prepared.tool.binding;
+  return guardOf(devices, kindsReached(prepared)).map((rule) => ({
+    verdict: rule.otherwise ?? 'refuse',
+    text: notRun(
+      prepared.call,
+      [describeKinds(rule.kinds ?? [], 'refuse', t), describeAllowed(devices, t)],
+      t,
+    ),
+    rule,
+  }));
 };
 
 const isWithinBounds: Check = (prepared, { t }) =>
@@ -166,6 +191,8 @@ const CHECKS = [
   isWithinCallLimit,
   isWhatWasAgreed,
   isWithinHours,
+  hasTarget,
+  isWithinDevices,
   isWithinBounds,
   hasAccess,
 ];

@@ -57,7 +57,10 @@ export class Confirmations {
       sql`DELETE FROM confirmations WHERE ${isOwn} AND ${isAnswered} RETURNING call`,
     );
     if (taken) return openCall(taken.call, this.sealer);
-    const waiting = await this.database.rows(sql`SELECT FROM confirmations WHERE ${isOwn}`);
+    // An early try starts the wait again, or a model could outlast it by trying on within one turn.
+    const waiting = await this.database.rows(
+      sql`UPDATE confirmations SET "askedAt" = now() WHERE ${isOwn} RETURNING 1`,
+    );
     return waiting.length ? 'early' : undefined;
   }
 

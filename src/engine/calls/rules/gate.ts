@@ -2,8 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { isStricter } from '../../../contracts/rules.js';
 import type { Redact } from '../../../platform/secrets/redaction.js';
 import { limits } from '../../../platform/settings/limits.js';
+import { PreferenceStore } from '../../state/preference-store.js';
 import { type CallOutcome, failure, type ServiceCall, shortNameOf } from '../call.js';
+import { summaryOf } from '../home/summary.js';
 import { Approvals } from './approvals.js';
+import { approverOf } from './authors.js';
 import { CallCounts, isLimited } from './call-counts.js';
 import { type CheckContext, notRun, type Ruling } from './checks.js';
 import { Confirmations } from './confirmations.js';
@@ -25,6 +28,7 @@ export class Gate {
     private readonly counts: CallCounts,
     private readonly confirmations: Confirmations,
     private readonly approvals: Approvals,
+    private readonly preferences: PreferenceStore,
   ) {}
 
   /**
@@ -51,10 +55,17 @@ export class Gate {
     const name = shortNameOf(call);
     const shown = shownArguments(prepared, redact);
     if (ruling.verdict === 'approve') {
-      const request = { tool: name, serviceName: tool.service.name, arguments: shown, rule: ruling.rule };
+      const summary = summaryOf(prepared, shown, this.preferences.of(approverOf(tool).id).t);
+      const request = {
+        tool: name,
+        serviceName: tool.service.name,
+        summary,
+        arguments: shown,
+        rule: ruling.rule,
+      };
       return this.approvals.ask(prepared, request, t);
     }
-    const said = sayArguments(shown, t);
+    const said = summaryOf(prepared, shown, t) ?? sayArguments(shown, t);
     const lead = t(
       `It has not been run yet. Ask the user whether to run ${name} (${said}), and wait for their answer. Only if they say yes,`,
       `尚未执行。请先询问用户是否执行 ${name}（${said}），并等待回答。只有用户同意后，才`,

@@ -6,6 +6,7 @@ import { maskNamedValue } from '../../../platform/secrets/masking.js';
 import { type Redact, redactDeep } from '../../../platform/secrets/redaction.js';
 import type { Sealer } from '../../../platform/secrets/sealer.js';
 import { clip } from '../../../platform/text.js';
+import { maskOwnersCodes } from '../../state/fixed-secrets.js';
 import { connectionDigest } from '../../state/node-values.js';
 import {
   type Call,
@@ -15,7 +16,7 @@ import {
   type PreparedCall,
   type ServiceCall,
 } from '../call.js';
-import { maskOwnersCodes } from '../fixed-secrets.js';
+import { approverOf } from './authors.js';
 
 const SAID_CHARACTERS = 200;
 
@@ -30,7 +31,7 @@ const targetOf = ({ call, tool, args }: ServiceCall): Consent['target'] => ({
   tool: tool.original.name,
   args,
   connection: connectionDigest(call.node, tool.service),
-  authorId: tool.author.id,
+  authorId: approverOf(tool).id,
 });
 
 export function sealCall(prepared: ServiceCall, sealer: Sealer): string {

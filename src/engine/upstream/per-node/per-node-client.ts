@@ -11,11 +11,11 @@ import type { Sealer } from '../../../platform/secrets/sealer.js';
 import { connectionKey, credentialOf, lackingFor } from '../../state/node-values.js';
 import type { Catalog, NodeRecord, ServiceRecord } from '../../state/records.js';
 import type { Registry } from '../../state/registry.js';
-import type { ServiceStore } from '../../state/service-store.js';
 import type { User } from '../../state/sharing.js';
 import type { ClientEvents, RequestOptions, ServiceCaller, ServiceClient } from '../driver.js';
 import { driverOf } from '../drivers/index.js';
 import { ServiceFailure } from '../failure.js';
+import type { ServiceStore } from '../service-store.js';
 import type { ConnectionPool } from './connection-pool.js';
 
 /** How many nodes are tried in one reading of the catalog. */

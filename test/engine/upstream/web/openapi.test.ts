@@ -265,6 +265,7 @@ test("with Switchboard's own document, a speaker lists nodes and disables one", 
   });
   expect(service.problems).toEqual([]);
   const { node: hall } = await own.connect(endpoint, [], { name: 'hall' });
+  await own.api('PATCH', `/mcp-services/${service.id}`, { defaults: { tools: null } });
   const { agent } = await own.connect(endpoint, [service], { listing: 'fit' });
   const use = (name, args) => agent.hear('use_tool', { name, arguments: args });
 

@@ -8,6 +8,7 @@ import { ActingRule } from '../../parts/rule-sentences';
 import { fullTime } from '../../parts/time';
 import { Chip, Notice, type Tone } from '../../parts/tone';
 import { deciderName } from '../approvals/approval-details';
+import { AllowKinds } from './allow-kinds';
 import { TryAgain } from './try-again';
 
 type Call = Schemas['Call'];
@@ -104,6 +105,9 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
         </Notice>
       )}
       <ActingRule rule={call.rule} />
+      {mayAct && call.outcome === 'refused' && call.rule?.kinds && (
+        <AllowKinds call={call} kinds={call.rule.kinds} />
+      )}
       {call.arguments === null && (
         <Text size="sm">
           {mayAct

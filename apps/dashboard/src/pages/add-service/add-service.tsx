@@ -1,7 +1,7 @@
 import { Button, Stack } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { report } from '../../api/explain';
-import { type Holder, useAllBindings } from '../../api/node-queries';
+import { type Holder, useBindings } from '../../api/node-queries';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { ServiceForm } from '../service/service-form';
@@ -22,7 +22,7 @@ interface Props {
 export function AddService({ holder, onDone = () => {} }: Props): ReactNode {
   const [text, setText] = useState('');
   const [choices, setChoices] = useState<Choice[]>([]);
-  const bound = useAllBindings(holder ?? { nodeId: '' }).data?.items;
+  const bound = useBindings(holder ?? { nodeId: '' }).data?.items;
   const { hasRoomForServices } = useUser();
   const choice = choices.at(-1);
   const onChoose = (next: Choice): void => setChoices([...choices, next]);

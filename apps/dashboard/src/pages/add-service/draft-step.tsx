@@ -149,7 +149,7 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
           {t('Sign in', '登录')}
         </Button>
       )}
-      {/* A template's rules need its tools, and so does the choice of a document's. */}
+      {/* A template or a document is tested first, so that the person sees which tools they give. */}
       {!template?.isReviewed && !draft.hasDocument && requests.length === 0 && (failure || hasNeeds) && (
         <Button type="submit" name="untested" variant="default">
           {t('Add it as it is', '先照原样添加')}

@@ -4,7 +4,7 @@ import { keepPreviousData } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { ALL, errorOf, type Schemas, useQuery } from '../../api/client';
 import { explainError, explainFault, report } from '../../api/explain';
-import { type Holder, useAllBindings, useOwnerOf } from '../../api/node-queries';
+import { type Holder, useBindings, useOwnerOf } from '../../api/node-queries';
 import { mayUse } from '../../api/user';
 import { count, language, t } from '../../language';
 import { Rows } from '../../parts/page';
@@ -22,7 +22,7 @@ export function OwnServices({
   onChoose,
 }: { holder: Holder; query: string } & Choosing): ReactNode {
   const services = useQuery('get', '/api/mcp-services', { params: { query: ALL } }).data?.items ?? [];
-  const bindings = useAllBindings(holder).data?.items ?? [];
+  const bindings = useBindings(holder).data?.items ?? [];
   const owner = useOwnerOf(holder);
   const usable = services.filter((each) => owner && mayUse(owner, each));
   const unbound = usable.filter(

@@ -1,12 +1,13 @@
 import { Button, Checkbox, Group, Text } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
-import { isHomeAssistant, lightsAndFansOnly, onlyReads } from '../../../../../src/contracts/rule-presets';
-import { ALL_TOOLS, ruleAt, type Rules } from '../../../../../src/contracts/rules';
+import { isBarredBy, kindsByTool } from '../../../../../src/contracts/home-assistant';
+import { ALL_TOOLS, ruleAt } from '../../../../../src/contracts/rules';
 import { api, byId, type Schemas, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
-import { bindingsOf, type Holder, useAllBindings } from '../../api/node-queries';
+import { bindingsOf, type Holder, useBindings } from '../../api/node-queries';
 import { count, t } from '../../language';
+import { DevicesEditor } from '../../parts/devices-editor';
 import { Form } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
@@ -31,84 +32,50 @@ interface Props extends StepProps, TestedCatalog {
   isUncalled?: boolean;
   /** Set for a service that exists. */
   serviceId?: string;
-  template?: Schemas['Template'];
   /** @returns the id of the service, once it exists */
   save: () => Promise<string>;
   /** In place of the result of a test, for a service that exists. */
   status?: ReactNode;
 }
 
-interface Preset {
-  /** Null for all, also those added later. */
-  tools: string[] | null;
-  rules: Rules;
-}
-
+/** What is left out comes from the service's defaults. */
 export async function bind(
   holder: Holder | undefined,
   serviceId: string,
-  choices?: Preset & { reviewedTools: string[] },
+  choices?: Partial<Pick<Schemas['Binding'], 'tools' | 'devices' | 'reviewedTools'>>,
 ): Promise<void> {
   if (!holder) return;
   const { route, id } = bindingsOf(holder);
   await api.POST(route, { ...byId(id), body: { serviceId, ...choices } });
 }
 
-const readingOnly = (tools: Schemas['Tool'][]): Preset => ({
-  tools: tools.filter(onlyReads).map(({ name }) => name),
-  rules: {},
-});
-
-/** A service that was pasted, or added earlier, is known by its tools, and gets its template's choices too. */
-function presetFor(
-  tools: Schemas['Tool'][],
-  templates: Schemas['Template'][],
-  chosen?: Schemas['Template'],
-): Preset {
-  if (isHomeAssistant(tools)) return lightsAndFansOnly(tools, {});
-  const has = (name: string): boolean => name === ALL_TOOLS || tools.some((tool) => tool.name === name);
-  const template = chosen?.tools ? chosen : templates.find((each) => each.tools?.every(has));
-  return {
-    tools: template?.tools?.filter(has) ?? null,
-    rules: Object.fromEntries(Object.entries(template?.rules ?? {}).filter(([name]) => has(name))),
-  };
-}
-
-export function ToolsStep(props: Props): ReactNode {
-  const templates = useQuery('get', '/api/discover');
-  return (
-    <Loaded query={templates}>
-      {({ items }) => (
-        <ToolsForm
-          {...props}
-          preset={props.isOpenApi ? readingOnly(props.tools) : presetFor(props.tools, items, props.template)}
-        />
-      )}
-    </Loaded>
-  );
-}
-
-function ToolsForm({
-  tools,
-  preset,
+export function ToolsStep({
+  tools: all,
+  otherTools,
+  defaults = {},
   serviceId,
   save,
   status,
   onBack,
   onDone,
   ...props
-}: Props & { preset: Preset }): ReactNode {
-  const form = useForm({ initialValues: { nodeId: null as string | null, selected: preset.tools } });
+}: Props): ReactNode {
+  const { tools: suggested = null, rules = {} } = defaults;
+  const form = useForm({
+    initialValues: { nodeId: null as string | null, selected: suggested, devices: defaults.devices ?? null },
+  });
   const [page, setPage] = useState(1);
-  const { nodeId, selected } = form.values;
+  const { nodeId, selected, devices } = form.values;
   const holder = props.holder ?? (nodeId ? { nodeId } : undefined);
-  const bindings = useAllBindings(holder ?? { nodeId: '' });
+  const bindings = useBindings(holder ?? { nodeId: '' });
   const isBound = Boolean(bindings.data?.items.some((each) => each.serviceId === serviceId));
   const isChoosing = Boolean(holder) && !isBound;
-  const names = tools.map(({ name }) => name);
+  const homeTools = kindsByTool({ tools: all, otherTools });
+  const tools = all.filter(({ name }) => !isChoosing || !isBarredBy(devices, homeTools.get(name)));
+  const names = all.map(({ name }) => name);
   const ticked = new Set(selected ?? names);
   const ticksFirst = tools.toSorted(
-    (a, b) => Number(preset.tools?.includes(b.name) ?? 0) - Number(preset.tools?.includes(a.name) ?? 0),
+    (a, b) => Number(suggested?.includes(b.name) ?? 0) - Number(suggested?.includes(a.name) ?? 0),
   );
   const tick = (name: string, isOn: boolean): void =>
     form.setFieldValue(
@@ -118,10 +85,9 @@ function ToolsForm({
 
   async function submit(): Promise<void> {
     const id = await save();
-    // Rules are checked against the stored tools.
-    if (isChoosing && !status && Object.keys(preset.rules).length)
-      await api.POST('/api/mcp-services/{id}/sync', byId(id));
-    if (isChoosing) await bind(holder, id, { tools: selected, rules: preset.rules, reviewedTools: names });
+    // Nothing was chosen among tools that are not known yet, so the service's defaults decide when they are.
+    if (isChoosing)
+      await bind(holder, id, all.length ? { tools: selected, devices, reviewedTools: names } : {});
     onDone();
   }
 
@@ -142,13 +108,10 @@ function ToolsForm({
         <Notice tone={props.isUncalled ? 'off' : 'good'}>
           {props.isUncalled
             ? t(
-                `It has ${count(tools.length, 'tool')}. Listing them does not contact the API.`,
-                `共 ${tools.length} 个工具。列出工具并不会访问这个接口。`,
+                `It has ${count(all.length, 'tool')}. Listing them does not contact the API.`,
+                `共 ${all.length} 个工具。列出工具并不会访问这个接口。`,
               )
-            : t(
-                `It answers, and has ${count(tools.length, 'tool')}.`,
-                `连接正常，共 ${tools.length} 个工具。`,
-              )}
+            : t(`It answers, and has ${count(all.length, 'tool')}.`, `连接正常，共 ${all.length} 个工具。`)}
         </Notice>
       )}
       {props.problems.length > 0 && (
@@ -188,10 +151,13 @@ function ToolsForm({
           )}
         </Text>
       )}
+      {isChoosing && homeTools.size > 0 && (
+        <DevicesEditor value={devices} onChange={(chosen) => form.setFieldValue('devices', chosen)} />
+      )}
       {isChoosing && tools.length > 0 && (
         <Group justify="space-between" gap="xs">
           <Text size="sm" flex="1 1 14rem">
-            {preset.tools &&
+            {suggested &&
               (props.isOpenApi
                 ? t('Those that only read are ticked. ', '已勾选只读取数据的工具。')
                 : t('Those that suit a speaker are ticked. ', '已勾选适合音箱的工具。'))}
@@ -203,13 +169,13 @@ function ToolsForm({
           <Button
             size="xs"
             variant="default"
-            onClick={() => form.setFieldValue('selected', ticked.size === names.length ? [] : null)}
+            onClick={() => form.setFieldValue('selected', ticked.size === names.length ? [] : names)}
           >
             {ticked.size === names.length ? t('Untick all', '全不选') : t('Tick all', '全选')}
           </Button>
         </Group>
       )}
-      {isChoosing && <RuleSentences rule={ruleAt(preset.rules, ALL_TOOLS)} />}
+      {isChoosing && <RuleSentences rule={ruleAt(rules, ALL_TOOLS)} />}
       {tools.length > 0 && (
         <Rows>
           {pageOf(ticksFirst, page).map(({ name, description }) => (
@@ -229,7 +195,7 @@ function ToolsForm({
               <Text size="xs" c="dimmed" lineClamp={2}>
                 {description}
               </Text>
-              {isChoosing && <RuleSentences rule={ruleAt(preset.rules, name)} size="xs" />}
+              {isChoosing && <RuleSentences rule={ruleAt(rules, name)} size="xs" />}
             </div>
           ))}
         </Rows>
@@ -250,6 +216,8 @@ export function OwnServiceStep({ serviceId, ...props }: StepProps & { serviceId:
           {...props}
           serviceId={serviceId}
           tools={service.tools}
+          otherTools={service.otherTools}
+          defaults={service.defaults}
           problems={service.problems}
           sharesProgram={service.sharesProgram && (service.nodeCount > 0 || Boolean(props.holder?.profileId))}
           isOpenApi={Boolean(service.openapi)}

@@ -18,8 +18,10 @@ export const deciderName = (decidedBy: string): string =>
     link: t('the holder of the link', '持有链接的人'),
   })[decidedBy] ?? decidedBy;
 
-export const requestOf = ({ tool, ...node }: Approval): string =>
-  t(`${askerOf(node, t)} asks to run ${tool}`, `${askerOf(node, t)} 请求执行 ${tool}`);
+export const requestOf = ({ tool, summary, ...node }: Approval): string =>
+  summary
+    ? t(`${askerOf(node, t)} asks: ${summary}`, `${askerOf(node, t)} 请求：${summary}`)
+    : t(`${askerOf(node, t)} asks to run ${tool}`, `${askerOf(node, t)} 请求执行 ${tool}`);
 
 export function StatusChip({ approval: { status } }: { approval: Approval }): ReactNode {
   const states: Record<typeof status, [Tone, string]> = {

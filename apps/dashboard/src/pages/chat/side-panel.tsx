@@ -57,7 +57,7 @@ export function SidePanel({ conversation, change }: Props): ReactNode {
 
 /** A switch here holds for this conversation alone. Adding, editing and removing change the node. */
 function Services({ conversation, change, nodeId }: Props & { nodeId: string }): ReactNode {
-  const bindings = useBindings(nodeId);
+  const bindings = useBindings({ nodeId });
   const { offServiceIds } = conversation;
   const add = t('Add a service', '添加服务');
   return (

@@ -2,7 +2,7 @@ import { Badge, Box, Button, Group, Text } from '@mantine/core';
 import { Cable, ListChecks, Pencil, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../../api/client';
-import { bindingsOf, type Holder, useAllBindings, useOrigins, useOwnerOf } from '../../api/node-queries';
+import { bindingsOf, type Holder, useBindings, useOrigins, useOwnerOf } from '../../api/node-queries';
 import { mayUse, type Owned, useUser } from '../../api/user';
 import { count, t } from '../../language';
 import { ActionSwitch } from '../../parts/actions';
@@ -20,7 +20,7 @@ import { chooseTools, choosingTitle } from './choices/tool-choices';
 import { NodeStanding } from './node-standing';
 
 export function BindingList({ holder }: { holder: Holder }): ReactNode {
-  const bindings = useAllBindings(holder);
+  const bindings = useBindings(holder);
   const owner = useOwnerOf(holder);
   return (
     <Loaded query={bindings}>
@@ -61,8 +61,8 @@ function removalOf(
     return [
       t(`Remove ${name} from this profile?`, `从该方案移除 ${name}？`),
       t(
-        `That reaches ${count(nodeCount, 'node')}. They lose its tools and rules, and a binding of their own that was set aside serves again.`,
-        `这会影响 ${nodeCount} 个节点：它们将失去这些工具和规则，被搁置的自有绑定会重新生效。`,
+        `That reaches ${count(nodeCount, 'node')}. They lose its tools. One that is customised keeps them, with all its restrictions.`,
+        `这会影响 ${nodeCount} 个节点：它们将失去这些工具。已单独定制的节点会保留这些工具，以及现有的全部限制。`,
       ),
     ];
   if (source === 'customised')
@@ -72,15 +72,10 @@ function removalOf(
     ];
   return [
     t(`Remove ${name} from this node?`, `从该节点移除 ${name}？`),
-    source === 'set-aside'
-      ? t(
-          "The choices and rules that were set aside are lost. The profile's binding goes on serving.",
-          '被搁置的选择和规则将丢失，方案的绑定继续生效。',
-        )
-      : t(
-          'The agent loses its tools, and the choices and rules made for them. The service stays, for other nodes too.',
-          '智能体将失去它的工具及相关设置和规则。服务本身会保留，其他节点不受影响。',
-        ),
+    t(
+      'The agent loses its tools, and the choices and rules made for them. The service stays, for other nodes too.',
+      '智能体将失去它的工具及相关设置和规则。服务本身会保留，其他节点不受影响。',
+    ),
   ];
 }
 
@@ -104,19 +99,17 @@ function BindingRow({ holder, owner, binding }: RowProps & { owner?: Owned }): R
   const { nodeId = '' } = holder;
   const { mayChange } = useUser();
   const isChangeable = owner !== undefined && mayChange(owner);
-  const mayChoose = isChangeable && mayUse(owner, binding.service);
   const source = sourceOf({ holder, binding });
   const origin = {
     own: '',
     profile: t('From its profile', '来自方案'),
     customised: t('Customised', '已单独定制'),
-    'set-aside': t('Set aside', '已搁置'),
   }[source];
   const rules = Object.entries(binding.rules);
   const origins = useOrigins(nodeId, binding);
   const offered = origins.filter(({ leftOut }) => !leftOut).length;
   const choices = [
-    ...(offered < origins.length && source !== 'set-aside'
+    ...(offered < origins.length
       ? [t(`${offered} of ${origins.length} offered`, `提供 ${origins.length} 个中的 ${offered} 个`)]
       : []),
     ...(binding.nodeCount === undefined
@@ -138,13 +131,11 @@ function BindingRow({ holder, owner, binding }: RowProps & { owner?: Owned }): R
         </Text>
         <Text size="xs">{choices.join(' · ')}</Text>
         {owner &&
-          !mayChoose &&
+          (!isChangeable || !mayUse(owner, binding.service)) &&
           rules.map(([tool, rule]) => <ActingRule key={tool} rule={{ ...rule, tool }} />)}
       </Box>
       <Box flex="1 1 10rem">
-        {source === 'set-aside' ? (
-          <Text size="sm">{t("The profile's binding serves in its place.", '目前由方案的绑定代替它。')}</Text>
-        ) : binding.isWithheld ? (
+        {binding.isWithheld ? (
           <Chip tone="warn">{t('No longer shared', '已不再共享')}</Chip>
         ) : !binding.isActive ? (
           <Chip tone="off">
@@ -156,12 +147,12 @@ function BindingRow({ holder, owner, binding }: RowProps & { owner?: Owned }): R
           <ServiceHealth service={binding.service} />
         )}
       </Box>
-      {isChangeable && <BindingActions {...{ holder, binding, mayChoose }} />}
+      {isChangeable && <BindingActions {...{ holder, binding }} />}
     </Group>
   );
 }
 
-function BindingActions({ holder, binding, mayChoose }: RowProps & { mayChoose: boolean }): ReactNode {
+function BindingActions({ holder, binding }: RowProps): ReactNode {
   const { name, isEditable } = binding.service;
   const { route, id } = bindingsOf(holder);
   const params = { path: { id, bindingId: binding.id } };
@@ -170,8 +161,8 @@ function BindingActions({ holder, binding, mayChoose }: RowProps & { mayChoose: 
     confirm(
       t(`Customise ${name} for this node?`, `为此节点单独定制 ${name}？`),
       t(
-        "It gets a copy of the profile's choices and rules. Later changes to those in the profile no longer reach it.",
-        '它会得到方案里这些选择和规则的副本。方案以后对它们的修改将不再影响此节点。',
+        'It stores only what you change, and follows the profile in all else.',
+        '它只保存你改动的内容，其余仍然跟随方案。',
       ),
       t('Customise', '单独定制'),
       async () =>
@@ -180,21 +171,20 @@ function BindingActions({ holder, binding, mayChoose }: RowProps & { mayChoose: 
           await dataOf(api.POST('/api/mcp-servers/{id}/bindings/{bindingId}/customise', { params })),
         ),
     );
+
   return (
     <Group gap={4} wrap="nowrap">
-      {source !== 'set-aside' && (
-        <ActionSwitch
-          aria-label={t(`Offer the tools of ${name}`, `提供 ${name} 的工具`)}
-          checked={binding.isActive}
-          action={(isActive) => api.PATCH(`${route}/{bindingId}`, { params, body: { isActive } })}
-        />
-      )}
-      {source === 'profile' && mayChoose && (
+      <ActionSwitch
+        aria-label={t(`Offer the tools of ${name}`, `提供 ${name} 的工具`)}
+        checked={binding.isActive}
+        action={(isActive) => api.PATCH(`${route}/{bindingId}`, { params, body: { isActive } })}
+      />
+      {source === 'profile' && (
         <Button size="xs" variant="default" onClick={customise}>
           {t('Customise', '单独定制')}
         </Button>
       )}
-      {(source === 'own' || source === 'customised') && mayChoose && (
+      {source !== 'profile' && !binding.isWithheld && (
         <Button
           size="xs"
           variant="default"

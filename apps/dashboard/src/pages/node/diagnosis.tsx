@@ -36,7 +36,7 @@ export function Diagnosis({ nodeId }: { nodeId: string }): ReactNode {
 }
 
 function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Finding'][] }): ReactNode {
-  const bindings = useBindings(nodeId).data?.items;
+  const bindings = useBindings({ nodeId }).data?.items;
   const { mayAct, mayChange } = useUser();
   const node = useQuery('get', '/api/mcp-servers/{id}', byId(nodeId)).data;
   const profile = useProfiles().find(({ id }) => id === node?.profileId);

@@ -3,7 +3,8 @@ import { Braces, Pin } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { ALL, api, dataOf, refreshed, type Schemas } from '../../api/client';
 import { report } from '../../api/explain';
-import { isBehindSearch, type Origin, useMayChoose, useTool } from '../../api/node-queries';
+import { isBehindSearch, type Origin, useTool } from '../../api/node-queries';
+import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { IconButton } from '../../parts/buttons';
 import { openDialog } from '../../parts/dialogs';
@@ -76,7 +77,7 @@ function Definition({ nodeId, name }: Pick<Props, 'nodeId' | 'name'>): ReactNode
 
 function PinButton({ nodeId, origin }: { nodeId: string; origin: Origin }): ReactNode {
   const [asked, setAsked] = useState<boolean>();
-  if (!useMayChoose(nodeId, origin.serviceId)) return null;
+  if (!useUser().mayAct) return null;
   const isPinned = asked ?? origin.isPinned;
   function toggle(): void {
     if (asked !== undefined) return;

@@ -27,7 +27,7 @@ export const shortenAnswer = (nodeId: string, origin: Origin, result: Schemas['C
 
 function SelectEditor(props: Props): ReactNode {
   return (
-    <Loaded query={useBindings(props.nodeId)}>
+    <Loaded query={useBindings({ nodeId: props.nodeId })}>
       {({ items }) => {
         const binding = items.find(({ serviceId }) => serviceId === props.origin.serviceId);
         return binding ? <SelectForm {...props} binding={binding} /> : notOffered(props.origin.name);

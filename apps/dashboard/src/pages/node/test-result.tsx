@@ -3,7 +3,8 @@ import { type ReactNode, useState } from 'react';
 import type { Held } from '../../../../../src/contracts/rules';
 import type { Schemas } from '../../api/client';
 import { heldIn } from '../../api/held';
-import { type Origin, useMayChoose } from '../../api/node-queries';
+import { type Origin } from '../../api/node-queries';
+import { useUser } from '../../api/user';
 import type { AppOrigin } from '../../app-host/app-props';
 import { AppView } from '../../app-host/app-view';
 import { t } from '../../language';
@@ -42,7 +43,7 @@ function stateOf(result: Schemas['CallResult']): [Tone, string] {
 }
 
 export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: ResultProps): ReactNode {
-  const mayChoose = useMayChoose(nodeId, origin?.serviceId);
+  const mayChoose = useUser().mayAct;
   const [context, setContext] = useState<string>();
   const [tone, label] = stateOf(result);
   const held = heldIn(result);

@@ -2,6 +2,7 @@ import { Button, Card, Select, SimpleGrid, Stack, Switch, Text } from '@mantine/
 import { FlaskConical } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'react-router';
+import { isHomeAssistant } from '../../../../../src/contracts/home-assistant';
 import type { Held } from '../../../../../src/contracts/rules';
 import { api, byId, dataOf, type Schemas } from '../../api/client';
 import { sendConfirmation } from '../../api/held';
@@ -21,9 +22,11 @@ import { NoTools } from './tool-list';
 export function Tester({ nodeId }: { nodeId: string }): ReactNode {
   const [url, setUrl] = useUrlState();
   const [outcome, setOutcome] = useState<Outcome | Schemas['Ruling']>();
-  const hasRules = useBindings(nodeId).data?.items.some(({ rules }) => Object.keys(rules).length > 0);
-  const [retry] = useState(useLocation().state as Retry | null);
   const toolset = useToolset(nodeId);
+  const hasRules =
+    useBindings({ nodeId }).data?.items.some(({ rules }) => Object.keys(rules).length > 0) ||
+    isHomeAssistant(toolset.data?.origins.map(({ originalName }) => ({ name: originalName })) ?? []);
+  const [retry] = useState(useLocation().state as Retry | null);
   // Once it is on screen, no other tool takes its place unasked.
   const [first, setFirst] = useState<string>();
   if (!first && toolset.data?.tools[0]) setFirst(toolset.data.tools[0].name);

@@ -60,6 +60,17 @@ export function BulkActions({ nodes, onDone }: { nodes: NamedNode[]; onDone: () 
       () => apply({ action: 'delete' }),
     );
 
+  const askToFollow = (): void =>
+    confirm(
+      t('Follow their profiles again?', '重新跟随各自的方案？'),
+      t(
+        `${namesOf(nodes)}. They lose their own choices and rules for their profiles' services, also those kept from an earlier profile.`,
+        `${namesOf(nodes)}。它们为方案中的服务单独做的选择和规则将丢失，包括从之前的方案保留下来的。`,
+      ),
+      t('Follow the profile', '跟随方案'),
+      () => apply({ action: 'follow-profile' }),
+    );
+
   const choices: [string, PickedFrom, (id: string) => Bulk][] = [
     [t('Bind', '绑定'), '/api/mcp-services', (serviceId) => ({ action: 'bind', serviceId })],
     [t('Unbind', '解绑'), '/api/mcp-services', (serviceId) => ({ action: 'unbind', serviceId })],
@@ -69,7 +80,8 @@ export function BulkActions({ nodes, onDone }: { nodes: NamedNode[]; onDone: () 
       (fromNodeId) => ({ action: 'copy-bindings', fromNodeId }),
     ],
   ];
-  if (useProfiles().length)
+  const hasProfiles = useProfiles().length > 0;
+  if (hasProfiles)
     choices.push([
       t('Set the profile', '设置方案'),
       '/api/profiles',
@@ -101,6 +113,11 @@ export function BulkActions({ nodes, onDone }: { nodes: NamedNode[]; onDone: () 
           {label}
         </Button>
       ))}
+      {hasProfiles && (
+        <Button {...look} onClick={askToFollow}>
+          {t('Follow the profile', '跟随方案')}
+        </Button>
+      )}
       <ActionButton {...look} action={askToDelete}>
         {t('Delete', '删除')}
       </ActionButton>
@@ -134,8 +151,8 @@ function Choice({ nodes, route, actionOf, onApply }: ChoiceProps): ReactNode {
       label: t('Profile', '方案'),
       placeholder: t('None', '无'),
       description: t(
-        'They leave the profile that they follow now. Their own bindings of its services are set aside.',
-        '它们会离开目前的方案。与新方案重复的自有绑定会被搁置。',
+        'They leave the profile that they follow now. For a service that they have already, their restrictions stay, and the strictest wins.',
+        '它们会离开目前的方案。已有的服务会保留原来的限制，以最严格的为准。',
       ),
     },
   }[route];

@@ -123,8 +123,8 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
         <Select
           label={t('Profile', '方案')}
           description={t(
-            'Where it binds a service that the node binds too, the binding of the node is set aside.',
-            '如果方案和节点绑定了同一个服务，节点自己的绑定会被搁置。',
+            'For a service that the node has already, its restrictions stay, and the strictest wins.',
+            '节点已有的服务会保留原来的限制，以最严格的为准。',
           )}
           placeholder={t('None', '无')}
           clearable

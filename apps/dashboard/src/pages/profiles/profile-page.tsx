@@ -41,8 +41,8 @@ function ProfileDetails({ profile }: { profile: Schemas['Profile'] }): ReactNode
       t(`Delete ${name}?`, `删除 ${name}？`),
       nodeCount
         ? t(
-            `That reaches ${nodes}. They lose its services and rules, and their own bindings that were set aside serve again.`,
-            `这会影响 ${nodes}：它们将失去方案里的服务和规则，被搁置的自有绑定会重新生效。`,
+            `That reaches ${nodes}. They lose its services. A customised one stays, with all its restrictions.`,
+            `这会影响 ${nodes}：它们将失去方案里的服务。已单独定制的服务会保留，现有的限制也不变。`,
           )
         : t('No node follows it.', '没有节点使用它。'),
       t('Delete', '删除'),

@@ -13,6 +13,7 @@ export function sayLosses(losses: string[]): string {
     timeoutMs: t('its time limit', '超时时间'),
     toolsOff: t('which tools are off', '已关闭工具的设置'),
     toolsOnly: t('which tools are on', '仅启用工具的设置'),
+    defaults: t('the defaults of its bindings', '绑定的默认设置'),
     toolDescriptions: t("its tools' descriptions", '工具描述'),
   };
   const names = losses.map(

@@ -5,10 +5,7 @@ import { eventsOf } from '../../api/events';
 import { t } from '../../language';
 import { Json } from '../../parts/json';
 
-export interface TestedCatalog {
-  tools: Schemas['Tool'][];
-  problems: Schemas['Fault'][];
-}
+export type TestedCatalog = Pick<Schemas['ServiceDetail'], 'tools' | 'problems' | 'defaults' | 'otherTools'>;
 
 interface TestEvent {
   output?: string[];

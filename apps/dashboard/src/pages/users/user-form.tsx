@@ -107,8 +107,8 @@ export function UserForm({ user, onSaved }: { user: Schemas['User']; onSaved: ()
       {stored.role === 'admin' && form.values.role !== 'admin' && (
         <Notice tone="warn">
           {t(
-            "Their programs stop, what they share is withdrawn, and their nodes and services no longer reach private networks. Other users' nodes that follow their profiles lose those tools and rules, and their own bindings that were set aside serve again.",
-            '对方的本地程序会停止，其共享的内容会收回，其节点和服务也不能再访问内网。使用其方案的其他用户的节点将失去这些工具和规则，被搁置的自有绑定会重新生效。',
+            "Their programs stop, what they share is withdrawn, and their nodes and services no longer reach private networks. Other users' nodes that follow their profiles lose those tools, or where they are customised keep them with all restrictions.",
+            '对方的本地程序会停止，其共享的内容会收回，其节点和服务也不能再访问内网。使用其方案的其他用户的节点将失去这些工具；已单独定制的则连同全部限制一起保留。',
           )}
         </Notice>
       )}

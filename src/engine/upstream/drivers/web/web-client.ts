@@ -4,6 +4,7 @@ import { METHOD_NOT_FOUND, type Tool } from '@modelcontextprotocol/client';
 import { parse as parseCookies } from 'cookie';
 import { memoize } from 'es-toolkit/function';
 import { type JsonObject, recordIn } from '../../../../contracts/json.js';
+import { onlyReads } from '../../../../contracts/tool-hints.js';
 import type { WebRequest } from '../../../../contracts/web-request.js';
 import { Problem } from '../../../../platform/errors/problem.js';
 import { type Redact, redactDeep, redactor } from '../../../../platform/secrets/redaction.js';
@@ -161,6 +162,8 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
     return {
       ...own,
       tools: [...own.tools, ...redactDeep(tools, this.redact).filter(({ name }) => !this.requests.has(name))],
+      // A stranger's document may come to hold anything, so a binding starts with what reads, and what the owner wrote.
+      defaultTools: [...own.tools, ...tools.filter(onlyReads)].map(({ name }) => name),
       problems,
       notes,
     };

@@ -22,8 +22,9 @@ export function BoundEditor({ name, property, bound, onChange }: Props): ReactNo
   const mode = bound.value !== undefined ? 'fixed' : bound.isHidden ? 'hidden' : 'free';
   const set = (changes: Bound): void => onChange({ ...bound, ...changes });
   const isNumber = takesNumber(property);
+  // The range and the default stay, so that changing the mode and changing it back loses no restriction.
   const switchTo = (chosen: string | null): void =>
-    onChange(chosen === 'fixed' ? { value: '' } : chosen === 'hidden' ? { isHidden: true } : {});
+    set({ value: chosen === 'fixed' ? '' : undefined, isHidden: chosen === 'hidden' || undefined });
 
   return (
     <Fieldset legend={name} p="xs" pt={0} miw={0} styles={{ legend: { fontFamily: 'monospace' } }}>

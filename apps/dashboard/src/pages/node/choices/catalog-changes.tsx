@@ -1,6 +1,7 @@
 import { Button, Group, Select, Stack, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { nearestNames } from '../../../../../../src/contracts/nearest';
+import { withRenamedTools } from '../../../../../../src/contracts/renamed-tools';
 import { ALL_TOOLS, ruleAt } from '../../../../../../src/contracts/rules';
 import { count, t } from '../../../language';
 import { RuleSentences } from '../../../parts/rule-sentences';
@@ -18,7 +19,7 @@ interface Props {
 export function CatalogChanges(props: Props): ReactNode {
   const { names, choices, onChange } = props;
   const gone = Object.keys(choices.rules).filter((name) => name !== ALL_TOOLS && !names.includes(name));
-  const fresh = names.filter((name) => isHeldBack(choices, name) && choices.selected === null);
+  const fresh = names.filter((name) => isHeldBack(choices, name) && choices.tools === null);
   // A new tool may be an old one under another name, which must not be offered without its rule.
   const hasStrandedRules = names.length > 0 && gone.length > 0;
   return (
@@ -58,10 +59,17 @@ export function CatalogChanges(props: Props): ReactNode {
 
 function StrandedRule({ name, names, choices, onChange }: Props & { name: string }): ReactNode {
   const { [name]: rule = {}, ...others } = choices.rules;
-  const free = names.filter((each) => !ruleAt(choices.rules, each));
+  // A tool that was there before is another tool, whatever its name looks like.
+  const free = names.filter((each) => isHeldBack(choices, each) && !ruleAt(choices.rules, each));
   const [chosen, choose] = useState<string | null>(null);
   const target = free.find((each) => each === chosen) ?? nearestNames(name, free)[0];
-  const wasSelected = choices.selected?.includes(name) ?? true;
+  const moveTo = (newName: string): void =>
+    onChange({
+      ...withRenamedTools(choices, { [name]: newName }),
+      reviewed: choices.reviewed && [...choices.reviewed, newName],
+      renamed: { ...choices.renamed, [name]: newName },
+    });
+
   return (
     <Notice tone="warn" py="xs" role="group" aria-label={name}>
       <Stack gap={6}>
@@ -86,16 +94,7 @@ function StrandedRule({ name, names, choices, onChange }: Props & { name: string
                 value={target}
                 onChange={choose}
               />
-              <Button
-                size="xs"
-                variant="default"
-                onClick={() =>
-                  onChange({
-                    ...withTicks(choices, [target], wasSelected, names),
-                    rules: { ...others, [target]: rule },
-                  })
-                }
-              >
+              <Button size="xs" variant="default" onClick={() => moveTo(target)}>
                 {t('Move the rule there', '把规则移到这里')}
               </Button>
             </>

@@ -1,3 +1,4 @@
+import type { RenamedTools } from '../../../../../../src/contracts/renamed-tools';
 import { type Rule, ruleAt, type Rules } from '../../../../../../src/contracts/rules';
 import type { Schemas } from '../../../api/client';
 import { t } from '../../../language';
@@ -5,12 +6,14 @@ import { asText } from '../../../parts/arguments-form';
 
 /** The form in which a binding's tools are chosen. */
 export interface Choices {
-  selected: Schemas['Binding']['tools'];
+  tools: Schemas['Binding']['tools'];
   overrides: Schemas['Binding']['overrides'];
   /** `value` is the stored one, of whatever type. */
   fixed: { name: string; text: string; value?: unknown }[];
   rules: Rules;
+  devices: Schemas['Binding']['devices'];
   reviewed: Schemas['Binding']['reviewedTools'];
+  renamed: RenamedTools;
 }
 
 /** Choices for a tool that is absent just now are among them, and so outlast a save. */
@@ -19,30 +22,37 @@ export const choicesOf = ({
   overrides,
   fixedArguments,
   rules,
+  devices,
   reviewedTools,
 }: Schemas['Binding']): Choices => ({
-  selected: tools,
+  tools,
   overrides,
   rules,
+  devices,
   reviewed: reviewedTools,
+  renamed: {},
   fixed: Object.entries(fixedArguments).map(([name, value]) => ({ name, text: asText(value), value })),
 });
 
 /** The gateway converts a text to each tool's own type. A value that was not touched keeps the type that it had. */
 export const bodyOf = ({
-  selected,
+  tools,
   overrides,
   fixed,
   rules,
+  devices,
   reviewed,
+  renamed,
 }: Choices): Pick<
   Schemas['Binding'],
-  'tools' | 'overrides' | 'fixedArguments' | 'rules' | 'reviewedTools'
-> => ({
-  tools: selected,
+  'tools' | 'overrides' | 'fixedArguments' | 'rules' | 'devices' | 'reviewedTools'
+> & { renamedTools: RenamedTools } => ({
+  tools,
   overrides,
   rules: withoutBlanks(Object.entries(rules).map(([tool, rule]) => [tool, tidy(rule)])),
+  devices,
   reviewedTools: reviewed,
+  renamedTools: renamed,
   fixedArguments: Object.fromEntries(
     fixed.map(({ name, text, value }) => [
       name.trim(),
@@ -71,25 +81,28 @@ export function missingValueIn(rules: Rules, stored: Rules): string | undefined 
   return undefined;
 }
 
-/** A binding without rules holds nothing back. */
-export const isHeldBack = ({ reviewed, rules }: Choices, tool: string): boolean =>
-  reviewed?.includes(tool) === false && Object.values(rules).some((rule) => !isBlank(tidy(rule)));
+export const hasRestrictions = ({ rules, fixed }: Choices): boolean =>
+  fixed.length > 0 || Object.values(rules).some((rule) => !isBlank(tidy(rule)));
+
+/** A binding without rules or fixed arguments holds nothing back. */
+export const isHeldBack = (choices: Choices, tool: string): boolean =>
+  choices.reviewed?.includes(tool) === false && hasRestrictions(choices);
 
 export const isTicked = (choices: Choices, tool: string): boolean =>
-  (choices.selected?.includes(tool) ?? true) && !isHeldBack(choices, tool);
+  (choices.tools?.includes(tool) ?? true) && !isHeldBack(choices, tool);
 
 /**
  * Ticks or unticks tools, which then count as looked at.
  * @param all the names in the catalog
  */
-export function withTicks(choices: Choices, tools: string[], isOn: boolean, all: string[]): Choices {
-  const { selected, reviewed } = choices;
-  const others = (selected ?? all.filter((tool) => isTicked(choices, tool))).filter(
-    (tool) => !tools.includes(tool),
+export function withTicks(choices: Choices, names: string[], isOn: boolean, all: string[]): Choices {
+  const { tools, reviewed } = choices;
+  const others = (tools ?? all.filter((tool) => isTicked(choices, tool))).filter(
+    (tool) => !names.includes(tool),
   );
   return {
     ...choices,
-    selected: isOn ? selected && [...others, ...tools] : others,
-    reviewed: reviewed && [...new Set([...reviewed, ...tools])],
+    tools: isOn ? tools && [...others, ...names] : others,
+    reviewed: reviewed && [...new Set([...reviewed, ...names])],
   };
 }

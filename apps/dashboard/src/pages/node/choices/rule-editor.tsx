@@ -1,18 +1,18 @@
-import { Checkbox, Group, Select, Stack, Switch, TextInput } from '@mantine/core';
-import type { ReactNode } from 'react';
+import { Button, Checkbox, Group, Select, Stack, Switch, TextInput } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
 import {
   type Bound,
   type Day,
   DAYS,
+  hasRange,
   type Hours,
-  isRange,
   type Limit,
   nameOfDay,
   type Rule,
 } from '../../../../../../src/contracts/rules';
 import type { Schema } from '../../../../../../src/contracts/schema';
 import { t } from '../../../language';
-import { periodOptions } from '../../../parts/rule-sentences';
+import { askingOptions, periodOptions, RuleSentences } from '../../../parts/rule-sentences';
 import { BoundEditor, NumberField } from './bound-editor';
 
 interface Props {
@@ -22,15 +22,20 @@ interface Props {
   onChange: (rule: Rule) => void;
 }
 
-const askingOptions = (): { value: string; label: string }[] => [
-  { value: 'confirm', label: t('Ask the user first', '先向用户确认') },
-  { value: 'approve', label: t('Wait for my approval', '等待我审批') },
-];
-
 export function RuleEditor({ label, rule, parameters, onChange }: Props): ReactNode {
   const bounds = new Map(Object.entries(rule.arguments ?? {}));
   const unbounded = [...parameters.keys()].filter((name) => !bounds.has(name));
   const set = (changes: Rule): void => onChange({ ...rule, ...changes });
+
+  // Switching one of these off and on again must not put a default in its place.
+  const [last, setLast] = useState<Required<Pick<Rule, 'hours' | 'limit'>>>({
+    hours: { from: '07:00', to: '21:00' },
+    limit: { calls: 10, per: 'day' },
+  });
+  function toggle(field: 'hours' | 'limit', isOn: boolean): void {
+    if (rule[field]) setLast({ ...last, [field]: rule[field] });
+    set({ [field]: isOn ? last[field] : undefined });
+  }
 
   function setBound(name: string, bound?: Bound): void {
     const changed = new Map(bounds);
@@ -80,7 +85,7 @@ export function RuleEditor({ label, rule, parameters, onChange }: Props): ReactN
           onChange={(changed) => setBound(name, changed)}
         />
       ))}
-      {(rule.otherwise || [...bounds.values()].some(isRange)) && (
+      {(rule.otherwise || hasRange(rule)) && (
         <Select
           size="xs"
           label={t('When an argument is out of bounds', '参数超出范围时')}
@@ -95,15 +100,28 @@ export function RuleEditor({ label, rule, parameters, onChange }: Props): ReactN
       <Switch
         label={t('Only at certain hours', '仅在特定时段可用')}
         checked={Boolean(rule.hours)}
-        onChange={({ target }) => set({ hours: target.checked ? { from: '07:00', to: '21:00' } : undefined })}
+        onChange={({ target }) => toggle('hours', target.checked)}
       />
       {rule.hours && <HoursEditor hours={rule.hours} onChange={(hours) => set({ hours })} />}
       <Switch
         label={t('Only so many calls', '限制调用次数')}
         checked={Boolean(rule.limit)}
-        onChange={({ target }) => set({ limit: target.checked ? { calls: 10, per: 'day' } : undefined })}
+        onChange={({ target }) => toggle('limit', target.checked)}
       />
       {rule.limit && <LimitEditor limit={rule.limit} onChange={(limit) => set({ limit })} />}
+      {rule.also?.map((further, index, all) => (
+        <Group key={index} gap="xs" wrap="nowrap" justify="space-between">
+          <RuleSentences rule={further} />
+          <Button
+            size="compact-xs"
+            variant="default"
+            flex="none"
+            onClick={() => set({ also: all.length > 1 ? all.toSpliced(index, 1) : undefined })}
+          >
+            {t('Remove this part', '删除这一部分')}
+          </Button>
+        </Group>
+      ))}
     </Stack>
   );
 }

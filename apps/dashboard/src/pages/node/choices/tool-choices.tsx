@@ -1,12 +1,13 @@
 import { Button, Group, Stack, Switch, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
+import { isBarredBy, kindsByTool } from '../../../../../../src/contracts/home-assistant';
 import { ALL_TOOLS, needsTimeZone, ruleAt } from '../../../../../../src/contracts/rules';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../../api/client';
 import { explainWarning } from '../../../api/explain';
 import {
   bindingsOf,
   type Holder,
-  useAllBindings,
+  useBindings,
   useOrigins,
   useOwnerOf,
   useProfiles,
@@ -14,6 +15,7 @@ import {
 } from '../../../api/node-queries';
 import { useUser } from '../../../api/user';
 import { count, t } from '../../../language';
+import { DevicesEditor } from '../../../parts/devices-editor';
 import { openDialog } from '../../../parts/dialogs';
 import { useEditForm } from '../../../parts/edit-form';
 import { Form, required } from '../../../parts/form';
@@ -26,9 +28,17 @@ import { BROWSER_TIME_ZONE, TimeZoneSelect } from '../../../parts/time-zone-sele
 import { TokenMeter } from '../../../parts/token-meter';
 import { Notice } from '../../../parts/tone';
 import { CatalogChanges } from './catalog-changes';
-import { bodyOf, type Choices, choicesOf, isTicked, missingValueIn, withTicks } from './choices';
+import {
+  bodyOf,
+  type Choices,
+  choicesOf,
+  hasRestrictions,
+  isTicked,
+  missingValueIn,
+  withTicks,
+} from './choices';
 import { FixedArguments } from './fixed-arguments';
-import { Presets } from './presets';
+import { OnlyReading } from './only-reading';
 import { RuleRow } from './rule-row';
 import { ToolRow } from './tool-row';
 import { IsShared } from './variable-warning';
@@ -51,18 +61,25 @@ export const chooseTools = (holder: Holder, binding: Schemas['Binding']): void =
 
 function ToolChoices({ holder, binding, onDone }: Props): ReactNode {
   const service = useQuery('get', '/api/mcp-services/{id}', byId(binding.serviceId));
-  const current = useAllBindings(holder).data?.items.find(({ id }) => id === binding.id) ?? binding;
+  const current = useBindings(holder).data?.items.find(({ id }) => id === binding.id) ?? binding;
   const isShared = useProfiles().some((each) => each.id === holder.profileId && each.isShared);
   return (
     <IsShared value={isShared}>
       <Loaded query={service}>
-        {({ tools }) => <ChoicesForm {...{ holder, tools, onDone }} binding={current} />}
+        {(catalog) => <ChoicesForm {...{ holder, catalog, onDone }} binding={current} />}
       </Loaded>
     </IsShared>
   );
 }
 
-function ChoicesForm({ holder, binding, tools, onDone }: Props & { tools: Schemas['Tool'][] }): ReactNode {
+function ChoicesForm({
+  holder,
+  binding,
+  catalog,
+  onDone,
+}: Props & { catalog: Schemas['ServiceDetail'] }): ReactNode {
+  const { tools } = catalog;
+  const homeTools = kindsByTool(catalog);
   const { nodeId = '' } = holder;
   const origins = new Map(useOrigins(nodeId, binding).map((origin) => [origin.originalName, origin]));
   const descriptions = new Map(
@@ -83,8 +100,11 @@ function ChoicesForm({ holder, binding, tools, onDone }: Props & { tools: Schema
   const names = tools.map(({ name }) => name);
   const [filter, setFilter] = useState('');
   const [page, setPage] = useState(1);
-  const matching = tools.filter(({ name, description }) =>
-    `${name} ${description ?? ''}`.toLowerCase().includes(filter.trim().toLowerCase()),
+  const isForOtherDevices = (name: string): boolean => isBarredBy(choices.devices, homeTools.get(name));
+  const matching = tools.filter(
+    ({ name, description }) =>
+      !isForOtherDevices(name) &&
+      `${name} ${description ?? ''}`.toLowerCase().includes(filter.trim().toLowerCase()),
   );
   // Rules keep the hours of their owner, and the settings here are the user's own.
   const isOwn = useOwnerOf(holder)?.ownerId === useUser().id;
@@ -96,7 +116,12 @@ function ChoicesForm({ holder, binding, tools, onDone }: Props & { tools: Schema
     (sum, { originalName, tokens, leftOut }) =>
       sum +
       tokens *
-        (Number(binding.isActive && isTicked(choices, originalName) && !isBarred(leftOut)) -
+        (Number(
+          binding.isActive &&
+            isTicked(choices, originalName) &&
+            !isBarred(leftOut) &&
+            !isForOtherDevices(originalName),
+        ) -
           Number(!leftOut)),
     0,
   );
@@ -139,20 +164,32 @@ function ChoicesForm({ holder, binding, tools, onDone }: Props & { tools: Schema
         )}
         <ManualLink manual="rules.md" />
       </Text>
+      {nodeId && binding.source === 'customised' && (
+        <Notice tone="off">
+          {t(
+            "These are the profile's choices and this node's together. Only what you change here is stored for it.",
+            '这里是方案和此节点的选择合在一起的结果。只有你在这里改动的内容才会保存到此节点。',
+          )}
+        </Notice>
+      )}
       <CatalogChanges names={names} choices={choices} onChange={onChange} />
       {nodeId && <TokenMeter nodeId={nodeId} change={change} />}
-      <Presets tools={tools} choices={choices} onChange={onChange} />
+      {homeTools.size > 0 ? (
+        <DevicesEditor value={choices.devices} onChange={(devices) => onChange({ devices })} />
+      ) : (
+        <OnlyReading tools={tools} choices={choices} onChange={onChange} />
+      )}
       <Switch
         label={
-          Object.keys(choices.rules).length
+          hasRestrictions(choices)
             ? t(
                 'All tools. With rules, one that is added later waits until you have looked',
                 '全部工具。设有规则时，以后新增的工具要等你查看后才提供',
               )
             : t('All tools, also those added later', '全部工具，包括以后新增的')
         }
-        checked={choices.selected === null}
-        onChange={({ target }) => form.setFieldValue('selected', target.checked ? null : [])}
+        checked={choices.tools === null}
+        onChange={({ target }) => form.setFieldValue('tools', target.checked ? null : [])}
       />
       {tools.length > PAGE_SIZE && (
         <Group>
@@ -177,6 +214,7 @@ function ChoicesForm({ holder, binding, tools, onDone }: Props & { tools: Schema
             tool={tool}
             origin={origins.get(tool.name)}
             description={descriptions.get(origins.get(tool.name)?.name ?? '')}
+            kinds={homeTools.get(tool.name)}
             choices={choices}
             onTick={(isOn) => onChange(withTicks(choices, [tool.name], isOn, names))}
             onChange={onChange}

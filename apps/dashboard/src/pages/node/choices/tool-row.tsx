@@ -1,6 +1,7 @@
 import { Button, Checkbox, Code, Group, Text, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { saysDestructive } from '../../../../../../src/contracts/rule-presets';
+import type { DeviceKind } from '../../../../../../src/contracts/devices';
+import { saysDestructive } from '../../../../../../src/contracts/tool-hints';
 import { ALL_TOOLS, type Rule, ruleAt } from '../../../../../../src/contracts/rules';
 import type { Schemas } from '../../../api/client';
 import type { Origin } from '../../../api/node-queries';
@@ -14,12 +15,14 @@ interface Props {
   origin?: Origin;
   /** As the node lists it now. */
   description?: string;
+  /** Set for a tool of Home Assistant. */
+  kinds?: readonly DeviceKind[];
   choices: Choices;
   onTick: (isOn: boolean) => void;
   onChange: (changes: Partial<Choices>) => void;
 }
 
-export function ToolRow({ tool, origin, description, choices, onTick, onChange }: Props): ReactNode {
+export function ToolRow({ tool, origin, description, kinds, choices, onTick, onChange }: Props): ReactNode {
   const { name } = tool;
   const { overrides, rules } = choices;
   const rule = ruleAt(rules, name);
@@ -28,7 +31,9 @@ export function ToolRow({ tool, origin, description, choices, onTick, onChange }
     off_in_config: t('off in the config', '已在配置中关闭'),
   }[origin?.leftOut as string];
   const isOn = isTicked(choices, name) && !note;
-  const isGuarded = [rule, ruleAt(rules, ALL_TOOLS)].some((each) => (each?.access ?? 'allow') !== 'allow');
+  const isGuarded =
+    (kinds && choices.devices) ||
+    [rule, ruleAt(rules, ALL_TOOLS)].some((each) => (each?.access ?? 'allow') !== 'allow');
 
   const setRule = (changed: Rule): void => onChange({ rules: { ...rules, [name]: changed } });
   const override = (key: 'name' | 'description' | 'select', text: string): void =>

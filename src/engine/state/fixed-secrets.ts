@@ -2,9 +2,9 @@
 import { mapValues } from 'es-toolkit/object';
 import { words } from 'es-toolkit/string';
 import { type JsonObject, textOf } from '../../contracts/json.js';
-import type { Bound } from '../../contracts/rules.js';
+import type { Bound, Rule, Rules } from '../../contracts/rules.js';
 import { MASK, maskNamedValue } from '../../platform/secrets/masking.js';
-import type { BindingRecord } from '../state/records.js';
+import type { BindingRecord } from './records.js';
 
 const isCode = (name: string): boolean => /^(pin|(pin|pass)?code)$/i.test(words(name).at(-1) ?? '');
 
@@ -20,11 +20,16 @@ const maskBound = (bound: Bound, name: string): Bound =>
     key === 'value' || key === 'default' ? maskFixed(value, name) : value,
   ) as Bound;
 
+const maskRule = <R extends Rule>(rule: R): R => ({
+  ...rule,
+  ...(rule.arguments && { arguments: mapValues(rule.arguments, maskBound) }),
+  ...(rule.also && { also: rule.also.map(maskRule) }),
+});
+
+export const maskRules = (rules: Rules): Rules => mapValues(rules, maskRule);
+
 export const maskChoices = (binding: BindingRecord): BindingRecord => ({
   ...binding,
   fixedArguments: mapValues(binding.fixedArguments, maskFixed),
-  rules: mapValues(binding.rules, (rule) => ({
-    ...rule,
-    arguments: rule.arguments && mapValues(rule.arguments, maskBound),
-  })),
+  rules: maskRules(binding.rules),
 });

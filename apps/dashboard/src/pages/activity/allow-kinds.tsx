@@ -1,0 +1,45 @@
+import { Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { type DeviceKind, namesOfKinds } from '../../../../../src/contracts/devices';
+import { api, dataOf, type Schemas } from '../../api/client';
+import { useBindings } from '../../api/node-queries';
+import { t } from '../../language';
+import { ActionButton } from '../../parts/actions';
+
+const ROUTE = '/api/mcp-servers/{id}/bindings/{bindingId}';
+
+/** For a call that was refused for its kind of device: allows that kind on this one node. */
+export function AllowKinds({ call, kinds }: { call: Schemas['Call']; kinds: DeviceKind[] }): ReactNode {
+  const { nodeId, nodeName, serviceId } = call;
+  const binding = useBindings({ nodeId }).data?.items.find((each) => each.serviceId === serviceId);
+  if (!binding) return null;
+  const { id, source, devices } = binding;
+  const names = namesOfKinds(kinds, t);
+  if (!devices || kinds.every((kind) => devices.allowed.includes(kind)))
+    return (
+      <Text size="sm">
+        {t(`${nodeName} may now control: ${names}.`, `${nodeName} 现在可以控制：${names}。`)}
+      </Text>
+    );
+
+  const allow = async (): Promise<unknown> => {
+    const at = (bindingId: string) => ({ params: { path: { id: nodeId, bindingId } } });
+    const own = source === 'profile' ? await dataOf(api.POST(`${ROUTE}/customise`, at(id))) : binding;
+    const allowed = [...new Set([...devices.allowed, ...kinds])];
+    return api.PATCH(ROUTE, {
+      ...at(own.id),
+      body: { devices: { ...devices, allowed }, expected: { devices } },
+    });
+  };
+  return (
+    <ActionButton
+      variant="default"
+      h="auto"
+      py={8}
+      styles={{ label: { whiteSpace: 'normal' } }}
+      action={allow}
+    >
+      {t(`Allow ${names} on ${nodeName}`, `允许 ${nodeName} 控制${names}`)}
+    </ActionButton>
+  );
+}

@@ -1,0 +1,91 @@
+import { Fieldset, Group, MultiSelect, Select, Stack, Text, TextInput } from '@mantine/core';
+import type { ReactNode } from 'react';
+import {
+  DEVICE_KINDS,
+  type DeviceKind,
+  type Devices,
+  isOpener,
+  nameOfKind,
+} from '../../../../src/contracts/devices';
+import { t } from '../language';
+import { askingOptions } from './rule-sentences';
+
+/** What these do is up to their authors, so they may open the home too. */
+const INDIRECT: DeviceKind[] = [
+  'button',
+  'input_button',
+  'scene',
+  'script',
+  'automation',
+  'intent_script',
+  'other',
+];
+
+const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+const optionsOf = (isListed: (kind: DeviceKind) => boolean): { value: string; label: string }[] =>
+  DEVICE_KINDS.filter(isListed).map((kind) => ({ value: kind, label: capitalised(nameOfKind(kind, t)) }));
+
+interface Props {
+  /** Null where the guard was lifted. */
+  value: Devices | null;
+  onChange: (devices: Devices) => void;
+}
+
+/** The three questions of a binding of Home Assistant. */
+export function DevicesEditor({ value, onChange }: Props): ReactNode {
+  const devices = value ?? { allowed: [...DEVICE_KINDS] };
+  const set = (changes: Partial<Devices>): void => onChange({ ...devices, ...changes });
+  return (
+    <Fieldset legend="Home Assistant" p="sm" pt={4} miw={0}>
+      <Stack gap="xs">
+        <MultiSelect
+          label={t('What this speaker may control', '这台音箱可以控制什么')}
+          searchable
+          hidePickedOptions
+          value={devices.allowed}
+          onChange={(allowed) => set({ allowed: allowed as DeviceKind[] })}
+          data={[
+            {
+              group: t('Everyday', '日常'),
+              items: optionsOf((kind) => !isOpener(kind) && !INDIRECT.includes(kind)),
+            },
+            { group: t('These open the home', '这些会打开门户'), items: optionsOf(isOpener) },
+            {
+              group: t('These can do anything that they were set up to', '这些可以执行为它们设置的任何操作'),
+              items: optionsOf((kind) => INDIRECT.includes(kind)),
+            },
+          ]}
+        />
+        <Group gap="xs" align="flex-start">
+          <Select
+            flex="1 1 12rem"
+            label={t('For anything else', '对于其他内容')}
+            allowDeselect={false}
+            data={[{ value: 'refuse', label: t('Refuse the call', '拒绝调用') }, ...askingOptions()]}
+            value={devices.otherwise ?? 'refuse'}
+            onChange={(otherwise) => set({ otherwise: otherwise as Devices['otherwise'] })}
+          />
+          <TextInput
+            flex="1 1 12rem"
+            label={t('Its room', '它所在的房间')}
+            placeholder={t('An area of Home Assistant', 'Home Assistant 里的区域名')}
+            description={t('Used when no device or room is named.', '没有指明设备或房间时使用。')}
+            inputWrapperOrder={['label', 'input', 'description']}
+            maxLength={200}
+            value={devices.room ?? ''}
+            onChange={({ target }) => set({ room: target.value.trimStart() || undefined })}
+          />
+        </Group>
+        {devices.otherwise === 'confirm' && (
+          <Text size="sm" c="var(--warn)">
+            {t(
+              'Asking guards against mishearing, and not against a child who says yes.',
+              '确认能防止听错，但防不了孩子自己回答“是”。',
+            )}
+          </Text>
+        )}
+      </Stack>
+    </Fieldset>
+  );
+}

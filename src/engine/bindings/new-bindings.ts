@@ -1,0 +1,84 @@
+// The one place where a service is bound, so that its defaults hold on every path.
+import { memoize } from 'es-toolkit/function';
+import { pick } from 'es-toolkit/object';
+import type { Transaction } from '../../platform/database/database.js';
+import { sql } from '../../platform/database/sql.js';
+import type { Sealer } from '../../platform/secrets/sealer.js';
+import { CHOICE_FIELDS, type Choices } from '../state/records.js';
+import type { Change } from '../state/registry.js';
+import { openService, parseCatalog, SERVICE_COLUMNS, type ServiceRow, withOverrides } from '../state/rows.js';
+import { type Holder, insertBindings, readBindings, updateBindings } from './binding-rows.js';
+import {
+  type GivenChoices,
+  hasKnownTools,
+  settledChoices,
+  type Startable,
+  startingChoices,
+} from './defaults.js';
+
+/**
+ * Binds each service to each holder, in the order of `serviceIds`. What a node or its profile binds is left as it is.
+ * @returns the ids of the new bindings
+ */
+export async function bind(
+  transaction: Transaction,
+  sealer: Sealer,
+  holders: Holder[],
+  serviceIds: string[],
+  given: GivenChoices = {},
+): Promise<string[]> {
+  const serving = await servingServices(transaction, sealer, serviceIds);
+  const followed = await transaction.$queryRaw<{ pair: string }[]>`
+    SELECT nodes.id || "serviceId" AS pair FROM nodes JOIN bindings USING ("profileId")
+    WHERE nodes.id = ANY(${holders.flatMap(({ nodeId }) => nodeId ?? [])}) AND "serviceId" = ANY(${serviceIds})`;
+  const pairs = new Set(followed.map(({ pair }) => pair));
+  const bindings = serviceIds.flatMap((serviceId) => {
+    const service = serving.get(serviceId);
+    if (!service) return [];
+    const choices = startingChoices(service, given);
+    return holders.flatMap((holder) =>
+      pairs.has(`${holder.nodeId}${serviceId}`) ? [] : { ...holder, serviceId, ...choices },
+    );
+  });
+  return insertBindings(transaction, bindings);
+}
+
+/** Gives the bindings that have waited for a service's tools its defaults. */
+export async function settleBindings(
+  transaction: Transaction,
+  sealer: Sealer,
+  serviceId: string,
+): Promise<Change> {
+  const serving = await servingServices(transaction, sealer, [serviceId]);
+  const settled = [];
+  for (const [id, service] of serving) {
+    if (!hasKnownTools(service)) continue;
+    // The bindings of thousands of nodes are mostly alike.
+    const settle = memoize((choices: Choices) => settledChoices(service, choices), {
+      getCacheKey: JSON.stringify,
+    });
+    for (const binding of await readBindings(transaction, sql`"serviceId" = ${id} AND awaited <> '{}'`))
+      settled.push({ ...binding, ...settle(pick(binding, CHOICE_FIELDS)) });
+  }
+  return updateBindings(transaction, settled);
+}
+
+/**
+ * For these services and all of their names, the one that serves: itself, or the system service that overrides it. They
+ * stay locked, so that a catalog arrives wholly before or wholly after a binding.
+ */
+export async function servingServices(
+  transaction: Transaction,
+  sealer: Sealer,
+  ids: string[],
+): Promise<Map<string, Startable>> {
+  const rows = await transaction.$queryRaw<ServiceRow[]>`
+    SELECT ${SERVICE_COLUMNS}, catalog FROM services
+    WHERE name IN (SELECT name FROM services WHERE id = ANY(${ids})) ORDER BY position FOR SHARE`;
+  return new Map(
+    withOverrides(rows).map((row) => {
+      const serving = rows.find(({ id }) => id === row.overriddenBy) ?? row;
+      return [row.id, { ...openService(serving, sealer), catalog: parseCatalog(serving.catalog) }];
+    }),
+  );
+}

@@ -1,0 +1,106 @@
+import { createRequire } from 'node:module';
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import type * as Yaml from 'yaml';
+import { type DeviceKind, isDomain } from '../../../contracts/devices.js';
+import { isLiveContext } from '../../../contracts/home-assistant.js';
+import { type JsonObject, listIn, parseJson, recordIn, textOf, valueAt } from '../../../contracts/json.js';
+import type { Translate } from '../../../contracts/language.js';
+import { limits } from '../../../platform/settings/limits.js';
+import { clip } from '../../../platform/text.js';
+import { connectionKey } from '../../state/node-values.js';
+import type { NodeRecord, ServiceRecord } from '../../state/records.js';
+import { Upstream } from '../../upstream/upstream.js';
+import { type Call, type CallOutcome, roomFor, type ServiceCall } from '../call.js';
+import { type GuardedTool, isGiven, isIntent, namesDevice, valuesIn, withTargets } from './targets.js';
+
+const KEPT_MS = 60_000;
+const TIMEOUT_MS = 3000;
+
+interface Device {
+  /** Its name, and its aliases after commas. */
+  names: string;
+  kind: DeviceKind;
+  area: string;
+}
+
+/**
+ * The devices that each Home Assistant exposes. They only help to understand a call and to answer it: the guard holds
+ * without them, so a list may be old or missing.
+ */
+@Injectable()
+export class DeviceLists {
+  private readonly lists = new LRUCache<string, Promise<Device[]>>({ max: 100, ttl: KEPT_MS });
+
+  constructor(private readonly upstream: Upstream) {}
+
+  /** Fills in a call's room and domains. A device that is named without its domain is looked up. */
+  async aim({ node, consent }: Call, tool: GuardedTool, args: JsonObject): Promise<JsonObject> {
+    if (tool.kinds.length < 2 || !namesDevice(args) || isGiven(args.domain))
+      return withTargets(args, tool, []);
+    // What a person has agreed to stands, whatever the list says now.
+    const agreed = consent && valuesIn(consent.target.args.domain).filter(isDomain);
+    return withTargets(args, tool, agreed ?? (await this.kindsNamed(node, tool.service, args.name)));
+  }
+
+  /** The kinds of the devices that have this name or entity id. */
+  private async kindsNamed(node: NodeRecord, service: ServiceRecord, name: unknown): Promise<DeviceKind[]> {
+    const wanted = textOf(name).trim().toLowerCase();
+    const [, domain] = /^([a-z_]+)\.\w+$/.exec(wanted) ?? [];
+    if (isDomain(domain)) return [domain];
+    const isNamed = ({ names }: Device): boolean => `, ${names.toLowerCase()}, `.includes(`, ${wanted}, `);
+    return (await this.of(node, service)).filter(isNamed).map(({ kind }) => kind);
+  }
+
+  /** Adds the names of the allowed devices to an error, since Home Assistant finds a device only by its exact name. */
+  async withNames(outcome: CallOutcome, { call, tool }: ServiceCall, t: Translate): Promise<CallOutcome> {
+    if (outcome.status !== 'error' || !isIntent(tool)) return outcome;
+    const names = (await this.of(call.node, tool.service))
+      .filter(({ kind }) => tool.kinds.includes(kind) && tool.binding.devices.allowed.includes(kind))
+      .map(({ names: own, area }) => (area ? `${own} (${area})` : own));
+    if (names.length === 0) return outcome;
+    // A Chinese character takes three bytes, and the error needs room too.
+    const list = clip(names.join('; '), Math.floor(roomFor(call) / 4));
+    const text = t(
+      `The devices that it can control, with their areas: ${list}`,
+      `它可以控制的设备（括号内为区域）：${list}`,
+    );
+    return {
+      ...outcome,
+      result: { ...outcome.result, content: [...outcome.result.content, { type: 'text', text }] },
+    };
+  }
+
+  private of(node: NodeRecord, service: ServiceRecord): Promise<Device[]> {
+    const key = connectionKey(node, service);
+    if (!this.lists.has(key))
+      this.lists.set(
+        key,
+        this.read(node, service).catch(() => (this.lists.delete(key), [])),
+      );
+    return this.lists.get(key) ?? Promise.resolve([]);
+  }
+
+  private async read(node: NodeRecord, { id, catalog }: ServiceRecord): Promise<Device[]> {
+    const tool = catalog.tools.find(isLiveContext);
+    if (!tool) return [];
+    const result = await this.upstream
+      .client(id, node)
+      .callTool(tool, {}, { catalog, timeoutMs: TIMEOUT_MS });
+    return devicesIn(textOf(valueAt(result, ['content', 0, 'text'])));
+  }
+}
+
+/** `GetLiveContext` gives JSON whose `result` is a heading and then YAML. */
+function devicesIn(answer: string): Device[] {
+  const yaml = textOf(recordIn(parseJson(answer)).result).replace(/^.*\n/, '');
+  if (yaml.length > limits.yamlCharacters) return [];
+  // Loaded here, since most gateways never need it.
+  const { parse } = createRequire(import.meta.url)('yaml') as typeof Yaml;
+  return listIn(parse(yaml, { schema: 'failsafe', uniqueKeys: false, logLevel: 'error' })).flatMap(
+    (entity) => {
+      const { names, domain, areas = '' } = recordIn(entity);
+      return isDomain(domain) ? { names: textOf(names), kind: domain, area: textOf(areas) } : [];
+    },
+  );
+}

@@ -1,0 +1,17 @@
+// Whose rule is whose, where a profile's binding and a node's own both apply.
+import { type KeyedRule, rulesFor } from '../../../contracts/rules.js';
+import type { Layer } from '../../state/effective-bindings.js';
+import type { Owner } from '../../state/records.js';
+import { canGive, guardOf } from '../../toolset/tool-rules.js';
+import type { ServiceTool } from '../call.js';
+
+/** Hours and limits follow the time zone of whoever set them. */
+export const authoredRules = ({ layers, original }: ServiceTool): (KeyedRule & Pick<Layer, 'author'>)[] =>
+  layers.flatMap(({ rules, author }) => rulesFor(rules, original.name).map((rule) => ({ ...rule, author })));
+
+/** The profile's owner, unless only the node's own binding can ask for approval. */
+export function approverOf({ layers, original, kinds }: ServiceTool): Owner {
+  const asks = ({ rules, devices }: Layer): boolean =>
+    canGive([...rulesFor(rules, original.name), ...guardOf(devices, kinds)], 'approve');
+  return (layers.find(asks) ?? layers[0]).author;
+}

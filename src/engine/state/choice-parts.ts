@@ -1,0 +1,120 @@
+// A binding's rules, fixed arguments, overrides and devices as small parts, which can be compared one by one.
+import { isDeepStrictEqual } from 'node:util';
+import { isSubset, isSubsetWith } from 'es-toolkit/array';
+import { DEVICE_KINDS, type Devices } from '../../contracts/devices.js';
+import { type JsonObject, recordIn } from '../../contracts/json.js';
+import {
+  DAYS,
+  hasRange,
+  type Hours,
+  isStricter,
+  type Limit,
+  ruleAt,
+  type Verdict,
+} from '../../contracts/rules.js';
+import type { Choices } from './records.js';
+
+export type PartedChoices = Pick<Choices, 'fixedArguments' | 'overrides' | 'rules' | 'devices'>;
+
+/** Values by their path as JSON, such as `["rules","order","arguments","count","max"]`. */
+export type Parts = Map<string, unknown>;
+
+export const pathOf = (key: string): string[] => JSON.parse(key) as string[];
+
+export const keyAt = (...path: string[]): string => JSON.stringify(path);
+
+/** What a part is: `fixed`, `override`, `refused` for a kind of device, or the name of its field. */
+export function roleOf(key: string): string {
+  const path = pathOf(key);
+  const [field, within] = path;
+  if (field === 'overrides') return 'override';
+  if (field === 'tools') return field;
+  if (field === 'devices') return within ?? '';
+  return field === 'fixedArguments' || path.at(-1) === 'value' ? 'fixed' : (path.at(-1) ?? '');
+}
+
+/** These restrict nothing, so a node's own always wins. */
+export const isPreference = (key: string): boolean => ['override', 'room', 'default'].includes(roleOf(key));
+
+/** A verdict that is only implied becomes a part too, or a laxer one could take its place. */
+export function partsOf({ fixedArguments, overrides, rules, devices }: PartedChoices): Parts {
+  const parts: Parts = new Map();
+  const add = (path: string[], fields: object): void => {
+    for (const [name, value] of Object.entries(fields))
+      if (value !== undefined) parts.set(keyAt(...path, name), value);
+  };
+  add(['fixedArguments'], fixedArguments);
+  for (const [tool, override] of Object.entries(overrides)) add(['overrides', tool], override);
+  for (const [tool, rule] of Object.entries(rules)) {
+    const { arguments: bounds = {}, access, otherwise = hasRange(rule) ? 'refuse' : undefined } = rule;
+    add(['rules', tool], {
+      ...rule,
+      arguments: undefined,
+      otherwise,
+      access: access === 'allow' ? undefined : access,
+    });
+    for (const [name, bound] of Object.entries(bounds))
+      add(['rules', tool, 'arguments', name], { ...bound, isHidden: bound.isHidden || undefined });
+  }
+  if (!devices) return parts;
+  add(['devices'], { otherwise: devices.otherwise ?? 'refuse', room: devices.room });
+  for (const kind of DEVICE_KINDS)
+    if (!devices.allowed.includes(kind)) parts.set(keyAt('devices', 'refused', kind), true);
+  return parts;
+}
+
+/** @param sources the choices that the parts came from. A verdict that all of them only implied stays implied. */
+export function fromParts(parts: Parts, sources: PartedChoices[]): PartedChoices {
+  const { devices, ...others } = nest([...parts].map(([key, value]) => [pathOf(key), value]));
+  const choices = { fixedArguments: {}, overrides: {}, rules: {}, ...others } as PartedChoices;
+  for (const [tool, rule] of Object.entries(choices.rules))
+    if (hasRange(rule) && !sources.some(({ rules }) => ruleAt(rules, tool)?.otherwise)) delete rule.otherwise;
+  if (!devices) return { ...choices, devices: null };
+  // Without a verdict of its own, the mildest leaves the decision to the choices that it is combined with.
+  const { refused, otherwise = 'confirm', ...room } = recordIn(devices);
+  const allowed = DEVICE_KINDS.filter((kind) => !(kind in recordIn(refused)));
+  return { ...choices, devices: { allowed, otherwise, ...room } as Devices };
+}
+
+function nest(entries: [string[], unknown][]): JsonObject {
+  const groups = new Map<string, [string[], unknown][]>();
+  for (const [[name = '', ...rest], value] of entries) {
+    if (!groups.has(name)) groups.set(name, []);
+    groups.get(name)?.push([rest, value]);
+  }
+  return Object.fromEntries(
+    [...groups].map(([name, group]) => [name, group[0]?.[0].length ? nest(group) : group[0]?.[1]]),
+  );
+}
+
+/** Whether one value of a part allows nothing that the other forbids. Undefined is no restriction. */
+export function isAsStrict(key: string, value: unknown, other: unknown): boolean {
+  if (other === undefined || isDeepStrictEqual(value, other)) return true;
+  if (value === undefined) return false;
+  switch (roleOf(key)) {
+    case 'access':
+    case 'otherwise':
+      return isStricter(value as Verdict, other as Verdict);
+    case 'allowed':
+      return isSubset(other as unknown[], value as unknown[]);
+    case 'also':
+      return isSubsetWith(value as unknown[], other as unknown[], isDeepStrictEqual);
+    // A placeholder is no number, and so compares with nothing.
+    case 'min':
+      return Number(value) > Number(other);
+    case 'max':
+      return Number(value) < Number(other);
+    case 'limit':
+      return (value as Limit).per === (other as Limit).per && (value as Limit).calls < (other as Limit).calls;
+    case 'hours':
+      return liesWithin(value as Hours, other as Hours);
+    default:
+      return false;
+  }
+}
+
+const liesWithin = (inner: Hours, outer: Hours): boolean =>
+  isSubset(outer.days ?? DAYS, inner.days ?? DAYS) &&
+  inner.from < inner.to === outer.from < outer.to &&
+  inner.from >= outer.from &&
+  inner.to <= outer.to;

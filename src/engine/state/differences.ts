@@ -1,0 +1,183 @@
+// How a node's own binding combines with its profile's, and how an edit becomes the node's differences.
+import { isDeepStrictEqual } from 'node:util';
+import { difference, intersection, union, uniqWith } from 'es-toolkit/array';
+import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
+import { hasRange } from '../../contracts/rules.js';
+import {
+  fromParts,
+  isAsStrict,
+  isPreference,
+  keyAt,
+  type PartedChoices,
+  type Parts,
+  partsOf,
+  pathOf,
+  roleOf,
+} from './choice-parts.js';
+import { type BindingRecord, type Choices, hasRestrictions } from './records.js';
+
+export type Own = Choices & Pick<BindingRecord, 'waivers'>;
+
+/** The waiver of a whole selection. That of one tool is `keyAt('tools', name)`. */
+const ALL_TICKED = keyAt('tools');
+
+const partsInForce = (shared: PartedChoices, waivers: string[]): Parts =>
+  new Map([...partsOf(shared)].filter(([key]) => !waivers.includes(key)));
+
+/** The tools that a node has been given beyond those of its profile. */
+export const extraTools = (waivers: string[]): string[] =>
+  waivers.map(pathOf).flatMap(([field, tool]) => (field === 'tools' && tool !== undefined ? tool : []));
+
+/** What holds of a profile's binding for a node with these waivers. */
+export const inForce = (shared: PartedChoices, waivers: string[]): PartedChoices =>
+  waivers.length ? fromParts(partsInForce(shared, waivers), [shared]) : shared;
+
+/** Both apply: selections and bounds intersect, the strictest verdict wins, and so do the fixed values of `shared`. */
+export function combine(shared: Choices, own: Own): Choices {
+  const extra = extraTools(own.waivers);
+  const ticked = own.waivers.includes(ALL_TICKED) ? null : shared.tools && union(shared.tools, extra);
+  const tools = ticked && own.tools ? intersection(ticked, own.tools) : (ticked ?? own.tools);
+  const toolsOff = union(shared.toolsOff, own.toolsOff);
+  const parted = fromParts(combineParts(partsInForce(shared, own.waivers), partsOf(own)), [shared, own]);
+  return {
+    ...parted,
+    isActive: shared.isActive && own.isActive,
+    tools: tools && difference(tools, toolsOff),
+    toolsOff: tools ? [] : toolsOff,
+    reviews: hasRestrictions(parted) ? combineReviews(shared.reviews, own.reviews, extra) : null,
+    awaited: union(shared.awaited, own.awaited),
+  };
+}
+
+function combineParts(shared: Parts, own: Parts): Parts {
+  const parts = new Map(shared);
+  const leftOver: Parts = new Map();
+  for (const [key, value] of own) {
+    const other = shared.get(key);
+    const role = roleOf(key);
+    if (isPreference(key) || isAsStrict(key, value, other)) parts.set(key, value);
+    else if (role === 'also') parts.set(key, [other, value].flat());
+    else if (role !== 'fixed' && !isAsStrict(key, other, value)) {
+      const common = role === 'allowed' ? commonValues(other as unknown[], value as unknown[]) : [];
+      if (common.length) parts.set(key, common);
+      else leftOver.set(key, value);
+    }
+  }
+  for (const [tool, rule] of Object.entries(fromParts(leftOver, []).rules)) {
+    const otherwise = hasRange(rule) && { otherwise: parts.get(keyAt('rules', tool, 'otherwise')) };
+    const key = keyAt('rules', tool, 'also');
+    parts.set(key, uniqWith([parts.get(key) ?? [], { ...rule, ...otherwise }].flat(), isDeepStrictEqual));
+  }
+  return parts;
+}
+
+/** What two lists with a placeholder have in common is known only at the call. */
+const commonValues = (a: unknown[], b: unknown[]): unknown[] =>
+  nodePlaceholdersIn([a, b]).length ? [] : intersection(a, b);
+
+function combineReviews(
+  shared: Choices['reviews'],
+  own: Choices['reviews'],
+  extra: string[],
+): Choices['reviews'] {
+  if (!shared || !own) return shared ?? own;
+  const inProfile = new Map(shared.map(({ tool, bounded }) => [tool, bounded]));
+  return own.flatMap(({ tool, bounded }) => {
+    const others = extra.includes(tool) ? [] : inProfile.get(tool);
+    return others ? { tool, bounded: union(bounded, others) } : [];
+  });
+}
+
+/**
+ * What a node must store to have the wanted choices beside its profile's. A part that stays as it was seen is left
+ * alone, so that the node goes on following its profile there.
+ */
+export function withDifferences(shared: Choices, own: Own, seen: Choices, wanted: Choices): Own {
+  const [inProfile, after, parts] = [partsOf(shared), partsOf(wanted), partsOf(own)];
+  const waivers = new Set(own.waivers);
+  const store = (key: string, value: unknown): unknown =>
+    value === undefined ? parts.delete(key) : parts.set(key, value);
+
+  for (const key of editedParts(partsOf(seen), after, parts)) {
+    const [value, other] = [after.get(key), inProfile.get(key)];
+    const holds = isPreference(key)
+      ? value !== undefined || other === undefined
+      : isAsStrict(key, value, other);
+    store(key, isDeepStrictEqual(value, other) ? undefined : value);
+    if (holds) waivers.delete(key);
+    else waivers.add(key);
+
+    // A rule's fixed value beats a fixed argument only among one person's choices, so the node takes that over.
+    const argument = keyAt('fixedArguments', pathOf(key)[3] ?? '');
+    if (roleOf(key) !== 'fixed' || !parts.has(key) || !inProfile.has(argument)) continue;
+    waivers.add(argument);
+    store(argument, after.get(argument));
+  }
+  for (const key of verdictsNeededBy(parts)) if (!parts.has(key)) store(key, after.get(key));
+
+  const revised = { ...own, ...fromParts(parts, [wanted]), waivers: [...waivers] };
+  return isDeepStrictEqual(seen.tools, wanted.tools) ? revised : withSelection(shared, revised, wanted.tools);
+}
+
+/** What shows under a rule's `also` may be stored as any of the node's parts, so an edit of that rule rewrites them all. */
+function editedParts(before: Parts, after: Parts, own: Parts): string[] {
+  const keys = union([...before.keys()], [...after.keys()]);
+  const edited = keys.filter((key) => !isDeepStrictEqual(before.get(key), after.get(key)));
+  const alsoOf = (key: string): string => keyAt(...pathOf(key).slice(0, 2), 'also');
+  const rewritten = edited.map(alsoOf).filter((key) => before.has(key));
+  return union(edited, [...rewritten, ...[...own.keys()].filter((key) => rewritten.includes(alsoOf(key)))]);
+}
+
+/** A range, or a kind of device that is refused, means something only with its `otherwise`. */
+const verdictsNeededBy = (parts: Parts): string[] =>
+  [...parts.keys()].flatMap((key) => {
+    const role = roleOf(key);
+    if (role === 'refused') return keyAt('devices', 'otherwise');
+    return ['allowed', 'min', 'max'].includes(role) ? keyAt(...pathOf(key).slice(0, 2), 'otherwise') : [];
+  });
+
+/** Beside a profile's list, only the unticked tools are stored, so that one which the profile ticks later arrives. */
+function withSelection({ tools: ticked }: Choices, own: Own, tools: string[] | null): Own {
+  const waivers = own.waivers.filter((key) => pathOf(key)[0] !== 'tools');
+  if (!ticked || !tools)
+    return { ...own, tools, toolsOff: [], waivers: ticked ? [...waivers, ALL_TICKED] : waivers };
+  return {
+    ...own,
+    tools: null,
+    toolsOff: difference(union(ticked, own.toolsOff), tools),
+    waivers: [...waivers, ...difference(tools, ticked).map((tool) => keyAt('tools', tool))],
+  };
+}
+
+/** Whether the node is freed from something of its profile's that it was not freed from before, or is freed further. */
+export function isLoosened(before: Own, after: Own): boolean {
+  const [was, is] = [partsOf(before), partsOf(after)];
+  return after.waivers.some(
+    (key) =>
+      !['override', 'room'].includes(roleOf(key)) &&
+      !(before.waivers.includes(key) && isAsStrict(key, is.get(key), was.get(key))),
+  );
+}
+
+/** The restrictions of `had` that `next` lacks. */
+export function restrictionsLacking(next: Choices, had: Choices): PartedChoices | undefined {
+  const inNext = partsOf(next);
+  const lacking = [...partsOf(had)].filter(
+    ([key, value]) =>
+      !isPreference(key) &&
+      !isAsStrict(key, inNext.get(key), value) &&
+      !(roleOf(key) === 'fixed' && inNext.has(key)),
+  );
+  if (lacking.length === 0) return undefined;
+  // A rule is kept whole, since its bounds, their defaults and its verdict mean something only together.
+  const subjectOf = (key: string): string => {
+    const [field = '', name = ''] = pathOf(key);
+    return field === 'devices' ? field : keyAt(field, name);
+  };
+  const subjects = new Set(lacking.map(([key]) => subjectOf(key)));
+  const kept = [...partsOf(had)].filter(
+    ([key]) =>
+      subjects.has(subjectOf(key)) && roleOf(key) !== 'room' && !(isPreference(key) && inNext.has(key)),
+  );
+  return fromParts(new Map(kept), [had]);
+}

@@ -1,0 +1,115 @@
+// What an edit makes of a stored binding, and of the differences that nodes have from it.
+import type { Tool } from '@modelcontextprotocol/client';
+import { difference, intersection, union } from 'es-toolkit/array';
+import {
+  newNameOf,
+  type RenamedTools,
+  withNewNames,
+  withRenamedTools,
+} from '../../contracts/renamed-tools.js';
+import { ALL_TOOLS } from '../../contracts/rules.js';
+import type { GivenChoices } from '../../engine/bindings/defaults.js';
+import { keyAt, pathOf } from '../../engine/state/choice-parts.js';
+import { extraTools, withDifferences } from '../../engine/state/differences.js';
+import { type BindingRecord, hasRestrictions } from '../../engine/state/records.js';
+import { commonParameters, reviewedToolsOf, reviewOf, reviewsAfter } from '../../engine/toolset/review.js';
+
+export type Edit = GivenChoices & { renamedTools?: RenamedTools };
+
+/** With what a node has unticked taken out of its selection, as a person sees it. */
+export function withSelection(binding: BindingRecord, catalog: Tool[]): BindingRecord {
+  const { tools, toolsOff } = binding;
+  if (toolsOff.length === 0) return binding;
+  return { ...binding, tools: difference(tools ?? catalog.map(({ name }) => name), toolsOff) };
+}
+
+function renamedIn(binding: BindingRecord, renamed: RenamedTools): BindingRecord {
+  const renameWaiver = (key: string): string => {
+    const [field = '', tool, ...rest] = pathOf(key);
+    const isOfTool = tool !== undefined && ['tools', 'rules', 'overrides'].includes(field);
+    return isOfTool ? keyAt(field, newNameOf(tool, renamed), ...rest) : key;
+  };
+  return {
+    ...withRenamedTools(binding, renamed),
+    toolsOff: withNewNames(binding.toolsOff, renamed),
+    waivers: binding.waivers.map(renameWaiver),
+    reviews: binding.reviews?.map((review) => ({ ...review, tool: newNameOf(review.tool, renamed) })) ?? null,
+  };
+}
+
+export function edited(
+  stored: BindingRecord,
+  { reviewedTools, renamedTools = {}, ...edit }: Edit,
+  catalog: Tool[],
+): BindingRecord {
+  const before = renamedIn(stored, renamedTools);
+  return {
+    ...before,
+    ...edit,
+    toolsOff: 'tools' in edit ? [] : before.toolsOff,
+    awaited: before.awaited.filter((field) => !(field in edit)),
+    reviews: reviewsAfter(before, { ...edit, reviewedTools }, catalog),
+  };
+}
+
+/** @param seen the profile's binding and the node's own together, as the person who edits sees them */
+export function editedDifferences(
+  { shared, own }: Record<'shared' | 'own', BindingRecord>,
+  seen: BindingRecord,
+  edit: Edit,
+  catalog: Tool[],
+): BindingRecord {
+  const wanted = edited(seen, edit, catalog);
+  const differences = withDifferences(shared, own, seen, wanted);
+  // To tick a tool that the profile holds back is to waive that.
+  const inProfile = reviewedToolsOf(shared, catalog);
+  const looked = inProfile ? difference(reviewedToolsOf(wanted, catalog) ?? [], inProfile) : [];
+  const freed = wanted.tools ? intersection(looked, wanted.tools) : looked;
+  const known = intersection(
+    freed,
+    catalog.map(({ name }) => name),
+  );
+  const waivers = union(
+    differences.waivers,
+    known.map((tool) => keyAt('tools', tool)),
+  );
+  return {
+    ...own,
+    ...differences,
+    isActive: edit.isActive ?? own.isActive,
+    awaited: own.awaited.filter((field) => !(field in edit)),
+    waivers,
+    reviews: hasRestrictions(differences) || extraTools(waivers).length ? wanted.reviews : null,
+  };
+}
+
+/**
+ * A node's differences after an edit of its profile's binding. They follow a renamed tool. A tool that was looked at in
+ * the profile counts as looked at, unless it may be what one of the node's own restrictions was made for.
+ */
+export function followingEdit(
+  stored: BindingRecord,
+  profile: Record<'before' | 'after', BindingRecord>,
+  renamed: RenamedTools,
+  catalog: Tool[],
+): BindingRecord {
+  const own = renamedIn(stored, renamed);
+  if (!own.reviews) return own;
+  const [was, is] = [profile.before, profile.after].map(
+    (each) => reviewedToolsOf(each, catalog) ?? each.tools ?? [],
+  );
+  const reviewed = reviewedToolsOf(own, catalog) ?? [];
+  const present = intersection(
+    reviewed,
+    catalog.map(({ name }) => name),
+  );
+  const common = commonParameters(own);
+  const restricted = [
+    ...Object.keys(own.rules).filter((tool) => tool !== ALL_TOOLS),
+    ...own.reviews.flatMap(({ tool, bounded }) => (intersection(bounded, common).length ? tool : [])),
+  ];
+  const looked = difference(is ?? [], was ?? []);
+  if (looked.length === 0 || difference(restricted, present).length > 0) return own;
+  const added = catalog.filter(({ name }) => looked.includes(name)).map((tool) => reviewOf(tool, common));
+  return { ...own, reviews: [...own.reviews.filter(({ tool }) => !looked.includes(tool)), ...added] };
+}
