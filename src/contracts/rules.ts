@@ -19,6 +19,9 @@ export const ALL_TOOLS = '*';
 /** The key in the `_meta` of a held call's reply, under which a program finds a `Held`. */
 export const HELD_META = 'switchboard/held';
 
+/** A confirmation that comes sooner after the question, or after the last try, cannot be a person's answer. */
+export const ANSWER_MS = 3000;
+
 export interface Held {
   verdict: 'confirm' | 'approve';
   /** The built-in tool that takes the ticket. */

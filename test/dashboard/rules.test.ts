@@ -19,7 +19,7 @@ describeWith('chromium')('rules in the dashboard', () => {
   const bindingOf = async (node) => (await gateway.api('GET', `/mcp-servers/${node.id}/bindings`)).items[0];
   const pick = async (scope, label, option) => {
     await field(scope, label).click();
-    await scope.page().getByRole('option', { name: option, exact: true }).click();
+    await page.getByRole('option', { name: option, exact: true }).click();
   };
 
   test('are made from the schema, read as sentences, and are checked in the tester', async () => {

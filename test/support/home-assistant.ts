@@ -11,6 +11,7 @@ const targets = (domains?, more = {}) => ({
   ...more,
 });
 const percent = { type: 'integer', minimum: 0, maximum: 100 };
+const wholePercent = { allOf: [{ type: 'integer' }, { ...percent, type: 'number' }] };
 const deviceClass = { device_class: listOf(['door', 'garage', 'outlet', 'switch', 'tv', 'water']) };
 const READING = ['GetLiveContext', 'render_template', 'get_entries'];
 
@@ -19,10 +20,10 @@ const TOOLS = {
   intent: {
     HassTurnOn: targets(undefined, deviceClass),
     HassTurnOff: targets(undefined, deviceClass),
-    HassSetPosition: targets(undefined, { ...deviceClass, position: percent }),
+    HassSetPosition: targets(undefined, { ...deviceClass, position: wholePercent }),
   },
   light: { HassLightSet: targets(['light'], { color: text, brightness: percent }) },
-  fan: { HassFanSetSpeed: targets(['fan'], { percentage: percent }) },
+  fan: { HassFanSetSpeed: targets(['fan'], { percentage: wholePercent }) },
   climate: {
     HassClimateSetTemperature: { temperature: { type: 'number' }, name: text, area: text, floor: text },
   },

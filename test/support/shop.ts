@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ANSWER_MS } from '../../src/contracts/rules.js';
 import { say, ScriptedService, tool } from './scripted-service.js';
 
 export const ticketIn = (text) => /ticket (\w+)$/.exec(text)?.[1];
 
 /** The pause after which a confirmation counts. Trying in a loop would start it again each time. */
-export const timeToAnswer = () => sleep(3100);
+export const timeToAnswer = () => sleep(ANSWER_MS + 100);
 
 export async function startShop() {
   const shop = await ScriptedService.start([

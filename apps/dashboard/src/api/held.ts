@@ -1,16 +1,14 @@
 import { isRecord } from '../../../../src/contracts/json';
-import { type Held, HELD_META } from '../../../../src/contracts/rules';
+import { ANSWER_MS, type Held, HELD_META } from '../../../../src/contracts/rules';
 import type { Schemas } from './client';
 
 type Result = Schemas['CallResult'];
-
-const RETRY_MS = 500;
 
 /** Set if a rule has held the call for a person. */
 export const heldIn = ({ _meta }: Result): Held | undefined =>
   isRecord(_meta) ? (_meta[HELD_META] as Held | undefined) : undefined;
 
-/** For a person's own click, which can come sooner than the gateway takes a model's word for it. */
+/** For a person's own click, which can come sooner than the gateway takes a model's word for it. Each early try starts that wait again. */
 export async function sendConfirmation(
   { tool, ticket }: Held,
   call: (name: string, args: Record<string, unknown>) => Promise<Result>,
@@ -18,6 +16,6 @@ export async function sendConfirmation(
   for (;;) {
     const result = await call(tool, { ticket });
     if (heldIn(result)?.ticket !== ticket) return result;
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    await new Promise((resolve) => setTimeout(resolve, ANSWER_MS));
   }
 }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { canonicalJson } from '../../../contracts/json.js';
+import { ANSWER_MS } from '../../../contracts/rules.js';
 import { Database } from '../../../platform/database/database.js';
 import { type Sql, sql } from '../../../platform/database/sql.js';
 import { Sealer } from '../../../platform/secrets/sealer.js';
@@ -10,7 +11,7 @@ import { hashCall, type HeldCall, openCall, sealCall } from './held-call.js';
 
 // By the database's clock, which all replicas share.
 const EXPIRED_BEFORE = sql`now() - interval '2 minutes'`;
-const EARLY_AFTER = sql`now() - interval '3 seconds'`;
+const EARLY_AFTER = sql`now() - ${ANSWER_MS}::int * interval '1 millisecond'`;
 
 /** The calls that wait for their caller's yes. They are stored, since the answer may reach another replica. */
 @Injectable()
