@@ -1,6 +1,7 @@
 import { BlockList, isIP } from 'node:net';
 import querystring from 'node:querystring';
 import { once } from 'es-toolkit/function';
+import ipaddr from 'ipaddr.js';
 import { Problem } from '../errors/problem.js';
 import { log } from '../logging/log.js';
 
@@ -8,14 +9,27 @@ export const hostnameOf = ({ hostname }: URL): string => hostname.replace(/^\[|\
 export const isSecure = ({ protocol }: URL): boolean => protocol === 'https:' || protocol === 'wss:';
 export const portOf = (url: URL): number => Number(url.port) || (isSecure(url) ? 443 : 80);
 
+/** The shared range of carrier-grade NAT is among them, since Tailscale and its like give their addresses from it. */
+const LOCAL_RANGES = ['unspecified', 'loopback', 'private', 'carrierGradeNat', 'linkLocal', 'uniqueLocal'];
+const LOCAL_NAME = /^[^.]+$|(^|\.)(localhost|local|lan|home\.arpa|internal)$/;
+
+function isLocal(url: URL): boolean {
+  const hostname = hostnameOf(url).replace(/\.$/, '');
+  return isIP(hostname) ? LOCAL_RANGES.includes(ipaddr.process(hostname).range()) : LOCAL_NAME.test(hostname);
+}
+
 const warnOfUnusable = once(() =>
   log.warn(
     'A proxy variable is not used, since it is SOCKS or no URL. Give an HTTP proxy, with its password percent-encoded.',
   ),
 );
 
-/** The proxy that HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY choose for a URL. SOCKS is not spoken. */
+/**
+ * The proxy that HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY choose for a URL. SOCKS is not spoken. A local address
+ * gets none, since a proxy elsewhere could not reach it, and would still see its tokens.
+ */
 export function proxyFor(url: URL, environment = process.env): URL | undefined {
+  if (isLocal(url)) return undefined;
   const read = (name: string): string => (environment[name] || environment[name.toUpperCase()] || '').trim();
   const given = read(isSecure(url) ? 'https_proxy' : 'http_proxy') || read('all_proxy');
   const proxy = given ? URL.parse(given.includes('://') ? given : `http://${given}`) : null;
