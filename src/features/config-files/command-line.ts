@@ -3,7 +3,9 @@ import { attempt } from 'es-toolkit/util';
 import { split } from 'shlex';
 import { isRecord, type JsonObject, parseJson, textOf } from '../../contracts/json.js';
 import { isCommand, isUrl } from '../../contracts/pasted.js';
+import { mainWordOf } from '../../engine/upstream/drivers/program/main-word.js';
 import { tidy } from '../../platform/http/addresses.js';
+import { MASK } from '../../platform/secrets/masking.js';
 
 export interface NamedEntry {
   name: string;
@@ -101,7 +103,8 @@ function wordsOf(line: string): string[] {
 }
 
 const fromUrl = (url: string): Omit<NamedEntry, 'isCertain'> => ({
-  name: /\/\/(?:[^/?]*@)?([^/?#<>]+)/.exec(url)?.[1] ?? 'service',
+  // A password with a slash in it makes the URL invalid, and its start would be taken for the host.
+  name: URL.parse(url)?.host ?? /\/\/(?:.*@)?([^/?#<>]+)/.exec(url)?.[1] ?? 'service',
   entry: { url },
 });
 
@@ -118,22 +121,16 @@ function programOf([command = '', ...args]: string[], env: object): JsonObject {
 }
 
 /** Its package, script or image, without a folder, a scope or a version. */
-function nameOfProgram([command = '', ...args]: string[]): string {
-  const plain = args.filter(
-    (arg, index) =>
-      !/^-|=|^(run|dlx|exec|tool)$/.test(arg) &&
-      !/^(-e|--env|--with|--python|--from)$/.test(args[index - 1] ?? ''),
-  );
-  const main =
-    (/docker|podman/.test(command)
-      ? (plain.findLast((arg) => /^\w.*\//.test(arg)) ?? plain.at(-1))
-      : /[\\/]/.test(command) && !/(node|python[\d.]*)(\.exe)?$/.test(command)
-        ? command
-        : plain[0]) ?? command;
-  const parts = main.split(/[\\/]/).map((part) => part.replace(/^@|(?<=.)[@:=].*|\.\w{2,3}$/g, ''));
+function nameOfProgram(words: string[]): string {
+  const parts = mainWordOf(words)
+    .split(/[\\/]/)
+    .map((part) => part.replace(/^@|(?<=.)[@:=?].*|\.\w{2,3}$/g, ''));
   return (
     parts
-      .findLast((part) => part && !/^(index|main|server|mcp|mcp-server|dist|build|src)$/.test(part))
+      .findLast(
+        (part) =>
+          part && !part.includes(MASK) && !/^(index|main|server|mcp|mcp-server|dist|build|src)$/.test(part),
+      )
       ?.slice(0, 100) ?? 'service'
   );
 }

@@ -41,6 +41,26 @@ test.each([
 });
 
 test.each([
+  ['mcp-server-weather --api-key sk-made-up-0123456789', 'mcp-server-weather'],
+  ['mcp-server-weather -k hunter2', 'mcp-server-weather'],
+  ['npx --token hunter2 -y @acme/weather@1.2', 'weather'],
+  ['/usr/bin/npx -y weather hunter2', 'weather'],
+  ['cmd /c npx -y weather', 'weather'],
+  ['uv run python weather.py hunter2', 'weather'],
+  ['uvx git+https://me:hunter2@forge.example/acme/weather', 'weather'],
+  ['docker run -i --rm weather --token hunter2', 'weather'],
+  ['docker run -i -v /a/b:/c acme/weather:1 https://api.example/hunter2', 'weather'],
+  ['npx -y sk-made-up-0123456789', 'service'],
+  ['https://me:hunter2@maps.example/mcp', 'maps.example'],
+])('%s is named after its program or host, and not after a secret', (text, name) => {
+  expect(paste(text).services.map((service) => service.name)).toEqual([name]);
+});
+
+test('a URL that its password makes invalid is not reported under that password', () => {
+  expect(paste('https://me:hunter/2@maps.example/mcp').problems).toMatchObject([{ field: 'maps.example' }]);
+});
+
+test.each([
   ['weather', true],
   ['node red', true],
   ['claude mcp add time -- uvx mcp-server-time', false],
