@@ -5,7 +5,7 @@ import type { Definition } from '../../engine/state/records.js';
 import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { type Configuration, propertyIn, rowsOf } from '../../platform/database/configuration.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
-import { readEnvFile } from '../../platform/settings/env-file.js';
+import { readEnvFile, withoutOurs } from '../../platform/settings/env-file.js';
 import type { Settings } from '../../platform/settings/settings.js';
 import { defaultConfigPath, readState } from '../config-files/config-file.js';
 import type { Backup } from './backup-file.js';
@@ -18,12 +18,7 @@ export function envFilesOf(configuration: Configuration, sealer: Sealer): Backup
     const definition = definitionIn(row, sealer);
     return driverOf(definition).localFiles?.envFileOf(definition) ?? [];
   });
-  return Object.fromEntries(
-    paths.map((path) => {
-      const { MCP_ENDPOINT, ...variables } = readEnvFile(path);
-      return [path, variables as Record<string, string>];
-    }),
-  );
+  return Object.fromEntries(paths.map((path) => [path, withoutOurs(readEnvFile(path))]));
 }
 
 /** Services that this machine's file does not name go into the database. A file that names them later takes them back. */
@@ -68,6 +63,7 @@ export async function relocate(
 
 function withoutLostFiles(definition: Definition, envFiles: Backup['envFiles']): Definition {
   const { localFiles } = driverOf(definition);
-  const variables = envFiles[localFiles?.envFileOf(definition) ?? ''] ?? {};
+  // An older backup may hold the gateway's own variables among them.
+  const variables = withoutOurs(envFiles[localFiles?.envFileOf(definition) ?? ''] ?? {});
   return { ...definition, ...localFiles?.relocate(definition, variables) };
 }

@@ -1,3 +1,4 @@
+import { omit } from 'es-toolkit/object';
 import type { JSONPath } from 'jsonc-parser';
 import { isRecord, type JsonObject, recordIn, textOf, valueAt } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -62,6 +63,8 @@ export function parseConfig(text: string, context: ReadingContext): Config {
   const misspelt = entries.length || section?.some((key) => key in root) ? undefined : sectionLike(root);
   if (misspelt) problems.push(new Problem('config_section_unknown', {}, misspelt));
 
+  // An address is the gateway's own secret, so only the list of addresses may refer to it.
+  const ofEntries = { ...context, variables: omit(context.variables, ['MCP_ENDPOINT']) };
   const services = new Map<string, DeclaredService>();
   const waiting: DeclaredService[] = [];
   const inputs = inputsOf(root.inputs ?? valueAt(root, ['mcp', 'inputs']));
@@ -72,7 +75,7 @@ export function parseConfig(text: string, context: ReadingContext): Config {
     ...(coze.entry ? [{ name: cozeName, value: coze.entry }] : []),
   ]) {
     try {
-      const service = readEntry(name, entry, { ...defaultsFor(name, root), inputs }, context);
+      const service = readEntry(name, entry, { ...defaultsFor(name, root), inputs }, ofEntries);
       const [unset] = service.definition.unsetVariables ?? [];
       if (unset && service.isEnabled && !context.mayWait) {
         waiting.push(service);

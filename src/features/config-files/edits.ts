@@ -4,6 +4,7 @@ import { type JSONPath, parse } from 'jsonc-parser';
 import { isRecord, type JsonObject, valueAt } from '../../contracts/json.js';
 import type { ServiceFields } from '../../engine/state/records.js';
 import { DEFAULT_TIMEOUT_MS } from '../../engine/upstream/definition.js';
+import { driverOf } from '../../engine/upstream/drivers/index.js';
 import type { Environment } from '../../platform/settings/settings.js';
 import type { RawEntry } from './config.js';
 import type { DeclaredService } from './entry.js';
@@ -47,12 +48,14 @@ export function renameEntry(text: string, { name: oldName, at, value }: RawEntry
   return renameKey(result, ['mcpServerConfig', oldName], name);
 }
 
+/** A program in the file inherits the owner's variables unless its entry says otherwise, so the entry of any other does. */
 export const fieldsOf = ({
   description,
   definition: { unsetVariables, inputs, ...definition },
 }: ServiceFields): JsonObject => ({
   description,
   ...definition,
+  ...(driverOf(definition).runsProgram && { inheritsEnv: 'inheritsEnv' in definition ? undefined : false }),
 });
 
 /**

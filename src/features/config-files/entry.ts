@@ -93,8 +93,9 @@ export function readEntry(
     throw new Problem('variable_missing', { name: [...reader.unset].join(', ') });
 
   const inputs = (fromFile.inputs ?? {}) as Record<string, Input>;
+  const inheritsEnv = textOf(reader.read('inheritsEnv') ?? true) === 'true';
   const [problem, read] = attempt<Reading, Problem>(() =>
-    definitionOf(fields, [...reader.unset], inputs, path),
+    definitionOf(fields, [...reader.unset], inputs, path ? { path, inheritsEnv } : undefined),
   );
   const reading = read ?? (mayWait ? withBlanksAsVariables(fields, [...reader.unset], inputs) : undefined);
   if (!reading) throw problem;
@@ -122,7 +123,7 @@ function definitionOf(
   fields: JsonObject,
   unsetVariables: string[],
   inputs: Record<string, Input>,
-  path?: string,
+  file?: { path: string; inheritsEnv: boolean },
 ): Reading {
   const { url } = fields;
   const lacksUrl =
@@ -134,9 +135,14 @@ function definitionOf(
     fieldsSchema,
     lacksUrl ? { ...fields, url: UNSET_URL + url } : fields,
   );
-  const inFolder = (file: unknown): string => resolve(dirname(path ?? ''), expandHome(textOf(file)));
-  const paths = path && { cwd: inFolder(input.cwd), envFile: inFolder(input.envFile ?? '.env') };
-  return { input, definition: reviseDefinition({ ...input, ...paths, unsetVariables, inputs }) };
+  const inFolder = (name: unknown): string => resolve(dirname(file?.path ?? ''), expandHome(textOf(name)));
+  const envFile = input.envFile ?? (file?.inheritsEnv ? '.env' : undefined);
+  const ofFile = file && {
+    cwd: inFolder(input.cwd),
+    envFile: envFile && inFolder(envFile),
+    inheritsEnv: file.inheritsEnv || undefined,
+  };
+  return { input, definition: reviseDefinition({ ...input, ...ofFile, unsetVariables, inputs }) };
 }
 
 /**

@@ -13,13 +13,18 @@ import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { needsOf } from '../../engine/upstream/needs/needs.js';
 import type { StoredService } from './services.repository.js';
 
-/** A pasted program names no folder, and stays in the one that it had. Its defaults stay too, unless the paste has some. */
+/** A pasted program names no folder, and stays in the one that it had. Its driver says what else it keeps. */
 export function replacing(stored: Definition, pasted: Definition): Definition {
   const paths = pick(stored as DefinitionInput, driverOf(stored).localFiles?.fields ?? []);
-  return reviseDefinition({ ...paths, defaults: stored.defaults, ...pasted });
+  const driver = driverOf(pasted);
+  return reviseDefinition({
+    defaults: stored.defaults,
+    ...pasted,
+    ...(driver.localFiles && driver.revise({ ...paths, ...pasted }, stored)),
+  });
 }
 
-const NOT_SETTINGS = new Set(['transport', 'unsetVariables', 'inputs', 'plainNames']);
+const NOT_SETTINGS = new Set(['transport', 'unsetVariables', 'inputs', 'plainNames', 'inheritsEnv']);
 
 /** The settings of a service that its replacement lacks or changes, as `auth` or `headers.X-Key`. */
 export function lossesOf(stored: ServiceFields, pasted: ServiceFields): string[] {

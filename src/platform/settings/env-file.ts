@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
-import { omitBy } from 'es-toolkit/object';
+import { pickBy } from 'es-toolkit/object';
 import { decodeText } from '../text.js';
 import { expandHome } from './home-path.js';
 import type { Environment } from './settings.js';
 
-const OURS = /^(SWITCHBOARD_.*|DATABASE_URL|PGPASSWORD|POSTGRES_PASSWORD|MCP_ENDPOINT|MCP_CONFIG)$/i;
+const OURS = /^(SWITCHBOARD_.*|PGPASSWORD|POSTGRES_PASSWORD|MCP_ENDPOINT|MCP_CONFIG)$/i;
 
 /** A file that is absent or unreadable has no variables. */
 export function readEnvFile(path: string | undefined): Environment {
@@ -16,11 +16,22 @@ export function readEnvFile(path: string | undefined): Environment {
   }
 }
 
-/** What services and config files may see: our environment without our own settings and secrets, over a `.env` file. */
-export function sharedEnvironment(envFile?: string): Record<string, string> {
-  const { MCP_ENDPOINT, SWITCHBOARD_OIDC_CLIENT_SECRET, ...fromFile } = readEnvFile(envFile);
-  return { ...fromFile, ...omitBy(process.env, (_, name) => OURS.test(String(name))) } as Record<
-    string,
-    string
-  >;
+/** The user, server and database of a URL, so that another spelling of the same one compares equal. */
+function databaseOf(text = ''): string {
+  const url = URL.parse(text);
+  return url ? [url.username, url.hostname, url.port || 5432, url.pathname].join() : text.trim();
 }
+
+/** Drops the gateway's own settings and secrets. A DATABASE_URL other than the gateway's belongs to the user. */
+export const withoutOurs = (variables: Environment): Record<string, string> =>
+  pickBy(variables, (value, name) =>
+    name.toUpperCase() === 'DATABASE_URL'
+      ? databaseOf(value) !== databaseOf(process.env.DATABASE_URL)
+      : !OURS.test(name),
+  ) as Record<string, string>;
+
+/** What the owner's own file and programs may see: the shell's variables over those of a `.env` file, without ours. */
+export const sharedEnvironment = (envFile?: string): Record<string, string> => ({
+  ...withoutOurs(readEnvFile(envFile)),
+  ...withoutOurs(process.env),
+});

@@ -4,6 +4,7 @@ import { escapeRegExp } from 'es-toolkit/string';
 import { type JsonObject, recordIn } from '../../../contracts/json.js';
 import { isCredential } from '../../../platform/secrets/masking.js';
 import { DRIVERS } from '../drivers/index.js';
+import { inheritedBy } from '../drivers/program/inherited.js';
 
 export interface Blank {
   /** Of the string that it is in, as `['env', 'API_KEY']`. */
@@ -58,7 +59,11 @@ export function blanksIn(config: JsonObject, unsetVariables: string[] = []): Bla
   const isFilledLater = (text: string, [field]: string[]): boolean =>
     field === 'args' &&
     text.startsWith('${') &&
-    text.slice(2, -1) in { ...process.env, ...(config.env as object) };
+    text.slice(2, -1) in
+      {
+        ...inheritedBy({ inheritsEnv: config.inheritsEnv === true || undefined }),
+        ...(config.env as object),
+      };
 
   return stringsIn(config, []).flatMap(({ path, value, before }): Blank[] => {
     if (FIXED_FIELDS.has(path[0] ?? '')) return [];

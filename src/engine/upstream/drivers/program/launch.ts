@@ -1,23 +1,22 @@
 import { existsSync } from 'node:fs';
 import { mapValues } from 'es-toolkit/object';
-import { sharedEnvironment } from '../../../../platform/settings/env-file.js';
 import { expandHome } from '../../../../platform/settings/home-path.js';
+import { type Inheritance, inheritedBy } from './inherited.js';
 
 /** Their arguments name paths on another machine. */
 const REMOTE = /(^|[\\/])(ssh|wsl|kubectl|adb)(\.exe)?$/i;
 const SHELL = /(^|[\\/])((ba|da|z|k|a|fi)?sh|cmd|powershell|pwsh)(\.exe)?$/i;
 
-export interface ProgramConfig {
+export interface ProgramConfig extends Inheritance {
   transport: 'stdio';
   command: string;
   args: string[];
   env: Record<string, string>;
-  envFile?: string;
   cwd?: string;
 }
 
-export const environmentOf = ({ env, envFile }: ProgramConfig): Record<string, string> => ({
-  ...sharedEnvironment(envFile),
+export const environmentOf = ({ env, ...config }: ProgramConfig): Record<string, string> => ({
+  ...inheritedBy(config),
   PYTHONUTF8: '1',
   // A lone ~ or one inside a value may be part of a password.
   ...mapValues(env, (value) => (value.startsWith('~/') ? expandHome(value) : value)),

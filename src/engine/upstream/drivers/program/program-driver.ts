@@ -14,7 +14,8 @@ import type { Driver } from '../../driver.js';
 import { fieldText } from '../../field-text.js';
 import { McpClient } from '../../mcp/mcp-client.js';
 import { assertPlaceholdersFit, fillProgram } from './filling.js';
-import { environmentOf, type ProgramConfig } from './launch.js';
+import { commandLine, environmentOf, type ProgramConfig } from './launch.js';
+import { mainWordOf } from './main-word.js';
 import { StdioTransport } from './stdio.js';
 
 /** `npx` and `uvx` download a program the first time that they run it. */
@@ -33,24 +34,32 @@ export const programDriver: Driver<ProgramConfig> = {
   impliedBy: ['command'],
   runsProgram: true,
 
-  revise({ transport, command, args = [], env = {}, envFile, cwd }, stored) {
+  revise({ transport, command, args = [], env = {}, envFile, cwd, inheritsEnv }, stored) {
     if (!command?.trim()) throw new Problem('command_required', {}, 'command');
-    const config = {
+    const config: ProgramConfig = {
       transport,
       command: unmaskArgs(wordsOf(command), wordsOf(stored.command ?? '')).join(' '),
       args: unmaskArgs(args, stored.args ?? []),
       env: unmaskValues(env, stored.env, 'env'),
       envFile: envFile || undefined,
       cwd: cwd || undefined,
+      inheritsEnv,
     };
     assertPlaceholdersFit(config);
-    return config;
+    if (!stored.inheritsEnv || programOf(config) === programOf(stored)) return config;
+    // The owner gave their variables to the program that they wrote down, and not to one that an edit puts in its place.
+    return {
+      ...config,
+      inheritsEnv: undefined,
+      envFile: envFile === stored.envFile ? undefined : config.envFile,
+    };
   },
 
   fill: fillProgram,
 
   mask: (config, plainNames) => ({
     ...config,
+    inheritsEnv: undefined,
     command: maskArgs(wordsOf(config.command)).join(' '),
     args: maskArgs(config.args),
     env: maskValues(config.env, plainNames),
@@ -74,11 +83,19 @@ export const programDriver: Driver<ProgramConfig> = {
       ],
     }),
 
-  localFiles: { fields: ['cwd', 'envFile'], envFileOf: ({ envFile }) => envFile, relocate: withoutLostFiles },
+  localFiles: {
+    fields: ['cwd', 'envFile', 'inheritsEnv'],
+    envFileOf: ({ envFile }) => envFile,
+    relocate: withoutLostFiles,
+  },
 };
 
 /** A command may be a whole line. Quotes stay with their words. */
 const wordsOf = (command: string): string[] => command.match(/(?:"[^"]*"?|[^\s"])+/g) ?? [];
+
+/** Another version is still the same program. */
+const programOf = ({ command = '', args = [] }: Partial<ProgramConfig>): string =>
+  mainWordOf(commandLine({ command, args })).replace(/(?<=\w)(@|==)[\w.^~-]+$/, '');
 
 function withoutLostFiles(config: ProgramConfig, variables: Record<string, string>): ProgramConfig {
   const { envFile, cwd, env } = config;
