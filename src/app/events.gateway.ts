@@ -8,6 +8,7 @@ import type { NodeRecord } from '../engine/state/records.js';
 import { Registry } from '../engine/state/registry.js';
 import { isVisible } from '../engine/state/sharing.js';
 import { Authenticator } from '../features/accounts/authenticator.js';
+import { onExpiry } from '../features/accounts/expiry.js';
 import { NodesService } from '../features/nodes/nodes.service.js';
 import { ServicesService } from '../features/services/services.service.js';
 import { Peers } from '../platform/cluster/peers.js';
@@ -109,6 +110,8 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
   handleConnection(socket: WebSocket, request: IncomingMessage): void {
     this.listeners.set(socket, request);
     socket.once('close', () => this.listeners.delete(socket));
+    const principal = this.principals.get(request);
+    if (principal) onExpiry(principal, socket, () => socket.close(ACCESS_REVOKED));
   }
 
   /** An event without data, which only says what to read again. */
@@ -129,7 +132,6 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
       [...this.listeners].map(async ([socket, request]) => {
         const principal = this.principals.get(request);
         if (!principal || socket.bufferedAmount > MAX_UNSENT_BYTES) socket.terminate();
-        else if (principal.expiresAt && principal.expiresAt <= new Date()) socket.close(ACCESS_REVOKED);
         // One that has missed an event reconnects, and reads the state afresh.
         else
           await messageFor(principal).then(

@@ -122,6 +122,7 @@ export const problemCodes = {
     403,
     "This key belongs to one node, and works only on that node's own routes. Use a key that is not limited to a node.",
   ],
+  key_may_not_chat: [403, 'This key may not use the chat provider. Make a key for the node that may chat.'],
   too_many_attempts: [429, 'Too many attempts. Try again in {{seconds}} seconds.'],
   key_not_found: [404, 'There is no such API key. It may have been revoked.'],
 
@@ -210,6 +211,15 @@ export const problemCodes = {
     'This looks like an endpoint address. A service URL starts with https:// or http://; give this one to a node.',
   ],
   mask_without_secret: [400, 'This holds *** where no secret is stored. Enter the real value.'],
+  secret_moved: [400, 'A stored secret is not sent to another host. Enter the secret again.'],
+  credentials_moved: [
+    400,
+    "Nodes have credentials stored for this service ({{count}}), and those are not sent to another host. Remove them on the nodes' pages, change the address, and enter them again.",
+  ],
+  document_moved: [
+    400,
+    'The OpenAPI document now names {{host}}, and a stored secret is not sent to another host. To use that host, give the service its URL, and enter the secret again.',
+  ],
   command_required: [400, 'A stdio service needs a command to run.'],
   secret_required: [400, 'This kind of sign-in needs its key or secret.'],
   stdio_forbidden: [

@@ -52,6 +52,7 @@ export const chineseProblems: Record<ProblemCode, string> = {
   too_many_services: '{{owner}} 最多可以有 {{limit}} 个服务。请删除一个，或请管理员在“用户”里提高上限。',
   key_expired: '这个密钥已过期，请在设置中重新创建。',
   key_out_of_scope: '这个密钥只属于一个节点，只能用于该节点自己的接口。请改用不限于某个节点的密钥。',
+  key_may_not_chat: '这个密钥不能使用聊天模型服务。请为该节点创建一个允许聊天的密钥。',
   too_many_attempts: '尝试次数过多，请在 {{seconds}} 秒后再试。',
   key_not_found: '没有这个 API 密钥，它可能已被撤销。',
 
@@ -91,6 +92,11 @@ export const chineseProblems: Record<ProblemCode, string> = {
   url_malformed: '这里需要一个以 https:// 或 http:// 开头的网址。',
   url_is_endpoint_address: '这看起来是接入点地址。服务网址以 https:// 或 http:// 开头；请把它填到节点上。',
   mask_without_secret: '这里填的是 ***，但没有已保存的密钥。请输入真实的值。',
+  secret_moved: '已保存的密钥不会发往其他主机。请重新输入密钥。',
+  credentials_moved:
+    '有 {{count}} 个节点保存了这个服务的凭据，这些凭据不会发往其他主机。请先在节点页面删除它们，更改地址后再重新输入。',
+  document_moved:
+    'OpenAPI 文档现在指向 {{host}}，而已保存的密钥不会发往其他主机。如需使用该主机，请在服务里填写它的网址，并重新输入密钥。',
   command_required: '本地程序类型的服务需要填写要运行的命令。',
   secret_required: '这种认证方式需要填写密钥。',
   stdio_forbidden: '这个网关不运行通过 API 添加的程序。请写进配置文件，或取消 SWITCHBOARD_ALLOW_STDIO。',

@@ -7,6 +7,7 @@ import { Problem } from '../../platform/errors/problem.js';
 import { canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { type Access, ACCESS } from '../../platform/http/route.js';
 import { Authenticator } from './authenticator.js';
+import { onExpiry } from './expiry.js';
 
 /** Lets a request through if its principal has the permission that its route declares. */
 @Injectable()
@@ -48,11 +49,16 @@ export class AccessGuard implements CanActivate {
       if (role !== principal.role || (node && !canSeeNode(principal, node)))
         throw new Problem('role_forbidden');
     };
-    if (!response.closed)
-      this.open.set(
-        response.once('close', () => this.open.delete(response)),
-        assertStillAllowed,
-      );
+    if (response.closed) return true;
+    this.open.set(
+      response.once('close', () => this.open.delete(response)),
+      assertStillAllowed,
+    );
+    onExpiry(
+      principal,
+      response,
+      () => response.headersSent && !response.writableEnded && response.destroy(),
+    );
     return true;
   }
 }

@@ -74,6 +74,7 @@ export const keySchema = z
     nodeId: z.string().nullable(),
     nodeName: z.string().nullable(),
     isReadOnly: z.boolean(),
+    mayChat: z.boolean().describe('Whether it may use the chat provider, if its maker may.'),
     createdAt: timestamp,
     expiresAt: timestamp.nullable(),
   })
@@ -86,6 +87,10 @@ export const newKeySchema = z.object({
     .optional()
     .describe('Makes it a key for this one node. Without, it may do all that its maker may.'),
   isReadOnly: z.boolean().optional().describe('It changes nothing and calls nothing.'),
+  mayChat: z
+    .boolean()
+    .optional()
+    .describe("Lets a key for one node use the chat provider, and so spend the provider's credit."),
   expiresAt: z.iso
     .datetime({ offset: true })
     .refine(

@@ -34,13 +34,15 @@ export class Authenticator {
         return { ...ADMIN, keyName: 'SWITCHBOARD_API_KEY' };
       const token = await this.tokens.find('key', key);
       if (!token) throw new Problem('login_required');
-      const { nodeId, userId, user, isReadOnly, expiresAt } = token;
+      const { nodeId, userId, user, isReadOnly, mayChat, isConfined, expiresAt } = token;
       return {
         userId,
         role: user.role,
         keyName: token.name,
         nodeId: nodeId ?? undefined,
         isReadOnly,
+        mayChat,
+        isConfined,
         expiresAt,
       };
     }
@@ -49,7 +51,7 @@ export class Authenticator {
     if (!login) throw new Problem('login_required');
     // Knowing where the login came from is what makes any proxy work, even one that rewrites Host.
     if (request.headers.origin !== login.origin) this.assertOwnOrigin(request);
-    return { role: login.user.role, userId: login.userId, loginId: login.id };
+    return { role: login.user.role, userId: login.userId, loginId: login.id, expiresAt: login.expiresAt };
   }
 
   /** Browsers name the origin on every request that could change or read something across origins. */

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { compact, minBy } from 'es-toolkit/array';
 import { pick } from 'es-toolkit/object';
-import { Problem } from '../../platform/errors/problem.js';
+import { invalidInput, Problem } from '../../platform/errors/problem.js';
 import { isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
 import { confinedTo, type Principal } from '../../platform/http/principal.js';
 import { NodesRepository } from '../nodes/nodes.repository.js';
@@ -22,16 +22,26 @@ export class KeysService {
 
   async create(
     principal: Principal,
-    { name, nodeId, isReadOnly, expiresAt }: NewKeyDto,
+    { name, nodeId, isReadOnly, mayChat, expiresAt }: NewKeyDto,
   ): Promise<IssuedKeyDto> {
+    if (mayChat === false && !nodeId && !isReadOnly)
+      throw invalidInput(
+        (t) =>
+          t('Only a key for one node can be kept from chatting.', '只有限定于一个节点的密钥才能禁止聊天。'),
+        'mayChat',
+      );
     const node = nodeId === undefined ? undefined : await this.nodes.find(principal, nodeId);
     // A key that ends cannot make one that outlives it.
-    const end = minBy(compact([expiresAt && new Date(expiresAt), principal.expiresAt]), Number);
+    const end = minBy(
+      compact([expiresAt && new Date(expiresAt), principal.keyName && principal.expiresAt]),
+      Number,
+    );
     const token = await this.tokens.issue('key', {
       userId: principal.userId,
       name,
       nodeId,
       isReadOnly,
+      mayChat,
       expiresAt: end,
     });
     return {
@@ -48,6 +58,7 @@ export class KeysService {
 
 const present = (key: StoredKey): KeyDto => ({
   ...pick(key, ['id', 'name', 'prefix', 'userId', 'userName', 'nodeId', 'nodeName', 'isReadOnly']),
+  mayChat: !key.isReadOnly && (key.mayChat || !key.nodeId),
   createdAt: key.createdAt.toISOString(),
   expiresAt: isoOrNull(key.expiresAt),
 });

@@ -8,14 +8,14 @@ import type { Prisma, Token, TokenKind, User } from '../../platform/database/gen
 import { contains, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
-import { ownerScope, type Principal } from '../../platform/http/principal.js';
+import { ownerScope, type Principal, type Role } from '../../platform/http/principal.js';
 import { DAY_MS } from '../../platform/time.js';
 
 export const LIFETIME_MS = { setup: 7 * DAY_MS, invitation: 7 * DAY_MS, login: 30 * DAY_MS, key: undefined };
 
 export interface StoredKey extends Pick<
   Token,
-  'id' | 'name' | 'prefix' | 'userId' | 'nodeId' | 'isReadOnly' | 'createdAt' | 'expiresAt'
+  'id' | 'name' | 'prefix' | 'userId' | 'nodeId' | 'isReadOnly' | 'mayChat' | 'createdAt' | 'expiresAt'
 > {
   userName: string;
   nodeName: string | null;
@@ -66,6 +66,7 @@ export class TokensRepository {
           | 'userAgent'
           | 'nodeId'
           | 'isReadOnly'
+          | 'mayChat'
           | 'expiresAt'
         >
       >,
@@ -98,7 +99,7 @@ export class TokensRepository {
   listKeys(principal: Principal, query: ListQuery): Promise<List<StoredKey>> {
     return this.database.page(
       sql`SELECT t.id, t.name, prefix, "userId", users.name AS "userName", "nodeId", nodes.name AS "nodeName",
-            "isReadOnly", t."createdAt", "expiresAt"
+            "isReadOnly", "mayChat", t."createdAt", "expiresAt"
           FROM tokens t JOIN users ON users.id = "userId" LEFT JOIN nodes ON nodes.id = "nodeId"
           WHERE kind = 'key' AND ${ownerScope(principal, sql`"userId"`)} AND ${contains(sql`t.name`, query.q)}
           ORDER BY t."createdAt", t.id`,
@@ -118,6 +119,22 @@ export class TokensRepository {
           ORDER BY "createdAt" DESC, id`,
       query,
     );
+  }
+
+  /**
+   * Call this before a user's role changes, so that none of their keys gains by it. A member's keys can stay with the
+   * viewer, confined to what they saw. Any other gain would also come through what the user owns, so those keys end,
+   * except the keys for one of their own nodes.
+   */
+  async keepKeysFromWidening(
+    { id: userId, role: before }: Pick<User, 'id' | 'role'>,
+    role: Role,
+  ): Promise<void> {
+    if (before === role || before === 'admin') return;
+    const where = { kind: 'key', userId } as const;
+    if (before === 'member' && role === 'viewer')
+      await this.database.token.updateMany({ where, data: { isConfined: true } });
+    else await this.revoke({ ...where, OR: [{ nodeId: null }, { node: { ownerId: { not: userId } } }] });
   }
 
   /** Every replica then checks again who is on its feeds and streams. @returns how many were revoked */

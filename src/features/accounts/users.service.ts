@@ -65,6 +65,7 @@ export class UsersService {
     const { role = stored.role, isSuspended } = changes;
     if (id === FIRST_ADMIN_ID && (isSuspended || role !== 'admin')) throw new Problem('first_admin_stays');
     if (changes.name) await this.assertFree(changes.name, id);
+    await this.tokens.keepKeysFromWidening(stored, role);
     await this.users.update(id, changes);
     // Their keys are only refused, so that they work again when the suspension ends.
     if (isSuspended)

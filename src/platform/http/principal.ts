@@ -18,6 +18,10 @@ export interface Principal {
   /** Set for a key of one node. */
   nodeId?: string;
   isReadOnly?: boolean;
+  /** Whether a key of one node may use the chat provider. */
+  mayChat?: boolean;
+  /** Set for the key of a member who has since been made a viewer. It still sees only their own things. */
+  isConfined?: boolean;
   expiresAt?: Date | null;
 }
 
@@ -106,12 +110,14 @@ const onlyReads = (permission: Permission): boolean =>
 
 /** A key has no more than its maker has now. @returns why the principal lacks the permission, if it does */
 export function refusalFor(
-  { role, nodeId, isReadOnly }: Principal,
+  { role, nodeId, isReadOnly, mayChat, isConfined }: Principal,
   permission: Permission,
 ): Problem | undefined {
   if (isReadOnly && !onlyReads(permission)) return new Problem('key_read_only');
   if (nodeId && !OF_NODE_KEYS.includes(permission)) return new Problem('key_out_of_scope');
-  return GRANTS[role].includes(permission) ? undefined : new Problem('role_forbidden');
+  if (nodeId && !mayChat && permission === 'chat.complete') return new Problem('key_may_not_chat');
+  const isGranted = GRANTS[role].includes(permission) && (!isConfined || GRANTS.member.includes(permission));
+  return isGranted ? undefined : new Problem('role_forbidden');
 }
 
 export const hasPermission = (principal: Principal, permission: Permission): boolean =>
@@ -123,8 +129,8 @@ export function assertAdmin({ role }: Principal, field: string): void {
 }
 
 /** The owner to whose things the principal is confined. Admins and viewers see everyone's. */
-export const confinedTo = ({ role, userId }: Principal): string | undefined =>
-  role === 'member' ? userId : undefined;
+export const confinedTo = ({ role, userId, isConfined }: Principal): string | undefined =>
+  role === 'member' || isConfined ? userId : undefined;
 
 export const canSee = (principal: Principal, ownerId: string): boolean =>
   (confinedTo(principal) ?? ownerId) === ownerId;

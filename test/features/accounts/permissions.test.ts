@@ -17,7 +17,7 @@ test("every route declares a permission, and a node's key has only those of rout
   );
   expect(routes.filter((route) => !route['x-permission'] || !route.summary)).toEqual([]);
   const forKeys = routes.filter((route) =>
-    hasPermission({ userId: 'admin', role: 'admin', nodeId: 'a' }, route['x-permission']),
+    hasPermission({ userId: 'admin', role: 'admin', nodeId: 'a', mayChat: true }, route['x-permission']),
   );
   expect(forKeys.map(({ path }) => path)).toEqual(
     Array(4).fill(expect.stringMatching(/^\/(api\/mcp-servers|openai)\/\{id\}\//)),

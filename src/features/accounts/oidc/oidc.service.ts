@@ -85,7 +85,11 @@ export class OidcService {
       userId: undefined,
       fields: [{ name: 'role', value: role }],
     };
-    if (role !== before) await withSeparateAudit(step, () => this.users.update(id, { role }));
+    if (role === before) return;
+    await withSeparateAudit(step, async () => {
+      await this.tokens.keepKeysFromWidening({ id, role: before }, role);
+      await this.users.update(id, { role });
+    });
   }
 
   /** Their keys and any password go on working, so these are left with the least of the roles. */

@@ -1,4 +1,4 @@
-import { Group, Text } from '@mantine/core';
+import { Checkbox, Group, Text } from '@mantine/core';
 import { KeyRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api, dataOf, type Schemas } from '../../api/client';
@@ -11,8 +11,11 @@ import { Notice } from '../../parts/tone';
 
 export function HostsTab({ node }: { node: Schemas['Node'] }): ReactNode {
   const [key, setKey] = useState<string>();
+  const [mayChat, setMayChat] = useState(false);
   const create = async (): Promise<void> =>
-    setKey((await dataOf(api.POST('/api/keys', { body: { name: node.name, nodeId: node.id } }))).key);
+    setKey(
+      (await dataOf(api.POST('/api/keys', { body: { name: node.name, nodeId: node.id, mayChat } }))).key,
+    );
 
   const url = `${location.origin}/mcp/${node.id}`;
   const secret = key ?? 'YOUR_KEY';
@@ -22,8 +25,10 @@ export function HostsTab({ node }: { node: Schemas['Node'] }): ReactNode {
     'Cursor, Cherry Studio': JSON.stringify({ mcpServers: { switchboard: server } }, null, 2),
     'Claude Code': `claude mcp add --transport http switchboard ${url} --header "Authorization: Bearer ${secret}"`,
     [t('A host that takes only a URL', '只能填写网址的客户端')]: `${url}?key=${secret}`,
-    [t('A chat app with an OpenAI base URL', '支持 OpenAI 接口地址的聊天应用')]:
-      `${location.origin}/openai/${node.id}/v1\n${secret}`,
+    ...((mayChat || !key) && {
+      [t('A chat app with an OpenAI base URL', '支持 OpenAI 接口地址的聊天应用')]:
+        `${location.origin}/openai/${node.id}/v1\n${secret}`,
+    }),
   };
 
   return (
@@ -42,6 +47,16 @@ export function HostsTab({ node }: { node: Schemas['Node'] }): ReactNode {
         )
       }
     >
+      {!key && (
+        <Checkbox
+          label={t(
+            "The key may chat, which spends the chat provider's credit",
+            '允许这个密钥聊天，这会消耗模型服务的额度',
+          )}
+          checked={mayChat}
+          onChange={({ target }) => setMayChat(target.checked)}
+        />
+      )}
       {key && (
         <Notice tone="warn">
           {t(

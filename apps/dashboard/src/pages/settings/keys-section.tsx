@@ -63,7 +63,7 @@ export function KeysSection(): ReactNode {
 }
 
 function KeyRow({
-  apiKey: { id, name, prefix, userName, nodeName, isReadOnly, createdAt, expiresAt },
+  apiKey: { id, name, prefix, userName, nodeName, isReadOnly, mayChat, createdAt, expiresAt },
 }: {
   apiKey: Schemas['ApiKey'];
 }): ReactNode {
@@ -82,6 +82,7 @@ function KeyRow({
         <Group gap={6}>
           <Text fw={600}>{name}</Text>
           {isReadOnly && <Chip tone="off">{t('Read-only', '只读')}</Chip>}
+          {nodeName !== null && mayChat && <Chip tone="off">{t('May chat', '可聊天')}</Chip>}
           {expiresAt && <Expiry time={expiresAt} />}
         </Group>
         <Text size="xs" c="dimmed">
