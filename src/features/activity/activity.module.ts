@@ -12,6 +12,6 @@ import { RunningCalls } from './running-calls.js';
   imports: [NodesModule],
   controllers: [ActivityController],
   providers: [ActivityService, ActivityRepository, CallLog, Metrics, Retention, RunningCalls],
-  exports: [ActivityRepository],
+  exports: [ActivityRepository, CallLog],
 })
 export class ActivityModule {}

@@ -1,7 +1,9 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { countBy } from 'es-toolkit/array';
-import { type CallRecord, callRecordSchema } from '../../engine/state/call-record.js';
+import { sumBy } from 'es-toolkit/math';
+import { type CallRecord, callRecordSchema, isFailure } from '../../engine/state/call-record.js';
 import { EventBus } from '../../engine/state/event-bus.js';
+import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { Database } from '../../platform/database/database.js';
@@ -37,6 +39,22 @@ const INSERT = `
   SET calls = old.calls + excluded.calls, failures = old.failures + excluded.failures,
     "totalMs" = old."totalMs" + excluded."totalMs", "maxMs" = greatest(old."maxMs", excluded."maxMs")`;
 
+const HAS_SERVICES_WORDS = `cause IS NOT NULL AND NOT "isOurCause" AND outcome NOT IN ('ok', 'held')`;
+const ERASE_BODIES = `
+  UPDATE calls SET arguments = NULL, result = NULL, "sentArguments" = NULL, reply = NULL,
+    cause = CASE WHEN ${HAS_SERVICES_WORDS} THEN NULL ELSE cause END
+  WHERE coalesce(arguments, result, "sentArguments", reply) IS NOT NULL OR ${HAS_SERVICES_WORDS}`;
+
+/** What `ERASE_BODIES` does to a stored record, for one that still waits. */
+const withoutBodies = (record: CallRecord): CallRecord => ({
+  ...record,
+  arguments: null,
+  result: null,
+  sentArguments: null,
+  reply: null,
+  cause: isFailure(record.outcome) && !record.isOurCause ? null : record.cause,
+});
+
 /** Writes call records in batches, off the call path. When the database cannot keep up, records are dropped and counted. */
 @Injectable()
 export class CallLog implements OnApplicationShutdown {
@@ -45,13 +63,18 @@ export class CallLog implements OnApplicationShutdown {
   /** Each record as JSON, which is smaller than the record and ready to send. */
   private readonly queue: { json: string; ownerId: string }[] = [];
   private queuedCharacters = 0;
+  private storesBodies = true;
+  /** How often bodies have been turned off since they were last erased. */
+  private erasuresDue = 0;
   private readonly batcher = new Batcher('the call log', BATCH_MS, () => this.save());
 
   constructor(
     private readonly database: Database,
     private readonly peers: Peers,
     private readonly bus: EventBus,
+    preferences: PreferenceStore,
   ) {
+    bus.on('preferences', () => this.setStoresBodies(preferences.current.storeBodies));
     bus.on('call', (record) => this.add(record));
     peers.subscribe('calls', (counts = []) => {
       for (const [count, ownerId = ''] of counts.map((each) => each.split(' ')))
@@ -78,7 +101,25 @@ export class CallLog implements OnApplicationShutdown {
     this.batcher.schedule();
   }
 
+  /**
+   * Each replica erases after its own last write with bodies, so none arrives later. One that starts with bodies off
+   * erases too, which finishes what a crash has interrupted.
+   */
+  private setStoresBodies(storesBodies: boolean): void {
+    const isTurnedOff = this.storesBodies && !storesBodies;
+    this.storesBodies = storesBodies;
+    if (!isTurnedOff) return;
+    for (const queued of this.queue)
+      queued.json = JSON.stringify(withoutBodies(JSON.parse(queued.json) as CallRecord));
+    this.queuedCharacters = sumBy(this.queue, ({ json }) => json.length);
+    this.erasuresDue++;
+    this.batcher.schedule(0);
+  }
+
   private async save(): Promise<void> {
+    const { erasuresDue } = this;
+    if (erasuresDue) await this.database.pool.query(ERASE_BODIES);
+    this.erasuresDue -= erasuresDue;
     for (let left = this.queue.length; left > 0; left -= BATCH_RECORDS) {
       await this.saveFirst(Math.min(left, BATCH_RECORDS));
     }

@@ -1,9 +1,7 @@
 import { Module } from '@nestjs/common';
+import { ActivityModule } from '../activity/activity.module.js';
 import { PreferencesController } from './preferences.controller.js';
 import { PreferencesService } from './preferences.service.js';
 
-@Module({
-  controllers: [PreferencesController],
-  providers: [PreferencesService],
-})
+@Module({ imports: [ActivityModule], controllers: [PreferencesController], providers: [PreferencesService] })
 export class PreferencesModule {}

@@ -3,11 +3,15 @@ import { pickBy } from 'es-toolkit/object';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { assertUnchanged } from '../../platform/http/expected.js';
 import { assertAdmin, type Principal } from '../../platform/http/principal.js';
+import { CallLog } from '../activity/call-log.js';
 import { type SettingsDto, type SettingsEditDto, settingsSchema } from './preferences.dto.js';
 
 @Injectable()
 export class PreferencesService {
-  constructor(private readonly store: PreferenceStore) {}
+  constructor(
+    private readonly store: PreferenceStore,
+    private readonly callLog: CallLog,
+  ) {}
 
   /** Parsing leaves out the webhook and the chat provider, which hold secrets and have routes of their own. */
   get({ userId }: Principal): SettingsDto {
@@ -26,6 +30,8 @@ export class PreferencesService {
       pickBy({ language, timeZone }, (value) => value !== undefined),
       changes,
     );
+    // The log erases the stored bodies with its next write, which the answer waits for.
+    if (changes.storeBodies === false) await this.callLog.flush();
     return this.get(principal);
   }
 }

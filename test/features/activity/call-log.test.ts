@@ -5,7 +5,7 @@ import { CallLog } from '../../../src/features/activity/call-log.js';
 import { log } from '../../../src/platform/logging/log.js';
 import { eventually, scratchFolder, until } from '../../support/basics.js';
 import { Gateway } from '../../support/gateway.js';
-import { newDatabase, query } from '../../support/postgres.js';
+import { newDatabase, query, replicable } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
@@ -22,7 +22,7 @@ test('while the database is away, each record is either stored later or counted 
       stored.push(...JSON.parse(json).map(({ tool }) => Number(tool)));
     },
   };
-  const callLog = new CallLog({ pool } as any, { subscribe() {}, publish() {} } as any, bus);
+  const callLog = new CallLog({ pool } as any, { subscribe() {}, publish() {} } as any, bus, {} as any);
   const result = 'x'.repeat(1024 * 1024);
   const record = (n) => bus.emit('call', { tool: `${n}`, ownerId: 'admin', result } as any);
 
@@ -33,6 +33,73 @@ test('while the database is away, each record is either stored later or counted 
   record(40);
   await callLog.flush();
   expect([stored, callLog.dropped]).toEqual([[...Array(32).keys(), 40], 8]);
+});
+
+const NO_BODIES = { arguments: null, result: null, sentArguments: null, reply: null };
+
+test('turning bodies off erases those of the records that wait, also if it is turned on again', async () => {
+  const [bus, stored, preferences] = [new EventBus(), [], { current: { storeBodies: true } }];
+  const pool = { query: async (_, [json] = ['[]']) => void stored.push(...JSON.parse(json)) };
+  const callLog = new CallLog(
+    { pool } as any,
+    { subscribe() {}, publish() {} } as any,
+    bus,
+    preferences as any,
+  );
+  const said = {
+    arguments: 'diary',
+    result: 'diary',
+    sentArguments: 'diary',
+    reply: 'diary',
+    cause: 'diary',
+  };
+  bus.emit('call', { ownerId: 'admin', outcome: 'error', isOurCause: false, ...said } as any);
+  for (const storeBodies of [false, true]) {
+    preferences.current = { storeBodies };
+    bus.emit('preferences');
+  }
+  await callLog.flush();
+  expect(stored).toMatchObject([{ ...NO_BODIES, cause: null }]);
+});
+
+test("turning bodies off erases the stored ones and a service's words, and keeps our own causes", async () => {
+  const gateway = await Gateway.start();
+  const scripted = await ScriptedService.start();
+  const { node, hear } = await gateway.nodeWith({ url: scripted.url });
+  await hear('echo', { text: 'diary' });
+  scripted.intercept = (_, response) => response.writeHead(500).end('No diary here');
+  await hear('echo', { text: 'diary' });
+  await gateway.call(node, 'unheard_of');
+  await eventually(async () =>
+    expect((await gateway.api('GET', '/calls')).items).toMatchObject([
+      { outcome: 'refused' },
+      { cause: expect.stringContaining('diary') },
+      { result: expect.stringContaining('diary') },
+    ]),
+  );
+
+  await gateway.api('PATCH', '/settings', { storeBodies: false });
+  expect((await gateway.api('GET', '/calls')).items).toMatchObject([
+    { ...NO_BODIES, cause: expect.stringContaining('unheard_of') },
+    { ...NO_BODIES, cause: null },
+    { ...NO_BODIES, outcome: 'ok' },
+  ]);
+});
+
+describeWith('postgresql')('with two replicas', () => {
+  test('the bodies that one could not yet store are erased when the other turns them off', async () => {
+    const env = await replicable();
+    const first = await Gateway.start(env);
+    const node = await first.addNode();
+    const second = await first.startReplica();
+    await query(env.DATABASE_URL, 'ALTER TABLE node_hours RENAME TO away');
+    await second.call(node, 'any', { text: 'diary' });
+    await second.child.printed(/Cannot store the call log/);
+    await first.api('PATCH', '/settings', { storeBodies: false });
+    expect((await second.api('GET', '/settings')).storeBodies).toBe(false);
+    await query(env.DATABASE_URL, 'ALTER TABLE away RENAME TO node_hours');
+    await eventually(async () => expect((await first.api('GET', '/calls')).items).toMatchObject([NO_BODIES]));
+  });
 });
 
 test('a call during which the clock jumps by years is logged with its true duration, and so is the next', async () => {
