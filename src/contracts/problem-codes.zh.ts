@@ -52,7 +52,7 @@ export const chineseProblems: Record<ProblemCode, string> = {
   too_many_services: '{{owner}} 最多可以有 {{limit}} 个服务。请删除一个，或请管理员在“用户”里提高上限。',
   key_expired: '这个密钥已过期，请在设置中重新创建。',
   key_out_of_scope: '这个密钥只属于一个节点，只能用于该节点自己的接口。请改用不限于某个节点的密钥。',
-  key_may_not_chat: '这个密钥不能使用聊天模型服务。请为该节点创建一个允许聊天的密钥。',
+  key_may_not_chat: '这个密钥不能使用模型服务商。请为该节点创建一个允许聊天的密钥。',
   too_many_attempts: '尝试次数过多，请在 {{seconds}} 秒后再试。',
   key_not_found: '没有这个 API 密钥，它可能已被撤销。',
 

@@ -203,7 +203,7 @@ describe('HTTP', () => {
 });
 
 describe('stdio', () => {
-  test('a noisy program runs in its folder, with our environment less our settings, and with its secrets masked', async () => {
+  test('a noisy program runs in its folder, with little of our environment, and with its secrets masked', async () => {
     const cwd = scratchFolder();
     const { service, hear } = await gateway.nodeWith({
       ...program(STDIO_SERVER, '--api-key', 'arg-secret'),
@@ -214,7 +214,6 @@ describe('stdio', () => {
     expect(about.cwd).toBe(cwd);
     expect(about.env).toEqual({
       PATH: process.env.PATH,
-      KEPT: 'yes',
       PYTHONUTF8: '1',
       PRECISION: '4',
       API_KEY: '***',

@@ -94,7 +94,10 @@ const LogFields = ({ form }: { form: UseFormReturnType<Schemas['Settings']> }): 
   <>
     <Switch
       label={t('Store arguments and results in the call log', '在调用记录中保存参数和结果')}
-      description={t('They hold what people said at home.', '其中包含人们在家里说的话。')}
+      description={t(
+        'They hold what people said at home. Turning this off erases those that are stored.',
+        '其中包含人们在家里说的话。关闭后会清除已保存的内容。',
+      )}
       {...form.getInputProps('storeBodies', { type: 'checkbox' })}
     />
     <SimpleGrid cols={2} style={{ alignItems: 'end' }}>

@@ -40,6 +40,10 @@ const toBody = ({ name, role, maxNodes, maxServices, calls, per }: Values): Fiel
   limit: calls === '' ? null : { calls: Number(calls), per },
 });
 
+/** The gateway revokes the keys that would gain by the new role. */
+const endsKeys = (before: Schemas['Role'], role: Schemas['Role']): boolean =>
+  role !== before && (before === 'viewer' || role === 'admin');
+
 export const roles = (): Record<Schemas['Role'], { label: string; description: string }> => ({
   member: {
     label: t('Member', '成员'),
@@ -109,6 +113,14 @@ export function UserForm({ user, onSaved }: { user: Schemas['User']; onSaved: ()
           {t(
             "Their programs stop, what they share is withdrawn, and their nodes and services no longer reach private networks. Other users' nodes that follow their profiles lose those tools, or where they are customised keep them with all restrictions.",
             '对方的本地程序会停止，其共享的内容会收回，其节点和服务也不能再访问内网。使用其方案的其他用户的节点将失去这些工具；已单独定制的则连同全部限制一起保留。',
+          )}
+        </Notice>
+      )}
+      {stored.keyCount > 0 && endsKeys(stored.role, form.values.role) && (
+        <Notice tone="warn">
+          {t(
+            'Their API keys are revoked, except those for one of their own nodes.',
+            '对方的 API 密钥将被撤销，仅限其自有节点的密钥除外。',
           )}
         </Notice>
       )}
