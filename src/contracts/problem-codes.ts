@@ -216,6 +216,10 @@ export const problemCodes = {
     400,
     "Nodes have credentials stored for this service ({{count}}), and those are not sent to another host. Remove them on the nodes' pages, change the address, and enter them again.",
   ],
+  entry_secret_moved: [
+    400,
+    'Its entry in {{path}} would send its key to another host. Change the address in that file.',
+  ],
   document_moved: [
     400,
     'The OpenAPI document now names {{host}}, and a stored secret is not sent to another host. To use that host, give the service its URL, and enter the secret again.',

@@ -35,7 +35,7 @@ export interface Driver<Config extends ConnectionConfig = ConnectionConfig> {
   /** What else tells two services with one target apart. */
   identityOf?(config: Config): unknown;
   /** For a kind whose services are not to be asked who issues their tokens. */
-  findAuthorizationServer?(config: Config & OAuthTarget): Promise<AuthorizationServer>;
+  findAuthorizationServer?(config: Config & OAuthTarget, notes: unknown): Promise<AuthorizationServer>;
   /** It must contact nothing until it is used. */
   createClient(config: Config, context: ClientContext): ServiceClient;
   localFiles?: LocalFiles<Config>;
@@ -57,6 +57,8 @@ export interface ClientContext {
   tokens?: AccessTokens;
   /** A node's credentials, which are secret wherever they were filled in. */
   nodeSecrets?: string[];
+  /** Gives the notes of the service's stored catalog, if it is saved. */
+  storedNotes?: () => unknown;
   /** Set if the service must not be contacted. Every attempt then fails with it. */
   refusal?: Problem;
   /** Is told the last lines that a program has printed, secrets masked, each time that it prints. */

@@ -29,7 +29,7 @@ import { authorizationServerOf, driverOf } from './drivers/index.js';
 import { ServiceFailure, throwCause } from './failure.js';
 import { AccessTokens } from './http/oauth/access-tokens.js';
 import { usesOAuth } from './http/oauth/authorization-server.js';
-import { grantIdOf, GrantStore } from './http/oauth/grant-store.js';
+import { grantIdOf, GrantStore, holderOf } from './http/oauth/grant-store.js';
 import { ConnectionPool } from './per-node/connection-pool.js';
 import { PerNodeClient, readersOf } from './per-node/per-node-client.js';
 import { ServiceMonitor } from './service-monitor.js';
@@ -257,9 +257,15 @@ export class Upstream {
     return isShared ? this.createTokens(id, this.withReach(definition, owner)) : undefined;
   }
 
+  private notesOf(serviceId: string): unknown {
+    return this.registry.services.get(serviceId)?.catalog.notes;
+  }
+
   private createTokens(grantId: string, config: ConnectionConfig): AccessTokens | undefined {
     return usesOAuth(config)
-      ? new AccessTokens(grantId, config, this.grants, () => authorizationServerOf(config))
+      ? new AccessTokens(grantId, config, this.grants, () =>
+          authorizationServerOf(config, this.notesOf(holderOf(grantId).serviceId)),
+        )
       : undefined;
   }
 
@@ -279,6 +285,7 @@ export class Upstream {
       connectTimeoutMs: this.settings.connectTimeoutMs,
       tokens: tokens ?? ownTokens(),
       nodeSecrets: node && Object.values(credentialOf(node, id)?.values ?? {}),
+      storedNotes: () => this.notesOf(id),
       refusal: whyNotContacted(definition, owner),
       onOutput,
     });

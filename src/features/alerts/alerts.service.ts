@@ -5,7 +5,7 @@ import { reachOf } from '../../engine/state/sharing.js';
 import { parseServiceUrl } from '../../platform/http/addresses.js';
 import { assertUnchanged } from '../../platform/http/expected.js';
 import type { Principal } from '../../platform/http/principal.js';
-import { MASK, unmask } from '../../platform/secrets/masking.js';
+import { MASK, unmask, unmaskKey } from '../../platform/secrets/masking.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { type AlertStateDto, type WebhookEditDto } from './alerts.dto.js';
 import { Deliveries } from './deliveries.js';
@@ -63,6 +63,7 @@ export class AlertsService {
     const stored = this.preferences.of(userId).webhook;
     const keptUrl = stored && edit.url === maskWebhookUrl(stored.url) ? stored.url : undefined;
     const url = edit.url.includes(MASK) ? unmask(MASK, keptUrl, 'url') : parseServiceUrl(edit.url);
-    return { ...edit, url, secret: unmask(edit.secret ?? stored?.secret ?? '', stored?.secret, 'secret') };
+    const secret = unmaskKey({ key: edit.secret, url }, { key: stored?.secret, url: stored?.url }, 'secret');
+    return { ...edit, url, secret };
   }
 }

@@ -5,7 +5,7 @@ import { Problem } from '../../platform/errors/problem.js';
 import { parseServiceUrl } from '../../platform/http/addresses.js';
 import { assertUnchanged } from '../../platform/http/expected.js';
 import type { Principal } from '../../platform/http/principal.js';
-import { MASK, maskUrl, unmask, unmaskUrl } from '../../platform/secrets/masking.js';
+import { MASK, maskUrl, unmaskKey, unmaskUrl } from '../../platform/secrets/masking.js';
 import { Settings } from '../../platform/settings/settings.js';
 import type { ProviderEditDto } from './chat.dto.js';
 
@@ -59,7 +59,7 @@ export class ProviderService {
     const url = unmaskUrl(parseServiceUrl(baseUrl, 'baseUrl'), stored?.baseUrl, 'baseUrl');
     return {
       baseUrl: url.replace(/\/chat\/completions\/?$/, ''),
-      apiKey: unmask(apiKey ?? stored?.apiKey ?? '', stored?.apiKey, 'apiKey'),
+      apiKey: unmaskKey({ key: apiKey, url }, { key: stored?.apiKey, url: stored?.baseUrl }, 'apiKey'),
       model,
     };
   }

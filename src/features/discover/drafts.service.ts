@@ -6,12 +6,14 @@ import type { JsonObject } from '../../contracts/json.js';
 import { reachOf, userOf } from '../../engine/state/sharing.js';
 import { describeTarget, reviseDefinition } from '../../engine/upstream/definition.js';
 import { driverOf } from '../../engine/upstream/drivers/index.js';
+import type { HttpTarget } from '../../engine/upstream/http/http-target.js';
 import { allNeedsOf, fillNeeds } from '../../engine/upstream/needs/needs.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { amendAudit } from '../../platform/database/audit/context.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { warningOf } from '../../platform/http/warnings.js';
+import { unmaskUrlForAnyHost } from '../../platform/secrets/masking.js';
 import { Settings } from '../../platform/settings/settings.js';
 import type { DeclaredService } from '../config-files/entry.js';
 import { type Paste, readPaste } from '../config-files/paste.js';
@@ -131,7 +133,8 @@ export class DraftsService {
     const pasted = services[index];
     if (!pasted) throw problems[0] ?? new Problem('config_without_services', {}, 'index');
     this.writer.assertAllowed(pasted.definition, userOf(principal));
-    const edited = reviseDefinition(pickBy({ url, requests }, Boolean), pasted.definition);
+    const base = url && unmaskUrlForAnyHost(url, (pasted.definition as Partial<HttpTarget>).url, 'url');
+    const edited = reviseDefinition(pickBy({ url: base, requests }, Boolean), pasted.definition);
     const definition = reviseDefinition({
       defaults: templateDefaultsFor(describeTarget(edited)),
       ...fillNeeds(edited, values),

@@ -1,12 +1,16 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { omitBy, pickBy } from 'es-toolkit/object';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
+import { credentialOf } from '../../engine/state/node-values.js';
 import { OwnerStore } from '../../engine/state/owner-store.js';
 import type { Definition, ServiceFields } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { assertShareable, type User, userOf } from '../../engine/state/sharing.js';
 import { maskDefinition } from '../../engine/upstream/definition.js';
 import { driverOf } from '../../engine/upstream/drivers/index.js';
+import type { HttpTarget } from '../../engine/upstream/http/http-target.js';
+import { reachesNewHost } from '../../engine/upstream/moved-secrets.js';
 import { fillNeeds, placeholderOf, type Values } from '../../engine/upstream/needs/needs.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -92,6 +96,7 @@ export class ServiceWriter {
 
   /** The definition as it would run once it is saved. @throws Problem */
   async asSaved(definition: Definition, place: Place, stored?: StoredService): Promise<Definition> {
+    if (stored) await this.assertSecretsStay(stored, definition);
     const isInFile = stored ? stored.source === 'file' && this.isEditable(stored) : place === 'file';
     return isInFile ? this.editor.preview(definition, stored) : definition;
   }
@@ -130,6 +135,7 @@ export class ServiceWriter {
     // An entry that is missing from the file still holds its name, and the bindings that go with it.
     if (name !== stored.name && (await this.repository.named(principal, stored.owner.id, name)).length)
       throw new Problem('name_taken', { name }, 'name');
+    await this.assertSecretsStay(stored, fields.definition);
     await (stored.source === 'file'
       ? this.editor.change(stored, fields)
       : this.repository.update(stored, fields));
@@ -139,6 +145,26 @@ export class ServiceWriter {
     if (!stored.missingSince) this.assertEditable(stored);
     if (!stored.missingSince && stored.source === 'file') await this.editor.remove(stored.name);
     await this.repository.delete(stored.id);
+  }
+
+  /** The secrets that stand outside its definition must not follow a service to another host either. */
+  private async assertSecretsStay(stored: StoredService, definition: Definition): Promise<void> {
+    if (!reachesNewHost(stored.definition, definition)) return;
+    const { length: count } = [...this.registry.nodes.values()].filter(
+      (node) => Object.keys(credentialOf(node, stored.id)?.values ?? {}).length,
+    );
+    if (count) throw new Problem('credentials_moved', { count }, 'url');
+    if (stored.source !== 'file' || !this.isEditable(stored)) return;
+    // An entry can get a key from another program's field, such as `env_http_headers`, which an edit leaves in place.
+    const [given, saved] = [
+      definition,
+      await this.editor.preview(definition, stored),
+    ] as Partial<HttpTarget>[];
+    const field = (['headers', 'auth'] as const).find(
+      (each) =>
+        !/\$/.test(JSON.stringify(given?.[each] ?? null)) && !isDeepStrictEqual(given?.[each], saved?.[each]),
+    );
+    if (field) throw new Problem('entry_secret_moved', { path: this.files.state.path }, field);
   }
 
   /** A placeholder that comes from a variable is not replaced in the file, which would put the key in place of the reference. */

@@ -22,6 +22,7 @@ import {
 } from '../../engine/state/sharing.js';
 import { type DefinitionInput, reviseDefinition, unusedFields } from '../../engine/upstream/definition.js';
 import { driverOf } from '../../engine/upstream/drivers/index.js';
+import { reviseStored } from '../../engine/upstream/moved-secrets.js';
 import { needsOf } from '../../engine/upstream/needs/needs.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { type Changes, changesOf, isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
@@ -114,7 +115,7 @@ export class ServicesService {
       const fields = {
         name,
         description,
-        definition: isEdited ? reviseDefinition(input, stored.definition) : stored.definition,
+        definition: isEdited ? reviseStored(input, stored.definition) : stored.definition,
       };
       if (isShared) assertMayShare(principal, stored.owner);
       if (isShared) assertShareable(fields, 'isShared');
@@ -178,7 +179,7 @@ export class ServicesService {
     if (source === 'file') assertAdmin(principal, 'source');
     const stored = id ? await this.repository.findOwn(principal, id) : undefined;
     if (stored) assertUnchanged(this.present(principal, stored), expected);
-    const definition = await this.writer.asSaved(reviseDefinition(input, stored?.definition), source, stored);
+    const definition = await this.writer.asSaved(reviseStored(input, stored?.definition), source, stored);
     const owner = stored?.owner ?? userOf(principal);
     this.writer.assertAllowed(definition, owner);
     return { definition, owner };

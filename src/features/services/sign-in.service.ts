@@ -71,7 +71,8 @@ export class SignInService {
       );
     try {
       const fetchFn = oauthFetch(definition);
-      const server = await authorizationServerOf(definition).catch((error: Error) => {
+      const { notes } = this.registry.service(serviceId).catalog;
+      const server = await authorizationServerOf(definition, notes).catch((error: Error) => {
         // Home Assistant describes its sign-in with relative addresses and no issuer, unless it knows its own URL.
         throw error.name === 'ZodError' ? new Problem('sign_in_unsupported') : error;
       });

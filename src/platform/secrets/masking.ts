@@ -83,8 +83,21 @@ export const maskValues = (
       : MASK,
   );
 
-/** Puts the stored secrets back where an edited URL still has masks. */
+export const originOf = (url?: string | null): string | undefined => URL.parse(url ?? '')?.origin;
+
+/** Puts the stored secrets back where an edited URL still has masks. @throws Problem if it leads to another host */
 export function unmaskUrl(edited: string, stored: string | null | undefined, field: string): string {
+  const url = unmaskUrlForAnyHost(edited, stored, field);
+  if (url !== edited && originOf(url) !== originOf(stored)) throw new Problem('secret_moved', {}, field);
+  return url;
+}
+
+/** For secrets that the same request has brought along, and that are therefore the person's to send anywhere. */
+export function unmaskUrlForAnyHost(
+  edited: string,
+  stored: string | null | undefined,
+  field: string,
+): string {
   if (stored && edited === maskUrl(stored)) return stored;
   const parts = new Map<string, string>();
   replaceUrlParts(stored ?? '', (value, place) => (parts.set(place, value), value));
@@ -96,6 +109,18 @@ export const unmaskValues = (
   stored: Record<string, string> | undefined,
   field: string,
 ): Record<string, string> => mapValues(edited, (value, name) => unmask(value, stored?.[name], field));
+
+/** A key that is left out or left masked is the stored one, for as long as its URL stays on its host. @throws Problem */
+export function unmaskKey(
+  edited: { key?: string; url: string },
+  stored: { key?: string; url?: string },
+  field: string,
+): string {
+  const isKept = (edited.key ?? MASK) === MASK;
+  if (isKept && stored.key && originOf(edited.url) !== originOf(stored.url))
+    throw new Problem('secret_moved', {}, field);
+  return unmask(edited.key ?? stored.key ?? '', stored.key, field);
+}
 
 export function unmask(edited: string, stored: string | undefined, field: string): string {
   if (edited !== MASK) return edited;

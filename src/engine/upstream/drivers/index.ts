@@ -14,5 +14,9 @@ export function driverOf({ transport }: ConnectionConfig): Driver {
   return driver;
 }
 
-export const authorizationServerOf = (config: ConnectionConfig & OAuthTarget): Promise<AuthorizationServer> =>
-  driverOf(config).findAuthorizationServer?.(config) ?? discover(config);
+/** @param notes those of the service's stored catalog */
+export const authorizationServerOf = (
+  config: ConnectionConfig & OAuthTarget,
+  notes: unknown,
+): Promise<AuthorizationServer> =>
+  driverOf(config).findAuthorizationServer?.(config, notes) ?? discover(config);

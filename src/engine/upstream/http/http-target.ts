@@ -139,7 +139,7 @@ const SECRET_FIELDS = {
   client_credentials: 'clientSecret',
 } as const;
 
-const secretOf = (auth?: HttpAuth | null): string | undefined =>
+export const secretOf = (auth?: HttpAuth | null): string | undefined =>
   auth ? (auth as Record<string, string>)[SECRET_FIELDS[auth.type]] : undefined;
 const withSecret = (auth: HttpAuth, secret: string | undefined): HttpAuth => ({
   ...auth,

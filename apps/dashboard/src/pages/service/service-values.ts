@@ -96,7 +96,8 @@ export function isMoved({
   documentUrl,
   storedDocumentUrl,
 }: ServiceValues): boolean {
-  if (transport !== 'web' || url.trim()) return isElsewhere(url, storedUrl || storedDocumentUrl);
+  if (transport !== 'web' || url.trim())
+    return storedUrl ? isElsewhere(url, storedUrl) : Boolean(storedDocumentUrl);
   return Boolean(storedUrl) || isElsewhere(documentUrl, storedDocumentUrl);
 }
 

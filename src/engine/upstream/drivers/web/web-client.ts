@@ -15,18 +15,18 @@ import { AbortEmitter, type HttpSend, httpSender, isAbort } from '../../http/htt
 import { headersOf } from '../../http/http-target.js';
 import { answerOf } from './answers.js';
 import { type Outgoing, readArguments, urlOf } from './encoding.js';
-import { baseOf, parseDocument } from './openapi/document.js';
+import { parseDocument } from './openapi/document.js';
 import { documentText } from './openapi/download.js';
+import { type NamedHosts, namedHostsOf } from './openapi/named-hosts.js';
 import { type Operation, requestFor } from './openapi/operation-request.js';
 import { readOperations } from './openapi/operations.js';
 import { compileRequest, toolOf } from './requests.js';
 import { hasOwnBase, type WebConfig } from './web-config.js';
 
 /** Kept with the catalog, so that calls go on while the document is away, and are the same on every replica. */
-interface DocumentNotes {
+interface DocumentNotes extends NamedHosts {
   /** Of the document's URL or text. */
   fingerprint: string;
-  base?: string;
   operations: Record<string, Operation>;
 }
 
@@ -155,10 +155,10 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
     };
     if (!openapi) return own;
     const document = parseDocument(text, openapi.url);
-    const base = baseOf(document);
-    if (!base && !hasOwnBase(this.config)) throw new Problem('base_url_needed', {}, 'url');
+    const hosts = namedHostsOf(document, this.config, this.context.storedNotes?.() as NamedHosts | undefined);
+    if (!hosts.base && !hasOwnBase(this.config)) throw new Problem('base_url_needed', {}, 'url');
     const { tools, byTool, problems } = readOperations(document, this.reserved);
-    const notes: DocumentNotes = { fingerprint: this.fingerprint, base, operations: byTool };
+    const notes: DocumentNotes = { fingerprint: this.fingerprint, ...hosts, operations: byTool };
     return {
       ...own,
       tools: [...own.tools, ...redactDeep(tools, this.redact).filter(({ name }) => !this.requests.has(name))],

@@ -23,7 +23,7 @@ import {
 } from '../../http/oauth/authorization-server.js';
 import { parseDocument } from './openapi/document.js';
 import { documentText } from './openapi/download.js';
-import { signInsOf } from './openapi/security.js';
+import { type NamedHosts, namedHostsOf, providerIn } from './openapi/named-hosts.js';
 import { requestsSchema, reviseRequests } from './request-fields.js';
 import { maskRequest, secretsOfRequest } from './request-secrets.js';
 import { WebClient } from './web-client.js';
@@ -105,16 +105,20 @@ const reviseDocument = (
     : { text: unmask(text, stored.openapi?.text, 'openapi') };
 
 /** From its settings, or else from its document. The API itself is not asked, since any request to it may have an effect. */
-async function findAuthorizationServer(config: WebConfig & OAuthTarget): Promise<AuthorizationServer> {
+async function findAuthorizationServer(
+  config: WebConfig & OAuthTarget,
+  notes: unknown,
+): Promise<AuthorizationServer> {
   const { auth, openapi } = config;
-  const isNamed = auth.tokenUrl ?? auth.issuer;
-  const schemes =
-    isNamed || !openapi
-      ? []
-      : signInsOf(parseDocument(await documentText(config, redactor(secretsOf(config))), openapi.url)).flat();
+  const document =
+    (auth.tokenUrl ?? auth.issuer) || !openapi
+      ? undefined
+      : parseDocument(await documentText(config, redactor(secretsOf(config))), openapi.url);
+  // This refuses a provider that has moved, before it gets the client's secret.
+  if (document) namedHostsOf(document, config, notes as NamedHosts | undefined);
   const server = await namedServer({
     ...config,
-    auth: { ...schemes.find(({ type }) => type === auth.type), ...auth },
+    auth: { ...(document && providerIn(document, config)), ...auth },
   });
   if (!server) throw new Problem('provider_unnamed');
   return server;
