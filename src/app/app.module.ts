@@ -25,8 +25,8 @@ import { OpenAiModule } from '../fronts/openai/openai.module.js';
 import { SessionsModule } from '../fronts/sessions/sessions.module.js';
 import type { Storage } from '../platform/database/database.js';
 import { AuditInterceptor } from '../platform/http/audited.js';
+import { UnknownFieldsInterceptor } from '../platform/http/unknown-fields.js';
 import { validationPipe } from '../platform/http/validation.pipe.js';
-import { WarningsInterceptor } from '../platform/http/warnings.js';
 import { PlatformModule } from '../platform/platform.module.js';
 import { Settings } from '../platform/settings/settings.js';
 import { DemoController } from './demo.controller.js';
@@ -65,7 +65,7 @@ import { ProblemFilter } from './problem.filter.js';
   providers: [
     { provide: APP_FILTER, useClass: ProblemFilter },
     { provide: APP_PIPE, useValue: validationPipe },
-    { provide: APP_INTERCEPTOR, useClass: WarningsInterceptor },
+    { provide: APP_INTERCEPTOR, useClass: UnknownFieldsInterceptor },
     { provide: APP_INTERCEPTOR, useClass: AuditInterceptor },
     EventsGateway,
   ],

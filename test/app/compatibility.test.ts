@@ -15,6 +15,14 @@ import { ScriptedService, tool } from '../support/scripted-service.js';
 import { startWebApi } from '../support/web-api.js';
 import { startWebhook } from '../support/webhook.js';
 
+/** What a later version has taken away on purpose. The changelog names each. */
+const INTENDED_BREAKS = {
+  'an unknown field or parameter is refused, and so no longer a warning':
+    /\.warnings\[\]\.code has lost unknown_(field|parameter)$/,
+  "a node's own binding is never set aside": /\.source has lost set-aside$/,
+};
+const isIntended = (apiBreak) => Object.values(INTENDED_BREAKS).some((pattern) => pattern.test(apiBreak));
+
 /** The fixtures have one host for everything, so this one passes each request on by its path. */
 async function startFixtureHost() {
   const [endpoint, scripted, provider, shop, hook] = await Promise.all([
@@ -110,7 +118,8 @@ describe.each(readdirSync('test/fixtures'))('what version %s left', (version) =>
     const gateway = await expectWhole({ SWITCHBOARD_HOME: home, SWITCHBOARD_SECRET_KEY: secretKey });
     expect((await gateway.api('GET', '/calls')).items.at(-1)).toMatchObject({ tool: 'light' });
     expect((await gateway.api('GET', '/conversations')).items).toMatchObject([{ title: 'Lights' }]);
-    expect(breaksBetween(json('openapi.json'), await gateway.api('GET', '/docs/openapi.json'))).toEqual([]);
+    const breaks = breaksBetween(json('openapi.json'), await gateway.api('GET', '/docs/openapi.json'));
+    expect(breaks.filter((each) => !isIntended(each))).toEqual([]);
   });
 
   onBothDatabases('its backup', (environment) => {

@@ -41,6 +41,13 @@ export async function openPage(options = {}) {
   ).newPage();
   afterTest(() => page.context().close());
   const strays = [];
+  const unknownFields = [];
+  page.on('response', async (response) => {
+    const text = response.status() === 400 ? await response.text().catch(() => '') : '';
+    if (text.includes('This route does not take')) unknownFields.push(`${response.url()} ${text}`);
+  });
+  // A page may pass over such a refusal in silence, so every test looks for one.
+  afterTest(() => expect(unknownFields).toEqual([]));
   page.setDefaultTimeout(20_000);
   page.on('pageerror', (error) => strays.push(error.message));
   page.on('request', (request) => {

@@ -4,6 +4,7 @@ import type { JsonObject } from '../../contracts/json.js';
 import { Audited } from '../../platform/http/audited.js';
 import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
 import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
+import { TakesBack } from '../../platform/http/parsed-request.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import {
@@ -53,6 +54,7 @@ export class ServicesController {
   }
 
   @Post('test')
+  @TakesBack(serviceDetailSchema)
   @Route('service.write', 'Try a definition without saving it', catalogSchema)
   test(
     @Auth() principal: Principal,
@@ -62,6 +64,7 @@ export class ServicesController {
   }
 
   @Post('test/events')
+  @TakesBack(serviceDetailSchema)
   @TestEventsRoute('Try a definition without saving it')
   watchTest(
     @Auth() principal: Principal,
@@ -73,6 +76,7 @@ export class ServicesController {
   }
 
   @Post('try')
+  @TakesBack(serviceDetailSchema)
   @Route(
     'service.write',
     'Call a tool of a definition without saving it. The call is real',

@@ -4,6 +4,7 @@ import { browsersBaseUrl } from '../../platform/http/addresses.js';
 import { Audited } from '../../platform/http/audited.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
+import { TakesAnyField } from '../../platform/http/unknown-fields.js';
 import { Settings } from '../../platform/settings/settings.js';
 import {
   type ServiceDetailDto,
@@ -50,6 +51,7 @@ export class SignInController {
   }
 
   @Post('signed-in')
+  @TakesAnyField()
   @Audited('service.sign-in')
   @Route('service.write', 'Finish an OAuth sign-in, and sync the service', serviceDetailSchema)
   async finish(

@@ -13,7 +13,7 @@ import { type AuditContext, type AuditField, withAudit } from '../database/audit
 import { storable } from '../text.js';
 import { clientAddressOf } from './addresses.js';
 import { Documented } from './documented.js';
-import { parsedBodyOf } from './parsed-request.js';
+import { bodySchemaOf } from './parsed-request.js';
 import type { Principal } from './principal.js';
 
 const ACTION = 'auditAction';
@@ -44,7 +44,7 @@ export class AuditInterceptor implements NestInterceptor {
       keyName,
       address: clientAddressOf(request),
       // A password that is typed into the wrong field arrives as a name.
-      fields: userId ? fieldsOf(request.body, parsedBodyOf(context)) : [],
+      fields: userId ? fieldsOf(request.body, bodySchemaOf(context).safeParse(request.body).data) : [],
     };
     // An edit that sets nothing gets no entry. Any other method does its work without fields too.
     if (request.method === 'PATCH' && audit.fields?.length === 0) return next.handle();

@@ -1,29 +1,32 @@
-// A request as its route's schemas read it, for interceptors, which run before Nest's validation does.
+// A route's schemas, for interceptors, which run before Nest's validation does.
 import { type ExecutionContext, SetMetadata } from '@nestjs/common';
 import { ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
 import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
-import type { Request } from 'express';
 import { z } from 'zod';
-import { cached } from '../cached.js';
 
 const BODY_SCHEMA = 'bodySchema';
+const READ_SCHEMA = 'readSchema';
 const NO_FIELDS = z.object({});
 
 /** For a route that reads its body itself: the fields that it knows. */
 export const KnownFields = (schema: z.ZodType): MethodDecorator => SetMetadata(BODY_SCHEMA, schema);
 
-/** Without the fields that the route does not know. Undefined for a body that it will refuse. */
-export const parsedBodyOf = cached((context: ExecutionContext): unknown => {
-  const known = Reflect.getMetadata(BODY_SCHEMA, context.getHandler()) as z.ZodType | undefined;
-  const schema = schemaOf(context, RouteParamtypes.BODY) ?? known ?? NO_FIELDS;
-  return schema.safeParse(requestOf(context).body).data;
-});
+/** Names the object that may be sent to a route as it was read. Without this, it is the one that the route answers with. */
+export const TakesBack = (schema: z.ZodType): MethodDecorator => SetMetadata(READ_SCHEMA, schema);
 
-/** The same for its query. */
-export const parsedQueryOf = (context: ExecutionContext): unknown =>
-  (schemaOf(context, RouteParamtypes.QUERY) ?? NO_FIELDS).safeParse(requestOf(context).query).data;
+export const RESPONSE_SCHEMA = 'responseSchema';
 
-const requestOf = (context: ExecutionContext): Request => context.switchToHttp().getRequest<Request>();
+const declared = (context: ExecutionContext, key: string): z.ZodType | undefined =>
+  Reflect.getMetadata(key, context.getHandler()) as z.ZodType | undefined;
+
+export const bodySchemaOf = (context: ExecutionContext): z.ZodType =>
+  schemaOf(context, RouteParamtypes.BODY) ?? declared(context, BODY_SCHEMA) ?? NO_FIELDS;
+
+export const querySchemaOf = (context: ExecutionContext): z.ZodType =>
+  schemaOf(context, RouteParamtypes.QUERY) ?? NO_FIELDS;
+
+export const readSchemaOf = (context: ExecutionContext): z.ZodType | undefined =>
+  declared(context, READ_SCHEMA) ?? declared(context, RESPONSE_SCHEMA);
 
 function schemaOf(context: ExecutionContext, part: RouteParamtypes): z.ZodType | undefined {
   const parameters: unknown = Reflect.getMetadata(

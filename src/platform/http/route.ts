@@ -3,6 +3,7 @@ import type { Response } from 'express';
 import { z } from 'zod';
 import { faultSchema } from '../errors/problem.js';
 import { Documented } from './documented.js';
+import { RESPONSE_SCHEMA } from './parsed-request.js';
 import type { Permission, Principal } from './principal.js';
 
 export const problemSchema = faultSchema
@@ -36,6 +37,7 @@ export const Route = (
 ): MethodDecorator =>
   applyDecorators(
     Requires({ permission }),
+    SetMetadata(RESPONSE_SCHEMA, schema),
     HttpCode(status),
     Documented((swagger) => [
       swagger.ApiOperation({ summary, ...(permission === 'public' && { security: [] }) }),

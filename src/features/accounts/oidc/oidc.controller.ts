@@ -8,6 +8,7 @@ import { browsersBaseUrl } from '../../../platform/http/addresses.js';
 import { Audited } from '../../../platform/http/audited.js';
 import type { Principal } from '../../../platform/http/principal.js';
 import { Auth, Route } from '../../../platform/http/route.js';
+import { TakesAnyField } from '../../../platform/http/unknown-fields.js';
 import { Sealer } from '../../../platform/secrets/sealer.js';
 import { Settings } from '../../../platform/settings/settings.js';
 import { Authenticator } from '../authenticator.js';
@@ -81,6 +82,7 @@ export class OidcController {
   }
 
   @Get('callback')
+  @TakesAnyField()
   @Redirect()
   @Audited('login.create')
   @Route('public', 'Where the identity provider sends the browser back to', undefined, 302)

@@ -1,0 +1,89 @@
+// A field that is mistyped would be taken for its default in silence, and that default may be to restrict nothing.
+import { type CallHandler, type ExecutionContext, type NestInterceptor, SetMetadata } from '@nestjs/common';
+import type { Request } from 'express';
+import type { Observable } from 'rxjs';
+import { z } from 'zod';
+import { isRecord } from '../../contracts/json.js';
+import { nearestNames } from '../../contracts/nearest.js';
+import { invalidInput, type Problem } from '../errors/problem.js';
+import { bodySchemaOf, querySchemaOf, readSchemaOf } from './parsed-request.js';
+
+const IS_CALLBACK = 'isCallback';
+const MAX_NAME_LENGTH = 100;
+
+type Schema = z.core.$ZodType | undefined;
+
+/** For a sign-in's callback, to which a provider may add what it likes. */
+export const TakesAnyField = (): MethodDecorator => SetMetadata(IS_CALLBACK, true);
+
+/** Refuses a request to the API that holds a field or a query parameter which its route does not know. */
+export class UnknownFieldsInterceptor implements NestInterceptor {
+  intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
+    const request = context.switchToHttp().getRequest<Request>();
+    if (/^\/api\//i.test(request.path) && !Reflect.getMetadata(IS_CALLBACK, context.getHandler())) {
+      keepKnown(request.query, querySchemaOf(context));
+      if (!Buffer.isBuffer(request.body))
+        keepKnown(request.body, bodySchemaOf(context), readSchemaOf(context));
+    }
+    return next.handle();
+  }
+}
+
+/**
+ * An object with an `id` counts as one that was read, and loses the fields that only a response has. Without an `id`,
+ * such a field was meant to set something, and so is refused too.
+ * @throws Problem for the first field that is not known
+ */
+function keepKnown(value: unknown, takes: Schema, shows?: Schema, path = '', isInRead = false): void {
+  if (!value || typeof value !== 'object') return;
+  const [taken, shown] = [containerFor(value, takes), containerFor(value, shows)];
+  // Validation names a value of the wrong kind.
+  if (!taken) return;
+  const isRead = isInRead || ('id' in value && Boolean(partOf(shown, 'id')));
+  for (const [key, item] of Object.entries(value)) {
+    const [part, shownPart] = [partOf(taken, key), partOf(shown, key)];
+    if (part) keepKnown(item, part, shownPart, `${path}${key}.`, isRead);
+    else if (isRead && (shownPart || key === 'warnings')) Reflect.deleteProperty(value, key);
+    else throw unknownField(path, key, Object.keys((taken as z.ZodObject).shape), Boolean(shownPart));
+  }
+}
+
+/** The object, record or array that a schema expects in the place of this value, if it expects one. */
+function containerFor(value: object, schema: Schema): Schema {
+  if (schema instanceof z.ZodArray) return Array.isArray(value) ? schema : undefined;
+  if (schema instanceof z.ZodObject || schema instanceof z.ZodRecord)
+    return isRecord(value) ? schema : undefined;
+  if (schema instanceof z.ZodPipe) return containerFor(value, schema.in) ?? containerFor(value, schema.out);
+  if (schema instanceof z.ZodUnion) {
+    const tag = schema instanceof z.ZodDiscriminatedUnion ? schema.def.discriminator : undefined;
+    const fits = (option: z.core.$ZodType): boolean =>
+      tag
+        ? z.safeParse(partOf(option, tag) ?? option, Reflect.get(value, tag)).success
+        : z.safeParse(option, value).success;
+    return containerFor(value, schema.options.find(fits));
+  }
+  return schema && 'unwrap' in schema ? containerFor(value, (schema as z.ZodOptional).unwrap()) : undefined;
+}
+
+function partOf(container: Schema, key: string): Schema {
+  if (container instanceof z.ZodArray) return container.element;
+  if (container instanceof z.ZodRecord) return container.valueType;
+  if (!(container instanceof z.ZodObject)) return undefined;
+  const { shape, catchall } = container.def;
+  if (Object.hasOwn(shape, key)) return shape[key] as Schema;
+  return catchall instanceof z.ZodNever ? undefined : catchall;
+}
+
+function unknownField(path: string, key: string, known: string[], isShown: boolean): Problem {
+  const field = (path + key).slice(-MAX_NAME_LENGTH).toWellFormed();
+  const [nearest] = nearestNames(key, known);
+  return invalidInput(
+    (t) =>
+      t(`This route does not take "${field}". `, `这个接口不接受“${field}”。`) +
+      (isShown ? t('It can only be read here. ', '它在这里是只读的。') : '') +
+      (nearest
+        ? t(`The nearest name that it takes is "${nearest}".`, `它接受的名称中最接近的是“${nearest}”。`)
+        : ''),
+    field,
+  );
+}
