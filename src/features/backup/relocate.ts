@@ -1,5 +1,6 @@
 // What lets the services of a config file move to a machine that has neither that file nor its `.env`.
 import { existsSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Definition } from '../../engine/state/records.js';
 import { driverOf } from '../../engine/upstream/drivers/index.js';
@@ -27,9 +28,8 @@ export async function relocate(
   sealer: Sealer,
   { configFile, home }: Settings,
 ): Promise<Configuration> {
-  const { config } = await readState(
-    configFile ?? propertyIn(configuration, 'config-file') ?? defaultConfigPath(home),
-  );
+  const formerFile = propertyIn(configuration, 'config-file');
+  const { config } = await readState(configFile ?? formerFile ?? defaultConfigPath(home));
   const listed = new Set<unknown>(config?.addresses.map((address) => sealer.hash(address)));
   const stayingNames = new Set(
     [
@@ -44,7 +44,9 @@ export async function relocate(
 
   const services = rowsOf(configuration, 'services').map((row) => ({
     ...row,
-    definition: sealer.sealJson(withoutLostFiles(definitionIn(row, sealer), envFiles)),
+    definition: sealer.sealJson(
+      withoutLostFolder(withoutLostFiles(definitionIn(row, sealer), envFiles), formerFile),
+    ),
     source: row.source === 'file' && !stayingNames.has(row.name) ? 'database' : row.source,
   }));
   return {
@@ -66,4 +68,11 @@ function withoutLostFiles(definition: Definition, envFiles: Backup['envFiles']):
   // An older backup may hold the gateway's own variables among them.
   const variables = withoutOurs(envFiles[localFiles?.envFileOf(definition) ?? ''] ?? {});
   return { ...definition, ...localFiles?.relocate(definition, variables) };
+}
+
+/** A program of the config file runs in that file's folder only by default, so it does without one that is gone. */
+function withoutLostFolder(definition: Definition, configFile?: string): Definition {
+  const { cwd = '', ...rest } = definition as Definition & { cwd?: string };
+  const isDefault = configFile ? cwd === dirname(configFile) : basename(cwd) === '.agents';
+  return isDefault && !existsSync(cwd) ? rest : definition;
 }
