@@ -19,7 +19,8 @@ import { startWebhook } from '../support/webhook.js';
 const INTENDED_BREAKS = {
   'an unknown field or parameter is refused, and so no longer a warning':
     /\.warnings\[\]\.code has lost unknown_(field|parameter)$/,
-  "a node's own binding is never set aside": /\.source has lost set-aside$/,
+  "a node's own binding is never set aside":
+    /\.source has lost set-aside$|\.code has lost binding_set_aside$/,
 };
 const isIntended = (apiBreak) => Object.values(INTENDED_BREAKS).some((pattern) => pattern.test(apiBreak));
 

@@ -209,9 +209,10 @@ describeWith('chromium')("a node's page", () => {
     await expectPresentable(page, 'library');
 
     await openFoldedTab(page, 'Use elsewhere');
+    await page.getByLabel('The key may chat').check();
     await button(page, 'Create a key').click();
     await see(page, new RegExp(`/mcp/${node.id}\\?key=sb_\\w+`));
-    expect((await gateway.api('GET', '/keys')).items).toMatchObject([{ nodeId: node.id }]);
+    expect((await gateway.api('GET', '/keys')).items).toMatchObject([{ nodeId: node.id, mayChat: true }]);
   });
 });
 

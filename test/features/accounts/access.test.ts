@@ -65,7 +65,7 @@ test('every route that is not declared open refuses a caller with no key', async
 
 test("a node's key works on no route but its own", async () => {
   const node = await gateway.addNode();
-  const { key } = await gateway.api('POST', '/keys', { name: 'host', nodeId: node.id });
+  const { key } = await gateway.api('POST', '/keys', { name: 'host', nodeId: node.id, mayChat: true });
   const { paths } = await gateway.api('GET', '/docs/openapi.json');
   const allowed = [];
   for (const [path, operations] of Object.entries<any>(paths)) {

@@ -224,7 +224,10 @@ beforeAll(async () => {
 
   const max = await addPerson(gateway);
   const own = await max.addNode({ address: endpoint.addressOf('max') });
-  const keys = [await withKey(max, { isReadOnly: true }), await withKey(max, { nodeId: own.id })];
+  const keys = [
+    await withKey(max, { isReadOnly: true }),
+    await withKey(max, { nodeId: own.id, mayChat: true }),
+  ];
   strangers = [max, await addPerson(gateway, 'viewer'), ...keys];
 });
 

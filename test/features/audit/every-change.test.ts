@@ -91,8 +91,7 @@ test('every route that changes something leaves one entry, which holds no secret
   await step('DELETE /keys/{id}', [key.id]);
   secrets.push(code, invitation, key.key);
 
-  await step('PATCH /settings', [], { language: 'zh', pin: 314_159_265 });
-  secrets.push('314159265');
+  await step('PATCH /settings', [], { language: 'zh' });
   await step('PUT /alerts', [], { url: `${hook.url}/${SECRET}`, secret: SECRET });
   await step('PUT /chat-provider', [], { baseUrl: `${shop.url}?key=${SECRET}`, apiKey: SECRET, model: 'm' });
   await step('DELETE /chat-provider');

@@ -25,7 +25,7 @@ beforeAll(async () => {
     ScriptedService.start([tool('get_weather', { city: { type: 'string' } }), '查询']),
   ]);
   node = await gateway.addNode({}, [await gateway.addService({ url: scripted.url })]);
-  ({ key } = await gateway.api('POST', '/keys', { name: 'app', nodeId: node.id }));
+  ({ key } = await gateway.api('POST', '/keys', { name: 'app', nodeId: node.id, mayChat: true }));
   client = clientOf(node, key);
 });
 

@@ -88,7 +88,7 @@ test('an object can be sent back as it was read, but not with an unknown field',
     expect((await gateway.request('PATCH', `/api${path}`, { ...read, nmae: 'a' })).body.field).toBe('nmae');
   }
   expect(await outcomeOf(gateway, 'POST', '/mcp-services/test', service)).toBe(200);
-  expect(await outcomeOf(gateway, 'POST', '/mcp-services', { ...service, name: 'copy' })).toBe(201);
+  expect(await outcomeOf(gateway, 'POST', '/mcp-services', { ...program, name: 'copy' })).toBe(201);
 });
 
 test("a sign-in's callback and the chat route may carry what they like", async () => {
