@@ -218,7 +218,7 @@ export const problemCodes = {
   ],
   entry_secret_moved: [
     400,
-    'Its entry in {{path}} would send its key to another host. Change the address in that file.',
+    'An entry of {{path}} would send its stored key to another host. Change the address in that file, or give the variable with the key again in the same step.',
   ],
   document_moved: [
     400,

@@ -95,7 +95,8 @@ export const chineseProblems: Record<ProblemCode, string> = {
   secret_moved: '已保存的密钥不会发往其他主机。请重新输入密钥。',
   credentials_moved:
     '有 {{count}} 个节点保存了这个服务的凭据，这些凭据不会发往其他主机。请先在节点页面删除它们，更改地址后再重新输入。',
-  entry_secret_moved: '它在 {{path}} 中的条目会把密钥发往其他主机。请在该文件里更改地址。',
+  entry_secret_moved:
+    '{{path}} 中的一个条目会把已保存的密钥发往其他主机。请在该文件里更改地址，或同时重新填写保存密钥的变量。',
   document_moved:
     'OpenAPI 文档现在指向 {{host}}，而已保存的密钥不会发往其他主机。如需使用该主机，请在服务里填写它的网址，并重新输入密钥。',
   command_required: '本地程序类型的服务需要填写要运行的命令。',

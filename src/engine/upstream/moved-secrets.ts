@@ -4,7 +4,8 @@ import { attempt } from 'es-toolkit/util';
 import { placeholdersIn } from '../../contracts/placeholders.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { MASK, originOf } from '../../platform/secrets/masking.js';
-import type { Definition } from '../state/records.js';
+import { credentialOf } from '../state/node-values.js';
+import type { Definition, NodeRecord } from '../state/records.js';
 import { type DefinitionInput, maskDefinition, reviseDefinition, UNSET_URL } from './definition.js';
 import { baseOf, type OpenApi, parseDocument } from './drivers/web/openapi/document.js';
 import { providerIn, providerOriginOf } from './drivers/web/openapi/named-hosts.js';
@@ -46,6 +47,14 @@ export function reachesNewHost(stored: Definition, revised: Definition): boolean
     !lacksHost(before) &&
     difference(compact(Object.values(hostsOf(revised))), Object.values(before)).length > 0
   );
+}
+
+/** For a service that is to reach a new host. Its editor cannot give the nodes' credentials again. @throws Problem */
+export function assertNoCredentials(nodes: Iterable<NodeRecord>, serviceId: string): void {
+  const holders = [...nodes].filter(
+    (node) => Object.keys(credentialOf(node, serviceId)?.values ?? {}).length,
+  );
+  if (holders.length) throw new Problem('credentials_moved', { count: holders.length }, 'url');
 }
 
 const masksIn = (value: unknown): number => JSON.stringify(value ?? null).split(MASK).length - 1;

@@ -1,12 +1,18 @@
 import { Injectable } from '@nestjs/common';
-import { uniqBy } from 'es-toolkit/array';
-import { type Need, needsOf } from '../../engine/upstream/needs/needs.js';
+import { compact, uniqBy } from 'es-toolkit/array';
+import { mapValues } from 'es-toolkit/object';
+import type { Definition } from '../../engine/state/records.js';
+import { Registry } from '../../engine/state/registry.js';
+import { type HttpTarget, secretOf, secretsOfHttpTarget } from '../../engine/upstream/http/http-target.js';
+import { assertNoCredentials, reachesNewHost } from '../../engine/upstream/moved-secrets.js';
+import { type Need, needsOf, tidyValue } from '../../engine/upstream/needs/needs.js';
 import { Database } from '../../platform/database/database.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { warningOf } from '../../platform/http/warnings.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { heldByMembers } from './apply-addresses.js';
 import type { ConfigFileDto, VariablesDto } from './config-file.dto.js';
+import { readState } from './config-file.js';
 import { ConfigLoader } from './config-loader.js';
 import type { Config } from './config.js';
 
@@ -16,6 +22,7 @@ export class ConfigFileService {
     private readonly files: ConfigLoader,
     private readonly database: Database,
     private readonly sealer: Sealer,
+    private readonly registry: Registry,
   ) {}
 
   async state(): Promise<ConfigFileDto> {
@@ -41,8 +48,26 @@ export class ConfigFileService {
   }
 
   async giveVariables({ values }: VariablesDto): Promise<ConfigFileDto> {
+    await this.assertSecretsStay(values);
     await this.files.giveVariables(values);
     return this.state();
+  }
+
+  /** A variable may hold a service's host, and a new value must not take its stored secrets there. */
+  private async assertSecretsStay(values: VariablesDto['values']): Promise<void> {
+    const { path } = this.files.state;
+    const given = mapValues(values, (value) => tidyValue(value ?? ''));
+    const { config } = await readState(path, { ...this.files.given, ...given });
+    for (const { id, name, source, definition: stored } of this.registry.services.values()) {
+      const revised = source === 'file' && config?.services.find((each) => each.name === name)?.definition;
+      if (!revised || !reachesNewHost(stored, revised)) continue;
+      assertNoCredentials(this.registry.nodes.values(), id);
+      // The secret of `auth` is taken as it was given, since no variable holds the encoded form that is sent.
+      const target = revised as Definition & HttpTarget;
+      const secrets = compact([...secretsOfHttpTarget({ ...target, auth: null }), secretOf(target.auth)]);
+      if (secrets.some((secret) => !Object.values(given).some((value) => value.includes(secret))))
+        throw new Problem('entry_secret_moved', { path }, 'values');
+    }
   }
 
   private async skippedForMembers(config?: Config): Promise<Problem[]> {

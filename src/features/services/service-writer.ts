@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { omitBy, pickBy } from 'es-toolkit/object';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
-import { credentialOf } from '../../engine/state/node-values.js';
 import { OwnerStore } from '../../engine/state/owner-store.js';
 import type { Definition, ServiceFields } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
@@ -10,7 +9,7 @@ import { assertShareable, type User, userOf } from '../../engine/state/sharing.j
 import { maskDefinition } from '../../engine/upstream/definition.js';
 import { driverOf } from '../../engine/upstream/drivers/index.js';
 import type { HttpTarget } from '../../engine/upstream/http/http-target.js';
-import { reachesNewHost } from '../../engine/upstream/moved-secrets.js';
+import { assertNoCredentials, reachesNewHost } from '../../engine/upstream/moved-secrets.js';
 import { fillNeeds, placeholderOf, type Values } from '../../engine/upstream/needs/needs.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -150,10 +149,7 @@ export class ServiceWriter {
   /** The secrets that stand outside its definition must not follow a service to another host either. */
   private async assertSecretsStay(stored: StoredService, definition: Definition): Promise<void> {
     if (!reachesNewHost(stored.definition, definition)) return;
-    const { length: count } = [...this.registry.nodes.values()].filter(
-      (node) => Object.keys(credentialOf(node, stored.id)?.values ?? {}).length,
-    );
-    if (count) throw new Problem('credentials_moved', { count }, 'url');
+    assertNoCredentials(this.registry.nodes.values(), stored.id);
     if (stored.source !== 'file' || !this.isEditable(stored)) return;
     // An entry can get a key from another program's field, such as `env_http_headers`, which an edit leaves in place.
     const [given, saved] = [

@@ -14,7 +14,8 @@ let gateway, home, other;
 beforeAll(async () => {
   const MCP_CONFIG = join(scratchFolder(), 'config.json');
   const coded = { url: 'http://127.0.0.1:9/mcp', env_http_headers: { 'X-Key': 'CODED_KEY' } };
-  writeFileSync(MCP_CONFIG, JSON.stringify({ mcpServers: { coded } }));
+  const varied = { url: '${VARIED_URL}', headers: { 'X-Key': '${VARIED_KEY}' }, requests };
+  writeFileSync(MCP_CONFIG, JSON.stringify({ mcpServers: { coded, varied } }));
   gateway = await Gateway.start({ MCP_CONFIG, CODED_KEY: SECRET });
 });
 
@@ -83,6 +84,17 @@ test('a key in the URL stays behind, and the refusal says what to do', async () 
 test("a key that another program's field gives to an entry of the file stays behind", async () => {
   const [service] = (await gateway.api('GET', '/mcp-services?q=coded')).items;
   await expectRefused(service, { url: other.url, headers: {} }, 'entry_secret_moved');
+});
+
+test("a variable of the file changes a service's host only together with its key", async () => {
+  const give = (values) => outcomeOf(gateway, 'PATCH', '/config-file/variables', { values });
+  expect([
+    await give({ VARIED_URL: home.url, VARIED_KEY: SECRET }),
+    await give({ VARIED_URL: other.url }),
+    await give({ VARIED_URL: null }),
+    await give({ VARIED_URL: other.url }),
+    await give({ VARIED_URL: other.url, VARIED_KEY: SECRET }),
+  ]).toEqual([200, 'entry_secret_moved', 200, 'entry_secret_moved', 200]);
 });
 
 test.each(['tokenUrl', 'issuer'])("a client's secret does not go to another %s", async (field) => {
