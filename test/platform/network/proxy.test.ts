@@ -29,26 +29,27 @@ test.each([
 const proxyOf = (host) => proxyFor(new URL(`http://${host}:8123`), { HTTP_PROXY: 'http://proxy:3128' })?.host;
 
 test.each([
-  ...[
-    '127.0.0.1',
-    '127.8.9.1',
-    '0.0.0.0',
-    '10.1.2.3',
-    '172.31.0.1',
-    '192.168.1.5',
-    '169.254.3.4',
-    '100.64.0.1',
-  ],
-  ...['[::1]', '[fd12::1]', '[fe80::1]', '[::ffff:192.168.1.5]'],
-  ...[
-    'localhost',
-    'apps.localhost',
-    'homeassistant.local',
-    'HomeAssistant.Local.',
-    'nas.lan',
-    'nas.home.arpa',
-  ],
-  ...['host.docker.internal', 'nas'],
+  '127.0.0.1',
+  '127.8.9.1',
+  '0.0.0.0',
+  '10.1.2.3',
+  '172.31.0.1',
+  '192.168.1.5',
+  '169.254.3.4',
+  '100.64.0.1',
+  '[::1]',
+  '[fd12::1]',
+  '[fe80::1]',
+  '[::ffff:192.168.1.5]',
+
+  'localhost',
+  'apps.localhost',
+  'homeassistant.local',
+  'HomeAssistant.Local.',
+  'nas.lan',
+  'nas.home.arpa',
+  'host.docker.internal',
+  'nas',
 ])('%s is local, and gets no proxy', (host) => {
   expect(proxyOf(host)).toBeUndefined();
 });
