@@ -329,7 +329,7 @@ test('settings can forbid programs, choose a proxy, and set how often services a
   const stdio = { name: 'program', ...program(STDIO_SERVER) };
   const codes = [
     (await own.request('POST', '/api/mcp-services', { ...stdio, source: 'file' })).body.code,
-    (await own.request('POST', '/api/mcp-services/test', stdio)).body.code,
+    (await own.request('POST', '/api/mcp-services/test', program(STDIO_SERVER))).body.code,
     (await own.request('PATCH', `/api/mcp-services/${services[0].id}`, stdio)).body.code,
     (await own.api('POST', '/mcp-services/import', { text: JSON.stringify(stdio) })).items[0].error.code,
   ];
