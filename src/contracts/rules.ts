@@ -136,7 +136,7 @@ export function describeRule(rule: Rule & Pick<KeyedRule, 'kinds'>, t: Translate
 export function describeKinds(kinds: DeviceKind[], verdict: Exclude<Verdict, 'allow'>, t: Translate): string {
   const names = namesOfKinds(kinds, t);
   return {
-    refuse: t(`This speaker is not allowed: ${names}.`, `这台音箱不允许控制：${names}。`),
+    refuse: t(`This speaker may not control: ${names}.`, `这台音箱不允许控制：${names}。`),
     approve: t(`This speaker needs approval for: ${names}.`, `这台音箱需要审批才能控制：${names}。`),
     confirm: t(`This speaker must ask first for: ${names}.`, `这台音箱须先确认才能控制：${names}。`),
   }[verdict];

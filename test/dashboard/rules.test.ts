@@ -117,7 +117,7 @@ describeWith('chromium')('rules in the dashboard', () => {
     expect(await unlock()).toContain('refused');
     await visit(page, `/activity?nodeId=${node.id}&outcome=refused`);
     await page.getByText('intent__HassTurnOff').first().click();
-    await see(page, 'This speaker is not allowed: locks.');
+    await see(page, 'This speaker may not control: locks.');
     await expectPresentable(page, 'refused-kind');
     await button(page, 'Allow locks on Nursery').click();
     await see(page, 'Nursery may now control: locks.');

@@ -14,11 +14,8 @@ import { Mirror } from './mirror.js';
 import { causeFor } from './node-values.js';
 import {
   type BindingRecord,
-  type Catalog,
-  isInUse,
   isOffered,
   type NodeRecord,
-  type Owner,
   type ProfileRecord,
   type ServiceRecord,
 } from './records.js';

@@ -3,7 +3,6 @@ import { groupBy } from 'es-toolkit/array';
 import { setProfile } from '../../engine/bindings/keep-restrictions.js';
 import type { Transaction } from '../../platform/database/database.js';
 import type { Listing } from '../../platform/database/generated/enums.js';
-import type { Sql } from '../../platform/database/sql.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
 
 export interface AddressedNode {

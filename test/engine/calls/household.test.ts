@@ -50,7 +50,7 @@ test.each([
 ])('by default no call of a %s node opens the home (prefixes: %s)', async (dialect, hasPrefixes) => {
   const { opensHome, calls } = await childsNode(dialect, {}, hasPrefixes);
   await fc.assert(
-    fc.asyncProperty(calls, async (call) => !(await opensHome(call))),
+    fc.asyncProperty(calls, async (call) => expect(await opensHome(call)).toBe(false)),
     { numRuns: 300 },
   );
 });
@@ -109,7 +109,7 @@ test('a refusal names the kind, also of a device that was given only by its name
   expect(await gateway.api('POST', `/mcp-servers/${node.id}/check`, call)).toMatchObject({
     verdict: 'refuse',
     rule: { kinds: ['lock'] },
-    reason: expect.stringContaining('This speaker is not allowed: locks. It may control: lights; fans.'),
+    reason: expect.stringContaining('This speaker may not control: locks. It may control: lights; fans.'),
   });
 });
 

@@ -61,7 +61,10 @@ function isAsStrictAs(one, other) {
   return strictness(one).every((value, index) => value >= floor[index]);
 }
 
-const holds = (...args) => fc.assert((fc.property as any)(...args), { numRuns: 1000 });
+function holds(...args) {
+  const property: fc.IProperty<any> = (fc.property as any)(...args);
+  fc.assert(property, { numRuns: 1000 });
+}
 
 test('two bindings together are as strict as each', () => {
   holds(choices, choices, (shared, own) => {

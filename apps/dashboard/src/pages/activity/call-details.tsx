@@ -72,7 +72,12 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
   const { mayAct } = useUser();
   const bodies = [
     [t('What came in', '收到的参数'), call.arguments],
-    [t('What the service got', '发给服务的参数'), call.sentArguments],
+    [
+      call.outcome === 'refused' || call.outcome === 'held'
+        ? t('What the service would have got', '本来要发给服务的参数')
+        : t('What the service got', '发给服务的参数'),
+      call.sentArguments,
+    ],
     [t('The result', '结果'), call.result ?? (call.outcome === 'ok' ? null : call.cause)],
     [
       call.front === 'chat'
