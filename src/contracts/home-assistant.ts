@@ -24,6 +24,9 @@ const INTENTS: [RegExp, readonly DeviceKind[]][] = [
 
 const LIVE_CONTEXT = /(^|[_-])GetLiveContext$/;
 
+/** The admin's API, which can be served alone, is known by this. */
+const OWN_PREFIX = /(^|[_-])homeassistant__/;
+
 /** The voice API's tools that only read. */
 const READING = /(^|[_-])(GetLiveContext|GetDateTime|calendar__?get_events|todo__?get_items)$/;
 
@@ -44,7 +47,7 @@ export const isLiveContext = ({ name }: Named): boolean =>
   LIVE_CONTEXT.test(name) && !name.includes('script__');
 
 export const isHomeAssistant = (tools: Named[]): boolean =>
-  tools.some((tool) => intentOf(tool) ?? isLiveContext(tool));
+  tools.some((tool) => intentOf(tool) ?? (isLiveContext(tool) || OWN_PREFIX.test(tool.name)));
 
 /** The kinds that a tool of Home Assistant can control. One that only reads for the voice API has none. */
 export function kindsOfTool(tool: CatalogTool): readonly DeviceKind[] {
@@ -66,21 +69,27 @@ interface Catalog {
   otherTools?: string[];
 }
 
-/** The tools that a service had before Home Assistant's appeared in it, as they may behind a hub. */
-export function otherToolsOf(before: Catalog, now: Catalog): string[] | undefined {
-  if (!isHomeAssistant(now.tools)) return undefined;
-  return isHomeAssistant(before.tools) ? before.otherTools : before.tools.map(({ name }) => name);
+/**
+ * The tools that a service had before Home Assistant's appeared in it, as they may behind a hub. Once they are noted,
+ * the service counts as Home Assistant even while it lists nothing that shows it.
+ * @param isNewAddress whether the service may be another one than at the last reading
+ */
+export function otherToolsOf(before: Catalog, now: Catalog, isNewAddress: boolean): string[] | undefined {
+  const known = before.otherTools ?? (isHomeAssistant(before.tools) ? [] : undefined);
+  if (!isHomeAssistant(now.tools)) return isNewAddress ? undefined : known;
+  return known ?? (isNewAddress ? [] : before.tools.map(({ name }) => name));
 }
 
 /** By name, the kinds that each of Home Assistant's tools can control. It is empty for any other service. */
-export function kindsByTool({ tools, otherTools = [] }: Catalog): Map<string, readonly DeviceKind[]> {
-  const own = isHomeAssistant(tools) ? tools.filter(({ name }) => !otherTools.includes(name)) : [];
+export function kindsByTool({ tools, otherTools }: Catalog): Map<string, readonly DeviceKind[]> {
+  const own =
+    otherTools || isHomeAssistant(tools) ? tools.filter(({ name }) => !otherTools?.includes(name)) : [];
   return new Map(own.map((tool) => [tool.name, kindsOfTool(tool)]));
 }
 
-/** Whether every call of a tool with these kinds would be refused. */
+/** Whether every call of a tool with these kinds would be refused. Nobody is asked to let a speaker read the logs. */
 export const isBarredBy = (devices: Devices | null, kinds: readonly DeviceKind[] = []): boolean =>
   devices !== null &&
-  (devices.otherwise ?? 'refuse') === 'refuse' &&
+  ((devices.otherwise ?? 'refuse') === 'refuse' || kinds.includes('diagnostics')) &&
   kinds.length > 0 &&
   !kinds.some((kind) => devices.allowed.includes(kind));

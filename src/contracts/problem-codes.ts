@@ -162,7 +162,7 @@ export const problemCodes = {
   tool_withheld: [400, '{{name}} is withheld, because a rule does not fit it. {{reason}}'],
   bounds_contradict: [
     400,
-    'For {{parameter}} of {{name}}, its own rule, the rule for all tools and the fixed argument do not agree. Change one of them.',
+    'For {{parameter}} of {{name}}, the rules, the fixed argument or the choice of devices contradict each other. Change one of them.',
   ],
   fixed_argument_unfit: [400, 'A fixed argument does not fit. {{reason}}'],
   webhook_missing: [

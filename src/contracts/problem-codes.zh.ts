@@ -73,8 +73,7 @@ export const chineseProblems: Record<ProblemCode, string> = {
   select_invalid:
     '{{name}} 的筛选表达式不是有效的 JMESPath（{{reason}}），请更正。中文或含空格、连字符的键要加双引号。',
   tool_withheld: '{{name}} 暂不提供，因为有规则不适用于它。{{reasonZh}}',
-  bounds_contradict:
-    '对于 {{name}} 的 {{parameter}}，它自己的规则、全部工具的规则和固定参数互相矛盾。请修改其中之一。',
+  bounds_contradict: '对于 {{name}} 的 {{parameter}}，规则、固定参数或所选设备互相矛盾。请修改其中之一。',
   fixed_argument_unfit: '有固定参数不适用。{{reasonZh}}',
   webhook_missing: '还没有设置 Webhook，审批请求只会显示在管理界面里。可在“设置”中添加。',
   public_url_missing: '审批链接只能在本机打开。请把 SWITCHBOARD_PUBLIC_URL 设为手机能访问的地址。',

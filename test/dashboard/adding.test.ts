@@ -70,7 +70,7 @@ describeWith('chromium')('adding a service', () => {
     };
     for (const [name, action] of Object.entries(actions)) {
       await action();
-      const shown = { next: '全球天气', template: '保存到的文件', test: '已勾选适合音箱的工具' }[name];
+      const shown = { next: '全球天气', template: '保存到的文件夹', test: '已勾选适合音箱的工具' }[name];
       if (!shown) continue;
       await see(phone, shown);
       await expectPresentable(phone, `newcomer-${name}`);

@@ -143,7 +143,10 @@ describeWith('chromium')('roles', () => {
     await expectPresentable(page, 'member-settings');
 
     const controls = await controlsAt(page, `/nodes/${node.id}`, 'list_orders');
-    expect(controls.filter((name) => /Shop|Customise|Pin/.test(name))).toEqual(['Offer the tools of Shop']);
+    expect(controls.filter((name) => /Shop|Customise/.test(name))).toEqual([
+      'Offer the tools of Shop',
+      'Customise',
+    ]);
     await button(page, 'Add a service').click();
     const dialog = page.getByRole('dialog');
     await see(dialog, 'For other services, ask an admin');

@@ -89,6 +89,12 @@ describe('under the defaults', () => {
     ]);
   });
 
+  test("the admin's API alone offers nothing", async () => {
+    const { node } = await gateway.nodeWith({ url: `${url}/mcp/homeassistant`, headers });
+    const { tools, origins } = await gateway.api('GET', `/mcp-servers/${node.id}/tools`);
+    expect([tools, namesOf(origins)]).toEqual([[], expect.arrayContaining(['homeassistant__call_action'])]);
+  });
+
   test('a name that is not found brings those of the allowed devices', async () => {
     const heard = await (await speaker()).hear(TURN_ON, { name: 'bedroom lamp' });
     expect(heard).toContain('Bed Light (Nursery)');

@@ -1,4 +1,6 @@
-ALTER TABLE "nodes" ADD COLUMN "places" JSONB NOT NULL DEFAULT '{}';
+ALTER TABLE "nodes"
+  ADD COLUMN "places" JSONB NOT NULL DEFAULT '{}',
+  ADD COLUMN "keptNames" JSONB NOT NULL DEFAULT '[]';
 
 ALTER TABLE "bindings"
   ADD COLUMN "devices" JSONB,

@@ -1,9 +1,15 @@
 // Converts the bindings that 0.2 stored. It belongs to the migration `0012_safe_bindings`, and serves backups too.
 import { isDeepStrictEqual } from 'node:util';
-import { isSubset } from 'es-toolkit/array';
-import { DEVICE_KINDS, type DeviceKind, isOpener, LIGHTS_AND_FANS } from '../../contracts/devices.js';
-import { intentOf, kindsByTool } from '../../contracts/home-assistant.js';
-import { type Bound, ruleAt } from '../../contracts/rules.js';
+import { intersection, isSubset } from 'es-toolkit/array';
+import {
+  DEVICE_KINDS,
+  type DeviceKind,
+  type Devices,
+  isOpener,
+  LIGHTS_AND_FANS,
+} from '../../contracts/devices.js';
+import { intentOf, isBarredBy, kindsByTool } from '../../contracts/home-assistant.js';
+import { type Bound, hasRange, ruleAt, type Rules, type Verdict, VERDICTS } from '../../contracts/rules.js';
 import { areTrusted } from '../../contracts/sharing.js';
 import type { Transaction } from '../../platform/database/database.js';
 import { sql } from '../../platform/database/sql.js';
@@ -12,7 +18,7 @@ import { fromParts, keyAt, partsOf } from '../state/choice-parts.js';
 import { withDifferences } from '../state/differences.js';
 import { type Catalog, type Choices, hasRestrictions, NO_CHOICES, type Owner } from '../state/records.js';
 import { OWNER } from '../state/rows.js';
-import { reviewedToolsOf, reviewsAfter } from '../toolset/review.js';
+import { commonParameters, reviewedToolsOf, reviewsAfter } from '../toolset/review.js';
 import { readBindings, type StoredBinding, updateBindings } from './binding-rows.js';
 import { servingServices } from './new-bindings.js';
 
@@ -47,53 +53,88 @@ export function upgradeChoices(old: Choices, catalog: Catalog): Choices {
   };
 }
 
+const boundOf = ({ rules }: Choices, tool: string, parameter: string): Bound =>
+  ruleAt(rules, tool)?.arguments?.[parameter] ?? {};
+
+/** A verdict goes with the last range that it was for, and a rule with its last part. */
+function withoutBounds(rules: Rules, tools: string[], parameter: string, fields: (keyof Bound)[]): Rules {
+  const choices = { ...NO_CHOICES, rules };
+  const parts = partsOf(choices);
+  for (const tool of tools)
+    for (const field of fields) parts.delete(keyAt('rules', tool, 'arguments', parameter, field));
+  for (const [tool, rule] of Object.entries(fromParts(parts, [choices]).rules))
+    if (!hasRange(rule)) parts.delete(keyAt('rules', tool, 'otherwise'));
+  return fromParts(parts, [choices]).rules;
+}
+
 /** The rules that the presets "Lights and fans only" and "This room by default" made become `devices`. */
 function withDevices(old: Choices, catalog: Catalog): Choices {
   const homeTools = kindsByTool(catalog);
   if (homeTools.size === 0) return { ...old, devices: LIGHTS_AND_FANS };
-  const boundOf = (tool: string, parameter: string): Bound =>
-    ruleAt(old.rules, tool)?.arguments?.[parameter] ?? {};
-  const isBounded = (tool: string): boolean =>
-    Boolean(boundOf(tool, 'domain').allowed && boundOf(tool, 'domain').default);
   const selected = catalog.tools.filter(({ name }) => old.tools?.includes(name) ?? true);
   const switches = selected
     .filter((tool) => intentOf(tool)?.name.startsWith('HassTurn'))
     .map(({ name }) => name);
-  const parts = partsOf({ ...old, devices: null });
-  const keyOf = (tool: string, ...path: string[]): string => keyAt('rules', tool, 'arguments', ...path);
 
-  const { default: usual } = boundOf(switches[0] ?? '', 'area');
-  const room = typeof usual === 'string' ? { room: usual } : undefined;
-  for (const tool of Object.keys(old.rules))
-    if (room && boundOf(tool, 'area').default === usual) parts.delete(keyOf(tool, 'area', 'default'));
-  const rules = (): Choices['rules'] => fromParts(parts, [old]).rules;
-  if (switches.length === 0 || !switches.every(isBounded))
-    return { ...old, rules: rules(), devices: { allowed: NOT_OPENING, otherwise: 'approve', ...room } };
+  // A default beside anything else that concerns the area keeps a speaker to its room, and stays a rule.
+  const { default: room } = boundOf(old, switches[0] ?? '', 'area');
+  const isFree = typeof room === 'string' && !commonParameters(old).includes('area');
+  const inRoom = Object.keys(old.rules).filter(
+    (tool) => isFree && isDeepStrictEqual(boundOf(old, tool, 'area'), { default: room }),
+  );
+  const choices = { ...old, rules: withoutBounds(old.rules, inRoom, 'area', ['default']) };
 
-  // The preset also selected what merely looked like an intent, and the admin's tools that read.
+  const converted =
+    switches.length > 0 && switches.every((tool) => hasPresetBound(old, tool))
+      ? fromPreset(choices, homeTools, switches)
+      : { ...choices, devices: { allowed: NOT_OPENING, otherwise: 'approve' as const } };
+  return {
+    ...converted,
+    devices: { ...converted.devices, ...(inRoom.length > 0 && { room: room as string }) },
+  };
+}
+
+const hasPresetBound = (choices: Choices, tool: string): boolean =>
+  Boolean(boundOf(choices, tool, 'domain').allowed && boundOf(choices, tool, 'domain').default);
+
+function fromPreset(
+  old: Choices,
+  homeTools: Map<string, readonly DeviceKind[]>,
+  switches: string[],
+): Choices & { devices: Devices } {
   const kindsOf = (tool: string): readonly DeviceKind[] => homeTools.get(tool) ?? [];
-  const isMistake = (tool: string): boolean =>
-    kindsOf(tool).includes('diagnostics') || (kindsOf(tool).includes('intent_script') && isBounded(tool));
-  const reached = (tool: string): DeviceKind[] =>
-    kindsOf(tool).filter((kind) => !isBounded(tool) || boundOf(tool, 'domain').allowed?.includes(kind));
-  const kept = selected.map(({ name }) => name).filter((tool) => !isMistake(tool));
-  const allowed = DEVICE_KINDS.filter((kind) => kept.some((tool) => reached(tool).includes(kind)));
-  const verdicts = switches.map((tool) => ruleAt(old.rules, tool)?.otherwise ?? 'refuse');
-  const [otherwise = 'refuse'] = new Set(verdicts).size === 1 ? verdicts : [];
-
-  // A bound that the owner has made narrower than the others stays a rule.
-  for (const tool of Object.keys(old.rules).filter(isBounded)) {
-    const isCovered = isSubset(
-      reached(tool),
-      kindsOf(tool).filter((kind) => allowed.includes(kind)),
+  const verdictOf = (tool: string): Verdict => ruleAt(old.rules, tool)?.otherwise ?? 'refuse';
+  const reachedBy = (tool: string): DeviceKind[] =>
+    kindsOf(tool).filter(
+      (kind) => !hasPresetBound(old, tool) || boundOf(old, tool, 'domain').allowed?.includes(kind),
     );
-    if (!isCovered && !isMistake(tool)) continue;
-    for (const field of ['allowed', 'default']) parts.delete(keyOf(tool, 'domain', field));
-    if (isDeepStrictEqual(Object.keys(ruleAt(rules(), tool) ?? {}), ['otherwise']))
-      parts.delete(keyAt('rules', tool, 'otherwise'));
-  }
-  const tools = old.tools?.filter((tool) => !isMistake(tool)) ?? null;
-  return { ...old, tools, rules: rules(), devices: { allowed, otherwise, ...room } };
+  // The preset also selected what merely looked like an intent, and the admin's tools that read.
+  const isMistake = (tool: string): boolean =>
+    kindsOf(tool).includes('diagnostics') ||
+    (kindsOf(tool).includes('intent_script') && hasPresetBound(old, tool));
+
+  const names = [...homeTools.keys()];
+  const tools = (old.tools ?? names).filter((tool) => !isMistake(tool));
+  const devices = {
+    allowed: DEVICE_KINDS.filter((kind) => tools.some((tool) => reachedBy(tool).includes(kind))),
+    otherwise: VERDICTS.find((verdict) => switches.some((tool) => verdictOf(tool) === verdict)),
+  } as Devices;
+
+  // A bound that is narrower or stricter than the others stays a rule.
+  const isCovered = (tool: string): boolean =>
+    isSubset(reachedBy(tool), intersection(kindsOf(tool), devices.allowed)) &&
+    (kindsOf(tool).length === 1 || verdictOf(tool) === devices.otherwise);
+  const replaced = Object.keys(old.rules).filter(
+    (tool) => hasPresetBound(old, tool) && (isCovered(tool) || isMistake(tool)),
+  );
+  // Where the owner has unticked nothing, the tools follow from the kinds, as in a new binding.
+  const isWhole = names.every((tool) => tools.includes(tool) || isBarredBy(devices, kindsOf(tool)));
+  return {
+    ...old,
+    tools: isWhole ? null : tools,
+    rules: withoutBounds(old.rules, replaced, 'domain', ['allowed', 'default']),
+    devices,
+  };
 }
 
 /** A customised binding was a whole copy of its profile's, and one that was set aside now applies too. */
@@ -116,10 +157,11 @@ async function withProfiles(transaction: Transaction, bindings: StoredBinding[])
       ...own,
       ...(differences && {
         ...differences,
-        isActive: own.isActive,
         reviews: own.reviews,
         waivers: areTrusted(owner, author) ? differences.waivers : [],
       }),
+      // The switch of one that was set aside did not count.
+      isActive: own.isActive || !own.isCustomised,
       // Its tools had their names from the profile's place.
       position: shared.position,
     });

@@ -75,7 +75,7 @@ export interface CallOutcome {
   cause?: string;
   /** Set where an MCP client is due a JSON-RPC error in place of the result. */
   rpcError?: RpcError;
-  /** Where it went, or would have gone, and with what. */
+  /** Where it went, or would have gone, and with what. The owner's codes are masked. */
   route?: { service: ServiceRecord; tool: string; arguments: JsonObject; redact: Redact };
   /** Set where the service did not take it. */
   isUnsent?: boolean;

@@ -8,6 +8,7 @@ import { log, logError } from '../../platform/logging/log.js';
 import { systemClock } from '../../platform/time.js';
 import { isFailure } from '../state/call-record.js';
 import { EventBus } from '../state/event-bus.js';
+import { maskOwnersCodes } from '../state/fixed-secrets.js';
 import { PreferenceStore } from '../state/preference-store.js';
 import { Registry } from '../state/registry.js';
 import type { BuiltInEntry } from '../toolset/entries.js';
@@ -172,7 +173,12 @@ export class Calls {
     const client = this.upstream.client(tool.serviceId, call.node);
     const run = async (): Promise<CallOutcome> =>
       this.deviceLists.withNames(await runAtService(prepared, client, context.t), prepared, context.t);
-    const route = { service: tool.service, tool: tool.original.name, arguments: args, redact: client.redact };
+    const route = {
+      service: tool.service,
+      tool: tool.original.name,
+      arguments: maskOwnersCodes(args, call.arguments, tool.tool.inputSchema),
+      redact: client.redact,
+    };
     try {
       // Without a wait in between, or a burst could pass the limit of calls in flight.
       const reply = mayRun(prepared, ruling)

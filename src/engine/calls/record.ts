@@ -2,7 +2,6 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import { maskNamedValue } from '../../platform/secrets/masking.js';
 import { storable } from '../../platform/text.js';
 import { type CallRecord, isFailure } from '../state/call-record.js';
-import { maskOwnersCodes } from '../state/fixed-secrets.js';
 import { type Call, type CallOutcome, type Reply, shortNameOf } from './call.js';
 
 const BODY_CHARACTERS = 4000;
@@ -60,7 +59,7 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
     isOurCause: outcome.isOurText ?? false,
     arguments: body(call.arguments),
     result: body(result),
-    sentArguments: sent === given ? null : body(route && maskOwnersCodes(route.arguments, call.arguments)),
+    sentArguments: sent === given ? null : body(route?.arguments),
     reply: heard === said || !storeBodies || adaptations.includes('undelivered') ? null : words(heard),
     rule: outcome.rule ?? null,
     agentId: call.speaker?.agentId ?? null,

@@ -28,13 +28,25 @@ export function roleOf(key: string): string {
   const path = pathOf(key);
   const [field, within] = path;
   if (field === 'overrides') return 'override';
-  if (field === 'tools') return field;
+  if (field === 'tools' || field === 'reviews') return field;
   if (field === 'devices') return within ?? '';
   return field === 'fixedArguments' || path.at(-1) === 'value' ? 'fixed' : (path.at(-1) ?? '');
 }
 
+/** The parameter that a fixed argument or a part of a bound is for. */
+export function parameterOf(key: string): string | undefined {
+  const [field, name, , parameter] = pathOf(key);
+  return field === 'fixedArguments' ? name : parameter;
+}
+
+/** Whether a part gives a value that the model cannot change. The default of a hidden parameter does too. */
+export const isFixed = (key: string, parts: Parts): boolean =>
+  roleOf(key) === 'fixed' ||
+  (roleOf(key) === 'default' && parts.has(keyAt(...pathOf(key).slice(0, -1), 'isHidden')));
+
 /** These restrict nothing, so a node's own always wins. */
-export const isPreference = (key: string): boolean => ['override', 'room', 'default'].includes(roleOf(key));
+export const isPreference = (key: string, parts: Parts): boolean =>
+  ['override', 'room', 'default'].includes(roleOf(key)) && !isFixed(key, parts);
 
 /** A verdict that is only implied becomes a part too, or a laxer one could take its place. */
 export function partsOf({ fixedArguments, overrides, rules, devices }: PartedChoices): Parts {

@@ -2,18 +2,21 @@
 import { isDeepStrictEqual } from 'node:util';
 import { difference, intersection, union, uniqWith } from 'es-toolkit/array';
 import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
-import { hasRange } from '../../contracts/rules.js';
+import { hasRange, type Rule } from '../../contracts/rules.js';
 import {
   fromParts,
   isAsStrict,
+  isFixed,
   isPreference,
   keyAt,
+  parameterOf,
   type PartedChoices,
   type Parts,
   partsOf,
   pathOf,
   roleOf,
 } from './choice-parts.js';
+import { isSecret } from './fixed-secrets.js';
 import { type BindingRecord, type Choices, hasRestrictions } from './records.js';
 
 export type Own = Choices & Pick<BindingRecord, 'waivers'>;
@@ -24,9 +27,9 @@ const ALL_TICKED = keyAt('tools');
 const partsInForce = (shared: PartedChoices, waivers: string[]): Parts =>
   new Map([...partsOf(shared)].filter(([key]) => !waivers.includes(key)));
 
-/** The tools that a node has been given beyond those of its profile. */
-export const extraTools = (waivers: string[]): string[] =>
-  waivers.map(pathOf).flatMap(([field, tool]) => (field === 'tools' && tool !== undefined ? tool : []));
+/** The tools that a node has been given although its profile has not ticked them, or holds them back. */
+export const waivedTools = (waivers: string[], field: 'tools' | 'reviews'): string[] =>
+  waivers.map(pathOf).flatMap(([first, tool]) => (first === field && tool !== undefined ? tool : []));
 
 /** What holds of a profile's binding for a node with these waivers. */
 export const inForce = (shared: PartedChoices, waivers: string[]): PartedChoices =>
@@ -34,7 +37,7 @@ export const inForce = (shared: PartedChoices, waivers: string[]): PartedChoices
 
 /** Both apply: selections and bounds intersect, the strictest verdict wins, and so do the fixed values of `shared`. */
 export function combine(shared: Choices, own: Own): Choices {
-  const extra = extraTools(own.waivers);
+  const extra = waivedTools(own.waivers, 'tools');
   const ticked = own.waivers.includes(ALL_TICKED) ? null : shared.tools && union(shared.tools, extra);
   const tools = ticked && own.tools ? intersection(ticked, own.tools) : (ticked ?? own.tools);
   const toolsOff = union(shared.toolsOff, own.toolsOff);
@@ -44,7 +47,9 @@ export function combine(shared: Choices, own: Own): Choices {
     isActive: shared.isActive && own.isActive,
     tools: tools && difference(tools, toolsOff),
     toolsOff: tools ? [] : toolsOff,
-    reviews: hasRestrictions(parted) ? combineReviews(shared.reviews, own.reviews, extra) : null,
+    reviews: hasRestrictions(parted)
+      ? combineReviews(shared.reviews, own.reviews, waivedTools(own.waivers, 'reviews'))
+      : null,
     awaited: union(shared.awaited, own.awaited),
   };
 }
@@ -52,12 +57,24 @@ export function combine(shared: Choices, own: Own): Choices {
 function combineParts(shared: Parts, own: Parts): Parts {
   const parts = new Map(shared);
   const leftOver: Parts = new Map();
+  // A node's bound on a code that its profile gives would let its owner find that code by trying.
+  const codes = [...shared].flatMap(([key, value]) =>
+    ['fixed', 'default'].includes(roleOf(key)) && isSecret(value, parameterOf(key) ?? '')
+      ? parameterOf(key)
+      : [],
+  );
   for (const [key, value] of own) {
     const other = shared.get(key);
     const role = roleOf(key);
-    if (isPreference(key) || isAsStrict(key, value, other)) parts.set(key, value);
+    if (['allowed', 'min', 'max'].includes(role) && codes.includes(parameterOf(key))) continue;
+    if (
+      role === 'also' &&
+      (value as Rule[]).some((rule) => codes.some((code = '') => rule.arguments?.[code]))
+    )
+      continue;
+    if (isPreference(key, shared) || isAsStrict(key, value, other)) parts.set(key, value);
     else if (role === 'also') parts.set(key, [other, value].flat());
-    else if (role !== 'fixed' && !isAsStrict(key, other, value)) {
+    else if (!isFixed(key, shared) && !isAsStrict(key, other, value)) {
       const common = role === 'allowed' ? commonValues(other as unknown[], value as unknown[]) : [];
       if (common.length) parts.set(key, common);
       else leftOver.set(key, value);
@@ -78,12 +95,12 @@ const commonValues = (a: unknown[], b: unknown[]): unknown[] =>
 function combineReviews(
   shared: Choices['reviews'],
   own: Choices['reviews'],
-  extra: string[],
+  freed: string[],
 ): Choices['reviews'] {
   if (!shared || !own) return shared ?? own;
   const inProfile = new Map(shared.map(({ tool, bounded }) => [tool, bounded]));
   return own.flatMap(({ tool, bounded }) => {
-    const others = extra.includes(tool) ? [] : inProfile.get(tool);
+    const others = freed.includes(tool) ? [] : inProfile.get(tool);
     return others ? { tool, bounded: union(bounded, others) } : [];
   });
 }
@@ -100,23 +117,34 @@ export function withDifferences(shared: Choices, own: Own, seen: Choices, wanted
 
   for (const key of editedParts(partsOf(seen), after, parts)) {
     const [value, other] = [after.get(key), inProfile.get(key)];
-    const holds = isPreference(key)
+    const holds = isPreference(key, inProfile)
       ? value !== undefined || other === undefined
       : isAsStrict(key, value, other);
     store(key, isDeepStrictEqual(value, other) ? undefined : value);
     if (holds) waivers.delete(key);
     else waivers.add(key);
 
-    // A rule's fixed value beats a fixed argument only among one person's choices, so the node takes that over.
-    const argument = keyAt('fixedArguments', pathOf(key)[3] ?? '');
-    if (roleOf(key) !== 'fixed' || !parts.has(key) || !inProfile.has(argument)) continue;
-    waivers.add(argument);
-    store(argument, after.get(argument));
+    // A node's value passes what its profile has for the parameter only if the node takes that over.
+    for (const obstacle of parts.has(key) ? obstaclesTo(key, inProfile) : []) {
+      waivers.add(key).add(obstacle);
+      store(obstacle, after.get(obstacle));
+    }
   }
-  for (const key of verdictsNeededBy(parts)) if (!parts.has(key)) store(key, after.get(key));
+  for (const key of verdictsNeededBy([...parts.keys()])) if (!parts.has(key)) store(key, after.get(key));
 
   const revised = { ...own, ...fromParts(parts, [wanted]), waivers: [...waivers] };
   return isDeepStrictEqual(seen.tools, wanted.tools) ? revised : withSelection(shared, revised, wanted.tools);
+}
+
+/** The parts of a profile that would replace or drop the value that a node's part gives. */
+function obstaclesTo(key: string, inProfile: Parts): string[] {
+  const role = roleOf(key);
+  const fixedArgument = keyAt('fixedArguments', parameterOf(key) ?? '');
+  return [...inProfile.keys()].filter((other) =>
+    roleOf(other) === 'isHidden'
+      ? ['fixed', 'default'].includes(role) && parameterOf(other) === parameterOf(key)
+      : role === 'fixed' && other === fixedArgument,
+  );
 }
 
 /** What shows under a rule's `also` may be stored as any of the node's parts, so an edit of that rule rewrites them all. */
@@ -129,8 +157,8 @@ function editedParts(before: Parts, after: Parts, own: Parts): string[] {
 }
 
 /** A range, or a kind of device that is refused, means something only with its `otherwise`. */
-const verdictsNeededBy = (parts: Parts): string[] =>
-  [...parts.keys()].flatMap((key) => {
+const verdictsNeededBy = (keys: string[]): string[] =>
+  keys.flatMap((key) => {
     const role = roleOf(key);
     if (role === 'refused') return keyAt('devices', 'otherwise');
     return ['allowed', 'min', 'max'].includes(role) ? keyAt(...pathOf(key).slice(0, 2), 'otherwise') : [];
@@ -143,7 +171,8 @@ function withSelection({ tools: ticked }: Choices, own: Own, tools: string[] | n
     return { ...own, tools, toolsOff: [], waivers: ticked ? [...waivers, ALL_TICKED] : waivers };
   return {
     ...own,
-    tools: null,
+    // A list that the node made while its profile had all tools stays, so that what it left out stays out.
+    tools: own.tools && union(own.tools, tools),
     toolsOff: difference(union(ticked, own.toolsOff), tools),
     waivers: [...waivers, ...difference(tools, ticked).map((tool) => keyAt('tools', tool))],
   };
@@ -159,25 +188,43 @@ export function isLoosened(before: Own, after: Own): boolean {
   );
 }
 
+/** A node's differences after an edit of its profile. A waiver ends where the profile tightens, or no longer differs. */
+export function afterProfileEdit(own: Own, before: Choices, after: Choices): Own {
+  const [was, is, parts] = [partsOf(before), partsOf(after), partsOf(own)];
+  const isStillWaived = (key: string): boolean => {
+    const [field, tool] = pathOf(key);
+    const reviewIn = ({ reviews }: Choices): unknown => reviews?.find((review) => review.tool === tool);
+    if (field === 'reviews') return !reviewIn(after) || isDeepStrictEqual(reviewIn(before), reviewIn(after));
+    if (field === 'tools') return after.tools !== null && !(tool !== undefined && after.tools.includes(tool));
+    if (isDeepStrictEqual(was.get(key), is.get(key))) return true;
+    const isOwnValue = isFixed(key, was) || isPreference(key, was);
+    return (
+      !isAsStrict(key, parts.get(key), is.get(key)) &&
+      (isOwnValue || isAsStrict(key, was.get(key), is.get(key)))
+    );
+  };
+  const unticked =
+    own.waivers.includes(ALL_TICKED) && after.tools ? difference(before.tools ?? [], after.tools) : [];
+  return { ...own, waivers: own.waivers.filter(isStillWaived), toolsOff: union(own.toolsOff, unticked) };
+}
+
 /** The restrictions of `had` that `next` lacks. */
 export function restrictionsLacking(next: Choices, had: Choices): PartedChoices | undefined {
-  const inNext = partsOf(next);
-  const lacking = [...partsOf(had)].filter(
-    ([key, value]) =>
-      !isPreference(key) &&
-      !isAsStrict(key, inNext.get(key), value) &&
-      !(roleOf(key) === 'fixed' && inNext.has(key)),
+  const [inNext, inHad] = [partsOf(next), partsOf(had)];
+  const lacking = [...inHad].flatMap(([key, value]) =>
+    isPreference(key, inHad) ||
+    isAsStrict(key, inNext.get(key), value) ||
+    (isFixed(key, inNext) && inNext.has(key))
+      ? []
+      : key,
   );
   if (lacking.length === 0) return undefined;
   // A rule is kept whole, since its bounds, their defaults and its verdict mean something only together.
-  const subjectOf = (key: string): string => {
-    const [field = '', name = ''] = pathOf(key);
-    return field === 'devices' ? field : keyAt(field, name);
-  };
-  const subjects = new Set(lacking.map(([key]) => subjectOf(key)));
-  const kept = [...partsOf(had)].filter(
-    ([key]) =>
-      subjects.has(subjectOf(key)) && roleOf(key) !== 'room' && !(isPreference(key) && inNext.has(key)),
+  const subjectOf = (key: string): string =>
+    roleOf(key) === 'refused' ? key : keyAt(...pathOf(key).slice(0, 2));
+  const subjects = new Set([...lacking, ...verdictsNeededBy(lacking)].map(subjectOf));
+  const kept = [...inHad].filter(
+    ([key]) => subjects.has(subjectOf(key)) && !(isPreference(key, inHad) && inNext.has(key)),
   );
   return fromParts(new Map(kept), [had]);
 }

@@ -3,7 +3,7 @@ import { areTrusted } from '../../contracts/sharing.js';
 import { cached } from '../../platform/cached.js';
 import type { PartedChoices } from './choice-parts.js';
 import { combine, inForce } from './differences.js';
-import { maskChoices } from './fixed-secrets.js';
+import { asVariable, maskChoices } from './fixed-secrets.js';
 import type { BindingRecord, NodeRecord, Owner, ProfileRecord } from './records.js';
 
 /** One person's share in the choices that apply. */
@@ -84,11 +84,17 @@ export function sourcedBindings(
     .toSorted((a, b) => a.place - b.place);
 }
 
-/** The choices that apply, for a user to see or to keep. A code in someone else's profile is masked, and stops working. */
-export function shownTo(user: Pick<Owner, 'id' | 'role'>, sourced: SourcedBinding): BindingRecord {
+type User = Pick<Owner, 'id' | 'role'>;
+
+/** The choices that apply, with the secrets of someone else's profile masked. */
+export function shownTo(user: User, sourced: SourcedBinding, mask?: typeof asVariable): BindingRecord {
   const { binding, shared, own, layers } = sourced;
   if (!shared || areTrusted(user, layers[0].author)) return binding;
-  const masked = maskChoices(shared);
+  const masked = maskChoices(shared, mask);
   const { fixedArguments, rules } = own ? combine(masked, own) : masked;
   return { ...binding, fixedArguments, rules };
 }
+
+/** The same for a user to keep as their own. */
+export const keptBy = (user: User, sourced: SourcedBinding): BindingRecord =>
+  shownTo(user, sourced, asVariable);

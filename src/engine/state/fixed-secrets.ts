@@ -1,35 +1,59 @@
 // Keeps the secrets among fixed values from those who only use a binding, or look at it.
+import { isDeepStrictEqual } from 'node:util';
 import { mapValues } from 'es-toolkit/object';
 import { words } from 'es-toolkit/string';
 import { type JsonObject, textOf } from '../../contracts/json.js';
+import { placeholderFor } from '../../contracts/placeholders.js';
 import type { Bound, Rule, Rules } from '../../contracts/rules.js';
 import { MASK, maskNamedValue } from '../../platform/secrets/masking.js';
 import type { BindingRecord } from './records.js';
 
 const isCode = (name: string): boolean => /^(pin|(pin|pass)?code)$/i.test(words(name).at(-1) ?? '');
 
-/** A code that the owner has set is a secret: it opens a door, and the caller does not know it. */
-export const maskOwnersCodes = (sent: JsonObject, given: JsonObject): JsonObject =>
-  mapValues(sent, (value, name) => (isCode(name) && textOf(given[name]) !== textOf(value) ? MASK : value));
+/**
+ * A code that the owner has set is a secret: it opens a door, and the caller does not know it.
+ * @param listed the schema that the caller sees. A code that it lacks is masked also where the caller has guessed it.
+ */
+export const maskOwnersCodes = (
+  sent: JsonObject,
+  given: JsonObject,
+  listed: { properties?: object },
+): JsonObject =>
+  mapValues(sent, (value, name) => {
+    const isCallers = Object.hasOwn(listed.properties ?? {}, name) && textOf(given[name]) === textOf(value);
+    return isCode(name) && !isCallers ? MASK : value;
+  });
 
-const maskFixed = (value: unknown, name: string): unknown =>
+type Mask = (value: unknown, name: string) => unknown;
+
+const maskFixed: Mask = (value, name) =>
   isCode(name) ? MASK : JSON.parse(JSON.stringify(maskNamedValue(name, value), maskNamedValue));
 
-const maskBound = (bound: Bound, name: string): Bound =>
+export const isSecret = (value: unknown, name: string): boolean =>
+  value !== undefined && !isDeepStrictEqual(maskFixed(value, name), value);
+
+/** In place of a mask, which would be sent: the tool is withheld until the node has a value of its own. */
+export const asVariable: Mask = (value, name) =>
+  isSecret(value, name) ? placeholderFor(`var.${name}`) : value;
+
+const maskBound = (bound: Bound, name: string, mask: Mask): Bound =>
   mapValues(bound, (value, key) =>
-    key === 'value' || key === 'default' ? maskFixed(value, name) : value,
+    key === 'value' || key === 'default' ? mask(value, name) : value,
   ) as Bound;
 
-const maskRule = <R extends Rule>(rule: R): R => ({
+const maskRule = <R extends Rule>(rule: R, mask: Mask): R => ({
   ...rule,
-  ...(rule.arguments && { arguments: mapValues(rule.arguments, maskBound) }),
-  ...(rule.also && { also: rule.also.map(maskRule) }),
+  ...(rule.arguments && {
+    arguments: mapValues(rule.arguments, (bound, name) => maskBound(bound, name, mask)),
+  }),
+  ...(rule.also && { also: rule.also.map((each) => maskRule(each, mask)) }),
 });
 
-export const maskRules = (rules: Rules): Rules => mapValues(rules, maskRule);
+export const maskRules = (rules: Rules, mask = maskFixed): Rules =>
+  mapValues(rules, (rule) => maskRule(rule, mask));
 
-export const maskChoices = (binding: BindingRecord): BindingRecord => ({
+export const maskChoices = (binding: BindingRecord, mask = maskFixed): BindingRecord => ({
   ...binding,
-  fixedArguments: mapValues(binding.fixedArguments, maskFixed),
-  rules: maskRules(binding.rules),
+  fixedArguments: mapValues(binding.fixedArguments, mask),
+  rules: maskRules(binding.rules, mask),
 });

@@ -62,6 +62,8 @@ export interface NodeRecord {
   offServiceIds: string[];
   /** By service, what stands in place of a binding's `position`, so that a change of profile moves no name. */
   places: Record<string, number>;
+  /** Names that a service had on it until it was removed, and that another service's tool would otherwise take. */
+  keptNames: [name: string, serviceId: string][];
   variables: Record<string, string>;
   credentials: CredentialRecord[];
 }
@@ -191,6 +193,9 @@ export const connectionOf = ({
 export const isSameConnection = (a: Definition, b: Definition): boolean =>
   isDeepStrictEqual(connectionOf(a), connectionOf(b));
 
+/** Tools, each with the `position` that the newest binding had when something happened to it. */
+export type ToolTimes = [name: string, position: number][];
+
 export interface Catalog {
   tools: Tool[];
   prompts: Prompt[];
@@ -200,8 +205,9 @@ export interface Catalog {
   hasResources?: boolean;
   /** Set while it keeps changing, and its changes are therefore read less often. */
   isUnstable?: boolean;
-  /** Each tool that came after the first reading, with the `position` of the newest binding at that time. */
-  lateTools?: [name: string, position: number][];
+  /** The tools that came after the first reading, and those that have gone at some time. */
+  lateTools?: ToolTimes;
+  goneTools?: ToolTimes;
   /** Set by a driver whose new bindings start with only some of the tools. */
   defaultTools?: string[];
   /** The tools that it had before Home Assistant's appeared in it, and that are therefore not Home Assistant's. */

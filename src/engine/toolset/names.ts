@@ -57,7 +57,8 @@ export class Namer {
     return candidate;
   }
 
-  private claim(name: string): boolean {
+  /** @returns whether the name was free */
+  claim(name: string): boolean {
     // A relay takes names that differ only in punctuation for one.
     const identity = this.rules === 'voice' ? name.replace(/[_-]/g, '') : name;
     return !this.taken.has(identity) && Boolean(this.taken.add(identity));

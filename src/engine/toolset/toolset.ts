@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
 import type { Tool } from '@modelcontextprotocol/client';
-import { groupBy, sortBy } from 'es-toolkit/array';
 import { sumBy } from 'es-toolkit/math';
 import { isBarredBy, kindsByTool } from '../../contracts/home-assistant.js';
 import type { Translate } from '../../contracts/language.js';
@@ -20,6 +19,7 @@ import { type Budget, fold, isWithinBudget } from './fold.js';
 import { isWithheld, type LeftOutReason } from './left-out.js';
 import { Library } from './library.js';
 import { builtInEntry, flatSchemaOf, serviceEntry } from './make-entry.js';
+import { NO_HISTORY, namesOf } from './name-order.js';
 import { Namer } from './names.js';
 import { reviewedToolsOf } from './review.js';
 import { fitRules, guardOf, misfitOfAll } from './tool-rules.js';
@@ -27,8 +27,6 @@ import { hasParameter } from './values.js';
 
 export interface BoundService extends Omit<Choices, 'fixedArguments'> {
   service: ServiceRecord;
-  /** The tools that its service got after a later binding was made, each with the index of the last such binding. */
-  lateTools?: [name: string, after: number][];
   /** Only their names, so that nodes which differ in the values still share a toolset. */
   fixedNames: string[];
   /** Set where the node lacks a value: for the service itself, for these placeholders of the binding, and so for these fixed arguments. */
@@ -46,6 +44,7 @@ export function compileToolset(
   t: Translate,
   builtIns: BuiltInTool[],
   budget?: Budget,
+  history = NO_HISTORY,
 ): Toolset {
   const reserved = builtIns.flatMap(({ name, reservedIn }) => (reservedIn === view ? name : []));
   const namer = new Namer(view === 'voice' ? 'voice' : view === 'chat' ? 'model' : 'any', reserved);
@@ -57,7 +56,7 @@ export function compileToolset(
           isOffered: isOffered(binding, binding.service) && !binding.lacking?.isForService,
         })),
   );
-  const names = namesOf(bound, namer);
+  const names = namesOf(bound, history, namer);
   const entries = bound.flatMap((binding, index) =>
     entriesOf(binding, names[index] ?? [], view, namer, library),
   );
@@ -111,27 +110,6 @@ export function compileToolset(
       ]),
     ),
   };
-}
-
-/** For each binding, the names of its tools. They are handed out in the order in which the node got the tools. */
-function namesOf(bound: BoundService[], namer: Namer): string[][] {
-  const names = bound.map((): string[] => []);
-  const batches = bound.flatMap(({ service, overrides, lateTools }, binding) => {
-    const chosen = new Map(Object.entries(overrides).map(([tool, { name }]) => [tool, name]));
-    const late = new Map(lateTools);
-    const requests = service.catalog.tools.map(({ name }, index) => ({
-      index,
-      name: chosen.get(name) ?? name,
-      isChosen: chosen.get(name) !== undefined,
-      turn: late.has(name) ? (late.get(name) ?? 0) + 0.5 : binding,
-    }));
-    return Object.values(groupBy(requests, ({ turn }) => turn)).map((batch) => ({ binding, service, batch }));
-  });
-  for (const { binding, service, batch } of sortBy(batches, [({ batch: [first] }) => first?.turn])) {
-    const given = namer.nameAll(service.name, batch);
-    batch.forEach(({ index }, at) => ((names[binding] as string[])[index] = given[at] ?? ''));
-  }
-  return names;
 }
 
 function entriesOf(

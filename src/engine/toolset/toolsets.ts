@@ -15,8 +15,9 @@ import {
   type NodeRecord,
   type ServiceRecord,
 } from '../state/records.js';
-import { Registry, type ServedBinding } from '../state/registry.js';
+import { Registry } from '../state/registry.js';
 import { type BuiltInTool, isAdapted, type Toolset, type View } from './entries.js';
+import { nameHistoryOf } from './name-order.js';
 import { type BoundService, compileToolset } from './toolset.js';
 
 export const endpointViewOf = (node: NodeRecord): View =>
@@ -66,26 +67,26 @@ export class Toolsets {
     const { language, t } = this.preferences.of(node.owner.id);
     const budget =
       node.listing === 'fit' && isAdapted(view) ? { tokens: tokenBudget, tools: maxTools } : undefined;
-    const served = this.registry.servedBindings(node).map((each, _, all) => ({
-      ...each,
-      lacking: lackingOf(node, each.binding, each.service),
-      lateTools: lateToolsOf(each, all),
-    }));
+    const all = this.registry.servedBindings(node);
+    const history = nameHistoryOf(node, all);
+    const served = all.map((each) => ({ ...each, lacking: lackingOf(node, each.binding, each.service) }));
     const content = served.map(
-      ({ binding, service, lacking, lateTools }) =>
-        choicesKeyOf(binding) + offerKeyOf(service) + JSON.stringify([lacking, lateTools]),
+      ({ binding, service, lacking }) =>
+        choicesKeyOf(binding) + offerKeyOf(service) + JSON.stringify(lacking),
     );
-    const key = hash('sha256', [view, language, budget?.tokens, budget?.tools, ...content].join());
+    const key = hash(
+      'sha256',
+      [view, language, budget?.tokens, budget?.tools, JSON.stringify(history), ...content].join(),
+    );
     const shared = this.byContent.get(key)?.deref();
     if (shared) return shared;
 
-    const bound = served.map(({ binding, service, lacking, lateTools }) => ({
+    const bound = served.map(({ binding, service, lacking }) => ({
       service,
       lacking,
-      lateTools,
       ...choicesOf(binding),
     }));
-    const toolset = compileToolset(bound, view, t, this.builtIns, budget);
+    const toolset = compileToolset(bound, view, t, this.builtIns, budget, history);
     this.byContent.set(key, new WeakRef(toolset));
     this.cleanUp.register(toolset, key);
     return toolset;
@@ -100,12 +101,6 @@ function choicesOf(binding: BindingRecord): Omit<BoundService, 'service' | 'lack
 const choicesKeyOf = cached((binding: BindingRecord): string =>
   hash('sha256', JSON.stringify(choicesOf(binding))),
 );
-
-/** By the order of the node's bindings and not by their positions, so that nodes which are alike still share a toolset. */
-const lateToolsOf = ({ service, place }: ServedBinding, all: ServedBinding[]): BoundService['lateTools'] =>
-  service.catalog.lateTools?.flatMap(([name, position]): [string, number][] =>
-    position < place ? [] : [[name, all.findLastIndex((each) => each.place <= position)]],
-  );
 
 /** Only which values are missing, so that nodes which differ in the values still share a toolset. */
 function lackingOf(

@@ -45,6 +45,8 @@ export interface Driver<Config extends ConnectionConfig = ConnectionConfig> {
 interface LocalFiles<Config> {
   /** The fields that hold paths, which a pasted config does not know. */
   fields: string[];
+  /** The fields by which the owner has given one program their variables. A paste of another one does not get them. */
+  trustFields: string[];
   /** The `.env` file whose variables a backup takes along. */
   envFileOf(config: Config): string | undefined;
   /** The config for a machine that may lack those files, given the variables that the backup has. */

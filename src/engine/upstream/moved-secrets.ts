@@ -1,14 +1,16 @@
 // Keeps a stored secret from following its service to another host.
 import { compact, difference } from 'es-toolkit/array';
+import { omitBy } from 'es-toolkit/object';
 import { attempt } from 'es-toolkit/util';
 import { placeholdersIn } from '../../contracts/placeholders.js';
+import { PLAIN_HEADERS } from '../../contracts/web-request.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { MASK, originOf } from '../../platform/secrets/masking.js';
 import { credentialOf } from '../state/node-values.js';
-import type { Definition, NodeRecord } from '../state/records.js';
+import type { Catalog, Definition, NodeRecord } from '../state/records.js';
 import { type DefinitionInput, maskDefinition, reviseDefinition, UNSET_URL } from './definition.js';
 import { baseOf, type OpenApi, parseDocument } from './drivers/web/openapi/document.js';
-import { providerIn, providerOriginOf } from './drivers/web/openapi/named-hosts.js';
+import { type NamedHosts, providerIn, providerOriginOf } from './drivers/web/openapi/named-hosts.js';
 import type { WebConfig } from './drivers/web/web-config.js';
 import { secretOf } from './http/http-target.js';
 import { usesOAuth } from './http/oauth/authorization-server.js';
@@ -59,13 +61,21 @@ export function assertNoCredentials(nodes: Iterable<NodeRecord>, serviceId: stri
 
 const masksIn = (value: unknown): number => JSON.stringify(value ?? null).split(MASK).length - 1;
 
-/** `reviseDefinition` for an edit of a stored service. @throws Problem unless each secret for a new host is given again */
-export function reviseStored(edit: DefinitionInput, stored?: Definition): Definition {
+/**
+ * `reviseDefinition` for an edit of a stored service.
+ * @param catalog the service's, which knows the server that its document named
+ * @throws Problem unless each secret for a new host is given again
+ */
+export function reviseStored(edit: DefinitionInput, stored?: Definition, catalog?: Catalog): Definition {
   const revised = reviseDefinition(edit, stored);
   if (!stored) return revised;
   const [before, after] = [hostsOf(stored), hostsOf(revised)];
-  const isMoved = after.service !== before.service && !lacksHost(before);
-  const given = { ...maskDefinition(stored), ...edit } as Partial<WebConfig>;
+  const named =
+    originOf((stored as Partial<WebConfig>).url) ??
+    originOf((catalog?.notes as NamedHosts | undefined)?.base);
+  const isMoved = after.service !== before.service && after.service !== named && !lacksHost(before);
+  const shown = { ...maskDefinition(stored), ...edit } as Partial<WebConfig>;
+  const given = { ...shown, headers: omitBy(shown.headers ?? {}, (_, name) => PLAIN_HEADERS.test(name)) };
   const kept = revised as Partial<WebConfig>;
 
   // Stars that are Markdown are still there after the masks have been filled.

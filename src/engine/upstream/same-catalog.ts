@@ -16,7 +16,7 @@ const UNORDERED = new Set([
 /** Whether two catalogs offer the same, whatever the order of their entries and keys. */
 export const isSameCatalog = (a: Catalog, b: Catalog): boolean => normalFormOf(a) === normalFormOf(b);
 
-const normalFormOf = ({ isUnstable, otherTools, lateTools, ...catalog }: Catalog): string =>
+const normalFormOf = ({ isUnstable, otherTools, lateTools, goneTools, ...catalog }: Catalog): string =>
   normalForm(catalog);
 
 function normalForm(value: unknown, key = ''): string {

@@ -140,7 +140,7 @@ export class ServiceMonitor {
     await this.store.saveCatalog(
       id,
       isNew ? { ...(hasChanged ? catalog : stored), isUnstable } : undefined,
-      stored,
+      this.service,
     );
     log.info({ service: name }, `Synced ${catalog.tools.length} tools`);
     if (isUnstable) log.warn({ service: name }, 'Its catalog keeps changing, so it is read less often');

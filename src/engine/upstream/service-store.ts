@@ -1,14 +1,18 @@
 import { Injectable } from '@nestjs/common';
+import { difference } from 'es-toolkit/array';
 import { otherToolsOf } from '../../contracts/home-assistant.js';
 import { Database } from '../../platform/database/database.js';
 import { Prisma } from '../../platform/database/generated/client.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
+import { limits } from '../../platform/settings/limits.js';
 import { settleBindings } from '../bindings/new-bindings.js';
-import type { Catalog, CredentialRecord, Health } from '../state/records.js';
+import type { Catalog, CredentialRecord, Health, ServiceRecord, ToolTimes } from '../state/records.js';
 import { Registry } from '../state/registry.js';
 
 /** What is known of a service no longer holds once it is reached in another way. */
 export const UNSYNCED = { syncedAt: null, health: Prisma.DbNull };
+
+type Synced = Pick<ServiceRecord, 'catalog' | 'syncedAt'>;
 
 /** Stores what the engine learns of a service. */
 @Injectable()
@@ -20,10 +24,10 @@ export class ServiceStore {
   ) {}
 
   /** Without a catalog, it records only that the stored one was confirmed. */
-  async saveCatalog(id: string, catalog: Catalog | undefined, stored: Catalog): Promise<void> {
+  async saveCatalog(id: string, catalog: Catalog | undefined, before: Synced): Promise<void> {
     const settled = await this.database.$transaction(async (transaction) => {
       const { _max: newest } = await transaction.binding.aggregate({ _max: { position: true } });
-      const json = catalog && JSON.stringify(withHistory(catalog, stored, newest.position ?? 0));
+      const json = catalog && JSON.stringify(withHistory(catalog, before, newest.position ?? 0));
       const data = { catalog: json, syncedAt: new Date() };
       await transaction.service.updateMany({ where: { id }, data });
       return settleBindings(transaction, this.sealer, id);
@@ -46,13 +50,23 @@ export class ServiceStore {
   }
 }
 
-/** Notes what a catalog has gained since the stored one, so that a change at the service takes nothing from a node's other tools. */
-function withHistory(catalog: Catalog, stored: Catalog, position: number): Catalog {
-  const known = new Set(stored.tools.map(({ name }) => name));
-  const late = new Map(stored.lateTools);
-  const lateTools = catalog.tools.flatMap(({ name }): [string, number][] => {
-    const since = known.has(name) || known.size === 0 ? late.get(name) : position;
-    return since === undefined ? [] : [[name, since]];
-  });
-  return { ...catalog, lateTools, otherTools: otherToolsOf(stored, catalog) };
+/**
+ * Notes what a catalog has gained and lost, so that a change at the service gives no name or freedom to another tool.
+ * @param position that of the newest binding
+ */
+function withHistory(catalog: Catalog, { catalog: stored, syncedAt }: Synced, position: number): Catalog {
+  const [had, has] = [stored, catalog].map(({ tools }) => tools.map(({ name }) => name)) as [
+    string[],
+    string[],
+  ];
+  const noted = (earlier: ToolTimes = [], names: string[]): ToolTimes =>
+    [...new Map([...earlier, ...names.map((name) => [name, position] as const)])].slice(
+      -limits.catalogEntries,
+    );
+  return {
+    ...catalog,
+    lateTools: noted(stored.lateTools, had.length ? difference(has, had) : []),
+    goneTools: noted(stored.goneTools, difference(had, has)),
+    otherTools: otherToolsOf(stored, catalog, syncedAt === null),
+  };
 }

@@ -134,7 +134,13 @@ export class TokensRepository {
     const where = { kind: 'key', userId } as const;
     if (before === 'member' && role === 'viewer')
       await this.database.token.updateMany({ where, data: { isConfined: true } });
-    else await this.revoke({ ...where, OR: [{ nodeId: null }, { node: { ownerId: { not: userId } } }] });
+    // A confined key of a viewer who is a member again only returns to what it was made with.
+    else
+      await this.revoke({
+        ...where,
+        isConfined: role === 'member' ? false : undefined,
+        OR: [{ nodeId: null }, { node: { ownerId: { not: userId } } }],
+      });
   }
 
   /** Every replica then checks again who is on its feeds and streams. @returns how many were revoked */

@@ -3,6 +3,7 @@ import type { Request } from 'express';
 import { browsersBaseUrl } from '../../platform/http/addresses.js';
 import { Audited } from '../../platform/http/audited.js';
 import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
+import { TakesBack } from '../../platform/http/parsed-request.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import { Settings } from '../../platform/settings/settings.js';
@@ -53,6 +54,7 @@ export class UsersController {
   }
 
   @Patch(':id')
+  @TakesBack(createdUserSchema)
   @Audited('user.update')
   @Route('user.write', "Change a user's name, role or caps, or suspend them", userSchema)
   update(@Param('id') id: string, @Body({ schema: userChangeSchema }) body: UserChangeDto): Promise<UserDto> {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { union, uniq } from 'es-toolkit/array';
+import { union } from 'es-toolkit/array';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
-import { followersOf, keepingRestrictions, setProfile } from '../../engine/bindings/keep-restrictions.js';
+import { followersOf, keepingRestrictions } from '../../engine/bindings/keep-restrictions.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { type Change, Registry } from '../../engine/state/registry.js';
 import { amendAudit } from '../../platform/database/audit/context.js';
@@ -144,18 +144,22 @@ export class UsersRepository {
   async delete(id: string): Promise<void> {
     const { nodeIds, serviceIds, profileIds } = await this.belongingsOf(id);
     const idsOf = (things: { id: string }[]): string[] => things.map((thing) => thing.id);
-    const followerIds = idsOf(this.registry.nodesFollowing(profileIds));
+    const reachedIds = union(
+      idsOf(this.registry.nodesFollowing(profileIds)),
+      idsOf(this.registry.nodesBoundTo(serviceIds)),
+    );
     await this.database.change(async (transaction, record) => {
       await record({ userIds: [id], nodeIds, serviceIds, profileIds });
-      await setProfile(transaction, followerIds, null);
       await transaction.approval.deleteMany({ where: { ownerId: id } });
-      await transaction.user.deleteMany({ where: { id } });
+      await keepingRestrictions(transaction, reachedIds, () =>
+        transaction.user.deleteMany({ where: { id } }),
+      );
     });
-    await this.registry.announce({ nodeIds: followerIds });
+    await this.registry.announce({ nodeIds: reachedIds });
     await this.announce({
       serviceIds,
       profileIds: union(profileIds, idsOf(this.registry.profilesBoundTo(serviceIds))),
-      nodeIds: uniq([...nodeIds, ...idsOf(this.registry.nodesBoundTo(serviceIds))]),
+      nodeIds,
     });
   }
 

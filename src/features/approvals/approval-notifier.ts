@@ -62,17 +62,19 @@ export class ApprovalNotifier {
   }
 }
 
-/** The link comes before the arguments, which a model wrote, and which a chat's limit may cut. */
+/** The link comes before the arguments or their summary, which a model wrote, and which a chat's limit may cut. */
 const textOf = (
   { tool, summary, arguments: args, ...node }: ApprovalDto,
   url: string,
   t: Translate,
 ): string =>
   [
-    t(
-      `Switchboard: ${askerOf(node, t)} asks to run ${tool}`,
-      `Switchboard：${askerOf(node, t)} 请求执行 ${tool}`,
-    ),
+    summary
+      ? t(`Switchboard: ${askerOf(node, t)} asks for approval`, `Switchboard：${askerOf(node, t)} 请求审批`)
+      : t(
+          `Switchboard: ${askerOf(node, t)} asks to run ${tool}`,
+          `Switchboard：${askerOf(node, t)} 请求执行 ${tool}`,
+        ),
     t(`Approve or deny within ten minutes: ${url}`, `请在十分钟内批准或拒绝：${url}`),
     summary ?? sayArguments(args, t),
   ].join('\n');

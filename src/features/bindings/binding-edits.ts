@@ -10,7 +10,7 @@ import {
 import { ALL_TOOLS } from '../../contracts/rules.js';
 import type { GivenChoices } from '../../engine/bindings/defaults.js';
 import { keyAt, pathOf } from '../../engine/state/choice-parts.js';
-import { extraTools, withDifferences } from '../../engine/state/differences.js';
+import { afterProfileEdit, withDifferences } from '../../engine/state/differences.js';
 import { type BindingRecord, hasRestrictions } from '../../engine/state/records.js';
 import { commonParameters, reviewedToolsOf, reviewOf, reviewsAfter } from '../../engine/toolset/review.js';
 
@@ -26,7 +26,7 @@ export function withSelection(binding: BindingRecord, catalog: Tool[]): BindingR
 function renamedIn(binding: BindingRecord, renamed: RenamedTools): BindingRecord {
   const renameWaiver = (key: string): string => {
     const [field = '', tool, ...rest] = pathOf(key);
-    const isOfTool = tool !== undefined && ['tools', 'rules', 'overrides'].includes(field);
+    const isOfTool = tool !== undefined && ['tools', 'reviews', 'rules', 'overrides'].includes(field);
     return isOfTool ? keyAt(field, newNameOf(tool, renamed), ...rest) : key;
   };
   return {
@@ -71,7 +71,7 @@ export function editedDifferences(
   );
   const waivers = union(
     differences.waivers,
-    known.map((tool) => keyAt('tools', tool)),
+    known.map((tool) => keyAt('reviews', tool)),
   );
   return {
     ...own,
@@ -79,37 +79,39 @@ export function editedDifferences(
     isActive: edit.isActive ?? own.isActive,
     awaited: own.awaited.filter((field) => !(field in edit)),
     waivers,
-    reviews: hasRestrictions(differences) || extraTools(waivers).length ? wanted.reviews : null,
+    reviews: own.reviews || hasRestrictions(differences) || known.length ? wanted.reviews : null,
   };
 }
 
-/**
- * A node's differences after an edit of its profile's binding. They follow a renamed tool. A tool that was looked at in
- * the profile counts as looked at, unless it may be what one of the node's own restrictions was made for.
- */
+/** A node's differences after an edit of its profile's binding. They follow a renamed tool. */
 export function followingEdit(
   stored: BindingRecord,
-  profile: Record<'before' | 'after', BindingRecord>,
+  { before, after }: Record<'before' | 'after', BindingRecord>,
   renamed: RenamedTools,
   catalog: Tool[],
 ): BindingRecord {
-  const own = renamedIn(stored, renamed);
+  const moved = renamedIn(stored, renamed);
+  const own = { ...moved, ...afterProfileEdit(moved, renamedIn(before, renamed), after) };
   if (!own.reviews) return own;
-  const [was, is] = [profile.before, profile.after].map(
+
+  // A tool that was looked at in the profile counts as looked at, unless one of the node's restrictions has lost its tool.
+  const [was = [], is = []] = [before, after].map(
     (each) => reviewedToolsOf(each, catalog) ?? each.tools ?? [],
   );
-  const reviewed = reviewedToolsOf(own, catalog) ?? [];
-  const present = intersection(
-    reviewed,
-    catalog.map(({ name }) => name),
-  );
+  const tools = new Map(catalog.map((tool) => [tool.name, tool]));
+  const sound = new Set(reviewedToolsOf(own, catalog)?.filter((name) => tools.has(name)));
   const common = commonParameters(own);
   const restricted = [
     ...Object.keys(own.rules).filter((tool) => tool !== ALL_TOOLS),
     ...own.reviews.flatMap(({ tool, bounded }) => (intersection(bounded, common).length ? tool : [])),
   ];
-  const looked = difference(is ?? [], was ?? []);
-  if (looked.length === 0 || difference(restricted, present).length > 0) return own;
-  const added = catalog.filter(({ name }) => looked.includes(name)).map((tool) => reviewOf(tool, common));
-  return { ...own, reviews: [...own.reviews.filter(({ tool }) => !looked.includes(tool)), ...added] };
+  const looked = restricted.every((tool) => sound.has(tool)) ? difference(is, was) : [];
+
+  // A tool that only the node has must also keep the parameters that the profile now fixes.
+  const all = union(common, commonParameters(after));
+  const reviews = new Map(own.reviews.map((review) => [review.tool, review]));
+  for (const [name, tool] of tools)
+    if (looked.includes(name) || (sound.has(name) && !is.includes(name)))
+      reviews.set(name, reviewOf(tool, all));
+  return { ...own, reviews: [...reviews.values()] };
 }

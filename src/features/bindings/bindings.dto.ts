@@ -4,7 +4,7 @@ import { reason } from '../../platform/errors/input-reason.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { expectedField } from '../../platform/http/expected.js';
 import { limits } from '../../platform/settings/limits.js';
-import { newServiceSchema, serviceSchema } from '../services/services.dto.js';
+import { newServiceSchema, serviceDetailSchema, serviceSchema } from '../services/services.dto.js';
 
 const choicesSchema = z.object({
   isActive: z.boolean(),
@@ -44,6 +44,9 @@ export const bindingSchema = z
       .describe('In a profile: the nodes that an edit reaches, which is all that follow it.'),
   })
   .meta({ id: 'Binding' });
+
+/** A new binding may hold a service as that was read. */
+export const readBindingSchema = bindingSchema.extend({ service: serviceDetailSchema });
 
 const someChoices = choicesSchema.partial().refine(isStorable, UNSTORABLE);
 

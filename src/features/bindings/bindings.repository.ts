@@ -10,6 +10,7 @@ import {
 import type { GivenChoices } from '../../engine/bindings/defaults.js';
 import { followersOf, keepingRestrictions } from '../../engine/bindings/keep-restrictions.js';
 import { bind } from '../../engine/bindings/new-bindings.js';
+import { keptBy, type SourcedBinding } from '../../engine/state/effective-bindings.js';
 import { type BindingRecord, NO_CHOICES, type ProfileRecord } from '../../engine/state/records.js';
 import { type Change, Registry } from '../../engine/state/registry.js';
 import { PROFILE_COLUMNS } from '../../engine/state/rows.js';
@@ -54,14 +55,15 @@ export class BindingsRepository {
     const { serviceId } = binding;
     return this.write(changeOf(holder), [serviceId], async (transaction) => {
       await updateBindings(transaction, [{ ...binding, ...holder }]);
-      const followerIds = await followersOf(transaction, holder.profileId ? [holder.profileId] : []);
+      const nodeIds = await nodesOf(transaction, holder);
       for (const [old, name] of Object.entries(renamed))
         await transaction.$executeRaw`
           UPDATE counted_calls SET tool = ${storable(name)} WHERE tool = ${storable(old)} AND "serviceId" = ${serviceId}
-            AND "nodeId" = ANY(${holder.nodeId ? [holder.nodeId] : followerIds})`;
+            AND "nodeId" = ANY(${nodeIds})`;
+      if (holder.nodeId) return [];
       const owns = await readBindings(
         transaction,
-        sql`"serviceId" = ${serviceId} AND "nodeId" = ANY(${followerIds})`,
+        sql`"serviceId" = ${serviceId} AND "nodeId" = ANY(${nodeIds})`,
       );
       const changed = owns.flatMap((own) =>
         [{ ...own, ...follow(own) }].filter((each) => !isDeepStrictEqual(each, own)),
@@ -73,11 +75,11 @@ export class BindingsRepository {
   /** A node that has a binding of its own beside the profile's keeps the service, and all that restricted it. */
   delete(holder: Holder, { id, serviceId }: BindingRecord): Promise<void> {
     return this.write(changeOf(holder), [serviceId], async (transaction) => {
-      const followerIds = await followersOf(transaction, holder.profileId ? [holder.profileId] : []);
-      await keepingRestrictions(transaction, followerIds, () =>
+      const nodeIds = await nodesOf(transaction, holder);
+      await keepingRestrictions(transaction, nodeIds, () =>
         transaction.binding.deleteMany({ where: { id } }),
       );
-      return followerIds;
+      return nodeIds;
     });
   }
 
@@ -101,7 +103,12 @@ export class BindingsRepository {
 
   unbindMany(nodeIds: string[], serviceId: string): Promise<void> {
     return this.write({ nodeIds }, [serviceId], async (transaction) => {
-      await transaction.$executeRaw`DELETE FROM bindings WHERE "nodeId" = ANY(${nodeIds}) AND "serviceId" = ${serviceId}`;
+      await keepingRestrictions(
+        transaction,
+        nodeIds,
+        () =>
+          transaction.$executeRaw`DELETE FROM bindings WHERE "nodeId" = ANY(${nodeIds}) AND "serviceId" = ${serviceId}`,
+      );
     });
   }
 
@@ -115,10 +122,11 @@ export class BindingsRepository {
   }
 
   /** Gives each node these bindings, with their choices. Its bindings to other services stay. */
-  copy(nodeIds: string[], sources: BindingRecord[]): Promise<void> {
-    const serviceIds = sources.map(({ serviceId }) => serviceId);
+  copy(nodeIds: string[], sources: SourcedBinding[]): Promise<void> {
+    const serviceIds = sources.map(({ binding }) => binding.serviceId);
+    const nodes = this.registry.nodes.pick(nodeIds);
     const copies = sources.flatMap((source) =>
-      nodeIds.map((nodeId) => ({ ...source, nodeId, isCustomised: false })),
+      nodes.map(({ id, owner }) => ({ ...keptBy(owner, source), nodeId: id, isCustomised: false })),
     );
     return this.write({ nodeIds }, serviceIds, async (transaction) => {
       await insertBindings(transaction, copies, { replaces: true });
@@ -143,3 +151,6 @@ export class BindingsRepository {
 
 const changeOf = ({ nodeId, profileId }: Holder): Change =>
   nodeId === undefined ? { profileIds: [profileId] } : { nodeIds: [nodeId] };
+
+const nodesOf = async (transaction: Transaction, { nodeId, profileId }: Holder): Promise<string[]> =>
+  nodeId === undefined ? followersOf(transaction, [profileId]) : [nodeId];

@@ -121,8 +121,10 @@ export class BindingsService {
 
       if (!node || source !== 'profile') await this.save(principal, holder, found, seen, edit);
       else if (Object.keys(others).length) throw this.refusal('bound_by_profile', seen);
-      if (node && shared && isActive !== undefined)
-        await this.nodes.switchService(node.id, shared.serviceId, isActive);
+      // A switch that is left from an earlier profile would turn the service off again under the next.
+      const { serviceId } = shared ?? seen;
+      if (node && isActive !== undefined && (shared || node.offServiceIds.includes(serviceId)))
+        await this.nodes.switchService(node.id, serviceId, isActive);
 
       const binding = await this.get(principal, holder, id);
       return withWarnings(binding, this.warningsOf(owner, edit, binding));
@@ -160,12 +162,15 @@ export class BindingsService {
     const { renamedTools = {} } = edit;
     const catalog = this.catalogOf(before.serviceId);
     assertWellFormed(edit);
-    assertRenamed(renamedTools, catalog);
+    assertRenamed(renamedTools, seen.rules, catalog);
     assertRulesFit(seen, edited(seen, edit, catalog), catalog);
+    const mayLoosen = canChange(principal, layers[0].author.id);
+    // Anyone else's edit is compared with the masks that they see, or it could test a guess at a code.
     const after =
-      shared && own ? editedDifferences({ shared, own }, seen, edit, catalog) : edited(before, edit, catalog);
-    if (own && isLoosened(own, after) && !canChange(principal, layers[0].author.id))
-      throw this.refusal('loosens_profile', before);
+      shared && own
+        ? editedDifferences({ shared: mayLoosen ? shared : maskChoices(shared), own }, seen, edit, catalog)
+        : edited(before, edit, catalog);
+    if (own && isLoosened(own, after) && !mayLoosen) throw this.refusal('loosens_profile', before);
     await this.repository.update(holder, after, renamedTools, (differences) =>
       followingEdit(differences, { before, after }, renamedTools, catalog),
     );

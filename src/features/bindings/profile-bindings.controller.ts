@@ -1,6 +1,7 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
 import { Audited } from '../../platform/http/audited.js';
 import { type List, listOf, type ListQuery, listQuerySchema } from '../../platform/http/dto.js';
+import { TakesBack } from '../../platform/http/parsed-request.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import {
@@ -10,6 +11,7 @@ import {
   bindingSchema,
   type NewBindingDto,
   newBindingSchema,
+  readBindingSchema,
 } from './bindings.dto.js';
 import { BindingsService } from './bindings.service.js';
 
@@ -28,6 +30,7 @@ export class ProfileBindingsController {
   }
 
   @Post()
+  @TakesBack(readBindingSchema)
   @Audited('binding.create')
   @Route('profile.write', 'Bind a service, or create one and bind it', bindingSchema, 201)
   create(

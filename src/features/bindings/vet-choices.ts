@@ -1,10 +1,12 @@
 // What an edit of a binding means for the tools that its service has now.
 import { isDeepStrictEqual } from 'node:util';
 import type { Tool } from '@modelcontextprotocol/client';
+import { intersection } from 'es-toolkit/array';
+import { intentOf } from '../../contracts/home-assistant.js';
 import { nearestNames } from '../../contracts/nearest.js';
 import { placeholdersIn } from '../../contracts/placeholders.js';
 import type { RenamedTools } from '../../contracts/renamed-tools.js';
-import { ALL_TOOLS, ruleAt, rulesFor } from '../../contracts/rules.js';
+import { ALL_TOOLS, isWithin, ruleAt, type Rules, rulesFor } from '../../contracts/rules.js';
 import type { GivenChoices } from '../../engine/bindings/defaults.js';
 import { faultInExpression } from '../../engine/json/jmespath.js';
 import type { BindingRecord } from '../../engine/state/records.js';
@@ -56,11 +58,17 @@ export function assertWellFormed({ overrides = {}, fixedArguments, rules, device
   }
 }
 
-/** @throws Problem unless each old name has gone from the service, and each new one is there */
-export function assertRenamed(renamed: RenamedTools, catalog: Tool[]): void {
+/** @throws Problem unless each old name has gone from the service, and each new one is there and free */
+export function assertRenamed(renamed: RenamedTools, rules: Rules, catalog: Tool[]): void {
   const names = new Set(catalog.map(({ name }) => name));
   for (const [old, name] of Object.entries(renamed)) {
     if (!names.has(name)) throw new Problem('tool_not_in_service', { name }, 'renamedTools');
+    if (ruleAt(rules, old) && ruleAt(rules, name))
+      throw invalidInput(
+        (t) =>
+          t(`${name} has a rule of its own, which would be lost.`, `${name} 已有自己的规则，移动后会丢失。`),
+        'renamedTools',
+      );
     if (old === ALL_TOOLS || names.has(old))
       throw invalidInput(
         (t) =>
@@ -76,6 +84,12 @@ export function* warningsFor(edit: GivenChoices, after: Choices, catalog: Tool[]
   for (const fixed of Object.entries(edit.fixedArguments ?? {})) {
     const reasons = reasonParams((t) => explainFixedArgument(fixed, catalog, isSelected, t) ?? '');
     if (reasons.reason) yield new Problem('fixed_argument_unfit', reasons, `fixedArguments.${fixed[0]}`);
+  }
+  for (const tool of edit.devices ? catalog.filter(isSelected) : []) {
+    const kinds = intersection(intentOf(tool)?.kinds ?? [], edit.devices?.allowed ?? []);
+    const bounds = rulesFor(after.rules, tool.name).flatMap((rule) => rule.arguments?.domain ?? []);
+    if (bounds.some((bound) => !isWithin(kinds, bound)))
+      yield new Problem('bounds_contradict', { name: tool.name, parameter: 'domain' }, `rules.${tool.name}`);
   }
   for (const tool of (edit.rules ?? edit.fixedArguments) ? catalog.filter(isSelected) : []) {
     const misfit = misfitOf(tool, after);

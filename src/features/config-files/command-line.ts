@@ -3,9 +3,8 @@ import { attempt } from 'es-toolkit/util';
 import { split } from 'shlex';
 import { isRecord, type JsonObject, parseJson, textOf } from '../../contracts/json.js';
 import { isCommand, isUrl } from '../../contracts/pasted.js';
-import { mainWordOf } from '../../engine/upstream/drivers/program/main-word.js';
 import { tidy } from '../../platform/http/addresses.js';
-import { MASK } from '../../platform/secrets/masking.js';
+import { mainWordOf } from './main-word.js';
 
 export interface NamedEntry {
   name: string;
@@ -129,7 +128,7 @@ function nameOfProgram(words: string[]): string {
     parts
       .findLast(
         (part) =>
-          part && !part.includes(MASK) && !/^(index|main|server|mcp|mcp-server|dist|build|src)$/.test(part),
+          /^[\p{L}\d_. -]+$/u.test(part) && !/^(index|main|server|mcp|mcp-server|dist|build|src)$/.test(part),
       )
       ?.slice(0, 100) ?? 'service'
   );

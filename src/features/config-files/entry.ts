@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { mapValues, pick } from 'es-toolkit/object';
 import { attempt } from 'es-toolkit/util';
-import { isRecord, type JsonObject, textOf } from '../../contracts/json.js';
+import { isRecord, type JsonObject, listIn, textOf } from '../../contracts/json.js';
 import {
   type Definition,
   descriptionSchema,
@@ -209,7 +209,7 @@ function fieldsIn(reader: EntryReader, defaults: JsonObject, offElsewhere: unkno
     toolsOff: reader.read('toolsOff') ?? joined([...OFF_LISTS.map(read), ...offElsewhere]),
     isSeparate: read('isSeparate'),
     plainNames: read('plainNames'),
-    toolsOnly: read('toolsOnly'),
+    toolsOnly: listIn(read('toolsOnly')).includes('*') ? undefined : read('toolsOnly'),
     toolDescriptions: read('toolDescriptions'),
     defaults: read('defaults'),
   };

@@ -34,7 +34,7 @@ export function translateEntry(name: string, given: JsonObject): { entry: JsonOb
         mapKeys(tools, (_, key) => (key.startsWith(`${name}-`) ? key.slice(name.length + 1) : key)),
       )),
     // Copilot lists the tools that are allowed.
-    toolsOnly: isList && !tools.includes('*') ? tools : undefined,
+    toolsOnly: isList ? tools : undefined,
     timeoutMs: seconds === undefined ? timeout : Number(seconds) * 1000,
     apiKey: keyVariable === undefined ? undefined : referenceTo(keyVariable),
     headers: isRecord(env_http_headers) ? mapValues(env_http_headers, referenceTo) : undefined,

@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { omit, pick } from 'es-toolkit/object';
+import { textOf } from '../../contracts/json.js';
 import { defaultsOf } from '../../engine/bindings/defaults.js';
-import { partsOf, roleOf } from '../../engine/state/choice-parts.js';
 import { restrictionsLacking } from '../../engine/state/differences.js';
-import { shownTo, type SourcedBinding } from '../../engine/state/effective-bindings.js';
+import { type SourcedBinding } from '../../engine/state/effective-bindings.js';
 import { type BindingRecord, CHOICE_FIELDS, type Choices, NO_CHOICES } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { type Shareable, whyNotUsable } from '../../engine/state/sharing.js';
+import { cached } from '../../platform/cached.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { BindingsRepository } from '../bindings/bindings.repository.js';
@@ -94,7 +95,7 @@ export class BulkService {
         return {
           gives,
           run: (ids) => nodes.setProfile(ids, profileId),
-          losesChoices: (all) => all.some(({ own }) => own && shared.some((each) => overrules(each, own))),
+          losesChoices: (all) => all.some(({ binding }) => shared.some((each) => overrules(each, binding))),
         };
       }
       case 'follow-profile':
@@ -116,14 +117,14 @@ export class BulkService {
       }
       case 'copy-bindings': {
         const from = await nodes.find(principal, body.fromNodeId);
-        const sources = this.registry.sourcedBindings(from).map((each) => shownTo(from.owner, each));
-        const serviceIds = sources.map(({ serviceId }) => serviceId);
+        const sources = this.registry.sourcedBindings(from);
+        const serviceIds = sources.map(({ binding }) => binding.serviceId);
         return {
           serviceIds,
           gives: this.registry.services.pick(serviceIds),
           run: (ids) => bindings.copy(ids, sources),
           losesChoices: (all) =>
-            sources.some((source) => this.hasChoicesUnlike(all, source.serviceId, source)),
+            sources.some(({ binding }) => this.hasChoicesUnlike(all, binding.serviceId, binding)),
         };
       }
     }
@@ -141,11 +142,22 @@ export class BulkService {
   }
 }
 
-/** Whether a profile's binding fixes a value that the node has fixed otherwise. */
-function overrules(shared: BindingRecord, own: BindingRecord): boolean {
-  if (shared.serviceId !== own.serviceId) return false;
-  const fixed = partsOf(shared);
-  return [...partsOf(own)].some(
-    ([key, value]) => roleOf(key) === 'fixed' && fixed.has(key) && !isDeepStrictEqual(fixed.get(key), value),
+/** Whether a profile's binding hides a parameter that the node has fixed, or fixes it otherwise. */
+function overrules(shared: BindingRecord, had: BindingRecord): boolean {
+  if (shared.serviceId !== had.serviceId) return false;
+  const decided = decidedIn(shared);
+  return decidedIn(had).some(
+    ([name, value]) =>
+      value !== undefined &&
+      decided.some(([each, other]) => each === name && textOf(other) !== textOf(value)),
   );
 }
+
+/** The parameters that the model cannot choose, each with its value if it has one. */
+const decidedIn = cached(({ fixedArguments, rules }: BindingRecord): [string, unknown][] => [
+  ...Object.entries(fixedArguments),
+  ...Object.values(rules)
+    .flatMap((rule) => Object.entries(rule.arguments ?? {}))
+    .filter(([, { value, isHidden }]) => value !== undefined || isHidden)
+    .map(([name, bound]): [string, unknown] => [name, bound.value ?? bound.default]),
+]);

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { insertBindings } from '../../engine/bindings/binding-rows.js';
 import { followersOf, keepingRestrictions, setProfile } from '../../engine/bindings/keep-restrictions.js';
-import { shownTo } from '../../engine/state/effective-bindings.js';
+import { keptBy } from '../../engine/state/effective-bindings.js';
 import type { NodeRecord, ProfileRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { PROFILE_COLUMNS } from '../../engine/state/rows.js';
@@ -55,7 +55,7 @@ export class ProfilesRepository {
       await record({ profileIds: [profileId], nodeIds: [from?.id] });
       if (!from) return profileId;
       const bindings = sourced.map((each) => ({
-        ...shownTo(from.owner, each),
+        ...keptBy(from.owner, each),
         profileId,
         isCustomised: false,
         isActive: each.shared?.isActive !== false && each.own?.isActive !== false,

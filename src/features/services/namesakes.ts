@@ -13,15 +13,12 @@ import { driverOf } from '../../engine/upstream/drivers/index.js';
 import { needsOf } from '../../engine/upstream/needs/needs.js';
 import type { StoredService } from './services.repository.js';
 
-/** A pasted program names no folder, and stays in the one that it had. Its driver says what else it keeps. */
+/** A pasted program names no folder, and stays in the one that it had. Its defaults stay too, unless the paste has some. */
 export function replacing(stored: Definition, pasted: Definition): Definition {
-  const paths = pick(stored as DefinitionInput, driverOf(stored).localFiles?.fields ?? []);
-  const driver = driverOf(pasted);
-  return reviseDefinition({
-    defaults: stored.defaults,
-    ...pasted,
-    ...(driver.localFiles && driver.revise({ ...paths, ...pasted }, stored)),
-  });
+  const { fields = [], trustFields = [] } = driverOf(stored).localFiles ?? {};
+  const isSame = driverOf(stored).targetOf(stored) === driverOf(pasted).targetOf(pasted);
+  const kept = pick(stored as DefinitionInput, ['defaults', ...fields, ...(isSame ? trustFields : [])]);
+  return reviseDefinition({ ...kept, ...pasted });
 }
 
 const NOT_SETTINGS = new Set(['transport', 'unsetVariables', 'inputs', 'plainNames', 'inheritsEnv']);

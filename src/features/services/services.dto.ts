@@ -93,6 +93,9 @@ export const newServiceSchema = serviceFields
   .extend({ name: nameSchema, source: placeSchema })
   .meta({ id: 'NewService' });
 export const serviceTestSchema = definitionSchema.partial().extend({
+  // They are not used. With them, one body serves to test a service and then to add it.
+  name: z.string().optional(),
+  description: z.string().optional(),
   ...expectedField,
   id: z.string().optional().describe('The service whose secrets fill in what is masked or left out.'),
   source: placeSchema.describe(

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { keepingRestrictions } from '../../engine/bindings/keep-restrictions.js';
 import { isSameConnection, type ServiceFields, type ServiceRecord } from '../../engine/state/records.js';
 import { type Change, Registry } from '../../engine/state/registry.js';
 import { openService, SERVICE_COLUMNS } from '../../engine/state/rows.js';
@@ -137,10 +138,15 @@ export class ServicesRepository {
         [...node.bindings, ...node.credentials].some(({ serviceId }) => serviceId === id) ? node.id : [],
       ),
     });
+    const nodeIds = this.registry.nodesBoundTo([id]).map((node) => node.id);
+    const change = reached();
     await this.database.change(async (transaction, record) => {
-      await record(reached());
-      await transaction.service.deleteMany({ where: { id } });
+      await record(change);
+      await keepingRestrictions(transaction, nodeIds, () =>
+        transaction.service.deleteMany({ where: { id } }),
+      );
     });
+    await this.registry.announce({ nodeIds });
     await this.registry.announce(reached());
   }
 

@@ -115,7 +115,9 @@ export class ServicesService {
       const fields = {
         name,
         description,
-        definition: isEdited ? reviseStored(input, stored.definition) : stored.definition,
+        definition: isEdited
+          ? reviseStored(input, stored.definition, this.registry.services.get(id)?.catalog)
+          : stored.definition,
       };
       if (isShared) assertMayShare(principal, stored.owner);
       if (isShared) assertShareable(fields, 'isShared');
@@ -174,21 +176,24 @@ export class ServicesService {
 
   private async unsaved(
     principal: Principal,
-    { id, expected, source, ...input }: ServiceTestDto,
+    { id, expected, source, name, description, ...input }: ServiceTestDto,
   ): Promise<{ definition: Definition; owner: User }> {
     if (source === 'file') assertAdmin(principal, 'source');
     const stored = id ? await this.repository.findOwn(principal, id) : undefined;
     if (stored) assertUnchanged(this.present(principal, stored), expected);
-    const definition = await this.writer.asSaved(reviseStored(input, stored?.definition), source, stored);
+    const definition = await this.writer.asSaved(
+      reviseStored(input, stored?.definition, this.registry.services.get(id ?? '')?.catalog),
+      source,
+      stored,
+    );
     const owner = stored?.owner ?? userOf(principal);
     this.writer.assertAllowed(definition, owner);
     return { definition, owner };
   }
 
   private detail(principal: Principal, service: StoredService): ServiceDetailDto {
-    const { hasResources, isUnstable, notes, defaultTools, lateTools, ...catalog } = this.registry.service(
-      service.id,
-    ).catalog;
+    const { hasResources, isUnstable, notes, defaultTools, lateTools, goneTools, ...catalog } =
+      this.registry.service(service.id).catalog;
     const problems = canSee(principal, service.owner.id) ? catalog.problems : [];
     return { ...this.present(principal, service), ...catalog, problems };
   }

@@ -11,7 +11,7 @@ export const portOf = (url: URL): number => Number(url.port) || (isSecure(url) ?
 
 /** The shared range of carrier-grade NAT is among them, since Tailscale and its like give their addresses from it. */
 const LOCAL_RANGES = ['unspecified', 'loopback', 'private', 'carrierGradeNat', 'linkLocal', 'uniqueLocal'];
-const LOCAL_NAME = /^[^.]+$|(^|\.)(localhost|local|lan|home\.arpa|internal)$/;
+const LOCAL_NAME = /^[^.]+$|(^|\.)(localhost|localdomain|local|lan|home|home\.arpa|internal)$/;
 
 function isLocal(url: URL): boolean {
   const hostname = hostnameOf(url).replace(/\.$/, '');

@@ -191,6 +191,9 @@ export const credentialsInValues = (record: Record<string, string>): string[] =>
 /** The credentials on a command line: `--key abc`, `--key=abc`, `KEY=abc`, `Authorization: Bearer abc`, or in a URL. */
 export const credentialsInArgs = (args: string[]): string[] =>
   args.flatMap((arg, index) => {
+    // A shell's script is a command line of its own.
+    if (/^-[a-z]*c$/.test(args[index - 1] ?? '') && /\s/.test(arg))
+      return credentialsInArgs(arg.split(/[\s'"]+/));
     const [, name, value] = /^([\w-]+)(?:=|:(?!\/\/|\\) *)(.+)$/s.exec(arg) ?? [];
     if (name && value) return [...credentialsInValues({ [name]: value }), ...credentialsInText(arg)];
     const flag = args[index - 1]?.startsWith('-') ? args[index - 1] : '';

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
-import { pickBy } from 'es-toolkit/object';
+import { omitBy } from 'es-toolkit/object';
 import { decodeText } from '../text.js';
 import { expandHome } from './home-path.js';
 import type { Environment } from './settings.js';
 
-const OURS = /^(SWITCHBOARD_.*|PGPASSWORD|POSTGRES_PASSWORD|MCP_ENDPOINT|MCP_CONFIG)$/i;
+const OURS = /^(SWITCHBOARD_.*|POSTGRES_PASSWORD|MCP_ENDPOINT|MCP_CONFIG)$/i;
 
 /** A file that is absent or unreadable has no variables. */
 export function readEnvFile(path: string | undefined): Environment {
@@ -22,13 +22,15 @@ function databaseOf(text = ''): string {
   return url ? [url.username, url.hostname, url.port || 5432, url.pathname].join() : text.trim();
 }
 
-/** Drops the gateway's own settings and secrets. A DATABASE_URL other than the gateway's belongs to the user. */
+function isOurs(name: string, value?: string): boolean {
+  const { DATABASE_URL, PGPASSWORD } = process.env;
+  if (name === 'DATABASE_URL') return databaseOf(value) === databaseOf(DATABASE_URL);
+  return name === 'PGPASSWORD' ? Boolean(DATABASE_URL) || value === PGPASSWORD : OURS.test(name);
+}
+
+/** Drops the gateway's own settings and secrets. The URL and the password of another database belong to the user. */
 export const withoutOurs = (variables: Environment): Record<string, string> =>
-  pickBy(variables, (value, name) =>
-    name.toUpperCase() === 'DATABASE_URL'
-      ? databaseOf(value) !== databaseOf(process.env.DATABASE_URL)
-      : !OURS.test(name),
-  ) as Record<string, string>;
+  omitBy(variables, (value, name) => isOurs(name.toUpperCase(), value)) as Record<string, string>;
 
 /** What the owner's own file and programs may see: the shell's variables over those of a `.env` file, without ours. */
 export const sharedEnvironment = (envFile?: string): Record<string, string> => ({

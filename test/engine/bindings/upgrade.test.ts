@@ -53,7 +53,6 @@ const upgraded = (choices, catalog: any = { tools: homeAssistantTools() }) =>
 test("the presets' rules become devices, and what they selected by mistake goes", () => {
   expect(upgraded(PRESET)).toEqual({
     ...NO_CHOICES,
-    tools: [CONTEXT, TURN_ON, TURN_OFF, POSITION, LIGHT, FAN],
     devices: { allowed: ['light', 'fan'], otherwise: 'refuse', room: 'Nursery' },
   });
 });
@@ -70,6 +69,26 @@ test('what the owner added to the presets stays, and loosens no other tool', () 
     '*': { hours },
     [TURN_ON]: { arguments: { domain } },
     [TURN_OFF]: { arguments: { domain } },
+  });
+});
+
+test('a tool that the owner has unticked stays off, as do the mistakes', () => {
+  const tools = PRESET.tools.filter((name) => name !== FAN);
+  expect(upgraded({ ...PRESET, tools }).tools).toEqual([CONTEXT, TURN_ON, TURN_OFF, POSITION, LIGHT]);
+});
+
+test('approval for unlocking alone stays that', () => {
+  const { rules, devices } = upgraded({
+    ...PRESET,
+    rules: { ...PRESET.rules, [TURN_OFF]: { ...PRESET.rules[TURN_OFF], otherwise: 'approve' } },
+  });
+  expect([devices.otherwise, Object.keys(rules)]).toEqual(['approve', [TURN_ON, POSITION]]);
+});
+
+test.each([{ isHidden: true }, { allowed: ['Nursery'] }])('a default room with %j stays a rule', (more) => {
+  const rule = { arguments: { ...bounded('light', 'fan').arguments, area: { ...area, ...more } } };
+  expect(upgraded({ ...PRESET, rules: { ...PRESET.rules, [TURN_ON]: rule } }).rules).toEqual({
+    [TURN_ON]: { arguments: { area: { ...area, ...more } } },
   });
 });
 

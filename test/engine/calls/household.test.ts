@@ -69,6 +69,13 @@ test("only the intents that we know and the voice API's reading tools are offere
   expect(home.runs).toEqual([]);
 });
 
+test("the admin's reading tools are not offered for approval either", async () => {
+  const { node } = await childsNode('cloud', { devices: { ...LIGHTS_AND_FANS, otherwise: 'approve' } });
+  expect((await toolsOf(node)).filter((name) => /Position|template|entries/.test(name))).toEqual([
+    'intent__HassSetPosition',
+  ]);
+});
+
 test('a script is offered once scripts are allowed', async () => {
   const { hear } = await childsNode('cloud', { devices: { allowed: ['script'] } });
   expect(await hear('script__let_the_dog_out')).toBe('Front door');
@@ -111,6 +118,17 @@ test('a refusal names the kind, also of a device that was given only by its name
     rule: { kinds: ['lock'] },
     reason: expect.stringContaining('This speaker may not control: locks. It may control: lights; fans.'),
   });
+});
+
+test('a domain that the model made up is refused as a mistake, with no kind to allow or approve', async () => {
+  const { node } = await childsNode('cloud', { devices: { ...LIGHTS_AND_FANS, otherwise: 'approve' } });
+  const call = { name: TURN_ON, arguments: { area: 'Hall', domain: ['lights'] } };
+  const { verdict, rule, reason } = await gateway.api('POST', `/mcp-servers/${node.id}/check`, call);
+  expect([verdict, rule, reason]).toEqual([
+    'refuse',
+    undefined,
+    expect.stringContaining('must be light or fan'),
+  ]);
 });
 
 test('where locks are allowed, turning off a room still does not unlock it', async () => {
@@ -199,6 +217,15 @@ describe('the guard holds', () => {
     await expectGuarded(node, home);
     expect(await toolsOf(node)).toContain('calculate');
     expect(await toolsOf(node)).not.toContain('script__let_the_dog_out');
+  });
+
+  test('after a catalog that had only a script', async () => {
+    const { home, service, node } = await childsNode('cloud');
+    for (const tools of [home.tools.filter(({ name }) => name.startsWith('script')), home.tools]) {
+      home.tools = tools;
+      await gateway.api('POST', `/mcp-services/${service.id}/sync`);
+      expect(await toolsOf(node)).not.toContain('script__let_the_dog_out');
+    }
   });
 
   test('when a binding is sent back as it was read', async () => {

@@ -25,6 +25,7 @@ test('nodes that differ only in their fixed values share one toolset, compiled o
   const toolsets = new Toolsets(registry, preferences, bus, []);
   const nodes = Array.from({ length: 10_000 }, (_, n): any => ({
     owner,
+    keptNames: [],
     bindings: [{ ...NO_CHOICES, id: n, fixedArguments: { room: n } }],
   }));
   const distinct = () =>
@@ -56,6 +57,7 @@ test("a thousand selections outlast another service's event and a change of heal
     const selected = tools.filter((__, bit) => n & (1 << bit)).map(({ name }) => name);
     return {
       owner,
+      keptNames: [],
       bindings: [{ ...NO_CHOICES, tools: selected }],
     };
   });

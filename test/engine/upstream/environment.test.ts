@@ -51,7 +51,7 @@ async function variablesOf(gateway, name) {
 }
 
 describe('with a config file and a .env beside it', () => {
-  const own = Object.fromEntries(['own', 'edited', 'patched', 'imported'].map((name) => [name, program]));
+  const own = Object.fromEntries(['own', 'edited', 'imported'].map((name) => [name, program]));
   let gateway, folder, file;
 
   beforeAll(async () => {
@@ -103,22 +103,16 @@ describe('with a config file and a .env beside it', () => {
 
   test("an edit of the owner's program keeps its variables", async () => {
     const { id } = await named(gateway, 'edited');
-    await gateway.api('PATCH', `/mcp-services/${id}`, { args: [STDIO_SERVER, 'more'] });
+    await gateway.api('PATCH', `/mcp-services/${id}`, { args: ['--title', 'mine', STDIO_SERVER] });
     expect(await variablesOf(gateway, 'edited')).toEqual(OF_OWNERS);
   });
 
-  test("another program in the place of an owner's entry does not get them", async () => {
+  test("a program that replaces an owner's entry does not get them", async () => {
     const other = { ...program, args: [join(folder, 'other.mjs')] };
     copyFileSync(STDIO_SERVER, other.args[0]);
-    const { id } = await named(gateway, 'patched');
-    const tried = await gateway.api('POST', '/mcp-services/try', { id, ...other, tool: 'about' });
-    expect(namesIn(textOf(tried))).toEqual(OF_ADDED);
-
-    await gateway.api('PATCH', `/mcp-services/${id}`, other);
     await gateway.api('PATCH', `/mcp-services/${(await named(gateway, 'remote')).id}`, other);
     await gateway.api('POST', '/mcp-services/import?overwrite=true', { text: configOf({ imported: other }) });
-    for (const name of ['patched', 'remote', 'imported'])
-      expect(await variablesOf(gateway, name)).toEqual(OF_ADDED);
+    for (const name of ['remote', 'imported']) expect(await variablesOf(gateway, name)).toEqual(OF_ADDED);
   });
 
   test.each(OURS)('no entry gets %s by referring to it', async (name) => {

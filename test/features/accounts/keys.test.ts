@@ -80,6 +80,9 @@ test("a member's key sees only their own nodes after they are made a viewer", as
   expect(await outcomeOf(key, 'DELETE', `/mcp-servers/${own.id}`)).toBe('role_forbidden');
   expect((await key.request('GET', '/metrics')).status).toBe(403);
   expect(await outcomeOf(member, 'GET', `/mcp-servers/${node.id}`)).toBe(200);
+
+  await gateway.api('PATCH', `/users/${member.id}`, { role: 'member' });
+  expect(await outcomeOf(key, 'DELETE', `/mcp-servers/${own.id}`)).toBe(204);
 });
 
 test.each([

@@ -17,14 +17,14 @@ test.each([
   [{ constructor: {} }, 'rules.constructor', 'no tool constructor'],
   [onOrder({ Quantity: { max: 3 } }), 'rules.place_order.arguments.Quantity', 'The nearest is quantity.'],
   [{ '*': { arguments: { quantiy: { max: 3 } } } }, 'rules.*.arguments.quantiy', 'The nearest is quantity.'],
-  [onOrder({ quantity: { maximum: 3 } }), 'rules.place_order.arguments.quantity', 'no field maximum'],
+  [onOrder({ quantity: { maximum: 3 } }), 'rules.place_order.arguments.quantity.maximum', 'takes is "max"'],
   [
     onOrder({ quantity: { min: 4, max: 3 } }),
     'rules.place_order.arguments.quantity.min',
     'larger than the maximum',
   ],
   [onOrder({ shop: { value: 'twelve' } }), 'rules.place_order.arguments.shop', 'It takes: integer.'],
-  [{ '*': { acess: 'confirm' } }, 'rules.*', 'no field acess'],
+  [{ '*': { acess: 'confirm' } }, 'rules.*.acess', 'takes is "access"'],
   [{ '*': { hours: { from: '7', to: '21:00' } } }, 'rules.*.hours.from', '07:30'],
   [{ '*': { limit: { calls: 0, per: 'day' } } }, 'rules.*.limit.calls', 'at least 1'],
 ])('%j is refused', async (rules, field, detail) => {

@@ -46,6 +46,9 @@ test.each([
   ['npx --token hunter2 -y @acme/weather@1.2', 'weather'],
   ['/usr/bin/npx -y weather hunter2', 'weather'],
   ['cmd /c npx -y weather', 'weather'],
+  ['bash -c "KEY=hunter2 npx -y weather --pw hunter2"', 'weather'],
+  [`python -c "run('hunter2')"`, 'python'],
+  ['docker container run -i --rm -P acme/weather hunter2', 'weather'],
   ['uv run python weather.py hunter2', 'weather'],
   ['uvx git+https://me:hunter2@forge.example/acme/weather', 'weather'],
   ['docker run -i --rm weather --token hunter2', 'weather'],
@@ -77,4 +80,9 @@ test('texts that are made to be slow get an answer', () => {
   expect(
     paste(JSON.stringify({ a: { command: 'x', args: many((n) => `\${V${n}}`) } })).problems,
   ).toHaveLength(1);
+});
+
+test("a key in a shell's script is masked", () => {
+  const [{ definition }] = paste('bash -c "weather --api-key sk-made-up-0123456789"').services;
+  expect(describeTarget(definition)).toBe('bash -c weather --api-key ***');
 });

@@ -105,7 +105,9 @@ describe("where a node's own binding meets its profile's", () => {
     const nodes = [await gateway.addNode(), await gateway.addNode()];
     await gateway.bind(nodes[0], service, { fixedArguments: { shop: 1 } });
     await gateway.bind(nodes[1], service, { rules: APPROVE });
-    const { id: profileId } = await profileWith(service, { fixedArguments: { shop: 2 } });
+    const { id: profileId } = await profileWith(service, {
+      rules: { '*': { arguments: { shop: { value: 2 } } } },
+    });
     const body = { action: 'set-profile', ids: nodes.map(({ id }) => id), profileId };
     const { items } = await gateway.api('POST', '/mcp-servers/bulk?preview=true', body);
     expect(items.map(({ losesChoices }) => losesChoices)).toEqual([true, false]);
@@ -143,6 +145,30 @@ describe('a node keeps the restrictions that it had', () => {
     expect([await verdictOf(node), (await bindingOf(node)).source]).toEqual(['allow', 'profile']);
   });
 
+  test('when it moves to a profile that was made after a fixed parameter was renamed', async () => {
+    const { service, shop } = await shopService();
+    const fixed = { fixedArguments: { shop: 1 } };
+    const node = await gateway.addNode({ profileId: (await profileWith(service, fixed)).id });
+    shop.tools[0] = tool('place_order', { store: { type: 'integer' } });
+    await gateway.api('POST', `/mcp-services/${service.id}/sync`);
+    await move(node, await profileWith(service, fixed));
+    expect(await toolsOf(node)).toEqual(['list_orders', 'cancel_order']);
+  });
+
+  test("and a customised one takes its new profile's room and later kinds", async () => {
+    const { service } = await shopService();
+    const inRoom = (room, ...more) => ({
+      devices: { allowed: ['light', ...more], otherwise: 'refuse', room },
+    });
+    const [node, next] = [
+      await customised(await profileWith(service, inRoom('Attic'))),
+      await profileWith(service, inRoom('Hall')),
+    ];
+    await move(node, next);
+    await next.edit(inRoom('Hall', 'switch'));
+    expect(await bindingOf(node)).toMatchObject(inRoom('Hall', 'switch'));
+  });
+
   test('and gets no binding of its own from a move to a stricter one', async () => {
     const { service } = await shopService();
     const node = await gateway.addNode({ profileId: (await profileWith(service, { rules: atMost(3) })).id });
@@ -174,6 +200,54 @@ describe('a customised node follows its profile', () => {
       'confirm',
       'refuse',
     ]);
+  });
+
+  test('again, when that tightens what the node was freed from', async () => {
+    const { service } = await shopService();
+    const profile = await profileWith(service, {
+      tools: ['place_order'],
+      rules: { '*': { access: 'confirm' } },
+    });
+    const node = await customised(profile);
+    await node.edit({ tools: ['place_order', 'list_orders'], rules: {} });
+    expect(await verdictOf(node, {}, 'list_orders')).toBe('allow');
+    await profile.edit({ tools: ['place_order', 'list_orders'], rules: { '*': { access: 'approve' } } });
+    await profile.edit({ tools: ['place_order'] });
+    expect([await toolsOf(node), await verdictOf(node)]).toEqual([['place_order'], 'approve']);
+  });
+
+  test('and what it has unticked stays so', async () => {
+    const profile = await profileWith((await shopService()).service);
+    const node = await customised(profile);
+    await node.edit({ tools: ['list_orders', 'cancel_order'] });
+    await profile.edit({ tools: ['list_orders', 'cancel_order'] });
+    await node.edit({ tools: ['list_orders'] });
+    await profile.edit({ tools: null });
+    expect(await toolsOf(node)).toEqual(['list_orders']);
+  });
+
+  test('in what that fixes later, also for a tool that only the node has', async () => {
+    const { service, shop } = await shopService();
+    const profile = await profileWith(service, { tools: ['list_orders'] });
+    const node = await customised(profile);
+    await node.edit({ tools: ['list_orders', 'place_order'], rules: { list_orders: { access: 'allow' } } });
+    await profile.edit({ fixedArguments: { shop: 1 } });
+    shop.tools[0] = tool('place_order', { store: { type: 'integer' } });
+    await gateway.api('POST', `/mcp-services/${service.id}/sync`);
+    expect(await toolsOf(node)).toEqual(['list_orders']);
+  });
+
+  const onShop = (bound, tool = 'place_order') => ({ [tool]: { arguments: { shop: bound } } });
+  test.each([
+    [onShop({ isHidden: true, default: 1 }), { rules: onShop({ isHidden: true, default: 2 }) }],
+    [onShop({ isHidden: true }), { rules: onShop({ isHidden: true, default: 2 }) }],
+    [onShop({ isHidden: true }, '*'), { fixedArguments: { shop: 2 } }],
+  ])('except where an admin gives the parameter that %j hides the value of %j', async (rules, edit) => {
+    const [{ service }, member] = await Promise.all([shopService(), addPerson(gateway)]);
+    const node = await customised(await profileWith(service, { rules }, { isShared: true }), member);
+    expect([await node.edit(edit), await node.edit(edit, gateway)]).toEqual(['loosens_profile', 200]);
+    expect((await check(node, { shop: 9 })).arguments.shop).toBe(2);
+    expect(await node.edit(JSON.parse(JSON.stringify(edit).replace('2', '3')))).toBe('loosens_profile');
   });
 
   test('in the kinds of device, when it has only its own room', async () => {
@@ -273,7 +347,36 @@ describe('a member on a shared profile', () => {
     expect(await node.edit({ rules: APPROVE, fixedArguments: { pin: '***' } })).toBe(200);
     expect(await node.edit({ expected: { fixedArguments: { pin: '4711' } } })).toBe('edit_conflict');
     await move(node, null, member);
-    expect(await bindingOf(node, member)).toMatchObject({ source: 'own', fixedArguments: { pin: '***' } });
+    expect(await bindingOf(node, member)).toMatchObject({
+      source: 'own',
+      fixedArguments: { pin: '{{var.pin}}' },
+    });
+  });
+
+  test("cannot find the profile's code by edits, bounds or calls", async () => {
+    const { url } = await ScriptedService.start([tool('place_order', { pin: { type: 'integer' } })]);
+    const [service, member] = await Promise.all([gateway.addService({ url }), addPerson(gateway)]);
+    const profile = await profileWith(service, { fixedArguments: { pin: 4711 } }, { isShared: true });
+    const answersTo = async (pin) => {
+      const node = await customised(profile, member);
+      const call = async () =>
+        (
+          await member.api('POST', `/mcp-servers/${node.id}/check`, {
+            name: 'place_order',
+            arguments: { pin },
+          })
+        ).verdict;
+      const bounded = { arguments: { pin: { max: pin } } };
+      const answers = [await call()];
+      for (const edit of [
+        { fixedArguments: { pin } },
+        { rules: { '*': bounded } },
+        { rules: { place_order: { also: [bounded] } } },
+      ])
+        answers.push(await node.edit(edit), await call());
+      return answers;
+    };
+    expect(await answersTo(4711)).toEqual(await answersTo(4710));
   });
 });
 
@@ -292,6 +395,34 @@ describe('a tool keeps its name', () => {
     const node = await gateway.addNode({}, [own]);
     await move(node, profile);
     expect(await ownerOfName(node, 'order')).toBe(own.id);
+  });
+
+  test.each<any>([
+    [
+      'is unbound',
+      ({ node, first }) =>
+        gateway.api('POST', '/mcp-servers/bulk', { action: 'unbind', ids: [node.id], serviceId: first.id }),
+    ],
+    ['is deleted', ({ first }) => gateway.api('DELETE', `/mcp-services/${first.id}`)],
+    [
+      'stops listing its tool',
+      ({ first }) => {
+        first.scripted.tools = [];
+        return gateway.api('POST', `/mcp-services/${first.id}/sync`);
+      },
+    ],
+  ])('when the service that had the plain name %s, until the owner gives it that', async (_, change) => {
+    const [first, second] = [await serviceWith('order'), await serviceWith('order')];
+    const node = await gateway.addNode({}, [first, second]);
+    const [, name] = await toolsOf(node);
+    await change({ node, first });
+    expect(await toolsOf(node)).toEqual([name]);
+
+    const { id } = (await gateway.api('GET', `/mcp-servers/${node.id}/bindings`)).items.at(-1);
+    await gateway.api('PATCH', `/mcp-servers/${node.id}/bindings/${id}`, {
+      overrides: { order: { name: 'order' } },
+    });
+    expect(await toolsOf(node)).toEqual(['order']);
   });
 
   test('when an earlier service gets a tool of that name', async () => {

@@ -71,6 +71,23 @@ describe.each(['database', 'file'])('a service in the %s', (source) => {
   });
 });
 
+test('a header such as Accept is no secret', async () => {
+  const { service } = await nodeWithWeb(gateway, {
+    url: home.url,
+    requests,
+    headers: { Accept: 'text/plain' },
+  });
+  expect(await outcomeOf(gateway, 'PATCH', `/mcp-services/${service.id}`, { url: other.url })).toBe(200);
+});
+
+test('a service can be pinned to the server that its document names', async () => {
+  other.routes['/doc.json'] = openApi(paths, { servers: [{ url: home.url }] });
+  const definition = { openapi: { url: `${other.url}/doc.json` }, headers: { 'X-Key': SECRET } };
+  const { service } = await nodeWithWeb(gateway, definition);
+  await expectRefused(service, { url: other.url });
+  expect(await outcomeOf(gateway, 'PATCH', `/mcp-services/${service.id}`, { url: home.url })).toBe(200);
+});
+
 test('a key in the URL stays behind, and the refusal says what to do', async () => {
   const service = await gateway.addService({ url: `${home.url}/mcp?key=${SECRET}` });
   const edit = { url: `${other.url}/mcp?key=***` };

@@ -91,6 +91,17 @@ test('an object can be sent back as it was read, but not with an unknown field',
   expect(await outcomeOf(gateway, 'POST', '/mcp-services', { ...program, name: 'copy' })).toBe(201);
 });
 
+test('one body tests a service and adds it, and what an addition answers can be sent on', async () => {
+  const body = { name: 'tested', description: 'A shop', url: (await ScriptedService.start()).url };
+  expect(await outcomeOf(gateway, 'POST', '/mcp-services/test', body)).toBe(200);
+  const service = { ...(await gateway.addService(body)), name: 'copied' };
+  const user = await gateway.api('POST', '/users', { name: 'invited', role: 'member' });
+  expect([
+    await outcomeOf(gateway, 'POST', `/mcp-servers/${node.id}/bindings`, { service }),
+    await outcomeOf(gateway, 'PATCH', `/users/${user.id}`, user),
+  ]).toEqual([201, 200]);
+});
+
 test("a sign-in's callback and the chat route may carry what they like", async () => {
   const chat = { messages: [], vendor_field: 1 };
   expect([

@@ -45,6 +45,8 @@ test.each([
   'localhost',
   'apps.localhost',
   'homeassistant.local',
+  'localhost.localdomain',
+  'nas.home',
   'HomeAssistant.Local.',
   'nas.lan',
   'nas.home.arpa',

@@ -23,17 +23,14 @@ test.each([
   expect(maskUrl(url)).toBe(shown);
 });
 
-test('a masked URL with another host gets the same secrets back', () => {
+test('a masked URL that is edited gets the same secrets back', () => {
   fc.assert(
     fc.property(
       fc.webPath(),
       fc.dictionary(fc.stringMatching(/^[a-z]{1,5}$/), fc.string({ minLength: 1 })),
       (path, query) => {
-        const rest = `${path}?${new URLSearchParams(query)}`;
-        const stored = `https://old.example${rest}`;
-        expect(unmaskUrl(maskUrl(stored).replace('old', 'new'), stored, 'url')).toBe(
-          `https://new.example${rest}`,
-        );
+        const stored = `https://home.example${path}?${new URLSearchParams(query)}`;
+        expect(unmaskUrl(`${maskUrl(stored)}&Added=1`, stored, 'url')).toBe(`${stored}&Added=1`);
       },
     ),
   );

@@ -1,4 +1,5 @@
 // What can be said of a call from the call itself and the clock.
+import { intersection } from 'es-toolkit/array';
 import { describeAllowed } from '../../../contracts/devices.js';
 import { canonicalJson } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
@@ -23,7 +24,7 @@ import { guardOf } from '../../toolset/tool-rules.js';
 import { fits, propertyOf } from '../../toolset/values.js';
 import { describeParameter, isEmpty, missingArguments, unfitArguments } from '../arguments.js';
 import { type Call, isForService, type PreparedCall, roomFor, shortNameOf } from '../call.js';
-import { isGuarded, kindsReached, lacksTarget } from '../home/targets.js';
+import { isGuarded, isIntent, kindsReached, lacksTarget } from '../home/targets.js';
 import { fittingSignature } from '../signature.js';
 import { jsonBytes } from '../text-size.js';
 import { approverOf, authoredRules } from './authors.js';
@@ -145,7 +146,18 @@ const hasTarget: Check = (prepared, { t }) => {
 const isWithinDevices: Check = (prepared, { t }) => {
   if (!isForService(prepared) || !isGuarded(prepared.tool)) return [];
   const { devices } = prepared.tool.binding;
-  return guardOf(devices, kindsReached(prepared)).map((rule) => ({
+  const kinds = kindsReached(prepared);
+  // Nobody is asked to allow a domain that the model has made up.
+  if (isIntent(prepared.tool) && kinds.includes('other') && !devices.allowed.includes('other')) {
+    const reasons = describeRange(
+      'domain',
+      { allowed: intersection(prepared.tool.kinds, devices.allowed) },
+      t,
+    );
+    const unknown = t('That domain is not known.', '没有这个 domain。');
+    return [{ verdict: 'refuse', text: notRun(prepared.call, [unknown, ...reasons], t) }];
+  }
+  return guardOf(devices, kinds).map((rule) => ({
     verdict: rule.otherwise ?? 'refuse',
     text: notRun(
       prepared.call,

@@ -89,9 +89,12 @@ export function heldOutcome(call: Call, lead: string, held: Held, t: Translate):
 }
 
 /** With secrets masked. */
-export const shownArguments = ({ call, args }: PreparedCall, redact: Redact): JsonObject =>
+export const shownArguments = ({ call, tool, args }: PreparedCall, redact: Redact): JsonObject =>
   JSON.parse(
-    JSON.stringify(redactDeep(maskOwnersCodes(args, call.arguments), redact), maskNamedValue),
+    JSON.stringify(
+      redactDeep(maskOwnersCodes(args, call.arguments, tool.tool.inputSchema), redact),
+      maskNamedValue,
+    ),
   ) as JsonObject;
 
 /** Arguments as a person can be told them. */

@@ -8,6 +8,7 @@ export function sayLosses(losses: string[]): string {
     command: t('its command', '命令'),
     args: t('its arguments', '参数'),
     cwd: t('its folder', '工作目录'),
+    envFile: t('the variables of its .env file', '.env 文件里的环境变量'),
     description: t('its description', '描述'),
     trustedCertificate: t('its trusted certificate', '已信任的证书'),
     timeoutMs: t('its time limit', '超时时间'),

@@ -14,8 +14,7 @@ import type { Driver } from '../../driver.js';
 import { fieldText } from '../../field-text.js';
 import { McpClient } from '../../mcp/mcp-client.js';
 import { assertPlaceholdersFit, fillProgram } from './filling.js';
-import { commandLine, environmentOf, type ProgramConfig } from './launch.js';
-import { mainWordOf } from './main-word.js';
+import { environmentOf, type ProgramConfig } from './launch.js';
 import { StdioTransport } from './stdio.js';
 
 /** `npx` and `uvx` download a program the first time that they run it. */
@@ -46,13 +45,7 @@ export const programDriver: Driver<ProgramConfig> = {
       inheritsEnv,
     };
     assertPlaceholdersFit(config);
-    if (!stored.inheritsEnv || programOf(config) === programOf(stored)) return config;
-    // The owner gave their variables to the program that they wrote down, and not to one that an edit puts in its place.
-    return {
-      ...config,
-      inheritsEnv: undefined,
-      envFile: envFile === stored.envFile ? undefined : config.envFile,
-    };
+    return config;
   },
 
   fill: fillProgram,
@@ -84,7 +77,8 @@ export const programDriver: Driver<ProgramConfig> = {
     }),
 
   localFiles: {
-    fields: ['cwd', 'envFile', 'inheritsEnv'],
+    fields: ['cwd'],
+    trustFields: ['envFile', 'inheritsEnv'],
     envFileOf: ({ envFile }) => envFile,
     relocate: withoutLostFiles,
   },
@@ -92,10 +86,6 @@ export const programDriver: Driver<ProgramConfig> = {
 
 /** A command may be a whole line. Quotes stay with their words. */
 const wordsOf = (command: string): string[] => command.match(/(?:"[^"]*"?|[^\s"])+/g) ?? [];
-
-/** Another version is still the same program. */
-const programOf = ({ command = '', args = [] }: Partial<ProgramConfig>): string =>
-  mainWordOf(commandLine({ command, args })).replace(/(?<=\w)(@|==)[\w.^~-]+$/, '');
 
 function withoutLostFiles(config: ProgramConfig, variables: Record<string, string>): ProgramConfig {
   const { envFile, cwd, env } = config;

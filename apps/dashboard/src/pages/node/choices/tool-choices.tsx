@@ -191,6 +191,25 @@ function ChoicesForm({
         checked={choices.tools === null}
         onChange={({ target }) => form.setFieldValue('tools', target.checked ? null : [])}
       />
+      {choices.tools !== null && matching.some(({ name }) => !isTicked(choices, name)) && (
+        <Button
+          size="xs"
+          variant="default"
+          w="fit-content"
+          onClick={() =>
+            onChange(
+              withTicks(
+                choices,
+                matching.map(({ name }) => name),
+                true,
+                names,
+              ),
+            )
+          }
+        >
+          {t('Tick all', '全选')}
+        </Button>
+      )}
       {tools.length > PAGE_SIZE && (
         <Group>
           <SearchField value={filter} onSearch={setFilter} />
