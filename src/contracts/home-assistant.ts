@@ -24,8 +24,8 @@ const INTENTS: [RegExp, readonly DeviceKind[]][] = [
 
 const LIVE_CONTEXT = /(^|[_-])GetLiveContext$/;
 
-/** The admin's API, which can be served alone, is known by this. */
-const OWN_PREFIX = /(^|[_-])homeassistant__/;
+/** The admin's API, which can be served alone, is known by these. */
+const ADMIN_TOOLS = /(^|[_-])homeassistant__(call_action|search_actions|render_template)$/;
 
 /** The voice API's tools that only read. */
 const READING = /(^|[_-])(GetLiveContext|GetDateTime|calendar__?get_events|todo__?get_items)$/;
@@ -47,7 +47,7 @@ export const isLiveContext = ({ name }: Named): boolean =>
   LIVE_CONTEXT.test(name) && !name.includes('script__');
 
 export const isHomeAssistant = (tools: Named[]): boolean =>
-  tools.some((tool) => intentOf(tool) ?? (isLiveContext(tool) || OWN_PREFIX.test(tool.name)));
+  tools.some((tool) => intentOf(tool) ?? (isLiveContext(tool) || ADMIN_TOOLS.test(tool.name)));
 
 /** The kinds that a tool of Home Assistant can control. One that only reads for the voice API has none. */
 export function kindsOfTool(tool: CatalogTool): readonly DeviceKind[] {
@@ -77,7 +77,7 @@ interface Catalog {
 export function otherToolsOf(before: Catalog, now: Catalog, isNewAddress: boolean): string[] | undefined {
   const known = before.otherTools ?? (isHomeAssistant(before.tools) ? [] : undefined);
   if (!isHomeAssistant(now.tools)) return isNewAddress ? undefined : known;
-  return known ?? (isNewAddress ? [] : before.tools.map(({ name }) => name));
+  return known ?? before.tools.map(({ name }) => name);
 }
 
 /** By name, the kinds that each of Home Assistant's tools can control. It is empty for any other service. */

@@ -1,8 +1,8 @@
 // A node's tools keep their names when it gains or loses bindings.
 import { uniqBy } from 'es-toolkit/array';
-import type { SourcedBinding } from '../state/effective-bindings.js';
 import type { NodeRecord } from '../state/records.js';
-import { toolNamesOf } from '../toolset/name-order.js';
+import { nameHistoryOf, namesOf } from '../toolset/name-order.js';
+import { Namer } from '../toolset/names.js';
 import type { BoundService, Standing } from './standings.js';
 
 /** It is small enough that all of a profile's bindings fit between two positions. */
@@ -27,22 +27,23 @@ export function keptNamesOf(
   after: Standing,
   services: Map<string, BoundService>,
 ): NodeRecord['keptNames'] {
-  const serviceOf = ({ binding }: SourcedBinding): BoundService | undefined =>
-    services.get(binding.serviceId);
-  const remaining = new Set(after.bindings.map(serviceOf));
-  const staying = before.bindings.filter((each) => remaining.has(serviceOf(each)));
-  const rivalFor = (name: string): SourcedBinding | undefined =>
-    staying.find((each) =>
-      [serviceOf(each)].some((service) => service && toolNamesOf(service.catalog).has(name)),
-    );
-  const lost = before.bindings.flatMap((had) => {
-    const service = serviceOf(had);
-    if (!service || remaining.has(service) || staying.length === 0) return [];
-    const { overrides } = had.binding;
-    return service.catalog.tools
-      .map(({ name }) => (Object.hasOwn(overrides, name) && overrides[name]?.name) || name)
-      .filter((name) => (rivalFor(name)?.place ?? 0) > had.place)
-      .map((name): [string, string] => [name, service.id]);
+  const remaining = new Set(after.bindings.map(({ binding }) => services.get(binding.serviceId)?.id));
+  const served = before.bindings.flatMap((each) => {
+    const service = services.get(each.binding.serviceId);
+    return service ? { ...each, service, overrides: each.binding.overrides } : [];
   });
-  return uniqBy([...before.keptNames.filter(([name]) => rivalFor(name)), ...lost], ([name]) => name);
+  if (served.every(({ service }) => remaining.has(service.id))) return before.keptNames;
+
+  const history = nameHistoryOf(before, served);
+  const names = namesOf(served, history, new Namer('any'));
+  const [held, awaited] = [[...history.kept], new Set<string>()];
+  served.forEach(({ service: { id, catalog } }, index) => {
+    const given = names[index] ?? [];
+    if (!remaining.has(id)) held.push(...given.map((name): [string, string] => [name, id]));
+    else for (const [at, { name }] of catalog.tools.entries()) if (given[at] !== name) awaited.add(name);
+  });
+  return uniqBy(
+    held.filter(([name]) => awaited.has(name)),
+    ([name]) => name,
+  );
 }

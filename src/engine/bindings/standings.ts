@@ -14,7 +14,7 @@ import {
   withOverrides,
 } from '../state/rows.js';
 
-export type BoundService = Pick<ServiceRecord, 'id' | 'owner' | 'isShared' | 'catalog'>;
+export type BoundService = Pick<ServiceRecord, 'id' | 'name' | 'owner' | 'isShared' | 'catalog'>;
 
 export interface Standing extends Pick<NodeRecord, 'id' | 'owner' | 'places' | 'keptNames'> {
   bindings: SourcedBinding[];

@@ -1,6 +1,6 @@
 // Converts the bindings that 0.2 stored. It belongs to the migration `0012_safe_bindings`, and serves backups too.
 import { isDeepStrictEqual } from 'node:util';
-import { intersection, isSubset } from 'es-toolkit/array';
+import { difference, intersection, isSubset } from 'es-toolkit/array';
 import {
   DEVICE_KINDS,
   type DeviceKind,
@@ -26,6 +26,9 @@ import { servingServices } from './new-bindings.js';
 const NOT_OPENING = DEVICE_KINDS.filter(
   (kind) => !isOpener(kind) && !['intent_script', 'other'].includes(kind),
 );
+
+/** The kinds that any new tool may be of. */
+const OPEN_ENDED: DeviceKind[] = ['script', 'intent_script', 'other'];
 
 export async function upgradeBindings(transaction: Transaction, sealer: Sealer): Promise<void> {
   const old = await readBindings(transaction, sql`"needsUpgrade"`);
@@ -128,7 +131,9 @@ function fromPreset(
     (tool) => hasPresetBound(old, tool) && (isCovered(tool) || isMistake(tool)),
   );
   // Where the owner has unticked nothing, the tools follow from the kinds, as in a new binding.
-  const isWhole = names.every((tool) => tools.includes(tool) || isBarredBy(devices, kindsOf(tool)));
+  const isWhole =
+    intersection(devices.allowed, OPEN_ENDED).length === 0 &&
+    names.every((tool) => tools.includes(tool) || isBarredBy(devices, kindsOf(tool)));
   return {
     ...old,
     tools: isWhole ? null : tools,
@@ -153,12 +158,16 @@ async function withProfiles(transaction: Transaction, bindings: StoredBinding[])
     if (!own || !shared) continue;
     const differences =
       own.isCustomised && withDifferences(shared, { ...NO_CHOICES, waivers: [] }, shared, own);
+    const [reviewed, inProfile] = [own, shared].map(({ reviews }) => reviews?.map(({ tool }) => tool));
+    const freed = difference(reviewed ?? [], inProfile ?? reviewed ?? []).map((tool) =>
+      keyAt('reviews', tool),
+    );
     byId.set(ownId, {
       ...own,
       ...(differences && {
         ...differences,
         reviews: own.reviews,
-        waivers: areTrusted(owner, author) ? differences.waivers : [],
+        waivers: areTrusted(owner, author) ? [...differences.waivers, ...freed] : [],
       }),
       // The switch of one that was set aside did not count.
       isActive: own.isActive || !own.isCustomised,

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { difference, intersection, union, uniqWith } from 'es-toolkit/array';
 import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
-import { hasRange, type Rule } from '../../contracts/rules.js';
+import { ALL_TOOLS, hasRange } from '../../contracts/rules.js';
 import {
   fromParts,
   isAsStrict,
@@ -16,13 +16,14 @@ import {
   pathOf,
   roleOf,
 } from './choice-parts.js';
-import { isSecret } from './fixed-secrets.js';
 import { type BindingRecord, type Choices, hasRestrictions } from './records.js';
 
 export type Own = Choices & Pick<BindingRecord, 'waivers'>;
 
 /** The waiver of a whole selection. That of one tool is `keyAt('tools', name)`. */
 const ALL_TICKED = keyAt('tools');
+
+const RANGE = ['allowed', 'min', 'max'];
 
 const partsInForce = (shared: PartedChoices, waivers: string[]): Parts =>
   new Map([...partsOf(shared)].filter(([key]) => !waivers.includes(key)));
@@ -54,25 +55,20 @@ export function combine(shared: Choices, own: Own): Choices {
   };
 }
 
+const hasFixedValue = (key: string, parts: Parts): boolean =>
+  ['value', 'default']
+    .map((field) => keyAt(...pathOf(key).slice(0, -1), field))
+    .some((sibling) => parts.has(sibling) && isFixed(sibling, parts));
+
 function combineParts(shared: Parts, own: Parts): Parts {
   const parts = new Map(shared);
   const leftOver: Parts = new Map();
-  // A node's bound on a code that its profile gives would let its owner find that code by trying.
-  const codes = [...shared].flatMap(([key, value]) =>
-    ['fixed', 'default'].includes(roleOf(key)) && isSecret(value, parameterOf(key) ?? '')
-      ? parameterOf(key)
-      : [],
-  );
   for (const [key, value] of own) {
     const other = shared.get(key);
     const role = roleOf(key);
-    if (['allowed', 'min', 'max'].includes(role) && codes.includes(parameterOf(key))) continue;
-    if (
-      role === 'also' &&
-      (value as Rule[]).some((rule) => codes.some((code = '') => rule.arguments?.[code]))
-    )
-      continue;
-    if (isPreference(key, shared) || isAsStrict(key, value, other)) parts.set(key, value);
+    // In one bound with a fixed value, a range would withhold the tool or not, and so give that value away.
+    if (RANGE.includes(role) && hasFixedValue(key, shared)) leftOver.set(key, value);
+    else if (isPreference(key, shared) || isAsStrict(key, value, other)) parts.set(key, value);
     else if (role === 'also') parts.set(key, [other, value].flat());
     else if (!isFixed(key, shared) && !isAsStrict(key, other, value)) {
       const common = role === 'allowed' ? commonValues(other as unknown[], value as unknown[]) : [];
@@ -140,10 +136,13 @@ export function withDifferences(shared: Choices, own: Own, seen: Choices, wanted
 function obstaclesTo(key: string, inProfile: Parts): string[] {
   const role = roleOf(key);
   const fixedArgument = keyAt('fixedArguments', parameterOf(key) ?? '');
+  const toolOf = (part: string): string | undefined => (part === fixedArgument ? ALL_TOOLS : pathOf(part)[1]);
+  const hides = (other: string): boolean =>
+    roleOf(other) === 'isHidden' &&
+    parameterOf(other) === parameterOf(key) &&
+    (toolOf(other) === toolOf(key) || [toolOf(other), toolOf(key)].includes(ALL_TOOLS));
   return [...inProfile.keys()].filter((other) =>
-    roleOf(other) === 'isHidden'
-      ? ['fixed', 'default'].includes(role) && parameterOf(other) === parameterOf(key)
-      : role === 'fixed' && other === fixedArgument,
+    role === 'fixed' ? hides(other) || other === fixedArgument : role === 'default' && hides(other),
   );
 }
 
@@ -161,7 +160,7 @@ const verdictsNeededBy = (keys: string[]): string[] =>
   keys.flatMap((key) => {
     const role = roleOf(key);
     if (role === 'refused') return keyAt('devices', 'otherwise');
-    return ['allowed', 'min', 'max'].includes(role) ? keyAt(...pathOf(key).slice(0, 2), 'otherwise') : [];
+    return RANGE.includes(role) ? keyAt(...pathOf(key).slice(0, 2), 'otherwise') : [];
   });
 
 /** Beside a profile's list, only the unticked tools are stored, so that one which the profile ticks later arrives. */

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { mapValues } from 'es-toolkit/object';
 import { words } from 'es-toolkit/string';
 import { type JsonObject, textOf } from '../../contracts/json.js';
-import { placeholderFor } from '../../contracts/placeholders.js';
+import { placeholderFor, wholePlaceholder } from '../../contracts/placeholders.js';
 import type { Bound, Rule, Rules } from '../../contracts/rules.js';
 import { MASK, maskNamedValue } from '../../platform/secrets/masking.js';
 import type { BindingRecord } from './records.js';
@@ -27,7 +27,9 @@ export const maskOwnersCodes = (
 type Mask = (value: unknown, name: string) => unknown;
 
 const maskFixed: Mask = (value, name) =>
-  isCode(name) ? MASK : JSON.parse(JSON.stringify(maskNamedValue(name, value), maskNamedValue));
+  isCode(name) && !wholePlaceholder(value)
+    ? MASK
+    : JSON.parse(JSON.stringify(maskNamedValue(name, value), maskNamedValue));
 
 export const isSecret = (value: unknown, name: string): boolean =>
   value !== undefined && !isDeepStrictEqual(maskFixed(value, name), value);

@@ -193,8 +193,8 @@ export const connectionOf = ({
 export const isSameConnection = (a: Definition, b: Definition): boolean =>
   isDeepStrictEqual(connectionOf(a), connectionOf(b));
 
-/** Tools, each with the `position` that the newest binding had when something happened to it. */
-export type ToolTimes = [name: string, position: number][];
+/** When something happened: the `position` that the newest binding had then, and the time in milliseconds. */
+export type Moment = [position: number, time: number];
 
 export interface Catalog {
   tools: Tool[];
@@ -205,9 +205,10 @@ export interface Catalog {
   hasResources?: boolean;
   /** Set while it keeps changing, and its changes are therefore read less often. */
   isUnstable?: boolean;
-  /** The tools that came after the first reading, and those that have gone at some time. */
-  lateTools?: ToolTimes;
-  goneTools?: ToolTimes;
+  /** The tools that came after the first reading. */
+  lateTools?: [name: string, since: Moment][];
+  /** The tools that went while another service had one of the same name. */
+  goneTools?: [name: string, since: Moment, until: Moment][];
   /** Set by a driver whose new bindings start with only some of the tools. */
   defaultTools?: string[];
   /** The tools that it had before Home Assistant's appeared in it, and that are therefore not Home Assistant's. */

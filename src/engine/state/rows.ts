@@ -1,8 +1,10 @@
 // How rows become records, for the mirror and for the queries of features alike.
+import { Prisma } from '../../platform/database/generated/client.js';
 import { type Sql, sql } from '../../platform/database/sql.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
 import {
   type Catalog,
+  CHOICE_FIELDS,
   type CredentialRecord,
   type Definition,
   type Health,
@@ -11,9 +13,15 @@ import {
   type ServiceRecord,
 } from './records.js';
 
+const BINDING_COLUMNS = Prisma.raw(
+  ['id', 'position', 'serviceId', 'isCustomised', 'waivers', ...CHOICE_FIELDS]
+    .map((name) => `"${name}"`)
+    .join(),
+);
+
 export const bindingsWhere = (condition: Sql): Sql => sql`
-  (SELECT coalesce(json_agg(to_jsonb(b) - 'nodeId' - 'profileId' - 'needsUpgrade' ORDER BY b.position), '[]')
-   FROM bindings b WHERE ${condition}) AS bindings`;
+  (SELECT coalesce(json_agg(b ORDER BY position), '[]')
+   FROM (SELECT ${BINDING_COLUMNS} FROM bindings b WHERE ${condition}) b) AS bindings`;
 
 /** For a query of one table that has an `ownerId`. */
 export const OWNER = sql`

@@ -1,14 +1,18 @@
 // Which tool gets a name that several want: the one that had it first on the node, also after that one has gone.
-import { groupBy, sortBy } from 'es-toolkit/array';
+import { groupBy, uniqBy } from 'es-toolkit/array';
 import { cached } from '../../platform/cached.js';
-import type { Catalog, Choices, NodeRecord, ServiceRecord } from '../state/records.js';
-import type { ServedBinding } from '../state/registry.js';
+import type { Catalog, Choices, Moment, NodeRecord, ServiceRecord } from '../state/records.js';
 import type { Namer } from './names.js';
+
+/** When a node got or lost a tool: the index of its newest binding then, and the time, which is 0 for that binding's start. */
+type Turn = [binding: number, time: number];
+
+const compare = (a: Turn, b: Turn): number => a[0] - b[0] || a[1] - b[1];
 
 /** It holds indexes of a node's bindings and not their positions, so that nodes which are alike share a toolset. */
 export interface NameHistory {
-  /** The tools that their service got after a later binding was made, each with the index of the last such binding. */
-  late: [serviceId: string, tool: string, after: number][];
+  /** The tools that their service got after it was bound. */
+  late: [serviceId: string, tool: string, turn: Turn][];
   kept: NodeRecord['keptNames'];
 }
 
@@ -18,46 +22,71 @@ export const toolNamesOf = cached(
   ({ tools }: Catalog): Set<string> => new Set(tools.map(({ name }) => name)),
 );
 
-export function nameHistoryOf({ keptNames }: NodeRecord, served: ServedBinding[]): NameHistory {
+type NamedService = Pick<ServiceRecord, 'id' | 'name' | 'catalog'>;
+
+type Overrides = Pick<Choices, 'overrides'>;
+
+const chosenName = ({ overrides }: Overrides, tool: string): string | undefined =>
+  Object.hasOwn(overrides, tool) ? overrides[tool]?.name : undefined;
+
+export function nameHistoryOf(
+  { keptNames }: Pick<NodeRecord, 'keptNames'>,
+  served: { service: NamedService; binding: Overrides; place: number }[],
+): NameHistory {
+  const turnOf = (index: number, [position, time]: Moment = [0, 0]): Turn => {
+    const newest = served.findLastIndex(({ place }) => place <= position);
+    return newest < index ? [index, 0] : [newest, time];
+  };
+  const turnsOf = (name: string): Turn[] =>
+    served.flatMap(({ service: { catalog } }, index) =>
+      toolNamesOf(catalog).has(name)
+        ? [turnOf(index, catalog.lateTools?.find(([each]) => each === name)?.[1])]
+        : [],
+    );
+
   const history: NameHistory = { late: [], kept: [...keptNames] };
-  for (const { service, place } of served.slice(0, -1)) {
-    const { id, catalog } = service;
-    for (const [name, position] of catalog.lateTools ?? [])
-      if (position >= place)
-        history.late.push([id, name, served.findLastIndex((each) => each.place <= position)]);
-    for (const [name, position] of catalog.goneTools ?? []) {
-      const rival = served.find(
-        (each) => each.service !== service && toolNamesOf(each.service.catalog).has(name),
-      );
-      if (rival && rival.place > place && rival.place <= position) history.kept.push([name, id]);
+  served.forEach(({ service: { id, catalog }, binding }, index) => {
+    for (const [name, since] of catalog.lateTools ?? []) {
+      const turn = turnOf(index, since);
+      if (turn[1] > 0) history.late.push([id, name, turn]);
     }
-  }
-  return history;
+    for (const [name, since, until] of catalog.goneTools ?? []) {
+      const [first] = turnsOf(name).toSorted(compare);
+      const hasWaited =
+        first && compare(turnOf(index, since), first) < 0 && compare(first, turnOf(index, until)) < 0;
+      if (hasWaited && chosenName(binding, name) === undefined) history.kept.push([name, id]);
+    }
+  });
+  return { ...history, kept: uniqBy(history.kept, ([name]) => name) };
 }
 
 /** For each binding, the names of its tools. They are handed out in the order in which the node got the tools. */
 export function namesOf(
-  bound: (Pick<Choices, 'overrides'> & { service: ServiceRecord })[],
+  bound: (Overrides & { service: NamedService })[],
   { late, kept }: NameHistory,
   namer: Namer,
 ): string[][] {
   const keepers = new Map(kept);
-  const lateTurns = new Map(late.map(([serviceId, tool, after]) => [serviceId + tool, after + 0.5]));
+  const lateTurns = new Map(late.map(([serviceId, tool, turn]) => [serviceId + tool, turn]));
   const requests = bound.flatMap(({ service, overrides }, binding) =>
     service.catalog.tools.map(({ name: own }, index) => {
-      const chosen = Object.hasOwn(overrides, own) ? overrides[own]?.name : undefined;
+      const chosen = chosenName({ overrides }, own);
       const name = chosen ?? own;
       // The owner can give a kept name to another tool, by choosing it.
       const isFirst = keepers.has(name) && (keepers.get(name) === service.id || chosen !== undefined);
-      const turn = isFirst ? -1 : (lateTurns.get(service.id + own) ?? binding);
+      const lateTurn = chosen === undefined ? lateTurns.get(service.id + own) : undefined;
+      const turn: Turn = isFirst ? [-1, 0] : (lateTurn ?? [binding, 0]);
       return { service, binding, index, name, isChosen: chosen !== undefined, turn };
     }),
   );
-  const claimed = new Set(requests.flatMap(({ name, turn }) => (turn < 0 ? name : [])));
+  const claimed = new Set(requests.flatMap(({ name, turn }) => (turn[0] < 0 ? name : [])));
   for (const name of keepers.keys()) if (!claimed.has(name)) namer.claim(name);
 
   const names = bound.map((): string[] => []);
-  const batches = groupBy(sortBy(requests, ['turn']), ({ turn, binding }) => `${turn} ${binding}`);
+  const batches = groupBy(
+    requests.toSorted((a, b) => compare(a.turn, b.turn)),
+    ({ turn, binding }) => `${turn.join()} ${binding}`,
+  );
   for (const batch of Object.values(batches)) {
     const given = namer.nameAll(batch[0]?.service.name ?? '', batch);
     batch.forEach(({ binding, index }, at) => ((names[binding] as string[])[index] = given[at] ?? ''));

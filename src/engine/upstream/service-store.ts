@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { difference } from 'es-toolkit/array';
 import { otherToolsOf } from '../../contracts/home-assistant.js';
 import { Database } from '../../platform/database/database.js';
 import { Prisma } from '../../platform/database/generated/client.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { limits } from '../../platform/settings/limits.js';
 import { settleBindings } from '../bindings/new-bindings.js';
-import type { Catalog, CredentialRecord, Health, ServiceRecord, ToolTimes } from '../state/records.js';
+import type { Catalog, CredentialRecord, Health, Moment, ServiceRecord } from '../state/records.js';
 import { Registry } from '../state/registry.js';
+import { toolNamesOf } from '../toolset/name-order.js';
 
 /** What is known of a service no longer holds once it is reached in another way. */
 export const UNSYNCED = { syncedAt: null, health: Prisma.DbNull };
@@ -25,9 +25,11 @@ export class ServiceStore {
 
   /** Without a catalog, it records only that the stored one was confirmed. */
   async saveCatalog(id: string, catalog: Catalog | undefined, before: Synced): Promise<void> {
+    const others = [...this.registry.services.values()].filter((service) => service.id !== id);
     const settled = await this.database.$transaction(async (transaction) => {
       const { _max: newest } = await transaction.binding.aggregate({ _max: { position: true } });
-      const json = catalog && JSON.stringify(withHistory(catalog, before, newest.position ?? 0));
+      const now: Moment = [newest.position ?? 0, Date.now()];
+      const json = catalog && JSON.stringify(withHistory(catalog, before, now, others));
       const data = { catalog: json, syncedAt: new Date() };
       await transaction.service.updateMany({ where: { id }, data });
       return settleBindings(transaction, this.sealer, id);
@@ -50,23 +52,23 @@ export class ServiceStore {
   }
 }
 
-/**
- * Notes what a catalog has gained and lost, so that a change at the service gives no name or freedom to another tool.
- * @param position that of the newest binding
- */
-function withHistory(catalog: Catalog, { catalog: stored, syncedAt }: Synced, position: number): Catalog {
-  const [had, has] = [stored, catalog].map(({ tools }) => tools.map(({ name }) => name)) as [
-    string[],
-    string[],
-  ];
-  const noted = (earlier: ToolTimes = [], names: string[]): ToolTimes =>
-    [...new Map([...earlier, ...names.map((name) => [name, position] as const)])].slice(
-      -limits.catalogEntries,
-    );
+/** Notes what a catalog has gained and lost, so that a change at the service gives no name or freedom to another tool. */
+function withHistory(
+  catalog: Catalog,
+  { catalog: stored, syncedAt }: Synced,
+  now: Moment,
+  others: Synced[],
+): Catalog {
+  const [had, has] = [toolNamesOf(stored), toolNamesOf(catalog)];
+  const since = new Map(stored.lateTools);
+  const gone: Catalog['goneTools'] = [...had]
+    .filter((name) => !has.has(name) && others.some((other) => toolNamesOf(other.catalog).has(name)))
+    .map((name) => [name, since.get(name) ?? [0, 0], now]);
+  for (const name of has) if (had.size > 0 && !had.has(name)) since.set(name, now);
   return {
     ...catalog,
-    lateTools: noted(stored.lateTools, had.length ? difference(has, had) : []),
-    goneTools: noted(stored.goneTools, difference(had, has)),
+    lateTools: [...since].filter(([name]) => has.has(name)),
+    goneTools: [...(stored.goneTools ?? []), ...gone].slice(-limits.catalogEntries),
     otherTools: otherToolsOf(stored, catalog, syncedAt === null),
   };
 }

@@ -68,9 +68,10 @@ export class ProfilesRepository {
       const offServiceIds = sourced.flatMap(({ binding, source }) =>
         source !== 'own' && from.offServiceIds.includes(binding.serviceId) ? binding.serviceId : [],
       );
+      const places = Object.fromEntries(sourced.map(({ binding, place }) => [binding.serviceId, place]));
       await transaction.node.update({
         where: { id: from.id },
-        data: { profileId, offServiceIds, places: {} },
+        data: { profileId, offServiceIds, places },
       });
       return profileId;
     });

@@ -191,14 +191,18 @@ export const credentialsInValues = (record: Record<string, string>): string[] =>
 /** The credentials on a command line: `--key abc`, `--key=abc`, `KEY=abc`, `Authorization: Bearer abc`, or in a URL. */
 export const credentialsInArgs = (args: string[]): string[] =>
   args.flatMap((arg, index) => {
-    // A shell's script is a command line of its own.
-    if (/^-[a-z]*c$/.test(args[index - 1] ?? '') && /\s/.test(arg))
-      return credentialsInArgs(arg.split(/[\s'"]+/));
-    const [, name, value] = /^([\w-]+)(?:=|:(?!\/\/|\\) *)(.+)$/s.exec(arg) ?? [];
-    if (name && value) return [...credentialsInValues({ [name]: value }), ...credentialsInText(arg)];
-    const flag = args[index - 1]?.startsWith('-') ? args[index - 1] : '';
-    return arg && !arg.startsWith('-') ? credentialsInValues({ [flag ?? '']: arg }) : [];
+    const before = args[index - 1] ?? '';
+    // A shell's script is also a command line of its own.
+    const isScript = /^-[a-z]*c$/.test(before) && /\s/.test(arg);
+    return [...credentialsInArg(arg, before), ...(isScript ? credentialsInArgs(arg.split(/[\s'"]+/)) : [])];
   });
+
+function credentialsInArg(arg: string, before: string): string[] {
+  const [, name, value] = /^([\w-]+)(?:=|:(?!\/\/|\\) *)(.+)$/s.exec(arg) ?? [];
+  if (name && value) return [...credentialsInValues({ [name]: value }), ...credentialsInText(arg)];
+  const flag = before.startsWith('-') ? before : '';
+  return arg && !arg.startsWith('-') ? credentialsInValues({ [flag]: arg }) : [];
+}
 
 export function maskArgs(args: string[]): string[] {
   const secrets = credentialsInArgs(args).filter((secret) => secret && !isOnlyPlaceholder(secret));

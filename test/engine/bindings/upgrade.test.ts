@@ -77,6 +77,11 @@ test('a tool that the owner has unticked stays off, as do the mistakes', () => {
   expect(upgraded({ ...PRESET, tools }).tools).toEqual([CONTEXT, TURN_ON, TURN_OFF, POSITION, LIGHT]);
 });
 
+test("an admin's action that the owner has ticked does not bring those that come later", () => {
+  const { tools } = upgraded({ ...PRESET, tools: [...PRESET.tools, 'homeassistant__call_action'] });
+  expect(tools).toContain('homeassistant__call_action');
+});
+
 test('approval for unlocking alone stays that', () => {
   const { rules, devices } = upgraded({
     ...PRESET,
@@ -115,8 +120,8 @@ describeWith('postgresql')('at the first start', () => {
   const storeOld = (node, service, choices) =>
     query(
       gateway.env.DATABASE_URL,
-      `INSERT INTO bindings (id, "nodeId", "serviceId", "needsUpgrade", "isCustomised", tools, rules)
-       SELECT gen_random_uuid(), '${node.id}', '${service.id}', true, coalesce("isCustomised", false), tools, coalesce(rules, '{}')
+      `INSERT INTO bindings (id, "nodeId", "serviceId", "needsUpgrade", "isCustomised", tools, reviews, rules)
+       SELECT gen_random_uuid(), '${node.id}', '${service.id}', true, coalesce("isCustomised", false), tools, reviews, coalesce(rules, '{}')
        FROM json_populate_record(NULL::bindings, '${JSON.stringify(choices)}')`,
     );
   const verdictOf = async ({ id }, name, args) =>
@@ -167,5 +172,26 @@ describeWith('postgresql')('at the first start', () => {
       ['allow', 'confirm'],
       ['allow', 'allow'],
     ]);
+  });
+
+  test('a customised copy keeps a tool that was looked at only there', async () => {
+    const shop = await startShop();
+    const [service, rules] = [
+      await gateway.addService({ url: shop.url }),
+      { place_order: { access: 'confirm' } },
+    ];
+    const profile = await gateway.api('POST', '/profiles', { name: unique('profile') });
+    const { id } = await gateway.api('POST', `/profiles/${profile.id}/bindings`, {
+      serviceId: service.id,
+      rules,
+    });
+    shop.tools.push(tool('track'));
+    await gateway.api('POST', `/mcp-services/${service.id}/sync`);
+    await query(gateway.env.DATABASE_URL, `UPDATE bindings SET "needsUpgrade" = true WHERE id = '${id}'`);
+    const node = await gateway.addNode({ profileId: profile.id });
+    const reviews = namesOf(shop.tools).map((name) => ({ tool: name, bounded: [] }));
+    await storeOld(node, service, { isCustomised: true, rules, reviews });
+    await gateway.restart();
+    expect(await verdictOf(node, 'track', {})).toBe('allow');
   });
 });

@@ -6,7 +6,7 @@ import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { Gateway, namesOf, startEndpoint, textOf } from '../../support/gateway.js';
 import { homeAssistantTools, homeCalls, startHomeAssistant } from '../../support/home-assistant.js';
 import { addPerson } from '../../support/people.js';
-import { tool } from '../../support/scripted-service.js';
+import { ScriptedService, tool } from '../../support/scripted-service.js';
 
 const [TURN_ON, TURN_OFF] = ['intent__HassTurnOn', 'intent__HassTurnOff'];
 const LIGHTS_AND_FANS = { allowed: ['light', 'fan'] };
@@ -271,4 +271,25 @@ test('when Home Assistant renames its tools, they are held back until someone ha
   await until(() => namesOf(agent.tools)?.length === home.tools.length);
   expect([await findings(), home.reached]).toEqual([[], []]);
   expect((await edit({ rules: {} })).reviewedTools).toBeNull();
+});
+
+describe("a hub's other tools are offered", () => {
+  const names = ['homeassistant__ha_get_state', 'weather__forecast'];
+  async function nodeOnHub() {
+    const hub = await ScriptedService.start(names);
+    const service = await gateway.addService({ url: hub.url });
+    return { hub, service, node: await gateway.addNode({}, [service]) };
+  }
+
+  test('when one of its servers is merely named homeassistant', async () => {
+    expect(await toolsOf((await nodeOnHub()).node)).toEqual(names);
+  });
+
+  test("when Home Assistant's appear at an edit of its connection", async () => {
+    const { hub, service, node } = await nodeOnHub();
+    hub.tools.push(tool('HassLightSet'));
+    await gateway.api('PATCH', `/mcp-services/${service.id}`, { headers: { 'x-group': 'all' } });
+    await gateway.api('POST', `/mcp-services/${service.id}/sync`);
+    expect(await toolsOf(node)).toEqual([...names, 'HassLightSet']);
+  });
 });

@@ -1,3 +1,5 @@
+import { pick, toMerged } from 'es-toolkit/object';
+import fc from 'fast-check';
 import { unique } from '../../support/basics.js';
 import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { namesOf, textOf } from '../../support/gateway.js';
@@ -353,30 +355,60 @@ describe('a member on a shared profile', () => {
     });
   });
 
-  test("cannot find the profile's code by edits, bounds or calls", async () => {
+  test.each<any>([
+    { fixedArguments: { pin: 4711 } },
+    { rules: { place_order: { also: [{ arguments: { pin: { value: 4711 } } }] } } },
+    { rules: { place_order: { arguments: { pin: { value: 4711 } } } } },
+    { rules: { '*': { arguments: { pin: { isHidden: true, default: 4711 } } } } },
+  ])('cannot find the code of %j by edits, bounds or calls', async (choices) => {
     const { url } = await ScriptedService.start([tool('place_order', { pin: { type: 'integer' } })]);
     const [service, member] = await Promise.all([gateway.addService({ url }), addPerson(gateway)]);
-    const profile = await profileWith(service, { fixedArguments: { pin: 4711 } }, { isShared: true });
+    const profile = await profileWith(service, choices, { isShared: true });
     const answersTo = async (pin) => {
       const node = await customised(profile, member);
-      const call = async () =>
-        (
-          await member.api('POST', `/mcp-servers/${node.id}/check`, {
-            name: 'place_order',
-            arguments: { pin },
-          })
-        ).verdict;
+      const verdict = async (args) =>
+        (await member.api('POST', `/mcp-servers/${node.id}/check`, { name: 'place_order', arguments: args }))
+          .verdict;
+      const call = async () => [await verdict({}), await verdict({ pin })];
       const bounded = { arguments: { pin: { max: pin } } };
-      const answers = [await call()];
+      const [answers, { rules }] = [[await call()], await bindingOf(node, member)];
       for (const edit of [
+        { rules: toMerged(rules, { '*': bounded }) },
+        { rules: toMerged(rules, { place_order: bounded }) },
         { fixedArguments: { pin } },
-        { rules: { '*': bounded } },
-        { rules: { place_order: { also: [bounded] } } },
       ])
         answers.push(await node.edit(edit), await call());
       return answers;
     };
     expect(await answersTo(4711)).toEqual(await answersTo(4710));
+  });
+
+  test('can bound a code that the profile only gives a default', async () => {
+    const { url } = await ScriptedService.start([tool('place_order', { country_code: { type: 'string' } })]);
+    const [service, member] = await Promise.all([gateway.addService({ url }), addPerson(gateway)]);
+    const onCode = (bound) => ({ rules: { '*': { arguments: { country_code: bound } } } });
+    const profile = await profileWith(service, onCode({ default: 'DE' }), { isShared: true });
+    const node = await customised(profile, member);
+    await node.edit(onCode({ default: '***', allowed: ['DE'] }));
+    const verdicts = [{}, { country_code: 'DE' }, { country_code: 'US' }].map((args) =>
+      verdictOf(node, args),
+    );
+    expect(await Promise.all(verdicts)).toEqual(['allow', 'allow', 'refuse']);
+  });
+
+  test('may fix a parameter that the profile hides on another tool', async () => {
+    const { url } = await ScriptedService.start(['order', 'list'].map((name) => tool(name, { shop: {} })));
+    const [service, member] = await Promise.all([gateway.addService({ url }), addPerson(gateway)]);
+    const rules = { order: { arguments: { shop: { isHidden: true } } } };
+    const node = await customised(await profileWith(service, { rules }, { isShared: true }), member);
+    expect(await node.edit({ rules: { ...rules, list: { arguments: { shop: { value: 2 } } } } })).toBe(200);
+  });
+
+  test('keeps a placeholder that stands for a code after leaving', async () => {
+    const fixedArguments = { room_code: '{{var.room}}' };
+    const { node, member } = await membersNode({ fixedArguments }, { isShared: true });
+    await move(node, null, member);
+    expect(await bindingOf(node, member)).toMatchObject({ source: 'own', fixedArguments });
   });
 });
 
@@ -432,5 +464,48 @@ describe('a tool keeps its name', () => {
     await gateway.api('POST', `/mcp-services/${first.id}/sync`);
     expect(await ownerOfName(node, 'order')).toBe(second.id);
     expect(await ownerOfName(await gateway.addNode({}, [first, second]), 'order')).toBe(first.id);
+  });
+
+  test('through any bindings, changes at the services, and a profile that is made from the node', async () => {
+    const steps = fc.tuple(fc.constantFrom('bind', 'bind', 'tool', 'tool', 'profile'), fc.nat(2));
+    const run = async (hasOrder, sequence) => {
+      const services = await Promise.all(
+        hasOrder.map((has) => serviceWith('list', ...(has ? ['order'] : []))),
+      );
+      const node = await gateway.addNode({}, services.slice(0, 2));
+      const path = `/mcp-servers/${node.id}`;
+      const namesNow = async () =>
+        Object.fromEntries(
+          (await gateway.api('GET', `${path}/tools`)).origins.map((each) => [
+            each.serviceId + each.originalName,
+            each.name,
+          ]),
+        );
+      const actions = {
+        async bind(service) {
+          const { items } = await gateway.api('GET', `${path}/bindings`);
+          const bound = items.find(({ serviceId }) => serviceId === service.id);
+          if (!bound) return gateway.bind(node, service);
+          const holder =
+            bound.source === 'own' ? path : `/profiles/${(await gateway.api('GET', path)).profileId}`;
+          return gateway.api('DELETE', `${holder}/bindings/${bound.id}`);
+        },
+        tool({ id, scripted }) {
+          scripted.tools = scripted.tools.length > 1 ? [tool('list')] : [tool('list'), tool('order')];
+          return gateway.api('POST', `/mcp-services/${id}/sync`);
+        },
+        profile: () => gateway.api('POST', '/profiles', { name: unique('profile'), fromNodeId: node.id }),
+      };
+      for (const [action, index] of sequence) {
+        const before = await namesNow();
+        await actions[action](services[index]);
+        const after = await namesNow();
+        expect(pick(after, Object.keys(before))).toEqual(pick(before, Object.keys(after)));
+      }
+    };
+    const starts = fc.array(fc.boolean(), { minLength: 3, maxLength: 3 });
+    await fc.assert(fc.asyncProperty(starts, fc.array(steps, { minLength: 8, maxLength: 10 }), run), {
+      numRuns: 20,
+    });
   });
 });

@@ -165,3 +165,15 @@ test('an argument is edited around its masked password, and text that follows a 
   ]);
   expect(() => unmaskArgs(['--key=***newkey'], ['--key=oldkey'])).toThrow('***');
 });
+
+test.each([
+  'serve --api-key hunter2secret',
+  'serve --header "Authorization: Bearer hunter2secret"',
+  'API_TOKEN="hunter2secret" serve',
+  "export DB_PASSWORD='hunter2secret'; serve",
+  `serve --config '{"apiKey": "hunter2secret"}'`,
+])("the secret in a shell's script is masked, and comes back: %s", (script) => {
+  const masked = maskArgs(['-c', script]);
+  expect(masked.join()).not.toContain('hunter2');
+  expect(unmaskArgs(masked, ['-c', script])).toEqual(['-c', script]);
+});

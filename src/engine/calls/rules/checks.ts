@@ -20,14 +20,14 @@ import { limits } from '../../../platform/settings/limits.js';
 import { clip } from '../../../platform/text.js';
 import { connectionDigest } from '../../state/node-values.js';
 import { isAdapted } from '../../toolset/entries.js';
-import { guardOf } from '../../toolset/tool-rules.js';
+import { boundsByName, guardOf } from '../../toolset/tool-rules.js';
 import { fits, propertyOf } from '../../toolset/values.js';
 import { describeParameter, isEmpty, missingArguments, unfitArguments } from '../arguments.js';
 import { type Call, isForService, type PreparedCall, roomFor, shortNameOf } from '../call.js';
 import { isGuarded, isIntent, kindsReached, lacksTarget } from '../home/targets.js';
 import { fittingSignature } from '../signature.js';
 import { jsonBytes } from '../text-size.js';
-import { approverOf, authoredRules } from './authors.js';
+import { approverOf, authoredRules, isProfilesSecret } from './authors.js';
 import { isOpen, sayNextOpening } from './hours.js';
 
 export interface CheckContext {
@@ -171,7 +171,7 @@ const isWithinDevices: Check = (prepared, { t }) => {
 const isWithinBounds: Check = (prepared, { t }) =>
   rulesOf(prepared).flatMap(({ tool, arguments: bounds = {}, otherwise = 'refuse' }) => {
     const broken = Object.entries(bounds).filter(
-      ([name, bound]) => isRange(bound) && !holds(prepared, name, bound),
+      ([name, bound]) => isRange(bound) && !holds(prepared, name, bound) && !isExempt(prepared, name),
     );
     if (broken.length === 0) return [];
     const reasons = broken.flatMap(([name, bound]) => [
@@ -189,6 +189,14 @@ function holds({ tool, args }: PreparedCall, name: string, bound: Bound): boolea
   const isStrayList = Array.isArray(value) && !fits([], propertyOf(tool.schema, name));
   return !isEmpty(value) && !isStrayList && isWithin(value, bound);
 }
+
+/** Only a profile's own bounds count for its secret, or a member could find that by trying bounds. */
+const isExempt = (prepared: PreparedCall, name: string): boolean =>
+  isForService(prepared) &&
+  isProfilesSecret(prepared, name) &&
+  (boundsByName(prepared.tool.inherited?.rules ?? []).get(name) ?? []).every(
+    (bound) => !isRange(bound) || holds(prepared, name, bound),
+  );
 
 const hasAccess: Check = (prepared) =>
   rulesOf(prepared).flatMap(({ tool, access }) =>
