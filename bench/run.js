@@ -2,6 +2,7 @@
 import { parseArgs } from 'node:util';
 import { calls, rules, streams } from './calls.js';
 import { idle, size, start } from './footprint.js';
+import { moves } from './moves.js';
 import { profiles } from './profiles.js';
 import { replicas, stored } from './replicas.js';
 import { beside, compare, restedMemory, round, show } from './report.js';
@@ -142,6 +143,7 @@ const parts = {
   ws: () => scale(false),
   wss: () => scale(true),
   profiles: () => profiles(NODES),
+  moves: () => moves(release, NODES),
   replicas: () => replicas(flags.postgres),
   stored: () => stored(flags.postgres),
   soak,

@@ -1,5 +1,6 @@
 // A node keeps what restricted it when a profile's binding stops applying to it.
 import { isDeepStrictEqual } from 'node:util';
+import { chunk } from 'es-toolkit/array';
 import { mayUse } from '../../contracts/sharing.js';
 import type { Transaction } from '../../platform/database/database.js';
 import { combine, restrictionsLacking } from '../state/differences.js';
@@ -10,6 +11,9 @@ import { toolNamesOf } from '../toolset/name-order.js';
 import { insertBindings, type NewBinding, type StoredBinding, updateBindings } from './binding-rows.js';
 import { keptNamesOf, placesOf } from './keep-names.js';
 import { type BoundService, readServices, readStandings, type Standing } from './standings.js';
+
+/** So many nodes at a time, so that calls are served in between. */
+const BATCH_SIZE = 500;
 
 interface Writes {
   added: NewBinding[];
@@ -30,12 +34,21 @@ export async function keepingRestrictions<T>(
   if (nodeIds.length === 0) return change();
   await transaction.$executeRaw`SELECT FROM nodes WHERE id = ANY(${nodeIds}) ORDER BY id FOR NO KEY UPDATE`;
   const services = await readServices(transaction, nodeIds);
-  const standings = await readStandings(transaction, nodeIds, services);
+  const batches = [];
+  for (const ids of chunk(nodeIds, BATCH_SIZE)) batches.push(await readStandings(transaction, ids, services));
   const result = await change();
+  for (const standings of batches) await keepFrom(standings, transaction, services);
+  return result;
+}
 
+async function keepFrom(
+  standings: Map<string, Standing>,
+  transaction: Transaction,
+  services: Map<string, BoundService>,
+): Promise<void> {
   const writes: Writes = { added: [], rewritten: [], removedIds: [] };
   const renamed = [];
-  for (const [id, after] of await readStandings(transaction, nodeIds, services)) {
+  for (const [id, after] of await readStandings(transaction, [...standings.keys()], services)) {
     const before = standings.get(id) ?? after;
     planRestrictions(writes, before, after, services);
     const naming = { places: placesOf(before, after), keptNames: keptNamesOf(before, after, services) };
@@ -47,7 +60,6 @@ export async function keepingRestrictions<T>(
   await transaction.$executeRaw`
     UPDATE nodes SET places = given.places, "keptNames" = given."keptNames"
     FROM json_populate_recordset(NULL::nodes, ${JSON.stringify(renamed)}::json) AS given WHERE given.id = nodes.id`;
-  return result;
 }
 
 function planRestrictions(
