@@ -89,10 +89,11 @@ describe('under the defaults', () => {
     ]);
   });
 
-  test("the admin's API alone offers nothing", async () => {
+  test("the admin's API alone offers only the time", async () => {
     const { node } = await gateway.nodeWith({ url: `${url}/mcp/homeassistant`, headers });
-    const { tools, origins } = await gateway.api('GET', `/mcp-servers/${node.id}/tools`);
-    expect([tools, namesOf(origins)]).toEqual([[], expect.arrayContaining(['homeassistant__call_action'])]);
+    const { origins } = await gateway.api('GET', `/mcp-servers/${node.id}/tools`);
+    expect(namesOf(origins)).toContain('homeassistant__call_action');
+    expect(namesOf(origins.filter(({ leftOut }) => !leftOut))).toEqual(['llm__GetDateTime']);
   });
 
   test('a name that is not found brings those of the allowed devices', async () => {
