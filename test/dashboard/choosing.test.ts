@@ -53,4 +53,19 @@ describeWith('chromium')("a node's page", () => {
     await see(page, 'Press Enable to connect it');
     await expectPresentable(page, 'switched-off');
   });
+
+  test('"Tick all" ticks the tools that are there, and none that come later', async () => {
+    const [gateway, { url }] = await Promise.all([borrowGateway(), ScriptedService.start(['read', 'erase'])]);
+    const node = await gateway.addNode();
+    await gateway.bind(node, await gateway.addService({ name: 'notes', url }), { tools: ['read'] });
+    const { page } = await openDashboard(gateway, `/nodes/${node.id}`);
+    await button(page, 'Choose the tools of notes').click();
+    await see(page, 'Tick all');
+    await expectPresentable(page, 'tick-all');
+    await button(page, 'Tick all').click();
+    await button(page, 'Save').click();
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    const { items } = await gateway.api('GET', `/mcp-servers/${node.id}/bindings`);
+    expect(items).toMatchObject([{ tools: ['read', 'erase'] }]);
+  });
 });
