@@ -2,7 +2,7 @@
 import type { Translate } from './language.js';
 
 /** These open the home. */
-export const OPENERS = ['lock', 'cover', 'valve', 'alarm_control_panel'] as const;
+const OPENERS = ['lock', 'cover', 'valve', 'alarm_control_panel'] as const;
 
 /** The domains of Home Assistant whose devices `HassTurnOn` and `HassTurnOff` can name. */
 export const DOMAINS = [

@@ -50,7 +50,7 @@ export const isHomeAssistant = (tools: Named[]): boolean =>
   tools.some((tool) => intentOf(tool) ?? (isLiveContext(tool) || ADMIN_TOOLS.test(tool.name)));
 
 /** The kinds that a tool of Home Assistant can control. One that only reads for the voice API has none. */
-export function kindsOfTool(tool: CatalogTool): readonly DeviceKind[] {
+function kindsOfTool(tool: CatalogTool): readonly DeviceKind[] {
   const { name } = tool;
   const { kinds } = intentOf(tool) ?? {};
   // Only a list of domains can keep a call to some of its tool's kinds.

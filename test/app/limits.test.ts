@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { eventually, scratchFolder, until } from '../support/basics.js';
 import { Gateway, startEndpoint, switchboard, textOf } from '../support/gateway.js';
 import { EMBEDDED } from '../support/postgres.js';
-import { PROVIDER_KEY, startProvider } from '../support/provider.js';
+import { startProviderFor } from '../support/provider.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
 
 const MIB = 1024 * 1024;
@@ -242,12 +242,7 @@ describe('each limit, just under and far over, with the heap capped', () => {
   });
 
   test('10 rounds with the model, and 8 MiB for a conversation', async () => {
-    const provider = await startProvider();
-    await gateway.api('PUT', '/chat-provider', {
-      baseUrl: provider.baseUrl,
-      apiKey: PROVIDER_KEY,
-      model: 'm',
-    });
+    const provider = await startProviderFor(gateway);
     const chat = (rounds) => {
       provider.script = ({ messages }) =>
         messages.length < 2 * rounds - 1 ? { calls: [['echo', {}]] } : { text: 'done' };

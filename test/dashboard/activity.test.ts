@@ -11,7 +11,7 @@ import {
 } from '../support/browser.js';
 import { Gateway, startEndpoint } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
-import { PROVIDER_KEY, startProvider } from '../support/provider.js';
+import { startProviderFor } from '../support/provider.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
 import { startWebhook } from '../support/webhook.js';
 
@@ -125,12 +125,7 @@ describeWith('chromium')('what happened', () => {
   });
 
   test('the tester opens the tool that was called or none, and gets no masked or clipped argument', async () => {
-    const provider = await startProvider();
-    await gateway.api('PUT', '/chat-provider', {
-      baseUrl: provider.baseUrl,
-      apiKey: PROVIDER_KEY,
-      model: 'm',
-    });
+    const provider = await startProviderFor(gateway);
     const shop = await ScriptedService.start([
       'unlock_door',
       tool('3d.print', { part: { type: 'string' }, login: { type: 'object' } }),

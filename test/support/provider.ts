@@ -136,3 +136,10 @@ export async function startProvider() {
   };
   return provider;
 }
+
+/** Starts one, and makes it the gateway's chat provider. */
+export async function startProviderFor(gateway) {
+  const provider = await startProvider();
+  await gateway.api('PUT', '/chat-provider', { baseUrl: provider.baseUrl, apiKey: PROVIDER_KEY, model: 'm' });
+  return provider;
+}

@@ -29,7 +29,7 @@ const partsInForce = (shared: PartedChoices, waivers: string[]): Parts =>
   new Map([...partsOf(shared)].filter(([key]) => !waivers.includes(key)));
 
 /** The tools that a node has been given although its profile has not ticked them, or holds them back. */
-export const waivedTools = (waivers: string[], field: 'tools' | 'reviews'): string[] =>
+const waivedTools = (waivers: string[], field: 'tools' | 'reviews'): string[] =>
   waivers.map(pathOf).flatMap(([first, tool]) => (first === field && tool !== undefined ? tool : []));
 
 /** What holds of a profile's binding for a node with these waivers. */

@@ -20,8 +20,9 @@ export const maskOwnersCodes = (
   listed: { properties?: object },
 ): JsonObject =>
   mapValues(sent, (value, name) => {
+    if (!isCode(name)) return value;
     const isCallers = Object.hasOwn(listed.properties ?? {}, name) && textOf(given[name]) === textOf(value);
-    return isCode(name) && !isCallers ? MASK : value;
+    return isCallers ? value : MASK;
   });
 
 type Mask = (value: unknown, name: string) => unknown;

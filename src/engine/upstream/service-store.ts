@@ -25,12 +25,15 @@ export class ServiceStore {
 
   /** Without a catalog, it records only that the stored one was confirmed. */
   async saveCatalog(id: string, catalog: Catalog | undefined, before: Synced): Promise<void> {
-    const others = [...this.registry.services.values()].filter((service) => service.id !== id);
     const settled = await this.database.$transaction(async (transaction) => {
-      const { _max: newest } = await transaction.binding.aggregate({ _max: { position: true } });
-      const now: Moment = [newest.position ?? 0, Date.now()];
-      const json = catalog && JSON.stringify(withHistory(catalog, before, now, others));
-      const data = { catalog: json, syncedAt: new Date() };
+      const data: Prisma.ServiceUpdateManyMutationInput = { syncedAt: new Date() };
+      if (catalog) {
+        const { _max: newest } = await transaction.binding.aggregate({ _max: { position: true } });
+        const others = [...this.registry.services.values()].filter((service) => service.id !== id);
+        data.catalog = JSON.stringify(
+          withHistory(catalog, before, [newest.position ?? 0, Date.now()], others),
+        );
+      }
       await transaction.service.updateMany({ where: { id }, data });
       return settleBindings(transaction, this.sealer, id);
     });

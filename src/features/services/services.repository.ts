@@ -139,9 +139,8 @@ export class ServicesRepository {
       ),
     });
     const nodeIds = this.registry.nodesBoundTo([id]).map((node) => node.id);
-    const change = reached();
     await this.database.change(async (transaction, record) => {
-      await record(change);
+      await record(reached());
       await keepingRestrictions(transaction, nodeIds, () =>
         transaction.service.deleteMany({ where: { id } }),
       );

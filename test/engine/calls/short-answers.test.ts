@@ -2,7 +2,7 @@ import { eventually, until } from '../../support/basics.js';
 import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { startEndpoint, textOf } from '../../support/gateway.js';
 import { parcelList } from '../../support/parcels.js';
-import { PROVIDER_KEY, startProvider } from '../../support/provider.js';
+import { startProviderFor } from '../../support/provider.js';
 import { say, ScriptedService } from '../../support/scripted-service.js';
 import { ticketIn } from '../../support/shop.js';
 
@@ -73,12 +73,7 @@ describe('select', () => {
         textOf(await gateway.api('POST', `/mcp-servers/${node.id}/call?${query}`, { name: 'parcels' })),
       ).toBe(PICKED);
 
-    const provider = await startProvider();
-    await gateway.api('PUT', '/chat-provider', {
-      baseUrl: provider.baseUrl,
-      apiKey: PROVIDER_KEY,
-      model: 'm',
-    });
+    const provider = await startProviderFor(gateway);
     provider.calls([['parcels', {}]]);
     const messages = [{ role: 'user', content: 'Where is it?' }];
     const { body } = await gateway.request('POST', `/openai/${node.id}/v1/chat/completions`, { messages });

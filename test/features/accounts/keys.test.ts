@@ -3,7 +3,7 @@ import { addPerson, outcomeOf, withKey } from '../../support/people.js';
 import { Gateway } from '../../support/gateway.js';
 import { newDatabase, query } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
-import { PROVIDER_KEY, startProvider } from '../../support/provider.js';
+import { startProviderFor } from '../../support/provider.js';
 
 let gateway, node;
 
@@ -22,12 +22,7 @@ async function expectStreamsToEnd(at, { id }, headers) {
 }
 
 test("a node's key chats only if it was made to", async () => {
-  const provider = await startProvider();
-  await gateway.api('PUT', '/chat-provider', {
-    baseUrl: provider.baseUrl,
-    apiKey: PROVIDER_KEY,
-    model: 'scripted',
-  });
+  const provider = await startProviderFor(gateway);
   const chatWith = async (fields) =>
     (await withKey(gateway, { nodeId: node.id, ...fields })).request(
       'POST',

@@ -2,7 +2,7 @@ import { until } from '../../support/basics.js';
 import { Gateway, startEndpoint } from '../../support/gateway.js';
 import { query, replicable, startPostgres } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
-import { PROVIDER_KEY, startProvider } from '../../support/provider.js';
+import { startProviderFor } from '../../support/provider.js';
 import { nodeWithShop, ticketIn } from '../../support/shop.js';
 import { startWebhook } from '../../support/webhook.js';
 
@@ -164,12 +164,7 @@ describe('on one gateway', () => {
   });
 
   test('on /openai, repeating the call tells how it ended, once', async () => {
-    const provider = await startProvider();
-    await gateway.api('PUT', '/chat-provider', {
-      baseUrl: provider.baseUrl,
-      apiKey: PROVIDER_KEY,
-      model: 'm',
-    });
+    const provider = await startProviderFor(gateway);
     const { shop, node, approvals, hear } = await nodeWithShop(gateway, RULES);
     provider.calls([['place_order', LARGE]]);
     const body = { messages: [{ role: 'user', content: 'Tea' }] };

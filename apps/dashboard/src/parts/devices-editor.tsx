@@ -8,7 +8,7 @@ import {
   nameOfKind,
 } from '../../../../src/contracts/devices';
 import { t } from '../language';
-import { askingOptions } from './rule-sentences';
+import { otherwiseOptions } from './rule-sentences';
 
 /** What these do is up to their authors, so they may open the home too. */
 const INDIRECT: DeviceKind[] = [
@@ -62,7 +62,7 @@ export function DevicesEditor({ value, onChange }: Props): ReactNode {
             flex="1 1 12rem"
             label={t('For anything else', '对于其他内容')}
             allowDeselect={false}
-            data={[{ value: 'refuse', label: t('Refuse the call', '拒绝调用') }, ...askingOptions()]}
+            data={otherwiseOptions()}
             value={devices.otherwise ?? 'refuse'}
             onChange={(otherwise) => set({ otherwise: otherwise as Devices['otherwise'] })}
           />

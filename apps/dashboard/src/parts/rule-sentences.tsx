@@ -37,3 +37,8 @@ export const askingOptions = (): { value: string; label: string }[] => [
   { value: 'confirm', label: t('Ask the user first', '先向用户确认') },
   { value: 'approve', label: t('Wait for my approval', '等待我审批') },
 ];
+
+export const otherwiseOptions = (): { value: string; label: string }[] => [
+  { value: 'refuse', label: t('Refuse the call', '拒绝调用') },
+  ...askingOptions(),
+];

@@ -1,13 +1,12 @@
-import { createRequire } from 'node:module';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import type * as Yaml from 'yaml';
 import { type DeviceKind, isDomain } from '../../../contracts/devices.js';
 import { isLiveContext } from '../../../contracts/home-assistant.js';
 import { type JsonObject, listIn, parseJson, recordIn, textOf, valueAt } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { clip } from '../../../platform/text.js';
+import { parseYaml } from '../../../platform/yaml.js';
 import { connectionKey } from '../../state/node-values.js';
 import type { NodeRecord, ServiceRecord } from '../../state/records.js';
 import { Upstream } from '../../upstream/upstream.js';
@@ -95,12 +94,8 @@ export class DeviceLists {
 function devicesIn(answer: string): Device[] {
   const yaml = textOf(recordIn(parseJson(answer)).result).replace(/^.*\n/, '');
   if (yaml.length > limits.yamlCharacters) return [];
-  // Loaded here, since most gateways never need it.
-  const { parse } = createRequire(import.meta.url)('yaml') as typeof Yaml;
-  return listIn(parse(yaml, { schema: 'failsafe', uniqueKeys: false, logLevel: 'error' })).flatMap(
-    (entity) => {
-      const { names, domain, areas = '' } = recordIn(entity);
-      return isDomain(domain) ? { names: textOf(names), kind: domain, area: textOf(areas) } : [];
-    },
-  );
+  return listIn(parseYaml(yaml, { schema: 'failsafe' })).flatMap((entity) => {
+    const { names, domain, areas = '' } = recordIn(entity);
+    return isDomain(domain) ? { names: textOf(names), kind: domain, area: textOf(areas) } : [];
+  });
 }

@@ -43,7 +43,7 @@ function stateOf(result: Schemas['CallResult']): [Tone, string] {
 }
 
 export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: ResultProps): ReactNode {
-  const mayChoose = useUser().mayAct;
+  const { mayAct } = useUser();
   const [context, setContext] = useState<string>();
   const [tone, label] = stateOf(result);
   const held = heldIn(result);
@@ -54,7 +54,7 @@ export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: 
         <Text size="sm" c="dimmed">
           {tool} · {ms} ms
         </Text>
-        {origin && mayChoose && !result.isError && (
+        {origin && mayAct && !result.isError && (
           <Button size="xs" variant="default" ml="auto" onClick={() => shortenAnswer(nodeId, origin, result)}>
             {t('Shorten the answer', '精简回答')}
           </Button>

@@ -12,7 +12,7 @@ import {
 } from '../../../../../../src/contracts/rules';
 import type { Schema } from '../../../../../../src/contracts/schema';
 import { t } from '../../../language';
-import { askingOptions, periodOptions, RuleSentences } from '../../../parts/rule-sentences';
+import { askingOptions, otherwiseOptions, periodOptions, RuleSentences } from '../../../parts/rule-sentences';
 import { BoundEditor, NumberField } from './bound-editor';
 
 interface Props {
@@ -90,7 +90,7 @@ export function RuleEditor({ label, rule, parameters, onChange }: Props): ReactN
           size="xs"
           label={t('When an argument is out of bounds', '参数超出范围时')}
           allowDeselect={false}
-          data={[{ value: 'refuse', label: t('Refuse the call', '拒绝调用') }, ...askingOptions()]}
+          data={otherwiseOptions()}
           value={rule.otherwise ?? 'refuse'}
           onChange={(verdict) =>
             set({ otherwise: verdict === 'refuse' ? undefined : (verdict as Rule['otherwise']) })

@@ -1,9 +1,8 @@
 // An OpenAPI document: its text, its references and its servers.
-import { createRequire } from 'node:module';
 import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
 import { pick } from 'es-toolkit/object';
 import { attempt } from 'es-toolkit/util';
-import type * as Yaml from 'yaml';
+import type { YAMLError } from 'yaml';
 import {
   isRecord,
   type JsonObject,
@@ -15,6 +14,7 @@ import {
 import { resolveReference } from '../../../../../contracts/schema.js';
 import { Problem } from '../../../../../platform/errors/problem.js';
 import { inMib, limits } from '../../../../../platform/settings/limits.js';
+import { parseYaml } from '../../../../../platform/yaml.js';
 
 const MAX_REFERENCES_IN_A_ROW = 30;
 
@@ -32,21 +32,16 @@ const unreadable = (reason: string): Problem => new Problem('document_unreadable
 export function parseDocument(given: string, location?: string): OpenApi {
   if (given.length > limits.inputBytes) throw unreadable(`> ${inMib(limits.inputBytes)}`);
   const text = given.replace(/^\ufeff/, '');
-  const root = parseJson(text) ?? parseYaml(text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' '));
+  const root = parseJson(text) ?? readYaml(text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' '));
   if (!isRecord(root) || !/^[23](\.|$)/.test(textOf(root.openapi ?? root.swagger)))
     throw unreadable('no "openapi" or "swagger" version');
   if (!isRecord(root.paths)) throw unreadable('no "paths"');
   return { root, location };
 }
 
-function parseYaml(text: string): unknown {
+function readYaml(text: string): unknown {
   if (text.length > limits.yamlCharacters) throw unreadable(`YAML > ${limits.yamlCharacters} characters`);
-  // Loaded here, since most gateways never need it.
-  const { parse } = createRequire(import.meta.url)('yaml') as typeof Yaml;
-  // Its check for repeated keys takes quadratic time. Its cap on aliases stays.
-  const [error, value] = attempt<unknown, Yaml.YAMLError>(() =>
-    parse(text, { uniqueKeys: false, merge: true, logLevel: 'error' }),
-  );
+  const [error, value] = attempt<unknown, YAMLError>(() => parseYaml(text, { merge: true }));
   // The parser's own message quotes the line.
   if (error) throw unreadable(error.linePos ? `line ${error.linePos[0].line}` : 'too many YAML aliases');
   return value;
