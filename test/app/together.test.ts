@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { SHARDS } from '../../src/platform/cluster/shards.js';
 import { eventually, scratchFolder, until } from '../support/basics.js';
 import { Gateway, namesOf, startEndpoint, switchboard } from '../support/gateway.js';
 import { addPerson, MEMBERS_REACH_LOOPBACK, outcomeOf, withHeaders, withKey } from '../support/people.js';
-import { newDatabase } from '../support/postgres.js';
+import { newDatabase, query } from '../support/postgres.js';
 import { describeWith } from '../support/programs.js';
 import { ticketIn } from '../support/shop.js';
 import { request, startWebApi } from '../support/web-api.js';
@@ -43,6 +44,15 @@ describeWith('postgresql')(
         SWITCHBOARD_BACKUP_PASSPHRASE: 'a long enough passphrase',
       };
       const [first, second] = await Promise.all([Gateway.start(env), Gateway.start(env)]);
+      // Until the shards are even, a node's socket may move to the other replica in the middle of a call.
+      await eventually(async () =>
+        expect(
+          await query(
+            env.DATABASE_URL,
+            'SELECT count(*)::int AS held FROM shards GROUP BY "replicaId" HAVING "replicaId" IS NOT NULL',
+          ),
+        ).toEqual(Array(2).fill({ held: SHARDS.length / 2 })),
+      );
       const service = await first.api('POST', '/mcp-services', {
         name: 'Shop',
         transport: 'web',
