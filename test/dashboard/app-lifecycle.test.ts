@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { eventually, until } from '../support/basics.js';
-import { borrowGateway } from '../support/borrowed-gateway.js';
+import { Gateway } from '../support/gateway.js';
 import { button, field, openDashboard, see } from '../support/browser.js';
 import { describeWith } from '../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../support/provider.js';
@@ -29,7 +29,7 @@ const APP = `<body><script>
 
 describeWith('chromium')('an App', () => {
   test("reads only its own service's resources, hears of a stop, and can save before it is removed", async () => {
-    const [gateway, provider] = await Promise.all([borrowGateway(), startProvider()]);
+    const [gateway, provider] = await Promise.all([Gateway.start(), startProvider()]);
     const runs = [];
     const addText = (server, uri, text) =>
       server.registerResource(uri, uri, {}, () => ({ contents: [{ uri, text }] }));

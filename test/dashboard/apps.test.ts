@@ -1,6 +1,5 @@
 import { createServer } from 'node:http';
 import { serve } from '../support/basics.js';
-import { borrowGateway } from '../support/borrowed-gateway.js';
 import {
   button,
   choose,
@@ -26,7 +25,7 @@ const dashboards = new Map();
 /** One gateway and one page for each set-up. Call it in `beforeAll`, so that they last. */
 async function dashboardWith(env) {
   if (!dashboards.has(env)) {
-    const gateway = await (env === NO_SET_UP ? borrowGateway() : Gateway.start(env));
+    const gateway = await Gateway.start(env);
     // The camera needs a secure context, which localhost is.
     const base = gateway.url.replace('127.0.0.1', 'localhost');
     dashboards.set(env, { gateway, base, ...(await openDashboard(gateway, '/nodes', { base })) });

@@ -1,7 +1,6 @@
-import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
 import { makeCertificate } from '../support/certificate.js';
-import { startEndpoint } from '../support/gateway.js';
+import { Gateway, startEndpoint } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { ScriptedService } from '../support/scripted-service.js';
 
@@ -9,7 +8,7 @@ describeWith('chromium')('a self-signed certificate', () => {
   test('is trusted with a button, for a service and for a node, and that can be taken back', async () => {
     const certificate = makeCertificate();
     const [gateway, endpoint, scripted] = await Promise.all([
-      borrowGateway(),
+      Gateway.start(),
       startEndpoint('cloud', 0, certificate),
       ScriptedService.start(['echo'], certificate),
     ]);

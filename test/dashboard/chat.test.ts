@@ -1,5 +1,5 @@
 import { eventually, until } from '../support/basics.js';
-import { borrowGateway } from '../support/borrowed-gateway.js';
+import { Gateway } from '../support/gateway.js';
 import { button, choose, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
 import { describeWith } from '../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../support/provider.js';
@@ -29,7 +29,7 @@ describeWith('chromium')('the playground', () => {
   beforeAll(async () => {
     let everything;
     [gateway, provider, everything] = await Promise.all([
-      borrowGateway(),
+      Gateway.start(),
       startProvider(),
       startEverything(),
     ]);

@@ -1,13 +1,12 @@
-import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, choose, expectPresentable, field, openDashboard, see } from '../support/browser.js';
-import { startEndpoint } from '../support/gateway.js';
+import { Gateway, startEndpoint } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
 
 describeWith('chromium')("a node's page", () => {
   test('shows the diagnosis, edits the choices beside the meter, and tries a reply as the endpoint gets it', async () => {
     const [gateway, endpoint, scripted] = await Promise.all([
-      borrowGateway(),
+      Gateway.start(),
       startEndpoint(),
       ScriptedService.start([tool('dim', { room: { enum: ['hall', 'study'] } }), 'erase', 'time']),
     ]);
@@ -55,7 +54,7 @@ describeWith('chromium')("a node's page", () => {
   });
 
   test('"Tick all" ticks the tools that are there, and none that come later', async () => {
-    const [gateway, { url }] = await Promise.all([borrowGateway(), ScriptedService.start(['read', 'erase'])]);
+    const [gateway, { url }] = await Promise.all([Gateway.start(), ScriptedService.start(['read', 'erase'])]);
     const node = await gateway.addNode();
     await gateway.bind(node, await gateway.addService({ name: 'notes', url }), { tools: ['read'] });
     const { page } = await openDashboard(gateway, `/nodes/${node.id}`);

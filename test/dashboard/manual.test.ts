@@ -1,5 +1,5 @@
 import { until } from '../support/basics.js';
-import { borrowGateway } from '../support/borrowed-gateway.js';
+import { Gateway } from '../support/gateway.js';
 import { button, byLanName, expectPresentable, openDashboard, openPage, see } from '../support/browser.js';
 import { describeWith } from '../support/programs.js';
 
@@ -8,7 +8,7 @@ const isAtTop = (element) => until(async () => Math.abs((await element.boundingB
 
 describeWith('chromium')('the manual in the dashboard', () => {
   let gateway;
-  beforeAll(async () => void (gateway = await borrowGateway()));
+  beforeAll(async () => void (gateway = await Gateway.start()));
 
   test('needs no login, and its links and pictures work in Chinese', async () => {
     const { page, strays } = await openPage({ locale: 'zh-CN' });

@@ -1,7 +1,6 @@
 import { eventually, until } from '../support/basics.js';
-import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
-import { namesOf } from '../support/gateway.js';
+import { Gateway, namesOf } from '../support/gateway.js';
 import { parcelList } from '../support/parcels.js';
 import { describeWith } from '../support/programs.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
@@ -11,7 +10,7 @@ describeWith('chromium')('many tools and long answers in the dashboard', () => {
   let gateway, page, strays;
 
   beforeAll(async () => {
-    gateway = await borrowGateway();
+    gateway = await Gateway.start();
     ({ page, strays } = await openDashboard(gateway, '/nodes'));
   });
 

@@ -1,7 +1,6 @@
 import { eventually } from '../support/basics.js';
-import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, choose, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
-import { textOf } from '../support/gateway.js';
+import { Gateway, textOf } from '../support/gateway.js';
 import { startHomeAssistant } from '../support/home-assistant.js';
 import { describeWith } from '../support/programs.js';
 import { scriptOf } from '../support/real-services.js';
@@ -12,7 +11,7 @@ describeWith('chromium')('rules in the dashboard', () => {
   let gateway, page, strays;
 
   beforeAll(async () => {
-    gateway = await borrowGateway();
+    gateway = await Gateway.start();
     ({ page, strays } = await openDashboard(gateway, '/nodes', { timezoneId: 'Asia/Shanghai' }));
   });
 

@@ -1,7 +1,6 @@
 import { until } from '../support/basics.js';
-import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, choose, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
-import { startEndpoint } from '../support/gateway.js';
+import { Gateway, startEndpoint } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { ScriptedService } from '../support/scripted-service.js';
 
@@ -15,7 +14,7 @@ describeWith('chromium')('an action on many nodes', () => {
     });
 
   beforeAll(async () => {
-    gateway = await borrowGateway();
+    gateway = await Gateway.start();
     ({ page, strays } = await openDashboard(gateway, '/nodes'));
   });
 

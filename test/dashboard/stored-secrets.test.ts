@@ -1,5 +1,5 @@
 import { until } from '../support/basics.js';
-import { borrowGateway } from '../support/borrowed-gateway.js';
+import { Gateway } from '../support/gateway.js';
 import { button, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
 import { describeWith } from '../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../support/provider.js';
@@ -18,7 +18,7 @@ describeWith('chromium')('a stored secret', () => {
   };
 
   beforeAll(async () => {
-    gateway = await borrowGateway();
+    gateway = await Gateway.start();
     ({ page } = await openDashboard(gateway, '/services'));
   });
 

@@ -1,4 +1,4 @@
-import { borrowGateway } from '../support/borrowed-gateway.js';
+import { Gateway } from '../support/gateway.js';
 import {
   button,
   choose,
@@ -14,7 +14,7 @@ import { describeWith } from '../support/programs.js';
 describeWith('chromium')('users', () => {
   test('someone is invited, joins, logs in by name, is suspended and is deleted', async () => {
     const name = '<b>小明</b>';
-    const gateway = await borrowGateway();
+    const gateway = await Gateway.start();
     await gateway.addNode({ name: 'Toy' });
     const { page } = await openDashboard(gateway, '/settings');
     const dialog = page.getByRole('dialog');

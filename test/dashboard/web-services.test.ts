@@ -1,7 +1,6 @@
 import { until } from '../support/basics.js';
-import { borrowGateway } from '../support/borrowed-gateway.js';
 import { button, expectPresentable, field, openDashboard, see, visit } from '../support/browser.js';
-import { namesOf, startEndpoint, textOf } from '../support/gateway.js';
+import { Gateway, namesOf, startEndpoint, textOf } from '../support/gateway.js';
 import { describeWith } from '../support/programs.js';
 import { json, openApi, request, startWebApi } from '../support/web-api.js';
 
@@ -24,7 +23,7 @@ describeWith('chromium')('web services', () => {
     );
 
   beforeAll(async () => {
-    [gateway, endpoint] = await Promise.all([borrowGateway(), startEndpoint()]);
+    [gateway, endpoint] = await Promise.all([Gateway.start(), startEndpoint()]);
     ({ page } = await openDashboard(gateway, '/nodes'));
   });
 

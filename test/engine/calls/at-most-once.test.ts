@@ -4,9 +4,8 @@ import { translator } from '../../../src/contracts/language.js';
 import { Tickets } from '../../../src/engine/calls/tickets.js';
 import { Voice } from '../../../src/engine/calls/voice.js';
 import { until } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { ManualClock } from '../../support/clock.js';
-import { startEndpoint } from '../../support/gateway.js';
+import { Gateway, startEndpoint } from '../../support/gateway.js';
 import { say, ScriptedService } from '../../support/scripted-service.js';
 
 const MIB = 1024 * 1024;
@@ -16,7 +15,7 @@ describe('a slow order', () => {
   let gateway;
 
   beforeAll(async () => {
-    gateway = await borrowGateway();
+    gateway = await Gateway.start();
   });
 
   async function shop(kind = 'cloud') {

@@ -1,6 +1,5 @@
 import { eventually, until } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
-import { namesOf, startEndpoint, textOf } from '../../support/gateway.js';
+import { Gateway, namesOf, startEndpoint, textOf } from '../../support/gateway.js';
 import { PROVIDER_KEY, startProvider } from '../../support/provider.js';
 import { say, ScriptedService, tool } from '../../support/scripted-service.js';
 import { ticketIn, timeToAnswer } from '../../support/shop.js';
@@ -14,7 +13,7 @@ const order = {
 };
 
 beforeAll(async () => {
-  [gateway, cloud, provider] = await Promise.all([borrowGateway(), startEndpoint(), startProvider()]);
+  [gateway, cloud, provider] = await Promise.all([Gateway.start(), startEndpoint(), startProvider()]);
   await gateway.api('PUT', '/chat-provider', { baseUrl: provider.baseUrl, apiKey: PROVIDER_KEY, model: 'm' });
 });
 

@@ -2,10 +2,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { unique, until } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { Gateway, namesOf, startEndpoint, textOf } from '../../support/gateway.js';
 import { homeAssistantTools, homeCalls, startHomeAssistant } from '../../support/home-assistant.js';
-import { addPerson } from '../../support/people.js';
+import { addPerson, MEMBERS_REACH_LOOPBACK } from '../../support/people.js';
 import { ScriptedService, tool } from '../../support/scripted-service.js';
 
 const [TURN_ON, TURN_OFF] = ['intent__HassTurnOn', 'intent__HassTurnOff'];
@@ -13,7 +12,7 @@ const LIGHTS_AND_FANS = { allowed: ['light', 'fan'] };
 
 let gateway;
 beforeAll(async () => {
-  gateway = await borrowGateway();
+  gateway = await Gateway.start(MEMBERS_REACH_LOOPBACK);
 });
 
 const toolsOf = async ({ id }, on = gateway) =>

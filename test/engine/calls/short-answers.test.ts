@@ -1,6 +1,5 @@
 import { eventually, until } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
-import { startEndpoint, textOf } from '../../support/gateway.js';
+import { Gateway, startEndpoint, textOf } from '../../support/gateway.js';
 import { parcelList } from '../../support/parcels.js';
 import { startProviderFor } from '../../support/provider.js';
 import { say, ScriptedService } from '../../support/scripted-service.js';
@@ -9,7 +8,7 @@ import { ticketIn } from '../../support/shop.js';
 let gateway, cloud;
 
 beforeAll(async () => {
-  [gateway, cloud] = await Promise.all([borrowGateway(), startEndpoint()]);
+  [gateway, cloud] = await Promise.all([Gateway.start(), startEndpoint()]);
 });
 
 async function speaker(result = say(parcelList())) {

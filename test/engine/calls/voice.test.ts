@@ -1,14 +1,13 @@
 import { awkwardTools } from '../../support/awkward-tools.js';
 import { eventually, until } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
-import { namesOf, startEndpoint, textOf } from '../../support/gateway.js';
+import { Gateway, namesOf, startEndpoint, textOf } from '../../support/gateway.js';
 import { startEverything } from '../../support/real-services.js';
 import { say, ScriptedService, tool } from '../../support/scripted-service.js';
 
 let gateway, cloud, everything;
 
 beforeAll(async () => {
-  [gateway, cloud, everything] = await Promise.all([borrowGateway(), startEndpoint(), startEverything()]);
+  [gateway, cloud, everything] = await Promise.all([Gateway.start(), startEndpoint(), startEverything()]);
   everything = await gateway.addService({ url: everything.url });
 });
 

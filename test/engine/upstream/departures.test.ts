@@ -2,15 +2,14 @@
 import { createServer } from 'node:http';
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import { serve } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
-import { namesOf } from '../../support/gateway.js';
+import { Gateway, namesOf } from '../../support/gateway.js';
 import { startModern } from '../../support/real-services.js';
 import { say, ScriptedService, tool } from '../../support/scripted-service.js';
 
 let gateway;
 
 beforeAll(async () => {
-  gateway = await borrowGateway();
+  gateway = await Gateway.start();
 });
 
 const JSON_TYPE = { 'content-type': 'application/json' };

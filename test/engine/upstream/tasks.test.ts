@@ -1,13 +1,12 @@
 import { eventually } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
-import { startEndpoint } from '../../support/gateway.js';
+import { Gateway, startEndpoint } from '../../support/gateway.js';
 import { startEverything } from '../../support/real-services.js';
 import { ScriptedService, tool } from '../../support/scripted-service.js';
 
 let gateway;
 
 beforeAll(async () => {
-  gateway = await borrowGateway();
+  gateway = await Gateway.start();
 });
 
 test("the reference server's tool that requires a task gives its report, through a ticket", async () => {

@@ -1,13 +1,12 @@
 import { EventEmitter, once } from 'node:events';
 import { AccessGuard } from '../../../src/features/accounts/access.guard.js';
 import { hasPermission } from '../../../src/platform/http/principal.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { Gateway } from '../../support/gateway.js';
 
 let gateway;
 
 beforeAll(async () => {
-  gateway = await borrowGateway();
+  gateway = await Gateway.start();
 });
 
 test("every route declares a permission, and a node's key has only those of routes that name a node", async () => {

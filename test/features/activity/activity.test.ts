@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { eventually, until } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { Gateway, startEndpoint } from '../../support/gateway.js';
 import { newDatabase, onBothDatabases, query, startPostgres } from '../../support/postgres.js';
 import { describeWith, programs } from '../../support/programs.js';
@@ -207,7 +206,7 @@ describeWith('postgresql')('when the database is away', () => {
 });
 
 test('a listener that stops reading is dropped, and does not pile up messages', async () => {
-  const gateway = await borrowGateway();
+  const gateway = await Gateway.start();
   const text = `name,address,description\n${Array.from({ length: 2000 }, (_, n) => `${n},ws://127.0.0.1:9/${n},${'x'.repeat(2000)}`).join('\n')}`;
   await gateway.api('POST', '/mcp-servers/import', { text });
   const { id: serviceId } = await gateway.addService({ url: (await ScriptedService.start([])).url });

@@ -1,8 +1,7 @@
 import { translator } from '../../../src/contracts/language.js';
 import { shippedTemplates, templateDefaultsFor } from '../../../src/features/discover/templates.js';
 import { eventually, scratchFolder, unique } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
-import { namesOf, textOf } from '../../support/gateway.js';
+import { Gateway, namesOf, textOf } from '../../support/gateway.js';
 import { outcomeOf } from '../../support/people.js';
 import { scriptOf } from '../../support/real-services.js';
 import { ScriptedService, tool } from '../../support/scripted-service.js';
@@ -18,7 +17,7 @@ const DEFAULTS = {
 
 let gateway;
 beforeAll(async () => {
-  gateway = await borrowGateway();
+  gateway = await Gateway.start();
 });
 
 const toolsOf = async ({ id }) => namesOf((await gateway.api('GET', `/mcp-servers/${id}/tools`)).tools);

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { VERDICTS } from '../../../src/contracts/rules.js';
 import { unique } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
-import { addPerson } from '../../support/people.js';
+import { Gateway } from '../../support/gateway.js';
+import { addPerson, MEMBERS_REACH_LOOPBACK } from '../../support/people.js';
 import { ScriptedService, tool } from '../../support/scripted-service.js';
 
 const TOOLS = ['order', 'list'];
@@ -33,7 +33,7 @@ const whichProfile = fc.constantFrom(0, 1);
 
 let gateway, scripted, member, admin;
 beforeAll(async () => {
-  gateway = await borrowGateway();
+  gateway = await Gateway.start(MEMBERS_REACH_LOOPBACK);
   scripted = await ScriptedService.start();
   member = await addPerson(gateway, 'member', { maxNodes: null });
 });

@@ -1,12 +1,11 @@
-import { borrowGateway } from '../../support/borrowed-gateway.js';
-import { namesOf } from '../../support/gateway.js';
+import { Gateway, namesOf } from '../../support/gateway.js';
 import { tool } from '../../support/scripted-service.js';
 import { nodeWithShop, startShop } from '../../support/shop.js';
 
 let gateway;
 
 beforeAll(async () => {
-  gateway = await borrowGateway();
+  gateway = await Gateway.start();
 });
 
 const toolsOf = async (node) => (await gateway.api('GET', `/mcp-servers/${node.id}/tools`)).tools;

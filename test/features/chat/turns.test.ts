@@ -1,4 +1,4 @@
-import { borrowGateway } from '../../support/borrowed-gateway.js';
+import { Gateway } from '../../support/gateway.js';
 import { PROVIDER_KEY, startProvider } from '../../support/provider.js';
 import { say, ScriptedService } from '../../support/scripted-service.js';
 import { until } from '../../support/basics.js';
@@ -6,7 +6,7 @@ import { until } from '../../support/basics.js';
 let gateway, provider;
 
 beforeAll(async () => {
-  [gateway, provider] = await Promise.all([borrowGateway(), startProvider()]);
+  [gateway, provider] = await Promise.all([Gateway.start(), startProvider()]);
   await gateway.api('PUT', '/chat-provider', { baseUrl: provider.baseUrl, apiKey: PROVIDER_KEY, model: 'm' });
 });
 

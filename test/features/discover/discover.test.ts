@@ -1,5 +1,4 @@
 import { freePort } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { Gateway } from '../../support/gateway.js';
 import { startRegistry } from '../../support/registry.js';
 import { ScriptedService } from '../../support/scripted-service.js';
@@ -111,7 +110,7 @@ test('a registry that is away gets a note, and one that is off gets none', async
   const port = await freePort();
   const [away, off] = await Promise.all([
     Gateway.start({ SWITCHBOARD_REGISTRY_URL: `http://127.0.0.1:${port}` }),
-    borrowGateway(),
+    Gateway.start(),
   ]);
   expect((await search({ q: 'weather' }, away)).notes).toMatchObject([{ code: 'registry_unavailable' }]);
   expect(await search({ q: 'weather' }, off)).toMatchObject({ notes: [], hasRegistry: false });

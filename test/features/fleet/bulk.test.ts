@@ -1,4 +1,4 @@
-import { borrowGateway } from '../../support/borrowed-gateway.js';
+import { Gateway } from '../../support/gateway.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
 const address = (token) => `ws://127.0.0.1:9/mcp/?token=${token}`;
@@ -13,7 +13,7 @@ describe('many nodes at once', () => {
     ]);
 
   beforeAll(async () => {
-    gateway = await borrowGateway();
+    gateway = await Gateway.start();
     const { url } = await ScriptedService.start(['a', 'b']);
     notes = await gateway.addService({ name: 'notes', url });
     lights = await gateway.addService({ name: 'lights', url });

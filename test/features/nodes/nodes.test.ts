@@ -1,9 +1,9 @@
-import { borrowGateway } from '../../support/borrowed-gateway.js';
+import { Gateway } from '../../support/gateway.js';
 
 let gateway;
 
 beforeAll(async () => {
-  gateway = await borrowGateway();
+  gateway = await Gateway.start();
 });
 
 const ADDRESS = 'ws://127.0.0.1:9/mcp/?token=top-secret';

@@ -1,9 +1,8 @@
 import { pick, toMerged } from 'es-toolkit/object';
 import fc from 'fast-check';
 import { unique } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
-import { namesOf, textOf } from '../../support/gateway.js';
-import { addPerson, outcomeOf } from '../../support/people.js';
+import { Gateway, namesOf, textOf } from '../../support/gateway.js';
+import { addPerson, MEMBERS_REACH_LOOPBACK, outcomeOf } from '../../support/people.js';
 import { ScriptedService, tool } from '../../support/scripted-service.js';
 import { startShop } from '../../support/shop.js';
 
@@ -12,7 +11,7 @@ const atMost = (max) => ({ place_order: { arguments: { quantity: { max } } } });
 
 let gateway;
 beforeAll(async () => {
-  gateway = await borrowGateway();
+  gateway = await Gateway.start(MEMBERS_REACH_LOOPBACK);
 });
 
 const toolsOf = async ({ id }) => namesOf((await gateway.api('GET', `/mcp-servers/${id}/tools`)).tools);

@@ -1,7 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unique, until } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { Gateway, namesOf, startEndpoint, textOf } from '../../support/gateway.js';
 import { ScriptedService, tool } from '../../support/scripted-service.js';
 
@@ -9,7 +8,7 @@ const CHILDS_RULES = { order: { arguments: { count: { max: 1 } } } };
 let gateway, endpoint;
 
 beforeAll(async () => {
-  [gateway, endpoint] = await Promise.all([borrowGateway(), startEndpoint()]);
+  [gateway, endpoint] = await Promise.all([Gateway.start(), startEndpoint()]);
 });
 
 const serviceWith = async (...tools) => gateway.addService({ url: (await ScriptedService.start(tools)).url });

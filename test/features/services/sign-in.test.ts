@@ -1,12 +1,12 @@
 import { createServer } from 'node:http';
 import { serve } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
+import { Gateway } from '../../support/gateway.js';
 import { signInWithoutBrowser, startProtectedService } from '../../support/oauth.js';
 
 let gateway;
 
 beforeAll(async () => {
-  gateway = await borrowGateway();
+  gateway = await Gateway.start();
 });
 
 const begin = ({ id }) => gateway.request('POST', `/api/mcp-services/${id}/sign-in`);

@@ -4,8 +4,7 @@ import { StreamableHTTPClientTransport as OlderTransport } from '@modelcontextpr
 import { ElicitRequestSchema, ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { inputRequired, ResourceTemplate } from '@modelcontextprotocol/server';
 import { atEnd, eventually, until } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
-import { namesOf, startEndpoint, textOf } from '../../support/gateway.js';
+import { Gateway, namesOf, startEndpoint, textOf } from '../../support/gateway.js';
 import { CONTACTS, startEverything, startModern } from '../../support/real-services.js';
 import { say, ScriptedService, tool } from '../../support/scripted-service.js';
 
@@ -35,7 +34,7 @@ async function twin(name) {
 }
 
 beforeAll(async () => {
-  [gateway, everything] = await Promise.all([borrowGateway(), startEverything()]);
+  [gateway, everything] = await Promise.all([Gateway.start(), startEverything()]);
   everything = await gateway.addService({ url: everything.url });
   contacts = await gateway.addService(CONTACTS);
   twins = [await twin('first'), await twin('second')];

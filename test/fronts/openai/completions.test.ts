@@ -1,8 +1,7 @@
 import OpenAI, { APIUserAbortError } from 'openai';
 import { until } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { openPage } from '../../support/browser.js';
-import { textOf } from '../../support/gateway.js';
+import { Gateway, textOf } from '../../support/gateway.js';
 import { describeWith } from '../../support/programs.js';
 import { PROVIDER_KEY, startProvider } from '../../support/provider.js';
 import { say, ScriptedService, tool } from '../../support/scripted-service.js';
@@ -20,7 +19,7 @@ const setProvider = () =>
 
 beforeAll(async () => {
   [gateway, provider, scripted] = await Promise.all([
-    borrowGateway(),
+    Gateway.start(),
     startProvider(),
     ScriptedService.start([tool('get_weather', { city: { type: 'string' } }), '查询']),
   ]);

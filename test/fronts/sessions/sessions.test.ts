@@ -1,7 +1,6 @@
 import { createServer } from 'node:net';
 import fc from 'fast-check';
 import { eventually, freePort, serve, unique, until } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { Gateway, namesOf, startEndpoint } from '../../support/gateway.js';
 import { say, ScriptedService, tool } from '../../support/scripted-service.js';
 
@@ -244,7 +243,7 @@ describe('under a flood', () => {
   let flooded;
 
   beforeAll(async () => {
-    flooded = await borrowGateway();
+    flooded = await Gateway.start();
   });
 
   test.each(['cloud', 'standard'])(

@@ -1,10 +1,10 @@
-import { borrowGateway } from '../../support/borrowed-gateway.js';
+import { Gateway } from '../../support/gateway.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
 let gateway, paths;
 
 beforeAll(async () => {
-  gateway = await borrowGateway();
+  gateway = await Gateway.start();
   const service = await gateway.addService({
     url: (await ScriptedService.start()).url,
     headers: { 'X-Key': 'secret' },

@@ -1,5 +1,5 @@
-import { borrowGateway } from '../../support/borrowed-gateway.js';
-import { addPerson, outcomeOf } from '../../support/people.js';
+import { Gateway } from '../../support/gateway.js';
+import { addPerson, MEMBERS_REACH_LOOPBACK, outcomeOf } from '../../support/people.js';
 import { STDIO_SERVER } from '../../support/real-services.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 import { request } from '../../support/web-api.js';
@@ -8,7 +8,7 @@ const url = 'http://127.0.0.1:9/mcp';
 let gateway, node;
 
 beforeAll(async () => {
-  gateway = await borrowGateway();
+  gateway = await Gateway.start(MEMBERS_REACH_LOOPBACK);
   node = await gateway.addNode();
 });
 

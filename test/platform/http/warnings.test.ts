@@ -1,11 +1,10 @@
-import { borrowGateway } from '../../support/borrowed-gateway.js';
-import { API_KEY } from '../../support/gateway.js';
+import { Gateway, API_KEY } from '../../support/gateway.js';
 
 const url = 'http://127.0.0.1:9/mcp';
 let gateway;
 
 beforeAll(async () => {
-  gateway = await borrowGateway();
+  gateway = await Gateway.start();
 });
 
 test.each([

@@ -4,9 +4,8 @@ import { connect } from 'node:net';
 import { jest } from '@jest/globals';
 import { dial } from '../../../src/platform/network/dial.js';
 import { atEnd, until } from '../../support/basics.js';
-import { borrowGateway } from '../../support/borrowed-gateway.js';
 import { makeCertificate } from '../../support/certificate.js';
-import { startEndpoint } from '../../support/gateway.js';
+import { Gateway, startEndpoint } from '../../support/gateway.js';
 import { Child } from '../../support/processes.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
@@ -41,7 +40,7 @@ describe('a self-signed certificate', () => {
   let gateway;
 
   beforeAll(async () => {
-    gateway = await borrowGateway();
+    gateway = await Gateway.start();
   });
 
   test('is shown, and then trusted for one service and no other, until it is replaced', async () => {

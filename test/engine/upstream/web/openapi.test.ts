@@ -1,4 +1,3 @@
-import { borrowGateway } from '../../../support/borrowed-gateway.js';
 import { API_KEY, Gateway, startEndpoint } from '../../../support/gateway.js';
 import { signInWithoutBrowser, startProtectedService } from '../../../support/oauth.js';
 import { json, nodeWithWeb, openApi, startWebApi } from '../../../support/web-api.js';
@@ -257,7 +256,7 @@ test('both OAuth flows take their provider from the document, and ask the API no
 });
 
 test("with Switchboard's own document, a speaker lists nodes and disables one", async () => {
-  const [own, endpoint] = await Promise.all([borrowGateway(), startEndpoint()]);
+  const [own, endpoint] = await Promise.all([Gateway.start(), startEndpoint()]);
   const { service } = await nodeWithWeb(own, {
     url: own.url,
     openapi: { url: `${own.url}/api/docs/openapi.json` },
