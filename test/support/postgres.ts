@@ -14,7 +14,7 @@ export const PREFERS_SERVER = process.env.TEST_POSTGRES_PORT && !process.env.TES
 const urlOf = (port, database) => `postgres://postgres@127.0.0.1:${port}/${database}`;
 
 /** The URL of a new, empty database, by default on the server that all suites share. */
-export async function createDatabase(port = process.env.TEST_POSTGRES_PORT) {
+async function createDatabase(port = process.env.TEST_POSTGRES_PORT) {
   const name = `gateway-${randomUUID()}`;
   await query(urlOf(port, 'postgres'), `CREATE DATABASE "${name}"`);
   return urlOf(port, name);
