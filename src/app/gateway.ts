@@ -1,7 +1,7 @@
 import { access, constants } from 'node:fs/promises';
 import type { INestApplicationContext } from '@nestjs/common';
 import { upgradeBindings } from '../engine/bindings/upgrade.js';
-import { Calls } from '../engine/calls/calls.js';
+import { InFlight } from '../engine/calls/in-flight.js';
 import { Upstream } from '../engine/upstream/upstream.js';
 import { SnapshotWriter } from '../features/backup/snapshot-writer.js';
 import { ConfigLoader } from '../features/config-files/config-loader.js';
@@ -48,7 +48,7 @@ export async function startGateway(settings: Settings, demo?: Demo): Promise<Gat
     url: settings.publicUrl ?? listener.url,
     app,
     async stop() {
-      await Promise.all([app.get(Ownership).stop(), app.get(Calls).inFlight.drained()]);
+      await Promise.all([app.get(Ownership).stop(), app.get(InFlight).drained()]);
       await app.close();
       await app.get(Upstream).stop();
       await storage.close();

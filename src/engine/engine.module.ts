@@ -3,6 +3,7 @@ import { BUILT_INS } from './calls/built-ins/index.js';
 import { Calls } from './calls/calls.js';
 import { Content } from './calls/content.js';
 import { DeviceLists } from './calls/home/device-lists.js';
+import { InFlight } from './calls/in-flight.js';
 import { McpMethods } from './calls/mcp-methods.js';
 import { Approvals } from './calls/rules/approvals.js';
 import { CallCounts } from './calls/rules/call-counts.js';
@@ -23,8 +24,8 @@ import { Upstream } from './upstream/upstream.js';
 const shared = [
   Calls,
   Content,
+  InFlight,
   McpMethods,
-
   Upstream,
   GrantStore,
   Toolsets,

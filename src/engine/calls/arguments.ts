@@ -8,7 +8,7 @@ import type { Call, PreparedCall, ResolvedTool } from './call.js';
 
 /** Corrects a model's arguments, and fills in what the binding and its rules give. */
 export function prepareArguments(call: Call, tool: ResolvedTool): JsonObject {
-  const given = isAdapted(call.view) ? fitArguments(call.arguments, tool.schema) : call.arguments;
+  const given = isAdapted(call.caller.view) ? fitArguments(call.arguments, tool.schema) : call.arguments;
   if (tool.kind !== 'service') return given;
   const { binding, rules, schema, inherited } = tool;
   const args = withBoundArguments(given, binding.fixedArguments, rules, schema);

@@ -3,37 +3,26 @@ import type { JsonObject } from '../../contracts/json.js';
 import type { KeyedRule } from '../../contracts/rules.js';
 import type { Redact } from '../../platform/secrets/redaction.js';
 import type { CallRecord } from '../state/call-record.js';
-import { type BindingRecord, dialectOf, type NodeRecord, type ServiceRecord } from '../state/records.js';
+import type { BindingRecord, NodeRecord, ServiceRecord } from '../state/records.js';
 import type { ServedBinding } from '../state/registry.js';
-import type { BuiltInEntry, ServiceEntry, Toolset, View } from '../toolset/entries.js';
-import type { CallerOptions } from '../upstream/driver.js';
+import type { BuiltInEntry, ServiceEntry, Toolset } from '../toolset/entries.js';
+import type { ServiceCaller } from '../upstream/driver.js';
 import type { RpcError } from '../upstream/failure.js';
+import { type Caller, type ReplyLimits, voiceLimits } from './caller.js';
 import type { Speech } from './tickets.js';
 
 export interface Call {
   node: NodeRecord;
-  front: CallRecord['front'];
-  view: View;
+  caller: Caller;
   name: string;
   arguments: JsonObject;
   meta?: JsonObject;
-  caller?: CallerOptions;
-  /** What an endpoint says of who is speaking. */
-  speaker?: Pick<CallRecord, 'agentId' | 'serialNumber'>;
-  /** Set where the front itself refuses the call, which is then only answered and recorded. */
-  refusal?: string;
-  /** Set for a call from an App: the service that the App belongs to. */
-  appOf?: string;
-  /** Set for a reply that goes to the node's endpoint, or is to look as if it did: the id of its frame, which takes up room. */
-  frameId?: string | number;
-  /** Whether the socket that it came on has closed, so that no reply can arrive. */
-  isCallerGone?: () => boolean;
-  /** Set for a model's call in chat. On `/openai` a conversation has no id, and is known by its messages. */
-  chat?: { conversationId?: string; userMessages: unknown[] };
-  /** Set for a call that was held, and that someone has now agreed to. */
+  /** The call of the built-in that made this one. A child is its node's own call, under that node's rules. */
+  parent?: Call;
+  /** What a person has agreed to, for a call that was held. */
   consent?: Consent;
-  /** Set for a call that came through `use_tool`, whose caller may not have seen the tool's parameters. */
-  isRedirected?: boolean;
+  /** Why the call must not run, where that is known before the rules are checked, as after a denial. */
+  refusal?: string;
 }
 
 export interface Consent {
@@ -45,7 +34,8 @@ export interface Consent {
 
 /** The tool of a service, with all that a call needs to reach it. */
 export interface ServiceTool extends ServiceEntry, ServedBinding, Pick<Toolset, 'library' | 'builtInNames'> {
-  /** Set where a node's own binding applies too: what its profile fixes, which has the last word. */
+  client: ServiceCaller;
+  /** What the profile fixes, where the node's own binding applies too. The profile's values win. */
   inherited?: Pick<BindingRecord, 'fixedArguments'> & Pick<ServiceEntry, 'rules'>;
 }
 
@@ -71,29 +61,29 @@ export interface CallOutcome {
   selected?: CallToolResult;
   /** Whether the result's text is wholly the gateway's own. */
   isOurText?: boolean;
-  /** What the log says in place of that text, where the caller must not be told. Or why a `select` was not applied. */
+  /** For the log only: a cause that the caller must not learn, or why a `select` was not applied. */
   cause?: string;
-  /** Set where an MCP client is due a JSON-RPC error in place of the result. */
+  /** The JSON-RPC error that an MCP client gets in place of the result. */
   rpcError?: RpcError;
-  /** Where it went, or would have gone, and with what. The owner's codes are masked. */
+  /** The service's tool that the call was for, and its arguments, with the owner's codes masked. */
   route?: { service: ServiceRecord; tool: string; arguments: JsonObject; redact: Redact };
-  /** Set where the service did not take it. */
+  /** Whether the call failed before it reached the service. */
   isUnsent?: boolean;
   /** The part of a rule that refused it, held it, or asked for the consent that it had. */
   rule?: KeyedRule;
   adaptations?: Adaptation[];
-  /** Set where a built-in made another call, which is recorded in its place. */
-  forwarded?: Call;
+  /** The child call that had this outcome. The log shows it in place of its parent. */
+  child?: Call;
 }
 
-/** In place of an outcome of its own, a call may go on with what an earlier call has left under a ticket. */
+/** The answer to a call that runs nothing, and fetches what an earlier call has left under a ticket. */
 export interface Continuation {
   status: 'continued';
   speech: Speech | Promise<Speech>;
   ticketId?: string;
   /** Asks for only the items that match. */
   find?: string;
-  /** Set if it repeats the earlier call, and does not name its ticket. */
+  /** Whether the call repeats the earlier one, in place of naming its ticket. */
   isRepeat?: boolean;
 }
 
@@ -102,14 +92,12 @@ export type Adaptation = CallRecord['adaptations'][number];
 
 /** What the caller gets. */
 export interface Reply extends Pick<CallOutcome, 'rpcError'> {
+  /** How the call ended, which a relay's result does not show. A reply that only gives a ticket is `ok`. */
+  status: CallOutcome['status'];
   result: CallToolResult;
   adaptations: Adaptation[];
-  /** Set where the result is a selection: the whole, which an App needs. */
+  /** The service's whole result, where `result` is a selection from it. An App needs the whole. */
   whole?: CallToolResult;
-  /** Also where the result lacks the flag, as on a relay. */
-  isError?: boolean;
-  /** Whether the call waits for a person. */
-  isHeld?: boolean;
 }
 
 export const failure = (status: CallOutcome['status'], text: string): CallOutcome => ({
@@ -121,16 +109,8 @@ export const failure = (status: CallOutcome['status'], text: string): CallOutcom
 /** A caller may send a name of any length. */
 export const shortNameOf = ({ name }: Call): string => name.slice(0, 100);
 
-/** A relay starts each request id with a uuid of the device's connection. No other endpoint tells devices apart. */
-export const deviceOf = ({ node, frameId }: Call): string | undefined =>
-  dialectOf(node) === 'relay' ? /^(.+?)_[ns]_/.exec(String(frameId))?.[1] : undefined;
+/** Whether the model named the tool through `use_tool`, and so may have guessed its parameters. */
+export const mayBeGuessed = ({ parent, consent }: Call): boolean => Boolean(parent && !consent);
 
-export const isSpoken = ({ view, frameId }: Call): boolean => view === 'voice' && frameId !== undefined;
-
-/** A reply's frame, but for its id and its text. */
-const FRAME_BYTES = '{"jsonrpc":"2.0","id":,"result":{"content":[{"type":"text","text":""}],"isError":true}}'
-  .length;
-
-/** How many bytes the text of one reply may take, as it stands in a JSON string. */
-export const roomFor = ({ node, frameId = 0 }: Pick<Call, 'node' | 'frameId'>): number =>
-  node.maxReplyBytes - FRAME_BYTES - Buffer.byteLength(JSON.stringify(frameId));
+/** The limits for the gateway's own texts and for tickets, which are made for voice whoever reads them. */
+export const textLimitsOf = ({ node, caller }: Call): ReplyLimits => caller.limits ?? voiceLimits(node);

@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { Injectable } from '@nestjs/common';
 import pTimeout from 'p-timeout';
 import { limits } from '../../platform/settings/limits.js';
 import type { ServiceCall } from './call.js';
@@ -9,6 +10,7 @@ export interface RunningCall extends ServiceCall {
 }
 
 /** The calls that are running at services. `busy` comes when the first begins, and `drained` when the last has ended. */
+@Injectable()
 export class InFlight extends EventEmitter<{ busy: []; drained: [] }> {
   /** Oldest first. */
   readonly calls = new Set<RunningCall>();

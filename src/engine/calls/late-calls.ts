@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { canonicalJson } from '../../contracts/json.js';
 import type { Clock } from '../../platform/time.js';
-import { type Call, deviceOf } from './call.js';
+import type { Call } from './call.js';
 
 /** How long after it has ended a call that nobody has fetched still answers its repeat. */
 const UNFETCHED_MS = 2 * 60_000;
@@ -13,7 +13,7 @@ interface LateCall {
 
 /** The calls that outlasted their deadline, and whose result the caller does not have yet. Such a call must not run again. */
 export class LateCalls {
-  /** Equal calls that began before any of them was late have each run. */
+  /** A key has several calls if they all began before the first of them was late. */
   private readonly byKey = new Map<string, LateCall[]>();
   private readonly keysByTicket = new Map<string, string[]>();
 
@@ -21,11 +21,11 @@ export class LateCalls {
 
   /** The late call that this one repeats. */
   find(call: Call): LateCall | undefined {
-    return this.byKey.size ? this.byKey.get(keyOf(call))?.[0] : undefined;
+    return this.byKey.size ? this.byKey.get(repeatKeyOf(call))?.[0] : undefined;
   }
 
   add(call: Call, ticketId: string, running: Promise<unknown>): void {
-    const [key, nodeId] = [keyOf(call), call.node.id];
+    const [key, nodeId] = [repeatKeyOf(call), call.node.id];
     const late = { ticketId, hasEnded: false };
     this.byKey.set(key, [...(this.byKey.get(key) ?? []), late]);
     const ticket = `${nodeId} ${ticketId}`;
@@ -47,6 +47,6 @@ export class LateCalls {
   }
 }
 
-/** Equal for the same call, with its arguments in any order, from the same caller as far as that is known. */
-const keyOf = (call: Call): string =>
-  hash('sha256', canonicalJson([call.node.id, call.front, deviceOf(call), call.name, call.arguments]));
+/** Equal for a call and its repeat: the same caller, tool and arguments, with the arguments in any order. */
+const repeatKeyOf = ({ node, caller, name, arguments: args }: Call): string =>
+  hash('sha256', canonicalJson([node.id, caller.front, caller.id, name, args]));

@@ -48,7 +48,7 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
     nodeId: call.node.id,
     nodeName: call.node.name,
     ownerId: call.node.owner.id,
-    front: call.front,
+    front: call.caller.front,
     serviceId: route?.service.id ?? null,
     serviceName: route?.service.name ?? null,
     tool: storable(shortNameOf(call)),
@@ -62,8 +62,8 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
     sentArguments: sent === given ? null : body(route?.arguments),
     reply: heard === said || !storeBodies || adaptations.includes('undelivered') ? null : words(heard),
     rule: outcome.rule ?? null,
-    agentId: call.speaker?.agentId ?? null,
-    serialNumber: call.speaker?.serialNumber ?? null,
+    agentId: call.caller.speaker?.agentId ?? null,
+    serialNumber: call.caller.speaker?.serialNumber ?? null,
     approvedBy: call.consent?.approvedBy ?? null,
   };
 }

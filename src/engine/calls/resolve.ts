@@ -4,23 +4,42 @@ import { nearestNames } from '../../contracts/nearest.js';
 import type { ServedBinding } from '../state/registry.js';
 import type { BuiltInEntry, ServiceEntry, Toolset } from '../toolset/entries.js';
 import { explainLeftOut } from '../toolset/left-out.js';
-import { type Call, type CallOutcome, failure, type ResolvedTool, shortNameOf } from './call.js';
+import type { Upstream } from '../upstream/upstream.js';
+import {
+  type Call,
+  type CallOutcome,
+  failure,
+  mayBeGuessed,
+  type ResolvedTool,
+  shortNameOf,
+} from './call.js';
 
 /** The tool that a call names, if the node lets this caller call it. */
-export function resolveTool(call: Call, toolset: Toolset, served: ServedBinding[]): ResolvedTool | undefined {
+export function resolveTool(
+  call: Call,
+  toolset: Toolset,
+  served: ServedBinding[],
+  upstream: Upstream,
+): ResolvedTool | undefined {
   const entry = entryFor(call, toolset);
   if (entry?.kind !== 'service') return entry;
   const bound = served.find(({ service }) => service.id === entry.serviceId);
-  return bound && { library: toolset.library, builtInNames: toolset.builtInNames, ...entry, ...bound };
+  if (!bound) return undefined;
+  const { library, builtInNames } = toolset;
+  return { library, builtInNames, client: upstream.client(entry.serviceId, call.node), ...entry, ...bound };
 }
 
-/** An App knows its service's own names. So does a consent, since a listed name may have moved to another tool. */
-function entryFor({ name, appOf, consent }: Call, toolset: Toolset): ServiceEntry | BuiltInEntry | undefined {
+/** An App uses its service's own names. So does a consent, since a listed name may have moved to another tool. */
+function entryFor(
+  { name, caller, consent }: Call,
+  toolset: Toolset,
+): ServiceEntry | BuiltInEntry | undefined {
   const listed = toolset.routes.get(name);
-  const { serviceId = appOf, tool = name } = consent?.target ?? {};
+  const isApp = caller.front === 'app';
+  const { serviceId = isApp ? caller.id : undefined, tool = name } = consent?.target ?? {};
   if (!serviceId) return listed;
   const entry = toolset.entries.find((each) => each.serviceId === serviceId && each.original.name === tool);
-  if (entry) return (appOf ? entry.isOpenToApps : !entry.leftOut) ? entry : undefined;
+  if (entry) return (isApp ? entry.isOpenToApps : !entry.leftOut) ? entry : undefined;
   return !consent && listed?.kind === 'built-in' ? listed : undefined;
 }
 
@@ -32,7 +51,7 @@ export function unknownTool(
   t: Translate,
 ): CallOutcome {
   const name = shortNameOf(call);
-  const names = call.isRedirected ? offered.map(({ tool }) => tool.name) : [];
+  const names = mayBeGuessed(call) ? offered.map(({ tool }) => tool.name) : [];
   const nearest = nearestNames(name, names, 5).join(', ');
   const message =
     t(`The call failed: there is no tool named ${name}.`, `调用失败：没有名为 ${name} 的工具。`) +

@@ -2,55 +2,49 @@ import { type CallToolResult, INVALID_PARAMS } from '@modelcontextprotocol/clien
 import { isRecord, type JsonObject, withoutNulls } from '../../contracts/json.js';
 import { sayFault, type Translate } from '../../contracts/language.js';
 import type { ServiceRecord } from '../state/records.js';
-import { isAdapted } from '../toolset/entries.js';
-import type { ServiceCaller } from '../upstream/driver.js';
 import { ServiceError, ServiceFailure } from '../upstream/failure.js';
 import { applySelect } from './answers/select.js';
-import { type CallOutcome, failure, isSpoken, roomFor, type ServiceCall } from './call.js';
+import { type CallOutcome, failure, mayBeGuessed, type ServiceCall, textLimitsOf } from './call.js';
+import { isModel } from './caller.js';
 import { fittingSignature } from './signature.js';
 
 /** Takes a call to the service that owns its tool, and brings back the result or the reason why there is none. */
-export async function runAtService(
-  prepared: ServiceCall,
-  client: ServiceCaller,
-  t: Translate,
-): Promise<CallOutcome> {
-  const outcome = await send(prepared, client, t);
+export async function runAtService(prepared: ServiceCall, t: Translate): Promise<CallOutcome> {
+  const outcome = await send(prepared, t);
   if (outcome.status === 'ok') return withSelection(outcome, prepared, t);
   const mayBeArguments = outcome.status === 'error' || outcome.rpcError?.code === INVALID_PARAMS;
-  return prepared.call.isRedirected && mayBeArguments ? withSignature(outcome, prepared, t) : outcome;
+  return mayBeGuessed(prepared.call) && mayBeArguments ? withSignature(outcome, prepared, t) : outcome;
 }
 
-/** For voice and chat. Where the expression gives nothing, the model gets the whole result. */
+/** Applies the tool's `select` for a model. Where the expression gives nothing, the model gets the whole result. */
 function withSelection(outcome: CallOutcome, { call, tool }: ServiceCall, t: Translate): CallOutcome {
   const select = tool.binding.overrides[tool.original.name]?.select;
-  const isForModel = call.front === 'api' ? call.view === 'chat' || isSpoken(call) : isAdapted(call.view);
-  if (!select || !isForModel || outcome.result.resultType === 'input_required') return outcome;
+  if (!select || !isModel(call.caller) || outcome.result.resultType === 'input_required') return outcome;
   const selected = applySelect(outcome.result, select, t);
   return typeof selected === 'string'
     ? { ...outcome, adaptations: ['select_failed'], cause: selected }
     : { ...outcome, adaptations: ['selected'], selected };
 }
 
-/** For a model that may have guessed the parameters. */
+/** Adds the tool's parameters to an error, for a model that may have guessed them. */
 function withSignature(outcome: CallOutcome, { call, tool }: ServiceCall, t: Translate): CallOutcome {
   const text =
-    t('The tool is described as: ', '该工具的说明：') + fittingSignature(tool.tool, roomFor(call) / 2);
+    t('The tool is described as: ', '该工具的说明：') +
+    fittingSignature(tool.tool, textLimitsOf(call).textBytes / 2);
   return {
     ...outcome,
     result: { ...outcome.result, content: [...outcome.result.content, { type: 'text', text }] },
   };
 }
 
-async function send(
-  { call, tool, args }: ServiceCall,
-  client: ServiceCaller,
-  t: Translate,
-): Promise<CallOutcome> {
-  const { service, original, library } = tool;
+async function send({ call, tool, args }: ServiceCall, t: Translate): Promise<CallOutcome> {
+  const { service, client, original, library } = tool;
+  const { signal, onProgress, input } = call.caller;
   try {
     const options = {
-      ...call.caller,
+      signal,
+      onProgress,
+      input,
       meta: call.meta,
       catalog: service.catalog,
       timeoutMs: service.definition.timeoutMs,

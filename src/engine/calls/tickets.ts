@@ -10,13 +10,11 @@ const OVERHEAD_CHARACTERS = 1024;
 /** Nothing here can be misheard or misread as something else in it. */
 const ALPHABET = 'acdefhjkmnprtwxy34679';
 const TICKET_LENGTH = 6;
-/** Longer, so that none equals one in the memory of some process. */
-export const STORED_TICKET_LENGTH = 7;
 
-export const randomTicket = (length: number): string =>
-  Array.from({ length }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+export const randomTicket = (): string =>
+  Array.from({ length: TICKET_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
 
-/** Models pass the whole phrase too, and in any case. */
+/** The ticket in an argument. Models also pass the whole phrase, or write it in upper case. */
 export const ticketIn = (given: unknown): string =>
   /(\w+)\W*$/.exec(textOf(given).slice(-40).toLowerCase())?.[1] ?? '';
 
@@ -24,7 +22,7 @@ export const ticketIn = (given: unknown): string =>
 export interface Speech {
   text: string;
   isError: boolean;
-  /** Set once it has been told a part. */
+  /** Where to go on, once the model has been told a part. */
   cursor?: Cursor;
 }
 
@@ -59,49 +57,49 @@ export class Tickets {
 
   constructor(private readonly clock: Clock) {}
 
-  newId(holder: string): string {
-    const id = randomTicket(TICKET_LENGTH);
-    return this.get(holder, id) ? this.newId(holder) : id;
+  newId(scope: string): string {
+    const id = randomTicket();
+    return this.get(scope, id) ? this.newId(scope) : id;
   }
 
-  get(holder: string, id: string): Speech | Promise<Speech> | undefined {
-    return this.byNode.get(holder)?.get(id)?.speech;
+  get(scope: string, id: string): Speech | Promise<Speech> | undefined {
+    return this.byNode.get(scope)?.get(id)?.speech;
   }
 
-  put(holder: string, id: string, speech: Speech | Promise<Speech>): void {
+  put(scope: string, id: string, speech: Speech | Promise<Speech>): void {
     // What is left of a text keeps the whole of it in memory.
-    const formerSize = this.delete(holder, id);
-    const own = this.byNode.get(holder) ?? new NodeTickets();
-    this.byNode.set(holder, own);
+    const formerSize = this.delete(scope, id);
+    const own = this.byNode.get(scope) ?? new NodeTickets();
+    this.byNode.set(scope, own);
     if (speech instanceof Promise) {
       own.set(id, { speech, size: 0 });
-      return void speech.then((done) => this.put(holder, id, done));
+      return void speech.then((done) => this.put(scope, id, done));
     }
     const size = Math.max(formerSize, speech.text.length + OVERHEAD_CHARACTERS);
-    own.set(id, { speech, size, cancelExpiry: this.clock.after(LIFETIME_MS, () => this.delete(holder, id)) });
+    own.set(id, { speech, size, cancelExpiry: this.clock.after(LIFETIME_MS, () => this.delete(scope, id)) });
     own.characters += size;
     this.characters += size;
     while (this.characters > MAX_CHARACTERS) this.evict();
   }
 
   private evict(): void {
-    const [holder, largest] = [...this.byNode].reduce((a, b) => (b[1].characters > a[1].characters ? b : a));
-    for (const [id, { size }] of largest) if (size) return void this.delete(holder, id);
+    const [scope, largest] = [...this.byNode].reduce((a, b) => (b[1].characters > a[1].characters ? b : a));
+    for (const [id, { size }] of largest) if (size) return void this.delete(scope, id);
   }
 
   /** @returns the room that it took */
-  private delete(holder: string, id: string): number {
-    const own = this.byNode.get(holder);
+  private delete(scope: string, id: string): number {
+    const own = this.byNode.get(scope);
     const ticket = own?.get(id);
     if (!own || !ticket) return 0;
     ticket.cancelExpiry?.();
     own.delete(id);
     own.characters -= ticket.size;
     this.characters -= ticket.size;
-    if (own.size === 0) this.byNode.delete(holder);
+    if (own.size === 0) this.byNode.delete(scope);
     return ticket.size;
   }
 }
 
-/** What a node's tickets are kept under. It names the owner, so that a new owner cannot read those of the last. */
-export const holderOf = ({ node }: { node: NodeRecord }): string => `${node.id} ${node.owner.id}`;
+/** Whose tickets a call may read. The scope names the node's owner, so a new owner cannot read the last one's. */
+export const ticketScopeOf = ({ node }: { node: NodeRecord }): string => `${node.id} ${node.owner.id}`;

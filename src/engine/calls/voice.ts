@@ -11,21 +11,20 @@ import {
   type Call,
   type CallOutcome,
   type Continuation,
-  isSpoken,
   type Reply,
-  roomFor,
+  textLimitsOf,
 } from './call.js';
 import { LateCalls } from './late-calls.js';
 import { looksLikeCommand, textOfResult } from './replies.js';
 import { isWithinBytes } from './text-size.js';
-import { holderOf, type Speech, Tickets } from './tickets.js';
+import { type Speech, Tickets, ticketScopeOf } from './tickets.js';
 
 const NOT_RUN = new Set(['continued', 'refused', 'held']);
 
-/** Fits replies to a voice endpoint: one text, within its size and its deadline, with a ticket for whatever is left. */
+/** Fits replies to a caller's limits: one text, within its size and its deadline, with a ticket for whatever is left. */
 export class Voice {
   private readonly lateCalls: LateCalls;
-  private readonly forwarded = new WeakMap<Call, Call>();
+  private readonly children = new WeakMap<Call, Call>();
 
   constructor(
     private readonly tickets: Tickets,
@@ -34,54 +33,45 @@ export class Voice {
     this.lateCalls = new LateCalls(clock);
   }
 
-  /** For a repeat of a call that is still running, or whose result was never fetched: that call. */
+  /** Answers the repeat of a call that is still running, or whose result was never fetched, so that it does not run twice. */
   earlierRun(call: Call, t: Translate): Continuation | undefined {
-    const late = isSpoken(call) ? this.lateCalls.find(call) : undefined;
+    const mayBeRepeat = call.caller.limits && !call.consent && !call.refusal;
+    const late = mayBeRepeat ? this.lateCalls.find(call) : undefined;
     if (!late) return undefined;
     const { ticketId, hasEnded } = late;
-    const held = this.tickets.get(holderOf(call), ticketId);
+    const held = this.tickets.get(ticketScopeOf(call), ticketId);
     const speech = hasEnded || !held ? asEarlierResult(held, t) : held;
     return { status: 'continued', speech, ticketId, isRepeat: true };
   }
 
-  /** If the call is late, a repeat of the one that it has made joins it too. */
-  standsFor(call: Call, made: Call): void {
-    this.forwarded.set(call, made);
+  /** If the parent turns out late, a repeat of its child joins it too. */
+  noteChild(parent: Call, child: Call): void {
+    this.children.set(parent, child);
   }
 
-  /** A result that is not for voice passes as it is. What a ticket holds is always for voice. */
+  /** A caller without limits gets a result as it is. What a ticket holds is always fitted. */
   async shapeReply(call: Call, running: Promise<CallOutcome | Continuation>, t: Translate): Promise<Reply> {
-    const ran = await (isSpoken(call) ? within(call.node.deadlineMs, running) : running);
+    const { limits, isGone } = call.caller;
+    const ran = await (limits ? within(limits.deadlineMs, running) : running);
     // A result that cannot be delivered waits for the caller's repeat, as a late one does.
-    if (!ran || (!NOT_RUN.has(ran.status) && isSpoken(call) && call.isCallerGone?.()))
-      return stillRunning(
-        this.hold(
-          call,
-          running.then((late) => speechOf(late, t)),
-        ),
-        t,
-      );
+    if (!ran || (limits && !NOT_RUN.has(ran.status) && isGone?.()))
+      return stillRunning(this.keepLate(call, running, t), t);
     if (ran.status === 'continued') return this.resume(call, ran, t);
-    const reply: Reply = isSpoken(call)
-      ? this.fit(call, await speechOf(ran, t), t)
-      : {
-          result: ran.selected ?? ran.result,
-          whole: ran.selected && ran.result,
-          rpcError: ran.rpcError,
-          adaptations: [],
-        };
-    return ran.status === 'held' ? { ...reply, isHeld: true } : reply;
+    const { status, result, selected, rpcError } = ran;
+    return limits
+      ? { ...this.fit(call, await speechOf(ran, t), t), status }
+      : { status, result: selected ?? result, whole: selected && result, rpcError, adaptations: [] };
   }
 
   private async resume(call: Call, continuation: Continuation, t: Translate): Promise<Reply> {
     const { ticketId = '', isRepeat } = continuation;
-    const speech = await within(call.node.deadlineMs, Promise.resolve(continuation.speech));
-    if (call.isCallerGone?.()) return stillRunning(ticketId, t);
+    const speech = await within(textLimitsOf(call).deadlineMs, Promise.resolve(continuation.speech));
+    if (call.caller.isGone?.()) return stillRunning(ticketId, t);
     if (speech) this.lateCalls.forget(call.node.id, ticketId);
-    // A model that reads on through matches may name its words again.
+    // A model that reads on through matches may name its words again, which is no new search.
     const find = continuation.find === speech?.cursor?.find ? undefined : continuation.find;
-    // The rest of a long result stays under the ticket that was named. A repeat gets a new one, since another caller may be
-    // reading that, and so does a search, after which the caller may read on.
+    // The rest of a long result stays under the ticket that was named. A repeat and a search get a new ticket, since
+    // someone may still read on under the old one.
     const reply = speech
       ? this.fit(call, speech, t, isRepeat || find ? '' : ticketId, find)
       : stillRunning(ticketId, t);
@@ -91,11 +81,11 @@ export class Voice {
   /** What does not fit stays under the given ticket, or under a new one. */
   private fit(call: Call, speech: Speech, t: Translate, ticketId?: string, find?: string): Reply {
     const { isError, cursor } = speech;
-    const room = roomFor(call);
+    const room = textLimitsOf(call).textBytes;
     const reply = (text: string, adaptations: Adaptation[]): Reply => ({
+      status: isError ? 'error' : 'ok',
       result: resultOf(call, { text, isError }),
       adaptations,
-      isError,
     });
 
     let { text } = speech;
@@ -107,18 +97,18 @@ export class Voice {
       if (text !== whole) adaptations.push('shrunk');
       if (isWithinBytes(text, room)) return reply(text, adaptations);
     }
-    const id = ticketId || this.tickets.newId(holderOf(call));
+    const id = ticketId || this.tickets.newId(ticketScopeOf(call));
     const { text: part, rest } = nextPart({ text, cursor }, { room, ticketId: id, find }, t);
-    if (rest) this.tickets.put(holderOf(call), id, { ...rest, isError: false });
+    if (rest) this.tickets.put(ticketScopeOf(call), id, { ...rest, isError: false });
     return reply(part, rest ? [...adaptations, 'cut'] : adaptations);
   }
 
-  private hold(call: Call, running: Promise<Speech>): string {
-    const id = this.tickets.newId(holderOf(call));
-    this.tickets.put(holderOf(call), id, running);
-    this.lateCalls.add(call, id, running);
-    const made = this.forwarded.get(call);
-    if (made) this.lateCalls.add(made, id, running);
+  /** @returns the ticket under which the result will wait */
+  private keepLate(call: Call, running: Promise<CallOutcome | Continuation>, t: Translate): string {
+    const speech = running.then((ran) => speechOf(ran, t));
+    const id = this.tickets.newId(ticketScopeOf(call));
+    this.tickets.put(ticketScopeOf(call), id, speech);
+    for (const each of [call, this.children.get(call)]) if (each) this.lateCalls.add(each, id, speech);
     return id;
   }
 }
@@ -136,6 +126,7 @@ async function asEarlierResult(held: Speech | Promise<Speech> | undefined, t: Tr
 }
 
 const stillRunning = (ticketId: string, t: Translate): Reply => ({
+  status: 'ok',
   result: { content: [{ type: 'text', text: stillRunningText(ticketId, t) }] },
   adaptations: ['ticket'],
 });

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { shortNameOf } from '../../engine/calls/call.js';
-import { Calls } from '../../engine/calls/calls.js';
-import type { RunningCall } from '../../engine/calls/in-flight.js';
+import { InFlight, type RunningCall } from '../../engine/calls/in-flight.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Roster } from '../../platform/cluster/roster.js';
@@ -16,7 +15,7 @@ export class RunningCalls {
   private readonly described = new WeakMap<RunningCall, RunningCallDto>();
   private readonly roster: Roster<RunningCallDto>;
 
-  constructor({ inFlight }: Calls, peers: Peers, bus: EventBus) {
+  constructor(inFlight: InFlight, peers: Peers, bus: EventBus) {
     const own = (): RunningCallDto[] => [...inFlight.calls].map((running) => this.describe(running));
     this.roster = new Roster('running-calls', peers, own, () => bus.emit('outdated', 'running'));
     inFlight.on('busy', () => this.roster.shareSoon());
@@ -43,7 +42,7 @@ export class RunningCalls {
       nodeId: call.node.id,
       nodeName: call.node.name,
       ownerId: call.node.owner.id,
-      front: call.front,
+      front: call.caller.front,
       serviceId: tool.service.id,
       serviceName: tool.service.name,
       tool: shortNameOf(call),

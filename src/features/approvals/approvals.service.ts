@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import pTimeout from 'p-timeout';
 import type { Call } from '../../engine/calls/call.js';
+import { asProgram } from '../../engine/calls/caller.js';
 import { Calls } from '../../engine/calls/calls.js';
 import { deniedText } from '../../engine/calls/rules/approvals.js';
 import { withConsent } from '../../engine/calls/rules/held-call.js';
@@ -62,20 +63,19 @@ export class ApprovalsService {
       throw new Problem((await read()).status === 'expired' ? 'approval_expired' : 'approval_decided');
     this.bus.emit('outdated', 'approvals', true);
 
-    const call = {
-      node: this.registry.node(nodeId),
-      ...withConsent(held, 'approve', isApproved ? by : undefined),
-    };
-    const running = this.calls.runDetached({ ...call, refusal: this.refusalOf(call, isApproved) });
+    const consent = { verdict: 'approve', approvedBy: isApproved ? by : undefined } as const;
+    // Its caller has had a reply already, so the call has no limits. The result is stored whole.
+    const call = { node: this.registry.node(nodeId), ...withConsent(held, asProgram(held.view), consent) };
+    const running = this.calls.call({ ...call, refusal: this.refusalOf(call, isApproved) });
     if (isApproved)
       await pTimeout(this.store.track(id, running), { milliseconds: WAIT_FOR_OUTCOME_MS, message: false });
     return read();
   }
 
-  private refusalOf({ front, node }: Call, isApproved: boolean): string | undefined {
+  private refusalOf({ caller, node }: Call, isApproved: boolean): string | undefined {
     const { t } = this.preferences.of(node.owner.id);
     if (!isApproved) return deniedText(t);
-    if (front !== 'endpoint' || node.isEnabled) return undefined;
+    if (caller.front !== 'endpoint' || node.isEnabled) return undefined;
     return t('It was not run: its node has been disabled.', '没有执行：它的节点已被停用。');
   }
 }

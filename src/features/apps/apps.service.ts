@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { isRecord, type JsonObject } from '../../contracts/json.js';
+import { asProgram, type Caller } from '../../engine/calls/caller.js';
 import { Calls } from '../../engine/calls/calls.js';
 import { Content } from '../../engine/calls/content.js';
 import { isOffered, type NodeRecord, type ServiceRecord } from '../../engine/state/records.js';
@@ -69,7 +70,7 @@ export class AppsService {
     });
   }
 
-  call(
+  async call(
     principal: Principal,
     nodeId: string,
     serviceId: string,
@@ -77,14 +78,8 @@ export class AppsService {
     signal: AbortSignal,
   ): Promise<CallResultDto> {
     const node = this.registry.visibleNode(principal, nodeId);
-    return this.calls.call({
-      node,
-      front: 'app',
-      view: 'plain',
-      appOf: serviceId,
-      ...body,
-      caller: { signal },
-    });
+    const caller: Caller = { front: 'app', id: serviceId, ...asProgram('plain'), signal };
+    return (await this.calls.call({ node, caller, ...body })).result;
   }
 
   resources(principal: Principal, nodeId: string, serviceId: string): AppResourcesDto {

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { mergeDelta, type Message, type Shown } from '../../contracts/chat-messages.js';
+import { isFailure } from '../../engine/state/call-record.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { type ChatEvent, type ChatRequest, ToolLoop } from '../../fronts/openai/tool-loop.js';
@@ -141,9 +142,10 @@ const requestOf = (
 
 function shownOf(event: ChatEvent, signal: AbortSignal): Shown | undefined {
   if (event.type === 'result') {
-    // A relay's reply carries no flag.
-    const { whole: result = event.reply.result, isError = result.isError, adaptations, isHeld } = event.reply;
-    if (isHeld) return { result, ms: event.ms, callState: 'held' };
+    const { whole: result = event.reply.result, status, adaptations } = event.reply;
+    if (status === 'held') return { result, ms: event.ms, callState: 'held' };
+    // The status tells a failure, since a relay's result carries no flag.
+    const isError = isFailure(status) || result.isError;
     const callState = adaptations.includes('ticket')
       ? 'ticket'
       : isError && signal.aborted

@@ -4,6 +4,7 @@ import { translator } from '../../contracts/language.js';
 import { applySelect, sourcesIn } from '../../engine/calls/answers/select.js';
 import { answerSearch } from '../../engine/calls/built-ins/find-tools.js';
 import type { Call } from '../../engine/calls/call.js';
+import { asEndpoint, asProgram, voiceLimits } from '../../engine/calls/caller.js';
 import { Calls } from '../../engine/calls/calls.js';
 import { textOfResult } from '../../engine/calls/replies.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
@@ -39,7 +40,9 @@ export class ToolsService {
   list(principal: Principal, nodeId: string, { format, q }: ToolQuery): ToolListDto {
     const node = this.registry.visibleNode(principal, nodeId);
     const toolset = this.toolsets.of(node, format === 'openai' ? 'chat' : undefined);
-    const search = q ? answerSearch(toolset, q, { node }, this.preferences.of(node.owner.id).t) : undefined;
+    const search = q
+      ? answerSearch(toolset, q, voiceLimits(node), this.preferences.of(node.owner.id).t)
+      : undefined;
     const tools = search?.found.map(({ tool }) => tool) ?? toolset.tools;
     const listed = new Set(toolset.tools);
     const origins = (search?.found ?? toolset.entries)
@@ -66,18 +69,14 @@ export class ToolsService {
     };
   }
 
-  call(
+  async call(
     principal: Principal,
     nodeId: string,
     body: CallDto,
     query: CallQuery,
     signal: AbortSignal,
   ): Promise<CallResultDto> {
-    return this.calls.call({
-      ...this.callOf(principal, nodeId, body, query),
-      caller: { signal },
-      frameId: query.as === 'endpoint' ? 0 : undefined,
-    });
+    return (await this.calls.call(this.callOf(principal, nodeId, body, query, signal))).result;
   }
 
   async check(principal: Principal, nodeId: string, body: CallDto, query: FormatQuery): Promise<RulingDto> {
@@ -102,10 +101,18 @@ export class ToolsService {
     };
   }
 
-  private callOf(principal: Principal, nodeId: string, body: CallDto, { format }: FormatQuery): Call {
+  private callOf(
+    principal: Principal,
+    nodeId: string,
+    body: CallDto,
+    { format, as }: Partial<CallQuery>,
+    signal?: AbortSignal,
+  ): Call {
     const node = this.registry.visibleNode(principal, nodeId);
     const isOffered = (view?: 'chat'): boolean => this.toolsets.of(node, view).routes.has(body.name);
     const isFunctionName = format ? format === 'openai' : !isOffered() && isOffered('chat');
-    return { node, front: 'api', view: isFunctionName ? 'chat' : endpointViewOf(node), ...body };
+    const view = isFunctionName ? 'chat' : endpointViewOf(node);
+    const terms = as === 'endpoint' && !isFunctionName ? asEndpoint(node) : asProgram(view);
+    return { node, caller: { front: 'api', ...terms, signal }, ...body };
   }
 }

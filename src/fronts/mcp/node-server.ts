@@ -9,6 +9,7 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { JsonObject } from '../../contracts/json.js';
+import { asProgram } from '../../engine/calls/caller.js';
 import {
   MCP_CAPABILITIES,
   MCP_METHODS,
@@ -41,15 +42,12 @@ export function nodeServer(currentNode: () => NodeRecord, methods: McpMethods): 
             void mcpReq
               .notify({ method: 'notifications/progress', params: { ...progress, progressToken } })
               .catch(() => {});
-    const answering = methods.answer(method, params, {
-      node: currentNode(),
+    const answering = methods.answer(method, params, currentNode(), {
       front: 'mcp',
-      view: capabilities.extensions?.[APPS_EXTENSION] ? 'apps' : 'plain',
-      caller: {
-        signal,
-        onProgress,
-        input: { capabilities, inputResponses, requestState: mcpReq.requestState() },
-      },
+      ...asProgram(capabilities.extensions?.[APPS_EXTENSION] ? 'apps' : 'plain'),
+      signal,
+      onProgress,
+      input: { capabilities, inputResponses, requestState: mcpReq.requestState() },
     });
     return envelope ? forModernProtocol(method, answering) : answering;
   }

@@ -3,6 +3,7 @@ import { addUsage, type Message, type ToolCall } from '../../contracts/chat-mess
 import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
 import { BUILT_INS } from '../../engine/calls/built-ins/index.js';
 import type { Call, Reply } from '../../engine/calls/call.js';
+import { asEndpoint, type Caller } from '../../engine/calls/caller.js';
 import { Calls } from '../../engine/calls/calls.js';
 import { textOfResult } from '../../engine/calls/replies.js';
 import { OwnerStore } from '../../engine/state/owner-store.js';
@@ -101,7 +102,15 @@ export class ToolLoop {
     const isTheirs = (call: ToolCall): boolean => offer.isTheirs(call);
     const messages = [...request.messages];
     const userMessages = messages.filter(({ role }) => role === 'user').map(({ content }) => content);
-    const chat = { conversationId: options.conversationId, userMessages };
+    const caller: Caller = {
+      front: 'chat',
+      id: options.conversationId,
+      view,
+      limits: options.asSpeaker ? asEndpoint(node).limits : null,
+      // A client of `/openai` keeps no result of our tools, so its model never sees a ticket again.
+      agrees: { by: options.conversationId ? 'message' : 'repeat', userMessages },
+      signal: options.signal,
+    };
     let usage: unknown;
 
     async function* ask(toolFields: JsonObject): AsyncGenerator<Delta, Round> {
@@ -154,7 +163,7 @@ export class ToolLoop {
       // Before they run, so that a listener can store them first.
       yield { type: 'calls', message: sendable };
       const running = calls.map((call) =>
-        this.runTool(call, argumentsOf(call, wasCut), { node, chat }, isOffered, options),
+        this.runTool(call, argumentsOf(call, wasCut), { node, caller }, isOffered, options),
       );
       yield* asTheyEnd(running);
       messages.push(sendable, ...(await Promise.all(running)).map((event) => event.message));
@@ -165,9 +174,9 @@ export class ToolLoop {
   private async runTool(
     { id, function: asked }: ToolCall,
     args: JsonObject | undefined,
-    origin: Pick<Call, 'node' | 'chat'>,
+    origin: Pick<Call, 'node' | 'caller'>,
     isOffered: (name: string) => boolean,
-    { asSpeaker, signal }: ChatOptions,
+    { asSpeaker }: ChatOptions,
   ): Promise<ChatEvent & { type: 'result' }> {
     const { t } = this.preferences.of(origin.node.owner.id);
     const started = performance.now();
@@ -180,17 +189,7 @@ export class ToolLoop {
             'The arguments are not a valid JSON object. Call it again.',
             '参数不是有效的 JSON 对象，请重新调用。',
           );
-    const call = {
-      ...origin,
-      front: 'chat' as const,
-      name,
-      arguments: args ?? {},
-      refusal,
-      caller: { signal },
-    };
-    const reply = await this.calls.reply(
-      asSpeaker ? { ...call, view: endpointViewOf(origin.node), frameId: 0 } : { ...call, view: 'chat' },
-    );
+    const reply = await this.calls.call({ ...origin, name, arguments: args ?? {}, refusal });
     const { result } = reply;
     const content = (result.isError && !asSpeaker ? t('Error: ', '错误：') : '') + textOfResult(result, t);
     return {

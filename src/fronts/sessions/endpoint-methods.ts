@@ -1,18 +1,13 @@
-import {
-  LATEST_PROTOCOL_VERSION,
-  type Progress,
-  SUPPORTED_PROTOCOL_VERSIONS,
-} from '@modelcontextprotocol/client';
+import { LATEST_PROTOCOL_VERSION, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
-import { isRecord } from '../../contracts/json.js';
-import { Calls } from '../../engine/calls/calls.js';
-import { callOf, MCP_CAPABILITIES, MCP_METHODS, McpMethods } from '../../engine/calls/mcp-methods.js';
+import { MCP_CAPABILITIES, MCP_METHODS, McpMethods } from '../../engine/calls/mcp-methods.js';
 import type { NodeRecord } from '../../engine/state/records.js';
 import { StatusStore } from '../../engine/state/status-store.js';
 import { endpointViewOf, Toolsets } from '../../engine/toolset/toolsets.js';
 import { log } from '../../platform/logging/log.js';
 import { product } from '../../platform/settings/product.js';
 import type { Exchange } from './dispatcher.js';
+import { endpointCaller } from './endpoint-caller.js';
 
 /** A busy node must not rewrite its status with every call. */
 const CALL_STAMP_MS = 60_000;
@@ -22,14 +17,13 @@ const CALL_STAMP_MS = 60_000;
 export class EndpointMethods {
   constructor(
     private readonly toolsets: Toolsets,
-    private readonly calls: Calls,
     private readonly mcp: McpMethods,
     private readonly statuses: StatusStore,
   ) {}
 
   /** Undefined for a method that this node's endpoint does not have. */
-  answer(node: NodeRecord, exchange: Exchange, isCallerGone: () => boolean): object | undefined {
-    const { id, method, params } = exchange.request;
+  answer(node: NodeRecord, exchange: Exchange, isGone: () => boolean): object | undefined {
+    const { method, params } = exchange.request;
     const view = endpointViewOf(node);
     if (method === 'ping') return {};
     if (method === 'initialize') {
@@ -44,28 +38,9 @@ export class EndpointMethods {
     }
     if (method === 'tools/list') return this.list(node);
     if (method === 'tools/call') this.stampCall(node);
-    if (view === 'voice')
-      return method === 'tools/call'
-        ? this.calls.call(callOf(params, { node, view, front: 'endpoint', frameId: id, isCallerGone }))
-        : undefined;
-
     const known = MCP_METHODS.find((each) => each === method);
-    const progressToken = isRecord(params._meta) ? params._meta.progressToken : undefined;
-    const onProgress =
-      progressToken === undefined
-        ? undefined
-        : (progress: Progress): void =>
-            exchange.notify('notifications/progress', { ...progress, progressToken });
-    return (
-      known &&
-      this.mcp.answer(known, params, {
-        node,
-        view,
-        front: 'endpoint',
-        isCallerGone,
-        caller: { signal: exchange.cancellation(), onProgress },
-      })
-    );
+    if (!known || (view === 'voice' && known !== 'tools/call')) return undefined;
+    return this.mcp.answer(known, params, node, endpointCaller(node, exchange, isGone));
   }
 
   private list(node: NodeRecord): object {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fc from 'fast-check';
 import { translator } from '../../../src/contracts/language.js';
+import { asEndpoint } from '../../../src/engine/calls/caller.js';
 import { Tickets } from '../../../src/engine/calls/tickets.js';
 import { Voice } from '../../../src/engine/calls/voice.js';
 import { until } from '../../support/basics.js';
@@ -113,7 +114,7 @@ test.each([
   const t = translator('en');
   const voice = new Voice(new Tickets(clock), clock);
   const node = { id: 'a', owner: {}, dialect: 'cloud', deadlineMs: 1, maxReplyBytes: 8192 };
-  const call: any = { node, view: 'voice', name: 'order', arguments: {}, frameId: 1 };
+  const call: any = { node, caller: asEndpoint(node), name: 'order', arguments: {} };
   let end;
   await voice.shapeReply(call, new Promise((resolve) => (end = resolve)), t);
   await clock.advance(600_000);

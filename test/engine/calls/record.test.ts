@@ -5,7 +5,7 @@ import { redactor } from '../../../src/platform/secrets/redaction.js';
 const SECRET = 'k3y-4-the-service';
 
 function loggedResult(result, redact = redactor([SECRET])) {
-  const call = { node: { owner: {} }, name: 'a', arguments: {} };
+  const call = { node: { owner: {} }, caller: {}, name: 'a', arguments: {} };
   const outcome = { status: 'ok', result, route: { service: {}, tool: 'a', arguments: {}, redact } };
   return recordOf({ call, outcome, reply: { result, adaptations: [] }, startedAt: 0 } as any, true).result;
 }

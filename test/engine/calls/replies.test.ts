@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { translator } from '../../../src/contracts/language.js';
 import { continueCall } from '../../../src/engine/calls/built-ins/continue-call.js';
+import { asEndpoint } from '../../../src/engine/calls/caller.js';
 import { textOfResult } from '../../../src/engine/calls/replies.js';
 import { fittingStart } from '../../../src/engine/calls/text-size.js';
 import { Tickets } from '../../../src/engine/calls/tickets.js';
@@ -24,7 +25,12 @@ async function reply(
     deadlineMs: 60_000,
     ...fields,
   };
-  const call: any = { node, view: 'voice', name, arguments: args, frameId: requestId };
+  const call: any = {
+    node,
+    caller: asEndpoint(node, Buffer.byteLength(JSON.stringify(requestId))),
+    name,
+    arguments: args,
+  };
   const t = translator(language);
   const ran: any =
     name === continueCall.name

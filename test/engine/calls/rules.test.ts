@@ -24,7 +24,7 @@ function judge(all, given = {}, { view = 'voice', kind = 'service', fixed = {}, 
   const { rules } = fitRules(rulesFor(all, 'dim'), schema, Object.keys(fixed));
   const args = withBoundArguments({ room: 'hall', ...given }, fixed, rules, schema);
   const prepared: any = {
-    call: { view, name: 'dim', node: { owner: {} } },
+    call: { caller: { view }, name: 'dim', node: { owner: {} } },
     tool: {
       kind,
       schema,

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { translator } from '../../../src/contracts/language.js';
 import { answerSearch } from '../../../src/engine/calls/built-ins/find-tools.js';
+import { voiceLimits } from '../../../src/engine/calls/caller.js';
 import { jsonBytes } from '../../../src/engine/calls/text-size.js';
 import { SYNONYMS } from '../../../src/engine/search/synonyms.js';
 import { termsOf } from '../../../src/engine/search/terms.js';
@@ -63,7 +64,12 @@ test('the answer fits one reply, and gives the parameters of the best tool howev
       const names = Array.from({ length: count }, (_, n) => `p${n}`);
       const properties = Object.fromEntries(names.map((name) => [name, { type: 'string', description }]));
       const wordy = compile([bound('s', [described('report_x', description, properties), ...manyTools(30)])]);
-      const { text } = answerSearch(wordy, 'report_x', { node: { maxReplyBytes } as any }, translator('zh'));
+      const { text } = answerSearch(
+        wordy,
+        'report_x',
+        voiceLimits({ maxReplyBytes } as any),
+        translator('zh'),
+      );
       expect(jsonBytes(text)).toBeLessThan(maxReplyBytes - 85);
       expect(Object.keys(JSON.parse(text.split('\n')[1]).parameters.properties)).toEqual(names);
     }),

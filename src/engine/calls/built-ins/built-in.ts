@@ -10,9 +10,9 @@ export interface BuiltIn extends BuiltInTool {
   run(call: PreparedCall, context: BuiltInContext): Promise<CallOutcome | Continuation>;
 }
 
-/** A built-in that only stands for another call, which takes every step in its place. */
+/** A built-in that only names a child call, which takes every step in its place. */
 export interface Redirect extends BuiltInTool {
-  /** @returns the call that is meant, or this one with a refusal */
+  /** @returns the child call, or this one with a refusal */
   redirect(call: Call, t: Translate): Call;
 }
 
@@ -21,8 +21,8 @@ export interface BuiltInContext {
   tickets: Tickets;
   confirmations: Confirmations;
   approvals: Approvals;
-  /** Makes another call, which takes every step and is recorded in place of the built-in's. */
-  forward: (call: Call) => Promise<CallOutcome>;
+  /** Takes a child call through every step. The log shows it in place of the built-in's call. */
+  runChild: (call: Call) => Promise<CallOutcome | Continuation>;
   t: Translate;
 }
 

@@ -1,6 +1,6 @@
 import { canGive } from '../../toolset/tool-rules.js';
 import { failure } from '../call.js';
-import { heldOutcome, repeatsInPlaceOfTickets, withConsent } from '../rules/held-call.js';
+import { heldOutcome, withConsent } from '../rules/held-call.js';
 import { ticketIn } from '../tickets.js';
 import { type BuiltIn, ticketSchema } from './built-in.js';
 
@@ -17,10 +17,11 @@ export const confirmCall: BuiltIn = {
     inputSchema: ticketSchema(t),
   }),
 
-  async run({ call, args }, { confirmations, forward, t }) {
+  async run({ call, args }, { confirmations, runChild, t }) {
     const ticket = ticketIn(args.ticket);
     const held = await confirmations.take(call, ticket);
-    if (typeof held === 'object') return forward({ ...call, ...withConsent(held, 'confirm') });
+    if (typeof held === 'object')
+      return runChild({ node: call.node, ...withConsent(held, call.caller, { verdict: 'confirm' }) });
     if (held === 'early') {
       const lead = t(
         'It was not run, because the user has not answered yet. Ask them first, and end your turn. If they then say yes,',
@@ -34,7 +35,7 @@ export const confirmCall: BuiltIn = {
       t(
         'The call failed, and nothing was run now: this ticket was already used, is older than two minutes, or is unknown.',
         '调用失败，本次没有执行任何操作：这个 ticket 已经用过、已超过两分钟，或者不存在。',
-      ) + (repeatsInPlaceOfTickets(call) ? remedy : ''),
+      ) + (call.caller.agrees.by === 'repeat' ? remedy : ''),
     );
   },
 };

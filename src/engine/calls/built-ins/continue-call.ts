@@ -2,7 +2,7 @@ import { textOf } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { canGive } from '../../toolset/tool-rules.js';
-import { holderOf, ticketIn } from '../tickets.js';
+import { ticketIn, ticketScopeOf } from '../tickets.js';
 import { type BuiltIn, ticketSchema } from './built-in.js';
 
 const name = 'continue_call';
@@ -31,7 +31,7 @@ export const continueCall: BuiltIn = {
 
   async run({ call, args }, { tickets, approvals, t }) {
     const ticketId = ticketIn(args.ticket);
-    const speech = tickets.get(holderOf(call), ticketId);
+    const speech = tickets.get(ticketScopeOf(call), ticketId);
     const find = textOf(args.find ?? '')
       .slice(0, limits.queryCharacters)
       .trim();

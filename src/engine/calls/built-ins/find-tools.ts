@@ -4,7 +4,8 @@ import type { Translate } from '../../../contracts/language.js';
 import { nearestNames } from '../../../contracts/nearest.js';
 import type { ServiceEntry, Toolset } from '../../toolset/entries.js';
 import { searchTools } from '../../toolset/search.js';
-import { type Call, roomFor } from '../call.js';
+import { textLimitsOf } from '../call.js';
+import type { ReplyLimits } from '../caller.js';
 import { fittingSignature, GOOD_DETAILS, signatureOf } from '../signature.js';
 import { jsonBytes } from '../text-size.js';
 import type { BuiltIn } from './built-in.js';
@@ -36,7 +37,7 @@ export const findTools: BuiltIn = {
   }),
 
   run({ call, args }, { toolset, t }) {
-    const { text } = answerSearch(toolset, textOf(args.query), call, t);
+    const { text } = answerSearch(toolset, textOf(args.query), textLimitsOf(call), t);
     return Promise.resolve({ status: 'ok', isOurText: true, result: { content: [{ type: 'text', text }] } });
   },
 };
@@ -45,7 +46,7 @@ export const findTools: BuiltIn = {
 export function answerSearch(
   toolset: Toolset,
   query: string,
-  call: Pick<Call, 'node' | 'frameId'>,
+  { textBytes: room }: ReplyLimits,
   t: Translate,
 ): { found: ServiceEntry[]; text: string } {
   const found = searchTools(toolset, query).slice(0, MOST_FOUND);
@@ -54,7 +55,6 @@ export function answerSearch(
   if (!best) return { found, text: nothingFound(toolset, query, t) };
 
   const { find_tools: find = findTools.name, use_tool: use = 'use_tool' } = toolset.builtInNames;
-  const room = roomFor(call);
   function write(signatures: string[]): string {
     const lead = t(`Run one with ${use}:`, `用 ${use} 执行其中之一：`);
     const more = t(

@@ -24,7 +24,7 @@ export const useTool: Redirect = {
 
   redirect(call, t) {
     const meant = callIn(call.arguments);
-    if (meant && !isTooDeep(meant.arguments)) return { ...call, ...meant, isRedirected: true };
+    if (meant && !isTooDeep(meant.arguments)) return { ...call, ...meant, parent: call };
     const refusal = t(
       `The call failed, and nothing was run. Call ${call.name} again with "name", the name of a tool, and "arguments", a valid JSON object.`,
       `调用失败，没有执行任何操作。请重新调用 ${call.name}：“name”是工具名称，“arguments”是有效的 JSON 对象。`,

@@ -10,7 +10,7 @@ import { parseYaml } from '../../../platform/yaml.js';
 import { connectionKey } from '../../state/node-values.js';
 import type { NodeRecord, ServiceRecord } from '../../state/records.js';
 import { Upstream } from '../../upstream/upstream.js';
-import { type Call, type CallOutcome, roomFor, type ServiceCall } from '../call.js';
+import { type Call, type CallOutcome, type ServiceCall, textLimitsOf } from '../call.js';
 import { type GuardedTool, isGiven, isIntent, namesDevice, valuesIn, withTargets } from './targets.js';
 
 const KEPT_MS = 60_000;
@@ -59,7 +59,7 @@ export class DeviceLists {
       .map(({ names: own, area }) => (area ? `${own} (${area})` : own));
     if (names.length === 0) return outcome;
     // A Chinese character takes three bytes, and the error needs room too.
-    const list = clip(names.join('; '), Math.floor(roomFor(call) / 4));
+    const list = clip(names.join('; '), Math.floor(textLimitsOf(call).textBytes / 4));
     const text = t(
       `The devices that it can control, with their areas: ${list}`,
       `它可以控制的设备（括号内为区域）：${list}`,

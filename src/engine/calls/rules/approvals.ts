@@ -4,8 +4,8 @@ import type { Translate } from '../../../contracts/language.js';
 import { Sealer } from '../../../platform/secrets/sealer.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { type ApprovalRequest, type ApprovalState, ApprovalStore } from '../../state/approval-store.js';
-import { type Call, type CallOutcome, failure, type ServiceCall } from '../call.js';
-import { randomTicket, STORED_TICKET_LENGTH } from '../tickets.js';
+import { type Call, type CallOutcome, failure, type ServiceCall, textLimitsOf } from '../call.js';
+import { randomTicket } from '../tickets.js';
 import { approverOf } from './authors.js';
 import { notRun } from './checks.js';
 import { hashCall, heldOutcome, sealCall } from './held-call.js';
@@ -13,7 +13,7 @@ import { hashCall, heldOutcome, sealCall } from './held-call.js';
 const POLL_MS = 250;
 /** A person may be slow, and the speaker should say so and not fall silent. */
 const PENDING_WAIT_MS = 5000;
-/** Of the node's deadline, so that the reply carries the stored ticket and not one of this process. */
+/** The wait ends before the deadline, so that the reply carries the approval's ticket, which any replica knows. */
 const DEADLINE_SHARE = 0.7;
 
 /** Approvals as the caller meets them: it asks, and hears what has become of its call. */
@@ -30,7 +30,7 @@ export class Approvals {
       nodeId: call.node.id,
       ownerId: approverOf(prepared.tool).id,
       callHash: hashCall(prepared, this.sealer),
-      ticket: randomTicket(STORED_TICKET_LENGTH),
+      ticket: randomTicket(),
       call: sealCall(prepared, this.sealer),
     };
     const ticket = await this.store.create(fields, request);
@@ -43,11 +43,11 @@ export class Approvals {
     return failure('refused', notRun(call, [reason], t));
   }
 
-  /** For a repeat of a call that waits for approval, is running, or has ended unheard: how that one stands. */
+  /** Answers a repeat with the state of the same call, if that waits for approval, runs, or has ended unheard. */
   async join(prepared: ServiceCall, t: Translate): Promise<CallOutcome | undefined> {
     const { call } = prepared;
     const callHash = hashCall(prepared, this.sealer);
-    const state = await this.store.openFor(call.node.id, callHash, call.front);
+    const state = await this.store.openFor(call.node.id, callHash, call.caller.front);
     if (!state) return undefined;
     const outcome = await this.tell(call, state, continueNameOf(prepared), t);
     const text = t(
@@ -65,9 +65,8 @@ export class Approvals {
     continueName: string,
     t: Translate,
   ): Promise<CallOutcome | undefined> {
-    if (ticket.length !== STORED_TICKET_LENGTH) return undefined;
     const startedAt = performance.now();
-    const longestMs = call.node.deadlineMs * DEADLINE_SHARE;
+    const longestMs = textLimitsOf(call).deadlineMs * DEADLINE_SHARE;
     for (;;) {
       const state = await this.store.byTicket(call.node.id, ticket);
       if (!state) return undefined;
@@ -87,7 +86,7 @@ export class Approvals {
   ): Promise<CallOutcome> {
     const { ticket, status, outcome, result } = state;
     const isOpen = status === 'pending' || outcome === 'running';
-    await this.store.setAwaited(call.node.id, ticket, isOpen || isGone(call) ? call.front : null);
+    await this.store.setAwaited(call.node.id, ticket, isOpen || isGone(call) ? call.caller.front : null);
     if (isOpen) {
       const news =
         status === 'pending'
@@ -115,7 +114,7 @@ export class Approvals {
   }
 }
 
-const isGone = (call: Call): boolean => Boolean(call.caller?.signal?.aborted || call.isCallerGone?.());
+const isGone = ({ caller }: Call): boolean => Boolean(caller.signal?.aborted || caller.isGone?.());
 
 const continueNameOf = ({ tool }: ServiceCall): string => tool.builtInNames.continue_call ?? '';
 

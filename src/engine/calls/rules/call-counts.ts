@@ -62,7 +62,7 @@ export class CallCounts {
     return this.database.$transaction(async (client) => {
       const { id, owner } = prepared.call.node;
       await client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`limits ${owner.role === 'admin' ? id : owner.id}`}))`;
-      const data = { ...keyOf(prepared), at: new Date(context.now) };
+      const data = { ...countedColumnsOf(prepared), at: new Date(context.now) };
       return (await this.check(prepared, context, client)) ?? (await client.countedCall.create({ data })).id;
     });
   }
@@ -74,7 +74,7 @@ export class CallCounts {
 
   private *countsOf(prepared: ServiceCall, { timeZoneOf }: CheckContext): Iterable<Count> {
     const { owner } = prepared.call.node;
-    const { nodeId, ownerId, serviceId, tool: name } = keyOf(prepared);
+    const { nodeId, ownerId, serviceId, tool: name } = countedColumnsOf(prepared);
     for (const { tool, limit, author } of authoredRules(prepared.tool)) {
       // A member's nodes count together, or they could have more calls by adding nodes.
       const whose = areTrusted(owner, author) ? { nodeId } : { OR: [{ nodeId }, { ownerId }] };
@@ -86,7 +86,10 @@ export class CallCounts {
   }
 }
 
-const keyOf = ({ call, tool }: ServiceCall): Record<'nodeId' | 'ownerId' | 'serviceId' | 'tool', string> => ({
+const countedColumnsOf = ({
+  call,
+  tool,
+}: ServiceCall): Record<'nodeId' | 'ownerId' | 'serviceId' | 'tool', string> => ({
   nodeId: call.node.id,
   ownerId: call.node.owner.id,
   serviceId: tool.binding.serviceId,

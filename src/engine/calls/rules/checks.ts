@@ -1,4 +1,4 @@
-// What can be said of a call from the call itself and the clock.
+// The checks that need only the call and the clock, and no database.
 import { intersection } from 'es-toolkit/array';
 import { describeAllowed } from '../../../contracts/devices.js';
 import { canonicalJson } from '../../../contracts/json.js';
@@ -23,7 +23,14 @@ import { isAdapted } from '../../toolset/entries.js';
 import { boundsByName, guardOf } from '../../toolset/tool-rules.js';
 import { fits, propertyOf } from '../../toolset/values.js';
 import { describeParameter, isEmpty, missingArguments, unfitArguments } from '../arguments.js';
-import { type Call, isForService, type PreparedCall, roomFor, shortNameOf } from '../call.js';
+import {
+  type Call,
+  isForService,
+  mayBeGuessed,
+  type PreparedCall,
+  shortNameOf,
+  textLimitsOf,
+} from '../call.js';
 import { isGuarded, isIntent, kindsReached, lacksTarget } from '../home/targets.js';
 import { fittingSignature } from '../signature.js';
 import { jsonBytes } from '../text-size.js';
@@ -46,7 +53,7 @@ export interface Ruling {
   rule?: KeyedRule;
 }
 
-/** @returns what it has against the call, if anything */
+/** @returns a ruling for each objection to the call */
 type Check = (call: PreparedCall, context: CheckContext) => Ruling[];
 
 /** A refusal that can be spoken: what was not done, and why. */
@@ -60,7 +67,7 @@ const rulesOf = ({ tool }: PreparedCall): KeyedRule[] => (tool.kind === 'service
 /** A model that has seen only a tool's name guesses its parameters, and a service may ignore a wrong guess in silence. */
 const hasFittingArguments: Check = (prepared, { t }) => {
   const { call, tool, args } = prepared;
-  if (!call.isRedirected || call.consent) return [];
+  if (!mayBeGuessed(call)) return [];
   const listed = tool.tool.inputSchema as Schema;
   const names = [...missingArguments(args, tool.schema), ...unfitArguments(prepared)];
   // A small reply has no room for the choices within the signature.
@@ -73,8 +80,15 @@ const hasFittingArguments: Check = (prepared, { t }) => {
     `The call failed, and ${tool.tool.name} was not run. Missing, unknown or wrong: ${wrong}. Call it again as it is described: `,
     `调用失败，${tool.tool.name} 没有执行。以下参数缺少、不存在或有误：${wrong}。请按它的说明重新调用：`,
   );
-  return [{ verdict: 'refuse', text: lead + fittingSignature(tool.tool, roomFor(call) - jsonBytes(lead)) }];
+  return [
+    {
+      verdict: 'refuse',
+      text: lead + fittingSignature(tool.tool, textLimitsOf(call).textBytes - jsonBytes(lead)),
+    },
+  ];
 };
+
+const hasNoRefusal: Check = ({ call }) => (call.refusal ? [{ verdict: 'refuse', text: call.refusal }] : []);
 
 const hasActiveOwner: Check = ({ call }, { t }) => {
   if (!call.node.owner.isSuspended) return [];
@@ -83,7 +97,7 @@ const hasActiveOwner: Check = ({ call }, { t }) => {
 };
 
 const hasRequiredArguments: Check = ({ call, tool, args }, { t }) => {
-  const missing = (isAdapted(call.view) ? missingArguments(args, tool.schema) : [])
+  const missing = (isAdapted(call.caller.view) ? missingArguments(args, tool.schema) : [])
     .map((name) => describeParameter(tool.schema, name))
     .join(', ');
   if (!missing) return [];
@@ -205,6 +219,7 @@ const hasAccess: Check = (prepared) =>
 
 /** Made for every call on every front. */
 const CHECKS = [
+  hasNoRefusal,
   hasActiveOwner,
   hasFittingArguments,
   hasRequiredArguments,

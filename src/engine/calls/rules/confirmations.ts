@@ -5,8 +5,8 @@ import { Database } from '../../../platform/database/database.js';
 import { type Sql, sql } from '../../../platform/database/sql.js';
 import { Sealer } from '../../../platform/secrets/sealer.js';
 import { limits } from '../../../platform/settings/limits.js';
-import { type Call, deviceOf, type ServiceCall } from '../call.js';
-import { randomTicket, STORED_TICKET_LENGTH } from '../tickets.js';
+import type { Call, ServiceCall } from '../call.js';
+import { randomTicket } from '../tickets.js';
 import { hashCall, type HeldCall, openCall, sealCall } from './held-call.js';
 
 // By the database's clock, which all replicas share.
@@ -27,7 +27,7 @@ export class Confirmations {
     const nodeId = call.node.id;
     const [row] = await this.database.rows<{ ticket: string }>(sql`
       INSERT INTO confirmations AS old ("nodeId", "callerHash", "callHash", ticket, call, turn)
-      VALUES (${nodeId}, ${this.hashCaller(call)}, ${hashCall(prepared, this.sealer)}, ${randomTicket(STORED_TICKET_LENGTH)},
+      VALUES (${nodeId}, ${this.hashCaller(call)}, ${hashCall(prepared, this.sealer)}, ${randomTicket()},
         ${sealCall(prepared, this.sealer)}, ${this.turnsOf(call).at(-1) ?? null})
       ON CONFLICT ("nodeId", "callerHash", "callHash") DO UPDATE SET call = excluded.call, turn = excluded.turn,
         "askedAt" = now(), ticket = CASE WHEN old."askedAt" < ${EXPIRED_BEFORE} THEN excluded.ticket ELSE old.ticket END
@@ -51,7 +51,10 @@ export class Confirmations {
 
   private async takeWhere(call: Call, condition: Sql): Promise<HeldCall | 'early' | undefined> {
     const turns = this.turnsOf(call);
-    const isAnswered = call.chat ? sql`turn = ANY(${turns.slice(0, -1)})` : sql`"askedAt" <= ${EARLY_AFTER}`;
+    const isAnswered =
+      'userMessages' in call.caller.agrees
+        ? sql`turn = ANY(${turns.slice(0, -1)})`
+        : sql`"askedAt" <= ${EARLY_AFTER}`;
     const isOwn = sql`"nodeId" = ${call.node.id} AND "callerHash" = ${this.hashCaller(call)} AND ${condition}
       AND "askedAt" >= ${EXPIRED_BEFORE} AND (turn IS NULL OR turn = ANY(${turns}))`;
     const [taken] = await this.database.rows<{ call: string }>(
@@ -65,19 +68,17 @@ export class Confirmations {
     return waiting.length ? 'early' : undefined;
   }
 
-  private hashCaller(call: Call): string {
-    return this.sealer.hash(
-      JSON.stringify([call.front, deviceOf(call), call.chat?.conversationId, call.appOf]),
-    );
+  private hashCaller({ caller }: Call): string {
+    return this.sealer.hash(JSON.stringify([caller.front, caller.id]));
   }
 
   /**
    * A mark for each message of the user: its content, and how often they had said that before. It stays the same when
    * a client drops the oldest messages.
    */
-  private turnsOf({ chat }: Call): string[] {
+  private turnsOf({ caller: { agrees } }: Call): string[] {
     const counts = new Map<string, number>();
-    return (chat?.userMessages ?? []).map((content) => {
+    return ('userMessages' in agrees ? agrees.userMessages : []).map((content) => {
       const text = canonicalJson(content ?? '');
       counts.set(text, (counts.get(text) ?? 0) + 1);
       return this.sealer.hash(`${counts.get(text)} ${text}`);

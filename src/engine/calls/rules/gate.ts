@@ -1,59 +1,89 @@
 import { Injectable } from '@nestjs/common';
 import { isStricter } from '../../../contracts/rules.js';
-import type { Redact } from '../../../platform/secrets/redaction.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { PreferenceStore } from '../../state/preference-store.js';
-import { type CallOutcome, failure, type ServiceCall, shortNameOf } from '../call.js';
+import {
+  type CallOutcome,
+  type Continuation,
+  failure,
+  isForService,
+  type PreparedCall,
+  type ServiceCall,
+  shortNameOf,
+} from '../call.js';
 import { summaryOf } from '../home/summary.js';
+import { InFlight } from '../in-flight.js';
 import { Approvals } from './approvals.js';
 import { approverOf } from './authors.js';
 import { CallCounts, isLimited } from './call-counts.js';
-import { type CheckContext, notRun, type Ruling } from './checks.js';
+import { type CheckContext, checkRules, notRun, type Ruling } from './checks.js';
 import { Confirmations } from './confirmations.js';
-import { heldOutcome, repeatsInPlaceOfTickets, sayArguments, shownArguments } from './held-call.js';
+import { heldOutcome, sayArguments, shownArguments } from './held-call.js';
 
-export const refusalOf = ({ text = '', rule }: Ruling): CallOutcome => ({
-  ...failure('refused', text),
-  rule,
-});
+const refusalOf = ({ text = '', rule }: Ruling): CallOutcome => ({ ...failure('refused', text), rule });
 
-/** Whether the ruling asks for no more than the call has been given. */
-export const mayRun = ({ call }: ServiceCall, { verdict }: Ruling): boolean =>
-  !isStricter(verdict, call.consent?.verdict ?? 'allow');
-
-/** Applies the parts of a rule that need the database: asking a person, and counting. */
+/** Applies the rules to a call: it refuses it, holds it for a person, or counts it and lets it run. */
 @Injectable()
 export class Gate {
   constructor(
+    private readonly inFlight: InFlight,
     private readonly counts: CallCounts,
     private readonly confirmations: Confirmations,
     private readonly approvals: Approvals,
     private readonly preferences: PreferenceStore,
   ) {}
 
-  /**
-   * Refuses a call that may not run, or holds it for a person.
-   * @returns the reply, or nothing if the call is itself the confirmation, and may run after all
-   */
-  async stop(
+  async pass(
+    prepared: PreparedCall,
+    run: () => Promise<CallOutcome | Continuation>,
+  ): Promise<CallOutcome | Continuation> {
+    const context = this.contextOf(prepared);
+    const ruling = checkRules(prepared, context);
+    if (ruling.verdict === 'refuse') return refusalOf(ruling);
+    // A built-in only finds, fetches or confirms another call. That call is counted, so the built-in must not be.
+    if (!isForService(prepared)) return run();
+    // A call that needs no consent must be tracked without a wait, or a burst could pass the limit of calls in flight.
+    const needsConsent = isStricter(ruling.verdict, prepared.call.consent?.verdict ?? 'allow');
+    const held = needsConsent ? await this.hold(prepared, ruling, context) : undefined;
+    const ran = held ?? (await this.inFlight.track(prepared, this.withinLimits(prepared, context, run)));
+    return ran.status === 'continued' ? ran : { rule: ruling.rule, ...ran };
+  }
+
+  /** The ruling that `pass` would apply now. */
+  async preview(prepared: PreparedCall): Promise<Ruling> {
+    const context = this.contextOf(prepared);
+    const ruling = checkRules(prepared, context);
+    if (ruling.verdict === 'refuse' || !isForService(prepared)) return ruling;
+    return (await this.counts.check(prepared, context)) ?? ruling;
+  }
+
+  private contextOf({ call: { node } }: PreparedCall): CheckContext {
+    return {
+      t: this.preferences.of(node.owner.id).t,
+      timeZoneOf: (userId) => this.preferences.timeZoneOf(userId),
+      now: Date.now(),
+      callsInFlight: this.inFlight.countOf(node.id),
+    };
+  }
+
+  /** Asks a person. @returns the reply, or nothing if this call is itself the confirmation of an earlier one */
+  private async hold(
     prepared: ServiceCall,
     ruling: Ruling,
     context: CheckContext,
-    redact: Redact,
   ): Promise<CallOutcome | undefined> {
     const { call, tool } = prepared;
     const { t } = context;
-    if (ruling.verdict === 'refuse') return refusalOf(ruling);
     if (ruling.verdict === 'approve') {
       const joined = await this.approvals.join(prepared, t);
       if (joined) return joined;
-    } else if (repeatsInPlaceOfTickets(call) && (await this.confirmations.takeByRepeat(prepared)))
+    } else if (call.caller.agrees.by === 'repeat' && (await this.confirmations.takeByRepeat(prepared)))
       return undefined;
 
     const refusal = checkSize(prepared, context) ?? (await this.counts.check(prepared, context));
     if (refusal) return refusalOf(refusal);
     const name = shortNameOf(call);
-    const shown = shownArguments(prepared, redact);
+    const shown = shownArguments(prepared);
     if (ruling.verdict === 'approve') {
       const summary = summaryOf(prepared, shown, this.preferences.of(approverOf(tool).id).t);
       const request = {
@@ -79,18 +109,19 @@ export class Gate {
     );
   }
 
-  /** Runs a call if its limits leave room. One that the service never took, or sent back for more input, does not count. */
-  async withinLimits(
+  /** Runs a call if its limits leave room. A call that the service never took, or sent back for input, does not count. */
+  private async withinLimits(
     prepared: ServiceCall,
     context: CheckContext,
-    run: () => Promise<CallOutcome>,
-  ): Promise<CallOutcome> {
+    run: () => Promise<CallOutcome | Continuation>,
+  ): Promise<CallOutcome | Continuation> {
     if (!isLimited(prepared)) return run();
     const count = await this.counts.take(prepared, context);
     if (typeof count === 'object') return refusalOf(count);
-    const outcome = await run();
-    if (outcome.isUnsent || outcome.result.resultType === 'input_required') await this.counts.takeBack(count);
-    return outcome;
+    const ran = await run();
+    if (ran.status !== 'continued' && (ran.isUnsent || ran.result.resultType === 'input_required'))
+      await this.counts.takeBack(count);
+    return ran;
   }
 }
 

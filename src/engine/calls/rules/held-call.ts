@@ -3,19 +3,13 @@ import { canonicalJson, type JsonObject, textOf } from '../../../contracts/json.
 import type { Translate } from '../../../contracts/language.js';
 import { type Held, HELD_META } from '../../../contracts/rules.js';
 import { maskNamedValue } from '../../../platform/secrets/masking.js';
-import { type Redact, redactDeep } from '../../../platform/secrets/redaction.js';
+import { redactDeep } from '../../../platform/secrets/redaction.js';
 import type { Sealer } from '../../../platform/secrets/sealer.js';
 import { clip } from '../../../platform/text.js';
 import { maskOwnersCodes } from '../../state/fixed-secrets.js';
 import { connectionDigest } from '../../state/node-values.js';
-import {
-  type Call,
-  type CallOutcome,
-  type Consent,
-  isSpoken,
-  type PreparedCall,
-  type ServiceCall,
-} from '../call.js';
+import { type Call, type CallOutcome, type Consent, type ServiceCall } from '../call.js';
+import type { Caller } from '../caller.js';
 import { approverOf } from './authors.js';
 
 const SAID_CHARACTERS = 200;
@@ -23,7 +17,8 @@ const SAID_CHARACTERS = 200;
 /** All that is stored of a call that waits for a person. */
 export interface HeldCall
   extends
-    Pick<Call, 'front' | 'view' | 'name' | 'arguments' | 'meta' | 'appOf' | 'speaker'>,
+    Pick<Call, 'name' | 'arguments' | 'meta'>,
+    Pick<Caller, 'front' | 'view' | 'speaker'>,
     Pick<Consent, 'target'> {}
 
 const targetOf = ({ call, tool, args }: ServiceCall): Consent['target'] => ({
@@ -35,17 +30,9 @@ const targetOf = ({ call, tool, args }: ServiceCall): Consent['target'] => ({
 });
 
 export function sealCall(prepared: ServiceCall, sealer: Sealer): string {
-  const { front, view, name, arguments: given, meta, appOf, speaker } = prepared.call;
-  const held: HeldCall = {
-    front,
-    view,
-    name,
-    arguments: given,
-    meta,
-    appOf,
-    speaker,
-    target: targetOf(prepared),
-  };
+  const { caller, name, arguments: given, meta } = prepared.call;
+  const { front, view, speaker } = caller;
+  const held: HeldCall = { front, view, speaker, name, arguments: given, meta, target: targetOf(prepared) };
   return sealer.sealJson(held);
 }
 
@@ -55,26 +42,30 @@ export const openCall = (sealed: string, sealer: Sealer): HeldCall => sealer.ope
 export const hashCall = (prepared: ServiceCall, sealer: Sealer): string =>
   sealer.hash(canonicalJson(targetOf(prepared)));
 
-/** The call again. Nothing of the request that agreed to it, not even its `_meta`, reaches the service. */
+/**
+ * The held call again, with its consent. Nothing of the request that agreed to it, not even its `_meta`, reaches the
+ * service.
+ */
 export const withConsent = (
-  { target, meta, ...call }: HeldCall,
-  verdict: Consent['verdict'],
-  approvedBy?: string,
-): Omit<Call, 'node'> => ({ ...call, meta, consent: { verdict, target, approvedBy } });
-
-/** On `/openai`, whose callers never see a ticket, repeating a call takes the place of the built-in tools. */
-export const repeatsInPlaceOfTickets = ({ chat }: Call): boolean =>
-  chat !== undefined && !chat.conversationId;
+  { front, view, speaker, target, name, arguments: given, meta }: HeldCall,
+  terms: Omit<Caller, 'front'>,
+  consent: Omit<Consent, 'target'>,
+): Omit<Call, 'node'> => ({
+  caller: { ...terms, front, view, speaker },
+  name,
+  arguments: given,
+  meta,
+  consent: { ...consent, target },
+});
 
 /**
- * A model gets it as an ordinary answer to act on. A program gets it flagged, since the call has not run and has no
- * result in the tool's output schema.
+ * The reply to a held call. A model gets an ordinary answer to act on. A program gets it flagged as an error, since it
+ * expects a result in the tool's output schema.
  * @param lead leads up to "call <tool> with ticket <id>"
  */
 export function heldOutcome(call: Call, lead: string, held: Held, t: Translate): CallOutcome {
-  const repeat = repeatsInPlaceOfTickets(call)
-    ? t(' make the original call again, or', '重复原来的调用，或')
-    : '';
+  const { by } = call.caller.agrees;
+  const repeat = by === 'repeat' ? t(' make the original call again, or', '重复原来的调用，或') : '';
   const text =
     lead + repeat + t(` call ${held.tool} with ticket `, `调用 ${held.tool} 并传入 ticket `) + held.ticket;
   return {
@@ -82,17 +73,17 @@ export function heldOutcome(call: Call, lead: string, held: Held, t: Translate):
     isOurText: true,
     result: {
       content: [{ type: 'text', text }],
-      ...(!isSpoken(call) && !call.chat && { isError: true }),
+      ...(by === 'program' && { isError: true }),
       _meta: { [HELD_META]: held },
     },
   };
 }
 
-/** With secrets masked. */
-export const shownArguments = ({ call, tool, args }: PreparedCall, redact: Redact): JsonObject =>
+/** The arguments that the service would get, with secrets masked. */
+export const shownArguments = ({ call, tool, args }: ServiceCall): JsonObject =>
   JSON.parse(
     JSON.stringify(
-      redactDeep(maskOwnersCodes(args, call.arguments, tool.tool.inputSchema), redact),
+      redactDeep(maskOwnersCodes(args, call.arguments, tool.tool.inputSchema), tool.client.redact),
       maskNamedValue,
     ),
   ) as JsonObject;

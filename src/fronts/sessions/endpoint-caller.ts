@@ -1,0 +1,32 @@
+import type { Progress } from '@modelcontextprotocol/client';
+import { recordIn } from '../../contracts/json.js';
+import { asEndpoint, type Caller } from '../../engine/calls/caller.js';
+import { dialectOf, type NodeRecord } from '../../engine/state/records.js';
+import { storable } from '../../platform/text.js';
+import type { Exchange } from './dispatcher.js';
+
+/** The caller behind a request on a node's socket. */
+export function endpointCaller(node: NodeRecord, exchange: Exchange, isGone: () => boolean): Caller {
+  const { id, params } = exchange.request;
+  const { agentId, serialNumber, progressToken } = recordIn(params._meta);
+  const caller: Caller = {
+    front: 'endpoint',
+    // A relay starts each request id with a uuid of the device's connection. No other endpoint tells devices apart.
+    id: dialectOf(node) === 'relay' ? /^(.+?)_[ns]_/.exec(String(id))?.[1] : undefined,
+    speaker: { agentId: idIn(agentId), serialNumber: idIn(params.serialNumber) ?? idIn(serialNumber) },
+    isGone,
+    ...asEndpoint(node, Buffer.byteLength(JSON.stringify(id))),
+  };
+  // A voice endpoint neither cancels a call nor reads its progress.
+  if (caller.view === 'voice') return caller;
+  const onProgress = (progress: Progress): void =>
+    exchange.notify('notifications/progress', { ...progress, progressToken });
+  return {
+    ...caller,
+    signal: exchange.cancellation(),
+    onProgress: progressToken === undefined ? undefined : onProgress,
+  };
+}
+
+const idIn = (value: unknown): string | null =>
+  ((typeof value === 'string' || typeof value === 'number') && storable(String(value).slice(0, 200))) || null;
