@@ -1,16 +1,17 @@
 import { escape } from 'es-toolkit/string';
 import type { Response } from 'express';
-import { sayFault, translator } from '../contracts/language.js';
+import { sayFault } from '../contracts/faults.js';
+import { type Language, LANGUAGES, translator } from '../contracts/language.js';
 import type { Problem } from '../platform/errors/problem.js';
 
 /** For a browser on its way to or from the identity provider, where the dashboard is not loaded. */
 export function sendFailurePage(response: Response, problem: Problem): void {
-  const language = response.req.acceptsLanguages('en', 'zh') === 'zh' ? 'zh' : 'en';
+  const language = (response.req.acceptsLanguages(LANGUAGES) || 'en') as Language;
   const t = translator(language);
   const asAnother = /^identity_(unknown|without_role)$/.test(problem.code)
-    ? `<p><a href="/api/auth/oidc?prompt=login">${t('Log in as someone else', '换一个账号登录')}</a></p>`
+    ? `<p><a href="/api/auth/oidc?prompt=login">${t('Log in as someone else')}</a></p>`
     : '';
-  const title = t('That did not work', '操作没有成功');
+  const title = t('That did not work');
   response
     .status(problem.status)
     .set('Content-Security-Policy', "default-src 'none'; style-src 'unsafe-inline'")
@@ -22,7 +23,7 @@ export function sendFailurePage(response: Response, problem: Problem): void {
 <main style="max-width: 28rem; margin: 12vh auto; padding: 1rem; font: 1rem/1.6 system-ui, sans-serif; overflow-wrap: anywhere">
 <h1>${title}</h1>
 <p role="alert" data-code="${problem.code}">${escape(sayFault(t, problem))}</p>
-${asAnother}<p><a href="/">${t('Back to Switchboard', '返回 Switchboard')}</a></p>
+${asAnother}<p><a href="/">${t('Back to Switchboard')}</a></p>
 </main>
 </html>`);
 }

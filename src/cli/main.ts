@@ -2,6 +2,7 @@
 import 'reflect-metadata';
 import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
+import { LANGUAGES, loadLanguage } from '../contracts/language.js';
 import { Problem, StartupError } from '../platform/errors/problem.js';
 import { stackOf } from '../platform/logging/stack.js';
 import { product } from '../platform/settings/product.js';
@@ -68,6 +69,7 @@ program
 
 process.stderr.on('error', () => {});
 try {
+  await Promise.all(LANGUAGES.map(loadLanguage));
   await program.parseAsync();
 } catch (error) {
   console.error(error instanceof StartupError || error instanceof Problem ? error.message : stackOf(error));

@@ -1,10 +1,10 @@
 /**
  * Everything that can go wrong, by its stable code: the HTTP status and a sentence that gives the cause and
- * the remedy. `{{name}}` stands for a parameter. The dashboard translates by the same codes.
+ * the remedy. Each sentence is an ICU message, and so a key of the catalogs in locales/.
  */
 export const problemCodes = {
   // Requests
-  invalid_input: [400, '{{reason}}'],
+  invalid_input: [400, '{reason}'],
   invalid_json: [400, 'The body is not valid JSON. Send JSON with Content-Type: application/json.'],
   invalid_url: [
     400,
@@ -12,10 +12,10 @@ export const problemCodes = {
   ],
   request_unreadable: [
     400,
-    'The request cannot be read ({{reason}}). Check its headers, and send the body in UTF-8.',
+    'The request cannot be read ({reason}). Check its headers, and send the body in UTF-8.',
   ],
-  too_deep: [400, 'The input is nested more than {{limit}} levels deep. Flatten it.'],
-  too_large: [413, 'The input is larger than the limit of {{limit}}. Send less at once.'],
+  too_deep: [400, 'The input is nested more than {limit} levels deep. Flatten it.'],
+  too_large: [413, 'The input is larger than the limit of {limit}. Send less at once.'],
   route_not_found: [404, 'There is no such route. /api/docs lists them all.'],
   database_away: [503, 'The database is not answering. Connected nodes keep working; try again shortly.'],
   disk_full: [
@@ -59,15 +59,15 @@ export const problemCodes = {
   oidc_off: [404, 'No identity provider is set. Log in with a password, or set SWITCHBOARD_OIDC_ISSUER.'],
   oidc_away: [
     502,
-    'The identity provider cannot be reached. {{reason}} Try again later. A password still works.',
+    'The identity provider cannot be reached. {reason} Try again later. A password still works.',
   ],
   oidc_refused: [
     403,
-    'The identity provider refused this login ({{reason}}). Try again, or ask whoever runs it for access.',
+    'The identity provider refused this login ({reason}). Try again, or ask whoever runs it for access.',
   ],
   oidc_misconfigured: [
     502,
-    "The identity provider's answer cannot be used ({{reason}}). An admin should compare the SWITCHBOARD_OIDC settings with its own. A password still works.",
+    "The identity provider's answer cannot be used ({reason}). An admin should compare the SWITCHBOARD_OIDC settings with its own. A password still works.",
   ],
   oidc_unexpected: [
     400,
@@ -79,7 +79,7 @@ export const problemCodes = {
   ],
   identity_without_role: [
     403,
-    'The identity provider has not given you the role "{{role}}". Ask whoever runs it for that.',
+    'The identity provider has not given you the role "{role}". Ask whoever runs it for that.',
   ],
   identity_taken: [
     409,
@@ -95,14 +95,14 @@ export const problemCodes = {
     'You have no password, so this identity is your only way in. Ask an admin for a password link.',
   ],
   role_forbidden: [403, 'Your role does not allow this. Ask an admin.'],
-  not_yours: [403, '"{{name}}" is shared with you, so you can use it, but not change it. Ask an admin.'],
+  not_yours: [403, '"{name}" is shared with you, so you can use it, but not change it. Ask an admin.'],
   not_shared: [
     409,
-    '"{{name}}" belongs to someone else and is not shared, so {{owner}} cannot use it. An admin can share their own services and profiles.',
+    '"{name}" belongs to someone else and is not shared, so {owner} cannot use it. An admin can share their own services and profiles.',
   ],
   not_shareable: [
     409,
-    '"{{name}}" cannot be shared, directly or through a profile, since a member could influence it through {{placeholder}}. Use the node\'s id there, or put the value into a fixed argument.',
+    '"{name}" cannot be shared, directly or through a profile, since a member could influence it through {placeholder}. Use the node\'s id there, or put the value into a fixed argument.',
   ],
   owner_not_admin: [409, 'Only what an admin owns can be shared. Add it as your own, and share that.'],
   program_forbidden: [
@@ -111,11 +111,11 @@ export const problemCodes = {
   ],
   too_many_nodes: [
     409,
-    '{{owner}} may have at most {{limit}} nodes. Delete one, or have an admin raise the limit under Users.',
+    '{owner} may have at most {limit} nodes. Delete one, or have an admin raise the limit under Users.',
   ],
   too_many_services: [
     409,
-    '{{owner}} may have at most {{limit}} services. Delete one, or have an admin raise the limit under Users.',
+    '{owner} may have at most {limit} services. Delete one, or have an admin raise the limit under Users.',
   ],
   key_expired: [401, 'This key has expired. Create a new one in Settings.'],
   key_out_of_scope: [
@@ -123,7 +123,7 @@ export const problemCodes = {
     "This key belongs to one node, and works only on that node's own routes. Use a key that is not limited to a node.",
   ],
   key_may_not_chat: [403, 'This key may not use the chat provider. Make a key for the node that may chat.'],
-  too_many_attempts: [429, 'Too many attempts. Try again in {{seconds}} seconds.'],
+  too_many_attempts: [429, 'Too many attempts. Try again in {seconds} seconds.'],
   key_not_found: [404, 'There is no such API key. It may have been revoked.'],
 
   // Nodes, services and bindings
@@ -132,10 +132,10 @@ export const problemCodes = {
   binding_not_found: [404, 'This node has no such binding. It may have been removed.'],
   prompt_not_found: [404, 'This node has no such prompt. List its prompts again.'],
   resource_not_found: [404, 'This node has no such resource. List its resources again.'],
-  name_taken: [409, 'The name "{{name}}" is taken. Choose another.'],
+  name_taken: [409, 'The name "{name}" is taken. Choose another.'],
   address_taken: [
     409,
-    'The node "{{name}}" already has this address. Bind more services to that node instead.',
+    'The node "{name}" already has this address. Bind more services to that node instead.',
   ],
   address_in_use: [
     409,
@@ -143,28 +143,28 @@ export const problemCodes = {
   ],
   address_of_other: [
     409,
-    "{{count}} of the file's addresses belong to nodes of users who are not admins, and are left to them.",
+    "{count} of the file's addresses belong to nodes of users who are not admins, and are left to them.",
   ],
-  already_bound: [409, 'The service "{{name}}" is already bound to this node.'],
+  already_bound: [409, 'The service "{name}" is already bound to this node.'],
   rule_tool_unknown: [
     400,
-    'The service has no tool {{name}}, so it can have no rule. The nearest is {{nearest}}.',
+    'The service has no tool {name}, so it can have no rule. The nearest is {nearest}.',
   ],
   rule_without_catalog: [
     400,
-    'No tools of this service are known, so the rule for {{name}} cannot be checked. Get the service working, and save again.',
+    'No tools of this service are known, so the rule for {name} cannot be checked. Get the service working, and save again.',
   ],
-  rule_unfit: [400, 'The rule for {{name}} cannot be applied. {{reason}}'],
+  rule_unfit: [400, 'The rule for {name} cannot be applied. {reason}'],
   select_invalid: [
     400,
-    'The selection for {{name}} is not valid JMESPath ({{reason}}). Correct it. A key in Chinese, or with a space or a dash, needs double quotes.',
+    'The selection for {name} is not valid JMESPath ({reason}). Correct it. A key in Chinese, or with a space or a dash, needs double quotes.',
   ],
-  tool_withheld: [400, '{{name}} is withheld, because a rule does not fit it. {{reason}}'],
+  tool_withheld: [400, '{name} is withheld, because a rule does not fit it. {reason}'],
   bounds_contradict: [
     400,
-    'For {{parameter}} of {{name}}, the rules, the fixed argument or the choice of devices contradict each other. Change one of them.',
+    'For {parameter} of {name}, the rules, the fixed argument or the choice of devices contradict each other. Change one of them.',
   ],
-  fixed_argument_unfit: [400, 'A fixed argument does not fit. {{reason}}'],
+  fixed_argument_unfit: [400, 'A fixed argument does not fit. {reason}'],
   webhook_missing: [
     400,
     'There is no webhook, so requests for approval appear only in the dashboard. Add one under Settings.',
@@ -175,7 +175,7 @@ export const problemCodes = {
   ],
   time_zone_missing: [
     400,
-    "No time zone is set, so hours and days follow this machine's, which is {{timeZone}}. Choose one under Settings.",
+    "No time zone is set, so hours and days follow this machine's, which is {timeZone}. Choose one under Settings.",
   ],
   approval_not_found: [404, 'There is no such approval. Its link is incomplete, or more than a day old.'],
   approval_decided: [409, 'This request has already been decided, so nothing was changed.'],
@@ -185,7 +185,7 @@ export const problemCodes = {
   ],
   edit_conflict: [
     409,
-    '"{{field}}" was changed elsewhere after you read it, so nothing was saved. It is now: {{value}}',
+    '"{field}" was changed elsewhere after you read it, so nothing was saved. It is now: {value}',
   ],
   conversation_moved_on: [
     409,
@@ -214,15 +214,15 @@ export const problemCodes = {
   secret_moved: [400, 'A stored secret is not sent to another host. Enter the secret again.'],
   credentials_moved: [
     400,
-    "Nodes have credentials stored for this service ({{count}}), and those are not sent to another host. Remove them on the nodes' pages, change the address, and enter them again.",
+    "Nodes have credentials stored for this service ({count}), and those are not sent to another host. Remove them on the nodes' pages, change the address, and enter them again.",
   ],
   entry_secret_moved: [
     400,
-    'An entry of {{path}} would send its stored key to another host. Change the address in that file, or give the variable with the key again in the same step.',
+    'An entry of {path} would send its stored key to another host. Change the address in that file, or give the variable with the key again in the same step.',
   ],
   document_moved: [
     400,
-    'The OpenAPI document now names {{host}}, and a stored secret is not sent to another host. To use that host, give the service its URL, and enter the secret again.',
+    'The OpenAPI document now names {host}, and a stored secret is not sent to another host. To use that host, give the service its URL, and enter the secret again.',
   ],
   command_required: [400, 'A stdio service needs a command to run.'],
   secret_required: [400, 'This kind of sign-in needs its key or secret.'],
@@ -246,23 +246,23 @@ export const problemCodes = {
     'No endpoint address was found. Give one node on each line: a name, then an address that starts with wss://.',
   ],
   import_not_text: [400, 'This is not a text file. In a spreadsheet, choose "Save as" and then CSV.'],
-  import_open_quote: [400, 'A quotation mark on line {{line}} is never closed. Close it or remove it.'],
+  import_open_quote: [400, 'A quotation mark on line {line} is never closed. Close it or remove it.'],
   import_too_many_errors: [
     400,
-    'More than {{limit}} rows are wrong, the first on line {{line}}, so nothing was imported. Check that this is the right file.',
+    'More than {limit} rows are wrong, the first on line {line}, so nothing was imported. Check that this is the right file.',
   ],
   import_long_line: [
     400,
-    'Line {{line}} is longer than the limit of {{limit}} characters. Give one node on each line.',
+    'Line {line} is longer than the limit of {limit} characters. Give one node on each line.',
   ],
   row_without_address: [
     400,
     'This row has no endpoint address. Add one that starts with wss://, or remove the row.',
   ],
-  row_repeated: [400, 'Line {{line}} has the same name or address. Keep one of the two.'],
+  row_repeated: [400, 'Line {line} has the same name or address. Keep one of the two.'],
   config_missing: [
     409,
-    'The config file {{path}} is gone. Put it back, or create it with {} in it to let its services and addresses go.',
+    "The config file {path} is gone. Put it back, or create it with '{}' in it to let its services and addresses go.",
   ],
   config_section_unknown: [
     400,
@@ -270,11 +270,11 @@ export const problemCodes = {
   ],
   config_unreadable: [
     400,
-    'The config file {{path}} cannot be read ({{reason}}). Check its path and permissions.',
+    'The config file {path} cannot be read ({reason}). Check its path and permissions.',
   ],
   config_read_only: [
     409,
-    'The config file {{path}} is read-only, is shared by replicas, repeats a key, or is not valid JSON in UTF-8. Change it in an editor.',
+    'The config file {path} is read-only, is shared by replicas, repeats a key, or is not valid JSON in UTF-8. Change it in an editor.',
   ],
   config_without_services: [
     400,
@@ -282,11 +282,11 @@ export const problemCodes = {
   ],
   config_too_many_errors: [
     400,
-    'More than {{limit}} entries are wrong, so none was read. Check that this is the right file.',
+    'More than {limit} entries are wrong, so none was read. Check that this is the right file.',
   ],
   variable_missing: [
     400,
-    'The variable {{name}} is not set. Give its value on the Services page. For a config file, a line "{{name}}=…" in a .env file beside it works too.',
+    'The variable {name} is not set. Give its value on the Services page. For a config file, a line "{name}=…" in a .env file beside it works too.',
   ],
   placeholder_in_variable: [
     409,
@@ -294,24 +294,24 @@ export const problemCodes = {
   ],
   need_unknown: [
     409,
-    'The service does not need a value for {{name}}. It may have been given meanwhile, so look again.',
+    'The service does not need a value for {name}. It may have been given meanwhile, so look again.',
   ],
   alternative_left_out: [
     400,
-    'The text also gives another way to run it ({{target}}), which is left out. To use that one, paste only its block.',
+    'The text also gives another way to run it ({target}), which is left out. To use that one, paste only its block.',
   ],
   registry_unavailable: [
     502,
-    'The MCP Registry gave no usable answer ({{reason}}), so only templates are shown.',
+    'The MCP Registry gave no usable answer ({reason}), so only templates are shown.',
   ],
   registry_entries_left_out: [
     502,
-    '{{count}} entries of the MCP Registry are left out, since they cannot be run here or cannot be read.',
+    '{count} entries of the MCP Registry are left out, since they cannot be run here or cannot be read.',
   ],
-  key_ignored: [400, '"{{key}}" is not carried over, and has no effect here.'],
+  key_ignored: [400, '"{key}" is not carried over, and has no effect here.'],
   reference_unfilled: [
     400,
-    '{{reference}} in "{{key}}" is not filled in, and is used as it stands. For a variable, set it and write ${NAME}.',
+    '{reference} in "{key}" is not filled in, and is used as it stands. For a variable, set it and write $\'{NAME}\'.',
   ],
   address_left_out: [
     400,
@@ -319,19 +319,19 @@ export const problemCodes = {
   ],
   config_toml_syntax: [
     400,
-    'The config is not valid TOML at line {{line}}, column {{column}}. Correct it there.',
+    'The config is not valid TOML at line {line}, column {column}. Correct it there.',
   ],
   config_syntax: [
     400,
-    'The config is not valid JSON at line {{line}}, column {{column}} ({{reason}}). Correct it there.',
+    'The config is not valid JSON at line {line}, column {column} ({reason}). Correct it there.',
   ],
 
   // Profiles, and what is each node's own
   profile_not_found: [404, 'There is no such profile. It may have been deleted.'],
-  profile_unknown: [400, 'There is no profile named {{name}}. Create it first, or correct the name.'],
+  profile_unknown: [400, 'There is no profile named {name}. Create it first, or correct the name.'],
   column_not_variable: [
     400,
-    'Column {{number}} cannot be a variable, since it is not there or has another use. Preview the import again.',
+    'Column {number} cannot be a variable, since it is not there or has another use. Preview the import again.',
   ],
   left_to_profile: [
     400,
@@ -339,21 +339,21 @@ export const problemCodes = {
   ],
   profile_in_use: [
     409,
-    '{{count}} nodes follow this profile, and would lose its services and rules. To delete it all the same, send that number as nodeCount.',
+    '{count} nodes follow this profile, and would lose its services and rules. To delete it all the same, send that number as nodeCount.',
   ],
   bound_by_profile: [
     409,
-    'The node has {{name}} from its profile, whose choices and rules hold. Change the profile, or press "Customise" on the node.',
+    'The node has {name} from its profile, whose choices and rules hold. Change the profile, or press "Customise" on the node.',
   ],
   loosens_profile: [
     403,
-    "That would allow more than the profile does for {{name}}. You can only restrict it further: ask the profile's owner or an admin.",
+    "That would allow more than the profile does for {name}. You can only restrict it further: ask the profile's owner or an admin.",
   ],
   not_of_profile: [409, "This binding is the node's own already. Reload the page."],
-  off_in_profile: [409, '{{name}} is switched off in the profile. Switch it on there.'],
+  off_in_profile: [409, '{name} is switched off in the profile. Switch it on there.'],
   program_shared: [
     400,
-    "The nodes that use {{name}} share one program, and so whatever it remembers. To keep them apart, put the node's id into the path of its file, or give each node its own.",
+    "The nodes that use {name} share one program, and so whatever it remembers. To keep them apart, put the node's id into the path of its file, or give each node its own.",
   ],
   placeholder_misplaced: [
     400,
@@ -363,10 +363,10 @@ export const problemCodes = {
     400,
     'A credential cannot stand in a fixed value or a rule, since those are shown. Put it into the settings of the service.',
   ],
-  value_lacking: [409, "The node has no value for {{name}}. Give it on the node's page."],
+  value_lacking: [409, "The node has no value for {name}. Give it on the node's page."],
   value_unfit: [
     409,
-    "The node's value for {{name}} does not fit its place: it would change a path, or be taken for an option. Change the value.",
+    "The node's value for {name} does not fit its place: it would change a path, or be taken for an option. Change the value.",
   ],
   no_node_with_values: [
     409,
@@ -374,7 +374,7 @@ export const problemCodes = {
   ],
   connections_busy: [
     503,
-    'All {{limit}} connections that nodes may have of their own are in use. Try again shortly.',
+    'All {limit} connections that nodes may have of their own are in use. Try again shortly.',
   ],
 
   // Web services
@@ -389,48 +389,48 @@ export const problemCodes = {
   ],
   document_unavailable: [
     502,
-    'The OpenAPI document could not be fetched ({{reason}}). Check its URL. If it needs the key, give a base URL on the same host.',
+    'The OpenAPI document could not be fetched ({reason}). Check its URL. If it needs the key, give a base URL on the same host.',
   ],
   document_unreadable: [
     400,
-    'This cannot be read as an OpenAPI document ({{reason}}). Give the JSON or YAML file itself, of version 2.0, 3.0 or 3.1.',
+    'This cannot be read as an OpenAPI document ({reason}). Give the JSON or YAML file itself, of version 2.0, 3.0 or 3.1.',
   ],
   document_not_read: [
     409,
     'Its OpenAPI document has not been read since its settings changed. Press Sync on its row.',
   ],
-  operation_unusable: [502, '{{name}} cannot be used as a tool ({{reason}}).'],
+  operation_unusable: [502, '{name} cannot be used as a tool ({reason}).'],
   provider_unnamed: [
     400,
     'Nothing says who issues its OAuth tokens. Give the token URL or the issuer in its settings.',
   ],
   failure_test_broken: [
     502,
-    'Its "failsWhen" could not be applied to the answer ({{reason}}). Correct the expression.',
+    'Its "failsWhen" could not be applied to the answer ({reason}). Correct the expression.',
   ],
-  argument_missing: [400, 'The argument {{name}} is missing. Call it again with that.'],
-  argument_not_single: [400, 'The argument {{name}} takes a single value, and not a list or an object.'],
-  argument_not_object: [400, 'The argument {{name}} takes an object.'],
+  argument_missing: [400, 'The argument {name} is missing. Call it again with that.'],
+  argument_not_single: [400, 'The argument {name} takes a single value, and not a list or an object.'],
+  argument_not_object: [400, 'The argument {name} takes an object.'],
   argument_not_for_path: [
     400,
-    'The argument {{name}} is part of a path, so it cannot be empty or hold "." or ".." as a step.',
+    'The argument {name} is part of a path, so it cannot be empty or hold "." or ".." as a step.',
   ],
-  argument_not_for_header: [400, 'The argument {{name}} goes into a header, so it must be one line of text.'],
-  argument_key_unknown: [400, 'The argument {{name}} has no field {{key}}. Leave that out.'],
-  tool_not_in_service: [404, 'The service has no tool {{name}}.'],
+  argument_not_for_header: [400, 'The argument {name} goes into a header, so it must be one line of text.'],
+  argument_key_unknown: [400, 'The argument {name} has no field {key}. Leave that out.'],
+  tool_not_in_service: [404, 'The service has no tool {name}.'],
   curl_unreadable: [
     400,
-    'The curl command cannot be read ({{reason}}). Copy all of it, as "bash" if there is a choice.',
+    'The curl command cannot be read ({reason}). Copy all of it, as "bash" if there is a choice.',
   ],
   curl_reads_file: [
     400,
-    'The curl command sends the file {{name}}, which a tool cannot. Put the text of the body in its place.',
+    'The curl command sends the file {name}, which a tool cannot. Put the text of the body in its place.',
   ],
   tool_names_differ: [
     400,
     'It switches off tools whose names may be different here, so it starts switched off. Enable it, and choose its tools on each node.',
   ],
-  service_derived: [409, 'This service comes from "customMCP" in {{path}}. Change it there.'],
+  service_derived: [409, 'This service comes from "customMCP" in {path}. Change it there.'],
   file_not_unicode: [400, 'This file cannot be read as text. Save it as UTF-8.'],
   custom_tool_left_out: [
     400,
@@ -441,51 +441,51 @@ export const problemCodes = {
   provider_missing: [409, 'No chat provider is set. Add one in Settings.'],
   provider_forbidden: [403, 'Members may not use the chat provider. An admin can allow it in Settings.'],
   provider_unreachable: [502, 'The chat provider cannot be reached. Tell an admin, who can see why.'],
-  provider_error: [502, 'The chat provider answered HTTP {{status}}: {{reason}}'],
+  provider_error: [502, 'The chat provider answered HTTP {status}: {reason}'],
   provider_timeout: [
     504,
-    'The provider gave no answer within {{seconds}} seconds. Check its URL, and that the model is loaded.',
+    'The provider gave no answer within {seconds} seconds. Check its URL, and that the model is loaded.',
   ],
   provider_broke_off: [502, 'The chat provider gave no complete answer. Check its base URL, and try again.'],
   too_many_rounds: [
     422,
-    'The model still asked for tools after the limit of {{limit}} rounds. Ask for less at once.',
+    'The model still asked for tools after the limit of {limit} rounds. Ask for less at once.',
   ],
   conversation_not_found: [404, 'There is no such conversation. It may have been deleted.'],
-  conversation_too_long: [413, 'This conversation has grown past the limit of {{limit}}. Start a new one.'],
+  conversation_too_long: [413, 'This conversation has grown past the limit of {limit}. Start a new one.'],
 
   // Reaching an endpoint or a service
-  host_not_found: [502, "The host name {{host}} was not found. Check its spelling and this machine's DNS."],
+  host_not_found: [502, "The host name {host} was not found. Check its spelling and this machine's DNS."],
   connection_refused: [
     502,
-    '{{host}} refused the connection. Check that it is running and that the port is right.',
+    '{host} refused the connection. Check that it is running and that the port is right.',
   ],
   tls_failed: [
     502,
-    "The secure connection to {{host}} failed ({{reason}}). Check its certificate and this machine's clock. A service or a node can trust a certificate of your own by its fingerprint.",
+    "The secure connection to {host} failed ({reason}). Check its certificate and this machine's clock. A service or a node can trust a certificate of your own by its fingerprint.",
   ],
-  connect_timeout: [504, '{{host}} did not answer in time. Check the network and any firewall.'],
+  connect_timeout: [504, '{host} did not answer in time. Check the network and any firewall.'],
   proxy_rejected: [
     502,
-    'The proxy {{proxy}} wants a user and a password (HTTP 407). Write them into HTTPS_PROXY and HTTP_PROXY, as http://user:password@{{proxy}}.',
+    'The proxy {proxy} wants a user and a password (HTTP 407). Write them into HTTPS_PROXY and HTTP_PROXY, as http://user:password@{proxy}.',
   ],
   proxy_failed: [
     502,
-    'The proxy {{proxy}} answered HTTP {{status}} for {{host}}. Check that it runs and that the proxy can reach it, or list it in NO_PROXY.',
+    'The proxy {proxy} answered HTTP {status} for {host}. Check that it runs and that the proxy can reach it, or list it in NO_PROXY.',
   ],
-  network_failed: [502, 'The connection to {{host}} failed ({{reason}}). Check the network.'],
+  network_failed: [502, 'The connection to {host} failed ({reason}). Check the network.'],
   network_forbidden: [
     403,
-    "{{host}} is on the gateway's own machine or a private network, which members cannot reach. Use a public address, or ask an admin to allow it in SWITCHBOARD_MEMBER_NETWORKS.",
+    "{host} is on the gateway's own machine or a private network, which members cannot reach. Use a public address, or ask an admin to allow it in SWITCHBOARD_MEMBER_NETWORKS.",
   ],
 
   // An endpoint's socket
   token_rejected: [
     502,
-    'The endpoint rejected the token ({{reason}}). Copy a fresh address from the Xiaozhi console.',
+    'The endpoint rejected the token ({reason}). Copy a fresh address from the Xiaozhi console.',
   ],
-  upgrade_refused: [502, 'The endpoint answered HTTP {{status}} and opened no WebSocket. Check the address.'],
-  endpoint_closed: [502, 'The endpoint closed the connection with code {{closeCode}} ({{reason}}).'],
+  upgrade_refused: [502, 'The endpoint answered HTTP {status} and opened no WebSocket. Check the address.'],
+  endpoint_closed: [502, 'The endpoint closed the connection with code {closeCode} ({reason}).'],
   endpoint_replaced: [
     502,
     'The endpoint closed the connection, because another one came with the same token.',
@@ -498,60 +498,54 @@ export const problemCodes = {
     502,
     'The relay kept the connection open, but passed nothing on to it. That follows a network reset, or another bridge on the same token.',
   ],
-  frame_too_large: [502, 'The endpoint sent a frame larger than the limit of {{limit}}.'],
+  frame_too_large: [502, 'The endpoint sent a frame larger than the limit of {limit}.'],
   gateway_crashed: [503, 'Switchboard stopped without closing this connection.'],
 
   // A service
-  service_rejected: [
-    502,
-    'The service refused our credentials (HTTP {{status}}: {{reason}}). Check its key.',
-  ],
-  service_http_error: [502, 'The service answered HTTP {{status}} ({{reason}}).'],
+  service_rejected: [502, 'The service refused our credentials (HTTP {status}: {reason}). Check its key.'],
+  service_http_error: [502, 'The service answered HTTP {status} ({reason}).'],
   service_not_mcp: [
     502,
-    'The URL answers, but not as an MCP server ({{reason}}). MCP URLs often end in /mcp or /sse.',
+    'The URL answers, but not as an MCP server ({reason}). MCP URLs often end in /mcp or /sse.',
   ],
   service_unreadable: [
     502,
-    'The service sent an answer that cannot be read ({{reason}}). Check its log, and any proxy in front of it.',
+    'The service sent an answer that cannot be read ({reason}). Check its log, and any proxy in front of it.',
   ],
   service_redirects: [
     502,
-    'The URL redirects to {{url}} (HTTP {{status}}), and credentials are not sent on. If that is the service, enter it as the URL. If it is a login page, the service needs a key.',
+    'The URL redirects to {url} (HTTP {status}), and credentials are not sent on. If that is the service, enter it as the URL. If it is a login page, the service needs a key.',
   ],
   sse_address_foreign: [
     502,
-    "The service's stream asks for messages at {{address}}, which is on another host. Enter {{url}} as the URL if this machine can reach that, or tell the service its public address.",
+    "The service's stream asks for messages at {address}, which is on another host. Enter {url} as the URL if this machine can reach that, or tell the service its public address.",
   ],
   sse_address_missing: [
     502,
-    "The service's stream asks for messages at {{address}}, which answers HTTP {{status}}. A proxy in front of it may not pass that path on: enter the service's own URL, or its Streamable HTTP one.",
+    "The service's stream asks for messages at {address}, which answers HTTP {status}. A proxy in front of it may not pass that path on: enter the service's own URL, or its Streamable HTTP one.",
   ],
-  task_unfinished: [502, "The service's task gave no result ({{status}}: {{reason}})."],
-  service_timeout: [504, 'The service did not answer within {{seconds}} seconds.'],
+  task_unfinished: [502, "The service's task gave no result ({status}: {reason})."],
+  service_timeout: [504, 'The service did not answer within {seconds} seconds.'],
   service_broke_off: [502, 'The service broke off before its answer was complete.'],
-  service_error: [502, 'The service reported an error: {{reason}}'],
+  service_error: [502, 'The service reported an error: {reason}'],
   shared_service_failed: [502, 'The shared service is not working. Tell an admin, who can see why.'],
-  reply_too_large: [502, "The service's reply is larger than the limit of {{limit}}."],
+  reply_too_large: [502, "The service's reply is larger than the limit of {limit}."],
   replies_too_large: [
     502,
-    'Large replies that arrive together passed the limit of {{limit}}. Ask for less, or for one at a time.',
+    'Large replies that arrive together passed the limit of {limit}. Ask for less, or for one at a time.',
   ],
-  catalog_too_large: [
-    502,
-    'The service lists more than the limit of {{limit}} entries. Have it offer fewer.',
-  ],
+  catalog_too_large: [502, 'The service lists more than the limit of {limit} entries. Have it offer fewer.'],
   catalog_too_big: [
     502,
-    "The service's lists are together larger than the limit of {{limit}}. Have it offer less.",
+    "The service's lists are together larger than the limit of {limit}. Have it offer less.",
   ],
-  entry_malformed: [502, '{{name}} was left out, because its definition is malformed ({{reason}}).'],
-  program_not_started: [502, 'The program {{command}} could not be started ({{reason}}). {{advice}}'],
-  folder_not_found: [502, 'The working folder {{path}} does not exist. Create it, or choose another.'],
-  program_exited: [502, 'The program ended ({{status}}). It last said: {{reason}}'],
+  entry_malformed: [502, '{name} was left out, because its definition is malformed ({reason}).'],
+  program_not_started: [502, 'The program {command} could not be started ({reason}). {advice}'],
+  folder_not_found: [502, 'The working folder {path} does not exist. Create it, or choose another.'],
+  program_exited: [502, 'The program ended ({status}). It last said: {reason}'],
   program_silent: [
     504,
-    'The program runs, but did not answer as an MCP server in time. It last said: {{reason}}',
+    'The program runs, but did not answer as an MCP server in time. It last said: {reason}',
   ],
   sign_in_required: [502, 'The service needs you to sign in again. Do so on the Services page.'],
   sign_in_offered: [
@@ -564,9 +558,9 @@ export const problemCodes = {
   ],
   sign_in_unavailable: [
     502,
-    "The service's sign-in provider gave no usable answer (HTTP {{status}}). Try again later.",
+    "The service's sign-in provider gave no usable answer (HTTP {status}). Try again later.",
   ],
-  sign_in_failed: [502, 'Signing in to the service failed ({{reason}}). Check its OAuth settings.'],
+  sign_in_failed: [502, 'Signing in to the service failed ({reason}). Check its OAuth settings.'],
   sign_in_unsupported: [
     502,
     'Switchboard cannot register with this service for a sign-in. Enter a client ID, or choose API key. For Home Assistant, the key is a long-lived access token, from the Security tab of your profile.',
@@ -577,16 +571,16 @@ export const problemCodes = {
   ],
   scope_needs_sign_in: [
     502,
-    'The service needs a further permission (scope {{scope}}). Sign in again on the Services page, which then asks for it.',
+    'The service needs a further permission (scope {scope}). Sign in again on the Services page, which then asks for it.',
   ],
   scope_missing: [
     502,
-    'The service needs a further permission (scope {{scope}}). Add it to the scope in its settings.',
+    'The service needs a further permission (scope {scope}). Add it to the scope in its settings.',
   ],
   sign_in_unexpected: [400, 'This sign-in was not started here, or is already over. Start it again.'],
   webhook_refused: [
     502,
-    'The webhook refused the message (HTTP {{status}}: {{reason}}). Check its URL, format and secret.',
+    'The webhook refused the message (HTTP {status}: {reason}). Check its URL, format and secret.',
   ],
   cancelled: [499, 'The caller cancelled the request.'],
 } as const satisfies Record<string, readonly [status: number, sentence: string]>;

@@ -115,16 +115,16 @@ export function describeRule(rule: Rule & Pick<KeyedRule, 'kinds'>, t: Translate
   return [
     {
       allow: '',
-      confirm: t('The speaker must ask first.', '音箱必须先向用户确认。'),
-      approve: t('Each call needs approval.', '每次调用都需要审批。'),
+      confirm: t('The speaker must ask first.'),
+      approve: t('Each call needs approval.'),
     }[access],
     ...bounds.flatMap(([name, bound]) => describeFilling(name, bound, t)),
     ...bounds.flatMap(([name, bound]) => describeRange(name, bound, t)),
     hasRange(rule) &&
       {
-        refuse: t('Anything else is refused.', '超出范围则拒绝。'),
-        approve: t('Anything else needs approval.', '超出范围则需要审批。'),
-        confirm: t('For anything else, the speaker must ask first.', '超出范围则须先向用户确认。'),
+        refuse: t('Anything else is refused.'),
+        approve: t('Anything else needs approval.'),
+        confirm: t('For anything else, the speaker must ask first.'),
       }[otherwise],
     hours && describeHours(hours, t),
     limit && describeLimit(limit, t),
@@ -136,71 +136,62 @@ export function describeRule(rule: Rule & Pick<KeyedRule, 'kinds'>, t: Translate
 export function describeKinds(kinds: DeviceKind[], verdict: Exclude<Verdict, 'allow'>, t: Translate): string {
   const names = namesOfKinds(kinds, t);
   return {
-    refuse: t(`This speaker may not control: ${names}.`, `这台音箱不允许控制：${names}。`),
-    approve: t(`This speaker needs approval for: ${names}.`, `这台音箱需要审批才能控制：${names}。`),
-    confirm: t(`This speaker must ask first for: ${names}.`, `这台音箱须先确认才能控制：${names}。`),
+    refuse: t('This speaker may not control: {names}.', { names }),
+    approve: t('This speaker needs approval for: {names}.', { names }),
+    confirm: t('This speaker must ask first for: {names}.', { names }),
   }[verdict];
 }
 
 function describeFilling(name: string, bound: Bound, t: Translate): string[] {
-  const [value, usual] = [bound.value, bound.default].map((each) => listed([each].flat(), t));
+  const [value, usual] = [listed([bound.value].flat(), t), listed([bound.default].flat(), t)];
   return [
-    bound.value !== undefined && t(`${name} is always ${value}.`, `${name} 固定为 ${value}。`),
-    bound.isHidden && t(`${name} is hidden from the model.`, `${name} 对模型隐藏。`),
-    bound.default !== undefined && t(`${name} is ${usual} by default.`, `${name} 默认为 ${usual}。`),
+    bound.value !== undefined && t('{name} is always {value}.', { name, value }),
+    bound.isHidden && t('{name} is hidden from the model.', { name }),
+    bound.default !== undefined && t('{name} is {usual} by default.', { name, usual }),
   ].filter((sentence) => typeof sentence === 'string');
 }
 
 export function describeRange(name: string, { allowed, min, max }: Bound, t: Translate): string[] {
-  const values = allowed?.map(textOf).join(t(' or ', ' 或 '));
-  const sentences = allowed ? [t(`${name} must be ${values}.`, `${name} 只能是 ${values}。`)] : [];
+  const values = allowed
+    ?.map(textOf)
+    .reduce((first, second, index) => (index ? t('{first} or {second}', { first, second }) : second), '');
+  const sentences = values === undefined ? [] : [t('{name} must be {values}.', { name, values })];
   if (min !== undefined && max !== undefined)
-    sentences.push(t(`${name} must be from ${min} to ${max}.`, `${name} 必须在 ${min} 到 ${max} 之间。`));
-  else if (min !== undefined)
-    sentences.push(t(`${name} must be at least ${min}.`, `${name} 不能小于 ${min}。`));
-  else if (max !== undefined)
-    sentences.push(t(`${name} must be at most ${max}.`, `${name} 不能大于 ${max}。`));
+    sentences.push(t('{name} must be from {min} to {max}.', { name, min, max }));
+  else if (min !== undefined) sentences.push(t('{name} must be at least {min}.', { name, min }));
+  else if (max !== undefined) sentences.push(t('{name} must be at most {max}.', { name, max }));
   return sentences;
 }
 
 export function describeHours({ from, to, days }: Hours, t: Translate): string {
-  const names = listed(
-    DAYS.filter((day) => days?.includes(day)).map((day) => nameOfDay(day, t)),
-    t,
-  );
+  const names = t.list(DAYS.filter((day) => days?.includes(day)).map((day) => nameOfDay(day, t)));
   return days
-    ? t(`It works from ${from} to ${to} on ${names}.`, `仅在${names}的 ${from} 至 ${to} 可用。`)
-    : t(`It works from ${from} to ${to}.`, `仅在 ${from} 至 ${to} 可用。`);
+    ? t('It works from {from} to {to} on {names}.', { from, to, names })
+    : t('It works from {from} to {to}.', { from, to });
 }
 
-export function describeLimit({ calls, per }: Limit, t: Translate): string {
-  const period = {
-    minute: t('a minute', '每分钟'),
-    hour: t('an hour', '每小时'),
-    day: t('a day', '每天'),
-  }[per];
-  return t(
-    `The limit is ${calls === 1 ? 'one call' : `${calls} calls`} ${period}.`,
-    `${period}最多调用 ${calls} 次。`,
+export const describeLimit = ({ calls, per }: Limit, t: Translate): string =>
+  t(
+    'The limit is {calls, plural, one {one call} other {{calls} calls}} {per, select, minute {a minute} hour {an hour} other {a day}}.',
+    { calls, per },
   );
-}
 
 export const nameOfDay = (day: Day, t: Translate): string =>
   ({
-    mon: t('Monday', '周一'),
-    tue: t('Tuesday', '周二'),
-    wed: t('Wednesday', '周三'),
-    thu: t('Thursday', '周四'),
-    fri: t('Friday', '周五'),
-    sat: t('Saturday', '周六'),
-    sun: t('Sunday', '周日'),
+    mon: t('Monday'),
+    tue: t('Tuesday'),
+    wed: t('Wednesday'),
+    thu: t('Thursday'),
+    fri: t('Friday'),
+    sat: t('Saturday'),
+    sun: t('Sunday'),
   })[day];
 
-const listed = (values: unknown[], t: Translate): string => values.map(textOf).join(t(', ', '、'));
+const listed = (values: unknown[], t: Translate): string => t.list(values.map(textOf));
 
 /** The node that asks for an approval. Its owner comes first, since a member can put anything into its name. */
 export const askerOf = (
   { nodeName, nodeOwnerName }: { nodeName: string; nodeOwnerName: string | null },
   t: Translate,
 ): string =>
-  nodeOwnerName === null ? nodeName : t(`${nodeOwnerName}'s ${nodeName}`, `${nodeOwnerName} 的 ${nodeName}`);
+  nodeOwnerName === null ? nodeName : t("{nodeOwnerName}'s {nodeName}", { nodeOwnerName, nodeName });

@@ -1,30 +1,43 @@
-import { useSyncExternalStore } from 'react';
-
-export type Language = 'en' | 'zh';
+import { createElement, Fragment, type ReactNode, useSyncExternalStore } from 'react';
+import { type Language, LANGUAGES, loadLanguage, translator } from '../../../src/contracts/language';
 
 const STORAGE_KEY = 'switchboard-language';
 const CHANGED = 'switchboard-language';
 
-let current: Language = (localStorage.getItem(STORAGE_KEY) ?? navigator.language).startsWith('zh')
-  ? 'zh'
-  : 'en';
+let current: Language = 'en';
+
+/** Translates into the language in use. */
+export let t = translator(current);
 
 export const language = (): Language => current;
-export const locale = (): string => (current === 'zh' ? 'zh-CN' : 'en');
-document.documentElement.lang = locale();
 
-/** Both languages stand side by side where a text is used, so neither can be missing or fall behind. */
-export const t = (english: string, chinese: string): string => (current === 'zh' ? chinese : english);
+/** Like `t`, for a message with elements in it. A function among the values renders the tag of its name. */
+export function rich(
+  message: string,
+  values: Record<string, ReactNode | ((children: ReactNode[]) => ReactNode)>,
+): ReactNode {
+  const compiled = t.compile(message);
+  if (typeof compiled === 'string') return compiled;
+  return createElement(Fragment, null, ...[compiled.format<ReactNode>(values)].flat());
+}
 
-/** For English only: `count(2, 'tool')` is "2 tools". */
-export const count = (amount: number, noun: string): string =>
-  `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
-
-export function switchLanguage(): void {
-  current = current === 'zh' ? 'en' : 'zh';
-  localStorage.setItem(STORAGE_KEY, current);
-  document.documentElement.lang = locale();
+async function showLanguage(next: Language): Promise<void> {
+  await loadLanguage(next);
+  current = next;
+  t = translator(next);
+  document.documentElement.lang = t.locale;
   dispatchEvent(new Event(CHANGED));
+}
+
+/** Shows the language that was last chosen, or else the browser's. If its catalog does not load, English stays. */
+export async function restoreLanguage(): Promise<void> {
+  const [wanted] = (localStorage.getItem(STORAGE_KEY) ?? navigator.language).split('-');
+  await showLanguage(LANGUAGES.find((code) => code === wanted) ?? 'en').catch(console.error);
+}
+
+export async function chooseLanguage(next: Language): Promise<void> {
+  localStorage.setItem(STORAGE_KEY, next);
+  await showLanguage(next);
 }
 
 function subscribe(onChange: () => void): () => void {

@@ -56,21 +56,21 @@ export const theme = (): MantineThemeOverride =>
       Card: { defaultProps: { withBorder: true, padding: 'lg' } },
       Badge: { defaultProps: { variant: 'default', tt: 'none', fw: 500 } },
       Modal: {
-        defaultProps: { size: 'lg', closeButtonProps: { 'aria-label': t('Close', '关闭') } },
+        defaultProps: { size: 'lg', closeButtonProps: { 'aria-label': t('Close') } },
         styles: { title: { fontWeight: 650 } },
       },
       Notification: {
-        defaultProps: { closeButtonProps: { 'aria-label': t('Close', '关闭') } },
+        defaultProps: { closeButtonProps: { 'aria-label': t('Close') } },
         styles: { description: { color: 'var(--mantine-color-text)' } },
       },
       ...Object.fromEntries(
         ['Select', 'FileInput'].map((name) => [
           name,
-          { defaultProps: { clearButtonProps: { 'aria-label': t('Clear', '清除') } } },
+          { defaultProps: { clearButtonProps: { 'aria-label': t('Clear') } } },
         ]),
       ),
       PasswordInput: {
-        defaultProps: { visibilityToggleButtonProps: { 'aria-label': t('Show the password', '显示密码') } },
+        defaultProps: { visibilityToggleButtonProps: { 'aria-label': t('Show the password') } },
       },
     },
   });

@@ -1,6 +1,7 @@
 import { type CallToolResult, INVALID_PARAMS } from '@modelcontextprotocol/client';
 import { isRecord, type JsonObject, withoutNulls } from '../../contracts/json.js';
-import { sayFault, type Translate } from '../../contracts/language.js';
+import { sayFault } from '../../contracts/faults.js';
+import { type Translate } from '../../contracts/language.js';
 import type { ServiceRecord } from '../state/records.js';
 import { ServiceError, ServiceFailure } from '../upstream/failure.js';
 import { applySelect } from './answers/select.js';

@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { groupBy } from 'es-toolkit/array';
-import { sayFault } from '../../contracts/language.js';
+import { sayFault } from '../../contracts/faults.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { PropertyStore } from '../../engine/state/property-store.js';

@@ -1,5 +1,6 @@
 import { isRecord, parseJson } from '../../contracts/json.js';
-import { sayFault, type Translate } from '../../contracts/language.js';
+import { sayFault } from '../../contracts/faults.js';
+import { type Translate } from '../../contracts/language.js';
 import { isFailure } from '../../engine/state/call-record.js';
 import { dialectOf } from '../../engine/state/records.js';
 import type { NodeStatus } from '../../engine/state/status-store.js';

@@ -1,4 +1,5 @@
-import { sayFault, type Translate } from '../../contracts/language.js';
+import { sayFault } from '../../contracts/faults.js';
+import { type Translate } from '../../contracts/language.js';
 import { isPerNode, lacksOf } from '../../engine/state/node-values.js';
 import { dialectOf, isOffered } from '../../engine/state/records.js';
 import { explainLeftOut, isWithheld, LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';

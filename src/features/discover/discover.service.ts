@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { maxBy, uniqBy } from 'es-toolkit/array';
 import { isRecord, parseJson } from '../../contracts/json.js';
-import { translator } from '../../contracts/language.js';
+import { LANGUAGES, translator } from '../../contracts/language.js';
 import { rank } from '../../engine/search/rank.js';
 import { englishFor, termsOf, weighQuery } from '../../engine/search/terms.js';
 import { ServiceFailure } from '../../engine/upstream/failure.js';
@@ -33,17 +33,21 @@ export class DiscoverService {
     return { items, total: items.length, notes: found.notes, hasRegistry: Boolean(registryUrl) };
   }
 
-  /** Words of either language find a template. */
+  /** Words of any language find a template. */
   private templatesFor(query: string, language: DiscoverQuery['language']): TemplateDto[] {
     const templates = shippedTemplates(translator(language), this.settings.home);
     if (!query) return templates;
-    const documents = shippedTemplates((english, chinese) => `${english} ${chinese}`, '').map(
-      ({ id, name, description }, index) => ({
+    const translations = LANGUAGES.map((each) => shippedTemplates(translator(each), ''));
+    const documents = templates.map(({ id }, index) => {
+      const inAll = (field: 'name' | 'description'): string =>
+        translations.map((all) => all[index]?.[field]).join(' ');
+      const name = inAll('name');
+      return {
         index,
         start: `${id} ${name}`.toLowerCase(),
-        terms: termsOf(`${id} ${name} ${name} ${description}`),
-      }),
-    );
+        terms: termsOf(`${id} ${name} ${name} ${inAll('description')}`),
+      };
+    });
     const ranked = rank(
       documents,
       weighQuery(query),

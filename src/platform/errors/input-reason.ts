@@ -1,81 +1,71 @@
-// Why an input was refused, in both languages and without the validator's jargon.
+// Says why an input was refused, without the validator's jargon.
 import type { z } from 'zod';
-import type { Translate } from '../../contracts/language.js';
+import { type Phrase, phrase, translator, type Values } from '../../contracts/language.js';
 
-const chinese = new Map<string, string>();
+const schemaPhrases = new Map<string, Phrase>();
 
 /**
- * A schema's own message. A schema can carry only the English sentence, by which the Chinese one is found again. Each
- * is kept for good, so call this only where a schema is declared, and never with a request's values.
+ * A schema's own message. A schema can carry only the English text, by which its phrase is found again. Each is
+ * kept for good, so call this only where a schema is declared, and never with a request's values.
  */
-export function reason(english: string, inChinese: string): string {
-  chinese.set(english, inChinese);
+export function reason(message: string, values?: Values | string): string {
+  if (typeof values === 'string') {
+    schemaPhrases.set(message, { message: '{old}', values: { old: message, oldZh: values } });
+    return message;
+  }
+  const english = translator('en').say({ message, values: values ?? {} });
+  schemaPhrases.set(english, { message, values: values ?? {} });
   return english;
 }
 
-export function describeIssue(issue: z.core.$ZodIssue, t: Translate): string {
-  const inChinese = chinese.get(issue.message);
-  if (inChinese) return t(issue.message, inChinese);
+export function describeIssue(issue: z.core.$ZodIssue): Phrase {
+  const own = schemaPhrases.get(issue.message);
+  if (own) return own;
   switch (issue.code) {
     case 'invalid_type':
-      return issue.message.endsWith('undefined')
-        ? t('This is required.', '此项必填。')
-        : wrongType(issue.expected, t);
+      return issue.message.endsWith('undefined') ? phrase('This is required.') : wrongType(issue.expected);
     case 'too_small':
-      return tooSmall(issue.origin, issue.minimum.toLocaleString('en'), t);
+      return tooSmall(issue.origin, Number(issue.minimum));
     case 'too_big':
-      return tooBig(issue.origin, issue.maximum.toLocaleString('en'), t);
+      return tooBig(issue.origin, Number(issue.maximum));
     case 'invalid_value':
-      return oneOf(issue.values, t);
+      return oneOf(issue.values);
     case 'invalid_format':
-      if (issue.format === 'url')
-        return t(
-          'This must be a URL that starts with https:// or http://.',
-          '这里必须是以 https:// 或 http:// 开头的网址。',
-        );
-      if (issue.format === 'datetime')
-        return t(
-          'This must be a time such as 2026-01-31T08:00:00Z.',
-          '这里必须是时间，例如 2026-01-31T08:00:00Z。',
-        );
+      if (issue.format === 'url') return phrase('This must be a URL that starts with https:// or http://.');
+      if (issue.format === 'datetime') return phrase('This must be a time such as 2026-01-31T08:00:00Z.');
       break;
     case 'invalid_union':
-      if ('options' in issue && Array.isArray(issue.options)) return oneOf(issue.options, t);
+      if ('options' in issue && Array.isArray(issue.options)) return oneOf(issue.options);
       break;
     case 'unrecognized_keys':
-      return t(`There is no field ${issue.keys.join(', ')}.`, `没有 ${issue.keys.join('、')} 这个字段。`);
+      return phrase('There is no field {names}.', { names: issue.keys.join(', ') });
     default:
   }
-  return t('This value is not accepted here.', '这里不接受这个值。');
+  return phrase('This value is not accepted here.');
 }
 
-function wrongType(expected: string, t: Translate): string {
-  const kinds: Record<string, string> = {
-    number: t('a number', '数字'),
-    int: t('a whole number', '整数'),
-    string: t('a text', '文本'),
-    boolean: t('true or false', ' true 或 false'),
-    array: t('a list', '列表'),
-  };
-  const kind = kinds[expected] ?? t('an object', '对象');
-  return t(`This must be ${kind}.`, `这里必须是${kind}。`);
-}
+const wrongType = (expected: string): Phrase =>
+  ({
+    number: phrase('This must be a number.'),
+    int: phrase('This must be a whole number.'),
+    string: phrase('This must be a text.'),
+    boolean: phrase('This must be true or false.'),
+    array: phrase('This must be a list.'),
+  })[expected] ?? phrase('This must be an object.');
 
-function tooSmall(origin: string, least: string, t: Translate): string {
+function tooSmall(origin: string, min: number): Phrase {
   if (origin !== 'string' && origin !== 'array')
-    return t(`This must be at least ${least}.`, `不能小于 ${least}。`);
-  return least === '1'
-    ? t('This is required.', '此项必填。')
-    : t(`This needs a length of at least ${least}.`, `长度至少为 ${least}。`);
+    return phrase('This must be at least {min, number}.', { min });
+  return min === 1
+    ? phrase('This is required.')
+    : phrase('This needs a length of at least {min, number}.', { min });
 }
 
-function tooBig(origin: string, most: string, t: Translate): string {
-  if (origin === 'string') return t(`This has at most ${most} characters.`, `最多 ${most} 个字符。`);
-  if (origin === 'array') return t(`This has at most ${most} items.`, `最多 ${most} 项。`);
-  return t(`This must be at most ${most}.`, `不能大于 ${most}。`);
+function tooBig(origin: string, max: number): Phrase {
+  if (origin === 'string') return phrase('This has at most {max, number} characters.', { max });
+  if (origin === 'array') return phrase('This has at most {max, number} items.', { max });
+  return phrase('This must be at most {max, number}.', { max });
 }
 
-function oneOf(values: unknown[], t: Translate): string {
-  const all = values.map(String).join(', ');
-  return t(`This must be one of: ${all}.`, `只能是以下之一：${all}。`);
-}
+const oneOf = (values: unknown[]): Phrase =>
+  phrase('This must be one of: {values}.', { values: values.map(String).join(', ') });

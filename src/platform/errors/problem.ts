@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { fillIn, type Translate, translator } from '../../contracts/language.js';
+import { flattenParams, problemSentence } from '../../contracts/faults.js';
+import { type Phrase, phrase, type Translate, translator } from '../../contracts/language.js';
 import { type ProblemCode, problemCodes } from '../../contracts/problem-codes.js';
 import { describeIssue } from './input-reason.js';
 
@@ -21,15 +22,15 @@ export class Problem extends Error {
 
   constructor(
     readonly code: ProblemCode,
-    params: Fault['params'] = {},
+    params: Phrase['values'] = {},
     /** The input at fault, as a dotted path. */
     readonly field?: string,
   ) {
     super();
-    for (const [name, value] of Object.entries(params)) {
+    for (const [name, value] of Object.entries(flattenParams(params))) {
       this.params[name] = typeof value === 'string' ? printable(value) : value;
     }
-    this.message = fillIn(problemCodes[code][1], this.params);
+    this.message = problemSentence(translator('en'), code, this.params);
   }
 
   get status(): number {
@@ -51,16 +52,16 @@ export const reasonParams = (say: (t: Translate) => string): { reason: string; r
   reasonZh: say(translator('zh')),
 });
 
-export const invalidInput = (say: (t: Translate) => string, field?: string): Problem =>
-  new Problem('invalid_input', reasonParams(say), field);
+export const invalidInput = (reason: Phrase | ((t: Translate) => string), field?: string): Problem =>
+  new Problem('invalid_input', typeof reason === 'function' ? reasonParams(reason) : { reason }, field);
 
 /** @throws Problem for the first thing that is wrong */
 export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
   const [issue] = error.issues as [z.core.$ZodIssue];
-  const place = issue.path.length ? `${issue.path.join('.')}: ` : '';
-  throw invalidInput((t) => place + describeIssue(issue, t));
+  const [path, reason] = [issue.path.join('.'), describeIssue(issue)];
+  throw invalidInput(path ? phrase('{path}: {reason}', { path, reason }) : reason);
 }
 
 /** A reason why a command cannot run. The command prints its message, a single sentence, and nothing else. */

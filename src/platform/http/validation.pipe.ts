@@ -11,6 +11,6 @@ class ValidationPipe extends StandardSchemaValidationPipe {
 export const validationPipe = new ValidationPipe({
   exceptionFactory: ([issue]) => {
     const field = issue?.path?.map((part) => String(typeof part === 'object' ? part.key : part)).join('.');
-    return invalidInput((t) => describeIssue(issue as z.core.$ZodIssue, t), field || undefined);
+    return invalidInput(describeIssue(issue as z.core.$ZodIssue), field || undefined);
   },
 });

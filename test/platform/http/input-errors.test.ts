@@ -1,5 +1,6 @@
 import { createServer } from 'node:net';
-import { sayFault, translator } from '../../../src/contracts/language.js';
+import { sayFault } from '../../../src/contracts/faults.js';
+import { translator } from '../../../src/contracts/language.js';
 import { serve } from '../../support/basics.js';
 import { Gateway } from '../../support/gateway.js';
 

@@ -1,9 +1,8 @@
 import { notifications } from '@mantine/notifications';
-import { sayFault } from '../../../../src/contracts/language';
+import { sayFault } from '../../../../src/contracts/faults';
 import { t } from '../language';
 import { ApiError, type Schemas } from './client';
 
-/** A fault in the reader's language. The gateway's own sentence is the English one. */
 export const explainFault = (fault: Schemas['Fault']): string => sayFault(t, fault);
 
 export const explainWarning = (warning: Schemas['Warnings'][number]): string =>
@@ -12,10 +11,7 @@ export const explainWarning = (warning: Schemas['Warnings'][number]): string =>
 export const explainError = (error: unknown): string =>
   error instanceof ApiError
     ? explainFault({ ...error.problem, message: error.problem.detail })
-    : t(
-        'Switchboard cannot be reached. Check that it is running.',
-        '无法连接 Switchboard，请确认它正在运行。',
-      );
+    : t('Switchboard cannot be reached. Check that it is running.');
 
 /** For a request with no form to show its failure in. */
 export function report(request: Promise<unknown>): void {

@@ -2,7 +2,7 @@ import { useComputedColorScheme } from '@mantine/core';
 import { AppBridge, PostMessageTransport } from '@modelcontextprotocol/ext-apps/app-bridge';
 import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
-import { locale, t } from '../language';
+import { t } from '../language';
 import { confirm } from '../parts/dialogs';
 import type { AppProps } from './app-props';
 import { callAskingFirst } from './ask-first';
@@ -42,7 +42,7 @@ export default function AppFrame({
       null,
       { name: 'switchboard', version: '1' },
       { serverTools: {}, serverResources: {}, openLinks: {}, updateModelContext: { text: {} } },
-      { hostContext: { theme, locale: locale(), displayMode: 'inline' } },
+      { hostContext: { theme, locale: t.locale, displayMode: 'inline' } },
     );
     host.oncalltool = async ({ name, arguments: args }, { mcpReq: { signal } }) => {
       onCall();
@@ -117,7 +117,7 @@ export default function AppFrame({
   }, [bridge, isCancelled]);
 
   useEffect(() => {
-    bridge?.setHostContext({ theme, locale: locale(), displayMode: 'inline' });
+    bridge?.setHostContext({ theme, locale: t.locale, displayMode: 'inline' });
   }, [bridge, theme]);
 
   return (
@@ -130,8 +130,6 @@ export default function AppFrame({
 
 function offerLink(url: string): boolean {
   if (!/^https?:\/\//i.test(url)) return false;
-  confirm(t('Open this link?', '打开这个链接？'), url, t('Open', '打开'), async () =>
-    open(url, '_blank', 'noopener,noreferrer'),
-  );
+  confirm(t('Open this link?'), url, t('Open'), async () => open(url, '_blank', 'noopener,noreferrer'));
   return true;
 }

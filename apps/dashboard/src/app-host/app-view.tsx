@@ -26,17 +26,17 @@ export const useAppTemplate = (app?: AppOrigin): UseQueryResult<Template, unknow
   );
 
 export const permissionNames = (permissions: Template['permissions']): string =>
-  permissions
-    .map(
+  t.list(
+    permissions.map(
       (name) =>
         ({
-          camera: t('camera', '摄像头'),
-          microphone: t('microphone', '麦克风'),
-          geolocation: t('location', '位置'),
-          clipboardWrite: t('clipboard', '剪贴板'),
+          camera: t('camera'),
+          microphone: t('microphone'),
+          geolocation: t('location'),
+          clipboardWrite: t('clipboard'),
         })[name],
-    )
-    .join(', ');
+    ),
+  );
 
 /** A tool's own interface. It gets a permission only if it declared it and the user agrees. */
 export function AppView(props: AppProps): ReactNode {
@@ -73,17 +73,11 @@ export function AppView(props: AppProps): ReactNode {
   }
 
   const warning = isOutdated
-    ? t(
-        'The App may have changed what it showed, so it needs a new result to start again.',
-        'App 可能已修改它显示的内容，需要新的结果才能重新加载。',
-      )
+    ? t('The App may have changed what it showed, so it needs a new result to start again.')
     : isOld &&
       props.result &&
       !newer &&
-      t(
-        'This App shows the result from then. Things may have changed since.',
-        '这个 App 显示的是当时的结果，之后可能已有变化。',
-      );
+      t('This App shows the result from then. Things may have changed since.');
   return (
     <Loaded query={useAppTemplate(props.app)}>
       {(template) => {
@@ -92,20 +86,14 @@ export function AppView(props: AppProps): ReactNode {
           <Stack gap="xs">
             {wanted && template.appsOrigin && (
               <Switch
-                label={t(
-                  `Allow this App: ${wanted}. It then starts again.`,
-                  `允许此 App 使用：${wanted}。App 会重新加载。`,
-                )}
+                label={t('Allow this App: {wanted}. It then starts again.', { wanted })}
                 checked={isAllowed}
                 onChange={({ target }) => allow(target.checked)}
               />
             )}
             {wanted && !template.appsOrigin && (
               <Text size="xs" c="dimmed">
-                {t(
-                  `This App asks for: ${wanted}. Granting that needs SWITCHBOARD_APPS_ORIGIN.`,
-                  `此 App 请求使用：${wanted}。需要设置 SWITCHBOARD_APPS_ORIGIN 才能授权。`,
-                )}
+                {t('This App asks for: {wanted}. Granting that needs SWITCHBOARD_APPS_ORIGIN.', { wanted })}
               </Text>
             )}
             {warning && (
@@ -113,7 +101,7 @@ export function AppView(props: AppProps): ReactNode {
                 <Group justify="space-between" gap="xs">
                   {warning}
                   <ActionButton size="xs" variant="default" action={runAgain}>
-                    {t(`Run ${app.name} again`, `重新运行 ${app.name}`)}
+                    {t('Run {name} again', { name: app.name })}
                   </ActionButton>
                 </Group>
               </Notice>

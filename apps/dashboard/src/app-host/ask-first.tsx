@@ -17,17 +17,17 @@ export async function callAskingFirst(
   const held = heldIn(result);
   if (held?.verdict !== 'confirm') return result;
   if (await agrees(name, args)) return sendConfirmation(held, send);
-  const text = t('It was not run, because you did not confirm it.', '没有执行，因为你没有确认。');
+  const text = t('It was not run, because you did not confirm it.');
   return { content: [{ type: 'text', text }], isError: true };
 }
 
 const agrees = (name: string, args: Arguments): Promise<boolean> =>
   new Promise((resolve) =>
     modals.openConfirmModal({
-      title: t(`Let the App run ${name}?`, `允许 App 执行 ${name}？`),
+      title: t('Let the App run {name}?', { name }),
       size: 'md',
       children: <Json value={args} />,
-      labels: { confirm: t('Run', '运行'), cancel: t('Cancel', '取消') },
+      labels: { confirm: t('Run'), cancel: t('Cancel') },
       onConfirm: () => resolve(true),
       onClose: () => resolve(false),
     }),

@@ -16,7 +16,7 @@ export function sandboxUrl({ appsOrigin, csp }: Template): string {
 
 export function createFrame(template: Template, permissions: Record<string, object>): HTMLIFrameElement {
   const frame = document.createElement('iframe');
-  frame.title = t("The tool's App", '工具的 App');
+  frame.title = t("The tool's App");
   frame.sandbox = `allow-scripts allow-forms${Object.keys(permissions).length ? ' allow-same-origin' : ''}`;
   // `allow` would name the origin that the frame has now, and it has none yet.
   frame.allow = buildAllowAttribute(permissions).replace(

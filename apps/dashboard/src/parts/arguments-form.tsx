@@ -65,9 +65,7 @@ export function ArgumentsForm({
     validate: ({ texts, raw }) =>
       isRaw
         ? {
-            raw: isRecord(parseJson(raw))
-              ? null
-              : t('This must be a JSON object.', '这里必须是一个 JSON 对象。'),
+            raw: isRecord(parseJson(raw)) ? null : t('This must be a JSON object.'),
           }
         : Object.fromEntries(
             fields.map(({ type, isRequired }, index) => [
@@ -81,10 +79,7 @@ export function ArgumentsForm({
     if (toRaw) form.setValues({ raw: JSON.stringify(toArguments(form.values.texts), null, 2) });
     else if (form.validate().hasErrors) return;
     else if (!fitsFields(parseJson(form.values.raw) as Arguments))
-      return form.setFieldError(
-        'raw',
-        t('The form cannot hold all of these arguments.', '表单无法容纳其中的部分参数。'),
-      );
+      return form.setFieldError('raw', t('The form cannot hold all of these arguments.'));
     else form.setValues({ texts: toTexts(parseJson(form.values.raw) as Arguments) });
     setRaw(toRaw);
   }
@@ -104,13 +99,13 @@ export function ArgumentsForm({
         value={isRaw ? 'raw' : 'form'}
         onChange={(view) => switchView(view === 'raw')}
         data={[
-          { value: 'form', label: t('Form', '表单') },
+          { value: 'form', label: t('Form') },
           { value: 'raw', label: 'JSON' },
         ]}
       />
       {isRaw && (
         <Textarea
-          label={t('Arguments', '参数')}
+          label={t('Arguments')}
           autosize
           minRows={4}
           spellCheck={false}
@@ -119,7 +114,7 @@ export function ArgumentsForm({
       )}
       {!isRaw && fields.length === 0 && (
         <Text size="sm" c="dimmed">
-          {t('It takes no arguments.', '不需要参数。')}
+          {t('It takes no arguments.')}
         </Text>
       )}
       {!isRaw &&
@@ -158,8 +153,7 @@ function faultIn(text: string, type: string, isRequired: boolean): string | null
   if (!text) return isRequired ? required(text) : null;
   const value = fromText(text, type);
   if ((type === 'number' || type === 'integer') && typeof value !== 'number')
-    return t('This must be a number.', '这里必须是数字。');
-  if ((type === 'object' || type === 'array') && typeof value !== 'object')
-    return t('This must be JSON.', '这里必须是 JSON。');
+    return t('This must be a number.');
+  if ((type === 'object' || type === 'array') && typeof value !== 'object') return t('This must be JSON.');
   return null;
 }

@@ -41,7 +41,7 @@ export function CopyButton({ text }: { text: string }): ReactNode {
       leftSection={isCopied ? <Check size={14} /> : <Copy size={14} />}
       onClick={copy}
     >
-      {isCopied ? t('Copied', '已复制') : t('Copy', '复制')}
+      {isCopied ? t('Copied') : t('Copy')}
     </Button>
   );
 }

@@ -14,7 +14,7 @@ export const CallResult = ({ result }: { result: Schemas['CallResult'] }): React
           <Image
             key={index}
             src={source}
-            alt={t('An image from the tool', '工具返回的图片')}
+            alt={t('An image from the tool')}
             maw={320}
             w="auto"
             style={{ alignSelf: 'start' }}

@@ -13,32 +13,29 @@ export function TrustButton({
   fault: Schemas['Fault'] | null;
   onTrust: (fingerprint: string) => Promise<unknown>;
 }): ReactNode {
-  const { fingerprint, host } = fault?.params ?? {};
+  const { fingerprint, host = '' } = fault?.params ?? {};
   if (!useUser().mayAct || !fingerprint) return null;
   const ask = (): void =>
     confirm(
-      t(`Trust this certificate of ${host}?`, `信任 ${host} 的这张证书？`),
+      t('Trust this certificate of {host}?', { host }),
       t(
-        `Do so only if your server shows the same SHA-256 fingerprint, since whoever holds this certificate gets the keys that are sent to it: ${fingerprint}`,
-        `请先确认你的服务器显示相同的 SHA-256 指纹，因为持有这张证书的人会收到发给它的密钥：${fingerprint}`,
+        'Do so only if your server shows the same SHA-256 fingerprint, since whoever holds this certificate gets the keys that are sent to it: {fingerprint}',
+        { fingerprint },
       ),
-      t('Trust it', '信任'),
+      t('Trust it'),
       () => onTrust(String(fingerprint)),
     );
   return (
     <Button size="xs" variant="default" w="fit-content" onClick={ask}>
-      {t('Trust its certificate', '信任它的证书')}
+      {t('Trust its certificate')}
     </Button>
   );
 }
 
 export const CertificateField = (props: TextInputProps): ReactNode => (
   <TextInput
-    label={t('Trusted certificate', '信任的证书')}
-    description={t(
-      'Only for a self-signed one: its SHA-256 fingerprint.',
-      '仅用于自签证书：填写它的 SHA-256 指纹。',
-    )}
+    label={t('Trusted certificate')}
+    description={t('Only for a self-signed one: its SHA-256 fingerprint.')}
     autoComplete="off"
     spellCheck={false}
     {...props}

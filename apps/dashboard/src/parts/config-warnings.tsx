@@ -10,7 +10,7 @@ export const ConfigWarnings = ({ warnings = [] }: { warnings?: Schemas['Warnings
     <Notice tone="warn">
       <div
         role="group"
-        aria-label={t('Not carried over', '未导入的内容')}
+        aria-label={t('Not carried over')}
         tabIndex={0}
         style={{ maxHeight: '10rem', overflowY: 'auto' }}
       >

@@ -40,19 +40,19 @@ export function DevicesEditor({ value, onChange }: Props): ReactNode {
     <Fieldset legend="Home Assistant" p="sm" pt={4} miw={0}>
       <Stack gap="xs">
         <MultiSelect
-          label={t('What this speaker may control', '这台音箱可以控制什么')}
+          label={t('What this speaker may control')}
           searchable
           hidePickedOptions
           value={devices.allowed}
           onChange={(allowed) => set({ allowed: allowed as DeviceKind[] })}
           data={[
             {
-              group: t('Everyday', '日常'),
+              group: t('Everyday'),
               items: optionsOf((kind) => !isOpener(kind) && !INDIRECT.includes(kind)),
             },
-            { group: t('These open the home', '这些会打开门户'), items: optionsOf(isOpener) },
+            { group: t('These open the home'), items: optionsOf(isOpener) },
             {
-              group: t('These can do anything that they were set up to', '这些可以执行为它们设置的任何操作'),
+              group: t('These can do anything that they were set up to'),
               items: optionsOf((kind) => INDIRECT.includes(kind)),
             },
           ]}
@@ -60,7 +60,7 @@ export function DevicesEditor({ value, onChange }: Props): ReactNode {
         <Group gap="xs" align="flex-start">
           <Select
             flex="1 1 12rem"
-            label={t('For anything else', '对于其他内容')}
+            label={t('For anything else')}
             allowDeselect={false}
             data={otherwiseOptions()}
             value={devices.otherwise ?? 'refuse'}
@@ -68,9 +68,9 @@ export function DevicesEditor({ value, onChange }: Props): ReactNode {
           />
           <TextInput
             flex="1 1 12rem"
-            label={t('Its room', '它所在的房间')}
-            placeholder={t('An area of Home Assistant', 'Home Assistant 里的区域名')}
-            description={t('Used when no device or room is named.', '没有指明设备或房间时使用。')}
+            label={t('Its room')}
+            placeholder={t('An area of Home Assistant')}
+            description={t('Used when no device or room is named.')}
             inputWrapperOrder={['label', 'input', 'description']}
             maxLength={200}
             value={devices.room ?? ''}
@@ -79,10 +79,7 @@ export function DevicesEditor({ value, onChange }: Props): ReactNode {
         </Group>
         {devices.otherwise === 'confirm' && (
           <Text size="sm" c="var(--warn)">
-            {t(
-              'Asking guards against mishearing, and not against a child who says yes.',
-              '确认能防止听错，但防不了孩子自己回答“是”。',
-            )}
+            {t('Asking guards against mishearing, and not against a child who says yes.')}
           </Text>
         )}
       </Stack>

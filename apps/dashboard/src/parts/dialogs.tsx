@@ -25,7 +25,7 @@ export function confirm(
     title: question,
     size: 'md',
     children: <Text size="sm">{consequence}</Text>,
-    labels: { confirm: verb, cancel: t('Cancel', '取消') },
+    labels: { confirm: verb, cancel: t('Cancel') },
     confirmProps: { color: 'red' },
     onConfirm: () => report(action()),
   });

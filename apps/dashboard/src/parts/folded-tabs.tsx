@@ -33,7 +33,7 @@ export function FoldedTabs({ common, others }: { common: Tab[]; others: Tab[] })
               flex="none"
               rightSection={<ChevronDown size={14} />}
             >
-              {t('More', '更多')}
+              {t('More')}
             </Button>
           </Menu.Target>
           <Menu.Dropdown>

@@ -55,13 +55,12 @@ export function Form<Values extends object>({
       return setError(
         t(
           'This was changed elsewhere, so nothing was saved. Your changes now stand on top of that version. Look it over, and save again.',
-          '内容已在别处被修改，因此没有保存。现在显示的是那个版本加上你的修改，请检查后再次保存。',
         ),
       );
     setError(
       t(
-        `"${label}" was changed elsewhere, so nothing was saved. Save again to replace that change. It is now: ${problem.params.value}`,
-        `“${label}”已在别处被修改，因此没有保存。再次保存会覆盖那次修改。它现在是：${problem.params.value}`,
+        '"{label}" was changed elsewhere, so nothing was saved. Save again to replace that change. It is now: {value}',
+        { label, value: problem.params.value ?? '' },
       ),
     );
   }
@@ -97,7 +96,7 @@ export function Form<Values extends object>({
             {submit}
           </Button>
           {actions}
-          {isUnsaved && <Chip tone="warn">{t('Not saved', '尚未保存')}</Chip>}
+          {isUnsaved && <Chip tone="warn">{t('Not saved')}</Chip>}
         </Group>
       </Stack>
     </form>
@@ -105,7 +104,7 @@ export function Form<Values extends object>({
 }
 
 export const required = (value: string | null): string | null =>
-  value?.trim() ? null : t('This is required.', '此项必填。');
+  value?.trim() ? null : t('This is required.');
 
 export const longEnough = (password: string): string | null =>
-  password.length >= 8 ? null : t('A password has at least 8 characters.', '密码至少需要 8 个字符。');
+  password.length >= 8 ? null : t('A password has at least 8 characters.');

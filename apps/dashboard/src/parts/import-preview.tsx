@@ -10,12 +10,12 @@ import { Chip, Notice, type Tone } from './tone';
 const SHOWN_ROWS = 100;
 
 const outcomes = (): Record<PreviewRow['outcome'], [Tone, string]> => ({
-  create: ['good', t('New', '新建')],
-  update: ['warn', t('New address', '更换地址')],
-  overwrite: ['warn', t('Replaced', '替换')],
-  conflict: ['warn', t('Name taken', '名称已存在')],
-  unchanged: ['off', t('Unchanged', '不变')],
-  error: ['bad', t('Error', '错误')],
+  create: ['good', t('New')],
+  update: ['warn', t('New address')],
+  overwrite: ['warn', t('Replaced')],
+  conflict: ['warn', t('Name taken')],
+  unchanged: ['off', t('Unchanged')],
+  error: ['bad', t('Error')],
 });
 
 interface PreviewRow {
@@ -54,17 +54,14 @@ export function usePreview<Plan>(rowsOf: (plan: Plan) => PreviewRow[]): Preview<
     else if (!isSame(effectsOf(current), effectsOf(plan)))
       setState({
         plan: current,
-        note: t(
-          'Something has changed since the preview, so nothing was imported. Check it again.',
-          '预览之后情况有变，因此没有导入。请重新检查。',
-        ),
+        note: t('Something has changed since the preview, so nothing was imported. Check it again.'),
       });
     else {
       const result = await send(false);
       if (countChanges(rowsOf(result)) >= changes) return result;
       setState({
         plan: result,
-        note: t('Not all of it was imported. This is what happened.', '没有全部导入，结果如下。'),
+        note: t('Not all of it was imported. This is what happened.'),
       });
     }
     return undefined;
@@ -89,8 +86,9 @@ function ImportPreview({ rows }: { rows: PreviewRow[] }): ReactNode {
   return (
     <>
       <Text size="sm" role="status">
-        {tally.join(' · ')}
-        {rows.length > SHOWN_ROWS && t(` (showing ${SHOWN_ROWS})`, `（显示前 ${SHOWN_ROWS} 行）`)}
+        {rows.length > SHOWN_ROWS
+          ? t('{tally} (showing {shownRows})', { tally: tally.join(' · '), shownRows: SHOWN_ROWS })
+          : tally.join(' · ')}
       </Text>
       <ScrollArea.Autosize mah={280} viewportProps={{ tabIndex: 0 }}>
         <Rows>
@@ -100,7 +98,7 @@ function ImportPreview({ rows }: { rows: PreviewRow[] }): ReactNode {
               <Group key={index} wrap="nowrap" justify="space-between">
                 <div>
                   <Text size="sm">
-                    {line && t(`Line ${line} `, `第 ${line} 行 `)}
+                    {line && `${t('Line {line}', { line })} `}
                     <b>{name}</b>
                   </Text>
                   <Text size="xs" c={error ? 'var(--bad)' : 'dimmed'}>

@@ -31,7 +31,7 @@ export const ImportSource = ({
       />
     )}
     <FileInput
-      label={t('Or choose a file', '或选择文件')}
+      label={t('Or choose a file')}
       leftSection={<FileUp size={16} />}
       clearable
       {...form.getInputProps('file')}

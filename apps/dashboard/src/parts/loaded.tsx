@@ -20,10 +20,9 @@ export function Loaded<T>({
   const failure = (tone: Tone, prefix?: string): ReactNode => (
     <Notice tone={tone}>
       <Group justify="space-between">
-        {prefix}
-        {explainError(error)}
+        {t.sentences(prefix, explainError(error))}
         <Button size="xs" variant="default" onClick={() => void query.refetch()}>
-          {t('Try again', '重试')}
+          {t('Try again')}
         </Button>
       </Group>
     </Notice>
@@ -32,7 +31,7 @@ export function Loaded<T>({
     // While the gateway cannot be reached at all, the page's own banner says so.
     return (
       <>
-        {problem && failure('warn', t('This may be out of date. ', '以下内容可能已过时。'))}
+        {problem && failure('warn', t('This may be out of date.'))}
         {children(data)}
       </>
     );
@@ -40,7 +39,7 @@ export function Loaded<T>({
   if (error) return failure('bad');
   return (
     <Center p="xl">
-      <Loader role="status" aria-label={t('Loading', '加载中')} />
+      <Loader role="status" aria-label={t('Loading')} />
     </Center>
   );
 }

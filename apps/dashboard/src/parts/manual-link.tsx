@@ -18,6 +18,6 @@ export const ManualLink = ({ manual, children }: { manual: string; children?: Re
     underline="always"
     style={{ whiteSpace: 'nowrap' }}
   >
-    {children ?? t('Learn more', '了解更多')}
+    {children ?? t('Learn more')}
   </Anchor>
 );

@@ -13,14 +13,10 @@ export function OwnerBadges({ thing }: { thing: Owned & { isShared?: boolean } }
   return (
     <>
       {thing.ownerName && thing.ownerId !== id && (
-        <Badge leftSection={<User size={12} role="img" aria-label={t('Owner', '主人')} />}>
-          {thing.ownerName}
-        </Badge>
+        <Badge leftSection={<User size={12} role="img" aria-label={t('Owner')} />}>{thing.ownerName}</Badge>
       )}
       {thing.isShared && hasSeveralUsers && (
-        <Badge leftSection={<Users size={12} />}>
-          {isMember ? t('Shared with you', '共享给你') : t('Shared', '已共享')}
-        </Badge>
+        <Badge leftSection={<Users size={12} />}>{isMember ? t('Shared with you') : t('Shared')}</Badge>
       )}
     </>
   );
@@ -40,8 +36,8 @@ export function ShareSwitch({
   return (
     <ActionSwitch
       size={description ? 'sm' : 'xs'}
-      label={t('Members may use it', '成员可以使用')}
-      aria-label={t(`${name}: Members may use it`, `${name}：成员可以使用`)}
+      label={t('Members may use it')}
+      aria-label={t('{name}: Members may use it', { name })}
       description={description}
       checked={isShared}
       action={onShare}

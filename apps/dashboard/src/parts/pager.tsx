@@ -31,7 +31,7 @@ export function Pager({
       total={pages}
       onChange={onChange}
       getControlProps={(control) => ({
-        'aria-label': control === 'next' ? t('Next page', '下一页') : t('Previous page', '上一页'),
+        'aria-label': control === 'next' ? t('Next page') : t('Previous page'),
       })}
     />
   );

@@ -16,4 +16,4 @@ export const toRecord = (text: string): Record<string, string> =>
   Object.fromEntries(linesOf(text).map((line) => pairOf(line) ?? [line, '']));
 
 export const pairs = (text: string): string | null =>
-  linesOf(text).every(pairOf) ? null : t('Each line needs a name and a value.', '每行都需要名称和值。');
+  linesOf(text).every(pairOf) ? null : t('Each line needs a name and a value.');

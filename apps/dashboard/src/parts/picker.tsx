@@ -20,14 +20,14 @@ export function Picker({ route, ...select }: { route: PickedFrom | '/api/users' 
     useQuery('get', route, { params: { query } }, { placeholderData: keepPreviousData }).data?.items ?? [];
   const names = new Map([...found, ...(chosen ? [chosen] : [])].map((each) => [each.id, labelOf(each)]));
   if (select.value && error instanceof ApiError && error.problem.status === 404)
-    names.set(select.value, t('(deleted)', '（已删除）'));
+    names.set(select.value, t('(deleted)'));
   return (
     <Select
       searchable
       // A form gives the focus to a field that is wrong, and the list would hide the reason.
       openOnFocus={false}
       allowDeselect={false}
-      nothingFoundMessage={t('Nothing found', '没有找到')}
+      nothingFoundMessage={t('Nothing found')}
       data={[...names].map(([value, label]) => ({ value, label }))}
       onSearchChange={setSearch}
       {...select}

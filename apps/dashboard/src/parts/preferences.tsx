@@ -2,7 +2,9 @@ import { Button, Group, Text, useComputedColorScheme, useMantineColorScheme } fr
 import { useColorScheme } from '@mantine/hooks';
 import { Moon, Sun } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { switchLanguage, t } from '../language';
+import { LANGUAGES, languages } from '../../../../src/contracts/language';
+import { report } from '../api/explain';
+import { chooseLanguage, language, t } from '../language';
 import { IconButton } from './buttons';
 import logo from './logo.svg';
 
@@ -21,12 +23,15 @@ export function Preferences(): ReactNode {
   const other = useComputedColorScheme() === 'dark' ? 'light' : 'dark';
   return (
     <>
-      <Button variant="subtle" px={8} onClick={switchLanguage}>
-        {t('中文', 'EN')}
-      </Button>
+      {LANGUAGES.filter((code) => code !== language()).map((code, index) => (
+        // The key is the position, so that the button keeps the focus when its language changes.
+        <Button key={index} variant="subtle" px={8} onClick={() => report(chooseLanguage(code))}>
+          {languages[code].shortName}
+        </Button>
+      ))}
       <IconButton
         icon={other === 'dark' ? Moon : Sun}
-        label={other === 'dark' ? t('Dark mode', '深色模式') : t('Light mode', '浅色模式')}
+        label={other === 'dark' ? t('Dark mode') : t('Light mode')}
         // Switching back to what the system has means following the system again.
         onClick={() => setColorScheme(other === system ? 'auto' : other)}
       />

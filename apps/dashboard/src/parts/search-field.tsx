@@ -13,8 +13,8 @@ export const SearchField = ({ value, hint, onSearch }: SearchFieldProps): ReactN
   <TextInput
     flex="2 1 12rem"
     type="search"
-    aria-label={t('Search', '搜索')}
-    placeholder={hint ?? t('Search', '搜索')}
+    aria-label={t('Search')}
+    placeholder={hint ?? t('Search')}
     leftSection={<Search size={16} />}
     maxLength={200}
     value={value}

@@ -53,7 +53,7 @@ export function SecretInput({
         <Group gap="xs" wrap="nowrap" mih={36}>
           <Lock size={14} style={{ flex: 'none' }} />
           <Text size="sm" c="dimmed">
-            {value === MASK ? t('Stored', '已保存') : t(`Stored: ${value}`, `已保存：${value}`)}
+            {value === MASK ? t('Stored') : t('Stored: {value}', { value })}
           </Text>
           <Button
             size="compact-sm"
@@ -62,20 +62,20 @@ export function SecretInput({
             autoFocus={hasSwitched}
             onClick={() => switchTo('')}
           >
-            {t('Replace', '更换')}
+            {t('Replace')}
           </Button>
         </Group>
       </Input.Wrapper>
     );
   }
-  const withheld = t('The address has changed, so enter this again.', '地址已更改，请重新输入。');
-  const emptied = t('Left empty, the stored value is removed.', '留空将删除已保存的值。');
+  const withheld = t('The address has changed, so enter this again.');
+  const emptied = t('Left empty, the stored value is removed.');
   const keep = (input: ReactNode): ReactNode => (
     <Group gap="xs" wrap="nowrap">
       <div style={{ flex: 1 }}>{input}</div>
       {isStored && !isWithheld && (
         <Button size="compact-sm" variant="default" flex="none" onClick={() => switchTo(stored ?? '')}>
-          {t('Keep the old one', '保留原值')}
+          {t('Keep the old one')}
         </Button>
       )}
     </Group>

@@ -7,8 +7,8 @@ export const BROWSER_TIME_ZONE = new Intl.DateTimeFormat().resolvedOptions().tim
 /** A zone that the browser knows by another name is listed too. */
 export const TimeZoneSelect = (props: SelectProps): ReactNode => (
   <Select
-    label={t('Time zone', '时区')}
-    description={t('For the hours and the daily limits of rules.', '用于规则里的时段和每日次数。')}
+    label={t('Time zone')}
+    description={t('For the hours and the daily limits of rules.')}
     searchable
     allowDeselect={false}
     limit={50}

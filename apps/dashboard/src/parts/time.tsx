@@ -1,7 +1,7 @@
 import { useInterval } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
 import { now as gatewayNow } from '../api/clock';
-import { locale, t } from '../language';
+import { t } from '../language';
 
 const UNITS = [
   ['day', 86_400],
@@ -15,19 +15,19 @@ export function useNow(everyMs: number): number {
   return gatewayNow();
 }
 
-export const fullTime = (iso: string): string => new Date(iso).toLocaleString(locale());
+export const fullTime = (iso: string): string => new Date(iso).toLocaleString(t.locale);
 
 export function Ago({ time }: { time: string | null }): ReactNode {
   const now = useNow(20_000);
-  if (!time) return t('never', '从未');
+  if (!time) return t('never');
   const seconds = (now - Date.parse(time)) / 1000;
   const unit = UNITS.find(([, length]) => seconds >= length);
   const words = unit
-    ? new Intl.RelativeTimeFormat(locale(), { style: 'short' }).format(
+    ? new Intl.RelativeTimeFormat(t.locale, { style: 'short' }).format(
         -Math.floor(seconds / unit[1]),
         unit[0],
       )
-    : t('just now', '刚刚');
+    : t('just now');
   return (
     <time dateTime={time} title={fullTime(time)}>
       {words}
@@ -37,5 +37,5 @@ export function Ago({ time }: { time: string | null }): ReactNode {
 
 export function Countdown({ to }: { to: string }): ReactNode {
   const seconds = Math.ceil((Date.parse(to) - useNow(1000)) / 1000);
-  return seconds > 0 ? t(`Next try in ${seconds} s`, `${seconds} 秒后重试`) : t('Trying now…', '正在重试…');
+  return seconds > 0 ? t('Next try in {seconds} s', { seconds }) : t('Trying now…');
 }

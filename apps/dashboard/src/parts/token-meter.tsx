@@ -21,21 +21,17 @@ export function TokenMeter({ nodeId, change = 0 }: { nodeId: string; change?: nu
   const isFitted = node.listing === 'fit' && node.dialect !== 'standard';
   const isWarned = tokens > budget && !isFitted;
   const excess = isFitted
-    ? t(' Some tools will stand behind the search.', '部分工具将改由搜索提供。')
-    : t(
-        ' Past the budget: the endpoint may refuse a list this long.',
-        '已超出预算：接入点可能拒绝这么长的列表。',
-      );
+    ? t('Some tools will stand behind the search.')
+    : t('Past the budget: the endpoint may refuse a list this long.');
   return (
     <Stack gap={4}>
       <Progress
         value={Math.min(100, (100 * tokens) / budget)}
         color={isWarned ? 'var(--warn)' : undefined}
-        aria-label={t('Share of the token budget', '占 token 预算的比例')}
+        aria-label={t('Share of the token budget')}
       />
       <Text size="xs" c={isWarned ? 'var(--warn)' : 'dimmed'}>
-        {t(`About ${tokens} of ${budget} tokens.`, `约 ${tokens} 个 token，预算 ${budget}。`)}
-        {tokens > budget && excess}
+        {t.sentences(t('About {tokens} of {budget} tokens.', { tokens, budget }), tokens > budget && excess)}
       </Text>
     </Stack>
   );

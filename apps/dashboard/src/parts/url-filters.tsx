@@ -20,7 +20,7 @@ export function useChoice(): (key: string, label: string) => object {
 /** `from` and `to`, in the browser's time. */
 export function TimeRange(): ReactNode {
   const [url, setUrl] = useUrlState();
-  return Object.entries({ from: t('From', '从'), to: t('To', '到') }).map(([key, label]) => (
+  return Object.entries({ from: t('From'), to: t('To') }).map(([key, label]) => (
     <TextInput
       key={key}
       flex="1 1 15rem"

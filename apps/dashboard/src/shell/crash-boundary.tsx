@@ -15,12 +15,9 @@ export class CrashBoundary extends Component<{ children: ReactNode }, { hasCrash
     return (
       <Stack component="main" role="alert" align="center" p="xl">
         <Text ta="center">
-          {t(
-            'This page could not be shown. Switchboard may have been upgraded since you opened it.',
-            '这个页面无法显示。打开它之后，Switchboard 可能已经升级。',
-          )}
+          {t('This page could not be shown. Switchboard may have been upgraded since you opened it.')}
         </Text>
-        <Button onClick={() => location.reload()}>{t('Reload', '重新加载')}</Button>
+        <Button onClick={() => location.reload()}>{t('Reload')}</Button>
       </Stack>
     );
   }

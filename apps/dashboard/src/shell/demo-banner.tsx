@@ -8,16 +8,13 @@ import { t } from '../language';
 
 async function speak(route: '/api/demo/call' | '/api/demo/door'): Promise<void> {
   const { tool, heard } = await dataOf(api.POST(route));
-  notifications.show({ title: t(`The speaker called ${tool}`, `音箱调用了 ${tool}`), message: heard });
+  notifications.show({ title: t('The speaker called {tool}', { tool }), message: heard });
 }
 
 export const DemoBanner = (): ReactNode => (
   <Alert role="status" py="xs">
     <Group justify="space-between" gap="xs">
-      {t(
-        'This is a demo with a simulated speaker. Nothing is kept.',
-        '这是使用模拟音箱的演示，不会保存任何内容。',
-      )}
+      {t('This is a demo with a simulated speaker. Nothing is kept.')}
       <Group gap="xs">
         <Button
           size="xs"
@@ -25,10 +22,10 @@ export const DemoBanner = (): ReactNode => (
           leftSection={<DoorOpen size={14} />}
           onClick={() => report(speak('/api/demo/door'))}
         >
-          {t('Make it ask for the door', '让音箱请求开门')}
+          {t('Make it ask for the door')}
         </Button>
         <Button size="xs" leftSection={<Mic size={14} />} onClick={() => report(speak('/api/demo/call'))}>
-          {t('Make the speaker call a tool', '让音箱调用一个工具')}
+          {t('Make the speaker call a tool')}
         </Button>
       </Group>
     </Group>

@@ -32,24 +32,24 @@ export function Navigation({ onChoose }: { onChoose: () => void }): ReactNode {
   const managesUsers = isAdmin && hasSeveralUsers;
   const groups = [
     [
-      { to: '/nodes', icon: Speaker, label: t('Nodes', '节点') },
-      { to: '/services', icon: Blocks, label: t('Services', '服务') },
-      hasProfiles && { to: '/profiles', icon: Layers, label: t('Profiles', '方案') },
-      hasApprovals && { to: '/approvals', icon: ShieldCheck, label: t('Approvals', '审批') },
+      { to: '/nodes', icon: Speaker, label: t('Nodes') },
+      { to: '/services', icon: Blocks, label: t('Services') },
+      hasProfiles && { to: '/profiles', icon: Layers, label: t('Profiles') },
+      hasApprovals && { to: '/approvals', icon: ShieldCheck, label: t('Approvals') },
     ],
     [
-      { to: isMember ? '/overview' : '/', icon: LayoutDashboard, label: t('Overview', '概览') },
-      { to: '/activity', icon: Activity, label: t('Activity', '活动') },
+      { to: isMember ? '/overview' : '/', icon: LayoutDashboard, label: t('Overview') },
+      { to: '/activity', icon: Activity, label: t('Activity') },
       (isAdmin || Boolean(provider?.baseUrl)) && {
         to: '/chat',
         icon: MessagesSquare,
-        label: t('Chat', '对话'),
+        label: t('Chat'),
       },
     ],
     [
-      managesUsers && { to: '/users', icon: Users, label: t('Users', '用户') },
-      managesUsers && { to: '/audit', icon: ScrollText, label: t('Audit log', '审计日志') },
-      { to: '/settings', icon: Settings, label: t('Settings', '设置') },
+      managesUsers && { to: '/users', icon: Users, label: t('Users') },
+      managesUsers && { to: '/audit', icon: ScrollText, label: t('Audit log') },
+      { to: '/settings', icon: Settings, label: t('Settings') },
     ],
   ];
   return (
@@ -77,13 +77,13 @@ export function Navigation({ onChoose }: { onChoose: () => void }): ReactNode {
         target="_blank"
         mt="auto"
         bdrs="md"
-        label={t('Manual', '手册')}
+        label={t('Manual')}
         leftSection={<BookOpen size={18} />}
       />
       <NavLink
         component="button"
         bdrs="md"
-        label={t('Log out', '退出登录')}
+        label={t('Log out')}
         leftSection={<LogOut size={18} />}
         onClick={() => report(api.POST('/api/auth/logout'))}
       />

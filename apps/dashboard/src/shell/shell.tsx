@@ -34,7 +34,7 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
     >
       <AppShell.Header>
         <a className="skip-link" href="#main">
-          {t('Skip to the content', '跳到正文')}
+          {t('Skip to the content')}
         </a>
         <Group h="100%" px="sm" gap={0} wrap="nowrap">
           <Burger
@@ -43,15 +43,11 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
             hiddenFrom="sm"
             size="sm"
             mr={6}
-            aria-label={t('Menu', '菜单')}
+            aria-label={t('Menu')}
           />
           <Brand />
           <Group ml="auto" gap={0} wrap="nowrap">
-            <IconButton
-              icon={Blocks}
-              label={t('Open the services', '打开服务列表')}
-              onClick={openServicesDialog}
-            />
+            <IconButton icon={Blocks} label={t('Open the services')} onClick={openServicesDialog} />
             <Preferences />
           </Group>
         </Group>
@@ -68,12 +64,7 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
         <Stack maw={1200} mx="auto">
           {isDemo && isAdmin && <DemoBanner />}
           {!isLive && (
-            <Notice tone="warn">
-              {t(
-                'This page is out of date. Reconnecting to Switchboard…',
-                '页面内容已过时，正在重新连接 Switchboard…',
-              )}
-            </Notice>
+            <Notice tone="warn">{t('This page is out of date. Reconnecting to Switchboard…')}</Notice>
           )}
           <PendingApprovals />
           <Outlet />

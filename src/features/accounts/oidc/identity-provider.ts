@@ -1,7 +1,8 @@
 // The protocol's side of a login. This file is loaded when it is first needed.
 import * as client from 'openid-client';
 import { type JsonObject, parseJson, recordIn } from '../../../contracts/json.js';
-import { sayFault, type Translate } from '../../../contracts/language.js';
+import { sayFault } from '../../../contracts/faults.js';
+import { type Translate } from '../../../contracts/language.js';
 import { ServiceFailure } from '../../../engine/upstream/failure.js';
 import { httpFetch } from '../../../engine/upstream/http/http-fetch.js';
 import { messageOf, Problem, reasonParams } from '../../../platform/errors/problem.js';

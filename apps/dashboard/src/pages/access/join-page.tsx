@@ -30,13 +30,7 @@ export function JoinPage(): ReactNode {
   }
 
   return (
-    <Page
-      title={
-        provider && invitee.data?.isNew
-          ? t('Join Switchboard', '加入 Switchboard')
-          : t('Choose your password', '设置你的密码')
-      }
-    >
+    <Page title={provider && invitee.data?.isNew ? t('Join Switchboard') : t('Choose your password')}>
       <Loaded query={invitee}>
         {({ name, isNew }) => (
           <>
@@ -48,21 +42,16 @@ export function JoinPage(): ReactNode {
                     goToProvider(api.POST('/api/auth/oidc/join', { body: { code, language: language() } }))
                   }
                 >
-                  {t(`Join with ${provider}`, `使用 ${provider} 加入`)}
+                  {t('Join with {provider}', { provider })}
                 </ActionButton>
-                <Divider label={t('or with a password', '或使用密码')} />
+                <Divider label={t('or with a password')} />
               </>
             )}
-            <Form form={form} submit={t('Set the password', '设置密码')} onSubmit={join}>
-              <TextInput
-                label={t('You log in as', '你的登录名')}
-                autoComplete="username"
-                value={name}
-                readOnly
-              />
+            <Form form={form} submit={t('Set the password')} onSubmit={join}>
+              <TextInput label={t('You log in as')} autoComplete="username" value={name} readOnly />
               <PasswordInput
-                label={t('Password', '密码')}
-                description={t('At least 8 characters.', '至少 8 个字符。')}
+                label={t('Password')}
+                description={t('At least 8 characters.')}
                 autoComplete="new-password"
                 autoFocus
                 {...form.getInputProps('password')}

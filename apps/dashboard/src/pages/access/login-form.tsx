@@ -20,7 +20,7 @@ export function LoginForm({ isDemo, hasSeveralUsers, identityProvider }: Schemas
   }, [isDemo]);
 
   return (
-    <Page title={t('Log in', '登录')}>
+    <Page title={t('Log in')}>
       {identityProvider && (
         <>
           <Button
@@ -28,16 +28,16 @@ export function LoginForm({ isDemo, hasSeveralUsers, identityProvider }: Schemas
             variant="default"
             href={`/api/auth/oidc?${new URLSearchParams({ next: location.pathname + location.search, language: language() })}`}
           >
-            {t(`Log in with ${identityProvider}`, `使用 ${identityProvider} 登录`)}
+            {t('Log in with {identityProvider}', { identityProvider })}
           </Button>
-          <Divider label={t('or with a password', '或使用密码')} />
+          <Divider label={t('or with a password')} />
         </>
       )}
-      <Form form={form} submit={t('Log in', '登录')} onSubmit={logIn}>
+      <Form form={form} submit={t('Log in')} onSubmit={logIn}>
         {hasSeveralUsers && (
           <TextInput
-            label={t('Name', '登录名')}
-            description={t('The first admin can leave this empty.', '首位管理员可以不填。')}
+            label={t('login::Name')}
+            description={t('The first admin can leave this empty.')}
             autoComplete="username"
             autoCapitalize="none"
             maxLength={100}
@@ -46,16 +46,14 @@ export function LoginForm({ isDemo, hasSeveralUsers, identityProvider }: Schemas
           />
         )}
         <PasswordInput
-          label={t('Password', '密码')}
+          label={t('Password')}
           autoComplete="current-password"
           autoFocus={!hasSeveralUsers && !identityProvider}
           {...form.getInputProps('password')}
         />
       </Form>
       <Text size="sm">
-        <ManualLink manual="troubleshooting.md#wrong_password">
-          {t('Forgot the password?', '忘记密码？')}
-        </ManualLink>
+        <ManualLink manual="troubleshooting.md#wrong_password">{t('Forgot the password?')}</ManualLink>
       </Text>
     </Page>
   );

@@ -20,24 +20,18 @@ export function SetupForm(): ReactNode {
     api.POST('/api/auth/setup', { body: { code: codeIn(code), password, language: language() } });
 
   return (
-    <Page
-      title={t('Welcome', '欢迎')}
-      hint={t('Choose the password that protects this gateway.', '请设置保护这个网关的密码。')}
-    >
-      <Form form={form} submit={t('Set the password', '设置密码')} onSubmit={setUp}>
+    <Page title={t('Welcome')} hint={t('Choose the password that protects this gateway.')}>
+      <Form form={form} submit={t('Set the password')} onSubmit={setUp}>
         <TextInput
-          label={t('Set-up code', '设置码')}
-          description={t(
-            'Switchboard prints it at every start. For a container, look in its log.',
-            'Switchboard 每次启动都会打印设置码。使用容器时请查看容器日志。',
-          )}
+          label={t('Set-up code')}
+          description={t('Switchboard prints it at every start. For a container, look in its log.')}
           autoComplete="off"
           autoFocus={!linkedCode}
           {...form.getInputProps('code')}
         />
         <PasswordInput
-          label={t('Password', '密码')}
-          description={t('At least 8 characters.', '至少 8 个字符。')}
+          label={t('Password')}
+          description={t('At least 8 characters.')}
           autoComplete="new-password"
           autoFocus={Boolean(linkedCode)}
           {...form.getInputProps('password')}

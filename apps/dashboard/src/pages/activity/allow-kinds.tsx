@@ -16,11 +16,7 @@ export function AllowKinds({ call, kinds }: { call: Schemas['Call']; kinds: Devi
   const { id, source, devices } = binding;
   const names = namesOfKinds(kinds, t);
   if (!devices || kinds.every((kind) => devices.allowed.includes(kind)))
-    return (
-      <Text size="sm">
-        {t(`${nodeName} may now control: ${names}.`, `${nodeName} 现在可以控制：${names}。`)}
-      </Text>
-    );
+    return <Text size="sm">{t('{nodeName} may now control: {names}.', { nodeName, names })}</Text>;
 
   const allow = async (): Promise<unknown> => {
     const at = (bindingId: string) => ({ params: { path: { id: nodeId, bindingId } } });
@@ -39,7 +35,7 @@ export function AllowKinds({ call, kinds }: { call: Schemas['Call']; kinds: Devi
       styles={{ label: { whiteSpace: 'normal' } }}
       action={allow}
     >
-      {t(`Allow ${names} on ${nodeName}`, `允许 ${nodeName} 控制${names}`)}
+      {t('Allow {names} on {nodeName}', { names, nodeName })}
     </ActionButton>
   );
 }

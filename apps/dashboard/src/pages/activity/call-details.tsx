@@ -14,20 +14,20 @@ import { TryAgain } from './try-again';
 type Call = Schemas['Call'];
 
 export const outcomes = (): Record<Call['outcome'], [Tone, string]> => ({
-  ok: ['good', t('Succeeded', '成功')],
-  error: ['warn', t('Tool error', '工具报错')],
-  failed: ['bad', t('Failed', '失败')],
-  refused: ['off', t('Refused', '已拒绝')],
-  held: ['off', t('Held by a rule', '被规则暂缓')],
+  ok: ['good', t('Succeeded')],
+  error: ['warn', t('Tool error')],
+  failed: ['bad', t('Failed')],
+  refused: ['off', t('Refused')],
+  held: ['off', t('Held by a rule')],
 });
 
 const frontLabel = (front: Call['front']): string =>
   ({
-    endpoint: t('Speaker', '音箱'),
-    api: t('Tester or API', '试用或 API'),
-    mcp: t('MCP host', 'MCP 客户端'),
+    endpoint: t('Speaker'),
+    api: t('Tester or API'),
+    mcp: t('MCP host'),
     app: 'App',
-    chat: t('Chat', '对话'),
+    chat: t('Chat'),
   })[front];
 
 export const OutcomeChip = ({ call }: { call: Call }): ReactNode => (
@@ -36,19 +36,17 @@ export const OutcomeChip = ({ call }: { call: Call }): ReactNode => (
 
 export function Adaptations({ call }: { call: Call }): ReactNode {
   const labels = {
-    renamed: t('renamed', '已改名'),
-    arguments: t('arguments changed', '参数已调整'),
-    selected: t('fields selected', '已筛选'),
-    select_failed: t('selection not applied', '筛选未生效'),
-    shrunk: t('made smaller', '已压缩'),
-    cut: t('cut', '已截断'),
-    ticket: t('got a ticket', '发放了 ticket'),
-    joined: t('joined an earlier call', '并入之前的调用'),
-    undelivered: t('reply not delivered', '回复未送达'),
+    renamed: t('renamed'),
+    arguments: t('arguments changed'),
+    selected: t('fields selected'),
+    select_failed: t('selection not applied'),
+    shrunk: t('made smaller'),
+    cut: t('cut'),
+    ticket: t('got a ticket'),
+    joined: t('joined an earlier call'),
+    undelivered: t('reply not delivered'),
   };
-  const approval =
-    call.approvedBy &&
-    t(`approved by ${deciderName(call.approvedBy)}`, `由${deciderName(call.approvedBy)}批准`);
+  const approval = call.approvedBy && t('approved by {decider}', { decider: deciderName(call.approvedBy) });
   const badges = [...call.adaptations.map((adaptation) => labels[adaptation]), approval];
   return badges.map((label) => label && <Badge key={label}>{label}</Badge>);
 }
@@ -71,20 +69,15 @@ export const summaryOf = (
 export function CallDetails({ call }: { call: Call }): ReactNode {
   const { mayAct } = useUser();
   const bodies = [
-    [t('What came in', '收到的参数'), call.arguments],
+    [t('What came in'), call.arguments],
     [
       call.outcome === 'refused' || call.outcome === 'held'
-        ? t('What the service would have got', '本来要发给服务的参数')
-        : t('What the service got', '发给服务的参数'),
+        ? t('What the service would have got')
+        : t('What the service got'),
       call.sentArguments,
     ],
-    [t('The result', '结果'), call.result ?? (call.outcome === 'ok' ? null : call.cause)],
-    [
-      call.front === 'chat'
-        ? t('What the model got', '发给模型的回复')
-        : t('What the endpoint got', '发给接入点的回复'),
-      call.reply,
-    ],
+    [t('The result'), call.result ?? (call.outcome === 'ok' ? null : call.cause)],
+    [call.front === 'chat' ? t('What the model got') : t('What the endpoint got'), call.reply],
   ];
   return (
     <Stack gap="sm">
@@ -97,17 +90,11 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
       </Text>
       {call.adaptations.includes('undelivered') && (
         <Notice tone="warn">
-          {t(
-            'The connection had closed before the reply was ready, so the speaker never got it.',
-            '回复就绪前连接已经断开，音箱没有收到它。',
-          )}
+          {t('The connection had closed before the reply was ready, so the speaker never got it.')}
         </Notice>
       )}
       {call.adaptations.includes('select_failed') && (
-        <Notice tone="warn">
-          {t('The selection was not applied. ', '结果筛选没有生效。')}
-          {call.cause}
-        </Notice>
+        <Notice tone="warn">{t.sentences(t('The selection was not applied.'), call.cause)}</Notice>
       )}
       <ActingRule rule={call.rule} />
       {mayAct && call.outcome === 'refused' && call.rule?.kinds && (
@@ -116,8 +103,8 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
       {call.arguments === null && (
         <Text size="sm">
           {mayAct
-            ? t('Arguments and results were not being stored.', '当时未开启参数和结果的保存。')
-            : t('A viewer does not see arguments and results.', '查看者看不到参数和结果。')}
+            ? t('Arguments and results were not being stored.')
+            : t('A viewer does not see arguments and results.')}
         </Text>
       )}
       {bodies.map(

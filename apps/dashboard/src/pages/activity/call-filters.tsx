@@ -24,24 +24,24 @@ export function CallFilters({ hasNode, children }: { hasNode: boolean; children:
       <Group gap="xs" wrap="nowrap">
         <SearchField
           value={url.q ?? ''}
-          hint={mayAct ? t('Tool, arguments, result or cause', '工具、参数、结果或原因') : t('Tool', '工具')}
+          hint={mayAct ? t('Tool, arguments, result or cause') : t('Tool')}
           onSearch={(q) => setUrl({ q, page: null })}
         />
         <IconButton
           hiddenFrom="sm"
           variant={isFiltered ? 'filled' : 'default'}
           icon={ListFilter}
-          label={t('Filters', '筛选')}
+          label={t('Filters')}
           aria-expanded={isOpen}
           onClick={toggle}
         />
         {children}
       </Group>
       <Group gap="xs" visibleFrom={visibleFrom}>
-        {!hasNode && <Picker route="/api/mcp-servers" {...choice('node', t('Node', '节点'))} />}
-        <Picker route="/api/mcp-services" {...choice('service', t('Service', '服务'))} />
+        {!hasNode && <Picker route="/api/mcp-servers" {...choice('node', t('Node'))} />}
+        <Picker route="/api/mcp-services" {...choice('service', t('Service'))} />
         <Select
-          {...choice('outcome', t('Outcome', '结果'))}
+          {...choice('outcome', t('Outcome'))}
           data={Object.entries(outcomes()).map(([value, [, label]]) => ({ value, label }))}
         />
         <TimeRange />

@@ -53,7 +53,7 @@ export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
           leftSection={until ? <Play size={16} /> : <Pause size={16} />}
           onClick={() => setUrl({ until: until ? null : newest(), page: null })}
         >
-          {until ? t('Resume', '继续') : t('Pause', '暂停')}
+          {until ? t('Resume') : t('Pause')}
         </Button>
       </CallFilters>
       <Loaded query={calls}>
@@ -80,10 +80,9 @@ export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
                 icon={Activity}
                 text={
                   q || node || service || outcome || from || to || until
-                    ? t('No call matches. Try fewer filters.', '没有匹配的调用，请减少筛选条件。')
+                    ? t('No call matches. Try fewer filters.')
                     : t(
                         'No call has arrived. If the assistant says that it did something, it did not call a tool.',
-                        '还没有收到调用。如果助手声称已经完成，它其实没有调用工具。',
                       )
                 }
               />
@@ -122,7 +121,7 @@ const CallRow = ({ call }: { call: Schemas['Call'] }): ReactNode => (
 
 const RunningRow = ({ call }: { call: Schemas['RunningCall'] }): ReactNode => (
   <Group gap="xs">
-    <Chip tone="off">{t('Running…', '运行中…')}</Chip>
+    <Chip tone="off">{t('Running…')}</Chip>
     <Text size="sm" ff="monospace" fw={600}>
       {call.tool}
     </Text>

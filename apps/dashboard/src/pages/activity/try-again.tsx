@@ -30,10 +30,7 @@ export function TryAgain({ call }: { call: Call }): ReactNode {
   if (!tool) {
     return (
       <Text size="sm" c="dimmed" ta="right">
-        {t(
-          'It cannot be tried again: the node does not offer this tool now.',
-          '无法重试：这个节点目前不提供该工具。',
-        )}
+        {t('It cannot be tried again: the node does not offer this tool now.')}
       </Text>
     );
   }
@@ -45,7 +42,7 @@ export function TryAgain({ call }: { call: Call }): ReactNode {
       ml="auto"
       onClick={() => modals.closeAll()}
     >
-      {t('Try again in the tester', '在试用工具中重试')}
+      {t('Try again in the tester')}
     </Button>
   );
 }

@@ -50,7 +50,7 @@ export function AddService({ holder, onDone = () => {} }: Props): ReactNode {
         />
       )}
       <Button variant="subtle" w="fit-content" onClick={steps.onBack}>
-        {t('Back', '上一步')}
+        {t('Back')}
       </Button>
     </Stack>
   );

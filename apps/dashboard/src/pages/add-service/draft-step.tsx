@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { partsOf } from '../../../../../src/contracts/request-parts';
 import type { WebRequest } from '../../../../../src/contracts/web-request';
 import { api, ApiError, byId, dataOf, type Schemas } from '../../api/client';
-import { count, t } from '../../language';
+import { t } from '../../language';
 import { TrustButton } from '../../parts/certificate';
 import { Form, required } from '../../parts/form';
 import { Notice } from '../../parts/tone';
@@ -141,35 +141,29 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
     <>
       {failure?.params.offer && (
         <Button type="submit" name="web">
-          {t('Use it as a web API', '作为 Web 接口使用')}
+          {t('Use it as a web API')}
         </Button>
       )}
       {asksSignIn && (
         <Button type="submit" name="sign-in">
-          {t('Sign in', '登录')}
+          {t('Sign in')}
         </Button>
       )}
       {/* A template or a document is tested first, so that the person sees which tools they give. */}
       {!template?.isReviewed && !draft.hasDocument && requests.length === 0 && (failure || hasNeeds) && (
         <Button type="submit" name="untested" variant="default">
-          {t('Add it as it is', '先照原样添加')}
+          {t('Add it as it is')}
         </Button>
       )}
       <Button variant="default" onClick={onBack}>
-        {t('Back', '上一步')}
+        {t('Back')}
       </Button>
     </>
   );
   return (
     <Form
       form={form}
-      submit={
-        isLastStep
-          ? t('Add', '添加')
-          : draft.hasDocument || draft.requests
-            ? t('Next', '下一步')
-            : t('Test', '测试')
-      }
+      submit={isLastStep ? t('Add') : draft.hasDocument || draft.requests ? t('Next') : t('Test')}
       onSubmit={submit}
       actions={actions}
     >
@@ -177,39 +171,32 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
       {sameAs && (
         <Notice tone="warn">
           <Group justify="space-between" gap="xs">
-            {t(`You already have it, as ${sameAs.name}.`, `你已经有这个服务了，名为 ${sameAs.name}。`)}
+            {t('You already have it, as {name}.', { name: sameAs.name })}
             <Button
               size="xs"
               variant="default"
               onClick={() => onChoose({ kind: 'own', serviceId: sameAs.id })}
             >
-              {t('Use that one', '使用已有的')}
+              {t('Use that one')}
             </Button>
           </Group>
         </Notice>
       )}
       {baseUrl && (
         <TextInput
-          label={t('Base URL', '基础网址')}
-          description={t(
-            'From its document. Requests and keys go only there.',
-            '取自它的文档。请求和密钥只会发往这里。',
-          )}
+          label={t('Base URL')}
+          description={t('From its document. Requests and keys go only there.')}
           spellCheck={false}
           {...form.getInputProps('baseUrl')}
         />
       )}
       <NeedFields needs={needs} form={form} />
       {asksKey && (
-        <PasswordInput
-          label={t('API key', 'API 密钥')}
-          autoComplete="new-password"
-          {...form.getInputProps('key')}
-        />
+        <PasswordInput label={t('API key')} autoComplete="new-password" {...form.getInputProps('key')} />
       )}
       {!replaces && (
         <TextInput
-          label={t('Name', '名称')}
+          label={t('Name')}
           maxLength={100}
           autoFocus={!hasNeeds && !template}
           {...form.getInputProps('name')}
@@ -217,10 +204,10 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
       )}
       {namesake && (replaces || name === namesake.freeName) && (
         <Checkbox
-          label={t(
-            `Replace ${draft.name}, which ${count(namesake.nodeCount, 'node')} use${namesake.nodeCount === 1 ? 's' : ''}`,
-            `替换已有的 ${draft.name}（${namesake.nodeCount} 个节点在使用）`,
-          )}
+          label={t('Replace {name}, which {count, plural, one {# node uses} other {# nodes use}}', {
+            name: draft.name,
+            count: namesake.nodeCount,
+          })}
           description={sayLosses(namesake.loses)}
           {...form.getInputProps('replaces', { type: 'checkbox' })}
         />

@@ -6,7 +6,7 @@ import { ALL, errorOf, type Schemas, useQuery } from '../../api/client';
 import { explainError, explainFault, report } from '../../api/explain';
 import { type Holder, useBindings, useOwnerOf } from '../../api/node-queries';
 import { mayUse } from '../../api/user';
-import { count, language, t } from '../../language';
+import { language, t } from '../../language';
 import { Rows } from '../../parts/page';
 import { SearchField } from '../../parts/search-field';
 import { Notice } from '../../parts/tone';
@@ -33,17 +33,17 @@ export function OwnServices({
       !bindings.some(({ serviceId }) => serviceId === id),
   );
   if (unbound.length === 0) return null;
-  const more =
+  const header =
     unbound.length > SHOWN_SERVICES
-      ? t(`: ${unbound.length}. Search for the others.`, `：共 ${unbound.length} 个，其余的请搜索。`)
-      : '';
+      ? t('Services that you have: {count}. Search for the others.', { count: unbound.length })
+      : t('Services that you have');
   return (
-    <Rows header={t('Services that you have', '已有的服务') + more}>
+    <Rows header={header}>
       {unbound.slice(0, SHOWN_SERVICES).map((service) => (
         <Option
           key={service.id}
           name={service.name}
-          badges={[t(count(service.toolCount, 'tool'), `${service.toolCount} 个工具`)]}
+          badges={[t('{count, plural, one {# tool} other {# tools}}', { count: service.toolCount })]}
           about={service.description || targetOf(service)}
           onClick={() => onChoose({ kind: 'own', serviceId: service.id })}
         />
@@ -62,7 +62,7 @@ export function OnlyOwnServices(props: { holder: Holder } & Choosing): ReactNode
       </Group>
       <OwnServices {...props} query={query} />
       <Text size="sm" c="dimmed">
-        {t('For other services, ask an admin.', '如需其他服务，请联系管理员。')}
+        {t('For other services, ask an admin.')}
       </Text>
     </Stack>
   );
@@ -108,8 +108,8 @@ export function Templates({
             key={template.id}
             name={template.name}
             badges={[
-              template.keyUrl !== undefined && t('needs a key', '需要密钥'),
-              template.runsProgram && t('runs a program', '运行本地程序'),
+              template.keyUrl !== undefined && t('needs a key'),
+              template.runsProgram && t('runs a program'),
               // One entry of the registry may have several ways to run.
               !template.isReviewed && (/\b(npx|uvx|dnx|docker) /.exec(template.target)?.[1] ?? false),
             ]}
@@ -122,8 +122,8 @@ export function Templates({
 
   return (
     <>
-      {list(t('Templates', '模板'), templates)}
-      {list(t('From the MCP Registry, unreviewed', '来自 MCP Registry，未经审核'), found)}
+      {list(t('Templates'), templates)}
+      {list(t('From the MCP Registry, unreviewed'), found)}
       {error && <Notice tone="bad">{explainError(error)}</Notice>}
       {asksRegistry &&
         registry.data?.notes.map((note) => (
@@ -132,18 +132,18 @@ export function Templates({
           </Notice>
         ))}
       {asksRegistry && registry.isPending && (
-        <Loader size="sm" role="status" aria-label={t('Asking the MCP Registry', '正在查询 MCP Registry')} />
+        <Loader size="sm" role="status" aria-label={t('Asking the MCP Registry')} />
       )}
       {query && shipped.data && (
         <Text size="sm" c="dimmed">
-          {templates.length === 0 && t('No template matches. ', '没有匹配的模板。')}
-          {shipped.data.hasRegistry &&
-            !isSent &&
-            t('"Search" also asks the MCP Registry.', '点击“搜索”还会查询 MCP Registry。')}
-          {asksRegistry &&
-            registry.data &&
-            found.length + registry.data.notes.length === 0 &&
-            t('The MCP Registry has nothing by that name.', 'MCP Registry 里没有这个名称的服务。')}
+          {t.sentences(
+            templates.length === 0 && t('No template matches.'),
+            shipped.data.hasRegistry && !isSent && t('"Search" also asks the MCP Registry.'),
+            asksRegistry &&
+              registry.data &&
+              found.length + registry.data.notes.length === 0 &&
+              t('The MCP Registry has nothing by that name.'),
+          )}
         </Text>
       )}
     </>

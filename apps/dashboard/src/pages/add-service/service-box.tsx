@@ -5,7 +5,7 @@ import { isSearch } from '../../../../../src/contracts/pasted';
 import { explainFault, report } from '../../api/explain';
 import type { Holder } from '../../api/node-queries';
 import { useUser } from '../../api/user';
-import { t } from '../../language';
+import { rich, t } from '../../language';
 import { Form } from '../../parts/form';
 import { Rows } from '../../parts/page';
 import { Notice } from '../../parts/tone';
@@ -41,7 +41,7 @@ export function ServiceBox({ holder, text, onText, onChoose }: Props): ReactNode
     <FileButton onChange={(file) => file && report(readDocument(file).then(read))}>
       {(props) => (
         <Button variant="subtle" {...props}>
-          {t('Choose a file', '选择文件')}
+          {t('Choose a file')}
         </Button>
       )}
     </FileButton>
@@ -57,29 +57,26 @@ export function ServiceBox({ holder, text, onText, onChoose }: Props): ReactNode
       {label}
     </Anchor>
   );
+  const [url, web] = [linkToForm('auto', t('a URL')), linkToForm('web', t('a web API'))];
 
   return (
     <>
       <Form
         form={form}
-        submit={query === undefined ? t('Next', '下一步') : t('Search', '搜索')}
+        submit={query === undefined ? t('Next') : t('Search')}
         onSubmit={submit}
         actions={upload}
       >
         <Textarea
-          label={t('What should it be able to do?', '想让它会做什么？')}
+          label={t('What should it be able to do?')}
           description={
             !isAdmin
-              ? t(
-                  "Search, or paste a service's URL or config, a curl command or an OpenAPI document.",
-                  '可以搜索，也可以粘贴服务的网址、配置、curl 命令或 OpenAPI 文档。',
-                )
+              ? t("Search, or paste a service's URL or config, a curl command or an OpenAPI document.")
               : t(
                   "Search, or paste a service's URL, command, config or README, a curl command or an OpenAPI document.",
-                  '可以搜索，也可以粘贴服务的网址、命令、配置、说明文档、curl 命令或 OpenAPI 文档。',
                 )
           }
-          placeholder={t('weather', '天气')}
+          placeholder={t('weather')}
           autosize
           maxRows={8}
           autoFocus
@@ -106,12 +103,13 @@ export function ServiceBox({ holder, text, onText, onChoose }: Props): ReactNode
         {query !== undefined && holder && <OwnServices {...{ holder, query, onChoose }} />}
         {query !== undefined && <Templates query={query} isSent={sent?.text === text} onChoose={onChoose} />}
         <Text size="sm" c="dimmed">
-          {t('Or fill in every field yourself, for ', '也可以手动填写：')}
-          {linkToForm('auto', t('a URL', '网址服务'))}
-          {isAdmin ? t(', ', '、') : t(' or ', '或')}
-          {linkToForm('web', t('a web API', 'Web 接口'))}
-          {isAdmin && t(' or ', '或')}
-          {isAdmin && linkToForm('stdio', t('a program', '本地程序'))}
+          {isAdmin
+            ? rich('Or fill in every field yourself, for {url}, {web} or {program}', {
+                url,
+                web,
+                program: linkToForm('stdio', t('a program')),
+              })
+            : rich('Or fill in every field yourself, for {url} or {web}', { url, web })}
         </Text>
       </Stack>
     </>
@@ -132,15 +130,10 @@ function DraftList({
         </Notice>
       ))}
       {addressCount > 0 && (
-        <Notice tone="warn">
-          {t(
-            'It holds endpoint addresses. An import makes nodes of them.',
-            '其中含有接入点地址，导入后会成为节点。',
-          )}
-        </Notice>
+        <Notice tone="warn">{t('It holds endpoint addresses. An import makes nodes of them.')}</Notice>
       )}
       {items.length > 0 && (
-        <Rows header={t('Choose one', '请选择一个')}>
+        <Rows header={t('Choose one')}>
           {items.slice(0, 100).map((draft, index) => (
             <Option
               key={index}
@@ -153,7 +146,7 @@ function DraftList({
       )}
       {(addressCount > 0 || new Set(items.map(({ name }) => name)).size > 1) && (
         <Button variant="default" w="fit-content" onClick={() => onChoose({ kind: 'import' })}>
-          {t('Import all of it', '全部导入')}
+          {t('Import all of it')}
         </Button>
       )}
     </>

@@ -27,7 +27,7 @@ export function SignedInPage(): ReactNode {
 
   if (data && !holder) return <Navigate to={from} replace />;
   return (
-    <Page title={data ? data.name : t('Signing in', '正在登录')}>
+    <Page title={data ? data.name : t('Signing in')}>
       {data && (
         <Card maw={760}>
           <OwnServiceStep serviceId={data.id} holder={holder} onBack={leave} onDone={leave} />
@@ -42,14 +42,14 @@ export function SignedInPage(): ReactNode {
               variant="default"
               action={() => signIn({ id, auth: { type: 'oauth' } }, origin, nodeId)}
             >
-              {t('Sign in again', '重新登录')}
+              {t('Sign in again')}
             </ActionButton>
           </Group>
         </Notice>
       )}
-      {!data && !error && <Loader role="status" aria-label={t('Loading', '加载中')} />}
+      {!data && !error && <Loader role="status" aria-label={t('Loading')} />}
       <Anchor component={Link} to="/services">
-        {t('Back to the services', '返回服务列表')}
+        {t('Back to the services')}
       </Anchor>
     </Page>
   );

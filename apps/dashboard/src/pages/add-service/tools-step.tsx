@@ -6,7 +6,7 @@ import { ALL_TOOLS, ruleAt } from '../../../../../src/contracts/rules';
 import { api, byId, type Schemas, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
 import { bindingsOf, type Holder, useBindings } from '../../api/node-queries';
-import { count, t } from '../../language';
+import { t } from '../../language';
 import { DevicesEditor } from '../../parts/devices-editor';
 import { Form } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
@@ -93,13 +93,13 @@ export function ToolsStep({
 
   const back = (
     <Button variant="default" onClick={onBack}>
-      {t('Back', '上一步')}
+      {t('Back')}
     </Button>
   );
   return (
     <Form
       form={form}
-      submit={isChoosing || !status ? t('Add', '添加') : t('Done', '完成')}
+      submit={isChoosing || !status ? t('Add') : t('Done')}
       onSubmit={submit}
       actions={back}
       isSticky
@@ -108,17 +108,15 @@ export function ToolsStep({
         <Notice tone={props.isUncalled ? 'off' : 'good'}>
           {props.isUncalled
             ? t(
-                `It has ${count(all.length, 'tool')}. Listing them does not contact the API.`,
-                `共 ${all.length} 个工具。列出工具并不会访问这个接口。`,
+                'It has {count, plural, one {# tool} other {# tools}}. Listing them does not contact the API.',
+                { count: all.length },
               )
-            : t(`It answers, and has ${count(all.length, 'tool')}.`, `连接正常，共 ${all.length} 个工具。`)}
+            : t('It answers, and has {count, plural, one {# tool} other {# tools}}.', { count: all.length })}
         </Notice>
       )}
       {props.problems.length > 0 && (
         <details>
-          <summary>
-            {t(`Left out: ${props.problems.length}`, `无法使用：${props.problems.length} 个`)}
-          </summary>
+          <summary>{t('Left out: {count}', { count: props.problems.length })}</summary>
           {props.problems.map((problem, index) => (
             <Text key={index} size="xs">
               {explainFault(problem)}
@@ -129,8 +127,8 @@ export function ToolsStep({
       {!props.holder && (
         <Picker
           route="/api/mcp-servers"
-          label={t('Offer it to a node', '提供给节点')}
-          placeholder={t('Later', '以后再说')}
+          label={t('Offer it to a node')}
+          placeholder={t('Later')}
           clearable
           {...form.getInputProps('nodeId')}
         />
@@ -138,32 +136,23 @@ export function ToolsStep({
       {isChoosing && props.sharesProgram && (
         <Notice tone="warn">
           {t(
-            'Its nodes share one program, and so whatever it remembers. To keep them apart, put {{node.id}} into the path of its file, under Edit.',
-            '使用它的节点共用一个程序，因此也共享它记住的内容。如需分开，请在“编辑”里把 {{node.id}} 放进它的文件路径。',
+            "Its nodes share one program, and so whatever it remembers. To keep them apart, put '{{node.id}}' into the path of its file, under Edit.",
           )}
         </Notice>
       )}
-      {isBound && (
-        <Text size="sm">
-          {t(
-            'It is bound here already, and keeps its choice of tools.',
-            '这里已经绑定了它，所选的工具保持不变。',
-          )}
-        </Text>
-      )}
+      {isBound && <Text size="sm">{t('It is bound here already, and keeps its choice of tools.')}</Text>}
       {isChoosing && homeTools.size > 0 && (
         <DevicesEditor value={devices} onChange={(chosen) => form.setFieldValue('devices', chosen)} />
       )}
       {isChoosing && tools.length > 0 && (
         <Group justify="space-between" gap="xs">
           <Text size="sm" flex="1 1 14rem">
-            {suggested &&
-              (props.isOpenApi
-                ? t('Those that only read are ticked. ', '已勾选只读取数据的工具。')
-                : t('Those that suit a speaker are ticked. ', '已勾选适合音箱的工具。'))}
-            {t(
-              'Tools and rules can be changed later, under "Choose the tools".',
-              '以后可以在“选择工具”里修改工具和规则。',
+            {t.sentences(
+              suggested &&
+                (props.isOpenApi
+                  ? t('Those that only read are ticked.')
+                  : t('Those that suit a speaker are ticked.')),
+              t('Tools and rules can be changed later, under "Choose the tools".'),
             )}
           </Text>
           <Button
@@ -171,7 +160,7 @@ export function ToolsStep({
             variant="default"
             onClick={() => form.setFieldValue('selected', ticked.size === names.length ? [] : names)}
           >
-            {ticked.size === names.length ? t('Untick all', '全不选') : t('Tick all', '全选')}
+            {ticked.size === names.length ? t('Untick all') : t('Tick all')}
           </Button>
         </Group>
       )}

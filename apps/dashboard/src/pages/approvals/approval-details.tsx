@@ -2,7 +2,7 @@ import { Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { askerOf } from '../../../../../src/contracts/rules';
 import { refresh, type Schemas } from '../../api/client';
-import { count, t } from '../../language';
+import { t } from '../../language';
 import { ActionButton } from '../../parts/actions';
 import { asText } from '../../parts/arguments-form';
 import { ActingRule } from '../../parts/rule-sentences';
@@ -13,22 +13,22 @@ type Approval = Schemas['Approval'];
 
 export const deciderName = (decidedBy: string): string =>
   ({
-    admin: t('the admin', '管理员'),
-    member: t('its owner', '它的主人'),
-    link: t('the holder of the link', '持有链接的人'),
+    admin: t('the admin'),
+    member: t('its owner'),
+    link: t('the holder of the link'),
   })[decidedBy] ?? decidedBy;
 
 export const requestOf = ({ tool, summary, ...node }: Approval): string =>
   summary
-    ? t(`${askerOf(node, t)} asks: ${summary}`, `${askerOf(node, t)} 请求：${summary}`)
-    : t(`${askerOf(node, t)} asks to run ${tool}`, `${askerOf(node, t)} 请求执行 ${tool}`);
+    ? t('{asker} asks: {summary}', { asker: askerOf(node, t), summary })
+    : t('{asker} asks to run {tool}', { asker: askerOf(node, t), tool });
 
 export function StatusChip({ approval: { status } }: { approval: Approval }): ReactNode {
   const states: Record<typeof status, [Tone, string]> = {
-    pending: ['warn', t('Waiting', '等待审批')],
-    approved: ['good', t('Approved', '已批准')],
-    denied: ['off', t('Denied', '已拒绝')],
-    expired: ['off', t('Expired', '已过期')],
+    pending: ['warn', t('Waiting')],
+    approved: ['good', t('Approved')],
+    denied: ['off', t('Denied')],
+    expired: ['off', t('Expired')],
   };
   return <Chip tone={states[status][0]}>{states[status][1]}</Chip>;
 }
@@ -36,21 +36,11 @@ export function StatusChip({ approval: { status } }: { approval: Approval }): Re
 /** What became of an approved call. */
 export function endOf({ outcome, cause = '' }: Approval): [Tone, string] | undefined {
   if (!outcome) return undefined;
-  if (outcome === 'ok') return ['good', t('It has run.', '已执行。')];
-  if (outcome === 'running') return ['off', t('It is running…', '正在执行…')];
-  if (outcome === 'refused') return ['warn', t('It could no longer be run. ', '已无法执行。') + cause];
-  if (outcome === 'lost')
-    return [
-      'bad',
-      t(
-        'Switchboard stopped before it ended. It may have run.',
-        'Switchboard 在它结束前停止了，可能已经执行。',
-      ),
-    ];
-  return [
-    'bad',
-    t('The call failed. Activity in the dashboard says why.', '调用失败，原因见管理界面的“活动”页面。'),
-  ];
+  if (outcome === 'ok') return ['good', t('It has run.')];
+  if (outcome === 'running') return ['off', t('It is running…')];
+  if (outcome === 'refused') return ['warn', t.sentences(t('It could no longer be run.'), cause)];
+  if (outcome === 'lost') return ['bad', t('Switchboard stopped before it ended. It may have run.')];
+  return ['bad', t('The call failed. Activity in the dashboard says why.')];
 }
 
 interface Props {
@@ -74,8 +64,10 @@ export function ApprovalDetails({ approval, decide }: Props): ReactNode {
         <StatusChip approval={approval} />
         <Text size="sm" c="dimmed">
           {status === 'pending' &&
-            t(`Expires in ${count(Math.min(minutes, 10), 'minute')}`, `${Math.min(minutes, 10)} 分钟后过期`)}
-          {decidedBy && t(`by ${deciderName(decidedBy)}`, `由${deciderName(decidedBy)}处理`)}
+            t('Expires in {count, plural, one {# minute} other {# minutes}}', {
+              count: Math.min(minutes, 10),
+            })}
+          {decidedBy && t('by {decider}', { decider: deciderName(decidedBy) })}
         </Text>
       </Group>
       <Text size="sm" c="dimmed">
@@ -92,9 +84,7 @@ export function ApprovalDetails({ approval, decide }: Props): ReactNode {
         </dl>
       ) : (
         <Text size="sm">
-          {decide
-            ? t('It has no arguments.', '没有参数。')
-            : t('A viewer does not see its arguments.', '查看者看不到参数。')}
+          {decide ? t('It has no arguments.') : t('A viewer does not see its arguments.')}
         </Text>
       )}
       <ActingRule rule={approval.rule} />
@@ -102,10 +92,10 @@ export function ApprovalDetails({ approval, decide }: Props): ReactNode {
       {status === 'pending' && decide && (
         <Group grow>
           <ActionButton size="md" variant="default" action={() => press('deny')}>
-            {t('Deny', '拒绝')}
+            {t('Deny')}
           </ActionButton>
           <ActionButton size="md" action={() => press('approve')}>
-            {t('Approve', '批准')}
+            {t('Approve')}
           </ActionButton>
         </Group>
       )}

@@ -41,7 +41,7 @@ export const useHasApprovals = (): boolean =>
   Boolean(useQuery('get', '/api/approvals', { params: { query: { limit: 1 } } }).data?.total);
 
 export function PendingApprovals(): ReactNode {
-  const { items = [], total } =
+  const { items = [], total = 0 } =
     useQuery('get', '/api/approvals', { params: { query: { status: 'pending', limit: 1 } } }).data ?? {};
   const { pathname } = useLocation();
   const [newest] = items;
@@ -49,16 +49,14 @@ export function PendingApprovals(): ReactNode {
   return (
     <Notice tone="warn" py="xs">
       <Group justify="space-between" gap="xs">
-        {total === 1
-          ? requestOf(newest)
-          : t(`${total} calls are waiting for approval`, `有 ${total} 个调用在等待审批`)}
+        {total === 1 ? requestOf(newest) : t('{total} calls are waiting for approval', { total })}
         {total === 1 ? (
           <Button size="xs" onClick={() => openApproval(newest)}>
-            {t('Decide', '去处理')}
+            {t('Decide')}
           </Button>
         ) : (
           <Button size="xs" component={Link} to="/approvals">
-            {t('Decide', '去处理')}
+            {t('Decide')}
           </Button>
         )}
       </Group>
@@ -78,12 +76,9 @@ export function ApprovalsPage(): ReactNode {
   );
   return (
     <Page
-      title={t('Approvals', '审批')}
+      title={t('Approvals')}
       manual="rules.md#approval"
-      hint={t(
-        'The calls that rules have held for approval in the last day.',
-        '最近一天里按规则需要审批的调用。',
-      )}
+      hint={t('The calls that rules have held for approval in the last day.')}
     >
       <PagedRows
         query={approvals}
@@ -94,7 +89,6 @@ export function ApprovalsPage(): ReactNode {
             icon={ShieldCheck}
             text={t(
               'Nothing has asked for approval. To guard a tool, open its node, and then "Choose the tools".',
-              '还没有需要审批的调用。要保护某个工具，请打开节点，再点击“选择工具”。',
             )}
           />
         }

@@ -14,7 +14,7 @@ const isOpen = (approval?: Schemas['Approval']): boolean =>
 
 /** The page behind a webhook's link. Whoever holds the link is not logged in, so there is no live feed. */
 export function ApprovalLinkPage(): ReactNode {
-  useDocumentTitle(`${t('Approval', '审批')} · Switchboard`);
+  useDocumentTitle(`${t('Approval')} · Switchboard`);
   const body = { token: useLocation().hash.slice(1, 200) };
   const query = useQuery(
     'post',

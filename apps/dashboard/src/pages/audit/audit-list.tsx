@@ -10,38 +10,34 @@ import { fullTime } from '../../parts/time';
 
 type Entry = Schemas['AuditEntry'];
 
-export const actionLabel = (action: Entry['action']): string =>
-  t(AUDIT_ACTIONS[action][0], AUDIT_ACTIONS[action][1]);
+export const actionLabel = (action: Entry['action']): string => t.say(AUDIT_ACTIONS[action]);
 
 const kindLabel = (kind: Entry['subjects'][number]['kind']): string =>
   ({
-    user: t('User', '用户'),
-    key: t('Key', '密钥'),
-    profile: t('Profile', '方案'),
-    service: t('Service', '服务'),
-    node: t('Node', '节点'),
+    user: t('User'),
+    key: t('Key'),
+    profile: t('Profile'),
+    service: t('Service'),
+    node: t('Node'),
   })[kind];
 
 /** Who did it, by which way in and from where, as far as the reader is told. */
 function originOf({ via, userName, keyName, address }: Entry): string {
   const way = {
-    login: !userName && t('an admin', '管理员'),
-    key: keyName ? t(`with the key ${keyName}`, `使用密钥 ${keyName}`) : t('an admin', '管理员'),
-    password: t('with a password', '使用密码'),
-    oidc: t('through the identity provider', '通过身份提供方'),
-    link: t('by a link', '通过链接'),
-    file: t('from the config file or the environment', '来自配置文件或环境变量'),
-    command: t('by a command on the server', '通过服务器上的命令'),
+    login: !userName && t('an admin'),
+    key: keyName ? t('with the key {keyName}', { keyName }) : t('an admin'),
+    password: t('with a password'),
+    oidc: t('through the identity provider'),
+    link: t('by a link'),
+    file: t('from the config file or the environment'),
+    command: t('by a command on the server'),
   }[via];
   return [userName, way, address].filter(Boolean).join(' · ');
 }
 
 export function AuditList(paged: Paged<Entry>): ReactNode {
   return (
-    <PagedRows
-      {...paged}
-      empty={<Empty icon={ScrollText} text={t('No entries were found.', '没有找到记录。')} />}
-    >
+    <PagedRows {...paged} empty={<Empty icon={ScrollText} text={t('No entries were found.')} />}>
       {(entry) => <EntryRow key={entry.id} entry={entry} />}
     </PagedRows>
   );
@@ -58,14 +54,10 @@ function EntryRow({ entry }: { entry: Entry }): ReactNode {
         </Text>
         {subjects.map(({ kind, id, name }) => (
           <Badge key={id} maw="100%" title={name}>
-            {kindLabel(kind)}
-            {t(': ', '：')}
-            {name}
+            {t('{kind}: {name}', { kind: kindLabel(kind), name })}
           </Badge>
         ))}
-        {more > 0 && (
-          <Text size="sm">{t(`and ${more.toLocaleString('en')} more`, `等 ${subjectCount} 项`)}</Text>
-        )}
+        {more > 0 && <Text size="sm">{t('and {more, number} more', { more, total: subjectCount })}</Text>}
       </Group>
       {fields.length > 0 && (
         <Group gap={4} my={4}>

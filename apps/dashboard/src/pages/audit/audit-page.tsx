@@ -29,22 +29,16 @@ export function AuditPage(): ReactNode {
   };
   const entries = useQuery('get', '/api/audit', { params: { query } }, { placeholderData: keepPreviousData });
   return (
-    <Page
-      title={t('Audit log', '审计日志')}
-      manual="audit-log.md"
-      hint={t('Who changed what, when and from where.', '谁在何时、从哪里修改了什么。')}
-    >
+    <Page title={t('Audit log')} manual="audit-log.md" hint={t('Who changed what, when and from where.')}>
       <Group gap="xs">
         <SearchField
           value={url.q ?? ''}
-          hint={t('A name or an address', '名称或 IP 地址')}
+          hint={t('A name or an address')}
           onSearch={(q) => setUrl({ q, page: null })}
         />
-        {(hasSeveralUsers || url.user) && (
-          <Picker route="/api/users" {...choice('user', t('User', '用户'))} />
-        )}
+        {(hasSeveralUsers || url.user) && <Picker route="/api/users" {...choice('user', t('User'))} />}
         <Select
-          {...choice('action', t('Action', '操作'))}
+          {...choice('action', t('Action'))}
           searchable
           data={ACTIONS.map((value) => ({ value, label: actionLabel(value) }))}
         />

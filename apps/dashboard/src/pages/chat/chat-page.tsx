@@ -28,19 +28,12 @@ export default function ChatPage(): ReactNode {
     });
   }
   const remove = (chosen: string): void =>
-    confirm(
-      t('Delete this conversation?', '删除这个对话？'),
-      t('Its messages are lost. Its node stays.', '其中的消息将丢失，节点会保留。'),
-      t('Delete', '删除'),
-      () => api.DELETE('/api/conversations/{id}', byId(chosen)).then(() => setUrl({ id: null })),
+    confirm(t('Delete this conversation?'), t('Its messages are lost. Its node stays.'), t('Delete'), () =>
+      api.DELETE('/api/conversations/{id}', byId(chosen)).then(() => setUrl({ id: null })),
     );
 
   return (
-    <Page
-      title={t('Chat', '对话')}
-      manual="chat.md"
-      hint={t("Try a node's tools by typing, with no device.", '不需要设备，打字就能试用节点的工具。')}
-    >
+    <Page title={t('Chat')} manual="chat.md" hint={t("Try a node's tools by typing, with no device.")}>
       <Loaded query={provider}>
         {({ baseUrl }) =>
           baseUrl ? (
@@ -48,13 +41,13 @@ export default function ChatPage(): ReactNode {
               <Group gap="xs">
                 <Select
                   flex="1 1 12rem"
-                  aria-label={t('Conversation', '对话')}
-                  placeholder={t('Earlier conversations', '历史对话')}
+                  aria-label={t('Conversation')}
+                  placeholder={t('Earlier conversations')}
                   searchable
-                  nothingFoundMessage={t('Nothing found', '没有找到')}
+                  nothingFoundMessage={t('Nothing found')}
                   data={items.map((each) => ({
                     value: each.id,
-                    label: each.title || t('Untitled', '未命名'),
+                    label: each.title || t('Untitled'),
                   }))}
                   value={id ?? null}
                   allowDeselect={false}
@@ -63,12 +56,12 @@ export default function ChatPage(): ReactNode {
                 {id && (
                   <IconButton
                     icon={Trash2}
-                    label={t('Delete this conversation', '删除这个对话')}
+                    label={t('Delete this conversation')}
                     onClick={() => remove(id)}
                   />
                 )}
                 <ActionButton leftSection={<Plus size={16} />} action={start}>
-                  {t('New conversation', '新对话')}
+                  {t('New conversation')}
                 </ActionButton>
               </Group>
               {id ? (
@@ -77,23 +70,14 @@ export default function ChatPage(): ReactNode {
                 <Card>
                   <Empty
                     icon={MessagesSquare}
-                    text={t(
-                      'Start a new conversation, or open an earlier one.',
-                      '开始新对话，或打开历史对话。',
-                    )}
+                    text={t('Start a new conversation, or open an earlier one.')}
                   />
                 </Card>
               )}
             </>
           ) : user.isMember ? (
             <Card>
-              <Empty
-                icon={MessagesSquare}
-                text={t(
-                  'Chat needs a model that an admin lets members use.',
-                  '对话需要管理员提供并允许成员使用的模型。',
-                )}
-              />
+              <Empty icon={MessagesSquare} text={t('Chat needs a model that an admin lets members use.')} />
             </Card>
           ) : (
             <Card>
@@ -101,11 +85,10 @@ export default function ChatPage(): ReactNode {
                 icon={MessagesSquare}
                 text={t(
                   'Chat needs a model. In Settings, choose a provider such as DeepSeek, Qwen or Ollama, and enter its key.',
-                  '对话需要一个模型。请在“设置”中选择 DeepSeek、通义千问或 Ollama 等服务商并填写密钥。',
                 )}
               >
                 <Button component={Link} to="/settings">
-                  {t('Set a provider', '设置服务商')}
+                  {t('Set a provider')}
                 </Button>
               </Empty>
             </Card>

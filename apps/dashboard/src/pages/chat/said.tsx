@@ -12,8 +12,7 @@ export function Said({ message, isPartial }: { message: Message; isPartial: bool
   if (message.shown?.isFromApp)
     return (
       <Text size="xs" c="dimmed" ta="right">
-        {t('From an App: ', '来自 App：')}
-        {text}
+        {t('From an App: {text}', { text })}
       </Text>
     );
   return (
@@ -32,10 +31,10 @@ export function Said({ message, isPartial }: { message: Message; isPartial: bool
 
 const whyCut = (cause: NonNullable<Shown['cutBy']>): string =>
   ({
-    length: t('The answer was cut at the token limit.', '回答在 token 上限处被截断。'),
-    content_filter: t("The provider's content filter cut the answer.", '回答被服务商的内容过滤截断。'),
-    stop: t('You stopped this answer.', '这个回答已被你停止。'),
-    failure: t('This answer broke off.', '这个回答中断了。'),
+    length: t('The answer was cut at the token limit.'),
+    content_filter: t("The provider's content filter cut the answer."),
+    stop: t('You stopped this answer.'),
+    failure: t('This answer broke off.'),
   })[cause];
 
 function Answer({ message, isPartial }: { message: Message; isPartial: boolean }): ReactNode {
@@ -44,13 +43,13 @@ function Answer({ message, isPartial }: { message: Message; isPartial: boolean }
   const isEmpty = !isPartial && !text.trim() && !message.tool_calls?.length;
   const note = message.shown?.cutBy
     ? whyCut(message.shown.cutBy)
-    : isEmpty && t('The model gave an empty answer.', '模型给出了空的回答。');
+    : isEmpty && t('The model gave an empty answer.');
   return (
     <>
       {reasoning && (
         <details>
           <Text component="summary" size="sm" c="dimmed">
-            {isPartial && !text ? t('Reasoning…', '思考中…') : t('Reasoning', '思考过程')}
+            {isPartial && !text ? t('Reasoning…') : t('Reasoning')}
           </Text>
           <Text size="sm" c="dimmed" style={{ whiteSpace: 'pre-wrap' }}>
             {reasoning}

@@ -34,21 +34,21 @@ export function SidePanel({ conversation, change }: Props): ReactNode {
   const { nodeId, asSpeaker } = conversation;
   return (
     <Stack>
-      <Section title={t('Tools', '工具')}>
+      <Section title={t('Tools')}>
         <Picker
           route="/api/mcp-servers"
-          label={t('Node', '节点')}
+          label={t('Node')}
           value={nodeId}
           onChange={(chosen) => report(change({ nodeId: chosen }))}
         />
         <ActionSwitch
-          label={t('As the speaker hears it', '按音箱听到的方式')}
+          label={t('As the speaker hears it')}
           checked={asSpeaker}
           action={(isOn) => change({ asSpeaker: isOn })}
         />
         {nodeId && <Services conversation={conversation} change={change} nodeId={nodeId} />}
       </Section>
-      <Section title={t('Model', '模型')}>
+      <Section title={t('Model')}>
         <ModelForm conversation={conversation} change={change} />
       </Section>
     </Stack>
@@ -59,7 +59,7 @@ export function SidePanel({ conversation, change }: Props): ReactNode {
 function Services({ conversation, change, nodeId }: Props & { nodeId: string }): ReactNode {
   const bindings = useBindings({ nodeId });
   const { offServiceIds } = conversation;
-  const add = t('Add a service', '添加服务');
+  const add = t('Add a service');
   return (
     <>
       <Loaded query={bindings}>
@@ -81,14 +81,14 @@ function Services({ conversation, change, nodeId }: Props & { nodeId: string }):
                   {service.isEditable && (
                     <IconButton
                       icon={Pencil}
-                      label={t(`Edit ${service.name}`, `编辑 ${service.name}`)}
+                      label={t('Edit {name}', { name: service.name })}
                       onClick={() => editService(service)}
                     />
                   )}
                   {binding.source !== 'profile' && (
                     <IconButton
                       icon={Trash2}
-                      label={t(`Remove ${service.name}`, `移除 ${service.name}`)}
+                      label={t('Remove {name}', { name: service.name })}
                       onClick={() => askToUnbind({ nodeId }, binding)}
                     />
                   )}
@@ -126,19 +126,14 @@ function ModelForm({ conversation, change }: Props): ReactNode {
     }),
   });
   return (
-    <Form
-      form={form}
-      submit={t('Save', '保存')}
-      isUnsaved={isUnsaved}
-      onSubmit={() => patch(change).then(saySaved)}
-    >
+    <Form form={form} submit={t('Save')} isUnsaved={isUnsaved} onSubmit={() => patch(change).then(saySaved)}>
       <TextInput
-        label={t('Model name', '模型名称')}
+        label={t('Model name')}
         placeholder={useQuery('get', '/api/chat-provider').data?.model}
         {...form.getInputProps('model')}
       />
       <Textarea
-        label={t('System prompt', '系统提示词')}
+        label={t('System prompt')}
         autosize
         minRows={2}
         maxRows={8}
@@ -146,14 +141,14 @@ function ModelForm({ conversation, change }: Props): ReactNode {
       />
       <Group grow>
         <NumberInput
-          label={t('Temperature', '温度')}
+          label={t('Temperature')}
           min={0}
           max={2}
           hideControls
           {...form.getInputProps('temperature')}
         />
         <NumberInput
-          label={t('Token limit', 'token 上限')}
+          label={t('Token limit')}
           min={1}
           allowDecimal={false}
           hideControls

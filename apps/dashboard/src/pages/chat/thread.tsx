@@ -56,12 +56,12 @@ export function Thread({
     send();
   }
   const insertPrompt = (): void =>
-    openDialog(t('Insert a prompt', '插入提示词'), (close) => (
+    openDialog(t('Insert a prompt'), (close) => (
       <Stack>
         <PromptPicker
           nodeId={nodeId}
           prompts={prompts}
-          submit={t('Insert', '插入')}
+          submit={t('Insert')}
           onGot={(items) => [
             setText((old) =>
               [
@@ -85,7 +85,7 @@ export function Thread({
         h="max(16rem, 100dvh - 24rem)"
         scrollbars="y"
         viewportRef={viewport}
-        viewportProps={{ tabIndex: 0, role: 'log', 'aria-label': t('Messages', '消息') }}
+        viewportProps={{ tabIndex: 0, role: 'log', 'aria-label': t('Messages') }}
         onScrollPositionChange={({ y }) =>
           (isFollowing.current =
             y + (viewport.current?.clientHeight ?? 0) > (viewport.current?.scrollHeight ?? 0) - NEAR_END_PX)
@@ -97,11 +97,8 @@ export function Thread({
               icon={MessagesSquare}
               text={
                 nodeId
-                  ? t(
-                      'Ask what you would ask the speaker. The tools really run.',
-                      '像对音箱说话一样提问即可。工具会被真实执行。',
-                    )
-                  : t('Choose a node for this conversation first.', '请先为这个对话选择节点。')
+                  ? t('Ask what you would ask the speaker. The tools really run.')
+                  : t('Choose a node for this conversation first.')
               }
             />
           )}
@@ -128,7 +125,7 @@ export function Thread({
           )}
           {isRunning && !draft && (
             <Text size="sm" c="dimmed">
-              {t('Answering…', '正在回答…')}
+              {t('Answering…')}
             </Text>
           )}
         </Stack>
@@ -136,8 +133,8 @@ export function Thread({
       <Stack gap="xs" mt="sm">
         {error && <Notice tone="bad">{error}</Notice>}
         <Textarea
-          aria-label={t('Message', '输入消息')}
-          placeholder={t('Message', '输入消息')}
+          aria-label={t('Message')}
+          placeholder={t('Message')}
           autosize
           maxRows={8}
           value={text}
@@ -147,21 +144,21 @@ export function Thread({
         <Group gap="xs" justify="flex-end">
           {prompts.length > 0 && (
             <Button variant="subtle" mr="auto" onClick={insertPrompt}>
-              {t('Insert a prompt', '插入提示词')}
+              {t('Insert a prompt')}
             </Button>
           )}
           {!isWaiting && !isRunning && (isUnsent ? text.trim() !== '' : messages.length > 0) && (
             <Button variant="default" onClick={isUnsent ? send : () => turns.send({})}>
-              {t('Retry', '重试')}
+              {t('Retry')}
             </Button>
           )}
           {isRunning ? (
             <ActionButton action={() => api.POST('/api/conversations/{id}/stop', byId(conversation.id))}>
-              {t('Stop', '停止')}
+              {t('Stop')}
             </ActionButton>
           ) : (
             <Button disabled={!nodeId} {...busy(isWaiting)} onClick={send}>
-              {t('Send', '发送')}
+              {t('Send')}
             </Button>
           )}
         </Group>

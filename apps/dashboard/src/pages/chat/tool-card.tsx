@@ -22,19 +22,15 @@ interface ToolCardProps {
 }
 
 function stateOf(answer?: Message): [tone: Tone, label: string, note?: string] {
-  if (!answer) return ['off', t('Running…', '运行中…')];
+  if (!answer) return ['off', t('Running…')];
   const { result, callState } = answer.shown ?? {};
-  const mayHaveRun = t('The tool may have run.', '工具可能已经执行。');
+  const mayHaveRun = t('The tool may have run.');
   if (callState === 'lost')
-    return [
-      'warn',
-      t('No result', '没有结果'),
-      t('Switchboard stopped during this call. ', 'Switchboard 在调用过程中停止了。') + mayHaveRun,
-    ];
-  if (callState === 'held') return ['warn', t('Held by a rule', '被规则暂缓')];
-  if (callState === 'ticket') return ['off', t('Got a ticket', '发放了 ticket')];
-  if (callState === 'stopped' || !result) return ['off', t('Stopped', '已停止'), mayHaveRun];
-  return result.isError ? ['bad', t('Failed', '失败')] : ['good', t('Succeeded', '成功')];
+    return ['warn', t('No result'), t.sentences(t('Switchboard stopped during this call.'), mayHaveRun)];
+  if (callState === 'held') return ['warn', t('Held by a rule')];
+  if (callState === 'ticket') return ['off', t('Got a ticket')];
+  if (callState === 'stopped' || !result) return ['off', t('Stopped'), mayHaveRun];
+  return result.isError ? ['bad', t('Failed')] : ['good', t('Succeeded')];
 }
 
 export function ToolCard({

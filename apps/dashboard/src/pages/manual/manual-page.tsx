@@ -8,7 +8,7 @@ import rehypeSlug from 'rehype-slug';
 import remarkGfm from 'remark-gfm';
 import { language, t } from '../../language';
 import { Loaded } from '../../parts/loaded';
-import { pages, pictures, translationOf } from '../../parts/manual-files';
+import { localeOfPage, pages, pictures, translationOf } from '../../parts/manual-files';
 import { manualUrl } from '../../parts/manual-link';
 import { Notice } from '../../parts/tone';
 import { PlainHeader } from '../../parts/preferences';
@@ -27,13 +27,13 @@ export default function ManualPage(): ReactNode {
       <PlainHeader />
       <Group component="nav">
         <Anchor component={Link} to="/" size="sm">
-          {t('Dashboard', '管理界面')}
+          {t('Dashboard')}
         </Anchor>
-        <Anchor component={Link} to={manualUrl() + t('#manual', '#手册')} size="sm">
-          {t('All pages', '全部页面')}
+        <Anchor component={Link} to={manualUrl() + t('#manual')} size="sm">
+          {t('All pages')}
         </Anchor>
       </Group>
-      {!translation && <Notice tone="off">本页只有英文版。</Notice>}
+      {!translation && <Notice tone="off">{t('This page is only in English.')}</Notice>}
       <Card>
         <Loaded query={text}>{(markdown) => <Article path={path} markdown={markdown} />}</Loaded>
       </Card>
@@ -44,14 +44,14 @@ export default function ManualPage(): ReactNode {
 function Article({ path, markdown }: { path: string; markdown: string }): ReactNode {
   const article = useRef<HTMLDivElement>(null);
   const { hash, key } = useLocation();
-  useDocumentTitle(`${/^# (.+)/.exec(markdown)?.[1]} · ${t('Manual', '手册')}`);
+  useDocumentTitle(`${/^# (.+)/.exec(markdown)?.[1]} · ${t('Manual')}`);
   useEffect(() => {
     const heading = hash && article.current && headingFor(hash.slice(1), article.current);
     if (heading) heading.scrollIntoView();
     else scrollTo(0, 0);
   }, [markdown, hash, key]);
   return (
-    <Typography ref={article} className="manual" lang={path.includes('zh-CN') ? 'zh-CN' : 'en'}>
+    <Typography ref={article} className="manual" lang={localeOfPage(path)}>
       <Markdown remarkPlugins={[remarkGfm]} rehypePlugins={[rehypeSlug]} components={components}>
         {markdown}
       </Markdown>

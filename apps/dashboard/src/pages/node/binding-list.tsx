@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../../api/client';
 import { bindingsOf, type Holder, useBindings, useOrigins, useOwnerOf } from '../../api/node-queries';
 import { mayUse, type Owned, useUser } from '../../api/user';
-import { count, t } from '../../language';
+import { t } from '../../language';
 import { ActionSwitch } from '../../parts/actions';
 import { asText } from '../../parts/arguments-form';
 import { IconButton } from '../../parts/buttons';
@@ -36,14 +36,8 @@ export function BindingList({ holder }: { holder: Holder }): ReactNode {
             icon={Cable}
             text={
               holder.profileId
-                ? t(
-                    'No service is bound yet. Add one to give its nodes tools.',
-                    '还没有绑定服务。添加一个服务，使用它的节点就有工具可用了。',
-                  )
-                : t(
-                    'No service is bound yet. Add one to give this agent tools.',
-                    '还没有绑定服务。添加一个服务，智能体就有工具可用了。',
-                  )
+                ? t('No service is bound yet. Add one to give its nodes tools.')
+                : t('No service is bound yet. Add one to give this agent tools.')
             }
           />
         )
@@ -59,29 +53,28 @@ function removalOf(
 ): [string, string] {
   if (profileId)
     return [
-      t(`Remove ${name} from this profile?`, `从该方案移除 ${name}？`),
+      t('Remove {name} from this profile?', { name }),
       t(
-        `That reaches ${count(nodeCount, 'node')}. They lose its tools. One that is customised keeps them, with all its restrictions.`,
-        `这会影响 ${nodeCount} 个节点：它们将失去这些工具。已单独定制的节点会保留这些工具，以及现有的全部限制。`,
+        'That reaches {count, plural, one {# node} other {# nodes}}. They lose its tools. One that is customised keeps them, with all its restrictions.',
+        { count: nodeCount },
       ),
     ];
   if (source === 'customised')
     return [
-      t(`Follow the profile for ${name} again?`, `让 ${name} 重新跟随方案？`),
-      t("This node's own choices and rules for it are lost.", '此节点为它单独做的选择和规则将丢失。'),
+      t('Follow the profile for {name} again?', { name }),
+      t("This node's own choices and rules for it are lost."),
     ];
   return [
-    t(`Remove ${name} from this node?`, `从该节点移除 ${name}？`),
+    t('Remove {name} from this node?', { name }),
     t(
       'The agent loses its tools, and the choices and rules made for them. The service stays, for other nodes too.',
-      '智能体将失去它的工具及相关设置和规则。服务本身会保留，其他节点不受影响。',
     ),
   ];
 }
 
 export function askToUnbind(holder: Holder, binding: Schemas['Binding']): void {
   const { route, id } = bindingsOf(holder);
-  confirm(...removalOf(holder, binding), t('Remove', '移除'), () =>
+  confirm(...removalOf(holder, binding), t('Remove'), () =>
     api.DELETE(`${route}/{bindingId}`, { params: { path: { id, bindingId: binding.id } } }),
   );
 }
@@ -102,20 +95,20 @@ function BindingRow({ holder, owner, binding }: RowProps & { owner?: Owned }): R
   const source = sourceOf({ holder, binding });
   const origin = {
     own: '',
-    profile: t('From its profile', '来自方案'),
-    customised: t('Customised', '已单独定制'),
+    profile: t('From its profile'),
+    customised: t('Customised'),
   }[source];
   const rules = Object.entries(binding.rules);
   const origins = useOrigins(nodeId, binding);
   const offered = origins.filter(({ leftOut }) => !leftOut).length;
   const choices = [
     ...(offered < origins.length
-      ? [t(`${offered} of ${origins.length} offered`, `提供 ${origins.length} 个中的 ${offered} 个`)]
+      ? [t('{offered} of {count} offered', { offered, count: origins.length })]
       : []),
     ...(binding.nodeCount === undefined
       ? []
-      : [t(`reaches ${count(binding.nodeCount, 'node')}`, `影响 ${binding.nodeCount} 个节点`)]),
-    ...(rules.length ? [t(count(rules.length, 'rule'), `${rules.length} 条规则`)] : []),
+      : [t('reaches {count, plural, one {# node} other {# nodes}}', { count: binding.nodeCount })]),
+    ...(rules.length ? [t('{count, plural, one {# rule} other {# rules}}', { count: rules.length })] : []),
     ...Object.entries(binding.fixedArguments).map(([key, value]) => `${key} = ${asText(value)}`),
   ];
 
@@ -136,11 +129,9 @@ function BindingRow({ holder, owner, binding }: RowProps & { owner?: Owned }): R
       </Box>
       <Box flex="1 1 10rem">
         {binding.isWithheld ? (
-          <Chip tone="warn">{t('No longer shared', '已不再共享')}</Chip>
+          <Chip tone="warn">{t('No longer shared')}</Chip>
         ) : !binding.isActive ? (
-          <Chip tone="off">
-            {nodeId ? t('Off on this node', '已在此节点关闭') : t('Off in this profile', '已在此方案关闭')}
-          </Chip>
+          <Chip tone="off">{nodeId ? t('Off on this node') : t('Off in this profile')}</Chip>
         ) : nodeId ? (
           <NodeStanding nodeId={nodeId} binding={binding} />
         ) : (
@@ -159,12 +150,9 @@ function BindingActions({ holder, binding }: RowProps): ReactNode {
   const source = sourceOf({ holder, binding });
   const customise = (): void =>
     confirm(
-      t(`Customise ${name} for this node?`, `为此节点单独定制 ${name}？`),
-      t(
-        'It stores only what you change, and follows the profile in all else.',
-        '它只保存你改动的内容，其余仍然跟随方案。',
-      ),
-      t('Customise', '单独定制'),
+      t('Customise {name} for this node?', { name }),
+      t('It stores only what you change, and follows the profile in all else.'),
+      t('Customise'),
       async () =>
         chooseTools(
           holder,
@@ -175,13 +163,13 @@ function BindingActions({ holder, binding }: RowProps): ReactNode {
   return (
     <Group gap={4} wrap="nowrap">
       <ActionSwitch
-        aria-label={t(`Offer the tools of ${name}`, `提供 ${name} 的工具`)}
+        aria-label={t('Offer the tools of {name}', { name })}
         checked={binding.isActive}
         action={(isActive) => api.PATCH(`${route}/{bindingId}`, { params, body: { isActive } })}
       />
       {source === 'profile' && (
         <Button size="xs" variant="default" onClick={customise}>
-          {t('Customise', '单独定制')}
+          {t('Customise')}
         </Button>
       )}
       {source !== 'profile' && !binding.isWithheld && (
@@ -192,20 +180,20 @@ function BindingActions({ holder, binding }: RowProps): ReactNode {
           aria-label={choosingTitle(binding)}
           onClick={() => chooseTools(holder, binding)}
         >
-          {t('Choose the tools', '选择工具')}
+          {t('Choose the tools')}
         </Button>
       )}
       {isEditable && (
         <IconButton
           icon={Pencil}
-          label={t(`Edit ${name}`, `编辑 ${name}`)}
+          label={t('Edit {name}', { name })}
           onClick={() => editService(binding.service)}
         />
       )}
       {source !== 'profile' && (
         <IconButton
           icon={Trash2}
-          label={t(`Remove ${name}`, `移除 ${name}`)}
+          label={t('Remove {name}', { name })}
           onClick={() => askToUnbind(holder, binding)}
         />
       )}

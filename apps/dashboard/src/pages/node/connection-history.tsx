@@ -15,12 +15,12 @@ export function ConnectionHistory({ node }: { node: Schemas['Node'] }): ReactNod
     <Loaded query={history}>
       {({ items, uptime24h, uptime30d }) => (
         <Section
-          title={t('Connections', '连接记录')}
+          title={t('Connections')}
           manual="nodes.md#staying-connected"
-          hint={t(
-            `Uptime: ${percent(uptime24h)} over 24 hours, ${percent(uptime30d)} over 30 days.`,
-            `在线率：24 小时 ${percent(uptime24h)}，30 天 ${percent(uptime30d)}。`,
-          )}
+          hint={t('Uptime: {uptime24h} over 24 hours, {uptime30d} over 30 days.', {
+            uptime24h: percent(uptime24h),
+            uptime30d: percent(uptime30d),
+          })}
         >
           {node.address && (
             <Text size="xs" c="dimmed" ff="monospace">
@@ -28,28 +28,17 @@ export function ConnectionHistory({ node }: { node: Schemas['Node'] }): ReactNod
             </Text>
           )}
           {items.length === 0 ? (
-            <Empty
-              icon={Unplug}
-              text={t(
-                'It has not connected yet. Give it an address and enable it.',
-                '还没有连接过。请填写地址并启用。',
-              )}
-            />
+            <Empty icon={Unplug} text={t('It has not connected yet. Give it an address and enable it.')} />
           ) : (
             <Rows>
               {items.map(({ connectedAt, disconnectedAt, cause }) => (
                 <div key={connectedAt}>
                   <Text size="sm">
-                    {fullTime(connectedAt)} – {disconnectedAt ? fullTime(disconnectedAt) : t('now', '现在')}
+                    {fullTime(connectedAt)} – {disconnectedAt ? fullTime(disconnectedAt) : t('now')}
                   </Text>
                   {disconnectedAt && (
                     <Text size="xs" c={cause ? 'var(--warn)' : 'dimmed'}>
-                      {cause
-                        ? explainFault(cause)
-                        : t(
-                            'Switchboard closed it, for a change or a stop.',
-                            'Switchboard 因变更或停止而主动关闭。',
-                          )}
+                      {cause ? explainFault(cause) : t('Switchboard closed it, for a change or a stop.')}
                     </Text>
                   )}
                 </div>

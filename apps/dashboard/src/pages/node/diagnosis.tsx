@@ -4,7 +4,7 @@ import { Link } from 'react-router';
 import { api, byId, type Schemas, useQuery } from '../../api/client';
 import { useBindings, useProfiles } from '../../api/node-queries';
 import { useUser } from '../../api/user';
-import { count, language, t } from '../../language';
+import { language, t } from '../../language';
 import { ActionButton } from '../../parts/actions';
 import { ManualLink } from '../../parts/manual-link';
 import { Notice } from '../../parts/tone';
@@ -26,7 +26,7 @@ export function Diagnosis({ nodeId }: { nodeId: string }): ReactNode {
       {notes.length > 0 && (
         <details>
           <Text component="summary" size="sm" c="dimmed" mb="xs">
-            {t(`Diagnosis: ${count(notes.length, 'note')}`, `诊断：${notes.length} 条提示`)}
+            {t('Diagnosis: {count, plural, one {# note} other {# notes}}', { count: notes.length })}
           </Text>
           <Findings nodeId={nodeId} findings={notes} />
         </details>
@@ -60,7 +60,7 @@ function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Fin
               </span>
               {code === 'too_many_tools' && canFit && (
                 <ActionButton size="xs" variant="default" action={fit}>
-                  {t('Fit the list', '让列表适应预算')}
+                  {t('Fit the list')}
                 </ActionButton>
               )}
               {service && <GiveValuesButton service={service} />}
@@ -71,7 +71,7 @@ function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Fin
                   component={Link}
                   to={`?${new URLSearchParams({ tab: 'try', tool })}`}
                 >
-                  {t('Try the tool', '试用该工具')}
+                  {t('Try the tool')}
                 </Button>
               )}
               {binding && mayAct && (binding.source !== 'profile' || (profile && mayChange(profile))) && (
@@ -85,7 +85,7 @@ function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Fin
                     )
                   }
                 >
-                  {t('Look at the tools', '查看工具')}
+                  {t('Look at the tools')}
                 </Button>
               )}
             </Group>

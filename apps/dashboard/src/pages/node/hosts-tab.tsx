@@ -24,47 +24,33 @@ export function HostsTab({ node }: { node: Schemas['Node'] }): ReactNode {
     'VS Code (.vscode/mcp.json)': JSON.stringify({ servers: { switchboard: server } }, null, 2),
     'Cursor, Cherry Studio': JSON.stringify({ mcpServers: { switchboard: server } }, null, 2),
     'Claude Code': `claude mcp add --transport http switchboard ${url} --header "Authorization: Bearer ${secret}"`,
-    [t('A host that takes only a URL', '只能填写网址的客户端')]: `${url}?key=${secret}`,
+    [t('A host that takes only a URL')]: `${url}?key=${secret}`,
     ...((mayChat || !key) && {
-      [t('A chat app with an OpenAI base URL', '支持 OpenAI 接口地址的聊天应用')]:
-        `${location.origin}/openai/${node.id}/v1\n${secret}`,
+      [t('A chat app with an OpenAI base URL')]: `${location.origin}/openai/${node.id}/v1\n${secret}`,
     }),
   };
 
   return (
     <Section
-      title={t("This node's tools in other programs", '在其他程序中使用这个节点的工具')}
+      title={t("This node's tools in other programs")}
       manual="hosts-and-apps.md"
-      hint={t(
-        'A key made here works for this node only. Revoke it in Settings.',
-        '这里创建的密钥只对这个节点有效，可在“设置”中撤销。',
-      )}
+      hint={t('A key made here works for this node only. Revoke it in Settings.')}
       actions={
         !key && (
           <ActionButton leftSection={<KeyRound size={16} />} action={create}>
-            {t('Create a key', '创建密钥')}
+            {t('Create a key')}
           </ActionButton>
         )
       }
     >
       {!key && (
         <Checkbox
-          label={t(
-            "The key may chat, which spends the chat provider's credit",
-            '允许这个密钥聊天，这会消耗模型服务的额度',
-          )}
+          label={t("The key may chat, which spends the chat provider's credit")}
           checked={mayChat}
           onChange={({ target }) => setMayChat(target.checked)}
         />
       )}
-      {key && (
-        <Notice tone="warn">
-          {t(
-            'The snippets now hold the key. It is shown only this once.',
-            '下面的片段已包含密钥，密钥只显示这一次。',
-          )}
-        </Notice>
-      )}
+      {key && <Notice tone="warn">{t('The snippets now hold the key. It is shown only this once.')}</Notice>}
       {Object.entries(snippets).map(([title, text]) => (
         <div key={title}>
           <Group justify="space-between" mb={4}>

@@ -29,7 +29,6 @@ export function LibraryTab({ nodeId }: { nodeId: string }): ReactNode {
                 icon={BookOpen}
                 text={t(
                   'No bound service has prompts or resources. Speakers use only tools, so that is no fault.',
-                  '绑定的服务没有提示词或资源。音箱只使用工具，这并不是故障。',
                 )}
               />
             </Card>
@@ -38,11 +37,11 @@ export function LibraryTab({ nodeId }: { nodeId: string }): ReactNode {
         return (
           <SimpleGrid cols={{ base: 1, md: 2 }} style={{ alignItems: 'start' }}>
             {prompts.length > 0 && (
-              <Section title={t('Prompts', '提示词')}>
+              <Section title={t('Prompts')}>
                 <PromptPicker
                   nodeId={nodeId}
                   prompts={prompts}
-                  submit={t('Get', '获取')}
+                  submit={t('Get')}
                   onGot={setPrompt}
                   onOutdated={() => setPrompt(undefined)}
                 />
@@ -96,7 +95,7 @@ export function PromptPicker({
   return (
     <>
       <Select
-        label={t('Prompt', '提示词')}
+        label={t('Prompt')}
         allowDeselect={false}
         data={prompts.map((each) => each.name)}
         value={name}
@@ -133,14 +132,11 @@ function ResourceReader({ nodeId, uris }: { nodeId: string; uris: string[] }): R
   }
 
   return (
-    <Section title={t('Resources', '资源')}>
-      <Form form={form} submit={t('Read', '读取')} onSubmit={read}>
+    <Section title={t('Resources')}>
+      <Form form={form} submit={t('Read')} onSubmit={read}>
         <Autocomplete
           label="URI"
-          description={t(
-            'In a template, replace each {part} with a value.',
-            '模板中的每个 {部分} 都要换成具体的值。',
-          )}
+          description={t("In a template, replace each '{part}' with a value.")}
           limit={100}
           data={[...new Set(uris)]}
           {...form.getInputProps('uri')}

@@ -5,7 +5,7 @@ import { Link, useParams } from 'react-router';
 import { byId, type Schemas, useQuery } from '../../api/client';
 import { useProfiles } from '../../api/node-queries';
 import { useUser } from '../../api/user';
-import { t } from '../../language';
+import { rich, t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { FoldedTabs } from '../../parts/folded-tabs';
 import { Loaded } from '../../parts/loaded';
@@ -38,17 +38,17 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
   const profile = useProfiles().find(({ id }) => id === node.profileId);
   const { mayAct } = useUser();
   const common = [
-    { value: 'tools', label: t('Tools', '工具'), content: <ToolsTab node={node} /> },
-    mayAct && { value: 'try', label: t('Try a tool', '试用工具'), content: <Tester nodeId={node.id} /> },
-    { value: 'activity', label: t('Activity', '活动'), content: <CallList nodeId={node.id} /> },
+    { value: 'tools', label: t('Tools'), content: <ToolsTab node={node} /> },
+    mayAct && { value: 'try', label: t('Try a tool'), content: <Tester nodeId={node.id} /> },
+    { value: 'activity', label: t('Activity'), content: <CallList nodeId={node.id} /> },
   ].filter((tab) => tab !== false);
   const others = [
-    { value: 'history', label: t('Connections', '连接记录'), content: <ConnectionHistory node={node} /> },
-    { value: 'changes', label: t('Changes', '修改记录'), content: <ChangesTab nodeId={node.id} /> },
-    mayAct && { value: 'hosts', label: t('Use elsewhere', '在别处使用'), content: <HostsTab node={node} /> },
+    { value: 'history', label: t('Connections'), content: <ConnectionHistory node={node} /> },
+    { value: 'changes', label: t('Changes'), content: <ChangesTab nodeId={node.id} /> },
+    mayAct && { value: 'hosts', label: t('Use elsewhere'), content: <HostsTab node={node} /> },
     mayAct && {
       value: 'library',
-      label: t('Prompts and resources', '提示词与资源'),
+      label: t('Prompts and resources'),
       content: <LibraryTab nodeId={node.id} />,
     },
   ].filter((tab) => tab !== false);
@@ -69,10 +69,13 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
             <NodeStatus node={node} />
             {profile && (
               <Text size="sm">
-                {t('Follows the profile ', '使用方案：')}
-                <Anchor component={Link} to={`/profiles/${profile.id}`} inherit underline="always">
-                  {profile.name}
-                </Anchor>
+                {rich('Follows the profile {name}', {
+                  name: (
+                    <Anchor component={Link} to={`/profiles/${profile.id}`} inherit underline="always">
+                      {profile.name}
+                    </Anchor>
+                  ),
+                })}
               </Text>
             )}
             <Text size="sm" c="dimmed">
@@ -96,22 +99,17 @@ function ToolsTab({ node }: { node: Schemas['Node'] }): ReactNode {
   const [, setUrl] = useUrlState();
   const { mayAct } = useUser();
   const add = (): void =>
-    openDialog(t('Add a service', '添加服务'), (close) => (
-      <AddService holder={{ nodeId: node.id }} onDone={close} />
-    ));
+    openDialog(t('Add a service'), (close) => <AddService holder={{ nodeId: node.id }} onDone={close} />);
   return (
     <Stack>
       <Section
-        title={t('Services', '服务')}
+        title={t('Services')}
         manual="getting-started.md"
-        hint={t(
-          'Each service bound here gives the agent its tools.',
-          '绑定在这里的每个服务都会向智能体提供工具。',
-        )}
+        hint={t('Each service bound here gives the agent its tools.')}
         actions={
           mayAct && (
             <Button leftSection={<Plus size={16} />} onClick={add}>
-              {t('Add a service', '添加服务')}
+              {t('Add a service')}
             </Button>
           )
         }
@@ -119,14 +117,9 @@ function ToolsTab({ node }: { node: Schemas['Node'] }): ReactNode {
         <BindingList holder={{ nodeId: node.id }} />
       </Section>
       <Section
-        title={t('Tools that the agent gets', '智能体得到的工具')}
+        title={t('Tools that the agent gets')}
         manual="voice.md"
-        hint={
-          <>
-            {t('It last fetched this list: ', '上次获取列表：')}
-            <Ago time={node.lastListedAt} />
-          </>
-        }
+        hint={rich('It last fetched this list: {time}', { time: <Ago time={node.lastListedAt} /> })}
       >
         <TokenMeter nodeId={node.id} />
         <ToolList nodeId={node.id} onTry={mayAct ? (tool) => setUrl({ tab: 'try', tool }) : undefined} />

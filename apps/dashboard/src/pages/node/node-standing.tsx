@@ -36,7 +36,7 @@ export function NodeStanding({ nodeId, binding }: Props): ReactNode {
   const signsIn = mayAct && service.auth?.type === 'oauth' && service.auth.isPerNode;
   const isSignedIn = !lacks.includes('sign-in');
   const give = (): void =>
-    openDialog(t(`This node's values for ${service.name}`, `此节点用于 ${service.name} 的值`), (close) => (
+    openDialog(t("This node's values for {name}", { name: service.name }), (close) => (
       <OwnValues {...{ nodeId, variables, credentials }} serviceId={service.id} onDone={close} />
     ));
 
@@ -44,24 +44,20 @@ export function NodeStanding({ nodeId, binding }: Props): ReactNode {
   return (
     <Stack gap={4}>
       {!hasOwnTrouble && <ServiceHealth service={service} />}
-      {lacks.length > 0 && (
-        <Chip tone="warn">
-          {lacksValue ? t('Needs a value', '需要填写') : t('Needs a sign-in', '需要登录')}
-        </Chip>
-      )}
+      {lacks.length > 0 && <Chip tone="warn">{lacksValue ? t('Needs a value') : t('Needs a sign-in')}</Chip>}
       {lacksValue && (
         <Text size="sm">{[...namesOf('var', lacks), ...namesOf('credential', lacks)].join(', ')}</Text>
       )}
       {hasOwnTrouble && lacks.length === 0 && failure && (
         <>
-          <Chip tone="bad">{t('Down for this node', '对此节点不可用')}</Chip>
+          <Chip tone="bad">{t('Down for this node')}</Chip>
           <Text size="sm">{explainFault(failure)}</Text>
         </>
       )}
       <Group gap={6}>
         {mayAct && variables.length + credentials.length > 0 && (
           <Button size="xs" variant={lacksValue ? 'filled' : 'default'} onClick={give}>
-            {lacksValue ? t('Give the value', '去填写') : t('Change its values', '修改它的值')}
+            {lacksValue ? t('Give the value') : t('Change its values')}
           </Button>
         )}
         {signsIn && (!isSignedIn || failure) && (
@@ -69,7 +65,7 @@ export function NodeStanding({ nodeId, binding }: Props): ReactNode {
             size="xs"
             action={() => signIn(service, { from: location.pathname + location.search }, nodeId)}
           >
-            {t('Sign in', '登录')}
+            {t('Sign in')}
           </ActionButton>
         )}
         {signsIn && isSignedIn && (
@@ -82,7 +78,7 @@ export function NodeStanding({ nodeId, binding }: Props): ReactNode {
               })
             }
           >
-            {t('Sign out', '取消授权')}
+            {t('Sign out')}
           </ActionButton>
         )}
       </Group>
@@ -90,7 +86,6 @@ export function NodeStanding({ nodeId, binding }: Props): ReactNode {
         <Text size="xs" c="dimmed">
           {t(
             'The provider may take the account that this browser is signed in to. For another person, sign out there first.',
-            '授权方可能直接使用这个浏览器已登录的账号。如果要换一个人，请先在那边退出登录。',
           )}
         </Text>
       )}
@@ -156,7 +151,7 @@ function ValuesForm({
       return saved;
     }).then(onDone);
   return (
-    <Form form={form} submit={t('Save', '保存')} onSubmit={save}>
+    <Form form={form} submit={t('Save')} onSubmit={save}>
       {variables.map((name) => (
         <TextInput
           key={name}
@@ -170,10 +165,7 @@ function ValuesForm({
         <SecretInput
           key={name}
           label={name}
-          description={t(
-            'It is stored encrypted, and only this node uses it.',
-            '会加密保存，只有此节点使用。',
-          )}
+          description={t('It is stored encrypted, and only this node uses it.')}
           stored={stored.values[name]}
           value={form.values.values[name]}
           onChange={(value) => set('values', name, value)}

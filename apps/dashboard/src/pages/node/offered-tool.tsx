@@ -5,7 +5,7 @@ import { ALL, api, dataOf, refreshed, type Schemas } from '../../api/client';
 import { report } from '../../api/explain';
 import { isBehindSearch, type Origin, useTool } from '../../api/node-queries';
 import { useUser } from '../../api/user';
-import { t } from '../../language';
+import { rich, t } from '../../language';
 import { IconButton } from '../../parts/buttons';
 import { openDialog } from '../../parts/dialogs';
 import { Json } from '../../parts/json';
@@ -31,13 +31,13 @@ export function OfferedTool({ nodeId, name, description, origin, onTry }: Props)
           <Badge>{origin?.serviceName ?? 'Switchboard'}</Badge>
           {origin && (
             <Text size="xs" c="dimmed">
-              ≈ {origin.tokens} tokens
-              {isBehindSearch(origin) && t(' · behind the search', ' · 由搜索提供')}
+              {t('≈ {tokens} tokens', { tokens: origin.tokens })}
+              {isBehindSearch(origin) && ` · ${t('behind the search')}`}
             </Text>
           )}
           {origin && origin.originalName !== name && (
             <Text size="xs" c="dimmed">
-              {t('renamed from', '原名')} <Code>{origin.originalName}</Code>
+              {rich('renamed from {name}', { name: <Code>{origin.originalName}</Code> })}
             </Text>
           )}
         </Group>
@@ -49,17 +49,17 @@ export function OfferedTool({ nodeId, name, description, origin, onTry }: Props)
         {origin && <PinButton nodeId={nodeId} origin={origin} />}
         <IconButton
           icon={Braces}
-          label={t(`Definition of ${name}`, `${name} 的定义`)}
+          label={t('Definition of {name}', { name })}
           onClick={() => openDialog(name, () => <Definition nodeId={nodeId} name={name} />)}
         />
         {onTry && (
           <Button
             size="xs"
             variant="default"
-            aria-label={t(`Try ${name}`, `试用 ${name}`)}
+            aria-label={t('Try {name}', { name })}
             onClick={() => onTry(name)}
           >
-            {t('Try', '试用')}
+            {t('Try')}
           </Button>
         )}
       </Group>
@@ -67,8 +67,7 @@ export function OfferedTool({ nodeId, name, description, origin, onTry }: Props)
   );
 }
 
-export const notOffered = (name = ''): string =>
-  t(`This node does not offer ${name} now.`, `这个节点目前不提供 ${name}。`);
+export const notOffered = (name = ''): string => t('This node does not offer {name} now.', { name });
 
 function Definition({ nodeId, name }: Pick<Props, 'nodeId' | 'name'>): ReactNode {
   const tool = useTool(nodeId, name);
@@ -89,7 +88,7 @@ function PinButton({ nodeId, origin }: { nodeId: string; origin: Origin }): Reac
   return (
     <IconButton
       icon={Pin}
-      label={t(`Pin ${origin.name} to the list`, `把 ${origin.name} 置顶到列表`)}
+      label={t('Pin {name} to the list', { name: origin.name })}
       variant={isPinned ? 'filled' : 'subtle'}
       aria-pressed={isPinned}
       onClick={toggle}

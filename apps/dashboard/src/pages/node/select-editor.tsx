@@ -20,7 +20,7 @@ interface Props {
 /** Opens the editor of a tool's `select` on a result that the tool has just given. */
 export const shortenAnswer = (nodeId: string, origin: Origin, result: Schemas['CallResult']): void =>
   openDialog(
-    t(`Shorten the answer of ${origin.name}`, `精简 ${origin.name} 的回答`),
+    t('Shorten the answer of {name}', { name: origin.name }),
     (close) => <SelectEditor {...{ nodeId, origin, result }} onDone={close} />,
     'xl',
   );
@@ -64,7 +64,7 @@ function SelectForm({ binding, ...props }: Props & { binding: Schemas['Binding']
   }
 
   return (
-    <Form form={form} submit={t('Save', '保存')} onSubmit={save}>
+    <Form form={form} submit={t('Save')} onSubmit={save}>
       <SelectFields
         result={props.result}
         select={select}

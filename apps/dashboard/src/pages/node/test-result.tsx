@@ -35,11 +35,11 @@ interface ResultProps extends Outcome {
 }
 
 function stateOf(result: Schemas['CallResult']): [Tone, string] {
-  if (heldIn(result)) return ['warn', t('Held by a rule', '被规则暂缓')];
-  if (result.isError) return ['bad', t('Failed', '失败')];
+  if (heldIn(result)) return ['warn', t('Held by a rule')];
+  if (result.isError) return ['bad', t('Failed')];
   // An endpoint's reply says so only in its last words.
-  const hasTicket = /_call (with|并传入) ticket \w+$/.test(String(result.content.at(-1)?.text));
-  return hasTicket ? ['off', t('Got a ticket', '发放了 ticket')] : ['good', t('Succeeded', '成功')];
+  const hasTicket = /_call .{1,40} ticket \w+$/.test(String(result.content.at(-1)?.text));
+  return hasTicket ? ['off', t('Got a ticket')] : ['good', t('Succeeded')];
 }
 
 export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: ResultProps): ReactNode {
@@ -56,7 +56,7 @@ export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: 
         </Text>
         {origin && mayAct && !result.isError && (
           <Button size="xs" variant="default" ml="auto" onClick={() => shortenAnswer(nodeId, origin, result)}>
-            {t('Shorten the answer', '精简回答')}
+            {t('Shorten the answer')}
           </Button>
         )}
       </Group>
@@ -66,7 +66,7 @@ export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: 
       {context && (
         <div>
           <Text size="sm" fw={600}>
-            {t('The App would tell the model', 'App 会告诉模型')}
+            {t('The App would tell the model')}
           </Text>
           <Json value={context} />
         </div>
@@ -74,7 +74,7 @@ export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: 
       <CallResult result={result} />
       {held && (
         <ActionButton variant="default" w="fit-content" action={() => onGoOn(held)}>
-          {held.verdict === 'confirm' ? t('Confirm it', '确认执行') : t('See how it ends', '查看结果')}
+          {held.verdict === 'confirm' ? t('Confirm it') : t('See how it ends')}
         </ActionButton>
       )}
     </>
@@ -83,10 +83,10 @@ export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: 
 
 export function Ruling({ ruling }: { ruling: Schemas['Ruling'] }): ReactNode {
   const verdicts: Record<typeof ruling.verdict, [Tone, string]> = {
-    allow: ['good', t('It would run', '会直接执行')],
-    confirm: ['warn', t('The user would be asked first', '会先向用户确认')],
-    approve: ['warn', t('It would wait for approval', '会等待审批')],
-    refuse: ['bad', t('It would be refused', '会被拒绝')],
+    allow: ['good', t('It would run')],
+    confirm: ['warn', t('The user would be asked first')],
+    approve: ['warn', t('It would wait for approval')],
+    refuse: ['bad', t('It would be refused')],
   };
   const [tone, label] = verdicts[ruling.verdict];
   return (
@@ -94,7 +94,7 @@ export function Ruling({ ruling }: { ruling: Schemas['Ruling'] }): ReactNode {
       <Group gap="xs" role="status">
         <Chip tone={tone}>{label}</Chip>
         <Text size="sm" c="dimmed">
-          {t('Nothing was run.', '没有执行任何操作。')}
+          {t('Nothing was run.')}
         </Text>
       </Group>
       {ruling.reason && <Json value={ruling.reason} />}
@@ -102,7 +102,7 @@ export function Ruling({ ruling }: { ruling: Schemas['Ruling'] }): ReactNode {
       {ruling.arguments && (
         <div>
           <Text size="sm" fw={600}>
-            {t('The arguments, with what is filled in', '补全之后的参数')}
+            {t('The arguments, with what is filled in')}
           </Text>
           <Json value={ruling.arguments} />
         </div>

@@ -69,7 +69,7 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
 
   const check = hasRules && (
     <Button type="submit" name="check" variant="default">
-      {t('Check the rules', '检查规则')}
+      {t('Check the rules')}
     </Button>
   );
 
@@ -89,7 +89,7 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
             <Card>
               <Stack>
                 <Select
-                  label={t('Tool', '工具')}
+                  label={t('Tool')}
                   searchable
                   allowDeselect={false}
                   data={names}
@@ -102,7 +102,7 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
                   {tool?.description}
                 </Text>
                 <Switch
-                  label={t('Show the reply as the endpoint gets it', '按接入点收到的样子显示回复')}
+                  label={t('Show the reply as the endpoint gets it')}
                   checked={url.as === 'endpoint'}
                   onChange={({ target }) => setUrl({ as: target.checked ? 'endpoint' : null })}
                 />
@@ -110,7 +110,6 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
                   <Notice tone="warn">
                     {t(
                       'The log does not hold all arguments of that call: some were masked, clipped or not stored. Enter those again.',
-                      '记录中没有那次调用的全部参数：有的被隐藏、截断或未保存，请重新填写。',
                     )}
                   </Notice>
                 )}
@@ -119,14 +118,14 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
                     key={tool.name}
                     schema={tool.inputSchema}
                     initial={retried?.arguments}
-                    submit={t('Run', '运行')}
+                    submit={t('Run')}
                     actions={check}
                     onSubmit={(args, button) => submit(tool.name, args, button)}
                   />
                 )}
               </Stack>
             </Card>
-            <Section title={t('Result', '结果')}>
+            <Section title={t('Result')}>
               {outcome && 'verdict' in outcome && <Ruling ruling={outcome} />}
               {outcome && 'result' in outcome && (
                 <Result
@@ -139,13 +138,7 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
                 />
               )}
               {!outcome && (
-                <Empty
-                  icon={FlaskConical}
-                  text={t(
-                    'Run the tool to see its answer. It really runs.',
-                    '运行工具即可看到回答。工具会被真实执行。',
-                  )}
-                />
+                <Empty icon={FlaskConical} text={t('Run the tool to see its answer. It really runs.')} />
               )}
             </Section>
           </SimpleGrid>

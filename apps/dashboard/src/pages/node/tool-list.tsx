@@ -22,10 +22,7 @@ const SEARCHABLE = 10;
 export const NoTools = (): ReactNode => (
   <Empty
     icon={Wrench}
-    text={t(
-      'No tools yet. They appear once a bound service is switched on and working.',
-      '还没有工具。绑定的服务启用并正常工作后，工具会显示在这里。',
-    )}
+    text={t('No tools yet. They appear once a bound service is switched on and working.')}
   />
 );
 
@@ -58,20 +55,16 @@ function Tools({ toolset, ...props }: Props & { toolset: Toolset }): ReactNode {
     <Stack gap="sm">
       {(behind.length > 0 || listed.length > SEARCHABLE || text) && (
         <Group gap="sm">
-          <SearchField
-            value={text}
-            hint={t('Search as the model does', '像模型一样搜索')}
-            onSearch={setText}
-          />
+          <SearchField value={text} hint={t('Search as the model does')} onSearch={setText} />
           {behind.length > 0 && !query && (
             <SegmentedControl
               value={side}
               onChange={setChosen}
               data={[
-                { value: 'listed', label: t(`Listed (${listed.length})`, `已列出（${listed.length}）`) },
+                { value: 'listed', label: t('Listed ({count})', { count: listed.length }) },
                 {
                   value: 'behind',
-                  label: t(`Behind the search (${behind.length})`, `由搜索提供（${behind.length}）`),
+                  label: t('Behind the search ({count})', { count: behind.length }),
                 },
               ]}
             />
@@ -82,7 +75,6 @@ function Tools({ toolset, ...props }: Props & { toolset: Toolset }): ReactNode {
         <Text size="sm" c="dimmed">
           {t(
             'The budget has no room for every tool. The model finds the others by a search, which takes one more call. Pin the ones that are used most.',
-            '预算放不下全部工具，其余的由模型通过搜索找到，这会多一次调用。可以把最常用的工具置顶。',
           )}
         </Text>
       )}
@@ -123,7 +115,7 @@ function Found({ query, isFolded, ...props }: Props & { query: string; isFolded:
           {isFolded && (
             <details>
               <Text component="summary" size="sm" c="dimmed" mb="xs">
-                {t('The reply that the model would get', '模型会收到的回复')}
+                {t('The reply that the model would get')}
               </Text>
               <Json value={found.reply} />
             </details>
@@ -131,7 +123,7 @@ function Found({ query, isFolded, ...props }: Props & { query: string; isFolded:
           {found.tools.length ? (
             <Pages {...props} tools={withOrigins(found)} />
           ) : (
-            <Empty icon={SearchX} text={t('No tool matches.', '没有匹配的工具。')} />
+            <Empty icon={SearchX} text={t('No tool matches.')} />
           )}
         </>
       )}

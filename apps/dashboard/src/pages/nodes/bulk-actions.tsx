@@ -6,7 +6,7 @@ import { api, dataOf } from '../../api/client';
 import { explainFault } from '../../api/explain';
 import { useProfiles } from '../../api/node-queries';
 import type { paths } from '../../api/schema';
-import { count, t } from '../../language';
+import { t } from '../../language';
 import { ActionButton } from '../../parts/actions';
 import { confirm, openDialog } from '../../parts/dialogs';
 import { Form, required } from '../../parts/form';
@@ -21,14 +21,9 @@ type Bulk = paths['/api/mcp-servers/bulk']['post']['requestBody']['content']['ap
 const NAMED_NODES = 10;
 
 function namesOf(nodes: NamedNode[]): string {
-  const names = nodes
-    .slice(0, NAMED_NODES)
-    .map(({ name }) => name)
-    .join(t(', ', '、'));
+  const names = t.list(nodes.slice(0, NAMED_NODES).map(({ name }) => name));
   const more = nodes.length - NAMED_NODES;
-  return more > 0
-    ? t(`${names} and ${more.toLocaleString('en')} more`, `${names} 等 ${nodes.length} 个节点`)
-    : names;
+  return more > 0 ? t('{names} and {more, number} more', { names, more, total: nodes.length }) : names;
 }
 
 const idsOf = (nodes: NamedNode[]): string[] => nodes.map(({ id }) => id);
@@ -42,48 +37,46 @@ export function BulkActions({ nodes, onDone }: { nodes: NamedNode[]; onDone: () 
     const faults = items.flatMap(({ error }) => error ?? []);
     const done = items.length - faults.length;
     notifications.show({
-      title: t(`Done for ${count(done, 'node')}`, `已处理 ${done} 个节点`),
+      title: t('Done for {count, plural, one {# node} other {# nodes}}', { count: done }),
       message:
-        faults[0] && t(`${faults.length} skipped: `, `${faults.length} 个被跳过：`) + explainFault(faults[0]),
+        faults[0] && t('{count} skipped: {cause}', { count: faults.length, cause: explainFault(faults[0]) }),
     });
     onDone();
   }
 
   const askToDelete = async (): Promise<void> =>
     confirm(
-      t(`Delete ${count(nodes.length, 'node')}?`, `删除 ${nodes.length} 个节点？`),
-      t(
-        `${namesOf(nodes)}. Their agents lose all tools, and their bindings are removed. The services stay.`,
-        `${namesOf(nodes)}。这些智能体将失去全部工具，绑定也会被移除，服务本身会保留。`,
-      ) + (await keysOf(idsOf(nodes))),
-      t('Delete', '删除'),
+      t('Delete {count, plural, one {# node} other {# nodes}}?', { count: nodes.length }),
+      t.sentences(
+        t('{names}. Their agents lose all tools, and their bindings are removed. The services stay.', {
+          names: namesOf(nodes),
+        }),
+        await keysOf(idsOf(nodes)),
+      ),
+      t('Delete'),
       () => apply({ action: 'delete' }),
     );
 
   const askToFollow = (): void =>
     confirm(
-      t('Follow their profiles again?', '重新跟随各自的方案？'),
+      t('Follow their profiles again?'),
       t(
-        `${namesOf(nodes)}. They lose their own choices and rules for their profiles' services, also those kept from an earlier profile.`,
-        `${namesOf(nodes)}。它们为方案中的服务单独做的选择和规则将丢失，包括从之前的方案保留下来的。`,
+        "{names}. They lose their own choices and rules for their profiles' services, also those kept from an earlier profile.",
+        { names: namesOf(nodes) },
       ),
-      t('Follow the profile', '跟随方案'),
+      t('Follow the profile'),
       () => apply({ action: 'follow-profile' }),
     );
 
   const choices: [string, PickedFrom, (id: string) => Bulk][] = [
-    [t('Bind', '绑定'), '/api/mcp-services', (serviceId) => ({ action: 'bind', serviceId })],
-    [t('Unbind', '解绑'), '/api/mcp-services', (serviceId) => ({ action: 'unbind', serviceId })],
-    [
-      t('Copy bindings', '复制绑定'),
-      '/api/mcp-servers',
-      (fromNodeId) => ({ action: 'copy-bindings', fromNodeId }),
-    ],
+    [t('Bind'), '/api/mcp-services', (serviceId) => ({ action: 'bind', serviceId })],
+    [t('Unbind'), '/api/mcp-services', (serviceId) => ({ action: 'unbind', serviceId })],
+    [t('Copy bindings'), '/api/mcp-servers', (fromNodeId) => ({ action: 'copy-bindings', fromNodeId })],
   ];
   const hasProfiles = useProfiles().length > 0;
   if (hasProfiles)
     choices.push([
-      t('Set the profile', '设置方案'),
+      t('Set the profile'),
       '/api/profiles',
       (id) => ({ action: 'set-profile', profileId: id || null }),
     ]);
@@ -92,10 +85,10 @@ export function BulkActions({ nodes, onDone }: { nodes: NamedNode[]; onDone: () 
   return (
     <Group gap={6} ml="auto">
       <ActionButton {...look} action={() => apply({ action: 'enable' })}>
-        {t('Enable', '启用')}
+        {t('Enable')}
       </ActionButton>
       <ActionButton {...look} action={() => apply({ action: 'disable' })}>
-        {t('Disable', '停用')}
+        {t('Disable')}
       </ActionButton>
       {choices.map(([label, route, actionOf]) => (
         <Button
@@ -115,11 +108,11 @@ export function BulkActions({ nodes, onDone }: { nodes: NamedNode[]; onDone: () 
       ))}
       {hasProfiles && (
         <Button {...look} onClick={askToFollow}>
-          {t('Follow the profile', '跟随方案')}
+          {t('Follow the profile')}
         </Button>
       )}
       <ActionButton {...look} action={askToDelete}>
-        {t('Delete', '删除')}
+        {t('Delete')}
       </ActionButton>
     </Group>
   );
@@ -142,17 +135,16 @@ function Choice({ nodes, route, actionOf, onApply }: ChoiceProps): ReactNode {
     onValuesChange: () => setLosing([]),
   });
   const field = {
-    '/api/mcp-services': { label: t('Service', '服务') },
+    '/api/mcp-services': { label: t('Service') },
     '/api/mcp-servers': {
-      label: t('Copy from', '复制来源'),
-      description: t('Their bindings to other services stay.', '它们与其他服务的绑定会保留。'),
+      label: t('Copy from'),
+      description: t('Their bindings to other services stay.'),
     },
     '/api/profiles': {
-      label: t('Profile', '方案'),
-      placeholder: t('None', '无'),
+      label: t('Profile'),
+      placeholder: t('None'),
       description: t(
         'They leave the profile that they follow now. For a service that they have already, their restrictions stay, and the strictest wins.',
-        '它们会离开目前的方案。已有的服务会保留原来的限制，以最严格的为准。',
       ),
     },
   }[route];
@@ -172,21 +164,24 @@ function Choice({ nodes, route, actionOf, onApply }: ChoiceProps): ReactNode {
   }
 
   return (
-    <Form form={form} submit={t('Apply', '应用')} onSubmit={submit}>
+    <Form form={form} submit={t('Apply')} onSubmit={submit}>
       <Text size="sm">
-        {t(`For ${count(nodes.length, 'node')}: `, `${nodes.length} 个节点：`) + namesOf(nodes)}
+        {t('For {count, plural, one {# node} other {# nodes}}: {names}', {
+          count: nodes.length,
+          names: namesOf(nodes),
+        })}
       </Text>
       <Picker route={route} {...field} {...form.getInputProps('id')} />
       {losing.length > 0 && (
         <>
           <Notice tone="warn">
             {t(
-              `${count(losing.length, 'node')} would lose choices made for them, such as a fixed room or hidden tools: `,
-              `${losing.length} 个节点会失去各自的设置，例如固定的房间或隐藏的工具：`,
-            ) + namesOf(losing)}
+              '{count, plural, one {# node} other {# nodes}} would lose choices made for them, such as a fixed room or hidden tools: {names}',
+              { count: losing.length, names: namesOf(losing) },
+            )}
           </Notice>
           <Checkbox
-            label={t('Leave these nodes as they are', '不改动这些节点')}
+            label={t('Leave these nodes as they are')}
             checked={isSparing}
             onChange={({ target }) => setSparing(target.checked)}
           />

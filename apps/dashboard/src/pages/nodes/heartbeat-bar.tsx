@@ -20,10 +20,7 @@ export function useHeartbeats(nodeIds: string[]): (nodeId: string) => Schemas['H
 /** The last 24 hours in half hours. A beat's height tells its state too, for those who cannot tell the colours apart. */
 export function HeartbeatBar({ heartbeat }: { heartbeat?: Schemas['Heartbeat'] }): ReactNode {
   const { beats = [], uptime24h = null } = heartbeat ?? {};
-  const label = t(
-    `Connected for ${percent(uptime24h)} of the last 24 hours`,
-    `过去 24 小时在线率 ${percent(uptime24h)}`,
-  );
+  const label = t('Connected for {uptime24h} of the last 24 hours', { uptime24h: percent(uptime24h) });
   return (
     <Group gap={6} wrap="nowrap" h={20}>
       <div className="heartbeat" role="img" aria-label={label} title={label}>
@@ -32,8 +29,7 @@ export function HeartbeatBar({ heartbeat }: { heartbeat?: Schemas['Heartbeat'] }
         ))}
       </div>
       <Text size="xs" c="dimmed" miw={88} flex="none">
-        {t('Uptime ', '在线率 ')}
-        {percent(uptime24h)}
+        {t('Uptime {percent}', { percent: percent(uptime24h) })}
       </Text>
     </Group>
   );

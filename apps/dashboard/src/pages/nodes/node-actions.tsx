@@ -16,7 +16,7 @@ import { ALL, api, byId, dataOf, type Schemas } from '../../api/client';
 import { report } from '../../api/explain';
 import { useProfiles } from '../../api/node-queries';
 import { useUser } from '../../api/user';
-import { count, t } from '../../language';
+import { t } from '../../language';
 import { IconButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
 import { HandOver } from './hand-over';
@@ -29,7 +29,7 @@ export async function keysOf(nodeIds: string[]): Promise<string> {
   const ids = new Set<string | null>(nodeIds);
   const amount = items.filter(({ nodeId }) => ids.has(nodeId)).length;
   return amount
-    ? t(` This also revokes ${count(amount, 'API key')}.`, `同时会撤销 ${amount} 个 API 密钥。`)
+    ? t('This also revokes {count, plural, one {# API key} other {# API keys}}.', { count: amount })
     : '';
 }
 
@@ -48,22 +48,23 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
   const act = (action: 'enable' | 'disable' | 'restart'): void =>
     report(api.POST(`/api/mcp-servers/{id}/${action}`, byId(id)));
   const toggle = (): void => act(node.isEnabled ? 'disable' : 'enable');
-  const label = node.isEnabled ? t(`Disable ${name}`, `停用 ${name}`) : t(`Enable ${name}`, `启用 ${name}`);
-  const edit = (): void =>
-    openDialog(t('Edit node', '编辑节点'), (close) => <NodeForm node={node} onSaved={close} />);
+  const label = node.isEnabled ? t('Disable {name}', { name }) : t('Enable {name}', { name });
+  const edit = (): void => openDialog(t('Edit node'), (close) => <NodeForm node={node} onSaved={close} />);
 
   async function askToDelete(): Promise<void> {
     const { items } = await dataOf(api.GET('/api/mcp-servers/{id}/bindings', byId(id)));
     const services = items.map(({ service }) => service.name);
     confirm(
-      t(`Delete ${name}?`, `删除 ${name}？`),
-      (services.length
-        ? t(
-            `Its agent loses the tools of ${services.join(', ')}. The services themselves stay.`,
-            `它的智能体将失去 ${services.join('、')} 的工具，这些服务本身会保留。`,
-          )
-        : t('No service is bound to it.', '它没有绑定任何服务。')) + (await keysOf([id])),
-      t('Delete', '删除'),
+      t('Delete {name}?', { name }),
+      t.sentences(
+        services.length
+          ? t('Its agent loses the tools of {names}. The services themselves stay.', {
+              names: t.list(services),
+            })
+          : t('No service is bound to it.'),
+        await keysOf([id]),
+      ),
+      t('Delete'),
       () => api.DELETE('/api/mcp-servers/{id}', byId(id)).then(() => isOnItsPage && navigate('/nodes')),
     );
   }
@@ -72,7 +73,7 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
     <Group gap={4} wrap="nowrap">
       {isOnItsPage && !node.isEnabled ? (
         <Button leftSection={<Play size={16} />} aria-label={label} onClick={toggle}>
-          {t('Enable', '启用')}
+          {t('Enable')}
         </Button>
       ) : (
         <IconButton
@@ -84,41 +85,39 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
       )}
       <Menu position="bottom-end" withInitialFocusPlaceholder={false}>
         <Menu.Target>
-          <ActionIcon variant="subtle" size="lg" aria-label={t(`More for ${name}`, `${name} 的更多操作`)}>
+          <ActionIcon variant="subtle" size="lg" aria-label={t('More for {name}', { name })}>
             <EllipsisVertical size={18} />
           </ActionIcon>
         </Menu.Target>
         <Menu.Dropdown>
           {!isOnItsPage && (
             <Menu.Item leftSection={<Cable size={16} />} component={Link} to={`/nodes/${id}`}>
-              {t('Services and tools', '服务和工具')}
+              {t('Services and tools')}
             </Menu.Item>
           )}
           <Menu.Item leftSection={<Pencil size={16} />} onClick={edit}>
-            {t('Edit', '编辑')}
+            {t('Edit')}
           </Menu.Item>
           {mayMakeProfile && (
             <Menu.Item
               leftSection={<Layers size={16} />}
               onClick={() =>
-                openDialog(t('Make a profile', '新建方案'), (close) => (
-                  <ProfileForm from={node} onSaved={close} />
-                ))
+                openDialog(t('Make a profile'), (close) => <ProfileForm from={node} onSaved={close} />)
               }
             >
-              {t('Make a profile from this node', '用此节点新建方案')}
+              {t('Make a profile from this node')}
             </Menu.Item>
           )}
           {isAdmin && hasSeveralUsers && (
             <Menu.Item
               leftSection={<UserRoundPen size={16} />}
               onClick={() =>
-                openDialog(t(`Hand over ${name}`, `转交 ${name}`), (close) => (
+                openDialog(t('Hand over {name}', { name }), (close) => (
                   <HandOver node={node} onDone={close} />
                 ))
               }
             >
-              {t('Hand over', '转交')}
+              {t('Hand over')}
             </Menu.Item>
           )}
           <Menu.Item
@@ -126,10 +125,10 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
             disabled={!node.isEnabled}
             onClick={() => act('restart')}
           >
-            {t('Reconnect', '重新连接')}
+            {t('Reconnect')}
           </Menu.Item>
           <Menu.Item leftSection={<Trash2 size={16} />} color="red" onClick={() => report(askToDelete())}>
-            {t('Delete', '删除')}
+            {t('Delete')}
           </Menu.Item>
         </Menu.Dropdown>
       </Menu>

@@ -20,12 +20,11 @@ export const NodeFields = ({
   address: Omit<SecretInputProps, 'label'>;
 }): ReactNode => (
   <>
-    <TextInput label={t('Name', '名称')} maxLength={100} data-autofocus {...name} />
+    <TextInput label={t('Name')} maxLength={100} data-autofocus {...name} />
     <SecretInput
-      label={t('Endpoint address', '接入点地址')}
+      label={t('Endpoint address')}
       description={t(
         'In the Xiaozhi console, open your agent, choose "Configure role", and copy the address under "MCP endpoint".',
-        '在小智控制台打开智能体，进入“配置角色”，复制“MCP 接入点”里的地址。',
       )}
       placeholder="wss://api.xiaozhi.me/mcp/?token=…"
       {...address}
@@ -84,10 +83,7 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
     validate: {
       name: required,
       variables: pairs,
-      deadlineMs: (seconds) =>
-        seconds > 0 && seconds <= 3600
-          ? null
-          : t('This must be from 1 to 3,600.', '必须在 1 到 3,600 之间。'),
+      deadlineMs: (seconds) => (seconds > 0 && seconds <= 3600 ? null : t('This must be from 1 to 3,600.')),
     },
   });
   const { asOwner, labelOf } = useUser();
@@ -97,7 +93,7 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
     form.values;
   const options = profiles.map((each) => ({ value: each.id, label: labelOf(each) }));
   if (stored.profileId && !options.some(({ value }) => value === stored.profileId))
-    options.push({ value: stored.profileId, label: t('(no longer shared)', '（已不再共享）') });
+    options.push({ value: stored.profileId, label: t('(no longer shared)') });
   async function save(values: NodeValues): Promise<void> {
     const saved = node
       ? await patch((body) => dataOf(api.PATCH('/api/mcp-servers/{id}', { ...byId(node.id), body })))
@@ -105,28 +101,27 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
     onSaved(saved as Node);
   }
   const dialects = {
-    auto: t('Detect from the address', '根据地址识别'),
-    cloud: t('Xiaozhi cloud or Go server', '小智云或 Go 服务端'),
-    relay: t('Self-hosted relay', '自建中继'),
-    standard: t('Plain MCP, nothing adapted', '标准 MCP，不做适配'),
+    auto: t('Detect from the address'),
+    cloud: t('Xiaozhi cloud or Go server'),
+    relay: t('Self-hosted relay'),
+    standard: t('Plain MCP, nothing adapted'),
   };
 
   return (
-    <Form form={form} submit={t('Save', '保存')} onSubmit={save}>
+    <Form form={form} submit={t('Save')} onSubmit={save}>
       <NodeFields
         name={form.getInputProps('name')}
         address={{ ...form.getInputProps('address'), stored: stored.address }}
       />
-      <TextInput label={t('Description', '描述')} maxLength={2000} {...form.getInputProps('description')} />
+      <TextInput label={t('Description')} maxLength={2000} {...form.getInputProps('description')} />
       {stored.trustedCertificate && <CertificateField {...form.getInputProps('trustedCertificate')} />}
       {options.length > 0 && (
         <Select
-          label={t('Profile', '方案')}
+          label={t('Profile')}
           description={t(
             'For a service that the node has already, its restrictions stay, and the strictest wins.',
-            '节点已有的服务会保留原来的限制，以最严格的为准。',
           )}
-          placeholder={t('None', '无')}
+          placeholder={t('None')}
           clearable
           data={options}
           {...form.getInputProps('profileId')}
@@ -135,46 +130,43 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
       )}
       {(profiles.length > 0 || toValues(stored).variables) && (
         <Textarea
-          label={t('Variables, one on each line', '变量，每行一个')}
-          description={t(
-            'They fill {{var.NAME}} in rules and services. They are no secret.',
-            '用于填入规则和服务里的 {{var.名称}}，不是密钥。',
-          )}
-          placeholder={t('room = Kitchen', 'room = 厨房')}
+          label={t('Variables, one on each line')}
+          description={t("They fill '{{var.NAME}}' in rules and services. They are no secret.")}
+          placeholder={t('room = Kitchen')}
           autosize
           {...form.getInputProps('variables')}
         />
       )}
       <details>
         <Text component="summary" size="sm" mb="xs">
-          {t('Fitting to voice', '语音适配')}
+          {t('Fitting to voice')}
         </Text>
         <Select
-          label={t('Kind of endpoint', '接入点类型')}
+          label={t('Kind of endpoint')}
           allowDeselect={false}
           data={Object.entries(dialects).map(([value, label]) => ({ value, label }))}
           {...form.getInputProps('dialect')}
         />
         <Select
           mt="sm"
-          label={t('When the tools exceed the token budget', '工具超出 token 预算时')}
+          label={t('When the tools exceed the token budget')}
           allowDeselect={false}
           data={[
-            { value: 'fit', label: t('Put the rest behind a search', '其余的改由搜索提供') },
-            { value: 'all', label: t('List them all anyway', '仍然全部列出') },
+            { value: 'fit', label: t('Put the rest behind a search') },
+            { value: 'all', label: t('List them all anyway') },
           ]}
           {...form.getInputProps('listing')}
         />
         <Group grow mt="sm" align="flex-end">
           <NumberInput
-            label={t('Largest reply, in bytes', '单次回复上限（字节）')}
+            label={t('Largest reply, in bytes')}
             min={1024}
             hideControls
             allowDecimal={false}
             {...form.getInputProps('maxReplyBytes')}
           />
           <NumberInput
-            label={t('Seconds until a ticket', '多少秒后发放 ticket')}
+            label={t('Seconds until a ticket')}
             min={1}
             max={3600}
             hideControls

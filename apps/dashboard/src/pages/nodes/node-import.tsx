@@ -4,7 +4,7 @@ import { notifications } from '@mantine/notifications';
 import { type ReactNode, useState } from 'react';
 import { api, dataOf, type Schemas, upload } from '../../api/client';
 import { report } from '../../api/explain';
-import { count, t } from '../../language';
+import { t } from '../../language';
 import { Form } from '../../parts/form';
 import { usePreview } from '../../parts/import-preview';
 import { ImportSource, type Source } from '../../parts/import-source';
@@ -20,13 +20,13 @@ interface Reading {
 
 const encodings = (): Record<Schemas['Encoding'], string> => ({
   'utf-8': 'UTF-8',
-  gb18030: t('GBK (Simplified Chinese)', 'GBK（简体中文）'),
-  big5: t('Big5 (Traditional Chinese)', 'Big5（繁体中文）'),
-  shift_jis: t('Shift JIS (Japanese)', 'Shift JIS（日文）'),
-  'euc-kr': t('EUC-KR (Korean)', 'EUC-KR（韩文）'),
-  'windows-1252': t('Windows-1252 (Western)', 'Windows-1252（西欧）'),
-  'windows-1250': t('Windows-1250 (Central European)', 'Windows-1250（中欧）'),
-  'windows-1251': t('Windows-1251 (Cyrillic)', 'Windows-1251（西里尔文）'),
+  gb18030: t('GBK (Simplified Chinese)'),
+  big5: t('Big5 (Traditional Chinese)'),
+  shift_jis: t('Shift JIS (Japanese)'),
+  'euc-kr': t('EUC-KR (Korean)'),
+  'windows-1252': t('Windows-1252 (Western)'),
+  'windows-1250': t('Windows-1250 (Central European)'),
+  'windows-1251': t('Windows-1251 (Cyrillic)'),
   'utf-16le': 'UTF-16 LE',
   'utf-16be': 'UTF-16 BE',
 });
@@ -54,8 +54,8 @@ export function NodeImport({ onDone }: { onDone: () => void }): ReactNode {
     if (!(await advance(send))) return;
     notifications.show({
       message: t(
-        `Imported ${count(changes, 'node')}. New ones stay disabled until you enable them.`,
-        `已导入 ${changes} 个节点。新节点在启用前保持停用。`,
+        'Imported {count, plural, one {# node} other {# nodes}}. New ones stay disabled until you enable them.',
+        { count: changes },
       ),
     });
     onDone();
@@ -65,18 +65,15 @@ export function NodeImport({ onDone }: { onDone: () => void }): ReactNode {
     <Form
       form={form}
       submit={
-        changes ? t(`Import ${count(changes, 'node')}`, `导入 ${changes} 个节点`) : t('Preview', '预览')
+        changes ? t('Import {count, plural, one {# node} other {# nodes}}', { count: changes }) : t('Preview')
       }
       onSubmit={submit}
       isSticky
     >
       <ImportSource
         form={form}
-        label={t(
-          'Names and addresses, one node on each line, or a CSV',
-          '名称和地址，每行一个节点，也可以是 CSV',
-        )}
-        example={`${t('Kitchen', '厨房')}, wss://api.xiaozhi.me/mcp/?token=…`}
+        label={t('Names and addresses, one node on each line, or a CSV')}
+        example={`${t('Kitchen')}, wss://api.xiaozhi.me/mcp/?token=…`}
       />
       {plan && (
         <ReadingFields
@@ -111,9 +108,9 @@ function ReadingFields({
       {candidates.length > 0 && (
         <Select
           flex="1 1 12rem"
-          label={t('Column with the names', '名称所在的列')}
+          label={t('Column with the names')}
           allowDeselect={false}
-          data={[...candidates, { value: '0', label: t('None: number the nodes', '无：自动编号') }]}
+          data={[...candidates, { value: '0', label: t('None: number the nodes') }]}
           value={`${columns.findIndex(({ use }) => use === 'name') + 1}`}
           onChange={(column) => onChoose({ nameColumn: Number(column), variableColumns: undefined })}
         />
@@ -121,8 +118,8 @@ function ReadingFields({
       {variables.length > 0 && (
         <MultiSelect
           flex="1 1 12rem"
-          label={t('Columns to keep as variables', '保存为变量的列')}
-          placeholder={columns.some(({ use }) => use === 'variable') ? undefined : t('None', '无')}
+          label={t('Columns to keep as variables')}
+          placeholder={columns.some(({ use }) => use === 'variable') ? undefined : t('None')}
           data={variables}
           value={columns.flatMap(({ use }, index) => (use === 'variable' ? `${index + 1}` : []))}
           onChange={(chosen) => onChoose({ variableColumns: chosen.join() })}
@@ -130,13 +127,13 @@ function ReadingFields({
       )}
       {profile > 0 && (
         <Text size="sm" w="100%">
-          {t(`Column ${profile} names each node's profile.`, `第 ${profile} 列是各节点的方案。`)}
+          {t("Column {profile} names each node's profile.", { profile })}
         </Text>
       )}
       {isFile && (
         <Select
           flex="1 1 12rem"
-          label={t('Encoding of the file', '文件编码')}
+          label={t('Encoding of the file')}
           allowDeselect={false}
           data={Object.entries(encodings()).map(([value, label]) => ({ value, label }))}
           value={encoding}

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Schemas } from '../../api/client';
 import { useUser } from '../../api/user';
-import { count, t } from '../../language';
+import { t } from '../../language';
 import { OwnerBadges } from '../../parts/owner';
 import { Rows } from '../../parts/page';
 import { BulkActions } from './bulk-actions';
@@ -31,7 +31,7 @@ export function NodeList({
     <Group gap="sm" mih={32}>
       {mayAct && (
         <Checkbox
-          aria-label={t('Select this page', '选择本页')}
+          aria-label={t('Select this page')}
           checked={isPageSelected}
           indeterminate={nodes.some(has) && !isPageSelected}
           onChange={() => set(nodes, !isPageSelected)}
@@ -39,21 +39,18 @@ export function NodeList({
       )}
       <Text size="sm" c="dimmed" role="status">
         {amount
-          ? t(`${amount.toLocaleString('en')} selected`, `已选 ${amount} 个`)
-          : t(count(total, 'node'), `共 ${total} 个节点`)}
+          ? t('{amount, number} selected', { amount })
+          : t('total::{count, plural, one {# node} other {# nodes}}', { count: total })}
       </Text>
       {amount > 0 && matching && amount < matching.length && (
         <Button size="xs" variant="subtle" onClick={() => set(matching, true)}>
-          {t(
-            `Select all ${matching.length.toLocaleString('en')} that match`,
-            `选择全部 ${matching.length} 个匹配项`,
-          )}
+          {t('Select all {count, number} that match', { count: matching.length })}
         </Button>
       )}
       {amount > 0 && (
         <>
           <Button size="xs" variant="subtle" onClick={() => set(selected, false)}>
-            {t('Select none', '取消选择')}
+            {t('Select none')}
           </Button>
           <BulkActions nodes={selected} onDone={() => set(selected, false)} />
         </>
@@ -67,7 +64,7 @@ export function NodeList({
         <div key={node.id} className="node-row">
           {mayAct ? (
             <Checkbox
-              aria-label={t(`Select ${node.name}`, `选择 ${node.name}`)}
+              aria-label={t('Select {name}', { name: node.name })}
               checked={has(node)}
               onChange={({ target }) => set([node], target.checked)}
             />

@@ -2,16 +2,16 @@ import { Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, byId, type Schemas } from '../../api/client';
 import { explainFault } from '../../api/explain';
-import { count, t } from '../../language';
+import { rich, t } from '../../language';
 import { TrustButton } from '../../parts/certificate';
 import { Ago, Countdown } from '../../parts/time';
 import { Chip } from '../../parts/tone';
 
 export const statusLabel = (status: Schemas['NodeStatus']): string =>
   ({
-    connected: t('Connected', '已连接'),
-    disconnected: t('Disconnected', '未连接'),
-    disabled: t('Disabled', '已停用'),
+    connected: t('Connected'),
+    disconnected: t('Disconnected'),
+    disabled: t('Disabled'),
   })[status];
 
 export const STATUS_TONES = { connected: 'good', disconnected: 'warn', disabled: 'off' } as const;
@@ -23,19 +23,14 @@ export function NodeStatus({ node }: { node: Schemas['Node'] }): ReactNode {
       <Group gap="xs">
         <Chip tone={STATUS_TONES[node.status]}>{statusLabel(node.status)}</Chip>
         <Text size="sm" c="dimmed">
-          {t(count(node.toolCount, 'tool'), `${node.toolCount} 个工具`)}
-          {isDown && (
-            <>
-              {' '}
-              · {node.nextAttemptAt ? <Countdown to={node.nextAttemptAt} /> : t('Connecting…', '正在连接…')}
-            </>
-          )}
-          {!node.address && ` · ${t('No address', '没有地址')}`}
+          {t('{count, plural, one {# tool} other {# tools}}', { count: node.toolCount })}
+          {isDown && <> · {node.nextAttemptAt ? <Countdown to={node.nextAttemptAt} /> : t('Connecting…')}</>}
+          {!node.address && ` · ${t('No address')}`}
         </Text>
       </Group>
       {isDown && node.lastError && (
         <Text size="sm">
-          {node.cannotConnect && <b>{t('Cannot connect. ', '无法连接。')}</b>}
+          {node.cannotConnect && <b>{t('Cannot connect.')} </b>}
           {explainFault(node.lastError)}
         </Text>
       )}
@@ -49,7 +44,7 @@ export function NodeStatus({ node }: { node: Schemas['Node'] }): ReactNode {
       )}
       {node.servicesDown.length > 0 && (
         <Text size="sm" c="var(--warn)">
-          {t(`Service down: ${node.servicesDown.join(', ')}`, `服务不可用：${node.servicesDown.join('、')}`)}
+          {t('Service down: {names}', { names: t.list(node.servicesDown) })}
         </Text>
       )}
     </Stack>
@@ -58,10 +53,8 @@ export function NodeStatus({ node }: { node: Schemas['Node'] }): ReactNode {
 
 export const NodeTimes = ({ node }: { node: Schemas['Node'] }): ReactNode => (
   <Text size="xs" c="dimmed">
-    {t('Last connected: ', '上次连接：')}
-    <Ago time={node.lastConnectedAt} />
+    {rich('Last connected: {time}', { time: <Ago time={node.lastConnectedAt} /> })}
     <br />
-    {t('Last disconnected: ', '上次断开：')}
-    <Ago time={node.lastDisconnectedAt} />
+    {rich('Last disconnected: {time}', { time: <Ago time={node.lastDisconnectedAt} /> })}
   </Text>
 );

@@ -40,7 +40,7 @@ export function NodesPage(): ReactNode {
   );
 
   const add = (): void =>
-    openDialog(t('Add a node', '添加节点'), (close) => (
+    openDialog(t('Add a node'), (close) => (
       <NodeForm
         onSaved={({ id }) => {
           close();
@@ -53,37 +53,34 @@ export function NodesPage(): ReactNode {
       <Button
         variant="default"
         leftSection={<Upload size={16} />}
-        onClick={() => openDialog(t('Import nodes', '导入节点'), (close) => <NodeImport onDone={close} />)}
+        onClick={() => openDialog(t('Import nodes'), (close) => <NodeImport onDone={close} />)}
       >
-        {t('Import', '导入')}
+        {t('Import')}
       </Button>
       <Button leftSection={<Plus size={16} />} onClick={add}>
-        {t('Add a node', '添加节点')}
+        {t('Add a node')}
       </Button>
     </>
   );
 
   return (
     <Page
-      title={t('Nodes', '节点')}
+      title={t('Nodes')}
       manual="nodes.md"
-      hint={t(
-        'A node is one voice agent, with the tools that you give it.',
-        '一个节点就是一个语音智能体，以及你为它提供的工具。',
-      )}
+      hint={t('A node is one voice agent, with the tools that you give it.')}
       actions={actions}
     >
       <Group gap="sm">
         <SearchField value={filter.q} onSearch={(q) => setUrl({ q, page: null })} />
         {(profiles.length > 0 || filter.profileId) && (
           <Select
-            aria-label={t('Profile', '方案')}
-            placeholder={t('Any profile', '全部方案')}
+            aria-label={t('Profile')}
+            placeholder={t('Any profile')}
             w={180}
             clearable
             data={[
               ...profiles.map((each) => ({ value: each.id, label: labelOf(each) })),
-              { value: 'none', label: t('No profile', '没有方案') },
+              { value: 'none', label: t('No profile') },
             ]}
             value={filter.profileId ?? null}
             onChange={(profile) => setUrl({ profile, page: null })}
@@ -92,8 +89,8 @@ export function NodesPage(): ReactNode {
         {isAdmin && (hasSeveralUsers || filter.ownerId) && (
           <Picker
             route="/api/users"
-            aria-label={t('Owner', '主人')}
-            placeholder={t('Any owner', '全部用户')}
+            aria-label={t('Owner')}
+            placeholder={t('Any owner')}
             w={150}
             clearable
             value={filter.ownerId ?? null}
@@ -104,11 +101,11 @@ export function NodesPage(): ReactNode {
           size="xs"
           maw="100%"
           style={{ overflowX: 'auto' }}
-          aria-label={t('Status', '状态')}
+          aria-label={t('Status')}
           value={filter.status ?? 'all'}
           onChange={(status) => setUrl({ status: status === 'all' ? null : status, page: null })}
           data={[
-            { value: 'all', label: t('All', '全部') },
+            { value: 'all', label: t('All') },
             ...STATUSES.map((value) => ({
               value,
               label: `${statusLabel(value)} ${nodes.data?.counts[value] ?? ''}`,
@@ -127,13 +124,7 @@ export function NodesPage(): ReactNode {
           ) : (
             <Card>
               {Object.values(filter).some(Boolean) ? (
-                <Empty
-                  icon={SearchX}
-                  text={t(
-                    'No node matches. Try other words or another status.',
-                    '没有匹配的节点，请换个关键词或状态。',
-                  )}
-                />
+                <Empty icon={SearchX} text={t('No node matches. Try other words or another status.')} />
               ) : (
                 <NoNodes />
               )}
@@ -147,22 +138,11 @@ export function NodesPage(): ReactNode {
 
 function NoNodes(): ReactNode {
   if (!useUser().hasRoomForNodes)
-    return (
-      <Empty
-        icon={Speaker}
-        text={t('No nodes yet. An admin can add one.', '还没有节点，可以请管理员添加。')}
-      />
-    );
+    return <Empty icon={Speaker} text={t('No nodes yet. An admin can add one.')} />;
   return (
-    <Empty
-      icon={Speaker}
-      text={t(
-        'No nodes yet. Three short steps connect your first agent.',
-        '还没有节点。只需三步即可连接第一个智能体。',
-      )}
-    >
+    <Empty icon={Speaker} text={t('No nodes yet. Three short steps connect your first agent.')}>
       <Button component={Link} to="/welcome">
-        {t('Get started', '开始')}
+        {t('Get started')}
       </Button>
     </Empty>
   );

@@ -32,19 +32,19 @@ export function ProfileForm({
     onSaved(saved as Profile);
   }
   return (
-    <Form form={form} submit={t('Save', '保存')} onSubmit={save}>
+    <Form form={form} submit={t('Save')} onSubmit={save}>
       {from && (
         <Text size="sm">
           {t(
-            `The services of ${from.name} move into the profile, with their choices and rules, and it follows the profile. Its agent notices nothing.`,
-            `${from.name} 的服务会连同选择和规则一起移入方案，它随后使用这个方案。智能体不会察觉任何变化。`,
+            'The services of {name} move into the profile, with their choices and rules, and it follows the profile. Its agent notices nothing.',
+            { name: from.name },
           )}
         </Text>
       )}
-      <TextInput label={t('Name', '名称')} maxLength={100} data-autofocus {...form.getInputProps('name')} />
-      <TextInput label={t('Description', '描述')} maxLength={2000} {...form.getInputProps('description')} />
+      <TextInput label={t('Name')} maxLength={100} data-autofocus {...form.getInputProps('name')} />
+      <TextInput label={t('Description')} maxLength={2000} {...form.getInputProps('description')} />
       <Checkbox
-        label={t('New nodes follow it, unless they name another', '新节点默认使用它')}
+        label={t('New nodes follow it, unless they name another')}
         {...form.getInputProps('isDefault', { type: 'checkbox' })}
       />
     </Form>

@@ -24,13 +24,13 @@ export function Attention({ nodes, total }: { nodes: Schemas['Node'][]; total: n
   const matter = (name: string, to: string, fault: Schemas['Fault'] | null): Matter => ({
     name,
     to,
-    text: fault ? explainFault(fault) : t('Connecting…', '正在连接…'),
+    text: fault ? explainFault(fault) : t('Connecting…'),
   });
   const matters: Matter[] = [
     ...(alerts?.undelivered
-      ? [{ name: t('Alerts', '告警'), to: '/settings', text: explainUndelivered(alerts.undelivered) }]
+      ? [{ name: t('Alerts'), to: '/settings', text: explainUndelivered(alerts.undelivered) }]
       : []),
-    ...(file?.error ? [matter(t('Config file', '配置文件'), '/services', file.error)] : []),
+    ...(file?.error ? [matter(t('Config file'), '/services', file.error)] : []),
     ...(file?.problems ?? []).slice(0, 5).map(({ entry, error }) => matter(entry, '/services', error)),
     ...(services ?? [])
       .filter((each) => each.isEnabled && !each.isMissing && !each.isOverridden && each.health.cause)
@@ -41,10 +41,10 @@ export function Attention({ nodes, total }: { nodes: Schemas['Node'][]; total: n
     return (
       services &&
       (file || !isAdmin) &&
-      (alerts || !mayAct) && <Notice tone="good">{t('Nothing needs attention.', '一切正常。')}</Notice>
+      (alerts || !mayAct) && <Notice tone="good">{t('Nothing needs attention.')}</Notice>
     );
   return (
-    <Section title={t('Needs attention', '需要处理')}>
+    <Section title={t('Needs attention')}>
       <Stack role="list">
         {matters.map(({ name, to, text }, index) => (
           <Text key={index} size="sm" role="listitem">
@@ -57,7 +57,7 @@ export function Attention({ nodes, total }: { nodes: Schemas['Node'][]; total: n
       </Stack>
       {total > nodes.length && (
         <Anchor component={Link} to="/nodes?status=disconnected" size="sm">
-          {t(`All ${total} disconnected nodes`, `查看全部 ${total} 个未连接节点`)}
+          {t('All {total} disconnected nodes', { total })}
         </Anchor>
       )}
     </Section>

@@ -3,7 +3,7 @@ import { BarChart, LineChart } from '@mantine/charts';
 import { SimpleGrid } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../../api/client';
-import { locale, t } from '../../language';
+import { t } from '../../language';
 import { Section } from '../../parts/page';
 
 export default function Charts({
@@ -14,7 +14,7 @@ export default function Charts({
   isDaily: boolean;
 }): ReactNode {
   const format = new Intl.DateTimeFormat(
-    locale(),
+    t.locale,
     isDaily ? { month: 'numeric', day: 'numeric' } : { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' },
   );
   const data = series.map((step) => ({
@@ -32,28 +32,28 @@ export default function Charts({
   };
   return (
     <SimpleGrid cols={{ base: 1, md: 2 }}>
-      <Section title={t('Calls', '调用次数')}>
+      <Section title={t('Calls')}>
         <BarChart
           {...common}
           type="stacked"
           series={[
-            { name: 'succeeded', label: t('Succeeded', '成功'), color: 'violet.5' },
+            { name: 'succeeded', label: t('Succeeded'), color: 'violet.5' },
             {
               name: 'failures',
-              label: t('Tool error, failed or refused', '工具报错、失败或被拒绝'),
+              label: t('Tool error, failed or refused'),
               color: 'red.5',
             },
           ]}
         />
       </Section>
-      <Section title={t('Latency, in ms', '耗时（毫秒）')}>
+      <Section title={t('Latency, in ms')}>
         <LineChart
           {...common}
           curveType="linear"
           connectNulls={false}
           series={[
-            { name: 'meanMs', label: t('Mean', '平均'), color: 'violet.5' },
-            { name: 'maxMs', label: t('Slowest', '最慢'), color: 'yellow.7' },
+            { name: 'meanMs', label: t('Mean'), color: 'violet.5' },
+            { name: 'maxMs', label: t('Slowest'), color: 'yellow.7' },
           ]}
         />
       </Section>

@@ -41,13 +41,13 @@ export function OverviewPage(): ReactNode {
       value={range}
       onChange={(value) => setUrl({ range: value })}
       data={[
-        { value: '24h', label: t('24 hours', '24 小时') },
-        { value: '30d', label: t('30 days', '30 天') },
+        { value: '24h', label: t('24 hours') },
+        { value: '30d', label: t('30 days') },
       ]}
     />
   );
   return (
-    <Page title={t('Overview', '概览')} manual="monitoring.md" actions={ranges}>
+    <Page title={t('Overview')} manual="monitoring.md" actions={ranges}>
       <Loaded query={nodes}>
         {({ counts, items, total }) => (
           <>
@@ -57,7 +57,7 @@ export function OverviewPage(): ReactNode {
                   <Group justify="space-between">
                     <Chip tone={STATUS_TONES[status]}>{statusLabel(status)}</Chip>
                     <Text fz={26} fw={700}>
-                      {counts[status]?.toLocaleString('en')}
+                      {counts[status]?.toLocaleString(t.locale)}
                     </Text>
                   </Group>
                 </Card>
@@ -77,24 +77,24 @@ export function OverviewPage(): ReactNode {
               </Suspense>
               <SimpleGrid cols={{ base: 1, md: 2 }}>
                 <TopTools
-                  title={t('Slowest tools', '最慢的工具')}
+                  title={t('Slowest tools')}
                   tools={slowest}
                   figure={({ meanMs }) => `${meanMs} ms`}
                 />
                 <TopTools
-                  title={t('Tools that most often did not succeed', '未成功次数最多的工具')}
+                  title={t('Tools that most often did not succeed')}
                   tools={mostFailing}
                   figure={({ failures, calls }) => `${failures} / ${calls}`}
                 />
                 {busiestNodes.length > 1 && (
                   <>
                     <TopNodes
-                      title={t('Busiest nodes', '调用最多的节点')}
+                      title={t('Busiest nodes')}
                       nodes={busiestNodes}
                       figure={({ calls }) => `${calls}`}
                     />
                     <TopNodes
-                      title={t('Nodes whose calls most often did not succeed', '未成功次数最多的节点')}
+                      title={t('Nodes whose calls most often did not succeed')}
                       nodes={mostFailingNodes}
                       figure={({ failures, calls }) => `${failures} / ${calls}`}
                     />
@@ -106,10 +106,7 @@ export function OverviewPage(): ReactNode {
             <Card>
               <Empty
                 icon={ChartColumn}
-                text={t(
-                  'No calls in this time. Ask a speaker to use a tool, and the charts begin.',
-                  '这段时间没有调用。让音箱使用一个工具，这里就会出现图表。',
-                )}
+                text={t('No calls in this time. Ask a speaker to use a tool, and the charts begin.')}
               />
             </Card>
           )
@@ -133,7 +130,7 @@ const TopTools = ({
   <Section title={title}>
     {tools.length === 0 && (
       <Text size="sm" c="dimmed">
-        {t('None.', '没有。')}
+        {t('None.')}
       </Text>
     )}
     {tools.map((each) => (
@@ -172,7 +169,7 @@ const TopNodes = ({
   <Section title={title}>
     {nodes.length === 0 && (
       <Text size="sm" c="dimmed">
-        {t('None.', '没有。')}
+        {t('None.')}
       </Text>
     )}
     {nodes.map((node) => (

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { ALL, useQuery } from '../../api/client';
 import { useUser } from '../../api/user';
-import { count, t } from '../../language';
+import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { Empty, Loaded } from '../../parts/loaded';
 import { OwnerBadges } from '../../parts/owner';
@@ -16,7 +16,7 @@ export function ProfilesPage(): ReactNode {
   const navigate = useNavigate();
   const profiles = useQuery('get', '/api/profiles', { params: { query: ALL } });
   const add = (): void =>
-    openDialog(t('Make a profile', '新建方案'), (close) => (
+    openDialog(t('Make a profile'), (close) => (
       <ProfileForm
         onSaved={({ id }) => {
           close();
@@ -26,16 +26,13 @@ export function ProfilesPage(): ReactNode {
     ));
   return (
     <Page
-      title={t('Profiles', '方案')}
+      title={t('Profiles')}
       manual="profiles.md"
-      hint={t(
-        'A profile is a set of services, with their choices and rules, that many nodes follow.',
-        '方案是一组服务及其选择和规则，可供许多节点共用。',
-      )}
+      hint={t('A profile is a set of services, with their choices and rules, that many nodes follow.')}
       actions={
         mayAct && (
           <Button leftSection={<Plus size={16} />} onClick={add}>
-            {t('Make a profile', '新建方案')}
+            {t('Make a profile')}
           </Button>
         )
       }
@@ -51,7 +48,7 @@ export function ProfilesPage(): ReactNode {
                       <Anchor component={Link} to={`/profiles/${id}`} fw={600}>
                         {name}
                       </Anchor>
-                      {isDefault && <Badge>{t('Default', '默认')}</Badge>}
+                      {isDefault && <Badge>{t('Default')}</Badge>}
                       <OwnerBadges thing={profile} />
                     </Group>
                     <Text size="sm" c="dimmed">
@@ -59,7 +56,7 @@ export function ProfilesPage(): ReactNode {
                     </Text>
                   </div>
                   <Anchor component={Link} to={`/nodes?profile=${id}`} size="sm" underline="always">
-                    {t(count(nodeCount, 'node'), `${nodeCount} 个节点`)}
+                    {t('{count, plural, one {# node} other {# nodes}}', { count: nodeCount })}
                   </Anchor>
                 </Group>
               ))}
@@ -68,10 +65,7 @@ export function ProfilesPage(): ReactNode {
             <Card>
               <Empty
                 icon={Layers}
-                text={t(
-                  'No profiles yet. Make one here, or from the menu of a node that is set up.',
-                  '还没有方案。可以在这里新建，也可以在已配置好的节点的菜单里新建。',
-                )}
+                text={t('No profiles yet. Make one here, or from the menu of a node that is set up.')}
               />
             </Card>
           )

@@ -47,8 +47,8 @@ export const NeedFields = <Fields extends Answers>({
   needs.map(({ id, label, description, example, choices, isSecret, isOptional }, index) => {
     const props = {
       label,
-      description: description ?? (example && t(`In place of ${example}`, `用来替换 ${example}`)),
-      placeholder: isOptional ? t('Optional', '可选') : undefined,
+      description: description ?? (example && t('In place of {example}', { example })),
+      placeholder: isOptional ? t('Optional') : undefined,
       autoFocus: index === 0,
       'data-autofocus': index === 0 || undefined,
       ...form.getInputProps(`answers.${keyOf(id)}`),
@@ -79,7 +79,7 @@ function ValuesForm({
     if (Object.keys(values).length || hasAnswers(needs, form)) await save(values);
   }
   return (
-    <Form form={form} submit={t('Save', '保存')} onSubmit={submit}>
+    <Form form={form} submit={t('Save')} onSubmit={submit}>
       <NeedFields needs={needs} form={form} />
     </Form>
   );
@@ -93,12 +93,12 @@ export function GiveValuesButton({ service }: { service: Schemas['Service'] }): 
       size="xs"
       w="fit-content"
       onClick={() =>
-        askForValues(t(`Values for ${name}`, `填写 ${name} 的值`), needs, (values) =>
+        askForValues(t('Values for {name}', { name }), needs, (values) =>
           api.POST('/api/mcp-services/{id}/values', { ...byId(id), body: { values } }),
         )
       }
     >
-      {t('Give the value', '去填写')}
+      {t('Give the value')}
     </Button>
   );
 }

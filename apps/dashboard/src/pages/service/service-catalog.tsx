@@ -21,8 +21,8 @@ export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode 
           {isPerNode && isChangeable && (
             <Picker
               route="/api/mcp-servers"
-              label={t('Its tools are read with the values of', '用哪个节点的值读取它的工具')}
-              placeholder={t('The first node that has them', '第一个具备这些值的节点')}
+              label={t('Its tools are read with the values of')}
+              placeholder={t('The first node that has them')}
               maw={360}
               clearable
               value={catalogNodeId}
@@ -43,12 +43,14 @@ export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode 
           ))}
           {tools.length + prompts.length + resources.length + resourceTemplates.length === 0 && (
             <Text size="sm" c="dimmed">
-              {t('Nothing is known of it yet.', '还没有它的内容。')}
-              {isChangeable && t(' Switch it on and press Sync.', '请启用后点击“同步”。')}
+              {t.sentences(
+                t('Nothing is known of it yet.'),
+                isChangeable && t('Switch it on and press Sync.'),
+              )}
             </Text>
           )}
           <Apps serviceId={serviceId} />
-          <Entries title={t('Tools', '工具')}>
+          <Entries title={t('Tools')}>
             {tools.map((tool) => (
               <Entry key={tool.name} name={tool.name} description={tool.description}>
                 {fieldsOf(tool.inputSchema).map(({ name, type, isRequired, property }) => (
@@ -62,7 +64,7 @@ export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode 
               </Entry>
             ))}
           </Entries>
-          <Entries title={t('Prompts', '提示词')}>
+          <Entries title={t('Prompts')}>
             {prompts.map((prompt) => (
               <Entry key={prompt.name} name={prompt.name} description={prompt.description}>
                 {prompt.arguments?.map(({ name, description, required }) => (
@@ -71,7 +73,7 @@ export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode 
               </Entry>
             ))}
           </Entries>
-          <Entries title={t('Resources', '资源')}>
+          <Entries title={t('Resources')}>
             {[
               ...resources,
               ...resourceTemplates.map((template) => ({ ...template, uri: template.uriTemplate })),
@@ -93,7 +95,10 @@ function Apps({ serviceId }: { serviceId: string }): ReactNode {
         const reach = Object.entries(csp).flatMap(([kind, domains]) =>
           domains.length ? `${kind}: ${domains.join(' ')}` : [],
         );
-        const rules = `${t('Network: ', '网络：')}${reach.join('; ') || t('none', '无')} · ${t('Permissions: ', '权限：')}${permissionNames(permissions) || t('none', '无')}`;
+        const rules = t('Network: {network} · Permissions: {permissions}', {
+          network: reach.join('; ') || t('none'),
+          permissions: permissionNames(permissions) || t('none'),
+        });
         return (
           <Entry key={uri} name={uri} description={tools.join(', ')}>
             <Text size="xs">{error ? explainFault(error) : rules}</Text>

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from 'react';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { report } from '../../api/explain';
 import { useUser } from '../../api/user';
-import { count, t } from '../../language';
+import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { useEditForm } from '../../parts/edit-form';
 import { Form, required } from '../../parts/form';
@@ -32,7 +32,10 @@ const toBody = (values: ServiceValues): Schemas['NewService'] => ({
 const enteredAgain = (value: string, values: ServiceValues): string | null =>
   isMoved(values) ? required(unlessWithheld(value, true)) : null;
 
+const namesOf = (tools: string[]): string => tools.slice(0, 12).join(', ') + (tools.length > 12 ? ', …' : '');
+
 /** Edits the given service, or adds one. */
+
 export function ServiceForm({
   service,
   initial,
@@ -70,10 +73,7 @@ export function ServiceForm({
         ...describedRequests,
         [formRootRule]: (requests, values) =>
           isMoved(values) && JSON.stringify(requests).includes(MASK)
-            ? t(
-                'The address has changed, so enter each *** in the requests again.',
-                '地址已更改，请重新输入请求里的每个 ***。',
-              )
+            ? t('The address has changed, so enter each *** in the requests again.')
             : null,
       },
     },
@@ -128,18 +128,12 @@ export function ServiceForm({
 
   const test = (
     <Button type="submit" name="test" variant="default" aria-disabled={form.submitting}>
-      {t('Test', '测试')}
+      {t('Test')}
     </Button>
   );
   return (
-    <Form form={form} submit={t('Save & Sync', '保存并同步')} onSubmit={submit} actions={test}>
-      <TextInput
-        label={t('Name', '名称')}
-        maxLength={100}
-        autoFocus
-        data-autofocus
-        {...form.getInputProps('name')}
-      />
+    <Form form={form} submit={t('Save & Sync')} onSubmit={submit} actions={test}>
+      <TextInput label={t('Name')} maxLength={100} autoFocus data-autofocus {...form.getInputProps('name')} />
       <Fields form={form} stored={valuesOf(stored)} />
       {isWeb && (
         <WebFields
@@ -149,11 +143,8 @@ export function ServiceForm({
         />
       )}
       <TextInput
-        label={t('Description', '描述')}
-        description={t(
-          'The model reads it when there are too many tools to list.',
-          '工具多到列不下时，模型会读到它。',
-        )}
+        label={t('Description')}
+        description={t('The model reads it when there are too many tools to list.')}
         maxLength={2000}
         {...form.getInputProps('description')}
       />
@@ -161,23 +152,21 @@ export function ServiceForm({
       {!service && <PlaceField {...form.getInputProps('source')} />}
       {service?.source === 'file' && (
         <Text size="sm" c="dimmed">
-          {t('Saving changes its entry in your config file.', '保存会修改它在配置文件中的条目。')}
+          {t('Saving changes its entry in your config file.')}
         </Text>
       )}
       {output && <Starting command={form.values.command} output={output} />}
       {tested && (
         <Notice tone="good">
           {isWeb
-            ? t(
-                `It has ${count(tested.length, 'tool')}, of which none was called: `,
-                `共 ${tested.length} 个工具，都还没有调用：`,
-              )
-            : t(
-                `It works, and has ${count(tested.length, 'tool')}: `,
-                `连接正常，共 ${tested.length} 个工具：`,
-              )}
-          {tested.slice(0, 12).join(', ')}
-          {tested.length > 12 && ', …'}
+            ? t('It has {count, plural, one {# tool} other {# tools}}, of which none was called: {names}', {
+                count: tested.length,
+                names: namesOf(tested),
+              })
+            : t('It works, and has {count, plural, one {# tool} other {# tools}}: {names}', {
+                count: tested.length,
+                names: namesOf(tested),
+              })}
         </Notice>
       )}
     </Form>
@@ -185,7 +174,7 @@ export function ServiceForm({
 }
 
 export const editService = (service: Service, initial?: Partial<ServiceValues>): void =>
-  openDialog(t(`Edit ${service.name}`, `编辑 ${service.name}`), (close) => (
+  openDialog(t('Edit {name}', { name: service.name }), (close) => (
     <ServiceForm {...{ service, initial }} onSaved={close} />
   ));
 
@@ -193,7 +182,7 @@ export async function sync({ id, name }: Service): Promise<void> {
   const { toolCount } = await dataOf(api.POST('/api/mcp-services/{id}/sync', byId(id)));
   notifications.show({
     title: name,
-    message: t(`Synced ${count(toolCount, 'tool')}`, `已同步 ${toolCount} 个工具`),
+    message: t('Synced {count, plural, one {# tool} other {# tools}}', { count: toolCount }),
   });
 }
 
@@ -206,13 +195,13 @@ export function PlaceField(props: {
   if (!isAdmin) return null;
   return (
     <Radio.Group
-      label={t('Keep it in', '保存到')}
+      label={t('Keep it in')}
       value={props.value}
       onChange={(place) => props.onChange(place as ServiceValues['source'])}
     >
       <Group mt={4}>
-        <Radio value="database" label={t('The database', '数据库')} />
-        <Radio value="file" label={t('The config file', '配置文件')} disabled={!file?.isEditable} />
+        <Radio value="database" label={t('The database')} />
+        <Radio value="file" label={t('The config file')} disabled={!file?.isEditable} />
       </Group>
     </Radio.Group>
   );

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { api, byId, type Schemas, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
 import { useUser } from '../../api/user';
-import { count, t } from '../../language';
+import { t } from '../../language';
 import { ActionButton } from '../../parts/actions';
 import { TrustButton } from '../../parts/certificate';
 import { Chip, type Tone } from '../../parts/tone';
@@ -23,17 +23,14 @@ const SIGN_IN_CODES = new Set([
 ]);
 
 function stateOf(service: Schemas['Service']): [Tone, string] {
-  if (service.isMissing) return ['off', t('Not in its file', '已不在文件中')];
-  if (service.isOverridden) return ['warn', t('Overridden', '已被覆盖')];
-  if (!service.isEnabled) return ['off', t('Off', '已停用')];
+  if (service.isMissing) return ['off', t('Not in its file')];
+  if (service.isOverridden) return ['warn', t('Overridden')];
+  if (!service.isEnabled) return ['off', t('Off')];
   if (service.needs.length || service.health.cause?.code === 'no_node_with_values')
-    return ['warn', t('Needs a value', '需要填写')];
+    return ['warn', t('Needs a value')];
   if (service.health.state === 'unknown')
-    return [
-      'off',
-      service.transport === 'web' ? t('Not called yet', '尚未调用') : t('Not checked yet', '尚未检查'),
-    ];
-  return service.health.state === 'up' ? ['good', t('Working', '正常')] : ['bad', t('Down', '不可用')];
+    return ['off', service.transport === 'web' ? t('Not called yet') : t('Not checked yet')];
+  return service.health.state === 'up' ? ['good', t('Working')] : ['bad', t('Down')];
 }
 
 const asWeb = ({ url }: Schemas['Service'], offer: unknown): Partial<ServiceValues> =>
@@ -61,7 +58,7 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
       <Group gap="xs">
         <Chip tone={tone}>{label}</Chip>
         <Text size="sm" c="dimmed">
-          {t(count(service.toolCount, 'tool'), `${service.toolCount} 个工具`)}
+          {t('{count, plural, one {# tool} other {# tools}}', { count: service.toolCount })}
         </Text>
       </Group>
       {needs.length > 0 && !service.isMissing && (
@@ -73,9 +70,7 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
       {cause && <Text size="sm">{explainFault(cause)}</Text>}
       {isStarting && <Starting command={command} output={output.data?.lines ?? []} />}
       {service.isOverridden && (
-        <Text size="sm">
-          {t('The built-in service of this name is used in its place.', '同名的内置服务代替了它。')}
-        </Text>
+        <Text size="sm">{t('The built-in service of this name is used in its place.')}</Text>
       )}
       {cause && service.isEditable && (
         <TrustButton
@@ -91,7 +86,7 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
           w="fit-content"
           onClick={() => editService(service, asWeb(service, cause.params.offer))}
         >
-          {t('Use it as a web API', '作为 Web 接口使用')}
+          {t('Use it as a web API')}
         </Button>
       )}
       {asksSignIn && (
@@ -100,7 +95,7 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
           w="fit-content"
           action={() => signIn(service, { from: location.pathname + location.search })}
         >
-          {t('Sign in', '登录')}
+          {t('Sign in')}
         </ActionButton>
       )}
       {hasSignIn &&
@@ -108,14 +103,14 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
         (health.state === 'up' || (health.state === 'unknown' && service.syncedAt)) && (
           <Group gap={6}>
             <ActionButton size="xs" variant="default" action={() => signIn(service)}>
-              {t('Sign in again', '重新登录')}
+              {t('Sign in again')}
             </ActionButton>
             <ActionButton
               size="xs"
               variant="default"
               action={() => api.POST('/api/mcp-services/{id}/sign-out', byId(id))}
             >
-              {t('Sign out', '取消授权')}
+              {t('Sign out')}
             </ActionButton>
           </Group>
         )}

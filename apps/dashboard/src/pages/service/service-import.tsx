@@ -13,13 +13,11 @@ import { PlaceField } from './service-form';
 
 function noteOn({ needs = [], sameAs, loses }: Schemas['ServiceImport']['items'][number]): string {
   const labels = needs.map(({ label }) => label).join(', ');
-  return [
-    labels && t(`It will need a value for ${labels}.`, `导入后还需要填写 ${labels}。`),
-    sameAs && t(`You already have it, as ${sameAs.name}.`, `你已经有这个服务了，名为 ${sameAs.name}。`),
+  return t.sentences(
+    labels && t('It will need a value for {labels}.', { labels }),
+    sameAs && t('You already have it, as {name}.', { name: sameAs.name }),
     loses && sayLosses(loses),
-  ]
-    .filter(Boolean)
-    .join(t(' ', ''));
+  );
 }
 
 export function ServiceImport({
@@ -54,21 +52,17 @@ export function ServiceImport({
   }
 
   return (
-    <Form
-      form={form}
-      submit={changes ? t(`Import ${changes}`, `导入 ${changes} 项`) : t('Preview', '预览')}
-      onSubmit={submit}
-    >
+    <Form form={form} submit={changes ? t('Import {changes}', { changes }) : t('Preview')} onSubmit={submit}>
       <ImportSource
         form={form}
-        label={t('A config, or a part of one', '配置，或其中的片段')}
+        label={t('A config, or a part of one')}
         example={'{ "mcpServers": { "maps": { "url": "https://…" } } }'}
       />
       <PlaceField value={source} onChange={setSource} />
       {view}
       {plan?.items.some(({ outcome }) => outcome === 'conflict' || outcome === 'overwrite') && (
         <Checkbox
-          label={t('Replace the services whose names are taken', '替换同名的服务')}
+          label={t('Replace the services whose names are taken')}
           checked={overwrite}
           onChange={({ target }) => chooseOverwrite(target.checked)}
         />
@@ -76,8 +70,7 @@ export function ServiceImport({
       <ConfigWarnings warnings={plan?.warnings} />
       {Boolean(plan?.ignoredSections.length) && (
         <Text size="sm">
-          {t('Not carried over: ', '不会导入：')}
-          {plan?.ignoredSections.join(', ')}
+          {t('Not carried over: {names}', { names: t.list(plan?.ignoredSections ?? []) })}
         </Text>
       )}
     </Form>

@@ -6,7 +6,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api, byId, type Schemas } from '../../api/client';
 import { useUser } from '../../api/user';
-import { count, t } from '../../language';
+import { rich, t } from '../../language';
 import { ActionButton, ActionSwitch } from '../../parts/actions';
 import { IconButton } from '../../parts/buttons';
 import { confirm } from '../../parts/dialogs';
@@ -29,9 +29,9 @@ export function ServiceRow({ service }: { service: Service }): ReactNode {
   const { isMember, mayChange } = useUser();
   const Chevron = isOpen ? ChevronDown : ChevronRight;
   const source = {
-    system: t('Built in', '内置'),
-    file: t('Config file', '配置文件'),
-    database: t('Database', '数据库'),
+    system: t('Built in'),
+    file: t('Config file'),
+    database: t('Database'),
   }[service.source];
   return (
     <Stack gap="sm" role="group" aria-label={service.name}>
@@ -43,7 +43,7 @@ export function ServiceRow({ service }: { service: Service }): ReactNode {
             </UnstyledButton>
             <Badge>
               {
-                { auto: 'HTTP', http: 'HTTP', sse: 'SSE', stdio: 'stdio', web: t('Web API', 'Web 接口') }[
+                { auto: 'HTTP', http: 'HTTP', sse: 'SSE', stdio: 'stdio', web: t('Web API') }[
                   service.transport
                 ]
               }
@@ -78,27 +78,28 @@ export function ServiceRow({ service }: { service: Service }): ReactNode {
 }
 
 function UsedBy({ service: { nodes, nodeCount } }: { service: Service }): ReactNode {
-  const unused = useUser().isMember
-    ? t('None of your nodes uses it', '你的节点都没有使用')
-    : t('No node uses it', '没有节点使用');
+  const unused = useUser().isMember ? t('None of your nodes uses it') : t('No node uses it');
+  const links = nodes.slice(0, 3).map(({ id, name }, index) => (
+    <span key={id}>
+      {index > 0 && ', '}
+      <Anchor
+        component={Link}
+        to={`/nodes/${id}`}
+        inherit
+        underline="always"
+        onClick={() => modals.closeAll()}
+      >
+        {name}
+      </Anchor>
+    </span>
+  ));
+  const used =
+    nodeCount > 3
+      ? rich('Used by {links} and {more, number} more', { links, more: nodeCount - 3, total: nodeCount })
+      : rich('Used by {links}', { links });
   return (
     <Text size="xs" c="dimmed">
-      {nodeCount ? t('Used by ', '使用者：') : unused}
-      {nodes.slice(0, 3).map(({ id, name }, index) => (
-        <span key={id}>
-          {index > 0 && ', '}
-          <Anchor
-            component={Link}
-            to={`/nodes/${id}`}
-            inherit
-            underline="always"
-            onClick={() => modals.closeAll()}
-          >
-            {name}
-          </Anchor>
-        </span>
-      ))}
-      {nodeCount > 3 && t(` and ${(nodeCount - 3).toLocaleString('en')} more`, ` 等 ${nodeCount} 个节点`)}
+      {nodeCount ? used : unused}
     </Text>
   );
 }
@@ -111,7 +112,7 @@ export const SyncButton = ({ service }: { service: Service }): ReactNode => (
     disabled={!service.isEnabled || service.isMissing || service.isOverridden}
     action={() => sync(service)}
   >
-    {t('Sync', '同步')}
+    {t('Sync')}
   </ActionButton>
 );
 
@@ -120,43 +121,35 @@ function ServiceActions({ service }: { service: Service }): ReactNode {
   const users = nodes.map((node) => node.name).join(', ') + (nodeCount > nodes.length ? ', …' : '');
   const remove = (): void =>
     confirm(
-      t(`Delete ${name}?`, `删除 ${name}？`),
-      (nodeCount
-        ? t(
-            `Its tools are taken from ${count(nodeCount, 'node')}: ${users}.`,
-            `${nodeCount} 个节点将失去它的工具：${users}。`,
-          )
-        : t('No node uses it.', '没有节点使用它。')) +
-        (service.profiles.length
-          ? t(
-              ` It goes from the profiles ${service.profiles.join(', ')}.`,
-              `它也会从这些方案中移除：${service.profiles.join('、')}。`,
-            )
-          : '') +
-        (service.source === 'file' && !service.isMissing
-          ? t(' Its entry is removed from the config file.', '配置文件中的条目也会被移除。')
-          : ''),
-      t('Delete', '删除'),
+      t('Delete {name}?', { name }),
+      t.sentences(
+        nodeCount
+          ? t('Its tools are taken from {count, plural, one {# node} other {# nodes}}: {users}.', {
+              count: nodeCount,
+              users,
+            })
+          : t('No node uses it.'),
+        service.profiles.length > 0 &&
+          t('It goes from the profiles {names}.', { names: t.list(service.profiles) }),
+        service.source === 'file' && !service.isMissing && t('Its entry is removed from the config file.'),
+      ),
+      t('Delete'),
       () => api.DELETE('/api/mcp-services/{id}', byId(id)),
     );
 
   return (
     <Group gap={6} wrap="nowrap" w={212}>
       <ActionSwitch
-        aria-label={t(`Enable ${name}`, `启用 ${name}`)}
+        aria-label={t('Enable {name}', { name })}
         checked={service.isEnabled}
         action={(isOn) => api.POST(`/api/mcp-services/{id}/${isOn ? 'enable' : 'disable'}`, byId(id))}
       />
       <SyncButton service={service} />
       {service.isEditable && (
-        <IconButton
-          icon={Pencil}
-          label={t(`Edit ${name}`, `编辑 ${name}`)}
-          onClick={() => editService(service)}
-        />
+        <IconButton icon={Pencil} label={t('Edit {name}', { name })} onClick={() => editService(service)} />
       )}
       {(service.isEditable || service.isMissing) && (
-        <IconButton icon={Trash2} label={t(`Delete ${name}`, `删除 ${name}`)} onClick={remove} />
+        <IconButton icon={Trash2} label={t('Delete {name}', { name })} onClick={remove} />
       )}
     </Group>
   );

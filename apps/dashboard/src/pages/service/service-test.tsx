@@ -44,13 +44,10 @@ const DOWNLOADS = /(^|[\s\\/])(npx|uvx|bunx|dnx|docker)\b/;
 /** @param command of a program, and nothing for a URL */
 export function Starting({ command, output }: { command?: string; output: string[] }): ReactNode {
   const text = !command
-    ? t('Connecting…', '正在连接…')
+    ? t('Connecting…')
     : DOWNLOADS.test(command)
-      ? t(
-          'Starting. The first time, it is downloaded, which can take a minute or two.',
-          '正在启动。第一次需要下载，可能要一两分钟。',
-        )
-      : t('Starting the program…', '正在启动程序…');
+      ? t('Starting. The first time, it is downloaded, which can take a minute or two.')
+      : t('Starting the program…');
   return (
     <Stack gap={4} role="status">
       <Group gap="xs" wrap="nowrap">

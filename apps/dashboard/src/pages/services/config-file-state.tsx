@@ -2,7 +2,7 @@ import { Button, Code, Group, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, type Schemas, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
-import { t } from '../../language';
+import { rich, t } from '../../language';
 import { ConfigWarnings } from '../../parts/config-warnings';
 import { confirm } from '../../parts/dialogs';
 import { Notice } from '../../parts/tone';
@@ -12,7 +12,7 @@ const give = (values: Record<string, string | null>): Promise<unknown> =>
   api.PATCH('/api/config-file/variables', { body: { values } });
 
 const askFor = (needs: Schemas['Need'][]): void =>
-  askForValues(t("The config file's variables", '配置文件的变量'), needs, give);
+  askForValues(t("The config file's variables"), needs, give);
 
 export function ConfigFileState(): ReactNode {
   const file = useQuery('get', '/api/config-file').data;
@@ -20,15 +20,15 @@ export function ConfigFileState(): ReactNode {
   return (
     <>
       <Text size="xs" c="dimmed">
-        {t('Config file: ', '配置文件：')}
-        <Code>{file.path}</Code>
-        {!file.isEditable && t(' (read-only)', '（只读）')}
+        {file.isEditable
+          ? rich('Config file: {path}', { path: <Code>{file.path}</Code> })
+          : rich('Config file: {path} (read-only)', { path: <Code>{file.path}</Code> })}
         {file.ignoredSections.length > 0 &&
-          t(' · Not used: ', ' · 未使用：') + file.ignoredSections.join(', ')}
+          ` · ${t('Not used: {names}', { names: t.list(file.ignoredSections) })}`}
       </Text>
       {file.error && (
         <Notice tone="bad">
-          {explainFault(file.error)} {t('Its last good state keeps running.', '上一次正确的配置仍在运行。')}
+          {explainFault(file.error)} {t('Its last good state keeps running.')}
         </Notice>
       )}
       {file.problems.length > 0 && (
@@ -40,7 +40,7 @@ export function ConfigFileState(): ReactNode {
           ))}
           {file.needs.length > 0 && (
             <Button size="xs" mt="xs" onClick={() => askFor(file.needs)}>
-              {t('Give the value', '去填写')}
+              {t('Give the value')}
             </Button>
           )}
         </Notice>
@@ -58,24 +58,21 @@ function GivenVariable({ name }: { name: string }): ReactNode {
     askFor([{ id: name, label: name, isSecret: true, isVariable: true, isOptional: false }]);
   const remove = (): void =>
     confirm(
-      t(`Remove the value of ${name}?`, `删除 ${name} 的值？`),
-      t(
-        'An entry that uses it keeps running as it is, and asks for it again.',
-        '用到它的条目会照原样继续运行，并重新提示填写。',
-      ),
-      t('Remove', '删除'),
+      t('Remove the value of {name}?', { name }),
+      t('An entry that uses it keeps running as it is, and asks for it again.'),
+      t('value::Remove'),
       () => give({ [name]: null }),
     );
   return (
     <Group gap="xs" role="group" aria-label={name}>
       <Text size="xs" c="dimmed">
-        <Code>{name}</Code> {t('was given here, and is stored encrypted.', '已在这里填写，并加密保存。')}
+        {rich('{name} was given here, and is stored encrypted.', { name: <Code>{name}</Code> })}
       </Text>
       <Button size="compact-xs" variant="default" onClick={replace}>
-        {t('Replace', '更换')}
+        {t('Replace')}
       </Button>
       <Button size="compact-xs" variant="default" onClick={remove}>
-        {t('Remove', '删除')}
+        {t('value::Remove')}
       </Button>
     </Group>
   );

@@ -16,18 +16,15 @@ import { ownFirst, ServiceRow } from '../service/service-row';
 
 export const ServicesPage = (): ReactNode => (
   <Page
-    title={t('Services', '服务')}
+    title={t('Services')}
     manual="adding-services.md"
-    hint={t(
-      'A service offers tools. Bind it to a node, and that agent can use them.',
-      '服务提供工具。把它绑定到节点，对应的智能体就能使用这些工具。',
-    )}
+    hint={t('A service offers tools. Bind it to a node, and that agent can use them.')}
   >
     <Services />
   </Page>
 );
 
-export const openServicesDialog = (): void => openDialog(t('Services', '服务'), () => <Services />, '70rem');
+export const openServicesDialog = (): void => openDialog(t('Services'), () => <Services />, '70rem');
 
 function Services(): ReactNode {
   const { isAdmin, hasRoomForServices } = useUser();
@@ -47,19 +44,15 @@ function Services(): ReactNode {
             <Button
               variant="default"
               leftSection={<ClipboardPaste size={16} />}
-              onClick={() =>
-                openDialog(t('Import a config', '导入配置'), (close) => <ServiceImport onDone={close} />)
-              }
+              onClick={() => openDialog(t('Import a config'), (close) => <ServiceImport onDone={close} />)}
             >
-              {t('Import', '导入')}
+              {t('Import')}
             </Button>
             <Button
               leftSection={<Plus size={16} />}
-              onClick={() =>
-                openDialog(t('Add a service', '添加服务'), (close) => <AddService onDone={close} />)
-              }
+              onClick={() => openDialog(t('Add a service'), (close) => <AddService onDone={close} />)}
             >
-              {t('Add a service', '添加服务')}
+              {t('Add a service')}
             </Button>
           </>
         )}
@@ -77,11 +70,7 @@ function Services(): ReactNode {
             <Card>
               <Empty
                 icon={SearchX}
-                text={
-                  q
-                    ? t('No service matches. Try other words.', '没有匹配的服务，请换个关键词。')
-                    : t('No services yet.', '还没有服务。')
-                }
+                text={q ? t('No service matches. Try other words.') : t('No services yet.')}
               />
             </Card>
           )

@@ -18,11 +18,10 @@ export function AlertsSection(): ReactNode {
   const alerts = useQuery('get', '/api/alerts');
   return (
     <Section
-      title={t('Alerts', '告警')}
+      title={t('Alerts')}
       manual="monitoring.md#alerts"
       hint={t(
         'A message when a node or a service has been down for a while, when it is back, and when a call needs your approval.',
-        '节点或服务故障一段时间后，恢复时，以及有调用等待你审批时，发送一条消息。',
       )}
     >
       <Loaded query={alerts}>
@@ -38,8 +37,7 @@ export function AlertsSection(): ReactNode {
 }
 
 export const explainUndelivered = ({ since, error }: { since: string; error: Schemas['Fault'] }): string =>
-  t(`No alert has been delivered since ${fullTime(since)}. `, `自 ${fullTime(since)} 起告警未能送达。`) +
-  explainFault(error);
+  t.sentences(t('No alert has been delivered since {time}.', { time: fullTime(since) }), explainFault(error));
 
 const NO_WEBHOOK = {};
 
@@ -58,9 +56,9 @@ function WebhookForm({ stored }: { stored: Partial<Schemas['Webhook']> }): React
   });
   const formats = {
     json: 'JSON',
-    feishu: t('Feishu', '飞书'),
-    dingtalk: t('DingTalk', '钉钉'),
-    wecom: t('WeCom', '企业微信'),
+    feishu: t('Feishu'),
+    dingtalk: t('DingTalk'),
+    wecom: t('WeCom'),
     slack: 'Slack',
   };
 
@@ -70,45 +68,38 @@ function WebhookForm({ stored }: { stored: Partial<Schemas['Webhook']> }): React
         saySaved,
       );
     await api.POST('/api/alerts/test', { body: values });
-    return notifications.show({ message: t('The test message was accepted.', '测试消息已发出。') });
+    return notifications.show({ message: t('The test message was accepted.') });
   }
 
   const turnOff = (): void =>
-    confirm(
-      t('Turn alerts off?', '关闭告警？'),
-      t('The webhook URL and its secret are forgotten.', 'Webhook 网址和密钥将被删除。'),
-      t('Turn off', '关闭告警'),
-      () => api.DELETE('/api/alerts'),
+    confirm(t('Turn alerts off?'), t('The webhook URL and its secret are forgotten.'), t('Turn off'), () =>
+      api.DELETE('/api/alerts'),
     );
 
   const actions = (
     <>
       <Button type="submit" name="test" variant="default">
-        {t('Send a test', '发送测试')}
+        {t('Send a test')}
       </Button>
       {stored.url && (
         <Button variant="default" onClick={turnOff}>
-          {t('Turn off', '关闭告警')}
+          {t('Turn off')}
         </Button>
       )}
     </>
   );
   return (
-    <Form form={form} submit={t('Save', '保存')} onSubmit={submit} actions={actions} isUnsaved={isUnsaved}>
-      <SecretInput
-        label={t('Webhook URL', 'Webhook 网址')}
-        stored={stored.url}
-        {...form.getInputProps('url')}
-      />
+    <Form form={form} submit={t('Save')} onSubmit={submit} actions={actions} isUnsaved={isUnsaved}>
+      <SecretInput label={t('Webhook URL')} stored={stored.url} {...form.getInputProps('url')} />
       <Group grow align="flex-end">
         <Select
-          label={t('Format', '格式')}
+          label={t('Format')}
           allowDeselect={false}
           data={Object.entries(formats).map(([value, label]) => ({ value, label }))}
           {...form.getInputProps('format')}
         />
         <NumberInput
-          label={t('After how many seconds', '故障多少秒后')}
+          label={t('After how many seconds')}
           min={1}
           hideControls
           allowDecimal={false}
@@ -117,11 +108,8 @@ function WebhookForm({ stored }: { stored: Partial<Schemas['Webhook']> }): React
       </Group>
       {['feishu', 'dingtalk'].includes(form.values.format ?? '') && (
         <SecretInput
-          label={t('Signing secret', '签名密钥')}
-          description={t(
-            'If the bot asks for a keyword instead, use "Switchboard".',
-            '如果机器人使用关键词校验，请填写关键词“Switchboard”。',
-          )}
+          label={t('Signing secret')}
+          description={t('If the bot asks for a keyword instead, use "Switchboard".')}
           stored={stored.secret}
           {...form.getInputProps('secret')}
         />

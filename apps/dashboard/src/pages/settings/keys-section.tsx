@@ -20,16 +20,16 @@ const LIFETIMES = [7, 30, 90, 365];
 
 export function KeysSection(): ReactNode {
   const keys = useQuery('get', '/api/keys', { params: { query: ALL } });
-  const title = t('Create a key', '创建密钥');
+  const title = t('Create a key');
   return (
     <Section
-      title={t('API keys', 'API 密钥')}
+      title={t('API keys')}
       manual="users.md#keys"
       hint={
         <>
-          {t('For scripts and other programs. ', '供脚本和其他程序使用。')}
+          {t('For scripts and other programs.')}{' '}
           <Anchor href="/api/docs" inherit underline="always">
-            {t('API reference', 'API 文档')}
+            {t('API reference')}
           </Anchor>
         </>
       }
@@ -48,13 +48,7 @@ export function KeysSection(): ReactNode {
               ))}
             </Rows>
           ) : (
-            <Empty
-              icon={KeyRound}
-              text={t(
-                'No keys yet. Create one for each program that uses the API.',
-                '还没有密钥。请为每个使用 API 的程序创建一个。',
-              )}
-            />
+            <Empty icon={KeyRound} text={t('No keys yet. Create one for each program that uses the API.')} />
           )
         }
       </Loaded>
@@ -68,12 +62,12 @@ function KeyRow({
   apiKey: Schemas['ApiKey'];
 }): ReactNode {
   const { isAdmin, hasSeveralUsers } = useUser();
-  const ofMaker = hasSeveralUsers ? t('Acts for its creator', '权限同创建者') : t('Admin', '管理员');
+  const ofMaker = hasSeveralUsers ? t('Acts for its creator') : t('Admin');
   const revoke = (): void =>
     confirm(
-      t(`Revoke ${name}?`, `撤销 ${name}？`),
-      t('Every program that uses this key stops working at once.', '使用该密钥的所有程序会立即失效。'),
-      t('Revoke', '撤销'),
+      t('Revoke {name}?', { name }),
+      t('Every program that uses this key stops working at once.'),
+      t('Revoke'),
       () => api.DELETE('/api/keys/{id}', byId(id)),
     );
   return (
@@ -81,17 +75,17 @@ function KeyRow({
       <div>
         <Group gap={6}>
           <Text fw={600}>{name}</Text>
-          {isReadOnly && <Chip tone="off">{t('Read-only', '只读')}</Chip>}
-          {nodeName !== null && mayChat && <Chip tone="off">{t('May chat', '可聊天')}</Chip>}
+          {isReadOnly && <Chip tone="off">{t('Read-only')}</Chip>}
+          {nodeName !== null && mayChat && <Chip tone="off">{t('May chat')}</Chip>}
           {expiresAt && <Expiry time={expiresAt} />}
         </Group>
         <Text size="xs" c="dimmed">
-          {prefix}… · {nodeName === null ? ofMaker : t(`Only for ${nodeName}`, `仅限 ${nodeName}`)} ·{' '}
-          {isAdmin && hasSeveralUsers && t(`made by ${userName} · `, `由 ${userName} 创建 · `)}
+          {prefix}… · {nodeName === null ? ofMaker : t('Only for {nodeName}', { nodeName })} ·{' '}
+          {isAdmin && hasSeveralUsers && `${t('made by {userName}', { userName })} · `}
           <Ago time={createdAt} />
         </Text>
       </div>
-      <IconButton icon={Trash2} label={t(`Revoke ${name}`, `撤销 ${name}`)} onClick={revoke} />
+      <IconButton icon={Trash2} label={t('Revoke {name}', { name })} onClick={revoke} />
     </Group>
   );
 }
@@ -99,10 +93,10 @@ function KeyRow({
 function Expiry({ time }: { time: string }): ReactNode {
   const hasPassed = Date.parse(time) <= useNow(20_000);
   return hasPassed ? (
-    <Chip tone="bad">{t('Expired', '已过期')}</Chip>
+    <Chip tone="bad">{t('Expired')}</Chip>
   ) : (
     <Text size="xs" c="dimmed">
-      {t(`until ${fullTime(time)}`, `有效期至 ${fullTime(time)}`)}
+      {t('until {time}', { time: fullTime(time) })}
     </Text>
   );
 }
@@ -117,31 +111,26 @@ function NewKey(): ReactNode {
     const expiresAt = days ? new Date(now() + Number(days) * DAY_MS).toISOString() : null;
     setKey((await dataOf(api.POST('/api/keys', { body: { ...fields, expiresAt } }))).key);
   }
-  if (key)
-    return (
-      <ShownOnce secret={key}>
-        {t('Copy the key now. It is shown only this once.', '请立即复制，密钥只显示这一次。')}
-      </ShownOnce>
-    );
+  if (key) return <ShownOnce secret={key}>{t('Copy the key now. It is shown only this once.')}</ShownOnce>;
   return (
-    <Form form={form} submit={t('Create', '创建')} onSubmit={create}>
+    <Form form={form} submit={t('Create')} onSubmit={create}>
       <TextInput
-        label={t('What is it for?', '用途')}
+        label={t('What is it for?')}
         maxLength={100}
         data-autofocus
         {...form.getInputProps('name')}
       />
       <Select
-        label={t('It expires', '有效期')}
+        label={t('It expires')}
         allowDeselect={false}
         data={[
-          { value: '', label: t('Never', '永不过期') },
-          ...LIFETIMES.map((days) => ({ value: `${days}`, label: t(`In ${days} days`, `${days} 天`) })),
+          { value: '', label: t('Never') },
+          ...LIFETIMES.map((days) => ({ value: `${days}`, label: t('In {days} days', { days }) })),
         ]}
         {...form.getInputProps('days')}
       />
       <Checkbox
-        label={t('Read-only: it changes nothing and calls nothing', '只读：不能修改或调用任何内容')}
+        label={t('Read-only: it changes nothing and calls nothing')}
         {...form.getInputProps('isReadOnly', { type: 'checkbox' })}
       />
     </Form>

@@ -31,16 +31,13 @@ function deviceOf(userAgent: string): string {
   const names = [BROWSERS, SYSTEMS].flatMap(
     (known) => Object.entries(known).find(([, sign]) => sign.test(userAgent))?.[0] ?? [],
   );
-  return names.join(' · ') || userAgent.slice(0, 60) || t('Unknown browser', '未知浏览器');
+  return names.join(' · ') || userAgent.slice(0, 60) || t('Unknown browser');
 }
 
 export function LoginsSection(): ReactNode {
   const logins = useQuery('get', '/api/auth/logins', { params: { query: ALL } });
   return (
-    <Section
-      title={t('Where you are logged in', '你的登录')}
-      hint={t('A login lasts 30 days.', '每次登录的有效期为 30 天。')}
-    >
+    <Section title={t('Where you are logged in')} hint={t('A login lasts 30 days.')}>
       <Loaded query={logins}>
         {({ items }) => (
           <Rows>
@@ -69,11 +66,11 @@ function LoginRow({
         </Text>
       </div>
       {isCurrent ? (
-        <Chip tone="good">{t('This browser', '当前浏览器')}</Chip>
+        <Chip tone="good">{t('This browser')}</Chip>
       ) : (
         <IconButton
           icon={LogOut}
-          label={t(`Log out ${device}`, `退出 ${device} 上的登录`)}
+          label={t('Log out {device}', { device })}
           onClick={() => report(api.DELETE('/api/auth/logins/{id}', byId(id)))}
         />
       )}

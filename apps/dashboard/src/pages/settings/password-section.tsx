@@ -16,22 +16,19 @@ export function PasswordSection(): ReactNode {
   async function change(body: typeof form.values): Promise<void> {
     await api.PUT('/api/auth/password', { body });
     form.reset();
-    notifications.show({ message: t('The password is changed.', '密码已修改。') });
+    notifications.show({ message: t('The password is changed.') });
   }
 
   return (
-    <Section
-      title={t('Password', '密码')}
-      hint={t('Changing it logs you out of every other browser.', '修改后，你在其他浏览器中都会退出登录。')}
-    >
-      <Form form={form} submit={t('Change the password', '修改密码')} onSubmit={change}>
+    <Section title={t('Password')} hint={t('Changing it logs you out of every other browser.')}>
+      <Form form={form} submit={t('Change the password')} onSubmit={change}>
         <PasswordInput
-          label={t('Current password', '当前密码')}
+          label={t('Current password')}
           autoComplete="current-password"
           {...form.getInputProps('currentPassword')}
         />
         <PasswordInput
-          label={t('New password', '新密码')}
+          label={t('New password')}
           autoComplete="new-password"
           {...form.getInputProps('password')}
         />

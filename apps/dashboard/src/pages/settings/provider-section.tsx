@@ -22,12 +22,9 @@ export function ProviderSection(): ReactNode {
   const provider = useQuery('get', '/api/chat-provider');
   return (
     <Section
-      title={t('Chat provider', '模型服务商')}
+      title={t('Chat provider')}
       manual="chat.md"
-      hint={t(
-        'Any OpenAI-compatible API, for the Chat page and for chat apps. Speakers do not need it.',
-        '任何兼容 OpenAI 的接口，供“对话”页面和聊天应用使用。音箱不需要它。',
-      )}
+      hint={t('Any OpenAI-compatible API, for the Chat page and for chat apps. Speakers do not need it.')}
     >
       <Loaded query={provider}>{(stored) => <ProviderForm stored={stored} />}</Loaded>
     </Section>
@@ -53,30 +50,27 @@ function ProviderForm({ stored }: { stored: Schemas['ChatProvider'] }): ReactNod
     await tryOut((expected) =>
       api.POST('/api/chat-provider/test', { body: { ...toBody(values), expected } }),
     );
-    return notifications.show({ message: t('The model answered.', '模型已回答。') });
+    return notifications.show({ message: t('The model answered.') });
   }
   const remove = (): void =>
-    confirm(
-      t('Remove the provider?', '移除模型服务商？'),
-      t('The Chat page and every chat app stop working.', '“对话”页面和所有聊天应用都将无法使用。'),
-      t('Remove', '移除'),
-      () => api.DELETE('/api/chat-provider'),
+    confirm(t('Remove the provider?'), t('The Chat page and every chat app stop working.'), t('Remove'), () =>
+      api.DELETE('/api/chat-provider'),
     );
 
   const actions = (
     <>
       <Button type="submit" name="test" variant="default">
-        {t('Test', '测试')}
+        {t('Test')}
       </Button>
       {stored.baseUrl && (
         <Button variant="default" onClick={remove}>
-          {t('Remove', '移除')}
+          {t('Remove')}
         </Button>
       )}
     </>
   );
   return (
-    <Form form={form} submit={t('Save', '保存')} onSubmit={submit} actions={actions} isUnsaved={isUnsaved}>
+    <Form form={form} submit={t('Save')} onSubmit={submit} actions={actions} isUnsaved={isUnsaved}>
       <Group gap={6}>
         {/* One provider's key must not go to another. */}
         {Object.entries(PRESETS).map(([name, preset]) => (
@@ -90,22 +84,18 @@ function ProviderForm({ stored }: { stored: Schemas['ChatProvider'] }): ReactNod
           </Button>
         ))}
       </Group>
-      <SecretInput
-        label={t('Base URL', '基础网址')}
-        stored={stored.baseUrl}
-        {...form.getInputProps('baseUrl')}
-      />
+      <SecretInput label={t('Base URL')} stored={stored.baseUrl} {...form.getInputProps('baseUrl')} />
       <Group align="flex-end">
         <SecretInput
           flex="1 1 14rem"
-          label={t('API key', 'API 密钥')}
+          label={t('API key')}
           stored={stored.apiKey}
           isWithheld={isElsewhere(form.values.baseUrl, stored.baseUrl)}
           {...form.getInputProps('apiKey')}
         />
         <TextInput
           flex="1 1 14rem"
-          label={t('Default model', '默认模型')}
+          label={t('Default model')}
           spellCheck={false}
           {...form.getInputProps('model')}
         />

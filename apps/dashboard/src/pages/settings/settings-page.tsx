@@ -21,12 +21,10 @@ export function SettingsPage(): ReactNode {
   const { hasPassword, hasIdentity } = useQuery('get', '/api/auth').data?.user ?? {};
   const [{ linked }] = useUrlState();
   return (
-    <Page title={t('Settings', '设置')}>
+    <Page title={t('Settings')}>
       <Stack maw={760}>
         {linked && hasIdentity && (
-          <Notice tone="good">
-            {t('You can now log in through the identity provider.', '现在可以通过身份提供方登录了。')}
-          </Notice>
+          <Notice tone="good">{t('You can now log in through the identity provider.')}</Notice>
         )}
         {mayAct && <GeneralSection />}
         {isAdmin && <ProviderSection />}
@@ -37,7 +35,7 @@ export function SettingsPage(): ReactNode {
         <LoginsSection />
         {/* From the second user on, the menu leads there. */}
         {isAdmin && !hasSeveralUsers && (
-          <Section title={t('Users', '用户')} manual="users.md" hint={aboutUsers()}>
+          <Section title={t('Users')} manual="users.md" hint={aboutUsers()}>
             <Button
               component={Link}
               to="/users"
@@ -45,7 +43,7 @@ export function SettingsPage(): ReactNode {
               w="fit-content"
               leftSection={<Users size={16} />}
             >
-              {t('Add users', '添加用户')}
+              {t('Add users')}
             </Button>
           </Section>
         )}

@@ -14,19 +14,14 @@ export function NewLink({ user: { id, name, hasIdentity } }: { user: Schemas['Us
   return (
     <Form
       form={form}
-      submit={t('Make the link', '生成链接')}
+      submit={t('Make the link')}
       onSubmit={async () => setInvitation(await dataOf(api.POST('/api/users/{id}/invitation', byId(id))))}
     >
       <Text size="sm">
-        {t(
-          'It replaces any earlier link. A password that they have works until the link is used.',
-          '新链接会取代之前的链接。在使用链接之前，原有的密码仍然有效。',
+        {t.sentences(
+          t('It replaces any earlier link. A password that they have works until the link is used.'),
+          hasIdentity && t('Using it unlinks their identity at the provider.'),
         )}
-        {hasIdentity &&
-          t(
-            ' Using it unlinks their identity at the provider.',
-            '使用链接后，对方与身份提供方的关联会被解除。',
-          )}
       </Text>
     </Form>
   );
@@ -34,9 +29,9 @@ export function NewLink({ user: { id, name, hasIdentity } }: { user: Schemas['Us
 
 export const Invitation = ({ name, url, expiresAt }: { name: string } & Schemas['Invitation']): ReactNode => (
   <ShownOnce secret={url}>
-    {t(
-      `Send this link to ${name} alone. It is shown only now, and works once, until ${fullTime(expiresAt)}.`,
-      `请只把这个链接发给 ${name}。链接只显示这一次，只能使用一次，有效期至 ${fullTime(expiresAt)}。`,
-    )}
+    {t('Send this link to {name} alone. It is shown only now, and works once, until {time}.', {
+      name,
+      time: fullTime(expiresAt),
+    })}
   </ShownOnce>
 );

@@ -5,7 +5,7 @@ import { Link } from 'react-router';
 import { api, byId, dataOf, type Schemas } from '../../api/client';
 import { report } from '../../api/explain';
 import { useUser } from '../../api/user';
-import { count, t } from '../../language';
+import { t } from '../../language';
 import { IconButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
 import { Chip } from '../../parts/tone';
@@ -18,21 +18,18 @@ const setSuspended = ({ id }: User, isSuspended: boolean): Promise<unknown> =>
   api.PATCH('/api/users/{id}', { ...byId(id), body: { isSuspended } });
 
 const losesSharing = ({ role }: User): string =>
-  role === 'admin'
-    ? t(
-        " Other users' nodes lose the tools of their services.",
-        '其他用户的节点也会失去对方的服务所提供的工具。',
-      )
-    : '';
+  role === 'admin' ? t("Other users' nodes lose the tools of their services.") : '';
 
 const askToSuspend = (user: User): void =>
   confirm(
-    t(`Suspend ${user.name}?`, `停用 ${user.name}？`),
-    t(
-      'They are logged out at once. Their nodes and services stop, and their API keys are refused, until you let them back in.',
-      '对方会立即退出登录。在你恢复其账号之前，其节点和服务都会停止，API 密钥也会被拒绝。',
-    ) + losesSharing(user),
-    t('Suspend', '停用'),
+    t('Suspend {name}?', { name: user.name }),
+    t.sentences(
+      t(
+        'They are logged out at once. Their nodes and services stop, and their API keys are refused, until you let them back in.',
+      ),
+      losesSharing(user),
+    ),
+    t('Suspend'),
     () => setSuspended(user, true),
   );
 
@@ -40,12 +37,15 @@ async function askToDelete(id: string): Promise<void> {
   const user = await dataOf(api.GET('/api/users/{id}', byId(id)));
   const { name, nodeCount, serviceCount, profileCount, conversationCount, keyCount } = user;
   confirm(
-    t(`Delete ${name}?`, `删除 ${name}？`),
-    t(
-      `With them go ${count(nodeCount, 'node')}, ${count(serviceCount, 'service')}, ${count(profileCount, 'profile')}, ${count(conversationCount, 'conversation')}, ${count(keyCount, 'API key')} and their webhook. Their calls stay in the log. To keep a node, hand it over first.`,
-      `其 ${nodeCount} 个节点、${serviceCount} 个服务、${profileCount} 个方案、${conversationCount} 个对话、${keyCount} 个 API 密钥和 Webhook 会一并删除，调用记录会保留。要保留某个节点，请先把它转交给别人。`,
-    ) + losesSharing(user),
-    t('Delete', '删除'),
+    t('Delete {name}?', { name }),
+    t.sentences(
+      t(
+        'With them go {nodeCount, plural, one {# node} other {# nodes}}, {serviceCount, plural, one {# service} other {# services}}, {profileCount, plural, one {# profile} other {# profiles}}, {conversationCount, plural, one {# conversation} other {# conversations}}, {keyCount, plural, one {# API key} other {# API keys}} and their webhook. Their calls stay in the log. To keep a node, hand it over first.',
+        { nodeCount, serviceCount, profileCount, conversationCount, keyCount },
+      ),
+      losesSharing(user),
+    ),
+    t('Delete'),
     () =>
       api.DELETE('/api/users/{id}', {
         params: { path: { id }, query: { nodeCount, serviceCount, profileCount } },
@@ -58,27 +58,28 @@ export function UserRow({ user }: { user: User }): ReactNode {
     user;
   const isOwn = useUser().id === id;
   const mayLeave = !isFirstAdmin && !isOwn;
-  const editLabel = t(`Edit ${name}`, `编辑 ${name}`);
-  const linkLabel = t(`New password link for ${name}`, `为 ${name} 生成设置密码的链接`);
+  const editLabel = t('Edit {name}', { name });
+  const linkLabel = t('New password link for {name}', { name });
   return (
     <Group gap="xs" justify="flex-end" role="group" aria-label={name}>
       <Box flex="1 1 12rem">
         <Group gap={6}>
           <Text fw={600}>{name}</Text>
-          {isSuspended && <Chip tone="off">{t('Suspended', '已停用')}</Chip>}
-          {hasIdentity && <Badge>{t('Identity provider', '身份提供方')}</Badge>}
-          {!hasPassword && !hasIdentity && <Chip tone="warn">{t('No password yet', '尚未设置密码')}</Chip>}
+          {isSuspended && <Chip tone="off">{t('Suspended')}</Chip>}
+          {hasIdentity && <Badge>{t('Identity provider')}</Badge>}
+          {!hasPassword && !hasIdentity && <Chip tone="warn">{t('No password yet')}</Chip>}
         </Group>
         <Text size="sm" c="dimmed">
-          {isFirstAdmin ? t('First admin', '首位管理员') : roles()[role].label}
-          {isOwn && t(' · you', ' · 你')}
+          {isFirstAdmin ? t('First admin') : roles()[role].label}
+          {isOwn && ` · ${t('you')}`}
           {(role !== 'viewer' || nodeCount + serviceCount > 0) && (
             <>
               {' · '}
               <Anchor component={Link} to={`/nodes?owner=${id}`} inherit underline="always">
-                {t(count(nodeCount, 'node'), `${nodeCount} 个节点`)}
+                {t('{count, plural, one {# node} other {# nodes}}', { count: nodeCount })}
               </Anchor>
-              {t(` · ${count(serviceCount, 'service')}`, ` · ${serviceCount} 个服务`)}
+              {' · '}
+              {t('{count, plural, one {# service} other {# services}}', { count: serviceCount })}
             </>
           )}
         </Text>
@@ -99,21 +100,17 @@ export function UserRow({ user }: { user: User }): ReactNode {
         {isSuspended && (
           <IconButton
             icon={UserCheck}
-            label={t(`Let ${name} back in`, `恢复 ${name}`)}
+            label={t('Let {name} back in', { name })}
             onClick={() => report(setSuspended(user, false))}
           />
         )}
         {mayLeave && !isSuspended && (
-          <IconButton
-            icon={UserX}
-            label={t(`Suspend ${name}`, `停用 ${name}`)}
-            onClick={() => askToSuspend(user)}
-          />
+          <IconButton icon={UserX} label={t('Suspend {name}', { name })} onClick={() => askToSuspend(user)} />
         )}
         {mayLeave && (
           <IconButton
             icon={Trash2}
-            label={t(`Delete ${name}`, `删除 ${name}`)}
+            label={t('Delete {name}', { name })}
             onClick={() => report(askToDelete(id))}
           />
         )}

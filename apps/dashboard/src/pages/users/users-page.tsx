@@ -14,20 +14,17 @@ import { NewUser } from './user-form';
 import { UserRow } from './user-row';
 
 export const aboutUsers = (): string =>
-  t(
-    'Give family, customers or support staff a login of their own, without your password.',
-    '让家人、客户或客服人员各用自己的账号登录，无需你的密码。',
-  );
+  t('Give family, customers or support staff a login of their own, without your password.');
 
 export function UsersPage(): ReactNode {
   const [{ q = '', ...url }, setUrl] = useUrlState();
   const page = Number(url.page) || 1;
   const query = { q, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE };
   const users = useQuery('get', '/api/users', { params: { query } }, { placeholderData: keepPreviousData });
-  const title = t('Invite someone', '邀请他人');
+  const title = t('Invite someone');
   return (
     <Page
-      title={t('Users', '用户')}
+      title={t('Users')}
       manual="users.md"
       hint={aboutUsers()}
       actions={
@@ -43,7 +40,7 @@ export function UsersPage(): ReactNode {
         query={users}
         page={page}
         onPage={(next) => setUrl({ page: `${next}` })}
-        empty={<Empty icon={SearchX} text={t('No user matches.', '没有匹配的用户。')} />}
+        empty={<Empty icon={SearchX} text={t('No user matches.')} />}
       >
         {(user) => <UserRow key={user.id} user={user} />}
       </PagedRows>

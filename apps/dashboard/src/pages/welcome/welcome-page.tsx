@@ -23,11 +23,11 @@ export function WelcomePage(): ReactNode {
 
   return (
     <Page
-      title={t('Give your agent its first tools', '为智能体添加第一批工具')}
+      title={t('Give your agent its first tools')}
       manual="getting-started.md"
       actions={
         <Anchor component={Link} to="/nodes" size="sm">
-          {t('Skip', '跳过')}
+          {t('Skip')}
         </Anchor>
       }
     >
@@ -44,9 +44,9 @@ export function WelcomePage(): ReactNode {
             separator: { marginInline: 6 },
           }}
         >
-          <Stepper.Step label={t('Agent', '智能体')} />
-          <Stepper.Step label={t('Service', '服务')} />
-          <Stepper.Step label={t('Tools', '工具')} />
+          <Stepper.Step label={t('Agent')} />
+          <Stepper.Step label={t('Service')} />
+          <Stepper.Step label={t('Tools')} />
         </Stepper>
         {step === 0 && <AgentStep onDone={(created) => setUrl({ node: created.id })} />}
         {step === 1 && <Loaded query={bindings}>{() => <AddService holder={{ nodeId: id }} />}</Loaded>}
@@ -58,7 +58,7 @@ export function WelcomePage(): ReactNode {
 
 function AgentStep({ onDone }: { onDone: (node: Schemas['Node']) => void }): ReactNode {
   const form = useForm({
-    initialValues: { name: t('My speaker', '我的音箱'), address: '' },
+    initialValues: { name: t('My speaker'), address: '' },
     validate: { name: required },
   });
 
@@ -74,11 +74,11 @@ function AgentStep({ onDone }: { onDone: (node: Schemas['Node']) => void }): Rea
 
   const noDevice = (
     <Button type="submit" name="no-device" variant="default">
-      {t('No device yet', '还没有设备')}
+      {t('No device yet')}
     </Button>
   );
   return (
-    <Form form={form} submit={t('Next', '下一步')} onSubmit={create} actions={noDevice}>
+    <Form form={form} submit={t('Next')} onSubmit={create} actions={noDevice}>
       <NodeFields
         name={form.getInputProps('name')}
         address={{ ...form.getInputProps('address'), autoFocus: true }}
@@ -95,20 +95,17 @@ function ToolsStep({ node }: { node: Schemas['Node'] }): ReactNode {
     <Stack>
       <BindingList holder={{ nodeId: node.id }} />
       <Text size="sm" c="dimmed">
-        {t(
-          'Your agent will get these tools. You can add more services later.',
-          '智能体将获得以下工具，之后还可以添加更多服务。',
-        )}
+        {t('Your agent will get these tools. You can add more services later.')}
       </Text>
       <ToolList nodeId={node.id} />
       <Group justify="flex-end" pos="sticky" bottom={0}>
         {node.address ? (
           <ActionButton leftSection={<Play size={16} />} action={enable}>
-            {t('Enable', '启用')}
+            {t('Enable')}
           </ActionButton>
         ) : (
           <Button component={Link} to={`/nodes/${node.id}?tab=try`}>
-            {t('Try a tool', '试用工具')}
+            {t('Try a tool')}
           </Button>
         )}
       </Group>

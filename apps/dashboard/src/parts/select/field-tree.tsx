@@ -2,7 +2,7 @@ import { Button, Checkbox, Group, Stack, Text } from '@mantine/core';
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { type Field, leavesOf } from '../../../../../src/contracts/select-fields';
-import { count, t } from '../../language';
+import { t } from '../../language';
 import { IconButton } from '../buttons';
 
 interface Props {
@@ -23,7 +23,7 @@ export function FieldTree({ field: { children }, ...props }: Props): ReactNode {
       ))}
       {shown < children.length && (
         <Button size="compact-xs" variant="default" w="fit-content" onClick={() => setShown(shown + AT_ONCE)}>
-          {t(`More fields (${children.length - shown})`, `更多字段（${children.length - shown}）`)}
+          {t('More fields ({count})', { count: children.length - shown })}
         </Button>
       )}
     </Stack>
@@ -42,7 +42,7 @@ function Branch({ field, ticked, onChange }: Props): ReactNode {
   }
   const about =
     children.length && Array.isArray(sample)
-      ? t(count(sample.length, 'item'), `${sample.length} 项`)
+      ? t('{count, plural, one {# item} other {# items}}', { count: sample.length })
       : !children.length && JSON.stringify(sample).slice(0, 120);
 
   return (
@@ -61,7 +61,7 @@ function Branch({ field, ticked, onChange }: Props): ReactNode {
           <IconButton
             icon={isOpen ? ChevronDown : ChevronRight}
             size="md"
-            label={t(`Fields of ${key}`, `${key} 的字段`)}
+            label={t('Fields of {key}', { key })}
             aria-expanded={isOpen}
             onClick={() => setOpen(!isOpen)}
           />

@@ -46,13 +46,9 @@ function Editor({ result, source, select, onChange, error }: Props & { source: u
     <>
       <Text size="sm">
         {root.children.length === 0
-          ? t(
-              'This result is not JSON, or has no fields to choose from.',
-              '这个结果不是 JSON，或没有可选的字段。',
-            )
+          ? t('This result is not JSON, or has no fields to choose from.')
           : t(
               'Tick what the model needs. Voice and chat then get only that. With nothing ticked, they get everything.',
-              '勾选模型需要的内容，语音和对话就只会收到这些。不勾选则收到全部内容。',
             )}
       </Text>
       <SimpleGrid cols={{ base: 1, sm: 2 }} style={{ alignItems: 'start' }}>
@@ -63,14 +59,11 @@ function Editor({ result, source, select, onChange, error }: Props & { source: u
         />
         <Stack gap="xs">
           <Textarea
-            label={t('Expression', '表达式')}
+            label={t('Expression')}
             description={
               ticked
-                ? t('JMESPath. You can also write your own.', 'JMESPath，也可以自己编写。')
-                : t(
-                    'This one does not come from the fields shown. A tick replaces it.',
-                    '它不是由所列字段生成的，勾选字段会替换它。',
-                  )
+                ? t('JMESPath. You can also write your own.')
+                : t('This one does not come from the fields shown. A tick replaces it.')
             }
             autosize
             maxRows={6}
@@ -90,16 +83,10 @@ function Editor({ result, source, select, onChange, error }: Props & { source: u
 const Preview = ({ text, bytesBefore, bytesAfter, problem }: Schemas['Selection']): ReactNode => (
   <>
     <Text size="sm" fw={600} role="status">
-      {t(
-        `${bytesBefore} bytes before, ${bytesAfter} after.`,
-        `精简前 ${bytesBefore} 字节，精简后 ${bytesAfter} 字节。`,
-      )}
+      {t('{bytesBefore} bytes before, {bytesAfter} after.', { bytesBefore, bytesAfter })}
     </Text>
     {problem && (
-      <Notice tone="warn">
-        {t('The model would get the whole result. ', '模型会收到完整结果。')}
-        {problem}
-      </Notice>
+      <Notice tone="warn">{t.sentences(t('The model would get the whole result.'), problem)}</Notice>
     )}
     <Json value={text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text} />
   </>

@@ -32,19 +32,19 @@ export function BoundEditor({ name, property, bound, onChange }: Props): ReactNo
         <Select
           size="xs"
           flex={WIDTH}
-          label={t('Its value', '取值方式')}
+          label={t('Its value')}
           allowDeselect={false}
           value={mode}
           onChange={switchTo}
           data={[
-            { value: 'free', label: t('The model chooses', '由模型选择') },
-            { value: 'fixed', label: t('Always the same', '始终固定') },
-            { value: 'hidden', label: t('Hidden from the model', '对模型隐藏') },
+            { value: 'free', label: t('The model chooses') },
+            { value: 'fixed', label: t('Always the same') },
+            { value: 'hidden', label: t('Hidden from the model') },
           ]}
         />
         {(bound.allowed || (mode === 'free' && (!isNumber || optionsOf(property)))) && (
           <ListInput
-            label={t('Allowed values', '允许的值')}
+            label={t('Allowed values')}
             property={property}
             value={bound.allowed}
             onChange={(allowed) => set({ allowed })}
@@ -52,20 +52,20 @@ export function BoundEditor({ name, property, bound, onChange }: Props): ReactNo
         )}
         {((bound.min ?? bound.max) !== undefined || (mode === 'free' && isNumber)) && (
           <>
-            <EdgeField label={t('Minimum', '最小值')} value={bound.min} onChange={(min) => set({ min })} />
-            <EdgeField label={t('Maximum', '最大值')} value={bound.max} onChange={(max) => set({ max })} />
+            <EdgeField label={t('Minimum')} value={bound.min} onChange={(min) => set({ min })} />
+            <EdgeField label={t('Maximum')} value={bound.max} onChange={(max) => set({ max })} />
           </>
         )}
         <ValueInput
           key={mode}
-          label={mode === 'fixed' ? t('Fixed value', '固定值') : t('Default', '默认值')}
+          label={mode === 'fixed' ? t('Fixed value') : t('value::Default')}
           property={property}
           value={mode === 'fixed' ? (bound.value === '' ? undefined : bound.value) : bound.default}
           onChange={(value) => set(mode === 'fixed' ? { value: value ?? '' } : { default: value })}
         />
         <IconButton
           icon={Trash2}
-          label={t(`Remove the limit on ${name}`, `移除对 ${name} 的限制`)}
+          label={t('Remove the limit on {name}', { name })}
           onClick={() => onChange()}
         />
       </Group>
@@ -145,7 +145,7 @@ function ListInput({ label, property, value = [], onChange }: InputProps<string[
       {...common}
       autoCapitalize="none"
       splitChars={[',', '，']}
-      placeholder={texts.length ? undefined : t('Type, then Enter', '输入后按回车')}
+      placeholder={texts.length ? undefined : t('Type, then Enter')}
     />
   );
 }

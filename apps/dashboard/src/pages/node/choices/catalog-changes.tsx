@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { nearestNames } from '../../../../../../src/contracts/nearest';
 import { withRenamedTools } from '../../../../../../src/contracts/renamed-tools';
 import { ALL_TOOLS, ruleAt } from '../../../../../../src/contracts/rules';
-import { count, t } from '../../../language';
+import { t } from '../../../language';
 import { RuleSentences } from '../../../parts/rule-sentences';
 import { Notice } from '../../../parts/tone';
 import { type Choices, isHeldBack, withTicks } from './choices';
@@ -29,8 +29,8 @@ export function CatalogChanges(props: Props): ReactNode {
         <Notice tone="warn" py="xs">
           <Stack gap="xs">
             {t(
-              `${count(fresh.length, 'tool')} came or changed after the rules were made, and will be offered only when ticked.`,
-              `有 ${fresh.length} 个工具是在设置规则之后才出现或变化的，勾选后才会提供。`,
+              '{count, plural, one {# tool} other {# tools}} came or changed after the rules were made, and will be offered only when ticked.',
+              { count: fresh.length },
             )}
             <Group gap="xs">
               {!hasStrandedRules && (
@@ -39,7 +39,7 @@ export function CatalogChanges(props: Props): ReactNode {
                   variant="default"
                   onClick={() => onChange(withTicks(choices, fresh, true, names))}
                 >
-                  {t('Tick the new tools', '勾选全部新工具')}
+                  {t('Tick the new tools')}
                 </Button>
               )}
               <Button
@@ -47,7 +47,7 @@ export function CatalogChanges(props: Props): ReactNode {
                 variant="default"
                 onClick={() => onChange(withTicks(choices, fresh, false, names))}
               >
-                {t('Leave them off', '都不提供')}
+                {t('Leave them off')}
               </Button>
             </Group>
           </Stack>
@@ -74,10 +74,7 @@ function StrandedRule({ name, names, choices, onChange }: Props & { name: string
     <Notice tone="warn" py="xs" role="group" aria-label={name}>
       <Stack gap={6}>
         <Text size="sm" fw={600}>
-          {t(
-            `${name} has a rule, but the service no longer has that tool.`,
-            `${name} 设有规则，但服务已不再提供这个工具。`,
-          )}
+          {t('{name} has a rule, but the service no longer has that tool.', { name })}
         </Text>
         <RuleSentences rule={rule} />
         <Group gap="xs">
@@ -86,7 +83,7 @@ function StrandedRule({ name, names, choices, onChange }: Props & { name: string
               <Select
                 size="xs"
                 flex="1 1 12rem"
-                aria-label={t('Its new name', '它的新名称')}
+                aria-label={t('Its new name')}
                 searchable
                 limit={50}
                 allowDeselect={false}
@@ -95,12 +92,12 @@ function StrandedRule({ name, names, choices, onChange }: Props & { name: string
                 onChange={choose}
               />
               <Button size="xs" variant="default" onClick={() => moveTo(target)}>
-                {t('Move the rule there', '把规则移到这里')}
+                {t('Move the rule there')}
               </Button>
             </>
           )}
           <Button size="xs" variant="default" onClick={() => onChange({ rules: others })}>
-            {t('Remove the rule', '删除规则')}
+            {t('Remove the rule')}
           </Button>
         </Group>
       </Stack>

@@ -77,7 +77,7 @@ export function missingValueIn(rules: Rules, stored: Rules): string | undefined 
   for (const [tool, rule] of Object.entries(rules))
     for (const [name, { value }] of Object.entries(rule.arguments ?? {}))
       if (value === '' && ruleAt(stored, tool)?.arguments?.[name]?.value !== '')
-        return t(`${tool}: give ${name} its fixed value.`, `${tool}：请填写 ${name} 的固定值。`);
+        return t('{tool}: give {name} its fixed value.', { tool, name });
   return undefined;
 }
 

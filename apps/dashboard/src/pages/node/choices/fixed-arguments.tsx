@@ -29,11 +29,10 @@ export function FixedArguments({ form, tools }: Props): ReactNode {
   return (
     <>
       <div>
-        <Title order={3}>{t('Fixed arguments', '固定参数')}</Title>
+        <Title order={3}>{t('Fixed arguments')}</Title>
         <Text size="sm" c="dimmed">
           {t(
             'Such as a room. Every tool that has the parameter gets this value, unless its rule fixes another. The model cannot see or change it.',
-            '例如房间。含有该参数的工具都会收到这个值，除非规则固定了别的值。模型看不到也改不了。',
           )}
         </Text>
       </div>
@@ -41,24 +40,20 @@ export function FixedArguments({ form, tools }: Props): ReactNode {
         <Group key={index} gap="xs" wrap="nowrap" align="flex-end">
           <Autocomplete
             flex={1}
-            label={t('Parameter', '参数')}
+            label={t('Parameter')}
             data={[...new Set(parameters.map(([each]) => each))]}
             autoCapitalize="none"
             {...form.getInputProps(`fixed.${index}.name`)}
           />
           <Autocomplete
             flex={1}
-            label={t('Value', '值')}
+            label={t('Value')}
             data={valuesOf(name)}
             filter={({ options }) => options}
             autoCapitalize="none"
             {...form.getInputProps(`fixed.${index}.text`)}
           />
-          <IconButton
-            icon={Trash2}
-            label={t('Remove', '移除')}
-            onClick={() => form.removeListItem('fixed', index)}
-          />
+          <IconButton icon={Trash2} label={t('Remove')} onClick={() => form.removeListItem('fixed', index)} />
         </Group>
       ))}
       <VariableWarning value={form.values.fixed} />
@@ -69,7 +64,7 @@ export function FixedArguments({ form, tools }: Props): ReactNode {
         leftSection={<Plus size={14} />}
         onClick={() => form.insertListItem('fixed', { name: '', text: '' })}
       >
-        {t('Add a fixed argument', '添加固定参数')}
+        {t('Add a fixed argument')}
       </Button>
     </>
   );

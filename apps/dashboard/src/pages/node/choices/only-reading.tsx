@@ -22,7 +22,7 @@ export function OnlyReading({ tools, choices, onChange }: Props): ReactNode {
       w="fit-content"
       onClick={() => onChange(withTicks({ ...choices, tools: [] }, reading, true, []))}
     >
-      {t('Only the tools that read', '只选只读工具')}
+      {t('Only the tools that read')}
     </Button>
   );
 }

@@ -50,17 +50,14 @@ export function RuleEditor({ label, rule, parameters, onChange }: Props): ReactN
         <Select
           size="xs"
           flex="1 1 12rem"
-          label={t('When it is called', '被调用时')}
+          label={t('When it is called')}
           allowDeselect={false}
-          data={[{ value: 'allow', label: t('Run it', '直接执行') }, ...askingOptions()]}
+          data={[{ value: 'allow', label: t('Run it') }, ...askingOptions()]}
           value={rule.access ?? 'allow'}
           onChange={(access) => set({ access: access === 'allow' ? undefined : (access as Rule['access']) })}
           description={
             rule.access === 'confirm' &&
-            t(
-              'This guards against mishearing, and not against a child who says yes.',
-              '这能防止听错，但防不了孩子自己回答“是”。',
-            )
+            t('This guards against mishearing, and not against a child who says yes.')
           }
           inputWrapperOrder={['label', 'input', 'description']}
         />
@@ -68,8 +65,8 @@ export function RuleEditor({ label, rule, parameters, onChange }: Props): ReactN
           <Select
             size="xs"
             flex="1 1 12rem"
-            label={t('Limit an argument', '限制一个参数')}
-            placeholder={t('Choose one', '请选择')}
+            label={t('Limit an argument')}
+            placeholder={t('argument::Choose one')}
             data={unbounded}
             value={null}
             onChange={(name) => name && setBound(name, {})}
@@ -88,7 +85,7 @@ export function RuleEditor({ label, rule, parameters, onChange }: Props): ReactN
       {(rule.otherwise || hasRange(rule)) && (
         <Select
           size="xs"
-          label={t('When an argument is out of bounds', '参数超出范围时')}
+          label={t('When an argument is out of bounds')}
           allowDeselect={false}
           data={otherwiseOptions()}
           value={rule.otherwise ?? 'refuse'}
@@ -98,13 +95,13 @@ export function RuleEditor({ label, rule, parameters, onChange }: Props): ReactN
         />
       )}
       <Switch
-        label={t('Only at certain hours', '仅在特定时段可用')}
+        label={t('Only at certain hours')}
         checked={Boolean(rule.hours)}
         onChange={({ target }) => toggle('hours', target.checked)}
       />
       {rule.hours && <HoursEditor hours={rule.hours} onChange={(hours) => set({ hours })} />}
       <Switch
-        label={t('Only so many calls', '限制调用次数')}
+        label={t('Only so many calls')}
         checked={Boolean(rule.limit)}
         onChange={({ target }) => toggle('limit', target.checked)}
       />
@@ -118,7 +115,7 @@ export function RuleEditor({ label, rule, parameters, onChange }: Props): ReactN
             flex="none"
             onClick={() => set({ also: all.length > 1 ? all.toSpliced(index, 1) : undefined })}
           >
-            {t('Remove this part', '删除这一部分')}
+            {t('Remove this part')}
           </Button>
         </Group>
       ))}
@@ -133,20 +130,20 @@ const HoursEditor = ({ hours, onChange }: { hours: Hours; onChange: (hours: Hour
       <TextInput
         size="xs"
         type="time"
-        label={t('From', '从')}
+        label={t('From')}
         value={hours.from}
         onChange={({ target }) => onChange({ ...hours, from: target.value })}
       />
       <TextInput
         size="xs"
         type="time"
-        label={t('To', '到')}
+        label={t('To')}
         value={hours.to.replace('24:', '00:')}
         onChange={({ target }) => onChange({ ...hours, to: target.value.replace('00:00', '24:00') })}
       />
     </Group>
     <Checkbox.Group
-      aria-label={t('Days', '星期')}
+      aria-label={t('Days')}
       value={hours.days ?? [...DAYS]}
       onChange={(days) =>
         days.length && onChange({ ...hours, days: days.length < DAYS.length ? (days as Day[]) : undefined })
@@ -164,13 +161,13 @@ const HoursEditor = ({ hours, onChange }: { hours: Hours; onChange: (hours: Hour
 const LimitEditor = ({ limit, onChange }: { limit: Limit; onChange: (limit: Limit) => void }): ReactNode => (
   <Group gap="xs" grow>
     <NumberField
-      label={t('Calls', '次数')}
+      label={t('limit::Calls')}
       value={limit.calls || undefined}
       onChange={(calls = 0) => onChange({ ...limit, calls })}
     />
     <Select
       size="xs"
-      label={t('Per', '周期')}
+      label={t('Per')}
       allowDeselect={false}
       data={periodOptions()}
       value={limit.per}

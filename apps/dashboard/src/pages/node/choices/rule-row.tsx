@@ -23,10 +23,7 @@ interface Props {
 /** A row of the list of tools: its rule in sentences, and the button that opens its editor. */
 export function RuleRow({ name, tools, rule, onChange, heading, children }: Props): ReactNode {
   const [isOpen, setOpen] = useState(false);
-  const label =
-    name === ALL_TOOLS
-      ? t('Rules for all tools', '全部工具的规则')
-      : t(`Rules for ${name}`, `${name} 的规则`);
+  const label = name === ALL_TOOLS ? t('Rules for all tools') : t('Rules for {name}', { name });
   return (
     <Stack gap={6}>
       <Group gap="xs" wrap="nowrap">
@@ -40,7 +37,7 @@ export function RuleRow({ name, tools, rule, onChange, heading, children }: Prop
           aria-expanded={isOpen}
           onClick={() => setOpen(!isOpen)}
         >
-          {t('Rules', '规则')}
+          {t('Rules')}
         </Button>
       </Group>
       {children}

@@ -14,7 +14,7 @@ import {
   useToolset,
 } from '../../../api/node-queries';
 import { useUser } from '../../../api/user';
-import { count, t } from '../../../language';
+import { t } from '../../../language';
 import { DevicesEditor } from '../../../parts/devices-editor';
 import { openDialog } from '../../../parts/dialogs';
 import { useEditForm } from '../../../parts/edit-form';
@@ -50,7 +50,7 @@ interface Props {
 }
 
 export const choosingTitle = ({ service: { name } }: Schemas['Binding']): string =>
-  t(`Choose the tools of ${name}`, `选择工具：${name}`);
+  t('Choose the tools of {name}', { name });
 
 export const chooseTools = (holder: Holder, binding: Schemas['Binding']): void =>
   openDialog(
@@ -144,7 +144,7 @@ function ChoicesForm({
   return (
     <Form
       form={form}
-      submit={t('Save', '保存')}
+      submit={t('Save')}
       onSubmit={save}
       isUnsaved={isUnsaved}
       isSticky={warnings.length === 0}
@@ -152,23 +152,18 @@ function ChoicesForm({
       {binding.nodeCount !== undefined && (
         <Notice tone="off">
           {t(
-            `Saving reaches ${count(binding.nodeCount, 'node')}. In a value or a limit, {{var.room}} stands for each node's own variable.`,
-            `保存会影响 ${binding.nodeCount} 个节点。在值或范围里，{{var.room}} 代表各节点自己的变量。`,
+            "Saving reaches {count, plural, one {# node} other {# nodes}}. In a value or a limit, '{{var.room}}' stands for each node's own variable.",
+            { count: binding.nodeCount },
           )}
         </Notice>
       )}
       <Text size="sm" c="dimmed">
-        {t(
-          'Tick the tools to offer. A rule limits what one may do. ',
-          '勾选要提供的工具。规则可以限制工具能做什么。',
-        )}
-        <ManualLink manual="rules.md" />
+        {t('Tick the tools to offer. A rule limits what one may do.')} <ManualLink manual="rules.md" />
       </Text>
       {nodeId && binding.source === 'customised' && (
         <Notice tone="off">
           {t(
             "These are the profile's choices and this node's together. Only what you change here is stored for it.",
-            '这里是方案和此节点的选择合在一起的结果。只有你在这里改动的内容才会保存到此节点。',
           )}
         </Notice>
       )}
@@ -182,11 +177,8 @@ function ChoicesForm({
       <Switch
         label={
           hasRestrictions(choices)
-            ? t(
-                'All tools. With rules, one that is added later waits until you have looked',
-                '全部工具。设有规则时，以后新增的工具要等你查看后才提供',
-              )
-            : t('All tools, also those added later', '全部工具，包括以后新增的')
+            ? t('All tools. With rules, one that is added later waits until you have looked')
+            : t('All tools, also those added later')
         }
         checked={choices.tools === null}
         onChange={({ target }) => form.setFieldValue('tools', target.checked ? null : [])}
@@ -207,7 +199,7 @@ function ChoicesForm({
             )
           }
         >
-          {t('Tick all', '全选')}
+          {t('Tick all')}
         </Button>
       )}
       {tools.length > PAGE_SIZE && (
@@ -223,7 +215,7 @@ function ChoicesForm({
           onChange={(rule) => onChange({ rules: { ...choices.rules, [ALL_TOOLS]: rule } })}
           heading={
             <Text size="sm" fw={600} flex={1}>
-              {t('For every tool', '对每个工具')}
+              {t('For every tool')}
             </Text>
           }
         />
@@ -246,13 +238,13 @@ function ChoicesForm({
         <TimeZoneSelect value={timeZone} onChange={(chosen) => setTimeZone(chosen ?? timeZone)} />
       )}
       {warnings.length > 0 && !isUnsaved && (
-        <Notice tone="warn" title={t('Saved, but please note', '已保存，但请注意')}>
+        <Notice tone="warn" title={t('Saved, but please note')}>
           <Stack gap="xs" align="flex-start">
             {warnings.map((warning, index) => (
               <div key={index}>{explainWarning(warning)}</div>
             ))}
             <Button size="xs" variant="default" autoFocus onClick={onDone}>
-              {t('Done', '完成')}
+              {t('Done')}
             </Button>
           </Stack>
         </Notice>

@@ -5,7 +5,7 @@ import { saysDestructive } from '../../../../../../src/contracts/tool-hints';
 import { ALL_TOOLS, type Rule, ruleAt } from '../../../../../../src/contracts/rules';
 import type { Schemas } from '../../../api/client';
 import type { Origin } from '../../../api/node-queries';
-import { t } from '../../../language';
+import { rich, t } from '../../../language';
 import { Chip } from '../../../parts/tone';
 import { type Choices, isHeldBack, isTicked } from './choices';
 import { RuleRow } from './rule-row';
@@ -27,8 +27,8 @@ export function ToolRow({ tool, origin, description, kinds, choices, onTick, onC
   const { overrides, rules } = choices;
   const rule = ruleAt(rules, name);
   const note = {
-    app_only: t('for Apps only', '仅供 App 使用'),
-    off_in_config: t('off in the config', '已在配置中关闭'),
+    app_only: t('for Apps only'),
+    off_in_config: t('off in the config'),
   }[origin?.leftOut as string];
   const isOn = isTicked(choices, name) && !note;
   const isGuarded =
@@ -48,8 +48,8 @@ export function ToolRow({ tool, origin, description, kinds, choices, onTick, onC
         checked={isOn}
         onChange={({ target }) => onTick(target.checked)}
       />
-      {isHeldBack(choices, name) && <Chip tone="warn">{t('New or changed', '新增或有变化')}</Chip>}
-      {origin?.leftOut === 'rule_unfit' && <Chip tone="bad">{t('Its rule does not fit', '规则不适用')}</Chip>}
+      {isHeldBack(choices, name) && <Chip tone="warn">{t('New or changed')}</Chip>}
+      {origin?.leftOut === 'rule_unfit' && <Chip tone="bad">{t('Its rule does not fit')}</Chip>}
       <Text size="xs" c="dimmed" ml="auto">
         {note ?? (origin && `≈ ${origin.tokens} tokens`)}
       </Text>
@@ -68,8 +68,8 @@ export function ToolRow({ tool, origin, description, kinds, choices, onTick, onC
             size="xs"
             flex="1 1 9rem"
             maxLength={64}
-            aria-label={t(`Another name for ${name}`, `${name} 的别名`)}
-            placeholder={t('Another name', '别名')}
+            aria-label={t('Another name for {name}', { name })}
+            placeholder={t('Another name')}
             value={Object.hasOwn(overrides, name) ? (overrides[name]?.name ?? '') : ''}
             onChange={({ target }) => override('name', target.value)}
           />
@@ -77,8 +77,8 @@ export function ToolRow({ tool, origin, description, kinds, choices, onTick, onC
             size="xs"
             flex="3 1 14rem"
             maxLength={2000}
-            aria-label={t(`Another description for ${name}`, `${name} 的新描述`)}
-            placeholder={description ?? tool.description ?? t('Description', '描述')}
+            aria-label={t('Another description for {name}', { name })}
+            placeholder={description ?? tool.description ?? t('Description')}
             value={overrides[name]?.description ?? ''}
             onChange={({ target }) => override('description', target.value)}
           />
@@ -87,21 +87,20 @@ export function ToolRow({ tool, origin, description, kinds, choices, onTick, onC
       {isOn && overrides[name]?.select && (
         <Group gap="xs" wrap="nowrap">
           <Text size="sm" c="dimmed" truncate>
-            {t('Its answer is shortened to ', '回答已精简为 ')}
-            <Code>{overrides[name].select}</Code>
+            {rich('Its answer is shortened to {select}', { select: <Code>{overrides[name].select}</Code> })}
           </Text>
           <Button size="compact-xs" variant="default" flex="none" onClick={() => override('select', '')}>
-            {t('Keep all fields', '恢复完整')}
+            {t('Keep all fields')}
           </Button>
         </Group>
       )}
       {isOn && saysDestructive(tool) && !isGuarded && (
         <Group gap="xs">
           <Text size="sm" c="var(--warn)">
-            {t('It says that it is destructive.', '它声明自己的操作具有破坏性。')}
+            {t('It says that it is destructive.')}
           </Text>
           <Button size="compact-xs" variant="default" onClick={() => setRule({ ...rule, access: 'confirm' })}>
-            {t('Ask the user first', '先向用户确认')}
+            {t('Ask the user first')}
           </Button>
         </Group>
       )}

@@ -11,10 +11,7 @@ export function VariableWarning({ value }: { value: unknown }): ReactNode {
   if (!use(IsShared) || !placeholder) return null;
   return (
     <Text size="sm" c="var(--warn)">
-      {t(
-        `Members set ${placeholder} on their own nodes, so this does not restrict them.`,
-        `成员可以在自己的节点上设置 ${placeholder}，因此这限制不了他们。`,
-      )}
+      {t('Members set {placeholder} on their own nodes, so this does not restrict them.', { placeholder })}
     </Text>
   );
 }

@@ -23,16 +23,13 @@ export function RequestArguments({
 }: RequestProps & { inputsKey?: string }): ReactNode {
   const parts = partsOf(request);
   const names = argumentsOf(request);
-  const places: Record<string, string> = { path: t('path', '路径'), headers: t('header', '请求头') };
+  const places: Record<string, string> = { path: t('path'), headers: t('header') };
   return (
     <>
       {inputsKey && (
         <TagsInput
-          label={t('Its inputs', '它的输入')}
-          description={t(
-            "Their names in the workflow's start node. Press Enter after each.",
-            '工作流开始节点里的变量名，每输入一个按回车。',
-          )}
+          label={t('Its inputs')}
+          description={t("Their names in the workflow's start node. Press Enter after each.")}
           value={names}
           onChange={(typed) =>
             onChange(
@@ -42,11 +39,7 @@ export function RequestArguments({
         />
       )}
       {!inputsKey && parts.length > 0 && (
-        <Input.Wrapper
-          label={t('Tick what the model supplies', '勾选由模型提供的部分')}
-          labelElement="div"
-          role="group"
-        >
+        <Input.Wrapper label={t('Tick what the model supplies')} labelElement="div" role="group">
           <Stack gap={6} mt={6}>
             {parts.slice(0, SHOWN_PARTS).map((part) => {
               const [place = '', ...keys] = part.at;
@@ -70,9 +63,7 @@ export function RequestArguments({
               );
             })}
             {parts.length > SHOWN_PARTS && (
-              <Text size="xs">
-                {t('The rest are under "The whole request".', '其余部分见“完整的请求”。')}
-              </Text>
+              <Text size="xs">{t('The rest are under "The whole request".')}</Text>
             )}
           </Stack>
         </Input.Wrapper>
@@ -100,29 +91,29 @@ function Argument({ name, request, onChange }: RequestProps & { name: string }):
         ]
       : undefined;
   const types = {
-    string: t('Text', '文本'),
-    number: t('Number', '数字'),
-    integer: t('Whole number', '整数'),
-    boolean: t('Yes or no', '是或否'),
-    array: t('List', '列表'),
-    object: t('Object', '对象'),
+    string: t('Text'),
+    number: t('Number'),
+    integer: t('Whole number'),
+    boolean: t('Yes or no'),
+    array: t('List'),
+    object: t('Object'),
   };
   return (
     <Fieldset legend={name} p="xs" pt={0}>
       <TextInput
-        label={t('What it means', '它的含义')}
+        label={t('What it means')}
         value={asText(description)}
         onChange={({ target }) => set({ description: target.value || undefined })}
       />
       <Group gap="xs" mt={6} align="flex-end">
         <TextInput
-          label={t('An example, to try it with', '示例值，用于试用')}
+          label={t('An example, to try it with')}
           flex="1 1 10rem"
           value={example}
           onChange={({ target }) => set({ examples: examplesFor(target.value, type) })}
         />
         <Select
-          label={t('Type', '类型')}
+          label={t('Type')}
           w={140}
           allowDeselect={false}
           data={Object.entries(types).map(([value, label]) => ({ value, label }))}
@@ -130,7 +121,7 @@ function Argument({ name, request, onChange }: RequestProps & { name: string }):
           onChange={(chosen) => set({ type: chosen, examples: examplesFor(example, chosen) })}
         />
         <Checkbox
-          label={t('Required', '必填')}
+          label={t('Required')}
           mb={8}
           disabled={isInPath}
           checked={isInPath || Boolean(request.parameters?.required?.includes(name))}

@@ -51,19 +51,19 @@ export function RequestEditor<Values extends { requests: WebRequest[] }>({
   return (
     <Stack gap="sm">
       <TextInput
-        label={t("The tool's name", '工具名称')}
+        label={t("The tool's name")}
         maxLength={100}
         spellCheck={false}
         {...form.getInputProps(`${at}.name`)}
       />
       <Textarea
-        label={t('What the tool does', '工具的用途')}
-        description={t('The model decides by this when to call it.', '模型根据它决定何时调用。')}
+        label={t('What the tool does')}
+        description={t('The model decides by this when to call it.')}
         autosize
         {...form.getInputProps(`${at}.description`)}
       />
       <details open={isOpen}>
-        <summary>{t('The whole request', '完整的请求')}</summary>
+        <summary>{t('The whole request')}</summary>
         <RequestText request={request} onChange={(edited) => onChange(afterEdit(request, edited))} />
       </details>
       <RequestArguments {...{ request, onChange, inputsKey }} />
@@ -74,10 +74,10 @@ export function RequestEditor<Values extends { requests: WebRequest[] }>({
           {...busy(trial.isPending)}
           onClick={() => trial.isPending || trial.mutate()}
         >
-          {t('Try it', '试一下')}
+          {t('Try it')}
         </Button>
         <Text size="xs" c="dimmed">
-          {t(`This sends a real ${request.method} request.`, `这会真的发送一次 ${request.method} 请求。`)}
+          {t('This sends a real {method} request.', { method: request.method })}
         </Text>
       </Group>
       {trial.error && <Notice tone="bad">{explainError(trial.error)}</Notice>}

@@ -58,7 +58,7 @@ export function RequestText({ request, onChange }: RequestProps): ReactNode {
     <Stack gap="xs" mt="xs">
       <Group gap="xs" wrap="nowrap" align="flex-end">
         <Select
-          label={t('Method', '方法')}
+          label={t('Method')}
           w={110}
           flex="none"
           allowDeselect={false}
@@ -67,7 +67,7 @@ export function RequestText({ request, onChange }: RequestProps): ReactNode {
           onChange={(chosen) => set({ method: chosen as WebRequest['method'] })}
         />
         <TextInput
-          label={t('Path', '路径')}
+          label={t('Path')}
           placeholder="/weather/{{arg.city}}"
           flex={1}
           spellCheck={false}
@@ -76,10 +76,9 @@ export function RequestText({ request, onChange }: RequestProps): ReactNode {
         />
       </Group>
       <ValueArea
-        label={t('Query, one parameter on each line', '查询参数，每行一个')}
+        label={t('Query, one parameter on each line')}
         description={t(
-          'In any value, {{arg.NAME}} stands for what the model supplies, and *** for a stored secret.',
-          '在任何值里，{{arg.名称}} 代表由模型提供的内容，*** 代表已保存的密钥。',
+          "In any value, '{{arg.NAME}}' stands for what the model supplies, and *** for a stored secret.",
         )}
         placeholder="days={{arg.days}}"
         value={query}
@@ -88,32 +87,29 @@ export function RequestText({ request, onChange }: RequestProps): ReactNode {
         onChange={(value) => set({ query: value })}
       />
       <ValueArea
-        label={t('Its own headers, one on each line', '它自己的请求头，每行一个')}
+        label={t('Its own headers, one on each line')}
         value={headers}
         shown={linesOf(headers, ': ')}
         parse={(text) => Object.fromEntries(pairsIn(text, ':'))}
         onChange={(value) => set({ headers: value })}
       />
       <ValueArea
-        label={t('Body', '请求体')}
+        label={t('Body')}
         value={body}
         shown={typeof body === 'string' ? body : (JSON.stringify(body, null, 2) ?? '')}
         parse={(text) => (text.trim() ? parseBody(text) : undefined)}
         onChange={(value) => set({ body: value })}
       />
       <TextInput
-        label={t('It has failed when', '失败的判断条件')}
-        description={t(
-          'JMESPath, for an API that reports a failure inside HTTP 200.',
-          'JMESPath，用于在 HTTP 200 里报告失败的接口。',
-        )}
+        label={t('It has failed when')}
+        description={t('JMESPath, for an API that reports a failure inside HTTP 200.')}
         placeholder="code != `0`"
         spellCheck={false}
         value={failsWhen ?? ''}
         onChange={({ target }) => set({ failsWhen: target.value || undefined })}
       />
       <TextInput
-        label={t('What is kept of the answer', '回答中保留的内容')}
+        label={t('What is kept of the answer')}
         placeholder="JMESPath"
         spellCheck={false}
         value={select ?? ''}

@@ -36,8 +36,8 @@ export function WebFields<Values extends WebValues>({
     <>
       {!documentText && (
         <SecretInput
-          label={t('URL of its OpenAPI document', 'OpenAPI 文档的网址')}
-          placeholder={t('Optional', '可选')}
+          label={t('URL of its OpenAPI document')}
+          placeholder={t('Optional')}
           stored={storedDocumentUrl}
           {...form.getInputProps('documentUrl')}
         />
@@ -47,23 +47,23 @@ export function WebFields<Values extends WebValues>({
           <>
             <Text size="sm">
               {documentText === MASK
-                ? t('Its OpenAPI document is stored.', '已保存它的 OpenAPI 文档。')
-                : t('A new OpenAPI document is chosen.', '已选择新的 OpenAPI 文档。')}
+                ? t('Its OpenAPI document is stored.')
+                : t('A new OpenAPI document is chosen.')}
             </Text>
             <Button size="xs" variant="default" onClick={() => set({ documentText: '' })}>
-              {t('Remove the document', '移除文档')}
+              {t('Remove the document')}
             </Button>
           </>
         )}
         <FileButton onChange={(file) => file && report(upload(file))}>
           {(props) => (
             <Button size="xs" variant="default" {...props}>
-              {t('Upload a document', '上传文档')}
+              {t('Upload a document')}
             </Button>
           )}
         </FileButton>
         <Button size="xs" variant="default" onClick={() => set({ requests: [...requests, NEW_REQUEST] })}>
-          {t('Add a request', '添加请求')}
+          {t('Add a request')}
         </Button>
       </Group>
       {form.errors.requests && <Notice tone="bad">{form.errors.requests}</Notice>}
@@ -73,7 +73,7 @@ export function WebFields<Values extends WebValues>({
           key={`${index} of ${requests.length}`}
           p="sm"
           role="group"
-          aria-label={t(`Request ${index + 1}`, `请求 ${index + 1}`)}
+          aria-label={t('Request {count}', { count: index + 1 })}
         >
           <RequestEditor {...{ form, index, onTry }} />
           <Button
@@ -83,7 +83,7 @@ export function WebFields<Values extends WebValues>({
             ml="auto"
             onClick={() => set({ requests: requests.filter((_, at) => at !== index) })}
           >
-            {t('Remove this request', '移除这个请求')}
+            {t('Remove this request')}
           </Button>
         </Card>
       ))}

@@ -1,0 +1,115 @@
+// Holds the catalogs in src/contracts/locales to the messages in the code. docs/development.md gives the rules.
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { IntlMessageFormat } from 'intl-messageformat';
+import ts from 'typescript';
+import { readSources } from './sources.js';
+
+const LOCALES = 'src/contracts/locales';
+/** This file lists the languages. It also passes on the messages of others, so those need not be literals. */
+const TRANSLATOR = 'src/contracts/language.ts';
+const PROBLEM_CODES = 'src/contracts/problem-codes.ts';
+/** The functions that take a message and its values. */
+const TAKES_MESSAGE = /^(.+\.)?t$|^(rich|phrase|reason)$/;
+/** The types of `literal` and `#` in the formatter's syntax tree. All other elements name a value. */
+const NAMELESS = [0, 7];
+
+const namesIn = (elements) =>
+  elements.flatMap(({ type, value, options = {}, children = [] }) => [
+    ...(NAMELESS.includes(type) ? [] : [value]),
+    ...namesIn([...children, ...Object.values(options).flatMap((option) => option.value)]),
+  ]);
+
+/** The names of a message's placeholders, or undefined if it is not valid ICU. */
+function placeholdersOf(message) {
+  try {
+    return [...new Set(namesIn(new IntlMessageFormat(message, 'en').getAst()))];
+  } catch {
+    return undefined;
+  }
+}
+
+/** The names in an object literal, or undefined if they cannot all be seen. */
+function valueNamesOf(node) {
+  if (!node) return [];
+  const names = ts.isObjectLiteralExpression(node)
+    ? node.properties.map(({ name }) => name?.text)
+    : [undefined];
+  return names.includes(undefined) ? undefined : names;
+}
+
+/** Each use of a message in a file, and the codes of the languages if the file lists them. */
+function scan(path, source) {
+  const file = ts.createSourceFile(path, source, ts.ScriptTarget.Latest, true);
+  const [uses, languages] = [[], []];
+  function visit(node) {
+    const place = () => `${path}:${file.getLineAndCharacterOfPosition(node.getStart()).line + 1}`;
+    if (ts.isCallExpression(node) && TAKES_MESSAGE.test(node.expression.getText())) {
+      const [first, second] = node.arguments;
+      const message = first && ts.isStringLiteralLike(first) ? first.text : undefined;
+      const isOld = second && !ts.isObjectLiteralExpression(second);
+      if (!isOld && (message !== undefined || path !== TRANSLATOR))
+        uses.push({ place: place(), message, values: valueNamesOf(second) });
+    } else if (path === PROBLEM_CODES && ts.isStringLiteral(node) && ts.isArrayLiteralExpression(node.parent))
+      uses.push({ place: place(), message: node.text, values: placeholdersOf(node.text) ?? [] });
+    else if (path === TRANSLATOR && ts.isVariableDeclaration(node) && node.name.text === 'languages')
+      languages.push(...valueNamesOf(node.initializer));
+    ts.forEachChild(node, visit);
+  }
+  visit(file);
+  return { uses, languages };
+}
+
+/** A translation may use a further value that the call gives, such as a total, in place of one of the English. */
+function faultsOfUse({ place, message, values }, catalogs) {
+  if (message === undefined || !values) return [`${place}: write the message and its values as literals`];
+  const english = placeholdersOf(message);
+  if (!english) return [`${place}: the message is not valid ICU`];
+  const faults = [];
+  const used = new Set(english);
+  for (const [language, catalog] of Object.entries(catalogs)) {
+    const names = catalog[message] ? placeholdersOf(catalog[message]) : english;
+    const fault = (text) => faults.push(`${language}.json ${text}: ${JSON.stringify(message)}`);
+    if (!catalog[message]) fault('lacks');
+    else if (!names) fault('has invalid ICU for');
+    else if (names.length < english.length || names.some((name) => ![...values, ...english].includes(name)))
+      fault('has other placeholders for');
+    for (const name of names ?? []) used.add(name);
+  }
+  return [
+    ...faults,
+    ...english.filter((name) => !values.includes(name)).map((name) => `${place}: {${name}} gets no value`),
+    ...values.filter((name) => !used.has(name)).map((name) => `${place}: the value ${name} is not used`),
+  ];
+}
+
+/**
+ * @param sources the text of each file, by its path from the root
+ * @param files the content of each catalog, by its language
+ */
+export function faultsIn(sources, files) {
+  const scans = Object.entries(sources).map(([path, source]) => scan(path, source));
+  const uses = scans.flatMap((each) => each.uses);
+  const languages = scans.flatMap((each) => each.languages).filter((language) => language !== 'en');
+  const catalogs = Object.fromEntries(languages.map((language) => [language, files[language] ?? {}]));
+  const messages = new Set(uses.map(({ message }) => message));
+  const faults = uses.flatMap((use) => faultsOfUse(use, catalogs));
+  for (const [language, catalog] of Object.entries(files)) {
+    const keys = Object.keys(catalog);
+    if (!languages.includes(language)) faults.push(`${language}.json is not listed in ${TRANSLATOR}`);
+    for (const [index, key] of keys.entries()) {
+      if (!messages.has(key) && key !== '{old}')
+        faults.push(`${language}.json does not need: ${JSON.stringify(key)}`);
+      if (key < keys[index - 1]) faults.push(`${language}.json is not sorted at: ${JSON.stringify(key)}`);
+    }
+  }
+  return [...new Set(faults)];
+}
+
+if (import.meta.url === pathToFileURL(process.argv[1]).href) {
+  const read = (name) => [basename(name, '.json'), JSON.parse(readFileSync(`${LOCALES}/${name}`, 'utf8'))];
+  const faults = faultsIn(readSources(), Object.fromEntries(readdirSync(LOCALES).map(read)));
+  for (const fault of faults) console.error(fault);
+  process.exitCode = faults.length ? 1 : 0;
+}
