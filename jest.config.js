@@ -7,8 +7,8 @@ export default {
   globalTeardown: './test/support/global-teardown.js',
   setupFilesAfterEnv: ['./test/support/setup.ts'],
   testTimeout: 120_000,
-  // Twice the cores, since a suite spends much of its time waiting for a timer or a process.
-  maxWorkers: 2 * availableParallelism(),
+  // Each suite also runs a gateway and often a browser, so more workers than cores would starve their timers.
+  maxWorkers: availableParallelism(),
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: {

@@ -37,7 +37,9 @@ describeWith('chromium')('with the keyboard alone', () => {
     });
     conversation = await gateway.api('POST', '/conversations', { nodeId: node.id });
     ({ page } = await openDashboard(gateway, '/nodes'));
-    await page.evaluate(() => addEventListener('focusin', ({ target }: any) => (target.wasFocused = true)));
+    await page.addInitScript(() =>
+      addEventListener('focusin', ({ target }: any) => (target.wasFocused = true)),
+    );
   });
 
   test.each([

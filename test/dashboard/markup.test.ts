@@ -125,7 +125,6 @@ describeWith('chromium')('every screen, in Chinese', () => {
   ])('%s keeps markup as text, and is presentable', async (...[path, places, opener, more]: any[]) => {
     const ids = { NODE: node.id, CHAT: conversation.id, RULED: ruled.id, PROFILE: profile.id };
     const url = path.replace(/[A-Z]+/, (name) => ({ ...ids, LINK: link })[name]);
-    // A visit loads nothing, so it does not show that the gateway serves the dashboard at this URL.
     expect((await gateway.request('GET', url, undefined, {})).text).toContain('id="root"');
     await visit(page, url);
     expect(await elementsFrom(places)).toEqual([]);

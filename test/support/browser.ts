@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { runInThisContext } from 'node:vm';
-import { afterTest, atEnd, until } from './basics.js';
+import { afterTest, atEnd } from './basics.js';
 import { PASSWORD } from './people.js';
 import { programs } from './programs.js';
 
@@ -21,15 +21,11 @@ export async function openPage(options = {}) {
     browser = await chromium.launch({
       executablePath: programs.chromium,
       args: [
+        // No name outside this machine resolves and no proxy is asked, so the browser cannot call out.
+        '--no-proxy-server',
         `--host-resolver-rules=MAP ${LAN_HOST} 127.0.0.1, MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost`,
         '--disable-gpu',
         '--disable-quic',
-        // These three save processor time.
-        '--js-flags=--no-turbofan --single-threaded-gc --min-semi-space-size=32',
-        '--in-process-gpu',
-        '--enable-features=NetworkServiceInProcess2',
-        // Pages are laid out as ever, and drawn only for a screenshot.
-        ...(process.env.SCREENSHOTS ? [] : ['--blink-settings=acceleratedCompositingEnabled=false']),
         '--use-fake-device-for-media-stream',
         '--use-fake-ui-for-media-stream',
       ],
@@ -95,40 +91,8 @@ async function openLoggedIn(cookie, base, path, { prepare, ...options }: any) {
   return { ...opened, refusals };
 }
 
-/** Runs in the page. It closes dialogs and notifications, and says whether none was left. */
-function isCleared() {
-  const closers = document.querySelectorAll<HTMLElement>(
-    '.mantine-Modal-close, .mantine-Notification-closeButton',
-  );
-  for (const closer of closers) closer.click();
-  return closers.length === 0;
-}
-
-/** Runs in the page. React renders a `popstate` in a microtask. */
-async function navigate(path) {
-  const show = async (method, url) => {
-    history[method](null, '', url);
-    dispatchEvent(new PopStateEvent('popstate'));
-  };
-  // A small screen that every role has comes between, so that the last one ends even if the next has the same route.
-  await show('pushState', '/approvals');
-  // Or the next screen would begin with the answers that an earlier one got.
-  let [, fiber]: any = Object.entries(document.querySelector('main')).find(([key]) =>
-    key.startsWith('__reactFiber'),
-  );
-  while (!fiber.memoizedProps?.client) fiber = fiber.return;
-  fiber.memoizedProps.client.removeQueries({ type: 'inactive' });
-  await show('replaceState', path);
-}
-
-/**
- * Goes to a screen without the cost of a load. As after a load, the screen is new, asks for its data, and has no
- * dialog or notification over it. The live feed, the menu and what the page knows of its login go on.
- */
-export async function visit(page, path) {
-  await until(() => page.evaluate(isCleared));
-  await page.evaluate(navigate, path);
-}
+/** Loads another path of the gateway that the page is on. */
+export const visit = (page, path) => page.goto(new URL(path, page.url()).href);
 
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 export const field = (scope, name) =>

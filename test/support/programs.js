@@ -10,11 +10,15 @@ const find = (names, moreFolders = []) =>
     .flatMap((folder) => names.map((name) => join(folder, name)))
     .find((path) => existsSync(path));
 
+const browsers = process.env.TEST_BROWSER
+  ? [process.env.TEST_BROWSER]
+  : ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'];
+
 /** The installed programs that some suites need, by the name of Debian's package. */
 export const programs = {
   postgresql: find(['initdb'], postgresFolders),
   prometheus: find(['promtool']),
-  chromium: find(['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome']),
+  chromium: find(browsers),
 };
 
 /** `describe` where the programs are installed, and `describe.skip` where one is not. */
