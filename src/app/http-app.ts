@@ -5,6 +5,7 @@ import { WsAdapter } from '@nestjs/platform-ws';
 import cors from 'cors';
 import type { NextFunction, Request, Response } from 'express';
 import pTimeout from 'p-timeout';
+import { phrase } from '../contracts/language.js';
 import { appSandbox } from '../features/apps/app-sandbox.js';
 import { Peers } from '../platform/cluster/peers.js';
 import { invalidInput, Problem } from '../platform/errors/problem.js';
@@ -78,8 +79,7 @@ function setSafetyHeaders(_: Request, response: Response, next: NextFunction): v
 }
 
 function refuseOddUrl({ url, path }: Request, _: Response, next: NextFunction): void {
-  if (url.includes('%00'))
-    throw invalidInput((t) => t('A URL cannot hold a NUL character.', '网址不能包含 NUL 字符。'));
+  if (url.includes('%00')) throw invalidInput(phrase('A URL cannot hold a NUL character.'));
   try {
     decodeURIComponent(path);
   } catch {

@@ -4,7 +4,7 @@ import { type ProblemCode, problemCodes } from './problem-codes.js';
 
 /**
  * A value that is a phrase of ours, such as `reason`, becomes its English text. Its message goes into
- * `reason.template`, and each of its values into `reason.NAME`, so that it can still be translated.
+ * `reasonTemplate`, and each of its values into `reason.NAME`, so that it can still be translated.
  */
 export function flattenParams(values: Phrase['values'], prefix = ''): Values {
   const params: Values = {};
@@ -13,7 +13,8 @@ export function flattenParams(values: Phrase['values'], prefix = ''): Values {
     if (typeof value !== 'object') params[key] = value;
     else {
       params[key] = translator('en').say(value);
-      Object.assign(params, flattenParams({ ...value.values, template: value.message }, `${key}.`));
+      params[`${key}Template`] = value.message;
+      Object.assign(params, flattenParams(value.values, `${key}.`));
     }
   }
   return params;
@@ -23,7 +24,7 @@ export function flattenParams(values: Phrase['values'], prefix = ''): Values {
 function restorePhrase(t: Translate, message: string, params: Values, prefix = ''): Phrase {
   const values = [...message.matchAll(/{(\w+)[,}]/g)].map(([, name]) => {
     const key = prefix + name;
-    const template = String(params[`${key}.template`]);
+    const template = String(params[`${key}Template`]);
     const old = t.locale === 'zh-CN' ? params[`${key}Zh`] : undefined;
     return [
       name,

@@ -16,10 +16,7 @@ function isTimeZone(timeZone: string): boolean {
 
 export const timeZoneSchema = z
   .string()
-  .refine(
-    isTimeZone,
-    reason('A time zone has a name such as Asia/Shanghai.', '时区名称的形式如 Asia/Shanghai。'),
-  );
+  .refine(isTimeZone, reason('A time zone has a name such as Asia/Shanghai.'));
 
 export const MACHINE_TIME_ZONE = new Intl.DateTimeFormat().resolvedOptions().timeZone;
 

@@ -169,9 +169,8 @@ function internalFailure(error: unknown, t: Translate): CallOutcome {
       'failed',
       t(
         'The call failed, and nothing was run now: its rule needs the database, which is not available. Try again shortly.',
-        '调用失败，本次没有执行：它的规则需要用到数据库，而数据库暂时不可用。请稍后再试。',
       ),
     );
   logError('A call', error);
-  return failure('failed', t('The call failed inside Switchboard.', '调用失败：Switchboard 内部出错。'));
+  return failure('failed', t('The call failed inside Switchboard.'));
 }

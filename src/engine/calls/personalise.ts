@@ -31,13 +31,10 @@ export function personalise(call: Call, tool: ResolvedTool, t: Translate): Resol
     };
 
   const names = nodePlaceholdersIn(tool.rules).join(', ');
-  const reason = t(
-    `A value of this speaker does not fit its rule (${names}).`,
-    `这台音箱的某个值不符合它的规则（${names}）。`,
-  );
+  const reason = t('A value of this speaker does not fit its rule ({names}).', { names });
   const detail = misfit
-    ? explainMisfit(misfit, t)
-    : t(`The bounds of ${noNumber} must be numbers.`, `${noNumber} 的范围必须是数字。`);
+    ? t.say(explainMisfit(misfit))
+    : t('The bounds of {name} must be numbers.', { name: noNumber ?? '' });
   return { ...failure('refused', notRun(call, [reason], t)), cause: `${reason} ${detail}` };
 }
 

@@ -18,10 +18,8 @@ export function textOfResult({ content, structuredContent }: JsonObject, t: Tran
   // Anything after a command would keep the server from recognising it.
   if ((structuredContent ?? null) !== null && !texts.some((text) => SERVER_COMMANDS.has(actionOf(text))))
     parts.push(JSON.stringify(unsaidPart(structuredContent, items, texts)));
-  const text = parts.filter(Boolean).join('\n').replace(BASE64, t('[a file]', '[文件]'));
-  return (
-    text.toWellFormed() || t('The tool finished, and returned nothing.', '工具已执行完毕，没有返回内容。')
-  );
+  const text = parts.filter(Boolean).join('\n').replace(BASE64, t('[a file]'));
+  return text.toWellFormed() || t('The tool finished, and returned nothing.');
 }
 
 /** An item of a type that MCP does not define, which a client would refuse, becomes a text that holds it. */
@@ -34,10 +32,10 @@ export function asKnownItem<Item>(item: Item): Item | { type: 'text'; text: stri
 function textOfItem(item: JsonObject, t: Translate): string {
   const { text, name, uri, description } = isRecord(item.resource) ? item.resource : item;
   if (typeof text === 'string') return text;
-  if (item.type === 'image') return t('[An image, which cannot be shown here]', '[一张图片，无法在此显示]');
-  if (item.type === 'audio') return t('[Audio, which cannot be played here]', '[一段音频，无法在此播放]');
+  if (item.type === 'image') return t('[An image, which cannot be shown here]');
+  if (item.type === 'audio') return t('[Audio, which cannot be played here]');
   const about = [name, description, uri].filter((part) => typeof part === 'string').join(' ');
-  return about ? `[${t('A file', '文件')}: ${about}]` : (JSON.stringify(text) ?? '');
+  return about ? t('[A file: {about}]', { about }) : (JSON.stringify(text) ?? '');
 }
 
 function actionOf(text: string): unknown {

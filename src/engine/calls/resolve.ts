@@ -53,9 +53,10 @@ export function unknownTool(
   const name = shortNameOf(call);
   const names = mayBeGuessed(call) ? offered.map(({ tool }) => tool.name) : [];
   const nearest = nearestNames(name, names, 5).join(', ');
-  const message =
-    t(`The call failed: there is no tool named ${name}.`, `调用失败：没有名为 ${name} 的工具。`) +
-    (nearest && t(` The nearest names: ${nearest}`, `最接近的名称：${nearest}`));
+  const message = t.sentences(
+    t('The call failed: there is no tool named {name}.', { name }),
+    nearest && t('The nearest names: {nearest}', { nearest }),
+  );
   const outcome = { ...failure('refused', message), rpcError: { code: INVALID_PARAMS, message } };
   const { serviceId, leftOut } = entries.find(({ tool }) => tool.name === call.name) ?? {};
   const bound = served.find(({ service }) => service.id === serviceId);

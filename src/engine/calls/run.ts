@@ -1,7 +1,7 @@
 import { type CallToolResult, INVALID_PARAMS } from '@modelcontextprotocol/client';
 import { isRecord, type JsonObject, withoutNulls } from '../../contracts/json.js';
 import { sayFault } from '../../contracts/faults.js';
-import { type Translate } from '../../contracts/language.js';
+import type { Translate } from '../../contracts/language.js';
 import type { ServiceRecord } from '../state/records.js';
 import { ServiceError, ServiceFailure } from '../upstream/failure.js';
 import { applySelect } from './answers/select.js';
@@ -29,9 +29,8 @@ function withSelection(outcome: CallOutcome, { call, tool }: ServiceCall, t: Tra
 
 /** Adds the tool's parameters to an error, for a model that may have guessed them. */
 function withSignature(outcome: CallOutcome, { call, tool }: ServiceCall, t: Translate): CallOutcome {
-  const text =
-    t('The tool is described as: ', '该工具的说明：') +
-    fittingSignature(tool.tool, textLimitsOf(call).textBytes / 2);
+  const signature = fittingSignature(tool.tool, textLimitsOf(call).textBytes / 2);
+  const text = t('The tool is described as: {signature}', { signature });
   return {
     ...outcome,
     result: { ...outcome.result, content: [...outcome.result.content, { type: 'text', text }] },
@@ -63,10 +62,11 @@ async function send({ call, tool, args }: ServiceCall, t: Translate): Promise<Ca
 
 function failed({ delivery, problem }: ServiceFailure, { name }: ServiceRecord, t: Translate): CallOutcome {
   const mayHaveRun = delivery === 'broken' || delivery === 'abandoned';
-  const text =
-    t(`The call to ${name} failed. `, `调用服务“${name}”失败。`) +
-    sayFault(t, problem) +
-    (mayHaveRun ? t(' The tool may have run.', '工具可能已经执行。') : '');
+  const text = t.sentences(
+    t('The call to {name} failed.', { name }),
+    sayFault(t, problem),
+    mayHaveRun && t('The tool may have run.'),
+  );
   const rpcError = problem instanceof ServiceError && delivery !== 'unsent' ? problem.rpcError : undefined;
   return {
     ...failure('failed', text),

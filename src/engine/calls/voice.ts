@@ -91,7 +91,7 @@ export class Voice {
     let { text } = speech;
     const adaptations: Adaptation[] = [];
     if (!cursor) {
-      const whole = looksLikeCommand(text) ? t('Result: ', '结果：') + text : text;
+      const whole = looksLikeCommand(text) ? t('Result: {text}', { text }) : text;
       if (isWithinBytes(whole, room)) return reply(whole, []);
       text = shrink(whole);
       if (text !== whole) adaptations.push('shrunk');
@@ -115,14 +115,11 @@ export class Voice {
 
 async function asEarlierResult(held: Speech | Promise<Speech> | undefined, t: Translate): Promise<Speech> {
   const speech = await held;
-  const lead = t(
-    'This was not run again: the same call was made a moment ago, and has finished. ',
-    '没有再次执行：同样的调用刚才已经发出，并且已经结束。',
-  );
-  if (!speech)
-    return { text: lead + t('Its result is no longer held.', '它的结果已不再保留。'), isError: false };
-  const text = lead + t("The earlier call's result: ", '之前那次调用的结果：') + speech.text;
-  return { text, isError: speech.isError };
+  const lead = t('This was not run again: the same call was made a moment ago, and has finished.');
+  const result = speech
+    ? t("The earlier call's result: {text}", { text: speech.text })
+    : t('Its result is no longer held.');
+  return { text: t.sentences(lead, result), isError: speech?.isError ?? false };
 }
 
 const stillRunning = (ticketId: string, t: Translate): Reply => ({
@@ -141,8 +138,9 @@ const within = <T>(ms: number, work: Promise<T>): Promise<T | undefined> =>
 /** A failure must be plain from its text, since a relay drops the flag. The gateway's own sentences already are. */
 function speechOf(ran: CallOutcome | Continuation, t: Translate): Speech | Promise<Speech> {
   if (ran.status === 'continued') return ran.speech;
-  const prefix = ran.status === 'error' ? t('The tool failed: ', '工具执行失败：') : '';
-  return { text: prefix + textOfResult(ran.selected ?? ran.result, t), isError: isFailure(ran.status) };
+  const result = textOfResult(ran.selected ?? ran.result, t);
+  const text = ran.status === 'error' ? t('The tool failed: {result}', { result }) : result;
+  return { text, isError: isFailure(ran.status) };
 }
 
 /** With `isError`, a relay throws the text away and speaks a stock phrase. */

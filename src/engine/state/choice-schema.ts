@@ -44,10 +44,7 @@ export const defaultsSchema = z
 export const isStorable = (value: unknown): boolean =>
   !/(?<!\\)(\\\\)*\\u(0000|d[89a-f])/.test(JSON.stringify(value));
 
-export const UNSTORABLE = reason(
-  'Text cannot hold a NUL or half a character.',
-  '文本不能包含 NUL 或不完整的字符。',
-);
+export const UNSTORABLE = reason('Text cannot hold a NUL or half a character.');
 
 export const statedDefaultsSchema = defaultsSchema
   .partial()
@@ -59,7 +56,6 @@ export const statedDefaultsSchema = defaultsSchema
       !placeholdersIn(defaults).some((name) => name.startsWith('credential.')),
     reason(
       'Defaults cannot hold a secret, since everyone who binds the service gets them. Give it in the binding.',
-      '默认设置不能包含密钥，因为绑定该服务的人都会得到它。请在绑定里填写。',
     ),
   )
   .describe('What a new binding starts with. A field that is left out follows from the tools.');

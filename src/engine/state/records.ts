@@ -13,13 +13,13 @@ import { storable } from '../../platform/text.js';
 export const nameSchema = z
   .string()
   .trim()
-  .min(1, reason('A name is needed.', '请填写名称。'))
-  .max(100, reason('A name has at most 100 characters.', '名称最多 100 个字符。'))
-  .regex(/^[^\p{Cc}\p{Cs}]*$/u, reason('A name is one line of text.', '名称只能是一行文本。'));
+  .min(1, reason('A name is needed.'))
+  .max(100, reason('A name has at most 100 characters.'))
+  .regex(/^[^\p{Cc}\p{Cs}]*$/u, reason('A name is one line of text.'));
 
 export const descriptionSchema = z
   .string()
-  .max(2000, reason('A description has at most 2,000 characters.', '描述最多 2,000 个字符。'))
+  .max(2000, reason('A description has at most 2,000 characters.'))
   .overwrite(storable);
 
 export const listingSchema = z

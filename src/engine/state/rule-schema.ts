@@ -5,11 +5,11 @@ import { reason } from '../../platform/errors/input-reason.js';
 import { limits } from '../../platform/settings/limits.js';
 
 const timeOfDay = (pattern: RegExp): z.ZodString =>
-  z.string().regex(pattern, reason('A time of day looks like 07:30.', '时间的格式如 07:30。'));
+  z.string().regex(pattern, reason('A time of day looks like 07:30.'));
 
 const edge = z.union(
   [z.number(), z.string().regex(/^\{\{var\.[^{}]+\}\}$/)],
-  reason('Give a number, or a variable as {{var.NAME}}.', '请填写数字，或 {{var.名称}} 形式的变量。'),
+  reason("Give a number, or a variable as '{{var.NAME}}'."),
 );
 
 const boundSchema = z
@@ -28,7 +28,7 @@ const boundSchema = z
   })
   .refine(({ min = -Infinity, max = Infinity }) => !(Number(min) > Number(max)), {
     path: ['min'],
-    error: reason('The minimum is larger than the maximum.', '最小值不能大于最大值。'),
+    error: reason('The minimum is larger than the maximum.'),
   });
 
 const hoursSchema = z
@@ -39,10 +39,7 @@ const hoursSchema = z
   })
   .refine(({ from, to }) => from !== to, {
     path: ['to'],
-    error: reason(
-      'The hours end when they begin. For a whole day, give 00:00 and 24:00.',
-      '开始和结束时间不能相同。如需全天，请填 00:00 和 24:00。',
-    ),
+    error: reason('The hours end when they begin. For a whole day, give 00:00 and 24:00.'),
   });
 
 export const limitSchema = z.strictObject({ calls: z.int().min(1).max(1_000_000), per: z.enum(PERIODS) });

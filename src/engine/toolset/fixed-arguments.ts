@@ -1,5 +1,5 @@
 import type { Tool } from '@modelcontextprotocol/client';
-import type { Translate } from '../../contracts/language.js';
+import { type Phrase, phrase } from '../../contracts/language.js';
 import { nearestNames } from '../../contracts/nearest.js';
 import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
 import { flatSchemaOf } from './make-entry.js';
@@ -15,24 +15,23 @@ export function explainFixedArgument(
   [name, value]: [string, unknown],
   tools: Tool[],
   isSelected: (tool: Tool) => boolean,
-  t: Translate,
-): string | undefined {
+): Phrase | undefined {
   const takers = tools.filter((tool) => hasParameter(flatSchemaOf(tool), name));
   if (tools.length > 0 && takers.length === 0) {
     const names = new Set(tools.flatMap((tool) => Object.keys(flatSchemaOf(tool).properties ?? {})));
     const [nearest] = nearestNames(name, [...names]);
-    return (
-      t(`No tool has a parameter ${name}.`, `没有工具含有参数 ${name}。`) +
-      (nearest ? t(` The nearest is ${nearest}.`, `最接近的是 ${nearest}。`) : '')
-    );
+    return nearest
+      ? phrase('No tool has a parameter {name}. The nearest is {nearest}.', { name, nearest })
+      : phrase('No tool has a parameter {name}.', { name });
   }
   for (const tool of nodePlaceholdersIn(value).length ? [] : takers.filter(isSelected)) {
     const property = propertyOf(flatSchemaOf(tool), name);
     if (!fits(convert(value, property), property))
-      return t(
-        `The value does not fit ${name} in ${tool.name}, which takes: ${kindsOf(property)}.`,
-        `这个值不适用于 ${tool.name} 的 ${name}，它接受：${kindsOf(property)}。`,
-      );
+      return phrase('The value does not fit {name} in {tool}, which takes: {kinds}.', {
+        name,
+        tool: tool.name,
+        kinds: kindsOf(property),
+      });
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
 // A binding's rules as they apply to one tool.
 import type { DeviceKind, Devices } from '../../contracts/devices.js';
 import { textOf } from '../../contracts/json.js';
-import type { Translate } from '../../contracts/language.js';
+import { type Phrase, phrase } from '../../contracts/language.js';
 import { nearestNames } from '../../contracts/nearest.js';
 import {
   ALL_TOOLS,
@@ -147,29 +147,25 @@ export const kindsOf = (property: Schema): string =>
     })
     .join(' | ');
 
-export function explainMisfit({ kind, parameter, hint }: Misfit, t: Translate): string {
-  const takes = t(` It takes: ${hint}.`, `它接受：${hint}。`);
-  return {
-    unknown:
-      t(`There is no parameter ${parameter}.`, `没有 ${parameter} 这个参数。`) +
-      (hint ? t(` The nearest is ${hint}.`, `最接近的是 ${hint}。`) : ''),
-    value:
-      t(
-        `The fixed value does not fit ${parameter} or its bounds.`,
-        `固定值不符合 ${parameter} 的类型或范围。`,
-      ) + takes,
-    default:
-      t(`The default does not fit ${parameter} or its bounds.`, `默认值不符合 ${parameter} 的类型或范围。`) +
-      takes,
-    allowed: t(`None of the allowed values fits ${parameter}.`, `允许的值都不适用于 ${parameter}。`) + takes,
-    range:
-      t(
-        `${parameter} is not a number, so it can have no minimum or maximum.`,
-        `${parameter} 不是数字，不能设置最小值或最大值。`,
-      ) + takes,
-    hidden: t(
-      `${parameter} is required, so it can be hidden only with a value or a default.`,
-      `${parameter} 是必填参数，只有设置了固定值或默认值才能隐藏。`,
-    ),
-  }[kind];
-}
+export const explainMisfit = ({ kind, parameter, hint = '' }: Misfit): Phrase =>
+  ({
+    unknown: hint
+      ? phrase('There is no parameter {parameter}. The nearest is {hint}.', { parameter, hint })
+      : phrase('There is no parameter {parameter}.', { parameter }),
+    value: phrase('The fixed value does not fit {parameter} or its bounds. It takes: {hint}.', {
+      parameter,
+      hint,
+    }),
+    default: phrase('The default does not fit {parameter} or its bounds. It takes: {hint}.', {
+      parameter,
+      hint,
+    }),
+    allowed: phrase('None of the allowed values fits {parameter}. It takes: {hint}.', { parameter, hint }),
+    range: phrase('{parameter} is not a number, so it can have no minimum or maximum. It takes: {hint}.', {
+      parameter,
+      hint,
+    }),
+    hidden: phrase('{parameter} is required, so it can be hidden only with a value or a default.', {
+      parameter,
+    }),
+  })[kind];

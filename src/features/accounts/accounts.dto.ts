@@ -7,10 +7,7 @@ import { ROLES } from '../../platform/http/principal.js';
 
 const code = z.string().trim().max(200);
 const password = z.string().max(1000);
-export const newPassword = password.min(
-  8,
-  reason('A password has at least 8 characters.', '密码至少需要 8 个字符。'),
-);
+export const newPassword = password.min(8, reason('A password has at least 8 characters.'));
 
 export const accessStateSchema = z
   .object({
@@ -93,16 +90,10 @@ export const newKeySchema = z.object({
     .describe("Lets a key for one node use the chat provider, and so spend the provider's credit."),
   expiresAt: z.iso
     .datetime({ offset: true })
-    .refine(
-      (time) => Date.parse(time) > Date.now(),
-      reason('That time has passed. Give a later one.', '这个时间已经过去，请填写以后的时间。'),
-    )
+    .refine((time) => Date.parse(time) > Date.now(), reason('That time has passed. Give a later one.'))
     .refine(
       (time) => new Date(time).getUTCFullYear() < 10_000,
-      reason(
-        'That is too far ahead. For a key that never expires, leave it out.',
-        '这个时间太远了。如需永不过期的密钥，请不要填写。',
-      ),
+      reason('That is too far ahead. For a key that never expires, leave it out.'),
     )
     .nullish(),
 });

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { compact, minBy } from 'es-toolkit/array';
 import { pick } from 'es-toolkit/object';
+import { phrase } from '../../contracts/language.js';
 import { invalidInput, Problem } from '../../platform/errors/problem.js';
 import { isoOrNull, type List, type ListQuery } from '../../platform/http/dto.js';
 import { confinedTo, type Principal } from '../../platform/http/principal.js';
@@ -25,11 +26,7 @@ export class KeysService {
     { name, nodeId, isReadOnly, mayChat, expiresAt }: NewKeyDto,
   ): Promise<IssuedKeyDto> {
     if (mayChat === false && !nodeId && !isReadOnly)
-      throw invalidInput(
-        (t) =>
-          t('Only a key for one node can be kept from chatting.', '只有限定于一个节点的密钥才能禁止聊天。'),
-        'mayChat',
-      );
+      throw invalidInput(phrase('Only a key for one node can be kept from chatting.'), 'mayChat');
     const node = nodeId === undefined ? undefined : await this.nodes.find(principal, nodeId);
     // A key that ends cannot make one that outlives it.
     const end = minBy(

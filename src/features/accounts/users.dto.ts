@@ -15,7 +15,7 @@ export const foldName = (name: string): string =>
     .trim()
     .toLowerCase();
 
-export const userNameSchema = nameSchema.refine(foldName, reason('A name is needed.', '请填写名称。'));
+export const userNameSchema = nameSchema.refine(foldName, reason('A name is needed.'));
 const role = z.enum(ROLES).meta({ id: 'Role' });
 const cap = z.int().min(0).max(1_000_000).nullable();
 

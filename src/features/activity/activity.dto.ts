@@ -7,10 +7,7 @@ import { listOf, listQuerySchema, timestamp } from '../../platform/http/dto.js';
 
 const moment = z.iso
   .datetime({ offset: true })
-  .refine(
-    (time) => time >= '1970' && time < '9999',
-    reason('A time lies between 1970 and 9998.', '时间必须在 1970 年到 9998 年之间。'),
-  )
+  .refine((time) => time >= '1970' && time < '9999', reason('A time lies between 1970 and 9998.'))
   .optional();
 
 const callSchema = callRecordSchema.extend({ id: z.string() });

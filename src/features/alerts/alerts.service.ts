@@ -48,9 +48,7 @@ export class AlertsService {
   }
 
   test(principal: Principal, webhook: Webhook): Promise<void> {
-    const text = this.preferences
-      .of(principal.userId)
-      .t('Switchboard: this is a test.', 'Switchboard：这是一条测试消息。');
+    const text = this.preferences.of(principal.userId).t('Switchboard: this is a test.');
     return callWebhook(
       this.unmasked(principal, webhook),
       { down: [], recovered: [] },

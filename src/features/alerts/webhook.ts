@@ -22,20 +22,15 @@ export interface WebhookData extends Alert {
 /** Every message starts with our name, so that it can serve as a bot's required keyword. */
 export function textOfAlert({ down, recovered }: Alert, t: Translate): string {
   const section = (subjects: Subject[], heading: string): string[] => {
-    const lines = subjects
-      .slice(0, LISTED)
-      .map(
-        ({ kind, name, cause }) =>
-          `- ${kind === 'node' ? t('Node', '节点') : t('Service', '服务')} ${name}${cause ? `: ${cause}` : ''}`,
-      );
+    const lines = subjects.slice(0, LISTED).map(({ kind, name, cause }) => {
+      const subject = kind === 'node' ? t('Node {name}', { name }) : t('Service {name}', { name });
+      return cause ? `- ${subject}: ${cause}` : `- ${subject}`;
+    });
     return subjects.length ? [heading, ...lines, ...(subjects.length > LISTED ? ['- …'] : [])] : [];
   };
   return [
-    ...section(down, t(`Switchboard: ${down.length} down`, `Switchboard：${down.length} 项故障`)),
-    ...section(
-      recovered,
-      t(`Switchboard: ${recovered.length} recovered`, `Switchboard：${recovered.length} 项已恢复`),
-    ),
+    ...section(down, t('Switchboard: {count} down', { count: down.length })),
+    ...section(recovered, t('Switchboard: {count} recovered', { count: recovered.length })),
   ].join('\n');
 }
 

@@ -70,11 +70,8 @@ const textOf = (
 ): string =>
   [
     summary
-      ? t(`Switchboard: ${askerOf(node, t)} asks for approval`, `Switchboard：${askerOf(node, t)} 请求审批`)
-      : t(
-          `Switchboard: ${askerOf(node, t)} asks to run ${tool}`,
-          `Switchboard：${askerOf(node, t)} 请求执行 ${tool}`,
-        ),
-    t(`Approve or deny within ten minutes: ${url}`, `请在十分钟内批准或拒绝：${url}`),
+      ? t('Switchboard: {asker} asks for approval', { asker: askerOf(node, t) })
+      : t('Switchboard: {asker} asks to run {tool}', { asker: askerOf(node, t), tool }),
+    t('Approve or deny within ten minutes: {url}', { url }),
     summary ?? sayArguments(args, t),
   ].join('\n');

@@ -76,7 +76,7 @@ export class ApprovalsService {
     const { t } = this.preferences.of(node.owner.id);
     if (!isApproved) return deniedText(t);
     if (caller.front !== 'endpoint' || node.isEnabled) return undefined;
-    return t('It was not run: its node has been disabled.', '没有执行：它的节点已被停用。');
+    return t('It was not run: its node has been disabled.');
   }
 }
 

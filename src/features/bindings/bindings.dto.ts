@@ -64,10 +64,7 @@ export const newBindingSchema = someChoices
   .safeExtend({ serviceId: z.string().optional(), service: newServiceSchema.optional() })
   .refine(({ serviceId, service }) => !serviceId !== !service, {
     path: ['serviceId'],
-    error: reason(
-      'Give either serviceId, or service to create one.',
-      '请提供 serviceId，或提供 service 以新建服务。',
-    ),
+    error: reason('Give either serviceId, or service to create one.'),
   });
 
 export type BindingDto = z.infer<typeof bindingSchema>;

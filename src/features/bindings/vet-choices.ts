@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Tool } from '@modelcontextprotocol/client';
 import { intersection } from 'es-toolkit/array';
+import { phrase } from '../../contracts/language.js';
 import { intentOf } from '../../contracts/home-assistant.js';
 import { nearestNames } from '../../contracts/nearest.js';
 import { placeholdersIn } from '../../contracts/placeholders.js';
@@ -13,7 +14,7 @@ import type { BindingRecord } from '../../engine/state/records.js';
 import { explainFixedArgument } from '../../engine/toolset/fixed-arguments.js';
 import { flatSchemaOf } from '../../engine/toolset/make-entry.js';
 import { explainMisfit, type Misfit, misfitOfAll, fitRules } from '../../engine/toolset/tool-rules.js';
-import { invalidInput, Problem, reasonParams } from '../../platform/errors/problem.js';
+import { invalidInput, Problem } from '../../platform/errors/problem.js';
 import { contradictionIn } from './contradictions.js';
 
 type Choices = Pick<BindingRecord, 'tools' | 'fixedArguments' | 'rules'>;
@@ -39,11 +40,7 @@ export function assertRulesFit(before: Choices, after: Choices, catalog: Tool[])
     }
     const misfit = tool ? misfitOf(tool, after) : misfitOfAll(after.rules, catalog.map(flatSchemaOf));
     if (misfit?.rule === name)
-      throw new Problem(
-        'rule_unfit',
-        { name, ...reasonParams((t) => explainMisfit(misfit, t)) },
-        fieldOf(misfit),
-      );
+      throw new Problem('rule_unfit', { name, reason: explainMisfit(misfit) }, fieldOf(misfit));
   }
 }
 
@@ -65,14 +62,12 @@ export function assertRenamed(renamed: RenamedTools, rules: Rules, catalog: Tool
     if (!names.has(name)) throw new Problem('tool_not_in_service', { name }, 'renamedTools');
     if (ruleAt(rules, old) && ruleAt(rules, name))
       throw invalidInput(
-        (t) =>
-          t(`${name} has a rule of its own, which would be lost.`, `${name} 已有自己的规则，移动后会丢失。`),
+        phrase('{name} has a rule of its own, which would be lost.', { name }),
         'renamedTools',
       );
     if (old === ALL_TOOLS || names.has(old))
       throw invalidInput(
-        (t) =>
-          t(`The service still has ${old}, so it was not renamed.`, `服务仍然提供 ${old}，它并没有改名。`),
+        phrase('The service still has {old}, so it was not renamed.', { old }),
         'renamedTools',
       );
   }
@@ -82,8 +77,8 @@ export function assertRenamed(renamed: RenamedTools, rules: Rules, catalog: Tool
 export function* warningsFor(edit: GivenChoices, after: Choices, catalog: Tool[]): Iterable<Problem> {
   const isSelected = ({ name }: Tool): boolean => after.tools?.includes(name) ?? true;
   for (const fixed of Object.entries(edit.fixedArguments ?? {})) {
-    const reasons = reasonParams((t) => explainFixedArgument(fixed, catalog, isSelected, t) ?? '');
-    if (reasons.reason) yield new Problem('fixed_argument_unfit', reasons, `fixedArguments.${fixed[0]}`);
+    const reason = explainFixedArgument(fixed, catalog, isSelected);
+    if (reason) yield new Problem('fixed_argument_unfit', { reason }, `fixedArguments.${fixed[0]}`);
   }
   for (const tool of edit.devices ? catalog.filter(isSelected) : []) {
     const kinds = intersection(intentOf(tool)?.kinds ?? [], edit.devices?.allowed ?? []);
@@ -97,11 +92,7 @@ export function* warningsFor(edit: GivenChoices, after: Choices, catalog: Tool[]
     if (parameter)
       yield new Problem('bounds_contradict', { name: tool.name, parameter }, `rules.${tool.name}`);
     if (misfit)
-      yield new Problem(
-        'tool_withheld',
-        { name: tool.name, ...reasonParams((t) => explainMisfit(misfit, t)) },
-        fieldOf(misfit),
-      );
+      yield new Problem('tool_withheld', { name: tool.name, reason: explainMisfit(misfit) }, fieldOf(misfit));
   }
 }
 

@@ -69,11 +69,8 @@ export const providerEditSchema = z.object({
   apiKey: z
     .string()
     .trim()
-    .regex(
-      /^[\x20-\x7e]*$/,
-      reason('A key holds only printable ASCII characters.', '密钥只能包含可打印的 ASCII 字符。'),
-    )
+    .regex(/^[\x20-\x7e]*$/, reason('A key holds only printable ASCII characters.'))
     .optional(),
-  model: z.string().trim().min(1, reason('A default model is needed.', '请填写默认模型。')).max(200),
+  model: z.string().trim().min(1, reason('A default model is needed.')).max(200),
 });
 export type ProviderEditDto = z.infer<typeof providerEditSchema>;

@@ -4,10 +4,7 @@ import type { Translate } from '../../contracts/language.js';
 
 /** Gives every call its result, in the order of the calls, since a provider refuses a history in which one is missing. */
 export function withAllResults(messages: Message[], t: Translate): Message[] {
-  const content = t(
-    'Error: Switchboard stopped during this call. The tool may have run.',
-    '错误：Switchboard 在调用过程中停止了，工具可能已经执行。',
-  );
+  const content = t('Error: Switchboard stopped during this call. The tool may have run.');
   return messages.flatMap((message, index) => {
     if (message.role === 'tool') return [];
     const calls = message.tool_calls ?? [];

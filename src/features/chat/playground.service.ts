@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { phrase } from '../../contracts/language.js';
 import { mergeDelta, type Message, type Shown } from '../../contracts/chat-messages.js';
 import { isFailure } from '../../engine/state/call-record.js';
 import { EventBus } from '../../engine/state/event-bus.js';
@@ -112,11 +113,7 @@ export class PlaygroundService {
     ).map(withoutError);
     if ((after ?? stored.length) !== stored.length) throw new Problem('conversation_moved_on');
     if (text === undefined) {
-      if (stored.length === 0)
-        throw invalidInput(
-          (t) => t('There is nothing to retry. Send a text.', '没有可以重试的内容，请先发送消息。'),
-          'text',
-        );
+      if (stored.length === 0) throw invalidInput(phrase('There is nothing to retry. Send a text.'), 'text');
       return withoutLastAnswer(stored);
     }
     if (Buffer.byteLength(conversation.messages) > limits.inputBytes)

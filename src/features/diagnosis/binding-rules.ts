@@ -27,25 +27,22 @@ function* ofWithheldTools({ binding }: Served, entries: Entries, t: Translate): 
       'tools_held_back',
       'warning',
       t(
-        'These appeared after its rules were made, or have lost a parameter that is limited or fixed, and are held back: ',
-        '这些工具是在设置规则之后才出现的，或少了受限的参数，暂不提供：',
-      ) + shortList(fresh),
-      t(
-        'Look at them, give them the rules that they need, and save.',
-        '请查看它们，按需设置规则，然后保存。',
+        'These appeared after its rules were made, or have lost a parameter that is limited or fixed, and are held back: {names}',
+        { names: shortList(fresh) },
       ),
+      t('Look at them, give them the rules that they need, and save.'),
     );
 
   const unfit = entries.flatMap(({ leftOut, misfit, original }) =>
-    leftOut === 'rule_unfit' && misfit ? { name: original.name, why: explainMisfit(misfit, t) } : [],
+    leftOut === 'rule_unfit' && misfit ? { name: original.name, why: t.say(explainMisfit(misfit)) } : [],
   );
   for (const [why, tools] of Object.entries(groupBy(unfit, (each) => each.why))) {
     const names = shortList(tools.map(({ name }) => name));
     yield finding(
       'rule_unfit',
       'warning',
-      t(`A rule does not fit, and withholds ${names}. `, `有规则不适用，因此暂不提供 ${names}。`) + why,
-      t('Correct the rule, or deselect the tool.', '请更正规则，或取消选择该工具。'),
+      t.sentences(t('A rule does not fit, and withholds {names}.', { names }), why),
+      t('Correct the rule, or deselect the tool.'),
     );
   }
 
@@ -55,22 +52,21 @@ function* ofWithheldTools({ binding }: Served, entries: Entries, t: Translate): 
     yield finding(
       'rule_without_tool',
       'warning',
-      t('It no longer has these tools, which have rules: ', '这些工具设有规则，但服务已不再提供它们：') +
-        shortList(gone),
-      t('If a tool was renamed, move its rule to the new name.', '如果工具改了名，请把规则移到新名称上。'),
+      t('It no longer has these tools, which have rules: {names}', { names: shortList(gone) }),
+      t('If a tool was renamed, move its rule to the new name.'),
     );
 }
 
 function* ofFixedArguments({ binding, service }: Served, entries: Entries, t: Translate): Iterable<Finding> {
   const offered = new Set(entries.flatMap(({ leftOut, original }) => (leftOut ? [] : original.name)));
   for (const fixed of Object.entries(binding.fixedArguments)) {
-    const why = explainFixedArgument(fixed, service.catalog.tools, ({ name }) => offered.has(name), t);
+    const why = explainFixedArgument(fixed, service.catalog.tools, ({ name }) => offered.has(name));
     if (why)
       yield finding(
         'fixed_argument_unfit',
         'warning',
-        why,
-        t('Correct the fixed argument under "Choose the tools".', '请在“选择工具”里更正这个固定参数。'),
+        t.say(why),
+        t('Correct the fixed argument under "Choose the tools".'),
       );
   }
 }
@@ -87,13 +83,14 @@ export function* ofSelects({ bound, toolset, failedSelects }: Evidence, t: Trans
       ...finding(
         'select_failed',
         'warning',
-        t(
-          `At the last call to ${name}, its selection was not applied, so the model got the whole result. ${cause ?? ''}`,
-          `上次调用 ${name} 时，结果筛选没有生效，模型收到的是完整结果。${cause ?? ''}`,
+        t.sentences(
+          t('At the last call to {name}, its selection was not applied, so the model got the whole result.', {
+            name,
+          }),
+          cause,
         ),
         t(
           'Try the tool, and choose "Shorten the answer". This goes away at the next call that the selection fits.',
-          '请试用该工具，再选择“精简回答”。下次筛选生效后，这条提示会消失。',
         ),
       ),
       tool: entry.tool.name,

@@ -9,12 +9,11 @@ export function* ofBudget({ node, toolset, tokenBudget }: Evidence, t: Translate
     const canFit = dialectOf(node) !== 'standard';
     const fit = t(
       'Fit the list to the budget: the model then finds the other tools by a search. Or select fewer.',
-      '可以让列表适应预算，其余工具由模型通过搜索找到；也可以少选一些工具。',
     );
-    const evidence = t(
-      `The list takes about ${tokens} tokens, past the budget of ${tokenBudget}.`,
-      `工具列表约占 ${tokens} 个 token，超过了 ${tokenBudget} 的预算。`,
-    );
+    const evidence = t('The list takes about {tokens} tokens, past the budget of {tokenBudget}.', {
+      tokens,
+      tokenBudget,
+    });
     yield finding('too_many_tools', 'warning', evidence, canFit ? fit : selectFewer(t));
   }
 
@@ -32,9 +31,9 @@ export function* ofBudget({ node, toolset, tokenBudget }: Evidence, t: Translate
       'budget_too_small',
       'warning',
       t(
-        `These are pinned or built in, but the budget of ${tokenBudget} tokens has no room to list them: `,
-        `这些工具已置顶或是内置的，但 ${tokenBudget} 个 token 的预算放不下：`,
-      ) + shortList(crowdedOut),
-      t('Pin fewer tools, or raise the budget in Settings.', '请少置顶一些工具，或在“设置”里提高预算。'),
+        'These are pinned or built in, but the budget of {tokenBudget} tokens has no room to list them: {names}',
+        { tokenBudget, names: shortList(crowdedOut) },
+      ),
+      t('Pin fewer tools, or raise the budget in Settings.'),
     );
 }

@@ -59,21 +59,16 @@ export const finding = (
   remedy: string,
 ): Finding => ({ code, severity, evidence, remedy });
 
-export const selectFewer = (t: Translate): string =>
-  t('Select fewer tools, or shorten their descriptions.', '请少选一些工具，或缩短它们的描述。');
+export const selectFewer = (t: Translate): string => t('Select fewer tools, or shorten their descriptions.');
 
 /** An address that has worked before is more likely right, and merely down. */
 export const inContainer = (subject: string, hasWorked: boolean, t: Translate): Finding =>
   finding(
     'localhost_in_container',
     hasWorked ? 'info' : 'error',
-    t(
-      `${subject} is given as localhost, which inside this container is the container itself.`,
-      `${subject} 的地址是 localhost，而在容器里它指的是容器自身。`,
-    ),
+    t('{subject} is given as localhost, which inside this container is the container itself.', { subject }),
     t(
       "If it runs elsewhere, use the host's LAN address, host.docker.internal, or the other container's name.",
-      '如果它运行在容器之外，请改用宿主机的局域网地址、host.docker.internal 或对方容器的名称。',
     ),
   );
 

@@ -19,7 +19,7 @@ export const bulkSchema = z
   ])
   .refine(({ ids, filter }) => !ids !== !filter, {
     path: ['ids'],
-    error: reason('Give either ids or filter.', '请提供 ids 或 filter 中的一个。'),
+    error: reason('Give either ids or filter.'),
   });
 
 export const bulkResultSchema = listOf(

@@ -30,15 +30,12 @@ export const namedValues = (length: number): z.ZodRecord<z.ZodString, z.ZodStrin
     .record(z.string().regex(/^[\p{L}\d_-]{1,64}$/u), z.string().trim().max(length).overwrite(storable), {
       error: ({ code }) =>
         code === 'invalid_key'
-          ? reason(
-              'A name has up to 64 letters, digits, dashes and underscores.',
-              '名称最多 64 个字符，只能包含文字、数字、短横线和下划线。',
-            )
+          ? reason('A name has up to 64 letters, digits, dashes and underscores.')
           : undefined,
     })
     .refine(
       (values) => Object.keys(values).length <= limits.nodeValues,
-      reason(`A node has at most ${limits.nodeValues} of these.`, `每个节点最多 ${limits.nodeValues} 个。`),
+      reason('A node has at most {nodeValues} of these.', { nodeValues: limits.nodeValues }),
     );
 
 export const variablesSchema = namedValues(limits.variableCharacters).describe(

@@ -182,16 +182,14 @@ export class ToolLoop {
     const started = performance.now();
     const name = asked?.name ?? '';
     const refusal = !isOffered(name)
-      ? t(`There is no tool named ${name}.`, `没有名为 ${name} 的工具。`)
+      ? t('There is no tool named {name}.', { name })
       : args
         ? undefined
-        : t(
-            'The arguments are not a valid JSON object. Call it again.',
-            '参数不是有效的 JSON 对象，请重新调用。',
-          );
+        : t('The arguments are not a valid JSON object. Call it again.');
     const reply = await this.calls.call({ ...origin, name, arguments: args ?? {}, refusal });
     const { result } = reply;
-    const content = (result.isError && !asSpeaker ? t('Error: ', '错误：') : '') + textOfResult(result, t);
+    const text = textOfResult(result, t);
+    const content = result.isError && !asSpeaker ? t('Error: {text}', { text }) : text;
     return {
       type: 'result',
       message: { role: 'tool', tool_call_id: id, content },

@@ -1,5 +1,6 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import { uniq } from 'es-toolkit/array';
+import { phrase } from '../../contracts/language.js';
 import type { ToolCall } from '../../contracts/chat-messages.js';
 import { isRecord, type JsonObject } from '../../contracts/json.js';
 import type { Toolset } from '../../engine/toolset/entries.js';
@@ -74,10 +75,7 @@ export class ToolOffer {
     if (all.length === 0) return NO_TOOLS;
     const chosen = all.filter((tool) => name && tool.function?.name === name);
     if (name && chosen.length === 0)
-      throw invalidInput(
-        (t) => t(`There is no tool named ${name}.`, `没有名为 ${name} 的工具。`),
-        'tool_choice',
-      );
+      throw invalidInput(phrase('There is no tool named {name}.', { name }), 'tool_choice');
     return chosen.length
       ? { tools: chosen, tool_choice: { type: 'function', function: { name } } }
       : { tools: all, tool_choice: choice };

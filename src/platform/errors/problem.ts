@@ -41,6 +41,11 @@ export class Problem extends Error {
     return new Problem(this.code, this.params, field);
   }
 
+  /** For a problem that quotes this one. */
+  toPhrase(): Phrase {
+    return { message: problemCodes[this.code][1], values: this.params };
+  }
+
   toFault(): Fault {
     return { code: this.code, message: this.message, params: this.params };
   }

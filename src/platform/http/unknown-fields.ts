@@ -3,6 +3,7 @@ import { type CallHandler, type ExecutionContext, type NestInterceptor, SetMetad
 import type { Request } from 'express';
 import type { Observable } from 'rxjs';
 import { z } from 'zod';
+import { phrase } from '../../contracts/language.js';
 import { isRecord } from '../../contracts/json.js';
 import { nearestNames } from '../../contracts/nearest.js';
 import { invalidInput, type Problem } from '../errors/problem.js';
@@ -77,13 +78,13 @@ function partOf(container: Schema, key: string): Schema {
 function unknownField(path: string, key: string, known: string[], isShown: boolean): Problem {
   const field = (path + key).slice(-MAX_NAME_LENGTH).toWellFormed();
   const [nearest] = nearestNames(key, known);
+  const refusal = isShown
+    ? phrase('This route does not take "{field}". It can only be read here.', { field })
+    : phrase('This route does not take "{field}".', { field });
   return invalidInput(
-    (t) =>
-      t(`This route does not take "${field}". `, `这个接口不接受“${field}”。`) +
-      (isShown ? t('It can only be read here. ', '它在这里是只读的。') : '') +
-      (nearest
-        ? t(`The nearest name that it takes is "${nearest}".`, `它接受的名称中最接近的是“${nearest}”。`)
-        : ''),
+    nearest
+      ? phrase('{refusal} The nearest name that it takes is "{nearest}".', { refusal, nearest })
+      : refusal,
     field,
   );
 }

@@ -13,10 +13,7 @@ export const fingerprintSchema = z
   )
   .regex(
     /^[\dA-F]{2}(:[\dA-F]{2}){31}$/,
-    reason(
-      "A certificate's SHA-256 fingerprint has 64 hexadecimal digits.",
-      '证书的 SHA-256 指纹由 64 位十六进制数字组成。',
-    ),
+    reason("A certificate's SHA-256 fingerprint has 64 hexadecimal digits."),
   )
   .describe(
     'The SHA-256 fingerprint of one certificate that is trusted here, though no authority vouches for it.',

@@ -1,3 +1,5 @@
+import { sayFault } from '../../../src/contracts/faults.js';
+import { translator } from '../../../src/contracts/language.js';
 import { Gateway } from '../../support/gateway.js';
 import { addPerson, MEMBERS_REACH_LOOPBACK, outcomeOf } from '../../support/people.js';
 import { STDIO_SERVER } from '../../support/real-services.js';
@@ -40,13 +42,16 @@ test.each([
   ['GET /calls?nodeid=a', undefined, 'nodeid', 'nodeId'],
 ])('%s with %j is refused for %s, with the nearest name %s', async (route, body, field, nearest) => {
   const [method, path] = route.replace('NODE', node.id).split(' ');
-  expect((await gateway.request(method, `/api${path}`, body)).body).toMatchObject({
+  const problem = (await gateway.request(method, `/api${path}`, body)).body;
+  expect(problem).toMatchObject({
     status: 400,
     code: 'invalid_input',
     field,
     detail: `This route does not take "${field}". The nearest name that it takes is "${nearest}".`,
-    params: { reasonZh: `这个接口不接受“${field}”。它接受的名称中最接近的是“${nearest}”。` },
   });
+  expect(sayFault(translator('zh'), problem)).toBe(
+    `这个接口不接受“${field}”。它接受的名称中最接近的是“${nearest}”。`,
+  );
 });
 
 test('a route that takes nothing refuses anything, and does nothing', async () => {

@@ -9,7 +9,7 @@ import type { Cursor, Speech } from '../tickets.js';
 import { findItems, type Matches } from './find.js';
 import { containersOf, type Item, joinItems, splitIntoItems, textBetween } from './items.js';
 
-/** No note under a part is longer, in either language. */
+/** No note under a part is longer, in any language. */
 const NOTE_BYTES = 400;
 
 type Reading = Omit<Speech, 'isError'>;
@@ -37,11 +37,11 @@ export function nextPart(
 
   const left = (found?.items ?? all).slice(cursor.from);
   function write(items: Item[]): string {
-    const note = (found ? sayMatches(found, t) : '') + sayPlace(items, t);
+    const note = found ? sayMatches(found, sayPlace(items, t), t).trimEnd() : sayPlace(items, t);
     if (items.length < left.length) return joinItems(items) + cutHereText(ticketId, note, t);
     // The parts of prose join to the whole of it.
     const isProse = !found && !items.some(({ text: own, parent }) => parent?.open || /^[[{]/.test(own));
-    return joinItems(items) + (isProse ? '' : `\n\n${t('[End]', '[完]')} ${note}`.trimEnd());
+    return joinItems(items) + (isProse ? '' : `\n\n${t('[End]')} ${note}`.trimEnd());
   }
   const items = left.slice(0, countFitting(left, room));
   while (items.length && jsonBytes(write(items)) > room) items.pop();
@@ -78,8 +78,8 @@ function sayPlace(items: Item[], t: Translate): string {
     [...containersOf(item), item].filter(({ parent }) => parent === list),
   );
   const numbers = sayNumbers(uniq(places.map(({ number }) => number)));
-  const name = list.name && `${clip(list.name, 16)}: `;
-  return name + t(`items ${numbers} of ${list.count}. `, `第 ${numbers} 项，共 ${list.count} 项。`);
+  const place = t('items {numbers} of {count}.', { numbers, count: list.count });
+  return list.name ? `${clip(list.name, 16)}: ${place}` : place;
 }
 
 /** As "1-17, 40". */
@@ -90,19 +90,16 @@ function sayNumbers(numbers: number[]): string {
   return (ranges.length > 4 ? [ranges[0], '…', ranges.at(-1)] : ranges).join(', ');
 }
 
-const sayMatches = ({ count, isPartial }: Matches, t: Translate): string =>
+const sayMatches = ({ count, isPartial }: Matches, place: string, t: Translate): string =>
   isPartial
-    ? t(`No full match, and ${count} in part. Here: `, `没有完全匹配，部分匹配 ${count} 项。此处为`)
-    : t(`${count} found. Here: `, `匹配 ${count} 项。此处为`);
+    ? t('No full match, and {count} in part. Here: {place}', { count, place })
+    : t('{count} found. Here: {place}', { count, place });
 
 const nothingFound = (t: Translate): string =>
-  t(
-    'Nothing in the result matches. Try other words with the same ticket, or leave "find" out to read on.',
-    '结果中没有匹配的内容。可以用同一个 ticket 换个词再查，或不传“find”继续读取。',
-  );
+  t('Nothing in the result matches. Try other words with the same ticket, or leave "find" out to read on.');
 
 const tooLongToSearch = (t: Translate): string =>
   t(
-    `The result is past the ${limits.itemizedCharacters} characters that can be searched. Ask the tool for less, or leave "find" out to read on.`,
-    `结果超过了可搜索的 ${limits.itemizedCharacters} 个字符。请让工具少返回一些，或不传“find”继续读取。`,
+    'The result is past the {itemizedCharacters} characters that can be searched. Ask the tool for less, or leave "find" out to read on.',
+    { itemizedCharacters: limits.itemizedCharacters },
   );

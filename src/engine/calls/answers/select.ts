@@ -49,15 +49,14 @@ export function applySelect(
   t: Translate,
 ): CallToolResult | string {
   const sources = sourcesIn(result);
-  if (sources.length === 0) return t('The result is not JSON, or is too large.', '结果不是 JSON，或者太大。');
+  if (sources.length === 0) return t('The result is not JSON, or is too large.');
 
-  let reason = t('It matches nothing.', '它没有匹配到任何内容。');
+  let reason = t('It matches nothing.');
   for (const { value, others } of sources) {
     const [error, text] = attempt<string | undefined, Error>(() => pick(value, expression));
     if (text) return { content: [...others, { type: 'text', text }] };
-    if (isTimeUp(error ?? {}))
-      return t(`It ran for more than ${limits.selectMs} ms.`, `它运行超过了 ${limits.selectMs} 毫秒。`);
-    if (error) reason = t('It fails: ', '它运行出错：') + clip(error.message, 200);
+    if (isTimeUp(error ?? {})) return t('It ran for more than {selectMs} ms.', { selectMs: limits.selectMs });
+    if (error) reason = t('It fails: {reason}', { reason: clip(error.message, 200) });
   }
   return reason;
 }

@@ -32,7 +32,7 @@ export const ticketSchema = (
 ): ReturnType<BuiltIn['describe']>['inputSchema'] => ({
   type: 'object',
   properties: {
-    ticket: { type: 'string', description: t('The id after the word "ticket".', '“ticket”后面的编号。') },
+    ticket: { type: 'string', description: t('The id after the word "ticket".') },
     ...optional,
   },
   required: ['ticket'],

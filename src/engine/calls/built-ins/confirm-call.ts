@@ -12,7 +12,6 @@ export const confirmCall: BuiltIn = {
   describe: (t) => ({
     description: t(
       'Runs a call that was held for confirmation. Use it only after you have asked, and the user has said yes.',
-      '执行一个等待确认的调用。只有在你已经询问、并且用户表示同意之后才能使用。',
     ),
     inputSchema: ticketSchema(t),
   }),
@@ -23,19 +22,21 @@ export const confirmCall: BuiltIn = {
     if (typeof held === 'object')
       return runChild({ node: call.node, ...withConsent(held, call.caller, { verdict: 'confirm' }) });
     if (held === 'early') {
-      const lead = t(
-        'It was not run, because the user has not answered yet. Ask them first, and end your turn. If they then say yes,',
-        '没有执行，因为用户还没有回答。请先询问用户，并结束本轮回复。用户同意后，再',
+      const text = t(
+        'It was not run, because the user has not answered yet. Ask them first, and end your turn. If they then say yes, {by, select, repeat {make the original call again, or } other {}}call {tool} with ticket {ticket}',
+        { by: call.caller.agrees.by, tool: call.name, ticket },
       );
-      return heldOutcome(call, lead, { verdict: 'confirm', tool: call.name, ticket }, t);
+      return heldOutcome(call, text, { verdict: 'confirm', tool: call.name, ticket });
     }
-    const remedy = t(' To confirm a call, make the original call again.', '要确认调用，请重复原来的调用。');
+    const remedy = t('To confirm a call, make the original call again.');
     return failure(
       'refused',
-      t(
-        'The call failed, and nothing was run now: this ticket was already used, is older than two minutes, or is unknown.',
-        '调用失败，本次没有执行任何操作：这个 ticket 已经用过、已超过两分钟，或者不存在。',
-      ) + (call.caller.agrees.by === 'repeat' ? remedy : ''),
+      t.sentences(
+        t(
+          'The call failed, and nothing was run now: this ticket was already used, is older than two minutes, or is unknown.',
+        ),
+        call.caller.agrees.by === 'repeat' && remedy,
+      ),
     );
   },
 };

@@ -16,15 +16,11 @@ export const continueCall: BuiltIn = {
   describe: (t) => ({
     description: t(
       'When a reply ends with a ticket, this gets its next part, or the result of a call that was still running.',
-      '当回复以 ticket 结尾时，用此工具获取后续内容，或获取仍在运行的调用的结果。',
     ),
     inputSchema: ticketSchema(t, {
       find: {
         type: 'string',
-        description: t(
-          'Words to look for, to get only the items that match.',
-          '要查找的词，只返回匹配的条目。',
-        ),
+        description: t('Words to look for, to get only the items that match.'),
       },
     }),
   }),
@@ -38,23 +34,23 @@ export const continueCall: BuiltIn = {
     if (speech) return { status: 'continued', speech, ticketId, find };
     const approval = await approvals.follow(call, ticketId, call.name, t);
     if (approval) return approval;
-    const text = t(
-      'The call failed: this ticket is unknown or has expired.',
-      '调用失败：这个 ticket 不存在或已过期。',
-    );
+    const text = t('The call failed: this ticket is unknown or has expired.');
     return { status: 'continued', speech: { text, isError: true } };
   },
 };
 
 export const stillRunningText = (ticketId: string, t: Translate): string =>
-  t(
-    `The call is still running. Do not repeat it. To get its result, call ${name} with ticket ${ticketId}`,
-    `调用仍在运行，请不要重复调用。要获取结果，请调用 ${name} 并传入 ticket ${ticketId}`,
-  );
+  t('The call is still running. Do not repeat it. To get its result, call {name} with ticket {ticketId}', {
+    name,
+    ticketId,
+  });
 
 /** @param note says which items the part holds. Without one, the rest cannot be searched. */
 export const cutHereText = (ticketId: string, note: string, t: Translate): string =>
-  t(
-    `\n\n[Cut here] ${note}For the rest${note && ', or with "find" for the items that match'}, call ${name} with ticket ${ticketId}`,
-    `\n\n[未完] ${note}要获取后续内容${note && '，或用“find”查找条目'}，请调用 ${name} 并传入 ticket ${ticketId}`,
-  );
+  '\n\n' +
+  (note
+    ? t(
+        '[Cut here] {note} For the rest, or with "find" for the items that match, call {name} with ticket {ticketId}',
+        { note, name, ticketId },
+      )
+    : t('[Cut here] For the rest, call {name} with ticket {ticketId}', { name, ticketId }));

@@ -19,17 +19,16 @@ export const findTools: BuiltIn = {
   isNeeded: (_, { isFolded }) => isFolded,
 
   describe: (t, { builtInNames, directory }) => ({
-    description:
-      t(
-        `Finds more tools, and gives their parameters. Try it before you say that something cannot be done, then run one with ${builtInNames.use_tool}. The tools, by service:`,
-        `查找更多工具及其参数。在回答做不到之前先用它查找，再用 ${builtInNames.use_tool} 执行。各服务的工具：`,
-      ) + directory,
+    description: t(
+      'Finds more tools, and gives their parameters. Try it before you say that something cannot be done, then run one with {use}. The tools, by service:{directory}',
+      { use: builtInNames.use_tool ?? '', directory },
+    ),
     inputSchema: {
       type: 'object',
       properties: {
         query: {
           type: 'string',
-          description: t('Names of tools, or words for the task.', '工具名称，或描述任务的词语。'),
+          description: t('Names of tools, or words for the task.'),
         },
       },
       required: ['query'],
@@ -56,15 +55,12 @@ export function answerSearch(
 
   const { find_tools: find = findTools.name, use_tool: use = 'use_tool' } = toolset.builtInNames;
   function write(signatures: string[]): string {
-    const lead = t(`Run one with ${use}:`, `用 ${use} 执行其中之一：`);
-    const more = t(
-      `More, whose parameters ${find} gives by name: `,
-      `其他工具（把名称传给 ${find} 可得到参数）：`,
-    );
+    const lead = t('Run one with {use}:', { use });
     const names = tools.slice(signatures.length).map(({ name }) => name);
     // The names take at most a quarter of a small reply.
     while (jsonBytes(names.join(', ')) > room / 4) names.pop();
-    return [lead, ...signatures, ...(names.length ? [more + names.join(', ')] : [])].join('\n');
+    const more = t('More, whose parameters {find} gives by name: {names}', { find, names: names.join(', ') });
+    return [lead, ...signatures, ...(names.length ? [more] : [])].join('\n');
   }
   const text =
     rangeRight(1, Math.min(tools.length, MOST_DESCRIBED) + 1)
@@ -79,10 +75,8 @@ export function answerSearch(
 function nothingFound({ offered }: Toolset, query: string, t: Translate): string {
   const names = offered.map(({ tool }) => tool.name);
   const nearest = nearestNames(query, names, 3).join(', ');
-  return (
-    t(
-      'No tool matches. Try other words, in English or in Chinese, or a name from the directory.',
-      '没有匹配的工具。请换用其他中文或英文词语，或目录中的名称。',
-    ) + (nearest && t(` The nearest names: ${nearest}`, `最接近的名称：${nearest}`))
+  return t.sentences(
+    t('No tool matches. Try other words, in English or in Chinese, or a name from the directory.'),
+    nearest && t('The nearest names: {nearest}', { nearest }),
   );
 }

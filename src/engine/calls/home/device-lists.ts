@@ -60,10 +60,7 @@ export class DeviceLists {
     if (names.length === 0) return outcome;
     // A Chinese character takes three bytes, and the error needs room too.
     const list = clip(names.join('; '), Math.floor(textLimitsOf(call).textBytes / 4));
-    const text = t(
-      `The devices that it can control, with their areas: ${list}`,
-      `它可以控制的设备（括号内为区域）：${list}`,
-    );
+    const text = t('The devices that it can control, with their areas: {list}', { list });
     return {
       ...outcome,
       result: { ...outcome.result, content: [...outcome.result.content, { type: 'text', text }] },

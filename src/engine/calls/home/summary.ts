@@ -14,27 +14,21 @@ export function summaryOf(prepared: ServiceCall, args: JsonObject, t: Translate)
   if (!isIntent(prepared.tool) || prepared.tool.kinds.length < 2) return undefined;
   const kinds = kindsReached(prepared);
   const said = (value: unknown): string => clip(textOf(value).replace(/\s+/g, ' ').trim(), 100);
-  const devices = namesDevice(args)
-    ? said(args.name)
-    : t(`all ${namesOfKinds(kinds, t)}`, `所有${namesOfKinds(kinds, t)}`);
+  const devices = namesDevice(args) ? said(args.name) : t('all {kinds}', { kinds: namesOfKinds(kinds, t) });
   const place = said(args.area ?? args.floor ?? '');
-  const target = place ? t(`${devices} in ${place}`, `${place} 的 ${devices}`) : devices;
+  const target = place ? t('{devices} in {place}', { devices, place }) : devices;
   const reaches = (...some: DeviceKind[]): boolean => some.some((kind) => kinds.includes(kind));
   // Of several kinds, the verb is that which opens the home.
   switch (intentOf(prepared.tool.original)?.name) {
     case 'HassTurnOn':
-      if (reaches('cover', 'valve')) return t(`Open ${target}`, `打开 ${target}`);
-      return reaches('lock')
-        ? t(`Lock ${target}`, `锁上 ${target}`)
-        : t(`Turn on ${target}`, `开启 ${target}`);
+      if (reaches('cover', 'valve')) return t('Open {target}', { target });
+      return reaches('lock') ? t('Lock {target}', { target }) : t('Turn on {target}', { target });
     case 'HassTurnOff':
-      if (reaches('lock')) return t(`Unlock ${target}`, `解锁 ${target}`);
-      return reaches('cover', 'valve')
-        ? t(`Close ${target}`, `关上 ${target}`)
-        : t(`Turn off ${target}`, `关闭 ${target}`);
+      if (reaches('lock')) return t('Unlock {target}', { target });
+      return reaches('cover', 'valve') ? t('Close {target}', { target }) : t('Turn off {target}', { target });
     case 'HassSetPosition':
-      return t(`Move ${target} to ${said(args.position)}% open`, `把 ${target} 开到 ${said(args.position)}%`);
+      return t('Move {target} to {position}% open', { target, position: said(args.position) });
     default:
-      return t(`Stop ${target}`, `停止 ${target}`);
+      return t('Stop {target}', { target });
   }
 }

@@ -37,8 +37,8 @@ export class Approvals {
     if (ticket)
       return this.tell(call, { ticket, status: 'pending', outcome: null }, continueNameOf(prepared), t);
     const reason = t(
-      `It needs approval, and ${limits.pendingApprovals} calls are already waiting for that. Try again when one has been decided.`,
-      `它需要审批，而已有 ${limits.pendingApprovals} 个调用在等待审批。请等其中一个处理完再试。`,
+      'It needs approval, and {pendingApprovals} calls are already waiting for that. Try again when one has been decided.',
+      { pendingApprovals: limits.pendingApprovals },
     );
     return failure('refused', notRun(call, [reason], t));
   }
@@ -50,10 +50,7 @@ export class Approvals {
     const state = await this.store.openFor(call.node.id, callHash, call.caller.front);
     if (!state) return undefined;
     const outcome = await this.tell(call, state, continueNameOf(prepared), t);
-    const text = t(
-      'This was not run again: the same call was approved earlier. Its result:',
-      '没有再次执行：同样的调用之前已获批准。它的结果：',
-    );
+    const text = t('This was not run again: the same call was approved earlier. Its result:');
     const content = [...(state.result ? [{ type: 'text', text } as const] : []), ...outcome.result.content];
     return { ...outcome, result: { ...outcome.result, content }, adaptations: ['joined'] };
   }
@@ -91,15 +88,14 @@ export class Approvals {
       const news =
         status === 'pending'
           ? t(
-              "It has not been run yet: it needs a person's approval, which has been asked for. Tell the user so. ",
-              '尚未执行：此操作需要人工审批，已经发出请求。请把这一点告诉用户。',
+              "It has not been run yet: it needs a person's approval, which has been asked for. Tell the user so.",
             )
-          : t(
-              'It was approved, and is still running. Do not repeat it. ',
-              '已获批准，仍在运行，请不要重复调用。',
-            );
-      const lead = news + t('To learn how it ends,', '要了解结果，请');
-      return heldOutcome(call, lead, { verdict: 'approve', tool: continueName, ticket }, t);
+          : t('It was approved, and is still running. Do not repeat it.');
+      const next = t(
+        'To learn how it ends, {by, select, repeat {make the original call again, or } other {}}call {tool} with ticket {ticket}',
+        { by: call.caller.agrees.by, tool: continueName, ticket },
+      );
+      return heldOutcome(call, t.sentences(news, next), { verdict: 'approve', tool: continueName, ticket });
     }
     if (result && outcome && outcome !== 'lost') return { status: outcome, result };
     if (status === 'approved')
@@ -107,7 +103,6 @@ export class Approvals {
         'failed',
         t(
           'The call failed: it was approved, but Switchboard stopped before it ended. The tool may have run.',
-          '调用失败：已获批准，但 Switchboard 在它结束前停止了。工具可能已经执行。',
         ),
       );
     return failure('refused', status === 'denied' ? deniedText(t) : expiredText(t));
@@ -118,8 +113,6 @@ const isGone = ({ caller }: Call): boolean => Boolean(caller.signal?.aborted || 
 
 const continueNameOf = ({ tool }: ServiceCall): string => tool.builtInNames.continue_call ?? '';
 
-export const deniedText = (t: Translate): string =>
-  t('It was not run: its approval was denied.', '没有执行：这个请求未获批准。');
+export const deniedText = (t: Translate): string => t('It was not run: its approval was denied.');
 
-const expiredText = (t: Translate): string =>
-  t('It was not run: nobody approved it within ten minutes.', '没有执行：十分钟内没有人批准。');
+const expiredText = (t: Translate): string => t('It was not run: nobody approved it within ten minutes.');

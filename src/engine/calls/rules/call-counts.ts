@@ -52,7 +52,7 @@ export class CallCounts {
     }
     const last = maxBy(reached, ({ waitMs }) => waitMs);
     if (!last) return undefined;
-    const whose = last.rule ? '' : t('This account has used up its calls.', '这个账号的调用次数已用完。');
+    const whose = last.rule ? '' : t('This account has used up its calls.');
     const reasons = [whose, describeLimit(last.limit, t), sayWait(last.waitMs, t)];
     return { verdict: 'refuse', text: notRun(prepared.call, reasons, t), rule: last.rule };
   }
@@ -100,9 +100,9 @@ const waitOf = ({ per }: Limit, oldest: Date, now: number): number =>
   per === 'day' ? Infinity : oldest.getTime() + PERIOD_MS[per] - now;
 
 function sayWait(ms: number, t: Translate): string {
-  if (ms === Infinity) return t('Try again tomorrow.', '请明天再试。');
+  if (ms === Infinity) return t('Try again tomorrow.');
   const [seconds, minutes] = [Math.max(Math.ceil(ms / 1000), 2), Math.ceil(ms / 60_000)];
   return minutes > 1
-    ? t(`Try again in ${minutes} minutes.`, `请在 ${minutes} 分钟后再试。`)
-    : t(`Try again in ${seconds} seconds.`, `请在 ${seconds} 秒后再试。`);
+    ? t('Try again in {minutes} minutes.', { minutes })
+    : t('Try again in {seconds} seconds.', { seconds });
 }

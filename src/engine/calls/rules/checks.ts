@@ -58,9 +58,7 @@ type Check = (call: PreparedCall, context: CheckContext) => Ruling[];
 
 /** A refusal that can be spoken: what was not done, and why. */
 export const notRun = (call: Call, reasons: string[], t: Translate): string =>
-  [t(`${shortNameOf(call)} was refused, and not run.`, `${shortNameOf(call)} 被拒绝，没有执行。`), ...reasons]
-    .filter(Boolean)
-    .join(t(' ', ''));
+  t.sentences(t('{name} was refused, and not run.', { name: shortNameOf(call) }), ...reasons);
 
 const rulesOf = ({ tool }: PreparedCall): KeyedRule[] => (tool.kind === 'service' ? tool.rules : []);
 
@@ -76,23 +74,20 @@ const hasFittingArguments: Check = (prepared, { t }) => {
     300,
   );
   if (!wrong) return [];
-  const lead = t(
-    `The call failed, and ${tool.tool.name} was not run. Missing, unknown or wrong: ${wrong}. Call it again as it is described: `,
-    `调用失败，${tool.tool.name} 没有执行。以下参数缺少、不存在或有误：${wrong}。请按它的说明重新调用：`,
-  );
-  return [
-    {
-      verdict: 'refuse',
-      text: lead + fittingSignature(tool.tool, textLimitsOf(call).textBytes - jsonBytes(lead)),
-    },
-  ];
+  const write = (signature: string): string =>
+    t(
+      'The call failed, and {name} was not run. Missing, unknown or wrong: {wrong}. Call it again as it is described: {signature}',
+      { name: tool.tool.name, wrong, signature },
+    );
+  const room = textLimitsOf(call).textBytes - jsonBytes(write(''));
+  return [{ verdict: 'refuse', text: write(fittingSignature(tool.tool, room)) }];
 };
 
 const hasNoRefusal: Check = ({ call }) => (call.refusal ? [{ verdict: 'refuse', text: call.refusal }] : []);
 
 const hasActiveOwner: Check = ({ call }, { t }) => {
   if (!call.node.owner.isSuspended) return [];
-  const reason = t("The account of this speaker's owner is suspended.", '这台音箱主人的账号已被停用。');
+  const reason = t("The account of this speaker's owner is suspended.");
   return [{ verdict: 'refuse', text: notRun(call, [reason], t) }];
 };
 
@@ -102,10 +97,10 @@ const hasRequiredArguments: Check = ({ call, tool, args }, { t }) => {
     .join(', ');
   if (!missing) return [];
   const name = shortNameOf(call);
-  const text = t(
-    `The call failed, and ${name} was not run. Call it again, adding: ${missing}.`,
-    `调用失败，${name} 没有执行。请补充以下参数后重新调用：${missing}。`,
-  );
+  const text = t('The call failed, and {name} was not run. Call it again, adding: {missing}.', {
+    name,
+    missing,
+  });
   return [{ verdict: 'refuse', text }];
 };
 
@@ -113,8 +108,8 @@ const hasRequiredArguments: Check = ({ call, tool, args }, { t }) => {
 const isWithinCallLimit: Check = ({ tool }, { t, callsInFlight }) => {
   if (tool.kind === 'built-in' || callsInFlight < limits.callsPerNode) return [];
   const text = t(
-    `The call failed: ${limits.callsPerNode} calls are already running, which is the limit. Try again shortly.`,
-    `调用失败：已有 ${limits.callsPerNode} 个调用在运行，达到上限。请稍后再试。`,
+    'The call failed: {callsPerNode} calls are already running, which is the limit. Try again shortly.',
+    { callsPerNode: limits.callsPerNode },
   );
   return [{ verdict: 'refuse', text }];
 };
@@ -129,10 +124,7 @@ const isWhatWasAgreed: Check = ({ call, tool, args }, { t }) => {
     target.connection === connectionDigest(call.node, tool.service)
   )
     return [];
-  const reason = t(
-    'Its settings have changed since it was asked for. Make the call again.',
-    '发起请求之后，它的设置发生了变化。请重新调用。',
-  );
+  const reason = t('Its settings have changed since it was asked for. Make the call again.');
   return [{ verdict: 'refuse', text: notRun(call, [reason], t) }];
 };
 
@@ -152,7 +144,6 @@ const hasTarget: Check = (prepared, { t }) => {
   if (!isForService(prepared) || !lacksTarget(prepared)) return [];
   const reason = t(
     'Name a target: a device in "name", or a room in "area". Give only the parameters that the tool lists.',
-    '请指明目标：在“name”里填设备名，或在“area”里填房间名，并且只使用该工具列出的参数。',
   );
   return [{ verdict: 'refuse', text: notRun(prepared.call, [reason], t) }];
 };
@@ -168,7 +159,7 @@ const isWithinDevices: Check = (prepared, { t }) => {
       { allowed: intersection(prepared.tool.kinds, devices.allowed) },
       t,
     );
-    const unknown = t('That domain is not known.', '没有这个 domain。');
+    const unknown = t('That domain is not known.');
     return [{ verdict: 'refuse', text: notRun(prepared.call, [unknown, ...reasons], t) }];
   }
   return guardOf(devices, kinds).map((rule) => ({
@@ -189,7 +180,7 @@ const isWithinBounds: Check = (prepared, { t }) =>
     );
     if (broken.length === 0) return [];
     const reasons = broken.flatMap(([name, bound]) => [
-      isEmpty(prepared.args[name]) ? t(`${name} was not given.`, `没有提供 ${name}。`) : '',
+      isEmpty(prepared.args[name]) ? t('{name} was not given.', { name }) : '',
       ...describeRange(name, bound, t),
     ]);
     const ranges = broken.map(([name, { allowed, min, max }]) => [name, { allowed, min, max }] as const);

@@ -96,17 +96,13 @@ export class Gate {
       return this.approvals.ask(prepared, request, t);
     }
     const said = summaryOf(prepared, shown, t) ?? sayArguments(shown, t);
-    const lead = t(
-      `It has not been run yet. Ask the user whether to run ${name} (${said}), and wait for their answer. Only if they say yes,`,
-      `尚未执行。请先询问用户是否执行 ${name}（${said}），并等待回答。只有用户同意后，才`,
-    );
     const ticket = await this.confirmations.ask(prepared);
-    return heldOutcome(
-      call,
-      lead,
-      { verdict: 'confirm', tool: tool.builtInNames.confirm_call ?? '', ticket },
-      t,
+    const confirm = tool.builtInNames.confirm_call ?? '';
+    const text = t(
+      'It has not been run yet. Ask the user whether to run {name} ({said}), and wait for their answer. Only if they say yes, {by, select, repeat {make the original call again, or } other {}}call {tool} with ticket {ticket}',
+      { name, said, by: call.caller.agrees.by, tool: confirm, ticket },
     );
+    return heldOutcome(call, text, { verdict: 'confirm', tool: confirm, ticket });
   }
 
   /** Runs a call if its limits leave room. A call that the service never took, or sent back for input, does not count. */
@@ -129,9 +125,6 @@ function checkSize({ call, args }: ServiceCall, { t }: CheckContext): Ruling | u
   if (Buffer.byteLength(JSON.stringify([call.arguments, args, call.meta])) <= 2 * limits.heldBytes)
     return undefined;
   const most = `${limits.heldBytes / 1024} KiB`;
-  const reason = t(
-    `A person must agree to it, so its arguments can take at most ${most}.`,
-    `它需要有人同意，因此参数最多 ${most}。`,
-  );
+  const reason = t('A person must agree to it, so its arguments can take at most {most}.', { most });
   return { verdict: 'refuse', text: notRun(call, [reason], t) };
 }

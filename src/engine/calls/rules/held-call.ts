@@ -61,19 +61,14 @@ export const withConsent = (
 /**
  * The reply to a held call. A model gets an ordinary answer to act on. A program gets it flagged as an error, since it
  * expects a result in the tool's output schema.
- * @param lead leads up to "call <tool> with ticket <id>"
  */
-export function heldOutcome(call: Call, lead: string, held: Held, t: Translate): CallOutcome {
-  const { by } = call.caller.agrees;
-  const repeat = by === 'repeat' ? t(' make the original call again, or', '重复原来的调用，或') : '';
-  const text =
-    lead + repeat + t(` call ${held.tool} with ticket `, `调用 ${held.tool} 并传入 ticket `) + held.ticket;
+export function heldOutcome(call: Call, text: string, held: Held): CallOutcome {
   return {
     status: 'held',
     isOurText: true,
     result: {
       content: [{ type: 'text', text }],
-      ...(by === 'program' && { isError: true }),
+      ...(call.caller.agrees.by === 'program' && { isError: true }),
       _meta: { [HELD_META]: held },
     },
   };
@@ -93,5 +88,6 @@ export function sayArguments(args: JsonObject, t: Translate): string {
   const said = Object.entries(args).map(([name, value]) =>
     clip(`${name}: ${textOf(value)}`.replace(/\s+/g, ' '), SAID_CHARACTERS),
   );
-  return said.join(t(', ', '，')) || t('no arguments', '无参数');
+  if (said.length === 0) return t('no arguments');
+  return said.reduce((first, second) => t('{first}, {second}', { first, second }));
 }

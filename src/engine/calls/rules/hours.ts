@@ -26,9 +26,11 @@ export function sayNextOpening(all: Hours[], now: WallTime, t: Translate): strin
       (start) => (ahead > 0 || start > now.time) && all.every((hours) => isOpen(hours, { day, time: start })),
     );
     if (!time) continue;
-    const name = nameOfDay(day, t);
-    const when = [t('today', '今天'), t('tomorrow', '明天')][ahead] ?? t(`on ${name}`, name);
-    return t(`Try again ${when} at ${time}.`, `请在${when} ${time} 之后再试。`);
+    return t('Try again {ahead, plural, =0 {today} =1 {tomorrow} other {on {day}}} at {time}.', {
+      ahead,
+      day: nameOfDay(day, t),
+      time,
+    });
   }
   return '';
 }

@@ -1,11 +1,10 @@
 // The protocol's side of a login. This file is loaded when it is first needed.
 import * as client from 'openid-client';
 import { type JsonObject, parseJson, recordIn } from '../../../contracts/json.js';
-import { sayFault } from '../../../contracts/faults.js';
-import { type Translate } from '../../../contracts/language.js';
+import { type Phrase, phrase } from '../../../contracts/language.js';
 import { ServiceFailure } from '../../../engine/upstream/failure.js';
 import { httpFetch } from '../../../engine/upstream/http/http-fetch.js';
-import { messageOf, Problem, reasonParams } from '../../../platform/errors/problem.js';
+import { messageOf, Problem } from '../../../platform/errors/problem.js';
 import { type Redact, redactor } from '../../../platform/secrets/redaction.js';
 import type { OidcSettings } from '../../../platform/settings/settings.js';
 
@@ -112,19 +111,17 @@ const authenticateWith =
     return method(secret)(server, ...rest);
   };
 
-const away = (say: (t: Translate) => string): Problem => new Problem('oidc_away', reasonParams(say));
+const away = (reason: Phrase): Problem => new Problem('oidc_away', { reason });
 
 const fetchFromProvider: client.CustomFetch = async (url, { method, headers, body, signal }) => {
   const init = { method, headers, body: body as URLSearchParams, signal };
   const response = await httpFetch(url, init, { reach: undefined }).catch((error) => {
-    throw away((t) =>
-      error instanceof ServiceFailure
-        ? sayFault(t, error.problem)
-        : t('It did not answer in time.', '它没有及时应答。'),
+    throw away(
+      error instanceof ServiceFailure ? error.problem.toPhrase() : phrase('It did not answer in time.'),
     );
   });
   const { status } = response;
-  if (status >= 500) throw away((t) => t(`It answered HTTP ${status}.`, `它返回了 HTTP ${status}。`));
+  if (status >= 500) throw away(phrase('It answered HTTP {status}.', { status }));
   return response;
 };
 
