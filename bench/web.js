@@ -1,7 +1,7 @@
 // Web services: loading an OpenAPI document of a growing size, and a call beside a call of an MCP server.
 import { createServer } from 'node:http';
-import { parseDocument } from '../build/engine/upstream/drivers/web/openapi/document.js';
-import { readOperations } from '../build/engine/upstream/drivers/web/openapi/operations.js';
+import { parseDocument } from '../build/engine/upstream/openapi/document.js';
+import { readOperations } from '../build/engine/upstream/drivers/web/operations.js';
 import { compare } from './report.js';
 import { CALLERS, gateway, listen, load, median, until, withRig } from './rig.js';
 

@@ -9,7 +9,10 @@ const DASHBOARD = 'apps/dashboard/src';
 const LAYERS = ['cli', 'app', 'features', 'fronts', 'engine', 'platform', 'contracts', 'simulator'];
 /** It holds every node of every user, so a controller must go through a service, which knows who is asking. */
 const MIRROR = 'src/engine/state/registry';
+/** Only this file may import a `*-driver` file. Nothing may import the other files in a driver's folder from outside. */
+const DRIVER_LIST = 'src/app/drivers';
 
+const driverFolderOf = (path) => /^src\/engine\/upstream\/drivers\/[^/]+\//.exec(path)?.[0];
 const withoutExtension = (path) => path.replace(/\.(tsx?|js)$/, '');
 const layerOf = (path) => (path.startsWith('src/') ? path.split('/')[1] : undefined);
 
@@ -20,6 +23,10 @@ function importFault(file, target) {
   if (LAYERS.indexOf(to) < LAYERS.indexOf(from)) return 'points up';
   if (to === 'simulator' && !['cli', 'simulator'].includes(from))
     return 'makes the simulator a part of the gateway';
+  const isDriver = target.endsWith('-driver');
+  const folder = driverFolderOf(target);
+  if ((folder ? folder !== driverFolderOf(file) : isDriver) && !(isDriver && file === DRIVER_LIST))
+    return 'reaches into a driver';
   return file.endsWith('.controller') && target === MIRROR && "gives a controller the engine's mirror";
 }
 

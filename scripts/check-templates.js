@@ -1,9 +1,11 @@
 // Installs the program of each template, and lists its tools with made-up values and no network.
 // It needs a built gateway, and Linux with unshare. Install scripts are not run.
 import { execFileSync } from 'node:child_process';
+import { EventEmitter } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import '../build/app/drivers.js';
 import { translator } from '../build/contracts/language.js';
 import { programDriver } from '../build/engine/upstream/drivers/program/program-driver.js';
 import { fillNeeds, needsOf } from '../build/engine/upstream/needs/needs.js';
@@ -26,7 +28,7 @@ async function check({ text, tools, rules = {}, check: claim }, folder) {
   const script = join(installed, Object.values(bin)[0]);
   const client = programDriver.createClient(
     { command: 'unshare', args: ['-rn', process.execPath, script, ...args], env: { ...env, HOME: folder } },
-    { connectTimeoutMs: 15_000 },
+    { connectTimeoutMs: 15_000, events: new EventEmitter() },
   );
   const listed = await client.readCatalog().then(
     (catalog) => catalog.tools.map(({ name }) => name),

@@ -31,6 +31,7 @@ import { PlatformModule } from '../platform/platform.module.js';
 import { Settings } from '../platform/settings/settings.js';
 import { DemoController } from './demo.controller.js';
 import { Demo } from './demo.js';
+import './drivers.js';
 import { EventsGateway } from './events.gateway.js';
 import { HealthController } from './health.controller.js';
 import { ProblemFilter } from './problem.filter.js';

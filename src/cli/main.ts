@@ -20,7 +20,10 @@ setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
 // Each command is loaded when it runs, so that `--help` does not wait for the gateway's code.
 const program = new Command('switchboard')
   .description('Gives voice assistants their MCP tools.')
-  .version(product.version);
+  .version(product.version)
+  .hook('preAction', async () => {
+    await import('../app/drivers.js');
+  });
 
 const listening = (name: string): Command =>
   program

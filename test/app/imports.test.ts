@@ -13,6 +13,11 @@ test.each([
   [{ 'apps/dashboard/src/a.tsx': from('../../../src/platform/text') }, 'outside contracts/'],
   [{ 'src/features/a/a.controller.ts': from('../../engine/state/registry.js') }, 'mirror'],
   [{ 'src/engine/a.ts': from('../simulator/rules.js') }, 'simulator'],
+  [{ 'src/features/a/a.ts': from('../../engine/upstream/drivers/web/requests.js') }, 'into a driver'],
+  [{ 'src/engine/upstream/a.ts': from('./drivers/web/web-driver.js') }, 'into a driver'],
+  [{ 'src/engine/upstream/drivers/web/a.ts': from('../program/launch.js') }, 'into a driver'],
+  [{ 'src/app/drivers.ts': from('../engine/upstream/drivers/web/requests.js') }, 'into a driver'],
+  [{ 'src/features/a/a.ts': from('../lists/lists-driver.js') }, 'into a driver'],
   [{ 'src/utils/a.ts': '' }, 'no layer'],
 ])('the import check refuses %j', (sources, fault) => {
   expect(faultsIn(sources)).toEqual([expect.stringContaining(fault)]);
@@ -23,6 +28,8 @@ test('it accepts imports that point down, and a folder that imports a file besid
     faultsIn({
       'src/engine/upstream/upstream.ts': from('./drivers/http.js') + from('../../platform/text.js'),
       'src/engine/upstream/drivers/http.ts': from('../driver.js'),
+      'src/engine/upstream/drivers/web/web-driver.ts': from('./requests.js'),
+      'src/app/drivers.ts': from('../engine/upstream/drivers/web/web-driver.js'),
       'apps/dashboard/src/a.tsx': from('../../../src/contracts/json'),
     }),
   ).toEqual([]);

@@ -6,7 +6,7 @@ import type { CallRecord } from '../state/call-record.js';
 import type { BindingRecord, NodeRecord, ServiceRecord } from '../state/records.js';
 import type { ServedBinding } from '../state/registry.js';
 import type { BuiltInEntry, ServiceEntry, Toolset } from '../toolset/entries.js';
-import type { ServiceCaller } from '../upstream/driver.js';
+import type { ServiceCaller } from '../upstream/client.js';
 import type { RpcError } from '../upstream/failure.js';
 import { type Caller, type ReplyLimits, voiceLimits } from './caller.js';
 import type { Speech } from './tickets.js';

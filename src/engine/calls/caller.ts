@@ -2,7 +2,7 @@ import type { CallRecord } from '../state/call-record.js';
 import type { NodeRecord } from '../state/records.js';
 import type { View } from '../toolset/entries.js';
 import { endpointViewOf } from '../toolset/toolsets.js';
-import type { CallerOptions } from '../upstream/driver.js';
+import type { CallerOptions } from '../upstream/client.js';
 
 /** Who makes a call, how large and how late its reply may be, and how a person agrees to it. */
 export interface Caller extends CallerOptions {

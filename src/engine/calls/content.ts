@@ -8,7 +8,7 @@ import { Registry } from '../state/registry.js';
 import { isAppOf } from '../toolset/apps.js';
 import { Library, type Target } from '../toolset/library.js';
 import { Toolsets } from '../toolset/toolsets.js';
-import type { CallerOptions } from '../upstream/driver.js';
+import type { CallerOptions } from '../upstream/client.js';
 import { Upstream } from '../upstream/upstream.js';
 
 /** Routes a node's prompts, resources and completions to the services that own them. Each method throws a Problem. */

@@ -1,7 +1,6 @@
 // What a node puts into the placeholders of its bindings and its services.
 import { hash } from 'node:crypto';
 import { type Lookup, nodePlaceholdersIn, placeholderFor } from '../../contracts/placeholders.js';
-import type { WebRequest } from '../../contracts/web-request.js';
 import { cached } from '../../platform/cached.js';
 import type { Fault } from '../../platform/errors/problem.js';
 import {
@@ -12,6 +11,7 @@ import {
   type NodeRecord,
   type ServiceRecord,
 } from './records.js';
+import { kindOf } from './service-kind.js';
 
 /** Stands among the names of placeholders for a node's own OAuth sign-in. */
 const SIGN_IN = 'sign-in';
@@ -32,20 +32,11 @@ export const lookupFor =
     return (Object.hasOwn(values, name) && values[name]) || undefined;
   };
 
-export const signsInPerNode = (definition: Definition): boolean =>
-  Boolean((definition as { auth?: { isPerNode?: boolean } }).auth?.isPerNode);
+export const signsInPerNode = ({ auth }: Definition): boolean => Boolean(auth?.isPerNode);
 
-/** Of a web service's document and requests, only what is sent is filled. */
 export const placeholdersOfService = cached((definition: Definition): string[] => {
-  const { openapi, requests, ...rest } = connectionOf(definition) as {
-    openapi?: { url?: string };
-    requests?: WebRequest[];
-  };
-  return nodePlaceholdersIn([
-    rest,
-    openapi?.url,
-    requests?.map(({ path, query, headers, body }) => [path, query, headers, body]),
-  ]);
+  const config = connectionOf(definition);
+  return nodePlaceholdersIn(kindOf(config).fillableParts?.(config) ?? config);
 });
 
 export const placeholdersOfBinding = cached(({ fixedArguments, rules, devices }: BindingRecord): string[] =>

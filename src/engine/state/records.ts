@@ -154,6 +154,8 @@ export interface ConnectionConfig {
   unsetVariables?: string[];
   /** Gives each node a connection of its own, also where their values are equal. */
   isSeparate?: boolean;
+  /** The sign-in of a kind that has one. The gateway keeps OAuth tokens for every kind in the same way. */
+  auth?: { type: string; isPerNode?: boolean } | null;
 }
 
 /** Which of a service's tools are offered, and how long a call may run. It changes without touching the connection. */

@@ -16,6 +16,7 @@ import { MASK } from '../../platform/secrets/masking.js';
 import type { Settings } from '../../platform/settings/settings.js';
 import { placeholdersOfService } from './node-values.js';
 import type { Definition, Owner, ServiceRecord } from './records.js';
+import { kindOf } from './service-kind.js';
 
 export type User = Pick<Owner, 'id' | 'role'>;
 
@@ -63,10 +64,10 @@ export const ownerAsSeenBy = (
   ownerRole: role,
 });
 
-/** A value that a member sets, and that would reach further than their own account at the service. */
+/** Finds a placeholder through which a member could steer the service beyond their own account at it. */
 export const steeringPlaceholder = (definition: Definition): string | undefined =>
   placeholdersOfService(definition).find(
-    (name) => name !== 'node.id' && (!name.startsWith('credential.') || 'command' in definition),
+    (name) => name !== 'node.id' && (!name.startsWith('credential.') || kindOf(definition).runsProgram),
   );
 
 /** @throws Problem */
@@ -81,15 +82,15 @@ export function assertShareable(
 export const reachOf = ({ role }: Pick<User, 'role'>, { memberNetworks }: Settings): Reach =>
   role === 'admin' ? undefined : memberNetworks;
 
-/** These are about a request or a node's own values, and name neither a URL nor a command. */
-const OF_THE_REQUEST =
+/** These problems are about a request or a node's own values, so they reveal neither a URL nor a command. */
+const REQUEST_PROBLEM =
   /^(argument_.*|value_.*|repl(y|ies)_too_large|scope_.*|service_(error|http_error|rejected|timeout|broke_off)|sign_in_(required|cancelled|unexpected)|task_unfinished|connections_busy|cancelled)$/;
 
-/** For someone who uses a service, and must not learn where it is. */
+/** Gives a problem as it is told to someone who may use a service, but must not learn where it is. */
 export const concealed = (problem: Problem): Problem =>
-  OF_THE_REQUEST.test(problem.code) ? problem : new Problem('shared_service_failed');
+  REQUEST_PROBLEM.test(problem.code) ? problem : new Problem('shared_service_failed');
 
-/** Why a service is down, as the principal may hear it. Its own words may repeat anyone's call. */
+/** Says why a service is down. The service's own words are masked for most people, since they may quote anyone's call. */
 export function causeAsSeenBy(
   principal: Principal,
   { owner }: Pick<ServiceRecord, 'owner'>,

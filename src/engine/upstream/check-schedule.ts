@@ -15,7 +15,7 @@ export type CheckIntervals = Pick<Settings, 'healthCheckMs' | 'stableMs' | 'sync
 /** Decides when a service is checked next, and whether that check reads its catalog. */
 export class CheckSchedule {
   private catalogDueAt = -Infinity;
-  /** The changes of the catalog since it was last seen to rest. */
+  /** How often the catalog has changed since it was last stable. */
   private changes = 0;
   private lastChangeAt = -Infinity;
   private failedChecks = 0;
@@ -49,7 +49,7 @@ export class CheckSchedule {
     this.catalogDueAt = this.clock.now() + this.intervals.syncMs;
   }
 
-  /** For a reading that nobody asked for. Each change costs every cloud node that binds the service a new socket. */
+  /** Counts the changes that background checks find, since each costs every cloud node that binds the service a new socket. */
   recordReading(hasChanged: boolean): void {
     const now = this.clock.now();
     if (hasChanged) {

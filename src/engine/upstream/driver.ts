@@ -1,123 +1,118 @@
-import type { EventEmitter } from 'node:events';
-import type { ClientCapabilities, Progress, Tool } from '@modelcontextprotocol/client';
+// What a kind of service supplies. Nothing outside a driver asks which kind a service is: it asks the driver.
 import type { z } from 'zod';
-import type { JsonObject } from '../../contracts/json.js';
 import type { Lookup } from '../../contracts/placeholders.js';
-import { Problem } from '../../platform/errors/problem.js';
-import type { Redact } from '../../platform/secrets/redaction.js';
-import type { Catalog, ConnectionConfig } from '../state/records.js';
-import { AccessTokens } from './http/oauth/access-tokens.js';
+import type { WebRequest } from '../../contracts/web-request.js';
+import type { ConnectionConfig } from '../state/records.js';
+import { kindOf, type ServiceKind, serviceKinds } from '../state/service-kind.js';
+import type { Answer, Blank } from './blank.js';
+import type { ClientContext, DriverClient } from './client.js';
+import type { HttpTarget } from './http/http-target.js';
 import type { AuthorizationServer, OAuthTarget } from './http/oauth/authorization-server.js';
 
-/** A kind of service: its fields, its secrets, its catalog and its call. Nothing outside a driver asks which kind it is. */
-export interface Driver<Config extends ConnectionConfig = ConnectionConfig> {
-  /** The values of `transport` that mean this kind. The first is its default. */
-  transports: [Config['transport'], ...Config['transport'][]];
-  /** All optional. The API and config files take them beside those of the other kinds. */
-  fields: z.ZodRawShape;
+export interface Driver<Config extends ConnectionConfig = ConnectionConfig> extends ServiceKind<Config> {
+  /** The API and config files take these beside the fields of the other kinds, so each is optional. */
+  fields: { [Field in keyof Config]?: z.ZodType<Config[Field] | undefined> };
   /** A definition that has one of these fields, and names no transport, is of this kind. */
   impliedBy: string[];
-  /** The dotted paths of its strings that are documents or explanations, in which `<x>` is no placeholder. */
-  prose?: RegExp;
-  /** Such a service can be forbidden, and is not started just to check its health. */
-  runsProgram?: boolean;
   /**
-   * Makes a whole config of what a user gave. A masked secret comes from the stored one, which may be of another kind.
+   * Makes a whole config of what a user gave. A masked secret comes from the stored config, which may be of another kind.
    * @throws Problem
    */
   revise(given: Partial<Config> & Pick<Config, 'transport'>, stored: Partial<Config>): Config;
-  /** @param plainNames the headers or variables whose values may be shown */
-  mask(config: Config, plainNames?: string[]): Config;
-  /** Puts a node's values in place of its placeholders. @throws Problem for a value that does not fit its place */
-  fill(config: Config, lookup: Lookup): Config;
-  /** Its URL or its command line. */
+  /** Says where the service is, such as its URL or its command line. */
   targetOf(config: Config): string;
-  /** What else tells two services with one target apart. */
+  /** The client must contact nothing until it is used. */
+  createClient(config: Config, context: ClientContext): DriverClient;
+
+  /** Hides the config's secrets. @param plainNames the headers or variables whose values may be shown */
+  mask?(config: Config, plainNames?: string[]): Config;
+  /** Puts a node's values in place of the placeholders. @throws Problem for a value that does not fit its place */
+  fill?(config: Config, lookup: Lookup): Config;
+  /** Gives whatever else tells two services with the same target apart. */
   identityOf?(config: Config): unknown;
-  /** For a kind whose services are not to be asked who issues their tokens. */
-  findAuthorizationServer?(config: Config & OAuthTarget, notes: unknown): Promise<AuthorizationServer>;
-  /** It must contact nothing until it is used. */
-  createClient(config: Config, context: ClientContext): ServiceClient;
+  /** Gives what a person can still change in a pasted service before it is saved. */
+  draftOf?(masked: Config): { hasDocument?: boolean; baseUrl?: string; requests?: WebRequest[] };
+  blanks?: Blanks<Config>;
   localFiles?: LocalFiles<Config>;
+  /** A kind that states this must have the fields of an `HttpTarget`. */
+  http?: OverHttp<Config>;
 }
 
-/** For a kind that names files on this machine. */
+/** How a kind treats blanks, such as `YOUR_API_KEY` in a pasted config. */
+interface Blanks<Config> {
+  /** Matches the dotted paths of documents and explanations, in which `<x>` is no blank. */
+  prose?: RegExp;
+  /** Says whether a text only looks like a blank, and must stay. The config may be invalid. */
+  isKept?(config: Partial<Config>, blank: Pick<Blank, 'path' | 'text' | 'variable'>): boolean;
+  /** Puts the answers in place of their blanks, for a kind where they cannot go in as they are. */
+  fill?(config: Config, answers: Answer[]): Config;
+}
+
+/** What a kind states if it names files on this machine. */
 interface LocalFiles<Config> {
-  /** The fields that hold paths, which a pasted config does not know. */
+  /** These fields hold paths, which a pasted config does not know. */
   fields: string[];
-  /** The fields by which the owner has given one program their variables. A paste of another one does not get them. */
+  /** These fields give the owner's variables to one program, so a paste of another program does not keep them. */
   trustFields: string[];
-  /** The `.env` file whose variables a backup takes along. */
+  /** Gives the fields that an entry gets from the config file in which it stands. */
+  fromFile(given: Partial<Config>, file: { path: string; inheritsEnv: boolean }): Partial<Config>;
+  /** Gives the fields that an entry must state, because its file would otherwise supply others. */
+  toFile(config: Config): object;
+  /** Names the `.env` file whose variables a backup takes along. */
   envFileOf(config: Config): string | undefined;
-  /** The config for a machine that may lack those files, given the variables that the backup has. */
-  relocate(config: Config, variables: Record<string, string>): Config;
+  /** Gives the config for a machine that may lack those files, from the backup's variables and its config file's path. */
+  relocate(config: Config, variables: Record<string, string>, configFile?: string): Config;
 }
 
-export interface ClientContext {
-  connectTimeoutMs: number;
-  /** Set if the config asks for OAuth. */
-  tokens?: AccessTokens;
-  /** A node's credentials, which are secret wherever they were filled in. */
-  nodeSecrets?: string[];
-  /** Gives the notes of the service's stored catalog, if it is saved. */
-  storedNotes?: () => unknown;
-  /** Set if the service must not be contacted. Every attempt then fails with it. */
-  refusal?: Problem;
-  /** Is told the last lines that a program has printed, secrets masked, each time that it prints. */
-  onOutput?: (lines: () => string[]) => void;
+/** The origins to which a service's secrets are sent. */
+export interface Hosts {
+  service?: string;
+  /** This host gets an OAuth client's secret. */
+  provider?: string;
+  /** This host serves the service's description, and gets any values of a node that stand in its URL. */
+  document?: string;
 }
 
-/** What belongs to whoever asked. */
-export interface CallerOptions {
-  signal?: AbortSignal;
-  onProgress?: (progress: Progress) => void;
-  /** Set for a caller that can answer `input_required`, with its answers to the last one. */
-  input?: { capabilities: ClientCapabilities; inputResponses?: JsonObject; requestState?: unknown };
+/** What a kind states if it is reached over HTTP. */
+interface OverHttp<Config> {
+  /** These fields, besides `auth`, may hold secrets that are sent to the service. */
+  secretFields: string[];
+  hostsOf(config: Config): Hosts;
+  /** Gives the origin that calls really go to, for a kind that may learn it only with its catalog. */
+  knownOriginOf?(config: Config, notes: unknown): string | undefined;
+  /** @param notes those of the service's stored catalog */
+  findAuthorizationServer(config: Config & OAuthTarget, notes: unknown): Promise<AuthorizationServer>;
 }
 
-export interface RequestOptions extends CallerOptions {
-  timeoutMs: number;
+/** The kinds' fields, by name. */
+export const driverFields: Record<string, z.ZodType> = {};
+
+/** Only `registerDriver` adds to the list of kinds, so each of them is a whole driver. */
+export const drivers = serviceKinds as Driver[];
+export const driverOf = kindOf as (config: ConnectionConfig) => Driver;
+
+/** Call this before any definition is read, since the schemas are built once, at their first use. */
+export function registerDriver<Config extends ConnectionConfig>(driver: Driver<Config>): void {
+  const fields = driver.fields as typeof driverFields;
+  // The API has one flat object for all kinds, so a name must mean the same in each of them.
+  const conflict =
+    driver.transports.find((name) => drivers.some(({ transports }) => transports.includes(name))) ??
+    Object.keys(fields).find((name) => name in driverFields && driverFields[name] !== fields[name]);
+  if (conflict) throw new Error(`Another driver has given "${conflict}" another meaning`);
+  Object.assign(driverFields, fields);
+  serviceKinds.push(driver);
 }
 
-export interface CallOptions extends RequestOptions {
-  meta?: JsonObject;
-  /** The one that the tool is from. */
-  catalog: Catalog;
-}
+/** Gives a service's URL, headers and sign-in, if its kind is reached over HTTP. */
+export const httpTargetOf = (config: ConnectionConfig): HttpTarget | undefined =>
+  driverOf(config).http && (config as ConnectionConfig & HttpTarget);
 
-export interface ClientEvents {
-  /** A session began, or the service announced a change. */
-  catalogStale: [];
-  /** The service was reached, or with a problem, was not. */
-  health: [Problem | undefined];
-  /** A check passed that does not reach the service. What an earlier one found, marked `foundBy: 'check'`, no longer holds. */
-  checked: [];
-  /** A request ended in a way that leaves the service's health in doubt. */
-  doubt: [];
-  /** The session ended by itself. */
-  lost: [Problem];
+/** @param notes those of the service's stored catalog */
+export function authorizationServerOf(
+  config: ConnectionConfig & OAuthTarget,
+  notes: unknown,
+): Promise<AuthorizationServer> {
+  const { http } = driverOf(config);
+  if (!http) throw new Error(`The transport ${config.transport} has no sign-in`);
+  return http.findAuthorizationServer(config, notes);
 }
-
-/**
- * A client of a service, which nodes share unless their values differ. It connects when needed and again after any break, runs no tool
- * twice, and masks the service's secrets in all that it returns. Whatever contacts the service throws a ServiceFailure.
- */
-export interface ServiceClient extends EventEmitter<ClientEvents> {
-  readonly redact: Redact;
-  /** Whether a check must wait, since the service may be unable to answer one during a call. */
-  readonly mayBeBusy: boolean;
-  connect(): Promise<unknown>;
-  ping(): Promise<void>;
-  readCatalog(): Promise<Catalog>;
-  callTool(tool: Tool, args: JsonObject, options: CallOptions): Promise<JsonObject>;
-  /** An MCP request for a prompt, a resource or a completion. */
-  request(method: string, params: JsonObject, options: RequestOptions): Promise<JsonObject>;
-  /** Records the verdict of a check, and emits it as `health`. */
-  setHealth(problem: Problem | undefined): void;
-  /** Starts nothing new, and lets the requests in flight finish. */
-  retire(): void;
-  close(): Promise<void>;
-}
-
-/** What a call needs of a client. */
-export type ServiceCaller = Pick<ServiceClient, 'redact' | 'callTool' | 'request'>;

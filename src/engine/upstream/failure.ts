@@ -87,7 +87,7 @@ export function explain(
     const body = typeof error.data.text === 'string' ? context.redact(error.data.text) : '';
     return new ServiceFailure(
       statusProblem(error, body),
-      deliveryOf(error.status, context.hadSession && !isOwnError(body)),
+      deliveryOf(error.status, context.hadSession && !mayBeToolError(body)),
     );
   }
   if (error instanceof Error && error.cause instanceof Error) return explain(error.cause, context);
@@ -118,8 +118,8 @@ function statusProblem({ status, statusText }: SdkHttpError, body: string): Prob
   });
 }
 
-/** An error that answers the request by its id, and says nothing of a session, may come from the tool. */
-function isOwnError(body: string): boolean {
+/** An error that has the request's id and does not mention a session may come from the tool, which has then run. */
+function mayBeToolError(body: string): boolean {
   const answer = parseJson(body);
   return isRecord(answer) && typeof answer.id === 'number' && !/session|initiali[sz]/i.test(body);
 }

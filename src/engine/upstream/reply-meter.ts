@@ -32,7 +32,7 @@ export class ReplyMeter {
   }
 
   private refuse(code: 'reply_too_large' | 'replies_too_large', limit: number): Problem {
-    // At once, so that the other replies are not refused for bytes that are already given up.
+    // The bytes are released at once, so that the other replies are not refused for bytes that are already given up.
     this.reset();
     return new Problem(code, { limit: inMib(limit) });
   }

@@ -1,3 +1,4 @@
+import type { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import type { Problem } from '../../platform/errors/problem.js';
@@ -5,13 +6,19 @@ import { log, logError } from '../../platform/logging/log.js';
 import type { Clock } from '../../platform/time.js';
 import type { Catalog, Health, ServiceRecord } from '../state/records.js';
 import { type CheckIntervals, CheckSchedule } from './check-schedule.js';
-import type { ServiceClient } from './driver.js';
-import { driverOf } from './drivers/index.js';
+import type { ClientEvents, DriverClient } from './client.js';
+import { driverOf } from './driver.js';
 import { ServiceFailure } from './failure.js';
 import { isSameCatalog } from './same-catalog.js';
+import type { ServiceClient } from './service-client.js';
 import type { ServiceStore } from './service-store.js';
 
+/** How long a check waits for the one before it to store its result. */
 const STORING_MS = 100;
+
+type CheckedClient = EventEmitter<ClientEvents> &
+  Pick<ServiceClient, 'readCatalog' | 'setHealth'> &
+  Pick<DriverClient, 'connect' | 'ping' | 'mayBeBusy'>;
 
 /** Keeps one service's stored catalog and health current, and brings it back after a loss. */
 export class ServiceMonitor {
@@ -21,13 +28,13 @@ export class ServiceMonitor {
   private readonly checks = pLimit(1);
   private readonly healthWrites = pLimit(1);
   private cancelNextCheck?: () => void;
-  private hasPlanned = false;
+  private hasScheduledNext = false;
   private isStopped = false;
 
   constructor(
-    /** The owner keeps this current. */
+    /** `Upstream` replaces this whenever the record changes. */
     public service: ServiceRecord,
-    private readonly client: ServiceClient,
+    private readonly client: CheckedClient,
     private readonly store: ServiceStore,
     intervals: CheckIntervals,
     private readonly clock: Clock,
@@ -35,7 +42,7 @@ export class ServiceMonitor {
     this.schedule = new CheckSchedule(intervals, clock);
     client.on('health', (problem) => void this.saveHealth(problem));
     client.on('checked', () => void this.clearCauseFoundByCheck());
-    client.on('doubt', () => this.checkAfter(0));
+    client.on('checkNeeded', () => this.checkAfter(0));
     client.on('lost', (cause) => this.onLoss(cause));
     client.on('catalogStale', () => {
       this.schedule.markCatalogStale();
@@ -53,7 +60,7 @@ export class ServiceMonitor {
     if (problem) throw problem;
   }
 
-  /** What made its checks fail may have been mended, perhaps while one of them runs. */
+  /** Checks again at once, because the cause of the failures may be gone. */
   retry(): void {
     this.schedule.forgetFailures();
     this.checkAfter(0);
@@ -75,9 +82,9 @@ export class ServiceMonitor {
     if (this.isStopped) return;
     this.cancelNextCheck?.();
     this.cancelNextCheck = this.clock.after(delayMs, () => {
-      // A check in progress plans the next one itself, unless it has done so already and is only storing its verdict.
+      // A running check schedules the next one itself. If it has done so and is only storing its result, wait for that.
       if (this.checks.activeCount === 0) void this.checkInBackground();
-      else if (this.hasPlanned) this.checkAfter(STORING_MS);
+      else if (this.hasScheduledNext) this.checkAfter(STORING_MS);
     });
   }
 
@@ -87,22 +94,22 @@ export class ServiceMonitor {
     );
   }
 
-  /** Connects, runs the probe and plans the next check. Resolves with the verdict once that is stored. */
+  /** Connects, runs the probe and schedules the next check. It resolves with any problem once the health is stored. */
   private check(probe: () => Promise<void>): Promise<Problem | undefined> {
     return this.checks(async () => {
       let problem: Problem | undefined;
       let hasPassed = false;
-      this.hasPlanned = false;
+      this.hasScheduledNext = false;
       this.schedule.startCheck();
       try {
-        await this.client.connect();
+        await this.client.connect?.();
         await probe();
         hasPassed = true;
       } catch (error) {
         if (!(error instanceof ServiceFailure)) throw error;
         problem = error.problem;
       } finally {
-        this.hasPlanned = true;
+        this.hasScheduledNext = true;
         this.checkAfter(this.schedule.endCheck(hasPassed));
       }
       this.client.setHealth(problem);
@@ -113,7 +120,7 @@ export class ServiceMonitor {
 
   private async refreshOrPing(): Promise<void> {
     if (this.client.mayBeBusy) return;
-    await (this.schedule.isCatalogDue ? this.refreshCatalog({ isAskedFor: false }) : this.client.ping());
+    await (this.schedule.isCatalogDue ? this.refreshCatalog({ isAskedFor: false }) : this.client.ping?.());
   }
 
   private async refreshCatalog({ isAskedFor }: { isAskedFor: boolean }): Promise<void> {
@@ -127,7 +134,7 @@ export class ServiceMonitor {
     }
   }
 
-  /** One that only has another order is left as it is stored, so that no node gets a new socket or new names for it. */
+  /** A catalog that differs only in its order is not stored, so that no node gets a new socket or new names for it. */
   private async saveCatalog(catalog: Catalog, isAskedFor: boolean): Promise<void> {
     if (this.isStopped) return;
     const { id, name, syncedAt, catalog: stored } = this.service;

@@ -55,7 +55,7 @@ export class ServiceStore {
   }
 }
 
-/** Notes what a catalog has gained and lost, so that a change at the service gives no name or freedom to another tool. */
+/** Records when tools came and went, so that a change at the service cannot pass a tool's name to another, or loosen its rules. */
 function withHistory(
   catalog: Catalog,
   { catalog: stored, syncedAt }: Synced,

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { ModuleRef } from '@nestjs/core';
 import { omit } from 'es-toolkit/object';
 import pTimeout from 'p-timeout';
 import type { JsonObject } from '../../contracts/json.js';
@@ -23,22 +24,23 @@ import {
 } from '../state/records.js';
 import { Registry } from '../state/registry.js';
 import { concealed, reachOf, type User } from '../state/sharing.js';
+import type { ClientContext, RequestOptions, ServiceCaller } from './client.js';
 import { fillDefinition } from './definition.js';
-import type { ClientContext, RequestOptions, ServiceCaller, ServiceClient } from './driver.js';
-import { authorizationServerOf, driverOf } from './drivers/index.js';
+import { authorizationServerOf, driverOf } from './driver.js';
 import { ServiceFailure, throwCause } from './failure.js';
 import { AccessTokens } from './http/oauth/access-tokens.js';
 import { usesOAuth } from './http/oauth/authorization-server.js';
-import { grantIdOf, GrantStore, holderOf } from './http/oauth/grant-store.js';
+import { grantIdOf, GrantStore, parseGrantId } from './http/oauth/grant-store.js';
 import { ConnectionPool } from './per-node/connection-pool.js';
 import { PerNodeClient, readersOf } from './per-node/per-node-client.js';
+import { ServiceClient } from './service-client.js';
 import { ServiceMonitor } from './service-monitor.js';
 import { ServiceStore } from './service-store.js';
 
 const FIRST_CATALOG_WAIT_MS = 3000;
 
 interface LiveService {
-  client: ServiceClient;
+  client: ServiceClient | PerNodeClient;
   monitor: ServiceMonitor;
   tokens?: AccessTokens;
   output?: () => string[];
@@ -52,9 +54,9 @@ interface Target {
 }
 
 interface TestOptions extends Pick<ClientContext, 'onOutput'> {
-  /** Whose reach and whose nodes it has. */
+  /** The test has this user's network reach, and may use the values of their nodes. */
   owner: User;
-  /** Lends its sign-in. */
+  /** The test uses the sign-in of this saved service. */
   serviceId?: string;
   signal?: AbortSignal;
 }
@@ -77,6 +79,7 @@ export class Upstream {
     private readonly peers: Peers,
     private readonly bus: EventBus,
     private readonly sealer: Sealer,
+    private readonly modules: ModuleRef,
   ) {
     this.pool = new ConnectionPool(settings, systemClock);
     peers.subscribe('grants', (ids = []) => ids.forEach((id) => this.forgetTokens(id)));
@@ -95,14 +98,19 @@ export class Upstream {
     await Promise.all([this.pool.closeAll(), ...[...this.live.values()].map(({ client }) => client.close())]);
   }
 
-  /** Without a node, it has the values of the one that the catalog is read with. */
-  client(serviceId: string, node?: NodeRecord): ServiceCaller {
+  /** Gives the service's client as this node uses it. */
+  client(serviceId: string, node: NodeRecord): ServiceCaller {
     const { client, monitor } = this.find(serviceId);
-    const caller = node && client instanceof PerNodeClient ? client.of(node) : client;
-    return node && !areTrusted(node.owner, monitor.service.owner) ? concealing(caller) : caller;
+    const own = client instanceof PerNodeClient ? client.of(node) : client;
+    const caller: ServiceCaller = {
+      redact: own.redact,
+      callTool: (tool, args, options) => own.callTool(tool, args, { ...options, node, owner: node.owner }),
+      request: (...args) => own.request(...args),
+    };
+    return areTrusted(node.owner, monitor.service.owner) ? caller : concealing(caller);
   }
 
-  /** A request other than a call, so it does not matter whether a failed one was delivered. @throws Problem */
+  /** Sends a request that is not a call, so a failure need not say whether it was delivered. @throws Problem */
   async ask(
     { serviceId, node }: { serviceId: string; node?: NodeRecord },
     method: string,
@@ -110,7 +118,7 @@ export class Upstream {
     options: Partial<RequestOptions>,
   ): Promise<JsonObject> {
     const { timeoutMs } = this.registry.service(serviceId).definition;
-    return this.client(serviceId, node)
+    return (node ? this.client(serviceId, node) : this.find(serviceId).client)
       .request(method, params, { timeoutMs, ...options })
       .catch(throwCause);
   }
@@ -119,12 +127,12 @@ export class Upstream {
     return this.find(serviceId).monitor.sync();
   }
 
-  /** The last lines that its program has printed on this replica. */
+  /** Gives the last lines that the service's program has printed on this replica. */
   outputOf(serviceId: string): string[] {
     return this.live.get(serviceId)?.output?.() ?? [];
   }
 
-  /** Call this when its stored sign-in has changed. */
+  /** Call this when a stored sign-in has changed. */
   announceSignIn(grantId: string): Promise<void> {
     this.forgetTokens(grantId);
     return this.peers.publish('grants', [grantId]);
@@ -146,6 +154,7 @@ export class Upstream {
       if (!tool) throw new Problem('tool_not_in_service', { name }, 'tool');
       return client.callTool(tool, args, {
         catalog,
+        owner: options.owner,
         signal: options.signal,
         timeoutMs: definition.timeoutMs,
       });
@@ -171,7 +180,7 @@ export class Upstream {
       .finally(() => client.close());
   }
 
-  /** The node whose values stand in a definition while nobody calls. @throws Problem */
+  /** Finds the node whose values fill a definition for a test or a sign-in. @throws Problem */
   readerOf(target: Target): NodeRecord | undefined {
     const { definition } = target;
     const [node] = readersOf(target, this.registry);
@@ -180,7 +189,7 @@ export class Upstream {
     return node;
   }
 
-  /** A config as it is used: with the reach of its owner. */
+  /** Adds the networks that the owner may reach to a config. */
   withReach<Config extends ConnectionConfig>(config: Config, owner: User): Config {
     return { ...config, reach: reachOf(owner, this.settings) };
   }
@@ -199,7 +208,7 @@ export class Upstream {
       await pTimeout(Promise.all(awaited), { milliseconds: FIRST_CATALOG_WAIT_MS, message: false });
   }
 
-  /** A node's own sign-in is part of its connection's key, so a new one gets a new connection. */
+  /** Only shared tokens need this. A node's own sign-in is part of its connection's key, so a new one gets a new connection. */
   private forgetTokens(grantId: string): void {
     this.live.get(grantId)?.tokens?.forget();
   }
@@ -208,7 +217,7 @@ export class Upstream {
   private onNodesChanged(ids: string[]): void {
     for (const { client, monitor } of this.live.values()) {
       if (!(client instanceof PerNodeClient)) continue;
-      client.review(ids);
+      client.closeUnused(ids);
       const { health, syncedAt } = monitor.service;
       const isWaiting = health.cause?.code === 'no_node_with_values' || !syncedAt;
       if (isWaiting && (ids.length === 0 || ids.some((id) => !client.hasTried(id)))) monitor.retry();
@@ -221,7 +230,7 @@ export class Upstream {
     return live;
   }
 
-  /** A change to what is offered keeps the connection, and with it a program's state. */
+  /** Starts, replaces or stops a service's client. An edit of only its offered tools keeps the client, and so a program's state. */
   private reconcile(id: string): void {
     const service = this.registry.services.get(id);
     const wanted = service && isInUse(service) ? service : undefined;
@@ -249,7 +258,7 @@ export class Upstream {
     this.live.set(id, started);
   }
 
-  /** Those of a sign-in that all nodes use. */
+  /** Gives the tokens of a service whose nodes all use one sign-in. */
   private sharedTokens({ id, definition, owner }: Target): AccessTokens | undefined {
     const isShared =
       usesOAuth(definition) &&
@@ -264,7 +273,7 @@ export class Upstream {
   private createTokens(grantId: string, config: ConnectionConfig): AccessTokens | undefined {
     return usesOAuth(config)
       ? new AccessTokens(grantId, config, this.grants, () =>
-          authorizationServerOf(config, this.notesOf(holderOf(grantId).serviceId)),
+          authorizationServerOf(config, this.notesOf(parseGrantId(grantId).serviceId)),
         )
       : undefined;
   }
@@ -275,20 +284,24 @@ export class Upstream {
     { node, tokens, onOutput }: Pick<ClientContext, 'tokens' | 'onOutput'> & { node?: NodeRecord },
   ): ServiceClient {
     const config = node ? fillDefinition(definition, node, id) : connectionOf(definition);
-    // A sign-in is stored for the service as it is written, and a client's secret is used as it is filled in.
+    // A node's sign-in is stored under the unfilled definition, while client credentials need the node's values filled in.
     const ownTokens = (): AccessTokens | undefined =>
       this.createTokens(
         grantIdOf(id, node?.id),
         this.withReach(signsInPerNode(definition) ? definition : config, owner),
       );
-    return driverOf(definition).createClient(this.withReach(config, owner), {
+    const context: Omit<ClientContext, 'events'> = {
+      inject: (type) => this.modules.get(type, { strict: false }),
       connectTimeoutMs: this.settings.connectTimeoutMs,
       tokens: tokens ?? ownTokens(),
       nodeSecrets: node && Object.values(credentialOf(node, id)?.values ?? {}),
       storedNotes: () => this.notesOf(id),
-      refusal: whyNotContacted(definition, owner),
       onOutput,
-    });
+    };
+    return new ServiceClient(
+      (events) => driverOf(config).createClient(this.withReach(config, owner), { ...context, events }),
+      whyNotContacted(definition, owner),
+    );
   }
 }
 
@@ -301,7 +314,7 @@ function whyNotContacted(definition: Definition, { role }: User): Problem | unde
   return name ? new Problem('variable_missing', { name }) : undefined;
 }
 
-/** For the node of someone who only uses the service. */
+/** Hides where a service is from the node of someone who may only use it. */
 function concealing(caller: ServiceCaller): ServiceCaller {
   const conceal = (error: unknown): never => {
     throw error instanceof ServiceFailure

@@ -1,9 +1,8 @@
-// What lets the services of a config file move to a machine that has neither that file nor its `.env`.
+// Lets the services of a config file move to a machine that has neither that file nor its `.env`.
 import { existsSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Definition } from '../../engine/state/records.js';
-import { driverOf } from '../../engine/upstream/drivers/index.js';
+import { driverOf } from '../../engine/upstream/driver.js';
 import { type Configuration, propertyIn, rowsOf } from '../../platform/database/configuration.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
 import { readEnvFile, withoutOurs } from '../../platform/settings/env-file.js';
@@ -44,9 +43,7 @@ export async function relocate(
 
   const services = rowsOf(configuration, 'services').map((row) => ({
     ...row,
-    definition: sealer.sealJson(
-      withoutLostFolder(withoutLostFiles(definitionIn(row, sealer), envFiles), formerFile),
-    ),
+    definition: sealer.sealJson(withoutLostFiles(definitionIn(row, sealer), envFiles, formerFile)),
     source: row.source === 'file' && !stayingNames.has(row.name) ? 'database' : row.source,
   }));
   return {
@@ -63,16 +60,13 @@ export async function relocate(
   };
 }
 
-function withoutLostFiles(definition: Definition, envFiles: Backup['envFiles']): Definition {
+function withoutLostFiles(
+  definition: Definition,
+  envFiles: Backup['envFiles'],
+  configFile?: string,
+): Definition {
   const { localFiles } = driverOf(definition);
   // An older backup may hold the gateway's own variables among them.
   const variables = withoutOurs(envFiles[localFiles?.envFileOf(definition) ?? ''] ?? {});
-  return { ...definition, ...localFiles?.relocate(definition, variables) };
-}
-
-/** A program of the config file runs in that file's folder only by default, so it does without one that is gone. */
-function withoutLostFolder(definition: Definition, configFile?: string): Definition {
-  const { cwd = '', ...rest } = definition as Definition & { cwd?: string };
-  const isDefault = configFile ? cwd === dirname(configFile) : basename(cwd) === '.agents';
-  return isDefault && !existsSync(cwd) ? rest : definition;
+  return { ...definition, ...localFiles?.relocate(definition, variables, configFile) };
 }

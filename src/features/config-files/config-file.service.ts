@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { compact, uniqBy } from 'es-toolkit/array';
 import { mapValues } from 'es-toolkit/object';
-import type { Definition } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
-import { type HttpTarget, secretOf, secretsOfHttpTarget } from '../../engine/upstream/http/http-target.js';
+import { httpTargetOf } from '../../engine/upstream/driver.js';
+import { secretOf, secretsOfHttpTarget } from '../../engine/upstream/http/http-target.js';
 import { assertNoCredentials, reachesNewHost } from '../../engine/upstream/moved-secrets.js';
 import { type Need, needsOf, tidyValue } from '../../engine/upstream/needs/needs.js';
 import { Database } from '../../platform/database/database.js';
@@ -62,8 +62,9 @@ export class ConfigFileService {
       const revised = source === 'file' && config?.services.find((each) => each.name === name)?.definition;
       if (!revised || !reachesNewHost(stored, revised)) continue;
       assertNoCredentials(this.registry.nodes.values(), id);
+      const target = httpTargetOf(revised);
+      if (!target) continue;
       // The secret of `auth` is taken as it was given, since no variable holds the encoded form that is sent.
-      const target = revised as Definition & HttpTarget;
       const secrets = compact([...secretsOfHttpTarget({ ...target, auth: null }), secretOf(target.auth)]);
       if (secrets.some((secret) => !Object.values(given).some((value) => value.includes(secret))))
         throw new Problem('entry_secret_moved', { path }, 'values');

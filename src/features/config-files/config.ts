@@ -8,7 +8,7 @@ import { type DeclaredService, looksLikeEntry, readEntry, type ReadingContext } 
 import { parseText } from './formats.js';
 import { cozeTools } from './other-clients-web.js';
 import { hubAddresses, inputsOf, toolChoices } from './other-clients.js';
-import { keyOf } from './spellings.js';
+import { spellingIn } from './spellings.js';
 import { expand } from './variables.js';
 
 const SECTIONS = [
@@ -176,7 +176,11 @@ const entriesOf = (container: JsonObject | unknown[], section: JSONPath): RawEnt
 /** For an entry that no key names. */
 function nameOf(entry: unknown): string {
   if (!isRecord(entry)) return 'service';
-  const candidates = [entry.name, entry.id, URL.parse(textOf(entry[keyOf(entry, 'url') ?? '']))?.hostname];
+  const candidates = [
+    entry.name,
+    entry.id,
+    URL.parse(textOf(entry[spellingIn(entry, 'url') ?? '']))?.hostname,
+  ];
   return candidates.find((name) => typeof name === 'string')?.trim() ?? 'service';
 }
 

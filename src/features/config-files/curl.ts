@@ -14,10 +14,9 @@ import {
   toolNameFor,
   type WebRequest,
 } from '../../contracts/web-request.js';
-import { OWN_HEADERS } from '../../engine/upstream/drivers/web/encoding.js';
-import { isKeyInPath } from '../../engine/upstream/drivers/web/request-secrets.js';
+import { OWN_HEADERS } from '../../engine/upstream/http/http-target.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { credentialsInValues, isCredential } from '../../platform/secrets/masking.js';
+import { credentialsInValues, isCredential, isKeyInPath } from '../../platform/secrets/masking.js';
 
 export const CURL = /^[ \t]*(?:[$%>❯] +)?curl(?:\.exe)?[ \t]/m;
 

@@ -3,14 +3,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { type JSONPath, parse } from 'jsonc-parser';
 import { isRecord, type JsonObject, valueAt } from '../../contracts/json.js';
 import type { ServiceFields } from '../../engine/state/records.js';
-import { DEFAULT_TIMEOUT_MS } from '../../engine/upstream/definition.js';
-import { driverOf } from '../../engine/upstream/drivers/index.js';
+import { DEFAULT_TIMEOUT_MS, DEFAULT_TRANSPORT } from '../../engine/upstream/definition.js';
+import { driverOf } from '../../engine/upstream/driver.js';
 import type { Environment } from '../../platform/settings/settings.js';
 import type { RawEntry } from './config.js';
 import type { DeclaredService } from './entry.js';
 import { renameKey, setItems, setValue } from './jsonc-edits.js';
 import { hubOpenApi, isHubOpenApi } from './other-clients-web.js';
-import { keyOf, SPELLINGS } from './spellings.js';
+import { spellingIn, SPELLINGS } from './spellings.js';
 import { restoreReferences } from './variables.js';
 
 export function addEntry(
@@ -48,14 +48,14 @@ export function renameEntry(text: string, { name: oldName, at, value }: RawEntry
   return renameKey(result, ['mcpServerConfig', oldName], name);
 }
 
-/** A program in the file inherits the owner's variables unless its entry says otherwise, so the entry of any other does. */
+/** Gives a service's fields as its entry in a file states them. */
 export const fieldsOf = ({
   description,
   definition: { unsetVariables, inputs, ...definition },
 }: ServiceFields): JsonObject => ({
   description,
   ...definition,
-  ...(driverOf(definition).runsProgram && { inheritsEnv: 'inheritsEnv' in definition ? undefined : false }),
+  ...driverOf(definition).localFiles?.toFile(definition),
 });
 
 /**
@@ -112,7 +112,7 @@ function changedFields(entry: JsonObject, before: JsonObject, after: JsonObject)
 /** What an entry says of a field, under any of the keys that can hold a part of it. */
 function writtenFor(entry: JsonObject, field: string): unknown[] {
   const fields = field === 'auth' ? [field, 'apiKey'] : [field];
-  const values = fields.map((each) => entry[keyOf(entry, each) ?? each]);
+  const values = fields.map((each) => entry[spellingIn(entry, each) ?? each]);
   if (isHubOpenApi(entry)) values.push(hubOpenApi(entry)[field]);
   return typeof entry.command === 'object' ? [values, entry.command] : values;
 }
@@ -125,8 +125,8 @@ function* editsOf(
   next: unknown,
 ): Iterable<[JSONPath, unknown]> {
   // Always under our own key, since a small `timeout` is read as seconds.
-  const key = field === 'timeoutMs' ? field : (keyOf(entry, field) ?? SPELLINGS[field]?.[0] ?? field);
-  const apiKey = keyOf(entry, 'apiKey');
+  const key = field === 'timeoutMs' ? field : (spellingIn(entry, field) ?? SPELLINGS[field]?.[0] ?? field);
+  const apiKey = spellingIn(entry, 'apiKey');
   if (field === 'auth' && apiKey) yield [[apiKey], undefined];
 
   if (isRecord(old) && isRecord(next) && isRecord(entry[key])) {
@@ -135,7 +135,7 @@ function* editsOf(
 }
 
 function isDefault(field: string, value: unknown): boolean {
-  if (field === 'transport') return value === 'auto';
+  if (field === 'transport') return value === DEFAULT_TRANSPORT;
   // Left out, these would fall back to what another program's keys say.
   if (['toolsOff', 'toolsOnly', 'toolDescriptions'].includes(field)) return false;
   return value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);

@@ -2,7 +2,7 @@ import { mapValues, pickBy } from 'es-toolkit/object';
 import { isRecord, type JsonObject, recordIn, textOf } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Environment } from '../../platform/settings/settings.js';
-import { keyOf, SWITCHES } from './spellings.js';
+import { spellingIn, SWITCHES } from './spellings.js';
 import { expand, unfilledIn } from './variables.js';
 
 /** For one entry. Each is an error with a stack, which is slow to make. */
@@ -25,14 +25,14 @@ export class EntryReader {
     readonly entry: JsonObject,
     private readonly outer: Environment,
   ) {
-    const env = entry[keyOf(entry, 'env') ?? ''];
+    const env = entry[spellingIn(entry, 'env') ?? ''];
     this.ownEnv = recordIn(env);
     const plain = pickBy(this.ownEnv, (value, key) => !outer[key] && !/[$%{]/.test(textOf(value)));
     this.variables = isRecord(env) ? { ...outer, ...mapValues(plain, textOf) } : outer;
   }
 
   read(field: string): unknown {
-    const key = keyOf(this.entry, field) ?? field;
+    const key = spellingIn(this.entry, field) ?? field;
     this.keysRead.add(key);
     if (isDocument(this.entry[key])) return this.entry[key];
     if (SECRET_FIELDS.has(field)) return this.fill(this.entry[key]);
@@ -49,9 +49,9 @@ export class EntryReader {
   /** @param unused the fields that were read, and that this kind of service does not have */
   warnings(name: string, unused: string[]): Problem[] {
     const { entry, keysRead } = this;
-    const harmless = ['name', 'id', keyOf(entry, 'description'), ...Object.keys(SWITCHES)];
-    const secretKeys = [...SECRET_FIELDS].map((field) => keyOf(entry, field));
-    const unusedKeys = unused.map((field) => keyOf(entry, field) ?? keyOf(entry, 'apiKey'));
+    const harmless = ['name', 'id', spellingIn(entry, 'description'), ...Object.keys(SWITCHES)];
+    const secretKeys = [...SECRET_FIELDS].map((field) => spellingIn(entry, field));
+    const unusedKeys = unused.map((field) => spellingIn(entry, field) ?? spellingIn(entry, 'apiKey'));
     return Object.keys(entry)
       .filter(
         (key) =>

@@ -1,4 +1,4 @@
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { mapValues, pick } from 'es-toolkit/object';
 import { attempt } from 'es-toolkit/util';
 import { isRecord, type JsonObject, listIn, textOf } from '../../contracts/json.js';
@@ -9,31 +9,28 @@ import {
   nameSchema,
   type ServiceFields,
 } from '../../engine/state/records.js';
+import { replaceBlanks } from '../../engine/upstream/blank.js';
 import {
   type DefinitionInput,
-  definitionSchema,
-  driverFields,
+  editSchema,
   reviseDefinition,
-  UNSET_URL,
+  transportFor,
   unusedFields,
 } from '../../engine/upstream/definition.js';
-import { DRIVERS } from '../../engine/upstream/drivers/index.js';
-import { blanksIn, replaceBlanks } from '../../engine/upstream/needs/blanks.js';
+import { driverFields, driverOf, drivers } from '../../engine/upstream/driver.js';
+import { UNSET_URL } from '../../engine/upstream/http/http-target.js';
+import { blanksIn } from '../../engine/upstream/needs/blanks.js';
 import { exampleOf, labelOf } from '../../engine/upstream/needs/needs.js';
 import { Problem, validate } from '../../platform/errors/problem.js';
-import { expandHome } from '../../platform/settings/home-path.js';
 import type { Environment } from '../../platform/settings/settings.js';
 import { EntryReader } from './entry-reader.js';
 import { translateEntry } from './other-clients.js';
-import { isSwitchedOff, keyOf, OFF_LISTS } from './spellings.js';
+import { isSwitchedOff, spellingIn, OFF_LISTS } from './spellings.js';
 
 const simplified = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, '');
 
-/** Our own names of the transports and those of other programs, by their simplified spelling. */
-const TRANSPORTS: Record<string, string> = {
-  ...Object.fromEntries(
-    DRIVERS.flatMap(({ transports }) => transports).map((name) => [simplified(name), name]),
-  ),
+/** Other programs' names for our transports, in their simplified spelling. */
+const OTHER_TRANSPORTS: Record<string, string> = {
   streamablehttp: 'http',
   remote: 'auto',
   local: 'stdio',
@@ -42,8 +39,6 @@ const TRANSPORTS: Record<string, string> = {
 
 /** No entry that is meant seriously waits for more variables. */
 const MAX_UNSET = 100;
-
-const fieldsSchema = definitionSchema.partial();
 
 const MODELSCOPE = /^https:\/\/([\w-]+\.)*modelscope\.(net|cn)\//;
 
@@ -67,8 +62,8 @@ export interface ReadingContext {
 
 export const looksLikeEntry = (value: unknown): value is JsonObject =>
   isRecord(value) &&
-  ['transport', ...DRIVERS.flatMap(({ impliedBy }) => impliedBy)].some(
-    (field) => keyOf(value, field) && !isRecord(value[keyOf(value, field) ?? '']),
+  ['transport', ...drivers.flatMap(({ impliedBy }) => impliedBy)].some(
+    (field) => spellingIn(value, field) && !isRecord(value[spellingIn(value, field) ?? '']),
   );
 
 /** Reads one service, in any program's spelling. `fromFile` is what the rest of the file says of it. @throws Problem */
@@ -103,7 +98,7 @@ export function readEntry(
 
   return {
     name: validate(nameSchema, name),
-    description: validate(descriptionSchema, entry[keyOf(entry, 'description') ?? ''] ?? ''),
+    description: validate(descriptionSchema, entry[spellingIn(entry, 'description') ?? ''] ?? ''),
     definition,
     written,
     isEnabled,
@@ -132,31 +127,25 @@ function definitionOf(
     url.includes('${') &&
     !/^https?:$/.test(URL.parse(url)?.protocol ?? '');
   const input = validate<DefinitionInput>(
-    fieldsSchema,
+    editSchema(),
     lacksUrl ? { ...fields, url: UNSET_URL + url } : fields,
   );
-  const inFolder = (name: unknown): string => resolve(dirname(file?.path ?? ''), expandHome(textOf(name)));
-  const envFile = input.envFile ?? (file?.inheritsEnv ? '.env' : undefined);
-  const ofFile = file && {
-    cwd: inFolder(input.cwd),
-    envFile: envFile && inFolder(envFile),
-    inheritsEnv: file.inheritsEnv || undefined,
-  };
+  const ofFile = file && driverOf({ transport: transportFor(input) }).localFiles?.fromFile(input, file);
   return { input, definition: reviseDefinition({ ...input, ...ofFile, unsetVariables, inputs }) };
 }
 
 /**
- * For a pasted entry that its placeholders make invalid, as `http://<host>` or a key in Chinese do. Each then waits for its value
- * as a variable does.
+ * A pasted entry may be invalid only because of its blanks, such as `http://<host>` or a key in Chinese. Each blank then
+ * becomes a variable that waits for its value.
  */
 function withBlanksAsVariables(
   fields: JsonObject,
   unset: string[],
   given: Record<string, Input>,
 ): Reading | undefined {
-  const blanks = blanksIn(pick(fields, Object.keys(driverFields)), unset).filter(
-    ({ variable, text }) => text && !variable,
-  );
+  const config = { ...pick(fields, Object.keys(driverFields)), transport: transportFor(fields) };
+  if (!drivers.some(({ transports }) => transports.includes(config.transport))) return undefined;
+  const blanks = blanksIn(config, unset).filter(({ variable, text }) => text && !variable);
   const named = blanks.map((blank, index) => ({
     blank,
     name: `input:blank-${index + 1}`,
@@ -164,7 +153,7 @@ function withBlanksAsVariables(
   }));
   const replaced = replaceBlanks(
     fields,
-    named.map(({ blank, name }) => [blank, `\${${name}}`]),
+    named.map(({ blank, name }) => ({ ...blank, value: `\${${name}}` })),
   );
   const inputs = { ...given, ...Object.fromEntries(named.map(({ name, input }) => [name, input])) };
   return (
@@ -184,7 +173,8 @@ const joined = (lists: unknown[]): unknown[] | undefined =>
 function fieldsIn(reader: EntryReader, defaults: JsonObject, offElsewhere: unknown[]): JsonObject {
   const read = (field: string): unknown => reader.read(field) ?? reader.fill(defaults[field]);
   const [command, ...args] = [read('command'), read('args') ?? []].flat().map(asText);
-  const kind = simplified(textOf(read('transport')));
+  const transport = simplified(textOf(read('transport'))) || undefined;
+  const ours = drivers.flatMap(({ transports }) => transports).find((name) => simplified(name) === transport);
   const own = asTexts(reader.read('headers'));
   const headers = defaults.headers
     ? { ...(own as object), ...(reader.fill(defaults.headers) as object) }
@@ -194,12 +184,12 @@ function fieldsIn(reader: EntryReader, defaults: JsonObject, offElsewhere: unkno
     read('apiKey') || (MODELSCOPE.test(textOf(read('url'))) && read('modelscopeKey'));
   const token = !read('auth') && !hasOwnKey && apiKey();
   const timeout = Number(textOf(read('timeoutMs')));
-  const isSeconds = timeout < 1000 && keyOf(reader.entry, 'timeoutMs') === 'timeout';
+  const isSeconds = timeout < 1000 && spellingIn(reader.entry, 'timeoutMs') === 'timeout';
 
   return {
     // A field needs a line of its own below only where other programs write it in another way.
     ...mapValues(driverFields, (_, field) => read(field)),
-    transport: kind ? (TRANSPORTS[kind] ?? kind) : undefined,
+    transport: transport && (ours ?? OTHER_TRANSPORTS[transport] ?? transport),
     headers,
     auth: token ? { type: 'bearer', token } : read('auth'),
     command,

@@ -1,15 +1,10 @@
 // The service that an OpenAPI document suggests, with a field for each thing that only a person knows.
 import { recordIn } from '../../contracts/json.js';
 import { type Definition, type Input, nameSchema } from '../../engine/state/records.js';
-import {
-  type DefinitionInput,
-  definitionSchema,
-  reviseDefinition,
-  UNSET_URL,
-} from '../../engine/upstream/definition.js';
-import { baseOf, type OpenApi, trimmedText } from '../../engine/upstream/drivers/web/openapi/document.js';
-import { type Scheme, signInsOf } from '../../engine/upstream/drivers/web/openapi/security.js';
-import type { HttpTarget } from '../../engine/upstream/http/http-target.js';
+import { type DefinitionInput, editSchema, reviseDefinition } from '../../engine/upstream/definition.js';
+import { baseOf, type OpenApi, trimmedText } from '../../engine/upstream/openapi/document.js';
+import { type Scheme, signInsOf } from '../../engine/upstream/openapi/security.js';
+import { type HttpTarget, UNSET_URL } from '../../engine/upstream/http/http-target.js';
 import { validate } from '../../platform/errors/problem.js';
 import { clip, storable } from '../../platform/text.js';
 import type { DeclaredService } from './entry.js';
@@ -39,7 +34,7 @@ export function serviceForDocument(
       addScheme(target, scheme, (id, input) => ask(`${id}${index || ''}`, input)),
     );
 
-  const fields = validate<DefinitionInput>(definitionSchema.partial(), {
+  const fields = validate<DefinitionInput>(editSchema(), {
     transport: 'web',
     ...target,
     openapi,

@@ -1,6 +1,6 @@
 // The web services of other bridges, in our shape.
 import { isRecord, type JsonObject, listIn, recordIn, textOf } from '../../contracts/json.js';
-import { COZE_URL, cozeRequest } from '../../engine/upstream/drivers/web/workflows.js';
+import { COZE_URL, cozeRequest } from './workflows.js';
 import type { WebRequest } from '../../contracts/web-request.js';
 
 /** Whether an entry has xiaozhi-mcphub's shape of an OpenAPI service. */

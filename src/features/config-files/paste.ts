@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { attempt } from 'es-toolkit/util';
 import { looksLikeOpenApi } from '../../contracts/pasted.js';
 import type { User } from '../../engine/state/sharing.js';
-import { type OpenApi, parseDocument } from '../../engine/upstream/drivers/web/openapi/document.js';
+import { type OpenApi, parseDocument } from '../../engine/upstream/openapi/document.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { sharedEnvironment } from '../../platform/settings/env-file.js';
 import { limits } from '../../platform/settings/limits.js';

@@ -21,5 +21,6 @@ export const SWITCHES = { disabled: 'true', enabled: 'false', isActive: 'false' 
 export const isSwitchedOff = (thing: JsonObject): boolean =>
   Object.entries(SWITCHES).some(([key, off]) => textOf(thing[key]).toLowerCase() === off);
 
-export const keyOf = (entry: JsonObject, field: string): string | undefined =>
+/** Gives the key under which this entry has a field, if it has the field. */
+export const spellingIn = (entry: JsonObject, field: string): string | undefined =>
   (SPELLINGS[field] ?? [field]).find((key) => key in entry);

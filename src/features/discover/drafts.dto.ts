@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { nameSchema } from '../../engine/state/records.js';
-import { requestsSchema } from '../../engine/upstream/drivers/web/request-fields.js';
+import { requestsSchema } from '../../engine/upstream/http/request-schema.js';
 import { httpTargetFields } from '../../engine/upstream/http/http-target.js';
 import { needSchema, valuesSchema } from '../../engine/upstream/needs/needs.js';
 import { faultSchema } from '../../platform/errors/problem.js';
@@ -68,7 +68,7 @@ export const newFromDraftSchema = filledDraftSchema.extend({
   replaces: z
     .strictObject({ id: z.string(), loses: lossesSchema })
     .optional()
-    .describe('The namesake to replace, as the draft described it.'),
+    .describe('The service of the same name that it replaces, as the draft described it.'),
 });
 
 export type DraftTextDto = z.infer<typeof draftTextSchema>;

@@ -5,8 +5,7 @@ import { pickBy } from 'es-toolkit/object';
 import type { JsonObject } from '../../contracts/json.js';
 import { reachOf, userOf } from '../../engine/state/sharing.js';
 import { describeTarget, reviseDefinition } from '../../engine/upstream/definition.js';
-import { driverOf } from '../../engine/upstream/drivers/index.js';
-import type { HttpTarget } from '../../engine/upstream/http/http-target.js';
+import { driverOf, httpTargetOf } from '../../engine/upstream/driver.js';
 import { allNeedsOf, fillNeeds } from '../../engine/upstream/needs/needs.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { amendAudit } from '../../platform/database/audit/context.js';
@@ -17,7 +16,7 @@ import { unmaskUrlForAnyHost } from '../../platform/secrets/masking.js';
 import { Settings } from '../../platform/settings/settings.js';
 import type { DeclaredService } from '../config-files/entry.js';
 import { type Paste, readPaste } from '../config-files/paste.js';
-import { lossesOf, replacing, sameAs } from '../services/namesakes.js';
+import { lossesOf, replacing, sameAs } from '../services/conflicts.js';
 import { ServiceWriter } from '../services/service-writer.js';
 import type { CatalogDto, ServiceDetailDto } from '../services/services.dto.js';
 import { ServicesRepository } from '../services/services.repository.js';
@@ -51,7 +50,7 @@ export class DraftsService {
     const items = services.map((draft) => {
       const { name, description, definition } = draft;
       const same = sameAs(definition, existing);
-      const namesake = existing.find(
+      const conflict = existing.find(
         (each) => each.name === name && each.source !== 'system' && !each.missingSince,
       );
       return {
@@ -62,10 +61,10 @@ export class DraftsService {
         needs: allNeedsOf(definition),
         ...webFieldsOf(definition),
         sameAs: same && { id: same.id, name: same.name },
-        namesake: namesake && {
-          id: namesake.id,
-          nodeCount: namesake.nodeCount,
-          loses: lossesOf(namesake, draft),
+        namesake: conflict && {
+          id: conflict.id,
+          nodeCount: conflict.nodeCount,
+          loses: lossesOf(conflict, draft),
           freeName: freeName(name, taken),
         },
       };
@@ -133,7 +132,7 @@ export class DraftsService {
     const pasted = services[index];
     if (!pasted) throw problems[0] ?? new Problem('config_without_services', {}, 'index');
     this.writer.assertAllowed(pasted.definition, userOf(principal));
-    const base = url && unmaskUrlForAnyHost(url, (pasted.definition as Partial<HttpTarget>).url, 'url');
+    const base = url && unmaskUrlForAnyHost(url, httpTargetOf(pasted.definition)?.url, 'url');
     const edited = reviseDefinition(pickBy({ url: base, requests }, Boolean), pasted.definition);
     const definition = reviseDefinition({
       defaults: templateDefaultsFor(describeTarget(edited)),

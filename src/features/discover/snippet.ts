@@ -1,5 +1,7 @@
 // Templates and the registry's entries both become the text of a config, and so take the way of any paste.
 import type { WebRequest } from '../../contracts/web-request.js';
+import { transportFor } from '../../engine/upstream/definition.js';
+import { driverOf } from '../../engine/upstream/driver.js';
 import type { TemplateDto } from './discover.dto.js';
 
 /** As VS Code writes one. A config refers to it as `${input:id}`. */
@@ -36,7 +38,7 @@ export function snippetOf(
         ];
   return {
     text,
-    runsProgram: 'command' in entry,
+    runsProgram: driverOf({ transport: transportFor(entry) }).runsProgram ?? false,
     target: words.join(' ').replace(/\$\{input:([^{}]+)\}/g, '<$1>'),
   };
 }

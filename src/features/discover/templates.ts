@@ -2,7 +2,7 @@
 import { type Translate, translator } from '../../contracts/language.js';
 import type { Rules } from '../../contracts/rules.js';
 import type { Defaults } from '../../engine/state/records.js';
-import { COZE_URL, cozeRequest, difyRequest } from '../../engine/upstream/drivers/web/workflows.js';
+import { COZE_URL, cozeRequest, difyRequest } from '../config-files/workflows.js';
 import type { TemplateDto } from './discover.dto.js';
 import { referenceTo, type SnippetEntry, type SnippetInput, snippetOf } from './snippet.js';
 

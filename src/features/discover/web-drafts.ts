@@ -1,11 +1,12 @@
 // The drafts of web services.
 import { parseQuery, toolNameFor } from '../../contracts/web-request.js';
 import type { Definition } from '../../engine/state/records.js';
-import { maskDefinition, reviseDefinition, UNSET_URL } from '../../engine/upstream/definition.js';
-import { parseDocument } from '../../engine/upstream/drivers/web/openapi/document.js';
-import { documentText } from '../../engine/upstream/drivers/web/openapi/download.js';
-import type { WebConfig } from '../../engine/upstream/drivers/web/web-config.js';
-import { type HttpTarget, secretsOfHttpTarget } from '../../engine/upstream/http/http-target.js';
+import { maskDefinition, reviseDefinition } from '../../engine/upstream/definition.js';
+import { driverOf, httpTargetOf } from '../../engine/upstream/driver.js';
+import { usesOAuth } from '../../engine/upstream/http/oauth/authorization-server.js';
+import { parseDocument } from '../../engine/upstream/openapi/document.js';
+import { secretsOfHttpTarget } from '../../engine/upstream/http/http-target.js';
+import { downloadDocument } from '../../engine/upstream/openapi/download.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Reach } from '../../platform/network/reach.js';
 import { redactor } from '../../platform/secrets/redaction.js';
@@ -14,41 +15,37 @@ import type { DeclaredService } from '../config-files/entry.js';
 import { serviceForDocument } from '../config-files/openapi-service.js';
 import type { DraftListDto } from './drafts.dto.js';
 
-/** What a person can change of one before it is saved. */
+/** Gives what a person can see or change of an HTTP service before it is saved. */
 export function webFieldsOf(
   definition: Definition,
 ): Pick<DraftListDto['items'][number], 'hasDocument' | 'tokenUrl' | 'baseUrl' | 'requests'> {
-  const { url = '', openapi, requests, auth } = maskDefinition(definition) as Partial<WebConfig>;
-  return {
-    hasDocument: Boolean(openapi),
-    tokenUrl:
-      auth?.type === 'oauth' || auth?.type === 'client_credentials'
-        ? (auth.tokenUrl ?? auth.issuer)
-        : undefined,
-    baseUrl: openapi && !url.startsWith(UNSET_URL) ? url : undefined,
-    requests: requests ?? undefined,
-  };
+  const masked = maskDefinition(definition);
+  const tokenUrl = usesOAuth(masked) ? (masked.auth.tokenUrl ?? masked.auth.issuer) : undefined;
+  return { hasDocument: false, tokenUrl, ...driverOf(masked).draftOf?.(masked) };
 }
 
-/** For a URL that was given as an MCP server's. @throws Problem */
+/** Makes a web service of a URL that was first taken for an MCP server's. @throws Problem */
 export async function asWebService(
   service: DeclaredService,
   offer: 'openapi' | 'json',
   reach: Reach,
 ): Promise<DeclaredService> {
-  const target = service.definition as Definition & HttpTarget;
-  if (!target.url) throw new Problem('url_malformed', {}, 'text');
+  const target = httpTargetOf(service.definition);
+  if (!target?.url) throw new Problem('url_malformed', {}, 'text');
   if (offer === 'openapi') {
-    const openapi = { url: target.url };
-    const text = await documentText(
-      { ...target, transport: 'web', openapi, reach },
+    const text = await downloadDocument(
+      target.url,
+      { ...target, reach },
       redactor(secretsOfHttpTarget(target)),
     );
-    return serviceForDocument(parseDocument(text, target.url), openapi, target);
+    return serviceForDocument(parseDocument(text, target.url), { url: target.url }, target);
   }
   const { base, path, query, subject } = partsOfUrl(target.url);
   const requests = [
     { name: toolNameFor('get', subject), description: '', method: 'GET', path, query: parseQuery(query) },
   ];
-  return { ...service, definition: reviseDefinition({ ...target, transport: 'web', url: base, requests }) };
+  return {
+    ...service,
+    definition: reviseDefinition({ ...service.definition, transport: 'web', url: base, requests }),
+  };
 }

@@ -12,7 +12,7 @@ import { warningOf, withWarnings } from '../../platform/http/warnings.js';
 import { BindingsRepository } from '../bindings/bindings.repository.js';
 import type { DeclaredService } from '../config-files/entry.js';
 import { readPaste } from '../config-files/paste.js';
-import { lossesOf, replacing, sameAs } from '../services/namesakes.js';
+import { lossesOf, replacing, sameAs } from '../services/conflicts.js';
 import { ServiceWriter } from '../services/service-writer.js';
 import { ServicesRepository } from '../services/services.repository.js';
 import type { ServiceImportDto, ServiceImportQuery } from './config-import.dto.js';

@@ -7,10 +7,9 @@ import type { Definition, ServiceFields } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { assertShareable, type User, userOf } from '../../engine/state/sharing.js';
 import { maskDefinition } from '../../engine/upstream/definition.js';
-import { driverOf } from '../../engine/upstream/drivers/index.js';
-import type { HttpTarget } from '../../engine/upstream/http/http-target.js';
+import { driverOf, httpTargetOf } from '../../engine/upstream/driver.js';
 import { assertNoCredentials, reachesNewHost } from '../../engine/upstream/moved-secrets.js';
-import { fillNeeds, placeholderOf, type Values } from '../../engine/upstream/needs/needs.js';
+import { fillNeeds, blankTextOf, type Values } from '../../engine/upstream/needs/needs.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { assertAdmin, type Principal } from '../../platform/http/principal.js';
@@ -57,20 +56,20 @@ export class ServiceWriter {
     });
   }
 
-  /** The service that holds this name for one that is to be added, unless it is missing from its file. */
+  /** Finds the service whose name conflicts with a new one's. A service that is missing from its file does not count. */
   async named(principal: Principal, name: string, place: Place): Promise<StoredService | undefined> {
     return (await this.repository.named(principal, ownerIdIn(place, principal), name)).find(
       ({ missingSince }) => !missingSince,
     );
   }
 
-  /** With its secrets masked. A variable that was given in the dashboard shows as its reference, wherever it stands. */
+  /** Gives the definition with its secrets masked. A variable that was given in the dashboard shows as its reference, wherever it stands. */
   shown({ source, definition }: StoredService): Definition {
     const given =
       source === 'file'
         ? Object.entries(this.files.given).filter(([, value]) => value.length >= MIN_GIVEN_LENGTH)
         : [];
-    // A URL must stay one.
+    // A URL's origin is left alone, so that the result is still a URL.
     const hide = (text: string): string =>
       given.reduce(
         (rest, [name, value]) =>
@@ -100,9 +99,9 @@ export class ServiceWriter {
     return isInFile ? this.editor.preview(definition, stored) : definition;
   }
 
-  /** A variable of the file is the file's, and is sealed. Any other value goes where the service is kept. */
+  /** The value of a config file's variable is stored sealed, apart from the file. Any other value goes into the definition. */
   async giveValues(principal: Principal, stored: StoredService, values: Values): Promise<void> {
-    // Also where nothing is saved from it, this checks each value in its place.
+    // This validates each value in its place, even those that are stored as variables.
     fillNeeds(stored.definition, values);
     const isOfFile = (_: unknown, id: string): boolean =>
       stored.source === 'file' && Boolean(stored.definition.unsetVariables?.includes(id));
@@ -152,10 +151,7 @@ export class ServiceWriter {
     assertNoCredentials(this.registry.nodes.values(), stored.id);
     if (stored.source !== 'file' || !this.isEditable(stored)) return;
     // An entry can get a key from another program's field, such as `env_http_headers`, which an edit leaves in place.
-    const [given, saved] = [
-      definition,
-      await this.editor.preview(definition, stored),
-    ] as Partial<HttpTarget>[];
+    const [given, saved] = [definition, await this.editor.preview(definition, stored)].map(httpTargetOf);
     const field = (['headers', 'auth'] as const).find(
       (each) =>
         !/\$/.test(JSON.stringify(given?.[each] ?? null)) && !isDeepStrictEqual(given?.[each], saved?.[each]),
@@ -163,12 +159,12 @@ export class ServiceWriter {
     if (field) throw new Problem('entry_secret_moved', { path: this.files.state.path }, field);
   }
 
-  /** A placeholder that comes from a variable is not replaced in the file, which would put the key in place of the reference. */
+  /** A blank that comes from a variable's value cannot be filled in the file, since the key would replace the reference. */
   private assertWrittenInFile({ name, definition }: StoredService, needIds: string[]): void {
     const written = JSON.stringify(
       this.files.state.config?.entries.find((entry) => entry.name === name) ?? null,
     );
-    if (needIds.some((id) => !written.includes(JSON.stringify(placeholderOf(definition, id)).slice(1, -1))))
+    if (needIds.some((id) => !written.includes(JSON.stringify(blankTextOf(definition, id)).slice(1, -1))))
       throw new Problem('placeholder_in_variable');
   }
 

@@ -1,6 +1,8 @@
+import { once } from 'es-toolkit/function';
 import { z } from 'zod';
+import { statedDefaultsSchema } from '../../engine/state/choice-schema.js';
 import { descriptionSchema, healthSchema, nameSchema } from '../../engine/state/records.js';
-import { definitionSchema } from '../../engine/upstream/definition.js';
+import { definitionSchema, editSchema } from '../../engine/upstream/definition.js';
 import { needSchema, valuesSchema } from '../../engine/upstream/needs/needs.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { ownerFields, timestamp } from '../../platform/http/dto.js';
@@ -13,15 +15,16 @@ const catalogNodeId = z
 
 const isShared = z.boolean().describe('Members may bind it. They see its tools, and not how it is reached.');
 
-export const serviceSchema = z
-  .object({
+// The schemas that hold a definition are lazy, because its fields are known only when the drivers have been registered.
+const summarySchema = once(() =>
+  z.object({
     id: z.string(),
     name: z.string(),
     description: z.string(),
     source: z.enum(['system', 'file', 'database']),
     ...ownerFields,
     isShared,
-    ...definitionSchema.shape,
+    ...definitionSchema().shape,
     unsetVariables: z
       .array(z.string())
       .optional()
@@ -47,8 +50,9 @@ export const serviceSchema = z
     nodes: z
       .array(z.object({ id: z.string(), name: z.string() }))
       .describe('The first ten nodes that use it.'),
-  })
-  .meta({ id: 'Service' });
+  }),
+);
+export const serviceSchema = z.lazy(summarySchema).meta({ id: 'Service' });
 
 export const toolSchema = z
   .looseObject({
@@ -71,28 +75,31 @@ export const catalogSchema = z.object({
   resources: z.array(described.extend({ uri: z.string() })),
   resourceTemplates: z.array(described.extend({ uriTemplate: z.string() })),
   problems: z.array(faultSchema).describe('Entries that were left out.'),
-  defaults: definitionSchema.shape.defaults,
+  defaults: statedDefaultsSchema.optional(),
   otherTools: z
     .array(z.string())
     .optional()
     .describe("Those that it had before Home Assistant's appeared in it."),
 });
 
-export const serviceDetailSchema = serviceSchema.extend(catalogSchema.shape).meta({ id: 'ServiceDetail' });
+export const serviceDetailSchema = z
+  .lazy(() => summarySchema().extend(catalogSchema.shape))
+  .meta({ id: 'ServiceDetail' });
 
 export const placeSchema = z.enum(['database', 'file']).default('database').describe('Where to keep it.');
 
-const serviceFields = z
-  .object({ name: nameSchema, description: descriptionSchema, isShared, ...definitionSchema.shape })
-  .partial();
-export const serviceEditSchema = serviceFields.extend({
-  ...expectedField,
-  catalogNodeId: catalogNodeId.optional(),
-});
-export const newServiceSchema = serviceFields
-  .extend({ name: nameSchema, source: placeSchema })
+const serviceFields = once(() =>
+  z
+    .object({ name: nameSchema, description: descriptionSchema, isShared, ...definitionSchema().shape })
+    .partial(),
+);
+export const serviceEditSchema = z.lazy(() =>
+  serviceFields().extend({ ...expectedField, catalogNodeId: catalogNodeId.optional() }),
+);
+export const newServiceSchema = z
+  .lazy(() => serviceFields().extend({ name: nameSchema, source: placeSchema }))
   .meta({ id: 'NewService' });
-export const serviceTestSchema = definitionSchema.partial().extend({
+const testFields = {
   // They are not used. With them, one body serves to test a service and then to add it.
   name: z.string().optional(),
   description: z.string().optional(),
@@ -101,10 +108,13 @@ export const serviceTestSchema = definitionSchema.partial().extend({
   source: placeSchema.describe(
     'Where a new one would be kept. In the file, it gets the folder and the variables of that.',
   ),
-});
+};
+export const serviceTestSchema = z.lazy(() => editSchema().extend(testFields));
 
 export const trialFields = { tool: z.string(), arguments: z.record(z.string(), z.unknown()).default({}) };
-export const serviceTrialSchema = z.strictObject({ ...serviceTestSchema.shape, ...trialFields });
+export const serviceTrialSchema = z.lazy(() =>
+  z.strictObject({ ...editSchema().shape, ...testFields, ...trialFields }),
+);
 export const trialResultSchema = z.looseObject({ content: z.array(z.looseObject({ type: z.string() })) });
 
 export const sameAsSchema = z

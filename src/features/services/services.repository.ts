@@ -28,8 +28,8 @@ type Row = Omit<StoredService, 'definition'> & { definition: string };
 const USES = sql`(SELECT coalesce(bindings."nodeId", nodes.id) AS "nodeId", "serviceId" FROM bindings LEFT JOIN nodes USING ("profileId")) uses`;
 
 /** An enabled system service also serves the nodes of the admins' services that share its name. */
-const SERVED_IDS = sql`services.id || array(SELECT namesake.id FROM services namesake JOIN users ON users.id = namesake."ownerId"
-  WHERE namesake.name = services.name AND role = 'admin' AND services.source = 'system' AND services."isEnabled" AND services."missingSince" IS NULL)`;
+const SERVED_IDS = sql`services.id || array(SELECT overridden.id FROM services overridden JOIN users ON users.id = overridden."ownerId"
+  WHERE overridden.name = services.name AND role = 'admin' AND services.source = 'system' AND services."isEnabled" AND services."missingSince" IS NULL)`;
 
 const IN_SHARED_PROFILE = sql`id IN (SELECT "serviceId" FROM bindings JOIN profiles ON profiles.id = "profileId" WHERE profiles."isShared")`;
 

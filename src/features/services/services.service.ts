@@ -21,7 +21,7 @@ import {
   userOf,
 } from '../../engine/state/sharing.js';
 import { type DefinitionInput, reviseDefinition, unusedFields } from '../../engine/upstream/definition.js';
-import { driverOf } from '../../engine/upstream/drivers/index.js';
+import { driverOf } from '../../engine/upstream/driver.js';
 import { reviseStored } from '../../engine/upstream/moved-secrets.js';
 import { needsOf } from '../../engine/upstream/needs/needs.js';
 import { Upstream } from '../../engine/upstream/upstream.js';

@@ -15,7 +15,7 @@ import type { NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { concealed } from '../../engine/state/sharing.js';
 import { fillDefinition } from '../../engine/upstream/definition.js';
-import { authorizationServerOf } from '../../engine/upstream/drivers/index.js';
+import { authorizationServerOf } from '../../engine/upstream/driver.js';
 import {
   audienceOf,
   type AuthorizationServer,
@@ -25,7 +25,7 @@ import {
   usesOAuth,
   withRenewalTime,
 } from '../../engine/upstream/http/oauth/authorization-server.js';
-import { grantIdOf, GrantStore, holderOf } from '../../engine/upstream/http/oauth/grant-store.js';
+import { grantIdOf, GrantStore, parseGrantId } from '../../engine/upstream/http/oauth/grant-store.js';
 import { Upstream } from '../../engine/upstream/upstream.js';
 import { invalidInput, Problem } from '../../platform/errors/problem.js';
 import { canSee, type Principal } from '../../platform/http/principal.js';
@@ -113,7 +113,7 @@ export class SignInService {
     { state, code, iss, error, error_description }: SignInAnswer,
   ): Promise<string> {
     const [grantId = ''] = state.split('.', 1);
-    const { serviceId, nodeId } = holderOf(grantId);
+    const { serviceId, nodeId } = parseGrantId(grantId);
     const { service } = await this.find(principal, serviceId, nodeId).catch((problem) => {
       throw problem instanceof Problem ? new Problem('sign_in_unexpected') : problem;
     });

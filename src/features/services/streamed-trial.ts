@@ -2,7 +2,7 @@ import { applyDecorators } from '@nestjs/common';
 import { throttle } from 'es-toolkit/function';
 import type { Response } from 'express';
 import { z } from 'zod';
-import type { ClientContext } from '../../engine/upstream/driver.js';
+import type { ClientContext } from '../../engine/upstream/client.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { Documented } from '../../platform/http/documented.js';
 import { Route } from '../../platform/http/route.js';

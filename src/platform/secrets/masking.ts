@@ -71,6 +71,18 @@ export const maskUrl = (url: string): string =>
     (place.startsWith('/') && !looksLikeKey(value)) || isOnlyPlaceholder(value) ? value : MASK,
   );
 
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const OBJECT_ID = /^[\da-f]{24}$/i;
+
+/** An id that follows the name of a collection, as in `/items/ID`, is not a key. A webhook's id is one. */
+export const isKeyInPath = (segment: string, before = ''): boolean =>
+  maskUrl(`/${segment}`) !== `/${segment}` &&
+  !(
+    (UUID.test(segment) || OBJECT_ID.test(segment)) &&
+    before.endsWith('s') &&
+    !/hook|key|token/i.test(before)
+  );
+
 /** A value that is marked as plain is shown, unless it holds a credential. */
 export const maskValues = (
   record: Record<string, string>,

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import '../../../src/app/drivers.js';
 import { reviseDefinition } from '../../../src/engine/upstream/definition.js';
 import { validate } from '../../../src/platform/errors/problem.js';
 import { eventually, scratchFolder } from '../../support/basics.js';

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import '../../../src/app/drivers.js';
 import { maskDefinition, reviseDefinition } from '../../../src/engine/upstream/definition.js';
 import { allNeedsOf, fillNeeds, needsOf } from '../../../src/engine/upstream/needs/needs.js';
 

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import '../../../src/app/drivers.js';
 import { ServiceFailure } from '../../../src/engine/upstream/failure.js';
 import { ServiceMonitor } from '../../../src/engine/upstream/service-monitor.js';
 import { Problem } from '../../../src/platform/errors/problem.js';
@@ -62,9 +63,9 @@ test('a service that is down is tried after doubling pauses of at most 30 s, unt
   ]);
 });
 
-test('an announced change and a doubtful call are each checked at once', async () => {
+test('an announced change and an unanswered call are each checked at once', async () => {
   const { clock, client, checks } = watch();
-  for (const event of ['catalogStale', 'doubt']) {
+  for (const event of ['catalogStale', 'checkNeeded']) {
     await clock.advance(5000);
     client.emit(event);
   }

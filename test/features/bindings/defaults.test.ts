@@ -1,3 +1,4 @@
+import '../../../src/app/drivers.js';
 import { translator } from '../../../src/contracts/language.js';
 import { shippedTemplates, templateDefaultsFor } from '../../../src/features/discover/templates.js';
 import { eventually, scratchFolder, unique } from '../../support/basics.js';

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
+import '../../../src/app/drivers.js';
 import { parseConfig } from '../../../src/features/config-files/config.js';
 import {
   addEntry,

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import '../../../src/app/drivers.js';
 import { parseConfig } from '../../../src/features/config-files/config.js';
 import { changeEntry, fieldsOf, renameEntry } from '../../../src/features/config-files/edits.js';
 import { scratchFolder, until } from '../../support/basics.js';

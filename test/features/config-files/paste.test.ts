@@ -1,3 +1,4 @@
+import '../../../src/app/drivers.js';
 import { isSearch, isUrl } from '../../../src/contracts/pasted.js';
 import { describeTarget } from '../../../src/engine/upstream/definition.js';
 import { allNeedsOf } from '../../../src/engine/upstream/needs/needs.js';

@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import '../../../src/app/drivers.js';
 import { needsOf } from '../../../src/engine/upstream/needs/needs.js';
 import { parseConfig } from '../../../src/features/config-files/config.js';
 import { readPaste } from '../../../src/features/config-files/paste.js';

@@ -18,7 +18,7 @@ export interface HttpOptions {
   headers: Record<string, string>;
   trustedCertificate?: string | null;
   connectTimeoutMs?: number;
-  /** Never optional, so that no sender is made without a thought of whose it is. */
+  /** This is required, so that nobody makes a sender and forgets its owner's network limits. */
   reach: Reach;
 }
 
@@ -143,7 +143,7 @@ const isFromProxy = ({ statusCode, headers }: Dispatcher.ResponseData): boolean 
 
 const agents = new Map<string, Agent>();
 
-/** A connection is lent only to a service that trusts the same certificate, and has the same reach. */
+/** Services share connections only if they trust the same certificate and have the same reach. */
 function agentFor(
   proxy: URL | undefined,
   { trustedCertificate, reach, connectTimeoutMs = DEFAULT_CONNECT_TIMEOUT_MS }: HttpOptions,
@@ -156,7 +156,7 @@ function agentFor(
       headersTimeout: 0,
       bodyTimeout: 0,
       connect({ protocol, host }, done) {
-        // A little less than a handshake may take, so that its failure names the connection.
+        // This is a little less than the handshake's limit, so that the error says that connecting failed.
         const signal = AbortSignal.timeout(Math.ceil(connectTimeoutMs * 0.9));
         dial(new URL(`${protocol}//${host}`), { signal, proxy, trustedCertificate, reach }).then(
           (socket) => done(null, socket),

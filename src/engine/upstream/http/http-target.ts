@@ -21,6 +21,13 @@ import {
 } from '../../../platform/secrets/masking.js';
 import { fieldText } from '../field-text.js';
 
+/** This goes before a text that becomes a URL only when its variable is set, so that the config is valid meanwhile. */
+export const UNSET_URL = 'http://unset.invalid/?';
+
+/** The HTTP client sets these. */
+export const OWN_HEADERS =
+  /^(host|content-length|transfer-encoding|connection|keep-alive|upgrade|expect|te)$/i;
+
 const headerValue = z
   .string()
   .trim()
@@ -86,7 +93,7 @@ export interface HttpTarget {
   headers: Record<string, string>;
   auth?: HttpAuth | null;
   trustedCertificate?: string | null;
-  /** Its owner's. It is set for each use, and never stored. */
+  /** The networks that the service's owner may reach. This is set for each use, and never stored. */
   reach?: Reach;
 }
 

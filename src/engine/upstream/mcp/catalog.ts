@@ -116,7 +116,7 @@ async function readPages(ask: Ask, kind: Kind): Promise<unknown[]> {
   let cursor: unknown;
   do {
     cursors.add(cursor);
-    // An empty cursor is one, but some services mean the end by it. They then start over, or refuse it.
+    // An empty cursor is valid, but some services use it to mean the end. Given it back, they start over or refuse it.
     const mayBeEnd = cursor !== undefined && !cursor;
     const page = await ask(kinds[kind].method, cursor === undefined ? {} : { cursor }).catch(
       (failure: ServiceFailure) => {

@@ -13,7 +13,7 @@ import { type Redact, redactDeep } from '../../../platform/secrets/redaction.js'
 import { isTooDeep, limits } from '../../../platform/settings/limits.js';
 import { product } from '../../../platform/settings/product.js';
 import { appsCapability } from '../../toolset/apps.js';
-import type { CallerOptions, RequestOptions } from '../driver.js';
+import type { CallerOptions, RequestOptions } from '../client.js';
 import { brokeOff, explain, ServiceFailure } from '../failure.js';
 import { mendHandshake } from './envelope.js';
 import { paramHeaders } from './param-headers.js';
@@ -30,13 +30,13 @@ const anyResult = z.looseObject({});
 const IDENTIFIERS = new Set(['name', 'required', 'type', '$ref', 'nextCursor']);
 
 export interface McpRequestOptions extends RequestOptions {
-  /** Of the tool that is called. */
+  /** The schema of the tool that is called. */
   inputSchema?: unknown;
   /** Whether that tool runs only as a task. */
   requiresTask?: boolean;
 }
 
-/** The SDK's client, but for its check of the handshake's answer. */
+/** The SDK's client, with a more lenient check of the handshake's answer. */
 class TolerantClient extends Client {
   override request(...args: [request: { method: string }, ...rest: unknown[]]): Promise<never> {
     const [request, options] = args;
@@ -191,7 +191,7 @@ export class Connection {
   }
 }
 
-/** In MCP 2026-07-28, each request states what its client can do, so it can state what this one caller can. */
+/** In MCP 2026-07-28 each request states its client's capabilities, so we can state those of this one caller. */
 function withInput(
   params: JsonObject,
   { capabilities: { elicitation, sampling, roots }, ...answers }: NonNullable<CallerOptions['input']>,

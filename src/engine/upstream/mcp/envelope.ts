@@ -1,4 +1,4 @@
-// Services depart from JSON-RPC in small ways, and the SDK drops whatever is not exact. These mend what has a plain meaning.
+// Services depart from JSON-RPC in small ways, and the SDK drops whatever is not exact. These functions repair a message whose meaning is plain.
 import {
   DEFAULT_NEGOTIATED_PROTOCOL_VERSION,
   INTERNAL_ERROR,
@@ -28,7 +28,7 @@ function mend({ id, method, params, result, error, ...rest }: JsonObject): JSONR
   return { result: resultOf(result ?? {}), ...head } as JSONRPCMessage;
 }
 
-/** A result that is no object is taken as a text. One that is too deep to write is left for the connection to refuse. */
+/** A result that is not an object becomes a text. If it is nested too deeply for that, the connection refuses it later. */
 function resultOf(result: unknown): JsonObject {
   // PHP writes an empty object as a list.
   if (isRecord(result))
@@ -56,7 +56,7 @@ export const mendHandshake = ({ protocolVersion, capabilities, serverInfo }: Jso
   serverInfo: { name: '', version: '', ...(isRecord(serverInfo) && withoutNulls(serverInfo)) },
 });
 
-/** On a channel that all requests share, finds the request that an error without an id belongs to, where only one can. */
+/** On a channel that all requests share, gives an error without an id to the open request, if there is only one. */
 export class OpenRequests {
   private readonly ids = new Map<string, RequestId>();
   /** Some services answer a notification with such an error. */

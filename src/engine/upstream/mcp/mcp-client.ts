@@ -1,4 +1,3 @@
-import { EventEmitter } from 'node:events';
 import type { Tool } from '@modelcontextprotocol/client';
 import pTimeout from 'p-timeout';
 import type { JsonObject } from '../../../contracts/json.js';
@@ -6,7 +5,7 @@ import type { ProblemCode } from '../../../contracts/problem-codes.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { type Redact, redactor } from '../../../platform/secrets/redaction.js';
 import type { Catalog } from '../../state/records.js';
-import type { CallOptions, ClientContext, ClientEvents, ServiceClient } from '../driver.js';
+import type { CallOptions, ClientContext, DriverClient } from '../client.js';
 import { ServiceFailure } from '../failure.js';
 import { readCatalog } from './catalog.js';
 import { Connection, type McpRequestOptions } from './connection.js';
@@ -27,34 +26,32 @@ const WRONG_TRANSPORT = new Set<ProblemCode>([
 const CAUSED_BY_PROBE = new Set<ProblemCode>(['service_timeout', 'service_broke_off', 'proxy_failed']);
 
 export interface McpClientOptions extends ClientContext {
-  /** Best first. */
+  /** The best candidate comes first. */
   candidates: TransportCandidate[];
   /** Every secret that the service is given, and so might echo. It is asked again at each dial. */
   secrets(): string[];
-  /** For the handshake, where that takes longer than `connectTimeoutMs`. */
+  /** The handshake's time limit, if it needs longer than `connectTimeoutMs`. */
   startTimeoutMs?: number;
   /** A program that works on one thing at a time cannot answer a ping during a call. */
   mayBeSingleThreaded?: boolean;
 }
 
 /** The client of a service that speaks MCP, on whichever transport works. */
-export class McpClient extends EventEmitter<ClientEvents> implements ServiceClient {
+export class McpClient implements DriverClient {
   readonly redact: Redact = (text, isIdentifier) => {
     const rest = this.redactOwn(text, isIdentifier);
     return this.options.tokens?.redact(rest) ?? rest;
   };
   private redactOwn = this.newRedactor();
   private candidates = this.options.candidates;
-  /** Set from the start of a dial. */
+  /** This is set as soon as a dial starts, so that `close` can end it. */
   private connection?: Connection;
   private connecting?: Promise<Connection>;
   private downBecause?: Problem;
   private isRetired = false;
   private checkMethod?: 'ping' | 'tools/list';
 
-  constructor(private readonly options: McpClientOptions) {
-    super();
-  }
+  constructor(private readonly options: McpClientOptions) {}
 
   async request(method: string, params: JsonObject, options: McpRequestOptions): Promise<JsonObject> {
     for (let isLastTry = false; ; isLastTry = true) {
@@ -65,7 +62,7 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
         const { delivery } = error as ServiceFailure;
         if (delivery === 'unsent' || delivery === 'broken') this.discard(connection);
         if (delivery === 'unsent' && !isLastTry) continue;
-        if (delivery !== 'refused') this.emit('doubt');
+        if (delivery !== 'refused') this.options.events.emit('checkNeeded');
         throw error;
       }
     }
@@ -74,7 +71,7 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
   callTool(
     { name, inputSchema, execution }: Tool,
     args: JsonObject,
-    { meta, catalog, ...options }: CallOptions,
+    { meta, catalog, node, owner, ...options }: CallOptions,
   ): Promise<JsonObject> {
     const requiresTask = execution?.taskSupport === 'required';
     return this.request(
@@ -116,7 +113,7 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
   setHealth(problem: Problem | undefined): void {
     if (problem?.code === 'service_timeout' && this.connection?.isOpen) this.discard(this.connection);
     this.downBecause = problem;
-    this.emit('health', problem);
+    this.options.events.emit('health', problem);
   }
 
   retire(): void {
@@ -148,7 +145,6 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
 
   /** Tries each candidate that might do better than the last, and remembers the one that worked. */
   private async dial(): Promise<Connection> {
-    if (this.options.refusal) throw this.options.refusal;
     const problems: Problem[] = [];
     const probeProblems: Problem[] = [];
     // A program's .env may have changed since it last started.
@@ -160,7 +156,7 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
         await connection.open(this.options.startTimeoutMs ?? this.options.connectTimeoutMs);
         if (!candidate.probes || connection.isModern)
           this.candidates = [...new Set([candidate, ...this.candidates])];
-        this.emit('catalogStale');
+        this.options.events.emit('catalogStale');
         return connection;
       } catch (error) {
         const problem = asNotMcp(error as Problem);
@@ -169,10 +165,10 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
         (candidate.probes ? probeProblems : problems).push(problem);
       }
     }
-    // That the wrong transport finds nothing says less than any other failure.
+    // Report another transport's error if there is one, since a 404 only means that we guessed the transport wrongly.
     const all = [...problems, ...probeProblems];
     const informative = all.find(({ code }) => code !== 'service_not_mcp');
-    // A web API often refuses the handshake with some error, and shows what it is when it is only read.
+    // A web API often refuses the handshake's POST, but reveals itself to the GET of SSE. That becomes an offer to add it as one.
     const offer = problems.findLast(({ params }) => params.offer);
     const isOfMcp = informative?.code === 'service_http_error' && informative.params.rpcCode !== undefined;
     throw (isOfMcp ? undefined : offer) ?? informative ?? problems[0];
@@ -184,8 +180,8 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
 
   private newConnection(candidate: TransportCandidate): Connection {
     const connection: Connection = new Connection(candidate, this.redact, {
-      onListChanged: () => this.emit('catalogStale'),
-      onLost: (cause) => this.discard(connection) && this.emit('lost', cause),
+      onListChanged: () => this.options.events.emit('catalogStale'),
+      onLost: (cause) => this.discard(connection) && this.options.events.emit('lost', cause),
     });
     return connection;
   }
@@ -198,7 +194,7 @@ export class McpClient extends EventEmitter<ClientEvents> implements ServiceClie
   }
 }
 
-/** A refusal in JSON-RPC comes from an MCP server, and keeps its reason, unless it is only of the HTTP method. */
+/** Some statuses mean that the URL is no MCP server. A JSON-RPC error shows that it is one, unless only the method was refused. */
 function asNotMcp(problem: Problem): Problem {
   const { status, rpcCode } = problem.params;
   const isNotMcp = NOT_MCP_STATUSES.has(status) && (rpcCode === undefined || status === 405);

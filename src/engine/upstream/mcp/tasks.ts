@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { clamp } from 'es-toolkit/math';
 import { isRecord, type JsonObject, textOf } from '../../../contracts/json.js';
 import { Problem } from '../../../platform/errors/problem.js';
-import type { RequestOptions } from '../driver.js';
+import type { RequestOptions } from '../client.js';
 import { errorOf, ServiceError, ServiceFailure } from '../failure.js';
 
 const POLL_MS = { usual: 1000, least: 50, most: 30_000 };

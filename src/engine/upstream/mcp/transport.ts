@@ -2,7 +2,7 @@ import type { Transport } from '@modelcontextprotocol/client';
 import { Problem } from '../../../platform/errors/problem.js';
 import type { Redact } from '../../../platform/secrets/redaction.js';
 
-/** The SDK's transport, with what some can tell beyond that. */
+/** The SDK's transport, with the further facts that some of ours can give. */
 export interface McpTransport extends Transport {
   /** Why it ended, unless we ended it. */
   readonly endedBecause?: Problem;

@@ -1,25 +1,14 @@
-// The places in a service's definition where a README has left something for the reader to fill in.
+// Finds the blanks in a service's config.
 import { existsSync } from 'node:fs';
 import { escapeRegExp } from 'es-toolkit/string';
-import { type JsonObject, recordIn } from '../../../contracts/json.js';
+import { recordIn } from '../../../contracts/json.js';
 import { isCredential } from '../../../platform/secrets/masking.js';
-import { DRIVERS } from '../drivers/index.js';
-import { inheritedBy } from '../drivers/program/inherited.js';
-
-export interface Blank {
-  /** Of the string that it is in, as `['env', 'API_KEY']`. */
-  path: string[];
-  start: number;
-  /** Empty for a key that has no value at all. */
-  text: string;
-  /** What stands before it in its string, or else the argument before. */
-  lead: string;
-  /** Set for a reference to a variable that is not set. */
-  variable?: string;
-}
+import type { ConnectionConfig } from '../../state/records.js';
+import type { Blank } from '../blank.js';
+import { driverOf } from '../driver.js';
 
 const WORD_START = String.raw`(?<![\w\p{sc=Han}-])`;
-const PLACEHOLDERS = [
+const BLANKS = [
   // <your key>, but neither a shell's redirection, nor a mail address, nor the middle of a password.
   /(?<![a-z\d])<(?![\s/!])(?:[^<>@"\n]{1,80}|your[\w.@-]{1,60})(?<!\s)>/u,
   /\$\{[\w.:-]{1,80}\}|^\$[a-z_]{1,60}(?:key|token|secret)$/u,
@@ -46,39 +35,29 @@ const PLACEHOLDERS = [
     'u',
   ),
 ];
-const PLACEHOLDER = PLACEHOLDERS.map(({ source }) => source).join('|');
+const BLANK = BLANKS.map(({ source }) => source).join('|');
 
-/** They hold no value that a person gives. */
-const FIXED_FIELDS = new Set(['transport', 'unsetVariables', 'envFile', 'trustedCertificate']);
+/** These fields hold no value that a person gives. */
+const FIXED_FIELDS = new Set(['transport', 'unsetVariables', 'trustedCertificate']);
 
 /** @param config how to reach a service, whether or not it is valid */
-export function blanksIn(config: JsonObject, unsetVariables: string[] = []): Blank[] {
+export function blanksIn(config: ConnectionConfig, unsetVariables: string[] = []): Blank[] {
   const references = unsetVariables.map((name) => `\${${name}}`);
-  const pattern = new RegExp([...references.map(escapeRegExp), PLACEHOLDER].join('|'), 'giu');
-  // A program's own variables, and a shell's, are filled into its arguments when it starts.
-  const isFilledLater = (text: string, [field]: string[]): boolean =>
-    field === 'args' &&
-    text.startsWith('${') &&
-    text.slice(2, -1) in
-      {
-        ...inheritedBy({ inheritsEnv: config.inheritsEnv === true || undefined }),
-        ...(config.env as object),
-      };
+  const pattern = new RegExp([...references.map(escapeRegExp), BLANK].join('|'), 'giu');
+  const { blanks } = driverOf(config);
 
   return stringsIn(config, []).flatMap(({ path, value, before }): Blank[] => {
     if (FIXED_FIELDS.has(path[0] ?? '')) return [];
-    if (
-      DRIVERS.some(({ prose }) => prose?.test(path.join('.'))) &&
-      !references.some((each) => value.includes(each))
-    )
-      return [];
+    if (blanks?.prose?.test(path.join('.')) && !references.some((each) => value.includes(each))) return [];
     if (!value)
       return path.length === 2 && isCredential(before.startsWith('-') ? before.trim() : (path[1] ?? ''), '')
         ? [{ path, start: 0, text: '', lead: before }]
         : [];
     return [...value.matchAll(pattern)].flatMap(({ 0: text, index: start }) => {
       const variable = unsetVariables[references.indexOf(text)];
-      const isReal = !variable && (isFilledLater(text, path) || (/[\\/]/.test(value) && existsSync(value)));
+      const isReal =
+        blanks?.isKept?.(config, { path, text, variable }) ||
+        (!variable && /[\\/]/.test(value) && existsSync(value));
       return isReal ? [] : { path, start, text, lead: value.slice(0, start) || before, variable };
     });
   });
@@ -95,19 +74,4 @@ function stringsIn(
       stringsIn(item, [...path, `${index}`], index ? `${value[index - 1]} ` : ''),
     );
   return Object.entries(recordIn(value)).flatMap(([key, item]) => stringsIn(item, [...path, key]));
-}
-
-/** A copy in which each blank has its replacement, and the rest of its string stays. */
-export function replaceBlanks<Config extends object>(
-  config: Config,
-  replacements: [Blank, string][],
-): Config {
-  const copy = structuredClone(config);
-  for (const [{ path, start, text }, value] of replacements.toSorted(([a], [b]) => b.start - a.start)) {
-    const holder = path.slice(0, -1).reduce((parent, key) => parent[key] as JsonObject, copy as JsonObject);
-    const key = path.at(-1) ?? '';
-    const old = holder[key] as string;
-    holder[key] = old.slice(0, start) + value + old.slice(start + text.length);
-  }
-  return copy;
 }

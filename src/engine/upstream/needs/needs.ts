@@ -1,11 +1,12 @@
-// What a service still needs from a person: one value for each placeholder, and one for each variable that is not set.
+// What a service still needs from a person: one value for each blank, and one for each variable that is not set.
 import { uniqBy } from 'es-toolkit/array';
 import { z } from 'zod';
 import { Problem, validate } from '../../../platform/errors/problem.js';
-import { credentialsInArgs } from '../../../platform/secrets/masking.js';
 import { connectionOf, type Definition, inputSchema } from '../../state/records.js';
-import { type DefinitionInput, definitionSchema, reviseDefinition, UNSET_URL } from '../definition.js';
-import { type Blank, blanksIn, replaceBlanks } from './blanks.js';
+import { type Answer, type Blank, replaceBlanks } from '../blank.js';
+import { type DefinitionInput, definitionSchema, reviseDefinition } from '../definition.js';
+import { driverOf } from '../driver.js';
+import { blanksIn } from './blanks.js';
 
 export const needSchema = inputSchema
   .extend({
@@ -26,22 +27,24 @@ const SECRET_WORDS =
   /key|token|secret|passw|_pwd|bearer|auth|cookie|credential|\b[as]k\b|密钥|秘钥|令牌|密码/i;
 
 const blanksOf = (definition: Definition): Blank[] =>
-  blanksIn({ ...connectionOf(definition) }, definition.unsetVariables);
+  blanksIn(connectionOf(definition), definition.unsetVariables);
 
-/** The offset keeps a value from an older screen out of another placeholder of the same string. */
+/** The offset keeps a value from an older screen out of another blank of the same string. */
 const idOf = ({ variable, path, start }: Blank): string =>
   variable ?? path.join('.') + (start ? `@${start}` : '');
 
-/** The name of its parameter, flag, header or variable. */
+const isIndex = (part = ''): boolean => /^\d+$/.test(part);
+
+/** Gives the name of a blank's parameter, flag, header or variable. */
 export function labelOf({ path, lead, text }: Blank): string {
-  const [field = '', key] =
-    path[0] === 'requests' ? ['path', path.slice(3).findLast((part) => !/^\d+$/.test(part))] : path;
+  // A blank inside a list of objects is named after the item's own field.
+  const names = path.slice(path.length > 2 && isIndex(path[1]) ? 2 : 0).filter((part) => !isIndex(part));
+  if (names.length > 1) return names.at(-1) ?? '';
   const named = /([\w-]{1,64})(?:=|: ?(?:Bearer )?)$|^(--[\w-]{1,64}) $/.exec(lead);
-  if (field !== 'args' && key) return key;
-  return named?.[1] ?? named?.[2] ?? exampleOf(text)?.replace(/^[<${[]+|[>}\]]+$/g, '') ?? field;
+  return named?.[1] ?? named?.[2] ?? exampleOf(text)?.replace(/^[<${[]+|[>}\]]+$/g, '') ?? names.join();
 }
 
-/** One with digits or signs may be a password that only looks like a placeholder. */
+/** A text with digits or signs is not shown, since it may be a password that only looks like a blank. */
 export const exampleOf = (text: string): string | undefined =>
   text && !/[\d!#%^&+=?~]/.test(text) ? text : undefined;
 
@@ -63,7 +66,7 @@ function needOf(blank: Blank, { inputs = {} }: Definition): Need {
   };
 }
 
-/** With the optional ones, which only a draft asks for. */
+/** This includes the optional needs, which only a draft asks for. */
 export const allNeedsOf = (definition: Definition): Need[] =>
   uniqBy(
     blanksOf(definition).map((blank) => needOf(blank, definition)),
@@ -73,7 +76,7 @@ export const allNeedsOf = (definition: Definition): Need[] =>
 export const needsOf = (definition: Definition): Need[] =>
   allNeedsOf(definition).filter(({ isOptional }) => !isOptional);
 
-/** Without the spaces, the invisible characters and the pair of quotes that copying brings along. */
+/** Removes the spaces, the invisible characters and the pair of quotes that copying brings along. */
 export const tidyValue = (value: string): string =>
   value
     .replace(/\p{Cf}/gu, '')
@@ -81,7 +84,7 @@ export const tidyValue = (value: string): string =>
     .replace(/^(?:"(.*)"|'(.*)'|“(.*)”)$/s, '$1$2$3');
 
 /** The text that stands in the place of a need. */
-export const placeholderOf = (definition: Definition, id: string): string =>
+export const blankTextOf = (definition: Definition, id: string): string =>
   blanksOf(definition).find((blank) => idOf(blank) === id)?.text ?? '';
 
 /**
@@ -93,36 +96,21 @@ export function fillNeeds(definition: Definition, values: Values): Definition {
   const unknown = Object.keys(values).find((id) => !blanks.some((blank) => idOf(blank) === id));
   if (unknown !== undefined) throw new Problem('need_unknown', { name: unknown });
 
-  const secrets: Record<string, string> = {};
-  const replacements = blanks.flatMap((blank): [Blank, string][] => {
+  const answers = blanks.flatMap((blank): Answer[] => {
     const value = tidyValue(Object.hasOwn(values, idOf(blank)) ? (values[idOf(blank)] ?? '') : '');
-    if (!value) return [];
-    if (!needOf(blank, definition).isSecret || !wouldShow(blank, value))
-      return [[blank, encodedFor(blank, value)]];
-    // Arguments are shown, so a secret that nothing marks as one there goes through a variable.
-    const name = `ARGUMENT_${blank.path[1]}_${blank.start}_SECRET`;
-    secrets[name] = value;
-    return [[blank, `\${${name}}`]];
+    const { isSecret } = needOf(blank, definition);
+    return value ? [{ ...blank, value: withoutRepeat(blank, value), isSecret }] : [];
   });
-  if (replacements.length === 0) return definition;
-
-  const filled: DefinitionInput = replaceBlanks({ ...definition }, replacements);
-  const url = typeof filled.url === 'string' ? filled.url.replace(UNSET_URL, '') : '';
-  if (url && !url.includes('${')) filled.url = url;
-  if (Object.keys(secrets).length) filled.env = { ...(filled.env as object), ...secrets };
-  return reviseDefinition({ ...filled, ...validate<DefinitionInput>(definitionSchema, filled) });
+  if (answers.length === 0) return definition;
+  const filled =
+    driverOf(definition).blanks?.fill?.(definition, answers) ?? replaceBlanks(definition, answers);
+  return reviseDefinition({ ...filled, ...validate<DefinitionInput>(definitionSchema(), filled) });
 }
 
-const wouldShow = ({ path, start, lead }: Blank, value: string): boolean =>
-  path[0] === 'args' && !credentialsInArgs(start ? [lead + value] : [lead.trim(), value]).includes(value);
-
-/** People paste what already stands before the blank, such as `Bearer ` or `https://`. */
-function encodedFor({ path, start, lead }: Blank, value: string): string {
-  const before = start ? lead.replace(UNSET_URL, '') : '';
-  const repeated = /(?:(?:bearer|basic|token) |https?:\/\/)$/i.exec(before)?.[0];
-  const own =
-    repeated && value.toLowerCase().startsWith(repeated.toLowerCase()) ? value.slice(repeated.length) : value;
-  if (path[0] !== 'url') return own;
-  if (!/\/\/.*\/|\?/.test(before)) return before || start ? own.replace(/\/+$/, '') : own;
-  return /%[\da-f]{2}/i.test(own) ? own : encodeURIComponent(own);
+/** People often paste what already stands before the blank, such as `Bearer ` or `https://`. */
+function withoutRepeat({ start, lead }: Blank, value: string): string {
+  const repeated = start && /(?:(?:bearer|basic|token) |https?:\/\/)$/i.exec(lead)?.[0];
+  return repeated && value.toLowerCase().startsWith(repeated.toLowerCase())
+    ? value.slice(repeated.length)
+    : value;
 }

@@ -1,13 +1,13 @@
 import { Problem } from '../../../platform/errors/problem.js';
 import type { Settings } from '../../../platform/settings/settings.js';
 import type { Clock } from '../../../platform/time.js';
-import type { ServiceClient } from '../driver.js';
 import { ServiceFailure } from '../failure.js';
+import type { ServiceClient } from '../service-client.js';
 
 export interface PooledConnection {
   client: ServiceClient;
   isProgram: boolean;
-  /** The last verdict of its client: a problem, null for none, or undefined before the first. */
+  /** The last `health` event of its client: a problem, null for none, or undefined before the first. */
   problem?: Problem | null;
 }
 
@@ -22,9 +22,9 @@ interface Entry extends PooledConnection {
 
 /** The connections that belong to nodes. Each opens at its first use, and closes when it is idle or its room is needed. */
 export class ConnectionPool {
-  /** The one that was used longest ago comes first. */
+  /** The least recently used connection comes first. */
   private readonly entries = new Map<string, Entry>();
-  /** Those that no node has any more, while their last calls finish. */
+  /** No node has these connections any more, but their last calls are still running. */
   private readonly draining = new Set<Entry>();
   private readonly closing = new Set<Promise<void>>();
 
@@ -46,7 +46,7 @@ export class ConnectionPool {
   ): Promise<T> {
     const known = this.entries.get(key);
     const connection = known ?? open();
-    // Reading a catalog is brief, and takes no node's room, until a call joins it.
+    // Reading a catalog is brief, so its connection counts against the limit only once a call uses it.
     if (isKept && !known?.isKept) this.makeRoom(connection.isProgram);
     const entry = known ?? this.admit(connection);
     this.entries.delete(key);
@@ -92,16 +92,16 @@ export class ConnectionPool {
 
   private makeRoom(isProgram: boolean): void {
     const limit = isProgram ? this.settings.nodePrograms : this.settings.nodeConnections;
-    const isRival = (each: Entry): boolean => each.isKept && each.isProgram === isProgram;
-    const excess = [...this.entries.values(), ...this.draining].filter(isRival).length + 1 - limit;
+    const isCounted = (each: Entry): boolean => each.isKept && each.isProgram === isProgram;
+    const excess = [...this.entries.values(), ...this.draining].filter(isCounted).length + 1 - limit;
     if (excess <= 0) return;
-    const idle = [...this.entries].filter(([, each]) => isRival(each) && each.users === 0);
+    const idle = [...this.entries].filter(([, each]) => isCounted(each) && each.users === 0);
     if (idle.length < excess) throw new ServiceFailure(new Problem('connections_busy', { limit }), 'unsent');
     for (const [key] of idle.slice(0, excess)) void this.close(key);
   }
 
   private admit({ client, isProgram }: PooledConnection): Entry {
-    // A program that is still ending counts, and may hold the very file that the new one opens.
+    // A new program waits for those that are ending, since one of them may still hold a file that it opens.
     const entry: Entry = {
       client,
       isProgram,

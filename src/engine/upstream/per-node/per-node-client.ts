@@ -12,17 +12,18 @@ import { connectionKey, credentialOf, lackingFor } from '../../state/node-values
 import type { Catalog, NodeRecord, ServiceRecord } from '../../state/records.js';
 import type { Registry } from '../../state/registry.js';
 import type { User } from '../../state/sharing.js';
-import type { ClientEvents, RequestOptions, ServiceCaller, ServiceClient } from '../driver.js';
-import { driverOf } from '../drivers/index.js';
+import type { ClientEvents, RequestOptions } from '../client.js';
+import { driverOf } from '../driver.js';
 import { ServiceFailure } from '../failure.js';
+import type { ServiceClient } from '../service-client.js';
 import type { ServiceStore } from '../service-store.js';
 import type { ConnectionPool } from './connection-pool.js';
 
 /** How many nodes are tried in one reading of the catalog. */
 const MAX_READERS = 3;
 
-/** No value of a node can cause these, since none stands in a host or a command. */
-const OF_THE_SERVICE =
+/** These problems affect every node, since a node's values cannot stand in a host or a command. */
+const SERVICE_PROBLEM =
   /^(host_not_found|connection_refused|tls_failed|connect_timeout|proxy_.*|network_(failed|forbidden)|program_forbidden|program_not_started|folder_not_found|variable_missing)$/;
 
 interface Context {
@@ -37,8 +38,8 @@ interface Context {
 type Service = Pick<ServiceRecord, 'id' | 'definition'> & { owner: User };
 
 /**
- * The nodes whose values a service's catalog may be read with: first those that bind it, and last those that have failed.
- * Another user's values are not sent to it, and do not decide its tools, unless an admin chooses so for a service of theirs.
+ * Lists the nodes whose values may be used to read a service's catalog. Those that bind it come first, and those that have
+ * failed come last. Another user's node is used only if an admin has chosen it for a service of their own.
  */
 export function readersOf(service: Service, registry: Registry): NodeRecord[] {
   const isTrusted = ({ owner }: NodeRecord): boolean => areTrusted(owner, service.owner);
@@ -54,14 +55,11 @@ export function readersOf(service: Service, registry: Registry): NodeRecord[] {
 }
 
 /**
- * Stands for a service whose connections belong to nodes. It keeps none open: `of` gives what a node calls through, and
- * whatever is asked of the service itself goes through the node that its catalog is read with.
+ * The client of a service whose connections belong to nodes, and are kept in the pool. A node calls through `of`.
+ * A request that has no node, such as reading the catalog, uses one of `readersOf`.
  */
-export class PerNodeClient extends EventEmitter<ClientEvents> implements ServiceClient {
-  readonly mayBeBusy = false;
-  /** Each node's own client has redacted what it returns. */
-  readonly redact: Redact = (text) => text;
-  /** The connection that each node last used. */
+export class PerNodeClient extends EventEmitter<ClientEvents> {
+  /** The key of the connection that each node last used. */
   private readonly keys = new Map<string, string>();
   private isReached = false;
 
@@ -72,7 +70,7 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
     super();
   }
 
-  of(node: NodeRecord): ServiceCaller {
+  of(node: NodeRecord): Pick<ServiceClient, 'redact' | 'callTool' | 'request'> {
     const key = connectionKey(node, this.service);
     const redactor = once(() => this.context.pool.get(key)?.client.redact ?? this.tryRedactor(node));
     return {
@@ -84,8 +82,8 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
     };
   }
 
-  /** Closes what these nodes no longer use, since their values have changed or they have gone. */
-  review(nodeIds: Iterable<string>): void {
+  /** Closes the connections that these nodes no longer use, because their values have changed or they were deleted. */
+  closeUnused(nodeIds: Iterable<string>): void {
     const left = new Set<string>();
     for (const id of nodeIds) {
       const [key, node] = [this.keys.get(id), this.context.registry.nodes.get(id)];
@@ -100,18 +98,10 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
     return this.keys.has(nodeId);
   }
 
-  async connect(): Promise<void> {}
-
-  async ping(): Promise<void> {}
-
-  /** The resources that it lists to one node may be that person's own, so only those of its Apps are kept. */
+  /** The resources that a service lists to one node may be private, so only those of its Apps are kept. */
   async readCatalog(): Promise<Catalog> {
     const catalog = await this.asReader((client) => client.readCatalog());
     return { ...catalog, resources: catalog.resources.filter(({ uri }) => uri.startsWith('ui://')) };
-  }
-
-  callTool(): Promise<never> {
-    return Promise.reject(new Error('A call needs its node'));
   }
 
   request(method: string, params: JsonObject, options: RequestOptions): Promise<JsonObject> {
@@ -121,7 +111,7 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
   /** One node's bad key is no outage of a service whose tools are known. */
   setHealth(problem: Problem | undefined): void {
     const isKnown = this.context.registry.services.get(this.service.id)?.syncedAt;
-    if (problem && (!isKnown || OF_THE_SERVICE.test(problem.code)))
+    if (problem && (!isKnown || SERVICE_PROBLEM.test(problem.code)))
       this.emit('health', new Problem(problem.code, { ...problem.params, foundBy: 'check' }));
     else if (this.isReached && !problem) this.emit('health', undefined);
     else this.emit('checked');
@@ -141,7 +131,7 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
       try {
         return await this.use(node, false, work);
       } catch (error) {
-        if (!(error instanceof ServiceFailure) || OF_THE_SERVICE.test(error.problem.code)) throw error;
+        if (!(error instanceof ServiceFailure) || SERVICE_PROBLEM.test(error.problem.code)) throw error;
         failure = error;
       }
     }
@@ -158,7 +148,7 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
         };
       } catch (error) {
         if (!(error instanceof Problem)) throw error;
-        this.record(node.id, key, error);
+        this.recordResult(node.id, key, error);
         throw new ServiceFailure(error, 'unsent');
       }
     };
@@ -170,13 +160,13 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
         return result;
       } finally {
         const { problem } = connection;
-        if (problem && OF_THE_SERVICE.test(problem.code)) this.reportOutage(problem, isCall);
-        else if (problem !== undefined) this.record(node.id, key, problem);
+        if (problem && SERVICE_PROBLEM.test(problem.code)) this.reportOutage(problem, isCall);
+        else if (problem !== undefined) this.recordResult(node.id, key, problem);
       }
     });
   }
 
-  /** Its catalog is then read until that works, which is how it is seen to be back. */
+  /** The monitor then retries reading the catalog, and so notices when the service is back. */
   private reportOutage(problem: Problem, isFromCall: boolean): void {
     this.isReached = false;
     if (!isFromCall) return;
@@ -184,8 +174,8 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
     this.emit('catalogStale');
   }
 
-  /** Only a change is written, and never on the path of the call. */
-  private record(nodeId: string, key: string, problem: Problem | null): void {
+  /** Stores whether a node has reached the service. Only a change is written, and the call does not wait for it. */
+  private recordResult(nodeId: string, key: string, problem: Problem | null): void {
     const { registry, store, sealer } = this.context;
     const { id, name } = this.service;
     this.isReached ||= !problem;
@@ -201,6 +191,6 @@ export class PerNodeClient extends EventEmitter<ClientEvents> implements Service
   }
 
   private tryRedactor(node: NodeRecord): Redact {
-    return attempt(() => this.context.createClient(node).redact)[1] ?? this.redact;
+    return attempt(() => this.context.createClient(node).redact)[1] ?? ((text) => text);
   }
 }

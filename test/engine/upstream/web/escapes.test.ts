@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { attempt } from 'es-toolkit/util';
 import fc from 'fast-check';
 import { readArguments, urlOf } from '../../../../src/engine/upstream/drivers/web/encoding.js';
-import { requestFor } from '../../../../src/engine/upstream/drivers/web/openapi/operation-request.js';
+import { requestFor } from '../../../../src/engine/upstream/drivers/web/operation-request.js';
 import { compileRequest } from '../../../../src/engine/upstream/drivers/web/requests.js';
 import { Problem } from '../../../../src/platform/errors/problem.js';
 

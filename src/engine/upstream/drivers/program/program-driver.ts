@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { z } from 'zod';
 import { Problem } from '../../../../platform/errors/problem.js';
 import {
@@ -13,8 +11,10 @@ import {
 import type { Driver } from '../../driver.js';
 import { fieldText } from '../../field-text.js';
 import { McpClient } from '../../mcp/mcp-client.js';
+import { blanks } from './blanks.js';
 import { assertPlaceholdersFit, fillProgram } from './filling.js';
 import { environmentOf, type ProgramConfig } from './launch.js';
+import { localFiles } from './local-files.js';
 import { StdioTransport } from './stdio.js';
 
 /** `npx` and `uvx` download a program the first time that they run it. */
@@ -76,27 +76,9 @@ export const programDriver: Driver<ProgramConfig> = {
       ],
     }),
 
-  localFiles: {
-    fields: ['cwd'],
-    trustFields: ['envFile', 'inheritsEnv'],
-    envFileOf: ({ envFile }) => envFile,
-    relocate: withoutLostFiles,
-  },
+  blanks,
+  localFiles,
 };
 
 /** A command may be a whole line. Quotes stay with their words. */
 const wordsOf = (command: string): string[] => command.match(/(?:"[^"]*"?|[^\s"])+/g) ?? [];
-
-function withoutLostFiles(config: ProgramConfig, variables: Record<string, string>): ProgramConfig {
-  const { envFile, cwd, env } = config;
-  if (!envFile) return config;
-  const hasFolder = existsSync(dirname(envFile));
-  if (hasFolder && (existsSync(envFile) || Object.keys(variables).length === 0)) return config;
-  return {
-    ...config,
-    env: { ...variables, ...env },
-    envFile: undefined,
-    // The config file's folder was only the default, and this machine does not have it.
-    cwd: !hasFolder && cwd === dirname(envFile) ? undefined : cwd,
-  };
-}

@@ -6,7 +6,7 @@ import { codeOf, Problem } from '../../../../platform/errors/problem.js';
 import type { Redact } from '../../../../platform/secrets/redaction.js';
 import { expandHome } from '../../../../platform/settings/home-path.js';
 import { decodeText } from '../../../../platform/text.js';
-import type { ClientContext } from '../../driver.js';
+import type { ClientContext } from '../../client.js';
 import { ServiceFailure } from '../../failure.js';
 import { OpenRequests } from '../../mcp/envelope.js';
 import type { McpTransport } from '../../mcp/transport.js';

@@ -1,4 +1,7 @@
-import type { ClientContext, Driver } from '../../driver.js';
+import { originOf } from '../../../../platform/secrets/masking.js';
+import type { ClientContext } from '../../client.js';
+import type { Driver } from '../../driver.js';
+import { fillHttpBlanks } from '../../http/blanks.js';
 import { fillHttpTarget } from '../../http/filling.js';
 import { httpSender } from '../../http/http-sender.js';
 import {
@@ -9,6 +12,7 @@ import {
   reviseHttpTarget,
   secretsOfHttpTarget,
 } from '../../http/http-target.js';
+import { discover, providerOriginOf, usesOAuth } from '../../http/oauth/authorization-server.js';
 import { noticingSignIn } from '../../http/oauth/sign-in-offer.js';
 import { McpClient } from '../../mcp/mcp-client.js';
 import type { TransportCandidate } from '../../mcp/transport.js';
@@ -34,6 +38,15 @@ export const remoteDriver: Driver<RemoteConfig> = {
       candidates: candidatesFor(config, context),
       secrets: () => secretsOfHttpTarget(config),
     }),
+  blanks: { fill: fillHttpBlanks },
+  http: {
+    secretFields: ['url', 'headers'],
+    hostsOf: (config) => ({
+      service: originOf(config.url),
+      provider: usesOAuth(config) ? (providerOriginOf(config.auth) ?? originOf(config.url)) : undefined,
+    }),
+    findAuthorizationServer: discover,
+  },
 };
 
 function candidatesFor(

@@ -14,7 +14,7 @@ const utf8 = new TextDecoder();
 const EVENT_STREAM = /^\s*(event|data|id|retry)?:/;
 const NOT_A_DOCUMENT = /^[^{[<]/;
 const ID_LINE = /^id:.{0,999}\r?\n/gm;
-/** Enough characters to tell by. */
+/** This many characters show whether a body is an event stream. */
 const START_LENGTH = 6;
 
 /**
@@ -82,7 +82,7 @@ export async function refusalOf(reply: HttpReply): Promise<Error> {
   });
 }
 
-/** For a body that holds no message. Its `offer` says what kind of web service it could be. */
+/** Gives the problem for a body that holds no message. Its `offer` says what kind of web service it could be. */
 export function notMcp({ headers }: HttpReply, text: string): ServiceFailure {
   const type = String(headers['content-type'] ?? 'no content type').split(';')[0];
   const offer = looksLikeOpenApi(text)

@@ -47,7 +47,7 @@ class Exchange extends AbortEmitter {
 }
 
 /**
- * Streamable HTTP, in every version of MCP. Unlike the SDK's it mends envelopes, fails a request whose stream is
+ * Streamable HTTP, in every version of MCP. Unlike the SDK's it repairs envelopes, fails a request whose stream is
  * lost, closes one that is answered or cancelled, and uses no web streams, which would take most of a call's time.
  */
 export class StreamableHttpTransport implements McpTransport {
@@ -56,7 +56,7 @@ export class StreamableHttpTransport implements McpTransport {
   onclose?: Transport['onclose'];
   sessionId?: string;
   private protocolVersion?: string;
-  /** By the id as text, since some services answer 1 with "1". */
+  /** The key is the id as text, since some services answer 1 with "1". */
   private readonly exchanges = new Map<string, Exchange>();
 
   constructor(
@@ -209,7 +209,7 @@ export class StreamableHttpTransport implements McpTransport {
       isHarmless,
     });
     if (reply.status >= 300) throw await refusalOf(reply);
-    // Calls then go straight to where the handshake was sent on.
+    // Later requests go straight to the URL that the handshake was redirected to.
     if (isHarmless) this.url = reply.url;
     return reply;
   }

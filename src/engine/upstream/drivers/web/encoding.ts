@@ -16,10 +16,6 @@ export interface Outgoing {
   body?: string;
 }
 
-/** The HTTP client sets these. */
-export const OWN_HEADERS =
-  /^(host|content-length|transfer-encoding|connection|keep-alive|upgrade|expect|te)$/i;
-
 export const isJsonType = (type: string): boolean => /[/+]json\b/i.test(type);
 export const isFormType = (type: string): boolean =>
   /^(application\/x-www-form-urlencoded|multipart\/form-data)/i.test(type);

@@ -1,4 +1,4 @@
-// The secrets that a request may hold. Its ids and its other values stay in view, since a model must be able to pass them on.
+// Masks the secrets in a request. Ids and other values stay in view, since a model must be able to pass them on.
 import { mapValues } from 'es-toolkit/object';
 import { isRecord } from '../../../../contracts/json.js';
 import { placeholdersIn } from '../../../../contracts/placeholders.js';
@@ -7,24 +7,12 @@ import { Problem } from '../../../../platform/errors/problem.js';
 import {
   credentialsInText,
   credentialsInValues,
+  isKeyInPath,
   MASK,
   maskNamedValue,
-  maskUrl,
 } from '../../../../platform/secrets/masking.js';
 
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
-const OBJECT_ID = /^[\da-f]{24}$/i;
-
-/** An id after the name of a collection is none, but a webhook's is. */
-export const isKeyInPath = (segment: string, before = ''): boolean =>
-  maskUrl(`/${segment}`) !== `/${segment}` &&
-  !(
-    (UUID.test(segment) || OBJECT_ID.test(segment)) &&
-    before.endsWith('s') &&
-    !/hook|key|token/i.test(before)
-  );
-
-/** Is given each value that holds secrets, with those and with what another version has in its place. */
+/** Gives the replacement for a value. It is told the value's secrets, and what the other request has in the same place. */
 type Change = (value: string | number, secrets: string[], other: unknown) => unknown;
 
 const isFixed = (text: string): boolean => placeholdersIn(text).length === 0;
@@ -82,7 +70,7 @@ export function secretsOfRequest(request: WebRequest): string[] {
   return all;
 }
 
-/** The stored request that an edited one came from, where that is certain. Its name may have changed, or its path, but not both among several. */
+/** Finds the stored request that was edited. Among several, it is found only if its name or its path is unchanged. */
 function sourceOf(edit: WebRequest, stored: WebRequest[]): WebRequest | undefined {
   const alike = stored.filter((each) => each.method === edit.method && maskRequest(each).path === edit.path);
   const candidates = alike.length ? alike : stored;
@@ -101,7 +89,7 @@ export function unmaskRequest(edit: WebRequest, stored: WebRequest[]): WebReques
     (value, _, before) => {
       const [first, ...rest] = String(value).split(MASK);
       const secrets = secretsAt.get(before);
-      // Stars are also Markdown.
+      // Three stars may be Markdown, and not a mask.
       if (rest.length === 0 || (!secrets && !/^(\w+ )?\*{3}$/.test(String(value)))) return value;
       if (secrets?.length !== rest.length) throw new Problem('mask_without_secret', {}, 'requests');
       return value === MASK && typeof before === 'number'

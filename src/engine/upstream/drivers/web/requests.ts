@@ -13,8 +13,9 @@ import {
   wholePlaceholder,
 } from '../../../../contracts/placeholders.js';
 import { argumentsIn, argumentsOf, parseQuery, type WebRequest } from '../../../../contracts/web-request.js';
-import { Problem } from '../../../../platform/errors/problem.js';
+import { invalidInput, Problem } from '../../../../platform/errors/problem.js';
 import { encode } from '../../http/filling.js';
+import { headersOf, type HttpTarget } from '../../http/http-target.js';
 import {
   assertStaysInPath,
   forHeader,
@@ -24,6 +25,7 @@ import {
   pairsOf,
   withBody,
 } from './encoding.js';
+import { unmaskRequest } from './request-secrets.js';
 
 /** Marks the long numbers of a body that was given as text, while they are held as strings to keep their digits. */
 const DIGITS = randomUUID();
@@ -122,4 +124,33 @@ function quoted(token: string): string {
   if (token.startsWith('"')) return token;
   const [name] = placeholdersIn(token);
   return name ? JSON.stringify(placeholderFor(name)) : token.startsWith('{') ? token : `"${DIGITS}${token}"`;
+}
+
+/** @param target the service's base and headers. @throws Problem */
+export function reviseRequests(given: WebRequest[], stored: WebRequest[], target: HttpTarget): WebRequest[] {
+  const names = given.map(({ name }) => name);
+  const repeated = names.find((name, index) => names.indexOf(name) < index);
+  if (repeated)
+    throw invalidInput(
+      (t) => t(`Two requests have the name ${repeated}.`, `有两个请求都叫 ${repeated}。`),
+      'requests',
+    );
+  const inBase = new URL(target.url).searchParams;
+  return given.map((edit) => {
+    const [, path = '', search] = /^([^?]*)(?:\?(.*))?$/s.exec(edit.path) ?? [];
+    const query = search ? { ...parseQuery(search), ...edit.query } : edit.query;
+    const name = Object.keys(query ?? {}).find((each) => inBase.has(each));
+    if (name)
+      throw invalidInput(
+        (t) =>
+          t(
+            `The base URL has the parameter ${name} already. Take it out of one of the two.`,
+            `基础网址里已经有参数 ${name}，请去掉其中一处。`,
+          ),
+        'requests',
+      );
+    const request = unmaskRequest({ ...edit, query, path: path.replace(/^(?=[^/])/, '/') }, stored);
+    compileRequest(request, headersOf(target)['content-type']);
+    return request;
+  });
 }

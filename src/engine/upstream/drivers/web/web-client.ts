@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
-import { EventEmitter } from 'node:events';
-import { METHOD_NOT_FOUND, type Tool } from '@modelcontextprotocol/client';
+import type { Tool } from '@modelcontextprotocol/client';
 import { parse as parseCookies } from 'cookie';
 import { memoize } from 'es-toolkit/function';
 import { type JsonObject, recordIn } from '../../../../contracts/json.js';
@@ -8,38 +7,36 @@ import { onlyReads } from '../../../../contracts/tool-hints.js';
 import type { WebRequest } from '../../../../contracts/web-request.js';
 import { Problem } from '../../../../platform/errors/problem.js';
 import { type Redact, redactDeep, redactor } from '../../../../platform/secrets/redaction.js';
-import type { Catalog } from '../../../state/records.js';
-import type { CallOptions, ClientContext, ClientEvents, ServiceClient } from '../../driver.js';
-import { ServiceError, ServiceFailure } from '../../failure.js';
+import type { CallOptions, ClientContext, DriverClient, ListedCatalog } from '../../client.js';
+import { ServiceFailure } from '../../failure.js';
 import { AbortEmitter, type HttpSend, httpSender, isAbort } from '../../http/http-sender.js';
 import { headersOf } from '../../http/http-target.js';
-import { answerOf } from './answers.js';
+import { downloadDocument } from '../../openapi/download.js';
 import { type Outgoing, readArguments, urlOf } from './encoding.js';
-import { parseDocument } from './openapi/document.js';
-import { documentText } from './openapi/download.js';
-import { type NamedHosts, namedHostsOf } from './openapi/named-hosts.js';
-import { type Operation, requestFor } from './openapi/operation-request.js';
-import { readOperations } from './openapi/operations.js';
+import { parseDocument } from '../../openapi/document.js';
+import { type NamedHosts, namedHostsOf } from './named-hosts.js';
+import { type Operation, requestFor } from './operation-request.js';
+import { readOperations } from './operations.js';
 import { compileRequest, toolOf } from './requests.js';
+import { resultOf } from './result.js';
 import { hasOwnBase, type WebConfig } from './web-config.js';
 
-/** Kept with the catalog, so that calls go on while the document is away, and are the same on every replica. */
+/** These are stored with the catalog, so that calls work while the document is unavailable, and alike on every replica. */
 interface DocumentNotes extends NamedHosts {
-  /** Of the document's URL or text. */
+  /** A hash of the document's URL or text. */
   fingerprint: string;
   operations: Record<string, Operation>;
 }
 
 /** The client of a web API. It has no session, and sends one of the service's requests only for a call. */
-export class WebClient extends EventEmitter<ClientEvents> implements ServiceClient {
-  readonly mayBeBusy = false;
+export class WebClient implements DriverClient {
   readonly redact: Redact;
   private readonly headers: Record<string, string>;
   private readonly reserved: string[];
   private readonly fingerprint: string;
   private readonly requests: Map<string, { request: WebRequest; make: ReturnType<typeof compileRequest> }>;
   private readonly senderTo = memoize((origin: string) => this.newSender(origin));
-  private lastRead?: { digest: string; catalog: Catalog };
+  private lastRead?: { digest: string; catalog: ListedCatalog };
   private signInProblem?: Problem;
   private hasBeenCalled = false;
 
@@ -48,7 +45,6 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
     private readonly context: ClientContext,
     secrets: string[],
   ) {
-    super();
     const redactOwn = redactor(secrets);
     this.redact = (text, isIdentifier) => redactOwn(context.tokens?.redact(text) ?? text, isIdentifier);
     this.headers = headersOf(config);
@@ -66,19 +62,15 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
     );
   }
 
-  async connect(): Promise<void> {
-    if (this.context.refusal) throw new ServiceFailure(this.context.refusal, 'unsent');
-  }
-
   async ping(): Promise<void> {
     this.signInProblem = await this.context.tokens?.check();
   }
 
-  async readCatalog(): Promise<Catalog> {
-    await this.connect();
+  async readCatalog(): Promise<ListedCatalog> {
     await this.ping();
     try {
-      const text = await documentText(this.config, this.redact, this.context);
+      const { url, text: given = '' } = this.config.openapi ?? {};
+      const text = url ? await downloadDocument(url, this.config, this.redact, this.context) : given;
       const digest = hash('sha256', text);
       if (this.lastRead?.digest !== digest) this.lastRead = { digest, catalog: this.catalogOf(text) };
       return this.lastRead.catalog;
@@ -101,7 +93,7 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
     signal?.addEventListener('abort', abort);
     try {
       const reply = await send(url, { method, headers, body, signal: stop });
-      const text = await answerOf(reply, method, this.requests.get(tool.name)?.request ?? {}, this.redact);
+      const text = await resultOf(reply, method, this.requests.get(tool.name)?.request ?? {}, this.redact);
       this.recordCall(undefined);
       return { content: [{ type: 'text', text }] };
     } catch (error) {
@@ -119,51 +111,36 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
     }
   }
 
-  request(method: string): Promise<never> {
-    return Promise.reject(
-      new ServiceFailure(
-        new ServiceError({ code: METHOD_NOT_FOUND, message: `A web service has no ${method}` }),
-        'refused',
-      ),
-    );
-  }
-
   /** A check sees only the document and the sign-in, so one that passes does not say that the API works. */
   setHealth(problem: Problem | undefined): void {
     const cause = this.signInProblem ?? (this.hasBeenCalled ? undefined : problem);
-    if (cause) this.emit('health', asFoundByCheck(cause));
-    else this.emit('checked');
+    if (cause) this.context.events.emit('health', asFoundByCheck(cause));
+    else this.context.events.emit('checked');
   }
-
-  retire(): void {}
 
   async close(): Promise<void> {}
 
   private recordCall(problem: Problem | undefined): void {
     this.hasBeenCalled = true;
-    this.emit('health', problem?.code.startsWith('sign_in_') ? asFoundByCheck(problem) : problem);
+    this.context.events.emit(
+      'health',
+      problem?.code.startsWith('sign_in_') ? asFoundByCheck(problem) : problem,
+    );
   }
 
-  private catalogOf(text: string): Catalog {
+  private catalogOf(text: string): ListedCatalog {
     const { openapi, requests } = this.config;
-    const own = {
-      tools: redactDeep(requests?.map(toolOf) ?? [], this.redact),
-      prompts: [],
-      resources: [],
-      resourceTemplates: [],
-      problems: [],
-    };
-    if (!openapi) return own;
+    const own = redactDeep(requests?.map(toolOf) ?? [], this.redact);
+    if (!openapi) return { tools: own };
     const document = parseDocument(text, openapi.url);
     const hosts = namedHostsOf(document, this.config, this.context.storedNotes?.() as NamedHosts | undefined);
     if (!hosts.base && !hasOwnBase(this.config)) throw new Problem('base_url_needed', {}, 'url');
     const { tools, byTool, problems } = readOperations(document, this.reserved);
     const notes: DocumentNotes = { fingerprint: this.fingerprint, ...hosts, operations: byTool };
     return {
-      ...own,
-      tools: [...own.tools, ...redactDeep(tools, this.redact).filter(({ name }) => !this.requests.has(name))],
-      // A stranger's document may come to hold anything, so a binding starts with what reads, and what the owner wrote.
-      defaultTools: [...own.tools, ...tools.filter(onlyReads)].map(({ name }) => name),
+      tools: [...own, ...redactDeep(tools, this.redact).filter(({ name }) => !this.requests.has(name))],
+      // Someone else can change the document, so a new binding gets only the owner's own requests and the operations that read.
+      defaultTools: [...own, ...tools.filter(onlyReads)].map(({ name }) => name),
       problems,
       notes,
     };
@@ -176,7 +153,6 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
     notes?: DocumentNotes,
   ): { outgoing: Outgoing; url: URL; send: HttpSend } {
     try {
-      if (this.context.refusal) throw this.context.refusal;
       const { properties, required = [] } = inputSchema;
       const argument = readArguments(args, properties);
       const isNull = (each: string): boolean =>
@@ -202,18 +178,19 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
     }
   }
 
-  /** The person's base beats the document's. An operation's own server gets credentials only if it has the base's origin. */
+  /** A base URL that a person gave overrides the document's servers. Only a server at the base's origin gets credentials. */
   private serverFor(operation?: Operation, notes?: DocumentNotes): { base: URL; send: HttpSend } {
     const isOwn = hasOwnBase(this.config);
     const home = URL.parse(isOwn ? this.config.url : (notes?.base ?? ''));
     if (!home) throw new Problem('base_url_needed');
     const named = new URL(operation?.server ?? home);
-    // A draft stores the document's own server as the base, which then beats nothing at its origin.
-    const isAsWritten =
+    // A draft copies the document's own server into the base URL. Such a base does not override an operation's
+    // server that has the same origin, since the person did not choose it.
+    const followsDocument =
       !isOwn ||
       (notes?.base?.replace(/\/$/, '') === (home.origin + home.pathname).replace(/\/$/, '') &&
         named.origin === home.origin);
-    const base = isAsWritten ? named : home;
+    const base = followsDocument ? named : home;
     if (base.origin !== home.origin)
       return {
         base,
@@ -241,7 +218,7 @@ export class WebClient extends EventEmitter<ClientEvents> implements ServiceClie
   }
 }
 
-/** Marks a cause that a later check can find mended. */
+/** Marks a cause that the next successful check clears. */
 const asFoundByCheck = ({ code, params }: Problem): Problem =>
   new Problem(code, { ...params, foundBy: 'check' });
 

@@ -7,7 +7,7 @@ export interface WebConfig extends HttpTarget {
   url: string;
   openapi?: { url?: string; text?: string } | null;
   requests?: WebRequest[] | null;
-  /** A node's, by placeholder. They go into a request together with its arguments, so that neither is searched for the other. */
+  /** A node's values, by placeholder. They are filled in together with the arguments, so that neither can inject the other. */
   values?: Record<string, unknown>;
 }
 

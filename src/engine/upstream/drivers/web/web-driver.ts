@@ -4,28 +4,38 @@ import { argumentsIn } from '../../../../contracts/web-request.js';
 import { reason } from '../../../../platform/errors/input-reason.js';
 import { invalidInput, Problem } from '../../../../platform/errors/problem.js';
 import { parseServiceUrl } from '../../../../platform/http/addresses.js';
-import { credentialsInUrl, MASK, maskUrl, unmask, unmaskUrl } from '../../../../platform/secrets/masking.js';
+import {
+  credentialsInUrl,
+  MASK,
+  maskUrl,
+  originOf,
+  unmask,
+  unmaskUrl,
+} from '../../../../platform/secrets/masking.js';
 import { redactor } from '../../../../platform/secrets/redaction.js';
 import { limits } from '../../../../platform/settings/limits.js';
 import type { Driver } from '../../driver.js';
 import { fieldText } from '../../field-text.js';
+import { fillHttpBlanks } from '../../http/blanks.js';
 import { fillHttpTarget, fillUrl } from '../../http/filling.js';
 import {
   httpTargetFields,
   maskHttpTarget,
   reviseHttpTarget,
   secretsOfHttpTarget,
+  UNSET_URL,
 } from '../../http/http-target.js';
 import {
   type AuthorizationServer,
   namedServer,
   type OAuthTarget,
 } from '../../http/oauth/authorization-server.js';
-import { parseDocument } from './openapi/document.js';
-import { documentText } from './openapi/download.js';
-import { type NamedHosts, namedHostsOf, providerIn } from './openapi/named-hosts.js';
-import { requestsSchema, reviseRequests } from './request-fields.js';
+import { type OpenApi, parseDocument } from '../../openapi/document.js';
+import { downloadDocument } from '../../openapi/download.js';
+import { hostsOf, type NamedHosts, namedHostsOf, providerIn } from './named-hosts.js';
+import { requestsSchema } from '../../http/request-schema.js';
 import { maskRequest, secretsOfRequest } from './request-secrets.js';
+import { reviseRequests } from './requests.js';
 import { WebClient } from './web-client.js';
 import { hasOwnBase, type WebConfig } from './web-config.js';
 
@@ -44,7 +54,6 @@ export const webDriver: Driver<WebConfig> = {
   transports: ['web'],
   fields: { ...httpTargetFields, openapi: openapiSchema.nullish(), requests: requestsSchema.nullish() },
   impliedBy: ['openapi', 'requests'],
-  prose: /^openapi\.text$|^requests\.\d+\.(name|description|parameters\..*|select|failsWhen|body)$/,
   revise,
   mask: (config, plainNames) => ({
     ...config,
@@ -52,6 +61,12 @@ export const webDriver: Driver<WebConfig> = {
     openapi: config.openapi && (config.openapi.url ? { url: maskUrl(config.openapi.url) } : { text: MASK }),
     requests: config.requests?.map(maskRequest),
   }),
+  // Of the document and the requests, only what is sent is filled.
+  fillableParts: ({ openapi, requests, ...rest }) => [
+    rest,
+    openapi?.url,
+    requests?.map(({ path, query, headers, body }) => [path, query, headers, body]),
+  ],
   fill: (config, lookup) => ({
     ...config,
     ...fillHttpTarget(config, lookup),
@@ -62,7 +77,21 @@ export const webDriver: Driver<WebConfig> = {
   identityOf: ({ requests }) => requests?.map(({ method, path, query, body }) => [method, path, query, body]),
   createClient: (config, context) =>
     new WebClient(config, context, [...secretsOf(config), ...(context.nodeSecrets ?? [])]),
-  findAuthorizationServer,
+  draftOf: ({ url, openapi, requests }) => ({
+    hasDocument: Boolean(openapi),
+    baseUrl: openapi && !url.startsWith(UNSET_URL) ? url : undefined,
+    requests: requests ?? undefined,
+  }),
+  blanks: {
+    prose: /^openapi\.text$|^requests\.\d+\.(name|description|parameters\..*|select|failsWhen|body)$/,
+    fill: fillHttpBlanks,
+  },
+  http: {
+    secretFields: ['url', 'headers', 'requests'],
+    hostsOf,
+    knownOriginOf: ({ url }, notes) => originOf(url) ?? originOf((notes as NamedHosts | undefined)?.base),
+    findAuthorizationServer,
+  },
 };
 
 const secretsOf = (config: WebConfig): string[] => [
@@ -84,7 +113,7 @@ function revise(given: Partial<WebConfig>, stored: Partial<WebConfig>): WebConfi
       'url',
     );
   const isOwn = hasOwnBase({ url });
-  // A person's tokens are kept for one address, which a document could otherwise change.
+  // A sign-in's tokens are for one address, so the base URL must not come from a document that can change.
   if (!isOwn && (requests?.length || auth?.type === 'oauth')) throw new Problem('base_url_needed', {}, 'url');
   const target = reviseHttpTarget(given, stored, isOwn ? undefined : url);
   return {
@@ -95,7 +124,7 @@ function revise(given: Partial<WebConfig>, stored: Partial<WebConfig>): WebConfi
   };
 }
 
-/** A service that was taken for an MCP server has the document's URL as its own. */
+/** If the service was first saved as an MCP server, its stored `url` is the document's, and holds the masked secrets. */
 const reviseDocument = (
   { url, text = '' }: NonNullable<WebConfig['openapi']>,
   stored: Partial<WebConfig>,
@@ -104,16 +133,15 @@ const reviseDocument = (
     ? { url: unmaskUrl(parseServiceUrl(url, 'openapi'), stored.openapi?.url ?? stored.url, 'openapi') }
     : { text: unmask(text, stored.openapi?.text, 'openapi') };
 
-/** From its settings, or else from its document. The API itself is not asked, since any request to it may have an effect. */
+/** Looks in the settings, and then in the document. The API itself is not asked, since any request may have an effect. */
 async function findAuthorizationServer(
   config: WebConfig & OAuthTarget,
   notes: unknown,
 ): Promise<AuthorizationServer> {
   const { auth, openapi } = config;
-  const document =
-    (auth.tokenUrl ?? auth.issuer) || !openapi
-      ? undefined
-      : parseDocument(await documentText(config, redactor(secretsOf(config))), openapi.url);
+  const read = async ({ url, text = '' }: NonNullable<WebConfig['openapi']>): Promise<OpenApi> =>
+    parseDocument(url ? await downloadDocument(url, config, redactor(secretsOf(config))) : text, url);
+  const document = (auth.tokenUrl ?? auth.issuer) || !openapi ? undefined : await read(openapi);
   // This refuses a provider that has moved, before it gets the client's secret.
   if (document) namedHostsOf(document, config, notes as NamedHosts | undefined);
   const server = await namedServer({

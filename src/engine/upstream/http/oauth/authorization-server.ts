@@ -10,8 +10,9 @@ import {
   type OAuthTokens,
 } from '@modelcontextprotocol/client';
 import { messageOf, Problem } from '../../../../platform/errors/problem.js';
-import { maskUrl } from '../../../../platform/secrets/masking.js';
+import { maskUrl, originOf } from '../../../../platform/secrets/masking.js';
 import { redactor } from '../../../../platform/secrets/redaction.js';
+import type { ConnectionConfig } from '../../../state/records.js';
 import { ServiceFailure } from '../../failure.js';
 import { httpFetch } from '../http-fetch.js';
 import { type HttpAuth, type HttpTarget, secretsOfHttpTarget } from '../http-target.js';
@@ -24,10 +25,13 @@ export interface OAuthTarget extends HttpTarget {
   auth: Extract<HttpAuth, { type: 'oauth' | 'client_credentials' }>;
 }
 
-export function usesOAuth(config: object): config is OAuthTarget {
-  const { auth } = config as Partial<HttpTarget>;
+export function usesOAuth(config: Pick<ConnectionConfig, 'auth'>): config is OAuthTarget {
+  const { auth } = config;
   return auth?.type === 'oauth' || auth?.type === 'client_credentials';
 }
+
+export const providerOriginOf = (provider?: { tokenUrl?: string; issuer?: string }): string | undefined =>
+  originOf(provider?.tokenUrl ?? provider?.issuer);
 
 export interface AuthorizationServer {
   url: string;
@@ -63,13 +67,13 @@ export const withRenewalTime = (tokens: OAuthTokens): Tokens => ({
   renewAt: tokens.expires_in ? Date.now() + tokens.expires_in * 1000 * 0.9 : undefined,
 });
 
-/** It carries none of the service's own headers. */
+/** This `fetch` sends none of the service's own headers. */
 export const oauthFetch =
   ({ trustedCertificate, reach }: HttpTarget): FetchLike =>
   (url, init) =>
     httpFetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) }, { trustedCertificate, reach });
 
-/** The one that the service's settings name, if they do. */
+/** Gives the authorization server that the service's settings name, if they name one. */
 export async function namedServer(target: OAuthTarget): Promise<AuthorizationServer | undefined> {
   const { issuer, tokenUrl, authorizationUrl, scope } = target.auth;
   if (tokenUrl) {

@@ -10,7 +10,7 @@ import type { Grant } from './authorization-server.js';
 export const grantIdOf = (serviceId: string, nodeId?: string): string =>
   nodeId ? `${serviceId}:${nodeId}` : serviceId;
 
-export function holderOf(grantId: string): { serviceId: string; nodeId?: string } {
+export function parseGrantId(grantId: string): { serviceId: string; nodeId?: string } {
   const [serviceId = '', nodeId] = grantId.split(':');
   return { serviceId, nodeId };
 }
@@ -49,7 +49,7 @@ export class GrantStore {
 
   /** For a person's sign-in or sign-out, which is stored at once or fails. */
   amend(id: string, fields: Grant): Promise<void> {
-    const { serviceId, nodeId } = holderOf(id);
+    const { serviceId, nodeId } = parseGrantId(id);
     return this.revise(id, async (grant) => {
       await this.batcher.flush();
       await this.database.change(async (transaction, record) => {
@@ -62,7 +62,7 @@ export class GrantStore {
   }
 
   private read(id: string): Promise<{ grant: string | null } | null> {
-    const { serviceId, nodeId } = holderOf(id);
+    const { serviceId, nodeId } = parseGrantId(id);
     const select = { grant: true } as const;
     return nodeId
       ? this.database.credential.findFirst({ where: { nodeId, serviceId }, select })
@@ -78,13 +78,13 @@ export class GrantStore {
   }
 
   private announce(id: string): Promise<void> {
-    const { nodeId } = holderOf(id);
+    const { nodeId } = parseGrantId(id);
     return this.registry.announce({ nodeIds: nodeId ? [nodeId] : [] });
   }
 }
 
 function write(transaction: Transaction, id: string, grant: string): Promise<unknown> {
-  const { serviceId, nodeId } = holderOf(id);
+  const { serviceId, nodeId } = parseGrantId(id);
   return nodeId
     ? transaction.$executeRaw`
         INSERT INTO credentials ("nodeId", "serviceId", "grant")

@@ -1,10 +1,10 @@
 // Makes the request for a call of an operation.
 import { mapKeys, mapValues } from 'es-toolkit/object';
 import { serializeArrayParam, serializeObjectParam } from 'openapi-fetch';
-import { isRecord, type JsonObject, recordIn, textOf } from '../../../../../contracts/json.js';
-import { Problem } from '../../../../../platform/errors/problem.js';
-import { encode } from '../../../http/filling.js';
-import { assertStaysInPath, forHeader, isFormType, type Outgoing, withBody } from '../encoding.js';
+import { isRecord, type JsonObject, recordIn, textOf } from '../../../../contracts/json.js';
+import { Problem } from '../../../../platform/errors/problem.js';
+import { encode } from '../../http/filling.js';
+import { assertStaysInPath, forHeader, isFormType, type Outgoing, withBody } from './encoding.js';
 
 export interface Parameter {
   /** The tool's name for it. */

@@ -3,18 +3,11 @@ import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
 import { pick } from 'es-toolkit/object';
 import { attempt } from 'es-toolkit/util';
 import type { YAMLError } from 'yaml';
-import {
-  isRecord,
-  type JsonObject,
-  listIn,
-  parseJson,
-  recordIn,
-  textOf,
-} from '../../../../../contracts/json.js';
-import { resolveReference } from '../../../../../contracts/schema.js';
-import { Problem } from '../../../../../platform/errors/problem.js';
-import { inMib, limits } from '../../../../../platform/settings/limits.js';
-import { parseYaml } from '../../../../../platform/yaml.js';
+import { isRecord, type JsonObject, listIn, parseJson, recordIn, textOf } from '../../../contracts/json.js';
+import { resolveReference } from '../../../contracts/schema.js';
+import { Problem } from '../../../platform/errors/problem.js';
+import { inMib, limits } from '../../../platform/settings/limits.js';
+import { parseYaml } from '../../../platform/yaml.js';
 
 const MAX_REFERENCES_IN_A_ROW = 30;
 

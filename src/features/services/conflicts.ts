@@ -1,19 +1,21 @@
-// How a service that is to be added stands to those that exist.
+// Compares a pasted service with the stored ones that have its name or its target.
 import { isDeepStrictEqual } from 'node:util';
 import { pick } from 'es-toolkit/object';
+import { z } from 'zod';
 import { isRecord, type JsonObject } from '../../contracts/json.js';
 import type { Definition, ServiceFields } from '../../engine/state/records.js';
 import {
-  type DefinitionInput,
   DEFAULT_TIMEOUT_MS,
+  type DefinitionInput,
+  definitionSchema,
   reviseDefinition,
-  UNSET_URL,
 } from '../../engine/upstream/definition.js';
-import { driverOf } from '../../engine/upstream/drivers/index.js';
+import { driverFields, driverOf } from '../../engine/upstream/driver.js';
+import { UNSET_URL } from '../../engine/upstream/http/http-target.js';
 import { needsOf } from '../../engine/upstream/needs/needs.js';
 import type { StoredService } from './services.repository.js';
 
-/** A pasted program names no folder, and stays in the one that it had. Its defaults stay too, unless the paste has some. */
+/** Gives the definition that replaces a stored one. It keeps the local paths and the defaults, unless the paste has its own. */
 export function replacing(stored: Definition, pasted: Definition): Definition {
   const { fields = [], trustFields = [] } = driverOf(stored).localFiles ?? {};
   const isSame = driverOf(stored).targetOf(stored) === driverOf(pasted).targetOf(pasted);
@@ -21,7 +23,16 @@ export function replacing(stored: Definition, pasted: Definition): Definition {
   return reviseDefinition({ ...kept, ...pasted });
 }
 
-const NOT_SETTINGS = new Set(['transport', 'unsetVariables', 'inputs', 'plainNames', 'inheritsEnv']);
+/** The fields that a person sets. */
+const isSetting = (field: string): boolean =>
+  field === 'description' ||
+  (field in definitionSchema().shape && !['transport', 'plainNames'].includes(field));
+
+/** The entries of such a field, as of `headers`, are settings of their own. */
+function isMap(field: string): boolean {
+  const schema = driverFields[field];
+  return schema instanceof z.ZodOptional && schema.unwrap() instanceof z.ZodRecord;
+}
 
 /** The settings of a service that its replacement lacks or changes, as `auth` or `headers.X-Key`. */
 export function lossesOf(stored: ServiceFields, pasted: ServiceFields): string[] {
@@ -33,15 +44,15 @@ export function lossesOf(stored: ServiceFields, pasted: ServiceFields): string[]
   return Object.entries(before).flatMap(([field, value]) => {
     const other = after[field];
     const isUnset = [[], {}, '', DEFAULT_TIMEOUT_MS].some((blank) => isDeepStrictEqual(value, blank));
-    if (NOT_SETTINGS.has(field) || isUnset || isDeepStrictEqual(value, other)) return [];
-    if (!isRecord(value) || !['headers', 'env'].includes(field)) return field;
+    if (!isSetting(field) || isUnset || isDeepStrictEqual(value, other)) return [];
+    if (!isRecord(value) || !isMap(field)) return field;
     return Object.keys(value).flatMap((name) =>
       isRecord(other) && other[name] === value[name] ? [] : `${field}.${name}`,
     );
   });
 }
 
-/** The service with the same URL or command. While the pasted one needs a value, its query does not count. */
+/** Finds the service with the same target. While the pasted one still needs a value, a URL's query is ignored. */
 export function sameAs(pasted: Definition, services: StoredService[]): StoredService | undefined {
   const ignored = needsOf(pasted).length ? /\/*(\?.*)?$/ : /\/+(?=\?|$)/;
   const targetOf = (definition: Definition): string =>

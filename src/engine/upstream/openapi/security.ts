@@ -1,7 +1,7 @@
 // How an OpenAPI document says that its callers sign in.
 import { sortBy } from 'es-toolkit/array';
 import { attempt } from 'es-toolkit/util';
-import { type JsonObject, listIn, recordIn } from '../../../../../contracts/json.js';
+import { type JsonObject, listIn, recordIn } from '../../../contracts/json.js';
 import { absolute, follow, headOf, type OpenApi, trimmedText } from './document.js';
 
 export type Scheme = { description?: string } & (
@@ -14,7 +14,7 @@ export type Provider = Partial<Record<'issuer' | 'tokenUrl' | 'authorizationUrl'
 
 const MAX_WAYS = 20;
 
-/** The least trouble for a person comes first. */
+/** The scheme that is the least trouble for a person comes first. */
 const PREFERENCE: Scheme['type'][] = [
   'bearer',
   'header',

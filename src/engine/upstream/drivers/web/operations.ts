@@ -2,14 +2,15 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import { countBy, partition, uniqBy } from 'es-toolkit/array';
 import { attempt } from 'es-toolkit/util';
-import { isRecord, type JsonObject, listIn, recordIn } from '../../../../../contracts/json.js';
-import { flattenSchema, type Schema } from '../../../../../contracts/schema.js';
-import { freeName, toolNameFor } from '../../../../../contracts/web-request.js';
-import { type Fault, messageOf, Problem } from '../../../../../platform/errors/problem.js';
-import { inMib, limits } from '../../../../../platform/settings/limits.js';
-import { clip } from '../../../../../platform/text.js';
-import { isFormType, isJsonType, OWN_HEADERS } from '../encoding.js';
-import { follow, type OpenApi, serverOf, trimmedText, upgraded } from './document.js';
+import { isRecord, type JsonObject, listIn, recordIn } from '../../../../contracts/json.js';
+import { flattenSchema, type Schema } from '../../../../contracts/schema.js';
+import { freeName, toolNameFor } from '../../../../contracts/web-request.js';
+import { type Fault, messageOf, Problem } from '../../../../platform/errors/problem.js';
+import { inMib, limits } from '../../../../platform/settings/limits.js';
+import { clip } from '../../../../platform/text.js';
+import { OWN_HEADERS } from '../../http/http-target.js';
+import { isFormType, isJsonType } from './encoding.js';
+import { follow, type OpenApi, serverOf, trimmedText, upgraded } from '../../openapi/document.js';
 import type { Operation, Parameter } from './operation-request.js';
 
 const METHODS = new Set(['get', 'post', 'put', 'patch', 'delete', 'head', 'options', 'trace']);
@@ -47,7 +48,7 @@ export function readOperations(document: OpenApi, reserved: string[]): Operation
     for (const method of Object.keys(item ?? {}).filter((key) => METHODS.has(key))) {
       try {
         const { tool, operation } = readOperation(document, path, method, item ?? {}, reserved);
-        // Otherwise an operation that is added before another of its id would take over that one's tool, and its rules.
+        // Otherwise a new operation with a duplicate id could take over an existing operation's tool, and its rules.
         const name = freeName(
           Number(ids[tool.name]) > 1 ? `${tool.name}_${toolNameFor(method, path)}` : tool.name,
           operations,

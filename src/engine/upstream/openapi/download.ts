@@ -1,24 +1,22 @@
-import { Problem } from '../../../../../platform/errors/problem.js';
-import type { Redact } from '../../../../../platform/secrets/redaction.js';
-import { decodeText } from '../../../../../platform/text.js';
-import type { ClientContext } from '../../../driver.js';
-import { ServiceFailure } from '../../../failure.js';
-import { readWhole } from '../../../http/http-body.js';
-import { discard, httpSender, isAbort } from '../../../http/http-sender.js';
-import { headersOf } from '../../../http/http-target.js';
-import { failureOf } from '../answers.js';
-import type { WebConfig } from '../web-config.js';
+import { Problem } from '../../../platform/errors/problem.js';
+import type { Redact } from '../../../platform/secrets/redaction.js';
+import { decodeText } from '../../../platform/text.js';
+import type { ClientContext } from '../client.js';
+import { ServiceFailure } from '../failure.js';
+import { readWhole } from '../http/http-body.js';
+import { discard, httpSender, isAbort } from '../http/http-sender.js';
+import { headersOf, type HttpTarget } from '../http/http-target.js';
+import { failureOf } from '../http/answers.js';
 
 const DOWNLOAD_MS = 30_000;
 
-/** The document's text. It is asked for with the service's credentials only at the origin of a base that the person gave. @throws Problem */
-export async function documentText(
-  config: WebConfig,
+/** Fetches a document. The service's credentials go along only if the document is at the service's origin. @throws Problem */
+export async function downloadDocument(
+  url: string,
+  config: HttpTarget,
   redact: Redact,
   { tokens, connectTimeoutMs }: Partial<ClientContext> = {},
 ): Promise<string> {
-  const { url, text = '' } = config.openapi ?? {};
-  if (!url) return text;
   const target = new URL(url);
   const isAtBase = URL.parse(config.url)?.origin === target.origin;
   const headers = { ...(isAtBase && headersOf(config)), ...headersOf({ url, headers: {} }) };

@@ -1,8 +1,8 @@
 // The requests that run a workflow of Coze or Dify. Both report a failure inside HTTP 200.
 import { mapValues } from 'es-toolkit/object';
-import type { JsonObject } from '../../../../contracts/json.js';
-import { placeholderFor } from '../../../../contracts/placeholders.js';
-import type { WebRequest } from '../../../../contracts/web-request.js';
+import type { JsonObject } from '../../contracts/json.js';
+import { placeholderFor } from '../../contracts/placeholders.js';
+import type { WebRequest } from '../../contracts/web-request.js';
 
 type Workflow = Pick<WebRequest, 'name' | 'description' | 'parameters'>;
 

@@ -1,16 +1,12 @@
 // The `requests` of a web service, as a person gives them.
 import { z } from 'zod';
-import { placeholdersIn } from '../../../../contracts/placeholders.js';
-import { METHODS, parseQuery, type WebRequest } from '../../../../contracts/web-request.js';
-import { reason } from '../../../../platform/errors/input-reason.js';
-import { invalidInput } from '../../../../platform/errors/problem.js';
-import { limits } from '../../../../platform/settings/limits.js';
-import { faultInExpression } from '../../../json/jmespath.js';
-import { fieldText } from '../../field-text.js';
-import { headerName, headersOf, type HttpTarget } from '../../http/http-target.js';
-import { OWN_HEADERS } from './encoding.js';
-import { unmaskRequest } from './request-secrets.js';
-import { compileRequest } from './requests.js';
+import { placeholdersIn } from '../../../contracts/placeholders.js';
+import { METHODS, type WebRequest } from '../../../contracts/web-request.js';
+import { reason } from '../../../platform/errors/input-reason.js';
+import { limits } from '../../../platform/settings/limits.js';
+import { faultInExpression } from '../../json/jmespath.js';
+import { fieldText } from '../field-text.js';
+import { headerName, OWN_HEADERS } from './http-target.js';
 
 const expression = z
   .string()
@@ -81,32 +77,3 @@ const requestSchema = z
   .meta({ id: 'WebRequest' });
 
 export const requestsSchema = z.array(requestSchema).max(limits.catalogEntries);
-
-/** @param target the service's base and headers. @throws Problem */
-export function reviseRequests(given: WebRequest[], stored: WebRequest[], target: HttpTarget): WebRequest[] {
-  const names = given.map(({ name }) => name);
-  const repeated = names.find((name, index) => names.indexOf(name) < index);
-  if (repeated)
-    throw invalidInput(
-      (t) => t(`Two requests have the name ${repeated}.`, `有两个请求都叫 ${repeated}。`),
-      'requests',
-    );
-  const inBase = new URL(target.url).searchParams;
-  return given.map((edit) => {
-    const [, path = '', search] = /^([^?]*)(?:\?(.*))?$/s.exec(edit.path) ?? [];
-    const query = search ? { ...parseQuery(search), ...edit.query } : edit.query;
-    const name = Object.keys(query ?? {}).find((each) => inBase.has(each));
-    if (name)
-      throw invalidInput(
-        (t) =>
-          t(
-            `The base URL has the parameter ${name} already. Take it out of one of the two.`,
-            `基础网址里已经有参数 ${name}，请去掉其中一处。`,
-          ),
-        'requests',
-      );
-    const request = unmaskRequest({ ...edit, query, path: path.replace(/^(?=[^/])/, '/') }, stored);
-    compileRequest(request, headersOf(target)['content-type']);
-    return request;
-  });
-}

@@ -1,0 +1,10 @@
+// Importing this file registers every kind of service. Commands that start no gateway need the kinds too.
+import { registerDriver } from '../engine/upstream/driver.js';
+import { programDriver } from '../engine/upstream/drivers/program/program-driver.js';
+import { remoteDriver } from '../engine/upstream/drivers/remote/remote-driver.js';
+import { webDriver } from '../engine/upstream/drivers/web/web-driver.js';
+
+// A definition that has the `impliedBy` fields of two kinds is of the later one.
+registerDriver(remoteDriver);
+registerDriver(webDriver);
+registerDriver(programDriver);

@@ -1,0 +1,20 @@
+// The list of the kinds of service. It stands below `upstream/driver.ts`, because the mirror has questions for a kind too.
+import type { ConnectionConfig } from './records.js';
+
+/** The part of a driver that sharing and a node's values depend on. */
+export interface ServiceKind<Config extends ConnectionConfig = ConnectionConfig> {
+  /** The values of `transport` that mean this kind. The first is its default. */
+  transports: [Config['transport'], ...Config['transport'][]];
+  /** A program runs with the gateway's rights, so only an admin may have one. It is not started just for a health check. */
+  runsProgram?: boolean;
+  /** The parts of a config in which a node's values are filled in. By default, that is all of it. */
+  fillableParts?(config: Config): unknown;
+}
+
+export const serviceKinds: ServiceKind[] = [];
+
+export function kindOf({ transport }: ConnectionConfig): ServiceKind {
+  const kind = serviceKinds.find(({ transports }) => transports.includes(transport));
+  if (!kind) throw new Error(`No driver is registered for the transport ${transport}`);
+  return kind;
+}

@@ -1,0 +1,92 @@
+// The client that a driver makes for one service.
+import type { EventEmitter } from 'node:events';
+import type { ClientCapabilities, Progress, Tool } from '@modelcontextprotocol/client';
+import type { JsonObject } from '../../contracts/json.js';
+import type { Problem } from '../../platform/errors/problem.js';
+import type { Redact } from '../../platform/secrets/redaction.js';
+import type { Catalog, NodeRecord } from '../state/records.js';
+import type { User } from '../state/sharing.js';
+import type { AccessTokens } from './http/oauth/access-tokens.js';
+
+/**
+ * Nodes share a client unless their values differ. It connects when needed and again after any break, and runs no tool twice.
+ * It throws a Problem when the service refuses, or else a ServiceFailure, which says whether the request may have run.
+ */
+export interface DriverClient {
+  readCatalog(): Promise<ListedCatalog>;
+  callTool(tool: Tool, args: JsonObject, options: CallOptions): Promise<JsonObject>;
+  close(): Promise<void>;
+
+  /** Masks the service's secrets in a text. A client that has secrets also applies this to all that it returns. */
+  readonly redact?: Redact;
+  /** Sends an MCP request for a prompt, a resource or a completion. */
+  request?(method: string, params: JsonObject, options: RequestOptions): Promise<JsonObject>;
+  /** Each health check begins with this. */
+  connect?(): Promise<unknown>;
+  /** A health check calls this when the catalog is not due. */
+  ping?(): Promise<void>;
+  /** While this is true, health checks wait, since the service may be unable to answer one during a call. */
+  readonly mayBeBusy?: boolean;
+  /** Takes the result of a health check. By default it is emitted as `health`. */
+  setHealth?(problem: Problem | undefined): void;
+  /** Starts nothing new, and lets running requests finish. By default the client is closed after its last call. */
+  retire?(): void;
+}
+
+export type ListedCatalog = Pick<Catalog, 'tools'> & Partial<Catalog>;
+
+export interface ClientContext {
+  /** The client reports here what it learns of the service. */
+  events: Pick<EventEmitter<ClientEvents>, 'emit'>;
+  /** Gives one of the application's providers, so that a feature's driver reaches that feature's service. */
+  inject: <Provider>(type: new (...args: never[]) => Provider) => Provider;
+  connectTimeoutMs: number;
+  /** These are given if the config asks for OAuth. */
+  tokens?: AccessTokens;
+  /** A node's credentials are secret wherever they were filled in. */
+  nodeSecrets?: string[];
+  /** Gives the notes of the service's stored catalog, if the service is saved. */
+  storedNotes?: () => unknown;
+  /** The client calls this whenever its program prints, with a way to get the last lines, secrets masked. */
+  onOutput?: (lines: () => string[]) => void;
+}
+
+export interface ClientEvents {
+  /** A session began, or the service announced a change. */
+  catalogStale: [];
+  /** The service was reached or, if there is a problem, it was not. */
+  health: [Problem | undefined];
+  /** A check passed without contacting the service. That clears only a cause which is marked `foundBy: 'check'`. */
+  checked: [];
+  /** A request got no answer, so the service's health should be checked now. */
+  checkNeeded: [];
+  /** The session ended by itself. */
+  lost: [Problem];
+}
+
+/** The options that come from whoever made a request. */
+export interface CallerOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  /** A caller that can answer `input_required` gives this, with its answers to the last question. */
+  input?: { capabilities: ClientCapabilities; inputResponses?: JsonObject; requestState?: unknown };
+}
+
+export interface RequestOptions extends CallerOptions {
+  timeoutMs: number;
+}
+
+export interface CallOptions extends RequestOptions {
+  meta?: JsonObject;
+  /** The tool was taken from this catalog. */
+  catalog: Catalog;
+  /** The node that calls. There is none when a person tries a tool of a service that is not saved. */
+  node?: NodeRecord;
+  /** The node's owner, or else the owner of the service that is tried. */
+  owner: User;
+}
+
+/** A client as one node uses it. */
+export interface ServiceCaller extends Required<Pick<DriverClient, 'redact' | 'request'>> {
+  callTool(tool: Tool, args: JsonObject, options: Omit<CallOptions, 'node' | 'owner'>): Promise<JsonObject>;
+}
