@@ -1,3 +1,4 @@
+import '../../../src/app/drivers.js';
 import { translator } from '../../../src/contracts/language.js';
 import { EventBus } from '../../../src/engine/state/event-bus.js';
 import { NO_CHOICES } from '../../../src/engine/state/records.js';
@@ -13,7 +14,7 @@ test('nodes that differ only in their fixed values share one toolset, compiled o
     name: 'home',
     isEnabled: true,
     owner,
-    definition: {},
+    definition: { transport: 'auto' },
     catalog: { tools: names.map((name) => tool(name)) },
     catalogHash: names.join(),
   });
@@ -44,7 +45,7 @@ test("a thousand selections outlast another service's event and a change of heal
     name: 'home',
     isEnabled: true,
     owner,
-    definition: {},
+    definition: { transport: 'auto' },
     catalog: { tools },
     catalogHash: 'a',
   };

@@ -1,7 +1,7 @@
 // The `requests` of a web service, as a person gives them.
 import { z } from 'zod';
 import { placeholdersIn } from '../../../contracts/placeholders.js';
-import { METHODS, type WebRequest } from '../../../contracts/web-request.js';
+import { METHODS } from '../../../contracts/web-request.js';
 import { reason } from '../../../platform/errors/input-reason.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { faultInExpression } from '../../json/jmespath.js';
