@@ -11,7 +11,7 @@ import { Authenticator } from '../features/accounts/authenticator.js';
 import { onExpiry } from '../features/accounts/expiry.js';
 import { NodesService } from '../features/nodes/nodes.service.js';
 import { ServicesService } from '../features/services/services.service.js';
-import { Peers } from '../platform/cluster/peers.js';
+import { Announcer } from '../platform/cluster/announcer.js';
 import { Problem } from '../platform/errors/problem.js';
 import type { Changes } from '../platform/http/dto.js';
 import { canSee, canSeeNode, confinedTo, type Principal } from '../platform/http/principal.js';
@@ -40,7 +40,7 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
     private readonly services: ServicesService,
     private readonly registry: Registry,
     private readonly bus: EventBus,
-    private readonly peers: Peers,
+    private readonly announcer: Announcer,
   ) {}
 
   afterInit(server: WebSocketServer): void {
@@ -87,21 +87,22 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
       ),
     );
     this.bus.on('preferences', () => this.signal('settings'));
-    const outdate = (subject: string): Promise<void> =>
-      this.signal(subject, ({ role }) => subject !== 'users' || role === 'admin');
-    this.bus.on('outdated', (subject, isEverywhere) =>
-      Promise.all([outdate(subject), isEverywhere && this.peers.publish('outdated', [subject])]),
-    );
-    this.peers.subscribe('outdated', (subjects = []) => {
-      for (const subject of new Set(subjects)) void outdate(subject);
+    this.bus.on('outdated', (subject) => this.signal(subject));
+    this.announcer.on(({ approvals, conversations, properties } = {}) => {
+      if (approvals) void this.signal('approvals');
+      if (conversations) void this.signal('conversations');
+      if (properties?.some((key) => key.startsWith('undelivered-alert'))) void this.signal('settings');
     });
-    this.bus.on('access', () => {
-      for (const [socket, request] of this.listeners)
+    this.bus.on('access', (userIds) => userIds && this.signal('users', ({ role }) => role === 'admin'));
+    this.bus.on('access', (userIds) => {
+      for (const [socket, request] of this.listeners) {
+        if (userIds && !userIds.includes(this.principals.get(request)?.userId ?? '')) continue;
         this.authenticator.authorize(request, 'feed.read').then(
           // Under another role it sees other things, and so starts afresh.
           ({ role }) => role === this.principals.get(request)?.role || socket.close(TRY_AGAIN_LATER),
           (error) => socket.close(error instanceof Problem ? ACCESS_REVOKED : TRY_AGAIN_LATER),
         );
+      }
     });
     // Keeps proxies from closing a quiet socket, and lets a page notice a dead one.
     setInterval(() => void this.signal('heartbeat'), HEARTBEAT_MS).unref();

@@ -1,7 +1,7 @@
 import { access, constants } from 'node:fs/promises';
 import type { INestApplicationContext } from '@nestjs/common';
-import { upgradeBindings } from '../engine/bindings/upgrade.js';
 import { InFlight } from '../engine/calls/in-flight.js';
+import { upgradeData } from '../engine/upgrade.js';
 import { Upstream } from '../engine/upstream/upstream.js';
 import { SnapshotWriter } from '../features/backup/snapshot-writer.js';
 import { ConfigLoader } from '../features/config-files/config-loader.js';
@@ -30,7 +30,7 @@ export async function startGateway(settings: Settings, demo?: Demo): Promise<Gat
   const lock = settings.databaseUrl ? undefined : await lockHome(settings.home);
   const listener = await listen(settings);
   const storage = await openStorage(settings);
-  await storage.database.$transaction((transaction) => upgradeBindings(transaction, storage.sealer));
+  await upgradeData(storage);
   // With a server we can do without the home, but the programs that we run may not.
   await access(settings.home, constants.W_OK).catch(
     (error) => codeOf(error) === 'ENOENT' || log.warn(unwritableHome(settings.home, error).message),

@@ -1,3 +1,4 @@
+import { upgradeData } from '../engine/upgrade.js';
 import { readBackup } from '../features/backup/backup-file.js';
 import { relocate } from '../features/backup/relocate.js';
 import { writeEntry } from '../platform/database/audit/entry.js';
@@ -33,6 +34,7 @@ export async function restore(file: string, { force }: { force?: boolean }): Pro
         via: 'command',
       });
     });
+    await upgradeData(storage);
     await publish(settings, storage);
   });
   console.log(`Restored ${summaryOf(configuration)}.`);

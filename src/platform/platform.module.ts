@@ -1,4 +1,5 @@
 import { type DynamicModule, Global, Module } from '@nestjs/common';
+import { Announcer } from './cluster/announcer.js';
 import { DistributedLock } from './cluster/distributed-lock.js';
 import { LeaseTable } from './cluster/lease-table.js';
 import { Leases } from './cluster/leases.js';
@@ -24,6 +25,7 @@ export class PlatformModule {
       { provide: Ownership, useFactory: ownershipWith, inject: [Peers] },
       DistributedLock,
       Peers,
+      Announcer,
     ];
     return { module: PlatformModule, providers, exports: providers };
   }

@@ -72,6 +72,7 @@ describe.each(readdirSync('test/fixtures'))('what version %s left', (version) =>
       description: 'Downstairs',
       deadlineMs: 9000,
       isEnabled: true,
+      listing: 'all',
     });
     expect((await gateway.api('GET', '/alerts')).webhook).toMatchObject({ format: 'feishu', secret: '***' });
     expect((await gateway.api('GET', '/settings')).language).toBe('zh');

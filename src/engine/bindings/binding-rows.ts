@@ -2,7 +2,6 @@
 import type { Transaction } from '../../platform/database/database.js';
 import { Prisma } from '../../platform/database/generated/client.js';
 import { type Sql, sql } from '../../platform/database/sql.js';
-import type { Change } from '../state/registry.js';
 import { type BindingRecord, CHOICE_FIELDS, type Choices } from '../state/records.js';
 
 /** What a binding belongs to. */
@@ -42,17 +41,9 @@ export async function insertBindings(
   return rows.map(({ id }) => id);
 }
 
-/** @returns their nodes and profiles, to be announced */
-export async function updateBindings(
-  transaction: Transaction,
-  bindings: StoredBinding[],
-): Promise<Required<Omit<Change, 'serviceIds'>>> {
+export async function updateBindings(transaction: Transaction, bindings: StoredBinding[]): Promise<void> {
   if (bindings.length)
     await transaction.$executeRaw`
       UPDATE bindings SET (position, "needsUpgrade", ${columnsOf()}) = (given.position, false, ${columnsOf('given.')})
       FROM ${rowsOf(bindings)} AS given WHERE given.id = bindings.id`;
-  return {
-    nodeIds: bindings.flatMap(({ nodeId }) => nodeId ?? []),
-    profileIds: bindings.flatMap(({ profileId }) => profileId ?? []),
-  };
 }

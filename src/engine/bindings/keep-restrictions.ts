@@ -23,8 +23,7 @@ interface Writes {
 
 /**
  * Makes a change by which these nodes may gain or lose a profile or a binding. Where a node still has a service
- * afterwards, what restricted it goes into a binding of its own, and its tools keep their names. The caller announces
- * the nodes, before all else.
+ * afterwards, what restricted it goes into a binding of its own, and its tools keep their names.
  */
 export async function keepingRestrictions<T>(
   transaction: Transaction,

@@ -5,7 +5,6 @@ import type { Transaction } from '../../platform/database/database.js';
 import { sql } from '../../platform/database/sql.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
 import { CHOICE_FIELDS, type Choices } from '../state/records.js';
-import type { Change } from '../state/registry.js';
 import { openService, parseCatalog, SERVICE_COLUMNS, type ServiceRow, withOverrides } from '../state/rows.js';
 import { type Holder, insertBindings, readBindings, updateBindings } from './binding-rows.js';
 import {
@@ -48,7 +47,7 @@ export async function settleBindings(
   transaction: Transaction,
   sealer: Sealer,
   serviceId: string,
-): Promise<Change> {
+): Promise<void> {
   const serving = await servingServices(transaction, sealer, [serviceId]);
   const settled = [];
   for (const [id, service] of serving) {
@@ -60,7 +59,7 @@ export async function settleBindings(
     for (const binding of await readBindings(transaction, sql`"serviceId" = ${id} AND awaited <> '{}'`))
       settled.push({ ...binding, ...settle(pick(binding, CHOICE_FIELDS)) });
   }
-  return updateBindings(transaction, settled);
+  await updateBindings(transaction, settled);
 }
 
 /**

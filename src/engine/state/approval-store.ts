@@ -69,7 +69,7 @@ export class ApprovalStore implements OnApplicationShutdown {
   ): Promise<string | undefined> {
     const { nodeId, ownerId, callHash, ticket, call } = fields;
     const token = randomBytes(24).toString('base64url');
-    const row = await this.database.$transaction(async (client) => {
+    const row = await this.database.change(async (client) => {
       await client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`approvals ${nodeId}`}))`;
       const open = await client.$queryRaw<
         { id: string; ticket: string; callHash: string; isPending: boolean }[]
@@ -85,10 +85,7 @@ export class ApprovalStore implements OnApplicationShutdown {
         RETURNING id, ticket`;
       return created;
     });
-    if (row?.ticket === ticket) {
-      this.bus.emit('approval', row.id, token);
-      this.bus.emit('outdated', 'approvals', true);
-    }
+    if (row?.ticket === ticket) this.bus.emit('approval', row.id, token);
     return row?.ticket;
   }
 
@@ -123,13 +120,14 @@ export class ApprovalStore implements OnApplicationShutdown {
 
   private async save(): Promise<void> {
     for (const [id, outcome] of this.running) {
-      const result = outcome ? this.sealer.sealJson(outcome.result) : null;
-      await this.database.rows(
-        sql`UPDATE approvals SET "aliveAt" = now(), outcome = ${outcome?.status ?? null}, result = ${result} WHERE id = ${id}`,
-      );
-      if (!outcome) continue;
-      this.running.delete(id);
-      this.bus.emit('outdated', 'approvals', true);
+      if (outcome) {
+        const result = this.sealer.sealJson(outcome.result);
+        await this.database.change(
+          (transaction) =>
+            transaction.$executeRaw`UPDATE approvals SET "aliveAt" = now(), outcome = ${outcome.status}, result = ${result} WHERE id = ${id}`,
+        );
+        this.running.delete(id);
+      } else await this.database.rows(sql`UPDATE approvals SET "aliveAt" = now() WHERE id = ${id}`);
     }
     if (this.running.size) this.saving.schedule();
   }

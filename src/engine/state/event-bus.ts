@@ -5,7 +5,7 @@ import type { CallRecord } from './call-record.js';
 import type { NodeRecord, ProfileRecord, ServiceRecord } from './records.js';
 
 interface Events {
-  /** These nodes, or their bindings, were created, changed or deleted. `before` has, among others, what they were. */
+  /** These nodes, or their bindings, were created, changed or deleted. `before` has them as they were. */
   nodes: [ids: string[], before: NodeRecord[]];
   /** These profiles, or their bindings, were created, changed or deleted. */
   profiles: [ids: string[], before: ProfileRecord[]];
@@ -26,15 +26,10 @@ interface Events {
   /** The config file was read again. */
   config: [];
   preferences: [];
-  /** An open page should read this again. With `isEverywhere`, also on the other replicas. */
-  outdated: [
-    subject: 'running' | 'approvals' | 'conversations' | 'settings' | 'users',
-    isEverywhere?: boolean,
-  ];
-  /** A login or a key was revoked, or a user's access has changed. */
-  access: [];
-  /** This process wrote something that a backup holds. Without this the snapshot is not renewed, and a restart undoes the write. */
-  stored: [];
+  /** The calls or the turns of chat that are running have changed. */
+  outdated: [subject: 'running' | 'conversations'];
+  /** These users, their logins or keys, or the nodes that they own have changed. Without ids, anyone's may have. */
+  access: [userIds?: string[]];
 }
 
 type Listener<Name extends keyof Events> = (...args: Events[Name]) => unknown;

@@ -6,8 +6,8 @@ import { z } from 'zod';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { LANGUAGES, type Translate, translator } from '../../contracts/language.js';
 import { MACHINE_TIME_ZONE, timeZoneSchema } from '../../platform/calendar.js';
+import { Announcer } from '../../platform/cluster/announcer.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
-import { Peers } from '../../platform/cluster/peers.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { EventBus } from './event-bus.js';
 import { PropertyStore } from './property-store.js';
@@ -57,26 +57,24 @@ export interface ChatProvider {
   model: string;
 }
 
-export interface Preferences extends z.infer<typeof preferencesSchema> {
+/** What each user chooses for their own nodes and rules. */
+export interface Personal extends Pick<z.infer<typeof preferencesSchema>, 'language' | 'timeZone'> {
   webhook: Webhook | null;
+}
+
+export interface Preferences extends Omit<z.infer<typeof preferencesSchema>, keyof Personal> {
   chatProvider: ChatProvider | null;
-  /** What users have chosen, by their ids. The first admin's choices are the fields above. */
+  /** By the user's id. */
   personal: Record<string, Partial<Personal>>;
 }
 
-/** What each user chooses for their own nodes and rules. */
-export type Personal = Pick<Preferences, 'language' | 'timeZone' | 'webhook'>;
-
 const DEFAULTS: Preferences = {
-  language: 'en',
   tokenBudget: 8000,
   storeBodies: true,
   retentionDays: 30,
   retentionCalls: 200_000,
   auditDays: 365,
   auditEntries: 100_000,
-  timeZone: null,
-  webhook: null,
   chatProvider: null,
   membersMayChat: false,
   personal: {},
@@ -92,31 +90,30 @@ export class PreferenceStore implements OnModuleInit {
     private readonly properties: PropertyStore,
     private readonly sealer: Sealer,
     private readonly lock: DistributedLock,
-    private readonly peers: Peers,
     private readonly bus: EventBus,
+    announcer: Announcer,
   ) {
-    peers.subscribe('preferences', () => this.reload());
+    announcer.on((changes) => (!changes || changes.properties?.includes('preferences')) && this.reload());
   }
 
   /** A user has the first admin's language and time zone until they choose their own, and never their webhook. */
   of(userId: string): Personal & { t: Translate } {
-    const { current } = this;
-    const own = userId === FIRST_ADMIN_ID ? current : current.personal[userId];
-    const language = own?.language ?? current.language;
+    const { [userId]: own, [FIRST_ADMIN_ID]: admins } = this.current.personal;
+    const language = own?.language ?? admins?.language ?? 'en';
     return {
       language,
-      timeZone: own?.timeZone ?? current.timeZone,
+      timeZone: own?.timeZone ?? admins?.timeZone ?? null,
       webhook: own?.webhook ?? null,
       t: translator(language),
     };
   }
 
-  /** The ids of the users who have one. */
+  /** The ids of the users who have a webhook. */
   withWebhooks(): string[] {
-    return [FIRST_ADMIN_ID, ...Object.keys(this.current.personal)].filter((id) => this.of(id).webhook);
+    return Object.keys(this.current.personal).filter((id) => this.of(id).webhook);
   }
 
-  /** The one in force. */
+  /** The time zone that applies to this user's rules. */
   timeZoneOf(userId: string): string {
     return this.of(userId).timeZone ?? MACHINE_TIME_ZONE;
   }
@@ -133,16 +130,13 @@ export class PreferenceStore implements OnModuleInit {
   updatePersonal(userId: string, own: Partial<Personal>, common: Partial<Preferences> = {}): Promise<void> {
     return this.revise(({ personal }) => ({
       ...common,
-      ...(userId === FIRST_ADMIN_ID
-        ? own
-        : { personal: { ...personal, [userId]: { ...personal[userId], ...own } } }),
+      personal: { ...personal, [userId]: { ...personal[userId], ...own } },
     }));
   }
 
-  /** For someone who joins. It does not replace a choice. */
+  /** Sets the language of someone who joins, unless they have chosen one. */
   async suggestLanguage(userId: string, language?: Personal['language']): Promise<void> {
-    const hasChosen = userId === FIRST_ADMIN_ID || this.current.personal[userId]?.language;
-    if (language && !hasChosen) await this.updatePersonal(userId, { language });
+    if (language && !this.current.personal[userId]?.language) await this.updatePersonal(userId, { language });
   }
 
   forget(userId: string): Promise<void> {
@@ -154,8 +148,7 @@ export class PreferenceStore implements OnModuleInit {
       await this.reload();
       const revised = { ...this.current, ...changesTo(this.current) };
       if (isDeepStrictEqual(revised, this.current)) return;
-      await this.properties.change('preferences', this.sealer.sealJson(revised));
-      await this.peers.propagate(() => Promise.all([this.peers.publish('preferences'), this.reload()]));
+      await this.properties.set('preferences', this.sealer.sealJson(revised), { isAudited: true });
     });
   }
 

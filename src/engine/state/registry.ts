@@ -1,8 +1,11 @@
 import { hash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { union } from 'es-toolkit/array';
 import pLimit from 'p-limit';
 import { areTrusted, mayUse } from '../../contracts/sharing.js';
-import { Peers } from '../../platform/cluster/peers.js';
+import { Announcer } from '../../platform/cluster/announcer.js';
+import type { Changes } from '../../platform/database/changes.js';
 import { Database } from '../../platform/database/database.js';
 import { type Sql, sql } from '../../platform/database/sql.js';
 import { type Fault, Problem } from '../../platform/errors/problem.js';
@@ -10,12 +13,13 @@ import { canSeeNode, type Principal } from '../../platform/http/principal.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { combined, type SourcedBinding, sourcedBindings } from './effective-bindings.js';
 import { EventBus } from './event-bus.js';
-import { Mirror } from './mirror.js';
+import { Mirror, type Update } from './mirror.js';
 import { causeFor } from './node-values.js';
 import {
   type BindingRecord,
   isOffered,
   type NodeRecord,
+  type Owner,
   type ProfileRecord,
   type ServiceRecord,
 } from './records.js';
@@ -24,6 +28,7 @@ import {
   type NodeRow,
   openNode,
   openService,
+  OWNER,
   parseCatalog,
   PROFILE_COLUMNS,
   SERVICE_COLUMNS,
@@ -31,12 +36,6 @@ import {
   withOverrides,
 } from './rows.js';
 import { steeringPlaceholder } from './sharing.js';
-
-export interface Change {
-  nodeIds?: string[];
-  serviceIds?: string[];
-  profileIds?: string[];
-}
 
 export interface ServedBinding extends Pick<SourcedBinding, 'binding' | 'layers' | 'place'> {
   service: ServiceRecord;
@@ -54,18 +53,14 @@ export class Registry implements OnModuleInit {
   constructor(
     private readonly database: Database,
     private readonly sealer: Sealer,
-    private readonly peers: Peers,
     private readonly bus: EventBus,
+    announcer: Announcer,
   ) {
-    peers.subscribe('services', (ids) => this.reloadServices(ids));
-    peers.subscribe('profiles', (ids) => this.reloadProfiles(ids));
-    peers.subscribe('nodes', (ids) => this.reloadNodes(ids));
+    announcer.on((changes) => this.reload(changes));
   }
 
-  async onModuleInit(): Promise<void> {
-    await this.reloadServices();
-    await this.reloadProfiles();
-    await this.reloadNodes();
+  onModuleInit(): Promise<void> {
+    return this.reload();
   }
 
   node(id: string): NodeRecord {
@@ -96,13 +91,13 @@ export class Registry implements OnModuleInit {
     return profile && mayUse(owner, profile) ? profile : undefined;
   }
 
-  /** While its profile is not known here, nothing serves, since its rules are not known. */
+  /** A node whose profile is not loaded yet has no bindings, since the profile's rules are unknown. */
   sourcedBindings(node: NodeRecord): SourcedBinding[] {
     if (node.profileId && !this.profiles.has(node.profileId)) return [];
     return sourcedBindings(node, this.profileOf(node), this.servingId);
   }
 
-  /** Those that serve it. */
+  /** The bindings that apply to the node: its own, and those of its profile. */
   bindingsOf(node: NodeRecord): BindingRecord[] {
     return node.profileId ? this.sourcedBindings(node).map(({ binding }) => binding) : node.bindings;
   }
@@ -152,7 +147,7 @@ export class Registry implements OnModuleInit {
     );
   }
 
-  /** Through a binding of their own, or of their profile. */
+  /** The nodes that bind one of these services, themselves or through their profile. */
   nodesBoundTo(serviceIds: string[]): NodeRecord[] {
     const profileIds = new Set<string | null>(this.profilesBoundTo(serviceIds).map(({ id }) => id));
     return [...this.nodes.values()].filter(
@@ -168,81 +163,97 @@ export class Registry implements OnModuleInit {
     return [...this.nodes.values()].filter(({ profileId }) => profileIds.includes(profileId));
   }
 
-  /** Call this after every write. When it resolves, memory is current, and the bus and the peers have been told. */
-  announce({ nodeIds = [], serviceIds = [], profileIds = [] }: Change): Promise<void> {
-    this.bus.emit('stored');
-    return this.peers.propagate(async () => {
-      if (serviceIds.length)
-        await Promise.all([this.peers.publish('services', serviceIds), this.reloadServices(serviceIds)]);
-      if (profileIds.length)
-        await Promise.all([this.peers.publish('profiles', profileIds), this.reloadProfiles(profileIds)]);
-      if (nodeIds.length)
-        await Promise.all([this.peers.publish('nodes', nodeIds), this.reloadNodes(nodeIds)]);
-    });
-  }
+  /** Reads what has changed, or everything. All of it takes effect at once, so no call sees half of a change. */
+  private async reload(changes?: Changes): Promise<void> {
+    if (changes && !changes.services && !changes.profiles && !changes.nodes && !changes.users) return;
+    await this.serially(async () => {
+      const ids = changes && (await this.staleIds(changes));
+      const nodes = await this.loadNodes(ids?.nodes);
+      // A node may by now follow a profile that has not been announced yet.
+      const unknownIds = nodes.flatMap(({ profileId: id }) => (id && !this.profiles.has(id) ? id : []));
+      const profileIds = ids && union(ids.profiles, unknownIds);
+      const profiles = await this.load<ProfileRecord>(sql`${PROFILE_COLUMNS} FROM profiles`, profileIds);
+      const services = await this.loadServices(ids?.services);
 
-  private reloadServices(ids?: string[]): Promise<void> {
-    return this.serially(async () => {
-      const loaded = await this.loadServices(ids);
-      const others = ids ? [...this.services.values()].filter(({ id }) => !ids.includes(id)) : [];
-      const before = this.services.pick(ids);
-      const changedIds = this.services.update(withOverrides([...others, ...loaded]));
-      // What an overridden service offers changes with the one that serves in its place.
-      const overridden = [...this.services.values()].filter(({ overriddenBy = '' }) =>
-        changedIds.includes(overriddenBy),
+      const service = this.updateServices(services, ids?.services);
+      const profile = this.profiles.update(profiles, profileIds);
+      const node = this.nodes.update(nodes, ids?.nodes);
+      if (service.ids.length) this.bus.emit('services', service.ids, service.before);
+      if (profile.ids.length) this.bus.emit('profiles', profile.ids, profile.before);
+      if (node.ids.length) this.bus.emit('nodes', node.ids, node.before);
+      const handedOver = node.before.filter(
+        ({ id, owner }) => (this.nodes.get(id)?.owner ?? owner).id !== owner.id,
       );
-      if (changedIds.length)
-        this.bus.emit('services', [...new Set([...changedIds, ...overridden.map(({ id }) => id)])], before);
+      if (handedOver.length)
+        this.bus.emit(
+          'access',
+          handedOver.map(({ owner }) => owner.id),
+        );
     });
   }
 
-  private reloadProfiles(ids?: string[]): Promise<void> {
-    return this.serially(() => this.updateProfiles(ids));
+  /** Each record holds its owner, so it is also stale when that user has changed. */
+  private async staleIds(changes: Changes): Promise<Record<'services' | 'profiles' | 'nodes', string[]>> {
+    const rows = changes.users
+      ? await this.database.rows<{ id: string; owner: Owner | null }>(
+          sql`SELECT "ownerId" AS id, ${OWNER} FROM unnest(${changes.users}::text[]) AS "ownerId"`,
+        )
+      : [];
+    const staleIn = (table: 'services' | 'profiles' | 'nodes'): string[] => {
+      const ofChangedOwners = rows.flatMap((user) =>
+        [...this[table].values()].filter(
+          ({ owner }) => owner.id === user.id && !isDeepStrictEqual(owner, user.owner),
+        ),
+      );
+      return union(
+        changes[table] ?? [],
+        ofChangedOwners.map(({ id }) => id),
+      );
+    };
+    return { services: staleIn('services'), profiles: staleIn('profiles'), nodes: staleIn('nodes') };
   }
 
-  private async updateProfiles(ids?: string[]): Promise<void> {
-    const rows = await this.database.rows<ProfileRecord>(
-      sql`SELECT ${PROFILE_COLUMNS} FROM profiles WHERE ${theseOrAll(ids)} ORDER BY position`,
+  /** A change of one service can begin or end the overriding of another, and changes what that other one offers. */
+  private updateServices(loaded: ServiceRecord[], ids?: string[]): Update<ServiceRecord> {
+    if (ids?.length === 0) return { ids, before: [] };
+    const others = ids ? [...this.services.values()].filter(({ id }) => !ids.includes(id)) : [];
+    const update = this.services.update(withOverrides([...others, ...loaded]));
+    const overridden = [...this.services.values()].filter(({ overriddenBy = '' }) =>
+      update.ids.includes(overriddenBy),
     );
-    const before = this.profiles.pick(ids);
-    const changedIds = this.profiles.update(rows, ids);
-    if (changedIds.length) this.bus.emit('profiles', changedIds, before);
+    return {
+      ...update,
+      ids: union(
+        update.ids,
+        overridden.map(({ id }) => id),
+      ),
+    };
   }
 
-  private reloadNodes(ids?: string[]): Promise<void> {
-    return this.serially(async () => {
-      const nodes = await this.loadNodes(ids);
-      // A node's notification can arrive before that of its new profile.
-      if (nodes.some(({ profileId }) => profileId && !this.profiles.has(profileId)))
-        await this.updateProfiles();
-      const before = this.nodes.pick(ids);
-      const changedIds = this.nodes.update(nodes, ids);
-      if (changedIds.length) this.bus.emit('nodes', changedIds, before);
-    });
+  /** @param ids without them, all rows */
+  private async load<Row>(columnsFrom: Sql, ids?: string[]): Promise<Row[]> {
+    if (ids?.length === 0) return [];
+    return this.database.rows<Row>(
+      sql`SELECT ${columnsFrom} WHERE ${ids ? sql`id = ANY(${ids})` : sql`true`} ORDER BY position`,
+    );
   }
 
   private async loadNodes(ids?: string[]): Promise<NodeRecord[]> {
-    const rows = await this.database.rows<NodeRow>(
-      sql`SELECT ${NODE_COLUMNS} FROM nodes WHERE ${theseOrAll(ids)} ORDER BY position`,
-    );
+    const rows = await this.load<NodeRow>(sql`${NODE_COLUMNS} FROM nodes`, ids);
     return rows.map((row) => openNode(row, this.sealer));
   }
 
   private async loadServices(ids?: string[]): Promise<ServiceRecord[]> {
-    const rows = await this.database.rows<ServiceRow>(
-      sql`SELECT ${SERVICE_COLUMNS}, catalog FROM services WHERE ${theseOrAll(ids)} ORDER BY position`,
-    );
+    const rows = await this.load<ServiceRow>(sql`${SERVICE_COLUMNS}, catalog FROM services`, ids);
     return rows.map((row) => {
       const catalogHash = hash('sha256', row.catalog ?? '');
-      // What is derived from a tool is cached by its identity, which a change of health must not end.
+      // An unchanged catalog keeps its object, since the caches of its tools are keyed by identity.
       const known = this.services.get(row.id);
       const catalog = known?.catalogHash === catalogHash ? known.catalog : parseCatalog(row.catalog);
       return { ...openService(row, this.sealer), catalog, catalogHash };
     });
   }
 }
-
-const theseOrAll = (ids?: string[]): Sql => (ids ? sql`id = ANY(${ids})` : sql`true`);
 
 const bindsAny = ({ bindings }: { bindings: BindingRecord[] }, serviceIds: string[]): boolean =>
   bindings.some(({ serviceId }) => serviceIds.includes(serviceId));

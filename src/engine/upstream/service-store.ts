@@ -25,7 +25,7 @@ export class ServiceStore {
 
   /** Without a catalog, it records only that the stored one was confirmed. */
   async saveCatalog(id: string, catalog: Catalog | undefined, before: Synced): Promise<void> {
-    const settled = await this.database.$transaction(async (transaction) => {
+    await this.database.change(async (transaction) => {
       const data: Prisma.ServiceUpdateManyMutationInput = { syncedAt: new Date() };
       if (catalog) {
         const { _max: newest } = await transaction.binding.aggregate({ _max: { position: true } });
@@ -35,23 +35,22 @@ export class ServiceStore {
         );
       }
       await transaction.service.updateMany({ where: { id }, data });
-      return settleBindings(transaction, this.sealer, id);
+      await settleBindings(transaction, this.sealer, id);
     });
-    await this.registry.announce({ ...settled, serviceIds: [id] });
   }
 
   async saveHealth(id: string, health: Health): Promise<void> {
-    await this.database.service.updateMany({ where: { id }, data: { health } });
-    await this.registry.announce({ serviceIds: [id] });
+    await this.database.change(({ service }) => service.updateMany({ where: { id }, data: { health } }));
   }
 
   /** Null says that the node has reached the service. */
   async saveFailure(nodeId: string, serviceId: string, failure: CredentialRecord['failure']): Promise<void> {
-    await this.database.$executeRaw`
+    await this.database.change(
+      (transaction) => transaction.$executeRaw`
       INSERT INTO credentials ("nodeId", "serviceId", failure)
       SELECT nodes.id, services.id, ${failure && JSON.stringify(failure)}::jsonb FROM nodes, services WHERE nodes.id = ${nodeId} AND services.id = ${serviceId}
-      ON CONFLICT ("nodeId", "serviceId") DO UPDATE SET failure = excluded.failure`;
-    await this.registry.announce({ nodeIds: [nodeId] });
+      ON CONFLICT ("nodeId", "serviceId") DO UPDATE SET failure = excluded.failure`,
+    );
   }
 }
 

@@ -21,9 +21,12 @@ export class AccessGuard implements CanActivate {
     bus: EventBus,
   ) {
     // A stream ends with the access that opened it. A plain answer may finish, such as that to logging out.
-    bus.on('access', () => {
-      for (const [response, authorize] of this.open)
-        if (response.headersSent) authorize().catch(() => response.writableEnded || response.destroy());
+    bus.on('access', (userIds) => {
+      for (const [response, authorize] of this.open) {
+        const { userId } = response.locals.principal as Principal;
+        if (response.headersSent && (!userIds || userIds.includes(userId)))
+          authorize().catch(() => response.writableEnded || response.destroy());
+      }
     });
   }
 

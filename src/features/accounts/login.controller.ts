@@ -1,5 +1,6 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query, Req } from '@nestjs/common';
 import type { Request } from 'express';
+import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { OwnerStore } from '../../engine/state/owner-store.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import type { User } from '../../platform/database/generated/client.js';
@@ -72,7 +73,7 @@ export class LoginController {
   @Route('public', 'Set the first password with the one-time code, and log in')
   async setUp(@Body({ schema: setupSchema }) body: SetupDto, @Req() request: Request): Promise<void> {
     const user = await this.passwords.setUp(body.code, body.password);
-    if (body.language) await this.preferences.update({ language: body.language });
+    if (body.language) await this.preferences.updatePersonal(FIRST_ADMIN_ID, { language: body.language });
     await this.logins.start(user, request);
   }
 

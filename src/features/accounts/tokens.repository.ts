@@ -1,8 +1,9 @@
 import { hash, randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { union } from 'es-toolkit/array';
 import { EventBus } from '../../engine/state/event-bus.js';
+import { Announcer } from '../../platform/cluster/announcer.js';
 import type { Subjects } from '../../platform/database/audit/entry.js';
-import { Peers } from '../../platform/cluster/peers.js';
 import { Database } from '../../platform/database/database.js';
 import type { Prisma, Token, TokenKind, User } from '../../platform/database/generated/client.js';
 import { contains, sql } from '../../platform/database/sql.js';
@@ -46,10 +47,13 @@ const subjectsOf = ({ kind, id, userId, nodeId }: Token): Subjects =>
 export class TokensRepository {
   constructor(
     private readonly database: Database,
-    private readonly peers: Peers,
-    private readonly bus: EventBus,
+    announcer: Announcer,
+    bus: EventBus,
   ) {
-    peers.subscribe('access', () => bus.emit('access'));
+    announcer.on((changes) => {
+      const userIds = changes && union(changes.tokens ?? [], changes.users ?? []);
+      if (userIds?.length !== 0) bus.emit('access', userIds);
+    });
   }
 
   async issue(
@@ -79,7 +83,6 @@ export class TokensRepository {
       await record(subjectsOf(made));
       return made;
     });
-    this.bus.emit('stored');
     return { ...token, secret };
   }
 
@@ -133,7 +136,7 @@ export class TokensRepository {
     if (before === role || before === 'admin') return;
     const where = { kind: 'key', userId } as const;
     if (before === 'member' && role === 'viewer')
-      await this.database.token.updateMany({ where, data: { isConfined: true } });
+      await this.database.change(({ token }) => token.updateMany({ where, data: { isConfined: true } }));
     // A confined key of a viewer who is a member again only returns to what it was made with.
     else
       await this.revoke({
@@ -144,16 +147,12 @@ export class TokensRepository {
   }
 
   /** Every replica then checks again who is on its feeds and streams. @returns how many were revoked */
-  async revoke(where: Prisma.TokenWhereInput): Promise<number> {
-    const count = await this.database.change(async (transaction, record) => {
+  revoke(where: Prisma.TokenWhereInput): Promise<number> {
+    return this.database.change(async (transaction, record) => {
       // The second of two at once waits here, and then finds none.
       const found = await transaction.token.updateManyAndReturn({ where, data: { expiresAt: new Date(0) } });
       for (const token of found) await record(subjectsOf(token));
       return (await transaction.token.deleteMany({ where: { id: { in: found.map(({ id }) => id) } } })).count;
     });
-    this.bus.emit('stored');
-    this.bus.emit('access');
-    await this.peers.publish('access');
-    return count;
   }
 }

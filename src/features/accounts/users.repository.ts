@@ -2,8 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { union } from 'es-toolkit/array';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { followersOf, keepingRestrictions } from '../../engine/bindings/keep-restrictions.js';
-import { EventBus } from '../../engine/state/event-bus.js';
-import { type Change, Registry } from '../../engine/state/registry.js';
+import { Registry } from '../../engine/state/registry.js';
 import { amendAudit } from '../../platform/database/audit/context.js';
 import { Database, type Transaction } from '../../platform/database/database.js';
 import { Prisma, type User } from '../../platform/database/generated/client.js';
@@ -17,6 +16,8 @@ type Caps = Pick<UserDto, 'maxNodes' | 'maxServices' | 'limit'>;
 export type UserWithCounts = User &
   Caps &
   Pick<UserDto, `${'node' | 'service' | 'profile' | 'conversation' | 'key'}Count`>;
+
+type Belongings = Record<'nodeIds' | 'serviceIds' | 'profileIds', string[]>;
 
 export type Identity = Record<'oidcIssuer' | 'oidcSubject', string>;
 
@@ -42,7 +43,6 @@ export class UsersRepository {
   constructor(
     private readonly database: Database,
     private readonly registry: Registry,
-    private readonly bus: EventBus,
   ) {}
 
   /** The first admin, and then the oldest first. */
@@ -97,7 +97,6 @@ export class UsersRepository {
       await record({ userIds: [user.id] });
       return user;
     });
-    await this.announce({});
     return id;
   }
 
@@ -126,7 +125,7 @@ export class UsersRepository {
       foldedName: data.name && foldName(data.name),
     };
     const { nodeIds, profileIds } = await this.belongingsOf(id);
-    const reachedIds = await this.database.change(async (transaction, record) => {
+    await this.database.change(async (transaction, record) => {
       await record({ userIds: [id] });
       const isNoAdmin = data.role !== undefined && data.role !== 'admin';
       const ids = isNoAdmin ? union(nodeIds, await followersOf(transaction, profileIds)) : [];
@@ -134,10 +133,7 @@ export class UsersRepository {
         await transaction.user.updateMany({ where: { id }, data: columns });
         if (isNoAdmin) await endSharing(transaction, id);
       });
-      return ids;
     });
-    await this.registry.announce({ nodeIds: reachedIds });
-    await this.announce(await this.belongingsOf(id));
   }
 
   /** All that they own goes with them, and so do other users' bindings of their services. */
@@ -155,12 +151,6 @@ export class UsersRepository {
         transaction.user.deleteMany({ where: { id } }),
       );
     });
-    await this.registry.announce({ nodeIds: reachedIds });
-    await this.announce({
-      serviceIds,
-      profileIds: union(profileIds, idsOf(this.registry.profilesBoundTo(serviceIds))),
-      nodeIds,
-    });
   }
 
   private async setLoginMethod(id: string, data: Prisma.UserUpdateManyMutationInput): Promise<void> {
@@ -168,20 +158,14 @@ export class UsersRepository {
       await record({ userIds: [id] });
       await transaction.user.updateMany({ where: { id }, data });
     });
-    await this.announce({});
   }
 
-  private async belongingsOf(id: string): Promise<Required<Change>> {
-    const [ids] = await this.database.rows<Required<Change>>(sql`SELECT
+  private async belongingsOf(id: string): Promise<Belongings> {
+    const [ids] = await this.database.rows<Belongings>(sql`SELECT
       array(SELECT id FROM nodes WHERE "ownerId" = ${id}) AS "nodeIds",
       array(SELECT id FROM services WHERE "ownerId" = ${id}) AS "serviceIds",
       array(SELECT id FROM profiles WHERE "ownerId" = ${id}) AS "profileIds"`);
-    return ids as Required<Change>;
-  }
-
-  private async announce(change: Change): Promise<void> {
-    await this.registry.announce(change);
-    this.bus.emit('outdated', 'users', true);
+    return ids as Belongings;
   }
 }
 

@@ -10,7 +10,7 @@ import { isOutage, isOutOfSpace } from '../../platform/database/outage.js';
 import { messageOf } from '../../platform/errors/problem.js';
 import { log } from '../../platform/logging/log.js';
 import { planAlert, type Subject } from './alert-plan.js';
-import { AlertsRepository, type Observation } from './alerts.repository.js';
+import { Observations, type Observation } from './observations.js';
 import { Deliveries, receivesWebhooks } from './deliveries.js';
 import { textOfAlert } from './webhook.js';
 
@@ -37,7 +37,7 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
   private isStopped = false;
 
   constructor(
-    private readonly repository: AlertsRepository,
+    private readonly observations: Observations,
     private readonly preferences: PreferenceStore,
     private readonly properties: PropertyStore,
     private readonly ownership: Ownership,
@@ -81,7 +81,7 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
     const { alerted } = this;
     const before = [...alerted].join();
     if (!this.hasReadStored) await this.readStored(alerted);
-    const observations = await this.repository.observe([...alerted], new Date(Date.now() - longestHoldMs));
+    const observations = this.observations.find(alerted, new Date(Date.now() - longestHoldMs));
     const last = this.states;
     this.states = new Map();
     const byOwner = Object.values(groupBy(observations, ({ owner }) => owner.id));

@@ -1,8 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import { parseJson } from '../../contracts/json.js';
-import { EventBus } from '../../engine/state/event-bus.js';
 import type { Webhook } from '../../engine/state/preference-store.js';
 import { PropertyStore } from '../../engine/state/property-store.js';
 import type { Owner } from '../../engine/state/records.js';
@@ -12,16 +10,12 @@ import { Settings } from '../../platform/settings/settings.js';
 import type { AlertStateDto } from './alerts.dto.js';
 import { callWebhook, type WebhookData } from './webhook.js';
 
-const keyOf = (userId: string): `undelivered-alert${string}` =>
-  userId === FIRST_ADMIN_ID ? 'undelivered-alert' : `undelivered-alert ${userId}`;
-
 /** Sends to a user's webhook, and stores why the last message did not arrive, since any replica may be asked. */
 @Injectable()
 export class Deliveries {
   constructor(
     private readonly properties: PropertyStore,
     private readonly settings: Settings,
-    private readonly bus: EventBus,
   ) {}
 
   /** It does not wait for the database, whose absence must not hold up an alert. @throws Problem */
@@ -35,7 +29,9 @@ export class Deliveries {
   }
 
   async undelivered(userId: string): Promise<AlertStateDto['undelivered']> {
-    return parseJson((await this.properties.get(keyOf(userId))) ?? '') as AlertStateDto['undelivered'];
+    return parseJson(
+      (await this.properties.get(`undelivered-alert ${userId}`)) ?? '',
+    ) as AlertStateDto['undelivered'];
   }
 
   /** With no error, the last failure is forgotten. */
@@ -43,8 +39,7 @@ export class Deliveries {
     const before = await this.undelivered(userId);
     if (isDeepStrictEqual(before?.error, error)) return;
     const since = before?.since ?? new Date().toISOString();
-    await this.properties.set(keyOf(userId), error ? JSON.stringify({ since, error }) : '');
-    this.bus.emit('outdated', 'settings', true);
+    await this.properties.set(`undelivered-alert ${userId}`, error ? JSON.stringify({ since, error }) : '');
   }
 }
 

@@ -6,7 +6,6 @@ import { Calls } from '../../engine/calls/calls.js';
 import { deniedText } from '../../engine/calls/rules/approvals.js';
 import { withConsent } from '../../engine/calls/rules/held-call.js';
 import { ApprovalStore } from '../../engine/state/approval-store.js';
-import { EventBus } from '../../engine/state/event-bus.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Registry } from '../../engine/state/registry.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -26,7 +25,6 @@ export class ApprovalsService {
     private readonly registry: Registry,
     private readonly calls: Calls,
     private readonly preferences: PreferenceStore,
-    private readonly bus: EventBus,
   ) {}
 
   async list(principal: Principal, query: ApprovalQuery): Promise<List<ApprovalDto>> {
@@ -61,7 +59,6 @@ export class ApprovalsService {
     const held = await this.repository.decide(approval, isApproved, by);
     if (!held)
       throw new Problem((await read()).status === 'expired' ? 'approval_expired' : 'approval_decided');
-    this.bus.emit('outdated', 'approvals', true);
 
     const consent = { verdict: 'approve', approvedBy: isApproved ? by : undefined } as const;
     // Its caller has had a reply already, so the call has no limits. The result is stored whole.

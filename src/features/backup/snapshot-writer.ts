@@ -1,17 +1,18 @@
 import { hash } from 'node:crypto';
-import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { EventBus } from '../../engine/state/event-bus.js';
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Announcer } from '../../platform/cluster/announcer.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { readConfiguration } from '../../platform/database/configuration.js';
 import { Database } from '../../platform/database/database.js';
 import { markSnapshot, writeSnapshot } from '../../platform/database/snapshot.js';
+import { TABLES } from '../../platform/database/tables.js';
 import { Settings } from '../../platform/settings/settings.js';
 
 const DELAY_MS = 1000;
 
 /** On the embedded database, writes the snapshot soon after each change. */
 @Injectable()
-export class SnapshotWriter implements OnApplicationShutdown {
+export class SnapshotWriter implements OnModuleInit, OnApplicationShutdown {
   private readonly batcher = new Batcher('the snapshot', DELAY_MS, () => this.save());
   private written?: string;
   private changes = 0;
@@ -19,9 +20,14 @@ export class SnapshotWriter implements OnApplicationShutdown {
   constructor(
     private readonly database: Database,
     private readonly settings: Settings,
-    bus: EventBus,
-  ) {
-    if (!settings.databaseUrl) bus.on('stored', () => this.onChange());
+    private readonly announcer: Announcer,
+  ) {}
+
+  /** A start may have migrated the database, which counts as a change. */
+  onModuleInit(): void {
+    if (this.settings.databaseUrl) return;
+    this.announcer.on((changes) => TABLES.some(({ name }) => changes?.[name]) && this.onChange());
+    this.onChange();
   }
 
   async onApplicationShutdown(): Promise<void> {

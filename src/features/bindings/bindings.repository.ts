@@ -12,8 +12,9 @@ import { followersOf, keepingRestrictions } from '../../engine/bindings/keep-res
 import { bind } from '../../engine/bindings/new-bindings.js';
 import { keptBy, type SourcedBinding } from '../../engine/state/effective-bindings.js';
 import { type BindingRecord, NO_CHOICES, type ProfileRecord } from '../../engine/state/records.js';
-import { type Change, Registry } from '../../engine/state/registry.js';
+import { Registry } from '../../engine/state/registry.js';
 import { PROFILE_COLUMNS } from '../../engine/state/rows.js';
+import type { Subjects } from '../../platform/database/audit/entry.js';
 import { Database, type Transaction } from '../../platform/database/database.js';
 import { sql } from '../../platform/database/sql.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
@@ -38,10 +39,9 @@ export class BindingsRepository {
 
   /** @returns its id, unless the holder has got the service meanwhile */
   async create(holder: Holder, serviceId: string, choices: GivenChoices): Promise<string | undefined> {
-    let id: string | undefined;
-    await this.write(changeOf(holder), [serviceId], async (transaction) => {
-      [id] = await bind(transaction, this.sealer, [holder], [serviceId], choices);
-    });
+    const [id] = await this.write(subjectsOf(holder), [serviceId], (transaction) =>
+      bind(transaction, this.sealer, [holder], [serviceId], choices),
+    );
     return id;
   }
 
@@ -53,14 +53,14 @@ export class BindingsRepository {
     follow: (own: BindingRecord) => BindingRecord,
   ): Promise<void> {
     const { serviceId } = binding;
-    return this.write(changeOf(holder), [serviceId], async (transaction) => {
+    return this.write(subjectsOf(holder), [serviceId], async (transaction) => {
       await updateBindings(transaction, [{ ...binding, ...holder }]);
       const nodeIds = await nodesOf(transaction, holder);
       for (const [old, name] of Object.entries(renamed))
         await transaction.$executeRaw`
           UPDATE counted_calls SET tool = ${storable(name)} WHERE tool = ${storable(old)} AND "serviceId" = ${serviceId}
             AND "nodeId" = ANY(${nodeIds})`;
-      if (holder.nodeId) return [];
+      if (holder.nodeId) return;
       const owns = await readBindings(
         transaction,
         sql`"serviceId" = ${serviceId} AND "nodeId" = ANY(${nodeIds})`,
@@ -68,18 +68,17 @@ export class BindingsRepository {
       const changed = owns.flatMap((own) =>
         [{ ...own, ...follow(own) }].filter((each) => !isDeepStrictEqual(each, own)),
       );
-      return (await updateBindings(transaction, changed)).nodeIds;
+      await updateBindings(transaction, changed);
     });
   }
 
   /** A node that has a binding of its own beside the profile's keeps the service, and all that restricted it. */
   delete(holder: Holder, { id, serviceId }: BindingRecord): Promise<void> {
-    return this.write(changeOf(holder), [serviceId], async (transaction) => {
+    return this.write(subjectsOf(holder), [serviceId], async (transaction) => {
       const nodeIds = await nodesOf(transaction, holder);
       await keepingRestrictions(transaction, nodeIds, () =>
         transaction.binding.deleteMany({ where: { id } }),
       );
-      return nodeIds;
     });
   }
 
@@ -133,23 +132,19 @@ export class BindingsRepository {
     });
   }
 
-  /** @param work gives the nodes that it has changed beside the holders */
-  private async write(
-    holders: Change,
+  private write<T>(
+    holders: Subjects,
     serviceIds: string[],
-    work: (transaction: Transaction) => Promise<string[] | void>,
-  ): Promise<void> {
-    const nodeIds = await this.database.change(async (transaction, record) => {
+    work: (transaction: Transaction) => Promise<T>,
+  ): Promise<T> {
+    return this.database.change(async (transaction, record) => {
       if (holders.nodeIds?.length !== 0) await record({ ...holders, serviceIds });
       return work(transaction);
     });
-    // The nodes go first, so that none is ever without both its profile's restrictions and those that it keeps.
-    if (nodeIds?.length) await this.registry.announce({ nodeIds });
-    await this.registry.announce(holders);
   }
 }
 
-const changeOf = ({ nodeId, profileId }: Holder): Change =>
+const subjectsOf = ({ nodeId, profileId }: Holder): Subjects =>
   nodeId === undefined ? { profileIds: [profileId] } : { nodeIds: [nodeId] };
 
 const nodesOf = async (transaction: Transaction, { nodeId, profileId }: Holder): Promise<string[]> =>

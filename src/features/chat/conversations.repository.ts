@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Message } from '../../contracts/chat-messages.js';
+import { Announcer } from '../../platform/cluster/announcer.js';
 import { Database } from '../../platform/database/database.js';
 import type { Conversation } from '../../platform/database/generated/client.js';
 import { contains, sql } from '../../platform/database/sql.js';
@@ -11,7 +12,10 @@ export type ConversationFields = Omit<Conversation, 'id' | 'ownerId' | 'updatedA
 
 @Injectable()
 export class ConversationsRepository {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly announcer: Announcer,
+  ) {}
 
   /** The principal's own, the latest first. */
   list(
@@ -59,6 +63,7 @@ export class ConversationsRepository {
       UPDATE conversations SET messages = ${JSON.stringify(messages)}, title = coalesce(${title ?? null}, title),
         "updatedAt" = ${new Date()}
       WHERE id = ${id} AND ${ownerScope(principal)}`);
+    await this.announcer.announce({ conversations: [id] });
   }
 
   async delete(principal: Principal, id: string): Promise<void> {

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import { type Message } from '../../contracts/chat-messages.js';
-import { EventBus } from '../../engine/state/event-bus.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import type { Conversation } from '../../platform/database/generated/client.js';
@@ -26,7 +25,6 @@ export class ConversationsService {
     private readonly turns: RunningTurns,
     private readonly lock: DistributedLock,
     private readonly preferences: PreferenceStore,
-    private readonly bus: EventBus,
   ) {}
 
   async list(principal: Principal, query: ListQuery): Promise<List<ConversationSummaryDto>> {
@@ -44,7 +42,6 @@ export class ConversationsService {
   async create(principal: Principal, body: ConversationFieldsDto): Promise<ConversationDto> {
     if (body.nodeId) await this.nodes.find(principal, body.nodeId);
     const conversation = await this.repository.create(principal, body);
-    this.announce();
     return this.present(conversation, false);
   }
 
@@ -61,7 +58,6 @@ export class ConversationsService {
       for (const [serviceId, isOn] of Object.entries(switches ?? {})) off[isOn ? 'delete' : 'add'](serviceId);
       await this.repository.update(principal, id, { ...fields, offServiceIds: [...off] });
     });
-    this.announce();
     return this.get(principal, id);
   }
 
@@ -73,11 +69,6 @@ export class ConversationsService {
   async delete(principal: Principal, id: string): Promise<void> {
     if (this.turns.has(id)) await this.stop(principal, id);
     await this.repository.delete(principal, id);
-    this.announce();
-  }
-
-  private announce(): void {
-    this.bus.emit('outdated', 'conversations', true);
   }
 
   private present(

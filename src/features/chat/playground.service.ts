@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import { phrase } from '../../contracts/language.js';
 import { mergeDelta, type Message, type Shown } from '../../contracts/chat-messages.js';
 import { isFailure } from '../../engine/state/call-record.js';
-import { EventBus } from '../../engine/state/event-bus.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { type ChatEvent, type ChatRequest, ToolLoop } from '../../fronts/openai/tool-loop.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
@@ -31,7 +30,6 @@ export class PlaygroundService {
     private readonly turns: RunningTurns,
     private readonly lock: DistributedLock,
     private readonly preferences: PreferenceStore,
-    private readonly bus: EventBus,
   ) {}
 
   /** Each message is stored as it ends, so a failure, a stop or a crash loses none. A conversation runs one turn at a time. */
@@ -65,10 +63,8 @@ export class PlaygroundService {
       throw new Problem('conversation_moved_on');
     if (!nodeId) throw new Problem('node_not_found');
     const messages = this.startOf(conversation, turn);
-    const save = async (title?: string): Promise<void> => {
-      await this.repository.saveMessages(principal, id, messages, title);
-      this.bus.emit('outdated', 'conversations', true);
-    };
+    const save = (title?: string): Promise<void> =>
+      this.repository.saveMessages(principal, id, messages, title);
     await save(
       conversation.title || (turn.text && storable(turn.text.slice(0, 60).replace(/\p{Cc}/gu, ' '))),
     );

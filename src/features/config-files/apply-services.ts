@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { bind } from '../../engine/bindings/new-bindings.js';
 import { type Definition, isSameConnection } from '../../engine/state/records.js';
-import type { Change } from '../../engine/state/registry.js';
 import { openService } from '../../engine/state/rows.js';
 import { UNSYNCED } from '../../engine/upstream/service-store.js';
 import type { Transaction } from '../../platform/database/database.js';
@@ -21,7 +20,7 @@ export async function applyServices(
   transaction: Transaction,
   sealer: Sealer,
   { source, services, isUnreadable }: Declaration,
-): Promise<Required<Omit<Change, 'profileIds'>>> {
+): Promise<Record<'serviceIds' | 'nodeIds', string[]>> {
   const rows = await transaction.service.findMany({ where: { source } });
   // A restore on a machine without the file leaves its services in the database, until the file names them again.
   const restored =

@@ -4,7 +4,6 @@ import { mapValues } from 'es-toolkit/object';
 import pLimit from 'p-limit';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { PropertyStore } from '../../engine/state/property-store.js';
-import { type Change, Registry } from '../../engine/state/registry.js';
 import { tidyValue } from '../../engine/upstream/needs/needs.js';
 import { UNSYNCED } from '../../engine/upstream/service-store.js';
 import { withAudit } from '../../platform/database/audit/context.js';
@@ -47,7 +46,6 @@ export class ConfigLoader implements OnModuleDestroy {
   constructor(
     private readonly database: Database,
     private readonly sealer: Sealer,
-    private readonly registry: Registry,
     private readonly properties: PropertyStore,
     private readonly settings: Settings,
     private readonly ownership: Ownership,
@@ -79,17 +77,14 @@ export class ConfigLoader implements OnModuleDestroy {
       await asConfig(() => this.apply({ source: 'file', services: [], isUnreadable }));
     }
     // Its author may have changed its tools since the last start.
+    const where = { source: 'file', name: this.script?.name } as const;
     if (this.script)
-      await this.database.service.updateMany({
-        where: { source: 'file', name: this.script.name },
-        data: UNSYNCED,
-      });
+      await this.database.change(({ service }) => service.updateMany({ where, data: UNSYNCED }));
 
     this.state.path = (await this.remember('config-file', configFile)) ?? defaultConfigPath(home);
     for (const path of this.watched)
       watchFile(path, { interval: POLL_MS, persistent: false }, this.onFileChange);
     await this.serially(() => this.follow());
-    await this.registry.announce({ serviceIds: [...this.registry.services.keys()] });
     if (configFile && !this.state.config && !this.state.error)
       log.warn(`The config file ${configFile} does not exist yet`);
 
@@ -173,16 +168,12 @@ export class ConfigLoader implements OnModuleDestroy {
     declaration?: Declaration,
     addresses?: [AddressSource, Pick<Config, 'addresses' | 'problems'>],
   ): Promise<void> {
-    const write = async (transaction: Transaction, record: Recorder): Promise<Change> => {
-      const { serviceIds, nodeIds = [] } = declaration
-        ? await applyServices(transaction, this.sealer, declaration)
-        : ({} as Change);
-      const changedIds = addresses ? await applyAddresses(transaction, this.sealer, ...addresses) : [];
-      const change = { serviceIds, nodeIds: [...new Set([...nodeIds, ...changedIds])] };
-      await record(change);
-      return change;
+    const write = async (transaction: Transaction, record: Recorder): Promise<void> => {
+      const applied = declaration && (await applyServices(transaction, this.sealer, declaration));
+      const nodeIds = addresses ? await applyAddresses(transaction, this.sealer, ...addresses) : [];
+      await record({ serviceIds: applied?.serviceIds, nodeIds: [...(applied?.nodeIds ?? []), ...nodeIds] });
     };
-    await this.lock.run('config', async () => this.registry.announce(await this.database.change(write)));
+    await this.lock.run('config', () => this.database.change(write));
   }
 }
 

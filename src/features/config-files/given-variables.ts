@@ -22,7 +22,7 @@ export class GivenVariables {
   change(values: Record<string, string | null>): Promise<void> {
     return this.lock.run('variables', async () => {
       const kept = pickBy({ ...(await this.read()), ...values }, Boolean);
-      await this.properties.change('variables', this.sealer.sealJson(kept));
+      await this.properties.set('variables', this.sealer.sealJson(kept), { isAudited: true });
     });
   }
 }

@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { pickBy } from 'es-toolkit/object';
 import { credentialOf } from '../../engine/state/node-values.js';
-import { Registry } from '../../engine/state/registry.js';
 import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Database } from '../../platform/database/database.js';
 import { assertUnchanged } from '../../platform/http/expected.js';
@@ -24,7 +23,6 @@ export class CredentialsService {
     private readonly services: ServicesRepository,
     private readonly database: Database,
     private readonly sealer: Sealer,
-    private readonly registry: Registry,
     private readonly lock: DistributedLock,
   ) {}
 
@@ -52,7 +50,6 @@ export class CredentialsService {
           update: data,
         });
       });
-      await this.registry.announce({ nodeIds: [nodeId] });
       return present(kept);
     });
   }

@@ -13,7 +13,7 @@ export const previewQuerySchema = z.object({
 export type PreviewQuery = z.infer<typeof previewQuerySchema>;
 
 export const importQuerySchema = previewQuerySchema.extend({
-  listing: listingSchema.default('all').describe('Of the nodes that it creates.'),
+  listing: listingSchema.default('fit').describe('Of the nodes that it creates.'),
 });
 
 const textBodySchema = z.object({ text: z.string() });

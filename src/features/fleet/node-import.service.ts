@@ -40,7 +40,9 @@ export class NodeImportService {
     { preview, nameColumn, variableColumns, listing }: NodeImportQuery,
   ): Promise<NodeImportDto> {
     const { userId: ownerId } = principal;
-    const usable = this.registry.profiles.pick().filter((profile) => mayUse(userOf(principal), profile));
+    const usable = [...this.registry.profiles.values()].filter((profile) =>
+      mayUse(userOf(principal), profile),
+    );
     // One's own comes last, and so wins over another's of the same name.
     const profileIds = new Map(
       partition(usable, ({ owner }) => owner.id !== ownerId)

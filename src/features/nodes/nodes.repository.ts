@@ -1,12 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { keepingRestrictions, setProfile } from '../../engine/bindings/keep-restrictions.js';
-import { EventBus } from '../../engine/state/event-bus.js';
 import type { NodeRecord, ProfileRecord } from '../../engine/state/records.js';
-import { Registry } from '../../engine/state/registry.js';
 import { NODE_COLUMNS, type NodeRow, openNode, OWNER, PROFILE_COLUMNS } from '../../engine/state/rows.js';
 import { visibleTo } from '../../engine/state/sharing.js';
 import { NEVER_DIALLED, type NodeStatus, type Status, StatusStore } from '../../engine/state/status-store.js';
-import { Peers } from '../../platform/cluster/peers.js';
 import { Database, type Transaction } from '../../platform/database/database.js';
 import type { Node, Prisma } from '../../platform/database/generated/client.js';
 import { contains, type Paging, type Sql, sql } from '../../platform/database/sql.js';
@@ -53,10 +50,7 @@ export class NodesRepository {
   constructor(
     private readonly database: Database,
     private readonly sealer: Sealer,
-    private readonly registry: Registry,
     private readonly statuses: StatusStore,
-    private readonly peers: Peers,
-    private readonly bus: EventBus,
   ) {}
 
   /** @throws Problem */
@@ -110,7 +104,7 @@ export class NodesRepository {
   }
 
   /** Addresses are unique among all owners, so this is not scoped. */
-  holderOf(addressHash: string): Promise<Pick<Node, 'id' | 'name' | 'ownerId'> | null> {
+  withAddress(addressHash: string): Promise<Pick<Node, 'id' | 'name' | 'ownerId'> | null> {
     return this.database.node.findUnique({
       where: { addressHash },
       select: { id: true, name: true, ownerId: true },
@@ -125,32 +119,24 @@ export class NodesRepository {
   }
 
   /** @returns its id */
-  async create(data: NodeColumns): Promise<string> {
-    const id = await this.database.change(async (transaction, record) => {
+  create(data: NodeColumns): Promise<string> {
+    return this.database.change(async (transaction, record) => {
       const node = await transaction.node.create({ data });
       await record({ nodeIds: [node.id], profileIds: [node.profileId] });
       return node.id;
     });
-    await this.registry.announce({ nodeIds: [id] });
-    return id;
   }
 
   /** With an `ownerId`, the node is handed over. */
   async update(id: string, data: Partial<NodeColumns>): Promise<void> {
-    const serviceIds = await this.database.change(async (transaction, record) => {
+    await this.database.change(async (transaction, record) => {
       await record({ nodeIds: [id], profileIds: [data.profileId], userIds: [data.ownerId] });
       const movedIds = data.profileId !== undefined || data.ownerId ? [id] : [];
       await keepingRestrictions(transaction, movedIds, () =>
         transaction.node.update({ where: { id }, data }),
       );
-      return data.ownerId ? detachFromOwner(transaction, id) : [];
+      if (data.ownerId) await detachFromOwner(transaction, id);
     });
-    await this.registry.announce({ nodeIds: [id], serviceIds });
-    if (!data.ownerId) return;
-    for (const subject of ['approvals', 'conversations', 'users'] as const)
-      this.bus.emit('outdated', subject, true);
-    this.bus.emit('access');
-    await this.peers.publish('access');
   }
 
   async setProfile(nodeIds: string[], profileId: string | null): Promise<void> {
@@ -158,7 +144,6 @@ export class NodesRepository {
       await record({ nodeIds, profileIds: [profileId] });
       await setProfile(transaction, nodeIds, profileId);
     });
-    await this.registry.announce({ nodeIds });
   }
 
   /** In one statement, so that two switches at once both hold. */
@@ -189,7 +174,6 @@ export class NodesRepository {
       await saveAddresses(transaction, this.sealer, ownerId, nodes);
       await record({ nodeIds });
     });
-    await this.registry.announce({ nodeIds });
   }
 
   /** Nodes without an address stay disabled. */
@@ -211,12 +195,11 @@ export class NodesRepository {
       await record({ nodeIds, serviceIds });
       await transaction.$executeRaw`${statement} WHERE id = ANY(${nodeIds})`;
     });
-    await this.registry.announce({ nodeIds });
   }
 }
 
-/** Takes from a node all that was its last owner's. @returns the services whose catalogs were read with it */
-async function detachFromOwner(transaction: Transaction, nodeId: string): Promise<string[]> {
+/** Takes from a node all that was its last owner's. */
+async function detachFromOwner(transaction: Transaction, nodeId: string): Promise<void> {
   const where = { nodeId };
   await transaction.token.deleteMany({ where });
   await transaction.credential.deleteMany({ where });
@@ -224,10 +207,5 @@ async function detachFromOwner(transaction: Transaction, nodeId: string): Promis
   await transaction.confirmation.deleteMany({ where });
   await transaction.$executeRaw`UPDATE conversations SET "nodeId" = NULL WHERE "nodeId" = ${nodeId}`;
   await transaction.declaredAddress.updateMany({ where, data: { nodeId: null } });
-  const services = await transaction.service.updateManyAndReturn({
-    where: { catalogNodeId: nodeId },
-    data: { catalogNodeId: null },
-    select: { id: true },
-  });
-  return services.map(({ id }) => id);
+  await transaction.service.updateMany({ where: { catalogNodeId: nodeId }, data: { catalogNodeId: null } });
 }

@@ -184,10 +184,10 @@ export class NodesService {
     if (!address?.trim()) return { ...fields, address: null, addressHash: null, isEnabled: false };
 
     const columns = addressColumns(this.sealer, unmaskUrl(parseAddress(address), stored?.address, 'address'));
-    const holder = await this.repository.holderOf(columns.addressHash);
-    if (holder && holder.id !== stored?.id)
-      throw holder.ownerId === owner.id
-        ? new Problem('address_taken', { name: holder.name }, 'address')
+    const other = await this.repository.withAddress(columns.addressHash);
+    if (other && other.id !== stored?.id)
+      throw other.ownerId === owner.id
+        ? new Problem('address_taken', { name: other.name }, 'address')
         : new Problem('address_in_use', {}, 'address');
     return { ...fields, ...columns };
   }

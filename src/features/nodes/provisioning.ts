@@ -37,7 +37,7 @@ export async function saveAddresses(
   const rows = JSON.stringify(nodes.map((node) => ({ ...node, ...addressColumns(sealer, node.address) })));
   await transaction.$executeRaw`
     INSERT INTO nodes (id, "ownerId", name, description, listing, address, "addressHash", variables, "profileId")
-    SELECT id, ${ownerId}::text, coalesce(name, id), coalesce(description, ''), coalesce(listing, 'all'), address, "addressHash",
+    SELECT id, ${ownerId}::text, coalesce(name, id), coalesce(description, ''), coalesce(listing, 'fit'), address, "addressHash",
       coalesce(variables, '{}'), coalesce("profileId", (SELECT id FROM profiles WHERE "isDefault" AND profiles."ownerId" = ${ownerId} LIMIT 1))
     FROM json_populate_recordset(NULL::nodes, ${rows}::json)
     ON CONFLICT (id) DO UPDATE

@@ -47,9 +47,9 @@ export class ProfilesRepository {
   }
 
   /** The node's tools stay as they are, in one step, so that its endpoint sees no change. @returns its id */
-  async create(data: Fields & { name: string; ownerId: string }, from?: NodeRecord): Promise<string> {
+  create(data: Fields & { name: string; ownerId: string }, from?: NodeRecord): Promise<string> {
     const sourced = from ? this.registry.sourcedBindings(from) : [];
-    const id = await this.database.change(async (transaction, record) => {
+    return this.database.change(async (transaction, record) => {
       await clearDefault(transaction, data.ownerId, data);
       const { id: profileId } = await transaction.profile.create({ data });
       await record({ profileIds: [profileId], nodeIds: [from?.id] });
@@ -75,30 +75,22 @@ export class ProfilesRepository {
       });
       return profileId;
     });
-    await this.registry.announce({
-      profileIds: [id, ...this.registry.profiles.keys()],
-      nodeIds: from && [from.id],
-    });
-    return id;
   }
 
   async update({ id, owner }: ProfileRecord, data: Fields): Promise<void> {
-    const nodeIds = await this.database.change(async (transaction, record) => {
+    await this.database.change(async (transaction, record) => {
       await record({ profileIds: [id] });
       await clearDefault(transaction, owner.id, data);
       const followerIds = data.isShared === false ? await followersOf(transaction, [id]) : [];
       await keepingRestrictions(transaction, followerIds, () =>
         transaction.profile.update({ where: { id }, data }),
       );
-      return followerIds;
     });
-    await this.registry.announce({ nodeIds });
-    await this.registry.announce({ profileIds: [...this.registry.profiles.keys()] });
   }
 
   /** @throws Problem unless this many nodes follow it */
   async delete(id: string, nodeCount: number): Promise<void> {
-    const nodeIds = await this.database.change(async (transaction, record) => {
+    await this.database.change(async (transaction, record) => {
       // No node can join while this is held.
       await transaction.$executeRaw`SELECT FROM profiles WHERE id = ${id} FOR UPDATE`;
       const followers = await followersOf(transaction, [id]);
@@ -107,10 +99,7 @@ export class ProfilesRepository {
       await record({ profileIds: [id], nodeIds: followers });
       await setProfile(transaction, followers, null);
       await transaction.profile.deleteMany({ where: { id } });
-      return followers;
     });
-    await this.registry.announce({ nodeIds });
-    await this.registry.announce({ profileIds: [id] });
   }
 }
 

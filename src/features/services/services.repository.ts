@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { keepingRestrictions } from '../../engine/bindings/keep-restrictions.js';
 import { isSameConnection, type ServiceFields, type ServiceRecord } from '../../engine/state/records.js';
-import { type Change, Registry } from '../../engine/state/registry.js';
+import { Registry } from '../../engine/state/registry.js';
 import { openService, SERVICE_COLUMNS } from '../../engine/state/rows.js';
 import { assertOwn, visibleTo } from '../../engine/state/sharing.js';
 import { UNSYNCED } from '../../engine/upstream/service-store.js';
@@ -106,7 +106,6 @@ export class ServicesRepository {
       await record({ serviceIds: [service.id] });
       return service;
     });
-    await this.registry.announce({ serviceIds: [id] });
     return id;
   }
 
@@ -131,22 +130,20 @@ export class ServicesRepository {
   }
 
   async delete(id: string): Promise<void> {
-    const reached = (): Change => ({
+    const reached = {
       serviceIds: [id],
       profileIds: this.registry.profilesBoundTo([id]).map((profile) => profile.id),
       nodeIds: [...this.registry.nodes.values()].flatMap((node) =>
         [...node.bindings, ...node.credentials].some(({ serviceId }) => serviceId === id) ? node.id : [],
       ),
-    });
+    };
     const nodeIds = this.registry.nodesBoundTo([id]).map((node) => node.id);
     await this.database.change(async (transaction, record) => {
-      await record(reached());
+      await record(reached);
       await keepingRestrictions(transaction, nodeIds, () =>
         transaction.service.deleteMany({ where: { id } }),
       );
     });
-    await this.registry.announce({ nodeIds });
-    await this.registry.announce(reached());
   }
 
   private async findWhere(principal: Principal, condition: Sql): Promise<StoredService> {
@@ -169,6 +166,5 @@ export class ServicesRepository {
       await record({ serviceIds: [id] });
       await transaction.service.updateMany({ where: { id }, data });
     });
-    await this.registry.announce({ serviceIds: [id] });
   }
 }

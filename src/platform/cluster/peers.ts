@@ -17,21 +17,16 @@ const CHECK_MS = 2000;
 const PROBE_MS = 60_000;
 
 export type Topic =
+  | 'changes'
   | 'variables'
-  | 'services'
-  | 'profiles'
-  | 'nodes'
   | 'statuses'
   | 'history'
   | 'calls'
-  | 'preferences'
-  | 'access'
   | 'grants'
   | 'shards'
   | 'running-calls'
   | 'turns'
   | 'stop-turns'
-  | 'outdated'
   | 'probe';
 /** With no ids, anything may have changed. */
 type Subscriber = (ids?: string[]) => unknown;
@@ -59,7 +54,7 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
     { databaseUrl }: Settings,
   ) {
     if (!databaseUrl) return;
-    database.onDoubt = () => this.assumeAllStale();
+    database.onUncertainCommit = () => this.assumeAllStale();
     this.connection = ownConnection(databaseUrl, TIMEOUT_MS).on('connect', (client) => {
       this.hasMissed = true;
       client.on('notification', ({ payload }) => this.receive(payload));
@@ -106,22 +101,13 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
     await this.next;
   }
 
-  /** Runs what follows a write. If that fails half-way, no replica's memory can be trusted to hold the write. */
-  async propagate(work: () => Promise<unknown>): Promise<void> {
-    try {
-      await work();
-    } catch (error) {
-      this.assumeAllStale();
-      throw error;
-    }
-  }
-
   reconcileSoon(): void {
     this.hasMissed = true;
     this.catchUpInBackground();
   }
 
-  private assumeAllStale(): void {
+  /** Makes every replica read everything again, for a write that may not have been announced. */
+  assumeAllStale(): void {
     this.hasMissed = this.othersMayBeStale = true;
   }
 

@@ -7,6 +7,7 @@ import type { Settings } from '../settings/settings.js';
 import { storable } from '../text.js';
 import { currentAudit } from './audit/context.js';
 import { type Recorder, writeEntry } from './audit/entry.js';
+import { type Changes, changesIn, type Note, NOTES } from './changes.js';
 import { type Prisma, PrismaClient } from './generated/client.js';
 import { migrate } from './migrate.js';
 import { isOutage, isOutOfSpace } from './outage.js';
@@ -23,27 +24,34 @@ export type Transaction = Prisma.TransactionClient;
  */
 export class Database extends PrismaClient {
   /** Called when a change may have been stored although it failed, as when the answer to its commit is lost. */
-  onDoubt?: () => void;
+  onUncertainCommit?: () => void;
+  /** Called with what a change has written. The change resolves when this does. */
+  onCommit?: (changes: Changes) => Promise<void>;
 
   constructor(readonly pool: pg.Pool) {
     super({ adapter: new PrismaPg(pool), transactionOptions: { maxWait: 60_000, timeout: 120_000 } });
   }
 
-  /** A transaction for what a person changes, so that the change and its entry in the audit log are written together. */
+  /**
+   * A transaction that announces what it writes, to the mirror, the snapshot, the other replicas and the live feed.
+   * For what a person changes, call `record`, which writes the audit entry in the same transaction.
+   */
   async change<T>(work: (transaction: Transaction, record: Recorder) => Promise<T>): Promise<T> {
     const audit = currentAudit();
     const draft = audit && { ...audit };
-    const result = await this.$transaction((transaction) =>
-      work(transaction, async (subjects) => {
+    const [result, notes] = await this.$transaction(async (transaction) => {
+      const record: Recorder = async (subjects) => {
         if (draft)
           draft.entryId = await writeEntry((statement) => transaction.$queryRaw(statement), draft, subjects);
-      }),
-    ).catch((error: unknown) => {
-      if (isOutage(error)) this.onDoubt?.();
+      };
+      return [await work(transaction, record), await transaction.$queryRaw<{ note: Note }[]>(NOTES)] as const;
+    }).catch((error: unknown) => {
+      if (isOutage(error)) this.onUncertainCommit?.();
       throw error;
     });
-    // Only now, since an entry that was rolled back cannot be added to.
-    if (audit) audit.entryId = draft?.entryId;
+    // The entry's id is kept only after the commit, since nothing can be added to an entry that was rolled back.
+    if (audit) audit.entryId ??= draft?.entryId;
+    await this.onCommit?.(changesIn(notes.map(({ note }) => note)));
     return result;
   }
 

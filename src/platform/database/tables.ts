@@ -64,6 +64,7 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
     sealed: ['address'],
     hashed: { addressHash: 'address' },
     updatesInPlace: { freeUnique: `name = id, "addressHash" = NULL` },
+    upgrades: { '0004_listing': (rows) => rows.map((row) => ({ ...row, listing: 'all' })) },
   },
   Service: {
     name: 'services',

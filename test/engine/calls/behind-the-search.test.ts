@@ -141,11 +141,8 @@ test('a late call and its repeat are one, whichever of them goes through use_too
   expect([tickets[1], tickets[3], scripted.runs.length]).toEqual([tickets[0], tickets[2], 2]);
 });
 
-test('a node lists all until it is told to fit, and then follows the budget', async () => {
-  const { agent, node } = await speaker(
-    { overrides: { report_0: { isPinned: true } } },
-    { listing: undefined },
-  );
+test('a node that lists all does so until it is told to fit, and then follows the budget', async () => {
+  const { agent, node } = await speaker({ overrides: { report_0: { isPinned: true } } }, { listing: 'all' });
   const functions = async () =>
     (await gateway.api('GET', `/mcp-servers/${node.id}/tools?format=openai`)).tools;
   expect([node.listing, agent.tools.length, (await functions()).length]).toEqual(['all', 203, 202]);
@@ -170,15 +167,16 @@ test('a node lists all until it is told to fit, and then follows the budget', as
   await gateway.api('PATCH', '/settings', { tokenBudget: 8000 });
 });
 
-test('a standard endpoint gets every tool, and an import can make nodes that fit', async () => {
+test('a standard endpoint gets every tool, and a new node fits unless it is told to list all', async () => {
   expect((await speaker({}, { dialect: 'standard' })).agent.tools).toHaveLength(202);
   const listingAfter = async (query, text) => {
     const { items } = await gateway.api('POST', `/mcp-servers/import${query}`, { text });
     return (await gateway.node(items[0].id)).listing;
   };
-  expect(await listingAfter('', 'old,ws://127.0.0.1:9/mcp/?token=1')).toBe('all');
-  expect(await listingAfter('?listing=fit', 'old,ws://127.0.0.1:9/mcp/?token=2')).toBe('all');
-  expect(await listingAfter('?listing=fit', 'new,ws://127.0.0.1:9/mcp/?token=3')).toBe('fit');
+  expect((await gateway.addNode()).listing).toBe('fit');
+  expect(await listingAfter('', 'old,ws://127.0.0.1:9/mcp/?token=1')).toBe('fit');
+  expect(await listingAfter('?listing=all', 'old,ws://127.0.0.1:9/mcp/?token=2')).toBe('fit');
+  expect(await listingAfter('?listing=all', 'new,ws://127.0.0.1:9/mcp/?token=3')).toBe('all');
 });
 
 describe('in chat', () => {
@@ -193,7 +191,7 @@ describe('in chat', () => {
   test.each([false, true])(
     'a list that the provider refuses for its length is folded (stream: %s)',
     async (stream) => {
-      const node = await gateway.addNode({}, [service]);
+      const node = await gateway.addNode({ listing: 'all' }, [service]);
       provider.calls([useOrder]);
       expect((await complete(node, { stream })).status).toBe(200);
       expect([offered(), scripted.runs.length]).toEqual([[202, 2, 2], 1]);
@@ -201,7 +199,7 @@ describe('in chat', () => {
   );
 
   test('another refusal, or a second one, reaches the caller', async () => {
-    const node = await gateway.addNode({}, [service]);
+    const node = await gateway.addNode({ listing: 'all' }, [service]);
     provider.calls([]);
     provider.script = () => ({ refusal: 'The maximum context length is exceeded' });
     expect((await complete(node)).body.error.message).toContain('context length');

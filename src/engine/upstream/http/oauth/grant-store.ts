@@ -3,7 +3,6 @@ import { DistributedLock } from '../../../../platform/cluster/distributed-lock.j
 import { Batcher } from '../../../../platform/database/batcher.js';
 import { Database, type Transaction } from '../../../../platform/database/database.js';
 import { Sealer } from '../../../../platform/secrets/sealer.js';
-import { Registry } from '../../../state/registry.js';
 import type { Grant } from './authorization-server.js';
 
 /** A service's id, followed by a node's where that signs in by itself. */
@@ -26,7 +25,6 @@ export class GrantStore {
     private readonly database: Database,
     private readonly sealer: Sealer,
     private readonly lock: DistributedLock,
-    private readonly registry: Registry,
   ) {}
 
   /**
@@ -57,7 +55,6 @@ export class GrantStore {
         await write(transaction, id, this.sealer.sealJson({ ...grant, ...fields }));
       });
       this.unsaved.delete(id);
-      await this.announce(id);
     });
   }
 
@@ -71,15 +68,9 @@ export class GrantStore {
 
   private async save(): Promise<void> {
     for (const [id, grant] of this.unsaved) {
-      await write(this.database, id, grant);
+      await this.database.change((transaction) => write(transaction, id, grant));
       if (this.unsaved.get(id) === grant) this.unsaved.delete(id);
-      await this.announce(id);
     }
-  }
-
-  private announce(id: string): Promise<void> {
-    const { nodeId } = parseGrantId(id);
-    return this.registry.announce({ nodeIds: nodeId ? [nodeId] : [] });
   }
 }
 
