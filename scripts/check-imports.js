@@ -1,8 +1,8 @@
 // Holds the shape of the code. docs/architecture.md gives the rules.
-import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import ts from 'typescript';
+import { readSources } from './sources.js';
 
 const DASHBOARD = 'apps/dashboard/src';
 /** From the top down. */
@@ -72,13 +72,7 @@ export function faultsIn(sources) {
 }
 
 if (import.meta.url === pathToFileURL(process.argv[1]).href) {
-  const paths = ['src', DASHBOARD]
-    .flatMap((root) =>
-      readdirSync(root, { recursive: true, encoding: 'utf8' }).map((name) => `${root}/${name}`),
-    )
-    .map((path) => path.replaceAll('\\', '/'))
-    .filter((path) => /\.tsx?$/.test(path) && !path.includes('/generated/'));
-  const faults = faultsIn(Object.fromEntries(paths.map((path) => [path, readFileSync(path, 'utf8')])));
+  const faults = faultsIn(readSources());
   for (const fault of faults) console.error(fault);
   process.exitCode = faults.length ? 1 : 0;
 }

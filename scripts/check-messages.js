@@ -48,8 +48,7 @@ function scan(path, source) {
     if (ts.isCallExpression(node) && TAKES_MESSAGE.test(node.expression.getText())) {
       const [first, second] = node.arguments;
       const message = first && ts.isStringLiteralLike(first) ? first.text : undefined;
-      const isOld = second && !ts.isObjectLiteralExpression(second);
-      if (!isOld && (message !== undefined || path !== TRANSLATOR))
+      if (message !== undefined || path !== TRANSLATOR)
         uses.push({ place: place(), message, values: valueNamesOf(second) });
     } else if (path === PROBLEM_CODES && ts.isStringLiteral(node) && ts.isArrayLiteralExpression(node.parent))
       uses.push({ place: place(), message: node.text, values: placeholdersOf(node.text) ?? [] });
@@ -99,8 +98,7 @@ export function faultsIn(sources, files) {
     const keys = Object.keys(catalog);
     if (!languages.includes(language)) faults.push(`${language}.json is not listed in ${TRANSLATOR}`);
     for (const [index, key] of keys.entries()) {
-      if (!messages.has(key) && key !== '{old}')
-        faults.push(`${language}.json does not need: ${JSON.stringify(key)}`);
+      if (!messages.has(key)) faults.push(`${language}.json does not need: ${JSON.stringify(key)}`);
       if (key < keys[index - 1]) faults.push(`${language}.json is not sorted at: ${JSON.stringify(key)}`);
     }
   }

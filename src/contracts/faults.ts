@@ -25,11 +25,7 @@ function restorePhrase(t: Translate, message: string, params: Values, prefix = '
   const values = [...message.matchAll(/{(\w+)[,}]/g)].map(([, name]) => {
     const key = prefix + name;
     const template = String(params[`${key}Template`]);
-    const old = t.locale === 'zh-CN' ? params[`${key}Zh`] : undefined;
-    return [
-      name,
-      t.has(template) ? restorePhrase(t, template, params, `${key}.`) : (old ?? params[key] ?? '-'),
-    ];
+    return [name, t.has(template) ? restorePhrase(t, template, params, `${key}.`) : (params[key] ?? '-')];
   });
   return { message, values: Object.fromEntries(values) };
 }

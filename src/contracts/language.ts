@@ -22,7 +22,7 @@ export const phrase = (message: string, values: Phrase['values'] = {}): Phrase =
 
 export interface Translate {
   /** The message must be a literal, so that `npm run check` can find it. */
-  (message: string, values?: Values | string): string;
+  (message: string, values?: Values): string;
   locale: string;
   /** Whether the catalog translates this message. */
   has(message: string): boolean;
@@ -69,8 +69,7 @@ function createTranslator(locale: string, catalog: Record<string, string>): Tran
     return compiled;
   }
 
-  function t(message: string, values?: Values | string): string {
-    if (typeof values === 'string') return locale === 'zh-CN' ? values : message;
+  function t(message: string, values?: Values): string {
     const compiled = compile(message);
     return typeof compiled === 'string' ? compiled : (compiled.format(values) as string);
   }

@@ -1,4 +1,5 @@
 // What a user may see, change and share of a service or a profile, and what they are told about another's.
+import { mapValues } from 'es-toolkit/object';
 import { mayUse } from '../../contracts/sharing.js';
 import { type Sql, sql } from '../../platform/database/sql.js';
 import { Problem, type Fault } from '../../platform/errors/problem.js';
@@ -98,9 +99,10 @@ export function causeAsSeenBy(
 ): Fault | null {
   const isOwn = canSee(principal, owner.id);
   if (!cause || (isOwn && canSeeBodies(principal))) return cause;
+  // A reason may come with its template and values, which say the same.
   const wordless = new Problem(
     cause.code,
-    'reason' in cause.params ? { ...cause.params, reason: MASK } : cause.params,
+    mapValues(cause.params, (value, name) => (name.startsWith('reason') ? MASK : value)),
   );
   return (isOwn ? wordless : concealed(wordless)).toFault();
 }

@@ -5,7 +5,4 @@ import { reason } from '../../platform/errors/input-reason.js';
 export const fieldText = z
   .string()
   .max(65_536)
-  .refine(
-    (value) => !value.includes('\0'),
-    reason('Text cannot hold a NUL character.', '文本不能包含 NUL 字符。'),
-  );
+  .refine((value) => !value.includes('\0'), reason('Text cannot hold a NUL character.'));

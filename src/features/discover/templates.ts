@@ -53,7 +53,7 @@ export function templateDefaultsFor(target: string): Partial<Defaults> | undefin
 }
 
 function templates(t: Translate, home: string): Template[] {
-  const key = (label = t('API key', 'API 密钥'), description?: string): SnippetInput => ({
+  const key = (label = t('API key'), description?: string): SnippetInput => ({
     id: 'key',
     label,
     description,
@@ -74,36 +74,24 @@ function templates(t: Translate, home: string): Template[] {
     {
       id: 'home-assistant',
       name: 'Home Assistant',
-      description: t(
-        'Switch the lights and fans of your smart home, and ask how it is.',
-        '控制智能家居的灯和风扇，查询家里的状态。',
-      ),
+      description: t('Switch the lights and fans of your smart home, and ask how it is.'),
       maker: 'Open Home Foundation',
       homepage: 'https://www.home-assistant.io/integrations/mcp_server',
       keyUrl: 'https://my.home-assistant.io/redirect/profile_security',
       check: 'read',
       entry: { url: `${referenceTo('address')}/api/mcp`, headers: { Authorization: `Bearer ${KEY}` } },
       inputs: [
-        plain('address', t('The address of Home Assistant', 'Home Assistant 的网址'), {
+        plain('address', t('The address of Home Assistant'), {
           default: 'http://homeassistant.local:8123',
-          description: t(
-            'First add the integration "Model Context Protocol Server" there.',
-            '请先在其中添加“Model Context Protocol Server”集成。',
-          ),
+          description: t('First add the integration "Model Context Protocol Server" there.'),
         }),
-        key(
-          t('Long-lived access token', '长期访问令牌'),
-          t('From the Security tab of your profile.', '在个人资料的“安全”页创建。'),
-        ),
+        key(t('Long-lived access token'), t('From the Security tab of your profile.')),
       ],
     },
     {
       id: 'open-meteo',
-      name: t('Weather, worldwide', '全球天气'),
-      description: t(
-        'The weather forecast and air quality from Open-Meteo.',
-        '来自 Open-Meteo 的天气预报和空气质量。',
-      ),
+      name: t('Weather, worldwide'),
+      description: t('The weather forecast and air quality from Open-Meteo.'),
       maker: 'cmer81',
       homepage: 'https://github.com/cmer81/open-meteo-mcp',
       // Version 2 needs Node 22.
@@ -112,12 +100,9 @@ function templates(t: Translate, home: string): Template[] {
     },
     {
       id: 'caiyun',
-      name: t('Caiyun Weather', '彩云天气'),
-      description: t(
-        'The weather in China now, by the hour and for the week, with warnings.',
-        '国内的实时天气、逐小时和一周预报，以及预警。',
-      ),
-      maker: t('Caiyun', '彩云科技'),
+      name: t('Caiyun Weather'),
+      description: t('The weather in China now, by the hour and for the week, with warnings.'),
+      maker: t('Caiyun'),
       homepage: 'https://github.com/caiyunapp/mcp-caiyun-weather',
       keyUrl: 'https://platform.caiyunapp.com',
       check: 'read',
@@ -127,11 +112,8 @@ function templates(t: Translate, home: string): Template[] {
     },
     {
       id: 'time',
-      name: t('Time and date', '时间和日期'),
-      description: t(
-        'The time in any zone, and how long it is until a date.',
-        '各时区的时间，以及距离某个日期还有多久。',
-      ),
+      name: t('Time and date'),
+      description: t('The time in any zone, and how long it is until a date.'),
       maker: 'yokingma',
       homepage: 'https://github.com/yokingma/time-mcp',
       entry: npx('time-mcp@1.0.6'),
@@ -139,16 +121,13 @@ function templates(t: Translate, home: string): Template[] {
     },
     {
       id: 'amap',
-      name: t('Amap', '高德地图'),
-      description: t(
-        'Maps of China: places nearby, routes, and the weather of a city.',
-        '国内地图：附近地点、出行路线和城市天气。',
-      ),
-      maker: t('Amap', '高德地图'),
+      name: t('Amap'),
+      description: t('Maps of China: places nearby, routes, and the weather of a city.'),
+      maker: t('Amap'),
       homepage: 'https://lbs.amap.com',
       keyUrl: 'https://lbs.amap.com/api/webservice/create-project-and-key',
       entry: npx('@amap/amap-maps-mcp-server@0.0.8', { AMAP_MAPS_API_KEY: KEY }),
-      inputs: [key(undefined, t('Of the kind "Web service".', '服务平台请选“Web 服务”。'))],
+      inputs: [key(undefined, t('Of the kind "Web service".'))],
       tools: [
         'maps_weather',
         'maps_geo',
@@ -161,22 +140,19 @@ function templates(t: Translate, home: string): Template[] {
     },
     {
       id: 'baidu-map',
-      name: t('Baidu Maps', '百度地图'),
-      description: t(
-        'Maps of China: places, routes, traffic and the weather.',
-        '国内地图：地点、路线、路况和天气。',
-      ),
-      maker: t('Baidu', '百度'),
+      name: t('Baidu Maps'),
+      description: t('Maps of China: places, routes, traffic and the weather.'),
+      maker: t('Baidu'),
       homepage: 'https://lbsyun.baidu.com',
       keyUrl: 'https://lbsyun.baidu.com/apiconsole/key',
       entry: npx('@baidumap/mcp-server-baidu-map@1.0.5', { BAIDU_MAP_API_KEY: KEY }),
-      inputs: [key(t('Server key (AK)', '服务端 AK'))],
+      inputs: [key(t('Server key (AK)'))],
       tools: ['map_geocode', 'map_search_places', 'map_directions', 'map_road_traffic', 'map_weather'],
     },
     {
       id: 'tavily',
-      name: t('Tavily search', 'Tavily 搜索'),
-      description: t('Search the web and the news, with short answers.', '搜索网页和新闻，回答简短。'),
+      name: t('Tavily search'),
+      description: t('Search the web and the news, with short answers.'),
       maker: 'Tavily',
       homepage: 'https://github.com/tavily-ai/tavily-mcp',
       keyUrl: 'https://app.tavily.com/home',
@@ -187,8 +163,8 @@ function templates(t: Translate, home: string): Template[] {
     },
     {
       id: 'brave',
-      name: t('Brave search', 'Brave 搜索'),
-      description: t('Search the web and the news.', '搜索网页和新闻。'),
+      name: t('Brave search'),
+      description: t('Search the web and the news.'),
       maker: 'Brave Software',
       homepage: 'https://github.com/brave/brave-search-mcp-server',
       keyUrl: 'https://api-dashboard.search.brave.com/app/keys',
@@ -199,8 +175,8 @@ function templates(t: Translate, home: string): Template[] {
     },
     {
       id: 'exa',
-      name: t('Exa search', 'Exa 搜索'),
-      description: t('Search the web, within a free allowance.', '搜索网页，有免费额度。'),
+      name: t('Exa search'),
+      description: t('Search the web, within a free allowance.'),
       maker: 'Exa Labs',
       homepage: 'https://github.com/exa-labs/exa-mcp-server',
       check: 'read',
@@ -209,37 +185,28 @@ function templates(t: Translate, home: string): Template[] {
     },
     {
       id: 'memory',
-      name: t('Memory', '记忆'),
-      description: t(
-        'Remember facts and notes about people and things, in a file for each speaker.',
-        '记住关于人和事物的信息和备忘，每台音箱各存一个文件。',
-      ),
+      name: t('Memory'),
+      description: t('Remember facts and notes about people and things, in a file for each speaker.'),
       maker: 'Model Context Protocol',
       homepage: 'https://github.com/modelcontextprotocol/servers',
       // Its own default lies in npx's cache, and would go with it.
       entry: npx('@modelcontextprotocol/server-memory@2026.8.31', {
         MEMORY_FILE_PATH: `${referenceTo('folder')}/memory-{{node.id}}.jsonl`,
       }),
-      inputs: [plain('folder', t('The folder to keep it in', '保存到的文件夹'), { default: home })],
+      inputs: [plain('folder', t('The folder to keep it in'), { default: home })],
       tools: ['create_entities', 'add_observations', 'search_nodes', 'delete_entities'],
       rules: confirming('delete_entities'),
     },
     {
       id: 'notes-folder',
-      name: t('A folder of notes', '笔记文件夹'),
-      description: t(
-        'Find and read the text files of one folder, such as an Obsidian vault.',
-        '查找并朗读一个文件夹里的文本文件，例如 Obsidian 笔记库。',
-      ),
+      name: t('A folder of notes'),
+      description: t('Find and read the text files of one folder, such as an Obsidian vault.'),
       maker: 'Model Context Protocol',
       homepage: 'https://github.com/modelcontextprotocol/servers',
       entry: npx('@modelcontextprotocol/server-filesystem@2026.8.31', undefined, referenceTo('folder')),
       inputs: [
-        plain('folder', t('The folder', '文件夹'), {
-          description: t(
-            'Anyone who speaks can hear all that is in it.',
-            '任何对音箱说话的人都能听到其中的全部内容。',
-          ),
+        plain('folder', t('The folder'), {
+          description: t('Anyone who speaks can hear all that is in it.'),
         }),
       ],
       tools: ['list_allowed_directories', 'list_directory', 'search_files', 'read_text_file'],
@@ -247,27 +214,19 @@ function templates(t: Translate, home: string): Template[] {
     {
       id: 'notion',
       name: 'Notion',
-      description: t('Find and read your notes, and add to them.', '查找、朗读和补充你的笔记。'),
+      description: t('Find and read your notes, and add to them.'),
       maker: 'Notion',
       homepage: 'https://github.com/makenotion/notion-mcp-server',
       keyUrl: 'https://www.notion.so/profile/integrations',
       entry: npx('@notionhq/notion-mcp-server@2.5.2', { NOTION_TOKEN: KEY }),
-      inputs: [
-        key(
-          t('Integration secret', '集成密钥'),
-          t('Then give that integration access to your pages.', '然后把你的页面授权给这个集成。'),
-        ),
-      ],
+      inputs: [key(t('Integration secret'), t('Then give that integration access to your pages.'))],
       tools: ['API-post-search', 'API-retrieve-page-markdown', 'API-patch-block-children'],
       rules: confirming('API-patch-block-children'),
     },
     {
       id: 'todoist',
       name: 'Todoist',
-      description: t(
-        'Add tasks and shopping items, hear what is due, and tick them off.',
-        '添加待办和购物清单，查询到期任务，标记完成。',
-      ),
+      description: t('Add tasks and shopping items, hear what is due, and tick them off.'),
       maker: 'Doist',
       homepage: 'https://github.com/Doist/todoist-mcp',
       keyUrl: 'https://app.todoist.com/app/settings/integrations/developer',
@@ -277,11 +236,8 @@ function templates(t: Translate, home: string): Template[] {
     },
     {
       id: 'caldav',
-      name: t('Calendar (CalDAV)', '日历（CalDAV）'),
-      description: t(
-        'Hear and add the events of a calendar, such as one in Nextcloud.',
-        '查询和添加日程，例如 Nextcloud 里的日历。',
-      ),
+      name: t('Calendar (CalDAV)'),
+      description: t('Hear and add the events of a calendar, such as one in Nextcloud.'),
       maker: 'Dominik Grusemann',
       homepage: 'https://github.com/dominik1001/caldav-mcp',
       // It lists its tools only once it has reached a calendar.
@@ -292,27 +248,18 @@ function templates(t: Translate, home: string): Template[] {
         CALDAV_PASSWORD: KEY,
       }),
       inputs: [
-        plain('address', t('CalDAV address', 'CalDAV 地址')),
-        plain('user', t('User', '用户名')),
-        key(
-          t('Password', '密码'),
-          t(
-            "An app password, from your calendar provider's security settings.",
-            '应用专用密码，在日历服务的安全设置里创建。',
-          ),
-        ),
+        plain('address', t('CalDAV address')),
+        plain('user', t('login::User')),
+        key(t('Password'), t("An app password, from your calendar provider's security settings.")),
       ],
       tools: ['list-calendars', 'list-events', 'create-event'],
       rules: confirming('create-event'),
     },
     {
       id: 'feishu',
-      name: t('Feishu', '飞书'),
-      description: t(
-        'Read and send the messages of group chats, as a bot.',
-        '以机器人身份读取和发送群聊消息。',
-      ),
-      maker: t('Feishu', '飞书'),
+      name: t('Feishu'),
+      description: t('Read and send the messages of group chats, as a bot.'),
+      maker: t('Feishu'),
       homepage: 'https://github.com/larksuite/lark-openapi-mcp',
       keyUrl: 'https://open.feishu.cn/app',
       entry: npx('@larksuiteoapi/lark-mcp@0.5.1', { APP_ID: referenceTo('app'), APP_SECRET: KEY }, 'mcp'),
@@ -322,12 +269,9 @@ function templates(t: Translate, home: string): Template[] {
     },
     {
       id: 'variflight',
-      name: t('Flights', '飞常准航班'),
-      description: t(
-        'The status of a flight, and flights between two cities.',
-        '航班动态，以及两地之间的航班。',
-      ),
-      maker: t('VariFlight', '飞常准'),
+      name: t('Flights'),
+      description: t('The status of a flight, and flights between two cities.'),
+      maker: t('VariFlight'),
       homepage: 'https://mcp.variflight.com',
       keyUrl: 'https://mcp.variflight.com',
       entry: npx('@variflight-ai/variflight-mcp@1.0.3', { VARIFLIGHT_API_KEY: KEY }),
@@ -337,8 +281,8 @@ function templates(t: Translate, home: string): Template[] {
     },
     {
       id: 'howtocook',
-      name: t('Chinese recipes', '家常菜谱'),
-      description: t('What to cook today, and how.', '今天吃什么，菜怎么做。'),
+      name: t('Chinese recipes'),
+      description: t('What to cook today, and how.'),
       maker: 'worry',
       homepage: 'https://github.com/worryzyy/HowToCook-mcp',
       entry: npx('howtocook-mcp@0.2.2'),
@@ -346,12 +290,9 @@ function templates(t: Translate, home: string): Template[] {
     },
     {
       id: 'coze',
-      name: t('A Coze workflow', '扣子工作流'),
-      description: t(
-        'Run a workflow that you have published on Coze.',
-        '运行你在扣子（Coze）上发布的工作流。',
-      ),
-      maker: t('ByteDance', '字节跳动'),
+      name: t('A Coze workflow'),
+      description: t('Run a workflow that you have published on Coze.'),
+      maker: t('ByteDance'),
       homepage: 'https://www.coze.cn',
       keyUrl: 'https://www.coze.cn/open/oauth/pats',
       check: 'read',
@@ -361,21 +302,18 @@ function templates(t: Translate, home: string): Template[] {
         requests: [cozeRequest(workflow, referenceTo('workflow'))],
       },
       inputs: [
-        plain('address', t('Its address', '它的地址'), { default: COZE_URL }),
-        key(t('Access token', '访问令牌')),
-        plain('workflow', t('Workflow ID', '工作流 ID'), {
-          description: t(
-            'The number after workflow_id= in the address of its page.',
-            '工作流页面网址中 workflow_id= 后面的数字。',
-          ),
+        plain('address', t('Its address'), { default: COZE_URL }),
+        key(t('Access token')),
+        plain('workflow', t('Workflow ID'), {
+          description: t('The number after workflow_id= in the address of its page.'),
         }),
       ],
       inputsKey: 'parameters',
     },
     {
       id: 'dify',
-      name: t('A Dify workflow', 'Dify 工作流'),
-      description: t('Run a workflow that you have published on Dify.', '运行你在 Dify 上发布的工作流。'),
+      name: t('A Dify workflow'),
+      description: t('Run a workflow that you have published on Dify.'),
       maker: 'LangGenius',
       homepage: 'https://dify.ai',
       keyUrl: 'https://cloud.dify.ai/apps',
@@ -386,16 +324,10 @@ function templates(t: Translate, home: string): Template[] {
         requests: [difyRequest(workflow)],
       },
       inputs: [
-        plain('address', t('Its address', '它的地址'), {
+        plain('address', t('Its address'), {
           default: 'https://api.dify.ai/v1',
         }),
-        key(
-          undefined,
-          t(
-            'From "API Access" in the workflow. Each workflow has its own.',
-            '在工作流的“访问 API”页创建，每个工作流各有自己的密钥。',
-          ),
-        ),
+        key(undefined, t('From "API Access" in the workflow. Each workflow has its own.')),
       ],
       inputsKey: 'inputs',
     },

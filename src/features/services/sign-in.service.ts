@@ -10,6 +10,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { attemptAsync } from 'es-toolkit/util';
+import { phrase } from '../../contracts/language.js';
 import { placeholdersOfService, signsInPerNode } from '../../engine/state/node-values.js';
 import type { NodeRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
@@ -66,9 +67,7 @@ export class SignInService {
       service.owner,
     );
     if (!usesOAuth(written) || !usesOAuth(definition) || definition.auth.type !== 'oauth')
-      throw invalidInput((t) =>
-        t('This service does not use an OAuth sign-in.', '这个服务不使用 OAuth 登录。'),
-      );
+      throw invalidInput(phrase('This service does not use an OAuth sign-in.'));
     try {
       const fetchFn = oauthFetch(definition);
       const { notes } = this.registry.service(serviceId).catalog;
@@ -171,16 +170,9 @@ export class SignInService {
       : this.repository.findOwn(principal, serviceId));
     if (signsInPerNode(service.definition) !== Boolean(nodeId))
       throw invalidInput(
-        (t) =>
-          nodeId
-            ? t(
-                'All nodes share the sign-in of this service. Leave the node out.',
-                '所有节点共用这个服务的登录，请不要指定节点。',
-              )
-            : t(
-                "Each node signs in to this service by itself. Do so on the node's page.",
-                '每个节点需要各自登录这个服务，请在节点页面操作。',
-              ),
+        nodeId
+          ? phrase('All nodes share the sign-in of this service. Leave the node out.')
+          : phrase("Each node signs in to this service by itself. Do so on the node's page."),
         'nodeId',
       );
     return {

@@ -8,13 +8,9 @@ const schemaPhrases = new Map<string, Phrase>();
  * A schema's own message. A schema can carry only the English text, by which its phrase is found again. Each is
  * kept for good, so call this only where a schema is declared, and never with a request's values.
  */
-export function reason(message: string, values?: Values | string): string {
-  if (typeof values === 'string') {
-    schemaPhrases.set(message, { message: '{old}', values: { old: message, oldZh: values } });
-    return message;
-  }
-  const english = translator('en').say({ message, values: values ?? {} });
-  schemaPhrases.set(english, { message, values: values ?? {} });
+export function reason(message: string, values: Values = {}): string {
+  const english = translator('en').say({ message, values });
+  schemaPhrases.set(english, { message, values });
   return english;
 }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { flattenParams, problemSentence } from '../../contracts/faults.js';
-import { type Phrase, phrase, type Translate, translator } from '../../contracts/language.js';
+import { type Phrase, phrase, translator } from '../../contracts/language.js';
 import { type ProblemCode, problemCodes } from '../../contracts/problem-codes.js';
 import { describeIssue } from './input-reason.js';
 
@@ -51,14 +51,8 @@ export class Problem extends Error {
   }
 }
 
-/** The parameters of a problem whose sentence quotes a reason of ours, in either language. */
-export const reasonParams = (say: (t: Translate) => string): { reason: string; reasonZh: string } => ({
-  reason: say(translator('en')),
-  reasonZh: say(translator('zh')),
-});
-
-export const invalidInput = (reason: Phrase | ((t: Translate) => string), field?: string): Problem =>
-  new Problem('invalid_input', typeof reason === 'function' ? reasonParams(reason) : { reason }, field);
+export const invalidInput = (reason: Phrase, field?: string): Problem =>
+  new Problem('invalid_input', { reason }, field);
 
 /** @throws Problem for the first thing that is wrong */
 export function validate<T>(schema: z.ZodType<T>, value: unknown): T {

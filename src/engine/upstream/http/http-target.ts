@@ -33,10 +33,7 @@ const headerValue = z
   .trim()
   .refine(
     (text) => /^[\t\x20-\x7e]*$/.test(withoutPlaceholders(text)),
-    reason(
-      'A header or a key holds only printable ASCII characters.',
-      '请求头和密钥只能包含可打印的 ASCII 字符。',
-    ),
+    reason('A header or a key holds only printable ASCII characters.'),
   );
 export const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/);
 
@@ -77,10 +74,7 @@ export const httpTargetFields = {
     .record(headerName, headerValue, {
       error: (issue) =>
         issue.code === 'invalid_key'
-          ? reason(
-              'A header name holds only letters, digits and dashes.',
-              '请求头名称只能包含字母、数字和短横线。',
-            )
+          ? reason('A header name holds only letters, digits and dashes.')
           : undefined,
     })
     .optional(),

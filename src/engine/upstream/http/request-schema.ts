@@ -16,7 +16,6 @@ const expression = z
     (text) => !text || !faultInExpression(text),
     reason(
       'This is not a JMESPath expression. A number or true goes in backticks, and a text in single quotes.',
-      '这不是有效的 JMESPath 表达式。数字和 true 要放在反引号里，文本要放在单引号里。',
     ),
   )
   .optional();
@@ -29,17 +28,14 @@ const hasPlaceholderInKey = (value: unknown): boolean =>
 
 const requestSchema = z
   .strictObject({
-    name: z.string().trim().min(1, reason('A name is needed.', '请填写名称。')).max(100),
+    name: z.string().trim().min(1, reason('A name is needed.')).max(100),
     description: fieldText,
     method: z.string().toUpperCase().pipe(z.enum(METHODS)),
     path: fieldText
       .trim()
       .refine(
         (path) => !/^[a-z]+:\/\/|#|\\|\p{Cc}|(^|\/)(\.|%2e){2}([/?]|$)/iu.test(path),
-        reason(
-          'A path is what follows the base URL, such as /weather. It has no host, no # and no "..".',
-          '路径是基础网址之后的部分，例如 /weather，不能包含主机名、# 或“..”。',
-        ),
+        reason('A path is what follows the base URL, such as /weather. It has no host, no # and no "..".'),
       )
       .describe(
         'After the base URL. `{{arg.NAME}}` stands for an argument here, and in the values of the next three.',
@@ -55,7 +51,6 @@ const requestSchema = z
           ),
         reason(
           'Switchboard sets Host, Content-Length and their like itself, and Content-Type takes no argument.',
-          'Host、Content-Length 等请求头由 Switchboard 自己设置，Content-Type 不能使用参数。',
         ),
       )
       .optional(),
@@ -72,7 +67,7 @@ const requestSchema = z
   })
   .refine(
     ({ query, body }) => !hasPlaceholderInKey([query, body]),
-    reason('An argument can stand in a value, but not in a name.', '参数只能出现在值里，不能出现在名称里。'),
+    reason('An argument can stand in a value, but not in a name.'),
   )
   .meta({ id: 'WebRequest' });
 

@@ -71,7 +71,7 @@ export class StdioTransport implements McpTransport {
         (this.endedBecause ??= new Problem('program_not_started', {
           command: words[0],
           reason: codeOf(error),
-          ...adviceFor(words[0], codeOf(error)),
+          advice: adviceFor(words[0], codeOf(error)),
         })),
     );
     child.stdin?.on('error', () => {});

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { Tool } from '@modelcontextprotocol/client';
 import { mapKeys } from 'es-toolkit/object';
 import { escape } from 'es-toolkit/string';
+import { phrase } from '../../../../contracts/language.js';
 import { isRecord, type JsonObject, parseJson } from '../../../../contracts/json.js';
 import {
   fillText,
@@ -131,10 +132,7 @@ export function reviseRequests(given: WebRequest[], stored: WebRequest[], target
   const names = given.map(({ name }) => name);
   const repeated = names.find((name, index) => names.indexOf(name) < index);
   if (repeated)
-    throw invalidInput(
-      (t) => t(`Two requests have the name ${repeated}.`, `有两个请求都叫 ${repeated}。`),
-      'requests',
-    );
+    throw invalidInput(phrase('Two requests have the name {repeated}.', { repeated }), 'requests');
   const inBase = new URL(target.url).searchParams;
   return given.map((edit) => {
     const [, path = '', search] = /^([^?]*)(?:\?(.*))?$/s.exec(edit.path) ?? [];
@@ -142,11 +140,7 @@ export function reviseRequests(given: WebRequest[], stored: WebRequest[], target
     const name = Object.keys(query ?? {}).find((each) => inBase.has(each));
     if (name)
       throw invalidInput(
-        (t) =>
-          t(
-            `The base URL has the parameter ${name} already. Take it out of one of the two.`,
-            `基础网址里已经有参数 ${name}，请去掉其中一处。`,
-          ),
+        phrase('The base URL has the parameter {name} already. Take it out of one of the two.', { name }),
         'requests',
       );
     const request = unmaskRequest({ ...edit, query, path: path.replace(/^(?=[^/])/, '/') }, stored);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { phrase } from '../../../../contracts/language.js';
 import { nodePlaceholdersIn } from '../../../../contracts/placeholders.js';
 import { argumentsIn } from '../../../../contracts/web-request.js';
 import { reason } from '../../../../platform/errors/input-reason.js';
@@ -44,10 +45,7 @@ const openapiSchema = z
     url: fieldText.optional(),
     text: z.string().max(limits.inputBytes).optional().describe('JSON or YAML. It comes back as `***`.'),
   })
-  .refine(
-    ({ url, text }) => !url !== !text,
-    reason('Give either the URL of the document or its text.', '请提供文档的网址或内容，二者选一。'),
-  );
+  .refine(({ url, text }) => !url !== !text, reason('Give either the URL of the document or its text.'));
 
 /** A plain HTTP API, with requests that a person has written, or the operations of an OpenAPI document. */
 export const webDriver: Driver<WebConfig> = {
@@ -105,11 +103,7 @@ function revise(given: Partial<WebConfig>, stored: Partial<WebConfig>): WebConfi
   if (!openapi && !requests?.length) throw new Problem('web_without_tools', {}, 'requests');
   if (argumentsIn([url, given.headers, auth, openapi?.url]).length)
     throw invalidInput(
-      (t) =>
-        t(
-          'An argument can stand only in the path, query, headers or body of a request.',
-          '参数只能出现在请求的路径、查询参数、请求头或请求体里。',
-        ),
+      phrase('An argument can stand only in the path, query, headers or body of a request.'),
       'url',
     );
   const isOwn = hasOwnBase({ url });
