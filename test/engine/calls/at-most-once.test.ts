@@ -6,13 +6,14 @@ import { Tickets } from '../../../src/engine/calls/tickets.js';
 import { Voice } from '../../../src/engine/calls/voice.js';
 import { until } from '../../support/basics.js';
 import { ManualClock } from '../../support/clock.js';
+import { orderTool, startEngine } from '../../support/engine.js';
 import { Gateway, startEndpoint } from '../../support/gateway.js';
 import { say, ScriptedService } from '../../support/scripted-service.js';
 
 const MIB = 1024 * 1024;
 const ticketIn = (text) => /ticket (\w+)$/.exec(text)?.[1];
 
-describe('a slow order', () => {
+describe('a slow order on a socket', () => {
   let gateway;
 
   beforeAll(async () => {
@@ -42,18 +43,6 @@ describe('a slow order', () => {
     ]);
   });
 
-  test('that has ended unfetched answers its repeat, says so, and only then runs again', async () => {
-    const { scripted, order, ended } = await shop();
-    const release = scripted.hold();
-    await order();
-    release();
-    await ended();
-    expect(await order()).toMatch(/^This was not run again.*The earlier call's result: Ordered$/);
-    expect(scripted.runs.length).toBe(1);
-    await order();
-    await until(() => scripted.runs.length === 2);
-  });
-
   test.each([
     ['its own reply', false],
     ['the fetching of its ticket', true],
@@ -74,35 +63,47 @@ describe('a slow order', () => {
       1,
     ]);
   });
+});
+
+describe('a slow order', () => {
+  let engine;
+
+  beforeAll(async () => {
+    engine = await startEngine();
+  });
+
+  async function shop() {
+    const order = Object.assign(orderTool(), { isHeld: true });
+    const { hear, records } = await engine.nodeWith({ order: order.tool }, { deadlineMs: 200 });
+    return { order, hear, records, place: () => hear('order', { tea: 1 }) };
+  }
+
+  test('that has ended unfetched answers its repeat, says so, and only then runs again', async () => {
+    const { order, place, records } = await shop();
+    await place();
+    order.waiting[0]();
+    await until(() => records.length);
+    expect(await place()).toMatch(/^This was not run again.*The earlier call's result: Ordered$/);
+    expect(order.runs.length).toBe(1);
+    await place();
+    expect(order.runs.length).toBe(2);
+  });
 
   test('still joins its repeat after an equal call has ended and was fetched', async () => {
-    const { scripted, agent, order } = await shop();
-    const ends = [];
-    scripted.onCall = () => new Promise((resolve) => ends.push(() => resolve(say('Ordered'))));
-    const first = order();
-    const tickets = (await Promise.all([first, order()])).map(ticketIn);
-    await until(() => ends.length === 2);
-    ends[1]();
-    await until(async () => {
-      for (const ticket of tickets)
-        if ((await agent.hear('continue_call', { ticket })) === 'Ordered') return true;
-      return false;
-    });
-    expect(tickets).toContain(ticketIn(await order()));
-    expect(scripted.runs.length).toBe(2);
+    const { order, hear, place } = await shop();
+    const tickets = (await Promise.all([place(), place()])).map(ticketIn);
+    order.waiting[1]();
+    expect(await hear('continue_call', { ticket: tickets[1] })).toBe('Ordered');
+    expect(ticketIn(await place())).toBe(tickets[0]);
+    expect(order.runs.length).toBe(2);
   });
 
   test("keeps its ticket while another node's large replies fill all the room", async () => {
-    const { scripted, order } = await shop();
-    const large = await ScriptedService.start();
-    large.onCall = () => say('x'.repeat(5 * MIB));
-    const other = await gateway.connect(await startEndpoint(), [
-      await gateway.addService({ url: large.url }),
-    ]);
-    scripted.hold();
-    const ticket = ticketIn(await order());
-    for (let n = 0; n < 11; n++) await other.agent.hear('echo');
-    expect([ticketIn(await order()), scripted.runs.length]).toEqual([ticket, 1]);
+    const { order, place } = await shop();
+    const other = await engine.nodeWith({ echo: () => 'x'.repeat(5 * MIB) });
+    const ticket = ticketIn(await place());
+    for (let n = 0; n < 11; n++) await other.hear('echo');
+    expect([ticketIn(await place()), order.runs.length]).toEqual([ticket, 1]);
   });
 });
 

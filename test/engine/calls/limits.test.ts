@@ -1,3 +1,4 @@
+import { startEngine } from '../../support/engine.js';
 import { Gateway } from '../../support/gateway.js';
 import { onBothDatabases } from '../../support/postgres.js';
 import { nodeWithShop } from '../../support/shop.js';
@@ -23,18 +24,6 @@ onBothDatabases('limits', (environment) => {
     expect(await hear('place_order', TEA)).toBe(
       'place_order was refused, and not run. The limit is 7 calls a day. Try again tomorrow.',
     );
-  });
-
-  test('under * count all tools together, beside their own', async () => {
-    const rules = {
-      '*': { limit: { calls: 3, per: 'minute' } },
-      place_order: { limit: { calls: 1, per: 'hour' } },
-    };
-    const { shop, hear } = await nodeWithShop(gateway, rules);
-    for (const name of ['place_order', 'place_order', 'list_orders', 'cancel_order']) await hear(name, TEA);
-    expect(shop.runs.map(({ name }) => name)).toEqual(['place_order', 'list_orders', 'cancel_order']);
-    expect(await hear('list_orders')).toMatch(/3 calls a minute\. Try again in \d+ seconds\.$/);
-    expect(await hear('place_order', TEA)).toMatch(/one call an hour\. Try again in 60 minutes\.$/);
   });
 
   test('count only calls that run, and are checked before asking and again before running', async () => {
@@ -68,4 +57,19 @@ onBothDatabases('limits', (environment) => {
     expect(await hear('list_orders')).toMatch(/It works from 11:00 to 15:00\. Try again today at 11:00\./);
     expect((await gateway.request('PATCH', '/api/settings', { timeZone: 'Beijing' })).status).toBe(400);
   });
+});
+
+test('limits under * count all tools together, beside their own', async () => {
+  const runs = [];
+  const tool = (name) => [name, () => (runs.push(name), 'Done')];
+  const tools = Object.fromEntries(['place_order', 'list_orders', 'cancel_order'].map(tool));
+  const rules = {
+    '*': { limit: { calls: 3, per: 'minute' } },
+    place_order: { limit: { calls: 1, per: 'hour' } },
+  };
+  const { hear } = await (await startEngine()).nodeWith(tools, { rules });
+  for (const name of ['place_order', 'place_order', 'list_orders', 'cancel_order']) await hear(name, TEA);
+  expect(runs).toEqual(['place_order', 'list_orders', 'cancel_order']);
+  expect(await hear('list_orders')).toMatch(/3 calls a minute\. Try again in \d+ seconds\.$/);
+  expect(await hear('place_order', TEA)).toMatch(/one call an hour\. Try again in 60 minutes\.$/);
 });
