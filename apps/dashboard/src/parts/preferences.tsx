@@ -1,4 +1,4 @@
-import { Button, Group, Text, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
+import { Button, Group, Menu, Text, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
 import { useColorScheme } from '@mantine/hooks';
 import { Moon, Sun } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -17,18 +17,41 @@ export const Brand = (): ReactNode => (
   </Group>
 );
 
+/** One other language is a button. Several are a menu, since a phone's header has room for only one. */
+function LanguageButton(): ReactNode {
+  const others = LANGUAGES.filter((code) => code !== language());
+  const [other = language()] = others;
+  if (others.length === 1)
+    return (
+      <Button variant="subtle" px={8} onClick={() => report(chooseLanguage(other))}>
+        {languages[other].shortName}
+      </Button>
+    );
+  return (
+    <Menu withInitialFocusPlaceholder={false}>
+      <Menu.Target>
+        <Button variant="subtle" px={8}>
+          {languages[language()].shortName}
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        {others.map((code) => (
+          <Menu.Item key={code} lang={languages[code].locale} onClick={() => report(chooseLanguage(code))}>
+            {languages[code].name}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
+  );
+}
+
 export function Preferences(): ReactNode {
   const { setColorScheme } = useMantineColorScheme();
   const system = useColorScheme();
   const other = useComputedColorScheme() === 'dark' ? 'light' : 'dark';
   return (
     <>
-      {LANGUAGES.filter((code) => code !== language()).map((code, index) => (
-        // The key is the position, so that the button keeps the focus when its language changes.
-        <Button key={index} variant="subtle" px={8} onClick={() => report(chooseLanguage(code))}>
-          {languages[code].shortName}
-        </Button>
-      ))}
+      <LanguageButton />
       <IconButton
         icon={other === 'dark' ? Moon : Sun}
         label={other === 'dark' ? t('Dark mode') : t('Light mode')}
