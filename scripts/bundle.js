@@ -1,6 +1,5 @@
 // Bundles the compiled gateway with its libraries. That saves a start most of its work, and leaves out what is never used.
 import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { wasm } from '@prisma/client/runtime/query_compiler_small_bg.postgresql.wasm-base64.mjs';
 import { build } from 'esbuild';
 
 const { dependencies } = JSON.parse(await readFile('package.json', 'utf8'));
@@ -11,31 +10,10 @@ const OPTIONAL = [
   'class-transformer',
   'class-validator',
   'pg-native',
+  'supports-color',
   'bufferutil',
   'utf-8-validate',
 ];
-
-/** Modules that cost a gateway megabytes for nothing, with what stands in their place. */
-const REPLACEMENTS = [
-  // Its index loads mocks, caches and a second fetch.
-  [
-    /undici[\\/]index\.js$/,
-    `exports.Agent = require('./lib/dispatcher/agent.js');
-     exports.Agent.prototype.request = require('./lib/api/api-request.js');`,
-  ],
-  // As text, it would stay in memory twice. Prisma gives this to Buffer.from, which asks for its value.
-  [
-    /postgresql\.wasm-base64\.mjs$/,
-    `import { readFileSync } from 'node:fs';
-     export const wasm = { valueOf: () => readFileSync(new URL('query-compiler.wasm', import.meta.url)) };`,
-  ],
-];
-const replacing = {
-  name: 'replacing',
-  setup(bundler) {
-    for (const [filter, contents] of REPLACEMENTS) bundler.onLoad({ filter }, () => ({ contents }));
-  },
-};
 
 await rm('dist', { recursive: true, force: true });
 const { metafile } = await build({
@@ -53,7 +31,6 @@ const { metafile } = await build({
   // What libraries in CommonJS expect to find.
   banner: { js: "const require=process.getBuiltinModule('module').createRequire(import.meta.url);" },
   define: { __filename: 'import.meta.filename', __dirname: 'import.meta.dirname' },
-  plugins: [replacing],
   // V8 keeps the text of all code in memory.
   minify: true,
   legalComments: 'none',
@@ -63,10 +40,10 @@ const { metafile } = await build({
   logLevel: 'warning',
 });
 
-await writeFile('dist/query-compiler.wasm', wasm, 'base64');
-
 const inputs = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
 const folders = new Set(inputs.flatMap((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+// describe-api.js copies this one's files into dist.
+folders.add('node_modules/swagger-ui-dist');
 await writeFile(
   'dist/THIRD-PARTY-LICENSES.txt',
   (await Promise.all([...folders].toSorted().map(noticeOf))).join('\n\n\n'),

@@ -26,11 +26,10 @@ assert.deepEqual(
   ownFiles.filter((file) => /\btests?\b|\.tsx?$|\.env$/.test(file)),
   [],
 );
-const devOnly = Object.keys(packages[''].devDependencies)
-  .map((each) => `node_modules/${each}`)
-  .filter((path) => packages[path].dev || packages[path].devOptional);
+// Neither a build tool nor a library that is already in the bundle may be installed with it.
+const unneeded = { ...packages[''].devDependencies, ...packages['apps/gateway'].dependencies };
 assert.deepEqual(
-  devOnly.filter((path) => existsSync(join(installed, path))),
+  Object.keys(unneeded).filter((each) => existsSync(join(installed, 'node_modules', each))),
   [],
 );
 

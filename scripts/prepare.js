@@ -6,7 +6,7 @@ const isGlobalSetting = (name) => /^npm_config_(global|location|prefix)$/i.test(
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !isGlobalSetting(name)));
 const npm = (args) => execSync(`npm ${args}`, { env, stdio: 'inherit' });
 
-if (!existsSync('node_modules/@nestjs/cli')) npm('ci --include=dev --ignore-scripts');
+if (!existsSync('node_modules/esbuild')) npm('ci --include=dev --ignore-scripts');
 // The compiler is incremental, and keeps the output of a source file that is gone.
 rmSync('build', { recursive: true, force: true });
 npm('run build');
