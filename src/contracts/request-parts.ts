@@ -35,11 +35,11 @@ export function partsOf(request: WebRequest): Part[] {
 }
 
 function withValue(request: WebRequest, [place = '', ...keys]: Part['at'], value: unknown): WebRequest {
-  const put = (holder: unknown, [key, ...rest]: Part['at']): unknown => {
+  const put = (container: unknown, [key, ...rest]: Part['at']): unknown => {
     if (key === undefined) return value;
-    return Array.isArray(holder)
-      ? holder.map((item: unknown, index) => (index === key ? put(item, rest) : item))
-      : { ...(holder as JsonObject), [key]: put((holder as JsonObject)[key], rest) };
+    return Array.isArray(container)
+      ? container.map((item: unknown, index) => (index === key ? put(item, rest) : item))
+      : { ...(container as JsonObject), [key]: put((container as JsonObject)[key], rest) };
   };
   if (place === 'path')
     return { ...request, path: (put(request.path.split('/'), keys) as string[]).join('/') };

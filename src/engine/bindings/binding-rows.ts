@@ -4,12 +4,12 @@ import { Prisma } from '../../platform/database/generated/client.js';
 import { type Sql, sql } from '../../platform/database/sql.js';
 import { type BindingRecord, CHOICE_FIELDS, type Choices } from '../state/records.js';
 
-/** What a binding belongs to. */
-export type Holder = { nodeId: string; profileId?: undefined } | { profileId: string; nodeId?: undefined };
+/** The node or the profile that has a binding. */
+export type Binder = { nodeId: string; profileId?: undefined } | { profileId: string; nodeId?: undefined };
 
-export type StoredBinding = BindingRecord & Holder;
+export type StoredBinding = BindingRecord & Binder;
 
-export type NewBinding = Holder & Choices & Pick<BindingRecord, 'serviceId'> & Partial<BindingRecord>;
+export type NewBinding = Binder & Choices & Pick<BindingRecord, 'serviceId'> & Partial<BindingRecord>;
 
 const columnsOf = (prefix = ''): Sql =>
   Prisma.raw([...CHOICE_FIELDS, 'waivers', 'isCustomised'].map((column) => `${prefix}"${column}"`).join());
@@ -18,7 +18,7 @@ const columnsOf = (prefix = ''): Sql =>
 const rowsOf = (bindings: NewBinding[]): Sql => sql`json_populate_recordset(NULL::bindings,
   ${JSON.stringify(bindings.map((binding) => ({ waivers: [], isCustomised: false, ...binding })))}::json)`;
 
-/** They stay locked until the transaction ends. */
+/** The rows stay locked until the transaction ends. */
 export async function readBindings(transaction: Transaction, condition: Sql): Promise<StoredBinding[]> {
   const rows = await transaction.$queryRaw<{ binding: StoredBinding }[]>`
     SELECT to_jsonb(bindings) - CASE WHEN "nodeId" IS NULL THEN 'nodeId' ELSE 'profileId' END AS binding
@@ -26,7 +26,7 @@ export async function readBindings(transaction: Transaction, condition: Sql): Pr
   return rows.map(({ binding }) => binding);
 }
 
-/** Adds them last, in this order. A node that has the service already keeps its binding, unless `replaces` is set. */
+/** Adds the bindings in this order. A node that has the service already keeps its binding, unless `replaces` is set. */
 export async function insertBindings(
   transaction: Transaction,
   bindings: NewBinding[],

@@ -10,11 +10,11 @@ export type Startable = Pick<ServiceRecord, 'definition' | 'catalog' | 'syncedAt
 
 export type GivenChoices = Partial<Choices> & { reviewedTools?: string[] | null };
 
-/** A catalog that has not been read since the service was changed may be another service's. */
+/** After an edit of the connection, the stored catalog may be another service's until it is read again. */
 export const hasKnownTools = ({ catalog, syncedAt }: Startable): boolean =>
   syncedAt !== null && catalog.tools.length > 0;
 
-/** Those that its owner or its template has stated, and for the rest those that follow from its tools. */
+/** A service's defaults: those that the owner or a template has stated, completed from the service's tools. */
 export const defaultsOf = ({ definition, catalog }: Omit<Startable, 'syncedAt'>): Defaults => ({
   tools: catalog.defaultTools ?? null,
   rules: {},

@@ -3,13 +3,13 @@ import { uniqBy } from 'es-toolkit/array';
 import type { NodeRecord } from '../state/records.js';
 import { nameHistoryOf, namesOf } from '../toolset/name-order.js';
 import { Namer } from '../toolset/names.js';
-import type { BoundService, Standing } from './standings.js';
+import type { BoundService, BoundNode } from './bound-nodes.js';
 
-/** It is small enough that all of a profile's bindings fit between two positions. */
+/** The step is so small that all of a profile's bindings fit between two whole positions. */
 const STEP = 1e-4;
 
-/** The profile's services that the node had keep their places, and those that are new to it come after all others. */
-export function placesOf(before: Standing, after: Standing): NodeRecord['places'] {
+/** After a change of profile, the services that the node already had keep their order, and new ones come last. */
+export function placesOf(before: BoundNode, after: BoundNode): NodeRecord['places'] {
   const had = new Map(before.bindings.map(({ binding, place }) => [binding.serviceId, place]));
   const last = Math.max(0, ...had.values());
   const places = after.bindings.flatMap(({ shared, binding }, index) => {
@@ -21,10 +21,10 @@ export function placesOf(before: Standing, after: Standing): NodeRecord['places'
   return Object.fromEntries(places) as NodeRecord['places'];
 }
 
-/** A service that the node has lost keeps each name for which one of the services that stay has been waiting. */
+/** Reserves those tool names of a removed service that a remaining service's tool would otherwise take. */
 export function keptNamesOf(
-  before: Standing,
-  after: Standing,
+  before: BoundNode,
+  after: BoundNode,
   services: Map<string, BoundService>,
 ): NodeRecord['keptNames'] {
   const remaining = new Set(after.bindings.map(({ binding }) => services.get(binding.serviceId)?.id));

@@ -10,9 +10,9 @@ import { reviewedToolsOf } from '../toolset/review.js';
 import { toolNamesOf } from '../toolset/name-order.js';
 import { insertBindings, type NewBinding, type StoredBinding, updateBindings } from './binding-rows.js';
 import { keptNamesOf, placesOf } from './keep-names.js';
-import { type BoundService, readServices, readStandings, type Standing } from './standings.js';
+import { type BoundService, readServices, readBoundNodes, type BoundNode } from './bound-nodes.js';
 
-/** So many nodes at a time, so that calls are served in between. */
+/** Nodes are handled in batches, so that calls are served in between. */
 const BATCH_SIZE = 500;
 
 interface Writes {
@@ -34,21 +34,22 @@ export async function keepingRestrictions<T>(
   await transaction.$executeRaw`SELECT FROM nodes WHERE id = ANY(${nodeIds}) ORDER BY id FOR NO KEY UPDATE`;
   const services = await readServices(transaction, nodeIds);
   const batches = [];
-  for (const ids of chunk(nodeIds, BATCH_SIZE)) batches.push(await readStandings(transaction, ids, services));
+  for (const ids of chunk(nodeIds, BATCH_SIZE))
+    batches.push(await readBoundNodes(transaction, ids, services));
   const result = await change();
-  for (const standings of batches) await keepFrom(standings, transaction, services);
+  for (const nodes of batches) await keepFrom(nodes, transaction, services);
   return result;
 }
 
 async function keepFrom(
-  standings: Map<string, Standing>,
+  nodes: Map<string, BoundNode>,
   transaction: Transaction,
   services: Map<string, BoundService>,
 ): Promise<void> {
   const writes: Writes = { added: [], rewritten: [], removedIds: [] };
   const renamed = [];
-  for (const [id, after] of await readStandings(transaction, [...standings.keys()], services)) {
-    const before = standings.get(id) ?? after;
+  for (const [id, after] of await readBoundNodes(transaction, [...nodes.keys()], services)) {
+    const before = nodes.get(id) ?? after;
     planRestrictions(writes, before, after, services);
     const naming = { places: placesOf(before, after), keptNames: keptNamesOf(before, after, services) };
     if (!isDeepStrictEqual({ ...after, ...naming }, after)) renamed.push({ id, ...naming });
@@ -63,8 +64,8 @@ async function keepFrom(
 
 function planRestrictions(
   writes: Writes,
-  before: Standing,
-  { id: nodeId, owner, bindings }: Standing,
+  before: BoundNode,
+  { id: nodeId, owner, bindings }: BoundNode,
   services: Map<string, BoundService>,
 ): void {
   for (const had of before.bindings) {
@@ -86,7 +87,9 @@ function planRestrictions(
   }
 }
 
-/** What a node's own choices must become beside its new profile's, unless those two restrict it as before. */
+/**
+ * The node's own choices with the restrictions that it had and its new profile lacks. Undefined if nothing is lacking.
+ */
 function choicesBeside(
   shared: BindingRecord,
   choices: Choices,
@@ -95,7 +98,8 @@ function choicesBeside(
 ): Choices | undefined {
   const own = { ...choices, waivers: [] };
   const lacking = restrictionsLacking(combine(shared, own), had);
-  // The new profile may have been made after the service renamed what was fixed, and so withhold nothing.
+  // A tool stays withheld if the service renamed its restricted parameter. A profile that was made after the renaming
+  // would not withhold it.
   const reviewed = new Set(reviewedToolsOf(had, catalog.tools));
   const isWithholding = had.reviews?.some(
     ({ tool, bounded }) => bounded.length > 0 && !(reviewed.has(tool) && toolNamesOf(catalog).has(tool)),

@@ -6,7 +6,7 @@ import { sql } from '../../platform/database/sql.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
 import { CHOICE_FIELDS, type Choices } from '../state/records.js';
 import { openService, parseCatalog, SERVICE_COLUMNS, type ServiceRow, withOverrides } from '../state/rows.js';
-import { type Holder, insertBindings, readBindings, updateBindings } from './binding-rows.js';
+import { type Binder, insertBindings, readBindings, updateBindings } from './binding-rows.js';
 import {
   type GivenChoices,
   hasKnownTools,
@@ -16,27 +16,27 @@ import {
 } from './defaults.js';
 
 /**
- * Binds each service to each holder, in the order of `serviceIds`. What a node or its profile binds is left as it is.
+ * Binds each service to each binder, in the order of `serviceIds`. What a node or its profile binds is left as it is.
  * @returns the ids of the new bindings
  */
 export async function bind(
   transaction: Transaction,
   sealer: Sealer,
-  holders: Holder[],
+  binders: Binder[],
   serviceIds: string[],
   given: GivenChoices = {},
 ): Promise<string[]> {
   const serving = await servingServices(transaction, sealer, serviceIds);
   const followed = await transaction.$queryRaw<{ pair: string }[]>`
     SELECT nodes.id || "serviceId" AS pair FROM nodes JOIN bindings USING ("profileId")
-    WHERE nodes.id = ANY(${holders.flatMap(({ nodeId }) => nodeId ?? [])}) AND "serviceId" = ANY(${serviceIds})`;
+    WHERE nodes.id = ANY(${binders.flatMap(({ nodeId }) => nodeId ?? [])}) AND "serviceId" = ANY(${serviceIds})`;
   const pairs = new Set(followed.map(({ pair }) => pair));
   const bindings = serviceIds.flatMap((serviceId) => {
     const service = serving.get(serviceId);
     if (!service) return [];
     const choices = startingChoices(service, given);
-    return holders.flatMap((holder) =>
-      pairs.has(`${holder.nodeId}${serviceId}`) ? [] : { ...holder, serviceId, ...choices },
+    return binders.flatMap((binder) =>
+      pairs.has(`${binder.nodeId}${serviceId}`) ? [] : { ...binder, serviceId, ...choices },
     );
   });
   return insertBindings(transaction, bindings);
@@ -63,8 +63,8 @@ export async function settleBindings(
 }
 
 /**
- * For these services and all of their names, the one that serves: itself, or the system service that overrides it. They
- * stay locked, so that a catalog arrives wholly before or wholly after a binding.
+ * Maps these services, and those of the same names, to the service that serves them: itself, or the system service that
+ * overrides it. The rows stay locked, so that a catalog is stored either before or after a new binding.
  */
 export async function servingServices(
   transaction: Transaction,

@@ -59,7 +59,7 @@ export function upgradeChoices(old: Choices, catalog: Catalog): Choices {
 const boundOf = ({ rules }: Choices, tool: string, parameter: string): Bound =>
   ruleAt(rules, tool)?.arguments?.[parameter] ?? {};
 
-/** A verdict goes with the last range that it was for, and a rule with its last part. */
+/** Removes these bounds. A rule that has no range left loses its `otherwise`, and an empty rule is removed. */
 function withoutBounds(rules: Rules, tools: string[], parameter: string, fields: (keyof Bound)[]): Rules {
   const choices = { ...NO_CHOICES, rules };
   const parts = partsOf(choices);
@@ -79,7 +79,7 @@ function withDevices(old: Choices, catalog: Catalog): Choices {
     .filter((tool) => intentOf(tool)?.name.startsWith('HassTurn'))
     .map(({ name }) => name);
 
-  // A default beside anything else that concerns the area keeps a speaker to its room, and stays a rule.
+  // If the area has any other bound beside its default, the rule keeps a speaker to its room, and so stays a rule.
   const { default: room } = boundOf(old, switches[0] ?? '', 'area');
   const isFree = typeof room === 'string' && !commonParameters(old).includes('area');
   const inRoom = Object.keys(old.rules).filter(
@@ -169,9 +169,9 @@ async function withProfiles(transaction: Transaction, bindings: StoredBinding[])
         reviews: own.reviews,
         waivers: areTrusted(owner, author) ? [...differences.waivers, ...freed] : [],
       }),
-      // The switch of one that was set aside did not count.
+      // In 0.2, the switch of a binding that was set aside had no effect.
       isActive: own.isActive || !own.isCustomised,
-      // Its tools had their names from the profile's place.
+      // The tools were named in the order of the profile's binding, and must keep those names.
       position: shared.position,
     });
   }

@@ -53,14 +53,17 @@ export function withBoundArguments(
   return Object.fromEntries(result);
 }
 
-/** Through upper case, which also joins the long s and the Kelvin sign to their letters, as Go's JSON does. */
+/**
+ * Folds a name's case as Go's JSON does. Upper case comes first, which turns the long s and the Kelvin sign into plain
+ * letters.
+ */
 const fold = (name: string): string => name.toUpperCase().toLowerCase();
 
 /** The required arguments that are absent. */
 export const missingArguments = (args: JsonObject, schema: Schema): string[] =>
   (schema.required ?? []).filter((name) => !Object.hasOwn(args, name));
 
-/** With what the model needs to know to give it. */
+/** A parameter's name with its type or choices and its description, so that the model can supply it. */
 export function describeParameter(schema: Schema, name: string): string {
   const { type, description, enum: values } = propertyOf(schema, name);
   const hints = [values?.slice(0, 20).join(' | ') ?? type, description?.slice(0, 200)].filter(Boolean);

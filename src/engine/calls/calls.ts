@@ -118,7 +118,7 @@ export class Calls {
     const tool = found ? personalise(call, found, t) : unknownTool(call, toolset, served, t);
     if ('status' in tool) return call.refusal ? failure('refused', call.refusal) : tool;
     const args = prepareArguments(call, tool);
-    return { call, tool, args: isIntent(tool) ? await this.deviceLists.aim(call, tool, args) : args };
+    return { call, tool, args: isIntent(tool) ? await this.deviceLists.fillTargets(call, tool, args) : args };
   }
 
   private async runTool(prepared: PreparedCall, t: Translate): Promise<CallOutcome | Continuation> {

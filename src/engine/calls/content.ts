@@ -32,12 +32,15 @@ export class Content {
     );
   }
 
-  /** Rules are for tools. So of a service that a member has only through a profile, they get those and their Apps. */
+  /**
+   * Rules cover only tools. So a member who has a service only through a profile gets its tools and Apps, and no
+   * prompts or resources.
+   */
   isToolsOnly({ owner }: NodeRecord, serviceId: string): boolean {
     return !mayUse(owner, this.registry.service(serviceId));
   }
 
-  /** By the service's own URI. */
+  /** Reads a resource by the service's own URI. */
   async readAt(node: NodeRecord, { serviceId, id }: Target, caller: CallerOptions): Promise<JsonObject> {
     const { tools } = this.registry.service(serviceId).catalog;
     if (this.isToolsOnly(node, serviceId) && !isAppOf(tools, id)) throw new Problem('resource_not_found');

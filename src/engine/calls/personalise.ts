@@ -6,7 +6,7 @@ import { fillValue, type Lookup, nodePlaceholdersIn } from '../../contracts/plac
 import { type KeyedRule, rulesFor } from '../../contracts/rules.js';
 import type { PartedChoices } from '../state/choice-parts.js';
 import { lookupFor, placeholdersOfBinding } from '../state/node-values.js';
-import { explainMisfit, fitRules, guardOf, type ToolRules } from '../toolset/tool-rules.js';
+import { explainConflict, fitRules, guardOf, type ToolRules } from '../toolset/tool-rules.js';
 import { type Call, type CallOutcome, failure, type ResolvedTool, type ServiceTool } from './call.js';
 import { notRun } from './rules/checks.js';
 
@@ -16,13 +16,13 @@ export function personalise(call: Call, tool: ResolvedTool, t: Translate): Resol
   const { binding, layers } = tool;
   if (layers.length === 1 && placeholdersOfBinding(binding).length === 0) return tool;
   const lookup = lookupFor(call.node);
-  const { fixedArguments, rules, misfit } = fill(binding, tool, lookup);
+  const { fixedArguments, rules, conflict } = fill(binding, tool, lookup);
   const devices = fillValue(binding.devices, lookup) as typeof binding.devices;
   const [noNumber] =
     rules
       .flatMap((rule) => Object.entries(rule.arguments ?? {}))
       .find(([, { min, max }]) => [min, max].includes(NaN)) ?? [];
-  if (!misfit && !noNumber)
+  if (!conflict && !noNumber)
     return {
       ...tool,
       rules: [...rules, ...guardOf(devices, tool.kinds)],
@@ -32,8 +32,8 @@ export function personalise(call: Call, tool: ResolvedTool, t: Translate): Resol
 
   const names = nodePlaceholdersIn(tool.rules).join(', ');
   const reason = t('A value of this speaker does not fit its rule ({names}).', { names });
-  const detail = misfit
-    ? t.say(explainMisfit(misfit))
+  const detail = conflict
+    ? t.say(explainConflict(conflict))
     : t('The bounds of {name} must be numbers.', { name: noNumber ?? '' });
   return { ...failure('refused', notRun(call, [reason], t)), cause: `${reason} ${detail}` };
 }

@@ -15,7 +15,7 @@ export interface Trace {
   call: Call;
   outcome: CallOutcome;
   reply: Reply;
-  /** On the monotonic clock, since the other can jump during a call. */
+  /** The time on the monotonic clock, since the wall clock can jump during a call. */
   startedAt: number;
 }
 

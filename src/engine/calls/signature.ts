@@ -11,7 +11,7 @@ interface Detail {
   depth: number;
 }
 
-/** Enough to call a tool well. */
+/** These levels of detail are enough to call a tool well. */
 export const GOOD_DETAILS: Detail[] = [Infinity, 400].map((characters) => ({ characters, depth: Infinity }));
 const SCANT_DETAILS: Detail[] = [
   { characters: 100, depth: Infinity },
@@ -29,7 +29,7 @@ export function signatureOf({ name, description, inputSchema }: Tool, detail: De
   });
 }
 
-/** The fullest that fits, or else the shortest. */
+/** The fullest signature that fits, or else the shortest. */
 export const fittingSignature = (tool: Tool, maxBytes: number): string =>
   signatureOf(
     tool,

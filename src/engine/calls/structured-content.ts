@@ -2,9 +2,9 @@ import { omitBy } from 'es-toolkit/object';
 import { isRecord, parseJson } from '../../contracts/json.js';
 import { isTooDeep } from '../../platform/settings/limits.js';
 
-/** Each is searched for in the whole text, so past this many they count as not said. */
+/** Each value is searched for in the whole text. With more values than this, they all count as missing from it. */
 const MAX_VALUES_IN_PROSE = 200;
-/** Of the four characters around a place, whether it is inside a word or a number. */
+/** Tests the four characters around a position, and matches if that is inside a word or a number. */
 const INSIDE = /^.[A-Za-z\d]{2}|^\d\.\d|^.\d\.\d/s;
 
 /** A result's `structuredContent`, unless its items already say every value in it, as JSON or in prose. */
@@ -29,7 +29,7 @@ function valuesIn(value: unknown, found: string[] = []): string[] {
   return found;
 }
 
-/** "21" is said neither by "2021" nor by "21.5". */
+/** Whether a text has a value as a whole word: "21" is in neither "2021" nor "21.5". */
 function mentions(prose: string, value: string, times: number): boolean {
   const isInside = (at: number): boolean =>
     INSIDE.test([-2, -1, 0, 1].map((step) => prose[at + step] ?? ' ').join(''));

@@ -1,12 +1,12 @@
 // How much room a text takes in a reply, and where to cut one that takes too much.
 
-/** Best first: a paragraph, a line, a sentence, a clause, a word. */
+/** The places to cut, best first: after a paragraph, a line, a sentence, a clause or a word. */
 const BOUNDARIES = [/\n\s*\n/g, /\n/g, /[。！？]|[.!?]\s/g, /[，；、]|[,;]\s?/g, /\s/g];
 
 /** What a text takes up inside a JSON string. */
 export const jsonBytes = (text: string): number => Buffer.byteLength(JSON.stringify(text)) - 2;
 
-/** As a comparison with `jsonBytes`, but quick for a text that is very long or very short. */
+/** Gives the same answer as a comparison with `jsonBytes`, but quickly for a very long or very short text. */
 export const isWithinBytes = (text: string, maxBytes: number): boolean =>
   text.length <= maxBytes && (text.length * 6 <= maxBytes || jsonBytes(text) <= maxBytes);
 
@@ -21,7 +21,7 @@ export function fittingStart(text: string, maxBytes: number): string {
   return start.slice(0, ends.find((end) => end > length / 2) ?? length);
 }
 
-/** In whole characters, and at least one. */
+/** The length of the longest start that fits. It splits no character, and has at least one. */
 function fittingLength(text: string, maxBytes: number): number {
   const whole = (length: number): number => length + Number((text.codePointAt(length - 1) ?? 0) > 0xffff);
   let [fitting, most] = [Math.min(text.length, 1), Math.min(text.length, maxBytes)];

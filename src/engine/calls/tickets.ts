@@ -5,9 +5,9 @@ import type { NodeRecord } from '../state/records.js';
 
 const LIFETIME_MS = 15 * 60_000;
 const MAX_CHARACTERS = 48 * 1024 * 1024;
-/** What a ticket is taken to cost beside its text, so that the one limit also bounds their number. */
+/** Each ticket counts this much beside its text, so that the limit on size also limits their number. */
 const OVERHEAD_CHARACTERS = 1024;
-/** Nothing here can be misheard or misread as something else in it. */
+/** No two of these characters sound or look alike. */
 const ALPHABET = 'acdefhjkmnprtwxy34679';
 const TICKET_LENGTH = 6;
 
@@ -31,25 +31,25 @@ export interface Cursor {
   itemBytes: number;
   /** How many items have been told. */
   from: number;
-  /** Set where only the items that match it count. */
+  /** The search that the items are filtered by, if any. */
   find?: string;
 }
 
 interface Ticket {
   speech: Speech | Promise<Speech>;
-  /** Zero while its call is running. */
+  /** The room that it takes, which is zero while its call is running. */
   size: number;
   cancelExpiry?: () => void;
 }
 
-/** One node's tickets, the one that was put longest ago first. */
+/** One node's tickets, oldest first. */
 class NodeTickets extends Map<string, Ticket> {
   characters = 0;
 }
 
 /**
- * Results that did not fit their reply, in time or in size. When room runs out, the node that holds the most gives way,
- * so none can use up the room of the others. The ticket of a running call never expires or gives way.
+ * Results that did not fit their reply, in time or in size. When room runs out, the node that holds the most loses its
+ * oldest ticket, so no node can use up the others' room. The ticket of a running call is never dropped.
  */
 export class Tickets {
   private readonly byNode = new Map<string, NodeTickets>();
@@ -67,7 +67,7 @@ export class Tickets {
   }
 
   put(scope: string, id: string, speech: Speech | Promise<Speech>): void {
-    // What is left of a text keeps the whole of it in memory.
+    // The former size still counts, since the rest of a string keeps the whole string in memory.
     const formerSize = this.delete(scope, id);
     const own = this.byNode.get(scope) ?? new NodeTickets();
     this.byNode.set(scope, own);

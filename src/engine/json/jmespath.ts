@@ -4,7 +4,7 @@ import { attempt } from 'es-toolkit/util';
 import { limits } from '../../platform/settings/limits.js';
 import { withTimeLimit } from '../../platform/time-limit.js';
 
-/** They can take any amount of memory in one step, which no time limit stops. */
+/** The padding functions can take any amount of memory in one step, which no time limit stops. */
 const PADDING = /\bpad_(left|right)\s*\(/;
 
 /** Why an expression cannot be used, in the parser's words. */

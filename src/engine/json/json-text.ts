@@ -61,7 +61,7 @@ export function childrenOf(json: string): string[] {
 }
 
 /** The `"key":` that a member starts with, or nothing for an item of a list. */
-export const keyOf = (child: string): string => KEY.exec(child)?.[0] ?? '';
+export const memberKeyOf = (child: string): string => KEY.exec(child)?.[0] ?? '';
 
 /** For valid JSON. A number that would lose digits becomes a string of them. */
 export const parseExactly = (json: string): unknown =>

@@ -35,7 +35,7 @@ export interface ApprovalRequest {
 export interface ApprovalState {
   ticket: string;
   status: (typeof APPROVAL_STATUSES)[number];
-  /** Of an approved call. It is `lost` if the process that ran it has died. */
+  /** How an approved call ended. It is `lost` if the process that ran it has died. */
   outcome: CallRecord['outcome'] | 'running' | 'lost' | null;
   result?: CallToolResult;
 }
@@ -93,7 +93,10 @@ export class ApprovalStore implements OnApplicationShutdown {
     return this.find(nodeId, sql`ticket = ${ticket}`);
   }
 
-  /** One that is pending or running, or that this front has asked for and whose recent end nobody has heard. */
+  /**
+   * Finds an approval of this call that is pending or running, or that ended recently before this front could hear of
+   * it.
+   */
   openFor(nodeId: string, callHash: string, front: string): Promise<ApprovalState | undefined> {
     const isUnheard = sql`${front} = ANY("awaitedBy") AND "isApproved" IS NOT NULL AND "aliveAt" > now() - interval '10 minutes'`;
     return this.find(
@@ -102,7 +105,10 @@ export class ApprovalStore implements OnApplicationShutdown {
     );
   }
 
-  /** @param front one that waits for its end, or null once a caller has heard that */
+  /**
+   * Notes who waits for an approval's end.
+   * @param front a front that waits, or null once a caller has been told the end
+   */
   async setAwaited(nodeId: string, ticket: string, front: string | null): Promise<void> {
     const awaitedBy = front ? sql`array_remove("awaitedBy", ${front}) || ${front}::text` : sql`'{}'`;
     await this.database.rows(

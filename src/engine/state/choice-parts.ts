@@ -1,4 +1,5 @@
-// A binding's rules, fixed arguments, overrides and devices as small parts, which can be compared one by one.
+// Splits a binding's rules, fixed arguments, overrides and devices into small parts, so that two bindings can be
+// compared and combined one part at a time.
 import { isDeepStrictEqual } from 'node:util';
 import { isSubset, isSubsetWith } from 'es-toolkit/array';
 import { DEVICE_KINDS, type Devices } from '../../contracts/devices.js';
@@ -16,7 +17,7 @@ import type { Choices } from './records.js';
 
 export type PartedChoices = Pick<Choices, 'fixedArguments' | 'overrides' | 'rules' | 'devices'>;
 
-/** Values by their path as JSON, such as `["rules","order","arguments","count","max"]`. */
+/** A part is one value. Its key is its path as JSON, such as `["rules","order","arguments","count","max"]`. */
 export type Parts = Map<string, unknown>;
 
 export const pathOf = (key: string): string[] => JSON.parse(key) as string[];
@@ -44,11 +45,11 @@ export const isFixed = (key: string, parts: Parts): boolean =>
   roleOf(key) === 'fixed' ||
   (roleOf(key) === 'default' && parts.has(keyAt(...pathOf(key).slice(0, -1), 'isHidden')));
 
-/** These restrict nothing, so a node's own always wins. */
+/** A preference, such as a tool's name, restricts nothing. So the node's own always wins over the profile's. */
 export const isPreference = (key: string, parts: Parts): boolean =>
   ['override', 'room', 'default'].includes(roleOf(key)) && !isFixed(key, parts);
 
-/** A verdict that is only implied becomes a part too, or a laxer one could take its place. */
+/** An implied verdict becomes a part too. Otherwise a laxer verdict of the other binding could replace it. */
 export function partsOf({ fixedArguments, overrides, rules, devices }: PartedChoices): Parts {
   const parts: Parts = new Map();
   const add = (path: string[], fields: object): void => {
@@ -75,14 +76,17 @@ export function partsOf({ fixedArguments, overrides, rules, devices }: PartedCho
   return parts;
 }
 
-/** @param sources the choices that the parts came from. A verdict that all of them only implied stays implied. */
+/**
+ * Joins parts into choices again.
+ * @param sources the choices that the parts came from. A verdict that none of them states is left implied.
+ */
 export function fromParts(parts: Parts, sources: PartedChoices[]): PartedChoices {
   const { devices, ...others } = nest([...parts].map(([key, value]) => [pathOf(key), value]));
   const choices = { fixedArguments: {}, overrides: {}, rules: {}, ...others } as PartedChoices;
   for (const [tool, rule] of Object.entries(choices.rules))
     if (hasRange(rule) && !sources.some(({ rules }) => ruleAt(rules, tool)?.otherwise)) delete rule.otherwise;
   if (!devices) return { ...choices, devices: null };
-  // Without a verdict of its own, the mildest leaves the decision to the choices that it is combined with.
+  // A missing verdict becomes the mildest, so that the verdict of the other binding wins when they combine.
   const { refused, otherwise = 'confirm', ...room } = recordIn(devices);
   const allowed = DEVICE_KINDS.filter((kind) => !(kind in recordIn(refused)));
   return { ...choices, devices: { allowed, otherwise, ...room } as Devices };
@@ -99,7 +103,7 @@ function nest(entries: [string[], unknown][]): JsonObject {
   );
 }
 
-/** Whether one value of a part allows nothing that the other forbids. Undefined is no restriction. */
+/** Whether `value` forbids all that `other` forbids. Undefined forbids nothing. */
 export function isAsStrict(key: string, value: unknown, other: unknown): boolean {
   if (other === undefined || isDeepStrictEqual(value, other)) return true;
   if (value === undefined) return false;
@@ -111,7 +115,7 @@ export function isAsStrict(key: string, value: unknown, other: unknown): boolean
       return isSubset(other as unknown[], value as unknown[]);
     case 'also':
       return isSubsetWith(value as unknown[], other as unknown[], isDeepStrictEqual);
-    // A placeholder is no number, and so compares with nothing.
+    // A placeholder is not a number, so each comparison with it is false.
     case 'min':
       return Number(value) > Number(other);
     case 'max':

@@ -20,7 +20,10 @@ import { type BindingRecord, type Choices, hasRestrictions } from './records.js'
 
 export type Own = Choices & Pick<BindingRecord, 'waivers'>;
 
-/** The waiver of a whole selection. That of one tool is `keyAt('tools', name)`. */
+/**
+ * A waiver frees a node from one part of its profile's binding. This one frees it from the whole selection of tools,
+ * and `keyAt('tools', name)` frees one tool.
+ */
 const ALL_TICKED = keyAt('tools');
 
 const RANGE = ['allowed', 'min', 'max'];
@@ -32,11 +35,14 @@ const partsInForce = (shared: PartedChoices, waivers: string[]): Parts =>
 const waivedTools = (waivers: string[], field: 'tools' | 'reviews'): string[] =>
   waivers.map(pathOf).flatMap(([first, tool]) => (first === field && tool !== undefined ? tool : []));
 
-/** What holds of a profile's binding for a node with these waivers. */
+/** The profile's choices without the parts that these waivers lift. */
 export const inForce = (shared: PartedChoices, waivers: string[]): PartedChoices =>
   waivers.length ? fromParts(partsInForce(shared, waivers), [shared]) : shared;
 
-/** Both apply: selections and bounds intersect, the strictest verdict wins, and so do the fixed values of `shared`. */
+/**
+ * Applies both bindings at once: selections and bounds intersect, the strictest verdict wins, and so do the profile's
+ * fixed values.
+ */
 export function combine(shared: Choices, own: Own): Choices {
   const extra = waivedTools(own.waivers, 'tools');
   const ticked = own.waivers.includes(ALL_TICKED) ? null : shared.tools && union(shared.tools, extra);
@@ -66,7 +72,8 @@ function combineParts(shared: Parts, own: Parts): Parts {
   for (const [key, value] of own) {
     const other = shared.get(key);
     const role = roleOf(key);
-    // In one bound with a fixed value, a range would withhold the tool or not, and so give that value away.
+    // The node's range stays apart from the profile's fixed value. Together they would withhold the tool whenever the
+    // value is out of range, and a member could guess the value by that.
     if (RANGE.includes(role) && hasFixedValue(key, shared)) leftOver.set(key, value);
     else if (isPreference(key, shared) || isAsStrict(key, value, other)) parts.set(key, value);
     else if (role === 'also') parts.set(key, [other, value].flat());
@@ -102,8 +109,8 @@ function combineReviews(
 }
 
 /**
- * What a node must store to have the wanted choices beside its profile's. A part that stays as it was seen is left
- * alone, so that the node goes on following its profile there.
+ * Gives the differences that a node must store so that, combined with its profile, it has the wanted choices. A part
+ * that the edit has not changed is not stored, so the node goes on following its profile there.
  */
 export function withDifferences(shared: Choices, own: Own, seen: Choices, wanted: Choices): Own {
   const [inProfile, after, parts] = [partsOf(shared), partsOf(wanted), partsOf(own)];
@@ -120,7 +127,7 @@ export function withDifferences(shared: Choices, own: Own, seen: Choices, wanted
     if (holds) waivers.delete(key);
     else waivers.add(key);
 
-    // A node's value passes what its profile has for the parameter only if the node takes that over.
+    // The profile's bounds or fixed value would override the node's new value, so the node waives them.
     for (const obstacle of parts.has(key) ? obstaclesTo(key, inProfile) : []) {
       waivers.add(key).add(obstacle);
       store(obstacle, after.get(obstacle));
@@ -146,7 +153,10 @@ function obstaclesTo(key: string, inProfile: Parts): string[] {
   );
 }
 
-/** What shows under a rule's `also` may be stored as any of the node's parts, so an edit of that rule rewrites them all. */
+/**
+ * The parts that an edit has changed. A rule with `also` is shown merged from several stored parts, so an edit of it
+ * rewrites all of them.
+ */
 function editedParts(before: Parts, after: Parts, own: Parts): string[] {
   const keys = union([...before.keys()], [...after.keys()]);
   const edited = keys.filter((key) => !isDeepStrictEqual(before.get(key), after.get(key)));
@@ -163,21 +173,24 @@ const verdictsNeededBy = (keys: string[]): string[] =>
     return RANGE.includes(role) ? keyAt(...pathOf(key).slice(0, 2), 'otherwise') : [];
   });
 
-/** Beside a profile's list, only the unticked tools are stored, so that one which the profile ticks later arrives. */
+/**
+ * Where the profile has a list of tools, the node stores only those that it unticks. So it gets a tool that the profile
+ * ticks later.
+ */
 function withSelection({ tools: ticked }: Choices, own: Own, tools: string[] | null): Own {
   const waivers = own.waivers.filter((key) => pathOf(key)[0] !== 'tools');
   if (!ticked || !tools)
     return { ...own, tools, toolsOff: [], waivers: ticked ? [...waivers, ALL_TICKED] : waivers };
   return {
     ...own,
-    // A list that the node made while its profile had all tools stays, so that what it left out stays out.
+    // The node keeps a list that it made while its profile had all tools, so that the tools which it left out stay out.
     tools: own.tools && union(own.tools, tools),
     toolsOff: difference(union(ticked, own.toolsOff), tools),
     waivers: [...waivers, ...difference(tools, ticked).map((tool) => keyAt('tools', tool))],
   };
 }
 
-/** Whether the node is freed from something of its profile's that it was not freed from before, or is freed further. */
+/** Whether an edit adds a waiver, or makes a waived part laxer. */
 export function isLoosened(before: Own, after: Own): boolean {
   const [was, is] = [partsOf(before), partsOf(after)];
   return after.waivers.some(
@@ -218,7 +231,7 @@ export function restrictionsLacking(next: Choices, had: Choices): PartedChoices 
       : key,
   );
   if (lacking.length === 0) return undefined;
-  // A rule is kept whole, since its bounds, their defaults and its verdict mean something only together.
+  // Groups the parts of one rule, since its bounds, their defaults and its verdict must be kept together.
   const subjectOf = (key: string): string =>
     roleOf(key) === 'refused' ? key : keyAt(...pathOf(key).slice(0, 2));
   const subjects = new Set([...lacking, ...verdictsNeededBy(lacking)].map(subjectOf));

@@ -6,7 +6,7 @@ import { combine, inForce } from './differences.js';
 import { asVariable, maskChoices } from './fixed-secrets.js';
 import type { BindingRecord, NodeRecord, Owner, ProfileRecord } from './records.js';
 
-/** One person's share in the choices that apply. */
+/** The choices of one author: the profile's owner or the node's. */
 export interface Layer extends PartedChoices {
   author: Owner;
 }
@@ -18,9 +18,9 @@ export interface SourcedBinding {
   /** The stored bindings that it comes from: the profile's, the node's, or both. */
   shared?: BindingRecord;
   own?: BindingRecord;
-  /** Its place in the order of naming. */
+  /** Bindings name their tools in the order of this number. */
   place: number;
-  /** The profile's first. */
+  /** The profile's layer comes first. */
   layers: [Layer, ...Layer[]];
 }
 
@@ -28,7 +28,7 @@ type Unplaced = Omit<SourcedBinding, 'place'>;
 
 export type Follower = Pick<NodeRecord, 'owner' | 'bindings' | 'offServiceIds' | 'places'>;
 
-/** It is the same record each time, since much is cached by a binding's identity. */
+/** Combining the same two bindings gives the same object each time, since caches are keyed by a binding's identity. */
 export const combined = cached((own: BindingRecord) =>
   cached((shared: BindingRecord) => ({
     binding: {
@@ -95,6 +95,9 @@ export function shownTo(user: User, sourced: SourcedBinding, mask?: typeof asVar
   return { ...binding, fixedArguments, rules };
 }
 
-/** The same for a user to keep as their own. */
+/**
+ * The choices that apply, for the user to store as their own. A variable replaces each secret of someone else's
+ * profile.
+ */
 export const keptBy = (user: User, sourced: SourcedBinding): BindingRecord =>
   shownTo(user, sourced, asVariable);

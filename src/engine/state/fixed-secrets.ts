@@ -35,7 +35,10 @@ const maskFixed: Mask = (value, name) =>
 export const isSecret = (value: unknown, name: string): boolean =>
   value !== undefined && !isDeepStrictEqual(maskFixed(value, name), value);
 
-/** In place of a mask, which would be sent: the tool is withheld until the node has a value of its own. */
+/**
+ * Replaces a secret with a node's variable, since a mask would be sent to the service. The tool is withheld until the
+ * node has a value for it.
+ */
 export const asVariable: Mask = (value, name) =>
   isSecret(value, name) ? placeholderFor(`var.${name}`) : value;
 

@@ -13,7 +13,7 @@ import {
 } from './records.js';
 import { kindOf } from './service-kind.js';
 
-/** Stands among the names of placeholders for a node's own OAuth sign-in. */
+/** Stands in a list of missing placeholders for a missing OAuth sign-in. */
 const SIGN_IN = 'sign-in';
 
 type Service = Pick<ServiceRecord, 'id' | 'definition'>;
@@ -21,7 +21,9 @@ type Service = Pick<ServiceRecord, 'id' | 'definition'>;
 export const credentialOf = ({ credentials }: NodeRecord, serviceId?: string): CredentialRecord | undefined =>
   credentials.find((each) => each.serviceId === serviceId);
 
-/** An empty value counts as none. A tool's argument is not the node's to give, and stays as it is written. */
+/**
+ * Looks up a node's values, where an empty one counts as missing. `{{arg.…}}` stays as it is, since the call fills it.
+ */
 export const lookupFor =
   (node: NodeRecord, serviceId?: string): Lookup =>
   (placeholder) => {
@@ -43,7 +45,7 @@ export const placeholdersOfBinding = cached(({ fixedArguments, rules, devices }:
   nodePlaceholdersIn([fixedArguments, rules, devices]),
 );
 
-/** Whether its connections belong to nodes, and not to the service. */
+/** Whether the service needs a connection for each node's values, in place of one that all share. */
 export const isPerNode = (definition: Definition): boolean =>
   Boolean(definition.isSeparate) ||
   signsInPerNode(definition) ||
@@ -58,7 +60,7 @@ export function lackingFor(node: NodeRecord, { id, definition }: Service): strin
   return signsInPerNode(definition) && !credentialOf(node, id)?.signInId ? [...lacking, SIGN_IN] : lacking;
 }
 
-/** The same, with what its binding of the service needs. */
+/** The placeholders that a node has no value for, in a service and in its binding of that service. */
 export const lacksOf = (node: NodeRecord, binding: BindingRecord, service: Service): string[] => [
   ...new Set([...lackingFor(node, service), ...lackingAmong(placeholdersOfBinding(binding), node)]),
 ];
@@ -67,7 +69,7 @@ const digestOf = cached((definition: Definition): string =>
   hash('sha256', JSON.stringify(connectionOf(definition))),
 );
 
-/** Equal for nodes that share a connection to the service, and for no others. It holds secrets. */
+/** Two nodes share a connection to the service exactly when this key is equal. The key holds secrets. */
 export function connectionKey(node: NodeRecord, { id, definition }: Service): string {
   const isOwn = definition.isSeparate || signsInPerNode(definition);
   return JSON.stringify([
@@ -78,7 +80,7 @@ export function connectionKey(node: NodeRecord, { id, definition }: Service): st
   ]);
 }
 
-/** The same, for a call that waits for a person and must then run as it was asked for. */
+/** A hash of `connectionKey`. A held call stores it, so that it runs only on the connection that it was asked for. */
 export const connectionDigest = (node: NodeRecord, service: Service): string | undefined =>
   isPerNode(service.definition) ? hash('sha256', connectionKey(node, service)) : undefined;
 

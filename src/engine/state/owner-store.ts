@@ -21,7 +21,7 @@ export class OwnerStore {
     return row.owner;
   }
 
-  /** To add any, hold a lock from this call until they are stored. */
+  /** Hold a lock from this call until the new nodes or services are stored. */
   async quotaOf(kind: keyof typeof CAPS, ownerId: string): Promise<Quota> {
     const [cap] = await this.database.rows<{ owner: string; limit: number; count: number }>(sql`
       SELECT name AS owner, ${CAPS[kind]} AS "limit",

@@ -30,13 +30,13 @@ export const listingSchema = z
 
 // Records are never changed in place: a change makes a new one, so identity shows whether anything moved.
 
-/** The user whom a record belongs to. A change to them is announced as a change to all that they own. */
+/** The user whom a record belongs to. The mirror reloads a user's records when the user changes. */
 export interface Owner {
   id: string;
   name: string;
   role: Role;
   isSuspended: boolean;
-  /** On the calls of all their nodes together. An admin has none. */
+  /** Limits the calls of all their nodes together. An admin has no limit. */
   limit: Limit | null;
 }
 
@@ -49,20 +49,23 @@ export interface NodeRecord {
   address: string | null;
   trustedCertificate: string | null;
   isEnabled: boolean;
-  /** As set by hand. `dialectOf` gives the one in force. */
+  /** The dialect that was set by hand, if any. `dialectOf` gives the one that applies. */
   dialect: Dialect | null;
   listing: Listing;
   maxReplyBytes: number;
   deadlineMs: number;
   restarts: number;
-  /** Its own, in order of creation. `Registry.bindingsOf` gives those that serve. */
+  /** The node's own bindings, oldest first. `Registry.bindingsOf` adds those of its profile. */
   bindings: BindingRecord[];
   profileId: string | null;
   /** The services of its profile that it has switched off. */
   offServiceIds: string[];
-  /** By service, what stands in place of a binding's `position`, so that a change of profile moves no name. */
+  /**
+   * By service id, a number that replaces the binding's `position` when tools are named. With it, a change of profile
+   * renames no tool.
+   */
   places: Record<string, number>;
-  /** Names that a service had on it until it was removed, and that another service's tool would otherwise take. */
+  /** The tool names of removed services. They stay reserved, since another service's tool would otherwise take them. */
   keptNames: [name: string, serviceId: string][];
   variables: Record<string, string>;
   credentials: CredentialRecord[];
@@ -84,9 +87,12 @@ export interface ProfileRecord {
 export interface CredentialRecord {
   serviceId: string;
   values: Record<string, string>;
-  /** Set while it is signed in, and new for each sign-in. */
+  /** Identifies the node's current sign-in, if it has one. */
   signInId?: string;
-  /** Why its last call could not reach the service. It holds only for the settings that the digest is of. */
+  /**
+   * Why the node's last call could not reach the service. It counts only while the connection's digest is still this
+   * one.
+   */
   failure: { cause: Fault; digest: string } | null;
 }
 
@@ -98,13 +104,18 @@ export interface Choices {
   fixedArguments: JsonObject;
   overrides: Record<string, { name?: string; description?: string; isPinned?: boolean; select?: string }>;
   rules: Rules;
-  /** It holds for Home Assistant's tools, whenever the service has any. Null lifts it. */
+  /** The guard on Home Assistant's tools, which applies whenever the service has any. Null lifts it. */
   devices: Devices | null;
-  /** The tools that someone has looked at, each with its parameters that were bounded or fixed then. Null while nothing is. */
+  /**
+   * The tools that someone has reviewed, each with the parameters that were bounded or fixed at that time. It is null
+   * while the binding restricts nothing.
+   */
   reviews: { tool: string; bounded: string[] }[] | null;
   /** The tools that a node has unticked among those of its profile. */
   toolsOff: string[];
-  /** The fields that get their values when the service's tools are known. Until then it offers none. */
+  /**
+   * The fields that wait for the service's first catalog to get their defaults. Until then, the binding offers no tool.
+   */
   awaited: (keyof Defaults | 'reviews')[];
 }
 
@@ -113,9 +124,9 @@ export type Defaults = Pick<Choices, 'tools' | 'rules' | 'devices' | 'overrides'
 
 export interface BindingRecord extends Choices {
   id: string;
-  /** Counted over all bindings, those of profiles too. */
+  /** The order of creation among all bindings, of nodes and of profiles. */
   position: number;
-  /** Set for a node's binding that was made only to differ from its profile's. */
+  /** Whether this binding of a node exists only to hold its differences from the profile's binding. */
   isCustomised: boolean;
   serviceId: string;
   /** The parts of its profile's binding that do not hold for this node, as `differences.ts` names them. */
@@ -135,7 +146,10 @@ export const NO_CHOICES: Choices = {
   awaited: [],
 };
 
-/** With these, a tool that appears later is held back, since it may be an old one under another name. */
+/**
+ * Whether a binding restricts anything. If so, a new tool is held back, since it may be a restricted one under another
+ * name.
+ */
 export const hasRestrictions = ({
   rules,
   fixedArguments,
@@ -150,7 +164,9 @@ export const dialectOf = ({ dialect, address }: NodeRecord): Dialect =>
 /** How to reach a service. Its other fields are its driver's, and a change to any of them needs a new connection. */
 export interface ConnectionConfig {
   transport: string;
-  /** Variables that its config entry names and that were not set. It is not contacted while there are any. */
+  /**
+   * The `${NAME}` references of its config entry that have no value. The service is not contacted while there are any.
+   */
   unsetVariables?: string[];
   /** Gives each node a connection of its own, also where their values are equal. */
   isSeparate?: boolean;
@@ -164,7 +180,7 @@ export interface Offer {
   toolsOff?: string[];
   toolsOnly?: string[] | null;
   toolDescriptions?: Record<string, string>;
-  /** Those that its owner or its template has stated. The others follow from its tools. */
+  /** The defaults that the owner or a template has stated. The other defaults follow from the service's tools. */
   defaults?: Partial<Defaults>;
 }
 
@@ -178,7 +194,7 @@ export const inputSchema = z.object({
 });
 export type Input = z.infer<typeof inputSchema>;
 
-/** Stored flat, and sealed whole. `inputs` describes some of its unset variables. */
+/** A service's settings, stored as one flat, sealed object. `inputs` describes some of its `unsetVariables`. */
 export type Definition = ConnectionConfig & Offer & { plainNames?: string[]; inputs?: Record<string, Input> };
 
 export const connectionOf = ({
@@ -205,11 +221,11 @@ export interface Catalog {
   resourceTemplates: ResourceTemplateType[];
   /** A service may have resources and list none. */
   hasResources?: boolean;
-  /** Set while it keeps changing, and its changes are therefore read less often. */
+  /** Whether the catalog keeps changing, and is therefore read less often. */
   isUnstable?: boolean;
   /** The tools that came after the first reading. */
   lateTools?: [name: string, since: Moment][];
-  /** The tools that went while another service had one of the same name. */
+  /** The tools that the service dropped while another service had a tool of the same name. */
   goneTools?: [name: string, since: Moment, until: Moment][];
   /** Set by a driver whose new bindings start with only some of the tools. */
   defaultTools?: string[];

@@ -23,7 +23,7 @@ export const bindingsWhere = (condition: Sql): Sql => sql`
   (SELECT coalesce(json_agg(b ORDER BY position), '[]')
    FROM (SELECT ${BINDING_COLUMNS} FROM bindings b WHERE ${condition}) b) AS bindings`;
 
-/** For a query of one table that has an `ownerId`. */
+/** Selects the row's owner, in a query of one table that has an `ownerId`. */
 export const OWNER = sql`
   (SELECT json_build_object('id', u.id, 'name', u.name, 'role', role, 'isSuspended', "isSuspended",
      'limit', CASE WHEN role <> 'admin' THEN "limit" END) FROM users u WHERE u.id = "ownerId") AS owner`;
@@ -36,7 +36,7 @@ export const NODE_COLUMNS = sql`
 
 export const PROFILE_COLUMNS = sql`id, position, name, description, "isDefault", "isShared", ${OWNER}, ${bindingsWhere(sql`b."profileId" = profiles.id`)}`;
 
-/** Without the catalog, which is large. */
+/** These columns leave out the catalog, which is large. */
 export const SERVICE_COLUMNS = sql`
   id, position, source, name, description, definition, "isEnabled", "isShared", "missingSince", "syncedAt", health, "catalogNodeId", ${OWNER}`;
 
@@ -79,7 +79,7 @@ export const parseCatalog = (json: string | null): Catalog => ({
   ...(JSON.parse(json ?? '{}') as Partial<Catalog>),
 });
 
-/** Says of each service which of the others serves in its place. */
+/** Sets `overriddenBy` on each service that an enabled system service of the same name replaces. */
 export function withOverrides<Service extends Omit<ServiceRow, 'definition' | 'catalog'>>(
   services: Service[],
 ): Service[] {

@@ -11,7 +11,7 @@ import type { NodeRecord } from './records.js';
 import { Registry } from './registry.js';
 
 const BATCH_MS = 100;
-/** While the database is away, history past this is given up. Each node's latest status never is. */
+/** While the database is away, at most this much history waits. A node's latest status is always kept. */
 const MAX_UNSAVED_PERIODS = 200_000;
 
 export type Status = 'connected' | 'disconnected' | 'disabled';
@@ -28,7 +28,7 @@ export interface NodeStatus {
   /** How many connections in a row the endpoint ended just after it fetched the list. */
   closesAfterList: number;
   lastError: Fault | null;
-  /** Since a connection last held. */
+  /** How many attempts have failed since the last lasting connection. */
   failedAttempts: number;
   nextAttemptAt: Date | null;
 }
@@ -125,7 +125,7 @@ export class StatusStore {
     return [...shards];
   }
 
-  /** From now on, another replica speaks for this shard. */
+  /** Hands the shard's statuses over to another replica. */
   disown(shard: Shard): void {
     this.ours.delete(shard);
   }

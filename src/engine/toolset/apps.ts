@@ -15,7 +15,7 @@ export function appUriOf({ _meta }: Tool): string | undefined {
 
 export const isAppOf = (tools: Tool[], uri: string): boolean => tools.some((tool) => appUriOf(tool) === uri);
 
-/** A tool that does not say who may call it is for both. */
+/** A tool that does not say who may call it is open to both the model and Apps. */
 export function isVisibleTo(caller: 'model' | 'app', { _meta }: Tool): boolean {
   const visibility = isRecord(_meta?.ui) ? _meta.ui.visibility : undefined;
   return !Array.isArray(visibility) || visibility.includes(caller);

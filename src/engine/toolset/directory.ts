@@ -9,7 +9,7 @@ export interface ServiceTools {
 }
 
 const DESCRIPTION_CHARACTERS = 120;
-/** The most that descriptions take of the room before the names of tools are placed. */
+/** The services' descriptions get at most this share of the room before the tools' names are placed. */
 const DESCRIPTIONS_SHARE = 1 / 3;
 
 const costOf = (text: string): number => tokensIn(JSON.stringify(text).slice(1, -1));
@@ -23,13 +23,16 @@ function piecesOf({ service, entries }: ServiceTools): { head: string; about: st
   };
 }
 
-/** The room in which a service's line is whole. */
+/** How many tokens a service's whole line takes. */
 export function lineTokens(group: ServiceTools): number {
   const { head, about, names } = piecesOf(group);
   return costOf(`${head}${about}: ${[...names, '…'].join(', ')}`);
 }
 
-/** Where room is short, every service is named first, and then one tool of each at a time, so that a large one crowds none out. */
+/**
+ * Writes the directory within the budget. It names every service first, and then adds one tool of each in turn, so that
+ * a large service crowds no other out.
+ */
 export function writeDirectory(groups: ServiceTools[], tokens: number): string {
   let left = tokens;
   function spend(text: string, keptBack = 0): boolean {

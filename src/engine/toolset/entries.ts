@@ -14,14 +14,14 @@ export type View = 'voice' | 'chat' | 'plain' | 'apps';
 export const isAdapted = (view: View): boolean => view === 'voice' || view === 'chat';
 
 interface Entry {
-  /** As this view shows it. */
+  /** The tool as this view shows it. */
   tool: Tool;
   /** A name that is not listed, and by which it can be called too. */
   alias?: string;
   /** Its flattened schema, fixed arguments included. */
   schema: Schema;
   tokens: number;
-  /** Equal for tools that are shown alike. */
+  /** Two tools have the same digest if they are shown alike. */
   digest: string;
 }
 
@@ -29,15 +29,15 @@ interface Entry {
 export interface ServiceEntry extends Entry, ToolRules {
   kind: 'service';
   serviceId: string;
-  /** As its service declares it. */
+  /** The tool as its service declares it. */
   original: Tool;
   /** Whether its service's Apps may call it. */
   isOpenToApps: boolean;
-  /** Whether it goes before others into a list that has no room for all. */
+  /** Whether it is listed first when the list has no room for all tools. */
   isPinned: boolean;
   /** Set for a tool of Home Assistant: the kinds of device that it can control. */
   kinds?: readonly DeviceKind[];
-  /** Set if the node does not offer it, which makes it neither listed nor callable by its name. */
+  /** Why the node does not offer the tool. It is then neither listed nor callable by its name. */
   leftOut?: LeftOutReason;
 }
 
@@ -49,11 +49,11 @@ export interface BuiltInEntry extends Entry {
 /** What a toolset needs to know of a tool that the gateway itself provides. */
 export interface BuiltInTool {
   name: string;
-  /** The view in which no service's tool gets this name. In any other, the built-in gives way. */
+  /** In this view, a service's tool of the same name is renamed. In any other view, the built-in is. */
   reservedIn?: View;
   /**
-   * It is listed if the offered tools need it, and callable if any tool of the bound services does, or would in a
-   * folded list.
+   * Whether these tools need the built-in. It is listed if the offered tools need it. It is callable if any tool of the
+   * bound services needs it, or would in a folded list.
    */
   isNeeded(entries: ServiceEntry[], list: { view: View; isFolded: boolean }): boolean;
   describe(t: Translate, list: ListFacts): Pick<Tool, 'description' | 'inputSchema'>;
@@ -72,17 +72,17 @@ export interface Toolset {
   tools: Tool[];
   /** What can be called, by name. */
   routes: Map<string, ServiceEntry | BuiltInEntry>;
-  /** The name that each built-in has here, by its own. */
+  /** Maps each built-in's own name to the name that it has in this toolset. */
   builtInNames: Record<string, string>;
   /** Every tool of the bound services, offered or not. */
   entries: ServiceEntry[];
-  /** Those of them that can be called, whether they are listed or stand behind the search. */
+  /** The entries that can be called, whether they are listed or stand behind the search. */
   offered: ServiceEntry[];
-  /** In the order of their bindings. */
+  /** The bound services, in the order of their bindings. */
   services: ServiceLabel[];
   library: Library;
-  /** Of what is listed. */
+  /** The estimated size of the listed tools. */
   tokens: number;
-  /** Equal for toolsets that an endpoint cannot tell apart. */
+  /** Two toolsets have the same fingerprint if an endpoint cannot tell them apart. */
   fingerprint: string;
 }

@@ -7,9 +7,9 @@ import { kindsOf } from './tool-rules.js';
 import { convert, fits, hasParameter, propertyOf } from './values.js';
 
 /**
- * What is wrong with a fixed argument. The model cannot correct its value, and gets to choose a parameter whose
- * fixed name is misspelt.
- * @param isSelected whether the value must fit that tool
+ * Says what is wrong with a fixed argument. That matters since the model cannot correct a wrong value, and a misspelt
+ * name leaves the parameter to the model.
+ * @param isSelected whether the binding offers a tool, so that the value must fit it
  */
 export function explainFixedArgument(
   [name, value]: [string, unknown],

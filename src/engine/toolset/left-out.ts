@@ -14,7 +14,7 @@ export const LEFT_OUT_REASONS = [
 ] as const;
 export type LeftOutReason = (typeof LEFT_OUT_REASONS)[number];
 
-/** Whether the rules keep it back, and not a choice that someone made. */
+/** Whether a tool is left out by the rules, and not by someone's choice. */
 export const isWithheld = (reason?: LeftOutReason): boolean =>
   reason === 'not_reviewed' || reason === 'rule_unfit';
 

@@ -17,7 +17,10 @@ export interface Target {
 
 const ALIAS = /^[^:]+:\/\/via-(\w{8})\/(.*)$/s;
 
-/** It keeps the scheme, since hosts know an App by `ui://`, and works as a template too. */
+/**
+ * Makes a URI that leads to one service alone. It keeps the scheme, since hosts know an App by `ui://`, and it works
+ * for a template too.
+ */
 const aliasOf = (serviceId: string, uri: string): string =>
   `${/^[a-z][\w+.-]*(?=:)/i.exec(uri)?.[0] ?? 'resource'}://via-${serviceId.slice(0, 8)}/${uri}`;
 
@@ -30,7 +33,10 @@ export class Library {
   readonly resources: Resource[] = [];
   readonly resourceTemplates: ResourceTemplateType[] = [];
   private readonly promptTargets = new Map<string, Target>();
-  /** By URI or template, over all bindings, so that a switch moves nothing. */
+  /**
+   * The service that each URI or template belongs to. Bindings that are switched off count too, so that a switch
+   * changes no URI.
+   */
   private readonly owners = new Map<string, string>();
   private readonly templates: { template: UriTemplate; serviceId: string }[] = [];
   private readonly offeredIds: string[] = [];
@@ -72,7 +78,10 @@ export class Library {
     return this.promptTargets.get(name);
   }
 
-  /** Where a URI may be. One that nobody lists, such as a link in a result, may be at any service with resources. */
+  /**
+   * The services that may have a URI. One that no service lists, such as a link in a result, may be at any that has
+   * resources.
+   */
   resource(uri: string): Target[] {
     const [, prefix, id = uri] = ALIAS.exec(uri) ?? [];
     const owner = prefix ? undefined : this.ownerOf(uri);

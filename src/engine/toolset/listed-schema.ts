@@ -7,8 +7,8 @@ import { boundsByName } from './tool-rules.js';
 import { fits, hasParameter, propertyOf } from './values.js';
 
 /**
- * Leaves out what is fixed or hidden, and shows the defaults and the bounds whose breach is refused. What holds a
- * placeholder differs between nodes, and is not shown.
+ * Leaves out fixed and hidden parameters, and shows defaults and the bounds outside which a call is refused. A bound
+ * with a placeholder differs between nodes, and is not shown.
  * @param declared the schema to start from, if it is not the flattened one
  */
 export function listedSchema(
@@ -51,7 +51,10 @@ export function listedSchema(
   } as Tool['inputSchema'];
 }
 
-/** The service's own default goes, since a bounded argument that is absent never reaches the service. */
+/**
+ * Puts bounds into a parameter's schema. The service's default is dropped, since a call without a bounded argument
+ * never reaches the service.
+ */
 function narrow({ nullable, default: _, ...schema }: Schema, bound: Bound): Schema {
   if (schema.anyOf) {
     const choices = schema.anyOf.map((choice) => narrow(choice, bound));

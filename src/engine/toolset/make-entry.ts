@@ -11,10 +11,10 @@ import { tokensIn } from './tokens.js';
 /** All that a binding and a view decide about one tool. */
 interface Presentation extends Pick<
   ServiceEntry,
-  'serviceId' | 'alias' | 'isOpenToApps' | 'isPinned' | 'leftOut' | 'rules' | 'misfit' | 'kinds'
+  'serviceId' | 'alias' | 'isOpenToApps' | 'isPinned' | 'leftOut' | 'rules' | 'conflict' | 'kinds'
 > {
   name: string;
-  /** Set where it replaces the service's own. */
+  /** A description that replaces the service's own. */
   description?: string;
   fixedNames: string[];
   isAdapted: boolean;
@@ -22,7 +22,7 @@ interface Presentation extends Pick<
   appUri?: string;
 }
 
-/** For one tool. Past it, the presentations that no toolset uses any more are let go, with the others. */
+/** A tool's cache of entries is emptied when it passes this size, so that unused ones do not pile up. */
 const MAX_PRESENTATIONS = 64;
 
 const entries = new WeakMap<Tool, Map<string, ServiceEntry>>();
@@ -38,7 +38,7 @@ export function serviceEntry(original: Tool, presentation: Presentation): Servic
 }
 
 function createEntry(original: Tool, presentation: Presentation): ServiceEntry {
-  const { serviceId, alias, isOpenToApps, isPinned, leftOut, rules, misfit, kinds } = presentation;
+  const { serviceId, alias, isOpenToApps, isPinned, leftOut, rules, conflict, kinds } = presentation;
   const tool = present(original, presentation);
   const schema = flatSchemaOf(original);
   return {
@@ -53,7 +53,7 @@ function createEntry(original: Tool, presentation: Presentation): ServiceEntry {
     isPinned,
     leftOut,
     rules,
-    misfit,
+    conflict,
     kinds,
   };
 }

@@ -1,15 +1,19 @@
-// Which tool gets a name that several want: the one that had it first on the node, also after that one has gone.
+// When several tools want one name, it belongs to the tool that had it first on this node, even after that tool is
+// gone.
 import { groupBy, uniqBy } from 'es-toolkit/array';
 import { cached } from '../../platform/cached.js';
 import type { Catalog, Choices, Moment, NodeRecord, ServiceRecord } from '../state/records.js';
 import type { Namer } from './names.js';
 
-/** When a node got or lost a tool: the index of its newest binding then, and the time, which is 0 for that binding's start. */
+/**
+ * When a node got or lost a tool: the index of its newest binding at that moment, and the time. Time 0 is when that
+ * binding was made.
+ */
 type Turn = [binding: number, time: number];
 
 const compare = (a: Turn, b: Turn): number => a[0] - b[0] || a[1] - b[1];
 
-/** It holds indexes of a node's bindings and not their positions, so that nodes which are alike share a toolset. */
+/** The history refers to bindings by index and not by position, so that nodes which are alike share a toolset. */
 export interface NameHistory {
   /** The tools that their service got after it was bound. */
   late: [serviceId: string, tool: string, turn: Turn][];
@@ -72,7 +76,7 @@ export function namesOf(
     service.catalog.tools.map(({ name: own }, index) => {
       const chosen = chosenName({ overrides }, own);
       const name = chosen ?? own;
-      // The owner can give a kept name to another tool, by choosing it.
+      // A reserved name passes to another tool only if the owner chooses it for that tool.
       const isFirst = keepers.has(name) && (keepers.get(name) === service.id || chosen !== undefined);
       const lateTurn = chosen === undefined ? lateTurns.get(service.id + own) : undefined;
       const turn: Turn = isFirst ? [-1, 0] : (lateTurn ?? [binding, 0]);

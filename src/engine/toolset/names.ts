@@ -30,7 +30,7 @@ export class Namer {
 
   nameAll(serviceName: string, requests: NameRequest[]): string[] {
     const names: (string | undefined)[] = [];
-    // Those that can stay as they are go first, so that a corrected name never pushes one of them aside.
+    // Valid names are handed out first, so that a corrected name never takes one of them.
     for (const pass of [true, false]) {
       requests.forEach(({ name, isChosen = false }, index) => {
         if (isChosen === pass && (!this.isStrict || LEGAL.test(name)) && this.claim(name))
@@ -40,7 +40,7 @@ export class Namer {
     return requests.map(({ name }, index) => names[index] ?? this.invent(serviceName, name));
   }
 
-  /** Gemini refuses a whole request over one name that starts with anything else. */
+  /** Gemini refuses a whole request if one tool's name starts with neither a letter nor `_`. */
   withLetterFirst(name: string): string {
     return /^[A-Za-z_]/.test(name) ? name : this.invent('tool', `tool_${name}`);
   }
@@ -76,7 +76,7 @@ function legalize(name: string): string {
     .join('_');
 }
 
-/** Its dictionary takes some 17 MB, so it is loaded only when a Chinese name turns up. */
+/** The pinyin dictionary takes some 17 MB, so it is loaded only when a Chinese name turns up. */
 function toPinyin(chinese: string): string {
   const library = createRequire(import.meta.url)('pinyin-pro') as { pinyin: typeof pinyin };
   return library.pinyin(chinese, { toneType: 'none', v: true, separator: '_' });

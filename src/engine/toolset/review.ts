@@ -1,4 +1,4 @@
-// Which tools of a binding with rules or fixed arguments someone has looked at. Any other is held back.
+// A binding with rules or fixed arguments offers only the tools that someone has reviewed. Any other tool is held back.
 import { isDeepStrictEqual } from 'node:util';
 import type { Tool } from '@modelcontextprotocol/client';
 import { difference, intersection } from 'es-toolkit/array';
@@ -21,7 +21,10 @@ export const reviewOf = (tool: Tool, common: string[]): NonNullable<Choices['rev
   bounded: common.filter((name) => hasParameter(flatSchemaOf(tool), name)),
 });
 
-/** A tool that has lost such a parameter may have renamed it, and so escaped its bound or value. It needs another look. */
+/**
+ * The tools whose review still holds. A tool that has lost a bounded or fixed parameter may have renamed it, and so
+ * needs a new review.
+ */
 export function reviewedToolsOf({ reviews }: Pick<Choices, 'reviews'>, catalog: Tool[]): string[] | null {
   if (!reviews) return null;
   const schemas = new Map(catalog.map((tool) => [tool.name, flatSchemaOf(tool)]));
@@ -32,8 +35,8 @@ export function reviewedToolsOf({ reviews }: Pick<Choices, 'reviews'>, catalog: 
 }
 
 /**
- * Unless the edit names them, a tool counts as looked at when it is there as the first restriction is made, or when the
- * edit selects it or changes its rule.
+ * The reviews after an edit. If the edit names no reviewed tools, a tool counts as reviewed if it exists when the first
+ * restriction is made, or if the edit selects it or changes its rule.
  */
 export function reviewsAfter(
   before: Choices,
@@ -44,7 +47,7 @@ export function reviewsAfter(
   if (!hasRestrictions({ rules, fixedArguments })) return null;
   const tools = new Map(catalog.map((tool) => [tool.name, tool]));
   const common = commonParameters({ rules, fixedArguments });
-  // A tool no longer waits for a parameter that the edit has stopped fixing or bounding.
+  // A review forgets each parameter that the edit no longer fixes or bounds.
   const reviews = before.reviews?.map(({ tool, bounded }) => ({
     tool,
     bounded: intersection(bounded, common),
@@ -60,7 +63,7 @@ export function reviewsAfter(
   return [...reviewed].flatMap((name) => {
     const tool = tools.get(name);
     if (tool) return reviewOf(tool, common);
-    // One that has gone is forgotten, or it could come back after its rule was removed.
+    // A tool that is gone loses its review along with its rule. Otherwise it could come back unrestricted.
     const isKept = name !== ALL_TOOLS && (tools.size === 0 || ruleAt(rules, name) !== undefined);
     return isKept ? (earlier.get(name) ?? { tool: name, bounded: [] }) : [];
   });

@@ -59,7 +59,7 @@ const ofTool = cached((tool: Tool): Frequencies => {
   });
 });
 
-/** A name or a description that differs from the service's own counts beside it. */
+/** The terms of a name or a description that the owner has given. They count in addition to the service's own. */
 const ofOwnersWords = cached(({ tool, original }: ServiceEntry): Frequencies | undefined => {
   const name = tool.name.endsWith(original.name) ? '' : tool.name;
   const description = tool.description === original.description ? '' : tool.description;

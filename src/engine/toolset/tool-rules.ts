@@ -19,8 +19,8 @@ import { itemSchemasOf, type Schema } from '../../contracts/schema.js';
 import { convert, fits, hasParameter, propertyOf } from './values.js';
 
 /** Why a rule cannot be applied to a tool. */
-export interface Misfit {
-  /** The key under which the rule stands. */
+export interface RuleConflict {
+  /** The rule's key: a tool's name, or `*`. */
   rule: string;
   parameter: string;
   kind: 'unknown' | 'value' | 'default' | 'allowed' | 'range' | 'hidden';
@@ -29,9 +29,12 @@ export interface Misfit {
 }
 
 export interface ToolRules {
-  /** That of `*` first. Each has only the bounds that concern the tool, with values of the parameter's type. */
+  /**
+   * The rule of `*` comes first. Each rule has only the bounds that concern this tool, converted to the parameter's
+   * type.
+   */
   rules: KeyedRule[];
-  misfit?: Misfit;
+  conflict?: RuleConflict;
 }
 
 /**
@@ -46,7 +49,7 @@ export function fitRules(given: KeyedRule[], schema: Schema, fixedNames: string[
         ([parameter, bound]) =>
           [parameter, { ...bound, ...fitBound(staticPartOf(bound), propertyOf(schema, parameter)) }] as const,
       );
-    // Neither rule loosens the other, and going out of bounds is never the easier way.
+    // Both rules' verdicts count, so that neither loosens the other and a call out of bounds is never the easier one.
     const asked = both.flatMap(({ access, otherwise }) => [
       access === 'allow' ? undefined : access,
       otherwise,
@@ -54,11 +57,14 @@ export function fitRules(given: KeyedRule[], schema: Schema, fixedNames: string[
     const otherwise = strictest(rule.otherwise ?? 'refuse', ...asked);
     return { ...rule, arguments: Object.fromEntries(bounds), otherwise };
   });
-  const [misfit] = misfitsOf(rules, schema, fixedNames);
-  return { rules, misfit };
+  const [conflict] = conflictsOf(rules, schema, fixedNames);
+  return { rules, conflict };
 }
 
-/** A binding's `devices` as a rule for a tool of Home Assistant, if it keeps that from any kind. */
+/**
+ * Turns a binding's `devices` into a rule for a tool of Home Assistant, if the tool can reach a kind that is not
+ * allowed.
+ */
 export function guardOf(devices: Devices | null, toolKinds: readonly DeviceKind[] = []): KeyedRule[] {
   const kinds = toolKinds.filter((kind) => devices && !devices.allowed.includes(kind));
   return kinds.length ? [{ tool: ALL_TOOLS, kinds, otherwise: devices?.otherwise ?? 'refuse' }] : [];
@@ -79,15 +85,21 @@ export const canGive = (rules: KeyedRule[], verdict: Verdict): boolean =>
       rule.access === verdict || (rule.otherwise === verdict && (hasRange(rule) || rule.kinds !== undefined)),
   );
 
-/** A bound under `*` whose parameter no tool has. It may have been renamed, so the rule fits none of them. */
-export function misfitOfAll(all: Rules, schemas: Schema[]): Misfit | undefined {
+/**
+ * Finds a bound under `*` whose parameter no tool has. The parameter may have been renamed, so the rule conflicts with
+ * every tool.
+ */
+export function conflictWithAll(all: Rules, schemas: Schema[]): RuleConflict | undefined {
   const parameter = [...boundsByName(rulesFor(all, ALL_TOOLS)).keys()].find(
     (name) => !schemas.some((schema) => hasParameter(schema, name)),
   );
   return parameter === undefined ? undefined : unknownParameter(ALL_TOOLS, parameter, schemas);
 }
 
-/** One list of allowed values can serve tools that each take only some of them. */
+/**
+ * Fits a bound to a parameter. One list of allowed values can serve several tools that each take only some of the
+ * values.
+ */
 function fitBound(bound: Bound, property: Schema): Bound {
   const fitted = { ...bound };
   if (bound.value !== undefined) fitted.value = convert(bound.value, property);
@@ -101,37 +113,42 @@ function fitBound(bound: Bound, property: Schema): Bound {
     });
   fitted.allowed = taken(bound.allowed) as Bound['allowed'];
   if (fitted.default === undefined) return fitted;
-  // A default that is not allowed stays as it is, to be found as a misfit.
+  // A default that is not allowed stays as it is, so that it is reported as a conflict.
   const wanted = [bound.default].flat();
   if (!wanted.every((item) => bound.allowed?.some((each) => textOf(each) === textOf(item)))) return fitted;
   const items = taken(wanted);
   return { ...fitted, default: items.length > 0 && Array.isArray(fitted.default) ? items : items[0] };
 }
 
-function* misfitsOf(rules: KeyedRule[], schema: Schema, fixedNames: string[]): Iterable<Misfit> {
+function* conflictsOf(rules: KeyedRule[], schema: Schema, fixedNames: string[]): Iterable<RuleConflict> {
   const bounds = boundsByName(rules);
   for (const { tool: rule, arguments: own = {}, otherwise } of rules) {
     for (const [parameter, bound] of Object.entries(own)) {
       if (!hasParameter(schema, parameter)) yield unknownParameter(rule, parameter, [schema]);
       const property = propertyOf(schema, parameter);
-      const misfit = (kind: Misfit['kind']): Misfit => ({ rule, parameter, kind, hint: kindsOf(property) });
+      const conflict = (kind: RuleConflict['kind']): RuleConflict => ({
+        rule,
+        parameter,
+        kind,
+        hint: kindsOf(property),
+      });
       const known = staticPartOf(bound);
       for (const kind of ['value', 'default'] as const) {
         const value = known[kind];
-        if (value !== undefined && !(fits(value, property) && isWithin(value, known))) yield misfit(kind);
+        if (value !== undefined && !(fits(value, property) && isWithin(value, known))) yield conflict(kind);
       }
-      if (bound.allowed?.length === 0 && otherwise === 'refuse') yield misfit('allowed');
+      if (bound.allowed?.length === 0 && otherwise === 'refuse') yield conflict('allowed');
       if ((bound.min ?? bound.max) !== undefined && !itemSchemasOf(property).some(takesNumbers))
-        yield misfit('range');
+        yield conflict('range');
       const isGiven =
         fixedNames.includes(parameter) ||
         bounds.get(parameter)?.some((each) => each.value !== undefined || each.default !== undefined);
-      if (bound.isHidden && schema.required?.includes(parameter) && !isGiven) yield misfit('hidden');
+      if (bound.isHidden && schema.required?.includes(parameter) && !isGiven) yield conflict('hidden');
     }
   }
 }
 
-function unknownParameter(rule: string, parameter: string, schemas: Schema[]): Misfit {
+function unknownParameter(rule: string, parameter: string, schemas: Schema[]): RuleConflict {
   const names = new Set(schemas.flatMap(({ properties = {} }) => Object.keys(properties)));
   return { rule, parameter, kind: 'unknown', hint: nearestNames(parameter, [...names])[0] };
 }
@@ -147,7 +164,7 @@ export const kindsOf = (property: Schema): string =>
     })
     .join(' | ');
 
-export const explainMisfit = ({ kind, parameter, hint = '' }: Misfit): Phrase =>
+export const explainConflict = ({ kind, parameter, hint = '' }: RuleConflict): Phrase =>
   ({
     unknown: hint
       ? phrase('There is no parameter {parameter}. The nearest is {hint}.', { parameter, hint })

@@ -22,14 +22,20 @@ import { builtInEntry, flatSchemaOf, serviceEntry } from './make-entry.js';
 import { NO_HISTORY, namesOf } from './name-order.js';
 import { Namer } from './names.js';
 import { reviewedToolsOf } from './review.js';
-import { fitRules, guardOf, misfitOfAll } from './tool-rules.js';
+import { fitRules, guardOf, conflictWithAll } from './tool-rules.js';
 import { hasParameter } from './values.js';
 
 export interface BoundService extends Omit<Choices, 'fixedArguments'> {
   service: ServiceRecord;
-  /** Only their names, so that nodes which differ in the values still share a toolset. */
+  /**
+   * The names of the fixed arguments. Their values are left out, so that nodes which differ only in those share a
+   * toolset.
+   */
   fixedNames: string[];
-  /** Set where the node lacks a value: for the service itself, for these placeholders of the binding, and so for these fixed arguments. */
+  /**
+   * The values that the node lacks: whether the service itself needs one, the binding's empty placeholders, and the
+   * fixed arguments that hold those.
+   */
   lacking?: { isForService: boolean; names: string[]; fixedNames: string[] };
 }
 
@@ -122,22 +128,22 @@ function entriesOf(
   const { catalog, definition, id: serviceId } = binding.service;
   const overrides = new Map(Object.entries(binding.overrides));
   const descriptions = new Map(Object.entries(definition.toolDescriptions ?? {}));
-  // An App calls tools by their original names, so it would break, or reach another service, where one has changed.
+  // An App calls tools by their original names. If one was renamed, the App would break or reach another service.
   const showsApps = view === 'apps' && catalog.tools.every(({ name }, index) => name === names[index]);
   const whyLeftOut = reasonsIn(binding);
   const homeTools = kindsByTool(catalog);
-  const commonMisfit = misfitOfAll(binding.rules, catalog.tools.map(flatSchemaOf));
+  const commonConflict = conflictWithAll(binding.rules, catalog.tools.map(flatSchemaOf));
 
   return catalog.tools.map((original, index) => {
     const appUri = showsApps ? appUriOf(original) : undefined;
     const own = fitRules(rulesFor(binding.rules, original.name), flatSchemaOf(original), binding.fixedNames);
     const kinds = homeTools.get(original.name);
     const rules = [...own.rules, ...guardOf(binding.devices, kinds)];
-    const misfit = own.misfit ?? commonMisfit;
+    const conflict = own.conflict ?? commonConflict;
     const chosen =
       whyLeftOut(original, kinds) ??
       (lacksValue(binding, original, own.rules, kinds) ? 'lacks_value' : undefined);
-    const reason = misfit && (!chosen || chosen === 'not_reviewed') ? 'rule_unfit' : chosen;
+    const reason = conflict && (!chosen || chosen === 'not_reviewed') ? 'rule_unfit' : chosen;
     const isHidden = !isVisibleTo('model', original) && (reason || !showsApps);
     const given = names[index] ?? original.name;
     const name = view === 'chat' ? namer.withLetterFirst(given) : given;
@@ -148,7 +154,7 @@ function entriesOf(
       description: overrides.get(original.name)?.description ?? descriptions.get(original.name),
       fixedNames: binding.fixedNames,
       rules,
-      misfit,
+      conflict,
       kinds,
       isAdapted: isAdapted(view),
       showsApps,
@@ -187,7 +193,7 @@ function reasonsIn(
   const selected = new Set(tools);
   const hasSelectedApp = service.catalog.tools.some((tool) => selected.has(tool.name) && appUriOf(tool));
   return (tool, kinds) => {
-    // A tool that is only for Apps comes with any selected tool that has one.
+    // A tool that is only for Apps is offered whenever a selected tool has an App.
     const isSelected = isVisibleTo('model', tool) ? selected.has(tool.name) : hasSelectedApp;
     if (off.has(tool.name) || (only && !only.has(tool.name))) return 'off_in_config';
     if ((tools && !isSelected) || binding.toolsOff.includes(tool.name)) return 'not_selected';

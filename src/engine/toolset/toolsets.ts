@@ -29,7 +29,7 @@ export const BUILT_IN_TOOLS = Symbol('built-in tools');
 /** Gives each node's toolset. Nodes with equal bindings share one, which is compiled again only when it would differ. */
 @Injectable()
 export class Toolsets {
-  /** Each lives for as long as a node has it. */
+  /** A toolset stays in this cache for as long as a node has it. */
   private readonly byContent = new Map<string, WeakRef<Toolset>>();
   private readonly cleanUp = new FinalizationRegistry<string>((key) => {
     if (!this.byContent.get(key)?.deref()) this.byContent.delete(key);
@@ -38,7 +38,7 @@ export class Toolsets {
     NodeRecord,
     Partial<Record<View, { toolset: Toolset; changes: number }>>
   >();
-  /** How often a service, a profile or a setting may have changed. */
+  /** Counts the changes of services, profiles and settings. A cached toolset is checked again after each. */
   private changes = 0;
 
   constructor(
@@ -51,7 +51,7 @@ export class Toolsets {
       bus.prependListener(event, () => this.changes++);
   }
 
-  /** By default, as its endpoint sees it. */
+  /** A node's toolset, by default in the view of its endpoint. */
   of(node: NodeRecord, view = endpointViewOf(node)): Toolset {
     const views = this.byNode.get(node);
     const known = views?.[view];
@@ -61,7 +61,7 @@ export class Toolsets {
     return toolset;
   }
 
-  /** As `of`, and a node that fits its list also keeps it to this many tools. */
+  /** Like `of`, but a node that fits its list also lists at most `maxTools`. */
   within(node: NodeRecord, view: View, maxTools: number): Toolset {
     const { tokenBudget } = this.preferences.current;
     const { language, t } = this.preferences.of(node.owner.id);
@@ -102,7 +102,9 @@ const choicesKeyOf = cached((binding: BindingRecord): string =>
   hash('sha256', JSON.stringify(choicesOf(binding))),
 );
 
-/** Only which values are missing, so that nodes which differ in the values still share a toolset. */
+/**
+ * Says which values a node lacks, and nothing of those that it has, so that nodes with other values share a toolset.
+ */
 function lackingOf(
   node: NodeRecord,
   binding: BindingRecord,
@@ -117,7 +119,7 @@ function lackingOf(
   return { isForService, names, fixedNames: fixed.map(([name]) => name) };
 }
 
-/** Equal for services that give the same toolset, whatever their health. */
+/** Two services have the same key if they give the same toolset, whatever their health. */
 const offerKeyOf = cached((service: ServiceRecord): string => {
   const { id, name, description, catalogHash, definition } = service;
   const { toolsOff, toolsOnly, toolDescriptions } = definition;

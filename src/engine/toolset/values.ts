@@ -1,4 +1,4 @@
-// Values as a flattened schema means them.
+// Checks and converts values by a flattened schema.
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, type JsonObject, parseJson } from '../../contracts/json.js';
 import type { Schema } from '../../contracts/schema.js';
@@ -48,7 +48,7 @@ function allowsEmpty(property: Schema, isRequired = false): boolean {
   return isRequired && (property.type ?? 'string') === 'string';
 }
 
-/** Converts only where the schema leaves no doubt. Anything else goes to the service as it came. */
+/** Converts a value only where the schema is unambiguous. Any other value goes to the service as it came. */
 export function convert(value: unknown, schema: Schema): unknown {
   const meant = typeof value === 'string' ? fromString(value, schema) : value;
   if (schema.type === 'string' && typeof meant === 'number') return String(meant);
@@ -80,6 +80,6 @@ function fromString(text: string, { type, items }: Schema): unknown {
     object: isRecord(parsed),
   };
   if (fits[type as keyof typeof fits]) return parsed;
-  // With a separator in it, it might be one item or several.
+  // A text with a separator is not wrapped in a list, since it might mean one item or several.
   return type === 'array' && items?.type === 'string' && !/[,，、;；[\n]/.test(text) ? [text] : text;
 }

@@ -98,8 +98,8 @@ export class UsersService {
   }
 
   private async assertFree(name: string, ownId?: string): Promise<void> {
-    const holder = await this.users.named(name);
-    if (holder && holder.id !== ownId) throw new Problem('name_taken', { name }, 'name');
+    const other = await this.users.named(name);
+    if (other && other.id !== ownId) throw new Problem('name_taken', { name }, 'name');
   }
 }
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import type { RenamedTools } from '../../contracts/renamed-tools.js';
 import {
-  type Holder,
+  type Binder,
   insertBindings,
   readBindings,
   updateBindings,
@@ -37,30 +37,30 @@ export class BindingsRepository {
     return profile;
   }
 
-  /** @returns its id, unless the holder has got the service meanwhile */
-  async create(holder: Holder, serviceId: string, choices: GivenChoices): Promise<string | undefined> {
-    const [id] = await this.write(subjectsOf(holder), [serviceId], (transaction) =>
-      bind(transaction, this.sealer, [holder], [serviceId], choices),
+  /** @returns its id, unless the binder has got the service meanwhile */
+  async create(binder: Binder, serviceId: string, choices: GivenChoices): Promise<string | undefined> {
+    const [id] = await this.write(subjectsOf(binder), [serviceId], (transaction) =>
+      bind(transaction, this.sealer, [binder], [serviceId], choices),
     );
     return id;
   }
 
   /** @param follow makes what a node's differences become, for a profile's binding */
   update(
-    holder: Holder,
+    binder: Binder,
     binding: BindingRecord,
     renamed: RenamedTools,
     follow: (own: BindingRecord) => BindingRecord,
   ): Promise<void> {
     const { serviceId } = binding;
-    return this.write(subjectsOf(holder), [serviceId], async (transaction) => {
-      await updateBindings(transaction, [{ ...binding, ...holder }]);
-      const nodeIds = await nodesOf(transaction, holder);
+    return this.write(subjectsOf(binder), [serviceId], async (transaction) => {
+      await updateBindings(transaction, [{ ...binding, ...binder }]);
+      const nodeIds = await nodesOf(transaction, binder);
       for (const [old, name] of Object.entries(renamed))
         await transaction.$executeRaw`
           UPDATE counted_calls SET tool = ${storable(name)} WHERE tool = ${storable(old)} AND "serviceId" = ${serviceId}
             AND "nodeId" = ANY(${nodeIds})`;
-      if (holder.nodeId) return;
+      if (binder.nodeId) return;
       const owns = await readBindings(
         transaction,
         sql`"serviceId" = ${serviceId} AND "nodeId" = ANY(${nodeIds})`,
@@ -73,9 +73,9 @@ export class BindingsRepository {
   }
 
   /** A node that has a binding of its own beside the profile's keeps the service, and all that restricted it. */
-  delete(holder: Holder, { id, serviceId }: BindingRecord): Promise<void> {
-    return this.write(subjectsOf(holder), [serviceId], async (transaction) => {
-      const nodeIds = await nodesOf(transaction, holder);
+  delete(binder: Binder, { id, serviceId }: BindingRecord): Promise<void> {
+    return this.write(subjectsOf(binder), [serviceId], async (transaction) => {
+      const nodeIds = await nodesOf(transaction, binder);
       await keepingRestrictions(transaction, nodeIds, () =>
         transaction.binding.deleteMany({ where: { id } }),
       );
@@ -133,19 +133,19 @@ export class BindingsRepository {
   }
 
   private write<T>(
-    holders: Subjects,
+    binders: Subjects,
     serviceIds: string[],
     work: (transaction: Transaction) => Promise<T>,
   ): Promise<T> {
     return this.database.change(async (transaction, record) => {
-      if (holders.nodeIds?.length !== 0) await record({ ...holders, serviceIds });
+      if (binders.nodeIds?.length !== 0) await record({ ...binders, serviceIds });
       return work(transaction);
     });
   }
 }
 
-const subjectsOf = ({ nodeId, profileId }: Holder): Subjects =>
+const subjectsOf = ({ nodeId, profileId }: Binder): Subjects =>
   nodeId === undefined ? { profileIds: [profileId] } : { nodeIds: [nodeId] };
 
-const nodesOf = async (transaction: Transaction, { nodeId, profileId }: Holder): Promise<string[]> =>
+const nodesOf = async (transaction: Transaction, { nodeId, profileId }: Binder): Promise<string[]> =>
   nodeId === undefined ? followersOf(transaction, [profileId]) : [nodeId];

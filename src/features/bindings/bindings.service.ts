@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { pick } from 'es-toolkit/object';
 import type { ProblemCode } from '../../contracts/problem-codes.js';
 import { mayUse } from '../../contracts/sharing.js';
-import type { Holder } from '../../engine/bindings/binding-rows.js';
+import type { Binder } from '../../engine/bindings/binding-rows.js';
 import { isLoosened } from '../../engine/state/differences.js';
 import { shownTo, type SourcedBinding, sourcedBindings } from '../../engine/state/effective-bindings.js';
 import { maskChoices } from '../../engine/state/fixed-secrets.js';
@@ -38,9 +38,9 @@ import { type Edit, edited, editedDifferences, followingEdit, withSelection } fr
 import type { BindingDto, BindingEditDto, NewBindingDto } from './bindings.dto.js';
 import { BindingsRepository } from './bindings.repository.js';
 import { unmetNeeds } from './rule-needs.js';
-import { assertRenamed, assertRulesFit, assertWellFormed, warningsFor } from './vet-choices.js';
+import { assertRenamed, assertRulesFit, assertWellFormed, warningsFor } from './validate-choices.js';
 
-/** A holder's bindings as they are now. */
+/** A binder's bindings as they are now. */
 interface HolderBindings {
   bindings: SourcedBinding[];
   owner: Owner;
@@ -64,16 +64,16 @@ export class BindingsService {
   /** Those whose service's name holds `q`, oldest first. */
   async list(
     principal: Principal,
-    holder: Holder,
+    binder: Binder,
     { q, limit, offset }: ListQuery,
   ): Promise<List<BindingDto>> {
-    const all = await this.present(principal, await this.read(principal, holder));
+    const all = await this.present(principal, await this.read(principal, binder));
     const items = all.filter(({ service }) => matchesQuery(service.name, q));
     return { items: items.slice(offset, offset + limit), total: items.length };
   }
 
-  async create(principal: Principal, holder: Holder, body: NewBindingDto): Promise<BindingDto> {
-    const { bindings, owner, node, profile } = await this.readOwn(principal, holder);
+  async create(principal: Principal, binder: Binder, body: NewBindingDto): Promise<BindingDto> {
+    const { bindings, owner, node, profile } = await this.readOwn(principal, binder);
     const { service, serviceId = '', ...choices } = body;
     const { id, name } = await (service
       ? this.services.create(principal, service)
@@ -92,9 +92,9 @@ export class BindingsService {
       if (service) await this.services.delete(principal, id);
       throw error;
     }
-    const bindingId = await this.repository.create(holder, id, choices);
+    const bindingId = await this.repository.create(binder, id, choices);
     if (!bindingId) throw new Problem('already_bound', { name }, 'serviceId');
-    const binding = await this.get(principal, holder, bindingId);
+    const binding = await this.get(principal, binder, bindingId);
     const isShared = binding.service.sharesProgram && (!node || binding.service.nodeCount > 1);
     return withWarnings(binding, [
       ...unusedFieldWarnings(service ?? {}, binding.service, 'service.'),
@@ -106,12 +106,12 @@ export class BindingsService {
   /** One at a time, since the tools that count as looked at follow from the binding as it was. */
   update(
     principal: Principal,
-    holder: Holder,
+    binder: Binder,
     id: string,
     { expected, ...edit }: BindingEditDto,
   ): Promise<BindingDto> {
     return this.lock.run(`binding ${id}`, async () => {
-      const found = await this.find(principal, holder, id);
+      const found = await this.find(principal, binder, id);
       const { source, shared, owner, node } = found;
       const catalog = this.catalogOf(found.binding.serviceId);
       const seen = withSelection(choicesSeenBy(principal, owner, found), catalog);
@@ -119,22 +119,22 @@ export class BindingsService {
       const { isActive, ...others } = edit;
       if (node && isActive && shared?.isActive === false) throw this.refusal('off_in_profile', seen);
 
-      if (!node || source !== 'profile') await this.save(principal, holder, found, seen, edit);
+      if (!node || source !== 'profile') await this.save(principal, binder, found, seen, edit);
       else if (Object.keys(others).length) throw this.refusal('bound_by_profile', seen);
       // A switch that is left from an earlier profile would turn the service off again under the next.
       const { serviceId } = shared ?? seen;
       if (node && isActive !== undefined && (shared || node.offServiceIds.includes(serviceId)))
         await this.nodes.switchService(node.id, serviceId, isActive);
 
-      const binding = await this.get(principal, holder, id);
+      const binding = await this.get(principal, binder, id);
       return withWarnings(binding, this.warningsOf(owner, edit, binding));
     });
   }
 
-  async delete(principal: Principal, holder: Holder, id: string): Promise<void> {
-    const { binding, source, node } = await this.find(principal, holder, id);
+  async delete(principal: Principal, binder: Binder, id: string): Promise<void> {
+    const { binding, source, node } = await this.find(principal, binder, id);
     if (node && source === 'profile') throw this.refusal('bound_by_profile', binding);
-    await this.repository.delete(holder, binding);
+    await this.repository.delete(binder, binding);
   }
 
   /** Gives a node a binding of its own beside its profile's, which stores only how it differs. */
@@ -154,7 +154,7 @@ export class BindingsService {
 
   private async save(
     principal: Principal,
-    holder: Holder,
+    binder: Binder,
     { binding: before, shared, own, layers }: SourcedBinding,
     seen: BindingRecord,
     edit: Edit,
@@ -171,7 +171,7 @@ export class BindingsService {
         ? editedDifferences({ shared: mayLoosen ? shared : maskChoices(shared), own }, seen, edit, catalog)
         : edited(before, edit, catalog);
     if (own && isLoosened(own, after) && !mayLoosen) throw this.refusal('loosens_profile', before);
-    await this.repository.update(holder, after, renamedTools, (differences) =>
+    await this.repository.update(binder, after, renamedTools, (differences) =>
       followingEdit(differences, { before, after }, renamedTools, catalog),
     );
   }
@@ -192,7 +192,7 @@ export class BindingsService {
     ].map(warningOf);
   }
 
-  private async read(principal: Principal, { nodeId, profileId }: Holder): Promise<HolderBindings> {
+  private async read(principal: Principal, { nodeId, profileId }: Binder): Promise<HolderBindings> {
     if (nodeId === undefined) {
       const profile = await this.repository.profile(profileId);
       if (!profile || !isVisible(principal, profile)) throw new Problem('profile_not_found');
@@ -213,25 +213,25 @@ export class BindingsService {
     return { node, owner: node.owner, bindings: sourcedBindings(node, profile, this.registry.servingId) };
   }
 
-  private async readOwn(principal: Principal, holder: Holder): Promise<HolderBindings> {
-    const held = await this.read(principal, holder);
+  private async readOwn(principal: Principal, binder: Binder): Promise<HolderBindings> {
+    const held = await this.read(principal, binder);
     if (held.profile) assertOwn(principal, held.profile);
     return held;
   }
 
   private async find(
     principal: Principal,
-    holder: Holder,
+    binder: Binder,
     id: string,
   ): Promise<SourcedBinding & HolderBindings> {
-    const held = await this.readOwn(principal, holder);
+    const held = await this.readOwn(principal, binder);
     const found = held.bindings.find(({ binding }) => binding.id === id);
     if (!found) throw new Problem('binding_not_found');
     return { ...held, ...found };
   }
 
-  private async get(principal: Principal, holder: Holder, id: string): Promise<BindingDto> {
-    const found = await this.find(principal, holder, id);
+  private async get(principal: Principal, binder: Binder, id: string): Promise<BindingDto> {
+    const found = await this.find(principal, binder, id);
     const [binding] = await this.present(principal, { ...found, bindings: [found] });
     if (!binding) throw new Problem('binding_not_found');
     return binding;

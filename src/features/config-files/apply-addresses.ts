@@ -63,10 +63,12 @@ export async function applyAddresses(
 
   const joinedIds = idsOf([...adopted, ...created]);
   // An address that cannot be read may be a replacement half typed, so its node waits for it.
-  const isInDoubt = problems.some(
+  const hasUnreadableAddress = problems.some(
     ({ code, field = '' }) => /^mcp_?endpoint$/i.test(field) && code !== 'address_placeholder',
   );
-  const waiting = isInDoubt ? before.filter(({ nodeId }) => nodeId && orphanIds.includes(nodeId)) : [];
+  const waiting = hasUnreadableAddress
+    ? before.filter(({ nodeId }) => nodeId && orphanIds.includes(nodeId))
+    : [];
   const declared = [
     ...hashes.map((addressHash, position) => ({
       source,

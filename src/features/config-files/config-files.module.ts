@@ -3,11 +3,11 @@ import { ConfigEditor } from './config-editor.js';
 import { ConfigFileController } from './config-file.controller.js';
 import { ConfigFileService } from './config-file.service.js';
 import { ConfigLoader } from './config-loader.js';
-import { GivenVariables } from './given-variables.js';
+import { GivenConfigVariables } from './given-config-variables.js';
 
 @Module({
   controllers: [ConfigFileController],
-  providers: [GivenVariables, ConfigFileService, ConfigEditor, ConfigLoader],
+  providers: [GivenConfigVariables, ConfigFileService, ConfigEditor, ConfigLoader],
   exports: [ConfigEditor, ConfigLoader],
 })
 export class ConfigFilesModule {}

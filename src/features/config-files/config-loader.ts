@@ -24,7 +24,7 @@ import { applyServices, type Declaration } from './apply-services.js';
 import { defaultConfigPath, type FileState, readConfigText, readState, versionOf } from './config-file.js';
 import { type Config, parseAddresses, parseConfig } from './config.js';
 import { type DeclaredService, envFileBeside } from './entry.js';
-import { GivenVariables } from './given-variables.js';
+import { GivenConfigVariables } from './given-config-variables.js';
 import { scriptService } from './script.js';
 
 /** Polling sees what file events miss: a replaced file, a file not yet there, a mount in a container. */
@@ -51,10 +51,10 @@ export class ConfigLoader implements OnModuleDestroy {
     private readonly ownership: Ownership,
     private readonly lock: DistributedLock,
     private readonly bus: EventBus,
-    private readonly variables: GivenVariables,
+    private readonly variables: GivenConfigVariables,
     private readonly peers: Peers,
   ) {
-    peers.subscribe('variables', (names) => names && this.reloads.schedule());
+    peers.subscribe('config-variables', (names) => names && this.reloads.schedule());
   }
 
   /** One replica's edit would not reach the files of the others. */
@@ -110,7 +110,7 @@ export class ConfigLoader implements OnModuleDestroy {
   async giveVariables(values: Record<string, string | null>): Promise<void> {
     await this.variables.change(mapValues(values, (value) => value && tidyValue(value)));
     await this.serially(() => this.reload());
-    await this.peers.publish('variables', Object.keys(values));
+    await this.peers.publish('config-variables', Object.keys(values));
   }
 
   /** Reads the user's file and applies it. Call this only inside `serially`. */

@@ -9,7 +9,7 @@ import { parseText } from './formats.js';
 import { cozeTools } from './other-clients-web.js';
 import { hubAddresses, inputsOf, toolChoices } from './other-clients.js';
 import { spellingIn } from './spellings.js';
-import { expand } from './variables.js';
+import { expand } from './config-variables.js';
 
 const SECTIONS = [
   ['mcpServers'],

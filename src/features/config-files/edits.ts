@@ -11,7 +11,7 @@ import type { DeclaredService } from './entry.js';
 import { renameKey, setItems, setValue } from './jsonc-edits.js';
 import { hubOpenApi, isHubOpenApi } from './other-clients-web.js';
 import { spellingIn, SPELLINGS } from './spellings.js';
-import { restoreReferences } from './variables.js';
+import { restoreReferences } from './config-variables.js';
 
 export function addEntry(
   text: string,

@@ -3,7 +3,7 @@ import { isRecord, type JsonObject, recordIn, textOf } from '../../contracts/jso
 import { Problem } from '../../platform/errors/problem.js';
 import type { Environment } from '../../platform/settings/settings.js';
 import { spellingIn, SWITCHES } from './spellings.js';
-import { expand, unfilledIn } from './variables.js';
+import { expand, unfilledIn } from './config-variables.js';
 
 /** For one entry. Each is an error with a stack, which is slow to make. */
 const MAX_WARNINGS = 50;

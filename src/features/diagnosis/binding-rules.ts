@@ -2,7 +2,7 @@ import { groupBy } from 'es-toolkit/array';
 import type { Translate } from '../../contracts/language.js';
 import { ALL_TOOLS } from '../../contracts/rules.js';
 import { explainFixedArgument } from '../../engine/toolset/fixed-arguments.js';
-import { explainMisfit } from '../../engine/toolset/tool-rules.js';
+import { explainConflict } from '../../engine/toolset/tool-rules.js';
 import type { Evidence } from './evidence.js';
 import { type Finding, finding, shortList } from './findings.js';
 
@@ -33,8 +33,10 @@ function* ofWithheldTools({ binding }: Served, entries: Entries, t: Translate): 
       t('Look at them, give them the rules that they need, and save.'),
     );
 
-  const unfit = entries.flatMap(({ leftOut, misfit, original }) =>
-    leftOut === 'rule_unfit' && misfit ? { name: original.name, why: t.say(explainMisfit(misfit)) } : [],
+  const unfit = entries.flatMap(({ leftOut, conflict, original }) =>
+    leftOut === 'rule_unfit' && conflict
+      ? { name: original.name, why: t.say(explainConflict(conflict)) }
+      : [],
   );
   for (const [why, tools] of Object.entries(groupBy(unfit, (each) => each.why))) {
     const names = shortList(tools.map(({ name }) => name));

@@ -134,8 +134,8 @@ class ImportPlan {
     const address = unmaskUrl(parseAddress(row.address), sealed && this.sealer.open(sealed), 'address');
     const addressHash = this.sealer.hash(address);
     if (this.othersHashes.has(addressHash)) throw new Problem('address_in_use');
-    const holder = this.byAddressHash.get(addressHash);
-    const name = validate(nameSchema, row.name || holder?.name || this.spareNames.next().value);
+    const existing = this.byAddressHash.get(addressHash);
+    const name = validate(nameSchema, row.name || existing?.name || this.spareNames.next().value);
     const description = validate(descriptionSchema.optional(), row.description);
     const known = this.byName.get(name);
     const profileId = row.profile && this.profileIds.get(row.profile);
@@ -143,13 +143,13 @@ class ImportPlan {
     const variables = row.variables && validate(variablesSchema, { ...known?.variables, ...row.variables });
     const line = this.lines.get(name) ?? this.lines.get(address);
     if (line) throw new Problem('row_repeated', { line });
-    if (holder && holder.name !== name) throw new Problem('address_taken', { name: holder.name });
+    if (existing && existing.name !== name) throw new Problem('address_taken', { name: existing.name });
     if (!known) this.quota.take();
     this.lines.set(name, row.line).set(address, row.line);
     const isSame =
-      (profileId ?? holder?.profileId) === holder?.profileId &&
-      isDeepStrictEqual(variables ?? holder?.variables, holder?.variables);
-    if (holder && isSame) return { id: holder.id, name, outcome: 'unchanged' };
+      (profileId ?? existing?.profileId) === existing?.profileId &&
+      isDeepStrictEqual(variables ?? existing?.variables, existing?.variables);
+    if (existing && isSame) return { id: existing.id, name, outcome: 'unchanged' };
 
     const id = known?.id ?? randomUUID();
     this.writes.push({ id, name, description, address, profileId, variables });

@@ -21,7 +21,7 @@ export class ProviderError extends Problem {
     return this.providerStatus;
   }
 
-  /** Whether the request was refused for a length that fewer tools might mend. */
+  /** Whether the request was refused for a length that fewer tools might repair. */
   get isAboutLength(): boolean {
     const text = JSON.stringify(this.error);
     const isNamed =
@@ -78,7 +78,7 @@ export class Provider {
   }
 
   private async send(path: string, given: JsonObject | undefined, signal: AbortSignal): Promise<Response> {
-    const body = given && this.quirks.reduce((mended, { mend }) => mend(mended), given);
+    const body = given && this.quirks.reduce((repaired, { repair }) => repair(repaired), given);
     const { baseUrl, apiKey } = this.settings;
     const url = baseUrl.replace(/\/*(?=\?|$)/, path);
     const headers = {

@@ -5,19 +5,19 @@ import type { JsonObject } from '../../contracts/json.js';
 
 export interface Quirk {
   complaint: RegExp;
-  mend: (body: JsonObject) => JsonObject;
+  repair: (body: JsonObject) => JsonObject;
 }
 
 const QUIRKS: Quirk[] = [
   // OpenAI's reasoning models know only the newer name, and most other providers only the older.
   {
     complaint: /max_completion_tokens/,
-    mend: ({ max_tokens, ...body }) => (max_tokens ? { max_completion_tokens: max_tokens, ...body } : body),
+    repair: ({ max_tokens, ...body }) => (max_tokens ? { max_completion_tokens: max_tokens, ...body } : body),
   },
   // With tools, DeepSeek wants the reasoning of every earlier turn, which most chat apps do not keep.
   {
     complaint: /reasoning_content/,
-    mend: (body) => ({
+    repair: (body) => ({
       ...body,
       messages: (body.messages as Message[]).map((message) =>
         message.role === 'assistant'
@@ -27,11 +27,11 @@ const QUIRKS: Quirk[] = [
     }),
   },
   // OpenAI's newest models take tools on this API only with their reasoning off.
-  { complaint: /reasoning_effort/, mend: (body) => ({ reasoning_effort: 'none', ...body }) },
+  { complaint: /reasoning_effort/, repair: (body) => ({ reasoning_effort: 'none', ...body }) },
   // The tool loop also expresses a choice by the tools that it offers.
-  { complaint: /tool_choice/, mend: ({ tool_choice, ...body }) => body },
+  { complaint: /tool_choice/, repair: ({ tool_choice, ...body }) => body },
 ];
 
-/** The quirk that a refusal names, if mending it changes the request. */
+/** The quirk that a refusal names, if repairing it changes the request. */
 export const quirkBehind = (refusal: string, body: JsonObject): Quirk | undefined =>
-  QUIRKS.find(({ complaint, mend }) => complaint.test(refusal) && !isDeepStrictEqual(mend(body), body));
+  QUIRKS.find(({ complaint, repair }) => complaint.test(refusal) && !isDeepStrictEqual(repair(body), body));

@@ -43,10 +43,10 @@ export class Leases extends Ownership {
   }
 
   get mayDial(): boolean {
-    return this.isAway ? this.isAlone && this.held.size === SHARDS.length : !this.isInDoubt;
+    return this.isAway ? this.isAlone && this.held.size === SHARDS.length : !this.mayHaveLostShards;
   }
 
-  get isInDoubt(): boolean {
+  get mayHaveLostShards(): boolean {
     return !this.isAway && this.clock.now() - (this.renewedAt ?? -Infinity) > LEASE_MS;
   }
 
@@ -79,7 +79,7 @@ export class Leases extends Ownership {
     for (let isLast = false; !isLast;) {
       const isUrgent = this.isAway
         ? false
-        : this.failures > 0 || this.isInDoubt || this.inState('empty').length > 0;
+        : this.failures > 0 || this.mayHaveLostShards || this.inState('empty').length > 0;
       await new Promise<void>((resolve) => this.clock.after(isUrgent ? 0 : RENEW_MS, (this.wake = resolve)));
       isLast = this.isStopping && this.inState('empty').length === this.held.size;
       await this.round();

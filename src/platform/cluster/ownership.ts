@@ -16,7 +16,7 @@ export abstract class Ownership {
   /** Whether it is certain that no other process has taken our shards. */
   abstract readonly mayDial: boolean;
   /** True after a stall, until the database has said what is still ours or has failed to answer. */
-  abstract readonly isInDoubt: boolean;
+  abstract readonly mayHaveLostShards: boolean;
 
   abstract keeps(shard: Shard): boolean;
   abstract start(handler: ShardHandler): Promise<void>;

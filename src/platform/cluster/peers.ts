@@ -18,7 +18,7 @@ const PROBE_MS = 60_000;
 
 export type Topic =
   | 'changes'
-  | 'variables'
+  | 'config-variables'
   | 'statuses'
   | 'history'
   | 'calls'

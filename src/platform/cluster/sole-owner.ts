@@ -12,7 +12,7 @@ export class SoleOwner extends Ownership {
   readonly replicaId = null;
   readonly isAlone = true;
   readonly mayDial = true;
-  readonly isInDoubt = false;
+  readonly mayHaveLostShards = false;
   private handler?: ShardHandler;
 
   constructor(private readonly settings: Settings) {

@@ -171,8 +171,8 @@ describe('bounds', () => {
     [{ kinds: { allowed: ['tv'] } }, { kind: 'allowed' }],
     [{ room: { max: 3 } }, { kind: 'range' }],
     [{ room: { isHidden: true } }, { kind: 'hidden' }],
-  ])('%j does not fit', (bounds, misfit) => {
-    expect(fitRules(rulesFor(bounded(bounds), 'dim'), schema, []).misfit).toMatchObject(misfit);
+  ])('%j does not fit', (bounds, conflict) => {
+    expect(fitRules(rulesFor(bounded(bounds), 'dim'), schema, []).conflict).toMatchObject(conflict);
   });
 });
 

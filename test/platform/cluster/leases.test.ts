@@ -106,9 +106,9 @@ test('one that wakes from a stall is in doubt until it has renewed', async () =>
   const { clock, join } = cluster();
   const { leases } = await join('a');
   clock.freeze(LEASE_MS + 1);
-  expect([leases.isInDoubt, leases.mayDial]).toEqual([true, false]);
+  expect([leases.mayHaveLostShards, leases.mayDial]).toEqual([true, false]);
   await clock.advance(0);
-  expect([leases.isInDoubt, leases.mayDial]).toEqual([false, true]);
+  expect([leases.mayHaveLostShards, leases.mayDial]).toEqual([false, true]);
 });
 
 test('a sole replica keeps dialling without its database', async () => {

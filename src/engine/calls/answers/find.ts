@@ -4,11 +4,11 @@ import { termsOf } from '../../search/terms.js';
 import type { Item } from './items.js';
 
 const MAX_TERMS = 32;
-/** Of the best score, for an item that has only some of the words. */
+/** An item that has only some of the words is found if it reaches this share of the best score. */
 const NEAR_SHARE = 0.6;
 
 export interface Matches {
-  /** In their order, with what they make no sense without. */
+  /** The matches in their order, with the context that they need, such as a table's header. */
   items: Item[];
   count: number;
   isPartial: boolean;
@@ -16,7 +16,7 @@ export interface Matches {
 
 export function findItems(items: Item[], query: string): Matches {
   const { found, isPartial } = search(items, query);
-  // A record that is too large for one item has its short fields beside the match.
+  // A match within a large record comes with the record's short fields.
   const records = new Set(
     found.map(({ parent }) => parent).filter((parent) => parent?.open === '{' && parent.parent?.open),
   );
@@ -37,7 +37,7 @@ function headerOf([first, second]: Item[]): Item[] {
   return first && separatorsIn(first) > 0 && separatorsIn(first) === separatorsIn(second) ? [first] : [];
 }
 
-/** With the key that it stands under, and with the escapes that JSON within a string keeps. */
+/** The text of an item that is searched: with its key, and with the escapes of JSON within a string resolved. */
 const searchedTextOf = ({ text, parent }: Item): string =>
   `${parent?.name ?? ''} ${text}`
     .replace(/\\\\?u([\da-f]{4})/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)))

@@ -1,6 +1,6 @@
 // A long text as the items between which it may be cut: those of its JSON, or else its paragraphs, lines or sentences.
 import { partition } from 'es-toolkit/array';
-import { childrenOf, jsonIn, keyOf } from '../../json/json-text.js';
+import { childrenOf, jsonIn, memberKeyOf } from '../../json/json-text.js';
 import { fittingStart, isWithinBytes, jsonBytes } from '../text-size.js';
 
 interface Place {
@@ -47,7 +47,7 @@ export function splitIntoItems(text: string, maxBytes: number): Item[] {
     if (room < MIN_BYTES || !'[{"'.includes(kind) || containersOf(place).length > MAX_DEPTH) return false;
 
     const children = kind === '"' ? passagesOfString(json, room) : childrenOf(json);
-    const name = before === keyOf(before) ? before.slice(1, -2) : '';
+    const name = before === memberKeyOf(before) ? before.slice(1, -2) : '';
     const parent = {
       ...place,
       name,
@@ -60,7 +60,7 @@ export function splitIntoItems(text: string, maxBytes: number): Item[] {
     // An object's small members, such as a total, go into the first part.
     return (kind === '{' ? partition(children, fits).flat() : children).every((child, index) => {
       if (fits(child)) return items.push({ text: child, parent, number: index + 1 });
-      const key = keyOf(child);
+      const key = memberKeyOf(child);
       return addJson(key, child.slice(key.length), '', { parent, number: index + 1 }, room);
     });
   }
@@ -100,7 +100,7 @@ function* passagesOf(text: string, maxBytes: number): Iterable<string> {
     }
 }
 
-/** Each is escaped once more, which at most doubles it. */
+/** Divides a long JSON string. Each passage is escaped again, which at most doubles its size. */
 const passagesOfString = (json: string, maxBytes: number): string[] =>
   Array.from(passagesOf(JSON.parse(json) as string, maxBytes / 2), (passage) =>
     JSON.stringify(passage).slice(1, -1),
@@ -124,7 +124,7 @@ export function textBetween(last: Item | undefined, next: Item | undefined): str
   ].join('');
 }
 
-/** Any of a text's items, in their order, with its JSON valid. */
+/** Joins a selection of a text's items, so that their JSON stays valid. */
 export const joinItems = (items: Item[]): string =>
   items.map((item, index) => textBetween(items[index - 1], item) + item.text).join('') +
   textBetween(items.at(-1), undefined);

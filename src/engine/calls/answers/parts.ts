@@ -16,7 +16,7 @@ type Reading = Omit<Speech, 'isError'>;
 
 export interface Part {
   text: string;
-  /** What is to stay under the ticket, if the part is not the last. */
+  /** What remains for the ticket, if this part is not the last. */
   rest?: Reading;
 }
 
@@ -66,7 +66,7 @@ function cutAnywhere(text: string, room: number, ticketId: string, t: Translate)
   return { text: start + note, rest: { text: text.slice(start.length) } };
 }
 
-/** Which of how many, in the outermost list that the part ends in. */
+/** Says which items a part holds, and of how many, in the outermost list in which the part ends. */
 function sayPlace(items: Item[], t: Translate): string {
   const last = items.at(-1);
   const containers = last ? containersOf(last) : [];

@@ -42,7 +42,7 @@ function startOfPage(text: string): number | undefined {
   return FRAGMENT.test(head) && text.trimEnd().endsWith('>') ? 0 : undefined;
 }
 
-/** Loaded at the first page, which most gateways never meet. */
+/** The converter is loaded for the first web page, which most gateways never see. */
 const converter = once(() => {
   const { compile } = createRequire(import.meta.url)('html-to-text') as typeof HtmlToText;
   const line = { leadingLineBreaks: 1, trailingLineBreaks: 1 };

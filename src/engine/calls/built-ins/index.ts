@@ -4,5 +4,5 @@ import { continueCall } from './continue-call.js';
 import { findTools } from './find-tools.js';
 import { useTool } from './use-tool.js';
 
-/** A budget too small for them all lists the first ones. */
+/** If the token budget has no room for them all, the first ones are listed. */
 export const BUILT_INS: (BuiltIn | Redirect)[] = [findTools, useTool, continueCall, confirmCall];

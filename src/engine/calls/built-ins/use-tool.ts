@@ -2,7 +2,7 @@ import { callIn } from '../../../contracts/use-tool.js';
 import { isTooDeep } from '../../../platform/settings/limits.js';
 import type { Redirect } from './built-in.js';
 
-/** Calls a tool that is not listed, since models call only what is. */
+/** Calls a tool that stands behind the search, since a model calls only the tools that are listed. */
 export const useTool: Redirect = {
   name: 'use_tool',
   isNeeded: (_, { isFolded }) => isFolded,

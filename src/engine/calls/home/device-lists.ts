@@ -34,10 +34,10 @@ export class DeviceLists {
   constructor(private readonly upstream: Upstream) {}
 
   /** Fills in a call's room and domains. A device that is named without its domain is looked up. */
-  async aim({ node, consent }: Call, tool: GuardedTool, args: JsonObject): Promise<JsonObject> {
+  async fillTargets({ node, consent }: Call, tool: GuardedTool, args: JsonObject): Promise<JsonObject> {
     if (tool.kinds.length < 2 || !namesDevice(args) || isGiven(args.domain))
       return withTargets(args, tool, []);
-    // What a person has agreed to stands, whatever the list says now.
+    // A call that a person has agreed to keeps its domains, whatever the list says now.
     const agreed = consent && valuesIn(consent.target.args.domain).filter(isDomain);
     return withTargets(args, tool, agreed ?? (await this.kindsNamed(node, tool.service, args.name)));
   }

@@ -18,7 +18,7 @@ export function summaryOf(prepared: ServiceCall, args: JsonObject, t: Translate)
   const place = said(args.area ?? args.floor ?? '');
   const target = place ? t('{devices} in {place}', { devices, place }) : devices;
   const reaches = (...some: DeviceKind[]): boolean => some.some((kind) => kinds.includes(kind));
-  // Of several kinds, the verb is that which opens the home.
+  // If a call reaches several kinds of device, the verb is that of the kind which opens the home.
   switch (intentOf(prepared.tool.original)?.name) {
     case 'HassTurnOn':
       if (reaches('cover', 'valve')) return t('Open {target}', { target });

@@ -30,7 +30,7 @@ export const valuesIn = (value: unknown): unknown[] =>
 
 export const isGiven = (value: unknown): boolean => valuesIn(value).length > 0;
 
-/** To Home Assistant, the name `all` is no name. */
+/** Whether a call names a device. Home Assistant takes the name `all` to mean every device. */
 export const namesDevice = ({ name }: JsonObject): boolean => isGiven(name) && name !== 'all';
 
 /**
@@ -61,7 +61,10 @@ function domainsFor(args: JsonObject, tool: GuardedTool, namedKinds: DeviceKind[
   return [intersection(meant, allowed), meant, usual, allowed].find(({ length }) => length > 0) ?? tool.kinds;
 }
 
-/** The kinds that a call would reach: those that it names, or if its tool has none of them, the tool's own too. */
+/**
+ * The kinds of device that a call would reach: those that it names. If its tool controls none of those, the tool's own
+ * kinds count too.
+ */
 export function kindsReached({ tool, args }: ServiceCall): DeviceKind[] {
   const { kinds = [] } = tool;
   const domains = isIntent(tool) ? [args.domain ?? []].flat() : [];
@@ -80,6 +83,6 @@ export function lacksTarget({ call, tool, args }: ServiceCall): boolean {
   if (given.some((name) => !hasParameter(tool.schema, name))) return true;
   const isAimed =
     PLACES.some((name) => name in args) || given.includes('domain') || given.includes('device_class');
-  // A tool of one kind, such as that which pauses the music, needs no more.
+  // A tool for only one kind of device, such as the one that pauses music, needs no target.
   return !isAimed && tool.kinds.length > 1;
 }

@@ -11,7 +11,7 @@ import { notRun } from './checks.js';
 import { hashCall, heldOutcome, sealCall } from './held-call.js';
 
 const POLL_MS = 250;
-/** A person may be slow, and the speaker should say so and not fall silent. */
+/** A person may be slow to decide, and after this wait the speaker says so. */
 const PENDING_WAIT_MS = 5000;
 /** The wait ends before the deadline, so that the reply carries the approval's ticket, which any replica knows. */
 const DEADLINE_SHARE = 0.7;

@@ -1,4 +1,4 @@
-// Whose rule is whose, where a profile's binding and a node's own both apply.
+// Tells who set a rule, where a profile's binding and a node's own both apply.
 import { type KeyedRule, rulesFor } from '../../../contracts/rules.js';
 import { areTrusted } from '../../../contracts/sharing.js';
 import type { Layer } from '../../state/effective-bindings.js';
@@ -12,7 +12,7 @@ import type { PreparedCall, ServiceTool } from '../call.js';
 export const authoredRules = ({ layers, original }: ServiceTool): (KeyedRule & Pick<Layer, 'author'>)[] =>
   layers.flatMap(({ rules, author }) => rulesFor(rules, original.name).map((rule) => ({ ...rule, author })));
 
-/** The profile's owner, unless only the node's own binding can ask for approval. */
+/** Who decides an approval: the profile's owner, unless only the node's own binding can ask for one. */
 export function approverOf({ layers, original, kinds }: ServiceTool): Owner {
   const asks = ({ rules, devices }: Layer): boolean =>
     canGive([...rulesFor(rules, original.name), ...guardOf(devices, kinds)], 'approve');

@@ -23,11 +23,11 @@ interface Count {
   /** Which calls count. */
   where: Prisma.CountedCallWhereInput;
   timeZone: string;
-  /** Absent for a member's cap. */
+  /** The rule that sets the limit. A member's cap has none. */
   rule?: Ruling['rule'];
 }
 
-/** Counts the calls that run under a limit. A minute and an hour are the last ones, and a day is the calendar's. */
+/** Counts the calls that run under a limit. A minute and an hour are sliding windows, and a day is a calendar day. */
 @Injectable()
 export class CallCounts {
   constructor(private readonly database: Database) {}
@@ -67,7 +67,7 @@ export class CallCounts {
     });
   }
 
-  /** If that fails the call stays counted, which errs on the side of the limit. */
+  /** Takes a count back. If that fails, the call stays counted, which errs on the safe side. */
   async takeBack(id: bigint): Promise<void> {
     await this.database.countedCall.deleteMany({ where: { id } }).catch(() => {});
   }
@@ -81,7 +81,7 @@ export class CallCounts {
       const where = { ...whose, serviceId, tool: tool === ALL_TOOLS ? undefined : name };
       if (limit) yield { limit, where, timeZone: timeZoneOf(author.id), rule: { tool, limit } };
     }
-    // Not in the member's own zone, which they could change to begin a new day.
+    // A cap's day follows the first admin's time zone, since a member could change their own to begin a new day.
     if (owner.limit) yield { limit: owner.limit, where: { ownerId }, timeZone: timeZoneOf(FIRST_ADMIN_ID) };
   }
 }

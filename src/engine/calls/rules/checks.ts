@@ -68,7 +68,7 @@ const hasFittingArguments: Check = (prepared, { t }) => {
   if (!mayBeGuessed(call)) return [];
   const listed = tool.tool.inputSchema as Schema;
   const names = [...missingArguments(args, tool.schema), ...unfitArguments(prepared)];
-  // A small reply has no room for the choices within the signature.
+  // The allowed values are named here, since a small reply may have no room for them in the signature.
   const wrong = clip(
     names.map((name) => (propertyOf(listed, name).enum ? describeParameter(listed, name) : name)).join(', '),
     300,
@@ -114,7 +114,7 @@ const isWithinCallLimit: Check = ({ tool }, { t, callsInFlight }) => {
   return [{ verdict: 'refuse', text }];
 };
 
-/** A fixed value, a default, one of the node's own values, or whose rule it is, may have changed while the call was held. */
+/** Refuses a call whose fixed values, defaults, connection or approver have changed while it was held. */
 const isWhatWasAgreed: Check = ({ call, tool, args }, { t }) => {
   if (!call.consent || tool.kind !== 'service') return [];
   const { target } = call.consent;
@@ -190,12 +190,15 @@ const isWithinBounds: Check = (prepared, { t }) =>
 
 function holds({ tool, args }: PreparedCall, name: string, bound: Bound): boolean {
   const value = Object.hasOwn(args, name) ? args[name] : undefined;
-  // A service could read a list in place of one value as anything.
+  // A list is out of bounds where the parameter takes one value, since the service might read it as anything.
   const isStrayList = Array.isArray(value) && !fits([], propertyOf(tool.schema, name));
   return !isEmpty(value) && !isStrayList && isWithin(value, bound);
 }
 
-/** Only a profile's own bounds count for its secret, or a member could find that by trying bounds. */
+/**
+ * A member's bounds do not apply to a secret of someone else's profile. Otherwise the member could guess it by trying
+ * bounds.
+ */
 const isExempt = (prepared: PreparedCall, name: string): boolean =>
   isForService(prepared) &&
   isProfilesSecret(prepared, name) &&
@@ -208,7 +211,7 @@ const hasAccess: Check = (prepared) =>
     access ? { verdict: access, rule: { tool, access } } : [],
   );
 
-/** Made for every call on every front. */
+/** These checks are made for every call, on every front. */
 const CHECKS = [
   hasNoRefusal,
   hasActiveOwner,

@@ -9,7 +9,7 @@ import type { Call, ServiceCall } from '../call.js';
 import { randomTicket } from '../tickets.js';
 import { hashCall, type HeldCall, openCall, sealCall } from './held-call.js';
 
-// By the database's clock, which all replicas share.
+// These times use the database's clock, which all replicas share.
 const EXPIRED_BEFORE = sql`now() - interval '2 minutes'`;
 const EARLY_AFTER = sql`now() - ${ANSWER_MS}::int * interval '1 millisecond'`;
 
@@ -73,8 +73,8 @@ export class Confirmations {
   }
 
   /**
-   * A mark for each message of the user: its content, and how often they had said that before. It stays the same when
-   * a client drops the oldest messages.
+   * A hash for each of the user's messages, made of its content and of how often they had sent that before. It stays
+   * the same when a client drops the oldest messages.
    */
   private turnsOf({ caller: { agrees } }: Call): string[] {
     const counts = new Map<string, number>();

@@ -38,7 +38,7 @@ export function sealCall(prepared: ServiceCall, sealer: Sealer): string {
 
 export const openCall = (sealed: string, sealer: Sealer): HeldCall => sealer.openJson(sealed) as HeldCall;
 
-/** Equal for calls that would send the same to the same tool. */
+/** Two calls have the same hash if they would send the same arguments to the same tool. */
 export const hashCall = (prepared: ServiceCall, sealer: Sealer): string =>
   sealer.hash(canonicalJson(targetOf(prepared)));
 

@@ -15,7 +15,7 @@ import { product } from '../../../platform/settings/product.js';
 import { appsCapability } from '../../toolset/apps.js';
 import type { CallerOptions, RequestOptions } from '../client.js';
 import { brokeOff, explain, ServiceFailure } from '../failure.js';
-import { mendHandshake } from './envelope.js';
+import { repairHandshake } from './envelope.js';
 import { paramHeaders } from './param-headers.js';
 import { resultOfTask, taskIn } from './tasks.js';
 import type { McpTransport, TransportCandidate } from './transport.js';
@@ -42,7 +42,7 @@ class TolerantClient extends Client {
     const [request, options] = args;
     if (request.method !== 'initialize')
       return super.request(...(args as unknown as Parameters<Client['request']>)) as Promise<never>;
-    return super.request(request, anyResult, options as SdkOptions).then(mendHandshake) as Promise<never>;
+    return super.request(request, anyResult, options as SdkOptions).then(repairHandshake) as Promise<never>;
   }
 }
 

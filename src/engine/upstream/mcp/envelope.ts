@@ -16,9 +16,9 @@ const jsonrpc = '2.0';
 export const messagesIn = (value: unknown): JSONRPCMessage[] =>
   [value]
     .flat()
-    .flatMap((item) => (isRecord(item) && (item.jsonrpc || 'id' in item) ? (mend(item) ?? []) : []));
+    .flatMap((item) => (isRecord(item) && (item.jsonrpc || 'id' in item) ? (repair(item) ?? []) : []));
 
-function mend({ id, method, params, result, error, ...rest }: JsonObject): JSONRPCMessage | undefined {
+function repair({ id, method, params, result, error, ...rest }: JsonObject): JSONRPCMessage | undefined {
   const head = typeof id === 'string' || typeof id === 'number' ? { jsonrpc, id } : { jsonrpc };
   if (typeof method === 'string')
     return { ...head, method, ...(isRecord(params) && { params: withoutNulls(params) }) } as JSONRPCMessage;
@@ -44,7 +44,7 @@ export const failureMessage = (id: RequestId, failure: Error): JSONRPCMessage =>
 });
 
 /** Lists and calls are alike in every version, so a service that names an unknown one is still spoken to. */
-export const mendHandshake = ({ protocolVersion, capabilities, serverInfo }: JsonObject): JsonObject => ({
+export const repairHandshake = ({ protocolVersion, capabilities, serverInfo }: JsonObject): JsonObject => ({
   protocolVersion:
     SUPPORTED_PROTOCOL_VERSIONS.find((known) => known === protocolVersion) ??
     DEFAULT_NEGOTIATED_PROTOCOL_VERSION,

@@ -61,8 +61,8 @@ export class OidcService {
   /** It takes the place only of an identity of another provider. */
   async link({ userId }: Principal, claims: Claims): Promise<void> {
     if (isLinked(await this.repository.find(userId), this.oidc)) throw new Problem('identity_linked');
-    const holder = await this.repository.withIdentity(identityOf(claims));
-    if (holder && holder.id !== userId) throw new Problem('identity_taken');
+    const other = await this.repository.withIdentity(identityOf(claims));
+    if (other && other.id !== userId) throw new Problem('identity_taken');
     amendAudit({
       action: 'identity.link',
       via: 'login',

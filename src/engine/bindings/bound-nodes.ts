@@ -1,4 +1,4 @@
-// What nodes have, read inside a transaction, where the mirror does not yet know of its changes.
+// Reads nodes with their effective bindings inside a transaction, whose changes the mirror does not know yet.
 import { mayUse } from '../../contracts/sharing.js';
 import type { Transaction } from '../../platform/database/database.js';
 import { sql } from '../../platform/database/sql.js';
@@ -16,11 +16,13 @@ import {
 
 export type BoundService = Pick<ServiceRecord, 'id' | 'name' | 'owner' | 'isShared' | 'catalog'>;
 
-export interface Standing extends Pick<NodeRecord, 'id' | 'owner' | 'places' | 'keptNames'> {
+export interface BoundNode extends Pick<NodeRecord, 'id' | 'owner' | 'places' | 'keptNames'> {
   bindings: SourcedBinding[];
 }
 
-/** By id, the service that serves in each one's place. Only those that these nodes have come with their catalogs. */
+/**
+ * Maps each bound service's id to the service that serves it. Catalogs are read only for the services of these nodes.
+ */
 export async function readServices(
   transaction: Transaction,
   nodeIds: string[],
@@ -37,11 +39,11 @@ export async function readServices(
   );
 }
 
-export async function readStandings(
+export async function readBoundNodes(
   transaction: Transaction,
   nodeIds: string[],
   services: Map<string, BoundService>,
-): Promise<Map<string, Standing>> {
+): Promise<Map<string, BoundNode>> {
   const nodes = await transaction.$queryRaw<
     (Follower & Pick<NodeRecord, 'id' | 'profileId' | 'keptNames'>)[]
   >`

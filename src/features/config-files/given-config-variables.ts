@@ -6,7 +6,7 @@ import { Sealer } from '../../platform/secrets/sealer.js';
 
 /** Values for the config file's variables that were given in the dashboard. They are sealed, and reach no program's environment. */
 @Injectable()
-export class GivenVariables {
+export class GivenConfigVariables {
   constructor(
     private readonly properties: PropertyStore,
     private readonly sealer: Sealer,

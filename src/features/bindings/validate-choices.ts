@@ -13,7 +13,12 @@ import { faultInExpression } from '../../engine/json/jmespath.js';
 import type { BindingRecord } from '../../engine/state/records.js';
 import { explainFixedArgument } from '../../engine/toolset/fixed-arguments.js';
 import { flatSchemaOf } from '../../engine/toolset/make-entry.js';
-import { explainMisfit, type Misfit, misfitOfAll, fitRules } from '../../engine/toolset/tool-rules.js';
+import {
+  explainConflict,
+  type RuleConflict,
+  conflictWithAll,
+  fitRules,
+} from '../../engine/toolset/tool-rules.js';
 import { invalidInput, Problem } from '../../platform/errors/problem.js';
 import { contradictionIn } from './contradictions.js';
 
@@ -38,9 +43,9 @@ export function assertRulesFit(before: Choices, after: Choices, catalog: Tool[])
         `rules.${name}`,
       );
     }
-    const misfit = tool ? misfitOf(tool, after) : misfitOfAll(after.rules, catalog.map(flatSchemaOf));
-    if (misfit?.rule === name)
-      throw new Problem('rule_unfit', { name, reason: explainMisfit(misfit) }, fieldOf(misfit));
+    const conflict = tool ? conflictOf(tool, after) : conflictWithAll(after.rules, catalog.map(flatSchemaOf));
+    if (conflict?.rule === name)
+      throw new Problem('rule_unfit', { name, reason: explainConflict(conflict) }, fieldOf(conflict));
   }
 }
 
@@ -87,16 +92,20 @@ export function* warningsFor(edit: GivenChoices, after: Choices, catalog: Tool[]
       yield new Problem('bounds_contradict', { name: tool.name, parameter: 'domain' }, `rules.${tool.name}`);
   }
   for (const tool of (edit.rules ?? edit.fixedArguments) ? catalog.filter(isSelected) : []) {
-    const misfit = misfitOf(tool, after);
-    const parameter = misfit ? undefined : contradictionIn(tool, after);
+    const conflict = conflictOf(tool, after);
+    const parameter = conflict ? undefined : contradictionIn(tool, after);
     if (parameter)
       yield new Problem('bounds_contradict', { name: tool.name, parameter }, `rules.${tool.name}`);
-    if (misfit)
-      yield new Problem('tool_withheld', { name: tool.name, reason: explainMisfit(misfit) }, fieldOf(misfit));
+    if (conflict)
+      yield new Problem(
+        'tool_withheld',
+        { name: tool.name, reason: explainConflict(conflict) },
+        fieldOf(conflict),
+      );
   }
 }
 
-const misfitOf = (tool: Tool, { rules, fixedArguments }: Choices): Misfit | undefined =>
-  fitRules(rulesFor(rules, tool.name), flatSchemaOf(tool), Object.keys(fixedArguments)).misfit;
+const conflictOf = (tool: Tool, { rules, fixedArguments }: Choices): RuleConflict | undefined =>
+  fitRules(rulesFor(rules, tool.name), flatSchemaOf(tool), Object.keys(fixedArguments)).conflict;
 
-const fieldOf = ({ rule, parameter }: Misfit): string => `rules.${rule}.arguments.${parameter}`;
+const fieldOf = ({ rule, parameter }: RuleConflict): string => `rules.${rule}.arguments.${parameter}`;
