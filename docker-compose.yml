@@ -59,6 +59,7 @@ services:
       https_proxy:
       all_proxy:
       no_proxy:
+      NODE_EXTRA_CA_CERTS:
       NPM_CONFIG_REGISTRY:
       UV_DEFAULT_INDEX:
     extra_hosts: [host.docker.internal:host-gateway]

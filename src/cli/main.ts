@@ -6,6 +6,7 @@ import { LANGUAGES, loadLanguage } from '../contracts/language.js';
 import { Problem, StartupError } from '../platform/errors/problem.js';
 import { stackOf } from '../platform/logging/stack.js';
 import { product } from '../platform/settings/product.js';
+import { type Variable, VARIABLES } from '../platform/settings/variables.js';
 import type { StartFlags } from './start.js';
 
 // Left to itself, V8 optimises much of Postgres and Prisma just for starting them, keeps the young heap at the size
@@ -25,16 +26,19 @@ const program = new Command('switchboard')
     await import('../app/drivers.js');
   });
 
+const helpOf = ({ help, default: fallback }: Variable): string =>
+  fallback ? `${help} (default: ${fallback})` : help;
+
 const listening = (name: string): Command =>
   program
     .command(name)
-    .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
-    .option('--port <number>', 'the port to listen on (default: 8787)');
+    .option('--host <address>', helpOf(VARIABLES.SWITCHBOARD_HOST))
+    .option('--port <number>', helpOf(VARIABLES.SWITCHBOARD_PORT));
 
 listening('start')
   .description('run the gateway and its dashboard')
   .argument('[script]', 'a program to run as a service, such as calculator.py')
-  .option('--config <file>', 'a config file with endpoint addresses and services')
+  .option('--config <file>', helpOf(VARIABLES.MCP_CONFIG))
   .action(async (script: string | undefined, flags: StartFlags) =>
     (await import('./start.js')).start(script, flags),
   );
