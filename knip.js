@@ -18,7 +18,7 @@ export default {
       ],
       ignoreDependencies: ['@modelcontextprotocol/server-.*', '@modelcontextprotocol/ext-apps', ...bundled],
     },
-    'apps/dashboard': {},
+    'apps/dashboard': { entry: ['src/pages/*.tsx'] },
     'examples/contacts': { entry: ['server.ts', 'apps/{clock,list,form}.tsx'] },
   },
   ignoreWorkspaces: ['apps/gateway'],

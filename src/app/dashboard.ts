@@ -1,10 +1,10 @@
 import type { NestExpressApplication } from '@nestjs/platform-express';
-import type { NextFunction, Request, Response } from 'express';
+import type { Request, Response } from 'express';
+import { SCREENS } from '../contracts/screens.js';
 import { packagePath } from '../platform/settings/product.js';
 
 const root = packagePath('apps/dashboard/dist');
-const PAGES =
-  /^\/(setup|join|welcome|(nodes|profiles)(\/[^/]+)?|services(\/signed-in)?|activity|approvals|approve|chat|settings|users|audit|overview|manual(\/.*)?)?\/?$/;
+const SCREEN_PATHS = SCREENS.map(({ path }) => path.replace('/*', '{/*rest}'));
 
 // Mantine sets styles inline. Scripts come from us alone.
 const POLICY =
@@ -17,8 +17,10 @@ export function serveDashboard(app: NestExpressApplication, appsOrigin?: string)
     prefix: '/assets',
     setHeaders: (response: Response) => response.set('Cache-Control', 'public, max-age=31536000, immutable'),
   });
-  app.use((request: Request, response: Response, next: NextFunction) => {
-    if (!['GET', 'HEAD'].includes(request.method) || !PAGES.test(request.path)) return next();
-    response.set('Content-Security-Policy', policy).sendFile('index.html', { root });
-  });
+  app
+    .getHttpAdapter()
+    .getInstance()
+    .get(SCREEN_PATHS, (_: Request, response: Response) =>
+      response.set('Content-Security-Policy', policy).sendFile('index.html', { root }),
+    );
 }

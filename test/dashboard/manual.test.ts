@@ -37,7 +37,7 @@ describeWith('chromium')('the manual in the dashboard', () => {
 
   test('a script that an upgrade has removed leads to a reload, and not to a blank page', async () => {
     const { page } = await openPage();
-    await page.route(/manual-page/, (route) => route.fulfill({ status: 404 }), { times: 1 });
+    await page.route(/manual-reader/, (route) => route.fulfill({ status: 404 }), { times: 1 });
     await page.goto(`${byLanName(gateway)}/manual/README.md`);
     expect(await page.getByRole('alert').textContent()).toContain('may have been upgraded');
     await button(page, 'Reload').click();

@@ -1,6 +1,6 @@
 import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query';
 import { ALL, byId, type Schemas, useQuery } from './client';
-import { type Owned } from './user';
+import type { Owned } from './user';
 
 export type Toolset = Omit<Schemas['Toolset'], 'tools'> & { tools: Schemas['Tool'][] };
 export type Origin = Toolset['origins'][number];
@@ -35,15 +35,18 @@ export function useTool(nodeId: string, name = ''): Schemas['Tool'] | null | und
 }
 
 /** What has bindings. */
-export type Holder = { nodeId: string; profileId?: undefined } | { profileId: string; nodeId?: undefined };
+export type NodeOrProfile =
+  { nodeId: string; profileId?: undefined } | { profileId: string; nodeId?: undefined };
 
-export const bindingsOf = ({ nodeId, profileId }: Holder) =>
+export const bindingsOf = ({ nodeId, profileId }: NodeOrProfile) =>
   nodeId === undefined
     ? ({ route: '/api/profiles/{id}/bindings', id: profileId } as const)
     : ({ route: '/api/mcp-servers/{id}/bindings', id: nodeId } as const);
 
-export function useBindings(holder: Holder): UseQueryResult<{ items: Schemas['Binding'][] }, unknown> {
-  const { route, id } = bindingsOf(holder);
+export function useBindings(
+  nodeOrProfile: NodeOrProfile,
+): UseQueryResult<{ items: Schemas['Binding'][] }, unknown> {
+  const { route, id } = bindingsOf(nodeOrProfile);
   return useQuery('get', route, { params: { path: { id }, query: ALL } }, { enabled: Boolean(id) });
 }
 
@@ -54,7 +57,7 @@ export const useProfiles = (): Schemas['Profile'][] =>
 export const useOrigins = (nodeId: string, binding: Schemas['Binding']): Origin[] =>
   useToolset(nodeId).data?.origins.filter(({ serviceId }) => serviceId === binding.serviceId) ?? [];
 
-export function useOwnerOf({ nodeId = '', profileId = '' }: Holder): Owned | undefined {
+export function useOwnerOf({ nodeId = '', profileId = '' }: NodeOrProfile): Owned | undefined {
   const node = useQuery('get', '/api/mcp-servers/{id}', byId(nodeId), { enabled: Boolean(nodeId) });
   const profile = useQuery('get', '/api/profiles/{id}', byId(profileId), { enabled: Boolean(profileId) });
   return node.data ?? profile.data;

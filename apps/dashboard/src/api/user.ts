@@ -20,7 +20,7 @@ interface User {
   /** As the owner of what they add. */
   asOwner: Owned;
   mayChange: (thing: Owned) => boolean;
-  /** Tells namesakes apart, since names are per owner. */
+  /** The name, with its owner's if that is someone else, since two owners may use the same name. */
   labelOf: (thing: { name: string } & Partial<Owned>) => string;
 }
 

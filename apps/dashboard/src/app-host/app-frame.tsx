@@ -25,7 +25,7 @@ export default function AppFrame({
   granted,
   onCall,
 }: AppProps & { template: Template; granted: Template['permissions']; onCall: () => void }): ReactNode {
-  const holder = useRef<HTMLDivElement>(null);
+  const container = useRef<HTMLDivElement>(null);
   const [bridge, setBridge] = useState<AppBridge>();
   const [height, setHeight] = useState(160);
   const theme = useComputedColorScheme();
@@ -35,7 +35,7 @@ export default function AppFrame({
   // Once for each frame: an App that must change starts again under a new key.
   const connect = useEffectEvent((): (() => void) => {
     const iframe = createFrame(template, permissions);
-    holder.current?.append(iframe);
+    container.current?.append(iframe);
     const path = { id: nodeId, serviceId: app.serviceId };
     // It gets no client, which it would use unchecked. Each call goes to the gateway, which decides.
     const host = new AppBridge(
@@ -122,7 +122,7 @@ export default function AppFrame({
 
   return (
     <div
-      ref={holder}
+      ref={container}
       style={{ height, borderRadius: 8, outline: '1px solid var(--mantine-color-default-border)' }}
     />
   );

@@ -1,8 +1,19 @@
 import { Card, Group, Stack, Text, Title } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
+import type { LucideIcon } from 'lucide-react';
 import { Children, type ReactNode } from 'react';
 import { useSearchParams } from 'react-router';
 import { ManualLink } from './manual-link';
+
+/** How the menu links to a page. */
+export interface MenuLink {
+  icon: LucideIcon;
+  label: string;
+  /** By default, the page's path. */
+  to?: string;
+  /** Whether the page is of no use to this user yet. */
+  isHidden?: boolean;
+}
 
 interface HeadedProps {
   title: string;

@@ -1,12 +1,11 @@
-import { Card, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { Navigate, Outlet, useLocation } from 'react-router';
+import { Navigate, useLocation } from 'react-router';
 import { useQuery } from '../api/client';
 import { identityOf, useUser } from '../api/user';
-import { LoginForm } from '../pages/access/login-form';
-import { SetupForm } from '../pages/access/setup-form';
+import { LoginForm } from '../features/access/login-form';
+import { SetupForm } from '../features/access/setup-form';
 import { Loaded } from '../parts/loaded';
-import { PlainHeader } from '../parts/preferences';
+import { Outside } from '../parts/outside';
 import { Shell } from './shell';
 
 /** Shows the page that was asked for to a user, and set-up or login at the same URL to anyone else. */
@@ -30,14 +29,6 @@ export function Gate(): ReactNode {
   );
 }
 
-/** Leads whoever has no use for the pages below it to their own first page. */
-export const Only = ({ who }: { who: 'isAdmin' | 'mayAct' }): ReactNode =>
-  useUser()[who] ? <Outlet /> : <Navigate to="/" replace />;
-
-/** The frame of a page that needs no login. */
-export const Outside = ({ top = '12vh', children }: { top?: string; children: ReactNode }): ReactNode => (
-  <Stack component="main" maw={440} mx="auto" p="md" pt={top}>
-    <PlainHeader />
-    <Card>{children}</Card>
-  </Stack>
-);
+/** Sends a user who may not open a page to their own first page. */
+export const Only = ({ who, children }: { who: 'isAdmin' | 'mayAct'; children: ReactNode }): ReactNode =>
+  useUser()[who] ? children : <Navigate to="/" replace />;

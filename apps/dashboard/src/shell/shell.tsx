@@ -6,14 +6,14 @@ import { type ReactNode, useEffect } from 'react';
 import { Outlet, useLocation } from 'react-router';
 import { useLiveFeed } from '../api/live';
 import { useUser } from '../api/user';
+import { PendingApprovals } from '../features/approvals/approval-list';
+import { openServicesDialog } from '../features/services/service-list';
 import { t } from '../language';
-import { PendingApprovals } from '../pages/approvals/approvals-page';
-import { openServicesDialog } from '../pages/services/services-page';
 import { IconButton } from '../parts/buttons';
+import { Brand, Preferences } from '../parts/preferences';
 import { Notice } from '../parts/tone';
 import { DemoBanner } from './demo-banner';
 import { Navigation } from './navigation';
-import { Brand, Preferences } from '../parts/preferences';
 
 export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
   const isLive = useLiveFeed();

@@ -1,0 +1,131 @@
+import { Button, Card, Group, Stack, Text, UnstyledButton } from '@mantine/core';
+import { keepPreviousData } from '@tanstack/react-query';
+import { Activity, Pause, Play } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { type Schemas, useQuery } from '../../api/client';
+import { now } from '../../api/clock';
+import { t } from '../../language';
+import { openDialog } from '../../parts/dialogs';
+import { Empty, Loaded } from '../../parts/loaded';
+import { Rows, useUrlState } from '../../parts/page';
+import { pageQuery, Pager, useUrlPage } from '../../parts/pager';
+import { RuleSentences } from '../../parts/rule-sentences';
+import { Chip } from '../../parts/tone';
+import { rangeOf } from '../../parts/url-filters';
+import { Adaptations, CallDetails, OutcomeChip, summaryOf } from './call-details';
+import { CallFilters } from './call-filters';
+
+/** Follows the call log live. Pausing fixes the end of the time shown, so it too survives a reload. */
+export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
+  const [{ q = '', node, service, outcome, from, to, until }, setUrl] = useUrlState();
+  const [page, setPage] = useUrlPage();
+  const range = rangeOf({ from, to });
+  const query = {
+    q,
+    nodeId: nodeId ?? node,
+    serviceId: service,
+    outcome: outcome as Schemas['Call']['outcome'],
+    from: range.from,
+    to: [range.to, until].toSorted()[0],
+    ...pageQuery(page),
+  };
+  const calls = useQuery(
+    'get',
+    '/api/calls',
+    { params: { query } },
+    { placeholderData: keepPreviousData, staleTime: until ? 'static' : 0 },
+  );
+  const newest = (): string =>
+    calls.data?.items
+      .map(({ at }) => at)
+      .toSorted()
+      .at(-1) ?? new Date(now()).toISOString();
+  // A paused list would go on saying that they run.
+  const running = until ? [] : (calls.data?.running ?? []);
+
+  return (
+    <Stack>
+      <CallFilters hasNode={Boolean(nodeId)}>
+        <Button
+          flex="none"
+          variant={until ? 'filled' : 'default'}
+          leftSection={until ? <Play size={16} /> : <Pause size={16} />}
+          onClick={() => setUrl({ until: until ? null : newest(), page: null })}
+        >
+          {until ? t('Resume') : t('Pause')}
+        </Button>
+      </CallFilters>
+      <Loaded query={calls}>
+        {({ items, total }) =>
+          total + running.length ? (
+            <>
+              <Rows>
+                {running.map((call) => (
+                  <RunningRow key={`running ${call.id}`} call={call} />
+                ))}
+                {items.map((call) => (
+                  <CallRow key={call.id} call={call} />
+                ))}
+              </Rows>
+              <Pager
+                page={page}
+                total={total}
+                onChange={(next) => setUrl({ page: `${next}`, until: until ?? newest() })}
+              />
+            </>
+          ) : (
+            <Card>
+              <Empty
+                icon={Activity}
+                text={
+                  q || node || service || outcome || from || to || until
+                    ? t('No call matches. Try fewer filters.')
+                    : t(
+                        'No call has arrived. If the assistant says that it did something, it did not call a tool.',
+                      )
+                }
+              />
+            </Card>
+          )
+        }
+      </Loaded>
+    </Stack>
+  );
+}
+
+const CallRow = ({ call }: { call: Schemas['Call'] }): ReactNode => (
+  <UnstyledButton
+    w="100%"
+    display="block"
+    onClick={() => openDialog(call.tool, () => <CallDetails call={call} />)}
+  >
+    <Group gap="xs">
+      <OutcomeChip call={call} />
+      <Text size="sm" ff="monospace" fw={600}>
+        {call.tool}
+      </Text>
+      <Adaptations call={call} />
+      <Text size="xs" c="dimmed" ml="auto">
+        {summaryOf(call)}
+      </Text>
+    </Group>
+    {call.cause && (
+      <Text size="sm" mt={4} lineClamp={2}>
+        {call.cause}
+      </Text>
+    )}
+    {!call.cause && call.rule && <RuleSentences rule={call.rule} mt={4} c="dimmed" lineClamp={2} />}
+  </UnstyledButton>
+);
+
+const RunningRow = ({ call }: { call: Schemas['RunningCall'] }): ReactNode => (
+  <Group gap="xs">
+    <Chip tone="off">{t('Running…')}</Chip>
+    <Text size="sm" ff="monospace" fw={600}>
+      {call.tool}
+    </Text>
+    <Text size="xs" c="dimmed" ml="auto">
+      {summaryOf(call)}
+    </Text>
+  </Group>
+);

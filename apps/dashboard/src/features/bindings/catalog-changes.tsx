@@ -1,0 +1,106 @@
+import { Button, Group, Select, Stack, Text } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { nearestNames } from '../../../../../src/contracts/nearest';
+import { withRenamedTools } from '../../../../../src/contracts/renamed-tools';
+import { ALL_TOOLS, ruleAt } from '../../../../../src/contracts/rules';
+import { t } from '../../language';
+import { RuleSentences } from '../../parts/rule-sentences';
+import { Notice } from '../../parts/tone';
+import { type Choices, isHeldBack, withTicks } from './choices';
+
+interface Props {
+  /** Of the tools in the catalog. */
+  names: string[];
+  choices: Choices;
+  onChange: (changes: Partial<Choices>) => void;
+}
+
+/** What the service has changed since its rules were made: tools that have gone, and then those that have come. */
+export function CatalogChanges(props: Props): ReactNode {
+  const { names, choices, onChange } = props;
+  const gone = Object.keys(choices.rules).filter((name) => name !== ALL_TOOLS && !names.includes(name));
+  const fresh = names.filter((name) => isHeldBack(choices, name) && choices.tools === null);
+  // A new tool may be an old one under another name, which must not be offered without its rule.
+  const hasStrandedRules = names.length > 0 && gone.length > 0;
+  return (
+    <>
+      {hasStrandedRules && gone.map((name) => <StrandedRule key={name} name={name} {...props} />)}
+      {fresh.length > 0 && (
+        <Notice tone="warn" py="xs">
+          <Stack gap="xs">
+            {t(
+              '{count, plural, one {# tool} other {# tools}} came or changed after the rules were made, and will be offered only when ticked.',
+              { count: fresh.length },
+            )}
+            <Group gap="xs">
+              {!hasStrandedRules && (
+                <Button
+                  size="xs"
+                  variant="default"
+                  onClick={() => onChange(withTicks(choices, fresh, true, names))}
+                >
+                  {t('Tick the new tools')}
+                </Button>
+              )}
+              <Button
+                size="xs"
+                variant="default"
+                onClick={() => onChange(withTicks(choices, fresh, false, names))}
+              >
+                {t('Leave them off')}
+              </Button>
+            </Group>
+          </Stack>
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function StrandedRule({ name, names, choices, onChange }: Props & { name: string }): ReactNode {
+  const { [name]: rule = {}, ...others } = choices.rules;
+  // A tool that was there before is another tool, whatever its name looks like.
+  const free = names.filter((each) => isHeldBack(choices, each) && !ruleAt(choices.rules, each));
+  const [chosen, choose] = useState<string | null>(null);
+  const target = free.find((each) => each === chosen) ?? nearestNames(name, free)[0];
+  const moveTo = (newName: string): void =>
+    onChange({
+      ...withRenamedTools(choices, { [name]: newName }),
+      reviewed: choices.reviewed && [...choices.reviewed, newName],
+      renamed: { ...choices.renamed, [name]: newName },
+    });
+
+  return (
+    <Notice tone="warn" py="xs" role="group" aria-label={name}>
+      <Stack gap={6}>
+        <Text size="sm" fw={600}>
+          {t('{name} has a rule, but the service no longer has that tool.', { name })}
+        </Text>
+        <RuleSentences rule={rule} />
+        <Group gap="xs">
+          {target && (
+            <>
+              <Select
+                size="xs"
+                flex="1 1 12rem"
+                aria-label={t('Its new name')}
+                searchable
+                limit={50}
+                allowDeselect={false}
+                data={[...new Set([target, ...free])]}
+                value={target}
+                onChange={choose}
+              />
+              <Button size="xs" variant="default" onClick={() => moveTo(target)}>
+                {t('Move the rule there')}
+              </Button>
+            </>
+          )}
+          <Button size="xs" variant="default" onClick={() => onChange({ rules: others })}>
+            {t('Remove the rule')}
+          </Button>
+        </Group>
+      </Stack>
+    </Notice>
+  );
+}

@@ -1,0 +1,229 @@
+import { Button, Checkbox, Group, PasswordInput, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import { type ReactNode, useState } from 'react';
+import { partsOf } from '../../../../../../src/contracts/request-parts';
+import type { WebRequest } from '../../../../../../src/contracts/web-request';
+import { api, ApiError, byId, dataOf, type Schemas } from '../../../api/client';
+import { t } from '../../../language';
+import { TrustButton } from '../../../parts/certificate';
+import { Form, required } from '../../../parts/form';
+import { Notice } from '../../../parts/tone';
+import { describedRequests, RequestEditor, type TryRequest } from '../kinds/web/request-editor';
+import { sayLosses } from '../losses';
+import { type Answers, defaultsOf, hasAnswers, NeedFields, valuesFor } from '../needs';
+import { Starting, type TestedCatalog, useServiceTest } from '../service-test';
+import { signIn } from '../sign-in';
+import { type Choosing, type ChosenDraft, readDrafts } from './choice';
+import { DraftFacts } from './draft-facts';
+import { bind, type StepProps, ToolsStep } from './tools-step';
+
+interface Fields extends Answers {
+  name: string;
+  replaces: boolean;
+  key: string;
+  baseUrl: string;
+  /** The one request of a draft that has just one. */
+  requests: WebRequest[];
+  trustedCertificate?: string;
+}
+
+/** Asks for what a draft needs, and tests it. It is saved only with its tools, or for a sign-in. */
+export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choosing): ReactNode {
+  const { text, asWeb, index, draft, template, nodeOrProfile, onBack, onDone } = props;
+  const { sameAs, namesake } = draft;
+  // Its query holds only keys, which have fields of their own.
+  const [, baseUrl = '', baseQuery = ''] = /^([^?]*)(.*)$/.exec(draft.baseUrl ?? '') ?? [];
+  const { output, test } = useServiceTest();
+  const [catalog, setCatalog] = useState<TestedCatalog>();
+  const [failure, setFailure] = useState<Schemas['Problem']>();
+  const [savedId, setSavedId] = useState<string>();
+  const form = useForm<Fields>({
+    initialValues: {
+      name: namesake?.freeName ?? draft.name,
+      replaces: false,
+      key: '',
+      baseUrl,
+      requests: draft.requests?.length === 1 ? draft.requests : [],
+      answers: defaultsOf(draft.needs),
+    },
+    validate: { name: required, baseUrl: baseUrl ? required : undefined, requests: describedRequests },
+  });
+  const { name, replaces, key, requests, trustedCertificate } = form.values;
+  const supplied = requests
+    .flatMap(partsOf)
+    .flatMap(({ at, argument }) => (argument ? `requests.0.${at.join('.')}` : []));
+  // What the model supplies is not asked for, nor what the field for the base URL holds.
+  const needs = draft.needs.filter(({ id }) => !supplied.includes(id) && !(baseUrl && /^url(@|$)/.test(id)));
+  const hasNeeds = needs.length > 0;
+  const body = {
+    text,
+    asWeb,
+    index,
+    url: baseUrl ? form.values.baseUrl.trim() + baseQuery : undefined,
+    requests: requests.length ? requests : undefined,
+    name,
+    trustedCertificate,
+    values: valuesFor(needs, form.values),
+    auth: key ? ({ type: 'bearer', token: key } as const) : undefined,
+    replaces: replaces && namesake ? { id: namesake.id, loses: namesake.loses } : undefined,
+  };
+  const asksSignIn = failure?.code === 'sign_in_offered';
+  const asksKey =
+    key || asksSignIn || (failure?.code === 'service_rejected' && !needs.some(({ isSecret }) => isSecret));
+
+  /** Only once, however often what follows it fails. */
+  async function save(): Promise<string> {
+    const id = savedId ?? (await dataOf(api.POST('/api/drafts/add', { body }))).id;
+    setSavedId(id);
+    return id;
+  }
+
+  async function saveAndSignIn(): Promise<void> {
+    const service = await dataOf(api.POST('/api/drafts/add', { body: { ...body, auth: { type: 'oauth' } } }));
+    await signIn(service, { nodeOrProfile, from: location.pathname + location.search }).catch(
+      async (error) => {
+        if (!replaces) await api.DELETE('/api/mcp-services/{id}', byId(service.id));
+        throw error;
+      },
+    );
+  }
+
+  /** The cause of a failure decides which remedies the form offers. */
+  const noting = <T,>(attempt: Promise<T>): Promise<T> =>
+    attempt.catch((error) => {
+      setFailure(error instanceof ApiError ? error.problem : undefined);
+      throw error;
+    });
+
+  const tryRequest: TryRequest = async (trial) => {
+    const { name: _, replaces: __, ...filled } = body;
+    return hasAnswers(needs, form)
+      ? noting(dataOf(api.POST('/api/drafts/try', { body: { ...filled, ...trial } })))
+      : undefined;
+  };
+
+  async function takeOffer(): Promise<void> {
+    const chosen = {
+      offer: failure?.params.offer as 'json',
+      index,
+      values: body.values,
+      auth: body.auth,
+      trustedCertificate,
+    };
+    const [converted] = (await readDrafts(text, chosen)).items;
+    if (converted) onChoose({ kind: 'draft', text, asWeb: chosen, index: 0, draft: converted, warnings: [] });
+  }
+
+  // One request is one tool, so there is nothing to choose.
+  const isLastStep = requests.length > 0 && Boolean(nodeOrProfile) && !replaces;
+
+  async function submit(_: Fields, button: string): Promise<void> {
+    if (button === 'sign-in') return saveAndSignIn();
+    if (button === 'web') return takeOffer();
+    if (button !== 'untested' && !hasAnswers(needs, form)) return;
+    if (button === 'untested' || isLastStep) return bind(nodeOrProfile, await save()).then(onDone);
+    setCatalog(await noting(test((options) => api.POST('/api/drafts/test', { ...options, body }))));
+  }
+
+  // Once it is saved, these fields no longer apply to it.
+  if (catalog)
+    return (
+      <ToolsStep
+        {...props}
+        {...catalog}
+        isUncalled={draft.hasDocument || Boolean(draft.requests)}
+        sharesProgram={draft.runsProgram && Boolean(nodeOrProfile?.profileId)}
+        isOpenApi={draft.hasDocument}
+        serviceId={savedId ?? body.replaces?.id}
+        save={save}
+        onBack={savedId ? onBack : () => setCatalog(undefined)}
+      />
+    );
+  const actions = (
+    <>
+      {failure?.params.offer && (
+        <Button type="submit" name="web">
+          {t('Use it as a web API')}
+        </Button>
+      )}
+      {asksSignIn && (
+        <Button type="submit" name="sign-in">
+          {t('Sign in')}
+        </Button>
+      )}
+      {/* A template or a document is tested first, so that the person sees which tools they give. */}
+      {!template?.isReviewed && !draft.hasDocument && requests.length === 0 && (failure || hasNeeds) && (
+        <Button type="submit" name="untested" variant="default">
+          {t('Add it as it is')}
+        </Button>
+      )}
+      <Button variant="default" onClick={onBack}>
+        {t('Back')}
+      </Button>
+    </>
+  );
+  return (
+    <Form
+      form={form}
+      submit={isLastStep ? t('Add') : draft.hasDocument || draft.requests ? t('Next') : t('Test')}
+      onSubmit={submit}
+      actions={actions}
+    >
+      <DraftFacts {...props} />
+      {sameAs && (
+        <Notice tone="warn">
+          <Group justify="space-between" gap="xs">
+            {t('You already have it, as {name}.', { name: sameAs.name })}
+            <Button
+              size="xs"
+              variant="default"
+              onClick={() => onChoose({ kind: 'own', serviceId: sameAs.id })}
+            >
+              {t('Use that one')}
+            </Button>
+          </Group>
+        </Notice>
+      )}
+      {baseUrl && (
+        <TextInput
+          label={t('Base URL')}
+          description={t('From its document. Requests and keys go only there.')}
+          spellCheck={false}
+          {...form.getInputProps('baseUrl')}
+        />
+      )}
+      <NeedFields needs={needs} form={form} />
+      {asksKey && (
+        <PasswordInput label={t('API key')} autoComplete="new-password" {...form.getInputProps('key')} />
+      )}
+      {!replaces && (
+        <TextInput
+          label={t('Name')}
+          maxLength={100}
+          autoFocus={!hasNeeds && !template}
+          {...form.getInputProps('name')}
+        />
+      )}
+      {namesake && (replaces || name === namesake.freeName) && (
+        <Checkbox
+          label={t('Replace {name}, which {count, plural, one {# node uses} other {# nodes use}}', {
+            name: draft.name,
+            count: namesake.nodeCount,
+          })}
+          description={sayLosses(namesake.loses)}
+          {...form.getInputProps('replaces', { type: 'checkbox' })}
+        />
+      )}
+      {requests.length > 0 && (
+        <RequestEditor form={form} index={0} onTry={tryRequest} inputsKey={template?.inputsKey} />
+      )}
+      {failure && !trustedCertificate && (
+        <TrustButton
+          fault={{ ...failure, message: failure.detail }}
+          onTrust={async (fingerprint) => form.setFieldValue('trustedCertificate', fingerprint)}
+        />
+      )}
+      {output && <Starting command={draft.runsProgram ? draft.target : undefined} output={output} />}
+    </Form>
+  );
+}

@@ -1,0 +1,119 @@
+import { Button, Group, Stack, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { api, byId, type Schemas, useQuery } from '../../api/client';
+import { explainFault } from '../../api/explain';
+import { useUser } from '../../api/user';
+import { t } from '../../language';
+import { ActionButton } from '../../parts/actions';
+import { TrustButton } from '../../parts/certificate';
+import { Chip, type Tone } from '../../parts/tone';
+import { NEW_REQUEST } from './kinds/web/request-editor';
+import { GiveValuesButton } from './needs';
+import { editService } from './service-form';
+import { Starting } from './service-test';
+import type { ServiceValues } from './service-values';
+import { signIn } from './sign-in';
+
+/** The failures that a new sign-in may fix. */
+const SIGN_IN_CODES = new Set([
+  'sign_in_required',
+  'sign_in_failed',
+  'scope_needs_sign_in',
+  'service_rejected',
+]);
+
+function stateOf(service: Schemas['Service']): [Tone, string] {
+  if (service.isMissing) return ['off', t('Not in its file')];
+  if (service.isOverridden) return ['warn', t('Overridden')];
+  if (!service.isEnabled) return ['off', t('Off')];
+  if (service.needs.length || service.health.cause?.code === 'no_node_with_values')
+    return ['warn', t('Needs a value')];
+  if (service.health.state === 'unknown')
+    return ['off', service.transport === 'web' ? t('Not called yet') : t('Not checked yet')];
+  return service.health.state === 'up' ? ['good', t('Working')] : ['bad', t('Down')];
+}
+
+const asWeb = ({ url }: Schemas['Service'], offer: unknown): Partial<ServiceValues> =>
+  offer === 'openapi'
+    ? { transport: 'web', url: '', documentUrl: url }
+    : { transport: 'web', requests: [NEW_REQUEST] };
+
+export function ServiceHealth({ service }: { service: Schemas['Service'] }): ReactNode {
+  const [tone, label] = stateOf(service);
+  const { id, command, needs, health } = service;
+  const isChangeable = useUser().mayChange(service);
+  const isInUse = service.isEnabled && !service.isMissing && !service.isOverridden;
+  const cause = isInUse && health.cause?.code !== 'variable_missing' ? health.cause : null;
+  const isStarting = isChangeable && isInUse && health.state === 'unknown' && Boolean(command);
+  const output = useQuery('get', '/api/mcp-services/{id}/output', byId(id), {
+    enabled: isStarting,
+    refetchInterval: 1000,
+  });
+  const hasSignIn = isChangeable && service.auth?.type === 'oauth' && !service.auth.isPerNode;
+  const asksSignIn =
+    cause &&
+    (cause.code === 'sign_in_offered' ? service.isEditable : hasSignIn && SIGN_IN_CODES.has(cause.code));
+  return (
+    <Stack gap={4}>
+      <Group gap="xs">
+        <Chip tone={tone}>{label}</Chip>
+        <Text size="sm" c="dimmed">
+          {t('{count, plural, one {# tool} other {# tools}}', { count: service.toolCount })}
+        </Text>
+      </Group>
+      {needs.length > 0 && !service.isMissing && (
+        <>
+          <Text size="sm">{needs.map((need) => need.label).join(', ')}</Text>
+          <GiveValuesButton service={service} />
+        </>
+      )}
+      {cause && <Text size="sm">{explainFault(cause)}</Text>}
+      {isStarting && <Starting command={command} output={output.data?.lines ?? []} />}
+      {service.isOverridden && (
+        <Text size="sm">{t('The built-in service of this name is used in its place.')}</Text>
+      )}
+      {cause && service.isEditable && (
+        <TrustButton
+          fault={cause}
+          onTrust={(trustedCertificate) =>
+            api.PATCH('/api/mcp-services/{id}', { ...byId(service.id), body: { trustedCertificate } })
+          }
+        />
+      )}
+      {cause?.params.offer && service.isEditable && (
+        <Button
+          size="xs"
+          w="fit-content"
+          onClick={() => editService(service, asWeb(service, cause.params.offer))}
+        >
+          {t('Use it as a web API')}
+        </Button>
+      )}
+      {asksSignIn && (
+        <ActionButton
+          size="xs"
+          w="fit-content"
+          action={() => signIn(service, { from: location.pathname + location.search })}
+        >
+          {t('Sign in')}
+        </ActionButton>
+      )}
+      {hasSignIn &&
+        isInUse &&
+        (health.state === 'up' || (health.state === 'unknown' && service.syncedAt)) && (
+          <Group gap={6}>
+            <ActionButton size="xs" variant="default" action={() => signIn(service)}>
+              {t('Sign in again')}
+            </ActionButton>
+            <ActionButton
+              size="xs"
+              variant="default"
+              action={() => api.POST('/api/mcp-services/{id}/sign-out', byId(id))}
+            >
+              {t('Sign out')}
+            </ActionButton>
+          </Group>
+        )}
+    </Stack>
+  );
+}

@@ -1,0 +1,60 @@
+import type { ReactNode } from 'react';
+import { useParams } from 'react-router';
+import { byId, type Schemas, useQuery } from '../api/client';
+import { useUser } from '../api/user';
+import { CallList } from '../features/activity/call-list';
+import { ChangesTab } from '../features/nodes/changes-tab';
+import { ConnectionHistory } from '../features/nodes/connection-history';
+import { Diagnosis } from '../features/nodes/diagnosis';
+import { HostsTab } from '../features/nodes/hosts-tab';
+import { NodeActions } from '../features/nodes/node-actions';
+import { NodeSummary } from '../features/nodes/node-summary';
+import { ToolsTab } from '../features/nodes/tools-tab';
+import { LibraryTab } from '../features/tools/library-tab';
+import { Tester } from '../features/tools/tester';
+import { t } from '../language';
+import { FoldedTabs } from '../parts/folded-tabs';
+import { Loaded } from '../parts/loaded';
+import { OwnerBadges } from '../parts/owner';
+import { Page } from '../parts/page';
+
+export default function NodePage(): ReactNode {
+  const { id = '' } = useParams();
+  const query = useQuery('get', '/api/mcp-servers/{id}', byId(id));
+  return <Loaded query={query}>{(node) => <NodeDetails key={id} node={node} />}</Loaded>;
+}
+
+function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
+  const { mayAct } = useUser();
+  const common = [
+    { value: 'tools', label: t('Tools'), content: <ToolsTab node={node} /> },
+    mayAct && { value: 'try', label: t('Try a tool'), content: <Tester nodeId={node.id} /> },
+    { value: 'activity', label: t('Activity'), content: <CallList nodeId={node.id} /> },
+  ].filter((tab) => tab !== false);
+  const others = [
+    { value: 'history', label: t('Connections'), content: <ConnectionHistory node={node} /> },
+    { value: 'changes', label: t('Changes'), content: <ChangesTab nodeId={node.id} /> },
+    mayAct && { value: 'hosts', label: t('Use elsewhere'), content: <HostsTab node={node} /> },
+    mayAct && {
+      value: 'library',
+      label: t('Prompts and resources'),
+      content: <LibraryTab nodeId={node.id} />,
+    },
+  ].filter((tab) => tab !== false);
+  return (
+    <Page
+      title={node.name}
+      hint={node.description}
+      actions={
+        <>
+          <OwnerBadges thing={node} />
+          <NodeActions node={node} />
+        </>
+      }
+    >
+      <NodeSummary node={node} />
+      <Diagnosis nodeId={node.id} />
+      <FoldedTabs common={common} others={others} />
+    </Page>
+  );
+}
