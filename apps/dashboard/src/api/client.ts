@@ -6,6 +6,10 @@ import type { components, paths } from './schema';
 
 export type Schemas = components['schemas'];
 
+export type GetRoute = {
+  [Path in keyof paths]: paths[Path] extends { get: object } ? Path : never;
+}[keyof paths];
+
 export class ApiError extends Error {
   constructor(readonly problem: Schemas['Problem']) {
     super(problem.detail);
@@ -24,9 +28,10 @@ export const queryClient = new QueryClient({
   },
 });
 
-/** Asks again for what is on screen, from the routes that match. */
-export async function refresh(routes = /./): Promise<void> {
-  const predicate = ({ queryKey }: Query): boolean => routes.test(String(queryKey[1]));
+/** Asks again for what is on screen, from these routes or else from all. The second part of a query's key is its route. */
+export async function refresh(routes?: GetRoute[]): Promise<void> {
+  const predicate = (query: Query): boolean =>
+    routes ? routes.some((route) => route === query.queryKey[1]) : Boolean(query.queryKey[1]);
   // Invalidating does not repeat a first request that is under way, though its answer may be too old.
   const isLoading = queryClient.isFetching({ predicate: (query) => predicate(query) && !query.state.data });
   await queryClient.invalidateQueries({ predicate });
@@ -40,18 +45,28 @@ let lastRefresh = Promise.resolve();
 /** Resolves when the screen shows the last change that this page made. */
 export const refreshed = (): Promise<void> => lastRefresh;
 
-/** These are posted only because they take a body. */
-const READS =
-  /^\/api\/(approval-link|auth\/(invitation|oidc\/join)|select|drafts(\/(test|try))?|mcp-services\/(test\/events|try)|mcp-servers\/{id}\/check)$/;
+/** These routes change nothing, and are posted only because they take a body. */
+const POSTED_READS: string[] = [
+  '/api/approval-link',
+  '/api/auth/invitation',
+  '/api/auth/oidc/join',
+  '/api/drafts',
+  '/api/drafts/test',
+  '/api/drafts/try',
+  '/api/mcp-servers/{id}/check',
+  '/api/mcp-services/test/events',
+  '/api/mcp-services/try',
+  '/api/select',
+] satisfies (keyof paths)[];
 
 /** A request that fails throws, and one that changes something refreshes the screen. */
 export const api = createFetchClient<paths>();
 api.use({
   async onResponse({ request, response, schemaPath }) {
     setClock(response.headers.get('date'));
-    if (response.status === 401) void refresh(/^\/api\/auth$/);
+    if (response.status === 401) void refresh(['/api/auth']);
     if (!response.ok) throw new ApiError((await response.json()) as Schemas['Problem']);
-    if (request.method !== 'GET' && !READS.test(schemaPath)) lastRefresh = refresh();
+    if (request.method !== 'GET' && !POSTED_READS.includes(schemaPath)) lastRefresh = refresh();
   },
 });
 

@@ -1,40 +1,81 @@
 import { useEffect, useState } from 'react';
-import { refresh } from './client';
+import { type GetRoute, refresh } from './client';
 
 const REFRESH_GAP_MS = 300;
 const RECONNECT_MS = 1000;
 /** The gateway sends a heartbeat every 20 seconds. */
 const SILENCE_MS = 45_000;
 
-/** The routes whose answers each event outdates. */
-const OUTDATES: Record<string, RegExp> = {
-  nodes: /mcp-serv|approvals|profiles|users|audit/,
-  services: /mcp-serv|profiles\/.*bindings/,
-  profiles: /mcp-serv|profiles|config-file/,
-  calls: /calls|stats|diagnosis/,
-  history: /heartbeats|history/,
-  running: /calls/,
-  approvals: /approvals/,
-  config: /config-file|mcp-services/,
-  conversations: /conversations/,
-  settings: /settings|alerts|chat-provider|tools|diagnosis/,
-  users: /users|keys|auth$|audit/,
-  // What changes with time alone, or has no event.
-  heartbeat: /heartbeats|history|stats|diagnosis|keys|users|approvals|auth$|logins|audit/,
+type FeedEvent =
+  | 'nodes'
+  | 'services'
+  | 'profiles'
+  | 'calls'
+  | 'history'
+  | 'running'
+  | 'approvals'
+  | 'config'
+  | 'conversations'
+  | 'settings'
+  | 'users'
+  | 'heartbeat';
+
+/** What a node offers depends on the node, its profile and their services. */
+const SETUP: FeedEvent[] = ['nodes', 'services', 'profiles'];
+
+/** The events after which a route is read again. `heartbeat` covers what changes with time alone, or has no event. */
+const OUTDATED_BY: Partial<Record<GetRoute, FeedEvent[]>> = {
+  '/api/alerts': ['settings'],
+  '/api/approvals': ['approvals', 'nodes', 'heartbeat'],
+  '/api/approvals/{id}': ['approvals', 'nodes', 'heartbeat'],
+  '/api/audit': ['nodes', 'users', 'heartbeat'],
+  '/api/auth': ['users', 'heartbeat'],
+  '/api/auth/logins': ['heartbeat'],
+  '/api/calls': ['calls', 'running'],
+  '/api/chat-provider': ['settings'],
+  '/api/config-file': ['config', 'profiles'],
+  '/api/conversations': ['conversations'],
+  '/api/conversations/{id}': ['conversations'],
+  '/api/heartbeats': ['history', 'heartbeat'],
+  '/api/keys': ['users', 'heartbeat'],
+  '/api/mcp-servers': SETUP,
+  '/api/mcp-servers/names': SETUP,
+  '/api/mcp-servers/{id}': SETUP,
+  '/api/mcp-servers/{id}/audit': [...SETUP, 'users', 'heartbeat'],
+  '/api/mcp-servers/{id}/bindings': SETUP,
+  '/api/mcp-servers/{id}/credentials/{serviceId}': SETUP,
+  '/api/mcp-servers/{id}/diagnosis': [...SETUP, 'calls', 'settings', 'heartbeat'],
+  '/api/mcp-servers/{id}/history': [...SETUP, 'history', 'heartbeat'],
+  '/api/mcp-servers/{id}/library': SETUP,
+  '/api/mcp-servers/{id}/tools': [...SETUP, 'settings'],
+  '/api/mcp-services': [...SETUP, 'config'],
+  '/api/mcp-services/{id}': [...SETUP, 'config'],
+  '/api/mcp-services/{id}/apps': [...SETUP, 'config'],
+  '/api/mcp-services/{id}/apps/template': [...SETUP, 'config'],
+  '/api/profiles': ['profiles', 'nodes'],
+  '/api/profiles/{id}': ['profiles', 'nodes'],
+  '/api/profiles/{id}/bindings': SETUP,
+  '/api/settings': ['settings'],
+  '/api/stats': ['calls', 'heartbeat'],
+  '/api/users': ['users', 'nodes', 'heartbeat'],
+  '/api/users/{id}': ['users', 'nodes', 'heartbeat'],
 };
 
-const outdated = new Set<RegExp>();
+const routesOutdatedBy = (event: FeedEvent): GetRoute[] =>
+  (Object.keys(OUTDATED_BY) as GetRoute[]).filter((route) => OUTDATED_BY[route]?.includes(event));
+
+const pendingEvents = new Set<FeedEvent>();
 let isRefreshing = false;
 
 /** One refresh runs at a time, so a storm of events costs a few requests a second. */
-async function refreshSoon(routes: RegExp): Promise<void> {
-  outdated.add(routes);
+async function refreshSoon(event: FeedEvent): Promise<void> {
+  pendingEvents.add(event);
   if (isRefreshing) return;
   isRefreshing = true;
-  while (outdated.size) {
-    const refreshes = [...outdated].map((each) => refresh(each));
-    outdated.clear();
-    await Promise.all([...refreshes, new Promise((resolve) => setTimeout(resolve, REFRESH_GAP_MS))]);
+  while (pendingEvents.size) {
+    const routes = [...pendingEvents].flatMap(routesOutdatedBy);
+    pendingEvents.clear();
+    await Promise.all([refresh(routes), new Promise((resolve) => setTimeout(resolve, REFRESH_GAP_MS))]);
   }
   isRefreshing = false;
 }
@@ -59,7 +100,7 @@ export function useLiveFeed(): boolean {
       hangUp();
       setLive(false);
       // The cause may be a login that has ended.
-      void refresh(/^\/api\/auth$/);
+      void refresh(['/api/auth']);
       after(RECONNECT_MS, connect);
     };
     function connect(): void {
@@ -72,8 +113,7 @@ export function useLiveFeed(): boolean {
       };
       socket.onmessage = ({ data }: MessageEvent<string>) => {
         after(SILENCE_MS, onLoss);
-        const routes = OUTDATES[(JSON.parse(data) as { event: string }).event];
-        if (routes) void refreshSoon(routes);
+        void refreshSoon((JSON.parse(data) as { event: FeedEvent }).event);
       };
     }
     connect();

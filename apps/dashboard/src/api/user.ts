@@ -68,5 +68,7 @@ queryClient.getQueryCache().subscribe(({ query: { queryKey, state } }) => {
   const [before, now] = [lastIdentity, identityOf(state.data as AccessState)];
   lastIdentity = now;
   if (before && before !== now)
-    queryClient.removeQueries({ predicate: (each) => /^\/api\/(?!auth$)/.test(String(each.queryKey[1])) });
+    queryClient.removeQueries({
+      predicate: ({ queryKey: [, route] }) => String(route).startsWith('/api/') && route !== '/api/auth',
+    });
 });

@@ -84,7 +84,7 @@ export function useTurns(conversation: Schemas['Conversation'], onAccepted: (tex
     setFailure(undefined);
     void run(turn, following.current.signal)
       .catch((error) => setFailure({ text: explainError(error), unsent: turn }))
-      .then(() => refresh(/conversations/))
+      .then(() => refresh(['/api/conversations', '/api/conversations/{id}']))
       .finally(() => setStream(undefined));
   }
 
