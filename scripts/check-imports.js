@@ -11,15 +11,22 @@ const LAYERS = ['cli', 'app', 'features', 'fronts', 'engine', 'platform', 'contr
 const MIRROR = 'src/engine/state/registry';
 /** Only this file may import a `*-driver` file. Nothing may import the other files in a driver's folder from outside. */
 const DRIVER_LIST = 'src/app/drivers';
+/** The rest of the dashboard imports only this folder's index, which lists the kinds. */
+const KINDS = `${DASHBOARD}/features/services/kinds/`;
 
 const driverFolderOf = (path) => /^src\/engine\/upstream\/drivers\/[^/]+\//.exec(path)?.[0];
 const withoutExtension = (path) => path.replace(/\.(tsx?|js)$/, '');
 const layerOf = (path) => (path.startsWith('src/') ? path.split('/')[1] : undefined);
 
+function dashboardFault(file, target) {
+  if (!target.startsWith(DASHBOARD)) return layerOf(target) !== 'contracts' && 'reaches outside contracts/';
+  if (target.startsWith(`${DASHBOARD}/pages/`)) return 'reaches into a page';
+  return target.startsWith(KINDS) && !file.startsWith(KINDS) && 'reaches into a kind of service';
+}
+
 function importFault(file, target) {
   const [from, to] = [layerOf(file), layerOf(target)];
-  if (file.startsWith(DASHBOARD))
-    return !target.startsWith(DASHBOARD) && to !== 'contracts' && 'reaches outside contracts/';
+  if (file.startsWith(DASHBOARD)) return dashboardFault(file, target);
   if (LAYERS.indexOf(to) < LAYERS.indexOf(from)) return 'points up';
   if (to === 'simulator' && !['cli', 'simulator'].includes(from))
     return 'makes the simulator a part of the gateway';

@@ -11,6 +11,9 @@ test.each([
   [{ 'src/app/a.ts': from('./b.js'), 'src/app/b.ts': `const a = import('./a.js');` }, 'A circle'],
   [{ 'apps/dashboard/src/a.tsx': from('./b'), 'apps/dashboard/src/b.ts': from('./a') }, 'A circle'],
   [{ 'apps/dashboard/src/a.tsx': from('../../../src/platform/text') }, 'outside contracts/'],
+  [{ 'apps/dashboard/src/pages/a.tsx': from('./b') }, 'into a page'],
+  [{ 'apps/dashboard/src/features/a/a.tsx': from('../../pages/b') }, 'into a page'],
+  [{ 'apps/dashboard/src/features/services/a.tsx': from('./kinds/web') }, 'into a kind'],
   [{ 'src/features/a/a.controller.ts': from('../../engine/state/registry.js') }, 'mirror'],
   [{ 'src/engine/a.ts': from('../simulator/rules.js') }, 'simulator'],
   [{ 'src/features/a/a.ts': from('../../engine/upstream/drivers/web/requests.js') }, 'into a driver'],
@@ -30,7 +33,7 @@ test('it accepts imports that point down, and a folder that imports a file besid
       'src/engine/upstream/drivers/http.ts': from('../driver.js'),
       'src/engine/upstream/drivers/web/web-driver.ts': from('./requests.js'),
       'src/app/drivers.ts': from('../engine/upstream/drivers/web/web-driver.js'),
-      'apps/dashboard/src/a.tsx': from('../../../src/contracts/json'),
+      'apps/dashboard/src/a.tsx': from('../../../src/contracts/json') + from('./features/services/kinds'),
     }),
   ).toEqual([]);
 });

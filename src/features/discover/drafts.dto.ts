@@ -34,6 +34,7 @@ const draftSchema = z
     name: z.string(),
     description: z.string(),
     target: z.string().describe('Its URL or command, with secrets masked.'),
+    transport: z.string().describe('As in a service.'),
     runsProgram: z.boolean(),
     needs: z.array(needSchema),
     hasDocument: z.boolean().describe('Whether its tools come from an OpenAPI document.'),

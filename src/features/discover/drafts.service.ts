@@ -57,6 +57,7 @@ export class DraftsService {
         name,
         description,
         target: describeTarget(definition),
+        transport: definition.transport,
         runsProgram: driverOf(definition).runsProgram ?? false,
         needs: allNeedsOf(definition),
         ...webFieldsOf(definition),

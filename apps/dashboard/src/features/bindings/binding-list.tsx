@@ -13,9 +13,9 @@ import { Empty, Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
 import { ActingRule } from '../../parts/rule-sentences';
 import { Chip } from '../../parts/tone';
+import { targetOf } from '../services/kinds';
 import { editService } from '../services/service-form';
 import { ServiceHealth } from '../services/service-health';
-import { targetOf } from '../services/service-row';
 import { NodeStanding } from './node-standing';
 import { chooseTools, choosingTitle } from './tool-choices';
 

@@ -1,5 +1,4 @@
 import { Button, Group, Radio, Text, TextInput } from '@mantine/core';
-import { formRootRule } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import { type ReactNode, useState } from 'react';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
@@ -9,33 +8,32 @@ import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { useEditForm } from '../../parts/edit-form';
 import { Form, required } from '../../parts/form';
-import { pairs } from '../../parts/pairs';
-import { MASK, unlessWithheld } from '../../parts/secret-input';
 import { Notice } from '../../parts/tone';
-import { describedRequests, type TryRequest } from './kinds/web/request-editor';
-import { WebFields } from './kinds/web/web-fields';
-import { HttpFields, PerNodeFields, ProgramFields } from './service-fields';
+import { kindOf, KINDS } from './kinds';
+import type { CommonValues, Definition, Service } from './service-kind';
 import { Starting, useServiceTest } from './service-test';
-import { definitionOf, isMoved, type ServiceValues, valuesOf } from './service-values';
 import { signIn } from './sign-in';
-
-type Service = Schemas['Service'];
 
 const NEW_SERVICE = {};
 
-const toBody = (values: ServiceValues): Schemas['NewService'] => ({
+/** The values of every kind are there, since a service can change its kind while the form is open. */
+function valuesOf(service: Partial<Service>): CommonValues {
+  const { name = '', description = '', transport = 'auto' } = service;
+  const ofKinds = [...KINDS, kindOf({ transport })].map((kind) => kind.valuesOf?.(service));
+  return Object.assign({ name, description, transport, source: 'database' }, ...ofKinds);
+}
+
+const definitionOf = (values: CommonValues): Definition => kindOf(values).definitionOf?.(values) ?? {};
+
+const toBody = (values: CommonValues): Schemas['NewService'] => ({
   ...definitionOf(values),
   name: values.name,
   description: values.description,
 });
 
-const enteredAgain = (value: string, values: ServiceValues): string | null =>
-  isMoved(values) ? required(unlessWithheld(value, true)) : null;
-
 const namesOf = (tools: string[]): string => tools.slice(0, 12).join(', ') + (tools.length > 12 ? ', …' : '');
 
 /** Edits the given service, or adds one. */
-
 export function ServiceForm({
   service,
   initial,
@@ -43,7 +41,7 @@ export function ServiceForm({
 }: {
   service?: Service;
   /** What stands in the form at first, over what is stored. */
-  initial?: Partial<ServiceValues>;
+  initial?: Partial<CommonValues>;
   onSaved: (id: string) => void;
 }): ReactNode {
   const [tested, setTested] = useState<string[]>();
@@ -55,52 +53,20 @@ export function ServiceForm({
     }).data ??
     service ??
     NEW_SERVICE;
+  const { validate, linked } = kindOf({ ...valuesOf(stored), ...initial });
   const { form, patch, tryOut } = useEditForm({
     stored,
     toValues: valuesOf,
     initial,
     toBody,
-    linked: ['url', 'auth', 'headers'],
-    validate: {
-      name: required,
-      headers: pairs,
-      env: pairs,
-      entries: { value: enteredAgain },
-      command: (text, { transport }) => (transport === 'stdio' ? required(text) : null),
-      url: (text, { transport, documentUrl, documentText }) =>
-        transport === 'stdio' || documentUrl || documentText ? null : required(text),
-      requests: {
-        ...describedRequests,
-        [formRootRule]: (requests, values) =>
-          isMoved(values) && JSON.stringify(requests).includes(MASK)
-            ? t('The address has changed, so enter each *** in the requests again.')
-            : null,
-      },
-    },
+    linked,
+    validate: { name: required, ...validate },
     onValuesChange: () => setTested(undefined),
   });
-  const Fields = form.values.transport === 'stdio' ? ProgramFields : HttpFields;
+  const kind = kindOf(form.values);
+  const fields = { form, stored: valuesOf(stored), serviceId: service?.id, tryOut };
 
-  const isWeb = form.values.transport === 'web';
-  const tryRequest: TryRequest = async (trial) =>
-    isMoved(form.values) && form.validate().hasErrors
-      ? undefined
-      : tryOut((expected) =>
-          dataOf(
-            api.POST('/api/mcp-services/try', {
-              body: {
-                ...definitionOf(form.values),
-                ...trial,
-                openapi: null,
-                id: service?.id,
-                source: form.values.source,
-                expected,
-              },
-            }),
-          ),
-        );
-
-  async function submit(values: ServiceValues, button: string): Promise<void> {
+  async function submit(values: CommonValues, button: string): Promise<void> {
     setTested(undefined);
     if (button === 'test') {
       const body = { ...definitionOf(values), id: service?.id, source: values.source };
@@ -120,13 +86,14 @@ export function ServiceForm({
     // One that waits for a node's values says so on its row.
     if (saved.isEnabled && saved.health.cause?.code !== 'no_node_with_values')
       report(
-        saved.health.cause?.code === 'sign_in_required' && !values.signsInPerNode
+        saved.health.cause?.code === 'sign_in_required' &&
+          !(saved.auth?.type === 'oauth' && saved.auth.isPerNode)
           ? signIn(saved)
           : sync(saved),
       );
   }
 
-  const test = (
+  const test = kind.definitionOf && (
     <Button type="submit" name="test" variant="default" aria-disabled={form.submitting}>
       {t('Test')}
     </Button>
@@ -134,31 +101,24 @@ export function ServiceForm({
   return (
     <Form form={form} submit={t('Save & Sync')} onSubmit={submit} actions={test}>
       <TextInput label={t('Name')} maxLength={100} autoFocus data-autofocus {...form.getInputProps('name')} />
-      <Fields form={form} stored={valuesOf(stored)} />
-      {isWeb && (
-        <WebFields
-          form={form}
-          storedDocumentUrl={stored.openapi?.url ?? stored.url ?? ''}
-          onTry={tryRequest}
-        />
-      )}
+      {kind.Fields && <kind.Fields {...fields} />}
       <TextInput
         label={t('Description')}
         description={t('The model reads it when there are too many tools to list.')}
         maxLength={2000}
         {...form.getInputProps('description')}
       />
-      <PerNodeFields form={form} stored={valuesOf(stored)} />
+      {kind.MoreFields && <kind.MoreFields {...fields} />}
       {!service && <PlaceField {...form.getInputProps('source')} />}
       {service?.source === 'file' && (
         <Text size="sm" c="dimmed">
           {t('Saving changes its entry in your config file.')}
         </Text>
       )}
-      {output && <Starting command={form.values.command} output={output} />}
+      {output && <Starting kind={kind} target={kind.targetOf?.(definitionOf(form.values))} output={output} />}
       {tested && (
         <Notice tone="good">
-          {isWeb
+          {kind.isListedOffline
             ? t('It has {count, plural, one {# tool} other {# tools}}, of which none was called: {names}', {
                 count: tested.length,
                 names: namesOf(tested),
@@ -173,7 +133,7 @@ export function ServiceForm({
   );
 }
 
-export const editService = (service: Service, initial?: Partial<ServiceValues>): void =>
+export const editService = (service: Service, initial?: Partial<CommonValues>): void =>
   openDialog(t('Edit {name}', { name: service.name }), (close) => (
     <ServiceForm {...{ service, initial }} onSaved={close} />
   ));
@@ -188,7 +148,7 @@ export async function sync({ id, name }: Service): Promise<void> {
 
 export function PlaceField(props: {
   value?: string;
-  onChange: (place: ServiceValues['source']) => void;
+  onChange: (place: CommonValues['source']) => void;
 }): ReactNode {
   const { isAdmin } = useUser();
   const file = useQuery('get', '/api/config-file', undefined, { enabled: isAdmin }).data;
@@ -197,7 +157,7 @@ export function PlaceField(props: {
     <Radio.Group
       label={t('Keep it in')}
       value={props.value}
-      onChange={(place) => props.onChange(place as ServiceValues['source'])}
+      onChange={(place) => props.onChange(place as CommonValues['source'])}
     >
       <Group mt={4}>
         <Radio value="database" label={t('The database')} />

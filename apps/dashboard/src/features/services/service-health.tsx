@@ -7,11 +7,10 @@ import { t } from '../../language';
 import { ActionButton } from '../../parts/actions';
 import { TrustButton } from '../../parts/certificate';
 import { Chip, type Tone } from '../../parts/tone';
-import { NEW_REQUEST } from './kinds/web/request-editor';
+import { kindOf, KINDS, targetOf } from './kinds';
 import { GiveValuesButton } from './needs';
 import { editService } from './service-form';
 import { Starting } from './service-test';
-import type { ServiceValues } from './service-values';
 import { signIn } from './sign-in';
 
 /** The failures that a new sign-in may fix. */
@@ -29,26 +28,24 @@ function stateOf(service: Schemas['Service']): [Tone, string] {
   if (service.needs.length || service.health.cause?.code === 'no_node_with_values')
     return ['warn', t('Needs a value')];
   if (service.health.state === 'unknown')
-    return ['off', service.transport === 'web' ? t('Not called yet') : t('Not checked yet')];
+    return ['off', kindOf(service).isListedOffline ? t('Not called yet') : t('Not checked yet')];
   return service.health.state === 'up' ? ['good', t('Working')] : ['bad', t('Down')];
 }
 
-const asWeb = ({ url }: Schemas['Service'], offer: unknown): Partial<ServiceValues> =>
-  offer === 'openapi'
-    ? { transport: 'web', url: '', documentUrl: url }
-    : { transport: 'web', requests: [NEW_REQUEST] };
-
 export function ServiceHealth({ service }: { service: Schemas['Service'] }): ReactNode {
   const [tone, label] = stateOf(service);
-  const { id, command, needs, health } = service;
+  const { id, needs, health } = service;
+  const kind = kindOf(service);
   const isChangeable = useUser().mayChange(service);
   const isInUse = service.isEnabled && !service.isMissing && !service.isOverridden;
   const cause = isInUse && health.cause?.code !== 'variable_missing' ? health.cause : null;
-  const isStarting = isChangeable && isInUse && health.state === 'unknown' && Boolean(command);
+  const isStarting = isChangeable && isInUse && health.state === 'unknown' && Boolean(kind.startingText);
   const output = useQuery('get', '/api/mcp-services/{id}/output', byId(id), {
     enabled: isStarting,
     refetchInterval: 1000,
   });
+  const conversion =
+    cause && service.isEditable && KINDS.map((each) => each.conversionOf?.(service)).find(Boolean);
   const hasSignIn = isChangeable && service.auth?.type === 'oauth' && !service.auth.isPerNode;
   const asksSignIn =
     cause &&
@@ -68,7 +65,7 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
         </>
       )}
       {cause && <Text size="sm">{explainFault(cause)}</Text>}
-      {isStarting && <Starting command={command} output={output.data?.lines ?? []} />}
+      {isStarting && <Starting kind={kind} target={targetOf(service)} output={output.data?.lines ?? []} />}
       {service.isOverridden && (
         <Text size="sm">{t('The built-in service of this name is used in its place.')}</Text>
       )}
@@ -80,13 +77,9 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
           }
         />
       )}
-      {cause?.params.offer && service.isEditable && (
-        <Button
-          size="xs"
-          w="fit-content"
-          onClick={() => editService(service, asWeb(service, cause.params.offer))}
-        >
-          {t('Use it as a web API')}
+      {conversion && (
+        <Button size="xs" w="fit-content" onClick={() => editService(service, conversion.values)}>
+          {conversion.label}
         </Button>
       )}
       {asksSignIn && (

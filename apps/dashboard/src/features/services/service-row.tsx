@@ -11,15 +11,12 @@ import { ActionButton, ActionSwitch } from '../../parts/actions';
 import { IconButton } from '../../parts/buttons';
 import { confirm } from '../../parts/dialogs';
 import { OwnerBadges, ShareSwitch } from '../../parts/owner';
+import { kindOf, targetOf } from './kinds';
 import { ServiceCatalog } from './service-catalog';
 import { editService, sync } from './service-form';
 import { ServiceHealth } from './service-health';
 
 type Service = Schemas['Service'];
-
-/** A URL that waits for a value has no address yet. */
-export const targetOf = ({ url, openapi, command, args = [] }: Service): string =>
-  url?.replace(/^(http:\/\/unset\.invalid\/|\?).*/, '') || (openapi?.url ?? [command, ...args].join(' '));
 
 export const ownFirst = (services: Service[]): Service[] =>
   services.toSorted((a, b) => Number(a.source === 'system') - Number(b.source === 'system'));
@@ -41,13 +38,7 @@ export function ServiceRow({ service }: { service: Service }): ReactNode {
             <UnstyledButton fw={600} onClick={toggle} aria-expanded={isOpen}>
               <Chevron size={16} style={{ verticalAlign: -2 }} /> {service.name}
             </UnstyledButton>
-            <Badge>
-              {
-                { auto: 'HTTP', http: 'HTTP', sse: 'SSE', stdio: 'stdio', web: t('Web API') }[
-                  service.transport
-                ]
-              }
-            </Badge>
+            <Badge>{kindOf(service).labelOf(service)}</Badge>
             {!isMember && <Badge>{source}</Badge>}
             <OwnerBadges thing={service} />
           </Group>

@@ -4,6 +4,7 @@ import { errorOf, type Schemas } from '../../api/client';
 import { eventsOf } from '../../api/events';
 import { t } from '../../language';
 import { Json } from '../../parts/json';
+import type { ServiceKind } from './service-kind';
 
 export type TestedCatalog = Pick<Schemas['ServiceDetail'], 'tools' | 'problems' | 'defaults' | 'otherTools'>;
 
@@ -39,20 +40,20 @@ export function useServiceTest(): { output?: string[]; test: (send: Send) => Pro
   return { output, test };
 }
 
-const DOWNLOADS = /(^|[\s\\/])(npx|uvx|bunx|dnx|docker)\b/;
-
-/** @param command of a program, and nothing for a URL */
-export function Starting({ command, output }: { command?: string; output: string[] }): ReactNode {
-  const text = !command
-    ? t('Connecting…')
-    : DOWNLOADS.test(command)
-      ? t('Starting. The first time, it is downloaded, which can take a minute or two.')
-      : t('Starting the program…');
+export function Starting({
+  kind,
+  target = '',
+  output,
+}: {
+  kind: ServiceKind;
+  target?: string;
+  output: string[];
+}): ReactNode {
   return (
     <Stack gap={4} role="status">
       <Group gap="xs" wrap="nowrap">
         <Loader size={14} flex="none" aria-hidden />
-        <Text size="sm">{text}</Text>
+        <Text size="sm">{kind.startingText?.(target) ?? t('Connecting…')}</Text>
       </Group>
       {output.length > 0 && <Json value={output.join('\n')} />}
     </Stack>

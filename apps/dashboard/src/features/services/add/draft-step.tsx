@@ -8,9 +8,10 @@ import { t } from '../../../language';
 import { TrustButton } from '../../../parts/certificate';
 import { Form, required } from '../../../parts/form';
 import { Notice } from '../../../parts/tone';
-import { describedRequests, RequestEditor, type TryRequest } from '../kinds/web/request-editor';
+import { kindOf } from '../kinds';
 import { sayLosses } from '../losses';
 import { type Answers, defaultsOf, hasAnswers, NeedFields, valuesFor } from '../needs';
+import { describedRequests, RequestEditor, type TryRequest } from '../requests/request-editor';
 import { Starting, type TestedCatalog, useServiceTest } from '../service-test';
 import { signIn } from '../sign-in';
 import { type Choosing, type ChosenDraft, readDrafts } from './choice';
@@ -30,7 +31,8 @@ interface Fields extends Answers {
 /** Asks for what a draft needs, and tests it. It is saved only with its tools, or for a sign-in. */
 export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choosing): ReactNode {
   const { text, asWeb, index, draft, template, nodeOrProfile, onBack, onDone } = props;
-  const { sameAs, namesake } = draft;
+  const { sameAs, namesake: conflict } = draft;
+  const kind = kindOf(draft);
   // Its query holds only keys, which have fields of their own.
   const [, baseUrl = '', baseQuery = ''] = /^([^?]*)(.*)$/.exec(draft.baseUrl ?? '') ?? [];
   const { output, test } = useServiceTest();
@@ -39,7 +41,7 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
   const [savedId, setSavedId] = useState<string>();
   const form = useForm<Fields>({
     initialValues: {
-      name: namesake?.freeName ?? draft.name,
+      name: conflict?.freeName ?? draft.name,
       replaces: false,
       key: '',
       baseUrl,
@@ -65,7 +67,7 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
     trustedCertificate,
     values: valuesFor(needs, form.values),
     auth: key ? ({ type: 'bearer', token: key } as const) : undefined,
-    replaces: replaces && namesake ? { id: namesake.id, loses: namesake.loses } : undefined,
+    replaces: replaces && conflict ? { id: conflict.id, loses: conflict.loses } : undefined,
   };
   const asksSignIn = failure?.code === 'sign_in_offered';
   const asksKey =
@@ -131,9 +133,9 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
       <ToolsStep
         {...props}
         {...catalog}
-        isUncalled={draft.hasDocument || Boolean(draft.requests)}
+        isUncalled={kind.isListedOffline}
         sharesProgram={draft.runsProgram && Boolean(nodeOrProfile?.profileId)}
-        isOpenApi={draft.hasDocument}
+        suggestsOnlyReading={draft.hasDocument}
         serviceId={savedId ?? body.replaces?.id}
         save={save}
         onBack={savedId ? onBack : () => setCatalog(undefined)}
@@ -165,7 +167,7 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
   return (
     <Form
       form={form}
-      submit={isLastStep ? t('Add') : draft.hasDocument || draft.requests ? t('Next') : t('Test')}
+      submit={isLastStep ? t('Add') : kind.isListedOffline ? t('Next') : t('Test')}
       onSubmit={submit}
       actions={actions}
     >
@@ -204,13 +206,13 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
           {...form.getInputProps('name')}
         />
       )}
-      {namesake && (replaces || name === namesake.freeName) && (
+      {conflict && (replaces || name === conflict.freeName) && (
         <Checkbox
           label={t('Replace {name}, which {count, plural, one {# node uses} other {# nodes use}}', {
             name: draft.name,
-            count: namesake.nodeCount,
+            count: conflict.nodeCount,
           })}
-          description={sayLosses(namesake.loses)}
+          description={sayLosses(conflict.loses)}
           {...form.getInputProps('replaces', { type: 'checkbox' })}
         />
       )}
@@ -223,7 +225,7 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
           onTrust={async (fingerprint) => form.setFieldValue('trustedCertificate', fingerprint)}
         />
       )}
-      {output && <Starting command={draft.runsProgram ? draft.target : undefined} output={output} />}
+      {output && <Starting kind={kind} target={draft.target} output={output} />}
     </Form>
   );
 }

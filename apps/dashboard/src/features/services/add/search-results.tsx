@@ -10,7 +10,7 @@ import { language, t } from '../../../language';
 import { Rows } from '../../../parts/page';
 import { SearchField } from '../../../parts/search-field';
 import { Notice } from '../../../parts/tone';
-import { targetOf } from '../service-row';
+import { targetOf } from '../kinds';
 import { type Choosing, Option, readDrafts } from './choice';
 
 const SHOWN_SERVICES = 8;

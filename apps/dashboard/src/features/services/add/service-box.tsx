@@ -9,7 +9,8 @@ import { rich, t } from '../../../language';
 import { Form } from '../../../parts/form';
 import { Rows } from '../../../parts/page';
 import { Notice } from '../../../parts/tone';
-import { readDocument } from '../kinds/web/document-file';
+import { readDocument } from '../document-file';
+import { KINDS } from '../kinds';
 import { type Choosing, type Drafts, Option, readDrafts } from './choice';
 import { OwnServices, Templates } from './search-results';
 
@@ -46,18 +47,6 @@ export function ServiceBox({ nodeOrProfile, text, onText, onChoose }: Props): Re
       )}
     </FileButton>
   );
-
-  const linkToForm = (transport: 'auto' | 'web' | 'stdio', label: string): ReactNode => (
-    <Anchor
-      component="button"
-      inherit
-      underline="always"
-      onClick={() => onChoose({ kind: 'form', transport })}
-    >
-      {label}
-    </Anchor>
-  );
-  const [url, web] = [linkToForm('auto', t('a URL')), linkToForm('web', t('a web API'))];
 
   return (
     <>
@@ -103,17 +92,38 @@ export function ServiceBox({ nodeOrProfile, text, onText, onChoose }: Props): Re
         {query !== undefined && nodeOrProfile && <OwnServices {...{ nodeOrProfile, query, onChoose }} />}
         {query !== undefined && <Templates query={query} isSent={sent?.text === text} onChoose={onChoose} />}
         <Text size="sm" c="dimmed">
-          {isAdmin
-            ? rich('Or fill in every field yourself, for {url}, {web} or {program}', {
-                url,
-                web,
-                program: linkToForm('stdio', t('a program')),
-              })
-            : rich('Or fill in every field yourself, for {url} or {web}', { url, web })}
+          {rich('Or fill in every field yourself, for {kinds}', { kinds: <FormLinks onChoose={onChoose} /> })}
         </Text>
       </Stack>
     </>
   );
+}
+
+/** A link to the empty form of each kind that this user may add, joined as "a, b or c". */
+function FormLinks({ onChoose }: Choosing): ReactNode {
+  const { isAdmin } = useUser();
+  const transports = new Map(
+    KINDS.flatMap(({ addLabel, isAdminOnly, transports: [first] }) =>
+      addLabel && (isAdmin || !isAdminOnly) ? [[addLabel(), first]] : [],
+    ),
+  );
+  const parts = new Intl.ListFormat(t.locale, { type: 'disjunction' }).formatToParts(transports.keys());
+  return parts.map(({ value }) => {
+    const transport = transports.get(value);
+    return transport ? (
+      <Anchor
+        key={value}
+        component="button"
+        inherit
+        underline="always"
+        onClick={() => onChoose({ kind: 'form', transport })}
+      >
+        {value}
+      </Anchor>
+    ) : (
+      value
+    );
+  });
 }
 
 function DraftList({

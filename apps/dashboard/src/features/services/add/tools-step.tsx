@@ -15,6 +15,7 @@ import { pageOf, Pager } from '../../../parts/pager';
 import { Picker } from '../../../parts/picker';
 import { RuleSentences } from '../../../parts/rule-sentences';
 import { Notice } from '../../../parts/tone';
+import { kindOf } from '../kinds';
 import { ServiceHealth } from '../service-health';
 import type { TestedCatalog } from '../service-test';
 
@@ -25,7 +26,7 @@ export interface StepProps {
 }
 
 interface Props extends StepProps, TestedCatalog {
-  isOpenApi: boolean;
+  suggestsOnlyReading?: boolean;
   /** Set where this binding would make several nodes use one program. */
   sharesProgram?: boolean;
   /** Set where listing the tools has not reached the service. */
@@ -149,7 +150,7 @@ export function ToolsStep({
           <Text size="sm" flex="1 1 14rem">
             {t.sentences(
               suggested &&
-                (props.isOpenApi
+                (props.suggestsOnlyReading
                   ? t('Those that only read are ticked.')
                   : t('Those that suit a speaker are ticked.')),
               t('Tools and rules can be changed later, under "Choose the tools".'),
@@ -211,7 +212,7 @@ export function OwnServiceStep({ serviceId, ...props }: StepProps & { serviceId:
           sharesProgram={
             service.sharesProgram && (service.nodeCount > 0 || Boolean(props.nodeOrProfile?.profileId))
           }
-          isOpenApi={Boolean(service.openapi)}
+          suggestsOnlyReading={kindOf(service).suggestsOnlyReading?.(service)}
           status={
             <div>
               <Text fw={600}>{service.name}</Text>

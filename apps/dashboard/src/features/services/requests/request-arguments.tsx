@@ -1,10 +1,10 @@
 import { Checkbox, Fieldset, Group, Input, Select, Stack, TagsInput, Text, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { partsOf, toggle, withArgument, withInputs } from '../../../../../../../src/contracts/request-parts';
-import { argumentsIn, argumentsOf, type WebRequest } from '../../../../../../../src/contracts/web-request';
-import { t } from '../../../../language';
-import { asText } from '../../../../parts/arguments-form';
-import { parseJson } from '../../../../parts/json';
+import { partsOf, toggle, withArgument, withInputs } from '../../../../../../src/contracts/request-parts';
+import { argumentsIn, argumentsOf, type WebRequest } from '../../../../../../src/contracts/web-request';
+import { t } from '../../../language';
+import { asText } from '../../../parts/arguments-form';
+import { parseJson } from '../../../parts/json';
 import type { RequestProps } from './request-text';
 
 const SHOWN_PARTS = 60;

@@ -1,5 +1,5 @@
-import { problemCodes } from '../../../../../../../src/contracts/problem-codes';
-import { errorOf } from '../../../../api/client';
+import { problemCodes } from '../../../../../src/contracts/problem-codes';
+import { errorOf } from '../../api/client';
 
 /** In UTF-8, or by its byte order mark. */
 export async function readDocument(file: File): Promise<string> {

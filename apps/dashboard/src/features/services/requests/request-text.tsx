@@ -1,14 +1,9 @@
 import { Group, Select, Stack, Textarea, type TextareaProps, TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import {
-  METHODS,
-  parseBody,
-  parseQuery,
-  type WebRequest,
-} from '../../../../../../../src/contracts/web-request';
-import { t } from '../../../../language';
-import { asText } from '../../../../parts/arguments-form';
-import { isSame } from '../../../../parts/json';
+import { METHODS, parseBody, parseQuery, type WebRequest } from '../../../../../../src/contracts/web-request';
+import { t } from '../../../language';
+import { asText } from '../../../parts/arguments-form';
+import { isSame } from '../../../parts/json';
 
 export interface RequestProps {
   request: WebRequest;

@@ -1,0 +1,29 @@
+import { Checkbox, Stack, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { t } from '../../../language';
+import type { FieldsProps } from '../service-kind';
+
+export const PerNodeFields = <Values extends { isSeparate: boolean }>({
+  form,
+  stored,
+  isOpen,
+  children,
+}: FieldsProps<Values> & { isOpen?: boolean; children?: ReactNode }): ReactNode => (
+  <details open={stored.isSeparate || isOpen}>
+    <Text component="summary" size="sm">
+      {t('For each node')}
+    </Text>
+    <Stack gap="xs" mt="xs">
+      <Text size="sm" c="dimmed">
+        {t(
+          "In the fields above, '{{node.id}}' stands for the node that calls, '{{var.NAME}}' for one of its variables, and '{{credential.NAME}}' for a secret of its own. Nodes whose values differ get a connection or a program each.",
+        )}
+      </Text>
+      <Checkbox
+        label={t('Give each node its own, whatever its values')}
+        {...form.getInputProps('isSeparate', { type: 'checkbox' })}
+      />
+      {children}
+    </Stack>
+  </details>
+);

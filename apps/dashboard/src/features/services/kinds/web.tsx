@@ -1,0 +1,173 @@
+import { Button, Card, FileButton, Group, Text } from '@mantine/core';
+import { formRootRule } from '@mantine/form';
+import type { ReactNode } from 'react';
+import type { WebRequest } from '../../../../../../src/contracts/web-request';
+import { api, dataOf } from '../../../api/client';
+import { report } from '../../../api/explain';
+import { t } from '../../../language';
+import { required } from '../../../parts/form';
+import { pairs } from '../../../parts/pairs';
+import { isElsewhere, MASK, SecretInput } from '../../../parts/secret-input';
+import { Notice } from '../../../parts/tone';
+import { readDocument } from '../document-file';
+import { HttpFields, HttpPerNodeFields } from '../fields/http-fields';
+import {
+  enteredAgain,
+  HTTP_LINKED,
+  httpDefinitionOf,
+  type HttpValues,
+  httpValuesOf,
+  shownUrlOf,
+} from '../fields/http-values';
+import { describedRequests, NEW_REQUEST, RequestEditor, type TryRequest } from '../requests/request-editor';
+import { type CommonValues, defineKind, type Definition, type FieldsProps } from '../service-kind';
+
+interface Values extends HttpValues {
+  requests: WebRequest[];
+  documentUrl: string;
+  storedDocumentUrl: string;
+  /** A document that is stored is shown as the mask. */
+  documentText: string;
+}
+
+/** Without a base URL, the document says where requests go, so a new document moves the service too. */
+function isMoved({ url, storedUrl, documentUrl, storedDocumentUrl }: Values): boolean {
+  if (url.trim()) return storedUrl ? isElsewhere(url, storedUrl) : Boolean(storedDocumentUrl);
+  return Boolean(storedUrl) || isElsewhere(documentUrl, storedDocumentUrl);
+}
+
+function definitionOf(values: CommonValues & Values): Definition {
+  const { requests, documentUrl, documentText } = values;
+  const openapi = documentText ? { text: documentText } : documentUrl.trim() ? { url: documentUrl } : null;
+  return { ...httpDefinitionOf(values, isMoved(values)), openapi, requests };
+}
+
+/** An API that does not speak MCP. Its tools come from an OpenAPI document, from requests, or from both. */
+export const web = defineKind<Values>({
+  transports: ['web'],
+  labelOf: () => t('Web API'),
+  targetOf: (service) => shownUrlOf(service) || (service.openapi?.url ?? ''),
+  isListedOffline: true,
+  suggestsOnlyReading: ({ openapi }) => Boolean(openapi),
+  conversionOf({ url, health }) {
+    const offer = health.cause?.params.offer;
+    const values = offer === 'openapi' ? { url: '', documentUrl: url } : { requests: [NEW_REQUEST] };
+    return offer ? { label: t('Use it as a web API'), values: { ...values, transport: 'web' } } : undefined;
+  },
+  addLabel: () => t('a web API'),
+  valuesOf: (service) => ({
+    ...httpValuesOf(service),
+    requests: service.requests ?? [],
+    documentUrl: service.openapi?.url ?? '',
+    storedDocumentUrl: service.openapi?.url ?? '',
+    documentText: service.openapi?.text ?? '',
+  }),
+  definitionOf,
+  validate: {
+    url: (url, { documentUrl, documentText }) => (documentUrl || documentText ? null : required(url)),
+    headers: pairs,
+    entries: { value: (value, values) => enteredAgain(value, isMoved(values)) },
+    requests: {
+      ...describedRequests,
+      [formRootRule]: (requests, values) =>
+        isMoved(values) && JSON.stringify(requests).includes(MASK)
+          ? t('The address has changed, so enter each *** in the requests again.')
+          : null,
+    },
+  },
+  linked: HTTP_LINKED,
+  Fields,
+  MoreFields: HttpPerNodeFields,
+});
+
+function Fields(props: FieldsProps<Values>): ReactNode {
+  const { form, stored, serviceId, tryOut } = props;
+  const { requests, documentText } = form.values;
+  const set = form.setValues;
+  const onTry: TryRequest = async (trial) =>
+    isMoved(form.values) && form.validate().hasErrors
+      ? undefined
+      : tryOut((expected) =>
+          dataOf(
+            api.POST('/api/mcp-services/try', {
+              body: {
+                ...definitionOf(form.values),
+                ...trial,
+                openapi: null,
+                id: serviceId,
+                source: form.values.source,
+                expected,
+              },
+            }),
+          ),
+        );
+  const upload = (file: File): Promise<void> =>
+    readDocument(file).then((text) => set({ documentText: text, documentUrl: '' }));
+  return (
+    <>
+      <HttpFields
+        {...props}
+        urlField={{
+          label: t('Base URL'),
+          description: t('Keys go only to this host. Left empty, it is the one that the document names.'),
+          placeholder: 'https://example.com/api',
+        }}
+        isMoved={isMoved(form.values)}
+        asksForTokenUrl
+      />
+      {!documentText && (
+        <SecretInput
+          label={t('URL of its OpenAPI document')}
+          placeholder={t('Optional')}
+          stored={stored.documentUrl || stored.url}
+          {...form.getInputProps('documentUrl')}
+        />
+      )}
+      <Group gap="xs">
+        {documentText && (
+          <>
+            <Text size="sm">
+              {documentText === MASK
+                ? t('Its OpenAPI document is stored.')
+                : t('A new OpenAPI document is chosen.')}
+            </Text>
+            <Button size="xs" variant="default" onClick={() => set({ documentText: '' })}>
+              {t('Remove the document')}
+            </Button>
+          </>
+        )}
+        <FileButton onChange={(file) => file && report(upload(file))}>
+          {(props) => (
+            <Button size="xs" variant="default" {...props}>
+              {t('Upload a document')}
+            </Button>
+          )}
+        </FileButton>
+        <Button size="xs" variant="default" onClick={() => set({ requests: [...requests, NEW_REQUEST] })}>
+          {t('Add a request')}
+        </Button>
+      </Group>
+      {form.errors.requests && <Notice tone="bad">{form.errors.requests}</Notice>}
+      {requests.map((_request, index) => (
+        // After a removal, no request keeps the answer of another.
+        <Card
+          key={`${index} of ${requests.length}`}
+          p="sm"
+          role="group"
+          aria-label={t('Request {count}', { count: index + 1 })}
+        >
+          <RequestEditor {...{ form, index, onTry }} />
+          <Button
+            size="xs"
+            variant="subtle"
+            mt="xs"
+            ml="auto"
+            onClick={() => set({ requests: requests.filter((_, at) => at !== index) })}
+          >
+            {t('Remove this request')}
+          </Button>
+        </Card>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,55 @@
+import type { FormRulesRecord, UseFormReturnType } from '@mantine/form';
+import type { ComponentType } from 'react';
+import type { Schemas } from '../../api/client';
+
+export type Service = Schemas['Service'];
+export type Definition = Omit<Schemas['NewService'], 'name'>;
+
+/** What the form holds for a service of any kind. */
+export interface CommonValues extends Pick<Service, 'name' | 'description' | 'transport'> {
+  source: 'database' | 'file';
+}
+
+export interface FieldsProps<Values> {
+  form: UseFormReturnType<CommonValues & Values>;
+  /** The values as they are saved. */
+  stored: Values;
+  serviceId?: string;
+  /** Sends a request that saves nothing, but relies on the `linked` fields as the person saw them. */
+  tryOut: <Result>(send: (expected: Record<string, unknown>) => Promise<Result>) => Promise<Result>;
+}
+
+/** All that the dashboard knows about one kind of service. `Values` is what its part of the form holds. */
+export interface ServiceKind<Values = object> {
+  /** The values of `transport` that mean this kind. A new service gets the first. */
+  transports: Service['transport'][];
+  /** The badge on a service's row. */
+  labelOf: (service: Service) => string;
+  /** Where the service is, in one line. */
+  targetOf?: (service: Partial<Service> | Definition) => string;
+  /** Whether its tools are listed without contacting it, so that only a call shows that it works. */
+  isListedOffline?: boolean;
+  /** Whether the tools that are ticked at first are those that only read. */
+  suggestsOnlyReading?: (service: Service) => boolean;
+  /** What to say while it starts. A kind that has this also shows its output meanwhile. */
+  startingText?: (target: string) => string;
+  /** Offers to turn a failing service of another kind into this kind. The form opens with `values`. */
+  conversionOf?: (service: Service) => { label: string; values: Partial<CommonValues & Values> } | undefined;
+
+  /** The words of the link to an empty form. Without them, nobody adds this kind by hand. */
+  addLabel?: () => string;
+  isAdminOnly?: boolean;
+  valuesOf?: (service: Partial<Service>) => Values;
+  /** Without this, the form edits only the name and the description. */
+  definitionOf?: (values: CommonValues & Values) => Definition;
+  validate?: FormRulesRecord<CommonValues & Values>;
+  /** Fields of a definition that mean something only together, such as an address and its key. */
+  linked?: string[];
+  /** The fields above the description. */
+  Fields?: ComponentType<FieldsProps<Values>>;
+  /** The fields below the description. */
+  MoreFields?: ComponentType<FieldsProps<Values>>;
+}
+
+/** Checks a kind against its own values, and then hides their type, so that all kinds fit in one list. */
+export const defineKind = <Values>(kind: ServiceKind<Values>): ServiceKind => kind as unknown as ServiceKind;
