@@ -18,7 +18,7 @@ import { CallFilters } from './call-filters';
 /** Follows the call log live. Pausing fixes the end of the time shown, so it too survives a reload. */
 export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
   const [{ q = '', node, service, outcome, from, to, until }, setUrl] = useUrlState();
-  const [page, setPage] = useUrlPage();
+  const [page] = useUrlPage();
   const range = rangeOf({ from, to });
   const query = {
     q,
