@@ -41,7 +41,7 @@ import { unmetNeeds } from './rule-needs.js';
 import { assertRenamed, assertRulesFit, assertWellFormed, warningsFor } from './validate-choices.js';
 
 /** A binder's bindings as they are now. */
-interface HolderBindings {
+interface BinderWithBindings {
   bindings: SourcedBinding[];
   owner: Owner;
   /** One of the two is set. */
@@ -192,7 +192,7 @@ export class BindingsService {
     ].map(warningOf);
   }
 
-  private async read(principal: Principal, { nodeId, profileId }: Binder): Promise<HolderBindings> {
+  private async read(principal: Principal, { nodeId, profileId }: Binder): Promise<BinderWithBindings> {
     if (nodeId === undefined) {
       const profile = await this.repository.profile(profileId);
       if (!profile || !isVisible(principal, profile)) throw new Problem('profile_not_found');
@@ -213,7 +213,7 @@ export class BindingsService {
     return { node, owner: node.owner, bindings: sourcedBindings(node, profile, this.registry.servingId) };
   }
 
-  private async readOwn(principal: Principal, binder: Binder): Promise<HolderBindings> {
+  private async readOwn(principal: Principal, binder: Binder): Promise<BinderWithBindings> {
     const held = await this.read(principal, binder);
     if (held.profile) assertOwn(principal, held.profile);
     return held;
@@ -223,7 +223,7 @@ export class BindingsService {
     principal: Principal,
     binder: Binder,
     id: string,
-  ): Promise<SourcedBinding & HolderBindings> {
+  ): Promise<SourcedBinding & BinderWithBindings> {
     const held = await this.readOwn(principal, binder);
     const found = held.bindings.find(({ binding }) => binding.id === id);
     if (!found) throw new Problem('binding_not_found');
@@ -240,7 +240,7 @@ export class BindingsService {
   /** A binding whose service was deleted meanwhile went with it. */
   private async present(
     principal: Principal,
-    { bindings, owner, node, profile }: HolderBindings,
+    { bindings, owner, node, profile }: BinderWithBindings,
   ): Promise<BindingDto[]> {
     const services = await this.services.getMany(
       principal,
