@@ -1,6 +1,7 @@
 // The engine in the test's own process, on a database of its own and with services of a fake kind. It comes from
 // `build/`, since Nest needs the metadata that only the compiler writes.
 import { NestFactory } from '@nestjs/core';
+import { LANGUAGES, loadLanguage } from '../../build/contracts/language.js';
 import { bind } from '../../build/engine/bindings/new-bindings.js';
 import { asEndpoint } from '../../build/engine/calls/caller.js';
 import { Calls } from '../../build/engine/calls/calls.js';
@@ -23,6 +24,7 @@ import { newDatabase, PREFERS_SERVER } from './postgres.js';
 const services = {};
 registerDriver(fakeDriver(services));
 log.level = 'silent';
+await Promise.all(LANGUAGES.map(loadLanguage));
 
 /** @param providers further classes that the test wants from `get`, such as a feature's repository */
 export async function startEngine(providers = []) {
