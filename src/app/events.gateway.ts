@@ -72,7 +72,7 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
       return this.signal('profiles', (principal) => isOffered && Boolean(confinedTo(principal)));
     });
     this.bus.on('profiles', (ids, before) => {
-      const changed = [...before.filter(({ id }) => ids.includes(id)), ...this.registry.profiles.pick(ids)];
+      const changed = [...before, ...this.registry.profiles.pick(ids)];
       return this.signal('profiles', (principal) => changed.some((profile) => isVisible(principal, profile)));
     });
     this.bus.on('config', () => this.signal('config', (principal) => !confinedTo(principal)));
@@ -93,8 +93,8 @@ export class EventsGateway implements OnGatewayInit<WebSocketServer>, OnGatewayC
       if (conversations) void this.signal('conversations');
       if (properties?.some((key) => key.startsWith('undelivered-alert'))) void this.signal('settings');
     });
-    this.bus.on('access', (userIds) => userIds && this.signal('users', ({ role }) => role === 'admin'));
     this.bus.on('access', (userIds) => {
+      if (userIds) void this.signal('users', ({ role }) => role === 'admin');
       for (const [socket, request] of this.listeners) {
         if (userIds && !userIds.includes(this.principals.get(request)?.userId ?? '')) continue;
         this.authenticator.authorize(request, 'feed.read').then(

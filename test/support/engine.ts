@@ -72,10 +72,10 @@ export async function startEngine(providers = []) {
     const records = [];
     get(EventBus).on('call', (record) => record.nodeId === nodeId && records.push(record));
     /** The caller is the node's endpoint, in all that `terms` do not state. */
-    function call(name, args = {}, terms = {}) {
+    function call(name, args = {}, terms = {}, fields = {}) {
       const node = get(Registry).node(nodeId);
       const caller = { front: 'endpoint', ...asEndpoint(node), ...terms };
-      return get(Calls).call({ node, caller, name, arguments: args });
+      return get(Calls).call({ node, caller, name, arguments: args, ...fields });
     }
     return {
       records,

@@ -110,8 +110,10 @@ export class Calls {
     }
   }
 
-  /** @returns a refusal if there is no such tool */
+  /** @returns a refusal if the front has refused the call, or there is no such tool */
   private async prepare(call: Call, t: Translate): Promise<PreparedCall | CallOutcome> {
+    // A denied call goes on to the gate, so that the log shows its service and its arguments.
+    if (call.refusal && !call.consent) return failure('refused', call.refusal);
     const toolset = this.toolsets.of(call.node, call.caller.view);
     const served = this.registry.servedBindings(call.node);
     const found = resolveTool(call, toolset, served, this.upstream);

@@ -47,6 +47,9 @@ export class LateCalls {
   }
 }
 
-/** Equal for a call and its repeat: the same caller, tool and arguments, with the arguments in any order. */
+/** A repeat has the same front, tool and arguments, in any order. On a relay it also has the same device. */
 const repeatKeyOf = ({ node, caller, name, arguments: args }: Call): string =>
-  hash('sha256', canonicalJson([node.id, caller.front, caller.id, name, args]));
+  hash(
+    'sha256',
+    canonicalJson([node.id, caller.front, caller.front === 'endpoint' && caller.id, name, args]),
+  );

@@ -134,9 +134,10 @@ export class PreferenceStore implements OnModuleInit {
     }));
   }
 
-  /** Sets the language of someone who joins, unless they have chosen one. */
+  /** Sets the language of someone who joins, unless they have chosen one. The first admin's is everyone's default, and stays. */
   async suggestLanguage(userId: string, language?: Personal['language']): Promise<void> {
-    if (language && !this.current.personal[userId]?.language) await this.updatePersonal(userId, { language });
+    const hasChosen = userId === FIRST_ADMIN_ID || this.current.personal[userId]?.language;
+    if (language && !hasChosen) await this.updatePersonal(userId, { language });
   }
 
   forget(userId: string): Promise<void> {

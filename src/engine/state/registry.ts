@@ -163,7 +163,7 @@ export class Registry implements OnModuleInit {
     return [...this.nodes.values()].filter(({ profileId }) => profileIds.includes(profileId));
   }
 
-  /** Reads what has changed, or everything. All of it takes effect at once, so no call sees half of a change. */
+  /** Reads what has changed, or everything. The nodes, profiles and services of one change take effect together. */
   private async reload(changes?: Changes): Promise<void> {
     if (changes && !changes.services && !changes.profiles && !changes.nodes && !changes.users) return;
     await this.serially(async () => {

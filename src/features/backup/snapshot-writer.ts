@@ -6,6 +6,7 @@ import { readConfiguration } from '../../platform/database/configuration.js';
 import { Database } from '../../platform/database/database.js';
 import { markSnapshot, writeSnapshot } from '../../platform/database/snapshot.js';
 import { TABLES } from '../../platform/database/tables.js';
+import { logError } from '../../platform/logging/log.js';
 import { Settings } from '../../platform/settings/settings.js';
 
 const DELAY_MS = 1000;
@@ -41,8 +42,13 @@ export class SnapshotWriter implements OnModuleInit, OnApplicationShutdown {
 
   private onChange(): void {
     this.changes++;
-    markSnapshot(this.settings.home, false);
     this.batcher.schedule();
+    try {
+      markSnapshot(this.settings.home, false);
+    } catch (error) {
+      // The change is committed already, so this must not fail it.
+      logError("Removing the snapshot's mark", error);
+    }
   }
 
   private async save(): Promise<void> {

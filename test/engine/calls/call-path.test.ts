@@ -1,4 +1,6 @@
-import { eventually, unique, until } from '../../support/basics.js';
+import { jest } from '@jest/globals';
+import { ApprovalStore } from '../../../build/engine/state/approval-store.js';
+import { afterTest, eventually, unique, until } from '../../support/basics.js';
 import { orderTool, startEngine } from '../../support/engine.js';
 import { ticketIn } from '../../support/shop.js';
 
@@ -129,4 +131,29 @@ test("continue_call finds an approval's ticket whatever its length", async () =>
     data: { ticket: `${ticket}a`, isApproved: false },
   });
   expect(await hear('continue_call', { ticket: `${ticket}a` }, CALLERS['the API'])).toContain('was denied');
+});
+
+test('a call that its front has refused is logged against no service', async () => {
+  const { records, call } = await shop();
+  await call('order', {}, CALLERS.chat, { refusal: 'Not offered.' });
+  await eventually(() => expect(records).toMatchObject([{ serviceId: null, cause: 'Not offered.' }]));
+});
+
+test('a late call is not run again for another conversation of the playground', async () => {
+  const { order, hear } = await shop({ deadlineMs: 50 });
+  order.isHeld = true;
+  const ticket = ticketIn(await hear('order', {}, { front: 'chat', id: 'first' }));
+  expect(ticketIn(await hear('order', {}, { front: 'chat', id: 'second' }))).toBe(ticket);
+  expect(order.runs).toHaveLength(1);
+});
+
+test.each([
+  [{}, 'unknown or has expired'],
+  [{ order: { access: 'approve' } }, 'needs the database'],
+])('while the database is away, an unknown ticket under the rules %j is "%s"', async (rules, said) => {
+  const { hear } = await shop({ rules });
+  const outage = Object.assign(new Error('refused'), { code: 'ECONNREFUSED' });
+  const rows = jest.spyOn(engine.get(ApprovalStore), 'byTicket').mockRejectedValue(outage);
+  afterTest(() => rows.mockRestore());
+  expect(await hear('continue_call', { ticket: 'acdefh' })).toContain(said);
 });

@@ -1,7 +1,10 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { openStorage } from '../../../build/platform/database/database.js';
 import { TABLES } from '../../../build/platform/database/tables.js';
 import { Settings } from '../../../build/platform/settings/settings.js';
 import { afterTest, scratchFolder } from '../../support/basics.js';
+import { Gateway } from '../../support/gateway.js';
 import { onBothDatabases } from '../../support/postgres.js';
 
 onBothDatabases('a change', (environment) => {
@@ -55,4 +58,11 @@ onBothDatabases('a change', (environment) => {
     const names = rows.map(({ name }) => name);
     expect(TABLES.map(({ name }) => name).filter((name) => !names.includes(name))).toEqual([]);
   });
+});
+
+test("a change is acknowledged although the snapshot's mark cannot be removed", async () => {
+  const SWITCHBOARD_HOME = scratchFolder();
+  mkdirSync(join(SWITCHBOARD_HOME, 'snapshots', 'current'), { recursive: true });
+  const gateway = await Gateway.start({ SWITCHBOARD_HOME });
+  expect((await gateway.request('POST', '/api/mcp-servers', { name: 'Hall' })).status).toBe(201);
 });

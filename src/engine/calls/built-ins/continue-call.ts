@@ -1,5 +1,6 @@
 import { textOf } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
+import { isOutage } from '../../../platform/database/outage.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { canGive } from '../../toolset/tool-rules.js';
 import { ticketIn, ticketScopeOf } from '../tickets.js';
@@ -25,14 +26,17 @@ export const continueCall: BuiltIn = {
     }),
   }),
 
-  async run({ call, args }, { tickets, approvals, t }) {
+  async run({ call, args }, { toolset, tickets, approvals, t }) {
     const ticketId = ticketIn(args.ticket);
     const speech = tickets.get(ticketScopeOf(call), ticketId);
     const find = textOf(args.find ?? '')
       .slice(0, limits.queryCharacters)
       .trim();
     if (speech) return { status: 'continued', speech, ticketId, find };
-    const approval = await approvals.follow(call, ticketId, call.name, t);
+    const approval = await approvals.follow(call, ticketId, call.name, t).catch((error: unknown) => {
+      // Without a rule that asks for approval, the ticket is hardly an approval's, and a retry would be in vain.
+      if (!isOutage(error) || toolset.entries.some(({ rules }) => canGive(rules, 'approve'))) throw error;
+    });
     if (approval) return approval;
     const text = t('The call failed: this ticket is unknown or has expired.');
     return { status: 'continued', speech: { text, isError: true } };

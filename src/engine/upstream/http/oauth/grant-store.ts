@@ -53,8 +53,8 @@ export class GrantStore {
       await this.database.change(async (transaction, record) => {
         await record({ serviceIds: [serviceId], nodeIds: [nodeId] });
         await write(transaction, id, this.sealer.sealJson({ ...grant, ...fields }));
+        this.unsaved.delete(id);
       });
-      this.unsaved.delete(id);
     });
   }
 

@@ -1,8 +1,8 @@
-import { PreferenceStore } from '../../build/engine/state/preference-store.js';
-import { PropertyStore } from '../../build/engine/state/property-store.js';
-import { upgradeData } from '../../build/engine/upgrade.js';
-import { Sealer } from '../../build/platform/secrets/sealer.js';
-import { startEngine } from '../support/engine.js';
+import { PreferenceStore } from '../../../build/engine/state/preference-store.js';
+import { PropertyStore } from '../../../build/engine/state/property-store.js';
+import { upgradeData } from '../../../build/engine/upgrade.js';
+import { Sealer } from '../../../build/platform/secrets/sealer.js';
+import { startEngine } from '../../support/engine.js';
 
 test("the first admin's choices of 0.2 become theirs, and a later start leaves them alone", async () => {
   const { get, database } = await startEngine();
@@ -23,4 +23,10 @@ test("the first admin's choices of 0.2 become theirs, and a later start leaves t
   await preferences.updatePersonal('admin', { language: 'en' });
   await upgradeData({ database, sealer } as any);
   expect(preferences.of('admin').language).toBe('en');
+});
+
+test("the first admin's language, which is everyone's default, does not follow a browser's", async () => {
+  const preferences = (await startEngine()).get(PreferenceStore);
+  for (const userId of ['admin', 'ann']) await preferences.suggestLanguage(userId, 'zh');
+  expect(['admin', 'ann', 'bob'].map((id) => preferences.of(id).language)).toEqual(['en', 'zh', 'en']);
 });
