@@ -10,9 +10,10 @@ describeWith('chromium')("a node's page", () => {
       startEndpoint(),
       ScriptedService.start([tool('dim', { room: { enum: ['hall', 'study'] } }), 'erase', 'time']),
     ]);
-    const node = await gateway.addNode({ name: 'Hall', address: endpoint.addressOf('wrong') }, [
-      await gateway.addService({ name: 'home', url: scripted.url }),
-    ]);
+    const node = await gateway.addNode(
+      { name: 'Hall', address: endpoint.addressOf('wrong'), listing: 'all' },
+      [await gateway.addService({ name: 'home', url: scripted.url })],
+    );
     await gateway.api('PATCH', '/settings', { tokenBudget: 150 });
     const { page } = await openDashboard(gateway, `/nodes/${node.id}`);
     await see(page, 'paste the new address');

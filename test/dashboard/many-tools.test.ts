@@ -23,7 +23,8 @@ describeWith('chromium')('many tools and long answers in the dashboard', () => {
       description: 'The weather of a city',
     };
     const scripted = await ScriptedService.start([...manyTools(199), forecast]);
-    const { node, service } = await gateway.nodeWith({ url: scripted.url });
+    const service = await gateway.addService({ url: scripted.url });
+    const node = await gateway.addNode({ listing: 'all' }, [service]);
     await visit(page, `/nodes/${node.id}`);
     await button(page, 'Fit the list').click();
     await see(page, 'Listed (3)');

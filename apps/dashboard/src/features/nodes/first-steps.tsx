@@ -21,9 +21,7 @@ export function AgentStep({ onDone }: { onDone: (node: Schemas['Node']) => void 
     const hasDevice = button !== 'no-device';
     if (hasDevice && required(address)) return form.setFieldError('address', required(address));
     onDone(
-      await dataOf(
-        api.POST('/api/mcp-servers', { body: { name, address: hasDevice ? address : null, listing: 'fit' } }),
-      ),
+      await dataOf(api.POST('/api/mcp-servers', { body: { name, address: hasDevice ? address : null } })),
     );
   }
 

@@ -43,7 +43,7 @@ export function NodeImport({ onDone }: { onDone: () => void }): ReactNode {
     dataOf(
       api.POST('/api/mcp-servers/import', {
         ...upload(form.values.file ?? form.values.text),
-        params: { query: { ...query, listing: 'fit', preview: `${isPreview}` } },
+        params: { query: { ...query, preview: `${isPreview}` } },
       }),
     );
   async function reread(choice: Reading): Promise<void> {

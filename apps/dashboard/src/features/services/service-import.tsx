@@ -39,7 +39,7 @@ export function ServiceImport({
     dataOf(
       api.POST('/api/mcp-services/import', {
         ...upload(form.values.file ?? form.values.text),
-        params: { query: { preview: `${isPreview}`, overwrite: `${replaces}`, source, listing: 'fit' } },
+        params: { query: { preview: `${isPreview}`, overwrite: `${replaces}`, source } },
       }),
     );
   async function submit(): Promise<void> {
