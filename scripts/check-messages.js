@@ -12,23 +12,36 @@ const TRANSLATOR = 'src/contracts/language.ts';
 const PROBLEM_CODES = 'src/contracts/problem-codes.ts';
 /** The functions that take a message and its values. */
 const TAKES_MESSAGE = /^(.+\.)?t$|^(rich|phrase|reason)$/;
-/** The types of `literal` and `#` in the formatter's syntax tree. All other elements name a value. */
-const NAMELESS = [0, 7];
+/** The types of element in the formatter's syntax tree. */
+const [LITERAL, DATE, TIME, SELECT, POUND, TAG] = [0, 3, 4, 5, 7, 8];
 
-const namesIn = (elements) =>
-  elements.flatMap(({ type, value, options = {}, children = [] }) => [
-    ...(NAMELESS.includes(type) ? [] : [value]),
-    ...namesIn([...children, ...Object.values(options).flatMap((option) => option.value)]),
-  ]);
+const withNested = (elements) =>
+  elements.flatMap((element) => {
+    const { children = [], options = {} } = element;
+    return [element, ...withNested([...children, ...Object.values(options).flatMap(({ value }) => value)])];
+  });
 
-/** The names of a message's placeholders, or undefined if it is not valid ICU. */
-function placeholdersOf(message) {
+/** The elements of a message that take a value, or undefined if it is not valid ICU. */
+function elementsOf(message) {
   try {
-    return [...new Set(namesIn(new IntlMessageFormat(message, 'en').getAst()))];
+    const elements = withNested(new IntlMessageFormat(message, 'en').getAst());
+    return elements.filter(({ type }) => type !== LITERAL && type !== POUND);
   } catch {
     return undefined;
   }
 }
+
+function placeholdersOf(message) {
+  const elements = elementsOf(message);
+  return elements && [...new Set(elements.map(({ value }) => value))];
+}
+
+/** What a message demands of its values, and a translation must not add to: a tag, a date, or a case of a select. */
+const demandsOf = (message) =>
+  elementsOf(message).flatMap(({ type, value, options }) => {
+    if (type === SELECT) return Object.keys(options).map((key) => `${value}: ${key}`);
+    return type === TAG ? `<${value}>` : [DATE, TIME].includes(type) ? `${value} as a date` : [];
+  });
 
 /** The names in an object literal, or undefined if they cannot all be seen. */
 function valueNamesOf(node) {
@@ -49,7 +62,12 @@ function scan(path, source) {
       const [first, second] = node.arguments;
       const message = first && ts.isStringLiteralLike(first) ? first.text : undefined;
       if (message !== undefined || path !== TRANSLATOR)
-        uses.push({ place: place(), message, values: valueNamesOf(second) });
+        uses.push({
+          place: place(),
+          message,
+          values: valueNamesOf(second),
+          isRich: node.expression.getText() === 'rich',
+        });
     } else if (path === PROBLEM_CODES && ts.isStringLiteral(node) && ts.isArrayLiteralExpression(node.parent))
       uses.push({ place: place(), message: node.text, values: placeholdersOf(node.text) ?? [] });
     else if (path === TRANSLATOR && ts.isVariableDeclaration(node) && node.name.text === 'languages')
@@ -61,10 +79,12 @@ function scan(path, source) {
 }
 
 /** A translation may use a further value that the call gives, such as a total, in place of one of the English. */
-function faultsOfUse({ place, message, values }, catalogs) {
+function faultsOfUse({ place, message, values, isRich }, catalogs) {
   if (message === undefined || !values) return [`${place}: write the message and its values as literals`];
   const english = placeholdersOf(message);
   if (!english) return [`${place}: the message is not valid ICU`];
+  const demands = demandsOf(message);
+  if (!isRich && demands.some((demand) => demand.startsWith('<'))) return [`${place}: only rich takes a tag`];
   const faults = [];
   const used = new Set(english);
   for (const [language, catalog] of Object.entries(catalogs)) {
@@ -74,6 +94,8 @@ function faultsOfUse({ place, message, values }, catalogs) {
     else if (!names) fault('has invalid ICU for');
     else if (names.length < english.length || names.some((name) => ![...values, ...english].includes(name)))
       fault('has other placeholders for');
+    else if (demandsOf(catalog[message]).some((demand) => !demands.includes(demand)))
+      fault('has another tag, date or case for');
     for (const name of names ?? []) used.add(name);
   }
   return [

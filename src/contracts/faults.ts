@@ -21,11 +21,14 @@ export function flattenParams(values: Phrase['values'], prefix = ''): Values {
 }
 
 /** A value stays in English if it has no template that the catalog knows, as when another release stored it. */
-function restorePhrase(t: Translate, message: string, params: Values, prefix = ''): Phrase {
-  const values = [...message.matchAll(/{(\w+)[,}]/g)].map(([, name]) => {
-    const key = prefix + name;
+export function restorePhrase(t: Translate, message: string, params: Values, prefix = ''): Phrase {
+  const needed = [...message.matchAll(/{(\w+)[,}]/g)].map(([, name]) => prefix + name);
+  // A translation may use a value that the English does not.
+  const given = Object.keys(params).filter((key) => key.startsWith(prefix));
+  const values = [...needed, ...given].map((key) => {
     const template = String(params[`${key}Template`]);
-    return [name, t.has(template) ? restorePhrase(t, template, params, `${key}.`) : (params[key] ?? '-')];
+    const value = t.has(template) ? restorePhrase(t, template, params, `${key}.`) : (params[key] ?? '-');
+    return [key.slice(prefix.length), value];
   });
   return { message, values: Object.fromEntries(values) };
 }

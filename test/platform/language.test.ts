@@ -54,3 +54,13 @@ test.each([
   };
   expect(sayFault(zh, fault)).toBe('lamp 的规则无法应用。An old reason.');
 });
+
+test('a reason is translated with a value that only the translation uses', () => {
+  const fault = invalidInput(phrase('and {more, number} more', { more: 1, total: 4 })).toFault();
+  expect(sayFault(translator('zh'), fault)).toContain('4');
+});
+
+test('a problem that lacks a parameter can still be quoted', () => {
+  const reason = new Problem('tls_failed', { host: 'a.test' }).toPhrase();
+  expect(invalidInput(reason).message).toContain('a.test');
+});

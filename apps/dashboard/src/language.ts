@@ -36,8 +36,8 @@ export async function restoreLanguage(): Promise<void> {
 }
 
 export async function chooseLanguage(next: Language): Promise<void> {
-  localStorage.setItem(STORAGE_KEY, next);
   await showLanguage(next);
+  localStorage.setItem(STORAGE_KEY, next);
 }
 
 function subscribe(onChange: () => void): () => void {

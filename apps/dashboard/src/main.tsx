@@ -7,5 +7,6 @@ import { ignoreDoubleClicks } from './double-clicks';
 import { restoreLanguage } from './language';
 
 ignoreDoubleClicks();
-await restoreLanguage();
+// If the catalog is slow, the page starts in English and changes when it arrives.
+await Promise.race([restoreLanguage(), new Promise((resolve) => setTimeout(resolve, 3000))]);
 createRoot(document.getElementById('root') as HTMLElement).render(<App />);

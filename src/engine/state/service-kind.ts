@@ -1,4 +1,5 @@
 // The list of the kinds of service. It stands below `upstream/driver.ts`, because the mirror has questions for a kind too.
+import { StartupError } from '../../platform/errors/problem.js';
 import type { ConnectionConfig } from './records.js';
 
 /** The part of a driver that sharing and a node's values depend on. */
@@ -15,6 +16,9 @@ export const serviceKinds: ServiceKind[] = [];
 
 export function kindOf({ transport }: ConnectionConfig): ServiceKind {
   const kind = serviceKinds.find(({ transports }) => transports.includes(transport));
-  if (!kind) throw new Error(`No driver is registered for the transport ${transport}`);
+  if (!kind)
+    throw new StartupError(
+      `A service has the transport "${transport}", which only a newer Switchboard knows: upgrade this one.`,
+    );
   return kind;
 }

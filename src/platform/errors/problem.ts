@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { flattenParams, problemSentence } from '../../contracts/faults.js';
+import { flattenParams, problemSentence, restorePhrase } from '../../contracts/faults.js';
 import { type Phrase, phrase, translator } from '../../contracts/language.js';
 import { type ProblemCode, problemCodes } from '../../contracts/problem-codes.js';
 import { describeIssue } from './input-reason.js';
@@ -43,7 +43,7 @@ export class Problem extends Error {
 
   /** For a problem that quotes this one. */
   toPhrase(): Phrase {
-    return { message: problemCodes[this.code][1], values: this.params };
+    return restorePhrase(translator('en'), problemCodes[this.code][1], this.params);
   }
 
   toFault(): Fault {

@@ -78,6 +78,15 @@ describe('a kind of service that the engine does not import', () => {
   });
 });
 
+test('a gateway that lacks the kind of a stored service says so, and does not start', async () => {
+  const gateway = await Gateway.start({ TEST_PACKAGE });
+  await gateway.nodeWith(safe);
+  await gateway.stop();
+  const { code, output } = await switchboard(['start'], { ...gateway.env, TEST_PACKAGE: '' }).finished();
+  expect(code).toBe(1);
+  expect(output).toMatch(/^A service has the transport "fake", .* upgrade this one\.$/m);
+});
+
 test.each([
   [{ transports: ['stdio'] }, 'stdio'],
   [{ fields: { url: z.number().optional() } }, 'url'],
