@@ -82,9 +82,9 @@ test('a gateway that lacks the kind of a stored service says so, and does not st
   const gateway = await Gateway.start({ TEST_PACKAGE });
   await gateway.nodeWith(safe);
   await gateway.stop();
-  const { code, output } = await switchboard(['start'], { ...gateway.env, TEST_PACKAGE: '' }).finished();
+  const { code, errors } = await switchboard(['start'], { ...gateway.env, TEST_PACKAGE: '' }).finished();
   expect(code).toBe(1);
-  expect(output).toMatch(/^A service has the transport "fake", .* upgrade this one\.$/m);
+  expect(errors).toMatch(/^A service has the transport "fake", .* upgrade this one\.$/m);
 });
 
 test.each([
