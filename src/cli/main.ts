@@ -6,7 +6,10 @@ import { LANGUAGES, loadLanguage } from '../contracts/language.js';
 import { Problem, StartupError } from '../platform/errors/problem.js';
 import { stackOf } from '../platform/logging/stack.js';
 import { product } from '../platform/settings/product.js';
-import { type Variable, VARIABLES } from '../platform/settings/variables.js';
+import {
+  type EnvironmentVariable,
+  ENVIRONMENT_VARIABLES,
+} from '../platform/settings/environment-variables.js';
 import type { StartFlags } from './start.js';
 
 // Left to itself, V8 optimises much of Postgres and Prisma just for starting them, keeps the young heap at the size
@@ -26,19 +29,19 @@ const program = new Command('switchboard')
     await import('../app/drivers.js');
   });
 
-const helpOf = ({ help, default: fallback }: Variable): string =>
+const helpOf = ({ help, default: fallback }: EnvironmentVariable): string =>
   fallback ? `${help} (default: ${fallback})` : help;
 
 const listening = (name: string): Command =>
   program
     .command(name)
-    .option('--host <address>', helpOf(VARIABLES.SWITCHBOARD_HOST))
-    .option('--port <number>', helpOf(VARIABLES.SWITCHBOARD_PORT));
+    .option('--host <address>', helpOf(ENVIRONMENT_VARIABLES.SWITCHBOARD_HOST))
+    .option('--port <number>', helpOf(ENVIRONMENT_VARIABLES.SWITCHBOARD_PORT));
 
 listening('start')
   .description('run the gateway and its dashboard')
   .argument('[script]', 'a program to run as a service, such as calculator.py')
-  .option('--config <file>', helpOf(VARIABLES.MCP_CONFIG))
+  .option('--config <file>', helpOf(ENVIRONMENT_VARIABLES.MCP_CONFIG))
   .action(async (script: string | undefined, flags: StartFlags) =>
     (await import('./start.js')).start(script, flags),
   );

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { Settings } from '../../src/platform/settings/settings.js';
-import { VARIABLES } from '../../src/platform/settings/variables.js';
+import { ENVIRONMENT_VARIABLES } from '../../src/platform/settings/environment-variables.js';
 import { switchboard } from '../support/gateway.js';
 
 const read = (path) => readFileSync(path, 'utf8');
@@ -21,7 +21,7 @@ test('Compose passes on every setting that the image does not fix, and no other'
     [...names].filter((name) => ![...fixed, ...ofTheContainer].includes(name)).toSorted(),
   );
   expect([...names].filter((name) => !ofTheContainer.includes(name)).toSorted()).toEqual(
-    Object.keys(VARIABLES).toSorted(),
+    Object.keys(ENVIRONMENT_VARIABLES).toSorted(),
   );
 });
 
@@ -39,7 +39,7 @@ test("the manual's tables give each variable with its default and its help", () 
       .split('\n'),
   );
   expect(rows).toEqual(
-    Object.entries<any>(VARIABLES).map(
+    Object.entries<any>(ENVIRONMENT_VARIABLES).map(
       ([name, each]) => `| \`${name}\` | ${each.default ? `\`${each.default}\`` : 'none'} | ${each.help} |`,
     ),
   );
@@ -55,7 +55,7 @@ test('the manual, the deployment files and the messages name only variables that
     .filter((path) => /\.(md|tsx?|json)$/.test(path));
   const unknown = [...DEPLOYMENT, 'README.md', 'README.zh-CN.md', ...texts].flatMap((path) =>
     all(read(path), /\b(SWITCHBOARD_[A-Z_]*[A-Z])\b/g)
-      .filter((name) => !Object.keys(VARIABLES).some((each) => `${each}_`.startsWith(`${name}_`)))
+      .filter((name) => !Object.keys(ENVIRONMENT_VARIABLES).some((each) => `${each}_`.startsWith(`${name}_`)))
       .map((name) => `${path}: ${name}`),
   );
   expect(unknown).toEqual([]);
@@ -63,7 +63,7 @@ test('the manual, the deployment files and the messages name only variables that
 
 test('the deployment files reach the gateway at its default port', () => {
   const ports = DEPLOYMENT.flatMap((path) => all(read(path), /(?:[:']|EXPOSE |PORT \|\| )(\d{4})\b/g));
-  expect(new Set(ports)).toEqual(new Set([VARIABLES.SWITCHBOARD_PORT.default]));
+  expect(new Set(ports)).toEqual(new Set([ENVIRONMENT_VARIABLES.SWITCHBOARD_PORT.default]));
 });
 
 test("the manual has every command and flag of the command line's help", async () => {

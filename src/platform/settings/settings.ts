@@ -1,6 +1,11 @@
 import { existsSync } from 'node:fs';
 import { StartupError } from '../errors/problem.js';
-import { type ValueOf, type Variable, type VariableName, VARIABLES } from './variables.js';
+import {
+  type ValueOf,
+  type EnvironmentVariable,
+  type SettingName,
+  ENVIRONMENT_VARIABLES,
+} from './environment-variables.js';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -19,7 +24,7 @@ export interface OidcSettings {
   roles: { admin: string; viewer: string; member?: string };
 }
 
-/** Everything that the environment and the flags decide, validated once. `variables.ts` describes each variable. */
+/** Everything that the environment and the flags decide, validated once. `environment-variables.ts` describes each variable. */
 export class Settings {
   private readonly faults: string[] = [];
 
@@ -102,8 +107,8 @@ export class Settings {
   }
 
   /** An invalid value is noted as a fault, and the default stands in until the constructor throws. */
-  private read<Name extends VariableName>(name: Name): ValueOf<Name> {
-    const { type, default: fallback }: Variable = VARIABLES[name];
+  private read<Name extends SettingName>(name: Name): ValueOf<Name> {
+    const { type, default: fallback }: EnvironmentVariable = ENVIRONMENT_VARIABLES[name];
     const value = this.environment[name]?.trim();
     const given = value ? type.safeParse(value) : undefined;
     if (given?.error) this.faults.push(`${name} ${given.error.issues[0]?.message}`);

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { isAddressRange } from '../network/reach.js';
 
-export interface Variable {
+export interface EnvironmentVariable {
   type: z.ZodType;
   /** It is written as a user would write it, and parsed in the same way. */
   default?: string;
@@ -25,7 +25,7 @@ const ranges = text
   .transform((list) => list.split(/[\s,;]+/).filter(Boolean))
   .refine((list) => list.every(isAddressRange), 'must be ranges or addresses, as in 192.168.1.0/24,10.0.0.5');
 
-export const VARIABLES = {
+export const ENVIRONMENT_VARIABLES = {
   SWITCHBOARD_HOME: {
     type: path,
     default: '~/.switchboard',
@@ -165,11 +165,11 @@ export const VARIABLES = {
     type: text,
     help: 'if set, someone who has none of the three cannot log in',
   },
-} satisfies Record<string, Variable>;
+} satisfies Record<string, EnvironmentVariable>;
 
-export type VariableName = keyof typeof VARIABLES;
+export type SettingName = keyof typeof ENVIRONMENT_VARIABLES;
 
 /** A variable that has no default may have no value. */
-export type ValueOf<Name extends VariableName> =
-  | z.infer<(typeof VARIABLES)[Name]['type']>
-  | ((typeof VARIABLES)[Name] extends { default: string } ? never : undefined);
+export type ValueOf<Name extends SettingName> =
+  | z.infer<(typeof ENVIRONMENT_VARIABLES)[Name]['type']>
+  | ((typeof ENVIRONMENT_VARIABLES)[Name] extends { default: string } ? never : undefined);
