@@ -170,7 +170,9 @@ describe('each limit, just under and far over, with the heap capped', () => {
     const own = await ScriptedService.start(
       Array.from({ length: 30 }, (_, n) => tool(`t${n}`, fan('Inner'), { $defs })),
     );
-    const other = await gateway.connect(await startEndpoint(), [await gateway.addService({ url: own.url })]);
+    const other = await gateway.connect(await startEndpoint(), [await gateway.addService({ url: own.url })], {
+      listing: 'all',
+    });
     expect([other.agent.tools.length, await other.agent.hear('t29')]).toEqual([31, 't29 ran with {}']);
   });
 
