@@ -2,7 +2,7 @@ import { MantineProvider } from '@mantine/core';
 import { ModalsProvider } from '@mantine/modals';
 import { Notifications } from '@mantine/notifications';
 import { QueryClientProvider } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { type ReactNode, Suspense } from 'react';
 import { BrowserRouter, Route, Routes } from 'react-router';
 import { queryClient } from './api/client';
 import { useLanguage } from './language';
@@ -11,21 +11,16 @@ import { Gate, Only } from './shell/gate';
 import { screens } from './shell/screens';
 import { colourVariables, theme } from './theme';
 
-const routeOf = ({ path, openTo, Page }: (typeof screens)[number]): ReactNode => (
-  <Route
-    key={path}
-    path={path}
-    element={
-      openTo && openTo !== 'anyone' ? (
-        <Only who={openTo}>
-          <Page />
-        </Only>
-      ) : (
-        <Page />
-      )
-    }
-  />
-);
+function routeOf({ path, openTo, Page }: (typeof screens)[number]): ReactNode {
+  // A page may load its code on demand.
+  const page = (
+    <Suspense key={path}>
+      <Page />
+    </Suspense>
+  );
+  const element = openTo && openTo !== 'anyone' ? <Only who={openTo}>{page}</Only> : page;
+  return <Route key={path} path={path} element={element} />;
+}
 
 export function App(): ReactNode {
   // A change of language renders everything below again, and keeps what was typed.

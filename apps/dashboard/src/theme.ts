@@ -63,12 +63,12 @@ export const theme = (): MantineThemeOverride =>
         defaultProps: { closeButtonProps: { 'aria-label': t('Close') } },
         styles: { description: { color: 'var(--mantine-color-text)' } },
       },
-      ...Object.fromEntries(
-        ['Select', 'FileInput'].map((name) => [
-          name,
-          { defaultProps: { clearButtonProps: { 'aria-label': t('Clear') } } },
-        ]),
-      ),
+      Menu: { defaultProps: { withInitialFocusPlaceholder: false } },
+      NavLink: { defaultProps: { bdrs: 'md' } },
+      NumberInput: { defaultProps: { hideControls: true } },
+      Textarea: { defaultProps: { autosize: true } },
+      Select: { defaultProps: { allowDeselect: false, clearButtonProps: { 'aria-label': t('Clear') } } },
+      FileInput: { defaultProps: { clearButtonProps: { 'aria-label': t('Clear') } } },
       PasswordInput: {
         defaultProps: { visibilityToggleButtonProps: { 'aria-label': t('Show the password') } },
       },

@@ -1,4 +1,4 @@
-import { notifyManager, type Query, QueryClient } from '@tanstack/react-query';
+import { keepPreviousData, notifyManager, type Query, QueryClient } from '@tanstack/react-query';
 import createFetchClient from 'openapi-fetch';
 import createQueryHooks from 'openapi-react-query';
 import { setClock } from './clock';
@@ -10,17 +10,24 @@ export type GetRoute = {
   [Path in keyof paths]: paths[Path] extends { get: object } ? Path : never;
 }[keyof paths];
 
+/** The JSON that a route takes. */
+export type BodyOf<Path extends keyof paths, Method extends 'post' | 'patch'> = paths[Path][Method] extends {
+  requestBody: { content: { 'application/json': infer Body } };
+}
+  ? Body
+  : never;
+
 export class ApiError extends Error {
   constructor(readonly problem: Schemas['Problem']) {
     super(problem.detail);
   }
 }
 
-/** A fault that came within an answer, as the error that a failed request gives. */
+/** Turns a fault in the body of a response into the error that a failed request throws. */
 export const errorOf = ({ message, ...fault }: Schemas['Fault']): ApiError =>
   new ApiError({ ...fault, detail: message, status: 502, type: '', title: '' });
 
-// The live feed says when to ask again. The gateway is reachable with no internet, whatever the browser thinks.
+// The live feed says when to refetch. Requests go out even if the browser is offline, since the gateway may be local.
 export const queryClient = new QueryClient({
   defaultOptions: {
     queries: { retry: false, refetchOnWindowFocus: false, networkMode: 'always' },
@@ -28,7 +35,7 @@ export const queryClient = new QueryClient({
   },
 });
 
-/** Asks again for what is on screen, from these routes or else from all. The second part of a query's key is its route. */
+/** Refetches what is on screen, from these routes or else from all. The second part of a query's key is its route. */
 export async function refresh(routes?: GetRoute[]): Promise<void> {
   const predicate = (query: Query): boolean =>
     routes ? routes.some((route) => route === query.queryKey[1]) : Boolean(query.queryKey[1]);
@@ -36,7 +43,7 @@ export async function refresh(routes?: GetRoute[]): Promise<void> {
   const isLoading = queryClient.isFetching({ predicate: (query) => predicate(query) && !query.state.data });
   await queryClient.invalidateQueries({ predicate });
   if (isLoading) await queryClient.invalidateQueries({ predicate });
-  // Components hear of the answers a tick later. Until then, what waited for this would show the older data again.
+  // Components get the new data a tick later. Wait for that, or a caller would briefly show the old data again.
   await new Promise<void>((resolve) => notifyManager.schedule(resolve));
 }
 
@@ -77,6 +84,9 @@ export const byId = (id: string): { params: { path: { id: string } } } => ({ par
 
 /** Asks a list route for all that it has. */
 export const ALL = { limit: 10_000 };
+
+/** Keeps the last answer on screen while the one for another page or search loads. */
+export const KEEP_PREVIOUS = { placeholderData: keepPreviousData };
 
 /** The body of a response, which `api` has already checked. */
 export const dataOf = async <T>(response: Promise<{ data?: T }>): Promise<T> => (await response).data as T;

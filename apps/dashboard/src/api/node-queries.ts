@@ -1,11 +1,15 @@
-import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query';
-import { ALL, byId, type Schemas, useQuery } from './client';
+import type { UseQueryResult } from '@tanstack/react-query';
+import { ALL, byId, KEEP_PREVIOUS, type Schemas, useQuery } from './client';
 import type { Owned } from './user';
 
 export type Toolset = Omit<Schemas['Toolset'], 'tools'> & { tools: Schemas['Tool'][] };
 export type Origin = Toolset['origins'][number];
 
-/** With `openai`, only `origins` has this shape. */
+/** An empty id asks for nothing. */
+export const useNode = (id: string): UseQueryResult<Schemas['Node'], unknown> =>
+  useQuery('get', '/api/mcp-servers/{id}', byId(id), { enabled: Boolean(id) });
+
+/** The tools that a node offers. In the `openai` format, only `origins` matches the type. */
 export const useToolset = (nodeId: string, format?: 'openai'): UseQueryResult<Toolset, unknown> =>
   useQuery(
     'get',
@@ -20,7 +24,7 @@ export const useToolSearch = (nodeId: string, q: string): UseQueryResult<Toolset
     'get',
     '/api/mcp-servers/{id}/tools',
     { params: { path: { id: nodeId }, query: { q } } },
-    { enabled: Boolean(q), placeholderData: keepPreviousData, gcTime: 0 },
+    { enabled: Boolean(q), ...KEEP_PREVIOUS, gcTime: 0 },
   ) as UseQueryResult<Toolset, unknown>;
 
 export const isBehindSearch = ({ isListed, leftOut }: Origin): boolean => !isListed && !leftOut;
@@ -34,7 +38,7 @@ export function useTool(nodeId: string, name = ''): Schemas['Tool'] | null | und
   return tool ?? (isBehind && search.isFetching ? null : undefined);
 }
 
-/** What has bindings. */
+/** Both a node and a profile can have bindings. */
 export type NodeOrProfile =
   { nodeId: string; profileId?: undefined } | { profileId: string; nodeId?: undefined };
 
@@ -45,7 +49,7 @@ export const bindingsOf = ({ nodeId, profileId }: NodeOrProfile) =>
 
 export function useBindings(
   nodeOrProfile: NodeOrProfile,
-): UseQueryResult<{ items: Schemas['Binding'][] }, unknown> {
+): UseQueryResult<{ items: Schemas['Binding'][]; total: number }, unknown> {
   const { route, id } = bindingsOf(nodeOrProfile);
   return useQuery('get', route, { params: { path: { id }, query: ALL } }, { enabled: Boolean(id) });
 }
@@ -58,7 +62,7 @@ export const useOrigins = (nodeId: string, binding: Schemas['Binding']): Origin[
   useToolset(nodeId).data?.origins.filter(({ serviceId }) => serviceId === binding.serviceId) ?? [];
 
 export function useOwnerOf({ nodeId = '', profileId = '' }: NodeOrProfile): Owned | undefined {
-  const node = useQuery('get', '/api/mcp-servers/{id}', byId(nodeId), { enabled: Boolean(nodeId) });
+  const node = useNode(nodeId);
   const profile = useQuery('get', '/api/profiles/{id}', byId(profileId), { enabled: Boolean(profileId) });
   return node.data ?? profile.data;
 }

@@ -1,12 +1,13 @@
-import { Group, Stack, Switch, Text } from '@mantine/core';
+import { Group, Stack, Switch } from '@mantine/core';
 import { useWindowEvent } from '@mantine/hooks';
 import type { UseQueryResult } from '@tanstack/react-query';
 import { lazy, type ReactNode, Suspense, useReducer, useRef, useState } from 'react';
 import { api, dataOf, type Schemas, useQuery } from '../api/client';
 import { report } from '../api/explain';
 import { t } from '../language';
-import { ActionButton } from '../parts/actions';
+import { SmallActionButton } from '../parts/actions';
 import { Loaded } from '../parts/loaded';
+import { Caption } from '../parts/text';
 import { Notice } from '../parts/tone';
 import type { AppOrigin, AppProps } from './app-props';
 
@@ -92,17 +93,17 @@ export function AppView(props: AppProps): ReactNode {
               />
             )}
             {wanted && !template.appsOrigin && (
-              <Text size="xs" c="dimmed">
+              <Caption>
                 {t('This App asks for: {wanted}. Granting that needs SWITCHBOARD_APPS_ORIGIN.', { wanted })}
-              </Text>
+              </Caption>
             )}
             {warning && (
               <Notice tone={isOutdated ? 'warn' : 'off'} py="xs">
                 <Group justify="space-between" gap="xs">
                   {warning}
-                  <ActionButton size="xs" variant="default" action={runAgain}>
+                  <SmallActionButton action={runAgain}>
                     {t('Run {name} again', { name: app.name })}
-                  </ActionButton>
+                  </SmallActionButton>
                 </Group>
               </Notice>
             )}

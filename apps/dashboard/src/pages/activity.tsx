@@ -1,20 +1,19 @@
-import { Anchor } from '@mantine/core';
 import { Activity } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import { useUser } from '../api/user';
 import { CallList } from '../features/activity/call-list';
 import { DroppedRecords } from '../features/activity/dropped-records';
 import { t } from '../language';
+import { PageLink } from '../parts/links';
 import { type MenuLink, Page } from '../parts/page';
 
 export const useMenuLink = (): MenuLink => ({ icon: Activity, label: t('Activity') });
 
 export default function ActivityPage(): ReactNode {
   const toAudit = useUser().isAdmin && (
-    <Anchor component={Link} to="/audit" size="sm">
+    <PageLink to="/audit" size="sm">
       {t('Audit log')}
-    </Anchor>
+    </PageLink>
   );
   return (
     <Page

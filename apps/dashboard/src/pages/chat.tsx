@@ -1,11 +1,9 @@
 import { MessagesSquare } from 'lucide-react';
-import { lazy, type ReactNode, Suspense } from 'react';
+import { lazy } from 'react';
 import { useQuery } from '../api/client';
 import { useUser } from '../api/user';
 import { t } from '../language';
 import type { MenuLink } from '../parts/page';
-
-const Chat = lazy(() => import('../features/chat/chat'));
 
 export function useMenuLink(): MenuLink {
   const { isAdmin, isMember } = useUser();
@@ -13,10 +11,4 @@ export function useMenuLink(): MenuLink {
   return { icon: MessagesSquare, label: t('Chat'), isHidden: !isAdmin && !provider?.baseUrl };
 }
 
-export default function ChatPage(): ReactNode {
-  return (
-    <Suspense>
-      <Chat />
-    </Suspense>
-  );
-}
+export default lazy(() => import('../features/chat/chat'));

@@ -1,11 +1,1 @@
-import type { ReactNode } from 'react';
-import { Join } from '../features/access/join';
-import { Outside } from '../parts/outside';
-
-export default function JoinPage(): ReactNode {
-  return (
-    <Outside>
-      <Join />
-    </Outside>
-  );
-}
+export { Join as default } from '../features/access/join';

@@ -1,11 +1,3 @@
-import { lazy, type ReactNode, Suspense } from 'react';
+import { lazy } from 'react';
 
-const ManualReader = lazy(() => import('../features/manual/manual-reader'));
-
-export default function ManualPage(): ReactNode {
-  return (
-    <Suspense>
-      <ManualReader />
-    </Suspense>
-  );
-}
+export default lazy(() => import('../features/manual/manual-reader'));

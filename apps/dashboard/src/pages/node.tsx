@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
-import { byId, type Schemas, useQuery } from '../api/client';
+import type { Schemas } from '../api/client';
+import { useNode } from '../api/node-queries';
 import { useUser } from '../api/user';
 import { CallList } from '../features/activity/call-list';
 import { ChangesTab } from '../features/nodes/changes-tab';
@@ -20,7 +21,7 @@ import { Page } from '../parts/page';
 
 export default function NodePage(): ReactNode {
   const { id = '' } = useParams();
-  const query = useQuery('get', '/api/mcp-servers/{id}', byId(id));
+  const query = useNode(id);
   return <Loaded query={query}>{(node) => <NodeDetails key={id} node={node} />}</Loaded>;
 }
 

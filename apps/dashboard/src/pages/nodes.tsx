@@ -1,5 +1,5 @@
 import { Button } from '@mantine/core';
-import { Plus, Speaker, Upload } from 'lucide-react';
+import { Speaker, Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { useUser } from '../api/user';
@@ -7,6 +7,7 @@ import { NodeForm } from '../features/nodes/node-form';
 import { NodeImport } from '../features/nodes/node-import';
 import { NodeSearch } from '../features/nodes/node-search';
 import { t } from '../language';
+import { AddButton } from '../parts/buttons';
 import { openDialog } from '../parts/dialogs';
 import { type MenuLink, Page } from '../parts/page';
 
@@ -32,9 +33,7 @@ export default function NodesPage(): ReactNode {
       >
         {t('Import')}
       </Button>
-      <Button leftSection={<Plus size={16} />} onClick={add}>
-        {t('Add a node')}
-      </Button>
+      <AddButton onClick={add}>{t('Add a node')}</AddButton>
     </>
   );
 

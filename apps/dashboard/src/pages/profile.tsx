@@ -1,12 +1,13 @@
-import { Anchor, Text } from '@mantine/core';
+import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { Link, useParams } from 'react-router';
+import { useParams } from 'react-router';
 import { api, byId, type Schemas, useQuery } from '../api/client';
 import { useUser } from '../api/user';
 import { BindingList } from '../features/bindings/binding-list';
 import { ProfileActions } from '../features/profiles/profile-actions';
 import { AddServiceButton } from '../features/services/add/add-service';
 import { rich, t } from '../language';
+import { InlineLink } from '../parts/links';
 import { Loaded } from '../parts/loaded';
 import { OwnerBadges, ShareSwitch } from '../parts/owner';
 import { Page, Section } from '../parts/page';
@@ -24,9 +25,9 @@ function ProfileDetails({ profile }: { profile: Schemas['Profile'] }): ReactNode
   const { id, name, description, isDefault, nodeCount } = profile;
   const isChangeable = useUser().mayChange(profile);
   const nodes = (
-    <Anchor component={Link} to={`/nodes?profile=${id}`} inherit underline="always">
+    <InlineLink to={`/nodes?profile=${id}`}>
       {t('{count, plural, one {# node} other {# nodes}}', { count: nodeCount })}
-    </Anchor>
+    </InlineLink>
   );
   return (
     <Page

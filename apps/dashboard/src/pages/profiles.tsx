@@ -1,5 +1,4 @@
-import { Button } from '@mantine/core';
-import { Layers, Plus } from 'lucide-react';
+import { Layers } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { useProfiles } from '../api/node-queries';
@@ -7,6 +6,7 @@ import { useUser } from '../api/user';
 import { ProfileForm } from '../features/profiles/profile-form';
 import { ProfileList } from '../features/profiles/profile-list';
 import { t } from '../language';
+import { AddButton } from '../parts/buttons';
 import { openDialog } from '../parts/dialogs';
 import { type MenuLink, Page } from '../parts/page';
 
@@ -33,13 +33,7 @@ export default function ProfilesPage(): ReactNode {
       title={t('Profiles')}
       manual="profiles.md"
       hint={t('A profile is a set of services, with their choices and rules, that many nodes follow.')}
-      actions={
-        mayAct && (
-          <Button leftSection={<Plus size={16} />} onClick={add}>
-            {t('Make a profile')}
-          </Button>
-        )
-      }
+      actions={mayAct && <AddButton onClick={add}>{t('Make a profile')}</AddButton>}
     >
       <ProfileList />
     </Page>

@@ -1,13 +1,14 @@
-import { Anchor, Card, Group, Loader } from '@mantine/core';
+import { Card, Group, Loader } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { Link, Navigate, useNavigate, useSearchParams } from 'react-router';
+import { Navigate, useNavigate, useSearchParams } from 'react-router';
 import { api, dataOf } from '../api/client';
 import { explainError } from '../api/explain';
 import { OwnServiceStep } from '../features/services/add/tools-step';
 import { originOfSignIn, signIn } from '../features/services/sign-in';
 import { t } from '../language';
-import { ActionButton } from '../parts/actions';
+import { SmallActionButton } from '../parts/actions';
+import { PageLink } from '../parts/links';
 import { Page } from '../parts/page';
 import { Notice } from '../parts/tone';
 
@@ -37,20 +38,14 @@ export default function SignedInPage(): ReactNode {
         <Notice tone="bad">
           <Group justify="space-between">
             {explainError(error)}
-            <ActionButton
-              size="xs"
-              variant="default"
-              action={() => signIn({ id, auth: { type: 'oauth' } }, origin, nodeId)}
-            >
+            <SmallActionButton action={() => signIn({ id, auth: { type: 'oauth' } }, origin, nodeId)}>
               {t('Sign in again')}
-            </ActionButton>
+            </SmallActionButton>
           </Group>
         </Notice>
       )}
       {!data && !error && <Loader role="status" aria-label={t('Loading')} />}
-      <Anchor component={Link} to="/services">
-        {t('Back to the services')}
-      </Anchor>
+      <PageLink to="/services">{t('Back to the services')}</PageLink>
     </Page>
   );
 }

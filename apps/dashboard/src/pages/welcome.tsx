@@ -1,17 +1,18 @@
-import { Anchor, Card, Stepper } from '@mantine/core';
+import { Card, Stepper } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import { byId, useQuery } from '../api/client';
+import { useNode } from '../api/node-queries';
 import { AgentStep, EnableStep } from '../features/nodes/first-steps';
 import { AddService } from '../features/services/add/add-service';
 import { t } from '../language';
+import { PageLink } from '../parts/links';
 import { Loaded } from '../parts/loaded';
 import { Page, useUrlState } from '../parts/page';
 
 /** The guided first run. Its step follows from what exists, so a reload carries on where it was. */
 export default function WelcomePage(): ReactNode {
   const [{ node: id = '' }, setUrl] = useUrlState();
-  const node = useQuery('get', '/api/mcp-servers/{id}', byId(id), { enabled: Boolean(id) });
+  const node = useNode(id);
   const bindings = useQuery('get', '/api/mcp-servers/{id}/bindings', byId(id), { enabled: Boolean(id) });
   const step = !id ? 0 : bindings.data?.total ? 2 : 1;
 
@@ -20,9 +21,9 @@ export default function WelcomePage(): ReactNode {
       title={t('Give your agent its first tools')}
       manual="getting-started.md"
       actions={
-        <Anchor component={Link} to="/nodes" size="sm">
+        <PageLink to="/nodes" size="sm">
           {t('Skip')}
-        </Anchor>
+        </PageLink>
       }
     >
       <Card maw={760} style={{ overflow: 'visible' }}>

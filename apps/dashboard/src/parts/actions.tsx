@@ -4,28 +4,10 @@ import { type ReactNode, useState } from 'react';
 import { refreshed } from '../api/client';
 import { report } from '../api/explain';
 
-export function ActionButton({
-  action,
-  ...props
-}: { action: () => Promise<unknown> } & ButtonProps): ReactNode {
-  const [isPending, setPending] = useState(false);
-  function onClick(): void {
-    if (isPending) return;
-    setPending(true);
-    report(
-      action()
-        .then(refreshed)
-        .finally(() => setPending(false)),
-    );
-  }
-  return <Button {...props} {...busy(isPending)} onClick={onClick} />;
-}
+type Action = (isOn: boolean) => Promise<unknown>;
 
-export function ActionSwitch({
-  action,
-  checked,
-  ...props
-}: { action: (isOn: boolean) => Promise<unknown> } & SwitchProps): ReactNode {
+/** Runs one request at a time. `asked` is the state that was asked for, until the screen shows the result. */
+export function useAction(action: Action): [asked: boolean | undefined, ask: (isOn: boolean) => void] {
   const [asked, setAsked] = useState<boolean>();
   function ask(isOn: boolean): void {
     if (asked !== undefined) return;
@@ -36,6 +18,22 @@ export function ActionSwitch({
         .finally(() => setAsked(undefined)),
     );
   }
+  return [asked, ask];
+}
+
+type ActionButtonProps = { action: () => Promise<unknown> } & ButtonProps;
+
+export function ActionButton({ action, ...props }: ActionButtonProps): ReactNode {
+  const [isPending = false, ask] = useAction(() => action());
+  return <Button {...props} {...busy(isPending)} onClick={() => ask(true)} />;
+}
+
+export const SmallActionButton = (props: ActionButtonProps): ReactNode => (
+  <ActionButton size="xs" variant="default" {...props} />
+);
+
+export function ActionSwitch({ action, checked, ...props }: { action: Action } & SwitchProps): ReactNode {
+  const [asked, ask] = useAction(action);
   return (
     <Switch
       checked={asked ?? checked}

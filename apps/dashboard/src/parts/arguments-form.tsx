@@ -1,9 +1,10 @@
-import { SegmentedControl, Select, Text, Textarea, TextInput } from '@mantine/core';
+import { SegmentedControl, Select, Textarea, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
 import { t } from '../language';
 import { Form, required } from './form';
 import { isRecord, isSame, parseJson } from './json';
+import { Hint } from './text';
 
 interface Property {
   type?: string | string[];
@@ -104,19 +105,9 @@ export function ArgumentsForm({
         ]}
       />
       {isRaw && (
-        <Textarea
-          label={t('Arguments')}
-          autosize
-          minRows={4}
-          spellCheck={false}
-          {...form.getInputProps('raw')}
-        />
+        <Textarea label={t('Arguments')} minRows={4} spellCheck={false} {...form.getInputProps('raw')} />
       )}
-      {!isRaw && fields.length === 0 && (
-        <Text size="sm" c="dimmed">
-          {t('It takes no arguments.')}
-        </Text>
-      )}
+      {!isRaw && fields.length === 0 && <Hint>{t('It takes no arguments.')}</Hint>}
       {!isRaw &&
         fields.map(({ name, property, type, isRequired }, index) => {
           const props = {
@@ -127,12 +118,12 @@ export function ArgumentsForm({
             ...form.getInputProps(`texts.${index}`),
           };
           const options = Array.isArray(property.enum) ? property.enum : type === 'boolean' && [true, false];
-          if (options) return <Select key={name} data={[...new Set(options.map(asText))]} {...props} />;
+          if (options)
+            return <Select key={name} allowDeselect data={[...new Set(options.map(asText))]} {...props} />;
           if (type === 'object' || type === 'array')
             return (
               <Textarea
                 key={name}
-                autosize
                 {...props}
                 placeholder={props.placeholder || (type === 'array' ? '["a", "b"]' : '{"a": 1}')}
               />

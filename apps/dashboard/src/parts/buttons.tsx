@@ -1,8 +1,16 @@
 import { ActionIcon, type ActionIconProps, Button, Tooltip } from '@mantine/core';
 import { useTimeout } from '@mantine/hooks';
-import { Check, Copy, type LucideIcon } from 'lucide-react';
+import { Check, Copy, type LucideIcon, Plus } from 'lucide-react';
 import { type MouseEvent, type ReactNode, useState } from 'react';
 import { t } from '../language';
+
+export const AddButton = Button.withProps({ leftSection: <Plus size={16} /> });
+
+/** A secondary action in a row or a notice. */
+export const SmallButton = Button.withProps({ size: 'xs', variant: 'default' });
+
+/** A secondary action beside a line of text. */
+export const TinyButton = Button.withProps({ size: 'compact-xs', variant: 'default' });
 
 export function IconButton({
   icon: Icon,
@@ -35,13 +43,8 @@ export function CopyButton({ text }: { text: string }): ReactNode {
   }
 
   return (
-    <Button
-      variant="default"
-      size="xs"
-      leftSection={isCopied ? <Check size={14} /> : <Copy size={14} />}
-      onClick={copy}
-    >
+    <SmallButton leftSection={isCopied ? <Check size={14} /> : <Copy size={14} />} onClick={copy}>
       {isCopied ? t('Copied') : t('Copy')}
-    </Button>
+    </SmallButton>
   );
 }

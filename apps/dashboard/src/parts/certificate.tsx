@@ -1,8 +1,9 @@
-import { Button, TextInput, type TextInputProps } from '@mantine/core';
+import { TextInput, type TextInputProps } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
 import { useUser } from '../api/user';
 import { t } from '../language';
+import { SmallButton } from './buttons';
 import { confirm } from './dialogs';
 
 /** Shown for a failure that names a certificate. It trusts the one that was on screen, and no later one. */
@@ -26,9 +27,9 @@ export function TrustButton({
       () => onTrust(String(fingerprint)),
     );
   return (
-    <Button size="xs" variant="default" w="fit-content" onClick={ask}>
+    <SmallButton w="fit-content" onClick={ask}>
       {t('Trust its certificate')}
-    </Button>
+    </SmallButton>
   );
 }
 

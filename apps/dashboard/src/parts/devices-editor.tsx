@@ -1,4 +1,4 @@
-import { Fieldset, Group, MultiSelect, Select, Stack, Text, TextInput } from '@mantine/core';
+import { Fieldset, Group, MultiSelect, Select, Stack, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import {
   DEVICE_KINDS,
@@ -9,6 +9,7 @@ import {
 } from '../../../../src/contracts/devices';
 import { t } from '../language';
 import { otherwiseOptions } from './rule-sentences';
+import { WarningText } from './text';
 
 /** What these do is up to their authors, so they may open the home too. */
 const INDIRECT: DeviceKind[] = [
@@ -61,7 +62,6 @@ export function DevicesEditor({ value, onChange }: Props): ReactNode {
           <Select
             flex="1 1 12rem"
             label={t('For anything else')}
-            allowDeselect={false}
             data={otherwiseOptions()}
             value={devices.otherwise ?? 'refuse'}
             onChange={(otherwise) => set({ otherwise: otherwise as Devices['otherwise'] })}
@@ -78,9 +78,9 @@ export function DevicesEditor({ value, onChange }: Props): ReactNode {
           />
         </Group>
         {devices.otherwise === 'confirm' && (
-          <Text size="sm" c="var(--warn)">
+          <WarningText>
             {t('Asking guards against mishearing, and not against a child who says yes.')}
-          </Text>
+          </WarningText>
         )}
       </Stack>
     </Fieldset>

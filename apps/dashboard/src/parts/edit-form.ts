@@ -14,9 +14,9 @@ interface EditOptions<Stored, Values extends object, Body> extends Pick<
   toValues: (stored: Stored) => Values;
   /** Changes that the form starts with. */
   initial?: Partial<Values>;
-  /** Its fields have the names that they have in `stored`. */
-  toBody: (values: Values) => Body;
-  /** Fields that mean something only together, as an address and its key. To send one is to rely on all. */
+  /** Gives the fields under the names that they have in `stored`. By default, the values are sent as they are. */
+  toBody?: (values: Values) => Body;
+  /** Fields that belong together, such as an address and its key. Sending one checks all of them for conflicts. */
   linked?: string[];
 }
 
@@ -36,7 +36,7 @@ const differences = <T extends object>(edited: T, original: T): Partial<T> =>
     Object.entries(edited).filter(([key, value]) => !isSame(value, original[key as keyof T])),
   ) as Partial<T>;
 
-/** Their version with my changes on top, key by key, so that a change to one entry undoes none to another. */
+/** A three-way merge: applies my changes to their version key by key, so that their other changes stay. */
 function merge(theirs: unknown, mine: unknown, base: unknown = {}): unknown {
   if (!isRecord(theirs) || !isRecord(mine) || !isRecord(base)) return mine;
   const changed = Object.keys({ ...base, ...mine }).filter((key) => !isSame(mine[key], base[key]));
@@ -48,14 +48,15 @@ function merge(theirs: unknown, mine: unknown, base: unknown = {}): unknown {
 }
 
 /**
- * A form for something that others may change too. Untouched, it follows their changes. A save names what the person saw
- * of each field that it sends. If the gateway finds one changed, the form keeps what was typed, for the person to save again.
+ * A form for something that others may change too. While untouched, it shows their changes.
+ * A save includes the last seen value of each field that it sends. If the gateway finds a conflict,
+ * the form keeps what was typed, for the person to save again.
  */
-export function useEditForm<Stored extends object, Values extends object, Body extends object>({
+export function useEditForm<Stored extends object, Values extends object, Body extends object = Values>({
   stored,
   toValues,
   initial,
-  toBody,
+  toBody = (values) => values as object as Body,
   linked = [],
   ...options
 }: EditOptions<Stored, Values, Body>): Edit<Stored, Values, Body> {

@@ -25,7 +25,7 @@ export function FoldedTabs({ common, others }: { common: Tab[]; others: Tab[] })
             </Tabs.Tab>
           ))}
         </Tabs.List>
-        <Menu position="bottom-end" withInitialFocusPlaceholder={false}>
+        <Menu position="bottom-end">
           <Menu.Target>
             <Button
               variant={folded ? 'light' : 'subtle'}

@@ -1,6 +1,6 @@
 import { Button, Group, Stack } from '@mantine/core';
 import type { FormErrors, UseFormReturnType } from '@mantine/form';
-import { type ReactNode, type SubmitEvent, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, type SubmitEvent, useRef, useState } from 'react';
 import { ApiError } from '../api/client';
 import { explainError } from '../api/explain';
 import { t } from '../language';
@@ -9,7 +9,8 @@ import { Chip, Notice } from './tone';
 
 interface FormProps<Values> {
   form: UseFormReturnType<Values>;
-  submit: string;
+  /** The words on the main button. By default, it says Save. */
+  submit?: string;
   /** The name of the button that was pressed tells one submit button from another. */
   onSubmit: (values: Values, button: string) => Promise<unknown>;
   /** More buttons, left of the main one. */
@@ -20,10 +21,10 @@ interface FormProps<Values> {
   children: ReactNode;
 }
 
-/** It sends once at a time. When that fails, what was typed stays, and the error shows at its field or else above the buttons. */
+/** Sends one request at a time. If it fails, what was typed stays, and the error shows at its field or above the buttons. */
 export function Form<Values extends object>({
   form,
-  submit,
+  submit = t('Save'),
   onSubmit,
   actions,
   isUnsaved,
@@ -102,6 +103,13 @@ export function Form<Values extends object>({
     </form>
   );
 }
+
+/** Another way to submit a form. `onSubmit` gets its `name`. */
+export const SubmitButton = Button.withProps({ type: 'submit', variant: 'default' });
+
+/** Whether a key sends the text of a box. Shift+Enter breaks the line, and an Enter that ends typing in pinyin does not send. */
+export const isSendKey = ({ key, shiftKey, nativeEvent }: KeyboardEvent): boolean =>
+  key === 'Enter' && !shiftKey && !nativeEvent.isComposing;
 
 export const required = (value: string | null): string | null =>
   value?.trim() ? null : t('This is required.');

@@ -22,6 +22,7 @@ export const ImportSource = ({
   <>
     {!form.values.file && (
       <Textarea
+        autosize={false}
         label={label}
         placeholder={example}
         rows={6}

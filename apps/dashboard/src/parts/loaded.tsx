@@ -1,10 +1,11 @@
-import { Button, Center, Group, Loader, Stack, Text, ThemeIcon } from '@mantine/core';
+import { Card, Center, Group, Loader, Stack, Text, ThemeIcon } from '@mantine/core';
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ApiError } from '../api/client';
 import { explainError } from '../api/explain';
 import { t } from '../language';
+import { SmallButton } from './buttons';
 import { Notice, type Tone } from './tone';
 
 /** Shows a query's loading and error states. What was loaded stays on screen through an outage, marked as old. */
@@ -21,9 +22,7 @@ export function Loaded<T>({
     <Notice tone={tone}>
       <Group justify="space-between">
         {t.sentences(prefix, explainError(error))}
-        <Button size="xs" variant="default" onClick={() => void query.refetch()}>
-          {t('Try again')}
-        </Button>
+        <SmallButton onClick={() => void query.refetch()}>{t('Try again')}</SmallButton>
       </Group>
     </Notice>
   );
@@ -44,16 +43,14 @@ export function Loaded<T>({
   );
 }
 
-/** An empty list, with what to do next. */
-export function Empty({
-  icon: Icon,
-  text,
-  children,
-}: {
+interface EmptyProps {
   icon: LucideIcon;
   text: string;
   children?: ReactNode;
-}): ReactNode {
+}
+
+/** An empty list, with what to do next. */
+export function Empty({ icon: Icon, text, children }: EmptyProps): ReactNode {
   return (
     <Stack align="center" py="xl" px="md" gap="sm">
       <ThemeIcon variant="light" size={48} radius="xl">
@@ -66,3 +63,10 @@ export function Empty({
     </Stack>
   );
 }
+
+/** `Empty` in a card, for a list that is not inside one. */
+export const EmptyCard = (props: EmptyProps): ReactNode => (
+  <Card>
+    <Empty {...props} />
+  </Card>
+);

@@ -1,9 +1,10 @@
-import { Card, Group, Stack, Text, Title } from '@mantine/core';
+import { Card, Group, Stack, Title } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
 import type { LucideIcon } from 'lucide-react';
 import { Children, type ReactNode } from 'react';
 import { useSearchParams } from 'react-router';
 import { ManualLink } from './manual-link';
+import { Hint } from './text';
 
 /** How the menu links to a page. */
 export interface MenuLink {
@@ -36,9 +37,9 @@ function Heading({
       <div style={{ flex: '1 1 14rem' }}>
         <Title order={order}>{title}</Title>
         {(hint || manual) && (
-          <Text c="dimmed" size="sm">
+          <Hint>
             {hint} {manual && <ManualLink manual={manual} />}
-          </Text>
+          </Hint>
         )}
       </div>
       {actions && <Group gap="xs">{actions}</Group>}

@@ -1,36 +1,37 @@
 import { Pagination } from '@mantine/core';
-import { type ReactNode, useEffect } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { t } from '../language';
 import { useUrlState } from './page';
 
 export const PAGE_SIZE = 50;
 
-export const pageOf = <Item,>(items: Item[], page: number): Item[] =>
-  items.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
-
-/** The query that asks a list route for one page. */
-export const pageQuery = (page: number): { limit: number; offset: number } => ({
-  limit: PAGE_SIZE,
-  offset: (page - 1) * PAGE_SIZE,
-});
-
-/** The number of the page that a list shows, kept in the URL. */
-export function useUrlPage(): [number, (page: number) => void] {
-  const [url, setUrl] = useUrlState();
-  return [Number(url.page) || 1, (page) => setUrl({ page: `${page}` })];
+export interface Paging {
+  page: number;
+  onChange: (page: number) => void;
+  /** Asks a list route for this page. */
+  query: { limit: number; offset: number };
+  /** Takes this page from a list that is loaded whole. */
+  slice: <Item>(items: Item[]) => Item[];
 }
 
-export function Pager({
+const pagingOf = (page: number, onChange: Paging['onChange']): Paging => ({
   page,
-  total,
   onChange,
-}: {
-  page: number;
-  total: number;
-  onChange: (page: number) => void;
-}): ReactNode {
+  query: { limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE },
+  slice: (items) => items.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE),
+});
+
+export const usePaging = (): Paging => pagingOf(...useState(1));
+
+/** Keeps the number of the page in the URL. */
+export function useUrlPaging(): Paging {
+  const [url, setUrl] = useUrlState();
+  return pagingOf(Number(url.page) || 1, (page) => setUrl({ page: `${page}` }));
+}
+
+export function Pager({ page, total, onChange }: Paging & { total: number }): ReactNode {
   const pages = Math.max(1, Math.ceil(total / PAGE_SIZE));
-  // The list can shrink under the reader.
+  // If the list has shrunk, go to its last page.
   useEffect(() => {
     if (page > pages) onChange(pages);
   }, [page, pages, onChange]);

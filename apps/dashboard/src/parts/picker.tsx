@@ -1,7 +1,6 @@
 import { Select, type SelectProps } from '@mantine/core';
-import { keepPreviousData } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { ApiError, byId, useQuery } from '../api/client';
+import { ApiError, byId, KEEP_PREVIOUS, useQuery } from '../api/client';
 import { useUser } from '../api/user';
 import { t } from '../language';
 import { PAGE_SIZE } from './pager';
@@ -16,8 +15,7 @@ export function Picker({ route, ...select }: { route: PickedFrom | '/api/users' 
     enabled: Boolean(select.value),
   });
   const query = { q: chosen && search === labelOf(chosen) ? '' : search.slice(0, 200), limit: PAGE_SIZE };
-  const found =
-    useQuery('get', route, { params: { query } }, { placeholderData: keepPreviousData }).data?.items ?? [];
+  const found = useQuery('get', route, { params: { query } }, KEEP_PREVIOUS).data?.items ?? [];
   const names = new Map([...found, ...(chosen ? [chosen] : [])].map((each) => [each.id, labelOf(each)]));
   if (select.value && error instanceof ApiError && error.problem.status === 404)
     names.set(select.value, t('(deleted)'));
@@ -26,7 +24,6 @@ export function Picker({ route, ...select }: { route: PickedFrom | '/api/users' 
       searchable
       // A form gives the focus to a field that is wrong, and the list would hide the reason.
       openOnFocus={false}
-      allowDeselect={false}
       nothingFoundMessage={t('Nothing found')}
       data={[...names].map(([value, label]) => ({ value, label }))}
       onSearchChange={setSearch}

@@ -28,7 +28,7 @@ function LanguageButton(): ReactNode {
       </Button>
     );
   return (
-    <Menu withInitialFocusPlaceholder={false}>
+    <Menu>
       <Menu.Target>
         <Button variant="subtle" px={8}>
           {languages[language()].shortName}

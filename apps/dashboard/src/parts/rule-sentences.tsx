@@ -2,6 +2,7 @@ import { Text, type TextProps } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { ALL_TOOLS, describeRule, type KeyedRule, type Rule } from '../../../../src/contracts/rules';
 import { t } from '../language';
+import { Subheading } from './text';
 
 const sentencesOf = (rule: Rule): string => t.sentences(...describeRule(rule, t));
 
@@ -16,13 +17,13 @@ export const RuleSentences = ({ rule = {}, ...props }: { rule?: Rule } & TextPro
 export const ActingRule = ({ rule }: { rule?: KeyedRule | null }): ReactNode =>
   rule && (
     <div>
-      <Text size="sm" fw={600}>
+      <Subheading>
         {rule.kinds
           ? t('Its choice of devices')
           : rule.tool === ALL_TOOLS
             ? t('The rule for all tools')
             : t('The rule for {tool}', { tool: rule.tool })}
-      </Text>
+      </Subheading>
       <RuleSentences rule={rule} />
     </div>
   );

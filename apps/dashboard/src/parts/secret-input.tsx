@@ -1,7 +1,8 @@
-import { Button, Group, Input, Text, TextInput, type TextInputProps } from '@mantine/core';
+import { Button, Group, Input, TextInput, type TextInputProps } from '@mantine/core';
 import { Lock } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { t } from '../language';
+import { Hint } from './text';
 
 /** What the gateway shows in place of a secret. Sent back, it keeps the secret. */
 export const MASK = '***';
@@ -52,9 +53,7 @@ export function SecretInput({
       >
         <Group gap="xs" wrap="nowrap" mih={36}>
           <Lock size={14} style={{ flex: 'none' }} />
-          <Text size="sm" c="dimmed">
-            {value === MASK ? t('Stored') : t('Stored: {value}', { value })}
-          </Text>
+          <Hint>{value === MASK ? t('Stored') : t('Stored: {value}', { value })}</Hint>
           <Button
             size="compact-sm"
             variant="default"

@@ -6,7 +6,7 @@ import { Notice } from './tone';
 
 /** A secret that cannot be asked for again. */
 export const ShownOnce = ({ secret, children }: { secret: string; children: ReactNode }): ReactNode => (
-  <Stack align="stretch">
+  <Stack>
     <Notice tone="warn">{children}</Notice>
     <Json value={secret} />
     <Group justify="flex-end">

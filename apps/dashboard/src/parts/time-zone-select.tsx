@@ -10,7 +10,6 @@ export const TimeZoneSelect = (props: SelectProps): ReactNode => (
     label={t('Time zone')}
     description={t('For the hours and the daily limits of rules.')}
     searchable
-    allowDeselect={false}
     limit={50}
     data={[
       ...new Set([

@@ -3,6 +3,7 @@ import { TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { t } from '../language';
 import { useUrlState } from './page';
+import { SearchField } from './search-field';
 
 /** Gives the props of a select. */
 export function useChoice(): (key: string, label: string) => object {
@@ -15,6 +16,11 @@ export function useChoice(): (key: string, label: string) => object {
     clearable: true,
     onChange: (chosen: string | null) => setUrl({ [key]: chosen, page: null }),
   });
+}
+
+export function UrlSearchField({ hint }: { hint?: string }): ReactNode {
+  const [url, setUrl] = useUrlState();
+  return <SearchField value={url.q ?? ''} hint={hint} onSearch={(q) => setUrl({ q, page: null })} />;
 }
 
 /** `from` and `to`, in the browser's time. */
@@ -36,13 +42,13 @@ export function TimeRange(): ReactNode {
   ));
 }
 
-/** A year that is still being typed gives none. */
+/** Gives undefined while the year is still being typed. */
 function instantOf(local = '', plusMs = 0): string | undefined {
   const time = Date.parse(local) + plusMs;
   return time > 0 ? new Date(time).toISOString() : undefined;
 }
 
-/** As the API takes it, up to the end of the last minute. */
+/** The range as the API takes it. `to` includes the whole of its minute. */
 export const rangeOf = ({
   from,
   to,

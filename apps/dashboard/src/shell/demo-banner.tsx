@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { api, dataOf } from '../api/client';
 import { report } from '../api/explain';
 import { t } from '../language';
+import { SmallButton } from '../parts/buttons';
 
 async function speak(route: '/api/demo/call' | '/api/demo/door'): Promise<void> {
   const { tool, heard } = await dataOf(api.POST(route));
@@ -16,14 +17,9 @@ export const DemoBanner = (): ReactNode => (
     <Group justify="space-between" gap="xs">
       {t('This is a demo with a simulated speaker. Nothing is kept.')}
       <Group gap="xs">
-        <Button
-          size="xs"
-          variant="default"
-          leftSection={<DoorOpen size={14} />}
-          onClick={() => report(speak('/api/demo/door'))}
-        >
+        <SmallButton leftSection={<DoorOpen size={14} />} onClick={() => report(speak('/api/demo/door'))}>
           {t('Make it ask for the door')}
-        </Button>
+        </SmallButton>
         <Button size="xs" leftSection={<Mic size={14} />} onClick={() => report(speak('/api/demo/call'))}>
           {t('Make the speaker call a tool')}
         </Button>

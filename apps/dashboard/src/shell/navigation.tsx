@@ -20,12 +20,7 @@ function ScreenLink({
   const { icon: Icon, label, to = path, isHidden } = useMenuLink();
   return (
     !isHidden && (
-      <NavLink
-        component={RouterLink}
-        {...{ to, label, onClick }}
-        leftSection={<Icon size={18} />}
-        bdrs="md"
-      />
+      <NavLink component={RouterLink} {...{ to, label, onClick }} leftSection={<Icon size={18} />} />
     )
   );
 }
@@ -43,13 +38,11 @@ export function Navigation({ onChoose }: { onChoose: () => void }): ReactNode {
         href={manualUrl()}
         target="_blank"
         mt="auto"
-        bdrs="md"
         label={t('Manual')}
         leftSection={<BookOpen size={18} />}
       />
       <NavLink
         component="button"
-        bdrs="md"
         label={t('Log out')}
         leftSection={<LogOut size={18} />}
         onClick={() => report(api.POST('/api/auth/logout'))}

@@ -3,10 +3,9 @@ import type { ReactNode } from 'react';
 import { type DeviceKind, namesOfKinds } from '../../../../../src/contracts/devices';
 import { api, dataOf, type Schemas } from '../../api/client';
 import { useBindings } from '../../api/node-queries';
+import { patchBinding } from '../../api/patch';
 import { t } from '../../language';
 import { ActionButton } from '../../parts/actions';
-
-const ROUTE = '/api/mcp-servers/{id}/bindings/{bindingId}';
 
 /** For a call that was refused for its kind of device: allows that kind on this one node. */
 export function AllowKinds({ call, kinds }: { call: Schemas['Call']; kinds: DeviceKind[] }): ReactNode {
@@ -19,13 +18,13 @@ export function AllowKinds({ call, kinds }: { call: Schemas['Call']; kinds: Devi
     return <Text size="sm">{t('{nodeName} may now control: {names}.', { nodeName, names })}</Text>;
 
   const allow = async (): Promise<unknown> => {
-    const at = (bindingId: string) => ({ params: { path: { id: nodeId, bindingId } } });
-    const own = source === 'profile' ? await dataOf(api.POST(`${ROUTE}/customise`, at(id))) : binding;
+    const params = { path: { id: nodeId, bindingId: id } };
+    const own =
+      source === 'profile'
+        ? await dataOf(api.POST('/api/mcp-servers/{id}/bindings/{bindingId}/customise', { params }))
+        : binding;
     const allowed = [...new Set([...devices.allowed, ...kinds])];
-    return api.PATCH(ROUTE, {
-      ...at(own.id),
-      body: { devices: { ...devices, allowed }, expected: { devices } },
-    });
+    return patchBinding({ nodeId }, own.id, { devices: { ...devices, allowed }, expected: { devices } });
   };
   return (
     <ActionButton

@@ -5,6 +5,7 @@ import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { Json, parseJson } from '../../parts/json';
 import { ActingRule } from '../../parts/rule-sentences';
+import { Hint, Titled } from '../../parts/text';
 import { fullTime } from '../../parts/time';
 import { Chip, Notice, type Tone } from '../../parts/tone';
 import { deciderName } from '../approvals/approval-details';
@@ -85,9 +86,7 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
         <OutcomeChip call={call} />
         <Adaptations call={call} />
       </Group>
-      <Text size="sm" c="dimmed">
-        {summaryOf(call)}
-      </Text>
+      <Hint>{summaryOf(call)}</Hint>
       {call.adaptations.includes('undelivered') && (
         <Notice tone="warn">
           {t('The connection had closed before the reply was ready, so the speaker never got it.')}
@@ -110,12 +109,9 @@ export function CallDetails({ call }: { call: Call }): ReactNode {
       {bodies.map(
         ([title, body]) =>
           body && (
-            <div key={title}>
-              <Text size="sm" fw={600}>
-                {title}
-              </Text>
+            <Titled key={title} title={title}>
               <Json value={parseJson(body) ?? body} />
-            </div>
+            </Titled>
           ),
       )}
       {mayAct && <TryAgain call={call} />}

@@ -7,12 +7,11 @@ import { t } from '../../language';
 import { IconButton } from '../../parts/buttons';
 import { useUrlState } from '../../parts/page';
 import { Picker } from '../../parts/picker';
-import { SearchField } from '../../parts/search-field';
-import { TimeRange, useChoice } from '../../parts/url-filters';
+import { TimeRange, UrlSearchField, useChoice } from '../../parts/url-filters';
 import { outcomes } from './call-details';
 
 export function CallFilters({ hasNode, children }: { hasNode: boolean; children: ReactNode }): ReactNode {
-  const [url, setUrl] = useUrlState();
+  const [url] = useUrlState();
   const { mayAct } = useUser();
   const choice = useChoice();
   const isFiltered = ['node', 'service', 'outcome', 'from', 'to'].some((key) => url[key]);
@@ -22,11 +21,7 @@ export function CallFilters({ hasNode, children }: { hasNode: boolean; children:
   return (
     <Stack gap="xs">
       <Group gap="xs" wrap="nowrap">
-        <SearchField
-          value={url.q ?? ''}
-          hint={mayAct ? t('Tool, arguments, result or cause') : t('Tool')}
-          onSearch={(q) => setUrl({ q, page: null })}
-        />
+        <UrlSearchField hint={mayAct ? t('Tool, arguments, result or cause') : t('Tool')} />
         <IconButton
           hiddenFrom="sm"
           variant={isFiltered ? 'filled' : 'default'}
@@ -41,6 +36,7 @@ export function CallFilters({ hasNode, children }: { hasNode: boolean; children:
         {!hasNode && <Picker route="/api/mcp-servers" {...choice('node', t('Node'))} />}
         <Picker route="/api/mcp-services" {...choice('service', t('Service'))} />
         <Select
+          allowDeselect
           {...choice('outcome', t('Outcome'))}
           data={Object.entries(outcomes()).map(([value, [, label]]) => ({ value, label }))}
         />

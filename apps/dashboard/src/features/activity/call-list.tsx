@@ -1,15 +1,15 @@
-import { Button, Card, Group, Stack, Text, UnstyledButton } from '@mantine/core';
-import { keepPreviousData } from '@tanstack/react-query';
+import { Button, Group, Stack, Text, UnstyledButton } from '@mantine/core';
 import { Activity, Pause, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { type Schemas, useQuery } from '../../api/client';
+import { KEEP_PREVIOUS, type Schemas, useQuery } from '../../api/client';
 import { now } from '../../api/clock';
 import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
-import { Empty, Loaded } from '../../parts/loaded';
+import { EmptyCard, Loaded } from '../../parts/loaded';
 import { Rows, useUrlState } from '../../parts/page';
-import { pageQuery, Pager, useUrlPage } from '../../parts/pager';
+import { Pager, useUrlPaging } from '../../parts/pager';
 import { RuleSentences } from '../../parts/rule-sentences';
+import { Caption, ToolName } from '../../parts/text';
 import { Chip } from '../../parts/tone';
 import { rangeOf } from '../../parts/url-filters';
 import { Adaptations, CallDetails, OutcomeChip, summaryOf } from './call-details';
@@ -18,7 +18,7 @@ import { CallFilters } from './call-filters';
 /** Follows the call log live. Pausing fixes the end of the time shown, so it too survives a reload. */
 export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
   const [{ q = '', node, service, outcome, from, to, until }, setUrl] = useUrlState();
-  const [page] = useUrlPage();
+  const paging = useUrlPaging();
   const range = rangeOf({ from, to });
   const query = {
     q,
@@ -27,20 +27,20 @@ export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
     outcome: outcome as Schemas['Call']['outcome'],
     from: range.from,
     to: [range.to, until].toSorted()[0],
-    ...pageQuery(page),
+    ...paging.query,
   };
   const calls = useQuery(
     'get',
     '/api/calls',
     { params: { query } },
-    { placeholderData: keepPreviousData, staleTime: until ? 'static' : 0 },
+    { ...KEEP_PREVIOUS, staleTime: until ? 'static' : 0 },
   );
   const newest = (): string =>
     calls.data?.items
       .map(({ at }) => at)
       .toSorted()
       .at(-1) ?? new Date(now()).toISOString();
-  // A paused list would go on saying that they run.
+  // A paused list hides running calls, since it would never show that they have ended.
   const running = until ? [] : (calls.data?.running ?? []);
 
   return (
@@ -68,24 +68,22 @@ export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
                 ))}
               </Rows>
               <Pager
-                page={page}
+                {...paging}
                 total={total}
                 onChange={(next) => setUrl({ page: `${next}`, until: until ?? newest() })}
               />
             </>
           ) : (
-            <Card>
-              <Empty
-                icon={Activity}
-                text={
-                  q || node || service || outcome || from || to || until
-                    ? t('No call matches. Try fewer filters.')
-                    : t(
-                        'No call has arrived. If the assistant says that it did something, it did not call a tool.',
-                      )
-                }
-              />
-            </Card>
+            <EmptyCard
+              icon={Activity}
+              text={
+                q || node || service || outcome || from || to || until
+                  ? t('No call matches. Try fewer filters.')
+                  : t(
+                      'No call has arrived. If the assistant says that it did something, it did not call a tool.',
+                    )
+              }
+            />
           )
         }
       </Loaded>
@@ -101,13 +99,9 @@ const CallRow = ({ call }: { call: Schemas['Call'] }): ReactNode => (
   >
     <Group gap="xs">
       <OutcomeChip call={call} />
-      <Text size="sm" ff="monospace" fw={600}>
-        {call.tool}
-      </Text>
+      <ToolName>{call.tool}</ToolName>
       <Adaptations call={call} />
-      <Text size="xs" c="dimmed" ml="auto">
-        {summaryOf(call)}
-      </Text>
+      <Caption ml="auto">{summaryOf(call)}</Caption>
     </Group>
     {call.cause && (
       <Text size="sm" mt={4} lineClamp={2}>
@@ -121,11 +115,7 @@ const CallRow = ({ call }: { call: Schemas['Call'] }): ReactNode => (
 const RunningRow = ({ call }: { call: Schemas['RunningCall'] }): ReactNode => (
   <Group gap="xs">
     <Chip tone="off">{t('Running…')}</Chip>
-    <Text size="sm" ff="monospace" fw={600}>
-      {call.tool}
-    </Text>
-    <Text size="xs" c="dimmed" ml="auto">
-      {summaryOf(call)}
-    </Text>
+    <ToolName>{call.tool}</ToolName>
+    <Caption ml="auto">{summaryOf(call)}</Caption>
   </Group>
 );

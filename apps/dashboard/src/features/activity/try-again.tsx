@@ -1,4 +1,4 @@
-import { Button, Text } from '@mantine/core';
+import { Button } from '@mantine/core';
 import { modals } from '@mantine/modals';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
@@ -7,11 +7,12 @@ import { isBehindSearch, useToolset } from '../../api/node-queries';
 import { t } from '../../language';
 import { isRecord, parseJson } from '../../parts/json';
 import { MASK } from '../../parts/secret-input';
+import { Hint } from '../../parts/text';
 
 type Call = Schemas['Call'];
 type Origins = Schemas['Toolset']['origins'];
 
-/** A logged call that is to be tried again. It travels in the history's state, so that what was said at home stays out of URLs. */
+/** A logged call that is to be tried again. It is passed in the history's state, to keep private arguments out of URLs. */
 export interface Retry {
   tool: string;
   arguments: Record<string, unknown>;
@@ -19,7 +20,7 @@ export interface Retry {
   isIncomplete: boolean;
 }
 
-/** Opens the tool that was called, or none: chat and Apps know a tool by other names than the tester does. */
+/** Links to the called tool in the tester. Its name is looked up, since chat and Apps may know it by another. */
 export function TryAgain({ call }: { call: Call }): ReactNode {
   const own = useToolset(call.nodeId);
   const inChat = useToolset(call.nodeId, 'openai');
@@ -28,11 +29,7 @@ export function TryAgain({ call }: { call: Call }): ReactNode {
   const name = call.serviceId ? testerNameOf(call, origins, inChat.data?.origins ?? []) : call.tool;
   const tool = [...tools, ...origins.filter(isBehindSearch)].find((each) => each.name === name)?.name;
   if (!tool) {
-    return (
-      <Text size="sm" c="dimmed" ta="right">
-        {t('It cannot be tried again: the node does not offer this tool now.')}
-      </Text>
-    );
+    return <Hint ta="right">{t('It cannot be tried again: the node does not offer this tool now.')}</Hint>;
   }
   return (
     <Button
@@ -57,7 +54,7 @@ function testerNameOf({ tool, serviceId, front }: Call, own: Origins, inChat: Or
     ?.name;
 }
 
-/** What the log has masked is left out. Clipped arguments are no JSON, so all of them are. */
+/** Leaves out the arguments that the log has masked. If the log clipped them, they are not JSON, and all are left out. */
 function argumentsOf(call: Call): Omit<Retry, 'tool'> {
   const logged = parseJson(call.arguments ?? '');
   if (!isRecord(logged)) return { arguments: {}, isIncomplete: true };

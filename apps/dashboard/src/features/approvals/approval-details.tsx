@@ -6,6 +6,7 @@ import { t } from '../../language';
 import { ActionButton } from '../../parts/actions';
 import { asText } from '../../parts/arguments-form';
 import { ActingRule } from '../../parts/rule-sentences';
+import { Hint } from '../../parts/text';
 import { fullTime, useNow } from '../../parts/time';
 import { Chip, Notice, type Tone } from '../../parts/tone';
 
@@ -55,24 +56,24 @@ export function ApprovalDetails({ approval, decide }: Props): ReactNode {
   const minutes = Math.max(1, Math.ceil((Date.parse(expiresAt) - useNow(5000)) / 60_000));
   const args = Object.entries(approval.arguments);
   const end = endOf(approval);
-  // A refusal means that someone else was quicker, or that time has run out.
+  // Refresh after a failure too, since it means that someone else has decided or that the request has expired.
   const press = (action: 'approve' | 'deny'): Promise<unknown> =>
     Promise.resolve(decide?.(action)).finally(() => refresh());
   return (
     <Stack>
       <Group gap="xs" role="status">
         <StatusChip approval={approval} />
-        <Text size="sm" c="dimmed">
+        <Hint>
           {status === 'pending' &&
             t('Expires in {count, plural, one {# minute} other {# minutes}}', {
               count: Math.min(minutes, 10),
             })}
           {decidedBy && t('by {decider}', { decider: deciderName(decidedBy) })}
-        </Text>
+        </Hint>
       </Group>
-      <Text size="sm" c="dimmed">
+      <Hint>
         {serviceName} · {fullTime(createdAt)}
-      </Text>
+      </Hint>
       {args.length ? (
         <dl className="arguments">
           {args.map(([name, value]) => (

@@ -1,23 +1,23 @@
 import { Button, Group, Text, UnstyledButton } from '@mantine/core';
-import { keepPreviousData } from '@tanstack/react-query';
 import { ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'react-router';
-import { api, byId, type Schemas, useQuery } from '../../api/client';
+import { api, byId, KEEP_PREVIOUS, type Schemas, useQuery } from '../../api/client';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { asText } from '../../parts/arguments-form';
 import { openDialog } from '../../parts/dialogs';
-import { Empty, Loaded } from '../../parts/loaded';
-import { PagedRows } from '../../parts/paged-rows';
-import { pageQuery, useUrlPage } from '../../parts/pager';
+import { EmptyCard, Loaded } from '../../parts/loaded';
+import { LoadedRows } from '../../parts/loaded-rows';
+import { useUrlPaging } from '../../parts/pager';
+import { Caption, Hint, Subheading } from '../../parts/text';
 import { Ago } from '../../parts/time';
 import { Notice } from '../../parts/tone';
 import { ApprovalDetails, endOf, requestOf, StatusChip } from './approval-details';
 
 type Approval = Schemas['Approval'];
 
-/** In a dialog of its own, since a list moves under the finger when another request arrives. */
+/** A request is decided in a dialog, since the rows of a list move when another request arrives. */
 const openApproval = (approval: Approval): void =>
   openDialog(requestOf(approval), () => <LiveApproval id={approval.id} />, 'md');
 
@@ -60,29 +60,15 @@ export function PendingApprovals(): ReactNode {
 }
 
 export function ApprovalList(): ReactNode {
-  const [page, setPage] = useUrlPage();
-  const approvals = useQuery(
-    'get',
-    '/api/approvals',
-    { params: { query: pageQuery(page) } },
-    { placeholderData: keepPreviousData },
+  const paging = useUrlPaging();
+  const approvals = useQuery('get', '/api/approvals', { params: { query: paging.query } }, KEEP_PREVIOUS);
+  const hint = t(
+    'Nothing has asked for approval. To guard a tool, open its node, and then "Choose the tools".',
   );
   return (
-    <PagedRows
-      query={approvals}
-      page={page}
-      onPage={setPage}
-      empty={
-        <Empty
-          icon={ShieldCheck}
-          text={t(
-            'Nothing has asked for approval. To guard a tool, open its node, and then "Choose the tools".',
-          )}
-        />
-      }
-    >
+    <LoadedRows query={approvals} paging={paging} empty={<EmptyCard icon={ShieldCheck} text={hint} />}>
       {(approval) => <ApprovalRow key={approval.id} approval={approval} />}
-    </PagedRows>
+    </LoadedRows>
   );
 }
 
@@ -90,20 +76,16 @@ const ApprovalRow = ({ approval }: { approval: Approval }): ReactNode => (
   <UnstyledButton w="100%" display="block" onClick={() => openApproval(approval)}>
     <Group gap="xs">
       <StatusChip approval={approval} />
-      <Text size="sm" fw={600}>
-        {requestOf(approval)}
-      </Text>
-      <Text size="xs" c="dimmed" ml="auto">
+      <Subheading>{requestOf(approval)}</Subheading>
+      <Caption ml="auto">
         <Ago time={approval.createdAt} />
-      </Text>
+      </Caption>
     </Group>
     <Text size="sm" mt={4} lineClamp={2}>
       {Object.entries(approval.arguments)
         .map(([name, value]) => `${name}: ${asText(value)}`)
         .join(' · ')}
     </Text>
-    <Text size="sm" c="dimmed">
-      {endOf(approval)?.[1]}
-    </Text>
+    <Hint>{endOf(approval)?.[1]}</Hint>
   </UnstyledButton>
 );

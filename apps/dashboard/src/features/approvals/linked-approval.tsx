@@ -5,6 +5,7 @@ import { useLocation } from 'react-router';
 import { api, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
 import { Loaded } from '../../parts/loaded';
+import { Outside } from '../../parts/outside';
 import { ApprovalDetails, requestOf } from './approval-details';
 
 const POLL_MS = 3000;
@@ -23,18 +24,20 @@ export function LinkedApproval(): ReactNode {
     { refetchInterval: ({ state }) => isOpen(state.data) && POLL_MS },
   );
   return (
-    <Loaded query={query}>
-      {(approval) => (
-        <Stack key={approval.id}>
-          <Title order={1} size="h2">
-            {requestOf(approval)}
-          </Title>
-          <ApprovalDetails
-            approval={approval}
-            decide={(action) => api.POST(`/api/approval-link/${action}`, { body })}
-          />
-        </Stack>
-      )}
-    </Loaded>
+    <Outside top="md">
+      <Loaded query={query}>
+        {(approval) => (
+          <Stack key={approval.id}>
+            <Title order={1} size="h2">
+              {requestOf(approval)}
+            </Title>
+            <ApprovalDetails
+              approval={approval}
+              decide={(action) => api.POST(`/api/approval-link/${action}`, { body })}
+            />
+          </Stack>
+        )}
+      </Loaded>
+    </Outside>
   );
 }

@@ -4,8 +4,9 @@ import type { ReactNode } from 'react';
 import { AUDIT_ACTIONS } from '../../../../../src/contracts/audit-actions';
 import type { Schemas } from '../../api/client';
 import { t } from '../../language';
-import { Empty } from '../../parts/loaded';
-import { type Paged, PagedRows } from '../../parts/paged-rows';
+import { EmptyCard } from '../../parts/loaded';
+import { type ListProps, LoadedRows } from '../../parts/loaded-rows';
+import { Caption, Subheading } from '../../parts/text';
 import { fullTime } from '../../parts/time';
 
 type Entry = Schemas['AuditEntry'];
@@ -21,7 +22,7 @@ const kindLabel = (kind: Entry['subjects'][number]['kind']): string =>
     node: t('Node'),
   })[kind];
 
-/** Who did it, by which way in and from where, as far as the reader is told. */
+/** Says who made the change, how they were authenticated and from which address, as far as this user may know. */
 function originOf({ via, userName, keyName, address }: Entry): string {
   const way = {
     login: !userName && t('an admin'),
@@ -35,11 +36,11 @@ function originOf({ via, userName, keyName, address }: Entry): string {
   return [userName, way, address].filter(Boolean).join(' · ');
 }
 
-export function AuditList(paged: Paged<Entry>): ReactNode {
+export function AuditList(list: ListProps<Entry>): ReactNode {
   return (
-    <PagedRows {...paged} empty={<Empty icon={ScrollText} text={t('No entries were found.')} />}>
+    <LoadedRows {...list} empty={<EmptyCard icon={ScrollText} text={t('No entries were found.')} />}>
       {(entry) => <EntryRow key={entry.id} entry={entry} />}
-    </PagedRows>
+    </LoadedRows>
   );
 }
 
@@ -49,9 +50,7 @@ function EntryRow({ entry }: { entry: Entry }): ReactNode {
   return (
     <>
       <Group gap={6}>
-        <Text size="sm" fw={600}>
-          {actionLabel(action)}
-        </Text>
+        <Subheading>{actionLabel(action)}</Subheading>
         {subjects.map(({ kind, id, name }) => (
           <Badge key={id} maw="100%" title={name}>
             {t('{kind}: {name}', { kind: kindLabel(kind), name })}
@@ -66,9 +65,9 @@ function EntryRow({ entry }: { entry: Entry }): ReactNode {
           ))}
         </Group>
       )}
-      <Text size="xs" c="dimmed">
+      <Caption>
         {fullTime(at)} · {originOf(entry)}
-      </Text>
+      </Caption>
     </>
   );
 }

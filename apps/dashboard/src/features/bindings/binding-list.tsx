@@ -1,20 +1,22 @@
-import { Badge, Box, Button, Group, Text } from '@mantine/core';
-import { Cable, ListChecks, Pencil, Trash2 } from 'lucide-react';
+import { Badge, Box, Group, Text } from '@mantine/core';
+import { Cable, ListChecks, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../../api/client';
 import { bindingsOf, type NodeOrProfile, useBindings, useOrigins, useOwnerOf } from '../../api/node-queries';
+import { patchBinding } from '../../api/patch';
 import { mayUse, type Owned, useUser } from '../../api/user';
 import { t } from '../../language';
 import { ActionSwitch } from '../../parts/actions';
 import { asText } from '../../parts/arguments-form';
-import { IconButton } from '../../parts/buttons';
+import { IconButton, SmallButton } from '../../parts/buttons';
 import { confirm } from '../../parts/dialogs';
-import { Empty, Loaded } from '../../parts/loaded';
-import { Rows } from '../../parts/page';
+import { Empty } from '../../parts/loaded';
+import { LoadedRows } from '../../parts/loaded-rows';
 import { ActingRule } from '../../parts/rule-sentences';
+import { Caption } from '../../parts/text';
 import { Chip } from '../../parts/tone';
 import { targetOf } from '../services/kinds';
-import { editService } from '../services/service-form';
+import { EditServiceButton } from '../services/service-form';
 import { ServiceHealth } from '../services/service-health';
 import { NodeStanding } from './node-standing';
 import { chooseTools, choosingTitle } from './tool-choices';
@@ -22,27 +24,13 @@ import { chooseTools, choosingTitle } from './tool-choices';
 export function BindingList({ nodeOrProfile }: { nodeOrProfile: NodeOrProfile }): ReactNode {
   const bindings = useBindings(nodeOrProfile);
   const owner = useOwnerOf(nodeOrProfile);
+  const hint = nodeOrProfile.profileId
+    ? t('No service is bound yet. Add one to give its nodes tools.')
+    : t('No service is bound yet. Add one to give this agent tools.');
   return (
-    <Loaded query={bindings}>
-      {({ items }) =>
-        items.length ? (
-          <Rows>
-            {items.map((binding) => (
-              <BindingRow key={binding.id} {...{ nodeOrProfile, owner, binding }} />
-            ))}
-          </Rows>
-        ) : (
-          <Empty
-            icon={Cable}
-            text={
-              nodeOrProfile.profileId
-                ? t('No service is bound yet. Add one to give its nodes tools.')
-                : t('No service is bound yet. Add one to give this agent tools.')
-            }
-          />
-        )
-      }
-    </Loaded>
+    <LoadedRows query={bindings} empty={<Empty icon={Cable} text={hint} />}>
+      {(binding) => <BindingRow key={binding.id} {...{ nodeOrProfile, owner, binding }} />}
+    </LoadedRows>
   );
 }
 
@@ -70,13 +58,6 @@ function removalOf(
       'The agent loses its tools, and the choices and rules made for them. The service stays, for other nodes too.',
     ),
   ];
-}
-
-export function askToUnbind(nodeOrProfile: NodeOrProfile, binding: Schemas['Binding']): void {
-  const { route, id } = bindingsOf(nodeOrProfile);
-  confirm(...removalOf(nodeOrProfile, binding), t('Remove'), () =>
-    api.DELETE(`${route}/{bindingId}`, { params: { path: { id, bindingId: binding.id } } }),
-  );
 }
 
 interface RowProps {
@@ -119,9 +100,7 @@ function BindingRow({ nodeOrProfile, owner, binding }: RowProps & { owner?: Owne
           <Text fw={600}>{name}</Text>
           {origin && <Badge>{origin}</Badge>}
         </Group>
-        <Text size="xs" c="dimmed">
-          {[description, targetOf(binding.service)].filter(Boolean).join(' · ')}
-        </Text>
+        <Caption>{[description, targetOf(binding.service)].filter(Boolean).join(' · ')}</Caption>
         <Text size="xs">{choices.join(' · ')}</Text>
         {owner &&
           (!isChangeable || !mayUse(owner, binding.service)) &&
@@ -144,9 +123,8 @@ function BindingRow({ nodeOrProfile, owner, binding }: RowProps & { owner?: Owne
 }
 
 function BindingActions({ nodeOrProfile, binding }: RowProps): ReactNode {
-  const { name, isEditable } = binding.service;
-  const { route, id } = bindingsOf(nodeOrProfile);
-  const params = { path: { id, bindingId: binding.id } };
+  const { name } = binding.service;
+  const params = { path: { id: bindingsOf(nodeOrProfile).id, bindingId: binding.id } };
   const source = sourceOf({ nodeOrProfile, binding });
   const customise = (): void =>
     confirm(
@@ -165,38 +143,33 @@ function BindingActions({ nodeOrProfile, binding }: RowProps): ReactNode {
       <ActionSwitch
         aria-label={t('Offer the tools of {name}', { name })}
         checked={binding.isActive}
-        action={(isActive) => api.PATCH(`${route}/{bindingId}`, { params, body: { isActive } })}
+        action={(isActive) => patchBinding(nodeOrProfile, binding.id, { isActive })}
       />
-      {source === 'profile' && (
-        <Button size="xs" variant="default" onClick={customise}>
-          {t('Customise')}
-        </Button>
-      )}
+      {source === 'profile' && <SmallButton onClick={customise}>{t('Customise')}</SmallButton>}
       {source !== 'profile' && !binding.isWithheld && (
-        <Button
-          size="xs"
-          variant="default"
+        <SmallButton
           leftSection={<ListChecks size={14} />}
           aria-label={choosingTitle(binding)}
           onClick={() => chooseTools(nodeOrProfile, binding)}
         >
           {t('Choose the tools')}
-        </Button>
+        </SmallButton>
       )}
-      {isEditable && (
-        <IconButton
-          icon={Pencil}
-          label={t('Edit {name}', { name })}
-          onClick={() => editService(binding.service)}
-        />
-      )}
-      {source !== 'profile' && (
-        <IconButton
-          icon={Trash2}
-          label={t('Remove {name}', { name })}
-          onClick={() => askToUnbind(nodeOrProfile, binding)}
-        />
-      )}
+      <EditServiceButton service={binding.service} />
+      <UnbindButton {...{ nodeOrProfile, binding }} />
     </Group>
+  );
+}
+
+/** A node cannot remove a binding that comes from its profile. */
+export function UnbindButton({ nodeOrProfile, binding }: RowProps): ReactNode {
+  if (sourceOf({ nodeOrProfile, binding }) === 'profile') return null;
+  const { route, id } = bindingsOf(nodeOrProfile);
+  const ask = (): void =>
+    confirm(...removalOf(nodeOrProfile, binding), t('Remove'), () =>
+      api.DELETE(`${route}/{bindingId}`, { params: { path: { id, bindingId: binding.id } } }),
+    );
+  return (
+    <IconButton icon={Trash2} label={t('Remove {name}', { name: binding.service.name })} onClick={ask} />
   );
 }

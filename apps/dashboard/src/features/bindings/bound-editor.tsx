@@ -13,7 +13,7 @@ interface Props {
   name: string;
   property: Schema;
   bound: Bound;
-  /** With nothing, the bound is removed. */
+  /** Called with no argument, it removes the bound. */
   onChange: (bound?: Bound) => void;
 }
 
@@ -33,7 +33,6 @@ export function BoundEditor({ name, property, bound, onChange }: Props): ReactNo
           size="xs"
           flex={WIDTH}
           label={t('Its value')}
-          allowDeselect={false}
           value={mode}
           onChange={switchTo}
           data={[
@@ -76,7 +75,7 @@ export function BoundEditor({ name, property, bound, onChange }: Props): ReactNo
 const takesNumber = (property: Schema): boolean =>
   itemSchemasOf(property).some(({ type }) => type === 'number' || type === 'integer');
 
-/** Nothing if the parameter also takes values that it does not list. */
+/** The values that a parameter allows, or undefined if it takes others too. */
 function optionsOf(property: Schema): string[] | undefined {
   const lists = itemSchemasOf(property).map(
     ({ type, enum: values }) => values ?? (type === 'boolean' && [true, false]),
@@ -84,7 +83,7 @@ function optionsOf(property: Schema): string[] | undefined {
   return lists.every(Boolean) ? lists.flat().map(asText) : undefined;
 }
 
-/** A variable that is typed into a list of choices becomes one of them. */
+/** Offers a typed `{{var.NAME}}` as one more choice. */
 const variableIn = (search: string): string => (/^\{\{var\.[^{}]+\}\}$/.test(search) ? search : '');
 
 interface InputProps<Value> {
@@ -104,6 +103,7 @@ function ValueInput(props: InputProps<unknown>): ReactNode {
   if (options)
     return (
       <Select
+        allowDeselect
         {...common}
         searchable
         onSearchChange={setSearch}
@@ -150,23 +150,20 @@ function ListInput({ label, property, value = [], onChange }: InputProps<string[
   );
 }
 
-/** It keeps what is typed to itself, since `-` and `1.` are on the way to a number. */
-export function NumberField({
-  label,
-  value,
-  onChange,
-}: {
+interface FieldProps<Value> {
   label: string;
-  value?: number;
-  onChange: (value?: number) => void;
-}): ReactNode {
+  value?: Value;
+  onChange: (value?: Value) => void;
+}
+
+/** Shows the text as it was typed, since `-` and `1.` are not numbers yet. */
+export function NumberField({ label, value, onChange }: FieldProps<number>): ReactNode {
   const [typed, setTyped] = useState<string | number>('');
   return (
     <NumberInput
       size="xs"
       flex="1 1 5rem"
       label={label}
-      hideControls
       value={numberIn(typed) === value ? typed : (value ?? '')}
       onChange={(text) => {
         setTyped(text);
@@ -179,16 +176,8 @@ export function NumberField({
 const numberIn = (text: string | number): number | undefined =>
   text === '' || Number.isNaN(Number(text)) ? undefined : Number(text);
 
-/** A number, or a variable of each node. */
-function EdgeField({
-  label,
-  value,
-  onChange,
-}: {
-  label: string;
-  value?: number | string;
-  onChange: (value?: number | string) => void;
-}): ReactNode {
+/** A minimum or a maximum, which is a number or a node's variable. */
+function EdgeField({ label, value, onChange }: FieldProps<number | string>): ReactNode {
   const [typed, setTyped] = useState('');
   const edgeIn = (text: string): number | string | undefined =>
     numberIn(text.trim()) ?? (/^-?\.?$/.test(text.trim()) ? undefined : text.trim());

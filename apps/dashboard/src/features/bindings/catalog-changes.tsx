@@ -1,10 +1,12 @@
-import { Button, Group, Select, Stack, Text } from '@mantine/core';
+import { Group, Select, Stack } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { nearestNames } from '../../../../../src/contracts/nearest';
 import { withRenamedTools } from '../../../../../src/contracts/renamed-tools';
 import { ALL_TOOLS, ruleAt } from '../../../../../src/contracts/rules';
 import { t } from '../../language';
+import { SmallButton } from '../../parts/buttons';
 import { RuleSentences } from '../../parts/rule-sentences';
+import { Subheading } from '../../parts/text';
 import { Notice } from '../../parts/tone';
 import { type Choices, isHeldBack, withTicks } from './choices';
 
@@ -34,21 +36,13 @@ export function CatalogChanges(props: Props): ReactNode {
             )}
             <Group gap="xs">
               {!hasStrandedRules && (
-                <Button
-                  size="xs"
-                  variant="default"
-                  onClick={() => onChange(withTicks(choices, fresh, true, names))}
-                >
+                <SmallButton onClick={() => onChange(withTicks(choices, fresh, true, names))}>
                   {t('Tick the new tools')}
-                </Button>
+                </SmallButton>
               )}
-              <Button
-                size="xs"
-                variant="default"
-                onClick={() => onChange(withTicks(choices, fresh, false, names))}
-              >
+              <SmallButton onClick={() => onChange(withTicks(choices, fresh, false, names))}>
                 {t('Leave them off')}
-              </Button>
+              </SmallButton>
             </Group>
           </Stack>
         </Notice>
@@ -73,9 +67,7 @@ function StrandedRule({ name, names, choices, onChange }: Props & { name: string
   return (
     <Notice tone="warn" py="xs" role="group" aria-label={name}>
       <Stack gap={6}>
-        <Text size="sm" fw={600}>
-          {t('{name} has a rule, but the service no longer has that tool.', { name })}
-        </Text>
+        <Subheading>{t('{name} has a rule, but the service no longer has that tool.', { name })}</Subheading>
         <RuleSentences rule={rule} />
         <Group gap="xs">
           {target && (
@@ -86,19 +78,14 @@ function StrandedRule({ name, names, choices, onChange }: Props & { name: string
                 aria-label={t('Its new name')}
                 searchable
                 limit={50}
-                allowDeselect={false}
                 data={[...new Set([target, ...free])]}
                 value={target}
                 onChange={choose}
               />
-              <Button size="xs" variant="default" onClick={() => moveTo(target)}>
-                {t('Move the rule there')}
-              </Button>
+              <SmallButton onClick={() => moveTo(target)}>{t('Move the rule there')}</SmallButton>
             </>
           )}
-          <Button size="xs" variant="default" onClick={() => onChange({ rules: others })}>
-            {t('Remove the rule')}
-          </Button>
+          <SmallButton onClick={() => onChange({ rules: others })}>{t('Remove the rule')}</SmallButton>
         </Group>
       </Stack>
     </Notice>

@@ -16,37 +16,28 @@ export interface Choices {
   renamed: RenamedTools;
 }
 
-/** Choices for a tool that is absent just now are among them, and so outlast a save. */
-export const choicesOf = ({
-  tools,
-  overrides,
-  fixedArguments,
-  rules,
-  devices,
-  reviewedTools,
-}: Schemas['Binding']): Choices => ({
-  tools,
-  overrides,
-  rules,
-  devices,
-  reviewed: reviewedTools,
+/** Includes the choices for tools that the service lacks just now, so that saving keeps them. */
+export const choicesOf = (binding: Schemas['Binding']): Choices => ({
+  tools: binding.tools,
+  overrides: binding.overrides,
+  rules: binding.rules,
+  devices: binding.devices,
+  reviewed: binding.reviewedTools,
   renamed: {},
-  fixed: Object.entries(fixedArguments).map(([name, value]) => ({ name, text: asText(value), value })),
+  fixed: Object.entries(binding.fixedArguments).map(([name, value]) => ({
+    name,
+    text: asText(value),
+    value,
+  })),
 });
 
-/** The gateway converts a text to each tool's own type. A value that was not touched keeps the type that it had. */
-export const bodyOf = ({
-  tools,
-  overrides,
-  fixed,
-  rules,
-  devices,
-  reviewed,
-  renamed,
-}: Choices): Pick<
+type Body = Pick<
   Schemas['Binding'],
   'tools' | 'overrides' | 'fixedArguments' | 'rules' | 'devices' | 'reviewedTools'
-> & { renamedTools: RenamedTools } => ({
+> & { renamedTools: RenamedTools };
+
+/** The gateway converts a text to each tool's own type. A value that was not touched keeps the type that it had. */
+export const bodyOf = ({ tools, overrides, fixed, rules, devices, reviewed, renamed }: Choices): Body => ({
   tools,
   overrides,
   rules: withoutBlanks(Object.entries(rules).map(([tool, rule]) => [tool, tidy(rule)])),
@@ -61,7 +52,7 @@ export const bodyOf = ({
   ),
 });
 
-/** Leaves out what the editor holds only because it is on screen. */
+/** Removes the bounds that were opened in the editor but left empty. */
 function tidy(rule: Rule): Rule {
   const bounds = withoutBlanks(Object.entries(rule.arguments ?? {}));
   return { ...rule, arguments: Object.keys(bounds).length ? bounds : undefined };

@@ -1,11 +1,12 @@
-import { Autocomplete, Button, Group, Text, Title } from '@mantine/core';
+import { Autocomplete, Group, Title } from '@mantine/core';
 import type { UseFormReturnType } from '@mantine/form';
 import { Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../../api/client';
 import { t } from '../../language';
 import { asText } from '../../parts/arguments-form';
-import { IconButton } from '../../parts/buttons';
+import { IconButton, SmallButton } from '../../parts/buttons';
+import { Hint } from '../../parts/text';
 import type { Choices } from './choices';
 import { VariableWarning } from './variable-warning';
 
@@ -30,11 +31,11 @@ export function FixedArguments({ form, tools }: Props): ReactNode {
     <>
       <div>
         <Title order={3}>{t('Fixed arguments')}</Title>
-        <Text size="sm" c="dimmed">
+        <Hint>
           {t(
             'Such as a room. Every tool that has the parameter gets this value, unless its rule fixes another. The model cannot see or change it.',
           )}
-        </Text>
+        </Hint>
       </div>
       {form.values.fixed.map(({ name }, index) => (
         <Group key={index} gap="xs" wrap="nowrap" align="flex-end">
@@ -57,15 +58,13 @@ export function FixedArguments({ form, tools }: Props): ReactNode {
         </Group>
       ))}
       <VariableWarning value={form.values.fixed} />
-      <Button
-        variant="default"
-        size="xs"
+      <SmallButton
         w="fit-content"
         leftSection={<Plus size={14} />}
         onClick={() => form.insertListItem('fixed', { name: '', text: '' })}
       >
         {t('Add a fixed argument')}
-      </Button>
+      </SmallButton>
     </>
   );
 }

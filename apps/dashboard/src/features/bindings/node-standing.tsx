@@ -1,15 +1,18 @@
 import { Button, Group, Stack, Text, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
+import { api, dataOf, type Schemas, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
+import { useNode } from '../../api/node-queries';
+import { patchNode } from '../../api/patch';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
-import { ActionButton } from '../../parts/actions';
+import { ActionButton, SmallActionButton } from '../../parts/actions';
 import { openDialog } from '../../parts/dialogs';
 import { useEditForm } from '../../parts/edit-form';
 import { Form } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { SecretInput } from '../../parts/secret-input';
+import { Caption } from '../../parts/text';
 import { Chip } from '../../parts/tone';
 import { ServiceHealth } from '../services/service-health';
 import { signIn } from '../services/sign-in';
@@ -24,7 +27,7 @@ const namesOf = (kind: string, placeholders: string[]): string[] =>
     each.startsWith(`${kind}.`) ? each.slice(kind.length + 1) : [],
   );
 
-/** How a service stands for one node, with the values and the sign-in that are that node's own. */
+/** A service's health for one node, with buttons for that node's own values and sign-in. */
 export function NodeStanding({ nodeId, binding }: Props): ReactNode {
   const { service, lacks = [], failure } = binding;
   const { mayAct } = useUser();
@@ -69,9 +72,7 @@ export function NodeStanding({ nodeId, binding }: Props): ReactNode {
           </ActionButton>
         )}
         {signsIn && isSignedIn && (
-          <ActionButton
-            size="xs"
-            variant="default"
+          <SmallActionButton
             action={() =>
               api.POST('/api/mcp-services/{id}/sign-out', {
                 params: { path: { id: service.id }, query: { nodeId } },
@@ -79,15 +80,15 @@ export function NodeStanding({ nodeId, binding }: Props): ReactNode {
             }
           >
             {t('Sign out')}
-          </ActionButton>
+          </SmallActionButton>
         )}
       </Group>
       {signsIn && !isSignedIn && (
-        <Text size="xs" c="dimmed">
+        <Caption>
           {t(
             'The provider may take the account that this browser is signed in to. For another person, sign out there first.',
           )}
-        </Text>
+        </Caption>
       )}
     </Stack>
   );
@@ -102,7 +103,7 @@ interface ValuesProps {
 }
 
 function OwnValues(props: ValuesProps): ReactNode {
-  const node = useQuery('get', '/api/mcp-servers/{id}', byId(props.nodeId));
+  const node = useNode(props.nodeId);
   const secrets = useQuery('get', '/api/mcp-servers/{id}/credentials/{serviceId}', {
     params: { path: { id: props.nodeId, serviceId: props.serviceId } },
   });
@@ -127,7 +128,7 @@ function ValuesForm({
   stored,
   onDone,
 }: ValuesProps & { stored: Stored }): ReactNode {
-  const { form, patch } = useEditForm({ stored, toValues: (each) => each, toBody: (values) => values });
+  const { form, patch } = useEditForm({ stored, toValues: (each) => each });
   const set = (field: keyof Stored, name: string, value: string): void =>
     form.setValues({ [field]: { ...form.values[field], [name]: value } });
   const save = (): Promise<void> =>
@@ -135,9 +136,7 @@ function ValuesForm({
       const saved = { ...stored };
       if (changed.variables) {
         const body = { variables: changed.variables, expected: { variables: expected.variables } };
-        saved.variables = (
-          await dataOf(api.PATCH('/api/mcp-servers/{id}', { ...byId(nodeId), body }))
-        ).variables;
+        saved.variables = (await patchNode(nodeId, body)).variables;
       }
       if (changed.values) {
         const request = {
@@ -151,7 +150,7 @@ function ValuesForm({
       return saved;
     }).then(onDone);
   return (
-    <Form form={form} submit={t('Save')} onSubmit={save}>
+    <Form form={form} onSubmit={save}>
       {variables.map((name) => (
         <TextInput
           key={name}

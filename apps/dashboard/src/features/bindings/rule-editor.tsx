@@ -1,4 +1,4 @@
-import { Button, Checkbox, Group, Select, Stack, Switch, TextInput } from '@mantine/core';
+import { Checkbox, Group, Select, Stack, Switch, TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import {
   type Bound,
@@ -12,6 +12,7 @@ import {
 } from '../../../../../src/contracts/rules';
 import type { Schema } from '../../../../../src/contracts/schema';
 import { t } from '../../language';
+import { TinyButton } from '../../parts/buttons';
 import { askingOptions, otherwiseOptions, periodOptions, RuleSentences } from '../../parts/rule-sentences';
 import { BoundEditor, NumberField } from './bound-editor';
 
@@ -51,7 +52,6 @@ export function RuleEditor({ label, rule, parameters, onChange }: Props): ReactN
           size="xs"
           flex="1 1 12rem"
           label={t('When it is called')}
-          allowDeselect={false}
           data={[{ value: 'allow', label: t('Run it') }, ...askingOptions()]}
           value={rule.access ?? 'allow'}
           onChange={(access) => set({ access: access === 'allow' ? undefined : (access as Rule['access']) })}
@@ -86,7 +86,6 @@ export function RuleEditor({ label, rule, parameters, onChange }: Props): ReactN
         <Select
           size="xs"
           label={t('When an argument is out of bounds')}
-          allowDeselect={false}
           data={otherwiseOptions()}
           value={rule.otherwise ?? 'refuse'}
           onChange={(verdict) =>
@@ -109,14 +108,12 @@ export function RuleEditor({ label, rule, parameters, onChange }: Props): ReactN
       {rule.also?.map((further, index, all) => (
         <Group key={index} gap="xs" wrap="nowrap" justify="space-between">
           <RuleSentences rule={further} />
-          <Button
-            size="compact-xs"
-            variant="default"
+          <TinyButton
             flex="none"
             onClick={() => set({ also: all.length > 1 ? all.toSpliced(index, 1) : undefined })}
           >
             {t('Remove this part')}
-          </Button>
+          </TinyButton>
         </Group>
       ))}
     </Stack>
@@ -168,7 +165,6 @@ const LimitEditor = ({ limit, onChange }: { limit: Limit; onChange: (limit: Limi
     <Select
       size="xs"
       label={t('Per')}
-      allowDeselect={false}
       data={periodOptions()}
       value={limit.per}
       onChange={(per) => onChange({ ...limit, per: per as Limit['per'] })}

@@ -10,7 +10,7 @@ import { RuleEditor } from './rule-editor';
 import { VariableWarning } from './variable-warning';
 
 interface Props {
-  /** The key under which the rule stands. */
+  /** The rule's key: a tool's name, or `ALL_TOOLS`. */
   name: string;
   /** The tools that it is for. */
   tools: Schemas['Tool'][];

@@ -1,20 +1,22 @@
-import { Button, Group, Stack, Switch, Text } from '@mantine/core';
+import { Group, Stack, Switch } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { isBarredBy, kindsByTool } from '../../../../../src/contracts/home-assistant';
 import { ALL_TOOLS, needsTimeZone, ruleAt } from '../../../../../src/contracts/rules';
-import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
+import { api, byId, type Schemas, useQuery } from '../../api/client';
 import { explainWarning } from '../../api/explain';
 import {
-  bindingsOf,
   type NodeOrProfile,
+  type Origin,
   useBindings,
   useOrigins,
   useOwnerOf,
   useProfiles,
   useToolset,
 } from '../../api/node-queries';
+import { patchBinding } from '../../api/patch';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
+import { SmallButton } from '../../parts/buttons';
 import { DevicesEditor } from '../../parts/devices-editor';
 import { openDialog } from '../../parts/dialogs';
 import { useEditForm } from '../../parts/edit-form';
@@ -22,8 +24,9 @@ import { Form, required } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { ManualLink } from '../../parts/manual-link';
 import { Rows } from '../../parts/page';
-import { PAGE_SIZE, pageOf, Pager } from '../../parts/pager';
+import { PAGE_SIZE, Pager, usePaging } from '../../parts/pager';
 import { SearchField } from '../../parts/search-field';
+import { Hint, Subheading } from '../../parts/text';
 import { BROWSER_TIME_ZONE, TimeZoneSelect } from '../../parts/time-zone-select';
 import { Notice } from '../../parts/tone';
 import { TokenMeter } from '../tools/token-meter';
@@ -99,56 +102,44 @@ function ChoicesForm({
   const onChange = (changes: Partial<Choices>): void => form.setValues(changes);
   const names = tools.map(({ name }) => name);
   const [filter, setFilter] = useState('');
-  const [page, setPage] = useState(1);
+  const paging = usePaging();
   const isForOtherDevices = (name: string): boolean => isBarredBy(choices.devices, homeTools.get(name));
   const matching = tools.filter(
     ({ name, description }) =>
       !isForOtherDevices(name) &&
       `${name} ${description ?? ''}`.toLowerCase().includes(filter.trim().toLowerCase()),
   );
-  // Rules keep the hours of their owner, and the settings here are the user's own.
+  const matchingNames = matching.map(({ name }) => name);
+  // Rules use their owner's time zone, and a user can set only their own.
   const isOwn = useOwnerOf(nodeOrProfile)?.ownerId === useUser().id;
   const asksTimeZone =
     isOwn && settings?.timeZone === null && Object.values(choices.rules).some(needsTimeZone);
 
-  const isBarred = (reason?: string): boolean => reason === 'app_only' || reason === 'off_in_config';
-  const change = [...origins.values()].reduce(
-    (sum, { originalName, tokens, leftOut }) =>
-      sum +
-      tokens *
-        (Number(
-          binding.isActive &&
-            isTicked(choices, originalName) &&
-            !isBarred(leftOut) &&
-            !isForOtherDevices(originalName),
-        ) -
-          Number(!leftOut)),
-    0,
-  );
+  const willOffer = ({ originalName: name, leftOut }: Origin): boolean =>
+    binding.isActive &&
+    isTicked(choices, name) &&
+    leftOut !== 'app_only' &&
+    leftOut !== 'off_in_config' &&
+    !isForOtherDevices(name);
+  const tokensOf = (isCounted: (origin: Origin) => boolean): number =>
+    [...origins.values()].filter(isCounted).reduce((sum, { tokens }) => sum + tokens, 0);
+  const change = tokensOf(willOffer) - tokensOf(({ leftOut }) => !leftOut);
 
   async function save(): Promise<void> {
     setWarnings([]);
     if (asksTimeZone) await api.PATCH('/api/settings', { body: { timeZone, expected: { timeZone: null } } });
-    const { route, id } = bindingsOf(nodeOrProfile);
-    const params = { path: { id, bindingId: binding.id } };
     const saved: Schemas['Binding'] & { warnings?: Schemas['Warnings'] } = await patch((changes) => {
-      // What is ticked on screen is what was looked at, whatever else the edit names.
+      // A change to the rules or the ticks also saves which tools the person has reviewed.
       const isReview = 'rules' in changes || 'tools' in changes;
       const body = isReview ? { ...changes, reviewedTools: choices.reviewed ?? names } : changes;
-      return dataOf(api.PATCH(`${route}/{bindingId}`, { params, body }));
+      return patchBinding(nodeOrProfile, binding.id, body);
     });
     if (saved.warnings) setWarnings(saved.warnings);
     else onDone();
   }
 
   return (
-    <Form
-      form={form}
-      submit={t('Save')}
-      onSubmit={save}
-      isUnsaved={isUnsaved}
-      isSticky={warnings.length === 0}
-    >
+    <Form form={form} onSubmit={save} isUnsaved={isUnsaved} isSticky={warnings.length === 0}>
       {binding.nodeCount !== undefined && (
         <Notice tone="off">
           {t(
@@ -157,9 +148,9 @@ function ChoicesForm({
           )}
         </Notice>
       )}
-      <Text size="sm" c="dimmed">
+      <Hint>
         {t('Tick the tools to offer. A rule limits what one may do.')} <ManualLink manual="rules.md" />
-      </Text>
+      </Hint>
       {nodeId && binding.source === 'customised' && (
         <Notice tone="off">
           {t(
@@ -183,24 +174,10 @@ function ChoicesForm({
         checked={choices.tools === null}
         onChange={({ target }) => form.setFieldValue('tools', target.checked ? null : [])}
       />
-      {choices.tools !== null && matching.some(({ name }) => !isTicked(choices, name)) && (
-        <Button
-          size="xs"
-          variant="default"
-          w="fit-content"
-          onClick={() =>
-            onChange(
-              withTicks(
-                choices,
-                matching.map(({ name }) => name),
-                true,
-                names,
-              ),
-            )
-          }
-        >
+      {choices.tools !== null && matchingNames.some((name) => !isTicked(choices, name)) && (
+        <SmallButton w="fit-content" onClick={() => onChange(withTicks(choices, matchingNames, true, names))}>
           {t('Tick all')}
-        </Button>
+        </SmallButton>
       )}
       {tools.length > PAGE_SIZE && (
         <Group>
@@ -213,13 +190,9 @@ function ChoicesForm({
           tools={tools}
           rule={ruleAt(choices.rules, ALL_TOOLS)}
           onChange={(rule) => onChange({ rules: { ...choices.rules, [ALL_TOOLS]: rule } })}
-          heading={
-            <Text size="sm" fw={600} flex={1}>
-              {t('For every tool')}
-            </Text>
-          }
+          heading={<Subheading flex={1}>{t('For every tool')}</Subheading>}
         />
-        {pageOf(matching, page).map((tool) => (
+        {paging.slice(matching).map((tool) => (
           <ToolRow
             key={tool.name}
             tool={tool}
@@ -232,7 +205,7 @@ function ChoicesForm({
           />
         ))}
       </Rows>
-      <Pager page={page} total={matching.length} onChange={setPage} />
+      <Pager {...paging} total={matching.length} />
       <FixedArguments form={form} tools={tools} />
       {asksTimeZone && (
         <TimeZoneSelect value={timeZone} onChange={(chosen) => setTimeZone(chosen ?? timeZone)} />
@@ -243,9 +216,9 @@ function ChoicesForm({
             {warnings.map((warning, index) => (
               <div key={index}>{explainWarning(warning)}</div>
             ))}
-            <Button size="xs" variant="default" autoFocus onClick={onDone}>
+            <SmallButton autoFocus onClick={onDone}>
               {t('Done')}
-            </Button>
+            </SmallButton>
           </Stack>
         </Notice>
       )}

@@ -1,4 +1,4 @@
-import { Button, Checkbox, Code, Group, Text, TextInput } from '@mantine/core';
+import { Checkbox, Code, Group, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { DeviceKind } from '../../../../../src/contracts/devices';
 import { ALL_TOOLS, type Rule, ruleAt } from '../../../../../src/contracts/rules';
@@ -6,6 +6,8 @@ import { saysDestructive } from '../../../../../src/contracts/tool-hints';
 import type { Schemas } from '../../api/client';
 import type { Origin } from '../../api/node-queries';
 import { rich, t } from '../../language';
+import { TinyButton } from '../../parts/buttons';
+import { Caption, Hint, WarningText } from '../../parts/text';
 import { Chip } from '../../parts/tone';
 import { type Choices, isHeldBack, isTicked } from './choices';
 import { RuleRow } from './rule-row';
@@ -50,18 +52,12 @@ export function ToolRow({ tool, origin, description, kinds, choices, onTick, onC
       />
       {isHeldBack(choices, name) && <Chip tone="warn">{t('New or changed')}</Chip>}
       {origin?.leftOut === 'rule_unfit' && <Chip tone="bad">{t('Its rule does not fit')}</Chip>}
-      <Text size="xs" c="dimmed" ml="auto">
-        {note ?? (origin && `≈ ${origin.tokens} tokens`)}
-      </Text>
+      <Caption ml="auto">{note ?? (origin && `≈ ${origin.tokens} tokens`)}</Caption>
     </Group>
   );
   return (
     <RuleRow name={name} tools={[tool]} rule={rule} onChange={setRule} heading={heading}>
-      {isHeldBack(choices, name) && (
-        <Text size="sm" c="dimmed" lineClamp={3}>
-          {tool.description}
-        </Text>
-      )}
+      {isHeldBack(choices, name) && <Hint lineClamp={3}>{tool.description}</Hint>}
       {isOn && (
         <Group gap={6}>
           <TextInput
@@ -86,22 +82,20 @@ export function ToolRow({ tool, origin, description, kinds, choices, onTick, onC
       )}
       {isOn && overrides[name]?.select && (
         <Group gap="xs" wrap="nowrap">
-          <Text size="sm" c="dimmed" truncate>
+          <Hint truncate>
             {rich('Its answer is shortened to {select}', { select: <Code>{overrides[name].select}</Code> })}
-          </Text>
-          <Button size="compact-xs" variant="default" flex="none" onClick={() => override('select', '')}>
+          </Hint>
+          <TinyButton flex="none" onClick={() => override('select', '')}>
             {t('Keep all fields')}
-          </Button>
+          </TinyButton>
         </Group>
       )}
       {isOn && saysDestructive(tool) && !isGuarded && (
         <Group gap="xs">
-          <Text size="sm" c="var(--warn)">
-            {t('It says that it is destructive.')}
-          </Text>
-          <Button size="compact-xs" variant="default" onClick={() => setRule({ ...rule, access: 'confirm' })}>
+          <WarningText>{t('It says that it is destructive.')}</WarningText>
+          <TinyButton onClick={() => setRule({ ...rule, access: 'confirm' })}>
             {t('Ask the user first')}
-          </Button>
+          </TinyButton>
         </Group>
       )}
     </RuleRow>

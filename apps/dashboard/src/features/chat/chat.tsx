@@ -1,4 +1,4 @@
-import { Button, Card, Group, Select } from '@mantine/core';
+import { Button, Group, Select } from '@mantine/core';
 import { MessagesSquare, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
@@ -8,7 +8,7 @@ import { t } from '../../language';
 import { ActionButton } from '../../parts/actions';
 import { IconButton } from '../../parts/buttons';
 import { confirm } from '../../parts/dialogs';
-import { Empty, Loaded } from '../../parts/loaded';
+import { EmptyCard, Loaded } from '../../parts/loaded';
 import { Page, useUrlState } from '../../parts/page';
 import { type Change, SidePanel } from './side-panel';
 import { Thread } from './thread';
@@ -50,7 +50,6 @@ export default function Chat(): ReactNode {
                     label: each.title || t('Untitled'),
                   }))}
                   value={id ?? null}
-                  allowDeselect={false}
                   onChange={(chosen) => setUrl({ id: chosen })}
                 />
                 {id && (
@@ -67,31 +66,25 @@ export default function Chat(): ReactNode {
               {id ? (
                 <Conversation key={id} id={id} />
               ) : (
-                <Card>
-                  <Empty
-                    icon={MessagesSquare}
-                    text={t('Start a new conversation, or open an earlier one.')}
-                  />
-                </Card>
+                <EmptyCard
+                  icon={MessagesSquare}
+                  text={t('Start a new conversation, or open an earlier one.')}
+                />
               )}
             </>
           ) : user.isMember ? (
-            <Card>
-              <Empty icon={MessagesSquare} text={t('Chat needs a model that an admin lets members use.')} />
-            </Card>
+            <EmptyCard icon={MessagesSquare} text={t('Chat needs a model that an admin lets members use.')} />
           ) : (
-            <Card>
-              <Empty
-                icon={MessagesSquare}
-                text={t(
-                  'Chat needs a model. In Settings, choose a provider such as DeepSeek, Qwen or Ollama, and enter its key.',
-                )}
-              >
-                <Button component={Link} to="/settings">
-                  {t('Set a provider')}
-                </Button>
-              </Empty>
-            </Card>
+            <EmptyCard
+              icon={MessagesSquare}
+              text={t(
+                'Chat needs a model. In Settings, choose a provider such as DeepSeek, Qwen or Ollama, and enter its key.',
+              )}
+            >
+              <Button component={Link} to="/settings">
+                {t('Set a provider')}
+              </Button>
+            </EmptyCard>
           )
         }
       </Loaded>

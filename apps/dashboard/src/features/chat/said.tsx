@@ -1,20 +1,16 @@
-import { Paper, Text, Typography } from '@mantine/core';
+import { Paper, Typography } from '@mantine/core';
 import type { ReactNode } from 'react';
 import Markdown from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import type { Message, Shown } from '../../../../../src/contracts/chat-messages';
 import { t } from '../../language';
 import { asText } from '../../parts/arguments-form';
+import { Caption, Details, Hint, WarningText } from '../../parts/text';
 
 export function Said({ message, isPartial }: { message: Message; isPartial: boolean }): ReactNode {
   const text = asText(message.content);
   if (message.role === 'assistant') return <Answer message={message} isPartial={isPartial} />;
-  if (message.shown?.isFromApp)
-    return (
-      <Text size="xs" c="dimmed" ta="right">
-        {t('From an App: {text}', { text })}
-      </Text>
-    );
+  if (message.shown?.isFromApp) return <Caption ta="right">{t('From an App: {text}', { text })}</Caption>;
   return (
     <Paper
       bg="var(--mantine-primary-color-light)"
@@ -47,18 +43,13 @@ function Answer({ message, isPartial }: { message: Message; isPartial: boolean }
   return (
     <>
       {reasoning && (
-        <details>
-          <Text component="summary" size="sm" c="dimmed">
-            {isPartial && !text ? t('Reasoning…') : t('Reasoning')}
-          </Text>
-          <Text size="sm" c="dimmed" style={{ whiteSpace: 'pre-wrap' }}>
-            {reasoning}
-          </Text>
-        </details>
+        <Details summary={isPartial && !text ? t('Reasoning…') : t('Reasoning')} c="dimmed">
+          <Hint style={{ whiteSpace: 'pre-wrap' }}>{reasoning}</Hint>
+        </Details>
       )}
       {text && (
         <Typography>
-          {/* Markup stays text, and an image would tell its host what was said. */}
+          {/* HTML stays text. Images are dropped, since an image's URL could leak the conversation. */}
           <Markdown
             remarkPlugins={[remarkGfm]}
             disallowedElements={['img']}
@@ -74,11 +65,7 @@ function Answer({ message, isPartial }: { message: Message; isPartial: boolean }
           </Markdown>
         </Typography>
       )}
-      {note && (
-        <Text size="sm" c="var(--warn)">
-          {note}
-        </Text>
-      )}
+      {note && <WarningText>{note}</WarningText>}
     </>
   );
 }

@@ -1,29 +1,25 @@
-import { Button, Group, NumberInput, Stack, Textarea, TextInput } from '@mantine/core';
-import { Pencil, Plus, Trash2 } from 'lucide-react';
+import { Group, NumberInput, Stack, Textarea, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { type Schemas, useQuery } from '../../api/client';
+import { type BodyOf, type Schemas, useQuery } from '../../api/client';
 import { report } from '../../api/explain';
 import { useBindings } from '../../api/node-queries';
-import type { paths } from '../../api/schema';
 import { t } from '../../language';
 import { ActionSwitch } from '../../parts/actions';
-import { IconButton } from '../../parts/buttons';
-import { openDialog } from '../../parts/dialogs';
 import { useEditForm } from '../../parts/edit-form';
 import { Form } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Section } from '../../parts/page';
 import { Picker } from '../../parts/picker';
-import { askToUnbind } from '../bindings/binding-list';
-import { AddService } from '../services/add/add-service';
-import { editService } from '../services/service-form';
+import { UnbindButton } from '../bindings/binding-list';
+import { AddServiceButton } from '../services/add/add-service';
+import { EditServiceButton } from '../services/service-form';
 import { ServiceHealth } from '../services/service-health';
 import { SyncButton } from '../services/service-row';
 import { saySaved } from '../settings/general-section';
 
 type Conversation = Schemas['Conversation'];
 
-export type Change = paths['/api/conversations/{id}']['patch']['requestBody']['content']['application/json'];
+export type Change = BodyOf<'/api/conversations/{id}', 'patch'>;
 
 interface Props {
   conversation: Conversation;
@@ -55,11 +51,10 @@ export function SidePanel({ conversation, change }: Props): ReactNode {
   );
 }
 
-/** A switch here holds for this conversation alone. Adding, editing and removing change the node. */
+/** A switch here applies only to this conversation. Adding, editing and removing change the node. */
 function Services({ conversation, change, nodeId }: Props & { nodeId: string }): ReactNode {
   const bindings = useBindings({ nodeId });
   const { offServiceIds } = conversation;
-  const add = t('Add a service');
   return (
     <>
       <Loaded query={bindings}>
@@ -78,33 +73,15 @@ function Services({ conversation, change, nodeId }: Props & { nodeId: string }):
                 <ServiceHealth service={service} />
                 <Group gap={4}>
                   <SyncButton service={service} />
-                  {service.isEditable && (
-                    <IconButton
-                      icon={Pencil}
-                      label={t('Edit {name}', { name: service.name })}
-                      onClick={() => editService(service)}
-                    />
-                  )}
-                  {binding.source !== 'profile' && (
-                    <IconButton
-                      icon={Trash2}
-                      label={t('Remove {name}', { name: service.name })}
-                      onClick={() => askToUnbind({ nodeId }, binding)}
-                    />
-                  )}
+                  <EditServiceButton service={service} />
+                  <UnbindButton nodeOrProfile={{ nodeId }} binding={binding} />
                 </Group>
               </Stack>
             );
           })
         }
       </Loaded>
-      <Button
-        variant="default"
-        leftSection={<Plus size={16} />}
-        onClick={() => openDialog(add, (close) => <AddService nodeOrProfile={{ nodeId }} onDone={close} />)}
-      >
-        {add}
-      </Button>
+      <AddServiceButton variant="default" nodeOrProfile={{ nodeId }} />
     </>
   );
 }
@@ -126,32 +103,19 @@ function ModelForm({ conversation, change }: Props): ReactNode {
     }),
   });
   return (
-    <Form form={form} submit={t('Save')} isUnsaved={isUnsaved} onSubmit={() => patch(change).then(saySaved)}>
+    <Form form={form} isUnsaved={isUnsaved} onSubmit={() => patch(change).then(saySaved)}>
       <TextInput
         label={t('Model name')}
         placeholder={useQuery('get', '/api/chat-provider').data?.model}
         {...form.getInputProps('model')}
       />
-      <Textarea
-        label={t('System prompt')}
-        autosize
-        minRows={2}
-        maxRows={8}
-        {...form.getInputProps('systemPrompt')}
-      />
+      <Textarea label={t('System prompt')} minRows={2} maxRows={8} {...form.getInputProps('systemPrompt')} />
       <Group grow>
-        <NumberInput
-          label={t('Temperature')}
-          min={0}
-          max={2}
-          hideControls
-          {...form.getInputProps('temperature')}
-        />
+        <NumberInput label={t('Temperature')} min={0} max={2} {...form.getInputProps('temperature')} />
         <NumberInput
           label={t('Token limit')}
           min={1}
           allowDecimal={false}
-          hideControls
           {...form.getInputProps('maxTokens')}
         />
       </Group>

@@ -1,4 +1,4 @@
-import { Button, Card, Group, ScrollArea, Stack, Text, Textarea } from '@mantine/core';
+import { Button, Card, Group, ScrollArea, Stack, Textarea } from '@mantine/core';
 import { MessagesSquare } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import { api, byId, type Schemas, useQuery } from '../../api/client';
@@ -6,8 +6,10 @@ import { t } from '../../language';
 import { ActionButton, busy } from '../../parts/actions';
 import { asText } from '../../parts/arguments-form';
 import { openDialog } from '../../parts/dialogs';
+import { isSendKey } from '../../parts/form';
 import { isRecord } from '../../parts/json';
 import { Empty } from '../../parts/loaded';
+import { Hint } from '../../parts/text';
 import { Notice } from '../../parts/tone';
 import { PromptPicker } from '../tools/library-tab';
 import { Said } from './said';
@@ -50,10 +52,15 @@ export function Thread({
     turns.send({ text, appContext });
   }
   function onKeyDown(event: KeyboardEvent): void {
-    // An Enter that ends typing in pinyin is not one that sends.
-    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+    if (!isSendKey(event)) return;
     event.preventDefault();
     send();
+  }
+  function append(items: Schemas['CallResult']['content']): void {
+    const texts = items.map((item) =>
+      asText(item.text ?? (isRecord(item.resource) ? item.resource.text : '')),
+    );
+    setText((typed) => [typed, ...texts].filter(Boolean).join('\n'));
   }
   const insertPrompt = (): void =>
     openDialog(t('Insert a prompt'), (close) => (
@@ -62,19 +69,7 @@ export function Thread({
           nodeId={nodeId}
           prompts={prompts}
           submit={t('Insert')}
-          onGot={(items) => [
-            setText((old) =>
-              [
-                old,
-                ...items.map((item) =>
-                  asText(item.text ?? (isRecord(item.resource) ? item.resource.text : '')),
-                ),
-              ]
-                .filter(Boolean)
-                .join('\n'),
-            ),
-            close(),
-          ]}
+          onGot={(items) => [append(items), close()]}
         />
       </Stack>
     ));
@@ -123,11 +118,7 @@ export function Thread({
                 </Stack>
               ),
           )}
-          {isRunning && !draft && (
-            <Text size="sm" c="dimmed">
-              {t('Answering…')}
-            </Text>
-          )}
+          {isRunning && !draft && <Hint>{t('Answering…')}</Hint>}
         </Stack>
       </ScrollArea>
       <Stack gap="xs" mt="sm">
@@ -135,7 +126,6 @@ export function Thread({
         <Textarea
           aria-label={t('Message')}
           placeholder={t('Message')}
-          autosize
           maxRows={8}
           value={text}
           onChange={({ target }) => setText(target.value)}

@@ -9,6 +9,7 @@ import { AppView } from '../../app-host/app-view';
 import { t } from '../../language';
 import { CallResult } from '../../parts/call-result';
 import { isRecord, Json } from '../../parts/json';
+import { Caption, ToolName } from '../../parts/text';
 import { Chip, type Tone } from '../../parts/tone';
 
 interface ToolCardProps {
@@ -67,14 +68,8 @@ export function ToolCard({
       <Stack gap="xs">
         <Group gap="xs">
           <Chip tone={tone}>{label}</Chip>
-          <Text size="sm" ff="monospace" fw={600}>
-            {name}
-          </Text>
-          {result && (
-            <Text size="xs" c="dimmed">
-              {ms} ms
-            </Text>
-          )}
+          <ToolName>{name}</ToolName>
+          {result && <Caption>{ms} ms</Caption>}
         </Group>
         {written && written !== '{}' && <Json value={written} />}
         {note && <Text size="sm">{note}</Text>}

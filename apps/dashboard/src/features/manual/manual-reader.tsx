@@ -1,4 +1,4 @@
-import { Anchor, Card, Group, Stack, Typography } from '@mantine/core';
+import { Card, Group, Stack, Typography } from '@mantine/core';
 import { useDidUpdate, useDocumentTitle } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useRef } from 'react';
@@ -7,6 +7,7 @@ import { Link, Navigate, useLocation, useNavigate, useParams } from 'react-route
 import rehypeSlug from 'rehype-slug';
 import remarkGfm from 'remark-gfm';
 import { language, t } from '../../language';
+import { PageLink } from '../../parts/links';
 import { Loaded } from '../../parts/loaded';
 import { localeOfPage, pages, pictures, translationOf } from '../../parts/manual-files';
 import { manualUrl } from '../../parts/manual-link';
@@ -26,12 +27,12 @@ export default function ManualReader(): ReactNode {
     <Stack component="main" maw={860} mx="auto" p="sm">
       <PlainHeader />
       <Group component="nav">
-        <Anchor component={Link} to="/" size="sm">
+        <PageLink to="/" size="sm">
           {t('Dashboard')}
-        </Anchor>
-        <Anchor component={Link} to={manualUrl() + t('#manual')} size="sm">
+        </PageLink>
+        <PageLink to={manualUrl() + t('#manual')} size="sm">
           {t('All pages')}
-        </Anchor>
+        </PageLink>
       </Group>
       {!translation && <Notice tone="off">{t('This page is only in English.')}</Notice>}
       <Card>

@@ -1,22 +1,22 @@
-import { Button, Checkbox, Group, Text } from '@mantine/core';
+import { Checkbox, Group, Text } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import { type ReactNode, useState } from 'react';
-import { api, dataOf } from '../../api/client';
+import { api, type BodyOf, dataOf } from '../../api/client';
 import { explainFault } from '../../api/explain';
 import { useProfiles } from '../../api/node-queries';
-import type { paths } from '../../api/schema';
 import { t } from '../../language';
-import { ActionButton } from '../../parts/actions';
+import { SmallActionButton } from '../../parts/actions';
+import { SmallButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
 import { Form, required } from '../../parts/form';
 import { isSame } from '../../parts/json';
 import { type PickedFrom, Picker } from '../../parts/picker';
 import { Notice } from '../../parts/tone';
-import { keysOf } from './node-actions';
+import { sayRevokedKeys } from './node-actions';
 import type { NamedNode } from './use-selection';
 
-type Bulk = paths['/api/mcp-servers/bulk']['post']['requestBody']['content']['application/json'];
+type Bulk = BodyOf<'/api/mcp-servers/bulk', 'post'>;
 
 const NAMED_NODES = 10;
 
@@ -28,7 +28,7 @@ function namesOf(nodes: NamedNode[]): string {
 
 const idsOf = (nodes: NamedNode[]): string[] => nodes.map(({ id }) => id);
 
-/** A dialog acts on the nodes that it names, whatever happens to the list behind it. */
+/** Each dialog acts on the nodes that were selected when it opened, even if the list changes meanwhile. */
 export function BulkActions({ nodes, onDone }: { nodes: NamedNode[]; onDone: () => void }): ReactNode {
   async function apply(action: Bulk, targets = nodes): Promise<void> {
     const { items } = await dataOf(
@@ -51,7 +51,7 @@ export function BulkActions({ nodes, onDone }: { nodes: NamedNode[]; onDone: () 
         t('{names}. Their agents lose all tools, and their bindings are removed. The services stay.', {
           names: namesOf(nodes),
         }),
-        await keysOf(idsOf(nodes)),
+        await sayRevokedKeys(idsOf(nodes)),
       ),
       t('Delete'),
       () => apply({ action: 'delete' }),
@@ -80,20 +80,14 @@ export function BulkActions({ nodes, onDone }: { nodes: NamedNode[]; onDone: () 
       '/api/profiles',
       (id) => ({ action: 'set-profile', profileId: id || null }),
     ]);
-  const look = { size: 'xs', variant: 'default' };
 
   return (
     <Group gap={6} ml="auto">
-      <ActionButton {...look} action={() => apply({ action: 'enable' })}>
-        {t('Enable')}
-      </ActionButton>
-      <ActionButton {...look} action={() => apply({ action: 'disable' })}>
-        {t('Disable')}
-      </ActionButton>
+      <SmallActionButton action={() => apply({ action: 'enable' })}>{t('Enable')}</SmallActionButton>
+      <SmallActionButton action={() => apply({ action: 'disable' })}>{t('Disable')}</SmallActionButton>
       {choices.map(([label, route, actionOf]) => (
-        <Button
+        <SmallButton
           key={label}
-          {...look}
           onClick={() =>
             openDialog(label, (close) => (
               <Choice
@@ -104,16 +98,10 @@ export function BulkActions({ nodes, onDone }: { nodes: NamedNode[]; onDone: () 
           }
         >
           {label}
-        </Button>
+        </SmallButton>
       ))}
-      {hasProfiles && (
-        <Button {...look} onClick={askToFollow}>
-          {t('Follow the profile')}
-        </Button>
-      )}
-      <ActionButton {...look} action={askToDelete}>
-        {t('Delete')}
-      </ActionButton>
+      {hasProfiles && <SmallButton onClick={askToFollow}>{t('Follow the profile')}</SmallButton>}
+      <SmallActionButton action={askToDelete}>{t('Delete')}</SmallActionButton>
     </Group>
   );
 }

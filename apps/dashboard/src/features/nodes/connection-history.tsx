@@ -6,6 +6,7 @@ import { explainFault } from '../../api/explain';
 import { t } from '../../language';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows, Section } from '../../parts/page';
+import { Caption } from '../../parts/text';
 import { fullTime } from '../../parts/time';
 import { percent } from './heartbeat-bar';
 
@@ -23,9 +24,9 @@ export function ConnectionHistory({ node }: { node: Schemas['Node'] }): ReactNod
           })}
         >
           {node.address && (
-            <Text size="xs" c="dimmed" ff="monospace">
+            <Caption ff="monospace">
               {node.address} · {node.dialect}
-            </Text>
+            </Caption>
           )}
           {items.length === 0 ? (
             <Empty icon={Unplug} text={t('It has not connected yet. Give it an address and enable it.')} />

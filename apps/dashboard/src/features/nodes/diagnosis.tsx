@@ -1,19 +1,22 @@
-import { Button, Group, Stack, Text } from '@mantine/core';
+import { Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { api, byId, type Schemas, useQuery } from '../../api/client';
-import { useBindings, useProfiles } from '../../api/node-queries';
+import { type Schemas, useQuery } from '../../api/client';
+import { useBindings, useNode, useProfiles } from '../../api/node-queries';
+import { patchNode } from '../../api/patch';
 import { useUser } from '../../api/user';
 import { language, t } from '../../language';
-import { ActionButton } from '../../parts/actions';
+import { SmallActionButton } from '../../parts/actions';
+import { SmallButton } from '../../parts/buttons';
 import { ManualLink } from '../../parts/manual-link';
+import { Details, Subheading } from '../../parts/text';
 import { Notice } from '../../parts/tone';
 import { chooseTools } from '../bindings/tool-choices';
 import { GiveValuesButton } from '../services/needs';
 
 const TONES = { error: 'bad', warning: 'warn', info: 'off' } as const;
 
-/** What is wrong stands open. What is merely worth knowing is one click away. */
+/** Shows errors and warnings at once, and folds the notes away. */
 export function Diagnosis({ nodeId }: { nodeId: string }): ReactNode {
   const { findings = [] } =
     useQuery('get', '/api/mcp-servers/{id}/diagnosis', {
@@ -24,12 +27,13 @@ export function Diagnosis({ nodeId }: { nodeId: string }): ReactNode {
     <>
       <Findings nodeId={nodeId} findings={findings.filter(({ severity }) => severity !== 'info')} />
       {notes.length > 0 && (
-        <details>
-          <Text component="summary" size="sm" c="dimmed" mb="xs">
-            {t('Diagnosis: {count, plural, one {# note} other {# notes}}', { count: notes.length })}
-          </Text>
+        <Details
+          summary={t('Diagnosis: {count, plural, one {# note} other {# notes}}', { count: notes.length })}
+          c="dimmed"
+          mb="xs"
+        >
           <Findings nodeId={nodeId} findings={notes} />
-        </details>
+        </Details>
       )}
     </>
   );
@@ -38,11 +42,9 @@ export function Diagnosis({ nodeId }: { nodeId: string }): ReactNode {
 function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Finding'][] }): ReactNode {
   const bindings = useBindings({ nodeId }).data?.items;
   const { mayAct, mayChange } = useUser();
-  const node = useQuery('get', '/api/mcp-servers/{id}', byId(nodeId)).data;
+  const node = useNode(nodeId).data;
   const profile = useProfiles().find(({ id }) => id === node?.profileId);
   const canFit = mayAct && node?.listing === 'all' && node.dialect !== 'standard';
-  const fit = (): Promise<unknown> =>
-    api.PATCH('/api/mcp-servers/{id}', { ...byId(nodeId), body: { listing: 'fit' } });
   if (findings.length === 0) return null;
   return (
     <Stack gap="xs">
@@ -51,33 +53,24 @@ function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Fin
         const service = bindings?.find((each) => each.serviceId === serviceId)?.service;
         return (
           <Notice key={code + evidence} tone={TONES[severity]} py="xs">
-            <Text size="sm" fw={600}>
-              {evidence}
-            </Text>
+            <Subheading>{evidence}</Subheading>
             <Group justify="space-between" gap="xs">
               <span>
                 {remedy} <ManualLink manual={`troubleshooting.md#${code}`} />
               </span>
               {code === 'too_many_tools' && canFit && (
-                <ActionButton size="xs" variant="default" action={fit}>
+                <SmallActionButton action={() => patchNode(nodeId, { listing: 'fit' })}>
                   {t('Fit the list')}
-                </ActionButton>
+                </SmallActionButton>
               )}
               {service && <GiveValuesButton service={service} />}
               {tool && mayAct && (
-                <Button
-                  size="xs"
-                  variant="default"
-                  component={Link}
-                  to={`?${new URLSearchParams({ tab: 'try', tool })}`}
-                >
+                <SmallButton component={Link} to={`?${new URLSearchParams({ tab: 'try', tool })}`}>
                   {t('Try the tool')}
-                </Button>
+                </SmallButton>
               )}
               {binding && mayAct && (binding.source !== 'profile' || (profile && mayChange(profile))) && (
-                <Button
-                  size="xs"
-                  variant="default"
+                <SmallButton
                   onClick={() =>
                     chooseTools(
                       binding.source === 'profile' && profile ? { profileId: profile.id } : { nodeId },
@@ -86,7 +79,7 @@ function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Fin
                   }
                 >
                   {t('Look at the tools')}
-                </Button>
+                </SmallButton>
               )}
             </Group>
           </Notice>

@@ -1,4 +1,4 @@
-import { Button, Group, Stack, Text } from '@mantine/core';
+import { Button, Group, Stack } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -6,7 +6,8 @@ import { Link, useNavigate } from 'react-router';
 import { api, byId, dataOf, type Schemas } from '../../api/client';
 import { t } from '../../language';
 import { ActionButton } from '../../parts/actions';
-import { Form, required } from '../../parts/form';
+import { Form, required, SubmitButton } from '../../parts/form';
+import { Hint } from '../../parts/text';
 import { BindingList } from '../bindings/binding-list';
 import { ToolList } from '../tools/tool-list';
 import { NodeFields } from './node-form';
@@ -25,11 +26,7 @@ export function AgentStep({ onDone }: { onDone: (node: Schemas['Node']) => void 
     );
   }
 
-  const noDevice = (
-    <Button type="submit" name="no-device" variant="default">
-      {t('No device yet')}
-    </Button>
-  );
+  const noDevice = <SubmitButton name="no-device">{t('No device yet')}</SubmitButton>;
   return (
     <Form form={form} submit={t('Next')} onSubmit={create} actions={noDevice}>
       <NodeFields
@@ -47,9 +44,7 @@ export function EnableStep({ node }: { node: Schemas['Node'] }): ReactNode {
   return (
     <Stack>
       <BindingList nodeOrProfile={{ nodeId: node.id }} />
-      <Text size="sm" c="dimmed">
-        {t('Your agent will get these tools. You can add more services later.')}
-      </Text>
+      <Hint>{t('Your agent will get these tools. You can add more services later.')}</Hint>
       <ToolList nodeId={node.id} />
       <Group justify="flex-end" pos="sticky" bottom={0}>
         {node.address ? (

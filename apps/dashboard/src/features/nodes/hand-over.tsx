@@ -1,7 +1,8 @@
 import { Text } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import type { ReactNode } from 'react';
-import { api, byId, type Schemas } from '../../api/client';
+import type { Schemas } from '../../api/client';
+import { patchNode } from '../../api/patch';
 import { t } from '../../language';
 import { Form } from '../../parts/form';
 import { Picker } from '../../parts/picker';
@@ -19,12 +20,7 @@ export function HandOver({ node, onDone }: { node: Schemas['Node']; onDone: () =
     },
   });
   const save = ({ ownerId }: typeof form.values): Promise<void> =>
-    api
-      .PATCH('/api/mcp-servers/{id}', {
-        ...byId(node.id),
-        body: { ownerId, expected: { ownerId: node.ownerId } },
-      })
-      .then(onDone);
+    patchNode(node.id, { ownerId, expected: { ownerId: node.ownerId } }).then(onDone);
   return (
     <Form form={form} submit={t('Hand it over')} onSubmit={save}>
       <Text size="sm">

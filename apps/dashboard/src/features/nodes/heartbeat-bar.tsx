@@ -1,8 +1,8 @@
-import { Group, Text } from '@mantine/core';
-import { keepPreviousData } from '@tanstack/react-query';
+import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { type Schemas, useQuery } from '../../api/client';
+import { KEEP_PREVIOUS, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
+import { Caption } from '../../parts/text';
 
 export const percent = (share: number | null): string =>
   share === null ? '–' : `${Math.floor(share * 1000) / 10}%`;
@@ -12,7 +12,7 @@ export function useHeartbeats(nodeIds: string[]): (nodeId: string) => Schemas['H
     'get',
     '/api/heartbeats',
     { params: { query: { ids: nodeIds.join() } } },
-    { placeholderData: keepPreviousData },
+    KEEP_PREVIOUS,
   );
   return (nodeId) => data?.items.find((heartbeat) => heartbeat.nodeId === nodeId);
 }
@@ -28,9 +28,9 @@ export function HeartbeatBar({ heartbeat }: { heartbeat?: Schemas['Heartbeat'] }
           <span key={index} data-beat={beat} />
         ))}
       </div>
-      <Text size="xs" c="dimmed" miw={88} flex="none">
+      <Caption miw={88} flex="none">
         {t('Uptime {percent}', { percent: percent(uptime24h) })}
-      </Text>
+      </Caption>
     </Group>
   );
 }

@@ -1,4 +1,4 @@
-import { Checkbox, Group, Text } from '@mantine/core';
+import { Checkbox, Group } from '@mantine/core';
 import { KeyRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api, dataOf, type Schemas } from '../../api/client';
@@ -7,6 +7,7 @@ import { ActionButton } from '../../parts/actions';
 import { CopyButton } from '../../parts/buttons';
 import { Json } from '../../parts/json';
 import { Section } from '../../parts/page';
+import { Subheading } from '../../parts/text';
 import { Notice } from '../../parts/tone';
 
 export function HostsTab({ node }: { node: Schemas['Node'] }): ReactNode {
@@ -54,9 +55,7 @@ export function HostsTab({ node }: { node: Schemas['Node'] }): ReactNode {
       {Object.entries(snippets).map(([title, text]) => (
         <div key={title}>
           <Group justify="space-between" mb={4}>
-            <Text size="sm" fw={600}>
-              {title}
-            </Text>
+            <Subheading>{title}</Subheading>
             <CopyButton text={text} />
           </Group>
           <Json value={text} />

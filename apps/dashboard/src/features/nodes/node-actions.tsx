@@ -24,7 +24,7 @@ import { HandOver } from './hand-over';
 import { NodeForm } from './node-form';
 
 /** For the question before nodes are deleted: a sentence on the API keys that go with them, if there are any. */
-export async function keysOf(nodeIds: string[]): Promise<string> {
+export async function sayRevokedKeys(nodeIds: string[]): Promise<string> {
   const { items } = await dataOf(api.GET('/api/keys', { params: { query: ALL } }));
   const ids = new Set<string | null>(nodeIds);
   const amount = items.filter(({ nodeId }) => ids.has(nodeId)).length;
@@ -40,7 +40,7 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
   const profiles = useProfiles();
   if (!mayAct) return null;
   const { id, name } = node;
-  // Another's profile may bind services that are not shared, which a copy could not hold.
+  // Another user's profile may bind services that are not shared, and a member's copy could not bind those.
   const mayMakeProfile =
     isAdmin ||
     !node.profileId ||
@@ -50,6 +50,10 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
   const toggle = (): void => act(node.isEnabled ? 'disable' : 'enable');
   const label = node.isEnabled ? t('Disable {name}', { name }) : t('Enable {name}', { name });
   const edit = (): void => openDialog(t('Edit node'), (close) => <NodeForm node={node} onSaved={close} />);
+  const makeProfile = (): void =>
+    openDialog(t('Make a profile'), (close) => <ProfileForm from={node} onSaved={close} />);
+  const handOver = (): void =>
+    openDialog(t('Hand over {name}', { name }), (close) => <HandOver node={node} onDone={close} />);
 
   async function askToDelete(): Promise<void> {
     const { items } = await dataOf(api.GET('/api/mcp-servers/{id}/bindings', byId(id)));
@@ -62,7 +66,7 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
               names: t.list(services),
             })
           : t('No service is bound to it.'),
-        await keysOf([id]),
+        await sayRevokedKeys([id]),
       ),
       t('Delete'),
       () => api.DELETE('/api/mcp-servers/{id}', byId(id)).then(() => isOnItsPage && navigate('/nodes')),
@@ -83,7 +87,7 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
           onClick={toggle}
         />
       )}
-      <Menu position="bottom-end" withInitialFocusPlaceholder={false}>
+      <Menu position="bottom-end">
         <Menu.Target>
           <ActionIcon variant="subtle" size="lg" aria-label={t('More for {name}', { name })}>
             <EllipsisVertical size={18} />
@@ -99,24 +103,12 @@ export function NodeActions({ node }: { node: Schemas['Node'] }): ReactNode {
             {t('Edit')}
           </Menu.Item>
           {mayMakeProfile && (
-            <Menu.Item
-              leftSection={<Layers size={16} />}
-              onClick={() =>
-                openDialog(t('Make a profile'), (close) => <ProfileForm from={node} onSaved={close} />)
-              }
-            >
+            <Menu.Item leftSection={<Layers size={16} />} onClick={makeProfile}>
               {t('Make a profile from this node')}
             </Menu.Item>
           )}
           {isAdmin && hasSeveralUsers && (
-            <Menu.Item
-              leftSection={<UserRoundPen size={16} />}
-              onClick={() =>
-                openDialog(t('Hand over {name}', { name }), (close) => (
-                  <HandOver node={node} onDone={close} />
-                ))
-              }
-            >
+            <Menu.Item leftSection={<UserRoundPen size={16} />} onClick={handOver}>
               {t('Hand over')}
             </Menu.Item>
           )}

@@ -1,7 +1,8 @@
-import { Group, NumberInput, Select, Text, Textarea, TextInput, type TextInputProps } from '@mantine/core';
+import { Group, NumberInput, Select, Textarea, TextInput, type TextInputProps } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { useProfiles } from '../../api/node-queries';
+import { patchNode } from '../../api/patch';
 import { mayUse, useUser } from '../../api/user';
 import { t } from '../../language';
 import { CertificateField } from '../../parts/certificate';
@@ -9,6 +10,7 @@ import { useEditForm } from '../../parts/edit-form';
 import { Form, required } from '../../parts/form';
 import { pairs, toRecord } from '../../parts/pairs';
 import { SecretInput, type SecretInputProps } from '../../parts/secret-input';
+import { Details } from '../../parts/text';
 
 type Node = Schemas['Node'];
 
@@ -96,7 +98,7 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
     options.push({ value: stored.profileId, label: t('(no longer shared)') });
   async function save(values: NodeValues): Promise<void> {
     const saved = node
-      ? await patch((body) => dataOf(api.PATCH('/api/mcp-servers/{id}', { ...byId(node.id), body })))
+      ? await patch((body) => patchNode(node.id, body))
       : await dataOf(api.POST('/api/mcp-servers', { body: toBody({ ...values, profileId }) }));
     onSaved(saved as Node);
   }
@@ -108,7 +110,7 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
   };
 
   return (
-    <Form form={form} submit={t('Save')} onSubmit={save}>
+    <Form form={form} onSubmit={save}>
       <NodeFields
         name={form.getInputProps('name')}
         address={{ ...form.getInputProps('address'), stored: stored.address }}
@@ -117,6 +119,7 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
       {stored.trustedCertificate && <CertificateField {...form.getInputProps('trustedCertificate')} />}
       {options.length > 0 && (
         <Select
+          allowDeselect
           label={t('Profile')}
           description={t(
             'For a service that the node has already, its restrictions stay, and the strictest wins.',
@@ -133,24 +136,18 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
           label={t('Variables, one on each line')}
           description={t("They fill '{{var.NAME}}' in rules and services. They are no secret.")}
           placeholder={t('room = Kitchen')}
-          autosize
           {...form.getInputProps('variables')}
         />
       )}
-      <details>
-        <Text component="summary" size="sm" mb="xs">
-          {t('Fitting to voice')}
-        </Text>
+      <Details summary={t('Fitting to voice')} mb="xs">
         <Select
           label={t('Kind of endpoint')}
-          allowDeselect={false}
           data={Object.entries(dialects).map(([value, label]) => ({ value, label }))}
           {...form.getInputProps('dialect')}
         />
         <Select
           mt="sm"
           label={t('When the tools exceed the token budget')}
-          allowDeselect={false}
           data={[
             { value: 'fit', label: t('Put the rest behind a search') },
             { value: 'all', label: t('List them all anyway') },
@@ -161,7 +158,6 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
           <NumberInput
             label={t('Largest reply, in bytes')}
             min={1024}
-            hideControls
             allowDecimal={false}
             {...form.getInputProps('maxReplyBytes')}
           />
@@ -169,11 +165,10 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
             label={t('Seconds until a ticket')}
             min={1}
             max={3600}
-            hideControls
             {...form.getInputProps('deadlineMs')}
           />
         </Group>
-      </details>
+      </Details>
     </Form>
   );
 }

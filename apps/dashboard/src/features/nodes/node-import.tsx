@@ -11,7 +11,7 @@ import { ImportSource, type Source } from '../../parts/import-source';
 
 type Plan = Schemas['NodeImport'];
 
-/** What the person chose in place of what the gateway took. */
+/** The person's corrections to what the gateway detected in the file. */
 interface Reading {
   encoding?: Schemas['Encoding'];
   nameColumn?: number;
@@ -109,7 +109,6 @@ function ReadingFields({
         <Select
           flex="1 1 12rem"
           label={t('Column with the names')}
-          allowDeselect={false}
           data={[...candidates, { value: '0', label: t('None: number the nodes') }]}
           value={`${columns.findIndex(({ use }) => use === 'name') + 1}`}
           onChange={(column) => onChoose({ nameColumn: Number(column), variableColumns: undefined })}
@@ -134,7 +133,6 @@ function ReadingFields({
         <Select
           flex="1 1 12rem"
           label={t('Encoding of the file')}
-          allowDeselect={false}
           data={Object.entries(encodings()).map(([value, label]) => ({ value, label }))}
           value={encoding}
           onChange={(chosen) => onChoose({ encoding: chosen as Reading['encoding'] })}

@@ -1,11 +1,12 @@
-import { Anchor, Button, Checkbox, Group, Text } from '@mantine/core';
+import { Button, Checkbox, Group } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import type { Schemas } from '../../api/client';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
+import { PageLink } from '../../parts/links';
 import { OwnerBadges } from '../../parts/owner';
 import { Rows } from '../../parts/page';
+import { Caption, Hint } from '../../parts/text';
 import { BulkActions } from './bulk-actions';
 import { HeartbeatBar, useHeartbeats } from './heartbeat-bar';
 import { NodeActions } from './node-actions';
@@ -37,11 +38,11 @@ export function NodeList({
           onChange={() => set(nodes, !isPageSelected)}
         />
       )}
-      <Text size="sm" c="dimmed" role="status">
+      <Hint role="status">
         {amount
           ? t('{amount, number} selected', { amount })
           : t('total::{count, plural, one {# node} other {# nodes}}', { count: total })}
-      </Text>
+      </Hint>
       {amount > 0 && matching && amount < matching.length && (
         <Button size="xs" variant="subtle" onClick={() => set(matching, true)}>
           {t('Select all {count, number} that match', { count: matching.length })}
@@ -73,14 +74,12 @@ export function NodeList({
           )}
           <div>
             <Group gap={6}>
-              <Anchor component={Link} to={`/nodes/${node.id}`} fw={600}>
+              <PageLink to={`/nodes/${node.id}`} fw={600}>
                 {node.name}
-              </Anchor>
+              </PageLink>
               <OwnerBadges thing={node} />
             </Group>
-            <Text size="xs" c="dimmed" lineClamp={2}>
-              {node.description}
-            </Text>
+            <Caption lineClamp={2}>{node.description}</Caption>
           </div>
           <NodeStatus node={node} />
           <div className="wide">

@@ -1,17 +1,16 @@
-import { Button, Card, Group, SegmentedControl, Select } from '@mantine/core';
-import { keepPreviousData } from '@tanstack/react-query';
+import { Button, Group, SegmentedControl, Select } from '@mantine/core';
 import { SearchX, Speaker } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { useQuery } from '../../api/client';
+import { KEEP_PREVIOUS, useQuery } from '../../api/client';
 import { useProfiles } from '../../api/node-queries';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
-import { Empty, Loaded } from '../../parts/loaded';
+import { EmptyCard, Loaded } from '../../parts/loaded';
 import { useUrlState } from '../../parts/page';
-import { pageQuery, Pager, useUrlPage } from '../../parts/pager';
+import { Pager, useUrlPaging } from '../../parts/pager';
 import { Picker } from '../../parts/picker';
-import { SearchField } from '../../parts/search-field';
+import { UrlSearchField } from '../../parts/url-filters';
 import { NodeList } from './node-list';
 import { statusLabel } from './node-status';
 
@@ -20,7 +19,7 @@ const STATUSES = ['connected', 'disconnected', 'disabled'] as const;
 /** The list of nodes, with its filters. */
 export function NodeSearch(): ReactNode {
   const [url, setUrl] = useUrlState();
-  const [page, setPage] = useUrlPage();
+  const paging = useUrlPaging();
   const filter = {
     q: url.q ?? '',
     status: STATUSES.find((status) => status === url.status),
@@ -32,16 +31,17 @@ export function NodeSearch(): ReactNode {
   const nodes = useQuery(
     'get',
     '/api/mcp-servers',
-    { params: { query: { ...filter, ...pageQuery(page) } } },
-    { placeholderData: keepPreviousData },
+    { params: { query: { ...filter, ...paging.query } } },
+    KEEP_PREVIOUS,
   );
 
   return (
     <>
       <Group gap="sm">
-        <SearchField value={filter.q} onSearch={(q) => setUrl({ q, page: null })} />
+        <UrlSearchField />
         {(profiles.length > 0 || filter.profileId) && (
           <Select
+            allowDeselect
             aria-label={t('Profile')}
             placeholder={t('Any profile')}
             w={180}
@@ -85,18 +85,14 @@ export function NodeSearch(): ReactNode {
         {({ items, total }) =>
           total ? (
             <>
-              {/* A selection never outlives its filter. */}
+              {/* The key clears the selection when the filter changes. */}
               <NodeList key={JSON.stringify(filter)} nodes={items} total={total} filter={filter} />
-              <Pager page={page} total={total} onChange={setPage} />
+              <Pager {...paging} total={total} />
             </>
+          ) : Object.values(filter).some(Boolean) ? (
+            <EmptyCard icon={SearchX} text={t('No node matches. Try other words or another status.')} />
           ) : (
-            <Card>
-              {Object.values(filter).some(Boolean) ? (
-                <Empty icon={SearchX} text={t('No node matches. Try other words or another status.')} />
-              ) : (
-                <NoNodes />
-              )}
-            </Card>
+            <NoNodes />
           )
         }
       </Loaded>
@@ -106,12 +102,12 @@ export function NodeSearch(): ReactNode {
 
 function NoNodes(): ReactNode {
   if (!useUser().hasRoomForNodes)
-    return <Empty icon={Speaker} text={t('No nodes yet. An admin can add one.')} />;
+    return <EmptyCard icon={Speaker} text={t('No nodes yet. An admin can add one.')} />;
   return (
-    <Empty icon={Speaker} text={t('No nodes yet. Three short steps connect your first agent.')}>
+    <EmptyCard icon={Speaker} text={t('No nodes yet. Three short steps connect your first agent.')}>
       <Button component={Link} to="/welcome">
         {t('Get started')}
       </Button>
-    </Empty>
+    </EmptyCard>
   );
 }

@@ -1,9 +1,11 @@
 import { Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { api, byId, type Schemas } from '../../api/client';
+import type { Schemas } from '../../api/client';
 import { explainFault } from '../../api/explain';
+import { patchNode } from '../../api/patch';
 import { rich, t } from '../../language';
 import { TrustButton } from '../../parts/certificate';
+import { Caption, Hint, WarningText } from '../../parts/text';
 import { Ago, Countdown } from '../../parts/time';
 import { Chip } from '../../parts/tone';
 
@@ -22,11 +24,11 @@ export function NodeStatus({ node }: { node: Schemas['Node'] }): ReactNode {
     <Stack gap={4} className="wide">
       <Group gap="xs">
         <Chip tone={STATUS_TONES[node.status]}>{statusLabel(node.status)}</Chip>
-        <Text size="sm" c="dimmed">
+        <Hint>
           {t('{count, plural, one {# tool} other {# tools}}', { count: node.toolCount })}
           {isDown && <> · {node.nextAttemptAt ? <Countdown to={node.nextAttemptAt} /> : t('Connecting…')}</>}
           {!node.address && ` · ${t('No address')}`}
-        </Text>
+        </Hint>
       </Group>
       {isDown && node.lastError && (
         <Text size="sm">
@@ -37,24 +39,20 @@ export function NodeStatus({ node }: { node: Schemas['Node'] }): ReactNode {
       {isDown && (
         <TrustButton
           fault={node.lastError}
-          onTrust={(trustedCertificate) =>
-            api.PATCH('/api/mcp-servers/{id}', { ...byId(node.id), body: { trustedCertificate } })
-          }
+          onTrust={(trustedCertificate) => patchNode(node.id, { trustedCertificate })}
         />
       )}
       {node.servicesDown.length > 0 && (
-        <Text size="sm" c="var(--warn)">
-          {t('Service down: {names}', { names: t.list(node.servicesDown) })}
-        </Text>
+        <WarningText>{t('Service down: {names}', { names: t.list(node.servicesDown) })}</WarningText>
       )}
     </Stack>
   );
 }
 
 export const NodeTimes = ({ node }: { node: Schemas['Node'] }): ReactNode => (
-  <Text size="xs" c="dimmed">
+  <Caption>
     {rich('Last connected: {time}', { time: <Ago time={node.lastConnectedAt} /> })}
     <br />
     {rich('Last disconnected: {time}', { time: <Ago time={node.lastDisconnectedAt} /> })}
-  </Text>
+  </Caption>
 );

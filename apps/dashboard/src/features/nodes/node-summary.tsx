@@ -1,9 +1,10 @@
-import { Anchor, Card, Group, Stack, Text } from '@mantine/core';
+import { Card, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import type { Schemas } from '../../api/client';
 import { useProfiles } from '../../api/node-queries';
 import { rich } from '../../language';
+import { InlineLink } from '../../parts/links';
+import { Hint } from '../../parts/text';
 import { HeartbeatBar, useHeartbeats } from './heartbeat-bar';
 import { NodeStatus } from './node-status';
 
@@ -18,19 +19,15 @@ export function NodeSummary({ node }: { node: Schemas['Node'] }): ReactNode {
           {profile && (
             <Text size="sm">
               {rich('Follows the profile {name}', {
-                name: (
-                  <Anchor component={Link} to={`/profiles/${profile.id}`} inherit underline="always">
-                    {profile.name}
-                  </Anchor>
-                ),
+                name: <InlineLink to={`/profiles/${profile.id}`}>{profile.name}</InlineLink>,
               })}
             </Text>
           )}
-          <Text size="sm" c="dimmed">
+          <Hint>
             {Object.entries(node.variables)
               .map(([name, value]) => `${name} = ${value}`)
               .join(' · ')}
-          </Text>
+          </Hint>
         </Stack>
         <div style={{ flex: '0 1 18rem' }}>
           <HeartbeatBar heartbeat={heartbeatOf(node.id)} />

@@ -1,10 +1,10 @@
-import { Anchor, Stack, Text } from '@mantine/core';
+import { Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import { ALL, type Schemas, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
+import { InlineLink, PageLink } from '../../parts/links';
 import { Section } from '../../parts/page';
 import { Notice } from '../../parts/tone';
 import { explainUndelivered } from '../settings/alerts-section';
@@ -48,17 +48,17 @@ export function Attention({ nodes, total }: { nodes: Schemas['Node'][]; total: n
       <Stack role="list">
         {matters.map(({ name, to, text }, index) => (
           <Text key={index} size="sm" role="listitem">
-            <Anchor component={Link} to={to} inherit fw={600} underline="always">
+            <InlineLink to={to} fw={600}>
               {name}
-            </Anchor>{' '}
+            </InlineLink>{' '}
             {text}
           </Text>
         ))}
       </Stack>
       {total > nodes.length && (
-        <Anchor component={Link} to="/nodes?status=disconnected" size="sm">
+        <PageLink to="/nodes?status=disconnected" size="sm">
           {t('All {total} disconnected nodes', { total })}
-        </Anchor>
+        </PageLink>
       )}
     </Section>
   );

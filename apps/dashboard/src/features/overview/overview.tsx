@@ -1,13 +1,14 @@
-import { Anchor, Card, Group, SegmentedControl, SimpleGrid, Text } from '@mantine/core';
-import { keepPreviousData } from '@tanstack/react-query';
+import { Card, Group, SegmentedControl, SimpleGrid, Text } from '@mantine/core';
 import { ChartColumn } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { Link, Navigate } from 'react-router';
-import { type Schemas, useQuery } from '../../api/client';
+import { KEEP_PREVIOUS, type Schemas, useQuery } from '../../api/client';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
-import { Empty, Loaded } from '../../parts/loaded';
+import { InlineLink, PageLink } from '../../parts/links';
+import { EmptyCard, Loaded } from '../../parts/loaded';
 import { Page, Section, useUrlState } from '../../parts/page';
+import { Hint } from '../../parts/text';
 import { BROWSER_TIME_ZONE } from '../../parts/time-zone-select';
 import { Chip } from '../../parts/tone';
 import { DroppedRecords } from '../activity/dropped-records';
@@ -30,7 +31,7 @@ export function Overview(): ReactNode {
     'get',
     '/api/stats',
     { params: { query: { range, timeZone: BROWSER_TIME_ZONE } } },
-    { placeholderData: keepPreviousData },
+    KEEP_PREVIOUS,
   );
   if (useUser().isAdmin && nodes.data && Object.values(nodes.data.counts).every((amount) => amount === 0))
     return <Navigate to="/welcome" replace />;
@@ -76,39 +77,29 @@ export function Overview(): ReactNode {
                 <Charts series={series} isDaily={series.length > 24} />
               </Suspense>
               <SimpleGrid cols={{ base: 1, md: 2 }}>
-                <TopTools
-                  title={t('Slowest tools')}
-                  tools={slowest}
-                  figure={({ meanMs }) => `${meanMs} ms`}
-                />
-                <TopTools
-                  title={t('Tools that most often did not succeed')}
-                  tools={mostFailing}
-                  figure={({ failures, calls }) => `${failures} / ${calls}`}
-                />
+                <Ranking title={t('Slowest tools')}>
+                  {slowest.map((tool) => toolRow(tool, `${tool.meanMs} ms`))}
+                </Ranking>
+                <Ranking title={t('Tools that most often did not succeed')}>
+                  {mostFailing.map((tool) => toolRow(tool, failuresOf(tool)))}
+                </Ranking>
                 {busiestNodes.length > 1 && (
                   <>
-                    <TopNodes
-                      title={t('Busiest nodes')}
-                      nodes={busiestNodes}
-                      figure={({ calls }) => `${calls}`}
-                    />
-                    <TopNodes
-                      title={t('Nodes whose calls most often did not succeed')}
-                      nodes={mostFailingNodes}
-                      figure={({ failures, calls }) => `${failures} / ${calls}`}
-                    />
+                    <Ranking title={t('Busiest nodes')}>
+                      {busiestNodes.map((node) => nodeRow(node, `${node.calls}`))}
+                    </Ranking>
+                    <Ranking title={t('Nodes whose calls most often did not succeed')}>
+                      {mostFailingNodes.map((node) => nodeRow(node, failuresOf(node)))}
+                    </Ranking>
                   </>
                 )}
               </SimpleGrid>
             </>
           ) : (
-            <Card>
-              <Empty
-                icon={ChartColumn}
-                text={t('No calls in this time. Ask a speaker to use a tool, and the charts begin.')}
-              />
-            </Card>
+            <EmptyCard
+              icon={ChartColumn}
+              text={t('No calls in this time. Ask a speaker to use a tool, and the charts begin.')}
+            />
           )
         }
       </Loaded>
@@ -117,70 +108,38 @@ export function Overview(): ReactNode {
 }
 
 type ToolFigures = Schemas['Stats']['slowest'][number];
-
-const TopTools = ({
-  title,
-  tools,
-  figure,
-}: {
-  title: string;
-  tools: ToolFigures[];
-  figure: (tool: ToolFigures) => string;
-}): ReactNode => (
-  <Section title={title}>
-    {tools.length === 0 && (
-      <Text size="sm" c="dimmed">
-        {t('None.')}
-      </Text>
-    )}
-    {tools.map((each) => (
-      <Group key={each.serviceName + each.tool} justify="space-between" wrap="nowrap">
-        <Text size="sm" c="dimmed">
-          <Anchor
-            component={Link}
-            to={`/activity?q=${encodeURIComponent(each.tool)}`}
-            ff="monospace"
-            inherit
-            underline="always"
-          >
-            {each.tool}
-          </Anchor>{' '}
-          · {each.serviceName}
-        </Text>
-        <Text size="sm" flex="none">
-          {figure(each)}
-        </Text>
-      </Group>
-    ))}
-  </Section>
-);
-
 type NodeFigures = Schemas['Stats']['busiestNodes'][number];
 
-const TopNodes = ({
-  title,
-  nodes,
-  figure,
-}: {
-  title: string;
-  nodes: NodeFigures[];
-  figure: (node: NodeFigures) => string;
-}): ReactNode => (
-  <Section title={title}>
-    {nodes.length === 0 && (
-      <Text size="sm" c="dimmed">
-        {t('None.')}
-      </Text>
-    )}
-    {nodes.map((node) => (
-      <Group key={node.id} justify="space-between" wrap="nowrap">
-        <Anchor component={Link} to={`/nodes/${node.id}?tab=activity`} size="sm" underline="always">
-          {node.name}
-        </Anchor>
-        <Text size="sm" flex="none">
-          {figure(node)}
-        </Text>
-      </Group>
-    ))}
-  </Section>
+const failuresOf = ({ failures, calls }: ToolFigures | NodeFigures): string => `${failures} / ${calls}`;
+
+const Ranking = ({ title, children }: { title: string; children: ReactNode[] }): ReactNode => (
+  <Section title={title}>{children.length ? children : <Hint>{t('None.')}</Hint>}</Section>
+);
+
+const RankingRow = ({ figure, children }: { figure: string; children: ReactNode }): ReactNode => (
+  <Group justify="space-between" wrap="nowrap">
+    {children}
+    <Text size="sm" flex="none">
+      {figure}
+    </Text>
+  </Group>
+);
+
+const toolRow = ({ tool, serviceName }: ToolFigures, figure: string): ReactNode => (
+  <RankingRow key={serviceName + tool} figure={figure}>
+    <Hint>
+      <InlineLink to={`/activity?q=${encodeURIComponent(tool)}`} ff="monospace">
+        {tool}
+      </InlineLink>{' '}
+      · {serviceName}
+    </Hint>
+  </RankingRow>
+);
+
+const nodeRow = ({ id, name }: NodeFigures, figure: string): ReactNode => (
+  <RankingRow key={id} figure={figure}>
+    <PageLink to={`/nodes/${id}?tab=activity`} size="sm" underline="always">
+      {name}
+    </PageLink>
+  </RankingRow>
 );

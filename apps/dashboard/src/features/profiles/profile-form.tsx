@@ -22,7 +22,6 @@ export function ProfileForm({
   const { form, patch } = useEditForm({
     stored: profile ?? NEW_PROFILE,
     toValues: ({ name = '', description = '', isDefault = false }) => ({ name, description, isDefault }),
-    toBody: (values) => values,
     validate: { name: required },
   });
   async function save(values: typeof form.values): Promise<void> {
@@ -32,7 +31,7 @@ export function ProfileForm({
     onSaved(saved as Profile);
   }
   return (
-    <Form form={form} submit={t('Save')} onSubmit={save}>
+    <Form form={form} onSubmit={save}>
       {from && (
         <Text size="sm">
           {t(

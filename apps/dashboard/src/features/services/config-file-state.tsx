@@ -1,9 +1,11 @@
-import { Button, Code, Group, Text } from '@mantine/core';
+import { Button, Code, Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, type Schemas, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
 import { rich, t } from '../../language';
+import { TinyButton } from '../../parts/buttons';
 import { confirm } from '../../parts/dialogs';
+import { Caption } from '../../parts/text';
 import { Notice } from '../../parts/tone';
 import { ConfigWarnings } from './config-warnings';
 import { askForValues } from './needs';
@@ -19,13 +21,13 @@ export function ConfigFileState(): ReactNode {
   if (!file) return null;
   return (
     <>
-      <Text size="xs" c="dimmed">
+      <Caption>
         {file.isEditable
           ? rich('Config file: {path}', { path: <Code>{file.path}</Code> })
           : rich('Config file: {path} (read-only)', { path: <Code>{file.path}</Code> })}
         {file.ignoredSections.length > 0 &&
           ` · ${t('Not used: {names}', { names: t.list(file.ignoredSections) })}`}
-      </Text>
+      </Caption>
       {file.error && (
         <Notice tone="bad">
           {explainFault(file.error)} {t('Its last good state keeps running.')}
@@ -65,15 +67,11 @@ function GivenVariable({ name }: { name: string }): ReactNode {
     );
   return (
     <Group gap="xs" role="group" aria-label={name}>
-      <Text size="xs" c="dimmed">
+      <Caption>
         {rich('{name} was given here, and is stored encrypted.', { name: <Code>{name}</Code> })}
-      </Text>
-      <Button size="compact-xs" variant="default" onClick={replace}>
-        {t('Replace')}
-      </Button>
-      <Button size="compact-xs" variant="default" onClick={remove}>
-        {t('value::Remove')}
-      </Button>
+      </Caption>
+      <TinyButton onClick={replace}>{t('Replace')}</TinyButton>
+      <TinyButton onClick={remove}>{t('value::Remove')}</TinyButton>
     </Group>
   );
 }

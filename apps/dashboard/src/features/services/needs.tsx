@@ -53,7 +53,7 @@ export const NeedFields = <Fields extends Answers>({
       'data-autofocus': index === 0 || undefined,
       ...form.getInputProps(`answers.${fieldNameOf(id)}`),
     };
-    if (choices) return <Select key={id} {...props} data={[...new Set(choices)]} allowDeselect={false} />;
+    if (choices) return <Select key={id} {...props} data={[...new Set(choices)]} />;
     return isSecret ? (
       <PasswordInput key={id} {...props} autoComplete="new-password" />
     ) : (
@@ -61,7 +61,7 @@ export const NeedFields = <Fields extends Answers>({
     );
   });
 
-/** Some may be left for later. */
+/** Opens a dialog for missing values. The person may fill in only some of them. */
 export function askForValues(title: string, needs: Need[], save: (values: Values) => Promise<unknown>): void {
   openDialog(title, (close) => <ValuesForm needs={needs} save={(values) => save(values).then(close)} />);
 }
@@ -79,7 +79,7 @@ function ValuesForm({
     if (Object.keys(values).length || hasAnswers(needs, form)) await save(values);
   }
   return (
-    <Form form={form} submit={t('Save')} onSubmit={submit}>
+    <Form form={form} onSubmit={submit}>
       <NeedFields needs={needs} form={form} />
     </Form>
   );

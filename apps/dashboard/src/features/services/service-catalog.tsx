@@ -1,13 +1,15 @@
 import { Box, Code, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { api, byId, useQuery } from '../../api/client';
+import { byId, useQuery } from '../../api/client';
 import { explainFault, report } from '../../api/explain';
+import { patchService } from '../../api/patch';
 import { useUser } from '../../api/user';
 import { permissionNames } from '../../app-host/app-view';
 import { t } from '../../language';
 import { asText, fieldsOf } from '../../parts/arguments-form';
 import { Loaded } from '../../parts/loaded';
 import { Picker } from '../../parts/picker';
+import { Caption, Hint } from '../../parts/text';
 import { Notice } from '../../parts/tone';
 
 export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode {
@@ -27,12 +29,7 @@ export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode 
               clearable
               value={catalogNodeId}
               onChange={(chosen) =>
-                report(
-                  api.PATCH('/api/mcp-services/{id}', {
-                    ...byId(serviceId),
-                    body: { catalogNodeId: chosen, expected: { catalogNodeId } },
-                  }),
-                )
+                report(patchService(serviceId, { catalogNodeId: chosen, expected: { catalogNodeId } }))
               }
             />
           )}
@@ -42,12 +39,12 @@ export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode 
             </Notice>
           ))}
           {tools.length + prompts.length + resources.length + resourceTemplates.length === 0 && (
-            <Text size="sm" c="dimmed">
+            <Hint>
               {t.sentences(
                 t('Nothing is known of it yet.'),
                 isChangeable && t('Switch it on and press Sync.'),
               )}
-            </Text>
+            </Hint>
           )}
           <Apps serviceId={serviceId} />
           <Entries title={t('Tools')}>
@@ -134,9 +131,7 @@ const Entry = ({
     <Text size="sm" ff="monospace">
       {name}
     </Text>
-    <Text size="xs" c="dimmed" lineClamp={3}>
-      {description}
-    </Text>
+    <Caption lineClamp={3}>{description}</Caption>
     {children}
   </Box>
 );
@@ -150,11 +145,11 @@ const Argument = ({
   description?: string;
   required?: boolean;
 }): ReactNode => (
-  <Text size="xs" c="dimmed" ml="md" lineClamp={2}>
+  <Caption ml="md" lineClamp={2}>
     <Code>
       {name}
       {required && ' *'}
     </Code>{' '}
     {description}
-  </Text>
+  </Caption>
 );

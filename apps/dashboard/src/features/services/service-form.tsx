@@ -1,13 +1,17 @@
-import { Button, Group, Radio, Text, TextInput } from '@mantine/core';
+import { Group, Radio, TextInput } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
+import { Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { report } from '../../api/explain';
+import { patchService } from '../../api/patch';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
+import { IconButton } from '../../parts/buttons';
 import { openDialog } from '../../parts/dialogs';
 import { useEditForm } from '../../parts/edit-form';
-import { Form, required } from '../../parts/form';
+import { Form, required, SubmitButton } from '../../parts/form';
+import { Hint } from '../../parts/text';
 import { Notice } from '../../parts/tone';
 import { kindOf, KINDS } from './kinds';
 import type { CommonValues, Definition, Service } from './service-kind';
@@ -40,7 +44,7 @@ export function ServiceForm({
   onSaved,
 }: {
   service?: Service;
-  /** What stands in the form at first, over what is stored. */
+  /** Values that the form starts with, in place of the stored ones. */
   initial?: Partial<CommonValues>;
   onSaved: (id: string) => void;
 }): ReactNode {
@@ -77,13 +81,11 @@ export function ServiceForm({
       );
       return setTested(form.getValues() === values ? tools.map((tool) => tool.name) : undefined);
     }
-    const saved = (await (service
-      ? patch((body) => dataOf(api.PATCH('/api/mcp-services/{id}', { ...byId(service.id), body })))
-      : dataOf(
-          api.POST('/api/mcp-services', { body: { ...toBody(values), source: values.source } }),
-        ))) as Service;
+    const saved = service
+      ? ((await patch((body) => patchService(service.id, body))) as Service)
+      : await dataOf(api.POST('/api/mcp-services', { body: { ...toBody(values), source: values.source } }));
     onSaved(saved.id);
-    // One that waits for a node's values says so on its row.
+    // A service that waits for a node's values cannot sync yet, and its row says so.
     if (saved.isEnabled && saved.health.cause?.code !== 'no_node_with_values')
       report(
         saved.health.cause?.code === 'sign_in_required' &&
@@ -94,9 +96,9 @@ export function ServiceForm({
   }
 
   const test = kind.definitionOf && (
-    <Button type="submit" name="test" variant="default" aria-disabled={form.submitting}>
+    <SubmitButton name="test" aria-disabled={form.submitting}>
       {t('Test')}
-    </Button>
+    </SubmitButton>
   );
   return (
     <Form form={form} submit={t('Save & Sync')} onSubmit={submit} actions={test}>
@@ -110,11 +112,7 @@ export function ServiceForm({
       />
       {kind.MoreFields && <kind.MoreFields {...fields} />}
       {!service && <PlaceField {...form.getInputProps('source')} />}
-      {service?.source === 'file' && (
-        <Text size="sm" c="dimmed">
-          {t('Saving changes its entry in your config file.')}
-        </Text>
-      )}
+      {service?.source === 'file' && <Hint>{t('Saving changes its entry in your config file.')}</Hint>}
       {output && <Starting kind={kind} target={kind.targetOf?.(definitionOf(form.values))} output={output} />}
       {tested && (
         <Notice tone="good">
@@ -137,6 +135,13 @@ export const editService = (service: Service, initial?: Partial<CommonValues>): 
   openDialog(t('Edit {name}', { name: service.name }), (close) => (
     <ServiceForm {...{ service, initial }} onSaved={close} />
   ));
+
+export function EditServiceButton({ service }: { service: Service }): ReactNode {
+  const label = t('Edit {name}', { name: service.name });
+  return (
+    service.isEditable && <IconButton icon={Pencil} label={label} onClick={() => editService(service)} />
+  );
+}
 
 export async function sync({ id, name }: Service): Promise<void> {
   const { toolCount } = await dataOf(api.POST('/api/mcp-services/{id}/sync', byId(id)));

@@ -2,10 +2,12 @@ import { Button, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, byId, type Schemas, useQuery } from '../../api/client';
 import { explainFault } from '../../api/explain';
+import { patchService } from '../../api/patch';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
-import { ActionButton } from '../../parts/actions';
+import { ActionButton, SmallActionButton } from '../../parts/actions';
 import { TrustButton } from '../../parts/certificate';
+import { Hint } from '../../parts/text';
 import { Chip, type Tone } from '../../parts/tone';
 import { kindOf, KINDS, targetOf } from './kinds';
 import { GiveValuesButton } from './needs';
@@ -54,9 +56,7 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
     <Stack gap={4}>
       <Group gap="xs">
         <Chip tone={tone}>{label}</Chip>
-        <Text size="sm" c="dimmed">
-          {t('{count, plural, one {# tool} other {# tools}}', { count: service.toolCount })}
-        </Text>
+        <Hint>{t('{count, plural, one {# tool} other {# tools}}', { count: service.toolCount })}</Hint>
       </Group>
       {needs.length > 0 && !service.isMissing && (
         <>
@@ -72,9 +72,7 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
       {cause && service.isEditable && (
         <TrustButton
           fault={cause}
-          onTrust={(trustedCertificate) =>
-            api.PATCH('/api/mcp-services/{id}', { ...byId(service.id), body: { trustedCertificate } })
-          }
+          onTrust={(trustedCertificate) => patchService(id, { trustedCertificate })}
         />
       )}
       {conversion && (
@@ -95,16 +93,10 @@ export function ServiceHealth({ service }: { service: Schemas['Service'] }): Rea
         isInUse &&
         (health.state === 'up' || (health.state === 'unknown' && service.syncedAt)) && (
           <Group gap={6}>
-            <ActionButton size="xs" variant="default" action={() => signIn(service)}>
-              {t('Sign in again')}
-            </ActionButton>
-            <ActionButton
-              size="xs"
-              variant="default"
-              action={() => api.POST('/api/mcp-services/{id}/sign-out', byId(id))}
-            >
+            <SmallActionButton action={() => signIn(service)}>{t('Sign in again')}</SmallActionButton>
+            <SmallActionButton action={() => api.POST('/api/mcp-services/{id}/sign-out', byId(id))}>
               {t('Sign out')}
-            </ActionButton>
+            </SmallActionButton>
           </Group>
         )}
     </Stack>

@@ -1,6 +1,8 @@
 import type { FormRulesRecord, UseFormReturnType } from '@mantine/form';
 import type { ComponentType } from 'react';
-import type { Schemas } from '../../api/client';
+import type { BodyOf, Schemas } from '../../api/client';
+import type { Answers } from './needs';
+import type { TryRequest } from './requests/request-editor';
 
 export type Service = Schemas['Service'];
 export type Definition = Omit<Schemas['NewService'], 'name'>;
@@ -19,8 +21,44 @@ export interface FieldsProps<Values> {
   tryOut: <Result>(send: (expected: Record<string, unknown>) => Promise<Result>) => Promise<Result>;
 }
 
+/** What the form holds for a draft of any kind. */
+export interface CommonDraftValues extends Answers {
+  name: string;
+  replaces: boolean;
+  key: string;
+  trustedCertificate?: string;
+}
+
+export interface DraftFieldsProps<Values> {
+  form: UseFormReturnType<CommonDraftValues & Values>;
+  template?: Schemas['Template'];
+  onTry: TryRequest;
+}
+
+/** How one draft is added. `Values` is what its kind adds to the form. */
+export interface DraftSetup<Values = object> {
+  /** The sentence above the draft's target. With null, neither is shown. */
+  targetLabel?: string | null;
+  /** Whether its one tool is set up in the form, which leaves no tools to choose. */
+  isOneTool?: boolean;
+  /** Whether it can be added only after a test has listed its tools. */
+  needsTest?: boolean;
+  suggestsOnlyReading?: boolean;
+  /** Whether the nodes that bind it share one running program. */
+  sharesProgram?: boolean;
+  initialValues?: Values;
+  validate?: FormRulesRecord<Values>;
+  bodyOf?: (values: Values) => Partial<BodyOf<'/api/drafts/test', 'post'>>;
+  /** The draft's needs, without those that the kind's own fields cover. */
+  needsOf?: (values: Values) => Schemas['Need'][];
+  /** The fields above the needs. */
+  Fields?: ComponentType<DraftFieldsProps<Values>>;
+  /** The fields below the name. */
+  MoreFields?: ComponentType<DraftFieldsProps<Values>>;
+}
+
 /** All that the dashboard knows about one kind of service. `Values` is what its part of the form holds. */
-export interface ServiceKind<Values = object> {
+export interface ServiceKind<Values = object, DraftValues = object> {
   /** The values of `transport` that mean this kind. A new service gets the first. */
   transports: Service['transport'][];
   /** The badge on a service's row. */
@@ -35,6 +73,8 @@ export interface ServiceKind<Values = object> {
   startingText?: (target: string) => string;
   /** Offers to turn a failing service of another kind into this kind. The form opens with `values`. */
   conversionOf?: (service: Service) => { label: string; values: Partial<CommonValues & Values> } | undefined;
+  /** Without this, a draft's form asks only for its name and its needs. */
+  setupOf?: (draft: Schemas['Draft']) => DraftSetup<DraftValues>;
 
   /** The words of the link to an empty form. Without them, nobody adds this kind by hand. */
   addLabel?: () => string;
@@ -52,4 +92,6 @@ export interface ServiceKind<Values = object> {
 }
 
 /** Checks a kind against its own values, and then hides their type, so that all kinds fit in one list. */
-export const defineKind = <Values>(kind: ServiceKind<Values>): ServiceKind => kind as unknown as ServiceKind;
+export const defineKind = <Values, DraftValues = object>(
+  kind: ServiceKind<Values, DraftValues>,
+): ServiceKind => kind as unknown as ServiceKind;

@@ -1,20 +1,22 @@
-import { Button, Card, Group, Stack } from '@mantine/core';
-import { keepPreviousData } from '@tanstack/react-query';
+import { Button, Group, Stack } from '@mantine/core';
 import { ClipboardPaste, SearchX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { ALL, useQuery } from '../../api/client';
+import { ALL, KEEP_PREVIOUS, type Schemas, useQuery } from '../../api/client';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
-import { Empty, Loaded } from '../../parts/loaded';
-import { Rows } from '../../parts/page';
+import { EmptyCard } from '../../parts/loaded';
+import { LoadedRows } from '../../parts/loaded-rows';
 import { SearchField } from '../../parts/search-field';
 import { AddServiceButton } from './add/add-service';
 import { ConfigFileState } from './config-file-state';
 import { ServiceImport } from './service-import';
-import { ownFirst, ServiceRow } from './service-row';
+import { ServiceRow } from './service-row';
 
 export const openServicesDialog = (): void => openDialog(t('Services'), () => <ServiceList />, '70rem');
+
+const builtInLast = (services: Schemas['Service'][]): Schemas['Service'][] =>
+  services.toSorted((a, b) => Number(a.source === 'system') - Number(b.source === 'system'));
 
 export function ServiceList(): ReactNode {
   const { isAdmin, hasRoomForServices } = useUser();
@@ -23,8 +25,9 @@ export function ServiceList(): ReactNode {
     'get',
     '/api/mcp-services',
     { params: { query: { ...ALL, q } } },
-    { placeholderData: keepPreviousData },
+    { ...KEEP_PREVIOUS, select: (list) => ({ ...list, items: builtInLast(list.items) }) },
   );
+  const hint = q ? t('No service matches. Try other words.') : t('No services yet.');
   return (
     <Stack>
       <Group gap="xs">
@@ -43,24 +46,9 @@ export function ServiceList(): ReactNode {
         )}
       </Group>
       {isAdmin && <ConfigFileState />}
-      <Loaded query={services}>
-        {({ items }) =>
-          items.length ? (
-            <Rows>
-              {ownFirst(items).map((service) => (
-                <ServiceRow key={service.id} service={service} />
-              ))}
-            </Rows>
-          ) : (
-            <Card>
-              <Empty
-                icon={SearchX}
-                text={q ? t('No service matches. Try other words.') : t('No services yet.')}
-              />
-            </Card>
-          )
-        }
-      </Loaded>
+      <LoadedRows query={services} empty={<EmptyCard icon={SearchX} text={hint} />}>
+        {(service) => <ServiceRow key={service.id} service={service} />}
+      </LoadedRows>
     </Stack>
   );
 }

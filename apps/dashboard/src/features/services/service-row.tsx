@@ -1,25 +1,24 @@
-import { Anchor, Badge, Box, Group, Stack, Text, UnstyledButton } from '@mantine/core';
+import { Badge, Box, Group, Stack, UnstyledButton } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { modals } from '@mantine/modals';
-import { ChevronDown, ChevronRight, Pencil, RefreshCw, Trash2 } from 'lucide-react';
+import { ChevronDown, ChevronRight, RefreshCw, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import { api, byId, type Schemas } from '../../api/client';
+import { patchService } from '../../api/patch';
 import { useUser } from '../../api/user';
 import { rich, t } from '../../language';
-import { ActionButton, ActionSwitch } from '../../parts/actions';
+import { ActionSwitch, SmallActionButton } from '../../parts/actions';
 import { IconButton } from '../../parts/buttons';
 import { confirm } from '../../parts/dialogs';
+import { InlineLink } from '../../parts/links';
 import { OwnerBadges, ShareSwitch } from '../../parts/owner';
+import { Caption, Hint } from '../../parts/text';
 import { kindOf, targetOf } from './kinds';
 import { ServiceCatalog } from './service-catalog';
-import { editService, sync } from './service-form';
+import { EditServiceButton, sync } from './service-form';
 import { ServiceHealth } from './service-health';
 
 type Service = Schemas['Service'];
-
-export const ownFirst = (services: Service[]): Service[] =>
-  services.toSorted((a, b) => Number(a.source === 'system') - Number(b.source === 'system'));
 
 export function ServiceRow({ service }: { service: Service }): ReactNode {
   const [isOpen, { toggle }] = useDisclosure();
@@ -42,20 +41,13 @@ export function ServiceRow({ service }: { service: Service }): ReactNode {
             {!isMember && <Badge>{source}</Badge>}
             <OwnerBadges thing={service} />
           </Group>
-          <Text size="sm" c="dimmed" lineClamp={2}>
-            {service.description}
-          </Text>
-          <Text size="xs" c="dimmed" ff="monospace" lineClamp={2}>
+          <Hint lineClamp={2}>{service.description}</Hint>
+          <Caption ff="monospace" lineClamp={2}>
             {targetOf(service)}
-          </Text>
+          </Caption>
           <UsedBy service={service} />
           {(service.isEnabled || service.isShared) && (
-            <ShareSwitch
-              thing={service}
-              onShare={(isShared) =>
-                api.PATCH('/api/mcp-services/{id}', { ...byId(service.id), body: { isShared } })
-              }
-            />
+            <ShareSwitch thing={service} onShare={(isShared) => patchService(service.id, { isShared })} />
           )}
         </Stack>
         <Box flex="2 1 13rem">
@@ -73,38 +65,26 @@ function UsedBy({ service: { nodes, nodeCount } }: { service: Service }): ReactN
   const links = nodes.slice(0, 3).map(({ id, name }, index) => (
     <span key={id}>
       {index > 0 && ', '}
-      <Anchor
-        component={Link}
-        to={`/nodes/${id}`}
-        inherit
-        underline="always"
-        onClick={() => modals.closeAll()}
-      >
+      <InlineLink to={`/nodes/${id}`} onClick={() => modals.closeAll()}>
         {name}
-      </Anchor>
+      </InlineLink>
     </span>
   ));
   const used =
     nodeCount > 3
       ? rich('Used by {links} and {more, number} more', { links, more: nodeCount - 3, total: nodeCount })
       : rich('Used by {links}', { links });
-  return (
-    <Text size="xs" c="dimmed">
-      {nodeCount ? used : unused}
-    </Text>
-  );
+  return <Caption>{nodeCount ? used : unused}</Caption>;
 }
 
 export const SyncButton = ({ service }: { service: Service }): ReactNode => (
-  <ActionButton
-    size="xs"
-    variant="default"
+  <SmallActionButton
     leftSection={<RefreshCw size={14} />}
     disabled={!service.isEnabled || service.isMissing || service.isOverridden}
     action={() => sync(service)}
   >
     {t('Sync')}
-  </ActionButton>
+  </SmallActionButton>
 );
 
 function ServiceActions({ service }: { service: Service }): ReactNode {
@@ -136,9 +116,7 @@ function ServiceActions({ service }: { service: Service }): ReactNode {
         action={(isOn) => api.POST(`/api/mcp-services/{id}/${isOn ? 'enable' : 'disable'}`, byId(id))}
       />
       <SyncButton service={service} />
-      {service.isEditable && (
-        <IconButton icon={Pencil} label={t('Edit {name}', { name })} onClick={() => editService(service)} />
-      )}
+      <EditServiceButton service={service} />
       {(service.isEditable || service.isMissing) && (
         <IconButton icon={Trash2} label={t('Delete {name}', { name })} onClick={remove} />
       )}

@@ -1,5 +1,6 @@
-import { api, byId, dataOf, type Schemas } from '../../api/client';
+import { api, dataOf, type Schemas } from '../../api/client';
 import type { NodeOrProfile } from '../../api/node-queries';
+import { patchService } from '../../api/patch';
 import { parseJson } from '../../parts/json';
 
 /** Where the person was, and what the service is being added to. */
@@ -18,7 +19,7 @@ export async function signIn(
   nodeId?: string,
 ): Promise<void> {
   const setAuth = (to: Schemas['Auth'] | null, from: Schemas['Auth'] | null): Promise<unknown> =>
-    api.PATCH('/api/mcp-services/{id}', { ...byId(id), body: { auth: to, expected: { auth: from } } });
+    patchService(id, { auth: to, expected: { auth: from } });
   if (!auth) await setAuth({ type: 'oauth' }, null);
   try {
     const { url } = await dataOf(

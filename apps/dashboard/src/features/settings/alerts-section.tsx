@@ -6,7 +6,7 @@ import { explainFault } from '../../api/explain';
 import { t } from '../../language';
 import { confirm } from '../../parts/dialogs';
 import { useEditForm } from '../../parts/edit-form';
-import { Form, required } from '../../parts/form';
+import { Form, required, SubmitButton } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Section } from '../../parts/page';
 import { SecretInput } from '../../parts/secret-input';
@@ -51,7 +51,6 @@ function WebhookForm({ stored }: { stored: Partial<Schemas['Webhook']> }): React
       afterSeconds: 120,
       ...webhook,
     }),
-    toBody: (values) => values,
     validate: { url: required },
   });
   const formats = {
@@ -78,9 +77,7 @@ function WebhookForm({ stored }: { stored: Partial<Schemas['Webhook']> }): React
 
   const actions = (
     <>
-      <Button type="submit" name="test" variant="default">
-        {t('Send a test')}
-      </Button>
+      <SubmitButton name="test">{t('Send a test')}</SubmitButton>
       {stored.url && (
         <Button variant="default" onClick={turnOff}>
           {t('Turn off')}
@@ -89,19 +86,17 @@ function WebhookForm({ stored }: { stored: Partial<Schemas['Webhook']> }): React
     </>
   );
   return (
-    <Form form={form} submit={t('Save')} onSubmit={submit} actions={actions} isUnsaved={isUnsaved}>
+    <Form form={form} onSubmit={submit} actions={actions} isUnsaved={isUnsaved}>
       <SecretInput label={t('Webhook URL')} stored={stored.url} {...form.getInputProps('url')} />
       <Group grow align="flex-end">
         <Select
           label={t('Format')}
-          allowDeselect={false}
           data={Object.entries(formats).map(([value, label]) => ({ value, label }))}
           {...form.getInputProps('format')}
         />
         <NumberInput
           label={t('After how many seconds')}
           min={1}
-          hideControls
           allowDecimal={false}
           {...form.getInputProps('afterSeconds')}
         />

@@ -32,12 +32,10 @@ function GeneralForm({ stored }: { stored: Schemas['Settings'] }): ReactNode {
   const { form, isUnsaved, patch } = useEditForm({
     stored,
     toValues: (settings) => settings,
-    toBody: (values) => values,
   });
   return (
     <Form
       form={form}
-      submit={t('Save')}
       isUnsaved={isUnsaved}
       onSubmit={() => patch((body) => dataOf(api.PATCH('/api/settings', { body }))).then(saySaved)}
     >
@@ -46,7 +44,6 @@ function GeneralForm({ stored }: { stored: Schemas['Settings'] }): ReactNode {
           flex="1 1 14rem"
           label={t('Language of the speaker')}
           description={t('For what Switchboard itself tells the model.')}
-          allowDeselect={false}
           data={LANGUAGES.map((value) => ({ value, label: languages[value].name }))}
           {...form.getInputProps('language')}
         />
@@ -56,7 +53,6 @@ function GeneralForm({ stored }: { stored: Schemas['Settings'] }): ReactNode {
             label={t('Token budget')}
             description={t('The most that a list of tools should take.')}
             min={100}
-            hideControls
             allowDecimal={false}
             {...form.getInputProps('tokenBudget')}
           />
@@ -98,7 +94,6 @@ const LogFields = ({ form }: { form: UseFormReturnType<Schemas['Settings']> }): 
         <NumberInput
           key={field}
           {...{ label, min }}
-          hideControls
           allowDecimal={false}
           thousandSeparator=","
           {...form.getInputProps(field)}

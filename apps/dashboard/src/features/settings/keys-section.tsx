@@ -1,17 +1,19 @@
-import { Anchor, Button, Checkbox, Group, Select, Text, TextInput } from '@mantine/core';
+import { Anchor, Checkbox, Group, Select, Text, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
-import { KeyRound, Plus, Trash2 } from 'lucide-react';
+import { KeyRound, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { ALL, api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { now } from '../../api/clock';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
-import { IconButton } from '../../parts/buttons';
+import { AddButton, IconButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
 import { Form, required } from '../../parts/form';
-import { Empty, Loaded } from '../../parts/loaded';
-import { Rows, Section } from '../../parts/page';
+import { Empty } from '../../parts/loaded';
+import { LoadedRows } from '../../parts/loaded-rows';
+import { Section } from '../../parts/page';
 import { ShownOnce } from '../../parts/shown-once';
+import { Caption } from '../../parts/text';
 import { Ago, fullTime, useNow } from '../../parts/time';
 import { Chip } from '../../parts/tone';
 
@@ -33,34 +35,22 @@ export function KeysSection(): ReactNode {
           </Anchor>
         </>
       }
-      actions={
-        <Button leftSection={<Plus size={16} />} onClick={() => openDialog(title, () => <NewKey />)}>
-          {title}
-        </Button>
-      }
+      actions={<AddButton onClick={() => openDialog(title, () => <NewKey />)}>{title}</AddButton>}
     >
-      <Loaded query={keys}>
-        {({ items }) =>
-          items.length ? (
-            <Rows>
-              {items.map((apiKey) => (
-                <KeyRow key={apiKey.id} apiKey={apiKey} />
-              ))}
-            </Rows>
-          ) : (
-            <Empty icon={KeyRound} text={t('No keys yet. Create one for each program that uses the API.')} />
-          )
+      <LoadedRows
+        query={keys}
+        empty={
+          <Empty icon={KeyRound} text={t('No keys yet. Create one for each program that uses the API.')} />
         }
-      </Loaded>
+      >
+        {(apiKey) => <KeyRow key={apiKey.id} {...apiKey} />}
+      </LoadedRows>
     </Section>
   );
 }
 
-function KeyRow({
-  apiKey: { id, name, prefix, userName, nodeName, isReadOnly, mayChat, createdAt, expiresAt },
-}: {
-  apiKey: Schemas['ApiKey'];
-}): ReactNode {
+function KeyRow(apiKey: Schemas['ApiKey']): ReactNode {
+  const { id, name, prefix, userName, nodeName, isReadOnly, mayChat, createdAt, expiresAt } = apiKey;
   const { isAdmin, hasSeveralUsers } = useUser();
   const ofMaker = hasSeveralUsers ? t('Acts for its creator') : t('Admin');
   const revoke = (): void =>
@@ -79,11 +69,11 @@ function KeyRow({
           {nodeName !== null && mayChat && <Chip tone="off">{t('May chat')}</Chip>}
           {expiresAt && <Expiry time={expiresAt} />}
         </Group>
-        <Text size="xs" c="dimmed">
+        <Caption>
           {prefix}… · {nodeName === null ? ofMaker : t('Only for {nodeName}', { nodeName })} ·{' '}
           {isAdmin && hasSeveralUsers && `${t('made by {userName}', { userName })} · `}
           <Ago time={createdAt} />
-        </Text>
+        </Caption>
       </div>
       <IconButton icon={Trash2} label={t('Revoke {name}', { name })} onClick={revoke} />
     </Group>
@@ -95,9 +85,7 @@ function Expiry({ time }: { time: string }): ReactNode {
   return hasPassed ? (
     <Chip tone="bad">{t('Expired')}</Chip>
   ) : (
-    <Text size="xs" c="dimmed">
-      {t('until {time}', { time: fullTime(time) })}
-    </Text>
+    <Caption>{t('until {time}', { time: fullTime(time) })}</Caption>
   );
 }
 
@@ -122,7 +110,6 @@ function NewKey(): ReactNode {
       />
       <Select
         label={t('It expires')}
-        allowDeselect={false}
         data={[
           { value: '', label: t('Never') },
           ...LIFETIMES.map((days) => ({ value: `${days}`, label: t('In {days} days', { days }) })),

@@ -5,12 +5,13 @@ import { ALL, api, byId, type Schemas, useQuery } from '../../api/client';
 import { report } from '../../api/explain';
 import { t } from '../../language';
 import { IconButton } from '../../parts/buttons';
-import { Loaded } from '../../parts/loaded';
-import { Rows, Section } from '../../parts/page';
+import { LoadedRows } from '../../parts/loaded-rows';
+import { Section } from '../../parts/page';
+import { Caption } from '../../parts/text';
 import { fullTime } from '../../parts/time';
 import { Chip } from '../../parts/tone';
 
-/** Each claims to be some of those after it too. */
+/** The order matters, since a browser's user agent also names some of the browsers below it. */
 const BROWSERS = {
   WeChat: /MicroMessenger/,
   Edge: /Edg/,
@@ -38,32 +39,18 @@ export function LoginsSection(): ReactNode {
   const logins = useQuery('get', '/api/auth/logins', { params: { query: ALL } });
   return (
     <Section title={t('Where you are logged in')} hint={t('A login lasts 30 days.')}>
-      <Loaded query={logins}>
-        {({ items }) => (
-          <Rows>
-            {items.map((login) => (
-              <LoginRow key={login.id} login={login} />
-            ))}
-          </Rows>
-        )}
-      </Loaded>
+      <LoadedRows query={logins}>{(login) => <LoginRow key={login.id} {...login} />}</LoadedRows>
     </Section>
   );
 }
 
-function LoginRow({
-  login: { id, userAgent, address, createdAt, isCurrent },
-}: {
-  login: Schemas['Login'];
-}): ReactNode {
+function LoginRow({ id, userAgent, address, createdAt, isCurrent }: Schemas['Login']): ReactNode {
   const device = deviceOf(userAgent ?? '');
   return (
     <Group justify="space-between" gap="xs">
       <div style={{ flex: '1 1 10rem' }}>
         <Text fw={600}>{device}</Text>
-        <Text size="xs" c="dimmed">
-          {[fullTime(createdAt), address].filter(Boolean).join(' · ')}
-        </Text>
+        <Caption>{[fullTime(createdAt), address].filter(Boolean).join(' · ')}</Caption>
       </div>
       {isCurrent ? (
         <Chip tone="good">{t('This browser')}</Chip>

@@ -5,7 +5,7 @@ import { api, dataOf, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
 import { confirm } from '../../parts/dialogs';
 import { useEditForm } from '../../parts/edit-form';
-import { Form, required } from '../../parts/form';
+import { Form, required, SubmitButton } from '../../parts/form';
 import { Loaded } from '../../parts/loaded';
 import { Section } from '../../parts/page';
 import { isElsewhere, SecretInput, unlessWithheld } from '../../parts/secret-input';
@@ -59,9 +59,7 @@ function ProviderForm({ stored }: { stored: Schemas['ChatProvider'] }): ReactNod
 
   const actions = (
     <>
-      <Button type="submit" name="test" variant="default">
-        {t('Test')}
-      </Button>
+      <SubmitButton name="test">{t('Test')}</SubmitButton>
       {stored.baseUrl && (
         <Button variant="default" onClick={remove}>
           {t('Remove')}
@@ -70,7 +68,7 @@ function ProviderForm({ stored }: { stored: Schemas['ChatProvider'] }): ReactNod
     </>
   );
   return (
-    <Form form={form} submit={t('Save')} onSubmit={submit} actions={actions} isUnsaved={isUnsaved}>
+    <Form form={form} onSubmit={submit} actions={actions} isUnsaved={isUnsaved}>
       <Group gap={6}>
         {/* One provider's key must not go to another. */}
         {Object.entries(PRESETS).map(([name, preset]) => (

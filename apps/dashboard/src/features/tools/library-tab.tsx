@@ -1,4 +1,4 @@
-import { Autocomplete, Card, Select, SimpleGrid, Text } from '@mantine/core';
+import { Autocomplete, Select, SimpleGrid } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { BookOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -7,8 +7,9 @@ import { t } from '../../language';
 import { ArgumentsForm } from '../../parts/arguments-form';
 import { CallResult } from '../../parts/call-result';
 import { Form, required } from '../../parts/form';
-import { Empty, Loaded } from '../../parts/loaded';
+import { EmptyCard, Loaded } from '../../parts/loaded';
 import { Section } from '../../parts/page';
+import { Hint } from '../../parts/text';
 
 type Items = Schemas['CallResult']['content'];
 
@@ -24,14 +25,12 @@ export function LibraryTab({ nodeId }: { nodeId: string }): ReactNode {
         ];
         if (prompts.length + uris.length === 0) {
           return (
-            <Card>
-              <Empty
-                icon={BookOpen}
-                text={t(
-                  'No bound service has prompts or resources. Speakers use only tools, so that is no fault.',
-                )}
-              />
-            </Card>
+            <EmptyCard
+              icon={BookOpen}
+              text={t(
+                'No bound service has prompts or resources. Speakers use only tools, so that is no fault.',
+              )}
+            />
           );
         }
         return (
@@ -67,7 +66,7 @@ export function PromptPicker({
   prompts: Schemas['Library']['prompts'];
   submit: string;
   onGot: (items: Items) => void;
-  /** What was got before no longer answers what the form asks. */
+  /** Called when the last result no longer matches the form. */
   onOutdated?: () => void;
 }): ReactNode {
   const [chosen, choose] = useState<string | null>(null);
@@ -96,14 +95,11 @@ export function PromptPicker({
     <>
       <Select
         label={t('Prompt')}
-        allowDeselect={false}
         data={prompts.map((each) => each.name)}
         value={name}
         onChange={(next) => [choose(next), onOutdated?.()]}
       />
-      <Text size="sm" c="dimmed">
-        {description}
-      </Text>
+      <Hint>{description}</Hint>
       <ArgumentsForm key={name} schema={schema} submit={submit} onSubmit={get} />
     </>
   );

@@ -1,14 +1,16 @@
-import { Badge, Button, Code, Group, Text } from '@mantine/core';
+import { Badge, Code, Group } from '@mantine/core';
 import { Braces, Pin } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { ALL, api, dataOf, refreshed, type Schemas } from '../../api/client';
-import { report } from '../../api/explain';
+import type { ReactNode } from 'react';
+import { ALL, api, dataOf, type Schemas } from '../../api/client';
 import { isBehindSearch, type Origin, useTool } from '../../api/node-queries';
+import { patchBinding } from '../../api/patch';
 import { useUser } from '../../api/user';
 import { rich, t } from '../../language';
-import { IconButton } from '../../parts/buttons';
+import { useAction } from '../../parts/actions';
+import { IconButton, SmallButton } from '../../parts/buttons';
 import { openDialog } from '../../parts/dialogs';
 import { Json } from '../../parts/json';
+import { Caption, Hint, ToolName } from '../../parts/text';
 
 /** A built-in tool has no origin. */
 export interface Offered extends Pick<Schemas['Tool'], 'name' | 'description'> {
@@ -25,25 +27,19 @@ export function OfferedTool({ nodeId, name, description, origin, onTry }: Props)
     <Group gap={4} justify="flex-end">
       <div style={{ flex: '1 1 14rem' }}>
         <Group gap={6}>
-          <Text ff="monospace" fw={600} size="sm">
-            {name}
-          </Text>
+          <ToolName>{name}</ToolName>
           <Badge>{origin?.serviceName ?? 'Switchboard'}</Badge>
           {origin && (
-            <Text size="xs" c="dimmed">
+            <Caption>
               {t('≈ {tokens} tokens', { tokens: origin.tokens })}
               {isBehindSearch(origin) && ` · ${t('behind the search')}`}
-            </Text>
+            </Caption>
           )}
           {origin && origin.originalName !== name && (
-            <Text size="xs" c="dimmed">
-              {rich('renamed from {name}', { name: <Code>{origin.originalName}</Code> })}
-            </Text>
+            <Caption>{rich('renamed from {name}', { name: <Code>{origin.originalName}</Code> })}</Caption>
           )}
         </Group>
-        <Text size="sm" c="dimmed" lineClamp={2}>
-          {description}
-        </Text>
+        <Hint lineClamp={2}>{description}</Hint>
       </div>
       <Group gap={4} wrap="nowrap">
         {origin && <PinButton nodeId={nodeId} origin={origin} />}
@@ -53,14 +49,9 @@ export function OfferedTool({ nodeId, name, description, origin, onTry }: Props)
           onClick={() => openDialog(name, () => <Definition nodeId={nodeId} name={name} />)}
         />
         {onTry && (
-          <Button
-            size="xs"
-            variant="default"
-            aria-label={t('Try {name}', { name })}
-            onClick={() => onTry(name)}
-          >
+          <SmallButton aria-label={t('Try {name}', { name })} onClick={() => onTry(name)}>
             {t('Try')}
-          </Button>
+          </SmallButton>
         )}
       </Group>
     </Group>
@@ -75,23 +66,20 @@ function Definition({ nodeId, name }: Pick<Props, 'nodeId' | 'name'>): ReactNode
 }
 
 function PinButton({ nodeId, origin }: { nodeId: string; origin: Origin }): ReactNode {
-  const [asked, setAsked] = useState<boolean>();
+  const [asked, ask] = useAction((isPinned) => {
+    const saving = lastPin.then(() => savePin(nodeId, origin, isPinned));
+    lastPin = saving.catch(() => {});
+    return saving;
+  });
   if (!useUser().mayAct) return null;
   const isPinned = asked ?? origin.isPinned;
-  function toggle(): void {
-    if (asked !== undefined) return;
-    setAsked(!isPinned);
-    const saving = lastPin.then(() => savePin(nodeId, origin, !isPinned));
-    lastPin = saving.catch(() => {});
-    report(saving.then(refreshed).finally(() => setAsked(undefined)));
-  }
   return (
     <IconButton
       icon={Pin}
       label={t('Pin {name} to the list', { name: origin.name })}
       variant={isPinned ? 'filled' : 'subtle'}
       aria-pressed={isPinned}
-      onClick={toggle}
+      onClick={() => ask(!isPinned)}
     />
   );
 }
@@ -104,16 +92,11 @@ async function savePin(id: string, { serviceId, originalName }: Origin, isPinned
     api.GET('/api/mcp-servers/{id}/bindings', { params: { path: { id }, query: ALL } }),
   );
   const binding = items.find((each) => each.serviceId === serviceId);
-  // Without a binding, the gateway says that it has gone.
+  // If the binding has been removed, send the request anyway, so that the gateway's error is shown.
   const { id: bindingId = serviceId, overrides = {} } = binding ?? {};
-  await api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', {
-    params: { path: { id, bindingId } },
-    body: {
-      overrides: {
-        ...overrides,
-        [originalName]: { ...overrides[originalName], isPinned: isPinned || undefined },
-      },
-      expected: { overrides },
-    },
+  const override = { ...overrides[originalName], isPinned: isPinned || undefined };
+  await patchBinding({ nodeId: id }, bindingId, {
+    overrides: { ...overrides, [originalName]: override },
+    expected: { overrides },
   });
 }

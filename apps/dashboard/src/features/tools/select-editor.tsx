@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
-import { api, ApiError, dataOf, type Schemas } from '../../api/client';
+import { ApiError, type Schemas } from '../../api/client';
 import { explainError } from '../../api/explain';
 import { type Origin, useBindings } from '../../api/node-queries';
+import { patchBinding } from '../../api/patch';
 import { t } from '../../language';
 import { openDialog } from '../../parts/dialogs';
 import { useEditForm } from '../../parts/edit-form';
@@ -41,7 +42,6 @@ function SelectForm({ binding, ...props }: Props & { binding: Schemas['Binding']
   const { form, patch } = useEditForm({
     stored: binding,
     toValues: ({ overrides }) => ({ overrides }),
-    toBody: (values) => values,
   });
   const { overrides } = form.values;
   const select = overrides[name]?.select ?? '';
@@ -51,11 +51,8 @@ function SelectForm({ binding, ...props }: Props & { binding: Schemas['Binding']
     });
 
   async function save(): Promise<void> {
-    const params = { path: { id: props.nodeId, bindingId: binding.id } };
     try {
-      await patch((body) =>
-        dataOf(api.PATCH('/api/mcp-servers/{id}/bindings/{bindingId}', { params, body })),
-      );
+      await patch((body) => patchBinding({ nodeId: props.nodeId }, binding.id, body));
       props.onDone();
     } catch (error) {
       if (!(error instanceof ApiError && error.problem.status === 400)) throw error;
@@ -64,7 +61,7 @@ function SelectForm({ binding, ...props }: Props & { binding: Schemas['Binding']
   }
 
   return (
-    <Form form={form} submit={t('Save')} onSubmit={save}>
+    <Form form={form} onSubmit={save}>
       <SelectFields
         result={props.result}
         select={select}

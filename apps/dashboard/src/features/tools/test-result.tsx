@@ -1,17 +1,18 @@
-import { Button, Group, Text } from '@mantine/core';
+import { Group } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import type { Held } from '../../../../../src/contracts/rules';
 import type { Schemas } from '../../api/client';
 import { heldIn } from '../../api/held';
 import type { Origin } from '../../api/node-queries';
-import { useUser } from '../../api/user';
 import type { AppOrigin } from '../../app-host/app-props';
 import { AppView } from '../../app-host/app-view';
 import { t } from '../../language';
 import { ActionButton } from '../../parts/actions';
+import { SmallButton } from '../../parts/buttons';
 import { CallResult } from '../../parts/call-result';
 import { Json } from '../../parts/json';
 import { ActingRule } from '../../parts/rule-sentences';
+import { Hint, Titled } from '../../parts/text';
 import { Chip, type Tone } from '../../parts/tone';
 import { shortenAnswer } from './select-editor';
 
@@ -37,13 +38,12 @@ interface ResultProps extends Outcome {
 function stateOf(result: Schemas['CallResult']): [Tone, string] {
   if (heldIn(result)) return ['warn', t('Held by a rule')];
   if (result.isError) return ['bad', t('Failed')];
-  // An endpoint's reply says so only in its last words.
+  // A reply for an endpoint has no field for a ticket, so look for one at the end of its text.
   const hasTicket = /_call .{1,40} ticket \w+$/.test(String(result.content.at(-1)?.text));
   return hasTicket ? ['off', t('Got a ticket')] : ['good', t('Succeeded')];
 }
 
 export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: ResultProps): ReactNode {
-  const { mayAct } = useUser();
   const [context, setContext] = useState<string>();
   const [tone, label] = stateOf(result);
   const held = heldIn(result);
@@ -51,25 +51,22 @@ export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: 
     <>
       <Group gap="xs" role="status">
         <Chip tone={tone}>{label}</Chip>
-        <Text size="sm" c="dimmed">
+        <Hint>
           {tool} · {ms} ms
-        </Text>
-        {origin && mayAct && !result.isError && (
-          <Button size="xs" variant="default" ml="auto" onClick={() => shortenAnswer(nodeId, origin, result)}>
+        </Hint>
+        {origin && !result.isError && (
+          <SmallButton ml="auto" onClick={() => shortenAnswer(nodeId, origin, result)}>
             {t('Shorten the answer')}
-          </Button>
+          </SmallButton>
         )}
       </Group>
       {app && !held && (
         <AppView nodeId={nodeId} app={app} input={args} result={result} onContext={setContext} />
       )}
       {context && (
-        <div>
-          <Text size="sm" fw={600}>
-            {t('The App would tell the model')}
-          </Text>
+        <Titled title={t('The App would tell the model')}>
           <Json value={context} />
-        </div>
+        </Titled>
       )}
       <CallResult result={result} />
       {held && (
@@ -93,19 +90,14 @@ export function Ruling({ ruling }: { ruling: Schemas['Ruling'] }): ReactNode {
     <>
       <Group gap="xs" role="status">
         <Chip tone={tone}>{label}</Chip>
-        <Text size="sm" c="dimmed">
-          {t('Nothing was run.')}
-        </Text>
+        <Hint>{t('Nothing was run.')}</Hint>
       </Group>
       {ruling.reason && <Json value={ruling.reason} />}
       <ActingRule rule={ruling.rule} />
       {ruling.arguments && (
-        <div>
-          <Text size="sm" fw={600}>
-            {t('The arguments, with what is filled in')}
-          </Text>
+        <Titled title={t('The arguments, with what is filled in')}>
           <Json value={ruling.arguments} />
-        </div>
+        </Titled>
       )}
     </>
   );

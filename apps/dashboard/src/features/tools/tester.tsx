@@ -1,4 +1,4 @@
-import { Button, Card, Select, SimpleGrid, Stack, Switch, Text } from '@mantine/core';
+import { Card, Select, SimpleGrid, Stack, Switch } from '@mantine/core';
 import { FlaskConical } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'react-router';
@@ -11,8 +11,10 @@ import type { AppOrigin } from '../../app-host/app-props';
 import { useAppTemplate } from '../../app-host/app-view';
 import { t } from '../../language';
 import { ArgumentsForm } from '../../parts/arguments-form';
+import { SubmitButton } from '../../parts/form';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Section, useUrlState } from '../../parts/page';
+import { Hint } from '../../parts/text';
 import { Notice } from '../../parts/tone';
 import type { Retry } from '../activity/try-again';
 import { notOffered } from './offered-tool';
@@ -27,7 +29,7 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
     useBindings({ nodeId }).data?.items.some(({ rules }) => Object.keys(rules).length > 0) ||
     isHomeAssistant(toolset.data?.origins.map(({ originalName }) => ({ name: originalName })) ?? []);
   const [retry] = useState(useLocation().state as Retry | null);
-  // Once it is on screen, no other tool takes its place unasked.
+  // Remember the first tool, so that the form stays when the list of tools changes.
   const [first, setFirst] = useState<string>();
   if (!first && toolset.data?.tools[0]) setFirst(toolset.data.tools[0].name);
   const name = url.tool ?? first;
@@ -67,11 +69,7 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
   const goOn = (held: Held): Promise<Schemas['CallResult']> =>
     held.verdict === 'confirm' ? sendConfirmation(held, send) : send(held.tool, { ticket: held.ticket });
 
-  const check = hasRules && (
-    <Button type="submit" name="check" variant="default">
-      {t('Check the rules')}
-    </Button>
-  );
+  const check = hasRules && <SubmitButton name="check">{t('Check the rules')}</SubmitButton>;
 
   return (
     <Loaded query={toolset}>
@@ -91,16 +89,13 @@ export function Tester({ nodeId }: { nodeId: string }): ReactNode {
                 <Select
                   label={t('Tool')}
                   searchable
-                  allowDeselect={false}
                   data={names}
                   limit={100}
                   value={(tool !== undefined && name) || null}
                   error={tool === undefined && notOffered(name)}
                   onChange={(chosen) => setUrl({ tool: chosen })}
                 />
-                <Text size="sm" c="dimmed">
-                  {tool?.description}
-                </Text>
+                <Hint>{tool?.description}</Hint>
                 <Switch
                   label={t('Show the reply as the endpoint gets it')}
                   checked={url.as === 'endpoint'}

@@ -1,18 +1,18 @@
 import { Progress, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { byId, useQuery } from '../../api/client';
-import { isBehindSearch, useToolset } from '../../api/node-queries';
+import { useQuery } from '../../api/client';
+import { isBehindSearch, useNode, useToolset } from '../../api/node-queries';
 import { t } from '../../language';
 
 /** The size of a node's list against the budget. `change` is what unsaved choices would add to it. */
 export function TokenMeter({ nodeId, change = 0 }: { nodeId: string; change?: number }): ReactNode {
   const toolset = useToolset(nodeId).data;
-  const node = useQuery('get', '/api/mcp-servers/{id}', byId(nodeId)).data;
+  const node = useNode(nodeId).data;
   const budget = useQuery('get', '/api/settings').data?.tokenBudget;
   if (!toolset || !node || !budget) return null;
 
   const isFolded = toolset.origins.some(isBehindSearch);
-  // How a changed list would be folded is known only once it is saved.
+  // Which tools go behind the search is known only after saving, so count them all until then.
   const stored =
     isFolded && change
       ? toolset.origins.reduce((sum, { leftOut, tokens }) => sum + (leftOut ? 0 : tokens), 0)

@@ -1,4 +1,4 @@
-import { Group, SegmentedControl, Stack, Text } from '@mantine/core';
+import { Group, SegmentedControl, Stack } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { SearchX, Wrench } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -7,8 +7,9 @@ import { t } from '../../language';
 import { Json } from '../../parts/json';
 import { Empty, Loaded } from '../../parts/loaded';
 import { Rows } from '../../parts/page';
-import { pageOf, Pager } from '../../parts/pager';
+import { Pager, usePaging } from '../../parts/pager';
 import { SearchField } from '../../parts/search-field';
+import { Details, Hint } from '../../parts/text';
 import { type Offered, OfferedTool } from './offered-tool';
 
 interface Props {
@@ -16,7 +17,7 @@ interface Props {
   onTry?: (tool: string) => void;
 }
 
-/** Fewer tools are seen at a glance. */
+/** A list of up to this many tools needs no search field. */
 const SEARCHABLE = 10;
 
 export const NoTools = (): ReactNode => (
@@ -72,11 +73,11 @@ function Tools({ toolset, ...props }: Props & { toolset: Toolset }): ReactNode {
         </Group>
       )}
       {behind.length > 0 && !query && (
-        <Text size="sm" c="dimmed">
+        <Hint>
           {t(
             'The budget has no room for every tool. The model finds the others by a search, which takes one more call. Pin the ones that are used most.',
           )}
-        </Text>
+        </Hint>
       )}
       {query ? (
         <Found {...props} query={query} isFolded={behind.length > 0} />
@@ -93,15 +94,15 @@ function withOrigins({ tools, origins }: Toolset): Offered[] {
 }
 
 function Pages({ tools, ...props }: Props & { tools: Offered[] }): ReactNode {
-  const [page, setPage] = useState(1);
+  const paging = usePaging();
   return (
     <>
       <Rows>
-        {pageOf(tools, page).map((tool) => (
+        {paging.slice(tools).map((tool) => (
           <OfferedTool key={tool.name} {...props} {...tool} />
         ))}
       </Rows>
-      <Pager page={page} total={tools.length} onChange={setPage} />
+      <Pager {...paging} total={tools.length} />
     </>
   );
 }
@@ -113,12 +114,9 @@ function Found({ query, isFolded, ...props }: Props & { query: string; isFolded:
       {(found) => (
         <>
           {isFolded && (
-            <details>
-              <Text component="summary" size="sm" c="dimmed" mb="xs">
-                {t('The reply that the model would get')}
-              </Text>
+            <Details summary={t('The reply that the model would get')} c="dimmed" mb="xs">
               <Json value={found.reply} />
-            </details>
+            </Details>
           )}
           {found.tools.length ? (
             <Pages {...props} tools={withOrigins(found)} />

@@ -97,7 +97,7 @@ export function UserForm({ user, onSaved }: { user: Schemas['User']; onSaved: ()
   const save = (): Promise<void> =>
     patch((body) => dataOf(api.PATCH('/api/users/{id}', { ...byId(user.id), body }))).then(onSaved);
   return (
-    <Form form={form} submit={t('Save')} onSubmit={save}>
+    <Form form={form} onSubmit={save}>
       <UserFields form={form} keepsRole={user.isFirstAdmin} />
       {stored.role === 'admin' && form.values.role !== 'admin' && (
         <Notice tone="warn">
@@ -134,7 +134,6 @@ function UserFields({
       label={label}
       placeholder={t('No limit')}
       min={min}
-      hideControls
       allowDecimal={false}
       allowNegative={false}
       {...form.getInputProps(field)}
@@ -162,13 +161,7 @@ function UserFields({
           {cap('maxNodes', t('Maximum nodes'))}
           {cap('maxServices', t('Maximum services'))}
           {cap('calls', t('Maximum calls'), 1)}
-          <Select
-            flex="1 1 7rem"
-            label={t('Per')}
-            allowDeselect={false}
-            data={periodOptions()}
-            {...form.getInputProps('per')}
-          />
+          <Select flex="1 1 7rem" label={t('Per')} data={periodOptions()} {...form.getInputProps('per')} />
         </Group>
       )}
     </>

@@ -1,37 +1,35 @@
 import { Group } from '@mantine/core';
-import { keepPreviousData } from '@tanstack/react-query';
 import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useQuery } from '../../api/client';
+import { KEEP_PREVIOUS, useQuery } from '../../api/client';
 import { t } from '../../language';
-import { Empty } from '../../parts/loaded';
+import { EmptyCard } from '../../parts/loaded';
+import { LoadedRows } from '../../parts/loaded-rows';
 import { useUrlState } from '../../parts/page';
-import { PagedRows } from '../../parts/paged-rows';
-import { pageQuery, useUrlPage } from '../../parts/pager';
-import { SearchField } from '../../parts/search-field';
+import { useUrlPaging } from '../../parts/pager';
+import { UrlSearchField } from '../../parts/url-filters';
 import { UserRow } from './user-row';
 
 export const aboutUsers = (): string =>
   t('Give family, customers or support staff a login of their own, without your password.');
 
 export function UserList(): ReactNode {
-  const [{ q = '' }, setUrl] = useUrlState();
-  const [page, setPage] = useUrlPage();
-  const query = { q, ...pageQuery(page) };
-  const users = useQuery('get', '/api/users', { params: { query } }, { placeholderData: keepPreviousData });
+  const [{ q = '' }] = useUrlState();
+  const paging = useUrlPaging();
+  const query = { q, ...paging.query };
+  const users = useQuery('get', '/api/users', { params: { query } }, KEEP_PREVIOUS);
   return (
     <>
       <Group>
-        <SearchField value={q} onSearch={(text) => setUrl({ q: text, page: null })} />
+        <UrlSearchField />
       </Group>
-      <PagedRows
+      <LoadedRows
         query={users}
-        page={page}
-        onPage={setPage}
-        empty={<Empty icon={SearchX} text={t('No user matches.')} />}
+        paging={paging}
+        empty={<EmptyCard icon={SearchX} text={t('No user matches.')} />}
       >
         {(user) => <UserRow key={user.id} user={user} />}
-      </PagedRows>
+      </LoadedRows>
     </>
   );
 }

@@ -1,13 +1,14 @@
-import { Anchor, Badge, Box, Group, Text } from '@mantine/core';
+import { Badge, Box, Group, Text } from '@mantine/core';
 import { Link2, Pencil, Trash2, UserCheck, UserX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import { api, byId, dataOf, type Schemas } from '../../api/client';
 import { report } from '../../api/explain';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { IconButton } from '../../parts/buttons';
 import { confirm, openDialog } from '../../parts/dialogs';
+import { InlineLink } from '../../parts/links';
+import { Hint } from '../../parts/text';
 import { Chip } from '../../parts/tone';
 import { NewLink } from './invitation';
 import { roles, UserForm } from './user-form';
@@ -69,20 +70,20 @@ export function UserRow({ user }: { user: User }): ReactNode {
           {hasIdentity && <Badge>{t('Identity provider')}</Badge>}
           {!hasPassword && !hasIdentity && <Chip tone="warn">{t('No password yet')}</Chip>}
         </Group>
-        <Text size="sm" c="dimmed">
+        <Hint>
           {isFirstAdmin ? t('First admin') : roles()[role].label}
           {isOwn && ` · ${t('you')}`}
           {(role !== 'viewer' || nodeCount + serviceCount > 0) && (
             <>
               {' · '}
-              <Anchor component={Link} to={`/nodes?owner=${id}`} inherit underline="always">
+              <InlineLink to={`/nodes?owner=${id}`}>
                 {t('{count, plural, one {# node} other {# nodes}}', { count: nodeCount })}
-              </Anchor>
+              </InlineLink>
               {' · '}
               {t('{count, plural, one {# service} other {# services}}', { count: serviceCount })}
             </>
           )}
-        </Text>
+        </Hint>
       </Box>
       <Group gap={0} wrap="nowrap">
         <IconButton

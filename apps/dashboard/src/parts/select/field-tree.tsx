@@ -1,9 +1,10 @@
-import { Button, Checkbox, Group, Stack, Text } from '@mantine/core';
+import { Checkbox, Group, Stack } from '@mantine/core';
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { type Field, leavesOf } from '../../../../../src/contracts/select-fields';
 import { t } from '../../language';
-import { IconButton } from '../buttons';
+import { IconButton, TinyButton } from '../buttons';
+import { Caption } from '../text';
 
 interface Props {
   field: Field;
@@ -22,9 +23,9 @@ export function FieldTree({ field: { children }, ...props }: Props): ReactNode {
         <Branch key={child.id} field={child} {...props} />
       ))}
       {shown < children.length && (
-        <Button size="compact-xs" variant="default" w="fit-content" onClick={() => setShown(shown + AT_ONCE)}>
+        <TinyButton w="fit-content" onClick={() => setShown(shown + AT_ONCE)}>
           {t('More fields ({count})', { count: children.length - shown })}
-        </Button>
+        </TinyButton>
       )}
     </Stack>
   );
@@ -66,9 +67,7 @@ function Branch({ field, ticked, onChange }: Props): ReactNode {
             onClick={() => setOpen(!isOpen)}
           />
         )}
-        <Text size="xs" c="dimmed" truncate>
-          {about}
-        </Text>
+        <Caption truncate>{about}</Caption>
       </Group>
       {isOpen && children.length > 0 && (
         <div style={{ paddingLeft: 20 }}>

@@ -7,6 +7,7 @@ import { api, dataOf, type Schemas } from '../../api/client';
 import { language, t } from '../../language';
 import { Json } from '../json';
 import { Loaded } from '../loaded';
+import { Subheading } from '../text';
 import { Notice } from '../tone';
 import { FieldTree } from './field-tree';
 
@@ -65,7 +66,6 @@ function Editor({ result, source, select, onChange, error }: Props & { source: u
                 ? t('JMESPath. You can also write your own.')
                 : t('This one does not come from the fields shown. A tick replaces it.')
             }
-            autosize
             maxRows={6}
             spellCheck={false}
             styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)' } }}
@@ -82,9 +82,9 @@ function Editor({ result, source, select, onChange, error }: Props & { source: u
 
 const Preview = ({ text, bytesBefore, bytesAfter, problem }: Schemas['Selection']): ReactNode => (
   <>
-    <Text size="sm" fw={600} role="status">
+    <Subheading role="status">
       {t('{bytesBefore} bytes before, {bytesAfter} after.', { bytesBefore, bytesAfter })}
-    </Text>
+    </Subheading>
     {problem && (
       <Notice tone="warn">{t.sentences(t('The model would get the whole result.'), problem)}</Notice>
     )}

@@ -1,10 +1,10 @@
 import { Button, Stack } from '@mantine/core';
-import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { report } from '../../../api/explain';
 import { type NodeOrProfile, useBindings } from '../../../api/node-queries';
 import { useUser } from '../../../api/user';
 import { t } from '../../../language';
+import { AddButton } from '../../../parts/buttons';
 import { openDialog } from '../../../parts/dialogs';
 import { ServiceForm } from '../service-form';
 import { ServiceImport } from '../service-import';
@@ -20,20 +20,26 @@ interface Props {
   onDone?: () => void;
 }
 
-/** @param title of the dialog */
+interface ButtonProps extends Pick<Props, 'nodeOrProfile'> {
+  /** The title of the dialog. */
+  title?: string;
+  variant?: 'default';
+}
+
 export const AddServiceButton = ({
   nodeOrProfile,
   title = t('Add a service'),
-}: Pick<Props, 'nodeOrProfile'> & { title?: string }): ReactNode => (
-  <Button
-    leftSection={<Plus size={16} />}
+  variant,
+}: ButtonProps): ReactNode => (
+  <AddButton
+    variant={variant}
     onClick={() => openDialog(title, (close) => <AddService nodeOrProfile={nodeOrProfile} onDone={close} />)}
   >
     {t('Add a service')}
-  </Button>
+  </AddButton>
 );
 
-/** The one way in: a box, then what the service needs, then its tools. Going back keeps what was typed. */
+/** The steps that add a service: search or paste, enter what it needs, choose its tools. Going back keeps what was typed. */
 export function AddService({ nodeOrProfile, onDone = () => {} }: Props): ReactNode {
   const [text, setText] = useState('');
   const [choices, setChoices] = useState<Choice[]>([]);

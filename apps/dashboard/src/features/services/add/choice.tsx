@@ -1,9 +1,10 @@
 import { Badge, Group, Text, UnstyledButton } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { api, dataOf, type Schemas } from '../../../api/client';
+import { api, type BodyOf, dataOf, type Schemas } from '../../../api/client';
 import type { paths } from '../../../api/schema';
+import { Hint } from '../../../parts/text';
 
-type AsWeb = paths['/api/drafts']['post']['requestBody']['content']['application/json']['asWeb'];
+type AsWeb = BodyOf<'/api/drafts', 'post'>['asWeb'];
 
 export interface ChosenDraft {
   text: string;
@@ -56,9 +57,9 @@ export function Option({
             ),
         )}
       </Group>
-      <Text component="span" size="sm" c="dimmed" lineClamp={2}>
+      <Hint component="span" lineClamp={2}>
         {about}
-      </Text>
+      </Hint>
     </UnstyledButton>
   );
 }

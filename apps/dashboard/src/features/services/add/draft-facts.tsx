@@ -2,8 +2,10 @@ import { Anchor, Stack, Text, Title } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { t } from '../../../language';
 import { Json } from '../../../parts/json';
+import { Hint } from '../../../parts/text';
 import { Notice } from '../../../parts/tone';
 import { ConfigWarnings } from '../config-warnings';
+import type { DraftSetup } from '../service-kind';
 import type { ChosenDraft } from './choice';
 
 const Outside = ({ href, children }: { href?: string; children: string }): ReactNode =>
@@ -14,7 +16,8 @@ const Outside = ({ href, children }: { href?: string; children: string }): React
   );
 
 /** What a person should know of a service before anything of it runs. */
-export function DraftFacts({ draft, template, warnings }: ChosenDraft): ReactNode {
+export function DraftFacts(props: ChosenDraft & Pick<DraftSetup, 'targetLabel'>): ReactNode {
+  const { draft, template, warnings, targetLabel = t('It is reached at:') } = props;
   const checks = {
     started: t('This version was started, and its tools listed, with no real account.'),
     read: t('This template follows its documentation, and has not been tried.'),
@@ -25,13 +28,13 @@ export function DraftFacts({ draft, template, warnings }: ChosenDraft): ReactNod
         <>
           <Title order={3}>{template.name}</Title>
           <Text size="sm">{template.description}</Text>
-          <Text size="sm" c="dimmed">
+          <Hint>
             {t.sentences(
               t('Made by {maker}.', { maker: template.maker }),
               template.check && checks[template.check],
             )}{' '}
             <Outside href={template.homepage}>{t('Its page')}</Outside>
-          </Text>
+          </Hint>
         </>
       )}
       {template && !template.isReviewed && (
@@ -39,13 +42,9 @@ export function DraftFacts({ draft, template, warnings }: ChosenDraft): ReactNod
           {t('Unreviewed: anyone can publish in the MCP Registry. Go on only if you trust its maker.')}
         </Notice>
       )}
-      {!draft.hasDocument && !template?.inputsKey && (
+      {targetLabel && !template?.inputsKey && (
         <>
-          <Text size="sm">
-            {draft.runsProgram
-              ? t("It runs this program on the machine that Switchboard is on, with Switchboard's rights:")
-              : t('It is reached at:')}
-          </Text>
+          <Text size="sm">{targetLabel}</Text>
           <Json
             value={
               template && !template.isReviewed

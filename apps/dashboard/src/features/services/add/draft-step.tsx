@@ -1,68 +1,51 @@
 import { Button, Checkbox, Group, PasswordInput, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
-import { partsOf } from '../../../../../../src/contracts/request-parts';
-import type { WebRequest } from '../../../../../../src/contracts/web-request';
 import { api, ApiError, byId, dataOf, type Schemas } from '../../../api/client';
 import { t } from '../../../language';
+import { SmallButton } from '../../../parts/buttons';
 import { TrustButton } from '../../../parts/certificate';
-import { Form, required } from '../../../parts/form';
+import { Form, required, SubmitButton } from '../../../parts/form';
 import { Notice } from '../../../parts/tone';
 import { kindOf } from '../kinds';
 import { sayLosses } from '../losses';
-import { type Answers, defaultsOf, hasAnswers, NeedFields, valuesFor } from '../needs';
-import { describedRequests, RequestEditor, type TryRequest } from '../requests/request-editor';
+import { defaultsOf, hasAnswers, NeedFields, valuesFor } from '../needs';
+import type { TryRequest } from '../requests/request-editor';
+import type { CommonDraftValues } from '../service-kind';
 import { Starting, type TestedCatalog, useServiceTest } from '../service-test';
 import { signIn } from '../sign-in';
 import { type Choosing, type ChosenDraft, readDrafts } from './choice';
 import { DraftFacts } from './draft-facts';
 import { bind, type StepProps, ToolsStep } from './tools-step';
 
-interface Fields extends Answers {
-  name: string;
-  replaces: boolean;
-  key: string;
-  baseUrl: string;
-  /** The one request of a draft that has just one. */
-  requests: WebRequest[];
-  trustedCertificate?: string;
-}
-
 /** Asks for what a draft needs, and tests it. It is saved only with its tools, or for a sign-in. */
 export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choosing): ReactNode {
   const { text, asWeb, index, draft, template, nodeOrProfile, onBack, onDone } = props;
   const { sameAs, namesake: conflict } = draft;
   const kind = kindOf(draft);
-  // Its query holds only keys, which have fields of their own.
-  const [, baseUrl = '', baseQuery = ''] = /^([^?]*)(.*)$/.exec(draft.baseUrl ?? '') ?? [];
+  const setup = kind.setupOf?.(draft) ?? {};
   const { output, test } = useServiceTest();
   const [catalog, setCatalog] = useState<TestedCatalog>();
   const [failure, setFailure] = useState<Schemas['Problem']>();
   const [savedId, setSavedId] = useState<string>();
-  const form = useForm<Fields>({
+  const form = useForm<CommonDraftValues>({
     initialValues: {
       name: conflict?.freeName ?? draft.name,
       replaces: false,
       key: '',
-      baseUrl,
-      requests: draft.requests?.length === 1 ? draft.requests : [],
       answers: defaultsOf(draft.needs),
+      ...setup.initialValues,
     },
-    validate: { name: required, baseUrl: baseUrl ? required : undefined, requests: describedRequests },
+    validate: { name: required, ...setup.validate },
   });
-  const { name, replaces, key, requests, trustedCertificate } = form.values;
-  const supplied = requests
-    .flatMap(partsOf)
-    .flatMap(({ at, argument }) => (argument ? `requests.0.${at.join('.')}` : []));
-  // What the model supplies is not asked for, nor what the field for the base URL holds.
-  const needs = draft.needs.filter(({ id }) => !supplied.includes(id) && !(baseUrl && /^url(@|$)/.test(id)));
+  const { name, replaces, key, trustedCertificate } = form.values;
+  const needs = setup.needsOf?.(form.values) ?? draft.needs;
   const hasNeeds = needs.length > 0;
   const body = {
     text,
     asWeb,
     index,
-    url: baseUrl ? form.values.baseUrl.trim() + baseQuery : undefined,
-    requests: requests.length ? requests : undefined,
+    ...setup.bodyOf?.(form.values),
     name,
     trustedCertificate,
     values: valuesFor(needs, form.values),
@@ -73,7 +56,7 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
   const asksKey =
     key || asksSignIn || (failure?.code === 'service_rejected' && !needs.some(({ isSecret }) => isSecret));
 
-  /** Only once, however often what follows it fails. */
+  /** Adds the service only once, so that a retry after a failed binding adds no copy. */
   async function save(): Promise<string> {
     const id = savedId ?? (await dataOf(api.POST('/api/drafts/add', { body }))).id;
     setSavedId(id);
@@ -116,10 +99,9 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
     if (converted) onChoose({ kind: 'draft', text, asWeb: chosen, index: 0, draft: converted, warnings: [] });
   }
 
-  // One request is one tool, so there is nothing to choose.
-  const isLastStep = requests.length > 0 && Boolean(nodeOrProfile) && !replaces;
+  const isLastStep = setup.isOneTool && Boolean(nodeOrProfile) && !replaces;
 
-  async function submit(_: Fields, button: string): Promise<void> {
+  async function submit(_: CommonDraftValues, button: string): Promise<void> {
     if (button === 'sign-in') return saveAndSignIn();
     if (button === 'web') return takeOffer();
     if (button !== 'untested' && !hasAnswers(needs, form)) return;
@@ -127,20 +109,21 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
     setCatalog(await noting(test((options) => api.POST('/api/drafts/test', { ...options, body }))));
   }
 
-  // Once it is saved, these fields no longer apply to it.
+  // Once the service is saved, Back skips this form, whose fields could no longer change it.
   if (catalog)
     return (
       <ToolsStep
         {...props}
         {...catalog}
         isUncalled={kind.isListedOffline}
-        sharesProgram={draft.runsProgram && Boolean(nodeOrProfile?.profileId)}
-        suggestsOnlyReading={draft.hasDocument}
+        sharesProgram={setup.sharesProgram && Boolean(nodeOrProfile?.profileId)}
+        suggestsOnlyReading={setup.suggestsOnlyReading}
         serviceId={savedId ?? body.replaces?.id}
         save={save}
         onBack={savedId ? onBack : () => setCatalog(undefined)}
       />
     );
+  const fields = { form, template, onTry: tryRequest };
   const actions = (
     <>
       {failure?.params.offer && (
@@ -153,11 +136,9 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
           {t('Sign in')}
         </Button>
       )}
-      {/* A template or a document is tested first, so that the person sees which tools they give. */}
-      {!template?.isReviewed && !draft.hasDocument && requests.length === 0 && (failure || hasNeeds) && (
-        <Button type="submit" name="untested" variant="default">
-          {t('Add it as it is')}
-        </Button>
+      {/* A reviewed template is always tested first, so that the person sees which tools it gives. */}
+      {!template?.isReviewed && !setup.needsTest && (failure || hasNeeds) && (
+        <SubmitButton name="untested">{t('Add it as it is')}</SubmitButton>
       )}
       <Button variant="default" onClick={onBack}>
         {t('Back')}
@@ -171,29 +152,18 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
       onSubmit={submit}
       actions={actions}
     >
-      <DraftFacts {...props} />
+      <DraftFacts {...props} targetLabel={setup.targetLabel} />
       {sameAs && (
         <Notice tone="warn">
           <Group justify="space-between" gap="xs">
             {t('You already have it, as {name}.', { name: sameAs.name })}
-            <Button
-              size="xs"
-              variant="default"
-              onClick={() => onChoose({ kind: 'own', serviceId: sameAs.id })}
-            >
+            <SmallButton onClick={() => onChoose({ kind: 'own', serviceId: sameAs.id })}>
               {t('Use that one')}
-            </Button>
+            </SmallButton>
           </Group>
         </Notice>
       )}
-      {baseUrl && (
-        <TextInput
-          label={t('Base URL')}
-          description={t('From its document. Requests and keys go only there.')}
-          spellCheck={false}
-          {...form.getInputProps('baseUrl')}
-        />
-      )}
+      {setup.Fields && <setup.Fields {...fields} />}
       <NeedFields needs={needs} form={form} />
       {asksKey && (
         <PasswordInput label={t('API key')} autoComplete="new-password" {...form.getInputProps('key')} />
@@ -216,9 +186,7 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
           {...form.getInputProps('replaces', { type: 'checkbox' })}
         />
       )}
-      {requests.length > 0 && (
-        <RequestEditor form={form} index={0} onTry={tryRequest} inputsKey={template?.inputsKey} />
-      )}
+      {setup.MoreFields && <setup.MoreFields {...fields} />}
       {failure && !trustedCertificate && (
         <TrustButton
           fault={{ ...failure, message: failure.detail }}

@@ -1,21 +1,21 @@
-import { Group, Loader, Stack, Text } from '@mantine/core';
+import { Group, Loader, Stack } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
-import { keepPreviousData } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { ALL, errorOf, type Schemas, useQuery } from '../../../api/client';
+import { ALL, errorOf, KEEP_PREVIOUS, type Schemas, useQuery } from '../../../api/client';
 import { explainError, explainFault, report } from '../../../api/explain';
 import { type NodeOrProfile, useBindings, useOwnerOf } from '../../../api/node-queries';
 import { mayUse } from '../../../api/user';
 import { language, t } from '../../../language';
 import { Rows } from '../../../parts/page';
 import { SearchField } from '../../../parts/search-field';
+import { Hint } from '../../../parts/text';
 import { Notice } from '../../../parts/tone';
 import { targetOf } from '../kinds';
 import { type Choosing, Option, readDrafts } from './choice';
 
 const SHOWN_SERVICES = 8;
 
-/** The built-in ones are for programmers, so they come only when they are on or searched for. */
+/** The services that could be bound. A built-in one is for programmers, so it shows only if enabled or searched for. */
 export function OwnServices({
   nodeOrProfile,
   query,
@@ -61,9 +61,7 @@ export function OnlyOwnServices(props: { nodeOrProfile: NodeOrProfile } & Choosi
         <SearchField value={query} onSearch={setQuery} />
       </Group>
       <OwnServices {...props} query={query} />
-      <Text size="sm" c="dimmed">
-        {t('For other services, ask an admin.')}
-      </Text>
+      <Hint>{t('For other services, ask an admin.')}</Hint>
     </Stack>
   );
 }
@@ -78,7 +76,7 @@ export function Templates({
     'get',
     '/api/discover',
     { params: { query: { q: typed, language: language(), registry: 'false' } } },
-    { placeholderData: keepPreviousData },
+    KEEP_PREVIOUS,
   );
   const asksRegistry = Boolean(isSent && query && shipped.data?.hasRegistry);
   const registry = useQuery(
@@ -135,7 +133,7 @@ export function Templates({
         <Loader size="sm" role="status" aria-label={t('Asking the MCP Registry')} />
       )}
       {query && shipped.data && (
-        <Text size="sm" c="dimmed">
+        <Hint>
           {t.sentences(
             templates.length === 0 && t('No template matches.'),
             shipped.data.hasRegistry && !isSent && t('"Search" also asks the MCP Registry.'),
@@ -144,7 +142,7 @@ export function Templates({
               found.length + registry.data.notes.length === 0 &&
               t('The MCP Registry has nothing by that name.'),
           )}
-        </Text>
+        </Hint>
       )}
     </>
   );

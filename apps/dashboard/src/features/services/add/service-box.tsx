@@ -1,4 +1,4 @@
-import { Anchor, Button, FileButton, Stack, Text, Textarea } from '@mantine/core';
+import { Anchor, Button, FileButton, Stack, Textarea } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { type ReactNode, useState } from 'react';
 import { isSearch } from '../../../../../../src/contracts/pasted';
@@ -6,8 +6,9 @@ import { explainFault, report } from '../../../api/explain';
 import type { NodeOrProfile } from '../../../api/node-queries';
 import { useUser } from '../../../api/user';
 import { rich, t } from '../../../language';
-import { Form } from '../../../parts/form';
+import { Form, isSendKey } from '../../../parts/form';
 import { Rows } from '../../../parts/page';
+import { Hint } from '../../../parts/text';
 import { Notice } from '../../../parts/tone';
 import { readDocument } from '../document-file';
 import { KINDS } from '../kinds';
@@ -66,7 +67,6 @@ export function ServiceBox({ nodeOrProfile, text, onText, onChoose }: Props): Re
                 )
           }
           placeholder={t('weather')}
-          autosize
           maxRows={8}
           autoFocus
           data-autofocus
@@ -75,13 +75,7 @@ export function ServiceBox({ nodeOrProfile, text, onText, onChoose }: Props): Re
           value={text}
           onChange={({ target }) => onText(target.value)}
           onKeyDown={(event) => {
-            if (
-              event.key !== 'Enter' ||
-              event.shiftKey ||
-              event.nativeEvent.isComposing ||
-              text.includes('\n')
-            )
-              return;
+            if (!isSendKey(event) || text.includes('\n')) return;
             event.preventDefault();
             event.currentTarget.form?.requestSubmit();
           }}
@@ -91,9 +85,9 @@ export function ServiceBox({ nodeOrProfile, text, onText, onChoose }: Props): Re
         {drafts && <DraftList text={text} drafts={drafts} onChoose={onChoose} />}
         {query !== undefined && nodeOrProfile && <OwnServices {...{ nodeOrProfile, query, onChoose }} />}
         {query !== undefined && <Templates query={query} isSent={sent?.text === text} onChoose={onChoose} />}
-        <Text size="sm" c="dimmed">
+        <Hint>
           {rich('Or fill in every field yourself, for {kinds}', { kinds: <FormLinks onChoose={onChoose} /> })}
-        </Text>
+        </Hint>
       </Stack>
     </>
   );

@@ -1,19 +1,21 @@
 import { Button, Checkbox, Group, Text } from '@mantine/core';
 import { useForm } from '@mantine/form';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { isBarredBy, kindsByTool } from '../../../../../../src/contracts/home-assistant';
 import { ALL_TOOLS, ruleAt } from '../../../../../../src/contracts/rules';
 import { api, byId, type Schemas, useQuery } from '../../../api/client';
 import { explainFault } from '../../../api/explain';
 import { bindingsOf, type NodeOrProfile, useBindings } from '../../../api/node-queries';
 import { t } from '../../../language';
+import { SmallButton } from '../../../parts/buttons';
 import { DevicesEditor } from '../../../parts/devices-editor';
 import { Form } from '../../../parts/form';
 import { Loaded } from '../../../parts/loaded';
 import { Rows } from '../../../parts/page';
-import { pageOf, Pager } from '../../../parts/pager';
+import { Pager, usePaging } from '../../../parts/pager';
 import { Picker } from '../../../parts/picker';
 import { RuleSentences } from '../../../parts/rule-sentences';
+import { Caption } from '../../../parts/text';
 import { Notice } from '../../../parts/tone';
 import { kindOf } from '../kinds';
 import { ServiceHealth } from '../service-health';
@@ -39,7 +41,7 @@ interface Props extends StepProps, TestedCatalog {
   status?: ReactNode;
 }
 
-/** What is left out comes from the service's defaults. */
+/** Binds a service. Choices that are not given come from the service's defaults. */
 export async function bind(
   nodeOrProfile: NodeOrProfile | undefined,
   serviceId: string,
@@ -65,7 +67,7 @@ export function ToolsStep({
   const form = useForm({
     initialValues: { nodeId: null as string | null, selected: suggested, devices: defaults.devices ?? null },
   });
-  const [page, setPage] = useState(1);
+  const paging = usePaging();
   const { nodeId, selected, devices } = form.values;
   const nodeOrProfile = props.nodeOrProfile ?? (nodeId ? { nodeId } : undefined);
   const bindings = useBindings(nodeOrProfile ?? { nodeId: '' });
@@ -86,7 +88,7 @@ export function ToolsStep({
 
   async function submit(): Promise<void> {
     const id = await save();
-    // Nothing was chosen among tools that are not known yet, so the service's defaults decide when they are.
+    // If no tools are known yet, send no choices, so that the service's defaults apply to them later.
     if (isChoosing)
       await bind(nodeOrProfile, id, all.length ? { tools: selected, devices, reviewedTools: names } : {});
     onDone();
@@ -156,19 +158,17 @@ export function ToolsStep({
               t('Tools and rules can be changed later, under "Choose the tools".'),
             )}
           </Text>
-          <Button
-            size="xs"
-            variant="default"
+          <SmallButton
             onClick={() => form.setFieldValue('selected', ticked.size === names.length ? [] : names)}
           >
             {ticked.size === names.length ? t('Untick all') : t('Tick all')}
-          </Button>
+          </SmallButton>
         </Group>
       )}
       {isChoosing && <RuleSentences rule={ruleAt(rules, ALL_TOOLS)} />}
       {tools.length > 0 && (
         <Rows>
-          {pageOf(ticksFirst, page).map(({ name, description }) => (
+          {paging.slice(ticksFirst).map(({ name, description }) => (
             <div key={name}>
               {isChoosing ? (
                 <Checkbox
@@ -182,15 +182,13 @@ export function ToolsStep({
                   {name}
                 </Text>
               )}
-              <Text size="xs" c="dimmed" lineClamp={2}>
-                {description}
-              </Text>
+              <Caption lineClamp={2}>{description}</Caption>
               {isChoosing && <RuleSentences rule={ruleAt(rules, name)} size="xs" />}
             </div>
           ))}
         </Rows>
       )}
-      <Pager page={page} total={tools.length} onChange={setPage} />
+      <Pager {...paging} total={tools.length} />
     </Form>
   );
 }
@@ -220,7 +218,7 @@ export function OwnServiceStep({ serviceId, ...props }: StepProps & { serviceId:
             </div>
           }
           save={async () => {
-            // A built-in service is off only because nobody has wanted it yet.
+            // Built-in services start disabled, so choosing one enables it.
             if (service.source === 'system') await api.POST('/api/mcp-services/{id}/enable', byId(serviceId));
             return serviceId;
           }}

@@ -42,7 +42,6 @@ export function HttpFields<Values extends HttpValues>({
         {children}
         <Select
           label={t('Sign-in')}
-          allowDeselect={false}
           data={Object.entries(authTypes).map(([value, label]) => ({ value, label }))}
           value={authType}
           onChange={(type) =>
@@ -92,7 +91,6 @@ export function HttpFields<Values extends HttpValues>({
       <Textarea
         label={stored.entries.length ? t('More headers, one on each line') : t('Headers, one on each line')}
         placeholder="X-Api-Key: …"
-        autosize
         spellCheck={false}
         {...form.getInputProps('headers')}
       />

@@ -1,6 +1,6 @@
 import type { Schemas } from '../../../api/client';
 import { required } from '../../../parts/form';
-import { toRecord } from '../../../parts/pairs';
+import { pairs, toRecord } from '../../../parts/pairs';
 import { unlessWithheld } from '../../../parts/secret-input';
 import type { CommonValues, Definition, Service } from '../service-kind';
 import { entriesOf, type EntryValues, plainNamesOf, recordOf } from './stored-entries';
@@ -66,20 +66,17 @@ export const httpDefinitionOf = (values: CommonValues & HttpValues, isMoved: boo
   trustedCertificate: values.trustedCertificate.trim() || null,
 });
 
-/** Validates a stored header. Once the service has moved, its secret must be entered again. */
-export const enteredAgain = (value: string, isMoved: boolean): string | null =>
-  isMoved ? required(unlessWithheld(value, true)) : null;
+/** Validates the headers. Once the service has moved, each stored secret must be entered again. */
+export const httpRules = <Values>(isMoved: (values: Values) => boolean) => ({
+  headers: pairs,
+  entries: {
+    value: (value: string, values: Values): string | null =>
+      isMoved(values) ? required(unlessWithheld(value, true)) : null,
+  },
+});
 
-function authOf({
-  authType: type,
-  auth: secret,
-  user,
-  scope,
-  issuer,
-  tokenUrl,
-  authorizationUrl,
-  signsInPerNode,
-}: HttpValues): Schemas['Auth'] | null {
+function authOf(values: HttpValues): Schemas['Auth'] | null {
+  const { authType: type, auth: secret, user, scope, issuer, tokenUrl, authorizationUrl } = values;
   if (type === 'none') return null;
   if (type === 'bearer') return { type, token: secret };
   if (type === 'basic') return { type, username: user, password: secret };
@@ -91,6 +88,6 @@ function authOf({
     authorizationUrl: authorizationUrl || undefined,
   };
   return type === 'oauth'
-    ? { type, ...client, clientId: user || undefined, isPerNode: signsInPerNode || undefined }
+    ? { type, ...client, clientId: user || undefined, isPerNode: values.signsInPerNode || undefined }
     : { type, ...client, clientId: user };
 }

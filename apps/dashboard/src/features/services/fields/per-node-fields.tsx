@@ -1,6 +1,7 @@
-import { Checkbox, Stack, Text } from '@mantine/core';
+import { Checkbox, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { t } from '../../../language';
+import { Details, Hint } from '../../../parts/text';
 import type { FieldsProps } from '../service-kind';
 
 export const PerNodeFields = <Values extends { isSeparate: boolean }>({
@@ -9,21 +10,18 @@ export const PerNodeFields = <Values extends { isSeparate: boolean }>({
   isOpen,
   children,
 }: FieldsProps<Values> & { isOpen?: boolean; children?: ReactNode }): ReactNode => (
-  <details open={stored.isSeparate || isOpen}>
-    <Text component="summary" size="sm">
-      {t('For each node')}
-    </Text>
+  <Details summary={t('For each node')} open={stored.isSeparate || isOpen}>
     <Stack gap="xs" mt="xs">
-      <Text size="sm" c="dimmed">
+      <Hint>
         {t(
           "In the fields above, '{{node.id}}' stands for the node that calls, '{{var.NAME}}' for one of its variables, and '{{credential.NAME}}' for a secret of its own. Nodes whose values differ get a connection or a program each.",
         )}
-      </Text>
+      </Hint>
       <Checkbox
         label={t('Give each node its own, whatever its values')}
         {...form.getInputProps('isSeparate', { type: 'checkbox' })}
       />
       {children}
     </Stack>
-  </details>
+  </Details>
 );

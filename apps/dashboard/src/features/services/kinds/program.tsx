@@ -30,6 +30,10 @@ export const program = defineKind<Values>({
     DOWNLOADS.test(target)
       ? t('Starting. The first time, it is downloaded, which can take a minute or two.')
       : t('Starting the program…'),
+  setupOf: () => ({
+    targetLabel: t("It runs this program on the machine that Switchboard is on, with Switchboard's rights:"),
+    sharesProgram: true,
+  }),
   addLabel: () => t('a program'),
   isAdminOnly: true,
   valuesOf: (service) => ({
@@ -79,7 +83,6 @@ function Fields(props: FieldsProps<Values>): ReactNode {
           stored.args.includes(MASK) && t('*** stands for a stored secret. Leave it, or replace it whole.')
         }
         placeholder={'-y\n@modelcontextprotocol/server-memory'}
-        autosize
         minRows={2}
         spellCheck={false}
         {...form.getInputProps('args')}
@@ -92,7 +95,6 @@ function Fields(props: FieldsProps<Values>): ReactNode {
             : t('Environment variables, one on each line')
         }
         placeholder="API_KEY=…"
-        autosize
         spellCheck={false}
         {...form.getInputProps('env')}
       />

@@ -1,13 +1,12 @@
 import { Select } from '@mantine/core';
 import { t } from '../../../language';
 import { required } from '../../../parts/form';
-import { pairs } from '../../../parts/pairs';
 import { isElsewhere } from '../../../parts/secret-input';
 import { HttpFields, HttpPerNodeFields } from '../fields/http-fields';
 import {
-  enteredAgain,
   HTTP_LINKED,
   httpDefinitionOf,
+  httpRules,
   type HttpValues,
   httpValuesOf,
   shownUrlOf,
@@ -24,11 +23,7 @@ export const remote = defineKind<HttpValues>({
   addLabel: () => t('a URL'),
   valuesOf: httpValuesOf,
   definitionOf: (values) => httpDefinitionOf(values, isMoved(values)),
-  validate: {
-    url: required,
-    headers: pairs,
-    entries: { value: (value, values) => enteredAgain(value, isMoved(values)) },
-  },
+  validate: { url: required, ...httpRules(isMoved) },
   linked: HTTP_LINKED,
   Fields: (props) => (
     <HttpFields
@@ -38,7 +33,6 @@ export const remote = defineKind<HttpValues>({
     >
       <Select
         label={t('Transport')}
-        allowDeselect={false}
         data={[
           { value: 'auto', label: t('Detect') },
           { value: 'http', label: 'Streamable HTTP' },

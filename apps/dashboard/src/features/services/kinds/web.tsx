@@ -5,22 +5,23 @@ import type { WebRequest } from '../../../../../../src/contracts/web-request';
 import { api, dataOf } from '../../../api/client';
 import { report } from '../../../api/explain';
 import { t } from '../../../language';
+import { SmallButton } from '../../../parts/buttons';
 import { required } from '../../../parts/form';
-import { pairs } from '../../../parts/pairs';
 import { isElsewhere, MASK, SecretInput } from '../../../parts/secret-input';
 import { Notice } from '../../../parts/tone';
 import { readDocument } from '../document-file';
 import { HttpFields, HttpPerNodeFields } from '../fields/http-fields';
 import {
-  enteredAgain,
   HTTP_LINKED,
   httpDefinitionOf,
+  httpRules,
   type HttpValues,
   httpValuesOf,
   shownUrlOf,
 } from '../fields/http-values';
 import { describedRequests, NEW_REQUEST, RequestEditor, type TryRequest } from '../requests/request-editor';
 import { type CommonValues, defineKind, type Definition, type FieldsProps } from '../service-kind';
+import { type DraftValues, setupOf } from './web-draft';
 
 interface Values extends HttpValues {
   requests: WebRequest[];
@@ -43,7 +44,7 @@ function definitionOf(values: CommonValues & Values): Definition {
 }
 
 /** An API that does not speak MCP. Its tools come from an OpenAPI document, from requests, or from both. */
-export const web = defineKind<Values>({
+export const web = defineKind<Values, DraftValues>({
   transports: ['web'],
   labelOf: () => t('Web API'),
   targetOf: (service) => shownUrlOf(service) || (service.openapi?.url ?? ''),
@@ -54,6 +55,7 @@ export const web = defineKind<Values>({
     const values = offer === 'openapi' ? { url: '', documentUrl: url } : { requests: [NEW_REQUEST] };
     return offer ? { label: t('Use it as a web API'), values: { ...values, transport: 'web' } } : undefined;
   },
+  setupOf,
   addLabel: () => t('a web API'),
   valuesOf: (service) => ({
     ...httpValuesOf(service),
@@ -65,8 +67,7 @@ export const web = defineKind<Values>({
   definitionOf,
   validate: {
     url: (url, { documentUrl, documentText }) => (documentUrl || documentText ? null : required(url)),
-    headers: pairs,
-    entries: { value: (value, values) => enteredAgain(value, isMoved(values)) },
+    ...httpRules(isMoved),
     requests: {
       ...describedRequests,
       [formRootRule]: (requests, values) =>
@@ -131,25 +132,19 @@ function Fields(props: FieldsProps<Values>): ReactNode {
                 ? t('Its OpenAPI document is stored.')
                 : t('A new OpenAPI document is chosen.')}
             </Text>
-            <Button size="xs" variant="default" onClick={() => set({ documentText: '' })}>
-              {t('Remove the document')}
-            </Button>
+            <SmallButton onClick={() => set({ documentText: '' })}>{t('Remove the document')}</SmallButton>
           </>
         )}
         <FileButton onChange={(file) => file && report(upload(file))}>
-          {(props) => (
-            <Button size="xs" variant="default" {...props}>
-              {t('Upload a document')}
-            </Button>
-          )}
+          {(props) => <SmallButton {...props}>{t('Upload a document')}</SmallButton>}
         </FileButton>
-        <Button size="xs" variant="default" onClick={() => set({ requests: [...requests, NEW_REQUEST] })}>
+        <SmallButton onClick={() => set({ requests: [...requests, NEW_REQUEST] })}>
           {t('Add a request')}
-        </Button>
+        </SmallButton>
       </Group>
       {form.errors.requests && <Notice tone="bad">{form.errors.requests}</Notice>}
       {requests.map((_request, index) => (
-        // After a removal, no request keeps the answer of another.
+        // The key changes after a removal, so that no request shows the trial result of another.
         <Card
           key={`${index} of ${requests.length}`}
           p="sm"

@@ -5,6 +5,7 @@ import { argumentsIn, argumentsOf, type WebRequest } from '../../../../../../src
 import { t } from '../../../language';
 import { asText } from '../../../parts/arguments-form';
 import { parseJson } from '../../../parts/json';
+import { Caption } from '../../../parts/text';
 import type { RequestProps } from './request-text';
 
 const SHOWN_PARTS = 60;
@@ -56,9 +57,9 @@ export function RequestArguments({
                     checked={Boolean(part.argument)}
                     onChange={() => onChange(toggle(request, part))}
                   />
-                  <Text size="xs" c="dimmed" truncate>
+                  <Caption truncate>
                     {[places[place], place !== 'path' && value].filter(Boolean).join(': ')}
-                  </Text>
+                  </Caption>
                 </Group>
               );
             })}
@@ -81,7 +82,7 @@ function Argument({ name, request, onChange }: RequestProps & { name: string }):
   const set = (fields: Record<string, unknown>, isRequired?: boolean): void =>
     onChange(withArgument(request, name, { type, ...fields }, isRequired));
   const example = asText(exampleOf(request, name));
-  /** Half a number, as it is typed, stays text. */
+  /** An example stays text until it is complete JSON, so that typing `1.` is not undone. */
   const examplesFor = (text: string, as: unknown): unknown[] | undefined =>
     text
       ? [
@@ -115,7 +116,6 @@ function Argument({ name, request, onChange }: RequestProps & { name: string }):
         <Select
           label={t('Type')}
           w={140}
-          allowDeselect={false}
           data={Object.entries(types).map(([value, label]) => ({ value, label }))}
           value={asText(type)}
           onChange={(chosen) => set({ type: chosen, examples: examplesFor(example, chosen) })}

@@ -1,4 +1,4 @@
-import { Button, Group, Stack, Text, Textarea, TextInput } from '@mantine/core';
+import { Button, Group, Stack, Textarea, TextInput } from '@mantine/core';
 import type { UseFormReturnType } from '@mantine/form';
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
@@ -10,11 +10,12 @@ import { t } from '../../../language';
 import { busy } from '../../../parts/actions';
 import { required } from '../../../parts/form';
 import { SelectFields } from '../../../parts/select/select-fields';
+import { Caption } from '../../../parts/text';
 import { Notice } from '../../../parts/tone';
 import { examplesOf, RequestArguments } from './request-arguments';
 import { RequestText } from './request-text';
 
-/** Sends a request for real. Without a result, something else on the screen says what is missing. */
+/** Sends a request for real. It gives no result if the form is invalid, and then the form shows why. */
 export type TryRequest = (trial: {
   requests: WebRequest[];
   tool: string;
@@ -59,7 +60,6 @@ export function RequestEditor<Values extends { requests: WebRequest[] }>({
       <Textarea
         label={t('What the tool does')}
         description={t('The model decides by this when to call it.')}
-        autosize
         {...form.getInputProps(`${at}.description`)}
       />
       <details open={isOpen}>
@@ -76,9 +76,7 @@ export function RequestEditor<Values extends { requests: WebRequest[] }>({
         >
           {t('Try it')}
         </Button>
-        <Text size="xs" c="dimmed">
-          {t('This sends a real {method} request.', { method: request.method })}
-        </Text>
+        <Caption>{t('This sends a real {method} request.', { method: request.method })}</Caption>
       </Group>
       {trial.error && <Notice tone="bad">{explainError(trial.error)}</Notice>}
       {trial.data && (

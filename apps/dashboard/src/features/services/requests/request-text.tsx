@@ -37,7 +37,6 @@ function ValueArea<Value>({
   const [typed, setTyped] = useState(shown);
   return (
     <Textarea
-      autosize
       maxRows={12}
       spellCheck={false}
       {...props}
@@ -61,7 +60,6 @@ export function RequestText({ request, onChange }: RequestProps): ReactNode {
           label={t('Method')}
           w={110}
           flex="none"
-          allowDeselect={false}
           data={METHODS}
           value={method}
           onChange={(chosen) => set({ method: chosen as WebRequest['method'] })}
