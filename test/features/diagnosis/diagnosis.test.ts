@@ -80,7 +80,7 @@ test('an endpoint that closes after each list is found, and so is a list past th
   const agent = cloud.agent(unique('token'));
   agent.on('listed', () => agent.drop());
   const many = await ScriptedService.start(Array.from({ length: 400 }, (_, n) => `tool_${n}`));
-  const node = await gateway.addNode({ address: agent.address }, [
+  const node = await gateway.addNode({ address: agent.address, listing: 'all' }, [
     await gateway.addService({ url: many.url }),
   ]);
   expect((await finds(node, 'closed_after_list')).evidence).toContain('401 tools');
