@@ -104,7 +104,7 @@ export class Upstream {
     const own = client instanceof PerNodeClient ? client.of(node) : client;
     const caller: ServiceCaller = {
       redact: own.redact,
-      callTool: (tool, args, options) => own.callTool(tool, args, { ...options, node, owner: node.owner }),
+      callTool: (tool, args, options) => own.callTool(tool, args, { node, owner: node.owner, ...options }),
       request: (...args) => own.request(...args),
     };
     return areTrusted(node.owner, monitor.service.owner) ? caller : concealing(caller);
