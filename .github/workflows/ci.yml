@@ -19,7 +19,7 @@ jobs:
       fail-fast: false
       matrix:
         node: [20, 22, 24]
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
       # For the Python that Home Assistant needs.

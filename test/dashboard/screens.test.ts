@@ -46,3 +46,31 @@ describeWith('chromium')('a kind of service that the dashboard has no file for',
     await page.unrouteAll({ behavior: 'ignoreErrors' });
   });
 });
+
+describeWith('chromium')('the dashboard', () => {
+  test("saves a service's description although someone has changed its kind meanwhile", async () => {
+    const { id } = await gateway.addService({ name: 'moved', url: (await ScriptedService.start()).url });
+    const { page } = await openDashboard(gateway, '/services');
+    await button(page, 'Edit moved').click();
+    await field(page, 'Description').fill('Mine');
+    await gateway.api('PATCH', `/mcp-services/${id}`, {
+      transport: 'stdio',
+      command: 'node',
+      args: ['-e', '0'],
+    });
+    await see(page.getByRole('group', { name: 'moved' }), 'stdio');
+    await button(page, 'Save & Sync').click();
+    await gateway.serviceWhere(id, ({ description }) => description === 'Mine');
+    expect(await gateway.api('GET', `/mcp-services/${id}`)).toMatchObject({ command: 'node' });
+  });
+
+  test('leads from a path that it does not know to its start', async () => {
+    const { page } = await openDashboard(gateway, '/services');
+    await page.evaluate(() => {
+      history.pushState(null, '', '/nope');
+      dispatchEvent(new PopStateEvent('popstate'));
+    });
+    await page.waitForURL(({ pathname }) => pathname !== '/nope');
+    expect(await page.locator('#root').innerText()).toContain('Switchboard');
+  });
+});

@@ -3,7 +3,7 @@ import { ModalsProvider } from '@mantine/modals';
 import { Notifications } from '@mantine/notifications';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { type ReactNode, Suspense } from 'react';
-import { BrowserRouter, Route, Routes } from 'react-router';
+import { BrowserRouter, Navigate, Route, Routes } from 'react-router';
 import { queryClient } from './api/client';
 import { useLanguage } from './language';
 import { CrashBoundary } from './shell/crash-boundary';
@@ -37,6 +37,7 @@ export function App(): ReactNode {
                 {screens.filter(({ openTo }) => openTo === 'anyone').map(routeOf)}
                 <Route element={<Gate />}>
                   {screens.filter(({ openTo }) => openTo !== 'anyone').map(routeOf)}
+                  <Route path="*" element={<Navigate to="/" replace />} />
                 </Route>
               </Routes>
             </CrashBoundary>

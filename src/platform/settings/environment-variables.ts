@@ -13,7 +13,7 @@ export interface EnvironmentVariable {
 }
 
 const text = z.string();
-const path = text.transform((value) => resolve(value.replace(/^~(?=$|[\\/])/, homedir())));
+const path = text.transform((value) => resolve(value.replace(/^~(?=$|[\\/])/, () => homedir())));
 const whole = (min: number, max: number): z.ZodType<number> => {
   const error = `must be a whole number from ${min} to ${max}`;
   return z.coerce.number({ error }).int({ error }).min(min, { error }).max(max, { error });

@@ -57,17 +57,21 @@ export function ServiceForm({
     }).data ??
     service ??
     NEW_SERVICE;
-  const { validate, linked } = kindOf({ ...valuesOf(stored), ...initial });
+  // The kind follows the form's values, since someone else may change the stored one meanwhile.
+  const [transport, setTransport] = useState(initial?.transport ?? valuesOf(stored).transport);
+  const kind = kindOf({ transport });
   const { form, patch, tryOut } = useEditForm({
     stored,
     toValues: valuesOf,
     initial,
     toBody,
-    linked,
-    validate: { name: required, ...validate },
-    onValuesChange: () => setTested(undefined),
+    linked: kind.linked,
+    validate: { name: required, ...kind.validate },
+    onValuesChange(values) {
+      setTested(undefined);
+      setTransport(values.transport);
+    },
   });
-  const kind = kindOf(form.values);
   const fields = { form, stored: valuesOf(stored), serviceId: service?.id, tryOut };
 
   async function submit(values: CommonValues, button: string): Promise<void> {

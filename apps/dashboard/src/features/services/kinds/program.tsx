@@ -19,7 +19,8 @@ interface Values extends EntryValues {
   isSeparate: boolean;
 }
 
-const DOWNLOADS = /(^|[\s\\/])(npx|uvx|bunx|dnx|docker)\b/;
+/** Matches a command line whose command downloads the program. */
+const DOWNLOADS = /^(\S*[\\/])?(npx|uvx|bunx|dnx|docker)\b/;
 
 /** An MCP server that the gateway runs. */
 export const program = defineKind<Values>({
