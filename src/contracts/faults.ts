@@ -25,7 +25,7 @@ export function restorePhrase(t: Translate, message: string, params: Values, pre
   const needed = [...message.matchAll(/{(\w+)[,}]/g)].map(([, name]) => prefix + name);
   // A translation may use a value that the English does not.
   const given = Object.keys(params).filter((key) => key.startsWith(prefix));
-  const values = [...needed, ...given].map((key) => {
+  const values = [...new Set([...needed, ...given])].map((key) => {
     const template = String(params[`${key}Template`]);
     const value = t.has(template) ? restorePhrase(t, template, params, `${key}.`) : (params[key] ?? '-');
     return [key.slice(prefix.length), value];

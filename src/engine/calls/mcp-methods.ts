@@ -57,12 +57,11 @@ export class McpMethods {
     node: NodeRecord,
     caller: Caller,
   ): Promise<object> {
+    if (method === 'tools/call') return this.callTool(callOf(params, node, caller));
     const { tools, library } = this.toolsets.of(node, caller.view);
     switch (method) {
       case 'tools/list':
         return { tools };
-      case 'tools/call':
-        return this.callTool(callOf(params, node, caller));
       case 'prompts/list':
         return { prompts: library.prompts };
       case 'prompts/get':

@@ -124,11 +124,11 @@ export class UsersRepository {
       limit: limit === null ? Prisma.DbNull : limit,
       foldedName: data.name && foldName(data.name),
     };
-    const { nodeIds, profileIds } = await this.belongingsOf(id);
+    const isNoAdmin = data.role !== undefined && data.role !== 'admin';
+    const owned = isNoAdmin && (await this.belongingsOf(id));
     await this.database.change(async (transaction, record) => {
       await record({ userIds: [id] });
-      const isNoAdmin = data.role !== undefined && data.role !== 'admin';
-      const ids = isNoAdmin ? union(nodeIds, await followersOf(transaction, profileIds)) : [];
+      const ids = owned ? union(owned.nodeIds, await followersOf(transaction, owned.profileIds)) : [];
       await keepingRestrictions(transaction, ids, async () => {
         await transaction.user.updateMany({ where: { id }, data: columns });
         if (isNoAdmin) await endSharing(transaction, id);
