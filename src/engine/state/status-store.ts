@@ -202,10 +202,8 @@ export class StatusStore {
     this.bus.emit('statuses', ids);
     try {
       const rows = ids.map((nodeId) => ({ ...this.of(nodeId), nodeId, replicaId: this.ownership.replicaId }));
-      await this.database.pool.query(SAVE, [
-        JSON.stringify(rows),
-        JSON.stringify(periods.map(([, period]) => period)),
-      ]);
+      const values = [JSON.stringify(rows), JSON.stringify(periods.map(([, period]) => period))];
+      await this.database.withoutSync((client) => client.query(SAVE, values));
     } catch (error) {
       for (const id of ids) this.unsaved.add(id);
       throw error;

@@ -55,6 +55,14 @@ export class Database extends PrismaClient {
     return result;
   }
 
+  /**
+   * A transaction whose commit does not wait for the disk, so a power cut may lose its last minute. It is only for the
+   * call log and the statuses, which nobody was promised.
+   */
+  withoutSync<T>(work: (client: pg.PoolClient) => Promise<T>): Promise<T> {
+    return inTransaction(this.pool, work, 'BEGIN; SET LOCAL synchronous_commit = off');
+  }
+
   /** Characters that Postgres cannot hold are replaced, so that an id with one is unknown and not an error. */
   async rows<Row>({ text, values }: Sql): Promise<Row[]> {
     const clean = (value: unknown): unknown =>
@@ -111,11 +119,13 @@ export async function openStorage(settings: Settings): Promise<Storage> {
 export async function inTransaction<T>(
   pool: pg.Pool,
   work: (client: pg.PoolClient) => Promise<T>,
+  begin = 'BEGIN',
 ): Promise<T> {
   // A lost connection also fails the query that is under way.
-  const client = (await pool.connect()).once('error', () => {});
+  const ignore = (): void => {};
+  const client = (await pool.connect()).on('error', ignore);
   try {
-    await client.query('BEGIN');
+    await client.query(begin);
     const result = await work(client);
     await client.query('COMMIT');
     return result;
@@ -124,5 +134,6 @@ export async function inTransaction<T>(
     throw error;
   } finally {
     client.release();
+    client.off('error', ignore);
   }
 }
