@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import pg from 'pg';
+import type pg from 'pg';
 import { codeOf, messageOf, Problem, StartupError } from '../errors/problem.js';
 import { log, logError } from '../logging/log.js';
 import { packagePath } from '../settings/product.js';
 import { EmbeddedThread, isDiskFull } from './embedded-thread.js';
 import { unwritableHome } from './home-lock.js';
+import { PriorityPool } from './priority-pool.js';
 import { WorkerSocket } from './worker-socket.js';
 
 const MAINTENANCE_MS = 60_000;
@@ -26,7 +27,7 @@ export async function openEmbedded(home: string): Promise<Postgres> {
   const thread = new EmbeddedThread(folder);
   await thread.start();
 
-  const pool = new pg.Pool({
+  const pool = new PriorityPool({
     stream: () => new WorkerSocket(thread.worker),
     max: 1,
     idleTimeoutMillis: 0,

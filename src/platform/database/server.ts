@@ -1,7 +1,8 @@
-import pg from 'pg';
+import type pg from 'pg';
 import { codeOf, messageOf, StartupError } from '../errors/problem.js';
 import { log } from '../logging/log.js';
 import type { Postgres } from './embedded.js';
+import { PriorityPool } from './priority-pool.js';
 
 const CONNECT_TIMEOUT_MS = 5000;
 /** After a failover, a connection may stay silent and never close. */
@@ -10,7 +11,7 @@ const QUERY_TIMEOUT_MS = 60_000;
 const SESSION_SETTINGS = `SET timezone = 'UTC'; SET idle_in_transaction_session_timeout = '60s'`;
 
 const poolOf = (connectionString: string, options: pg.PoolConfig): pg.Pool =>
-  new pg.Pool({
+  new PriorityPool({
     connectionString,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     keepAlive: true,

@@ -126,6 +126,7 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
   NodeHour: null,
   NodeStatus: null,
   Replica: null,
+  RunningCall: null,
   Shard: null,
 };
 

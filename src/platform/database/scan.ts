@@ -1,0 +1,111 @@
+import { clamp, sumBy } from 'es-toolkit/math';
+import type pg from 'pg';
+import { FairSemaphore } from '../shares.js';
+import { storable } from '../text.js';
+import { Prisma } from './generated/client.js';
+import { type Paging, type Sql, sql } from './sql.js';
+
+/** A slice is sized to take about this long, on a slow board as on a server. */
+const SLICE_MS = 10;
+const ROWS = { least: 20, first: 200, most: 5000 };
+/** Large rows may follow small ones, and a condition on their texts then takes a hundred times as long. */
+export const TEXT_SLICE_ROWS = 500;
+
+/** One slice runs at a time, so that many scans at once leave the pool to other queries. */
+const turns = new FairSemaphore(1);
+
+interface ScanOptions {
+  table: string;
+  /** An indexed column, by which the rows are taken from the highest down. */
+  key?: string;
+  /** Which rows to go through. An index must find them in the order of the key. */
+  scope?: Sql;
+  maxRows?: number;
+  /** Who asks. Users take turns. */
+  userId?: string;
+}
+
+/**
+ * Goes through a large table in short statements. The embedded database has one connection and cannot interrupt a
+ * statement, so a long one would hold up every call that has a rule.
+ */
+export class Scan {
+  private readonly table: Sql;
+  private readonly key: Sql;
+
+  constructor(
+    private readonly pool: pg.Pool,
+    private readonly options: ScanOptions,
+  ) {
+    this.table = Prisma.raw(options.table);
+    this.key = Prisma.raw(`"${options.key ?? 'id'}"`);
+  }
+
+  /**
+   * Runs a statement for each slice, and gives the rows of all.
+   * @param statement is given the condition for its slice, and the rows so far
+   */
+  async each<Row>(statement: (isInSlice: Sql, earlier: Row[]) => Sql): Promise<Row[]> {
+    const { table, key } = this;
+    const { scope = sql`true`, maxRows = ROWS.most, userId = '' } = this.options;
+    const rows: Row[] = [];
+    let size = ROWS.first;
+    for (let rest: Sql | undefined = scope; rest;) {
+      const isLeft: Sql = rest;
+      rest = await this.inTurn(userId, async (query): Promise<Sql | undefined> => {
+        const startedAt = performance.now();
+        const [last] = await query<{ key: string }>(sql`
+          SELECT key::text FROM (
+            SELECT ${key} AS key FROM ${table} WHERE ${isLeft} ORDER BY ${key} DESC OFFSET ${size - 1} LIMIT 1) AS last`);
+        rows.push(
+          ...(await query<Row>(statement(last ? sql`${isLeft} AND ${key} >= ${last.key}` : isLeft, rows))),
+        );
+        const growth = Math.min(SLICE_MS / (performance.now() - startedAt), 2);
+        size = clamp(Math.round(size * growth), ROWS.least, maxRows);
+        return last && sql`${scope} AND ${key} < ${last.key}`;
+      });
+    }
+    return rows;
+  }
+
+  /** The keys of one page of the rows that match, highest first, and the number of all that match. */
+  async page(condition: Sql, { limit, offset }: Paging): Promise<{ keys: string[]; total: number }> {
+    type Found = { count: number; keys: string[] | null };
+    const totalOf = (slices: Found[]): number => sumBy(slices, ({ count }) => count);
+    const found = await this.each<Found>((isInSlice, earlier) => {
+      const skip = offset - totalOf(earlier);
+      const keys =
+        skip + limit > 0 && skip < 2 ** 30
+          ? sql`(array_agg(${this.key}::text ORDER BY ${this.key} DESC))[${skip + 1}:${skip + limit}]`
+          : sql`NULL`;
+      return sql`SELECT count(*)::int, ${keys} AS keys FROM ${this.table} WHERE ${isInSlice} AND (${condition})`;
+    });
+    return { keys: found.flatMap(({ keys }) => keys ?? []), total: totalOf(found) };
+  }
+
+  async delete(condition: Sql = sql`true`): Promise<void> {
+    await this.each((isInSlice) => sql`DELETE FROM ${this.table} WHERE ${isInSlice} AND (${condition})`);
+  }
+
+  /** The connection is taken first, so that waiting for it does not count as a slice's time. */
+  private inTurn<T>(
+    userId: string,
+    work: (query: <Row>(statement: Sql) => Promise<Row[]>) => Promise<T>,
+  ): Promise<T> {
+    const clean = (value: unknown): unknown => (typeof value === 'string' ? storable(value) : value);
+    return turns.run(userId, async () => {
+      // A lost connection also fails the query that is under way.
+      const ignore = (): void => {};
+      const client = (await this.pool.connect()).on('error', ignore);
+      let failure: Error | undefined;
+      try {
+        return await work(async ({ text, values }) => (await client.query(text, values.map(clean))).rows);
+      } catch (error) {
+        throw (failure = error as Error);
+      } finally {
+        client.release(failure);
+        client.off('error', ignore);
+      }
+    });
+  }
+}
