@@ -9,6 +9,7 @@ export default {
     '.': {
       entry: [
         'src/cli/main.ts',
+        'src/app/sandbox.ts',
         'src/platform/database/embedded-worker.ts',
         'scripts/*.js',
         'bench/floor.js',

@@ -1,7 +1,6 @@
 // Web services: loading an OpenAPI document of a growing size, and a call beside a call of an MCP server.
 import { createServer } from 'node:http';
-import { parseDocument } from '../build/engine/upstream/openapi/document.js';
-import { readOperations } from '../build/engine/upstream/drivers/web/operations.js';
+import { readDocument } from '../build/engine/upstream/openapi/operations.js';
 import { compare } from './report.js';
 import { CALLERS, gateway, listen, load, median, until, withRig } from './rig.js';
 
@@ -25,7 +24,7 @@ function loadingMs(count) {
   const text = documentOf(count);
   const times = Array.from({ length: 7 }, () => {
     const startedAt = performance.now();
-    const { tools } = readOperations(parseDocument(text), []);
+    const { tools } = readDocument({ text }, []);
     if (tools.length !== count) throw new Error(`Only ${tools.length} operations were read`);
     return performance.now() - startedAt;
   });

@@ -17,7 +17,11 @@ const OPTIONAL = [
 
 await rm('dist', { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: { main: 'build/cli/main.js', 'embedded-worker': 'build/platform/database/embedded-worker.js' },
+  entryPoints: {
+    main: 'build/cli/main.js',
+    'embedded-worker': 'build/platform/database/embedded-worker.js',
+    sandbox: 'build/app/sandbox.js',
+  },
   outdir: 'dist',
   bundle: true,
   // What is imported on first use stays a file of its own.

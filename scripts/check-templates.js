@@ -13,7 +13,7 @@ import { readPaste } from '../build/features/config-files/paste.js';
 import { shippedTemplates } from '../build/features/discover/templates.js';
 
 async function check({ text, tools, rules = {}, check: claim }, folder) {
-  const [{ definition: draft }] = readPaste(text, { role: 'admin' }).services;
+  const [{ definition: draft }] = readPaste(text, process.env).services;
   const madeUp = ({ label, isSecret }) =>
     isSecret ? 'made-up-key' : /address/.test(label) ? 'http://127.0.0.1:9' : folder;
   const values = Object.fromEntries(needsOf(draft).map((need) => [need.id, need.default ?? madeUp(need)]));

@@ -16,8 +16,28 @@ export const valueAt = (root: unknown, path: (string | number)[]): unknown =>
     root,
   );
 
-/** Undefined for text that is not JSON. */
-export function parseJson(text: string): unknown {
+/** A parsed value takes up to 64 bytes, so a text of a few MiB could fill the heap. */
+export const MAX_JSON_VALUES = 2 ** 20;
+
+/** About how many values a JSON text holds, found without parsing it. */
+export function countJsonValues(text: string): number {
+  let count = 1;
+  let isInString = false;
+  for (let index = 0; index < text.length; index++) {
+    const character = text[index];
+    if (character === '"') isInString = !isInString;
+    else if (character === '\\') index++;
+    else if (!isInString && (character === ',' || character === '[' || character === '{')) count++;
+  }
+  return count;
+}
+
+export const hasTooManyValues = (text: string, limit = MAX_JSON_VALUES): boolean =>
+  text.length > limit && countJsonValues(text) > limit;
+
+/** Undefined for text that is not JSON, or that has too many values. A backup, which is our own, passes `Infinity`. */
+export function parseJson(text: string, maxValues = MAX_JSON_VALUES): unknown {
+  if (hasTooManyValues(text, maxValues)) return undefined;
   try {
     return JSON.parse(text);
   } catch {

@@ -16,6 +16,17 @@ export const problemCodes = {
   ],
   too_deep: [400, 'The input is nested more than {limit} levels deep. Flatten it.'],
   too_large: [413, 'The input is larger than the limit of {limit}. Send less at once.'],
+  too_many_values: [413, 'The input holds more than the limit of {limit} values. Send less at once.'],
+  sandbox_time: [
+    422,
+    'The work on it took longer than the limit of {seconds} s. Make it smaller or simpler.',
+  ],
+  sandbox_memory: [
+    422,
+    'The work on it needs more memory than the limit of {limit}. Make it smaller or simpler.',
+  ],
+  sandbox_result: [422, 'The work on it gives a result that is too large. Make it smaller or simpler.'],
+  sandbox_busy: [429, 'Too much other work is waiting. Try again shortly.'],
   route_not_found: [404, 'There is no such route. /api/docs lists them all.'],
   database_away: [503, 'The database is not answering. Connected nodes keep working; try again shortly.'],
   disk_full: [

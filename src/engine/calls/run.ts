@@ -18,10 +18,14 @@ export async function runAtService(prepared: ServiceCall, t: Translate): Promise
 }
 
 /** Applies the tool's `select` for a model. Where the expression gives nothing, the model gets the whole result. */
-function withSelection(outcome: CallOutcome, { call, tool }: ServiceCall, t: Translate): CallOutcome {
+async function withSelection(
+  outcome: CallOutcome,
+  { call, tool }: ServiceCall,
+  t: Translate,
+): Promise<CallOutcome> {
   const select = tool.binding.overrides[tool.original.name]?.select;
   if (!select || !isModel(call.caller) || outcome.result.resultType === 'input_required') return outcome;
-  const selected = applySelect(outcome.result, select, t);
+  const selected = await applySelect(call.node.owner.id, outcome.result, select, t);
   return typeof selected === 'string'
     ? { ...outcome, adaptations: ['select_failed'], cause: selected }
     : { ...outcome, adaptations: ['selected'], selected };

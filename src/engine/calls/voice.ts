@@ -59,7 +59,7 @@ export class Voice {
     if (ran.status === 'continued') return this.resume(call, ran, t);
     const { status, result, selected, rpcError } = ran;
     return limits
-      ? { ...this.fit(call, await speechOf(ran, t), t), status }
+      ? { ...(await this.fit(call, await speechOf(ran, t), t)), status }
       : { status, result: selected ?? result, whole: selected && result, rpcError, adaptations: [] };
   }
 
@@ -73,13 +73,19 @@ export class Voice {
     // The rest of a long result stays under the ticket that was named. A repeat and a search get a new ticket, since
     // someone may still read on under the old one.
     const reply = speech
-      ? this.fit(call, speech, t, isRepeat || find ? '' : ticketId, find)
+      ? await this.fit(call, speech, t, isRepeat || find ? '' : ticketId, find)
       : stillRunning(ticketId, t);
     return isRepeat ? { ...reply, adaptations: [...reply.adaptations, 'joined'] } : reply;
   }
 
   /** What does not fit stays under the given ticket, or under a new one. */
-  private fit(call: Call, speech: Speech, t: Translate, ticketId?: string, find?: string): Reply {
+  private async fit(
+    call: Call,
+    speech: Speech,
+    t: Translate,
+    ticketId?: string,
+    find?: string,
+  ): Promise<Reply> {
     const { isError, cursor } = speech;
     const room = textLimitsOf(call).textBytes;
     const reply = (text: string, adaptations: Adaptation[]): Reply => ({
@@ -93,7 +99,7 @@ export class Voice {
     if (!cursor) {
       const whole = looksLikeCommand(text) ? t('Result: {text}', { text }) : text;
       if (isWithinBytes(whole, room)) return reply(whole, []);
-      text = shrink(whole);
+      text = await shrink(call.node.owner.id, whole);
       if (text !== whole) adaptations.push('shrunk');
       if (isWithinBytes(text, room)) return reply(text, adaptations);
     }

@@ -1,43 +1,40 @@
-// JMESPath, within limits of time and size, since the expression and the JSON both come from outside.
+// JMESPath. An expression can take any amount of time and memory, so only the sandbox evaluates one.
 import { compile, type JSONValue, search } from '@jmespath-community/jmespath';
 import { attempt } from 'es-toolkit/util';
+import { parseJson } from '../../contracts/json.js';
 import { limits } from '../../platform/settings/limits.js';
-import { withTimeLimit } from '../../platform/time-limit.js';
-
-/** The padding functions can take any amount of memory in one step, which no time limit stops. */
-const PADDING = /\bpad_(left|right)\s*\(/;
+import { parseExactly } from './json-text.js';
 
 /** Why an expression cannot be used, in the parser's words. */
 export const faultInExpression = (expression: string): string | undefined =>
-  PADDING.test(expression)
-    ? 'pad_left and pad_right are not available'
-    : attempt<unknown, Error>(() => compile(expression))[0]?.message;
+  attempt<unknown, Error>(() => compile(expression))[0]?.message;
 
-function evaluate<T>(value: unknown, expression: string, read: (result: unknown) => T): T {
-  const fault = faultInExpression(expression);
-  if (fault) throw new Error(fault);
-  return withTimeLimit(limits.selectMs, () => read(search(value as JSONValue, expression)));
+/** What the expression picks, as text. @throws Error */
+export const pick = (value: unknown, expression: string): string | undefined =>
+  pickedText(search(value as JSONValue, expression));
+
+/** What the expression picks from a web API's answer. An empty list counts here, since a search may find nothing. */
+export function pickFrom(answer: string, expression: string): string | undefined {
+  const found = search(valueOf(answer), expression);
+  return Array.isArray(found) && found.length === 0 ? '[]' : pickedText(found);
 }
 
-/** What the expression picks, as text. @throws also when its time is up */
-export const pick = (value: unknown, expression: string): string | undefined =>
-  evaluate(value, expression, (picked) => {
-    if (isNothing(picked)) return undefined;
-    let size = 0;
-    const json = JSON.stringify(picked, (key, item: unknown) => {
-      size += key.length + (typeof item === 'string' ? item.length : 1);
-      if (size > limits.shrunkCharacters)
-        throw new Error(`the output is past ${limits.shrunkCharacters} characters`);
-      return item;
-    });
-    return typeof picked === 'string' ? picked : json;
-  });
+/** Whether the expression gives anything but false, null, 0 or something empty for a web API's answer. */
+export function holdsFor(answer: string, expression: string): boolean {
+  const found = search(valueOf(answer), expression);
+  return Boolean(typeof found === 'object' ? Object.keys(found ?? {}).length : found);
+}
 
-/** Whether it gives anything but false, null, 0 or something empty. @throws also when its time is up */
-export const holds = (value: unknown, expression: string): boolean =>
-  evaluate(value, expression, (result) =>
-    Boolean(typeof result === 'object' ? Object.keys(result ?? {}).length : result),
-  );
+const valueOf = (answer: string): JSONValue =>
+  parseJson(answer) === undefined ? null : (parseExactly(answer) as JSONValue);
+
+function pickedText(picked: unknown): string | undefined {
+  if (isNothing(picked)) return undefined;
+  const text = typeof picked === 'string' ? picked : JSON.stringify(picked);
+  if (text.length > limits.shrunkCharacters)
+    throw new Error(`the output is past ${limits.shrunkCharacters} characters`);
+  return text;
+}
 
 /** A field that is absent gives null, also within the objects that an expression builds. */
 const isNothing = (value: unknown): boolean =>

@@ -77,7 +77,7 @@ export interface Hosts {
 interface OverHttp<Config> {
   /** These fields, besides `auth`, may hold secrets that are sent to the service. */
   secretFields: string[];
-  hostsOf(config: Config): Hosts;
+  hostsOf(config: Config, ownerId: string): Hosts | Promise<Hosts>;
   /** Gives the origin that calls really go to, for a kind that may learn it only with its catalog. */
   knownOriginOf?(config: Config, notes: unknown): string | undefined;
   /** @param notes those of the service's stored catalog */

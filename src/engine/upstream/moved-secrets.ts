@@ -5,23 +5,26 @@ import { PLAIN_HEADERS } from '../../contracts/web-request.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { MASK, originOf } from '../../platform/secrets/masking.js';
 import { credentialOf } from '../state/node-values.js';
-import type { Catalog, Definition, NodeRecord } from '../state/records.js';
+import type { Catalog, Definition, NodeRecord, ServiceRecord } from '../state/records.js';
 import { type DefinitionInput, maskDefinition, reviseDefinition } from './definition.js';
 import { driverOf, type Hosts, httpTargetOf } from './driver.js';
 import { secretOf, UNSET_URL } from './http/http-target.js';
 
-const hostsOf = (definition: Definition): Hosts => driverOf(definition).http?.hostsOf(definition) ?? {};
+type Stored = Pick<ServiceRecord, 'definition' | 'owner'>;
+
+/** The hosts of a stored service, and those of its revised definition. */
+async function hostsOf({ definition, owner }: Stored, revised: Definition): Promise<[Hosts, Hosts]> {
+  const of = async (each: Definition): Promise<Hosts> => driverOf(each).http?.hostsOf(each, owner.id) ?? {};
+  return Promise.all([of(definition), of(revised)]);
+}
 
 /** Giving a service its first host is no move. */
 const lacksHost = ({ service }: Hosts): boolean =>
   service === originOf(UNSET_URL) || Boolean(service?.includes('${'));
 
-export function reachesNewHost(stored: Definition, revised: Definition): boolean {
-  const before = hostsOf(stored);
-  return (
-    !lacksHost(before) &&
-    difference(compact(Object.values(hostsOf(revised))), Object.values(before)).length > 0
-  );
+export async function reachesNewHost(stored: Stored, revised: Definition): Promise<boolean> {
+  const [before, after] = await hostsOf(stored, revised);
+  return !lacksHost(before) && difference(compact(Object.values(after)), Object.values(before)).length > 0;
 }
 
 /** A service cannot move while nodes have credentials for it, since its editor cannot give those again. @throws Problem */
@@ -40,11 +43,16 @@ const masksIn = (config: object, field: string): number =>
  * @param catalog the service's stored catalog, which may know the host that its calls go to
  * @throws Problem unless each secret for a new host is given again
  */
-export function reviseStored(edit: DefinitionInput, stored?: Definition, catalog?: Catalog): Definition {
-  const revised = reviseDefinition(edit, stored);
+export async function reviseStored(
+  edit: DefinitionInput,
+  service?: Stored,
+  catalog?: Catalog,
+): Promise<Definition> {
+  const revised = reviseDefinition(edit, service?.definition);
   const { http } = driverOf(revised);
-  if (!stored || !http) return revised;
-  const [before, after] = [hostsOf(stored), hostsOf(revised)];
+  if (!service || !http) return revised;
+  const stored = service.definition;
+  const [before, after] = await hostsOf(service, revised);
   if (lacksHost(before)) return revised;
   const known = driverOf(stored).http?.knownOriginOf?.(stored, catalog?.notes);
   const isMoved = after.service !== before.service && after.service !== known;

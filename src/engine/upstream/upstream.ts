@@ -191,7 +191,7 @@ export class Upstream {
 
   /** Adds the networks that the owner may reach to a config. */
   withReach<Config extends ConnectionConfig>(config: Config, owner: User): Config {
-    return { ...config, reach: reachOf(owner, this.settings) };
+    return { ...config, reach: reachOf(owner, this.settings), ownerId: owner.id };
   }
 
   firstCatalogsOf(node: NodeRecord): Promise<void> {

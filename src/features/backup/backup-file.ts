@@ -49,7 +49,7 @@ export function writeBackup({ configuration, envFiles }: Backup, sealer: Sealer,
 export function readBackup(text: string): (passphrase: string) => Backup & { sealer: Sealer } {
   if (!looksLikeBackup(text))
     throw new StartupError('This is not a Switchboard backup: give a file that "switchboard backup" wrote.');
-  const json = parseJson(text);
+  const json = parseJson(text, Infinity);
   const { version = VERSION } = z.object({ version: z.number() }).safeParse(json).data ?? {};
   if (version > VERSION)
     throw new StartupError(
@@ -61,7 +61,7 @@ export function readBackup(text: string): (passphrase: string) => Backup & { sea
 
   return (passphrase) => {
     const sealer = sealerOf(passphrase, envelope.salt);
-    const content = parseJson(opened(sealer, envelope.data));
+    const content = parseJson(opened(sealer, envelope.data), Infinity);
     const { migration } = z
       .object({ configuration: z.object({ migration: z.string() }) })
       .parse(content).configuration;

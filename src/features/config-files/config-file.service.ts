@@ -58,9 +58,10 @@ export class ConfigFileService {
     const { path } = this.files.state;
     const given = mapValues(values, (value) => tidyValue(value ?? ''));
     const { config } = await readState(path, { ...this.files.given, ...given });
-    for (const { id, name, source, definition: stored } of this.registry.services.values()) {
+    for (const stored of this.registry.services.values()) {
+      const { id, name, source } = stored;
       const revised = source === 'file' && config?.services.find((each) => each.name === name)?.definition;
-      if (!revised || !reachesNewHost(stored, revised)) continue;
+      if (!revised || !(await reachesNewHost(stored, revised))) continue;
       assertNoCredentials(this.registry.nodes.values(), id);
       const target = httpTargetOf(revised);
       if (!target) continue;

@@ -1,9 +1,8 @@
 // The service that an OpenAPI document suggests, with a field for each thing that only a person knows.
-import { recordIn } from '../../contracts/json.js';
 import { type Definition, type Input, nameSchema } from '../../engine/state/records.js';
 import { type DefinitionInput, editSchema, reviseDefinition } from '../../engine/upstream/definition.js';
-import { baseOf, type OpenApi, trimmedText } from '../../engine/upstream/openapi/document.js';
-import { type Scheme, signInsOf } from '../../engine/upstream/openapi/security.js';
+import type { Outline } from '../../engine/upstream/openapi/outline.js';
+import type { Scheme } from '../../engine/upstream/openapi/security.js';
 import { type HttpTarget, UNSET_URL } from '../../engine/upstream/http/http-target.js';
 import { validate } from '../../platform/errors/problem.js';
 import { clip, storable } from '../../platform/text.js';
@@ -14,11 +13,11 @@ import type { DeclaredService } from './entry.js';
  * @param given how the document was reached. Its credentials stand in for the document's sign-in, if the API has its origin
  */
 export function serviceForDocument(
-  document: OpenApi,
+  document: Outline,
   openapi: { url: string } | { text: string },
   given?: HttpTarget,
 ): DeclaredService {
-  const base = baseOf(document)?.replace(/.*[{}].*/, '');
+  const base = document.base?.replace(/.*[{}].*/, '');
   const inputs: Record<string, Input> = {};
   const ask = (id: string, input: Input): string => ((inputs[`input:${id}`] = input), `\${input:${id}}`);
   const url = base || UNSET_URL + ask('base', { label: 'Base URL', isSecret: false });
@@ -30,7 +29,7 @@ export function serviceForDocument(
     trustedCertificate: own?.trustedCertificate,
   };
   if (!target.auth && Object.keys(target.headers).length === 0)
-    signInsOf(document)[0]?.forEach((scheme, index) =>
+    document.signIns[0]?.forEach((scheme, index) =>
       addScheme(target, scheme, (id, input) => ask(`${id}${index || ''}`, input)),
     );
 
@@ -40,10 +39,9 @@ export function serviceForDocument(
     openapi,
   });
   const definition: Definition = reviseDefinition({ ...fields, unsetVariables: Object.keys(inputs), inputs });
-  const { title, summary, description } = recordIn(document.root.info);
   return {
-    name: nameSchema.safeParse(trimmedText(title).slice(0, 100)).data ?? 'OpenAPI',
-    description: storable(clip(trimmedText(summary ?? description).split('\n')[0] ?? '', 200)),
+    name: nameSchema.safeParse(document.title.slice(0, 100)).data ?? 'OpenAPI',
+    description: storable(clip(document.summary, 200)),
     definition,
     isEnabled: true,
   };

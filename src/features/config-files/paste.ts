@@ -1,12 +1,12 @@
 // Whatever a person pastes to add a service: a config, a URL, a command line, an OpenAPI document, or the text of a README.
 import { isDeepStrictEqual } from 'node:util';
+import { omit, pick } from 'es-toolkit/object';
 import { attempt } from 'es-toolkit/util';
 import { looksLikeOpenApi } from '../../contracts/pasted.js';
-import type { User } from '../../engine/state/sharing.js';
-import { type OpenApi, parseDocument } from '../../engine/upstream/openapi/document.js';
+import { type Outline, readOutline } from '../../engine/upstream/openapi/outline.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { sharedEnvironment } from '../../platform/settings/env-file.js';
 import { limits } from '../../platform/settings/limits.js';
+import type { Environment } from '../../platform/settings/settings.js';
 import { entriesInLines } from './command-line.js';
 import { type Config, parseConfig } from './config.js';
 import { CURL, entriesInCurl } from './curl.js';
@@ -25,13 +25,13 @@ const LEFT_OUT =
  * an installation. Several services may have one name: they are ways to run the same server.
  * @throws Problem
  */
-export function readPaste(given: string, { role }: Pick<User, 'role'>): Paste {
-  // Only an admin's text is filled from this machine's environment and its home folder.
-  const context = { variables: role === 'admin' ? sharedEnvironment() : { userHome: '~' }, mayWait: true };
+export function readPaste(given: string, variables: Environment): Paste {
+  const context = { variables, mayWait: true };
   const read = (text: string): [Problem, null] | [null, Config] =>
     attempt<Config, Problem>(() => parseConfig(text, context));
   const unfenced = /^\s*```/.test(given) ? given.trim().replace(/^.*\r?\n|\n```$/g, '') : given;
-  const document = looksLikeOpenApi(given) && attempt<OpenApi, Problem>(() => parseDocument(unfenced));
+  const document =
+    looksLikeOpenApi(given) && attempt<Outline, Problem>(() => readOutline({ text: unfenced }));
   if (document && document[1])
     return { ...merge([]), services: [serviceForDocument(document[1], { text: unfenced })] };
   const [error, whole] = read(given);
@@ -76,6 +76,24 @@ export function readPaste(given: string, { role }: Pick<User, 'role'>): Paste {
   if (requests.length && !broken)
     return merge(requests.flatMap(entriesInCurl).slice(0, MAX_BLOCKS).map(configOf));
   return found(whole, broken ?? (/^\s*[[{"“]|mcp_servers/.test(blocks[0] ?? '') ? error : null));
+}
+
+export type PlainProblem = Pick<Problem, 'code' | 'params' | 'field'>;
+
+/** `readPaste` as a job of the sandbox, whose result travels as JSON. */
+export function readPlainPaste(
+  text: string,
+  variables: Environment,
+): Omit<Paste, 'problems' | 'warnings'> & Record<'problems' | 'warnings', PlainProblem[]> {
+  const { services, addresses, ignoredSections, problems, warnings } = readPaste(text, variables);
+  const plain = (problem: Problem): PlainProblem => pick(problem, ['code', 'params', 'field']);
+  return {
+    services: services.map((service) => omit(service, ['warnings'])),
+    addresses,
+    ignoredSections,
+    problems: problems.map(plain),
+    warnings: warnings.map(plain),
+  };
 }
 
 function found(config: Config | null, error: Problem | null): Paste {

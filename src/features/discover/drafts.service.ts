@@ -15,7 +15,8 @@ import { warningOf } from '../../platform/http/warnings.js';
 import { unmaskUrlForAnyHost } from '../../platform/secrets/masking.js';
 import { Settings } from '../../platform/settings/settings.js';
 import type { DeclaredService } from '../config-files/entry.js';
-import { type Paste, readPaste } from '../config-files/paste.js';
+import type { Paste } from '../config-files/paste.js';
+import { readPasteOf } from '../config-files/read-paste.js';
 import { lossesOf, replacing, sameAs } from '../services/conflicts.js';
 import { ServiceWriter } from '../services/service-writer.js';
 import type { CatalogDto, ServiceDetailDto } from '../services/services.dto.js';
@@ -113,10 +114,12 @@ export class DraftsService {
   }
 
   private async pasteOf(principal: Principal, { text, asWeb }: DraftTextDto): Promise<Paste> {
-    if (!asWeb) return allowedIn(readPaste(text, principal), principal);
+    if (!asWeb) return allowedIn(await readPasteOf(userOf(principal), text), principal);
     const { filled } = await this.fill(principal, { ...asWeb, text });
     return {
-      services: [await asWebService(filled, asWeb.offer, reachOf(principal, this.settings))],
+      services: [
+        await asWebService(filled, asWeb.offer, reachOf(principal, this.settings), principal.userId),
+      ],
       addresses: [],
       problems: [],
       warnings: [],

@@ -4,7 +4,7 @@ import type { Definition } from '../../engine/state/records.js';
 import { maskDefinition, reviseDefinition } from '../../engine/upstream/definition.js';
 import { driverOf, httpTargetOf } from '../../engine/upstream/driver.js';
 import { usesOAuth } from '../../engine/upstream/http/oauth/authorization-server.js';
-import { parseDocument } from '../../engine/upstream/openapi/document.js';
+import { readOutline } from '../../engine/upstream/openapi/read.js';
 import { secretsOfHttpTarget } from '../../engine/upstream/http/http-target.js';
 import { downloadDocument } from '../../engine/upstream/openapi/download.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -29,6 +29,7 @@ export async function asWebService(
   service: DeclaredService,
   offer: 'openapi' | 'json',
   reach: Reach,
+  ownerId: string,
 ): Promise<DeclaredService> {
   const target = httpTargetOf(service.definition);
   if (!target?.url) throw new Problem('url_malformed', {}, 'text');
@@ -38,7 +39,11 @@ export async function asWebService(
       { ...target, reach },
       redactor(secretsOfHttpTarget(target)),
     );
-    return serviceForDocument(parseDocument(text, target.url), { url: target.url }, target);
+    return serviceForDocument(
+      await readOutline(ownerId, { text, url: target.url }),
+      { url: target.url },
+      target,
+    );
   }
   const { base, path, query, subject } = partsOfUrl(target.url);
   const requests = [

@@ -11,7 +11,7 @@ import type { Principal } from '../../platform/http/principal.js';
 import { warningOf, withWarnings } from '../../platform/http/warnings.js';
 import { BindingsRepository } from '../bindings/bindings.repository.js';
 import type { DeclaredService } from '../config-files/entry.js';
-import { readPaste } from '../config-files/paste.js';
+import { readPasteOf } from '../config-files/read-paste.js';
 import { lossesOf, replacing, sameAs } from '../services/conflicts.js';
 import { ServiceWriter } from '../services/service-writer.js';
 import { ServicesRepository } from '../services/services.repository.js';
@@ -32,7 +32,13 @@ export class ConfigImportService {
   ) {}
 
   async import(principal: Principal, text: string, query: ServiceImportQuery): Promise<ServiceImportDto> {
-    const { services: all, addresses, problems, warnings, ignoredSections } = readPaste(text, principal);
+    const {
+      services: all,
+      addresses,
+      problems,
+      warnings,
+      ignoredSections,
+    } = await readPasteOf(userOf(principal), text);
     const services = uniqBy(all, ({ name }) => name);
     for (const { name, definition } of difference(all, services))
       warnings.push(new Problem('alternative_left_out', { target: describeTarget(definition) }, name));

@@ -147,7 +147,7 @@ export class ServiceWriter {
 
   /** The secrets that stand outside its definition must not follow a service to another host either. */
   private async assertSecretsStay(stored: StoredService, definition: Definition): Promise<void> {
-    if (!reachesNewHost(stored.definition, definition)) return;
+    if (!(await reachesNewHost(stored, definition))) return;
     assertNoCredentials(this.registry.nodes.values(), stored.id);
     if (stored.source !== 'file' || !this.isEditable(stored)) return;
     // An entry can get a key from another program's field, such as `env_http_headers`, which an edit leaves in place.

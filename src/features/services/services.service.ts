@@ -116,7 +116,7 @@ export class ServicesService {
         name,
         description,
         definition: isEdited
-          ? reviseStored(input, stored.definition, this.registry.services.get(id)?.catalog)
+          ? await reviseStored(input, stored, this.registry.services.get(id)?.catalog)
           : stored.definition,
       };
       if (isShared) assertMayShare(principal, stored.owner);
@@ -182,7 +182,7 @@ export class ServicesService {
     const stored = id ? await this.repository.findOwn(principal, id) : undefined;
     if (stored) assertUnchanged(this.present(principal, stored), expected);
     const definition = await this.writer.asSaved(
-      reviseStored(input, stored?.definition, this.registry.services.get(id ?? '')?.catalog),
+      await reviseStored(input, stored, this.registry.services.get(id ?? '')?.catalog),
       source,
       stored,
     );

@@ -13,7 +13,7 @@ export class SelectController {
   trySelect(
     @Auth() principal: Principal,
     @Body({ schema: selectTrialSchema }) body: SelectTrialDto,
-  ): SelectionDto {
+  ): Promise<SelectionDto> {
     return this.tools.trySelect(principal, body);
   }
 }

@@ -1,7 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { translator } from '../../contracts/language.js';
-import { applySelect, sourcesIn } from '../../engine/calls/answers/select.js';
+import { applySelect, sourceOf } from '../../engine/calls/answers/select.js';
 import { answerSearch } from '../../engine/calls/built-ins/find-tools.js';
 import type { Call } from '../../engine/calls/call.js';
 import { asEndpoint, asProgram, voiceLimits } from '../../engine/calls/caller.js';
@@ -86,14 +86,17 @@ export class ToolsService {
     return { verdict, arguments: args, rule, reason: verdict === 'refuse' ? text : undefined };
   }
 
-  trySelect({ userId }: Principal, { result: given, select, language }: SelectTrialDto): SelectionDto {
+  async trySelect(
+    { userId }: Principal,
+    { result: given, select, language }: SelectTrialDto,
+  ): Promise<SelectionDto> {
     const result = given as CallToolResult;
-    const selected = select ? applySelect(result, select, translator(language)) : result;
+    const selected = select ? await applySelect(userId, result, select, translator(language)) : result;
     const { t } = this.preferences.of(userId);
     const whole = textOfResult(result, t);
     const text = typeof selected === 'string' ? whole : textOfResult(selected, t);
     return {
-      source: sourcesIn(result)[0]?.value,
+      source: await sourceOf(userId, result),
       text,
       bytesBefore: Buffer.byteLength(whole),
       bytesAfter: Buffer.byteLength(text),

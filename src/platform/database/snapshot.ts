@@ -41,7 +41,7 @@ export async function readSnapshot(home: string): Promise<Snapshot | undefined> 
     new UnreadableSnapshot(`The snapshot ${path} cannot be read (${reason})`);
   if (!existsSync(path)) return undefined;
   const text = await readFile(path, 'utf8').catch((error) => Promise.reject(unreadable(codeOf(error))));
-  const { data } = snapshotSchema.safeParse(parseJson(text));
+  const { data } = snapshotSchema.safeParse(parseJson(text, Infinity));
   if (!data) throw unreadable('it is cut off or damaged');
   return { ...data, isCurrent: existsSync(currentMarkIn(home)) };
 }

@@ -10,8 +10,6 @@ export const limits = {
   catalogBytes: 8 * MIB,
   /** A longer paste is read only as a config. */
   readmeCharacters: 200_000,
-  /** An OpenAPI document in YAML, which is far slower to read than JSON. */
-  yamlCharacters: 2_000_000,
   importErrors: 1000,
   importLineLength: 65_536,
   nesting: 64,
@@ -29,9 +27,14 @@ export const limits = {
   shrunkCharacters: 4_000_000,
   /** A longer one is not cut between its items, or searched. */
   itemizedCharacters: 1_000_000,
-  /** For making a result smaller, and for a `select`. */
-  shrinkMs: 1000,
-  selectMs: 250,
+  /** A job in the sandbox may take this long, on a tool's answer or on a document or a pasted text. */
+  answerMs: 1000,
+  documentMs: 15_000,
+  /** The memory of one of the sandbox's processes. */
+  sandboxBytes: 384 * MIB,
+  /** What one job gives back, and what one owner's waiting jobs of a kind were given. */
+  resultCharacters: 24 * MIB,
+  waitingCharacters: 24 * MIB,
   selectCharacters: 4000,
   chatRounds: 10,
   /** OpenAI's limit. */

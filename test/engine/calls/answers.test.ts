@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { translator } from '../../../src/contracts/language.js';
 import { nextPart } from '../../../src/engine/calls/answers/parts.js';
-import { shrink } from '../../../src/engine/calls/answers/shrink.js';
+import { shrink as shrinkForOwner } from '../../../src/engine/calls/answers/shrink.js';
+import { shrink } from '../../../src/engine/calls/answers/shrinking.js';
 import { jsonBytes } from '../../../src/engine/calls/text-size.js';
 import { parcelList } from '../../support/parcels.js';
 
@@ -63,7 +64,9 @@ describe('making smaller', () => {
     ['a page too deep to read', `<html>${'<b><div>'.repeat(100_000)}x`],
     ['brackets that never close', '[\n'.repeat(200_000)],
     ['quotes that never close', `[${'\\"'.repeat(500_000)}`],
-  ])('%s stays as it is', (_, text) => expect(shrink(text) === text).toBe(true));
+  ])('%s stays as it is', async (_, text) =>
+    expect((await shrinkForOwner('owner', text)) === text).toBe(true),
+  );
 });
 
 describe('cutting', () => {

@@ -121,7 +121,8 @@ describe('select', () => {
     ['data.gone[*].{a: a}', 'matches nothing'],
     ['{a: gone, b: {c: gone}}', 'matches nothing'],
     ['abs(data)', 'It fails: Invalid type'],
-    [`gone${' | [@, @]'.repeat(60)}`, 'ran for more than 250 ms'],
+    [`gone${' | [@, @]'.repeat(60)}`, 'longer than the limit of 1 s'],
+    ["pad_left('a', `500000000`)", 'output is past'],
     [`to_string(@)${' | [@, @]'.repeat(16)}`, 'output is past'],
   ])('%s gives the whole result and a finding, until it fits', async (expression, why) => {
     const { agent, select, findings } = await speaker(say(parcelList(2)));
@@ -135,11 +136,8 @@ describe('select', () => {
     await until(async () => (await findings()).length === 0);
   });
 
-  test.each(['data.[', '收件人', "pad_left('a', `999999999`)"])(
-    '%s is refused when it is saved',
-    async (expression) => {
-      const { status, body } = await (await speaker()).select(expression);
-      expect([status, body.code, body.field]).toEqual([400, 'select_invalid', 'overrides.parcels.select']);
-    },
-  );
+  test.each(['data.[', '收件人'])('%s is refused when it is saved', async (expression) => {
+    const { status, body } = await (await speaker()).select(expression);
+    expect([status, body.code, body.field]).toEqual([400, 'select_invalid', 'overrides.parcels.select']);
+  });
 });

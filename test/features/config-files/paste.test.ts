@@ -4,7 +4,7 @@ import { describeTarget } from '../../../src/engine/upstream/definition.js';
 import { allNeedsOf } from '../../../src/engine/upstream/needs/needs.js';
 import { readPaste } from '../../../src/features/config-files/paste.js';
 
-const paste = (text) => readPaste(text, { role: 'admin' });
+const paste = (text) => readPaste(text, process.env);
 const fenced = (...blocks) => blocks.map((block) => `Then:\n\`\`\`\n${block}\n\`\`\``).join('\n');
 const config = (name) =>
   JSON.stringify({ mcpServers: { [name]: { command: 'npx', args: [name] } } }, null, 2);

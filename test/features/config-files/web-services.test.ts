@@ -8,7 +8,7 @@ import { until } from '../../support/basics.js';
 import { Gateway } from '../../support/gateway.js';
 import { openApi, request, startWebApi } from '../../support/web-api.js';
 
-const read = (text) => readPaste(text, { role: 'admin' });
+const read = (text) => readPaste(text, process.env);
 const pasted = (text): any => read(text).services[0].definition;
 
 test.each([

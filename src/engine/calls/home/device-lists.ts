@@ -2,26 +2,21 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { type DeviceKind, isDomain } from '../../../contracts/devices.js';
 import { isLiveContext } from '../../../contracts/home-assistant.js';
-import { type JsonObject, listIn, parseJson, recordIn, textOf, valueAt } from '../../../contracts/json.js';
+import { type JsonObject, textOf, valueAt } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
-import { limits } from '../../../platform/settings/limits.js';
+import { sandboxed } from '../../../platform/sandbox/sandbox.js';
 import { clip } from '../../../platform/text.js';
-import { parseYaml } from '../../../platform/yaml.js';
 import { connectionKey } from '../../state/node-values.js';
 import type { NodeRecord, ServiceRecord } from '../../state/records.js';
 import { Upstream } from '../../upstream/upstream.js';
 import { type Call, type CallOutcome, type ServiceCall, textLimitsOf } from '../call.js';
+import type { Device, devicesIn } from './live-context.js';
 import { type GuardedTool, isGiven, isIntent, namesDevice, valuesIn, withTargets } from './targets.js';
 
 const KEPT_MS = 60_000;
 const TIMEOUT_MS = 3000;
 
-interface Device {
-  /** Its name, and its aliases after commas. */
-  names: string;
-  kind: DeviceKind;
-  area: string;
-}
+const readDevices = sandboxed<typeof devicesIn>('devicesIn', 'answer');
 
 /**
  * The devices that each Home Assistant exposes. They only help to understand a call and to answer it: the guard holds
@@ -83,16 +78,6 @@ export class DeviceLists {
     const result = await this.upstream
       .client(id, node)
       .callTool(tool, {}, { catalog, timeoutMs: TIMEOUT_MS });
-    return devicesIn(textOf(valueAt(result, ['content', 0, 'text'])));
+    return readDevices(node.owner.id, textOf(valueAt(result, ['content', 0, 'text'])));
   }
-}
-
-/** `GetLiveContext` gives JSON whose `result` is a heading and then YAML. */
-function devicesIn(answer: string): Device[] {
-  const yaml = textOf(recordIn(parseJson(answer)).result).replace(/^.*\n/, '');
-  if (yaml.length > limits.yamlCharacters) return [];
-  return listIn(parseYaml(yaml, { schema: 'failsafe' })).flatMap((entity) => {
-    const { names, domain, areas = '' } = recordIn(entity);
-    return isDomain(domain) ? { names: textOf(names), kind: domain, area: textOf(areas) } : [];
-  });
 }

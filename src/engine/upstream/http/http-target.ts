@@ -89,6 +89,8 @@ export interface HttpTarget {
   trustedCertificate?: string | null;
   /** The networks that the service's owner may reach. This is set for each use, and never stored. */
   reach?: Reach;
+  /** The service's owner, in whose turn its document is read. This is set together with `reach`. */
+  ownerId?: string;
 }
 
 export function reviseHttpTarget(

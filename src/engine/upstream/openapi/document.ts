@@ -1,9 +1,17 @@
-// An OpenAPI document: its text, its references and its servers.
+// An OpenAPI document: its text, its references and its servers. Only the sandbox parses one.
 import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
 import { pick } from 'es-toolkit/object';
 import { attempt } from 'es-toolkit/util';
-import type { YAMLError } from 'yaml';
-import { isRecord, type JsonObject, listIn, parseJson, recordIn, textOf } from '../../../contracts/json.js';
+import { CORE_SCHEMA, mergeTag, type YAMLException } from 'js-yaml';
+import {
+  isRecord,
+  type JsonObject,
+  listIn,
+  MAX_JSON_VALUES,
+  parseJson,
+  recordIn,
+  textOf,
+} from '../../../contracts/json.js';
 import { resolveReference } from '../../../contracts/schema.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { inMib, limits } from '../../../platform/settings/limits.js';
@@ -33,10 +41,11 @@ export function parseDocument(given: string, location?: string): OpenApi {
 }
 
 function readYaml(text: string): unknown {
-  if (text.length > limits.yamlCharacters) throw unreadable(`YAML > ${limits.yamlCharacters} characters`);
-  const [error, value] = attempt<unknown, YAMLError>(() => parseYaml(text, { merge: true }));
+  const [error, value] = attempt<unknown, YAMLException>(() =>
+    parseYaml(text, CORE_SCHEMA.withTags(mergeTag)),
+  );
   // The parser's own message quotes the line.
-  if (error) throw unreadable(error.linePos ? `line ${error.linePos[0].line}` : 'too many YAML aliases');
+  if (error) throw unreadable(error.mark ? `line ${error.mark.line + 1}` : `> ${MAX_JSON_VALUES} values`);
   return value;
 }
 

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { isRecord, type JsonObject, recordIn, textOf } from '../../../../contracts/json.js';
 import { Problem } from '../../../../platform/errors/problem.js';
 import { encode, leavesPath } from '../../http/filling.js';
+import { isFormType, isJsonType } from '../../http/media-types.js';
 
 /** A request without its base. */
 export interface Outgoing {
@@ -15,10 +16,6 @@ export interface Outgoing {
   headers: Record<string, string>;
   body?: string;
 }
-
-export const isJsonType = (type: string): boolean => /[/+]json\b/i.test(type);
-export const isFormType = (type: string): boolean =>
-  /^(application\/x-www-form-urlencoded|multipart\/form-data)/i.test(type);
 
 export function assertStaysInPath(segment: string, name: string): void {
   if (leavesPath(segment)) throw new Problem('argument_not_for_path', { name });

@@ -4,27 +4,9 @@ import { serializeArrayParam, serializeObjectParam } from 'openapi-fetch';
 import { isRecord, type JsonObject, recordIn, textOf } from '../../../../contracts/json.js';
 import { Problem } from '../../../../platform/errors/problem.js';
 import { encode } from '../../http/filling.js';
-import { assertStaysInPath, forHeader, isFormType, type Outgoing, withBody } from './encoding.js';
-
-export interface Parameter {
-  /** The tool's name for it. */
-  argument: string;
-  name: string;
-  /** `body` is one field of the body, and `whole` is all of it. */
-  in: 'path' | 'query' | 'header' | 'cookie' | 'body' | 'whole';
-  /** OpenAPI's, or `json` for a parameter that has a media type. */
-  style?: string;
-  explode?: boolean;
-}
-
-export interface Operation {
-  method: string;
-  path: string;
-  /** Set where it differs from the document's. */
-  server?: string;
-  parameters: Parameter[];
-  body?: { type: string };
-}
+import { isFormType } from '../../http/media-types.js';
+import type { Operation, Parameter } from '../../openapi/operations.js';
+import { assertStaysInPath, forHeader, type Outgoing, withBody } from './encoding.js';
 
 /** @param properties the tool's own, which say what keys an object may have. @throws Problem */
 export function requestFor(

@@ -17,15 +17,8 @@ import { argumentsIn, argumentsOf, parseQuery, type WebRequest } from '../../../
 import { invalidInput, Problem } from '../../../../platform/errors/problem.js';
 import { encode } from '../../http/filling.js';
 import { headersOf, type HttpTarget } from '../../http/http-target.js';
-import {
-  assertStaysInPath,
-  forHeader,
-  isFormType,
-  isJsonType,
-  type Outgoing,
-  pairsOf,
-  withBody,
-} from './encoding.js';
+import { isFormType, isJsonType } from '../../http/media-types.js';
+import { assertStaysInPath, forHeader, type Outgoing, pairsOf, withBody } from './encoding.js';
 import { unmaskRequest } from './request-secrets.js';
 
 /** Marks the long numbers of a body that was given as text, while they are held as strings to keep their digits. */

@@ -1,16 +1,17 @@
 import { STATUS_CODES } from 'node:http';
-import { attempt } from 'es-toolkit/util';
-import { parseJson } from '../../../../contracts/json.js';
 import type { WebRequest } from '../../../../contracts/web-request.js';
-import { Problem } from '../../../../platform/errors/problem.js';
+import { messageOf, Problem } from '../../../../platform/errors/problem.js';
+import { sandboxed } from '../../../../platform/sandbox/sandbox.js';
 import type { Redact } from '../../../../platform/secrets/redaction.js';
 import { limits } from '../../../../platform/settings/limits.js';
 import { clip } from '../../../../platform/text.js';
-import { holds, pick } from '../../../json/jmespath.js';
-import { parseExactly } from '../../../json/json-text.js';
+import type { holdsFor, pickFrom } from '../../../json/jmespath.js';
 import { ServiceFailure } from '../../failure.js';
 import { bodyOf, failureOf, usefulPart } from '../../http/answers.js';
 import type { HttpReply } from '../../http/http-sender.js';
+
+const holds = sandboxed<typeof holdsFor>('holdsFor', 'answer');
+const pick = sandboxed<typeof pickFrom>('pickFrom', 'answer');
 
 const statusLine = ({ status }: HttpReply): string => `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
 
@@ -20,25 +21,23 @@ export async function resultOf(
   method: string,
   { select, failsWhen }: Pick<WebRequest, 'select' | 'failsWhen'>,
   redact: Redact,
+  ownerId: string,
 ): Promise<string> {
   // A 303 says that the request was carried out.
   if (reply.status >= 300 && reply.status !== 303) throw await failureOf(reply, method, redact);
   const text = redact(await bodyOf(reply));
   if (!text || (!select && !failsWhen)) return text || statusLine(reply);
 
-  const value =
-    text.length <= limits.shrunkCharacters && parseJson(text) !== undefined ? parseExactly(text) : null;
-  const [error, hasFailed] = attempt<boolean, Error>(() => Boolean(failsWhen && holds(value, failsWhen)));
-  if (error)
-    throw new ServiceFailure(
-      new Problem('failure_test_broken', { reason: clip(error.message, 200) }),
-      'abandoned',
-    );
+  const json = text.length <= limits.shrunkCharacters ? text : '';
+  const hasFailed =
+    failsWhen &&
+    (await holds(ownerId, json, failsWhen).catch((error: unknown) => {
+      const reason = clip(messageOf(error), 200);
+      throw new ServiceFailure(new Problem('failure_test_broken', { reason }), 'abandoned');
+    }));
   if (hasFailed)
     throw new ServiceFailure(new Problem('service_error', { reason: usefulPart(text) }), 'refused');
-  const picked =
-    select &&
-    attempt(() => pick(value, select) ?? (holds(value, `(${select}) == \`[]\``) ? '[]' : undefined))[1];
+  const picked = select && (await pick(ownerId, json, select).catch(() => null));
   // Picking undoes JSON's escapes, behind which a secret may have stood.
   return picked ? redact(picked) : text;
 }

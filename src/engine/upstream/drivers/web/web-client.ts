@@ -13,10 +13,10 @@ import { AbortEmitter, type HttpSend, httpSender, isAbort } from '../../http/htt
 import { headersOf } from '../../http/http-target.js';
 import { downloadDocument } from '../../openapi/download.js';
 import { type Outgoing, readArguments, urlOf } from './encoding.js';
-import { parseDocument } from '../../openapi/document.js';
+import type { Operation } from '../../openapi/operations.js';
+import { readDocument } from '../../openapi/read.js';
 import { type NamedHosts, namedHostsOf } from './named-hosts.js';
-import { type Operation, requestFor } from './operation-request.js';
-import { readOperations } from './operations.js';
+import { requestFor } from './operation-request.js';
 import { compileRequest, toolOf } from './requests.js';
 import { resultOf } from './result.js';
 import { hasOwnBase, type WebConfig } from './web-config.js';
@@ -72,7 +72,7 @@ export class WebClient implements DriverClient {
       const { url, text: given = '' } = this.config.openapi ?? {};
       const text = url ? await downloadDocument(url, this.config, this.redact, this.context) : given;
       const digest = hash('sha256', text);
-      if (this.lastRead?.digest !== digest) this.lastRead = { digest, catalog: this.catalogOf(text) };
+      if (this.lastRead?.digest !== digest) this.lastRead = { digest, catalog: await this.catalogOf(text) };
       return this.lastRead.catalog;
     } catch (error) {
       throw error instanceof Problem ? new ServiceFailure(error, 'unsent').redacted(this.redact) : error;
@@ -82,7 +82,7 @@ export class WebClient implements DriverClient {
   async callTool(
     tool: Tool,
     args: JsonObject,
-    { catalog, signal, timeoutMs }: CallOptions,
+    { catalog, signal, timeoutMs, owner }: CallOptions,
   ): Promise<JsonObject> {
     const { outgoing, url, send } = this.prepare(tool, args, catalog.notes as DocumentNotes | undefined);
     const { method, headers, body } = outgoing;
@@ -93,7 +93,13 @@ export class WebClient implements DriverClient {
     signal?.addEventListener('abort', abort);
     try {
       const reply = await send(url, { method, headers, body, signal: stop });
-      const text = await resultOf(reply, method, this.requests.get(tool.name)?.request ?? {}, this.redact);
+      const text = await resultOf(
+        reply,
+        method,
+        this.requests.get(tool.name)?.request ?? {},
+        this.redact,
+        owner.id,
+      );
       this.recordCall(undefined);
       return { content: [{ type: 'text', text }] };
     } catch (error) {
@@ -128,14 +134,14 @@ export class WebClient implements DriverClient {
     );
   }
 
-  private catalogOf(text: string): ListedCatalog {
-    const { openapi, requests } = this.config;
+  private async catalogOf(text: string): Promise<ListedCatalog> {
+    const { openapi, requests, ownerId = '' } = this.config;
     const own = redactDeep(requests?.map(toolOf) ?? [], this.redact);
     if (!openapi) return { tools: own };
-    const document = parseDocument(text, openapi.url);
+    const document = await readDocument(ownerId, { text, url: openapi.url }, this.reserved);
     const hosts = namedHostsOf(document, this.config, this.context.storedNotes?.() as NamedHosts | undefined);
     if (!hosts.base && !hasOwnBase(this.config)) throw new Problem('base_url_needed', {}, 'url');
-    const { tools, byTool, problems } = readOperations(document, this.reserved);
+    const { tools, byTool, problems } = document;
     const notes: DocumentNotes = { fingerprint: this.fingerprint, ...hosts, operations: byTool };
     return {
       tools: [...own, ...redactDeep(tools, this.redact).filter(({ name }) => !this.requests.has(name))],

@@ -31,8 +31,9 @@ import {
   namedServer,
   type OAuthTarget,
 } from '../../http/oauth/authorization-server.js';
-import { type OpenApi, parseDocument } from '../../openapi/document.js';
 import { downloadDocument } from '../../openapi/download.js';
+import type { Outline } from '../../openapi/outline.js';
+import { readOutline } from '../../openapi/read.js';
 import { hostsOf, type NamedHosts, namedHostsOf, providerIn } from './named-hosts.js';
 import { requestsSchema } from '../../http/request-schema.js';
 import { maskRequest, secretsOfRequest } from './request-secrets.js';
@@ -132,9 +133,12 @@ async function findAuthorizationServer(
   config: WebConfig & OAuthTarget,
   notes: unknown,
 ): Promise<AuthorizationServer> {
-  const { auth, openapi } = config;
-  const read = async ({ url, text = '' }: NonNullable<WebConfig['openapi']>): Promise<OpenApi> =>
-    parseDocument(url ? await downloadDocument(url, config, redactor(secretsOf(config))) : text, url);
+  const { auth, openapi, ownerId = '' } = config;
+  const read = async ({ url, text = '' }: NonNullable<WebConfig['openapi']>): Promise<Outline> =>
+    readOutline(ownerId, {
+      text: url ? await downloadDocument(url, config, redactor(secretsOf(config))) : text,
+      url,
+    });
   const document = (auth.tokenUrl ?? auth.issuer) || !openapi ? undefined : await read(openapi);
   // This refuses a provider that has moved, before it gets the client's secret.
   if (document) namedHostsOf(document, config, notes as NamedHosts | undefined);

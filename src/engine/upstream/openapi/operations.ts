@@ -2,19 +2,39 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import { countBy, partition, uniqBy } from 'es-toolkit/array';
 import { attempt } from 'es-toolkit/util';
-import { isRecord, type JsonObject, listIn, recordIn } from '../../../../contracts/json.js';
-import { flattenSchema, type Schema } from '../../../../contracts/schema.js';
-import { freeName, toolNameFor } from '../../../../contracts/web-request.js';
-import { type Fault, messageOf, Problem } from '../../../../platform/errors/problem.js';
-import { inMib, limits } from '../../../../platform/settings/limits.js';
-import { clip } from '../../../../platform/text.js';
-import { OWN_HEADERS } from '../../http/http-target.js';
-import { isFormType, isJsonType } from './encoding.js';
-import { follow, type OpenApi, serverOf, trimmedText, upgraded } from '../../openapi/document.js';
-import type { Operation, Parameter } from './operation-request.js';
+import { isRecord, type JsonObject, listIn, recordIn } from '../../../contracts/json.js';
+import { flattenSchema, type Schema } from '../../../contracts/schema.js';
+import { freeName, toolNameFor } from '../../../contracts/web-request.js';
+import { type Fault, messageOf, Problem } from '../../../platform/errors/problem.js';
+import { inMib, limits } from '../../../platform/settings/limits.js';
+import { clip } from '../../../platform/text.js';
+import { OWN_HEADERS } from '../http/http-target.js';
+import { isFormType, isJsonType } from '../http/media-types.js';
+import { follow, type OpenApi, parseDocument, serverOf, trimmedText, upgraded } from './document.js';
+import { type Outline, outlineOf } from './outline.js';
 
 const METHODS = new Set(['get', 'post', 'put', 'patch', 'delete', 'head', 'options', 'trace']);
 const DESCRIPTION_CHARACTERS = 1000;
+
+export interface Parameter {
+  /** The tool's name for it. */
+  argument: string;
+  name: string;
+  /** `body` is one field of the body, and `whole` is all of it. */
+  in: 'path' | 'query' | 'header' | 'cookie' | 'body' | 'whole';
+  /** OpenAPI's, or `json` for a parameter that has a media type. */
+  style?: string;
+  explode?: boolean;
+}
+
+export interface Operation {
+  method: string;
+  path: string;
+  /** Set where it differs from the document's. */
+  server?: string;
+  parameters: Parameter[];
+  body?: { type: string };
+}
 
 /** An argument of the tool, before it has its name. */
 interface Input extends Omit<Parameter, 'argument'> {
@@ -28,11 +48,20 @@ export interface Operations {
   problems: Fault[];
 }
 
+/** @throws Problem */
+export function readDocument(
+  { text, url }: { text: string; url?: string },
+  reserved: string[],
+): Outline & Operations {
+  const document = parseDocument(text, url);
+  return { ...outlineOf(document), ...readOperations(document, reserved) };
+}
+
 /**
  * @param reserved the parameters that the service's own settings give, as `header x-key` or `query key`
  * @throws Problem past the limits of a catalog
  */
-export function readOperations(document: OpenApi, reserved: string[]): Operations {
+function readOperations(document: OpenApi, reserved: string[]): Operations {
   const tools: Tool[] = [];
   const operations = new Map<string, Operation>();
   const problems: Fault[] = [];

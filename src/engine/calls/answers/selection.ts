@@ -1,0 +1,56 @@
+// The part of a `select` that runs in the sandbox: it finds the JSON in a result, and picks from it.
+import { isDeepStrictEqual } from 'node:util';
+import { attempt } from 'es-toolkit/util';
+import { parseJson } from '../../../contracts/json.js';
+import { isTooDeep } from '../../../platform/settings/limits.js';
+import { pick } from '../../json/jmespath.js';
+import { jsonIn, parseExactly } from '../../json/json-text.js';
+
+/** A result, with the text of each of its items. */
+interface Given {
+  texts: string[];
+  structuredContent?: unknown;
+}
+
+interface Source {
+  value: unknown;
+  /** The indexes of the items that stand beside it. */
+  others: number[];
+}
+
+/**
+ * The JSON that a result holds: its structured content, and then its text. Several texts of JSON are one list, as
+ * Python's servers send one.
+ */
+function sourcesIn({ texts, structuredContent }: Given): Source[] {
+  const jsons = texts.map((text) => [...jsonIn(text)].map(({ start, end }) => text.slice(start, end)));
+  const values = jsons.flat().map(parseExactly);
+  const fromText = {
+    value: values.length > 1 ? values : values[0],
+    others: [...texts.keys()].filter((index) => !jsons[index]?.length),
+  };
+  // The structured content has been parsed already, so only the text has every digit.
+  const isSame =
+    values.length === 1 && isDeepStrictEqual(structuredContent, parseJson(jsons.flat().join('')));
+  const isWrappedText = isDeepStrictEqual(structuredContent, { result: texts.join('') });
+  return [{ value: isSame || isWrappedText ? undefined : structuredContent, others: [] }, fromText].filter(
+    ({ value }) => value && !isTooDeep(value),
+  );
+}
+
+/** The JSON that an expression sees first. */
+export const firstSource = (given: Given): unknown => sourcesIn(given)[0]?.value;
+
+/** Picks from the first source in which the expression finds something. Null means that the result holds no JSON. */
+export function select(
+  given: Given,
+  expression: string,
+): { text: string; others: number[] } | { error?: string } | null {
+  let failure: { error?: string } | null = null;
+  for (const { value, others } of sourcesIn(given)) {
+    const [error, text] = attempt<string | undefined, Error>(() => pick(value, expression));
+    if (text) return { text, others };
+    failure = error ? { error: error.message } : (failure ?? {});
+  }
+  return failure;
+}

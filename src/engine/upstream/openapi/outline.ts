@@ -1,0 +1,25 @@
+import { recordIn } from '../../../contracts/json.js';
+import { baseOf, type OpenApi, parseDocument, trimmedText } from './document.js';
+import { type Scheme, signInsOf } from './security.js';
+
+/** What a document says of its API as a whole. The gateway gets only this, and never the parsed document. */
+export interface Outline {
+  title: string;
+  summary: string;
+  base?: string;
+  signIns: Scheme[][];
+}
+
+export function outlineOf(document: OpenApi): Outline {
+  const { title, summary, description } = recordIn(document.root.info);
+  return {
+    title: trimmedText(title),
+    summary: trimmedText(summary ?? description).split('\n', 1)[0] ?? '',
+    base: baseOf(document),
+    signIns: signInsOf(document),
+  };
+}
+
+/** @throws Problem */
+export const readOutline = ({ text, url }: { text: string; url?: string }): Outline =>
+  outlineOf(parseDocument(text, url));
