@@ -25,6 +25,7 @@ import { OpenAiModule } from '../fronts/openai/openai.module.js';
 import { SessionsModule } from '../fronts/sessions/sessions.module.js';
 import type { Storage } from '../platform/database/database.js';
 import { AuditInterceptor } from '../platform/http/audited.js';
+import { SizesInterceptor } from '../platform/http/sizes.interceptor.js';
 import { UnknownFieldsInterceptor } from '../platform/http/unknown-fields.js';
 import { validationPipe } from '../platform/http/validation.pipe.js';
 import { PlatformModule } from '../platform/platform.module.js';
@@ -66,6 +67,7 @@ import { ProblemFilter } from './problem.filter.js';
   providers: [
     { provide: APP_FILTER, useClass: ProblemFilter },
     { provide: APP_PIPE, useValue: validationPipe },
+    { provide: APP_INTERCEPTOR, useClass: SizesInterceptor },
     { provide: APP_INTERCEPTOR, useClass: UnknownFieldsInterceptor },
     { provide: APP_INTERCEPTOR, useClass: AuditInterceptor },
     EventsGateway,

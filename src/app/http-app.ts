@@ -9,7 +9,8 @@ import { phrase } from '../contracts/language.js';
 import { appSandbox } from '../features/apps/app-sandbox.js';
 import { Peers } from '../platform/cluster/peers.js';
 import { invalidInput, Problem } from '../platform/errors/problem.js';
-import { isTooDeep, limits } from '../platform/settings/limits.js';
+import { parseJsonBody } from '../platform/http/json-body.js';
+import { limits } from '../platform/settings/limits.js';
 import { Settings } from '../platform/settings/settings.js';
 import { serveApiDocs } from './api-docs.js';
 import { serveDashboard } from './dashboard.js';
@@ -51,9 +52,9 @@ export async function createApp(module: DynamicModule, listener: Listener): Prom
   app.set('trust proxy', trustedProxies);
   app.use(setSafetyHeaders, refuseOddUrl, appSandbox(appsOrigin));
   app.use(['/openai', '/mcp', '/api/mcp-servers/:id/tools', '/api/mcp-servers/:id/call'], allowOtherOrigins);
-  app.useBodyParser('json', { limit: limits.inputBytes });
+  app.useBodyParser('text', { limit: limits.inputBytes, type: 'application/json' });
   app.useBodyParser('raw', { limit: limits.inputBytes, type: ({ url }) => /\/import(\?|$)/.test(url ?? '') });
-  app.use(refuseOddBody);
+  app.use(parseJsonBody);
 
   // So that a request sees what the one before it wrote, whichever replica that went to.
   const peers = app.get(Peers);
@@ -85,12 +86,5 @@ function refuseOddUrl({ url, path }: Request, _: Response, next: NextFunction): 
   } catch {
     throw new Problem('invalid_url');
   }
-  next();
-}
-
-function refuseOddBody(request: Request, _: Response, next: NextFunction): void {
-  if (request.body === undefined && Number(request.headers['content-length']) > 0)
-    throw new Problem('invalid_json');
-  if (request.is('json') && isTooDeep(request.body)) throw new Problem('too_deep', { limit: limits.nesting });
   next();
 }

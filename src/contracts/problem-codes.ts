@@ -26,7 +26,7 @@ export const problemCodes = {
     'The work on it needs more memory than the limit of {limit}. Make it smaller or simpler.',
   ],
   sandbox_result: [422, 'The work on it gives a result that is too large. Make it smaller or simpler.'],
-  sandbox_busy: [429, 'Too much other work is waiting. Try again shortly.'],
+  too_busy: [429, 'Too much other work is waiting. Try again shortly.'],
   route_not_found: [404, 'There is no such route. /api/docs lists them all.'],
   database_away: [503, 'The database is not answering. Connected nodes keep working; try again shortly.'],
   disk_full: [
@@ -119,6 +119,18 @@ export const problemCodes = {
   program_forbidden: [
     403,
     "Only an admin's service may run a program on the gateway. Use a service with a URL, or ask an admin to add this one and share it.",
+  ],
+  too_many_profiles: [
+    409,
+    '{owner} may have at most {limit} profiles, as many as nodes. Delete one, or have an admin raise the limit under Users.',
+  ],
+  too_much_stored: [
+    409,
+    'The services, bindings and values of {owner} would take more than the limit of {limit}. Delete or shorten a large one, or have an admin share the service.',
+  ],
+  definition_too_large: [
+    413,
+    "A service's settings may hold at most {limit} values. Divide it into several services.",
   ],
   too_many_nodes: [
     409,
@@ -541,6 +553,10 @@ export const problemCodes = {
   service_error: [502, 'The service reported an error: {reason}'],
   shared_service_failed: [502, 'The shared service is not working. Tell an admin, who can see why.'],
   reply_too_large: [502, "The service's reply is larger than the limit of {limit}."],
+  reply_too_many_values: [
+    502,
+    "The service's reply holds more than the limit of {limit} values. Ask for less.",
+  ],
   replies_too_large: [
     502,
     'Large replies that arrive together passed the limit of {limit}. Ask for less, or for one at a time.',

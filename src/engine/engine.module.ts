@@ -16,6 +16,7 @@ import { PreferenceStore } from './state/preference-store.js';
 import { PropertyStore } from './state/property-store.js';
 import { Registry } from './state/registry.js';
 import { StatusStore } from './state/status-store.js';
+import { StorageCap } from './state/storage-cap.js';
 import { BUILT_IN_TOOLS, Toolsets } from './toolset/toolsets.js';
 import { GrantStore } from './upstream/http/oauth/grant-store.js';
 import { ServiceStore } from './upstream/service-store.js';
@@ -49,6 +50,7 @@ const shared = [
     Confirmations,
     DeviceLists,
     ServiceStore,
+    StorageCap,
     { provide: BUILT_IN_TOOLS, useValue: BUILT_INS },
   ],
   exports: shared,

@@ -1,11 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../platform/database/database.js';
+import { Prisma } from '../../platform/database/generated/client.js';
 import { sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Owner } from './records.js';
 import { OWNER } from './rows.js';
 
-const CAPS = { nodes: sql`"maxNodes"`, services: sql`"maxServices"` };
+/** Nobody needs more profiles than nodes, so the two have one cap. */
+const CAPS = { nodes: sql`"maxNodes"`, profiles: sql`"maxNodes"`, services: sql`"maxServices"` };
 
 /** Users as owners: who they are, and how much more they may have. */
 @Injectable()
@@ -21,11 +23,11 @@ export class OwnerStore {
     return row.owner;
   }
 
-  /** Hold a lock from this call until the new nodes or services are stored. */
+  /** Hold a lock from this call until the new nodes, profiles or services are stored. */
   async quotaOf(kind: keyof typeof CAPS, ownerId: string): Promise<Quota> {
     const [cap] = await this.database.rows<{ owner: string; limit: number; count: number }>(sql`
       SELECT name AS owner, ${CAPS[kind]} AS "limit",
-        (SELECT count(*)::int FROM ${kind === 'nodes' ? sql`nodes` : sql`services`} WHERE "ownerId" = users.id)
+        (SELECT count(*)::int FROM ${Prisma.raw(kind)} WHERE "ownerId" = users.id)
       FROM users WHERE id = ${ownerId} AND role <> 'admin' AND ${CAPS[kind]} IS NOT NULL`);
     return new Quota(
       cap ? cap.limit - cap.count : Infinity,
@@ -34,7 +36,7 @@ export class OwnerStore {
   }
 }
 
-/** How many more nodes or services an owner may add. */
+/** How many more nodes, profiles or services an owner may add. */
 export class Quota {
   constructor(
     private left: number,

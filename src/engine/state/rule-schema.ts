@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { DEVICE_KINDS } from '../../contracts/devices.js';
 import { DAYS, PERIODS } from '../../contracts/rules.js';
 import { reason } from '../../platform/errors/input-reason.js';
+import { withSize } from '../../platform/http/sizes.js';
 import { limits } from '../../platform/settings/limits.js';
 
 const timeOfDay = (pattern: RegExp): z.ZodString =>
@@ -46,7 +47,7 @@ export const limitSchema = z.strictObject({ calls: z.int().min(1).max(1_000_000)
 
 const ruleFields = z.strictObject({
   access: z.enum(['allow', 'confirm', 'approve']).optional().describe('For a call within bounds.'),
-  arguments: z.record(z.string(), boundSchema).optional(),
+  arguments: withSize(z.record(z.string(), boundSchema), limits.boundParameters).optional(),
   otherwise: z.enum(['refuse', 'confirm', 'approve']).optional().describe('For a call out of bounds.'),
   hours: hoursSchema.optional().describe("In the `timeZone` of the rule's owner."),
   limit: limitSchema
@@ -56,9 +57,7 @@ const ruleFields = z.strictObject({
 
 export const ruleSchema = ruleFields
   .extend({
-    also: z
-      .array(ruleFields.omit({ access: true }))
-      .max(limits.allowedValues)
+    also: withSize(z.array(ruleFields.omit({ access: true })), limits.furtherRules)
       .optional()
       .describe("Further rules that hold too, as when a node's own hours meet its profile's."),
   })

@@ -13,8 +13,7 @@ import { fits, hasParameter, propertyOf } from './values.js';
  */
 export function listedSchema(
   flat: Schema,
-  fixedNames: string[],
-  rules: KeyedRule[],
+  { fixedNames, unlistedNames, rules }: { fixedNames: string[]; unlistedNames: string[]; rules: KeyedRule[] },
   declared: Schema = flat,
 ): Tool['inputSchema'] {
   const bounds = boundsByName(rules);
@@ -35,8 +34,11 @@ export function listedSchema(
     }
     const ranges = enforced.get(name)?.filter(isRange) ?? [];
     const usual = own.findLast((bound) => bound.default !== undefined)?.default;
-    const narrowed = ranges.map(staticPartOf).reduce(narrow, propertyOf(flat, name));
-    const isShown = usual !== undefined && nodePlaceholdersIn(usual).length === 0;
+    const isListed = !unlistedNames.includes(name);
+    const narrowed = ranges
+      .map((range) => staticPartOf(isListed ? range : { ...range, allowed: undefined }))
+      .reduce(narrow, propertyOf(flat, name));
+    const isShown = isListed && usual !== undefined && nodePlaceholdersIn(usual).length === 0;
     properties.set(
       name,
       usual === undefined ? narrowed : { ...narrowed, default: isShown ? usual : undefined },

@@ -1,6 +1,8 @@
 import { hash } from 'node:crypto';
 import type { Tool } from '@modelcontextprotocol/client';
+import { mapValues } from 'es-toolkit/object';
 import type { Translate } from '../../contracts/language.js';
+import type { KeyedRule } from '../../contracts/rules.js';
 import { flattenSchema, type Schema } from '../../contracts/schema.js';
 import { cached } from '../../platform/cached.js';
 import { withApp, withoutApp } from './apps.js';
@@ -17,6 +19,8 @@ interface Presentation extends Pick<
   /** A description that replaces the service's own. */
   description?: string;
   fixedNames: string[];
+  /** The parameters whose values under `*` hold, but are too many to be listed with each tool. */
+  unlistedNames: string[];
   isAdapted: boolean;
   showsApps: boolean;
   appUri?: string;
@@ -27,10 +31,25 @@ const MAX_PRESENTATIONS = 64;
 
 const entries = new WeakMap<Tool, Map<string, ServiceEntry>>();
 
+/** Many tools share these parts of a presentation, which may be long. */
+const digestOf = cached((part: object): string => hash('sha256', JSON.stringify(part), 'base64'));
+
 /** Toolsets that present a tool alike share its entry, so a further selection or catalog costs little time or memory. */
 export function serviceEntry(original: Tool, presentation: Presentation): ServiceEntry {
   const known = entries.get(original) ?? new Map<string, ServiceEntry>();
-  const key = JSON.stringify(Object.values(presentation));
+  const { rules, fixedNames, unlistedNames } = presentation;
+  const bounds = (rule: KeyedRule): object => ({
+    ...rule,
+    arguments: mapValues(rule.arguments ?? {}, digestOf),
+  });
+  const key = JSON.stringify(
+    Object.values({
+      ...presentation,
+      rules: rules.map(bounds),
+      fixedNames: digestOf(fixedNames),
+      unlistedNames: digestOf(unlistedNames),
+    }),
+  );
   const entry = known.get(key) ?? createEntry(original, presentation);
   if (known.size > MAX_PRESENTATIONS) known.clear();
   entries.set(original, known.set(key, entry));
@@ -59,13 +78,13 @@ function createEntry(original: Tool, presentation: Presentation): ServiceEntry {
 }
 
 function present(original: Tool, presentation: Presentation): Tool {
-  const { name, description = original.description, fixedNames, rules, appUri } = presentation;
+  const { name, description = original.description, appUri } = presentation;
   const flat = flatSchemaOf(original);
   if (presentation.isAdapted) {
     return {
       name,
       description: description ?? original.title ?? original.name,
-      inputSchema: listedSchema(flat, fixedNames, rules),
+      inputSchema: listedSchema(flat, presentation),
     };
   }
   const declared = !presentation.showsApps
@@ -75,7 +94,7 @@ function present(original: Tool, presentation: Presentation): Tool {
       : original;
   // The gateway waits for a task itself, so its callers make ordinary calls.
   const { execution, ...callable } = declared;
-  const inputSchema = listedSchema(flat, fixedNames, rules, original.inputSchema as Schema);
+  const inputSchema = listedSchema(flat, presentation, original.inputSchema as Schema);
   return { ...callable, name, description, inputSchema };
 }
 

@@ -16,6 +16,9 @@ import {
   type Verdict,
 } from '../../contracts/rules.js';
 import { itemSchemasOf, type Schema } from '../../contracts/schema.js';
+import { cached } from '../../platform/cached.js';
+import { limits } from '../../platform/settings/limits.js';
+import { parametersPast } from './repeated-rule.js';
 import { convert, fits, hasParameter, propertyOf } from './values.js';
 
 /** Why a rule cannot be applied to a tool. */
@@ -23,7 +26,7 @@ export interface RuleConflict {
   /** The rule's key: a tool's name, or `*`. */
   rule: string;
   parameter: string;
-  kind: 'unknown' | 'value' | 'default' | 'allowed' | 'range' | 'hidden';
+  kind: 'unknown' | 'value' | 'default' | 'allowed' | 'range' | 'hidden' | 'large';
   /** For `unknown`, the nearest name. For a value, what the parameter takes. */
   hint?: string;
 }
@@ -45,10 +48,7 @@ export function fitRules(given: KeyedRule[], schema: Schema, fixedNames: string[
   const rules = given.map((rule, _, both): KeyedRule => {
     const bounds = Object.entries(rule.arguments ?? {})
       .filter(([parameter]) => rule.tool !== ALL_TOOLS || hasParameter(schema, parameter))
-      .map(
-        ([parameter, bound]) =>
-          [parameter, { ...bound, ...fitBound(staticPartOf(bound), propertyOf(schema, parameter)) }] as const,
-      );
+      .map(([parameter, bound]) => [parameter, fittedOnce(bound, propertyOf(schema, parameter))] as const);
     // Both rules' verdicts count, so that neither loosens the other and a call out of bounds is never the easier one.
     const asked = both.flatMap(({ access, otherwise }) => [
       access === 'allow' ? undefined : access,
@@ -87,13 +87,30 @@ export const canGive = (rules: KeyedRule[], verdict: Verdict): boolean =>
 
 /**
  * Finds a bound under `*` whose parameter no tool has. The parameter may have been renamed, so the rule conflicts with
- * every tool.
+ * every tool. So does a bound that is too large to be applied to so many tools.
  */
 export function conflictWithAll(all: Rules, schemas: Schema[]): RuleConflict | undefined {
   const parameter = [...boundsByName(rulesFor(all, ALL_TOOLS)).keys()].find(
     (name) => !schemas.some((schema) => hasParameter(schema, name)),
   );
-  return parameter === undefined ? undefined : unknownParameter(ALL_TOOLS, parameter, schemas);
+  if (parameter !== undefined) return unknownParameter(ALL_TOOLS, parameter, schemas);
+  return tooLargeIn(all, schemas);
+}
+
+export function tooLargeIn(all: Rules, schemas: Schema[]): RuleConflict | undefined {
+  const [parameter] = parametersPast(limits.repeatedRuleBytes.applied, all, schemas);
+  return parameter === undefined ? undefined : { rule: ALL_TOOLS, parameter, kind: 'large' };
+}
+
+const fittingsOf = cached((_: Bound) => new Map<string, Bound>());
+const knownPartOf = cached(staticPartOf);
+
+/** The tools whose parameters are alike share one fitted bound, which may hold a long list. */
+function fittedOnce(bound: Bound, { description, title, ...property }: Schema): Bound {
+  const [fittings, key] = [fittingsOf(bound), JSON.stringify(property)];
+  const fitted = fittings.get(key) ?? { ...bound, ...fitBound(knownPartOf(bound), property) };
+  fittings.set(key, fitted);
+  return fitted;
 }
 
 /**
@@ -132,7 +149,7 @@ function* conflictsOf(rules: KeyedRule[], schema: Schema, fixedNames: string[]):
         kind,
         hint: kindsOf(property),
       });
-      const known = staticPartOf(bound);
+      const known = knownPartOf(bound);
       for (const kind of ['value', 'default'] as const) {
         const value = known[kind];
         if (value !== undefined && !(fits(value, property) && isWithin(value, known))) yield conflict(kind);
@@ -182,6 +199,10 @@ export const explainConflict = ({ kind, parameter, hint = '' }: RuleConflict): P
       parameter,
       hint,
     }),
+    large: phrase(
+      'The values for {parameter} are too many to apply to all these tools. Give fewer, or give them only to the tools that need them.',
+      { parameter },
+    ),
     hidden: phrase('{parameter} is required, so it can be hidden only with a value or a default.', {
       parameter,
     }),

@@ -5,6 +5,7 @@ import { isBarredBy, kindsByTool } from '../../contracts/home-assistant.js';
 import type { Translate } from '../../contracts/language.js';
 import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
 import { type KeyedRule, rulesFor } from '../../contracts/rules.js';
+import { limits } from '../../platform/settings/limits.js';
 import { type Choices, isOffered, type ServiceRecord } from '../state/records.js';
 import { appUriOf, isVisibleTo } from './apps.js';
 import {
@@ -21,8 +22,9 @@ import { Library } from './library.js';
 import { builtInEntry, flatSchemaOf, serviceEntry } from './make-entry.js';
 import { NO_HISTORY, namesOf } from './name-order.js';
 import { Namer } from './names.js';
+import { parametersPast } from './repeated-rule.js';
 import { reviewedToolsOf } from './review.js';
-import { fitRules, guardOf, conflictWithAll } from './tool-rules.js';
+import { fitRules, guardOf, conflictWithAll, tooLargeIn } from './tool-rules.js';
 import { hasParameter } from './values.js';
 
 export interface BoundService extends Omit<Choices, 'fixedArguments'> {
@@ -132,11 +134,15 @@ function entriesOf(
   const showsApps = view === 'apps' && catalog.tools.every(({ name }, index) => name === names[index]);
   const whyLeftOut = reasonsIn(binding);
   const homeTools = kindsByTool(catalog);
-  const commonConflict = conflictWithAll(binding.rules, catalog.tools.map(flatSchemaOf));
+  const schemas = catalog.tools.map(flatSchemaOf);
+  const commonConflict = conflictWithAll(binding.rules, schemas);
+  // A rule that is too large withholds every tool, and so need not be fitted to any.
+  const applied = tooLargeIn(binding.rules, schemas) ? {} : binding.rules;
+  const unlistedNames = parametersPast(limits.repeatedRuleBytes.listed, binding.rules, schemas);
 
   return catalog.tools.map((original, index) => {
     const appUri = showsApps ? appUriOf(original) : undefined;
-    const own = fitRules(rulesFor(binding.rules, original.name), flatSchemaOf(original), binding.fixedNames);
+    const own = fitRules(rulesFor(applied, original.name), flatSchemaOf(original), binding.fixedNames);
     const kinds = homeTools.get(original.name);
     const rules = [...own.rules, ...guardOf(binding.devices, kinds)];
     const conflict = own.conflict ?? commonConflict;
@@ -153,6 +159,7 @@ function entriesOf(
       alias: name === given ? undefined : given,
       description: overrides.get(original.name)?.description ?? descriptions.get(original.name),
       fixedNames: binding.fixedNames,
+      unlistedNames,
       rules,
       conflict,
       kinds,

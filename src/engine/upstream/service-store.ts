@@ -1,13 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { otherToolsOf } from '../../contracts/home-assistant.js';
-import { Database } from '../../platform/database/database.js';
+import { Database, type Transaction } from '../../platform/database/database.js';
 import { Prisma } from '../../platform/database/generated/client.js';
+import { Problem } from '../../platform/errors/problem.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { limits } from '../../platform/settings/limits.js';
 import { settleBindings } from '../bindings/new-bindings.js';
 import type { Catalog, CredentialRecord, Health, Moment, ServiceRecord } from '../state/records.js';
 import { Registry } from '../state/registry.js';
+import { StorageCap } from '../state/storage-cap.js';
 import { toolNamesOf } from '../toolset/name-order.js';
+import { ServiceFailure } from './failure.js';
 
 /** What is known of a service no longer holds once it is reached in another way. */
 export const UNSYNCED = { syncedAt: null, health: Prisma.DbNull };
@@ -21,11 +24,16 @@ export class ServiceStore {
     private readonly database: Database,
     private readonly registry: Registry,
     private readonly sealer: Sealer,
+    private readonly cap: StorageCap,
   ) {}
 
-  /** Without a catalog, it records only that the stored one was confirmed. */
-  async saveCatalog(id: string, catalog: Catalog | undefined, before: Synced): Promise<void> {
-    await this.database.change(async (transaction) => {
+  /** Without a catalog, it records only that the stored one was confirmed. @throws ServiceFailure if its owner has no room */
+  async saveCatalog(
+    id: string,
+    catalog: Catalog | undefined,
+    before: Synced & Pick<ServiceRecord, 'owner'>,
+  ): Promise<void> {
+    const save = async (transaction: Transaction): Promise<void> => {
       const data: Prisma.ServiceUpdateManyMutationInput = { syncedAt: new Date() };
       if (catalog) {
         const { _max: newest } = await transaction.binding.aggregate({ _max: { position: true } });
@@ -36,7 +44,12 @@ export class ServiceStore {
       }
       await transaction.service.updateMany({ where: { id }, data });
       await settleBindings(transaction, this.sealer, id);
-    });
+    };
+    await this.database
+      .change((transaction) => this.cap.within(transaction, before.owner.id, () => save(transaction)))
+      .catch((error: unknown) => {
+        throw error instanceof Problem ? new ServiceFailure(error, 'unsent') : error;
+      });
   }
 
   async saveHealth(id: string, health: Health): Promise<void> {

@@ -4,6 +4,7 @@ import { type List, listOf, type ListQuery, listQuerySchema } from '../../platfo
 import { TakesBack } from '../../platform/http/parsed-request.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
+import { Revises } from '../../platform/http/sizes.interceptor.js';
 import {
   type BindingDto,
   type BindingEditDto,
@@ -42,6 +43,9 @@ export class BindingsController {
   }
 
   @Patch(':bindingId')
+  @Revises(BindingsService, (bindings, principal, { id, bindingId }) =>
+    bindings.get(principal, { nodeId: id }, bindingId),
+  )
   @Audited('binding.update')
   @Route('node.write', "Change a binding. Of its profile's, a node changes only isActive", bindingSchema)
   update(

@@ -3,15 +3,16 @@ import { defaultsSchema, isStorable, UNSTORABLE } from '../../engine/state/choic
 import { reason } from '../../platform/errors/input-reason.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { expectedField } from '../../platform/http/expected.js';
+import { withSize } from '../../platform/http/sizes.js';
 import { limits } from '../../platform/settings/limits.js';
 import { newServiceSchema, serviceDetailSchema, serviceSchema } from '../services/services.dto.js';
 
 const choicesSchema = z.object({
   isActive: z.boolean(),
   ...defaultsSchema.shape,
-  fixedArguments: z
-    .record(z.string(), z.unknown())
-    .describe('Given to every tool that has the parameter. The model neither sees nor can override them.'),
+  fixedArguments: withSize(z.record(z.string(), z.unknown()), limits.boundParameters).describe(
+    'Given to every tool that has the parameter. The model neither sees nor can override them.',
+  ),
   reviewedTools: z
     .array(z.string())
     .max(limits.catalogEntries)

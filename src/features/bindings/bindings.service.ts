@@ -230,7 +230,7 @@ export class BindingsService {
     return { ...held, ...found };
   }
 
-  private async get(principal: Principal, binder: Binder, id: string): Promise<BindingDto> {
+  async get(principal: Principal, binder: Binder, id: string): Promise<BindingDto> {
     const found = await this.find(principal, binder, id);
     const [binding] = await this.present(principal, { ...found, bindings: [found] });
     if (!binding) throw new Problem('binding_not_found');

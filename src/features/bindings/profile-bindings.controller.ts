@@ -4,6 +4,7 @@ import { type List, listOf, type ListQuery, listQuerySchema } from '../../platfo
 import { TakesBack } from '../../platform/http/parsed-request.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
+import { Revises } from '../../platform/http/sizes.interceptor.js';
 import {
   type BindingDto,
   type BindingEditDto,
@@ -42,6 +43,9 @@ export class ProfileBindingsController {
   }
 
   @Patch(':bindingId')
+  @Revises(BindingsService, (bindings, principal, { id, bindingId }) =>
+    bindings.get(principal, { profileId: id }, bindingId),
+  )
   @Audited('binding.update')
   @Route('profile.write', 'Change a binding, for every node that follows the profile', bindingSchema)
   update(

@@ -18,6 +18,7 @@ import {
   type RuleConflict,
   conflictWithAll,
   fitRules,
+  tooLargeIn,
 } from '../../engine/toolset/tool-rules.js';
 import { invalidInput, Problem } from '../../platform/errors/problem.js';
 import { contradictionIn } from './contradictions.js';
@@ -91,6 +92,7 @@ export function* warningsFor(edit: GivenChoices, after: Choices, catalog: Tool[]
     if (bounds.some((bound) => !isWithin(kinds, bound)))
       yield new Problem('bounds_contradict', { name: tool.name, parameter: 'domain' }, `rules.${tool.name}`);
   }
+  if (tooLargeIn(after.rules, catalog.map(flatSchemaOf))) return;
   for (const tool of (edit.rules ?? edit.fixedArguments) ? catalog.filter(isSelected) : []) {
     const conflict = conflictOf(tool, after);
     const parameter = conflict ? undefined : contradictionIn(tool, after);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { reason } from '../../platform/errors/input-reason.js';
 import { timestamp } from '../../platform/http/dto.js';
 import { expectedField } from '../../platform/http/expected.js';
+import { limits } from '../../platform/settings/limits.js';
 import { storable } from '../../platform/text.js';
 
 const text = (max: number): z.ZodString => z.string().max(max).overwrite(storable);
@@ -42,9 +43,10 @@ export const turnSchema = z.object({
   text: z
     .string()
     .min(1)
+    .max(limits.inputBytes)
     .optional()
     .describe('Left out, the last answer is asked for again. The results of tools stay.'),
-  appContext: z.string().optional(),
+  appContext: z.string().max(limits.inputBytes).optional(),
   after: z
     .int()
     .optional()

@@ -4,6 +4,7 @@ import { split } from 'shlex';
 import { isRecord, type JsonObject, parseJson, textOf } from '../../contracts/json.js';
 import { isCommand, isUrl } from '../../contracts/pasted.js';
 import { tidy } from '../../platform/http/addresses.js';
+import { limits } from '../../platform/settings/limits.js';
 import { mainWordOf } from './main-word.js';
 
 export interface NamedEntry {
@@ -56,7 +57,8 @@ export function entriesInLines(text: string): NamedEntry[] {
     const isServer = isAlone ? isCommand(whole) : SERVER.test(whole);
     if (!isServer || NOT_A_SERVER.test(whole) || command.some((word) => OPERATORS.has(word))) return [];
     return {
-      name: nameOfProgram(command),
+      // Masking compares each word with each secret, and the program is named near the start.
+      name: nameOfProgram(command.slice(0, limits.programWords)),
       entry: programOf(command, { ...exported, ...assigned }),
       isCertain: false,
     };

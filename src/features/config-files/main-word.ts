@@ -28,10 +28,11 @@ export function mainWordOf(words: string[]): string {
             .split(/\s+/),
         )
       : command;
+  const container = words.findIndex((word) => CONTAINER.test(word));
   const isOptionValue = (index: number): boolean => {
     const before = words[index - 1] ?? '';
     if (!before.startsWith('-')) return false;
-    if (words.slice(0, index).some((word) => CONTAINER.test(word))) return !CONTAINER_SWITCH.test(before);
+    if (container >= 0 && container < index) return !CONTAINER_SWITCH.test(before);
     return OPTION_WITH_VALUE.test(before) || (before !== '-y' && shown[index] !== words[index]);
   };
   return (

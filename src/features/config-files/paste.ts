@@ -2,9 +2,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { omit, pick } from 'es-toolkit/object';
 import { attempt } from 'es-toolkit/util';
+import { phrase } from '../../contracts/language.js';
 import { looksLikeOpenApi } from '../../contracts/pasted.js';
+import { editSchema } from '../../engine/upstream/definition.js';
 import { type Outline, readOutline } from '../../engine/upstream/openapi/outline.js';
-import { Problem } from '../../platform/errors/problem.js';
+import { invalidInput, Problem } from '../../platform/errors/problem.js';
+import { assertSizes } from '../../platform/http/sizes.js';
 import { limits } from '../../platform/settings/limits.js';
 import type { Environment } from '../../platform/settings/settings.js';
 import { entriesInLines } from './command-line.js';
@@ -80,15 +83,26 @@ export function readPaste(given: string, variables: Environment): Paste {
 
 export type PlainProblem = Pick<Problem, 'code' | 'params' | 'field'>;
 
-/** `readPaste` as a job of the sandbox, whose result travels as JSON. */
+/** `readPaste` as a job of the sandbox, whose result travels as JSON. Its services are held to the sizes of a request. */
 export function readPlainPaste(
   text: string,
   variables: Environment,
 ): Omit<Paste, 'problems' | 'warnings'> & Record<'problems' | 'warnings', PlainProblem[]> {
   const { services, addresses, ignoredSections, problems, warnings } = readPaste(text, variables);
   const plain = (problem: Problem): PlainProblem => pick(problem, ['code', 'params', 'field']);
+  const fitting = services.filter(({ name, definition }) => {
+    const [problem] = attempt<void, Problem>(() => assertSizes(definition, editSchema()));
+    if (problem)
+      problems.push(
+        invalidInput(
+          phrase('{path}: {reason}', { path: problem.field ?? '', reason: problem.toPhrase() }),
+          name,
+        ),
+      );
+    return !problem;
+  });
   return {
-    services: services.map((service) => omit(service, ['warnings'])),
+    services: fitting.map((service) => omit(service, ['warnings'])),
     addresses,
     ignoredSections,
     problems: problems.map(plain),

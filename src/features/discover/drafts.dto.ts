@@ -6,6 +6,7 @@ import { needSchema, valuesSchema } from '../../engine/upstream/needs/needs.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { listOf } from '../../platform/http/dto.js';
 import { warningsSchema } from '../../platform/http/warnings.js';
+import { limits } from '../../platform/settings/limits.js';
 import { lossesSchema, sameAsSchema, trialFields } from '../services/services.dto.js';
 
 const choiceFields = {
@@ -18,6 +19,7 @@ const choiceFields = {
 export const draftTextSchema = z.strictObject({
   text: z
     .string()
+    .max(limits.inputBytes)
     .describe(
       "A URL, a command line, a config, an OpenAPI document, a README's text, or the `text` of a template.",
     ),

@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { reason } from '../../platform/errors/input-reason.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { listOf } from '../../platform/http/dto.js';
+import { limits } from '../../platform/settings/limits.js';
 import { nodeFilterSchema } from '../nodes/nodes.dto.js';
 import { importQuerySchema } from './import-body.js';
 
 const selection = z.object({
-  ids: z.array(z.string()).optional().describe('The nodes to act on.'),
+  ids: z.array(z.string()).max(limits.bulkIds).optional().describe('The nodes to act on.'),
   filter: nodeFilterSchema.optional().describe('Or all nodes that match. `{}` is every node.'),
 });
 

@@ -58,9 +58,10 @@ export class BulkService {
     const action = await this.actionOf(principal, body);
     const found = await this.nodes.identities(principal, body.filter ?? body.ids ?? []);
     const byId = new Map(found.map((node) => [node.id, node]));
+    const notFound = new Problem('node_not_found');
     const items = [...new Set(body.ids ?? byId.keys())].map((id) => {
       const node = byId.get(id);
-      const error = (node ? this.whyNot(node, body, action) : new Problem('node_not_found'))?.toFault();
+      const error = (node ? this.whyNot(node, body, action) : notFound)?.toFault();
       return { id, ok: !error, error };
     });
     return { items, action };

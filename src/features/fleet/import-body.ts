@@ -4,6 +4,7 @@ import { listingSchema } from '../../engine/state/records.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { Documented } from '../../platform/http/documented.js';
 import { KnownFields } from '../../platform/http/parsed-request.js';
+import { limits } from '../../platform/settings/limits.js';
 import { decodeText } from '../../platform/text.js';
 
 export const previewQuerySchema = z.object({
@@ -16,7 +17,7 @@ export const importQuerySchema = previewQuerySchema.extend({
   listing: listingSchema.default('fit').describe('Of the nodes that it creates.'),
 });
 
-const textBodySchema = z.object({ text: z.string() });
+const textBodySchema = z.object({ text: z.string().max(limits.inputBytes) });
 
 /** Documents a body that is `{ text }`, or a file's own bytes. */
 export const ImportBody = (): MethodDecorator =>

@@ -45,6 +45,7 @@ export class ProfilesService {
       const node = fromNodeId === undefined ? undefined : await this.nodes.find(principal, fromNodeId);
       const owner = node?.owner ?? (await this.owners.find(principal.userId));
       await this.assertFree(owner.id, fields.name);
+      (await this.owners.quotaOf('profiles', owner.id)).take();
       const services = this.servicesOf(node ? this.registry.bindingsOf(node) : []);
       for (const service of services) assertUsable(owner, service, 'fromNodeId');
       if (fields.isShared) assertMayShare(principal, owner);

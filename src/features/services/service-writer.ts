@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { omitBy, pickBy } from 'es-toolkit/object';
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
+import { countJsonValues } from '../../contracts/json.js';
 import { OwnerStore } from '../../engine/state/owner-store.js';
 import type { Definition, ServiceFields } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
@@ -14,6 +15,7 @@ import { DistributedLock } from '../../platform/cluster/distributed-lock.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { assertAdmin, type Principal } from '../../platform/http/principal.js';
 import { redactDeep } from '../../platform/secrets/redaction.js';
+import { limits } from '../../platform/settings/limits.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { ConfigEditor } from '../config-files/config-editor.js';
 import { ConfigLoader } from '../config-files/config-loader.js';
@@ -30,6 +32,15 @@ function ownerIdIn(place: Place, principal: Principal): string {
   if (place === 'database') return principal.userId;
   assertAdmin(principal, 'source');
   return FIRST_ADMIN_ID;
+}
+
+/** Settings are stored sealed, where the cap on a member's storage sees only their length. @throws Problem */
+function assertFewValues(definition: Definition, stored?: Definition): void {
+  const [count = 0, before = 0] = [definition, stored].map((each) =>
+    countJsonValues(JSON.stringify(each ?? null)),
+  );
+  if (count > limits.definitionValues && before <= limits.definitionValues)
+    throw new Problem('definition_too_large', { limit: limits.definitionValues });
 }
 
 /** Saves a service where it is kept: in the database, or in the user's config file. */
@@ -117,6 +128,7 @@ export class ServiceWriter {
   async create(principal: Principal, service: DeclaredService, place: Place): Promise<string> {
     const { name } = service;
     this.assertAllowed(service.definition, userOf(principal));
+    assertFewValues(service.definition);
     if (await this.named(principal, name, place)) throw new Problem('name_taken', { name }, 'name');
     (await this.owners.quotaOf('services', principal.userId)).take();
     if (place === 'database') return this.repository.create(principal.userId, service, service.isEnabled);
@@ -128,6 +140,7 @@ export class ServiceWriter {
     const { name } = fields;
     this.assertEditable(stored);
     this.assertAllowed(fields.definition, stored.owner);
+    assertFewValues(fields.definition, stored.definition);
     if (stored.isShared || this.registry.profilesBoundTo([stored.id]).some(({ isShared }) => isShared))
       assertShareable(fields);
     // An entry that is missing from the file still holds its name, and the bindings that go with it.

@@ -7,6 +7,7 @@ import { type List, listOf, type ListQuery, listQuerySchema } from '../../platfo
 import { TakesBack } from '../../platform/http/parsed-request.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
+import { Revises } from '../../platform/http/sizes.interceptor.js';
 import {
   type CatalogDto,
   catalogSchema,
@@ -29,6 +30,8 @@ import {
 } from './services.dto.js';
 import { ServicesService } from './services.service.js';
 import { streamTest, TestEventsRoute } from './streamed-trial.js';
+
+const RevisesService = Revises(ServicesService, (services, principal, { id }) => services.get(principal, id));
 
 @Controller('api/mcp-services')
 export class ServicesController {
@@ -55,6 +58,7 @@ export class ServicesController {
 
   @Post('test')
   @TakesBack(serviceDetailSchema)
+  @RevisesService
   @Route('service.write', 'Try a definition without saving it', catalogSchema)
   test(
     @Auth() principal: Principal,
@@ -65,6 +69,7 @@ export class ServicesController {
 
   @Post('test/events')
   @TakesBack(serviceDetailSchema)
+  @RevisesService
   @TestEventsRoute('Try a definition without saving it')
   watchTest(
     @Auth() principal: Principal,
@@ -77,6 +82,7 @@ export class ServicesController {
 
   @Post('try')
   @TakesBack(serviceDetailSchema)
+  @RevisesService
   @Route(
     'service.write',
     'Call a tool of a definition without saving it. The call is real',
@@ -97,6 +103,7 @@ export class ServicesController {
   }
 
   @Patch(':id')
+  @RevisesService
   @Audited('service.update')
   @Route(
     'service.write',

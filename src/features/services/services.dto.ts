@@ -7,6 +7,7 @@ import { needSchema, valuesSchema } from '../../engine/upstream/needs/needs.js';
 import { faultSchema } from '../../platform/errors/problem.js';
 import { ownerFields, timestamp } from '../../platform/http/dto.js';
 import { expectedField } from '../../platform/http/expected.js';
+import { payload } from '../../platform/http/sizes.js';
 
 const catalogNodeId = z
   .string()
@@ -111,7 +112,7 @@ const testFields = {
 };
 export const serviceTestSchema = z.lazy(() => editSchema().extend(testFields));
 
-export const trialFields = { tool: z.string(), arguments: z.record(z.string(), z.unknown()).default({}) };
+export const trialFields = { tool: z.string(), arguments: z.record(z.string(), payload).default({}) };
 export const serviceTrialSchema = z.lazy(() =>
   z.strictObject({ ...editSchema().shape, ...testFields, ...trialFields }),
 );

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { limits } from '../../platform/settings/limits.js';
 import { catalogSchema } from '../services/services.dto.js';
 
 export const librarySchema = catalogSchema
@@ -6,7 +7,7 @@ export const librarySchema = catalogSchema
   .meta({ id: 'Library' });
 export const promptRequestSchema = z.object({
   name: z.string(),
-  arguments: z.record(z.string(), z.string()).optional(),
+  arguments: z.record(z.string(), z.string().max(limits.inputBytes)).optional(),
 });
 export const promptSchema = z.looseObject({
   messages: z.array(z.looseObject({ role: z.string(), content: z.looseObject({ type: z.string() }) })),

@@ -4,10 +4,11 @@ import { VERDICTS } from '../../contracts/rules.js';
 import { selectSchema } from '../../engine/state/choice-schema.js';
 import { keyedRuleSchema } from '../../engine/state/rule-schema.js';
 import { LEFT_OUT_REASONS } from '../../engine/toolset/left-out.js';
+import { payload } from '../../platform/http/sizes.js';
 import { limits } from '../../platform/settings/limits.js';
 import { toolSchema } from '../services/services.dto.js';
 
-const anyObject = z.record(z.string(), z.unknown());
+const anyObject = z.record(z.string(), payload);
 
 const functionSchema = z.object({
   type: z.literal('function'),
@@ -72,7 +73,11 @@ export const callQuerySchema = formatQuerySchema.extend({
 export const callSchema = z.object({ name: z.string(), arguments: anyObject.default({}) });
 
 export const callResultSchema = z
-  .looseObject({ content: z.array(z.looseObject({ type: z.string() })), isError: z.boolean().optional() })
+  .object({
+    content: z.array(z.object({ type: z.string() }).catchall(payload)),
+    isError: z.boolean().optional(),
+  })
+  .catchall(payload)
   .meta({ id: 'CallResult' });
 
 export const rulingSchema = z

@@ -91,12 +91,15 @@ export class ToolsService {
     { result: given, select, language }: SelectTrialDto,
   ): Promise<SelectionDto> {
     const result = given as CallToolResult;
-    const selected = select ? await applySelect(userId, result, select, translator(language)) : result;
+    const [source, selected] = await Promise.all([
+      sourceOf(userId, result),
+      select ? applySelect(userId, result, select, translator(language)) : result,
+    ]);
     const { t } = this.preferences.of(userId);
     const whole = textOfResult(result, t);
     const text = typeof selected === 'string' ? whole : textOfResult(selected, t);
     return {
-      source: await sourceOf(userId, result),
+      source,
       text,
       bytesBefore: Buffer.byteLength(whole),
       bytesAfter: Buffer.byteLength(text),

@@ -6,14 +6,18 @@ import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import { sendEvent } from '../../platform/http/server-sent-events.js';
+import { payload } from '../../platform/http/sizes.js';
 import { asChunks, asCompletion } from './openai-format.js';
 import { type ChatRequest, ToolLoop } from './tool-loop.js';
 
 const passedThrough = z.looseObject({});
 
-const requestSchema = z.looseObject({
-  messages: z.array(z.looseObject({ role: z.string() })),
-  tools: z.array(z.looseObject({ function: z.looseObject({ name: z.string() }).optional() })).nullish(),
+const withPayload = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$loose> =>
+  z.object(shape).catchall(payload);
+
+const requestSchema = withPayload({
+  messages: z.array(withPayload({ role: z.string() })),
+  tools: z.array(withPayload({ function: withPayload({ name: z.string() }).optional() })).nullish(),
   n: z.literal(1, 'Only one choice can be asked for, since its tools really run.').nullish(),
 });
 

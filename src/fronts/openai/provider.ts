@@ -86,7 +86,7 @@ export class Provider {
       ...(apiKey && { authorization: `Bearer ${apiKey}` }),
     };
     const init = { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body), signal };
-    const response = await httpFetch(url, init, { reach: undefined }).catch((error) => {
+    const response = await httpFetch(url, init, { reach: undefined }, { isLong: true }).catch((error) => {
       if (!(error instanceof ServiceFailure)) throw new Problem('cancelled');
       throw this.isConcealed ? new Problem('provider_unreachable') : error.problem;
     });

@@ -27,6 +27,8 @@ export class Database extends PrismaClient {
   onUncertainCommit?: () => void;
   /** Called with what a change has written. The change resolves when this does. */
   onCommit?: (changes: Changes) => Promise<void>;
+  /** Runs the work of each change that a user asks for, and may refuse it. */
+  aroundChange?: <T>(transaction: Transaction, userId: string, work: () => Promise<T>) => Promise<T>;
 
   constructor(readonly pool: pg.Pool) {
     super({ adapter: new PrismaPg(pool), transactionOptions: { maxWait: 60_000, timeout: 120_000 } });
@@ -44,7 +46,10 @@ export class Database extends PrismaClient {
         if (draft)
           draft.entryId = await writeEntry((statement) => transaction.$queryRaw(statement), draft, subjects);
       };
-      return [await work(transaction, record), await transaction.$queryRaw<{ note: Note }[]>(NOTES)] as const;
+      const run = (): Promise<T> => work(transaction, record);
+      const done =
+        audit?.userId && this.aroundChange ? this.aroundChange(transaction, audit.userId, run) : run();
+      return [await done, await transaction.$queryRaw<{ note: Note }[]>(NOTES)] as const;
     }).catch((error: unknown) => {
       if (isOutage(error)) this.onUncertainCommit?.();
       throw error;

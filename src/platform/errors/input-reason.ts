@@ -57,9 +57,10 @@ function tooSmall(origin: string, min: number): Phrase {
     : phrase('This needs a length of at least {min, number}.', { min });
 }
 
-function tooBig(origin: string, max: number): Phrase {
+export function tooBig(origin: string, max: number): Phrase {
   if (origin === 'string') return phrase('This has at most {max, number} characters.', { max });
-  if (origin === 'array') return phrase('This has at most {max, number} items.', { max });
+  if (origin === 'array' || origin === 'object')
+    return phrase('This has at most {max, number} items.', { max });
   return phrase('This must be at most {max, number}.', { max });
 }
 

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { canonicalJson, type JsonObject, textOf } from '../../contracts/json.js';
 import { Problem } from '../errors/problem.js';
+import { payload } from './sizes.js';
 
 /** For the body of an edit. */
 export const expectedField = {
   expected: z
-    .record(z.string(), z.unknown())
+    .record(z.string(), payload)
     .optional()
     .describe(
       'Fields as you last read them, with null for one that was absent. If any has changed since, nothing is saved.',

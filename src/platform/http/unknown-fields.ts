@@ -2,17 +2,15 @@
 import { type CallHandler, type ExecutionContext, type NestInterceptor, SetMetadata } from '@nestjs/common';
 import type { Request } from 'express';
 import type { Observable } from 'rxjs';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { phrase } from '../../contracts/language.js';
-import { isRecord } from '../../contracts/json.js';
 import { nearestNames } from '../../contracts/nearest.js';
 import { invalidInput, type Problem } from '../errors/problem.js';
 import { bodySchemaOf, querySchemaOf, readSchemaOf } from './parsed-request.js';
+import { containerFor, partOf, type Schema } from './schema-parts.js';
 
 const IS_CALLBACK = 'isCallback';
 const MAX_NAME_LENGTH = 100;
-
-type Schema = z.core.$ZodType | undefined;
 
 /** For a sign-in's callback, to which a provider may add what it likes. */
 export const TakesAnyField = (): MethodDecorator => SetMetadata(IS_CALLBACK, true);
@@ -47,32 +45,6 @@ function keepKnown(value: unknown, takes: Schema, shows?: Schema, path = '', isI
     else if (isRead && (shownPart || key === 'warnings')) Reflect.deleteProperty(value, key);
     else throw unknownField(path, key, Object.keys((taken as z.ZodObject).shape), Boolean(shownPart));
   }
-}
-
-/** The object, record or array that a schema expects in the place of this value, if it expects one. */
-function containerFor(value: object, schema: Schema): Schema {
-  if (schema instanceof z.ZodArray) return Array.isArray(value) ? schema : undefined;
-  if (schema instanceof z.ZodObject || schema instanceof z.ZodRecord)
-    return isRecord(value) ? schema : undefined;
-  if (schema instanceof z.ZodPipe) return containerFor(value, schema.in) ?? containerFor(value, schema.out);
-  if (schema instanceof z.ZodUnion) {
-    const tag = schema instanceof z.ZodDiscriminatedUnion ? schema.def.discriminator : undefined;
-    const fits = (option: z.core.$ZodType): boolean =>
-      tag
-        ? z.safeParse(partOf(option, tag) ?? option, Reflect.get(value, tag)).success
-        : z.safeParse(option, value).success;
-    return containerFor(value, schema.options.find(fits));
-  }
-  return schema && 'unwrap' in schema ? containerFor(value, (schema as z.ZodOptional).unwrap()) : undefined;
-}
-
-function partOf(container: Schema, key: string): Schema {
-  if (container instanceof z.ZodArray) return container.element;
-  if (container instanceof z.ZodRecord) return container.valueType;
-  if (!(container instanceof z.ZodObject)) return undefined;
-  const { shape, catchall } = container.def;
-  if (Object.hasOwn(shape, key)) return shape[key] as Schema;
-  return catchall instanceof z.ZodNever ? undefined : catchall;
 }
 
 function unknownField(path: string, key: string, known: string[], isShown: boolean): Problem {

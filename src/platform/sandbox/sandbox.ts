@@ -29,10 +29,10 @@ export function sandboxed<Job extends (...args: never[]) => unknown>(
   return async (ownerId, ...args) => {
     const queue = queueOf(`${kind} ${ownerId}`);
     const input = JSON.stringify(args);
-    if (queue.characters > limits.waitingCharacters) throw new Problem('sandbox_busy');
+    if (queue.characters > limits.waitingCharacters) throw new Problem('too_busy');
     const queuedAt = performance.now();
     const send = (): ReturnType<SandboxProcess['run']> => {
-      if (performance.now() - queuedAt > waitMs) throw new Problem('sandbox_busy');
+      if (performance.now() - queuedAt > waitMs) throw new Problem('too_busy');
       return SandboxProcess.take().run({ job, input, timeoutMs });
     };
     queue.characters += input.length;

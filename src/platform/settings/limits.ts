@@ -3,7 +3,33 @@ const MIB = 1024 * 1024;
 /** Input past one of these gets a quick refusal that names it. docs/settings.md lists them. */
 export const limits = {
   inputBytes: 8 * MIB,
+  /** Of each text, and of each list or object, in a request whose schema names no other size. */
+  textCharacters: 65_536,
+  listItems: 10_000,
+  bulkIds: 100_000,
+  headers: 100,
+  /** A program's arguments, and its variables. */
+  programWords: 1000,
+  commandCharacters: 8192,
+  /** A binding's fixed arguments, and the parameters of one rule. */
+  boundParameters: 200,
+  /** The further rules under a rule's `also`. */
+  furtherRules: 20,
+  /** What a JSON value counts as, beside its text, wherever memory is estimated. */
+  valueBytes: 48,
+  /** The large requests that are being answered at one time. */
+  requestsBytes: 96 * MIB,
+  /** The services, catalogs, bindings and values of one member, for each so many nodes that they may have. */
+  memberBytes: { base: 16 * MIB, nodes: 1000 },
+  /** The JSON values in one service's settings. */
+  definitionValues: 50_000,
+  /** What the rule for all tools may come to over a service's tools: in a tool list, and at all. */
+  repeatedRuleBytes: { listed: MIB / 4, applied: 64 * MIB },
   replyBytes: 32 * MIB,
+  /** Only the start of an error's body is read. */
+  errorBytes: MIB / 4,
+  /** The answer of a sign-in provider, a webhook or the registry. */
+  shortReplyBytes: 2 * MIB,
   /** The large replies that are arriving at one time, from one service and from all. */
   arrivingBytes: { perService: 40 * MIB, total: 64 * MIB },
   catalogEntries: 2000,

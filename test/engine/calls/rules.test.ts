@@ -140,7 +140,11 @@ describe('bounds', () => {
       tags: { allowed: ['a'] },
     };
     const listed = (more) =>
-      listedSchema(schema, [], fitRules(rulesFor(bounded(bounds, more), 'dim'), schema, []).rules);
+      listedSchema(schema, {
+        fixedNames: [],
+        unlistedNames: [],
+        rules: fitRules(rulesFor(bounded(bounds, more), 'dim'), schema, []).rules,
+      });
     expect(listed({})).toEqual({
       type: 'object',
       properties: {

@@ -5,10 +5,10 @@ import { isRecord, parseJson } from '../../../contracts/json.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { maskUrl } from '../../../platform/secrets/masking.js';
 import type { Redact } from '../../../platform/secrets/redaction.js';
-import { isTooDeep } from '../../../platform/settings/limits.js';
+import { isTooDeep, limits } from '../../../platform/settings/limits.js';
 import { clip, decodeText } from '../../../platform/text.js';
 import { ServiceFailure } from '../failure.js';
-import { readWhole } from './http-body.js';
+import { readStart, readWhole } from './http-body.js';
 import { discard, type HttpReply, redirectOf } from './http-sender.js';
 
 const TEXT = /^$|^text\/|[/+](json|xml|yaml)\b|ndjson|javascript|x-www-form|x-yaml/i;
@@ -18,10 +18,10 @@ const ERROR_KEY =
   /^(err(or)?s?(_?(code|msg|message|description))?|code|msg|messages?|details?|title|reason|info)$/i;
 
 /** Gives the body's text. Any other kind of body is only described, and not downloaded. */
-export async function bodyOf(reply: HttpReply): Promise<string> {
+export async function bodyOf(reply: HttpReply, read = readWhole): Promise<string> {
   const type = String(reply.headers['content-type'] ?? '');
   if (TEXT.test(type)) {
-    const bytes = await readWhole(reply);
+    const bytes = await read(reply);
     const charset = /charset="?([\w-]+)/i.exec(type)?.[1] ?? 'utf-8';
     return attempt(() => decodeText(bytes, charset))[1] ?? bytes.toString();
   }
@@ -44,7 +44,7 @@ function complaintsIn(value: unknown, levels = 3): string[] {
 
 /** Gives the messages of an error's body if it is JSON, or its words if it is a page. */
 export function usefulPart(text: string): string {
-  const value = parseJson(text);
+  const value = text.length > limits.errorBytes ? undefined : parseJson(text);
   const said =
     value && !isTooDeep(value)
       ? complaintsIn(value).join('; ') || JSON.stringify(value)
@@ -56,7 +56,7 @@ export function usefulPart(text: string): string {
 /** @throws ServiceFailure */
 export async function failureOf(reply: HttpReply, method: string, redact: Redact): Promise<ServiceFailure> {
   const { status } = reply;
-  const reason = usefulPart(redact(await bodyOf(reply))) || (STATUS_CODES[status] ?? '-');
+  const reason = usefulPart(redact(await bodyOf(reply, readStart))) || (STATUS_CODES[status] ?? '-');
   const next = redirectOf(reply);
   const problem = next
     ? new Problem('service_redirects', { status, url: redact(maskUrl(next.href)) })

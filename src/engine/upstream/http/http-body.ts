@@ -2,6 +2,7 @@
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { codeOf, Problem } from '../../../platform/errors/problem.js';
+import { inMib, limits } from '../../../platform/settings/limits.js';
 import { brokeOff, ServiceFailure } from '../failure.js';
 import { ReplyMeter } from '../reply-meter.js';
 import { discard, type HttpReply, isAbort } from './http-sender.js';
@@ -29,16 +30,23 @@ function unpacked(reply: HttpReply): Readable {
 /**
  * Hands each chunk to `take`, which returns true where a message has ended in it: the limit holds for each message,
  * since one stream may carry any number of them.
+ * @param maxBytes of the whole unpacked body. A compressed one always has this limit, since its length costs its sender nothing
  * @throws ServiceFailure
  */
-export async function readBody(reply: HttpReply, take: (chunk: Buffer) => boolean): Promise<void> {
+export async function readBody(
+  reply: HttpReply,
+  take: (chunk: Buffer) => boolean,
+  maxBytes?: number,
+): Promise<void> {
   const meter = new ReplyMeter(reply.service);
   const body = unpacked(reply);
+  const max = maxBytes ?? (body === reply.body ? Infinity : limits.replyBytes);
+  let bytes = 0;
   try {
     await new Promise((resolve, reject) => {
       body
         .on('data', (chunk: Buffer) => {
-          const problem = meter.add(chunk.length);
+          const problem = (bytes += chunk.length) > max ? tooLarge(max) : meter.add(chunk.length);
           if (problem) body.destroy(new ServiceFailure(problem, 'abandoned'));
           else if (take(chunk)) meter.reset();
         })
@@ -52,27 +60,32 @@ export async function readBody(reply: HttpReply, take: (chunk: Buffer) => boolea
   }
 }
 
-/** @throws ServiceFailure */
-export async function readWhole(reply: HttpReply): Promise<Buffer> {
+/** @param maxBytes of the unpacked body. @throws ServiceFailure */
+export async function readWhole(reply: HttpReply, maxBytes?: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
-  await readBody(reply, (chunk) => (chunks.push(chunk), false));
+  await readBody(reply, (chunk) => (chunks.push(chunk), false), maxBytes);
   return Buffer.concat(chunks);
 }
 
-/** An event stream for a reader that sets its own pace. */
-export async function* streamOf(reply: HttpReply): AsyncIterable<Buffer> {
-  const meter = new ReplyMeter(reply.service);
-  try {
-    for await (const chunk of unpacked(reply) as AsyncIterable<Buffer>) {
-      const problem = meter.add(chunk.length);
-      if (problem) throw new ServiceFailure(problem, 'abandoned');
-      if (chunk.includes('\n\n') || chunk.includes('\r\n\r\n')) meter.reset();
-      yield chunk;
-    }
-  } finally {
-    meter.reset();
+/** Reads the start of an error's body, which is all that is ever shown. @throws ServiceFailure */
+export async function readStart(reply: HttpReply): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  await readBody(reply, (chunk) => (chunks.push(chunk), false), limits.errorBytes).catch((error: unknown) => {
+    if (!(error instanceof ServiceFailure && error.problem.code === 'reply_too_large')) throw error;
+  });
+  return Buffer.concat(chunks);
+}
+
+/** An event stream for a reader that sets its own pace, and may keep all that it reads. */
+export async function* streamOf(reply: HttpReply, maxBytes: number): AsyncIterable<Buffer> {
+  let bytes = 0;
+  for await (const chunk of unpacked(reply) as AsyncIterable<Buffer>) {
+    if ((bytes += chunk.length) > maxBytes) throw new ServiceFailure(tooLarge(maxBytes), 'abandoned');
+    yield chunk;
   }
 }
+
+const tooLarge = (bytes: number): Problem => new Problem('reply_too_large', { limit: inMib(bytes) });
 
 function asFailure(error: unknown): unknown {
   if (error instanceof ServiceFailure || isAbort(error)) return error;

@@ -1,16 +1,19 @@
 import { STATUS_CODES } from 'node:http';
 import { ReadableStream } from 'node:stream/web';
-import { readWhole, streamOf } from './http-body.js';
+import { limits } from '../../../platform/settings/limits.js';
+import { readStart, readWhole, streamOf } from './http-body.js';
 import { type HttpOptions, httpSender } from './http-sender.js';
 
 /**
- * Our HTTP as a `fetch`, for all that is not a call to a service. Only an event stream is not read whole.
+ * Our HTTP as a `fetch`, for all that is not a call to a service.
+ * @param isLong for a reader of a model's answer, which may be large and may be an event stream
  * @throws ServiceFailure, or the signal's own error
  */
 export async function httpFetch(
   url: string | URL,
   { method = 'GET', headers: given, body, signal }: RequestInit,
   options: Pick<HttpOptions, 'reach' | 'trustedCertificate'>,
+  { isLong = false } = {},
 ): Promise<Response> {
   const send = httpSender({ ...options, url: String(url), headers: {} });
   const reply = await send(new URL(url), {
@@ -20,10 +23,11 @@ export async function httpFetch(
     signal,
   });
   const { status, headers } = reply;
+  const maxBytes = isLong ? limits.replyBytes : limits.shortReplyBytes;
   const init = { status, statusText: STATUS_CODES[status], headers: headers as Record<string, string> };
   // Given the iterator itself, Node 20's Response crashes the process when a reader cancels just before the end.
-  if (status === 200 && String(headers['content-type']).startsWith('text/event-stream'))
-    return new Response(ReadableStream.from(streamOf(reply)), init);
-  const whole = await readWhole(reply);
+  if (isLong && status === 200 && String(headers['content-type']).startsWith('text/event-stream'))
+    return new Response(ReadableStream.from(streamOf(reply, maxBytes)), init);
+  const whole = await (status >= 300 ? readStart(reply) : readWhole(reply, maxBytes));
   return new Response(whole.length ? whole : null, init);
 }

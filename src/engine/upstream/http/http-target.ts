@@ -6,6 +6,7 @@ import { placeholdersIn, withoutPlaceholders } from '../../../contracts/placehol
 import { reason } from '../../../platform/errors/input-reason.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { parseServiceUrl } from '../../../platform/http/addresses.js';
+import { withSize } from '../../../platform/http/sizes.js';
 import { fingerprintSchema } from '../../../platform/network/fingerprint.js';
 import type { Reach } from '../../../platform/network/reach.js';
 import {
@@ -19,6 +20,7 @@ import {
   unmaskUrl,
   unmaskValues,
 } from '../../../platform/secrets/masking.js';
+import { limits } from '../../../platform/settings/limits.js';
 import { fieldText } from '../field-text.js';
 
 /** This goes before a text that becomes a URL only when its variable is set, so that the config is valid meanwhile. */
@@ -70,14 +72,15 @@ export type HttpAuth = z.infer<typeof authSchema>;
 
 export const httpTargetFields = {
   url: fieldText.optional(),
-  headers: z
-    .record(headerName, headerValue, {
+  headers: withSize(
+    z.record(headerName, headerValue, {
       error: (issue) =>
         issue.code === 'invalid_key'
           ? reason('A header name holds only letters, digits and dashes.')
           : undefined,
-    })
-    .optional(),
+    }),
+    limits.headers,
+  ).optional(),
   auth: authSchema.nullish(),
   trustedCertificate: fingerprintSchema.nullish(),
 };

@@ -6,11 +6,31 @@ import {
   type RequestId,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/client';
-import { isRecord, type JsonObject, recordIn, textOf, withoutNulls } from '../../../contracts/json.js';
+import {
+  hasTooManyValues,
+  isRecord,
+  type JsonObject,
+  MAX_JSON_VALUES,
+  parseJson,
+  recordIn,
+  textOf,
+  withoutNulls,
+} from '../../../contracts/json.js';
+import { Problem } from '../../../platform/errors/problem.js';
 import { isTooDeep } from '../../../platform/settings/limits.js';
-import { errorOf } from '../failure.js';
+import { errorOf, ServiceFailure } from '../failure.js';
 
 const jsonrpc = '2.0';
+
+/** Parses a body, an event or a line. One with too many values becomes a failure of the request that waits for it. */
+export function parseMessages(json: string): unknown {
+  if (!hasTooManyValues(json)) return parseJson(json, Infinity);
+  const failure = new ServiceFailure(
+    new Problem('reply_too_many_values', { limit: MAX_JSON_VALUES }),
+    'abandoned',
+  );
+  return { jsonrpc, error: { code: INTERNAL_ERROR, message: failure.message, data: failure } };
+}
 
 /** The messages in a parsed body, event or line. An answer whose id is null comes without one. */
 export const messagesIn = (value: unknown): JSONRPCMessage[] =>

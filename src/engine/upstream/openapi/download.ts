@@ -1,5 +1,6 @@
 import { Problem } from '../../../platform/errors/problem.js';
 import type { Redact } from '../../../platform/secrets/redaction.js';
+import { limits } from '../../../platform/settings/limits.js';
 import { decodeText } from '../../../platform/text.js';
 import type { ClientContext } from '../client.js';
 import { ServiceFailure } from '../failure.js';
@@ -33,7 +34,7 @@ export async function downloadDocument(
       reply = await tokens.authorize(send)(target, request);
     }
     if (reply.status >= 300) throw await failureOf(reply, 'GET', redact);
-    return decodeText(await readWhole(reply));
+    return decodeText(await readWhole(reply, limits.inputBytes));
   } catch (error) {
     if (isAbort(error)) throw new Problem('document_unavailable', { reason: `> ${DOWNLOAD_MS / 1000} s` });
     if (!(error instanceof ServiceFailure)) throw error;

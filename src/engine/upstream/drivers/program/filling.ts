@@ -11,16 +11,18 @@ import { commandLine, type ProgramConfig } from './launch.js';
 
 const INTERPRETER =
   /(^|[\\/])((ba|da|z|k|a|fi)?sh|powershell|pwsh|node|deno|bun|python[\d.]*|perl|ruby|php)(\.exe)?$/i;
+const REMOTE_SHELL = /(^|[\\/])(ssh|cmd)(\.exe)?$/i;
 const SCRIPT_FLAG = /^(-[a-z]*[ce]|-p|-r|--eval|--print|eval|-command)$/i;
 
 /** The words that an interpreter, or the shell of another machine, takes as code. */
-const scriptsIn = (words: string[]): string[] =>
-  words.filter(
+function scriptsIn(words: string[]): string[] {
+  const firstOf = (pattern: RegExp): number => words.findIndex((word) => pattern.test(word)) + 1 || Infinity;
+  const [afterRemote, afterInterpreter] = [firstOf(REMOTE_SHELL), firstOf(INTERPRETER)];
+  return words.filter(
     (_, index) =>
-      words.slice(0, index).some((word) => /(^|[\\/])(ssh|cmd)(\.exe)?$/i.test(word)) ||
-      (SCRIPT_FLAG.test(words[index - 1] ?? '') &&
-        words.slice(0, index).some((word) => INTERPRETER.test(word))),
+      index >= afterRemote || (index >= afterInterpreter && SCRIPT_FLAG.test(words[index - 1] ?? '')),
   );
+}
 
 /** In a script a value would be code. There it can be read from a variable. @throws Problem */
 export function assertPlaceholdersFit(config: ProgramConfig): void {

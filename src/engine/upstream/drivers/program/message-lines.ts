@@ -1,7 +1,7 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
-import { isRecord, parseJson } from '../../../../contracts/json.js';
+import { isRecord } from '../../../../contracts/json.js';
 import { Problem } from '../../../../platform/errors/problem.js';
-import { messagesIn } from '../../mcp/envelope.js';
+import { messagesIn, parseMessages } from '../../mcp/envelope.js';
 import { ReplyMeter } from '../../reply-meter.js';
 
 const NEWLINE = 0x0a;
@@ -38,7 +38,7 @@ export class MessageLines {
     const line = Buffer.concat(this.pieces.splice(0)).toString();
     this.meter.reset();
     const start = /^\[?{/.test(line) ? 0 : line.search(/{\s*"(jsonrpc|id|result|error|method)"/);
-    const items = start < 0 ? [] : [parseJson(line.slice(start))].flat().filter(isRecord);
+    const items = start < 0 ? [] : [parseMessages(line.slice(start))].flat().filter(isRecord);
     this.omitsVersion ||= items.some(
       ({ jsonrpc, result }) => !jsonrpc && isRecord(result) && 'protocolVersion' in result,
     );

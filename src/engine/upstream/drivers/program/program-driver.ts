@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Problem } from '../../../../platform/errors/problem.js';
+import { withSize } from '../../../../platform/http/sizes.js';
 import {
   credentialsInArgs,
   credentialsInValues,
@@ -8,6 +9,7 @@ import {
   unmaskArgs,
   unmaskValues,
 } from '../../../../platform/secrets/masking.js';
+import { limits } from '../../../../platform/settings/limits.js';
 import type { Driver } from '../../driver.js';
 import { fieldText } from '../../field-text.js';
 import { McpClient } from '../../mcp/mcp-client.js';
@@ -24,9 +26,9 @@ const START_TIMEOUT_FACTOR = 8;
 export const programDriver: Driver<ProgramConfig> = {
   transports: ['stdio'],
   fields: {
-    command: fieldText.optional(),
-    args: z.array(fieldText).optional(),
-    env: z.record(fieldText, fieldText).optional(),
+    command: withSize(fieldText, limits.commandCharacters).optional(),
+    args: withSize(z.array(fieldText), limits.programWords).optional(),
+    env: withSize(z.record(fieldText, fieldText), limits.programWords).optional(),
     envFile: fieldText.optional().describe('A .env file with more variables for the program.'),
     cwd: fieldText.optional(),
   },

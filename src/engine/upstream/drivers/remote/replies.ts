@@ -6,7 +6,7 @@ import { looksLikeOpenApi } from '../../../../contracts/pasted.js';
 import { Problem } from '../../../../platform/errors/problem.js';
 import { maskUrl } from '../../../../platform/secrets/masking.js';
 import { ServiceFailure } from '../../failure.js';
-import { readBody, readWhole } from '../../http/http-body.js';
+import { readBody, readStart } from '../../http/http-body.js';
 import { type HttpReply, redirectOf } from '../../http/http-sender.js';
 
 const utf8 = new TextDecoder();
@@ -64,7 +64,7 @@ export async function readEvents(
 /** The error for a status other than 2xx. The SDK decides from its own class which protocol a service speaks. */
 export async function refusalOf(reply: HttpReply): Promise<Error> {
   const { status, url } = reply;
-  const text = utf8.decode(await readWhole(reply));
+  const text = utf8.decode(await readStart(reply));
   const next = redirectOf(reply);
   if (next) {
     // A service behind a proxy that ends TLS often believes that it is on plain HTTP.

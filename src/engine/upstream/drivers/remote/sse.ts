@@ -1,11 +1,10 @@
 import { type JSONRPCMessage, SdkHttpError, type Transport } from '@modelcontextprotocol/client';
-import { parseJson } from '../../../../contracts/json.js';
 import { Problem } from '../../../../platform/errors/problem.js';
 import { maskUrl } from '../../../../platform/secrets/masking.js';
 import { brokeOff, complaintIn, rpcFailure, ServiceFailure } from '../../failure.js';
 import { readWhole } from '../../http/http-body.js';
 import { AbortEmitter, type HttpSend } from '../../http/http-sender.js';
-import { messagesIn, OpenRequests } from '../../mcp/envelope.js';
+import { messagesIn, OpenRequests, parseMessages } from '../../mcp/envelope.js';
 import type { McpTransport } from '../../mcp/transport.js';
 import { notMcp, readEvents, refusalOf } from './replies.js';
 
@@ -85,7 +84,7 @@ export class SseTransport implements McpTransport {
   }
 
   private receive(json: string): void {
-    this.requests.deliver(messagesIn(parseJson(json)), this.onmessage);
+    this.requests.deliver(messagesIn(parseMessages(json)), this.onmessage);
   }
 }
 

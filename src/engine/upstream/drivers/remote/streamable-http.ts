@@ -16,7 +16,7 @@ import {
   type HttpRequest,
   type HttpSend,
 } from '../../http/http-sender.js';
-import { failureMessage, messagesIn } from '../../mcp/envelope.js';
+import { failureMessage, messagesIn, parseMessages } from '../../mcp/envelope.js';
 import type { McpTransport } from '../../mcp/transport.js';
 import { notMcp, readEvents, refusalOf } from './replies.js';
 import { modernHeadersOf } from './request-headers.js';
@@ -167,7 +167,7 @@ export class StreamableHttpTransport implements McpTransport {
    */
   private async read(reply: HttpReply, exchange: Exchange): Promise<string | undefined> {
     const deliver = (json: string): number =>
-      messagesIn(parseJson(json)).map((each) => this.deliver(each, exchange)).length;
+      messagesIn(parseMessages(json)).map((each) => this.deliver(each, exchange)).length;
     const text = await readEvents(reply, {
       onRetry: (ms) => (exchange.retryMs = clamp(ms, RETRY_MS.least, RETRY_MS.most)),
       onEvent: ({ id, event, data }) => {
