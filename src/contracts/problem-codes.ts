@@ -202,6 +202,10 @@ export const problemCodes = {
   ],
   approval_not_found: [404, 'There is no such approval. Its link is incomplete, or more than a day old.'],
   approval_decided: [409, 'This request has already been decided, so nothing was changed.'],
+  decision_unconfirmed: [
+    503,
+    'The database has not confirmed this decision. If it was stored, it takes effect when the database is back. Look at the approval again then.',
+  ],
   approval_expired: [
     409,
     'This request was not decided within ten minutes, and has expired. The speaker must ask again.',
@@ -395,6 +399,10 @@ export const problemCodes = {
     409,
     'Its tools are read with the values of a node, and no node has them yet. Give them on the page of a node that binds it.',
   ],
+  connection_share_used: [
+    503,
+    'This account is using its whole share of the connections that nodes may have of their own. Try again when one of its calls has ended.',
+  ],
   connections_busy: [
     503,
     'All {limit} connections that nodes may have of their own are in use. Try again shortly.',
@@ -521,6 +529,7 @@ export const problemCodes = {
     502,
     'The relay kept the connection open, but passed nothing on to it. That follows a network reset, or another bridge on the same token.',
   ],
+  endpoint_taken: [502, 'The relay passes requests on to another bridge that uses the same token.'],
   frame_too_large: [502, 'The endpoint sent a frame larger than the limit of {limit}.'],
   gateway_crashed: [503, 'Switchboard stopped without closing this connection.'],
 

@@ -31,6 +31,8 @@ export class SimulatedAgent extends EventEmitter<{ listed: [] }> {
   deviceRequests = 0;
   /** The one socket to which a relay passes requests. */
   private registered?: Line;
+  /** The sockets that a relay has closed itself, and whose handlers have ended. */
+  private readonly replaced = new WeakSet<Line>();
   private lastClosedAt = -Infinity;
 
   constructor(
@@ -46,16 +48,22 @@ export class SimulatedAgent extends EventEmitter<{ listed: [] }> {
     return line;
   }
 
+  /** Whether the endpoint has finished with the last socket that closed. */
+  get isCleanedUp(): boolean {
+    return this.kind !== 'relay' || performance.now() - this.lastClosedAt >= RELAY_CLEAN_UP_MS;
+  }
+
   private get reachableLine(): Line {
     if (this.isDeaf) throw new Error('The relay has no socket registered');
-    return this.line;
+    return (this.kind === 'relay' && this.registered) || this.line;
   }
 
   accept(socket: WebSocket): void {
-    const isTooSoon = this.kind === 'relay' && performance.now() - this.lastClosedAt < RELAY_CLEAN_UP_MS;
+    const isTooSoon = !this.isCleanedUp;
     if (isTooSoon) this.faults.push('a socket opened before the previous one was cleaned up');
     const replaced = this.kind === 'relay' ? this.registered : undefined;
     replaced?.socket.close(1000, '新连接替换');
+    if (replaced) this.replaced.add(replaced);
 
     const line = new Line(socket, this.kind, (fault) => this.faults.push(fault));
     this.lines.push(line);
@@ -70,7 +78,8 @@ export class SimulatedAgent extends EventEmitter<{ listed: [] }> {
     socket.once('close', (code) => {
       clearInterval(pings);
       this.lines.splice(this.lines.indexOf(line), 1);
-      if (this.registered === line) this.registered = undefined;
+      // A relay unregisters the agent when any of its sockets closes, whichever one is registered.
+      if (this.kind === 'relay' && !this.replaced.has(line)) this.unregister();
       this.closeCodes.push(code);
       this.lastClosedAt = performance.now();
       if (this.lines.length === 0) this.tools = undefined;
@@ -93,7 +102,8 @@ export class SimulatedAgent extends EventEmitter<{ listed: [] }> {
       if (!this.registered) return reply({ error: { code: -32_001, message: '工具端未连接' } });
       this.registered.request(method, params, randomUUID()).then(
         (result) => reply({ result }),
-        () => socket.close(),
+        // A relay passes a bridge's error on, and says nothing when the bridge does not answer.
+        ({ code, message }: Error & { code?: number }) => code && reply({ error: { code, message } }),
       );
     });
   }

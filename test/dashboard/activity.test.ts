@@ -10,6 +10,7 @@ import {
   visit,
 } from '../support/browser.js';
 import { Gateway, startEndpoint } from '../support/gateway.js';
+import { TELLS_OF_LONG_CALLS, untilStored } from '../support/long-calls.js';
 import { describeWith } from '../support/programs.js';
 import { startProviderFor } from '../support/provider.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
@@ -31,11 +32,27 @@ async function connectHall() {
 describeWith('chromium')('what happened on a new gateway', () => {
   // These tests look at the calls and the figures of the whole gateway, and nothing clears those.
   beforeEach(async () => {
-    gateway = await Gateway.start();
+    gateway = await Gateway.start(TELLS_OF_LONG_CALLS);
     await connectHall();
   });
 
   afterEach(() => expect(strays).toEqual([]));
+
+  test('a call that a crash cut off shows as interrupted, in both languages', async () => {
+    scripted.hold();
+    agent.call('dim', { room: 'attic' }).catch(() => {});
+    await untilStored(gateway);
+    await gateway.child.kill();
+    await gateway.launch();
+    ({ page, strays } = await openDashboard(gateway, '/activity'));
+    await see(page, 'Interrupted, may have run');
+    await expectPresentable(page, 'activity-interrupted');
+    await page.getByRole('button', { name: /dim/ }).click();
+    await see(page, 'attic');
+    await expectPresentable(page, 'activity-interrupted-details');
+    const chinese = await openDashboard(gateway, '/activity', { locale: 'zh-CN' });
+    await see(chinese.page, '已中断，可能已执行');
+  });
 
   test('a failing call appears live with its cause, can be opened and tried again, and a pause holds the list', async () => {
     ({ page, strays } = await openDashboard(gateway, '/activity'));

@@ -3,12 +3,18 @@ import { existsSync, readFileSync } from 'node:fs';
 import { isMainThread } from 'node:worker_threads';
 
 const { CLOCK_SHIFT } = process.env;
-const now = Date.now;
 
-if (isMainThread) {
+if (isMainThread)
   process.on('SIGUSR2', () => {
     throw new Error('Thrown on purpose');
   });
-  if (CLOCK_SHIFT)
-    Date.now = () => now() + (existsSync(CLOCK_SHIFT) ? Number(readFileSync(CLOCK_SHIFT, 'utf8')) : 0);
+
+// The embedded database's thread gets the same clock.
+if (CLOCK_SHIFT) {
+  const { now } = Date;
+  Date.now = () => now() + (existsSync(CLOCK_SHIFT) ? Number(readFileSync(CLOCK_SHIFT, 'utf8')) : 0);
+  globalThis.Date = new Proxy(Date, {
+    construct: (target, args, newTarget) =>
+      Reflect.construct(target, args.length ? args : [Date.now()], newTarget),
+  });
 }

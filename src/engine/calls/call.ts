@@ -2,7 +2,7 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { JsonObject } from '../../contracts/json.js';
 import type { KeyedRule } from '../../contracts/rules.js';
 import type { Redact } from '../../platform/secrets/redaction.js';
-import type { CallRecord } from '../state/call-record.js';
+import type { CallRecord, CallStatus } from '../state/call-record.js';
 import type { BindingRecord, NodeRecord, ServiceRecord } from '../state/records.js';
 import type { ServedBinding } from '../state/registry.js';
 import type { BuiltInEntry, ServiceEntry, Toolset } from '../toolset/entries.js';
@@ -55,7 +55,7 @@ export const isForService = (prepared: PreparedCall): prepared is ServiceCall =>
 
 /** How a call ended. */
 export interface CallOutcome {
-  status: CallRecord['outcome'];
+  status: CallStatus;
   result: CallToolResult;
   /** What a model gets in place of the result, where the tool's `select` has picked from it. */
   selected?: CallToolResult;

@@ -8,7 +8,6 @@ import { log, logError } from '../../platform/logging/log.js';
 import { systemClock } from '../../platform/time.js';
 import { isFailure } from '../state/call-record.js';
 import { EventBus } from '../state/event-bus.js';
-import { maskOwnersCodes } from '../state/fixed-secrets.js';
 import { PreferenceStore } from '../state/preference-store.js';
 import { Registry } from '../state/registry.js';
 import type { BuiltInEntry } from '../toolset/entries.js';
@@ -28,7 +27,7 @@ import {
 import { DeviceLists } from './home/device-lists.js';
 import { isIntent } from './home/targets.js';
 import { personalise } from './personalise.js';
-import { recordOf, type Trace } from './record.js';
+import { recordOf, routeOf, type Trace } from './record.js';
 import { textOfResult } from './replies.js';
 import { resolveTool, unknownTool } from './resolve.js';
 import { Approvals } from './rules/approvals.js';
@@ -149,19 +148,8 @@ export class Calls {
       { node, tool, outcome, ms },
       `Called ${tool}: ${outcome} in ${ms} ms.${why}`,
     );
-    this.bus.emit('call', record);
+    this.bus.emit('call', record, trace.call);
   }
-}
-
-function routeOf(prepared: PreparedCall): CallOutcome['route'] {
-  if (!isForService(prepared)) return undefined;
-  const { call, tool, args } = prepared;
-  return {
-    service: tool.service,
-    tool: tool.original.name,
-    arguments: maskOwnersCodes(args, call.arguments, tool.tool.inputSchema),
-    redact: tool.client.redact,
-  };
 }
 
 function internalFailure(error: unknown, t: Translate): CallOutcome {

@@ -1,8 +1,19 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
+import type { Translate } from '../../contracts/language.js';
 import { maskNamedValue } from '../../platform/secrets/masking.js';
 import { storable } from '../../platform/text.js';
 import { type CallRecord, isFailure } from '../state/call-record.js';
-import { type Call, type CallOutcome, type Reply, shortNameOf } from './call.js';
+import { maskOwnersCodes } from '../state/fixed-secrets.js';
+import {
+  type Call,
+  type CallOutcome,
+  failure,
+  isForService,
+  type PreparedCall,
+  type Reply,
+  shortNameOf,
+} from './call.js';
+import type { RunningCall } from './in-flight.js';
 
 const BODY_CHARACTERS = 4000;
 const CAUSE_CHARACTERS = 400;
@@ -65,6 +76,25 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
     agentId: call.caller.speaker?.agentId ?? null,
     serialNumber: call.caller.speaker?.serialNumber ?? null,
     approvedBy: call.consent?.approvedBy ?? null,
+  };
+}
+
+/** What the log gets for a call that is running, should its process end first. */
+export function interruptedRecordOf(running: RunningCall, storeBodies: boolean, t: Translate): CallRecord {
+  const text = t('Interrupted, may have run: Switchboard stopped before the call ended.');
+  const outcome = { ...failure('failed', text), route: routeOf(running) };
+  const record = recordOf({ ...running, outcome, reply: { ...outcome, adaptations: [] } }, storeBodies);
+  return { ...record, outcome: 'interrupted', result: null };
+}
+
+export function routeOf(prepared: PreparedCall): CallOutcome['route'] {
+  if (!isForService(prepared)) return undefined;
+  const { call, tool, args } = prepared;
+  return {
+    service: tool.service,
+    tool: tool.original.name,
+    arguments: maskOwnersCodes(args, call.arguments, tool.tool.inputSchema),
+    redact: tool.client.redact,
   };
 }
 

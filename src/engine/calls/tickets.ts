@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { textOf } from '../../contracts/json.js';
+import { ofLargestOwner } from '../../platform/shares.js';
 import type { Clock } from '../../platform/time.js';
 import type { NodeRecord } from '../state/records.js';
 
@@ -48,8 +49,8 @@ class NodeTickets extends Map<string, Ticket> {
 }
 
 /**
- * Results that did not fit their reply, in time or in size. When room runs out, the node that holds the most loses its
- * oldest ticket, so no node can use up the others' room. The ticket of a running call is never dropped.
+ * Results that did not fit their reply, in time or in size. When room runs out, the largest node of the owner who holds
+ * the most loses its oldest ticket, so nobody can use up the others' room. The ticket of a running call is never dropped.
  */
 export class Tickets {
   private readonly byNode = new Map<string, NodeTickets>();
@@ -83,7 +84,12 @@ export class Tickets {
   }
 
   private evict(): void {
-    const [scope, largest] = [...this.byNode].reduce((a, b) => (b[1].characters > a[1].characters ? b : a));
+    const nodes = ofLargestOwner(
+      this.byNode,
+      ([each]) => ownerIn(each),
+      ([, own]) => own.characters,
+    );
+    const [scope, largest] = nodes.reduce((a, b) => (b[1].characters > a[1].characters ? b : a));
     for (const [id, { size }] of largest) if (size) return void this.delete(scope, id);
   }
 
@@ -100,6 +106,8 @@ export class Tickets {
     return ticket.size;
   }
 }
+
+const ownerIn = (scope: string): string | undefined => scope.split(' ')[1];
 
 /** Whose tickets a call may read. The scope names the node's owner, so a new owner cannot read the last one's. */
 export const ticketScopeOf = ({ node }: { node: NodeRecord }): string => `${node.id} ${node.owner.id}`;

@@ -1,26 +1,33 @@
 import { randomBytes } from 'node:crypto';
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import type { JsonObject } from '../../contracts/json.js';
 import type { KeyedRule } from '../../contracts/rules.js';
+import { Announcer } from '../../platform/cluster/announcer.js';
+import { Ownership } from '../../platform/cluster/ownership.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { Database } from '../../platform/database/database.js';
 import { type Sql, sql } from '../../platform/database/sql.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { limits } from '../../platform/settings/limits.js';
-import type { CallRecord } from './call-record.js';
+import type { CallStatus } from './call-record.js';
+import { ageMsOf, Deadlines, type OpenRow } from './deadlines.js';
 import { EventBus } from './event-bus.js';
 
+export const APPROVAL_LIFETIME_MS = 10 * 60_000;
 const HEARTBEAT_MS = 5000;
+/** An approved call that has shown no sign of life for this long is lost. */
+const SILENCE_MS = 30_000;
 
 export const APPROVAL_STATUSES = ['pending', 'approved', 'denied', 'expired'] as const;
 
-// By the database's clock, which all replicas share.
-export const IS_PENDING = sql`("isApproved" IS NULL AND "expiresAt" > now())`;
-const IS_RUNNING = sql`("isApproved" AND outcome IS NULL AND "aliveAt" > now() - interval '30 seconds')`;
+// These are for `approvals a`, by the database's clock, which all replicas share.
+const IS_UNDECIDED = sql`("isApproved" IS NULL AND NOT "hasExpired")`;
+export const IS_PENDING = sql`(${IS_UNDECIDED} AND "expiresAt" > now())`;
+const IS_UNFINISHED = sql`("isApproved" AND outcome IS NULL)`;
+const KEY = sql`concat(id, "aliveAt")`;
 export const APPROVAL_STATUS = sql`CASE WHEN ${IS_PENDING} THEN 'pending' WHEN "isApproved" THEN 'approved'
   WHEN NOT "isApproved" THEN 'denied' ELSE 'expired' END`;
-export const APPROVAL_OUTCOME = sql`CASE WHEN ${IS_RUNNING} THEN 'running' WHEN "isApproved" THEN coalesce(outcome, 'lost') END`;
 
 /** What the person who decides is shown, with secrets masked. */
 export interface ApprovalRequest {
@@ -36,30 +43,68 @@ export interface ApprovalState {
   ticket: string;
   status: (typeof APPROVAL_STATUSES)[number];
   /** How an approved call ended. It is `lost` if the process that ran it has died. */
-  outcome: CallRecord['outcome'] | 'running' | 'lost' | null;
+  outcome: CallStatus | 'running' | 'lost' | null;
   result?: CallToolResult;
 }
 
 interface RunOutcome {
-  status: CallRecord['outcome'];
+  status: CallStatus;
   result: CallToolResult;
 }
 
 /** Approvals as rows, from the request to the result. */
 @Injectable()
-export class ApprovalStore implements OnApplicationShutdown {
+export class ApprovalStore implements OnModuleInit, OnApplicationShutdown {
   /** The approved calls that run in this process, each with its outcome until that is stored. */
   private readonly running = new Map<string, RunOutcome | undefined>();
+  /** The approvals that this process is storing a yes for, and may then have to run. */
+  private readonly deciding = new Set<{ id: string }>();
   private readonly saving = new Batcher('the state of approved calls', HEARTBEAT_MS, () => this.save());
+  private readonly deadlines = new Deadlines(
+    'the end of approvals',
+    () => this.readOpen(),
+    (rows) => this.end(rows),
+  );
 
   constructor(
     private readonly database: Database,
     private readonly sealer: Sealer,
     private readonly bus: EventBus,
-  ) {}
+    private readonly ownership: Ownership,
+    announcer: Announcer,
+  ) {
+    announcer.on((changes) => (!changes || changes.approvals) && this.deadlines.checkSoon());
+  }
+
+  onModuleInit(): Promise<void> {
+    return this.deadlines.check();
+  }
 
   onApplicationShutdown(): Promise<boolean> {
+    this.deadlines.stop();
     return this.saving.flush();
+  }
+
+  /** The SQL for how an approved call has ended. */
+  get outcome(): Sql {
+    return sql`CASE WHEN ${this.isRunning} THEN 'running' WHEN "isApproved" THEN coalesce(outcome, 'lost') END`;
+  }
+
+  /** Call this before telling anyone of these approvals, so that an end that is told is also stored. */
+  async storeEnds(approvals: (Pick<ApprovalState, 'status'> & { hasExpired: boolean })[]): Promise<void> {
+    if (approvals.some(({ status, hasExpired }) => status === 'expired' && !hasExpired))
+      await this.deadlines.check();
+  }
+
+  /** Keeps an approval from counting as lost between the commit of its decision and the start of its call. */
+  async whileDeciding<T>(id: string, work: () => Promise<T>): Promise<T> {
+    const attempt = { id };
+    this.deciding.add(attempt);
+    try {
+      return await work();
+    } finally {
+      this.deciding.delete(attempt);
+    }
   }
 
   /** @returns the ticket of the new approval, or of an equal one that is open; nothing if the node has too many pending */
@@ -69,23 +114,26 @@ export class ApprovalStore implements OnApplicationShutdown {
   ): Promise<string | undefined> {
     const { nodeId, ownerId, callHash, ticket, call } = fields;
     const token = randomBytes(24).toString('base64url');
-    const row = await this.database.change(async (client) => {
+    let createdId: string | undefined;
+    const creating = this.database.change(async (client) => {
       await client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`approvals ${nodeId}`}))`;
       const open = await client.$queryRaw<
         { id: string; ticket: string; callHash: string; isPending: boolean }[]
       >`
-        SELECT id, ticket, "callHash", ${IS_PENDING} AS "isPending" FROM approvals
-        WHERE "nodeId" = ${nodeId} AND (${IS_PENDING} OR ${IS_RUNNING})`;
+        SELECT id, ticket, "callHash", ${IS_PENDING} AS "isPending" FROM approvals a
+        WHERE "nodeId" = ${nodeId} AND (${IS_PENDING} OR ${this.isRunning})`;
       const equal = open.find((each) => each.callHash === callHash);
       if (equal || open.filter(({ isPending }) => isPending).length >= limits.pendingApprovals) return equal;
       const [created] = await client.$queryRaw<{ id: string; ticket: string }[]>`
         INSERT INTO approvals (id, "nodeId", "ownerId", "callHash", ticket, "linkHash", call, request, "expiresAt")
         VALUES (gen_random_uuid(), ${nodeId}, ${ownerId}, ${callHash}, ${ticket}, ${this.sealer.hash(token)}, ${call},
-          ${this.sealer.sealJson(request)}, now() + interval '10 minutes')
+          ${this.sealer.sealJson(request)}, now() + ${APPROVAL_LIFETIME_MS}::int * interval '1 millisecond')
         RETURNING id, ticket`;
+      createdId = created?.id;
       return created;
     });
-    if (row?.ticket === ticket) this.bus.emit('approval', row.id, token);
+    // It is announced after a failure too, since the commit may have succeeded and only its answer be lost.
+    const row = await creating.finally(() => createdId && this.bus.emit('approval', createdId, token));
     return row?.ticket;
   }
 
@@ -98,10 +146,10 @@ export class ApprovalStore implements OnApplicationShutdown {
    * it.
    */
   openFor(nodeId: string, callHash: string, front: string): Promise<ApprovalState | undefined> {
-    const isUnheard = sql`${front} = ANY("awaitedBy") AND "isApproved" IS NOT NULL AND "aliveAt" > now() - interval '10 minutes'`;
+    const isUnheard = sql`${front} = ANY("awaitedBy") AND "isApproved" IS NOT NULL AND abs(${ageMsOf(sql`"aliveAt"`)}) < ${APPROVAL_LIFETIME_MS}::int`;
     return this.find(
       nodeId,
-      sql`"callHash" = ${callHash} AND (${IS_PENDING} OR ${IS_RUNNING} OR ${isUnheard})`,
+      sql`"callHash" = ${callHash} AND (${IS_PENDING} OR ${this.isRunning} OR ${isUnheard})`,
     );
   }
 
@@ -124,6 +172,19 @@ export class ApprovalStore implements OnApplicationShutdown {
     await this.saving.flush();
   }
 
+  private get isOurs(): Sql {
+    return sql`a.id = ANY(${[...this.running.keys(), ...Array.from(this.deciding, ({ id }) => id)]}::text[])`;
+  }
+
+  /** On the embedded database, no other process can be running a call. */
+  private get silenceMs(): number {
+    return this.ownership.replicaId ? SILENCE_MS : 0;
+  }
+
+  private get isRunning(): Sql {
+    return sql`(${IS_UNFINISHED} AND (${this.isOurs} OR ${ageMsOf(sql`"aliveAt"`)} < ${SILENCE_MS}::int))`;
+  }
+
   private async save(): Promise<void> {
     for (const [id, outcome] of this.running) {
       if (outcome) {
@@ -133,15 +194,40 @@ export class ApprovalStore implements OnApplicationShutdown {
             transaction.$executeRaw`UPDATE approvals SET "aliveAt" = now(), outcome = ${outcome.status}, result = ${result} WHERE id = ${id}`,
         );
         this.running.delete(id);
-      } else await this.database.rows(sql`UPDATE approvals SET "aliveAt" = now() WHERE id = ${id}`);
+      } else {
+        // Another replica may have taken the call for lost, as after a jump of the clock.
+        await this.database.rows(
+          sql`UPDATE approvals SET "aliveAt" = now(), outcome = NULL WHERE id = ${id}`,
+        );
+      }
     }
     if (this.running.size) this.saving.schedule();
   }
 
+  private readOpen(): Promise<OpenRow[]> {
+    return this.database.rows(sql`
+      SELECT ${KEY} AS key, ${APPROVAL_LIFETIME_MS}::int + ${ageMsOf(sql`"expiresAt"`)} AS "ageMs",
+        ${APPROVAL_LIFETIME_MS}::int AS "lifetimeMs" FROM approvals WHERE ${IS_UNDECIDED}
+      UNION ALL
+      SELECT ${KEY}, ${ageMsOf(sql`"aliveAt"`)}, ${this.silenceMs}::int FROM approvals a
+      WHERE ${IS_UNFINISHED} AND NOT ${this.isOurs}`);
+  }
+
+  private end(rows: OpenRow[]): Promise<unknown> {
+    return this.database.change(
+      (transaction) => transaction.$executeRaw`
+        UPDATE approvals a SET "hasExpired" = "isApproved" IS NULL, outcome = CASE WHEN "isApproved" THEN 'lost' END
+        WHERE ${KEY} = ANY(${rows.map(({ key }) => key)}::text[]) AND (${IS_UNDECIDED} OR (${IS_UNFINISHED} AND NOT ${this.isOurs}))`,
+    );
+  }
+
   private async find(nodeId: string, condition: Sql): Promise<ApprovalState | undefined> {
-    const [row] = await this.database.rows<ApprovalState & { sealed: string | null }>(sql`
-      SELECT ticket, ${APPROVAL_STATUS} AS status, ${APPROVAL_OUTCOME} AS outcome, result AS sealed
-      FROM approvals WHERE "nodeId" = ${nodeId} AND ${condition} ORDER BY "createdAt" DESC LIMIT 1`);
+    const [row] = await this.database.rows<
+      ApprovalState & { sealed: string | null; hasExpired: boolean }
+    >(sql`
+      SELECT ticket, ${APPROVAL_STATUS} AS status, ${this.outcome} AS outcome, result AS sealed, "hasExpired"
+      FROM approvals a WHERE "nodeId" = ${nodeId} AND ${condition} ORDER BY "createdAt" DESC LIMIT 1`);
+    if (row) await this.storeEnds([row]);
     return row?.sealed ? { ...row, result: this.sealer.openJson(row.sealed) as CallToolResult } : row;
   }
 }

@@ -11,9 +11,9 @@ export const callRecordSchema = z.object({
   serviceName: z.string().nullable(),
   tool: z.string().describe('The name by which it was called.'),
   outcome: z
-    .enum(['ok', 'error', 'failed', 'refused', 'held'])
+    .enum(['ok', 'error', 'failed', 'refused', 'held', 'interrupted'])
     .describe(
-      "`error` is the tool's own, `failed` is the service's or the connection's, `refused` never left the gateway, and `held` waits for a confirmation or an approval.",
+      "`error` is the tool's own, `failed` is the service's or the connection's, `refused` never left the gateway, `held` waits for a confirmation or an approval, and `interrupted` may have run: the gateway stopped before it ended.",
     ),
   durationMs: z.int(),
   adaptations: z
@@ -50,5 +50,8 @@ export const callRecordSchema = z.object({
 });
 
 export type CallRecord = z.infer<typeof callRecordSchema>;
+
+/** The outcomes of a call whose end the gateway has seen. */
+export type CallStatus = Exclude<CallRecord['outcome'], 'interrupted'>;
 
 export const isFailure = (outcome: CallRecord['outcome']): boolean => outcome !== 'ok' && outcome !== 'held';

@@ -17,8 +17,8 @@ interface Events {
   reconnect: [];
   /** The history of these nodes' connections has grown. */
   history: [nodeIds: string[]];
-  /** A call has ended. */
-  call: [record: CallRecord];
+  /** A call has ended. `call` is the object that stood for it while it ran. */
+  call: [record: CallRecord, call: object];
   /** This process has asked for an approval. Its link's token is known only here. */
   approval: [id: string, token: string];
   /** This many call records of one owner were stored. */

@@ -74,6 +74,7 @@ export const keySchema = z
     mayChat: z.boolean().describe('Whether it may use the chat provider, if its maker may.'),
     createdAt: timestamp,
     expiresAt: timestamp.nullable(),
+    hasExpired: z.boolean().describe('It stays true when the clock is set back.'),
   })
   .meta({ id: 'ApiKey' });
 export const newKeySchema = z.object({

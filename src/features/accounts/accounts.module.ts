@@ -11,6 +11,7 @@ import { LoginsService } from './logins.service.js';
 import { OidcController } from './oidc/oidc.controller.js';
 import { OidcService } from './oidc/oidc.service.js';
 import { PasswordService } from './password.service.js';
+import { TokenExpiry } from './token-expiry.js';
 import { TokensRepository } from './tokens.repository.js';
 import { UsersController } from './users.controller.js';
 import { UsersRepository } from './users.repository.js';
@@ -20,6 +21,7 @@ import { UsersService } from './users.service.js';
   imports: [NodesModule],
   controllers: [LoginController, OidcController, KeysController, UsersController],
   providers: [
+    TokenExpiry,
     { provide: APP_GUARD, useClass: AccessGuard },
     Authenticator,
     KeysService,

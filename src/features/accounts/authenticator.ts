@@ -1,12 +1,16 @@
 import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { parse as parseCookies } from 'cookie';
+import { withPriority } from '../../platform/database/priority-pool.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { ADMIN, type Permission, type Principal, refusalFor } from '../../platform/http/principal.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { digest, TokensRepository } from './tokens.repository.js';
 
 export const LOGIN_COOKIE = 'switchboard_login';
+
+/** A speaker may be waiting behind a request that needs one of these. */
+const OF_CALLERS = new Set<Permission>(['tool.call', 'chat.complete']);
 
 export const loginCookieOf = ({ headers }: IncomingMessage): string | undefined =>
   parseCookies(headers.cookie ?? '')[LOGIN_COOKIE];
@@ -21,7 +25,8 @@ export class Authenticator {
 
   /** @throws Problem unless the request's principal has the permission */
   async authorize(request: IncomingMessage, permission: Permission, queryKey?: string): Promise<Principal> {
-    const principal = await this.identify(request, queryKey);
+    const identify = (): Promise<Principal> => this.identify(request, queryKey);
+    const principal = await (OF_CALLERS.has(permission) ? withPriority('callers', identify) : identify());
     const refusal = refusalFor(principal, permission);
     if (refusal) throw refusal;
     return principal;

@@ -54,7 +54,17 @@ export class KeysService {
 }
 
 const present = (key: StoredKey): KeyDto => ({
-  ...pick(key, ['id', 'name', 'prefix', 'userId', 'userName', 'nodeId', 'nodeName', 'isReadOnly']),
+  ...pick(key, [
+    'id',
+    'name',
+    'prefix',
+    'userId',
+    'userName',
+    'nodeId',
+    'nodeName',
+    'isReadOnly',
+    'hasExpired',
+  ]),
   mayChat: !key.isReadOnly && (key.mayChat || !key.nodeId),
   createdAt: key.createdAt.toISOString(),
   expiresAt: isoOrNull(key.expiresAt),

@@ -31,11 +31,11 @@ export class LoginAttempts {
   private readonly byBoth: RateLimiterPostgres;
 
   constructor(
-    { pool }: Database,
+    private readonly database: Database,
     private readonly sealer: Sealer,
   ) {
     const table = {
-      storeClient: pool,
+      storeClient: database.pool,
       storeType: 'pool',
       tableName: 'login_attempts',
       tableCreated: true,
@@ -64,6 +64,7 @@ export class LoginAttempts {
   async guess(name: string, address: string, check: () => Promise<boolean>): Promise<boolean> {
     // A name may be a password in the wrong field.
     const [account, network] = [this.sealer.hash(name), networkOf(address)];
+    await this.shortenLockouts();
     const fromHere = await this.byAddress.penalty(network);
     if (isOver(this.byAddress, fromHere)) throw refusal(fromHere);
     const atAccount = await this.byAccount.penalty(account);
@@ -77,5 +78,18 @@ export class LoginAttempts {
       this.byBoth.delete(account + network),
     ]);
     return true;
+  }
+
+  /** A count that began while the clock was ahead would outlast its period by as much. */
+  private async shortenLockouts(): Promise<void> {
+    const limiters = [this.byAddress, this.byAccount, this.byBoth];
+    await this.database.pool.query(
+      `UPDATE login_attempts SET expire = latest FROM unnest($1::text[], $2::bigint[]) AS limiter (prefix, latest)
+       WHERE expire > latest + 1000 AND starts_with(key, prefix)`,
+      [
+        limiters.map(({ keyPrefix }) => keyPrefix),
+        limiters.map(({ duration }) => Date.now() + duration * 1000),
+      ],
+    );
   }
 }

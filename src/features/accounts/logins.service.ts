@@ -7,7 +7,8 @@ import type { List, ListQuery } from '../../platform/http/dto.js';
 import type { Principal } from '../../platform/http/principal.js';
 import type { OwnLoginDto } from './accounts.dto.js';
 import { LOGIN_COOKIE } from './authenticator.js';
-import { LIFETIME_MS, TokensRepository } from './tokens.repository.js';
+import { LIFETIME_MS } from './token-expiry.js';
+import { TokensRepository } from './tokens.repository.js';
 import { UsersRepository } from './users.repository.js';
 
 /** A user who has just shown who they are, with the password that they had at that moment. */

@@ -10,13 +10,20 @@ import { contains, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
 import { ownerScope, type Principal, type Role } from '../../platform/http/principal.js';
-import { DAY_MS } from '../../platform/time.js';
-
-export const LIFETIME_MS = { setup: 7 * DAY_MS, invitation: 7 * DAY_MS, login: 30 * DAY_MS, key: undefined };
+import { LIFETIME_MS, TokenExpiry } from './token-expiry.js';
 
 export interface StoredKey extends Pick<
   Token,
-  'id' | 'name' | 'prefix' | 'userId' | 'nodeId' | 'isReadOnly' | 'mayChat' | 'createdAt' | 'expiresAt'
+  | 'id'
+  | 'name'
+  | 'prefix'
+  | 'userId'
+  | 'nodeId'
+  | 'isReadOnly'
+  | 'mayChat'
+  | 'createdAt'
+  | 'expiresAt'
+  | 'hasExpired'
 > {
   userName: string;
   nodeName: string | null;
@@ -47,6 +54,7 @@ const subjectsOf = ({ kind, id, userId, nodeId }: Token): Subjects =>
 export class TokensRepository {
   constructor(
     private readonly database: Database,
+    private readonly expiry: TokenExpiry,
     announcer: Announcer,
     bus: EventBus,
   ) {
@@ -77,8 +85,6 @@ export class TokensRepository {
   ): Promise<UsersToken & { secret: string }> {
     const { secret, data } = newToken(kind);
     const token = await this.database.change(async (transaction, record) => {
-      // A key that has expired stays listed, so that its owner can see why a program has stopped.
-      await transaction.token.deleteMany({ where: { kind: { not: 'key' }, expiresAt: { lt: new Date() } } });
       const made = await transaction.token.create({ data: { ...data, ...details }, include: { user: true } });
       await record(subjectsOf(made));
       return made;
@@ -93,16 +99,19 @@ export class TokensRepository {
       include: { user: true },
     });
     if (token?.user.isSuspended) throw new Problem('user_suspended');
-    const hasExpired = token?.expiresAt && token.expiresAt <= new Date();
+    const isDue = token?.expiresAt && token.expiresAt.getTime() <= Date.now();
+    if (isDue && !token.hasExpired) await this.expiry.storeEnds();
+    const hasExpired = isDue || token?.hasExpired;
     if (hasExpired && kind === 'key') throw new Problem('key_expired');
     return token && !hasExpired ? token : undefined;
   }
 
   /** Oldest first. */
-  listKeys(principal: Principal, query: ListQuery): Promise<List<StoredKey>> {
+  async listKeys(principal: Principal, query: ListQuery): Promise<List<StoredKey>> {
+    await this.expiry.catchUp();
     return this.database.page(
       sql`SELECT t.id, t.name, prefix, "userId", users.name AS "userName", "nodeId", nodes.name AS "nodeName",
-            "isReadOnly", "mayChat", t."createdAt", "expiresAt"
+            "isReadOnly", "mayChat", t."createdAt", "expiresAt", "hasExpired"
           FROM tokens t JOIN users ON users.id = "userId" LEFT JOIN nodes ON nodes.id = "nodeId"
           WHERE kind = 'key' AND ${ownerScope(principal, sql`"userId"`)} AND ${contains(sql`t.name`, query.q)}
           ORDER BY t."createdAt", t.id`,
@@ -111,13 +120,14 @@ export class TokensRepository {
   }
 
   /** Newest first. */
-  listLogins(
+  async listLogins(
     userId: string,
     query: ListQuery,
   ): Promise<List<Pick<Token, 'id' | 'address' | 'userAgent' | 'createdAt'>>> {
+    await this.expiry.catchUp();
     return this.database.page(
       sql`SELECT id, address, "userAgent", "createdAt" FROM tokens
-          WHERE kind = 'login' AND "userId" = ${userId} AND "expiresAt" > now()
+          WHERE kind = 'login' AND "userId" = ${userId}
             AND ${contains(sql`concat_ws(chr(10), address, "userAgent")`, query.q)}
           ORDER BY "createdAt" DESC, id`,
       query,

@@ -4,6 +4,7 @@ import { ActivityController } from './activity.controller.js';
 import { ActivityRepository } from './activity.repository.js';
 import { ActivityService } from './activity.service.js';
 import { CallLog } from './call-log.js';
+import { LongCalls } from './long-calls.js';
 import { Metrics } from './metrics.js';
 import { Retention } from './retention.js';
 import { RunningCalls } from './running-calls.js';
@@ -11,7 +12,7 @@ import { RunningCalls } from './running-calls.js';
 @Module({
   imports: [NodesModule],
   controllers: [ActivityController],
-  providers: [ActivityService, ActivityRepository, CallLog, Metrics, Retention, RunningCalls],
+  providers: [ActivityService, ActivityRepository, CallLog, LongCalls, Metrics, Retention, RunningCalls],
   exports: [ActivityRepository, CallLog],
 })
 export class ActivityModule {}

@@ -1,9 +1,12 @@
 import { Injectable } from '@nestjs/common';
+import { chunk } from 'es-toolkit/array';
 import type { CallRecord } from '../../engine/state/call-record.js';
 import type { NodeRecord } from '../../engine/state/records.js';
 import type { ConnectionPeriod } from '../../engine/state/status-store.js';
 import { Database } from '../../platform/database/database.js';
-import type { Prisma } from '../../platform/database/generated/client.js';
+import { Prisma } from '../../platform/database/generated/client.js';
+import { Scan, TEXT_SLICE_ROWS } from '../../platform/database/scan.js';
+import { type Sql, sql } from '../../platform/database/sql.js';
 import { canSeeBodies, confinedTo, type Principal } from '../../platform/http/principal.js';
 import type { StatsDto } from './activity.dto.js';
 
@@ -25,8 +28,23 @@ export interface Figures {
 
 const NAMES = ['tool', 'nodeName', 'serviceName'];
 const BODIES = ['cause', 'arguments', 'sentArguments', 'result'];
+/** For a statement whose first parameter is a time. A clock that was ahead leaves hours in the future. */
+const IS_SINCE = `hour BETWEEN $1 AND now() + interval '1 hour'`;
 /** For a statement whose second parameter is `confinedTo`. */
 const IS_VISIBLE = `($2::text IS NULL OR "ownerId" = $2)`;
+
+/** A page is read in parts, since a record can be large. */
+const READ_ROWS = 100;
+
+function mentions(principal: Principal, q: string): Sql {
+  const pattern = `%${q.replace(/[\\%_]/g, '\\$&')}%`;
+  const among = (columns: string[]): Sql =>
+    Prisma.join(
+      columns.map((column) => sql`${Prisma.raw(`"${column}"`)} ILIKE ${pattern}`),
+      ' OR ',
+    );
+  return sql`(${among(NAMES)} OR ${canSeeBodies(principal) ? among(BODIES) : sql`"isOurCause" AND ${among(['cause'])}`})`;
+}
 
 const asSeenBy = <Call extends Pick<CallRecord, 'cause' | 'isOurCause'>>(
   principal: Principal,
@@ -43,7 +61,7 @@ const asSeenBy = <Call extends Pick<CallRecord, 'cause' | 'isOurCause'>>(
         reply: null,
       };
 
-const FIGURES = `sum(calls)::float AS calls, sum(failures)::float AS failures, round(sum("totalMs") / sum(calls)) AS "meanMs", max("maxMs") AS "maxMs"`;
+const FIGURES = `sum(calls)::float AS calls, sum(failures)::float AS failures, round(sum("totalMs") / greatest(sum(calls), 1)) AS "meanMs", max("maxMs") AS "maxMs"`;
 
 /** Reads the call log, its roll-up and the connection history. */
 @Injectable()
@@ -53,29 +71,30 @@ export class ActivityRepository {
   /** Newest first. */
   async calls(
     principal: Principal,
-    { q, from, to, limit, offset, ...equal }: CallFilter,
+    { q, from, to, limit, offset, nodeId, serviceId, tool, outcome }: CallFilter,
   ): Promise<{ items: (CallRecord & { id: string })[]; total: number }> {
-    const mentions = { contains: q.trim().replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' } as const;
-    const among = (columns: string[]): Prisma.CallWhereInput[] =>
-      columns.map((column) => ({ [column]: mentions }));
-    const searched = [
-      ...among(NAMES),
-      ...(canSeeBodies(principal) ? among(BODIES) : [{ cause: mentions, isOurCause: true }]),
-    ];
-    const where: Prisma.CallWhereInput = {
-      ...equal,
-      ownerId: confinedTo(principal),
-      at: { gte: from, lte: to },
-      OR: q.trim() ? searched : undefined,
-    };
-    const rows = await this.database.call.findMany({
-      where,
-      orderBy: { id: 'desc' },
-      take: limit,
-      skip: offset,
+    const allOf = (values: Record<string, string | undefined>): Sql =>
+      Object.entries(values).reduce(
+        (all, [column, value]) =>
+          value === undefined ? all : sql`${all} AND ${Prisma.raw(`"${column}"`)} = ${value}`,
+        sql`true`,
+      );
+    const scan = new Scan(this.database.pool, {
+      table: 'calls',
+      scope: allOf({ nodeId, ownerId: confinedTo(principal) }),
+      maxRows: q.trim() ? TEXT_SLICE_ROWS : undefined,
+      userId: principal.userId,
     });
-    const total =
-      offset === 0 && rows.length < limit ? rows.length : await this.database.call.count({ where });
+    const { keys, total } = await scan.page(
+      sql`${allOf({ serviceId, tool, outcome })} AND ${from ? sql`at >= ${new Date(from)}` : sql`true`}
+        AND ${to ? sql`at <= ${new Date(to)}` : sql`true`} AND ${q.trim() ? mentions(principal, q.trim()) : sql`true`}`,
+      { limit, offset },
+    );
+    const rows = [];
+    for (const ids of chunk(keys.map(BigInt), READ_ROWS))
+      rows.push(
+        ...(await this.database.call.findMany({ where: { id: { in: ids } }, orderBy: { id: 'desc' } })),
+      );
     return {
       items: rows.map(
         (row) =>
@@ -118,7 +137,7 @@ export class ActivityRepository {
   /** The figures of each step that has calls, by the index of its start. */
   async series(principal: Principal, starts: Date[]): Promise<Map<number, Figures>> {
     const { rows } = await this.database.pool.query<Figures & { step: number }>(
-      `SELECT width_bucket(hour, $3::timestamptz[]) - 1 AS step, ${FIGURES} FROM call_hours WHERE hour >= $1 AND ${IS_VISIBLE} GROUP BY 1`,
+      `SELECT width_bucket(hour, $3::timestamptz[]) - 1 AS step, ${FIGURES} FROM call_hours WHERE ${IS_SINCE} AND ${IS_VISIBLE} GROUP BY 1`,
       [starts[0], confinedTo(principal), starts],
     );
     return new Map(rows.map(({ step, ...figures }) => [step, figures]));
@@ -130,7 +149,7 @@ export class ActivityRepository {
     by: 'meanMs' | 'failures',
   ): Promise<(Figures & { serviceName: string; tool: string })[]> {
     const { rows } = await this.database.pool.query<Figures & { serviceName: string; tool: string }>(
-      `SELECT "serviceName", tool, ${FIGURES} FROM call_hours WHERE hour >= $1 AND ${IS_VISIBLE} AND tool <> '' GROUP BY 1, 2 ORDER BY "${by}" DESC, 1, 2 LIMIT 5`,
+      `SELECT "serviceName", tool, ${FIGURES} FROM call_hours WHERE ${IS_SINCE} AND ${IS_VISIBLE} AND tool <> '' GROUP BY 1, 2 ORDER BY "${by}" DESC, 1, 2 LIMIT 5`,
       [since, confinedTo(principal)],
     );
     return rows.filter((row) => row[by] > 0);
@@ -144,7 +163,7 @@ export class ActivityRepository {
   ): Promise<StatsDto['busiestNodes']> {
     const { rows } = await this.database.pool.query<StatsDto['busiestNodes'][number]>(
       `SELECT id, name, sum(calls)::int AS calls, sum(failures)::int AS failures FROM node_hours JOIN nodes USING ("ownerId")
-       WHERE hour >= $1 AND ${IS_VISIBLE} AND id = "nodeId" GROUP BY id ORDER BY ${by} DESC, name LIMIT 5`,
+       WHERE ${IS_SINCE} AND ${IS_VISIBLE} AND id = "nodeId" GROUP BY id ORDER BY ${by} DESC, name LIMIT 5`,
       [since, confinedTo(principal)],
     );
     return rows.filter((row) => row[by] > 0);

@@ -17,7 +17,7 @@ import { ActivityRepository } from './activity.repository.js';
 import { dayStarts, stepStarts } from '../../platform/calendar.js';
 import { CallLog } from './call-log.js';
 import { RunningCalls } from './running-calls.js';
-import { heartbeat, uptime } from './uptime.js';
+import { heartbeat, uptime, withPossibleStarts } from './uptime.js';
 
 const RANGES = { '24h': { steps: 24, stepMs: HOUR_MS }, '30d': { steps: 30, stepMs: DAY_MS } };
 const NO_CALLS = { calls: 0, failures: 0, meanMs: null, maxMs: null };
@@ -66,7 +66,10 @@ export class ActivityService {
     const all = await this.periodsOf(nodeIds, DAY_MS);
     const now = Date.now();
     const items = nodeIds.map((nodeId) => {
-      const periods = all.filter((period) => period.nodeId === nodeId);
+      const periods = withPossibleStarts(
+        all.filter((period) => period.nodeId === nodeId),
+        now,
+      );
       const { firstConnectedAt } = this.statuses.of(nodeId);
       return {
         nodeId,
@@ -81,7 +84,12 @@ export class ActivityService {
     await this.nodes.find(principal, nodeId);
     const periods = await this.periodsOf([nodeId], 30 * DAY_MS);
     const over = (days: number): number | null =>
-      uptime(periods, this.statuses.of(nodeId).firstConnectedAt, days * DAY_MS, Date.now());
+      uptime(
+        withPossibleStarts(periods, Date.now()),
+        this.statuses.of(nodeId).firstConnectedAt,
+        days * DAY_MS,
+        Date.now(),
+      );
     const items = periods.slice(offset, offset + limit).map(({ startedAt, endedAt, cause }) => ({
       connectedAt: startedAt.toISOString(),
       disconnectedAt: isoOrNull(endedAt),

@@ -1,49 +1,25 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { countBy } from 'es-toolkit/array';
-import { sumBy } from 'es-toolkit/math';
-import { type CallRecord, callRecordSchema, isFailure } from '../../engine/state/call-record.js';
+import { countBy, uniqBy } from 'es-toolkit/array';
+import type pg from 'pg';
+import { type CallRecord, isFailure } from '../../engine/state/call-record.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Batcher } from '../../platform/database/batcher.js';
-import { Database } from '../../platform/database/database.js';
+import { Database, inTransaction } from '../../platform/database/database.js';
 import { isBadData } from '../../platform/database/outage.js';
+import { Scan } from '../../platform/database/scan.js';
+import { sql } from '../../platform/database/sql.js';
 import { codeOf } from '../../platform/errors/problem.js';
 import { log } from '../../platform/logging/log.js';
+import { CallQueue, type QueuedCall } from './call-queue.js';
+import { ERASE_BODIES, ERASE_RUNNING_BODIES, INSERT, NEW_IDS } from './call-statements.js';
 
 const BATCH_MS = 200;
-const BATCH_RECORDS = 2000;
-/** Enough for the seconds in which the embedded database is busy pruning. */
+/** A batch is one statement, which a call with a rule may have to wait for. */
+const BATCH = { records: 250, characters: 256 * 1024 };
+/** Enough for the seconds in which the database is busy or away. */
 const MAX_QUEUED = { records: 50_000, characters: 32 * 1024 * 1024 };
-
-const COLUMNS = Object.keys(callRecordSchema.shape)
-  .map((column) => `"${column}"`)
-  .join(', ');
-
-// One statement, so that the log and its roll-up agree even when a write fails and is tried again.
-const INSERT = `
-  WITH logged AS (
-    INSERT INTO calls (${COLUMNS}) SELECT ${COLUMNS} FROM json_populate_recordset(NULL::calls, $1)
-    RETURNING at, "nodeId", "ownerId", "serviceName", tool, outcome, "durationMs"
-  ), by_node AS (
-    INSERT INTO node_hours AS old (hour, "nodeId", "ownerId", calls, failures)
-    SELECT date_trunc('hour', at, 'UTC'), "nodeId", "ownerId", count(*), count(*) FILTER (WHERE outcome NOT IN ('ok', 'held'))
-    FROM logged GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
-    ON CONFLICT (hour, "nodeId", "ownerId") DO UPDATE SET calls = old.calls + excluded.calls, failures = old.failures + excluded.failures
-  )
-  INSERT INTO call_hours AS old (hour, "ownerId", "serviceName", tool, calls, failures, "totalMs", "maxMs")
-  SELECT date_trunc('hour', at, 'UTC'), "ownerId", coalesce("serviceName", ''), CASE WHEN "serviceName" IS NULL THEN '' ELSE tool END,
-    count(*), count(*) FILTER (WHERE outcome NOT IN ('ok', 'held')), sum("durationMs"), max("durationMs")
-  FROM logged GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
-  ON CONFLICT (hour, "ownerId", "serviceName", tool) DO UPDATE
-  SET calls = old.calls + excluded.calls, failures = old.failures + excluded.failures,
-    "totalMs" = old."totalMs" + excluded."totalMs", "maxMs" = greatest(old."maxMs", excluded."maxMs")`;
-
-const HAS_SERVICES_WORDS = `cause IS NOT NULL AND NOT "isOurCause" AND outcome NOT IN ('ok', 'held')`;
-const ERASE_BODIES = `
-  UPDATE calls SET arguments = NULL, result = NULL, "sentArguments" = NULL, reply = NULL,
-    cause = CASE WHEN ${HAS_SERVICES_WORDS} THEN NULL ELSE cause END
-  WHERE coalesce(arguments, result, "sentArguments", reply) IS NOT NULL OR ${HAS_SERVICES_WORDS}`;
 
 /** What `ERASE_BODIES` does to a stored record, for one that still waits. */
 const withoutBodies = (record: CallRecord): CallRecord => ({
@@ -60,9 +36,11 @@ const withoutBodies = (record: CallRecord): CallRecord => ({
 export class CallLog implements OnApplicationShutdown {
   /** Since this process started. */
   dropped = 0;
-  /** Each record as JSON, which is smaller than the record and ready to send. */
-  private readonly queue: { json: string; ownerId: string }[] = [];
-  private queuedCharacters = 0;
+  private readonly queue = new CallQueue(MAX_QUEUED);
+  /** The records that have left the queue, and are not known to be stored. */
+  private batch: QueuedCall[] = [];
+  private readonly reservedIds = new WeakMap<object, string>();
+  private readonly closed = new WeakSet<object>();
   private storesBodies = true;
   /** How often bodies have been turned off since they were last erased. */
   private erasuresDue = 0;
@@ -75,7 +53,7 @@ export class CallLog implements OnApplicationShutdown {
     preferences: PreferenceStore,
   ) {
     bus.on('preferences', () => this.setStoresBodies(preferences.current.storeBodies));
-    bus.on('call', (record) => this.add(record));
+    bus.on('call', (record, call) => this.closed.has(call) || this.add(record, this.reservedIds.get(call)));
     peers.subscribe('calls', (counts = []) => {
       for (const [count, ownerId = ''] of counts.map((each) => each.split(' ')))
         bus.emit('logged', Number(count), ownerId);
@@ -90,15 +68,26 @@ export class CallLog implements OnApplicationShutdown {
     return this.batcher.flush();
   }
 
-  private add(record: CallRecord): void {
-    if (this.queue.length >= MAX_QUEUED.records || this.queuedCharacters >= MAX_QUEUED.characters) {
-      this.dropped++;
-      return;
-    }
-    const json = JSON.stringify(record);
-    this.queue.push({ json, ownerId: record.ownerId });
-    this.queuedCharacters += json.length;
+  add(record: CallRecord, id?: string): void {
+    const json = JSON.stringify(this.storesBodies ? record : withoutBodies(record));
+    this.dropped += this.queue.add({ json, ownerId: record.ownerId, id, isLong: Boolean(id) });
     this.batcher.schedule();
+  }
+
+  /** Logs a call that is still running, in place of whatever it ends with. */
+  addLast(call: object, record: CallRecord): void {
+    this.add(record, this.reservedIds.get(call));
+    this.closed.add(call);
+  }
+
+  /** Gives running calls the ids that their records will have. */
+  async reserveIds(calls: object[]): Promise<string[]> {
+    const { rows } = await this.database.pool.query<{ id: string }>(NEW_IDS, [calls.length]);
+    return calls.map((call, index) => {
+      const id = this.reservedIds.get(call) ?? rows[index]?.id ?? '';
+      this.reservedIds.set(call, id);
+      return id;
+    });
   }
 
   /**
@@ -109,27 +98,37 @@ export class CallLog implements OnApplicationShutdown {
     const isTurnedOff = this.storesBodies && !storesBodies;
     this.storesBodies = storesBodies;
     if (!isTurnedOff) return;
-    for (const queued of this.queue)
+    const waiting = this.queue.take(MAX_QUEUED);
+    for (const queued of [...this.batch, ...waiting])
       queued.json = JSON.stringify(withoutBodies(JSON.parse(queued.json) as CallRecord));
-    this.queuedCharacters = sumBy(this.queue, ({ json }) => json.length);
+    for (const queued of waiting) this.queue.add(queued);
     this.erasuresDue++;
     this.batcher.schedule(0);
   }
 
   private async save(): Promise<void> {
     const { erasuresDue } = this;
-    if (erasuresDue) await this.database.pool.query(ERASE_BODIES);
+    if (erasuresDue) await this.eraseBodies();
     this.erasuresDue -= erasuresDue;
-    for (let left = this.queue.length; left > 0; left -= BATCH_RECORDS) {
-      await this.saveFirst(Math.min(left, BATCH_RECORDS));
+    for (let left = this.batch.length + this.queue.length; left > 0;) {
+      if (this.batch.length === 0) this.batch = this.queue.take(BATCH);
+      if (this.batch.length === 0) return;
+      left -= this.batch.length;
+      await this.saveFirst(this.batch.length);
     }
+  }
+
+  private async eraseBodies(): Promise<void> {
+    const { pool } = this.database;
+    await new Scan(pool, { table: 'calls' }).each((isInSlice) => sql`${ERASE_BODIES} AND ${isInSlice}`);
+    await pool.query(ERASE_RUNNING_BODIES);
   }
 
   /** A batch that Postgres refuses is halved, until the record at fault is alone and can be dropped. */
   private async saveFirst(count: number): Promise<void> {
-    const batch = this.queue.slice(0, count);
+    const batch = this.batch.slice(0, count);
     try {
-      await this.database.pool.query(INSERT, [`[${batch.map(({ json }) => json).join()}]`]);
+      await this.insert(batch);
     } catch (error) {
       if (!isBadData(error)) throw error;
       if (count > 1) {
@@ -139,9 +138,9 @@ export class CallLog implements OnApplicationShutdown {
       // Its message may quote the record.
       log.error(`A call record cannot be stored, and is dropped (Postgres error ${codeOf(error)})`);
       this.dropped++;
-      return this.remove(1);
+      return void this.batch.shift();
     }
-    this.remove(count);
+    this.batch.splice(0, count);
     const counts = Object.entries(countBy(batch, ({ ownerId }) => ownerId));
     for (const [ownerId, own] of counts) this.bus.emit('logged', own, ownerId);
     await this.peers.publish(
@@ -150,7 +149,21 @@ export class CallLog implements OnApplicationShutdown {
     );
   }
 
-  private remove(count: number): void {
-    for (const { json } of this.queue.splice(0, count)) this.queuedCharacters -= json.length;
+  /** The records keep their ids, so that a second try cannot log them twice. */
+  private insert(batch: QueuedCall[]): Promise<unknown> {
+    const write = async (client: pg.PoolClient): Promise<unknown> => {
+      const fresh = batch.filter(({ id }) => !id);
+      const { rows } = await client.query<{ id: string }>(NEW_IDS, [fresh.length]);
+      for (const [index, queued] of fresh.entries()) queued.id = rows[index]?.id;
+      const distinct = uniqBy(batch, ({ id }) => id);
+      return client.query(INSERT, [
+        `[${distinct.map(({ json }) => json).join()}]`,
+        distinct.map(({ id }) => id),
+      ]);
+    };
+    // Without a sync, a crash could make a long call that has ended look interrupted.
+    return batch.some(({ isLong }) => isLong)
+      ? inTransaction(this.database.pool, write)
+      : this.database.withoutSync(write);
   }
 }

@@ -1,17 +1,59 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { groupBy } from 'es-toolkit/array';
+import { sumBy } from 'es-toolkit/math';
+import { mapValues } from 'es-toolkit/object';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { Database } from '../../platform/database/database.js';
-import { HOUR_MS } from '../../platform/time.js';
+import { Prisma } from '../../platform/database/generated/client.js';
+import { Scan } from '../../platform/database/scan.js';
+import { type Sql, sql } from '../../platform/database/sql.js';
+import { largestShare } from '../../platform/shares.js';
+import { DAY_MS, HOUR_MS, systemClock } from '../../platform/time.js';
+import { CautiousClock } from './cautious-clock.js';
 
 const MAX_CONNECTIONS = 1_000_000;
+const ALL = sql`true`;
+const FIRST = { offset: 0, limit: 1 };
+
+const IS_REFUSAL = sql`action = 'login.refuse'`;
+const IS_ADMINS = sql`(coalesce("userId", '') = '' OR "userId" IN (SELECT id FROM users WHERE role = 'admin'))`;
+
+/** Rows that share a cap. */
+interface Capped {
+  table: string;
+  /** The newest row has the highest. */
+  key?: string;
+  where?: Sql;
+  /** Whose share a row counts for. */
+  owner: Sql;
+  /** Whether an index finds one owner's rows, in the order of the key. */
+  isIndexed?: boolean;
+}
+
+const CALLS: Capped = { table: 'calls', owner: sql`"ownerId"`, isIndexed: true };
+const CONNECTIONS: Capped = {
+  table: 'connections',
+  key: 'endedAt',
+  owner: sql`(SELECT "ownerId" FROM nodes WHERE id = "nodeId")`,
+};
+/** Refused logins and what non-admins do are each counted apart, or they could push the admins' entries out. */
+const AUDIT_PARTS: Capped[] = [
+  { where: sql`NOT ${IS_REFUSAL} AND ${IS_ADMINS}`, owner: sql`''` },
+  { where: sql`NOT ${IS_REFUSAL} AND NOT ${IS_ADMINS}`, owner: sql`"userId"` },
+  {
+    where: IS_REFUSAL,
+    owner: sql`(SELECT coalesce(min(s.id), '') FROM audit_subjects s WHERE "entryId" = audit_entries.id)`,
+  },
+].map((part) => ({ ...part, table: 'audit_entries' }));
 
 /** Keeps the tables of what has happened from growing: each hour, and whenever the log has grown by a twentieth of its limit. */
 @Injectable()
 export class Retention implements OnModuleInit, OnApplicationShutdown {
   private readonly calls = new Batcher('the pruned call log', 0, () => this.pruneCalls());
   private readonly rest = new Batcher('the pruned history', 0, () => this.pruneRest());
+  private clock = new CautiousClock(systemClock, Date.now());
   private timer?: NodeJS.Timeout;
   private loggedSince = 0;
 
@@ -21,7 +63,10 @@ export class Retention implements OnModuleInit, OnApplicationShutdown {
     private readonly bus: EventBus,
   ) {}
 
-  onModuleInit(): void {
+  async onModuleInit(): Promise<void> {
+    const [last] = await this.database.rows<{ at: Date | null }>(sql`
+      SELECT greatest((SELECT at FROM calls ORDER BY id DESC LIMIT 1), (SELECT at FROM audit_entries ORDER BY id DESC LIMIT 1)) AS at`);
+    if (last?.at) this.clock = new CautiousClock(systemClock, last.at.getTime());
     const pruneAll = (): void => [this.calls, this.rest].forEach((job) => job.schedule());
     this.timer = setInterval(pruneAll, HOUR_MS).unref();
     this.bus.on('preferences', pruneAll).on('logged', (count) => {
@@ -34,39 +79,74 @@ export class Retention implements OnModuleInit, OnApplicationShutdown {
     clearInterval(this.timer);
   }
 
-  private async pruneCalls(): Promise<void> {
+  private pruneCalls(): Promise<void> {
     this.loggedSince = 0;
-    await this.database.pool.query('DELETE FROM calls WHERE id <= (SELECT max(id) FROM calls) - $1', [
-      this.preferences.current.retentionCalls,
-    ]);
+    return this.keepShares(CALLS, this.preferences.current.retentionCalls);
   }
 
   private async pruneRest(): Promise<void> {
     const { pool } = this.database;
-    await pool.query(`DELETE FROM calls WHERE at < now() - make_interval(days => $1)`, [
-      this.preferences.current.retentionDays,
-    ]);
-    const { auditDays, auditEntries } = this.preferences.current;
-    await pool.query(`DELETE FROM audit_entries WHERE at < now() - make_interval(days => $1)`, [auditDays]);
-    // Refused logins and what non-admins do are each counted apart, or they could push the admins' entries out.
+    const { retentionDays, auditDays, auditEntries } = this.preferences.current;
+    const now = this.clock.read(Date.now());
+    const ago = (days: number): Date => new Date(now.getTime() - days * DAY_MS);
+    const deleteBefore = (table: string, key: string, time: Date): Promise<void> =>
+      new Scan(pool, { table, key, scope: sql`${Prisma.raw(`"${key}"`)} < ${time}` }).delete();
+
+    await this.deleteOld('calls', ago(retentionDays));
+    await this.deleteOld('audit_entries', ago(auditDays));
+    for (const part of AUDIT_PARTS) await this.keepShares(part, auditEntries);
+    await pool.query('DELETE FROM login_attempts WHERE expire < $1', [now.getTime()]);
+    // Soon after a start, it is more likely the clock that is behind than an approval that lies in the future.
     await pool.query(
-      `DELETE FROM audit_entries WHERE id IN (
-         SELECT id FROM (
-           SELECT e.id, row_number() OVER (PARTITION BY action = 'login.refuse', users.id IS NULL ORDER BY e.id DESC) AS place
-           FROM audit_entries e LEFT JOIN users ON users.id = "userId" AND role <> 'admin') AS ranked
-         WHERE place > $1)`,
-      [auditEntries],
+      `DELETE FROM approvals WHERE "createdAt" < $1 OR ($2 AND "createdAt" > now() + interval '1 day'
+         AND ("hasExpired" OR NOT "isApproved" OR outcome IS NOT NULL))`,
+      [ago(1), systemClock.now() > DAY_MS],
     );
-    await pool.query('DELETE FROM login_attempts WHERE expire < $1', [Date.now()]);
-    await pool.query(`DELETE FROM confirmations WHERE "askedAt" < now() - interval '1 hour'`);
-    await pool.query(`DELETE FROM approvals WHERE "createdAt" < now() - interval '1 day'`);
-    await pool.query(`DELETE FROM counted_calls WHERE at < now() - interval '2 days'`);
-    await pool.query(`DELETE FROM call_hours WHERE hour < now() - interval '400 days'`);
-    await pool.query(`DELETE FROM node_hours WHERE hour < now() - interval '31 days'`);
-    await pool.query(
-      `DELETE FROM connections WHERE "endedAt" < greatest(now() - interval '31 days',
-         (SELECT "endedAt" FROM connections WHERE "endedAt" IS NOT NULL ORDER BY "endedAt" DESC OFFSET $1 LIMIT 1))`,
-      [MAX_CONNECTIONS],
+    await new Scan(pool, { table: 'counted_calls' }).delete(
+      sql`at < ${ago(2)} OR (at > ${new Date(Date.now())} AND "foundAt" < ${ago(2)})`,
     );
+    await deleteBefore('call_hours', 'hour', ago(400));
+    await deleteBefore('node_hours', 'hour', ago(31));
+    await deleteBefore('connections', 'endedAt', ago(31));
+    await this.keepShares(CONNECTIONS, MAX_CONNECTIONS);
+  }
+
+  /** A row that is dated in the future goes when a row that was written after it does. */
+  private async deleteOld(table: string, before: Date): Promise<void> {
+    const { pool } = this.database;
+    const [newestOld] = (await new Scan(pool, { table }).page(sql`at < ${before}`, FIRST)).keys;
+    if (newestOld)
+      await new Scan(pool, { table, scope: sql`id <= ${newestOld}` }).delete(
+        sql`at < ${before} OR at > ${new Date(Date.now() + DAY_MS)}`,
+      );
+  }
+
+  /** Over the cap, the owners who hold the most lose their oldest rows. */
+  private async keepShares(
+    { table, key = 'id', where = ALL, owner, isIndexed }: Capped,
+    cap: number,
+  ): Promise<void> {
+    const column = Prisma.raw(`"${key}"`);
+    const scan = (scope: Sql): Scan => new Scan(this.database.pool, { table, key, scope });
+    const all = scan(sql`${column} IS NOT NULL`);
+    if ((await all.page(where, { offset: 0, limit: 0 })).total <= cap) return;
+
+    const slices = await all.each<{ owner: string; count: number }>(
+      (isInSlice) =>
+        sql`SELECT ${owner} AS owner, count(*)::int FROM ${Prisma.raw(table)} WHERE ${isInSlice} AND ${where} GROUP BY 1`,
+    );
+    const holdings = mapValues(
+      groupBy(slices, (slice) => slice.owner),
+      (own) => sumBy(own, ({ count }) => count),
+    );
+    const share = Math.max(largestShare(Object.values(holdings), cap), 1);
+    for (const [id, held] of Object.entries(holdings)) {
+      if (held <= share) continue;
+      const isOwn = sql`${where} AND ${owner} = ${id}`;
+      const own = isIndexed ? scan(isOwn) : all;
+      const [newestExcess] = (await own.page(isOwn, { offset: share, limit: 1 })).keys;
+      if (newestExcess)
+        await scan(sql`${isIndexed ? isOwn : ALL} AND ${column} <= ${newestExcess}`).delete(isOwn);
+    }
   }
 }

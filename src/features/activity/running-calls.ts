@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { compact, groupBy, zip } from 'es-toolkit/array';
 import { shortNameOf } from '../../engine/calls/call.js';
 import { InFlight, type RunningCall } from '../../engine/calls/in-flight.js';
 import { EventBus } from '../../engine/state/event-bus.js';
@@ -16,7 +17,11 @@ export class RunningCalls {
   private readonly roster: Roster<RunningCallDto>;
 
   constructor(inFlight: InFlight, peers: Peers, bus: EventBus) {
-    const own = (): RunningCallDto[] => [...inFlight.calls].map((running) => this.describe(running));
+    // The owners take turns in the list, since only its start is shared with the other replicas.
+    const own = (): RunningCallDto[] => {
+      const byOwner = groupBy([...inFlight.calls], ({ call }) => call.node.owner.id);
+      return compact(zip(...Object.values(byOwner)).flat()).map((running) => this.describe(running));
+    };
     this.roster = new Roster('running-calls', peers, own, () => bus.emit('outdated', 'running'));
     inFlight.on('busy', () => this.roster.shareSoon());
   }

@@ -1,3 +1,4 @@
+import { maxBy } from 'es-toolkit/array';
 import { sumBy } from 'es-toolkit/math';
 import type { ConnectionPeriod } from '../../engine/state/status-store.js';
 import { DAY_MS } from '../../platform/time.js';
@@ -14,6 +15,24 @@ const connectedMs = (periods: ConnectionPeriod[], from: number, to: number): num
   sumBy(periods, ({ startedAt, endedAt }) =>
     Math.max(0, Math.min(endedAt?.getTime() ?? to, to) - Math.max(startedAt.getTime(), from)),
   );
+
+/** A connection that began while the clock was ahead is taken to have begun when the one before it ended. */
+export function withPossibleStarts(periods: ConnectionPeriod[], now: number): ConnectionPeriod[] {
+  const ends = periods.flatMap(({ endedAt }) => endedAt?.getTime() ?? []);
+  return periods.map((period) => {
+    const end = period.endedAt?.getTime() ?? now;
+    if (period.startedAt.getTime() <= end + HARMLESS_GAP_MS) return period;
+    return {
+      ...period,
+      startedAt: new Date(
+        maxBy(
+          ends.filter((each) => each < end),
+          Number,
+        ) ?? 0,
+      ),
+    };
+  });
+}
 
 /** The share of a period for which a node was connected, counted from its first connection. Null if it never had one. */
 export function uptime(

@@ -33,6 +33,8 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
   });
   /** By owner, on the monotonic clock: when a webhook that failed is tried again. */
   private readonly retries = new Map<string, number>();
+  /** The owners whose webhook has not answered yet. */
+  private readonly sending = new Set<string>();
   private timer?: NodeJS.Timeout;
   private isStopped = false;
 
@@ -85,11 +87,11 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
     const last = this.states;
     this.states = new Map();
     const byOwner = Object.values(groupBy(observations, ({ owner }) => owner.id));
-    await Promise.all(byOwner.map((own) => this.alertOwner(own, last, alerted)));
+    for (const own of byOwner) this.alertOwner(own, last, alerted);
 
     // What was disabled or deleted, or has nobody to be told, is neither down nor recovered.
     for (const id of alerted) if (!this.states.has(id)) alerted.delete(id);
-    if ([...alerted].join() !== before) await this.saving.flush();
+    if ([...alerted].join() !== before) this.saving.schedule();
   }
 
   /** While the database is away, an alert is rather sent twice than not at all. */
@@ -103,12 +105,8 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
     }
   }
 
-  /** A webhook that fails holds up nobody else's. */
-  private async alertOwner(
-    observations: Observation[],
-    last: Map<string, Subject>,
-    alerted: Set<string>,
-  ): Promise<void> {
+  /** It does not wait for the webhook, so one that hangs or fails holds up nobody else's. */
+  private alertOwner(observations: Observation[], last: Map<string, Subject>, alerted: Set<string>): void {
     const [{ owner }] = observations as [Observation];
     const { webhook, t } = this.preferences.of(owner.id);
     if (!webhook || !receivesWebhooks(owner)) return;
@@ -123,15 +121,23 @@ export class AlertMonitor implements OnApplicationBootstrap, OnModuleDestroy {
 
     const alert = planAlert(subjects, alerted, afterMs, performance.now());
     const hasChanges = alert.down.length + alert.recovered.length > 0;
-    if (!hasChanges || performance.now() < (this.retries.get(owner.id) ?? 0)) return;
-    try {
-      await this.deliveries.send(owner, webhook, alert, textOfAlert(alert, t));
-      for (const { id } of alert.recovered) alerted.delete(id);
-      for (const { id } of alert.down) alerted.add(id);
-    } catch (error) {
-      log.warn(`An alert could not be sent, and will be tried again: ${messageOf(error)}`);
-      this.retries.set(owner.id, performance.now() + Math.min(afterMs, MAX_RETRY_MS));
-    }
+    if (!hasChanges || this.sending.has(owner.id) || performance.now() < (this.retries.get(owner.id) ?? 0))
+      return;
+    this.sending.add(owner.id);
+    void this.deliveries
+      .send(owner, webhook, alert, textOfAlert(alert, t))
+      .then(
+        () => {
+          for (const { id } of alert.recovered) alerted.delete(id);
+          for (const { id } of alert.down) alerted.add(id);
+          void this.saving.flush();
+        },
+        (error) => {
+          log.warn(`An alert could not be sent, and will be tried again: ${messageOf(error)}`);
+          this.retries.set(owner.id, performance.now() + Math.min(afterMs, MAX_RETRY_MS));
+        },
+      )
+      .finally(() => this.sending.delete(owner.id));
   }
 
   private forget(): void {

@@ -29,7 +29,7 @@ export const approvalSchema = z
     expiresAt: timestamp,
     decidedBy: callRecordSchema.shape.approvedBy,
     outcome: z
-      .enum([...callRecordSchema.shape.outcome.options, 'running', 'lost'])
+      .enum([...callRecordSchema.shape.outcome.exclude(['interrupted']).options, 'running', 'lost'])
       .nullable()
       .describe('Of an approved call. It is `lost` if Switchboard stopped while it ran.'),
     cause: z.string().optional().describe('Why an approved call was refused after all.'),

@@ -2,9 +2,10 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { type HeldCall, openCall } from '../../engine/calls/rules/held-call.js';
 import {
-  APPROVAL_OUTCOME,
+  APPROVAL_LIFETIME_MS,
   APPROVAL_STATUS,
   type ApprovalRequest,
+  ApprovalStore,
   IS_PENDING,
 } from '../../engine/state/approval-store.js';
 import { amendAudit } from '../../platform/database/audit/context.js';
@@ -23,21 +24,17 @@ interface Row extends Pick<
 > {
   createdAt: Date;
   expiresAt: Date;
+  hasExpired: boolean;
   request: string;
   refusal: string | null;
 }
-
-const SELECT = sql`
-  SELECT a.id, a."ownerId", "nodeId", name AS "nodeName", ${APPROVAL_STATUS} AS status, a."createdAt", "expiresAt", "decidedBy",
-    ${APPROVAL_OUTCOME} AS outcome, request, CASE WHEN outcome = 'refused' THEN result END AS refusal,
-    (SELECT name FROM users WHERE id = nodes."ownerId" AND role <> 'admin') AS "nodeOwnerName"
-  FROM approvals a JOIN nodes ON nodes.id = "nodeId"`;
 
 @Injectable()
 export class ApprovalsRepository {
   constructor(
     private readonly database: Database,
     private readonly sealer: Sealer,
+    private readonly store: ApprovalStore,
   ) {}
 
   /** The pending ones first, and then the newest. */
@@ -46,11 +43,12 @@ export class ApprovalsRepository {
     { q, nodeId, status, ...paging }: ApprovalQuery,
   ): Promise<List<ApprovalDto>> {
     const { items, total } = await this.database.page<Row>(
-      sql`${SELECT} WHERE ${ownerScope(principal, sql`a."ownerId"`)} AND ${contains(sql`name`, q)}
+      sql`${this.select} WHERE ${ownerScope(principal, sql`a."ownerId"`)} AND ${contains(sql`name`, q)}
         AND ${nodeId ? sql`"nodeId" = ${nodeId}` : sql`true`} AND ${status ? sql`${APPROVAL_STATUS} = ${status}` : sql`true`}
         ORDER BY ${IS_PENDING} DESC, a."createdAt" DESC, a.id`,
       paging,
     );
+    await this.store.storeEnds(items);
     return { items: items.map((row) => this.open(row)), total };
   }
 
@@ -69,24 +67,47 @@ export class ApprovalsRepository {
     { id, nodeId, tool }: ApprovalDto,
     isApproved: boolean,
     decidedBy: string,
+    decisionId: string,
   ): Promise<HeldCall | undefined> {
     amendAudit({ fields: [{ name: 'tool', value: storable(tool) }] });
     return this.database.change(async (transaction, record) => {
       const [row] = await transaction.$queryRaw<{ call: string }[]>`
-        UPDATE approvals SET "isApproved" = ${isApproved}, "decidedBy" = ${decidedBy}, "aliveAt" = now()
+        UPDATE approvals SET "isApproved" = ${isApproved}, "decidedBy" = ${decidedBy}, "decisionId" = ${decisionId}, "aliveAt" = now()
         WHERE id = ${id} AND ${IS_PENDING} RETURNING call`;
       if (row) await record({ nodeIds: [nodeId] });
       return row && openCall(row.call, this.sealer);
     });
   }
 
+  /**
+   * For a `decide` that has failed, but may have been stored. The lock waits for a commit that is still under way.
+   * @returns what it would have returned
+   */
+  async decidedWith(id: string, decisionId: string): Promise<HeldCall | undefined> {
+    const [row] = await this.database.rows<{ call: string; decisionId: string | null }>(
+      sql`SELECT call, "decisionId" FROM approvals WHERE id = ${id} FOR SHARE`,
+    );
+    return row?.decisionId === decisionId ? openCall(row.call, this.sealer) : undefined;
+  }
+
+  /** An approval from before the clock was set back still ends within its lifetime. */
+  private get select(): Sql {
+    return sql`
+      SELECT a.id, a."ownerId", "nodeId", name AS "nodeName", ${APPROVAL_STATUS} AS status, a."createdAt", "hasExpired",
+        least("expiresAt", now() + ${APPROVAL_LIFETIME_MS}::int * interval '1 millisecond') AS "expiresAt", "decidedBy",
+        ${this.store.outcome} AS outcome, request, CASE WHEN outcome = 'refused' THEN result END AS refusal,
+        (SELECT name FROM users WHERE id = nodes."ownerId" AND role <> 'admin') AS "nodeOwnerName"
+      FROM approvals a JOIN nodes ON nodes.id = "nodeId"`;
+  }
+
   private async findWhere(condition: Sql): Promise<ApprovalDto> {
-    const [row] = await this.database.rows<Row>(sql`${SELECT} WHERE ${condition}`);
+    const [row] = await this.database.rows<Row>(sql`${this.select} WHERE ${condition}`);
     if (!row) throw new Problem('approval_not_found');
+    await this.store.storeEnds([row]);
     return this.open(row);
   }
 
-  private open({ request, refusal, createdAt, expiresAt, ...row }: Row): ApprovalDto {
+  private open({ request, refusal, createdAt, expiresAt, hasExpired, ...row }: Row): ApprovalDto {
     const [said] = refusal ? (this.sealer.openJson(refusal) as CallToolResult).content : [];
     return {
       ...row,

@@ -1,11 +1,13 @@
+import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import pRetry from 'p-retry';
 import pTimeout from 'p-timeout';
 import type { Call } from '../../engine/calls/call.js';
 import { asProgram } from '../../engine/calls/caller.js';
 import { Calls } from '../../engine/calls/calls.js';
 import { deniedText } from '../../engine/calls/rules/approvals.js';
 import { withConsent } from '../../engine/calls/rules/held-call.js';
-import { ApprovalStore } from '../../engine/state/approval-store.js';
+import { APPROVAL_LIFETIME_MS, ApprovalStore } from '../../engine/state/approval-store.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Registry } from '../../engine/state/registry.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -16,6 +18,8 @@ import { ApprovalsRepository } from './approvals.repository.js';
 
 /** So that the answer to most approvals already says how the call ended. */
 const WAIT_FOR_OUTCOME_MS = 2000;
+const WAIT_FOR_COMMIT_MS = 10_000;
+const RETRIES = { retries: Infinity, minTimeout: 100, maxTimeout: 2000, unref: true };
 
 @Injectable()
 export class ApprovalsService {
@@ -55,23 +59,52 @@ export class ApprovalsService {
     by: string,
   ): Promise<ApprovalDto> {
     const approval = await read();
-    const { id, nodeId } = approval;
-    const held = await this.repository.decide(approval, isApproved, by);
-    if (!held)
+    const deciding = this.store.whileDeciding(approval.id, () => this.decideAndRun(approval, isApproved, by));
+    const decided = await pTimeout(deciding, {
+      milliseconds: WAIT_FOR_COMMIT_MS,
+      message: new Problem('decision_unconfirmed'),
+    });
+    if (!decided)
       throw new Problem((await read()).status === 'expired' ? 'approval_expired' : 'approval_decided');
+    await pTimeout(decided.ended, { milliseconds: WAIT_FOR_OUTCOME_MS, message: false });
+    // The decision stands, so an error now would mislead the person who made it.
+    return read().catch(() => ({
+      ...approval,
+      status: isApproved ? 'approved' : 'denied',
+      decidedBy: by,
+      outcome: isApproved ? 'running' : null,
+    }));
+  }
+
+  /** Resolves when the call has begun, or with nothing if the approval was no longer pending. */
+  private async decideAndRun(
+    approval: ApprovalDto,
+    isApproved: boolean,
+    by: string,
+  ): Promise<{ ended: Promise<unknown> } | undefined> {
+    const { id, nodeId } = approval;
+    const [decisionId, startedAt] = [randomUUID(), performance.now()];
+    const held = await this.repository.decide(approval, isApproved, by, decisionId).catch(async (error) => {
+      // Only the answer to the commit may have been lost. Nobody else would run the call, so this must find out.
+      const stored = await pRetry(() => this.repository.decidedWith(id, decisionId), RETRIES);
+      if (!stored) throw error;
+      return stored;
+    });
+    if (!held) return undefined;
 
     const consent = { verdict: 'approve', approvedBy: isApproved ? by : undefined } as const;
     // Its caller has had a reply already, so the call has no limits. The result is stored whole.
     const call = { node: this.registry.node(nodeId), ...withConsent(held, asProgram(held.view), consent) };
-    const running = this.calls.call({ ...call, refusal: this.refusalOf(call, isApproved) });
-    if (isApproved)
-      await pTimeout(this.store.track(id, running), { milliseconds: WAIT_FOR_OUTCOME_MS, message: false });
-    return read();
+    const refusal = this.refusalOf(call, isApproved, performance.now() - startedAt);
+    const running = this.calls.call({ ...call, refusal });
+    return { ended: isApproved ? this.store.track(id, running) : Promise.resolve() };
   }
 
-  private refusalOf({ caller, node }: Call, isApproved: boolean): string | undefined {
+  private refusalOf({ caller, node }: Call, isApproved: boolean, waitedMs: number): string | undefined {
     const { t } = this.preferences.of(node.owner.id);
     if (!isApproved) return deniedText(t);
+    if (waitedMs > APPROVAL_LIFETIME_MS)
+      return t('It was not run: the database was away for over ten minutes after it was approved.');
     if (caller.front !== 'endpoint' || node.isEnabled) return undefined;
     return t('It was not run: its node has been disabled.');
   }

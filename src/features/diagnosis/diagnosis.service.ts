@@ -28,7 +28,7 @@ export class DiagnosisService {
   async diagnose(principal: Principal, id: string, language: Language): Promise<{ findings: Finding[] }> {
     const node = await this.nodes.find(principal, id);
     const status = this.statuses.of(id);
-    const wasCalledLately = Date.now() - Number(status.lastCalledAt) < HOUR_MS;
+    const wasCalledLately = Math.abs(Date.now() - Number(status.lastCalledAt)) < HOUR_MS;
     const hasSelect = this.registry
       .bindingsOf(node)
       .some(({ overrides }) => Object.values(overrides).some(({ select }) => select));

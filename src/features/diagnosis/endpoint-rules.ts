@@ -85,11 +85,11 @@ export function* ofConnection(
   t: Translate,
 ): Iterable<Finding> {
   const { lastError, isConnected, closesAfterList } = status;
-  const isRecent = now - (status.lastDisconnectedAt?.getTime() ?? 0) < RECENT_MS;
+  const isRecent = Math.abs(now - Number(status.lastDisconnectedAt)) < RECENT_MS;
   if (!node.isEnabled || !lastError || (isConnected && !isRecent)) return;
   const said = sayFault(t, lastError);
 
-  if (lastError.code === 'endpoint_replaced') {
+  if (lastError.code === 'endpoint_replaced' || lastError.code === 'endpoint_taken') {
     return yield finding(
       'another_bridge',
       'error',
@@ -107,7 +107,7 @@ export function* ofConnection(
       ),
     );
   }
-  const hasHeld = isConnected && now - Number(status.lastConnectedAt) > HELD_MS;
+  const hasHeld = isConnected && Math.abs(now - Number(status.lastConnectedAt)) > HELD_MS;
   if (closesAfterList >= 2 && lastError.code === 'endpoint_closed' && !hasHeld) {
     const { length } = toolset.tools;
     const evidence = t(

@@ -15,6 +15,7 @@ import type { EventBus } from '../../engine/state/event-bus.js';
 import type { Registry } from '../../engine/state/registry.js';
 import type { Toolsets } from '../../engine/toolset/toolsets.js';
 import type { Principal } from '../../platform/http/principal.js';
+import { ofLargestOwner } from '../../platform/shares.js';
 import { DAY_MS } from '../../platform/time.js';
 import { nodeServer } from './node-server.js';
 
@@ -86,6 +87,7 @@ export class McpHosts {
     if (known) return known.modern;
     const fingerprint = this.fingerprintOf(nodeId);
     const modern = createMcpHandler(() => this.newServer(nodeId), { legacy: 'reject' });
+    this.makeRoom(this.served, (id) => id);
     this.served.set(nodeId, { modern, fingerprint });
     return modern;
   }
@@ -98,7 +100,10 @@ export class McpHosts {
       const server = this.newServer(nodeId);
       const transport: Session['transport'] = new WebStandardStreamableHTTPServerTransport({
         sessionIdGenerator: randomUUID,
-        onsessioninitialized: (id) => void this.sessions.set(id, { nodeId, server, transport }),
+        onsessioninitialized: (id) => {
+          this.makeRoom(this.sessions, (_, session) => session.nodeId);
+          this.sessions.set(id, { nodeId, server, transport });
+        },
         onsessionclosed: (id) => void this.sessions.delete(id),
       });
       await server.connect(transport);
@@ -120,6 +125,17 @@ export class McpHosts {
       },
       { status: id ? 404 : 400 },
     );
+  }
+
+  /** In a full cache, the owner who has the most loses the entry that they have used least recently. */
+  private makeRoom<Value extends object>(
+    cache: LRUCache<string, Value>,
+    nodeIdOf: (key: string, value: Value) => string,
+  ): void {
+    if (cache.size < cache.max) return;
+    const [key] =
+      ofLargestOwner(cache, (entry) => this.registry.nodes.get(nodeIdOf(...entry))?.owner.id).at(-1) ?? [];
+    if (key) cache.delete(key);
   }
 
   private newServer(nodeId: string): Server {

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
+import pTimeout from 'p-timeout';
 import type { NodeRecord } from '../../engine/state/records.js';
 import { reachOf } from '../../engine/state/sharing.js';
 import type { NodeStatus, StatusStore } from '../../engine/state/status-store.js';
 import type { Toolsets } from '../../engine/toolset/toolsets.js';
 import type { Upstream } from '../../engine/upstream/upstream.js';
 import type { Ownership } from '../../platform/cluster/ownership.js';
-import type { Problem } from '../../platform/errors/problem.js';
+import { Problem } from '../../platform/errors/problem.js';
 import { log, logError } from '../../platform/logging/log.js';
 import type { Settings } from '../../platform/settings/settings.js';
 import { retryDelay } from './backoff.js';
@@ -14,7 +15,7 @@ import { Dispatcher } from './dispatcher.js';
 import type { EndpointMethods } from './endpoint-methods.js';
 import { EndpointSocket, type EndpointTarget } from './endpoint-socket.js';
 import { HostQueues } from './host-queues.js';
-import { closeWhenDeaf, deviceAddressOf } from './relay-probe.js';
+import { deviceAddressOf, probe, type Verdict, watchRelay } from './relay-probe.js';
 
 /** A relay never feeds a socket that opened before it had finished with the previous one. */
 const PAUSE_BETWEEN_SOCKETS_MS = 500;
@@ -48,6 +49,8 @@ export class McpSession {
   private offered?: string;
   private dispatcher?: Dispatcher;
   private deafInARow = 0;
+  /** Whether the last socket ended in a way that another bridge on the token causes. */
+  private mayHaveRival = false;
 
   constructor(
     /** The manager keeps this current. */
@@ -109,6 +112,7 @@ export class McpSession {
 
   /** Lasts as long as one socket. Resolves with why it ended if it held for a while or was deaf, and otherwise rejects with that. */
   private async connect(): Promise<Problem> {
+    if (this.mayHaveRival) await this.waitWhileTaken();
     const socket = await this.queueDial();
     if (!(await socket.opened)) {
       this.report({ closesAfterList: 0 });
@@ -116,9 +120,10 @@ export class McpSession {
     }
 
     const openedAt = performance.now();
-    this.probeRelay(socket);
+    this.watch(socket);
     const loss = await socket.closed;
     this.deafInARow = loss.code === 'endpoint_deaf' && socket.framesReceived === 0 ? this.deafInARow + 1 : 0;
+    this.mayHaveRival = loss.code === 'endpoint_deaf' || loss.code === 'endpoint_replaced';
     this.offered = undefined;
     const { lastConnectedAt, lastListedAt, closesAfterList } = this.context.statuses.of(this.node.id);
     const listedAt =
@@ -145,16 +150,48 @@ export class McpSession {
     return { address, trustedCertificate, reach: reachOf(owner, this.context.settings) };
   }
 
-  private probeRelay(socket: EndpointSocket): void {
-    const deviceAddress = deviceAddressOf(this.address);
-    if (!deviceAddress) return;
-    closeWhenDeaf(socket, {
-      device: this.targetAt(deviceAddress),
-      settings: this.context.settings,
-      queues: this.context.probes,
+  /** @param isWanted is asked when the probe's turn has come */
+  private async probeRelay(isWanted: () => boolean): Promise<Verdict> {
+    const address = deviceAddressOf(this.address);
+    if (!address) return 'unknown';
+    return this.context.probes.run(address, this.node.owner.id, async () =>
+      isWanted() ? probe(this.targetAt(address), this.context.settings) : 'unknown',
+    );
+  }
+
+  private watch(socket: EndpointSocket): void {
+    if (!deviceAddressOf(this.address)) return;
+    watchRelay(socket, {
+      probe: () => this.probeRelay(() => socket.isOpen),
+      intervalMs: this.context.settings.probeMs,
       startsEarly: this.deafInARow < MAX_DEAF_IN_A_ROW,
       isBusy: () => Boolean(this.dispatcher?.unanswered),
+      onTaken: (isTaken) => {
+        if (isTaken !== this.context.statuses.of(this.node.id).isConnected) return;
+        if (isTaken) this.reportTaken({ isConnected: false, lastDisconnectedAt: new Date() });
+        else this.report({ isConnected: true, lastConnectedAt: new Date() });
+      },
     });
+  }
+
+  /** Dialling would replace the bridge that has the token, which would then do the same to us. */
+  private async waitWhileTaken(): Promise<void> {
+    const { signal } = this.stopping;
+    const probeNow = (): Promise<Verdict> =>
+      pTimeout(
+        this.probeRelay(() => !signal.aborted),
+        { milliseconds: Infinity, signal },
+      );
+    for (let isFirst = true; (await probeNow()) === 'answered'; isFirst = false) {
+      if (isFirst) this.reportTaken({ nextAttemptAt: null });
+      await sleep(this.context.settings.probeMs, undefined, { signal });
+    }
+  }
+
+  private reportTaken(seen: Partial<NodeStatus>): void {
+    const cause = new Problem('endpoint_taken');
+    this.report({ ...seen, lastError: cause.toFault() });
+    log.warn({ node: this.node.name, code: cause.code }, cause.message);
   }
 
   /** A session that is stopped leaves the queue at once, since a handover waits for its end. */
@@ -162,7 +199,7 @@ export class McpSession {
     const { signal } = this.stopping;
     return new Promise((resolve, reject) => {
       signal.addEventListener('abort', reject);
-      void this.context.dials.run(this.address, () => {
+      void this.context.dials.run(this.address, this.node.owner.id, () => {
         signal.removeEventListener('abort', reject);
         return this.dial().then(resolve, reject);
       });

@@ -4,7 +4,9 @@ import type { Shard } from './shards.js';
 
 export const LEASE_MS = 8000;
 const TIMEOUT_MS = 3000;
-const LEASE_AGO = `now() - interval '${LEASE_MS} ms'`;
+/** A time that is far in the future was stored before the clock was set back, and proves nothing. */
+const isRecent = (time: string): string =>
+  `${time} BETWEEN now() - interval '${LEASE_MS} ms' AND now() + interval '${LEASE_MS} ms'`;
 
 const RENEW = `
   WITH present AS (
@@ -15,13 +17,13 @@ const RENEW = `
     WHERE "replicaId" = $1 RETURNING *
   )
   SELECT array(SELECT id FROM renewed WHERE "replicaId" = $1) AS shards,
-         array(SELECT id FROM replicas WHERE id <> $1 AND "renewedAt" > ${LEASE_AGO}) AS "otherIds"`;
+         array(SELECT id FROM replicas WHERE id <> $1 AND ${isRecent('"renewedAt"')}) AS "otherIds"`;
 
 // A server that has just started has given no holder the time to renew.
 const CLAIM = `
   WITH vacant AS MATERIALIZED (
     SELECT * FROM shards
-    WHERE "replicaId" IS NULL OR ($3 AND greatest("renewedAt", pg_postmaster_start_time()) < ${LEASE_AGO})
+    WHERE "replicaId" IS NULL OR ($3 AND NOT ${isRecent('"renewedAt"')} AND NOT ${isRecent('pg_postmaster_start_time()')})
     ORDER BY id LIMIT $2 FOR UPDATE SKIP LOCKED
   )
   UPDATE shards SET "replicaId" = $1, "renewedAt" = now() FROM vacant WHERE shards.id = vacant.id

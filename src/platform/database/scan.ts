@@ -75,7 +75,7 @@ export class Scan {
     const found = await this.each<Found>((isInSlice, earlier) => {
       const skip = offset - totalOf(earlier);
       const keys =
-        skip + limit > 0 && skip < 2 ** 30
+        limit > 0 && skip + limit > 0 && skip < 2 ** 30
           ? sql`(array_agg(${this.key}::text ORDER BY ${this.key} DESC))[${skip + 1}:${skip + limit}]`
           : sql`NULL`;
       return sql`SELECT count(*)::int, ${keys} AS keys FROM ${this.table} WHERE ${isInSlice} AND (${condition})`;

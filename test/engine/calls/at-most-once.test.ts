@@ -141,6 +141,14 @@ test('whatever other nodes hold, running tickets and small ones stay, and the wh
   );
 });
 
+test("the many nodes of one owner do not push out another owner's larger ticket", () => {
+  const tickets = new Tickets(new ManualClock());
+  const speech = (size) => ({ text: 'x'.repeat(size * MIB), isError: false });
+  tickets.put('hall admin', 'id', speech(4));
+  for (let node = 0; node < 60; node++) tickets.put(`${node} member`, 'id', speech(1));
+  expect(tickets.get('hall admin', 'id')).toBeDefined();
+});
+
 test('a ticket expires 15 minutes after its result has come', async () => {
   const clock = new ManualClock();
   const tickets = new Tickets(clock);

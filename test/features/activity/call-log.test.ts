@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { EventBus } from '../../../src/engine/state/event-bus.js';
 import { CallLog } from '../../../src/features/activity/call-log.js';
+import { INSERT, NEW_IDS } from '../../../src/features/activity/call-statements.js';
 import { log } from '../../../src/platform/logging/log.js';
 import { eventually, scratchFolder, until } from '../../support/basics.js';
 import { Gateway } from '../../support/gateway.js';
@@ -13,18 +14,40 @@ const YEAR_MS = 365 * 86_400_000;
 
 log.level = 'silent';
 
+/** A call log on a database that only hands the records of each batch to `store`. */
+function callLogWith(bus, preferences, store) {
+  let lastId = 0;
+  const client = {
+    async query(text, [first] = [] as any) {
+      if (text === INSERT) store(JSON.parse(first));
+      return { rows: Array.from({ length: text === NEW_IDS ? first : 0 }, () => ({ id: `${++lastId}` })) };
+    },
+    on: () => client,
+    off() {},
+    release() {},
+  };
+  const database = { pool: { ...client, connect: async () => client }, withoutSync: (work) => work(client) };
+  return new CallLog(database as any, { subscribe() {}, publish() {} } as any, bus, preferences);
+}
+
+test("a member's flood of records does not push another owner's out of memory", async () => {
+  const [bus, stored] = [new EventBus(), []];
+  const callLog = callLogWith(bus, {}, (records) => stored.push(...records.map(({ ownerId }) => ownerId)));
+  for (const ownerId of ['admin', ...Array(50_010).fill('member'), 'admin'])
+    bus.emit('call', { ownerId } as any, {});
+  await callLog.flush();
+  expect([stored.length, stored[0], stored.at(-1), callLog.dropped]).toEqual([50_000, 'admin', 'admin', 12]);
+});
+
 test('while the database is away, each record is either stored later or counted as dropped', async () => {
   const [bus, stored] = [new EventBus(), []];
   let isAway = true;
-  const pool = {
-    async query(_, [json]) {
-      if (isAway) throw new Error('Connection terminated');
-      stored.push(...JSON.parse(json).map(({ tool }) => Number(tool)));
-    },
-  };
-  const callLog = new CallLog({ pool } as any, { subscribe() {}, publish() {} } as any, bus, {} as any);
-  const result = 'x'.repeat(1024 * 1024);
-  const record = (n) => bus.emit('call', { tool: `${n}`, ownerId: 'admin', result } as any);
+  const callLog = callLogWith(bus, {}, (records) => {
+    if (isAway) throw new Error('Connection terminated');
+    stored.push(...records.map(({ tool }) => Number(tool)));
+  });
+  const result = 'x'.repeat(1024 * 1024 - 100);
+  const record = (n) => bus.emit('call', { tool: `${n}`, ownerId: 'admin', result } as any, {});
 
   for (let n = 0; n < 40; n++) record(n);
   expect([await callLog.flush(), callLog.dropped]).toEqual([false, 8]);
@@ -39,13 +62,7 @@ const NO_BODIES = { arguments: null, result: null, sentArguments: null, reply: n
 
 test('turning bodies off erases those of the records that wait, also if it is turned on again', async () => {
   const [bus, stored, preferences] = [new EventBus(), [], { current: { storeBodies: true } }];
-  const pool = { query: async (_, [json] = ['[]']) => void stored.push(...JSON.parse(json)) };
-  const callLog = new CallLog(
-    { pool } as any,
-    { subscribe() {}, publish() {} } as any,
-    bus,
-    preferences as any,
-  );
+  const callLog = callLogWith(bus, preferences, (records) => stored.push(...records));
   const said = {
     arguments: 'diary',
     result: 'diary',
@@ -53,7 +70,7 @@ test('turning bodies off erases those of the records that wait, also if it is tu
     reply: 'diary',
     cause: 'diary',
   };
-  bus.emit('call', { ownerId: 'admin', outcome: 'error', isOurCause: false, ...said } as any);
+  bus.emit('call', { ownerId: 'admin', outcome: 'error', isOurCause: false, ...said } as any, {});
   for (const storeBodies of [false, true]) {
     preferences.current = { storeBodies };
     bus.emit('preferences');

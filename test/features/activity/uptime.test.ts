@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { heartbeat, uptime } from '../../../src/features/activity/uptime.js';
+import { heartbeat, uptime, withPossibleStarts } from '../../../src/features/activity/uptime.js';
 import { DAY_MS } from '../../../src/platform/time.js';
 
 const HOUR = 3_600_000;
@@ -36,4 +36,9 @@ test('uptime stays between none and all of the time', () => {
       expect(share >= 0 && share <= 1).toBe(true);
     }),
   );
+});
+
+test('a connection that began while the clock was ahead counts as up', () => {
+  const periods = withPossibleStarts([period(-720), period(4, 3)], now);
+  expect(uptime(periods, period(4).startedAt, DAY_MS, now)).toBe(1);
 });

@@ -95,3 +95,57 @@ test('a deaf socket is no failed attempt, so it does not lengthen the pauses of 
     failedAttempts: 0,
   });
 });
+
+describe('with a second gateway on the same token', () => {
+  test('one serves, the other says why it does not, neither dials again, and the other takes over later', async () => {
+    const gateways = await Promise.all([0, 1].map(() => Gateway.start({ SWITCHBOARD_PROBE_MS: '500' })));
+    const agent = relay.agent(unique('token'));
+    const bridges = [];
+    for (const own of gateways) {
+      const node = await own.addNode({ address: agent.address }, [
+        await own.addService({ url: scripted.url }),
+      ]);
+      await own.nodeWhere(node.id, ({ lastConnectedAt }) => lastConnectedAt);
+      bridges.push({ own, id: node.id });
+    }
+    const read = () =>
+      Promise.all(bridges.map(async (bridge) => ({ ...bridge, ...(await bridge.own.node(bridge.id)) })));
+    const [serving, waiting] = await until(async () => {
+      const nodes = await read();
+      const taken = nodes.find(
+        ({ isConnected, lastError }) => !isConnected && lastError?.code === 'endpoint_taken',
+      );
+      return taken && agent.tools && [nodes.find((each) => each !== taken), taken];
+    });
+    const { connections, deviceRequests } = agent;
+    await until(() => agent.deviceRequests >= deviceRequests + 8);
+    expect([agent.connections, await agent.hear('echo')]).toEqual([connections, 'echo ran with {}']);
+    expect((await read()).filter(({ isConnected }) => isConnected)).toMatchObject([{ id: serving.id }]);
+    expect((await waiting.own.api('GET', `/mcp-servers/${waiting.id}/diagnosis`)).findings).toMatchObject([
+      { code: 'another_bridge', severity: 'error' },
+    ]);
+
+    await serving.own.stop();
+    await until(() => agent.connections > connections && agent.tools);
+    expect(await agent.hear('echo')).toBe('echo ran with {}');
+    await waiting.own.nodeWhere(waiting.id, ({ isConnected }) => isConnected);
+  });
+
+  test('one that was replaced does not dial while the other answers', async () => {
+    const own = await Gateway.start({
+      SWITCHBOARD_RETRY_FIRST_MS: '2000',
+      SWITCHBOARD_RETRY_LONGEST_MS: '2000',
+    });
+    const { agent, node } = await own.connect(relay);
+    agent.hasDevice = false;
+    agent.drop(1000, '新连接替换');
+    await own.nodeWhere(node.id, ({ nextAttemptAt }) => nextAttemptAt);
+    await until(() => agent.isCleanedUp);
+    const bridge = new WebSocket(agent.address).on('message', (frame: Buffer) =>
+      bridge.send(JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(frame.toString()).id, result: {} })),
+    );
+    atEnd(() => bridge.terminate());
+    await own.nodeWhere(node.id, ({ lastError }) => lastError.code === 'endpoint_taken');
+    expect([agent.connections, bridge.readyState]).toEqual([2, WebSocket.OPEN]);
+  });
+});

@@ -1,30 +1,8 @@
-import { connect, createServer } from 'node:net';
-import { serve, until } from '../../support/basics.js';
+import { until } from '../../support/basics.js';
+import { startCutter } from '../../support/cutter.js';
 import { Gateway, startEndpoint } from '../../support/gateway.js';
 import { newDatabase } from '../../support/postgres.js';
 import { describeWith } from '../../support/programs.js';
-
-/** Passes a statement on, and drops its connection in place of the answer, the first time that it holds `cut.at`. */
-async function startCutter(url) {
-  const cut = { at: undefined, url: new URL(url) };
-  const target = Number(cut.url.port);
-  const { port } = await serve(
-    createServer((client) => {
-      const server = connect(target, '127.0.0.1').on('error', () => {});
-      client.pipe(server).pipe(client);
-      client.on('data', (sent) => {
-        if (!cut.at || !sent.includes(cut.at)) return;
-        cut.at = undefined;
-        server
-          .unpipe(client)
-          .once('data', () => (client.destroy(), server.destroy()))
-          .resume();
-      });
-    }),
-  );
-  cut.url.port = `${port}`;
-  return cut;
-}
 
 describeWith('postgresql')('a node that is disabled loses its socket', () => {
   let gateway, endpoint, cut;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { Translate } from '../../../contracts/language.js';
+import { withPriority } from '../../../platform/database/priority-pool.js';
 import { Sealer } from '../../../platform/secrets/sealer.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { type ApprovalRequest, type ApprovalState, ApprovalStore } from '../../state/approval-store.js';
@@ -65,7 +66,7 @@ export class Approvals {
     const startedAt = performance.now();
     const longestMs = textLimitsOf(call).deadlineMs * DEADLINE_SHARE;
     for (;;) {
-      const state = await this.store.byTicket(call.node.id, ticket);
+      const state = await withPriority(call.node.owner.id, () => this.store.byTicket(call.node.id, ticket));
       if (!state) return undefined;
       const waitMs =
         state.status === 'pending' ? PENDING_WAIT_MS : state.outcome === 'running' ? Infinity : 0;
@@ -83,7 +84,8 @@ export class Approvals {
   ): Promise<CallOutcome> {
     const { ticket, status, outcome, result } = state;
     const isOpen = status === 'pending' || outcome === 'running';
-    await this.store.setAwaited(call.node.id, ticket, isOpen || isGone(call) ? call.caller.front : null);
+    const front = isOpen || isGone(call) ? call.caller.front : null;
+    await withPriority(call.node.owner.id, () => this.store.setAwaited(call.node.id, ticket, front));
     if (isOpen) {
       const news =
         status === 'pending'

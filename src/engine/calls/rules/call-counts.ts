@@ -6,7 +6,8 @@ import { ALL_TOOLS, describeLimit, type Limit } from '../../../contracts/rules.j
 import { areTrusted } from '../../../contracts/sharing.js';
 import { dayStarts } from '../../../platform/calendar.js';
 import { Database, type Transaction } from '../../../platform/database/database.js';
-import type { Prisma } from '../../../platform/database/generated/client.js';
+import { withPriority } from '../../../platform/database/priority-pool.js';
+import { type Sql, sql } from '../../../platform/database/sql.js';
 import { storable } from '../../../platform/text.js';
 import { HOUR_MS } from '../../../platform/time.js';
 import type { ServiceCall } from '../call.js';
@@ -14,6 +15,8 @@ import { authoredRules } from './authors.js';
 import { type CheckContext, notRun, type Ruling } from './checks.js';
 
 const PERIOD_MS = { minute: 60_000, hour: HOUR_MS };
+/** A call that waited for its turn, or that another replica counted, may be this far in the future. */
+const TOLERANCE_MS = 5000;
 
 export const isLimited = ({ call, tool }: ServiceCall): boolean =>
   Boolean(call.node.owner.limit) || tool.rules.some(({ limit }) => limit);
@@ -21,7 +24,7 @@ export const isLimited = ({ call, tool }: ServiceCall): boolean =>
 interface Count {
   limit: Limit;
   /** Which calls count. */
-  where: Prisma.CountedCallWhereInput;
+  where: Sql;
   timeZone: string;
   /** The rule that sets the limit. A member's cap has none. */
   rule?: Ruling['rule'];
@@ -43,11 +46,8 @@ export class CallCounts {
     for (const { limit, where, timeZone, rule } of this.countsOf(prepared, context)) {
       const since =
         limit.per === 'day' ? dayStarts(1, timeZone, now)[0] : new Date(now - PERIOD_MS[limit.per] + 1);
-      const oldest = await client.countedCall.findFirst({
-        where: { ...where, at: { gte: since } },
-        orderBy: { at: 'desc' },
-        skip: limit.calls - 1,
-      });
+      const [oldest] = await client.$queryRaw<{ at: Date }[]>`
+        ${countedSince(where, since as Date, now)} ORDER BY at DESC OFFSET ${limit.calls - 1} LIMIT 1`;
       if (oldest) reached.push({ limit, rule, waitMs: waitOf(limit, oldest.at, now) });
     }
     const last = maxBy(reached, ({ waitMs }) => waitMs);
@@ -59,31 +59,54 @@ export class CallCounts {
 
   /** Checks and counts in one step. @returns a refusal, or the id by which the count can be taken back */
   take(prepared: ServiceCall, context: CheckContext): Promise<Ruling | bigint> {
-    return this.database.$transaction(async (client) => {
-      const { id, owner } = prepared.call.node;
-      await client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`limits ${owner.role === 'admin' ? id : owner.id}`}))`;
-      const data = { ...countedColumnsOf(prepared), at: new Date(context.now) };
-      return (await this.check(prepared, context, client)) ?? (await client.countedCall.create({ data })).id;
-    });
+    const { id, owner } = prepared.call.node;
+    return withPriority(owner.id, () =>
+      this.database.$transaction(async (client) => {
+        await client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`limits ${owner.role === 'admin' ? id : owner.id}`}))`;
+        const data = { ...countedColumnsOf(prepared), at: new Date(context.now) };
+        return (
+          (await this.check(prepared, context, client)) ?? (await client.countedCall.create({ data })).id
+        );
+      }),
+    );
   }
 
   /** Takes a count back. If that fails, the call stays counted, which errs on the safe side. */
-  async takeBack(id: bigint): Promise<void> {
-    await this.database.countedCall.deleteMany({ where: { id } }).catch(() => {});
+  async takeBack({ call }: ServiceCall, id: bigint): Promise<void> {
+    const remove = async (): Promise<unknown> => this.database.countedCall.deleteMany({ where: { id } });
+    await withPriority(call.node.owner.id, remove).catch(() => {});
   }
 
   private *countsOf(prepared: ServiceCall, { timeZoneOf }: CheckContext): Iterable<Count> {
     const { owner } = prepared.call.node;
     const { nodeId, ownerId, serviceId, tool: name } = countedColumnsOf(prepared);
+    const [ofNode, ofOwner] = [sql`"nodeId" = ${nodeId}`, sql`"ownerId" = ${ownerId}`];
     for (const { tool, limit, author } of authoredRules(prepared.tool)) {
       // A member's nodes count together, or they could have more calls by adding nodes.
-      const whose = areTrusted(owner, author) ? { nodeId } : { OR: [{ nodeId }, { ownerId }] };
-      const where = { ...whose, serviceId, tool: tool === ALL_TOOLS ? undefined : name };
+      const whose = areTrusted(owner, author) ? ofNode : sql`(${ofNode} OR ${ofOwner})`;
+      const where = sql`${whose} AND "serviceId" = ${serviceId} AND ${tool === ALL_TOOLS ? sql`true` : sql`tool = ${name}`}`;
       if (limit) yield { limit, where, timeZone: timeZoneOf(author.id), rule: { tool, limit } };
     }
     // A cap's day follows the first admin's time zone, since a member could change their own to begin a new day.
-    if (owner.limit) yield { limit: owner.limit, where: { ownerId }, timeZone: timeZoneOf(FIRST_ADMIN_ID) };
+    if (owner.limit) yield { limit: owner.limit, where: ofOwner, timeZone: timeZoneOf(FIRST_ADMIN_ID) };
   }
+}
+
+/**
+ * The times of the calls that count. One that is dated in the future counts from when that was first found, so the wait
+ * is one period at most. Its date stays, since it may be the present clock that is wrong.
+ */
+function countedSince(where: Sql, since: Date, now: number): Sql {
+  const [present, future] = [new Date(now), new Date(now + TOLERANCE_MS)];
+  return sql`
+    WITH found AS (
+      UPDATE counted_calls SET "foundAt" = ${present}
+      WHERE ${where} AND at > ${future} AND ("foundAt" IS NULL OR "foundAt" > ${future})
+    )
+    SELECT at FROM (
+      SELECT CASE WHEN at > ${future} THEN least("foundAt", ${present}) ELSE at END AS at
+      FROM counted_calls WHERE ${where} AND at >= ${since}) AS counted
+    WHERE at >= ${since}`;
 }
 
 const countedColumnsOf = ({

@@ -1,25 +1,46 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { canonicalJson } from '../../../contracts/json.js';
 import { ANSWER_MS } from '../../../contracts/rules.js';
 import { Database } from '../../../platform/database/database.js';
+import { withPriority } from '../../../platform/database/priority-pool.js';
 import { type Sql, sql } from '../../../platform/database/sql.js';
 import { Sealer } from '../../../platform/secrets/sealer.js';
 import { limits } from '../../../platform/settings/limits.js';
+import { ageMsOf, Deadlines, type OpenRow } from '../../state/deadlines.js';
 import type { Call, ServiceCall } from '../call.js';
 import { randomTicket } from '../tickets.js';
 import { hashCall, type HeldCall, openCall, sealCall } from './held-call.js';
 
+const LIFETIME_MS = 2 * 60_000;
 // These times use the database's clock, which all replicas share.
-const EXPIRED_BEFORE = sql`now() - interval '2 minutes'`;
+const EXPIRED_BEFORE = sql`now() - ${LIFETIME_MS}::int * interval '1 millisecond'`;
 const EARLY_AFTER = sql`now() - ${ANSWER_MS}::int * interval '1 millisecond'`;
+const KEY = sql`concat("nodeId", ticket, "askedAt")`;
 
 /** The calls that wait for their caller's yes. They are stored, since the answer may reach another replica. */
 @Injectable()
-export class Confirmations {
+export class Confirmations implements OnModuleInit, OnModuleDestroy {
+  private readonly deadlines = new Deadlines<OpenRow>(
+    'the end of confirmations',
+    () =>
+      this.database.rows(sql`
+        SELECT ${KEY} AS key, ${ageMsOf(sql`"askedAt"`)} AS "ageMs", ${LIFETIME_MS}::int AS "lifetimeMs" FROM confirmations`),
+    (rows) =>
+      this.database.rows(sql`DELETE FROM confirmations WHERE ${KEY} = ANY(${rows.map(({ key }) => key)})`),
+  );
+
   constructor(
     private readonly database: Database,
     private readonly sealer: Sealer,
   ) {}
+
+  onModuleInit(): Promise<void> {
+    return this.deadlines.check();
+  }
+
+  onModuleDestroy(): void {
+    this.deadlines.stop();
+  }
 
   /** Asking again keeps the ticket, so that one yes cannot run the call twice. @returns the ticket */
   async ask(prepared: ServiceCall): Promise<string> {
@@ -35,12 +56,13 @@ export class Confirmations {
     await this.database.rows(sql`
       DELETE FROM confirmations WHERE "nodeId" = ${nodeId} AND "askedAt" < (SELECT "askedAt" FROM confirmations
         WHERE "nodeId" = ${nodeId} ORDER BY "askedAt" DESC OFFSET ${limits.pendingConfirmations - 1} LIMIT 1)`);
+    this.deadlines.checkSoon();
     return row?.ticket ?? '';
   }
 
   /** Uses up this caller's ticket, unless it comes too early to be a person's answer. */
   take(call: Call, ticket: string): Promise<HeldCall | 'early' | undefined> {
-    return this.takeWhere(call, sql`ticket = ${ticket}`);
+    return withPriority(call.node.owner.id, () => this.takeWhere(call, sql`ticket = ${ticket}`));
   }
 
   /** Uses up the ticket that the same call got before the user's last message. @returns whether there was one */
@@ -50,13 +72,17 @@ export class Confirmations {
   }
 
   private async takeWhere(call: Call, condition: Sql): Promise<HeldCall | 'early' | undefined> {
+    // The caller may be told that its ticket is too old, which must stay true.
+    await this.database.rows(
+      sql`DELETE FROM confirmations WHERE "nodeId" = ${call.node.id} AND "askedAt" < ${EXPIRED_BEFORE}`,
+    );
     const turns = this.turnsOf(call);
     const isAnswered =
       'userMessages' in call.caller.agrees
         ? sql`turn = ANY(${turns.slice(0, -1)})`
         : sql`"askedAt" <= ${EARLY_AFTER}`;
     const isOwn = sql`"nodeId" = ${call.node.id} AND "callerHash" = ${this.hashCaller(call)} AND ${condition}
-      AND "askedAt" >= ${EXPIRED_BEFORE} AND (turn IS NULL OR turn = ANY(${turns}))`;
+      AND (turn IS NULL OR turn = ANY(${turns}))`;
     const [taken] = await this.database.rows<{ call: string }>(
       sql`DELETE FROM confirmations WHERE ${isOwn} AND ${isAnswered} RETURNING call`,
     );
@@ -65,6 +91,7 @@ export class Confirmations {
     const waiting = await this.database.rows(
       sql`UPDATE confirmations SET "askedAt" = now() WHERE ${isOwn} RETURNING 1`,
     );
+    if (waiting.length) this.deadlines.checkSoon();
     return waiting.length ? 'early' : undefined;
   }
 

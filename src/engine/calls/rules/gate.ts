@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { isStricter } from '../../../contracts/rules.js';
+import { withPriority } from '../../../platform/database/priority-pool.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { PreferenceStore } from '../../state/preference-store.js';
 import {
@@ -44,7 +45,9 @@ export class Gate {
     if (!isForService(prepared)) return run();
     // A call that needs no consent must be tracked without a wait, or a burst could pass the limit of calls in flight.
     const needsConsent = isStricter(ruling.verdict, prepared.call.consent?.verdict ?? 'allow');
-    const held = needsConsent ? await this.hold(prepared, ruling, context) : undefined;
+    const held = needsConsent
+      ? await withPriority(prepared.call.node.owner.id, () => this.hold(prepared, ruling, context))
+      : undefined;
     const ran = held ?? (await this.inFlight.track(prepared, this.withinLimits(prepared, context, run)));
     return ran.status === 'continued' ? ran : { rule: ruling.rule, ...ran };
   }
@@ -116,7 +119,7 @@ export class Gate {
     if (typeof count === 'object') return refusalOf(count);
     const ran = await run();
     if (ran.status !== 'continued' && (ran.isUnsent || ran.result.resultType === 'input_required'))
-      await this.counts.takeBack(count);
+      await this.counts.takeBack(prepared, count);
     return ran;
   }
 }

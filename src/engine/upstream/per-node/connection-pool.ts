@@ -1,6 +1,8 @@
+import { countBy, maxBy } from 'es-toolkit/array';
 import { Problem } from '../../../platform/errors/problem.js';
 import type { Settings } from '../../../platform/settings/settings.js';
 import type { Clock } from '../../../platform/time.js';
+import type { User } from '../../state/sharing.js';
 import { ServiceFailure } from '../failure.js';
 import type { ServiceClient } from '../service-client.js';
 
@@ -11,10 +13,12 @@ export interface PooledConnection {
   problem?: Problem | null;
 }
 
+type Owner = Pick<User, 'id' | 'role'>;
+
 interface Entry extends PooledConnection {
   users: number;
-  /** Whether a call has used it. One that was opened only to read a catalog is closed at once. */
-  isKept: boolean;
+  /** Whose share it counts for, once a call has used it. One that was opened only to read a catalog is closed at once. */
+  ownerId?: string;
   /** Settles when the connection that made room for it has closed. */
   ready: Promise<unknown>;
   cancelIdle?: () => void;
@@ -37,30 +41,36 @@ export class ConnectionPool {
     return this.entries.get(key);
   }
 
-  /** @throws ServiceFailure if every connection that there is room for is in use */
+  /**
+   * @param owner of the node that makes a call. Reading a catalog has none.
+   * @throws ServiceFailure if the owner's share, or all the room, is in use
+   */
   async use<T>(
     key: string,
     open: () => PooledConnection,
-    isKept: boolean,
+    owner: Owner | undefined,
     work: (connection: PooledConnection) => Promise<T>,
   ): Promise<T> {
     const known = this.entries.get(key);
     const connection = known ?? open();
     // Reading a catalog is brief, so its connection counts against the limit only once a call uses it.
-    if (isKept && !known?.isKept) this.makeRoom(connection.isProgram);
+    if (owner && !(known?.ownerId && known.users)) {
+      this.assertShare(owner, connection.isProgram);
+      if (!known?.ownerId) this.makeRoom(owner, connection.isProgram);
+    }
     const entry = known ?? this.admit(connection);
     this.entries.delete(key);
     this.entries.set(key, entry);
     entry.cancelIdle?.();
+    if (owner && !(entry.ownerId && entry.users)) entry.ownerId = owner.id;
     entry.users++;
-    entry.isKept ||= isKept;
     try {
       await entry.ready;
       return await work(entry);
     } finally {
       if (--entry.users === 0 && this.draining.delete(entry)) void this.end(entry);
       else if (entry.users === 0 && this.entries.get(key) === entry) {
-        if (entry.isKept)
+        if (entry.ownerId)
           entry.cancelIdle = this.clock.after(this.settings.idleMs, () => void this.close(key));
         else await this.close(key);
       }
@@ -90,14 +100,40 @@ export class ConnectionPool {
     return closed;
   }
 
-  private makeRoom(isProgram: boolean): void {
-    const limit = isProgram ? this.settings.nodePrograms : this.settings.nodeConnections;
-    const isCounted = (each: Entry): boolean => each.isKept && each.isProgram === isProgram;
-    const excess = [...this.entries.values(), ...this.draining].filter(isCounted).length + 1 - limit;
-    if (excess <= 0) return;
-    const idle = [...this.entries].filter(([, each]) => isCounted(each) && each.users === 0);
-    if (idle.length < excess) throw new ServiceFailure(new Problem('connections_busy', { limit }), 'unsent');
-    for (const [key] of idle.slice(0, excess)) void this.close(key);
+  private limitOf(isProgram: boolean): number {
+    return isProgram ? this.settings.nodePrograms : this.settings.nodeConnections;
+  }
+
+  private counted(isProgram: boolean): Entry[] {
+    return [...this.entries.values(), ...this.draining].filter(
+      (each) => each.ownerId && each.isProgram === isProgram,
+    );
+  }
+
+  /**
+   * A connection in use cannot be taken back, so room is kept free beforehand. A member may use no more than is left for
+   * the others, which is half when they are alone.
+   */
+  private assertShare({ id, role }: Owner, isProgram: boolean): void {
+    if (role === 'admin') return;
+    const busy = this.counted(isProgram).filter(({ users }) => users);
+    const own = busy.filter(({ ownerId }) => ownerId === id).length;
+    if (own && own >= this.limitOf(isProgram) - busy.length)
+      throw new ServiceFailure(new Problem('connection_share_used'), 'unsent');
+  }
+
+  /** Of the owners who have an idle connection, the one who holds the most loses their oldest. */
+  private makeRoom(owner: Owner, isProgram: boolean): void {
+    const limit = this.limitOf(isProgram);
+    const counted = this.counted(isProgram);
+    if (counted.length < limit) return;
+    const holdings = countBy([...counted.map(({ ownerId = '' }) => ownerId), owner.id], (id) => id);
+    const idle = [...this.entries].filter(
+      ([, each]) => each.ownerId && each.isProgram === isProgram && !each.users,
+    );
+    const [key] = maxBy(idle, ([, { ownerId = '' }]) => holdings[ownerId] ?? 0) ?? [];
+    if (!key) throw new ServiceFailure(new Problem('connections_busy', { limit }), 'unsent');
+    void this.close(key);
   }
 
   private admit({ client, isProgram }: PooledConnection): Entry {
@@ -106,7 +142,6 @@ export class ConnectionPool {
       client,
       isProgram,
       users: 0,
-      isKept: false,
       ready: isProgram ? Promise.all(this.closing) : Promise.resolve(),
     };
     client.on('health', (problem) => (entry.problem = problem ?? null));

@@ -153,7 +153,7 @@ export class PerNodeClient extends EventEmitter<ClientEvents> {
       }
     };
     this.keys.set(node.id, key);
-    return this.context.pool.use(key, open, isCall, async (connection) => {
+    return this.context.pool.use(key, open, isCall ? node.owner : undefined, async (connection) => {
       try {
         const result = await work(connection.client);
         if (connection.problem !== null) connection.client.setHealth(undefined);

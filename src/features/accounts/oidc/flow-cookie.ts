@@ -1,5 +1,6 @@
 // A login that is under way is kept in its browser, sealed, so that any replica can finish it and no other browser can.
 import { parse as parseCookies } from 'cookie';
+import { inRange } from 'es-toolkit/math';
 import { attempt } from 'es-toolkit/util';
 import type { Request } from 'express';
 import type { Language } from '../../../contracts/language.js';
@@ -33,7 +34,9 @@ export function keepFlow(request: Request, sealer: Sealer, flow: Flow): void {
 export function takeFlow(request: Request, sealer: Sealer, state: string | null): Flow {
   const sealed = parseCookies(request.headers.cookie ?? '')[COOKIE] ?? '';
   const [, flow] = attempt(() => sealer.openJson(sealed) as Flow & { expiresAt: number });
-  if (!flow || flow.state !== state || flow.expiresAt < Date.now()) throw new Problem('oidc_unexpected');
+  // One that is far in the future was made before the clock was set back, and may be of any age.
+  const isTimely = flow && inRange(flow.expiresAt - Date.now(), 0, 2 * LIFETIME_MS);
+  if (!isTimely || flow.state !== state) throw new Problem('oidc_unexpected');
   request.res?.clearCookie(COOKIE, OPTIONS);
   return flow;
 }

@@ -20,6 +20,7 @@ export const outcomes = (): Record<Call['outcome'], [Tone, string]> => ({
   failed: ['bad', t('Failed')],
   refused: ['off', t('Refused')],
   held: ['off', t('Held by a rule')],
+  interrupted: ['warn', t('Interrupted, may have run')],
 });
 
 const frontLabel = (front: Call['front']): string =>
@@ -53,7 +54,8 @@ export function Adaptations({ call }: { call: Call }): ReactNode {
 }
 
 export const summaryOf = (
-  call: Schemas['RunningCall'] & Partial<Pick<Schemas['Call'], 'durationMs' | 'agentId' | 'serialNumber'>>,
+  call: Schemas['RunningCall'] &
+    Partial<Pick<Schemas['Call'], 'outcome' | 'durationMs' | 'agentId' | 'serialNumber'>>,
 ): string =>
   [
     fullTime(call.at),
@@ -62,7 +64,7 @@ export const summaryOf = (
     frontLabel(call.front),
     call.agentId && `agentId ${call.agentId}`,
     call.serialNumber && `serialNumber ${call.serialNumber}`,
-    call.durationMs !== undefined && `${call.durationMs} ms`,
+    call.durationMs !== undefined && call.outcome !== 'interrupted' && `${call.durationMs} ms`,
   ]
     .filter(Boolean)
     .join(' · ');

@@ -67,7 +67,7 @@ function KeyRow(apiKey: Schemas['ApiKey']): ReactNode {
           <Text fw={600}>{name}</Text>
           {isReadOnly && <Chip tone="off">{t('Read-only')}</Chip>}
           {nodeName !== null && mayChat && <Chip tone="off">{t('May chat')}</Chip>}
-          {expiresAt && <Expiry time={expiresAt} />}
+          {expiresAt && <Expiry time={expiresAt} hasExpired={apiKey.hasExpired} />}
         </Group>
         <Caption>
           {prefix}… · {nodeName === null ? ofMaker : t('Only for {nodeName}', { nodeName })} ·{' '}
@@ -80,9 +80,9 @@ function KeyRow(apiKey: Schemas['ApiKey']): ReactNode {
   );
 }
 
-function Expiry({ time }: { time: string }): ReactNode {
+function Expiry({ time, hasExpired }: { time: string; hasExpired: boolean }): ReactNode {
   const hasPassed = Date.parse(time) <= useNow(20_000);
-  return hasPassed ? (
+  return hasExpired || hasPassed ? (
     <Chip tone="bad">{t('Expired')}</Chip>
   ) : (
     <Caption>{t('until {time}', { time: fullTime(time) })}</Caption>

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { DistributedLock } from '../../../../platform/cluster/distributed-lock.js';
 import { Batcher } from '../../../../platform/database/batcher.js';
 import { Database, type Transaction } from '../../../../platform/database/database.js';
+import { withPriority } from '../../../../platform/database/priority-pool.js';
 import { Sealer } from '../../../../platform/secrets/sealer.js';
 import type { Grant } from './authorization-server.js';
 
@@ -40,7 +41,8 @@ export class GrantStore {
       await this.batcher.flush();
     };
     return this.lock.run(`grant ${id}`, async () => {
-      const sealed = this.unsaved.get(id) ?? (await this.read(id))?.grant;
+      const sealed =
+        this.unsaved.get(id) ?? (await withPriority('callers', async () => this.read(id)))?.grant;
       return change(sealed ? (this.sealer.openJson(sealed) as Grant) : undefined, save);
     });
   }
