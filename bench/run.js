@@ -8,6 +8,7 @@ import { replicas, stored } from './replicas.js';
 import { beside, compare, restedMemory, round, show } from './report.js';
 import { CALLERS, floor, gateway, gatewayIn, load, median, until, withRig } from './rig.js';
 import { search } from './search.js';
+import { searches } from './searches.js';
 import { stalls } from './stalls.js';
 import { web } from './web.js';
 
@@ -138,6 +139,7 @@ const parts = {
   rules,
   web,
   log,
+  searches: () => searches(release),
   stalls,
   search: () => search(flags['tool-search']),
   ws: () => scale(false),

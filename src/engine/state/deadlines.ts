@@ -22,8 +22,8 @@ export const ageMsOf = (time: Sql): Sql => sql`(extract(epoch FROM now() - (${ti
  * its time is up on the database's clock or on the monotonic one. While no row is open, nothing runs.
  */
 export class Deadlines<Row extends OpenRow> {
-  /** By key, on the monotonic clock. */
-  private known = new Map<string, number>();
+  /** By key, on the monotonic clock. It is unset until the first check. */
+  private known?: Map<string, number>;
   private readonly batcher: Batcher;
   private timer?: NodeJS.Timeout;
   private isStopped = false;
@@ -58,8 +58,9 @@ export class Deadlines<Row extends OpenRow> {
     const due: Row[] = [];
     let next = now + POLL_MS;
     for (const row of rows) {
-      // A row that is first seen in the future may be of any age, since the clock has gone back.
-      const latest = before.get(row.key) ?? (row.ageMs < -TOLERANCE_MS ? now : Infinity);
+      // A row that lies in the future at a start may be of any age, since the clock has gone back.
+      const isAgeUnknown = !before && row.ageMs < -TOLERANCE_MS;
+      const latest = before?.get(row.key) ?? (isAgeUnknown ? now : now + row.lifetimeMs);
       const deadline = Math.min(latest, now + row.lifetimeMs - row.ageMs);
       this.known.set(row.key, deadline);
       if (deadline <= now) due.push(row);
