@@ -158,6 +158,7 @@ function launch(args, cwd, env) {
     exited: once(child, 'exit'),
     memoryMb: () => Number(/VmRSS:\s+(\d+)/.exec(proc('status'))[1]) / 1024,
     peakMb: () => Number(/VmHWM:\s+(\d+)/.exec(proc('status'))[1]) / 1024,
+    writtenKb: () => Number(/^write_bytes: (\d+)/m.exec(proc('io'))[1]) / 1024,
     cpuMs: () =>
       proc('stat')
         .split(') ')[1]
@@ -196,7 +197,7 @@ export async function withRig(program, { nodes, isSecure, env, serve = startServ
     started.push(launch(program(config, onPort), folder, environment));
     return started.at(-1);
   }
-  const { child, memoryMb, peakMb, cpuMs } = start(port);
+  const { child, memoryMb, peakMb, cpuMs, writtenKb } = start(port);
   async function startAnother() {
     const own = await freePort();
     const another = start(own);
@@ -236,6 +237,7 @@ export async function withRig(program, { nodes, isSecure, env, serve = startServ
       memoryMb,
       peakMb,
       cpuMs,
+      writtenKb,
       startAnother,
     });
     const [fault] = agents.flatMap(({ faults }) => faults);

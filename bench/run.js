@@ -10,6 +10,7 @@ import { CALLERS, floor, gateway, gatewayIn, load, median, until, withRig } from
 import { search } from './search.js';
 import { searches } from './searches.js';
 import { stalls } from './stalls.js';
+import { edits, wear } from './storage.js';
 import { web } from './web.js';
 
 const { values: flags, positionals } = parseArgs({
@@ -140,6 +141,8 @@ const parts = {
   web,
   log,
   searches: () => searches(release),
+  wear: () => wear(release),
+  edits: () => edits(release, NODES),
   stalls,
   search: () => search(flags['tool-search']),
   ws: () => scale(false),

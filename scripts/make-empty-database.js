@@ -7,7 +7,13 @@ import { create } from 'tar';
 
 const folder = await mkdtemp(join(tmpdir(), 'switchboard-empty-'));
 try {
-  await (await PGlite.create({ dataDir: folder })).close();
+  const postgres = await PGlite.create({ dataDir: folder });
+  // Nothing uses the templates, which hold two thirds of the files that a first start has to sync.
+  for (const template of ['template0', 'template1']) {
+    await postgres.exec(`ALTER DATABASE ${template} IS_TEMPLATE false`);
+    await postgres.exec(`DROP DATABASE ${template}`);
+  }
+  await postgres.close();
   await create(
     { file: 'prisma/empty-database.tgz', cwd: folder, gzip: true, portable: true },
     await readdir(folder),

@@ -96,7 +96,7 @@ await whileRunning([process.execPath, 'bin/switchboard.js', 'start'], env, async
 });
 
 execFileSync(process.execPath, ['bin/switchboard.js', 'backup', join(folder, 'backup.json')], { env });
-const archive = execFileSync('tar', ['-c', '--owner=0', '--group=0', '-C', home, 'database', 'snapshots'], {
+const archive = execFileSync('tar', ['-c', '--owner=0', '--group=0', '-C', home, 'database', 'backups'], {
   maxBuffer: Infinity,
 });
 writeFileSync(

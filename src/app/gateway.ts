@@ -3,7 +3,7 @@ import type { INestApplicationContext } from '@nestjs/common';
 import { InFlight } from '../engine/calls/in-flight.js';
 import { upgradeData } from '../engine/upgrade.js';
 import { Upstream } from '../engine/upstream/upstream.js';
-import { SnapshotWriter } from '../features/backup/snapshot-writer.js';
+import { AutomaticBackupWriter } from '../features/backup/automatic-backup-writer.js';
 import { ConfigLoader } from '../features/config-files/config-loader.js';
 import { McpSessionManager } from '../fronts/sessions/mcp-session-manager.js';
 import { Ownership } from '../platform/cluster/ownership.js';
@@ -38,7 +38,7 @@ export async function startGateway(settings: Settings, demo?: Demo): Promise<Gat
 
   const app = await createApp(AppModule.with(settings, storage, demo), listener);
   await app.init();
-  if (lock) lock.onSnapshotRequest = () => app.get(SnapshotWriter).flush();
+  if (lock) lock.onBackupRequest = () => app.get(AutomaticBackupWriter).writeNow();
   await app.get(ConfigLoader).start();
   app.get(Upstream).start();
   await app.get(Ownership).start(app.get(McpSessionManager));

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
-import writeFileAtomic from 'write-file-atomic';
-import { looksLikeBackup, writeBackup } from '../features/backup/backup-file.js';
-import { envFilesOf } from '../features/backup/relocate.js';
+import { backupOf } from '../features/backup/transfer.js';
+import { looksLikeBackup } from '../platform/database/backup-file.js';
 import {
   type Configuration,
   isBlank,
@@ -9,12 +8,12 @@ import {
   readConfiguration,
   upgrade,
 } from '../platform/database/configuration.js';
-import { HomeInUse, requestSnapshot } from '../platform/database/home-lock.js';
-import { assertKnownMigration } from '../platform/database/migrate.js';
+import { HomeInUse, requestBackup } from '../platform/database/home-lock.js';
+import { newestCopy } from '../platform/database/recovery.js';
 import { findSealer, KEY_CHECK } from '../platform/database/secret-key.js';
 import { openServer } from '../platform/database/server.js';
-import { readSnapshot } from '../platform/database/snapshot.js';
 import { codeOf, messageOf, StartupError } from '../platform/errors/problem.js';
+import { replaceFile } from '../platform/files.js';
 import type { Sealer } from '../platform/secrets/sealer.js';
 import { inMib, limits } from '../platform/settings/limits.js';
 import { Settings } from '../platform/settings/settings.js';
@@ -35,16 +34,12 @@ export async function backup(file: string): Promise<void> {
     throw new StartupError(
       `The gateway is empty, so ${file} is kept as it is: check SWITCHBOARD_HOME and DATABASE_URL.`,
     );
-  const text = writeBackup(
-    { configuration, envFiles: envFilesOf(configuration, sealer) },
-    sealer,
-    passphrase,
-  );
+  const text = await backupOf(configuration, sealer, passphrase);
   if (text.length > limits.backupBytes)
     throw new StartupError(
       `The backup would pass the limit of ${inMib(limits.backupBytes)}: use pg_dump for a database of this size.`,
     );
-  await writeFileAtomic(file, text, { mode: 0o600 }).catch((error) => {
+  await replaceFile(file, text, 0o600).catch((error) => {
     throw new StartupError(
       `The file ${file} cannot be written (${codeOf(error)}): choose a folder that exists, has room and is yours.`,
     );
@@ -56,7 +51,7 @@ async function read(settings: Settings): Promise<{ configuration: Configuration;
   const configuration = settings.databaseUrl
     ? await fromServer(settings.databaseUrl)
     : await withStorage(settings, ({ database }) => readConfiguration(database.pool)).catch((error) =>
-        error instanceof HomeInUse ? fromSnapshot(settings.home) : Promise.reject(error),
+        error instanceof HomeInUse ? fromRunningGateway(settings) : Promise.reject(error),
       );
   // A running gateway may be older than this command.
   return {
@@ -78,15 +73,14 @@ async function fromServer(databaseUrl: string): Promise<Configuration> {
     .finally(() => server.close());
 }
 
-async function fromSnapshot(home: string): Promise<Configuration> {
-  const isCurrent = await requestSnapshot(home);
-  const snapshot = await readSnapshot(home).catch((error) => {
-    throw new StartupError(`${messageOf(error)}: stop the gateway, and run this again.`);
-  });
-  if (!snapshot)
-    throw new StartupError('The gateway has not written a snapshot yet: try again once it has started.');
-  assertKnownMigration(snapshot.migration, 'The snapshot');
+async function fromRunningGateway(settings: Settings): Promise<Configuration> {
+  const isCurrent = await requestBackup(settings.home);
+  const copy = await newestCopy(settings);
+  if (!copy)
+    throw new StartupError('The gateway has written no automatic backup yet: stop it, and run this again.');
   if (!isCurrent)
-    console.error('The gateway could not renew its snapshot, so the latest changes may be missing.');
-  return snapshot;
+    console.error(
+      `The gateway could not write an automatic backup, so changes after ${copy.createdAt.toISOString()} are missing.`,
+    );
+  return copy.configuration;
 }

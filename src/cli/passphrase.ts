@@ -1,9 +1,8 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
+import { MIN_PASSPHRASE_LENGTH } from '../features/backup/transfer.js';
 import { StartupError } from '../platform/errors/problem.js';
 import type { Settings } from '../platform/settings/settings.js';
-
-const MIN_LENGTH = 8;
 
 export async function passphraseOf({ backupPassphrase }: Settings): Promise<string> {
   return backupPassphrase ?? askUnseen('Passphrase: ');
@@ -11,8 +10,10 @@ export async function passphraseOf({ backupPassphrase }: Settings): Promise<stri
 
 export async function newPassphrase(settings: Settings): Promise<string> {
   const passphrase = await passphraseOf(settings);
-  if (passphrase.length < MIN_LENGTH)
-    throw new StartupError(`The passphrase is too short: choose one of ${MIN_LENGTH} or more characters.`);
+  if (passphrase.length < MIN_PASSPHRASE_LENGTH)
+    throw new StartupError(
+      `The passphrase is too short: choose one of ${MIN_PASSPHRASE_LENGTH} or more characters.`,
+    );
   if (!settings.backupPassphrase && passphrase !== (await askUnseen('The same again: ')))
     throw new StartupError('The two passphrases differ: run the command again.');
   return passphrase;

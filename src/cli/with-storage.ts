@@ -1,10 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
+import { countsOf } from '../features/backup/transfer.js';
 import { CHANNEL } from '../platform/cluster/peers.js';
-import { type Configuration, readConfiguration, rowsOf } from '../platform/database/configuration.js';
+import { addAutomaticBackup } from '../platform/database/automatic-backups.js';
+import { type Configuration, readConfiguration } from '../platform/database/configuration.js';
 import { openStorage, type Storage } from '../platform/database/database.js';
 import { databaseFolder } from '../platform/database/embedded.js';
 import { lockHome } from '../platform/database/home-lock.js';
-import { writeSnapshot } from '../platform/database/snapshot.js';
 import { StartupError } from '../platform/errors/problem.js';
 import type { Settings } from '../platform/settings/settings.js';
 
@@ -30,32 +31,26 @@ function assertNotRootInUsersHome(home: string): void {
     );
 }
 
-/** Call this after a write. It tells running replicas, or renews the snapshot. */
+/** Call this after a write. It tells running replicas, or writes an automatic backup. */
 export async function publish(
   { databaseUrl, home }: Settings,
-  { database: { pool } }: Storage,
+  { database: { pool }, sealer }: Storage,
 ): Promise<void> {
   if (databaseUrl) await pool.query(`NOTIFY ${CHANNEL}`);
-  else await writeSnapshot(home, pool, await readConfiguration(pool));
+  else await addAutomaticBackup(home, { database: pool, sealer }, await readConfiguration(pool));
 }
 
 /** A mistyped home would otherwise become a new, empty gateway. */
 export function assertHasData({ databaseUrl, home }: Settings): void {
-  if (databaseUrl || ['database', 'snapshots'].some((name) => existsSync(`${home}/${name}`))) return;
+  if (databaseUrl || ['database', 'backups', 'snapshots'].some((name) => existsSync(`${home}/${name}`)))
+    return;
   throw new StartupError(
     `The home folder ${home} holds no gateway: set SWITCHBOARD_HOME or DATABASE_URL as for "switchboard start".`,
   );
 }
 
-export function summaryOf(configuration: Configuration): string {
-  const own = rowsOf(configuration, 'services').filter(({ source }) => source !== 'system');
-  const users = rowsOf(configuration, 'users');
-  return Object.entries({
-    node: rowsOf(configuration, 'nodes'),
-    service: own,
-    binding: rowsOf(configuration, 'bindings'),
-    ...(users.length > 1 && { user: users }),
-  })
-    .map(([name, { length }]) => `${length} ${name}${length === 1 ? '' : 's'}`)
+export const summaryOf = (configuration: Configuration): string =>
+  Object.entries(countsOf(configuration))
+    .filter(([name, count]) => name !== 'users' || count > 1)
+    .map(([name, count]) => `${count} ${count === 1 ? name.slice(0, -1) : name}`)
     .join(', ');
-}

@@ -53,7 +53,9 @@ export const AUDIT_ACTIONS = {
   'provider.delete': phrase('Removed the chat provider'),
   'config.variables': phrase("Gave the config file's variables"),
   'config.apply': phrase('Applied the config'),
+  'backup.create': phrase('Downloaded a backup'),
   'backup.restore': phrase('Restored a backup'),
+  'backup.dismiss': phrase('Dismissed the report of a restore'),
 };
 
 export type AuditAction = keyof typeof AUDIT_ACTIONS;

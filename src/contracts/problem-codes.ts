@@ -353,6 +353,27 @@ export const problemCodes = {
     'The config is not valid JSON at line {line}, column {column} ({reason}). Correct it there.',
   ],
 
+  // Backups
+  backup_unknown: [
+    400,
+    'This is not a Switchboard backup. Give a file that Settings or "switchboard backup" made.',
+  ],
+  backup_damaged: [400, 'The backup is cut off or damaged. Copy it again, or use another one.'],
+  backup_newer: [400, 'The backup was written by a newer Switchboard (format {version}). Upgrade this one.'],
+  backup_other_key: [
+    400,
+    'This automatic backup is sealed with the key of another gateway. Use a backup that has a passphrase.',
+  ],
+  backup_too_large: [
+    413,
+    'The backup is larger than the limit of {limit} here. Use "switchboard backup" and "switchboard restore" on the server.',
+  ],
+  backup_needs_login: [
+    403,
+    'A backup holds every secret, so no key may make or restore one. Log in as an admin.',
+  ],
+  wrong_passphrase: [400, 'The passphrase is wrong. Give the one that this backup was written with.'],
+
   // Profiles, and what is each node's own
   profile_not_found: [404, 'There is no such profile. It may have been deleted.'],
   profile_unknown: [400, 'There is no profile named {name}. Create it first, or correct the name.'],

@@ -5,7 +5,7 @@ import type { Sealer } from '../platform/secrets/sealer.js';
 import { upgradeBindings } from './bindings/upgrade.js';
 import type { Personal, Preferences } from './state/preference-store.js';
 
-export const upgradeData = ({ database, sealer }: Storage): Promise<void> =>
+export const upgradeData = ({ database, sealer }: Pick<Storage, 'database' | 'sealer'>): Promise<void> =>
   database.change(async (transaction) => {
     await upgradeBindings(transaction, sealer);
     await upgradeFirstAdmin(transaction, sealer);

@@ -8,12 +8,3 @@ export const inPieces = (text, places) => {
 };
 export const anyText = fc.string({ unit: 'grapheme' });
 export const textFrom = (...units) => fc.string({ unit: fc.constantFrom(...units), size: 'medium' });
-
-/** What a step returns or throws. */
-export function attempt(step) {
-  try {
-    return step();
-  } catch (error) {
-    return error;
-  }
-}

@@ -3,12 +3,12 @@ import { existsSync } from 'node:fs';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Definition } from '../../engine/state/records.js';
 import { driverOf } from '../../engine/upstream/driver.js';
+import type { Backup } from '../../platform/database/backup-file.js';
 import { type Configuration, propertyIn, rowsOf } from '../../platform/database/configuration.js';
 import type { Sealer } from '../../platform/secrets/sealer.js';
 import { readEnvFile, withoutOurs } from '../../platform/settings/env-file.js';
 import type { Settings } from '../../platform/settings/settings.js';
 import { defaultConfigPath, readState } from '../config-files/config-file.js';
-import type { Backup } from './backup-file.js';
 
 const definitionIn = (row: JsonObject, sealer: Sealer): Definition =>
   sealer.openJson(row.definition as string) as Definition;
@@ -23,8 +23,7 @@ export function envFilesOf(configuration: Configuration, sealer: Sealer): Backup
 
 /** Services that this machine's file does not name go into the database. A file that names them later takes them back. */
 export async function relocate(
-  { configuration, envFiles }: Backup,
-  sealer: Sealer,
+  { configuration, envFiles, sealer }: Backup,
   { configFile, home }: Settings,
 ): Promise<Configuration> {
   const formerFile = propertyIn(configuration, 'config-file');

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { constants } from 'node:fs';
-import { access, mkdir, readFile, stat } from 'node:fs/promises';
+import { access, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pickBy } from 'es-toolkit/object';
-import writeFileAtomic from 'write-file-atomic';
 import { isOutOfSpace } from '../../platform/database/outage.js';
 import { codeOf, Problem } from '../../platform/errors/problem.js';
+import { makeFolder, replaceFile } from '../../platform/files.js';
 import { readEnvFile, sharedEnvironment } from '../../platform/settings/env-file.js';
 import { inMib, limits } from '../../platform/settings/limits.js';
 import type { Environment } from '../../platform/settings/settings.js';
@@ -60,8 +60,8 @@ export async function isWritable(path: string): Promise<boolean> {
 /** A new file is private, since it will hold keys. An existing one keeps its mode. */
 export async function writeConfigText(path: string, text: string, isNew: boolean): Promise<void> {
   try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFileAtomic(path, text, isNew ? { mode: 0o600 } : {});
+    await makeFolder(dirname(path));
+    await replaceFile(path, text, isNew ? 0o600 : undefined);
   } catch (error) {
     throw isOutOfSpace(error) ? new Problem('disk_full') : new Problem('config_read_only', { path });
   }

@@ -62,7 +62,9 @@ export class ConfigLoader implements OnModuleDestroy {
     return this.state.isWritable && this.ownership.isAlone;
   }
 
+  /** A restore runs this again. */
   async start(): Promise<void> {
+    this.unwatch();
     const { configFile, script, endpoints, home } = this.settings;
     const shipped = parseConfig((await readConfigText(packagePath('.agents/.sys.mcp.json'))) ?? '', {
       variables: {},
@@ -95,7 +97,7 @@ export class ConfigLoader implements OnModuleDestroy {
   }
 
   async onModuleDestroy(): Promise<void> {
-    for (const path of this.watched) unwatchFile(path, this.onFileChange);
+    this.unwatch();
     await this.serially(() => {});
   }
 
@@ -150,6 +152,10 @@ export class ConfigLoader implements OnModuleDestroy {
     return Boolean(
       (await service.count({ where })) || (await declaredAddress.count({ where: { source: 'file' } })),
     );
+  }
+
+  private unwatch(): void {
+    for (const path of this.watched) unwatchFile(path, this.onFileChange);
   }
 
   private get watched(): string[] {

@@ -32,8 +32,8 @@ export type Topic =
 type Subscriber = (ids?: string[]) => unknown;
 
 /**
- * Tells the other replicas on a Postgres server which rows have changed, by LISTEN/NOTIFY. On the embedded database it does nothing.
- * A replica reads everything again only when it may have missed something.
+ * Tells the other replicas on a Postgres server which rows have changed, by LISTEN/NOTIFY.
+ * A replica reads everything again only when it may have missed something, which can happen on the embedded database too.
  */
 @Injectable()
 export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
@@ -42,7 +42,7 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
   private readonly serially = pLimit(1);
   private readonly connection?: pg.Pool;
   private pending = new Map<Topic, string[]>();
-  private hasMissed = true;
+  private hasMissed = false;
   /** Set when the others may have missed a change of ours. */
   private othersMayBeStale = false;
   private heardAt = performance.now();
@@ -53,8 +53,9 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
     private readonly database: Database,
     { databaseUrl }: Settings,
   ) {
-    if (!databaseUrl) return;
     database.onUncertainCommit = () => this.assumeAllStale();
+    if (!databaseUrl) return;
+    this.hasMissed = true;
     this.connection = ownConnection(databaseUrl, TIMEOUT_MS).on('connect', (client) => {
       this.hasMissed = true;
       client.on('notification', ({ payload }) => this.receive(payload));
@@ -63,7 +64,7 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
 
   async onApplicationBootstrap(): Promise<void> {
     await this.catchUp();
-    if (this.connection) this.timer = setInterval(() => this.catchUpInBackground(), CHECK_MS).unref();
+    this.timer = setInterval(() => this.catchUpInBackground(), CHECK_MS).unref();
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -89,13 +90,13 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
 
   /** Resolves when memory holds all that was published before this call. It rejects while the database is away. */
   async catchUp(): Promise<void> {
-    if (!this.connection) return;
+    if (!this.connection && !this.hasMissed) return;
     this.next ??= this.serially(async () => {
       this.next = undefined;
       // Postgres delivers a session's pending notifications before it ends its answer to any statement.
       await this.connection?.query(`LISTEN ${CHANNEL}`);
       if (this.othersMayBeStale) await this.askAllToReconcile();
-      if (performance.now() - this.heardAt > PROBE_MS) await this.probe();
+      if (this.connection && performance.now() - this.heardAt > PROBE_MS) await this.probe();
       await this.deliver();
     });
     await this.next;

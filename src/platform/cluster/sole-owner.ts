@@ -5,7 +5,8 @@ import { Settings } from '../settings/settings.js';
 import { Ownership, type ShardHandler } from './ownership.js';
 import { SHARDS } from './shards.js';
 
-const BEAT_MS = 10_000;
+/** Each beat costs the card a commit of its file system's journal. */
+const BEAT_MS = 60_000;
 
 /** The embedded database has one process, which owns every node. */
 export class SoleOwner extends Ownership {

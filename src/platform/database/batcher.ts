@@ -1,19 +1,18 @@
 import { messageOf } from '../errors/problem.js';
 import { log } from '../logging/log.js';
 
-const RETRY_MS = 1000;
-
 /** Runs a write shortly after it is asked for, one at a time, and again for as long as it fails. */
 export class Batcher {
+  isFailing = false;
   private timer?: NodeJS.Timeout;
   private running = Promise.resolve(true);
-  private isFailing = false;
 
   constructor(
     private readonly subject: string,
     private readonly delayMs: number,
     /** Writes whatever is waiting. When it throws, that must still be waiting. */
     private readonly write: () => Promise<void>,
+    private readonly retryMs = 1000,
   ) {}
 
   schedule(delayMs = this.delayMs): void {
@@ -32,7 +31,7 @@ export class Batcher {
         if (!this.isFailing)
           log.warn(`Cannot store ${this.subject}, and will keep trying: ${messageOf(error)}`);
         this.isFailing = true;
-        this.schedule(RETRY_MS);
+        this.schedule(this.retryMs);
       }
       return !this.isFailing;
     }));

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import pg from 'pg';
 import { z } from 'zod';
 import type { JsonObject } from '../../contracts/json.js';
@@ -10,6 +11,12 @@ export interface Configuration {
   /** The last one that the database had run, and so the version of the rows. */
   migration: string;
   tables: Rows;
+}
+
+/** A configuration as a backup or a snapshot holds it. */
+export interface Copy {
+  configuration: Configuration;
+  createdAt: Date;
 }
 
 export type Queryable = Pick<pg.Pool, 'query'>;
@@ -39,12 +46,18 @@ export async function readConfiguration(database: Queryable): Promise<Configurat
   );
   // One statement, so that all of it is of the same moment. It comes row by row, since the embedded database never
   // gives back the memory that one large value takes.
-  const { rows } = await database.query<{ source: string; value: JsonObject }>(
-    `${selects.join(' UNION ALL ')} ORDER BY value`,
-  );
+  const { rows } = await database.query<{ source: string; value: JsonObject }>(selects.join(' UNION ALL '));
   const rowsIn = (table: string): JsonObject[] =>
     rows.filter(({ source }) => source === table).map(({ value }) => value);
   return { migration, tables: Object.fromEntries(tables.map(({ name }) => [name, rowsIn(name)])) };
+}
+
+/** Equal for two configurations that have the same rows, in any order. */
+export function digestOf({ migration, tables }: Configuration): string {
+  const rows = Object.entries(tables).flatMap(([name, all]) =>
+    all.map((row) => hash('sha256', name + JSON.stringify(row))),
+  );
+  return hash('sha256', migration + rows.toSorted().join());
 }
 
 /** Brings the rows of an older version up to this one, a migration at a time. */
@@ -96,6 +109,14 @@ async function insert(client: Queryable, { name, updatesInPlace }: Table, rows: 
 
 export const propertyIn = (configuration: Configuration, key: string): string | undefined =>
   rowsOf(configuration, 'properties').find((row) => row.key === key)?.value as string | undefined;
+
+/** For a property that is no part of the configuration, and is not announced. */
+export async function storeProperty(database: Queryable, key: string, value: string | number): Promise<void> {
+  await database.query(
+    'INSERT INTO properties VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET value = excluded.value',
+    [key, value],
+  );
+}
 
 export const isBlank = (configuration: Configuration): boolean =>
   TABLES.every(({ name, isAutomatic }) => rowsOf(configuration, name).every((row) => isAutomatic?.(row)));

@@ -1,7 +1,6 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import pg from 'pg';
 import { Problem, StartupError } from '../errors/problem.js';
-import { log } from '../logging/log.js';
 import type { Sealer } from '../secrets/sealer.js';
 import type { Settings } from '../settings/settings.js';
 import { storable } from '../text.js';
@@ -11,7 +10,7 @@ import { type Changes, changesIn, type Note, NOTES } from './changes.js';
 import { type Prisma, PrismaClient } from './generated/client.js';
 import { migrate } from './migrate.js';
 import { isOutage, isOutOfSpace } from './outage.js';
-import { catchUpWith, openWithSnapshot } from './recovery.js';
+import { catchUp, openOrReplace, type Recovery, retireSnapshot } from './recovery.js';
 import { loadSealer } from './secret-key.js';
 import { openServer } from './server.js';
 import { type Paging, type Sql, sql } from './sql.js';
@@ -35,7 +34,7 @@ export class Database extends PrismaClient {
   }
 
   /**
-   * A transaction that announces what it writes, to the mirror, the snapshot, the other replicas and the live feed.
+   * A transaction that announces what it writes, to the mirror, the backups, the other replicas and the live feed.
    * For what a person changes, call `record`, which writes the audit entry in the same transaction.
    */
   async change<T>(work: (transaction: Transaction, record: Recorder) => Promise<T>): Promise<T> {
@@ -61,7 +60,7 @@ export class Database extends PrismaClient {
   }
 
   /**
-   * A transaction whose commit does not wait for the disk, so a power cut may lose its last minute. It is only for the
+   * A transaction whose commit does not wait for the disk, so a power cut may lose its last seconds. It is only for the
    * call log and the statuses, which nobody was promised.
    */
   withoutSync<T>(work: (client: pg.PoolClient) => Promise<T>): Promise<T> {
@@ -95,20 +94,17 @@ export interface Storage {
 /** Opens and migrates the database. When it refuses, it has changed nothing. */
 export async function openStorage(settings: Settings): Promise<Storage> {
   const { databaseUrl, home } = settings;
-  const { postgres, snapshot } = databaseUrl
-    ? { postgres: await openServer(databaseUrl), snapshot: undefined }
-    : await openWithSnapshot(home);
+  const recovery: Recovery = databaseUrl
+    ? { postgres: await openServer(databaseUrl) }
+    : await openOrReplace(settings);
+  const { postgres } = recovery;
   try {
     const sealer = await inTransaction(postgres.pool, async (client) => {
       await migrate(client);
-      const wasBehind = snapshot && (await catchUpWith(client, snapshot));
-      const found = await loadSealer(client, settings);
-      if (wasBehind)
-        log.warn(
-          'The configuration was restored from its snapshot, since the database had lost it or its latest changes',
-        );
-      return found;
+      await catchUp(client, recovery, home);
+      return loadSealer(client, settings);
     });
+    if (!databaseUrl) await retireSnapshot(home, postgres.pool, sealer);
     return { database: new Database(postgres.pool), sealer, close: () => postgres.close() };
   } catch (error) {
     await postgres.close();

@@ -2,15 +2,14 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type pg from 'pg';
-import { codeOf, messageOf, Problem, StartupError } from '../errors/problem.js';
-import { log, logError } from '../logging/log.js';
+import { codeOf, messageOf, StartupError } from '../errors/problem.js';
+import { syncFolder, syncTree } from '../files.js';
 import { packagePath } from '../settings/product.js';
-import { EmbeddedThread, isDiskFull } from './embedded-thread.js';
+import { EmbeddedThread } from './embedded-thread.js';
 import { unwritableHome } from './home-lock.js';
+import { maintain } from './maintenance.js';
 import { PriorityPool } from './priority-pool.js';
 import { WorkerSocket } from './worker-socket.js';
-
-const MAINTENANCE_MS = 60_000;
 
 export interface Postgres {
   pool: pg.Pool;
@@ -41,11 +40,11 @@ export async function openEmbedded(home: string): Promise<Postgres> {
         if (severity !== 'ERROR') thread.abort();
       }),
     );
-  const maintenance = maintain(pool, folder);
+  const stopMaintenance = maintain(pool, folder);
   return {
     pool,
     async close() {
-      clearInterval(maintenance);
+      await stopMaintenance();
       await pool.end();
       await thread.close();
     },
@@ -65,28 +64,15 @@ export async function createEmbedded(home: string): Promise<void> {
       if (name.startsWith('creating-')) await rm(join(home, name), { recursive: true, force: true });
     }
     const draft = await mkdtemp(join(home, 'creating-'));
-    // Read at once, all 40 MB of it would stand in memory.
+    // Read at once, all 25 MB of it would stand in memory.
     extract({ file, cwd: draft, sync: true, maxReadSize: 16 * 1024, strict: true, preserveOwner: false });
+    await syncTree(draft);
     await rename(draft, databaseFolder(home));
+    await syncFolder(home);
   } catch (error) {
     if (/^(EACCES|EPERM|EROFS|ENOSPC|EDQUOT)$/.test(codeOf(error))) throw unwritableHome(home, error);
     throw new StartupError(
       `The empty database cannot be unpacked from ${file} (${messageOf(error)}): reinstall Switchboard, or in a clone run "npm run build".`,
     );
   }
-}
-
-/** PGlite neither vacuums nor checkpoints by itself. An unused database is left alone. */
-function maintain(pool: pg.Pool, folder: string): NodeJS.Timeout {
-  let wasUsed = false;
-  pool.on('acquire', () => (wasUsed = true));
-  const run = async (): Promise<void> => {
-    if (isDiskFull(folder)) return log.error(new Problem('disk_full').message);
-    await pool.query('VACUUM (ANALYZE)');
-    await pool.query('CHECKPOINT');
-    wasUsed = false;
-  };
-  return setInterval(() => {
-    if (wasUsed) run().catch((error) => logError('Database maintenance', error));
-  }, MAINTENANCE_MS).unref();
 }

@@ -1,21 +1,22 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdir, realpath, rm } from 'node:fs/promises';
+import { realpath, rm } from 'node:fs/promises';
 import { connect, createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import lockfile from 'proper-lockfile';
 import { codeOf, StartupError } from '../errors/problem.js';
+import { makeFolder } from '../files.js';
 
 const MAX_SOCKET_PATH_BYTES = 100;
-const SNAPSHOT_TIMEOUT_MS = 15_000;
+const BACKUP_TIMEOUT_MS = 15_000;
 
 export class HomeInUse extends StartupError {}
 
 export interface HomeLock {
-  /** Called when another process connects to the lock. Renews the snapshot, and says whether that worked. */
-  onSnapshotRequest?: () => Promise<boolean>;
+  /** Called when another process connects to the lock. Writes an automatic backup, and says whether that worked. */
+  onBackupRequest?: () => Promise<boolean>;
   release(): void;
 }
 
@@ -25,7 +26,7 @@ export interface HomeLock {
  */
 export async function lockHome(home: string): Promise<HomeLock> {
   try {
-    await mkdir(home, { recursive: true, mode: 0o700 });
+    await makeFolder(home, 0o700);
     // Two processes that start together must not both clear away a dead holder's socket.
     const unlock = await lockfile.lock(home, {
       lockfilePath: join(home, 'starting.lock'),
@@ -63,7 +64,7 @@ async function listenExclusively(home: string): Promise<HomeLock> {
   if (process.platform !== 'win32') await rm(path, { force: true });
   const lock: HomeLock = { release: () => void server.close() };
   const answer = async (socket: Socket): Promise<void> =>
-    void socket.on('error', () => {}).end((await lock.onSnapshotRequest?.()) ? 'done' : '');
+    void socket.on('error', () => {}).end((await lock.onBackupRequest?.()) ? 'done' : '');
   const server = createServer((socket) => void answer(socket))
     .listen(path)
     .unref();
@@ -71,11 +72,11 @@ async function listenExclusively(home: string): Promise<HomeLock> {
   return lock;
 }
 
-/** Asks the holder of a home to renew its snapshot. @returns whether it did */
-export async function requestSnapshot(home: string): Promise<boolean> {
+/** Asks the holder of a home for an automatic backup. @returns whether it wrote one */
+export async function requestBackup(home: string): Promise<boolean> {
   const socket = connect({
     path: socketPath(await realpath(home)),
-    signal: AbortSignal.timeout(SNAPSHOT_TIMEOUT_MS),
+    signal: AbortSignal.timeout(BACKUP_TIMEOUT_MS),
   });
   return (await text(socket).catch(() => '')) === 'done';
 }

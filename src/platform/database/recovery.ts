@@ -1,78 +1,165 @@
+// Opens the embedded database in whatever state a crash or a failing card has left it.
 import { existsSync } from 'node:fs';
 import { access, constants, readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
+import { REPAIR_REPORT } from '../../contracts/restore-report.js';
 import { messageOf, Problem, StartupError } from '../errors/problem.js';
+import { syncTree } from '../files.js';
 import { log } from '../logging/log.js';
-import { type Queryable, upgrade, writeConfiguration } from './configuration.js';
+import type { Sealer } from '../secrets/sealer.js';
+import type { Settings } from '../settings/settings.js';
+import {
+  addAutomaticBackup,
+  BACKUP_NUMBER,
+  listAutomaticBackups,
+  openFirstReadable,
+} from './automatic-backups.js';
+import {
+  type Copy,
+  propertyIn,
+  type Queryable,
+  readConfiguration,
+  rowsOf,
+  storeProperty,
+  upgrade,
+} from './configuration.js';
 import { isDiskFull } from './embedded-thread.js';
 import { createEmbedded, databaseFolder, openEmbedded, type Postgres } from './embedded.js';
 import { unwritableHome } from './home-lock.js';
-import { assertKnownMigration } from './migrate.js';
 import { isOutOfMemory } from './outage.js';
-import { isBehind, readSnapshot, type Snapshot, snapshotPath, UnreadableSnapshot } from './snapshot.js';
-import { TABLES } from './tables.js';
+import { checkAndRepair, type Repairs } from './repair.js';
+import { keepReport, lossInEnglish, reportOn, restoreConfiguration } from './restore.js';
+import { findSealer, KEY_CHECK } from './secret-key.js';
+import { isBehindSnapshot, readSnapshot, removeSnapshot, snapshotPath } from './snapshot.js';
 
-/**
- * Opens the embedded database, and gives the snapshot that it may have to catch up with. One that cannot be read is set
- * aside if the database is sound. Otherwise it is all that is left, and the start is refused.
- */
-export async function openWithSnapshot(home: string): Promise<{ postgres: Postgres; snapshot?: Snapshot }> {
-  try {
-    const snapshot = await readSnapshot(home);
-    return { postgres: await openOrReplace(home, snapshot), snapshot };
-  } catch (error) {
-    if (!(error instanceof UnreadableSnapshot)) throw error;
-    if (!existsSync(databaseFolder(home)))
-      throw new StartupError(
-        `${error.message}, and there is no database: repair it, or move it away and restore a backup.`,
-      );
-    const postgres = await openOrReplace(home, undefined);
-    log.error(
-      `${error.message}. It is set aside as ${await setAside(snapshotPath(home))}, and the database is used as it is`,
+export interface Recovery {
+  postgres: Postgres;
+  /** What the database has to be restored from, once it is migrated. */
+  copy?: Copy;
+  hasLostHistory?: boolean;
+}
+
+/** A database that cannot be repaired is set aside for a new one, if there is a copy to fill that. Otherwise it stays. */
+export async function openOrReplace(settings: Settings): Promise<Recovery> {
+  const { home } = settings;
+  const folder = databaseFolder(home);
+  const found = existsSync(folder) ? await openRepaired(home) : undefined;
+  if (found && 'postgres' in found) {
+    const { postgres, repairs } = found;
+    const copy = await copyAheadOf(postgres.pool, repairs, settings).catch(async (error: unknown) => {
+      await postgres.close();
+      throw error;
+    });
+    return { postgres, copy, hasLostHistory: repairs.hasLostHistory };
+  }
+
+  const copy = await newestCopy(settings);
+  const state = `The embedded database is ${found ? `damaged (${found.damage})` : 'missing'}`;
+  const hasSnapshot = existsSync(snapshotPath(home));
+  if (!copy && (found || hasSnapshot || (await listAutomaticBackups(home)).length)) {
+    const folders = ['database', 'backups', 'snapshots'].filter((name) => existsSync(join(home, name)));
+    throw new StartupError(
+      `${state}, and ${hasSnapshot ? 'its snapshot cannot' : 'no automatic backup can'} be read: move "${folders.join('" and "')}" out of ${home}, and restore a backup.`,
     );
-    return { postgres };
+  }
+  if (found) log.error(`${state}, and is set aside as ${await setAside(folder)}`);
+  await createEmbedded(home);
+  return { postgres: await openEmbedded(home), copy };
+}
+
+/** Restores what the database has lost. Call it in the transaction that has migrated it. */
+export async function catchUp(
+  client: Queryable,
+  { copy, hasLostHistory }: Recovery,
+  home: string,
+): Promise<void> {
+  if (hasLostHistory) await keepReport(client, REPAIR_REPORT);
+  if (!copy) return;
+  const present = await readConfiguration(client);
+  const report = reportOn(present, copy, propertyIn(present, KEY_CHECK) ? 'behind' : 'lost');
+  await restoreConfiguration(client, upgrade(copy.configuration), report);
+  await storeProperty(client, BACKUP_NUMBER, (await listAutomaticBackups(home))[0]?.number ?? 0);
+  log.error(lossInEnglish(report));
+}
+
+/** Puts an automatic backup in the place of the snapshot that 0.2 or 0.1 has left. */
+export async function retireSnapshot(home: string, database: Queryable, sealer: Sealer): Promise<void> {
+  const path = snapshotPath(home);
+  if (!existsSync(path)) return;
+  try {
+    await syncTree(databaseFolder(home));
+    await addAutomaticBackup(home, { database, sealer }, await readConfiguration(database));
+    if (await readSnapshot(home)) return await removeSnapshot(home);
+    log.error(
+      `The snapshot ${path} cannot be read. It is set aside as ${await setAside(path)}, and the database is used as it is`,
+    );
+  } catch (error) {
+    throw error instanceof StartupError ? error : unwritableHome(home, error);
   }
 }
 
-/** Opens the embedded database, and creates it if there is none. A damaged one is set aside for a new one, if there is a snapshot to fill that. */
-async function openOrReplace(home: string, snapshot: Snapshot | undefined): Promise<Postgres> {
-  const folder = databaseFolder(home);
-  if (!existsSync(folder)) await createEmbedded(home);
+/** A snapshot shows that an older version ran last, and so comes before any automatic backup. */
+export const newestCopy = async (settings: Settings): Promise<Copy | undefined> =>
+  existsSync(snapshotPath(settings.home))
+    ? readSnapshot(settings.home)
+    : openFirstReadable(await listAutomaticBackups(settings.home), settings);
+
+/** Finds a copy that has what this database has lost. One under another key is not of this database. */
+async function copyAheadOf(
+  database: Queryable,
+  { reindexed }: Repairs,
+  settings: Settings,
+): Promise<Copy | undefined> {
+  const stored = await propertiesOf(database);
+  const keyCheck = stored.get(KEY_CHECK);
+  // A start that was cut short has left this database empty.
+  if (!keyCheck) return newestCopy(settings);
+
+  const hasFewerRows = async ({ configuration }: Copy): Promise<boolean> => {
+    if (reindexed.length === 0) return false;
+    const present = await readConfiguration(database);
+    return reindexed.some((table) => rowsOf(present, table).length < rowsOf(configuration, table).length);
+  };
+  if (existsSync(snapshotPath(settings.home))) {
+    const snapshot = await readSnapshot(settings.home);
+    if (!snapshot || propertyIn(snapshot.configuration, KEY_CHECK) !== keyCheck) return undefined;
+    const isBehind = await isBehindSnapshot(database, Number(stored.get('snapshot') ?? 0), snapshot);
+    return isBehind || (await hasFewerRows(snapshot)) ? snapshot : undefined;
+  }
+  const files = await listAutomaticBackups(settings.home);
+  const newer = files.filter(({ number }) => number > Number(stored.get(BACKUP_NUMBER) ?? 0));
+  const open = (some: typeof files): Promise<Copy | undefined> =>
+    openFirstReadable(some, settings, () => findSealer(settings, keyCheck));
+  if (newer.length || reindexed.length === 0) return open(newer);
+  const newest = await open(files.slice(0, 1));
+  return newest && (await hasFewerRows(newest)) ? newest : undefined;
+}
+
+async function propertiesOf(database: Queryable): Promise<Map<string, string>> {
+  if (!(await database.query(`SELECT FROM pg_tables WHERE tablename = 'properties'`)).rowCount)
+    return new Map();
+  const { rows } = await database.query<{ key: string; value: string }>('SELECT * FROM properties');
+  return new Map(rows.map(({ key, value }) => [key, value]));
+}
+
+/** @throws for a failure that is not the database's */
+async function openRepaired(
+  home: string,
+): Promise<{ postgres: Postgres; repairs: Repairs } | { damage: string }> {
+  let postgres: Postgres | undefined;
   try {
-    return await openChecked(home);
+    postgres = await openEmbedded(home);
+    return { postgres, repairs: await checkAndRepair(postgres.pool) };
   } catch (error) {
+    await postgres?.close();
     if (isDiskFull(home)) throw new Problem('disk_full');
     if (isOutOfMemory(error))
       throw new StartupError(
         'There is too little memory to open the embedded database: free about 300 MB, or set DATABASE_URL to use a Postgres server.',
       );
-    await assertWritable(home, folder);
-    const damage = `The embedded database does not open (${messageOf(error).split('\n')[0]?.slice(0, 200)})`;
-    if (!snapshot)
-      throw new StartupError(
-        `${damage}, and has no snapshot that can be read: move ${folder} away, and restore a backup.`,
-      );
-    assertKnownMigration(snapshot.migration, 'The database');
-    const aside = await setAside(folder);
-    log.error(`${damage}. It is set aside as ${aside}, with its call log, history and conversations`);
-    await createEmbedded(home);
-    return openEmbedded(home);
+    await assertWritable(home, databaseFolder(home));
+    return { damage: messageOf(error).split('\n')[0]?.slice(0, 200) ?? '' };
   }
-}
-
-/** @returns whether the database needed it */
-export async function catchUpWith(client: Queryable, snapshot: Snapshot): Promise<boolean> {
-  if (!(await isBehind(client, snapshot))) return false;
-  assertKnownMigration(snapshot.migration, 'The snapshot');
-  await writeConfiguration(client, upgrade(snapshot));
-  // A table that keeps its rows also keeps any stale entries in its indexes.
-  for (const { name, updatesInPlace } of TABLES)
-    if (updatesInPlace) await client.query(`REINDEX TABLE ${name}`);
-  await client.query(
-    `INSERT INTO properties VALUES ('snapshot', $1) ON CONFLICT (key) DO UPDATE SET value = excluded.value`,
-    [snapshot.revision],
-  );
-  return true;
 }
 
 /** @returns its new path */
@@ -80,35 +167,6 @@ async function setAside(path: string): Promise<string> {
   const aside = `${path}-damaged-${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}`;
   await rename(path, aside);
   return aside;
-}
-
-async function openChecked(home: string): Promise<Postgres> {
-  const postgres = await openEmbedded(home);
-  try {
-    await checkTables(postgres.pool);
-    return postgres;
-  } catch (error) {
-    await postgres.close();
-    throw error;
-  }
-}
-
-/** After a power cut a table's file may be empty or short, which shows only against its index. */
-async function checkTables(database: Queryable): Promise<void> {
-  const { rows: tables } = await database.query<{ name: string }>(
-    `SELECT quote_ident(tablename) AS name FROM pg_tables WHERE schemaname = 'public'`,
-  );
-  const count = async (name: string, what: string, avoided: string): Promise<unknown> => {
-    await database.query(`SET enable_bitmapscan = off; SET enable_${avoided} = off`);
-    const { rows } = await database.query<{ count: string }>(`SELECT count(${what}) FROM ${name} AS whole`);
-    await database.query(`RESET enable_bitmapscan; RESET enable_${avoided}`);
-    return rows[0]?.count;
-  };
-  for (const { name } of tables) {
-    // Reading whole rows also reaches the files that hold long values. The call log is too large for that.
-    const inTable = await count(name, name === 'calls' ? '*' : 'whole::text', 'indexonlyscan');
-    if (inTable !== (await count(name, '*', 'seqscan'))) throw new Error(`${name} disagrees with its index`);
-  }
 }
 
 async function assertWritable(home: string, folder: string): Promise<void> {

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { PoolClient } from 'pg';
-import writeFileAtomic from 'write-file-atomic';
 import { StartupError } from '../errors/problem.js';
+import { makeFolder, replaceFile } from '../files.js';
 import { Sealer } from '../secrets/sealer.js';
 import type { Settings } from '../settings/settings.js';
 import { unwritableHome } from './home-lock.js';
@@ -40,8 +40,8 @@ export async function findSealer(
 async function generateKey(home: string, file: string): Promise<string> {
   const key = randomBytes(32).toString('base64url');
   try {
-    await mkdir(home, { recursive: true, mode: 0o700 });
-    await writeFileAtomic(file, `${key}\n`, { mode: 0o600 });
+    await makeFolder(home, 0o700);
+    await replaceFile(file, `${key}\n`, 0o600);
   } catch (error) {
     throw unwritableHome(home, error);
   }

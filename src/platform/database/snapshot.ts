@@ -1,86 +1,63 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
-import { mkdir, open, readFile } from 'node:fs/promises';
+// Up to 0.2, the embedded database never synced, and a snapshot of its configuration made up for that. The first start
+// of a later version still needs it.
+import { existsSync } from 'node:fs';
+import { readFile, rm, rmdir, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { parseJson } from '../../contracts/json.js';
-import { codeOf } from '../errors/problem.js';
+import { syncFolder } from '../files.js';
 import {
-  type Configuration,
   configurationSchema,
-  propertyIn,
+  type Copy,
+  digestOf,
   type Queryable,
   readConfiguration,
 } from './configuration.js';
-import { KEY_CHECK } from './secret-key.js';
+import { assertKnownMigration } from './migrate.js';
 
 const snapshotSchema = configurationSchema.safeExtend({ revision: z.int() });
 
-/** A copy of the embedded database's configuration that is really on the disk. PGlite never calls fsync. */
-export type Snapshot = z.infer<typeof snapshotSchema> & {
+/** Its rows are those of the version that wrote it. */
+export interface Snapshot extends Copy {
+  revision: number;
   /** Whether the database was not known to have changed since. */
   isCurrent: boolean;
-};
+}
 
 export const snapshotPath = (home: string): string => join(home, 'snapshots', 'configuration.json');
 
 const currentMarkIn = (home: string): string => join(home, 'snapshots', 'current');
 
-/** Its message is the start of a sentence, since what to do about it depends on the database. */
-export class UnreadableSnapshot extends Error {}
-
-/**
- * Its rows are those of the version that wrote it.
- * @returns undefined if there is none
- * @throws UnreadableSnapshot
- */
+/** @returns undefined if it is missing, cut off or damaged */
 export async function readSnapshot(home: string): Promise<Snapshot | undefined> {
   const path = snapshotPath(home);
-  const unreadable = (reason: string): Error =>
-    new UnreadableSnapshot(`The snapshot ${path} cannot be read (${reason})`);
-  if (!existsSync(path)) return undefined;
-  const text = await readFile(path, 'utf8').catch((error) => Promise.reject(unreadable(codeOf(error))));
-  const { data } = snapshotSchema.safeParse(parseJson(text, Infinity));
-  if (!data) throw unreadable('it is cut off or damaged');
-  return { ...data, isCurrent: existsSync(currentMarkIn(home)) };
-}
-
-/** Synchronous, so that the mark is gone before a change is acknowledged. Removing it needs no room on the disk. */
-export function markSnapshot(home: string, isCurrent: boolean): void {
-  if (isCurrent) writeFileSync(currentMarkIn(home), '');
-  else rmSync(currentMarkIn(home), { force: true });
-}
-
-/** The revision goes into the database after all that the snapshot holds, so one that lacks it has lost its latest writes. */
-export async function writeSnapshot(
-  home: string,
-  database: Queryable,
-  configuration: Configuration,
-): Promise<void> {
-  const { rows } = await database.query<{ revision: number }>(
-    `INSERT INTO properties VALUES ('snapshot', '1')
-     ON CONFLICT (key) DO UPDATE SET value = properties.value::bigint + 1 RETURNING value::float AS revision`,
+  const { data } = snapshotSchema.safeParse(
+    parseJson(await readFile(path, 'utf8').catch(() => ''), Infinity),
   );
-  const path = snapshotPath(home);
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  await writeFileAtomic(path, JSON.stringify({ ...rows[0], ...configuration }), { mode: 0o600 });
-  if (process.platform === 'win32') return;
-  // The rename lasts only once its folder is synced.
-  const folder = await open(dirname(path));
-  await folder.sync().finally(() => folder.close());
+  if (!data) return undefined;
+  const { revision, ...configuration } = data;
+  assertKnownMigration(configuration.migration, 'The snapshot');
+  const isCurrent = existsSync(currentMarkIn(home));
+  return { configuration, createdAt: (await stat(path)).mtime, revision, isCurrent };
 }
 
-/** Whether the database has lost changes that the snapshot has. A snapshot sealed with another key is not of this database. */
-export async function isBehind(database: Queryable, snapshot: Snapshot): Promise<boolean> {
-  const { rows } = await database.query<{ key: string; value: string }>('SELECT * FROM properties');
-  const stored = new Map(rows.map(({ key, value }) => [key, value]));
-  const hasOtherKey = stored.has(KEY_CHECK) && stored.get(KEY_CHECK) !== propertyIn(snapshot, KEY_CHECK);
-  if (hasOtherKey) return false;
-  const revision = Number(stored.get('snapshot') ?? 0);
-  if (revision !== snapshot.revision) return revision < snapshot.revision;
-  if (!snapshot.isCurrent) return false;
-  // Pages reach the disk in any order, so the revision may have outlived a change that came before it.
-  const { migration, tables } = await readConfiguration(database);
-  return migration === snapshot.migration && !isDeepStrictEqual(tables, snapshot.tables);
+/** Whether the database, which is not yet migrated, has lost changes that the snapshot has. */
+export async function isBehindSnapshot(
+  database: Queryable,
+  storedRevision: number,
+  { revision, isCurrent, configuration }: Snapshot,
+): Promise<boolean> {
+  if (storedRevision !== revision) return storedRevision < revision;
+  if (!isCurrent) return false;
+  // Pages reached the disk in any order, so the revision may have outlived a change that came before it.
+  const stored = await readConfiguration(database);
+  return stored.migration === configuration.migration && digestOf(stored) !== digestOf(configuration);
+}
+
+export async function removeSnapshot(home: string): Promise<void> {
+  const folder = dirname(snapshotPath(home));
+  for (const path of [currentMarkIn(home), snapshotPath(home)]) await rm(path, { force: true });
+  await syncFolder(folder);
+  // It stays if it holds anything else.
+  await rmdir(folder).catch(() => {});
 }

@@ -1,4 +1,4 @@
-// The one description of each table, which backups, restores and snapshots all follow.
+// The one description of each table, which backups, restores and repairs all follow.
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Sealer } from '../secrets/sealer.js';
@@ -38,8 +38,11 @@ export interface Table {
 
 const isSealedProperty = (key: unknown): boolean => key === 'preferences' || key === 'variables';
 
-/** Parents first. Null is for a table that holds no configuration. A new model does not compile until it stands here. */
-const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
+/**
+ * Parents first. A table of history has only its name here: no backup holds it, and a repair may give up its damaged rows.
+ * Null is for any other table. A new model does not compile until it stands here.
+ */
+const BY_MODEL: Record<Prisma.ModelName, Table | string | null> = {
   User: {
     name: 'users',
     since: '0007_users',
@@ -105,7 +108,7 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
   Property: {
     name: 'properties',
     since: '0001_initial',
-    where: `key NOT IN ('alerted', 'snapshot')`,
+    where: `key NOT IN ('alerted', 'backup', 'restore-report', 'snapshot')`,
     isAutomatic: ({ key }) => !isSealedProperty(key),
     upgrades: { '0007_users': (rows) => rows.filter(({ key }) => key !== 'password') },
     reseal(row, from, to) {
@@ -113,24 +116,26 @@ const BY_MODEL: Record<Prisma.ModelName, Table | null> = {
       return isSealedProperty(row.key) ? { ...row, value: to.seal(from.open(row.value as string)) } : row;
     },
   },
-  Approval: null,
-  AuditEntry: null,
-  AuditSubject: null,
-  Call: null,
-  CallHour: null,
-  Confirmation: null,
-  Connection: null,
-  Conversation: null,
-  CountedCall: null,
-  LoginAttempt: null,
-  NodeHour: null,
-  NodeStatus: null,
-  Replica: null,
-  RunningCall: null,
+  Approval: 'approvals',
+  AuditEntry: 'audit_entries',
+  AuditSubject: 'audit_subjects',
+  Call: 'calls',
+  CallHour: 'call_hours',
+  Confirmation: 'confirmations',
+  Connection: 'connections',
+  Conversation: 'conversations',
+  CountedCall: 'counted_calls',
+  LoginAttempt: 'login_attempts',
+  NodeHour: 'node_hours',
+  NodeStatus: 'node_statuses',
+  Replica: 'replicas',
+  RunningCall: 'running_calls',
   Shard: null,
 };
 
-export const TABLES = Object.values(BY_MODEL).filter((table) => table !== null);
+export const TABLES = Object.values(BY_MODEL).filter((table) => table !== null && typeof table === 'object');
+
+export const HISTORY_TABLES = Object.values(BY_MODEL).filter((table) => typeof table === 'string');
 
 /** The tables that a database had after this migration. */
 export const tablesAt = (migration: string): Table[] => TABLES.filter(({ since }) => since <= migration);

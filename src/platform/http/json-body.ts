@@ -12,6 +12,8 @@ let heldBytes = 0;
 /** Parses a body that has been read as text. It is weighed first, since parsing can take twenty times its size. */
 export function parseJsonBody(request: Request, response: Response, next: NextFunction): void {
   const text: unknown = request.body;
+  // A restore reads its upload itself, once it knows who sends it.
+  if (text === undefined && request.path === '/api/backup/restore') return next();
   if (text === undefined && Number(request.headers['content-length']) > 0) throw new Problem('invalid_json');
   if (typeof text !== 'string') return next();
   const [, charset] = /charset="?(?!"|utf-)([\w-]+)/i.exec(request.headers['content-type'] ?? '') ?? [];

@@ -35,6 +35,8 @@ const PERMISSIONS = [
   'approval.decide',
   'approval.read',
   'audit.read',
+  'backup.read',
+  'backup.write',
   'chat.complete',
   'config.read',
   'config.write',

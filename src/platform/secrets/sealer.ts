@@ -15,7 +15,7 @@ export class Sealer {
     this.hashingKey = derive('hashing');
   }
 
-  seal(text: string): string {
+  seal(text: string | Buffer): string {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv('aes-256-gcm', this.sealingKey, nonce);
     return Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]).toString(
@@ -24,13 +24,14 @@ export class Sealer {
   }
 
   open(sealed: string): string {
+    return this.openBytes(sealed).toString();
+  }
+
+  openBytes(sealed: string): Buffer {
     const bytes = Buffer.from(sealed, 'base64');
     const decipher = createDecipheriv('aes-256-gcm', this.sealingKey, bytes.subarray(0, NONCE_BYTES));
     decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
-    return Buffer.concat([
-      decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)),
-      decipher.final(),
-    ]).toString();
+    return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]);
   }
 
   sealJson(value: unknown): string {

@@ -29,7 +29,7 @@ export const ENVIRONMENT_VARIABLES = {
   SWITCHBOARD_HOME: {
     type: path,
     default: '~/.switchboard',
-    help: 'the folder for the embedded database, its snapshot, `secret.key` and `.agents/.mcp.json`',
+    help: 'the folder for the embedded database, its backups, `secret.key` and `.agents/.mcp.json`',
   },
   SWITCHBOARD_HOST: { type: text, default: '127.0.0.1', help: 'the address to listen on' },
   SWITCHBOARD_PORT: { type: whole(0, 65_535), default: '8787', help: 'the port to listen on' },

@@ -68,6 +68,8 @@ export const limits = {
   /** Of a search for tools or in a result. What follows is ignored. */
   queryCharacters: 500,
   backupBytes: 256 * MIB,
+  /** A running gateway has less memory to spare than the command. */
+  uploadedBackupBytes: 32 * MIB,
   /** How long calls in flight may hold up a restart, a handover or a shutdown. */
   graceMs: 30_000,
 } as const;

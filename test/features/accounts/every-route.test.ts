@@ -120,6 +120,11 @@ const ROUTES: Record<string, [string[], any?]> = {
   'GET /api/config-file': [FOR_ADMINS],
   'PATCH /api/config-file/variables': [FOR_ADMINS, { values: {} }],
 
+  'GET /api/backup': [FOR_ADMINS],
+  'POST /api/backup': [FOR_ADMINS, { passphrase: 'long enough' }],
+  'POST /api/backup/restore': [FOR_ADMINS],
+  'DELETE /api/backup/report': [FOR_ADMINS],
+
   'GET /api/profiles': [LISTS],
   'POST /api/profiles': [CHANGES_HERS, { name: 'new', fromNodeId: '{spareNode}' }],
   'GET /api/profiles/{id}': [READS_HERS],
@@ -321,5 +326,6 @@ test('another admin passes everywhere, so each of these requests is a sound one'
   }
   expect(stopped).toEqual([
     ['POST /api/mcp-services/{id}/sign-in', expect.stringContaining('does not use an OAuth sign-in')],
+    ['POST /api/backup/restore', expect.stringContaining('multipart/form-data')],
   ]);
 });

@@ -88,6 +88,8 @@ onBothDatabases('activity', (environment) => {
       'mixed',
     ]);
 
+    // Statuses commit without waiting for the disk, and a change takes them there.
+    await gateway.addNode();
     await gateway.child.kill('SIGKILL');
     const diedAt = new Date().toISOString();
     await endpoint.close();

@@ -167,6 +167,15 @@ test('every route that changes something leaves one entry, which holds no secret
   await step('DELETE /mcp-servers/{id}', [id]);
   await step('DELETE /profiles/{id}', [(await gateway.api('POST', '/profiles', { name: 'unused' })).id]);
 
+  const admin = await addPerson(gateway, 'admin');
+  const backup = await step('POST /backup', [], { passphrase: SECRET }, admin);
+  const body = new FormData();
+  body.set('file', new Blob([JSON.stringify(backup)]));
+  body.set('passphrase', SECRET);
+  const api = (method, path) => fetch(`${gateway.url}/api${path}`, { method, body, headers: admin.headers });
+  await step('POST /backup/restore', [], undefined, { api });
+  await step('DELETE /backup/report');
+
   const unsafe = Object.entries<any>(paths).flatMap(([path, operations]) =>
     Object.keys(operations).flatMap((method) => (method === 'get' ? [] : `${method.toUpperCase()} ${path}`)),
   );

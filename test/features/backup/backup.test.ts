@@ -9,7 +9,8 @@ import {
   truncateSync,
   writeFileSync,
 } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { eventually, scratchFolder, until } from '../../support/basics.js';
 import { configurationOf, furnishedGateway } from '../../support/furnished.js';
 import { Gateway, startEndpoint, switchboard } from '../../support/gateway.js';
@@ -40,27 +41,21 @@ function copyOf(home) {
 }
 
 let source, backup;
-/** The source's home as a kill left it, with its changes only in the log, and as a stop did, with them in the tables. */
-const homes: any = {};
+/** The source's home as a kill left it, with its changes only in the log. */
+let killedHome;
 
 beforeAll(async () => {
   source = await furnishedGateway(EMBEDDED);
   const original = source.gateway;
-  // Before the backup, which would have the snapshot renewed.
-  await until(() =>
-    readFileSync(join(original.home, 'snapshots/configuration.json'), 'utf8').includes('"made last"'),
-  );
   backup = join(scratchFolder(), '备份 1.json');
   expect(await succeeds(['backup', backup], original.env)).toContain(
     '3 nodes, 2 services, 3 bindings, 3 users',
   );
   await original.child.kill('SIGKILL');
-  homes.killed = copyOf(original.home);
-  // This also puts calls into the call log.
+  killedHome = copyOf(original.home);
   await source.expectWhole(await original.launch());
   // A gateway that is restored from it dials the same agents.
   await original.stop();
-  homes.stopped = original.home;
 });
 
 describe('a backup of a running embedded gateway', () => {
@@ -161,69 +156,63 @@ describe('a backup of a running embedded gateway', () => {
   });
 });
 
-describe('the embedded database after a power cut', () => {
-  let gateway, folder;
-  const filesIn = (path) =>
-    readdirSync(join(folder, path))
-      .map((name) => join(folder, path, name))
-      .filter((file) => statSync(file).isFile());
-  // A table with a few rows takes one page, and its index two.
-  const tablesWith = (text) =>
-    filesIn('base/5').filter((file) => statSync(file).size === 8192 && readFileSync(file).includes(text));
-  const setAside = () => readdirSync(gateway.home).filter((name) => name.startsWith('database-damaged-'));
+describe('an automatic backup', () => {
+  const backupsOf = ({ home }) =>
+    readdirSync(join(home, 'backups'))
+      .toSorted()
+      .map((name) => join(home, 'backups', name));
+  const copyOfSource = () => new Gateway({ ...source.gateway.env, SWITCHBOARD_HOME: copyOf(killedHome) });
 
-  /** Sets `gateway`, not yet launched, and `folder` to a copy of one of the homes. */
-  function startFrom(state) {
-    gateway = new Gateway({ ...source.gateway.env, SWITCHBOARD_HOME: copyOf(homes[state]) });
-    folder = join(gateway.home, 'database');
-  }
-
-  afterEach(() => gateway.child?.kill());
-
-  test.each([
-    ['has lost its log', 'killed', () => filesIn('pg_wal').forEach((file) => truncateSync(file, 0))],
-    ['has empty tables', 'stopped', () => tablesWith('厨房').forEach((file) => truncateSync(file, 0))],
-  ])('one that %s is set aside, and comes back whole', async (_, state, damage) => {
-    startFrom(state);
-    const before = setAside().length;
-    damage();
+  test('brings back the whole of a gateway whose database has lost its log', async () => {
+    const gateway = copyOfSource();
+    const log = join(gateway.home, 'database', 'pg_wal');
+    for (const name of readdirSync(log).filter((each) => /^\d/.test(each))) truncateSync(join(log, name), 0);
     await source.expectWhole(await gateway.launch());
-    expect(gateway.child.output).toMatch(/set aside as .*database-damaged-[^]*restored from its snapshot/);
-    expect(setAside().length).toBe(before + 1);
+    expect(gateway.child.output).toMatch(
+      /set aside as .*database-damaged-[^]*automatic backup has been restored/,
+    );
     await gateway.stop();
   });
 
-  test('one that opens, but without its latest changes, gets them back and keeps its call log', async () => {
-    startFrom('stopped');
-    cpSync(folder, `${folder}-earlier`, { recursive: true });
-    const node = await (await gateway.launch()).addNode();
-    expect(gateway.child.output).not.toContain('snapshot');
+  test("is private, shows nothing, and can be restored by hand with the gateway's key alone", async () => {
+    const gateway = copyOfSource();
+    const file = backupsOf(gateway).at(-1);
+    expect(statSync(file).mode & 0o077).toBe(0);
+    expect(() => gunzipSync(Buffer.from(JSON.parse(readFileSync(file, 'utf8')).data, 'base64'))).toThrow(
+      'header',
+    );
+    expect(await refusal(['restore', file], { SWITCHBOARD_HOME: scratchFolder() })).toContain('secret key');
+
+    await (await gateway.launch()).addNode({ name: 'A mistake' });
     await gateway.stop();
-    rmSync(folder, { recursive: true });
-    renameSync(`${folder}-earlier`, folder);
-    expect(await (await gateway.launch()).node(node.id)).toEqual(node);
-    expect((await gateway.api('GET', '/calls')).total).toBeGreaterThan(0);
+    const env = { ...gateway.env, SWITCHBOARD_BACKUP_PASSPHRASE: '' };
+    expect(await succeeds(['restore', file, '--force'], env)).toContain('are removed: A mistake.');
+    await source.expectWhole(await gateway.launch());
     await gateway.stop();
   });
 
-  test('one that has lost a single page gets its change back', async () => {
-    startFrom('stopped');
-    const [file] = tablesWith('agent-1').filter((each) => !readFileSync(each).includes('get-env'));
-    const earlier = readFileSync(file);
-    const [{ id }] = (await (await gateway.launch()).api('GET', '/mcp-servers')).items;
-    await gateway.api('PATCH', `/mcp-servers/${id}`, { description: 'Edited' });
-    await gateway.stop();
-    writeFileSync(file, earlier);
-    expect((await (await gateway.launch()).node(id)).description).toBe('Edited');
-    await gateway.stop();
-  });
+  test('follows a revocation unasked, and the three newest stay, with the last of three days', async () => {
+    const gateway = await Gateway.start(EMBEDDED);
+    const { id } = await gateway.api('POST', '/keys', { name: 'Lost phone' });
+    await succeeds(['backup', join(scratchFolder(), 'backup.json')], gateway.env);
+    const [, today] = /(\d{4}-\d\d-\d\d)\.json$/.exec(backupsOf(gateway).at(-1));
+    const days = ['2020-01-01', '2020-01-02', '2020-01-02', '2020-01-03', today, today, today];
+    const names = days.map((day, index) => `0001${index}0-${day}.json`);
+    for (const name of [...names, `${names[0]}.12345`])
+      writeFileSync(join(gateway.home, 'backups', name), '');
 
-  test('one with no snapshot is left as it is', async () => {
-    startFrom('stopped');
-    rmSync(join(gateway.home, 'snapshots'), { recursive: true });
-    truncateSync(join(folder, 'global/pg_control'), 0);
-    expect(await refusal(['start'], gateway.env)).toContain('restore a backup');
-    expect(existsSync(folder)).toBe(true);
+    await gateway.api('DELETE', `/keys/${id}`);
+    await eventually(
+      () =>
+        expect(backupsOf(gateway).map((file) => basename(file))).toEqual([
+          ...[2, 3, 5, 6].map((index) => names[index]),
+          `000161-${today}.json`,
+        ]),
+      90_000,
+    );
+    await gateway.child.kill();
+    rmSync(join(gateway.home, 'database'), { recursive: true });
+    expect((await (await gateway.launch()).api('GET', '/keys')).total).toBe(0);
   });
 });
 

@@ -1,9 +1,9 @@
-import { mkdirSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openStorage } from '../../../build/platform/database/database.js';
 import { TABLES } from '../../../build/platform/database/tables.js';
 import { Settings } from '../../../build/platform/settings/settings.js';
-import { afterTest, scratchFolder } from '../../support/basics.js';
+import { afterTest, scratchFolder, until } from '../../support/basics.js';
 import { Gateway } from '../../support/gateway.js';
 import { onBothDatabases } from '../../support/postgres.js';
 
@@ -60,9 +60,13 @@ onBothDatabases('a change', (environment) => {
   });
 });
 
-test("a change is acknowledged although the snapshot's mark cannot be removed", async () => {
-  const SWITCHBOARD_HOME = scratchFolder();
-  mkdirSync(join(SWITCHBOARD_HOME, 'snapshots', 'current'), { recursive: true });
-  const gateway = await Gateway.start({ SWITCHBOARD_HOME });
+test('a change is acknowledged although no automatic backup can be written, and Settings says so', async () => {
+  const gateway = await Gateway.start({ SWITCHBOARD_HOME: scratchFolder() });
+  await gateway.stop();
+  const folder = join(gateway.home, 'backups');
+  rmSync(folder, { recursive: true });
+  writeFileSync(folder, '');
+  await gateway.launch();
+  await until(async () => (await gateway.api('GET', '/backup')).automatic.isFailing);
   expect((await gateway.request('POST', '/api/mcp-servers', { name: 'Hall' })).status).toBe(201);
 });

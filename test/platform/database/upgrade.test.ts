@@ -11,7 +11,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { readSnapshot, UnreadableSnapshot } from '../../../src/platform/database/snapshot.js';
+import { gunzipSync } from 'node:zlib';
+import { readSnapshot } from '../../../src/platform/database/snapshot.js';
+import { Sealer } from '../../../src/platform/secrets/sealer.js';
 import { scratchFolder, until } from '../../support/basics.js';
 import { Gateway, switchboard } from '../../support/gateway.js';
 import { copyPackage } from '../../support/package-copy.js';
@@ -57,17 +59,23 @@ describe('a later version, with a new table and a new column', () => {
     );
   });
 
-  const expectUpgraded = ({ SWITCHBOARD_HOME }) =>
-    expect(JSON.parse(readFileSync(snapshotIn(SWITCHBOARD_HOME), 'utf8'))).toMatchObject({
-      migration: '9000_rooms',
-      tables: upgraded,
-    });
+  /** Resolves with the path of the newest automatic backup. */
+  async function expectUpgraded({ SWITCHBOARD_HOME }) {
+    const folder = join(SWITCHBOARD_HOME, 'backups');
+    const path = join(folder, readdirSync(folder).toSorted().at(-1));
+    const { data } = JSON.parse(readFileSync(path, 'utf8'));
+    const { configuration } = JSON.parse(
+      String(gunzipSync(new Sealer(KEYS.SWITCHBOARD_SECRET_KEY).openBytes(data))),
+    );
+    expect(configuration).toMatchObject({ migration: '9000_rooms', tables: upgraded });
+    return path;
+  }
 
   async function expectToStartUpgraded(env) {
     const gateway = await Gateway.start({ ...env, TEST_PACKAGE });
     expect(await nodeNames(gateway)).toEqual(['厨房']);
     await gateway.stop();
-    expectUpgraded(env);
+    return expectUpgraded(env);
   }
 
   test('gets the same rows from the database of 0.1.0', async () => {
@@ -77,19 +85,17 @@ describe('a later version, with a new table and a new column', () => {
   test('gets the same rows from the backup of 0.1.0', async () => {
     const env = { ...KEYS, TEST_PACKAGE, SWITCHBOARD_HOME: scratchFolder() };
     expect((await run(['restore', join(FIXTURES, 'backup.json')], env)).code).toBe(0);
-    // A restore reads its snapshot back from the database.
-    expectUpgraded(env);
+    // A restore reads its automatic backup back from the database.
+    await expectUpgraded(env);
   });
 
-  test('gets the same rows from the snapshot of 0.1.0, and leaves one that this version refuses and does not write over', async () => {
+  test('gets the same rows from the snapshot of 0.1.0, and leaves a backup that this version refuses and does not write over', async () => {
     const env = { ...KEYS, SWITCHBOARD_HOME: releasedHome('snapshots') };
-    await expectToStartUpgraded(env);
+    const path = await expectToStartUpgraded(env);
     rmSync(join(env.SWITCHBOARD_HOME, 'database'), { recursive: true });
-    const before = readFileSync(snapshotIn(env.SWITCHBOARD_HOME), 'utf8');
-    expect((await run(['start', '--port', '0'], env)).errors).toContain(
-      'The snapshot was written by a newer',
-    );
-    expect(readFileSync(snapshotIn(env.SWITCHBOARD_HOME), 'utf8')).toBe(before);
+    const before = readFileSync(path, 'utf8');
+    expect((await run(['start', '--port', '0'], env)).errors).toContain('The backup was written by a newer');
+    expect(readFileSync(path, 'utf8')).toBe(before);
   });
 
   describeWith('postgresql')('on a Postgres server', () => {
@@ -173,13 +179,45 @@ describe('an upgrade from 0.1.0 that is killed before its last migration ends', 
 test('a snapshot that lacks a table is unreadable, as is one that is cut off', async () => {
   const home = releasedHome('snapshots');
   const whole = readFileSync(snapshotIn(home), 'utf8');
-  expect(await readSnapshot(home)).toMatchObject({ migration: '0001_initial' });
+  expect(await readSnapshot(home)).toMatchObject({ configuration: { migration: '0001_initial' } });
   for (const damaged of [whole.replace('"nodes"', '"nodez"'), whole.slice(0, 500)]) {
     writeFileSync(snapshotIn(home), damaged);
-    const error = await readSnapshot(home).catch((thrown) => thrown);
-    expect(error).toBeInstanceOf(UnreadableSnapshot);
-    expect(error.message).toMatch(/cannot be read \(it is cut off or damaged\)$/);
+    expect(await readSnapshot(home)).toBeUndefined();
   }
+});
+
+describe('the snapshot of an older version', () => {
+  const start = (SWITCHBOARD_HOME) => Gateway.start({ ...KEYS, SWITCHBOARD_HOME });
+  const causeOf = async (gateway) => (await gateway.api('GET', '/backup')).report?.cause;
+
+  test('is retired for an automatic backup before the first request, and a sound database keeps its history', async () => {
+    const gateway = await start(releasedHome());
+    expect([await causeOf(gateway), (await gateway.api('GET', '/calls')).total]).toEqual([undefined, 1]);
+    await gateway.child.kill();
+    expect(existsSync(join(gateway.home, 'snapshots'))).toBe(false);
+    rmSync(join(gateway.home, 'database'), { recursive: true });
+    expect(await nodeNames(await gateway.launch())).toEqual(['厨房']);
+  });
+
+  test.each([
+    ['a later revision', (text) => text.replace(/"revision":\d+/, '"revision":999')],
+    ['a row whose page the database lost', (text) => text],
+  ])('is restored if it has %s', async (_, change) => {
+    const home = releasedHome();
+    writeFileSync(snapshotIn(home), change(readFileSync(snapshotIn(home), 'utf8').replace('厨房', '客厅')));
+    writeFileSync(join(home, 'snapshots', 'current'), '');
+    const gateway = await start(home);
+    expect([await nodeNames(gateway), await causeOf(gateway)]).toEqual([['客厅'], 'behind']);
+  });
+
+  test('comes before the automatic backups of a version that the owner had gone back from', async () => {
+    const tried = await start(releasedHome());
+    await tried.addNode({ name: 'Given up' });
+    await tried.stop();
+    const home = releasedHome();
+    cpSync(join(tried.home, 'backups'), join(home, 'backups'), { recursive: true });
+    expect(await nodeNames(await (await start(home)).restart())).toEqual(['厨房']);
+  });
 });
 
 describe('a snapshot that is cut off', () => {
@@ -187,9 +225,7 @@ describe('a snapshot that is cut off', () => {
     const SWITCHBOARD_HOME = releasedHome();
     truncateSync(snapshotIn(SWITCHBOARD_HOME), 500);
     const gateway = await Gateway.start({ ...KEYS, SWITCHBOARD_HOME });
-    expect(gateway.child.output).toMatch(
-      /The snapshot .* cannot be read \(it is cut off or damaged\). It is set aside as/,
-    );
+    expect(gateway.child.output).toMatch(/The snapshot .* cannot be read. It is set aside as/);
     expect(await nodeNames(gateway)).toEqual(['厨房']);
     expect(readdirSync(join(SWITCHBOARD_HOME, 'snapshots'))).toContainEqual(
       expect.stringMatching(/^configuration.json-damaged-/),
@@ -202,7 +238,7 @@ describe('a snapshot that is cut off', () => {
     const { code, errors } = await run(['start', '--port', '0'], { ...KEYS, SWITCHBOARD_HOME });
     expect([code, errors]).toEqual([
       1,
-      expect.stringMatching(/cannot be read .* and there is no database: .*backup.\n$/),
+      expect.stringMatching(/is missing, and its snapshot cannot be read: .*backup.\n$/),
     ]);
     expect(existsSync(join(SWITCHBOARD_HOME, 'database'))).toBe(false);
   });

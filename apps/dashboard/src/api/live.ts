@@ -31,6 +31,7 @@ const OUTDATED_BY: Partial<Record<GetRoute, FeedEvent[]>> = {
   '/api/audit': ['nodes', 'users', 'heartbeat'],
   '/api/auth': ['users', 'heartbeat'],
   '/api/auth/logins': ['heartbeat'],
+  '/api/backup': ['heartbeat'],
   '/api/calls': ['calls', 'running'],
   '/api/chat-provider': ['settings'],
   '/api/config-file': ['config', 'profiles'],

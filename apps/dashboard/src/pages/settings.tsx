@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { useQuery } from '../api/client';
 import { useUser } from '../api/user';
+import { BackupSection } from '../features/backup/backup-section';
 import { AlertsSection } from '../features/settings/alerts-section';
 import { GeneralSection } from '../features/settings/general-section';
 import { IdentitySection } from '../features/settings/identity-section';
@@ -32,6 +33,7 @@ export default function SettingsPage(): ReactNode {
         {isAdmin && <ProviderSection />}
         {mayAct && <AlertsSection />}
         {mayAct && <KeysSection />}
+        {isAdmin && <BackupSection />}
         {hasPassword && <PasswordSection />}
         <IdentitySection />
         <LoginsSection />

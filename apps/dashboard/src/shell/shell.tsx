@@ -7,6 +7,7 @@ import { Outlet, useLocation } from 'react-router';
 import { useLiveFeed } from '../api/live';
 import { useUser } from '../api/user';
 import { PendingApprovals } from '../features/approvals/approval-list';
+import { RestoreNotice } from '../features/backup/restore-notice';
 import { openServicesDialog } from '../features/services/service-list';
 import { t } from '../language';
 import { IconButton } from '../parts/buttons';
@@ -66,6 +67,7 @@ export function Shell({ isDemo }: { isDemo: boolean }): ReactNode {
           {!isLive && (
             <Notice tone="warn">{t('This page is out of date. Reconnecting to Switchboard…')}</Notice>
           )}
+          {isAdmin && <RestoreNotice />}
           <PendingApprovals />
           <Outlet />
         </Stack>

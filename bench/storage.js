@@ -1,0 +1,82 @@
+// What the embedded database writes to a board's card, and what backups cost.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { beside, round, show } from './report.js';
+import { CALLERS, gateway, median, withRig } from './rig.js';
+
+/** Long enough for any maintenance or backup that follows a write. */
+const SETTLE_MS = 65_000;
+const MINUTES = 3;
+const PASSWORD = 'a password for the benchmark';
+
+const wearOf = (program) =>
+  withRig(program, { nodes: CALLERS }, async ({ agents: [agent], writtenKb }) => {
+    const callAndWait = () => agent.hear('echo0', { text: 'Turn on the light' }).then(() => sleep(60_000));
+    await callAndWait();
+    await sleep(SETTLE_MS - 60_000);
+    const before = writtenKb();
+    for (let minute = 0; minute < MINUTES; minute++) await callAndWait();
+    return (writtenKb() - before) / MINUTES;
+  });
+
+export async function wear(release) {
+  const [ours, released] = await Promise.all([wearOf(gateway), release && wearOf(release)]);
+  console.log('One call a minute');
+  beside('written in a minute, KB', ours, released);
+}
+
+async function timed(work) {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
+}
+
+const editsOf = (program, nodes, afterwards) =>
+  withRig(program, { nodes }, async (rig) => {
+    const [{ id }] = (await rig.api('/mcp-servers?limit=1')).items;
+    await sleep(2 * SETTLE_MS);
+    const [before, times] = [rig.writtenKb(), []];
+    for (let edit = 0; edit < 10; edit++) {
+      times.push(await timed(() => rig.api(`/mcp-servers/${id}`, 'PATCH', { description: `Edit ${edit}` })));
+      await sleep(3000);
+    }
+    await sleep(SETTLE_MS);
+    const figures = { ms: median(times), kb: (rig.writtenKb() - before) / times.length };
+    await afterwards?.(rig);
+    return figures;
+  });
+
+async function backUpAndRestore({ api, request, peakMb }) {
+  await api('/users', 'POST', { name: 'Keeper', role: 'admin', password: PASSWORD });
+  const login = await request('/api/auth/login', 'POST', { name: 'Keeper', password: PASSWORD });
+  async function post(path, body, headers) {
+    const cookie = login.headers.get('set-cookie').split(';')[0];
+    const response = await fetch(new URL(path, login.url), {
+      method: 'POST',
+      body,
+      headers: { cookie, ...headers },
+    });
+    if (!response.ok) throw new Error(await response.text());
+    return response.blob();
+  }
+  const form = new FormData();
+  form.set('passphrase', PASSWORD);
+  const json = [JSON.stringify({ passphrase: PASSWORD }), { 'content-type': 'application/json' }];
+  const peakBefore = peakMb();
+  show(
+    'a download of the backup, ms',
+    round(await timed(async () => form.set('file', await post('/api/backup', ...json)))),
+  );
+  show('its size, KB', round(form.get('file').size / 1024));
+  show('its restore, ms', round(await timed(() => post('/api/backup/restore', form))));
+  show('peak memory before and after these, MB', `${round(peakBefore)}, ${round(peakMb())}`);
+}
+
+export async function edits(release, nodes) {
+  console.log(`Ten edits of one node among ${round(nodes)}, three seconds apart`);
+  const [ours, released] = await Promise.all([
+    editsOf(gateway, nodes, backUpAndRestore),
+    release && editsOf(release, nodes),
+  ]);
+  beside('median time of an edit, ms', ours.ms, released?.ms);
+  beside('written for each, KB', ours.kb, released?.kb);
+}
