@@ -124,6 +124,11 @@ describe('a request', () => {
     expect(await outcomeOf(member, 'POST', '/mcp-servers/a/call', body)).toBe('node_not_found');
   });
 
+  test('with 320,000 blanks is asked for the first 500', async () => {
+    const requests = times(20, (n) => request(`r${n}`, '/', { query: { a: '<a> '.repeat(16_000) } }));
+    expect((await post('/mcp-services', { name: 'a', url: scripted.url, requests })).needs).toHaveLength(500);
+  });
+
   test('with a command line of 20,000 words is refused, however it is given', async () => {
     const args = times(20_000, (n) => `--o${n}`);
     const refused = (path, body) => gateway.request('POST', `/api${path}`, body).then(({ text }) => text);

@@ -40,20 +40,26 @@ const BLANK = BLANKS.map(({ source }) => source).join('|');
 /** These fields hold no value that a person gives. */
 const FIXED_FIELDS = new Set(['transport', 'unsetVariables', 'trustedCertificate']);
 
+/** Each blank costs a look at the text before it. Any further ones are found once these have been filled. */
+const MAX_BLANKS = 500;
+
 /** @param config how to reach a service, whether or not it is valid */
 export function blanksIn(config: ConnectionConfig, unsetVariables: string[] = []): Blank[] {
   const references = unsetVariables.map((name) => `\${${name}}`);
   const pattern = new RegExp([...references.map(escapeRegExp), BLANK].join('|'), 'giu');
   const { blanks } = driverOf(config);
+  let count = 0;
 
   return stringsIn(config, []).flatMap(({ path, value, before }): Blank[] => {
-    if (FIXED_FIELDS.has(path[0] ?? '')) return [];
+    if (count >= MAX_BLANKS || FIXED_FIELDS.has(path[0] ?? '')) return [];
     if (blanks?.prose?.test(path.join('.')) && !references.some((each) => value.includes(each))) return [];
     if (!value)
       return path.length === 2 && isCredential(before.startsWith('-') ? before.trim() : (path[1] ?? ''), '')
         ? [{ path, start: 0, text: '', lead: before }]
         : [];
-    return [...value.matchAll(pattern)].flatMap(({ 0: text, index: start }) => {
+    const matches = [...value.matchAll(pattern)].slice(0, MAX_BLANKS - count);
+    count += matches.length;
+    return matches.flatMap(({ 0: text, index: start }) => {
       const variable = unsetVariables[references.indexOf(text)];
       const isReal =
         blanks?.isKept?.(config, { path, text, variable }) ||
