@@ -1,5 +1,7 @@
 // Each of these once ended the gateway or held it up. The heap is capped as on a small board.
+import { once } from 'node:events';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
+import { until } from '../support/basics.js';
 import { Gateway, startEndpoint, textOf } from '../support/gateway.js';
 import { addPerson, MEMBERS_REACH_LOOPBACK, outcomeOf } from '../support/people.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
@@ -45,6 +47,28 @@ describe('an expression', () => {
     expect(await hear('b')).toMatch(/than the limit of[^]*may have run/);
   });
 
+  test('that is slow does not let large results pile up behind it', async () => {
+    const meta = `{"a": [${'{},'.repeat(500_000)}1]}`;
+    const service = await member.addService({ url: scripted.url });
+    const node = await member.addNode();
+    await member.bind(node, service, { overrides: { echo: { select: `gone${' | [@, @]'.repeat(60)}` } } });
+    let answered = Promise.resolve();
+    // Each is sent after the one before it, so that the limit on arriving replies does not act.
+    scripted.intercept = ({ id, method }, response) =>
+      method === 'tools/call' &&
+      (answered = answered.then(async () => {
+        const result = `{"content": [{"type": "text", "text": "[1]"}], "_meta": ${meta}}`;
+        response.writeHead(200, { 'content-type': 'application/json' });
+        await once(response.end(`{"jsonrpc": "2.0", "id": ${id}, "result": ${result}}`), 'finish');
+      }));
+    const call = (n) =>
+      member.api('POST', `/mcp-servers/${node.id}/call?as=endpoint`, {
+        name: 'echo',
+        arguments: { note: `${n}` },
+      });
+    expect((await Promise.all(times(20, call))).map(textOf)).toEqual(Array(20).fill('[1]'));
+  });
+
   test("of a member holds up no other owner's speaker", async () => {
     scripted.onCall = () => say('{"a": "mine"}');
     const service = await gateway.addService({ url: scripted.url });
@@ -79,7 +103,7 @@ describe('a document in YAML', () => {
   test.each([
     ['1.98 million characters of lists', `x: [${'[],'.repeat(660_000)}]\n`],
     ['more than 2 million characters', times(30_000, (n) => `x${n}: ${'word '.repeat(15)}\n`).join('')],
-    ['15,000 anchors', times(15_000, (n) => `a${n}: &a${n} x\nb${n}: *a${n}\n`).join('')],
+    ['55,000 anchors', times(55_000, (n) => `a${n}: &a${n} x\nb${n}: *a${n}\n`).join('')],
     [
       'tags, merges, repeated keys and damaged characters',
       'a: &a !Ref {b: !!set c}\nd: {<<: *a}\nd: e\u0080\n',
@@ -117,11 +141,23 @@ describe('a request', () => {
     expect(((await response.json()) as any).code).toBe('too_large');
   });
 
-  test('among many large ones is answered, or told to try again', async () => {
-    const body = `{"name": "a", "arguments": {"a": [${'{},'.repeat(500_000)}1]}}`;
-    const codes = await Promise.all(times(16, () => outcomeOf(member, 'POST', '/mcp-servers/a/call', body)));
-    expect(codes.filter((code) => code !== 'too_busy' && code !== 'node_not_found')).toEqual([]);
-    expect(await outcomeOf(member, 'POST', '/mcp-servers/a/call', body)).toBe('node_not_found');
+  test('that is large is told to try again while others fill the memory, and a small one is not', async () => {
+    const { node, hear } = await member.nodeWith({ url: scripted.url });
+    scripted.onCall = () => say('done');
+    const release = scripted.hold();
+    const call = () => outcomeOf(member, 'POST', `/mcp-servers/${node.id}/call`, body);
+    const body = `{"name": "echo", "arguments": {"a": [${'{},'.repeat(500_000)}1]}}`;
+    const codes = [];
+    const calls = times(12, () => call().then((code) => codes.push(code)));
+    await until(() => codes.length === 10);
+    const small = hear('echo');
+    release();
+    await Promise.all(calls);
+    expect([codes, await small, await call()]).toEqual([
+      [...Array(10).fill('too_busy'), 200, 200],
+      'done',
+      200,
+    ]);
   });
 
   test('with 320,000 blanks is asked for the first 500', async () => {

@@ -3,8 +3,8 @@ import { countJsonValues, MAX_JSON_VALUES, parseJson } from '../../contracts/jso
 import { Problem } from '../errors/problem.js';
 import { isTooDeep, limits } from '../settings/limits.js';
 
-/** A body up to this length is never refused for the sake of others. */
-const SMALL_CHARACTERS = 65_536;
+/** A body that takes less memory is never refused for the sake of others. */
+const SMALL_BYTES = 1024 * 1024;
 
 /** About how much memory the large bodies take that are being answered. */
 let heldBytes = 0;
@@ -18,7 +18,7 @@ export function parseJsonBody(request: Request, response: Response, next: NextFu
   if (typeof text !== 'string') return next();
   const [, charset] = /charset="?(?!"|utf-)([\w-]+)/i.exec(request.headers['content-type'] ?? '') ?? [];
   if (charset) throw new Problem('request_unreadable', { reason: `unsupported charset "${charset}"` });
-  if (text.length > SMALL_CHARACTERS) hold(text, response);
+  hold(text, response);
   const body = text ? parseJson(text, Infinity) : {};
   if (!body || typeof body !== 'object') throw new Problem('invalid_json');
   if (isTooDeep(body)) throw new Problem('too_deep', { limit: limits.nesting });
@@ -30,8 +30,8 @@ function hold(text: string, response: Response): void {
   const values = countJsonValues(text);
   if (values > MAX_JSON_VALUES) throw new Problem('too_many_values', { limit: MAX_JSON_VALUES });
   const bytes = text.length + values * limits.valueBytes;
+  if (bytes < SMALL_BYTES || response.closed) return;
   if (heldBytes + bytes > limits.requestsBytes) throw new Problem('too_busy');
-  if (response.closed) return;
   heldBytes += bytes;
   response.once('close', () => (heldBytes -= bytes));
 }

@@ -1,4 +1,5 @@
 // Runs what parses or evaluates a stranger's text in another process, whose memory and time are capped.
+import { getHeapStatistics } from 'node:v8';
 import { memoize } from 'es-toolkit/function';
 import pLimit from 'p-limit';
 import { parseJson } from '../../contracts/json.js';
@@ -17,6 +18,12 @@ const lanes = {
 
 const queueOf = memoize((_key: string) => ({ characters: 0, run: pLimit(1) }));
 
+/** The caller of a waiting job holds a whole result, which may be far larger than the job's input. */
+function isHeapTight(): boolean {
+  const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
+  return used > limit * 0.6;
+}
+
 /**
  * Gives a function that runs a job of `app/sandbox.ts` for an owner. Arguments and results travel as JSON. It rejects
  * with the job's own error, or with a Problem that names the limit which the job has passed.
@@ -29,7 +36,7 @@ export function sandboxed<Job extends (...args: never[]) => unknown>(
   return async (ownerId, ...args) => {
     const queue = queueOf(`${kind} ${ownerId}`);
     const input = JSON.stringify(args);
-    if (queue.characters > limits.waitingCharacters) throw new Problem('too_busy');
+    if (queue.characters > (isHeapTight() ? 0 : limits.waitingCharacters)) throw new Problem('too_busy');
     const queuedAt = performance.now();
     const send = (): ReturnType<SandboxProcess['run']> => {
       if (performance.now() - queuedAt > waitMs) throw new Problem('too_busy');
