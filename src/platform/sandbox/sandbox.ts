@@ -36,7 +36,8 @@ export function sandboxed<Job extends (...args: never[]) => unknown>(
   return async (ownerId, ...args) => {
     const queue = queueOf(`${kind} ${ownerId}`);
     const input = JSON.stringify(args);
-    if (queue.characters > (isHeapTight() ? 0 : limits.waitingCharacters)) throw new Problem('too_busy');
+    if (queue.characters > limits.waitingCharacters || (queue.run.pendingCount > 0 && isHeapTight()))
+      throw new Problem('too_busy');
     const queuedAt = performance.now();
     const send = (): ReturnType<SandboxProcess['run']> => {
       if (performance.now() - queuedAt > waitMs) throw new Problem('too_busy');
