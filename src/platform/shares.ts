@@ -5,24 +5,26 @@ import { maxBy } from 'es-toolkit/array';
 export class FairSemaphore {
   /** The key whose turn is next comes first. */
   private readonly waiting = new Map<string, Set<() => void>>();
-  private taken = 0;
+  /** Those who hold it, and those who wait. */
+  private users = 0;
 
   constructor(private readonly size: number) {}
 
   get isIdle(): boolean {
-    return this.taken === 0;
+    return this.users === 0;
   }
 
   async acquire(key: string): Promise<void> {
-    if (this.taken < this.size) return void this.taken++;
+    if (this.users++ < this.size) return;
     const waiters = this.waiting.get(key) ?? new Set();
     this.waiting.set(key, waiters);
     return new Promise((resolve) => waiters.add(resolve));
   }
 
   release(): void {
+    this.users--;
     const [next] = this.waiting;
-    if (!next) return void this.taken--;
+    if (!next) return;
     const [key, waiters] = next;
     const [wake] = waiters as unknown as [() => void];
     waiters.delete(wake);
