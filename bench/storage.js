@@ -33,7 +33,7 @@ async function timed(work) {
 const editsOf = (program, nodes, afterwards) =>
   withRig(program, { nodes }, async (rig) => {
     const [{ id }] = (await rig.api('/mcp-servers?limit=1')).items;
-    await sleep(2 * SETTLE_MS);
+    await sleep(SETTLE_MS);
     const [before, times] = [rig.writtenKb(), []];
     for (let edit = 0; edit < 10; edit++) {
       times.push(await timed(() => rig.api(`/mcp-servers/${id}`, 'PATCH', { description: `Edit ${edit}` })));
@@ -73,10 +73,8 @@ async function backUpAndRestore({ api, request, peakMb }) {
 
 export async function edits(release, nodes) {
   console.log(`Ten edits of one node among ${round(nodes)}, three seconds apart`);
-  const [ours, released] = await Promise.all([
-    editsOf(gateway, nodes, backUpAndRestore),
-    release && editsOf(release, nodes),
-  ]);
+  const ours = await editsOf(gateway, nodes, backUpAndRestore);
+  const released = release && (await editsOf(release, nodes));
   beside('median time of an edit, ms', ours.ms, released?.ms);
   beside('written for each, KB', ours.kb, released?.kb);
 }
