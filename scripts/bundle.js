@@ -15,24 +15,6 @@ const OPTIONAL = [
   'utf-8-validate',
 ];
 
-/**
- * Prisma's debug log keeps its last 100 entries even when it is off, and with them the values of as many queries, which
- * may be megabytes each. It has no setting for that.
- */
-const withoutQueryHistory = {
-  name: 'without-query-history',
-  setup(bundler) {
-    const filter = /@prisma[\\/](debug[\\/]dist[\\/]index|client[\\/]runtime[\\/]client)\.m?js$/;
-    bundler.onLoad({ filter }, async ({ path }) => {
-      const source = await readFile(path, 'utf8');
-      const contents = source.replace(/= ?100(?=[,;]\s*(var )?\w+ ?= ?\["green")/, '=0');
-      if (contents === source)
-        throw new Error(`${path} no longer has the history that the bundle turns off.`);
-      return { contents };
-    });
-  },
-};
-
 await rm('dist', { recursive: true, force: true });
 const { metafile } = await build({
   entryPoints: {
@@ -59,7 +41,6 @@ const { metafile } = await build({
   sourcemap: 'external',
   sourcesContent: false,
   metafile: true,
-  plugins: [withoutQueryHistory],
   logLevel: 'warning',
 });
 

@@ -10,6 +10,7 @@ import { type Changes, changesIn, type Note, NOTES } from './changes.js';
 import { type Prisma, PrismaClient } from './generated/client.js';
 import { migrate } from './migrate.js';
 import { isOutage, isOutOfSpace } from './outage.js';
+import { clearQueryHistoryAfterUse } from './query-history.js';
 import { catchUp, openOrReplace, type Recovery, retireSnapshot } from './recovery.js';
 import { loadSealer } from './secret-key.js';
 import { openServer } from './server.js';
@@ -31,6 +32,7 @@ export class Database extends PrismaClient {
 
   constructor(readonly pool: pg.Pool) {
     super({ adapter: new PrismaPg(pool), transactionOptions: { maxWait: 60_000, timeout: 120_000 } });
+    clearQueryHistoryAfterUse(pool);
   }
 
   /**

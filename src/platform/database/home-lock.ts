@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
+import { statSync } from 'node:fs';
 import { realpath, rm } from 'node:fs/promises';
 import { connect, createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -10,6 +11,7 @@ import { codeOf, StartupError } from '../errors/problem.js';
 import { makeFolder } from '../files.js';
 
 const MAX_SOCKET_PATH_BYTES = 100;
+const STALE_MS = 5000;
 const BACKUP_TIMEOUT_MS = 15_000;
 
 export class HomeInUse extends StartupError {}
@@ -27,10 +29,14 @@ export interface HomeLock {
 export async function lockHome(home: string): Promise<HomeLock> {
   try {
     await makeFolder(home, 0o700);
+    const lockfilePath = join(home, 'starting.lock');
+    // A board without a battery may boot with its clock set back, and a crashed start's lock would then never grow stale.
+    if ((statSync(lockfilePath, { throwIfNoEntry: false })?.mtimeMs ?? 0) > Date.now() + STALE_MS)
+      await rm(lockfilePath, { recursive: true, force: true });
     // Two processes that start together must not both clear away a dead holder's socket.
     const unlock = await lockfile.lock(home, {
-      lockfilePath: join(home, 'starting.lock'),
-      stale: 5000,
+      lockfilePath,
+      stale: STALE_MS,
       retries: { retries: 40, minTimeout: 200, factor: 1 },
     });
     return await listenExclusively(home).finally(unlock);

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, truncateSync } from 'node:fs';
+import { mkdirSync, readdirSync, truncateSync, utimesSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { scratchFolder } from '../../support/basics.js';
 import { Gateway, switchboard } from '../../support/gateway.js';
@@ -34,4 +34,12 @@ test('a lack of memory is named, and the database is not taken for damaged', asy
   }).finished();
   expect([code, errors]).toEqual([1, expect.stringMatching(/^There is too little memory.*\n$/)]);
   expect(databasesIn(SWITCHBOARD_HOME)).toEqual(['database']);
+});
+
+test('the lock of a start that crashed before the clock was set back does not stop the next', async () => {
+  const SWITCHBOARD_HOME = scratchFolder();
+  const [lock, nextYear] = [join(SWITCHBOARD_HOME, 'starting.lock'), Date.now() / 1000 + 365 * 86_400];
+  mkdirSync(lock);
+  utimesSync(lock, nextYear, nextYear);
+  expect((await (await Gateway.start({ SWITCHBOARD_HOME })).request('GET', '/readyz')).status).toBe(200);
 });
