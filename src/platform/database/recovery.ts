@@ -87,7 +87,6 @@ export async function retireSnapshot(home: string, database: Queryable, sealer: 
   const path = snapshotPath(home);
   if (!existsSync(path)) return;
   try {
-    await syncTree(databaseFolder(home));
     await addAutomaticBackup(home, { database, sealer }, await readConfiguration(database));
     if (await readSnapshot(home)) return await removeSnapshot(home);
     log.error(
@@ -148,6 +147,8 @@ async function openRepaired(
 ): Promise<{ postgres: Postgres; repairs: Repairs } | { damage: string }> {
   let postgres: Postgres | undefined;
   try {
+    // The version that wrote a snapshot never synced its database. Once that is open, its files come and go.
+    if (existsSync(snapshotPath(home))) await syncTree(databaseFolder(home));
     postgres = await openEmbedded(home);
     return { postgres, repairs: await checkAndRepair(postgres.pool) };
   } catch (error) {

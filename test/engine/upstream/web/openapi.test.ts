@@ -262,7 +262,9 @@ test("with Switchboard's own document, a speaker lists nodes and disables one", 
     openapi: { url: `${own.url}/api/docs/openapi.json` },
     auth: { type: 'bearer', token: API_KEY },
   });
-  expect(service.problems).toEqual([]);
+  expect(service.problems).toMatchObject([
+    { params: { name: 'POST /api/backup/restore', reason: 'file is a file to upload' } },
+  ]);
   const { node: hall } = await own.connect(endpoint, [], { name: 'hall' });
   await own.api('PATCH', `/mcp-services/${service.id}`, { defaults: { tools: null } });
   const { agent } = await own.connect(endpoint, [service], { listing: 'fit' });
