@@ -1,23 +1,36 @@
+import { createRequire } from 'node:module';
 import { sumBy } from 'es-toolkit/math';
-import { constructFromEvents, parseEvents, type Schema } from 'js-yaml';
+import { attempt } from 'es-toolkit/util';
+import { CORE_SCHEMA, FAILSAFE_SCHEMA, load, mergeTag } from 'js-yaml';
+import type * as Yaml from 'yaml';
 import { MAX_JSON_VALUES } from '../contracts/json.js';
 
-/** YAML forbids these characters, but documents hold them where a text was once decoded wrongly. */
-const UNPRINTABLE = /(?![\t\n\r\u0085])[\p{Cc}\p{Cs}\ufffe\uffff]/gu;
+const SCHEMAS = { core: CORE_SCHEMA.withTags(mergeTag), failsafe: FAILSAFE_SCHEMA };
 
 /**
- * Reads a text's first document. Of repeated keys the last counts, and tags other than `!!str` are passed over. Call it
- * only in the sandbox.
- * @throws YAMLException, or RangeError if its aliases make it larger than any JSON may be
+ * Of repeated keys the last counts. Call it only in the sandbox.
+ *
+ * `js-yaml` is many times faster and smaller than `yaml`, so it reads first. `yaml` also takes what people often write,
+ * such as a closing bracket under its key, a `{{template}}`, a tag of their own or YAML 1.1.
+ * @throws YAMLError, or RangeError if its aliases make it larger than any JSON may be
  */
-export function parseYaml(text: string, schema: Schema): unknown {
-  const source = text.replace(UNPRINTABLE, '\ufffd');
-  const events = parseEvents(source, {});
-  for (const event of events)
-    if ('tagStart' in event && source.slice(event.tagStart, event.tagEnd) !== '!!str') event.tagStart = -1;
-  const [value] = constructFromEvents(events, { source, schema, json: true, maxTotalMergeKeys: -1 });
+export function parseYaml(text: string, schema: keyof typeof SCHEMAS): unknown {
+  const options = { schema: SCHEMAS[schema], json: true, maxTotalMergeKeys: -1 };
+  const strict = /^%YAML 1\.1/m.test(text) ? null : attempt(() => load(text, options))[1];
+  const value = strict ?? parseLeniently(text, schema);
   if (countValues(value, new Map()) > MAX_JSON_VALUES) throw new RangeError('too many values');
   return value;
+}
+
+function parseLeniently(text: string, schema: string): unknown {
+  const { parse } = createRequire(import.meta.url)('yaml') as typeof Yaml;
+  // A document that names its version chooses its own schema, and the check for repeated keys takes quadratic time.
+  return parse(text, {
+    ...(schema !== 'core' && { schema }),
+    merge: true,
+    uniqueKeys: false,
+    logLevel: 'error',
+  });
 }
 
 /** Counts a part once for each alias of it, and visits it only once. A part that holds itself counts there as one value. */

@@ -2,7 +2,7 @@
 import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
 import { pick } from 'es-toolkit/object';
 import { attempt } from 'es-toolkit/util';
-import { CORE_SCHEMA, mergeTag, type YAMLException } from 'js-yaml';
+import type { YAMLError } from 'yaml';
 import {
   isRecord,
   type JsonObject,
@@ -41,11 +41,10 @@ export function parseDocument(given: string, location?: string): OpenApi {
 }
 
 function readYaml(text: string): unknown {
-  const [error, value] = attempt<unknown, YAMLException>(() =>
-    parseYaml(text, CORE_SCHEMA.withTags(mergeTag)),
-  );
+  const [error, value] = attempt<unknown, YAMLError>(() => parseYaml(text, 'core'));
   // The parser's own message quotes the line.
-  if (error) throw unreadable(error.mark ? `line ${error.mark.line + 1}` : `> ${MAX_JSON_VALUES} values`);
+  if (error)
+    throw unreadable(error.linePos ? `line ${error.linePos[0].line}` : `> ${MAX_JSON_VALUES} values`);
   return value;
 }
 
