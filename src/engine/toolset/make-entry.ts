@@ -26,17 +26,20 @@ interface Presentation extends Pick<
   appUri?: string;
 }
 
-/** A tool's cache of entries is emptied when it passes this size, so that unused ones do not pile up. */
+/** A tool's cache of entries is emptied when it passes this size, so that looking through it stays quick. */
 const MAX_PRESENTATIONS = 64;
+/** A rule makes a copy of its tool's parameters. Past this many, the copy is made for each use, and is not kept. */
+const MAX_KEPT_PARAMETERS = 16;
 
-const entries = new WeakMap<Tool, Map<string, ServiceEntry>>();
+/** An entry stays in this cache for as long as a toolset has it. */
+const entriesOf = cached((_: Tool) => new Map<string, WeakRef<ServiceEntry>>());
 
 /** Many tools share these parts of a presentation, which may be long. */
 const digestOf = cached((part: object): string => hash('sha256', JSON.stringify(part), 'base64'));
 
 /** Toolsets that present a tool alike share its entry, so a further selection or catalog costs little time or memory. */
 export function serviceEntry(original: Tool, presentation: Presentation): ServiceEntry {
-  const known = entries.get(original) ?? new Map<string, ServiceEntry>();
+  const known = entriesOf(original);
   const { rules, fixedNames, unlistedNames } = presentation;
   const bounds = (rule: KeyedRule): object => ({
     ...rule,
@@ -50,9 +53,12 @@ export function serviceEntry(original: Tool, presentation: Presentation): Servic
       unlistedNames: digestOf(unlistedNames),
     }),
   );
-  const entry = known.get(key) ?? createEntry(original, presentation);
+  const shared = known.get(key)?.deref();
+  if (shared) return shared;
   if (known.size > MAX_PRESENTATIONS) known.clear();
-  entries.set(original, known.set(key, entry));
+  for (const [other, entry] of known) if (!entry.deref()) known.delete(other);
+  const entry = createEntry(original, presentation);
+  known.set(key, new WeakRef(entry));
   return entry;
 }
 
@@ -80,13 +86,15 @@ function createEntry(original: Tool, presentation: Presentation): ServiceEntry {
 function present(original: Tool, presentation: Presentation): Tool {
   const { name, description = original.description, appUri } = presentation;
   const flat = flatSchemaOf(original);
-  if (presentation.isAdapted) {
-    return {
-      name,
-      description: description ?? original.title ?? original.name,
-      inputSchema: listedSchema(flat, presentation),
-    };
-  }
+  const withSchema = (fields: Omit<Tool, 'inputSchema'>, from: Schema): Tool => {
+    const get = (): Tool['inputSchema'] => listedSchema(flat, presentation, from);
+    const tool = { ...fields, inputSchema: get() };
+    const isKept =
+      tool.inputSchema === from || Object.keys(flat.properties ?? {}).length <= MAX_KEPT_PARAMETERS;
+    return isKept ? tool : Object.defineProperty(tool, 'inputSchema', { get });
+  };
+  if (presentation.isAdapted)
+    return withSchema({ name, description: description ?? original.title ?? original.name }, flat);
   const declared = !presentation.showsApps
     ? withoutApp(original)
     : appUri
@@ -94,8 +102,7 @@ function present(original: Tool, presentation: Presentation): Tool {
       : original;
   // The gateway waits for a task itself, so its callers make ordinary calls.
   const { execution, ...callable } = declared;
-  const inputSchema = listedSchema(flat, presentation, original.inputSchema as Schema);
-  return { ...callable, name, description, inputSchema };
+  return withSchema({ ...callable, name, description }, original.inputSchema as Schema);
 }
 
 export function builtInEntry(builtIn: BuiltInTool, list: ListFacts, t: Translate): BuiltInEntry {
