@@ -4,7 +4,8 @@ import { inMib, limits } from '../../platform/settings/limits.js';
 /** A reply up to this size is never refused for the sake of others. */
 const SMALL_BYTES = 256 * 1024;
 
-const bytesByService = new Map<unknown, number>();
+/** The bytes of each service, by its owner. */
+const owners = new Map<string, Map<unknown, number>>();
 let totalBytes = 0;
 
 /** Counts the bytes of one reply while it arrives, against its own limit and against those of all replies together. */
@@ -12,7 +13,10 @@ export class ReplyMeter {
   private bytes = 0;
 
   /** @param service anything that is equal for the replies of one service */
-  constructor(private readonly service: unknown) {}
+  constructor(
+    private readonly service: unknown,
+    private readonly ownerId = '',
+  ) {}
 
   /** @returns the limit that the reply has now passed, after which it must be given up */
   add(bytes: number): Problem | undefined {
@@ -21,8 +25,9 @@ export class ReplyMeter {
     if (this.bytes <= SMALL_BYTES) return undefined;
     if (this.bytes > limits.replyBytes) return this.refuse('reply_too_large', limits.replyBytes);
     if (ofService > perService) return this.refuse('replies_too_large', perService);
-    // Only a service that holds more than its share gives way, so that it cannot crowd out the others.
-    const isOverShare = totalBytes > total && ofService > total / bytesByService.size;
+    // Only a service that holds more than its share gives way, and an owner's services divide one share between them.
+    const share = total / owners.size / (owners.get(this.ownerId)?.size ?? 1);
+    const isOverShare = totalBytes > total && ofService > share;
     return isOverShare ? this.refuse('replies_too_large', total) : undefined;
   }
 
@@ -39,9 +44,12 @@ export class ReplyMeter {
 
   /** @returns the service's new sum */
   private count(bytes: number): number {
+    const bytesByService = owners.get(this.ownerId) ?? new Map<unknown, number>();
     const ofService = (bytesByService.get(this.service) ?? 0) + bytes;
     if (ofService) bytesByService.set(this.service, ofService);
     else bytesByService.delete(this.service);
+    if (bytesByService.size) owners.set(this.ownerId, bytesByService);
+    else owners.delete(this.ownerId);
     this.bytes += bytes;
     totalBytes += bytes;
     return ofService;

@@ -38,7 +38,7 @@ export async function readBody(
   take: (chunk: Buffer) => boolean,
   maxBytes?: number,
 ): Promise<void> {
-  const meter = new ReplyMeter(reply.service);
+  const meter = new ReplyMeter(reply.service, reply.ownerId);
   const body = unpacked(reply);
   const max = maxBytes ?? (body === reply.body ? Infinity : limits.replyBytes);
   let bytes = 0;

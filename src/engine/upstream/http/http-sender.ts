@@ -20,6 +20,8 @@ export interface HttpOptions {
   connectTimeoutMs?: number;
   /** This is required, so that nobody makes a sender and forgets its owner's network limits. */
   reach: Reach;
+  /** The service's owner, for whose share its replies count. */
+  ownerId?: string;
 }
 
 /** undici takes this in place of an AbortSignal, which is far more costly to make. */
@@ -50,6 +52,7 @@ export interface HttpReply {
   body: Readable;
   /** Equal for the replies of one service. */
   service: string;
+  ownerId?: string;
 }
 
 /** @throws ServiceFailure, which says whether the request was sent */
@@ -131,7 +134,14 @@ function routeTo(origin: URL, options: HttpOptions): HttpSend {
       discard(reply);
       throw new ServiceFailure(proxyProblem(forwarder, url, status), status === 407 ? 'unsent' : 'broken');
     }
-    return { url, status, headers: reply.headers, body: reply.body, service: options.url };
+    return {
+      url,
+      status,
+      headers: reply.headers,
+      body: reply.body,
+      service: options.url,
+      ownerId: options.ownerId,
+    };
   };
 }
 
