@@ -26,6 +26,14 @@ export const problemCodes = {
     'The work on it needs more memory than the limit of {limit}. Make it smaller or simpler.',
   ],
   sandbox_result: [422, 'The work on it gives a result that is too large. Make it smaller or simpler.'],
+  sandbox_failed: [
+    503,
+    'Switchboard could not start the process that does this work ({reason}). Check that its machine has free memory, and lets it start processes.',
+  ],
+  answer_withheld: [
+    502,
+    'The tool has run, but its answer is withheld, since its "select" could not be applied. {reason}',
+  ],
   too_busy: [429, 'Too much other work is waiting. Try again shortly.'],
   route_not_found: [404, 'There is no such route. /api/docs lists them all.'],
   database_away: [503, 'The database is not answering. Connected nodes keep working; try again shortly.'],

@@ -1,8 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { sandboxed } from '../../src/platform/sandbox/sandbox.js';
 import { until } from '../support/basics.js';
-import { Gateway } from '../support/gateway.js';
+import { Gateway, textOf } from '../support/gateway.js';
+import { copyPackage } from '../support/package-copy.js';
 import { say } from '../support/scripted-service.js';
+import { request, startWebApi } from '../support/web-api.js';
 
 const pick = sandboxed<any>('pickFrom', 'answer');
 const ENDLESS = `gone${' | [@, @]'.repeat(60)}`;
@@ -32,6 +35,32 @@ test('an owner who has too much waiting is refused, and no other is', async () =
   const large = JSON.stringify('x'.repeat(13 * 2 ** 20));
   const jobs = ['a', 'a', 'a', 'b'].map((owner) => outcomeOf(pick(owner, large, 'type(@)')));
   expect((await Promise.all(jobs)).map((each) => each === 'too_busy')).toEqual([false, false, true, false]);
+});
+
+test('a large input gets more time', async () => {
+  const large = JSON.stringify('x'.repeat(600_000));
+  await expect(pick('a', large, ENDLESS)).rejects.toThrow('limit of 2 s');
+});
+
+test('while no sandbox can start, no answer gets past an expression', async () => {
+  const root = copyPackage();
+  rmSync(join(root, 'dist/sandbox.js'));
+  const gateway = await Gateway.start({ TEST_PACKAGE: root });
+  const { url } = await startWebApi({ '/a': { shown: 'open', hidden: 'private' } });
+  const requests = [
+    request('a', '/a', { select: 'shown' }),
+    request('b', '/a', { failsWhen: 'hidden' }),
+    request('c', '/a'),
+  ];
+  const node = await gateway.addNode();
+  await gateway.bind(node, await gateway.addService({ url, requests }), {
+    overrides: { c: { select: 'shown' } },
+  });
+  for (const name of ['a', 'b', 'c']) {
+    const text = textOf(await gateway.api('POST', `/mcp-servers/${node.id}/call?as=endpoint`, { name }));
+    expect(text).toContain('could not start the process');
+    expect(text).not.toContain('private');
+  }
 });
 
 (process.platform === 'linux' ? describe : describe.skip)("a gateway's sandbox", () => {

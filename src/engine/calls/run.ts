@@ -2,6 +2,7 @@ import { type CallToolResult, INVALID_PARAMS } from '@modelcontextprotocol/clien
 import { isRecord, type JsonObject, withoutNulls } from '../../contracts/json.js';
 import { sayFault } from '../../contracts/faults.js';
 import type { Translate } from '../../contracts/language.js';
+import { Problem } from '../../platform/errors/problem.js';
 import type { ServiceRecord } from '../state/records.js';
 import { ServiceError, ServiceFailure } from '../upstream/failure.js';
 import { applySelect } from './answers/select.js';
@@ -25,7 +26,11 @@ async function withSelection(
 ): Promise<CallOutcome> {
   const select = tool.binding.overrides[tool.original.name]?.select;
   if (!select || !isModel(call.caller) || outcome.result.resultType === 'input_required') return outcome;
-  const selected = await applySelect(call.node.owner.id, outcome.result, select, t);
+  const selected = await applySelect(call.node.owner.id, outcome.result, select, t).catch(
+    (problem: Problem) => problem,
+  );
+  if (selected instanceof Problem)
+    return failure('failed', sayFault(t, new Problem('answer_withheld', { reason: selected.toPhrase() })));
   return typeof selected === 'string'
     ? { ...outcome, adaptations: ['select_failed'], cause: selected }
     : { ...outcome, adaptations: ['selected'], selected };

@@ -1,5 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { pick } from 'es-toolkit/object';
+import { attempt } from 'es-toolkit/util';
+import { messageOf } from '../errors/problem.js';
 import { limits } from '../settings/limits.js';
 import { packagePath } from '../settings/product.js';
 import type { Answer, Order } from './serve.js';
@@ -13,14 +15,19 @@ const HEAP_MIB = (limits.sandboxBytes / 2 ** 20) * (2 / 3);
 const isUnbundled = import.meta.filename?.startsWith(packagePath('build'));
 const SCRIPT = packagePath(isUnbundled ? 'build/app/sandbox.js' : 'dist/sandbox.js');
 
+const failed = (reason: unknown): Answer => ({ problem: ['sandbox_failed', { reason: messageOf(reason) }] });
+
+/** Node exits with a code below 128 only for errors of its own. V8 and the watchdog end it with a signal, or on Windows with a high code. */
+const isOutOfMemory = (code: number | null): boolean => code === null || code >= 128;
+
 const idle = new Set<SandboxProcess>();
 
 /** A child process that runs one job at a time. It is no worker thread, since a fatal V8 error there ends the gateway too. */
 export class SandboxProcess {
   private readonly child: ChildProcess = fork(SCRIPT, [], {
     execArgv: [`--max-old-space-size=${HEAP_MIB}`],
-    // It gets none of the gateway's secrets. These two say where `~` is in a pasted config.
-    env: pick(process.env, ['HOME', 'USERPROFILE']),
+    // It gets none of the gateway's secrets. Two of these say where `~` is in a pasted config, and some builds of Node need the third.
+    env: pick(process.env, ['HOME', 'USERPROFILE', 'LD_LIBRARY_PATH']),
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     serialization: 'advanced',
   });
@@ -30,25 +37,24 @@ export class SandboxProcess {
   private constructor() {
     this.child
       .on('message', (answer: Answer) => (answer.isSpent ? this.end(answer) : this.rest(answer)))
-      .on('error', (error) => this.end({ error: error.message }))
-      .on('exit', (code) =>
-        this.end(code === 1 ? { error: 'The sandbox has failed' } : { passed: 'memory' }),
-      );
+      .on('error', (error) => this.end(failed(error)))
+      .on('exit', (code) => this.end(isOutOfMemory(code) ? { passed: 'memory' } : failed(`exit ${code}`)));
     // Only the timer of a running job keeps the gateway alive.
     this.child.unref();
     this.child.channel?.unref();
   }
 
   /** Takes the process that was used last, so that any others reach the end of their idle time. */
-  static take(): SandboxProcess {
-    const taken = [...idle].at(-1) ?? new SandboxProcess();
+  static async run(order: Order): Promise<Answer> {
+    const [error, taken] = attempt(() => [...idle].at(-1) ?? new SandboxProcess());
+    if (!taken) return failed(error);
     idle.delete(taken);
-    return taken;
+    return taken.run(order);
   }
 
-  run(order: Order): Promise<Answer> {
+  private run(order: Order): Promise<Answer> {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.end({ passed: 'time' }), order.timeoutMs + START_MS);
+    this.timer = setTimeout(() => this.end(failed('no answer')), order.timeoutMs + START_MS);
     return new Promise((resolve) => {
       this.settle = resolve;
       // A process that could not be started has no channel, and reports an error instead.

@@ -10,10 +10,13 @@ import { SandboxProcess } from './sandbox-process.js';
 /** Each owner runs one job of a kind at a time, so a second process is always left for the other owners. */
 const PROCESSES = 2;
 
+/** A job gets one step of time for each so many characters, so that a slow board gets through a large input too. */
+const STEPS = { characters: 500_000, most: 4 };
+
 /** The two kinds of job do not wait for each other, since a speaker waits for an answer while a document may take long. */
 const lanes = {
-  answer: { timeoutMs: limits.answerMs, waitMs: 5000, run: pLimit(PROCESSES) },
-  document: { timeoutMs: limits.documentMs, waitMs: Infinity, run: pLimit(PROCESSES) },
+  answer: { stepMs: limits.answerMs, waitMs: 5000, run: pLimit(PROCESSES) },
+  document: { stepMs: limits.documentMs, waitMs: Infinity, run: pLimit(PROCESSES) },
 };
 
 const queueOf = memoize((_key: string) => ({ characters: 0, run: pLimit(1) }));
@@ -32,16 +35,17 @@ export function sandboxed<Job extends (...args: never[]) => unknown>(
   job: string,
   kind: keyof typeof lanes,
 ): (ownerId: string, ...args: Parameters<Job>) => Promise<ReturnType<Job>> {
-  const { timeoutMs, waitMs, run } = lanes[kind];
+  const { stepMs, waitMs, run } = lanes[kind];
   return async (ownerId, ...args) => {
     const queue = queueOf(`${kind} ${ownerId}`);
     const input = JSON.stringify(args);
     if (queue.characters > limits.waitingCharacters || (queue.run.pendingCount > 0 && isHeapTight()))
       throw new Problem('too_busy');
+    const timeoutMs = stepMs * Math.min(Math.ceil(input.length / STEPS.characters), STEPS.most);
     const queuedAt = performance.now();
-    const send = (): ReturnType<SandboxProcess['run']> => {
+    const send = (): ReturnType<typeof SandboxProcess.run> => {
       if (performance.now() - queuedAt > waitMs) throw new Problem('too_busy');
-      return SandboxProcess.take().run({ job, input, timeoutMs });
+      return SandboxProcess.run({ job, input, timeoutMs });
     };
     queue.characters += input.length;
     const answer = await queue.run(() => run(send)).finally(() => (queue.characters -= input.length));

@@ -19,8 +19,10 @@ export type Answer = { isSpent?: boolean } & (
   | { passed: 'time' | 'memory' }
 );
 
+type Job = (...args: never[]) => unknown;
+
 /** Each job is loaded at its first use, so that a process holds only the libraries that it needs. */
-type Jobs = Record<string, () => Promise<(...args: never[]) => unknown>>;
+type Jobs = Record<string, () => Promise<Job>>;
 
 /**
  * A job blocks the main thread, so another thread watches it. V8's own limit on the heap lets one very long string
@@ -38,9 +40,7 @@ export function serve(jobs: Jobs): void {
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
   const context = createContext({});
 
-  async function run({ job, input, timeoutMs }: Order): Promise<Answer> {
-    const work = await jobs[job]?.();
-    if (!work) throw new Error(`There is no job ${job}`);
+  async function run(work: Job, { input, timeoutMs }: Order): Promise<Answer> {
     context.work = () => JSON.stringify([work(...(JSON.parse(input) as never[]))]);
     const output = script.runInContext(context, { timeout: timeoutMs }) as string;
     if (output.length > limits.resultCharacters || hasTooManyValues(output))
@@ -49,8 +49,9 @@ export function serve(jobs: Jobs): void {
   }
 
   process.on('message', (order: Order) => {
-    void run(order)
-      .catch(answerFor)
+    // A job that cannot be loaded ends the process, since that is no error of the job's input.
+    void jobs[order.job]?.()
+      .then((work) => run(work, order).catch(answerFor))
       .then((answer) => {
         // A process that has grown is replaced, so that the next job does not pay for this one's memory.
         process.send?.({ ...answer, isSpent: process.memoryUsage.rss() > limits.sandboxBytes / 2 });

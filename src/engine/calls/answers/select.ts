@@ -28,7 +28,10 @@ function textsOf({ content, structuredContent }: CallToolResult): Parameters<typ
 export const sourceOf = async (ownerId: string, result: CallToolResult): Promise<unknown> =>
   (await firstSource(ownerId, textsOf(result)).catch(() => null)) ?? undefined;
 
-/** @returns the smaller result, or why there is none */
+/**
+ * @returns the smaller result, or why the expression gives none
+ * @throws Problem if the expression could not be tried. The whole result must then be withheld, since it may hide fields
+ */
 export async function applySelect(
   ownerId: string,
   result: CallToolResult,
@@ -38,6 +41,7 @@ export async function applySelect(
   const found = await select(ownerId, textsOf(result), expression).catch((error: unknown) =>
     error instanceof Problem ? error : { error: messageOf(error) },
   );
+  if (found instanceof Problem && ['too_busy', 'sandbox_failed'].includes(found.code)) throw found;
   if (found instanceof Problem) return sayFault(t, found);
   if (!found) return t('The result is not JSON, or is too large.');
   if (!('text' in found))

@@ -37,7 +37,13 @@ export async function resultOf(
     }));
   if (hasFailed)
     throw new ServiceFailure(new Problem('service_error', { reason: usefulPart(text) }), 'refused');
-  const picked = select && (await pick(ownerId, json, select).catch(() => null));
+  const picked = select && (await pick(ownerId, json, select).catch(withhold));
   // Picking undoes JSON's escapes, behind which a secret may have stood.
   return picked ? redact(picked) : text;
+}
+
+/** A `select` may hide fields from those who share the service, and they can keep the sandbox busy. @throws ServiceFailure */
+function withhold(error: unknown): undefined {
+  if (error instanceof Problem)
+    throw new ServiceFailure(new Problem('answer_withheld', { reason: error.toPhrase() }), 'refused');
 }

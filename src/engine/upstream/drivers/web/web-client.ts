@@ -205,6 +205,7 @@ export class WebClient implements DriverClient {
           headers: {},
           connectTimeoutMs: this.context.connectTimeoutMs,
           reach: this.config.reach,
+          ownerId: this.config.ownerId,
         }),
       };
     base.search = isOwn ? home.search : this.config.url;
@@ -238,6 +239,7 @@ const showsApiDown = ({ code, params }: Problem): boolean =>
         'reply_too_large',
         'replies_too_large',
         'failure_test_broken',
+        'answer_withheld',
         'scope_missing',
         'scope_needs_sign_in',
       ].includes(code);
