@@ -18,6 +18,7 @@ export const valueAt = (root: unknown, path: (string | number)[]): unknown =>
 
 /** A parsed value takes up to 64 bytes, so a text of a few MiB could fill the heap. */
 export const MAX_JSON_VALUES = 2 ** 20;
+const MAX_OUTER_CHARACTERS = 65_536;
 
 /** About how many values a JSON text holds, found without parsing it. */
 export function countJsonValues(text: string): number {
@@ -34,6 +35,21 @@ export function countJsonValues(text: string): number {
 
 export const hasTooManyValues = (text: string, limit = MAX_JSON_VALUES): boolean =>
   text.length > limit && countJsonValues(text) > limit;
+
+/** Parses only the outer object of a text that has too many values, and leaves the lists and objects in it empty. */
+export function parseOuter(text: string): JsonObject {
+  let outer = '';
+  let depth = 0;
+  let isInString = false;
+  for (let index = 0; index < text.length && outer.length < MAX_OUTER_CHARACTERS; index++) {
+    const character = text[index] === '\\' ? text.slice(index, ++index + 1) : text[index];
+    if (character === '"') isInString = !isInString;
+    if (!isInString && (character === ']' || character === '}')) depth--;
+    if (depth <= 1) outer += character;
+    if (!isInString && (character === '[' || character === '{')) depth++;
+  }
+  return recordIn(parseJson(outer));
+}
 
 /** Undefined for text that is not JSON, or that has too many values. A backup, which is our own, passes `Infinity`. */
 export function parseJson(text: string, maxValues = MAX_JSON_VALUES): unknown {

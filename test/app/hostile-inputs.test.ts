@@ -39,11 +39,11 @@ describe('an expression', () => {
     },
   );
 
-  test("that is too costly fails no call as a web request's select, and fails it as its failsWhen", async () => {
+  test("that is too costly withholds the answer as a web request's select, and fails the call as its failsWhen", async () => {
     const api = await startWebApi({ '/a': JSON.parse(XS) });
     const requests = [request('a', '/a', { select: SPLIT }), request('b', '/a', { failsWhen: SPLIT })];
     const { hear } = await nodeWithWeb(member, { url: api.url, requests });
-    expect(await hear('a')).toBe(XS);
+    expect(await hear('a')).toMatch(/has run, but its answer is withheld[^]*than the limit of/);
     expect(await hear('b')).toMatch(/than the limit of[^]*may have run/);
   });
 
@@ -66,7 +66,23 @@ describe('an expression', () => {
         name: 'echo',
         arguments: { note: `${n}` },
       });
-    expect((await Promise.all(times(20, call))).map(textOf)).toEqual(Array(20).fill('[1]'));
+    for (const result of await Promise.all(times(20, call)))
+      expect(textOf(result)).toMatch(/^\[1\]$|its answer is withheld/);
+  });
+
+  test("that hides a shared service's fields does so also from a member who keeps the sandbox busy", async () => {
+    const api = await startWebApi({ '/a': { shown: 'open', hidden: 'private' } });
+    const service = await gateway.addService({
+      url: api.url,
+      requests: [request('a', '/a', { select: 'shown' })],
+      isShared: true,
+    });
+    const node = await member.addNode({}, [service]);
+    const slow = { result: say(`[1]${' '.repeat(3.9e6)}`), select: `gone${' | [@, @]'.repeat(60)}` };
+    const trials = times(5, () => post('/select', slow));
+    await Promise.race(trials);
+    expect(textOf(await member.call(node, 'a'))).toMatch(/^open$|has run, but its answer is withheld/);
+    await Promise.all(trials);
   });
 
   test("of a member holds up no other owner's speaker", async () => {
@@ -87,6 +103,53 @@ describe('an expression', () => {
   });
 });
 
+describe('calls that wait with large arguments', () => {
+  const OBJECTS = { a: times(30, () => Array(10_000).fill({})) };
+
+  async function hanging(owner) {
+    const endpoint = await startEndpoint('relay');
+    const { agent, node } = await owner.connect(endpoint, [await owner.addService({ url: scripted.url })]);
+    await agent.listed();
+    scripted.onCall = () => say('done');
+    return { agent, node };
+  }
+
+  test("from a member's endpoint take only a share of the memory", async () => {
+    const { agent } = await hanging(member);
+    const release = scripted.hold();
+    const heard = [];
+    const calls = times(16, (n) =>
+      agent
+        .hear('echo', { n, ...OBJECTS })
+        .catch(String)
+        .then((text) => heard.push(text)),
+    );
+    await until(() => heard.length + scripted.runs.length === 16);
+    release();
+    await Promise.all(calls);
+    expect(heard.filter((text) => text.includes('Too much other work')).length).toBeGreaterThan(12);
+    expect(await agent.hear('echo', OBJECTS)).toBe('done');
+  });
+
+  test('count while they run on under a ticket', async () => {
+    const { node } = await hanging(member);
+    await member.api('PATCH', `/mcp-servers/${node.id}`, { deadlineMs: 1000 });
+    const release = scripted.hold();
+    const call = (n) =>
+      post(`/mcp-servers/${node.id}/call?as=endpoint`, { name: 'echo', arguments: { n, ...OBJECTS } });
+    expect(textOf(await call(1))).toContain('ticket');
+    expect(textOf(await call(2))).toContain('Too much other work');
+    release();
+  });
+
+  test('get a reply also when a frame holds too many values', async () => {
+    const { agent } = await hanging(member);
+    expect(await agent.hear('echo', { a: Array(1_100_000).fill(0) }).catch(String)).toContain(
+      'limit of 1048576 values',
+    );
+  });
+});
+
 describe('a document in YAML', () => {
   const HEAD = 'openapi: 3.0.0\nservers: [{url: "http://127.0.0.1:9"}]\n';
   const PATHS = 'paths: {/a: {get: {}}}\n';
@@ -101,6 +164,16 @@ describe('a document in YAML', () => {
   });
 
   test.each([
+    ['a template', '', '{name: q, in: query, required: true, schema: {type: integer, example: {{id}}}}'],
+    ['tags', '', '{name: q, in: query, required: !!bool "true", schema: {type: integer}}'],
+    ['version 1.1', '%YAML 1.1\n---\n', '{name: q, in: query, required: yes, schema: {type: integer}}'],
+  ])('with %s has its required parameter', async (_, lead, parameter) => {
+    const { id } = await add(`${lead}${HEAD}paths: {/a: {get: {parameters: [${parameter}]}}}`);
+    const { tools } = await member.api('GET', `/mcp-services/${id}`);
+    expect(tools[0].inputSchema.required).toEqual(['q']);
+  });
+
+  test.each([
     ['1.98 million characters of lists', `x: [${'[],'.repeat(660_000)}]\n`],
     ['more than 2 million characters', times(30_000, (n) => `x${n}: ${'word '.repeat(15)}\n`).join('')],
     ['55,000 anchors', times(55_000, (n) => `a${n}: &a${n} x\nb${n}: *a${n}\n`).join('')],
@@ -108,6 +181,7 @@ describe('a document in YAML', () => {
       'tags, merges, repeated keys and damaged characters',
       'a: &a !Ref {b: !!set c}\nd: {<<: *a}\nd: e\u0080\n',
     ],
+    ['a closing bracket under its key', 'a:\n  enum: [\n    b\n  ]\n  example: {\n    c: d\n  }\n'],
     ['an alias of itself', 'a: &a [*a]\n'],
   ])('with %s is read', async (_, part) => {
     expect((await add(HEAD + part + PATHS)).toolCount).toBe(1);
@@ -141,7 +215,7 @@ describe('a request', () => {
     expect(((await response.json()) as any).code).toBe('too_large');
   });
 
-  test('that is large is told to try again while others fill the memory, and a small one is not', async () => {
+  test('that is large is told to try again while its sender has their share of the memory, unlike a small one or that of another', async () => {
     const { node, hear } = await member.nodeWith({ url: scripted.url });
     scripted.onCall = () => say('done');
     const release = scripted.hold();
@@ -149,15 +223,13 @@ describe('a request', () => {
     const body = `{"name": "echo", "arguments": {"a": [${'{},'.repeat(500_000)}1]}}`;
     const codes = [];
     const calls = times(12, () => call().then((code) => codes.push(code)));
-    await until(() => codes.length === 10);
+    await until(() => codes.length === 11);
     const small = hear('echo');
+    const result = say('x'.repeat(7 * MIB));
+    expect(await outcomeOf(gateway, 'POST', '/select', { result })).toBe(200);
     release();
     await Promise.all(calls);
-    expect([codes, await small, await call()]).toEqual([
-      [...Array(10).fill('too_busy'), 200, 200],
-      'done',
-      200,
-    ]);
+    expect([codes, await small, await call()]).toEqual([[...Array(11).fill('too_busy'), 200], 'done', 200]);
   });
 
   test('with 320,000 blanks is asked for the first 500', async () => {

@@ -1,10 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { without } from 'es-toolkit/array';
 import { pick } from 'es-toolkit/object';
+import { attempt } from 'es-toolkit/util';
+import { sayFault } from '../../contracts/faults.js';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Translate } from '../../contracts/language.js';
 import { isOutage, isOutOfSpace } from '../../platform/database/outage.js';
+import type { Problem } from '../../platform/errors/problem.js';
 import { log, logError } from '../../platform/logging/log.js';
+import { bytesOfJson, MemoryBudget } from '../../platform/memory-budget.js';
+import { limits } from '../../platform/settings/limits.js';
 import { systemClock } from '../../platform/time.js';
 import { isFailure } from '../state/call-record.js';
 import { EventBus } from '../state/event-bus.js';
@@ -23,6 +28,7 @@ import {
   isForService,
   type PreparedCall,
   type Reply,
+  shortNameOf,
 } from './call.js';
 import { DeviceLists } from './home/device-lists.js';
 import { isIntent } from './home/targets.js';
@@ -44,6 +50,8 @@ import { Voice } from './voice.js';
 export class Calls {
   private readonly tickets = new Tickets(systemClock);
   private readonly voice = new Voice(this.tickets, systemClock);
+  /** A call keeps its arguments after its request is answered, when it runs on under a ticket. */
+  private readonly budget = new MemoryBudget(limits.requestsBytes);
 
   constructor(
     private readonly registry: Registry,
@@ -62,7 +70,7 @@ export class Calls {
     const startedAt = performance.now();
     const { t } = this.preferences.of(given.node.owner.id);
     const call = this.redirect(given, t);
-    const running = this.run(call, t);
+    const running = this.runWithinBudget(call, t);
     const reply = await this.voice.shapeReply(call, running, t);
     if (call.caller.isGone?.()) reply.adaptations = [...without(reply.adaptations, 'ticket'), 'undelivered'];
     // The record waits until the reply has gone out, and until a call that got a ticket has ended.
@@ -91,6 +99,21 @@ export class Calls {
     return !call.refusal && !call.consent && entry?.kind === 'built-in' && 'redirect' in entry.builtIn
       ? this.redirect((entry.builtIn as Redirect).redirect(call, t), t)
       : call;
+  }
+
+  private async runWithinBudget(call: Call, t: Translate): Promise<CallOutcome | Continuation> {
+    const [refusal, release] = attempt<() => void, Problem>(() =>
+      this.budget.take(bytesOfJson(JSON.stringify([call.arguments, call.meta])), call.node.owner),
+    );
+    return refusal
+      ? failure(
+          'refused',
+          t.sentences(
+            t('{name} was refused, and not run.', { name: shortNameOf(call) }),
+            sayFault(t, refusal),
+          ),
+        )
+      : this.run(call, t).finally(release);
   }
 
   /** Resolves the tool, prepares the arguments, checks the rules and runs the tool. It never rejects. */

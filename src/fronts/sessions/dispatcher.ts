@@ -5,8 +5,11 @@ import {
   ProtocolError,
   type RequestId,
 } from '@modelcontextprotocol/client';
-import { isRecord, type JsonObject, parseJson, recordIn } from '../../contracts/json.js';
+import { attempt } from 'es-toolkit/util';
+import { isRecord, type JsonObject, parseJson, parseOuter, recordIn } from '../../contracts/json.js';
+import type { Problem } from '../../platform/errors/problem.js';
 import { logError } from '../../platform/logging/log.js';
+import { bytesOfJson, type Holder, requestsBudget } from '../../platform/memory-budget.js';
 import { isTooDeep, limits } from '../../platform/settings/limits.js';
 
 export interface Exchange {
@@ -31,8 +34,18 @@ export class Dispatcher {
   ) {}
 
   /** Resolves when the frame is dealt with. It never rejects. */
-  async receive(frame: string): Promise<void> {
-    const message = parseJson(frame);
+  async receive(frame: string, owner: Holder): Promise<void> {
+    const [refusal, release] = attempt<() => void, Problem>(() =>
+      requestsBudget.take(bytesOfJson(frame), owner),
+    );
+    await this.dispatch(refusal ? parseOuter(frame) : parseJson(frame), refusal).finally(release);
+  }
+
+  notify(method: string, params?: object): void {
+    this.send(JSON.stringify({ jsonrpc: '2.0', method, params }));
+  }
+
+  private async dispatch(message: unknown, refusal: Problem | null): Promise<void> {
     if (!isRecord(message) || typeof message.method !== 'string') return;
     const { id, method } = message;
     const params = recordIn(message.params);
@@ -40,18 +53,15 @@ export class Dispatcher {
     if (method.startsWith('notifications/') || (typeof id !== 'string' && typeof id !== 'number')) return;
 
     this.unanswered++;
-    this.send(await this.answer({ id, method, params }));
+    this.send(await this.answer({ id, method, params }, refusal));
     this.cancellable?.delete(id);
     this.unanswered--;
   }
 
-  notify(method: string, params?: object): void {
-    this.send(JSON.stringify({ jsonrpc: '2.0', method, params }));
-  }
-
-  private async answer(request: Exchange['request']): Promise<string> {
+  private async answer(request: Exchange['request'], refusal: Problem | null): Promise<string> {
     const { id, method, params } = request;
     try {
+      if (refusal) throw new ProtocolError(INVALID_PARAMS, refusal.message);
       if (isTooDeep(params))
         throw new ProtocolError(
           INVALID_PARAMS,

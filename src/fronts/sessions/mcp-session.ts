@@ -236,7 +236,7 @@ export class McpSession {
   private async receive(frame: string, socket: EndpointSocket, dispatcher: Dispatcher): Promise<void> {
     // A call that lay here while we were frozen may since have been repeated to the node's new holder.
     while (this.context.ownership.mayHaveLostShards) await sleep(OWNERSHIP_CHECK_MS);
-    if (socket.isOpen) await dispatcher.receive(frame);
+    if (socket.isOpen) await dispatcher.receive(frame, this.node.owner);
     if (this.isStopped && dispatcher.unanswered === 0) socket.close();
   }
 

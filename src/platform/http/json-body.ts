@@ -1,13 +1,13 @@
 import type { NextFunction, Request, Response } from 'express';
-import { countJsonValues, MAX_JSON_VALUES, parseJson } from '../../contracts/json.js';
+import { parseJson } from '../../contracts/json.js';
 import { Problem } from '../errors/problem.js';
+import { bytesOfJson, type Holder, requestsBudget } from '../memory-budget.js';
 import { isTooDeep, limits } from '../settings/limits.js';
 
-/** A body that takes less memory is never refused for the sake of others. */
-const SMALL_BYTES = 1024 * 1024;
+/** Whom a body counts for until its sender is known. */
+const UNKNOWN: Holder = { id: '', role: '' };
 
-/** About how much memory the large bodies take that are being answered. */
-let heldBytes = 0;
+const held = new WeakMap<Response, { bytes: number; release?: () => void }>();
 
 /** Parses a body that has been read as text. It is weighed first, since parsing can take twenty times its size. */
 export function parseJsonBody(request: Request, response: Response, next: NextFunction): void {
@@ -27,11 +27,16 @@ export function parseJsonBody(request: Request, response: Response, next: NextFu
 }
 
 function hold(text: string, response: Response): void {
-  const values = countJsonValues(text);
-  if (values > MAX_JSON_VALUES) throw new Problem('too_many_values', { limit: MAX_JSON_VALUES });
-  const bytes = text.length + values * limits.valueBytes;
-  if (bytes < SMALL_BYTES || response.closed) return;
-  if (heldBytes + bytes > limits.requestsBytes) throw new Problem('too_busy');
-  heldBytes += bytes;
-  response.once('close', () => (heldBytes -= bytes));
+  held.set(response, { bytes: bytesOfJson(text) });
+  response.once('close', () => held.get(response)?.release?.());
+  countBodyFor(UNKNOWN, response);
+}
+
+/** Counts a request's body for this holder, until it is answered. @throws Problem if they have no room for it */
+export function countBodyFor(holder: Holder, response: Response): void {
+  const body = held.get(response);
+  if (!body || response.closed) return;
+  body.release?.();
+  body.release = undefined;
+  body.release = requestsBudget.take(body.bytes, holder);
 }

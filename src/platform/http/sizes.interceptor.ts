@@ -10,6 +10,7 @@ import type { Response } from 'express';
 import type { Observable } from 'rxjs';
 import { attempt } from 'es-toolkit/util';
 import { type JsonObject, recordIn, textOf } from '../../contracts/json.js';
+import { countBodyFor } from './json-body.js';
 import { bodySchemaOf } from './parsed-request.js';
 import type { Principal } from './principal.js';
 import { assertSizes } from './sizes.js';
@@ -36,7 +37,10 @@ export class SizesInterceptor implements NestInterceptor {
   constructor(private readonly modules: ModuleRef) {}
 
   async intercept(context: ExecutionContext, next: CallHandler): Promise<Observable<unknown>> {
-    const { req: request, locals } = context.switchToHttp().getResponse<Response>();
+    const response = context.switchToHttp().getResponse<Response>();
+    const request = response.req;
+    const principal = response.locals.principal as Principal | undefined;
+    if (principal) countBodyFor({ id: principal.userId, role: principal.role }, response);
     const body: unknown = Buffer.isBuffer(request.body) ? undefined : request.body;
     const [refusal] = attempt(() => assertSizes(body, bodySchemaOf(context)));
     if (!refusal) return next.handle();
@@ -45,7 +49,7 @@ export class SizesInterceptor implements NestInterceptor {
       { type: Class<unknown>; read: Reader<unknown> } | undefined;
     const { id = recordIn(body).id, bindingId }: JsonObject = request.params;
     const stored = await revises
-      ?.read(this.modules.get(revises.type, { strict: false }), locals.principal as Principal, {
+      ?.read(this.modules.get(revises.type, { strict: false }), principal as Principal, {
         id: textOf(id),
         bindingId: textOf(bindingId),
       })

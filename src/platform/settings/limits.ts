@@ -17,7 +17,7 @@ export const limits = {
   furtherRules: 20,
   /** What a JSON value counts as, beside its text, wherever memory is estimated. */
   valueBytes: 48,
-  /** The large requests that are being answered at one time. */
+  /** The requests and frames that are being answered at one time, and likewise the arguments of running calls. */
   requestsBytes: 96 * MIB,
   /** The services, catalogs, bindings and values of one member, for each so many nodes that they may have. */
   memberBytes: { base: 16 * MIB, nodes: 1000 },
@@ -53,7 +53,7 @@ export const limits = {
   shrunkCharacters: 4_000_000,
   /** A longer one is not cut between its items, or searched. */
   itemizedCharacters: 1_000_000,
-  /** A job in the sandbox may take this long, on a tool's answer or on a document or a pasted text. */
+  /** A short job in the sandbox may take this long, on a tool's answer or on a document or a pasted text. */
   answerMs: 1000,
   documentMs: 15_000,
   /** The memory of one of the sandbox's processes. */

@@ -27,3 +27,10 @@ test('a JSON log line is no answer, unless the handshake also came without `json
   expect(read(bare, { id: null, error: 'cache miss' }, [bare])).toEqual([]);
   expect(read({ id: 0, result: { protocolVersion: '2024-11-05' } }, bare)).toHaveLength(2);
 });
+
+test('a line with too many values fails the request that it answers, wherever its id stands', () => {
+  const line = { result: { id: 1, text: '"}]\\', list: Array(1_100_000).fill(0) }, jsonrpc: '2.0', id: 7 };
+  expect(new MessageLines().read(Buffer.from(`${JSON.stringify(line)}\n`))).toMatchObject([
+    { id: 7, error: { message: expect.stringContaining('1048576 values') } },
+  ]);
+});

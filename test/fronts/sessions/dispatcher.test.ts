@@ -6,7 +6,7 @@ async function repliesTo(frame) {
   await new Dispatcher(
     (reply) => sent.push(JSON.parse(reply)),
     ({ request }) => (request.method === 'ping' ? {} : undefined),
-  ).receive(frame);
+  ).receive(frame, { id: 'owner', role: 'admin' });
   return sent;
 }
 

@@ -12,6 +12,7 @@ import {
   type JsonObject,
   MAX_JSON_VALUES,
   parseJson,
+  parseOuter,
   recordIn,
   textOf,
   withoutNulls,
@@ -29,7 +30,8 @@ export function parseMessages(json: string): unknown {
     new Problem('reply_too_many_values', { limit: MAX_JSON_VALUES }),
     'abandoned',
   );
-  return { jsonrpc, error: { code: INTERNAL_ERROR, message: failure.message, data: failure } };
+  const { id, method } = parseOuter(json);
+  return method ? undefined : failureMessage(id as RequestId, failure);
 }
 
 /** The messages in a parsed body, event or line. An answer whose id is null comes without one. */
