@@ -49,10 +49,10 @@ export class SandboxProcess {
     const [error, taken] = attempt(() => [...idle].at(-1) ?? new SandboxProcess());
     if (!taken) return failed(error);
     idle.delete(taken);
-    return taken.run(order);
+    return taken.send(order);
   }
 
-  private run(order: Order): Promise<Answer> {
+  send(order: Order): Promise<Answer> {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.end(failed('no answer')), order.timeoutMs + START_MS);
     return new Promise((resolve) => {
