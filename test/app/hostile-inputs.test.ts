@@ -163,6 +163,10 @@ describe('a document in YAML', () => {
     expect(await outcomeOf(member, 'PATCH', `/mcp-services/${id}`, { description: 'Mine' })).toBe(200);
   });
 
+  test('with an unknown alias is refused for that', async () => {
+    expect((await post('/drafts', { text: `${HEAD}paths: *gone\n` })).detail).toContain('YAML aliases');
+  });
+
   test.each([
     ['a template', '', '{name: q, in: query, required: true, schema: {type: integer, example: {{id}}}}'],
     ['tags', '', '{name: q, in: query, required: !!bool "true", schema: {type: integer}}'],

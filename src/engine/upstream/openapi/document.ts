@@ -42,9 +42,10 @@ export function parseDocument(given: string, location?: string): OpenApi {
 
 function readYaml(text: string): unknown {
   const [error, value] = attempt<unknown, YAMLError>(() => parseYaml(text, 'core'));
+  if (error?.constructor === RangeError) throw unreadable(`> ${MAX_JSON_VALUES} values`);
   // The parser's own message quotes the line.
   if (error)
-    throw unreadable(error.linePos ? `line ${error.linePos[0].line}` : `> ${MAX_JSON_VALUES} values`);
+    throw unreadable(error.linePos ? `line ${error.linePos[0].line}` : 'unknown or too many YAML aliases');
   return value;
 }
 
