@@ -1,6 +1,6 @@
 // When a relay replaces a socket, the old one's handler unregisters the new one, which then stays open and answers
 // pings, but gets no request. Only a request from the devices' side shows that.
-import { METHOD_NOT_FOUND } from '@modelcontextprotocol/client';
+import { INVALID_PARAMS, METHOD_NOT_FOUND } from '@modelcontextprotocol/client';
 import { isRecord, parseJson, recordIn } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { Settings } from '../../platform/settings/settings.js';
@@ -29,7 +29,8 @@ export async function probe(device: EndpointTarget, settings: Settings): Promise
       const reply = parseJson(frame);
       if (!isRecord(reply) || reply.id !== 1) return;
       const { code } = recordIn(reply.error);
-      if (reply.result || code === METHOD_NOT_FOUND) verdict = 'answered';
+      // A bridge may know no ping, or refuse one until a device has initialised it.
+      if (reply.result || code === METHOD_NOT_FOUND || code === INVALID_PARAMS) verdict = 'answered';
       if (code === TOOL_NOT_CONNECTED) verdict = 'vacant';
       socket.close();
     },

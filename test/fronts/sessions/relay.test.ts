@@ -131,21 +131,24 @@ describe('with a second gateway on the same token', () => {
     await waiting.own.nodeWhere(waiting.id, ({ isConnected }) => isConnected);
   });
 
-  test('one that was replaced does not dial while the other answers', async () => {
-    const own = await Gateway.start({
-      SWITCHBOARD_RETRY_FIRST_MS: '2000',
-      SWITCHBOARD_RETRY_LONGEST_MS: '2000',
-    });
-    const { agent, node } = await own.connect(relay);
-    agent.hasDevice = false;
-    agent.drop(1000, '新连接替换');
-    await own.nodeWhere(node.id, ({ nextAttemptAt }) => nextAttemptAt);
-    await until(() => agent.isCleanedUp);
-    const bridge = new WebSocket(agent.address).on('message', (frame: Buffer) =>
-      bridge.send(JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(frame.toString()).id, result: {} })),
-    );
-    atEnd(() => bridge.terminate());
-    await own.nodeWhere(node.id, ({ lastError }) => lastError.code === 'endpoint_taken');
-    expect([agent.connections, bridge.readyState]).toEqual([2, WebSocket.OPEN]);
-  });
+  test.each([{ result: {} }, { error: { code: -32_602, message: 'Invalid request parameters' } }])(
+    'one that was replaced does not dial while the other answers %j',
+    async (answer) => {
+      const own = await Gateway.start({
+        SWITCHBOARD_RETRY_FIRST_MS: '2000',
+        SWITCHBOARD_RETRY_LONGEST_MS: '2000',
+      });
+      const { agent, node } = await own.connect(relay);
+      agent.hasDevice = false;
+      agent.drop(1000, '新连接替换');
+      await own.nodeWhere(node.id, ({ nextAttemptAt }) => nextAttemptAt);
+      await until(() => agent.isCleanedUp);
+      const bridge = new WebSocket(agent.address).on('message', (frame: Buffer) =>
+        bridge.send(JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(frame.toString()).id, ...answer })),
+      );
+      atEnd(() => bridge.terminate());
+      await own.nodeWhere(node.id, ({ lastError }) => lastError.code === 'endpoint_taken');
+      expect([agent.connections, bridge.readyState]).toEqual([2, WebSocket.OPEN]);
+    },
+  );
 });
