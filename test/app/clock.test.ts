@@ -92,10 +92,12 @@ test('a spent limit stays spent through a clock that is far behind', async () =>
   expect(await hear('list_orders')).toMatch(/Try again in 60 minutes/);
 });
 
-test('a jump forward erases no log, also not at a start', async () => {
+test('a jump forward erases no log, also not at a start that finds entries of the wrong time', async () => {
   const node = await gateway.addNode();
   await gateway.call(node, 'any');
   await restartWithClock(400 * DAY_MS);
+  await gateway.call(await gateway.addNode(), 'any');
+  await gateway.restart();
   // The cap is applied to the audit log after the age to both logs.
   for (let n = 0; n < 105; n++)
     await gateway.api('PATCH', `/mcp-servers/${node.id}`, { description: `${n}` });

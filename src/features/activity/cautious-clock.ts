@@ -8,7 +8,7 @@ export class CautiousClock {
   /** What the wall clock has shown lately, each with its time on the monotonic clock. */
   private readings: { wall: number; at: number }[];
 
-  /** @param lastKnown the last time before this start at which the gateway is known to have run */
+  /** @param lastKnown the latest time that what was stored before this start vouches for */
   constructor(
     private readonly clock: Pick<Clock, 'now'>,
     lastKnown: number,

@@ -64,9 +64,11 @@ export class Retention implements OnModuleInit, OnApplicationShutdown {
   ) {}
 
   async onModuleInit(): Promise<void> {
+    // The entries of the last day prove nothing, since they may have been dated by the same wrong clock.
+    const lastOld = sql`WHERE at <= ${new Date(Date.now() - DAY_MS)} ORDER BY id DESC LIMIT 1`;
     const [last] = await this.database.rows<{ at: Date | null }>(sql`
-      SELECT greatest((SELECT at FROM calls ORDER BY id DESC LIMIT 1), (SELECT at FROM audit_entries ORDER BY id DESC LIMIT 1)) AS at`);
-    if (last?.at) this.clock = new CautiousClock(systemClock, last.at.getTime());
+      SELECT greatest((SELECT at FROM calls ${lastOld}), (SELECT at FROM audit_entries ${lastOld})) AS at`);
+    if (last?.at) this.clock = new CautiousClock(systemClock, last.at.getTime() + DAY_MS);
     const pruneAll = (): void => [this.calls, this.rest].forEach((job) => job.schedule());
     this.timer = setInterval(pruneAll, HOUR_MS).unref();
     this.bus.on('preferences', pruneAll).on('logged', (count) => {
