@@ -3,6 +3,7 @@ import { backupOf } from '../features/backup/transfer.js';
 import { looksLikeBackup } from '../platform/database/backup-file.js';
 import {
   type Configuration,
+  type Copy,
   isBlank,
   propertyIn,
   readConfiguration,
@@ -14,7 +15,6 @@ import { findSealer, KEY_CHECK } from '../platform/database/secret-key.js';
 import { openServer } from '../platform/database/server.js';
 import { codeOf, messageOf, StartupError } from '../platform/errors/problem.js';
 import { replaceFile } from '../platform/files.js';
-import type { Sealer } from '../platform/secrets/sealer.js';
 import { inMib, limits } from '../platform/settings/limits.js';
 import { Settings } from '../platform/settings/settings.js';
 import { readBackupText } from './backup-text.js';
@@ -29,12 +29,15 @@ export async function backup(file: string): Promise<void> {
     throw new StartupError(`The file ${file} exists and is not a backup: choose another name.`);
 
   const passphrase = await newPassphrase(settings);
-  const { configuration, sealer } = await read(settings);
+  const copy = await read(settings);
+  // A running gateway may be older than this command.
+  const configuration = upgrade(copy.configuration);
+  const sealer = await findSealer(settings, propertyIn(configuration, KEY_CHECK));
   if (existing && isBlank(configuration))
     throw new StartupError(
       `The gateway is empty, so ${file} is kept as it is: check SWITCHBOARD_HOME and DATABASE_URL.`,
     );
-  const text = await backupOf(configuration, sealer, passphrase);
+  const text = await backupOf({ ...copy, configuration }, sealer, passphrase);
   if (text.length > limits.backupBytes)
     throw new StartupError(
       `The backup would pass the limit of ${inMib(limits.backupBytes)}: use pg_dump for a database of this size.`,
@@ -47,17 +50,16 @@ export async function backup(file: string): Promise<void> {
   console.log(`Wrote ${summaryOf(configuration)} to ${file}. Without its passphrase it cannot be opened.`);
 }
 
-async function read(settings: Settings): Promise<{ configuration: Configuration; sealer: Sealer }> {
-  const configuration = settings.databaseUrl
-    ? await fromServer(settings.databaseUrl)
-    : await withStorage(settings, ({ database }) => readConfiguration(database.pool)).catch((error) =>
-        error instanceof HomeInUse ? fromRunningGateway(settings) : Promise.reject(error),
-      );
-  // A running gateway may be older than this command.
-  return {
-    configuration: upgrade(configuration),
-    sealer: await findSealer(settings, propertyIn(configuration, KEY_CHECK)),
-  };
+async function read(settings: Settings): Promise<Copy> {
+  try {
+    const configuration = settings.databaseUrl
+      ? await fromServer(settings.databaseUrl)
+      : await withStorage(settings, ({ database }) => readConfiguration(database.pool));
+    return { configuration, createdAt: new Date() };
+  } catch (error) {
+    if (error instanceof HomeInUse) return fromRunningGateway(settings);
+    throw error;
+  }
 }
 
 /** It migrates nothing, since older replicas may be running. */
@@ -73,14 +75,16 @@ async function fromServer(databaseUrl: string): Promise<Configuration> {
     .finally(() => server.close());
 }
 
-async function fromRunningGateway(settings: Settings): Promise<Configuration> {
+async function fromRunningGateway(settings: Settings): Promise<Copy> {
   const isCurrent = await requestBackup(settings.home);
   const copy = await newestCopy(settings);
   if (!copy)
-    throw new StartupError('The gateway has written no automatic backup yet: stop it, and run this again.');
+    throw new StartupError(
+      'The gateway has written no automatic backup: download a backup in Settings, or stop it and run this again.',
+    );
   if (!isCurrent)
     console.error(
       `The gateway could not write an automatic backup, so changes after ${copy.createdAt.toISOString()} are missing.`,
     );
-  return copy.configuration;
+  return { configuration: copy.configuration, createdAt: isCurrent ? new Date() : copy.createdAt };
 }

@@ -6,7 +6,7 @@ import { type Configuration, readConfiguration } from '../platform/database/conf
 import { openStorage, type Storage } from '../platform/database/database.js';
 import { databaseFolder } from '../platform/database/embedded.js';
 import { lockHome } from '../platform/database/home-lock.js';
-import { StartupError } from '../platform/errors/problem.js';
+import { messageOf, StartupError } from '../platform/errors/problem.js';
 import type { Settings } from '../platform/settings/settings.js';
 
 /** Opens the database for one command. The embedded one must not be in use. */
@@ -36,8 +36,13 @@ export async function publish(
   { databaseUrl, home }: Settings,
   { database: { pool }, sealer }: Storage,
 ): Promise<void> {
-  if (databaseUrl) await pool.query(`NOTIFY ${CHANNEL}`);
-  else await addAutomaticBackup(home, { database: pool, sealer }, await readConfiguration(pool));
+  if (databaseUrl) return void (await pool.query(`NOTIFY ${CHANNEL}`));
+  // The write is stored already, so the command has still to say what it did.
+  await addAutomaticBackup(home, { database: pool, sealer }, await readConfiguration(pool)).catch((error) =>
+    console.error(
+      `No automatic backup can be written (${messageOf(error)}): check that the home folder has room and can be written.`,
+    ),
+  );
 }
 
 /** A mistyped home would otherwise become a new, empty gateway. */

@@ -376,6 +376,10 @@ export const problemCodes = {
     413,
     'The backup is larger than the limit of {limit} here. Use "switchboard backup" and "switchboard restore" on the server.',
   ],
+  backup_has_program: [
+    403,
+    'This gateway runs no program that is added over the API, and the backup would add {name}. Use "switchboard restore" on the server.',
+  ],
   backup_needs_login: [
     403,
     'A backup holds every secret, so no key may make or restore one. Log in as an admin.',

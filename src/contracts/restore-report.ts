@@ -16,8 +16,10 @@ export interface RestoreReport {
   backupAt: string | null;
   /** The nodes, services, profiles, users and keys that the backup lacks. */
   removed: Names;
-  /** The keys that only the backup has, and which may therefore have been revoked. */
+  /** The keys that are valid only in the backup, and which may therefore have been revoked. */
   addedKeys: Names;
+  /** The users who have been deleted or suspended since the backup. */
+  addedUsers: Names;
 }
 
 const NONE: Names = { names: [], total: 0 };
@@ -27,11 +29,12 @@ export const REPAIR_REPORT: RestoreReport = {
   backupAt: null,
   removed: NONE,
   addedKeys: NONE,
+  addedUsers: NONE,
 };
 
 /** The sentences hold before a restore as well as after it. */
 export function describeLoss(
-  { cause, backupAt, removed, addedKeys }: RestoreReport,
+  { cause, backupAt, removed, addedKeys, addedUsers }: RestoreReport,
   t: Translate,
   formatTime: (iso: string) => string,
 ): string {
@@ -58,6 +61,7 @@ export function describeLoss(
     removed.total > 0 &&
       t('These are not in the backup, and so are removed: {names}.', { names: listOf(removed) }),
     addedKeys.total > 0 && t('These keys are valid again: {names}.', { names: listOf(addedKeys) }),
+    addedUsers.total > 0 && t('These users can log in again: {names}.', { names: listOf(addedUsers) }),
     t('No login, invitation or pending approval outlasts a restore.'),
   );
 }

@@ -14,7 +14,7 @@ const DELAY_MS = 45_000;
 const FIRST_DELAY_MS = 1000;
 
 /**
- * On the embedded database, writes a backup at the start, daily, and after changes. Any change counts, since so many
+ * On the embedded database, writes a backup at the start and the stop, daily, and after changes. Any change counts, since so many
  * kinds of them take a right away: a deletion, a switch, a role, a profile, an end to sharing.
  */
 @Injectable()
@@ -44,7 +44,9 @@ export class AutomaticBackupWriter implements OnModuleInit, OnApplicationShutdow
     this.batcher.schedule(FIRST_DELAY_MS);
   }
 
+  /** Even with nothing changed, its number shows a database that is rolled back past a logout or a decision. */
   onApplicationShutdown(): Promise<void> {
+    this.writtenDigest = undefined;
     return this.flush();
   }
 

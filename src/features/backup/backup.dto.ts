@@ -14,7 +14,8 @@ const reportSchema = z
       ),
     backupAt: z.iso.datetime().nullable().describe('When the backup was made. A repair uses none.'),
     removed: namesSchema.describe('The nodes, services, profiles, users and keys that the backup lacks.'),
-    addedKeys: namesSchema.describe('The keys that only the backup has.'),
+    addedKeys: namesSchema.describe('The keys that are valid only in the backup.'),
+    addedUsers: namesSchema.describe('The users who may log in only in the backup.'),
   })
   .meta({ id: 'RestoreReport' });
 
@@ -29,16 +30,14 @@ export const backupStateSchema = z
   .meta({ id: 'BackupState' });
 export type BackupStateDto = z.infer<typeof backupStateSchema>;
 
-const passphrase = z.string().max(1000);
+// The command line trims a passphrase too, and has to open the same files.
+const passphrase = z.string().max(1000).trim();
 
 export const backupRequestSchema = z.object({
-  // The command line trims what is typed, and has to open this file too.
-  passphrase: passphrase
-    .trim()
-    .min(
-      MIN_PASSPHRASE_LENGTH,
-      reason('A passphrase has at least {length} characters.', { length: MIN_PASSPHRASE_LENGTH }),
-    ),
+  passphrase: passphrase.min(
+    MIN_PASSPHRASE_LENGTH,
+    reason('A passphrase has at least {length} characters.', { length: MIN_PASSPHRASE_LENGTH }),
+  ),
 });
 export type BackupRequestDto = z.infer<typeof backupRequestSchema>;
 

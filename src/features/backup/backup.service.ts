@@ -15,6 +15,7 @@ import { decodeText } from '../../platform/text.js';
 import { ConfigLoader } from '../config-files/config-loader.js';
 import { AutomaticBackupWriter } from './automatic-backup-writer.js';
 import type { BackupStateDto, RestoredDto, UploadDto } from './backup.dto.js';
+import { newPrograms } from './new-programs.js';
 import { relocate } from './relocate.js';
 import { backupOf, countsOf, restoreBackup } from './transfer.js';
 
@@ -52,7 +53,8 @@ export class BackupService {
   make(principal: Principal, passphrase: string): Promise<string> {
     assertLoggedIn(principal);
     return this.serially(async () => {
-      const text = await backupOf(await readConfiguration(this.database.pool), this.sealer, passphrase);
+      const configuration = await readConfiguration(this.database.pool);
+      const text = await backupOf({ configuration, createdAt: new Date() }, this.sealer, passphrase);
       await this.database.change((_, record) => record());
       return text;
     });
@@ -67,6 +69,7 @@ export class BackupService {
     assertLoggedIn(principal);
     return this.serially(async () => {
       const backup = await this.open(await readUpload());
+      if (!this.settings.allowStdio) await this.assertNoNewProgram(backup);
       const report = isPreview
         ? reportOn(await readConfiguration(this.database.pool), backup, 'asked')
         : await this.replaceWith(backup);
@@ -80,6 +83,11 @@ export class BackupService {
       sealer: () => Promise.resolve(this.sealer),
     });
     return { ...backup, configuration: await relocate(backup, this.settings) };
+  }
+
+  private async assertNoNewProgram(backup: Backup): Promise<void> {
+    const [name] = newPrograms(backup, await readConfiguration(this.database.pool), this.sealer);
+    if (name !== undefined) throw new Problem('backup_has_program', { name }, 'file');
   }
 
   private async replaceWith(backup: Backup): Promise<RestoreReport> {

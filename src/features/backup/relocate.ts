@@ -10,7 +10,10 @@ import { readEnvFile, withoutOurs } from '../../platform/settings/env-file.js';
 import type { Settings } from '../../platform/settings/settings.js';
 import { defaultConfigPath, readState } from '../config-files/config-file.js';
 
-const definitionIn = (row: JsonObject, sealer: Sealer): Definition =>
+/** The properties that remember a file of this machine. */
+export const FILE_PROPERTIES = ['config-file', 'script'];
+
+export const definitionIn = (row: JsonObject, sealer: Sealer): Definition =>
   sealer.openJson(row.definition as string) as Definition;
 
 export function envFilesOf(configuration: Configuration, sealer: Sealer): Backup['envFiles'] {
@@ -38,7 +41,7 @@ export async function relocate(
     ].map(({ name }) => name),
   );
   const isLeftBehind = ({ key, value }: JsonObject): boolean =>
-    (key === 'config-file' || key === 'script') && !existsSync(value as string);
+    FILE_PROPERTIES.includes(key as string) && !existsSync(value as string);
 
   const services = rowsOf(configuration, 'services').map((row) => ({
     ...row,

@@ -4,6 +4,7 @@ import { upgradeData } from '../../engine/upgrade.js';
 import { type Backup, writeBackup } from '../../platform/database/backup-file.js';
 import {
   type Configuration,
+  type Copy,
   readConfiguration,
   reseal,
   rowsOf,
@@ -15,8 +16,8 @@ import { envFilesOf } from './relocate.js';
 
 export const MIN_PASSPHRASE_LENGTH = 8;
 
-export const backupOf = (configuration: Configuration, sealer: Sealer, passphrase: string): Promise<string> =>
-  writeBackup({ configuration, envFiles: envFilesOf(configuration, sealer) }, sealer, passphrase);
+export const backupOf = (copy: Copy, sealer: Sealer, passphrase: string): Promise<string> =>
+  writeBackup({ ...copy, envFiles: envFilesOf(copy.configuration, sealer) }, sealer, passphrase);
 
 /**
  * All or nothing. Nothing is announced, so have running gateways read everything again afterwards.

@@ -8,13 +8,13 @@ import { log } from '../logging/log.js';
 import type { Sealer } from '../secrets/sealer.js';
 import type { Settings } from '../settings/settings.js';
 import { type Backup, readBackup, writeAutomaticBackup } from './backup-file.js';
-import { type Configuration, type Queryable, storeProperty } from './configuration.js';
+import { type Configuration, digestOf, type Queryable, storeProperty } from './configuration.js';
 import { findSealer } from './secret-key.js';
 
-/** So many of the newest are kept, and also the last one of so many days. */
+/** So many of the newest are kept, and also the last one of so many days and of so many different configurations. */
 const KEPT = 3;
 /** A write that a crash cut short leaves a file whose name ends in digits. */
-const NAME = /^(\d+)-(\d{4}-\d\d-\d\d)\.json(\.\d+)?$/;
+const NAME = /^(\d+)-(\d{4}-\d\d-\d\d)-(\w+)\.json(\.\d+)?$/;
 
 /** The property that holds the number of the last backup. A database with a lower one has lost what it had stored. */
 export const BACKUP_NUMBER = 'backup';
@@ -24,6 +24,8 @@ export interface BackupFile {
   /** Backups are ordered by this and not by their time, since a board's clock may be wrong. */
   number: number;
   day: string;
+  /** Equal for two backups of the same configuration. Restarts write those, and must not push the others out. */
+  digest: string;
 }
 
 const backupsFolder = (home: string): string => join(home, 'backups');
@@ -36,8 +38,8 @@ async function filesIn(home: string): Promise<BackupFile[]> {
   const folder = backupsFolder(home);
   return (await readdir(folder).catch(() => []))
     .flatMap((name) => {
-      const [, number, day] = NAME.exec(name) ?? [];
-      return day ? { path: join(folder, name), number: Number(number), day } : [];
+      const [, number, day, digest] = NAME.exec(name) ?? [];
+      return day && digest ? { path: join(folder, name), number: Number(number), day, digest } : [];
     })
     .toSorted((a, b) => b.number - a.number);
 }
@@ -54,13 +56,16 @@ export async function addAutomaticBackup(
   ]);
   const number = Math.max(earlier[0]?.number ?? 0, Number(rows[0]?.value ?? 0)) + 1;
   const day = new Date().toISOString().slice(0, 10);
-  const path = join(backupsFolder(home), `${String(number).padStart(6, '0')}-${day}.json`);
+  const digest = Buffer.from(sealer.hash(digestOf(configuration)), 'base64url').toString('hex', 0, 4);
+  const path = join(backupsFolder(home), `${String(number).padStart(6, '0')}-${day}-${digest}.json`);
   await storeProperty(database, BACKUP_NUMBER, number);
   await makeFolder(backupsFolder(home), 0o700);
   await replaceFile(path, await writeAutomaticBackup(configuration, sealer), 0o600);
 
-  const all = [{ path, number, day }, ...earlier];
-  const kept = [...all.slice(0, KEPT), ...uniqBy(all, (file) => file.day).slice(0, KEPT)];
+  const all = [{ path, number, day, digest }, ...earlier];
+  const kept = (['number', 'day', 'digest'] as const).flatMap((key) =>
+    uniqBy(all, (file) => file[key]).slice(0, KEPT),
+  );
   for (const old of difference(pathsOf(await filesIn(home)), pathsOf(kept))) await rm(old, { force: true });
 }
 

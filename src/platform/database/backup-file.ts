@@ -51,9 +51,9 @@ const sealerOf = (passphrase: string, salt: string): Promise<Sealer> =>
     ),
   );
 
-function envelopeOf(format: string, salt: string, data: string): string {
+function envelopeOf(format: string, salt: string, data: string, createdAt = new Date()): string {
   const checksum = hash('sha256', salt + data);
-  return `${JSON.stringify({ format, version: VERSION, createdAt: new Date(), salt, checksum, data }, null, 2)}\n`;
+  return `${JSON.stringify({ format, version: VERSION, createdAt, salt, checksum, data }, null, 2)}\n`;
 }
 
 export const looksLikeBackup = (text: string): boolean =>
@@ -61,7 +61,7 @@ export const looksLikeBackup = (text: string): boolean =>
 
 /** `sealer` is that of the database. The file needs only its passphrase. */
 export async function writeBackup(
-  { configuration, envFiles }: Content,
+  { configuration, envFiles, createdAt }: Content & Copy,
   sealer: Sealer,
   passphrase: string,
 ): Promise<string> {
@@ -71,6 +71,7 @@ export async function writeBackup(
     FORMAT,
     salt,
     own.sealJson({ configuration: reseal(configuration, sealer, own), envFiles }),
+    createdAt,
   );
 }
 

@@ -1,6 +1,6 @@
 // Opens the embedded database in whatever state a crash or a failing card has left it.
 import { existsSync } from 'node:fs';
-import { access, constants, readdir, rename } from 'node:fs/promises';
+import { access, constants, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { REPAIR_REPORT } from '../../contracts/restore-report.js';
 import { messageOf, Problem, StartupError } from '../errors/problem.js';
@@ -62,9 +62,26 @@ export async function openOrReplace(settings: Settings): Promise<Recovery> {
       `${state}, and ${hasSnapshot ? 'its snapshot cannot' : 'no automatic backup can'} be read: move "${folders.join('" and "')}" out of ${home}, and restore a backup.`,
     );
   }
-  if (found) log.error(`${state}, and is set aside as ${await setAside(folder)}`);
+  const aside = found && (await setAside(folder));
+  const postgres = await openNew(home).catch(async (error: unknown) => {
+    // A new one fails too, so the fault is not the old one's.
+    await rm(folder, { recursive: true, force: true });
+    if (aside) await rename(aside, folder);
+    throw error;
+  });
+  if (aside) log.error(`${state}, and is set aside as ${aside}`);
+  return { postgres, copy };
+}
+
+/** @throws StartupError */
+async function openNew(home: string): Promise<Postgres> {
   await createEmbedded(home);
-  return { postgres: await openEmbedded(home), copy };
+  return openEmbedded(home).catch(async (error: unknown) => {
+    await assertMachineIsFit(home, error);
+    throw new StartupError(
+      `Not even a new embedded database opens (${reasonOf(error)}): reinstall Switchboard.`,
+    );
+  });
 }
 
 /** Restores what the database has lost. Call it in the transaction that has migrated it. */
@@ -153,15 +170,12 @@ async function openRepaired(
     return { postgres, repairs: await checkAndRepair(postgres.pool) };
   } catch (error) {
     await postgres?.close();
-    if (isDiskFull(home)) throw new Problem('disk_full');
-    if (isOutOfMemory(error))
-      throw new StartupError(
-        'There is too little memory to open the embedded database: free about 300 MB, or set DATABASE_URL to use a Postgres server.',
-      );
-    await assertWritable(home, databaseFolder(home));
-    return { damage: messageOf(error).split('\n')[0]?.slice(0, 200) ?? '' };
+    await assertMachineIsFit(home, error);
+    return { damage: reasonOf(error) };
   }
 }
+
+const reasonOf = (error: unknown): string => messageOf(error).split('\n')[0]?.slice(0, 200) ?? '';
 
 /** @returns its new path */
 async function setAside(path: string): Promise<string> {
@@ -170,7 +184,14 @@ async function setAside(path: string): Promise<string> {
   return aside;
 }
 
-async function assertWritable(home: string, folder: string): Promise<void> {
+/** @param failure why the database did not open */
+async function assertMachineIsFit(home: string, failure: unknown): Promise<void> {
+  if (isDiskFull(home)) throw new Problem('disk_full');
+  if (isOutOfMemory(failure))
+    throw new StartupError(
+      'There is too little memory to open the embedded database: free about 300 MB, or set DATABASE_URL to use a Postgres server.',
+    );
+  const folder = databaseFolder(home);
   try {
     for (const name of ['.', ...(await readdir(folder, { recursive: true }))])
       await access(join(folder, name), constants.R_OK | constants.W_OK);

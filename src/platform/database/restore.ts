@@ -25,17 +25,28 @@ export function reportOn(
   { configuration, createdAt }: Copy,
   cause: RestoreReport['cause'],
 ): RestoreReport {
-  const onlyIn = (one: Configuration, other: Configuration, table: string): JsonObject[] =>
-    differenceBy(rowsOf(one, table), rowsOf(other, table), ({ id }) => id);
-  const removed = NAMED_TABLES.flatMap((table) => onlyIn(present, configuration, table));
+  const removed = NAMED_TABLES.flatMap((table) =>
+    differenceBy(rowsOf(present, table), rowsOf(configuration, table), idOf),
+  );
+  const revived = (table: string): Names => {
+    const validIn = (one: Configuration): JsonObject[] => rowsOf(one, table).filter(isValid);
+    return namesOf(isBlank(present) ? [] : differenceBy(validIn(configuration), validIn(present), idOf));
+  };
   return {
     cause,
     backupAt: createdAt.toISOString(),
     // Each start adds the system's services again.
     removed: namesOf(removed.filter(({ source }) => source !== 'system')),
-    addedKeys: namesOf(isBlank(present) ? [] : onlyIn(configuration, present, 'tokens')),
+    addedKeys: revived('tokens'),
+    addedUsers: revived('users'),
   };
 }
+
+const idOf = ({ id }: JsonObject): unknown => id;
+
+/** For a key or a user. */
+const isValid = ({ isSuspended, hasExpired, expiresAt }: JsonObject): boolean =>
+  !isSuspended && !hasExpired && (!expiresAt || Date.parse(expiresAt as string) > Date.now());
 
 const namesOf = (rows: JsonObject[]): Names => ({
   names: rows.slice(0, MAX_NAMES).map(({ name }) => name as string),

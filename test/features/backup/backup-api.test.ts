@@ -100,9 +100,14 @@ test('a restore says what it loses, first in a preview, and ends logins, invitat
   const host = await withKey(gateway, { name: 'Old phone' });
   const invited = await gateway.api('POST', '/users', { name: 'Invited', role: 'admin' });
   const [, code] = invited.invitation.url.split('=');
+  const [left, suspended] = [await addPerson(gateway, 'admin'), await addPerson(gateway)];
+  const expiresAt = new Date(Date.now() + 3000);
+  await withKey(gateway, { name: 'Expired', expiresAt });
   const file = await download(admin);
 
-  await gateway.api('DELETE', `/keys/${(await gateway.api('GET', '/keys')).items[0].id}`);
+  for (const { id } of (await gateway.api('GET', '/keys')).items) await gateway.api('DELETE', `/keys/${id}`);
+  await gateway.api('DELETE', `/users/${left.id}`);
+  await gateway.api('PATCH', `/users/${suspended.id}`, { isSuspended: true });
   const later = await gateway.addNode({ name: 'Later' });
   const restorer = await addPerson(gateway, 'admin', { name: 'Restorer' });
   await hear('place_order', { item: 'tea' });
@@ -113,7 +118,9 @@ test('a restore says what it loses, first in a preview, and ends logins, invitat
     backupAt: JSON.parse(file).createdAt,
     removed: { names: ['Later', 'Restorer'], total: 2 },
     addedKeys: { names: ['Old phone'], total: 1 },
+    addedUsers: { names: [left.name, suspended.name], total: 2 },
   };
+  await until(() => new Date() > expiresAt);
   expect((await restore(restorer, file, { query: '?preview=true' })).report).toEqual(report);
   expect([(await approvals()).length, await outcomeOf(admin, 'GET', `/mcp-servers/${later.id}`)]).toEqual([
     1, 200,
@@ -148,6 +155,32 @@ test("a restore keeps this gateway's config file in force, and its password if t
   await gateway.restart();
   expect((await gateway.api('GET', '/config-file')).path).toBe(config);
   await gateway.api('POST', '/auth/login', { password: PASSWORD });
+});
+
+test('where programs are refused, a restore adds none and names no other file, but keeps those that are there', async () => {
+  const [config, otherConfig] = ['config.json', 'other.json'].map((name) => join(scratchFolder(), name));
+  writeFileSync(config, JSON.stringify({ mcpServers: { mine: { command: 'true', disabled: true } } }));
+  writeFileSync(otherConfig, '{"mcpServers": {}}');
+  const [gateway, other] = await Promise.all([
+    Gateway.start({ SWITCHBOARD_ALLOW_STDIO: 'false' }, ['--config', config]),
+    Gateway.start({}, ['--config', otherConfig]),
+  ]);
+  const [admin, otherAdmin] = [await logIn(gateway), await logIn(other)];
+  const refusalOfOther = async () => {
+    const { code, params } = await restore(admin, await download(otherAdmin));
+    return [code, params?.name];
+  };
+  expect(await refusalOfOther()).toEqual(['backup_has_program', otherConfig]);
+  await other.api('POST', '/mcp-services', { name: 'mine', command: 'false' });
+  expect(await refusalOfOther()).toEqual(['backup_has_program', 'mine']);
+  expect(await restore(admin, await download(admin))).toMatchObject({ counts: { services: 1 } });
+});
+
+test('a passphrase opens its backup as it was typed, with a space at its end', async () => {
+  const admin = await logIn(await Gateway.start());
+  const typed = { passphrase: 'typed on a phone ' };
+  const { text } = await admin.request('POST', '/api/backup', typed);
+  expect(await restore(admin, text, typed)).toMatchObject({ report: { cause: 'asked' } });
 });
 
 test('the backup of 0.1.0 is upgraded as it is restored', async () => {

@@ -191,13 +191,47 @@ describe('an automatic backup', () => {
     await gateway.stop();
   });
 
+  test('of the configuration before a mistake outlasts the copies that follow', async () => {
+    const gateway = await Gateway.start(EMBEDDED);
+    const backUp = () => succeeds(['backup', join(scratchFolder(), 'backup.json')], gateway.env);
+    const { id } = await gateway.addNode();
+    await backUp();
+    const before = backupsOf(gateway).at(-1);
+    await gateway.api('DELETE', `/mcp-servers/${id}`);
+    for (let copies = 0; copies < 3; copies++) await backUp();
+    await gateway.stop();
+    expect(await succeeds(['restore', before, '--force'], gateway.env)).toContain('Restored 1 node');
+  });
+
+  test('that cannot be written fails no command, and a backup that is made of the last one has its time', async () => {
+    const gateway = await Gateway.start(EMBEDDED);
+    await gateway.stop();
+    const { createdAt } = JSON.parse(readFileSync(backupsOf(gateway).at(-1), 'utf8'));
+    const file = join(scratchFolder(), 'backup.json');
+    const env = {
+      ...gateway.env,
+      READ_ONLY_FOLDER: join(gateway.home, 'backups'),
+      NODE_OPTIONS: `--import=${resolve('test/support/read-only-folder.js')}`,
+    };
+    await gateway.launch([], env);
+    expect((await run(['backup', file], env)).errors).toContain(`changes after ${createdAt} are missing`);
+    expect(JSON.parse(readFileSync(file, 'utf8')).createdAt).toBe(createdAt);
+    await gateway.stop();
+
+    const errors = expect.stringMatching(/^No automatic backup can be written [^\n]+\.\n$/);
+    expect([await run(['restore', file], env), await run(['reset-password'], env)]).toEqual([
+      { code: 0, output: expect.stringContaining('Restored'), errors },
+      { code: 0, output: expect.stringContaining('setup#code='), errors },
+    ]);
+  });
+
   test('follows a revocation unasked, and the three newest stay, with the last of three days', async () => {
     const gateway = await Gateway.start(EMBEDDED);
     const { id } = await gateway.api('POST', '/keys', { name: 'Lost phone' });
     await succeeds(['backup', join(scratchFolder(), 'backup.json')], gateway.env);
-    const [, today] = /(\d{4}-\d\d-\d\d)\.json$/.exec(backupsOf(gateway).at(-1));
+    const [, today] = /(\d{4}-\d\d-\d\d)-\w+\.json$/.exec(backupsOf(gateway).at(-1));
     const days = ['2020-01-01', '2020-01-02', '2020-01-02', '2020-01-03', today, today, today];
-    const names = days.map((day, index) => `0001${index}0-${day}.json`);
+    const names = days.map((day, index) => `0001${index}0-${day}-${index}.json`);
     for (const name of [...names, `${names[0]}.12345`])
       writeFileSync(join(gateway.home, 'backups', name), '');
 
@@ -206,7 +240,7 @@ describe('an automatic backup', () => {
       () =>
         expect(backupsOf(gateway).map((file) => basename(file))).toEqual([
           ...[2, 3, 5, 6].map((index) => names[index]),
-          `000161-${today}.json`,
+          expect.stringContaining(`000161-${today}-`),
         ]),
       90_000,
     );

@@ -15,6 +15,7 @@ import { eventually, scratchFolder, until } from '../../support/basics.js';
 import { configurationOf } from '../../support/furnished.js';
 import { Gateway, switchboard } from '../../support/gateway.js';
 import { addPerson, outcomeOf, withHeaders, withKey } from '../../support/people.js';
+import { copyPackage } from '../../support/package-copy.js';
 import { nodeWithShop } from '../../support/shop.js';
 
 const PAGE = 8192;
@@ -82,8 +83,8 @@ async function expectToWork() {
   await gateway.addNode();
 }
 
-async function refusal() {
-  const { code, errors } = await switchboard(['start'], gateway.env).finished();
+async function refusal(env = {}) {
+  const { code, errors } = await switchboard(['start'], { ...gateway.env, ...env }).finished();
   expect([code, errors]).toEqual([1, expect.stringMatching(/^[^\n]+\.\n$/)]);
   return errors;
 }
@@ -178,13 +179,38 @@ test('a database that was rolled back repeats no call, and revives no key or log
   expect((await withHeaders(gateway, headers).api('GET', '/auth')).isLoggedIn).toBe(true);
 });
 
+test('a database that was rolled back past only a logout is found out after a clean stop', async () => {
+  const folder = join(copyOfSource().home, 'database');
+  await gateway.launch();
+  await until(async () => (await gateway.api('GET', '/backup')).automatic.writtenAt);
+  gateway.child.process.kill('SIGSTOP');
+  cpSync(folder, `${folder}-earlier`, { recursive: true });
+  gateway.child.process.kill('SIGCONT');
+  await withHeaders(gateway, person.headers).api('POST', '/auth/logout');
+  await gateway.stop();
+  rmSync(folder, { recursive: true });
+  renameSync(`${folder}-earlier`, folder);
+  await gateway.launch();
+  expect([await isLoggedIn(), await report()]).toMatchObject([false, { cause: 'behind' }]);
+});
+
+test("a good database stays in its place when it is Switchboard's own files that are damaged", async () => {
+  const TEST_PACKAGE = copyPackage();
+  writeFileSync(join(TEST_PACKAGE, 'dist/embedded-worker.js'), Buffer.alloc(PAGE));
+  copyOfSource();
+  const errors = await refusal({ TEST_PACKAGE });
+  expect([errors, setAside()]).toEqual([expect.stringContaining('reinstall Switchboard'), []]);
+  await gateway.launch();
+  expect([await callCount(), await isLoggedIn(), await report()]).toEqual([CALLS, true, null]);
+});
+
 describe('without a database', () => {
   beforeEach(() => rmSync(join(copyOfSource().home, 'database'), { recursive: true }));
 
   test('a damaged automatic backup is passed over for the one before it', async () => {
     const newest = backups().at(-1);
     writeFileSync(
-      newest.replace(/\d+(?=-\d{4}-\d\d-\d\d\.json)/, '000099'),
+      newest.replace(/\d+(?=-\d{4}-\d\d-\d\d-\w+\.json)/, '000099'),
       readFileSync(newest).subarray(0, 500),
     );
     await gateway.launch();
