@@ -1,15 +1,20 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type pg from 'pg';
 import { codeOf, messageOf, StartupError } from '../errors/problem.js';
 import { syncFolder, syncTree } from '../files.js';
+import { log } from '../logging/log.js';
 import { packagePath } from '../settings/product.js';
 import { EmbeddedThread } from './embedded-thread.js';
 import { unwritableHome } from './home-lock.js';
 import { maintain } from './maintenance.js';
 import { PriorityPool } from './priority-pool.js';
 import { WorkerSocket } from './worker-socket.js';
+
+/** These are the same in every database, and Postgres does not start if one is empty. */
+const CONSTANT_FILES = ['PG_VERSION', 'base/5/PG_VERSION', 'pg_hba.conf'];
+const EMPTY_DATABASE = 'prisma/empty-database.tgz';
 
 export interface Postgres {
   pool: pg.Pool;
@@ -51,13 +56,24 @@ export async function openEmbedded(home: string): Promise<Postgres> {
   };
 }
 
+export async function rebuildConstantFiles(home: string): Promise<void> {
+  const cwd = databaseFolder(home);
+  const emptied = CONSTANT_FILES.filter(
+    (name) => statSync(join(cwd, name), { throwIfNoEntry: false })?.size === 0,
+  );
+  if (emptied.length === 0) return;
+  for (const name of emptied) log.warn(`The database's file ${name} is damaged, and is rebuilt`);
+  const { extract } = await import('tar');
+  await extract({ file: packagePath(EMPTY_DATABASE), cwd, preserveOwner: false }, emptied);
+}
+
 /**
  * Unpacks the empty database that the build has made. The folder gets its name only when it is complete, so a start
  * that is cut short leaves nothing half made.
  * @throws StartupError
  */
 export async function createEmbedded(home: string): Promise<void> {
-  const file = packagePath('prisma/empty-database.tgz');
+  const file = packagePath(EMPTY_DATABASE);
   const { extract } = await import('tar');
   try {
     for (const name of await readdir(home)) {

@@ -24,7 +24,13 @@ import {
   upgrade,
 } from './configuration.js';
 import { isDiskFull } from './embedded-thread.js';
-import { createEmbedded, databaseFolder, openEmbedded, type Postgres } from './embedded.js';
+import {
+  createEmbedded,
+  databaseFolder,
+  openEmbedded,
+  type Postgres,
+  rebuildConstantFiles,
+} from './embedded.js';
 import { unwritableHome } from './home-lock.js';
 import { isOutOfMemory } from './outage.js';
 import { checkAndRepair, type Repairs } from './repair.js';
@@ -166,6 +172,7 @@ async function openRepaired(
   try {
     // The version that wrote a snapshot never synced its database. Once that is open, its files come and go.
     if (existsSync(snapshotPath(home))) await syncTree(databaseFolder(home));
+    await rebuildConstantFiles(home);
     postgres = await openEmbedded(home);
     return { postgres, repairs: await checkAndRepair(postgres.pool) };
   } catch (error) {

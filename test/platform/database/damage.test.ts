@@ -89,7 +89,7 @@ async function refusal(env = {}) {
   return errors;
 }
 
-test('indexes and sequences that are 8 KB short are rebuilt, and nothing is lost', async () => {
+test('indexes, sequences and constant files that are 8 KB short are rebuilt, and nothing is lost', async () => {
   copyOfSource();
   const names = [
     'calls_nodeId_id_idx',
@@ -97,6 +97,9 @@ test('indexes and sequences that are 8 KB short are rebuilt, and nothing is lost
     'nodes_position_seq',
     'tokens_hash_key',
     'pg_enum_oid_index',
+    'PG_VERSION',
+    'base/5/PG_VERSION',
+    'pg_hba.conf',
   ];
   for (const name of [...names, 'pg_logical/replorigin_checkpoint']) cutShort(name);
   writeFileSync(pathOf('postmaster.pid'), '');
