@@ -36,8 +36,11 @@ export async function publish(
   { databaseUrl, home }: Settings,
   { database: { pool }, sealer }: Storage,
 ): Promise<void> {
-  if (databaseUrl) return void (await pool.query(`NOTIFY ${CHANNEL}`));
-  // The write is stored already, so the command has still to say what it did.
+  if (databaseUrl) {
+    await pool.query(`NOTIFY ${CHANNEL}`);
+    return;
+  }
+  // The write is stored already, so a failure here must not keep the command from saying what it did.
   await addAutomaticBackup(home, { database: pool, sealer }, await readConfiguration(pool)).catch((error) =>
     console.error(
       `No automatic backup can be written (${messageOf(error)}): check that the home folder has room and can be written.`,
