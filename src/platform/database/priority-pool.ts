@@ -1,31 +1,20 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import pTimeout from 'p-timeout';
 import pg from 'pg';
 import { FairSemaphore } from '../shares.js';
+import { WorkContext } from '../work-context.js';
 
 /** On a server, ordinary queries leave this many connections to callers. */
 const RESERVED = 2;
 const ORDINARY = '';
 
-const storage = new AsyncLocalStorage<{ lane: string }>();
-/** Timers keep the context in which they were started, also after its work has ended. */
-const running = new Set<object | undefined>();
+const priority = new WorkContext<{ lane: string }>();
 
 /**
  * Lets the queries of `work` go before the ordinary ones that wait. It is for short queries that a caller waits for.
  * @param lane usually the owner of the caller's node, since lanes take turns
  */
-export async function withPriority<T>(lane: string, work: () => Promise<T>): Promise<T> {
-  const context = { lane };
-  running.add(context);
-  try {
-    return await storage.run(context, work);
-  } finally {
-    running.delete(context);
-    // Before Node 24, every promise of the process is slower while a storage is on.
-    if (running.size === 0) storage.disable();
-  }
-}
+export const withPriority = <T>(lane: string, work: () => Promise<T>): Promise<T> =>
+  priority.run({ lane }, work);
 
 type Connected = (error: Error | undefined, client: pg.PoolClient | undefined, done: () => void) => void;
 
@@ -40,8 +29,7 @@ export class PriorityPool extends pg.Pool {
   override connect(): Promise<pg.PoolClient>;
   override connect(callback: Connected): void;
   override connect(callback?: Connected): Promise<pg.PoolClient> | void {
-    const context = storage.getStore();
-    const connecting = this.connectIn(context && running.has(context) ? context.lane : ORDINARY);
+    const connecting = this.connectIn(priority.current?.lane ?? ORDINARY);
     if (!callback) return connecting;
     connecting.then(
       (client) => callback(undefined, client, client.release.bind(client)),

@@ -1,6 +1,6 @@
 // Who is doing what. It travels beside a request, down to the transaction that writes the change and its entry.
-import { AsyncLocalStorage } from 'node:async_hooks';
 import type { AuditAction } from '../../../contracts/audit-actions.js';
+import { WorkContext } from '../../work-context.js';
 
 export const AUDIT_SOURCES = ['login', 'key', 'password', 'oidc', 'link', 'file', 'command'] as const;
 
@@ -22,25 +22,12 @@ export interface AuditContext {
   entryId?: number;
 }
 
-const storage = new AsyncLocalStorage<AuditContext>();
-/** Timers and sockets keep the context in which they were started, also after its work has ended. */
-const running = new Set<AuditContext | undefined>();
+const context = new WorkContext<AuditContext>();
 
-export async function withAudit<T>(audit: AuditContext, work: () => Promise<T>): Promise<T> {
-  running.add(audit);
-  try {
-    return await storage.run(audit, work);
-  } finally {
-    running.delete(audit);
-    // Before Node 24, every promise of the process is slower while it is on.
-    if (running.size === 0) storage.disable();
-  }
-}
+export const withAudit = <T>(audit: AuditContext, work: () => Promise<T>): Promise<T> =>
+  context.run(audit, work);
 
-export function currentAudit(): AuditContext | undefined {
-  const audit = storage.getStore();
-  return running.has(audit) ? audit : undefined;
-}
+export const currentAudit = (): AuditContext | undefined => context.current;
 
 /** For what is learned on the way, such as who logs in. Call it before the first write. */
 export const amendAudit = (known: Partial<AuditContext>): void =>
