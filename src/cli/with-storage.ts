@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { countsOf } from '../features/backup/transfer.js';
 import { CHANNEL } from '../platform/cluster/peers.js';
 import { addAutomaticBackup } from '../platform/database/automatic-backups.js';
@@ -6,6 +6,7 @@ import { type Configuration, readConfiguration } from '../platform/database/conf
 import { openStorage, type Storage } from '../platform/database/database.js';
 import { databaseFolder } from '../platform/database/embedded.js';
 import { lockHome } from '../platform/database/home-lock.js';
+import { dataFoldersIn } from '../platform/database/recovery.js';
 import { messageOf, StartupError } from '../platform/errors/problem.js';
 import type { Settings } from '../platform/settings/settings.js';
 
@@ -50,8 +51,7 @@ export async function publish(
 
 /** A mistyped home would otherwise become a new, empty gateway. */
 export function assertHasData({ databaseUrl, home }: Settings): void {
-  if (databaseUrl || ['database', 'backups', 'snapshots'].some((name) => existsSync(`${home}/${name}`)))
-    return;
+  if (databaseUrl || dataFoldersIn(home).length) return;
   throw new StartupError(
     `The home folder ${home} holds no gateway: set SWITCHBOARD_HOME or DATABASE_URL as for "switchboard start".`,
   );

@@ -66,7 +66,12 @@ export class AutomaticBackupWriter implements OnModuleInit, OnApplicationShutdow
     const configuration = await readConfiguration(pool);
     const digest = digestOf(configuration);
     if (digest === this.writtenDigest) return;
-    await addAutomaticBackup(this.settings.home, { database: pool, sealer: this.sealer }, configuration);
+    await addAutomaticBackup(
+      this.settings.home,
+      { database: pool, sealer: this.sealer },
+      configuration,
+      digest,
+    );
     this.writtenDigest = digest;
     this.writtenAt = new Date();
   }

@@ -49,6 +49,7 @@ export async function addAutomaticBackup(
   home: string,
   { database, sealer }: { database: Queryable; sealer: Sealer },
   configuration: Configuration,
+  contentDigest = digestOf(configuration),
 ): Promise<void> {
   const earlier = await listAutomaticBackups(home);
   const { rows } = await database.query<{ value: string }>('SELECT value FROM properties WHERE key = $1', [
@@ -56,7 +57,7 @@ export async function addAutomaticBackup(
   ]);
   const number = Math.max(earlier[0]?.number ?? 0, Number(rows[0]?.value ?? 0)) + 1;
   const day = new Date().toISOString().slice(0, 10);
-  const digest = Buffer.from(sealer.hash(digestOf(configuration)), 'base64url').toString('hex', 0, 4);
+  const digest = Buffer.from(sealer.hash(contentDigest), 'base64url').toString('hex', 0, 4);
   const path = join(backupsFolder(home), `${String(number).padStart(6, '0')}-${day}-${digest}.json`);
   await storeProperty(database, BACKUP_NUMBER, number);
   await makeFolder(backupsFolder(home), 0o700);

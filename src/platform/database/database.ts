@@ -3,7 +3,6 @@ import pg from 'pg';
 import { Problem, StartupError } from '../errors/problem.js';
 import type { Sealer } from '../secrets/sealer.js';
 import type { Settings } from '../settings/settings.js';
-import { storable } from '../text.js';
 import { currentAudit } from './audit/context.js';
 import { type Recorder, writeEntry } from './audit/entry.js';
 import { type Changes, changesIn, type Note, NOTES } from './changes.js';
@@ -14,7 +13,7 @@ import { clearQueryHistoryAfterUse } from './query-history.js';
 import { catchUp, openOrReplace, type Recovery, retireSnapshot } from './recovery.js';
 import { loadSealer } from './secret-key.js';
 import { openServer } from './server.js';
-import { type Paging, type Sql, sql } from './sql.js';
+import { type Paging, rowsFrom, type Sql, sql } from './sql.js';
 
 export type Transaction = Prisma.TransactionClient;
 
@@ -69,11 +68,8 @@ export class Database extends PrismaClient {
     return inTransaction(this.pool, work, 'BEGIN; SET LOCAL synchronous_commit = off');
   }
 
-  /** Characters that Postgres cannot hold are replaced, so that an id with one is unknown and not an error. */
-  async rows<Row>({ text, values }: Sql): Promise<Row[]> {
-    const clean = (value: unknown): unknown =>
-      typeof value === 'string' ? storable(value) : Array.isArray(value) ? value.map(clean) : value;
-    return (await this.pool.query(text, values.map(clean))).rows as Row[];
+  rows<Row>(statement: Sql): Promise<Row[]> {
+    return rowsFrom(this.pool, statement);
   }
 
   /** One page of an ordered query, with the number of all its rows. */

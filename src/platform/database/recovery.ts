@@ -45,6 +45,10 @@ export interface Recovery {
   hasLostHistory?: boolean;
 }
 
+/** The folders of a home that hold a database or a copy of one. */
+export const dataFoldersIn = (home: string): string[] =>
+  ['database', 'backups', 'snapshots'].filter((name) => existsSync(join(home, name)));
+
 /** A database that cannot be repaired is set aside for a new one, if there is a copy to fill that. Otherwise it stays. */
 export async function openOrReplace(settings: Settings): Promise<Recovery> {
   const { home } = settings;
@@ -63,9 +67,8 @@ export async function openOrReplace(settings: Settings): Promise<Recovery> {
   const state = `The embedded database is ${found ? `damaged (${found.damage})` : 'missing'}`;
   const hasSnapshot = existsSync(snapshotPath(home));
   if (!copy && (found || hasSnapshot || (await listAutomaticBackups(home)).length)) {
-    const folders = ['database', 'backups', 'snapshots'].filter((name) => existsSync(join(home, name)));
     throw new StartupError(
-      `${state}, and ${hasSnapshot ? 'its snapshot cannot' : 'no automatic backup can'} be read: move "${folders.join('" and "')}" out of ${home}, and restore a backup.`,
+      `${state}, and ${hasSnapshot ? 'its snapshot cannot' : 'no automatic backup can'} be read: move "${dataFoldersIn(home).join('" and "')}" out of ${home}, and restore a backup.`,
     );
   }
   const aside = found && (await setAside(folder));

@@ -1,9 +1,8 @@
 import { clamp, sumBy } from 'es-toolkit/math';
 import type pg from 'pg';
 import { FairSemaphore } from '../shares.js';
-import { storable } from '../text.js';
 import { Prisma } from './generated/client.js';
-import { type Paging, type Sql, sql } from './sql.js';
+import { type Paging, rowsFrom, type Sql, sql } from './sql.js';
 
 /** A slice is sized to take about this long, on a slow board as on a server. */
 const SLICE_MS = 10;
@@ -92,14 +91,13 @@ export class Scan {
     userId: string,
     work: (query: <Row>(statement: Sql) => Promise<Row[]>) => Promise<T>,
   ): Promise<T> {
-    const clean = (value: unknown): unknown => (typeof value === 'string' ? storable(value) : value);
     return turns.run(userId, async () => {
       // A lost connection also fails the query that is under way.
       const ignore = (): void => {};
       const client = (await this.pool.connect()).on('error', ignore);
       let failure: Error | undefined;
       try {
-        return await work(async ({ text, values }) => (await client.query(text, values.map(clean))).rows);
+        return await work((statement) => rowsFrom(client, statement));
       } catch (error) {
         throw (failure = error as Error);
       } finally {

@@ -1,3 +1,4 @@
+import type pg from 'pg';
 import { storable } from '../text.js';
 import { Prisma } from './generated/client.js';
 
@@ -23,3 +24,11 @@ function patternOf(character: string): string {
   const cases = new Set([character, lower, upper, lower.toUpperCase(), upper.toLowerCase()]);
   return `[${[...cases].filter((each) => Array.from(each).length === 1).join('')}]`;
 }
+
+/** Characters that Postgres cannot hold are replaced, so that an id with one is unknown and not an error. */
+export async function rowsFrom<Row>(client: Pick<pg.Pool, 'query'>, { text, values }: Sql): Promise<Row[]> {
+  return (await client.query(text, values.map(clean))).rows as Row[];
+}
+
+const clean = (value: unknown): unknown =>
+  typeof value === 'string' ? storable(value) : Array.isArray(value) ? value.map(clean) : value;
