@@ -2,6 +2,7 @@
 import { registerDriver } from '../engine/upstream/driver.js';
 import { programDriver } from '../engine/upstream/drivers/program/program-driver.js';
 import { remoteDriver } from '../engine/upstream/drivers/remote/remote-driver.js';
+import { routineDriver } from '../engine/upstream/drivers/routine/routine-driver.js';
 import { webDriver } from '../engine/upstream/drivers/web/web-driver.js';
 import { everydayDriver } from '../features/everyday/everyday-driver.js';
 
@@ -10,3 +11,4 @@ registerDriver(remoteDriver);
 registerDriver(webDriver);
 registerDriver(programDriver);
 registerDriver(everydayDriver);
+registerDriver(routineDriver);

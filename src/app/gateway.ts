@@ -1,6 +1,7 @@
 import { access, constants } from 'node:fs/promises';
 import type { INestApplicationContext } from '@nestjs/common';
 import { InFlight } from '../engine/calls/in-flight.js';
+import { Questions } from '../engine/calls/questions/questions.js';
 import { EventBus } from '../engine/state/event-bus.js';
 import { OwnAddress } from '../engine/state/own-address.js';
 import { PreferenceStore } from '../engine/state/preference-store.js';
@@ -59,6 +60,7 @@ export async function startGateway(settings: Settings, demo?: Demo): Promise<Gat
     app,
     async stop() {
       app.get(Scheduler).stop();
+      app.get(Questions).cancelAll();
       // The other replicas take over the outbox as soon as this one has said that it leaves.
       await app.get(Outbox).stop();
       await Promise.all([app.get(Ownership).stop(), app.get(InFlight).drained()]);

@@ -653,6 +653,14 @@ export const problemCodes = {
     "The service's stream asks for messages at {address}, which answers HTTP {status}. A proxy in front of it may not pass that path on: enter the service's own URL, or its Streamable HTTP one.",
   ],
   task_unfinished: [502, "The service's task gave no result ({status}: {reason})."],
+  service_wants_more: [
+    502,
+    'The service asks for something other than an answer from its user, or keeps asking.',
+  ],
+  service_asks_otherwise: [
+    502,
+    'The tool stopped at a question that it can ask only in an older version of MCP. Switchboard now uses that version, so make the call again.',
+  ],
   service_timeout: [504, 'The service did not answer within {seconds} seconds.'],
   service_broke_off: [502, 'The service broke off before its answer was complete.'],
   service_error: [502, 'The service reported an error: {reason}'],

@@ -47,8 +47,20 @@ export const namesIn = (steps: Step[], kind: string): string[] =>
 export const sourcesOf = (steps: Step[]): number[] => namesIn(steps, 'step').map(Number);
 
 export function sayDuration(seconds: number, t: Translate): string {
-  if (seconds % 3600 === 0) return t('{count, plural, one {# hour} other {# hours}}', { count: seconds / 3600 });
+  if (seconds % 3600 === 0)
+    return t('{count, plural, one {# hour} other {# hours}}', { count: seconds / 3600 });
   return seconds % 60 === 0
     ? t('{count, plural, one {# minute} other {# minutes}}', { count: seconds / 60 })
     : t('{count, plural, one {# second} other {# seconds}}', { count: seconds });
+}
+
+/** A step as it is listed to whoever must agree. @param what its summary or its arguments */
+export function sayStep(
+  { number, tool, isKnown }: { number: number; tool: string; isKnown: boolean },
+  what: string,
+  t: Translate,
+): string {
+  return isKnown
+    ? t('step {number}: {tool} ({what})', { number, tool, what })
+    : t('step {number}: {tool} ({what}), which is checked when its turn comes', { number, tool, what });
 }

@@ -12,6 +12,7 @@ export const TROUBLE_CODES = [
   'rule_unfit',
   'rule_without_tool',
   'fixed_argument_unfit',
+  'routine_withheld',
 ] as const;
 export type TroubleCode = (typeof TROUBLE_CODES)[number];
 
@@ -28,4 +29,5 @@ export const troubleLabel = (code: TroubleCode, t: Translate): string =>
     rule_unfit: t('Tools are withheld'),
     rule_without_tool: t('Tools have gone'),
     fixed_argument_unfit: t('A fixed argument does not fit'),
+    routine_withheld: t('A routine lacks a tool'),
   })[code];

@@ -5,6 +5,8 @@ import { Content } from './calls/content.js';
 import { DeviceLists } from './calls/home/device-lists.js';
 import { InFlight } from './calls/in-flight.js';
 import { McpMethods } from './calls/mcp-methods.js';
+import { Preparer } from './calls/prepare.js';
+import { Questions } from './calls/questions/questions.js';
 import { Approvals } from './calls/rules/approvals.js';
 import { CallCounts } from './calls/rules/call-counts.js';
 import { Confirmations } from './calls/rules/confirmations.js';
@@ -31,6 +33,7 @@ const shared = [
   Content,
   InFlight,
   McpMethods,
+  Questions,
   Upstream,
   GrantStore,
   Toolsets,
@@ -52,6 +55,7 @@ const shared = [
 @Module({
   providers: [
     ...shared,
+    Preparer,
     Gate,
     Approvals,
     CallCounts,

@@ -1,14 +1,13 @@
 import type { JsonObject } from '../../contracts/json.js';
 import type { KeyedRule } from '../../contracts/rules.js';
 import type { Schema } from '../../contracts/schema.js';
-import { isAdapted } from '../toolset/entries.js';
 import { boundsByName } from '../toolset/tool-rules.js';
 import { convert, fitArguments, fits, hasParameter, propertyOf } from '../toolset/values.js';
-import type { Call, PreparedCall, ResolvedTool } from './call.js';
+import { type Call, isFitted, type PreparedCall, type ResolvedTool } from './call.js';
 
 /** Corrects a model's arguments, and fills in what the binding and its rules give. */
 export function prepareArguments(call: Call, tool: ResolvedTool): JsonObject {
-  const given = isAdapted(call.caller.view) ? fitArguments(call.arguments, tool.schema) : call.arguments;
+  const given = isFitted(call) ? fitArguments(call.arguments, tool.schema) : call.arguments;
   if (tool.kind !== 'service') return given;
   const { binding, rules, schema, inherited } = tool;
   const args = withBoundArguments(given, binding.fixedArguments, rules, schema);

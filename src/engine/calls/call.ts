@@ -1,12 +1,15 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
+import { mapValues } from 'es-toolkit/object';
 import type { JsonObject } from '../../contracts/json.js';
+import type { Step } from '../../contracts/routine.js';
 import type { KeyedRule, Verdict } from '../../contracts/rules.js';
 import type { Redact } from '../../platform/secrets/redaction.js';
 import type { CallRecord, CallStatus } from '../state/call-record.js';
+import { maskFixed } from '../state/fixed-secrets.js';
 import type { BindingRecord, NodeRecord, ServiceRecord } from '../state/records.js';
 import type { ServedBinding } from '../state/registry.js';
-import type { BuiltInEntry, ServiceEntry, Toolset } from '../toolset/entries.js';
-import type { ServiceCaller } from '../upstream/client.js';
+import { type BuiltInEntry, isAdapted, type ServiceEntry, type Toolset } from '../toolset/entries.js';
+import type { Answer, ServiceCaller } from '../upstream/client.js';
 import type { RpcError } from '../upstream/failure.js';
 import { type Caller, type ReplyLimits, voiceLimits } from './caller.js';
 import type { Later } from './later.js';
@@ -18,7 +21,7 @@ export interface Call {
   name: string;
   arguments: JsonObject;
   meta?: JsonObject;
-  /** The call of the built-in that made this one. A child is its node's own call, under that node's rules. */
+  /** The call of the built-in or the routine that made this one. A child is its node's own call, under that node's rules. */
   parent?: Call;
   /** The gate sets this when it holds the call, so that the log keeps one record from the question to the end. */
   requestId?: string;
@@ -28,6 +31,32 @@ export interface Call {
   refusal?: string;
   /** Set for a call that is not to run now. It takes every step up to the run, and is then stored. */
   later?: Later;
+  /** Set for a step of a routine. Its tool is named as its service names it. */
+  step?: { number: number; routine: string; serviceId: string; tool: string };
+  /** Set for a routine that the gate has passed or held. */
+  run?: Run;
+  /** A routine and its steps share this in the log. */
+  runId?: string;
+  /** Takes a service's questions to the caller. A child uses its parent's. */
+  questioner?: Questioner;
+}
+
+export interface Questioner {
+  ask(asker: ServiceCall, request: JsonObject, signal?: AbortSignal): Promise<Answer>;
+  /** Sends the URL in a request to the node's owner. @returns whether it was sent */
+  sendLink(asker: ServiceCall, request: JsonObject): Promise<boolean>;
+}
+
+/** How far a routine has come. It is stored with a routine that waits for a person or for its time. */
+export interface Run {
+  /** Set once it has begun or a person is asked about them, so that no edit changes what then runs. */
+  steps?: Step[];
+  /** The index of the next step. */
+  from: number;
+  /** The results that later steps use, by the number of their step. */
+  results: Record<number, string>;
+  /** By the number of the step. Number 0 is for the routine's own rule. */
+  consents: Record<number, Consent>;
 }
 
 export interface Consent {
@@ -53,9 +82,23 @@ export interface PreparedCall<Tool extends ResolvedTool = ResolvedTool> {
   call: Call;
   tool: Tool;
   args: JsonObject;
+  /** Set for a routine: all its steps, the index of the next, and the calls that are still to come. */
+  plan?: { steps: Step[]; from: number; calls: PlannedStep[] };
 }
 
 export type ServiceCall = PreparedCall<ServiceTool>;
+
+export type RoutineCall = ServiceCall & Required<Pick<PreparedCall, 'plan'>>;
+
+export interface PlannedStep extends ServiceCall {
+  number: number;
+  /** The waits before it. */
+  afterMs: number;
+  /** An argument that comes from an earlier result is not known yet, and only says where it will come from. */
+  isKnown: boolean;
+}
+
+export const isRoutine = (prepared: PreparedCall): prepared is RoutineCall => prepared.plan !== undefined;
 
 export const isForService = (prepared: PreparedCall): prepared is ServiceCall =>
   prepared.tool.kind === 'service';
@@ -83,6 +126,12 @@ export interface CallOutcome {
   adaptations?: Adaptation[];
   /** Whether it only tells what has become of an earlier call, and so is no request of its own. */
   isFollowUp?: boolean;
+  /** Whether a routine has something to say even where nobody waits for its reply. */
+  hasNews?: boolean;
+  /** Whether the service asked a question, and got no answer. */
+  isUnanswered?: boolean;
+  /** Set if it is a service's question. It is called when that is given to the caller. */
+  onTold?: Speech['onTold'];
   /** The child call that had this outcome. The log shows it in place of its parent. */
   child?: Call;
 }
@@ -98,11 +147,13 @@ export interface Continuation {
   isRepeat?: boolean;
 }
 
+export type Ran = CallOutcome | Continuation;
+
 /** What was done to a call or its reply on the way. */
 export type Adaptation = CallRecord['adaptations'][number];
 
 /** What the caller gets. */
-export interface Reply extends Pick<CallOutcome, 'rpcError'> {
+export interface Reply extends Pick<CallOutcome, 'rpcError' | 'hasNews'> {
   /** How the call ended, which a relay's result does not show. A reply that only gives a ticket is `ok`. */
   status: CallOutcome['status'];
   result: CallToolResult;
@@ -123,7 +174,15 @@ export const isGone = ({ caller }: Call): boolean => Boolean(caller.signal?.abor
 export const shortNameOf = ({ name }: Call): string => name.slice(0, 100);
 
 /** Whether the model named the tool through `use_tool`, and so may have guessed its parameters. */
-export const mayBeGuessed = ({ parent, consent }: Call): boolean => Boolean(parent && !consent);
+export const mayBeGuessed = ({ parent, consent, step }: Call): boolean =>
+  Boolean(parent && !consent && !step);
+
+/** Whether its arguments are corrected and checked as a model's are. A step's may come from any text. */
+export const isFitted = ({ caller, step }: Call): boolean => isAdapted(caller.view) || Boolean(step);
+
+/** The owner wrote a step's arguments, so nobody else is shown the secrets among them. */
+export const withoutStepSecrets = ({ step }: Call, args: JsonObject): JsonObject =>
+  step ? mapValues(args, maskFixed) : args;
 
 /** The limits for the gateway's own texts and for tickets, which are made for voice whoever reads them. */
 export const textLimitsOf = ({ node, caller }: Call): ReplyLimits => caller.limits ?? voiceLimits(node);

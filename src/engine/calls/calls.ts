@@ -14,34 +14,35 @@ import { systemClock } from '../../platform/time.js';
 import { isFailure } from '../state/call-record.js';
 import { EventBus } from '../state/event-bus.js';
 import { PreferenceStore } from '../state/preference-store.js';
+import type { NodeRecord } from '../state/records.js';
 import { Registry } from '../state/registry.js';
 import type { BuiltInEntry } from '../toolset/entries.js';
 import { Toolsets } from '../toolset/toolsets.js';
 import type { LaterRequest } from '../upstream/client.js';
-import { Upstream } from '../upstream/upstream.js';
-import { prepareArguments } from './arguments.js';
 import type { BuiltIn, Redirect } from './built-ins/built-in.js';
 import {
   type Call,
   type CallOutcome,
-  type Consent,
-  type Continuation,
   failure,
   isForService,
+  isRoutine,
   type PreparedCall,
+  type Ran,
   type Reply,
+  type RoutineCall,
   type ServiceCall,
   shortNameOf,
 } from './call.js';
 import { DeviceLists } from './home/device-lists.js';
-import { isIntent } from './home/targets.js';
-import { personalise } from './personalise.js';
+import { Preparer } from './prepare.js';
+import { Dialogue } from './questions/dialogue.js';
+import { Questions } from './questions/questions.js';
 import { recordOf, routeOf, type Trace } from './record.js';
 import { textOfResult } from './replies.js';
-import { resolveTool, unknownTool } from './resolve.js';
+import { goesOnLater, RoutineRun } from './routines/routine-run.js';
 import { Approvals } from './rules/approvals.js';
-import type { Ruling } from './rules/checks.js';
 import { Confirmations } from './rules/confirmations.js';
+import type { Decision } from './rules/decision.js';
 import { Gate } from './rules/gate.js';
 import { shownArguments } from './rules/held-call.js';
 import { runAtService } from './run.js';
@@ -49,11 +50,19 @@ import { Tickets } from './tickets.js';
 import { Voice } from './voice.js';
 import { WaitingLines } from './waiting-lines.js';
 
+/** Keeps the calls for later. */
+export interface LaterStore {
+  /** Stores a call that the rules have let through. */
+  store(prepared: ServiceCall, decision: Decision, t: Translate): Promise<CallOutcome>;
+  /** @returns a refusal, if the node has no room for another */
+  refusalFor(node: NodeRecord, t: Translate): Promise<CallOutcome | undefined>;
+}
+
 /** The one path that every tool call takes, from any caller. */
 @Injectable()
 export class Calls {
-  /** Stores a call for later that the rules have let through, with the verdict that it has satisfied. */
-  onLater?: (prepared: ServiceCall, verdict: Consent['verdict'], t: Translate) => Promise<CallOutcome>;
+  /** The feature of reminders sets this. */
+  later!: LaterStore;
   private readonly tickets = new Tickets(systemClock);
   private readonly voice: Voice;
   /** A call keeps its arguments after its request is answered, when it runs on under a ticket. */
@@ -62,10 +71,11 @@ export class Calls {
   constructor(
     private readonly registry: Registry,
     private readonly toolsets: Toolsets,
-    private readonly upstream: Upstream,
+    private readonly preparer: Preparer,
     private readonly gate: Gate,
     private readonly confirmations: Confirmations,
     private readonly approvals: Approvals,
+    private readonly questions: Questions,
     private readonly preferences: PreferenceStore,
     private readonly deviceLists: DeviceLists,
     private readonly lines: WaitingLines,
@@ -79,8 +89,9 @@ export class Calls {
     const startedAt = performance.now();
     const { t } = this.preferences.of(given.node.owner.id);
     const call = this.redirect(given, t);
-    const running = this.runWithinBudget(call, t);
-    const shaped = await this.voice.shapeReply(call, running, t);
+    const dialogue = (call.questioner = new Dialogue(call, this.questions, t));
+    const running = (dialogue.ended = this.runWithinBudget(call, t));
+    const shaped = await this.voice.shapeReply(call, dialogue.next(call.caller), t);
     const reply = this.lines.mayWaitFor(call) ? await this.lines.addTo(call, shaped, t) : shaped;
     if (call.caller.isGone?.()) reply.adaptations = [...without(reply.adaptations, 'ticket'), 'undelivered'];
     // The record waits until the reply has gone out, and until a call that got a ticket has ended.
@@ -90,22 +101,16 @@ export class Calls {
           ran.status === 'continued'
             ? { ...pick(reply, ['status', 'result']), isFollowUp: Boolean(ran.ticketId) }
             : ran;
-        const logged = outcome.child ?? call;
-        this.record({
-          call: logged.later ? { ...logged, ...logged.later.via } : logged,
-          outcome,
-          reply,
-          startedAt,
-        });
+        this.record({ call: outcome.child ?? call, outcome, reply, startedAt });
       }),
     );
     return reply;
   }
 
   /** What the rules would do with a call now. It runs nothing, asks nobody and counts nothing. */
-  async dryRun(given: Call): Promise<Ruling & { args?: JsonObject }> {
+  async dryRun(given: Call): Promise<Decision & { args?: JsonObject }> {
     const { t } = this.preferences.of(given.node.owner.id);
-    const prepared = await this.prepare(this.redirect(given, t), t);
+    const prepared = await this.preparer.prepare(this.redirect(given, t), t);
     if ('status' in prepared)
       return { verdict: 'refuse', text: prepared.cause ?? textOfResult(prepared.result, t) };
     const args = isForService(prepared) ? shownArguments(prepared) : prepared.args;
@@ -120,91 +125,103 @@ export class Calls {
       : call;
   }
 
-  private async runWithinBudget(call: Call, t: Translate): Promise<CallOutcome | Continuation> {
+  private async runWithinBudget(call: Call, t: Translate): Promise<Ran> {
     const [refusal, release] = attempt<() => void, Problem>(() =>
       this.budget.take(bytesOfJson(JSON.stringify([call.arguments, call.meta])), call.node.owner),
     );
-    return refusal
-      ? failure(
-          'refused',
-          t.sentences(
-            t('{name} was refused, and not run.', { name: shortNameOf(call) }),
-            sayFault(t, refusal),
-          ),
-        )
-      : this.run(call, t).finally(release);
+    if (refusal)
+      return failure(
+        'refused',
+        t.sentences(t('{name} was refused, and not run.', { name: shortNameOf(call) }), sayFault(t, refusal)),
+      );
+    const mayBeRepeat = !call.consent && !call.refusal && !call.later;
+    const earlier = mayBeRepeat && (this.voice.earlierRun(call, t) ?? this.questions.earlierRun(call, t));
+    return Promise.resolve(earlier || this.run(call, t)).finally(release);
   }
 
   /** Resolves the tool, prepares the arguments, checks the rules and runs the tool. It never rejects. */
-  private async run(call: Call, t: Translate): Promise<CallOutcome | Continuation> {
+  private async run(call: Call, t: Translate): Promise<Ran> {
     let route: CallOutcome['route'];
     try {
-      const earlier = this.voice.earlierRun(call, t);
-      if (earlier) return earlier;
-      const prepared = await this.prepare(call, t);
+      const prepared = await this.preparer.prepare(call, t);
       if ('status' in prepared) return prepared;
       route = call.later ? undefined : routeOf(prepared);
-      const ran = await this.gate.pass(prepared, (verdict) => this.runTool(prepared, verdict, t));
+      const ran = await this.gate.pass(prepared, (decision) => this.runTool(prepared, decision, t));
       return ran.status === 'continued' ? ran : { route, ...ran };
     } catch (error) {
       return { route, ...internalFailure(error, t) };
     }
   }
 
-  /** @returns a refusal if the front has refused the call, or there is no such tool */
-  private async prepare(call: Call, t: Translate): Promise<PreparedCall | CallOutcome> {
-    // A denied call goes on to the gate, so that the log shows its service and its arguments.
-    if (call.refusal && !call.consent) return failure('refused', call.refusal);
-    const toolset = this.toolsets.of(call.node, call.caller.view);
-    const served = this.registry.servedBindings(call.node);
-    const found = resolveTool(call, toolset, served, this.upstream);
-    const tool = found ? personalise(call, found, t) : unknownTool(call, toolset, served, t);
-    if ('status' in tool) return call.refusal ? failure('refused', call.refusal) : tool;
-    const args = prepareArguments(call, tool);
-    return { call, tool, args: isIntent(tool) ? await this.deviceLists.fillTargets(call, tool, args) : args };
+  /** Takes a call that another has made through the same steps. It is never a built-in's, so it has an outcome. */
+  private async runChild(parent: Call, made: Call, t: Translate): Promise<CallOutcome & { child: Call }> {
+    const child = { ...made, parent, questioner: parent.questioner };
+    return { ...((await this.run(child, t)) as CallOutcome), child };
   }
 
-  private async runTool(
-    prepared: PreparedCall,
-    verdict: Consent['verdict'],
-    t: Translate,
-  ): Promise<CallOutcome | Continuation> {
-    if (isForService(prepared))
-      return prepared.call.later && this.onLater
-        ? this.onLater(prepared, verdict, t)
-        : this.runAtService(prepared, t);
-    const { call: parent, tool } = prepared;
+  private async runTool(prepared: PreparedCall, decision: Decision, t: Translate): Promise<Ran> {
+    if (isForService(prepared) && prepared.call.later) return this.later.store(prepared, decision, t);
+    if (isRoutine(prepared)) return this.runRoutine(prepared, t);
+    if (isForService(prepared)) return this.runAtService(prepared, t);
+    const { call, tool } = prepared;
     return ((tool as BuiltInEntry).builtIn as BuiltIn).run(prepared, {
-      toolset: this.toolsets.of(parent.node, parent.caller.view),
+      toolset: this.toolsets.of(call.node, call.caller.view),
       tickets: this.tickets,
       confirmations: this.confirmations,
       approvals: this.approvals,
-      runChild: async (made) => {
-        const child = { ...made, parent };
-        this.voice.noteChild(parent, child);
-        return { ...(await this.run(child, t)), child };
+      questions: this.questions,
+      runChild: (child) => {
+        this.voice.noteChild(call, child);
+        return this.runChild(call, child, t);
       },
       t,
     });
   }
 
-  private async runAtService(prepared: ServiceCall, t: Translate): Promise<CallOutcome | Continuation> {
+  private async runRoutine(routine: RoutineCall, t: Translate): Promise<CallOutcome> {
+    const { call, plan } = routine;
+    // A routine that could not store its rest would leave undone what its first steps count on.
+    const refusal = plan.from === 0 && goesOnLater(plan.steps) && (await this.later.refusalFor(call.node, t));
+    if (refusal) return refusal;
+    // Chat calls with a copy of its node, in which some services are off.
+    const isCopy = this.registry.nodes.get(call.node.id) !== call.node;
+    return new RoutineRun(routine, {
+      currentNode: () => {
+        const node = this.registry.nodes.get(call.node.id);
+        if (node?.owner.id !== call.node.owner.id) return undefined;
+        return isCopy ? call.node : node;
+      },
+      toolsetOf: (node) => this.toolsets.of(node, call.caller.view),
+      runChild: async (made) => {
+        const startedAt = performance.now();
+        const { child, ...outcome } = await this.runChild(call, made, t);
+        // A step that needs consent is logged when it runs, and the routine's reply tells of a rest that was stored.
+        if (outcome.status !== (child.step ? 'held' : child.later && 'ok'))
+          this.record({ call: child, outcome, reply: { ...outcome, adaptations: [] }, startedAt });
+        return outcome;
+      },
+      t,
+    }).perform();
+  }
+
+  private async runAtService(prepared: ServiceCall, t: Translate): Promise<CallOutcome> {
     const { call } = prepared;
     let request: LaterRequest | undefined;
     const outcome = await runAtService(prepared, t, (asked) => (request = asked));
     if (!request) return this.deviceLists.withNames(outcome, prepared, t);
     const { name, arguments: args, ...when } = request;
-    const later = { ...when, via: pick(call, ['name', 'arguments']) };
-    const child: Call = {
-      ...pick(call, ['node', 'caller']),
-      // An approval has its request's id, so a child that needs an approval of its own is a new request.
-      requestId: call.consent?.verdict === 'approve' ? undefined : call.requestId,
-      name,
-      arguments: args,
-      parent: call,
-      later,
-    };
-    const ran = await this.run(child, t);
+    const { child, ...ran } = await this.runChild(
+      call,
+      {
+        ...pick(call, ['node', 'caller']),
+        // An approval has its request's id, so a child that needs an approval of its own is a new request.
+        requestId: call.consent?.verdict === 'approve' ? undefined : call.requestId,
+        name,
+        arguments: args,
+        later: { ...when, via: pick(call, ['name', 'arguments']) },
+      },
+      t,
+    );
     // The parent's own request has ended well, even though its child now waits under another.
     if (call.requestId && child.requestId && child.requestId !== call.requestId)
       this.record({
@@ -215,18 +232,19 @@ export class Calls {
       });
     // The log shows the parent, which must therefore become the record that a person's answer replaces.
     call.requestId = child.requestId ?? call.requestId;
-    return ran.status === 'continued' ? ran : omit(ran, ['route', 'rpcError']);
+    return omit(ran, ['route', 'rpcError']);
   }
 
-  private record(trace: Trace): void {
-    const record = recordOf(trace, this.preferences.current.storeBodies);
+  private record({ call, ...trace }: Trace): void {
+    const logged = call.later ? { ...call, ...call.later.via } : call;
+    const record = recordOf({ call: logged, ...trace }, this.preferences.current.storeBodies);
     const { nodeName: node, tool, outcome, durationMs: ms } = record;
     const why = record.isOurCause && record.cause ? ` ${record.cause}` : '';
     log[isFailure(outcome) ? 'warn' : 'info'](
       { node, tool, outcome, ms },
       `Called ${tool}: ${outcome} in ${ms} ms.${why}`,
     );
-    this.bus.emit('call', record, trace.call);
+    this.bus.emit('call', record, logged);
   }
 }
 

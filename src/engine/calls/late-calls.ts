@@ -48,7 +48,7 @@ export class LateCalls {
 }
 
 /** A repeat has the same front, tool and arguments, in any order. On a relay it also has the same device. */
-const repeatKeyOf = ({ node, caller, name, arguments: args }: Call): string =>
+export const repeatKeyOf = ({ node, caller, name, arguments: args }: Call): string =>
   hash(
     'sha256',
     canonicalJson([node.id, caller.front, caller.front === 'endpoint' && caller.id, name, args]),

@@ -4,8 +4,9 @@ import type { JsonObject } from '../../contracts/json.js';
 import type { Translate } from '../../contracts/language.js';
 import { describeRepeat, type When } from '../../contracts/schedule.js';
 import { sayTime } from '../../platform/calendar.js';
+import { clip } from '../../platform/text.js';
 
-export const RUN_LATER = 'run_later';
+const REPORT_CHARACTERS = 4000;
 
 export const scheduleSchema = z
   .object({
@@ -25,3 +26,9 @@ export const sayWhen = ({ dueAt, schedule }: When, timeZone: string, t: Translat
     t('It is set for {time}.', { time: sayTime(Date.parse(dueAt), timeZone, t) }),
     schedule && describeRepeat(schedule.repeat, t),
   );
+
+/** The wording of a message that holds the reply of a routine for which nobody waits. */
+export function reportOf(reply: string): { text: string; line: string } {
+  const text = clip(reply, REPORT_CHARACTERS);
+  return { text, line: text };
+}

@@ -13,6 +13,7 @@ import {
   type PreparedCall,
   type Reply,
   shortNameOf,
+  withoutStepSecrets,
 } from './call.js';
 import type { RunningCall } from './in-flight.js';
 
@@ -44,7 +45,8 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
     const json = JSON.stringify(value);
     return clip(stringifyWith(json.length > READ_CHARACTERS ? startOf(value) : value, mask), json);
   };
-  const given = JSON.stringify(call.arguments);
+  const args = withoutStepSecrets(call, call.arguments);
+  const given = JSON.stringify(args);
   const sent = route && JSON.stringify(route.arguments);
   const said = firstText(result);
   const heard = firstText(reply.result);
@@ -70,7 +72,7 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
     adaptations,
     cause: words(isFailure(status) ? causeOfFailure : outcome.cause, CAUSE_CHARACTERS),
     isOurCause: outcome.isOurText ?? false,
-    arguments: body(call.arguments),
+    arguments: body(args),
     result: body(logged ?? result),
     sentArguments: sent === given ? null : body(route?.arguments),
     reply:
@@ -81,6 +83,9 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
     approvedBy: call.consent?.approvedBy ?? null,
     deciderName: call.consent?.deciderName ?? null,
     requestId: call.requestId ?? null,
+    runId: call.runId ?? null,
+    step: call.step?.number ?? null,
+    routine: call.step ? storable(call.step.routine) : null,
   };
 }
 
@@ -100,7 +105,7 @@ export function routeOf(prepared: PreparedCall): CallOutcome['route'] {
   return {
     service: tool.service,
     tool: tool.original.name,
-    arguments: maskOwnersCodes(args, call.arguments, tool.tool.inputSchema),
+    arguments: withoutStepSecrets(call, maskOwnersCodes(args, call.arguments, tool.tool.inputSchema)),
     redact: tool.client.redact,
   };
 }

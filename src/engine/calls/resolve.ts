@@ -29,18 +29,18 @@ export function resolveTool(
   return { library, builtInNames, client: upstream.client(entry.serviceId, call.node), ...entry, ...bound };
 }
 
-/** An App uses its service's own names. So does a consent, since a listed name may have moved to another tool. */
+/** An App uses its service's own names. So do a step and a consent, since a listed name may have moved to another tool. */
 function entryFor(
-  { name, caller, consent }: Call,
+  { name, caller, consent, step }: Call,
   toolset: Toolset,
 ): ServiceEntry | BuiltInEntry | undefined {
   const listed = toolset.routes.get(name);
-  const isApp = caller.front === 'app';
-  const { serviceId = isApp ? caller.id : undefined, tool = name } = consent?.target ?? {};
+  const isApp = caller.front === 'app' && !step;
+  const { serviceId = isApp ? caller.id : undefined, tool = name } = consent?.target ?? step ?? {};
   if (!serviceId) return listed;
   const entry = toolset.entries.find((each) => each.serviceId === serviceId && each.original.name === tool);
   if (entry) return (isApp ? entry.isOpenToApps : !entry.leftOut) ? entry : undefined;
-  return !consent && listed?.kind === 'built-in' ? listed : undefined;
+  return !consent && !step && listed?.kind === 'built-in' ? listed : undefined;
 }
 
 /** The log says why a tool is left out. The caller is not told that it exists. */

@@ -4,11 +4,12 @@ import { sayFault } from '../../contracts/faults.js';
 import type { Translate } from '../../contracts/language.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { ServiceRecord } from '../state/records.js';
-import type { CallOptions } from '../upstream/client.js';
+import type { Answer, CallOptions } from '../upstream/client.js';
 import { ServiceError, ServiceFailure } from '../upstream/failure.js';
 import { applySelect } from './answers/select.js';
 import { type CallOutcome, failure, mayBeGuessed, type ServiceCall, textLimitsOf } from './call.js';
 import { isModel } from './caller.js';
+import { afterQuestions, type Asked, withLinksSent } from './questions/outcome.js';
 import { fittingSignature } from './signature.js';
 
 /** Takes a call to the service that owns its tool, and brings back the result or the reason why there is none. */
@@ -30,15 +31,17 @@ async function withSelection(
   t: Translate,
 ): Promise<CallOutcome> {
   const select = tool.binding.overrides[tool.original.name]?.select;
-  if (!select || !isModel(call.caller) || outcome.result.resultType === 'input_required') return outcome;
+  // A step's result is always selected, so that a routine does the same whoever calls it.
+  if (!select || !(call.step || isModel(call.caller)) || outcome.result.resultType === 'input_required')
+    return outcome;
   const selected = await applySelect(call.node.owner.id, outcome.result, select, t).catch(
     (problem: Problem) => problem,
   );
   if (selected instanceof Problem)
     return failure('failed', sayFault(t, new Problem('answer_withheld', { reason: selected.toPhrase() })));
   return typeof selected === 'string'
-    ? { ...outcome, adaptations: ['select_failed'], cause: selected }
-    : { ...outcome, adaptations: ['selected'], selected };
+    ? { ...outcome, adaptations: [...(outcome.adaptations ?? []), 'select_failed'], cause: selected }
+    : { ...outcome, adaptations: [...(outcome.adaptations ?? []), 'selected'], selected };
 }
 
 /** Adds the tool's parameters to an error, for a model that may have guessed them. */
@@ -52,31 +55,43 @@ function withSignature(outcome: CallOutcome, { call, tool }: ServiceCall, t: Tra
 }
 
 async function send(
-  { call, tool, args }: ServiceCall,
+  prepared: ServiceCall,
   t: Translate,
   runLater: CallOptions['runLater'],
 ): Promise<CallOutcome> {
+  const { call, tool, args } = prepared;
   const { service, client, original, library } = tool;
   const { signal, onProgress, input } = call.caller;
+  const asked: Asked[] = [];
+  async function ask(request: JsonObject, withdrawn?: AbortSignal): Promise<Answer> {
+    const question: Asked = { request };
+    asked.push(question);
+    return (question.answer = (await call.questioner?.ask(prepared, request, withdrawn)) ?? {
+      action: 'decline',
+    });
+  }
+  let outcome: CallOutcome;
   try {
     const options = {
       signal,
       onProgress,
       input,
+      ask,
       runLater,
       meta: call.meta,
       catalog: service.catalog,
       timeoutMs: service.definition.timeoutMs,
     };
     const result = await client.callTool(original, args, options);
-    return {
+    outcome = {
       status: result.isError ? 'error' : 'ok',
       result: withPublicLinks(result, (uri) => library.publicUri(service.id, uri)),
     };
   } catch (error) {
     if (!(error instanceof ServiceFailure)) throw error;
-    return failed(error, service, t);
+    outcome = await withLinksSent(failed(error, service, t), prepared, t);
   }
+  return asked.length ? afterQuestions(outcome, asked, t) : outcome;
 }
 
 function failed({ delivery, problem }: ServiceFailure, { name }: ServiceRecord, t: Translate): CallOutcome {

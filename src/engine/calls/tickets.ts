@@ -3,6 +3,7 @@ import { textOf } from '../../contracts/json.js';
 import { ofLargestOwner } from '../../platform/shares.js';
 import type { Clock } from '../../platform/time.js';
 import type { NodeRecord } from '../state/records.js';
+import type { Caller } from './caller.js';
 
 const LIFETIME_MS = 15 * 60_000;
 const MAX_CHARACTERS = 48 * 1024 * 1024;
@@ -25,6 +26,8 @@ export interface Speech {
   isError: boolean;
   /** Where to go on, once the model has been told a part. */
   cursor?: Cursor;
+  /** Set if it is a service's question, whose wait for an answer begins when the caller gets it. */
+  onTold?: (caller: Caller) => void;
 }
 
 export interface Cursor {

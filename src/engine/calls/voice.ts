@@ -9,8 +9,8 @@ import { stillRunningText } from './built-ins/continue-call.js';
 import {
   type Adaptation,
   type Call,
-  type CallOutcome,
   type Continuation,
+  type Ran,
   type Reply,
   shortNameOf,
   textLimitsOf,
@@ -38,8 +38,7 @@ export class Voice {
 
   /** Answers the repeat of a call that is still running, or whose result was never fetched, so that it does not run twice. */
   earlierRun(call: Call, t: Translate): Continuation | undefined {
-    const mayBeRepeat = call.caller.limits && !call.consent && !call.refusal && !call.later;
-    const late = mayBeRepeat ? this.lateCalls.find(call) : undefined;
+    const late = call.caller.limits ? this.lateCalls.find(call) : undefined;
     if (!late) return undefined;
     const { ticketId, hasEnded } = late;
     const held = this.tickets.get(ticketScopeOf(call), ticketId);
@@ -53,17 +52,24 @@ export class Voice {
   }
 
   /** A caller without limits gets a result as it is. What a ticket holds is always fitted. */
-  async shapeReply(call: Call, running: Promise<CallOutcome | Continuation>, t: Translate): Promise<Reply> {
+  async shapeReply(call: Call, running: Promise<Ran>, t: Translate): Promise<Reply> {
     const { limits, isGone } = call.caller;
     const ran = await (limits ? within(limits.deadlineMs, running) : running);
     // A result that cannot be delivered waits for the caller's repeat, as a late one does.
     if (!ran || (limits && !NOT_RUN.has(ran.status) && isGone?.()))
       return stillRunning(this.keepLate(call, running, t), t);
     if (ran.status === 'continued') return this.resume(call, ran, t);
-    const { status, result, selected, rpcError } = ran;
-    return limits
-      ? { ...(await this.fit(call, await speechOf(ran, t), t)), status }
-      : { status, result: selected ?? result, whole: selected && result, rpcError, adaptations: [] };
+    const { status, result, selected, rpcError, hasNews } = ran;
+    if (limits) return { ...(await this.fit(call, await speechOf(ran, t), t)), status };
+    ran.onTold?.(call.caller);
+    return {
+      status,
+      result: selected ?? result,
+      whole: selected && result,
+      rpcError,
+      hasNews,
+      adaptations: [],
+    };
   }
 
   private async resume(call: Call, continuation: Continuation, t: Translate): Promise<Reply> {
@@ -91,6 +97,7 @@ export class Voice {
     find?: string,
   ): Promise<Reply> {
     const { isError, cursor } = speech;
+    speech.onTold?.(call.caller);
     const room = textLimitsOf(call).textBytes;
     const reply = (text: string, adaptations: Adaptation[]): Reply => ({
       status: isError ? 'error' : 'ok',
@@ -115,14 +122,16 @@ export class Voice {
   }
 
   /** @returns the ticket under which the result will wait */
-  private keepLate(call: Call, running: Promise<CallOutcome | Continuation>, t: Translate): string {
+  private keepLate(call: Call, running: Promise<Ran>, t: Translate): string {
     const speech = running.then((ran) => speechOf(ran, t));
     const id = this.tickets.newId(ticketScopeOf(call));
     this.tickets.put(ticketScopeOf(call), id, speech);
     for (const each of [call, this.children.get(call)]) if (each) this.lateCalls.add(each, id, speech);
+    // A question is for its caller alone, and any speaker of the node may get a line.
     if (call.caller.front === 'endpoint')
-      void speech.then(({ text }) =>
-        this.lines.addSoon(this.lines.outcomeOf(call.node, id, shortNameOf(call), text)),
+      void speech.then(
+        ({ text, onTold }) =>
+          onTold || this.lines.addSoon(this.lines.outcomeOf(call.node, id, shortNameOf(call), text)),
       );
     return id;
   }
@@ -130,6 +139,7 @@ export class Voice {
 
 async function asEarlierResult(held: Speech | Promise<Speech> | undefined, t: Translate): Promise<Speech> {
   const speech = await held;
+  if (speech?.onTold) return speech;
   const lead = t('This was not run again: the same call was made a moment ago, and has finished.');
   const result = speech
     ? t("The earlier call's result: {text}", { text: speech.text })
@@ -151,11 +161,11 @@ const within = <T>(ms: number, work: Promise<T>): Promise<T | undefined> =>
   });
 
 /** A failure must be plain from its text, since a relay drops the flag. The gateway's own sentences already are. */
-function speechOf(ran: CallOutcome | Continuation, t: Translate): Speech | Promise<Speech> {
+function speechOf(ran: Ran, t: Translate): Speech | Promise<Speech> {
   if (ran.status === 'continued') return ran.speech;
   const result = textOfResult(ran.selected ?? ran.result, t);
   const text = ran.status === 'error' ? t('The tool failed: {result}', { result }) : result;
-  return { text, isError: isFailure(ran.status) };
+  return { text, isError: isFailure(ran.status), onTold: ran.onTold };
 }
 
 /** With `isError`, a relay throws the text away and speaks a stock phrase. */

@@ -3,8 +3,11 @@ import type { Translate } from '../../contracts/language.js';
 import { ALL_TOOLS } from '../../contracts/rules.js';
 import { areTrusted } from '../../contracts/sharing.js';
 import { isInUse } from '../state/records.js';
+import { kindOf, routinesOf } from '../state/service-kind.js';
 import type { ServiceEntry } from '../toolset/entries.js';
 import { explainFixedArgument } from '../toolset/fixed-arguments.js';
+import { explainLeftOut } from '../toolset/left-out.js';
+import { entryOfStep, lackingStepOf } from '../toolset/steps.js';
 import { explainConflict } from '../toolset/tool-rules.js';
 import type { BoundService, Evidence, Setup } from './evidence.js';
 import { type Finding, finding, shortList, type TroubleFinding } from './findings.js';
@@ -15,8 +18,8 @@ export function* ofBinding(bound: BoundService, setup: Setup, t: Translate): Ite
   const lost = whyLost(bound, setup, t);
   if (lost) return yield lost;
   const entries = setup.toolset.entries.filter(({ serviceId }) => serviceId === service.id);
-  for (const rules of [ofGoneTools, ofWithheldTools, ofFixedArguments])
-    for (const found of rules(bound, entries, t))
+  for (const rules of [ofGoneTools, ofWithheldTools, ofFixedArguments, ofRoutines])
+    for (const found of rules(bound, entries, t, setup))
       yield { ...found, evidence: `${service.name}: ${found.evidence}`, bindingId: binding.id };
 }
 
@@ -35,6 +38,8 @@ function whyLost({ service }: BoundService, { node }: Setup, t: Translate): Trou
       t('An admin has switched {name} off, so its tools have gone.', { name }),
       t('Ask an admin to switch it on, or switch it off on the node.'),
     );
+  // A service of routines is empty on purpose, once its last routine is deleted.
+  if (kindOf(service.definition).routinesIn) return undefined;
   const isEmpty = !catalog.tools.length && !catalog.prompts.length && !catalog.hasResources;
   return isEmpty && syncedAt && isInUse(service)
     ? lost(t('{name} offers no tools.', { name }), t('Check its settings, or remove it from the node.'))
@@ -110,6 +115,32 @@ function* ofFixedArguments(
         t.say(why),
         t('Correct the fixed argument under "Choose the tools".'),
       );
+  }
+}
+
+function* ofRoutines(
+  { service }: BoundService,
+  entries: ServiceEntry[],
+  t: Translate,
+  { toolset, bound }: Setup,
+): Iterable<TroubleFinding> {
+  for (const { leftOut, original } of entries) {
+    const steps = routinesOf(service.definition).get(original.name) ?? [];
+    const step = leftOut === 'lacks_step' && lackingStepOf(steps, toolset);
+    if (!step) continue;
+    const entry = entryOfStep(step, toolset);
+    const binding = bound.find((each) => each.service.id === entry?.serviceId)?.binding;
+    const why = entry?.isRoutine
+      ? t('A step cannot be a routine. Copy its steps in its place.')
+      : entry?.leftOut && binding
+        ? explainLeftOut(entry.leftOut, binding, t)
+        : t('Add the service that has this tool to the node, or edit the routine.');
+    const evidence = t('{name} is withheld, because this node cannot call {tool}, its step {number}.', {
+      name: original.name,
+      number: steps.indexOf(step) + 1,
+      tool: step.tool,
+    });
+    yield finding('routine_withheld', 'warning', evidence, why);
   }
 }
 

@@ -29,10 +29,11 @@ export const callRecordSchema = z.object({
         'joined',
         'undelivered',
         'lines',
+        'asked',
       ]),
     )
     .describe(
-      '`undelivered` means that the socket had closed before the reply, and `lines` that waiting messages were put before it.',
+      '`undelivered` means that the socket had closed before the reply, `lines` that waiting messages were put before it, and `asked` that the service asked a question.',
     ),
   cause: z.string().nullable(),
   isOurCause: z.boolean().describe("Whether the cause is free of a service's words. A viewer gets no other."),
@@ -57,6 +58,9 @@ export const callRecordSchema = z.object({
     .describe(
       'Set for a call that a rule has held, also after it has ended. An approval has it as its `id`.',
     ),
+  runId: z.string().nullable().describe('The same for a routine and its steps.'),
+  step: z.int().nullable().describe('For a step of a routine, its number.'),
+  routine: z.string().nullable().describe('For a step of a routine, the name by which that was called.'),
 });
 
 export type CallRecord = z.infer<typeof callRecordSchema>;

@@ -40,7 +40,8 @@ type Mask = (value: unknown, name: string) => unknown;
 /** Masks whatever in an owner's value has a secret's name. */
 export const maskNamed: Mask = (value, name) => copyJson(maskNamedValue(name, value), maskNamedValue);
 
-const maskFixed: Mask = (value, name) =>
+/** Masks every secret in a value that the owner has set. */
+export const maskFixed: Mask = (value, name) =>
   isCode(name) && !wholePlaceholder(value) ? MASK : maskNamed(maskInside(value), name);
 
 export const isSecret = (value: unknown, name: string): boolean =>

@@ -6,7 +6,15 @@ import { type Fault, Problem } from '../../platform/errors/problem.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import type { NodeRecord } from './records.js';
 
-export const MESSAGE_KINDS = ['alert', 'approval', 'reminder', 'message', 'announcement', 'outcome'] as const;
+export const MESSAGE_KINDS = [
+  'alert',
+  'approval',
+  'reminder',
+  'message',
+  'announcement',
+  'outcome',
+  'link',
+] as const;
 
 interface Wording {
   text: string;
@@ -19,7 +27,7 @@ export interface MessageContent extends Wording {
   title?: string;
   /** What the node's speaker is told, unless a channel delivers the message first. */
   line?: string;
-  /** An approval's wording with its link. Only the outbox may read this. */
+  /** The wording with a link, which no speaker gets. Of an approval, only the outbox may read it. */
   withLink?: Wording & { token: string };
 }
 

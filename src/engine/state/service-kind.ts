@@ -1,6 +1,8 @@
 // The list of the kinds of service. It stands below `upstream/driver.ts`, because the mirror has questions for a kind too.
 import type { Tool } from '@modelcontextprotocol/client';
 import type { Translate } from '../../contracts/language.js';
+import type { Routine, Step } from '../../contracts/routine.js';
+import { cached } from '../../platform/cached.js';
 import { StartupError } from '../../platform/errors/problem.js';
 import type { ConnectionConfig } from './records.js';
 
@@ -14,6 +16,8 @@ export interface ServiceKind<Config extends ConnectionConfig = ConnectionConfig>
   fillableParts?(config: Config): unknown;
   /** Gives the tools in a node's language, for a kind whose words are ours. */
   toolsIn?(config: Config, t: Translate): Tool[];
+  /** Gives the tools that the engine runs as several calls of their node. */
+  routinesIn?(config: Config): Routine[];
 }
 
 export const serviceKinds: ServiceKind[] = [];
@@ -26,3 +30,13 @@ export function kindOf({ transport }: ConnectionConfig): ServiceKind {
     );
   return kind;
 }
+
+/** The steps of each of a service's routines, by its name. */
+export const routinesOf = cached(
+  (config: ConnectionConfig): Map<string, Step[]> =>
+    new Map(
+      kindOf(config)
+        .routinesIn?.(config)
+        .map(({ name, steps }) => [name, steps]),
+    ),
+);

@@ -37,6 +37,7 @@ export interface ServiceEntry extends Entry, ToolRules {
   isPinned: boolean;
   /** Set for a tool of Home Assistant: the kinds of device that it can control. */
   kinds?: readonly DeviceKind[];
+  isRoutine?: boolean;
   /** Why the node does not offer the tool. It is then neither listed nor callable by its name. */
   leftOut?: LeftOutReason;
 }
@@ -51,6 +52,7 @@ export interface BuiltInTool {
   name: string;
   /** In this view, a service's tool of the same name is renamed. In any other view, the built-in is. */
   reservedIn?: View;
+  isAlwaysCallable?: boolean;
   /**
    * Whether these tools need the built-in. It is listed if the offered tools need it. It is callable if any tool of the
    * bound services needs it, or would in a folded list.
@@ -65,7 +67,10 @@ export interface ListFacts extends Pick<Toolset, 'builtInNames'> {
   directory: string;
 }
 
-export type ServiceLabel = Pick<ServiceRecord, 'id' | 'name' | 'description'>;
+export interface ServiceLabel extends Pick<ServiceRecord, 'id' | 'name' | 'description'> {
+  /** The service that the binding names, which a system service may override. */
+  boundId?: string;
+}
 
 export interface Toolset {
   /** What is listed. */

@@ -11,12 +11,13 @@ export const LEFT_OUT_REASONS = [
   'lacks_value',
   'other_devices',
   'awaits_defaults',
+  'lacks_step',
 ] as const;
 export type LeftOutReason = (typeof LEFT_OUT_REASONS)[number];
 
 /** Whether a tool is left out by the rules, and not by someone's choice. */
 export const isWithheld = (reason?: LeftOutReason): boolean =>
-  reason === 'not_reviewed' || reason === 'rule_unfit';
+  reason === 'not_reviewed' || reason === 'rule_unfit' || reason === 'lacks_step';
 
 /** Why a node does not offer a tool, and where that is changed. For the admin, and never for a caller. */
 export const explainLeftOut = (reason: LeftOutReason, { isActive }: BindingRecord, t: Translate): string =>
@@ -34,4 +35,5 @@ export const explainLeftOut = (reason: LeftOutReason, { isActive }: BindingRecor
     lacks_value: t('This node lacks a value that it needs. Give that beside the service, on this page.'),
     other_devices: t('It controls only what this speaker may not. Allow that kind under "Choose the tools".'),
     awaits_defaults: t('The service has not listed its tools since it was bound. See the Services page.'),
+    lacks_step: t('This node lacks the tool of one of its steps. Give it that tool, or edit the routine.'),
   })[reason];

@@ -13,7 +13,15 @@ import { tokensIn } from './tokens.js';
 /** All that a binding and a view decide about one tool. */
 interface Presentation extends Pick<
   ServiceEntry,
-  'serviceId' | 'alias' | 'isOpenToApps' | 'isPinned' | 'leftOut' | 'rules' | 'conflict' | 'kinds'
+  | 'serviceId'
+  | 'alias'
+  | 'isOpenToApps'
+  | 'isPinned'
+  | 'leftOut'
+  | 'rules'
+  | 'conflict'
+  | 'kinds'
+  | 'isRoutine'
 > {
   name: string;
   /** A description that replaces the service's own. */
@@ -63,13 +71,15 @@ export function serviceEntry(original: Tool, presentation: Presentation): Servic
 }
 
 function createEntry(original: Tool, presentation: Presentation): ServiceEntry {
-  const { serviceId, alias, isOpenToApps, isPinned, leftOut, rules, conflict, kinds } = presentation;
+  const { serviceId, alias, isOpenToApps, isPinned, leftOut, rules, conflict, kinds, isRoutine } =
+    presentation;
   const tool = present(original, presentation);
   const schema = flatSchemaOf(original);
   return {
     kind: 'service',
     serviceId,
     original,
+    isRoutine,
     tool,
     alias,
     schema,

@@ -7,12 +7,14 @@ import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
 import { type KeyedRule, rulesFor } from '../../contracts/rules.js';
 import { limits } from '../../platform/settings/limits.js';
 import { type Choices, isOffered, type ServiceRecord } from '../state/records.js';
+import { routinesOf } from '../state/service-kind.js';
 import { appUriOf, isVisibleTo } from './apps.js';
 import {
   type BuiltInEntry,
   type BuiltInTool,
   isAdapted,
   type ServiceEntry,
+  type ServiceLabel,
   type Toolset,
   type View,
 } from './entries.js';
@@ -24,11 +26,13 @@ import { NO_HISTORY, namesOf } from './name-order.js';
 import { Namer, relayNames } from './names.js';
 import { parametersPast } from './repeated-rule.js';
 import { reviewedToolsOf } from './review.js';
+import { lackingStepOf } from './steps.js';
 import { fitRules, guardOf, conflictWithAll, tooLargeIn } from './tool-rules.js';
 import { hasParameter } from './values.js';
 
 export interface BoundService extends Omit<Choices, 'fixedArguments'> {
   service: ServiceRecord;
+  boundId?: ServiceLabel['boundId'];
   /**
    * The names of the fixed arguments. Their values are left out, so that nodes which differ only in those share a
    * toolset.
@@ -70,15 +74,27 @@ export function compileToolset(
         })),
   );
   const names = namesOf(bound, history, namer);
-  const entries = bound.flatMap((binding, index) =>
-    entriesOf(binding, names[index] ?? [], view, namer, library),
+  const services = bound.map(({ service: { id, name, description }, boundId }) => ({
+    id,
+    name,
+    description,
+    boundId,
+  }));
+  const compile = (index: number, others: ServiceEntry[]): ServiceEntry[] =>
+    entriesOf(bound[index] as BoundService, names[index] ?? [], view, namer, library, {
+      entries: others,
+      services,
+    });
+  // Routines are compiled last, since each is offered only if all its steps are.
+  const plain = bound.map(({ service }, index) =>
+    routinesOf(service.definition).size ? undefined : compile(index, []),
   );
+  const others = plain.flatMap((own) => own ?? []);
+  const entries = plain.flatMap((own, index) => own ?? compile(index, others));
   const offered = entries.filter((entry) => !entry.leftOut);
-  const services = bound.map(({ service: { id, name, description } }) => ({ id, name, description }));
 
   const callable = builtIns.filter(
-    (builtIn) =>
-      reserved.includes(builtIn.name) || builtIn.isNeeded(entries, { view, isFolded: Boolean(budget) }),
+    (builtIn) => builtIn.isAlwaysCallable || builtIn.isNeeded(entries, { view, isFolded: Boolean(budget) }),
   );
   const builtInNames = Object.fromEntries(
     callable.map(({ name }) => [
@@ -131,6 +147,7 @@ function entriesOf(
   view: View,
   namer: Namer,
   library: Library,
+  others: Pick<Toolset, 'entries' | 'services'>,
 ): ServiceEntry[] {
   const { catalog, definition, id: serviceId } = binding.service;
   const overrides = new Map(Object.entries(binding.overrides));
@@ -151,8 +168,10 @@ function entriesOf(
     const kinds = homeTools.get(original.name);
     const rules = [...own.rules, ...guardOf(binding.devices, kinds)];
     const conflict = own.conflict ?? commonConflict;
+    const steps = routinesOf(definition).get(original.name);
     const chosen =
       whyLeftOut(original, kinds) ??
+      (steps && lackingStepOf(steps, others) && 'lacks_step') ??
       (lacksValue(binding, original, own.rules, kinds) ? 'lacks_value' : undefined);
     const reason = conflict && (!chosen || chosen === 'not_reviewed') ? 'rule_unfit' : chosen;
     const isHidden = !isVisibleTo('model', original) && (reason || !showsApps);
@@ -168,6 +187,7 @@ function entriesOf(
       rules,
       conflict,
       kinds,
+      isRoutine: steps && true,
       isAdapted: isAdapted(view),
       showsApps,
       appUri: appUri && library.publicUri(serviceId, appUri),

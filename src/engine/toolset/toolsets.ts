@@ -74,7 +74,7 @@ export class Toolsets {
     const served = all.map((each) => ({ ...each, lacking: lackingOf(node, each.binding, each.service) }));
     const content = served.map(
       ({ binding, service, lacking }) =>
-        choicesKeyOf(binding) + offerKeyOf(service) + JSON.stringify(lacking),
+        binding.serviceId + choicesKeyOf(binding) + offerKeyOf(service) + JSON.stringify(lacking),
     );
     const isForRelay = view === 'voice' && dialectOf(node) === 'relay';
     const key = hash(
@@ -86,6 +86,7 @@ export class Toolsets {
 
     const bound = served.map(({ binding, service, lacking }) => ({
       service: inLanguage(service)(t),
+      boundId: binding.serviceId,
       lacking,
       ...choicesOf(binding),
     }));
@@ -146,6 +147,7 @@ const offerKeyOf = cached((service: ServiceRecord): string => {
       toolsOff,
       toolsOnly,
       toolDescriptions,
+      kindOf(definition).routinesIn?.(definition),
     ]),
   );
 });

@@ -83,8 +83,18 @@ export interface CallerOptions {
   input?: { capabilities: ClientCapabilities; inputResponses?: JsonObject; requestState?: unknown };
 }
 
+export interface Answer {
+  action: 'accept' | 'decline' | 'cancel';
+  content?: JsonObject;
+}
+
+/** Puts a service's question, the params of an elicitation, to a person. The signal withdraws it. */
+export type Ask = (question: JsonObject, signal?: AbortSignal) => Promise<Answer>;
+
 export interface RequestOptions extends CallerOptions {
   timeoutMs: number;
+  /** Without it, a question is declined. */
+  ask?: Ask;
 }
 
 export interface LaterRequest extends When {

@@ -25,6 +25,9 @@ export const runningCallSchema = callSchema
     arguments: true,
     sentArguments: true,
     requestId: true,
+    runId: true,
+    step: true,
+    routine: true,
   })
   .meta({ id: 'RunningCall' });
 

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
+import { pick } from 'es-toolkit/object';
 import { copyJson } from '../../contracts/json.js';
 import type { Translate } from '../../contracts/language.js';
 import { askerOf } from '../../contracts/rules.js';
-import { sayWhen } from '../../engine/calls/later.js';
+import { reportOf, sayWhen } from '../../engine/calls/later.js';
 import { textOfResult } from '../../engine/calls/replies.js';
 import { sayEnd } from '../../engine/calls/rules/approvals.js';
-import { sayArguments } from '../../engine/calls/rules/held-call.js';
+import { sayCall } from '../../engine/calls/rules/asking.js';
 import { WaitingLines } from '../../engine/calls/waiting-lines.js';
 import { ApprovalStore } from '../../engine/state/approval-store.js';
 import { messageIdOf, MessageStore } from '../../engine/state/message-store.js';
@@ -41,7 +42,7 @@ export class ApprovalNotifier {
     const channel = this.channels.byOwner.get(ownerId);
     if (!channel) return;
     // A chat keeps its messages, so they are masked as the log is. The page on which one decides shows all.
-    const approval = { ...stored, arguments: copyJson(stored.arguments, maskNamedValue) };
+    const approval = { ...stored, ...copyJson(pick(stored, ['arguments', 'steps']), maskNamedValue) };
     const { t } = this.preferences.of(ownerId);
     const url = `${this.address.linkBase}/approve#${token}`;
     const when = approval.later && sayWhen(approval.later, this.preferences.timeZoneOf(ownerId), t);
@@ -65,8 +66,8 @@ export class ApprovalNotifier {
   }
 
   private async tellEnds(transaction: Transaction, ids: string[]): Promise<void> {
-    const ends = await this.repository.awaitedBySpeakers(transaction, ids);
-    const lines = ends.flatMap(({ nodeId, tool, ...state }) =>
+    const ends = await this.repository.awaitedAtHome(transaction, ids);
+    const lines = ends.flatMap(({ nodeId, tool, isScheduled, ...state }) =>
       this.registry.nodes.pick([nodeId]).map((node) => {
         const { t } = this.preferences.of(node.owner.id);
         const { status, result } = sayEnd(state, t);
@@ -75,7 +76,11 @@ export class ApprovalNotifier {
           ok: t('It was approved, and gave: {said}', { said }),
           error: t('It was approved, but the tool failed: {said}', { said }),
         }[status as string];
-        return this.lines.outcomeOf(node, state.ticket, tool, text ?? said);
+        const message = this.lines.outcomeOf(node, state.ticket, tool, text ?? said);
+        // No speaker waits for a scheduled routine, so its report goes to the node's channels.
+        return isScheduled
+          ? { ...message, channelIds: node.channelIds, ...(state.result && reportOf(said)) }
+          : message;
       }),
     );
     await this.messages.post(transaction, lines);
@@ -83,15 +88,11 @@ export class ApprovalNotifier {
 }
 
 /** The link comes before the arguments or their summary, which a model wrote, and which a chat's limit may cut. */
-const textOf = (
-  { tool, summary, arguments: args, ...node }: ApprovalDto,
-  middle: (string | undefined)[],
-  t: Translate,
-): string =>
+const textOf = (approval: ApprovalDto, middle: (string | undefined)[], t: Translate): string =>
   [
-    summary
-      ? t('Switchboard: {asker} asks for approval', { asker: askerOf(node, t) })
-      : t('Switchboard: {asker} asks to run {tool}', { asker: askerOf(node, t), tool }),
+    approval.summary
+      ? t('Switchboard: {asker} asks for approval', { asker: askerOf(approval, t) })
+      : t('Switchboard: {asker} asks to run {tool}', { asker: askerOf(approval, t), tool: approval.tool }),
     ...middle.filter(Boolean),
-    summary ?? sayArguments(args, t),
+    sayCall(approval, t, '\n'),
   ].join('\n');

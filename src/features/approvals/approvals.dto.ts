@@ -4,6 +4,7 @@ import { APPROVAL_STATUSES } from '../../engine/state/approval-store.js';
 import { callRecordSchema } from '../../engine/state/call-record.js';
 import { keyedRuleSchema } from '../../engine/state/rule-schema.js';
 import { listQuerySchema, timestamp } from '../../platform/http/dto.js';
+import { plannedStepFields } from '../tools/tools.dto.js';
 
 export const approvalSchema = z
   .object({
@@ -24,6 +25,16 @@ export const approvalSchema = z
     arguments: z
       .record(z.string(), z.unknown())
       .describe('What the service would get, with secrets masked. Empty for a viewer.'),
+    steps: z
+      .array(
+        z.object({
+          ...plannedStepFields,
+          summary: z.string().optional(),
+          arguments: z.record(z.string(), z.unknown()),
+        }),
+      )
+      .optional()
+      .describe('For a routine, the steps that approving it runs. Empty for a viewer.'),
     rule: keyedRuleSchema.optional(),
     later: z
       .object({ dueAt: timestamp, schedule: scheduleSchema.nullish() })

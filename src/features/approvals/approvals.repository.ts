@@ -45,7 +45,7 @@ export type DecidedCall = HeldCall & Pick<ApprovalDto, 'deciderName'>;
 
 type DecidedRow = HeldRow & Pick<ApprovalDto, 'deciderName'>;
 
-type Ended = ApprovalState & Pick<ApprovalDto, 'nodeId' | 'tool'>;
+type Ended = ApprovalState & Pick<ApprovalDto, 'nodeId' | 'tool'> & { isScheduled: boolean };
 
 const DECIDED_COLUMNS = sql`call, id AS "requestId", "deciderName"`;
 
@@ -82,11 +82,12 @@ export class ApprovalsRepository {
     return this.open(row);
   }
 
-  /** Of these approvals, which have ended, gives those that a speaker has asked for and not yet heard of. */
-  async awaitedBySpeakers(transaction: Transaction, ids: string[]): Promise<Ended[]> {
+  /** Of these approvals, which have ended, gives those that a speaker or a schedule has asked for, and not yet heard of. */
+  async awaitedAtHome(transaction: Transaction, ids: string[]): Promise<Ended[]> {
     const rows = await transaction.$queryRaw<(Ended & { request: string; sealed: string | null })[]>`
-      SELECT "nodeId", ticket, ${APPROVAL_STATUS} AS status, outcome, request, result AS sealed FROM approvals a
-      WHERE id = ANY(${ids}::text[]) AND 'endpoint' = ANY("awaitedBy")`;
+      SELECT "nodeId", ticket, ${APPROVAL_STATUS} AS status, outcome, request, result AS sealed,
+        'schedule' = ANY("awaitedBy") AS "isScheduled"
+      FROM approvals a WHERE id = ANY(${ids}::text[]) AND "awaitedBy" && '{endpoint,schedule}'`;
     return rows.map(({ request, sealed, ...row }) => ({
       ...row,
       tool: (this.sealer.openJson(request) as ApprovalRequest).tool,

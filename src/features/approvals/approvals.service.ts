@@ -117,6 +117,6 @@ export class ApprovalsService {
 
 const asSeenBy = (principal: Principal, approval: ApprovalDto): ApprovalDto => ({
   ...approval,
-  ...(!canSeeBodies(principal) && { arguments: {}, summary: undefined }),
+  ...(!canSeeBodies(principal) && { arguments: {}, summary: undefined, steps: approval.steps && [] }),
   ...(confinedTo(principal) && { deciderName: null }),
 });

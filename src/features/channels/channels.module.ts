@@ -3,6 +3,7 @@ import { AlertChannels } from './alert-channels.js';
 import { ChannelsController } from './channels.controller.js';
 import { ChannelsRepository } from './channels.repository.js';
 import { ChannelsService } from './channels.service.js';
+import { LinkNotifier } from './link-notifier.js';
 import { MessagesController } from './messages.controller.js';
 import { MessagesRepository } from './messages.repository.js';
 import { MessagesService } from './messages.service.js';
@@ -13,7 +14,7 @@ const shared = [AlertChannels, ChannelsRepository, ChannelsService, MessagesRepo
 
 @Module({
   controllers: [ChannelsController, MessagesController],
-  providers: [...shared, MessagesService, Outbox, OutboxRepository],
+  providers: [...shared, LinkNotifier, MessagesService, Outbox, OutboxRepository],
   exports: shared,
 })
 export class ChannelsModule {}

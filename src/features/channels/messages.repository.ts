@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { MessageStore, type NewMessage } from '../../engine/state/message-store.js';
+import { type MessageContent, MessageStore, type NewMessage } from '../../engine/state/message-store.js';
 import { Database } from '../../platform/database/database.js';
 import { type Sql, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -71,7 +71,7 @@ export class MessagesRepository {
     return rows.map(({ at, content, deliveries, ...row }) => ({
       ...row,
       at: at.toISOString(),
-      text: this.store.open(content).text,
+      text: shownText(row.kind, this.store.open(content)),
       deliveries: deliveries.map((each) => ({
         ...each,
         triedAt: each.triedAt && new Date(each.triedAt).toISOString(),
@@ -79,3 +79,7 @@ export class MessagesRepository {
     }));
   }
 }
+
+/** An owner without a channel finds a service's link here. An approval's link is never shown. */
+const shownText = (kind: MessageDto['kind'], { text, withLink }: MessageContent): string =>
+  (kind === 'link' && withLink?.text) || text;

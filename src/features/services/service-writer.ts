@@ -21,6 +21,7 @@ import { ConfigEditor } from '../config-files/config-editor.js';
 import { ConfigLoader } from '../config-files/config-loader.js';
 import type { DeclaredService } from '../config-files/entry.js';
 import { ServicesRepository, type StoredService } from './services.repository.js';
+import { assertStepsExist } from './steps.js';
 
 /** A shorter value would be found by chance. */
 const MIN_GIVEN_LENGTH = 6;
@@ -129,6 +130,7 @@ export class ServiceWriter {
     const { name } = service;
     this.assertAllowed(service.definition, userOf(principal));
     assertFewValues(service.definition);
+    assertStepsExist(service, undefined, userOf(principal), this.registry);
     if (await this.named(principal, name, place)) throw new Problem('name_taken', { name }, 'name');
     (await this.owners.quotaOf('services', principal.userId)).take();
     if (place === 'database') return this.repository.create(principal.userId, service, service.isEnabled);
@@ -141,6 +143,7 @@ export class ServiceWriter {
     this.assertEditable(stored);
     this.assertAllowed(fields.definition, stored.owner);
     assertFewValues(fields.definition, stored.definition);
+    assertStepsExist(fields, stored, stored.owner, this.registry);
     if (stored.isShared || this.registry.profilesBoundTo([stored.id]).some(({ isShared }) => isShared))
       assertShareable(fields);
     // An entry that is missing from the file still holds its name, and the bindings that go with it.

@@ -10,6 +10,14 @@ import { toolSchema } from '../services/services.dto.js';
 
 const anyObject = z.record(z.string(), payload);
 
+export const plannedStepFields = {
+  number: z.int(),
+  tool: z.string(),
+  isKnown: z
+    .boolean()
+    .describe('False if an argument comes from an earlier result. The step is checked in its turn.'),
+};
+
 const functionSchema = z.object({
   type: z.literal('function'),
   function: z.object({ name: z.string(), description: z.string().optional(), parameters: anyObject }),
@@ -45,6 +53,7 @@ export const toolListSchema = z
           originalName: z.string(),
           appUri: z.string().optional(),
           isReadOnly: z.boolean().optional().describe('Set if its service says that it changes nothing.'),
+          isRoutine: z.boolean().optional(),
           tokens: z.int(),
           isListed: z.boolean().describe('One that is neither listed nor left out stands behind the search.'),
           isPinned: z.boolean(),
@@ -80,12 +89,19 @@ export const callResultSchema = z
   .catchall(payload)
   .meta({ id: 'CallResult' });
 
-export const rulingSchema = z
-  .object({
-    verdict: z.enum(VERDICTS),
-    arguments: anyObject.optional().describe('What the service would get.'),
-    rule: keyedRuleSchema.optional(),
-    reason: z.string().optional().describe('Why it would be refused.'),
+const ruling = z.object({
+  verdict: z.enum(VERDICTS),
+  arguments: anyObject.optional().describe('What the service would get.'),
+  rule: keyedRuleSchema.optional(),
+  reason: z.string().optional().describe('Why it would be refused.'),
+});
+
+export const rulingSchema = ruling
+  .extend({
+    steps: z
+      .array(ruling.extend(plannedStepFields))
+      .optional()
+      .describe('For a routine, the steps that call a tool.'),
   })
   .meta({ id: 'Ruling' });
 

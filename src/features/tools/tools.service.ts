@@ -1,5 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
+import type { JsonObject } from '../../contracts/json.js';
 import { translator } from '../../contracts/language.js';
 import { applySelect, sourceOf } from '../../engine/calls/answers/select.js';
 import { answerSearch } from '../../engine/calls/built-ins/find-tools.js';
@@ -7,6 +8,8 @@ import type { Call } from '../../engine/calls/call.js';
 import { asEndpoint, asProgram, voiceLimits } from '../../engine/calls/caller.js';
 import { Calls } from '../../engine/calls/calls.js';
 import { textOfResult } from '../../engine/calls/replies.js';
+import type { Ruling } from '../../engine/calls/rules/checks.js';
+import { shownArguments } from '../../engine/calls/rules/held-call.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
 import { Registry } from '../../engine/state/registry.js';
 import { appUriOf } from '../../engine/toolset/apps.js';
@@ -27,6 +30,13 @@ import type {
 } from './tools.dto.js';
 
 const SUMMARY_CHARACTERS = 160;
+
+const presentRuling = ({ verdict, rule, text }: Ruling, args?: JsonObject): Omit<RulingDto, 'steps'> => ({
+  verdict,
+  arguments: args,
+  rule,
+  reason: verdict === 'refuse' ? text : undefined,
+});
 
 @Injectable()
 export class ToolsService {
@@ -52,6 +62,7 @@ export class ToolsService {
         serviceId,
         serviceName: this.registry.service(serviceId).name,
         originalName: original.name,
+        isRoutine: entry.isRoutine,
         tokens: entry.tokens,
         isListed: listed.has(tool),
         isPinned: entry.isPinned,
@@ -80,10 +91,16 @@ export class ToolsService {
   }
 
   async check(principal: Principal, nodeId: string, body: CallDto, query: FormatQuery): Promise<RulingDto> {
-    const { verdict, args, rule, text } = await this.calls.dryRun(
-      this.callOf(principal, nodeId, body, query),
-    );
-    return { verdict, arguments: args, rule, reason: verdict === 'refuse' ? text : undefined };
+    const { args, steps, ...ruling } = await this.calls.dryRun(this.callOf(principal, nodeId, body, query));
+    return {
+      ...presentRuling(ruling, args),
+      steps: steps?.map((step) => ({
+        number: step.number,
+        tool: step.call.name,
+        isKnown: step.isKnown,
+        ...presentRuling(step.ruling, shownArguments(step)),
+      })),
+    };
   }
 
   async trySelect(

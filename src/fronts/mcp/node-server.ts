@@ -42,13 +42,20 @@ export function nodeServer(currentNode: () => NodeRecord, methods: McpMethods): 
             void mcpReq
               .notify({ method: 'notifications/progress', params: { ...progress, progressToken } })
               .catch(() => {});
-    const answering = methods.answer(method, params, currentNode(), {
-      front: 'mcp',
-      ...asProgram(capabilities.extensions?.[APPS_EXTENSION] ? 'apps' : 'plain'),
-      signal,
-      onProgress,
-      input: { capabilities, inputResponses, requestState: mcpReq.requestState() },
-    });
+    // The SDK also aborts its signal after the answer, when a call that has asked a question must stay open.
+    const cancellation = new AbortController();
+    const cancel = (): void => cancellation.abort();
+    if (signal.aborted) cancel();
+    signal.addEventListener('abort', cancel);
+    const answering = methods
+      .answer(method, params, currentNode(), {
+        front: 'mcp',
+        ...asProgram(capabilities.extensions?.[APPS_EXTENSION] ? 'apps' : 'plain'),
+        signal: cancellation.signal,
+        onProgress,
+        input: { capabilities, inputResponses, requestState: mcpReq.requestState() },
+      })
+      .finally(() => signal.removeEventListener('abort', cancel));
     return envelope ? forModernProtocol(method, answering) : answering;
   }
 

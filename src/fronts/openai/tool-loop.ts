@@ -5,6 +5,7 @@ import { BUILT_INS } from '../../engine/calls/built-ins/index.js';
 import type { Call, Reply } from '../../engine/calls/call.js';
 import { asEndpoint, type Caller } from '../../engine/calls/caller.js';
 import { Calls } from '../../engine/calls/calls.js';
+import { Questions } from '../../engine/calls/questions/questions.js';
 import { textOfResult } from '../../engine/calls/replies.js';
 import { OwnerStore } from '../../engine/state/owner-store.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
@@ -49,6 +50,7 @@ export class ToolLoop {
     private readonly registry: Registry,
     private readonly toolsets: Toolsets,
     private readonly calls: Calls,
+    private readonly questions: Questions,
     private readonly preferences: PreferenceStore,
     private readonly owners: OwnerStore,
   ) {}
@@ -139,6 +141,7 @@ export class ToolLoop {
     for (let round = 1; ; round++) {
       // A choice that forces a tool holds for one round, or the model could never answer.
       const toolChoice = round === 1 ? request.tool_choice : round === limits.chatRounds ? 'none' : undefined;
+      if (this.questions.waitFor({ node, caller })) offer.addAnswerTool();
       let answer = yield* askWithTools(toolChoice);
       // Ollama ignores the choice.
       if (toolChoice === 'none' && answer.message.tool_calls) answer = yield* ask(NO_TOOLS);

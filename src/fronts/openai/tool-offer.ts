@@ -5,6 +5,7 @@ import type { ToolCall } from '../../contracts/chat-messages.js';
 import { isRecord, type JsonObject } from '../../contracts/json.js';
 import type { Toolset } from '../../engine/toolset/entries.js';
 import { invalidInput } from '../../platform/errors/problem.js';
+import { limits } from '../../platform/settings/limits.js';
 
 export interface FunctionTool {
   function?: { name: string };
@@ -48,6 +49,15 @@ export class ToolOffer {
   /** How many of the node's tools are listed. */
   get ownCount(): number {
     return this.ours.length;
+  }
+
+  /** Adds `continue_call`, which a chat needs only once a service has asked a question. */
+  addAnswerTool(): void {
+    const tool = this.ownTool(this.toolset.builtInNames.continue_call ?? '');
+    if (!tool || this.ours.includes(tool)) return;
+    // A provider refuses a longer list, and the tool that gives way can still be called.
+    if (this.ours.length + this.theirs.length >= limits.chatTools) this.ours.shift();
+    this.ours.push(tool);
   }
 
   isTheirs(call: ToolCall): boolean {

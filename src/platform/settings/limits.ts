@@ -94,6 +94,15 @@ export const limits = {
   /** For each node. */
   laterCalls: 20,
   laterArgumentBytes: 16 * 1024,
+  /** In one service. */
+  routines: 200,
+  /** The steps of one routine. */
+  stepBytes: 64 * 1024,
+  /** What a routine's reply holds of one step's result. */
+  toldCharacters: 200_000,
+  /** A service's question with its schema, and how often one call may ask. */
+  questionCharacters: 65_536,
+  questionsPerCall: 20,
   backupBytes: 256 * MIB,
   /** A running gateway has less memory to spare than the command. */
   uploadedBackupBytes: 32 * MIB,

@@ -1,13 +1,14 @@
 import type { Translate } from '../../../contracts/language.js';
 import type { BuiltInTool, Toolset } from '../../toolset/entries.js';
-import type { Call, CallOutcome, Continuation, PreparedCall } from '../call.js';
+import type { Call, PreparedCall, Ran } from '../call.js';
+import type { Questions } from '../questions/questions.js';
 import type { Approvals } from '../rules/approvals.js';
 import type { Confirmations } from '../rules/confirmations.js';
 import type { Tickets } from '../tickets.js';
 
 /** A tool that the gateway itself provides. Its calls take the same steps as any other. */
 export interface BuiltIn extends BuiltInTool {
-  run(call: PreparedCall, context: BuiltInContext): Promise<CallOutcome | Continuation>;
+  run(call: PreparedCall, context: BuiltInContext): Promise<Ran>;
 }
 
 /** A built-in that only names a child call, which takes every step in its place. */
@@ -21,8 +22,9 @@ export interface BuiltInContext {
   tickets: Tickets;
   confirmations: Confirmations;
   approvals: Approvals;
+  questions: Questions;
   /** Takes a child call through every step. The log shows it in place of the built-in's call. */
-  runChild: (call: Call) => Promise<CallOutcome | Continuation>;
+  runChild: (call: Call) => Promise<Ran>;
   t: Translate;
 }
 

@@ -8,10 +8,12 @@ import { type BuiltIn, ticketSchema } from './built-in.js';
 
 const name = 'continue_call';
 
-/** Gets what a reply could not hold: its next part, or the result of a call that was still running or held for approval. */
+/** Gets what a reply could not hold: its next part, or the result of a call that was still running or held for approval. It also answers a service's question. */
 export const continueCall: BuiltIn = {
   name,
   reservedIn: 'voice',
+  // Any service may turn out to ask a question.
+  isAlwaysCallable: true,
   isNeeded: (entries, { view }) => entries.some(({ rules }) => view === 'voice' || canGive(rules, 'approve')),
 
   describe: (t) => ({
@@ -23,11 +25,15 @@ export const continueCall: BuiltIn = {
         type: 'string',
         description: t('Words to look for, to get only the items that match.'),
       },
+      answer: { type: 'object', description: t("The user's answer to a question.") },
+      decline: { type: 'boolean' },
     }),
   }),
 
-  async run({ call, args }, { toolset, tickets, approvals, t }) {
+  async run({ call, args }, { toolset, tickets, approvals, questions, t }) {
     const ticketId = ticketIn(args.ticket);
+    const asked = questions.continue(call, ticketId, args);
+    if (asked) return asked;
     const speech = tickets.get(ticketScopeOf(call), ticketId);
     const find = textOf(args.find ?? '')
       .slice(0, limits.queryCharacters)

@@ -6,10 +6,10 @@ import { withPriority } from '../../../platform/database/priority-pool.js';
 import { Sealer } from '../../../platform/secrets/sealer.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { type ApprovalRequest, type ApprovalState, ApprovalStore } from '../../state/approval-store.js';
+import type { Owner } from '../../state/records.js';
 import { type Call, type CallOutcome, failure, isGone, type ServiceCall, textLimitsOf } from '../call.js';
 import { randomTicket } from '../tickets.js';
 import { WaitingLines } from '../waiting-lines.js';
-import { approverOf } from './authors.js';
 import { notRun } from './checks.js';
 import { hashCall, heldOutcome, sealCall } from './held-call.js';
 
@@ -28,13 +28,18 @@ export class Approvals {
     private readonly lines: WaitingLines,
   ) {}
 
-  async ask(prepared: ServiceCall, request: ApprovalRequest, t: Translate): Promise<CallOutcome> {
+  async ask(
+    prepared: ServiceCall,
+    approver: Owner,
+    request: ApprovalRequest,
+    t: Translate,
+  ): Promise<CallOutcome> {
     const { call } = prepared;
     const fields = {
       // A confirmed call that now needs approval too is still the same request.
       id: call.requestId ?? randomUUID(),
       nodeId: call.node.id,
-      ownerId: approverOf(prepared.tool).id,
+      ownerId: approver.id,
       callHash: hashCall(prepared, this.sealer),
       ticket: randomTicket(),
       call: sealCall(prepared, this.sealer),
@@ -57,7 +62,9 @@ export class Approvals {
   async join(prepared: ServiceCall, t: Translate): Promise<CallOutcome | undefined> {
     const { call } = prepared;
     const callHash = hashCall(prepared, this.sealer);
-    const state = await this.store.openFor(call.node.id, callHash, call.caller.front);
+    const { front } = call.caller;
+    // A schedule hears of every end by a message, and its next run is no repeat.
+    const state = await this.store.openFor(call.node.id, callHash, front === 'schedule' ? '' : front);
     if (!state) return undefined;
     const outcome = await this.tell(call, state, continueNameOf(prepared), t);
     const text = t('This was not run again: the same call was approved earlier. Its result:');

@@ -18,13 +18,22 @@ const PERIOD_MS = { minute: 60_000, hour: HOUR_MS };
 /** A call that waited for its turn, or that another replica counted, may be this far in the future. */
 const TOLERANCE_MS = 5000;
 
-export const isLimited = ({ call, tool }: ServiceCall): boolean =>
-  Boolean(call.node.owner.limit) || tool.rules.some(({ limit }) => limit);
+/** A member's cap counts a routine's steps, so the routine itself is counted only for a limit of its own. */
+export const isLimited = ({ call, tool, plan }: ServiceCall): boolean =>
+  Boolean(call.node.owner.limit && !plan) || tool.rules.some(({ limit }) => limit);
+
+/** A call that is not counted yet, and will run before the one that is checked. */
+interface Earlier {
+  prepared: ServiceCall;
+  at: number;
+}
 
 interface Count {
   limit: Limit;
   /** Which calls count. */
   where: Sql;
+  /** The same for a call of this node that is not stored. */
+  covers: (call: ServiceCall) => boolean;
   timeZone: string;
   /** The rule that sets the limit. A member's cap has none. */
   rule?: Ruling['rule'];
@@ -39,15 +48,21 @@ export class CallCounts {
   async check(
     prepared: ServiceCall,
     context: CheckContext,
+    earlier: Earlier[] = [],
     client: Transaction = this.database,
   ): Promise<Ruling | undefined> {
     const { t, now } = context;
     const reached = [];
-    for (const { limit, where, timeZone, rule } of this.countsOf(prepared, context)) {
+    for (const { limit, where, covers, timeZone, rule } of this.countsOf(prepared, context)) {
       const since =
         limit.per === 'day' ? dayStarts(1, timeZone, now)[0] : new Date(now - PERIOD_MS[limit.per] + 1);
+      const left =
+        limit.calls - earlier.filter((each) => each.at >= Number(since) && covers(each.prepared)).length;
+      // To wait would not help a routine whose own steps use up the limit.
+      if (left <= 0)
+        return { verdict: 'refuse', text: notRun(prepared.call, [describeLimit(limit, t)], t), rule };
       const [oldest] = await client.$queryRaw<{ at: Date }[]>`
-        ${countedSince(where, since as Date, now)} ORDER BY at DESC OFFSET ${limit.calls - 1} LIMIT 1`;
+        ${countedSince(where, since as Date, now)} ORDER BY at DESC OFFSET ${left - 1} LIMIT 1`;
       if (oldest) reached.push({ limit, rule, waitMs: waitOf(limit, oldest.at, now) });
     }
     const last = maxBy(reached, ({ waitMs }) => waitMs);
@@ -65,7 +80,7 @@ export class CallCounts {
         await client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`limits ${owner.role === 'admin' ? id : owner.id}`}))`;
         const data = { ...countedColumnsOf(prepared), at: new Date(context.now) };
         return (
-          (await this.check(prepared, context, client)) ?? (await client.countedCall.create({ data })).id
+          (await this.check(prepared, context, [], client)) ?? (await client.countedCall.create({ data })).id
         );
       }),
     );
@@ -85,10 +100,15 @@ export class CallCounts {
       // A member's nodes count together, or they could have more calls by adding nodes.
       const whose = areTrusted(owner, author) ? ofNode : sql`(${ofNode} OR ${ofOwner})`;
       const where = sql`${whose} AND "serviceId" = ${serviceId} AND ${tool === ALL_TOOLS ? sql`true` : sql`tool = ${name}`}`;
-      if (limit) yield { limit, where, timeZone: timeZoneOf(author.id), rule: { tool, limit } };
+      const covers = (call: ServiceCall): boolean => {
+        const other = countedColumnsOf(call);
+        return other.serviceId === serviceId && (tool === ALL_TOOLS || other.tool === name);
+      };
+      if (limit) yield { limit, where, covers, timeZone: timeZoneOf(author.id), rule: { tool, limit } };
     }
     // A cap's day follows the first admin's time zone, since a member could change their own to begin a new day.
-    if (owner.limit) yield { limit: owner.limit, where: ofOwner, timeZone: timeZoneOf(FIRST_ADMIN_ID) };
+    if (owner.limit)
+      yield { limit: owner.limit, where: ofOwner, covers: () => true, timeZone: timeZoneOf(FIRST_ADMIN_ID) };
   }
 }
 

@@ -3,6 +3,7 @@ import { intersection } from 'es-toolkit/array';
 import { describeAllowed } from '../../../contracts/devices.js';
 import { canonicalJson } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
+import { RUN_LATER } from '../../../contracts/routine.js';
 import {
   type Bound,
   describeHours,
@@ -19,20 +20,20 @@ import { wallClock } from '../../../platform/calendar.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { clip } from '../../../platform/text.js';
 import { connectionDigest } from '../../state/node-values.js';
-import { isAdapted } from '../../toolset/entries.js';
 import { boundsByName, guardOf } from '../../toolset/tool-rules.js';
 import { fits, propertyOf } from '../../toolset/values.js';
 import { describeParameter, isEmpty, missingArguments, unfitArguments } from '../arguments.js';
 import {
   type Call,
+  isFitted,
   isForService,
   mayBeGuessed,
+  type PlannedStep,
   type PreparedCall,
   shortNameOf,
   textLimitsOf,
 } from '../call.js';
 import { isGuarded, isIntent, kindsReached, lacksTarget } from '../home/targets.js';
-import { RUN_LATER } from '../later.js';
 import { fittingSignature } from '../signature.js';
 import { jsonBytes } from '../text-size.js';
 import { approverOf, authoredRules, isProfilesSecret } from './authors.js';
@@ -61,6 +62,16 @@ type Check = (call: PreparedCall, context: CheckContext) => Ruling[];
 export const notRun = (call: Call, reasons: string[], t: Translate): string =>
   t.sentences(t('{name} was refused, and not run.', { name: shortNameOf(call) }), ...reasons);
 
+export const noStepRun = (routine: Call, number: number, reason: string, t: Translate): string =>
+  t('{name} was refused, and none of its steps was run. Step {number}: {reason}', {
+    name: shortNameOf(routine),
+    number,
+    reason,
+  });
+
+export const changedText = (call: Call, t: Translate): string =>
+  notRun(call, [t('Its settings have changed since it was asked for. Make the call again.')], t);
+
 const rulesOf = ({ tool }: PreparedCall): KeyedRule[] => (tool.kind === 'service' ? tool.rules : []);
 
 /** A model that has seen only a tool's name guesses its parameters, and a service may ignore a wrong guess in silence. */
@@ -84,6 +95,21 @@ const hasFittingArguments: Check = (prepared, { t }) => {
   return [{ verdict: 'refuse', text: write(fittingSignature(tool.tool, room)) }];
 };
 
+/** No service checks a routine's arguments, and one may ignore a step's parameter that it has since renamed. */
+const fitsAsRoutine: Check = (prepared, { t }) => {
+  const { call, tool, args, plan } = prepared;
+  if (!call.step && !plan) return [];
+  const names = [...missingArguments(args, tool.schema), ...unfitArguments(prepared)];
+  if (names.length === 0) return [];
+  const wrong = clip(
+    names.map((name) => describeParameter(tool.tool.inputSchema as Schema, name)).join(', '),
+    300,
+  );
+  return [
+    { verdict: 'refuse', text: notRun(call, [t('Missing, unknown or wrong: {wrong}.', { wrong })], t) },
+  ];
+};
+
 const hasNoRefusal: Check = ({ call }) => (call.refusal ? [{ verdict: 'refuse', text: call.refusal }] : []);
 
 const hasActiveOwner: Check = ({ call }, { t }) => {
@@ -98,7 +124,7 @@ const mayRunLater: Check = ({ call, tool }, { t }) => {
 };
 
 const hasRequiredArguments: Check = ({ call, tool, args }, { t }) => {
-  const missing = (isAdapted(call.caller.view) ? missingArguments(args, tool.schema) : [])
+  const missing = (isFitted(call) ? missingArguments(args, tool.schema) : [])
     .map((name) => describeParameter(tool.schema, name))
     .join(', ');
   if (!missing) return [];
@@ -122,16 +148,16 @@ const isWithinCallLimit: Check = ({ tool }, { t, callsInFlight }) => {
 
 /** Refuses a call whose fixed values, defaults, connection or approver have changed while it was held. */
 const isWhatWasAgreed: Check = ({ call, tool, args }, { t }) => {
-  if (!call.consent || call.consent.verdict === 'allow' || tool.kind !== 'service') return [];
-  const { target } = call.consent;
+  const consent = call.run?.consents[0] ?? call.consent;
+  if (!consent || consent.verdict === 'allow' || tool.kind !== 'service') return [];
+  const { target } = consent;
   if (
     canonicalJson(target.args) === canonicalJson(args) &&
     target.authorId === approverOf(tool).id &&
     target.connection === connectionDigest(call.node, tool.service)
   )
     return [];
-  const reason = t('Its settings have changed since it was asked for. Make the call again.');
-  return [{ verdict: 'refuse', text: notRun(call, [reason], t) }];
+  return [{ verdict: 'refuse', text: changedText(call, t) }];
 };
 
 const isWithinHours: Check = ({ call, tool }, { t, now, timeZoneOf }) => {
@@ -223,6 +249,7 @@ const CHECKS = [
   hasActiveOwner,
   mayRunLater,
   hasFittingArguments,
+  fitsAsRoutine,
   hasRequiredArguments,
   isWithinCallLimit,
   isWhatWasAgreed,
@@ -241,3 +268,7 @@ export const checkRules = (call: PreparedCall, context: CheckContext): Ruling =>
     (found, each) => (isStricter(each.verdict, found.verdict) ? each : found),
     ALLOWED,
   );
+
+/** Of a step whose arguments are not known yet, only the hours can be checked. */
+export const checkStep = (step: PlannedStep, context: CheckContext): Ruling =>
+  step.isKnown ? checkRules(step, context) : (isWithinHours(step, context)[0] ?? ALLOWED);

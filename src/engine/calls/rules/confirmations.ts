@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { canonicalJson } from '../../../contracts/json.js';
 import { ANSWER_MS } from '../../../contracts/rules.js';
 import { Database } from '../../../platform/database/database.js';
 import { withPriority } from '../../../platform/database/priority-pool.js';
@@ -11,11 +10,11 @@ import { ageMsOf, Deadlines, type OpenRow } from '../../state/deadlines.js';
 import { EventBus } from '../../state/event-bus.js';
 import type { Call, ServiceCall } from '../call.js';
 import { randomTicket } from '../tickets.js';
+import { ANSWER_LIFETIME_MS, turnsOf } from './answering.js';
 import { hashCall, type HeldCall, type HeldRow, openCall, sealCall } from './held-call.js';
 
-const LIFETIME_MS = 2 * 60_000;
 // These times use the database's clock, which all replicas share.
-const EXPIRED_BEFORE = sql`now() - ${LIFETIME_MS}::int * interval '1 millisecond'`;
+const EXPIRED_BEFORE = sql`now() - ${ANSWER_LIFETIME_MS}::int * interval '1 millisecond'`;
 const EARLY_AFTER = sql`now() - ${ANSWER_MS}::int * interval '1 millisecond'`;
 const KEY = sql`concat("nodeId", ticket, "askedAt")`;
 
@@ -26,7 +25,7 @@ export class Confirmations implements OnModuleInit, OnModuleDestroy {
     'the end of confirmations',
     () =>
       this.database.rows(sql`
-        SELECT ${KEY} AS key, ${ageMsOf(sql`"askedAt"`)} AS "ageMs", ${LIFETIME_MS}::int AS "lifetimeMs" FROM confirmations`),
+        SELECT ${KEY} AS key, ${ageMsOf(sql`"askedAt"`)} AS "ageMs", ${ANSWER_LIFETIME_MS}::int AS "lifetimeMs" FROM confirmations`),
     (rows) => this.abandon(sql`${KEY} = ANY(${rows.map(({ key }) => key)})`),
   );
 
@@ -119,16 +118,8 @@ export class Confirmations implements OnModuleInit, OnModuleDestroy {
     return this.sealer.hash(JSON.stringify([caller.front, caller.id]));
   }
 
-  /**
-   * A hash for each of the user's messages, made of its content and of how often they had sent that before. It stays
-   * the same when a client drops the oldest messages.
-   */
-  private turnsOf({ caller: { agrees } }: Call): string[] {
-    const counts = new Map<string, number>();
-    return ('userMessages' in agrees ? agrees.userMessages : []).map((content) => {
-      const text = canonicalJson(content ?? '');
-      counts.set(text, (counts.get(text) ?? 0) + 1);
-      return this.sealer.hash(`${counts.get(text)} ${text}`);
-    });
+  /** These are stored, so they are keyed like every stored hash. */
+  private turnsOf({ caller }: Call): string[] {
+    return turnsOf(caller).map((turn) => this.sealer.hash(turn));
   }
 }

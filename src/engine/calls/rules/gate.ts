@@ -1,30 +1,24 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { copyJson, type JsonObject } from '../../../contracts/json.js';
-import { isStricter } from '../../../contracts/rules.js';
 import { withPriority } from '../../../platform/database/priority-pool.js';
-import { maskNamedValue } from '../../../platform/secrets/masking.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { PreferenceStore } from '../../state/preference-store.js';
 import {
   type CallOutcome,
-  type Consent,
-  type Continuation,
   failure,
   isForService,
   type PreparedCall,
+  type Ran,
   type ServiceCall,
-  shortNameOf,
 } from '../call.js';
-import { summaryOf } from '../home/summary.js';
 import { InFlight } from '../in-flight.js';
-import { sayWhen } from '../later.js';
 import { Approvals } from './approvals.js';
-import { approverOf } from './authors.js';
+import { approvalRequestOf, confirmationOutcome } from './asking.js';
 import { CallCounts, isLimited } from './call-counts.js';
-import { type CheckContext, checkRules, notRun, type Ruling } from './checks.js';
+import { type CheckContext, noStepRun, notRun, type Ruling } from './checks.js';
 import { Confirmations } from './confirmations.js';
-import { heldOutcome, sayArguments, shownArguments } from './held-call.js';
+import { contextOfStep, decide, type Decision } from './decision.js';
+
+type Run = (decision: Decision) => Promise<Ran>;
 
 const refusalOf = ({ text = '', rule }: Ruling): CallOutcome => ({ ...failure('refused', text), rule });
 
@@ -39,39 +33,37 @@ export class Gate {
     private readonly preferences: PreferenceStore,
   ) {}
 
-  async pass(
-    prepared: PreparedCall,
-    run: (verdict: Consent['verdict']) => Promise<CallOutcome | Continuation>,
-  ): Promise<CallOutcome | Continuation> {
+  async pass(prepared: PreparedCall, run: Run): Promise<Ran> {
+    const { call } = prepared;
     const context = this.contextOf(prepared);
-    const ruling = checkRules(prepared, context);
-    const { verdict } = ruling;
-    if (verdict === 'refuse') return refusalOf(ruling);
+    const decision = decide(prepared, context);
+    if (decision.verdict === 'refuse') return refusalOf(decision);
     // A built-in only finds, fetches or confirms another call. That call is counted, so the built-in must not be.
-    if (!isForService(prepared)) return run(verdict);
+    if (!isForService(prepared)) return run(decision);
+    // These consents count from here on, since the call now either runs, or is sealed until a person agrees.
+    if (decision.run) call.run = decision.run;
     // A call that needs no consent must be tracked without a wait, or a burst could pass the limit of calls in flight.
-    const needsConsent = isStricter(verdict, prepared.call.consent?.verdict ?? 'allow');
-    const held = needsConsent
-      ? await withPriority(prepared.call.node.owner.id, () => this.hold(prepared, ruling, context))
-      : undefined;
+    const { asks } = decision;
+    const held =
+      asks && (await withPriority(call.node.owner.id, () => this.hold(prepared, decision, asks, context)));
     // A call for later is counted when it runs.
     const ran =
       held ??
-      (await (prepared.call.later
-        ? run(verdict)
+      (await (call.later
+        ? run(decision)
         : this.inFlight.track(
             prepared,
-            this.withinLimits(prepared, context, () => run(verdict)),
+            this.withinLimits(prepared, context, () => run(decision)),
           )));
-    return ran.status === 'continued' ? ran : { rule: ruling.rule, ...ran };
+    return ran.status === 'continued' ? ran : { rule: decision.rule, ...ran };
   }
 
-  /** The ruling that `pass` would apply now. */
-  async preview(prepared: PreparedCall): Promise<Ruling> {
+  /** The decision that `pass` would apply now. */
+  async preview(prepared: PreparedCall): Promise<Decision> {
     const context = this.contextOf(prepared);
-    const ruling = checkRules(prepared, context);
-    if (ruling.verdict === 'refuse' || !isForService(prepared)) return ruling;
-    return (await this.counts.check(prepared, context)) ?? ruling;
+    const decision = decide(prepared, context);
+    if (decision.verdict === 'refuse' || !isForService(prepared)) return decision;
+    return { ...decision, ...(await this.checkLimits(prepared, context)) };
   }
 
   private contextOf({ call: { node, later } }: PreparedCall): CheckContext {
@@ -87,64 +79,65 @@ export class Gate {
   private async hold(
     prepared: ServiceCall,
     ruling: Ruling,
+    { verdict, approver }: NonNullable<Decision['asks']>,
     context: CheckContext,
   ): Promise<CallOutcome | undefined> {
-    const { call, tool } = prepared;
+    const { call } = prepared;
     const { t } = context;
-    const { later } = call;
-    if (call.caller.agrees.by === 'nobody') {
+    // A step is never held by itself. Its routine asks about it, together with the steps after it.
+    if (call.step) return failure('held', notRun(call, [t("It needs a person's consent.")], t));
+    if (call.caller.agrees.by === 'nobody' && !prepared.plan) {
       const reason = t("It now needs a person's consent, which it did not get when it was set.");
       return refusalOf({ ...ruling, text: notRun(call, [reason], t) });
     }
-    if (ruling.verdict === 'approve') {
+    if (verdict === 'approve') {
       const joined = await this.approvals.join(prepared, t);
       if (joined) return joined;
     } else if (call.caller.agrees.by === 'repeat' && (await this.confirmations.takeByRepeat(prepared)))
       return undefined;
 
     const refusal =
-      checkSize(prepared, context) ?? (later ? undefined : await this.counts.check(prepared, context));
+      checkSize(prepared, context) ?? (call.later ? undefined : await this.checkLimits(prepared, context));
     if (refusal) return refusalOf(refusal);
-    const name = shortNameOf(call);
-    const shown = shownArguments(prepared);
-    if (ruling.verdict === 'approve') {
-      const summary = summaryOf(prepared, shown, this.preferences.of(approverOf(tool).id).t);
-      const request = {
-        tool: name,
-        serviceName: tool.service.name,
-        summary,
-        arguments: shown,
-        rule: ruling.rule,
-        later: later && { dueAt: later.dueAt, schedule: later.schedule },
-      };
-      return this.approvals.ask(prepared, request, t);
+    if (verdict === 'approve') {
+      const request = approvalRequestOf(prepared, ruling, this.preferences.of(approver.id).t);
+      return this.approvals.ask(prepared, approver, request, t);
     }
     const { ticket, isFollowUp } = await this.confirmations.ask(prepared);
-    const confirm = tool.builtInNames.confirm_call ?? '';
-    const when = later && sayWhen(later, context.timeZoneOf(call.node.owner.id), t);
-    function question(args: JsonObject): CallOutcome {
-      const what = summaryOf(prepared, args, t) ?? sayArguments(args, t);
-      const said = when ? t('{what}. {when}', { what, when }) : what;
-      const text = t(
-        'It has not been run yet. Ask the user whether to run {name} ({said}), and wait for their answer. Only if they say yes, {by, select, repeat {make the original call again, or } other {}}call {tool} with ticket {ticket}',
-        { name, said, by: call.caller.agrees.by, tool: confirm, ticket },
-      );
-      return heldOutcome(call, text, { verdict: 'confirm', tool: confirm, ticket });
+    return { ...confirmationOutcome(prepared, ticket, context), isFollowUp };
+  }
+
+  private async checkLimits(prepared: ServiceCall, context: CheckContext): Promise<Ruling | undefined> {
+    return prepared.plan?.from
+      ? undefined
+      : ((await this.counts.check(prepared, context)) ?? this.checkLimitsOfSteps(prepared, context));
+  }
+
+  /** A routine starts only if the limits leave room for each step, after those before it. */
+  private async checkLimitsOfSteps(routine: ServiceCall, context: CheckContext): Promise<Ruling | undefined> {
+    const earlier = isLimited(routine) ? [{ prepared: routine, at: context.now }] : [];
+    for (const step of routine.plan?.calls.filter(isLimited) ?? []) {
+      const then = contextOfStep(step, context);
+      const refusal = await this.counts.check(step, then, earlier);
+      if (refusal)
+        return { ...refusal, text: noStepRun(routine.call, step.number, refusal.text ?? '', context.t) };
+      earlier.push({ prepared: step, at: then.now });
     }
-    const masked = copyJson(shown, maskNamedValue);
-    return {
-      ...question(shown),
-      isFollowUp,
-      logged: isDeepStrictEqual(masked, shown) ? undefined : question(masked).result,
-    };
+    return undefined;
   }
 
   /** Runs a call if its limits leave room. A call that the service never took, or sent back for input, does not count. */
   private async withinLimits(
     prepared: ServiceCall,
     context: CheckContext,
-    run: () => Promise<CallOutcome | Continuation>,
-  ): Promise<CallOutcome | Continuation> {
+    run: () => Promise<Ran>,
+  ): Promise<Ran> {
+    if (prepared.plan?.from === 0) {
+      const refusal = await withPriority(prepared.call.node.owner.id, () =>
+        this.checkLimitsOfSteps(prepared, context),
+      );
+      if (refusal) return refusalOf(refusal);
+    }
     if (!isLimited(prepared)) return run();
     const count = await this.counts.take(prepared, context);
     if (typeof count === 'object') return refusalOf(count);
@@ -155,9 +148,9 @@ export class Gate {
   }
 }
 
-function checkSize({ call, args }: ServiceCall, { t }: CheckContext): Ruling | undefined {
-  if (Buffer.byteLength(JSON.stringify([call.arguments, args, call.meta])) <= 2 * limits.heldBytes)
-    return undefined;
+function checkSize({ call, args, plan }: ServiceCall, { t }: CheckContext): Ruling | undefined {
+  const stored = [call.arguments, args, call.meta, call.run, plan?.calls.map((step) => step.args)];
+  if (Buffer.byteLength(JSON.stringify(stored)) <= 2 * limits.heldBytes) return undefined;
   const most = `${limits.heldBytes / 1024} KiB`;
   const reason = t('A person must agree to it, so its arguments can take at most {most}.', { most });
   return { verdict: 'refuse', text: notRun(call, [reason], t) };

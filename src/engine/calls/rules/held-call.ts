@@ -11,7 +11,7 @@ import { clip } from '../../../platform/text.js';
 import { maskNamed, maskOwnersCodes } from '../../state/fixed-secrets.js';
 import { connectionDigest } from '../../state/node-values.js';
 import { prepareArguments } from '../arguments.js';
-import { type Call, type CallOutcome, type Consent, type ServiceCall } from '../call.js';
+import { type Call, type CallOutcome, type Consent, type ServiceCall, withoutStepSecrets } from '../call.js';
 import type { Caller } from '../caller.js';
 import { approverOf } from './authors.js';
 
@@ -20,11 +20,11 @@ const SAID_CHARACTERS = 200;
 /** All that is stored of a call that waits for a person. */
 export interface HeldCall
   extends
-    Pick<Call, 'name' | 'arguments' | 'meta' | 'requestId' | 'later'>,
+    Pick<Call, 'name' | 'arguments' | 'meta' | 'requestId' | 'later' | 'run'>,
     Pick<Caller, 'front' | 'view' | 'speaker'>,
     Pick<Consent, 'target'> {}
 
-const targetOf = ({ call, tool, args }: ServiceCall): Consent['target'] => ({
+export const targetOf = ({ call, tool, args }: ServiceCall): Consent['target'] => ({
   serviceId: tool.serviceId,
   tool: tool.original.name,
   args,
@@ -33,9 +33,9 @@ const targetOf = ({ call, tool, args }: ServiceCall): Consent['target'] => ({
 });
 
 export function heldCallOf(prepared: ServiceCall): HeldCall {
-  const { caller, name, arguments: given, meta, later } = prepared.call;
+  const { caller, name, arguments: given, meta, later, run } = prepared.call;
   const { front, view, speaker } = caller;
-  return { front, view, speaker, name, arguments: given, meta, later, target: targetOf(prepared) };
+  return { front, view, speaker, name, arguments: given, meta, later, run, target: targetOf(prepared) };
 }
 
 export const sealCall = (prepared: ServiceCall, sealer: Sealer): string =>
@@ -51,16 +51,18 @@ export const openCall = ({ call, requestId }: HeldRow, sealer: Sealer): HeldCall
   requestId: requestId ?? undefined,
 });
 
-/** Two calls have the same hash if they would send the same arguments to the same tool, and for the same time. */
-export const hashCall = (prepared: ServiceCall, sealer: Sealer): string =>
-  sealer.hash(canonicalJson({ ...targetOf(prepared), later: prepared.call.later?.via.arguments }));
+/** Two calls have the same hash if they would send the same arguments to the same tool, for the same time and with the same steps. */
+export function hashCall(prepared: ServiceCall, sealer: Sealer): string {
+  const { later, run } = prepared.call;
+  return sealer.hash(canonicalJson({ ...targetOf(prepared), later: later?.via.arguments, run }));
+}
 
 /**
  * The held call again, with its consent. Nothing of the request that agreed to it, not even its `_meta`, reaches the
  * service.
  */
 export const withConsent = (
-  { front, view, speaker, target, name, arguments: given, meta, requestId, later }: HeldCall,
+  { front, view, speaker, target, name, arguments: given, meta, requestId, later, run }: HeldCall,
   terms: Omit<Caller, 'front'>,
   consent: Omit<Consent, 'target'>,
 ): Omit<Call, 'node'> => ({
@@ -70,6 +72,7 @@ export const withConsent = (
   meta,
   requestId,
   later,
+  run,
   consent: { ...consent, target },
 });
 
@@ -98,7 +101,7 @@ export function shownArguments({ call, tool, args }: ServiceCall): JsonObject {
   const masked = mapValues(maskOwnersCodes(args, call.arguments, tool.tool.inputSchema), (value, name) =>
     isDeepStrictEqual(value, owners[name]) ? maskNamed(value, name) : value,
   );
-  return copyJson(redactDeep(masked, tool.client.redact), maskPassword);
+  return copyJson(redactDeep(withoutStepSecrets(call, masked), tool.client.redact), maskPassword);
 }
 
 /** Arguments as a person can be told them. */

@@ -26,6 +26,14 @@ const hasPlaceholderInKey = (value: unknown): boolean =>
     ([key, item]) => placeholdersIn(key).length > 0 || hasPlaceholderInKey(item),
   );
 
+export const parametersSchema = z
+  .looseObject({
+    properties: z.record(z.string(), z.record(z.string(), z.unknown())).optional(),
+    required: z.array(z.string()).optional(),
+  })
+  .optional()
+  .describe('A JSON Schema of its arguments.');
+
 const requestSchema = z
   .strictObject({
     name: z.string().trim().min(1, reason('A name is needed.')).max(100),
@@ -60,13 +68,7 @@ const requestSchema = z
       .boolean()
       .optional()
       .describe('Sends the body as JSON although Content-Type names a form, as curl does.'),
-    parameters: z
-      .looseObject({
-        properties: z.record(z.string(), z.record(z.string(), z.unknown())).optional(),
-        required: z.array(z.string()).optional(),
-      })
-      .optional()
-      .describe('A JSON Schema of its arguments.'),
+    parameters: parametersSchema,
     select: expression.describe('JMESPath: what is kept of a JSON answer.'),
     failsWhen: expression.describe('JMESPath: true for an answer that reports a failure.'),
   })

@@ -1,27 +1,36 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   Client,
   CLIENT_CAPABILITIES_META_KEY,
+  METHOD_NOT_FOUND,
+  ProtocolError,
   type RequestOptions as SdkOptions,
   type ServerCapabilities,
 } from '@modelcontextprotocol/client';
 import { TASKS_EXTENSION_ID, TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
 import pTimeout from 'p-timeout';
 import { z } from 'zod';
-import type { JsonObject } from '../../../contracts/json.js';
+import { type JsonObject, recordIn } from '../../../contracts/json.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { type Redact, redactDeep } from '../../../platform/secrets/redaction.js';
 import { isTooDeep, limits } from '../../../platform/settings/limits.js';
 import { product } from '../../../platform/settings/product.js';
 import { appsCapability } from '../../toolset/apps.js';
-import type { CallerOptions, RequestOptions } from '../client.js';
+import type { Ask, CallerOptions, RequestOptions } from '../client.js';
 import { brokeOff, explain, ServiceFailure } from '../failure.js';
 import { repairHandshake } from './envelope.js';
 import { paramHeaders } from './param-headers.js';
+import { answerAll, Askers, ELICIT } from './questions.js';
 import { resultOfTask, taskIn } from './tasks.js';
 import type { McpTransport, TransportCandidate } from './transport.js';
 
 const PROBE_MS = 3000;
 const TERMINATE_MS = 1000;
+/** A service that sends a request back without a question wants it again after a while. */
+const RETRY_MS = 250;
+/** A service may go on for at least this long with a request that was given up on. */
+const LINGER_MS = 5 * 60_000;
+const ASKING_METHODS = new Set(['tools/call', 'prompts/get', 'resources/read']);
 
 /** The SDK's own schemas would reject a whole list for one odd entry, or a result after its tool has run. */
 const anyResult = z.looseObject({});
@@ -34,6 +43,8 @@ export interface McpRequestOptions extends RequestOptions {
   inputSchema?: unknown;
   /** Whether that tool runs only as a task. */
   requiresTask?: boolean;
+  /** Names the request to `Askers`. */
+  origin?: number;
 }
 
 /** The SDK's client, with a more lenient check of the handshake's answer. */
@@ -58,6 +69,7 @@ export class Connection {
   isOpen = false;
   private readonly client: Client;
   private readonly transport: McpTransport;
+  private readonly askers = new Askers();
   private inFlight = 0;
   private isRetired = false;
   private closed?: Promise<void>;
@@ -72,10 +84,15 @@ export class Connection {
     this.client = new TolerantClient(product, {
       extensions: [new TasksClientExtension()],
       // Every node shares this client, so it declares Apps and each view filters.
-      capabilities: { extensions: appsCapability },
+      capabilities: { elicitation: { form: {}, url: {} }, extensions: appsCapability },
       versionNegotiation: candidate.probes ? { mode: 'auto', probe: { timeoutMs: PROBE_MS } } : undefined,
       listChanged: { tools: onChange, prompts: onChange, resources: onChange },
     });
+    // The SDK's own handler would refuse a whole question for one odd field.
+    this.client.fallbackRequestHandler = async ({ method, params }, { mcpReq }) => {
+      if (method !== ELICIT) throw new ProtocolError(METHOD_NOT_FOUND, 'Method not found');
+      return { ...(await this.askers.answer(recordIn(params), mcpReq.signal)) };
+    };
   }
 
   get capabilities(): ServerCapabilities {
@@ -117,41 +134,63 @@ export class Connection {
   }
 
   /** Resolves with the result, secrets masked. @throws ServiceFailure */
-  async request(method: string, params: JsonObject, options: McpRequestOptions): Promise<JsonObject> {
+  async request(method: string, params: JsonObject, given: McpRequestOptions): Promise<JsonObject> {
     const { isModern } = this;
+    const ask = given.ask && this.redacting(given.ask);
+    const origin = !isModern && ASKING_METHODS.has(method) ? this.askers.add(ask) : undefined;
+    const options = { ...given, ask, origin };
     const asTask = options.requiresTask && !isModern ? { task: { ttl: options.timeoutMs } } : undefined;
+    let mayGoOn = false;
     this.inFlight++;
     try {
       const result = await this.exchange(method, asTask ? { ...params, ...asTask } : params, options);
       const task = method === 'tools/call' && (asTask || result.resultType === 'task') && taskIn(result);
       // A task belongs to the session that began it.
       return task
-        ? await resultOfTask(task, (...ask) => this.exchange(...ask), { ...options, isModern })
+        ? await resultOfTask(task, (...request) => this.exchange(...request), { ...options, isModern })
         : result;
+    } catch (error) {
+      mayGoOn = ['abandoned', 'broken'].includes((error as ServiceFailure).delivery);
+      throw error;
     } finally {
+      if (origin) this.askers.delete(origin, mayGoOn ? Math.max(options.timeoutMs, LINGER_MS) : 0);
       if (--this.inFlight === 0 && this.isRetired) void this.close();
     }
+  }
+
+  private redacting(ask: Ask): Ask {
+    return async (question, signal) =>
+      isTooDeep(question)
+        ? { action: 'decline' }
+        : ask(redactDeep(question, this.redact, IDENTIFIERS), signal);
   }
 
   private async exchange(
     method: string,
     params: JsonObject,
-    { timeoutMs, signal, onProgress, input, inputSchema }: McpRequestOptions,
+    { timeoutMs, signal, onProgress, input, inputSchema, ask, origin }: McpRequestOptions,
   ): Promise<JsonObject> {
     if (!this.client.transport) throw new ServiceFailure(brokeOff().problem, 'unsent');
     const headers = this.hasParamHeaders ? paramHeaders(inputSchema, params.arguments) : undefined;
+    const send = (sent: JsonObject): Promise<JsonObject> =>
+      this.client.request({ method, params: sent }, anyResult, {
+        timeout: timeoutMs,
+        signal,
+        onprogress: onProgress && ((progress) => onProgress(redactDeep(progress, this.redact))),
+        headers,
+        relatedRequestId: origin,
+        allowInputRequired: true,
+      });
     try {
-      const result = await this.client.request(
-        { method, params: this.isModern && input ? withInput(params, input) : params },
-        anyResult,
-        {
-          timeout: timeoutMs,
-          signal,
-          onprogress: onProgress && ((progress) => onProgress(redactDeep(progress, this.redact))),
-          headers,
-          allowInputRequired: input !== undefined,
-        },
-      );
+      let result = await send(this.isModern && input ? withInput(params, input) : params);
+      // A host answers for itself. For any other caller, the request is sent again with the answers.
+      for (let round = 1; result.resultType === 'input_required' && !input; round++) {
+        if (round > limits.questionsPerCall)
+          throw new ServiceFailure(new Problem('service_wants_more'), 'abandoned');
+        const inputResponses = await answerAll(result.inputRequests, ask, signal);
+        if (Object.keys(inputResponses).length === 0) await sleep(RETRY_MS, undefined, { signal });
+        result = await send({ ...params, inputResponses, requestState: result.requestState });
+      }
       // A list's entries are checked one by one, so that a deep one hides no other.
       if (method.endsWith('/list')) return redactDeep(result, this.redact, IDENTIFIERS);
       if (isTooDeep(result))

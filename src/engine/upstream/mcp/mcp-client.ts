@@ -1,6 +1,6 @@
 import type { Tool } from '@modelcontextprotocol/client';
 import pTimeout from 'p-timeout';
-import type { JsonObject } from '../../../contracts/json.js';
+import { type JsonObject, textOf } from '../../../contracts/json.js';
 import type { ProblemCode } from '../../../contracts/problem-codes.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { type Redact, redactor } from '../../../platform/secrets/redaction.js';
@@ -24,6 +24,11 @@ const WRONG_TRANSPORT = new Set<ProblemCode>([
   'service_redirects',
 ]);
 const CAUSED_BY_PROBE = new Set<ProblemCode>(['service_timeout', 'service_broke_off', 'proxy_failed']);
+/** FastMCP speaks both versions of MCP, but a tool of it can ask only in the one that it was written for. It says so in these words. */
+const ASKS_ONLY_IN = {
+  legacy: /elicitation via server-initiated requests is unavailable on 2026-07-28/,
+  modern: /returned an InputRequiredResult to request client input/,
+};
 
 export interface McpClientOptions extends ClientContext {
   /** The best candidate comes first. */
@@ -68,17 +73,29 @@ export class McpClient implements DriverClient {
     }
   }
 
-  callTool(
+  async callTool(
     { name, inputSchema, execution }: Tool,
     args: JsonObject,
     { meta, catalog, node, owner, ...options }: CallOptions,
   ): Promise<JsonObject> {
     const requiresTask = execution?.taskSupport === 'required';
-    return this.request(
-      'tools/call',
-      { name, arguments: args, _meta: meta },
-      { inputSchema, requiresTask, ...options },
-    );
+    const call = (): Promise<JsonObject> =>
+      this.request(
+        'tools/call',
+        { name, arguments: args, _meta: meta },
+        { inputSchema, requiresTask, ...options },
+      );
+    const result = await call().catch((error: ServiceFailure) => {
+      if (error.delivery !== 'refused' || !ASKS_ONLY_IN.modern.test(error.message)) throw error;
+      // Such a tool is written to be called again for each of its questions.
+      this.changeVersion('modern');
+      return call();
+    });
+    if (!result.isError || !this.connection?.isModern || !ASKS_ONLY_IN.legacy.test(textOf(result.content)))
+      return result;
+    // This tool has run up to its question, so only its caller may start it again.
+    this.changeVersion('legacy');
+    throw new ServiceFailure(new Problem('service_asks_otherwise'), 'abandoned');
   }
 
   connect(): Promise<Connection> {
@@ -172,6 +189,13 @@ export class McpClient implements DriverClient {
     const offer = problems.findLast(({ params }) => params.offer);
     const isOfMcp = informative?.code === 'service_http_error' && informative.params.rpcCode !== undefined;
     throw (isOfMcp ? undefined : offer) ?? informative ?? problems[0];
+  }
+
+  private changeVersion(era: keyof typeof ASKS_ONLY_IN): void {
+    const wanted = this.candidates.filter(({ probes }) => probes === (era === 'modern'));
+    this.candidates = [...new Set([...wanted, ...this.candidates])];
+    if (this.connection?.isOpen && this.connection.isModern !== (era === 'modern'))
+      this.discard(this.connection);
   }
 
   private newRedactor(): Redact {

@@ -12,9 +12,9 @@ import {
   type ServiceCall,
   shortNameOf,
 } from '../../../engine/calls/call.js';
-import { Calls } from '../../../engine/calls/calls.js';
+import { Calls, type LaterStore } from '../../../engine/calls/calls.js';
 import { summaryOf } from '../../../engine/calls/home/summary.js';
-import { type Later, sayWhen } from '../../../engine/calls/later.js';
+import { type Later, reportOf, sayWhen } from '../../../engine/calls/later.js';
 import { textOfResult } from '../../../engine/calls/replies.js';
 import {
   type HeldCall,
@@ -23,6 +23,7 @@ import {
   shownArguments,
   withConsent,
 } from '../../../engine/calls/rules/held-call.js';
+import type { Decision } from '../../../engine/calls/rules/decision.js';
 import { messageFrom, MessageStore, type NewMessage } from '../../../engine/state/message-store.js';
 import { PreferenceStore } from '../../../engine/state/preference-store.js';
 import type { NodeRecord } from '../../../engine/state/records.js';
@@ -60,10 +61,10 @@ export interface StartedCall {
 
 /** Stores calls for later, and runs each at most once. */
 @Injectable()
-export class LaterCalls implements OnApplicationShutdown {
+export class LaterCalls implements LaterStore, OnApplicationShutdown {
   /** By the id of its watchdog, each call that runs in this process. */
   private readonly running = new Map<number, Promise<void>>();
-  /** By the id of its watchdog, each call whose end is not stored yet, with the report of its failure. */
+  /** By the id of its watchdog, each call whose end is not stored yet, with the report of its failure or its routine's reply. */
   private readonly ended = new Map<number, NewMessage | undefined>();
   private readonly saving = new Batcher('the end of calls for later', 0, () => this.save());
 
@@ -76,7 +77,7 @@ export class LaterCalls implements OnApplicationShutdown {
     private readonly database: Database,
     private readonly sealer: Sealer,
   ) {
-    calls.onLater = (prepared, verdict, t) => this.store(prepared, verdict, t);
+    calls.later = this;
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -131,13 +132,19 @@ export class LaterCalls implements OnApplicationShutdown {
   private async runAndReport({ node, stored, text, time, watchdogId, source }: StartedCall): Promise<void> {
     const terms = { view: stored.view, limits: null, agrees: { by: 'nobody' } } as const;
     const call = withConsent({ ...stored, front: 'schedule' }, terms, stored.consent);
-    const { status, result } = await this.calls.call({ node, ...call });
+    const { status, result, hasNews } = await this.calls.call({ node, ...call });
     const { t } = this.preferences.of(node.owner.id);
-    const reason = clip(textOfResult(result, t), REASON_CHARACTERS);
-    const line = t('The call of {text}, set for {time}, did not succeed. {reason}', { text, time, reason });
+    const reply = textOfResult(result, t);
+    const reason = clip(reply, REASON_CHARACTERS);
+    const report =
+      (hasNews && reply) ||
+      (status === 'held'
+        ? t('The call of {text}, set for {time}, waits for approval.', { text, time })
+        : status !== 'ok' &&
+          t('The call of {text}, set for {time}, did not succeed. {reason}', { text, time, reason }));
     this.ended.set(
       watchdogId,
-      status === 'ok' ? undefined : { ...messageFrom(node), kind: 'outcome', source, text: line, line },
+      report ? { ...messageFrom(node), kind: 'outcome', source, ...reportOf(report) } : undefined,
     );
     this.saving.schedule();
   }
@@ -153,19 +160,26 @@ export class LaterCalls implements OnApplicationShutdown {
     for (const id of ids) this.ended.delete(id);
   }
 
-  private async store(
-    prepared: ServiceCall,
-    verdict: Consent['verdict'],
-    t: Translate,
-  ): Promise<CallOutcome> {
+  async refusalFor(node: NodeRecord, t: Translate): Promise<CallOutcome | undefined> {
+    return withPriority(node.owner.id, () => this.repository.assertRoomForCall(node)).then(
+      () => undefined,
+      (error: unknown) => refusalOf(error, t),
+    );
+  }
+
+  async store(prepared: ServiceCall, { verdict, steps = [] }: Decision, t: Translate): Promise<CallOutcome> {
     const { call } = prepared;
     const { node } = call;
     const { dueAt, schedule } = call.later as Later;
-    const text = storable(clip(`${shortNameOf(call)} (${sayCall(prepared, t)})`, limits.reminderCharacters));
+    const from = prepared.plan?.from;
+    const what = from ? t('from step {number}', { number: from + 1 }) : sayCall(prepared, t);
+    const text = storable(clip(`${shortNameOf(call)} (${what})`, limits.reminderCharacters));
     const consent = {
-      ...(verdict === 'approve' && call.consent && pick(call.consent, ['approvedBy', 'deciderName'])),
-      verdict,
+      ...(call.consent && pick(call.consent, ['approvedBy', 'deciderName'])),
+      // A routine's consents are in its run.
+      verdict: prepared.plan ? 'allow' : (verdict as Consent['verdict']),
     };
+    const needsApproval = schedule && steps.some(({ ruling }) => ruling.verdict !== 'allow');
     const stored: StoredCall = { ...heldCallOf(prepared), later: undefined, consent };
     try {
       const reminder = { kind: 'call', text, call: this.sealer.sealJson(stored), dueAt, schedule } as const;
@@ -173,13 +187,18 @@ export class LaterCalls implements OnApplicationShutdown {
       const reply = t.sentences(
         t('Not run yet: {text} will run later, as number {id}.', { text, id: `${id}` }),
         sayWhen({ dueAt, schedule }, this.preferences.timeZoneOf(node.owner.id), t),
+        needsApproval && t('Each run will wait for approval, since a step needs consent.'),
       );
       return { status: 'ok', isOurText: true, result: { content: [{ type: 'text', text: reply }] } };
     } catch (error) {
-      if (error instanceof Problem) return failure('refused', sayFault(t, error));
-      throw error;
+      return refusalOf(error, t);
     }
   }
+}
+
+function refusalOf(error: unknown, t: Translate): CallOutcome {
+  if (error instanceof Problem) return failure('refused', sayFault(t, error));
+  throw error;
 }
 
 /** The model and the node's channels get this text, so it leaves out the parameters that the owner has fixed or hidden. */

@@ -2,7 +2,10 @@ import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestj
 import { type List, listOf } from '../../../platform/http/dto.js';
 import type { Principal } from '../../../platform/http/principal.js';
 import { Auth, Route } from '../../../platform/http/route.js';
+import { type CallResultDto, callResultSchema } from '../../tools/tools.dto.js';
 import {
+  type NewLaterCallDto,
+  newLaterCallSchema,
   type NewReminderDto,
   newReminderSchema,
   type ReminderDto,
@@ -39,6 +42,19 @@ export class RemindersController {
     @Body({ schema: newReminderSchema }) body: NewReminderDto,
   ): Promise<ReminderDto> {
     return this.reminders.create(principal, body);
+  }
+
+  @Post('calls')
+  @Route(
+    'reminder.write',
+    "Set one of a node's tools or routines for later, as `run_later` does",
+    callResultSchema,
+  )
+  createCall(
+    @Auth() principal: Principal,
+    @Body({ schema: newLaterCallSchema }) body: NewLaterCallDto,
+  ): Promise<CallResultDto> {
+    return this.reminders.createCall(principal, body);
   }
 
   @Patch(':id')

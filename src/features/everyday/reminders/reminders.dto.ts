@@ -4,6 +4,7 @@ import { listQuerySchema, timestamp } from '../../../platform/http/dto.js';
 import { expectedField } from '../../../platform/http/expected.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { textSchema } from '../../channels/text-schema.js';
+import { callSchema } from '../../tools/tools.dto.js';
 
 const repeat = scheduleSchema.shape.repeat.max(100).nullable();
 
@@ -30,9 +31,11 @@ const fields = z.object({
   repeat: repeat.optional(),
 });
 export const newReminderSchema = fields.extend({ nodeId: z.string() });
+export const newLaterCallSchema = newReminderSchema.omit({ text: true }).extend(callSchema.shape);
 export const reminderEditSchema = fields.partial().extend(expectedField);
 
 export type ReminderDto = z.infer<typeof reminderSchema>;
 export type ReminderQuery = z.infer<typeof reminderQuerySchema>;
 export type NewReminderDto = z.infer<typeof newReminderSchema>;
 export type ReminderEditDto = z.infer<typeof reminderEditSchema>;
+export type NewLaterCallDto = z.infer<typeof newLaterCallSchema>;

@@ -86,6 +86,11 @@ export class RemindersRepository {
   }
 
   /** @throws Problem */
+  assertRoomForCall(node: NodeRecord): Promise<void> {
+    return assertRoom(this.database, node, 'call');
+  }
+
+  /** @throws Problem */
   async update({ id, ownerId }: ListedReminder, text: string, when?: When): Promise<void> {
     const { count } = await this.database.change(async (transaction) => {
       await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`reminders of ${ownerId}`}))`;

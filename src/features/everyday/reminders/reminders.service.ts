@@ -1,14 +1,26 @@
 import { Injectable } from '@nestjs/common';
 import { phrase } from '../../../contracts/language.js';
+import { RUN_LATER } from '../../../contracts/routine.js';
+import { asProgram } from '../../../engine/calls/caller.js';
+import { Calls } from '../../../engine/calls/calls.js';
 import { PreferenceStore } from '../../../engine/state/preference-store.js';
 import { Registry } from '../../../engine/state/registry.js';
+import { endpointViewOf } from '../../../engine/toolset/toolsets.js';
 import { invalidInput, Problem } from '../../../platform/errors/problem.js';
 import type { List } from '../../../platform/http/dto.js';
 import { assertUnchanged } from '../../../platform/http/expected.js';
 import type { Principal } from '../../../platform/http/principal.js';
-import type { NewReminderDto, ReminderDto, ReminderEditDto, ReminderQuery } from './reminders.dto.js';
+import type { CallResultDto } from '../../tools/tools.dto.js';
+import type {
+  NewLaterCallDto,
+  NewReminderDto,
+  ReminderDto,
+  ReminderEditDto,
+  ReminderQuery,
+} from './reminders.dto.js';
 import { type ListedReminder, RemindersRepository } from './reminders.repository.js';
 import { type Present, whenOf } from './timing.js';
+import { assertMayBeStored } from './tools.js';
 
 @Injectable()
 export class RemindersService {
@@ -16,6 +28,7 @@ export class RemindersService {
     private readonly repository: RemindersRepository,
     private readonly registry: Registry,
     private readonly preferences: PreferenceStore,
+    private readonly calls: Calls,
   ) {}
 
   async list(principal: Principal, query: ReminderQuery): Promise<List<ReminderDto>> {
@@ -39,6 +52,16 @@ export class RemindersService {
       text,
       dueAt: new Date(when.dueAt),
     });
+  }
+
+  async createCall(principal: Principal, { nodeId, ...given }: NewLaterCallDto): Promise<CallResultDto> {
+    const node = this.registry.visibleNode(principal, nodeId);
+    const { name, arguments: args } = given;
+    assertMayBeStored(args);
+    const when = await whenOf(given, this.presentOf(node.owner.id));
+    const caller = { front: 'api', ...asProgram(endpointViewOf(node)) } as const;
+    const later = { ...when, via: { name: RUN_LATER, arguments: given } };
+    return (await this.calls.call({ node, caller, name, arguments: args, later })).result;
   }
 
   async update(

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseJson } from '../../../contracts/json.js';
 import { phrase, type Translate } from '../../../contracts/language.js';
-import { RUN_LATER } from '../../../engine/calls/later.js';
+import { RUN_LATER } from '../../../contracts/routine.js';
 import { invalidInput } from '../../../platform/errors/problem.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { textSchema } from '../../channels/text-schema.js';
@@ -32,6 +32,13 @@ const timingHints = (t: Translate): Record<keyof typeof timing, string> => ({
     'Only if it repeats: daily, weekdays, mon,thu, monthly 1, lunar monthly 1,15, yearly, lunar yearly or every 2 hours.',
   ),
 });
+
+/** @throws Problem */
+export function assertMayBeStored(args: object): void {
+  if (Buffer.byteLength(JSON.stringify(args)) <= limits.laterArgumentBytes) return;
+  const most = `${limits.laterArgumentBytes / 1024} KiB`;
+  throw invalidInput(phrase('The arguments of a call for later can take at most {most}.', { most }));
+}
 
 export const reminderTools = [
   everydayTool('set_reminder', {
@@ -70,12 +77,7 @@ export const reminderTools = [
     async run({ name, arguments: args = {}, ...when }, call) {
       if (!call.runLater)
         throw invalidInput(phrase('This tool works for a node. Bind the service, and try it there.'));
-      if (Buffer.byteLength(JSON.stringify(args)) > limits.laterArgumentBytes)
-        throw invalidInput(
-          phrase('The arguments of a call for later can take at most {most}.', {
-            most: `${limits.laterArgumentBytes / 1024} KiB`,
-          }),
-        );
+      assertMayBeStored(args);
       call.runLater({ name, arguments: args, ...(await (await import('./timing.js')).whenOf(when, call)) });
       // The engine gives the reply, when it has checked that call.
       return '';

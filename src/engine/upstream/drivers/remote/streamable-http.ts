@@ -17,6 +17,7 @@ import {
   type HttpSend,
 } from '../../http/http-sender.js';
 import { failureMessage, messagesIn, parseMessages } from '../../mcp/envelope.js';
+import { ELICIT, ORIGIN_META } from '../../mcp/questions.js';
 import type { McpTransport } from '../../mcp/transport.js';
 import { notMcp, readEvents, refusalOf } from './replies.js';
 import { modernHeadersOf } from './request-headers.js';
@@ -36,6 +37,8 @@ class Exchange extends AbortEmitter {
   lastEventId?: string;
   retryMs = RETRY_MS.usual;
   linger?: NodeJS.Timeout;
+  /** What the connection calls this request, where it may raise a question. */
+  origin?: RequestId;
 
   constructor(readonly id?: RequestId) {
     super();
@@ -74,6 +77,7 @@ export class StreamableHttpTransport implements McpTransport {
   async send(message: JSONRPCMessage, options: TransportSendOptions = {}): Promise<void> {
     if (!('method' in message && 'id' in message)) return this.notify(message);
     const exchange = this.open(message.id);
+    exchange.origin = options.relatedRequestId;
     options.requestSignal?.addEventListener('abort', () => this.end(exchange));
     if (options.requestSignal?.aborted) return this.end(exchange);
     try {
@@ -183,9 +187,14 @@ export class StreamableHttpTransport implements McpTransport {
     return text;
   }
 
-  /** An answer without an id belongs to the request on whose stream it comes. */
+  /** A question, or an answer without an id, belongs to the request on whose stream it comes. */
   private deliver(message: JSONRPCMessage, carrier: Exchange): void {
-    if ('method' in message) return this.onmessage?.(message);
+    if ('method' in message) {
+      const { origin } = carrier;
+      const isQuestion = message.method === ELICIT && origin !== undefined;
+      const params = isQuestion && { ...message.params, _meta: { [ORIGIN_META]: origin } };
+      return this.onmessage?.(params ? { ...message, params } : message);
+    }
     const id = message.id ?? carrier.id;
     const exchange = id === undefined ? undefined : this.exchanges.get(String(id));
     if (!exchange || exchange.isAnswered) return;
