@@ -89,6 +89,14 @@ describe.each(['the older SDK', 'the current SDK, 2025', 'the current SDK, 2026-
       return host;
     }
 
+    test('is asked the question of a service on a 2025 version, and that of a step', async () => {
+      const steps = [{ serviceId: asking.id, tool: 'order' }];
+      const routines = await gateway.addService({ routines: [{ name: 'tea_time', steps }] });
+      const host = await connect([everything, asking, routines]);
+      expect(textOf(await host.call('trigger-elicitation-request'))).toContain('"size": "large"');
+      expect(textOf(await host.call('tea_time'))).toContain('1. order ran: tea large');
+    });
+
     test('uses tools, prompts, resources and completion, and gets results whole', async () => {
       const { client, call, node } = await connect([everything]);
       expect((await client.listTools()).tools).toContainEqual(
