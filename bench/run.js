@@ -9,6 +9,7 @@ import { due, waiting } from './reminders.js';
 import { replicas, stored } from './replicas.js';
 import { beside, compare, restedMemory, round, show } from './report.js';
 import { CALLERS, floor, gateway, gatewayIn, load, median, until, withRig } from './rig.js';
+import { routines } from './routines.js';
 import { search } from './search.js';
 import { searches } from './searches.js';
 import { stalls } from './stalls.js';
@@ -152,6 +153,7 @@ const parts = {
   rules,
   web,
   everyday,
+  routines,
   waiting,
   due,
   log,

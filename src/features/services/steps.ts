@@ -3,7 +3,7 @@ import { type CallStep, isWait } from '../../contracts/routine.js';
 import { mayUse } from '../../contracts/sharing.js';
 import type { Definition } from '../../engine/state/records.js';
 import type { Registry } from '../../engine/state/registry.js';
-import { kindOf, routinesOf } from '../../engine/state/service-kind.js';
+import { routinesOf } from '../../engine/state/service-kind.js';
 import type { User } from '../../engine/state/sharing.js';
 import { invalidInput } from '../../platform/errors/problem.js';
 
@@ -35,7 +35,7 @@ export function assertStepsExist(
           phrase('There is no such service. Give its id or its name.'),
           `${field}.serviceId`,
         );
-      if (services.every((service) => kindOf(service.definition).routinesIn))
+      if (services.every((service) => routinesOf(service.definition).size > 0))
         throw invalidInput(
           phrase('A step cannot be a routine. Copy its steps in its place.'),
           `${field}.tool`,

@@ -119,7 +119,7 @@ describe('server-everything', () => {
       ];
       expect(heard[0]).toContain('has been sent to the owner');
       if (!errorPath) heard.push(await answer(agent, heard[0], {}));
-      if (!errorPath) expect(heard[1]).toContain('User completed');
+      expect(heard.at(-1)).toContain(errorPath ? 'Call again when that is done' : 'User completed');
       const sent = errorPath ? 'https://modelcontextprotocol.io' : url;
       expect(await until(() => phone.texts()[0])).toContain(sent);
       expect((await messagesOf(gateway, node))[0].text).toContain(sent);

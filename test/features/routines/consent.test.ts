@@ -247,7 +247,7 @@ test("no routine does what its node's own calls could not", async () => {
           const own = await gateway.api('POST', `/mcp-servers/${node.id}/check`, { name, arguments: args });
           expect(own.verdict).not.toBe('refuse');
           expect(own.arguments).toEqual(args);
-          if (own.verdict !== 'allow') expect(shown).toContainEqual([name, args]);
+          expect(own.verdict === 'allow' ? [[name, args]] : shown).toContainEqual([name, args]);
           seen[own.verdict === 'allow' ? 'allowed' : 'approved']++;
         }
       },

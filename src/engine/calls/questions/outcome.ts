@@ -23,13 +23,14 @@ export function afterQuestions(outcome: CallOutcome, asked: Asked[], t: Translat
   const result = redactDeep(outcome.result, hide);
   const unanswered = asked.find(({ answer }) => answer?.action !== 'accept');
   const question = clip(withoutLinks(textOf(unanswered?.request.message ?? ''), t), 200);
-  const note = {
-    type: 'text',
-    text: t("The service's question got no answer: {question}", { question }),
-  } as const;
+  // Its caller has heard a question that was cancelled, and this text may become a line for any speaker of the node.
+  const text =
+    unanswered?.answer?.action === 'decline'
+      ? t("The service's question got no answer: {question}", { question })
+      : t("The service's question was not answered in time.");
   return {
     ...outcome,
-    result: unanswered ? { ...result, content: [...result.content, note] } : result,
+    result: unanswered ? { ...result, content: [...result.content, { type: 'text', text }] } : result,
     isOurText: false,
     isUnanswered: Boolean(unanswered),
     adaptations: ['asked'],
