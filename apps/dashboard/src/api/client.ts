@@ -91,7 +91,7 @@ async function withExactJson(response: Response): Promise<Response> {
   });
 }
 
-export const { useQuery } = createQueryHooks(api);
+export const { useQuery, queryOptions } = createQueryHooks(api);
 
 /** The options of a request to a route with an `{id}`. */
 export const byId = (id: string): { params: { path: { id: string } } } => ({ params: { path: { id } } });

@@ -17,6 +17,8 @@ const NAMED: [RegExp, (name: string) => string][] = [
   ],
   [/^headers\.(.+)/, (name) => t('The header {name}', { name })],
   [/^requests\.(\d+)/, (index) => t('Request {count}', { count: Number(index) + 1 })],
+  [/^routines\.(\d+)/, (index) => t('Routine {number}', { number: Number(index) + 1 })],
+  [/^steps\.(\d+)/, (index) => t('Step {number}', { number: Number(index) + 1 })],
 ];
 
 const wordsByKey = (): Map<string, string> =>

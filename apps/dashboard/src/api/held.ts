@@ -1,4 +1,5 @@
 import { isRecord } from '../../../../src/contracts/json';
+import { type AskedQuestion, QUESTION_META } from '../../../../src/contracts/question';
 import { ANSWER_MS, type Held, HELD_META } from '../../../../src/contracts/rules';
 import type { Schemas } from './client';
 
@@ -7,6 +8,10 @@ type Result = Schemas['CallResult'];
 /** Set if a rule has held the call for a person. */
 export const heldIn = ({ _meta }: Result): Held | undefined =>
   isRecord(_meta) ? (_meta[HELD_META] as Held | undefined) : undefined;
+
+/** Set if the service has asked a question, and waits for the answer. */
+export const questionIn = ({ _meta }: Result): AskedQuestion | undefined =>
+  isRecord(_meta) ? (_meta[QUESTION_META] as AskedQuestion | undefined) : undefined;
 
 /** For a person's own click, which can come sooner than the gateway takes a model's word for it. Each early try starts that wait again. */
 export async function sendConfirmation(

@@ -1,5 +1,5 @@
-import type { UseQueryResult } from '@tanstack/react-query';
-import { ALL, byId, KEEP_PREVIOUS, type Schemas, useQuery } from './client';
+import { useQueries, type UseQueryResult } from '@tanstack/react-query';
+import { ALL, byId, KEEP_PREVIOUS, queryOptions, type Schemas, useQuery } from './client';
 import type { Owned } from './user';
 
 export type Toolset = Omit<Schemas['Toolset'], 'tools'> & { tools: Schemas['Tool'][] };
@@ -36,6 +36,17 @@ export function useTool(nodeId: string, name = ''): Schemas['Tool'] | null | und
   const search = useToolSearch(nodeId, isBehind ? name : '');
   const tool = (isBehind ? search.data : toolset)?.tools.find((each) => each.name === name);
   return tool ?? (isBehind && search.isFetching ? null : undefined);
+}
+
+/** The node's listed tools, and those of these origins that are behind the search, once they are fetched. */
+export function useTools(nodeId: string, origins: Origin[]): Schemas['Tool'][] {
+  const names = new Set(origins.filter(isBehindSearch).map(({ name }) => name));
+  const searches = useQueries({
+    queries: [...names].map((q) =>
+      queryOptions('get', '/api/mcp-servers/{id}/tools', { params: { path: { id: nodeId }, query: { q } } }),
+    ),
+  });
+  return [useToolset(nodeId), ...searches].flatMap(({ data }) => (data as Toolset | undefined)?.tools ?? []);
 }
 
 /** Both a node and a profile can have bindings. */

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { useUser } from '../api/user';
 import { CallList } from '../features/activity/call-list';
 import { DroppedRecords } from '../features/activity/dropped-records';
+import { RoutineFromCalls } from '../features/routines/from-calls';
 import { t } from '../language';
 import { PageLink } from '../parts/links';
 import { type MenuLink, Page } from '../parts/page';
@@ -23,7 +24,7 @@ export default function ActivityPage(): ReactNode {
       actions={toAudit}
     >
       <DroppedRecords />
-      <CallList />
+      <CallList Action={RoutineFromCalls} />
     </Page>
   );
 }

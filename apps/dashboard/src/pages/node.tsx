@@ -12,6 +12,8 @@ import { MessagesTab } from '../features/nodes/messages-tab';
 import { NodeActions } from '../features/nodes/node-actions';
 import { NodeSummary } from '../features/nodes/node-summary';
 import { ToolsTab } from '../features/nodes/tools-tab';
+import { RoutineFromCalls } from '../features/routines/from-calls';
+import { RoutinesTab } from '../features/routines/routines-tab';
 import { LibraryTab } from '../features/tools/library-tab';
 import { Tester } from '../features/tools/tester';
 import { t } from '../language';
@@ -31,9 +33,14 @@ function NodeDetails({ node }: { node: Schemas['Node'] }): ReactNode {
   const common = [
     { value: 'tools', label: t('Tools'), content: <ToolsTab node={node} /> },
     mayAct && { value: 'try', label: t('Try a tool'), content: <Tester nodeId={node.id} /> },
-    { value: 'activity', label: t('Activity'), content: <CallList nodeId={node.id} /> },
+    {
+      value: 'activity',
+      label: t('Activity'),
+      content: <CallList nodeId={node.id} Action={RoutineFromCalls} />,
+    },
   ].filter((tab) => tab !== false);
   const others = [
+    { value: 'routines', label: t('Routines'), content: <RoutinesTab node={node} /> },
     mayAct && { value: 'messages', label: t('Reminders and messages'), content: <MessagesTab node={node} /> },
     { value: 'history', label: t('Connections'), content: <ConnectionHistory node={node} /> },
     { value: 'changes', label: t('Changes'), content: <ChangesTab nodeId={node.id} /> },

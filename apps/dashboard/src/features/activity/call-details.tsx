@@ -51,6 +51,7 @@ export function Adaptations({ call }: { call: Call }): ReactNode {
     joined: t('joined an earlier call'),
     undelivered: t('reply not delivered'),
     lines: t('waiting messages added'),
+    asked: t('asked a question'),
   };
   const decider = deciderOf(call.approvedBy, call.deciderName);
   const approval =
@@ -67,6 +68,7 @@ export const summaryOf = (
   [
     fullTime(call.at),
     call.nodeName,
+    call.step && t('Step {number} of {routine}', { number: call.step, routine: call.routine ?? '' }),
     call.serviceName,
     frontLabel(call.front),
     call.agentId && `agentId ${call.agentId}`,

@@ -1,6 +1,6 @@
 import { Button, Group, Stack, Text, UnstyledButton } from '@mantine/core';
 import { Activity, Pause, Play } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ComponentType, Fragment, type ReactNode } from 'react';
 import { KEEP_PREVIOUS, type Schemas, useQuery } from '../../api/client';
 import { now } from '../../api/clock';
 import { t } from '../../language';
@@ -14,12 +14,19 @@ import { Chip } from '../../parts/tone';
 import { rangeOf } from '../../parts/url-filters';
 import { Adaptations, CallDetails, OutcomeChip, RunningDetails, summaryOf } from './call-details';
 import { CallFilters } from './call-filters';
+import { type AnyCall, withSteps } from './runs';
+
+interface Props {
+  nodeId?: string;
+  /** Offers something to do with the calls that are shown. */
+  Action: ComponentType<{ calls: Schemas['Call'][] }>;
+}
 
 /**
  * Follows the call log live. Pausing fixes the end of the time shown, so it too survives a reload. A later page has an
  * end of its own, so that new calls do not move its rows, and the first page is live again.
  */
-export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
+export function CallList({ nodeId, Action }: Props): ReactNode {
   const [{ q = '', node, service, outcome, from, to, request, until, pagedAt }, setUrl] = useUrlState();
   const paging = useUrlPaging();
   const range = rangeOf({ from, to });
@@ -72,12 +79,21 @@ export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
         {({ items, total }) =>
           total + running.length ? (
             <>
+              <Action calls={items} />
               <Rows>
-                {running.map((call) => (
-                  <RunningRow key={`running ${call.id}`} call={call} />
-                ))}
-                {items.map((call) => (
-                  <CallRow key={call.id} call={call} />
+                {withSteps([...running, ...items]).map(({ call, steps }) => (
+                  <Fragment key={keyOf(call)}>
+                    <CallRow call={call} />
+                    {steps.length > 0 && (
+                      <Stack gap="xs" mt="xs" className="steps" role="list" aria-label={t('Steps')}>
+                        {steps.map((step) => (
+                          <div key={keyOf(step)} role="listitem">
+                            <CallRow call={step} isUnderRun />
+                          </div>
+                        ))}
+                      </Stack>
+                    )}
+                  </Fragment>
                 ))}
               </Rows>
               <Pager
@@ -106,37 +122,26 @@ export function CallList({ nodeId }: { nodeId?: string }): ReactNode {
   );
 }
 
-const CallRow = ({ call }: { call: Schemas['Call'] }): ReactNode => (
-  <UnstyledButton
-    w="100%"
-    display="block"
-    onClick={() => openDialog(call.tool, () => <CallDetails call={call} />)}
-  >
-    <Group gap="xs">
-      <OutcomeChip call={call} />
-      <ToolName>{call.tool}</ToolName>
-      <Adaptations call={call} />
-      <Caption ml="auto">{summaryOf(call)}</Caption>
-    </Group>
-    {call.cause && (
-      <Text size="sm" mt={4} lineClamp={2}>
-        {call.cause}
-      </Text>
-    )}
-    {!call.cause && call.rule && <RuleSentences rule={call.rule} mt={4} c="dimmed" lineClamp={2} />}
-  </UnstyledButton>
-);
+const keyOf = (call: AnyCall): string => ('outcome' in call ? call.id : `running ${call.id}`);
 
-const RunningRow = ({ call }: { call: Schemas['RunningCall'] }): ReactNode => (
-  <UnstyledButton
-    w="100%"
-    display="block"
-    onClick={() => openDialog(call.tool, () => <RunningDetails call={call} />)}
-  >
-    <Group gap="xs">
-      <Chip tone="off">{t('Running…')}</Chip>
-      <ToolName>{call.tool}</ToolName>
-      <Caption ml="auto">{summaryOf(call)}</Caption>
-    </Group>
-  </UnstyledButton>
-);
+function CallRow({ call, isUnderRun }: { call: AnyCall; isUnderRun?: boolean }): ReactNode {
+  const ended = 'outcome' in call ? call : undefined;
+  const open = (): void =>
+    openDialog(call.tool, () => (ended ? <CallDetails call={ended} /> : <RunningDetails call={call} />));
+  return (
+    <UnstyledButton w="100%" display="block" onClick={open}>
+      <Group gap="xs">
+        {ended ? <OutcomeChip call={ended} /> : <Chip tone="off">{t('Running…')}</Chip>}
+        <ToolName>{isUnderRun ? `${call.step}. ${call.tool}` : call.tool}</ToolName>
+        {ended && <Adaptations call={ended} />}
+        <Caption ml="auto">{isUnderRun ? call.serviceName : summaryOf(call)}</Caption>
+      </Group>
+      {ended?.cause && (
+        <Text size="sm" mt={4} lineClamp={2}>
+          {ended.cause}
+        </Text>
+      )}
+      {!ended?.cause && ended?.rule && <RuleSentences rule={ended.rule} mt={4} c="dimmed" lineClamp={2} />}
+    </UnstyledButton>
+  );
+}

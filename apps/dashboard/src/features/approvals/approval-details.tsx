@@ -7,9 +7,10 @@ import { describeRepeat } from '../../../../../src/contracts/schedule';
 import { refresh, type Schemas } from '../../api/client';
 import { t } from '../../language';
 import { ActionButton } from '../../parts/actions';
-import { asText } from '../../parts/arguments-form';
+import { ArgumentTable } from '../../parts/argument-table';
 import { PageLink } from '../../parts/links';
 import { ActingRule } from '../../parts/rule-sentences';
+import { StepList } from '../../parts/step-list';
 import { Hint } from '../../parts/text';
 import { dueTime, fullTime, useNow } from '../../parts/time';
 import { Chip, Notice, type Tone } from '../../parts/tone';
@@ -87,11 +88,10 @@ interface Props {
 
 /** All that a person needs to decide, and the two buttons. */
 export function ApprovalDetails({ approval, decide }: Props): ReactNode {
-  const { status, serviceName, createdAt, expiresAt, later } = approval;
+  const { status, serviceName, createdAt, expiresAt, later, steps = [] } = approval;
   const decider = deciderOf(approval.decidedBy, approval.deciderName);
   const now = useNow(1000);
   const minutes = Math.max(1, Math.ceil((Date.parse(expiresAt) - now) / 60_000));
-  const args = Object.entries(approval.arguments);
   const end = endOf(approval);
   // Refresh after a failure too, since it means that someone else has decided or that the request has expired.
   const press = (action: 'approve' | 'deny'): Promise<unknown> =>
@@ -123,16 +123,9 @@ export function ApprovalDetails({ approval, decide }: Props): ReactNode {
             )}
         </Notice>
       )}
-      {args.length ? (
-        <dl className="arguments">
-          {args.map(([name, value]) => (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{asText(value) || JSON.stringify(value)}</dd>
-            </div>
-          ))}
-        </dl>
-      ) : (
+      <ArgumentTable args={approval.arguments} />
+      <StepList steps={steps} />
+      {Object.keys(approval.arguments).length + steps.length === 0 && (
         <Text size="sm">
           {decide ? t('It has no arguments.') : t('A viewer does not see its arguments.')}
         </Text>

@@ -5,7 +5,7 @@ import { Link, useLocation } from 'react-router';
 import { api, byId, KEEP_PREVIOUS, type Schemas, useQuery } from '../../api/client';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
-import { asText } from '../../parts/arguments-form';
+import { asText } from '../../parts/argument-field';
 import { openDialog } from '../../parts/dialogs';
 import { EmptyCard, Loaded } from '../../parts/loaded';
 import { LoadedRows } from '../../parts/loaded-rows';
@@ -103,6 +103,9 @@ function ApprovalRow({ approval }: { approval: Approval }): ReactNode {
         {Object.entries(approval.arguments)
           .map(([name, value]) => `${name}: ${asText(value)}`)
           .join(' · ')}
+      </Text>
+      <Text size="sm" lineClamp={2}>
+        {approval.steps?.map(({ number, tool, summary }) => `${number}. ${summary || tool}`).join(' · ')}
       </Text>
       <Hint>{endOf(approval)?.[1]}</Hint>
     </UnstyledButton>

@@ -7,7 +7,7 @@ import { patchBinding } from '../../api/patch';
 import { mayUse, type Owned, useUser } from '../../api/user';
 import { t } from '../../language';
 import { ActionSwitch } from '../../parts/actions';
-import { asText } from '../../parts/arguments-form';
+import { asText } from '../../parts/argument-field';
 import { IconButton, SmallButton } from '../../parts/buttons';
 import { confirm } from '../../parts/dialogs';
 import { Empty } from '../../parts/loaded';

@@ -5,7 +5,7 @@ import { numberIn } from '../../../../../src/contracts/json';
 import type { Bound } from '../../../../../src/contracts/rules';
 import { itemSchemasOf, type Schema } from '../../../../../src/contracts/schema';
 import { t } from '../../language';
-import { asText } from '../../parts/arguments-form';
+import { asText } from '../../parts/argument-field';
 import { IconButton } from '../../parts/buttons';
 import { isSame } from '../../parts/json';
 

@@ -2,7 +2,7 @@ import type { RenamedTools } from '../../../../../src/contracts/renamed-tools';
 import { type Rule, ruleAt, type Rules } from '../../../../../src/contracts/rules';
 import type { Schemas } from '../../api/client';
 import { t } from '../../language';
-import { asText } from '../../parts/arguments-form';
+import { asText } from '../../parts/argument-field';
 
 /** The form in which a binding's tools are chosen. */
 export interface Choices {

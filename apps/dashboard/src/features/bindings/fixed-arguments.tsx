@@ -4,7 +4,7 @@ import { Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../../api/client';
 import { t } from '../../language';
-import { asText } from '../../parts/arguments-form';
+import { asText } from '../../parts/argument-field';
 import { IconButton, SmallButton } from '../../parts/buttons';
 import { Hint } from '../../parts/text';
 import type { Choices } from './choices';

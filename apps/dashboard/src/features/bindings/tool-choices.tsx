@@ -120,6 +120,7 @@ function ChoicesForm({
     isTicked(choices, name) &&
     leftOut !== 'app_only' &&
     leftOut !== 'off_in_config' &&
+    leftOut !== 'lacks_step' &&
     !isForOtherDevices(name);
   const tokensOf = (isCounted: (origin: Origin) => boolean): number =>
     [...origins.values()].filter(isCounted).reduce((sum, { tokens }) => sum + tokens, 0);

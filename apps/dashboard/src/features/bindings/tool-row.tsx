@@ -52,6 +52,7 @@ export function ToolRow({ tool, origin, description, kinds, choices, onTick, onC
       />
       {isHeldBack(choices, name) && <Chip tone="warn">{t('New or changed')}</Chip>}
       {origin?.leftOut === 'rule_unfit' && <Chip tone="bad">{t('Its rule does not fit')}</Chip>}
+      {origin?.leftOut === 'lacks_step' && <Chip tone="warn">{t('A step is not available')}</Chip>}
       <Caption ml="auto">{note ?? (origin && t('≈ {tokens} tokens', { tokens: origin.tokens }))}</Caption>
     </Group>
   );

@@ -4,7 +4,7 @@ import Markdown from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import type { Message, Shown } from '../../../../../src/contracts/chat-messages';
 import { t } from '../../language';
-import { asText } from '../../parts/arguments-form';
+import { asText } from '../../parts/argument-field';
 import { Caption, Details, Hint, WarningText } from '../../parts/text';
 
 export function Said({ message, isPartial }: { message: Message; isPartial: boolean }): ReactNode {

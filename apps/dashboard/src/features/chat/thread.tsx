@@ -4,7 +4,7 @@ import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 
 import { api, byId, type Schemas, useQuery } from '../../api/client';
 import { t } from '../../language';
 import { ActionButton, busy } from '../../parts/actions';
-import { asText } from '../../parts/arguments-form';
+import { asText } from '../../parts/argument-field';
 import { openDialog } from '../../parts/dialogs';
 import { isSendKey } from '../../parts/form';
 import { isRecord } from '../../parts/json';

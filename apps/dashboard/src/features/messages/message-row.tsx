@@ -19,6 +19,7 @@ const kinds = (): Record<Message['kind'], string> => ({
   message: t('kind::Message'),
   announcement: t('Announcement'),
   outcome: t('Outcome of a call'),
+  link: t('Link from a service'),
 });
 
 const statuses = (): Record<Delivery['status'], [Tone, string]> => ({

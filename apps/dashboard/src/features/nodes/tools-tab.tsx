@@ -6,6 +6,7 @@ import { rich, t } from '../../language';
 import { Section, useUrlState } from '../../parts/page';
 import { Ago } from '../../parts/time';
 import { BindingList } from '../bindings/binding-list';
+import { NewRoutineButton } from '../routines/routines-tab';
 import { AddServiceButton } from '../services/add/add-service';
 import { TokenMeter } from '../tools/token-meter';
 import { ToolList } from '../tools/tool-list';
@@ -27,6 +28,7 @@ export function ToolsTab({ node }: { node: Schemas['Node'] }): ReactNode {
         title={t('Tools that the agent gets')}
         manual="voice.md"
         hint={rich('It last fetched this list: {time}', { time: <Ago time={node.lastListedAt} /> })}
+        actions={<NewRoutineButton node={node} variant="default" />}
       >
         <TokenMeter nodeId={node.id} />
         <ToolList nodeId={node.id} onTry={mayAct ? (tool) => setUrl({ tab: 'try', tool }) : undefined} />

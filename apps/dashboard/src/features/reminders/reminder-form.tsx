@@ -1,4 +1,5 @@
 import { Select, Text, TextInput } from '@mantine/core';
+import type { GetInputPropsReturnType } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import type { ReactNode } from 'react';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
@@ -30,9 +31,6 @@ export function ReminderForm({
     validate: { nodeId: required, text: required, at: required },
   });
   const node = useNode(form.values.nodeId ?? '').data;
-  const isOwn = useUser().id === node?.ownerId;
-  const ownZone = useQuery('get', '/api/settings').data?.timeZone;
-  const zone = stored.timeZone ?? (isOwn && ownZone);
   const { id } = stored;
 
   async function save(values: typeof form.values): Promise<void> {
@@ -56,6 +54,24 @@ export function ReminderForm({
         data-autofocus
         {...form.getInputProps('text')}
       />
+      <WhenFields node={node} stored={stored} inputOf={form.getInputProps} />
+    </Form>
+  );
+}
+
+interface WhenProps {
+  node?: Schemas['Node'];
+  stored: Partial<Reminder>;
+  inputOf: (field: 'at' | 'repeat') => GetInputPropsReturnType;
+}
+
+/** The time and the repeat of a reminder or a call for later, and where its message will go. */
+export function WhenFields({ node, stored, inputOf }: WhenProps): ReactNode {
+  const isOwn = useUser().id === node?.ownerId;
+  const ownZone = useQuery('get', '/api/settings').data?.timeZone;
+  const zone = stored.timeZone ?? (isOwn && ownZone);
+  return (
+    <>
       <TextInput
         type="datetime-local"
         label={t('When')}
@@ -63,23 +79,31 @@ export function ReminderForm({
           zone ? t('In the time zone {zone}.', { zone }) : t("In the time zone of the node's owner.")
         }
         max="9998-12-31T23:59"
-        {...form.getInputProps('at')}
+        {...inputOf('at')}
       />
-      {isOwn && !id && <ZoneOffer />}
-      <Select label={t('Repeat')} data={repeatChoices(stored.repeat)} {...form.getInputProps('repeat')} />
-      {node && <Arrival node={node} />}
-    </Form>
+      {isOwn && !stored.id && <ZoneOffer />}
+      <Select label={t('Repeat')} data={repeatChoices(stored.repeat)} {...inputOf('repeat')} />
+      {node && <Arrival node={node} isCall={stored.kind === 'call'} />}
+    </>
   );
 }
 
-function Arrival({ node: { ownerId, channelIds } }: { node: Schemas['Node'] }): ReactNode {
+function Arrival({
+  node: { ownerId, channelIds },
+  isCall,
+}: {
+  node: Schemas['Node'];
+  isCall: boolean;
+}): ReactNode {
   const channels = useChannels(ownerId).data?.items.filter(({ id }) => channelIds.includes(id));
   if (channelIds.length === 0)
     return (
       <Notice tone="warn">
-        {t(
-          'This node has no channel, so nothing will ring. Once it is due, the reminder is only told when the speaker next uses a tool.',
-        )}
+        {isCall
+          ? t('This node has no channel, so the result is only told when the speaker next uses a tool.')
+          : t(
+              'This node has no channel, so nothing will ring. Once it is due, the reminder is only told when the speaker next uses a tool.',
+            )}
       </Notice>
     );
   if (!channels) return null;

@@ -70,7 +70,7 @@ function EditReminder({ opened, onSaved }: { opened: Reminder; onSaved: () => vo
   return <ReminderForm stored={latest?.find(({ id }) => id === opened.id) ?? opened} onSaved={onSaved} />;
 }
 
-function ReminderRow({ reminder, namesNode }: { reminder: Reminder; namesNode: boolean }): ReactNode {
+export function ReminderRow({ reminder, namesNode }: { reminder: Reminder; namesNode: boolean }): ReactNode {
   const { id, nodeId, nodeName, kind, text, at, repeat, timeZone } = reminder;
   const isCall = kind === 'call';
   const edit = (): void =>

@@ -6,7 +6,7 @@ import { patchService } from '../../api/patch';
 import { useUser } from '../../api/user';
 import { permissionNames } from '../../app-host/app-view';
 import { t } from '../../language';
-import { asText, fieldsOf } from '../../parts/arguments-form';
+import { asText, fieldsOf } from '../../parts/argument-field';
 import { Loaded } from '../../parts/loaded';
 import { Picker } from '../../parts/picker';
 import { Caption, Hint } from '../../parts/text';

@@ -1,8 +1,7 @@
 import { Group } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
-import type { Held } from '../../../../../src/contracts/rules';
 import type { Schemas } from '../../api/client';
-import { heldIn } from '../../api/held';
+import { heldIn, questionIn } from '../../api/held';
 import type { Origin } from '../../api/node-queries';
 import type { AppOrigin } from '../../app-host/app-props';
 import { AppView } from '../../app-host/app-view';
@@ -12,41 +11,49 @@ import { SmallButton } from '../../parts/buttons';
 import { CallResult } from '../../parts/call-result';
 import { Json } from '../../parts/json';
 import { ActingRule } from '../../parts/rule-sentences';
+import { StepList } from '../../parts/step-list';
 import { Hint, Titled } from '../../parts/text';
-import { Chip, type Tone } from '../../parts/tone';
+import { Chip, Notice, type Tone } from '../../parts/tone';
+import { QuestionForm } from './question-form';
 import { shortenAnswer } from './select-editor';
-
-export interface Outcome {
-  tool: string;
-  args: Record<string, unknown>;
-  at: number;
-  result: Schemas['CallResult'];
-  ms: number;
-  /** As the service gave it, and not as an endpoint gets it. */
-  isWhole: boolean;
-}
+import type { Outcome, Trial } from './use-trial';
 
 interface ResultProps extends Outcome {
   nodeId: string;
   app?: AppOrigin;
   /** Set where fields can be selected from the result. */
   origin?: Origin;
-  /** Takes a held call's ticket to the built-in tool that it is for. */
-  onGoOn: (held: Held) => Promise<void>;
+  onGoOn: Trial['goOn'];
 }
 
 function stateOf(result: Schemas['CallResult']): [Tone, string] {
   if (heldIn(result)) return ['warn', t('Held by a rule')];
+  if (questionIn(result)) return ['warn', t('The service asks')];
   if (result.isError) return ['bad', t('Failed')];
   // A reply for an endpoint has no field for a ticket, so look for one at the end of its text.
   const hasTicket = /_call .{1,40} ticket \w+$/.test(String(result.content.at(-1)?.text));
   return hasTicket ? ['off', t('Got a ticket')] : ['good', t('Succeeded')];
 }
 
-export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: ResultProps): ReactNode {
+/** Each outcome starts afresh, except that a question which is asked again keeps what was typed. */
+export const Result = (props: ResultProps): ReactNode => (
+  <OneResult key={JSON.stringify(questionIn(props.result) ?? props.at)} {...props} />
+);
+
+function OneResult({
+  tool,
+  args,
+  result,
+  ms,
+  isAskedAgain,
+  nodeId,
+  app,
+  origin,
+  onGoOn,
+}: ResultProps): ReactNode {
   const [context, setContext] = useState<string>();
   const [tone, label] = stateOf(result);
-  const held = heldIn(result);
+  const [held, question] = [heldIn(result), questionIn(result)];
   return (
     <>
       <Group gap="xs" role="status">
@@ -60,7 +67,7 @@ export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: 
           </SmallButton>
         )}
       </Group>
-      {app && !held && (
+      {app && !held && !question && (
         <AppView nodeId={nodeId} app={app} input={args} result={result} onContext={setContext} />
       )}
       {context && (
@@ -68,9 +75,13 @@ export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: 
           <Json value={context} />
         </Titled>
       )}
-      <CallResult result={result} />
+      {isAskedAgain && (
+        <Notice tone="bad">{t('The answer was not accepted. Correct it, and answer again.')}</Notice>
+      )}
+      {(!question || isAskedAgain) && <CallResult result={result} />}
+      {question && <QuestionForm question={question} onReply={onGoOn} />}
       {held && (
-        <ActionButton variant="default" w="fit-content" action={() => onGoOn(held)}>
+        <ActionButton variant="default" w="fit-content" action={() => onGoOn()}>
           {held.verdict === 'confirm' ? t('Confirm it') : t('See how it ends')}
         </ActionButton>
       )}
@@ -78,23 +89,32 @@ export function Result({ tool, args, result, ms, nodeId, app, origin, onGoOn }: 
   );
 }
 
-export function Ruling({ ruling }: { ruling: Schemas['Ruling'] }): ReactNode {
-  const verdicts: Record<typeof ruling.verdict, [Tone, string]> = {
+function VerdictChip({ verdict }: Pick<Schemas['Ruling'], 'verdict'>): ReactNode {
+  const verdicts: Record<typeof verdict, [Tone, string]> = {
     allow: ['good', t('It would run')],
     confirm: ['warn', t('The user would be asked first')],
     approve: ['warn', t('It would wait for approval')],
     refuse: ['bad', t('It would be refused')],
   };
-  const [tone, label] = verdicts[ruling.verdict];
+  return <Chip tone={verdicts[verdict][0]}>{verdicts[verdict][1]}</Chip>;
+}
+
+export function Ruling({ ruling }: { ruling: Schemas['Ruling'] }): ReactNode {
+  const steps = (ruling.steps ?? []).map((step) => ({
+    ...step,
+    summary: step.reason,
+    chip: <VerdictChip verdict={step.verdict} />,
+  }));
   return (
     <>
       <Group gap="xs" role="status">
-        <Chip tone={tone}>{label}</Chip>
+        <VerdictChip verdict={ruling.verdict} />
         <Hint>{t('Nothing was run.')}</Hint>
       </Group>
       {ruling.reason && <Json value={ruling.reason} />}
       <ActingRule rule={ruling.rule} />
-      {ruling.arguments && (
+      <StepList steps={steps} />
+      {ruling.arguments && steps.length === 0 && (
         <Titled title={t('The arguments, with what is filled in')}>
           <Json value={ruling.arguments} />
         </Titled>

@@ -2,9 +2,10 @@ import type { Service, ServiceKind } from '../service-kind';
 import { everyday } from './everyday';
 import { program } from './program';
 import { remote } from './remote';
+import { routines } from './routines';
 import { web } from './web';
 
-export const KINDS = [remote, web, program, everyday];
+export const KINDS = [remote, web, program, everyday, routines];
 
 /** A kind that is not in the list is shown by the name of its transport. */
 export const kindOf = ({ transport }: { transport: string }): ServiceKind =>

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { partsOf, toggle, withArgument, withInputs } from '../../../../../../src/contracts/request-parts';
 import { argumentsIn, argumentsOf, type WebRequest } from '../../../../../../src/contracts/web-request';
 import { t } from '../../../language';
-import { asText } from '../../../parts/arguments-form';
+import { asText, typeChoices } from '../../../parts/argument-field';
 import { parseJson } from '../../../parts/json';
 import { Caption } from '../../../parts/text';
 import type { RequestProps } from './request-text';
@@ -91,14 +91,6 @@ function Argument({ name, request, onChange }: RequestProps & { name: string }):
             : text,
         ]
       : undefined;
-  const types = {
-    string: t('Text'),
-    number: t('Number'),
-    integer: t('Whole number'),
-    boolean: t('Yes or no'),
-    array: t('List'),
-    object: t('Object'),
-  };
   return (
     <Fieldset legend={name} p="xs" pt={0}>
       <TextInput
@@ -116,7 +108,7 @@ function Argument({ name, request, onChange }: RequestProps & { name: string }):
         <Select
           label={t('Type')}
           w={140}
-          data={Object.entries(types).map(([value, label]) => ({ value, label }))}
+          data={typeChoices()}
           value={asText(type)}
           onChange={(chosen) => set({ type: chosen, examples: examplesFor(example, chosen) })}
         />

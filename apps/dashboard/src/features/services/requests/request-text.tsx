@@ -2,7 +2,7 @@ import { Group, Select, Stack, Textarea, type TextareaProps, TextInput } from '@
 import { type ReactNode, useState } from 'react';
 import { METHODS, parseBody, parseQuery, type WebRequest } from '../../../../../../src/contracts/web-request';
 import { t } from '../../../language';
-import { asText } from '../../../parts/arguments-form';
+import { asText } from '../../../parts/argument-field';
 import { isSame } from '../../../parts/json';
 
 export interface RequestProps {

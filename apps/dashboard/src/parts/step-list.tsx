@@ -1,0 +1,34 @@
+import { Group, Stack, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { t } from '../language';
+import { ArgumentTable } from './argument-table';
+import { Hint, ToolName } from './text';
+
+interface CheckedStep {
+  number: number;
+  tool: string;
+  arguments?: Record<string, unknown>;
+  isKnown: boolean;
+  summary?: string | null;
+  chip?: ReactNode;
+}
+
+/** The steps of a routine, as the rules saw them before its run. */
+export const StepList = ({ steps }: { steps: CheckedStep[] }): ReactNode =>
+  steps.length > 0 && (
+    <Stack gap="sm" role="list" aria-label={t('Steps')}>
+      {steps.map(({ number, tool, arguments: args = {}, isKnown, summary, chip }) => (
+        <Stack key={number} gap={4} role="listitem">
+          <Group gap="xs" justify="space-between">
+            <ToolName>
+              {number}. {tool}
+            </ToolName>
+            {chip}
+          </Group>
+          {summary && <Text size="sm">{summary}</Text>}
+          <ArgumentTable args={args} />
+          {!isKnown && <Hint>{t('It is checked again when its arguments are known.')}</Hint>}
+        </Stack>
+      ))}
+    </Stack>
+  );
