@@ -49,7 +49,7 @@ describeWith('chromium')("a service's question in the tester", () => {
     await choose(page, 'Receipts', 'On paper');
     await page.keyboard.press('Escape');
     await button(page, 'Answer').click();
-    await see(page, 'The answer was not accepted.');
+    await see(page.getByRole('alert'), 'amount');
     await expectPresentable(page, 'question');
     await field(page, 'Amount *').fill('5');
     await button(page, 'Answer').click();
@@ -62,6 +62,7 @@ describeWith('chromium')("a service's question in the tester", () => {
     ]);
     await page.getByRole('tab', { name: 'Activity' }).click();
     await see(page, 'asked a question');
+    expect(await page.getByText('Held by a rule').count()).toBe(0);
   });
 
   test('can be declined with its required fields empty', async () => {

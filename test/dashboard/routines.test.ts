@@ -12,7 +12,7 @@ import {
   see,
   visit,
 } from '../support/browser.js';
-import { Gateway, startEndpoint } from '../support/gateway.js';
+import { Gateway, startEndpoint, textOf } from '../support/gateway.js';
 import { addPerson } from '../support/people.js';
 import { describeWith } from '../support/programs.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
@@ -28,7 +28,7 @@ const TOOLS = [
     { degrees: { type: 'number' }, mode: { enum: ['eco', 'warm'] } },
     { required: ['degrees'] },
   ),
-  tool('get_weather', { city: text }),
+  tool('forecast', { city: text }),
   tool('note', { text, id: { type: 'integer' }, password: text, tags: { type: 'array', items: text } }),
 ];
 
@@ -50,7 +50,7 @@ describeWith('chromium')('routines in a browser', () => {
     description: 'Good night',
     steps: [
       call('lights_off', { room: 'hall' }),
-      call('get_weather', { city: 'Hue' }),
+      call('forecast', { city: 'Hue' }),
       call('note', { text: 'Sky: {{step.2}}' }),
     ],
   });
@@ -89,7 +89,7 @@ describeWith('chromium')('routines in a browser', () => {
 
   beforeAll(async () => {
     [gateway, home] = await Promise.all([Gateway.start(), ScriptedService.start(TOOLS)]);
-    home.onCall = ({ name }) => say(name === 'get_weather' ? 'Rain' : 'Done');
+    home.onCall = ({ name }) => say(name === 'forecast' ? 'Rain' : 'Done');
     ({ page, strays } = await openDashboard(gateway, '/nodes'));
     service = await gateway.addService({ name: 'home', url: home.url, isShared: true });
   });
@@ -116,7 +116,7 @@ describeWith('chromium')('routines in a browser', () => {
       ...[
         ['lights_off', 'room *', 'bedroom'],
         ['set_heating', 'degrees *', '17.05'],
-        ['get_weather', 'city', 'Hue'],
+        ['forecast', 'city', 'Hue'],
       ].flatMap(([name, label, value]) => [
         () => field(phone, 'Add a step').tap(),
         () => option(name, phone).tap(),
@@ -127,7 +127,7 @@ describeWith('chromium')('routines in a browser', () => {
     for (const action of actions) await action();
     expect(actions.length).toBeLessThanOrEqual(15);
 
-    await see(group('Good night', phone), 'lights_off → set_heating → get_weather');
+    await see(group('Good night', phone), 'lights_off → set_heating → forecast');
     const { name } = await until(() =>
       agent.tools?.find(({ description }) => description?.includes('time for bed')),
     );
@@ -135,7 +135,7 @@ describeWith('chromium')('routines in a browser', () => {
     expect(ran()).toEqual([
       ['lights_off', { room: 'bedroom' }],
       ['set_heating', { degrees: 17.05 }],
-      ['get_weather', { city: 'Hue' }],
+      ['forecast', { city: 'Hue' }],
     ]);
     await expectPresentable(phone, 'routines');
   });
@@ -252,19 +252,20 @@ describeWith('chromium')('routines in a browser', () => {
   });
 
   test('an edit keeps long numbers, secrets, unknown fields and a step whose tool is gone', async () => {
-    const other = await gateway.addService({ url: (await ScriptedService.start(['ring'])).url });
+    const other = await gateway.addService({
+      url: (await ScriptedService.start([tool('ring', { times: {}, tune: {} })])).url,
+    });
     const args = {
       text: 'Two\nlines',
       id: new LongNumber(ID),
       password: 'open sesame',
-      extra: { deep: [null, '7'] },
     };
     const parameters = {
       type: 'object',
       properties: { mood: { enum: ['calm'], title: 'Mood' } },
       required: [],
     };
-    const gone = { ...call('ring', { times: 2 }), serviceId: other.id };
+    const gone = { ...call('ring', { times: '2', tune: { notes: [null, 7] } }), serviceId: other.id };
     await give([{ name: 'odd', description: 'Odd', parameters, steps: [gone, call('note', args)] }]);
     await see(group('odd'), 'lacks the tool of a step');
     await expectPresentable(page, 'routine-withheld');
@@ -272,16 +273,42 @@ describeWith('chromium')('routines in a browser', () => {
     await see(step(1), 'does not offer this tool now');
     await expectPresentable(page, 'routine-step-gone');
     await button(page, 'Move step 2 up').click();
-    await field(page, 'Name').fill('even');
+    await field(page, 'Name').first().fill('even');
     await save();
     expect(await stored()).toMatchObject([{ name: 'even', parameters, steps: [{ tool: 'note' }, gone] }]);
 
     await gateway.bind(node, other);
-    await gateway.call(node, 'even');
+    expect(textOf(await gateway.call(node, 'even'))).toContain('2 of 2');
     expect(ran()).toEqual([['note', { ...args, id: expect.anything() }]]);
     expect((await gateway.request('GET', `/api/mcp-servers/${node.id}/bindings`)).text).toContain(
       `"id":${ID}`,
     );
+  });
+
+  test('a tool behind the search is found by its description, and its form is checked', async () => {
+    const many = Array.from({ length: 150 }, (_, index) => ({
+      ...tool(`switch_${index}`, { a: text, b: text, c: text, d: text, level: { type: 'integer' } }),
+      description: `Works lamp ${index}. ${'It has much to say. '.repeat(20)}`,
+    }));
+    await gateway.bind(node, await gateway.addService({ url: (await ScriptedService.start(many)).url }));
+    await gateway.api('PATCH', `/mcp-servers/${node.id}`, { listing: 'fit' });
+    const { origins } = await gateway.api('GET', `/mcp-servers/${node.id}/tools`);
+    expect(origins.at(-1)).toMatchObject({ name: 'switch_149', isListed: false });
+    await visit(page, `/nodes/${node.id}`);
+    await button(page, 'New routine').click();
+    await field(page, 'Name').fill('lamp');
+    await field(page, 'Add a step').click();
+    await field(page, 'Add a step').pressSequentially('lamp 149');
+    await option('switch_149').click();
+    await step(1).getByText('More arguments (2)').click();
+    expect(await field(page, 'Add a step').inputValue()).toBe('');
+    await field(page, 'level').fill('high');
+    await button(page, 'Save').click();
+    await see(step(1), 'This must be a number.');
+    await field(page, 'level').fill('3');
+    await button(page, 'Save and try').click();
+    await button(page, 'Run').click();
+    await see(dialog(), 'switch_149 ran with {"level":3}');
   });
 
   test('a change made elsewhere is not overwritten unseen, and what was typed stays', async () => {
@@ -349,7 +376,7 @@ describeWith('chromium')('routines in a browser', () => {
     await give([night()]);
     await gateway.call(node, 'night');
     await visit(page, '/approvals');
-    await page.getByRole('button', { name: /1\. lights_off.*2\. get_weather.*3\. note/ }).click();
+    await page.getByRole('button', { name: /1\. lights_off.*2\. forecast.*3\. note/ }).click();
     await see(dialog().getByRole('listitem').first(), 'hall');
     await see(dialog().getByRole('listitem').last(), 'checked again');
     await expectPresentable(page, 'routine-approval');
@@ -363,11 +390,11 @@ describeWith('chromium')('routines in a browser', () => {
       .getByRole('listitem');
     await steps.nth(2).waitFor();
     expect(await steps.allTextContents()).toEqual(
-      ['1. lights_off', '2. get_weather', '3. note'].map((name) => expect.stringContaining(name)),
+      ['1. lights_off', '2. forecast', '3. note'].map((name) => expect.stringContaining(name)),
     );
     await expectPresentable(page, 'routine-activity');
     expect(await button(page, 'Make a routine from these calls').count()).toBe(0);
-    await visit(page, `/nodes/${node.id}?tab=activity&q=get_weather&service=${service.id}`);
+    await visit(page, `/nodes/${node.id}?tab=activity&q=forecast&service=${service.id}`);
     await see(page, 'Step 2 of night');
   });
 
@@ -408,7 +435,7 @@ describeWith('chromium')('routines in a browser', () => {
     expect(await button(own, 'Edit night').count()).toBe(0);
     await button(own, 'New routine').click();
     await field(own, 'Name').fill('sky');
-    await addStep('get_weather', own);
+    await addStep('forecast', own);
     await save(own);
     await button(own, 'Edit sky').waitFor();
     await expectPresentable(own, 'routines-member');
@@ -430,13 +457,13 @@ describeWith('chromium')('routines in a browser', () => {
     const { page: chinese } = await openDashboard(gateway, `/nodes/${node.id}`, { locale: 'zh-CN' });
     await button(chinese, '新建例程').click();
     await field(chinese, '名称').fill('晚安');
-    for (const name of ['等待', 'get_weather']) {
+    for (const name of ['等待', 'forecast']) {
       await field(chinese, '添加步骤').click();
       await option(name, chinese).click();
     }
     await expectPresentable(chinese, 'routine-editor-zh');
     await button(chinese, '保存').click();
-    await see(group('晚安', chinese), '等待 1 分钟 → get_weather');
+    await see(group('晚安', chinese), '等待 1 分钟 → forecast');
     await button(chinese, '定时运行 晚安').waitFor();
     await expectPresentable(chinese, 'routines-zh');
   });

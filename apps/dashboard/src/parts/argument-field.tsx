@@ -74,6 +74,8 @@ interface Props {
   label?: string;
   value?: string;
   error?: ReactNode;
+  /** Puts something beside the input. */
+  inputContainer?: (input: ReactNode) => ReactNode;
   onChange: (text: string) => void;
 }
 

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import type { Message, ToolCall } from '../../../../../src/contracts/chat-messages';
 import { callIn } from '../../../../../src/contracts/use-tool';
 import type { Schemas } from '../../api/client';
+import { questionIn } from '../../api/held';
 import { useToolset } from '../../api/node-queries';
 import { AppView } from '../../app-host/app-view';
 import { t } from '../../language';
@@ -28,6 +29,7 @@ function stateOf(answer?: Message): [tone: Tone, label: string, note?: string] {
   const mayHaveRun = t('The tool may have run.');
   if (callState === 'lost')
     return ['warn', t('No result'), t.sentences(t('Switchboard stopped during this call.'), mayHaveRun)];
+  if (result && questionIn(result as Schemas['CallResult'])) return ['warn', t('The service asks')];
   if (callState === 'held') return ['warn', t('Held by a rule')];
   if (callState === 'ticket') return ['off', t('Got a ticket')];
   if (callState === 'stopped' || !result) return ['off', t('Stopped'), mayHaveRun];

@@ -69,18 +69,26 @@ function Findings({ nodeId, findings }: { nodeId: string; findings: Schemas['Fin
                   {t('Try the tool')}
                 </SmallButton>
               )}
-              {binding && mayAct && (binding.source !== 'profile' || (profile && mayChange(profile))) && (
-                <SmallButton
-                  onClick={() =>
-                    chooseTools(
-                      binding.source === 'profile' && profile ? { profileId: profile.id } : { nodeId },
-                      binding,
-                    )
-                  }
-                >
-                  {t('Look at the tools')}
+              {code === 'routine_withheld' && (
+                <SmallButton component={Link} to="?tab=routines">
+                  {t('Show the routines')}
                 </SmallButton>
               )}
+              {binding &&
+                code !== 'routine_withheld' &&
+                mayAct &&
+                (binding.source !== 'profile' || (profile && mayChange(profile))) && (
+                  <SmallButton
+                    onClick={() =>
+                      chooseTools(
+                        binding.source === 'profile' && profile ? { profileId: profile.id } : { nodeId },
+                        binding,
+                      )
+                    }
+                  >
+                    {t('Look at the tools')}
+                  </SmallButton>
+                )}
             </Group>
           </Notice>
         );

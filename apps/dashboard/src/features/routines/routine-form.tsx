@@ -95,7 +95,7 @@ export function RoutineForm({
           key={row.key}
           {...{ form, row, index }}
           {...tools[index]}
-          insertions={insertionsFor(index, form.values, node)}
+          insertions={insertionsFor(index, form.values, tools, node)}
           isIncomplete={Boolean(firstSteps?.[Number(row.key)]?.isIncomplete)}
         />
       ))}
@@ -116,6 +116,7 @@ export function RoutineForm({
 const insertionsFor = (
   index: number,
   { parameters, steps }: RoutineValues,
+  tools: StepTool[],
   node: Schemas['Node'],
 ): Insertion[] => [
   ...parameters
@@ -130,7 +131,10 @@ const insertionsFor = (
       ? []
       : {
           name: `step.${earlier + 1}`,
-          label: t('The result of step {number}, {tool}', { number: earlier + 1, tool: step.tool }),
+          label: t('The result of step {number}, {tool}', {
+            number: earlier + 1,
+            tool: tools[earlier]?.origin?.name ?? step.tool,
+          }),
         },
   ),
   ...Object.keys(node.variables).map((name) => ({

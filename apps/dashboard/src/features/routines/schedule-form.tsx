@@ -2,7 +2,8 @@ import { Stack } from '@mantine/core';
 import { useForm } from '@mantine/form';
 import { notifications } from '@mantine/notifications';
 import { type ReactNode, useEffect, useEffectEvent } from 'react';
-import { api, dataOf, type Schemas } from '../../api/client';
+import { api, ApiError, dataOf, type Schemas } from '../../api/client';
+import { explainError } from '../../api/explain';
 import { heldIn } from '../../api/held';
 import { t } from '../../language';
 import { ArgumentsForm } from '../../parts/arguments-form';
@@ -37,7 +38,14 @@ export function ScheduleForm({ node, tool: { name, inputSchema }, onSaved }: Pro
     if (when.validate().hasErrors) return;
     const { at, repeat } = bodyOf(when.values, {});
     const body = { nodeId: node.id, name, arguments: args, at, repeat: repeat ?? undefined };
-    await trial.show({ tool: name, args }, dataOf(api.POST('/api/reminders/calls', { body })));
+    try {
+      await trial.show({ tool: name, args }, dataOf(api.POST('/api/reminders/calls', { body })));
+    } catch (error) {
+      // The form of the arguments cannot show an error at these fields, which are not its own.
+      const { field = '' } = error instanceof ApiError ? error.problem : {};
+      if (!(field in when.values)) throw error;
+      when.setFieldError(field, explainError(error));
+    }
   }
 
   return (

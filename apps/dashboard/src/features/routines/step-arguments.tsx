@@ -99,19 +99,10 @@ function StepArgument({ field, path, value, error, insertions, onChange }: Argum
     else onChange(isFreeText(field) && text !== MASK ? text + placeholder : placeholder);
   }
 
-  return (
-    <Group gap={4} wrap="nowrap" align="flex-end">
+  const withMenu = (input: ReactNode): ReactNode => (
+    <Group gap={4} wrap="nowrap">
       <Box flex={1} miw={0}>
-        <ArgumentField
-          field={field}
-          value={text}
-          error={error}
-          data-path={path}
-          onChange={(next) => {
-            setTyped(next);
-            onChange(next ? fromText(next, field.type) : undefined);
-          }}
-        />
+        {input}
       </Box>
       <Menu position="bottom-end">
         <Menu.Target>
@@ -132,5 +123,18 @@ function StepArgument({ field, path, value, error, insertions, onChange }: Argum
         </Menu.Dropdown>
       </Menu>
     </Group>
+  );
+  return (
+    <ArgumentField
+      field={field}
+      value={text}
+      error={error}
+      data-path={path}
+      inputContainer={withMenu}
+      onChange={(next) => {
+        setTyped(next);
+        onChange(next ? fromText(next, field.type) : undefined);
+      }}
+    />
   );
 }

@@ -13,7 +13,7 @@ import { Json } from '../../parts/json';
 import { ActingRule } from '../../parts/rule-sentences';
 import { StepList } from '../../parts/step-list';
 import { Hint, Titled } from '../../parts/text';
-import { Chip, Notice, type Tone } from '../../parts/tone';
+import { Chip, type Tone } from '../../parts/tone';
 import { QuestionForm } from './question-form';
 import { shortenAnswer } from './select-editor';
 import type { Outcome, Trial } from './use-trial';
@@ -75,11 +75,15 @@ function OneResult({
           <Json value={context} />
         </Titled>
       )}
-      {isAskedAgain && (
-        <Notice tone="bad">{t('The answer was not accepted. Correct it, and answer again.')}</Notice>
+      {question ? (
+        <QuestionForm
+          {...{ question, isAskedAgain }}
+          text={String(result.content[0]?.text)}
+          onReply={onGoOn}
+        />
+      ) : (
+        <CallResult result={result} />
       )}
-      {(!question || isAskedAgain) && <CallResult result={result} />}
-      {question && <QuestionForm question={question} onReply={onGoOn} />}
       {held && (
         <ActionButton variant="default" w="fit-content" action={() => onGoOn()}>
           {held.verdict === 'confirm' ? t('Confirm it') : t('See how it ends')}
@@ -103,7 +107,8 @@ export function Ruling({ ruling }: { ruling: Schemas['Ruling'] }): ReactNode {
   const steps = (ruling.steps ?? []).map((step) => ({
     ...step,
     summary: step.reason,
-    chip: <VerdictChip verdict={step.verdict} />,
+    // Nobody knows yet whether a step with unknown arguments would run.
+    chip: (step.isKnown || step.verdict !== 'allow') && <VerdictChip verdict={step.verdict} />,
   }));
   return (
     <>

@@ -76,7 +76,7 @@ export function useTrial(nodeId: string, as: 'service' | 'endpoint' = 'service')
     if (!question) return;
     // The gateway repeats the question after an early answer, which would look like an invalid one.
     const waitMs = outcome.at + outcome.ms + ANSWER_MS + 50 - performance.now();
-    await new Promise((resolve) => setTimeout(resolve, waitMs));
+    if (reply && 'answer' in reply) await new Promise((resolve) => setTimeout(resolve, waitMs));
     return show(outcome, send(question.tool, { ticket: question.ticket, ...reply }));
   }
 
