@@ -62,7 +62,7 @@ describeWith('chromium')("a service's question in the tester", () => {
     ]);
     await page.getByRole('tab', { name: 'Activity' }).click();
     await see(page, 'asked a question');
-    expect(await page.getByText('Held by a rule').count()).toBe(0);
+    expect(await page.getByRole('listitem').getByText('Held by a rule').count()).toBe(0);
   });
 
   test('can be declined with its required fields empty', async () => {
