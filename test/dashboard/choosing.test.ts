@@ -14,7 +14,7 @@ describeWith('chromium')("a node's page", () => {
       { name: 'Hall', address: endpoint.addressOf('wrong'), listing: 'all' },
       [await gateway.addService({ name: 'home', url: scripted.url })],
     );
-    await gateway.api('PATCH', '/settings', { tokenBudget: 150 });
+    await gateway.api('PATCH', '/settings', { tokenBudget: 175 });
     const { page } = await openDashboard(gateway, `/nodes/${node.id}`);
     await see(page, 'paste the new address');
     await see(page, 'Past the budget');

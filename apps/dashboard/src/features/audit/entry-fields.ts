@@ -82,6 +82,7 @@ const labels = (): Record<string, string> => ({
   retentionDays: t('Days to keep calls'),
   reviewedTools: t('Which tools were looked at'),
   role: t('Role'),
+  routines: t('Routines'),
   rules: t('Rules'),
   scope: t('Scope'),
   secret: t('Signing secret'),
