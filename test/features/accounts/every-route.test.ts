@@ -196,6 +196,7 @@ const ROUTES: Record<string, [string[], any?]> = {
   'GET /api/mcp-servers/{id}/context': [READS_HER_PRIVATE],
   'GET /api/reminders': [LISTS_PRIVATE, 'nodeId={node}'],
   'POST /api/reminders': [CHANGES_HERS, { nodeId: '{node}', text: 'new', inMinutes: 99 }],
+  'POST /api/reminders/calls': [CHANGES_HERS, { nodeId: '{node}', ...ORDER, inMinutes: 99 }],
   'PATCH /api/reminders/{id}': [CHANGES_HERS, { text: 'changed' }],
   'DELETE /api/reminders/{id}': [CHANGES_HERS],
 };

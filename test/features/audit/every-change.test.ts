@@ -50,6 +50,7 @@ const OF_WHAT_WAS_SAID = [
   'POST /api/mcp-servers/{id}/announce',
   'POST /api/messages/dismiss',
   'POST /api/reminders',
+  'POST /api/reminders/calls',
   'PATCH /api/reminders/{id}',
   'DELETE /api/reminders/{id}',
 ];

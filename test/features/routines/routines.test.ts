@@ -207,6 +207,9 @@ describe('saving', () => {
     [[{ ...LIST, serviceId: 'gone' }], 'routines.0.steps.0.serviceId'],
     [[order('{{step.1}}')], 'routines.0.steps.0.arguments'],
     [[{ waitSeconds: 1 }, order('{{step.1}}')], 'routines.0.steps.1.arguments'],
+    [[LIST, order('{{step.1.price}}')], 'routines.0.steps.1.arguments'],
+    [[order('{{args.what}}')], 'routines.0.steps.0.arguments'],
+    [[order({ '{ arg.what }': null })], 'routines.0.steps.0.arguments'],
     [[order('{{credential.key}}')], 'routines.0.steps.0.arguments'],
   ])('%j is refused at %s', async (steps, field) => {
     expect(await made.save(steps)).toMatchObject({ status: 400, body: { field } });

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { mapValues } from 'es-toolkit/object';
 import { canonicalJson, textOf } from '../../../../contracts/json.js';
 import { phrase } from '../../../../contracts/language.js';
+import { fillValue, STEP_PLACEHOLDER } from '../../../../contracts/placeholders.js';
 import {
   type CallStep,
   isWait,
@@ -17,6 +18,9 @@ import { MASK } from '../../../../platform/secrets/masking.js';
 import { limits } from '../../../../platform/settings/limits.js';
 import { maskFixed } from '../../../state/fixed-secrets.js';
 import type { GivenRoutine, GivenStep } from './routine-schema.js';
+
+/** What was meant as a placeholder, and would be sent as it stands. YAML makes a key of one that has no quotes. */
+const MISTYPED = /\{"?\{ *(?:(?:arg|step|var)s?\.|steps? ?\d|node\.(?:id|name))/i;
 
 /** @throws Problem */
 export const reviseRoutines = (given: GivenRoutine[], stored: Routine[]): Routine[] =>
@@ -53,6 +57,14 @@ function wholeStep({ waitSeconds, ...call }: GivenStep, field: string): Step {
 }
 
 function assertPlaceholders(step: Step, earlier: Step[], field: string): void {
+  const filled = isWait(step) ? {} : fillValue(step.arguments, () => '', STEP_PLACEHOLDER);
+  if (MISTYPED.test(JSON.stringify(filled)))
+    throw invalidInput(
+      phrase('Write a placeholder in a value, as {examples}. In YAML, put quotes around it.', {
+        examples: '{{arg.NAME}}, {{step.1}}, {{var.NAME}}',
+      }),
+      field,
+    );
   const wrong = sourcesOf([step]).find((number) => isWait(earlier[number - 1] ?? { waitSeconds: 0 }));
   if (wrong !== undefined)
     throw invalidInput(
