@@ -56,11 +56,22 @@ export function sayDuration(seconds: number, t: Translate): string {
 
 /** A step as it is listed to whoever must agree. @param what its summary or its arguments */
 export function sayStep(
-  { number, tool, isKnown }: { number: number; tool: string; isKnown: boolean },
+  {
+    number,
+    tool,
+    afterSeconds,
+    isKnown,
+  }: { number: number; tool: string; afterSeconds: number; isKnown: boolean },
   what: string,
   t: Translate,
 ): string {
-  return isKnown
-    ? t('step {number}: {tool} ({what})', { number, tool, what })
-    : t('step {number}: {tool} ({what}), which is checked when its turn comes', { number, tool, what });
+  const step = afterSeconds
+    ? t('step {number}, after {duration}: {tool} ({what})', {
+        number,
+        duration: sayDuration(afterSeconds, t),
+        tool,
+        what,
+      })
+    : t('step {number}: {tool} ({what})', { number, tool, what });
+  return isKnown ? step : t('{step}, which is checked when its turn comes', { step });
 }

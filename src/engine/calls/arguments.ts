@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../contracts/json.js';
+import { type JsonObject, textOf } from '../../contracts/json.js';
 import type { KeyedRule } from '../../contracts/rules.js';
 import type { Schema } from '../../contracts/schema.js';
 import { boundsByName } from '../toolset/tool-rules.js';
@@ -64,8 +64,9 @@ export const missingArguments = (args: JsonObject, schema: Schema): string[] =>
 
 /** A parameter's name with its type or choices and its description, so that the model can supply it. */
 export function describeParameter(schema: Schema, name: string): string {
-  const { type, description, enum: values } = propertyOf(schema, name);
-  const hints = [values?.slice(0, 20).join(' | ') ?? type, description?.slice(0, 200)].filter(Boolean);
+  const { type, description, enum: values, minimum, maximum } = propertyOf(schema, name);
+  const range = (minimum ?? maximum) !== undefined && `${textOf(minimum ?? '')}..${textOf(maximum ?? '')}`;
+  const hints = [values?.slice(0, 20).join(' | ') ?? type, range, description?.slice(0, 200)].filter(Boolean);
   return hints.length ? `${name} (${hints.join('; ')})` : name;
 }
 

@@ -1,12 +1,11 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { mapValues } from 'es-toolkit/object';
+import { pick } from 'es-toolkit/object';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Step } from '../../contracts/routine.js';
 import type { KeyedRule, Verdict } from '../../contracts/rules.js';
 import type { Redact } from '../../platform/secrets/redaction.js';
 import type { CallRecord, CallStatus } from '../state/call-record.js';
-import { maskFixed } from '../state/fixed-secrets.js';
-import type { BindingRecord, NodeRecord, ServiceRecord } from '../state/records.js';
+import type { BindingRecord, NodeRecord, Owner, ServiceRecord } from '../state/records.js';
 import type { ServedBinding } from '../state/registry.js';
 import { type BuiltInEntry, isAdapted, type ServiceEntry, type Toolset } from '../toolset/entries.js';
 import type { Answer, ServiceCaller } from '../upstream/client.js';
@@ -31,14 +30,28 @@ export interface Call {
   refusal?: string;
   /** Set for a call that is not to run now. It takes every step up to the run, and is then stored. */
   later?: Later;
-  /** Set for a step of a routine. Its tool is named as its service names it. */
-  step?: { number: number; routine: string; serviceId: string; tool: string };
+  step?: RoutineStep;
   /** Set for a routine that the gate has passed or held. */
   run?: Run;
   /** A routine and its steps share this in the log. */
   runId?: string;
   /** Takes a service's questions to the caller. A child uses its parent's. */
   questioner?: Questioner;
+  /** The calls whose result this one fetches. If it turns out late, a repeat of any of them joins it. */
+  standsFor?: Call[];
+}
+
+/** What makes a call a step of a routine. */
+export interface RoutineStep {
+  number: number;
+  routine: string;
+  /** The owner of the routine's service. */
+  author: Owner;
+  serviceId: string;
+  /** The tool's name at its service. */
+  tool: string;
+  /** The arguments that hold a secret of the author's, as anyone else may see them. */
+  masked: JsonObject;
 }
 
 export interface Questioner {
@@ -51,6 +64,9 @@ export interface Questioner {
 export interface Run {
   /** Set once it has begun or a person is asked about them, so that no edit changes what then runs. */
   steps?: Step[];
+  /** These two are set once it has begun. With the id, the rests of two runs are never taken for one call. */
+  id?: string;
+  args?: JsonObject;
   /** The index of the next step. */
   from: number;
   /** The results that later steps use, by the number of their step. */
@@ -93,7 +109,7 @@ export type RoutineCall = ServiceCall & Required<Pick<PreparedCall, 'plan'>>;
 export interface PlannedStep extends ServiceCall {
   number: number;
   /** The waits before it. */
-  afterMs: number;
+  afterSeconds: number;
   /** An argument that comes from an earlier result is not known yet, and only says where it will come from. */
   isKnown: boolean;
 }
@@ -180,9 +196,8 @@ export const mayBeGuessed = ({ parent, consent, step }: Call): boolean =>
 /** Whether its arguments are corrected and checked as a model's are. A step's may come from any text. */
 export const isFitted = ({ caller, step }: Call): boolean => isAdapted(caller.view) || Boolean(step);
 
-/** The owner wrote a step's arguments, so nobody else is shown the secrets among them. */
 export const withoutStepSecrets = ({ step }: Call, args: JsonObject): JsonObject =>
-  step ? mapValues(args, maskFixed) : args;
+  step ? { ...args, ...pick(step.masked, Object.keys(args)) } : args;
 
 /** The limits for the gateway's own texts and for tickets, which are made for voice whoever reads them. */
 export const textLimitsOf = ({ node, caller }: Call): ReplyLimits => caller.limits ?? voiceLimits(node);

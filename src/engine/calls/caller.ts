@@ -7,6 +7,8 @@ import type { CallerOptions } from '../upstream/client.js';
 /** Who makes a call, how large and how late its reply may be, and how a person agrees to it. */
 export interface Caller extends CallerOptions {
   front: CallRecord['front'];
+  /** For a schedule, the front that set it. */
+  setBy?: CallRecord['front'];
   view: View;
   /** Tells the callers of one front apart: a relay's device, a conversation, or the service of an App. */
   id?: string;
@@ -17,6 +19,8 @@ export interface Caller extends CallerOptions {
   speaker?: Pick<CallRecord, 'agentId' | 'serialNumber'>;
   /** Whether the caller's socket has closed, so that no reply can arrive. */
   isGone?: () => boolean;
+  /** Gives the node as this caller has it, for a call that outlasts an edit. A chat switches services off. */
+  adapt?: (node: NodeRecord) => NodeRecord;
 }
 
 export interface ReplyLimits {

@@ -171,7 +171,7 @@ export class Calls {
       approvals: this.approvals,
       questions: this.questions,
       runChild: (child) => {
-        this.voice.noteChild(call, child);
+        call.standsFor = [child];
         return this.runChild(call, child, t);
       },
       t,
@@ -183,13 +183,11 @@ export class Calls {
     // A routine that could not store its rest would leave undone what its first steps count on.
     const refusal = plan.from === 0 && goesOnLater(plan.steps) && (await this.later.refusalFor(call.node, t));
     if (refusal) return refusal;
-    // Chat calls with a copy of its node, in which some services are off.
-    const isCopy = this.registry.nodes.get(call.node.id) !== call.node;
     return new RoutineRun(routine, {
       currentNode: () => {
         const node = this.registry.nodes.get(call.node.id);
         if (node?.owner.id !== call.node.owner.id) return undefined;
-        return isCopy ? call.node : node;
+        return call.caller.adapt?.(node) ?? node;
       },
       toolsetOf: (node) => this.toolsets.of(node, call.caller.view),
       runChild: async (made) => {

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { mapValues, omitBy } from 'es-toolkit/object';
+import { isUndefined } from 'es-toolkit/predicate';
 import type { Translate } from '../../contracts/language.js';
 import { isWait, sourcesOf, type Step } from '../../contracts/routine.js';
 import { Registry } from '../state/registry.js';
@@ -53,8 +55,11 @@ export class Preparer {
     return this.plan(prepared, call.run?.steps ?? routinesOf(service.definition).get(original.name) ?? [], t);
   }
 
-  private async plan(routine: ServiceCall, steps: Step[], t: Translate): Promise<RoutineCall | CallOutcome> {
-    const { call } = routine;
+  private async plan(given: ServiceCall, steps: Step[], t: Translate): Promise<RoutineCall | CallOutcome> {
+    const { call, tool } = given;
+    // A service would fill in its defaults itself. A routine's must be part of what a person agrees to.
+    const defaults = mapValues(tool.schema.properties ?? {}, (property) => property.default);
+    const routine = { ...given, args: call.run?.args ?? { ...omitBy(defaults, isUndefined), ...given.args } };
     const { from = 0, results = {} } = call.run ?? {};
     call.runId = randomUUID();
     const values = {
@@ -63,16 +68,17 @@ export class Preparer {
       t,
     };
     const calls: PlannedStep[] = [];
-    let afterMs = 0;
+    let afterSeconds = 0;
     for (const [index, step] of [...steps.entries()].slice(from)) {
       if (isWait(step)) {
-        afterMs += step.waitSeconds * 1000;
+        afterSeconds += step.waitSeconds;
         continue;
       }
       const number = index + 1;
       const prepared = await this.prepare(stepCallOf(routine, step, number, values), t);
       const isKnown = sourcesOf([step]).every((source) => results[source] !== undefined);
-      if (!('status' in prepared)) calls.push({ ...(prepared as ServiceCall), number, afterMs, isKnown });
+      if (!('status' in prepared))
+        calls.push({ ...(prepared as ServiceCall), number, afterSeconds, isKnown });
       // A run that has begun goes on, and this step then fails in its turn.
       else if (from === 0)
         return failure('refused', noStepRun(call, number, textOfResult(prepared.result, t), t));

@@ -31,7 +31,7 @@ export function resolveTool(
 
 /** An App uses its service's own names. So do a step and a consent, since a listed name may have moved to another tool. */
 function entryFor(
-  { name, caller, consent, step }: Call,
+  { name, caller, consent, step, run }: Call,
   toolset: Toolset,
 ): ServiceEntry | BuiltInEntry | undefined {
   const listed = toolset.routes.get(name);
@@ -39,6 +39,8 @@ function entryFor(
   const { serviceId = isApp ? caller.id : undefined, tool = name } = consent?.target ?? step ?? {};
   if (!serviceId) return listed;
   const entry = toolset.entries.find((each) => each.serviceId === serviceId && each.original.name === tool);
+  // A routine that has begun goes on without a step's tool, and only that step fails.
+  if (entry?.leftOut === 'lacks_step' && run?.from) return entry;
   if (entry) return (isApp ? entry.isOpenToApps : !entry.leftOut) ? entry : undefined;
   return !consent && !step && listed?.kind === 'built-in' ? listed : undefined;
 }

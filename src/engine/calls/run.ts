@@ -3,11 +3,20 @@ import { isRecord, type JsonObject, withoutNulls } from '../../contracts/json.js
 import { sayFault } from '../../contracts/faults.js';
 import type { Translate } from '../../contracts/language.js';
 import { Problem } from '../../platform/errors/problem.js';
+import { redactDeep, redactor } from '../../platform/secrets/redaction.js';
 import type { ServiceRecord } from '../state/records.js';
+import { hiddenIn } from '../state/step-secrets.js';
 import type { Answer, CallOptions } from '../upstream/client.js';
 import { ServiceError, ServiceFailure } from '../upstream/failure.js';
 import { applySelect } from './answers/select.js';
-import { type CallOutcome, failure, mayBeGuessed, type ServiceCall, textLimitsOf } from './call.js';
+import {
+  type Call,
+  type CallOutcome,
+  failure,
+  mayBeGuessed,
+  type ServiceCall,
+  textLimitsOf,
+} from './call.js';
 import { isModel } from './caller.js';
 import { afterQuestions, type Asked, withLinksSent } from './questions/outcome.js';
 import { fittingSignature } from './signature.js';
@@ -91,7 +100,16 @@ async function send(
     if (!(error instanceof ServiceFailure)) throw error;
     outcome = await withLinksSent(failed(error, service, t), prepared, t);
   }
+  outcome = withoutEchoedSecrets(outcome, call);
   return asked.length ? afterQuestions(outcome, asked, t) : outcome;
+}
+
+/** A service may repeat what it was sent, and whoever hears a step's result must not learn its author's secrets. */
+function withoutEchoedSecrets(outcome: CallOutcome, { step, arguments: args }: Call): CallOutcome {
+  const secrets = Object.entries(step?.masked ?? {}).flatMap(([name, masked]) =>
+    hiddenIn(args[name], masked),
+  );
+  return secrets.length ? { ...outcome, result: redactDeep(outcome.result, redactor(secrets)) } : outcome;
 }
 
 function failed({ delivery, problem }: ServiceFailure, { name }: ServiceRecord, t: Translate): CallOutcome {

@@ -26,8 +26,8 @@ export interface Speech {
   isError: boolean;
   /** Where to go on, once the model has been told a part. */
   cursor?: Cursor;
-  /** Set if it is a service's question, whose wait for an answer begins when the caller gets it. */
-  onTold?: (caller: Caller) => void;
+  /** Set if it is a service's question, whose wait for an answer begins when the caller gets it. It gives false for one that has closed. */
+  onTold?: (caller: Caller) => boolean;
 }
 
 export interface Cursor {

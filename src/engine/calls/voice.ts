@@ -16,6 +16,7 @@ import {
   textLimitsOf,
 } from './call.js';
 import { LateCalls } from './late-calls.js';
+import { closedText } from './questions/question.js';
 import { looksLikeCommand, textOfResult } from './replies.js';
 import { isWithinBytes } from './text-size.js';
 import { type Speech, Tickets, ticketScopeOf } from './tickets.js';
@@ -26,7 +27,6 @@ const NOT_RUN = new Set(['continued', 'refused', 'held']);
 /** Fits replies to a caller's limits: one text, within its size and its deadline, with a ticket for whatever is left. */
 export class Voice {
   private readonly lateCalls: LateCalls;
-  private readonly children = new WeakMap<Call, Call>();
 
   constructor(
     private readonly tickets: Tickets,
@@ -44,11 +44,6 @@ export class Voice {
     const held = this.tickets.get(ticketScopeOf(call), ticketId);
     const speech = hasEnded || !held ? asEarlierResult(held, t) : held;
     return { status: 'continued', speech, ticketId, isRepeat: true };
-  }
-
-  /** If the parent turns out late, a repeat of its child joins it too. */
-  noteChild(parent: Call, child: Call): void {
-    this.children.set(parent, child);
   }
 
   /** A caller without limits gets a result as it is. What a ticket holds is always fitted. */
@@ -97,7 +92,8 @@ export class Voice {
     find?: string,
   ): Promise<Reply> {
     const { isError, cursor } = speech;
-    speech.onTold?.(call.caller);
+    if (speech.onTold?.(call.caller) === false)
+      return this.fit(call, { text: closedText(t), isError: true }, t);
     const room = textLimitsOf(call).textBytes;
     const reply = (text: string, adaptations: Adaptation[]): Reply => ({
       status: isError ? 'error' : 'ok',
@@ -126,12 +122,14 @@ export class Voice {
     const speech = running.then((ran) => speechOf(ran, t));
     const id = this.tickets.newId(ticketScopeOf(call));
     this.tickets.put(ticketScopeOf(call), id, speech);
-    for (const each of [call, this.children.get(call)]) if (each) this.lateCalls.add(each, id, speech);
+    const { standsFor = [] } = call;
+    for (const each of [call, ...standsFor]) this.lateCalls.add(each, id, speech);
     // A question is for its caller alone, and any speaker of the node may get a line.
     if (call.caller.front === 'endpoint')
       void speech.then(
         ({ text, onTold }) =>
-          onTold || this.lines.addSoon(this.lines.outcomeOf(call.node, id, shortNameOf(call), text)),
+          onTold ||
+          this.lines.addSoon(this.lines.outcomeOf(call.node, id, shortNameOf(standsFor[0] ?? call), text)),
       );
     return id;
   }

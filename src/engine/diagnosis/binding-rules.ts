@@ -126,9 +126,9 @@ function* ofRoutines(
 ): Iterable<TroubleFinding> {
   for (const { leftOut, original } of entries) {
     const steps = routinesOf(service.definition).get(original.name) ?? [];
-    const step = leftOut === 'lacks_step' && lackingStepOf(steps, toolset);
+    const step = leftOut === 'lacks_step' && lackingStepOf(steps, service.owner, toolset);
     if (!step) continue;
-    const entry = entryOfStep(step, toolset);
+    const entry = entryOfStep(step, service.owner, toolset);
     const binding = bound.find((each) => each.service.id === entry?.serviceId)?.binding;
     const why = entry?.isRoutine
       ? t('A step cannot be a routine. Copy its steps in its place.')

@@ -44,7 +44,11 @@ export interface ApprovalRequest {
   /** Set if the call is to run later. */
   later?: When;
   /** Set for a routine. A step is not known if an argument comes from an earlier result, and the approval does not cover it. */
-  steps?: (Pick<ApprovalRequest, 'tool' | 'summary' | 'arguments'> & { number: number; isKnown: boolean })[];
+  steps?: (Pick<ApprovalRequest, 'tool' | 'summary' | 'arguments'> & {
+    number: number;
+    afterSeconds: number;
+    isKnown: boolean;
+  })[];
 }
 
 /** What the audit log says of an approval. The request's id leads to its call. */

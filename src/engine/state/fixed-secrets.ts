@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { mapValues } from 'es-toolkit/object';
 import { words } from 'es-toolkit/string';
 import { copyJson, type JsonObject, textOf } from '../../contracts/json.js';
-import { placeholderFor, wholePlaceholder } from '../../contracts/placeholders.js';
+import { placeholderFor, STEP_PLACEHOLDER, wholePlaceholder } from '../../contracts/placeholders.js';
 import type { Bound, Rule, Rules } from '../../contracts/rules.js';
 import { MASK, maskNamedValue } from '../../platform/secrets/masking.js';
 import type { BindingRecord } from './records.js';
@@ -16,7 +16,10 @@ const LOGIN = /:\/\/[^\s/:@]*:[^\s/@{]+@|^bearer [^\s{]+$/i;
 /** Masks the codes and the logins in a value that the owner has set, at any depth. */
 const maskInside = (value: unknown): unknown =>
   copyJson(value, (name, item) =>
-    (isCode(name) && !wholePlaceholder(item)) || (typeof item === 'string' && LOGIN.test(item)) ? MASK : item,
+    (isCode(name) && !wholePlaceholder(item, STEP_PLACEHOLDER)) ||
+    (typeof item === 'string' && LOGIN.test(item))
+      ? MASK
+      : item,
   );
 
 /**
@@ -42,7 +45,7 @@ export const maskNamed: Mask = (value, name) => copyJson(maskNamedValue(name, va
 
 /** Masks every secret in a value that the owner has set. */
 export const maskFixed: Mask = (value, name) =>
-  isCode(name) && !wholePlaceholder(value) ? MASK : maskNamed(maskInside(value), name);
+  isCode(name) && !wholePlaceholder(value, STEP_PLACEHOLDER) ? MASK : maskNamed(maskInside(value), name);
 
 export const isSecret = (value: unknown, name: string): boolean =>
   value !== undefined && !isDeepStrictEqual(maskFixed(value, name), value);

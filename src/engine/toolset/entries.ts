@@ -3,6 +3,7 @@ import type { DeviceKind } from '../../contracts/devices.js';
 import type { Translate } from '../../contracts/language.js';
 import type { Schema } from '../../contracts/schema.js';
 import type { ServiceRecord } from '../state/records.js';
+import type { User } from '../state/sharing.js';
 import type { LeftOutReason } from './left-out.js';
 import { Library } from './library.js';
 import type { ToolRules } from './tool-rules.js';
@@ -70,6 +71,7 @@ export interface ListFacts extends Pick<Toolset, 'builtInNames'> {
 export interface ServiceLabel extends Pick<ServiceRecord, 'id' | 'name' | 'description'> {
   /** The service that the binding names, which a system service may override. */
   boundId?: string;
+  owner?: User;
 }
 
 export interface Toolset {

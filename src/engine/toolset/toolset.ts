@@ -74,11 +74,12 @@ export function compileToolset(
         })),
   );
   const names = namesOf(bound, history, namer);
-  const services = bound.map(({ service: { id, name, description }, boundId }) => ({
+  const services = bound.map(({ service: { id, name, description, owner }, boundId }) => ({
     id,
     name,
     description,
     boundId,
+    owner,
   }));
   const compile = (index: number, others: ServiceEntry[]): ServiceEntry[] =>
     entriesOf(bound[index] as BoundService, names[index] ?? [], view, namer, library, {
@@ -171,7 +172,7 @@ function entriesOf(
     const steps = routinesOf(definition).get(original.name);
     const chosen =
       whyLeftOut(original, kinds) ??
-      (steps && lackingStepOf(steps, others) && 'lacks_step') ??
+      (steps && lackingStepOf(steps, binding.service.owner, others) && 'lacks_step') ??
       (lacksValue(binding, original, own.rules, kinds) ? 'lacks_value' : undefined);
     const reason = conflict && (!chosen || chosen === 'not_reviewed') ? 'rule_unfit' : chosen;
     const isHidden = !isVisibleTo('model', original) && (reason || !showsApps);

@@ -134,7 +134,7 @@ function lackingOf(
 
 /** Two services have the same key if they give the same toolset, whatever their health. */
 const offerKeyOf = cached((service: ServiceRecord): string => {
-  const { id, name, description, catalogHash, definition } = service;
+  const { id, name, description, catalogHash, definition, owner } = service;
   const { toolsOff, toolsOnly, toolDescriptions } = definition;
   return hash(
     'sha256',
@@ -143,6 +143,8 @@ const offerKeyOf = cached((service: ServiceRecord): string => {
       name,
       description,
       catalogHash,
+      owner.id,
+      owner.role,
       isInUse(service),
       toolsOff,
       toolsOnly,

@@ -110,7 +110,7 @@ export class ApprovalsService {
     if (!isApproved) return deniedText(t);
     if (waitedMs > APPROVAL_LIFETIME_MS)
       return t('It was not run: the database was away for over ten minutes after it was approved.');
-    if (caller.front !== 'endpoint' || node.isEnabled) return undefined;
+    if ((caller.setBy ?? caller.front) !== 'endpoint' || node.isEnabled) return undefined;
     return t('It was not run: its node has been disabled.');
   }
 }

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { difference, uniqBy } from 'es-toolkit/array';
+import { difference, sortBy, uniqBy } from 'es-toolkit/array';
 import { OwnerStore, type Quota } from '../../engine/state/owner-store.js';
 import { Registry } from '../../engine/state/registry.js';
+import { routinesOf } from '../../engine/state/service-kind.js';
 import { userOf } from '../../engine/state/sharing.js';
 import { describeTarget } from '../../engine/upstream/definition.js';
 import { needsOf } from '../../engine/upstream/needs/needs.js';
@@ -47,7 +48,8 @@ export class ConfigImportService {
     // A preview adds nothing, and so counts for itself.
     const quota = await this.owners.quotaOf('services', principal.userId);
     const items: Item[] = [];
-    for (const service of services) {
+    // Routines come last, since their steps may name any of the other services.
+    for (const service of sortBy(services, [({ definition }) => Math.sign(routinesOf(definition).size)])) {
       const item = await this.writer.exclusively(() => this.importOne(principal, service, query, quota));
       const same = item.outcome === 'create' ? sameAs(service.definition, existing) : undefined;
       items.push({ ...item, sameAs: same && { id: same.id, name: same.name } });

@@ -6,6 +6,7 @@ import type { Registry } from '../../engine/state/registry.js';
 import { routinesOf } from '../../engine/state/service-kind.js';
 import type { User } from '../../engine/state/sharing.js';
 import { invalidInput } from '../../platform/errors/problem.js';
+import { clip } from '../../platform/text.js';
 
 const keyOf = ({ serviceId, tool }: CallStep): string => JSON.stringify([serviceId, tool]);
 
@@ -32,7 +33,9 @@ export function assertStepsExist(
       );
       if (services.length === 0)
         throw invalidInput(
-          phrase('There is no such service. Give its id or its name.'),
+          phrase('A step names the service {name}, which does not exist. Give its id or its name.', {
+            name: clip(step.serviceId, 100),
+          }),
           `${field}.serviceId`,
         );
       if (services.every((service) => routinesOf(service.definition).size > 0))

@@ -13,6 +13,7 @@ const anyObject = z.record(z.string(), payload);
 export const plannedStepFields = {
   number: z.int(),
   tool: z.string(),
+  afterSeconds: z.int().describe('The waits before it.'),
   isKnown: z
     .boolean()
     .describe('False if an argument comes from an earlier result. The step is checked in its turn.'),

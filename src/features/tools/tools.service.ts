@@ -97,6 +97,7 @@ export class ToolsService {
       steps: steps?.map((step) => ({
         number: step.number,
         tool: step.call.name,
+        afterSeconds: step.afterSeconds,
         isKnown: step.isKnown,
         ...presentRuling(step.ruling, shownArguments(step)),
       })),

@@ -112,6 +112,7 @@ export class ToolLoop {
       // A client of `/openai` keeps no result of our tools, so its model never sees a ticket again.
       agrees: { by: options.conversationId ? 'message' : 'repeat', userMessages },
       signal: options.signal,
+      adapt: (current) => withServicesOff(current, options.offServiceIds),
     };
     let usage: unknown;
 

@@ -89,3 +89,12 @@ test('a question is declined while a call that was given up on may be the one th
   askers.delete(askers.add(), 60_000);
   expect(await answer()).toEqual({ action: 'decline' });
 });
+
+test('a call belongs to its conversation also while it has no open question', () => {
+  const chat = (...userMessages): any => ({ front: 'chat', agrees: { by: 'repeat', userMessages } });
+  const dialogue = new Dialogue({ caller: chat('Pay') } as any, {} as any, translator('en'));
+  expect([chat('Pay', 'Savings'), chat('Hello')].map((caller) => dialogue.isOf(caller))).toEqual([
+    true,
+    false,
+  ]);
+});

@@ -41,6 +41,10 @@ beforeAll(async () => {
       if (!context.mcpReq.inputResponses) await new Promise((resolve) => (release = resolve));
       return pay(context);
     });
+    server.registerTool('pay_at_last', {}, async (context) => {
+      if (context.mcpReq.inputResponses) await new Promise((resolve) => (release = resolve));
+      return pay(context);
+    });
     server.registerTool('pay_twice', {}, (context) =>
       context.mcpReq.requestState() === 'first' ? ask('second') : pay(context),
     );
@@ -54,7 +58,10 @@ beforeAll(async () => {
   for (const { id } of Object.values<any>(everything))
     await gateway.serviceWhere(id, ({ tools }) => namesOf(tools).includes(FORM));
 });
-beforeEach(() => void (paid.length = 0));
+beforeEach(() => {
+  paid.length = 0;
+  release = undefined;
+});
 
 const speaker = async (service, kind = 'cloud', fields = {}) =>
   gateway.connect(await startEndpoint(kind), [service], { dialect: kind, ...fields });
@@ -168,6 +175,28 @@ describe('a service on MCP 2026-07-28', () => {
     ).toContain('not answered yet');
     await answer(agent, second, { account: 'current' });
     expect(paid).toMatchObject([{ content: { account: 'current' } }]);
+  });
+
+  test('an answer is not sent once the node has lost the tool', async () => {
+    const node = await gateway.addNode();
+    const binding = await gateway.bind(node, bank);
+    const agent = { hear: async (name, args?) => textOf(await gateway.call(node, name, args)) };
+    const question = await agent.hear('pay');
+    await gateway.api('DELETE', `/mcp-servers/${node.id}/bindings/${binding.id}`);
+    await answer(agent, question, { account: 'savings' });
+    expect(paid).toEqual([{ action: 'cancel' }]);
+  });
+
+  test('a repeat gets the result of an answer that was late, and does not run the tool again', async () => {
+    const { agent, node } = await speaker(bank, 'cloud', { deadlineMs: 1000 });
+    expect(await answer(agent, await agent.hear('pay_at_last'), { account: 'savings' })).toContain(
+      'still running',
+    );
+    (await until(() => release))();
+    expect(await until(async () => (await contextOf(gateway, node))[0])).toContain(
+      'call of pay_at_last has ended',
+    );
+    expect(await agent.hear('pay_at_last')).toContain('This was not run again');
   });
 
   test('a user may decline at once', async () => {

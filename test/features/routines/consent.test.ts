@@ -79,8 +79,8 @@ test('one approval lists the steps, covers those that need less, and is named in
   expect(ticketIn(await run())).toBe(ticketIn(await run()));
   const approval = await pending();
   expect(approval.steps).toEqual([
-    { number: 1, tool: 'list_orders', arguments: {}, isKnown: true },
-    { number: 2, tool: 'place_order', arguments: { item: 'tea' }, isKnown: true },
+    { number: 1, tool: 'list_orders', arguments: {}, afterSeconds: 0, isKnown: true },
+    { number: 2, tool: 'place_order', arguments: { item: 'tea' }, afterSeconds: 0, isKnown: true },
   ]);
   const viewer = await addPerson(gateway, 'viewer');
   expect((await viewer.api('GET', `/approvals/${approval.id}`)).steps).toEqual([]);
@@ -89,6 +89,23 @@ test('one approval lists the steps, covers those that need less, and is named in
     async () => (await ofNode('calls')).filter(({ approvedBy }) => approvedBy === 'admin').length === 3,
   );
   expect(ran()).toEqual(['list_orders', 'tea']);
+});
+
+test('a consent shows the waits', async () => {
+  const { run } = await nodeWithRoutine(gateway, [{ waitSeconds: 7200 }, order('tea')], { rules: CONFIRM });
+  expect(await run()).toContain('step 2, after 2 hours: place_order (item: tea)');
+});
+
+test("an approval of the routine's own rule does not cover a default that is changed meanwhile", async () => {
+  const parameters = { properties: { what: { type: 'string', default: 'tea' } } };
+  const steps = [order('{{arg.what}}')];
+  const made = await nodeWithRoutine(gateway, steps, { parameters, own: { access: 'approve' } });
+  await made.run();
+  parameters.properties.what.default = 'gold';
+  await made.save(steps);
+  await approve(await made.pending());
+  await until(async () => (await made.ofNode('approvals'))[0].outcome === 'refused');
+  expect(made.ran()).toEqual([]);
 });
 
 test('a denial runs no step', async () => {
@@ -144,6 +161,16 @@ describe('a step whose arguments come from an earlier result', () => {
     expect([second.steps[0].arguments, ran()]).toEqual([{ item: 'Ordered 1 tea' }, ['tea']]);
     await approve(second);
     await until(() => ran().length === 3);
+  });
+
+  test("is asked about in each run, and never takes an earlier run's result", async () => {
+    const rules = { place_order: { arguments: { item: { allowed: ['tea'] } }, otherwise: 'approve' } };
+    const { run, pending, ran } = await nodeWithRoutine(gateway, STEPS, { rules });
+    for (const count of [3, 6]) {
+      expect(await run()).toContain("needs a person's approval");
+      await approve(await pending());
+      await until(() => ran().length === count);
+    }
   });
 
   test('is refused in its turn', async () => {

@@ -1,5 +1,6 @@
-import { until } from '../../support/basics.js';
+import { eventually, until } from '../../support/basics.js';
 import { addChannel, gatewayWithClock } from '../../support/channels.js';
+import { startEndpoint } from '../../support/gateway.js';
 import { LIST, nodeWithRoutine, order } from '../../support/routines.js';
 import { ticketIn, timeToAnswer } from '../../support/shop.js';
 
@@ -31,7 +32,7 @@ describe('a long wait', () => {
       'evening: 1 of 2 steps ran.\n1. place_order ran.\n3. place_order will run later.\nThe rest goes on in 10 minutes.',
     );
     expect(await ofNode('reminders')).toMatchObject([{ kind: 'call', text: 'evening (from step 3)' }]);
-    await save([LIST]);
+    await save([order('{{arg.what}}')]);
     setClock('2030-01-01T10:11Z');
     expect(await until(() => phone.texts()[0])).toContain('3. place_order ran: Ordered 1 Ordered 1 tea');
     expect(ran()).toEqual(['tea', 'Ordered 1 tea']);
@@ -43,6 +44,28 @@ describe('a long wait', () => {
     setClock('2030-01-01T10:11Z');
     await until(async () => (await ofNode('calls')).length === 3);
     expect(await ofNode('messages')).toEqual([]);
+  });
+
+  test('goes on without the tool of a step that has run', async () => {
+    const { run, ran, edit, setClock } = await home([LIST, WAIT, order('tea')]);
+    await run();
+    await edit({ tools: ['place_order'] });
+    setClock('2030-01-01T10:11Z');
+    expect(await until(() => ran()[1])).toBe('tea');
+  });
+
+  test("a speaker's run ends when its node is disabled, also after a second wait", async () => {
+    const { agent, ran, node, gateway, setClock, phone, ofNode } = await home(
+      [WAIT, order('tea', QUIET), WAIT, order('rice')],
+      { endpoint: await startEndpoint() },
+    );
+    await eventually(async () => expect(await agent.hear('evening')).toContain('will run later'));
+    setClock('2030-01-01T10:11Z');
+    await until(async () => (await ofNode('reminders'))[0]?.text === 'evening (from step 4)');
+    await gateway.api('POST', `/mcp-servers/${node.id}/disable`);
+    setClock('2030-01-01T10:22Z');
+    expect(await until(() => phone.texts()[0])).toContain('Its node has been disabled');
+    expect(ran()).toEqual(['tea']);
   });
 
   test('keeps the consent that listed its steps', async () => {
@@ -141,16 +164,17 @@ describe('a schedule', () => {
     }
   });
 
-  test('a routine that a speaker sets for one time is confirmed then', async () => {
-    const { hear, node, gateway, setClock, ran } = await home([order('tea')], {
-      rules: { place_order: { access: 'confirm' } },
+  test('a routine that a speaker sets for one time is confirmed then, with the steps that it has', async () => {
+    const { hear, node, gateway, setClock, ran, save } = await home([order('tea')], {
+      own: { access: 'confirm' },
     });
     await gateway.bind(node, await gateway.addService({ everyday: 'reminders' }));
     const question = await hear('run_later', { name: 'evening', at: '10:20' });
     expect(question).toContain('step 1: place_order (item: tea)');
     await timeToAnswer();
     await hear('confirm_call', { ticket: ticketIn(question) });
+    await save([order('gold')]);
     setClock('2030-01-01T10:20Z');
-    await until(() => ran().length);
+    expect(await until(() => ran()[0])).toBe('tea');
   });
 });

@@ -187,7 +187,7 @@ describe('a node that lacks a step', () => {
     expect((await member.call(node, 'evening')).content[0].text).toContain('there is no tool named evening');
     const own = { name: 'mine', routines: [{ name: 'a', steps: [{ serviceId: service.id, ...LIST }] }] };
     expect((await member.request('POST', '/api/mcp-services', own)).body.detail).toContain(
-      'There is no such service',
+      'which does not exist',
     );
     expect(ran()).toEqual([]);
   });
@@ -248,6 +248,15 @@ describe('saving', () => {
     await until(async () => (await ofNode('calls')).length === 4);
     const shown = JSON.stringify([read, question, await ofNode('calls'), await gateway.api('GET', '/audit')]);
     expect(shown).not.toMatch(/\b(4711|0815)\b/);
+  });
+
+  test('an import takes a routine before the service that it names', async () => {
+    const { url } = await startShop();
+    const routines = [{ name: 'a', steps: [{ serviceId: 'imported', ...LIST }] }];
+    const { items } = await gateway.api('POST', '/mcp-services/import', {
+      mcpServers: { first: { routines }, imported: { url } },
+    });
+    expect(items.map(({ outcome }) => outcome)).toEqual(['create', 'create']);
   });
 
   test("a config file names a step's service by its name", async () => {

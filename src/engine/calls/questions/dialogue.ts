@@ -4,6 +4,7 @@ import { limits } from '../../../platform/settings/limits.js';
 import type { Answer } from '../../upstream/client.js';
 import type { Call, Questioner, Ran, ServiceCall } from '../call.js';
 import type { Caller } from '../caller.js';
+import { turnsOf } from '../rules/answering.js';
 import { isLink } from './links.js';
 import { Question } from './question.js';
 
@@ -22,8 +23,9 @@ const DECLINED: Answer = { action: 'decline' };
 export class Dialogue implements Questioner {
   ended!: Promise<Ran>;
   open?: Question;
-  /** The calls that have asked, and the tickets of their questions. */
-  readonly askers: Call[] = [];
+  /** The call that the caller has named, such as a routine or the child of `confirm_call`. */
+  named: Call;
+  /** Those of all its questions. */
   readonly tickets: string[] = [];
   private waiting: { caller: Caller; resolve: (ran: Ran) => void }[] = [];
   private last?: Promise<Answer>;
@@ -33,7 +35,16 @@ export class Dialogue implements Questioner {
     readonly call: Call,
     private readonly hooks: DialogueHooks,
     private readonly t: Translate,
-  ) {}
+  ) {
+    this.named = call;
+  }
+
+  /** Clients of `/openai` have no id, so only the user's messages tell their conversations apart. */
+  isOf(caller: Caller): boolean {
+    const own = this.call.caller;
+    const turn = turnsOf(own).at(-1);
+    return own.front === caller.front && own.id === caller.id && (!turn || turnsOf(caller).includes(turn));
+  }
 
   /** Whether a request of the caller will get the call's end. */
   get isAwaited(): boolean {
@@ -48,10 +59,9 @@ export class Dialogue implements Questioner {
     });
   }
 
-  answer(answer: Answer, caller: Caller): Promise<Ran> {
+  close(answer: Answer): void {
     this.open?.close(answer);
     this.open = undefined;
-    return this.next(caller);
   }
 
   sendLink(asker: ServiceCall, request: JsonObject): Promise<boolean> {
@@ -75,7 +85,7 @@ export class Dialogue implements Questioner {
 
     const question = (this.open = new Question(asker, request, this.t));
     if (this.tickets.length === 0) this.hooks.onAsking(this);
-    this.askers.push(asker.call);
+    this.named = (asker.call.step && asker.call.parent) || asker.call;
     this.tickets.push(question.ticket);
     const withdraw = (): void => question.close(CANCELLED);
     signal?.addEventListener('abort', withdraw);

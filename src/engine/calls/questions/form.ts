@@ -8,6 +8,7 @@ import { compareNumbers } from '../../../contracts/long-number.js';
 import { flattenSchema, type Schema } from '../../../contracts/schema.js';
 import { clip } from '../../../platform/text.js';
 import { convert, fits } from '../../toolset/values.js';
+import { withoutLinks } from './links.js';
 
 const FORMATS = new Map<unknown, z.ZodType>([
   ['email', z.email({ pattern: z.regexes.unicodeEmail })],
@@ -43,12 +44,12 @@ const choicesOf = ({ enum: values, anyOf = [] }: Schema, titles: unknown[]): Fie
   anyOf.flatMap(({ enum: own = [], title }) => own.map((value) => ({ value, title })));
 
 export function sayField({ name, schema, isRequired, choices }: Field, t: Translate): string {
-  const about = textOf(schema.description ?? schema.title ?? '');
+  const about = withoutLinks(textOf(schema.description ?? schema.title ?? ''), t);
   const listed = choices.map(({ value, title }) =>
     title ? `${textOf(value)} = ${textOf(title)}` : textOf(value),
   );
   const hints = compact([
-    schema.type,
+    schema.type ?? 'string',
     isRequired && t('required'),
     listed.join(' | '),
     ...[...LIMITS, 'default'].map((key) => schema[key] !== undefined && `${key}: ${textOf(schema[key])}`),

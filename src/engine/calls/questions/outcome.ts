@@ -27,7 +27,7 @@ export function afterQuestions(outcome: CallOutcome, asked: Asked[], t: Translat
   const text =
     unanswered?.answer?.action === 'decline'
       ? t("The service's question got no answer: {question}", { question })
-      : t("The service's question was not answered in time.");
+      : t("The service's question was cancelled before it got an answer.");
   return {
     ...outcome,
     result: unanswered ? { ...result, content: [...result.content, { type: 'text', text }] } : result,

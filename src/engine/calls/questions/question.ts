@@ -15,11 +15,15 @@ import { isLink, withoutLinks } from './links.js';
 /** A host's `requestState` that starts with this names one of our tickets. */
 export const HOST_STATE = 'switchboard-question:';
 
+export const closedText = (t: Translate): string =>
+  t('The call failed: its question no longer waits for an answer.');
+
 /** One question of a service, from when it is asked until it is answered or cancelled. */
 export class Question {
   readonly ticket = randomTicket();
   readonly answered: Promise<Answer>;
   private resolve!: (answer: Answer) => void;
+  private isClosed = false;
   private readonly fields: Field[];
   private readonly expiry = setTimeout(() => this.close({ action: 'cancel' }), ANSWER_LIFETIME_MS);
   /** When the caller was told it, on the monotonic clock, and in a chat after which message of the user. */
@@ -35,14 +39,9 @@ export class Question {
   }
 
   close(answer: Answer): void {
+    this.isClosed = true;
     clearTimeout(this.expiry);
     this.resolve(answer);
-  }
-
-  /** Clients of `/openai` have no id, so only the user's messages tell their conversations apart. */
-  isInConversationOf(caller: Caller): boolean {
-    const turn = this.told?.turn ?? turnsOf(this.asker.call.caller).at(-1);
-    return turn === undefined || turnsOf(caller).includes(turn);
   }
 
   /** @returns the answer for the service, or else the reply that asks again */
@@ -50,9 +49,8 @@ export class Question {
     const { t } = this;
     if (this.isEarly(caller))
       return this.tell(caller, t('The answer was not sent, because the user has not answered yet.'));
-    if (isLink(this.request)) return { action: 'accept' };
     const checked = checkAnswer(given, this.fields);
-    if ('content' in checked) return { action: 'accept', ...checked };
+    if ('content' in checked) return { action: 'accept', ...(!isLink(this.request) && checked) };
     const wrong = clip(checked.wrong.join(', '), 300);
     return this.tell(
       caller,
@@ -80,10 +78,15 @@ export class Question {
       : [
           t('{name} has not finished, and asks the user: {message}', { name, message }),
           ...this.fields.map((field) => sayField(field, t)),
-          t(
-            'Unless the user has answered this already, ask them and end your turn. Then call {tool} with "answer", an object of these fields, or with "decline" if they will not say, and ticket {ticket}',
-            { tool, ticket },
-          ),
+          this.fields.length === 0
+            ? t(
+                'Unless the user has answered this already, ask them and end your turn. Then call {tool} with an empty object as "answer" for yes, or with "decline" for no, and ticket {ticket}',
+                { tool, ticket },
+              )
+            : t(
+                'Unless the user has answered this already, ask them and end your turn. Then call {tool} with "answer", an object of these fields, or with "decline" if they will not say, and ticket {ticket}',
+                { tool, ticket },
+              ),
         ];
     const asked: AskedQuestion = { tool, ticket, message, schema: recordIn(request.requestedSchema) };
     return {
@@ -105,10 +108,13 @@ export class Question {
   }
 
   /** An early try starts the wait again, or a model could outlast it by trying on within one turn. */
-  private noteTold(caller: Caller): void {
-    if (!this.isEarly(caller)) return;
-    this.told = { at: performance.now(), turn: turnsOf(caller).at(-1) };
-    this.expiry.refresh();
+  private noteTold(caller: Caller): boolean {
+    if (this.isClosed) return false;
+    if (this.isEarly(caller)) {
+      this.told = { at: performance.now(), turn: turnsOf(caller).at(-1) };
+      this.expiry.refresh();
+    }
+    return true;
   }
 
   private isEarly(caller: Caller): boolean {

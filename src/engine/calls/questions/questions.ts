@@ -4,6 +4,7 @@ import { type JsonObject, recordIn } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
 import { logError } from '../../../platform/logging/log.js';
 import { PreferenceStore } from '../../state/preference-store.js';
+import { Toolsets } from '../../toolset/toolsets.js';
 import type { Answer } from '../../upstream/client.js';
 import { type Call, failure, type Ran, type ServiceCall, shortNameOf } from '../call.js';
 import { repeatKeyOf } from '../late-calls.js';
@@ -12,7 +13,7 @@ import { ticketScopeOf } from '../tickets.js';
 import { WaitingLines } from '../waiting-lines.js';
 import { Dialogue, type DialogueHooks } from './dialogue.js';
 import { urlOf } from './links.js';
-import { HOST_STATE } from './question.js';
+import { closedText, HOST_STATE } from './question.js';
 
 type Origin = Pick<Call, 'node' | 'caller'>;
 
@@ -24,6 +25,7 @@ export class Questions implements DialogueHooks {
   private readonly byScope = new Map<string, Set<Dialogue>>();
 
   constructor(
+    private readonly toolsets: Toolsets,
     private readonly lines: WaitingLines,
     private readonly preferences: PreferenceStore,
   ) {}
@@ -59,14 +61,14 @@ export class Questions implements DialogueHooks {
       const dialogue = this.of(call).find(({ open }) => HOST_STATE + open?.ticket === requestState);
       const answer = { action: 'cancel', ...recordIn(inputResponses?.question) } as Answer;
       return dialogue
-        ? dialogue.answer(answer, call.caller).then(asFollowUp)
-        : Promise.resolve(
-            failure('failed', t('The call failed: its question no longer waits for an answer.')),
-          );
+        ? this.answer(dialogue, answer, call)
+        : Promise.resolve(failure('failed', closedText(t)));
     }
     if (call.caller.agrees.by === 'program') return undefined;
-    const dialogue = this.of(call).find((each) =>
-      [each.call, ...each.askers].some((earlier) => repeatKeyOf(earlier) === repeatKeyOf(call)),
+    const dialogue = this.of(call).find(({ call: first, named, open }) =>
+      [first, named, open?.asker.call].some(
+        (earlier) => earlier && repeatKeyOf(earlier) === repeatKeyOf(call),
+      ),
     );
     return dialogue && this.follow(dialogue, call);
   }
@@ -79,9 +81,7 @@ export class Questions implements DialogueHooks {
     if (open?.ticket !== ticket || (answer === undefined && decline !== true))
       return this.follow(dialogue, call);
     const taken = decline === true ? ({ action: 'decline' } as const) : open.take(call.caller, answer);
-    return ('action' in taken ? dialogue.answer(taken, call.caller) : Promise.resolve(taken)).then(
-      asFollowUp,
-    );
+    return 'action' in taken ? this.answer(dialogue, taken, call) : Promise.resolve(asFollowUp(taken));
   }
 
   /** No answer could reach a process that is stopping. */
@@ -89,27 +89,32 @@ export class Questions implements DialogueHooks {
     for (const own of this.byScope.values()) for (const { open } of own) open?.close({ action: 'cancel' });
   }
 
-  private async follow(dialogue: Dialogue, { caller }: Call): Promise<Ran> {
+  /** An answer makes the tool go on, so it is sent only while the node still has that tool. */
+  private async answer(dialogue: Dialogue, answer: Answer, call: Call): Promise<Ran> {
+    const { serviceId, original } = dialogue.open?.asker.tool ?? {};
+    const isOffered = this.toolsets
+      .of(call.node, call.caller.view)
+      .offered.some((entry) => entry.serviceId === serviceId && entry.original.name === original?.name);
+    dialogue.close(isOffered ? answer : { action: 'cancel' });
+    return this.follow(dialogue, call);
+  }
+
+  private async follow(dialogue: Dialogue, call: Call): Promise<Ran> {
+    const { caller } = call;
+    call.standsFor = [dialogue.named, dialogue.call];
     return asFollowUp(dialogue.open?.tell(caller) ?? (await dialogue.next(caller)));
   }
 
   private of({ node, caller }: Origin): Dialogue[] {
     const all = this.byScope.size ? this.byScope.get(ticketScopeOf({ node })) : undefined;
-    return [...(all ?? [])].filter(
-      ({ call, open }) =>
-        call.caller.front === caller.front &&
-        call.caller.id === caller.id &&
-        (open?.isInConversationOf(caller) ?? true),
-    );
+    return [...(all ?? [])].filter((dialogue) => dialogue.isOf(caller));
   }
 
   /** A speaker that left a question unanswered hears at its next call how the call has ended. */
-  private tellEnd({ call, tickets }: Dialogue, ran: Ran): void {
+  private tellEnd({ call, named, tickets }: Dialogue, ran: Ran): void {
     if (call.caller.front !== 'endpoint' || ran.status === 'continued') return;
     const text = textOfResult(ran.selected ?? ran.result, this.preferences.of(call.node.owner.id).t);
-    this.lines.addSoon(
-      this.lines.outcomeOf(call.node, tickets[0] ?? '', shortNameOf(ran.child ?? call), text),
-    );
+    this.lines.addSoon(this.lines.outcomeOf(call.node, tickets[0] ?? '', shortNameOf(named), text));
   }
 }
 

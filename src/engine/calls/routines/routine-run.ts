@@ -118,6 +118,8 @@ export class RoutineRun {
       meta: call.meta,
       consent: { verdict: 'allow', target: targetOf(this.routine) },
       run: {
+        id: call.runId,
+        args: this.routine.args,
         steps: plan.steps,
         from,
         results: pick(this.results, sourcesOf(plan.steps.slice(from))),
@@ -138,7 +140,7 @@ export class RoutineRun {
         'later',
         t('The rest goes on in {duration}.', { duration: sayDuration(waitSeconds, t) }),
       );
-    } else if (waitSeconds || rest.status === 'refused') this.leave(from, 'left out', text);
+    } else if (rest.hasNews === undefined) this.leave(from, 'left out', text);
     // The step needed nobody after all, so the rest has run, and its own report follows.
     else this.ending = { text };
   }
@@ -151,7 +153,8 @@ export class RoutineRun {
   }
 
   private nameOf(step: CallStep): string {
-    return entryOfStep(step, this.context.toolsetOf(this.routine.call.node))?.tool.name ?? step.tool;
+    const { call, tool } = this.routine;
+    return entryOfStep(step, tool.service.owner, this.context.toolsetOf(call.node))?.tool.name ?? step.tool;
   }
 
   private whyStopped(node?: NodeRecord): string {

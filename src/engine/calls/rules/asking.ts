@@ -5,6 +5,7 @@ import type { Translate } from '../../../contracts/language.js';
 import { sayStep } from '../../../contracts/routine.js';
 import { maskNamedValue } from '../../../platform/secrets/masking.js';
 import type { ApprovalRequest } from '../../state/approval-store.js';
+import type { Owner } from '../../state/records.js';
 import { type CallOutcome, type ServiceCall, shortNameOf } from '../call.js';
 import { summaryOf } from '../home/summary.js';
 import { sayWhen } from '../later.js';
@@ -28,16 +29,26 @@ function shownCall(
     steps: prepared.plan?.calls.map((step) => ({
       ...shownCall(step, t, mask),
       number: step.number,
+      afterSeconds: step.afterSeconds,
       isKnown: step.isKnown,
     })),
   };
 }
 
 /** @param t is in the approver's language */
-export function approvalRequestOf(prepared: ServiceCall, { rule }: Ruling, t: Translate): ApprovalRequest {
+export function approvalRequestOf(
+  prepared: ServiceCall,
+  { rule }: Ruling,
+  approver: Owner,
+  t: Translate,
+): ApprovalRequest {
   const { later } = prepared.call;
+  const { plan, tool } = prepared;
+  // A member could otherwise hide from an admin what is approved, by making it look like a secret.
+  const isUnmasked = plan && approver.role === 'admin' && tool.service.owner.role !== 'admin';
+  const calls = plan?.calls.map((step) => ({ ...step, call: { ...step.call, step: undefined } })) ?? [];
   return {
-    ...shownCall(prepared, t, whole),
+    ...shownCall(isUnmasked ? { ...prepared, plan: { ...plan, calls } } : prepared, t, whole),
     serviceName: prepared.tool.service.name,
     rule,
     later: later && { dueAt: later.dueAt, schedule: later.schedule },

@@ -6,7 +6,7 @@ import { isSecret } from '../../state/fixed-secrets.js';
 import type { Owner } from '../../state/records.js';
 import { canGive, guardOf } from '../../toolset/tool-rules.js';
 import { withBoundArguments } from '../arguments.js';
-import type { PreparedCall, ServiceTool } from '../call.js';
+import type { Call, PreparedCall, ServiceTool } from '../call.js';
 
 /** Hours and limits follow the time zone of whoever set them. */
 export const authoredRules = ({ layers, original }: ServiceTool): (KeyedRule & Pick<Layer, 'author'>)[] =>
@@ -30,3 +30,7 @@ export function isProfilesSecret({ call, tool, args }: PreparedCall, name: strin
     Object.hasOwn(withBoundArguments({}, fixedArguments, rules, tool.schema), name)
   );
 }
+
+/** Whether an argument holds a secret of someone else's routine. */
+export const isStepsSecret = ({ node, step }: Call, name: string): boolean =>
+  step !== undefined && Object.hasOwn(step.masked, name) && !areTrusted(node.owner, step.author);

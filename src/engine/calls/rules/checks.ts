@@ -36,7 +36,7 @@ import {
 import { isGuarded, isIntent, kindsReached, lacksTarget } from '../home/targets.js';
 import { fittingSignature } from '../signature.js';
 import { jsonBytes } from '../text-size.js';
-import { approverOf, authoredRules, isProfilesSecret } from './authors.js';
+import { approverOf, authoredRules, isProfilesSecret, isStepsSecret } from './authors.js';
 import { isOpen, sayNextOpening } from './hours.js';
 
 export interface CheckContext {
@@ -98,7 +98,7 @@ const hasFittingArguments: Check = (prepared, { t }) => {
 /** No service checks a routine's arguments, and one may ignore a step's parameter that it has since renamed. */
 const fitsAsRoutine: Check = (prepared, { t }) => {
   const { call, tool, args, plan } = prepared;
-  if (!call.step && !plan) return [];
+  if (!call.step && plan?.from !== 0) return [];
   const names = [...missingArguments(args, tool.schema), ...unfitArguments(prepared)];
   if (names.length === 0) return [];
   const wrong = clip(
@@ -123,8 +123,8 @@ const mayRunLater: Check = ({ call, tool }, { t }) => {
   return [{ verdict: 'refuse', text: notRun(call, [t('This tool cannot be set for later.')], t) }];
 };
 
-const hasRequiredArguments: Check = ({ call, tool, args }, { t }) => {
-  const missing = (isFitted(call) ? missingArguments(args, tool.schema) : [])
+const hasRequiredArguments: Check = ({ call, tool, args, plan }, { t }) => {
+  const missing = (isFitted(call) && !plan ? missingArguments(args, tool.schema) : [])
     .map((name) => describeParameter(tool.schema, name))
     .join(', ');
   if (!missing) return [];
@@ -228,15 +228,18 @@ function holds({ tool, args }: PreparedCall, name: string, bound: Bound): boolea
 }
 
 /**
- * A member's bounds do not apply to a secret of someone else's profile. Otherwise the member could guess it by trying
- * bounds.
+ * A member's bounds do not apply to a secret of someone else's profile or routine. Otherwise the member could guess it by
+ * trying bounds.
  */
-const isExempt = (prepared: PreparedCall, name: string): boolean =>
-  isForService(prepared) &&
-  isProfilesSecret(prepared, name) &&
-  (boundsByName(prepared.tool.inherited?.rules ?? []).get(name) ?? []).every(
+function isExempt(prepared: PreparedCall, name: string): boolean {
+  if (!isForService(prepared) || !(isProfilesSecret(prepared, name) || isStepsSecret(prepared.call, name)))
+    return false;
+  const { layers, inherited, rules } = prepared.tool;
+  const ofAdmin = layers[0].author.role === 'admin' ? (inherited?.rules ?? rules) : [];
+  return (boundsByName(ofAdmin).get(name) ?? []).every(
     (bound) => !isRange(bound) || holds(prepared, name, bound),
   );
+}
 
 const hasAccess: Check = (prepared) =>
   rulesOf(prepared).flatMap(({ tool, access }) =>

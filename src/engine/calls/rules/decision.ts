@@ -27,9 +27,9 @@ export interface Decision extends Ruling {
 /** A routine's own rule is part 0, and each step is the part with its number. */
 type Part = ServiceCall & { number: number; ruling: Ruling; consent?: Consent };
 
-export const contextOfStep = ({ afterMs }: PlannedStep, context: CheckContext): CheckContext => ({
+export const contextOfStep = ({ afterSeconds }: PlannedStep, context: CheckContext): CheckContext => ({
   ...context,
-  now: context.now + afterMs,
+  now: context.now + afterSeconds * 1000,
 });
 
 export function decide(prepared: PreparedCall, context: CheckContext): Decision {
@@ -59,11 +59,12 @@ function decideRoutine(routine: RoutineCall, own: Ruling, context: CheckContext)
 
   const parts: Part[] = [
     { ...routine, number: 0, ruling: own, consent: call.run?.consents[0] },
-    // No consent to a step lasts for a schedule, so each of its runs asks for approval.
-    ...(call.later?.schedule ? [] : steps).map((step) => ({ ...step, consent: step.call.consent })),
+    ...steps.map((step) => ({ ...step, consent: step.call.consent })),
   ].filter(({ ruling }) => ruling.verdict === 'confirm' || ruling.verdict === 'approve');
   const verdict = strictest('allow', ...parts.map(({ ruling }) => ruling.verdict));
   const { rule } = parts.find(({ ruling }) => ruling.verdict === verdict)?.ruling ?? {};
+  // A schedule follows edits of its routine, so no consent lasts for it, and each of its runs asks for approval.
+  if (call.later?.schedule) return { verdict, rule, steps };
   const decision = { verdict, rule, steps, run: runOf(routine, parts) };
   const open = parts.filter(isOpen);
   if (open.length === 0) return decision;
@@ -81,9 +82,9 @@ function runOf({ call, plan: { steps, from } }: RoutineCall, parts: Part[]): Run
       ? part.consent
       : { verdict: part.ruling.verdict as Consent['verdict'], target: targetOf(part) },
   ]);
-  const isSettled = from > 0 || parts.some(({ number }) => number > 0) || (parts.length > 0 && !call.later);
   return {
-    steps: isSettled ? steps : undefined,
+    ...call.run,
+    steps: from > 0 || parts.length > 0 ? steps : undefined,
     from,
     results: call.run?.results ?? {},
     consents: Object.fromEntries(consents),

@@ -100,7 +100,7 @@ export class Gate {
       checkSize(prepared, context) ?? (call.later ? undefined : await this.checkLimits(prepared, context));
     if (refusal) return refusalOf(refusal);
     if (verdict === 'approve') {
-      const request = approvalRequestOf(prepared, ruling, this.preferences.of(approver.id).t);
+      const request = approvalRequestOf(prepared, ruling, approver, this.preferences.of(approver.id).t);
       return this.approvals.ask(prepared, approver, request, t);
     }
     const { ticket, isFollowUp } = await this.confirmations.ask(prepared);

@@ -21,7 +21,7 @@ const SAID_CHARACTERS = 200;
 export interface HeldCall
   extends
     Pick<Call, 'name' | 'arguments' | 'meta' | 'requestId' | 'later' | 'run'>,
-    Pick<Caller, 'front' | 'view' | 'speaker'>,
+    Pick<Caller, 'front' | 'setBy' | 'view' | 'speaker'>,
     Pick<Consent, 'target'> {}
 
 export const targetOf = ({ call, tool, args }: ServiceCall): Consent['target'] => ({
@@ -34,8 +34,19 @@ export const targetOf = ({ call, tool, args }: ServiceCall): Consent['target'] =
 
 export function heldCallOf(prepared: ServiceCall): HeldCall {
   const { caller, name, arguments: given, meta, later, run } = prepared.call;
-  const { front, view, speaker } = caller;
-  return { front, view, speaker, name, arguments: given, meta, later, run, target: targetOf(prepared) };
+  const { front, setBy, view, speaker } = caller;
+  return {
+    front,
+    setBy,
+    view,
+    speaker,
+    name,
+    arguments: given,
+    meta,
+    later,
+    run,
+    target: targetOf(prepared),
+  };
 }
 
 export const sealCall = (prepared: ServiceCall, sealer: Sealer): string =>
@@ -62,11 +73,11 @@ export function hashCall(prepared: ServiceCall, sealer: Sealer): string {
  * service.
  */
 export const withConsent = (
-  { front, view, speaker, target, name, arguments: given, meta, requestId, later, run }: HeldCall,
+  { front, setBy, view, speaker, target, name, arguments: given, meta, requestId, later, run }: HeldCall,
   terms: Omit<Caller, 'front'>,
   consent: Omit<Consent, 'target'>,
 ): Omit<Call, 'node'> => ({
-  caller: { ...terms, front, view, speaker },
+  caller: { ...terms, front, setBy, view, speaker },
   name,
   arguments: given,
   meta,

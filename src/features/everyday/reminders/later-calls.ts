@@ -98,7 +98,7 @@ export class LaterCalls implements LaterStore, OnApplicationShutdown {
     const reason =
       (mayHaveRun && t('It comes from a backup, and may have run before the restore.')) ||
       (Date.now() - dueAt > OVERDUE_MS && t('It was over ten minutes overdue.')) ||
-      (stored.front === 'endpoint' && !node.isEnabled && t('Its node has been disabled.'));
+      ((stored.setBy ?? stored.front) === 'endpoint' && !node.isEnabled && t('Its node has been disabled.'));
     if (reason) return t('The call of {text}, set for {time}, was not run. {reason}', { text, time, reason });
 
     const { timeoutMs = 0 } = this.registry.services.get(stored.target.serviceId)?.definition ?? {};
@@ -131,7 +131,7 @@ export class LaterCalls implements LaterStore, OnApplicationShutdown {
 
   private async runAndReport({ node, stored, text, time, watchdogId, source }: StartedCall): Promise<void> {
     const terms = { view: stored.view, limits: null, agrees: { by: 'nobody' } } as const;
-    const call = withConsent({ ...stored, front: 'schedule' }, terms, stored.consent);
+    const call = withConsent({ setBy: stored.front, ...stored, front: 'schedule' }, terms, stored.consent);
     const { status, result, hasNews } = await this.calls.call({ node, ...call });
     const { t } = this.preferences.of(node.owner.id);
     const reply = textOfResult(result, t);
@@ -167,7 +167,7 @@ export class LaterCalls implements LaterStore, OnApplicationShutdown {
     );
   }
 
-  async store(prepared: ServiceCall, { verdict, steps = [] }: Decision, t: Translate): Promise<CallOutcome> {
+  async store(prepared: ServiceCall, { verdict }: Decision, t: Translate): Promise<CallOutcome> {
     const { call } = prepared;
     const { node } = call;
     const { dueAt, schedule } = call.later as Later;
@@ -179,7 +179,7 @@ export class LaterCalls implements LaterStore, OnApplicationShutdown {
       // A routine's consents are in its run.
       verdict: prepared.plan ? 'allow' : (verdict as Consent['verdict']),
     };
-    const needsApproval = schedule && steps.some(({ ruling }) => ruling.verdict !== 'allow');
+    const needsApproval = schedule && prepared.plan && verdict !== 'allow';
     const stored: StoredCall = { ...heldCallOf(prepared), later: undefined, consent };
     try {
       const reminder = { kind: 'call', text, call: this.sealer.sealJson(stored), dueAt, schedule } as const;
@@ -187,7 +187,7 @@ export class LaterCalls implements LaterStore, OnApplicationShutdown {
       const reply = t.sentences(
         t('Not run yet: {text} will run later, as number {id}.', { text, id: `${id}` }),
         sayWhen({ dueAt, schedule }, this.preferences.timeZoneOf(node.owner.id), t),
-        needsApproval && t('Each run will wait for approval, since a step needs consent.'),
+        needsApproval && t('Each run will wait for approval, since it needs consent.'),
       );
       return { status: 'ok', isOurText: true, result: { content: [{ type: 'text', text: reply }] } };
     } catch (error) {

@@ -1,11 +1,7 @@
 // Validates routines, and fills in what a person has left out or left masked.
-import { isDeepStrictEqual } from 'node:util';
-import { mapValues } from 'es-toolkit/object';
-import { canonicalJson, textOf } from '../../../../contracts/json.js';
 import { phrase } from '../../../../contracts/language.js';
 import { fillValue, STEP_PLACEHOLDER } from '../../../../contracts/placeholders.js';
 import {
-  type CallStep,
   isWait,
   namesIn,
   type Routine,
@@ -14,17 +10,17 @@ import {
   type Step,
 } from '../../../../contracts/routine.js';
 import { invalidInput } from '../../../../platform/errors/problem.js';
-import { MASK } from '../../../../platform/secrets/masking.js';
 import { limits } from '../../../../platform/settings/limits.js';
-import { maskFixed } from '../../../state/fixed-secrets.js';
 import type { GivenRoutine, GivenStep } from './routine-schema.js';
+import { StoredSecrets } from './stored-secrets.js';
 
 /** What was meant as a placeholder, and would be sent as it stands. YAML makes a key of one that has no quotes. */
 const MISTYPED = /\{"?\{ *(?:(?:arg|step|var)s?\.|steps? ?\d|node\.(?:id|name))/i;
 
 /** @throws Problem */
-export const reviseRoutines = (given: GivenRoutine[], stored: Routine[]): Routine[] =>
-  given.map(({ name, description = '', parameters, steps }, index) => {
+export function reviseRoutines(given: GivenRoutine[], stored: Routine[]): Routine[] {
+  const secrets = new StoredSecrets(stored);
+  return given.map(({ name, description = '', parameters, steps }, index) => {
     const field = `routines.${index}`;
     if (given.findIndex((each) => each.name === name) < index)
       throw invalidInput(phrase('Give each routine a name of its own.'), `${field}.name`);
@@ -33,7 +29,8 @@ export const reviseRoutines = (given: GivenRoutine[], stored: Routine[]): Routin
         phrase('The steps of a routine can take at most {most}.', { most: `${limits.stepBytes / 1024} KiB` }),
         `${field}.steps`,
       );
-    const own = stored.find((each) => each.name === name)?.steps ?? [];
+    const unchanged = secrets.stepsFor(name, steps);
+    if (unchanged) return { name, description, parameters, steps: unchanged };
     const revised: Step[] = [];
     for (const [place, each] of steps.entries()) {
       const at = `${field}.steps.${place}`;
@@ -41,10 +38,11 @@ export const reviseRoutines = (given: GivenRoutine[], stored: Routine[]): Routin
       if (isWait(step) && place === steps.length - 1)
         throw invalidInput(phrase('A routine cannot end with a wait. Add a step, or remove the wait.'), at);
       assertPlaceholders(step, revised, `${at}.arguments`);
-      revised.push(isWait(step) ? step : unmasked(step, own, stored, `${at}.arguments`));
+      revised.push(isWait(step) ? step : secrets.unmask(name, step, `${at}.arguments`));
     }
     return { name, description, parameters, steps: revised };
   });
+}
 
 function wholeStep({ waitSeconds, ...call }: GivenStep, field: string): Step {
   const { serviceId, tool, arguments: args = {}, onFailure = 'stop', isTold = true } = call;
@@ -75,30 +73,4 @@ function assertPlaceholders(step: Step, earlier: Step[], field: string): void {
     );
   if (namesIn([step], 'credential').length)
     throw invalidInput(phrase("A step cannot hold a credential. Its service gets the node's own."), field);
-}
-
-/**
- * A masked value comes from a stored step of the same tool, so it can go nowhere else. Steps may have been moved or
- * edited, so the closest match counts, and only if it leaves no doubt about the value.
- */
-function unmasked(step: CallStep, own: Step[], stored: Routine[], field: string): CallStep {
-  const ofSameTool = (steps: Step[]): CallStep[] =>
-    steps.flatMap((each) =>
-      !isWait(each) && each.serviceId === step.serviceId && each.tool === step.tool ? each : [],
-    );
-  const isUnchanged = (each: CallStep): boolean =>
-    canonicalJson(mapValues(each.arguments, maskFixed)) === canonicalJson(step.arguments);
-  const args = mapValues(step.arguments, (value, name) => {
-    if (!textOf(value).includes(MASK)) return value;
-    const [inRoutine = [], inAll = []] = [own, stored.flatMap(({ steps }) => steps)].map((steps) =>
-      ofSameTool(steps).filter((each) => isDeepStrictEqual(maskFixed(each.arguments[name], name), value)),
-    );
-    const closest = [inRoutine.filter(isUnchanged), inAll.filter(isUnchanged), inRoutine, inAll].find(
-      ({ length }) => length,
-    );
-    const values = closest?.map((each) => each.arguments[name]) ?? [];
-    if (new Set(values.map(canonicalJson)).size === 1) return values[0];
-    throw invalidInput(phrase('Enter the hidden value of {name} again.', { name }), field);
-  });
-  return { ...step, arguments: args };
 }

@@ -1,12 +1,11 @@
 import type { Tool } from '@modelcontextprotocol/client';
-import { mapValues } from 'es-toolkit/object';
 import { phrase } from '../../../../contracts/language.js';
-import { isWait, namesIn, type Routine } from '../../../../contracts/routine.js';
+import { namesIn, type Routine } from '../../../../contracts/routine.js';
 import { invalidInput } from '../../../../platform/errors/problem.js';
-import { maskFixed } from '../../../state/fixed-secrets.js';
 import type { Driver } from '../../driver.js';
 import { reviseRoutines } from './revise-routines.js';
 import { routinesField } from './routine-schema.js';
+import { maskRoutine } from './stored-secrets.js';
 
 interface RoutineConfig {
   transport: 'routines';
@@ -49,10 +48,3 @@ function toolOf({ name, description, parameters = {}, steps }: Routine): Tool {
   const inputSchema = { ...parameters, type: 'object', properties, required };
   return { name, description: description || name, inputSchema } as Tool;
 }
-
-const maskRoutine = (routine: Routine): Routine => ({
-  ...routine,
-  steps: routine.steps.map((step) =>
-    isWait(step) ? step : { ...step, arguments: mapValues(step.arguments, maskFixed) },
-  ),
-});
