@@ -161,7 +161,7 @@ test('a node that lists all does so until it is told to fit, and then follows th
   await gateway.api('PATCH', '/settings', { tokenBudget: 100_000 });
   await until(() => agent.tools?.length === 203);
   expect(await functions()).toHaveLength(3);
-  await gateway.api('PATCH', '/settings', { tokenBudget: 260 });
+  await gateway.api('PATCH', '/settings', { tokenBudget: 280 });
   expect(await findingsOf(node)).toContainEqual(
     expect.objectContaining({ code: 'budget_too_small', evidence: expect.stringContaining('report_0') }),
   );

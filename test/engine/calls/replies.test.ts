@@ -35,7 +35,10 @@ async function reply(
   const t = translator(language);
   const ran: any =
     name === continueCall.name
-      ? await continueCall.run({ call, args } as any, { tickets, t, approvals: { async follow() {} } } as any)
+      ? await continueCall.run(
+          { call, args } as any,
+          { tickets, t, questions: { continue() {} }, approvals: { async follow() {} } } as any,
+        )
       : { status: result?.isError ? 'error' : 'ok', result };
   return (await voice.shapeReply(call, Promise.resolve(ran), t)).result as any;
 }

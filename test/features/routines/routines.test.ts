@@ -254,7 +254,7 @@ describe('saving', () => {
     const { url } = await startShop();
     const routines = [{ name: 'a', steps: [{ serviceId: 'imported', ...LIST }] }];
     const { items } = await gateway.api('POST', '/mcp-services/import', {
-      mcpServers: { first: { routines }, imported: { url } },
+      text: JSON.stringify({ mcpServers: { first: { routines }, imported: { url } } }),
     });
     expect(items.map(({ outcome }) => outcome)).toEqual(['create', 'create']);
   });

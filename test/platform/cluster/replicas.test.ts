@@ -125,10 +125,10 @@ describeWith('postgresql')('replicas on one Postgres', () => {
       expect((await replicas[(round + 2) % 3].node(node.id)).description).toBe(`${round}`);
     }
     await Promise.all([
-      a.api('PATCH', '/settings', { tokenBudget: 123 }),
+      a.api('PATCH', '/settings', { tokenBudget: 1234 }),
       b.api('PATCH', '/settings', { retentionDays: 7 }),
     ]);
-    expect(await c.api('GET', '/settings')).toMatchObject({ tokenBudget: 123, retentionDays: 7 });
+    expect(await c.api('GET', '/settings')).toMatchObject({ tokenBudget: 1234, retentionDays: 7 });
 
     await a.call({ id: nodeIds[0] }, 'echo', { call: 'by hand' });
     agents[0].drop(4004, 'Busy');

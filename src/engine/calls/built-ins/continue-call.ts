@@ -25,7 +25,8 @@ export const continueCall: BuiltIn = {
         type: 'string',
         description: t('Words to look for, to get only the items that match.'),
       },
-      answer: { type: 'object', description: t("The user's answer to a question.") },
+      // Each question explains these two, so that no other turn pays for the words.
+      answer: { type: 'object' },
       decline: { type: 'boolean' },
     }),
   }),
