@@ -4,10 +4,10 @@ import { sumBy } from 'es-toolkit/math';
 import { isBarredBy, kindsByTool } from '../../contracts/home-assistant.js';
 import type { Translate } from '../../contracts/language.js';
 import { nodePlaceholdersIn } from '../../contracts/placeholders.js';
+import type { Step } from '../../contracts/routine.js';
 import { type KeyedRule, rulesFor } from '../../contracts/rules.js';
 import { limits } from '../../platform/settings/limits.js';
 import { type Choices, isOffered, type ServiceRecord } from '../state/records.js';
-import { routinesOf } from '../state/service-kind.js';
 import { appUriOf, isVisibleTo } from './apps.js';
 import {
   type BuiltInEntry,
@@ -33,6 +33,8 @@ import { hasParameter } from './values.js';
 export interface BoundService extends Omit<Choices, 'fixedArguments'> {
   service: ServiceRecord;
   boundId?: ServiceLabel['boundId'];
+  /** The steps of each of its routines, by name. */
+  routines?: Map<string, Step[]>;
   /**
    * The names of the fixed arguments. Their values are left out, so that nodes which differ only in those share a
    * toolset.
@@ -87,9 +89,7 @@ export function compileToolset(
       services,
     });
   // Routines are compiled last, since each is offered only if all its steps are.
-  const plain = bound.map(({ service }, index) =>
-    routinesOf(service.definition).size ? undefined : compile(index, []),
-  );
+  const plain = bound.map(({ routines }, index) => (routines?.size ? undefined : compile(index, [])));
   const others = plain.flatMap((own) => own ?? []);
   const entries = plain.flatMap((own, index) => own ?? compile(index, others));
   const offered = entries.filter((entry) => !entry.leftOut);
@@ -169,7 +169,7 @@ function entriesOf(
     const kinds = homeTools.get(original.name);
     const rules = [...own.rules, ...guardOf(binding.devices, kinds)];
     const conflict = own.conflict ?? commonConflict;
-    const steps = routinesOf(definition).get(original.name);
+    const steps = binding.routines?.get(original.name);
     const chosen =
       whyLeftOut(original, kinds) ??
       (steps && lackingStepOf(steps, binding.service.owner, others) && 'lacks_step') ??

@@ -17,7 +17,7 @@ import {
   type ServiceRecord,
 } from '../state/records.js';
 import { Registry } from '../state/registry.js';
-import { kindOf } from '../state/service-kind.js';
+import { kindOf, routinesOf } from '../state/service-kind.js';
 import { type BuiltInTool, isAdapted, type Toolset, type View } from './entries.js';
 import { nameHistoryOf } from './name-order.js';
 import { type BoundService, compileToolset } from './toolset.js';
@@ -87,6 +87,7 @@ export class Toolsets {
     const bound = served.map(({ binding, service, lacking }) => ({
       service: inLanguage(service)(t),
       boundId: binding.serviceId,
+      routines: routinesOf(service.definition),
       lacking,
       ...choicesOf(binding),
     }));

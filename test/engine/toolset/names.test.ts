@@ -78,5 +78,9 @@ test('a built-in is callable in its views, also where it is not listed, and cost
     ['a', 'continue_call'],
     true,
   ]);
-  expect(summary(compile([bound('s', ['a'])], undefined, { view: 'chat' }))).toEqual([['a'], ['a'], true]);
+  expect(summary(compile([bound('s', ['a'])], undefined, { view: 'chat' }))).toEqual([
+    ['a'],
+    ['a', 'continue_call'],
+    true,
+  ]);
 });

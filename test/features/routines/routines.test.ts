@@ -231,8 +231,8 @@ describe('saving', () => {
     const { id: serviceId } = await gateway.addService({ url: shop.url });
     const unlock = (door, code) => ({ serviceId, tool: 'unlock', arguments: { door, code } });
     const { node, routines, run, ofNode } = await nodeWithRoutine(gateway, [
-      unlock('front', '4711'),
-      unlock('back', '0815'),
+      unlock('front', '47x11'),
+      unlock('back', '08x15'),
     ]);
     const binding = await gateway.bind(node, { id: serviceId }, { rules: { unlock: { access: 'confirm' } } });
     const path = `/mcp-services/${routines.id}`;
@@ -242,12 +242,12 @@ describe('saving', () => {
     await gateway.api('PATCH', `/mcp-servers/${node.id}/bindings/${binding.id}`, { rules: {} });
     await run();
     expect(shop.runs.map((each) => each.arguments)).toEqual([
-      { door: 'back', code: '0815' },
-      { door: 'front', code: '4711' },
+      { door: 'back', code: '08x15' },
+      { door: 'front', code: '47x11' },
     ]);
     await until(async () => (await ofNode('calls')).length === 4);
     const shown = JSON.stringify([read, question, await ofNode('calls'), await gateway.api('GET', '/audit')]);
-    expect(shown).not.toMatch(/\b(4711|0815)\b/);
+    expect(shown.match(/.{0,80}(47x11|08x15)/g)).toBeNull();
   });
 
   test('an import takes a routine before the service that it names', async () => {
