@@ -22,6 +22,7 @@ import { PreferencesModule } from '../features/preferences/preferences.module.js
 import { ProfilesModule } from '../features/profiles/profiles.module.js';
 import { ServicesModule } from '../features/services/services.module.js';
 import { ToolsModule } from '../features/tools/tools.module.js';
+import { BridgesModule } from '../fronts/bridges/bridges.module.js';
 import { McpModule } from '../fronts/mcp/mcp.module.js';
 import { OpenAiModule } from '../fronts/openai/openai.module.js';
 import { SessionsModule } from '../fronts/sessions/sessions.module.js';
@@ -63,6 +64,7 @@ import { ProblemFilter } from './problem.filter.js';
     ProfilesModule,
     ServicesModule,
     ToolsModule,
+    BridgesModule,
     McpModule,
     OpenAiModule,
     SessionsModule,

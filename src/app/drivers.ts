@@ -1,5 +1,6 @@
 // Importing this file registers every kind of service. Commands that start no gateway need the kinds too.
 import { registerDriver } from '../engine/upstream/driver.js';
+import { bridgeDriver } from '../engine/upstream/drivers/bridge/bridge-driver.js';
 import { programDriver } from '../engine/upstream/drivers/program/program-driver.js';
 import { remoteDriver } from '../engine/upstream/drivers/remote/remote-driver.js';
 import { routineDriver } from '../engine/upstream/drivers/routine/routine-driver.js';
@@ -12,3 +13,4 @@ registerDriver(webDriver);
 registerDriver(programDriver);
 registerDriver(everydayDriver);
 registerDriver(routineDriver);
+registerDriver(bridgeDriver);

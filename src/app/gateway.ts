@@ -6,11 +6,13 @@ import { EventBus } from '../engine/state/event-bus.js';
 import { OwnAddress } from '../engine/state/own-address.js';
 import { PreferenceStore } from '../engine/state/preference-store.js';
 import { upgradeData } from '../engine/upgrade.js';
+import { Bridges } from '../engine/upstream/drivers/bridge/bridges.js';
 import { Upstream } from '../engine/upstream/upstream.js';
 import { AutomaticBackupWriter } from '../features/backup/automatic-backup-writer.js';
 import { Outbox } from '../features/channels/outbox.js';
 import { ConfigLoader } from '../features/config-files/config-loader.js';
 import { Scheduler } from '../features/everyday/reminders/scheduler.js';
+import { BridgeServer } from '../fronts/bridges/bridge-server.js';
 import { McpSessionManager } from '../fronts/sessions/mcp-session-manager.js';
 import { Ownership } from '../platform/cluster/ownership.js';
 import { openStorage } from '../platform/database/database.js';
@@ -49,10 +51,12 @@ export async function startGateway(settings: Settings, demo?: Demo): Promise<Gat
   await app.get(ConfigLoader).start();
   app.get(Upstream).start();
   await app.get(Ownership).start(app.get(McpSessionManager));
+  app.get(Bridges).start();
   app.get(Outbox).start();
   app.get(Scheduler).start();
   if (!settings.isHostFixed) await followSwitch(app, listener);
   listener.serve(app.getHttpAdapter().getInstance());
+  app.get(BridgeServer).serve(listener.server);
 
   return {
     // A stored address is not printed, since the admin needs the real one to correct it.

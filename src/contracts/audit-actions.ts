@@ -34,6 +34,7 @@ export const AUDIT_ACTIONS = {
   'service.enable': phrase('Enabled a service'),
   'service.disable': phrase('Disabled a service'),
   'service.sync': phrase('Asked for a sync'),
+  'service.replace-address': phrase("Replaced a bridge's address"),
   'service.import': phrase('Imported a config'),
   'service.begin-sign-in': phrase('Began to sign in to a service'),
   'service.sign-in': phrase('Signed in to a service'),

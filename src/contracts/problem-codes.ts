@@ -653,6 +653,13 @@ export const problemCodes = {
     "The service's stream asks for messages at {address}, which answers HTTP {status}. A proxy in front of it may not pass that path on: enter the service's own URL, or its Streamable HTTP one.",
   ],
   task_unfinished: [502, "The service's task gave no result ({status}: {reason})."],
+  bridge_offline: [502, 'Its computer is off, or its script is not running there.'],
+  bridge_lost: [502, 'The connection to its computer was lost.'],
+  bridge_program_failed: [
+    502,
+    "Its computer has connected, but the script did not start. Look at the script's output there. {reason}",
+  ],
+  bridge_call_too_large: [413, 'A call through a bridge can take at most {limit}.'],
   service_wants_more: [
     502,
     'The service asks for something other than an answer from its user, or keeps asking.',

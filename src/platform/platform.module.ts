@@ -4,6 +4,7 @@ import { DistributedLock } from './cluster/distributed-lock.js';
 import { LeaseTable } from './cluster/lease-table.js';
 import { Leases } from './cluster/leases.js';
 import { Ownership } from './cluster/ownership.js';
+import { PeerCalls } from './cluster/peer-calls.js';
 import { Peers } from './cluster/peers.js';
 import { SoleOwner } from './cluster/sole-owner.js';
 import { Database, type Storage } from './database/database.js';
@@ -27,6 +28,7 @@ export class PlatformModule {
       { provide: Ownership, useFactory: ownershipWith, inject: [Peers] },
       DistributedLock,
       Peers,
+      PeerCalls,
       Announcer,
     ];
     return { module: PlatformModule, providers, exports: providers };

@@ -34,6 +34,7 @@ import {
   shortNameOf,
 } from './call.js';
 import { DeviceLists } from './home/device-lists.js';
+import { PassedTickets } from './passed-tickets.js';
 import { Preparer } from './prepare.js';
 import { Dialogue } from './questions/dialogue.js';
 import { Questions } from './questions/questions.js';
@@ -64,6 +65,7 @@ export class Calls {
   /** The feature of reminders sets this. */
   later!: LaterStore;
   private readonly tickets = new Tickets(systemClock);
+  private readonly passed = new PassedTickets();
   private readonly voice: Voice;
   /** A call keeps its arguments after its request is answered, when it runs on under a ticket. */
   private readonly budget = new MemoryBudget(limits.requestsBytes);
@@ -146,6 +148,12 @@ export class Calls {
       const prepared = await this.preparer.prepare(call, t);
       if ('status' in prepared) return prepared;
       route = call.later ? undefined : routeOf(prepared);
+      if (call.passOn && isForService(prepared))
+        return {
+          route,
+          ...(await this.runAtService(prepared, t)),
+          isFollowUp: call.passOn.builtIn === 'continue_call',
+        };
       const ran = await this.gate.pass(prepared, (decision) => this.runTool(prepared, decision, t));
       return ran.status === 'continued' ? ran : { route, ...ran };
     } catch (error) {
@@ -170,6 +178,7 @@ export class Calls {
       confirmations: this.confirmations,
       approvals: this.approvals,
       questions: this.questions,
+      passed: this.passed,
       runChild: (child) => {
         call.standsFor = [child];
         return this.runChild(call, child, t);
@@ -206,7 +215,7 @@ export class Calls {
     const { call } = prepared;
     let request: LaterRequest | undefined;
     const outcome = await runAtService(prepared, t, (asked) => (request = asked));
-    if (!request) return this.deviceLists.withNames(outcome, prepared, t);
+    if (!request) return this.deviceLists.withNames(this.passed.note(prepared, outcome, t), prepared, t);
     const { name, arguments: args, ...when } = request;
     const { child, ...ran } = await this.runChild(
       call,

@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { isRecord, type JsonObject, recordIn } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { NodeRecord } from '../state/records.js';
+import { CALLER_META } from '../toolset/passed-built-ins.js';
 import { Toolsets } from '../toolset/toolsets.js';
 import { rpcFailure, ServiceError } from '../upstream/failure.js';
 import type { Call } from './call.js';
@@ -89,7 +90,8 @@ function callOf({ name, arguments: args, _meta }: JsonObject, node: NodeRecord, 
   // These keys describe the caller's own connection. The service would take its progress token for another caller's.
   const meta = isRecord(_meta)
     ? Object.entries(_meta).filter(
-        ([key]) => key !== 'progressToken' && !key.startsWith('io.modelcontextprotocol/'),
+        ([key]) =>
+          key !== 'progressToken' && key !== CALLER_META && !key.startsWith('io.modelcontextprotocol/'),
       )
     : [];
   return {

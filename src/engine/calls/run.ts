@@ -87,6 +87,7 @@ async function send(
       input,
       ask,
       runLater,
+      builtIn: call.passOn?.builtIn,
       meta: call.meta,
       catalog: service.catalog,
       timeoutMs: service.definition.timeoutMs,

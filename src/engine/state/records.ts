@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Prompt, Resource, ResourceTemplateType, Tool } from '@modelcontextprotocol/client';
 import { z } from 'zod';
+import { isBridgeAddress } from '../../contracts/bridge.js';
 import type { Devices } from '../../contracts/devices.js';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Limit, Rules } from '../../contracts/rules.js';
@@ -156,8 +157,11 @@ export const hasRestrictions = ({
 
 export const CHOICE_FIELDS = Object.keys(NO_CHOICES) as (keyof Choices)[];
 
-export const dialectOf = ({ dialect, address }: NodeRecord): Dialect =>
-  dialect ?? (address && /^[^?]*\/mcp_endpoint\//.test(address) ? 'relay' : 'cloud');
+export function dialectOf({ dialect, address }: NodeRecord): Dialect {
+  // Another Switchboard fits the tools to its own speakers.
+  if (dialect || isBridgeAddress(address)) return dialect ?? 'standard';
+  return address && /^[^?]*\/mcp_endpoint\//.test(address) ? 'relay' : 'cloud';
+}
 
 /** How to reach a service. Its other fields are its driver's, and a change to any of them needs a new connection. */
 export interface ConnectionConfig {
@@ -290,6 +294,8 @@ export interface ServiceRecord {
   /** Equal for equal catalogs. */
   catalogHash: string;
   catalogNodeId: string | null;
+  /** For a bridge, the hash of the token in its address. */
+  tokenHash: string | null;
   syncedAt: Date | null;
   health: Health;
 }

@@ -39,7 +39,7 @@ export const PROFILE_COLUMNS = sql`id, position, name, description, "isDefault",
 
 /** These columns leave out the catalog, which is large. */
 export const SERVICE_COLUMNS = sql`
-  id, position, source, name, description, definition, "isEnabled", "isShared", "missingSince", "syncedAt", health, "catalogNodeId", ${OWNER}`;
+  id, position, source, name, description, definition, "isEnabled", "isShared", "missingSince", "syncedAt", health, "catalogNodeId", "tokenHash", ${OWNER}`;
 
 export type NodeRow = Omit<NodeRecord, 'credentials'> & {
   credentials: (Pick<CredentialRecord, 'serviceId'> & { failure: CredentialRecord['trial'] } & Record<

@@ -85,7 +85,7 @@ export const reachOf = ({ role }: Pick<User, 'role'>, { memberNetworks }: Settin
 
 /** These problems are about a request or a node's own values, so they reveal neither a URL nor a command. */
 const REQUEST_PROBLEM =
-  /^(argument_.*|value_.*|repl(y|ies)_too_.*|answer_withheld|scope_.*|service_(error|http_error|rejected|timeout|broke_off|wants_more|asks_otherwise)|sign_in_(required|cancelled|unexpected)|task_unfinished|connections_busy|connection_share_used|cancelled)$/;
+  /^(argument_.*|value_.*|repl(y|ies)_too_.*|answer_withheld|scope_.*|service_(error|http_error|rejected|timeout|broke_off|wants_more|asks_otherwise)|sign_in_(required|cancelled|unexpected)|bridge_(offline|lost|call_too_large)|task_unfinished|connections_busy|connection_share_used|cancelled)$/;
 
 /** Gives a problem as it is told to someone who may use a service, but must not learn where it is. */
 export const concealed = (problem: Problem): Problem =>

@@ -14,7 +14,7 @@ import type { AccessTokens } from './http/oauth/access-tokens.js';
  * It throws a Problem when the service refuses, or else a ServiceFailure, which says whether the request may have run.
  */
 export interface DriverClient {
-  readCatalog(): Promise<ListedCatalog>;
+  readCatalog(reading?: Reading): Promise<ListedCatalog>;
   callTool(tool: Tool, args: JsonObject, options: CallOptions): Promise<JsonObject>;
   close(): Promise<void>;
 
@@ -34,6 +34,11 @@ export interface DriverClient {
   setHealth?(problem: Problem | undefined): void;
   /** Starts nothing new, and lets running requests finish. By default the client is closed after its last call. */
   retire?(): void;
+}
+
+export interface Reading {
+  /** Whether a person has asked for it. */
+  isAskedFor?: boolean;
 }
 
 export type ListedCatalog = Pick<Catalog, 'tools'> & Partial<Catalog>;
@@ -110,6 +115,8 @@ export interface CallOptions extends RequestOptions {
   node?: NodeRecord;
   /** Asks that another tool of the node be set for later. What becomes of that is then the outcome of this call. */
   runLater?: (request: LaterRequest) => void;
+  /** For a tool of another Switchboard, its built-in tool that is called in its place, with a ticket that the tool gave. */
+  builtIn?: string;
   /** The node's owner, or else the owner of the service that is tried. */
   owner: User;
 }

@@ -15,6 +15,8 @@ export interface Driver<Config extends ConnectionConfig = ConnectionConfig> exte
   fields: { [Field in keyof Config]?: z.ZodType<Config[Field] | undefined> };
   /** A definition that has one of these fields, and names no transport, is of this kind. */
   impliedBy: string[];
+  /** Its programs connect to us, at an address whose token is the service's. */
+  dialsIn?: boolean;
   /**
    * Makes a whole config of what a user gave. A masked secret comes from the stored config, which may be of another kind.
    * @param marked the stored values that were masked only because a person marked them

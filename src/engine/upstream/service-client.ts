@@ -4,7 +4,14 @@ import type { JsonObject } from '../../contracts/json.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Redact } from '../../platform/secrets/redaction.js';
 import type { Catalog } from '../state/records.js';
-import type { CallOptions, ClientContext, ClientEvents, DriverClient, RequestOptions } from './client.js';
+import type {
+  CallOptions,
+  ClientContext,
+  ClientEvents,
+  DriverClient,
+  Reading,
+  RequestOptions,
+} from './client.js';
 import { ServiceError, ServiceFailure } from './failure.js';
 
 /** A driver's client, with a default for each member that it left out. Requests fail with a ServiceFailure. */
@@ -38,8 +45,8 @@ export class ServiceClient extends EventEmitter<ClientEvents> implements Require
     return this.run(async () => this.client.ping?.());
   }
 
-  async readCatalog(): Promise<Catalog> {
-    const catalog = await this.run(() => this.client.readCatalog());
+  async readCatalog(reading?: Reading): Promise<Catalog> {
+    const catalog = await this.run(() => this.client.readCatalog(reading));
     return { prompts: [], resources: [], resourceTemplates: [], problems: [], ...catalog };
   }
 

@@ -136,7 +136,7 @@ export class ServiceMonitor {
     // Marked first, so that a change announced while we read is not lost.
     this.schedule.markCatalogRead();
     try {
-      await this.saveCatalog(await this.client.readCatalog(), isAskedFor);
+      await this.saveCatalog(await this.client.readCatalog({ isAskedFor }), isAskedFor);
     } catch (error) {
       this.schedule.markCatalogStale();
       throw error;

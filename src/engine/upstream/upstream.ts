@@ -134,9 +134,9 @@ export class Upstream {
   }
 
   /** Call this when a stored sign-in has changed. */
-  announceSignIn(grantId: string): Promise<void> {
+  async announceSignIn(grantId: string): Promise<void> {
     this.forgetTokens(grantId);
-    return this.peers.publish('grants', [grantId]);
+    await this.peers.publish('grants', [grantId]);
   }
 
   /** Reads the catalog of a definition that is not saved, and keeps nothing. */

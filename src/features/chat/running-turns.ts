@@ -39,8 +39,8 @@ export class RunningTurns implements OnModuleDestroy {
     }
   }
 
-  stop(conversationId: string): Promise<void> {
+  async stop(conversationId: string): Promise<void> {
     this.own.get(conversationId)?.abort();
-    return this.peers.publish('stop-turns', [conversationId]);
+    await this.peers.publish('stop-turns', [conversationId]);
   }
 }

@@ -12,6 +12,8 @@ export interface NamedEntry {
   entry: unknown;
   /** Whether it came from `claude mcp add` or its like, and so is surely meant as a service. */
   isCertain: boolean;
+  /** Whether it came from a line that starts `mcp_pipe.py`. */
+  isPiped?: boolean;
 }
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
@@ -22,6 +24,8 @@ const NOT_A_SERVER =
 
 const SERVER =
   /^(npx|bunx|pnpx|uvx|dnx|node|deno|bun|uv|pipx run|py|python[\d.]*|java|dotnet|(docker|podman) run|(pnpm|yarn) dlx|go run) .*(mcp|server|modelcontextprotocol)/i;
+const PIPE = /(^|[\\/])mcp_pipe\.py$/;
+const RUNS_PYTHON = /(^|[\\/])(py|python[\d.]*|uv)(\.exe)?$/;
 const MAX_LINES = 2000;
 
 const pairOf = (text: string, separator: RegExp): [string, string] => {
@@ -53,6 +57,9 @@ export function entriesInLines(text: string): NamedEntry[] {
     if (command[1] === 'mcp' && /^add(-json)?$/.test(command[2] ?? ''))
       return fromMcpAdd(command.slice(2), { ...exported, ...assigned }) ?? [];
     if (command[1] === '--add-mcp') return fromJson(parseJson(command[2] ?? ''));
+    const pipe = command.findIndex((word) => PIPE.test(word));
+    if (pipe > 0 && RUNS_PYTHON.test(command[0] ?? ''))
+      return fromPipe(command, pipe, { ...exported, ...assigned });
     const whole = command.join(' ');
     const isServer = isAlone ? isCommand(whole) : SERVER.test(whole);
     if (!isServer || NOT_A_SERVER.test(whole) || command.some((word) => OPERATORS.has(word))) return [];
@@ -63,6 +70,19 @@ export function entriesInLines(text: string): NamedEntry[] {
       isCertain: false,
     };
   });
+}
+
+/** `mcp_pipe.py` is no server. It can dial in as a bridge, or else the script that it runs can run here without it. */
+function fromPipe(
+  words: string[],
+  pipe: number,
+  { MCP_ENDPOINT, ...env }: Record<string, string>,
+): NamedEntry[] {
+  const script = words[pipe + 1] ?? '';
+  const direct = /\.py$/.test(script) && [...words.slice(0, pipe), script];
+  const name = direct ? nameOfProgram(direct) : 'bridge';
+  const entries = [{ transport: 'bridge' }, ...(direct ? [programOf(direct, env)] : [])];
+  return entries.map((entry) => ({ name, entry, isCertain: true, isPiped: true }));
 }
 
 const linesOf = (text: string): string[] =>

@@ -50,7 +50,12 @@ export function readPaste(given: string, variables: Environment): Paste {
     return { ...merge([]), services: [serviceForDocument(document[1], { text: unfenced })] };
   const [error, whole] = read(given);
   if (document && !/mcpServers/.test(given)) throw document[0];
-  if (whole?.entries.length && (fenced.length <= 1 || whole.section?.length)) return whole;
+  if (
+    whole?.entries.length &&
+    (fenced.length <= 1 || whole.section?.length) &&
+    !(fenced.length > 1 && /mcp_pipe\.py/.test(text))
+  )
+    return whole;
   if (text.length > limits.readmeCharacters) return found(whole, error);
 
   const jsons = fenced.length ? blocks : objectsIn(text);
@@ -72,7 +77,8 @@ export function readPaste(given: string, variables: Environment): Paste {
     configs.filter(({ services }) => services.length),
     broken ? [] : lines.map(configOf),
   ].find(({ length }) => length);
-  if (best) return merge(best);
+  // A config beside `mcp_pipe.py` lists what that runs, so dialling in is offered before it.
+  if (best) return merge([...lines.filter(({ isPiped }) => isPiped).map(configOf), ...best]);
   const requests = blocks.filter((block) => CURL.test(block) && !/\| *(sudo +)?(ba|z)?sh\b/.test(block));
   if (requests.length && !broken)
     return merge(requests.flatMap(entriesInCurl).slice(0, MAX_BLOCKS).map(configOf));

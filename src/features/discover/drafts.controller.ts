@@ -1,10 +1,11 @@
-import { Body, Controller, Post, Res } from '@nestjs/common';
-import type { Response } from 'express';
+import { Body, Controller, Post, Req, Res } from '@nestjs/common';
+import type { Request, Response } from 'express';
 import type { JsonObject } from '../../contracts/json.js';
 import { Audited } from '../../platform/http/audited.js';
 import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
+import { BridgeAddresses } from '../services/bridge-addresses.js';
 import { type ServiceDetailDto, serviceDetailSchema, trialResultSchema } from '../services/services.dto.js';
 import { streamTest, TestEventsRoute } from '../services/streamed-trial.js';
 import {
@@ -21,7 +22,10 @@ import { DraftsService } from './drafts.service.js';
 
 @Controller('api/drafts')
 export class DraftsController {
-  constructor(private readonly drafts: DraftsService) {}
+  constructor(
+    private readonly drafts: DraftsService,
+    private readonly addresses: BridgeAddresses,
+  ) {}
 
   @Post()
   @Route('service.write', 'Read a text as drafts of services, each with what it still needs', draftListSchema)
@@ -56,10 +60,11 @@ export class DraftsController {
   @Post('add')
   @Audited('service.create')
   @Route('service.write', 'Save a draft with its values as a service', serviceDetailSchema, 201)
-  add(
+  async add(
     @Auth() principal: Principal,
     @Body({ schema: newFromDraftSchema }) body: NewFromDraftDto,
+    @Req() request: Request,
   ): Promise<ServiceDetailDto> {
-    return this.drafts.add(principal, body);
+    return this.addresses.addTo(principal, await this.drafts.add(principal, body), request);
   }
 }

@@ -1,5 +1,5 @@
-import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@nestjs/common';
-import type { Response } from 'express';
+import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Req, Res } from '@nestjs/common';
+import type { Request, Response } from 'express';
 import type { JsonObject } from '../../contracts/json.js';
 import { Audited } from '../../platform/http/audited.js';
 import { DisconnectSignal } from '../../platform/http/disconnect-signal.js';
@@ -8,7 +8,9 @@ import { TakesBack } from '../../platform/http/parsed-request.js';
 import type { Principal } from '../../platform/http/principal.js';
 import { Auth, Route } from '../../platform/http/route.js';
 import { Revises } from '../../platform/http/sizes.interceptor.js';
+import { BridgeAddresses } from './bridge-addresses.js';
 import {
+  bridgeAddressSchema,
   type CatalogDto,
   catalogSchema,
   type GivenValuesDto,
@@ -35,7 +37,10 @@ const RevisesService = Revises(ServicesService, (services, principal, { id }) =>
 
 @Controller('api/mcp-services')
 export class ServicesController {
-  constructor(private readonly services: ServicesService) {}
+  constructor(
+    private readonly services: ServicesService,
+    private readonly addresses: BridgeAddresses,
+  ) {}
 
   @Get()
   @Route('service.read', 'List the services', listOf(serviceSchema))
@@ -49,11 +54,12 @@ export class ServicesController {
   @Post()
   @Audited('service.create')
   @Route('service.write', 'Add a service', serviceDetailSchema, 201)
-  create(
+  async create(
     @Auth() principal: Principal,
     @Body({ schema: newServiceSchema }) body: NewServiceDto,
+    @Req() request: Request,
   ): Promise<ServiceDetailDto> {
-    return this.services.create(principal, body);
+    return this.addresses.addTo(principal, await this.services.create(principal, body), request);
   }
 
   @Post('test')
@@ -147,6 +153,21 @@ export class ServicesController {
   @Route('service.write', 'Read its catalog again', serviceDetailSchema)
   sync(@Auth() principal: Principal, @Param('id') id: string): Promise<ServiceDetailDto> {
     return this.services.sync(principal, id);
+  }
+
+  @Post(':id/bridge-address')
+  @Audited('service.replace-address')
+  @Route(
+    'service.write',
+    "Make a bridge's address, and close the sockets of its former one",
+    bridgeAddressSchema,
+  )
+  replaceAddress(
+    @Auth() principal: Principal,
+    @Param('id') id: string,
+    @Req() request: Request,
+  ): Promise<{ bridgeAddress: string }> {
+    return this.addresses.replace(principal, id, request);
   }
 
   @Post(':id/enable')

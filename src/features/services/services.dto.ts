@@ -37,6 +37,7 @@ const summarySchema = once(() =>
       .describe('Those that each node fills, as `node.id` or `credential.key`.'),
     isPerNode: z.boolean().describe('Its connections belong to nodes, and open at their first call.'),
     sharesProgram: z.boolean().describe('All its nodes use one program, and so share what that remembers.'),
+    hasBridgeAddress: z.boolean().optional().describe('For a bridge, whether an address has been made.'),
     catalogNodeId,
     profiles: z.array(z.string()).describe('The names of the profiles that bind it.'),
     isEnabled: z.boolean(),
@@ -84,10 +85,15 @@ export const catalogSchema = z.object({
     .describe("Those that it had before Home Assistant's appeared in it."),
 });
 
+export const bridgeAddressSchema = z.object({
+  bridgeAddress: z.string().describe('What a bridge dials. It is given once, when it is made.'),
+});
+
 export const serviceDetailSchema = z
   .lazy(() =>
     summarySchema().extend({
       ...catalogSchema.shape,
+      bridgeAddress: bridgeAddressSchema.shape.bridgeAddress.optional(),
       settings: z.array(settingSchema).describe('Its values, and which of them are secret.'),
     }),
   )

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { ConfigFilesModule } from '../config-files/config-files.module.js';
+import { BridgeAddresses } from './bridge-addresses.js';
 import { ServiceWriter } from './service-writer.js';
 import { ServicesController } from './services.controller.js';
 import { ServicesRepository } from './services.repository.js';
@@ -10,7 +11,7 @@ import { SignInService } from './sign-in.service.js';
 @Module({
   imports: [ConfigFilesModule],
   controllers: [ServicesController, SignInController],
-  providers: [ServicesService, ServicesRepository, ServiceWriter, SignInService],
-  exports: [ServicesService, ServicesRepository, ServiceWriter],
+  providers: [BridgeAddresses, ServicesService, ServicesRepository, ServiceWriter, SignInService],
+  exports: [BridgeAddresses, ServicesService, ServicesRepository, ServiceWriter],
 })
 export class ServicesModule {}

@@ -124,7 +124,10 @@ export class ServicesRepository {
   }
 
   /** These are no part of its definition, and so are open for a service that cannot be edited. */
-  setChoices(id: string, choices: Partial<Pick<ServiceRecord, 'catalogNodeId' | 'isShared'>>): Promise<void> {
+  setChoices(
+    id: string,
+    choices: Partial<Pick<ServiceRecord, 'catalogNodeId' | 'isShared' | 'tokenHash'>>,
+  ): Promise<void> {
     return this.write(id, choices);
   }
 

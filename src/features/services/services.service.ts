@@ -225,6 +225,7 @@ export class ServicesService {
       placeholders: placeholdersOfService(definition),
       isPerNode: isPerNode(definition),
       sharesProgram: Boolean(driverOf(definition).runsProgram) && !isPerNode(definition),
+      hasBridgeAddress: driverOf(definition).dialsIn && service.tokenHash !== null,
       catalogNodeId: reader && canSeeNode(principal, reader) ? reader.id : null,
       profiles: service.profiles,
       isEnabled,

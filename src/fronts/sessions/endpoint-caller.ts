@@ -1,19 +1,24 @@
 import type { Progress } from '@modelcontextprotocol/client';
+import { isBridgeAddress } from '../../contracts/bridge.js';
 import { recordIn } from '../../contracts/json.js';
 import { isNumber } from '../../contracts/long-number.js';
 import { asEndpoint, type Caller } from '../../engine/calls/caller.js';
 import { dialectOf, type NodeRecord } from '../../engine/state/records.js';
+import { CALLER_META } from '../../engine/toolset/passed-built-ins.js';
 import { storable } from '../../platform/text.js';
 import type { Exchange } from './dispatcher.js';
 
 /** The caller behind a request on a node's socket. */
 export function endpointCaller(node: NodeRecord, exchange: Exchange, isGone: () => boolean): Caller {
   const { id, params } = exchange.request;
-  const { agentId, serialNumber, progressToken } = recordIn(params._meta);
+  const { agentId, serialNumber, progressToken, [CALLER_META]: behindBridge } = recordIn(params._meta);
   const caller: Caller = {
     front: 'endpoint',
-    // A relay starts each request id with a uuid of the device's connection. No other endpoint tells devices apart.
-    id: dialectOf(node) === 'relay' ? /^(.+?)_[ns]_/.exec(String(id))?.[1] : undefined,
+    // A relay starts each request id with a uuid of the device's connection. Another Switchboard names its node.
+    id:
+      dialectOf(node) === 'relay'
+        ? /^(.+?)_[ns]_/.exec(String(id))?.[1]
+        : (isBridgeAddress(node.address) && idIn(behindBridge)) || undefined,
     speaker: { agentId: idIn(agentId), serialNumber: idIn(params.serialNumber) ?? idIn(serialNumber) },
     isGone,
     ...asEndpoint(node, Buffer.byteLength(JSON.stringify(id))),

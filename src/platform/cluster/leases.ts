@@ -13,6 +13,7 @@ const FAILURES_UNTIL_AWAY = 2;
 
 /** On a Postgres server, keeps this replica's fair share of the shards. docs/replicas.md gives the rules. */
 export class Leases extends Ownership {
+  otherIds: string[] = [];
   /** A shard is given back only once it is empty of sockets, and is renewed until then. */
   private readonly held = new Map<Shard, 'kept' | 'leaving' | 'empty'>();
   private handler?: ShardHandler;
@@ -23,7 +24,6 @@ export class Leases extends Ownership {
   private failures = 0;
   private renewedAt?: number;
   private mayTakeOverAt = 0;
-  private otherIds: string[] = [];
 
   constructor(
     private readonly table: LeaseTable,

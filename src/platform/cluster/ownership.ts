@@ -12,6 +12,8 @@ export interface ShardHandler {
 export abstract class Ownership {
   /** Null on the embedded database. */
   abstract readonly replicaId: string | null;
+  /** The other replicas that are running. */
+  abstract readonly otherIds: string[];
   abstract readonly isAlone: boolean;
   /** Whether it is certain that no other process has taken our shards. */
   abstract readonly mayDial: boolean;

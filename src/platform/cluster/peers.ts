@@ -30,6 +30,8 @@ export type Topic =
   | 'running-calls'
   | 'turns'
   | 'stop-turns'
+  | 'bridges'
+  | 'peer-calls'
   | 'probe';
 /** With no ids, anything may have changed. */
 type Subscriber = (ids?: string[]) => unknown;
@@ -82,15 +84,21 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
     this.subscribers.push([topic, subscriber]);
   }
 
-  /** It never rejects, since the others are told to read everything once the database is back. */
-  async publish(topic: Topic, ids: string[] = []): Promise<void> {
-    if (!this.connection) return;
+  /** It never rejects, since the others are told to read everything once the database is back. @returns whether it was sent */
+  async publish(topic: Topic, ids: string[] = []): Promise<boolean> {
+    if (!this.connection) return false;
     const longest = ids.reduce((most, id) => Math.max(most, Buffer.byteLength(JSON.stringify(id)) + 1), 1);
     const batches = ids.length ? chunk(ids, Math.ceil(PAYLOAD_BYTES / longest) - 1 || 1) : [[]];
     const payloads = batches.map((batch) => JSON.stringify([this.sender, topic, batch]));
-    await this.database.pool
+    return this.database.pool
       .query(`SELECT pg_notify('${this.channel}', unnest($1::text[]))`, [payloads])
-      .catch(() => (this.othersMayBeStale = true));
+      .then(
+        () => true,
+        () => {
+          this.othersMayBeStale = true;
+          return false;
+        },
+      );
   }
 
   /** Resolves when memory holds all that was published before this call. It rejects while the database is away. */
@@ -141,7 +149,9 @@ export class Peers implements OnApplicationBootstrap, OnApplicationShutdown {
     if (!Array.isArray(message)) return this.reconcileSoon();
     const [sender, topic, ids] = message as [string, Topic, string[]];
     if (sender === this.sender) return;
-    this.pending.set(topic, (this.pending.get(topic) ?? []).concat(ids));
+    const pending = this.pending.get(topic) ?? [];
+    pending.push(...ids);
+    this.pending.set(topic, pending);
     this.catchUpInBackground();
   }
 

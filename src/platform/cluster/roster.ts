@@ -41,7 +41,7 @@ export class Roster<Item extends { id: string }> {
   }
 
   /** Tells the others of this replica's items, and goes on repeating them for as long as there are any. */
-  share(): Promise<void> {
+  async share(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
     const items = this.own().slice(0, MAX_SHARED);
@@ -51,7 +51,7 @@ export class Roster<Item extends { id: string }> {
     if (endedIds.length || items.length !== before.size) this.onChange();
     if (items.length) this.shareSoon();
     const messages = [...items.map(this.shorten), ...endedIds].map((message) => JSON.stringify(message));
-    return messages.length ? this.peers.publish(this.topic, messages) : Promise.resolve();
+    if (messages.length) await this.peers.publish(this.topic, messages);
   }
 
   /** A bare id says that its item has ended. */

@@ -11,6 +11,7 @@ const BEAT_MS = 60_000;
 /** The embedded database has one process, which owns every node. */
 export class SoleOwner extends Ownership {
   readonly replicaId = null;
+  readonly otherIds = [];
   readonly isAlone = true;
   readonly mayDial = true;
   readonly mayHaveLostShards = false;

@@ -103,6 +103,10 @@ export const limits = {
   /** A service's question with its schema, and how often one call may ask. */
   questionCharacters: 65_536,
   questionsPerCall: 20,
+  /** The sockets of one bridge, and those of one member's bridges on one replica. */
+  bridgeSockets: { service: 32, member: 100 },
+  /** `mcp_pipe.py` closes its socket at a larger frame. */
+  bridgeFrameBytes: MIB,
   backupBytes: 256 * MIB,
   /** A running gateway has less memory to spare than the command. */
   uploadedBackupBytes: 32 * MIB,

@@ -37,7 +37,13 @@ async function reply(
     name === continueCall.name
       ? await continueCall.run(
           { call, args } as any,
-          { tickets, t, questions: { continue() {} }, approvals: { async follow() {} } } as any,
+          {
+            tickets,
+            t,
+            questions: { continue() {} },
+            passed: { callFor() {} },
+            approvals: { async follow() {} },
+          } as any,
         )
       : { status: result?.isError ? 'error' : 'ok', result };
   return (await voice.shapeReply(call, Promise.resolve(ran), t)).result as any;

@@ -2,12 +2,13 @@ import { canGive } from '../../toolset/tool-rules.js';
 import { failure } from '../call.js';
 import { heldOutcome, withConsent } from '../rules/held-call.js';
 import { ticketIn } from '../tickets.js';
-import { type BuiltIn, ticketSchema } from './built-in.js';
+import { type BuiltIn, passesOn, passOn, ticketSchema } from './built-in.js';
 
 /** Runs a call that a rule has held until the user agrees. */
 export const confirmCall: BuiltIn = {
   name: 'confirm_call',
-  isNeeded: (entries) => entries.some(({ rules }) => canGive(rules, 'confirm')),
+  isNeeded: (entries) =>
+    entries.some((entry) => canGive(entry.rules, 'confirm') || passesOn('confirm_call', entry)),
 
   describe: (t) => ({
     description: t(
@@ -16,7 +17,10 @@ export const confirmCall: BuiltIn = {
     inputSchema: ticketSchema(t),
   }),
 
-  async run({ call, args }, { confirmations, runChild, t }) {
+  async run(prepared, context) {
+    const passed = passOn('confirm_call', prepared, context);
+    if (passed) return passed;
+    const [{ call, args }, { confirmations, runChild, t }] = [prepared, context];
     const ticket = ticketIn(args.ticket);
     const held = await confirmations.take(call, ticket);
     if (typeof held === 'object')

@@ -2,9 +2,10 @@ import { textOf } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
 import { isOutage } from '../../../platform/database/outage.js';
 import { limits } from '../../../platform/settings/limits.js';
+import { passedBuiltInsOf } from '../../toolset/passed-built-ins.js';
 import { canGive } from '../../toolset/tool-rules.js';
 import { ticketIn, ticketScopeOf } from '../tickets.js';
-import { type BuiltIn, ticketSchema } from './built-in.js';
+import { type BuiltIn, passesOn, passOn, ticketSchema } from './built-in.js';
 
 const name = 'continue_call';
 
@@ -14,7 +15,13 @@ export const continueCall: BuiltIn = {
   reservedIn: 'voice',
   // Any service may turn out to ask a question.
   isAlwaysCallable: true,
-  isNeeded: (entries, { view }) => entries.some(({ rules }) => view === 'voice' || canGive(rules, 'approve')),
+  isNeeded: (entries, { view }) =>
+    entries.some(
+      (entry) =>
+        view === 'voice' ||
+        canGive(entry.rules, 'approve') ||
+        (view === 'chat' ? Boolean(passedBuiltInsOf(entry.original)) : passesOn(name, entry)),
+    ),
 
   describe: (t) => ({
     description: t(
@@ -31,7 +38,8 @@ export const continueCall: BuiltIn = {
     }),
   }),
 
-  async run({ call, args }, { toolset, tickets, approvals, questions, t }) {
+  async run(prepared, context) {
+    const [{ call, args }, { toolset, tickets, approvals, questions, t }] = [prepared, context];
     const ticketId = ticketIn(args.ticket);
     const asked = questions.continue(call, ticketId, args);
     if (asked) return asked;
@@ -40,6 +48,8 @@ export const continueCall: BuiltIn = {
       .slice(0, limits.queryCharacters)
       .trim();
     if (speech) return { status: 'continued', speech, ticketId, find };
+    const passed = passOn(name, prepared, context);
+    if (passed) return passed;
     const approval = await approvals.follow(call, ticketId, call.name, t).catch((error: unknown) => {
       // Without a rule that asks for approval, the ticket is hardly an approval's, and a retry would be in vain.
       if (!isOutage(error) || toolset.entries.some(({ rules }) => canGive(rules, 'approve'))) throw error;

@@ -1,3 +1,4 @@
+import { isBridgeAddress } from '../../../contracts/bridge.js';
 import type { JsonObject } from '../../../contracts/json.js';
 import type { Translate } from '../../../contracts/language.js';
 import { limits } from '../../../platform/settings/limits.js';
@@ -99,5 +100,8 @@ export class Dialogue implements Questioner {
 }
 
 /** A call that was approved or set for later has no caller left, and a plain MCP client is not offered `continue_call`. */
-const takesTickets = ({ consent, caller: { front, view } }: Call): boolean =>
-  !consent && (front === 'api' || front === 'chat' || (front === 'endpoint' && view === 'voice'));
+const takesTickets = ({ node, consent, caller: { front, view } }: Call): boolean =>
+  !consent &&
+  (front === 'api' ||
+    front === 'chat' ||
+    (front === 'endpoint' && (view === 'voice' || isBridgeAddress(node.address))));

@@ -10,7 +10,7 @@ import {
 import { TASKS_EXTENSION_ID, TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
 import pTimeout from 'p-timeout';
 import { z } from 'zod';
-import { type JsonObject, recordIn } from '../../../contracts/json.js';
+import { type JsonObject, recordIn, textOf } from '../../../contracts/json.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { type Redact, redactDeep } from '../../../platform/secrets/redaction.js';
 import { isTooDeep, limits } from '../../../platform/settings/limits.js';
@@ -97,6 +97,10 @@ export class Connection {
 
   get capabilities(): ServerCapabilities {
     return this.client.getServerCapabilities() ?? {};
+  }
+
+  get serverName(): string {
+    return textOf(this.client.getServerVersion()?.name ?? '');
   }
 
   get isBusy(): boolean {

@@ -1,0 +1,65 @@
+import { hash } from 'node:crypto';
+import type { Tool } from '@modelcontextprotocol/client';
+import type { JsonObject } from '../../../../contracts/json.js';
+import { Problem } from '../../../../platform/errors/problem.js';
+import { CALLER_META, passedBuiltInsOf } from '../../../toolset/passed-built-ins.js';
+import type { CallOptions, ClientContext, DriverClient, ListedCatalog, Reading } from '../../client.js';
+import { ServiceFailure } from '../../failure.js';
+import type { Bridges } from './bridges.js';
+import { catalogOf, programsIn } from './programs.js';
+
+/** A bridge's sockets belong to `Bridges`, so that no edit, restart or switch of the service closes one. */
+export class BridgeClient implements DriverClient {
+  private loaded?: Promise<Bridges>;
+  private stopListening?: () => void;
+  private isClosed = false;
+
+  constructor(private readonly context: ClientContext) {}
+
+  async connect(): Promise<void> {
+    const links = await (await this.load()).settledLinksOf(this.context.serviceId);
+    if (links.length === 0) throw offline();
+  }
+
+  async readCatalog({ isAskedFor }: Reading = {}): Promise<ListedCatalog> {
+    const bridges = await this.load();
+    const { serviceId } = this.context;
+    const listings = await bridges.listingsOf(serviceId, isAskedFor);
+    if (listings.length === 0) throw offline();
+    // Only a person can know that a program which is away will not come back.
+    return catalogOf(listings, bridges.storedCatalogOf(serviceId), { keepsAbsent: !isAskedFor });
+  }
+
+  async callTool(tool: Tool, args: JsonObject, options: CallOptions): Promise<JsonObject> {
+    const { catalog, meta, node, builtIn } = options;
+    const program = programsIn(catalog).find(({ names }) => Object.hasOwn(names, tool.name));
+    const bridges = await this.load();
+    const link = program && (await bridges.linkTo(this.context.serviceId, program.signature));
+    if (!link) throw offline();
+    const passed = passedBuiltInsOf(tool);
+    const params = {
+      name: builtIn ?? program.names[tool.name],
+      arguments: args,
+      // Another Switchboard sees one caller, unless it is told which of our nodes calls.
+      _meta: passed && node ? { ...meta, [CALLER_META]: hash('sha256', node.id).slice(0, 16) } : meta,
+    };
+    return bridges.call(link, params, options);
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.stopListening?.();
+  }
+
+  /** The sandbox loads every driver to read a paste, and must not load Nest and the database with it. */
+  private load(): Promise<Bridges> {
+    const { inject, serviceId, events } = this.context;
+    return (this.loaded ??= import('./bridges.js').then((module) => {
+      const bridges = inject(module.Bridges);
+      if (!this.isClosed) this.stopListening = bridges.listen(serviceId, () => events.emit('catalogStale'));
+      return bridges;
+    }));
+  }
+}
+
+const offline = (): ServiceFailure => new ServiceFailure(new Problem('bridge_offline'), 'unsent');
