@@ -332,6 +332,25 @@ describeWith('chromium')('routines in a browser', () => {
     ]);
   });
 
+  test('a new name says what it leaves behind, and one given elsewhere is pointed out', async () => {
+    const holder = await give([night()]);
+    await button(page, 'Edit night').click();
+    await field(page, 'Name').fill('evening');
+    await see(dialog(), 'rules for night do not follow it');
+    await gateway.api('PATCH', `/mcp-services/${holder.id}`, { routines: [{ ...night(), name: 'dusk' }] });
+    await see(dialog(), 'renamed or deleted elsewhere');
+    await save();
+  });
+
+  test("a list's only item is saved as a model gave it, and reaches the service as a list", async () => {
+    await give([{ name: 'tag', steps: [call('note', { tags: 'urgent' })] }]);
+    await button(page, 'Edit tag').click();
+    await field(page, 'text').fill('Milk');
+    await save();
+    await gateway.call(node, 'tag');
+    expect(ran()).toEqual([['note', { tags: ['urgent'], text: 'Milk' }]]);
+  });
+
   test('the Services page leads to the routines, where an edit and a deletion name the other nodes', async () => {
     const holder = await give([night()], { name: 'Evenings' });
     await gateway.addNode({ name: 'Hall' }, [service, holder]);
@@ -381,7 +400,7 @@ describeWith('chromium')('routines in a browser', () => {
     await see(dialog().getByRole('listitem').last(), 'checked again');
     await expectPresentable(page, 'routine-approval');
     await button(page, 'Approve').click();
-    await see(dialog(), 'It has run.');
+    await see(dialog(), 'It was started.');
 
     await visit(page, `/nodes/${node.id}?tab=activity`);
     const steps = page

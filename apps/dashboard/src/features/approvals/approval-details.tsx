@@ -70,9 +70,12 @@ function endOfSetting({ outcome, cause }: Approval): [Tone, string] {
 
 /** What became of an approved call. */
 export function endOf(approval: Approval): [Tone, string] | undefined {
-  const { outcome, cause = '', later } = approval;
+  const { outcome, cause = '', later, steps } = approval;
   if (!outcome) return undefined;
   if (later) return endOfSetting(approval);
+  // Some steps of a routine may have failed, or may still wait for their time or for another approval.
+  if (outcome === 'ok' && steps?.length)
+    return ['good', t('It was started. Activity shows which steps have run.')];
   if (outcome === 'ok') return ['good', t('It has run.')];
   if (outcome === 'running') return ['off', t('It is running…')];
   if (outcome === 'refused') return ['warn', t.sentences(t('It could no longer be run.'), cause)];

@@ -44,6 +44,8 @@ function faultInWait(seconds: number, isLast: boolean): string | null {
 function faultInArgument(value: unknown, field: Field): string | null {
   if (value === undefined) return faultIn('', field);
   const text = asText(value);
+  // A model often gives a list's only item by itself, and the gateway makes the list for a step too.
+  if (field.type === 'array' && !/^\s*[[{]/.test(text)) return null;
   return !text || text === MASK || wholePlaceholder(text, STEP_PLACEHOLDER) ? null : faultIn(text, field);
 }
 

@@ -8,6 +8,7 @@ import type { Toolset } from '../../api/node-queries';
 import { t } from '../../language';
 import { useEditForm } from '../../parts/edit-form';
 import { Form, SubmitButton } from '../../parts/form';
+import { Hint } from '../../parts/text';
 import { Notice } from '../../parts/tone';
 import { AddStep } from './add-step';
 import { ParameterFields } from './parameter-fields';
@@ -59,6 +60,10 @@ export function RoutineForm({
     steps.map(({ step }) => step),
   );
   const reach = service && sayOtherNodes(service, node.id);
+  const newName = form.values.name.trim();
+  const isRenamed = Boolean(opened.name) && newName !== opened.name;
+  // The form's own save of a new name takes the old one away too.
+  const isGone = opened.name && !routines.some(({ name }) => name === opened.name || name === newName);
 
   const save = (_: RoutineValues, button: string): Promise<unknown> =>
     put(async ({ routine, expected }) => {
@@ -76,6 +81,11 @@ export function RoutineForm({
       actions={<SubmitButton name="try">{t('Save and try')}</SubmitButton>}
     >
       {reach && <Notice tone="warn">{reach}</Notice>}
+      {isGone && (
+        <Notice tone="warn">
+          {t('This routine was renamed or deleted elsewhere. Saving adds it again.')}
+        </Notice>
+      )}
       <TextInput
         label={t('Name')}
         placeholder={t('Good night')}
@@ -83,6 +93,13 @@ export function RoutineForm({
         data-autofocus
         {...form.getInputProps('name')}
       />
+      {isRenamed && (
+        <Notice tone="warn">
+          {t('Schedules, waiting steps and rules for {name} do not follow it to a new name.', {
+            name: opened.name,
+          })}
+        </Notice>
+      )}
       <TextInput
         label={t('What people say')}
         description={t('The assistant reads this to know when to run the routine.')}
@@ -109,6 +126,7 @@ export function RoutineForm({
           form.clearFieldError(`steps.${steps.length - 1}`);
         }}
       />
+      {service?.source === 'file' && <Hint>{t('Saving changes its entry in your config file.')}</Hint>}
     </Form>
   );
 }

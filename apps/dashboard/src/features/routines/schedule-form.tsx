@@ -54,7 +54,7 @@ export function ScheduleForm({ node, tool: { name, inputSchema }, onSaved }: Pro
         <ArgumentsForm isPlain schema={inputSchema} submit={t('verb::Schedule')} onSubmit={schedule}>
           <WhenFields node={node} stored={{ kind: 'call' }} inputOf={when.getInputProps} />
           {bodyOf(when.values, {}).repeat && (
-            <Hint>{t('If a step needs consent, each run waits for approval.')}</Hint>
+            <Hint>{t('If it or a step needs consent, each run waits for approval.')}</Hint>
           )}
         </ArgumentsForm>
       </div>
