@@ -3,9 +3,9 @@ import { isRecord, type JsonObject, withoutNulls } from '../../contracts/json.js
 import { sayFault } from '../../contracts/faults.js';
 import type { Translate } from '../../contracts/language.js';
 import { Problem } from '../../platform/errors/problem.js';
-import { redactDeep, redactor } from '../../platform/secrets/redaction.js';
+import { redactDeep } from '../../platform/secrets/redaction.js';
 import type { ServiceRecord } from '../state/records.js';
-import { hiddenIn } from '../state/step-secrets.js';
+import { stepRedactor } from '../state/step-secrets.js';
 import type { Answer, CallOptions } from '../upstream/client.js';
 import { ServiceError, ServiceFailure } from '../upstream/failure.js';
 import { applySelect } from './answers/select.js';
@@ -106,10 +106,8 @@ async function send(
 
 /** A service may repeat what it was sent, and whoever hears a step's result must not learn its author's secrets. */
 function withoutEchoedSecrets(outcome: CallOutcome, { step, arguments: args }: Call): CallOutcome {
-  const secrets = Object.entries(step?.masked ?? {}).flatMap(([name, masked]) =>
-    hiddenIn(args[name], masked),
-  );
-  return secrets.length ? { ...outcome, result: redactDeep(outcome.result, redactor(secrets)) } : outcome;
+  if (!step || Object.keys(step.masked).length === 0) return outcome;
+  return { ...outcome, result: redactDeep(outcome.result, stepRedactor(args, step.masked)) };
 }
 
 function failed({ delivery, problem }: ServiceFailure, { name }: ServiceRecord, t: Translate): CallOutcome {

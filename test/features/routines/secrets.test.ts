@@ -1,6 +1,6 @@
 import { Gateway, textOf } from '../../support/gateway.js';
 import { addPerson, MEMBERS_REACH_LOOPBACK } from '../../support/people.js';
-import { ScriptedService, tool } from '../../support/scripted-service.js';
+import { say, ScriptedService, tool } from '../../support/scripted-service.js';
 
 const KEY = 'ghp_A1b2C3d4E5f6G7h8I9j0';
 let gateway, member;
@@ -42,6 +42,25 @@ test("a member learns its secrets neither from a bound of their own, nor from th
   expect([verdict, steps[0].arguments]).toEqual(['allow', shown]);
   expect(textOf(await member.call(node, 'open'))).toContain(JSON.stringify(shown));
   expect(lock.runs[0].arguments).toEqual(args);
+});
+
+test('a short code is masked in an echo, and a longer number that holds it is not', async () => {
+  const lock = await startLock();
+  lock.onCall = () => say('Used 1234. It cost 51234.5 or 1234.5');
+  const service = await gateway.addService({ url: lock.url });
+  const node = await gateway.addNode({}, [service, await routineOf(gateway, service.id, { code: '1234' })]);
+  expect(textOf(await gateway.call(node, 'open'))).toContain('Used ***. It cost 51234.5 or 1234.5');
+});
+
+test("a hidden reference to a step's result is not moved in silence", async () => {
+  const { id } = await gateway.addService({ url: (await startLock()).url });
+  const routines = await routineOf(gateway, id, { word: 'a' }, { word: 'b' }, { code: '7-{{step.1}}' });
+  const path = `/api/mcp-services/${routines.id}`;
+  const [read] = (await gateway.request('GET', path)).body.routines;
+  const steps = [1, 0, 2].map((index) => read.steps[index]);
+  expect((await gateway.request('PATCH', path, { routines: [{ ...read, steps }] })).body.detail).toContain(
+    'hidden value',
+  );
 });
 
 test("an admin who approves sees all that a member's routine would send", async () => {

@@ -133,7 +133,9 @@ export class RoutineRun {
     if (rest.status === 'held') {
       this.leave(from, 'held');
       this.ending =
-        call.caller.front === 'schedule' ? { text: t('The rest waits for approval.') } : { held: rest };
+        call.caller.front === 'schedule'
+          ? { text: t('The rest waits for approval.') }
+          : { text: t('Do not start the routine again, or its first steps would run twice.'), held: rest };
     } else if (rest.status === 'ok' && waitSeconds) {
       this.leave(
         from,

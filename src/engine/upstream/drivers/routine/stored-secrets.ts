@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { mapValues } from 'es-toolkit/object';
 import { canonicalJson, type JsonObject, textOf } from '../../../../contracts/json.js';
 import { phrase } from '../../../../contracts/language.js';
-import { type CallStep, isWait, type Routine, type Step } from '../../../../contracts/routine.js';
+import { type CallStep, isWait, type Routine, sourcesOf, type Step } from '../../../../contracts/routine.js';
 import { invalidInput } from '../../../../platform/errors/problem.js';
 import { MASK } from '../../../../platform/secrets/masking.js';
 import { maskStepArguments } from '../../../state/step-secrets.js';
@@ -47,7 +47,9 @@ export class StoredSecrets {
     const args = mapValues(step.arguments, (value, name) => {
       if (!isMasked(value)) return value;
       const [values] = keysOf(name).flatMap((key) => this.byKey.get(key) ?? []);
-      if (values?.size === 1) return [...values.values()][0];
+      const [stored] = values?.values() ?? [];
+      // An editor cannot renumber a reference to a step that a mask hides.
+      if (values?.size === 1 && sourcesOf([{ ...step, arguments: { stored } }]).length === 0) return stored;
       throw invalidInput(phrase('Enter the hidden value of {name} again.', { name }), field);
     });
     return { ...step, arguments: args };
