@@ -1,6 +1,6 @@
 // A stand-in for `mcp_pipe.py` 0.2.0, which behaves on the wire as that does.
 import { WebSocket } from 'ws';
-import { afterTest, until } from './basics.js';
+import { afterTest, unique, until } from './basics.js';
 
 const PAUSE_MS = 100;
 
@@ -14,6 +14,7 @@ class Piped {
   isDead = false;
   isHung = false;
   isListed = false;
+  pings = 0;
   readonly runs = [];
   socket: WebSocket;
   private isStopped = false;
@@ -53,8 +54,13 @@ class Piped {
     [this.isDead, this.isHung, this.isListed] = [false, false, false];
     this.socket = new WebSocket(this.address, { maxPayload: 2 ** 20 })
       .on('open', () => this.print('Starting the server...'))
-      .on('message', (frame) => (this.isDead ? this.socket.close() : void this.receive(JSON.parse(frame as any))))
-      .on('error', ({ message }) => (this.refusal = Number(/response: (\d+)/.exec(message)?.[1]) || this.refusal))
+      .on('message', (frame) =>
+        this.isDead ? this.socket.close() : void this.receive(JSON.parse(frame as any)),
+      )
+      .on(
+        'error',
+        ({ message }) => (this.refusal = Number(/response: (\d+)/.exec(message)?.[1]) || this.refusal),
+      )
       .on('close', () => {
         this.closes++;
         setTimeout(() => this.dial(), PAUSE_MS);
@@ -71,10 +77,15 @@ class Piped {
 
   private async answer(method, params) {
     if (method === 'initialize')
-      return { protocolVersion: '2025-06-18', capabilities: { tools: { listChanged: true } }, serverInfo: { name: this.name, version: '1' } };
+      return {
+        protocolVersion: '2025-06-18',
+        capabilities: { tools: { listChanged: true } },
+        serverInfo: { name: this.name, version: '1' },
+      };
     this.isListed ||= method === 'tools/list';
     if (method === 'tools/list')
       return { tools: Object.keys(this.tools).map((name) => ({ name, inputSchema: { type: 'object' } })) };
+    if (method === 'ping') this.pings++;
     if (method !== 'tools/call') return {};
     this.runs.push(params);
     return { content: [{ type: 'text', text: await this.tools[params.name](params.arguments, this) }] };
@@ -91,10 +102,14 @@ export function startBridge(address, servers) {
 
 /** Adds a bridge's service, and a node that binds it. */
 export async function nodeWithBridge(client, choices = {}) {
-  const service = await client.addService({ transport: 'bridge' });
+  const service = await client.api('POST', '/mcp-services', { name: unique('bridge'), transport: 'bridge' });
   const node = await client.addNode();
   const binding = await client.bind(node, service, choices);
-  const toolsOf = ({ tools }) => tools.map(({ name }) => name).toSorted().join();
+  const toolsOf = ({ tools }) =>
+    tools
+      .map(({ name }) => name)
+      .toSorted()
+      .join();
   return {
     service,
     node,
@@ -103,7 +118,10 @@ export async function nodeWithBridge(client, choices = {}) {
     hear: async (name, args?, through = client) => (await through.call(node, name, args)).content[0].text,
     /** Resolves when the service is up, with exactly these tools. */
     offers: (...names) =>
-      client.serviceWhere(service.id, (read) => read.health.state === 'up' && toolsOf(read) === names.toSorted().join()),
+      client.serviceWhere(
+        service.id,
+        (read) => read.health.state === 'up' && toolsOf(read) === names.toSorted().join(),
+      ),
     isDown: () => client.serviceWhere(service.id, ({ health }) => health.state === 'down'),
   };
 }
