@@ -271,3 +271,18 @@ export async function load(agents, seconds) {
 }
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** Gives the median CPU of a call, in µs, for each group of callers, which is known by a tool that it has. The groups take turns. */
+export async function cpuPerCall(agents, cpuMs, names) {
+  const having = (name) => agents.filter(({ tools }) => tools?.some((tool) => tool.name === name));
+  await until(() => names.every((name) => having(name).length === CALLERS));
+  const samples = names.map(() => []);
+  for (let pass = 0; pass < 4; pass++) {
+    for (const [index, name] of names.entries()) {
+      const before = cpuMs();
+      const { length } = await load(having(name), 5);
+      if (pass) samples[index].push(((cpuMs() - before) * 1000) / length);
+    }
+  }
+  return samples.map(median);
+}

@@ -1,5 +1,6 @@
 // Measures the built gateway beside a floor, in one run. It reads /proc, so it needs Linux. See docs/performance.md.
 import { parseArgs } from 'node:util';
+import { bridges } from './bridges.js';
 import { calls, rules, streams } from './calls.js';
 import { everyday } from './everyday.js';
 import { idle, size, start } from './footprint.js';
@@ -152,6 +153,7 @@ const parts = {
   streams,
   rules,
   web,
+  bridges,
   everyday,
   routines,
   waiting,

@@ -2,7 +2,7 @@
 import { createServer } from 'node:http';
 import { readDocument } from '../build/engine/upstream/openapi/operations.js';
 import { compare } from './report.js';
-import { CALLERS, gateway, listen, load, median, until, withRig } from './rig.js';
+import { CALLERS, cpuPerCall, gateway, listen, median, withRig } from './rig.js';
 
 /** Each operation has a schema of its own, which refers to the next. */
 function documentOf(count) {
@@ -53,19 +53,9 @@ export async function web() {
     const bulk = (action, serviceId) => api('/mcp-servers/bulk', 'POST', { action, ids, serviceId });
     await bulk('unbind', await findServiceId());
     await bulk('bind', (await api('/mcp-services', 'POST', { name: 'web', url, requests })).id);
-    const having = (name) => agents.filter(({ tools }) => tools?.some((tool) => tool.name === name));
-    await until(() => having('web_echo0').length === CALLERS && having('echo0').length === CALLERS);
-
-    const cpu = { web_echo0: [], echo0: [] };
-    for (let pass = 0; pass < 4; pass++) {
-      for (const [name, samples] of Object.entries(cpu)) {
-        const before = cpuMs();
-        const { length } = await load(having(name), 5);
-        if (pass) samples.push(((cpuMs() - before) * 1000) / length);
-      }
-    }
+    const [ofWeb, ofMcp] = await cpuPerCall(agents, cpuMs, ['web_echo0', 'echo0']);
     console.log('A web service');
-    compare('CPU per call, µs', median(cpu.web_echo0), median(cpu.echo0), 'an MCP call');
+    compare('CPU per call, µs', ofWeb, ofMcp, 'an MCP call');
   });
   server.close();
 }

@@ -653,6 +653,7 @@ export const problemCodes = {
     "The service's stream asks for messages at {address}, which answers HTTP {status}. A proxy in front of it may not pass that path on: enter the service's own URL, or its Streamable HTTP one.",
   ],
   task_unfinished: [502, "The service's task gave no result ({status}: {reason})."],
+  not_a_bridge: [409, 'Only a bridge has an address to dial.'],
   bridge_offline: [502, 'Its computer is off, or its script is not running there.'],
   bridge_lost: [502, 'The connection to its computer was lost.'],
   bridge_program_failed: [

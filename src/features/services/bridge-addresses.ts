@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { Request } from 'express';
 import { bridgeAddressOf } from '../../contracts/bridge.js';
-import { phrase } from '../../contracts/language.js';
 import { OwnAddress } from '../../engine/state/own-address.js';
 import { driverOf } from '../../engine/upstream/driver.js';
 import { hashToken, newToken } from '../../engine/upstream/drivers/bridge/tokens.js';
-import { invalidInput } from '../../platform/errors/problem.js';
+import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import type { ServiceDetailDto } from './services.dto.js';
 import { ServicesRepository } from './services.repository.js';
@@ -29,7 +28,7 @@ export class BridgeAddresses {
   /** The sockets of the former address are closed. @throws Problem */
   async replace(principal: Principal, id: string, request: Request): Promise<{ bridgeAddress: string }> {
     const { definition } = await this.repository.findOwn(principal, id);
-    if (!driverOf(definition).dialsIn) throw invalidInput(phrase('Only a bridge has an address to dial.'));
+    if (!driverOf(definition).dialsIn) throw new Problem('not_a_bridge');
     const token = newToken();
     await this.repository.setChoices(id, { tokenHash: hashToken(token) });
     return { bridgeAddress: bridgeAddressOf(this.address.invitationBase(request), token) };

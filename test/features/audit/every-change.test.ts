@@ -130,6 +130,9 @@ test('every route that changes something leaves one entry, which holds no secret
   await step('PATCH /mcp-services/{id}', [service.id], { description: SECRET });
   for (const verb of ['disable', 'enable', 'sync'])
     await step(`POST /mcp-services/{id}/${verb}`, [service.id]);
+  const bridge = await step('POST /mcp-services', [], { name: 'pc', transport: 'bridge' });
+  const replaced = await step('POST /mcp-services/{id}/bridge-address', [bridge.id]);
+  secrets.push(...[bridge, replaced].map(({ bridgeAddress }) => bridgeAddress.split('=')[1]));
   const filed = await step('POST /mcp-services', [], { name: 'filed', url, source: 'file' });
   await step('PATCH /mcp-services/{id}', [filed.id], { name: 'renamed', description: 'two edits' });
   await step('DELETE /mcp-services/{id}', [filed.id]);

@@ -76,13 +76,13 @@ export class McpClient implements DriverClient {
   async callTool(
     { name, inputSchema, execution }: Tool,
     args: JsonObject,
-    { meta, catalog, node, owner, ...options }: CallOptions,
+    { meta, catalog, node, owner, builtIn, ...options }: CallOptions,
   ): Promise<JsonObject> {
     const requiresTask = execution?.taskSupport === 'required';
     const call = (): Promise<JsonObject> =>
       this.request(
         'tools/call',
-        { name, arguments: args, _meta: meta },
+        { name: builtIn ?? name, arguments: args, _meta: meta },
         { inputSchema, requiresTask, ...options },
       );
     const result = await call().catch((error: ServiceFailure) => {

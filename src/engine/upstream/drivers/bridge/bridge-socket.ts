@@ -18,6 +18,7 @@ import { SocketTransport } from './socket-transport.js';
 /** A bridge starts its program once the socket is open, and `npx` or `uvx` may first download it. */
 const START_TIMEOUT_FACTOR = 8;
 const PONG_MS = 5000;
+const EARLY_PING = JSON.stringify({ jsonrpc: '2.0', id: 'early', method: 'ping' });
 /** A program that used to answer pings counts as hung after missing this many. */
 const MAX_MISSED_PINGS = 3;
 
@@ -48,7 +49,8 @@ export class BridgeSocket {
     const transport = new SocketTransport(socket);
     // The program inherits the address from its bridge, and may repeat it.
     this.connection = new Connection({ probes: false, createTransport: () => transport }, redactor([token]), {
-      onListChanged: () => void this.readTools().then(onChange, () => {}),
+      // A reading that still waits its turn will see this change too.
+      onListChanged: () => void (this.readings.pendingCount || this.readTools().then(onChange, () => {})),
       onLost() {},
     });
     for (const event of ['message', 'ping', 'pong']) socket.on(event, () => (this.wasHeard = true));
@@ -121,8 +123,10 @@ export class BridgeSocket {
 
   /** A bridge notices that its program has died only when it has a frame for it. It then closes, and starts another. */
   private async checkProgram(): Promise<void> {
+    // A script that fails as it starts never answers the handshake.
+    if (!this.connection.isOpen) return this.socket.send(EARLY_PING);
     // A program that works on one thing at a time cannot answer during a call.
-    if (!this.listing || this.isBusy) return;
+    if (this.isBusy) return;
     const hasAnswered = await this.connection
       .request('ping', {}, { timeoutMs: this.settings.connectTimeoutMs })
       .then(

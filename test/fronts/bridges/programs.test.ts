@@ -1,0 +1,51 @@
+import fc from 'fast-check';
+import { catalogOf, programsIn } from '../../../src/engine/upstream/drivers/bridge/programs.js';
+
+const listing = fc.record({
+  server: fc.constantFrom('a', 'b'),
+  tools: fc
+    .uniqueArray(fc.constantFrom('x', 'y', 'z', 'a_x', '__proto__'), { minLength: 1 })
+    .map((names) => names.map((name): any => ({ name }))),
+  problems: fc.constant([]),
+});
+
+const namesIn = (catalog) =>
+  programsIn(catalog).map(({ signature, names }) => [signature, Object.entries(names).toSorted()]);
+
+test('programs that have all been seen keep their names, whichever are connected and in whatever order', () => {
+  const sets = fc
+    .array(listing, { minLength: 1, maxLength: 5 })
+    .chain((all) => fc.tuple(fc.constant(all), fc.array(fc.shuffledSubarray(all, { minLength: 1 }))));
+  fc.assert(
+    fc.property(sets, ([all, later]) => {
+      const first = catalogOf(all, { tools: [] }, { keepsAbsent: true });
+      expect(catalogOf(all.toReversed(), { tools: [] }, { keepsAbsent: true }).notes).toEqual(first.notes);
+      let catalog = first;
+      for (const connected of later) catalog = catalogOf(connected, catalog, { keepsAbsent: true });
+      expect(namesIn(catalog)).toEqual(namesIn(first));
+      const names = catalog.tools.map(({ name }) => name);
+      expect(names.toSorted()).toEqual([...new Set(first.tools.map(({ name }) => name))].toSorted());
+    }),
+  );
+});
+
+test("no reading passes a name to another server's tool, or lists one twice", () => {
+  fc.assert(
+    fc.property(fc.array(fc.array(listing, { minLength: 1, maxLength: 3 })), (readings) => {
+      let catalog: any = { tools: [] };
+      const ownersIn = (read) =>
+        new Map(
+          programsIn(read).flatMap(({ server, names }) =>
+            Object.entries(names).map(([name, own]) => [name, `${server} ${own}`]),
+          ),
+        );
+      for (const connected of readings) {
+        const before = ownersIn(catalog);
+        catalog = catalogOf(connected, catalog, { keepsAbsent: true });
+        const after = ownersIn(catalog);
+        for (const [name, owner] of after) expect(before.get(name) ?? owner).toBe(owner);
+        expect(catalog.tools).toHaveLength(after.size);
+      }
+    }),
+  );
+});
