@@ -18,7 +18,7 @@ import { KeyLabel, withFallbacks } from './fields/key-label';
 import { StoredSecrets } from './fields/settings';
 import { kindOf, KINDS } from './kinds';
 import type { CommonValues, Definition, Service } from './service-kind';
-import { Starting, useServiceTest } from './service-test';
+import { namesOf, Starting, useServiceTest } from './service-test';
 import { signIn } from './sign-in';
 
 const NEW_SERVICE = {};
@@ -56,8 +56,6 @@ const toBody = (values: CommonValues): Schemas['NewService'] => ({
   name: values.name,
   description: values.description,
 });
-
-const namesOf = (tools: string[]): string => tools.slice(0, 12).join(', ') + (tools.length > 12 ? ', …' : '');
 
 /** Edits the given service, or adds one. */
 export function ServiceForm({

@@ -29,6 +29,8 @@ function stateOf(service: Schemas['Service'], isUntried: boolean): [Tone, string
   if (!service.isEnabled) return ['off', t('Off')];
   if (service.needs.length || service.health.cause?.code === 'no_node_with_values')
     return ['warn', t('Needs a value')];
+  const waiting = kindOf(service).waitingOf?.(service);
+  if (waiting) return ['off', waiting];
   if (isUntried && service.health.state !== 'down') return ['off', t('Not tried with its values yet')];
   if (service.health.lastFailure) return ['warn', t('The last call failed')];
   if (service.health.state === 'unknown')
@@ -40,15 +42,18 @@ interface Props {
   service: Schemas['Service'];
   /** On a node's page: whether that node's own values have yet to be tried. */
   isUntried?: boolean;
+  /** False among steps that a second dialog would throw away. */
+  hasActions?: boolean;
 }
 
-export function ServiceHealth({ service, isUntried = false }: Props): ReactNode {
+export function ServiceHealth({ service, isUntried = false, hasActions = true }: Props): ReactNode {
   const [tone, label] = stateOf(service, isUntried);
   const { id, needs, health } = service;
   const kind = kindOf(service);
   const isChangeable = useUser().mayChange(service);
   const isInUse = service.isEnabled && !service.isMissing && !service.isOverridden;
-  const cause = isInUse && health.cause?.code !== 'variable_missing' ? health.cause : null;
+  const cause =
+    isInUse && !kind.waitingOf?.(service) && health.cause?.code !== 'variable_missing' ? health.cause : null;
   const isStarting = isChangeable && isInUse && health.state === 'unknown' && Boolean(kind.startingText);
   const output = useQuery('get', '/api/mcp-services/{id}/output', byId(id), {
     enabled: isStarting,
@@ -89,6 +94,7 @@ export function ServiceHealth({ service, isUntried = false }: Props): ReactNode 
           onTrust={(trustedCertificate) => patchService(id, { trustedCertificate })}
         />
       )}
+      {hasActions && isChangeable && !service.isMissing && kind.Actions && <kind.Actions service={service} />}
       {conversion && (
         <Button size="xs" w="fit-content" onClick={() => editService(service, conversion.values)}>
           {conversion.label}

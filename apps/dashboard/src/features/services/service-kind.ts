@@ -55,6 +55,12 @@ export interface DraftFieldsProps<Values> {
   onTry: TryRequest;
 }
 
+export interface SavedStepProps {
+  /** As the request that saved it answered, which may hold what is given only once. */
+  saved: Service & Pick<Schemas['ServiceDetail'], 'bridgeAddress'>;
+  onDone: () => void;
+}
+
 /** How one draft is added. `Values` is what its kind adds to the form. */
 export interface DraftSetup<Values = object> {
   /** The sentence above the draft's target. With null, neither is shown. */
@@ -82,6 +88,8 @@ export interface DraftSetup<Values = object> {
   Fields?: ComponentType<DraftFieldsProps<Values>>;
   /** The fields below the name. */
   MoreFields?: ComponentType<DraftFieldsProps<Values>>;
+  /** For a service that must exist before it can list its tools. It is saved untested, and this step comes before their choice. */
+  SavedStep?: ComponentType<SavedStepProps>;
 }
 
 /** All that the dashboard knows about one kind of service. `Values` is what its part of the form holds. */
@@ -98,10 +106,18 @@ export interface ServiceKind<Values = object, DraftValues = object> {
   suggestsOnlyReading?: (service: Service) => boolean;
   /** What to say while it starts. A kind that has this also shows its output meanwhile. */
   startingText?: (target: string) => string;
+  /** What it still waits for, in a few words. They stand in place of its health, since it has not failed. */
+  waitingOf?: (service: Service) => string | undefined;
+  /** Buttons below its health, for those who may change it. */
+  Actions?: ComponentType<{ service: Service }>;
   /** Offers to turn a failing service of another kind into this kind. The form opens with `values`. */
   conversionOf?: (service: Service) => { label: string; values: Partial<CommonValues & Values> } | undefined;
   /** What to ask when one more node is to use the service. A yes makes that edit. */
   questionOf?: (service: Service) => { label: string; description: string; edit: Definition } | undefined;
+  /** An entry above the templates. Choosing it reads `text` as a draft. */
+  offer?: () => { name: string; about: string; text: string };
+  /** What tells a draft from the others of one text. Without this, its target does. */
+  choiceOf?: (draft: Schemas['Draft']) => { badge: string; about: string };
   /** Without this, a draft's form asks only for its name and its needs. */
   setupOf?: (draft: Schemas['Draft']) => DraftSetup<DraftValues>;
 

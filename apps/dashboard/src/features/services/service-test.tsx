@@ -16,6 +16,9 @@ interface TestEvent {
 
 type Send = (options: { parseAs: 'stream'; signal: AbortSignal }) => Promise<{ response: Response }>;
 
+export const namesOf = (tools: string[]): string =>
+  tools.slice(0, 12).join(', ') + (tools.length > 12 ? ', …' : '');
+
 /** Runs a test, which ends when the form goes. `output` is set while it runs. */
 export function useServiceTest(): { output?: string[]; test: (send: Send) => Promise<TestedCatalog> } {
   const [output, setOutput] = useState<string[]>();

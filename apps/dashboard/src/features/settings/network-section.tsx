@@ -55,7 +55,10 @@ async function switchTo(isOpen: boolean): Promise<unknown> {
   );
 }
 
-function HomeNetworkSwitch({ settings, network: { isOpen, isHostFixed, homeUrls } }: Props): ReactNode {
+export function HomeNetworkSwitch({
+  settings,
+  network: { isOpen, isHostFixed, homeUrls },
+}: Props): ReactNode {
   const isWanted = settings.isOpenToHomeNetwork && !isHostFixed;
   return (
     <>

@@ -47,6 +47,7 @@ export function AddService({ nodeOrProfile, onDone = () => {} }: Props): ReactNo
   const { hasRoomForServices } = useUser();
   const choice = choices.at(-1);
   const onChoose = (next: Choice): void => setChoices([...choices, next]);
+  const onSaved = (serviceId: string): void => setChoices([{ kind: 'own', serviceId }]);
   const steps = { nodeOrProfile, onDone, onBack: () => setChoices(choices.slice(0, -1)) };
 
   async function bindAll(serviceIds: string[]): Promise<void> {
@@ -59,7 +60,7 @@ export function AddService({ nodeOrProfile, onDone = () => {} }: Props): ReactNo
     return <OnlyOwnServices {...{ nodeOrProfile, onChoose }} />;
   if (!choice) return <ServiceBox {...{ nodeOrProfile, text, onChoose }} onText={setText} />;
   if (choice.kind === 'draft')
-    return <DraftStep key={choices.length} {...steps} {...choice} onChoose={onChoose} />;
+    return <DraftStep key={choices.length} {...steps} {...choice} {...{ onChoose, onSaved }} />;
   if (choice.kind === 'own') return <OwnServiceStep {...steps} serviceId={choice.serviceId} />;
   return (
     <Stack gap="xs">
@@ -68,7 +69,7 @@ export function AddService({ nodeOrProfile, onDone = () => {} }: Props): ReactNo
       ) : (
         <ServiceForm
           initial={{ transport: choice.transport }}
-          onSaved={(serviceId) => (nodeOrProfile ? setChoices([{ kind: 'own', serviceId }]) : onDone())}
+          onSaved={(serviceId) => (nodeOrProfile ? onSaved(serviceId) : onDone())}
         />
       )}
       <Button variant="subtle" w="fit-content" onClick={steps.onBack}>

@@ -1,6 +1,6 @@
 import { Badge, Group, Text, UnstyledButton } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { api, type BodyOf, dataOf, type Schemas } from '../../../api/client';
+import { api, type BodyOf, dataOf, errorOf, type Schemas } from '../../../api/client';
 import type { paths } from '../../../api/schema';
 import { Hint } from '../../../parts/text';
 
@@ -30,6 +30,17 @@ export interface Choosing {
 
 export const readDrafts = (text: string, asWeb?: AsWeb): Promise<Drafts> =>
   dataOf(api.POST('/api/drafts', { body: { text, asWeb } }));
+
+/** Reads a text that stands for one service. @throws its problem, if it gives no draft */
+export async function readChoice(text: string, template?: Schemas['Template']): Promise<Choice> {
+  const {
+    items: [draft],
+    problems: [problem],
+    warnings,
+  } = await readDrafts(text);
+  if (!draft) throw problem ? errorOf(problem.error) : new Error('The text holds no service');
+  return { kind: 'draft', text, index: 0, draft, warnings, template };
+}
 
 export function Option({
   name,

@@ -22,8 +22,13 @@ import { DraftFacts } from './draft-facts';
 import { keysOf, NodeKeys, perNodeOf } from './node-keys';
 import { bind, type StepProps, ToolsStep } from './tools-step';
 
-/** Asks for what a draft needs, and tests it. It is saved only with its tools, or for a sign-in. */
-export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choosing): ReactNode {
+interface Props extends StepProps, ChosenDraft, Choosing {
+  /** Goes on to the tools of a saved service, with no way back to this form. */
+  onSaved: (serviceId: string) => void;
+}
+
+/** Asks for what a draft needs, and tests it. It is saved only with its tools, for a sign-in, or for its kind's `SavedStep`. */
+export function DraftStep({ onChoose, onSaved, ...props }: Props): ReactNode {
   const { text, asWeb, index, draft, template, nodeOrProfile, onBack, onDone } = props;
   const { sameAs, sameApi, namesake: conflict } = draft;
   const bindings = useBindings(nodeOrProfile ?? { nodeId: '' }).data?.items;
@@ -32,7 +37,8 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
   const { output, test } = useServiceTest();
   const [catalog, setCatalog] = useState<TestedCatalog>();
   const [failure, setFailure] = useState<Schemas['Problem']>();
-  const [savedId, setSavedId] = useState<string>();
+  const [saved, setSaved] = useState<Schemas['ServiceDetail']>();
+  const savedId = saved?.id;
   const form = useForm<CommonDraftValues>({
     initialValues: {
       name: conflict?.freeName ?? draft.name,
@@ -94,9 +100,9 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
 
   /** Adds the service only once, so that a retry after a failed binding adds no copy. */
   async function save(): Promise<string> {
-    const id = savedId ?? (await dataOf(api.POST('/api/drafts/add', { body: { ...body, perNode } }))).id;
-    setSavedId(id);
-    return id;
+    const service = saved ?? (await dataOf(api.POST('/api/drafts/add', { body: { ...body, perNode } })));
+    setSaved(service);
+    return service.id;
   }
 
   async function saveAndSignIn(): Promise<void> {
@@ -164,10 +170,12 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
     if (button === 'web') return takeOffer();
     if ((button !== 'untested' || perNode) && !hasAnswers(needs, form)) return;
     if (joined) return join();
+    if (setup.SavedStep) return void (await save());
     if (button === 'untested' || isLastStep) return bind(nodeOrProfile, await save()).then(onDone);
     setCatalog(await noting(test((options) => api.POST('/api/drafts/test', { ...options, body }))));
   }
 
+  if (saved && setup.SavedStep) return <setup.SavedStep saved={saved} onDone={() => onSaved(saved.id)} />;
   // Once the service is saved, Back skips this form, whose fields could no longer change it.
   if (catalog)
     return (
@@ -198,9 +206,10 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
         </Button>
       )}
       {/* A reviewed template is always tested first, so that the person sees which tools it gives. */}
-      {(!template?.isReviewed || setup.maySkipTest) && !setup.needsTest && (failure || hasNeeds) && (
-        <SubmitButton name="untested">{t('Add it as it is')}</SubmitButton>
-      )}
+      {(!template?.isReviewed || setup.maySkipTest) &&
+        !setup.needsTest &&
+        !setup.SavedStep &&
+        (failure || hasNeeds) && <SubmitButton name="untested">{t('Add it as it is')}</SubmitButton>}
       <Button variant="default" onClick={onBack}>
         {t('Back')}
       </Button>
@@ -209,7 +218,7 @@ export function DraftStep({ onChoose, ...props }: StepProps & ChosenDraft & Choo
   return (
     <Form
       form={form}
-      submit={isLastStep ? t('Add') : kind.isListedOffline ? t('Next') : t('Test')}
+      submit={isLastStep ? t('Add') : kind.isListedOffline || setup.SavedStep ? t('Next') : t('Test')}
       onSubmit={submit}
       actions={actions}
       isUnsaved={form.isDirty()}

@@ -1,7 +1,7 @@
 import { Group, Loader, Stack } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
-import { ALL, errorOf, KEEP_PREVIOUS, type Schemas, useQuery } from '../../../api/client';
+import { ALL, KEEP_PREVIOUS, type Schemas, useQuery } from '../../../api/client';
 import { explainError, explainFault, report } from '../../../api/explain';
 import { type NodeOrProfile, useBindings, useOwnerOf } from '../../../api/node-queries';
 import { mayUse } from '../../../api/user';
@@ -11,7 +11,7 @@ import { SearchField } from '../../../parts/search-field';
 import { Hint } from '../../../parts/text';
 import { Notice } from '../../../parts/tone';
 import { targetOf } from '../kinds';
-import { type Choosing, Option, readDrafts } from './choice';
+import { type Choosing, Option, readChoice } from './choice';
 
 const SHOWN_SERVICES = 8;
 
@@ -89,15 +89,6 @@ export function Templates({
   const templates = shipped.data?.items ?? [];
   const error = shipped.error ?? (asksRegistry ? registry.error : null);
 
-  async function choose(template: Schemas['Template']): Promise<void> {
-    const {
-      items: [draft],
-      problems: [problem],
-      warnings,
-    } = await readDrafts(template.text);
-    if (draft) onChoose({ kind: 'draft', text: template.text, index: 0, draft, warnings, template });
-    else if (problem) throw errorOf(problem.error);
-  }
   const list = (header: string, items: Schemas['Template'][]): ReactNode =>
     items.length > 0 && (
       <Rows header={header}>
@@ -112,7 +103,7 @@ export function Templates({
               !template.isReviewed && (/\b(npx|uvx|dnx|docker) /.exec(template.target)?.[1] ?? false),
             ]}
             about={template.isReviewed ? template.description : `${template.maker} · ${template.description}`}
-            onClick={() => report(choose(template))}
+            onClick={() => report(readChoice(template.text, template).then(onChoose))}
           />
         ))}
       </Rows>

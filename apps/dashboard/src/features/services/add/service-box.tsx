@@ -11,8 +11,9 @@ import { Rows } from '../../../parts/page';
 import { Hint } from '../../../parts/text';
 import { Notice } from '../../../parts/tone';
 import { readDocument } from '../document-file';
-import { KINDS } from '../kinds';
+import { kindOf, KINDS } from '../kinds';
 import { type Choosing, type Drafts, Option, readDrafts } from './choice';
+import { KindOffers } from './kind-offers';
 import { OwnServices, Templates } from './search-results';
 
 interface Props extends Choosing {
@@ -84,6 +85,7 @@ export function ServiceBox({ nodeOrProfile, text, onText, onChoose }: Props): Re
       <Stack mt="md" gap="sm">
         {drafts && <DraftList text={text} drafts={drafts} onChoose={onChoose} />}
         {query !== undefined && nodeOrProfile && <OwnServices {...{ nodeOrProfile, query, onChoose }} />}
+        {query !== undefined && <KindOffers {...{ query, onChoose }} />}
         {query !== undefined && <Templates query={query} isSent={sent?.text === text} onChoose={onChoose} />}
         <Hint>
           {rich('Or fill in every field yourself, for {kinds}', { kinds: <FormLinks onChoose={onChoose} /> })}
@@ -138,14 +140,18 @@ function DraftList({
       )}
       {items.length > 0 && (
         <Rows header={t('Choose one')}>
-          {items.slice(0, 100).map((draft, index) => (
-            <Option
-              key={index}
-              name={draft.name}
-              about={draft.target}
-              onClick={() => onChoose({ kind: 'draft', text, index, draft, warnings })}
-            />
-          ))}
+          {items.slice(0, 100).map((draft, index) => {
+            const { badge = false, about = draft.target } = kindOf(draft).choiceOf?.(draft) ?? {};
+            return (
+              <Option
+                key={index}
+                name={draft.name}
+                badges={[badge]}
+                about={about}
+                onClick={() => onChoose({ kind: 'draft', text, index, draft, warnings })}
+              />
+            );
+          })}
         </Rows>
       )}
       {(addressCount > 0 || new Set(items.map(({ name }) => name)).size > 1) && (

@@ -220,7 +220,7 @@ export function OwnServiceStep({ serviceId, ...props }: StepProps & { serviceId:
           status={
             <div>
               <Text fw={600}>{service.name}</Text>
-              <ServiceHealth service={service} />
+              <ServiceHealth service={service} hasActions={false} />
               {question && (
                 <Checkbox
                   mt="md"

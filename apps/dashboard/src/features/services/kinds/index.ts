@@ -1,11 +1,12 @@
 import type { Service, ServiceKind } from '../service-kind';
+import { bridge } from './bridge';
 import { everyday } from './everyday';
 import { program } from './program';
 import { remote } from './remote';
 import { routines } from './routines';
 import { web } from './web';
 
-export const KINDS = [remote, web, program, everyday, routines];
+export const KINDS = [remote, web, program, bridge, everyday, routines];
 
 /** A kind that is not in the list is shown by the name of its transport. */
 export const kindOf = ({ transport }: { transport: string }): ServiceKind =>

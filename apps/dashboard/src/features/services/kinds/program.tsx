@@ -36,6 +36,7 @@ export const program = defineKind<Values>({
     targetLabel: t("It runs this program on the machine that Switchboard is on, with Switchboard's rights:"),
     sharesProgram: true,
   }),
+  choiceOf: ({ target }) => ({ badge: t('let Switchboard run it'), about: target }),
   addLabel: () => t('a program'),
   isAdminOnly: true,
   valuesOf: (service) => ({
