@@ -11,11 +11,13 @@ import { Loaded } from '../../parts/loaded';
 import { Picker } from '../../parts/picker';
 import { Caption, Hint } from '../../parts/text';
 import { Notice } from '../../parts/tone';
+import { kindOf } from './kinds';
 
 export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode {
   const service = useQuery('get', '/api/mcp-services/{id}', byId(serviceId));
   const { mayChange } = useUser();
   const isChangeable = service.data !== undefined && mayChange(service.data);
+  const isWaiting = service.data && kindOf(service.data).waitingOf?.(service.data);
   return (
     <Loaded query={service}>
       {({ tools, prompts, resources, resourceTemplates, problems, isPerNode, catalogNodeId }) => (
@@ -42,7 +44,7 @@ export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode 
             <Hint>
               {t.sentences(
                 t('Nothing is known of it yet.'),
-                isChangeable && t('Switch it on and press Sync.'),
+                isChangeable && !isWaiting && t('Switch it on and press Sync.'),
               )}
             </Hint>
           )}

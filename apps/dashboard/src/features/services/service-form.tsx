@@ -119,8 +119,8 @@ export function ServiceForm({
       ? ((await patch((body) => patchService(service.id, body))) as Service)
       : await dataOf(api.POST('/api/mcp-services', { body: { ...toBody(values), source: values.source } }));
     onSaved(saved.id);
-    // A service that waits for a node's values cannot sync yet, and its row says so.
-    if (saved.isEnabled && saved.health.cause?.code !== 'no_node_with_values')
+    // A service that waits, as for a node's values, cannot sync yet, and its row says so.
+    if (saved.isEnabled && saved.health.cause?.code !== 'no_node_with_values' && !kind.waitingOf?.(saved))
       report(
         saved.health.cause?.code === 'sign_in_required' &&
           !(saved.auth?.type === 'oauth' && saved.auth.isPerNode)
