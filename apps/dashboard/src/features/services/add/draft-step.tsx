@@ -1,5 +1,6 @@
 import { Button, Checkbox, Group, PasswordInput, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
+import { noop } from 'es-toolkit/function';
 import { type ReactNode, useState } from 'react';
 import { api, ApiError, byId, dataOf, type Schemas } from '../../../api/client';
 import { useBindings } from '../../../api/node-queries';
@@ -170,7 +171,7 @@ export function DraftStep({ onChoose, onSaved, ...props }: Props): ReactNode {
     if (button === 'web') return takeOffer();
     if ((button !== 'untested' || perNode) && !hasAnswers(needs, form)) return;
     if (joined) return join();
-    if (setup.SavedStep) return void (await save());
+    if (setup.SavedStep) return save().then(noop);
     if (button === 'untested' || isLastStep) return bind(nodeOrProfile, await save()).then(onDone);
     setCatalog(await noting(test((options) => api.POST('/api/drafts/test', { ...options, body }))));
   }
