@@ -5,12 +5,16 @@ import { startGateway } from '../app/gateway.js';
 import { FIRST_ADMIN_ID } from '../contracts/first-admin.js';
 import { PasswordService } from '../features/accounts/password.service.js';
 import { TokensRepository } from '../features/accounts/tokens.repository.js';
+import { ConfigLoader } from '../features/config-files/config-loader.js';
 import { envFileBeside } from '../features/config-files/entry.js';
 import { StartupError } from '../platform/errors/problem.js';
 import { announce, log } from '../platform/logging/log.js';
 import { findEnvFile, isFile, readEnvFile, withoutOurs } from '../platform/settings/env-file.js';
 import { type Environment, Settings } from '../platform/settings/settings.js';
 import { runUntilSignal } from './until-signal.js';
+
+/** `mcp_pipe.py` and xiaozhi-client read these from the working folder, so their users expect the same of us. */
+const OTHERS_CONFIGS = ['mcp_config.json', 'xiaozhi.config.json'];
 
 export interface StartFlags {
   host?: string;
@@ -61,6 +65,10 @@ export async function start(scriptArgument: string | undefined, flags: StartFlag
   const gateway = await startGateway(settings);
   runUntilSignal(() => gateway.stop());
 
+  const { path } = gateway.app.get(ConfigLoader).state;
+  const found = OTHERS_CONFIGS.filter(isFile);
+  if (!script && !settings.configFile && found.length && !found.some((name) => resolve(name) === path))
+    announce(`This folder's ${found[0]} is not used. To use it, run: switchboard start --config ${found[0]}`);
   if (!(await gateway.app.get(PasswordService).hasPassword())) {
     const { secret } = await gateway.app.get(TokensRepository).issue('setup', { userId: FIRST_ADMIN_ID });
     announce(`Set the admin password with this one-time link: ${gateway.url}/setup#code=${secret}`);

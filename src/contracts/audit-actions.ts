@@ -35,6 +35,7 @@ export const AUDIT_ACTIONS = {
   'service.disable': phrase('Disabled a service'),
   'service.sync': phrase('Asked for a sync'),
   'service.replace-address': phrase("Replaced a bridge's address"),
+  'service.restart': phrase('Restarted a service'),
   'service.import': phrase('Imported a config'),
   'service.begin-sign-in': phrase('Began to sign in to a service'),
   'service.sign-in': phrase('Signed in to a service'),

@@ -691,6 +691,22 @@ export const problemCodes = {
   program_not_started: [502, 'The program {command} could not be started ({reason}). {advice}'],
   folder_not_found: [502, 'The working folder {path} does not exist. Create it, or choose another.'],
   program_exited: [502, 'The program ended ({status}). It last said: {reason}'],
+  module_not_installed: [
+    502,
+    'The script needs the Python module {name}, which is not installed. Unless that is a file of your own, run this command and then press Restart: {fixCommand}',
+  ],
+  module_not_found: [
+    502,
+    'Python cannot find the module {name}. If it is a file of your own, put it beside the script. Otherwise, install the versions of Python and of the packages that the script was written for.',
+  ],
+  script_not_found: [502, 'The script {path} does not exist. Put it back, or give its new path.'],
+  script_invalid: [502, 'The script cannot start. Correct line {line} of {file}, and save it: {reason}'],
+  script_failed: [502, 'The script ended with an error at line {line} of {file}: {reason}'],
+  script_lacks_module: [
+    502,
+    'Its script lacks the module {name}, and the Services page tells its owner what to do.',
+  ],
+  script_broken: [502, 'Its script has an error, which the dashboard shows to its owner.'],
   program_silent: [
     504,
     'The program runs, but did not answer as an MCP server in time. It last said: {reason}',

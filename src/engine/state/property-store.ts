@@ -1,7 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../platform/database/database.js';
 
-type PropertyKey = 'config-file' | 'script' | 'script-env-file' | 'preferences' | 'variables' | 'alerted';
+type PropertyKey =
+  | 'config-file'
+  | 'script'
+  | 'script-env-file'
+  | 'python-environment'
+  | 'preferences'
+  | 'variables'
+  | 'alerted';
 
 /** Values of which a gateway has only one. */
 @Injectable()

@@ -50,6 +50,10 @@ export interface Driver<Config extends ConnectionConfig = ConnectionConfig> exte
   draftOf?(
     masked: Config,
   ): { hasDocument?: boolean; baseUrl?: string; requests?: WebRequest[] } | Partial<Config>;
+  /** Gives the files that hold the service's code. It is restarted when one of them changes. */
+  sourcesOf?(config: Config): string[];
+  /** Names what runs the service's code on this machine, if the config leaves that open. */
+  interpreterOf?(config: Config): string | undefined;
   blanks?: Blanks<Config>;
   localFiles?: LocalFiles<Config>;
   /** A kind that states this must have the fields of an `HttpTarget`. */

@@ -133,6 +133,14 @@ function deliveryOf(status: number, hadSession = false): Delivery {
 
 export const brokeOff = (): ServiceFailure => new ServiceFailure(new Problem('service_broke_off'), 'broken');
 
+/** Gives a problem as a caller is told it. A script's error and its remedy name files, and only its owner can act on them. */
+export function toldToCaller(problem: Problem): Problem {
+  const { code, params } = problem;
+  if (code === 'module_not_installed' || code === 'module_not_found')
+    return new Problem('script_lacks_module', { name: params.name ?? '' });
+  return /^script_(not_found|invalid|failed)$/.test(code) ? new Problem('script_broken') : problem;
+}
+
 export function throwCause(error: unknown): never {
   throw error instanceof ServiceFailure ? error.problem : error;
 }

@@ -6,6 +6,7 @@ import type { JsonObject } from '../../contracts/json.js';
 import { areTrusted } from '../../contracts/sharing.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { Problem } from '../../platform/errors/problem.js';
+import { log, logError } from '../../platform/logging/log.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { systemClock } from '../../platform/time.js';
@@ -21,13 +22,14 @@ import {
   isInUse,
   isSameConnection,
   type NodeRecord,
+  type ServiceRecord,
 } from '../state/records.js';
 import { Registry } from '../state/registry.js';
 import { concealed, reachOf, type User } from '../state/sharing.js';
 import type { ClientContext, RequestOptions, ServiceCaller } from './client.js';
 import { fillDefinition } from './definition.js';
 import { authorizationServerOf, driverOf } from './driver.js';
-import { ServiceFailure, throwCause } from './failure.js';
+import { ServiceFailure, throwCause, toldToCaller } from './failure.js';
 import { AccessTokens } from './http/oauth/access-tokens.js';
 import { usesOAuth } from './http/oauth/authorization-server.js';
 import { grantIdOf, GrantStore, parseGrantId } from './http/oauth/grant-store.js';
@@ -37,14 +39,24 @@ import { PerNodeClient, readersOf } from './per-node/per-node-client.js';
 import { ServiceClient } from './service-client.js';
 import { ServiceMonitor } from './service-monitor.js';
 import { ServiceStore } from './service-store.js';
+import { SourceWatcher } from './source-watcher.js';
 
 const FIRST_CATALOG_WAIT_MS = 3000;
+/** A person who asks for a restart waits only this long for calls, since a call that hangs may be why they ask. */
+const RESTART_WAIT_MS = 10_000;
 
-interface LiveService {
+/** The parts of a live service that a restart replaces. */
+interface Instance {
   client: ServiceClient | PerNodeClient;
   monitor: ServiceMonitor;
+  sources: SourceWatcher;
+  output: () => string[];
+}
+
+interface LiveService extends Instance {
   tokens?: AccessTokens;
-  output?: () => string[];
+  /** The nodes' requests that have not ended. */
+  running: Set<Promise<unknown>>;
 }
 
 /** A service, saved or not. */
@@ -84,6 +96,9 @@ export class Upstream {
   ) {
     this.pool = new ConnectionPool(settings, systemClock);
     peers.subscribe('grants', (ids = []) => ids.forEach((id) => this.forgetTokens(id)));
+    peers.subscribe('restarts', (ids = []) => {
+      for (const live of ids.flatMap((id) => this.live.get(id) ?? [])) void this.renew(live, RESTART_WAIT_MS);
+    });
   }
 
   start(): void {
@@ -95,20 +110,36 @@ export class Upstream {
 
   async stop(): Promise<void> {
     this.isStopped = true;
-    for (const { monitor } of this.live.values()) monitor.stop();
+    for (const { monitor, sources } of this.live.values()) {
+      monitor.stop();
+      sources.stop();
+    }
     await Promise.all([this.pool.closeAll(), ...[...this.live.values()].map(({ client }) => client.close())]);
   }
 
   /** Gives the service's client as this node uses it. */
   client(serviceId: string, node: NodeRecord): ServiceCaller {
-    const { client, monitor } = this.find(serviceId);
-    const own = client instanceof PerNodeClient ? client.of(node) : client;
-    const caller: ServiceCaller = {
-      redact: own.redact,
-      callTool: (tool, args, options) => own.callTool(tool, args, { node, owner: node.owner, ...options }),
-      request: (...args) => own.request(...args),
+    const live = this.find(serviceId);
+    // A routine holds its steps' callers for a while, and the service may be restarted in between.
+    const own = (): ReturnType<PerNodeClient['of']> =>
+      live.client instanceof PerNodeClient ? live.client.of(node) : live.client;
+    const tell = areTrusted(node.owner, live.monitor.service.owner) ? toldToCaller : concealed;
+    const track = (request: Promise<JsonObject>): Promise<JsonObject> => {
+      live.running.add(request);
+      return request
+        .catch((error: unknown) => {
+          throw error instanceof ServiceFailure
+            ? new ServiceFailure(tell(error.problem), error.delivery)
+            : error;
+        })
+        .finally(() => live.running.delete(request));
     };
-    return areTrusted(node.owner, monitor.service.owner) ? caller : concealing(caller);
+    return {
+      redact: own().redact,
+      callTool: (tool, args, options) =>
+        track(own().callTool(tool, args, { node, owner: node.owner, ...options })),
+      request: (...args) => track(own().request(...args)),
+    };
   }
 
   /** Sends a request that is not a call, so a failure need not say whether it was delivered. @throws Problem */
@@ -124,13 +155,25 @@ export class Upstream {
       .catch(throwCause);
   }
 
-  sync(serviceId: string): Promise<void> {
-    return this.find(serviceId).monitor.sync();
+  /** Reads the catalog now, from the service's newest code. @throws Problem with the cause */
+  async sync(serviceId: string): Promise<void> {
+    const live = this.find(serviceId);
+    if (live.sources.hasChanged) await this.renew(live, RESTART_WAIT_MS);
+    await this.find(serviceId).monitor.sync();
+  }
+
+  /** Gives the service a new client on every replica, and reads its catalog with this one's. @throws Problem with the cause */
+  async restart(serviceId: string): Promise<void> {
+    await Promise.all([
+      this.renew(this.find(serviceId), RESTART_WAIT_MS),
+      this.peers.publish('restarts', [serviceId]),
+    ]);
+    await this.sync(serviceId);
   }
 
   /** Gives the last lines that the service's program has printed on this replica. */
   outputOf(serviceId: string): string[] {
-    return this.live.get(serviceId)?.output?.() ?? [];
+    return this.live.get(serviceId)?.output() ?? [];
   }
 
   /** Call this when a stored sign-in has changed. */
@@ -245,22 +288,56 @@ export class Upstream {
       live.monitor.service = wanted;
       return;
     }
-    live?.monitor.stop();
-    live?.client.retire();
+    if (live) retire(live);
     this.live.delete(id);
     if (!wanted) return;
-    const { name, definition, owner } = wanted;
+    const tokens = this.sharedTokens(wanted);
+    this.live.set(id, { ...this.launch(wanted, tokens), tokens, running: new Set() });
+  }
+
+  private launch(service: ServiceRecord, tokens?: AccessTokens): Instance {
+    const { id, name, definition, owner } = service;
     const target = { id, name, definition, owner };
     const { pool, registry, store, sealer } = this;
-    const tokens = this.sharedTokens(target);
+    let lines: (() => string[]) | undefined;
     const createClient = (node?: NodeRecord): ServiceClient =>
-      this.createClient(target, { node, tokens, onOutput: (lines) => (started.output = lines) });
+      this.createClient(target, { node, tokens, onOutput: (printed) => (lines = printed) });
     const client = isPerNode(definition)
       ? new PerNodeClient(target, { pool, registry, store, sealer, createClient })
       : createClient();
-    const monitor = new ServiceMonitor(wanted, client, this.store, this.settings, systemClock);
-    const started: LiveService = { client, monitor, tokens };
-    this.live.set(id, started);
+    const findSources = (): string[] =>
+      whyNotContacted(definition, owner) ? [] : (driverOf(definition).sourcesOf?.(definition) ?? []);
+    return {
+      client,
+      sources: new SourceWatcher(findSources, () => void this.onSaved(service)),
+      monitor: new ServiceMonitor(service, client, store, this.settings, systemClock),
+      output: () => lines?.() ?? [],
+    };
+  }
+
+  /**
+   * Replaces a service's client once the calls that are running now have ended, since a program may hold a port or a
+   * device that its successor needs. A call that outlasts the wait still ends on the old client.
+   * @returns false if the client was replaced or stopped meanwhile
+   */
+  private async renew(live: LiveService, waitMs: number): Promise<boolean> {
+    const { client } = live;
+    await pTimeout(Promise.allSettled(live.running), { milliseconds: waitMs, message: false });
+    const { service } = live.monitor;
+    if (this.isStopped || this.live.get(service.id)?.client !== client) return false;
+    retire(live);
+    Object.assign(live, this.launch(service, live.tokens));
+    return true;
+  }
+
+  private async onSaved({ id, name }: ServiceRecord): Promise<void> {
+    const live = this.live.get(id);
+    if (!live || !(await this.renew(live, Infinity))) return;
+    log.info({ service: name }, 'Restarted, since its code has changed');
+    // A problem is stored as the service's health.
+    await live.monitor
+      .sync()
+      .catch((error: unknown) => error instanceof Problem || logError(`Restarting ${name}`, error));
   }
 
   /** Gives the tokens of a service whose nodes all use one sign-in. */
@@ -312,6 +389,12 @@ export class Upstream {
   }
 }
 
+function retire({ client, monitor, sources }: Instance): void {
+  sources.stop();
+  monitor.stop();
+  client.retire();
+}
+
 const isSameTarget = (a: Target, b: Target): boolean =>
   a.owner.role === b.owner.role &&
   isSameConnection(a.definition, b.definition) &&
@@ -321,18 +404,4 @@ function whyNotContacted(definition: Definition, { role }: User): Problem | unde
   const [name] = definition.unsetVariables ?? [];
   if (driverOf(definition).runsProgram && role !== 'admin') return new Problem('program_forbidden');
   return name ? new Problem('variable_missing', { name }) : undefined;
-}
-
-/** Hides where a service is from the node of someone who may only use it. */
-function concealing(caller: ServiceCaller): ServiceCaller {
-  const conceal = (error: unknown): never => {
-    throw error instanceof ServiceFailure
-      ? new ServiceFailure(concealed(error.problem), error.delivery)
-      : error;
-  };
-  return {
-    redact: caller.redact,
-    callTool: (...args) => caller.callTool(...args).catch(conceal),
-    request: (...args) => caller.request(...args).catch(conceal),
-  };
 }

@@ -12,7 +12,7 @@ import type { Settings } from '../../platform/settings/settings.js';
 import { defaultConfigPath, readState } from '../config-files/config-file.js';
 
 /** The properties that remember a file of this machine. */
-export const FILE_PROPERTIES = ['config-file', 'script', 'script-env-file'];
+export const FILE_PROPERTIES = ['config-file', 'script', 'script-env-file', 'python-environment'];
 
 export const definitionIn = (row: JsonObject, sealer: Sealer): Definition =>
   sealer.openJson(row.definition as string) as Definition;

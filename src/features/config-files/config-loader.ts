@@ -18,6 +18,7 @@ import { Problem } from '../../platform/errors/problem.js';
 import { log } from '../../platform/logging/log.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { packagePath } from '../../platform/settings/product.js';
+import { activeEnvironmentIn, reactivate } from '../../platform/settings/python-environment.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { applyAddresses } from './apply-addresses.js';
 import { applyServices, type Declaration } from './apply-services.js';
@@ -82,7 +83,9 @@ export class ConfigLoader implements OnModuleDestroy {
     const scriptPath = await this.remember('script', script);
     const envFile = await this.remember('script-env-file', scriptEnvFile);
     this.script = scriptPath ? scriptService(scriptPath, envFile) : undefined;
-    if (formerScript && formerScript !== scriptPath) {
+    const isOtherScript = formerScript && formerScript !== scriptPath;
+    await this.rememberPython({ forgetsEarlier: Boolean(isOtherScript) });
+    if (isOtherScript) {
       const isUnreadable = (name: string): boolean => name !== scriptService(formerScript).name;
       await asConfig(() => this.apply({ source: 'file', services: [], isUnreadable }));
     }
@@ -177,6 +180,16 @@ export class ConfigLoader implements OnModuleDestroy {
   ): Promise<string | undefined> {
     if (given) await this.properties.set(key, given);
     return given ?? this.properties.get(key);
+  }
+
+  /** The owner's programs inherit the gateway's variables, and so find the environment there. */
+  private async rememberPython({ forgetsEarlier }: { forgetsEarlier: boolean }): Promise<void> {
+    const earlier = (await this.properties.get('python-environment')) ?? '';
+    if (!forgetsEarlier) reactivate(process.env, earlier);
+    const active = activeEnvironmentIn(process.env);
+    // Another replica may have the environment that this machine lacks.
+    if (active ? active !== earlier : earlier && forgetsEarlier)
+      await this.properties.set('python-environment', active ?? '');
   }
 
   private async apply(

@@ -170,6 +170,17 @@ export class ServicesController {
     return this.addresses.replace(principal, id, request);
   }
 
+  @Post(':id/restart')
+  @Audited('service.restart')
+  @Route(
+    'service.write',
+    'Start its program or its connection afresh, and read its catalog',
+    serviceDetailSchema,
+  )
+  restart(@Auth() principal: Principal, @Param('id') id: string): Promise<ServiceDetailDto> {
+    return this.services.restart(principal, id);
+  }
+
   @Post(':id/enable')
   @Audited('service.enable')
   @Route('service.write', 'Switch it on', serviceDetailSchema)

@@ -38,6 +38,7 @@ const summarySchema = once(() =>
     isPerNode: z.boolean().describe('Its connections belong to nodes, and open at their first call.'),
     sharesProgram: z.boolean().describe('All its nodes use one program, and so share what that remembers.'),
     hasBridgeAddress: z.boolean().optional().describe('For a bridge, whether an address has been made.'),
+    interpreter: z.string().optional().describe('What runs its script, if its command leaves that open.'),
     catalogNodeId,
     profiles: z.array(z.string()).describe('The names of the profiles that bind it.'),
     isEnabled: z.boolean(),

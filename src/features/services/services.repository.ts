@@ -132,7 +132,7 @@ export class ServicesRepository {
   }
 
   /** The engine writes what a sync finds, as it does after those that nobody asked for. */
-  recordSync(id: string): Promise<void> {
+  recordAction(id: string): Promise<void> {
     return this.database.change((_, record) => record({ serviceIds: [id] }));
   }
 

@@ -172,8 +172,15 @@ export class ServicesService {
 
   async sync(principal: Principal, id: string): Promise<ServiceDetailDto> {
     await this.repository.findOwn(principal, id);
-    if (isInUse(this.registry.service(id))) await this.repository.recordSync(id);
+    if (isInUse(this.registry.service(id))) await this.repository.recordAction(id);
     await this.upstream.sync(id);
+    return this.get(principal, id);
+  }
+
+  async restart(principal: Principal, id: string): Promise<ServiceDetailDto> {
+    await this.repository.findOwn(principal, id);
+    if (isInUse(this.registry.service(id))) await this.repository.recordAction(id);
+    await this.upstream.restart(id);
     return this.get(principal, id);
   }
 
@@ -226,6 +233,7 @@ export class ServicesService {
       isPerNode: isPerNode(definition),
       sharesProgram: Boolean(driverOf(definition).runsProgram) && !isPerNode(definition),
       hasBridgeAddress: driverOf(definition).dialsIn && service.tokenHash !== null,
+      interpreter: isOwn ? driverOf(definition).interpreterOf?.(definition) : undefined,
       catalogNodeId: reader && canSeeNode(principal, reader) ? reader.id : null,
       profiles: service.profiles,
       isEnabled,

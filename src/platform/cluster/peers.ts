@@ -26,6 +26,7 @@ export type Topic =
   | 'history'
   | 'calls'
   | 'grants'
+  | 'restarts'
   | 'shards'
   | 'running-calls'
   | 'turns'

@@ -215,6 +215,7 @@ describe('stdio', () => {
     expect(about.env).toEqual({
       PATH: process.env.PATH,
       PYTHONUTF8: '1',
+      PYTHONUNBUFFERED: '1',
       PRECISION: '4',
       API_KEY: '***',
     });

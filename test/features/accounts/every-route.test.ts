@@ -120,6 +120,7 @@ const ROUTES: Record<string, [string[], any?]> = {
   'GET /api/mcp-services/{id}/output': [CHANGES_HERS],
   'POST /api/mcp-services/{id}/sync': [CHANGES_HERS],
   'POST /api/mcp-services/{id}/bridge-address': [CHANGES_HERS],
+  'POST /api/mcp-services/{id}/restart': [CHANGES_HERS],
   'POST /api/mcp-services/{id}/enable': [CHANGES_HERS],
   'POST /api/mcp-services/{id}/disable': [CHANGES_HERS],
   'POST /api/mcp-services/{id}/sign-in': [CHANGES_HERS],

@@ -58,12 +58,13 @@ describe('a shared service', () => {
       ['DELETE', id],
       ['POST', `${id}/disable`],
       ['POST', `${id}/sync`],
+      ['POST', `${id}/restart`],
       ['POST', `${id}/sign-out`],
       ['GET', `${id}/output`],
       ['POST', 'test', { id }],
     ] as any[])
       outcomes.push(await outcomeOf(member, method, `/mcp-services/${path}`, body));
-    expect(outcomes).toEqual(Array(7).fill('not_yours'));
+    expect(outcomes).toEqual(Array(8).fill('not_yours'));
     const own = { name: 'own', url: scripted.url };
     expect(await outcomeOf(member, 'POST', '/mcp-services', { ...own, isShared: true })).toBe(
       'role_forbidden',

@@ -128,7 +128,7 @@ test('every route that changes something leaves one entry, which holds no secret
   const url = `${shop.url}?key=${SECRET}`;
   const service = await step('POST /mcp-services', [], { name: 'shop', url, headers: { Key: SECRET } });
   await step('PATCH /mcp-services/{id}', [service.id], { description: SECRET });
-  for (const verb of ['disable', 'enable', 'sync'])
+  for (const verb of ['disable', 'enable', 'sync', 'restart'])
     await step(`POST /mcp-services/{id}/${verb}`, [service.id]);
   const bridge = await step('POST /mcp-services', [], { name: 'pc', transport: 'bridge' });
   const replaced = await step('POST /mcp-services/{id}/bridge-address', [bridge.id]);

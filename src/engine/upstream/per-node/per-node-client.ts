@@ -24,7 +24,7 @@ const MAX_READERS = 3;
 
 /** These problems affect every node, since a node's values cannot stand in a host or a command. */
 const SERVICE_PROBLEM =
-  /^(host_not_found|connection_refused|tls_failed|connect_timeout|proxy_.*|network_(failed|forbidden)|program_forbidden|program_not_started|folder_not_found|variable_missing)$/;
+  /^(host_not_found|connection_refused|tls_failed|connect_timeout|proxy_.*|network_(failed|forbidden)|program_forbidden|program_not_started|module_not_.*|script_invalid|folder_not_found|variable_missing)$/;
 
 interface Context {
   pool: ConnectionPool;

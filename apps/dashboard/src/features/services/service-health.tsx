@@ -6,7 +6,9 @@ import { patchService } from '../../api/patch';
 import { useUser } from '../../api/user';
 import { t } from '../../language';
 import { ActionButton, SmallActionButton } from '../../parts/actions';
+import { CopyButton } from '../../parts/buttons';
 import { TrustButton } from '../../parts/certificate';
+import { Json } from '../../parts/json';
 import { Hint, WarningText } from '../../parts/text';
 import { Chip, type Tone } from '../../parts/tone';
 import { kindOf, KINDS, targetOf } from './kinds';
@@ -36,6 +38,24 @@ function stateOf(service: Schemas['Service'], isUntried: boolean): [Tone, string
   if (service.health.state === 'unknown')
     return ['off', kindOf(service).isListedOffline ? t('Not called yet') : t('Not checked yet')];
   return service.health.state === 'up' ? ['good', t('Working')] : ['bad', t('Down')];
+}
+
+/** A command that repairs the service ends its sentence, and is set apart to be copied. */
+function Cause({ cause }: { cause: Schemas['Fault'] }): ReactNode {
+  const command = String(cause.params.fixCommand ?? '');
+  return (
+    <>
+      <Text size="sm">{explainFault(cause).replace(command, '')}</Text>
+      {command && (
+        <>
+          <Json value={command} />
+          <Group>
+            <CopyButton text={command} />
+          </Group>
+        </>
+      )}
+    </>
+  );
 }
 
 interface Props {
@@ -77,7 +97,7 @@ export function ServiceHealth({ service, isUntried = false, hasActions = true }:
           <GiveValuesButton service={service} />
         </>
       )}
-      {cause && <Text size="sm">{explainFault(cause)}</Text>}
+      {cause && <Cause cause={cause} />}
       {isInUse && health.lastFailure && <Text size="sm">{explainFault(health.lastFailure)}</Text>}
       {isInUse && health.syncError && !cause && (
         <WarningText>

@@ -104,7 +104,7 @@ export interface ServiceKind<Values = object, DraftValues = object> {
   isListedOffline?: boolean;
   /** Whether the tools that are ticked at first are those that only read. */
   suggestsOnlyReading?: (service: Service) => boolean;
-  /** What to say while it starts. A kind that has this also shows its output meanwhile. */
+  /** What to say while it starts. A kind that has this also shows its output, meanwhile and in its opened row. */
   startingText?: (target: string) => string;
   /** What it still waits for, in a few words. They stand in place of its health, since it has not failed. */
   waitingOf?: (service: Service) => string | undefined;

@@ -1,7 +1,8 @@
 import { Badge, Box, Group, Stack, UnstyledButton } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { modals } from '@mantine/modals';
-import { ChevronDown, ChevronRight, RefreshCw, Trash2 } from 'lucide-react';
+import { notifications } from '@mantine/notifications';
+import { ChevronDown, ChevronRight, RefreshCw, RotateCcw, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api, byId, type Schemas } from '../../api/client';
 import { report } from '../../api/explain';
@@ -19,6 +20,7 @@ import { kindOf, targetOf } from './kinds';
 import { ServiceCatalog } from './service-catalog';
 import { EditServiceButton, sync } from './service-form';
 import { ServiceHealth } from './service-health';
+import { ServiceOutput } from './service-output';
 
 type Service = Schemas['Service'];
 
@@ -47,6 +49,9 @@ export function ServiceRow({ service }: { service: Service }): ReactNode {
           <Caption ff="monospace" lineClamp={2}>
             {targetOf(service)}
           </Caption>
+          {service.interpreter && (
+            <Caption>{t('Runs with {interpreter}', { interpreter: service.interpreter })}</Caption>
+          )}
           <UsedBy service={service} />
           {(service.isEnabled || service.isShared) && (
             <ShareSwitch thing={service} onShare={(isShared) => patchService(service.id, { isShared })} />
@@ -57,6 +62,9 @@ export function ServiceRow({ service }: { service: Service }): ReactNode {
         </Box>
         {mayChange(service) && <ServiceActions service={service} />}
       </Group>
+      {isOpen && mayChange(service) && kindOf(service).startingText && (
+        <ServiceOutput serviceId={service.id} />
+      )}
       {isOpen && <ServiceCatalog serviceId={service.id} />}
     </Stack>
   );
@@ -79,15 +87,30 @@ function UsedBy({ service: { nodes, nodeCount } }: { service: Service }): ReactN
   return <Caption>{nodeCount ? used : unused}</Caption>;
 }
 
+const isInUse = (service: Service): boolean =>
+  service.isEnabled && !service.isMissing && !service.isOverridden;
+
 export const SyncButton = ({ service }: { service: Service }): ReactNode => (
   <SmallActionButton
     leftSection={<RefreshCw size={14} />}
-    disabled={!service.isEnabled || service.isMissing || service.isOverridden}
+    disabled={!isInUse(service)}
     action={() => sync(service)}
   >
     {t('Sync')}
   </SmallActionButton>
 );
+
+function RestartButton({ service }: { service: Service }): ReactNode {
+  async function restart(): Promise<void> {
+    await api.POST('/api/mcp-services/{id}/restart', byId(service.id));
+    notifications.show({ title: service.name, message: t('Restarted') });
+  }
+  return (
+    <SmallActionButton leftSection={<RotateCcw size={14} />} disabled={!isInUse(service)} action={restart}>
+      {t('Restart')}
+    </SmallActionButton>
+  );
+}
 
 function ServiceActions({ service }: { service: Service }): ReactNode {
   const { id, name, nodes, nodeCount } = service;
@@ -112,13 +135,14 @@ function ServiceActions({ service }: { service: Service }): ReactNode {
     );
 
   return (
-    <Group gap={6} wrap="nowrap" w={212}>
+    <Group gap={6} w={312} maw="100%">
       <ActionSwitch
         aria-label={t('Enable {name}', { name })}
         checked={service.isEnabled}
         action={(isOn) => api.POST(`/api/mcp-services/{id}/${isOn ? 'enable' : 'disable'}`, byId(id))}
       />
       <SyncButton service={service} />
+      <RestartButton service={service} />
       <EditServiceButton service={service} />
       {(service.isEditable || service.isMissing) && (
         <IconButton icon={Trash2} label={t('Delete {name}', { name })} onClick={() => report(remove())} />

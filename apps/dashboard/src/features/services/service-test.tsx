@@ -8,6 +8,8 @@ import type { ServiceKind } from './service-kind';
 
 export type TestedCatalog = Pick<Schemas['ServiceDetail'], 'tools' | 'problems' | 'defaults' | 'otherTools'>;
 
+const STARTING_LINES = 5;
+
 interface TestEvent {
   output?: string[];
   catalog?: TestedCatalog;
@@ -58,7 +60,7 @@ export function Starting({
         <Loader size={14} flex="none" aria-hidden />
         <Text size="sm">{kind.startingText?.(target) ?? t('Connecting…')}</Text>
       </Group>
-      {output.length > 0 && <Json value={output.join('\n')} />}
+      {output.length > 0 && <Json value={output.slice(-STARTING_LINES).join('\n')} />}
     </Stack>
   );
 }

@@ -18,6 +18,8 @@ export interface ProgramConfig extends Inheritance {
 export const environmentOf = ({ env, ...config }: ProgramConfig): Record<string, string> => ({
   ...inheritedBy(config),
   PYTHONUTF8: '1',
+  // Python would hold back what a script prints into a pipe.
+  PYTHONUNBUFFERED: '1',
   // A lone ~ or one inside a value may be part of a password.
   ...mapValues(env, (value) => (value.startsWith('~/') ? expandHome(value) : value)),
 });

@@ -15,6 +15,9 @@ export class MessageLines {
   private omitsVersion = false;
   private readonly meter = new ReplyMeter(this);
 
+  /** @param onText gets each line that is no message, and what stands before a message on its line */
+  constructor(private readonly onText?: (line: Buffer) => void) {}
+
   /** @returns the messages that this chunk completes */
   read(chunk: Buffer): JSONRPCMessage[] {
     const messages: JSONRPCMessage[] = [];
@@ -35,13 +38,17 @@ export class MessageLines {
   }
 
   private endLine(): JSONRPCMessage[] {
-    const line = Buffer.concat(this.pieces.splice(0)).toString();
+    const bytes = Buffer.concat(this.pieces.splice(0));
+    const line = bytes.toString();
     this.meter.reset();
     const start = /^\[?{/.test(line) ? 0 : line.search(/{\s*"(jsonrpc|id|result|error|method)"/);
     const items = start < 0 ? [] : [parseMessages(line.slice(start))].flat().filter(isRecord);
     this.omitsVersion ||= items.some(
       ({ jsonrpc, result }) => !jsonrpc && isRecord(result) && 'protocolVersion' in result,
     );
-    return messagesIn(items.filter(({ jsonrpc }) => jsonrpc || this.omitsVersion));
+    const messages = messagesIn(items.filter(({ jsonrpc }) => jsonrpc || this.omitsVersion));
+    if (messages.length === 0) this.onText?.(bytes);
+    else if (start > 0) this.onText?.(Buffer.from(line.slice(0, start)));
+    return messages;
   }
 }

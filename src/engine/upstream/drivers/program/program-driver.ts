@@ -18,6 +18,8 @@ import { assertPlaceholdersFit, fillProgram } from './filling.js';
 import { inheritedBy } from './inherited.js';
 import type { ProgramConfig } from './launch.js';
 import { localFiles } from './local-files.js';
+import { interpreterOf } from './python.js';
+import { sourcesOf } from './script.js';
 import { StdioTransport } from './stdio.js';
 import { valuesOfProgram, WORD } from './values.js';
 
@@ -79,6 +81,8 @@ export const programDriver: Driver<ProgramConfig> = {
       moreSecrets: () => inheritedSecretsOf(config, context.marks),
     }),
 
+  sourcesOf,
+  interpreterOf,
   blanks,
   localFiles,
 };
