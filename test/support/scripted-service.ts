@@ -63,6 +63,8 @@ export class ScriptedService {
   async listen() {
     this.sessions.clear();
     const server = this.tls ? createSecureServer(this.tls) : createServer();
+    // A busy gateway might send a call on an idle connection just as this closes it.
+    server.keepAliveTimeout = 0;
     server.on('request', (request, response) => void this.handle(request, response));
     ({ port: this.port, close: this.stop } = await serve(server, this.port));
     return this;
