@@ -6,7 +6,7 @@ import { EventBus } from '../engine/state/event-bus.js';
 import { OwnAddress } from '../engine/state/own-address.js';
 import { PreferenceStore } from '../engine/state/preference-store.js';
 import { upgradeData } from '../engine/upgrade.js';
-import { Bridges } from '../engine/upstream/drivers/bridge/bridges.js';
+import { Bridges } from '../engine/upstream/bridges/bridges.js';
 import { Upstream } from '../engine/upstream/upstream.js';
 import { AutomaticBackupWriter } from '../features/backup/automatic-backup-writer.js';
 import { Outbox } from '../features/channels/outbox.js';

@@ -660,6 +660,7 @@ export const problemCodes = {
     502,
     "Its computer has connected, but the script did not start. Look at the script's output there. {reason}",
   ],
+  bridge_program_ended: [502, 'It ended before it listed its tools.'],
   bridge_call_too_large: [413, 'A call through a bridge can take at most {limit}.'],
   service_wants_more: [
     502,

@@ -23,6 +23,11 @@ const down = ({ name, catalog }: ServiceRecord, cause: Fault, remedy: string, t:
     ),
   );
 
+const remedyFor = ({ code }: Fault, t: Translate): string =>
+  code.startsWith('bridge_')
+    ? t('Start the script again on that computer.')
+    : t('Repair it on the Services page.');
+
 /** The troubles of a service itself, whichever nodes it has. */
 export function* ofService({ service, health, isOwn }: SeenService, t: Translate): Iterable<TroubleFinding> {
   const { id, name, definition } = service;
@@ -41,12 +46,7 @@ export function* ofService({ service, health, isOwn }: SeenService, t: Translate
   }
   const { cause, syncError } = health;
   if (cause && cause.code !== 'variable_missing')
-    yield down(
-      service,
-      cause,
-      isOwn ? t('Repair it on the Services page.') : t('An admin can repair it.'),
-      t,
-    );
+    yield down(service, cause, isOwn ? remedyFor(cause, t) : t('An admin can repair it.'), t);
   if (syncError && !cause && isOwn)
     yield finding(
       'sync_failed',

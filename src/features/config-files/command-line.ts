@@ -79,7 +79,7 @@ function fromPipe(
   { MCP_ENDPOINT, ...env }: Record<string, string>,
 ): NamedEntry[] {
   const script = words[pipe + 1] ?? '';
-  const direct = /\.py$/.test(script) && [...words.slice(0, pipe), script];
+  const direct = script.endsWith('.py') && [...words.slice(0, pipe), script];
   const name = direct ? nameOfProgram(direct) : 'bridge';
   const entries = [{ transport: 'bridge' }, ...(direct ? [programOf(direct, env)] : [])];
   return entries.map((entry) => ({ name, entry, isCertain: true, isPiped: true }));

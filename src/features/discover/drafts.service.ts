@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { noop } from 'es-toolkit/function';
-import { difference, partition, union } from 'es-toolkit/array';
+import { difference, differenceBy, partition, union } from 'es-toolkit/array';
 import { pickBy } from 'es-toolkit/object';
 import type { JsonObject } from '../../contracts/json.js';
 import { phrase } from '../../contracts/language.js';
@@ -222,7 +222,10 @@ function allowedIn(paste: Paste, { role }: Principal): Paste {
     paste.services,
     ({ definition }) => role === 'admin' || !driverOf(definition).runsProgram,
   );
-  const refusals = programs.map(({ name }) => new Problem('program_forbidden', {}, name));
+  // A program that is only another way to run a service on offer is no loss.
+  const refusals = differenceBy(programs, services, ({ name }) => name).map(
+    ({ name }) => new Problem('program_forbidden', {}, name),
+  );
   return { ...paste, services, problems: [...paste.problems, ...refusals] };
 }
 

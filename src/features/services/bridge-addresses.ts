@@ -3,7 +3,7 @@ import type { Request } from 'express';
 import { bridgeAddressOf } from '../../contracts/bridge.js';
 import { OwnAddress } from '../../engine/state/own-address.js';
 import { driverOf } from '../../engine/upstream/driver.js';
-import { hashToken, newToken } from '../../engine/upstream/drivers/bridge/tokens.js';
+import { hashToken, newToken } from '../../engine/upstream/bridges/tokens.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { Principal } from '../../platform/http/principal.js';
 import type { ServiceDetailDto } from './services.dto.js';

@@ -5,8 +5,8 @@ import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { type ServerOptions, WebSocketServer } from 'ws';
 import type { ServiceRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
-import { Bridges } from '../../engine/upstream/drivers/bridge/bridges.js';
-import { hashToken, takesSockets } from '../../engine/upstream/drivers/bridge/tokens.js';
+import { Bridges } from '../../engine/upstream/bridges/bridges.js';
+import { hashToken, takesSockets } from '../../engine/upstream/bridges/tokens.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { limits } from '../../platform/settings/limits.js';
 

@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
-import { Bridges } from '../../engine/upstream/drivers/bridge/bridges.js';
-import { OtherReplicas } from '../../engine/upstream/drivers/bridge/other-replicas.js';
+import { Bridges } from '../../engine/upstream/bridges/bridges.js';
+import { OtherReplicas } from '../../engine/upstream/bridges/other-replicas.js';
 import { BridgeServer } from './bridge-server.js';
 
 @Module({ providers: [BridgeServer, Bridges, OtherReplicas] })

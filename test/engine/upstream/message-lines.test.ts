@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { MessageLines } from '../../../src/engine/upstream/drivers/program/message-lines.js';
+import { MessageLines } from '../../../src/engine/upstream/mcp/message-lines.js';
 import { anyText, cuts, inPieces } from '../../support/arbitraries.js';
 
 test("a program's messages are each read once, through any noise and however the pipe cuts them", () => {

@@ -39,6 +39,20 @@ test("a script serves two speakers under each one's rules, and its calls are log
   await until(async () => (await gateway.api('GET', `/calls?serviceId=${service.id}`)).total === 4);
 });
 
+test('a bridge that has never connected needs no attention, and one that has gone does', async () => {
+  const { address, node, offers, isDown } = await nodeWithBridge(gateway);
+  const troubles = async () =>
+    (await gateway.api('GET', `/mcp-servers/${node.id}/diagnosis`)).findings.filter(
+      ({ code }) => code === 'service_down',
+    );
+  expect(await troubles()).toEqual([]);
+  const { stop } = startBridge(address, [CALCULATOR]);
+  await offers('add');
+  stop();
+  await isDown();
+  expect((await troubles())[0].remedy).toContain('Start the script again');
+});
+
 describe('several sockets', () => {
   const lamp = { name: 'demo', tools: { status: () => 'lamp', dim: () => 'dimmed' } };
   const fan = { name: 'demo', tools: { status: () => 'fan', spin: () => 'spun' } };
@@ -104,7 +118,7 @@ describe('several sockets', () => {
     await offers('status', 'dim');
     program.tools = { ...lamp.tools, blink: () => '' };
     program.print({ method: 'notifications/tools/list_changed' });
-    await offers('status', 'dim', 'blink');
+    expect((await offers('status', 'dim', 'blink')).toolCount).toBe(3);
   });
 });
 
@@ -141,7 +155,8 @@ describe('a socket', () => {
       'message',
       (frame) => `${frame as any}`.includes('ping') && socket.close(),
     );
-    await gateway.serviceWhere(service.id, ({ health }) => health.cause?.code === 'bridge_program_failed');
+    const { health } = await gateway.serviceWhere(service.id, (read) => read.health.cause);
+    expect(health.cause.message).toMatch(/the script did not start.* It ended before it listed its tools\.$/);
   });
 
   test('that closes during a call says that the tool may have run, and the call is not sent again', async () => {
@@ -206,7 +221,7 @@ describe('a token', () => {
     const fresh = startBridge(bridgeAddress, [CALCULATOR]);
     await offers('add');
     await gateway.api('DELETE', `/mcp-services/${service.id}`);
-    await until(() => fresh.programs[0].refusal === 401);
+    expect(await until(() => fresh.programs[0].refusal)).toBe(401);
   });
 
   test("a member's works until they are suspended, and is no one else's to replace", async () => {

@@ -1,6 +1,5 @@
 // A home's Switchboard dials a hosted one.
 import { inputRequired } from '@modelcontextprotocol/server';
-import { until } from '../../support/basics.js';
 import { nodeWithBridge } from '../../support/bridge.js';
 import { Gateway, startEndpoint } from '../../support/gateway.js';
 import { startModern } from '../../support/real-services.js';
@@ -100,5 +99,6 @@ test('a routine does not go on past a step that the home holds', async () => {
 test("a change of the home's tools arrives", async () => {
   const { service, edit } = await chain({});
   await edit({ tools: ['list_orders'] });
-  await until(async () => (await hosted.api('GET', `/mcp-services/${service.id}`)).toolCount === 1);
+  const { tools } = await hosted.serviceWhere(service.id, ({ toolCount }) => toolCount === 1);
+  expect(tools[0].name).toBe('list_orders');
 });

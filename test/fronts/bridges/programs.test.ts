@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { catalogOf, programsIn } from '../../../src/engine/upstream/drivers/bridge/programs.js';
+import { catalogOf, programsIn } from '../../../src/engine/upstream/bridges/programs.js';
 
 const listing = fc.record({
   server: fc.constantFrom('a', 'b'),

@@ -44,7 +44,7 @@ describeWith('postgresql')('a bridge on another replica', () => {
     startBridge(at(caller), [{ name: 'other', tools: { echo: () => 'other' } }]);
     await offers(...Object.keys(TOOLS), 'other_echo');
     await caller.api('POST', `/mcp-services/${service.id}/bridge-address`);
-    await until(() => program.refusal === 401);
+    expect(await until(() => program.refusal)).toBe(401);
   });
 
   test('that dies during a call leaves a reply which says that the tool may have run', async () => {

@@ -5,8 +5,8 @@ import { Problem } from '../../../../platform/errors/problem.js';
 import { CALLER_META, passedBuiltInsOf } from '../../../toolset/passed-built-ins.js';
 import type { CallOptions, ClientContext, DriverClient, ListedCatalog, Reading } from '../../client.js';
 import { ServiceFailure } from '../../failure.js';
-import type { Bridges } from './bridges.js';
-import { catalogOf, programsIn } from './programs.js';
+import type { Bridges } from '../../bridges/bridges.js';
+import { catalogOf, programsIn } from '../../bridges/programs.js';
 
 /** A bridge's sockets belong to `Bridges`, so that no edit, restart or switch of the service closes one. */
 export class BridgeClient implements DriverClient {
@@ -46,6 +46,12 @@ export class BridgeClient implements DriverClient {
     return bridges.call(link, params, options);
   }
 
+  /** A bridge that has never connected is only waiting, which needs nobody's attention. */
+  setHealth(problem: Problem | undefined): void {
+    const { storedNotes, events } = this.context;
+    if (problem?.code !== 'bridge_offline' || storedNotes?.()) events.emit('health', problem);
+  }
+
   async close(): Promise<void> {
     this.isClosed = true;
     this.stopListening?.();
@@ -54,7 +60,7 @@ export class BridgeClient implements DriverClient {
   /** The sandbox loads every driver to read a paste, and must not load Nest and the database with it. */
   private load(): Promise<Bridges> {
     const { inject, serviceId, events } = this.context;
-    return (this.loaded ??= import('./bridges.js').then((module) => {
+    return (this.loaded ??= import('../../bridges/bridges.js').then((module) => {
       const bridges = inject(module.Bridges);
       if (!this.isClosed) this.stopListening = bridges.listen(serviceId, () => events.emit('catalogStale'));
       return bridges;

@@ -10,7 +10,7 @@ import { OpenRequests } from '../../mcp/envelope.js';
 import type { McpTransport } from '../../mcp/transport.js';
 import { adviceFor } from './advice.js';
 import type { ProgramConfig } from './launch.js';
-import { MessageLines } from './message-lines.js';
+import { MessageLines } from '../../mcp/message-lines.js';
 import { ProgramOutput } from './output.js';
 import { ProcessGroup } from './process-group.js';
 import { launchOf } from './python.js';

@@ -1,9 +1,9 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { groupBy } from 'es-toolkit/array';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { Ownership } from '../../../../platform/cluster/ownership.js';
-import { PeerCalls } from '../../../../platform/cluster/peer-calls.js';
-import { Peers } from '../../../../platform/cluster/peers.js';
+import { Ownership } from '../../../platform/cluster/ownership.js';
+import { PeerCalls } from '../../../platform/cluster/peer-calls.js';
+import { Peers } from '../../../platform/cluster/peers.js';
 
 const WATCH_MS = 1000;
 const ANSWER_MS = 3000;

@@ -1,8 +1,8 @@
 // The token in a bridge's address. It opens the sockets of one service, and nothing else.
 import { hash, randomBytes } from 'node:crypto';
-import { BRIDGE_TOKEN_PREFIX } from '../../../../contracts/bridge.js';
-import type { ServiceRecord } from '../../../state/records.js';
-import { driverOf } from '../../driver.js';
+import { BRIDGE_TOKEN_PREFIX } from '../../../contracts/bridge.js';
+import type { ServiceRecord } from '../../state/records.js';
+import { driverOf } from '../driver.js';
 
 export const newToken = (): string => BRIDGE_TOKEN_PREFIX + randomBytes(24).toString('hex');
 

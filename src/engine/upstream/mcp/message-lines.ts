@@ -1,8 +1,8 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
-import { isRecord } from '../../../../contracts/json.js';
-import { Problem } from '../../../../platform/errors/problem.js';
-import { messagesIn, parseMessages } from '../../mcp/envelope.js';
-import { ReplyMeter } from '../../reply-meter.js';
+import { isRecord } from '../../../contracts/json.js';
+import { Problem } from '../../../platform/errors/problem.js';
+import { messagesIn, parseMessages } from './envelope.js';
+import { ReplyMeter } from '../reply-meter.js';
 
 const NEWLINE = 0x0a;
 

@@ -4,17 +4,17 @@ import { type BeforeApplicationShutdown, Injectable } from '@nestjs/common';
 import { compact, uniqBy } from 'es-toolkit/array';
 import pTimeout from 'p-timeout';
 import type { WebSocket } from 'ws';
-import type { JsonObject } from '../../../../contracts/json.js';
-import { PeerCalls } from '../../../../platform/cluster/peer-calls.js';
-import { Problem } from '../../../../platform/errors/problem.js';
-import { log } from '../../../../platform/logging/log.js';
-import { limits } from '../../../../platform/settings/limits.js';
-import { Settings } from '../../../../platform/settings/settings.js';
-import { EventBus } from '../../../state/event-bus.js';
-import type { Catalog, ServiceRecord } from '../../../state/records.js';
-import { Registry } from '../../../state/registry.js';
-import type { RequestOptions } from '../../client.js';
-import { ServiceFailure } from '../../failure.js';
+import type { JsonObject } from '../../../contracts/json.js';
+import { PeerCalls } from '../../../platform/cluster/peer-calls.js';
+import { Problem } from '../../../platform/errors/problem.js';
+import { log } from '../../../platform/logging/log.js';
+import { limits } from '../../../platform/settings/limits.js';
+import { Settings } from '../../../platform/settings/settings.js';
+import { EventBus } from '../../state/event-bus.js';
+import type { Catalog, ServiceRecord } from '../../state/records.js';
+import { Registry } from '../../state/registry.js';
+import type { RequestOptions } from '../client.js';
+import { ServiceFailure } from '../failure.js';
 import { BridgeSocket } from './bridge-socket.js';
 import { type Link, OtherReplicas } from './other-replicas.js';
 import { type Listing, signatureOf } from './programs.js';
@@ -96,7 +96,7 @@ export class Bridges implements BeforeApplicationShutdown {
     held.started = this.open(id, held).catch((error: Problem | ServiceFailure) => {
       const problem = error instanceof ServiceFailure ? error.problem : error;
       log.warn({ service: name }, `A program of its bridge did not start: ${problem.message}`);
-      this.faults.set(id, problem);
+      this.faults.set(id, problem.code === 'bridge_lost' ? new Problem('bridge_program_ended') : problem);
       socket.close(1011, 'The program did not list its tools.');
     });
     void socket.closed.then(() => {

@@ -1,12 +1,12 @@
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import type { WebSocket } from 'ws';
-import { parseJson } from '../../../../contracts/json.js';
-import { Problem } from '../../../../platform/errors/problem.js';
-import { inMib, limits } from '../../../../platform/settings/limits.js';
-import { ServiceFailure } from '../../failure.js';
-import { OpenRequests } from '../../mcp/envelope.js';
-import type { McpTransport } from '../../mcp/transport.js';
-import { MessageLines } from '../program/message-lines.js';
+import { parseJson } from '../../../contracts/json.js';
+import { Problem } from '../../../platform/errors/problem.js';
+import { inMib, limits } from '../../../platform/settings/limits.js';
+import { ServiceFailure } from '../failure.js';
+import { OpenRequests } from '../mcp/envelope.js';
+import type { McpTransport } from '../mcp/transport.js';
+import { MessageLines } from '../mcp/message-lines.js';
 
 /** A bridge that reads nothing while this much waits for it is given up. */
 const MAX_UNSENT_BYTES = 16 * 1024 * 1024;

@@ -2,13 +2,13 @@
 import { hash } from 'node:crypto';
 import type { Tool } from '@modelcontextprotocol/client';
 import { intersection, sortBy, uniqBy } from 'es-toolkit/array';
-import { listIn } from '../../../../contracts/json.js';
-import { Problem } from '../../../../platform/errors/problem.js';
-import { inMib, limits } from '../../../../platform/settings/limits.js';
-import type { Catalog } from '../../../state/records.js';
-import { Namer } from '../../../toolset/names.js';
-import type { ListedCatalog } from '../../client.js';
-import { ServiceFailure } from '../../failure.js';
+import { listIn } from '../../../contracts/json.js';
+import { Problem } from '../../../platform/errors/problem.js';
+import { inMib, limits } from '../../../platform/settings/limits.js';
+import type { Catalog } from '../../state/records.js';
+import { Namer } from '../../toolset/names.js';
+import type { ListedCatalog } from '../client.js';
+import { ServiceFailure } from '../failure.js';
 
 /** What one socket offers. */
 export interface Listing extends Pick<Catalog, 'tools' | 'problems'> {

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { compact } from 'es-toolkit/array';
-import type { JsonObject } from '../../../../contracts/json.js';
-import type { PeerCalls } from '../../../../platform/cluster/peer-calls.js';
-import { type Fault, Problem } from '../../../../platform/errors/problem.js';
-import type { Answer, Ask, RequestOptions } from '../../client.js';
-import { type Delivery, type RpcError, ServiceError, ServiceFailure } from '../../failure.js';
+import type { JsonObject } from '../../../contracts/json.js';
+import type { PeerCalls } from '../../../platform/cluster/peer-calls.js';
+import { type Fault, Problem } from '../../../platform/errors/problem.js';
+import type { Answer, Ask, RequestOptions } from '../client.js';
+import { type Delivery, type RpcError, ServiceError, ServiceFailure } from '../failure.js';
 import type { Link } from './other-replicas.js';
 
 /** The holder's own time limit must run out first, since it knows better what has happened. */
