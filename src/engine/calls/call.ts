@@ -31,8 +31,8 @@ export interface Call {
   /** Set for a call that is not to run now. It takes every step up to the run, and is then stored. */
   later?: Later;
   step?: RoutineStep;
-  /** Set for a call that takes a ticket back to the Switchboard whose tool gave it. That tool's call has passed the rules. */
-  passOn?: { builtIn: string; serviceId: string; tool: string };
+  /** Set for a call that takes a ticket back to the Switchboard whose tool gave it. It has the arguments and the consent of that tool's call. */
+  passOn?: { builtIn: string; args: JsonObject; isAnswer: boolean };
   /** Set for a routine that the gate has passed or held. */
   run?: Run;
   /** A routine and its steps share this in the log. */
@@ -192,8 +192,8 @@ export const isGone = ({ caller }: Call): boolean => Boolean(caller.signal?.abor
 export const shortNameOf = ({ name }: Call): string => name.slice(0, 100);
 
 /** Whether the model named the tool through `use_tool`, and so may have guessed its parameters. */
-export const mayBeGuessed = ({ parent, consent, step, passOn }: Call): boolean =>
-  Boolean(parent && !consent && !step && !passOn);
+export const mayBeGuessed = ({ parent, consent, step }: Call): boolean =>
+  Boolean(parent && !consent && !step);
 
 /** Whether its arguments are corrected and checked as a model's are. A step's may come from any text. */
 export const isFitted = ({ caller, step }: Call): boolean => isAdapted(caller.view) || Boolean(step);

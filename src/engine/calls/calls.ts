@@ -148,12 +148,6 @@ export class Calls {
       const prepared = await this.preparer.prepare(call, t);
       if ('status' in prepared) return prepared;
       route = call.later ? undefined : routeOf(prepared);
-      if (call.passOn && isForService(prepared))
-        return {
-          route,
-          ...(await this.runAtService(prepared, t)),
-          isFollowUp: call.passOn.builtIn === 'continue_call',
-        };
       const ran = await this.gate.pass(prepared, (decision) => this.runTool(prepared, decision, t));
       return ran.status === 'continued' ? ran : { route, ...ran };
     } catch (error) {

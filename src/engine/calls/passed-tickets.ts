@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit/object';
 import { LRUCache } from 'lru-cache';
 import { type JsonObject, recordIn } from '../../contracts/json.js';
 import type { Translate } from '../../contracts/language.js';
@@ -12,18 +13,22 @@ import { ticketScopeOf } from './tickets.js';
 
 const LIFETIME_MS = 20 * 60_000;
 const MAX_TICKETS = 10_000;
+const MAX_CHARACTERS = 16 * 1024 * 1024;
 
 interface Passed {
-  name: string;
-  serviceId: string;
-  tool: string;
+  call: Pick<Call, 'name' | 'arguments' | 'consent' | 'step'>;
   /** In a chat, the user's message after which it was given. */
   turn?: string;
 }
 
 /** The tickets that another Switchboard has given to our nodes. Only the node that got one may use it. */
 export class PassedTickets {
-  private readonly byKey = new LRUCache<string, Passed>({ max: MAX_TICKETS, ttl: LIFETIME_MS });
+  private readonly byKey = new LRUCache<string, Passed>({
+    max: MAX_TICKETS,
+    ttl: LIFETIME_MS,
+    maxSize: MAX_CHARACTERS,
+    sizeCalculation: ({ call }) => JSON.stringify(call).length,
+  });
   /** The node that first got each ticket of a service. */
   private readonly firstNodes = new LRUCache<string, string>({ max: MAX_TICKETS, ttl: LIFETIME_MS });
 
@@ -37,13 +42,14 @@ export class PassedTickets {
     const ticket =
       typeof stated === 'string' ? stated : /ticket (\w{6})$/.exec(textOfResult(result, t).slice(-20))?.[1];
     if (!ticket) return outcome;
-    const { serviceId, tool: original } = targetOf(prepared);
+    const { serviceId } = tool;
     const first = this.firstNodes.get(`${serviceId} ${ticket}`) ?? call.node.id;
     if (!stated && first !== call.node.id) return outcome;
     this.firstNodes.set(`${serviceId} ${ticket}`, first);
     const key = `${ticketScopeOf(call)} ${ticket}`;
     const turn = this.byKey.get(key)?.turn ?? turnsOf(call.caller).at(-1);
-    this.byKey.set(key, { name: call.name, serviceId, tool: original, turn });
+    const consent = call.consent ?? { verdict: 'allow', target: targetOf(prepared) };
+    this.byKey.set(key, { call: { ...pick(call, ['name', 'arguments', 'step']), consent }, turn });
     // A routine must not go on as if the step had run.
     if (!stated || call.step) return outcome;
     return {
@@ -63,12 +69,12 @@ export class PassedTickets {
   ): Call | CallOutcome | undefined {
     const passed = this.byKey.get(`${ticketScopeOf(call)} ${ticket}`);
     if (!passed) return undefined;
-    const { name, serviceId, tool, turn } = passed;
+    const { turn } = passed;
     // The other Switchboard sees no chat, so it cannot know whether the user has answered.
     const isAnswer = builtIn === 'confirm_call' || args.answer !== undefined;
     if (isAnswer && turn && !turnsOf(call.caller).slice(0, -1).includes(turn))
       return failure('refused', t('The answer was not sent, because the user has not answered yet.'));
     const { node, caller } = call;
-    return { node, caller, name, arguments: { ...args, ticket }, passOn: { builtIn, serviceId, tool } };
+    return { ...passed.call, node, caller, passOn: { builtIn, args: { ...args, ticket }, isAnswer } };
   }
 }

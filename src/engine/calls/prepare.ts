@@ -47,7 +47,6 @@ export class Preparer {
     const found = resolveTool(call, toolset, served, this.upstream);
     const tool = found ? personalise(call, found, t) : unknownTool(call, toolset, served, t);
     if ('status' in tool) return call.refusal ? failure('refused', call.refusal) : tool;
-    if (call.passOn) return { call, tool, args: call.arguments };
     const given = prepareArguments(call, tool);
     const args = isIntent(tool) ? await this.deviceLists.fillTargets(call, tool, given) : given;
     const prepared = { call, tool, args };

@@ -31,18 +31,18 @@ export function resolveTool(
 
 /** An App uses its service's own names. So do a step and a consent, since a listed name may have moved to another tool. */
 function entryFor(
-  { name, caller, consent, step, passOn, run }: Call,
+  { name, caller, consent, step, run }: Call,
   toolset: Toolset,
 ): ServiceEntry | BuiltInEntry | undefined {
   const listed = toolset.routes.get(name);
   const isApp = caller.front === 'app' && !step;
-  const { serviceId = isApp ? caller.id : undefined, tool = name } = consent?.target ?? step ?? passOn ?? {};
+  const { serviceId = isApp ? caller.id : undefined, tool = name } = consent?.target ?? step ?? {};
   if (!serviceId) return listed;
   const entry = toolset.entries.find((each) => each.serviceId === serviceId && each.original.name === tool);
   // A routine that has begun goes on without a step's tool, and only that step fails.
   if (entry?.leftOut === 'lacks_step' && run?.from) return entry;
   if (entry) return (isApp ? entry.isOpenToApps : !entry.leftOut) ? entry : undefined;
-  return !consent && !step && !passOn && listed?.kind === 'built-in' ? listed : undefined;
+  return !consent && !step && listed?.kind === 'built-in' ? listed : undefined;
 }
 
 /** The log says why a tool is left out. The caller is not told that it exists. */

@@ -92,7 +92,7 @@ async function send(
       catalog: service.catalog,
       timeoutMs: service.definition.timeoutMs,
     };
-    const result = await client.callTool(original, args, options);
+    const result = await client.callTool(original, call.passOn?.args ?? args, options);
     outcome = {
       status: result.isError ? 'error' : 'ok',
       result: withPublicLinks(result, (uri) => library.publicUri(service.id, uri)),

@@ -39,6 +39,8 @@ export interface DriverClient {
 export interface Reading {
   /** Whether a person has asked for it. */
   isAskedFor?: boolean;
+  /** Whether tools may go whose program is only away. */
+  mayForget?: boolean;
 }
 
 export type ListedCatalog = Pick<Catalog, 'tools'> & Partial<Catalog>;

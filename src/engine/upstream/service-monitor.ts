@@ -8,7 +8,7 @@ import { log, logError } from '../../platform/logging/log.js';
 import type { Clock } from '../../platform/time.js';
 import type { Catalog, Health, ServiceRecord } from '../state/records.js';
 import { type CheckIntervals, CheckSchedule } from './check-schedule.js';
-import type { ClientEvents, DriverClient } from './client.js';
+import type { ClientEvents, DriverClient, Reading } from './client.js';
 import { driverOf } from './driver.js';
 import { ServiceFailure } from './failure.js';
 import { isSameCatalog } from './same-catalog.js';
@@ -63,8 +63,8 @@ export class ServiceMonitor {
   }
 
   /** Reads the catalog now. @throws Problem with the cause */
-  async sync(): Promise<void> {
-    const problem = await this.check(() => this.refreshCatalog({ isAskedFor: true }));
+  async sync(mayForget = false): Promise<void> {
+    const problem = await this.check(() => this.refreshCatalog({ isAskedFor: true, mayForget }));
     if (problem) throw problem;
   }
 
@@ -132,11 +132,11 @@ export class ServiceMonitor {
     await (this.schedule.isCatalogDue ? this.refreshCatalog({ isAskedFor: false }) : this.client.ping?.());
   }
 
-  private async refreshCatalog({ isAskedFor }: { isAskedFor: boolean }): Promise<void> {
+  private async refreshCatalog(reading: Reading): Promise<void> {
     // Marked first, so that a change announced while we read is not lost.
     this.schedule.markCatalogRead();
     try {
-      await this.saveCatalog(await this.client.readCatalog({ isAskedFor }), isAskedFor);
+      await this.saveCatalog(await this.client.readCatalog(reading), reading.isAskedFor ?? false);
     } catch (error) {
       this.schedule.markCatalogStale();
       throw error;

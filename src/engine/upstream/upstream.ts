@@ -156,10 +156,10 @@ export class Upstream {
   }
 
   /** Reads the catalog now, from the service's newest code. @throws Problem with the cause */
-  async sync(serviceId: string): Promise<void> {
+  async sync(serviceId: string, mayForget = true): Promise<void> {
     const live = this.find(serviceId);
     if (live.sources.hasChanged) await this.renew(live, RESTART_WAIT_MS);
-    await this.find(serviceId).monitor.sync();
+    await this.find(serviceId).monitor.sync(mayForget);
   }
 
   /** Gives the service a new client on every replica, and reads its catalog with this one's. @throws Problem with the cause */
@@ -168,7 +168,7 @@ export class Upstream {
       this.renew(this.find(serviceId), RESTART_WAIT_MS),
       this.peers.publish('restarts', [serviceId]),
     ]);
-    await this.sync(serviceId);
+    await this.sync(serviceId, false);
   }
 
   /** Gives the last lines that the service's program has printed on this replica. */

@@ -113,8 +113,10 @@ export class ServicesRepository {
   update(stored: StoredService, fields: ServiceFields): Promise<void> {
     const isSame = isSameConnection(fields.definition, stored.definition);
     const { catalog } = this.registry.service(stored.id);
-    return this.write(stored.id, { ...this.columnsOf(fields), ...(!isSame && UNSYNCED) }, (transaction) =>
-      auditDefaults(transaction, { ...stored, catalog }, fields.definition),
+    return this.write(
+      stored.id,
+      { ...this.columnsOf(fields), ...(!isSame && { ...UNSYNCED, tokenHash: null }) },
+      (transaction) => auditDefaults(transaction, { ...stored, catalog }, fields.definition),
     );
   }
 

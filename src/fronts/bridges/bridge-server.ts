@@ -5,22 +5,24 @@ import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { type ServerOptions, WebSocketServer } from 'ws';
 import type { ServiceRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
-import { Bridges } from '../../engine/upstream/bridges/bridges.js';
+import { Bridges, maxBytesFor } from '../../engine/upstream/bridges/bridges.js';
 import { hashToken, takesSockets } from '../../engine/upstream/bridges/tokens.js';
 import { Peers } from '../../platform/cluster/peers.js';
-import { limits } from '../../platform/settings/limits.js';
+
+const OPTIONS = {
+  noServer: true,
+  clientTracking: false,
+  // Compression would multiply what a socket costs in memory.
+  perMessageDeflate: false,
+  // A flood of frames on one socket must leave time for the others.
+  allowSynchronousEvents: false,
+  closeTimeout: 2000,
+} as ServerOptions;
 
 /** Takes the sockets that dial `/bridge/`, if their token is a service's. */
 @Injectable()
 export class BridgeServer implements BeforeApplicationShutdown {
-  // Compression would multiply what a socket costs in memory.
-  private readonly sockets = new WebSocketServer({
-    noServer: true,
-    clientTracking: false,
-    perMessageDeflate: false,
-    maxPayload: limits.inputBytes,
-    closeTimeout: 2000,
-  } as ServerOptions);
+  private isStopping = false;
   private readonly guesses = new RateLimiterMemory({ points: 30, duration: 60 });
 
   constructor(
@@ -38,7 +40,7 @@ export class BridgeServer implements BeforeApplicationShutdown {
   }
 
   beforeApplicationShutdown(): void {
-    this.sockets.close();
+    this.isStopping = true;
   }
 
   private async accept(token: string, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
@@ -52,9 +54,11 @@ export class BridgeServer implements BeforeApplicationShutdown {
       await this.peers.catchUp().catch(() => {});
       service = this.serviceOf(token);
     }
+    if (this.isStopping) return refuse(socket, 503);
     if (!service) return refuse(socket, 401);
     if (!this.bridges.hasRoom(service)) return refuse(socket, 429);
-    this.sockets.handleUpgrade(request, socket, head, (accepted) =>
+    const upgrader = new WebSocketServer({ ...OPTIONS, maxPayload: maxBytesFor(service.owner) });
+    upgrader.handleUpgrade(request, socket, head, (accepted) =>
       this.bridges.attach(service, accepted, token),
     );
   }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { range } from 'es-toolkit/math';
 import { LRUCache } from 'lru-cache';
@@ -25,6 +26,7 @@ interface Pending {
   to: string;
   absences: number;
   settle: (answer: { result?: unknown; isLost?: boolean }) => void;
+  cancel: () => void;
 }
 
 /** A request to another replica got no answer. That replica may have acted on it. */
@@ -69,12 +71,12 @@ export class PeerCalls implements OnApplicationShutdown {
         if (isLost) reject(new PeerLost());
         else resolve(result as Result);
       };
-      this.pending.set(id, { to, absences: 0, settle });
       const sent = this.send(to, { id, kind: 'request', method, params });
       const cancel = (): void => {
         settle({ isLost: true });
         void sent.then(() => this.send(to, { id, kind: 'cancel' }));
       };
+      this.pending.set(id, { to, absences: 0, settle, cancel });
       signal.addEventListener('abort', cancel);
       void sent.then((isSent) => isSent || settle({ isLost: true }));
     });
@@ -108,9 +110,15 @@ export class PeerCalls implements OnApplicationShutdown {
   private async answer({ id, from, method, params }: Message & { kind: 'request' }): Promise<void> {
     const controller = new AbortController();
     this.running.set(id, controller);
+    // After a stall, a request and its cancellation arrive together, and it must then not start.
+    await setImmediate();
     let answer;
     try {
-      answer = { result: await this.handlers.get(method)?.(params as never, controller.signal, from) };
+      answer = {
+        result:
+          controller.signal.aborted ||
+          (await this.handlers.get(method)?.(params as never, controller.signal, from)),
+      };
     } catch (error) {
       logError(`Answering another replica's ${method}`, error);
       answer = { isLost: true };
@@ -122,7 +130,7 @@ export class PeerCalls implements OnApplicationShutdown {
   private dropLost(): void {
     for (const request of this.pending.values()) {
       request.absences = this.ownership.otherIds.includes(request.to) ? 0 : request.absences + 1;
-      if (request.absences > MAX_ABSENCES) request.settle({ isLost: true });
+      if (request.absences > MAX_ABSENCES) request.cancel();
     }
   }
 }

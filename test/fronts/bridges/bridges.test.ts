@@ -104,12 +104,25 @@ describe('several sockets', () => {
     await offers('status', 'dim', 'add');
     programs[0].stop();
     await eventually(async () => expect(await hear('dim')).toContain('Its computer is off'));
+    expect((await gateway.api('POST', `/mcp-services/${service.id}/restart`)).toolCount).toBe(3);
     await gateway.api('POST', `/mcp-services/${service.id}/sync`);
     await offers('add');
     programs[1].stop();
     await isDown();
     expect(await outcomeOf(gateway, 'POST', `/mcp-services/${service.id}/sync`)).toBe('bridge_offline');
     expect(await hear('add')).toMatch(/Its computer is off, or its script is not running there\.$/);
+  });
+
+  test('a script that is edited again and again keeps answering', async () => {
+    const { address, offers, hear } = await nodeWithBridge(gateway);
+    for (let edit = 0; edit < 7; edit++) {
+      const bridge = startBridge(address, [
+        { name: 'demo', tools: { which: () => `${edit}`, [`new_${edit}`]: () => '' } },
+      ]);
+      if (edit < 5) await offers('which', `new_${edit}`);
+      await eventually(async () => expect(await hear('which')).toBe(`${edit}`), 10_000);
+      bridge.stop();
+    }
   });
 
   test('a program that announces new tools is read again', async () => {
@@ -157,6 +170,14 @@ describe('a socket', () => {
     );
     const { health } = await gateway.serviceWhere(service.id, (read) => read.health.cause);
     expect(health.cause.message).toMatch(/the script did not start.* It ended before it listed its tools\.$/);
+  });
+
+  test('goes on after a long batch, a frame of many lines, and an answer that is laid out', async () => {
+    const { program, hear } = await connected();
+    program.print(JSON.stringify(Array.from({ length: 150_000 }, () => ({ jsonrpc: 1, result: 1 }))));
+    program.print('a\n'.repeat(4e6));
+    program.print = (message) => program.socket.send(JSON.stringify({ jsonrpc: '2.0', ...message }, null, 2));
+    expect([await hear('add', { a: 1, b: 1 }), program.closes]).toEqual(['2', 0]);
   });
 
   test('that closes during a call says that the tool may have run, and the call is not sent again', async () => {
@@ -227,12 +248,15 @@ describe('a token', () => {
   test("a member's works until they are suspended, and is no one else's to replace", async () => {
     const [member, other] = [await addPerson(gateway), await addPerson(gateway)];
     const { address, service, offers, hear } = await nodeWithBridge(member);
-    const [program] = startBridge(address, [CALCULATOR]).programs;
-    await offers('add');
+    const [program] = startBridge(address, [
+      { name: 'a', tools: { ...CALCULATOR.tools, flood: () => 'x'.repeat(2 ** 20) } },
+    ]).programs;
+    await offers('add', 'flood');
     expect(await hear('add', { a: 1, b: 2 })).toBe('3');
     expect(await outcomeOf(other, 'POST', `/mcp-services/${service.id}/bridge-address`)).toBe(
       'service_not_found',
     );
+    expect(await hear('flood')).toContain('1 MiB');
     await gateway.api('PATCH', `/users/${member.id}`, { isSuspended: true });
     await until(() => program.refusal === 401);
   });

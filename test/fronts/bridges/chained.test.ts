@@ -83,6 +83,30 @@ test("the question of a home's service is answered through both", async () => {
   expect(await agent.hear('continue_call', { ticket, answer: { size: 'large' } })).toBe('large');
 });
 
+test("a rule that is tightened after the home's question stops the confirmation", async () => {
+  const { service, shop } = await chain({ place_order: { access: 'confirm' } });
+  const node = await hosted.addNode();
+  const binding = await hosted.bind(node, service);
+  const hear = async (name, args) => (await hosted.call(node, name, args)).content[0].text;
+  const ticket = ticketIn(await hear('place_order', { item: 'wine' }));
+  const rules = { place_order: { arguments: { item: { allowed: ['tea'] } } } };
+  await hosted.api('PATCH', `/mcp-servers/${node.id}/bindings/${binding.id}`, { rules });
+  await timeToAnswer();
+  expect([await hear('confirm_call', { ticket }), shop.runs]).toEqual([
+    expect.stringContaining('item must be tea'),
+    [],
+  ]);
+});
+
+test('a node that dials a bridge which it binds does not list its tools again', async () => {
+  const { address, service, offers } = await nodeWithBridge(home);
+  const { node } = await nodeWithShop(home, {}, { address });
+  await home.bind(node, service);
+  await home.api('POST', `/mcp-servers/${node.id}/enable`);
+  await offers('place_order', 'list_orders', 'cancel_order');
+  expect((await home.api('POST', `/mcp-services/${service.id}/sync`)).toolCount).toBe(3);
+});
+
 test('a routine does not go on past a step that the home holds', async () => {
   const { service, shop } = await chain({ place_order: { access: 'approve' } });
   const steps = [{ tool: 'place_order', arguments: { item: 'tea' } }, { tool: 'list_orders' }].map(

@@ -49,3 +49,32 @@ test("no reading passes a name to another server's tool, or lists one twice", ()
     }),
   );
 });
+
+const copy = (tools): any => ({
+  server: 'Calculator',
+  problems: [],
+  tools: Object.entries(tools).map(([name, description]) => ({ name, description })),
+});
+
+test.each([
+  [{ run: 'On the Pi', water: '' }, ['Calculator_run', 'run', 'shutdown', 'water']],
+  [{ water: '' }, ['run', 'shutdown', 'water']],
+  [{ run: 'On the PC', sleep: '' }, ['run', 'sleep']],
+  [{ run: 'Edited', shutdown: '', sleep: '' }, ['run', 'shutdown', 'sleep']],
+])('beside an absent program of its name, one with %j gives %j', (tools, names) => {
+  const stored = catalogOf([copy({ run: 'On the PC', shutdown: '' })], { tools: [] }, { keepsAbsent: true });
+  const { tools: listed } = catalogOf([copy(tools)], stored, { keepsAbsent: true });
+  expect(listed.map(({ name }) => name).toSorted()).toEqual(names);
+});
+
+test('a program that was forgotten keeps its names', () => {
+  const [pc, pi] = [copy({ run: '' }), { ...copy({ run: '' }), server: 'Pi' }];
+  const first = catalogOf([pc], { tools: [] }, { keepsAbsent: true });
+  const forgotten = catalogOf([copy({ other: '' })], first, { keepsAbsent: false });
+  const namesWith = (...listings) =>
+    catalogOf(listings, forgotten, { keepsAbsent: true }).tools.map(({ name }) => name);
+  expect([namesWith(pi), namesWith(pi, pc)]).toEqual([
+    ['Pi_run', 'other'],
+    ['run', 'Pi_run', 'other'],
+  ]);
+});

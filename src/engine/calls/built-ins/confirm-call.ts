@@ -20,7 +20,8 @@ export const confirmCall: BuiltIn = {
   async run(prepared, context) {
     const passed = passOn('confirm_call', prepared, context);
     if (passed) return passed;
-    const [{ call, args }, { confirmations, runChild, t }] = [prepared, context];
+    const { call, args } = prepared;
+    const { confirmations, runChild, t } = context;
     const ticket = ticketIn(args.ticket);
     const held = await confirmations.take(call, ticket);
     if (typeof held === 'object')

@@ -39,7 +39,8 @@ export const continueCall: BuiltIn = {
   }),
 
   async run(prepared, context) {
-    const [{ call, args }, { toolset, tickets, approvals, questions, t }] = [prepared, context];
+    const { call, args } = prepared;
+    const { toolset, tickets, approvals, questions, t } = context;
     const ticketId = ticketIn(args.ticket);
     const asked = questions.continue(call, ticketId, args);
     if (asked) return asked;

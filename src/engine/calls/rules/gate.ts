@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { canonicalJson } from '../../../contracts/json.js';
 import { withPriority } from '../../../platform/database/priority-pool.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { PreferenceStore } from '../../state/preference-store.js';
@@ -14,7 +15,7 @@ import { InFlight } from '../in-flight.js';
 import { Approvals } from './approvals.js';
 import { approvalRequestOf, confirmationOutcome } from './asking.js';
 import { CallCounts, isLimited } from './call-counts.js';
-import { type CheckContext, noStepRun, notRun, type Ruling } from './checks.js';
+import { changedText, type CheckContext, noStepRun, notRun, type Ruling } from './checks.js';
 import { Confirmations } from './confirmations.js';
 import { contextOfStep, decide, type Decision } from './decision.js';
 
@@ -37,6 +38,7 @@ export class Gate {
     const { call } = prepared;
     const context = this.contextOf(prepared);
     const decision = decide(prepared, context);
+    if (call.passOn) return passOn(prepared, decision, run, context);
     if (decision.verdict === 'refuse') return refusalOf(decision);
     // A built-in only finds, fetches or confirms another call. That call is counted, so the built-in must not be.
     if (!isForService(prepared)) return run(decision);
@@ -146,6 +148,19 @@ export class Gate {
       await this.counts.takeBack(prepared, count);
     return ran;
   }
+}
+
+/** The call that got the ticket was counted. An answer makes its tool run, so the rules must still allow that call as it was made. */
+async function passOn(
+  { call, args }: PreparedCall,
+  decision: Decision,
+  run: Run,
+  { t }: CheckContext,
+): Promise<Ran> {
+  if (!call.passOn?.isAnswer) return { ...(await run(decision)), isFollowUp: true } as Ran;
+  if (decision.verdict === 'refuse') return refusalOf(decision);
+  const isChanged = decision.asks || canonicalJson(args) !== canonicalJson(call.consent?.target.args);
+  return isChanged ? failure('refused', changedText(call, t)) : run(decision);
 }
 
 function checkSize({ call, args, plan }: ServiceCall, { t }: CheckContext): Ruling | undefined {

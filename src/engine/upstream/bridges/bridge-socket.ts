@@ -4,12 +4,14 @@ import pLimit from 'p-limit';
 import pTimeout from 'p-timeout';
 import type { WebSocket } from 'ws';
 import type { JsonObject } from '../../../contracts/json.js';
+import { Problem } from '../../../platform/errors/problem.js';
 import { redactor } from '../../../platform/secrets/redaction.js';
+import { inMib } from '../../../platform/settings/limits.js';
 import { product } from '../../../platform/settings/product.js';
 import type { Settings } from '../../../platform/settings/settings.js';
-import { withPassedBuiltIns } from '../../toolset/passed-built-ins.js';
+import { asPassedTools } from '../../toolset/passed-built-ins.js';
 import type { RequestOptions } from '../client.js';
-import type { ServiceFailure } from '../failure.js';
+import { ServiceFailure } from '../failure.js';
 import { readCatalog } from '../mcp/catalog.js';
 import { Connection } from '../mcp/connection.js';
 import type { Listing } from './programs.js';
@@ -34,7 +36,9 @@ export class BridgeSocket {
   listing?: Listing;
   private readonly connection: Connection;
   private readonly readings = pLimit(1);
-  private wasHeard = true;
+  /** Counts what has arrived, and its value at the last beat. */
+  private heard = 0;
+  private heardAtBeat = -1;
   /** Undefined until the program has answered a ping, since some never do. */
   private missedPings?: number;
   /** A call that was given up on may still keep the program busy. */
@@ -42,18 +46,22 @@ export class BridgeSocket {
 
   constructor(
     private readonly socket: WebSocket,
-    token: string,
+    private readonly terms: { serviceId: string; token: string; maxBytes: number },
     private readonly settings: Settings,
     onChange: () => void,
   ) {
-    const transport = new SocketTransport(socket);
+    const transport = new SocketTransport(socket, terms.maxBytes);
     // The program inherits the address from its bridge, and may repeat it.
-    this.connection = new Connection({ probes: false, createTransport: () => transport }, redactor([token]), {
-      // A reading that still waits its turn will see this change too.
-      onListChanged: () => void (this.readings.pendingCount || this.readTools().then(onChange, () => {})),
-      onLost() {},
-    });
-    for (const event of ['message', 'ping', 'pong']) socket.on(event, () => (this.wasHeard = true));
+    this.connection = new Connection(
+      { probes: false, createTransport: () => transport },
+      redactor([terms.token]),
+      {
+        // A reading that still waits its turn will see this change too.
+        onListChanged: () => void (this.readings.pendingCount || this.readTools().then(onChange, () => {})),
+        onLost() {},
+      },
+    );
+    for (const event of ['message', 'ping', 'pong']) socket.on(event, () => this.heard++);
     const timers = [
       setInterval(() => this.beat(), settings.pingMs),
       setInterval(() => void this.checkProgram(), settings.healthCheckMs),
@@ -83,8 +91,15 @@ export class BridgeSocket {
         { capabilities, hasParamHeaders: false },
         (method, params) => connection.request(method, params, { timeoutMs }),
       );
+      const { maxBytes, serviceId } = this.terms;
+      if (Buffer.byteLength(JSON.stringify([tools, problems])) > maxBytes)
+        throw new ServiceFailure(new Problem('catalog_too_big', { limit: inMib(maxBytes) }), 'abandoned');
       const server = connection.serverName.slice(0, 100);
-      this.listing = { server, tools: withPassedBuiltIns(tools, server === product.name), problems };
+      this.listing = {
+        server,
+        tools: server === product.name ? asPassedTools(tools, serviceId) : tools,
+        problems,
+      };
     });
   }
 
@@ -102,11 +117,11 @@ export class BridgeSocket {
 
   /** Ends the socket unless its other end answers now. One whose computer has lost the network looks open for a long while. */
   async checkLine(): Promise<void> {
-    this.wasHeard = false;
+    const { heard } = this;
     this.socket.ping();
     const answer = Promise.race([once(this.socket, 'pong'), this.closed]).catch(() => {});
     await pTimeout(answer, { milliseconds: PONG_MS, message: false });
-    if (this.wasHeard) return;
+    if (this.heard > heard) return;
     this.socket.terminate();
     await this.closed;
   }
@@ -116,8 +131,8 @@ export class BridgeSocket {
   }
 
   private beat(): void {
-    if (!this.wasHeard) return this.socket.terminate();
-    this.wasHeard = false;
+    if (this.heard === this.heardAtBeat) return this.socket.terminate();
+    this.heardAtBeat = this.heard;
     this.socket.ping();
   }
 

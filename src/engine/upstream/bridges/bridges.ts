@@ -11,7 +11,7 @@ import { log } from '../../../platform/logging/log.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { Settings } from '../../../platform/settings/settings.js';
 import { EventBus } from '../../state/event-bus.js';
-import type { Catalog, ServiceRecord } from '../../state/records.js';
+import type { Catalog, Owner, ServiceRecord } from '../../state/records.js';
 import { Registry } from '../../state/registry.js';
 import type { RequestOptions } from '../client.js';
 import { ServiceFailure } from '../failure.js';
@@ -22,8 +22,13 @@ import { type Perform, RemoteCalls } from './remote-calls.js';
 import { takesSockets } from './tokens.js';
 
 /** How long a catalog waits for programs that are starting, so that several which arrive together are one change. */
-const SETTLE_MS = { catalog: 15_000, call: 5000 };
+const SETTLE_MS = 15_000;
+const STOP_MS = 5000;
 const POLL_MS = 100;
+
+/** The largest frame and the largest list of tools of one socket. A member's many sockets must not fill the memory. */
+export const maxBytesFor = ({ role }: Pick<Owner, 'role'>): number =>
+  role === 'admin' ? limits.inputBytes : limits.bridgeFrameBytes;
 
 interface Held {
   socket: BridgeSocket;
@@ -66,10 +71,13 @@ export class Bridges implements BeforeApplicationShutdown {
   /** Another replica's calls may still be running here. */
   async beforeApplicationShutdown(): Promise<void> {
     const sockets = [...this.byService.values()].flatMap((held) => [...held].map(({ socket }) => socket));
-    const deadline = performance.now() + SETTLE_MS.call;
+    const deadline = performance.now() + STOP_MS;
     while (sockets.some(({ isBusy }) => isBusy) && performance.now() < deadline) await sleep(POLL_MS);
     for (const socket of sockets) socket.close(1012, 'Switchboard is restarting.');
-    await Promise.all(sockets.map(({ closed }) => closed));
+    await pTimeout(Promise.all(sockets.map(({ closed }) => closed)), {
+      milliseconds: STOP_MS,
+      message: false,
+    });
   }
 
   /** Whether this replica may take another socket of the service. */
@@ -83,10 +91,10 @@ export class Bridges implements BeforeApplicationShutdown {
     );
   }
 
-  attach({ id, name, tokenHash }: ServiceRecord, webSocket: WebSocket, token: string): void {
+  attach({ id, name, tokenHash, owner }: ServiceRecord, webSocket: WebSocket, token: string): void {
     const socket = new BridgeSocket(
       webSocket,
-      token,
+      { serviceId: id, token, maxBytes: maxBytesFor(owner) },
       this.settings,
       () => held.link && this.relink(id, held),
     );
@@ -101,6 +109,7 @@ export class Bridges implements BeforeApplicationShutdown {
     });
     void socket.closed.then(() => {
       if (own.delete(held) && own.size === 0) this.byService.delete(id);
+      if (held.link) this.faults.delete(id);
       this.announce(id);
     });
     // The token may have been replaced since it was checked.
@@ -117,18 +126,20 @@ export class Bridges implements BeforeApplicationShutdown {
     return this.registry.services.get(serviceId)?.catalog ?? { tools: [] };
   }
 
-  /** Newest first, once the programs that are starting have done so. @throws ServiceFailure if the only one could not */
-  async settledLinksOf(serviceId: string, waitMs = SETTLE_MS.catalog): Promise<Link[]> {
+  /** Newest first. */
+  linksOf(serviceId: string): Link[] {
+    return [...this.ownLinksOf(serviceId), ...this.others.linksOf(serviceId)].toSorted(
+      (a, b) => b.since - a.since,
+    );
+  }
+
+  /** Gives them once the programs that are starting have done so. @throws ServiceFailure if the only one could not */
+  async settledLinksOf(serviceId: string, waitMs = SETTLE_MS): Promise<Link[]> {
     const starting = this.heldOf(serviceId).map(({ started }) => started);
     await pTimeout(Promise.all([this.started, ...starting]), { milliseconds: waitMs, message: false });
     const [links, fault] = [this.linksOf(serviceId), this.faults.get(serviceId)];
     if (links.length || !fault) return links;
     throw new ServiceFailure(new Problem('bridge_program_failed', { reason: fault.toPhrase() }), 'unsent');
-  }
-
-  async linkTo(serviceId: string, signature: string): Promise<Link | undefined> {
-    const find = (links: Link[]): Link | undefined => links.find((link) => link.signature === signature);
-    return find(this.linksOf(serviceId)) ?? find(await this.settledLinksOf(serviceId, SETTLE_MS.call));
   }
 
   /** @param isFresh makes each program list its tools again @throws ServiceFailure */
@@ -164,10 +175,12 @@ export class Bridges implements BeforeApplicationShutdown {
 
   private async open(serviceId: string, held: Held): Promise<void> {
     await held.socket.open();
-    // A dead socket of the same server must go first, or an edited program would be taken for a second one.
-    const rivals = this.linksOf(serviceId).filter(({ server }) => server === held.socket.listing?.server);
+    const { listing } = held.socket;
+    const rivals = this.linksOf(serviceId).filter(({ server }) => server === listing?.server);
     const options = { timeoutMs: this.settings.connectTimeoutMs };
-    await Promise.allSettled(rivals.map((link) => this.perform(link, 'check', {}, options)));
+    const checked = Promise.allSettled(rivals.map((link) => this.perform(link, 'check', {}, options)));
+    // A dead socket of the same server must go first, or an edited program would be taken for a second one.
+    if (!rivals.some(({ signature }) => listing && signature === signatureOf(listing))) await checked;
     this.faults.delete(serviceId);
     this.relink(serviceId, held);
   }
@@ -199,11 +212,5 @@ export class Bridges implements BeforeApplicationShutdown {
 
   private ownLinksOf(serviceId: string): Link[] {
     return compact(this.heldOf(serviceId).map(({ link }) => link));
-  }
-
-  private linksOf(serviceId: string): Link[] {
-    return [...this.ownLinksOf(serviceId), ...this.others.linksOf(serviceId)].toSorted(
-      (a, b) => b.since - a.since,
-    );
   }
 }

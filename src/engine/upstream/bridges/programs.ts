@@ -1,8 +1,8 @@
 // Makes one catalog of the programs behind a bridge's sockets. A socket says only its server's name, which two may share.
 import { hash } from 'node:crypto';
 import type { Tool } from '@modelcontextprotocol/client';
-import { intersection, sortBy, uniqBy } from 'es-toolkit/array';
-import { listIn } from '../../../contracts/json.js';
+import { sortBy, uniqBy } from 'es-toolkit/array';
+import { canonicalJson, listIn } from '../../../contracts/json.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { inMib, limits } from '../../../platform/settings/limits.js';
 import type { Catalog } from '../../state/records.js';
@@ -16,11 +16,13 @@ export interface Listing extends Pick<Catalog, 'tools' | 'problems'> {
 }
 
 /** A program that has connected, now or before. The catalog's notes keep these. */
-interface Program {
+export interface Program {
   server: string;
   signature: string;
   /** Maps each name in the catalog to the program's own name for that tool. */
   names: Record<string, string>;
+  /** Its tools are no longer listed, and its names wait for its return. */
+  isForgotten?: true;
 }
 
 /** Two sockets with the same signature are the same program, and either may take its calls. */
@@ -50,18 +52,17 @@ export function catalogOf(
   );
   const former = new Map(before.map((program) => [program.signature, program]));
 
-  // A new signature is an edit of the absent program with that server's name, and with the most tools in common.
+  const storedTools = new Map(stored.tools.map((tool) => [tool.name, tool]));
   const pairs = live.flatMap((listing) =>
-    [...absent].flatMap((program) => {
-      if (former.has(listing.signature) || program.server !== listing.server) return [];
-      const common = intersection(
-        Object.values(program.names),
-        listing.tools.map(({ name }) => name),
-      );
-      return { signature: listing.signature, program, common: common.length };
-    }),
+    (former.has(listing.signature) ? [] : [...absent]).map((program) => ({
+      signature: listing.signature,
+      program,
+      likeness: likenessOf(listing, program, storedTools),
+    })),
   );
-  for (const { signature, program } of pairs.toSorted((a, b) => b.common - a.common))
+  for (const { signature, program } of pairs
+    .filter(({ likeness }) => likeness)
+    .toSorted((a, b) => b.likeness - a.likeness))
     if (!former.has(signature) && absent.delete(program)) former.set(signature, program);
 
   // Every stored name is taken, so a tool that goes in this reading does not hand its name straight to another program's.
@@ -89,14 +90,35 @@ export function catalogOf(
       names: Object.fromEntries(own.map(({ name }) => [known.get(name) ?? name, name])),
     };
   });
-  const kept = keepsAbsent ? [...absent].slice(0, limits.bridgeSockets.service) : [];
-  tools.push(...stored.tools.filter(({ name }) => kept.some(({ names }) => Object.hasOwn(names, name))));
+  const kept = sortBy([...absent], [({ isForgotten }) => Number(isForgotten ?? false)])
+    .slice(0, limits.bridgeSockets.service)
+    .map((program): Program => (keepsAbsent ? program : { ...program, isForgotten: true }));
+  for (const { names } of kept.filter(({ isForgotten }) => !isForgotten))
+    tools.push(...Object.keys(names).flatMap((name) => storedTools.get(name) ?? []));
   assertSize(tools);
   return {
     tools,
     problems: live.flatMap(({ problems }) => problems),
     notes: sortBy([...programs, ...kept], ['signature']),
   };
+}
+
+/**
+ * How many tools a listing shares with an absent program, if it is an edit of that, and else 0. Copies of one sample
+ * share their server's name, and often a tool's, so that alone must not hand one program's names to another.
+ */
+function likenessOf({ server, tools }: Listing, program: Program, storedTools: Map<string, Tool>): number {
+  const before = new Map(
+    Object.entries(program.names).map(([given, name]) => [name, storedTools.get(given)]),
+  );
+  const common = tools.filter(({ name }) => before.has(name));
+  const isEdit =
+    common.length === Math.min(tools.length, before.size) ||
+    common.length * 2 > Math.max(tools.length, before.size) ||
+    common.every(
+      (tool) => canonicalJson({ ...before.get(tool.name), name: tool.name }) === canonicalJson(tool),
+    );
+  return server === program.server && isEdit ? common.length : 0;
 }
 
 function assertSize(tools: Tool[]): void {

@@ -9,7 +9,8 @@ import type { McpTransport } from '../mcp/transport.js';
 import { MessageLines } from '../mcp/message-lines.js';
 
 /** A bridge that reads nothing while this much waits for it is given up. */
-const MAX_UNSENT_BYTES = 16 * 1024 * 1024;
+const MAX_UNSENT_BYTES = 4 * 1024 * 1024;
+const MAX_LINES = 100;
 
 /** MCP over a socket that a bridge has opened. Each frame is a line of its program's output, which may be a stray print. */
 export class SocketTransport implements McpTransport {
@@ -19,11 +20,14 @@ export class SocketTransport implements McpTransport {
   private readonly lines = new MessageLines();
   private readonly requests = new OpenRequests();
 
-  constructor(private readonly socket: WebSocket) {
+  constructor(
+    private readonly socket: WebSocket,
+    maxBytes: number,
+  ) {
     socket.on('message', (frame: Buffer) => this.read(frame.toString().trim()));
     socket.on('error', ({ code }: NodeJS.ErrnoException) => {
       if (code === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH')
-        this.endedBecause = new Problem('reply_too_large', { limit: inMib(limits.inputBytes) });
+        this.endedBecause = new Problem('reply_too_large', { limit: inMib(maxBytes) });
     });
     socket.once('close', () => {
       this.endedBecause ??= new Problem('bridge_lost');
@@ -53,8 +57,10 @@ export class SocketTransport implements McpTransport {
   }
 
   private read(frame: string): void {
-    // Other bridges send one message in each frame, which may be laid out over several lines.
-    const line = frame.includes('\n') && parseJson(frame) ? frame.replaceAll('\n', ' ') : frame;
+    // Other bridges may send a few lines in a frame, or lay one message out over many.
+    const { length } = frame.split('\n', MAX_LINES);
+    const line =
+      length === MAX_LINES || (length > 1 && parseJson(frame)) ? frame.replaceAll('\n', ' ') : frame;
     this.requests.deliver(this.lines.read(Buffer.from(`${line}\n`)), this.onmessage);
     this.endedBecause ??= this.lines.overflow;
     if (this.lines.overflow) this.socket.close();

@@ -5,6 +5,8 @@ import { messagesIn, parseMessages } from './envelope.js';
 import { ReplyMeter } from '../reply-meter.js';
 
 const NEWLINE = 0x0a;
+/** We send no batches, so a longer one answers nothing of ours. */
+const MAX_BATCH = 100;
 
 /** Finds the messages in a program's output. Programs print banners and logs there too, even on the line of a message. */
 export class MessageLines {
@@ -42,7 +44,8 @@ export class MessageLines {
     const line = bytes.toString();
     this.meter.reset();
     const start = /^\[?{/.test(line) ? 0 : line.search(/{\s*"(jsonrpc|id|result|error|method)"/);
-    const items = start < 0 ? [] : [parseMessages(line.slice(start))].flat().filter(isRecord);
+    const items =
+      start < 0 ? [] : [parseMessages(line.slice(start))].flat().slice(0, MAX_BATCH).filter(isRecord);
     this.omitsVersion ||= items.some(
       ({ jsonrpc, result }) => !jsonrpc && isRecord(result) && 'protocolVersion' in result,
     );
