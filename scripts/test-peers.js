@@ -6,6 +6,7 @@ import { resolve } from 'node:path';
 
 const FOLDER = resolve('.peers');
 const python = `${FOLDER}/bin/python`;
+const scriptsPython = `${FOLDER}/scripts/bin/python`;
 
 const run = (command, args) => execFileSync(command, args, { stdio: 'inherit' });
 const isInstalled = (command) => spawnSync(command, ['--version']).status === 0;
@@ -26,16 +27,12 @@ if (!existsSync(python)) {
     ]);
   else throw new Error('Home Assistant needs Python 3.14: install python3.14 or micromamba.');
 }
-run(python, [
-  '-m',
-  'pip',
-  'install',
-  '--quiet',
-  '--root-user-action=ignore',
-  '-r',
-  'test/peers/requirements.txt',
-]);
+if (!existsSync(scriptsPython)) run(python, ['-m', 'venv', `${FOLDER}/scripts`]);
+const install = (into, list) =>
+  run(into, ['-m', 'pip', 'install', '--quiet', '--root-user-action=ignore', '-r', `test/peers/${list}`]);
+install(python, 'requirements.txt');
+install(scriptsPython, 'requirements-scripts.txt');
 
 const jest = ['run', 'test:built', '--', '--testMatch', '**/*.peer.ts', ...process.argv.slice(2)];
-process.exitCode =
-  spawnSync('npm', jest, { stdio: 'inherit', env: { ...process.env, PEERS_PYTHON: python } }).status ?? 1;
+const env = { ...process.env, PEERS_PYTHON: python, SCRIPTS_PYTHON: scriptsPython };
+process.exitCode = spawnSync('npm', jest, { stdio: 'inherit', env }).status ?? 1;

@@ -179,7 +179,7 @@ describeWith('chromium')('bridges', () => {
   });
 
   test('a viewer sees that a bridge waits, and gets no button for its address', async () => {
-    await gateway.addService({ name: 'Shed', transport: 'bridge' });
+    await gateway.api('POST', '/mcp-services', { name: 'Shed', transport: 'bridge' });
     const { page } = await openDashboardAs(await addPerson(gateway, 'viewer'), '/services');
     await see(rowOf(page, 'Shed'), 'Waiting for its first connection');
     expect(

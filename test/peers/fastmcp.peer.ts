@@ -11,10 +11,10 @@ let gateway;
 beforeAll(async () => void (gateway = await Gateway.start()));
 
 async function speaker(way) {
-  let definition: any = { command: process.env.PEERS_PYTHON, args: [SCRIPT], env };
+  let definition: any = { command: process.env.SCRIPTS_PYTHON, args: [SCRIPT], env };
   if (way === 'http') {
     const port = await freePort();
-    await new Child(process.env.PEERS_PYTHON, [SCRIPT, `${port}`], { env }).printed(/Uvicorn running/);
+    await new Child(process.env.SCRIPTS_PYTHON, [SCRIPT, `${port}`], { env }).printed(/Uvicorn running/);
     definition = { url: `http://127.0.0.1:${port}/mcp` };
   }
   const service = await gateway.addService(definition);

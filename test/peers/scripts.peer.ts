@@ -5,7 +5,7 @@ import { eventually, until } from '../support/basics.js';
 import { Gateway, namesOf, startEndpoint } from '../support/gateway.js';
 import { project, save } from '../support/scripts.js';
 
-const BIN = dirname(process.env.PEERS_PYTHON);
+const BIN = dirname(process.env.SCRIPTS_PYTHON);
 const env = { FASTMCP_CHECK_FOR_UPDATES: 'off', UV_OFFLINE: '1', PATH: `${BIN}:${process.env.PATH}` };
 
 const calculator = (head = '') => `${head}
