@@ -133,12 +133,18 @@ function deliveryOf(status: number, hadSession = false): Delivery {
 
 export const brokeOff = (): ServiceFailure => new ServiceFailure(new Problem('service_broke_off'), 'broken');
 
-/** Gives a problem as a caller is told it. A script's error and its remedy name files, and only its owner can act on them. */
-export function toldToCaller(problem: Problem): Problem {
+/**
+ * Gives a problem as a caller is told it. A script's error and its remedy name files, and only its owner can act on them.
+ * So it is with the last words of a script that did not start, while those said in a call may tell the caller what went wrong.
+ */
+export function toldToCaller({ problem, delivery }: ServiceFailure, isScript: boolean): Problem {
   const { code, params } = problem;
   if (code === 'module_not_installed' || code === 'module_not_found')
     return new Problem('script_lacks_module', { name: params.name ?? '' });
-  return /^script_(not_found|invalid|failed)$/.test(code) ? new Problem('script_broken') : problem;
+  const isBroken =
+    /^script_(not_found|invalid|failed)$/.test(code) ||
+    (isScript && delivery === 'unsent' && /^program_(exited|silent)$/.test(code));
+  return isBroken ? new Problem('script_broken') : problem;
 }
 
 export function throwCause(error: unknown): never {

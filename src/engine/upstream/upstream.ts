@@ -44,6 +44,8 @@ import { SourceWatcher } from './source-watcher.js';
 const FIRST_CATALOG_WAIT_MS = 3000;
 /** A person who asks for a restart waits only this long for calls, since a call that hangs may be why they ask. */
 const RESTART_WAIT_MS = 10_000;
+/** A script whose code changes during this many starts in a row is taken to write that code itself. */
+const MAX_CHANGED_STARTS = 4;
 
 /** The parts of a live service that a restart replaces. */
 interface Instance {
@@ -57,6 +59,7 @@ interface LiveService extends Instance {
   tokens?: AccessTokens;
   /** The nodes' requests that have not ended. */
   running: Set<Promise<unknown>>;
+  changedStarts: number;
 }
 
 /** A service, saved or not. */
@@ -123,14 +126,14 @@ export class Upstream {
     // A routine holds its steps' callers for a while, and the service may be restarted in between.
     const own = (): ReturnType<PerNodeClient['of']> =>
       live.client instanceof PerNodeClient ? live.client.of(node) : live.client;
-    const tell = areTrusted(node.owner, live.monitor.service.owner) ? toldToCaller : concealed;
+    const isTrusted = areTrusted(node.owner, live.monitor.service.owner);
+    const tell = (failure: ServiceFailure): Problem =>
+      isTrusted ? toldToCaller(failure, !live.sources.isEmpty) : concealed(failure.problem);
     const track = (request: Promise<JsonObject>): Promise<JsonObject> => {
       live.running.add(request);
       return request
         .catch((error: unknown) => {
-          throw error instanceof ServiceFailure
-            ? new ServiceFailure(tell(error.problem), error.delivery)
-            : error;
+          throw error instanceof ServiceFailure ? new ServiceFailure(tell(error), error.delivery) : error;
         })
         .finally(() => live.running.delete(request));
     };
@@ -292,7 +295,7 @@ export class Upstream {
     this.live.delete(id);
     if (!wanted) return;
     const tokens = this.sharedTokens(wanted);
-    this.live.set(id, { ...this.launch(wanted, tokens), tokens, running: new Set() });
+    this.live.set(id, { ...this.launch(wanted, tokens), tokens, running: new Set(), changedStarts: 0 });
   }
 
   private launch(service: ServiceRecord, tokens?: AccessTokens): Instance {
@@ -334,10 +337,17 @@ export class Upstream {
     const live = this.live.get(id);
     if (!live || !(await this.renew(live, Infinity))) return;
     log.info({ service: name }, 'Restarted, since its code has changed');
+    const { monitor, sources } = live;
     // A problem is stored as the service's health.
-    await live.monitor
+    const started = monitor
       .sync()
       .catch((error: unknown) => error instanceof Problem || logError(`Restarting ${name}`, error));
+    if (live.changedStarts >= MAX_CHANGED_STARTS) {
+      await sources.ignoreDuring(started);
+      log.warn({ service: name }, 'Its code changes at each start, so it is not restarted for that again');
+    }
+    await started;
+    live.changedStarts = sources.hasChanged ? live.changedStarts + 1 : 0;
   }
 
   /** Gives the tokens of a service whose nodes all use one sign-in. */

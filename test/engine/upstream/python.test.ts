@@ -13,6 +13,8 @@ const DECLARED = { 'pyproject.toml': '[project]\ndependencies = ["mcp"]' };
 const INLINE = {
   'tools.py': '# /// script\r\n# requires-python = ">=3.10"\r\n# dependencies = ["mcp"]\r\n# ///\r\n',
 };
+const UV_VENV = { ...VENV, '.venv/pyvenv.cfg': 'uv = 0.14.0' };
+const INSTALLED = { '.venv/lib/python3.12/site-packages/mcp_git-1.0.dist-info/RECORD': '' };
 const ACTIVE = { 'active/bin/python': '' };
 
 /** A program in a new folder. Its PATH is that folder's `bin`, and its active environment that folder's `active`. */
@@ -31,17 +33,64 @@ describe('the interpreter', () => {
     ['a .venv, before the active one', { ...VENV, ...ACTIVE }, '@/.venv/bin/python tools.py'],
     ['a venv', { 'venv/bin/python': '' }, '@/venv/bin/python tools.py'],
     ['uv for a project', { ...UV, ...DECLARED }, '@/bin/uv run --project @ python tools.py'],
-    ['uv for inline metadata', { ...UV, ...INLINE, ...VENV }, '@/bin/uv run --script @/tools.py'],
+    ['uv for inline metadata', { ...UV, ...INLINE }, '@/bin/uv run --script @/tools.py'],
     [
       'uv for its own .venv',
-      { ...UV, ...DECLARED, ...VENV, 'uv.lock': '' },
+      { ...UV, ...DECLARED, ...UV_VENV, ...INSTALLED, 'uv.lock': '' },
       '@/bin/uv run --project @ python tools.py',
     ],
-    ["not uv for another tool's .venv", { ...UV, ...DECLARED, ...VENV }, '@/.venv/bin/python tools.py'],
+    [
+      'uv again after a start that installed nothing',
+      { ...UV, ...DECLARED, ...UV_VENV },
+      '@/bin/uv run --project @ python tools.py',
+    ],
+    [
+      'not uv for a .venv that was filled by hand',
+      { ...UV, ...DECLARED, ...UV_VENV, ...INSTALLED },
+      '@/.venv/bin/python tools.py',
+    ],
+    [
+      "not uv for another tool's .venv",
+      { ...UV, ...DECLARED, ...VENV, 'uv.lock': '' },
+      '@/.venv/bin/python tools.py',
+    ],
+    [
+      'the active one, before uv for a project',
+      { ...UV, ...DECLARED, ...ACTIVE },
+      '@/active/bin/python tools.py',
+    ],
+    [
+      'the active one, before uv for inline metadata',
+      { ...UV, ...INLINE, ...ACTIVE },
+      '@/active/bin/python tools.py',
+    ],
+    [
+      'not uv for empty lists',
+      {
+        ...UV,
+        'pyproject.toml': '[project]\ndependencies = []',
+        'tools.py': '# /// script\n# dependencies = []\n# ///\n',
+      },
+      '@/bin/python3 tools.py',
+    ],
     ['not uv without dependencies', { ...UV, 'pyproject.toml': '[tool.ruff]' }, '@/bin/python3 tools.py'],
     ['not uv where that is missing', DECLARED, '@/bin/python3 tools.py'],
   ])('is %s', (_, files, line) => {
     const { config, short } = program(files);
+    expect(short(launchOf(config).words.join(' '))).toBe(line);
+  });
+
+  test.each([
+    ['python -m mcp_git', { ...VENV, ...INSTALLED }, '@/.venv/bin/python -m mcp_git'],
+    ['python -m mcp_time', { ...VENV, ...INSTALLED }, '@/bin/python3 -m mcp_time'],
+    [
+      'python tools.py --directory data',
+      { 'data/.venv/bin/python': '' },
+      '@/bin/python3 tools.py --directory data',
+    ],
+    ['python -X utf8 tools.py a', { ...UV, ...INLINE }, '@/bin/uv run --script @/tools.py a'],
+  ])('is chosen for %s', (given, files, line) => {
+    const { config, short } = program(files, given);
     expect(short(launchOf(config).words.join(' '))).toBe(line);
   });
 
@@ -87,7 +136,7 @@ describe('a missing module', () => {
     ],
     ['yaml', { ...UV, ...DECLARED }, '@/bin/uv add --project @ pyyaml'],
     ['yaml', { ...UV, ...INLINE }, '@/bin/uv add --script @/tools.py pyyaml'],
-    ['mcp', { ...VENV, '.venv/pyvenv.cfg': 'uv = 0.14.0' }, 'uv pip install --python @/.venv/bin/python mcp'],
+    ['mcp', UV_VENV, 'uv pip install --python @/.venv/bin/python mcp'],
     [
       'mcp',
       { 'lib/python3/EXTERNALLY-MANAGED': '' },
@@ -97,11 +146,30 @@ describe('a missing module', () => {
     expect(adviceFor(module, files)).toBe(command);
   });
 
-  test('gets a command in which a path with a space is quoted', () => {
+  function commandWith(python) {
     const { config } = program({});
-    const launch = { ...launchOf(config), python: '/my env/bin/python' };
-    const { params } = explainTraceback(importError('tools.py', 'mcp').split('\n'), config, launch);
-    expect(params.fixCommand).toBe("'/my env/bin/python' -m pip install mcp");
+    const lines = importError('tools.py', 'mcp').split('\n');
+    return explainTraceback(lines, config, { ...launchOf(config), python }).params.fixCommand;
+  }
+
+  test('gets a command in which a path with a space is quoted', () => {
+    expect(commandWith('/my env/bin/python')).toBe("'/my env/bin/python' -m pip install mcp");
+  });
+
+  test('gets a command in which no kind of quote ends a path for PowerShell', () => {
+    const { platform } = process;
+    Object.defineProperty(process, 'platform', { value: 'win32' });
+    const command = commandWith("C:/Li’s 'x/python.exe");
+    Object.defineProperty(process, 'platform', { value: platform });
+    expect(command).toBe("& 'C:/Li’’s ''x/python.exe' -m pip install mcp");
+  });
+
+  test('gets no command that would be cut short', () => {
+    expect(commandWith(`/${'a'.repeat(574)}/python`)).toBeUndefined();
+  });
+
+  test('gets a command that works in any folder', () => {
+    expect(adviceFor('mcp', VENV, '.venv/bin/python tools.py')).toBe('@/.venv/bin/python -m pip install mcp');
   });
 
   test.each([
@@ -131,6 +199,15 @@ KeyError: 'KEY'`;
   );
 });
 
+test("an error of Node's is placed in the owner's file, and never in a package", () => {
+  const { config } = program({}, 'node a.js');
+  const explain = (...lines) => explainTraceback(lines, config, launchOf(config))?.message;
+  expect(explain('file:///me/a.js:4', 'SyntaxError: Invalid token')).toBe(
+    'The script cannot start. Correct line 4 of a.js, and save it: SyntaxError: Invalid token',
+  );
+  expect(explain('/me/node_modules/b/index.js:4', "SyntaxError: Unexpected token '?'")).toBeUndefined();
+});
+
 describe('the watched files', () => {
   function watched(files, line?) {
     const { config } = program(files, line);
@@ -150,8 +227,15 @@ describe('the watched files', () => {
     expect(watched({ 'a.js': script, 'b.js': '', 'data.json': '' }, 'node a.js')).toEqual(['a.js', 'b.js']);
   });
 
-  test.each(['python -m tools', 'uv run tools.py', './tools.py'])('are found in %s', (line) => {
-    expect(watched({}, line)).toEqual(['tools.py']);
+  test.each(['python -m tools', 'uv run tools.py', './tools.py', 'uv run tools.py --directory data'])(
+    'are found in %s',
+    (line) => {
+      expect(watched({}, line)).toEqual(['tools.py']);
+    },
+  );
+
+  test('are found in the folder that uv is given', () => {
+    expect(watched({}, 'uv --directory parts run tools.py')).toEqual(['parts/tools.py']);
   });
 
   test.each([

@@ -85,6 +85,26 @@ test('a save waits for the call in flight, which runs once', async () => {
   expect(journal()).toEqual(['start first', 'call first', 'end first', 'start second']);
 });
 
+test('a model hears nothing that a script printed as it failed to start', async () => {
+  const { service, script, hear } = await startScript();
+  save(script, 'console.log("my diary"); process.exit(1);');
+  expect((await whenDown(service)).health.cause.message).toContain('my diary');
+  expect(await hear('run')).toBe(
+    `The call to ${service.name} failed. Its script has an error, which the dashboard shows to its owner.`,
+  );
+});
+
+test('a script that rewrites its own code at each start comes to rest, and still follows a save', async () => {
+  const { service, script, hear } = await startScript();
+  save(script, `${serverScript('second')}\nappendFileSync(process.argv[1], '\\n');`);
+  await gateway.child.printed(/changes at each start/);
+  const before = await hear('run');
+  await post(service, 'sync');
+  expect(await hear('run')).toBe(before);
+  save(script, serverScript('third'));
+  await whenListed(service, 'third');
+});
+
 test('a script that is switched off is no longer watched', async () => {
   const { service, script, journal } = await startScript();
   const other = await gateway.addService({ command: process.execPath, args: [script] });

@@ -1,13 +1,13 @@
 // Says what to do about a module that Python could not import.
-import { readdirSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { escapeRegExp } from 'es-toolkit/string';
 import { attempt } from 'es-toolkit/util';
 import { Problem } from '../../../../platform/errors/problem.js';
 import { isFile } from '../../../../platform/settings/env-file.js';
 import { commandLine, type ProgramConfig } from './launch.js';
-import { ANY_PYTHON, findOnPath, type Launch } from './python.js';
-import { folderOf, scriptOf, textIn } from './script.js';
+import { ANY_PYTHON, findOnPath, isMadeByUv, type Launch } from './python.js';
+import { folderOf, namesIn, scriptOf, textIn } from './script.js';
 
 /** The packages whose name is not that of their module. */
 const PACKAGES = new Map(
@@ -73,8 +73,10 @@ export function explainMissingModule(name: string, config: ProgramConfig, launch
     PACKAGES.has(name) || isListed || (mayBePackage(name) && !isScript && !isNear(name, folder));
   const packages = isListed && !launch.uv ? ['-r', list] : [wanted];
   const fixCommand = isPackage && commandFor(packages, folder, config, launch);
-  return fixCommand
-    ? new Problem('module_not_installed', { name, fixCommand })
+  const advice = fixCommand && new Problem('module_not_installed', { name, fixCommand });
+  // A problem clips a long text, and what is left of a command could name another package.
+  return advice && advice.params.fixCommand === fixCommand
+    ? advice
     : new Problem('module_not_found', { name });
 }
 
@@ -84,7 +86,6 @@ const mayBePackage = (name: string): boolean =>
 
 /** Whether the owner has such a module in a folder where Python does not look, or had one, which has left its cache behind. */
 function isNear(name: string, folder: string): boolean {
-  const namesIn = (path: string): string[] => attempt(() => readdirSync(path))[1] ?? [];
   const folders = [dirname(folder), folder, ...namesIn(folder).map((each) => join(folder, each))];
   return (
     folders.some((each) => isFile(join(each, `${name}.py`)) || isFile(join(each, name, '__init__.py'))) ||
@@ -102,11 +103,15 @@ function commandFor(
   if (!python) return undefined;
   const pip = ['-m', 'pip', 'install', ...packages];
 
-  const settings = textIn(join(python, '../../pyvenv.cfg'));
+  const environment = join(python, '../..');
   // An environment that uv has made has no pip.
-  if (/^uv =/m.test(settings))
+  if (isMadeByUv(environment))
     return lineOf([findOnPath('uv', env) ?? 'uv', 'pip', 'install', '--python', python, ...packages]);
-  if (settings || !isSystems(python) || !ANY_PYTHON.test(commandLine(config)[0]))
+  if (
+    isFile(join(environment, 'pyvenv.cfg')) ||
+    !isSystems(python) ||
+    !ANY_PYTHON.test(commandLine(config)[0])
+  )
     return lineOf([python, ...pip]);
   const venv = join(folder, '.venv');
   return `${lineOf([python, '-m', 'venv', '--system-site-packages', venv])} && ${lineOf([join(venv, 'bin/python'), ...pip])}`;
@@ -122,8 +127,9 @@ function isSystems(python: string): boolean {
 function lineOf(words: string[]): string {
   const isWindows = process.platform === 'win32';
   const isPlain = isWindows ? /^[\p{L}\w./:\\-]+$/u : /^[\p{L}\w./-]+$/u;
-  const line = words
-    .map((word) => (isPlain.test(word) ? word : `'${word.replaceAll("'", isWindows ? "''" : "'\\''")}'`))
-    .join(' ');
+  // PowerShell also ends a string at a typographic quote.
+  const escape = (word: string): string =>
+    isWindows ? word.replace(/['\u2018-\u201b]/g, '$&$&') : word.replaceAll("'", "'\\''");
+  const line = words.map((word) => (isPlain.test(word) ? word : `'${escape(word)}'`)).join(' ');
   return isWindows && line.startsWith("'") ? `& ${line}` : line;
 }

@@ -1,5 +1,5 @@
 // Chooses the Python that runs a script.
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { compact } from 'es-toolkit/array';
 import { attempt } from 'es-toolkit/util';
 import { parse as parseToml } from 'smol-toml';
@@ -7,12 +7,12 @@ import { recordIn } from '../../../../contracts/json.js';
 import { isFile } from '../../../../platform/settings/env-file.js';
 import { activeEnvironmentIn } from '../../../../platform/settings/python-environment.js';
 import { commandLine, environmentOf, type ProgramConfig } from './launch.js';
-import { folderOf, PYTHON, scriptOf, textIn } from './script.js';
+import { folderOf, namesIn, PYTHON, scriptOf, textIn, valueOf } from './script.js';
 
 /** A path, or a name with a version such as `python3.12`, is its owner's choice. */
 export const ANY_PYTHON = /^(python3?|py)(\.exe)?$/i;
 const UV = /(^|[\\/])uv(\.exe)?$/i;
-const INLINE_DEPENDENCIES = /^# \/\/\/ script\r?\n(#.*\r?\n)*?# dependencies\b/m;
+const INLINE_DEPENDENCIES = /^# \/\/\/ script\r?\n(#.*\r?\n)*?# dependencies *= *\[[\s#]*['"]/m;
 
 type Variables = Record<string, string>;
 
@@ -31,29 +31,33 @@ export function launchOf(config: ProgramConfig, platform = process.platform): La
   const [program, ...args] = words;
   const env = environmentOf(config);
   const script = scriptOf(config);
-  const folders = compact([script && dirname(script), config.cwd && folderOf(config)]);
+  const folders = script ? compact([dirname(script), config.cwd && folderOf(config)]) : [folderOf(config)];
   if (UV.test(program) && script) {
-    const declared = uvOptionsFor(script, folders, false);
+    const declared = uvOptionsFor(script, folders);
     return { words, env, uv: declared && { path: program, options: declared } };
   }
-  if (!ANY_PYTHON.test(program)) return { words, env, python: PYTHON.test(program) ? program : undefined };
+  if (!ANY_PYTHON.test(program)) {
+    const path = basename(program) === program ? program : resolve(folderOf(config), program);
+    return { words, env, python: PYTHON.test(program) ? path : undefined };
+  }
 
   const isUsable = (environment: string): boolean => Boolean(pythonIn(environment, platform));
-  const own = folders.flatMap((folder) => [join(folder, '.venv'), join(folder, 'venv')]).find(isUsable);
-  const options = script ? uvOptionsFor(script, folders, Boolean(own)) : undefined;
+  // A package may work in the folder of some other project, whose environment lacks it.
+  const own = folders
+    .flatMap((folder) => [join(folder, '.venv'), join(folder, 'venv')])
+    .filter((each) => script ?? hasModule(each, valueOf('-m', args)));
+  const environment = compact([...own, activeEnvironmentIn(env)]).find(isUsable);
+  const options = script ? uvOptionsFor(script, folders, environment) : undefined;
   const path = options && findOnPath('uv', env, platform);
   if (options && path) {
     // Python's own options, such as -u, cannot be given with a script that declares its dependencies.
-    const rest =
-      options[0] === '--script'
-        ? args.slice(args.findIndex((arg) => !arg.startsWith('-')) + 1)
-        : ['python', ...args];
+    const at = args.findIndex((arg, index) => /\.py$/i.test(arg) || args[index - 1] === '-m');
+    const rest = options[0] === '--script' ? args.slice(at + 1) : ['python', ...args];
     // uv would warn at each start that it ignores the active environment.
     const { VIRTUAL_ENV, ...others } = env;
     return { words: [path, 'run', ...options, ...rest], env: others, uv: { path, options } };
   }
 
-  const environment = own ?? activeEnvironmentIn(env);
   const inside = environment && pythonIn(environment, platform);
   if (inside) return { words: [inside, ...args], env: withFirstOnPath(dirname(inside), env), python: inside };
   // Configs that were written on Windows say `python`, which many other systems have only as `python3`.
@@ -68,15 +72,36 @@ export function interpreterOf(config: ProgramConfig): string | undefined {
   return uv ? `${uv.path} run` : python;
 }
 
-/** An environment that uv did not make is left to its owner, since uv would change what is installed in it. */
-function uvOptionsFor(script: string, folders: string[], hasOwn: boolean): [string, string] | undefined {
+/** An environment that uv does not manage is left to its owner, since uv would change it or download a second one. */
+function uvOptionsFor(script: string, folders: string[], environment?: string): [string, string] | undefined {
+  if (environment && !isManagedByUv(environment)) return undefined;
   if (INLINE_DEPENDENCIES.test(textIn(script))) return ['--script', script];
   const project = folders.find((folder) => {
     const [, file] = attempt(() => parseToml(textIn(join(folder, 'pyproject.toml'))));
-    return 'dependencies' in recordIn(file?.project) && (!hasOwn || isFile(join(folder, 'uv.lock')));
+    const { dependencies } = recordIn(file?.project);
+    const isDeclared = Array.isArray(dependencies) && dependencies.length > 0;
+    return isDeclared && (!environment || environment === join(folder, '.venv'));
   });
   return project ? ['--project', project] : undefined;
 }
+
+export const isMadeByUv = (environment: string): boolean =>
+  /^uv =/m.test(textIn(join(environment, 'pyvenv.cfg')));
+
+/** A first start that reaches no package index leaves an empty environment, and no lock file. */
+const isManagedByUv = (environment: string): boolean =>
+  isMadeByUv(environment) &&
+  (isFile(join(environment, '../uv.lock')) ||
+    !installedIn(environment).some((name) => name.endsWith('.dist-info')));
+
+/** An editable package has only a folder such as `name-1.0.dist-info` there. */
+const hasModule = (environment: string, module = ''): boolean =>
+  installedIn(environment).some((name) => name.split(/[.-]/)[0] === module.split('.')[0]);
+
+const installedIn = (environment: string): string[] =>
+  ['Lib', ...namesIn(join(environment, 'lib')).map((version) => join('lib', version))].flatMap((folder) =>
+    namesIn(join(environment, folder, 'site-packages')),
+  );
 
 /** On Windows, conda keeps its Python at the top of an environment. */
 const pythonIn = (environment: string, platform: NodeJS.Platform): string | undefined =>

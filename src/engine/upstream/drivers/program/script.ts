@@ -1,5 +1,5 @@
 // Finds the owner's own code in a program's command line.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { attempt } from 'es-toolkit/util';
 import { isFile } from '../../../../platform/settings/env-file.js';
@@ -19,14 +19,20 @@ export const folderOf = ({ cwd = '' }: ProgramConfig): string => resolve(expandH
 /** A file that is absent or unreadable has no text. */
 export const textIn = (path: string): string => attempt(() => readFileSync(path, 'utf8'))[1] ?? '';
 
+export const namesIn = (folder: string): string[] => attempt(() => readdirSync(folder))[1] ?? [];
+
+export const valueOf = (flag: string, args: string[]): string | undefined =>
+  args[args.indexOf(flag) + 1 || args.length];
+
 /** Gives the path of the script that a program runs, unless it runs an installed package. */
 export function scriptOf(config: ProgramConfig): string | undefined {
   const [program, ...args] = commandLine(config);
-  const valueOf = (flag: string): string | undefined => args[args.indexOf(flag) + 1 || args.length];
-  const folder = resolve(folderOf(config), valueOf('--directory') ?? '');
   const words = PYTHON.test(program) || RUNNER.test(program) ? args : [program];
   const word = words.find((each) => each === '-m' || (SCRIPT.test(each) && !each.startsWith('-')));
-  const module = join(folder, ...(valueOf('-m') ?? '').split('.'));
+  // After the script, this option is the script's own.
+  const directory = valueOf('--directory', words.slice(0, words.indexOf(word ?? '')));
+  const folder = resolve(folderOf(config), directory ?? '');
+  const module = join(folder, ...(valueOf('-m', args) ?? '').split('.'));
   const path =
     word === '-m'
       ? [`${module}.py`, join(module, '__main__.py')].find(isFile)

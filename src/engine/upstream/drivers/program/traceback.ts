@@ -10,7 +10,8 @@ const NO_MODULE = /(?:^ModuleNotFoundError|python[\d.]*(?:\.exe)?): No module na
 const NO_SCRIPT = /: can't open file '(.+)': \[Errno 2\]/;
 const PYTHON_FRAME = /^ {2}File "(.+)", line (\d+)/;
 const PYTHON_ERROR = /^[\p{L}_][\p{L}\w.]*(:|$)/u;
-const NOT_THE_OWNERS = /^<|[\\/]((site|dist)-packages|lib[\\/]python[\d.]+|python\d+[\\/]lib)[\\/]/i;
+const NOT_THE_OWNERS =
+  /^<|[\\/](node_modules|(site|dist)-packages|lib[\\/]python[\d.]+|python\d+[\\/]lib)[\\/]/i;
 const NODE_PLACE = /^(\S.*\.[cm]?[jt]s):(\d+)$/;
 const SYNTAX_ERROR = /^(Syntax|Indentation|Tab)Error\b/;
 
