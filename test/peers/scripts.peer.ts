@@ -67,13 +67,16 @@ test('a FastMCP script runs in its .venv, is heard printing, and follows its sav
   expect(agent.connections).toBe(1);
 }, 120_000);
 
+/** No Python fits this marker, so uv needs no index. */
+const DEPENDENCIES = `dependencies = ["mcp; python_version < '3'"]`;
+
 test.each([
-  ['--script', { 'calculator.py': '# /// script\n# dependencies = []\n# ///\nimport yaml' }],
+  ['--script', { 'calculator.py': `# /// script\n# ${DEPENDENCIES}\n# ///\nimport yaml` }],
   [
     '--project',
     {
       'calculator.py': 'import yaml',
-      'pyproject.toml': '[project]\nname = "a"\nversion = "1"\ndependencies = []',
+      'pyproject.toml': `[project]\nname = "a"\nversion = "1"\n${DEPENDENCIES}`,
     },
   ],
 ])('uv runs a script with %s, in an environment that has only what it declares', async (option, files) => {
