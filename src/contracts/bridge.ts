@@ -8,4 +8,4 @@ export const bridgeAddressOf = (base: string, token: string): string =>
 
 /** Whether a node's address leads to another Switchboard. */
 export const isBridgeAddress = (address: string | null): boolean =>
-  address !== null && address.includes(`/bridge/?token=${BRIDGE_TOKEN_PREFIX}`);
+  address?.includes(`/bridge/?token=${BRIDGE_TOKEN_PREFIX}`) ?? false;
