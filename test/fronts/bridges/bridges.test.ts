@@ -1,8 +1,11 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { WebSocket } from 'ws';
-import { eventually, until } from '../../support/basics.js';
+import { eventually, scratchFolder, until } from '../../support/basics.js';
 import { nodeWithBridge, startBridge } from '../../support/bridge.js';
-import { Gateway, startEndpoint } from '../../support/gateway.js';
+import { Gateway, startEndpoint, switchboard } from '../../support/gateway.js';
 import { addPerson, outcomeOf } from '../../support/people.js';
+import { EMBEDDED } from '../../support/postgres.js';
 import { ticketIn, timeToAnswer } from '../../support/shop.js';
 
 const CALCULATOR = { name: 'Calculator', tools: { add: ({ a, b }) => `${a + b}` } };
@@ -259,6 +262,34 @@ describe('a token', () => {
     expect(await hear('flood')).toContain('1 MiB');
     await gateway.api('PATCH', `/users/${member.id}`, { isSuspended: true });
     await until(() => program.refusal === 401);
+  });
+
+  test("of a config file's bridge is made on request, and outlasts an edit of the file", async () => {
+    const file = join(scratchFolder(), 'mcp_config.json');
+    const write = (description) =>
+      writeFileSync(file, JSON.stringify({ mcpServers: { pc: { transport: 'bridge', description } } }));
+    write('before');
+    const own = await Gateway.start({}, ['--config', file]);
+    const [{ id, hasBridgeAddress }] = (await own.api('GET', '/mcp-services?q=before')).items;
+    const { bridgeAddress } = await own.api('POST', `/mcp-services/${id}/bridge-address`);
+    write('after');
+    await own.serviceWhere(id, ({ description }) => description === 'after');
+    expect([hasBridgeAddress, await statusOf(bridgeAddress)]).toEqual([false, 101]);
+  });
+
+  test('works after a restore under another secret key', async () => {
+    const [file, env] = [
+      join(scratchFolder(), 'backup.json'),
+      { SWITCHBOARD_BACKUP_PASSPHRASE: 'a long passphrase' },
+    ];
+    const source = await Gateway.start(EMBEDDED);
+    const { address } = await nodeWithBridge(source);
+    await source.stop();
+    await switchboard(['backup', file], { ...source.env, ...env }).finished();
+    const target = { ...EMBEDDED, SWITCHBOARD_HOME: scratchFolder(), SWITCHBOARD_SECRET_KEY: 'z'.repeat(32) };
+    await switchboard(['restore', file], { ...target, ...env }).finished();
+    const { url } = await Gateway.start(target);
+    expect(await statusOf(address.replace(/:\d+/, `:${new URL(url).port}`))).toBe(101);
   });
 
   test('sockets and wrong guesses are bounded, and a right token still gets in', async () => {
