@@ -7,7 +7,7 @@ import { HELD_META } from '../../contracts/rules.js';
 import { passedBuiltInsOf } from '../toolset/passed-built-ins.js';
 import { type Call, type CallOutcome, failure, type ServiceCall } from './call.js';
 import { textOfResult } from './replies.js';
-import { turnsOf } from './rules/answering.js';
+import { hasSpokenSince, turnsOf } from './rules/answering.js';
 import { targetOf } from './rules/held-call.js';
 import { ticketScopeOf } from './tickets.js';
 
@@ -72,7 +72,7 @@ export class PassedTickets {
     const { turn } = passed;
     // The other Switchboard sees no chat, so it cannot know whether the user has answered.
     const isAnswer = builtIn === 'confirm_call' || args.answer !== undefined;
-    if (isAnswer && turn && !turnsOf(call.caller).slice(0, -1).includes(turn))
+    if (isAnswer && turn && !hasSpokenSince(turn, call.caller))
       return failure('refused', t('The answer was not sent, because the user has not answered yet.'));
     const { node, caller } = call;
     return { ...passed.call, node, caller, passOn: { builtIn, args: { ...args, ticket }, isAnswer } };

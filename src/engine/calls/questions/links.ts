@@ -6,7 +6,7 @@ export const isLink = ({ mode }: JsonObject): boolean => mode === 'url';
 
 /** The URL of such a request, if a browser can open it. */
 export function urlOf({ url }: JsonObject): string | undefined {
-  const parsed = URL.canParse(textOf(url)) ? new URL(textOf(url)) : undefined;
+  const parsed = URL.parse(textOf(url));
   return parsed && /^https?:$/.test(parsed.protocol) ? parsed.href : undefined;
 }
 

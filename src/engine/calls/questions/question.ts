@@ -7,7 +7,7 @@ import type { Answer } from '../../upstream/client.js';
 import { ELICIT } from '../../upstream/mcp/questions.js';
 import { type CallOutcome, type ServiceCall, shortNameOf } from '../call.js';
 import type { Caller } from '../caller.js';
-import { ANSWER_LIFETIME_MS, turnsOf } from '../rules/answering.js';
+import { ANSWER_LIFETIME_MS, hasSpokenSince, turnsOf } from '../rules/answering.js';
 import { randomTicket } from '../tickets.js';
 import { checkAnswer, type Field, fieldsOf, sayField } from './form.js';
 import { isLink, withoutLinks } from './links.js';
@@ -120,6 +120,6 @@ export class Question {
   private isEarly(caller: Caller): boolean {
     if (!this.told) return true;
     const { at, turn } = this.told;
-    return turn ? !turnsOf(caller).slice(0, -1).includes(turn) : performance.now() - at < ANSWER_MS;
+    return turn ? !hasSpokenSince(turn, caller) : performance.now() - at < ANSWER_MS;
   }
 }

@@ -21,3 +21,7 @@ const hashAll = cached((messages: unknown[]): string[] => {
  */
 export const turnsOf = ({ agrees }: Caller): string[] =>
   'userMessages' in agrees ? hashAll(agrees.userMessages) : [];
+
+/** Whether the user of a chat has sent another message after that one. */
+export const hasSpokenSince = (turn: string, caller: Caller): boolean =>
+  turnsOf(caller).slice(0, -1).includes(turn);

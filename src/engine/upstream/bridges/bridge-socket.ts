@@ -13,12 +13,10 @@ import { asPassedTools } from '../../toolset/passed-built-ins.js';
 import type { RequestOptions } from '../client.js';
 import { ServiceFailure } from '../failure.js';
 import { readCatalog } from '../mcp/catalog.js';
-import { Connection } from '../mcp/connection.js';
+import { Connection, START_TIMEOUT_FACTOR } from '../mcp/connection.js';
 import type { Listing } from './programs.js';
 import { SocketTransport } from './socket-transport.js';
 
-/** A bridge starts its program once the socket is open, and `npx` or `uvx` may first download it. */
-const START_TIMEOUT_FACTOR = 8;
 const PONG_MS = 5000;
 const EARLY_PING = JSON.stringify({ jsonrpc: '2.0', id: 'early', method: 'ping' });
 /** A program that used to answer pings counts as hung after missing this many. */

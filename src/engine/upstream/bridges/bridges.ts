@@ -82,13 +82,12 @@ export class Bridges implements BeforeApplicationShutdown {
 
   /** Whether this replica may take another socket of the service. */
   hasRoom({ id, owner }: ServiceRecord): boolean {
+    if (this.heldOf(id).length + this.others.linksOf(id).length >= limits.bridgeSockets.service) return false;
+    if (owner.role === 'admin') return true;
     const ofOwner = [...this.byService].flatMap(([each, held]) =>
       this.registry.services.get(each)?.owner.id === owner.id ? [...held] : [],
     );
-    return (
-      this.heldOf(id).length + this.others.linksOf(id).length < limits.bridgeSockets.service &&
-      (owner.role === 'admin' || ofOwner.length < limits.bridgeSockets.member)
-    );
+    return ofOwner.length < limits.bridgeSockets.member;
   }
 
   attach({ id, name, tokenHash, owner }: ServiceRecord, webSocket: WebSocket, token: string): void {
@@ -176,11 +175,12 @@ export class Bridges implements BeforeApplicationShutdown {
   private async open(serviceId: string, held: Held): Promise<void> {
     await held.socket.open();
     const { listing } = held.socket;
+    const signature = listing && signatureOf(listing);
     const rivals = this.linksOf(serviceId).filter(({ server }) => server === listing?.server);
     const options = { timeoutMs: this.settings.connectTimeoutMs };
     const checked = Promise.allSettled(rivals.map((link) => this.perform(link, 'check', {}, options)));
     // A dead socket of the same server must go first, or an edited program would be taken for a second one.
-    if (!rivals.some(({ signature }) => listing && signature === signatureOf(listing))) await checked;
+    if (!rivals.some((rival) => rival.signature === signature)) await checked;
     this.faults.delete(serviceId);
     this.relink(serviceId, held);
   }

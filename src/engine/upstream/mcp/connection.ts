@@ -24,6 +24,9 @@ import { answerAll, Askers, ELICIT } from './questions.js';
 import { resultOfTask, taskIn } from './tasks.js';
 import type { McpTransport, TransportCandidate } from './transport.js';
 
+/** A program gets this many times as long to start as a server to connect: `npx` or `uvx` may first download it. */
+export const START_TIMEOUT_FACTOR = 8;
+
 const PROBE_MS = 3000;
 const TERMINATE_MS = 1000;
 /** A service that sends a request back without a question wants it again after a while. */

@@ -12,6 +12,7 @@ import { limits } from '../../../../platform/settings/limits.js';
 import type { Marks } from '../../../state/records.js';
 import type { Driver } from '../../driver.js';
 import { fieldText } from '../../field-text.js';
+import { START_TIMEOUT_FACTOR } from '../../mcp/connection.js';
 import { McpClient } from '../../mcp/mcp-client.js';
 import { blanks } from './blanks.js';
 import { assertPlaceholdersFit, fillProgram } from './filling.js';
@@ -22,9 +23,6 @@ import { interpreterOf } from './python.js';
 import { sourcesOf } from './script.js';
 import { StdioTransport } from './stdio.js';
 import { valuesOfProgram, WORD } from './values.js';
-
-/** `npx` and `uvx` download a program the first time that they run it. */
-const START_TIMEOUT_FACTOR = 8;
 
 /** An MCP server that the gateway runs, and speaks to over stdin and stdout. */
 export const programDriver: Driver<ProgramConfig> = {
