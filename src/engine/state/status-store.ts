@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import { chunk, groupBy } from 'es-toolkit/array';
 import { Ownership } from '../../platform/cluster/ownership.js';
 import { Peers } from '../../platform/cluster/peers.js';
 import { type Shard, shardOf } from '../../platform/cluster/shards.js';
@@ -11,6 +12,8 @@ import type { NodeRecord } from './records.js';
 import { Registry } from './registry.js';
 
 const BATCH_MS = 100;
+/** The embedded database has one connection, so every other query waits for a statement of this many statuses. */
+const SAVED_AT_ONCE = 250;
 /** While the database is away, at most this much history waits. A node's latest status is always kept. */
 const MAX_UNSAVED_PERIODS = 200_000;
 
@@ -130,9 +133,14 @@ export class StatusStore {
     this.ours.delete(shard);
   }
 
-  /** Call this before a query that reads `node_statuses`. */
+  /** Call this before a query that reads `connections`. */
   flush(): Promise<boolean> {
     return this.batcher.flush();
+  }
+
+  /** The statuses that are newer than their rows in `node_statuses`, by the node's id. */
+  unsavedStatuses(): Map<string, NodeStatus> {
+    return new Map(Array.from(this.unsaved, (id) => [id, this.of(id)]));
   }
 
   of(nodeId: string): NodeStatus {
@@ -195,22 +203,36 @@ export class StatusStore {
   }
 
   private async save(): Promise<void> {
-    const ids = [...this.unsaved];
-    const periods = [...this.unsavedPeriods];
-    if (!ids.length) return;
-    this.unsaved.clear();
-    this.bus.emit('statuses', ids);
-    try {
-      const rows = ids.map((nodeId) => ({ ...this.of(nodeId), nodeId, replicaId: this.ownership.replicaId }));
-      const values = [JSON.stringify(rows), JSON.stringify(periods.map(([, period]) => period))];
-      await this.database.withoutSync((client) => client.query(SAVE, values));
-    } catch (error) {
-      for (const id of ids) this.unsaved.add(id);
-      throw error;
-    }
+    const statuses = [...this.unsavedStatuses()];
+    if (!statuses.length) return;
+    const periodsOf = groupBy([...this.unsavedPeriods], ([, { nodeId }]) => nodeId);
+    this.bus.emit('statuses', [...this.unsaved]);
+    for (const part of chunk(statuses, SAVED_AT_ONCE))
+      await this.savePart(
+        part,
+        part.flatMap(([nodeId]) => periodsOf[nodeId] ?? []),
+      );
+  }
+
+  /** Whatever changes while it is being stored stays unsaved. */
+  private async savePart(
+    statuses: [string, NodeStatus][],
+    periods: [string, ConnectionPeriod][],
+  ): Promise<void> {
+    const rows = statuses.map(([nodeId, status]) => ({
+      ...status,
+      nodeId,
+      replicaId: this.ownership.replicaId,
+    }));
+    const values = [JSON.stringify(rows), JSON.stringify(periods.map(([, period]) => period))];
+    await this.database.withoutSync((client) => client.query(SAVE, values));
+    for (const [id, saved] of statuses) if (this.of(id) === saved) this.unsaved.delete(id);
     for (const [key, saved] of periods)
       if (this.unsavedPeriods.get(key) === saved) this.unsavedPeriods.delete(key);
-    await this.peers.publish('statuses', ids);
+    await this.peers.publish(
+      'statuses',
+      rows.map(({ nodeId }) => nodeId),
+    );
     if (!periods.length) return;
     const nodeIds = periods.map(([, { nodeId }]) => nodeId);
     this.bus.emit('history', nodeIds);

@@ -34,8 +34,13 @@ export type NodeIdentity = Pick<Node, 'id' | 'name' | 'address' | 'addressHash' 
   Pick<NodeRecord, 'owner' | 'profileId' | 'variables'>;
 
 const WITH_STATUSES = sql`nodes LEFT JOIN node_statuses ON "nodeId" = id`;
-/** `statusOf`, in a query. */
-const STATUS = sql`CASE WHEN NOT "isEnabled" THEN 'disabled' WHEN "isConnected" THEN 'connected' ELSE 'disconnected' END`;
+
+/** `statusOf`, in a query. The unsaved statuses travel with it, since storing thousands of them first takes seconds. */
+function statusWith(unsaved: Map<string, NodeStatus>): Sql {
+  const connected = Object.fromEntries(Array.from(unsaved, ([id, { isConnected }]) => [id, isConnected]));
+  const isConnected = sql`coalesce((${JSON.stringify(connected)}::jsonb -> id)::boolean, "isConnected")`;
+  return sql`CASE WHEN NOT "isEnabled" THEN 'disabled' WHEN ${isConnected} THEN 'connected' ELSE 'disconnected' END`;
+}
 
 /** Support staff know a customer's name sooner than the name of their node. */
 const ownedByOther = ({ userId }: Principal, name: string): Sql =>
@@ -71,34 +76,35 @@ export class NodesRepository {
     principal: Principal,
     { limit, offset, ...filter }: NodeFilter & Paging,
   ): Promise<{ items: NodeWithStatus[]; total: number; counts: Record<Status, number> }> {
-    await this.statuses.flush();
-    const hasStatus = this.hasStatus(principal, filter);
+    const unsaved = this.statuses.unsavedStatuses();
+    const hasStatus = this.hasStatus(principal, filter, unsaved);
     // The page is picked first, so that bindings are read only for its nodes.
-    const rows = await this.database.rows<NodeRow & NodeStatus & { nodeId: string | null }>(sql`
+    const page = this.database.rows<NodeRow & NodeStatus & { nodeId: string | null }>(sql`
       SELECT ${NODE_COLUMNS}, node_statuses.* FROM ${WITH_STATUSES}
       WHERE id IN (
         SELECT id FROM ${WITH_STATUSES} WHERE ${matching(principal, filter)} AND ${hasStatus}
         ORDER BY position LIMIT ${limit} OFFSET ${offset})
       ORDER BY position`);
-    const groups = await this.database.rows<{ status: Status; count: number; matches: number }>(sql`
-      SELECT ${STATUS} AS status, count(*)::int, count(*) FILTER (WHERE ${hasStatus})::int AS matches
+    const counted = this.database.rows<{ status: Status; count: number; matches: number }>(sql`
+      SELECT ${statusWith(unsaved)} AS status, count(*)::int, count(*) FILTER (WHERE ${hasStatus})::int AS matches
       FROM ${WITH_STATUSES} WHERE ${matching(principal, filter)} GROUP BY 1`);
+    // Asked together, the two wait only once for a write of statuses.
+    const [rows, groups] = await Promise.all([page, counted]);
 
     const counts = { connected: 0, disconnected: 0, disabled: 0 };
     for (const { status, count } of groups) counts[status] = count;
     const items = rows.map((row) => ({
       node: openNode(row, this.sealer),
-      seen: row.nodeId ? row : NEVER_DIALLED,
+      seen: unsaved.get(row.id) ?? (row.nodeId ? row : NEVER_DIALLED),
     }));
     return { items, total: sumBy(groups, ({ matches }) => matches), counts };
   }
 
   /** Oldest first: those with these ids, or those that match a filter. */
   async identities(principal: Principal, which: string[] | NodeFilter): Promise<NodeIdentity[]> {
-    await this.statuses.flush();
     const condition = Array.isArray(which)
       ? sql`id = ANY(${which}) AND ${ownerScope(principal)}`
-      : sql`${matching(principal, which)} AND ${this.hasStatus(principal, which)}`;
+      : sql`${matching(principal, which)} AND ${this.hasStatus(principal, which, this.statuses.unsavedStatuses())}`;
     return this.database.rows(
       sql`SELECT id, name, address, "addressHash", "isEnabled", "profileId", variables, ${OWNER} FROM ${WITH_STATUSES} WHERE ${condition} ORDER BY position`,
     );
@@ -212,9 +218,9 @@ export class NodesRepository {
         WHERE "nodeId" = ANY(${nodeIds}) AND "serviceId" = ANY(${this.registry.commonServiceIds()})`;
   }
 
-  private hasStatus(principal: Principal, { status }: NodeFilter): Sql {
+  private hasStatus(principal: Principal, { status }: NodeFilter, unsaved: Map<string, NodeStatus>): Sql {
     if (status === 'attention') return sql`id = ANY(${this.troubles.nodesOf(principal).map(({ id }) => id)})`;
-    return status ? sql`${STATUS} = ${status}` : sql`true`;
+    return status ? sql`${statusWith(unsaved)} = ${status}` : sql`true`;
   }
 
   /** The ids travel as one array, since a statement holds only so many parameters. */

@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type ClientOptions, WebSocket } from 'ws';
 import { type Phrase, phrase } from '../../contracts/language.js';
 import { codeOf, Problem } from '../../platform/errors/problem.js';
@@ -11,6 +12,7 @@ import { credentialsInUrl } from '../../platform/secrets/masking.js';
 import { redactor } from '../../platform/secrets/redaction.js';
 import { inMib, limits } from '../../platform/settings/limits.js';
 import type { Settings } from '../../platform/settings/settings.js';
+import { FairSemaphore } from '../../platform/shares.js';
 
 const POLICY_VIOLATION = 1008;
 const CLOSE_REASONS: Record<number, Phrase> = {
@@ -26,6 +28,9 @@ const options = {
   maxPayload: limits.inputBytes,
   closeTimeout: 2000,
 } as ClientOptions;
+
+/** When thousands of sockets close at once, a turn of the event loop deals with this many, so that requests get through. */
+const closings = new FairSemaphore(100);
 
 export interface EndpointTarget {
   address: string;
@@ -80,7 +85,13 @@ export class EndpointSocket {
       this.socket.once('close', (closeCode, reason) => {
         clearTimeout(this.timer);
         this.dialling?.abort();
-        resolve(this.cause ?? closure(closeCode, redactor(credentialsInUrl(address))(reason.toString())));
+        const { cause } = this;
+        resolve(
+          closings.run('', async () => {
+            await nextTurn();
+            return cause ?? closure(closeCode, redactor(credentialsInUrl(address))(reason.toString()));
+          }),
+        );
       });
     });
     this.opened = new Promise((resolve) => {
