@@ -14,6 +14,8 @@ const measure = (program) =>
       "one tool's": '/calls?tool=echo7',
       'an outcome that none has': '/calls?outcome=failed',
       'a search that finds nothing': '/calls?q=nothing',
+      'the same for two Chinese characters': `/calls?q=${encodeURIComponent('空调')}`,
+      'a search that finds every call': '/calls?q=echo',
       'the overview': '/stats?range=30d',
       heartbeats: `/heartbeats?ids=${ids.join()}`,
       'a diagnosis': `/mcp-servers/${ids[0]}/diagnosis`,

@@ -4,6 +4,7 @@ import { AbandonedCalls } from './abandoned-calls.js';
 import { ActivityController } from './activity.controller.js';
 import { ActivityRepository } from './activity.repository.js';
 import { ActivityService } from './activity.service.js';
+import { CallBlocks } from './call-blocks.js';
 import { CallLog } from './call-log.js';
 import { LongCalls } from './long-calls.js';
 import { Metrics } from './metrics.js';
@@ -17,6 +18,7 @@ import { RunningCalls } from './running-calls.js';
     AbandonedCalls,
     ActivityService,
     ActivityRepository,
+    CallBlocks,
     CallLog,
     LongCalls,
     Metrics,

@@ -9,7 +9,8 @@ import { Scan, TEXT_SLICE_ROWS } from '../../platform/database/scan.js';
 import { type Sql, sql } from '../../platform/database/sql.js';
 import { canSeeBodies, confinedTo, type Principal } from '../../platform/http/principal.js';
 import type { StatsDto } from './activity.dto.js';
-import { mentions } from './text-search.js';
+import { CallBlocks } from './call-blocks.js';
+import { mentions, searchedText } from './text-search.js';
 
 export interface CallFilter extends Partial<Pick<CallRecord, 'nodeId' | 'tool' | 'outcome'>> {
   serviceId?: string;
@@ -36,14 +37,6 @@ const IS_VISIBLE = `($2::text IS NULL OR "ownerId" = $2)`;
 /** A page is read in parts, since a record can be large. */
 const READ_ROWS = 100;
 
-/** A viewer searches only what they are shown. */
-const searchedBy = (principal: Principal): Sql =>
-  sql`concat_ws(chr(10), tool, "nodeName", "serviceName", ${
-    canSeeBodies(principal)
-      ? sql`cause, arguments, "sentArguments", result`
-      : sql`CASE WHEN "isOurCause" THEN cause END`
-  })`;
-
 const asSeenBy = <Call extends Pick<CallRecord, 'cause' | 'isOurCause'>>(
   principal: Principal,
   call: Call,
@@ -64,7 +57,10 @@ const FIGURES = `sum(calls)::float AS calls, sum(failures)::float AS failures, r
 /** Reads the call log, its roll-up and the connection history. */
 @Injectable()
 export class ActivityRepository {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly blocks: CallBlocks,
+  ) {}
 
   /**
    * Newest first.
@@ -81,15 +77,18 @@ export class ActivityRepository {
           value === undefined ? all : sql`${all} AND ${Prisma.raw(`"${column}"`)} = ${value}`,
         sql`true`,
       );
+    // Signatures are made of everyone's bodies, so the time that they save would tell others what is in those.
+    const seesAll = canSeeBodies(principal) && !confinedTo(principal);
     const scan = new Scan(this.database.pool, {
       table: 'calls',
       scope: allOf({ nodeId, requestId, ownerId: confinedTo(principal) }),
+      ranges: seesAll ? await this.blocks.rangesFor(q, principal.userId) : undefined,
       maxRows: q.trim() ? TEXT_SLICE_ROWS : undefined,
       userId: principal.userId,
     });
     const { keys, total } = await scan.page(
       sql`${allOf({ serviceId, tool, outcome })} AND ${from ? sql`at >= ${new Date(from)}` : sql`true`}
-        AND ${to ? sql`at <= ${new Date(to)}` : sql`true`} AND ${q.trim() ? mentions(searchedBy(principal), q) : sql`true`}
+        AND ${to ? sql`at <= ${new Date(to)}` : sql`true`} AND ${q.trim() ? mentions(searchedText(canSeeBodies(principal)), q) : sql`true`}
         AND ${runningIds.length ? sql`(outcome = 'held' AND "requestId" = ANY(${runningIds})) IS NOT TRUE` : sql`true`}`,
       { limit, offset },
     );

@@ -14,7 +14,14 @@ import { sql } from '../../platform/database/sql.js';
 import { codeOf } from '../../platform/errors/problem.js';
 import { log } from '../../platform/logging/log.js';
 import { CallQueue, type QueuedCall } from './call-queue.js';
-import { ERASE_BODIES, ERASE_RUNNING_BODIES, INSERT, LOCK_REQUESTS, NEW_IDS } from './call-statements.js';
+import {
+  ERASE_BODIES,
+  ERASE_RUNNING_BODIES,
+  INSERT,
+  INSERT_NEW,
+  LOCK_REQUESTS,
+  NEW_IDS,
+} from './call-statements.js';
 
 const BATCH_MS = 200;
 /** A batch is one statement, which a call with a rule may have to wait for. */
@@ -84,9 +91,9 @@ export class CallLog implements OnApplicationShutdown {
 
   /** Gives running calls the ids that their records will have. */
   async reserveIds(calls: object[]): Promise<string[]> {
-    const { rows } = await this.database.pool.query<{ id: string }>(NEW_IDS, [calls.length]);
+    const { rows } = await this.database.pool.query<{ ids: string[] }>(NEW_IDS, [calls.length]);
     return calls.map((call, index) => {
-      const id = this.reservedIds.get(call) ?? rows[index]?.id ?? '';
+      const id = this.reservedIds.get(call) ?? rows[0]?.ids[index] ?? '';
       this.reservedIds.set(call, id);
       return id;
     });
@@ -155,16 +162,14 @@ export class CallLog implements OnApplicationShutdown {
   private insert(batch: QueuedCall[]): Promise<unknown> {
     const write = async (client: pg.PoolClient): Promise<unknown> => {
       const fresh = batch.filter(({ id }) => !id);
-      const { rows } = await client.query<{ id: string }>(NEW_IDS, [fresh.length]);
-      for (const [index, queued] of fresh.entries()) queued.id = rows[index]?.id;
+      const { rows } = await client.query<{ ids: string[] }>(NEW_IDS, [fresh.length]);
+      for (const [index, queued] of fresh.entries()) queued.id = rows[0]?.ids[index];
       const distinct = uniqBy(batch, ({ id }) => id);
       const requestIds = distinct.flatMap(({ requestId }) => requestId ?? []);
+      const values = [`[${distinct.map(({ json }) => json).join()}]`, distinct.map(({ id }) => id)];
       if (requestIds.length) await client.query(LOCK_REQUESTS);
-      return client.query(INSERT, [
-        `[${distinct.map(({ json }) => json).join()}]`,
-        distinct.map(({ id }) => id),
-        requestIds,
-      ]);
+      else if (fresh.length === batch.length) return client.query(INSERT_NEW, values);
+      return client.query(INSERT, [...values, requestIds]);
     };
     // Without a sync, a crash could make a long call that has ended look interrupted.
     return batch.some(({ isLong }) => isLong)

@@ -3,6 +3,12 @@ import { casesOf, patternOf, type Sql, sql } from '../../platform/database/sql.j
 import { matchesQuery } from '../../platform/http/dto.js';
 import { storable } from '../../platform/text.js';
 
+/** What a search reads of a logged call. A viewer searches only what they are shown. */
+export const searchedText = (withBodies: boolean): Sql =>
+  sql`concat_ws(chr(10), tool, "nodeName", "serviceName", ${
+    withBodies ? sql`cause, arguments, "sentArguments", result` : sql`CASE WHEN "isOurCause" THEN cause END`
+  })`;
+
 /** For the log. Postgres matches a pattern without backtracking, so no text makes it slow. */
 export const mentions = (text: Sql, q: string): Sql =>
   storable(q) === q ? sql`${text} ~ ${Array.from(q.trim(), spellingsOf).join('')}` : sql`false`;
@@ -11,7 +17,7 @@ export const mentions = (text: Sql, q: string): Sql =>
 export const isMentionedIn = (text: string, q: string): boolean =>
   [text, unescaped(text), unescaped(unescaped(text))].some((each) => matchesQuery(each, q));
 
-/** A regular expression for one character in any of its cases, as it is or escaped. */
+/** A regular expression for one character in any of its cases, as it is or escaped. `signature.ts` must allow for each. */
 function spellingsOf(character: string): string {
   if (/[\w ]/.test(character)) return patternOf(character);
   const short = JSON.stringify(character === '/' ? '\\/' : character).slice(1, -1);

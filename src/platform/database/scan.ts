@@ -19,6 +19,8 @@ interface ScanOptions {
   key?: string;
   /** Which rows to go through. An index must find them in the order of the key. */
   scope?: Sql;
+  /** Ranges of the key, highest first, outside which no row is read. By default there is one for all. */
+  ranges?: Sql[];
   maxRows?: number;
   /** Who asks. Users take turns. */
   userId?: string;
@@ -46,24 +48,25 @@ export class Scan {
    */
   async each<Row>(statement: (isInSlice: Sql, earlier: Row[]) => Sql): Promise<Row[]> {
     const { table, key } = this;
-    const { scope = sql`true`, maxRows = ROWS.most, userId = '' } = this.options;
+    const { scope = sql`true`, ranges = [sql`true`], maxRows = ROWS.most, userId = '' } = this.options;
     const rows: Row[] = [];
     let size = ROWS.first;
-    for (let rest: Sql | undefined = scope; rest;) {
-      const isLeft: Sql = rest;
-      rest = await this.inTurn(userId, async (query): Promise<Sql | undefined> => {
-        const startedAt = performance.now();
-        const [last] = await query<{ key: string }>(sql`
+    for (const whole of ranges.map((range) => sql`${scope} AND ${range}`))
+      for (let rest: Sql | undefined = whole; rest;) {
+        const isLeft: Sql = rest;
+        rest = await this.inTurn(userId, async (query): Promise<Sql | undefined> => {
+          const startedAt = performance.now();
+          const [last] = await query<{ key: string }>(sql`
           SELECT key::text FROM (
             SELECT ${key} AS key FROM ${table} WHERE ${isLeft} ORDER BY ${key} DESC OFFSET ${size - 1} LIMIT 1) AS last`);
-        rows.push(
-          ...(await query<Row>(statement(last ? sql`${isLeft} AND ${key} >= ${last.key}` : isLeft, rows))),
-        );
-        const growth = Math.min(SLICE_MS / (performance.now() - startedAt), 2);
-        size = clamp(Math.round(size * growth), ROWS.least, maxRows);
-        return last && sql`${scope} AND ${key} < ${last.key}`;
-      });
-    }
+          rows.push(
+            ...(await query<Row>(statement(last ? sql`${isLeft} AND ${key} >= ${last.key}` : isLeft, rows))),
+          );
+          const growth = Math.min(SLICE_MS / (performance.now() - startedAt), 2);
+          size = clamp(Math.round(size * growth), ROWS.least, maxRows);
+          return last && sql`${whole} AND ${key} < ${last.key}`;
+        });
+      }
     return rows;
   }
 

@@ -139,6 +139,7 @@ const BY_MODEL: Record<Prisma.ModelName, Table | string | null> = {
   AuditRuleChange: 'audit_rule_changes',
   AuditSubject: 'audit_subjects',
   Call: 'calls',
+  CallBlock: 'call_blocks',
   CallHour: 'call_hours',
   Confirmation: 'confirmations',
   Connection: 'connections',

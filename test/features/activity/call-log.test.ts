@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { EventBus } from '../../../src/engine/state/event-bus.js';
 import { CallLog } from '../../../src/features/activity/call-log.js';
-import { INSERT, NEW_IDS } from '../../../src/features/activity/call-statements.js';
+import { INSERT, INSERT_NEW, NEW_IDS } from '../../../src/features/activity/call-statements.js';
 import { log } from '../../../src/platform/logging/log.js';
 import { eventually, scratchFolder, until } from '../../support/basics.js';
 import { Gateway } from '../../support/gateway.js';
@@ -19,8 +19,8 @@ function callLogWith(bus, preferences, store) {
   let lastId = 0;
   const client = {
     async query(text, [first] = [] as any) {
-      if (text === INSERT) store(JSON.parse(first));
-      return { rows: Array.from({ length: text === NEW_IDS ? first : 0 }, () => ({ id: `${++lastId}` })) };
+      if ([INSERT, INSERT_NEW].includes(text)) store(JSON.parse(first));
+      return { rows: text === NEW_IDS ? [{ ids: Array.from({ length: first }, () => `${++lastId}`) }] : [] };
     },
     on: () => client,
     off() {},
