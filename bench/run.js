@@ -7,6 +7,7 @@ import { idle, size, start } from './footprint.js';
 import { log } from './log.js';
 import { moves } from './moves.js';
 import { profiles } from './profiles.js';
+import { programs } from './programs.js';
 import { due, waiting } from './reminders.js';
 import { replicas, stored } from './replicas.js';
 import { round, show } from './report.js';
@@ -69,6 +70,7 @@ const parts = {
   rules,
   web,
   bridges,
+  programs: () => programs(release),
   everyday,
   routines,
   waiting,

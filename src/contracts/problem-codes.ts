@@ -692,6 +692,10 @@ export const problemCodes = {
   program_not_started: [502, 'The program {command} could not be started ({reason}). {advice}'],
   folder_not_found: [502, 'The working folder {path} does not exist. Create it, or choose another.'],
   program_exited: [502, 'The program ended ({status}). It last said: {reason}'],
+  package_not_installed: [
+    502,
+    'The package {name} could not be installed. Check its name and version, and that this computer reaches its registry. The installer said: {reason}',
+  ],
   module_not_installed: [
     502,
     'The script needs the Python module {name}, which is not installed. Unless that is a file of your own, run this command and then press Restart: {fixCommand}',

@@ -70,14 +70,16 @@ export const CONTACTS = { command: process.execPath, args: [resolve('examples/co
 
 /**
  * A PATH whose `npx` downloads nothing. It runs the reference server that is installed here, or else the tests' own.
- * While a file `hold` is in that folder, it only prints that it is installing.
+ * While a file `hold` is in that folder, it only prints that it is installing. It names no program to a probe.
  */
 export function pathWithNpx() {
   const folder = scratchFolder();
   const script = `#!/bin/sh
-while [ "$1" = -y ]; do shift; done
+case "$*" in *--offline*) exit 1 ;; *--script-shell=*) isProbe=1 ;; esac
+while [ "\${1#-}" != "$1" ]; do shift; done
 echo "npm warn exec The following package was not found and will be installed: $1" >&2
 while [ -e "${folder}/hold" ]; do /bin/sleep 0.05; done
+[ "$isProbe" ] && exit
 case "$1" in
   @modelcontextprotocol/server-memory*) script="${scriptOf('memory')}" ;;
   @modelcontextprotocol/server-filesystem*) script="${scriptOf('filesystem')}" ;;

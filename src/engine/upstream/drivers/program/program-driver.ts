@@ -74,7 +74,7 @@ export const programDriver: Driver<ProgramConfig> = {
       // The 2025 handshake comes first: many programs exit on a method that they do not know, and starting one twice is slow.
       candidates: [false, true].map((probes) => ({
         probes,
-        createTransport: (redact) => new StdioTransport(config, redact, context.onOutput),
+        createTransport: (redact) => new StdioTransport(config, redact, context),
       })),
       moreSecrets: () => inheritedSecretsOf(config, context.marks),
     }),

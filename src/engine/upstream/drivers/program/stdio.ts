@@ -4,6 +4,7 @@ import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { codeOf, Problem } from '../../../../platform/errors/problem.js';
 import type { Redact } from '../../../../platform/secrets/redaction.js';
 import { expandHome } from '../../../../platform/settings/home-path.js';
+import { Settings } from '../../../../platform/settings/settings.js';
 import type { ClientContext } from '../../client.js';
 import { ServiceFailure } from '../../failure.js';
 import { OpenRequests } from '../../mcp/envelope.js';
@@ -13,10 +14,11 @@ import type { ProgramConfig } from './launch.js';
 import { MessageLines } from '../../mcp/message-lines.js';
 import { ProgramOutput } from './output.js';
 import { ProcessGroup } from './process-group.js';
-import { launchOf } from './python.js';
+import { type Launch, launchOf } from './python.js';
 import { explainTraceback } from './traceback.js';
 
 const LAST_WORDS_MS = 1000;
+const PACKAGE_RUNNER = /(^|\/)(npx|uvx)$/;
 
 /** MCP over a child's stdin and stdout. Unlike the SDK's, it stops the whole process group and can say why a child died. */
 export class StdioTransport implements McpTransport {
@@ -29,14 +31,14 @@ export class StdioTransport implements McpTransport {
   private readonly output = new ProgramOutput(this.redact);
   private readonly lines = new MessageLines((line) => {
     this.output.addLine(line);
-    this.onOutput?.(() => this.output.lines);
+    this.context.onOutput?.(() => this.output.lines);
   });
   private readonly requests = new OpenRequests();
 
   constructor(
     private readonly config: ProgramConfig,
     private readonly redact: Redact,
-    private readonly onOutput?: ClientContext['onOutput'],
+    private readonly context: Pick<ClientContext, 'inject' | 'onOutput'>,
   ) {}
 
   explainSilence(): Problem {
@@ -46,11 +48,10 @@ export class StdioTransport implements McpTransport {
   async start(): Promise<void> {
     const cwd = this.config.cwd && expandHome(this.config.cwd);
     if (cwd && !existsSync(cwd)) throw new Problem('folder_not_found', { path: cwd });
-    const launch = launchOf(this.config);
+    const launch = await this.withoutRunner(launchOf(this.config), cwd);
     const { words, env } = launch;
     await ProcessGroup.predecessorsGone(words);
-    if (this.isClosing) throw new Problem('changed_meanwhile');
-    const group = (this.group = new ProcessGroup(words, { cwd, env }));
+    const group = this.spawn(words, { cwd, env });
     const child = group.leader;
     child.on(
       'error',
@@ -63,10 +64,7 @@ export class StdioTransport implements McpTransport {
     );
     child.stdin?.on('error', () => {});
     child.stdout?.on('data', (chunk: Buffer) => this.read(chunk));
-    child.stderr?.on('data', (chunk: Buffer) => {
-      this.output.addStderr(chunk);
-      this.onOutput?.(() => this.output.lines);
-    });
+    this.showErrorsOf(group);
     // What the child started may still hold its pipes open.
     child.once(
       'exit',
@@ -106,6 +104,31 @@ export class StdioTransport implements McpTransport {
   async close(): Promise<void> {
     this.isClosing = true;
     await this.group?.stop();
+  }
+
+  /** On Windows a runner keeps its program, since the probe of npx is a shell script. */
+  private async withoutRunner(launch: Launch, cwd?: string): Promise<Launch> {
+    if (process.platform === 'win32' || !PACKAGE_RUNNER.test(launch.words[0])) return launch;
+    const { directLaunch } = await import('./packages/direct-launch.js');
+    return directLaunch(launch, {
+      home: this.context.inject(Settings).home,
+      cwd,
+      output: this.output,
+      spawn: (words) => this.spawn(words, { cwd, env: launch.env }),
+      show: (group) => this.showErrorsOf(group),
+    });
+  }
+
+  private spawn(...args: ConstructorParameters<typeof ProcessGroup>): ProcessGroup {
+    if (this.isClosing) throw new Problem('changed_meanwhile');
+    return (this.group = new ProcessGroup(...args));
+  }
+
+  private showErrorsOf({ leader }: ProcessGroup): void {
+    leader.stderr?.on('data', (chunk: Buffer) => {
+      this.output.addStderr(chunk);
+      this.context.onOutput?.(() => this.output.lines);
+    });
   }
 
   private read(chunk: Buffer): void {
