@@ -181,31 +181,32 @@ test('services that start together install once, and install scripts run', async
 });
 
 test('an install that was killed half-way is done again', async () => {
-  const { start, run, HOME } = await setUp();
-  await run('npx', '-y', 'clock@1.0.0');
+  const { start, publish, registry, HOME, cwd } = await setUp({ dependencies: { spring: '1' } });
+  publish({ name: 'spring' });
+  registry.hangsOn = /spring.*tgz/;
+  const npx = new Child('npx', ['-y', 'clock@1.0.0'], { cwd, env: { HOME } });
   const installs = join(HOME, '.npm/_npx');
-  for (const name of [
-    'package.json',
-    'package-lock.json',
-    'node_modules/.bin',
-    'node_modules/.package-lock.json',
-    'node_modules/clock/server.js',
-  ])
-    rmSync(join(installs, readdirSync(installs)[0], name), { recursive: true });
+  const fileOf = (name) => join(installs, readdirSync(installs)[0], 'node_modules', name);
+  await until(() => readFileSync(fileOf('clock/server.js'), 'utf8') === SERVER);
+  await npx.kill();
+  writeFileSync(fileOf('clock/server.js'), '');
+  registry.hangsOn = undefined;
   expect((await start('-y clock@1.0.0')).version).toBe('1.0.0');
 });
 
-test('deleting a service ends its install', async () => {
-  const { definitionOf, HOME } = await setUp({
-    scripts: { postinstall: 'echo $$ > "$HOME/pid"; exec sleep 600' },
+test('deleting a service ends its install, and a later one starts afresh', async () => {
+  const { definitionOf, start, HOME } = await setUp({
+    scripts: { postinstall: 'echo $$ > "$HOME/pid"; exec sleep ${PAUSE:-600}' },
   });
   const { id } = await gateway.api('POST', '/mcp-services', {
     name: unique('slow'),
-    ...definitionOf('-y clock'),
+    ...definitionOf('-y clock@1.0.0'),
   });
   const pid = await until(() => Number(readFileSync(join(HOME, 'pid'), 'utf8')));
   await gateway.api('DELETE', `/mcp-services/${id}`);
   await until(() => !isRunning(pid));
+  await start('-y clock@1.0.0', { PAUSE: '0' });
+  expect(Number(readFileSync(join(HOME, 'pid'), 'utf8'))).not.toBe(pid);
 });
 
 test.each([

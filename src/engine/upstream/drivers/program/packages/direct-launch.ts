@@ -18,7 +18,7 @@ import { uvxCommand } from './uvx.js';
 /** These decide which copy of a package a runner finds. */
 const CHOOSING_VARIABLE = /^(PATH|HOME|NODE_OPTIONS|(NPM_CONFIG|UV|XDG)_.*)$/i;
 const URL_WITH_PASSWORD = /:\/\/[^/\s]*@/;
-const FIRST_ERROR = /^(npm (error|ERR!)|error:|\s*×)/;
+const FIRST_ERROR = /^(npm (error|ERR!)(?! A complete log)|error:|\s*×)/;
 const REASON = { lines: 4, characters: 500 };
 
 /** The last search for each package. The next one waits for it, so that nodes which start together install once. */
@@ -76,12 +76,13 @@ async function find(
   if (known && command.isPinnedTo(known.program)) return known;
   // The probe may install an update over the files of a program that is still stopping.
   if (known) await ProcessGroup.predecessorsGone([known.program]);
+  // If the cache cannot be written, the runner reports that itself.
+  else await command.repair?.(env).catch(() => {});
   const offline = await resultOf(starter.spawn(command.offlineProbe));
   if (!offline.hasFailed) return offline.installed && remember(offline.installed, file, env);
   // A runner fails offline if it has lost its list of versions, or knows of a version that it has not fetched.
   if (known) return known;
 
-  await command.repair?.(offline.errors);
   const group = starter.spawn(command.onlineProbe);
   starter.show(group);
   const online = await resultOf(group);

@@ -1,9 +1,10 @@
 // Packages stay in npx's own cache, since some programs keep their data beside their code.
-import { constants, existsSync } from 'node:fs';
+import { constants } from 'node:fs';
 import { access, mkdir, rm, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { makeFolder, replaceFile } from '../../../../../platform/files.js';
 import { textIn } from '../script.js';
+import { cacheOf, clearUnfinished } from './npx-cache.js';
 import { type PackageCommand, readLine, type Words } from './runner.js';
 
 const OPTIONS = {
@@ -17,7 +18,6 @@ const OPTIONS = {
 } as const;
 const FROM_REGISTRY = /^(?!.*\.(tgz|tar|tar\.gz)$)(@[\w.-]+\/)?\w[\w.-]*(@(?!\.)[^:/]*)?$/;
 const PINNED = /.@\d+\.\d+\.\d+(-[\w.-]+)?$/;
-const IN_CACHE = /(?<=^|[\s':])\/[^':\n]*\/_npx\/[\da-f]{16}(?=\/)/;
 /** With its own pauses, npm takes 70 s to report that there is no network. */
 const QUICK_RETRIES = ['--fetch-retry-mintimeout=1000', '--fetch-retry-maxtimeout=3000'];
 
@@ -56,12 +56,12 @@ export function npxCommand(words: Words, folder: string): PackageCommand | undef
     offlineProbe: probe('--offline'),
     // npx would say nothing of an install script that fails in the background.
     onlineProbe: probe('--foreground-scripts', ...QUICK_RETRIES),
-    isPinnedTo: (program) => IN_CACHE.test(program) && packages.every((each) => PINNED.test(each)),
+    isPinnedTo: (program) => program.includes('/_npx/') && packages.every((each) => PINNED.test(each)),
 
     async fetchUpdate(attempt, env) {
-      const cache = env.npm_config_cache ?? env.NPM_CONFIG_CACHE;
+      const cache = cacheOf(env);
       // With this option, npx fails if it would have to install anything.
-      if (!cache || (await attempt(probe('--yes=false', ...QUICK_RETRIES)))) return;
+      if (await attempt(probe('--yes=false', ...QUICK_RETRIES))) return;
       // npx replaces a package in place, so it installs into a spare cache that shares only the downloads.
       const spare = join(cache, '_switchboard');
       const clear = (): Promise<void> => rm(spare, { recursive: true, force: true });
@@ -82,12 +82,6 @@ export function npxCommand(words: Words, folder: string): PackageCommand | undef
       await access(shell, constants.X_OK);
     },
 
-    async repair(errors) {
-      const [install] = IN_CACHE.exec(errors) ?? [];
-      // npm never recovers from an install that was killed before it wrote these.
-      const lastFiles = ['package.json', 'node_modules/.package-lock.json'];
-      if (install && !lastFiles.some((file) => existsSync(join(install, file))))
-        await rm(join(install, 'node_modules'), { recursive: true, force: true });
-    },
+    repair: (env) => clearUnfinished(packages, env),
   };
 }

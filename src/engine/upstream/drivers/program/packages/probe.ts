@@ -10,22 +10,17 @@ export interface ProbeResult {
   /** Whether the runner has run and reported a failure. */
   hasFailed: boolean;
   installed?: Installed;
-  /** This is not masked. */
-  errors: string;
 }
 
 /** Waits for a probe to end. Its stdout is never shown, since it holds the program's variables. */
 export async function resultOf(group: ProcessGroup): Promise<ProbeResult> {
   const { leader } = group;
-  let [printed, errors] = ['', ''];
+  let printed = '';
   leader.stdin?.on('error', () => {}).end();
   leader.stdout
     ?.setEncoding('utf8')
     .on('data', (text: string) => (printed = (printed + text).slice(-KEPT_CHARACTERS)));
-  leader.stderr?.on(
-    'data',
-    (chunk: Buffer) => (errors = (errors + chunk.toString()).slice(-KEPT_CHARACTERS)),
-  );
+  leader.stderr?.resume();
   // What an install script has left running may hold the pipes open.
   leader.once('exit', () => void group.stop());
   const hasFailed = await once(leader, 'close').then(
@@ -33,7 +28,7 @@ export async function resultOf(group: ProcessGroup): Promise<ProbeResult> {
     () => false,
   );
   await group.stop();
-  return { hasFailed, installed: installedIn(/\{"program":.*/.exec(printed)?.[0] ?? ''), errors };
+  return { hasFailed, installed: installedIn(/\{"program":.*/.exec(printed)?.[0] ?? '') };
 }
 
 /** Gives nothing if the text is damaged, or if the program is gone. */

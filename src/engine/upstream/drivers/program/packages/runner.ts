@@ -24,11 +24,11 @@ export interface PackageCommand {
   /** Whether the command line can never mean another program than this one. */
   isPinnedTo(program: string): boolean;
   /** Fetches a newer version, if there is one, for the next offline probe. It leaves the running copy as it is. */
-  fetchUpdate(attempt: Attempt, env: Variables): Promise<void>;
+  fetchUpdate(attempt: Attempt, env: Variables): Promise<unknown>;
   /** Makes what the probes need. */
   prepare?(): Promise<void>;
-  /** Clears away an unfinished install, given what a probe that failed has printed. */
-  repair?(errors: string): Promise<void>;
+  /** Clears away an install that was killed half-way. */
+  repair?(env: Variables): Promise<void>;
 }
 
 export interface RunnerLine {

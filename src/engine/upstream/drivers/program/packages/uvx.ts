@@ -33,6 +33,6 @@ export function uvxCommand(words: Words): PackageCommand | undefined {
     // An environment breaks when its Python is removed, and uv checks for that in a fraction of a second.
     isPinnedTo: () => false,
     // uv gives each version an environment of its own.
-    fetchUpdate: async (attempt) => void (await attempt(onlineProbe)),
+    fetchUpdate: (attempt) => attempt(onlineProbe),
   };
 }
