@@ -12,7 +12,7 @@ RUN npm ci \
   && tar -xzf "$(npm pack --silent --ignore-scripts | tail -n 1)" -C /app --strip-components=1 \
   && cp package-lock.json /app
 WORKDIR /app
-RUN npm ci --omit=dev --omit=optional --ignore-scripts --workspaces=false
+RUN npm ci --omit=dev --ignore-scripts --workspaces=false
 
 FROM ${UV_IMAGE} AS uv
 
@@ -26,8 +26,6 @@ RUN apt-get update \
 COPY --from=uv /uv /uvx /usr/local/bin/
 COPY --from=build /app /app
 
-# With this, glibc gives large blocks back as soon as they are free.
-ENV MALLOC_MMAP_THRESHOLD_=65536
 ENV SWITCHBOARD_HOME=/data SWITCHBOARD_HOST=0.0.0.0 NPM_CONFIG_CACHE=/data/cache/npm UV_CACHE_DIR=/data/cache/uv
 USER node
 WORKDIR /data

@@ -2,7 +2,7 @@
 import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 
-const { dependencies } = JSON.parse(await readFile('package.json', 'utf8'));
+const { dependencies, optionalDependencies } = JSON.parse(await readFile('package.json', 'utf8'));
 /** Nest and our other libraries use these if they are installed. */
 const OPTIONAL = [
   '@nestjs/microservices',
@@ -14,6 +14,7 @@ const OPTIONAL = [
   'bufferutil',
   'utf-8-validate',
 ];
+const QUERY_COMPILER = '@prisma/client/runtime/query_compiler_small_bg.postgresql.wasm-base64.mjs';
 
 await rm('dist', { recursive: true, force: true });
 const { metafile } = await build({
@@ -29,7 +30,7 @@ const { metafile } = await build({
   platform: 'node',
   format: 'esm',
   target: 'node20',
-  external: [...Object.keys(dependencies), ...OPTIONAL],
+  external: [...Object.keys({ ...dependencies, ...optionalDependencies }), ...OPTIONAL, QUERY_COMPILER],
   // Its default build hides its imports from a bundler.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // What libraries in CommonJS expect to find.
@@ -43,6 +44,7 @@ const { metafile } = await build({
   metafile: true,
   logLevel: 'warning',
 });
+await writeFile('dist/query-compiler.wasm', (await import(QUERY_COMPILER)).wasm, 'base64');
 
 const inputs = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
 // What a library has copied into its own dist is under that library's licence.

@@ -1,6 +1,5 @@
 // First, since the bundle's chunks load in another order than their sources.
 import 'reflect-metadata';
-import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { LANGUAGES, loadLanguage } from '../contracts/language.js';
 import { Problem, StartupError } from '../platform/errors/problem.js';
@@ -10,16 +9,10 @@ import {
   type EnvironmentVariable,
   ENVIRONMENT_VARIABLES,
 } from '../platform/settings/environment-variables.js';
+import { saveMemory } from './save-memory.js';
 import type { StartFlags } from './start.js';
 
-// Left to itself, V8 optimises much of Postgres and Prisma just for starting them, keeps the young heap at the size
-// that loading our modules took it to, lets garbage grow to several times what is in use, and compiles for the database's
-// thread on yet other threads, whose memory is never given back. Each costs a home server from 5 to 80 megabytes.
-setFlagsFromString(
-  '--liftoff-only --semi-space-growth-factor=1 --heap-growing-percent=50 --no-concurrent-recompilation',
-);
-// `--liftoff-only` should imply these. Without them, a start on Node 24 takes twice the processor time.
-setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
+saveMemory();
 
 // Each command is loaded when it runs, so that `--help` does not wait for the gateway's code.
 const program = new Command('switchboard')

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { once } from 'es-toolkit/function';
 import { collectDefaultMetrics, Registry as Collection, Counter, Gauge, Histogram } from 'prom-client';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { isInUse } from '../../engine/state/records.js';
@@ -53,6 +54,13 @@ export class Metrics {
     buckets: [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25, 60],
     registers: this.registers,
   });
+  /** These begin at the first scrape, since measuring the event loop wakes the process a hundred times a second. */
+  private readonly collectDefaults = once(() => {
+    collectDefaultMetrics({ register: this.collection });
+    // promtool refuses gauges that are named like counters.
+    for (const kind of ['resources', 'handles', 'requests'])
+      this.collection.removeSingleMetric(`nodejs_active_${kind}_total`);
+  });
 
   constructor(
     private readonly registry: Registry,
@@ -61,11 +69,6 @@ export class Metrics {
     private readonly ownership: Ownership,
     bus: EventBus,
   ) {
-    collectDefaultMetrics({ register: this.collection });
-    // promtool refuses gauges that are named like counters.
-    for (const kind of ['resources', 'handles', 'requests'])
-      this.collection.removeSingleMetric(`nodejs_active_${kind}_total`);
-
     bus.on('reconnect', () => this.reconnects.inc());
     bus.on('call', ({ serviceName, outcome, durationMs }) => {
       const service = serviceName ?? '';
@@ -80,6 +83,7 @@ export class Metrics {
 
   /** From memory, so that a gateway whose database is away can still be watched. */
   text(): Promise<string> {
+    this.collectDefaults();
     const counts = { connected: 0, disconnected: 0, disabled: 0 };
     for (const node of this.registry.nodes.values()) counts[statusOf(node, this.statuses.of(node.id))]++;
     for (const [status, count] of Object.entries(counts)) this.nodes.set({ status }, count);

@@ -1,6 +1,8 @@
 import { EventEmitter } from 'node:events';
 import type { Readable } from 'node:stream';
-import { Agent, type Dispatcher } from 'undici';
+import type { Dispatcher } from 'undici';
+import sendRequest from 'undici/lib/api/api-request.js';
+import Agent from 'undici/lib/dispatcher/agent.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import { dial } from '../../../platform/network/dial.js';
 import { isSecure, proxyFor, proxyHeaders, proxyProblem } from '../../../platform/network/proxy.js';
@@ -116,8 +118,8 @@ function routeTo(origin: URL, options: HttpOptions): HttpSend {
 
   return async (url, { method, headers, body, signal }) => {
     const path = (forwarder ? url.origin : '') + url.pathname + url.search;
-    const reply = await agent
-      .request({
+    const reply = await sendRequest
+      .call(agent, {
         origin: (forwarder ?? url).origin,
         path,
         method,

@@ -1,0 +1,50 @@
+// Tunes V8 and the C library for a small board. Each of these saves from 1 to 80 megabytes.
+import { createRequire } from 'node:module';
+import { setFlagsFromString } from 'node:v8';
+import { attempt } from 'es-toolkit/util';
+import type * as Ffi from 'ffi-rs';
+
+const V8_FLAGS = [
+  // V8 would optimise much of Postgres and Prisma just for starting them. Node 24 needs all three flags.
+  '--liftoff-only --no-wasm-dynamic-tiering --no-wasm-tier-up',
+  // It would keep the young heap as large as loading our modules made it, and let garbage grow to several times what is in use.
+  '--semi-space-growth-factor=1 --heap-growing-percent=50',
+  // It would compile, and collect that small heap, on yet other threads, which cost more than they help.
+  '--no-concurrent-recompilation --no-parallel-scavenge',
+  // An idle process collects garbage too seldom to drop the code that only its start has needed.
+  '--bytecode-old-age=1 --flush-baseline-code',
+];
+
+/** The numbers of `mallopt`'s parameters, from malloc.h. */
+const [M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX] = [-1, -3, -8];
+const LARGE_BYTES = 128 * 1024;
+const TRIM_MS = 15_000;
+
+/** Call this before the gateway's code is loaded. */
+export function saveMemory(): void {
+  for (const flags of V8_FLAGS) setFlagsFromString(flags);
+  // Node 20 has no navigator, and pg would then load all of Node's `fetch` to find out where it runs.
+  (globalThis as { navigator?: object }).navigator ??= { userAgent: 'Node.js/20' };
+  // This fails without glibc, which then needs no tuning, or without the optional library.
+  if (process.platform === 'linux') attempt(tuneGlibc);
+}
+
+/** glibc keeps most of what is freed, such as all that a sleeping database gave back, and Node has no setting for that. */
+function tuneGlibc(): void {
+  const { open, load, DataType } = createRequire(import.meta.url)('ffi-rs') as typeof Ffi;
+  const call = (funcName: string, ...paramsValue: number[]): unknown =>
+    load({
+      library: 'libc',
+      funcName,
+      retType: DataType.I32,
+      paramsType: paramsValue.map(() => DataType.I32),
+      paramsValue,
+    });
+  open({ library: 'libc', path: 'libc.so.6' });
+  call('mallopt', M_TRIM_THRESHOLD, LARGE_BYTES);
+  call('mallopt', M_MMAP_THRESHOLD, LARGE_BYTES);
+  call('mallopt', M_ARENA_MAX, 1);
+  // Where the function is missing, this throws before the timer would.
+  call('malloc_trim', 0);
+  setInterval(() => call('malloc_trim', 0), TRIM_MS).unref();
+}
