@@ -1,11 +1,11 @@
 // Parses JSON without rounding. `JSON.parse` does the work, and a scan of the text gives long numbers their digits back.
 // lossless-json and a reviver each take many times its time and memory, which a large input could use up.
-import { isLong, isNumber, LongNumber } from './long-number.js';
+import { isLong, isNumber, LongNumber, MAYBE_LONG } from './long-number.js';
 
 /** `JSON.parse`, but a number that would lose digits becomes a `LongNumber`. @throws SyntaxError */
 export function parseExactly(json: string): unknown {
   const root = [JSON.parse(json)];
-  if (!longNumbersIn(json).next().done) restoreDigits(root, json);
+  if (MAYBE_LONG.test(json) && !longNumbersIn(json).next().done) restoreDigits(root, json);
   return root[0];
 }
 

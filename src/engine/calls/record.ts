@@ -40,9 +40,9 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
     maskNamedValue(name, typeof value === 'string' && route ? route.redact(value) : value);
   const words = (text?: string, length?: number): string | null =>
     text === undefined ? null : clip(mask('', text.slice(0, READ_CHARACTERS)) as string, text, length);
-  const body = (value?: object): string | null => {
+  const body = (value?: object, known?: string): string | null => {
     if (!storeBodies || !value) return null;
-    const json = JSON.stringify(value);
+    const json = known ?? JSON.stringify(value);
     return clip(stringifyWith(json.length > READ_CHARACTERS ? startOf(value) : value, mask), json);
   };
   const args = withoutStepSecrets(call, call.arguments);
@@ -72,9 +72,9 @@ export function recordOf({ call, outcome, reply, startedAt }: Trace, storeBodies
     adaptations,
     cause: words(isFailure(status) ? causeOfFailure : outcome.cause, CAUSE_CHARACTERS),
     isOurCause: outcome.isOurText ?? false,
-    arguments: body(args),
+    arguments: body(args, given),
     result: body(logged ?? result),
-    sentArguments: sent === given ? null : body(route?.arguments),
+    sentArguments: sent === given ? null : body(route?.arguments, sent),
     reply:
       heard === said || logged || !storeBodies || adaptations.includes('undelivered') ? null : words(heard),
     rule: outcome.rule ?? null,

@@ -55,12 +55,12 @@ export function sourcedBindings(
   const unpaired = new Set(bindings);
   const follow = (shared: BindingRecord, author: Owner): Unplaced => {
     const own = [...unpaired].find(({ serviceId }) => servingId(serviceId) === servingId(shared.serviceId));
-    if (!own) return { binding: shared, source: 'profile', shared, layers: [{ ...shared, author }] };
+    if (!own) return { binding: shared, source: 'profile', shared, layers: [{ author, ...shared }] };
     unpaired.delete(own);
     const { binding, inherited } = combined(own)(shared);
     const layers: SourcedBinding['layers'] = [
-      { ...inherited, author },
-      { ...own, author: owner },
+      { author, ...inherited },
+      { author: owner, ...own },
     ];
     return { binding, source: 'customised', shared, own, layers };
   };
@@ -74,12 +74,12 @@ export function sourcedBindings(
     binding: own,
     source: 'own',
     own,
-    layers: [{ ...own, author: owner }],
+    layers: [{ author: owner, ...own }],
   }));
   return [...followed, ...others]
     .map((each) => ({
-      ...each,
       place: (each.shared && places[each.shared.serviceId]) ?? each.binding.position,
+      ...each,
     }))
     .toSorted((a, b) => a.place - b.place);
 }

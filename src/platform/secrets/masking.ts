@@ -179,6 +179,7 @@ const PROSE = /^(pass|token|cookie|secret|signature): [a-z]{1,5} \p{L}$/iu;
 
 /** Masks those values where they stand, however short. One may stand inside another value, as in `url=…?token=abc`. */
 export function maskNamedValues(text: string): string {
+  if (!/[:=]/.test(text)) return text;
   const names = new RegExp(NAME.source, 'gi');
   const value = new RegExp(VALUE.source, 'y');
   let masked = '';

@@ -145,7 +145,7 @@ export class Connection {
     const { isModern } = this;
     const ask = given.ask && this.redacting(given.ask);
     const origin = !isModern && ASKING_METHODS.has(method) ? this.askers.add(ask) : undefined;
-    const options = { ...given, ask, origin };
+    const options = { origin, ...given, ask };
     const asTask = options.requiresTask && !isModern ? { task: { ttl: options.timeoutMs } } : undefined;
     let mayGoOn = false;
     this.inFlight++;

@@ -1,5 +1,6 @@
 // What both HTTP transports make of a reply.
 import { STATUS_CODES } from 'node:http';
+import { StringDecoder } from 'node:string_decoder';
 import { SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
 import { createParser, type ParserCallbacks } from 'eventsource-parser';
 import { looksLikeOpenApi } from '../../../../contracts/pasted.js';
@@ -12,6 +13,7 @@ import { type HttpReply, redirectOf } from '../../http/http-sender.js';
 
 const utf8 = new TextDecoder();
 
+const BOM = /^\ufeff/;
 const EVENT_STREAM = /^\s*(event|data|id|retry)?:/;
 const NOT_A_DOCUMENT = /^[^{[<]/;
 const ID_LINE = /^id:.{0,999}\r?\n/gm;
@@ -27,7 +29,7 @@ export async function readEvents(
   reply: HttpReply,
   { onEvent, onRetry }: Pick<ParserCallbacks, 'onEvent' | 'onRetry'>,
 ): Promise<string | undefined> {
-  const decoder = new TextDecoder();
+  const decoder = new StringDecoder();
   let hasEnded = false;
   let isFlushing = false;
   const parser = createParser({
@@ -44,7 +46,7 @@ export async function readEvents(
   let text = '';
   let start = '';
   await readBody(reply, (chunk) => {
-    const piece = decoder.decode(chunk, { stream: true });
+    const piece = start ? decoder.write(chunk) : decoder.write(chunk).replace(BOM, '');
     text += piece;
     if (start.length < START_LENGTH) start = (start + piece).trimStart().slice(0, START_LENGTH);
     if (!pattern.test(start)) return false;
