@@ -8,6 +8,8 @@ type Ok = z.infer<typeof okSchema>;
 
 @Controller()
 export class HealthController {
+  private readonly ping = (): Promise<unknown> => this.database.pool.query('SELECT 1');
+
   constructor(private readonly database: Database) {}
 
   @Get('healthz')
@@ -17,9 +19,9 @@ export class HealthController {
   }
 
   @Get('readyz')
-  @Route('public', 'Whether the gateway has started and its database answers', okSchema)
+  @Route('public', 'Whether the gateway has started and its database answers or sleeps', okSchema)
   async ready(): Promise<Ok> {
-    await this.database.pool.query('SELECT 1');
+    await this.database.sleep.runChore(this.ping);
     return { status: 'ok' };
   }
 }

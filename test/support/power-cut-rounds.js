@@ -73,7 +73,10 @@ async function round(seed, after, checksFiles) {
     countsOpening: after !== undefined && seed % 7 === 0,
   });
   const cut = once(power, 'message');
-  const postgres = await Promise.race([openEmbedded(home), cut.then(() => undefined)]);
+  const postgres = await Promise.race([
+    openEmbedded(new Settings({ SWITCHBOARD_HOME: home })),
+    cut.then(() => undefined),
+  ]);
   if (!postgres) {
     totals.cutWhileOpening++;
     return;

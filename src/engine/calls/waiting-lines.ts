@@ -17,8 +17,8 @@ import { fittingStart, jsonBytes } from './text-size.js';
 
 /** A context or a reply has at most this many lines, the newest ones. */
 const MAX_LINES = 20;
-/** A reply goes without its lines rather than wait longer for the database. */
-const READ_MS = 500;
+/** A reply goes without its lines rather than wait longer for the database, which may first have to open. */
+const READ_MS = { awake: 500, waking: 8000 };
 /** A line stays hidden this long at most, while a channel has not had its first chance. */
 const FIRST_ATTEMPT_MS = 10_000;
 /** A reply that is cut anyway leaves this share of its room to the lines. */
@@ -74,6 +74,7 @@ export class WaitingLines implements OnModuleInit, OnApplicationShutdown {
 
   async contextOf(node: NodeRecord): Promise<string[]> {
     const { t } = this.preferences.of(node.owner.id);
+    if (!this.nodeIds.has(node.id) && this.database.sleep.state === 'asleep') return [];
     const lines = (await this.read(node)).filter(({ id }) => !this.isTold(id));
     // The Python server acts on tags in its prompt: `<memory>` would delete all that follows it.
     return lines.map(({ text }) =>
@@ -89,7 +90,8 @@ export class WaitingLines implements OnModuleInit, OnApplicationShutdown {
     const isPlain =
       !isError && !structuredContent && !reply.rpcError && rest.every(({ type }) => type === 'text');
     if (!isPlain || first?.type !== 'text' || isCommand(first.text)) return reply;
-    const waiting = await pTimeout(this.read(call.node), { milliseconds: READ_MS }).catch(() => []);
+    const milliseconds = this.database.sleep.state === 'awake' ? READ_MS.awake : READ_MS.waking;
+    const waiting = await pTimeout(this.read(call.node), { milliseconds }).catch(() => []);
     if (isGone(call)) return reply;
 
     const write = (lines: string[]): string =>

@@ -60,12 +60,14 @@ export const NEVER_DIALLED: NodeStatus = {
 export const statusOf = ({ isEnabled }: NodeRecord, { isConnected }: NodeStatus): Status =>
   !isEnabled ? 'disabled' : isConnected ? 'connected' : 'disconnected';
 
-// A replica that has lost a shard, and does not know it yet, must not write over the new holder.
+// A replica that has lost a shard, and does not know it yet, must not write over the new holder. A node is locked
+// before its status, as its deletion does, or the two could deadlock.
 const SAVE = `
   WITH status AS (
     SELECT status.* FROM json_populate_recordset(NULL::node_statuses, $1) AS status
     JOIN nodes ON nodes.id = status."nodeId"
     JOIN shards ON shards.id = left(nodes.id, 2) AND shards."replicaId" IS NOT DISTINCT FROM status."replicaId"
+    FOR KEY SHARE OF nodes
   ), history AS (
     INSERT INTO connections
     SELECT * FROM json_populate_recordset(NULL::connections, $2) WHERE "nodeId" IN (SELECT "nodeId" FROM status)
@@ -88,6 +90,13 @@ export class StatusStore {
   private readonly unsaved = new Set<string>();
   private readonly unsavedPeriods = new Map<string, ConnectionPeriod>();
   private readonly batcher = new Batcher('node statuses', BATCH_MS, () => this.save());
+  private readonly saveNow = (): Promise<boolean> => this.flush();
+  /** Only a connection or its end wakes the database. An endpoint that is away fails each minute for as long as it is. */
+  private readonly details = new Batcher('node statuses', BATCH_MS, () => {
+    const { sleep } = this.database;
+    if (sleep.state === 'asleep') this.bus.emit('statuses', [...this.unsaved]);
+    return sleep.runChore(this.saveNow);
+  });
 
   constructor(
     private readonly database: Database,
@@ -157,7 +166,7 @@ export class StatusStore {
     };
     this.set(nodeId, status);
     this.unsaved.add(nodeId);
-    this.batcher.schedule();
+    (status.isConnected === before.isConnected ? this.details : this.batcher).schedule();
 
     const { isConnected, lastConnectedAt: startedAt } = status;
     if (isConnected === before.isConnected || !startedAt) return;

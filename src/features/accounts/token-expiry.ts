@@ -35,7 +35,8 @@ export class TokenExpiry implements OnModuleInit, OnModuleDestroy {
 
   async onModuleInit(): Promise<void> {
     // This waits an hour, since a board starts with a clock that is behind until the network corrects it.
-    this.hourly = setInterval(() => this.shortening.schedule(), HOUR_MS).unref();
+    const chore = (): Promise<boolean> => this.shortening.flush();
+    this.hourly = setInterval(() => void this.database.sleep.runChore(chore), HOUR_MS).unref();
     await this.ending.flush();
   }
 

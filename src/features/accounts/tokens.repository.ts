@@ -1,6 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { union } from 'es-toolkit/array';
+import { LRUCache } from 'lru-cache';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { Announcer } from '../../platform/cluster/announcer.js';
 import type { Subjects } from '../../platform/database/audit/entry.js';
@@ -10,6 +11,7 @@ import { contains, sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../platform/http/dto.js';
 import { ownerScope, type Principal, type Role } from '../../platform/http/principal.js';
+import { Settings } from '../../platform/settings/settings.js';
 import { LIFETIME_MS, TokenExpiry } from './token-expiry.js';
 
 export interface StoredKey extends Pick<
@@ -29,6 +31,8 @@ export interface StoredKey extends Pick<
   userName: string;
   nodeName: string | null;
 }
+
+const CACHED_TOKENS = 1000;
 
 type UsersToken = Token & { user: User };
 
@@ -53,15 +57,21 @@ const subjectsOf = ({ kind, id, userId, nodeId }: Token): Subjects =>
 /** Set-up codes, invitations, login cookies and API keys: random secrets that are shown once and stored as hashes. */
 @Injectable()
 export class TokensRepository {
+  /** By hash, so that a caller's key neither waits for a sleeping database nor keeps it awake. */
+  private found = new LRUCache<string, UsersToken>({ max: CACHED_TOKENS });
+
   constructor(
     private readonly database: Database,
     private readonly expiry: TokenExpiry,
+    private readonly settings: Settings,
     announcer: Announcer,
     bus: EventBus,
   ) {
     announcer.on((changes) => {
       const userIds = changes && union(changes.tokens ?? [], changes.users ?? []);
-      if (userIds?.length !== 0) bus.emit('access', userIds);
+      if (userIds?.length === 0) return;
+      this.found = new LRUCache({ max: CACHED_TOKENS });
+      bus.emit('access', userIds);
     });
   }
 
@@ -96,16 +106,25 @@ export class TokensRepository {
 
   /** @throws Problem for a key that has expired, and for any token of a user who is suspended */
   async find(kind: TokenKind, secret: string): Promise<UsersToken | undefined> {
-    const token = await this.database.token.findUnique({
-      where: { hash: digest(secret), kind },
-      include: { user: true },
-    });
-    if (token?.user.isSuspended) throw new Problem('user_suspended');
-    const isDue = token?.expiresAt && token.expiresAt.getTime() <= Date.now();
+    const token = await this.withHash(digest(secret));
+    if (token?.kind !== kind) return undefined;
+    if (token.user.isSuspended) throw new Problem('user_suspended');
+    const isDue = token.expiresAt && token.expiresAt.getTime() <= Date.now();
     if (isDue && !token.hasExpired) await this.expiry.storeEnds();
-    const hasExpired = isDue || token?.hasExpired;
+    const hasExpired = isDue || token.hasExpired;
     if (hasExpired && kind === 'key') throw new Problem('key_expired');
-    return token && !hasExpired ? token : undefined;
+    return hasExpired ? undefined : token;
+  }
+
+  private async withHash(wanted: string): Promise<UsersToken | null> {
+    // A change replaces the cache, so what was read before it goes into the old one.
+    const { found } = this;
+    const token =
+      found.get(wanted) ??
+      (await this.database.token.findUnique({ where: { hash: wanted }, include: { user: true } }));
+    // On a server, the news that another replica has revoked it could be late.
+    if (token && !this.settings.databaseUrl) found.set(wanted, token);
+    return token;
   }
 
   /** Oldest first. */

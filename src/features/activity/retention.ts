@@ -79,7 +79,9 @@ export class Retention implements OnModuleInit, OnApplicationShutdown {
       SELECT greatest((SELECT at FROM calls ${lastOld}), (SELECT at FROM audit_entries ${lastOld})) AS at`);
     if (last?.at) this.clock = new CautiousClock(systemClock, last.at.getTime() + DAY_MS);
     const pruneAll = (): void => [this.calls, this.rest].forEach((job) => job.schedule());
-    this.timer = setInterval(pruneAll, HOUR_MS).unref();
+    // A database that sleeps is woken by the daily backup at the latest.
+    const chore = (): Promise<unknown> => Promise.all([this.calls.flush(), this.rest.flush()]);
+    this.timer = setInterval(() => void this.database.sleep.runChore(chore), HOUR_MS).unref();
     this.bus.on('preferences', pruneAll).on('logged', (count) => {
       if ((this.loggedSince += count) >= this.preferences.current.retentionCalls / 20) this.calls.schedule();
     });

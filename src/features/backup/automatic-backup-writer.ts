@@ -37,8 +37,10 @@ export class AutomaticBackupWriter implements OnModuleInit, OnApplicationShutdow
 
   onModuleInit(): void {
     if (this.settings.databaseUrl) return;
+    // The backup is written while the database is still awake.
+    const delayMs = Math.min(DELAY_MS, this.settings.idleMs / 2);
     this.announcer.on((changes) => {
-      if (!changes || TABLES.some(({ name }) => changes[name])) this.batcher.schedule();
+      if (!changes || TABLES.some(({ name }) => changes[name])) this.batcher.schedule(delayMs);
     });
     setInterval(() => void this.writeNow(), DAY_MS).unref();
     this.batcher.schedule(FIRST_DELAY_MS);

@@ -10,11 +10,13 @@ import { type Changes, changesIn, type Note, NOTES } from './changes.js';
 import { type Prisma, PrismaClient } from './generated/client.js';
 import { migrate } from './migrate.js';
 import { isOutage, isOutOfSpace } from './outage.js';
+import { withCompilerFile } from './query-compiler.js';
 import { clearQueryHistoryAfterUse } from './query-history.js';
 import { catchUp, openOrReplace, type Recovery, retireSnapshot } from './recovery.js';
 import { USUAL_SCHEMA } from './schema.js';
 import { loadSealer } from './secret-key.js';
 import { openServer } from './server.js';
+import { Sleep } from './sleep.js';
 import { type Paging, rowsFrom, type Sql, sql } from './sql.js';
 
 export type Transaction = Prisma.TransactionClient;
@@ -34,10 +36,12 @@ export class Database extends PrismaClient {
   constructor(
     readonly pool: pg.Pool,
     readonly schema = USUAL_SCHEMA,
+    readonly sleep = new Sleep(),
   ) {
     super({
       adapter: new PrismaPg(pool, { schema }),
       transactionOptions: { maxWait: 60_000, timeout: 120_000 },
+      ...withCompilerFile,
     });
     clearQueryHistoryAfterUse(pool);
   }
@@ -113,7 +117,11 @@ export async function openStorage(settings: Settings): Promise<Storage> {
       return loadSealer(client, settings);
     });
     if (!databaseUrl) await retireSnapshot(home, postgres.pool, sealer);
-    return { database: new Database(postgres.pool, postgres.schema), sealer, close: () => postgres.close() };
+    return {
+      database: new Database(postgres.pool, postgres.schema, postgres.sleep),
+      sealer,
+      close: () => postgres.close(),
+    };
   } catch (error) {
     await postgres.close();
     if (isOutOfSpace(error)) throw new Problem('disk_full');

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { statfsSync } from 'node:fs';
+import { existsSync, statfsSync } from 'node:fs';
+import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import pTimeout from 'p-timeout';
 import { messageOf, Problem } from '../errors/problem.js';
@@ -15,9 +16,11 @@ export function isDiskFull(folder: string): boolean {
   return bavail * bsize < NEEDED_BYTES;
 }
 
-/** The thread that runs PGlite. After a failure it starts again when it is next needed, so sockets outlive a full disk. */
+/** The thread that runs PGlite. After a close or a failure it starts again when it is next needed, so sockets outlive a full disk. */
 export class EmbeddedThread {
   private current?: Promise<Worker>;
+  /** Resolves with whether the last thread closed its database in order, so that the next needs no recovery. */
+  private ended = Promise.resolve(false);
 
   constructor(private readonly folder: string) {}
 
@@ -30,6 +33,11 @@ export class EmbeddedThread {
     return (this.current ??= this.reopen());
   }
 
+  /** On a full disk, a database that is open can still be read, while closing it may fail for good. */
+  get hasRoomToClose(): boolean {
+    return !isDiskFull(this.folder);
+  }
+
   /** For a Postgres that has given up, and would answer nothing more. */
   abort(): void {
     void this.current?.then(
@@ -39,25 +47,33 @@ export class EmbeddedThread {
   }
 
   async close(): Promise<void> {
-    const worker = await this.current?.catch(() => {});
-    worker?.postMessage('close');
-    if (worker) await new Promise((resolve) => worker.once('exit', resolve));
+    const { current } = this;
+    this.current = undefined;
+    (await current?.catch(() => {}))?.postMessage('close');
+    await this.ended;
   }
 
   private async open(): Promise<Worker> {
+    // PGlite would take such a folder for a new one, and write over it.
+    if (!existsSync(join(this.folder, 'PG_VERSION'))) throw new Error('files are missing');
     const worker = new Worker(new URL('./embedded-worker.js', import.meta.url), { workerData: this.folder });
     await pTimeout(once(worker, 'message'), { milliseconds: OPEN_TIMEOUT_MS }).catch(async (error) => {
       await worker.terminate();
       throw error;
     });
-    return worker
-      .on('error', (error) => log.error(`The embedded database stopped: ${messageOf(error)}`))
-      .once('exit', () => (this.current = undefined));
+    const opening = this.current;
+    this.ended = new Promise((resolve) =>
+      worker.once('exit', (code) => {
+        if (this.current === opening) this.current = undefined;
+        resolve(code === 0);
+      }),
+    );
+    return worker.on('error', (error) => log.error(`The embedded database stopped: ${messageOf(error)}`));
   }
 
   private async reopen(): Promise<Worker> {
     try {
-      if (!isDiskFull(this.folder)) return await this.open();
+      if ((await this.ended) || !isDiskFull(this.folder)) return await this.open();
     } catch (error) {
       log.error(`The embedded database does not open, and a restart will recover it: ${messageOf(error)}`);
     }

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type pg from 'pg';
@@ -6,10 +6,12 @@ import { codeOf, messageOf, StartupError } from '../errors/problem.js';
 import { syncFolder, syncTree } from '../files.js';
 import { log } from '../logging/log.js';
 import { packagePath } from '../settings/product.js';
+import type { Settings } from '../settings/settings.js';
 import { EmbeddedThread } from './embedded-thread.js';
 import { unwritableHome } from './home-lock.js';
 import { maintain } from './maintenance.js';
 import { PriorityPool } from './priority-pool.js';
+import { Sleep } from './sleep.js';
 import { WorkerSocket } from './worker-socket.js';
 
 /** These are the same in every database, and Postgres does not start if one is empty. */
@@ -19,21 +21,24 @@ const EMPTY_DATABASE = 'prisma/empty-database.tgz';
 export interface Postgres {
   pool: pg.Pool;
   schema?: string;
+  sleep?: Sleep;
   close(): Promise<void>;
 }
 
 export const databaseFolder = (home: string): string => join(home, 'database');
 
 /** Opens an existing PGlite as an ordinary pool of one connection, so that both kinds of database share one code path. */
-export async function openEmbedded(home: string): Promise<Postgres> {
+export async function openEmbedded({ home, idleMs }: Pick<Settings, 'home' | 'idleMs'>): Promise<Postgres> {
   const folder = databaseFolder(home);
-  // PGlite would take such a folder for a new one, and write over it.
-  if (!existsSync(join(folder, 'PG_VERSION'))) throw new Error('files are missing');
   const thread = new EmbeddedThread(folder);
   await thread.start();
 
+  const sleep = new Sleep();
   const pool = new PriorityPool({
-    stream: () => new WorkerSocket(thread.worker),
+    stream() {
+      void sleep.wake(thread.worker);
+      return new WorkerSocket(thread.worker);
+    },
     max: 1,
     idleTimeoutMillis: 0,
     ssl: false,
@@ -46,10 +51,13 @@ export async function openEmbedded(home: string): Promise<Postgres> {
         if (severity !== 'ERROR') thread.abort();
       }),
     );
-  const stopMaintenance = maintain(pool, folder);
+  const stopMaintenance = maintain(pool, folder, sleep);
+  sleep.allow(pool, idleMs, thread);
   return {
     pool,
+    sleep,
     async close() {
+      sleep.stop();
       await stopMaintenance();
       await pool.end();
       await thread.close();

@@ -53,7 +53,7 @@ export const dataFoldersIn = (home: string): string[] =>
 export async function openOrReplace(settings: Settings): Promise<Recovery> {
   const { home } = settings;
   const folder = databaseFolder(home);
-  const found = existsSync(folder) ? await openRepaired(home) : undefined;
+  const found = existsSync(folder) ? await openRepaired(settings) : undefined;
   if (found && 'postgres' in found) {
     const { postgres, repairs } = found;
     const copy = await copyAheadOf(postgres.pool, repairs, settings).catch(async (error: unknown) => {
@@ -72,7 +72,7 @@ export async function openOrReplace(settings: Settings): Promise<Recovery> {
     );
   }
   const aside = found && (await setAside(folder));
-  const postgres = await openNew(home).catch(async (error: unknown) => {
+  const postgres = await openNew(settings).catch(async (error: unknown) => {
     // A new one fails too, so the fault is not the old one's.
     await rm(folder, { recursive: true, force: true });
     if (aside) await rename(aside, folder);
@@ -83,9 +83,10 @@ export async function openOrReplace(settings: Settings): Promise<Recovery> {
 }
 
 /** @throws StartupError */
-async function openNew(home: string): Promise<Postgres> {
+async function openNew(settings: Settings): Promise<Postgres> {
+  const { home } = settings;
   await createEmbedded(home);
-  return openEmbedded(home).catch(async (error: unknown) => {
+  return openEmbedded(settings).catch(async (error: unknown) => {
     await assertMachineIsFit(home, error);
     throw new StartupError(
       `Not even a new embedded database opens (${reasonOf(error)}): reinstall Switchboard.`,
@@ -169,14 +170,15 @@ async function propertiesOf(database: Queryable): Promise<Map<string, string>> {
 
 /** @throws for a failure that is not the database's */
 async function openRepaired(
-  home: string,
+  settings: Settings,
 ): Promise<{ postgres: Postgres; repairs: Repairs } | { damage: string }> {
+  const { home } = settings;
   let postgres: Postgres | undefined;
   try {
     // The version that wrote a snapshot never synced its database. Once that is open, its files come and go.
     if (existsSync(snapshotPath(home))) await syncTree(databaseFolder(home));
     await rebuildConstantFiles(home);
-    postgres = await openEmbedded(home);
+    postgres = await openEmbedded(settings);
     return { postgres, repairs: await checkAndRepair(postgres.pool) };
   } catch (error) {
     await postgres?.close();

@@ -127,7 +127,7 @@ export const ENVIRONMENT_VARIABLES = {
   SWITCHBOARD_IDLE_MS: {
     type: ms,
     default: '300000',
-    help: "until a node's own connection or program is closed",
+    help: "until a node's own connection or program is closed, and the embedded database [sleeps](performance.md#asleep-and-awake)",
   },
 
   SWITCHBOARD_OIDC_ISSUER: {

@@ -20,6 +20,8 @@ import { type Reminder, sourceOf } from './reminders.repository.js';
 
 /** So many fire in one transaction, which a caller of the embedded database may have to wait for. */
 const BATCH = 50;
+/** The alarm also rings this much earlier, which gives a sleeping database time to open. */
+const WAKE_MS = 10_000;
 const LATE_MS = 30_000;
 /** What is due but locked is being fired by another replica, which may die before it commits. */
 const RETRY_MS = 250;
@@ -62,7 +64,9 @@ export class Scheduler {
     const [{ dueAt = null } = {}] = await this.database.rows<{ dueAt?: Date | null }>(
       sql`SELECT min("dueAt") AS "dueAt" FROM reminders`,
     );
-    if (!dueAt || dueAt.getTime() > Date.now()) return this.alarm.set(dueAt?.getTime());
+    if (!dueAt) return this.alarm.set();
+    const ringAt = [dueAt.getTime() - WAKE_MS, dueAt.getTime()].find((time) => time > Date.now());
+    if (ringAt) return this.alarm.set(ringAt);
     // The change announces itself, which brings this back for the next batch.
     const calls = await this.database.change((transaction) => this.fireBatch(transaction));
     for (const call of calls) this.laterCalls.run(call);
