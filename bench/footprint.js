@@ -37,19 +37,17 @@ export async function idle(release, postgres) {
     withRig(gateway, { nodes: 1, env: { SWITCHBOARD_HOME } }, () => {}).then(() =>
       rested(gateway, { SWITCHBOARD_HOME }),
     );
-  const [base, ours, later, released, tuned, onServer] = await Promise.all([
+  const [base, ours, later, released, onServer] = await Promise.all([
     rested(floor),
     rested(gateway),
     inFolder(restarted),
     rested(release),
-    rested(gateway, { MALLOC_MMAP_THRESHOLD_: '65536' }),
     postgres && onNewDatabase(postgres, (env) => rested(gateway, env)),
   ]);
   console.log('Memory with 32 nodes after an idle minute, MB');
   compare('embedded', ours, base);
   if (released) beside('embedded', ours, released);
   compare('after a later start', later, base);
-  compare('with MALLOC_MMAP_THRESHOLD_', tuned, base);
   if (onServer) compare('on a Postgres server', onServer, base);
 }
 

@@ -1,11 +1,10 @@
 // Compares a program that npx installs with the same program alone, and its start with and without a network.
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { sumBy } from 'es-toolkit/math';
 import { buildSync } from 'esbuild';
 import { NpmRegistry } from '../test/support/npm-registry.js';
+import { descendants, memoryOf } from './processes.js';
 import { compare, restedMemory } from './report.js';
 import { gateway, listen, median, until, withRig } from './rig.js';
 
@@ -20,25 +19,6 @@ const bundleServer = () =>
     format: 'esm',
     write: false,
   }).outputFiles[0].text;
-
-/** Gives the processes below this one, without `ps` itself. */
-function descendants() {
-  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,comm='], { encoding: 'utf8' })
-    .split('\n')
-    .map((line) => line.trim().split(/\s+/))
-    .filter(([, , name]) => name !== 'ps');
-  const below = (pid) =>
-    rows
-      .filter(([, parent]) => parent === pid)
-      .flatMap(([child, , name]) => [{ pid: child, name }, ...below(child)]);
-  return below(`${process.pid}`);
-}
-
-const megabytesOf = (processes, field) =>
-  sumBy(processes, ({ pid }) => {
-    const rollup = readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8');
-    return Number(new RegExp(`^${field}:\\s+(\\d+)`, 'm').exec(rollup)[1]) / 1024;
-  });
 
 async function measure(rig, folder, starts) {
   const { api } = rig;
@@ -76,10 +56,10 @@ async function measure(rig, folder, starts) {
     services.push({ spec, ...(await add(`npx${index}`, 'npx', '-y', spec)) });
   await restedMemory(rig);
   for (const { spec, processes } of services) {
-    for (const field of ['Rss', 'Pss']) {
-      const what = `${spec}, ${field.toUpperCase()} of its ${processes.length} processes, MB`;
-      compare(what, megabytesOf(processes, field), megabytesOf(alone, field), 'the lone program');
-    }
+    const [ours, base] = [processes, alone].map((some) => memoryOf(some.map(({ pid }) => pid)));
+    const what = `${spec}, its ${processes.length} processes`;
+    compare(`${what}, resident, MB`, ours.resident, base.resident, 'the lone program');
+    compare(`${what}, with shared pages counted once, MB`, ours.once, base.once, 'the lone program');
   }
 
   for (const service of services) service.online = await secondsToStart(service);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** V8 gives back what a start needed only after 25 to 40 idle seconds. */
-const REST_MS = 60_000;
+export const REST_MS = 60_000;
 
 export const round = (value) =>
   value >= 100 ? Math.round(value).toLocaleString('en') : value.toPrecision(3);

@@ -234,6 +234,7 @@ export async function withRig(program, { nodes, isSecure, env, serve = startServ
       api,
       findServiceId: async () => (await api('/mcp-services?q=instant')).items[0].id,
       listedSeconds: (performance.now() - startedAt) / 1000,
+      pid: child.pid,
       memoryMb,
       peakMb,
       cpuMs,
@@ -268,6 +269,12 @@ export async function load(agents, seconds) {
     }),
   );
   return times;
+}
+
+export async function timed(work) {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
 }
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];

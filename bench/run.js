@@ -4,6 +4,7 @@ import { bridges } from './bridges.js';
 import { calls, rules, streams } from './calls.js';
 import { everyday } from './everyday.js';
 import { idle, size, start } from './footprint.js';
+import { hour, household } from './household.js';
 import { log } from './log.js';
 import { moves } from './moves.js';
 import { profiles } from './profiles.js';
@@ -24,7 +25,8 @@ const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     nodes: { type: 'string', default: '10000' },
-    minutes: { type: 'string', default: '10' },
+    minutes: { type: 'string' },
+    cgroup: { type: 'string' },
     postgres: { type: 'string' },
     release: { type: 'string' },
     'tool-search': { type: 'string' },
@@ -34,14 +36,14 @@ const NODES = Number(flags.nodes);
 const release = flags.release && gatewayIn(flags.release);
 
 /** Calls go on while other nodes are dropped and edited. Each sample is taken when all are connected again. */
-function soak() {
-  console.log(`${flags.minutes} minutes of calls, drops and edits`);
+function soak(minutes) {
+  console.log(`${minutes} minutes of calls, drops and edits`);
   return withRig(gateway, { nodes: 200 }, async (rig) => {
     const { agents, api, request, findServiceId, allListed, memoryMb } = rig;
     const edited = (await api('/mcp-servers?offset=150')).items.map(({ id }) => id);
     const serviceId = await findServiceId();
     const startedAt = Date.now();
-    for (let cycle = 0, made = 0, minute = 1; minute <= flags.minutes; cycle++) {
+    for (let cycle = 0, made = 0, minute = 1; minute <= minutes; cycle++) {
       for (const agent of agents.slice(50 + (cycle % 10) * 10, 60 + (cycle % 10) * 10)) agent.drop();
       for (const action of ['unbind', 'bind']) {
         await api('/mcp-servers/bulk', 'POST', { action, ids: edited, serviceId });
@@ -64,6 +66,8 @@ function soak() {
 const parts = {
   start: () => start(release),
   idle: () => idle(release, flags.postgres),
+  household: () => household(release),
+  hour: () => hour(Number(flags.minutes ?? 60), flags.cgroup),
   size: () => size(flags.release),
   calls: () => calls(release),
   streams,
@@ -88,7 +92,7 @@ const parts = {
   moves: () => moves(release, NODES),
   replicas: () => replicas(flags.postgres),
   stored: () => stored(flags.postgres),
-  soak,
+  soak: () => soak(Number(flags.minutes ?? 10)),
 };
 for (const name of positionals.length ? positionals : Object.keys(parts)) {
   if (!parts[name])

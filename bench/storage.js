@@ -1,12 +1,12 @@
 // What the embedded database writes to a board's card, and what backups cost.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { downloadBackup, logIn, PASSWORD } from './login.js';
 import { beside, round, show } from './report.js';
-import { CALLERS, gateway, median, withRig } from './rig.js';
+import { CALLERS, gateway, median, timed, withRig } from './rig.js';
 
 /** Long enough for any maintenance or backup that follows a write. */
 const SETTLE_MS = 65_000;
 const MINUTES = 3;
-const PASSWORD = 'a password for the benchmark';
 
 const wearOf = (program) =>
   withRig(program, { nodes: CALLERS }, async ({ agents: [agent], writtenKb }) => {
@@ -24,12 +24,6 @@ export async function wear(release) {
   beside('written in a minute, KB', ours, released);
 }
 
-async function timed(work) {
-  const startedAt = performance.now();
-  await work();
-  return performance.now() - startedAt;
-}
-
 const editsOf = (program, nodes, afterwards) =>
   withRig(program, { nodes }, async (rig) => {
     const [{ id }] = (await rig.api('/mcp-servers?limit=1')).items;
@@ -45,26 +39,15 @@ const editsOf = (program, nodes, afterwards) =>
     return figures;
   });
 
-async function backUpAndRestore({ api, request, peakMb }) {
-  await api('/users', 'POST', { name: 'Keeper', role: 'admin', password: PASSWORD });
-  const login = await request('/api/auth/login', 'POST', { name: 'Keeper', password: PASSWORD });
-  async function post(path, body, headers) {
-    const cookie = login.headers.get('set-cookie').split(';')[0];
-    const response = await fetch(new URL(path, login.url), {
-      method: 'POST',
-      body,
-      headers: { cookie, ...headers },
-    });
-    if (!response.ok) throw new Error(await response.text());
-    return response.blob();
-  }
+async function backUpAndRestore(rig) {
+  const { peakMb } = rig;
+  const post = await logIn(rig);
   const form = new FormData();
   form.set('passphrase', PASSWORD);
-  const json = [JSON.stringify({ passphrase: PASSWORD }), { 'content-type': 'application/json' }];
   const peakBefore = peakMb();
   show(
     'a download of the backup, ms',
-    round(await timed(async () => form.set('file', await post('/api/backup', ...json)))),
+    round(await timed(async () => form.set('file', await downloadBackup(post)))),
   );
   show('its size, KB', round(form.get('file').size / 1024));
   show('its restore, ms', round(await timed(() => post('/api/backup/restore', form))));
