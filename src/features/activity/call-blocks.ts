@@ -10,10 +10,14 @@ import { searchedText } from './text-search.js';
 /** The triggers on `calls` have the same number. */
 export const BLOCK_IDS = 256;
 
-/** The newest block is left out, since the next call would clear its signature. */
+/** Another replica holds the lock for a moment, while it commits calls or signs a block. */
+const LOCKED_MS = 100;
+
+/** The newest block is left out, since the next call would clear its signature. The triggers take the same lock. */
 const TAKE_UNSIGNED = sql`
-  SELECT id::float FROM call_blocks WHERE bits = 0 AND id < (SELECT max(id) FROM call_blocks)
-  ORDER BY call_blocks.id DESC LIMIT 2 FOR UPDATE SKIP LOCKED`;
+  SELECT id::float, pg_try_advisory_xact_lock(hashtext('call blocks')) AS "hasLock"
+  FROM call_blocks WHERE bits = 0 AND id < (SELECT max(id) FROM call_blocks)
+  ORDER BY call_blocks.id DESC LIMIT 2`;
 
 const isFrom = (block: number): Sql => sql`id >= ${block * BLOCK_IDS}`;
 const isBefore = (block: number): Sql => sql`id < ${block * BLOCK_IDS}`;
@@ -74,8 +78,9 @@ export class CallBlocks implements OnModuleInit, OnApplicationShutdown {
   private async signNext(): Promise<void> {
     if (this.isStopped) return;
     await this.database.withoutSync(async (client) => {
-      const [block, next] = await rowsFrom<{ id: number }>(client, TAKE_UNSIGNED);
+      const [block, next] = await rowsFrom<{ id: number; hasLock: boolean }>(client, TAKE_UNSIGNED);
       if (!block) return;
+      if (!block.hasLock) return this.signing.schedule(LOCKED_MS);
       if (next) this.signing.schedule();
       const { id } = block;
       const calls = await rowsFrom<{ text: string }>(

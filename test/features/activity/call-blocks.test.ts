@@ -56,6 +56,7 @@ async function openLog(env) {
     idsOf: async (q, principal?) => (await search(q, {}, principal)).items.map(({ id }) => Number(id)),
     add: (calls) => pool.query(ADD, rowsOf(calls)),
     blocksWhere,
+    trySigning: () => (blocks as any).signing.flush(),
     /** Waits until only these blocks are left without a signature. */
     signAllBut: (...unsigned) => {
       blocks.onModuleInit();
@@ -198,13 +199,15 @@ test('all the cases of a character have the same signature', () => {
 describeWith('postgresql')('on a Postgres server', () => {
   test('a block is not signed while another replica writes to it', async () => {
     const DATABASE_URL = await newDatabase();
-    const { add, idsOf, signAllBut } = await openLog({ DATABASE_URL });
+    const { add, idsOf, signAllBut, trySigning } = await openLog({ DATABASE_URL });
     await add(range(3).map((block) => ({ id: firstOf(block) })));
     const replica = new pg.Client(DATABASE_URL);
     await replica.connect();
     await replica.query('BEGIN');
     await replica.query(ADD, rowsOf([{ id: firstOf(1) + 1, result: 'attic' }]));
-    await signAllBut(1, 2).finally(() => replica.query('COMMIT').then(() => replica.end()));
+    await trySigning();
+    await replica.query('COMMIT');
+    await replica.end();
     await signAllBut(2);
     expect(await idsOf('attic')).toEqual([firstOf(1) + 1]);
   });
