@@ -173,5 +173,6 @@ async function endSharing(transaction: Transaction, ownerId: string): Promise<vo
   const unshare = { where: { ownerId }, data: { isShared: false } };
   await transaction.service.updateMany(unshare);
   await transaction.profile.updateMany(unshare);
-  await transaction.declaredAddress.updateMany({ where: { node: { ownerId } }, data: { nodeId: null } });
+  await transaction.$executeRaw`
+    UPDATE declared_addresses SET "nodeId" = NULL WHERE "nodeId" IN (SELECT id FROM nodes WHERE "ownerId" = ${ownerId})`;
 }

@@ -98,8 +98,8 @@ export class ChannelsRepository {
 async function assertRoom(transaction: Transaction, ownerId: string, name: string, id = ''): Promise<void> {
   if (await transaction.channel.count({ where: { ownerId, name, id: { not: id } } }))
     throw new Problem('name_taken', { name }, 'name');
-  const count = await transaction.channel.count({ where: { ownerId, owner: { role: { not: 'admin' } } } });
-  if (!id && count >= limits.memberChannels)
+  const isCapped = !id && (await transaction.user.count({ where: { id: ownerId, role: { not: 'admin' } } }));
+  if (isCapped && (await transaction.channel.count({ where: { ownerId } })) >= limits.memberChannels)
     throw new Problem('too_many_channels', { limit: limits.memberChannels });
 }
 

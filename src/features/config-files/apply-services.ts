@@ -74,10 +74,9 @@ export async function applyServices(
       );
     if (!isNew || source === 'system') continue;
 
-    const unbound = await transaction.node.findMany({
-      select: { id: true },
-      where: { declarations: { some: {} }, createdAt: { gte: row?.missingSince ?? undefined } },
-    });
+    const unbound = await transaction.$queryRaw<{ id: string }[]>`
+      SELECT id FROM nodes WHERE id IN (SELECT "nodeId" FROM declared_addresses)
+        AND "createdAt" >= ${row?.missingSince ?? new Date(0)} ORDER BY position`;
     await bind(
       transaction,
       sealer,

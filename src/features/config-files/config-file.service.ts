@@ -9,6 +9,7 @@ import { textsMarkedByHand } from '../../engine/upstream/marks.js';
 import { assertNoCredentials, reachesNewHost } from '../../engine/upstream/moved-secrets.js';
 import { type Need, needsOf, tidyValue } from '../../engine/upstream/needs/needs.js';
 import { Database } from '../../platform/database/database.js';
+import { sql } from '../../platform/database/sql.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { warningOf } from '../../platform/http/warnings.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
@@ -88,14 +89,11 @@ export class ConfigFileService {
 
   /** The file's services that it does not bind to some of its nodes, since their profile does. */
   private async skippedForProfiles(): Promise<Problem[]> {
-    const services = await this.database.service.findMany({
-      select: { name: true },
-      where: {
-        source: 'file',
-        missingSince: null,
-        bindings: { some: { profile: { nodes: { some: { declarations: { some: {} } } } } } },
-      },
-    });
+    const services = await this.database.rows<{ name: string }>(sql`
+      SELECT name FROM services WHERE source = 'file' AND "missingSince" IS NULL AND id IN (
+        SELECT "serviceId" FROM bindings WHERE "profileId" IN (
+          SELECT "profileId" FROM nodes WHERE id IN (SELECT "nodeId" FROM declared_addresses)))
+      ORDER BY name`);
     return services.map(({ name }) => new Problem('left_to_profile', {}, name));
   }
 }

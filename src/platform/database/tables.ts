@@ -44,7 +44,7 @@ const isSealedProperty = (key: unknown): boolean => key === 'preferences' || key
  * Parents first. A table of history has only its name here: no backup holds it, and a repair may give up its damaged rows.
  * Null is for any other table. A new model does not compile until it stands here.
  */
-const BY_MODEL: Record<Prisma.ModelName, Table | string | null> = {
+const BY_MODEL: Record<Prisma.ModelName | (string & {}), Table | string | null> = {
   User: {
     name: 'users',
     since: '0007_users',

@@ -114,12 +114,16 @@ const hasId = (id: string): Sql => (/^\d{1,9}$/.test(id) ? sql`r.id = ${Number(i
 
 /** @throws Problem */
 async function assertRoom(transaction: Transaction, { id, owner }: NodeRecord, kind: string): Promise<void> {
-  const caps: [number, Prisma.ReminderWhereInput][] = [
-    [kind === 'call' ? limits.laterCalls : limits.reminders.node, { nodeId: id, kind }],
+  const caps: [number, Sql][] = [
+    [kind === 'call' ? limits.laterCalls : limits.reminders.node, sql`"nodeId" = ${id} AND kind = ${kind}`],
   ];
-  if (owner.role !== 'admin') caps.push([limits.reminders.member, { node: { ownerId: owner.id } }]);
+  if (owner.role !== 'admin')
+    caps.push([
+      limits.reminders.member,
+      sql`"nodeId" IN (SELECT id FROM nodes WHERE "ownerId" = ${owner.id})`,
+    ]);
   for (const [limit, where] of caps)
-    if ((await transaction.reminder.count({ where })) >= limit)
+    if (await transaction.$executeRaw`SELECT FROM reminders WHERE ${where} OFFSET ${limit - 1} LIMIT 1`)
       throw new Problem('too_many_reminders', { limit });
 }
 
