@@ -1,6 +1,6 @@
 // How long a speaker's limited call takes while the call log is being searched.
 import { beside } from './report.js';
-import { CALLERS, gateway, load, median, until, withRig } from './rig.js';
+import { CALLERS, gateway, load, median, timed, until, withRig } from './rig.js';
 
 const LOGGED = 40_000;
 const SEARCHES = 3;
@@ -15,11 +15,6 @@ function measure(program) {
     });
     const [speaker] = agents;
     await until(() => speaker.tools);
-    const timed = async (work) => {
-      const startedAt = performance.now();
-      await work();
-      return performance.now() - startedAt;
-    };
     const call = () => timed(() => speaker.hear('echo0', { text: 'On' }));
     const [alone, during, searching] = [[], [], []];
     while (alone.length < 100) alone.push(await call());

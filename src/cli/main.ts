@@ -4,12 +4,12 @@ import { Command } from 'commander';
 import { LANGUAGES, loadLanguage } from '../contracts/language.js';
 import { Problem, StartupError } from '../platform/errors/problem.js';
 import { stackOf } from '../platform/logging/stack.js';
+import { saveMemory } from '../platform/memory.js';
 import { product } from '../platform/settings/product.js';
 import {
   type EnvironmentVariable,
   ENVIRONMENT_VARIABLES,
 } from '../platform/settings/environment-variables.js';
-import { saveMemory } from './save-memory.js';
 import type { StartFlags } from './start.js';
 
 saveMemory();

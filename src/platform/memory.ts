@@ -7,9 +7,9 @@ import type * as Ffi from 'ffi-rs';
 const V8_FLAGS = [
   // V8 would optimise much of Postgres and Prisma just for starting them. Node 24 needs all three flags.
   '--liftoff-only --no-wasm-dynamic-tiering --no-wasm-tier-up',
-  // It would keep the young heap as large as loading our modules made it, and let garbage grow to several times what is in use.
+  // It would grow the young heap just for loading our modules, and let garbage grow to several times what is in use.
   '--semi-space-growth-factor=1 --heap-growing-percent=50',
-  // It would compile, and collect that small heap, on yet other threads, which cost more than they help.
+  // It would compile, and collect the young heap, on yet other threads, which cost more than they help.
   '--no-concurrent-recompilation --no-parallel-scavenge',
   // An idle process collects garbage too seldom to drop the code that only its start has needed.
   '--bytecode-old-age=1 --flush-baseline-code',
@@ -27,6 +27,18 @@ export function saveMemory(): void {
   (globalThis as { navigator?: object }).navigator ??= { userAgent: 'Node.js/20' };
   // This fails without glibc, which then needs no tuning, or without the optional library.
   if (process.platform === 'linux') attempt(tuneGlibc);
+}
+
+/** V8 would keep the garbage of the last busy minute, and a young heap of 32 MB, for as long as the process is idle. */
+export async function collectGarbage(): Promise<void> {
+  // This opens no port. Unlike `gc()`, it also drops unused code and shrinks the heaps.
+  const session = new (await import('node:inspector/promises')).Session();
+  session.connect();
+  setFlagsFromString('--compact-on-every-full-gc');
+  await session.post('HeapProfiler.collectGarbage');
+  setFlagsFromString('--no-compact-on-every-full-gc');
+  // V8 is still inside the session's answer here.
+  setImmediate(() => session.disconnect());
 }
 
 /** glibc keeps most of what is freed, such as all that a sleeping database gave back, and Node has no setting for that. */

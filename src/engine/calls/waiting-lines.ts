@@ -48,6 +48,7 @@ export class WaitingLines implements OnModuleInit, OnApplicationShutdown {
     announcer: Announcer,
   ) {
     announcer.on((changes) => (changes ? changes.lines?.forEach((id) => this.nodeIds.add(id)) : this.load()));
+    database.sleep.lastChores.push(() => this.forgetDelivered());
   }
 
   onModuleInit(): Promise<void> {
@@ -186,6 +187,13 @@ export class WaitingLines implements OnModuleInit, OnApplicationShutdown {
       sql`SELECT DISTINCT "nodeId" FROM messages WHERE line = 'waiting'`,
     );
     for (const { nodeId } of rows) this.nodeIds.add(nodeId);
+  }
+
+  /** A line that a channel has delivered since must not make the node's next call wait for a sleeping database. */
+  private async forgetDelivered(): Promise<void> {
+    const known = [...this.nodeIds];
+    this.nodeIds.clear();
+    await this.load().catch(() => known.forEach((id) => this.nodeIds.add(id)));
   }
 
   private async save(): Promise<void> {

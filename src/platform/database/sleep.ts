@@ -1,5 +1,6 @@
 import type pg from 'pg';
 import { log } from '../logging/log.js';
+import { collectGarbage } from '../memory.js';
 import type { EmbeddedThread } from './embedded-thread.js';
 
 type Chore = () => Promise<unknown>;
@@ -7,21 +8,26 @@ type Chore = () => Promise<unknown>;
 /** Closes a database that nobody uses, which gives its memory back. Its next connection opens it again. */
 export class Sleep {
   state: 'awake' | 'asleep' | 'waking' = 'awake';
+  /** These run just before the database closes. */
+  readonly lastChores: Chore[] = [];
   private readonly postponed = new Set<Chore>();
   private runningChores = 0;
   private timer?: NodeJS.Timeout;
 
   /** Until this is called, the database stays awake, as a server always does. */
   allow(pool: pg.Pool, idleMs: number, thread: EmbeddedThread): void {
+    const isUnused = (): boolean => this.runningChores === 0 && pool.idleCount > 0;
     const fallAsleep = async (): Promise<void> => {
-      if (this.runningChores || pool.idleCount === 0 || !thread.hasRoomToClose)
-        return void this.timer?.refresh();
+      if (isUnused()) await Promise.allSettled(this.lastChores.map((chore) => this.runChore(chore)));
+      if (!isUnused() || !thread.hasRoomToClose) return void this.timer?.refresh();
       // The connection is taken, so that no query is on its way when the database closes.
       const client = await pool.connect();
       this.state = 'asleep';
       log.debug('The database sleeps');
-      void thread.close();
+      const closing = thread.close();
       client.release(true);
+      await closing;
+      if (this.state === 'asleep') await collectGarbage();
     };
     this.timer = setTimeout(() => void fallAsleep().catch(() => {}), idleMs).unref();
     pool.on('release', () => this.state === 'asleep' || this.runningChores || this.timer?.refresh());

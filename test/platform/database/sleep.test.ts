@@ -199,6 +199,19 @@ describe('a gateway whose database sleeps', () => {
     expect(await agent.hear('echo', {})).toContain('Dinner is ready');
   });
 
+  test('does not wake for a line that a channel has delivered', async () => {
+    const gateway = await Gateway.start(SLEEPY);
+    const service = await gateway.addService({ url: (await ScriptedService.start()).url });
+    const channel = await addChannel(gateway);
+    const { node } = await gateway.connect(await startEndpoint(), [service], { channelIds: [channel.id] });
+    await announce(gateway, node, 'Dinner is ready');
+    await until(() => channel.texts().length);
+    await asleep(gateway);
+
+    keepFromOpening(gateway);
+    expect(await contextOf(gateway, node)).toEqual([]);
+  });
+
   test('recovers from a disk that has filled meanwhile', async () => {
     const FULL_DISK = join(scratchFolder(), 'full');
     const gateway = await Gateway.start({
