@@ -209,11 +209,20 @@ export async function withRig(program, { nodes, isSecure, env, serve = startServ
     );
     return another;
   }
-  const request = (path, method, body) =>
+  /** Stops the program, and gives the one that has taken its place once all nodes have their tools again. */
+  async function restart() {
+    started.at(-1).child.kill();
+    await started.at(-1).exited;
+    await until(() => agents.every(({ tools }) => !tools));
+    const next = start(port);
+    await until(() => agents.every(({ tools }) => tools));
+    return next;
+  }
+  const request = (path, method, body, headers) =>
     fetch(`http://127.0.0.1:${port}${path}`, {
       method,
       body: JSON.stringify(body),
-      headers: { authorization: `Bearer ${KEY}`, 'content-type': 'application/json' },
+      headers: { authorization: `Bearer ${KEY}`, 'content-type': 'application/json', ...headers },
     });
   const api = async (path, method, body) => (await request(`/api${path}`, method, body)).json();
   const allListed = () =>
@@ -240,6 +249,7 @@ export async function withRig(program, { nodes, isSecure, env, serve = startServ
       cpuMs,
       writtenKb,
       startAnother,
+      restart,
     });
     const [fault] = agents.flatMap(({ faults }) => faults);
     if (fault) throw new Error(`The endpoint could not take ${fault}`);

@@ -20,6 +20,7 @@ import { searches } from './searches.js';
 import { stalls } from './stalls.js';
 import { edits, wear } from './storage.js';
 import { web } from './web.js';
+import { wide } from './wide.js';
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -77,6 +78,7 @@ const parts = {
   programs: () => programs(release),
   everyday,
   routines,
+  wide,
   waiting,
   due,
   log: () => log(release),
