@@ -197,6 +197,8 @@ export class NodesService {
   private present(node: NodeRecord, seen = this.statuses.of(node.id)): NodeDto {
     const { id, name, description, address, listing, maxReplyBytes, deadlineMs, isEnabled } = node;
     const status = statusOf(node, seen);
+    // Toolsets and troubles are cached for the mirror's record, and would be worked out again for each row of a query.
+    const served = this.registry.nodes.get(id) ?? node;
     return {
       id,
       name,
@@ -226,12 +228,12 @@ export class NodesService {
       failedAttempts: seen.failedAttempts,
       cannotConnect: isEnabled && seen.failedAttempts >= this.settings.retry.attempts,
       nextAttemptAt: isEnabled ? isoOrNull(seen.nextAttemptAt) : null,
-      toolCount: this.toolsets.of(node).offered.length,
+      toolCount: this.toolsets.of(served).offered.length,
       servicesDown: this.registry
         .activeServices(node)
         .filter((service) => this.registry.causeFor(node, service))
         .map((service) => service.name),
-      troubles: uniq(this.troubles.ofNode(node).map(({ finding }) => finding.code)),
+      troubles: uniq(this.troubles.ofNode(served).map(({ finding }) => finding.code)),
     };
   }
 }
