@@ -35,7 +35,9 @@ export const NODE_COLUMNS = sql`
   listing, restarts, "profileId", "offServiceIds", places, "keptNames", variables, "channelIds", ${OWNER}, ${bindingsWhere(sql`b."nodeId" = nodes.id`)},
   (SELECT coalesce(json_agg(c ORDER BY c."serviceId"), '[]') FROM credentials c WHERE c."nodeId" = nodes.id) AS credentials`;
 
-export const PROFILE_COLUMNS = sql`id, position, name, description, "isDefault", "isShared", ${OWNER}, ${bindingsWhere(sql`b."profileId" = profiles.id`)}`;
+export const PLAIN_PROFILE_COLUMNS = sql`id, position, name, description, "isDefault", "isShared", ${OWNER}`;
+
+export const PROFILE_COLUMNS = sql`${PLAIN_PROFILE_COLUMNS}, ${bindingsWhere(sql`b."profileId" = profiles.id`)}`;
 
 /** These columns leave out the catalog, which is large. */
 export const SERVICE_COLUMNS = sql`

@@ -4,7 +4,7 @@ import { followersOf, keepingRestrictions, setProfile } from '../../engine/bindi
 import { keptBy } from '../../engine/state/effective-bindings.js';
 import type { NodeRecord, ProfileRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
-import { PROFILE_COLUMNS } from '../../engine/state/rows.js';
+import { PLAIN_PROFILE_COLUMNS, PROFILE_COLUMNS } from '../../engine/state/rows.js';
 import { visibleTo } from '../../engine/state/sharing.js';
 import { Database, type Transaction } from '../../platform/database/database.js';
 import { contains, type Sql, sql } from '../../platform/database/sql.js';
@@ -16,8 +16,11 @@ type Fields = Partial<Pick<ProfileRecord, 'name' | 'description' | 'isDefault' |
 
 export type StoredProfile = ProfileRecord & { nodeCount: number };
 
-const select = (principal: Principal, condition: Sql): Sql => sql`
-  SELECT ${PROFILE_COLUMNS},
+/** A list leaves out the bindings, which are most of a profile. */
+export type ListedProfile = Omit<StoredProfile, 'bindings'>;
+
+const select = (principal: Principal, columns: Sql, condition: Sql): Sql => sql`
+  SELECT ${columns},
     (SELECT count(*)::int FROM nodes WHERE "profileId" = profiles.id AND ${ownerScope(principal)}) AS "nodeCount"
   FROM profiles WHERE ${visibleTo(principal)} AND ${condition} ORDER BY position`;
 
@@ -28,16 +31,18 @@ export class ProfilesRepository {
     private readonly registry: Registry,
   ) {}
 
-  list(principal: Principal, query: ListQuery): Promise<List<StoredProfile>> {
+  list(principal: Principal, query: ListQuery): Promise<List<ListedProfile>> {
     return this.database.page(
-      select(principal, contains(sql`name || chr(10) || description`, query.q)),
+      select(principal, PLAIN_PROFILE_COLUMNS, contains(sql`name || chr(10) || description`, query.q)),
       query,
     );
   }
 
   /** @throws Problem */
   async find(principal: Principal, id: string): Promise<StoredProfile> {
-    const [profile] = await this.database.rows<StoredProfile>(select(principal, sql`id = ${id}`));
+    const [profile] = await this.database.rows<StoredProfile>(
+      select(principal, PROFILE_COLUMNS, sql`id = ${id}`),
+    );
     if (!profile) throw new Problem('profile_not_found');
     return profile;
   }

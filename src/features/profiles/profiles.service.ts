@@ -17,7 +17,7 @@ import { assertUnchanged } from '../../platform/http/expected.js';
 import { canSee, type Principal } from '../../platform/http/principal.js';
 import { NodesRepository } from '../nodes/nodes.repository.js';
 import type { NewProfileDto, ProfileDto, ProfileEditDto } from './profiles.dto.js';
-import { ProfilesRepository, type StoredProfile } from './profiles.repository.js';
+import { type ListedProfile, ProfilesRepository } from './profiles.repository.js';
 
 /** Writes go one at a time, since each owner has at most one default. */
 @Injectable()
@@ -83,7 +83,7 @@ export class ProfilesService {
   }
 }
 
-const present = (principal: Principal, { owner, ...profile }: StoredProfile): ProfileDto => ({
+const present = (principal: Principal, { owner, ...profile }: ListedProfile): ProfileDto => ({
   ...pick(profile, ['id', 'name', 'description', 'isShared', 'nodeCount']),
   ...ownerAsSeenBy(principal, owner),
   isDefault: profile.isDefault && canSee(principal, owner.id),
