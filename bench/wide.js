@@ -52,6 +52,7 @@ function frontsOf({ agents: [agent], request }, { api, ids: { 'mcp-servers': id 
       },
       hear: async (name, args) => (await mcp('tools/call', { name, arguments: args })).content[0].text,
     },
+    // Chat has no list of its own to ask for, so this is the one that its model gets, through the API.
     chat: { list: () => api(`/mcp-servers/${id}/tools?format=openai`), hear: chat },
     API: {
       list: () => api(`/mcp-servers/${id}/tools`),
