@@ -46,7 +46,7 @@ function frontsOf({ agents: [agent], request }, { api, ids: { 'mcp-servers': id 
   return {
     socket: { list: () => agent.line.request('tools/list', {}), hear: (...call) => agent.hear(...call) },
     MCP: {
-      async list() {
+      list: async () => {
         if (!headers['mcp-session-id']) await mcp('initialize', hello);
         return mcp('tools/list');
       },
@@ -138,7 +138,7 @@ async function timeReads({ request }, { ids, nodes, notebook }, { time, bytes, c
       .filter((each) => each.in === 'query' && each.required)
       .map(({ name }) => name);
     const url = `${path}?${names.map((name) => `${name}=${required[name]}`).join('&')}`;
-    for (const _ of range(ROUNDS))
+    for (let n = 0; n < ROUNDS; n++)
       await time(`GET ${route}`, async () => {
         const response = await request(url, 'GET', undefined, { cookie, authorization: '' });
         const text = await response.text();
