@@ -53,10 +53,11 @@ const worlds = fc.record({
 
 /** Replaces all that the last world left, in one change. */
 async function write({ database, definitionWith }, { services, profiles, nodes }) {
-  const bindingsOf = (indexes) => ({
-    create: indexes.filter((index) => services[index]).map((index) => ({ serviceId: `s${index}` })),
-  });
   await database.change(async (transaction) => {
+    async function bind(binder, indexes) {
+      for (const index of indexes.filter((each) => services[each]))
+        await transaction.binding.create({ data: { ...binder, serviceId: `s${index}` } });
+    }
     for (const model of ['node', 'profile', 'service']) await transaction[model].deleteMany();
     for (const [index, { isPresent, ...service }] of services.entries()) {
       const owner = service.source === 'system' ? 'admin' : service.ownerId;
@@ -68,16 +69,16 @@ async function write({ database, definitionWith }, { services, profiles, nodes }
       };
       await transaction.service.create({ data: { ...data, definition: definitionWith({}) } });
     }
-    for (const [index, { bound: indexes, ...profile }] of profiles.entries())
-      await transaction.profile.create({
-        data: { ...profile, id: `p${index}`, name: `p${index}`, bindings: bindingsOf(indexes) },
-      });
+    for (const [index, { bound: indexes, ...profile }] of profiles.entries()) {
+      const profileId = `p${index}`;
+      await transaction.profile.create({ data: { ...profile, id: profileId, name: profileId } });
+      await bind({ profileId }, indexes);
+    }
     for (const [index, { bound: indexes, profile, isConnected, ...node }] of nodes.entries()) {
       const id = `n${index}`;
       const profileId = profile === null ? null : `p${profile}`;
-      await transaction.node.create({
-        data: { ...node, id, name: id, profileId, bindings: bindingsOf(indexes) },
-      });
+      await transaction.node.create({ data: { ...node, id, name: id, profileId } });
+      await bind({ nodeId: id }, indexes);
       if (isConnected !== null)
         await transaction.nodeStatus.create({
           data: { ...NEVER_DIALLED, lastError: undefined, nodeId: id, isConnected },
