@@ -8,8 +8,8 @@ import { CALLERS, gateway, median, timed, withRig } from './rig.js';
 const SETTLE_MS = 65_000;
 const MINUTES = 3;
 
-const wearOf = (program) =>
-  withRig(program, { nodes: CALLERS }, async ({ agents: [agent], writtenKb }) => {
+const wearOf = (program, env) =>
+  withRig(program, { nodes: CALLERS, env }, async ({ agents: [agent], writtenKb }) => {
     const callAndWait = () => agent.hear('echo0', { text: 'Turn on the light' }).then(() => sleep(60_000));
     await callAndWait();
     await sleep(SETTLE_MS - 60_000);
@@ -19,9 +19,14 @@ const wearOf = (program) =>
   });
 
 export async function wear(release) {
-  const [ours, released] = await Promise.all([wearOf(gateway), release && wearOf(release)]);
+  const [ours, sleepy, released] = await Promise.all([
+    wearOf(gateway),
+    wearOf(gateway, { SWITCHBOARD_IDLE_MS: '10000' }),
+    release && wearOf(release),
+  ]);
   console.log('One call a minute');
   beside('written in a minute, KB', ours, released);
+  beside('the same if each call wakes the database, KB', sleepy, released);
 }
 
 const editsOf = (program, nodes, afterwards) =>

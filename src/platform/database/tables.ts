@@ -2,7 +2,6 @@
 import { FIRST_ADMIN_ID } from '../../contracts/first-admin.js';
 import type { JsonObject } from '../../contracts/json.js';
 import type { Sealer } from '../secrets/sealer.js';
-import type { Prisma } from './generated/client.js';
 import { KEY_CHECK, keyCheckOf } from './secret-key.js';
 
 export type Rows = Record<string, JsonObject[]>;
@@ -42,9 +41,9 @@ const isSealedProperty = (key: unknown): boolean => key === 'preferences' || key
 
 /**
  * Parents first. A table of history has only its name here: no backup holds it, and a repair may give up its damaged rows.
- * Null is for any other table. A new model does not compile until it stands here.
+ * Null is for any other table.
  */
-const BY_MODEL: Record<Prisma.ModelName | (string & {}), Table | string | null> = {
+const BY_MODEL: Record<string, Table | string | null> = {
   User: {
     name: 'users',
     since: '0007_users',

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { migrationsAfter } from '../../../src/platform/database/migrate.js';
-import { TABLES } from '../../../src/platform/database/tables.js';
+import { HISTORY_TABLES, TABLES } from '../../../src/platform/database/tables.js';
 
 const schema = readFileSync('prisma/schema.prisma', 'utf8');
 const models = [...schema.matchAll(/^model (\w+) \{([^]*?)^\}/gm)].map(([, model, body]) => ({
@@ -10,6 +10,11 @@ const models = [...schema.matchAll(/^model (\w+) \{([^]*?)^\}/gm)].map(([, model
   parents: [...body.matchAll(/(\w+)\??\s+@relation\(.*fields:/g)].map(([, parent]) => parent),
 }));
 const modelOf = (table) => models.find(({ name }) => name === table.name);
+
+test('each table but that of the leases is in a backup or is history', () => {
+  const described = [...TABLES.map(({ name }) => name), ...HISTORY_TABLES, 'shards'];
+  expect(described.toSorted()).toEqual(models.map(({ name }) => name).toSorted());
+});
 
 test('each table names as sealed exactly the columns that the schema calls sealed', () => {
   expect(TABLES.map(({ name, sealed = [] }) => ({ name, sealed }))).toEqual(
