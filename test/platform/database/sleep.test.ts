@@ -212,7 +212,7 @@ describe('a gateway whose database sleeps', () => {
     expect(await contextOf(gateway, node)).toEqual([]);
   });
 
-  test('recovers from a disk that has filled meanwhile', async () => {
+  test('names a disk that has filled meanwhile, and opens when there is room', async () => {
     const FULL_DISK = join(scratchFolder(), 'full');
     const gateway = await Gateway.start({
       ...SLEEPY,
@@ -222,9 +222,11 @@ describe('a gateway whose database sleeps', () => {
     await gateway.addNode({ name: 'kitchen' });
     await asleep(gateway);
     writeFileSync(FULL_DISK, '');
-    await gateway.request('GET', '/api/mcp-servers');
+    expect((await gateway.request('GET', '/api/mcp-servers')).body).toMatchObject({ code: 'disk_full' });
     rmSync(FULL_DISK);
 
-    await until(async () => (await gateway.api('GET', '/mcp-servers')).items[0].name === 'kitchen');
+    expect((await until(() => gateway.api('GET', '/mcp-servers'))).items).toMatchObject([
+      { name: 'kitchen' },
+    ]);
   });
 });
