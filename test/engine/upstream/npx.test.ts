@@ -105,6 +105,19 @@ test('--registry wins over .npmrc, and no password is written to the home folder
     expect(readFileSync(join(folder, name), 'utf8')).not.toContain('sesame');
 });
 
+test('what the runner adds to the variables is read at each start, and never stored', async () => {
+  const { start, cwd } = await setUp();
+  const preload = join(cwd, 'keys.cjs');
+  const setKey = (key) => writeFileSync(preload, `process.env.DB ??= 'postgres://me:${key}@db/home'`);
+  setKey('first-sesame');
+  const { env, restart } = await start('-y clock@1.0.0', { NODE_OPTIONS: `--require ${preload}` });
+  setKey('second-sesame');
+  expect([env.DB, (await restart()).env.DB].join()).toMatch(/first-sesame.*second-sesame/);
+  const folder = join(gateway.home, 'programs');
+  for (const name of readdirSync(folder))
+    expect(readFileSync(join(folder, name), 'utf8')).not.toContain('sesame');
+});
+
 test.each([
   ['a project', [], 'cwd'],
   ['the global folder', ['--global'], 'HOME'],
@@ -158,6 +171,16 @@ test('an update is fetched in the background, and installed at the next start wi
   await eventually(() => expect(readdirSync(join(HOME, '.npm')).join()).not.toContain('switchboard'));
   expect(readFileSync(join(dirname(file), 'package.json'), 'utf8')).toContain('1.0.0');
   registry.hangsOn = /./;
+  expect((await restart()).version).toBe('2.0.0');
+}, 90_000);
+
+test("an update's install script may use npm", async () => {
+  const { start, publish, registry, HOME } = await setUp();
+  const { restart } = await start('-y clock@latest', {}, await Gateway.start());
+  publish({ name: 'spring' });
+  publish({ version: '2.0.0', scripts: { postinstall: 'npm view spring' } });
+  await until(() => registry.requests.includes('/clock/-/2.0.0.tgz'));
+  await eventually(() => expect(readdirSync(join(HOME, '.npm')).join()).not.toContain('switchboard'));
   expect((await restart()).version).toBe('2.0.0');
 }, 90_000);
 

@@ -1,7 +1,7 @@
 // Starts a package's program itself. npx or uvx would stay as its parent, and would ask the registry before each start.
 import { createHash } from 'node:crypto';
 import { basename, dirname, join, resolve } from 'node:path';
-import { pickBy } from 'es-toolkit/object';
+import { pick, pickBy } from 'es-toolkit/object';
 import { codeOf, Problem } from '../../../../../platform/errors/problem.js';
 import { makeFolder, replaceFile } from '../../../../../platform/files.js';
 import { log } from '../../../../../platform/logging/log.js';
@@ -17,7 +17,6 @@ import { uvxCommand } from './uvx.js';
 
 /** These decide which copy of a package a runner finds. */
 const CHOOSING_VARIABLE = /^(PATH|HOME|NODE_OPTIONS|(NPM_CONFIG|UV|XDG)_.*)$/i;
-const URL_WITH_PASSWORD = /:\/\/[^/\s]*@/;
 const FIRST_ERROR = /^(npm (error|ERR!)(?! A complete log)|error:|\s*×)/;
 const REASON = { lines: 4, characters: 500 };
 
@@ -73,28 +72,28 @@ async function find(
   starter: Starter,
 ): Promise<Installed | undefined> {
   const known = installedIn(textIn(file));
-  if (known && command.isPinnedTo(known.program)) return known;
   // The probe may install an update over the files of a program that is still stopping.
   if (known) await ProcessGroup.predecessorsGone([known.program]);
   // If the cache cannot be written, the runner reports that itself.
   else await command.repair?.(env).catch(() => {});
   const offline = await resultOf(starter.spawn(command.offlineProbe));
-  if (!offline.hasFailed) return offline.installed && remember(offline.installed, file, env);
+  if (!offline.hasFailed) return offline.installed && remember(offline.installed, file);
   // A runner fails offline if it has lost its list of versions, or knows of a version that it has not fetched.
-  if (known) return known;
+  if (known) {
+    log.warn(`The last copy of ${command.name} is started, since its runner failed without the network`);
+    return known;
+  }
 
   const group = starter.spawn(command.onlineProbe);
   starter.show(group);
   const online = await resultOf(group);
-  if (!online.hasFailed) return online.installed && remember(online.installed, file, env);
+  if (!online.hasFailed) return online.installed && remember(online.installed, file);
   throw new Problem('package_not_installed', { name: command.name, reason: reasonIn(starter.output) });
 }
 
-/** Keeps only the variables that the runner has set, since those that it was given may be secret. */
-async function remember({ program, env }: Installed, file: string, given: Variables): Promise<Installed> {
-  const added = pickBy(env, (value, name) => value !== given[name] && !URL_WITH_PASSWORD.test(value));
-  const installed = { program, env: added as Variables };
-  const text = JSON.stringify(installed);
+/** Of the variables it stores only `PATH`, since a runner also sets those of `.npmrc` and of `.env` files, which may be secret. */
+async function remember(installed: Installed, file: string): Promise<Installed> {
+  const text = JSON.stringify({ program: installed.program, env: pick(installed.env, ['PATH']) });
   if (text !== textIn(file))
     await makeFolder(dirname(file), 0o700)
       .then(() => replaceFile(file, text, 0o600))

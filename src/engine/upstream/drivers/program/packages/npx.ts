@@ -62,14 +62,15 @@ export function npxCommand(words: Words, folder: string): PackageCommand | undef
       const cache = cacheOf(env);
       // With this option, npx fails if it would have to install anything.
       if (await attempt(probe('--yes=false', ...QUICK_RETRIES))) return;
-      // npx replaces a package in place, so it installs into a spare cache that shares only the downloads.
+      // npx replaces a package in place, so it installs into a spare cache that shares only the downloads. Install
+      // scripts run there too, since what they ask of npm must be downloaded before the offline probe runs them.
       const spare = join(cache, '_switchboard');
       const clear = (): Promise<void> => rm(spare, { recursive: true, force: true });
       try {
         await clear();
         await mkdir(spare);
         await symlink(join(cache, '_cacache'), join(spare, '_cacache'));
-        await attempt(probe(`--cache=${spare}`, '--ignore-scripts', ...QUICK_RETRIES));
+        await attempt(probe(`--cache=${spare}`, ...QUICK_RETRIES));
       } finally {
         await clear();
       }

@@ -30,7 +30,7 @@ export function uvxCommand(words: Words): PackageCommand | undefined {
     args,
     offlineProbe: [...head, '--offline', ...rest],
     onlineProbe,
-    // An environment breaks when its Python is removed, and uv checks for that in a fraction of a second.
+    // uv itself knows when there is nothing to fetch.
     isPinnedTo: () => false,
     // uv gives each version an environment of its own.
     fetchUpdate: (attempt) => attempt(onlineProbe),
