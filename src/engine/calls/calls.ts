@@ -94,7 +94,7 @@ export class Calls {
     const dialogue = (call.questioner = new Dialogue(call, this.questions, t));
     const running = (dialogue.ended = this.runWithinBudget(call, t));
     const shaped = await this.voice.shapeReply(call, dialogue.next(call.caller), t);
-    const reply = this.lines.mayWaitFor(call) ? await this.lines.addTo(call, shaped, t) : shaped;
+    const reply = this.lines.mayWaitFor(call) ? await this.lines.addTo(call, shaped, startedAt, t) : shaped;
     if (call.caller.isGone?.()) reply.adaptations = [...without(reply.adaptations, 'ticket'), 'undelivered'];
     // The record waits until the reply has gone out, and until a call that got a ticket has ended.
     void running.then((ran) =>

@@ -1,4 +1,5 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { clamp } from 'es-toolkit/math';
 import { LRUCache } from 'lru-cache';
 import pTimeout from 'p-timeout';
 import type { Translate } from '../../contracts/language.js';
@@ -75,7 +76,7 @@ export class WaitingLines implements OnModuleInit, OnApplicationShutdown {
 
   async contextOf(node: NodeRecord): Promise<string[]> {
     const { t } = this.preferences.of(node.owner.id);
-    if (!this.nodeIds.has(node.id) && this.database.sleep.state === 'asleep') return [];
+    if (!this.nodeIds.has(node.id) && !this.isAwake) return [];
     const lines = (await this.read(node)).filter(({ id }) => !this.isTold(id));
     // The Python server acts on tags in its prompt: `<memory>` would delete all that follows it.
     return lines.map(({ text }) =>
@@ -84,14 +85,15 @@ export class WaitingLines implements OnModuleInit, OnApplicationShutdown {
   }
 
   /** Puts the lines that fit before a reply's text, and so before any ticket. The others go on waiting. */
-  async addTo(call: Call, reply: Reply, t: Translate): Promise<Reply> {
+  async addTo(call: Call, reply: Reply, startedAt: number, t: Translate): Promise<Reply> {
     const { content, isError, structuredContent } = reply.result;
     const [first, ...rest] = content ?? [];
     // An endpoint may throw away the text of a failure, act on a command, or read only the structure or the audio.
     const isPlain =
       !isError && !structuredContent && !reply.rpcError && rest.every(({ type }) => type === 'text');
     if (!isPlain || first?.type !== 'text' || isCommand(first.text)) return reply;
-    const milliseconds = this.database.sleep.state === 'awake' ? READ_MS.awake : READ_MS.waking;
+    const leftMs = startedAt + (call.caller.limits?.deadlineMs ?? Infinity) - performance.now();
+    const milliseconds = this.isAwake ? READ_MS.awake : clamp(leftMs, READ_MS.awake, READ_MS.waking);
     const waiting = await pTimeout(this.read(call.node), { milliseconds }).catch(() => []);
     if (isGone(call)) return reply;
 
@@ -146,6 +148,10 @@ export class WaitingLines implements OnModuleInit, OnApplicationShutdown {
     if (caller.front === 'endpoint') this.markTold(messageIdOf(node.id, ticket));
   }
 
+  private get isAwake(): boolean {
+    return this.database.sleep.state === 'awake';
+  }
+
   private isTold(id: string): boolean {
     return this.toldIds.has(id) || this.unsavedIds.has(id);
   }
@@ -160,8 +166,9 @@ export class WaitingLines implements OnModuleInit, OnApplicationShutdown {
 
   /** Oldest first. */
   private async read({ id, owner }: NodeRecord): Promise<Line[]> {
-    // The node is removed before the query, so that a line which is announced meanwhile puts it back.
-    this.nodeIds.delete(id);
+    // The node is removed before the query, so that a line which is announced meanwhile puts it back. While the
+    // database opens, the context relies on this set alone.
+    if (this.isAwake) this.nodeIds.delete(id);
     const rows = await withPriority(owner.id, () =>
       this.database.rows<{ key: string; content: string; isHidden: boolean }>(sql`
         SELECT key, content, at > ${new Date(Date.now() - FIRST_ATTEMPT_MS)} AND EXISTS (

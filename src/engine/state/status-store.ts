@@ -94,7 +94,7 @@ export class StatusStore {
   /** Only a connection or its end wakes the database. An endpoint that is away fails each minute for as long as it is. */
   private readonly details = new Batcher('node statuses', BATCH_MS, () => {
     const { sleep } = this.database;
-    if (sleep.state === 'asleep') this.bus.emit('statuses', [...this.unsaved]);
+    if (sleep.state !== 'awake') this.bus.emit('statuses', [...this.unsaved]);
     return sleep.runChore(this.saveNow);
   });
 

@@ -20,6 +20,9 @@ const STORING_MS = 100;
 /** Each change of health reaches all nodes of a service, so a busy one's stray failures are shown only this often. */
 const REFUSAL_GAP_MS = 60_000;
 
+const outlineOf = ({ state, cause, syncError, lastFailure }: Health): string =>
+  [state, cause?.code, syncError?.code, lastFailure?.code].join();
+
 type CheckedClient = EventEmitter<ClientEvents> &
   Pick<ServiceClient, 'readCatalog' | 'setHealth'> &
   Pick<DriverClient, 'connect' | 'ping' | 'mayBeBusy'>;
@@ -201,7 +204,7 @@ export class ServiceMonitor {
       if (state !== stored.state) health.since = state === 'unknown' ? null : new Date().toISOString();
       if (cause && cause !== stored.cause) log.warn({ service: name }, `Down: ${cause.message}`);
       await this.store
-        .saveHealth(id, health)
+        .saveHealth(id, health, outlineOf(health) === outlineOf(stored))
         .catch((error) => logError(`Storing the health of ${name}`, error));
     });
   }

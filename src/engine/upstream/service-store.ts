@@ -52,8 +52,13 @@ export class ServiceStore {
       });
   }
 
-  async saveHealth(id: string, health: Health): Promise<void> {
-    await this.database.change(({ service }) => service.updateMany({ where: { id }, data: { health } }));
+  /** @param isReworded whether only its text is new, as with a time in an error. That must not keep the database awake. */
+  async saveHealth(id: string, health: Health, isReworded: boolean): Promise<void> {
+    const { sleep } = this.database;
+    const save = (): Promise<unknown> =>
+      this.database.change(({ service }) => service.updateMany({ where: { id }, data: { health } }));
+    if (!isReworded) await save();
+    else if (sleep.state === 'awake') await sleep.runChore(save);
   }
 
   async saveTrial(nodeId: string, serviceId: string, trial: CredentialRecord['trial']): Promise<void> {

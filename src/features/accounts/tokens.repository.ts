@@ -57,8 +57,8 @@ const subjectsOf = ({ kind, id, userId, nodeId }: Token): Subjects =>
 /** Set-up codes, invitations, login cookies and API keys: random secrets that are shown once and stored as hashes. */
 @Injectable()
 export class TokensRepository {
-  /** By hash, so that a caller's key neither waits for a sleeping database nor keeps it awake. */
-  private found = new LRUCache<string, UsersToken>({ max: CACHED_TOKENS });
+  /** By hash, so that a caller's key, right or wrong, neither waits for a sleeping database nor keeps it awake. */
+  private found = new LRUCache<string, { token: UsersToken | null }>({ max: CACHED_TOKENS });
 
   constructor(
     private readonly database: Database,
@@ -119,11 +119,11 @@ export class TokensRepository {
   private async withHash(wanted: string): Promise<UsersToken | null> {
     // A change replaces the cache, so what was read before it goes into the old one.
     const { found } = this;
-    const token =
-      found.get(wanted) ??
-      (await this.database.token.findUnique({ where: { hash: wanted }, include: { user: true } }));
+    const known = found.get(wanted);
+    if (known) return known.token;
+    const token = await this.database.token.findUnique({ where: { hash: wanted }, include: { user: true } });
     // On a server, the news that another replica has revoked it could be late.
-    if (token && !this.settings.databaseUrl) found.set(wanted, token);
+    if (!this.settings.databaseUrl) found.set(wanted, { token });
     return token;
   }
 

@@ -22,6 +22,11 @@ export class AutomaticBackupWriter implements OnModuleInit, OnApplicationShutdow
   /** When the last one of this process was written. */
   writtenAt?: Date;
   private readonly batcher = new Batcher('the automatic backup', DELAY_MS, () => this.save(), DELAY_MS);
+  private readonly chore = (): Promise<boolean> => this.batcher.flush();
+  /** A backup of what a chore has changed must not keep the database awake either. */
+  private readonly afterChanges = new Batcher('the automatic backup', DELAY_MS, () =>
+    this.database.sleep.runChore(this.chore),
+  );
   private writtenDigest?: string;
 
   constructor(
@@ -40,7 +45,7 @@ export class AutomaticBackupWriter implements OnModuleInit, OnApplicationShutdow
     // The backup is written while the database is still awake.
     const delayMs = Math.min(DELAY_MS, this.settings.idleMs / 2);
     this.announcer.on((changes) => {
-      if (!changes || TABLES.some(({ name }) => changes[name])) this.batcher.schedule(delayMs);
+      if (!changes || TABLES.some(({ name }) => changes[name])) this.afterChanges.schedule(delayMs);
     });
     setInterval(() => void this.writeNow(), DAY_MS).unref();
     this.batcher.schedule(FIRST_DELAY_MS);

@@ -6,7 +6,7 @@ import type { NodeRecord, ProfileRecord } from '../../engine/state/records.js';
 import { Registry } from '../../engine/state/registry.js';
 import { NODE_COLUMNS, type NodeRow, openNode, OWNER, PROFILE_COLUMNS } from '../../engine/state/rows.js';
 import { visibleTo } from '../../engine/state/sharing.js';
-import { NEVER_DIALLED, type NodeStatus, type Status, StatusStore } from '../../engine/state/status-store.js';
+import { type NodeStatus, type Status, StatusStore } from '../../engine/state/status-store.js';
 import { Database, type Transaction } from '../../platform/database/database.js';
 import type { Node, Prisma } from '../../platform/database/generated/client.js';
 import { contains, type Paging, type Sql, sql } from '../../platform/database/sql.js';
@@ -95,7 +95,7 @@ export class NodesRepository {
     for (const { status, count } of groups) counts[status] = count;
     const items = rows.map((row) => ({
       node: openNode(row, this.sealer),
-      seen: unsaved.get(row.id) ?? (row.nodeId ? row : NEVER_DIALLED),
+      seen: unsaved.has(row.id) || !row.nodeId ? this.statuses.of(row.id) : row,
     }));
     return { items, total: sumBy(groups, ({ matches }) => matches), counts };
   }

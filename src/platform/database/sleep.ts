@@ -48,7 +48,7 @@ export class Sleep {
 
   /** Runs work that must neither wake the database nor keep it awake. Work that finds it asleep runs once, when it wakes. */
   async runChore(chore: Chore): Promise<void> {
-    if (this.state === 'asleep') return void this.postponed.add(chore);
+    if (this.state !== 'awake') return void this.postponed.add(chore);
     this.runningChores++;
     await chore().finally(() => this.runningChores--);
   }

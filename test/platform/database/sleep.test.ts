@@ -1,12 +1,13 @@
 import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join, resolve } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { openStorage } from '../../../build/platform/database/database.js';
 import { Settings } from '../../../build/platform/settings/settings.js';
-import { afterTest, freePort, scratchFolder, until } from '../../support/basics.js';
+import { afterTest, freePort, scratchFolder, serve, until } from '../../support/basics.js';
 import { addChannel, announce, contextOf, gatewayWithClock } from '../../support/channels.js';
 import { Gateway, startEndpoint, textOf } from '../../support/gateway.js';
-import { withKey } from '../../support/people.js';
+import { withHeaders, withKey } from '../../support/people.js';
 import { EMBEDDED } from '../../support/postgres.js';
 import { ScriptedService } from '../../support/scripted-service.js';
 
@@ -108,6 +109,24 @@ describe('a gateway whose database sleeps', () => {
     const told = attempts();
     const [listed] = (await gateway.api('GET', `/mcp-servers?q=${away.name}`)).items;
     expect(listed.failedAttempts).toBeGreaterThanOrEqual(told);
+  });
+
+  test('is not kept awake by a service whose error keeps changing, or by a wrong key', async () => {
+    const gateway = await Gateway.start({ ...SLEEPY, SWITCHBOARD_RETRY_SLOW_MS: '200' });
+    let failures = 0;
+    const { port } = await serve(
+      createServer((_, response) => response.writeHead(503).end(`Request ${++failures} failed`)),
+    );
+    const { service } = await gateway.nodeWith({ url: `http://127.0.0.1:${port}/mcp` });
+    const stranger = withHeaders(gateway, { authorization: 'Bearer revoked' });
+    const ask = async () => expect((await stranger.request('GET', '/metrics')).status).toBe(401);
+
+    await until(async () => (await ask(), statesOf(gateway).at(-1) === 'sleeps'));
+    const before = { states: statesOf(gateway), failures };
+    await until(async () => (await ask(), failures > before.failures + 5));
+    expect(statesOf(gateway)).toEqual(before.states);
+    const numberIn = ({ health }) => Number(/Request (\d+)/.exec(health.cause.message)[1]);
+    await gateway.serviceWhere(service.id, (each) => numberIn(each) > before.failures);
   });
 
   test('answers calls without it, and logs them when it has opened', async () => {

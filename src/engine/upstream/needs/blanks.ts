@@ -68,6 +68,8 @@ export function blanksIn(config: ConnectionConfig, unsetVariables: string[] = []
       return path.length === 2 && isCredential(before.startsWith('-') ? before.trim() : (path[1] ?? ''), '')
         ? [{ path, start: 0, text: '', lead: before }]
         : [];
+    // `matchAll` copies its pattern, which takes longer than a search.
+    if (value.search(pattern) < 0) return [];
     const matches = [...value.matchAll(pattern)].slice(0, MAX_BLANKS - count);
     count += matches.length;
     return matches.flatMap(({ 0: text, index: start }) => {
