@@ -1,5 +1,7 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { countBy, uniqBy } from 'es-toolkit/array';
+import { omitBy } from 'es-toolkit/object';
+import { isNull } from 'es-toolkit/predicate';
 import type pg from 'pg';
 import { parseExactly } from '../../contracts/exact-json.js';
 import { type CallRecord, isFailure } from '../../engine/state/call-record.js';
@@ -25,7 +27,7 @@ import {
 
 const BATCH_MS = 200;
 /** A batch is one statement, which a call with a rule may have to wait for. */
-const BATCH = { records: 250, characters: 256 * 1024 };
+const BATCH = { records: 1000, characters: 512 * 1024 };
 /** Enough for the seconds in which the database is busy or away. */
 const MAX_QUEUED = { records: 50_000, characters: 32 * 1024 * 1024 };
 
@@ -77,7 +79,8 @@ export class CallLog implements OnApplicationShutdown {
   }
 
   add(record: CallRecord, id?: string): void {
-    const json = JSON.stringify(this.storesBodies ? record : withoutBodies(record));
+    // Half of a record's fields are null, and Postgres takes a missing one for that.
+    const json = JSON.stringify(omitBy(this.storesBodies ? record : withoutBodies(record), isNull));
     const { ownerId, requestId } = record;
     this.dropped += this.queue.add({ json, ownerId, requestId, id, isLong: Boolean(id) });
     this.batcher.schedule();
