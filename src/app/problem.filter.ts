@@ -42,6 +42,8 @@ export class ProblemFilter implements ExceptionFilter {
       return void response.end(
         `data: ${JSON.stringify({ error: isOpenAi ? openAiError : problem.toFault() })}\n\n`,
       );
+    // An asset can fail after its own headers were set.
+    response.set('Cache-Control', 'no-store').removeHeader('Content-Encoding');
     if (isOpenAi) return void response.status(status).json({ error: openAiError });
     if (response.req.method === 'GET' && response.req.path.startsWith('/api/auth/oidc'))
       return sendFailurePage(response, problem);

@@ -44,3 +44,11 @@ test('a script from before an upgrade is not found, and that answer is not cache
   expect(response.headers.get('cache-control')).toBe('no-store');
   expect(await response.json()).toMatchObject({ status: 404 });
 });
+
+test('a refusal of a part of a script can be read, and is not cached', async () => {
+  const response = await fetch(gateway.url + assetOf('js'), {
+    headers: { 'accept-encoding': 'gzip', 'if-match': '"other"' },
+  });
+  expect(response.headers.get('cache-control')).toBe('no-store');
+  expect(await response.json()).toMatchObject({ code: 'request_unreadable' });
+});

@@ -214,6 +214,27 @@ describeWith('chromium')('what happened', () => {
     expect([await page.getByText('3 hr').count(), strays]).toEqual([0, []]);
   });
 
+  test('a hidden tab reads nothing at a heartbeat, and catches up when it is shown', async () => {
+    let feed;
+    const { page } = await openDashboard(gateway, '/nodes', {
+      prepare: (early) => early.routeWebSocket(/events/, (socket) => (feed = socket)),
+    });
+    await see(page, '100%');
+    await page.waitForLoadState('networkidle');
+    const paths = [];
+    page.on('request', (request) => paths.push(new URL(request.url()).pathname));
+    const setHidden = (value) =>
+      page.evaluate(`Object.defineProperty(document, 'hidden', { value: ${value}, configurable: true });
+        document.dispatchEvent(new Event('visibilitychange'))`);
+
+    await setHidden(true);
+    for (const event of ['heartbeat', 'nodes']) feed.send(JSON.stringify({ event }));
+    await until(() => paths.includes('/api/mcp-servers'));
+    expect(paths).not.toContain('/api/heartbeats');
+    await setHidden(false);
+    await until(() => paths.includes('/api/heartbeats'));
+  });
+
   test('an alert that could not be delivered needs attention', async () => {
     const hook = Object.assign(await startWebhook(), { status: 500 });
     await gateway.api('POST', '/channels', {

@@ -38,6 +38,7 @@ export class ServiceMonitor {
   private cancelLateRefusal?: () => void;
   private hasScheduledNext = false;
   private lastRefusalAt = -Infinity;
+  private loggedCause?: string;
   private isStopped = false;
 
   constructor(
@@ -202,7 +203,9 @@ export class ServiceMonitor {
       if (this.isStopped || isDeepStrictEqual(health, stored)) return;
       const { state, cause } = health;
       if (state !== stored.state) health.since = state === 'unknown' ? null : new Date().toISOString();
-      if (cause && cause !== stored.cause) log.warn({ service: name }, `Down: ${cause.message}`);
+      if (cause && cause !== stored.cause && cause.message !== this.loggedCause)
+        log.warn({ service: name }, `Down: ${cause.message}`);
+      this.loggedCause = cause?.message;
       await this.store
         .saveHealth(id, health, outlineOf(health) === outlineOf(stored))
         .catch((error) => logError(`Storing the health of ${name}`, error));

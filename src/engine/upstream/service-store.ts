@@ -20,6 +20,11 @@ type Synced = Pick<ServiceRecord, 'catalog' | 'syncedAt'>;
 /** Stores what the engine learns of a service. */
 @Injectable()
 export class ServiceStore {
+  /** By service, what waits for the database to wake. */
+  private readonly reworded = new Map<string, Health>();
+  private readonly saveReworded = (): Promise<unknown> =>
+    Promise.all([...this.reworded].map(([id, health]) => this.saveHealth(id, health, false)));
+
   constructor(
     private readonly database: Database,
     private readonly registry: Registry,
@@ -54,11 +59,12 @@ export class ServiceStore {
 
   /** @param isReworded whether only its text is new, as with a time in an error. That must not keep the database awake. */
   async saveHealth(id: string, health: Health, isReworded: boolean): Promise<void> {
-    const { sleep } = this.database;
-    const save = (): Promise<unknown> =>
-      this.database.change(({ service }) => service.updateMany({ where: { id }, data: { health } }));
-    if (!isReworded) await save();
-    else if (sleep.state === 'awake') await sleep.runChore(save);
+    if (isReworded) {
+      this.reworded.set(id, health);
+      return this.database.sleep.runChore(this.saveReworded);
+    }
+    this.reworded.delete(id);
+    await this.database.change(({ service }) => service.updateMany({ where: { id }, data: { health } }));
   }
 
   async saveTrial(nodeId: string, serviceId: string, trial: CredentialRecord['trial']): Promise<void> {

@@ -129,6 +129,21 @@ describe('a gateway whose database sleeps', () => {
     await gateway.serviceWhere(service.id, (each) => numberIn(each) > before.failures);
   });
 
+  test('logs an error that changes in its sleep once, and stores it when it wakes', async () => {
+    const gateway = await Gateway.start({ ...SLEEPY, SWITCHBOARD_RETRY_SLOW_MS: '200' });
+    const failing = { text: 'Too warm', asked: 0 };
+    const { port } = await serve(
+      createServer((_, response) => (failing.asked++, response.writeHead(503).end(failing.text))),
+    );
+    const { service } = await gateway.nodeWith({ url: `http://127.0.0.1:${port}/mcp` });
+    await asleep(gateway);
+    Object.assign(failing, { text: 'Too cold', asked: 0 });
+    await until(() => failing.asked > 10);
+
+    expect(gateway.logs.filter(({ msg }) => msg.includes('Too cold'))).toHaveLength(1);
+    await gateway.serviceWhere(service.id, ({ health }) => health.cause.message.includes('Too cold'));
+  });
+
   test('answers calls without it, and logs them when it has opened', async () => {
     const gateway = await Gateway.start(SLEEPY);
     const service = await gateway.addService({ url: (await ScriptedService.start()).url });

@@ -82,6 +82,8 @@ let isRefreshing = false;
 
 /** One refresh runs at a time, so a storm of events costs a few requests a second. */
 async function refreshSoon(event: FeedEvent): Promise<void> {
+  // A forgotten tab would otherwise keep the gateway's database awake.
+  if (event === 'heartbeat' && document.hidden) return;
   pendingEvents.add(event);
   if (isRefreshing) return;
   isRefreshing = true;
@@ -129,8 +131,13 @@ export function useLiveFeed(): boolean {
         void refreshSoon((parseExactly(data) as { event: FeedEvent }).event);
       };
     }
+    const catchUp = (): void => void refreshSoon('heartbeat');
+    document.addEventListener('visibilitychange', catchUp);
     connect();
-    return hangUp;
+    return () => {
+      document.removeEventListener('visibilitychange', catchUp);
+      hangUp();
+    };
   }, []);
 
   return isLive;
