@@ -66,7 +66,8 @@ async function useEveryService(agent, n = 0) {
     ['save_note', { text: `Spare key ${n} is under the mat` }, /note/],
     ['find_notes', { query: 'spare key' }, /mat/],
     ['set_reminder', { text: 'Call home', inMinutes: 600 }, /^Reminder/],
-    ['send_message', { text: 'Dinner is ready' }, /on its way/],
+    // By default a speaker may send ten messages an hour.
+    ...(n % 4 ? [] : [['send_message', { text: 'Dinner is ready' }, /on its way/]]),
     ['echo0', { text: 'Turn on the light' }, /light/],
   ];
   for (const call of calls) await expectFrom(agent, ...call);
