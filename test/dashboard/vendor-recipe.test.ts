@@ -1,3 +1,4 @@
+import { until } from '../support/basics.js';
 import {
   button,
   byLanName,
@@ -61,14 +62,17 @@ describeWith('chromium')('the vendor recipe', () => {
     await button(page, 'Preview').click();
     await button(page, 'Import 2 nodes').click();
     await closed(page);
+    await see(page, 'toy-2');
     await page.getByRole('checkbox').first().check();
     await button(page, 'Enable').click();
+    await until(async () => (await gateway.api('GET', '/mcp-servers?q=toy&status=disabled')).total === 0);
     await visit(page, '/settings');
     await page.getByText('Add users').click();
 
     const staff = await invite('Sam', () => page.getByRole('radio', { name: /^Viewer/ }).check());
     await visit(page, `/profiles/${profile.id}`);
     await page.getByRole('switch', { name: 'Members may use it' }).click();
+    await see(page, /^Shared$/);
     const customer = await invite('Mei', () => choose(page, 'A node to hand to them', 'toy-1'));
     await visit(customer, '/settings');
     await button(customer, 'Create a key').waitFor();
