@@ -76,7 +76,7 @@ export class WaitingLines implements OnModuleInit, OnApplicationShutdown {
 
   async contextOf(node: NodeRecord): Promise<string[]> {
     const { t } = this.preferences.of(node.owner.id);
-    if (!this.nodeIds.has(node.id) && !this.isAwake) return [];
+    if (!this.nodeIds.has(node.id) && !this.database.sleep.isAwake) return [];
     const lines = (await this.read(node)).filter(({ id }) => !this.isTold(id));
     // The Python server acts on tags in its prompt: `<memory>` would delete all that follows it.
     return lines.map(({ text }) =>
@@ -93,7 +93,9 @@ export class WaitingLines implements OnModuleInit, OnApplicationShutdown {
       !isError && !structuredContent && !reply.rpcError && rest.every(({ type }) => type === 'text');
     if (!isPlain || first?.type !== 'text' || isCommand(first.text)) return reply;
     const leftMs = startedAt + (call.caller.limits?.deadlineMs ?? Infinity) - performance.now();
-    const milliseconds = this.isAwake ? READ_MS.awake : clamp(leftMs, READ_MS.awake, READ_MS.waking);
+    const milliseconds = this.database.sleep.isAwake
+      ? READ_MS.awake
+      : clamp(leftMs, READ_MS.awake, READ_MS.waking);
     const waiting = await pTimeout(this.read(call.node), { milliseconds }).catch(() => []);
     if (isGone(call)) return reply;
 
@@ -148,10 +150,6 @@ export class WaitingLines implements OnModuleInit, OnApplicationShutdown {
     if (caller.front === 'endpoint') this.markTold(messageIdOf(node.id, ticket));
   }
 
-  private get isAwake(): boolean {
-    return this.database.sleep.state === 'awake';
-  }
-
   private isTold(id: string): boolean {
     return this.toldIds.has(id) || this.unsavedIds.has(id);
   }
@@ -168,7 +166,7 @@ export class WaitingLines implements OnModuleInit, OnApplicationShutdown {
   private async read({ id, owner }: NodeRecord): Promise<Line[]> {
     // The node is removed before the query, so that a line which is announced meanwhile puts it back. While the
     // database opens, the context relies on this set alone.
-    if (this.isAwake) this.nodeIds.delete(id);
+    if (this.database.sleep.isAwake) this.nodeIds.delete(id);
     const rows = await withPriority(owner.id, () =>
       this.database.rows<{ key: string; content: string; isHidden: boolean }>(sql`
         SELECT key, content, at > ${new Date(Date.now() - FIRST_ATTEMPT_MS)} AND EXISTS (

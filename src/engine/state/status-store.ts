@@ -90,13 +90,6 @@ export class StatusStore {
   private readonly unsaved = new Set<string>();
   private readonly unsavedPeriods = new Map<string, ConnectionPeriod>();
   private readonly batcher = new Batcher('node statuses', BATCH_MS, () => this.save());
-  private readonly saveNow = (): Promise<boolean> => this.flush();
-  /** Only a connection or its end wakes the database. An endpoint that is away fails each minute for as long as it is. */
-  private readonly details = new Batcher('node statuses', BATCH_MS, () => {
-    const { sleep } = this.database;
-    if (sleep.state !== 'awake') this.bus.emit('statuses', [...this.unsaved]);
-    return sleep.runChore(this.saveNow);
-  });
 
   constructor(
     private readonly database: Database,
@@ -166,7 +159,8 @@ export class StatusStore {
     };
     this.set(nodeId, status);
     this.unsaved.add(nodeId);
-    (status.isConnected === before.isConnected ? this.details : this.batcher).schedule();
+    if (status.isConnected === before.isConnected) this.saveDetails(nodeId);
+    else this.batcher.schedule();
 
     const { isConnected, lastConnectedAt: startedAt } = status;
     if (isConnected === before.isConnected || !startedAt) return;
@@ -176,6 +170,13 @@ export class StatusStore {
       : { endedAt: status.lastDisconnectedAt, cause: status.lastError };
     if (this.unsavedPeriods.size < MAX_UNSAVED_PERIODS)
       this.unsavedPeriods.set(`${nodeId} ${startedAt.getTime()}`, { nodeId, startedAt, ...end });
+  }
+
+  /** Only a connection or its end wakes the database. An endpoint that is away fails each minute for as long as it is. */
+  private saveDetails(nodeId: string): void {
+    const { sleep } = this.database;
+    if (!sleep.isAwake) this.bus.emit('statuses', [nodeId]);
+    this.batcher.scheduleChore(sleep);
   }
 
   private set(nodeId: string, status: NodeStatus): void {
@@ -228,11 +229,8 @@ export class StatusStore {
     statuses: [string, NodeStatus][],
     periods: [string, ConnectionPeriod][],
   ): Promise<void> {
-    const rows = statuses.map(([nodeId, status]) => ({
-      ...status,
-      nodeId,
-      replicaId: this.ownership.replicaId,
-    }));
+    const { replicaId } = this.ownership;
+    const rows = statuses.map(([nodeId, status]) => ({ nodeId, replicaId, ...status }));
     const values = [JSON.stringify(rows), JSON.stringify(periods.map(([, period]) => period))];
     await this.database.withoutSync((client) => client.query(SAVE, values));
     for (const [id, saved] of statuses) if (this.of(id) === saved) this.unsaved.delete(id);

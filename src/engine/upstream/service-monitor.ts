@@ -206,9 +206,9 @@ export class ServiceMonitor {
       if (cause && cause !== stored.cause && cause.message !== this.loggedCause)
         log.warn({ service: name }, `Down: ${cause.message}`);
       this.loggedCause = cause?.message;
-      await this.store
-        .saveHealth(id, health, outlineOf(health) === outlineOf(stored))
-        .catch((error) => logError(`Storing the health of ${name}`, error));
+      const isReworded = outlineOf(health) === outlineOf(stored);
+      const saved = isReworded ? this.store.rewordHealth(id, health) : this.store.saveHealth(id, health);
+      await saved.catch((error) => logError(`Storing the health of ${name}`, error));
     });
   }
 }

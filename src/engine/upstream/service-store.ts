@@ -23,7 +23,7 @@ export class ServiceStore {
   /** By service, what waits for the database to wake. */
   private readonly reworded = new Map<string, Health>();
   private readonly saveReworded = (): Promise<unknown> =>
-    Promise.all([...this.reworded].map(([id, health]) => this.saveHealth(id, health, false)));
+    Promise.all([...this.reworded].map(([id, health]) => this.saveHealth(id, health)));
 
   constructor(
     private readonly database: Database,
@@ -57,12 +57,13 @@ export class ServiceStore {
       });
   }
 
-  /** @param isReworded whether only its text is new, as with a time in an error. That must not keep the database awake. */
-  async saveHealth(id: string, health: Health, isReworded: boolean): Promise<void> {
-    if (isReworded) {
-      this.reworded.set(id, health);
-      return this.database.sleep.runChore(this.saveReworded);
-    }
+  /** Stores a health of which only the text is new, as with a time in an error. That must not keep the database awake. */
+  rewordHealth(id: string, health: Health): Promise<void> {
+    this.reworded.set(id, health);
+    return this.database.sleep.runChore(this.saveReworded);
+  }
+
+  async saveHealth(id: string, health: Health): Promise<void> {
     this.reworded.delete(id);
     await this.database.change(({ service }) => service.updateMany({ where: { id }, data: { health } }));
   }

@@ -35,8 +35,7 @@ export class TokenExpiry implements OnModuleInit, OnModuleDestroy {
 
   async onModuleInit(): Promise<void> {
     // This waits an hour, since a board starts with a clock that is behind until the network corrects it.
-    const chore = (): Promise<boolean> => this.shortening.flush();
-    this.hourly = setInterval(() => void this.database.sleep.runChore(chore), HOUR_MS).unref();
+    this.hourly = setInterval(() => this.shortening.scheduleChore(this.database.sleep), HOUR_MS).unref();
     await this.ending.flush();
   }
 

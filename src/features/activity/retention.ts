@@ -79,12 +79,11 @@ export class Retention implements OnModuleInit, OnApplicationShutdown {
       SELECT greatest((SELECT at FROM calls ${lastOld}), (SELECT at FROM audit_entries ${lastOld})) AS at`);
     if (last?.at) this.clock = new CautiousClock(systemClock, last.at.getTime() + DAY_MS);
     const pruneAll = (): void => [this.calls, this.rest].forEach((job) => job.schedule());
-    // A database that sleeps is woken by the daily backup at the latest.
-    const chore = (): Promise<unknown> => Promise.all([this.calls.flush(), this.rest.flush()]);
     this.timer = setInterval(() => {
       // The clock is read each hour all the same, or a jump since the last prune would seem to have lasted.
       this.clock.read(Date.now());
-      void this.database.sleep.runChore(chore);
+      // A database that sleeps is woken by the daily backup at the latest.
+      for (const job of [this.calls, this.rest]) job.scheduleChore(this.database.sleep, 0);
     }, HOUR_MS).unref();
     this.bus.on('preferences', pruneAll).on('logged', (count) => {
       if ((this.loggedSince += count) >= this.preferences.current.retentionCalls / 20) this.calls.schedule();

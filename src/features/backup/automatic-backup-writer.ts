@@ -22,11 +22,6 @@ export class AutomaticBackupWriter implements OnModuleInit, OnApplicationShutdow
   /** When the last one of this process was written. */
   writtenAt?: Date;
   private readonly batcher = new Batcher('the automatic backup', DELAY_MS, () => this.save(), DELAY_MS);
-  private readonly chore = (): Promise<boolean> => this.batcher.flush();
-  /** A backup of what a chore has changed must not keep the database awake either. */
-  private readonly afterChanges = new Batcher('the automatic backup', DELAY_MS, () =>
-    this.database.sleep.runChore(this.chore),
-  );
   private writtenDigest?: string;
 
   constructor(
@@ -42,10 +37,11 @@ export class AutomaticBackupWriter implements OnModuleInit, OnApplicationShutdow
 
   onModuleInit(): void {
     if (this.settings.databaseUrl) return;
-    // The backup is written while the database is still awake.
+    // The backup is written while the database is still awake. One of what a chore has changed must not keep it awake.
     const delayMs = Math.min(DELAY_MS, this.settings.idleMs / 2);
     this.announcer.on((changes) => {
-      if (!changes || TABLES.some(({ name }) => changes[name])) this.afterChanges.schedule(delayMs);
+      if (!changes || TABLES.some(({ name }) => changes[name]))
+        this.batcher.scheduleChore(this.database.sleep, delayMs);
     });
     setInterval(() => void this.writeNow(), DAY_MS).unref();
     this.batcher.schedule(FIRST_DELAY_MS);

@@ -1,10 +1,12 @@
 import { messageOf } from '../errors/problem.js';
 import { log } from '../logging/log.js';
+import type { Sleep } from './sleep.js';
 
 /** Runs a write shortly after it is asked for, one at a time, and again for as long as it fails. */
 export class Batcher {
   isFailing = false;
   private timer?: NodeJS.Timeout;
+  private isChoreWaiting = false;
   private running = Promise.resolve(true);
 
   constructor(
@@ -17,6 +19,17 @@ export class Batcher {
 
   schedule(delayMs = this.delayMs): void {
     this.timer ??= setTimeout(() => void this.flush(), delayMs).unref();
+  }
+
+  /** Schedules a write that neither wakes the database nor keeps it awake. If it is asleep by then, the write waits for it. */
+  scheduleChore(sleep: Sleep, delayMs = this.delayMs): void {
+    if (this.isChoreWaiting) return;
+    this.isChoreWaiting = true;
+    const chore = (): Promise<boolean> => {
+      this.isChoreWaiting = false;
+      return this.flush();
+    };
+    setTimeout(() => void sleep.runChore(chore), delayMs).unref();
   }
 
   /** Writes now, and resolves with whether that worked. */

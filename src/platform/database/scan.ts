@@ -26,6 +26,13 @@ interface ScanOptions {
   userId?: string;
 }
 
+interface Slice<Row> {
+  rows: Row[];
+  /** The last slice has none. */
+  lastKey?: string;
+  ms: number;
+}
+
 /**
  * Goes through a large table in short statements. The embedded database has one connection and cannot interrupt a
  * statement, so a long one would hold up every call that has a rule.
@@ -47,25 +54,15 @@ export class Scan {
    * @param statement is given the condition for its slice, and the rows so far
    */
   async each<Row>(statement: (isInSlice: Sql, earlier: Row[]) => Sql): Promise<Row[]> {
-    const { table, key } = this;
-    const { scope = sql`true`, ranges = [sql`true`], maxRows = ROWS.most, userId = '' } = this.options;
+    const { scope = sql`true`, ranges = [sql`true`], maxRows = ROWS.most } = this.options;
     const rows: Row[] = [];
     let size = ROWS.first;
     for (const whole of ranges.map((range) => sql`${scope} AND ${range}`))
       for (let rest: Sql | undefined = whole; rest;) {
-        const isLeft: Sql = rest;
-        rest = await this.inTurn(userId, async (query): Promise<Sql | undefined> => {
-          const startedAt = performance.now();
-          const [last] = await query<{ key: string }>(sql`
-          SELECT key::text FROM (
-            SELECT ${key} AS key FROM ${table} WHERE ${isLeft} ORDER BY ${key} DESC OFFSET ${size - 1} LIMIT 1) AS last`);
-          rows.push(
-            ...(await query<Row>(statement(last ? sql`${isLeft} AND ${key} >= ${last.key}` : isLeft, rows))),
-          );
-          const growth = Math.min(SLICE_MS / (performance.now() - startedAt), 2);
-          size = clamp(Math.round(size * growth), ROWS.least, maxRows);
-          return last && sql`${whole} AND ${key} < ${last.key}`;
-        });
+        const slice: Slice<Row> = await this.slice(rest, size, (isInSlice) => statement(isInSlice, rows));
+        rows.push(...slice.rows);
+        size = clamp(Math.round(size * Math.min(SLICE_MS / slice.ms, 2)), ROWS.least, maxRows);
+        rest = slice.lastKey === undefined ? undefined : sql`${whole} AND ${this.key} < ${slice.lastKey}`;
       }
     return rows;
   }
@@ -89,12 +86,22 @@ export class Scan {
     await this.each((isInSlice) => sql`DELETE FROM ${this.table} WHERE ${isInSlice} AND (${condition})`);
   }
 
+  /** Runs a statement on the first `size` rows that are left. */
+  private slice<Row>(isLeft: Sql, size: number, statement: (isInSlice: Sql) => Sql): Promise<Slice<Row>> {
+    const { table, key } = this;
+    return this.inTurn(async (query) => {
+      const startedAt = performance.now();
+      const [last] = await query<{ key: string }>(sql`
+        SELECT key::text FROM (
+          SELECT ${key} AS key FROM ${table} WHERE ${isLeft} ORDER BY ${key} DESC OFFSET ${size - 1} LIMIT 1) AS last`);
+      const rows = await query<Row>(statement(last ? sql`${isLeft} AND ${key} >= ${last.key}` : isLeft));
+      return { rows, lastKey: last?.key, ms: performance.now() - startedAt };
+    });
+  }
+
   /** The connection is taken first, so that waiting for it does not count as a slice's time. */
-  private inTurn<T>(
-    userId: string,
-    work: (query: <Row>(statement: Sql) => Promise<Row[]>) => Promise<T>,
-  ): Promise<T> {
-    return turns.run(userId, async () => {
+  private inTurn<T>(work: (query: <Row>(statement: Sql) => Promise<Row[]>) => Promise<T>): Promise<T> {
+    return turns.run(this.options.userId ?? '', async () => {
       // A lost connection also fails the query that is under way.
       const ignore = (): void => {};
       const client = (await this.pool.connect()).on('error', ignore);

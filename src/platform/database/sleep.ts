@@ -7,12 +7,16 @@ type Chore = () => Promise<unknown>;
 
 /** Closes a database that nobody uses, which gives its memory back. Its next connection opens it again. */
 export class Sleep {
-  state: 'awake' | 'asleep' | 'waking' = 'awake';
   /** These run just before the database closes. */
   readonly lastChores: Chore[] = [];
+  private state: 'awake' | 'asleep' | 'waking' = 'awake';
   private readonly postponed = new Set<Chore>();
   private runningChores = 0;
   private timer?: NodeJS.Timeout;
+
+  get isAwake(): boolean {
+    return this.state === 'awake';
+  }
 
   /** Until this is called, the database stays awake, as a server always does. */
   allow(pool: pg.Pool, idleMs: number, thread: EmbeddedThread): void {
@@ -48,7 +52,7 @@ export class Sleep {
 
   /** Runs work that must neither wake the database nor keep it awake. Work that finds it asleep runs once, when it wakes. */
   async runChore(chore: Chore): Promise<void> {
-    if (this.state !== 'awake') return void this.postponed.add(chore);
+    if (!this.isAwake) return void this.postponed.add(chore);
     this.runningChores++;
     await chore().finally(() => this.runningChores--);
   }

@@ -31,6 +31,7 @@ function watch(fields = {}) {
       update({ catalog: catalog ?? monitor.service.catalog, syncedAt: new Date() });
     },
     saveHealth: async (_, health) => (states.push(health.state), update({ health })),
+    rewordHealth: (id, health) => store.saveHealth(id, health),
   };
   const service: any = {
     definition: { transport: 'auto' },

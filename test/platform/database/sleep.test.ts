@@ -41,7 +41,7 @@ describe('a database that sleeps', () => {
     const states = new Set();
     for (const gapMs of [0, 4, 5, 6, 20, 200]) {
       await pause(gapMs);
-      states.add(sleep.state);
+      states.add(sleep.isAwake);
       await Promise.all([
         database.pool.query('INSERT INTO things VALUES (1)'),
         database.change(async (transaction) => {
@@ -50,7 +50,7 @@ describe('a database that sleeps', () => {
         }),
       ]);
     }
-    expect(states).toContain('asleep');
+    expect(states).toContain(false);
     expect((await database.pool.query('SELECT sum(n)::int FROM things')).rows).toEqual([{ sum: 18 }]);
   });
 
@@ -69,7 +69,7 @@ describe('a database that sleeps', () => {
     await until(() => isClosed(home));
     const chore = () => database.pool.query('INSERT INTO things VALUES (1)');
     for (let hour = 0; hour < 3; hour++) await sleep.runChore(chore);
-    expect(sleep.state).toBe('asleep');
+    expect(sleep.isAwake).toBe(false);
     const count = async () => (await database.pool.query('SELECT FROM things')).rowCount;
     await until(count);
     expect(await count()).toBe(1);
