@@ -65,8 +65,9 @@ describeWith('chromium')('adding a service', () => {
       other: () => button(phone, '选择其他服务').tap(),
       search: () => field(phone, '想让它会做什么？').fill('记忆'),
       template: () => phone.getByRole('button', { name: /^记忆/ }).tap(),
-      test: () => button(phone, '测试').tap(),
-      add: () => button(phone, '添加').tap(),
+      // These follow a change of the window's size. Unlike a tap's, a click's target is checked to the end.
+      test: () => button(phone, '测试').click(),
+      add: () => button(phone, '添加').click(),
       enable: () => button(phone, '启用').tap(),
     };
     for (const [name, action] of Object.entries(actions)) {
