@@ -35,6 +35,7 @@ listening('start')
   .description('run the gateway and its dashboard')
   .argument('[script]', 'a program to run as a service, such as calculator.py')
   .option('--config <file>', helpOf(ENVIRONMENT_VARIABLES.MCP_CONFIG))
+  .option('--open', 'open the dashboard in a browser')
   .action(async (script: string | undefined, flags: StartFlags) =>
     (await import('./start.js')).start(script, flags),
   );

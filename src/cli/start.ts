@@ -1,16 +1,19 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { compact } from 'es-toolkit/array';
-import { startGateway } from '../app/gateway.js';
+import { type Gateway, startGateway } from '../app/gateway.js';
 import { FIRST_ADMIN_ID } from '../contracts/first-admin.js';
 import { PasswordService } from '../features/accounts/password.service.js';
 import { TokensRepository } from '../features/accounts/tokens.repository.js';
 import { ConfigLoader } from '../features/config-files/config-loader.js';
 import { envFileBeside } from '../features/config-files/entry.js';
+import { HomeInUse } from '../platform/database/home-lock.js';
 import { StartupError } from '../platform/errors/problem.js';
+import { urlOf } from '../platform/http/addresses.js';
 import { announce, log } from '../platform/logging/log.js';
 import { findEnvFile, isFile, readEnvFile, withoutOurs } from '../platform/settings/env-file.js';
 import { type Environment, Settings } from '../platform/settings/settings.js';
+import { openBrowser } from './open-browser.js';
 import { runUntilSignal } from './until-signal.js';
 
 /** `mcp_pipe.py` and xiaozhi-client read these from the working folder, so their users expect the same of us. */
@@ -20,6 +23,7 @@ export interface StartFlags {
   host?: string;
   port?: string;
   config?: string;
+  open?: boolean;
 }
 
 /** A flag wins over its variable. */
@@ -62,16 +66,26 @@ export async function start(scriptArgument: string | undefined, flags: StartFlag
   if (script && /\.(jsonc?|toml|ya?ml)$/.test(script))
     throw new StartupError('A config file is given with --config, and not as the script.');
   const settings = settingsFor(withFlags(process.env, flags), script);
-  const gateway = await startGateway(settings);
+  const gateway = await startGateway(settings).catch((error: unknown) => {
+    // Whoever double-clicks a second time is looking for the dashboard.
+    if (flags.open && error instanceof HomeInUse) openBrowser(urlOf(settings.host, settings.port));
+    throw error;
+  });
   runUntilSignal(() => gateway.stop());
 
   const { path } = gateway.app.get(ConfigLoader).state;
   const found = OTHERS_CONFIGS.filter(isFile);
   if (!script && !settings.configFile && found.length && !found.some((name) => resolve(name) === path))
     announce(`This folder's ${found[0]} is not used. To use it, run: switchboard start --config ${found[0]}`);
-  if (!(await gateway.app.get(PasswordService).hasPassword())) {
-    const { secret } = await gateway.app.get(TokensRepository).issue('setup', { userId: FIRST_ADMIN_ID });
-    announce(`Set the admin password with this one-time link: ${gateway.url}/setup#code=${secret}`);
-  }
+  const setupLink = await setupLinkOf(gateway);
+  if (setupLink) announce(`Set the admin password with this one-time link: ${setupLink}`);
   announce(`Switchboard is running at ${gateway.url}`);
+  if (settings.package === 'windows') announce('Keep this window open. Closing it stops Switchboard.');
+  if (flags.open) openBrowser(setupLink ?? gateway.url);
+}
+
+async function setupLinkOf({ app, url }: Gateway): Promise<string | undefined> {
+  if (await app.get(PasswordService).hasPassword()) return undefined;
+  const { secret } = await app.get(TokensRepository).issue('setup', { userId: FIRST_ADMIN_ID });
+  return `${url}/setup#code=${secret}`;
 }

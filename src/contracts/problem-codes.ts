@@ -72,6 +72,10 @@ export const problemCodes = {
     403,
     'This set-up code is wrong or was already used. Until a password is set, each start of Switchboard prints a new one.',
   ],
+  autostart_refused: [
+    409,
+    'Windows did not let Switchboard change what starts with it. Allow that in your antivirus program, and try again.',
+  ],
   setup_required: [409, 'No password is set yet. Open the link that Switchboard printed when it started.'],
   foreign_origin: [
     403,
@@ -694,7 +698,7 @@ export const problemCodes = {
   program_exited: [502, 'The program ended ({status}). It last said: {reason}'],
   package_not_installed: [
     502,
-    'The package {name} could not be installed. Check its name and version, and that this computer reaches its registry. The installer said: {reason}',
+    'The package {name} could not be installed. Check its name and version, and that this computer reaches its registry. In China, choose a mirror in Settings. The installer said: {reason}',
   ],
   module_not_installed: [
     502,

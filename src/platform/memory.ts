@@ -1,8 +1,7 @@
 // Tunes V8 and the C library for a small board. Each of these saves from 1 to 80 megabytes.
-import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { attempt } from 'es-toolkit/util';
-import type * as Ffi from 'ffi-rs';
+import { openLibrary } from './native.js';
 
 const V8_FLAGS = [
   // V8 would optimise much of Postgres and Prisma just for starting them. Node 24 needs all three flags.
@@ -43,16 +42,7 @@ export async function collectGarbage(): Promise<void> {
 
 /** glibc keeps most of what is freed, such as all that a sleeping database gave back, and Node has no setting for that. */
 function tuneGlibc(): void {
-  const { open, load, DataType } = createRequire(import.meta.url)('ffi-rs') as typeof Ffi;
-  const call = (funcName: string, ...paramsValue: number[]): unknown =>
-    load({
-      library: 'libc',
-      funcName,
-      retType: DataType.I32,
-      paramsType: paramsValue.map(() => DataType.I32),
-      paramsValue,
-    });
-  open({ library: 'libc', path: 'libc.so.6' });
+  const call = openLibrary('libc.so.6');
   call('mallopt', M_TRIM_THRESHOLD, LARGE_BYTES);
   call('mallopt', M_MMAP_THRESHOLD, LARGE_BYTES);
   call('mallopt', M_ARENA_MAX, 1);

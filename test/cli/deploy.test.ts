@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { parse } from 'yaml';
 import { Settings } from '../../src/platform/settings/settings.js';
 import { ENVIRONMENT_VARIABLES } from '../../src/platform/settings/environment-variables.js';
@@ -15,7 +15,7 @@ test('Compose passes on every setting that the image does not fix, and no other'
   // Without a provider, its other settings would not be read.
   expect(new Settings(watched).oidc.clientId).toBe('switchboard');
 
-  const fixed = ['SWITCHBOARD_HOME', 'SWITCHBOARD_HOST', 'SWITCHBOARD_PORT'];
+  const fixed = ['SWITCHBOARD_PACKAGE', 'SWITCHBOARD_HOME', 'SWITCHBOARD_HOST', 'SWITCHBOARD_PORT'];
   const ofTheContainer = ['container', 'KUBERNETES_SERVICE_HOST'];
   expect(passedOn.filter((name) => /^(SWITCHBOARD|MCP|DATABASE)_/.test(name)).toSorted()).toEqual(
     [...names].filter((name) => ![...fixed, ...ofTheContainer].includes(name)).toSorted(),
@@ -46,7 +46,9 @@ test("the manual's tables give each variable with its default and its help", () 
 });
 
 const filesIn = (folder) =>
-  readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => `${folder}/${name}`);
+  readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .map((name) => `${folder}/${name}`)
+    .filter((path) => statSync(path).isFile());
 const DEPLOYMENT = ['Dockerfile', 'docker-compose.yml', 'docker-compose.replicas.yml', ...filesIn('deploy')];
 
 test('the manual, the deployment files and the messages name only variables that exist', () => {
@@ -62,7 +64,7 @@ test('the manual, the deployment files and the messages name only variables that
 });
 
 test('the deployment files reach the gateway at its default port', () => {
-  const ports = DEPLOYMENT.flatMap((path) => all(read(path), /(?:[:']|EXPOSE |PORT \|\| )(\d{4})\b/g));
+  const ports = DEPLOYMENT.flatMap((path) => all(read(path), /(?:[:']|EXPOSE |PORT \|\| )(\d{4})\b(?!\.)/g));
   expect(new Set(ports)).toEqual(new Set([ENVIRONMENT_VARIABLES.SWITCHBOARD_PORT.default]));
 });
 

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import fc from 'fast-check';
 import { say, ScriptedService, tool } from './scripted-service.js';
 
@@ -71,8 +72,10 @@ export const homeAssistantTools = (hasPrefixes = true) =>
  * A stand-in that matches entities as Home Assistant does: a blank slot counts as not given, and `HassTurnOff` unlocks.
  * It is more gullible in one way: it takes a slot's name in any case, and the last one wins.
  */
-export async function startHomeAssistant(hasPrefixes?) {
-  const home: any = await ScriptedService.start(homeAssistantTools(hasPrefixes));
+export async function startHomeAssistant(hasPrefixes?, port = 0) {
+  const home: any = await Object.assign(new ScriptedService(homeAssistantTools(hasPrefixes)), {
+    port,
+  }).listen();
   home.reached = [];
   home.onCall = ({ name: listed, arguments: args }) => {
     const name = listed.split('__').at(-1);
@@ -93,6 +96,17 @@ export async function startHomeAssistant(hasPrefixes?) {
     );
     home.reached.push(...found);
     return { ...say(found.map((entity) => entity.name).join(', ') || 'No match'), isError: !found.length };
+  };
+  return home;
+}
+
+/** The home as an add-on reaches it. As the Supervisor does, it takes only the token of the add-on's last start. */
+export async function startSupervisor(port?) {
+  const home = await startHomeAssistant(true, port);
+  home.newToken = () => (home.token = randomBytes(56).toString('hex'));
+  home.intercept = (_, response, { url, headers }) => {
+    if (headers.authorization !== `Bearer ${home.token}`) return response.writeHead(401).end();
+    return url !== '/core/api/mcp/assist' && response.writeHead(404).end();
   };
   return home;
 }

@@ -3,6 +3,7 @@ import type { Translate } from '../../contracts/language.js';
 import { cached } from '../../platform/cached.js';
 import type { Fault } from '../../platform/errors/problem.js';
 import { isLoopback } from '../../contracts/loopback.js';
+import { ADD_ON_SERVICE } from '../../contracts/packages.js';
 import { lacksOf } from '../state/node-values.js';
 import { isOffered, type ServiceRecord } from '../state/records.js';
 import { describeTarget } from '../upstream/definition.js';
@@ -23,10 +24,15 @@ const down = ({ name, catalog }: ServiceRecord, cause: Fault, remedy: string, t:
     ),
   );
 
-const remedyFor = ({ code }: Fault, t: Translate): string =>
-  code.startsWith('bridge_')
+function remedyFor({ name, source }: ServiceRecord, { code }: Fault, t: Translate): string {
+  if (source === 'system' && name === ADD_ON_SERVICE)
+    return t(
+      'Check that Home Assistant is running, and add the integration "Model Context Protocol Server" there.',
+    );
+  return code.startsWith('bridge_')
     ? t('Start the script again on that computer.')
     : t('Repair it on the Services page.');
+}
 
 /** The troubles of a service itself, whichever nodes it has. */
 export function* ofService({ service, health, isOwn }: SeenService, t: Translate): Iterable<TroubleFinding> {
@@ -46,7 +52,7 @@ export function* ofService({ service, health, isOwn }: SeenService, t: Translate
   }
   const { cause, syncError } = health;
   if (cause && cause.code !== 'variable_missing')
-    yield down(service, cause, isOwn ? remedyFor(cause, t) : t('An admin can repair it.'), t);
+    yield down(service, cause, isOwn ? remedyFor(service, cause, t) : t('An admin can repair it.'), t);
   if (syncError && !cause && isOwn)
     yield finding(
       'sync_failed',

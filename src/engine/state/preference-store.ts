@@ -51,6 +51,15 @@ export const preferencesSchema = z.object({
   isOpenToHomeNetwork: z
     .boolean()
     .describe('Whether it also serves private addresses. `SWITCHBOARD_HOST` wins over it.'),
+  packageMirror: z
+    .enum(['alibaba', 'tencent', 'huawei'])
+    .nullable()
+    .describe(
+      "From whose mirror in China `npx` and `uvx` download. A program's own variables, and the gateway's, win over it.",
+    ),
+  startsWithWindows: z
+    .boolean()
+    .describe('Whether the Windows package starts at each login. Other packages ignore it.'),
 });
 
 export interface ChatProvider {
@@ -79,6 +88,8 @@ const DEFAULTS: Preferences = {
   membersMayChat: false,
   publicUrl: null,
   isOpenToHomeNetwork: false,
+  packageMirror: null,
+  startsWithWindows: false,
   personal: {},
 };
 

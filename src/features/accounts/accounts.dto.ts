@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LANGUAGES } from '../../contracts/language.js';
+import { PACKAGES } from '../../contracts/packages.js';
 import { nameSchema } from '../../engine/state/records.js';
 import { reason } from '../../platform/errors/input-reason.js';
 import { timestamp } from '../../platform/http/dto.js';
@@ -26,6 +27,10 @@ export const accessStateSchema = z
       })
       .nullable(),
     isDemo: z.boolean(),
+    package: z
+      .enum(PACKAGES)
+      .nullable()
+      .describe('How it is installed. It is told before the set-up, and to whoever is logged in.'),
     identityProvider: z.string().nullable().describe('Its name, if one is set.'),
     hasRolesFromProvider: z.boolean(),
   })

@@ -57,12 +57,14 @@ export class LoginController {
       .catch((error) => {
         if (!(error instanceof Problem)) throw error;
       });
+    const hasPassword = await this.passwords.hasPassword();
     return {
-      hasPassword: await this.passwords.hasPassword(),
+      hasPassword,
       hasSeveralUsers: (await this.users.count()) > 1,
       isLoggedIn: Boolean(user),
       user: user ? await this.presentCaller(user) : null,
       isDemo: this.settings.isDemo,
+      package: ((user || !hasPassword) && this.settings.package) || null,
       identityProvider: this.settings.oidc?.name ?? null,
       hasRolesFromProvider: Boolean(this.settings.oidc?.rolesClaim),
     };

@@ -33,6 +33,7 @@ import {
 import { type Config, parseAddresses, parseConfig } from './config.js';
 import { type DeclaredService, envFileBeside } from './entry.js';
 import { GivenConfigVariables } from './given-config-variables.js';
+import { addOnService } from './home-assistant-add-on.js';
 import { scriptService } from './script.js';
 
 /** Polling sees what file events miss: a replaced file, a file not yet there, a mount in a container. */
@@ -73,11 +74,12 @@ export class ConfigLoader implements OnModuleDestroy {
   /** A restore runs this again. */
   async start(): Promise<void> {
     this.unwatch();
-    const { configFile, script, scriptEnvFile, endpoints, home } = this.settings;
+    const { configFile, script, scriptEnvFile, endpoints, home, supervisorToken } = this.settings;
     const shipped = parseConfig((await readConfigText(packagePath('.agents/.sys.mcp.json'))) ?? '', {
       variables: {},
     });
-    await this.apply({ source: 'system', services: shipped.services, isUnreadable: () => false });
+    const services = [...shipped.services, ...(supervisorToken ? [addOnService(supervisorToken)] : [])];
+    await this.apply({ source: 'system', services, isUnreadable: () => false });
 
     const formerScript = await this.properties.get('script');
     const scriptPath = await this.remember('script', script);

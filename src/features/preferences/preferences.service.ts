@@ -6,6 +6,7 @@ import { assertUnchanged } from '../../platform/http/expected.js';
 import { assertAdmin, type Principal } from '../../platform/http/principal.js';
 import { Settings } from '../../platform/settings/settings.js';
 import { CallLog } from '../activity/call-log.js';
+import { Autostart } from './autostart.js';
 import {
   type NetworkDto,
   type SettingsDto,
@@ -20,6 +21,7 @@ export class PreferencesService {
     private readonly callLog: CallLog,
     private readonly address: OwnAddress,
     private readonly settings: Settings,
+    private readonly autostart: Autostart,
   ) {}
 
   /** Parsing leaves out the chat provider, which holds a secret and has routes of its own. */
@@ -41,6 +43,8 @@ export class PreferencesService {
   ): Promise<SettingsDto> {
     for (const field of Object.keys(changes)) assertAdmin(principal, field);
     assertUnchanged(this.get(principal), expected);
+    // Windows is asked first, so that a refusal leaves the switch as it was.
+    if (changes.startsWithWindows !== undefined) await this.autostart.set(changes.startsWithWindows);
     await this.store.updatePersonal(
       principal.userId,
       pickBy({ language, timeZone }, (value) => value !== undefined),

@@ -45,14 +45,15 @@ export async function lockHome(home: string): Promise<HomeLock> {
   }
 }
 
-export const unwritableHome = (home: string, error: unknown): StartupError =>
-  new StartupError(
-    `The home folder ${home} cannot be written (${codeOf(error)}): ${
-      ['ENOSPC', 'EDQUOT'].includes(codeOf(error))
-        ? 'free some space'
-        : `make it writable for this user, as with "chown -R ${process.getuid?.() ?? 'USER'} ${home}"`
-    }, or set SWITCHBOARD_HOME to another folder.`,
+export function unwritableHome(home: string, error: unknown): StartupError {
+  const user = process.getuid?.();
+  const remedy = ['ENOSPC', 'EDQUOT'].includes(codeOf(error))
+    ? 'free some space'
+    : `make it writable for this user${user && codeOf(error) !== 'EROFS' ? `, as with "chown -R ${user} ${home}"` : ''}`;
+  return new StartupError(
+    `The home folder ${home} cannot be written (${codeOf(error)}): ${remedy}, or set SWITCHBOARD_HOME to another folder.`,
   );
+}
 
 async function listenExclusively(home: string): Promise<HomeLock> {
   const path = socketPath(await realpath(home));
@@ -64,7 +65,7 @@ async function listenExclusively(home: string): Promise<HomeLock> {
   probe.destroy();
   if (isHeld) {
     throw new HomeInUse(
-      `Another Switchboard is using the home folder ${home}: stop it first. A second gateway needs a SWITCHBOARD_HOME of its own.`,
+      `Another Switchboard is using the home folder ${home}: use that one, stop it first, or give this one a SWITCHBOARD_HOME of its own.`,
     );
   }
   if (process.platform !== 'win32') await rm(path, { force: true });

@@ -8,7 +8,9 @@ import { type Dotenv, parseDotenv } from './dotenv.js';
 import { expandHome } from './home-path.js';
 import type { Environment } from './settings.js';
 
-const OURS = /^(SWITCHBOARD_.*|POSTGRES_PASSWORD|MCP_ENDPOINT|MCP_CONFIG)$/i;
+/** Among them are an add-on's key to its whole home, and the options of the `npx` that runs us, which a program's own `npx` would obey. */
+const OURS =
+  /^(SWITCHBOARD_.*|POSTGRES_PASSWORD|MCP_ENDPOINT|MCP_CONFIG|(SUPERVISOR|HASSIO)_TOKEN|NPM_CONFIG_(PACKAGE|CALL))$/i;
 
 /** Nothing in a file tells GBK from a Western code page. That does not matter where only its comments go beyond ASCII. */
 export const encodingWarnings = (bytes: Uint8Array, values: unknown): Problem[] =>

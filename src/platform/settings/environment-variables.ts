@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import { PACKAGES } from '../../contracts/packages.js';
 import { isAddressRange } from '../network/reach.js';
 
 export interface EnvironmentVariable {
@@ -55,6 +56,10 @@ export const ENVIRONMENT_VARIABLES = {
     type: z.enum(['debug', 'info', 'warn', 'error'], 'must be debug, info, warn or error'),
     default: 'info',
     help: '`debug`, `info`, `warn` or `error`',
+  },
+  SWITCHBOARD_PACKAGE: {
+    type: z.enum(PACKAGES, `must be one of ${PACKAGES.join(', ')}`),
+    help: 'each [package](deployment.md) sets this itself, so that the dashboard can say where its log is',
   },
   MCP_ENDPOINT: { type: text, help: 'endpoint addresses, separated by commas or spaces' },
   MCP_CONFIG: {

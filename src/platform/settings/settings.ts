@@ -48,8 +48,13 @@ export class Settings {
   readonly memberNetworks = this.read('SWITCHBOARD_MEMBER_NETWORKS') ?? [];
   readonly trustedProxies = this.read('SWITCHBOARD_TRUSTED_PROXIES') ?? [];
   readonly oidc = this.readOidc();
+  readonly package = this.read('SWITCHBOARD_PACKAGE');
+  /** With this, an add-on reaches the Home Assistant that runs it. */
+  readonly supervisorToken =
+    this.package === 'home-assistant' ? this.environment.SUPERVISOR_TOKEN : undefined;
   /** Docker leaves a file; Podman, systemd and Kubernetes set a variable. */
   readonly isInContainer =
+    this.package === 'image' ||
     existsSync('/.dockerenv') ||
     Boolean(this.environment.container ?? this.environment.KUBERNETES_SERVICE_HOST);
 

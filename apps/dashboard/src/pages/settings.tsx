@@ -6,6 +6,7 @@ import { useQuery } from '../api/client';
 import { useUser } from '../api/user';
 import { BackupSection } from '../features/backup/backup-section';
 import { AlertsSection } from '../features/settings/alerts-section';
+import { ComputerSection } from '../features/settings/computer-section';
 import { GeneralSection } from '../features/settings/general-section';
 import { IdentitySection } from '../features/settings/identity-section';
 import { KeysSection } from '../features/settings/keys-section';
@@ -32,6 +33,7 @@ export default function SettingsPage(): ReactNode {
         )}
         {mayAct && <GeneralSection />}
         {isAdmin && <NetworkSection />}
+        {isAdmin && <ComputerSection />}
         {isAdmin && <ProviderSection />}
         {mayAct && <AlertsSection />}
         {mayAct && <KeysSection />}

@@ -21,7 +21,7 @@ export function Gate(): ReactNode {
           state.hasPassword || (state.hasSeveralUsers && !isAtSetup) ? (
             <LoginForm {...state} />
           ) : (
-            <SetupForm />
+            <SetupForm {...state} />
           )
         }
       </Loaded>

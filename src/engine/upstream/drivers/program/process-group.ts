@@ -1,8 +1,9 @@
-import { type ChildProcess, spawnSync } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
 import { codeOf } from '../../../../platform/errors/problem.js';
 import { log } from '../../../../platform/logging/log.js';
+import { putInJob } from './windows-job.js';
 
 /** How long a program has to end by itself after its stdin has closed, and again after SIGTERM. */
 const EXIT_WAIT_MS = 2000;
@@ -25,6 +26,7 @@ export class ProcessGroup {
   readonly leader: ChildProcess;
   readonly program: string;
   private readonly watchdog?: ChildProcess;
+  private readonly killJob?: () => void;
   private stopped?: Promise<void>;
 
   /** A program that is still saving its files, or holds its port, must be gone before the same one starts again. */
@@ -41,8 +43,11 @@ export class ProcessGroup {
     this.program = program;
     this.leader = spawn(program, args, { ...options, detached: !isWindows, windowsHide: true });
     living.add(this);
-    // Windows itself ends the children of a process that dies.
-    if (isWindows || !this.leader.pid) return;
+    if (!this.leader.pid) return;
+    if (isWindows) {
+      this.killJob = putInJob(this.leader, this.leader.pid);
+      return;
+    }
     this.watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'switchboard-watchdog', `${this.leader.pid}`], {
       detached: true,
       env: {},
@@ -67,11 +72,10 @@ export class ProcessGroup {
 
   /** @returns whether any process was there to receive it */
   signal(signal: NodeJS.Signals | 0): boolean {
-    const { pid, exitCode } = this.leader;
+    const { pid } = this.leader;
     if (!pid) return false;
-    if (isWindows) {
-      if (signal && exitCode === null)
-        spawnSync('taskkill', ['/pid', `${pid}`, '/t', '/f'], { windowsHide: true });
+    if (this.killJob) {
+      if (signal) this.killJob();
       return false;
     }
     try {

@@ -12,6 +12,7 @@ import type { McpTransport } from '../../mcp/transport.js';
 import { adviceFor } from './advice.js';
 import type { ProgramConfig } from './launch.js';
 import { MessageLines } from '../../mcp/message-lines.js';
+import { mirrorVariables } from './mirrors.js';
 import { ProgramOutput } from './output.js';
 import { ProcessGroup } from './process-group.js';
 import { type Launch, launchOf } from './python.js';
@@ -48,7 +49,7 @@ export class StdioTransport implements McpTransport {
   async start(): Promise<void> {
     const cwd = this.config.cwd && expandHome(this.config.cwd);
     if (cwd && !existsSync(cwd)) throw new Problem('folder_not_found', { path: cwd });
-    const launch = await this.withoutRunner(launchOf(this.config), cwd);
+    const launch = await this.withoutRunner(await this.withMirror(launchOf(this.config)), cwd);
     const { words, env } = launch;
     await ProcessGroup.predecessorsGone(words);
     const group = this.spawn(words, { cwd, env });
@@ -104,6 +105,13 @@ export class StdioTransport implements McpTransport {
   async close(): Promise<void> {
     this.isClosing = true;
     await this.group?.stop();
+  }
+
+  private async withMirror({ env, ...launch }: Launch): Promise<Launch> {
+    // The sandbox loads the drivers too, and must not load the application with them.
+    const { PreferenceStore } = await import('../../../state/preference-store.js');
+    const { packageMirror } = this.context.inject(PreferenceStore).current;
+    return { ...launch, env: { ...env, ...mirrorVariables(packageMirror, env) } };
   }
 
   /** On Windows a runner keeps its program, since the probe of npx is a shell script. */
