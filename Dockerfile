@@ -1,33 +1,36 @@
 # docs/deployment.md explains the arguments and the mirrors.
 ARG NODE_IMAGE=node:22-bookworm-slim
-ARG UV_IMAGE=astral/uv:0.9
 
 # What this stage makes is JavaScript and WebAssembly, so it runs natively when building for another processor.
 FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS build
 ARG NPM_CONFIG_REGISTRY
+ARG TARGETARCH
 WORKDIR /src
 COPY . .
-RUN npm ci \
-  && mkdir /app \
-  && tar -xzf "$(npm pack --silent --ignore-scripts | tail -n 1)" -C /app --strip-components=1 \
-  && cp package-lock.json /app
-WORKDIR /app
-RUN npm ci --omit=dev --ignore-scripts --workspaces=false
+RUN npm ci && node scripts/packages/app.js /app linux "$TARGETARCH"
 
-FROM ${UV_IMAGE} AS uv
-
-FROM ${NODE_IMAGE}
-# With a Python here, uvx need not download one.
+FROM ${NODE_IMAGE} AS base
+# The home of `node` is open to all, since the gateway runs as whoever owns the volume.
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends ca-certificates python3 tini \
+  && apt-get install -y --no-install-recommends ca-certificates python3-pip python3-venv tini \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node -m 700 /data \
-  && ln -s /app/bin/switchboard.js /usr/local/bin/switchboard
-COPY --from=uv /uv /uvx /usr/local/bin/
-COPY --from=build /app /app
+  && chmod 1777 /home/node
 
-ENV SWITCHBOARD_HOME=/data SWITCHBOARD_HOST=0.0.0.0 NPM_CONFIG_CACHE=/data/cache/npm UV_CACHE_DIR=/data/cache/uv
-USER node
+# This is a stage of its own, so that a mirror's password does not reach the image's history.
+FROM base AS python
+ARG PIP_INDEX_URL
+COPY deploy/image/requirements.txt .
+RUN pip install --no-cache-dir --root /python -r requirements.txt
+
+FROM base
+COPY --from=python /python /
+COPY --from=build /app /app
+COPY deploy/image/switchboard /usr/local/bin/
+RUN chmod 755 /usr/local/bin/switchboard
+
+ENV SWITCHBOARD_PACKAGE=image SWITCHBOARD_HOME=/data SWITCHBOARD_HOST=0.0.0.0 HOME=/home/node \
+  NPM_CONFIG_CACHE=/data/cache/npm UV_CACHE_DIR=/data/cache/uv UV_PYTHON_INSTALL_DIR=/data/cache/python
 WORKDIR /data
 VOLUME /data
 EXPOSE 8787

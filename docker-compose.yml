@@ -5,7 +5,7 @@ services:
   gateway:
     build:
       context: .
-      args: [NODE_IMAGE, UV_IMAGE, NPM_CONFIG_REGISTRY]
+      args: [NODE_IMAGE, NPM_CONFIG_REGISTRY, PIP_INDEX_URL]
     restart: unless-stopped
     stop_grace_period: 65s
     depends_on:

@@ -5,6 +5,7 @@ const bundled = Object.keys(JSON.parse(readFileSync('apps/gateway/package.json',
 
 export default {
   ignoreExportsUsedInFile: true,
+  ignoreBinaries: ['unshare'],
   workspaces: {
     '.': {
       entry: [
@@ -13,6 +14,8 @@ export default {
         'src/platform/database/embedded-worker.ts',
         'scripts/*.js',
         'bench/floor.js',
+        'scripts/packages/*.js',
+        'test/packages/*.package.ts',
         'test/peers/*.peer.ts',
         'test/engine/upstream/with-fake-kind/bin/switchboard.js',
         'test/support/{digits-service,disk-log,faults,fixture-host,full-disk,loopback-only,no-memory,power-cut,power-cut-rounds,read-only-folder,stdio-server}.js',

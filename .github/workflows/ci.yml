@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_call:
 
 permissions:
   contents: read
@@ -19,9 +20,9 @@ jobs:
       fail-fast: false
       matrix:
         node: [20, 22, 24]
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@v5
-      # For the Python that Home Assistant needs.
+      # For the Python that Home Assistant needs, Node for Windows, and actionlint.
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
