@@ -1,10 +1,18 @@
 // Builds the image with buildah, and saves it as a file that a NAS can import. Usage: image.js [BUILDAH'S OPTIONS]
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
-import { LOCAL_IMAGE, releasePath } from './release.js';
+import { LOCAL_IMAGE, refuse, releasePath } from './release.js';
 
-const buildah = (args, output = 'inherit') =>
-  execFileSync('buildah', args, { stdio: ['ignore', output, 'inherit'], encoding: 'utf8' });
+function buildah(args, output = 'inherit') {
+  const { error, status, stdout } = spawnSync('buildah', args, {
+    stdio: ['ignore', output, 'inherit'],
+    encoding: 'utf8',
+  });
+  if (error)
+    refuse(`buildah cannot run (${error.code}): install it, or run "docker build --tag ${LOCAL_IMAGE} ."`);
+  if (status !== 0) refuse(`buildah ${args[0]} failed: its own message is above.`);
+  return stdout;
+}
 
 // Only Docker's format has a health check.
 buildah(['build', '--format', 'docker', '--tag', LOCAL_IMAGE, ...process.argv.slice(2), '.']);

@@ -9,11 +9,10 @@ import { ConfigLoader } from '../features/config-files/config-loader.js';
 import { envFileBeside } from '../features/config-files/entry.js';
 import { HomeInUse } from '../platform/database/home-lock.js';
 import { StartupError } from '../platform/errors/problem.js';
-import { urlOf } from '../platform/http/addresses.js';
 import { announce, log } from '../platform/logging/log.js';
 import { findEnvFile, isFile, readEnvFile, withoutOurs } from '../platform/settings/env-file.js';
 import { type Environment, Settings } from '../platform/settings/settings.js';
-import { openBrowser } from './open-browser.js';
+import { noteUrl, openBrowser, openRunning } from './open-browser.js';
 import { runUntilSignal } from './until-signal.js';
 
 /** `mcp_pipe.py` and xiaozhi-client read these from the working folder, so their users expect the same of us. */
@@ -68,7 +67,7 @@ export async function start(scriptArgument: string | undefined, flags: StartFlag
   const settings = settingsFor(withFlags(process.env, flags), script);
   const gateway = await startGateway(settings).catch((error: unknown) => {
     // Whoever double-clicks a second time is looking for the dashboard.
-    if (flags.open && error instanceof HomeInUse) openBrowser(urlOf(settings.host, settings.port));
+    if (flags.open && error instanceof HomeInUse) openRunning(settings.home);
     throw error;
   });
   runUntilSignal(() => gateway.stop());
@@ -81,6 +80,7 @@ export async function start(scriptArgument: string | undefined, flags: StartFlag
   if (setupLink) announce(`Set the admin password with this one-time link: ${setupLink}`);
   announce(`Switchboard is running at ${gateway.url}`);
   if (settings.package === 'windows') announce('Keep this window open. Closing it stops Switchboard.');
+  if (flags.open || settings.package === 'windows') noteUrl(settings.home, gateway.url);
   if (flags.open) openBrowser(setupLink ?? gateway.url);
 }
 

@@ -1,6 +1,6 @@
 // This needs root, and a network that has only loopback, which `npm run test:image` gives it.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, chownSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, chownSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { jest } from '@jest/globals';
@@ -75,6 +75,35 @@ test.each([
   expect(ownerOf(volume, 'lock')).toBe(runsAs);
 });
 
+test.each([0, 1026])(
+  'in a shared folder of user %i, it takes over nothing of another program',
+  async (owner) => {
+    const volume = scratchFolder();
+    mkdirSync(join(volume, 'backups'));
+    writeFileSync(join(volume, 'private'), '');
+    chownSync(volume, owner, 100);
+    expect(await inContainer(volume, ['switchboard', '--version']).exited).toBe(0);
+    expect(['.', 'backups', 'private'].map((name) => ownerOf(volume, name))).toEqual([owner || 1000, 0, 0]);
+  },
+);
+
+test.each([
+  ['its key', 'secret.key'],
+  ['its write-ahead log', 'database/pg_wal'],
+])('a user who may not open %s gets one sentence', async (_, path) => {
+  const volume = scratchFolder();
+  await (await onVolume(volume).launch()).stop();
+  execFileSync('find', [join(volume, path), '-type', 'f', '-exec', 'chown', '0', '{}', '+']);
+  const start = ['setpriv', '--reuid=1000', '--regid=1000', '--clear-groups', 'switchboard', 'start'];
+  const { output, errors } = await inContainer(volume, start).finished();
+  expect(output + errors).toMatch(/^The home folder \/data cannot be written \(EACCES\).*\.\nsubprocess/);
+});
+
+test('with no capabilities, it says which user to set', async () => {
+  const { errors } = await inContainer(scratchFolder(), ['switchboard'], ['--cap-drop', 'all']).finished();
+  expect(errors).toContain('set its user to 1000');
+});
+
 test('a volume that cannot be written gets one sentence', async () => {
   const volume = scratchFolder();
   const start = [
@@ -142,4 +171,5 @@ test('as the add-on, it reaches the home with each new token, and an option rese
   await reachesHome();
   await gateway.restart();
   expect((await gateway.api('GET', '/auth')).isLoggedIn).toBe(true);
+  expect(gateway.child.output).toContain('The password was reset before');
 });

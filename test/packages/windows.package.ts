@@ -63,7 +63,7 @@ test('a double-click opens the set-up page, and it does the main job in a home w
   await expectOpened(gateway.url);
 
   rmSync(opened);
-  const second = run();
+  const second = run(['start', '--open', '--port', '0']);
   await second.printed(/Another Switchboard is using the home folder [^]*我的 家[^]*Press any key/);
   await expectOpened(gateway.url);
   await second.type('\r');
@@ -122,11 +122,13 @@ test('npx runs a package, and no way of stopping leaves its program behind', asy
   await until(() => wine.processes(NODE).length === 0);
 });
 
-test('it can be set to start with Windows, and the entry starts it', async () => {
-  const { gateway, env } = await newUser();
+test('it can be set to start with Windows, the entry starts it, and a restore of the old setting removes the entry', async () => {
+  const { gateway, run } = await newUser();
   await (await gateway.launch(['start'])).setUp();
+  const backup = windowsPath(join(scratchFolder(), 'backup.json'));
+  await run(['backup', backup]).finished();
   await gateway.api('PATCH', '/settings', { startsWithWindows: true });
-  const [line] = /cmd \/c start[^\r\n]*--port \d+/.exec(await wine.output('reg', 'query', RUN));
+  const [line] = /cmd \/c set[^\r\n]*--port \d+/.exec(await wine.output('reg', 'query', RUN));
   await gateway.stop();
   await until(() => wine.processes(NODE).length === 0);
 
@@ -134,13 +136,16 @@ test('it can be set to start with Windows, and the entry starts it', async () =>
   const start = `child_process.spawn('cmd', [process.env.LINE.slice(4)], { windowsVerbatimArguments: true, stdio: 'inherit', cwd: 'C:/' }); setInterval(() => {}, 1000)`;
   const desktop = wine.console([String.raw`node\node.exe`, '-e', start], {
     cwd: unzipped,
-    env: { SWITCHBOARD_HOME: env.SWITCHBOARD_HOME, LINE: line },
+    env: { LINE: line },
   });
   await eventually(() => gateway.logIn('/api/auth/login', { password: PASSWORD }), START_MS);
-  await gateway.api('PATCH', '/settings', { startsWithWindows: false });
-  expect(await wine.output('reg', 'query', RUN)).not.toContain('Switchboard');
   await desktop.stop();
   for (const pid of wine.processes(NODE)) process.kill(pid, 'SIGKILL');
+  await until(() => wine.processes(NODE).length === 0);
+
+  expect((await run(['restore', backup, '--force']).finished()).code).toBe(0);
+  await gateway.launch(['start']);
+  await eventually(async () => expect(await wine.output('reg', 'query', RUN)).not.toContain('Switchboard'));
 });
 
 test('a port that is taken gets one sentence, and the window stays open', async () => {

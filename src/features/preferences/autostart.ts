@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import pLimit from 'p-limit';
@@ -9,18 +10,12 @@ import { log } from '../../platform/logging/log.js';
 import { packagePath } from '../../platform/settings/product.js';
 import { Settings } from '../../platform/settings/settings.js';
 
-const ENTRY = [String.raw`HKCU\Software\Microsoft\Windows\CurrentVersion\Run`, '/v', 'Switchboard'];
-
-const reg = (verb: string, ...args: string[]): Promise<boolean> =>
-  promisify(execFile)('reg.exe', [verb, ...ENTRY, ...args], { windowsHide: true }).then(
-    () => true,
-    () => false,
-  );
+const RUN_KEY = String.raw`HKCU\Software\Microsoft\Windows\CurrentVersion\Run`;
 
 /** Has Windows start its package at each login. The entry is written at each start, since an upgrade may be in another folder. */
 @Injectable()
 export class Autostart implements OnModuleInit {
-  private isOn = false;
+  private isOn?: boolean;
   private readonly serially = pLimit(1);
 
   constructor(
@@ -41,17 +36,26 @@ export class Autostart implements OnModuleInit {
     return this.serially(async () => {
       if (this.settings.package !== 'windows' || isOn === this.isOn) return;
       const isDone = isOn
-        ? await reg('add', '/f', '/d', this.commandLine)
-        : (await reg('delete', '/f')) || !(await reg('query'));
+        ? await this.reg('add', '/f', '/d', this.commandLine)
+        : (await this.reg('delete', '/f')) || !(await this.reg('query'));
       if (!isDone) throw new Problem('autostart_refused', {}, 'startsWithWindows');
       this.isOn = isOn;
     });
   }
 
+  /** Each home has an entry of its own. @returns whether the command succeeded */
+  private reg(verb: string, ...args: string[]): Promise<boolean> {
+    const name = `Switchboard ${createHash('sha256').update(this.settings.home).digest('hex').slice(0, 8)}`;
+    return promisify(execFile)('reg.exe', [verb, RUN_KEY, '/v', name, ...args], { windowsHide: true }).then(
+      () => true,
+      () => false,
+    );
+  }
+
   /** The folder is given apart, since cmd would drop the quotes around a program's path that has brackets. */
   private get commandLine(): string {
-    const { host, port, isHostFixed } = this.settings;
+    const { home, host, port, isHostFixed } = this.settings;
     const flags = `--port ${port}${isHostFixed ? ` --host ${host}` : ''}`;
-    return `cmd /c start "Switchboard" /min /d "${packagePath('..')}" Switchboard.cmd start ${flags}`;
+    return `cmd /c set "SWITCHBOARD_HOME=${home}" && start "Switchboard" /min /d "${packagePath('..')}" Switchboard.cmd start ${flags}`;
   }
 }

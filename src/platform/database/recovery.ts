@@ -173,6 +173,7 @@ async function openRepaired(
   settings: Settings,
 ): Promise<{ postgres: Postgres; repairs: Repairs } | { damage: string }> {
   const { home } = settings;
+  await assertWritable(home);
   let postgres: Postgres | undefined;
   try {
     // The version that wrote a snapshot never synced its database. Once that is open, its files come and go.
@@ -203,6 +204,10 @@ async function assertMachineIsFit(home: string, failure: unknown): Promise<void>
     throw new StartupError(
       'There is too little memory to open the embedded database: free about 300 MB, or set DATABASE_URL to use a Postgres server.',
     );
+}
+
+/** A file that cannot be written would be taken for a damaged one, and its table would be repaired. */
+async function assertWritable(home: string): Promise<void> {
   const folder = databaseFolder(home);
   try {
     for (const name of ['.', ...(await readdir(folder, { recursive: true }))])

@@ -28,7 +28,7 @@ export async function findSealer(
   keyCheck: string | undefined,
 ): Promise<Sealer> {
   const file = join(home, 'secret.key');
-  const key = secretKey ?? (existsSync(file) ? (await readFile(file, 'utf8')).trim() : '');
+  const key = secretKey ?? (existsSync(file) ? await readKey(home, file) : '');
   if (!keyCheck) return new Sealer(key || (await generateKey(home, file)));
   const sealer = new Sealer(key);
   if (keyCheckOf(sealer) === keyCheck) return sealer;
@@ -36,6 +36,12 @@ export async function findSealer(
     `The secret key is not the one that sealed this database: set SWITCHBOARD_SECRET_KEY to the original key, or unset it and put the original file back at ${file}.`,
   );
 }
+
+const readKey = (home: string, file: string): Promise<string> =>
+  readFile(file, 'utf8').then(
+    (text) => text.trim(),
+    (error: unknown) => Promise.reject(unwritableHome(home, error)),
+  );
 
 async function generateKey(home: string, file: string): Promise<string> {
   const key = randomBytes(32).toString('base64url');
