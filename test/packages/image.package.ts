@@ -100,7 +100,11 @@ test.each([
 });
 
 test('with no capabilities, it says which user to set', async () => {
-  const { errors } = await inContainer(scratchFolder(), ['switchboard'], ['--cap-drop', 'all']).finished();
+  const { errors } = await inContainer(scratchFolder(), [
+    'setpriv',
+    '--bounding-set=-setuid,-setgid',
+    'switchboard',
+  ]).finished();
   expect(errors).toContain('set its user to 1000');
 });
 
