@@ -5,6 +5,7 @@ import { IntlMessageFormat } from 'intl-messageformat';
 export const languages = {
   en: { name: 'English', shortName: 'EN', locale: 'en' },
   zh: { name: '简体中文', shortName: '中文', locale: 'zh-CN' },
+  vi: { name: 'Tiếng Việt', shortName: 'VI', locale: 'vi' },
 };
 
 export type Language = keyof typeof languages;
