@@ -9,6 +9,7 @@ import {
   muteFeed,
   openDashboard,
   see,
+  switchLanguage,
   visit,
 } from '../support/browser.js';
 import { Gateway } from '../support/gateway.js';
@@ -174,9 +175,9 @@ describeWith('chromium')('an edit, while others edit too', () => {
         'Largest reply, in bytes',
         'Save',
         'This must be a number.',
-        '中文',
+        '简体中文',
       ],
-      ['Hall 的更多操作', '编辑', '语音适配', '单次回复上限（字节）', '保存', '这里必须是数字。', 'EN'],
+      ['Hall 的更多操作', '编辑', '语音适配', '单次回复上限（字节）', '保存', '这里必须是数字。', 'English'],
     ]) {
       await button(page, more).click();
       await page.getByRole('menuitem', { name: edit }).click();
@@ -186,7 +187,7 @@ describeWith('chromium')('an edit, while others edit too', () => {
       await button(dialog(), save).click();
       await see(dialog(), words);
       await visit(page, `/nodes/${id}`);
-      await button(page, otherLanguage).click();
+      await switchLanguage(page, otherLanguage);
     }
     expect((await gateway.node(id)).maxReplyBytes).toBe(8192);
   });

@@ -1,5 +1,14 @@
 import { scratchFolder, until } from '../support/basics.js';
-import { button, byLanName, expectPresentable, field, openPage, see, visit } from '../support/browser.js';
+import {
+  button,
+  byLanName,
+  expectPresentable,
+  field,
+  openPage,
+  see,
+  switchLanguage,
+  visit,
+} from '../support/browser.js';
 import { Gateway, startEndpoint, switchboard } from '../support/gateway.js';
 import { PASSWORD } from '../support/people.js';
 import { EMBEDDED } from '../support/postgres.js';
@@ -128,7 +137,7 @@ describeWith('chromium')('the first run', () => {
     await see(page, 'echo ran with {}');
 
     expect((await gateway.api('GET', '/settings')).language).toBe('zh');
-    await button(page, 'EN').press('Enter');
+    await switchLanguage(page, 'English');
     await see(page, 'Succeeded');
     await button(page, 'Dark mode').press('Enter');
     await page.reload();

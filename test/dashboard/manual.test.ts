@@ -1,6 +1,14 @@
 import { until } from '../support/basics.js';
 import { Gateway } from '../support/gateway.js';
-import { button, byLanName, expectPresentable, openDashboard, openPage, see } from '../support/browser.js';
+import {
+  button,
+  byLanName,
+  expectPresentable,
+  openDashboard,
+  openPage,
+  see,
+  switchLanguage,
+} from '../support/browser.js';
 import { describeWith } from '../support/programs.js';
 
 const heading = (page, name) => page.getByRole('heading', { name });
@@ -20,9 +28,9 @@ describeWith('chromium')('the manual in the dashboard', () => {
       .evaluateAll((all) => Promise.all(all.map((each) => each.decode().then(() => each.naturalWidth))));
     expect(widths.filter(Boolean).length).toBeGreaterThan(2);
     await expectPresentable(page, 'manual-zh');
-    await button(page, 'EN').click();
+    await switchLanguage(page, 'English');
     await heading(page, 'Getting started').waitFor();
-    await button(page, '中文').click();
+    await switchLanguage(page, '简体中文');
     await page.evaluate(() => (location.hash = '100%'));
     await heading(page, '入门').waitFor();
 

@@ -108,6 +108,12 @@ export async function choose(page, label, option) {
   await page.getByRole('option', { name: option, exact: true }).click();
 }
 
+/** Chooses a language by its own name, in the header's menu. */
+export async function switchLanguage(page, name) {
+  await page.getByRole('button', { name: /^(EN|中文|VI)$/ }).press('Enter');
+  await page.getByRole('menuitem', { name }).press('Enter');
+}
+
 /** Opens one of the tabs of a node's page that are in its menu. */
 export async function openFoldedTab(page, name, more = 'More') {
   await button(page, more).click();

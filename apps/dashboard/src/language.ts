@@ -29,10 +29,13 @@ async function showLanguage(next: Language): Promise<void> {
   dispatchEvent(new Event(CHANGED));
 }
 
-/** Shows the language that was last chosen, or else the browser's. If its catalog does not load, English stays. */
+/** Shows the language that was last chosen, or else the first of the browser's that we have. If its catalog does not load, English stays. */
 export async function restoreLanguage(): Promise<void> {
-  const [wanted] = (localStorage.getItem(STORAGE_KEY) ?? navigator.language).split('-');
-  await showLanguage(LANGUAGES.find((code) => code === wanted) ?? 'en').catch(console.error);
+  const wanted = [localStorage.getItem(STORAGE_KEY) ?? '', ...navigator.languages].map(
+    (tag) => tag.split('-')[0],
+  );
+  const [best = 'en'] = wanted.flatMap((each) => LANGUAGES.filter((code) => code === each));
+  await showLanguage(best).catch(console.error);
 }
 
 export async function chooseLanguage(next: Language): Promise<void> {

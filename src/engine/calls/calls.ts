@@ -89,7 +89,7 @@ export class Calls {
   /** Runs a call, shapes its reply and records it. A failure is a reply too, whose text says what failed. */
   async call(given: Call): Promise<Reply> {
     const startedAt = performance.now();
-    const { t } = this.preferences.of(given.node.owner.id);
+    const { t } = this.preferences.ofNode(given.node);
     const call = this.redirect(given, t);
     const dialogue = (call.questioner = new Dialogue(call, this.questions, t));
     const running = (dialogue.ended = this.runWithinBudget(call, t));
@@ -111,7 +111,7 @@ export class Calls {
 
   /** What the rules would do with a call now. It runs nothing, asks nobody and counts nothing. */
   async dryRun(given: Call): Promise<Decision & { args?: JsonObject }> {
-    const { t } = this.preferences.of(given.node.owner.id);
+    const { t } = this.preferences.ofNode(given.node);
     const prepared = await this.preparer.prepare(this.redirect(given, t), t);
     if ('status' in prepared)
       return { verdict: 'refuse', text: prepared.cause ?? textOfResult(prepared.result, t) };

@@ -75,7 +75,7 @@ export class WaitingLines implements OnModuleInit, OnApplicationShutdown {
   }
 
   async contextOf(node: NodeRecord): Promise<string[]> {
-    const { t } = this.preferences.of(node.owner.id);
+    const { t } = this.preferences.ofNode(node);
     if (!this.nodeIds.has(node.id) && !this.database.sleep.isAwake) return [];
     const lines = (await this.read(node)).filter(({ id }) => !this.isTold(id));
     // The Python server acts on tags in its prompt: `<memory>` would delete all that follows it.
@@ -122,10 +122,10 @@ export class WaitingLines implements OnModuleInit, OnApplicationShutdown {
 
   /** Gives the line that tells how a call has ended, which its speaker knows by a ticket. */
   outcomeOf(node: NodeRecord, ticket: string, tool: string, result: string): NewMessage {
-    const { t } = this.preferences.of(node.owner.id);
+    const { t } = this.preferences.ofNode(node);
     const text = t('The earlier call of {tool} has ended ({time}). {result}', {
       tool,
-      time: this.preferences.sayTimeTo(node.owner.id, Date.now()),
+      time: this.preferences.sayTimeTo(node, Date.now()),
       result: clip(result, OUTCOME_CHARACTERS),
     });
     return {

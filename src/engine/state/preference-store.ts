@@ -13,6 +13,7 @@ import { tidy } from '../../platform/http/addresses.js';
 import { Sealer } from '../../platform/secrets/sealer.js';
 import { EventBus } from './event-bus.js';
 import { PropertyStore } from './property-store.js';
+import type { NodeRecord } from './records.js';
 
 const publicUrlSchema = z
   .string()
@@ -71,6 +72,8 @@ export interface ChatProvider {
 /** What each user chooses for their own nodes and rules. */
 export type Personal = Pick<z.infer<typeof preferencesSchema>, 'language' | 'timeZone'>;
 
+type Speaker = Pick<NodeRecord, 'language'> & { owner: Pick<NodeRecord['owner'], 'id'> };
+
 export interface Preferences extends Omit<z.infer<typeof preferencesSchema>, keyof Personal> {
   chatProvider: ChatProvider | null;
   /** By the user's id. */
@@ -125,9 +128,15 @@ export class PreferenceStore implements OnModuleInit {
     return this.of(userId).timeZone ?? MACHINE_TIME_ZONE;
   }
 
-  /** Says a time in this user's zone and language. */
-  sayTimeTo(userId: string, time: number): string {
-    return sayTime(time, this.timeZoneOf(userId), this.of(userId).t);
+  /** What a speaker reads and says is in its own language, or else in its owner's. */
+  ofNode({ language, owner }: Speaker): Personal & { t: Translate } {
+    const owners = this.of(owner.id);
+    return language ? { ...owners, language, t: translator(language) } : owners;
+  }
+
+  /** Says a time in this node's language and its owner's zone. */
+  sayTimeTo(node: Speaker, time: number): string {
+    return sayTime(time, this.timeZoneOf(node.owner.id), this.ofNode(node).t);
   }
 
   onModuleInit(): Promise<void> {

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { isBridgeAddress } from '../../contracts/bridge.js';
 import type { Devices } from '../../contracts/devices.js';
 import type { JsonObject } from '../../contracts/json.js';
+import type { Language } from '../../contracts/language.js';
 import type { Limit, Rules } from '../../contracts/rules.js';
 import type { Dialect, Listing, ServiceSource } from '../../platform/database/generated/enums.js';
 import { reason } from '../../platform/errors/input-reason.js';
@@ -53,6 +54,8 @@ export interface NodeRecord {
   /** The dialect that was set by hand, if any. `dialectOf` gives the one that applies. */
   dialect: Dialect | null;
   listing: Listing;
+  /** Null means its owner's. */
+  language: Language | null;
   maxReplyBytes: number;
   deadlineMs: number;
   restarts: number;

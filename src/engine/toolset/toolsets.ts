@@ -66,7 +66,7 @@ export class Toolsets {
   /** Like `of`, but a node that fits its list also lists at most `maxTools`. */
   within(node: NodeRecord, view: View, maxTools: number): Toolset {
     const { tokenBudget } = this.preferences.current;
-    const { language, t } = this.preferences.of(node.owner.id);
+    const { language, t } = this.preferences.ofNode(node);
     const budget =
       node.listing === 'fit' && isAdapted(view) ? { tokens: tokenBudget, tools: maxTools } : undefined;
     const all = this.registry.servedBindings(node);

@@ -56,7 +56,7 @@ export class LongCalls implements OnModuleInit, BeforeApplicationShutdown {
   }
 
   private recordOf(running: RunningCall): CallRecord {
-    const { t } = this.preferences.of(running.call.node.owner.id);
+    const { t } = this.preferences.ofNode(running.call.node);
     return interruptedRecordOf(running, this.preferences.current.storeBodies, t);
   }
 

@@ -35,7 +35,7 @@ export class RunningCalls {
   ) {
     // The arguments come from the call's record, so that they are masked as in the log.
     const describe = cached((running: RunningCall) => {
-      const { t } = preferences.of(running.call.node.owner.id);
+      const { t } = preferences.ofNode(running.call.node);
       const record = interruptedRecordOf(running, preferences.current.storeBodies, t);
       return runningCallSchema.parse({ ...record, id: randomUUID() });
     });

@@ -69,7 +69,7 @@ export class ApprovalNotifier {
     const ends = await this.repository.awaitedAtHome(transaction, ids);
     const lines = ends.flatMap(({ nodeId, tool, isScheduled, ...state }) =>
       this.registry.nodes.pick([nodeId]).map((node) => {
-        const { t } = this.preferences.of(node.owner.id);
+        const { t } = this.preferences.ofNode(node);
         const { status, result } = sayEnd(state, t);
         const said = textOfResult(result, t);
         const text = {

@@ -106,7 +106,7 @@ export class ApprovalsService {
   }
 
   private refusalOf({ caller, node }: Call, isApproved: boolean, waitedMs: number): string | undefined {
-    const { t } = this.preferences.of(node.owner.id);
+    const { t } = this.preferences.ofNode(node);
     if (!isApproved) return deniedText(t);
     if (waitedMs > APPROVAL_LIFETIME_MS)
       return t('It was not run: the database was away for over ten minutes after it was approved.');

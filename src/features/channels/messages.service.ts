@@ -28,8 +28,8 @@ export class MessagesService {
 
   announce(principal: Principal, nodeId: string, text: string): Promise<MessageDto> {
     const node = this.registry.visibleNode(principal, nodeId);
-    const { t } = this.preferences.of(node.owner.id);
-    const time = this.preferences.sayTimeTo(node.owner.id, Date.now());
+    const { t } = this.preferences.ofNode(node);
+    const time = this.preferences.sayTimeTo(node, Date.now());
     const line = t('Announcement from {time}: {text}', { time, text });
     return this.repository.announce({ ...messageFrom(node), kind: 'announcement', text, line });
   }

@@ -3,6 +3,7 @@ import pRetry from 'p-retry';
 import pTimeout from 'p-timeout';
 import { dropped, type Message } from '../../engine/state/message-store.js';
 import { PreferenceStore } from '../../engine/state/preference-store.js';
+import { Registry } from '../../engine/state/registry.js';
 import { reachOf } from '../../engine/state/sharing.js';
 import { Announcer } from '../../platform/cluster/announcer.js';
 import { Batcher } from '../../platform/database/batcher.js';
@@ -35,6 +36,7 @@ export class Outbox {
   constructor(
     private readonly repository: OutboxRepository,
     private readonly preferences: PreferenceStore,
+    private readonly registry: Registry,
     private readonly settings: Settings,
     private readonly announcer: Announcer,
   ) {
@@ -110,10 +112,13 @@ export class Outbox {
 
   /** A message that comes late says when it was written. */
   private withDelay(message: Message): Message {
-    const { at, ownerId, text } = message;
+    const { at, kind, ownerId, nodeId, text } = message;
     if (Date.now() - at.getTime() < LATE_MS) return message;
-    const { t } = this.preferences.of(ownerId);
-    const time = this.preferences.sayTimeTo(ownerId, at.getTime());
+    // Alerts and approvals are written for the owner, and the rest in the language of their speaker.
+    const node = ['alert', 'approval'].includes(kind) ? undefined : this.registry.nodes.get(nodeId ?? '');
+    const speaker = { owner: { id: ownerId }, language: node?.language ?? null };
+    const { t } = this.preferences.ofNode(speaker);
+    const time = this.preferences.sayTimeTo(speaker, at.getTime());
     return { ...message, text: `${text}\n${t('This arrives late. It is from {time}.', { time })}` };
   }
 

@@ -53,7 +53,7 @@ export class EverydayClient implements DriverClient {
   ): Promise<JsonObject> {
     const { config, context } = this;
     const preferences = await this.loadPreferences();
-    const { t } = preferences.of(owner.id);
+    const { t } = preferences.ofNode({ owner, language: node?.language ?? null });
     const tool = TOOLS[config.everyday].get(name);
     if (!tool) throw new ServiceFailure(new Problem('tool_not_in_service', { name }), 'unsent');
     const call = {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LANGUAGES } from '../../contracts/language.js';
 import { TROUBLE_CODES } from '../../contracts/troubles.js';
 import { descriptionSchema, listingSchema, nameSchema } from '../../engine/state/records.js';
 import { reason } from '../../platform/errors/input-reason.js';
@@ -12,6 +13,10 @@ import { storable } from '../../platform/text.js';
 const statusSchema = z.enum(['connected', 'disconnected', 'disabled']).meta({ id: 'NodeStatus' });
 
 const dialectSchema = z.enum(['cloud', 'relay', 'standard']);
+const languageSchema = z
+  .enum(LANGUAGES)
+  .nullable()
+  .describe("Of what the gateway tells its model, and of its reminders. Null is its owner's.");
 const voiceLimits = z.object({
   maxReplyBytes: z
     .int()
@@ -62,6 +67,7 @@ export const nodeSchema = z
     dialect: dialectSchema,
     isDialectDetected: z.boolean(),
     listing: listingSchema,
+    language: languageSchema,
     ...voiceLimits.shape,
     profileId: z.string().nullable(),
     offServiceIds,
@@ -115,6 +121,7 @@ const nodeFields = z.object({
   trustedCertificate: fingerprintSchema.nullish(),
   dialect: dialectSchema.nullish().describe('Null detects it from the address.'),
   listing: listingSchema.optional(),
+  language: languageSchema.optional(),
   ...voiceLimits.partial().shape,
   profileId: z
     .string()

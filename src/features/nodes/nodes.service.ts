@@ -195,7 +195,7 @@ export class NodesService {
   }
 
   private present(node: NodeRecord, seen = this.statuses.of(node.id)): NodeDto {
-    const { id, name, description, address, listing, maxReplyBytes, deadlineMs, isEnabled } = node;
+    const { id, name, description, address, listing, language, maxReplyBytes, deadlineMs, isEnabled } = node;
     const status = statusOf(node, seen);
     // Toolsets and troubles are cached for the mirror's record, and would be worked out again for each row of a query.
     const served = this.registry.nodes.get(id) ?? node;
@@ -211,6 +211,7 @@ export class NodesService {
       dialect: dialectOf(node),
       isDialectDetected: node.dialect === null,
       listing,
+      language,
       maxReplyBytes,
       deadlineMs,
       profileId: node.profileId,

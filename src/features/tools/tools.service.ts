@@ -51,7 +51,7 @@ export class ToolsService {
     const node = this.registry.visibleNode(principal, nodeId);
     const toolset = this.toolsets.of(node, format === 'openai' ? 'chat' : undefined);
     const search = q
-      ? answerSearch(toolset, q, voiceLimits(node), this.preferences.of(node.owner.id).t)
+      ? answerSearch(toolset, q, voiceLimits(node), this.preferences.ofNode(node).t)
       : undefined;
     const tools = search?.found.map(({ tool }) => tool) ?? toolset.tools;
     const listed = new Set(toolset.tools);

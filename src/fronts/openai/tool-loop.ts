@@ -182,7 +182,7 @@ export class ToolLoop {
     isOffered: (name: string) => boolean,
     { asSpeaker }: ChatOptions,
   ): Promise<ChatEvent & { type: 'result' }> {
-    const { t } = this.preferences.of(origin.node.owner.id);
+    const { t } = this.preferences.ofNode(origin.node);
     const started = performance.now();
     const name = asked?.name ?? '';
     const refusal = !isOffered(name)

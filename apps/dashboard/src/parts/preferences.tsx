@@ -17,33 +17,28 @@ export const Brand = (): ReactNode => (
   </Group>
 );
 
-/** One other language is a button. Several are a menu, since a phone's header has room for only one. */
-function LanguageButton(): ReactNode {
-  const others = LANGUAGES.filter((code) => code !== language());
-  const [other = language()] = others;
-  if (others.length === 1)
-    return (
-      <Button variant="subtle" px={8} onClick={() => report(chooseLanguage(other))}>
-        {languages[other].shortName}
+const LanguageMenu = (): ReactNode => (
+  <Menu>
+    <Menu.Target>
+      <Button variant="subtle" px={8}>
+        {languages[language()].shortName}
       </Button>
-    );
-  return (
-    <Menu>
-      <Menu.Target>
-        <Button variant="subtle" px={8}>
-          {languages[language()].shortName}
-        </Button>
-      </Menu.Target>
-      <Menu.Dropdown>
-        {others.map((code) => (
-          <Menu.Item key={code} lang={languages[code].locale} onClick={() => report(chooseLanguage(code))}>
-            {languages[code].name}
-          </Menu.Item>
-        ))}
-      </Menu.Dropdown>
-    </Menu>
-  );
-}
+    </Menu.Target>
+    <Menu.Dropdown>
+      {LANGUAGES.map((code) => (
+        <Menu.Item
+          key={code}
+          aria-current={code === language()}
+          fw={code === language() ? 700 : undefined}
+          lang={languages[code].locale}
+          onClick={() => report(chooseLanguage(code))}
+        >
+          {languages[code].name}
+        </Menu.Item>
+      ))}
+    </Menu.Dropdown>
+  </Menu>
+);
 
 export function Preferences(): ReactNode {
   const { setColorScheme } = useMantineColorScheme();
@@ -51,7 +46,7 @@ export function Preferences(): ReactNode {
   const other = useComputedColorScheme() === 'dark' ? 'light' : 'dark';
   return (
     <>
-      <LanguageButton />
+      <LanguageMenu />
       <IconButton
         icon={other === 'dark' ? Moon : Sun}
         label={other === 'dark' ? t('Dark mode') : t('Light mode')}

@@ -113,7 +113,7 @@ export class Questions implements DialogueHooks {
   /** A speaker that left a question unanswered hears at its next call how the call has ended. */
   private tellEnd({ call, named, tickets }: Dialogue, ran: Ran): void {
     if (call.caller.front !== 'endpoint' || ran.status === 'continued') return;
-    const text = textOfResult(ran.selected ?? ran.result, this.preferences.of(call.node.owner.id).t);
+    const text = textOfResult(ran.selected ?? ran.result, this.preferences.ofNode(call.node).t);
     this.lines.addSoon(this.lines.outcomeOf(call.node, tickets[0] ?? '', shortNameOf(named), text));
   }
 }

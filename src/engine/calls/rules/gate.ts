@@ -70,7 +70,7 @@ export class Gate {
 
   private contextOf({ call: { node, later } }: PreparedCall): CheckContext {
     return {
-      t: this.preferences.of(node.owner.id).t,
+      t: this.preferences.ofNode(node).t,
       timeZoneOf: (userId) => this.preferences.timeZoneOf(userId),
       now: later ? Date.parse(later.dueAt) : Date.now(),
       callsInFlight: this.inFlight.countOf(node.id),

@@ -92,9 +92,9 @@ export class LaterCalls implements LaterStore, OnApplicationShutdown {
     node: NodeRecord,
     dueAt: number,
   ): Promise<StartedCall | string> {
-    const { t } = this.preferences.of(node.owner.id);
+    const { t } = this.preferences.ofNode(node);
     const stored = this.sealer.openJson(call ?? '') as StoredCall;
-    const time = this.preferences.sayTimeTo(node.owner.id, dueAt);
+    const time = this.preferences.sayTimeTo(node, dueAt);
     const reason =
       (mayHaveRun && t('It comes from a backup, and may have run before the restore.')) ||
       (Date.now() - dueAt > OVERDUE_MS && t('It was over ten minutes overdue.')) ||
@@ -133,7 +133,7 @@ export class LaterCalls implements LaterStore, OnApplicationShutdown {
     const terms = { view: stored.view, limits: null, agrees: { by: 'nobody' } } as const;
     const call = withConsent({ setBy: stored.front, ...stored, front: 'schedule' }, terms, stored.consent);
     const { status, result, hasNews } = await this.calls.call({ node, ...call });
-    const { t } = this.preferences.of(node.owner.id);
+    const { t } = this.preferences.ofNode(node);
     const reply = textOfResult(result, t);
     const reason = clip(reply, REASON_CHARACTERS);
     const report =

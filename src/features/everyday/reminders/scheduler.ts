@@ -114,12 +114,12 @@ export class Scheduler {
 
   private wordingOf(
     { kind, text }: Reminder,
-    { owner }: NodeRecord,
+    node: NodeRecord,
     dueAt: number,
   ): Pick<NewMessage, 'kind' | 'text' | 'line'> {
     if (kind === 'watchdog') return { kind: 'outcome', text, line: text };
-    const { t } = this.preferences.of(owner.id);
-    const time = this.preferences.sayTimeTo(owner.id, dueAt);
+    const { t } = this.preferences.ofNode(node);
+    const time = this.preferences.sayTimeTo(node, dueAt);
     const isLate = dueAt < (this.startedAt ?? 0) || Date.now() - dueAt > LATE_MS;
     return {
       kind: 'reminder',

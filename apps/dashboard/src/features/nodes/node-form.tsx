@@ -1,5 +1,6 @@
 import { Group, NumberInput, Select, Textarea, TextInput, type TextInputProps } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { languages, LANGUAGES } from '../../../../../src/contracts/language';
 import { api, byId, dataOf, type Schemas, useQuery } from '../../api/client';
 import { useProfiles } from '../../api/node-queries';
 import { patchNode } from '../../api/patch';
@@ -37,6 +38,7 @@ export const NodeFields = ({
 interface NodeValues extends Record<'name' | 'address' | 'description' | 'trustedCertificate', string> {
   dialect: Node['dialect'] | 'auto';
   listing: Node['listing'];
+  language: Node['language'];
   maxReplyBytes: number;
   /** Undefined for a new node that is to get the default one. */
   profileId?: string | null;
@@ -53,6 +55,7 @@ const toValues = (node: Partial<Node>): NodeValues => ({
   trustedCertificate: node.trustedCertificate ?? '',
   dialect: (!node.isDialectDetected && node.dialect) || 'auto',
   listing: node.listing ?? 'fit',
+  language: node.language ?? null,
   profileId: node.profileId,
   variables: Object.entries(node.variables ?? {})
     .map(([name, value]) => `${name} = ${value}`)
@@ -116,6 +119,14 @@ export function NodeForm({ node, onSaved }: { node?: Node; onSaved: (node: Node)
         address={{ ...form.getInputProps('address'), stored: stored.address }}
       />
       <TextInput label={t('Description')} maxLength={2000} {...form.getInputProps('description')} />
+      <Select
+        allowDeselect
+        clearable
+        label={t('Language of the speaker')}
+        placeholder={t("The same as its owner's")}
+        data={LANGUAGES.map((value) => ({ value, label: languages[value].name }))}
+        {...form.getInputProps('language')}
+      />
       {stored.trustedCertificate && <CertificateField {...form.getInputProps('trustedCertificate')} />}
       {options.length > 0 && (
         <Select
