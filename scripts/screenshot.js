@@ -1,8 +1,9 @@
-// Retakes the manual's pictures in both languages. It installs the time template's program, so it needs npm's registry.
+// Retakes the manual's pictures in every language, or in those that are named.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
+import { LANGUAGES, loadLanguage, translator } from '../build/contracts/language.js';
 import { SimulatedEndpoint } from '../build/simulator/endpoint.js';
 import { programs } from '../test/support/programs.js';
 import { whileRunning } from './running.js';
@@ -28,7 +29,12 @@ async function take(page, language, name, awaited) {
 const takeDemo = (language, t) =>
   whileRunning([...SWITCHBOARD, 'demo'], {}, async ({ link }) => {
     const page = await open(language, link, { viewport: { width: 1180, height: 620 } });
-    await take(page, language, 'dashboard', t(/Next try in/, /秒后重试/));
+    await take(
+      page,
+      language,
+      'dashboard',
+      new RegExp(t('Next try in {seconds} s', { seconds: 0 }).replace('0', '\\d+')),
+    );
   });
 
 /** The steps of docs/getting-started.md. */
@@ -38,26 +44,27 @@ function takeFirstRun(language, t) {
     const page = await open(language, link + /\/setup#code=\w+/.exec(output)[0], {
       viewport: { width: 375, height: 720 },
     });
-    const press = (name) => page.getByRole('button', { name }).last().click();
+    const press = (name) => page.getByRole('button', { name, exact: true }).last().click();
     const agent = endpoint.agent(language);
     await page.locator('input[type=password]').fill('a password for pictures');
     await page.keyboard.press('Enter');
-    await take(page, language, 'address', t('Endpoint address', '接入点地址'));
-    await page.getByLabel(t('Endpoint address', '接入点地址'), { exact: true }).fill(agent.address);
-    await press(t('Next', '下一步'));
-    await take(page, language, 'service', t('Time and date', '时间和日期'));
-    for (const name of t([/^Add$/, /^Enable$/], [/^添加$/, /^启用$/])) await press(name);
+    await take(page, language, 'address', t('Endpoint address'));
+    await page.getByLabel(t('Endpoint address'), { exact: true }).fill(agent.address);
+    await press(t('Next'));
+    await take(page, language, 'service', t('Time and date'));
+    for (const name of [t('Add'), t('Enable')]) await press(name);
     await agent.listed();
-    await take(page, language, 'node', t(/^Connected$/, /^已连接$/));
+    await take(page, language, 'node', new RegExp(`^${t('Connected')}$`));
     await agent.call('tell_time', { zone: 'Europe/London' });
-    await page.getByRole('tab', { name: t('Activity', '活动') }).click();
+    await page.getByRole('tab', { name: t('Activity') }).click();
     await take(page, language, 'activity', 'tell_time');
   });
 }
 
 try {
-  for (const language of ['en', 'zh']) {
-    const t = (english, chinese) => (language === 'zh' ? chinese : english);
+  for (const language of process.argv.length > 2 ? process.argv.slice(2) : LANGUAGES) {
+    await loadLanguage(language);
+    const t = translator(language);
     await takeDemo(language, t);
     await takeFirstRun(language, t);
   }
