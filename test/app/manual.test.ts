@@ -11,7 +11,7 @@ const filesIn = (folder, ending) =>
 const all = (text, pattern) => [...text.matchAll(pattern)].map(([, found]) => found);
 const proseOf = (page) => read(page).replace(/^```[^]*?^```/gm, '');
 
-const PAGES = ['README.md', 'README.zh-CN.md', 'CHANGELOG.md', ...filesIn('docs', '.md')];
+const PAGES = ['README.md', 'README.zh-CN.md', 'README.vi.md', 'CHANGELOG.md', ...filesIn('docs', '.md')];
 
 function anchorsOf(page) {
   const slugger = new Slugger();
@@ -43,6 +43,7 @@ test('every page that a screen links to exists', () => {
 test.each([
   ['README.md', 'docs'],
   ['README.zh-CN.md', 'docs/zh-CN'],
+  ['README.vi.md', 'docs/vi'],
 ])('%s leads to every page, and its troubleshooting has every finding', (readme, folder) => {
   const wanted = readdirSync('docs')
     .filter((name) => name.endsWith('.md'))
