@@ -13,7 +13,7 @@ test("a node's language overrides its owner's, for its tools, its replies and it
   const kitchen = await gateway.connect(endpoint, services, { channelIds });
   const grandma = await gateway.connect(endpoint, services, { channelIds, language: 'vi' });
   expect([kitchen.node.language, grandma.node.language]).toEqual([null, 'vi']);
-  const descriptionFor = ({ agent }) => agent.tools.find(({ name }) => name === 'set_reminder').description;
+  const descriptionFor = ({ agent }) => agent.tools?.find(({ name }) => name === 'set_reminder').description;
   const english = descriptionFor(kitchen);
   expect(descriptionFor(grandma)).toMatch(/lời nhắc/i);
 
