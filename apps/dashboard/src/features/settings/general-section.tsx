@@ -95,7 +95,6 @@ const LogFields = ({ form }: { form: UseFormReturnType<Schemas['Settings']> }): 
           key={field}
           {...{ label, min }}
           allowDecimal={false}
-          thousandSeparator=","
           {...form.getInputProps(field)}
         />
       ))}
