@@ -18,6 +18,7 @@ import { DiscoverModule } from '../features/discover/discover.module.js';
 import { EverydayModule } from '../features/everyday/everyday.module.js';
 import { FleetModule } from '../features/fleet/fleet.module.js';
 import { NodesModule } from '../features/nodes/nodes.module.js';
+import { PhrasesModule } from '../features/phrases/phrases.module.js';
 import { PreferencesModule } from '../features/preferences/preferences.module.js';
 import { ProfilesModule } from '../features/profiles/profiles.module.js';
 import { ServicesModule } from '../features/services/services.module.js';
@@ -60,6 +61,7 @@ import { ProblemFilter } from './problem.filter.js';
     EverydayModule,
     FleetModule,
     NodesModule,
+    PhrasesModule,
     PreferencesModule,
     ProfilesModule,
     ServicesModule,

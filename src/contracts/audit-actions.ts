@@ -36,6 +36,8 @@ export const AUDIT_ACTIONS = {
   'service.sync': phrase('Asked for a sync'),
   'service.replace-address': phrase("Replaced a bridge's address"),
   'service.restart': phrase('Restarted a service'),
+  'service.write-phrases': phrase('Asked the chat provider for phrases'),
+  'service.edit-phrases': phrase("Changed a service's phrases"),
   'service.import': phrase('Imported a config'),
   'service.begin-sign-in': phrase('Began to sign in to a service'),
   'service.sign-in': phrase('Signed in to a service'),

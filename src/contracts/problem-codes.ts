@@ -578,6 +578,12 @@ export const problemCodes = {
     'The provider gave no answer within {seconds} seconds. Check its URL, and that the model is loaded.',
   ],
   provider_broke_off: [502, 'The chat provider gave no complete answer. Check its base URL, and try again.'],
+  phrases_incomplete: [
+    502,
+    'The chat provider gave no usable phrases for {count, plural, one {# tool} other {# tools}}. Any others are saved. Ask again, or choose another model in Settings.',
+  ],
+  phrases_being_written: [409, 'The chat provider is already writing phrases for this service.'],
+  too_many_phrases: [409, 'This service has no room for more phrases. Remove some first.'],
   too_many_rounds: [
     422,
     'The model still asked for tools after the limit of {limit} rounds. Ask for less at once.',

@@ -143,3 +143,11 @@ export async function startProviderFor(gateway) {
   await gateway.api('PUT', '/chat-provider', { baseUrl: provider.baseUrl, apiKey: PROVIDER_KEY, model: 'm' });
   return provider;
 }
+
+/** The names of the tools that a request for phrases is about. */
+export const toolsAskedIn = ({ messages }) =>
+  JSON.parse(messages.at(-1).content).tools.map(({ name }) => name);
+
+/** Answers a request for phrases, with what `say` gives for each tool. */
+export const phrasesFor = (request, say = (name): any => ({ en: [`please ${name}`] })) =>
+  JSON.stringify(Object.fromEntries(toolsAskedIn(request).map((name) => [name, say(name)])));

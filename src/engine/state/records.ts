@@ -280,6 +280,9 @@ export const healthSchema = z
   .meta({ id: 'Health' });
 export type Health = z.infer<typeof healthSchema>;
 
+/** What people say when they want a tool, by the service's name for it. Only the search reads these. */
+export type Phrases = Map<string, string[]>;
+
 export interface ServiceRecord {
   id: string;
   position: number;
@@ -296,6 +299,8 @@ export interface ServiceRecord {
   catalog: Catalog;
   /** Equal for equal catalogs. */
   catalogHash: string;
+  /** Absent until some are stored. */
+  phrases?: Phrases;
   catalogNodeId: string | null;
   /** For a bridge, the hash of the token in its address. */
   tokenHash: string | null;

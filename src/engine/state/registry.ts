@@ -31,6 +31,7 @@ import {
   openService,
   OWNER,
   parseCatalog,
+  parsePhrases,
   PROFILE_COLUMNS,
   SERVICE_COLUMNS,
   type ServiceRow,
@@ -260,13 +261,16 @@ export class Registry implements OnModuleInit {
   }
 
   private async loadServices(ids?: string[]): Promise<ServiceRecord[]> {
-    const rows = await this.load<ServiceRow>(sql`${SERVICE_COLUMNS}, catalog FROM services`, ids);
+    const rows = await this.load<ServiceRow & { phrases: string | null }>(
+      sql`${SERVICE_COLUMNS}, catalog, phrases FROM services`,
+      ids,
+    );
     return rows.map((row) => {
       const catalogHash = hash('sha256', row.catalog ?? '');
       // An unchanged catalog keeps its object, since the caches of its tools are keyed by identity.
       const known = this.services.get(row.id);
       const catalog = known?.catalogHash === catalogHash ? known.catalog : parseCatalog(row.catalog);
-      return { ...openService(row, this.sealer), catalog, catalogHash };
+      return { ...openService(row, this.sealer), catalog, catalogHash, phrases: parsePhrases(row.phrases) };
     });
   }
 }

@@ -11,6 +11,7 @@ import {
   type Health,
   isInUse,
   type NodeRecord,
+  type Phrases,
   type ServiceRecord,
 } from './records.js';
 
@@ -70,7 +71,7 @@ export const openService = <Row extends { definition: string; health: unknown }>
   health: (row.health as Health | null) ?? { state: 'unknown', since: null, cause: null },
 });
 
-export type ServiceRow = Omit<ServiceRecord, 'definition' | 'catalog' | 'catalogHash'> & {
+export type ServiceRow = Omit<ServiceRecord, 'definition' | 'catalog' | 'catalogHash' | 'phrases'> & {
   definition: string;
   catalog: string | null;
 };
@@ -83,6 +84,9 @@ export const parseCatalog = (json: string | null): Catalog => ({
   problems: [],
   ...(parseExactly(json ?? '{}') as Partial<Catalog>),
 });
+
+export const parsePhrases = (json: string | null): Phrases | undefined =>
+  json ? new Map(JSON.parse(json) as [string, string[]][]) : undefined;
 
 /** Sets `overriddenBy` on each service that an enabled system service of the same name replaces. */
 export function withOverrides<Service extends Omit<ServiceRow, 'definition' | 'catalog'>>(

@@ -52,7 +52,7 @@ async function bytesOf(transaction: Transaction, ownerId: string): Promise<numbe
   const [{ bytes = 0 } = {}] = await transaction.$queryRaw<{ bytes?: number }[]>`
     WITH own AS (SELECT id, variables FROM nodes WHERE "ownerId" = ${ownerId})
     SELECT coalesce(sum(bytes), 0)::float AS bytes FROM (
-      SELECT octet_length(definition) + ${weightOf(sql`catalog`)} FROM services WHERE "ownerId" = ${ownerId}
+      SELECT octet_length(definition) + ${weightOf(sql`concat(catalog, phrases)`)} FROM services WHERE "ownerId" = ${ownerId}
       UNION ALL SELECT octet_length(variables::text) FROM own
       UNION ALL SELECT octet_length("values") FROM credentials WHERE "nodeId" IN (SELECT id FROM own)
       UNION ALL SELECT ${weightOf(sql`concat(tools, "fixedArguments", overrides, rules, reviews, "toolsOff", waivers)`)} FROM bindings

@@ -68,7 +68,7 @@ export interface ListFacts extends Pick<Toolset, 'builtInNames'> {
   directory: string;
 }
 
-export interface ServiceLabel extends Pick<ServiceRecord, 'id' | 'name' | 'description'> {
+export interface ServiceLabel extends Pick<ServiceRecord, 'id' | 'name' | 'description' | 'phrases'> {
   /** The service that the binding names, which a system service may override. */
   boundId?: string;
   owner?: User;

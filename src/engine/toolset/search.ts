@@ -14,6 +14,7 @@ const FIELDS = {
   description: { weight: 1, usualLength: 20 },
   parameters: { weight: 0.2, usualLength: 30 },
   service: { weight: 0.5, usualLength: 20 },
+  phrase: { weight: 1, usualLength: 10 },
 };
 const INDEXED_CHARACTERS = 2000;
 
@@ -25,10 +26,20 @@ export function searchTools({ offered, services }: Toolset, given: string): Serv
   const ofServices = new Map(
     services.map(({ id, name, description }) => [id, frequenciesOf({ service: `${name} ${description}` })]),
   );
-  const documents = offered.map((entry) => ({
-    entry,
-    parts: [ofTool(entry.original), ofOwnersWords(entry), ofServices.get(entry.serviceId)],
-  }));
+  const phrasesByService = new Map(services.map(({ id, phrases }) => [id, phrases]));
+  const documents = offered.map((entry) => {
+    const { original, serviceId } = entry;
+    const phrases = phrasesByService.get(serviceId)?.get(original.name);
+    return {
+      entry,
+      parts: [
+        ofTool(original),
+        ofOwnersWords(entry),
+        ofServices.get(serviceId),
+        phrases && ofPhrases(phrases),
+      ],
+    };
+  });
   const ranked = rank(documents, weighQuery(query), ({ parts }, term) =>
     parts.reduce((sum, part) => sum + (part?.get(term) ?? 0), 0),
   );
@@ -66,8 +77,17 @@ const ofOwnersWords = cached(({ tool, original }: ServiceEntry): Frequencies | u
   return name || description ? frequenciesOf({ name, description }) : undefined;
 });
 
-function frequenciesOf(fields: Partial<Record<keyof typeof FIELDS, string>>): Frequencies {
+/** Each phrase is a field of its own, so that those of a further language do not weaken the others. */
+const ofPhrases = cached((phrases: string[]): Frequencies => {
   const frequencies: Frequencies = new Map();
+  for (const phrase of phrases) frequenciesOf({ phrase }, frequencies);
+  return frequencies;
+});
+
+function frequenciesOf(
+  fields: Partial<Record<keyof typeof FIELDS, string>>,
+  frequencies: Frequencies = new Map(),
+): Frequencies {
   for (const [field, text = ''] of Object.entries(fields)) {
     const { weight, usualLength } = FIELDS[field as keyof typeof FIELDS];
     const terms = termsOf(text.slice(0, INDEXED_CHARACTERS));

@@ -76,10 +76,11 @@ export function compileToolset(
         })),
   );
   const names = namesOf(bound, history, namer);
-  const services = bound.map(({ service: { id, name, description, owner }, boundId }) => ({
+  const services = bound.map(({ service: { id, name, description, phrases, owner }, boundId }) => ({
     id,
     name,
     description,
+    phrases,
     boundId,
     owner,
   }));

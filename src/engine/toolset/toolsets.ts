@@ -135,7 +135,7 @@ function lackingOf(
 
 /** Two services have the same key if they give the same toolset, whatever their health. */
 const offerKeyOf = cached((service: ServiceRecord): string => {
-  const { id, name, description, catalogHash, definition, owner } = service;
+  const { id, name, description, catalogHash, phrases = [], definition, owner } = service;
   const { toolsOff, toolsOnly, toolDescriptions } = definition;
   return hash(
     'sha256',
@@ -144,6 +144,7 @@ const offerKeyOf = cached((service: ServiceRecord): string => {
       name,
       description,
       catalogHash,
+      [...phrases],
       owner.id,
       owner.role,
       isInUse(service),

@@ -15,7 +15,10 @@ import { confinedTo, ownerScope, type Principal } from '../../platform/http/prin
 import { Sealer } from '../../platform/secrets/sealer.js';
 
 /** A service without its catalog, and with the nodes that use it. */
-export interface StoredService extends Omit<ServiceRecord, 'catalog' | 'catalogHash' | 'overriddenBy'> {
+export interface StoredService extends Omit<
+  ServiceRecord,
+  'catalog' | 'catalogHash' | 'phrases' | 'overriddenBy'
+> {
   nodeCount: number;
   /** The names of the profiles that bind it. */
   profiles: string[];

@@ -55,7 +55,8 @@ export class ToolLoop {
     private readonly owners: OwnerStore,
   ) {}
 
-  private providerFor({ role }: Principal): Provider {
+  /** @throws Problem unless there is a provider that the principal may use */
+  providerFor({ role }: Principal): Provider {
     const { chatProvider: settings, membersMayChat } = this.preferences.current;
     if (role !== 'admin' && !membersMayChat) throw new Problem('provider_forbidden');
     if (!settings) throw new Problem('provider_missing');

@@ -68,6 +68,8 @@ export const limits = {
   chatTools: 128,
   /** Of a search for tools or in a result. What follows is ignored. */
   queryCharacters: 500,
+  /** The phrases by which the search finds a tool. */
+  phrases: { perTool: 30, characters: 100, serviceCharacters: 1_000_000 },
   /** The open items of one notebook, and likewise its notes. */
   notebookEntries: 10_000,
   /** All lists and notes of one member. */

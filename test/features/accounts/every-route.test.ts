@@ -127,6 +127,10 @@ const ROUTES: Record<string, [string[], any?]> = {
   'POST /api/mcp-services/{id}/sign-out': [CHANGES_HERS],
   'GET /api/mcp-services/{id}/apps': [READS_HERS],
   'GET /api/mcp-services/{id}/apps/template': [CHANGES_HERS, 'uri=ui://none'],
+  'GET /api/mcp-services/{id}/phrases': [READS_HERS],
+  'PATCH /api/mcp-services/{id}/phrases': [CHANGES_HERS, { tool: 'list_orders', phrases: ['changed'] }],
+  'DELETE /api/mcp-services/{id}/phrases': [CHANGES_HERS],
+  'POST /api/mcp-services/{id}/phrases/write': [CHANGES_HERS],
   'GET /api/discover': [MAKES],
   'POST /api/drafts': [MAKES, CURL],
   'POST /api/drafts/test': [MAKES, CURL],
@@ -341,6 +345,7 @@ const herThings = () =>
       `/notes?notebook=${ids.notebook}`,
       `/mcp-servers/${ids.node}/bindings`,
       `/mcp-servers/${ids.node}/credentials/${ids.service}`,
+      `/mcp-services/${ids.service}/phrases`,
       `/profiles/${ids.profile}/bindings`,
     ].map((path) => olga.api('GET', path)),
   );

@@ -4,6 +4,7 @@ import { Browser, startIdentityProvider } from '../../support/identity-provider.
 import { signInWithoutBrowser, startProtectedService } from '../../support/oauth.js';
 import { addPerson, THEIR_PASSWORD } from '../../support/people.js';
 import { EMBEDDED } from '../../support/postgres.js';
+import { phrasesFor, startProviderFor } from '../../support/provider.js';
 import { startShop } from '../../support/shop.js';
 import { startWebhook } from '../../support/webhook.js';
 
@@ -128,6 +129,10 @@ test('every route that changes something leaves one entry, which holds no secret
   const url = `${shop.url}?key=${SECRET}`;
   const service = await step('POST /mcp-services', [], { name: 'shop', url, headers: { Key: SECRET } });
   await step('PATCH /mcp-services/{id}', [service.id], { description: SECRET });
+  (await startProviderFor(gateway)).script = (request) => ({ text: phrasesFor(request) });
+  await step('POST /mcp-services/{id}/phrases/write', [service.id]);
+  await step('PATCH /mcp-services/{id}/phrases', [service.id], { tool: 'list_orders', phrases: [SECRET] });
+  await step('DELETE /mcp-services/{id}/phrases', [service.id]);
   for (const verb of ['disable', 'enable', 'sync', 'restart'])
     await step(`POST /mcp-services/{id}/${verb}`, [service.id]);
   const bridge = await step('POST /mcp-services', [], { name: 'pc', transport: 'bridge' });

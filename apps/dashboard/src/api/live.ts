@@ -60,6 +60,7 @@ const OUTDATED_BY: Partial<Record<GetRoute, FeedEvent[]>> = {
   '/api/mcp-services/{id}': [...SETUP, 'config'],
   '/api/mcp-services/{id}/apps': [...SETUP, 'config'],
   '/api/mcp-services/{id}/apps/template': [...SETUP, 'config'],
+  '/api/mcp-services/{id}/phrases': [...SETUP, 'settings'],
   '/api/messages': ['messages', 'nodes'],
   '/api/notebooks': SETUP,
   '/api/notes': ['lists', ...SETUP],

@@ -73,6 +73,7 @@ const labels = (): Record<string, string> => ({
   perNode: t('Each node has a key of its own'),
   plainNames: t('Which values are secret'),
   playerId: t('Media player'),
+  phrases: t('Phrases'),
   profileId: t('Profile'),
   publicUrl: t('Public address'),
   renamedTools: t('Renamed tools'),

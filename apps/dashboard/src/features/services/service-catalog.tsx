@@ -12,12 +12,14 @@ import { Picker } from '../../parts/picker';
 import { Caption, Hint } from '../../parts/text';
 import { Notice } from '../../parts/tone';
 import { kindOf } from './kinds';
+import { PhrasesOffer, ToolPhrases, usePhrases } from './phrases';
 
 export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode {
   const service = useQuery('get', '/api/mcp-services/{id}', byId(serviceId));
   const { mayChange } = useUser();
   const isChangeable = service.data !== undefined && mayChange(service.data);
   const isWaiting = service.data && kindOf(service.data).waitingOf?.(service.data);
+  const phrases = usePhrases(serviceId, isChangeable);
   return (
     <Loaded query={service}>
       {({ tools, prompts, resources, resourceTemplates, problems, isPerNode, catalogNodeId }) => (
@@ -49,6 +51,7 @@ export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode 
             </Hint>
           )}
           <Apps serviceId={serviceId} />
+          {phrases && <PhrasesOffer {...phrases} />}
           <Entries title={t('Tools')}>
             {tools.map((tool) => (
               <Entry key={tool.name} name={tool.name} description={tool.description}>
@@ -60,6 +63,7 @@ export function ServiceCatalog({ serviceId }: { serviceId: string }): ReactNode 
                     description={asText(property.description)}
                   />
                 ))}
+                {phrases && <ToolPhrases {...phrases} tool={tool.name} />}
               </Entry>
             ))}
           </Entries>
