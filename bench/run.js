@@ -7,6 +7,7 @@ import { idle, size, start } from './footprint.js';
 import { hour, household } from './household.js';
 import { log } from './log.js';
 import { moves } from './moves.js';
+import { phrases } from './phrases.js';
 import { profiles } from './profiles.js';
 import { programs } from './programs.js';
 import { due, waiting } from './reminders.js';
@@ -31,6 +32,7 @@ const { values: flags, positionals } = parseArgs({
     postgres: { type: 'string' },
     release: { type: 'string' },
     'tool-search': { type: 'string' },
+    phrases: { type: 'string' },
   },
 });
 const NODES = Number(flags.nodes);
@@ -87,6 +89,7 @@ const parts = {
   edits: () => edits(release, NODES),
   stalls,
   search: () => search(flags['tool-search']),
+  phrases: () => phrases(flags.phrases),
   ws: () => scale(release, NODES, false),
   wss: () => scale(release, NODES, true),
   reconnect: () => reconnect(release, NODES),

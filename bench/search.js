@@ -13,10 +13,10 @@ import { median } from './rig.js';
 const BUDGET = { tokens: 8000, tools: Infinity };
 const ROUNDS = 5;
 
-const readJson = (folder, name) => JSON.parse(readFileSync(join(folder, name), 'utf8').trim());
+export const readJson = (folder, name) => JSON.parse(readFileSync(join(folder, name), 'utf8').trim());
 const linesOf = (text) => text.split('\n').flatMap((line) => line.replace(/^\s*\d+\./, '').trim() || []);
 
-const serviceOf = ({ name, description }, tools, id) => ({
+export const serviceOf = ({ name, description }, tools, id) => ({
   id: String(id),
   name,
   description: description ?? '',
@@ -27,7 +27,7 @@ const serviceOf = ({ name, description }, tools, id) => ({
 });
 
 /** @param isSelected by a tool's index in its service */
-const toolsetOf = (services, isSelected = () => true) =>
+export const toolsetOf = (services, isSelected = () => true) =>
   compileToolset(
     services.map((service) => ({
       service,

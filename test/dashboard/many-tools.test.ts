@@ -3,6 +3,7 @@ import { button, expectPresentable, field, openDashboard, see, visit } from '../
 import { Gateway, namesOf } from '../support/gateway.js';
 import { parcelList } from '../support/parcels.js';
 import { describeWith } from '../support/programs.js';
+import { phrasesFor, startProviderFor } from '../support/provider.js';
 import { say, ScriptedService, tool } from '../support/scripted-service.js';
 import { manyTools } from '../support/toolsets.js';
 
@@ -61,6 +62,44 @@ describeWith('chromium')('many tools and long answers in the dashboard', () => {
     await see(page, 'Behind the search (198)');
     const { tools } = await gateway.api('GET', `/mcp-servers/${node.id}/tools`);
     expect([namesOf(tools), strays]).toEqual([['report_4', 'find_tools', 'use_tool'], []]);
+  });
+
+  test('phrases are offered once there is a provider, and are written, edited and deleted', async () => {
+    const scripted = await ScriptedService.start(['outlook', 'lamp']);
+    const { id, name } = await gateway.addService({ name: 'phrased', url: scripted.url });
+    await visit(page, '/services');
+    await button(page, name).click();
+    await see(page, 'Does outlook');
+    expect(await page.getByText(/phrases/).count()).toBe(0);
+
+    const provider = await startProviderFor(gateway);
+    const said = { en: ['do I need an umbrella', 'will it be cold tomorrow'], vi: ['có cần mang ô không'] };
+    provider.script = (request) => ({
+      text: phrasesFor(request, (each) => (each === 'outlook' ? said : [])),
+    });
+    await see(page, 'for 2 tools, in English');
+    expect(provider.requests).toEqual([]);
+    await button(page, 'Write phrases').click();
+    await see(page, 'no usable phrases for 1 tool');
+    await see(page, 'do I need an umbrella');
+    await expectPresentable(page, 'phrases');
+
+    await button(page, 'Edit the phrases of lamp').click();
+    const dialog = page.getByRole('dialog');
+    await field(dialog, 'Phrases').fill('x'.repeat(101));
+    await button(dialog, 'Save').click();
+    await see(dialog, 'at most 100 characters');
+    await field(dialog, 'Phrases').fill('it is dark\n\nlights on\n');
+    await expectPresentable(page, 'phrases-edit');
+    await button(dialog, 'Save').click();
+    await see(page, 'it is dark · lights on');
+    await dialog.waitFor({ state: 'hidden' });
+
+    await button(page, 'Delete all phrases').click();
+    await button(dialog, 'Delete').click();
+    await see(page, 'for 2 tools, in English');
+    const { items } = await gateway.api('GET', `/mcp-services/${id}/phrases`);
+    expect(items.flatMap(({ phrases }) => phrases)).toEqual([]);
   });
 
   test('a node that is made there fits its list', async () => {

@@ -44,7 +44,7 @@ function faultIn({ tools, tool_choice, messages, model, stream, stream_options }
 
 /**
  * An OpenAI-compatible API whose `script` plays the model. It gives `{ text, calls, pause, cut }` for a request, where
- * a call is a name and its arguments, and a stream waits for `pause` before its last piece.
+ * a call is a name and its arguments, and a stream waits for `pause` before its last piece. No answer begins before `held`.
  */
 export async function startProvider() {
   const provider: any = { requests: [], hangUps: 0, script: () => ({ text: 'OK' }) };
@@ -63,7 +63,8 @@ export async function startProvider() {
     if (faultIn(body)) return refuse(400, faultIn(body));
     response.on('close', () => response.writableFinished || provider.hangUps++);
 
-    const { text = '', calls = [], pause, cut, status, finish, refusal } = provider.script(body);
+    const { text = '', calls = [], pause, cut, status, finish, refusal, held } = provider.script(body);
+    await held;
     if (refusal) return refuse(400, refusal);
     if (status) return refuse(status, 'Slow down', 'rate_limit_exceeded');
     const round = provider.requests.length;
