@@ -1,6 +1,7 @@
 // How something repeats, as it is written and as it is said. docs/reminders.md lists the forms.
 import type { Translate } from './language.js';
 import { type Day, DAYS, nameOfDay } from './rules.js';
+import { type Rewrite, rewrite, SMALL_NUMBERS, WEEKDAYS_IN_ENGLISH, words } from './vietnamese.js';
 
 export interface Schedule {
   /** With its days filled in, as `writeRepeat` gives it. */
@@ -8,6 +9,8 @@ export interface Schedule {
   /** The first day and the time of day, on the zone's wall clock: `2027-03-08T07:00:00`. */
   start: string;
   timeZone: string;
+  /** The lunar calendar of the node when it was set. Without one, it is China's. */
+  calendar?: 'vietnamese';
 }
 
 export interface When {
@@ -23,8 +26,37 @@ export type Repeat =
   | { every: 'month'; days: number[]; isLunar: boolean }
   | { every: 'year'; isLunar: boolean };
 
+export const isLunar = (repeat: Repeat): boolean => 'isLunar' in repeat && repeat.isLunar;
+
 const SHORTEST_MINUTES = 5;
 const LONGEST_DAYS = 366;
+
+const EACH = '(?:mỗi|hàng|hằng)';
+
+const VIETNAMESE: Rewrite[] = [
+  [words(`${EACH} năm(?! (?:phút|giờ|tiếng|ngày|tuần))`), 'yearly'],
+  [words(`${EACH} tháng`), 'monthly'],
+  ...SMALL_NUMBERS,
+  [words('(?:từ )?thứ 2 (?:đến|tới|-) thứ 6|ngày (?:thường|làm việc|trong tuần)'), 'weekdays'],
+  [words('cuối tuần'), 'weekends'],
+  ...WEEKDAYS_IN_ENGLISH,
+  [words(`(?<=days? )${EACH} tuần|(?:1|mỗi) lần|vào|các|cứ|và`), ''],
+  [words('âm lịch|âm'), 'lunar'],
+  [words('(?:ngày )?rằm'), '15 lunar'],
+  // "Mùng 1" of every month is the day of the new moon, on which families burn incense.
+  [words('(?:ngày )?(?:mùng|mồng) 1(?!\\d)(?!.*dương)'), '1 lunar'],
+  [words(String.raw`(?:ngày|mùng|mồng) (\d+)|dương lịch|${EACH}`), '$1'],
+  [words('phút'), 'minutes'],
+  [words('giờ|tiếng'), 'hours'],
+  [words('ngày'), 'day'],
+  [words('tuần'), 'week'],
+  // The days of a month come before it or after it.
+  [
+    /^(?=.*lunar)(?=.*(?:monthly|\b15? lunar))(?:[\d, ]|lunar)*(?:monthly)?(?:[\d, ]|lunar)*$/,
+    (all) => `lunar monthly ${all.replace(/\D+/g, ' ')}`,
+  ],
+  [/^([\d, ]+) monthly$/, 'monthly $1'],
+];
 
 /** Other words that models and people use, each with the form that it stands for. */
 const SYNONYMS: [RegExp, string][] = [
@@ -45,19 +77,18 @@ const SYNONYMS: [RegExp, string][] = [
 export function parseRepeat(given: string): Repeat | undefined {
   const text = SYNONYMS.reduce(
     (result, [pattern, form]) => result.replace(pattern, form),
-    given.normalize('NFKC').trim().toLowerCase(),
+    rewrite(given.normalize('NFKC').toLowerCase(), VIETNAMESE),
   ).trim();
-  const words = text.replace(/^week\b ?/, '').split(' ');
-  if (text === 'week' || words.every((word) => DAYS.includes(word as Day)))
-    return { every: 'week', days: DAYS.filter((day) => words.includes(day)) };
+  const names = text.replace(/^week\b ?/, '').split(' ');
+  if (text === 'week' || names.every((word) => DAYS.includes(word as Day)))
+    return { every: 'week', days: DAYS.filter((day) => names.includes(day)) };
 
   const [, lunar, period, numbers = ''] = /^(lunar )?(month|year)((?: \d+)*)$/.exec(text) ?? [];
   const days = [...new Set(numbers.match(/\d+/g)?.map(Number))].toSorted((a, b) => a - b);
-  const isLunar = Boolean(lunar);
-  if (period === 'year') return days.length ? undefined : { every: 'year', isLunar };
+  if (period === 'year') return days.length ? undefined : { every: 'year', isLunar: Boolean(lunar) };
   if (period)
-    return days.every((day) => day >= 1 && day <= (isLunar ? 30 : 31))
-      ? { every: 'month', days, isLunar }
+    return days.every((day) => day >= 1 && day <= (lunar ? 30 : 31))
+      ? { every: 'month', days, isLunar: Boolean(lunar) }
       : undefined;
 
   const [, count = 1, unit] = /^(?:(\d+) ?)?(minute|min|hour|day|week)s?$/.exec(text) ?? [];
@@ -72,7 +103,7 @@ export function parseRepeat(given: string): Repeat | undefined {
 }
 
 export function writeRepeat(repeat: Repeat): string {
-  const lunar = 'isLunar' in repeat && repeat.isLunar ? 'lunar ' : '';
+  const lunar = isLunar(repeat) ? 'lunar ' : '';
   switch (repeat.every) {
     case 'minute':
       return repeat.count % 60 ? `every ${repeat.count} minutes` : `every ${repeat.count / 60} hours`;

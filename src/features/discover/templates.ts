@@ -55,14 +55,21 @@ export function templateDefaultsFor(target: string): Partial<Defaults> | undefin
   return template && defaultsIn(template);
 }
 
+const ENGLISH_FEEDS = [
+  { name: 'BBC', url: 'https://feeds.bbci.co.uk/news/world/rss.xml' },
+  { name: 'NPR', url: 'https://feeds.npr.org/1001/rss.xml' },
+];
+
+const FEEDS: Record<string, typeof ENGLISH_FEEDS> = {
+  'zh-CN': [{ name: '中国新闻网', url: 'https://www.chinanews.com.cn/rss/importnews.xml' }],
+  vi: [
+    { name: 'VnExpress', url: 'https://vnexpress.net/rss/tin-moi-nhat.rss' },
+    { name: 'Tuổi Trẻ', url: 'https://tuoitre.vn/rss/tin-moi-nhat.rss' },
+  ],
+};
+
 function everydayTemplates(t: Translate): Template[] {
-  const feeds =
-    t.locale === 'zh-CN'
-      ? [{ name: '中国新闻网', url: 'https://www.chinanews.com.cn/rss/importnews.xml' }]
-      : [
-          { name: 'BBC', url: 'https://feeds.bbci.co.uk/news/world/rss.xml' },
-          { name: 'NPR', url: 'https://feeds.npr.org/1001/rss.xml' },
-        ];
+  const feeds = FEEDS[t.locale] ?? ENGLISH_FEEDS;
   const all: [EverydayConfig['everyday'], string, string][] = [
     [
       'clock',

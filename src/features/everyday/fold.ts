@@ -1,5 +1,7 @@
 // Compares what people say, whatever the speech recognition made of its case, width and punctuation.
+import { union } from 'es-toolkit/array';
 import { distance } from 'fastest-levenshtein';
+import { withoutMarks } from '../../contracts/marks.js';
 import { nearestNames } from '../../contracts/nearest.js';
 import { withoutInvisible } from '../../platform/text.js';
 
@@ -16,11 +18,28 @@ export const foldText = (text: string): string =>
 /** A name also matches without its spaces and dashes, as "to-do" does "todo". */
 export const foldName = (name: string): string => foldText(name).replace(/[\s_'-]/g, '');
 
+/** Vietnamese writes both "hóa" and "hoá". */
+const withToneLast = (text: string): string =>
+  text.normalize('NFD').replace(/([ou])([\u0300\u0301\u0303\u0309\u0323])([aey])/g, '$1$3$2');
+
+/**
+ * Gives those whose folded text is the wanted one or, if there are none, differs from it only in that one of the two has no
+ * marks. So "ca" gives both "cá" and "cà", while "cá" never gives "cà", and "cá kho" never "cá khô".
+ */
+export function meantBy<T>(wanted: string, all: T[], keyOf: (each: T) => string): T[] {
+  const bare = withoutMarks(wanted);
+  const alike = all.filter((each) => withoutMarks(keyOf(each)) === bare);
+  const same = alike.filter((each) => withToneLast(keyOf(each)) === withToneLast(wanted));
+  return same.length ? same : alike.filter((each) => wanted === bare || keyOf(each) === bare);
+}
+
 /** Finds up to three folded texts that may have been meant: they hold the wanted one, lie within it, or are spelt much like it. */
 export function nearMisses(wanted: string, keys: string[]): string[] {
   const isNear = (key: string): boolean =>
     key.includes(wanted) ||
     wanted.includes(key) ||
     2 * distance(wanted, key) <= Math.max(wanted.length, key.length);
-  return nearestNames(wanted, keys.filter(isNear), 3);
+  const bare = withoutMarks(wanted);
+  const alike = keys.filter((key) => withoutMarks(key) === bare);
+  return union(alike, nearestNames(wanted, keys.filter(isNear), 3)).slice(0, 3);
 }

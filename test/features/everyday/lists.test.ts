@@ -60,6 +60,34 @@ describe('a list', () => {
     expect(await hear('remove_from_list', { list: '购物的清单', items: ['2斤苹果'] })).toMatch(/^Taken off/);
   });
 
+  test('finds a Vietnamese item with or without its marks', async () => {
+    const { hear } = await newSpeaker();
+    await hear('add_to_list', { items: ['Sữa', 'đậu', 'trung ga', 'hoá đơn', 'bưởi'] });
+    const items = ['sua', 'dau', 'trứng gà', 'hóa đơn', 'bưởi'.normalize('NFD')];
+    expect(await hear('remove_from_list', { items })).toMatch(/^Taken off[^.]*Sữa[^.]*\.$/);
+    expect(await hear('read_list')).toContain('nothing');
+  });
+
+  test('keeps apart items that differ in their marks', async () => {
+    const { hear } = await newSpeaker();
+    await hear('add_to_list', { items: ['cá', 'cà', 'cá khô'] });
+    expect(await hear('remove_from_list', { items: ['ca'] })).toMatch(/^Not on.*meant: cá, cà/);
+    expect(await hear('remove_from_list', { items: ['cả', 'cá kho'] })).toMatch(/^Not on/);
+    await hear('add_to_list', { items: ['ca'] });
+    await hear('remove_from_list', { items: ['ca'] });
+    expect(await hear('read_list')).toContain('3 items: cá, cà, cá khô.');
+  });
+
+  test('is found by its Vietnamese name, with or without marks', async () => {
+    const { hear } = await newSpeaker();
+    await hear('add_to_list', { list: 'danh sách mua sắm', items: ['gạo'] });
+    await hear('add_to_list', { list: 'Danh sách đồ Tết', items: ['mứt'] });
+    await hear('add_to_list', { list: 'do tet', items: ['giò'] });
+    expect(await hear('read_list', { list: 'đồ tết' })).toContain('2 items: mứt, giò.');
+    for (const list of [undefined, 'di cho'])
+      expect(await hear('read_list', { list })).toContain('1 item: gạo.');
+  });
+
   test('offers the nearest for a near miss, and removes no guess', async () => {
     const { hear } = await newSpeaker();
     await hear('add_to_list', { items: ['oat milk', 'bananas', '1.5 kg rice'] });
@@ -305,4 +333,21 @@ describe('whose they are', () => {
     );
     expect((await gateway.api('GET', `/notes?notebook=${kitchen.notebook}`)).total).toBe(1);
   });
+});
+
+test('Vietnamese notes are found with or without marks, by a speaker and on the page', async () => {
+  const { hear, notebook } = await newSpeaker();
+  const [fish, eggplant, milk] = ['Bà thích cá', 'Ông thích cà', 'Sữa ở tủ ĐÁ'.normalize('NFD')];
+  for (const text of [fish, eggplant, milk]) await hear('save_note', { text });
+  for (const [q, expected] of [
+    ['ca', [eggplant, fish]],
+    ['cá', [fish]],
+    ['sua o tu da', [milk]],
+    ['sữa', [milk]],
+  ] as const) {
+    const { items } = await gateway.get(`/api/notes?${new URLSearchParams({ notebook, q })}`);
+    expect(items.map(({ text }) => text)).toEqual(expected);
+    const lines = (await hear('find_notes', { query: q })).split('\n');
+    expect(lines.map((line) => line.replace(/^Note.*?: /, ''))).toEqual(expected);
+  }
 });

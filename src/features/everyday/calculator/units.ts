@@ -2,6 +2,7 @@
 import type { Decimal } from 'decimal.js';
 import { range } from 'es-toolkit/math';
 import { phrase } from '../../../contracts/language.js';
+import { withoutMarks } from '../../../contracts/marks.js';
 import { invalidInput } from '../../../platform/errors/problem.js';
 import { add, evaluate } from './evaluate.js';
 
@@ -34,6 +35,11 @@ const UNITS: Record<string, Record<string, string>> = {
     '6350.29318': 'stone',
     '50': 'liang|两',
     '500': 'jin|斤',
+    '3.75': 'chỉ',
+    '37.5': 'lượng',
+    '100': 'lạng',
+    '10000': 'yến',
+    '100000': 'tạ',
   },
   volume: {
     '1': 'ml|milliliter|cc|cm^3|cm3|毫升',
@@ -77,25 +83,75 @@ const UNITS: Record<string, Record<string, string>> = {
   },
 };
 
+/** By a unit's first name above. For a Vietnamese listener, the first of these is said back. */
+const IN_VIETNAMESE: Record<string, string> = {
+  mm: 'mm|milimét',
+  cm: 'cm|xentimét|centimét|xăngtimét|phân',
+  m: 'm|mét',
+  km: 'km|kilômét|cây số',
+  inches: 'inch',
+  yards: 'yard',
+  miles: 'dặm',
+  'nautical miles': 'hải lý|hải lí',
+  mg: 'mg|miligam',
+  g: 'g|gam',
+  kg: 'kg|kilôgam|kilô|cân|ký|kí',
+  tonnes: 'tấn',
+  ounces: 'ounce',
+  pounds: 'pound',
+  ml: 'ml|mililít',
+  l: 'lít',
+  'cubic meters': 'mét khối|khối',
+  'US gallons': 'gallon Mỹ',
+  'US quarts': 'quart Mỹ',
+  'US pints': 'pint Mỹ',
+  'US cups': 'cốc Mỹ|cốc',
+  'US fluid ounces': 'fl oz Mỹ',
+  'US tablespoons': 'thìa canh Mỹ|thìa canh|muỗng canh',
+  'US teaspoons': 'thìa cà phê Mỹ|thìa cà phê|muỗng cà phê',
+  'square meters': 'mét vuông',
+  'square kilometers': 'km vuông|kilômét vuông|cây số vuông',
+  'square feet': 'feet vuông',
+  hectares: 'héc-ta',
+  acres: 'mẫu Anh',
+  'km/h': 'km/h|km/giờ|km trên giờ',
+  'm/s': 'm/s|mét trên giây',
+  mph: 'dặm/giờ|dặm trên giờ',
+  knots: 'hải lý/giờ',
+  seconds: 'giây',
+  minutes: 'phút',
+  hours: 'giờ|tiếng',
+  days: 'ngày',
+  weeks: 'tuần',
+  '°C': '°C|độ c',
+  '°F': '°F|độ f',
+  kelvin: 'kelvin|độ k',
+};
+
+/** "Ki-lô-mét" is also written "kilômét" and "ki lo met". */
+const joined = (name: string): string => name.toLowerCase().replace(/[ -]/g, '');
+
 interface Unit {
   quantity: string;
   size: string;
   zero: string;
   label: string;
+  vietnamese: string;
 }
 
 const units = new Map<string, Unit>();
+const vietnameseUnits = new Map<string, Unit>();
 for (const [quantity, sizes] of Object.entries(UNITS)) {
   for (const [definition, names] of Object.entries(sizes)) {
     const [size = '', zero = '0'] = definition.split(':');
     const all = names.split('|');
+    const [label = ''] = all;
+    const inVietnamese = IN_VIETNAMESE[label]?.split('|') ?? [label];
+    const unit = { quantity, size, zero, label, vietnamese: inVietnamese[0] ?? label };
     for (const name of all)
-      units.set(name.toLowerCase(), {
-        quantity,
-        size,
-        zero,
-        label: /\p{Script=Han}/u.test(name) ? name : (all[0] ?? name),
-      });
+      units.set(name.toLowerCase(), /\p{Script=Han}/u.test(name) ? { ...unit, label: name } : unit);
+    for (const name of inVietnamese.map(joined))
+      vietnameseUnits.set(name, unit).set(withoutMarks(name), unit);
   }
 }
 
@@ -104,7 +160,7 @@ function unitNamed(text: string): Unit | undefined {
     .trim()
     .replace(/(?<=met|lit)re/, 'er')
     .replace(/^个/, '');
-  return units.get(name) ?? units.get(name.replace(/s$/, ''));
+  return units.get(name) ?? units.get(name.replace(/s$/, '')) ?? vietnameseUnits.get(joined(name));
 }
 
 /** An "in" before another such word is the inch. */
@@ -119,7 +175,7 @@ export interface Conversion {
 }
 
 /** Reads a text such as "5 km to miles". @throws Problem for units that are unknown, or that measure different things */
-export function conversionIn(text: string): Conversion | undefined {
+export function conversionIn(text: string, isVietnamese: boolean): Conversion | undefined {
   const [, source, target = ''] = CONVERSION.exec(text) ?? [];
   if (!source || target.startsWith('the power')) return undefined;
   // The amount may be a sum, so its unit is the longest known name at its end.
@@ -136,14 +192,15 @@ export function conversionIn(text: string): Conversion | undefined {
         },
       ),
     );
+  const labelOf = ({ label, vietnamese }: Unit): string => (isVietnamese ? vietnamese : label);
   if (from.quantity !== to.quantity)
     throw invalidInput(
-      phrase('{from} and {to} measure different things.', { from: from.label, to: to.label }),
+      phrase('{from} and {to} measure different things.', { from: labelOf(from), to: labelOf(to) }),
     );
   return {
     amount: source.slice(0, cut),
-    from: from.label,
-    to: to.label,
+    from: labelOf(from),
+    to: labelOf(to),
     convert: (amount) =>
       add(amount.minus(from.zero).times(evaluate(from.size)).div(evaluate(to.size)), evaluate(to.zero)),
   };

@@ -4,7 +4,8 @@ import type { Phrase, Translate } from '../../../contracts/language.js';
 import { dateIn } from '../../../platform/calendar.js';
 import type { EverydayCall } from '../everyday-tool.js';
 import { findDate, solarDayOf } from './find-date.js';
-import { FESTIVALS, type Occasion, SOLAR_TERMS } from './occasions.js';
+import { animalOf, canChiOf, monthNameOf, vietnamese } from './lunar.js';
+import { almanacFor, type Occasion, VIETNAM } from './occasions.js';
 
 const MAINLAND_CHINA = /^(Asia\/(Shanghai|Chongqing|Chungking|Harbin|Urumqi)|PRC)$/i;
 
@@ -13,23 +14,26 @@ const formatIn = memoize(
 );
 
 /** The occasions that may fall in a year. Those of the lunar year before reach into it. */
-const occasionsAround = memoize((year: number) =>
-  [...FESTIVALS, ...SOLAR_TERMS].flatMap((occasion) =>
-    [year - 1, year].flatMap((each) => {
-      const day = occasion.dayIn(each);
-      return day ? { occasion, day } : [];
-    }),
+const daysOf = memoize((occasions: Occasion[]) =>
+  memoize((year: number) =>
+    occasions.flatMap(({ name, dayIn }) =>
+      [year - 1, year].flatMap((each) => {
+        const day = dayIn(each);
+        return day ? { name, day } : [];
+      }),
+    ),
   ),
 );
 
 export function describeDate(text: string, { t, timeZone, now }: EverydayCall): string {
   const today = solarDayOf(dateIn(timeZone, now));
-  const day = findDate(text, today);
+  const day = findDate(text, today, t);
+  const isVietnamese = almanacFor(t) === VIETNAM;
   return t.sentences(
     sayDistance(day, today, t),
-    sayLunar(day, t),
+    isVietnamese ? sayVietnameseLunar(day, t) : sayLunar(day, t),
     ...sayOccasions(day, t),
-    sayHoliday(day, timeZone, t),
+    isVietnamese ? sayVietnameseHoliday(day, t) : sayHoliday(day, timeZone, t),
   );
 }
 
@@ -57,15 +61,30 @@ function sayLunar(day: SolarDay, t: Translate): string {
   );
 }
 
+function sayVietnameseLunar(solarDay: SolarDay, t: Translate): string {
+  const { year, month, day } = vietnamese.dateOf(solarDay);
+  return t(
+    'In the Vietnamese lunar calendar, it is day {day} of {isLeap, select, true {leap month} other {month}} {month} in the year {yearName} ({animal}).',
+    {
+      day,
+      month: Math.abs(month),
+      monthName: monthNameOf(Math.abs(month)),
+      isLeap: `${month < 0}`,
+      yearName: canChiOf(year),
+      animal: animalOf(year),
+    },
+  );
+}
+
 function sayOccasions(day: SolarDay, t: Translate): (string | false)[] {
   const among = (occasions: Occasion[]): { name: Phrase; daysSince: number }[] =>
-    occasionsAround(day.getYear())
-      .filter(({ occasion }) => occasions.includes(occasion))
-      .map((each) => ({ name: each.occasion.name, daysSince: day.subtract(each.day) }))
+    daysOf(occasions)(day.getYear())
+      .map((each) => ({ name: each.name, daysSince: day.subtract(each.day) }))
       .filter(({ daysSince }) => daysSince >= 0)
       .toSorted((a, b) => a.daysSince - b.daysSince);
-  const festivals = among(FESTIVALS).flatMap(({ name, daysSince }) => (daysSince ? [] : t.say(name)));
-  const [term] = among(SOLAR_TERMS);
+  const almanac = almanacFor(t);
+  const festivals = among(almanac.festivals).flatMap(({ name, daysSince }) => (daysSince ? [] : t.say(name)));
+  const [term] = among(almanac.terms);
   return [
     festivals.length > 0 && t('Festival: {names}.', { names: t.list(festivals) }),
     term !== undefined &&
@@ -91,4 +110,13 @@ function sayHoliday(day: SolarDay, timeZone: string, t: Translate): string {
   return MAINLAND_CHINA.test(timeZone)
     ? t('It is not a public holiday.')
     : t('Public holidays are known only for mainland China.');
+}
+
+/** These days are off under the Labour Code in force since 2021. Further ones are announced each year, so no day is called a working day. */
+function sayVietnameseHoliday(solarDay: SolarDay, t: Translate): string | false {
+  const { month, day } = vietnamese.dateOf(solarDay);
+  const isHoliday =
+    ['1/1', '30/4', '1/5', '2/9'].includes(`${solarDay.getDay()}/${solarDay.getMonth()}`) ||
+    ['1/1', '2/1', '3/1', '10/3'].includes(`${day}/${month}`);
+  return isHoliday && solarDay.getYear() >= 2021 && t('In Vietnam, it is a public holiday.');
 }

@@ -1,11 +1,14 @@
 // Finds the day that a text means.
-import { once } from 'es-toolkit/function';
+import { memoize } from 'es-toolkit/function';
 import { range } from 'es-toolkit/math';
 import { SolarDay } from 'tyme4ts';
-import { LANGUAGES, phrase, translator } from '../../../contracts/language.js';
+import { type Language, LANGUAGES, phrase, type Translate, translator } from '../../../contracts/language.js';
+import { withoutMarks } from '../../../contracts/marks.js';
 import { invalidInput } from '../../../platform/errors/problem.js';
 import { foldName, foldText } from '../fold.js';
-import { FESTIVALS, lunarDate, SOLAR_TERMS, solarDate, type Yearly } from './occasions.js';
+import type { LunarCalendar } from './lunar.js';
+import { type Almanac, almanacFor, CHINA, lunarDate, solarDate, VIETNAM, type Yearly } from './occasions.js';
+import { withMonthFirst, withNearDaysRead, withYearRead } from './vietnamese-date.js';
 
 const [FIRST_YEAR, LAST_YEAR] = [1901, 2100];
 
@@ -27,18 +30,29 @@ const WEEKDAYS = 'sunday monday tuesday wednesday thursday friday saturday'.spli
 const DIGITS = '一二三四五六七八九';
 
 const keyOf = (name: string): string =>
-  foldName(name.replace(/\b(the|next|in|of)\b|下一?[个次]|的/gi, '')).replace(/(festival|day|节)$/, '');
+  foldName(
+    withoutMarks(withNearDaysRead(foldText(name)))
+      .replace(/^((ngay|dai le|le|dip|tiet|cung) )+/, '')
+      .replace(/\bmong\b/, 'mung')
+      .replace(/\b(the|next|in|of)\b|下一?[个次]|的/g, ''),
+  ).replace(/(festival|day|节)$/, '');
 
-const occasionsByName = once(
-  () =>
-    new Map(
-      [...FESTIVALS, ...SOLAR_TERMS].flatMap(({ name, aliases, dayIn }) =>
-        [...LANGUAGES.map((each) => translator(each).say(name)), ...aliases].map((each) => [
-          keyOf(each),
-          dayIn,
-        ]),
-      ),
-    ),
+const namesIn = ({ festivals, terms }: Almanac, languages: Language[]): [string, Yearly][] =>
+  [...festivals, ...terms].flatMap(({ name, aliases, dayIn }) =>
+    [...languages.map((each) => translator(each).say(name)), ...aliases].map((each): [string, Yearly] => [
+      keyOf(each),
+      dayIn,
+    ]),
+  );
+
+/** A name that both countries use means the listener's own day, but a Vietnamese name always means Vietnam's. */
+const occasionsByName = memoize(
+  (almanac: Almanac) =>
+    new Map([
+      ...namesIn(CHINA, LANGUAGES),
+      ...namesIn(VIETNAM, LANGUAGES),
+      ...(almanac === CHINA ? namesIn(CHINA, ['en', 'zh']) : []),
+    ]),
 );
 
 /** Writes the numbers of a Chinese date, such as 腊月廿三, in digits. */
@@ -58,7 +72,7 @@ const isAmbiguous = (text: string): boolean =>
   (/月[一二三四五六七八九十]+$/.test(text) && !LUNAR.test(text) && !/[公阳][历曆]/.test(text));
 
 /** Reads a month and a day. In digits the month comes first, as in ISO 8601 and in Chinese. */
-function monthAndDay(text: string): Yearly | undefined {
+function monthAndDay(text: string, lunar: LunarCalendar): Yearly | undefined {
   const isLunar = LUNAR.test(text);
   const word = /\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*/.exec(text)?.[0];
   const named = word ? [MONTHS.findIndex((month) => month.startsWith(word)) + 1] : [];
@@ -71,7 +85,7 @@ function monthAndDay(text: string): Yearly | undefined {
       '',
     );
   if (rest || more !== undefined || month < 1 || month > 12 || day < 1 || day > 31) return undefined;
-  return isLunar ? lunarDate(/leap|闰/.test(text) ? -month : month, day) : solarDate(month, day);
+  return isLunar ? lunarDate(/leap|闰/.test(text) ? -month : month, day, lunar) : solarDate(month, day);
 }
 
 /** A calendar lists a festival of the last lunar month under the year in which it falls. */
@@ -81,25 +95,35 @@ const inSolarYear =
     [dayIn(year - 1), dayIn(year)].find((day) => day?.getYear() === year);
 
 /** Without a year, that is the next such day, today included. @throws Problem */
-export function findDate(given: string, today: SolarDay): SolarDay {
-  const text = foldText(given)
+export function findDate(given: string, today: SolarDay, t: Translate): SolarDay {
+  const almanac = almanacFor(t);
+  const { lunar } = almanac;
+  const plain = foldText(given)
     .replace(/^the /, '')
     .replace(/[〇零一二三四五六七八九]{4}(?=年)/, (year) =>
       year.replace(/./g, (each) => `${DIGITS.indexOf(each) + 1}`),
     )
     .replace(/([t ]|(?<=[日号]))\d\d:\d\d[\d:.]*(z|[+-][\d:]+)?$/, '')
     .replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3');
+  const named = withNearDaysRead(withYearRead(plain, today.getYear()));
+  const text = withMonthFirst(named, almanac === VIETNAM);
   const daysOff = DAYS_OFF.get(text);
   if (daysOff !== undefined) return today.next(daysOff);
   const chinese = /^(?:周|星期|礼拜)([日天一二三四五六])$/.exec(text)?.[1];
   const weekday = chinese ? DIGITS.indexOf(chinese) + 1 : WEEKDAYS.indexOf(text);
   if (weekday >= 0) return today.next((weekday - today.getWeek().getIndex() + 7) % 7);
+  // "Rằm" is the next fifteenth of any lunar month.
+  const dayOfMonth = Number(/^lunar ([12]?\d)$/.exec(text)?.[1]);
+  if (dayOfMonth) {
+    const { day, daysInMonth } = lunar.dateOf(today);
+    return today.next((dayOfMonth - day + daysInMonth) % daysInMonth);
+  }
 
   const [stated = '', digits, ...relative] = YEAR.exec(text) ?? [];
   const year = stated ? Number(digits ?? today.getYear() + relative.findIndex(Boolean) - 1) : undefined;
   const rest = text.replace(stated, ' ');
-  const occasion = occasionsByName().get(keyOf(rest));
-  const yearly = occasion ?? (isAmbiguous(text) ? undefined : monthAndDay(rest));
+  const occasion = occasionsByName(almanac).get(keyOf(named.replace(stated, ' ')));
+  const yearly = occasion ?? (isAmbiguous(text) ? undefined : monthAndDay(rest, lunar));
   if (!yearly)
     throw invalidInput(
       phrase(
@@ -117,7 +141,7 @@ export function findDate(given: string, today: SolarDay): SolarDay {
       }),
     );
   // Before the Spring Festival, 今年腊月 is the month at hand, although its lunar year began last year.
-  const isBeforeNewYear = today.getLunarDay().getYear() < today.getYear();
+  const isBeforeNewYear = lunar.dateOf(today).year < today.getYear();
   const dayIn = occasion || (stated && !digits && isBeforeNewYear) ? inSolarYear(yearly) : yearly;
   // A lunar date that is still to come may belong to the lunar year which began last year.
   for (const each of year === undefined ? range(today.getYear() - 1, LAST_YEAR + 1) : [year]) {
@@ -134,7 +158,7 @@ export function solarDayOf(date: string): SolarDay {
 }
 
 /** As `findDate`, with both days as `2027-03-08`. */
-export function findIsoDate(given: string, today: string): string {
-  const day = findDate(given, solarDayOf(today));
+export function findIsoDate(given: string, today: string, t: Translate): string {
+  const day = findDate(given, solarDayOf(today), t);
   return new Date(Date.UTC(day.getYear(), day.getMonth() - 1, day.getDay())).toISOString().slice(0, 10);
 }

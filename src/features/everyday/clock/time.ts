@@ -1,17 +1,32 @@
 import { memoize } from 'es-toolkit/function';
 import { attempt } from 'es-toolkit/util';
 import { phrase } from '../../../contracts/language.js';
+import { withoutMarks } from '../../../contracts/marks.js';
 import { invalidInput } from '../../../platform/errors/problem.js';
 import type { EverydayCall } from '../everyday-tool.js';
 import { foldName } from '../fold.js';
 
 /** Models name these places as if they were zones. */
 const PLACES: Record<string, string[]> = {
-  'Asia/Shanghai': ['beijing', 'china', '北京', '上海', '中国'],
-  'Asia/Ho_Chi_Minh': ['hanoi', 'hochiminh', 'hochiminhcity', 'vietnam', '河内', '越南'],
-  'Asia/Tokyo': ['japan', '东京', '日本'],
-  'Europe/London': ['伦敦', '英国'],
-  'Europe/Paris': ['巴黎', '法国'],
+  'Asia/Shanghai': ['beijing', 'china', 'backinh', 'thuonghai', 'trungquoc', '北京', '上海', '中国'],
+  'Asia/Ho_Chi_Minh': [
+    'hanoi',
+    'hochiminh',
+    'hochiminhcity',
+    'vietnam',
+    'saigon',
+    'danang',
+    'tphcm',
+    'thanhphohochiminh',
+    '河内',
+    '越南',
+  ],
+  'Asia/Tokyo': ['japan', 'nhat', 'nhatban', '东京', '日本'],
+  'Asia/Seoul': ['hanquoc'],
+  'Asia/Taipei': ['dailoan', 'daibac'],
+  'Europe/Berlin': ['duc'],
+  'Europe/London': ['anh', 'luandon', '伦敦', '英国'],
+  'Europe/Paris': ['phap', '巴黎', '法国'],
   'America/New_York': ['纽约'],
   'America/Los_Angeles': ['洛杉矶'],
 };
@@ -25,7 +40,7 @@ const cityOf = (zone: string): string => foldName(zone.split('/').at(-1) ?? '');
 
 /** An abbreviation is refused, since Intl would take CST for Chicago and BST for Dhaka. @throws Problem */
 function zoneNamed(name: string): string {
-  const text = name.normalize('NFKC').replace(/\s*(time|时间)$/i, '');
+  const text = withoutMarks(name.normalize('NFKC')).replace(/^gio |\s*(time|时间)$/gi, '');
   const [, sign, hours] = /^(?:utc|gmt)? ?([+-])0?(\d\d?)(?::?00)?$/i.exec(text) ?? [];
   // The names under Etc have the opposite sign.
   const id = hours ? `Etc/GMT${sign === '+' ? '-' : '+'}${hours}` : text.replaceAll(' ', '_');

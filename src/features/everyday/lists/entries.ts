@@ -1,9 +1,10 @@
 // What a list, an item and a note may be, and when two are the same.
 import { z } from 'zod';
+import { words } from '../../../contracts/vietnamese.js';
 import { reason } from '../../../platform/errors/input-reason.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { storable, withoutInvisible } from '../../../platform/text.js';
-import { foldName, foldText } from '../fold.js';
+import { foldName, foldText, meantBy } from '../fold.js';
 
 const tidy = (text: string): string => storable(withoutInvisible(text)).trim();
 const line = z.string().overwrite((text) => tidy(text).replace(/\s+/g, ' ').replace(/。$/, ''));
@@ -28,4 +29,21 @@ export function listKeyOf(name = ''): string {
     '',
   );
   return SHOPPING.test(key) ? '' : key;
+}
+
+const AROUND_A_NAME = words('^danh sách|của (?:tôi|mình)$');
+const VIETNAMESE_SHOPPING = words('^(?:mua sắm|mua hàng|mua đồ|đi chợ|(?:đồ )?cần mua|mặc định|)$');
+
+const withoutListWords = (name: string): string => foldText(name).replace(AROUND_A_NAME, '').trim();
+
+/**
+ * Gives the name of the known list that is meant, with or without its marks or "danh sách", or else the name as it is.
+ * Those words are no part of `listKeyOf`, since its keys are stored.
+ */
+export function listMeantBy(name: string, known: string[]): string {
+  if (known.some((each) => listKeyOf(each) === listKeyOf(name))) return name;
+  const short = withoutListWords(name);
+  const [found, another] = meantBy(listKeyOf(short), known, (each) => listKeyOf(withoutListWords(each)));
+  if (found !== undefined && another === undefined) return found;
+  return short.search(VIETNAMESE_SHOPPING) < 0 ? name : '';
 }

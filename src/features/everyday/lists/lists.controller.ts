@@ -2,7 +2,7 @@ import { Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
 import { type List, listOf } from '../../../platform/http/dto.js';
 import type { Principal } from '../../../platform/http/principal.js';
 import { Auth, Route } from '../../../platform/http/route.js';
-import { listKeyOf } from './entries.js';
+import { listKeyOf, listMeantBy } from './entries.js';
 import {
   addedSchema,
   type ContentsDto,
@@ -68,9 +68,13 @@ export class ListsController {
   ): Promise<ItemListDto> {
     const notebook = await this.notebooks.find(principal, query.notebook);
     const lists = await this.lists.lists(notebook);
-    const key = listKeyOf(query.list);
+    const list = listMeantBy(
+      query.list,
+      lists.map((each) => each.name),
+    );
+    const key = listKeyOf(list);
     const name = key && (lists.find((each) => listKeyOf(each.name) === key)?.name ?? query.list);
-    return { ...(await this.lists.items(notebook, query.list, query)), name, lists };
+    return { ...(await this.lists.items(notebook, list, query)), name, lists };
   }
 
   @Post('lists/add')
@@ -79,7 +83,8 @@ export class ListsController {
     @Auth() principal: Principal,
     @Body({ schema: itemsEditSchema }) body: ItemsEditDto,
   ): Promise<object> {
-    return this.lists.add(await this.notebooks.find(principal, body.notebook), body.list, body.items);
+    const notebook = await this.notebooks.find(principal, body.notebook);
+    return this.lists.add(notebook, await this.lists.meantBy(notebook, body.list), body.items);
   }
 
   @Post('lists/tick')
@@ -88,7 +93,8 @@ export class ListsController {
     @Auth() principal: Principal,
     @Body({ schema: itemsEditSchema }) body: ItemsEditDto,
   ): Promise<object> {
-    return this.lists.tick(await this.notebooks.find(principal, body.notebook), body.list, body.items);
+    const notebook = await this.notebooks.find(principal, body.notebook);
+    return this.lists.tick(notebook, await this.lists.meantBy(notebook, body.list), body.items);
   }
 
   @Delete('lists/ticked')
@@ -97,6 +103,7 @@ export class ListsController {
     @Auth() principal: Principal,
     @Query({ schema: oneListSchema }) query: OneListDto,
   ): Promise<void> {
-    await this.lists.clearTicked(await this.notebooks.find(principal, query.notebook), query.list);
+    const notebook = await this.notebooks.find(principal, query.notebook);
+    await this.lists.clearTicked(notebook, await this.lists.meantBy(notebook, query.list));
   }
 }

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { partition, uniqBy } from 'es-toolkit/array';
 import { Database } from '../../../platform/database/database.js';
-import { contains, type Sql, sql } from '../../../platform/database/sql.js';
+import { type Sql, sql } from '../../../platform/database/sql.js';
 import type { List, ListQuery } from '../../../platform/http/dto.js';
 import { foldText } from '../fold.js';
-import { listKeyOf } from './entries.js';
+import { containsWords } from './contains-words.js';
+import { listKeyOf, listMeantBy } from './entries.js';
 import type { ItemDto, ListSummaryDto } from './lists.dto.js';
 import { type Notebook, NotebookWriter, rowsOf } from './notebook.js';
 
@@ -30,11 +31,19 @@ export class ListsRepository {
       FROM list_items WHERE ${rowsOf(notebook)} GROUP BY "listKey" ORDER BY min(id)`);
   }
 
+  async meantBy(notebook: Notebook, name: string): Promise<string> {
+    if (!listKeyOf(name)) return name;
+    return listMeantBy(
+      name,
+      (await this.lists(notebook)).map((each) => each.name),
+    );
+  }
+
   /** The open items in the order of their adding, and then the ticked ones, the latest first. */
   items(notebook: Notebook, list: string, { q, ...paging }: ListQuery): Promise<List<ItemDto>> {
     return this.database.page(
       sql`SELECT min(text) AS text, bool_and("tickedAt" IS NOT NULL) AS "isTicked"
-        FROM list_items WHERE ${onList(notebook, list)} AND ${contains(sql`text`, q)}
+        FROM list_items WHERE ${onList(notebook, list)} AND ${containsWords(sql`text`, q)}
         GROUP BY key ORDER BY 2, CASE WHEN bool_and("tickedAt" IS NOT NULL) THEN max("tickedAt") END DESC, min(id)`,
       paging,
     );

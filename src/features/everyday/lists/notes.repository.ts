@@ -4,11 +4,12 @@ import { uniq, uniqBy } from 'es-toolkit/array';
 import { rank } from '../../../engine/search/rank.js';
 import { termsOf, weighQuery } from '../../../engine/search/terms.js';
 import { Database } from '../../../platform/database/database.js';
-import { contains, type Sql, sql } from '../../../platform/database/sql.js';
+import { type Sql, sql } from '../../../platform/database/sql.js';
 import { Problem } from '../../../platform/errors/problem.js';
 import type { List, ListQuery } from '../../../platform/http/dto.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { foldText } from '../fold.js';
+import { containsWords } from './contains-words.js';
 import { type Notebook, NotebookWriter, rowsOf } from './notebook.js';
 
 /** A note with less than this share of the best score matches only by a common word. */
@@ -41,7 +42,7 @@ export class NotesRepository {
   /** Newest first. */
   list(notebook: Notebook, { q, ...paging }: ListQuery): Promise<List<Note>> {
     return this.database.page(
-      sql`SELECT ${COLUMNS} FROM notes WHERE ${rowsOf(notebook)} AND ${contains(sql`text`, q)} ORDER BY id DESC`,
+      sql`SELECT ${COLUMNS} FROM notes WHERE ${rowsOf(notebook)} AND ${containsWords(sql`text`, q)} ORDER BY id DESC`,
       paging,
     );
   }

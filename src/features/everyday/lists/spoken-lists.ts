@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { uniq } from 'es-toolkit/array';
+import { compact, uniq } from 'es-toolkit/array';
 import type { Translate } from '../../../contracts/language.js';
+import { withoutMarks } from '../../../contracts/marks.js';
 import { limits } from '../../../platform/settings/limits.js';
 import type { EverydayCall } from '../everyday-tool.js';
-import { foldText, nearMisses } from '../fold.js';
+import { foldText, meantBy, nearMisses } from '../fold.js';
 import { listKeyOf } from './entries.js';
 import type { ListSummaryDto } from './lists.dto.js';
 import { ListsRepository } from './lists.repository.js';
@@ -20,9 +21,10 @@ const nameOf = (list: string, t: Translate): string =>
 export class SpokenLists {
   constructor(private readonly lists: ListsRepository) {}
 
-  add(call: EverydayCall, items: string[], name = ''): Promise<string> {
+  add(call: EverydayCall, items: string[], given = ''): Promise<string> {
     const { t } = call;
     return inNotebook(call, async (notebook) => {
+      const name = await this.lists.meantBy(notebook, given);
       const known = listKeyOf(name) ? await this.lists.lists(notebook) : undefined;
       const { added, present } = await this.lists.add(notebook, name, items);
       const list = nameOf(name, t);
@@ -34,10 +36,11 @@ export class SpokenLists {
     });
   }
 
-  remove(call: EverydayCall, items: string[], name = ''): Promise<string> {
+  remove(call: EverydayCall, items: string[], given = ''): Promise<string> {
     const { t } = call;
     return inNotebook(call, async (notebook) => {
-      const { ticked, missing } = await this.lists.tick(notebook, name, items);
+      const name = await this.lists.meantBy(notebook, given);
+      const { ticked, missing } = await this.tick(notebook, name, items);
       return t.sentences(
         ticked.length > 0 &&
           t('Taken off {list}: {items}.', { list: nameOf(name, t), items: t.list(ticked) }),
@@ -46,9 +49,10 @@ export class SpokenLists {
     });
   }
 
-  read(call: EverydayCall, name = ''): Promise<string> {
+  read(call: EverydayCall, given = ''): Promise<string> {
     const { t } = call;
     return inNotebook(call, async (notebook) => {
+      const name = await this.lists.meantBy(notebook, given);
       const known = await this.lists.lists(notebook);
       if (!isAmong(known, name)) return sayUnknown(name, known, t);
       const { count = 0 } = known.find((each) => listKeyOf(each.name) === listKeyOf(name)) ?? {};
@@ -64,9 +68,32 @@ export class SpokenLists {
           : t('There is nothing on {list}.', { list }),
         count > items.length &&
           t('The other {count} are on the Lists page.', { count: count - items.length }),
-        !name && sayOthers(name, known, t),
+        !given && sayOthers(name, known, t),
       );
     });
+  }
+
+  /** An item is also taken off by its name with or without marks, if that can mean no other. */
+  private async tick(notebook: Notebook, name: string, items: string[]): ReturnType<ListsRepository['tick']> {
+    const exact = await this.lists.tick(notebook, name, items);
+    if (exact.missing.length === 0) return exact;
+    const open = uniq(await this.lists.openKeys(notebook, name));
+    const letters = new Set(exact.missing.map((text) => withoutMarks(foldText(text))));
+    const alike = open.filter((key) => letters.has(withoutMarks(key)));
+    const meant = exact.missing.map((text) => {
+      const [key, another] = meantBy(foldText(text), alike, String);
+      return another ? undefined : key;
+    });
+    const keys = compact(meant);
+    if (keys.length === 0) return exact;
+    const stored = await this.lists.withKeys(notebook, keys);
+    const texts = stored.filter(({ list }) => listKeyOf(list) === listKeyOf(name)).map(({ text }) => text);
+    const { ticked } = await this.lists.tick(notebook, name, texts);
+    const gone = new Set<string | undefined>(ticked.map(foldText));
+    return {
+      ticked: [...exact.ticked, ...ticked],
+      missing: exact.missing.filter((_, index) => !gone.has(meant[index])),
+    };
   }
 
   private async sayMissing(

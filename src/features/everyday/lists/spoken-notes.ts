@@ -44,7 +44,7 @@ export class SpokenNotes {
         notebook,
         id
           .normalize('NFKC')
-          .replace(/^(note|笔记|#|\s)+/i, '')
+          .replace(/^(note|笔记|ghi ch[úu]|s[ốo]|#|\s)+/i, '')
           .trim(),
       );
       return t('Forgotten: {text}', { text });

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { phrase } from '../../../contracts/language.js';
+import { withoutMarks } from '../../../contracts/marks.js';
 import { messageFrom } from '../../../engine/state/message-store.js';
 import { sayTime } from '../../../platform/calendar.js';
 import { invalidInput } from '../../../platform/errors/problem.js';
@@ -7,8 +8,15 @@ import { namesOf, sayFailing } from '../../channels/channel.js';
 import { ChannelsRepository } from '../../channels/channels.repository.js';
 import { MessagesRepository } from '../../channels/messages.repository.js';
 import type { EverydayCall } from '../everyday-tool.js';
-import { foldName } from '../fold.js';
+import { foldName, meantBy } from '../fold.js';
 import { forNode } from '../for-node.js';
+
+/** Marks may be left out if only one name then fits. They are never dropped, since "Bà" is Grandma and "Ba" is Dad. */
+function recipientsCalled<T extends { name: string }>(wanted: string, all: T[]): T[] {
+  const found = meantBy(wanted, all, ({ name }) => foldName(name));
+  const [name, another] = new Set(found.map((each) => foldName(each.name)));
+  return another || (name !== wanted && name === withoutMarks(wanted)) ? [] : found;
+}
 
 @Injectable()
 export class SpokenMessages {
@@ -29,7 +37,7 @@ export class SpokenMessages {
           ),
         );
       // A near miss is never taken, since the message would reach the wrong person.
-      const chosen = all.filter(({ name }) => !to || foldName(name) === foldName(to));
+      const chosen = to ? recipientsCalled(foldName(to), all) : all;
       if (chosen.length === 0)
         throw invalidInput(
           phrase('Nothing was sent: nobody here is called "{to}". Call again with one of: {names}.', {

@@ -1,6 +1,7 @@
 // What the tools for news do and say.
 import { uniqBy, zip } from 'es-toolkit/array';
 import { phrase } from '../../../contracts/language.js';
+import { withoutMarks } from '../../../contracts/marks.js';
 import { rank } from '../../../engine/search/rank.js';
 import { termsOf, weighQuery } from '../../../engine/search/terms.js';
 import { cached } from '../../../platform/cached.js';
@@ -11,7 +12,7 @@ import { credentialsInUrl } from '../../../platform/secrets/masking.js';
 import { redactor } from '../../../platform/secrets/redaction.js';
 import type { Feed } from '../everyday-config.js';
 import type { EverydayCall } from '../everyday-tool.js';
-import { foldName } from '../fold.js';
+import { foldName, meantBy } from '../fold.js';
 import { cachedFeed, failureOf, type LoadedFeed } from './feeds.js';
 import { fetchPage } from './fetch-page.js';
 import type { Story } from './parse-feed.js';
@@ -54,10 +55,12 @@ async function load(feeds: Feed[], call: EverydayCall): Promise<{ headlines: Hea
 /** @throws Problem */
 function feedsNamed(name: string | undefined, { config: { feeds = [] }, t }: EverydayCall): Feed[] {
   const key = foldName(name ?? '');
-  const exact = feeds.filter((feed) => foldName(feed.name) === key);
-  const found = exact.length
-    ? exact
-    : feeds.filter((feed) => foldName(feed.name).includes(key) || key.includes(foldName(feed.name)));
+  const exact = meantBy(key, feeds, (feed) => foldName(feed.name));
+  const overlaps = ({ name: other }: Feed): boolean => {
+    const [a, b] = [withoutMarks(key), withoutMarks(foldName(other))];
+    return a.includes(b) || b.includes(a);
+  };
+  const found = exact.length ? exact : feeds.filter(overlaps);
   if (found.length) return found;
   throw invalidInput(
     phrase('There is no feed "{name}". Leave it out, or choose from: {names}.', {

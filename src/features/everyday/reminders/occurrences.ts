@@ -1,7 +1,7 @@
 // The times at which a schedule is due.
 import { memoize } from 'es-toolkit/function';
 import { DAYS } from '../../../contracts/rules.js';
-import { parseRepeat, type Repeat, type Schedule } from '../../../contracts/schedule.js';
+import { isLunar, parseRepeat, type Repeat, type Schedule } from '../../../contracts/schedule.js';
 import { dateIn, momentOf } from '../../../platform/calendar.js';
 import { DAY_MS } from '../../../platform/time.js';
 
@@ -25,21 +25,17 @@ const solar: Calendar = (day) => ({
 });
 
 /** Converting a day takes long, and all schedules search the same few thousand. */
-const lunarDays = new Map<number, CalendarDay>();
+const lunarDays = { chinese: new Map<number, CalendarDay>(), vietnamese: new Map<number, CalendarDay>() };
 
 /** The lunar calendar is loaded only for a schedule that needs it. */
-export async function calendarOf(repeat: Repeat): Promise<Calendar> {
-  if (!('isLunar' in repeat && repeat.isLunar)) return solar;
-  const { SolarDay } = await import('tyme4ts');
-  const convert: Calendar = (day) => {
-    const lunar = SolarDay.fromYmd(
-      day.getUTCFullYear(),
-      day.getUTCMonth() + 1,
-      day.getUTCDate(),
-    ).getLunarDay();
-    return { month: lunar.getMonth(), day: lunar.getDay(), daysInMonth: lunar.getLunarMonth().getDayCount() };
-  };
-  return memoize(convert, { cache: lunarDays, getCacheKey: Number });
+export async function calendarOf(repeat: Repeat, name: Schedule['calendar']): Promise<Calendar> {
+  if (!isLunar(repeat)) return solar;
+  const [{ SolarDay }, calendars] = await Promise.all([import('tyme4ts'), import('../clock/lunar.js')]);
+  const convert: Calendar = (day) =>
+    calendars[name ?? 'chinese'].dateOf(
+      SolarDay.fromYmd(day.getUTCFullYear(), day.getUTCMonth() + 1, day.getUTCDate()),
+    );
+  return memoize(convert, { cache: lunarDays[name ?? 'chinese'], getCacheKey: Number });
 }
 
 export const weekdayOf = (day: Date): (typeof DAYS)[number] => DAYS.at(day.getUTCDay() - 1) ?? 'sun';
@@ -74,7 +70,7 @@ async function search(schedule: Schedule, time: number, step: 1 | -1): Promise<n
     const passed = Math.max(Math.floor((time - first) / everyMs), -1) + Number(step > 0);
     return passed < 0 ? undefined : first + passed * everyMs;
   }
-  const calendar = await calendarOf(repeat);
+  const calendar = await calendarOf(repeat, schedule.calendar);
   const firstDay = new Date(start.slice(0, 10));
   // It begins a day early, since daylight saving may move a time into the next day.
   const from = Math.max(Date.parse(dateIn(timeZone, time)) - Number(step > 0) * DAY_MS, firstDay.getTime());

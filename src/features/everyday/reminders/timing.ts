@@ -1,13 +1,21 @@
 // Works out when something is due, from what a model or a person has given.
 import { phrase, type Translate } from '../../../contracts/language.js';
-import { parseRepeat, type Repeat, type When, writeRepeat } from '../../../contracts/schedule.js';
+import {
+  isLunar,
+  parseRepeat,
+  type Repeat,
+  type Schedule,
+  type When,
+  writeRepeat,
+} from '../../../contracts/schedule.js';
 import { dateIn, localTimeIn, momentOf, sayTime } from '../../../platform/calendar.js';
 import { invalidInput, type Problem } from '../../../platform/errors/problem.js';
 import { DAY_MS } from '../../../platform/time.js';
 import { calendarOf, nextOccurrence, weekdayOf } from './occurrences.js';
+import { withTimeRead } from './vietnamese-time.js';
 
 const MAX_YEARS = 10;
-const ONCE = /^(|once|none|no|never|null|false|一次|不重复)$/i;
+const ONCE = /^(|once|none|no|never|null|false|一次|不重复|m[ộo]t l[ầa]n|kh[ôo]ng( l[ặa]p( l[ạa]i)?)?)$/i;
 /** A day, a time of day, and perhaps an offset. */
 const AT =
   /^(.*?)(?:(?<![a-z])T|[\s,]*)(?:\bat )?(?<![\d+:.])(\d\d?)(?::(\d\d)(?::(\d\d)(\.\d+)?)?|(?= ?[ap]\.?m)) ?(?:([ap])\.?m\.?)? ?(Z|[+-]\d\d(?::?\d\d)?)?$/i;
@@ -36,7 +44,9 @@ export async function whenOf({ at, inMinutes, ...given }: Timing, present: Prese
   if (!at && !minutes) throw invalidInput(phrase('Give "at" or "inMinutes". Ask the user when.'), 'at');
   const [start, first] = at ? await readStart(at, present, repeat) : startAt(now + minutes * 60_000, present);
   if (repeat) {
-    const schedule = { repeat: writeRepeat(await withDays(repeat, start)), start, timeZone };
+    const calendar = isLunar(repeat) && t.locale === 'vi' ? 'vietnamese' : undefined;
+    const written = writeRepeat(await withDays(repeat, start, calendar));
+    const schedule: Schedule = { repeat: written, start, timeZone, ...(calendar && { calendar }) };
     return { dueAt: new Date(await nextOccurrence(schedule, now)).toISOString(), schedule };
   }
   if (first > now) return { dueAt: new Date(first).toISOString(), schedule: null };
@@ -58,7 +68,7 @@ function startAt(moment: number, { now, timeZone }: Present): Start {
 
 function readRepeat(text: string): Repeat | undefined {
   const repeat = parseRepeat(text);
-  if (repeat || ONCE.test(text)) return repeat;
+  if (repeat || ONCE.test(text.normalize('NFC'))) return repeat;
   throw invalidInput(
     phrase(
       'Write "repeat" as daily, weekdays, mon,thu, monthly 1,15, lunar monthly 1, yearly, lunar yearly or every 2 hours. The shortest is every 5 minutes.',
@@ -67,12 +77,12 @@ function readRepeat(text: string): Repeat | undefined {
   );
 }
 
-async function withDays(repeat: Repeat, start: string): Promise<Repeat> {
+async function withDays(repeat: Repeat, start: string, calendar: Schedule['calendar']): Promise<Repeat> {
   const day = new Date(start.slice(0, 10));
   if (!('days' in repeat) || repeat.days.length) return repeat;
   return repeat.every === 'week'
     ? { ...repeat, days: [weekdayOf(day)] }
-    : { ...repeat, days: [(await calendarOf(repeat))(day).day] };
+    : { ...repeat, days: [(await calendarOf(repeat, calendar))(day).day] };
 }
 
 const unreadable = (): Problem =>
@@ -84,9 +94,10 @@ const unreadable = (): Problem =>
   );
 
 async function readStart(at: string, present: Present, repeat?: Repeat): Promise<Start> {
-  const { now, timeZone } = present;
+  const { now, timeZone, t } = present;
+  const text = at.normalize('NFKC').trim();
   const [, words = '', hours, minutes = '00', seconds = '00', fraction = '', half, offset] =
-    AT.exec(at.normalize('NFKC').trim()) ?? [];
+    AT.exec(t.locale === 'vi' ? withTimeRead(text) : text) ?? [];
   const hour =
     half && Number(hours) <= 12 ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
   if (!(hour < 24 && minutes < '60' && seconds < '60')) throw unreadable();
@@ -100,17 +111,17 @@ async function readStart(at: string, present: Present, repeat?: Repeat): Promise
   const today = dateIn(timeZone, now);
   const inDays = (count: number): string =>
     new Date(Date.parse(today) + count * DAY_MS).toISOString().slice(0, 10);
-  const day = words ? await findDay(words, today) : today;
+  const day = words ? await findDay(words, today, t) : today;
   const start = startOn(day);
   if (start[1] > now || day !== today) return start;
   // A time alone means its next occurrence, and so does a weekday. What repeats takes its days from today.
   if (!words) return repeat && repeat.every !== 'day' ? start : startOn(inDays(1));
-  return !repeat && (await findDay(words, inDays(1))) === inDays(7) ? startOn(inDays(7)) : start;
+  return !repeat && (await findDay(words, inDays(1), t)) === inDays(7) ? startOn(inDays(7)) : start;
 }
 
-async function findDay(words: string, today: string): Promise<string> {
+async function findDay(words: string, today: string, t: Translate): Promise<string> {
   const parsed = new Date(words);
   if (/^\d{4}-\d\d-\d\d$/.test(words) && parsed.toJSON()?.startsWith(words)) return words;
   const { findIsoDate } = await import('../clock/find-date.js');
-  return findIsoDate(words, today);
+  return findIsoDate(words, today, t);
 }
