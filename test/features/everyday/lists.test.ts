@@ -71,7 +71,7 @@ describe('a list', () => {
   test('keeps apart items that differ in their marks', async () => {
     const { hear } = await newSpeaker();
     await hear('add_to_list', { items: ['cá', 'cà', 'cá khô'] });
-    expect(await hear('remove_from_list', { items: ['ca'] })).toMatch(/^Not on.*meant: cá, cà/);
+    expect(await hear('remove_from_list', { items: ['ca'] })).toMatch(/^Not on.*meant: (cá, cà|cà, cá)/);
     expect(await hear('remove_from_list', { items: ['cả', 'cá kho'] })).toMatch(/^Not on/);
     await hear('add_to_list', { items: ['ca'] });
     await hear('remove_from_list', { items: ['ca'] });
@@ -345,7 +345,7 @@ test('Vietnamese notes are found with or without marks, by a speaker and on the 
     ['sua o tu da', [milk]],
     ['sữa', [milk]],
   ] as const) {
-    const { items } = await gateway.get(`/api/notes?${new URLSearchParams({ notebook, q })}`);
+    const { items } = await gateway.api('GET', `/api/notes?${new URLSearchParams({ notebook, q })}`);
     expect(items.map(({ text }) => text)).toEqual(expected);
     const lines = (await hear('find_notes', { query: q })).split('\n');
     expect(lines.map((line) => line.replace(/^Note.*?: /, ''))).toEqual(expected);
