@@ -12,7 +12,7 @@ export const isCommand = (line: string): boolean =>
 
 /** A few words. Anything else may hold a key, so it is never sent to a registry. */
 export const isSearch = (text: string): boolean =>
-  /^[\p{L}\p{N} '’,，.。?？!！_-]{0,60}$/u.test(text) &&
+  /^[\p{L}\p{M}\p{N} '’,，.。?？!！_-]{0,60}$/u.test(text) &&
   (!isCommand(text) || /^(python|node|java|docker(?! run))( [a-z]+)+$/.test(text)) &&
   !/ mcp add |(?=[a-z_-]*\d)[\w-]{16}/i.test(text);
 

@@ -2,8 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { maxBy, uniqBy } from 'es-toolkit/array';
 import { isRecord, parseJson } from '../../contracts/json.js';
 import { LANGUAGES, translator } from '../../contracts/language.js';
+import { withoutMarks } from '../../contracts/marks.js';
 import { rank } from '../../engine/search/rank.js';
 import { englishFor, termsOf, weighQuery } from '../../engine/search/terms.js';
+import { isSyllable } from '../../engine/search/vietnamese.js';
 import { ServiceFailure } from '../../engine/upstream/failure.js';
 import { httpFetch } from '../../engine/upstream/http/http-fetch.js';
 import { Problem } from '../../platform/errors/problem.js';
@@ -63,7 +65,9 @@ export class DiscoverService {
 
 async function askRegistry(base: string, query: string): Promise<Found> {
   // It matches one piece of a name, and names are in English.
-  const search = maxBy(query.match(/[\w./-]+/g) ?? [], ({ length }) => length) ?? englishFor(query) ?? query;
+  const bare = withoutMarks(query);
+  const words = bare.match(/[\w./-]+/g)?.filter((word) => bare === query || !isSyllable(word.toLowerCase()));
+  const search = maxBy(words ?? [], ({ length }) => length) ?? englishFor(query) ?? bare;
   const url = `${base}/v0.1/servers?${new URLSearchParams({ search, version: 'latest', limit: `${REGISTRY_ENTRIES}` }).toString()}`;
   const signal = AbortSignal.timeout(REGISTRY_TIMEOUT_MS);
   const unavailable = (reason: string): Found => ({

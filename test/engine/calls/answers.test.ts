@@ -154,6 +154,11 @@ describe('finding', () => {
   const parcels = shrink(parcelList());
   const find = (query, text = parcels) => partsOf(text, 2000, { find: query });
 
+  test.each(['den ban', 'bàn đèn'])('%s finds Vietnamese that is not composed', (query) => {
+    const lamp = 'Đèn bàn'.normalize('NFD');
+    expect(bodyOf(find(query, `${'Quạt trần\n'.repeat(400)}${lamp}\n`)[0]).trim()).toBe(lamp);
+  });
+
   test.each(['sf000120', '0120', '张三', 'out for delivery', 'deliveries 张三', '张三的快递'])(
     '%s gives one parcel',
     (query) => {

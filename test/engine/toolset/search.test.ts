@@ -52,7 +52,8 @@ test('names go first, in their order', () => {
 
 test('every synonym is a term that a text can have', () => {
   const words = SYNONYMS.match(/[^\s|]+/g);
-  const isTerm = (word) => (/\w/.test(word) ? termsOf(word).length === 1 : termsOf(word).includes(word));
+  const isTerm = (word) =>
+    /^[a-z]+$/.test(word) ? termsOf(word).length === 1 : termsOf(word).includes(word);
   expect(words.filter((word) => !isTerm(word))).toEqual([]);
 });
 

@@ -1,6 +1,7 @@
 import { uniq } from 'es-toolkit/array';
+import { withoutMarks } from '../../../contracts/marks.js';
 import { rank } from '../../search/rank.js';
-import { termsOf } from '../../search/terms.js';
+import { stemsOf } from '../../search/terms.js';
 import type { Item } from './items.js';
 
 const MAX_TERMS = 32;
@@ -37,11 +38,17 @@ function headerOf([first, second]: Item[]): Item[] {
   return first && separatorsIn(first) > 0 && separatorsIn(first) === separatorsIn(second) ? [first] : [];
 }
 
-/** The text of an item that is searched: with its key, and with the escapes of JSON within a string resolved. */
-const searchedTextOf = ({ text, parent }: Item): string =>
-  `${parent?.name ?? ''} ${text}`
+/**
+ * The text of an item that is searched: with its key, with the escapes of JSON within a string resolved, and once more
+ * without its marks.
+ */
+function searchedTextOf({ text, parent }: Item): string {
+  const marked = `${parent?.name ?? ''} ${text}`
     .replace(/\\\\?u([\da-f]{4})/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)))
+    .normalize()
     .toLowerCase();
+  return /[à-ỹ]/.test(marked) ? `${marked}\n${withoutMarks(marked)}` : marked;
+}
 
 /** The items that have the phrase, or else all of its words, or else most of its rarer words. */
 function search(items: Item[], query: string): { found: Item[]; isPartial: boolean } {
@@ -49,9 +56,11 @@ function search(items: Item[], query: string): { found: Item[]; isPartial: boole
   const having = (parts: string[], howMany: 'every' | 'some' = 'every'): Item[] =>
     items.filter((_, index) => parts.length && parts[howMany]((part) => texts[index]?.includes(part)));
   // A stem is the start of its words, once it has lost the "i" that stands for "y".
-  const terms = uniq(termsOf(query).map((term) => term.replace(/(?<=...)i$/, ''))).slice(0, MAX_TERMS);
+  const terms = uniq(stemsOf(query).map((term) => term.replace(/(?<=...)i$/, ''))).slice(0, MAX_TERMS);
 
-  const exact = [[query.toLowerCase()], terms].map((parts) => having(parts)).find((found) => found.length);
+  const exact = [[query.normalize().toLowerCase()], terms]
+    .map((parts) => having(parts))
+    .find((found) => found.length);
   if (exact) return { found: exact, isPartial: false };
   const rare = terms.filter((term) => having([term]).length <= items.length / 2);
   const ranked = rank(having(rare, 'some'), new Map(rare.map((term) => [term, 1])), (item, term) =>
