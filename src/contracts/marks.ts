@@ -9,3 +9,8 @@ export const withoutMarks = (text: string): string =>
     .replace(/đ/g, 'd')
     .replace(/[ĐÐ]/g, 'D')
     .normalize('NFC');
+
+/** A letter with marks may be stored as one character or as several. */
+export const formsOf = (text: string): string[] => [
+  ...new Set([text, text.normalize('NFC'), text.normalize('NFD')]),
+];

@@ -1,4 +1,5 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { formsOf } from '../../contracts/marks.js';
 import { EventBus } from '../../engine/state/event-bus.js';
 import { Batcher } from '../../platform/database/batcher.js';
 import { Database } from '../../platform/database/database.js';
@@ -18,6 +19,10 @@ const TAKE_UNSIGNED = sql`
   SELECT id::float, pg_try_advisory_xact_lock(hashtext('call blocks')) AS "hasLock"
   FROM call_blocks WHERE bits = 0 AND id < (SELECT max(id) FROM call_blocks)
   ORDER BY call_blocks.id DESC LIMIT 2`;
+
+const lacksAny = (probes: number[]): Sql => sql`EXISTS (
+  SELECT FROM unnest(${probes}::int[]) AS probe
+  WHERE get_bit(substring(signature FROM probe % nullif(bits, 0) / 8 + 1 FOR 1), probe % 8) = 0)`;
 
 const isFrom = (block: number): Sql => sql`id >= ${block * BLOCK_IDS}`;
 const isBefore = (block: number): Sql => sql`id < ${block * BLOCK_IDS}`;
@@ -54,14 +59,12 @@ export class CallBlocks implements OnModuleInit, OnApplicationShutdown {
 
   /** The ranges of ids, highest first, outside which no call mentions `q`. */
   async rangesFor(q: string, userId: string): Promise<Sql[] | undefined> {
-    const probes = probesOf(q);
-    if (probes.length === 0) return undefined;
+    const forms = formsOf(q).map((form) => probesOf(form));
+    if (forms.some((probes) => probes.length === 0)) return undefined;
+    const lacksAll = forms.map(lacksAny).reduce((all, each) => sql`${all} AND ${each}`);
     const skipped = await new Scan(this.database.pool, { table: 'call_blocks', userId }).each<{ id: number }>(
       (isInSlice) => sql`
-        SELECT id::float FROM call_blocks WHERE ${isInSlice} AND EXISTS (
-          SELECT FROM unnest(${probes}::int[]) AS probe
-          WHERE get_bit(substring(signature FROM probe % nullif(bits, 0) / 8 + 1 FOR 1), probe % 8) = 0)
-        ORDER BY call_blocks.id DESC`,
+        SELECT id::float FROM call_blocks WHERE ${isInSlice} AND ${lacksAll} ORDER BY call_blocks.id DESC`,
     );
     this.signing.schedule();
     const ranges: Sql[] = [];

@@ -1,6 +1,6 @@
 // Finds a text as it was said, in bodies that hold it with JSON's escapes. A result whose text is JSON has them twice.
+import { formsOf } from '../../contracts/marks.js';
 import { casesOf, patternOf, type Sql, sql } from '../../platform/database/sql.js';
-import { matchesQuery } from '../../platform/http/dto.js';
 import { storable } from '../../platform/text.js';
 
 /** What a search reads of a logged call. A viewer searches only what they are shown. */
@@ -11,11 +11,17 @@ export const searchedText = (withBodies: boolean): Sql =>
 
 /** For the log. Postgres matches a pattern without backtracking, so no text makes it slow. */
 export const mentions = (text: Sql, q: string): Sql =>
-  storable(q) === q ? sql`${text} ~ ${Array.from(q.trim(), spellingsOf).join('')}` : sql`false`;
+  storable(q) === q
+    ? sql`${text} ~ ${formsOf(q.trim())
+        .map((form) => Array.from(form, spellingsOf).join(''))
+        .join('|')}`
+    : sql`false`;
 
 /** For the calls that are running. */
 export const isMentionedIn = (text: string, q: string): boolean =>
-  [text, unescaped(text), unescaped(unescaped(text))].some((each) => matchesQuery(each, q));
+  [text, unescaped(text), unescaped(unescaped(text))].some((each) =>
+    formsOf(q.trim().toLowerCase()).some((form) => each.toLowerCase().includes(form)),
+  );
 
 /** A regular expression for one character in any of its cases, as it is or escaped. `signature.ts` must allow for each. */
 function spellingsOf(character: string): string {

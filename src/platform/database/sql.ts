@@ -1,5 +1,9 @@
+import { groupBy } from 'es-toolkit/array';
+import { once } from 'es-toolkit/function';
+import { range } from 'es-toolkit/math';
 import pg from 'pg';
 import { parseExactly } from '../../contracts/exact-json.js';
+import { formsOf, withoutMarks } from '../../contracts/marks.js';
 import { storable } from '../text.js';
 import { Prisma } from './generated/client.js';
 
@@ -15,11 +19,30 @@ export interface Paging {
   offset: number;
 }
 
-/** Whether a text holds `q`, in any case. `lower` and ILIKE would fold only ASCII in a database with the C locale. */
+/**
+ * Whether a text holds `q`, in any case, and with any marks if `q` has none. `lower` and ILIKE would fold only ASCII in a
+ * database with the C locale.
+ */
 export function contains(text: Sql, q: string): Sql {
   if (storable(q) !== q) return sql`false`;
-  return q.trim() ? sql`(${text}) ~ ${Array.from(q.trim(), patternOf).join('')}` : sql`true`;
+  if (!q.trim()) return sql`true`;
+  const letterOf = withoutMarks(q) === q.normalize() ? withAnyMarks : patternOf;
+  const patterns = formsOf(q.trim()).map((form) => Array.from(form, letterOf).join(''));
+  return sql`(${text}) ~ ${patterns.join('|')}`;
 }
+
+/** The Latin letters, by the small letter that each is without its marks. */
+const latinLetters = once(() =>
+  groupBy(
+    [...range(0x41, 0x250), ...range(0x1e00, 0x1f00)].map((code) => String.fromCharCode(code)),
+    (letter) => withoutMarks(letter).toLowerCase(),
+  ),
+);
+
+const withAnyMarks = (character: string): string =>
+  /[a-z]/i.test(character)
+    ? `[${latinLetters()[character.toLowerCase()]?.join('')}][\u0300-\u036f]*`
+    : patternOf(character);
 
 export function casesOf(character: string): string[] {
   const [lower, upper] = [character.toLowerCase(), character.toUpperCase()];

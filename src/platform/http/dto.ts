@@ -1,6 +1,7 @@
 // What the requests and the responses of all features have in common.
 import { difference, intersection } from 'es-toolkit/array';
 import { z } from 'zod';
+import { withoutMarks } from '../../contracts/marks.js';
 import { ROLES } from './principal.js';
 
 export const timestamp = z.iso.datetime();
@@ -47,4 +48,6 @@ export function changesOf<T extends { id: string }>(
 
 /** A list's `q`, for items that are held in memory. `contains` does the same in a query. */
 export const matchesQuery = (text: string, q: string): boolean =>
-  text.toLowerCase().includes(q.trim().toLowerCase());
+  [text.normalize(), withoutMarks(text)].some((each) =>
+    each.toLowerCase().includes(q.trim().normalize().toLowerCase()),
+  );

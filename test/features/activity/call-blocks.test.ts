@@ -101,6 +101,14 @@ const call = fc
   }));
 
 onBothDatabases('a search that skips blocks', (environment) => {
+  test('finds Vietnamese whether it is composed or not', async () => {
+    const { add, idsOf, signAllBut } = await openLog(await environment());
+    const texts = ['bật đèn', 'bật đèn'.normalize('NFD'), 'bật đen', 'other'];
+    await add(texts.map((result, block) => ({ id: firstOf(block), result })));
+    await signAllBut(3);
+    for (const q of texts.slice(0, 2)) expect(await idsOf(q)).toEqual([firstOf(1), 0]);
+  });
+
   test('gives what the plain scan gives', async () => {
     const { add, search, scan, signAllBut } = await openLog(await environment());
     // A block has one call, so that no other call's text makes up for a gram that its signature lacks.
