@@ -99,7 +99,7 @@ const linesOf = (text: string): string[] =>
 /** Also after a label, without its scheme if it has a port, and with spaces in a Chinese placeholder. */
 function urlIn(line: string): string | undefined {
   const url = line
-    .replace(/^[\p{L} ]{0,30}(url|endpoint|地址|网址)[:：] */iu, '')
+    .replace(/^[\p{L} ]{0,30}(url|endpoint|地址|网址|địa chỉ)[:：] */iu, '')
     .replace(/^(?=[\w.-]+:\d+(\/|$))/, 'http://')
     .replace(/(?<==\p{sc=Han}{1,30}) (?=\w+$)/u, '');
   return isUrl(url) ? url : undefined;

@@ -1,3 +1,4 @@
+import { withoutMarks } from '../../contracts/marks.js';
 import { Problem } from '../../platform/errors/problem.js';
 import { maskUrl } from '../../platform/secrets/masking.js';
 import type { NodeImportDto } from './bulk.dto.js';
@@ -23,13 +24,14 @@ interface RowOptions {
 }
 
 const ADDRESS = /(?:wss?|https?):\/\//i;
+/** Headings are compared without their marks. */
 const HEADINGS = {
-  address: /address|endpoint|url|地址|接入点|端点/i,
-  name: /name|名称|名字|设备名|智能体名/i,
-  description: /description|note|comment|描述|备注|说明/i,
+  address: /address|endpoint|url|地址|接入点|端点|\b(dia chi|diem (cuoi|ket noi|truy cap))\b/i,
+  name: /name|名称|名字|设备名|智能体名|^ten\b/i,
+  description: /description|note|comment|描述|备注|说明|\b(mo ta|ghi chu)\b/i,
 };
-const PROFILE_HEADING = /^(profile( name)?|(配置)?方案(名称)?)$/i;
-const ROW_NUMBER_HEADING = /^(#|no\.?|nr\.?|index|序号|行号|)$/i;
+const PROFILE_HEADING = /^(profile( name)?|(配置)?方案(名称)?|(ten )?(ho so))$/i;
+const ROW_NUMBER_HEADING = /^(#|no\.?|nr\.?|index|序号|行号|s?tt|so thu tu|)$/i;
 const MAX_COLUMNS = 100;
 
 /** The index of each, or -1. Without one for the name, each row is looked at by itself. */
@@ -52,12 +54,12 @@ export async function readNodeRows(
   if (firstData < 0) return { rows: [], columns: [] };
   const headingAt = all
     .slice(0, firstData)
-    .findLastIndex(({ cells }) => cells.some((cell) => HEADINGS.address.test(cell)));
+    .findLastIndex(({ cells }) => cells.some((cell) => HEADINGS.address.test(withoutMarks(cell))));
   const headings = all[headingAt]?.cells ?? [];
   const rows = all.slice(headingAt + 1);
   const table = rows.map(({ cells }) => cells).filter((cells) => addressIn(cells) >= 0);
-  const profile = hasProfiles ? headings.findIndex((cell) => PROFILE_HEADING.test(cell)) : -1;
-  const columns = chooseColumns(headings, table, profile);
+  const profile = hasProfiles ? headings.findIndex((cell) => PROFILE_HEADING.test(withoutMarks(cell))) : -1;
+  const columns = chooseColumns(headings.map(withoutMarks), table, profile);
   if (nameColumn !== undefined) columns.name = nameColumn - 1;
 
   const uses = ['name', 'address', 'description', 'profile'] as const;
@@ -92,6 +94,7 @@ export async function readNodeRows(
 function variableFor(headings: string[], index: number): string {
   const nameOf = (heading = ''): string =>
     heading
+      .normalize()
       .replace(/[^\p{L}\d_-]+/gu, '_')
       .replace(/^_|_$/g, '')
       .slice(0, 50);

@@ -1,5 +1,6 @@
 import type { Request } from 'express';
 import ipaddr from 'ipaddr.js';
+import { withoutMarks } from '../../contracts/marks.js';
 import { Problem } from '../errors/problem.js';
 
 /** Drops what copying brings along: spaces, quotes and invisible characters. */
@@ -12,7 +13,11 @@ const isUrl = (text: string, scheme: RegExp): boolean => scheme.test(text) && UR
 export function parseAddress(pasted: string, field = 'address'): string {
   const address = tidy(pasted);
   if (/^https?:\/\//i.test(address)) throw new Problem('address_is_service_url', {}, field);
-  if (/<[^<>]*>|请填写|你的|your[-_ ]?(mcp|token|endpoint)|token=(x{3,}|\.{3}|…)$/i.test(address)) {
+  if (
+    /<[^<>]*>|请填写|你的|your[-_ ]?(mcp|token|endpoint)|(token=(x{3,}|\.{3}|…)|[-_ ](cua[-_ ]ban|vao[-_ ]day))$/i.test(
+      withoutMarks(address),
+    )
+  ) {
     throw new Problem('address_placeholder', {}, field);
   }
   if (!isUrl(address, /^wss?:\/\/[^\s#]+$/i) || address.endsWith('token='))

@@ -43,6 +43,21 @@ test.each([
   '这里填key',
   '在此输入密钥',
   '换成你自己的token',
+  'điền_mã_api_key_của_bạn_vào_đây',
+  'điền-api-key-cua-ban-vao-day',
+  'điền-key-Google-AI-Studio',
+  'điền_key',
+  'MÃ_API_KEY_CỦA_BẠN',
+  'mat_khau_mysql_cua_ban',
+  'DAN_RPC_URL_VAO_DAY',
+  'THAY_EMAIL_CUA_BAN@gmail.com',
+  'API key của bạn',
+  'Dán token của bạn vào đây',
+  'Nhập mật khẩu (ít nhất 8 ký tự)',
+  '/đường/dẫn/tới/thư_mục',
+  'C:\\duong\\dan\\server.py',
+  'đường_dẫn_đến_thư_mục',
+  'khóa_của_bạn'.normalize('NFD'),
   'PASTE_TOKEN',
   'insert-access-token',
   'api key here',
@@ -70,6 +85,13 @@ test.each([
   'Loading ...',
   '填充',
   '语音输入',
+  'cover.cua_ban_cong',
+  'Trợ lý của bạn',
+  'Không bao giờ tiết lộ mật khẩu của bạn',
+  'điền-kinh',
+  'dien_thoai',
+  'Đèn phòng khách',
+  '/srv/duong/danh-sach',
   'ENTER_KEY',
   'put-token.js',
   'You are here',
@@ -86,6 +108,8 @@ test('a value fills only its own part, also when it is pasted with what stands b
 test.each([
   ['Bearer api key here', 'Bearer real'],
   ['https://a/PASTE_TOKEN/mcp', 'https://a/real/mcp'],
+  ['Bearer token của bạn', 'Bearer real'],
+  ['https://a/?token=TOKEN_MOI_CUA_BAN&lang=vi', 'https://a/?token=real&lang=vi'],
   ['你的用户,你的密码', 'real,你的密码'],
   ['https://a/你的编号/mcp', 'https://a/real/mcp'],
   ['https://a/?key=填写密钥（必填）&lang=zh', 'https://a/?key=real&lang=zh'],
@@ -145,4 +169,12 @@ test('an empty key is offered in a draft, and is no finding', () => {
 
 test('a value for what is no longer needed is refused', () => {
   expect(() => fillNeeds(withVariable('real'), { 'env.SETTING': 'other' })).toThrow('does not need a value');
+});
+
+test.each([
+  ['mật_khẩu_của_bạn', true],
+  ['khóa của bạn', true],
+  ['tài khoản của bạn', false],
+])('whether %s asks for a secret: %s', (text, isSecret) => {
+  expect(needsOf(withVariable(text))).toMatchObject([{ isSecret }]);
 });

@@ -105,3 +105,9 @@ test('a long list is read whole, with its lines and its quoted line breaks', asy
     Array.from({ length: 3000 }, (_, n) => ({ line: 2 * n + 1, name: `厨\n房${n}`, address: `${A}${n}` })),
   );
 });
+
+test.each(['NFC', 'NFD'])('Vietnamese headings are understood in %s', async (form) => {
+  const headings = 'STT,Mã,Tên thiết bị,Địa chỉ điểm kết nối,Ghi chú,Hồ sơ'.normalize(form);
+  const { rows } = await readNodeRows(`${headings}\n1,a7,Bếp,${A},Tầng 1,Nhà`, { hasProfiles: true });
+  expect(rows).toEqual([{ line: 2, name: 'Bếp', address: A, description: 'Tầng 1', profile: 'Nhà' }]);
+});

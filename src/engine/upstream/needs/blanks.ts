@@ -6,6 +6,7 @@ import { isCredential } from '../../../platform/secrets/masking.js';
 import type { ConnectionConfig } from '../../state/records.js';
 import type { Blank } from '../blank.js';
 import { driverOf } from '../driver.js';
+import { VIETNAMESE_HINT, VIETNAMESE_NAME, VIETNAMESE_PATH } from './vietnamese-blanks.js';
 
 const WORD_START = String.raw`(?<![\w\p{sc=Han}-])`;
 /** The example or the explanation that follows a hint in words is a part of it. A URL's next parameter is not. */
@@ -17,9 +18,12 @@ const BLANKS = [
   /\$\{[\w.:-]{1,80}\}|^\$[a-z_]{1,60}(?:key|token|secret)$/u,
   /(?:\{\{?|\[)(?:your[\w -]{1,60}|[\w-]{0,40}(?:key|token|secret))(?:\}\}?|\])/u,
   // A path is filled in whole.
-  /(?<![^\s=:,])(?:[a-z]:)?(?:[\\/]?[\w-]{1,20}[\\/]){0,2}[\\/]?(?:path[\\/]to|(?:users|home)[\\/](?:username|your\w{0,20}))(?![\w-])[^:,]*?(?= -|[:,]|$)/u,
   new RegExp(
-    `(?<=^|Bearer |Basic |=)(?!Bearer |Basic )(?:(?:(?:enter|insert|paste|put|add) )?your [\\w ]{1,60}|(?:[\\w ]{1,30} )?(?:key|token|secret|password|id|url) (?:goes )?here|(?:enter|insert|paste|put) (?:the )?${KEY_WORDS})${EXPLANATION}(?=&\\w{1,40}=|$)`,
+    String.raw`(?<![^\s=:,])(?:[a-z]:)?(?:[\\/]?[\w-]{1,20}[\\/]){0,2}[\\/]?(?:path[\\/]to|${VIETNAMESE_PATH}|(?:users|home)[\\/](?:username|your\w{0,20}))(?![\w-])[^:,]*?(?= -|[:,]|$)`,
+    'u',
+  ),
+  new RegExp(
+    `(?<=^|Bearer |Basic |=)(?!Bearer |Basic )(?:(?:(?:enter|insert|paste|put|add) )?your [\\w ]{1,60}|(?:[\\w ]{1,30} )?(?:key|token|secret|password|id|url) (?:goes )?here|(?:enter|insert|paste|put) (?:the )?${KEY_WORDS}|${VIETNAMESE_HINT})${EXPLANATION}(?=&\\w{1,40}=|$)`,
     'u',
   ),
   /(?<=^|Bearer )(?:api[-_ ]key|change[-_]?me)$/u,
@@ -27,6 +31,7 @@ const BLANKS = [
     `${WORD_START}(?:paste|insert|put|fill(?:[-_]in)?|enter(?=[-_]api))[-_]${KEY_WORDS}(?:[-_]here)?(?![\\w.-])`,
     'u',
   ),
+  new RegExp(VIETNAMESE_NAME, 'u'),
   /your[\w.-]{0,30}@[\w.-]{1,60}/u,
   // With any prefix, as in sk-YOUR_KEY, since a real key comes with its own.
   new RegExp(

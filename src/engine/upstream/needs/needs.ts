@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { compact, difference, groupBy, partition, union, uniqBy } from 'es-toolkit/array';
 import { z } from 'zod';
+import { withoutMarks } from '../../../contracts/marks.js';
 import { Problem, validate } from '../../../platform/errors/problem.js';
 import { type ConnectionConfig, connectionOf, type Definition, inputSchema } from '../../state/records.js';
 import { type Answer, type Blank, replaceBlanks } from '../blank.js';
@@ -28,7 +29,7 @@ export const valuesSchema = z.record(z.string(), z.string().max(65_536)).describ
 export type Values = z.infer<typeof valuesSchema>;
 
 const SECRET_WORDS =
-  /key|token|secret|passw|_pwd|bearer|auth|cookie|credential|\b[as]k\b|密钥|秘钥|令牌|密码/i;
+  /key|token|secret|passw|_pwd|bearer|auth|cookie|credential|\b[as]k\b|密钥|秘钥|令牌|密码|(?<![a-z])(?:khoa(?![a-z])|mat[ _-]?khau|bi[ _-]mat)/i;
 
 /** Gives what finds the name of the value in which a blank starts. */
 function valueFinder(definition: Definition): (blank: Blank) => string | undefined {
@@ -83,7 +84,9 @@ function needOf(blank: Blank, { inputs = {} }: Definition): Need {
     isSecret:
       input?.isSecret ??
       (path[0] === 'headers' ||
-        SECRET_WORDS.test([label, text, labelOf(blank), /Bearer $/.exec(blank.lead)].join(' '))),
+        SECRET_WORDS.test(
+          withoutMarks([label, text, labelOf(blank), /Bearer $/.exec(blank.lead)].join(' ')),
+        )),
     isVariable: variable !== undefined,
     isOptional: !text,
     example: variable ? undefined : exampleOf(text),
