@@ -3,6 +3,7 @@ import { mapValues, omit } from 'es-toolkit/object';
 import { FIRST_ADMIN_ID } from '../contracts/first-admin.js';
 import type { Storage, Transaction } from '../platform/database/database.js';
 import type { Sealer } from '../platform/secrets/sealer.js';
+import { keepSpellings } from './bindings/keep-spellings.js';
 import { upgradeBindings } from './bindings/upgrade.js';
 import type { Personal, Preferences } from './state/preference-store.js';
 import type { Definition } from './state/records.js';
@@ -11,6 +12,7 @@ import { withGuessedSecrets } from './upstream/marks.js';
 export const upgradeData = ({ database, sealer }: Pick<Storage, 'database' | 'sealer'>): Promise<void> =>
   database.change(async (transaction) => {
     await upgradeBindings(transaction, sealer);
+    await keepSpellings(transaction);
     await upgradePreferences(transaction, sealer);
     await upgradeServices(transaction, sealer);
   });

@@ -71,6 +71,8 @@ export interface NodeRecord {
   places: Record<string, number>;
   /** The tool names of removed services. They stay reserved, since another service's tool would otherwise take them. */
   keptNames: [name: string, serviceId: string][];
+  /** How 0.2 wrote the names of this node's tools and services in ASCII, where they would now be written otherwise. */
+  keptSpellings?: [name: string, spelling: string][] | null;
   variables: Record<string, string>;
   channelIds: string[];
   credentials: CredentialRecord[];

@@ -33,7 +33,7 @@ export const OWNER = sql`
 /** The bindings come in the same statement, so that they are of the same moment as their node. */
 export const NODE_COLUMNS = sql`
   id, position, name, description, address, "trustedCertificate", "isEnabled", dialect, "maxReplyBytes", "deadlineMs",
-  listing, language, restarts, "profileId", "offServiceIds", places, "keptNames", variables, "channelIds", ${OWNER}, ${bindingsWhere(sql`b."nodeId" = nodes.id`)},
+  listing, language, restarts, "profileId", "offServiceIds", places, "keptNames", "keptSpellings", variables, "channelIds", ${OWNER}, ${bindingsWhere(sql`b."nodeId" = nodes.id`)},
   (SELECT coalesce(json_agg(c ORDER BY c."serviceId"), '[]') FROM credentials c WHERE c."nodeId" = nodes.id) AS credentials`;
 
 export const PLAIN_PROFILE_COLUMNS = sql`id, position, name, description, "isDefault", "isShared", ${OWNER}`;

@@ -18,6 +18,7 @@ export interface NameHistory {
   /** The tools that their service got after it was bound. */
   late: [serviceId: string, tool: string, turn: Turn][];
   kept: NodeRecord['keptNames'];
+  spellings?: NodeRecord['keptSpellings'];
 }
 
 export const NO_HISTORY: NameHistory = { late: [], kept: [] };
@@ -34,7 +35,7 @@ const chosenName = ({ overrides }: Overrides, tool: string): string | undefined 
   Object.hasOwn(overrides, tool) ? overrides[tool]?.name : undefined;
 
 export function nameHistoryOf(
-  { keptNames }: Pick<NodeRecord, 'keptNames'>,
+  { keptNames, keptSpellings }: Pick<NodeRecord, 'keptNames' | 'keptSpellings'>,
   served: { service: NamedService; binding: Overrides; place: number }[],
 ): NameHistory {
   const turnOf = (index: number, [position, time]: Moment = [0, 0]): Turn => {
@@ -48,7 +49,7 @@ export function nameHistoryOf(
         : [],
     );
 
-  const history: NameHistory = { late: [], kept: [...keptNames] };
+  const history: NameHistory = { late: [], kept: [...keptNames], spellings: keptSpellings };
   served.forEach(({ service: { id, catalog }, binding }, index) => {
     for (const [name, since] of catalog.lateTools ?? []) {
       const turn = turnOf(index, since);

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import transliterate from '@sindresorhus/transliterate';
 import type { pinyin } from 'pinyin-pro';
 
 const MAX_LENGTH = 64;
@@ -43,10 +44,14 @@ export class Namer {
 
   private readonly isStrict: boolean;
 
-  /** @param rules `model` names suit model APIs, and `voice` names Xiaozhi's endpoints too */
+  /**
+   * @param rules `model` names suit model APIs, and `voice` names Xiaozhi's endpoints too
+   * @param spellings how to write these names of tools and services, in place of their transliteration
+   */
   constructor(
     private readonly rules: 'any' | 'model' | 'voice',
     reserved: string[] = [],
+    private readonly spellings = new Map<string, string>(),
   ) {
     this.isStrict = rules !== 'any';
     for (const name of [...reserved, ...(rules === 'voice' ? CLOUD_NAMES : [])]) this.claim(name);
@@ -70,8 +75,9 @@ export class Namer {
   }
 
   private invent(serviceName: string, wanted: string): string {
+    const spell = (text: string): string => this.spellings.get(text) ?? legalize(text);
     const [prefix, name] = this.isStrict
-      ? [legalize(serviceName).slice(0, 24) || 'service', legalize(wanted) || 'tool']
+      ? [spell(serviceName).slice(0, 24) || 'service', spell(wanted) || 'tool']
       : [serviceName, wanted];
     const fit = (stem: string, suffix = ''): string =>
       (this.isStrict ? stem.slice(0, MAX_LENGTH - suffix.length) : stem) + suffix;
@@ -89,9 +95,10 @@ export class Namer {
   }
 }
 
-function legalize(name: string): string {
+export function legalize(name: string, toLatin: (word: string) => string = transliterate): string {
   const latin = name
     .replace(/\p{Script=Han}+/gu, (chinese) => `_${toPinyin(chinese)}_`)
+    .replace(/[\p{L}\p{M}]+/gu, (word) => toLatin(word))
     .normalize('NFKD')
     .replace(/\p{M}/gu, '');
   return latin

@@ -66,7 +66,11 @@ export function compileToolset(
     reserved.push(
       ...relayNames(bound.flatMap(({ overrides }) => Object.values(overrides).map(({ name }) => name))),
     );
-  const namer = new Namer(view === 'voice' ? 'voice' : view === 'chat' ? 'model' : 'any', reserved);
+  const namer = new Namer(
+    view === 'voice' ? 'voice' : view === 'chat' ? 'model' : 'any',
+    reserved,
+    new Map(history.spellings),
+  );
   const library = new Library(
     isAdapted(view)
       ? []

@@ -68,7 +68,10 @@ const BY_MODEL: Record<string, Table | string | null> = {
     sealed: ['address'],
     hashed: { addressHash: 'address' },
     updatesInPlace: { freeUnique: `name = id, "addressHash" = NULL` },
-    upgrades: { '0004_listing': (rows) => rows.map((row) => ({ ...row, listing: 'all' })) },
+    upgrades: {
+      '0004_listing': (rows) => rows.map((row) => ({ ...row, listing: 'all' })),
+      '0024_kept_spellings': (rows) => rows.map((row) => ({ ...row, keptSpellings: null })),
+    },
   },
   Service: {
     name: 'services',

@@ -11,6 +11,10 @@ test.each([
     ['cha_xun_tian_qi', 'get_yong_hu_Info', 'cafe'],
   ],
   [
+    ['bật_đèn', 'Đóng cửa'.normalize('NFD'), 'включить_свет'],
+    ['bat_den', 'Dong_cua', 'vklyuchit_svet'],
+  ],
+  [
     ['get_weather', 'continue-call'],
     ['jia_get_weather', 'jia_continue-call'],
   ],
