@@ -46,6 +46,8 @@ describe('the clock', () => {
     ['Tết Đinh Mùi 2027', '2027-02-06'],
     ['tết âm lịch năm 2030', '2030-02-02'],
     ['mùng ba Tết', '2027-02-08'],
+    ['23 Tết 2030', '2030-01-26'],
+    ['thứ Bảy này', '2027-01-09'],
     ['ba mươi Tết', '2027-02-05'],
     ['ngày ông Công ông Táo', '2027-01-30'],
     ['hai mươi ba tháng Chạp', '2027-01-30'],
@@ -81,10 +83,16 @@ describe('the clock', () => {
     for (const spelling of spellings(date)) expect(dayOf(spelling)).toBe(expected);
   });
 
-  test.each(['02-09', 'mùng 4 tháng 7', 'ngày một', 'ngày kìa', '9/13', 'thứ hai tuần sau', 'tháng 5'])(
-    'does not guess %s',
-    (date) => expect(() => dayOf(date)).toThrow('is not a date'),
-  );
+  test.each([
+    '02-09',
+    'mùng 4 tháng 7',
+    'ngày một',
+    'ngày kìa',
+    '9/13',
+    'thứ hai tới',
+    'thứ hai tuần sau',
+    'tháng 5',
+  ])('does not guess %s', (date) => expect(() => dayOf(date)).toThrow('is not a date'));
 
   test("says Vietnam's lunar date, zodiac, festivals and holidays", () => {
     expect(describeDate('Tết 2023', callIn())).toMatch(

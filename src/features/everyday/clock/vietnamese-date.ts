@@ -15,7 +15,9 @@ const YEARS: Rewrite[] = [
   [words('năm nay'), 'this year'],
   [words('năm sau|năm tới|sang năm'), 'next year'],
   [words(String.raw`(?<!tháng )năm (\d{4})`), '$1'],
-  [words('(?:sắp )?tới$'), ''],
+  // The "next" Monday stays unread, as in English, since people disagree on which one that is.
+  [words('^(?!(?:ngày )?(?:thứ|chủ) )(.+?) (?:sắp )?tới$'), '$1'],
+  [words('^((?:thứ|chủ) \\S+) này$'), '$1'],
 ];
 
 /** "Tết Đinh Mùi" is that of the nearest year with this name. */
@@ -44,7 +46,11 @@ export const withNearDaysRead = (text: string): string => rewrite(text, NEAR_DAY
 
 const MONTH_AND_DAY: Rewrite[] = [
   [words(String.raw`(?:mùng|mồng) (\d+) tết`), '$1 tháng giêng'],
-  [words(String.raw`(2\d) tết`), '$1 tháng chạp'],
+  // The last days before a year's Tết belong to the lunar year before it.
+  [
+    words(String.raw`^(?:ngày )?(2\d) tết(?: (\d{4}))?$`),
+    (_, day, year) => `${day} tháng chạp ${year ? Number(year) - 1 : ''}`,
+  ],
   [words('tháng giêng'), 'tháng 1 lunar'],
   [words('tháng chạp'), 'tháng 12 lunar'],
   [words('rằm'), 'lunar 15'],
