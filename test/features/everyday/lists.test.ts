@@ -345,7 +345,7 @@ test('Vietnamese notes are found with or without marks, by a speaker and on the 
     ['sua o tu da', [milk]],
     ['sữa', [milk]],
   ] as const) {
-    const { items } = await gateway.api('GET', `/api/notes?${new URLSearchParams({ notebook, q })}`);
+    const { items } = await gateway.api('GET', `/notes?${new URLSearchParams({ notebook, q })}`);
     expect(items.map(({ text }) => text)).toEqual(expected);
     const lines = (await hear('find_notes', { query: q })).split('\n');
     expect(lines.map((line) => line.replace(/^Note.*?: /, ''))).toEqual(expected);
