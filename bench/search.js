@@ -5,6 +5,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { translator } from '../build/contracts/language.js';
 import { BUILT_INS } from '../build/engine/calls/built-ins/index.js';
+import { NO_CHOICES } from '../build/engine/state/records.js';
 import { searchTools } from '../build/engine/toolset/search.js';
 import { compileToolset } from '../build/engine/toolset/toolset.js';
 import { compare, show } from './report.js';
@@ -31,10 +32,8 @@ export const toolsetOf = (services, isSelected = () => true) =>
   compileToolset(
     services.map((service) => ({
       service,
-      isActive: true,
+      ...NO_CHOICES,
       tools: service.catalog.tools.filter((_, index) => isSelected(index)).map(({ name }) => name),
-      overrides: {},
-      rules: {},
       fixedNames: [],
     })),
     'voice',
