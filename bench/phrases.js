@@ -22,22 +22,34 @@ export function phrases(folder) {
     ),
   );
   const written = phrasesIn(JSON.stringify(answer), tools, (text) => text);
-  const toolsets = [
-    toolsetOf(services),
-    toolsetOf(services.map((service) => ({ ...service, phrases: written }))),
-  ];
+  /** @param hasPhrases by a service's name, and that of the service whose tool is wanted */
+  const countFound = (own, hasPhrases) =>
+    own.filter(({ request, tool }) => {
+      const wanted = tools.find(({ name }) => name === tool).service;
+      const toolset = toolsetOf(
+        services.map((each) => (hasPhrases(each.name, wanted) ? { ...each, phrases: written } : each)),
+      );
+      return searchTools(toolset, request)
+        .slice(0, 5)
+        .some(({ original }) => original.name === tool);
+    }).length;
 
-  console.log(`Phrases, ${tools.length} tools: the right one in the first five`);
   for (const language of new Set(requests.map((each) => each.language))) {
     const own = requests.filter((each) => each.language === language);
-    const [without, withThem] = toolsets.map(
-      (toolset) =>
-        own.filter(({ request, tool }) =>
-          searchTools(toolset, request)
-            .slice(0, 5)
-            .some(({ original }) => original.name === tool),
-        ).length,
+    console.log(
+      `Phrases, ${tools.length} tools and ${own.length} requests in ${language}: found in the first five`,
     );
-    show(language, `${without} of ${own.length} without phrases, and ${withThem} with them`);
+    show(
+      'without phrases',
+      countFound(own, () => false),
+    );
+    show(
+      'with phrases',
+      countFound(own, () => true),
+    );
+    show(
+      'with phrases only for the other services',
+      countFound(own, (name, wanted) => name !== wanted),
+    );
   }
 }
