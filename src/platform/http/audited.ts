@@ -22,7 +22,7 @@ const ACTION = 'auditAction';
 export const UNRECORDED = /^(expected|ids|filter|text|index|replaces|currentPassword)$/;
 /** Any other text may hold a secret, or what was said at home. */
 const PLAIN_TEXTS =
-  /^(name|role|action|language|timeZone|listing|dialect|transport|source|format|kind|scope|model|expiresAt)$/;
+  /^(name|role|action|language|timeZone|listing|dialect|transport|source|format|kind|scope|model|expiresAt|packageMirror)$/;
 
 /** What the route changes goes into the audit log under this action. */
 export const Audited = (action: AuditAction): MethodDecorator =>
