@@ -23,7 +23,7 @@ const t = translator('vi');
 const translations = JSON.parse(readFileSync('src/contracts/locales/vi.json', 'utf8'));
 /** No Vietnamese word is spelt like these. */
 const ENGLISH =
-  /(?<![\p{L}_/.-])(and|of|is|are|for|with|your|you|not|this|that|from|has|it|or|ago|now|[AP]M)(?![\p{L}_/-])/iu;
+  /(?<![\p{L}_/.-])(and|of|is|are|for|with|your|you|not|this|that|from|has|it|or|ago|now|clock|calculator|lists|news|reminders|[AP]M)(?![\p{L}_/-])/iu;
 
 const englishIn = (text) =>
   text

@@ -38,8 +38,17 @@ export const shippedTemplates = (t: Translate, home: string): TemplateDto[] =>
     isReviewed: true,
     isEveryday: 'everyday' in entry,
     check: 'everyday' in entry ? undefined : check,
-    ...snippetOf(template.id, template.description, { ...entry, defaults: defaultsIn(template) }, inputs),
+    ...snippetOf(
+      nameOf(template, entry, t),
+      template.description,
+      { ...entry, defaults: defaultsIn(template) },
+      inputs,
+    ),
   }));
+
+/** An everyday service's id is an English word, which a reader of another language should not have to know. */
+const nameOf = ({ id, name }: Pick<Template, 'id' | 'name'>, entry: SnippetEntry, t: Translate): string =>
+  'everyday' in entry && t.locale !== 'en' ? name : id;
 
 const defaultsIn = ({ tools, rules }: Pick<Template, 'tools' | 'rules'>): Partial<Defaults> | undefined =>
   tools && { tools, ...(rules && { rules }) };

@@ -6,7 +6,7 @@ import { Toolsets } from '../../../src/engine/toolset/toolsets.js';
 import { tool } from '../../support/scripted-service.js';
 
 const owner = { id: 'admin', role: 'admin' };
-const preferences: any = { current: {}, of: () => ({ language: 'en', t: translator('en') }) };
+const preferences: any = { current: {}, ofNode: () => ({ language: 'en', t: translator('en') }) };
 
 test('nodes that differ only in their fixed values share one toolset, compiled once for each change', () => {
   const serviceWith = (names) => ({

@@ -91,12 +91,7 @@ const LogFields = ({ form }: { form: UseFormReturnType<Schemas['Settings']> }): 
           ['auditEntries', 100, t('Maximum entries to keep in it')],
         ] as const
       ).map(([field, min, label]) => (
-        <NumberInput
-          key={field}
-          {...{ label, min }}
-          allowDecimal={false}
-          {...form.getInputProps(field)}
-        />
+        <NumberInput key={field} {...{ label, min }} allowDecimal={false} {...form.getInputProps(field)} />
       ))}
     </SimpleGrid>
   </>
