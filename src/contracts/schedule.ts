@@ -45,7 +45,9 @@ const VIETNAMESE: Rewrite[] = [
   [words('(?:ngày )?rằm'), '15 lunar'],
   // "Mùng 1" of every month is the day of the new moon, on which families burn incense.
   [words('(?:ngày )?(?:mùng|mồng) 1(?!\\d)(?!.*dương)'), '1 lunar'],
-  [words(String.raw`(?:ngày|mùng|mồng) (\d+)|dương lịch|${EACH}`), '$1'],
+  // Any other "mùng" may be of either calendar, so one has to be named.
+  [words(String.raw`(?:(?<=lunar.*)|(?=.*(?:lunar|dương)))(?:mùng|mồng) (\d+)`), '$1'],
+  [words(String.raw`ngày (\d+)(?!\d| ?(?:giờ|tiếng|phút))|dương lịch|${EACH}`), '$1'],
   [words('phút'), 'minutes'],
   [words('giờ|tiếng'), 'hours'],
   [words('ngày'), 'day'],

@@ -103,7 +103,9 @@ const groupsWith = (term: string, isVietnamese: boolean): ReturnType<typeof syno
 /** The terms of a query and their synonyms, each with how much it counts. */
 export function weighQuery(query: string): Map<string, number> {
   const { stems, pairs, isVietnamese } = read(query);
-  const terms = uniq([...stems, ...pairs]);
+  // A short English query such as "the map" looks Vietnamese, and must not find every text that has "the".
+  const telling = ASCII.test(query) ? stems.filter((stem) => !SHARED_WORDS.has(stem)) : [];
+  const terms = uniq([...(telling.length ? telling : stems), ...pairs]);
   const weights = new Map<string, number>();
   const add = (term: string, weight: number): unknown =>
     weights.set(term, Math.max(weight, weights.get(term) ?? 0));

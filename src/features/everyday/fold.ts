@@ -19,18 +19,23 @@ export const foldText = (text: string): string =>
 export const foldName = (name: string): string => foldText(name).replace(/[\s_'-]/g, '');
 
 /** Vietnamese writes both "hóa" and "hoá". */
-const withToneLast = (text: string): string =>
+export const withToneLast = (text: string): string =>
   text.normalize('NFD').replace(/([ou])([\u0300\u0301\u0303\u0309\u0323])([aey])/g, '$1$3$2');
 
+/** Gives those whose folded text is the wanted one, with the same marks. */
+export const spelledAs = <T>(wanted: string, all: T[], keyOf: (each: T) => string): T[] =>
+  all.filter((each) => withToneLast(keyOf(each)) === withToneLast(wanted));
+
 /**
- * Gives those whose folded text is the wanted one or, if there are none, differs from it only in that one of the two has no
- * marks. So "ca" gives both "cá" and "cà", while "cá" never gives "cà", and "cá kho" never "cá khô".
+ * As `spelledAs` or, if that finds none, with any marks where none were given. So "ca" gives both "cá" and "cà", while "cá" never
+ * gives "cà". Marks find a text without any only if it has several words, since "cam" is as good a word as "cám".
  */
 export function meantBy<T>(wanted: string, all: T[], keyOf: (each: T) => string): T[] {
   const bare = withoutMarks(wanted);
   const alike = all.filter((each) => withoutMarks(keyOf(each)) === bare);
-  const same = alike.filter((each) => withToneLast(keyOf(each)) === withToneLast(wanted));
-  return same.length ? same : alike.filter((each) => wanted === bare || keyOf(each) === bare);
+  const same = spelledAs(wanted, alike, keyOf);
+  if (same.length) return same;
+  return alike.filter((each) => wanted === bare || (keyOf(each) === bare && bare.includes(' ')));
 }
 
 /** Finds up to three folded texts that may have been meant: they hold the wanted one, lie within it, or are spelt much like it. */

@@ -25,6 +25,7 @@ test.each([
   ['thoi tiet', ['Gives the time', 'The weather'], ['The weather']],
   ['weather', ['thời gian', 'thời tiết', 'xemThoiTiet'], ['thời tiết', 'xemThoiTiet']],
   ['read', ['doc', 'đọc'], ['đọc']],
+  ['the map', ['The cat is in the van', 'the map'], ['the map']],
   ['days', ['day'], ['day']],
 ])('%s among %j finds %j', (query, texts, found) => expect(search(query, texts)).toEqual(found));
 

@@ -90,6 +90,7 @@ test.each([
   'Không bao giờ tiết lộ mật khẩu của bạn',
   'điền-kinh',
   'dien_thoai',
+  'dan_token_9f8a7b6c',
   'Đèn phòng khách',
   '/srv/duong/danh-sach',
   'ENTER_KEY',
@@ -174,6 +175,7 @@ test('a value for what is no longer needed is refused', () => {
 test.each([
   ['mật_khẩu_của_bạn', true],
   ['khóa của bạn', true],
+  ['mã_truy_cập_của_bạn', true],
   ['tài khoản của bạn', false],
 ])('whether %s asks for a secret: %s', (text, isSecret) => {
   expect(needsOf(withVariable(text))).toMatchObject([{ isSecret }]);

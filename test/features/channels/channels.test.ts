@@ -184,15 +184,15 @@ describe('send_message', () => {
     expect(await until(() => dad.texts()[0])).toBe('Dinner');
   });
 
-  test('takes a name without its marks only if it can mean nobody else', async () => {
+  test('takes a name only with its own marks', async () => {
     const member = await addPerson(gateway);
     const channelIds = [];
     for (const name of ['Mẹ', 'Ba', 'Dũng', 'Dụng']) channelIds.push((await addChannel(member, { name })).id);
     const node = await member.addNode({ channelIds }, [await member.addService({ everyday: 'messages' })]);
     const send = async (to) => textOf(await member.call(node, 'send_message', { to, text: 'Hi' }));
-    expect(await send('me')).toBe('The message is on its way to Mẹ.');
+    expect(await send('mẹ')).toBe('The message is on its way to Mẹ.');
     expect(await send('dũng')).toBe('The message is on its way to Dũng.');
-    for (const to of ['Bà', 'Dung']) expect(await send(to)).toContain('Nothing was sent');
+    for (const to of ['Bà', 'Dung', 'me']) expect(await send(to)).toContain('Nothing was sent');
   });
 
   test('has a limit for each hour by default', async () => {

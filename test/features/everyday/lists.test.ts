@@ -78,6 +78,14 @@ describe('a list', () => {
     expect(await hear('read_list')).toContain('3 items: cá, cà, cá khô.');
   });
 
+  test('keeps apart lists and items of one word that differ in their marks', async () => {
+    const { hear } = await newSpeaker();
+    await hear('add_to_list', { list: 'Bà', items: ['cam'] });
+    await hear('add_to_list', { list: 'Ba', items: ['trà'] });
+    expect(await hear('remove_from_list', { list: 'Bà', items: ['cám'] })).toMatch(/^Not on/);
+    expect(await hear('read_list', { list: 'Bà' })).toContain('1 item: cam.');
+  });
+
   test('is found by its Vietnamese name, with or without marks', async () => {
     const { hear } = await newSpeaker();
     await hear('add_to_list', { list: 'danh sách mua sắm', items: ['gạo'] });
@@ -337,11 +345,12 @@ describe('whose they are', () => {
 
 test('Vietnamese notes are found with or without marks, by a speaker and on the page', async () => {
   const { hear, notebook } = await newSpeaker();
-  const [fish, eggplant, milk] = ['Bà thích cá', 'Ông thích cà', 'Sữa ở tủ ĐÁ'.normalize('NFD')];
+  const [fish, eggplant, milk] = ['Bà thích cá ở Hoà Bình', 'Ông thích cà', 'Sữa ở tủ ĐÁ'.normalize('NFD')];
   for (const text of [fish, eggplant, milk]) await hear('save_note', { text });
   for (const [q, expected] of [
     ['ca', [eggplant, fish]],
     ['cá', [fish]],
+    ['Hòa', [fish]],
     ['sua o tu da', [milk]],
     ['sữa', [milk]],
   ] as const) {

@@ -49,6 +49,7 @@ describe('the clock', () => {
     ['23 Tết 2030', '2030-01-26'],
     ['thứ Bảy này', '2027-01-09'],
     ['ba mươi Tết', '2027-02-05'],
+    ['30 tháng Chạp', '2027-02-05'],
     ['ngày ông Công ông Táo', '2027-01-30'],
     ['hai mươi ba tháng Chạp', '2027-01-30'],
     ['rằm tháng Giêng', '2027-02-20'],
@@ -121,6 +122,7 @@ describe('a reminder', () => {
     ['tối nay 8:15', '01-04T20:15'],
     ['1 giờ trưa', '01-04T13:00'],
     ['12 giờ đêm', '01-05T00:00'],
+    ['8h 23 Tết', '01-30T08:00'],
     ['8h 2/9', '09-02T08:00'],
     ['2/9 08:00', '09-02T08:00'],
     ['ngày mai lúc 07:00', '01-05T07:00'],
@@ -132,8 +134,9 @@ describe('a reminder', () => {
     for (const spelling of spellings(at)) expect(await dueAt(spelling)).toBe(expected);
   });
 
-  test.each(['1 giờ đêm mai', '7 giờ kém 15', '15 giờ sáng', '2 giờ nữa'])('at %s is not guessed', (at) =>
-    expect(dueAt(at)).rejects.toThrow(/Write/),
+  test.each(['1 giờ đêm mai', '7 giờ kém 15', '15 giờ sáng', '2 giờ nữa', '8h thu 2 toi'])(
+    'at %s is not guessed',
+    (at) => expect(dueAt(at)).rejects.toThrow(/Write/),
   );
 
   test.each([
@@ -149,15 +152,22 @@ describe('a reminder', () => {
     ['ngày 5 hàng tháng', 'monthly 5'],
     ['mùng 1 và rằm hàng tháng', 'lunar monthly 1,15'],
     ['hàng tháng âm lịch', 'lunar monthly'],
+    ['mùng 10 hàng tháng âm lịch', 'lunar monthly 10'],
+    ['mùng 10 dương lịch hàng tháng', 'monthly 10'],
     ['hàng năm', 'yearly'],
     ['hằng năm âm lịch', 'lunar yearly'],
   ])('repeats %s as %s', (repeat, expected) => {
     for (const spelling of spellings(repeat)) expect(writeRepeat(parseRepeat(spelling))).toBe(expected);
   });
 
-  test.each(['mỗi 2 tháng', '2 năm một lần', 'âm lịch'])('does not repeat %s', (repeat) =>
-    expect(parseRepeat(repeat)).toBeUndefined(),
-  );
+  test.each([
+    'mỗi 2 tháng',
+    '2 năm một lần',
+    'âm lịch',
+    'hàng ngày 7 giờ',
+    'mỗi ngày 19 giờ',
+    'mùng 10 hàng tháng',
+  ])('does not repeat %s', (repeat) => expect(parseRepeat(repeat)).toBeUndefined());
 
   test.each([
     ['vi', '2030-02-02'],
@@ -177,6 +187,8 @@ describe('the calculator', () => {
     ['1.234.567,5 + 0.125', '1234567,5 + 0,125 = 1.234.567,625'],
     ['1.5 + 1,234.5', '1,5 + 1234,5 = 1.236'],
     ['round(2,675; 2)', 'round(2,675; 2) = 2,68'],
+    ['1tr25 + 50k', '1250000 + 50000 = 1.300.000'],
+    ['max(1.500,2.000)', 'max(1500; 2000) = 2.000'],
     ['max(1,5)', 'max(1; 5) = 5'],
     ['15 phần trăm của 2 triệu bằng bao nhiêu?', '15% * 2000000 = 300.000'],
     ['2 triệu rưỡi chia cho 4', '2500000 / 4 = 625.000'],

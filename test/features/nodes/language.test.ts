@@ -39,3 +39,11 @@ test('a language that we do not have is refused', async () => {
   });
   expect([status, body.field]).toEqual([400, 'language']);
 });
+
+test("a reminder from the dashboard is read in its node's language, also at an edit", async () => {
+  const gateway = await Gateway.start();
+  const { id: nodeId } = await gateway.addNode({ language: 'vi' });
+  const { id, at } = await gateway.api('POST', '/reminders', { nodeId, text: 'Thuốc', at: '7 giờ tối mai' });
+  const edited = await gateway.api('PATCH', `/reminders/${id}`, { at: '8 giờ sáng mai' });
+  expect([at.slice(11, 16), edited.at.slice(11, 16)]).toEqual(['19:00', '08:00']);
+});

@@ -29,7 +29,7 @@ export const valuesSchema = z.record(z.string(), z.string().max(65_536)).describ
 export type Values = z.infer<typeof valuesSchema>;
 
 const SECRET_WORDS =
-  /key|token|secret|passw|_pwd|bearer|auth|cookie|credential|\b[as]k\b|密钥|秘钥|令牌|密码|(?<![a-z])(?:khoa(?![a-z])|mat[ _-]?khau|bi[ _-]mat)/i;
+  /key|token|secret|passw|_pwd|bearer|auth|cookie|credential|\b[as]k\b|密钥|秘钥|令牌|密码|(?<![a-z])(?:khoa(?![a-z])|mat[ _-]?khau|bi[ _-]mat|ma[ _-](?:api|truy[ _-]cap))/i;
 
 /** Gives what finds the name of the value in which a blank starts. */
 function valueFinder(definition: Definition): (blank: Blank) => string | undefined {

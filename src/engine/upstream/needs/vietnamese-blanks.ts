@@ -19,8 +19,8 @@ const joined = (phrases: string): string => anyOf(phrases, '[_-]');
 const spaced = (phrases: string): string => anyOf(phrases, ' ');
 const words = (most: number): string => `(?:${LETTER}{1,20} ){0,${most}}`;
 
-/** The phrase has to end the name, since `cua_ban_cong` is a balcony's door. */
-export const VIETNAMESE_NAME = String.raw`(?<!${LETTER})(?:${LETTER}{1,60}[_-]${joined(YOURS_OR_HERE)}(?:@[\w.-]{1,60})?|${joined(FILL_IN)}[_-](?:${LETTER}{1,20}[_-])?${joined(KEY)}(?:[_-]${LETTER}{1,40})?)(?!${LETTER})`;
+/** The phrase has to end the name, since `cua_ban_cong` is a balcony's door. "Dán" needs its mark here, since `dan_key` may be Dan's. */
+export const VIETNAMESE_NAME = String.raw`(?<!${LETTER})(?:${LETTER}{1,60}[_-]${joined(YOURS_OR_HERE)}(?:@[\w.-]{1,60})?|(?:${joined('điền|nhập|thay')}|dán)[_-](?:${LETTER}{1,20}[_-])?${joined(KEY)}(?:[_-]${LETTER}{1,40})?)(?!${LETTER})`;
 
 /** The words have to name a value, since "trợ lý của bạn", your assistant, may be a real one. */
 export const VIETNAMESE_HINT = `(?:${spaced('hãy |vui lòng ')}?${spaced(FILL_IN)} ${words(2)}${spaced(KEY)}|(?:${spaced(FILL_IN)} )?${words(2)}${spaced(VALUE)} ${words(4)}${spaced(YOURS_OR_HERE)})`;

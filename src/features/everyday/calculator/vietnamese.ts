@@ -9,7 +9,7 @@ import { Exact } from './evaluate.js';
 export function withDecimalPoints(text: string): string {
   const separatesArguments = /(round|root|pow|log|min|max) ?\(/.test(text) && !/;|, /.test(text);
   return text
-    .replace(/(?<![\d.,])[1-9]\d{0,2}(\.\d{3})+(?![\d.])/g, (number) => number.replaceAll('.', ''))
+    .replace(/(?<![\d.])[1-9]\d{0,2}(\.\d{3})+(?![\d.])/g, (number) => number.replaceAll('.', ''))
     .replace(/(?<![\d.,])(\d+),(\d+)(?![.,]?\d)/g, separatesArguments ? '$&' : '$1.$2')
     .replace(/(?<=\d)k(?!\p{L}| (to|in|sang|ra) )/gu, ' nghìn')
     .replaceAll(';', ',');
@@ -45,7 +45,7 @@ const AMOUNTS: Rewrite[] = [
   [words('^(?:tính|đổi|chuyển)|(?:(?:bằng|là) )?(?:bao nhiêu|mấy)$|bằng$'), ''],
   [words('(?:(?:đổi|chuyển) )?(?:sang|ra|thành)|(?:bằng|là) (?:bao nhiêu|mấy)'), 'to'],
   [words(String.raw`(\d+) phẩy (\d+)`), '$1.$2'],
-  [words(String.raw`${PART}(?: ${PART})*(?: rưỡi| ?(?:\d{3}|\d)(?![\d.]))?`), readAmount],
+  [words(String.raw`${PART}(?: ${PART})*(?: rưỡi|(?:\d{1,3}| \d{3}| \d)(?![\d.]))?(?!\d)`), readAmount],
   [words(String.raw`(?<![\d.])(\d+) ?(\p{L}+) rưỡi`), '$1.5 $2'],
   [words(String.raw`(?<=\d ?)(?:đồng|vnđ|₫)|(?<=\d{3} ?)đ`), ''],
 ];

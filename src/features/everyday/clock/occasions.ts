@@ -153,6 +153,7 @@ const VIETNAMESE_FESTIVALS = [
     'đêm giao thừa',
     'tất niên',
     '30 tết',
+    '30 tháng chạp',
   ),
   ...COMMON_FESTIVALS,
   occasion(phrase("Doctors' Day in Vietnam"), solarDate(2, 27), 'thầy thuốc'),

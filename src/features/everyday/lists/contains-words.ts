@@ -1,8 +1,10 @@
-import { groupBy } from 'es-toolkit/array';
+import { groupBy, uniq } from 'es-toolkit/array';
 import { range } from 'es-toolkit/math';
 import { withoutMarks } from '../../../contracts/marks.js';
+import { withUsualTone } from '../../../engine/search/vietnamese.js';
 import { contains, patternOf, type Sql, sql } from '../../../platform/database/sql.js';
 import { storable } from '../../../platform/text.js';
+import { withToneLast } from '../fold.js';
 
 /** The Latin letters, by the small letter that each is without its marks. */
 const FORMS = groupBy(
@@ -18,7 +20,12 @@ const withAnyMarks = (character: string): string =>
 /** As `contains`, composed or not. A search without marks finds any, and one with marks finds only those. */
 export function containsWords(text: Sql, given: string): Sql {
   const q = given.normalize('NFC').trim();
-  return q && q === withoutMarks(storable(q))
-    ? sql`(${text}) ~ ${Array.from(q, withAnyMarks).join('')}`
-    : sql`(${contains(text, q)} OR ${contains(text, q.normalize('NFD'))})`;
+  if (q && q === withoutMarks(storable(q))) return sql`(${text}) ~ ${Array.from(q, withAnyMarks).join('')}`;
+  const spellings = [q, q.replace(/\S+/g, withUsualTone), withToneLast(q)].flatMap((each) => [
+    each.normalize(),
+    each.normalize('NFD'),
+  ]);
+  return sql`(${uniq(spellings)
+    .map((each) => contains(text, each))
+    .reduce((some, another) => sql`${some} OR ${another}`)})`;
 }

@@ -4,7 +4,7 @@ import { words } from '../../../contracts/vietnamese.js';
 import { reason } from '../../../platform/errors/input-reason.js';
 import { limits } from '../../../platform/settings/limits.js';
 import { storable, withoutInvisible } from '../../../platform/text.js';
-import { foldName, foldText, meantBy } from '../fold.js';
+import { foldName, foldText, meantBy, spelledAs } from '../fold.js';
 
 const tidy = (text: string): string => storable(withoutInvisible(text)).trim();
 const line = z.string().overwrite((text) => tidy(text).replace(/\s+/g, ' ').replace(/。$/, ''));
@@ -39,11 +39,13 @@ const withoutListWords = (name: string): string => foldText(name).replace(AROUND
 /**
  * Gives the name of the known list that is meant, with or without its marks or "danh sách", or else the name as it is.
  * Those words are no part of `listKeyOf`, since its keys are stored.
+ * @param mayBeNew is set when adding. One word without marks is then a name of its own, as "Ba" is beside "Bà".
  */
-export function listMeantBy(name: string, known: string[]): string {
+export function listMeantBy(name: string, known: string[], mayBeNew = false): string {
   if (known.some((each) => listKeyOf(each) === listKeyOf(name))) return name;
   const short = withoutListWords(name);
-  const [found, another] = meantBy(listKeyOf(short), known, (each) => listKeyOf(withoutListWords(each)));
+  const find = mayBeNew && !short.includes(' ') ? spelledAs : meantBy;
+  const [found, another] = find(listKeyOf(short), known, (each) => listKeyOf(withoutListWords(each)));
   if (found !== undefined && another === undefined) return found;
   return short.search(VIETNAMESE_SHOPPING) < 0 ? name : '';
 }

@@ -84,7 +84,11 @@ export class ListsController {
     @Body({ schema: itemsEditSchema }) body: ItemsEditDto,
   ): Promise<object> {
     const notebook = await this.notebooks.find(principal, body.notebook);
-    return this.lists.add(notebook, await this.lists.meantBy(notebook, body.list), body.items);
+    return this.lists.add(
+      notebook,
+      await this.lists.meantBy(notebook, body.list, { mayBeNew: true }),
+      body.items,
+    );
   }
 
   @Post('lists/tick')

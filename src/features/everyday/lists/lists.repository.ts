@@ -31,11 +31,12 @@ export class ListsRepository {
       FROM list_items WHERE ${rowsOf(notebook)} GROUP BY "listKey" ORDER BY min(id)`);
   }
 
-  async meantBy(notebook: Notebook, name: string): Promise<string> {
+  async meantBy(notebook: Notebook, name: string, { mayBeNew = false } = {}): Promise<string> {
     if (!listKeyOf(name)) return name;
     return listMeantBy(
       name,
       (await this.lists(notebook)).map((each) => each.name),
+      mayBeNew,
     );
   }
 

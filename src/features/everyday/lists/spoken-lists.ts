@@ -24,7 +24,7 @@ export class SpokenLists {
   add(call: EverydayCall, items: string[], given = ''): Promise<string> {
     const { t } = call;
     return inNotebook(call, async (notebook) => {
-      const name = await this.lists.meantBy(notebook, given);
+      const name = await this.lists.meantBy(notebook, given, { mayBeNew: true });
       const known = listKeyOf(name) ? await this.lists.lists(notebook) : undefined;
       const { added, present } = await this.lists.add(notebook, name, items);
       const list = nameOf(name, t);

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import { phrase } from '../../../contracts/language.js';
-import { withoutMarks } from '../../../contracts/marks.js';
 import { messageFrom } from '../../../engine/state/message-store.js';
 import { sayTime } from '../../../platform/calendar.js';
 import { invalidInput } from '../../../platform/errors/problem.js';
@@ -8,15 +7,8 @@ import { namesOf, sayFailing } from '../../channels/channel.js';
 import { ChannelsRepository } from '../../channels/channels.repository.js';
 import { MessagesRepository } from '../../channels/messages.repository.js';
 import type { EverydayCall } from '../everyday-tool.js';
-import { foldName, meantBy } from '../fold.js';
+import { foldName, spelledAs } from '../fold.js';
 import { forNode } from '../for-node.js';
-
-/** Marks may be left out if only one name then fits. They are never dropped, since "Bà" is Grandma and "Ba" is Dad. */
-function recipientsCalled<T extends { name: string }>(wanted: string, all: T[]): T[] {
-  const found = meantBy(wanted, all, ({ name }) => foldName(name));
-  const [name, another] = new Set(found.map((each) => foldName(each.name)));
-  return another || (name !== wanted && name === withoutMarks(wanted)) ? [] : found;
-}
 
 @Injectable()
 export class SpokenMessages {
@@ -36,8 +28,8 @@ export class SpokenMessages {
             'Nothing was sent: this speaker has no channel. Its owner can give it one in the dashboard.',
           ),
         );
-      // A near miss is never taken, since the message would reach the wrong person.
-      const chosen = to ? recipientsCalled(foldName(to), all) : all;
+      // A near miss is never taken, since the message would reach the wrong person: "Bà" is Grandma and "Ba" is Dad.
+      const chosen = to ? spelledAs(foldName(to), all, ({ name }) => foldName(name)) : all;
       if (chosen.length === 0)
         throw invalidInput(
           phrase('Nothing was sent: nobody here is called "{to}". Call again with one of: {names}.', {

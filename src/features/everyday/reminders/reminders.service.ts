@@ -4,6 +4,7 @@ import { RUN_LATER } from '../../../contracts/routine.js';
 import { asProgram } from '../../../engine/calls/caller.js';
 import { Calls } from '../../../engine/calls/calls.js';
 import { PreferenceStore } from '../../../engine/state/preference-store.js';
+import type { NodeRecord } from '../../../engine/state/records.js';
 import { Registry } from '../../../engine/state/registry.js';
 import { endpointViewOf } from '../../../engine/toolset/toolsets.js';
 import { invalidInput, Problem } from '../../../platform/errors/problem.js';
@@ -39,7 +40,7 @@ export class RemindersService {
   async create(principal: Principal, { nodeId, text, ...timing }: NewReminderDto): Promise<ReminderDto> {
     const node = this.registry.visibleNode(principal, nodeId);
     const ownerId = node.owner.id;
-    const when = await whenOf(timing, this.presentOf(ownerId));
+    const when = await whenOf(timing, this.presentOf(node));
     const id = await this.repository.add(node, { kind: 'reminder', text, ...when });
     // It is not read again, since it may have fired by now.
     return this.present({
@@ -58,7 +59,7 @@ export class RemindersService {
     const node = this.registry.visibleNode(principal, nodeId);
     const { name, arguments: args } = given;
     assertMayBeStored(args);
-    const when = await whenOf(given, this.presentOf(node.owner.id));
+    const when = await whenOf(given, this.presentOf(node));
     const caller = { front: 'api', ...asProgram(endpointViewOf(node)) } as const;
     const later = { ...when, via: { name: RUN_LATER, arguments: given } };
     return (await this.calls.call({ node, caller, name, arguments: args, later })).result;
@@ -80,7 +81,8 @@ export class RemindersService {
       at = inMinutes ? undefined : shown.at,
       repeat = shown.repeat,
     } = edit;
-    const present = { ...this.presentOf(stored.ownerId), timeZone: shown.timeZone };
+    const node = this.registry.visibleNode(principal, stored.nodeId);
+    const present = { ...this.presentOf(node), timeZone: shown.timeZone };
     const isMoved = at !== shown.at || repeat !== shown.repeat || inMinutes;
     const when = isMoved ? await whenOf({ at, inMinutes, repeat }, present) : undefined;
     await this.repository.update(stored, text, when);
@@ -96,11 +98,11 @@ export class RemindersService {
     if (!(await this.repository.delete(nodeId, id))) throw new Problem('reminder_not_found');
   }
 
-  private presentOf(ownerId: string): Present {
+  private presentOf(node: NodeRecord): Present {
     return {
       now: Date.now(),
-      timeZone: this.preferences.timeZoneOf(ownerId),
-      t: this.preferences.of(ownerId).t,
+      timeZone: this.preferences.timeZoneOf(node.owner.id),
+      t: this.preferences.ofNode(node).t,
     };
   }
 

@@ -2,9 +2,11 @@
 import { words } from '../../../contracts/vietnamese.js';
 
 const TIME = words(
-  String.raw`(?:vào )?(?:lúc )?(?<![\d:+-])(\d\d?)(?: ?(?:giờ|h|g)(?: ?(\d\d?)(?![\d/.-]| tháng)(?: ?(?:phút|p))?| (rưỡi))?|:(\d\d)(?![:\d+-]))`,
+  String.raw`(?:vào )?(?:lúc )?(?<![\d:+-])(\d\d?)(?: ?(?:giờ|h|g)(?: ?(\d\d?)(?![\d/.-]| tháng| tết| âm)(?: ?(?:phút|p))?| (rưỡi))?|:(\d\d)(?![:\d+-]))`,
 );
 const PARTS = ['sáng', 'trưa', 'chiều', 'tối', 'đêm'].map((part) => words(`(?:buổi )?${part}`));
+/** Without marks, "toi" after a weekday may be the evening or "next". */
+const NEXT_OR_EVENING = /\b(?:thu \w+|chu nhat) toi\b/;
 /** The hours that each of those parts of a day can hold. */
 const HOURS = [
   [0, 11],
@@ -21,7 +23,7 @@ export function withTimeRead(given: string): string {
   const part = PARTS.findIndex((each) => text.search(each) >= 0);
   const isReadAlready =
     afterColon && part < 0 && /^\d.*:\d\d ?([ap]\.?m\.?|z|[+-][\d:]+)?$/.test(text.slice(text.indexOf(time)));
-  if (!time || isReadAlready) return given;
+  if (!time || isReadAlready || NEXT_OR_EVENING.test(text)) return given;
   const day = text
     .replace(time, ' ')
     .replace(PARTS[part] ?? '', ' ')
