@@ -13,7 +13,13 @@ beforeAll(async () => {
 test.each([
   ['PATCH', '/settings', { tokenBudget: '' }, 'This must be a number.', '这里必须是数字。'],
   ['PATCH', '/settings', { tokenBudget: 1 }, 'This must be at least 100.', '不能小于 100。'],
-  ['PATCH', '/settings', { language: 'de' }, 'This must be one of: en, zh.', '只能是以下之一：en, zh。'],
+  [
+    'PATCH',
+    '/settings',
+    { language: 'de' },
+    'This must be one of: en, zh, vi.',
+    '只能是以下之一：en, zh, vi。',
+  ],
   ['POST', '/mcp-servers', {}, 'This is required.', '此项必填。'],
   ['POST', '/mcp-servers', { name: ' ' }, 'A name is needed.', '请填写名称。'],
   [
