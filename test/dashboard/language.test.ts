@@ -83,9 +83,10 @@ describeWith('chromium')("the dashboard's language", () => {
     const viewport = { width: 375, height: 740 };
     const { page } = await openPage({ locale: 'vi-VN', timezoneId: 'Asia/Ho_Chi_Minh', viewport });
     async function expectVietnamese(name) {
+      await page.waitForLoadState('networkidle');
       await seeLoaded(page);
-      expect([name, englishIn(await textOn(page))]).toEqual([name, []]);
       await expectPresentable(page, `vi-${name}`);
+      expect([name, englishIn(await textOn(page))]).toEqual([name, []]);
       await page.setViewportSize(viewport);
     }
 
@@ -112,9 +113,17 @@ describeWith('chromium')("the dashboard's language", () => {
     await visit(page, '/messages');
     await see(page, 'Uống thuốc');
     await expectVietnamese('reminders');
-    for (const path of ['nodes', 'services', 'lists', 'activity', 'overview', 'settings']) {
+    const loaded = {
+      nodes: t('My speaker'),
+      services: 'context7',
+      lists: t('Add'),
+      activity: 'set_reminder',
+      overview: t('Connected'),
+      settings: t('Download packages from'),
+    };
+    for (const [path, text] of Object.entries(loaded)) {
       await visit(page, `/${path}`);
-      await page.getByRole('heading').first().waitFor();
+      await see(page, text);
       await expectVietnamese(`${path}-page`);
     }
     expect(englishIn('Save\nIt is late')).toHaveLength(2);

@@ -16,6 +16,7 @@ import { InlineLink } from '../../parts/links';
 import { sayDeletedContents } from '../../parts/notebook-contents';
 import { OwnerBadges, ShareSwitch } from '../../parts/owner';
 import { Caption, Hint } from '../../parts/text';
+import { descriptionOf } from './description';
 import { kindOf, targetOf } from './kinds';
 import { ServiceCatalog } from './service-catalog';
 import { EditServiceButton, sync } from './service-form';
@@ -45,7 +46,7 @@ export function ServiceRow({ service }: { service: Service }): ReactNode {
             {!isMember && <Badge>{source}</Badge>}
             <OwnerBadges thing={service} />
           </Group>
-          <Hint lineClamp={2}>{service.description}</Hint>
+          <Hint lineClamp={2}>{descriptionOf(service)}</Hint>
           <Caption ff="monospace" lineClamp={2}>
             {targetOf(service)}
           </Caption>

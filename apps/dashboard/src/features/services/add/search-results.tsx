@@ -10,6 +10,7 @@ import { Rows } from '../../../parts/page';
 import { SearchField } from '../../../parts/search-field';
 import { Hint } from '../../../parts/text';
 import { Notice } from '../../../parts/tone';
+import { descriptionOf } from '../description';
 import { targetOf } from '../kinds';
 import { type Choosing, Option, readChoice } from './choice';
 
@@ -44,7 +45,7 @@ export function OwnServices({
           key={service.id}
           name={service.name}
           badges={[t('{count, plural, one {# tool} other {# tools}}', { count: service.toolCount })]}
-          about={service.description || targetOf(service)}
+          about={descriptionOf(service) || targetOf(service)}
           onClick={() => onChoose({ kind: 'own', serviceId: service.id })}
         />
       ))}
